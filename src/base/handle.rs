@@ -1,0 +1,48 @@
+//! Handles, and the ranges that they are drawn from.
+
+use std::fmt;
+
+/// Names a set, particle, force, object or asset. Unique within a context and never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Handle(pub(crate) u64);
+
+/// Assets count apart from the rest, because drawing may make them and must not shift the
+/// handles that key the simulation's random numbers.
+pub const FIRST_ASSET: u64 = 1 << 40;
+/// Particles take everything from here up to 2^53, the last integer that a Lua float holds.
+pub const FIRST_PARTICLE: u64 = 1 << 41;
+/// A system takes particle handles a page at a time, so a handle leads back to its system.
+pub const PAGE: u64 = 1 << 24;
+
+impl Handle {
+    pub(crate) fn is_particle(self) -> bool {
+        self.0 >= FIRST_PARTICLE
+    }
+}
+
+impl fmt::Display for Handle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Hands out consecutive handles.
+#[derive(Debug)]
+pub struct Counter(u64);
+
+impl Counter {
+    pub fn starting_at(first: u64) -> Self {
+        Self(first)
+    }
+
+    /// Takes `count` handles and returns the first.
+    pub fn take(&mut self, count: u64) -> Handle {
+        self.0 += count;
+        Handle(self.0 - count)
+    }
+
+    /// A handle above all that were taken so far.
+    pub fn horizon(&self) -> Handle {
+        Handle(self.0)
+    }
+}

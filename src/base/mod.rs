@@ -1,0 +1,9 @@
+//! What every layer shares: errors, handles, limits, named properties and vector loops.
+
+pub mod error;
+pub mod handle;
+pub mod lanes;
+pub mod limits;
+pub mod maths;
+pub mod property;
+pub mod text;

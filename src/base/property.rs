@@ -1,0 +1,294 @@
+//! Named properties. A force or shape lists its own once, and the list serves its constructor,
+//! `Get`, `Set`, its range checks and its page in the reference.
+
+use std::fmt;
+
+use glam::{Vec3, Vec4};
+
+use super::error::{Error, Result};
+use super::handle::Handle;
+
+/// The value of a named property.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// Nothing: no lifetime, no greatest radius, no particular system.
+    None,
+    /// A switch.
+    Bool(bool),
+    /// A number.
+    Number(f64),
+    /// A point or a direction, or an opaque colour.
+    Vector(Vec3),
+    /// An sRGB colour with alpha.
+    Color(Vec4),
+    /// A particle system.
+    Handle(Handle),
+    /// One of the module's constants, such as `"COLLIDE"`.
+    Constant(&'static str),
+}
+
+impl From<bool> for Value {
+    fn from(flag: bool) -> Self {
+        Self::Bool(flag)
+    }
+}
+
+impl From<f64> for Value {
+    fn from(number: f64) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<Vec3> for Value {
+    fn from(vector: Vec3) -> Self {
+        Self::Vector(vector)
+    }
+}
+
+impl From<Vec4> for Value {
+    fn from(color: Vec4) -> Self {
+        Self::Color(color)
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None => f.write_str("nil"),
+            Self::Bool(flag) => flag.fmt(f),
+            Self::Number(n) if *n == 0.0 || (1e-6..1e16).contains(&n.abs()) => n.fmt(f),
+            Self::Number(n) => write!(f, "{n:e}"),
+            Self::Vector(v) => write!(f, "{{{}, {}, {}}}", v.x, v.y, v.z),
+            Self::Color(c) => write!(f, "{{{}, {}, {}, {}}}", c.x, c.y, c.z, c.w),
+            Self::Handle(handle) => handle.fmt(f),
+            Self::Constant(name) => write!(f, "dps.{name}"),
+        }
+    }
+}
+
+/// The double that prints as this float does, so that a script reads back the 0.1 that it set.
+pub fn as_written(x: f32) -> f64 {
+    x.to_string().parse().unwrap_or(x.into())
+}
+
+/// The numbers that a parameter accepts. None accepts what is not finite in 32 bits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Range {
+    Any,
+    NotNegative,
+    Positive,
+    Between(f32, f32),
+}
+
+impl Range {
+    #[inline]
+    pub fn contains(self, x: f32) -> bool {
+        x.is_finite()
+            && match self {
+                Self::Any => true,
+                Self::NotNegative => x >= 0.0,
+                Self::Positive => x > 0.0,
+                Self::Between(low, high) => (low..=high).contains(&x),
+            }
+    }
+
+    #[inline]
+    pub fn check(self, name: &str, x: f32) -> Result<f32> {
+        if self.contains(x) { Ok(x) } else { Err(Error::invalid(name, self, x)) }
+    }
+
+    /// Checks a double by how it rounds to a float, and keeps its precision.
+    #[inline]
+    pub fn check_wide(self, name: &str, x: f64) -> Result<f64> {
+        if self.contains(x as f32) {
+            Ok(x)
+        } else {
+            Err(Error::invalid(name, self, Value::from(x)))
+        }
+    }
+
+    pub fn check_vector(self, name: &str, v: Vec3) -> Result<Vec3> {
+        if v.to_array().iter().all(|x| self.contains(*x)) {
+            return Ok(v);
+        }
+        Err(Error::invalid(name, format!("{self} on each axis"), Value::from(v)))
+    }
+}
+
+impl fmt::Display for Range {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Any => f.write_str("a number that is finite in 32 bits"),
+            Self::NotNegative => f.write_str("a number of 0 or more"),
+            Self::Positive => f.write_str("a number above 0"),
+            Self::Between(low, high) => write!(f, "a number from {low} to {high}"),
+        }
+    }
+}
+
+/// Refuses a negative channel. Alpha above 1 is merely opaque, as in OpenGL.
+pub fn check_color(name: &str, color: Vec4) -> Result<Vec4> {
+    if color.to_array().iter().all(|x| Range::NotNegative.contains(*x)) {
+        return Ok(color.with_w(color.w.min(1.0)));
+    }
+    Err(Error::invalid(name, "a colour with no channel below 0", Value::from(color)))
+}
+
+/// Where a property lives, and what it accepts.
+#[derive(Debug)]
+pub enum Slot<'a> {
+    Number(&'a mut f32, Range),
+    /// A number that needs more than 32 bits of precision.
+    Wide(&'a mut f64, Range),
+    /// A number, or infinity for "none".
+    Bound(&'a mut f32, Range),
+    Vector(&'a mut Vec3, Range),
+    /// A vector other than zero.
+    Direction(&'a mut Vec3),
+    Color(&'a mut Vec4),
+    Flag(&'a mut bool),
+    System(&'a mut Option<Handle>),
+}
+
+/// How a property is given to the Lua constructor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Presence {
+    Required,
+    Optional,
+    /// Only through `Set`.
+    Later,
+}
+
+#[derive(Debug)]
+pub struct Property<'a> {
+    pub name: &'a str,
+    pub slot: Slot<'a>,
+    pub presence: Presence,
+}
+
+impl<'a> Property<'a> {
+    pub fn new(name: &'a str, slot: Slot<'a>) -> Self {
+        Self { name, slot, presence: Presence::Required }
+    }
+
+    pub fn number(name: &'a str, place: &'a mut f32, range: Range) -> Self {
+        Self::new(name, Slot::Number(place, range))
+    }
+
+    pub fn vector(name: &'a str, place: &'a mut Vec3) -> Self {
+        Self::new(name, Slot::Vector(place, Range::Any))
+    }
+
+    pub fn direction(name: &'a str, place: &'a mut Vec3) -> Self {
+        Self::new(name, Slot::Direction(place))
+    }
+
+    pub fn optional(self) -> Self {
+        Self { presence: Presence::Optional, ..self }
+    }
+
+    pub fn later(self) -> Self {
+        Self { presence: Presence::Later, ..self }
+    }
+
+    pub fn get(&self) -> Value {
+        match &self.slot {
+            Slot::Bound(x, _) if **x == f32::INFINITY => Value::None,
+            Slot::Number(x, _) | Slot::Bound(x, _) => Value::Number((**x).into()),
+            Slot::Wide(x, _) => Value::Number(**x),
+            Slot::Vector(v, _) | Slot::Direction(v) => Value::Vector(**v),
+            Slot::Color(color) => Value::Color(**color),
+            Slot::Flag(flag) => Value::Bool(**flag),
+            Slot::System(system) => system.map_or(Value::None, Value::Handle),
+        }
+    }
+
+    pub fn set(&mut self, value: Value) -> Result<()> {
+        let name = self.name;
+        match (&mut self.slot, value) {
+            (Slot::Number(place, range) | Slot::Bound(place, range), Value::Number(x)) => {
+                **place = range.check_wide(name, x)? as f32;
+            }
+            (Slot::Wide(place, range), Value::Number(x)) => **place = range.check_wide(name, x)?,
+            (Slot::Bound(place, _), Value::None | Value::Bool(false)) => **place = f32::INFINITY,
+            (Slot::Vector(place, range), Value::Vector(v)) => {
+                **place = range.check_vector(name, v)?;
+            }
+            (Slot::Direction(place), Value::Vector(v)) if v != Vec3::ZERO => {
+                **place = Range::Any.check_vector(name, v)?;
+            }
+            (Slot::Color(place), Value::Vector(rgb)) => {
+                **place = check_color(name, rgb.extend(1.0))?
+            }
+            (Slot::Color(place), Value::Color(rgba)) => **place = check_color(name, rgba)?,
+            (Slot::Flag(place), Value::Bool(flag)) => **place = flag,
+            (Slot::System(place), Value::None | Value::Bool(false)) => **place = None,
+            (Slot::System(place), Value::Handle(system)) => **place = Some(system),
+            (Slot::System(place), Value::Number(n)) if n.fract() == 0.0 => {
+                **place = Some(Handle(n as u64));
+            }
+            _ => return Err(Error::invalid(name, self.expected(), value)),
+        }
+        Ok(())
+    }
+
+    pub fn expected(&self) -> String {
+        match &self.slot {
+            Slot::Number(_, range) | Slot::Wide(_, range) => range.to_string(),
+            Slot::Bound(_, range) => format!("{range}, or false for none"),
+            Slot::Vector(..) => "a vector {x, y, z}".into(),
+            Slot::Direction(_) => "a direction {x, y, z} other than zero".into(),
+            Slot::Color(_) => "a colour {r, g, b [, a]}".into(),
+            Slot::Flag(_) => "true or false".into(),
+            Slot::System(_) => "a particle system, or false for any".into(),
+        }
+    }
+}
+
+/// Something with named properties.
+pub trait Properties {
+    /// In the order of the Lua constructor's parameters.
+    fn properties(&mut self) -> Vec<Property<'_>>;
+
+    /// The rules that involve more than one property.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn validate(&mut self) -> Result<()> {
+        for mut property in self.properties() {
+            property.set(property.get())?;
+        }
+        self.check()
+    }
+}
+
+pub fn read(properties: &[Property]) -> Vec<(String, Value)> {
+    properties.iter().map(|property| (property.name.into(), property.get())).collect()
+}
+
+/// Stops at the first change that is refused, so callers work on a copy.
+pub fn write(mut properties: Vec<Property>, changes: &[(&str, Value)]) -> Result<()> {
+    for (name, value) in changes {
+        let Some(property) = properties.iter_mut().find(|property| property.name == *name) else {
+            let known: Vec<_> = properties.iter().map(|property| property.name).collect();
+            return Err(Error::unknown("property", name, &known));
+        };
+        property.set(*value)?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_judged_as_the_float_that_it_becomes() {
+        assert!(Range::Any.check_wide("x", 1e300).is_err());
+        assert!(Range::Positive.check_wide("mass", 1e-300).is_err());
+        let error = Range::Between(0.0, 1.0).check("friction", 1.5).unwrap_err();
+        assert_eq!(error.to_string(), "friction: expected a number from 0 to 1, got 1.5");
+    }
+}

@@ -1,0 +1,156 @@
+//! A uniform grid over boxes. Each is listed in every cell within a margin of it, so one look-up
+//! serves a short path, and a few serve a long one.
+
+use glam::{IVec3, Vec3};
+
+use super::ray::Span;
+use super::{Bounds, Ray};
+use crate::base::maths::{clamp, max, whole};
+
+const CELLS_PER_BOX: usize = 48;
+const MOST_CELLS: usize = 1 << 22;
+
+/// Maps space to cells. What lies outside the grid maps to the nearest cell.
+#[derive(Clone, Copy, Debug)]
+pub struct Cells {
+    origin: Vec3,
+    per_unit: f32,
+    last: Vec3,
+    strides: IVec3,
+    /// A path that stays this near its middle on every axis needs only the middle's cell.
+    pub margin: f32,
+}
+
+impl Cells {
+    fn covering(bounds: Bounds, side: f32) -> Self {
+        let last = (bounds.size() / side).floor();
+        let counts = (last + 1.0).min(Vec3::splat(MOST_CELLS as f32)).as_ivec3();
+        let strides = IVec3::new(1, counts.x, counts.x.saturating_mul(counts.y));
+        Self { origin: bounds.min, per_unit: side.recip(), last, strides, margin: side / 5.0 }
+    }
+
+    fn count(&self) -> f32 {
+        (self.last + 1.0).element_product()
+    }
+
+    #[inline(always)]
+    fn coordinates(&self, point: Vec3) -> IVec3 {
+        let scaled = (point - self.origin) * self.per_unit;
+        let along = |x: f32, last: f32| whole(clamp(max(0.0, x), 0.0, last).floor());
+        IVec3::new(
+            along(scaled.x, self.last.x),
+            along(scaled.y, self.last.y),
+            along(scaled.z, self.last.z),
+        )
+    }
+
+    #[inline(always)]
+    pub fn index(&self, point: Vec3) -> u32 {
+        self.coordinates(point).dot(self.strides) as u32
+    }
+
+    fn touched(self, bounds: Bounds) -> impl Iterator<Item = usize> {
+        // The extra covers the rounding of the positions that are looked up.
+        let size = bounds.min.abs().max(bounds.max.abs());
+        let reach = size * 1e-6 + self.margin * 1.01;
+        let (low, high) =
+            (self.coordinates(bounds.min - reach), self.coordinates(bounds.max + reach));
+        let rows = (low.z..=high.z).flat_map(move |z| (low.y..=high.y).map(move |y| (y, z)));
+        rows.flat_map(move |(y, z)| {
+            (low.x..=high.x).map(move |x| IVec3::new(x, y, z).dot(self.strides) as usize)
+        })
+    }
+}
+
+#[derive(Debug)]
+pub struct Grid {
+    pub cells: Cells,
+    bounds: Bounds,
+    /// Where each cell's list starts in `members`, and then where the last ends.
+    starts: Vec<u32>,
+    members: Vec<u32>,
+}
+
+impl Grid {
+    /// Indexes numbered boxes that are about `typical` wide. `None` if they span too much space.
+    pub fn new(boxes: &[(u32, Bounds)], typical: f32) -> Option<Self> {
+        let bounds = boxes.iter().map(|(_, bounds)| *bounds).reduce(Bounds::union)?;
+        if !(bounds.size() * 2.0).is_finite() {
+            return None;
+        }
+        let most = (boxes.len() * CELLS_PER_BOX).min(MOST_CELLS) as f32;
+        let mut side = (typical / 2.0).max(1e-20);
+        while Cells::covering(bounds, side).count() > most {
+            side *= 1.1;
+        }
+        let cells = Cells::covering(bounds, side);
+
+        // A counting sort: each start begins at its list's end, and walks back as the list fills.
+        let mut starts = vec![0_u32; cells.count() as usize + 1];
+        for (_, bounds) in boxes {
+            cells.touched(*bounds).for_each(|cell| starts[cell] += 1);
+        }
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        let mut members = vec![0; total as usize];
+        for (number, bounds) in boxes {
+            cells.touched(*bounds).for_each(|cell| {
+                starts[cell] -= 1;
+                members[starts[cell] as usize] = *number;
+            });
+        }
+        Some(Self { cells, bounds, starts, members })
+    }
+
+    pub fn bytes(&self) -> usize {
+        4 * (self.starts.len() + self.members.len())
+    }
+
+    /// The positions in [`Self::member`] of a cell's list.
+    #[inline(always)]
+    pub fn list(&self, cell: u32) -> std::ops::Range<usize> {
+        self.starts[cell as usize] as usize..self.starts[cell as usize + 1] as usize
+    }
+
+    #[inline(always)]
+    pub fn member(&self, position: usize) -> u32 {
+        self.members[position]
+    }
+
+    /// Visits, in order and perhaps repeatedly, each box that the ray may touch for `t` from 0
+    /// to 1. `visit` returns the `t` beyond which nothing matters any more.
+    pub fn walk(&self, ray: &Ray, mut visit: impl FnMut(u32) -> f64) {
+        let piece = 2.0 * f64::from(self.cells.margin) / ray.delta.abs().max_element();
+        let Some((mut from, mut until)) = self.clip(ray, piece) else { return };
+        let mut previous = u32::MAX;
+        loop {
+            let to = (from + piece).min(until);
+            let cell = self.cells.index(ray.at((from + to) / 2.0).as_vec3());
+            if cell != previous {
+                for &member in &self.members[self.list(cell)] {
+                    until = until.min(visit(member));
+                }
+                previous = cell;
+            }
+            if to >= until || to <= from {
+                return;
+            }
+            from = to;
+        }
+    }
+
+    fn clip(&self, ray: &Ray, piece: f64) -> Option<(f64, f64)> {
+        if piece >= 1.0 {
+            return Some((0.0, 1.0));
+        }
+        let margin = f64::from(self.cells.margin);
+        let (low, high) =
+            (self.bounds.min.as_dvec3() - margin, self.bounds.max.as_dvec3() + margin);
+        let inside = Span::within(ray, low, high)?;
+        let (from, until) = (inside.enter.t.max(0.0), inside.exit.t.min(1.0));
+        (from <= until).then_some((from, until))
+    }
+}

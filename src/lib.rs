@@ -1,0 +1,3 @@
+mod base;
+mod geometry;
+mod sim;

@@ -1,0 +1,324 @@
+//! Up to [`LANES`] particles, oldest first, stored attribute by attribute.
+//!
+//! A death only clears a bit. Dead lanes go on being computed, which is cheaper than skipping
+//! them, until enough have gathered to be worth packing away.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+
+use super::column::{Column, Packing};
+use super::particle::{Particle, Traits, reached};
+use crate::base::handle::Handle;
+use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
+use crate::base::limits::{Budget, Charge};
+
+/// In one struct so that the compiler can see that the six arrays do not overlap.
+#[derive(Clone, Debug)]
+pub struct Motion {
+    pub position: Vectors,
+    pub velocity: Vectors,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Attribute {
+    Red,
+    Green,
+    Blue,
+    Alpha,
+    Size,
+    /// At age 0. The present rotation is derived, so that spin costs nothing in a step.
+    Rotation,
+    Spin,
+    Mass,
+    Lifetime,
+    AccelerationX,
+    AccelerationY,
+    AccelerationZ,
+}
+
+impl Attribute {
+    pub const COLOR: [Self; 4] = [Self::Red, Self::Green, Self::Blue, Self::Alpha];
+    pub const ACCELERATION: [Self; 3] =
+        [Self::AccelerationX, Self::AccelerationY, Self::AccelerationZ];
+}
+
+/// A vector that only some blocks keep for their particles. It is NaN where it is not yet known.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extra {
+    /// The position when the tick began, for frames between ticks.
+    Previous,
+    /// The last velocity other than zero.
+    Heading,
+    /// The velocity before this step's forces.
+    Unforced,
+    /// Where this restoring force will put it.
+    Home(Handle),
+}
+
+pub type Kind = Option<Arc<Traits>>;
+
+#[derive(Debug)]
+pub struct Block {
+    pub motion: Motion,
+    pub ids: Lanes<u64>,
+    /// On the system's clock. A sum of steps would cost a pass, and drift.
+    pub births: Lanes<f64>,
+    pub columns: [Column; 12],
+    pub user: Column<f64>,
+    /// Indexes into `palette`.
+    pub kinds: Column<u16>,
+    pub palette: Vec<Kind>,
+    pub extras: Vec<(Extra, Box<Vectors>)>,
+    pub living: Mask,
+    /// Dead, but readable until their callbacks have run.
+    pub dying: Mask,
+    /// To die at the end of the next step.
+    pub doomed: Mask,
+    /// No living particle reaches its lifetime before this.
+    pub next_death: f64,
+    /// Lanes in use, dead ones included.
+    pub len: usize,
+    /// Lanes that are living or dying.
+    pub held: usize,
+    pub charge: Charge,
+}
+
+impl Block {
+    pub fn new(budget: &Arc<Budget>) -> Box<Self> {
+        Box::new(Self {
+            motion: Motion { position: Vectors::splat(0.0), velocity: Vectors::splat(0.0) },
+            ids: Lanes::splat(0),
+            births: Lanes::splat(0.0),
+            columns: [const { Column::Same(0.0) }; 12],
+            user: Column::Same(0.0),
+            kinds: Column::Same(0),
+            palette: Vec::new(),
+            extras: Vec::new(),
+            living: Mask::NONE,
+            dying: Mask::NONE,
+            doomed: Mask::NONE,
+            next_death: f64::INFINITY,
+            len: 0,
+            held: 0,
+            charge: budget.charge(size_of::<Self>()),
+        })
+    }
+
+    #[inline(always)]
+    pub fn column(&self, attribute: Attribute) -> &Column {
+        &self.columns[attribute as usize]
+    }
+
+    pub fn lanes_mut(&mut self, attribute: Attribute) -> &mut Lanes {
+        self.columns[attribute as usize].lanes_mut(&mut self.charge)
+    }
+
+    #[inline]
+    pub fn kind(&self, lane: usize) -> &Kind {
+        &self.palette[usize::from(self.kinds.get(lane))]
+    }
+
+    /// Whether any particle here may have traits that pass the test.
+    #[inline]
+    pub fn may_have(&self, test: impl Fn(&Traits) -> bool) -> bool {
+        self.palette.iter().flatten().any(|traits| test(traits))
+    }
+
+    pub fn extra(&self, which: Extra) -> Option<&Vectors> {
+        self.extras.iter().find(|(kept, _)| *kept == which).map(|(_, vectors)| &**vectors)
+    }
+
+    /// Makes it on first use, and lends the motion with it.
+    pub fn extra_mut(&mut self, which: Extra) -> (&mut Vectors, &mut Motion) {
+        let index = self.extras.iter().position(|(kept, _)| *kept == which).unwrap_or_else(|| {
+            self.charge.grow(size_of::<Vectors>());
+            self.extras.push((which, Box::new(Vectors::splat(f32::NAN))));
+            self.extras.len() - 1
+        });
+        (&mut self.extras[index].1, &mut self.motion)
+    }
+
+    pub fn drop_extra(&mut self, which: Extra) {
+        if self.extra(which).is_some() {
+            self.extras.retain(|(kept, _)| *kept != which);
+            self.charge.shrink(size_of::<Vectors>());
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, id: Handle, particle: &Particle, kind: &Kind, clock: f64) -> usize {
+        let lane = self.len;
+        self.len += 1;
+        self.held += 1;
+        self.ids[lane] = id.0;
+        self.living.set(lane, true);
+        self.set_kind(lane, kind);
+        for (_, vectors) in &mut self.extras {
+            vectors.set(lane, Vec3::NAN);
+        }
+        self.write(lane, particle, clock);
+        lane
+    }
+
+    #[inline]
+    fn set_kind(&mut self, lane: usize, kind: &Kind) {
+        let address = |kind: &Kind| kind.as_ref().map(Arc::as_ptr);
+        // Kinds come in runs, so a short look back finds nearly every repeat.
+        let recent = (0..self.palette.len()).rev().take(8);
+        let found = recent.into_iter().find(|i| address(&self.palette[*i]) == address(kind));
+        let index = found.unwrap_or_else(|| {
+            self.palette.push(kind.clone());
+            self.palette.len() - 1
+        });
+        self.kinds.set(lane, index as u16, lane == 0, &mut self.charge);
+    }
+
+    #[inline]
+    pub fn write(&mut self, lane: usize, particle: &Particle, clock: f64) {
+        let Particle { color, acceleration, size, spin, mass, lifetime, age, .. } = *particle;
+        let rotation = (f64::from(particle.rotation) - f64::from(spin) * age) as f32;
+        let ([r, g, b, a], [x, y, z]) = (color.to_array(), acceleration.to_array());
+        let values = [r, g, b, a, size, rotation, spin, mass, lifetime, x, y, z];
+        for (column, value) in self.columns.iter_mut().zip(values) {
+            column.set(lane, value, self.len == 1, &mut self.charge);
+        }
+        self.user.set(lane, particle.user, self.len == 1, &mut self.charge);
+        self.motion.position.set(lane, particle.position);
+        self.motion.velocity.set(lane, particle.velocity);
+        self.births[lane] = clock - age;
+        self.next_death = self.next_death.min(self.births[lane] + reached(lifetime));
+    }
+
+    pub fn read(&self, lane: usize, clock: f64) -> Particle {
+        let [r, g, b, a, size, rotation, spin, mass, lifetime, x, y, z] =
+            self.columns.each_ref().map(|column| column.get(lane));
+        let age = clock - self.births[lane];
+        Particle {
+            position: self.motion.position.get(lane),
+            velocity: self.motion.velocity.get(lane),
+            acceleration: Vec3::new(x, y, z),
+            color: Vec4::new(r, g, b, a),
+            rotation: (f64::from(rotation) + f64::from(spin) * age) as f32,
+            user: self.user.get(lane),
+            age,
+            lifetime,
+            mass,
+            size,
+            spin,
+        }
+    }
+
+    /// The lane of a particle that is living or dying.
+    #[inline]
+    pub fn find(&self, id: Handle) -> Option<usize> {
+        let lane = self.first_from(id.0);
+        (lane < self.len
+            && self.ids[lane] == id.0
+            && (self.living.has(lane) || self.dying.has(lane)))
+        .then_some(lane)
+    }
+
+    /// The first lane whose id is `id` or later.
+    #[inline]
+    pub fn first_from(&self, id: u64) -> usize {
+        // Ids are consecutive until the block is first packed.
+        let guess = id.saturating_sub(self.ids[0]) as usize;
+        if guess < self.len && self.ids[guess] == id {
+            return guess;
+        }
+        self.ids[..self.len].partition_point(|other| *other < id)
+    }
+
+    /// The living particles that have reached their lifetime.
+    pub fn expired(&mut self, clock: f64) -> Mask {
+        if clock < self.next_death {
+            return Mask::NONE;
+        }
+        let (mut spare, mut deaths) = (None, Lanes::splat(0.0));
+        let (births, out) = (&self.births, &mut deaths);
+        let lifetimes = self.column(Attribute::Lifetime).lanes(&mut spare);
+        for_lanes!(self.len, |lane| out[lane] = births[lane] + reached(lifetimes[lane]));
+        let deaths = &deaths;
+        let expired = lanes_where!(self.len, |lane| deaths[lane] <= clock) & self.living;
+        // While some die in each step, looking for the next would be wasted.
+        if !expired.any() {
+            let soonest = |a: f64, lane: usize| if deaths[lane] < a { deaths[lane] } else { a };
+            self.next_death = self.living.iter().fold(f64::INFINITY, soonest);
+        }
+        expired
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        8 * (self.len - self.held) > self.len
+    }
+
+    /// Closes the gaps that the dead have left, keeping the order.
+    pub fn pack(&mut self) {
+        let packing = Packing::keeping(self.living | self.dying);
+        let extras = self.extras.iter_mut().map(|(_, vectors)| &mut **vectors);
+        for vectors in extras.chain([&mut self.motion.position, &mut self.motion.velocity]) {
+            vectors.0.iter_mut().for_each(|lanes| packing.apply(lanes));
+        }
+        packing.apply(&mut self.ids);
+        packing.apply(&mut self.births);
+        self.columns.iter_mut().for_each(|column| column.pack(&packing));
+        self.user.pack(&packing);
+        self.kinds.pack(&packing);
+        self.len = packing.len();
+        self.dying = packing.mask(self.dying);
+        self.doomed = packing.mask(self.doomed);
+        self.living = Mask::first(self.len) & !self.dying;
+        if self.palette.len() > 1 {
+            self.prune_palette();
+        }
+    }
+
+    /// Lets go of the kinds that no particle has any more.
+    fn prune_palette(&mut self) {
+        let (old, mut renamed) = (std::mem::take(&mut self.palette), [u16::MAX; LANES]);
+        for kind in &mut self.kinds.lanes_mut(&mut self.charge)[..self.len] {
+            let name = &mut renamed[usize::from(*kind)];
+            if *name == u16::MAX {
+                *name = self.palette.len() as u16;
+                self.palette.push(old[usize::from(*kind)].clone());
+            }
+            *kind = *name;
+        }
+    }
+
+    /// Takes over the particles of the next younger block. They must fit.
+    pub fn absorb(&mut self, other: &mut Self) {
+        self.pack();
+        other.pack();
+        let (at, count) = (self.len, other.len);
+        for (_, vectors) in &mut self.extras {
+            vectors.0.iter_mut().for_each(|lanes| lanes[at..].fill(f32::NAN));
+        }
+        let append = |to: &mut Vectors, from: &Vectors| {
+            for (to, from) in to.0.iter_mut().zip(&from.0) {
+                to[at..at + count].copy_from_slice(&from[..count]);
+            }
+        };
+        for (which, vectors) in &other.extras {
+            append(self.extra_mut(*which).0, vectors);
+        }
+        append(&mut self.motion.position, &other.motion.position);
+        append(&mut self.motion.velocity, &other.motion.velocity);
+        self.ids[at..at + count].copy_from_slice(&other.ids[..count]);
+        self.births[at..at + count].copy_from_slice(&other.births[..count]);
+        for (to, from) in self.columns.iter_mut().zip(&other.columns) {
+            to.append(at, from, count, &mut self.charge);
+        }
+        self.user.append(at, &other.user, count, &mut self.charge);
+        for lane in 0..count {
+            self.set_kind(at + lane, other.kind(lane));
+            self.living.set(at + lane, other.living.has(lane));
+            self.dying.set(at + lane, other.dying.has(lane));
+            self.doomed.set(at + lane, other.doomed.has(lane));
+        }
+        self.len += count;
+        self.held += count;
+        self.next_death = self.next_death.min(other.next_death);
+    }
+}

@@ -1,0 +1,234 @@
+//! The forces, in files by family. Each has named properties, which `Context::set` changes later.
+//!
+//! Where a force has a `magnitude`, an `epsilon` and a `max_radius`, its pull at distance `r` is
+//! `magnitude / (r + epsilon)²`, and nothing beyond `max_radius` or at distance 0.
+
+mod field;
+mod mutual;
+mod random;
+mod relax;
+mod rule;
+mod script;
+mod uniform;
+
+use std::fmt::Debug;
+
+use dyn_clone::DynClone;
+use glam::Vec3;
+
+pub use self::field::{Explosion, Jet, OrbitLine, OrbitPoint, Tornado, Vortex};
+pub use self::mutual::{Follow, Gravitate, MatchVelocity};
+pub use self::random::{RandomAccel, RandomDisplace, RandomVelocity, Turbulence};
+pub use self::relax::{Damping, TargetColor, TargetSize, TargetVelocity, Wind};
+pub use self::rule::{KillOld, KillSlow, Restore, SpeedLimit};
+pub use self::script::{ForceFunc, ScriptForce};
+pub use self::uniform::Gravity;
+use super::block::Block;
+use super::obstacles::Obstacles;
+use super::particles::Particles;
+use super::random::Key;
+use crate::base::error::Result;
+use crate::base::handle::Handle;
+use crate::base::lanes::Mask;
+use crate::base::limits::Budget;
+use crate::base::maths::{self, when};
+use crate::base::property::{Properties, Property, Range, Slot};
+use crate::geometry::Shape;
+
+/// The default that is added to distances, so that no pull is infinite.
+pub const EPSILON: f32 = 0.001;
+
+/// Any of the structs in [`forces`](crate::forces).
+pub trait Force: Dynamics + 'static {}
+
+impl<F: Dynamics + 'static> Force for F {}
+
+/// What a force must see at once.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reach {
+    Block,
+    System,
+}
+
+/// What a force does. Most give only `apply`.
+pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
+    fn apply(&self, _block: &mut Block, _step: &Step) {}
+
+    fn reach(&self) -> Reach {
+        Reach::Block
+    }
+
+    /// Called in place of `apply` for [`Reach::System`].
+    fn apply_to_system(&self, _: &mut Particles, _: &Step, _: &mut ScriptForce) -> Result<()> {
+        Ok(())
+    }
+
+    /// Adds those that it kills at the end of the step.
+    fn add_victims(&self, _block: &Block, _step: &Step, _victims: &mut Mask) {}
+
+    /// Roughly the nanoseconds that it takes for a particle, to judge whether threads will pay.
+    fn cost(&self) -> f32 {
+        0.3
+    }
+
+    /// Shapes that show where it acts, for the studio's overlay.
+    fn guides(&self) -> Vec<Shape> {
+        Vec::new()
+    }
+
+    /// Whether it reads [`Step::elapsed`].
+    fn keeps_time(&self) -> bool {
+        false
+    }
+
+    /// Whether it can be removed once it has acted for so long.
+    fn is_spent(&self, _elapsed: f64) -> bool {
+        false
+    }
+
+    /// Whether births must record their place for it.
+    fn needs_birthplaces(&self) -> bool {
+        false
+    }
+}
+
+dyn_clone::clone_trait_object!(Dynamics);
+
+/// What a force knows of the step that it acts in.
+#[derive(Clone, Copy, Debug)]
+pub struct Step<'a> {
+    pub dt: f32,
+    /// `dt` in full.
+    pub seconds: f64,
+    /// The system's clock at the start of the step.
+    pub clock: f64,
+    /// Effect time.
+    pub time: f64,
+    /// How long this force had acted on this system when the step began.
+    pub elapsed: f64,
+    pub force: Handle,
+    /// This force's own, for this step.
+    pub key: Key,
+    pub solid: Obstacles<'a>,
+    pub budget: &'a Budget,
+}
+
+impl<'a> Step<'a> {
+    pub fn new(
+        seconds: f64,
+        clock: f64,
+        time: f64,
+        key: Key,
+        solid: Obstacles<'a>,
+        budget: &'a Budget,
+    ) -> Self {
+        Self {
+            dt: seconds as f32,
+            seconds,
+            clock,
+            time,
+            elapsed: 0.0,
+            force: Handle(0),
+            key,
+            solid,
+            budget,
+        }
+    }
+
+    /// What is left of a difference that relaxes at `rate` for this step.
+    #[inline(always)]
+    pub fn decay(&self, rate: f32) -> f32 {
+        maths::exp(-rate * self.dt)
+    }
+}
+
+/// A force and its step.
+pub struct Bound<'a> {
+    force: &'a dyn Dynamics,
+    step: Step<'a>,
+}
+
+impl<'a> Bound<'a> {
+    pub fn new(force: &'a dyn Dynamics, handle: Handle, elapsed: f64, step: Step<'a>) -> Self {
+        Self { force, step: Step { force: handle, elapsed, key: step.key.with(handle.0), ..step } }
+    }
+
+    pub fn reach(&self) -> Reach {
+        self.force.reach()
+    }
+
+    pub fn cost(&self) -> f32 {
+        self.force.cost()
+    }
+
+    #[inline]
+    pub fn apply(&self, block: &mut Block) {
+        // A set may hold a million forces, too many to run between two looks at the clock.
+        if !self.step.budget.is_expired() {
+            self.force.apply(block, &self.step);
+        }
+    }
+
+    pub fn apply_to_system(
+        &self,
+        particles: &mut Particles,
+        script: &mut ScriptForce,
+    ) -> Result<()> {
+        self.force.apply_to_system(particles, &self.step, script)
+    }
+
+    #[inline]
+    pub fn add_victims(&self, block: &Block, victims: &mut Mask) {
+        self.force.add_victims(block, &self.step, victims);
+    }
+}
+
+/// How an inverse-square pull fades with distance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Falloff {
+    /// Added to the distance.
+    pub epsilon: f32,
+    /// There is no pull beyond this; infinite for no limit.
+    pub max_radius: f32,
+}
+
+impl Default for Falloff {
+    fn default() -> Self {
+        Self { epsilon: EPSILON, max_radius: f32::INFINITY }
+    }
+}
+
+impl Falloff {
+    /// Appends its two properties to a force's own.
+    fn after<'a>(&'a mut self, own: impl Into<Vec<Property<'a>>>) -> Vec<Property<'a>> {
+        let mut all = own.into();
+        all.push(Property::number("epsilon", &mut self.epsilon, Range::NotNegative).optional());
+        all.push(
+            Property::new("max_radius", Slot::Bound(&mut self.max_radius, Range::NotNegative))
+                .optional(),
+        );
+        all
+    }
+
+    /// `amount / (r + epsilon)²`, divided by `per` as well, or 0 where that is out of reach.
+    #[inline(always)]
+    fn share(self, amount: f32, r: f32, per: f32) -> f32 {
+        let divisor = (r + self.epsilon) * (r + self.epsilon) * per;
+        when((divisor > 1e-30) & (r <= self.max_radius), amount / divisor)
+    }
+
+    /// The pull along `offset`, whose length is the distance.
+    #[inline(always)]
+    fn pull(self, amount: f32, offset: Vec3) -> Vec3 {
+        let r = offset.length();
+        offset * self.share(amount, r, r)
+    }
+}
+
+fn magnitude(place: &mut f32) -> Property<'_> {
+    Property::number("magnitude", place, Range::Any)
+}
+
+fn rate(place: &mut f32) -> Property<'_> {
+    Property::number("rate", place, Range::NotNegative)
+}

@@ -1,0 +1,318 @@
+//! Forces between particles. Targets lie in lanes and sources are summed in order, so the result
+//! is the same for any vector width and any number of threads.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::{Dynamics, Falloff, Reach, ScriptForce, Step, magnitude, rate};
+use crate::base::error::Result;
+use crate::base::lanes::{Lanes, Vectors, for_lanes, inlined, run_lanes, widened};
+use crate::base::limits::Budget;
+use crate::base::maths::when;
+use crate::base::property::{self, Properties, Property};
+use crate::geometry::{Mass, MassTree, Rows};
+use crate::sim::block::Attribute;
+use crate::sim::parallel;
+use crate::sim::particles::Particles;
+
+/// The most working memory that a particle needs here.
+const WORKING_BYTES: usize = 80;
+
+/// Targets, and what has been summed for them. One struct, so that they are seen not to overlap.
+struct Tally {
+    position: Vectors,
+    velocity: Vectors,
+    sum: Vectors,
+    count: Lanes,
+}
+
+impl Tally {
+    fn new() -> Box<Self> {
+        let zero = Vectors::splat(0.0);
+        Box::new(Self { position: zero, velocity: zero, sum: zero, count: Lanes::splat(0.0) })
+    }
+
+    /// Calls `add` for each target and each source, a few sources to a pass.
+    #[inline(always)]
+    fn gather<S: Copy>(
+        &mut self,
+        targets: usize,
+        sources: &[S],
+        budget: &Budget,
+        add: impl Fn(&mut Self, usize, S) + Copy,
+    ) {
+        for sources in sources.chunks(1 << 14).take_while(|_| !budget.is_expired()) {
+            let ((fours, rest), tally) = (sources.as_chunks::<4>(), &mut *self);
+            widened(inlined!(|scalar| {
+                for &[a, b, c, d] in fours {
+                    let tally = &mut *tally;
+                    run_lanes(
+                        scalar,
+                        targets,
+                        (),
+                        inlined!(|(), lane| {
+                            add(tally, lane, a);
+                            add(tally, lane, b);
+                            add(tally, lane, c);
+                            add(tally, lane, d);
+                        }),
+                    );
+                }
+                for &source in rest {
+                    let tally = &mut *tally;
+                    run_lanes(scalar, targets, (), inlined!(|(), lane| add(tally, lane, source)));
+                }
+            }));
+        }
+    }
+}
+
+/// Works out a change of velocity for each of consecutive groups of particles, on all threads.
+fn changes_by_group<G: Sync>(
+    groups: &[(G, Range<usize>)],
+    cost: f32,
+    work: impl Fn(&G, &Range<usize>, &mut Tally, &mut [Vec3]) + Sync,
+) -> Vec<Vec3> {
+    let mut changes = vec![Vec3::ZERO; groups.last().map_or(0, |(_, range)| range.end)];
+    let mut rest = &mut changes[..];
+    let mut parts: Vec<_> =
+        groups.iter().filter_map(|(_, range)| rest.split_off_mut(..range.len())).collect();
+    let run = |first: usize, parts: &mut [&mut [Vec3]]| {
+        let mut tally = Tally::new();
+        for ((group, range), part) in groups[first..].iter().zip(parts) {
+            work(group, range, &mut tally, part);
+        }
+    };
+    parallel::in_runs(&mut parts, cost, &run, &|(), ()| ());
+    changes
+}
+
+/// Adds to the velocities of the living; `places` says which of them each change is for.
+fn apply_changes(particles: &mut Particles, changes: &[Vec3], places: impl Iterator<Item = u32>) {
+    let mut ordered = vec![Vec3::ZERO; changes.len()];
+    places.zip(changes).for_each(|(place, change)| ordered[place as usize] = *change);
+    let mut ordered = ordered.into_iter();
+    for block in &mut particles.blocks {
+        for (lane, change) in block.living.iter().zip(&mut ordered) {
+            block.motion.velocity.add(lane, change);
+        }
+    }
+}
+
+/// Every particle attracts every other, in proportion to its mass.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Gravitate {
+    /// Negative repels.
+    pub magnitude: f32,
+    /// How it fades.
+    pub falloff: Falloff,
+    /// 0 is exact. Above 0, a cluster narrower than `theta` times its distance acts as one mass.
+    pub theta: f32,
+}
+
+impl Properties for Gravitate {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        let mut all = self.falloff.after([magnitude(&mut self.magnitude)]);
+        all.push(Property::number("theta", &mut self.theta, property::Range::NotNegative).later());
+        all
+    }
+}
+
+impl Gravitate {
+    fn attract(
+        &self,
+        targets: &[Mass],
+        sources: &[Mass],
+        step: &Step,
+        tally: &mut Tally,
+        changes: &mut [Vec3],
+    ) {
+        for (lane, target) in targets.iter().enumerate() {
+            tally.position.set(lane, target.position);
+            tally.sum.set(lane, Vec3::ZERO);
+        }
+        let falloff = self.falloff;
+        tally.gather(
+            targets.len(),
+            sources,
+            step.budget,
+            #[inline(always)]
+            move |tally, lane, source| {
+                tally.sum.add(
+                    lane,
+                    falloff.pull(source.mass, source.position - tally.position.get(lane)),
+                );
+            },
+        );
+        for (lane, change) in changes.iter_mut().enumerate() {
+            *change = tally.sum.get(lane) * (self.magnitude * step.dt);
+        }
+    }
+}
+
+impl Dynamics for Gravitate {
+    fn reach(&self) -> Reach {
+        Reach::System
+    }
+
+    fn apply_to_system(
+        &self,
+        particles: &mut Particles,
+        step: &Step,
+        _: &mut ScriptForce,
+    ) -> Result<()> {
+        let _working = particles.budget.reserve(particles.count * WORKING_BYTES)?;
+        let masses = particles.living().map(|(block, lane)| {
+            let position = block.motion.position.get(lane);
+            // One that is about to be removed as lost must not take the rest with it.
+            let mass = when(position.is_finite(), block.column(Attribute::Mass).get(lane));
+            Mass { position: if position.is_finite() { position } else { Vec3::ZERO }, mass }
+        });
+        let (masses, count): (Vec<_>, _) = (masses.collect(), particles.count);
+        if self.theta == 0.0 {
+            let groups: Vec<_> =
+                (0..count).step_by(128).map(|at| ((), at..count.min(at + 128))).collect();
+            let changes =
+                changes_by_group(&groups, 25.0 * count as f32, |(), range, tally, changes| {
+                    self.attract(&masses[range.clone()], &masses, step, tally, changes);
+                });
+            apply_changes(particles, &changes, 0..);
+        } else {
+            let tree = MassTree::new(&masses);
+            let changes =
+                changes_by_group(&tree.groups(128), 3e4, |bounds, range, tally, changes| {
+                    if !step.budget.is_expired() {
+                        let targets: Vec<_> =
+                            tree.members[range.clone()].iter().map(|(mass, _)| *mass).collect();
+                        let sources = tree.seen_from(*bounds, self.theta, self.falloff.max_radius);
+                        self.attract(&targets, &sources, step, tally, changes);
+                    }
+                });
+            apply_changes(particles, &changes, tree.members.iter().map(|(_, place)| *place));
+        }
+        Ok(())
+    }
+}
+
+/// Velocity relaxes to the mean of the other particles nearby.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MatchVelocity {
+    /// Per second.
+    pub rate: f32,
+    /// How near they must be.
+    pub radius: f32,
+}
+
+impl Properties for MatchVelocity {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        vec![
+            rate(&mut self.rate),
+            Property::number("radius", &mut self.radius, property::Range::NotNegative),
+        ]
+    }
+}
+
+impl Dynamics for MatchVelocity {
+    fn reach(&self) -> Reach {
+        Reach::System
+    }
+
+    fn apply_to_system(
+        &self,
+        particles: &mut Particles,
+        step: &Step,
+        _: &mut ScriptForce,
+    ) -> Result<()> {
+        let _working = particles.budget.reserve(particles.count * WORKING_BYTES)?;
+        let motions = particles.living().map(|(block, lane)| {
+            let (position, velocity) =
+                (block.motion.position.get(lane), block.motion.velocity.get(lane));
+            // One that is about to be removed as lost is nobody's neighbour.
+            if (position + velocity).is_finite() {
+                (position, velocity)
+            } else {
+                (Vec3::MAX, Vec3::ZERO)
+            }
+        });
+        let motions: Vec<_> = motions.collect();
+        let rows = Rows::new(motions.iter().map(|(position, _)| *position), self.radius.max(1e-20));
+        let sorted: Vec<_> = rows.order.iter().map(|place| motions[*place as usize]).collect();
+        let (reach, share) = (self.radius * self.radius, 1.0 - step.decay(self.rate));
+
+        let changes = changes_by_group(&rows.runs(16), 600.0, |row, run, tally, changes| {
+            for (lane, (position, velocity)) in sorted[run.clone()].iter().enumerate() {
+                tally.position.set(lane, *position);
+                tally.velocity.set(lane, *velocity);
+                tally.sum.set(lane, Vec3::ZERO);
+                // It will find itself, which adds nothing to the sum of differences.
+                tally.count[lane] = -1.0;
+            }
+            for near in rows.near(*row, run) {
+                tally.gather(
+                    run.len(),
+                    &sorted[near],
+                    step.budget,
+                    #[inline(always)]
+                    move |tally, lane, (position, velocity)| {
+                        let weight =
+                            when(position.distance_squared(tally.position.get(lane)) <= reach, 1.0);
+                        tally.sum.add(lane, (velocity - tally.velocity.get(lane)) * weight);
+                        tally.count[lane] += weight;
+                    },
+                );
+            }
+            for (lane, change) in changes.iter_mut().enumerate() {
+                *change = tally.sum.get(lane) * (share / tally.count[lane].max(1.0));
+            }
+        });
+        apply_changes(particles, &changes, rows.order.iter().copied());
+        Ok(())
+    }
+}
+
+/// Each particle is pulled toward the next older one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Follow {
+    /// Negative repels.
+    pub magnitude: f32,
+    /// How it fades.
+    pub falloff: Falloff,
+}
+
+impl Properties for Follow {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        self.falloff.after([magnitude(&mut self.magnitude)])
+    }
+}
+
+impl Dynamics for Follow {
+    fn reach(&self) -> Reach {
+        Reach::System
+    }
+
+    fn apply_to_system(
+        &self,
+        particles: &mut Particles,
+        step: &Step,
+        _: &mut ScriptForce,
+    ) -> Result<()> {
+        let (falloff, kick) = (self.falloff, self.magnitude * step.dt);
+        let (mut leader, mut leaders) = (None, Vectors::splat(0.0));
+        for block in &mut particles.blocks {
+            let motion = &mut block.motion;
+            for lane in block.living.iter() {
+                let position = motion.position.get(lane);
+                leaders.set(lane, leader.unwrap_or(position));
+                leader = Some(position).filter(|position| position.is_finite()).or(leader);
+            }
+            let leaders = &leaders;
+            for_lanes!(block.len, |lane| {
+                motion
+                    .velocity
+                    .add(lane, falloff.pull(kick, leaders.get(lane) - motion.position.get(lane)));
+            });
+        }
+        Ok(())
+    }
+}

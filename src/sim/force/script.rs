@@ -1,0 +1,45 @@
+//! The force that asks the layer above about each particle.
+
+use glam::Vec3;
+
+use super::{Dynamics, Reach, Step};
+use crate::base::error::Result;
+use crate::base::property::{Properties, Property};
+use crate::sim::event::Callback;
+use crate::sim::particle::Particle;
+use crate::sim::particles::Particles;
+
+/// Gives a callback's acceleration for a particle, or `None` to pass over the rest in this step.
+pub type ScriptForce<'a> = dyn FnMut(&Callback, &Particle) -> Option<Vec3> + 'a;
+
+#[derive(Clone, Debug)]
+pub struct ForceFunc(pub Callback);
+
+impl Properties for ForceFunc {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        Vec::new()
+    }
+}
+
+impl Dynamics for ForceFunc {
+    fn reach(&self) -> Reach {
+        Reach::System
+    }
+
+    fn apply_to_system(
+        &self,
+        particles: &mut Particles,
+        step: &Step,
+        script: &mut ScriptForce,
+    ) -> Result<()> {
+        for block in &mut particles.blocks {
+            for lane in block.living.iter() {
+                let Some(acceleration) = script(&self.0, &block.read(lane, step.clock)) else {
+                    return Ok(());
+                };
+                block.motion.velocity.add(lane, acceleration * step.dt);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,160 @@
+//! Runs a program over one block, an instruction at a time.
+
+use std::cell::RefCell;
+
+use super::Uniform;
+use super::compile::{Operand, Program, Work};
+use super::graph::{Field, Node};
+use super::op::Op;
+use crate::base::lanes::{Lanes, for_lanes, lanes_where, padded};
+use crate::base::maths::max;
+use crate::sim::block::{Attribute, Block};
+use crate::sim::column::Column;
+use crate::sim::force::Step;
+
+#[derive(Default)]
+struct Machine {
+    scalars: Vec<f32>,
+    /// One more than the program needs: a result goes to the last and is then swapped into place.
+    registers: Vec<Box<Lanes>>,
+}
+
+thread_local! {
+    static MACHINE: RefCell<Machine> = RefCell::default();
+}
+
+#[derive(Clone, Copy)]
+enum Input<'a> {
+    Scalar(f32),
+    Lanes(&'a Lanes),
+}
+
+pub fn run(program: &Program, uniforms: &[(String, Uniform)], block: &mut Block, step: &Step) {
+    MACHINE.with_borrow_mut(|Machine { scalars, registers }| {
+        scalars.clear();
+        for node in &program.scalars {
+            scalars.push(match *node {
+                Node::Constant(bits) => f32::from_bits(bits),
+                Node::Time => step.time as f32,
+                Node::Uniform(index, component) => uniforms[index].1.component(component),
+                Node::Apply(op, [a, b, c]) => op.eval(scalars[a.0], scalars[b.0], scalars[c.0]),
+                _ => step.dt,
+            });
+        }
+        if registers.len() <= program.registers {
+            registers.resize_with(program.registers + 1, || Box::new(Lanes::splat(0.0)));
+        }
+        let Some((result, registers)) = registers.split_last_mut() else { return };
+        for (work, target) in &program.instructions {
+            let input = |operand| match operand {
+                Operand::Scalar(index) => Input::Scalar(scalars[index]),
+                Operand::Register(index) => Input::Lanes(&registers[index]),
+                Operand::Position(axis) => Input::Lanes(&block.motion.position.0[axis]),
+                Operand::Velocity(axis) => Input::Lanes(&block.motion.velocity.0[axis]),
+            };
+            let (out, ids, count) = (&mut **result, &block.ids, block.len);
+            match *work {
+                Work::Apply(op, [a, b, c]) => apply(op, [input(a), input(b), input(c)], count, out),
+                Work::Copy(operand) => copy(input(operand), count, out),
+                Work::Read(field) => read(field, block, step.clock, out),
+                Work::Random(draw) => {
+                    let key = step.key.with(draw);
+                    for_lanes!(count, |lane| out[lane] = key.uniform(ids[lane]));
+                }
+                Work::Normal(draw) => {
+                    let key = step.key.with(draw);
+                    for_lanes!(count, |lane| out[lane] = key.normals(ids[lane]).0);
+                }
+            }
+            std::mem::swap(result, &mut registers[*target]);
+        }
+        for (field, register) in &program.writes {
+            write(*field, &registers[*register], block, step.clock);
+        }
+    });
+}
+
+/// A loop for each operation, so that the choice is made outside it.
+fn apply(op: Op, inputs: [Input; 3], count: usize, out: &mut Lanes) {
+    macro_rules! loops {
+        ($($op:ident)+ => |$lane:ident| $a:expr, $b:expr, $c:expr) => {
+            match op {
+                $(Op::$op => for_lanes!(count, |$lane| out[$lane] = Op::$op.eval($a, $b, $c)),)+
+                _ => unreachable!("{op:?} was compiled with other operands"),
+            }
+        };
+    }
+    match inputs {
+        [Input::Scalar(a), Input::Lanes(b), _] => {
+            loops!(Add Subtract Multiply Divide => |lane| a, b[lane], a);
+        }
+        [Input::Lanes(a), Input::Scalar(b), _] => {
+            loops!(Add Subtract Multiply Divide => |lane| a[lane], b, b);
+        }
+        [Input::Lanes(a), Input::Lanes(b), Input::Lanes(c)] => loops!(
+            Add Subtract Multiply Divide Modulo Power Negate Sin Cos Atan2 Exp Log Sqrt Abs Floor
+            Min Max Less LessOrEqual Equal Select Noise => |lane| a[lane], b[lane], c[lane]
+        ),
+        _ => unreachable!("{op:?} of scalars alone is not an instruction"),
+    }
+}
+
+fn copy(input: Input, count: usize, out: &mut Lanes) {
+    match input {
+        Input::Scalar(value) => for_lanes!(count, |lane| out[lane] = value),
+        Input::Lanes(lanes) => out[..padded(count)].copy_from_slice(&lanes[..padded(count)]),
+    }
+}
+
+fn read(field: Field, block: &Block, clock: f64, out: &mut Lanes) {
+    let (count, births, mut spare) = (block.len, &block.births, None);
+    match field {
+        Field::Column(attribute) => match block.column(attribute) {
+            Column::Same(value) => copy(Input::Scalar(*value), count, out),
+            Column::Each(lanes) => copy(Input::Lanes(lanes), count, out),
+        },
+        Field::Age => for_lanes!(count, |lane| out[lane] = (clock - births[lane]) as f32),
+        Field::User => {
+            let users = block.user.lanes(&mut spare);
+            for_lanes!(count, |lane| out[lane] = users[lane] as f32);
+        }
+        _ => unreachable!("{field:?} is read where it lies"),
+    }
+}
+
+fn write(field: Field, values: &Lanes, block: &mut Block, clock: f64) {
+    let (count, whole) = (block.len, Input::Lanes(values));
+    match field {
+        Field::Position(axis) => return copy(whole, count, &mut block.motion.position.0[axis]),
+        Field::Velocity(axis) => return copy(whole, count, &mut block.motion.velocity.0[axis]),
+        Field::Dead => {
+            return block.doomed |= lanes_where!(count, |lane| values[lane] != 0.0) & block.living;
+        }
+        Field::Column(Attribute::Mass) => {
+            let masses = block.lanes_mut(Attribute::Mass);
+            for_lanes!(count, |lane| masses[lane] = max(values[lane], 1e-30));
+        }
+        Field::Column(attribute) => copy(whole, count, block.lanes_mut(attribute)),
+        // These two are kept in 64 bits, which a value that was only passed through must not lose.
+        Field::Age => {
+            let births = &mut block.births;
+            for_lanes!(count, |lane| if values[lane] != (clock - births[lane]) as f32 {
+                births[lane] = clock - f64::from(max(values[lane], 0.0));
+            });
+        }
+        Field::User => {
+            let users = block.user.lanes_mut(&mut block.charge);
+            for_lanes!(count, |lane| if values[lane] != users[lane] as f32 {
+                users[lane] = values[lane].into();
+            });
+        }
+    }
+    let endless = field == Field::Column(Attribute::Lifetime);
+    if endless || field == Field::Age {
+        block.next_death = f64::NEG_INFINITY;
+    }
+    let (largest, x) =
+        (if endless { f32::INFINITY } else { f32::MAX }, &mut block.motion.position.0[0]);
+    for_lanes!(count, |lane| x[lane] =
+        if values[lane].abs() <= largest { x[lane] } else { f32::NAN });
+}

@@ -1,0 +1,237 @@
+//! An object: a shape, what it does to particles, and the state that it was made in.
+
+use glam::{DVec3, Vec3};
+
+use super::template::Template;
+use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
+use crate::base::property::{self, Properties, Property, Range, Slot, Value};
+use crate::geometry::{Body, Geometry, Shape};
+
+/// What an object does to particles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Action {
+    /// They bounce off it, or rest and slide on it.
+    Collide {
+        /// The share of the tangential velocity that an impact takes, from 0 to 1.
+        friction: f32,
+        /// The share of the normal velocity that is given back.
+        resilience: f32,
+        /// At this speed and below there is no friction.
+        cutoff: f32,
+    },
+    /// They steer round it.
+    Avoid {
+        /// They turn by `magnitude / (distance + epsilon)²` radians a second.
+        magnitude: f32,
+        /// Added to the distance.
+        epsilon: f32,
+        /// How many seconds ahead they look.
+        lookahead: f32,
+    },
+    /// They are born in it.
+    Source {
+        /// Births a second.
+        rate: f32,
+        /// Along the shape's direction.
+        speed: f32,
+        /// The standard deviation of the speed.
+        speed_dev: f32,
+    },
+    /// They die when they touch it.
+    Kill,
+}
+
+impl Action {
+    /// Each action by the name of its constant, with the values that `Set` starts it from.
+    pub(crate) const ALL: [(&'static str, Self); 4] = [
+        ("COLLIDE", Self::Collide { friction: 0.0, resilience: 1.0, cutoff: 0.0 }),
+        ("AVOID", Self::Avoid { magnitude: 1.0, epsilon: 1.0, lookahead: 1.0 }),
+        ("SOURCE", Self::Source { rate: 0.0, speed: 0.0, speed_dev: 0.0 }),
+        ("KILL", Self::Kill),
+    ];
+
+    pub(crate) fn name(&self) -> &'static str {
+        let same =
+            |(_, other): &(_, Self)| std::mem::discriminant(other) == std::mem::discriminant(self);
+        Self::ALL.into_iter().find(same).map_or("", |(name, _)| name)
+    }
+}
+
+impl Properties for Action {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        let at_least_0 = |name, place| Property::number(name, place, Range::NotNegative);
+        match self {
+            Self::Collide { friction, resilience, cutoff } => vec![
+                Property::number("friction", friction, Range::Between(0.0, 1.0)),
+                at_least_0("resilience", resilience),
+                at_least_0("cutoff", cutoff),
+            ],
+            Self::Avoid { magnitude, epsilon, lookahead } => vec![
+                at_least_0("magnitude", magnitude),
+                at_least_0("epsilon", epsilon),
+                at_least_0("lookahead", lookahead),
+            ],
+            Self::Source { rate, speed, speed_dev } => vec![
+                at_least_0("rate", rate),
+                Property::number("speed", speed, Range::Any),
+                at_least_0("speed_dev", speed_dev),
+            ],
+            Self::Kill => Vec::new(),
+        }
+    }
+}
+
+/// A shape and how far it has been moved. Moving leaves the shape's own numbers alone, as rounding
+/// them anew could slip its surface past a particle that rests on it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    pub shape: Shape,
+    pub offset: DVec3,
+}
+
+impl Placement {
+    /// With the shape's first point at `place`.
+    pub fn at(self, place: Vec3) -> Self {
+        Self { offset: place.as_dvec3() - self.shape.anchor().as_dvec3(), ..self }
+    }
+
+    pub fn resolved(&self) -> Shape {
+        self.shape.shifted(self.offset)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub placement: Placement,
+    pub action: Action,
+    pub enabled: bool,
+    pub inverted: bool,
+    /// A source's half-angle of scatter, in degrees.
+    pub spread: f32,
+    /// The share of a source's own velocity that its particles get.
+    pub inherit: f32,
+    /// The only system that a source feeds.
+    pub system: Option<Handle>,
+    pub template: Template,
+}
+
+impl Object {
+    pub fn new(shape: Shape, action: Action, template: Template) -> Result<Self> {
+        let mut object = Self {
+            placement: Placement { shape, offset: DVec3::ZERO },
+            action,
+            enabled: true,
+            inverted: false,
+            spread: 0.0,
+            inherit: 0.0,
+            system: None,
+            template,
+        };
+        object.validate()?;
+        Ok(object)
+    }
+
+    pub fn is_source(&self) -> bool {
+        matches!(self.action, Action::Source { .. })
+    }
+
+    /// A copy whose shape has the coordinates that a script sees.
+    fn settled(&self) -> Self {
+        let placement = Placement { shape: self.placement.resolved(), offset: DVec3::ZERO };
+        Self { placement, ..self.clone() }
+    }
+
+    pub fn read(&self) -> Vec<(String, Value)> {
+        let mut values = property::read(&self.settled().properties());
+        values.push(("action".into(), Value::Constant(self.action.name())));
+        values
+    }
+
+    pub fn changed(&self, changes: &[(&str, Value)]) -> Result<Self> {
+        let mut object = self.settled();
+        let (actions, changes): (Vec<_>, Vec<_>) =
+            changes.iter().partition(|(name, _)| *name == "action");
+        for (_, value) in actions {
+            let named = Action::ALL.into_iter().find(|(name, _)| Value::Constant(name) == value);
+            let expected = "dps.COLLIDE, dps.AVOID, dps.SOURCE or dps.KILL";
+            let (name, action) = named.ok_or_else(|| Error::invalid("action", expected, value))?;
+            if name != object.action.name() {
+                object.action = action;
+            }
+        }
+        property::write(object.properties(), &changes)?;
+        object.check()?;
+        if object.placement.shape == self.placement.resolved() {
+            object.placement = self.placement;
+        }
+        Ok(object)
+    }
+}
+
+impl Properties for Object {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        let is_source = self.is_source();
+        let mut all = self.placement.shape.properties();
+        all.extend(self.action.properties());
+        let mean = &mut self.template.mean;
+        all.extend([
+            Property::new("enabled", Slot::Flag(&mut self.enabled)),
+            Property::new("inverted", Slot::Flag(&mut self.inverted)),
+            Property::new("color", Slot::Color(&mut mean.color)),
+        ]);
+        if is_source {
+            all.extend([
+                Property::number("spread", &mut self.spread, Range::Between(0.0, 180.0)),
+                Property::number("inherit", &mut self.inherit, Range::Any),
+                Property::new("system", Slot::System(&mut self.system)),
+                Property::number("size", &mut mean.size, Range::NotNegative),
+                Property::new("lifetime", Slot::Bound(&mut mean.lifetime, Range::Positive)),
+            ]);
+        }
+        all
+    }
+
+    fn check(&self) -> Result<()> {
+        let shape = &self.placement.shape;
+        shape.check()?;
+        match (shape.body(), shape) {
+            (_, _) if self.is_source() && self.inverted => {
+                Err(Error::invalid("inverted", "false, as a source cannot fill all space", true))
+            }
+            (Body::Flat, _) if self.inverted => {
+                Err(Error::invalid("inverted", "false, as a flat shape has no inside", true))
+            }
+            (Body::Thread, _) if self.is_source() => Ok(()),
+            (Body::Thread, Shape::Cube(cube)) => {
+                let expected = "a corner apart from a on two axes, except in a source";
+                Err(Error::invalid("b", expected, Value::from(cube.b)))
+            }
+            (Body::Thread, _) => {
+                Err(Error::invalid("outer", "a radius above 0, except in a source", 0))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A source that particles carry.
+#[derive(Debug)]
+pub struct Emitter {
+    pub source: Object,
+    /// Where its births go, if not to the carrier's system.
+    pub system: Option<Handle>,
+    /// The shape's first point, which is put at the carrier.
+    pub anchor: DVec3,
+    /// How many emitters deep its descendants go, itself included.
+    pub depth: usize,
+}
+
+impl Emitter {
+    pub fn new(source: Object, system: Option<Handle>) -> Self {
+        let inner = source.template.traits.as_ref().and_then(|traits| traits.emitter.as_ref());
+        let depth = 1 + inner.map_or(0, |emitter| emitter.depth);
+        Self { anchor: source.placement.shape.anchor().as_dvec3(), source, system, depth }
+    }
+}

@@ -1,0 +1,182 @@
+//! An object that particles can run into, as one iteration sees it.
+
+use glam::{DVec3, Vec3};
+
+use super::block::Motion;
+use super::object::{Action, Object};
+use crate::base::handle::Handle;
+use crate::base::lanes::{Mask, lanes_where};
+use crate::geometry::{Body, Bounds, Crossing, Face, Geometry, Ray, Shape, with_shape};
+
+/// A straight stretch of a particle's step, from some moment to the step's end.
+#[derive(Clone, Copy, Debug)]
+pub struct Path {
+    pub from: DVec3,
+    pub to: DVec3,
+    /// The share of the step that has gone when it begins.
+    pub begins: f64,
+    /// The length of the whole step.
+    pub seconds: f32,
+    /// The way that forces push, which tells the side of a sheet that a particle lies exactly on.
+    pub lean: DVec3,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Obstacle {
+    pub handle: Handle,
+    pub shape: Shape,
+    /// At the end of the step.
+    pub offset: DVec3,
+    /// During the step.
+    pub travel: DVec3,
+    pub action: Action,
+    inverted: bool,
+    /// The size of the numbers that describe it, which rounding errors grow with.
+    scale: f32,
+}
+
+/// The rough test of whether a path can touch a shape, with all that it needs by value.
+#[derive(Clone, Copy)]
+struct Proximity {
+    /// The obstacle's offset halfway through the step, and half its travel.
+    middle: Vec3,
+    half: Vec3,
+    scale: f32,
+    /// Times the distance, this is negative where merely being there counts; 0 if nowhere.
+    fatal_side: f32,
+}
+
+impl Proximity {
+    #[inline(always)]
+    fn test(self, shape: &impl Geometry, from: Vec3, half: Vec3) -> bool {
+        let (middle, half) = (from + half - self.middle, half - self.half);
+        let slack = 2e-6 * ((middle.abs() + half.abs()).element_sum() + self.scale);
+        let distance = shape.distance(middle);
+        let far = distance.abs() > shape.reach(half) + slack;
+        !far | (distance * self.fatal_side < 0.0)
+    }
+}
+
+impl Obstacle {
+    /// `None` for a source, or an object that is switched off.
+    pub fn new(handle: Handle, object: &Object, travel: DVec3) -> Option<Self> {
+        if object.is_source() || !object.enabled {
+            return None;
+        }
+        let (shape, offset) = (object.placement.shape, object.placement.offset);
+        let bounds = shape.bounds().unwrap_or(Bounds::around(shape.anchor(), Vec3::ZERO));
+        let extent =
+            bounds.min.abs().max(bounds.max.abs()) + (offset.abs() + travel.abs()).as_vec3();
+        Some(Self {
+            handle,
+            shape,
+            offset,
+            // Particles steer by where an object is, not by how it got there.
+            travel: if matches!(object.action, Action::Avoid { .. }) {
+                DVec3::ZERO
+            } else {
+                travel
+            },
+            action: object.action,
+            inverted: object.inverted && shape.body() == Body::Solid,
+            scale: extent.element_sum(),
+        })
+    }
+
+    /// All the space where it can matter during the step; `None` if that has no end.
+    pub fn bounds(&self) -> Option<Bounds> {
+        let bounds = self.shape.bounds().filter(|_| !self.inverted)?;
+        let bounds = bounds.shifted(self.offset.as_vec3());
+        Some(bounds.union(bounds.shifted(-self.travel.as_vec3())))
+    }
+
+    fn proximity(&self) -> Proximity {
+        let side = if self.inverted { -1.0 } else { 1.0 };
+        Proximity {
+            middle: (self.offset - self.travel / 2.0).as_vec3(),
+            half: self.travel.as_vec3() / 2.0,
+            scale: self.scale,
+            fatal_side: if self.action == Action::Kill { side } else { 0.0 },
+        }
+    }
+
+    /// The particles that may touch it within `seconds`.
+    pub fn near(&self, motion: &Motion, count: usize, seconds: f32) -> Mask {
+        let proximity = self.proximity();
+        with_shape!(self.shape, |shape| lanes_where!(count, |lane| {
+            let half = motion.velocity.get(lane) * (seconds / 2.0);
+            proximity.test(&shape, motion.position.get(lane), half)
+        }))
+    }
+
+    /// [`Self::near`] for one particle, which goes twice `half` from `from`.
+    pub fn is_near(&self, from: Vec3, half: Vec3) -> bool {
+        self.proximity().test(&self.shape, from, half)
+    }
+
+    /// The clearance that keeps a particle at `point` on its side when it is rounded to 32 bits.
+    #[inline]
+    pub fn skin(&self, point: DVec3, normal: DVec3) -> f64 {
+        2e-7 * point.abs().dot(normal.abs()) + self.least_skin(point)
+    }
+
+    /// The clearance that outweighs rounding in 64 bits.
+    #[inline]
+    pub fn least_skin(&self, point: DVec3) -> f64 {
+        1e-9 * (point.abs().element_sum() + f64::from(self.scale)) + 1e-30
+    }
+
+    /// The path as the shape sees it, in which the shape stands still.
+    #[inline]
+    pub fn ray(&self, path: &Path) -> Ray {
+        let origin = path.from - self.offset + self.travel * (1.0 - path.begins);
+        Ray { origin, delta: path.to - self.offset - origin }
+    }
+
+    /// Where a ray goes from free space into material, in order, with normals that face it.
+    #[inline]
+    pub fn entries(&self, ray: &Ray) -> impl Iterator<Item = (Crossing, bool)> + use<> {
+        let inverted = self.inverted;
+        self.shape.spans(ray).into_iter().flatten().map(move |span| {
+            let thick = inverted || span.exit.t > span.enter.t;
+            (if inverted { span.exit.flipped() } else { span.enter }, thick)
+        })
+    }
+
+    /// The first contact along a path. Its `t` is a little below 0 if rounding has left the
+    /// particle just inside.
+    pub fn hit(&self, path: &Path) -> Option<Crossing> {
+        let ray = self.ray(path);
+        if self.action == Action::Kill && self.engulfs(&ray) {
+            let normal = (-ray.delta).normalize_or(DVec3::Y);
+            return Some(Crossing { t: 0.0, normal, face: Face::Front });
+        }
+        let last = match self.action {
+            Action::Avoid { lookahead, .. } => f64::from(lookahead / path.seconds),
+            _ => 1.0,
+        };
+        let counts = |(entry, thick): &(Crossing, bool)| {
+            if entry.t > 0.0 {
+                return entry.t <= last;
+            }
+            if *thick {
+                let depth = entry.t * ray.delta.dot(entry.normal);
+                return entry.t.is_finite() && depth <= self.skin(path.from, entry.normal);
+            }
+            // Exactly on a sheet, it is on the side that it lies on, or else the front.
+            let press = -path.lean.dot(entry.normal);
+            let front = matches!(entry.face, Face::Front | Face::Convex);
+            entry.t == 0.0 && (press > 0.0 || press == 0.0 && front)
+        };
+        self.entries(&ray).find(counts).map(|(entry, _)| entry)
+    }
+
+    /// Whether a ray starts in its material, by more than rounding.
+    fn engulfs(&self, ray: &Ray) -> bool {
+        let distance = self.shape.distance(ray.origin.as_vec3());
+        let clear = if self.inverted { distance < 0.0 } else { distance > 0.0 };
+        !clear
+            && self.shape.body() == Body::Solid
+            && self.shape.contains(ray.origin) != self.inverted
+    }
+}
