@@ -1,3 +1,5 @@
+mod api;
 mod base;
+mod frame;
 mod geometry;
 mod sim;

@@ -1,0 +1,141 @@
+//! Shapes as lit triangles.
+
+use std::f32::consts::TAU;
+use std::sync::{Arc, LazyLock};
+
+use glam::{Affine3A, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::builder::{Figure, MeshBuilder, Mode};
+use crate::api::Context;
+use crate::api::look::Style;
+use crate::base::error::Result;
+use crate::base::handle::Handle;
+use crate::base::limits::Budget;
+use crate::frame::{Instance, Mesh, Vertex};
+use crate::geometry::{Cone, Cube, Geometry, Outline, Shape, Sphere};
+use crate::sim::object::Action;
+use crate::sim::world::SetKind;
+
+pub const AROUND: usize = 32;
+
+pub static SPHERE: LazyLock<Arc<Mesh>> =
+    LazyLock::new(|| shared(Sphere { outer: 1.0, ..Sphere::default() }));
+pub static CUBE: LazyLock<Arc<Mesh>> =
+    LazyLock::new(|| shared(Cube { a: Vec3::splat(-0.5), b: Vec3::splat(0.5) }));
+pub static CONE: LazyLock<Arc<Mesh>> =
+    LazyLock::new(|| shared(Cone { apex: Vec3::Z, outer: 1.0, ..Cone::default() }));
+
+fn shared(shape: impl Geometry) -> Arc<Mesh> {
+    tessellate(&shape, &Budget::unlimited()).expect("there is no limit to pass")
+}
+
+/// The unit vector that is `step` of [`AROUND`] steps round an axis.
+pub fn spoke(axis: Vec3, step: usize) -> Vec3 {
+    let ((u, v), (sine, cosine)) =
+        (axis.any_orthonormal_pair(), ((step % AROUND) as f32 / AROUND as f32 * TAU).sin_cos());
+    u * cosine + v * sine
+}
+
+fn tessellate(shape: &impl Geometry, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
+    let mut figure = Figure::new(Mode::Quads);
+    let mut corner = |position: Vec3, normal: Vec3| {
+        let normal = normal.normalize_or_zero().into();
+        figure.vertices.push(Vertex {
+            position: position.into(),
+            normal,
+            uv: [0.0; 2],
+            color: [1.0; 4],
+        });
+    };
+    match shape.outline() {
+        Outline::Quads(quads) => {
+            for [a, b, c, d] in quads {
+                [a, b, c, d].into_iter().for_each(|point| corner(point, (c - a).cross(d - b)));
+            }
+        }
+        Outline::Lathe { origin, axis, strips } => {
+            for strip in strips.iter().filter(|strip| strip.iter().any(|[radius, _]| *radius > 0.0))
+            {
+                let point = |index: usize| Vec2::from(strip[index.min(strip.len() - 1)]);
+                for (index, step) in (0..strip.len() - 1)
+                    .flat_map(|index| (0..AROUND).map(move |step| (index, step)))
+                {
+                    for (index, step) in
+                        [(index, step), (index, step + 1), (index + 1, step + 1), (index + 1, step)]
+                    {
+                        let (here, along) =
+                            (point(index), point(index + 1) - point(index.max(1) - 1));
+                        let outward = spoke(axis, step);
+                        corner(
+                            origin + outward * here.x + axis * here.y,
+                            outward * along.y - axis * along.x,
+                        );
+                    }
+                }
+            }
+        }
+    }
+    let mut builder = MeshBuilder::new(budget);
+    builder.add(&figure)?;
+    Ok(builder.finish())
+}
+
+/// The meshes of objects, kept for as long as each frame draws them.
+#[derive(Debug, Default)]
+pub struct Cache {
+    last_frame: FxHashMap<Handle, (Shape, Arc<Mesh>)>,
+    this_frame: FxHashMap<Handle, (Shape, Arc<Mesh>)>,
+}
+
+impl Cache {
+    fn mesh(
+        &mut self,
+        object: Handle,
+        shape: Shape,
+        budget: &Arc<Budget>,
+    ) -> Result<(Arc<Mesh>, Affine3A)> {
+        let placed = |scale, place| Affine3A::from_translation(place) * Affine3A::from_scale(scale);
+        let kept = self.this_frame.get(&object).or(self.last_frame.get(&object));
+        let mesh = match (shape, kept) {
+            // These come by the thousand, and can all be copies of one mesh.
+            (Shape::Sphere(ball), _) => {
+                return Ok((SPHERE.clone(), placed(Vec3::splat(ball.outer), ball.center)));
+            }
+            (Shape::Cube(Cube { a, b }), _) => {
+                return Ok((CUBE.clone(), placed((b - a).abs(), a.midpoint(b))));
+            }
+            (_, Some((same, mesh))) if *same == shape => mesh.clone(),
+            _ => tessellate(&shape, budget)?,
+        };
+        self.this_frame.insert(object, (shape, mesh.clone()));
+        Ok((mesh, Affine3A::IDENTITY))
+    }
+
+    pub fn end_frame(&mut self) {
+        self.last_frame = std::mem::take(&mut self.this_frame);
+    }
+}
+
+impl Context {
+    /// Draws a set's colliders and avoided objects as lit solids.
+    pub fn draw_objects(&mut self, os: Handle) -> Result<()> {
+        self.allow_drawing()?;
+        self.expect_set(SetKind::Objects, os)?;
+        let matrix = self.idle_pen()?.matrix;
+        for (handle, member) in &self.world.object_sets[&os].members {
+            let object = &member.object;
+            let is_solid = matches!(object.action, Action::Collide { .. } | Action::Avoid { .. });
+            if is_solid && object.enabled && !object.inverted {
+                let (mesh, place) =
+                    self.canvas.solids.mesh(*handle, object.placement.shape, &self.world.budget)?;
+                let offset = object.placement.offset
+                    - member.travel_in(self.world.tick) * f64::from(self.canvas.lag);
+                let transform = matrix * Affine3A::from_translation(offset.as_vec3()) * place;
+                let instance = Instance { transform, color: object.template.mean.color.into() };
+                self.canvas.sheet.instance(&mesh, &Style::default(), instance)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! Iterating, and running through an iteration's events.
+
+use super::{Context, Entry};
+use crate::base::error::Result;
+use crate::base::handle::Handle;
+use crate::base::property::Range;
+use crate::sim::Iteration;
+use crate::sim::event::{Contact, Event, EventKind};
+use crate::sim::force::ScriptForce;
+use crate::sim::world::SetKind;
+
+impl Context {
+    /// Sets the time that one iteration covers.
+    pub fn time_increment(&mut self, dt: f64) -> Result<()> {
+        self.allow_change()?;
+        self.actors[self.actor].dt = Range::NotNegative.check_wide("dt", dt)?;
+        Ok(())
+    }
+
+    /// Runs one iteration, and then `callback` for each impact and death of a particle that asked
+    /// for one. The callback starts with no set open and the default state, at its particle.
+    pub fn iterate_particles(
+        &mut self,
+        ps: Handle,
+        fs: Option<Handle>,
+        os: Option<Handle>,
+        mut callback: impl FnMut(&mut Self, &Event) -> Result<()>,
+    ) -> Result<()> {
+        let mut events = Vec::new();
+        let mut result = self.iterate(ps, fs, os, &mut |_, _| None, &mut events);
+        for event in &events {
+            if let Some(entry) = self.entry_for(event).filter(|_| event.callback.is_some()) {
+                result = result.and(self.within(entry, |context| callback(context, event)));
+            }
+            self.conclude(event);
+        }
+        result
+    }
+
+    /// The iteration alone. Whatever it returns, each event must then be concluded.
+    pub(crate) fn iterate(
+        &mut self,
+        system: Handle,
+        forces: Option<Handle>,
+        objects: Option<Handle>,
+        script: &mut ScriptForce,
+        events: &mut Vec<Event>,
+    ) -> Result<()> {
+        self.allow_iteration()?;
+        self.expect_set(SetKind::Particles, system)?;
+        forces.map_or(Ok(()), |set| self.expect_set(SetKind::Forces, set))?;
+        objects.map_or(Ok(()), |set| self.expect_set(SetKind::Objects, set))?;
+        let dt = self.actors[self.actor].dt;
+        if (dt as f32) < f32::MIN_POSITIVE {
+            return Ok(());
+        }
+        let job =
+            Iteration { system, forces, objects, dt, time: self.time(), sources: !self.stopped };
+        self.world.iterate(&job, script, events)?;
+
+        let system = &self.world.systems[&system];
+        self.canvas.follow(system, dt)?;
+        let lost = system.lost > 0;
+        if let Some(set) = objects.map(|set| &self.world.object_sets[&set]) {
+            let mut sources = set.sources.iter().map(|source| &set.members[source].object);
+            self.warn_of_idle_curve(
+                sources.any(|source| source.enabled && source.template.has_idle_curve()),
+            );
+        }
+        if lost {
+            self.warn_once("some particles stopped being finite, and were removed");
+        }
+        Ok(())
+    }
+
+    /// How an event's callbacks start; `None` if an earlier one has removed the particle.
+    #[inline]
+    pub(crate) fn entry_for(&self, event: &Event) -> Option<Entry<'static>> {
+        let (block, lane) =
+            self.world.systems.get(&event.system)?.particles.find(event.particle)?;
+        Some(Entry::Callback { position: block.motion.position.get(lane), contact: event.contact })
+    }
+
+    /// Lets go of a particle that has died.
+    #[inline]
+    pub(crate) fn conclude(&mut self, event: &Event) {
+        if event.kind == EventKind::Die
+            && let Some(system) = self.world.systems.get_mut(&event.system)
+        {
+            system.particles.remove(event.particle);
+        }
+    }
+
+    pub(crate) fn contact(&self) -> Option<Contact> {
+        self.contact
+    }
+
+    /// Has a system report this kind of event for every particle.
+    pub(crate) fn hear(&mut self, ps: Handle, kind: EventKind) -> Result<()> {
+        let heard = &mut self.system_mut(ps)?.heard;
+        *(if kind == EventKind::Die { &mut heard.deaths } else { &mut heard.impacts }) = true;
+        Ok(())
+    }
+}

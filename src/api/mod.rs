@@ -1,0 +1,158 @@
+//! The state machine, with its handles, call order and errors, for Lua and Rust alike.
+
+mod assets;
+mod curve;
+mod draw;
+mod iterate;
+mod look;
+mod members;
+mod scope;
+mod sets;
+mod state;
+mod stats;
+
+use std::sync::Arc;
+
+use self::assets::Assets;
+pub use self::curve::Curve;
+use self::draw::Canvas;
+pub use self::draw::{MeshCall, Mode};
+pub use self::scope::Entry;
+use self::scope::{Opened, Phase};
+use self::state::Actor;
+pub use self::stats::Stats;
+use crate::base::error::Result;
+use crate::base::limits::Budget;
+use crate::sim::event::Contact;
+use crate::sim::world::{Owner, World};
+
+/// The ticks in a second of effect time.
+pub const TICK_RATE: f64 = 60.0;
+
+/// One effect's particles, forces, objects and current state.
+///
+/// Its methods are the calls of the Lua module, which `docs/reference.md` describes in full.
+///
+/// ```
+/// use dps::glam::Vec3;
+///
+/// let mut dps = dps::Context::new(0);
+/// let (drops, forces) = (dps.gen_set(dps::SetKind::Particles)?, dps.gen_set(dps::SetKind::Forces)?);
+/// dps.open(dps::SetKind::Forces, forces)?;
+/// dps.new_force(dps::forces::Gravity { acceleration: Vec3::new(0.0, -60.0, 0.0) })?;
+/// dps.end(dps::SetKind::Forces)?;
+/// dps.open(dps::SetKind::Particles, drops)?;
+/// let drop = dps.new_particle()?.expect("the system has room");
+/// dps.end(dps::SetKind::Particles)?;
+///
+/// dps.tick(|dps| dps.iterate_particles(drops, Some(forces), None, |_, _| Ok(())))?;
+/// assert!((dps.particle(drop)?.velocity.y + 1.0).abs() < 1e-6);
+/// # Ok::<(), dps::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Context {
+    world: World,
+    assets: Assets,
+    canvas: Canvas,
+    /// The script's state, and then each mod's.
+    actors: Vec<Actor>,
+    /// Whose call this is.
+    actor: Owner,
+    open: [Option<Opened>; 3],
+    phase: Phase,
+    contact: Option<Contact>,
+    /// Where the present call was made, if a later error may need to say so.
+    site: Option<String>,
+    /// Only callbacks and emitters still add particles.
+    stopped: bool,
+    warnings: Vec<String>,
+    warned: Vec<&'static str>,
+}
+
+impl Context {
+    /// An empty context with no limit on time or memory. The same seed gives the same particles.
+    pub fn new(seed: u64) -> Self {
+        Self::with_budget(seed, Budget::unlimited())
+    }
+
+    pub(crate) fn with_budget(seed: u64, budget: Arc<Budget>) -> Self {
+        Self {
+            assets: Assets::default(),
+            canvas: Canvas::new(&budget),
+            world: World::new(seed, budget),
+            actors: vec![Actor::default()],
+            actor: 0,
+            open: Default::default(),
+            phase: Phase::Free,
+            contact: None,
+            site: None,
+            stopped: false,
+            warnings: Vec::new(),
+            warned: Vec::new(),
+        }
+    }
+
+    /// Advances effect time by 1/60 s, runs `update`, and then removes spent explosions.
+    pub fn tick(&mut self, update: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.allow_iteration()?;
+        self.begin_tick();
+        let result = self.within(Entry::Handler, update);
+        self.end_tick();
+        result
+    }
+
+    pub(crate) fn begin_tick(&mut self) {
+        self.world.tick += 1;
+    }
+
+    pub(crate) fn end_tick(&mut self) {
+        self.world.end_tick();
+    }
+
+    pub(crate) fn ticks(&self) -> u64 {
+        self.world.tick
+    }
+
+    /// Effect time. In a frame between two ticks, it lies between theirs.
+    pub fn time(&self) -> f64 {
+        (self.world.tick as f64 - f64::from(self.canvas.lag)) / TICK_RATE
+    }
+
+    /// Takes the warnings given since the last call. Each kind is given once.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    pub(crate) fn warn_once(&mut self, warning: &'static str) {
+        if !self.warned.contains(&warning) {
+            self.warned.push(warning);
+            self.warnings.push(warning.into());
+        }
+    }
+
+    pub(crate) fn budget(&self) -> &Arc<Budget> {
+        &self.world.budget
+    }
+
+    pub(crate) fn set_site(&mut self, site: Option<String>) {
+        self.site = site;
+    }
+
+    /// Makes later calls use this owner's state, and marks what they make as its own.
+    #[inline]
+    pub(crate) fn act_as(&mut self, owner: Owner) {
+        if self.actors.len() <= owner {
+            self.actors.resize_with(owner + 1, Actor::default);
+        }
+        self.actor = owner;
+    }
+
+    /// Makes particles keep their previous position, so that frames can fall between ticks.
+    pub(crate) fn keep_previous_positions(&mut self) {
+        self.world.registry.interpolating = true;
+    }
+
+    pub(crate) fn stop(&mut self) {
+        self.stopped = true;
+    }
+}

@@ -1,0 +1,192 @@
+//! What a handler or callback starts with, what it may do, and what is put back when it returns.
+
+use glam::Vec3;
+
+use super::Context;
+use super::draw::{MeshCall, Pen};
+use super::state::{Actor, State};
+use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
+use crate::sim::event::Contact;
+use crate::sim::world::{Owner, SetKind};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Phase {
+    /// The top level, a timer or an ordinary handler.
+    Free,
+    Callback,
+    Draw,
+    MeshCallback,
+    /// Inside `NewMesh`.
+    Recording,
+}
+
+#[derive(Clone, Debug)]
+pub struct Opened {
+    pub set: Handle,
+    pub site: Option<String>,
+}
+
+/// A way into a script's function.
+#[derive(Clone, Copy)]
+pub enum Entry<'a> {
+    /// Keeps the caller's phase and particle state.
+    Handler,
+    Callback {
+        position: Vec3,
+        contact: Option<Contact>,
+    },
+    Draw,
+    Mesh(&'a MeshCall),
+    Recording,
+}
+
+/// What `enter` took from the caller.
+pub struct Saved {
+    open: [Option<Opened>; 3],
+    phase: Phase,
+    contact: Option<Contact>,
+    actor: Owner,
+    states: States,
+    pen: Option<Pen>,
+}
+
+#[expect(clippy::large_enum_variant, reason = "a callback should not have to allocate")]
+enum States {
+    Kept,
+    Own(Actor),
+    All(Vec<Actor>),
+}
+
+impl Context {
+    /// Starts a function of the present actor. Every call must be followed by [`Self::leave`].
+    #[inline]
+    pub(crate) fn enter(&mut self, entry: Entry) -> Saved {
+        let (phase, contact, actor) = (self.phase, self.contact, self.actor);
+        let (mut states, mut pen) = (States::Kept, None);
+        match entry {
+            Entry::Handler => {}
+            Entry::Callback { position, contact } => {
+                (self.phase, self.contact) = (Phase::Callback, contact);
+                states = self.start_from(State::default());
+                self.actors[actor].state.template.mean.position = position;
+            }
+            Entry::Draw => {
+                self.phase = Phase::Draw;
+                states = States::All(self.actors.clone());
+                pen = Some(std::mem::take(&mut self.canvas.pen));
+            }
+            Entry::Mesh(call) => {
+                self.phase = Phase::MeshCallback;
+                states = self.start_from(State::of_mesh(call));
+                pen = Some(std::mem::replace(&mut self.canvas.pen, Pen::at(call.transform)));
+            }
+            Entry::Recording => {
+                self.phase = Phase::Recording;
+                states = self.start_from(State::default());
+                pen = Some(std::mem::take(&mut self.canvas.pen));
+            }
+        }
+        Saved { open: std::mem::take(&mut self.open), phase, contact, actor, states, pen }
+    }
+
+    #[inline]
+    fn start_from(&mut self, state: State) -> States {
+        let actor = &mut self.actors[self.actor];
+        let fresh = Actor { state, stack: Vec::new(), dt: actor.dt };
+        States::Own(std::mem::replace(actor, fresh))
+    }
+
+    /// Puts the caller's state back, and reports anything that the function left open.
+    #[inline]
+    pub(crate) fn leave(&mut self, saved: Saved) -> Result<()> {
+        let open = std::mem::replace(&mut self.open, saved.open);
+        (self.phase, self.contact, self.actor) = (saved.phase, saved.contact, saved.actor);
+        match saved.states {
+            States::Kept => {}
+            States::Own(actor) => {
+                self.actors[saved.actor] = Actor { dt: self.actors[saved.actor].dt, ..actor }
+            }
+            States::All(actors) => self.actors = actors,
+        }
+        let unfinished =
+            saved.pen.and_then(|pen| std::mem::replace(&mut self.canvas.pen, pen).unfinished());
+        check_closed(&open)?;
+        unfinished.map_or(Ok(()), |site| Err(left_open(site.as_deref(), "Begin", "End")))
+    }
+
+    pub(crate) fn expect_all_closed(&self) -> Result<()> {
+        check_closed(&self.open)
+    }
+
+    pub(super) fn within(
+        &mut self,
+        entry: Entry,
+        body: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let saved = self.enter(entry);
+        let result = body(self);
+        result.and(self.leave(saved))
+    }
+
+    /// Refuses what would let the frame rate change the simulation.
+    #[inline]
+    pub(crate) fn allow_change(&self) -> Result<()> {
+        let place = match self.phase {
+            Phase::Free | Phase::Callback => return Ok(()),
+            Phase::Draw => "a \"draw\" handler",
+            Phase::MeshCallback => "a mesh callback",
+            Phase::Recording => "NewMesh",
+        };
+        Err(Error::misplaced(format!(
+            "{place} may not change the simulation; do this in \"update\""
+        )))
+    }
+
+    pub(super) fn allow_iteration(&self) -> Result<()> {
+        self.allow_change()?;
+        if self.phase == Phase::Callback {
+            return Err(Error::misplaced("a die or collide callback may not iterate"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn allow_drawing(&self) -> Result<()> {
+        match self.phase {
+            Phase::Draw => Ok(()),
+            Phase::MeshCallback => {
+                Err(Error::misplaced("only in a \"draw\" handler, not in a mesh callback"))
+            }
+            _ => Err(Error::misplaced("only in a \"draw\" handler")),
+        }
+    }
+
+    #[inline]
+    pub(super) fn allow_geometry(&self) -> Result<()> {
+        if self.is_drawing() || self.phase == Phase::Recording {
+            return Ok(());
+        }
+        Err(Error::misplaced("only in a \"draw\" handler, a mesh callback or NewMesh"))
+    }
+
+    fn is_drawing(&self) -> bool {
+        matches!(self.phase, Phase::Draw | Phase::MeshCallback)
+    }
+}
+
+#[inline]
+fn check_closed(open: &[Option<Opened>; 3]) -> Result<()> {
+    let kinds = [SetKind::Particles, SetKind::Forces, SetKind::Objects];
+    match kinds.iter().zip(open).find_map(|(kind, opened)| Some((kind.suffix(), opened.as_ref()?)))
+    {
+        Some((kind, opened)) => {
+            Err(left_open(opened.site.as_deref(), &format!("New{kind}"), &format!("End{kind}")))
+        }
+        None => Ok(()),
+    }
+}
+
+fn left_open(site: Option<&str>, opener: &str, closer: &str) -> Error {
+    let site = site.map_or(String::new(), |site| format!("{site}: "));
+    Error::misplaced(format!("{site}{opener} was not followed by {closer}"))
+}

@@ -1,0 +1,217 @@
+//! Sets and handles: making, opening, listing and removing.
+
+use super::Context;
+use super::scope::Opened;
+use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
+use crate::base::limits::{MAX_PARTICLES, SETS_PER_CALL};
+use crate::sim::system::System;
+use crate::sim::world::{Owner, SetKind, Thing};
+
+impl SetKind {
+    /// What follows `Gen`, `New` and `End` in the names of its calls.
+    pub(crate) fn suffix(self) -> &'static str {
+        ["ParticleSystem", "ForceSet", "ObjectSet"][self as usize]
+    }
+
+    fn noun(self) -> &'static str {
+        ["a particle system", "a force set", "an object set"][self as usize]
+    }
+
+    fn parameter(self) -> &'static str {
+        ["ps", "fs", "os"][self as usize]
+    }
+}
+
+/// A place in a walk over a set. It skips members that go, and stops short of those that come.
+#[derive(Clone, Copy, Debug)]
+pub struct Cursor {
+    set: Handle,
+    next: Handle,
+    end: Handle,
+}
+
+impl Context {
+    /// Makes an empty set.
+    pub fn gen_set(&mut self, kind: SetKind) -> Result<Handle> {
+        Ok(self.gen_sets(kind, 1)?[0])
+    }
+
+    pub(crate) fn gen_sets(&mut self, kind: SetKind, count: usize) -> Result<Vec<Handle>> {
+        self.allow_change()?;
+        if !(1..=SETS_PER_CALL).contains(&count) {
+            return Err(Error::invalid(
+                "n",
+                format!("a count from 1 to the limit of {SETS_PER_CALL}"),
+                count,
+            ));
+        }
+        self.world.add_sets(kind, count, self.actor)
+    }
+
+    /// Opens a set for adding. One of each kind can be open.
+    pub fn open(&mut self, kind: SetKind, set: Handle) -> Result<()> {
+        self.allow_change()?;
+        self.expect_set(kind, set)?;
+        if let Some(Opened { site, .. }) = &self.open[kind as usize] {
+            let since = site.as_ref().map_or(String::new(), |site| format!(", since {site}"));
+            let (noun, suffix) = (kind.noun(), kind.suffix());
+            return Err(Error::misplaced(format!(
+                "{noun} is already open{since}; call End{suffix} first"
+            )));
+        }
+        self.open[kind as usize] = Some(Opened { set, site: self.site.take() });
+        Ok(())
+    }
+
+    /// Closes the open set of a kind.
+    pub fn end(&mut self, kind: SetKind) -> Result<()> {
+        self.open[kind as usize].take().map(drop).ok_or_else(|| none_open(kind))
+    }
+
+    #[inline]
+    pub(super) fn open_set(&self, kind: SetKind) -> Result<Handle> {
+        self.allow_change()?;
+        let set = self.open[kind as usize].as_ref().ok_or_else(|| none_open(kind))?.set;
+        if self.world.identify(set).is_none() {
+            return Err(Error::misplaced(format!("{} was removed while it was open", kind.noun())));
+        }
+        Ok(set)
+    }
+
+    #[inline]
+    pub(crate) fn expect_set(&self, kind: SetKind, set: Handle) -> Result<()> {
+        if self.world.identify(set) == Some(Thing::Set(kind)) {
+            return Ok(());
+        }
+        Err(self.wrong_handle(kind.parameter(), kind.noun(), set))
+    }
+
+    pub(super) fn system_mut(&mut self, ps: Handle) -> Result<&mut System> {
+        self.expect_set(SetKind::Particles, ps)?;
+        Ok(self.world.system_mut(ps).0)
+    }
+
+    #[cold]
+    pub(crate) fn wrong_handle(&self, parameter: &str, expected: &str, handle: Handle) -> Error {
+        let what = match self.world.identify(handle) {
+            Some(Thing::Set(kind)) => kind.noun(),
+            Some(Thing::Particle) => "a particle",
+            Some(Thing::Force { .. }) => "a force",
+            Some(Thing::Object { set })
+                if self.world.object_sets[&set].sources.contains(&handle) =>
+            {
+                "a source"
+            }
+            Some(Thing::Object { .. }) => "an object",
+            None if handle.is_particle() => "a particle that is gone",
+            None => self.assets.noun(handle).unwrap_or("gone, or was never one"),
+        };
+        Error::invalid(parameter, expected, format!("{}, which is {what}", handle.0 as i64))
+    }
+
+    /// Whether a handle names something that still exists.
+    pub fn is_alive(&self, handle: Handle) -> bool {
+        self.world.identify(handle).is_some() || self.assets.noun(handle).is_some()
+    }
+
+    /// Sets a system's capacity. Particles that it already has stay.
+    pub fn max_particles(&mut self, ps: Handle, count: usize) -> Result<()> {
+        self.allow_change()?;
+        let system = self.system_mut(ps)?;
+        if count > MAX_PARTICLES {
+            return Err(Error::invalid(
+                "n",
+                format!("a count up to the limit of {MAX_PARTICLES}"),
+                count,
+            ));
+        }
+        system.capacity = count;
+        Ok(())
+    }
+
+    /// The number of members of a set.
+    pub fn count(&self, set: Handle) -> Result<usize> {
+        let world = &self.world;
+        (world.systems.get(&set).map(|system| system.particles.count))
+            .or_else(|| Some(world.force_sets.get(&set)?.members.len()))
+            .or_else(|| Some(world.object_sets.get(&set)?.members.len()))
+            .ok_or_else(|| {
+                self.wrong_handle("set", "a particle system, force set or object set", set)
+            })
+    }
+
+    /// The members of a set, oldest first.
+    pub fn each(&self, set: Handle) -> Result<impl Iterator<Item = Handle>> {
+        let mut cursor = self.cursor(set)?;
+        Ok(std::iter::from_fn(move || self.advance(&mut cursor)))
+    }
+
+    pub(crate) fn cursor(&self, set: Handle) -> Result<Cursor> {
+        self.count(set)?;
+        let end =
+            self.world.systems.get(&set).map_or(self.world.handles.horizon(), System::horizon);
+        Ok(Cursor { set, next: Handle(0), end })
+    }
+
+    pub(crate) fn advance(&self, cursor: &mut Cursor) -> Option<Handle> {
+        let (world, rest) = (&self.world, cursor.next..);
+        let member = match world.identify(cursor.set)? {
+            Thing::Set(SetKind::Particles) => {
+                world.systems[&cursor.set].particles.first_from(cursor.next)?
+            }
+            Thing::Set(SetKind::Forces) => {
+                *world.force_sets[&cursor.set].members.range(rest).next()?.0
+            }
+            _ => *world.object_sets[&cursor.set].members.range(rest).next()?.0,
+        };
+        cursor.next = Handle(member.0 + 1);
+        (member < cursor.end).then_some(member)
+    }
+
+    /// Empties a set, with no callbacks.
+    pub fn clear(&mut self, set: Handle) -> Result<()> {
+        self.allow_change()?;
+        self.count(set)?;
+        self.world.clear(set);
+        self.canvas.forget(set);
+        Ok(())
+    }
+
+    /// Removes whatever has a handle, at once and with no callback.
+    pub fn remove(&mut self, handle: Handle) -> Result<()> {
+        if self.assets.remove(handle) {
+            return Ok(());
+        }
+        self.allow_change()?;
+        if !self.world.remove(handle) {
+            return Err(self.wrong_handle("h", "the handle of something that exists", handle));
+        }
+        self.canvas.forget(handle);
+        Ok(())
+    }
+
+    /// The script's own sets of a kind, oldest first.
+    pub(crate) fn script_sets(&self, kind: SetKind) -> Vec<Handle> {
+        self.world.select(|thing, owner| thing == Thing::Set(kind) && owner == 0)
+    }
+
+    /// Removes the sets, forces and objects that a mod made.
+    pub(crate) fn remove_all_of(&mut self, gone: Owner) {
+        for handle in self.world.select(|_, owner| owner == gone) {
+            self.world.remove(handle);
+            self.canvas.forget(handle);
+        }
+    }
+
+    /// A handle for something that a higher layer keeps.
+    pub(crate) fn reserve_handle(&mut self) -> Result<Handle> {
+        self.allow_change()?;
+        Ok(self.world.handles.take(1))
+    }
+}
+
+fn none_open(kind: SetKind) -> Error {
+    let noun = kind.noun().split_once(' ').map_or("", |(_, noun)| noun);
+    Error::misplaced(format!("no {noun} is open; call New{} first", kind.suffix()))
+}

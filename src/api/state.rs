@@ -1,0 +1,245 @@
+//! The current particle state, which lasts until it is changed.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+
+use super::draw::MeshCall;
+use super::{Context, TICK_RATE};
+use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
+use crate::base::limits::DEPTH;
+use crate::base::property::{Range, Value, check_color};
+use crate::sim::event::Callback;
+use crate::sim::object::Emitter;
+use crate::sim::particle::{Particle, Traits};
+use crate::sim::template::{Deviation, Distribution, Template};
+use crate::sim::world::SetKind;
+
+#[derive(Clone, Debug, Default)]
+pub struct State {
+    pub template: Template,
+    /// For deviations that are set from now on.
+    distribution: Distribution,
+}
+
+impl State {
+    /// What a mesh callback starts with: its particle's colour and look.
+    pub fn of_mesh(call: &MeshCall) -> Self {
+        let mean = Particle { color: call.color, ..Particle::default() };
+        Self {
+            template: Template { mean, traits: call.traits.clone(), ..Template::default() },
+            ..Self::default()
+        }
+    }
+}
+
+/// What the script and each mod have to themselves.
+#[derive(Clone, Debug)]
+pub struct Actor {
+    pub state: State,
+    pub stack: Vec<State>,
+    pub dt: f64,
+}
+
+impl Default for Actor {
+    fn default() -> Self {
+        Self { state: State::default(), stack: Vec::new(), dt: TICK_RATE.recip() }
+    }
+}
+
+impl Context {
+    #[inline]
+    pub(super) fn state(&self) -> &State {
+        &self.actors[self.actor].state
+    }
+
+    #[inline]
+    pub(super) fn template(&mut self) -> &mut Template {
+        &mut self.actors[self.actor].state.template
+    }
+
+    fn deviation(&self, amount: f32) -> Result<Deviation> {
+        Ok(Deviation {
+            amount: Range::NotNegative.check("dev", amount)?,
+            distribution: self.state().distribution,
+        })
+    }
+
+    fn deviations(&self, amount: Vec3) -> Result<Deviation<Vec3>> {
+        let amount = Range::NotNegative.check_vector("dev", amount)?;
+        Ok(Deviation { amount, distribution: self.state().distribution })
+    }
+
+    /// Sets the colour, as sRGB and alpha.
+    pub fn color(&mut self, color: Vec4) -> Result<()> {
+        self.template().mean.color = check_color("color", color)?;
+        Ok(())
+    }
+
+    /// Sets the deviation of each channel of the colour.
+    pub fn color_dev(&mut self, amount: Vec4) -> Result<()> {
+        check_color("dev", amount)
+            .map_err(|_| Error::invalid("dev", "no channel below 0", Value::from(amount)))?;
+        self.template().deviations.color =
+            Deviation { amount, distribution: self.state().distribution };
+        Ok(())
+    }
+
+    /// Sets the deviation of one factor on red, green and blue together.
+    pub fn brightness_dev(&mut self, dev: f32) -> Result<()> {
+        self.template().deviations.brightness = self.deviation(dev)?;
+        Ok(())
+    }
+
+    /// Sets the position.
+    pub fn position(&mut self, position: Vec3) -> Result<()> {
+        self.template().mean.position = Range::Any.check_vector("position", position)?;
+        Ok(())
+    }
+
+    /// Sets the position's deviation on each axis.
+    pub fn position_dev(&mut self, dev: Vec3) -> Result<()> {
+        self.template().deviations.position = self.deviations(dev)?;
+        Ok(())
+    }
+
+    /// Sets the velocity.
+    pub fn velocity(&mut self, velocity: Vec3) -> Result<()> {
+        self.template().mean.velocity = Range::Any.check_vector("velocity", velocity)?;
+        Ok(())
+    }
+
+    /// Sets the velocity's deviation on each axis.
+    pub fn velocity_dev(&mut self, dev: Vec3) -> Result<()> {
+        self.template().deviations.velocity = self.deviations(dev)?;
+        Ok(())
+    }
+
+    /// Sets a particle's own constant acceleration.
+    pub fn acceleration(&mut self, acceleration: Vec3) -> Result<()> {
+        self.template().mean.acceleration =
+            Range::Any.check_vector("acceleration", acceleration)?;
+        Ok(())
+    }
+
+    /// Sets the age at birth, and its deviation.
+    pub fn age(&mut self, age: f64, dev: f32) -> Result<()> {
+        let (age, dev) = (Range::NotNegative.check_wide("age", age)?, self.deviation(dev)?);
+        let Template { mean, deviations, .. } = self.template();
+        (mean.age, deviations.age) = (age, dev);
+        Ok(())
+    }
+
+    /// Sets the mass, and its deviation.
+    pub fn mass(&mut self, mass: f32, dev: f32) -> Result<()> {
+        let mass = Range::Positive.check("mass", mass)?;
+        self.vary(mass, dev, |state| (&mut state.mean.mass, &mut state.deviations.mass))
+    }
+
+    /// Sets the lifetime, with `None` for ever, and its deviation.
+    pub fn lifetime(&mut self, seconds: Option<f32>, dev: f32) -> Result<()> {
+        let seconds =
+            seconds.map_or(Ok(f32::INFINITY), |s| Range::Positive.check("lifetime", s))?;
+        self.vary(seconds, dev, |state| (&mut state.mean.lifetime, &mut state.deviations.lifetime))
+    }
+
+    /// Sets the full width, and its deviation.
+    pub fn size(&mut self, size: f32, dev: f32) -> Result<()> {
+        let size = Range::NotNegative.check("size", size)?;
+        self.vary(size, dev, |state| (&mut state.mean.size, &mut state.deviations.size))
+    }
+
+    /// Sets the rotation in degrees, and its deviation.
+    pub fn rotation(&mut self, degrees: f32, dev: f32) -> Result<()> {
+        let degrees = Range::Any.check("deg", degrees)?;
+        self.vary(degrees, dev, |state| (&mut state.mean.rotation, &mut state.deviations.rotation))
+    }
+
+    /// Sets the spin in degrees a second, and its deviation.
+    pub fn spin(&mut self, rate: f32, dev: f32) -> Result<()> {
+        let rate = Range::Any.check("deg_per_s", rate)?;
+        self.vary(rate, dev, |state| (&mut state.mean.spin, &mut state.deviations.spin))
+    }
+
+    fn vary(
+        &mut self,
+        mean: f32,
+        dev: f32,
+        places: fn(&mut Template) -> (&mut f32, &mut Deviation),
+    ) -> Result<()> {
+        let dev = self.deviation(dev)?;
+        let places = places(self.template());
+        (*places.0, *places.1) = (mean, dev);
+        Ok(())
+    }
+
+    /// Sets the caller's own number.
+    pub fn user(&mut self, number: f64) -> Result<()> {
+        self.template().mean.user = Range::Any.check_wide("n", number)?;
+        Ok(())
+    }
+
+    /// Sets how deviations that are set from now on are read.
+    pub fn distribution(&mut self, distribution: Distribution) {
+        self.actors[self.actor].state.distribution = distribution;
+    }
+
+    /// Makes deaths reach the closure of [`Self::iterate_particles`].
+    pub fn die_func(&mut self, callback: Option<Callback>) {
+        self.template().traits_mut().die = callback;
+    }
+
+    /// Makes impacts reach the closure of [`Self::iterate_particles`].
+    pub fn collide_func(&mut self, callback: Option<Callback>) {
+        self.template().traits_mut().collide = callback;
+    }
+
+    /// Makes each particle carry a copy of a source, which feeds `ps` or else its own system.
+    pub fn emitter(&mut self, source: Option<Handle>, ps: Option<Handle>) -> Result<()> {
+        let emitter = source.map(|source| self.source(source).cloned()).transpose()?;
+        ps.map_or(Ok(()), |ps| self.expect_set(SetKind::Particles, ps))?;
+        let emitter = emitter.map(|source| Arc::new(Emitter::new(source, ps)));
+        if let Some(emitter) = &emitter {
+            Error::check_limit(emitter.depth, DEPTH, "emitters within emitters")?;
+            self.warn_of_idle_curve(emitter.source.template.has_idle_curve());
+        }
+        self.template().traits_mut().emitter = emitter;
+        Ok(())
+    }
+
+    /// Resets the particle state and the look.
+    pub fn load_defaults(&mut self) {
+        self.actors[self.actor].state = State::default();
+    }
+
+    /// Saves the particle state and the look.
+    pub fn push_state(&mut self) -> Result<()> {
+        let actor = &mut self.actors[self.actor];
+        Error::check_limit(actor.stack.len() + 1, DEPTH, "states on the stack")?;
+        actor.stack.push(actor.state.clone());
+        Ok(())
+    }
+
+    /// Restores what was last saved.
+    pub fn pop_state(&mut self) -> Result<()> {
+        let actor = &mut self.actors[self.actor];
+        actor.state = actor
+            .stack
+            .pop()
+            .ok_or_else(|| Error::misplaced("no state was saved with PushState"))?;
+        Ok(())
+    }
+
+    /// Sets the state to a particle's attributes and look, with age 0 and no deviations,
+    /// callbacks or emitter.
+    pub fn load_particle(&mut self, p: Handle) -> Result<()> {
+        let mean = Particle { age: 0.0, ..self.particle(p)? };
+        let traits = self.world.find(p).and_then(|(_, block, lane)| block.kind(lane).as_deref());
+        let traits = traits.map(|traits| {
+            Arc::new(Traits { die: None, collide: None, emitter: None, ..traits.clone() })
+        });
+        *self.template() = Template { mean, traits, ..Template::default() };
+        Ok(())
+    }
+}

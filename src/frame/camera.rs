@@ -1,0 +1,114 @@
+//! Cameras, and the matrices that they give.
+
+use glam::camera::rh::proj::opengl;
+use glam::camera::rh::view::look_to_mat4;
+use glam::{Mat4, Vec3};
+
+use crate::geometry::unit;
+
+/// How a camera maps space to the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Projection {
+    /// With this angle from top to bottom, in degrees.
+    Perspective(f32),
+    /// With this many units from top to bottom.
+    Orthographic(f32),
+}
+
+/// A script's camera.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// Where it is.
+    pub eye: Vec3,
+    /// What it looks at.
+    pub target: Vec3,
+    /// Roughly the top of the picture.
+    pub up: Vec3,
+    /// Its lens.
+    pub projection: Projection,
+    /// The nearest distance that is drawn.
+    pub near: f32,
+    /// The farthest.
+    pub far: f32,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        let projection = Projection::Perspective(45.0);
+        Self {
+            eye: Vec3::Z * 10.0,
+            target: Vec3::ZERO,
+            up: Vec3::Y,
+            projection,
+            near: 0.1,
+            far: 1000.0,
+        }
+    }
+}
+
+/// Any camera, as matrices in OpenGL's conventions: it looks along -Z, and depth runs from -1 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    /// From the world to the camera.
+    pub view: Mat4,
+    /// From the camera to clip space.
+    pub projection: Mat4,
+}
+
+impl Camera {
+    /// Forward, right and up, each of unit length.
+    pub(crate) fn axes(&self) -> [Vec3; 3] {
+        let forward = (self.target.as_dvec3() - self.eye.as_dvec3()).normalize().as_vec3();
+        let across = forward.cross(unit(self.up));
+        // Looking straight down, the top of the picture is what lay ahead.
+        let right = if across.length() > 1e-6 { across.normalize() } else { Vec3::X };
+        [forward, right, right.cross(forward)]
+    }
+
+    /// The matrices for a picture whose width is `aspect` times its height.
+    pub fn view(&self, aspect: f32) -> View {
+        let ([forward, _, up], near, far) = (self.axes(), self.near, self.far);
+        let projection = match self.projection {
+            Projection::Perspective(fov) => {
+                opengl::perspective(fov.to_radians(), aspect, near, far)
+            }
+            Projection::Orthographic(height) => {
+                let (x, y) = (height * aspect / 2.0, height / 2.0);
+                opengl::orthographic(-x, x, -y, y, near, far)
+            }
+        };
+        View { view: look_to_mat4(self.eye, forward, up), projection }
+    }
+
+    /// The origin and unit direction of the ray through a point, from (0, 0) at the top left of
+    /// the picture to (1, 1).
+    pub fn ray(&self, x: f32, y: f32, aspect: f32) -> (Vec3, Vec3) {
+        let [forward, right, up] = self.axes();
+        let across = right * ((2.0 * x - 1.0) * aspect) + up * (1.0 - 2.0 * y);
+        match self.projection {
+            Projection::Perspective(fov) => {
+                (self.eye, unit(forward + across * (fov.to_radians() / 2.0).tan()))
+            }
+            Projection::Orthographic(height) => (self.eye + across * (height / 2.0), forward),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ray_leads_back_to_its_point_of_the_picture() {
+        for projection in [Projection::Perspective(60.0), Projection::Orthographic(8.0)] {
+            for eye in [Vec3::new(3.0, 4.0, 5.0), Vec3::Y * 9.0] {
+                let camera = Camera { eye, projection, ..Camera::default() };
+                let ((origin, direction), view) = (camera.ray(0.75, 0.1, 2.0), camera.view(2.0));
+                let seen = (view.projection * view.view).project_point3(origin + direction * 5.0);
+                assert!(seen.truncate().distance([0.5, 0.8].into()) < 1e-5, "{seen}");
+            }
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What to draw, as plain data. The window, the exporter and a game all read the same [`Frame`].
+//!
+//! Colours are sRGB with straight alpha, and are blended as they are, without being made linear.
+
+mod camera;
+mod mesh;
+mod order;
+mod texture;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Vec3};
+
+pub use self::camera::{Camera, Projection, View};
+pub use self::mesh::{Instance, Mesh, MeshBatch, Part, Primitive, Vertex};
+pub use self::texture::{Flipbook, Shader, Texture};
+
+/// Everything that one picture of an effect shows.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The effect's own camera, background and glow. A game may ignore them.
+    pub stage: Stage,
+    /// Effect time.
+    pub time: f32,
+    /// What [`Sprite::look`] counts in.
+    pub looks: Vec<Look>,
+    /// In the order drawn, and oldest first within a system.
+    pub sprites: Vec<Sprite>,
+    /// Each is a range of `ribbon_points`, from tail to head.
+    pub ribbons: Vec<Range<u32>>,
+    /// In these, `size` is the ribbon's width and `axis` its direction.
+    pub ribbon_points: Vec<Sprite>,
+    /// Solid geometry and lines.
+    pub meshes: Vec<MeshBatch>,
+}
+
+/// What surrounds the particles.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stage {
+    /// The script's camera.
+    pub camera: Camera,
+    /// The background.
+    pub clear_color: Vec3,
+    /// How much of the bright light spreads; 0 for none.
+    pub bloom_strength: f32,
+    /// How far it spreads; 1 is usual.
+    pub bloom_radius: f32,
+    /// Whether light above white is compressed rather than clipped.
+    pub tone_map: bool,
+}
+
+/// One textured quad.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct Sprite {
+    /// Its centre.
+    pub position: Vec3,
+    /// Its full width.
+    pub size: f32,
+    /// With its curve applied.
+    pub color: [f32; 4],
+    /// For a streak, what is added to its length, as a vector along the velocity.
+    pub axis: Vec3,
+    /// Anticlockwise, in radians.
+    pub rotation: f32,
+    /// The particle's age in seconds.
+    pub age: f32,
+    /// Age over lifetime; 0 for a particle that lives for ever.
+    pub life: f32,
+    /// The cell of a flipbook, counted row by row from the top left.
+    pub cell: u32,
+    /// An index into [`Frame::looks`].
+    pub look: u32,
+}
+
+/// How colour meets what is behind it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Blend {
+    /// Covers it. Drawn back to front.
+    #[default]
+    Alpha,
+    /// Adds light to it. Drawn last, in any order.
+    Additive,
+}
+
+/// How a sprite is turned.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SpriteKind {
+    /// To face the camera.
+    #[default]
+    Billboard,
+    /// An OpenGL point, which the driver limits in size.
+    Point,
+    /// Stretched along its velocity.
+    Streak,
+    /// Lying in the XZ plane.
+    Flat,
+}
+
+/// What many sprites share.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Look {
+    /// Multiplies the colour. A ribbon shows its middle row across its width.
+    pub texture: Arc<Texture>,
+    /// How it meets the background.
+    pub blend: Blend,
+    /// Of no meaning for a ribbon.
+    pub kind: SpriteKind,
+    /// The distance from solid geometry over which it fades.
+    pub softness: f32,
+    /// Colours it, in place of texture times colour.
+    pub shader: Option<Arc<Shader>>,
+}
+
+impl Sprite {
+    #[inline]
+    pub(crate) fn transformed(self, transform: &Affine3A, scale: f32) -> Self {
+        let (position, axis) =
+            (transform.transform_point3(self.position), transform.transform_vector3(self.axis));
+        Self { position, axis, size: self.size * scale, ..self }
+    }
+}
+
+/// The one factor by which a transform changes sizes.
+pub(crate) fn mean_scale(transform: &Affine3A) -> f32 {
+    let axes = [transform.x_axis, transform.y_axis, transform.z_axis];
+    axes.iter().map(|axis| axis.length()).sum::<f32>() / 3.0
+}
+
+impl Frame {
+    /// Adds what another frame shows, moved by `transform`, so that both sort and draw as one.
+    pub fn append(&mut self, other: Self, transform: Affine3A) {
+        let (looks, points) = (self.looks.len() as u32, self.ribbon_points.len() as u32);
+        let scale = mean_scale(&transform);
+        let place = |sprite: &Sprite| Sprite {
+            look: sprite.look + looks,
+            ..sprite.transformed(&transform, scale)
+        };
+        self.time = self.time.max(other.time);
+        self.looks.extend(other.looks);
+        self.sprites.extend(other.sprites.iter().map(place));
+        self.ribbon_points.extend(other.ribbon_points.iter().map(place));
+        self.ribbons
+            .extend(other.ribbons.iter().map(|range| range.start + points..range.end + points));
+        for mut batch in other.meshes {
+            batch
+                .instances
+                .iter_mut()
+                .for_each(|instance| instance.transform = transform * instance.transform);
+            self.meshes.push(batch);
+        }
+    }
+
+    /// A sprite, or beyond them a ribbon point.
+    #[inline]
+    pub(crate) fn quad(&self, index: u32) -> &Sprite {
+        let index = index as usize;
+        self.sprites.get(index).unwrap_or_else(|| &self.ribbon_points[index - self.sprites.len()])
+    }
+}

@@ -1,0 +1,160 @@
+//! Pictures and shaders for sprites, and the pictures that are built in.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::{Arc, LazyLock};
+
+use glam::{Vec2, Vec3};
+use rustc_hash::FxBuildHasher;
+
+use crate::base::limits::Charge;
+use crate::sim::noise;
+
+pub(super) fn fingerprint(content: impl Hash) -> u64 {
+    FxBuildHasher.hash_one(content)
+}
+
+/// How a texture is cut into the cells of an animation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Flipbook {
+    /// Cells in a row.
+    pub columns: u32,
+    /// Rows of cells.
+    pub rows: u32,
+    /// Cells a second, in a loop. With `None` they play once over a particle's life.
+    pub fps: Option<f32>,
+}
+
+impl Default for Flipbook {
+    fn default() -> Self {
+        Self { columns: 1, rows: 1, fps: None }
+    }
+}
+
+impl Flipbook {
+    #[inline]
+    pub(crate) fn cell(&self, age: f32, life: f32) -> u32 {
+        let count = self.columns * self.rows;
+        // The nudge keeps a cell that starts exactly on a tick from starting a tick late.
+        match self.fps {
+            _ if count == 1 => 0,
+            Some(fps) => ((age * fps + 1e-4) as u64 % u64::from(count)) as u32,
+            None => ((life * count as f32 + 1e-4) as u32).min(count - 1),
+        }
+    }
+}
+
+/// An image.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Texture {
+    /// Equal for textures with equal pixels, as a key for caches.
+    pub id: u64,
+    /// In pixels.
+    pub width: u32,
+    /// In pixels.
+    pub height: u32,
+    /// sRGB with straight alpha, row by row from the top.
+    pub pixels: Vec<[u8; 4]>,
+    /// Whether every pixel has full alpha.
+    pub opaque: bool,
+    /// One cell, unless it is an animation.
+    pub flipbook: Flipbook,
+    _charge: Option<Charge>,
+}
+
+impl Texture {
+    pub(crate) fn new(
+        width: u32,
+        pixels: Vec<[u8; 4]>,
+        flipbook: Flipbook,
+        charge: Option<Charge>,
+    ) -> Arc<Self> {
+        let (id, height) =
+            (fingerprint((width, pixels.as_flattened())), pixels.len() as u32 / width);
+        let opaque = pixels.iter().all(|pixel| pixel[3] == u8::MAX);
+        Arc::new(Self { id, width, height, pixels, opaque, flipbook, _charge: charge })
+    }
+
+    /// White, with alpha from a function of the position, which runs from -1 to 1.
+    fn drawn(side: u32, alpha: impl Fn(Vec2) -> f32) -> Arc<Self> {
+        let place = |n: u32| {
+            (Vec2::new((n % side) as f32, (n / side) as f32) + 0.5) * 2.0 / side as f32 - 1.0
+        };
+        let pixel = |n| [255, 255, 255, (alpha(place(n)).clamp(0.0, 1.0) * 255.0).round() as u8];
+        Self::new(side, (0..side * side).map(pixel).collect(), Flipbook::default(), None)
+    }
+
+    /// A soft light with a bright core; the default.
+    pub fn glow() -> Arc<Self> {
+        static GLOW: LazyLock<Arc<Texture>> = LazyLock::new(|| {
+            Texture::drawn(128, |p| {
+                (1.0 - p.length_squared()).max(0.0).powi(2) / (1.0 + 5.0 * p.length_squared())
+            })
+        });
+        GLOW.clone()
+    }
+
+    /// A circle with a sharp edge.
+    pub fn disc() -> Arc<Self> {
+        static DISC: LazyLock<Arc<Texture>> =
+            LazyLock::new(|| Texture::drawn(128, |p| (1.0 - p.length()) * 48.0));
+        DISC.clone()
+    }
+
+    /// Opaque white.
+    pub fn square() -> Arc<Self> {
+        static SQUARE: LazyLock<Arc<Texture>> = LazyLock::new(|| Texture::drawn(1, |_| 1.0));
+        SQUARE.clone()
+    }
+
+    /// A sparkle with four long rays and four short ones.
+    pub fn star() -> Arc<Self> {
+        static STAR: LazyLock<Arc<Texture>> = LazyLock::new(|| {
+            let cross = |p: Vec2, length: f32| {
+                let reach = (1.0 - p.abs().max_element() / length).max(0.0);
+                reach.powf(1.5) * (-p.abs().min_element() / (0.012 + 0.06 * reach * reach)).exp()
+            };
+            let diagonal = Vec2::from_angle(std::f32::consts::FRAC_PI_4);
+            Texture::drawn(128, |p| {
+                let core =
+                    (-30.0 * p.length_squared()).exp() + 0.3 * (1.0 - p.length()).max(0.0).powi(3);
+                core + 1.2 * cross(p, 1.0) + 0.5 * cross(diagonal.rotate(p), 0.55)
+            })
+        });
+        STAR.clone()
+    }
+
+    /// A ragged puff.
+    pub fn smoke() -> Arc<Self> {
+        static SMOKE: LazyLock<Arc<Texture>> = LazyLock::new(|| {
+            Texture::drawn(128, |p| {
+                let octave = |n: i32| {
+                    noise::value(Vec3::from((p * 1.7 * 2_f32.powi(n), n as f32))) * 0.55_f32.powi(n)
+                };
+                let (billow, body): (f32, _) =
+                    ((0..4).map(octave).sum(), (1.0 - p.length_squared()).max(0.0));
+                body.powf(1.5) * (0.25 + 0.6 * body + 0.6 * billow)
+            })
+        });
+        SMOKE.clone()
+    }
+}
+
+/// GLSL that defines `vec4 shade(Sprite sprite)`.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Shader {
+    /// Equal for shaders with equal source, as a key for caches.
+    pub id: u64,
+    /// The file that it came from.
+    pub file: String,
+    /// Its text.
+    pub source: String,
+    _charge: Charge,
+}
+
+impl Shader {
+    pub(crate) fn new(file: String, source: String, charge: Charge) -> Arc<Self> {
+        Arc::new(Self { id: fingerprint(&source), file, source, _charge: charge })
+    }
+}
