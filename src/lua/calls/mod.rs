@@ -1,0 +1,53 @@
+//! The functions of the `dps` module, by chapter of the reference.
+
+mod forces;
+mod geometry;
+mod kernel;
+mod look;
+mod modding;
+mod objects;
+mod properties;
+mod script;
+mod sets;
+mod stage;
+mod state;
+
+use std::sync::LazyLock;
+
+use super::argument::Choice;
+use super::declare::Section;
+use crate::api::Mode;
+use crate::frame::{Blend, SpriteKind};
+use crate::sim::object::Action;
+use crate::sim::template::Distribution;
+
+pub static SECTIONS: LazyLock<Vec<Section>> = LazyLock::new(|| {
+    vec![
+        script::section(),
+        sets::section(),
+        state::section(),
+        forces::section(),
+        objects::shapes(),
+        objects::section(),
+        stage::section(),
+        look::section(),
+        geometry::section(),
+        kernel::section(),
+        modding::section(),
+    ]
+});
+
+/// Each family of constants, with its members.
+pub static CONSTANTS: LazyLock<Vec<(&str, Vec<&str>)>> = LazyLock::new(|| {
+    fn family<T: Choice>() -> (&'static str, Vec<&'static str>) {
+        (T::FAMILY, T::OPTIONS.iter().map(|(name, _)| *name).collect())
+    }
+    vec![
+        family::<Action>(),
+        family::<Distribution>(),
+        family::<look::BuiltIn>(),
+        family::<Blend>(),
+        family::<SpriteKind>(),
+        family::<Mode>(),
+    ]
+});

@@ -1,0 +1,183 @@
+//! Sets, handles and the iteration.
+
+use std::cell::Cell;
+
+use mlua::Table;
+
+use super::properties;
+use crate::base::error::Error;
+use crate::base::handle::Handle;
+use crate::lua::argument::{Answer, OrNil, Several};
+use crate::lua::bind;
+use crate::lua::declare::Section;
+use crate::lua::dispatch::Sets;
+use crate::lua::host::{Call, Outcome};
+use crate::lua::schedule::Topic;
+use crate::sim::world::SetKind;
+
+pub fn section() -> Section {
+    let mut s = Section::new(
+        "Sets",
+        "There are particle systems, force sets and object sets. A handle is an integer that is unique across all \
+         kinds and never reused. A force set or object set can serve several systems, and each behaves as if it had \
+         the set to itself.",
+    );
+    lifecycle(
+        &mut s,
+        SetKind::Particles,
+        ["GenParticleSystem(n) -> integer ...", "NewParticleSystem(ps)", "EndParticleSystem()"],
+        "local sparks = dps.GenParticleSystem()\ndps.NewParticleSystem(sparks)\ndps.NewParticles(100)\ndps.EndParticleSystem()",
+    );
+    lifecycle(
+        &mut s,
+        SetKind::Forces,
+        ["GenForceSet(n) -> integer ...", "NewForceSet(fs)", "EndForceSet()"],
+        "local air = dps.GenForceSet()\ndps.NewForceSet(air)\ndps.NewDamping(0.5)\ndps.EndForceSet()",
+    );
+    lifecycle(
+        &mut s,
+        SetKind::Objects,
+        ["GenObjectSet(n) -> integer ...", "NewObjectSet(os)", "EndObjectSet()"],
+        "local room = dps.GenObjectSet()\ndps.NewObjectSet(room)\ndps.NewPlane(0, -1, 0, 0, 1, 0, dps.KILL)\ndps.EndObjectSet()",
+    );
+    s.add("TimeIncrementf(dt)", "The time that one iteration covers; 1/60 unless set. With 0 an iteration does nothing. The script and each mod have their own.")
+        .example("dps.TimeIncrementf(1 / 240) -- slow motion")
+        .does(|dps, dt: f64| dps.time_increment(dt));
+    s.add("IterateParticles(ps, fs, os)", "One iteration of a system, and then its callbacks. Not allowed in a die, collide or mesh callback.")
+        .example("dps.IterateParticles(ps, fs, os)")
+        .runs(|call, sets: Sets| call.host.iterate(call.lua, call.owner, sets));
+    s.add(
+        "DrawParticleSystem(ps)",
+        "Draws a system, moved by the current matrix. Only in `\"draw\"`.",
+    )
+    .example("dps.On(\"draw\", function() dps.DrawParticleSystem(ps) end)")
+    .runs(|call, ps: Handle| {
+        let calls = call.context().record_particles(ps)?;
+        call.host.run_mesh_calls(call.lua, &calls)
+    });
+    s.add("MaxParticles(ps, n)", "A system's capacity; 1,000,000 unless set. Births in a full system are dropped and counted.")
+        .example("dps.MaxParticles(ps, 5000)")
+        .does(|dps, (ps, count): (Handle, u64)| dps.max_particles(ps, count as usize));
+    members(&mut s);
+    s
+}
+
+fn lifecycle(
+    s: &mut Section,
+    kind: SetKind,
+    [generate, open, end]: [&'static str; 3],
+    example: &'static str,
+) {
+    s.add(
+        generate,
+        "Makes `n` empty sets, or one, and returns their handles, which are consecutive.",
+    )
+    .example(example)
+    .does(move |dps, count: Option<u64>| {
+        dps.gen_sets(kind, count.unwrap_or(1) as usize).map(Several)
+    });
+    s.add(open, "Opens the set for adding; what it holds stays. It must be closed before the handler or the top level returns.")
+        .example(example)
+        .runs(move |call, set: Handle| Ok(call.context_here().open(kind, set)?));
+    s.add(end, "Closes the open set of this kind.")
+        .example(example)
+        .does(move |dps, ()| dps.end(kind));
+}
+
+fn members(s: &mut Section) {
+    s.add(
+        "Count(set) -> integer count",
+        "The number of members. A particle whose die callback is due is no longer one.",
+    )
+    .example("assert(dps.Count(ps) == 1)")
+    .does(|dps, set: Handle| dps.count(set));
+    s.add(
+        "Each(set) -> fun():integer iterator",
+        "Iterates over the members, oldest first. It is safe while they come and go, and does not visit newcomers.",
+    )
+    .example("for particle in dps.Each(ps) do dps.Kill(particle) end")
+    .runs(|call, set: Handle| {
+        let cursor = Cell::new(call.context().cursor(set)?);
+        Ok(bind::function(call, "Each", move |call, mut results| {
+            let context = call.host.context.try_borrow().map_err(|_| Error::misplaced("a set cannot be walked here"))?;
+            let mut place = cursor.get();
+            results.clear();
+            context.advance(&mut place).push(&mut results);
+            cursor.set(place);
+            Ok(results)
+        })?)
+    });
+    s.add("Clear(set)", "Empties a set, with no callbacks.")
+        .example("dps.Clear(ps)")
+        .does(|dps, set: Handle| dps.clear(set));
+    s.add("IsAlive(h) -> boolean alive", "Whether a handle names something that still exists.")
+        .example("if dps.IsAlive(p) then dps.Kill(p) end")
+        .runs(|call, OrNil(handle): OrNil<Handle>| {
+            Ok(handle.is_some_and(|handle| is_alive(call, handle)))
+        });
+    s.add(
+        "Get(h) -> table properties",
+        "The named properties of a particle, force or object. A particle has `position`, `velocity`, `color`, `age`, \
+         `lifetime`, `mass`, `size`, `rotation`, `spin` and `user`. A force or object has its parameters, and `enabled`. \
+         A `lifetime` or `max_radius` with no limit is nil.",
+    )
+    .example("assert(dps.Get(source).rate == 100)")
+    .runs(|call, handle: Handle| {
+        let values = call.context().get(handle)?;
+        Ok(properties::table(call.lua, values, !handle.is_particle())?)
+    });
+    s.add(
+        "Set(h, changes)",
+        "Changes named properties, all or none. A vector is `{x, y, z}` and a colour `{r, g, b [, a]}`. `false` lifts the \
+         limit of a `lifetime` or `max_radius`.",
+    )
+    .example("dps.Set(p, { velocity = { 0, 5, 0 }, color = { 1, 0.5, 0 } })")
+    .runs(|call, (handle, table): (Handle, Table)| {
+        let changes = properties::changes(&table)?;
+        Ok(call.context().set(handle, &changes.iter().map(|(name, value)| (&**name, *value)).collect::<Vec<_>>())?)
+    });
+    s.add(
+        "GetPosition(p) -> number x, number y, number z",
+        "A particle's position, with no table.",
+    )
+    .example("local x, y, z = dps.GetPosition(p)\ndps.Position3f(x, y + 1, z)")
+    .does(|dps, p: Handle| Ok(Several(dps.particle(p)?.position.to_array())));
+    s.add(
+        "GetVelocity(p) -> number x, number y, number z",
+        "A particle's velocity, with no table.",
+    )
+    .example("dps.Velocity3f(dps.GetVelocity(p))")
+    .does(|dps, p: Handle| Ok(Several(dps.particle(p)?.velocity.to_array())));
+    s.add(
+        "GetColor(p) -> number r, number g, number b, number a",
+        "A particle's colour, before any curve.",
+    )
+    .example("dps.Color4f(dps.GetColor(p))")
+    .does(|dps, p: Handle| Ok(Several(dps.particle(p)?.color.to_array())));
+    s.add("Remove(h)", "Removes whatever has a handle, at once and with no callback.")
+        .example("dps.Remove(source)")
+        .runs(remove);
+    s.add("Kill(p)", "The particle dies in its system's next iteration, die callback included.")
+        .example("dps.Kill(p)")
+        .does(|dps, p: Handle| dps.kill(p));
+}
+
+pub fn is_alive(call: &Call, handle: Handle) -> bool {
+    call.context().is_alive(handle) || call.host.schedule.borrow().contains(handle)
+}
+
+fn remove(call: &Call, handle: Handle) -> Outcome {
+    let (mut context, mut schedule) = (call.context(), call.host.schedule.borrow_mut());
+    if schedule.contains(handle) {
+        context.allow_change()?;
+        schedule.remove(handle);
+        return Ok(());
+    }
+    let is_set = !handle.is_particle() && context.count(handle).is_ok();
+    context.remove(handle)?;
+    if is_set {
+        schedule.remove_topic(&Topic::Deaths(handle));
+        schedule.remove_topic(&Topic::Impacts(handle));
+    }
+    Ok(())
+}

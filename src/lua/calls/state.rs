@@ -1,0 +1,157 @@
+//! The particle state.
+
+use glam::{Vec3, Vec4};
+use mlua::Function;
+
+use crate::api::Context;
+use crate::base::error::Result;
+use crate::base::handle::Handle;
+use crate::lua::argument::{Choice, Constant, OrNil};
+use crate::lua::declare::{Draft, Section};
+use crate::sim::event::Callback;
+use crate::sim::template::Distribution;
+
+impl Choice for Distribution {
+    const FAMILY: &str = "dps.Distribution";
+    const OPTIONS: &[(&str, Self)] = &[("NORMAL", Self::Normal), ("UNIFORM", Self::Uniform)];
+}
+
+/// The bodies that several setters share.
+impl Draft<'_> {
+    pub fn sets_vector(self, set: fn(&mut Context, Vec3) -> Result<()>) {
+        self.does(move |dps, xyz: (f32, f32, f32)| set(dps, xyz.into()));
+    }
+
+    fn sets_varying(self, set: fn(&mut Context, f32, f32) -> Result<()>) {
+        self.does(move |dps, (mean, dev): (f32, Option<f32>)| set(dps, mean, dev.unwrap_or(0.0)));
+    }
+
+    pub fn sets_callback(self, set: fn(&mut Context, Option<Callback>)) {
+        self.runs(move |call, OrNil(function): OrNil<Function>| {
+            let callback = function.map(|function| call.keep(function)).transpose()?;
+            set(&mut call.context(), callback);
+            Ok(())
+        });
+    }
+}
+
+pub fn section() -> Section {
+    let mut s = Section::new(
+        "Particle state",
+        "As in OpenGL, these set current state, which lasts until it is changed. `NewParticle` uses it, and a source \
+         keeps a copy from the moment that it was made. `dev` is a random deviation, 0 unless given. Colours are sRGB \
+         from 0 to 1, and a channel above 1 is brighter than white.",
+    );
+    attributes(&mut s);
+    s.add("Distribution(d)", "For deviations set from now on: `dps.NORMAL` (the default) reads one as a standard deviation, and `dps.UNIFORM` as half the width.")
+        .example("dps.Distribution(dps.UNIFORM)\ndps.PositionDev(5, 0, 5)")
+        .does(|dps, Constant(distribution)| Ok(dps.distribution(distribution)));
+    s.add(
+        "DieFunc(fn)",
+        "`fn(particle, ps, fs, os)` runs once when the particle dies, and can still read it. A callback starts with no \
+         set open and the default state, positioned at its particle. It may do anything but iterate.",
+    )
+    .example("dps.DieFunc(function(_, system)\n  dps.NewParticleSystem(system)\n  dps.NewParticles(20)\n  dps.EndParticleSystem()\nend)")
+    .sets_callback(Context::die_func);
+    s.add("CollideFunc(fn)", "`fn(particle, ps, fs, os)` runs once for each impact on a collider. Resting and sliding are not impacts.")
+        .example("dps.CollideFunc(function(particle) dps.Set(particle, { color = { 1, 0, 0 } }) end)")
+        .sets_callback(Context::collide_func);
+    s.add(
+        "Emitter(source, ps)",
+        "Each such particle carries a copy of that source along its path, natively. Births go to `ps`, or to its own \
+         system, during the carrier's iteration and among its objects.",
+    )
+    .example("dps.Emitter(source, ps)")
+    .does(|dps, (OrNil(source), ps): (OrNil<Handle>, Option<Handle>)| dps.emitter(source, ps));
+    s.add("LoadDefaults()", "Resets the particle state and the look.")
+        .example("dps.LoadDefaults()")
+        .does(|dps, ()| Ok(dps.load_defaults()));
+    let saving = "dps.PushState()\ndps.Sizef(2)\ndps.PopState()";
+    s.add("PushState()", "Saves the particle state and the look.")
+        .example(saving)
+        .does(|dps, ()| dps.push_state());
+    s.add("PopState()", "Restores what was last saved.")
+        .example(saving)
+        .does(|dps, ()| dps.pop_state());
+    s.add("LoadParticle(p)", "Sets the state to a particle's present attributes and look, with age 0 and no deviations, callbacks or emitter.")
+        .example("dps.LoadParticle(p)")
+        .does(|dps, p: Handle| dps.load_particle(p));
+    s.add(
+        "NewParticle() -> integer particle",
+        "Adds a particle to the open system. Returns its handle, or nil when the system is full.",
+    )
+    .example("dps.NewParticleSystem(ps)\ndps.Kill(dps.NewParticle())\ndps.EndParticleSystem()")
+    .does(|dps, ()| dps.new_particle());
+    s.add("NewParticles(n) -> integer added", "Adds `n` particles to the open system at native speed, and returns how many fitted.")
+        .example("dps.NewParticleSystem(ps)\nassert(dps.NewParticles(1000) == 1000)\ndps.EndParticleSystem()")
+        .does(|dps, count: u64| dps.new_particles(count));
+    s
+}
+
+fn attributes(s: &mut Section) {
+    s.add(
+        "Color4f(r, g, b, a)",
+        "The colour; white unless set. It also colours the geometry that follows.",
+    )
+    .example("dps.Color4f(1, 0.5, 0.1, 0.8)")
+    .does(|dps, rgba: (f32, f32, f32, f32)| dps.color(Vec4::from(rgba)));
+    s.add("Color3f(r, g, b)", "The colour, with alpha 1.")
+        .example("dps.Color3f(0.4, 0.6, 1)")
+        .sets_vector(|dps, rgb| dps.color(rgb.extend(1.0)));
+    s.add(
+        "RGBADev(r, g, b, a)",
+        "The deviation of each channel. No result is below 0, and no alpha above 1.",
+    )
+    .example("dps.RGBADev(0.1, 0.1, 0, 0)")
+    .does(|dps, rgba: (f32, f32, f32, f32)| dps.color_dev(Vec4::from(rgba)));
+    s.add(
+        "BrightnessDev(dev)",
+        "The deviation of one factor, about 1, on red, green and blue together.",
+    )
+    .example("dps.BrightnessDev(0.2)")
+    .does(|dps, dev: f32| dps.brightness_dev(dev));
+    s.add("Position3f(x, y, z)", "The position. Sources do not use it.")
+        .example("dps.Position3f(0, 2, 0)")
+        .sets_vector(Context::position);
+    s.add("Velocity3f(x, y, z)", "The velocity. A source adds its own to it.")
+        .example("dps.Velocity3f(0, 5, 0)")
+        .sets_vector(Context::velocity);
+    s.add("Velocity(x, y, z)", "A second name of `Velocity3f`.")
+        .example("dps.Velocity(1, 0, 0)")
+        .sets_vector(Context::velocity);
+    s.add("PositionDev(x, y, z)", "The position's deviation on each axis.")
+        .example("dps.PositionDev(1, 0, 1)")
+        .sets_vector(Context::position_dev);
+    s.add("VelocityDev(x, y, z)", "The velocity's deviation on each axis.")
+        .example("dps.VelocityDev(2, 2, 2)")
+        .sets_vector(Context::velocity_dev);
+    s.add("Acceleration3f(x, y, z)", "The particle's own constant acceleration.")
+        .example("dps.Acceleration3f(0, -1, 0)")
+        .sets_vector(Context::acceleration);
+    s.add("Agef(age, dev)", "The age at birth; 0 unless set.")
+        .example("dps.Agef(1, 0.5)")
+        .does(|dps, (age, dev): (f64, Option<f32>)| dps.age(age, dev.unwrap_or(0.0)));
+    s.add("Massf(mass, dev)", "The mass; 1 unless set. It is above 0, also after deviation.")
+        .example("dps.Massf(2, 0.5)")
+        .sets_varying(Context::mass);
+    s.add(
+        "Lifetimef(s, dev)",
+        "The lifetime; nil, the default, is for ever. A drawn lifetime is above 0.",
+    )
+    .example("dps.Lifetimef(3, 0.5)")
+    .does(|dps, (OrNil(seconds), dev): (OrNil<f32>, Option<f32>)| {
+        dps.lifetime(seconds, dev.unwrap_or(0.0))
+    });
+    s.add("Sizef(size, dev)", "The full width in world units; 0.1 unless set. It scales a `Mesh`, but not what a `MeshFunc` draws.")
+        .example("dps.Sizef(0.3, 0.1)")
+        .sets_varying(Context::size);
+    s.add("Rotationf(deg, dev)", "The rotation, anticlockwise. A mesh turns about its Z axis.")
+        .example("dps.Rotationf(0, 180)")
+        .sets_varying(Context::rotation);
+    s.add("Spinf(deg_per_s, dev)", "How fast the rotation changes.")
+        .example("dps.Spinf(0, 90)")
+        .sets_varying(Context::spin);
+    s.add("Userf(n)", "The script's own number, wide enough for a handle.")
+        .example("dps.Userf(source)")
+        .does(|dps, n: f64| dps.user(n));
+}

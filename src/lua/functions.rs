@@ -1,0 +1,60 @@
+//! The Lua functions that lower layers know only as tokens.
+
+use mlua::{Lua, Table, Value};
+
+use crate::sim::event::Callback;
+use crate::sim::world::Owner;
+
+pub struct Functions {
+    /// In Lua, since mlua can hold only so many references.
+    values: Table,
+    slots: Vec<Option<(Callback, Owner)>>,
+    free: Vec<usize>,
+    next_sweep: usize,
+}
+
+impl Functions {
+    pub fn new(lua: &Lua) -> mlua::Result<Self> {
+        Ok(Self {
+            values: lua.create_table()?,
+            slots: Vec::new(),
+            free: Vec::new(),
+            next_sweep: 64,
+        })
+    }
+
+    /// Keeps a function or coroutine for as long as its token, or a clone, is alive.
+    pub fn keep(&mut self, value: Value, owner: Owner) -> mlua::Result<Callback> {
+        if self.slots.len() - self.free.len() >= self.next_sweep {
+            self.sweep()?;
+            self.next_sweep = 64 + 2 * (self.slots.len() - self.free.len());
+        }
+        let index = self.free.last().copied().unwrap_or(self.slots.len());
+        self.values.raw_set(index + 1, value)?;
+        if self.free.pop().is_none() {
+            self.slots.push(None);
+        }
+        let callback = Callback::new(index as u64);
+        self.slots[index] = Some((callback.clone(), owner));
+        Ok(callback)
+    }
+
+    fn sweep(&mut self) -> mlua::Result<()> {
+        for (index, slot) in self.slots.iter_mut().enumerate() {
+            if slot.take_if(|(callback, _)| !callback.is_shared()).is_some() {
+                self.values.raw_set(index + 1, false)?;
+                self.free.push(index);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn owner(&self, id: u64) -> Option<Owner> {
+        Some(self.slots.get(id as usize)?.as_ref()?.1)
+    }
+
+    #[inline]
+    pub fn get(&self, id: u64) -> Option<(Value, Owner)> {
+        Some((self.values.raw_get(id + 1).ok()?, self.owner(id)?))
+    }
+}

@@ -1,0 +1,326 @@
+//! What the Lua side of one running effect keeps, and how its calls fail.
+
+use std::cell::{Cell, OnceCell, RefCell, RefMut};
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use mlua::{Function, Lua, Table, Value};
+
+use super::files::Folder;
+use super::functions::Functions;
+use super::mods::Mod;
+use super::native::{Exit, Heap};
+use super::options::{Emitted, Message, Options};
+use super::params::Params;
+use super::persist::Kept;
+use super::report;
+use super::schedule::Schedule;
+use super::script::Script;
+use super::watchdog::Watch;
+use crate::api::Context;
+use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
+use crate::base::limits::{Budget, Charge};
+use crate::sim::event::Callback;
+use crate::sim::kernel::Graph;
+use crate::sim::random::{Key, Stream};
+use crate::sim::world::Owner;
+
+/// Why a call from Lua did not return.
+#[derive(Debug)]
+pub enum Fault {
+    /// Becomes a string, with the place and the name of the call.
+    Refused(Error),
+    /// An error of the script's own, on its way up unchanged.
+    Raised(Value),
+    /// Suspends a `Start` coroutine for this many seconds.
+    Wait(f64),
+    Lua(mlua::Error),
+}
+
+pub type Outcome<T = ()> = Result<T, Fault>;
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+impl From<mlua::Error> for Fault {
+    fn from(error: mlua::Error) -> Self {
+        Self::Lua(error)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    Waiting,
+    Loading,
+    Loaded,
+    Failed,
+}
+
+/// The script, or one of its mods.
+pub struct Party {
+    /// `None` for the script.
+    pub as_mod: Option<Mod>,
+    pub folder: Folder,
+    pub standing: Standing,
+    pub globals: Option<Table>,
+    /// What a mod returned.
+    pub exports: Value,
+    pub persist: Option<Table>,
+    pub random: Stream,
+}
+
+impl Party {
+    pub fn name(&self) -> &str {
+        self.as_mod.as_ref().map_or("", |found| &found.name)
+    }
+}
+
+/// The error that is on its way up, as it was where it began.
+pub struct Origin {
+    pub error: Value,
+    pub traceback: Vec<String>,
+    pub blamed: Option<Owner>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Request {
+    Restart,
+    Quit(u8),
+}
+
+/// Where the time has gone since the effect was loaded.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timings {
+    /// Whole ticks, and the iterations within them.
+    pub ticks: Duration,
+    pub iterations: Duration,
+    /// Die and collide callbacks.
+    pub callbacks: Duration,
+    /// Recording frames.
+    pub frames: Duration,
+}
+
+/// What the sandbox's own code provides.
+pub struct Tools {
+    pub xpcall: Function,
+    /// The message handler that records an error's [`Origin`].
+    pub on_error: Function,
+    pub make_globals: Function,
+    /// The metatable that gives strings the running party's own additions to `string`.
+    pub string_fallback: Table,
+}
+
+pub struct Host {
+    pub script: Script,
+    pub options: Options,
+    pub watch: Arc<Watch>,
+    pub heap: Rc<Heap>,
+    pub tools: OnceCell<Tools>,
+    pub context: RefCell<Context>,
+    pub parties: RefCell<Vec<Party>>,
+    pub functions: RefCell<Functions>,
+    pub schedule: RefCell<Schedule>,
+    pub params: RefCell<Params>,
+    pub names: RefCell<BTreeMap<String, (Handle, Owner, Charge)>>,
+    /// The text of each file that was compiled, for showing the line at fault.
+    pub sources: RefCell<BTreeMap<String, Rc<[u8]>>>,
+    /// From the Lua state before this one.
+    pub kept: Kept,
+    /// Events for a game to take; `None` if nobody listens.
+    pub emitted: RefCell<Option<VecDeque<(Emitted, Charge)>>>,
+    /// The random numbers of the frame that is being drawn.
+    pub frame_random: RefCell<Option<Stream>>,
+    /// The kernel that is being recorded, and how many have been begun.
+    pub trace: RefCell<(Option<Graph>, i64)>,
+    pub symbol_metatable: OnceCell<Table>,
+    pub origin: RefCell<Option<Origin>>,
+    /// Where the running code is, if that is a place where `dps` may not be called.
+    pub sealed: Cell<Option<&'static str>>,
+    /// The `Start` coroutine that may wait now.
+    pub task: Cell<Option<*const std::ffi::c_void>>,
+    pub running: Cell<Owner>,
+    pub emit_depth: Cell<usize>,
+    /// Some mod has failed, and what it made is still to be taken out.
+    pub must_purge: Cell<bool>,
+    pub request: Cell<Option<Request>>,
+    pub duration: Cell<Option<f64>>,
+    pub prewarm: Cell<f64>,
+    pub timings: RefCell<Timings>,
+    /// The Lua state is being closed, with no watchdog, so no finalizer may run.
+    pub closing: Cell<bool>,
+}
+
+impl Host {
+    pub fn new(
+        lua: &Lua,
+        script: &Script,
+        options: &Options,
+        kept: Kept,
+        watch: &Arc<Watch>,
+        heap: Rc<Heap>,
+    ) -> mlua::Result<Self> {
+        let party = |as_mod: Option<Mod>| {
+            let name = as_mod.as_ref().map_or("", |found| &found.name);
+            Party {
+                folder: as_mod.as_ref().map_or(script.folder(), |found| found.folder.clone()),
+                random: name
+                    .bytes()
+                    .fold(Key::new(options.seed).with(0), |key, byte| key.with(byte.into()))
+                    .stream(),
+                as_mod,
+                standing: Standing::Waiting,
+                globals: None,
+                exports: Value::Nil,
+                persist: None,
+            }
+        };
+        let mods = super::mods::discover(script, &watch.budget).into_iter().map(Some);
+        Ok(Self {
+            script: script.clone(),
+            options: options.clone(),
+            watch: watch.clone(),
+            heap,
+            tools: OnceCell::new(),
+            context: Context::with_budget(options.seed, watch.budget.clone()).into(),
+            parties: RefCell::new(std::iter::once(None).chain(mods).map(party).collect()),
+            functions: Functions::new(lua)?.into(),
+            schedule: Schedule::new(&watch.budget).into(),
+            params: Params { given: options.params.clone(), ..Params::default() }.into(),
+            names: RefCell::default(),
+            sources: RefCell::default(),
+            kept,
+            emitted: RefCell::default(),
+            frame_random: RefCell::default(),
+            trace: RefCell::default(),
+            symbol_metatable: OnceCell::new(),
+            origin: RefCell::default(),
+            sealed: Cell::default(),
+            task: Cell::default(),
+            running: Cell::default(),
+            emit_depth: Cell::default(),
+            must_purge: Cell::default(),
+            request: Cell::default(),
+            duration: Cell::default(),
+            prewarm: Cell::default(),
+            timings: RefCell::default(),
+            closing: Cell::default(),
+        })
+    }
+
+    pub fn budget(&self) -> &Arc<Budget> {
+        &self.watch.budget
+    }
+
+    pub fn tools(&self) -> &Tools {
+        self.tools.get().expect("the sandbox is set up before any script runs")
+    }
+
+    pub fn say(&self, message: Message) {
+        (self.options.on_message)(message);
+    }
+
+    /// Runs `work` with `dps` closed to scripts. That is also what keeps code that Lua may run at
+    /// any moment, such as a finalizer, away from whatever is borrowed.
+    pub fn sealing<R>(&self, place: &'static str, work: impl FnOnce() -> R) -> R {
+        let before = self.sealed.replace(Some(place));
+        let result = work();
+        self.sealed.set(before);
+        result
+    }
+
+    /// Runs `work`, which calls back into Lua, and which a coroutine therefore cannot leave.
+    #[inline]
+    pub fn unable_to_wait<R>(&self, work: impl FnOnce() -> R) -> R {
+        let task = self.task.take();
+        let result = work();
+        self.task.set(task);
+        result
+    }
+
+    /// A party's random numbers, or the frame's while one is being drawn.
+    pub fn with_random<R>(&self, owner: Owner, draw: impl FnOnce(&mut Stream) -> R) -> Result<R> {
+        let busy = |_| Error::misplaced("a finalizer may not draw random numbers now");
+        match &mut *self.frame_random.try_borrow_mut().map_err(busy)? {
+            Some(stream) => Ok(draw(stream)),
+            None => Ok(draw(&mut self.parties.try_borrow_mut().map_err(busy)?[owner].random)),
+        }
+    }
+
+    /// The value to raise for a fault, where `prefix` starts a message of the engine's own.
+    pub fn raised(&self, lua: &Lua, fault: Fault, prefix: impl FnOnce() -> String) -> Value {
+        let cause = match fault {
+            Fault::Raised(error) => return error,
+            Fault::Refused(error) => error.to_string(),
+            Fault::Wait(_) => "it cannot wait here".into(),
+            Fault::Lua(mlua::Error::MemoryError(_)) => self.budget().out_of_memory().to_string(),
+            Fault::Lua(mlua::Error::SyntaxError { message, .. }) => {
+                return self.text(lua, &message);
+            }
+            Fault::Lua(error) => error.to_string(),
+        };
+        self.text(lua, &(prefix() + &cause))
+    }
+
+    fn text(&self, lua: &Lua, text: &str) -> Value {
+        self.heap.leniently(|| lua.create_string(text)).map_or(Value::Nil, Value::String)
+    }
+
+    /// How a function of the engine's, called `name`, ends for Lua.
+    #[inline]
+    pub fn exit(&self, lua: &Lua, name: &str, outcome: Outcome<mlua::MultiValue>) -> Exit {
+        match outcome {
+            Ok(values) => Exit::Return(values),
+            Err(Fault::Wait(seconds)) => {
+                Exit::Yield([Value::Number(seconds)].into_iter().collect())
+            }
+            Err(fault) => Exit::Raise(self.raised(lua, fault, || {
+                let parts =
+                    report::site(lua).into_iter().chain((!name.is_empty()).then(|| name.into()));
+                parts.map(|part| part + ": ").collect()
+            })),
+        }
+    }
+}
+
+/// One call of a `dps` function.
+pub struct Call<'a> {
+    pub lua: &'a Lua,
+    pub host: &'a Rc<Host>,
+    /// Whose `dps` table it came through.
+    pub owner: Owner,
+}
+
+impl Call<'_> {
+    /// The state machine, which must be let go before any of the script's code runs.
+    #[inline]
+    pub fn context(&self) -> RefMut<'_, Context> {
+        let mut context = self.host.context.borrow_mut();
+        context.act_as(self.owner);
+        context
+    }
+
+    /// As [`Self::context`], for a call whose place a later error may name.
+    pub fn context_here(&self) -> RefMut<'_, Context> {
+        let (site, mut context) = (report::site(self.lua), self.context());
+        context.set_site(site);
+        context
+    }
+
+    pub fn keep(&self, function: Function) -> Outcome<Callback> {
+        Ok(self.host.functions.borrow_mut().keep(Value::Function(function), self.owner)?)
+    }
+
+    /// The name and bytes of a file that must exist.
+    pub fn read(&self, file: &str) -> Result<(String, Arc<[u8]>)> {
+        let folder = self.host.parties.borrow()[self.owner].folder.clone();
+        let (name, bytes) =
+            (folder.name(file), self.host.script.files.read(&folder, file, self.host.budget())?);
+        Ok((name.clone(), bytes.ok_or_else(|| Error::file(name, "there is no such file"))?))
+    }
+}

@@ -1,0 +1,105 @@
+//! One Lua state, from its top level to its close. Each way in runs under the time limit.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mlua::Lua;
+
+use super::host::{Call, Host, Outcome};
+use super::native::MeteredLua;
+use super::options::{Message, Options};
+use super::persist::{Kept, Snapshot};
+use super::report::ScriptError;
+use super::sandbox;
+use super::schedule::Topic;
+use super::script::Script;
+use super::watchdog::Watch;
+use crate::api::Entry;
+use crate::base::error::Error;
+
+pub struct Runtime {
+    pub host: Rc<Host>,
+    state: MeteredLua,
+}
+
+impl Runtime {
+    /// A state in which nothing has run yet.
+    pub fn new(
+        script: &Script,
+        options: &Options,
+        kept: Kept,
+        watch: &Arc<Watch>,
+    ) -> Result<Self, ScriptError> {
+        let build = || {
+            let state = MeteredLua::new(sandbox::new_state()?, watch.clone())?;
+            let host =
+                Rc::new(Host::new(&state.lua, script, options, kept, watch, state.heap.clone())?);
+            sandbox::set_up(&state.lua, &host)?;
+            Ok(Self { host, state })
+        };
+        build().map_err(|error| match error {
+            mlua::Error::MemoryError(_) => watch.budget.out_of_memory().into(),
+            other => Error::file(script.name(), other).into(),
+        })
+    }
+
+    /// Runs the mods, the script and the `"loaded"` handlers.
+    pub fn load(&self) -> Result<(), ScriptError> {
+        let parties = self.host.parties.borrow().len();
+        for owner in (1..parties).chain([0]) {
+            self.enter(|lua, host| sandbox::load_party(&Call { lua, host, owner }))?;
+        }
+        self.enter(|lua, host| host.announce(lua, &Topic::Loaded, Entry::Handler, ()))
+    }
+
+    pub fn enter<R>(
+        &self,
+        work: impl FnOnce(&Lua, &Rc<Host>) -> Outcome<R>,
+    ) -> Result<R, ScriptError> {
+        let (lua, host) = (&self.state.lua, &self.host);
+        host.watch.start();
+        let result = host.watch.reaching(&self.state.main, || {
+            work(lua, host).map_err(|fault| host.report(lua, 0, fault))
+        });
+        host.watch.stop();
+        let warnings = host.context.borrow_mut().take_warnings();
+        warnings.into_iter().for_each(|warning| host.say(Message::Warning(warning)));
+        result
+    }
+
+    /// The `Persist()` tables as they are now, and those that this run never asked for.
+    pub fn kept(&self) -> Kept {
+        let parties = self.host.parties.borrow();
+        let tables: Vec<_> = parties
+            .iter()
+            .filter_map(|party| Some((party.name().to_owned(), party.persist.clone()?)))
+            .collect();
+        drop(parties);
+        let mut kept = self.host.kept.clone();
+        for (name, table) in tables {
+            let taken = self.enter(|lua, host| {
+                Ok(host.heap.leniently(|| Snapshot::of(lua, &table, host.budget()))?)
+            });
+            match &taken {
+                Ok(snapshot) if !snapshot.is_partial => {}
+                Ok(_) => self.warn(
+                    "Persist() keeps only plain data; functions and coroutines were left out"
+                        .into(),
+                ),
+                Err(error) => self.warn(format!("Persist() could not be saved: {}", error.message)),
+            }
+            kept.extend(taken.map(|snapshot| (name, snapshot)));
+        }
+        kept
+    }
+
+    fn warn(&self, warning: String) {
+        self.host.say(Message::Warning(warning));
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        self.host.closing.set(true);
+    }
+}

@@ -1,0 +1,192 @@
+//! Handlers and timers: what is to run, and when.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::api::TICK_RATE;
+use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
+use crate::base::limits::{Budget, Charge, MEMBERS};
+use crate::sim::event::Callback;
+
+/// Roughly what an entry takes, with its share of the maps.
+const ENTRY_BYTES: usize = 256;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    Update,
+    Draw,
+    Loaded,
+    Key,
+    Mouse,
+    MouseMove,
+    Param,
+    Own(Rc<str>),
+    Deaths(Handle),
+    Impacts(Handle),
+}
+
+impl Topic {
+    pub const BUILT_IN: [(&str, Self); 7] = [
+        ("update", Self::Update),
+        ("draw", Self::Draw),
+        ("loaded", Self::Loaded),
+        ("key", Self::Key),
+        ("mouse", Self::Mouse),
+        ("mousemove", Self::MouseMove),
+        ("param", Self::Param),
+    ];
+
+    pub fn named(name: &str) -> Result<Self> {
+        match Self::BUILT_IN.into_iter().find(|(known, _)| *known == name) {
+            Some((_, topic)) => Ok(topic),
+            None if name.contains(':') => Self::own(name),
+            None => {
+                Err(match Error::unknown("event", name, &Self::BUILT_IN.map(|(name, _)| name)) {
+                    Error::Unknown { kind, name, hint } => Error::Unknown {
+                        kind,
+                        name,
+                        hint: format!("{hint} (a script's own event has a colon in its name)"),
+                    },
+                    other => other,
+                })
+            }
+        }
+    }
+
+    pub fn own(name: &str) -> Result<Self> {
+        if !name.contains(':') || name.len() > 200 {
+            let expected = "a short event name with a colon, such as \"show:finale\"";
+            return Err(Error::invalid(
+                "name",
+                expected,
+                format!("{:?}", crate::base::error::abridged(name)),
+            ));
+        }
+        Ok(Self::Own(name.into()))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Timer {
+    /// A function, or a coroutine that is waiting.
+    pub callback: Callback,
+    /// In effect time.
+    pub due: f64,
+    pub period: Option<f64>,
+}
+
+/// The tick in which a timer runs, and its due time in microseconds, which orders it there.
+type Moment = (u64, u64);
+
+enum Entry {
+    Handler(Topic),
+    Timer(Moment),
+    /// A coroutine that is running now, between two waits.
+    Running,
+}
+
+pub struct Schedule {
+    handlers: BTreeMap<(Topic, Handle), Callback>,
+    timers: BTreeMap<(Moment, Handle), Timer>,
+    entries: FxHashMap<Handle, Entry>,
+    newest: Handle,
+    charge: Charge,
+}
+
+impl Schedule {
+    pub fn new(budget: &Arc<Budget>) -> Self {
+        let (handlers, timers, entries) = Default::default();
+        Self { handlers, timers, entries, newest: Handle(0), charge: budget.charge(0) }
+    }
+
+    pub fn contains(&self, handle: Handle) -> bool {
+        self.entries.contains_key(&handle)
+    }
+
+    pub fn timer_count(&self) -> usize {
+        self.entries.len() - self.handlers.len()
+    }
+
+    pub fn add_handler(&mut self, handle: Handle, topic: Topic, callback: Callback) -> Result<()> {
+        self.charge.try_grow(ENTRY_BYTES)?;
+        self.entries.insert(handle, Entry::Handler(topic.clone()));
+        self.handlers.insert((topic, handle), callback);
+        self.newest = handle;
+        Ok(())
+    }
+
+    /// Makes room for a timer, which [`Self::set_timer`] then sets.
+    pub fn add_timer(&mut self, handle: Handle) -> Result<()> {
+        Error::check_limit(self.timer_count() + 1, MEMBERS, "live timers")?;
+        self.charge.try_grow(ENTRY_BYTES)?;
+        self.entries.insert(handle, Entry::Running);
+        Ok(())
+    }
+
+    /// Sets a timer that has not been removed, for a tick after `now`.
+    pub fn set_timer(&mut self, handle: Handle, timer: Timer, now: u64) {
+        if let Some(entry) = self.entries.get_mut(&handle) {
+            let tick = (((timer.due - 1e-6) * TICK_RATE).ceil() as u64).max(now + 1);
+            let moment = (tick, (timer.due * 1e6).round() as u64);
+            *entry = Entry::Timer(moment);
+            self.timers.insert((moment, handle), timer);
+        }
+    }
+
+    /// The next timer of this tick. It stays alive until it is set again or removed.
+    pub fn take_due(&mut self, tick: u64) -> Option<(Handle, Timer)> {
+        let ((_, handle), timer) =
+            self.timers.first_entry().filter(|first| first.key().0.0 <= tick)?.remove_entry();
+        self.entries.insert(handle, Entry::Running);
+        Some((handle, timer))
+    }
+
+    pub fn remove(&mut self, handle: Handle) {
+        match self.entries.remove(&handle) {
+            Some(Entry::Handler(topic)) => _ = self.handlers.remove(&(topic, handle)),
+            Some(Entry::Timer(moment)) => _ = self.timers.remove(&(moment, handle)),
+            Some(Entry::Running) => {}
+            None => return,
+        }
+        self.charge.shrink(ENTRY_BYTES);
+    }
+
+    pub fn remove_where(&mut self, is_gone: impl Fn(&Callback) -> bool) {
+        let handlers = self.handlers.iter().filter(|(_, callback)| is_gone(callback));
+        let timers = self.timers.iter().filter(|(_, timer)| is_gone(&timer.callback));
+        let gone: Vec<_> = handlers
+            .map(|((_, handle), _)| *handle)
+            .chain(timers.map(|((_, handle), _)| *handle))
+            .collect();
+        gone.into_iter().for_each(|handle| self.remove(handle));
+    }
+
+    pub fn remove_topic(&mut self, topic: &Topic) {
+        let mut rest = self.present();
+        while self.next_handler(topic, &mut rest).is_some() {
+            self.remove(Handle(rest.start.0 - 1));
+        }
+    }
+
+    /// The handles that the handlers of this moment lie in, as a cursor for [`Self::next_handler`].
+    pub fn present(&self) -> std::ops::Range<Handle> {
+        Handle(0)..Handle(self.newest.0 + 1)
+    }
+
+    /// The next handler's function, skipping those that have gone and those added since.
+    #[inline]
+    pub fn next_handler(&self, topic: &Topic, rest: &mut std::ops::Range<Handle>) -> Option<u64> {
+        let ((_, handle), callback) =
+            self.handlers.range((topic.clone(), rest.start)..(topic.clone(), rest.end)).next()?;
+        rest.start = Handle(handle.0 + 1);
+        Some(callback.id())
+    }
+
+    pub fn has_handlers(&self, topic: &Topic) -> bool {
+        self.next_handler(topic, &mut self.present()).is_some()
+    }
+}
