@@ -1,7 +1,71 @@
+//! A particle engine that Lua drives.
+//!
+//! - A `Script` is an effect's source, and an `Effect` is one running instance of it.
+//! - A [`Context`] is the same state machine with no Lua.
+//! - Either records a [`frame::Frame`] of plain data, which a `Renderer` draws with glium, or which
+//!   any other renderer can read.
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | none | [`Context`], [`forces`], [`shapes`] and [`frame`] |
+//! | `lua` | `Script` and `Effect` |
+//! | `render` | `Renderer` |
+//! | `cli` (default) | both, and the `dps-run` program |
+
+#![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
+// Each layer has parts that only those above it use.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod api;
 mod base;
-mod frame;
+#[cfg(feature = "cli")]
+mod cli;
+pub mod frame;
 mod geometry;
+#[cfg(feature = "cli")]
+mod host;
 #[cfg(feature = "lua")]
 mod lua;
+#[cfg(feature = "render")]
+mod render;
+#[cfg(feature = "cli")]
+mod runner;
 mod sim;
+
+pub use glam;
+#[cfg(feature = "render")]
+pub use glium;
+
+pub use self::api::{Context, Curve};
+pub use self::base::error::{Error, Result};
+pub use self::base::handle::Handle;
+pub use self::base::property::Value;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use self::cli::main as run_cli;
+#[cfg(feature = "lua")]
+pub use self::lua::{Datum, Effect, Emitted, Message, Options, Script, ScriptError};
+#[cfg(feature = "render")]
+pub use self::render::{RenderError, Renderer};
+pub use self::sim::event::{Callback, Contact, Event, EventKind};
+pub use self::sim::object::Action;
+pub use self::sim::particle::Particle;
+pub use self::sim::template::Distribution;
+pub use self::sim::world::SetKind;
+
+/// The forces that [`Context::new_force`] takes. Their fields are the properties that
+/// [`Context::set`] changes later.
+pub mod forces {
+    pub use crate::sim::force::{
+        Damping, Explosion, Falloff, Follow, Force, Gravitate, Gravity, Jet, KillOld, KillSlow,
+        MatchVelocity, OrbitLine, OrbitPoint, RandomAccel, RandomDisplace, RandomVelocity, Restore,
+        SpeedLimit, TargetColor, TargetSize, TargetVelocity, Tornado, Turbulence, Vortex, Wind,
+    };
+}
+
+/// The shapes that [`Context::new_object`] takes.
+pub mod shapes {
+    pub use crate::geometry::{
+        Cone, Cube, Cylinder, Disc, Plane, Rectangle, Shape, Sphere, Triangle,
+    };
+}

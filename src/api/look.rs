@@ -53,7 +53,7 @@ impl Style {
     #[inline]
     pub fn of(kind: &Kind) -> &Self {
         static PLAIN: LazyLock<Style> = LazyLock::new(Style::default);
-        let look = kind.as_ref().and_then(|traits| traits.look.as_ref()?.downcast_ref());
+        let look = kind.as_ref().and_then(|traits| traits.look.as_ref()?.downcast_ref::<Self>());
         look.unwrap_or_else(|| &PLAIN)
     }
 

@@ -213,7 +213,7 @@ impl Effect {
     /// Runs the `"draw"` handlers, and adds what they draw to `frame`, moved by the transform.
     /// The frame takes this effect's [`stage`](Frame::stage).
     pub fn draw(&mut self, frame: &mut Frame) -> Result<(), ScriptError> {
-        let own = self.record(self.lead as f32, Overlay::default())?;
+        let own = self.record(self.lead(), Overlay::default())?;
         frame.stage = own.stage;
         frame.append(own, self.transform);
         Ok(())
@@ -365,6 +365,19 @@ impl Effect {
 
     pub(crate) fn duration(&self) -> Option<f64> {
         self.host(|host| host.duration.get()).flatten()
+    }
+
+    /// How far the last tick is ahead of the clock, as a share of a tick.
+    pub(crate) fn lead(&self) -> f32 {
+        self.lead as f32
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    pub(crate) fn takes_mouse(&self) -> bool {
+        self.host(|host| host.schedule.borrow().has_handlers(&Topic::Mouse)) == Some(true)
     }
 
     pub(crate) fn exit_code(&self) -> Option<u8> {

@@ -1,6 +1,6 @@
 //! The files of an effect: confined to their folder, read once, and remembered for reloading.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
 use std::io::ErrorKind;
@@ -70,11 +70,14 @@ type Content = Option<Arc<[u8]>>;
 /// Every path that an effect has looked at. Restarts and further instances get the same bytes, so
 /// they are not touched by a save that has not been taken up.
 #[derive(Debug, Default)]
-pub struct Files(Mutex<BTreeMap<PathBuf, (Stamp, Content)>>);
+pub struct Files {
+    on_disk: Mutex<BTreeMap<PathBuf, (Stamp, Content)>>,
+    bundled: Mutex<BTreeSet<String>>,
+}
 
 impl Files {
     fn seen(&self) -> MutexGuard<'_, BTreeMap<PathBuf, (Stamp, Content)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.on_disk.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn remember(&self, path: &Path, stamp: Stamp, content: Content) {
@@ -108,9 +111,10 @@ impl Files {
         let parts = confine(name).ok_or_else(outside)?;
         match &folder.root {
             Root::Nowhere => Ok(None),
-            Root::Bundled(bundle) => {
-                Ok(bundle.get_file(parts.join("/")).map(|file| file.contents().into()))
-            }
+            Root::Bundled(bundle) => Ok(bundle.get_file(parts.join("/")).map(|file| {
+                self.bundled.lock().unwrap_or_else(PoisonError::into_inner).insert(parts.join("/"));
+                file.contents().into()
+            })),
             Root::Disk(root) => {
                 self.fetch(&root.join(PathBuf::from_iter(&parts)), &label, budget, || {
                     let path =
@@ -159,6 +163,10 @@ impl Files {
         let content = Arc::from(content.map_err(|error| Error::file(label, error))?);
         self.remember(&path, stamp, Some(Arc::clone(&content)));
         Ok(Some(content))
+    }
+
+    pub fn bundled(&self) -> BTreeSet<String> {
+        self.bundled.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {

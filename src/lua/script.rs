@@ -96,6 +96,10 @@ impl Script {
         self.files.changed(closely)
     }
 
+    pub(crate) fn bundled_files_used(&self) -> impl IntoIterator<Item = String> {
+        self.files.bundled()
+    }
+
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
         self.files.paths()
     }

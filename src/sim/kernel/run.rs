@@ -80,6 +80,7 @@ fn apply(op: Op, inputs: [Input; 3], count: usize, out: &mut Lanes) {
         ($($op:ident)+ => |$lane:ident| $a:expr, $b:expr, $c:expr) => {
             match op {
                 $(Op::$op => for_lanes!(count, |$lane| out[$lane] = Op::$op.eval($a, $b, $c)),)+
+                #[allow(unreachable_patterns, reason = "one use lists every operation")]
                 _ => unreachable!("{op:?} was compiled with other operands"),
             }
         };

@@ -1,0 +1,45 @@
+-- The burst of the classic OpenGL tutorials, with their figures. It repeats, and e starts it again.
+
+local count = dps.Param("count", 1000, { min = 1, max = 20000 })
+local color = dps.Param("color", { 0.882, 0.552, 0.211 })
+local size = dps.Param("size", 4.0, { min = 0.5, max = 12 })
+
+local LIFETIME = 1.67
+local sparks, templates = dps.GenParticleSystem(), dps.GenObjectSet()
+dps.Name(sparks, "sparks")
+
+dps.Texture(dps.LoadTexture("assets/spark.bmp"))
+dps.Blend(dps.ADDITIVE)
+dps.Color3f(table.unpack(color))
+dps.ColorOverLife({ { 1, 1, 1, 1 }, { 1, 1, 1, 0 } })
+dps.Sizef(size)
+dps.Lifetimef(LIFETIME)
+dps.Acceleration3f(36, -288, 0)
+dps.NewObjectSet(templates)
+  local origin = dps.NewSphere(0, 50, 0,  0, 0,  dps.SOURCE, 0, 0, 0) -- a point sprays every way
+dps.EndObjectSet()
+
+local timer
+local function burst()
+  dps.Clear(sparks)
+  -- A source's speeds are normal and these are to be even, so each is set by hand.
+  for _ = 1, count do
+    dps.Set(origin, { speed = 12 + 48 * math.random() })
+    dps.Burst(origin, sparks, 1)
+  end
+  if dps.IsAlive(timer) then dps.Remove(timer) end
+  timer = dps.After(LIFETIME, burst)
+  dps.Emit("burst:start")
+end
+burst()
+
+dps.LookAt(0, 0, 150,  0, 0, 0)
+dps.Perspective(45)
+dps.Bloom(0.7)
+dps.ToneMap(true)
+
+dps.On("key", function(key, pressed)
+  if key == "e" and pressed then burst() end
+end)
+dps.On("update", function() dps.IterateParticles(sparks) end)
+dps.On("draw", function() dps.DrawParticleSystem(sparks) end)

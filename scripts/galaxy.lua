@@ -1,0 +1,64 @@
+-- A spiral galaxy. Each star keeps to an ellipse, and the ellipses are turned a little more the
+-- larger they are. Where they crowd there is an arm, which stays while the stars pass through it.
+
+local count = dps.Param("count", 45000, { min = 1000, max = 1000000 })
+local twist = dps.Param("twist", 0.8, { min = 0, max = 2 })
+local oval = dps.Param("oval", 0.2, { min = 0, max = 0.5 })
+
+local k = dps.kernel
+local stars = dps.GenParticleSystem()
+local birth, orbits = dps.GenForceSet(2)
+dps.Name(stars, "stars") dps.Name(orbits, "air")
+dps.MaxParticles(stars, count + 2000)
+
+-- This kernel runs once, to give each star its orbit. `user` is its radius, and `mass`, which
+-- nothing else here uses, its phase.
+dps.NewForceSet(birth)
+  dps.NewKernel(function(p)
+    local radius = -1.75 * k.log(k.max(k.random() * k.random(), 1e-4)) + 0.05
+    p.user, p.mass = radius, 1 + 2 * math.pi * k.random()
+    p.y = k.normal() * (0.07 + 0.45 * k.exp(-radius ^ 2 / 2.5))
+    local young = k.smoothstep(0.8, 4.5, radius)
+    p.r, p.g, p.b = p.r * k.mix(1, 0.42, young), p.g * k.mix(0.72, 0.62, young), p.b * k.mix(0.42, 1.15, young)
+  end)
+dps.EndForceSet()
+
+dps.NewForceSet(orbits)
+  local motion = dps.NewKernel(function(p, _, u)
+    local radius = p.user
+    local phase = p.mass + p.time * 0.9 / (radius + 0.8)
+    local squash = u.oval * k.smoothstep(0.3, 2, radius)
+    local along, across = radius * (1 + squash) * k.cos(phase), radius * (1 - squash) * k.sin(phase)
+    local tilt = 0.04 * p.time - u.twist * radius
+    p.x, p.z = along * k.cos(tilt) - across * k.sin(tilt), along * k.sin(tilt) + across * k.cos(tilt)
+    -- Stars shine brightest as they pass through an arm.
+    local arm = (0.5 + 0.5 * k.sin(2 * phase)) ^ 3
+    p.a = k.mix(0.45, 0.16 + 0.84 * arm, k.smoothstep(0.8, 2.5, radius)) * k.smoothstep(13, 7, radius)
+  end, { twist = twist, oval = oval })
+dps.EndForceSet()
+
+dps.Blend(dps.ADDITIVE)
+dps.Sprite(dps.POINT)
+dps.NewParticleSystem(stars)
+  local light = 1.5 * math.sqrt(45000 / count) -- so that the whole is as bright for any count
+  dps.Color3f(light, light, light) dps.BrightnessDev(0.35) dps.Sizef(0.05 * math.sqrt(light), 0.015)
+  dps.NewParticles(count)
+  dps.Color3f(4.5, 1.3, 1.5) dps.Sizef(0.13, 0.05) -- nurseries of pink gas
+  dps.NewParticles(500)
+  dps.Color3f(0.11, 0.1, 0.12) dps.Sizef(0.9, 0.2) -- the haze of all the stars that are too faint to see
+  dps.NewParticles(900)
+dps.EndParticleSystem()
+dps.IterateParticles(stars, birth)
+dps.IterateParticles(stars, orbits)
+
+dps.LookAt(0, 10.5, 13,  0, -0.9, 0)
+dps.ClearColor(0.006, 0.006, 0.02)
+dps.Bloom(0.9, 1.5)
+dps.ToneMap(true)
+
+-- With this handler, the panel changes uniforms while the galaxy keeps turning.
+dps.On("param", function(name, value)
+  if name == "count" then dps.Restart() else dps.Set(motion, { [name] = value }) end
+end)
+dps.On("update", function() dps.IterateParticles(stars, orbits) end)
+dps.On("draw", function() dps.DrawParticleSystem(stars) end)

@@ -1,0 +1,40 @@
+-- The flame of a classic tutorial, with its figures. `fire` and `torches` share it.
+
+local flame = {}
+
+local k = dps.kernel
+
+--- Adds the flame's motion to the open force set.
+---@param speed number at birth; it grows as life runs out
+---@return integer force
+function flame.motion(speed)
+  return dps.NewKernel(function(p, _, u)
+    local left = 1 - p.age / p.lifetime
+    local sideways, up = 12 * k.normal(), 6 -- drawn anew in each step
+    local scale = u.speed / k.sqrt(k.max(left, 0.1)) / k.sqrt(sideways ^ 2 + up ^ 2)
+    p.vx, p.vy, p.vz = sideways * scale, up * scale, 0
+  end, { speed = speed })
+end
+
+--- Sets the particle state for a flame's source.
+---@param size number
+---@param glow number how much light each particle gives
+---@param green boolean
+function flame.look(size, glow, green)
+  dps.Blend(dps.ADDITIVE)
+  dps.Texture(dps.SMOKE)
+  dps.Rotationf(0, 180)
+  dps.Spinf(0, 90)
+  dps.Color3f(glow, glow, glow)
+  dps.Lifetimef(1.67, 0.67)
+  dps.Sizef(size, size / 5)
+  dps.SizeOverLife({ 1, 0 })
+  dps.ColorOverLife(function(life)
+    local t = 1 - life
+    local r, g, b, a = t, -(1 / (t - 2)) ^ 7, (1 - t) ^ 2, 1.2 - (t + 0.5) ^ -15
+    if green then r, g = g, r end
+    return r, g, b, math.min(a, 1)
+  end)
+end
+
+return flame

@@ -1,0 +1,63 @@
+-- A smoking rocket. It is one particle with a mesh. Two sources are moved to its nozzle and aimed
+-- backward with Set, and travel there during the iteration, so the smoke has no gaps.
+
+local smoke_rate = dps.Param("smoke", 55, { min = 0, max = 300 })
+local pace = dps.Param("pace", 0.75, { min = 0.1, max = 2 })
+
+local rocket, exhaust = dps.GenParticleSystem(2)
+local air, nozzle = dps.GenForceSet(), dps.GenObjectSet()
+dps.Name(exhaust, "exhaust") dps.Name(air, "air")
+
+-- A figure of eight.
+local function course(time)
+  local t = pace * time
+  return 10 * math.sin(t), 3.8 * math.sin(2 * t), 3 * math.cos(t)
+end
+
+dps.NewForceSet(air) dps.NewWind(0, 0.25, 0, 2.5) dps.NewTurbulence(1.6, 1.5) dps.EndForceSet()
+
+local x0, y0, z0 = course(0)
+dps.NewObjectSet(nozzle)
+  dps.Texture(dps.SMOKE) dps.Rotationf(0, 180) dps.Spinf(0, 30) dps.BrightnessDev(0.1)
+  dps.Sizef(1, 0.2) dps.SizeOverLife(function(t) return 0.45 + 2.2 * t ^ 0.6 end) dps.Lifetimef(3.4, 0.4)
+  dps.ColorOverLife({ { 0, { 1.3, 0.6, 0.2, 0 } }, { 0.04, { 1.2, 0.7, 0.4, 0.9 } }, { 0.14, { 0.85, 0.82, 0.85, 0.85 } },
+    { 1, { 0.45, 0.5, 0.65, 0 } } })
+  local smoke = dps.NewDisc(x0, y0, z0,  -1, 0, 0,  0, 0.1,  dps.SOURCE, smoke_rate, 2, 0.5)
+  dps.Blend(dps.ADDITIVE) dps.Sizef(0.75, 0.15) dps.SizeOverLife({ 1, 0.3 }) dps.Lifetimef(0.16, 0.04)
+  dps.ColorOverLife({ { 0.8, 0.8, 0.9 }, { 1.2, 0.6, 0.15 }, { 1, 0.2, 0, 0 } })
+  local fire = dps.NewDisc(x0, y0, z0,  -1, 0, 0,  0, 0.08,  dps.SOURCE, 400, 4, 1)
+dps.EndObjectSet()
+dps.Set(smoke, { spread = 25 })
+
+dps.LoadDefaults()
+dps.Mesh(dps.NewMesh(function()
+  local function ellipsoid(z, width, height, length)
+    dps.PushMatrix() dps.Translatef(0, 0, z) dps.Scalef(width, height, length) dps.SolidSphere(1) dps.PopMatrix()
+  end
+  dps.Color3f(0.95, 0.95, 0.92) ellipsoid(1.15, 0.36, 0.36, 1.2)
+  dps.Color3f(0.2, 0.6, 0.9) ellipsoid(1.45, 0.375, 0.15, 0.15)
+  dps.Color3f(0.9, 0.18, 0.14) ellipsoid(0.35, 0.7, 0.05, 0.35) ellipsoid(0.35, 0.05, 0.7, 0.35)
+  dps.Translatef(0, 0, 1.95) dps.SolidCone(0.28, 0.65)
+end))
+dps.MeshRoll(true) dps.Sizef(1) dps.Position3f(x0, y0, z0)
+dps.NewParticleSystem(rocket)
+  local craft = dps.NewParticle()
+dps.EndParticleSystem()
+
+dps.Prewarm(4)
+dps.LookAt(0, 0, 21,  0, 0, 0)
+dps.ClearColor(0.07, 0.13, 0.28)
+dps.Bloom(0.3)
+dps.ToneMap(true)
+
+dps.On("update", function(dt)
+  local x, y, z = course(dps.GetTime())
+  local px, py, pz = dps.GetPosition(craft)
+  dps.Set(craft, { velocity = { (x - px) / dt, (y - py) / dt, (z - pz) / dt } })
+  for _, source in ipairs { smoke, fire } do
+    dps.Set(source, { center = { x, y, z }, normal = { px - x, py - y, pz - z } })
+  end
+  dps.IterateParticles(rocket)
+  dps.IterateParticles(exhaust, air, nozzle)
+end)
+dps.On("draw", function() dps.DrawParticleSystem(rocket) dps.DrawParticleSystem(exhaust) end)

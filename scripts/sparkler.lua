@@ -1,0 +1,53 @@
+-- A sparkler, the simplest of effects: births at a point, a velocity that is uniform on each axis,
+-- a normal lifetime, gravity, and alpha that fades.
+
+local rate = dps.Param("rate", 900, { min = 0, max = 10000 })
+local speed = dps.Param("speed", 2.6, { min = 0.1, max = 8 })
+local color = dps.Param("color", { 1.9, 1.15, 0.45 })
+
+local sparks, forces, objects = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
+dps.Name(sparks, "sparks") dps.Name(forces, "air")
+
+dps.NewForceSet(forces)
+  dps.NewGravity(0, -1.1, 0)
+  dps.NewDamping(0.5)
+dps.EndForceSet()
+
+dps.NewObjectSet(objects)
+  dps.Blend(dps.ADDITIVE)
+  dps.Color3f(table.unpack(color))
+  dps.Lifetimef(3, 0.6)
+  dps.BrightnessDev(0.3)
+  dps.ColorOverLife(function(t) return 1, 1 - 0.7 * t, 1 - t, (1 - t) ^ 2 end)
+  dps.Sprite(dps.STREAK, 0.1)
+  dps.Sizef(0.045, 0.012)
+  dps.Distribution(dps.UNIFORM) -- for the deviations that are set from here on
+  dps.VelocityDev(speed, speed, speed)
+  dps.NewSphere(0, 0, 0,  0, 0,  dps.SOURCE, rate, 0, 0)
+
+  -- Brief stars that crackle round the tip.
+  dps.Sprite(dps.BILLBOARD) dps.Texture(dps.STAR)
+  dps.Sizef(0.55, 0.35) dps.Rotationf(0, 180) dps.Lifetimef(0.14, 0.08)
+  dps.NewSphere(0, 0, 0,  0, 2.2,  dps.SOURCE, rate / 4, 1, 0)
+dps.EndObjectSet()
+
+local wire = dps.NewMesh(function()
+  dps.Rotatef(20, 0, 0, 1)
+  dps.Translatef(0, -3, 0)
+  dps.Scalef(0.05, 6, 0.05)
+  dps.Color3f(0.5, 0.4, 0.35)
+  dps.SolidCube(1)
+end)
+
+dps.Prewarm(2)
+dps.LookAt(0, 0, 9.5,  0, -0.5, 0)
+dps.ClearColor(0.02, 0.015, 0.025)
+dps.Bloom(0.7)
+dps.ToneMap(true)
+
+dps.On("update", function() dps.IterateParticles(sparks, forces, objects) end)
+dps.On("draw", function()
+  dps.DrawParticleSystem(sparks)
+  dps.Color3f(1, 1, 1)
+  dps.DrawMesh(wire)
+end)

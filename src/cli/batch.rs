@@ -1,0 +1,123 @@
+//! `sim` and `check`: running a script with no OpenGL.
+
+use std::io::Write;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::arguments::Sim;
+use super::dump::Dump;
+use crate::base::error::Error;
+use crate::base::lanes;
+use crate::host::{Failure, Result};
+use crate::lua::{Effect, Kept, Overlay};
+use crate::runner::{Launch, Worker};
+
+const CHECK_TICKS: u32 = 300;
+
+/// Runs a job on the effect's thread, which is given up if it cannot be interrupted.
+fn supervise<R: Send + 'static>(
+    launch: Launch,
+    job: impl FnOnce(Effect) -> Result<R> + Send + 'static,
+) -> Result<R> {
+    let worker = Worker::start(launch, 1, |effect, reports| _ = reports.send(job(effect)))?;
+    worker.wait(|| false)?.unwrap_or(Err(Failure::Status(1)))
+}
+
+fn exit_status(effect: &Effect) -> Result<()> {
+    effect
+        .exit_code()
+        .filter(|status| *status != 0)
+        .map_or(Ok(()), |status| Err(Failure::Status(status)))
+}
+
+pub fn sim(mut launch: Launch, sim: Sim) -> Result<()> {
+    launch.setup.draws = false;
+    let (dump, threads) = (sim.dump.as_deref().map(Dump::new).transpose()?, launch.threads);
+    supervise(launch, move |mut effect| {
+        let started = Instant::now();
+        let loaded = effect.load(Kept::new());
+        Failure::check_params(&effect.param_problems())?;
+        loaded?;
+        let (load_time, mut ticks) = (started.elapsed(), 0);
+        while ticks < sim.ticks && effect.exit_code().is_none() {
+            effect.tick()?;
+            ticks += 1;
+        }
+        if sim.stats {
+            _ = writeln!(std::io::stderr(), "{}", stats(&effect, ticks, threads, load_time));
+        }
+        dump.and_then(|dump| effect.context(|context| dump.write(context))).transpose()?;
+        exit_status(&effect)
+    })
+}
+
+fn stats(effect: &Effect, ticks: u64, threads: usize, load_time: Duration) -> serde_json::Value {
+    let (stats, time) = (effect.stats(), effect.timings());
+    let per_tick =
+        |time: Duration| (time.as_nanos() / u128::from(effect.ticks().max(1))) as f64 / 1e6;
+    json!({
+        "ticks": ticks,
+        "particles": stats.particles,
+        "dropped": stats.dropped,
+        "lost": stats.lost,
+        "systems": stats.systems,
+        "forces": stats.forces,
+        "objects": stats.objects,
+        "memory_bytes": stats.memory,
+        "threads": threads,
+        "simd": lanes::width_name(),
+        "load_ms": load_time.as_micros() as f64 / 1e3,
+        "tick_ms": {
+            "total": per_tick(time.ticks),
+            "simulation": per_tick(time.iterations),
+            "callbacks": per_tick(time.callbacks),
+            "script": per_tick(time.ticks.saturating_sub(time.iterations + time.callbacks)),
+        },
+    })
+}
+
+/// Checks them all, and fails if any does. A `--set` name need only suit one of them.
+pub fn check<'a>(scripts: impl Iterator<Item = (&'a Path, Result<Launch>)>) -> Result<()> {
+    let (mut status, mut strays) = (0, None::<Vec<Error>>);
+    for (path, launch) in scripts {
+        match launch.and_then(|launch| supervise(launch, check_one)) {
+            Ok(own) => {
+                let name = |error: &Error| {
+                    if let Error::Unknown { name, .. } = error { Some(name.clone()) } else { None }
+                };
+                let earlier = strays.get_or_insert(own.clone());
+                earlier.retain(|stray| own.iter().any(|other| name(other) == name(stray)));
+                _ = writeln!(std::io::stderr(), "{}: ok", path.display());
+            }
+            Err(failure) => {
+                (status, strays) = (status.max(failure.report()), Some(Vec::new()));
+                _ = writeln!(std::io::stderr(), "{}: failed", path.display());
+            }
+        }
+    }
+    Failure::check_params(&strays.unwrap_or_default())?;
+    if status == 0 { Ok(()) } else { Err(Failure::Status(status)) }
+}
+
+/// Returns the `--set` names that the script does not declare.
+fn check_one(mut effect: Effect) -> Result<Vec<Error>> {
+    let loaded = effect.load(Kept::new());
+    let (strays, misfits): (Vec<_>, Vec<_>) = effect
+        .param_problems()
+        .into_iter()
+        .partition(|error| matches!(error, Error::Unknown { .. }));
+    Failure::check_params(&misfits)?;
+    loaded?;
+    for tick in 0..=CHECK_TICKS {
+        if effect.exit_code().is_some() {
+            break;
+        }
+        if tick % 2 == 0 {
+            effect.record(0.0, Overlay::default())?;
+        }
+        effect.tick()?;
+    }
+    exit_status(&effect).map(|()| strays)
+}

@@ -1,0 +1,152 @@
+//! The `dps-run` program: its commands and exit statuses.
+
+mod arguments;
+mod batch;
+mod dump;
+mod starter;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use clap::{CommandFactory, Parser};
+
+use self::arguments::{Cli, Command, Export, Shared};
+use crate::base::error::nearest;
+use crate::base::limits::MIB;
+use crate::host::export::{self, Request};
+use crate::host::{Failure, Result, window};
+use crate::lua::{Message, Options, Script, Setup, reference};
+use crate::runner::Launch;
+
+const DEFAULT_SIZE: (u32, u32) = (1280, 720);
+
+/// A mod that fails does not stop the effect, but it does decide the exit status.
+static MOD_FAILED: AtomicBool = AtomicBool::new(false);
+
+/// Runs the program with the process's own arguments.
+pub fn main() -> ExitCode {
+    let status = run(Cli::parse()).map_or_else(|failure| failure.report(), |()| 0);
+    _ = std::io::stdout().flush();
+    ExitCode::from(if status == 0 { MOD_FAILED.load(Ordering::Relaxed).into() } else { status })
+}
+
+fn run(Cli { script, command, shared }: Cli) -> Result<()> {
+    match (script, command) {
+        (Some(script), Some(_)) => {
+            Err(Failure::Usage(format!("the command must come before {}", script.display())))
+        }
+        (script, None) => {
+            let result = window::run(
+                launch(script.as_deref().unwrap_or("fireworks".as_ref()), &shared)?,
+                shared.size,
+                script.is_none(),
+            );
+            // The window has shown the failure, and it may have been mended since.
+            MOD_FAILED.store(false, Ordering::Relaxed);
+            result
+        }
+        (None, Some(Command::Sim(sim))) => batch::sim(launch(&sim.script, &shared)?, sim),
+        (None, Some(Command::Check { scripts })) => {
+            batch::check(scripts.iter().map(|path| (&**path, launch(path, &shared))))
+        }
+        (
+            None,
+            Some(Command::Export(Export {
+                script,
+                output,
+                at,
+                from,
+                to,
+                fps,
+                transparent,
+                sheet,
+                looped,
+            })),
+        ) => {
+            let size = shared.size.unwrap_or(DEFAULT_SIZE);
+            export::export(
+                launch(&script, &shared)?,
+                Request { output, size, at, from, to, fps, transparent, sheet, looped },
+            )
+        }
+        (None, Some(Command::New { dir, from })) => starter::write(&dir, from.as_deref()),
+        (None, Some(Command::Completions { shell })) => {
+            let mut text = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "dps-run", &mut text);
+            print(&text)
+        }
+        (None, Some(Command::Reference)) => print(reference::markdown().as_bytes()),
+    }
+}
+
+/// A reader that stops early, such as `head`, is no failure.
+fn print(text: &[u8]) -> Result<()> {
+    match std::io::stdout().write_all(text) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Failure::Other(cause.to_string()))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A file comes before a bundled effect of the same name.
+fn find_script(path: &Path) -> Result<Script> {
+    let bundled = path.to_str().and_then(Script::bundled);
+    match (path.metadata(), bundled) {
+        (Ok(file), _) if !file.is_dir() => Ok(Script::at(path)),
+        (Ok(_), _) if path.join(starter::MAIN_FILE).is_file() => {
+            Ok(Script::at(&path.join(starter::MAIN_FILE)))
+        }
+        (_, Some(script)) => Ok(script),
+        (Ok(_), None) => {
+            Err(Failure::file(path, format!("it is a folder with no {}", starter::MAIN_FILE)))
+        }
+        (Err(cause), None) if cause.kind() != std::io::ErrorKind::NotFound => {
+            Err(Failure::file(path, cause))
+        }
+        (Err(_), None) => {
+            let names: Vec<_> =
+                Script::bundled_names().chain(["sim", "export", "check", "new"]).collect();
+            let hint = nearest(&path.to_string_lossy(), &names)
+                .map(|near| format!("; did you mean '{near}'?"));
+            Err(Failure::file(
+                path,
+                format!("there is no such file or bundled effect{}", hint.unwrap_or_default()),
+            ))
+        }
+    }
+}
+
+fn launch(path: &Path, shared: &Shared) -> Result<Launch> {
+    if let Some(missing) = shared.mods.iter().find(|folder| !folder.is_dir()) {
+        return Err(Failure::file(missing, "there is no such folder of mods"));
+    }
+    let options = Options {
+        seed: shared.seed,
+        params: shared.set.clone(),
+        time_limit: (shared.time_limit > 0.0).then(|| Duration::from_secs_f64(shared.time_limit)),
+        memory_limit: (shared.memory_limit as usize).saturating_mul(MIB),
+        on_message: Arc::new(|message| {
+            MOD_FAILED.fetch_or(matches!(message, Message::ModFailed(..)), Ordering::Relaxed);
+            message.print();
+        }),
+    };
+    let (width, height) = shared.size.unwrap_or(DEFAULT_SIZE);
+    Ok(Launch {
+        script: shared.mods.iter().fold(find_script(path)?, Script::with_mods),
+        options,
+        setup: Setup {
+            draws: true,
+            listens: false,
+            viewport: (width as f32 / height as f32, None),
+        },
+        threads: shared.threads.map_or_else(
+            || std::thread::available_parallelism().map_or(1, usize::from),
+            usize::from,
+        ),
+    })
+}

@@ -1,0 +1,132 @@
+//! The formats that are written here: PNG in its four forms, and GIF.
+
+use std::io::Write;
+use std::ops::Range;
+
+use serde_json::json;
+
+use super::plan::{Container, Plan, grid};
+use super::{palette, video};
+use crate::host::Result;
+use crate::host::picture::{Format, Picture};
+use crate::host::staged::Staged;
+
+pub type Pictures<'a> = dyn Iterator<Item = Result<Picture>> + 'a;
+
+/// Writes every picture, starting in the file `first`, and returns the files to commit.
+pub fn encode(
+    plan: &Plan,
+    numbers: Range<u64>,
+    first: Staged,
+    pictures: &mut Pictures,
+) -> Result<Vec<Staged>> {
+    let mut files = vec![first];
+    match plan.container {
+        Container::Still | Container::Sequence(..) => {
+            for (number, picture) in numbers.clone().zip(pictures) {
+                if number > numbers.start {
+                    files.push(Staged::new(&plan.path_of(number))?);
+                }
+                plan.format.write_png(&picture?, &files[files.len() - 1])?;
+            }
+        }
+        Container::Sheet => {
+            files.push(index(plan, numbers.clone())?);
+            sheet(plan.format, numbers.end - numbers.start, &files[0], pictures)?;
+        }
+        Container::Apng => apng(plan, numbers.end - numbers.start, &files[0], pictures)?,
+        Container::Gif => gif(plan, &files[0], pictures)?,
+        Container::Mp4 | Container::WebM => video::encode(plan, &files[0], pictures)?,
+    }
+    Ok(files)
+}
+
+fn apng(plan: &Plan, count: u64, staged: &Staged, pictures: &mut Pictures) -> Result<()> {
+    let failed = |cause| staged.failed(cause);
+    let is_whole = plan.fps.fract() == 0.0;
+    staged.write(|file| {
+        let mut encoder = plan.format.png(file);
+        encoder.set_animated(count as u32, 0).map_err(failed)?;
+        let mut writer = encoder.write_header().map_err(failed)?;
+        for (index, picture) in (0..).zip(pictures) {
+            let units = if is_whole { plan.fps } else { 1000.0 };
+            writer.set_frame_delay(plan.delay(index, units), units as u16).map_err(failed)?;
+            writer.write_image_data(&plan.format.for_png(&picture?.0)).map_err(failed)?;
+        }
+        writer.finish().map_err(failed)
+    })
+}
+
+fn gif(plan: &Plan, staged: &Staged, pictures: &mut Pictures) -> Result<()> {
+    let (width, height, failed) =
+        (plan.format.width as u16, plan.format.height as u16, |cause| staged.failed(cause));
+    staged.write(|file| {
+        let mut encoder = gif::Encoder::new(file, width, height, &[]).map_err(failed)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+        for (index, picture) in (0..).zip(pictures) {
+            let (colors, pixels) = palette::reduce(picture?.0.as_chunks().0);
+            let frame =
+                gif::Frame::from_palette_pixels(width, height, pixels, colors.as_flattened(), None);
+            encoder
+                .write_frame(&gif::Frame { delay: plan.delay(index, 100.0), ..frame })
+                .map_err(failed)?;
+        }
+        encoder.into_inner().map(drop).map_err(failed)
+    })
+}
+
+/// Holds one row of frames at a time.
+fn sheet(cell: Format, count: u64, staged: &Staged, pictures: &mut Pictures) -> Result<()> {
+    let ((columns, rows), failed) = (grid(count), |cause| staged.failed(cause));
+    let whole =
+        Format { width: cell.width * columns as u32, height: cell.height * rows as u32, ..cell };
+    let (line, stride) = (4 * cell.width as usize, 4 * whole.width as usize);
+    staged.write(|file| {
+        let mut writer = whole.png(file).write_header().map_err(failed)?;
+        let mut stream = writer.stream_writer().map_err(failed)?;
+        for _ in 0..rows {
+            let mut band = vec![0; stride * cell.height as usize];
+            for (column, picture) in (0..columns as usize).zip(&mut *pictures) {
+                for (to, from) in band.chunks_mut(stride).zip(picture?.0.chunks(line)) {
+                    to[column * line..][..line].copy_from_slice(from);
+                }
+            }
+            stream.write_all(&whole.for_png(&band)).map_err(|cause| staged.failed(cause))?;
+        }
+        stream.finish().and_then(|()| writer.finish()).map_err(failed)
+    })
+}
+
+/// A sheet's frames in TexturePacker's hash format.
+fn index(plan: &Plan, numbers: Range<u64>) -> Result<Staged> {
+    let (output, (columns, rows)) = (&plan.request.output, grid(numbers.end - numbers.start));
+    let (w, h) = (u64::from(plan.format.width), u64::from(plan.format.height));
+    let (stem, digits) = (
+        output.file_stem().unwrap_or_default().to_string_lossy(),
+        numbers.end.to_string().len().max(4),
+    );
+    let frames = (0..).zip(numbers).map(|(index, number)| {
+        let frame = json!({
+            "frame": { "x": index % columns * w, "y": index / columns * h, "w": w, "h": h },
+            "rotated": false,
+            "trimmed": false,
+            "spriteSourceSize": { "x": 0, "y": 0, "w": w, "h": h },
+            "sourceSize": { "w": w, "h": h },
+            "duration": plan.delay(index, 1000.0),
+        });
+        (format!("{stem}_{number:0digits$}.png"), frame)
+    });
+    let meta = json!({
+        "app": "dps",
+        "version": "1.0",
+        "image": output.file_name().unwrap_or_default().to_string_lossy(),
+        "format": if plan.format.transparent { "RGBA8888" } else { "RGB888" },
+        "size": { "w": columns * w, "h": rows * h },
+        "scale": "1",
+        "fps": plan.fps,
+    });
+    let staged = Staged::new(&output.with_extension("json"))?;
+    let document = json!({ "frames": frames.collect::<serde_json::Map<_, _>>(), "meta": meta });
+    staged.write(|file| writeln!(file, "{document:#}").map_err(|cause| staged.failed(cause)))?;
+    Ok(staged)
+}

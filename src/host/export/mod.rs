@@ -1,0 +1,144 @@
+//! Rendering to files, with no display. Frames stream from the effect's thread to the encoder.
+
+mod encode;
+mod palette;
+mod plan;
+mod video;
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use self::plan::Plan;
+pub use self::plan::Request;
+use super::picture::Picture;
+use super::staged::Staged;
+use super::{Failure, Result, gl};
+use crate::api::TICK_RATE;
+use crate::frame::Frame;
+use crate::lua::{Effect, Kept, Overlay};
+use crate::render::Presenter;
+use crate::runner::{Launch, Worker};
+
+/// The status that shells give a program which Ctrl-C has ended.
+const INTERRUPTED: u8 = 130;
+/// The longest fade that closes a loop, in seconds.
+const LONGEST_FADE: f64 = 2.0;
+
+static INTERRUPT: AtomicBool = AtomicBool::new(false);
+
+enum Report {
+    /// With the frames that the request comes to for this effect.
+    Loaded(Range<u64>),
+    Frame(Box<Frame>),
+}
+
+/// The frames of one run of the effect.
+struct Reel(Worker<Result<Report>>);
+
+impl Reel {
+    /// `select` picks the frames to send from those that were asked for.
+    fn start(
+        launch: Launch,
+        plan: &Plan,
+        select: impl FnOnce(Range<u64>) -> Range<u64> + Send + 'static,
+    ) -> Result<(Self, Range<u64>)> {
+        let plan = plan.clone();
+        let reel = Self(Worker::start(launch, 1, move |effect, reports| {
+            let result = play(effect, &plan, select, |report| reports.send(Ok(report)).is_ok());
+            _ = result.map_err(|failure| reports.send(Err(failure)));
+        })?);
+        match reel.receive()? {
+            Report::Loaded(numbers) => Ok((reel, numbers)),
+            Report::Frame(_) => unreachable!("no frame comes before the effect has loaded"),
+        }
+    }
+
+    fn receive(&self) -> Result<Report> {
+        self.0.wait(|| INTERRUPT.load(Ordering::Relaxed))?.ok_or(Failure::Status(INTERRUPTED))?
+    }
+
+    fn picture(&self, plan: &Plan, presenter: &mut Presenter) -> Result<Picture> {
+        match self.receive()? {
+            Report::Frame(frame) => plan.format.capture(presenter, &frame, frame.stage.camera),
+            Report::Loaded(_) => unreachable!("an effect loads once"),
+        }
+    }
+}
+
+/// Runs on the effect's thread, for as long as `send` finds a listener.
+fn play(
+    mut effect: Effect,
+    plan: &Plan,
+    select: impl FnOnce(Range<u64>) -> Range<u64>,
+    send: impl Fn(Report) -> bool,
+) -> Result<()> {
+    let loaded = effect.load(Kept::new());
+    Failure::check_params(&effect.param_problems())?;
+    loaded?;
+    let numbers = plan.numbers(effect.duration())?;
+    let (wanted, mut ticks) = (select(numbers.clone()), 0.0);
+    let mut listened = send(Report::Loaded(numbers));
+    // Earlier frames are recorded too, so that a script which counts them gives the same pictures.
+    for number in if plan.is_still() { wanted.start } else { 0 }..wanted.end {
+        let moment = plan.time_of(number) * TICK_RATE;
+        while listened && ticks < moment - 1e-6 && effect.exit_code().is_none() {
+            effect.tick()?;
+            ticks += 1.0;
+        }
+        let lag = Some(ticks - moment).filter(|lag| *lag > 1e-6).unwrap_or(0.0);
+        let frame = effect.record(lag as f32, Overlay::default())?;
+        if let Some(status @ 1..) = effect.exit_code() {
+            return Err(Failure::Status(status));
+        }
+        listened = listened && (number < wanted.start || send(Report::Frame(frame.into())));
+        if !listened {
+            break;
+        }
+    }
+    Ok(())
+}
+
+pub fn export(mut launch: Launch, request: Request) -> Result<()> {
+    let plan = Plan::new(request)?;
+    _ = ctrlc::set_handler(|| INTERRUPT.store(true, Ordering::Relaxed));
+    launch.setup.viewport.0 = plan.format.aspect();
+    let (reel, numbers) = Reel::start(launch.clone(), &plan, |numbers| numbers)?;
+    let first = Staged::new(&plan.path_of(numbers.start))?;
+    let gl = gl::offscreen()?;
+    let mut presenter = Presenter::new(&gl.context)?;
+
+    // A loop starts as what would follow its end, and fades from that into its own beginning.
+    let count = numbers.end - numbers.start;
+    let fade = if plan.request.looped {
+        (count / 2).min((LONGEST_FADE * plan.fps) as u64).max(1)
+    } else {
+        0
+    };
+    launch.options.on_message = Arc::new(drop);
+    let sequel = (fade > 0)
+        .then(|| Reel::start(launch, &plan, move |numbers| numbers.end..numbers.end + fade))
+        .transpose()?;
+
+    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left")
+        .unwrap_or(ProgressStyle::default_bar());
+    let progress =
+        if count > 1 { ProgressBar::new(count).with_style(style) } else { ProgressBar::hidden() };
+    let mut pictures = (0..count).map(|index| {
+        let mut picture = reel.picture(&plan, &mut presenter)?;
+        if let Some((sequel, _)) = sequel.as_ref().filter(|_| index < fade) {
+            picture
+                .blend(&sequel.picture(&plan, &mut presenter)?, 1.0 - index as f32 / fade as f32);
+        }
+        progress.inc(1);
+        Ok(picture)
+    });
+    let files = encode::encode(&plan, numbers, first, &mut pictures);
+    progress.finish_and_clear();
+    if INTERRUPT.load(Ordering::Relaxed) {
+        return Err(Failure::Status(INTERRUPTED));
+    }
+    files?.into_iter().try_for_each(Staged::commit)
+}

@@ -1,0 +1,182 @@
+//! What an export's options come to, and what is wrong with them, before anything is rendered.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use super::video;
+use crate::api::TICK_RATE;
+use crate::base::limits::TEXTURE_SIDE;
+use crate::host::picture::Format;
+use crate::host::{Failure, Result};
+
+const DEFAULT_SECONDS: f64 = 5.0;
+const DEFAULT_FPS: f64 = 30.0;
+const MOST_FRAMES: f64 = 1e7;
+
+/// The options as they were given.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub output: PathBuf,
+    pub size: (u32, u32),
+    pub at: Option<f64>,
+    pub from: Option<f64>,
+    pub to: Option<f64>,
+    pub fps: Option<f64>,
+    pub transparent: bool,
+    pub sheet: bool,
+    pub looped: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Container {
+    Still,
+    /// What comes before and after the number in a file's name, and the least digits that it has.
+    Sequence(String, String, usize),
+    Sheet,
+    Gif,
+    Apng,
+    Mp4,
+    WebM,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub request: Request,
+    pub container: Container,
+    pub format: Format,
+    pub fps: f64,
+}
+
+fn refuse<T>(message: impl Into<String>) -> Result<T> {
+    Err(Failure::Usage(message.into()))
+}
+
+/// Finds `%d` or `%04d` in a file's name.
+fn sequence(name: &str) -> Option<Container> {
+    name.match_indices('%').find_map(|(at, _)| {
+        let (digits, after) = name[at + 1..].split_once('d')?;
+        let width = if digits.is_empty() { 0 } else { digits.parse::<u8>().ok()? };
+        Some(Container::Sequence(name[..at].into(), after.into(), width.into()))
+    })
+}
+
+/// The columns and rows of a sheet.
+pub fn grid(count: u64) -> (u64, u64) {
+    let columns = (count as f64).sqrt().ceil() as u64;
+    (columns, count.div_ceil(columns))
+}
+
+impl Plan {
+    pub fn new(request: Request) -> Result<Self> {
+        let name = request.output.file_name().unwrap_or_default().to_string_lossy();
+        let extension =
+            request.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let container = match (&*extension, sequence(&name), request.sheet) {
+            ("png", None, true) => Container::Sheet,
+            ("png" | "gif" | "apng" | "mp4" | "webm", _, true) => {
+                return refuse("--sheet writes one .png file, with no number in its name");
+            }
+            ("png", Some(sequence), _) => sequence,
+            ("png", ..) if request.at.is_some() => Container::Still,
+            ("png", ..) => {
+                return refuse(
+                    "one .png holds one frame: give --at S, or --sheet, or a name like frame_%04d.png",
+                );
+            }
+            ("gif", ..) => Container::Gif,
+            ("apng", ..) => Container::Apng,
+            ("mp4", ..) => Container::Mp4,
+            ("webm", ..) => Container::WebM,
+            _ => {
+                return refuse(format!(
+                    "{name}: the extension must be .png, .gif, .apng, .mp4 or .webm"
+                ));
+            }
+        };
+        let ((width, height), fps) = (request.size, request.fps.unwrap_or(DEFAULT_FPS));
+        match container {
+            Container::Gif | Container::Mp4 if request.transparent => {
+                return refuse(format!(
+                    ".{extension} has no smooth alpha for --transparent; use .png, .apng or .webm"
+                ));
+            }
+            Container::Gif if fps > 50.0 => {
+                return refuse("a .gif plays at most 50 frames a second; lower --fps, or use .apng");
+            }
+            Container::Mp4 if width % 2 + height % 2 > 0 => {
+                return refuse(format!(".mp4 needs an even --size, not {width}x{height}"));
+            }
+            _ => {}
+        }
+        let plan = Self {
+            format: Format { width, height, transparent: request.transparent },
+            request,
+            container,
+            fps,
+        };
+        if plan.request.to.is_some() {
+            plan.numbers(None)?;
+        }
+        if matches!(plan.container, Container::Mp4 | Container::WebM) {
+            video::check_ffmpeg()?;
+        }
+        Ok(plan)
+    }
+
+    pub fn is_still(&self) -> bool {
+        self.request.at.is_some()
+    }
+
+    /// The frames to write. Frame n is at n / fps, whatever the range.
+    pub fn numbers(&self, duration: Option<f64>) -> Result<Range<u64>> {
+        if let Some(at) = self.request.at {
+            let number = (at * self.fps).round() as u64;
+            return Ok(number..number + 1);
+        }
+        let (from, to) = (
+            self.request.from.unwrap_or(0.0),
+            self.request.to.or(duration).unwrap_or(DEFAULT_SECONDS),
+        );
+        let [start, end] = [from, to].map(|seconds| (seconds * self.fps - 1e-6).ceil());
+        if end <= start {
+            return refuse(format!(
+                "the range from {from} s to {to} s is empty at {} frames a second; see --from and --to",
+                self.fps
+            ));
+        }
+        if end > MOST_FRAMES {
+            return refuse(format!(
+                "{to} s is more than the limit of {MOST_FRAMES} frames; give a smaller --to"
+            ));
+        }
+        let (columns, rows) = grid((end - start) as u64);
+        let (width, height) =
+            (columns * u64::from(self.format.width), rows * u64::from(self.format.height));
+        if self.container == Container::Sheet && width.max(height) > TEXTURE_SIDE.into() {
+            return refuse(format!(
+                "the sheet would be {width}x{height}, and a side may be {TEXTURE_SIDE}; lower --size, --fps or --to"
+            ));
+        }
+        Ok(start as u64..end as u64)
+    }
+
+    /// A still is after whole ticks; other frames may fall between two.
+    pub fn time_of(&self, number: u64) -> f64 {
+        self.request.at.map_or(number as f64 / self.fps, |at| (at * TICK_RATE).round() / TICK_RATE)
+    }
+
+    pub fn path_of(&self, number: u64) -> PathBuf {
+        match &self.container {
+            Container::Sequence(before, after, digits) => {
+                self.request.output.with_file_name(format!("{before}{number:0digits$}{after}"))
+            }
+            _ => self.request.output.clone(),
+        }
+    }
+
+    /// How long a frame lasts, in `units` a second, with the rounding spread so that none builds up.
+    pub fn delay(&self, index: u64, units: f64) -> u16 {
+        let start = |index: u64| (index as f64 * units / self.fps).round();
+        (start(index + 1) - start(index)) as u16
+    }
+}

@@ -1,0 +1,66 @@
+//! Where frames end up: a window with its panel, or a file.
+
+pub mod export;
+mod gl;
+mod picture;
+pub mod staged;
+pub mod window;
+
+use crate::lua::ScriptError;
+use crate::render::RenderError;
+
+/// Why a command did not succeed.
+#[derive(Debug)]
+pub enum Failure {
+    /// The command line is wrong.
+    Usage(String),
+    Script(ScriptError),
+    /// A file, the display or another program failed.
+    Other(String),
+    /// The script quit with a status of its own, or the user interrupted it.
+    Status(u8),
+}
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+impl Failure {
+    pub fn file(path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
+        Self::Other(format!("{}: {cause}", path.display()))
+    }
+
+    /// Refuses `--set` values that do not fit, or that nothing declares.
+    pub fn check_params(problems: &[crate::Error]) -> Result<()> {
+        let lines: Vec<_> = problems.iter().map(|problem| format!("--set: {problem}")).collect();
+        if lines.is_empty() { Ok(()) } else { Err(Self::Usage(lines.join("\n"))) }
+    }
+
+    /// Says what went wrong on standard error, and gives the exit status for it.
+    pub fn report(&self) -> u8 {
+        use std::io::{IsTerminal, Write};
+        let (text, status) = match self {
+            Self::Status(status) => return *status,
+            Self::Usage(text) => (text.clone(), 2),
+            Self::Other(text) => (text.clone(), 1),
+            Self::Script(error) => (error.to_string(), 1),
+        };
+        let colored = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        _ = writeln!(
+            std::io::stderr(),
+            "{} {text}",
+            if colored { "\x1b[1;31merror:\x1b[0m" } else { "error:" }
+        );
+        status
+    }
+}
+
+impl From<ScriptError> for Failure {
+    fn from(error: ScriptError) -> Self {
+        Self::Script(error)
+    }
+}
+
+impl From<RenderError> for Failure {
+    fn from(error: RenderError) -> Self {
+        Self::Other(error.to_string())
+    }
+}

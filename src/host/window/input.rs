@@ -1,0 +1,168 @@
+//! From the window's events to what the studio does and what the script hears.
+
+use glam::Vec2;
+use winit::dpi::PhysicalSize;
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::{Key, NamedKey, PhysicalKey};
+use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
+
+use super::orbit::Gesture;
+use crate::lua::{Input, Script};
+
+pub enum Action {
+    Quit,
+    TogglePanel,
+    TogglePause,
+    Step,
+    Restart,
+    Open(Script),
+    ReleaseCamera,
+    Camera(Gesture),
+    FullScreen,
+    Screenshot,
+    Script(Input),
+}
+
+/// The studio keeps to keys that effects have no use for.
+fn shortcut(key: &Key) -> Option<Action> {
+    let Key::Named(key) = key else { return None };
+    Some(match key {
+        NamedKey::Escape => Action::Quit,
+        NamedKey::Tab => Action::TogglePanel,
+        NamedKey::F5 => Action::Restart,
+        NamedKey::F6 => Action::TogglePause,
+        NamedKey::F7 => Action::Step,
+        NamedKey::F8 => Action::ReleaseCamera,
+        NamedKey::F11 => Action::FullScreen,
+        NamedKey::F12 => Action::Screenshot,
+        _ => return None,
+    })
+}
+
+pub fn is_tab(event: &WindowEvent) -> bool {
+    matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Tab)
+}
+
+pub fn is_pointer(event: &WindowEvent) -> bool {
+    matches!(
+        event,
+        WindowEvent::CursorMoved { .. }
+            | WindowEvent::MouseInput { .. }
+            | WindowEvent::MouseWheel { .. }
+    )
+}
+
+fn key_name(key: &Key) -> Option<String> {
+    match key {
+        Key::Character(text) => Some(text.to_lowercase()),
+        Key::Named(named) => Some(format!("{named:?}").trim_start_matches("Arrow").to_lowercase()),
+        _ => None,
+    }
+}
+
+#[derive(Default)]
+pub struct Controls {
+    /// From (0, 0) at the top left to (1, 1).
+    pointer: Vec2,
+    is_shifted: bool,
+    /// What the script has heard go down, and so must hear come up wherever the pointer is by then.
+    keys: Vec<(PhysicalKey, String)>,
+    buttons: Vec<MouseButton>,
+}
+
+impl Controls {
+    /// `is_taken` says that the panel has used the event.
+    pub fn read(
+        &mut self,
+        event: &WindowEvent,
+        size: PhysicalSize<u32>,
+        is_taken: bool,
+        script_takes_mouse: bool,
+    ) -> Vec<Action> {
+        // Both this and the pointer are in physical pixels, whatever the display's scale.
+        let size = Vec2::new(size.width as f32, size.height as f32).max(Vec2::ONE);
+        match *event {
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.is_shifted = modifiers.state().shift_key()
+            }
+            WindowEvent::KeyboardInput { ref event, is_synthetic, .. }
+                if !(is_synthetic && event.state.is_pressed()) =>
+            {
+                return Vec::from_iter(self.key(event, is_taken));
+            }
+            WindowEvent::MouseInput { button, state, .. } => {
+                return Vec::from_iter(self.button(button, state.is_pressed(), is_taken));
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                let pointer = Vec2::new(position.x as f32, position.y as f32) / size;
+                let moved =
+                    (pointer - std::mem::replace(&mut self.pointer, pointer)) * size / size.y;
+                let Vec2 { x, y } = pointer.clamp(Vec2::ZERO, Vec2::ONE);
+                let heard = (!is_taken || !self.buttons.is_empty())
+                    .then_some(Action::Script(Input::MouseMove { x, y }));
+                return self
+                    .drag(moved, script_takes_mouse)
+                    .map(Action::Camera)
+                    .into_iter()
+                    .chain(heard)
+                    .collect();
+            }
+            WindowEvent::MouseWheel { delta, .. } if !is_taken => {
+                let notches = match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => lines,
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 50.0,
+                };
+                return vec![Action::Camera(Gesture::Zoom(notches))];
+            }
+            _ => {}
+        }
+        Vec::new()
+    }
+
+    fn key(&mut self, event: &KeyEvent, is_taken: bool) -> Option<Action> {
+        if !event.state.is_pressed() {
+            let (_, name) =
+                self.keys.remove(self.keys.iter().position(|(key, _)| *key == event.physical_key)?);
+            return Some(Action::Script(Input::Key { name, pressed: false }));
+        }
+        match shortcut(&event.logical_key) {
+            Some(Action::Step) => Some(Action::Step),
+            // In a text field, Esc only leaves the field.
+            Some(Action::Quit) | None if is_taken => None,
+            _ if event.repeat => None,
+            Some(action) => Some(action),
+            None => {
+                let name = key_name(&event.key_without_modifiers())?;
+                self.keys.push((event.physical_key, name.clone()));
+                Some(Action::Script(Input::Key { name, pressed: true }))
+            }
+        }
+    }
+
+    fn button(&mut self, button: MouseButton, pressed: bool, is_taken: bool) -> Option<Action> {
+        let name = match button {
+            MouseButton::Left => "left",
+            MouseButton::Right => "right",
+            MouseButton::Middle => "middle",
+            _ => return None,
+        };
+        match (pressed, self.buttons.iter().position(|held| *held == button)) {
+            (true, None) if !is_taken => self.buttons.push(button),
+            (false, Some(index)) => _ = self.buttons.remove(index),
+            _ => return None,
+        }
+        let Vec2 { x, y } = self.pointer.clamp(Vec2::ZERO, Vec2::ONE);
+        Some(Action::Script(Input::Mouse { button: name, pressed, x, y }))
+    }
+
+    /// The left button is the camera's only if the script has no use for it.
+    fn drag(&self, moved: Vec2, script_takes_mouse: bool) -> Option<Gesture> {
+        match self.buttons.last()? {
+            MouseButton::Left if script_takes_mouse => None,
+            button if *button == MouseButton::Middle || self.is_shifted => {
+                Some(Gesture::Pan(moved))
+            }
+            _ => Some(Gesture::Turn(moved)),
+        }
+    }
+}

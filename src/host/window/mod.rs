@@ -1,0 +1,310 @@
+//! The window: its event loop, and drawing.
+
+mod input;
+mod notices;
+mod orbit;
+mod panel;
+mod params;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use egui_glium::EguiGlium;
+use glium::{Display, Surface};
+use glutin::surface::WindowSurface;
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
+use winit::window::{Fullscreen, Window, WindowId};
+
+use self::input::{Action, Controls};
+use self::notices::Notices;
+use self::orbit::Orbit;
+use self::panel::Panel;
+use super::picture::Format;
+use super::{Failure, Result, gl};
+use crate::lua::ScriptError;
+use crate::render::Presenter;
+use crate::runner::{Command, Launch, News, Player};
+
+/// How often a thread that owes an answer is checked for being stuck.
+const CHECK: Duration = Duration::from_millis(200);
+
+/// In the order in which they must be dropped.
+struct Screen {
+    presenter: Presenter,
+    egui: EguiGlium,
+    display: Display<WindowSurface>,
+    window: Window,
+}
+
+impl Screen {
+    fn open(event_loop: &ActiveEventLoop, size: Size) -> Result<Self> {
+        let (window, display) = gl::window(
+            event_loop,
+            Window::default_attributes().with_title("dps").with_inner_size(size),
+        )?;
+        let presenter = Presenter::new(&display)?;
+        let egui = EguiGlium::new(egui::ViewportId::ROOT, &display, &window, event_loop);
+        panel::style(egui.egui_ctx());
+        Ok(Self { presenter, egui, display, window })
+    }
+
+    fn format(&self) -> Format {
+        let PhysicalSize { width, height } = self.window.inner_size();
+        Format { width, height, transparent: false }
+    }
+
+    fn frame_time(&self) -> Duration {
+        let rate =
+            self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        // A little short, so that it never fights the display's own pacing.
+        Duration::from_secs_f64(
+            950.0 / f64::from(rate.filter(|rate| *rate >= 20_000).unwrap_or(60_000)),
+        )
+    }
+}
+
+struct Studio {
+    screen: Option<Screen>,
+    size: Size,
+    player: Player,
+    panel: Panel,
+    notices: Notices,
+    controls: Controls,
+    orbit: Orbit,
+    /// Frames are paced here as well, as not every driver waits for the display.
+    frame_time: Duration,
+    next_frame: Instant,
+    is_covered: bool,
+    has_loaded: bool,
+    outcome: Option<Result<()>>,
+}
+
+/// Plays an effect until the window is closed. The `gallery` lists the bundled ones beside it.
+pub fn run(mut launch: Launch, size: Option<(u32, u32)>, gallery: bool) -> Result<()> {
+    let event_loop = gl::event_loop().map_err(|cause| {
+        let name = launch.script.name();
+        Failure::Other(format!("cannot open a window: {cause}. Without one, try: dps-run export {name} --at 3 -o picture.png"))
+    })?;
+    let (notices, proxy) = (Notices::listening(&mut launch.options), event_loop.create_proxy());
+    let mut studio = Studio {
+        screen: None,
+        size: size.map_or(LogicalSize::new(1280, 720).into(), |size| {
+            PhysicalSize::<u32>::from(size).into()
+        }),
+        player: Player::start(launch, move || _ = proxy.send_event(())),
+        panel: Panel::new(gallery),
+        notices,
+        controls: Controls::default(),
+        orbit: Orbit::default(),
+        frame_time: Duration::ZERO,
+        next_frame: Instant::now(),
+        is_covered: false,
+        has_loaded: false,
+        outcome: None,
+    };
+    event_loop
+        .run_app(&mut studio)
+        .map_err(|cause| Failure::Other(format!("the window failed: {cause}")))?;
+    studio.outcome.unwrap_or(Ok(()))
+}
+
+impl Studio {
+    fn hear(&mut self, news: News) {
+        match news {
+            // Only the first time are they the command line's fault.
+            News::Loaded(problems) if !std::mem::replace(&mut self.has_loaded, true) => {
+                self.outcome = Failure::check_params(&problems).err().map(Err);
+            }
+            News::Loaded(_) => {}
+            News::Reloading => self.notices.clear_failures(),
+            News::Failed(error) => _ = Failure::Script(error).report(),
+            News::Quit(status) => self.outcome = Some(Err(Failure::Status(status))),
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        let (Some(screen), player) = (&mut self.screen, &mut self.player) else { return };
+        let camera = player.shot.frame.stage.camera;
+        match action {
+            Action::Quit => self.outcome = Some(Ok(())),
+            Action::TogglePanel => self.panel.is_open ^= true,
+            Action::TogglePause => {
+                player.set_paused(!player.is_paused() || player.shot.seeking.is_some())
+            }
+            Action::Step => player.step(),
+            Action::Restart => player.send(Command::Restart),
+            Action::Open(script) => {
+                self.orbit = Orbit::default();
+                player.open(script);
+            }
+            Action::ReleaseCamera => self.orbit = Orbit::default(),
+            Action::Camera(gesture) => self.orbit.apply(gesture, camera),
+            Action::FullScreen => screen.window.set_fullscreen(
+                screen.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
+            ),
+            Action::Screenshot => {
+                let stem = player.script().name().trim_end_matches(".lua");
+                let free = (1..)
+                    .map(|n| PathBuf::from(format!("{stem}-{n:03}.png")))
+                    .find(|path| path.symlink_metadata().is_err());
+                let (path, format) = (free.unwrap_or_default(), screen.format());
+                let picture = format.capture(
+                    &mut screen.presenter,
+                    &player.shot.frame,
+                    self.orbit.over(camera).unwrap_or(camera),
+                );
+                match picture.and_then(|picture| format.save_png(&picture, &path)) {
+                    Ok(()) => self.notices.flash(format!("Saved {}", path.display())),
+                    Err(failure) => self
+                        .notices
+                        .flash(format!("The screenshot failed (status {})", failure.report())),
+                }
+            }
+            Action::Script(input) => return player.send(Command::Input(input)),
+        }
+        player.set_viewport(screen.format().aspect(), self.orbit.over(camera));
+        screen.window.request_redraw();
+    }
+
+    fn draw(&mut self) {
+        let Some(screen) = self
+            .screen
+            .as_mut()
+            .filter(|screen| screen.format().width.min(screen.format().height) > 0)
+        else {
+            return;
+        };
+        let mut actions = Vec::new();
+        screen.egui.run(&screen.window, |egui| {
+            self.panel.show(
+                egui,
+                &mut self.player,
+                &self.notices,
+                self.orbit.is_held(),
+                &mut actions,
+            );
+            self.notices.show(egui, &self.player, self.panel.is_open);
+        });
+        let (started, frame) = (Instant::now(), &self.player.shot.frame);
+        let camera = self.orbit.over(frame.stage.camera).unwrap_or(frame.stage.camera);
+        let mut target = screen.display.draw();
+        let (width, height) = target.get_dimensions();
+        let drawn = screen.presenter.present(
+            &mut target,
+            frame,
+            &camera.view(width as f32 / height as f32),
+            false,
+        );
+        screen.egui.paint(&screen.display, &mut target);
+        self.panel.draw_time = started.elapsed();
+        _ = target.finish();
+
+        let problem = drawn
+            .err()
+            .map(|error| ScriptError { message: error.to_string(), ..ScriptError::default() });
+        let is_new = self.notices.render_error != problem;
+        if let Some(error) = problem.clone().filter(|_| is_new) {
+            Failure::Script(error).report();
+        }
+        self.notices.render_error = problem;
+        if is_new || screen.egui.egui_ctx().requested_repaint_last_pass() {
+            screen.window.request_redraw();
+        }
+        actions.into_iter().for_each(|action| self.act(action));
+    }
+}
+
+impl ApplicationHandler for Studio {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        match self.screen.take().map_or_else(|| Screen::open(event_loop, self.size), Ok) {
+            Ok(screen) => {
+                self.frame_time = screen.frame_time();
+                self.player.set_viewport(screen.format().aspect(), None);
+                self.screen = Some(screen);
+            }
+            Err(failure) => self.outcome = Some(Err(failure)),
+        }
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(screen) = &mut self.screen else { return };
+        match event {
+            WindowEvent::RedrawRequested => return self.draw(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.outcome = Some(Ok(())),
+            WindowEvent::Occluded(is_covered) => self.is_covered = is_covered,
+            WindowEvent::Moved(_) => self.frame_time = screen.frame_time(),
+            WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
+                screen.display.resize(size.into());
+                self.player.set_viewport(
+                    screen.format().aspect(),
+                    self.orbit.over(self.player.shot.frame.stage.camera),
+                );
+            }
+            _ => {}
+        }
+        // egui would take Tab to move its focus.
+        let response = if input::is_tab(&event) {
+            Default::default()
+        } else {
+            screen.egui.on_event(&screen.window, &event)
+        };
+        if response.repaint
+            && (self.panel.is_open || !matches!(event, WindowEvent::CursorMoved { .. }))
+        {
+            screen.window.request_redraw();
+        }
+        let (size, takes_mouse) = (screen.window.inner_size(), self.player.shot.takes_mouse);
+        let is_taken = response.consumed
+            || input::is_pointer(&event) && screen.egui.egui_ctx().is_pointer_over_area();
+        self.controls
+            .read(&event, size, is_taken, takes_mouse)
+            .into_iter()
+            .for_each(|action| self.act(action));
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let (news, is_fresh) = self.player.poll();
+        let has_news = !news.is_empty();
+        news.into_iter().for_each(|news| self.hear(news));
+        let Some(screen) = self.screen.as_ref().filter(|_| self.outcome.is_none()) else {
+            return event_loop.exit();
+        };
+        if has_news {
+            screen.window.set_title(&format!("{} - dps", self.player.script().name()));
+        }
+        if is_fresh {
+            self.panel.measure(&self.player.shot);
+        }
+        if is_fresh || has_news || self.notices.take_expired() {
+            screen.window.request_redraw();
+        }
+
+        // The next frame is simulated while this one is drawn.
+        let is_hidden = self.is_covered
+            || screen.format().width.min(screen.format().height) == 0
+            || screen.window.is_minimized() == Some(true);
+        let now = Instant::now();
+        if is_hidden {
+            self.player.rest();
+        } else if self.player.wants_frame() && now >= self.next_frame {
+            self.player.request_frame();
+            self.next_frame = now + self.frame_time;
+        }
+        let alarms = [
+            (self.player.wants_frame() && !is_hidden).then_some(self.next_frame),
+            (self.player.is_busy() || is_hidden).then_some(now + CHECK),
+            self.notices.expiry(),
+        ];
+        event_loop.set_control_flow(
+            alarms.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+        );
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // While the connection to the display is still there.
+        self.screen = None;
+    }
+}

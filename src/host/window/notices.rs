@@ -1,0 +1,164 @@
+//! What is shown over the picture whether or not the panel is open: errors and a line of status.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Color32, Context, Frame, RichText};
+
+use crate::lua::{Message, Options, ScriptError};
+use crate::runner::Player;
+
+const KEPT_LINES: usize = 200;
+const FLASH: Duration = Duration::from_secs(3);
+
+#[derive(Default)]
+pub struct Heard {
+    /// What the script printed, and warnings, with whether each is one.
+    pub lines: VecDeque<(String, bool)>,
+    failed_mods: Vec<(String, ScriptError)>,
+}
+
+pub struct Notices {
+    heard: Arc<Mutex<Heard>>,
+    flash: Option<(String, Instant)>,
+    pub render_error: Option<ScriptError>,
+}
+
+fn lock(heard: &Mutex<Heard>) -> MutexGuard<'_, Heard> {
+    heard.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Notices {
+    /// Listens in on an effect's messages, which still go where they went.
+    pub fn listening(options: &mut Options) -> Self {
+        let (heard, forward) = (Arc::<Mutex<Heard>>::default(), options.on_message.clone());
+        let shared = heard.clone();
+        options.on_message = Arc::new(move |message| {
+            let mut heard = lock(&shared);
+            match &message {
+                Message::Print(line) => heard.lines.push_back((
+                    String::from_utf8_lossy(&line[..line.len().min(400)]).into(),
+                    false,
+                )),
+                Message::Warning(warning) => heard.lines.push_back((warning.clone(), true)),
+                // An effect that loops meets the same failure in every round.
+                Message::ModFailed(name, _)
+                    if heard.failed_mods.iter().any(|(known, _)| known == name) =>
+                {
+                    return;
+                }
+                Message::ModFailed(name, error) => {
+                    heard.failed_mods.push((name.clone(), error.clone()))
+                }
+            }
+            if heard.lines.len() > KEPT_LINES {
+                heard.lines.pop_front();
+            }
+            drop(heard);
+            forward(message);
+        });
+        Self { heard, flash: None, render_error: None }
+    }
+
+    pub fn heard(&self) -> MutexGuard<'_, Heard> {
+        lock(&self.heard)
+    }
+
+    pub fn clear_failures(&self) {
+        self.heard().failed_mods.clear();
+    }
+
+    pub fn flash(&mut self, text: String) {
+        self.flash = Some((text, Instant::now() + FLASH));
+    }
+
+    pub fn expiry(&self) -> Option<Instant> {
+        self.flash.as_ref().map(|(_, until)| *until)
+    }
+
+    /// Whether a flash has just ended.
+    pub fn take_expired(&mut self) -> bool {
+        self.flash.take_if(|(_, until)| *until <= Instant::now()).is_some()
+    }
+
+    pub fn show(&self, egui: &Context, player: &Player, is_panel_open: bool) {
+        let hint = if player.is_paused() {
+            "Paused. F6 plays, Tab shows the panel"
+        } else {
+            "Tab shows the panel"
+        };
+        if let Some(status) =
+            self.flash.as_ref().map(|(text, _)| &**text).or((!is_panel_open).then_some(hint))
+        {
+            let corner = egui.available_rect().left_bottom() + egui::vec2(10.0, -8.0);
+            let font = egui::FontId::proportional(12.0);
+            egui.layer_painter(egui::LayerId::background()).text(
+                corner,
+                Align2::LEFT_BOTTOM,
+                status,
+                font,
+                Color32::from_gray(120),
+            );
+        }
+        let heard = self.heard();
+        let mods = heard
+            .failed_mods
+            .iter()
+            .map(|(name, error)| (format!("The mod '{name}' was taken out"), error));
+        let own = [
+            ("This save did not load", &player.load_error),
+            ("The effect has stopped; save to run it again", &player.run_error),
+            ("Drawing failed", &self.render_error),
+        ];
+        let errors: Vec<_> = own
+            .into_iter()
+            .filter_map(|(title, error)| Some((title.to_owned(), error.as_ref()?)))
+            .chain(mods)
+            .take(3)
+            .collect();
+        if errors.is_empty() {
+            return;
+        }
+        let room = egui.available_rect().shrink(12.0);
+        egui::Area::new("errors".into())
+            .fixed_pos(room.min)
+            .interactable(false)
+            .fade_in(false)
+            .show(egui, |ui| {
+                for (title, error) in errors {
+                    let card = Frame::new()
+                        .fill(Color32::from_rgba_unmultiplied(38, 14, 18, 235))
+                        .corner_radius(6)
+                        .inner_margin(12);
+                    card.show(ui, |ui| {
+                        ui.set_width((room.width() - 24.0).clamp(1.0, 720.0));
+                        ui.label(
+                            RichText::new(title).color(Color32::from_rgb(255, 130, 120)).strong(),
+                        );
+                        ui.label(
+                            RichText::new(error.message.chars().take(600).collect::<String>())
+                                .monospace()
+                                .color(Color32::WHITE),
+                        );
+                        if let Some((number, text)) = &error.line {
+                            ui.label(
+                                RichText::new(format!("{number:>4} | {}", text.trim()))
+                                    .monospace()
+                                    .color(Color32::from_rgb(255, 214, 130)),
+                            );
+                        }
+                        if !error.traceback.is_empty() {
+                            ui.label(
+                                RichText::new(
+                                    error.traceback[..error.traceback.len().min(6)].join("\n"),
+                                )
+                                .monospace()
+                                .weak(),
+                            );
+                        }
+                    });
+                }
+            });
+    }
+}

@@ -1,0 +1,224 @@
+//! Draws a [`Frame`] with OpenGL 3.3 core.
+
+mod cache;
+mod meshes;
+mod post;
+mod quads;
+
+use std::error::Error as StdError;
+use std::rc::Rc;
+
+use glium::backend::{Context, Facade};
+use glium::framebuffer::SimpleFrameBuffer;
+use glium::program::ProgramCreationInput;
+use glium::texture::{DepthFormat, DepthTexture2d, MipmapsOption};
+use glium::uniforms::{UniformValue, Uniforms};
+use glium::{
+    Api, BlendingFunction, Depth, DepthTest, DrawParameters, LinearBlendingFactor, Program,
+    Surface, Version,
+};
+
+use self::cache::Textures;
+use self::meshes::{MeshPass, Pieces};
+pub use self::post::Presenter;
+use self::quads::QuadPass;
+use crate::frame::{Blend, Frame, View};
+
+/// Why a frame could not be drawn as it should be.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    /// The context is older than OpenGL 3.3.
+    #[error("OpenGL 3.3 is needed, and this is {0}; update the graphics driver, or install Mesa")]
+    Version(String),
+    /// A script's shader does not compile. The frame was drawn without it.
+    #[error("{0}")]
+    Shader(String),
+    /// The driver refused something, such as a texture that is too large for it.
+    #[error("OpenGL failed: {0}")]
+    Driver(String),
+}
+
+type Result<T> = std::result::Result<T, RenderError>;
+
+fn driver(error: impl StdError) -> RenderError {
+    RenderError::Driver(error.to_string())
+}
+
+/// Colours are written as they are, so the target's own sRGB encoding stays off.
+fn program(
+    context: &Rc<Context>,
+    vertex_shader: &str,
+    fragment_shader: &str,
+) -> std::result::Result<Program, glium::ProgramCreationError> {
+    let input = ProgramCreationInput::SourceCode {
+        vertex_shader,
+        fragment_shader,
+        tessellation_control_shader: None,
+        tessellation_evaluation_shader: None,
+        geometry_shader: None,
+        transform_feedback_varyings: None,
+        outputs_srgb: true,
+        uses_point_size: true,
+    };
+    Program::new(context, input)
+}
+
+/// For shaders that write premultiplied colour. `None` is opaque, and writes depth.
+fn parameters(blend: Option<Blend>, test_depth: bool) -> DrawParameters<'static> {
+    use LinearBlendingFactor::{One, OneMinusSourceAlpha, Zero};
+    let add = |source, destination| BlendingFunction::Addition { source, destination };
+    let (color, alpha) = match blend {
+        None => (BlendingFunction::AlwaysReplace, BlendingFunction::AlwaysReplace),
+        Some(Blend::Alpha) => (add(One, OneMinusSourceAlpha), add(One, OneMinusSourceAlpha)),
+        Some(Blend::Additive) => (add(One, One), add(Zero, One)),
+    };
+    let depth =
+        Depth { test: DepthTest::IfLessOrEqual, write: blend.is_none(), ..Depth::default() };
+    DrawParameters {
+        blend: glium::Blend { color, alpha, ..glium::Blend::default() },
+        depth: if test_depth { depth } else { Depth::default() },
+        ..DrawParameters::default()
+    }
+}
+
+/// What the passes share while one frame is drawn.
+struct Scene<'a> {
+    context: &'a Rc<Context>,
+    frame: &'a Frame,
+    view: &'a View,
+    textures: &'a Textures,
+    height: f32,
+    test_depth: bool,
+}
+
+/// Uniforms whose number is known only at run time.
+struct Values<'a>(Vec<(&'static str, UniformValue<'a>)>);
+
+impl<'a> Values<'a> {
+    /// With those that every pass has.
+    fn of(scene: &Scene) -> Self {
+        Self(vec![
+            ("view", UniformValue::Mat4(scene.view.view.to_cols_array_2d())),
+            ("projection", UniformValue::Mat4(scene.view.projection.to_cols_array_2d())),
+            ("height", UniformValue::Float(scene.height)),
+        ])
+    }
+
+    fn add(&mut self, name: &'static str, value: UniformValue<'a>) {
+        self.0.push((name, value));
+    }
+}
+
+impl Uniforms for Values<'_> {
+    fn visit_values<'a, F: FnMut(&str, UniformValue<'a>)>(&'a self, mut visit: F) {
+        self.0.iter().for_each(|(name, value)| visit(name, *value));
+    }
+}
+
+/// Draws frames into a glium target. It keeps their textures, meshes and shaders on the GPU for as
+/// long as they are in use.
+pub struct Renderer {
+    context: Rc<Context>,
+    textures: Textures,
+    quads: QuadPass,
+    meshes: MeshPass,
+    /// The depth of the frame's solids, for soft sprites. The target's own cannot be read.
+    solid_depth: Option<DepthTexture2d>,
+}
+
+impl Renderer {
+    /// Compiles its shaders in the given context.
+    pub fn new(facade: &impl Facade) -> Result<Self> {
+        let context = facade.get_context().clone();
+        if !matches!(*context.get_opengl_version(), Version(Api::Gl, major, minor) if (major, minor) >= (3, 3))
+        {
+            return Err(RenderError::Version(context.get_opengl_version_string().into()));
+        }
+        let (quads, meshes) = (QuadPass::new(&context)?, MeshPass::new(&context)?);
+        Ok(Self { context, textures: Textures::default(), quads, meshes, solid_depth: None })
+    }
+
+    /// Draws over what the target holds, and behind what its depth buffer holds. It ignores the
+    /// frame's [`stage`](Frame::stage), and writes sRGB values as they are. Returns the number of
+    /// draw calls that it made.
+    pub fn draw(&mut self, target: &mut impl Surface, frame: &Frame, view: &View) -> Result<usize> {
+        let test_depth = target.has_depth_buffer();
+        self.draw_scene(target, frame, view, test_depth)
+    }
+
+    fn draw_scene(
+        &mut self,
+        target: &mut impl Surface,
+        frame: &Frame,
+        view: &View,
+        test_depth: bool,
+    ) -> Result<usize> {
+        let (width, height) = target.get_dimensions();
+        if width == 0 || height == 0 {
+            return Ok(0);
+        }
+        self.textures.prepare(&self.context, frame)?;
+        self.meshes.prepare(&self.context, frame)?;
+        let scene = Scene {
+            context: &self.context,
+            frame,
+            view,
+            textures: &self.textures,
+            height: height as f32,
+            test_depth,
+        };
+        let (pieces, mut calls) = (Pieces::of(frame, view), 0);
+
+        let is_soft =
+            !pieces.opaque.is_empty() && frame.looks.iter().any(|look| look.softness > 0.0);
+        self.solid_depth.take_if(|depth| !is_soft || depth.dimensions() != (width, height));
+        if is_soft {
+            let fresh = || {
+                DepthTexture2d::empty_with_format(
+                    &self.context,
+                    DepthFormat::I24,
+                    MipmapsOption::NoMipmap,
+                    width,
+                    height,
+                )
+            };
+            let depth = self.solid_depth.take().map_or_else(fresh, Ok).map_err(driver)?;
+            let mut buffer =
+                SimpleFrameBuffer::depth_only(&self.context, &*self.solid_depth.insert(depth))
+                    .map_err(driver)?;
+            buffer.clear_depth(1.0);
+            calls += self.meshes.draw(
+                &mut buffer,
+                &Scene { test_depth: true, ..scene },
+                &pieces.opaque,
+                None,
+            )?;
+        }
+        calls += self.meshes.draw(target, &scene, &pieces.opaque, None)?;
+
+        let ranked = frame.ranked_quads(view);
+        let batch = self.quads.upload(&scene, &ranked, self.solid_depth.as_ref())?;
+        let mut drawn = 0;
+        // Each run of meshes that has no quad within its depths goes in between the quads.
+        let quads_before = |rank: u32| ranked.partition_point(|(other, _)| *other <= rank);
+        for run in pieces.translucent.chunk_by(|a, b| quads_before(a.rank) == quads_before(b.rank))
+        {
+            let until = quads_before(run[0].rank);
+            calls += self.quads.draw(target, &scene, &batch, drawn..until, Blend::Alpha)?;
+            calls += self.meshes.draw(target, &scene, run, Some(Blend::Alpha))?;
+            drawn = until;
+        }
+        calls += self.quads.draw(target, &scene, &batch, drawn..ranked.len(), Blend::Alpha)?;
+        calls += self.meshes.draw(target, &scene, &pieces.additive, Some(Blend::Additive))?;
+        calls +=
+            self.quads.draw(target, &scene, &batch, ranked.len()..batch.len(), Blend::Additive)?;
+        self.quads.finish().map(|()| calls)
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Renderer").finish_non_exhaustive()
+    }
+}

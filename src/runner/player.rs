@@ -1,0 +1,241 @@
+//! The window's side of a running effect: the clock, and one effect taking over from another.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::session::{Command, Report, Session, Shot};
+use super::watcher::Watcher;
+use super::worker::{Launch, Worker};
+use crate::base::error::Error;
+use crate::frame::Camera;
+use crate::lua::{Kept, Overlay, Script, ScriptError};
+
+/// How long a reload waits for the old effect's `Persist()` data, before it takes the last it has.
+const HANDOVER: Duration = Duration::from_secs(1);
+
+struct Running {
+    worker: Worker<Report>,
+    commands: Sender<Command>,
+}
+
+/// What the window must hear of.
+pub enum News {
+    /// The first effect has loaded, or another has taken over. These parameters were passed over.
+    Loaded(Vec<Error>),
+    Reloading,
+    Failed(ScriptError),
+    Quit(u8),
+}
+
+pub struct Player {
+    launch: Launch,
+    wake: Arc<dyn Fn() + Send + Sync>,
+    watcher: Watcher,
+    saves: Receiver<Script>,
+    playing: Option<Running>,
+    loading: Option<Running>,
+    kept: Arc<Mutex<Kept>>,
+    /// When the last frame was asked for, if the clock is running.
+    clock: Option<Instant>,
+    is_awaiting: bool,
+    /// Something has changed that a paused effect must be drawn again for.
+    is_outdated: bool,
+    paused: bool,
+    overlay: Overlay,
+    pub speed: f64,
+    pub shot: Box<Shot>,
+    /// Why the last save was not taken up.
+    pub load_error: Option<ScriptError>,
+    /// Why the effect is frozen.
+    pub run_error: Option<ScriptError>,
+}
+
+impl Player {
+    /// `wake` is called, from other threads, when there is something for [`Self::poll`].
+    pub fn start(launch: Launch, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let ((saved, saves), wake) = (mpsc::channel(), Arc::new(wake));
+        let waker = wake.clone();
+        _ = saved.send(launch.script.clone());
+        let watcher = Watcher::start(launch.script.clone(), move |script| {
+            _ = saved.send(script);
+            waker();
+        });
+        Self {
+            launch,
+            wake,
+            watcher,
+            saves,
+            playing: None,
+            loading: None,
+            kept: Arc::default(),
+            clock: None,
+            is_awaiting: false,
+            is_outdated: false,
+            paused: false,
+            overlay: Overlay::default(),
+            speed: 1.0,
+            shot: Box::default(),
+            load_error: None,
+            run_error: None,
+        }
+    }
+
+    /// Switches to another effect, which keeps nothing of this one's.
+    pub fn open(&mut self, script: Script) {
+        (self.playing, self.kept, self.paused) = (None, Arc::default(), false);
+        self.launch.options.params.clear();
+        self.watcher.follow(script.clone());
+        self.load_error = self.load(script).err();
+    }
+
+    pub fn script(&self) -> &Script {
+        &self.launch.script
+    }
+
+    fn load(&mut self, script: Script) -> Result<(), ScriptError> {
+        self.launch.script = script;
+        let ((commands, inbox), (done, handover)) = (mpsc::channel(), mpsc::channel());
+        self.post(Command::Keep(done));
+        let goal = self.paused.then(|| self.shot.seeking.unwrap_or(self.shot.ticks));
+        let (kept, wake) = (self.kept.clone(), self.wake.clone());
+        let worker = Worker::start(self.launch.clone(), 8, move |effect, reports| {
+            _ = handover.recv_timeout(HANDOVER);
+            Session { effect, kept, goal }.run(&inbox, |report| {
+                _ = reports.send(report);
+                wake();
+            });
+        })?;
+        self.loading = Some(Running { worker, commands });
+        Ok(())
+    }
+
+    fn post(&self, command: Command) {
+        self.playing
+            .iter()
+            .zip([command])
+            .for_each(|(playing, command)| _ = playing.commands.send(command));
+    }
+
+    /// Takes in saves and reports. Returns the news, and whether there is a new frame.
+    pub fn poll(&mut self) -> (Vec<News>, bool) {
+        let (mut news, mut is_fresh) = (Vec::new(), false);
+        let saved = self.saves.try_iter().last().inspect(|_| news.push(News::Reloading));
+        let started = saved.map_or(Ok(()), |script| self.load(script));
+        let loaded = started.and_then(|()| {
+            self.loading.as_ref().map_or(Ok(None), |new| new.worker.receive(Duration::ZERO))
+        });
+        match loaded {
+            Ok(Some(Report::Loaded(problems))) => {
+                self.playing = self.loading.take();
+                (self.load_error, self.run_error, self.clock, self.is_awaiting) =
+                    (None, None, None, false);
+                self.set_viewport(self.launch.setup.viewport.0, self.launch.setup.viewport.1);
+                self.is_outdated = true;
+                news.push(News::Loaded(problems));
+            }
+            Ok(Some(Report::Failed(error))) | Err(error) => {
+                (self.loading, self.load_error) = (None, Some(error.clone()));
+                news.push(News::Failed(error));
+            }
+            Ok(_) => {}
+        }
+        while let Some(report) = self
+            .playing
+            .as_ref()
+            .and_then(|playing| playing.worker.receive(Duration::ZERO).transpose())
+        {
+            self.is_awaiting = false;
+            match report.inspect_err(|_| self.playing = None) {
+                Ok(Report::Shot(shot)) => {
+                    (self.shot, self.run_error, is_fresh) = (shot, None, true)
+                }
+                Ok(Report::Quit(code)) => news.push(News::Quit(code)),
+                Ok(Report::Failed(error)) | Err(error)
+                    if self.run_error.as_ref() != Some(&error) =>
+                {
+                    (self.run_error, self.clock) = (Some(error.clone()), None);
+                    news.push(News::Failed(error));
+                }
+                _ => {}
+            }
+        }
+        (news, is_fresh)
+    }
+
+    /// Whether a frame should be asked for as soon as the display can take one.
+    pub fn wants_frame(&self) -> bool {
+        let is_moving = self.run_error.is_none() && (!self.paused || self.shot.seeking.is_some());
+        self.playing.is_some() && !self.is_awaiting && (is_moving || self.is_outdated)
+    }
+
+    /// Whether it is waiting for a thread, which [`Self::poll`] must keep an eye on.
+    pub fn is_busy(&self) -> bool {
+        self.loading.is_some() || self.is_awaiting
+    }
+
+    pub fn request_frame(&mut self) {
+        let now = Instant::now();
+        let elapsed = self.clock.map_or(0.0, |then| (now - then).as_secs_f64());
+        self.post(Command::Frame(elapsed * self.speed, self.overlay));
+        (self.clock, self.is_awaiting, self.is_outdated) =
+            ((!self.paused).then_some(now), true, false);
+    }
+
+    /// Stops the clock for as long as no frame is asked for.
+    pub fn rest(&mut self) {
+        self.clock = None;
+    }
+
+    pub fn send(&mut self, command: Command) {
+        if self.run_error.is_some() && matches!(command, Command::Input(_)) {
+            return;
+        }
+        if self.playing.is_none() && matches!(command, Command::Restart) {
+            self.load_error = self.load(self.launch.script.clone()).err();
+        }
+        self.post(command);
+        self.is_outdated = true;
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    /// This also ends a seek.
+    pub fn set_paused(&mut self, paused: bool) {
+        (self.paused, self.clock) = (paused, None);
+        self.send(Command::Seek(None));
+    }
+
+    pub fn seek(&mut self, tick: u64) {
+        (self.paused, self.clock) = (true, None);
+        self.send(Command::Seek(Some(tick)));
+    }
+
+    pub fn step(&mut self) {
+        (self.paused, self.clock) = (true, None);
+        self.send(Command::Step);
+    }
+
+    /// The value lasts through reloads, unless it is the default, which may then be edited.
+    pub fn set_param(&mut self, name: &str, text: String, is_default: bool) {
+        self.send(Command::Param(name.into(), text.clone(), self.paused));
+        let given = &mut self.launch.options.params;
+        given.retain(|(known, _)| known != name);
+        given.extend((!is_default).then(|| (name.into(), text)));
+    }
+
+    pub fn overlay(&self) -> Overlay {
+        self.overlay
+    }
+
+    pub fn set_overlay(&mut self, overlay: Overlay) {
+        self.is_outdated |= std::mem::replace(&mut self.overlay, overlay) != overlay;
+    }
+
+    pub fn set_viewport(&mut self, aspect: f32, camera: Option<Camera>) {
+        self.launch.setup.viewport = (aspect, camera);
+        self.post(Command::Viewport(aspect, camera));
+    }
+}

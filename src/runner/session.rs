@@ -1,0 +1,155 @@
+//! The effect's side of a window: it obeys commands, and answers with frames.
+
+use std::sync::mpsc::{Receiver, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::api::{Stats, TICK_RATE};
+use crate::base::error::Error;
+use crate::frame::{Camera, Frame};
+use crate::lua::{Effect, Input, Kept, Overlay, Param, ScriptError, Timings};
+
+/// How long a seek runs before it shows its progress and listens again.
+const SLICE: Duration = Duration::from_millis(40);
+
+pub enum Command {
+    /// Lets this much effect time pass, and asks for a frame.
+    Frame(f64, Overlay),
+    /// Replays to a tick over the next frames; `None` stays wherever a seek has got to.
+    Seek(Option<u64>),
+    Step,
+    Restart,
+    Input(Input),
+    /// With whether a script that must be run afresh is then replayed to the same moment.
+    Param(String, String, bool),
+    Viewport(f32, Option<Camera>),
+    /// Saves the `Persist()` data, and then drops the sender.
+    Keep(Sender<()>),
+}
+
+/// A frame, and the state of the effect that drew it.
+#[derive(Debug, Default)]
+pub struct Shot {
+    pub frame: Frame,
+    pub ticks: u64,
+    pub seeking: Option<u64>,
+    pub duration: Option<f64>,
+    pub params: Vec<Param>,
+    pub stats: Stats,
+    pub timings: Timings,
+    pub takes_mouse: bool,
+}
+
+pub enum Report {
+    /// The top level has run. These given parameters were passed over.
+    Loaded(Vec<Error>),
+    Shot(Box<Shot>),
+    Failed(ScriptError),
+    Quit(u8),
+}
+
+pub struct Session {
+    pub effect: Effect,
+    pub kept: Arc<Mutex<Kept>>,
+    pub goal: Option<u64>,
+}
+
+impl Session {
+    pub fn run(mut self, commands: &Receiver<Command>, report: impl Fn(Report)) {
+        let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        if let Err(error) = self.effect.load(kept) {
+            return report(Report::Failed(error));
+        }
+        self.keep();
+        report(Report::Loaded(self.effect.param_problems()));
+        while let Ok(first) = commands.recv() {
+            let (mut wanted, mut afresh, mut result) = (None, None, Ok(()));
+            for command in std::iter::once(first).chain(commands.try_iter()) {
+                match command {
+                    Command::Frame(seconds, overlay) => wanted = Some((seconds, overlay)),
+                    other => result = result.and(self.obey(other, &mut afresh)),
+                }
+            }
+            // Once, however many values a slider has sent meanwhile.
+            if let Some(replay) = afresh {
+                self.goal = replay.then(|| self.goal.unwrap_or(self.effect.ticks()));
+                result = self.effect.restart();
+            }
+            let shot = result.and_then(|()| {
+                wanted.map(|(seconds, overlay)| self.shoot(seconds, overlay)).transpose()
+            });
+            match (self.effect.exit_code(), shot) {
+                (_, Err(error)) => report(Report::Failed(error)),
+                (Some(code), _) => report(Report::Quit(code)),
+                (None, Ok(shot)) => shot.into_iter().for_each(|shot| report(Report::Shot(shot))),
+            }
+        }
+    }
+
+    fn keep(&self) {
+        let kept = self.effect.kept();
+        *self.kept.lock().unwrap_or_else(PoisonError::into_inner) = kept;
+    }
+
+    fn obey(&mut self, command: Command, afresh: &mut Option<bool>) -> Result<(), ScriptError> {
+        match command {
+            Command::Frame(..) => {}
+            Command::Seek(goal) => self.goal = goal,
+            Command::Step => self.goal = Some(self.goal.unwrap_or(self.effect.ticks()) + 1),
+            Command::Restart => *afresh = Some(false),
+            Command::Input(input) => self.effect.input(&input)?,
+            Command::Param(name, text, replay) if !self.effect.change_param(&name, &text)? => {
+                *afresh = Some(replay)
+            }
+            Command::Param(..) => {}
+            Command::Viewport(aspect, camera) => self.effect.set_viewport(aspect, camera),
+            Command::Keep(_done) => self.keep(),
+        }
+        Ok(())
+    }
+
+    fn shoot(&mut self, seconds: f64, overlay: Overlay) -> Result<Box<Shot>, ScriptError> {
+        match self.goal {
+            Some(goal) => self.seek(goal)?,
+            None => self.effect.advance(seconds)?,
+        }
+        let effect = &mut self.effect;
+        let is_over = effect
+            .duration()
+            .is_some_and(|duration| effect.ticks() as f64 >= duration * TICK_RATE + 1e-6);
+        if is_over && seconds > 0.0 && self.goal.is_none() && effect.exit_code().is_none() {
+            effect.restart()?;
+        }
+        // A paused effect shows a tick itself, so that coming back to it gives the same picture.
+        let frame = effect.record(if seconds > 0.0 { effect.lead() } else { 0.0 }, overlay)?;
+        Ok(Box::new(Shot {
+            frame,
+            ticks: effect.ticks(),
+            seeking: self.goal,
+            duration: effect.duration(),
+            params: effect.params(),
+            stats: effect.stats(),
+            timings: effect.timings(),
+            takes_mouse: effect.takes_mouse(),
+        }))
+    }
+
+    fn seek(&mut self, goal: u64) -> Result<(), ScriptError> {
+        if goal < self.effect.ticks() || self.effect.has_failed() {
+            self.effect.load(self.effect.kept_at_start())?;
+        }
+        let started = Instant::now();
+        while started.elapsed() < SLICE {
+            let before = self.effect.ticks();
+            if before < goal {
+                self.effect.tick()?;
+            }
+            // A script that restarts or quits on the way will never get there.
+            if self.effect.ticks() <= before || self.effect.ticks() >= goal {
+                self.goal = None;
+                break;
+            }
+        }
+        Ok(())
+    }
+}
