@@ -263,19 +263,45 @@ pub fn select(count: usize, mut test: impl FnMut(usize) -> bool) -> Mask {
 }
 
 /// A `move` closure that is always inlined. One that is not would be compiled for the baseline
-/// alone, and run some fourteen times slower.
+/// alone, and run some fourteen times slower. The functions that it goes through fix its kind,
+/// since the shim that makes an `FnOnce` of an `Fn` is not inlined.
 macro_rules! inlined {
     (|| $body:expr) => {
-        $crate::base::lanes::once(#[inline(always)] move || $body)
+        $crate::base::lanes::as_task(#[inline(always)] move || $body)
     };
-    (|$($parameter:pat_param),+| $body:expr) => {
-        std::convert::identity(#[inline(always)] move |$($parameter),+| $body)
+    (|$scalar:ident| $body:expr) => {
+        $crate::base::lanes::as_work(#[inline(always)] move |$scalar| $body)
+    };
+    (|$folded:tt $(: $type:ty)?, $lane:ident| $body:expr) => {
+        $crate::base::lanes::as_body(#[inline(always)] move |$folded $(: $type)?, $lane| $body)
     };
 }
 
 #[inline(always)]
-pub fn once<R, F: FnOnce() -> R>(work: F) -> F {
+pub fn as_task<R, F: FnOnce() -> R>(task: F) -> F {
+    task
+}
+
+#[inline(always)]
+pub fn as_work<R, F: FnOnce(bool) -> R>(work: F) -> F {
     work
+}
+
+#[inline(always)]
+pub fn as_body<A, F: FnMut(A, usize) -> A>(body: F) -> F {
+    body
+}
+
+/// Asks for memory to be brought near, ahead of its use.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of_val(items)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has the instruction, and it is only a hint.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(items.as_ptr().cast::<i8>().wrapping_add(offset)) }
+    }
+    _ = items;
 }
 
 /// `for_lanes!(count, |lane| ...)` runs the body for at least the first `count` lanes.
@@ -303,6 +329,7 @@ macro_rules! lanes_where {
 
 pub(crate) use {for_lanes, inlined, lanes_where};
 
+pub fn knob(i: usize) -> usize { static K: LazyLock<Vec<usize>> = LazyLock::new(|| std::env::var("K").unwrap_or("2,99,40,0".into()).split(',').map(|x| x.parse().unwrap()).collect()); K[i] }
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -30,7 +30,6 @@ static MOD_FAILED: AtomicBool = AtomicBool::new(false);
 /// Runs the program with the process's own arguments.
 pub fn main() -> ExitCode {
     let status = run(Cli::parse()).map_or_else(|failure| failure.report(), |()| 0);
-    _ = std::io::stdout().flush();
     ExitCode::from(if status == 0 { MOD_FAILED.load(Ordering::Relaxed).into() } else { status })
 }
 

@@ -67,6 +67,14 @@ impl Camera {
         [forward, right, right.cross(forward)]
     }
 
+    /// The units from the top of the picture to the bottom, at a distance.
+    pub(crate) fn height_at(&self, distance: f32) -> f32 {
+        match self.projection {
+            Projection::Perspective(fov) => 2.0 * distance * (fov.to_radians() / 2.0).tan(),
+            Projection::Orthographic(height) => height,
+        }
+    }
+
     /// The matrices for a picture whose width is `aspect` times its height.
     pub fn view(&self, aspect: f32) -> View {
         let ([forward, _, up], near, far) = (self.axes(), self.near, self.far);

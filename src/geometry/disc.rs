@@ -54,7 +54,7 @@ impl Geometry for Disc {
     fn spans(&self, ray: &Ray) -> Spans {
         let (center, ring) = (self.center.as_dvec3(), f64::from(self.inner)..=self.outer.into());
         let covers = |point: DVec3| ring.contains(&point.distance(center));
-        Span::sheet(ray, center, self.normal.as_dvec3().normalize(), covers)
+        Span::sheet(ray, center, self.normal.as_dvec3(), covers)
     }
 
     #[inline]

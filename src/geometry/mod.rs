@@ -27,7 +27,7 @@ pub use self::disc::Disc;
 pub use self::grid::Grid;
 pub use self::plane::Plane;
 pub use self::polygon::{Rectangle, Triangle};
-pub use self::ray::{Crossing, Face, Ray, Spans};
+pub use self::ray::{Crossing, Face, Ray, Span, Spans};
 pub use self::rows::Rows;
 pub use self::sphere::Sphere;
 pub use self::tree::{Mass, MassTree};

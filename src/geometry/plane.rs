@@ -45,9 +45,9 @@ impl Geometry for Plane {
         displacement.dot(unit(self.normal)).abs()
     }
 
-    #[inline]
-    fn spans(&self, ray: &Ray) -> Spans {
-        Span::sheet(ray, self.point.as_dvec3(), self.normal.as_dvec3().normalize(), |_| true)
+    #[inline(always)]
+ fn spans(&self, ray: &Ray) -> Spans {
+        Span::sheet(ray, self.point.as_dvec3(), self.normal.as_dvec3(), |_| true)
     }
 
     fn sample(&self, _: Vec3) -> (Vec3, Vec3) {

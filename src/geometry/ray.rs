@@ -10,7 +10,7 @@ pub struct Ray {
 }
 
 impl Ray {
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, t: f64) -> DVec3 {
         self.origin + self.delta * t
     }
@@ -46,7 +46,7 @@ impl Crossing {
     }
 
     /// The same crossing, with the material on the other side.
-    #[inline]
+    #[inline(always)]
     pub fn flipped(self) -> Self {
         let face = match self.face {
             Face::Front => Face::Back,
@@ -72,20 +72,21 @@ impl Span {
     pub const WHOLE: Self =
         Self { enter: Crossing::never(f64::NEG_INFINITY), exit: Crossing::never(f64::INFINITY) };
 
-    /// Through a flat sheet, if `covers` the point where the line meets its plane.
-    #[inline]
+    /// Through a flat sheet, if `covers` the point where the line meets its plane. The normal may have any length.
+    #[inline(always)]
     pub fn sheet(ray: &Ray, point: DVec3, normal: DVec3, covers: impl Fn(DVec3) -> bool) -> Spans {
         let closing = -ray.delta.dot(normal);
         let t = (ray.origin - point).dot(normal) / closing;
         if closing == 0.0 || !covers(ray.at(t)) {
             return [None; 2];
         }
-        let front = Crossing { t, normal, face: Face::Front };
+        let front = Crossing { t, normal: normal.normalize(), face: Face::Front };
         let enter = if closing > 0.0 { front } else { front.flipped() };
         [Some(Self { enter, exit: enter.flipped() }), None]
     }
 
     /// Between two parallel planes, at heights `low` and `high` along `axis`.
+    #[inline(always)]
     pub fn slab(ray: &Ray, axis: DVec3, low: f64, high: f64) -> Option<Self> {
         let (height, climb) = (ray.origin.dot(axis), ray.delta.dot(axis));
         if climb == 0.0 {
@@ -106,7 +107,7 @@ impl Span {
     }
 
     /// Within `radius` of the origin. A ray flattened along an axis makes this an endless cylinder.
-    #[inline]
+    #[inline(always)]
     pub fn ball(ray: &Ray, radius: f64) -> Option<Self> {
         let speed_squared = ray.delta.length_squared();
         if radius == 0.0 || speed_squared == 0.0 {
@@ -123,6 +124,7 @@ impl Span {
         Some(Self { enter: wall(middle - half), exit: wall(middle + half) })
     }
 
+    #[inline(always)]
     pub fn overlap(self, other: Self) -> Option<Self> {
         let enter = if other.enter.t > self.enter.t { other.enter } else { self.enter };
         let exit = if other.exit.t < self.exit.t { other.exit } else { self.exit };
@@ -130,7 +132,7 @@ impl Span {
     }
 
     /// What is left of a convex solid round a convex hole, which may break through flat faces only.
-    #[inline]
+    #[inline(always)]
     pub fn hollowed(solid: Option<Self>, hole: impl FnOnce() -> Option<Self>) -> Spans {
         let Some(solid) = solid else { return [None; 2] };
         let Some(hole) = hole().filter(|hole| solid.overlap(*hole).is_some()) else {

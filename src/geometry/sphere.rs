@@ -49,8 +49,8 @@ impl Geometry for Sphere {
         max(r - self.outer, self.inner - r)
     }
 
-    #[inline]
-    fn spans(&self, ray: &Ray) -> Spans {
+    #[inline(always)]
+ fn spans(&self, ray: &Ray) -> Spans {
         let ray = Ray { origin: ray.origin - self.center.as_dvec3(), delta: ray.delta };
         Span::hollowed(Span::ball(&ray, self.outer.into()), || Span::ball(&ray, self.inner.into()))
     }

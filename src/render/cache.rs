@@ -52,8 +52,8 @@ impl Textures {
         let of_meshes = frame.meshes.iter().flat_map(|batch| {
             batch.mesh.parts.iter().flat_map(|part| &part.texture).chain(&batch.texture)
         });
-        let plain = Texture::square();
-        for texture in frame.looks.iter().map(|look| &look.texture).chain(of_meshes).chain([&plain])
+        
+        for texture in frame.looks.iter().map(|look| &look.texture).chain(of_meshes)
         {
             self.0.ensure(texture.id, texture, || upload(context, texture))?;
         }

@@ -1,17 +1,19 @@
 //! Meshes, in as few instanced calls as their order allows.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use glium::backend::Context;
-use glium::index::{NoIndices, PrimitiveType};
+use glium::index::PrimitiveType;
 use glium::uniforms::SamplerWrapFunction;
 use glium::{IndexBuffer, Program, Surface, VertexBuffer, implement_vertex};
+use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
 use super::{Result, Scene, Values, driver, parameters, program};
-use crate::frame::{Blend, Frame, Instance, Mesh, MeshBatch, Part, Primitive, Texture, View};
+use crate::frame::{Blend, Frame, Instance, Mesh, MeshBatch, Part, Primitive, Texture, Vertex, View};
 
 #[derive(Clone, Copy)]
 struct Corner {
@@ -83,38 +85,54 @@ impl<'a> Pieces<'a> {
         }
         pieces.translucent.sort_by_key(|piece| piece.rank);
         for unordered in [&mut pieces.opaque, &mut pieces.additive] {
-            unordered.sort_by_key(|piece| (piece.material(), piece.part.vertices.start));
+            // Nearest first, so that what is hidden fails the depth test before it is shaded.
+ unordered.sort_by_key(|piece| (piece.material(), piece.part.vertices.start, !piece.rank));
         }
         pieces
     }
 }
 
+/// A mesh on the GPU. Corners that repeat are stored once, and so are shaded once.
+struct Buffers {
+    corners: VertexBuffer<Corner>,
+    indexes: Vec<u32>,
+    /// By the range of vertices that they stand for.
+    parts: RefCell<FxHashMap<Range<u32>, IndexBuffer<u32>>>,
+}
+
+impl Buffers {
+    fn new(context: &Rc<Context>, mesh: &Mesh) -> Result<Self> {
+        let (mut corners, mut known) = (Vec::new(), FxHashMap::default());
+        let indexes = mesh.vertices.iter().map(|vertex| {
+            *known.entry(bytemuck::bytes_of(vertex)).or_insert_with(|| {
+                let Vertex { position, normal, uv, color } = *vertex;
+                corners.push(Corner { position, normal, uv, color });
+                corners.len() as u32 - 1
+            })
+        });
+        let indexes = indexes.collect();
+        Ok(Self { corners: VertexBuffer::new(context, &corners).map_err(driver)?, indexes, parts: RefCell::default() })
+    }
+}
+
 pub struct MeshPass {
-    program: Program,
-    buffers: Cache<Mesh, VertexBuffer<Corner>>,
+    /// Without a texture, and with one.
+    programs: [Program; 2],
+    buffers: Cache<Mesh, Buffers>,
 }
 
 impl MeshPass {
     pub fn new(context: &Rc<Context>) -> Result<Self> {
-        let program =
-            program(context, include_str!("shaders/mesh.vert"), include_str!("shaders/mesh.frag"))
-                .map_err(driver)?;
-        Ok(Self { program, buffers: Cache::default() })
+        let [plain, textured] = [0, 1].map(|textured| {
+            let source = format!("#version 330 core\n#define TEXTURED {textured}\n{}", include_str!("shaders/mesh.frag"));
+            program(context, include_str!("shaders/mesh.vert"), &source).map_err(driver)
+        });
+        Ok(Self { programs: [plain?, textured?], buffers: Cache::default() })
     }
 
     pub fn prepare(&mut self, context: &Rc<Context>, frame: &Frame) -> Result<()> {
-        for mesh in
-            frame.meshes.iter().map(|batch| &batch.mesh).filter(|mesh| !mesh.vertices.is_empty())
-        {
-            self.buffers.ensure(mesh.id, mesh, || {
-                let corners = mesh.vertices.iter().map(|v| Corner {
-                    position: v.position,
-                    normal: v.normal,
-                    uv: v.uv,
-                    color: v.color,
-                });
-                VertexBuffer::new(context, &corners.collect::<Vec<_>>()).map_err(driver)
-            })?;
+        for mesh in frame.meshes.iter().map(|batch| &batch.mesh).filter(|mesh| !mesh.vertices.is_empty()) {
+            self.buffers.ensure(mesh.id, mesh, || Buffers::new(context, mesh))?;
         }
         self.buffers.sweep();
         Ok(())
@@ -166,38 +184,28 @@ impl MeshPass {
         let placed = placed
             .per_instance()
             .map_err(|_| super::RenderError::Driver("there is no instancing".into()))?;
-        let (first, corners) = (&parts[0], self.buffers.get(parts[0].batch.mesh.id));
+        let (first, buffers) = (&parts[0], self.buffers.get(parts[0].batch.mesh.id));
         let primitive = match first.part.primitive {
             Primitive::Points => PrimitiveType::Points,
             Primitive::Lines => PrimitiveType::LinesList,
             Primitive::Triangles => PrimitiveType::TrianglesList,
         };
         let mut values = Values::of(scene);
-        values.add(
-            "image",
-            scene.textures.sampler(
-                first.texture().unwrap_or(&Texture::square()),
-                SamplerWrapFunction::Repeat,
-            ),
-        );
-        let (Range { start, end }, parameters) =
-            (first.part.vertices.clone(), parameters(blend, scene.test_depth));
-        let drawn = match corners.slice(start as usize..end as usize).filter(|_| parts.len() == 1) {
-            Some(part) => target.draw(
-                (part, placed),
-                NoIndices(primitive),
-                &self.program,
-                &values,
-                &parameters,
-            ),
-            None => {
-                let indexes: Vec<_> =
-                    parts.iter().flat_map(|piece| piece.part.vertices.clone()).collect();
-                let indexes =
-                    IndexBuffer::new(scene.context, primitive, &indexes).map_err(driver)?;
-                target.draw((corners, placed), &indexes, &self.program, &values, &parameters)
-            }
+        if let Some(texture) = first.texture() {
+            values.add("image", scene.textures.sampler(texture, SamplerWrapFunction::Repeat));
+        }
+        let list = || {
+            let ranges = parts.iter().map(|piece| piece.part.vertices.clone());
+            let indexes: Vec<_> = ranges.flatten().map(|vertex| buffers.indexes[vertex as usize]).collect();
+            IndexBuffer::new(scene.context, primitive, &indexes).map_err(driver)
         };
+        // One part's list is kept from frame to frame, and a run of parts is listed anew.
+        let (mut kept, range) = (buffers.parts.borrow_mut(), first.part.vertices.clone());
+        let found = (parts.len() == 1).then(|| kept.remove(&range)).flatten();
+        let indexes = found.filter(|indexes| indexes.get_primitives_type() == primitive).map_or_else(list, Ok)?;
+        let program = &self.programs[usize::from(first.texture().is_some())];
+        let drawn = target.draw((&buffers.corners, placed), &indexes, program, &values, &parameters(blend, scene.test_depth));
+        kept.extend((parts.len() == 1).then_some((range, indexes)));
         drawn.map_err(driver)
     }
 }

@@ -41,10 +41,7 @@ fn way_past(ray: &Ray, hit: &Hit) -> (DVec3, f64) {
         let across = way.normalize_or_zero().reject_from_normalized(heading);
         (across.length() > 1e-9).then(|| across.normalize())
     };
-    let is_clear = |direction: DVec3| {
-        let mut entries = hit.obstacle.entries(&Ray { origin: ray.origin, delta: direction });
-        !entries.any(|(entry, _)| entry.t >= 0.0 && entry.t.is_finite())
-    };
+    let is_clear = |delta: DVec3| !hit.obstacle.blocks(&Ray { origin: ray.origin, delta });
     let mut best = None;
     let mut least = std::f64::consts::FRAC_PI_2 + MARGIN;
     for way in hit.obstacle.shape.ways_past(ray, ray.at(hit.crossing.t)) {

@@ -12,7 +12,7 @@ use super::step::{Outcome, Reporter};
 use super::system::{Registry, System};
 use super::template::{Deviation, Distribution, Template};
 use crate::base::error::Result;
-use crate::base::handle::Handle;
+
 use crate::base::lanes::Mask;
 use crate::geometry::{Geometry, around};
 
@@ -147,7 +147,7 @@ impl Spring<'_> {
             particle.age += f64::from(self.seconds) * (1.0 - begins);
             let (block, lane) = system.add(&particle, from, &template.traits, registry)?;
             for contact in impacts {
-                reporter.impact(Handle(block.ids[lane]), &template.traits, contact, outcome);
+                reporter.impact(block, lane, contact, outcome);
             }
             if landing.killed.is_some() {
                 system.particles.count -=

@@ -161,14 +161,16 @@ impl Flight {
 }
 
 /// Advances the path's start to just short of a hit.
-#[inline]
+#[inline(always)]
 fn approach<'a>(path: &mut Path, hit: Hit<'a>, velocity: DVec3) -> Meeting<'a> {
     let (obstacle, normal) = (hit.obstacle, hit.crossing.normal);
-    let (delta, t) = (path.to - path.from, hit.crossing.t.max(0.0));
+    let (delta, t) = (path.to - path.from, hit.crossing.t.clamp(0.0, 1.0));
     let closing = -obstacle.ray(path).delta.dot(normal);
-    let clearance = hit.crossing.t * closing;
+    let clearance = hit.crossing.t.min(1.0) * closing;
     let point = path.from + delta * t - normal * clearance.min(0.0);
-    let (skin, least) = (obstacle.skin(point, normal), obstacle.least_skin(point));
+    // The point may be at the origin, and the stretch that led there still has its rounding.
+    let least = obstacle.least_skin(point.abs() + delta.abs());
+    let skin = obstacle.skin(point, normal).max(least);
     let left = (1.0 - path.begins) * (1.0 - t);
     if clearance > skin {
         let safe = t - skin / closing;
@@ -178,7 +180,7 @@ fn approach<'a>(path: &mut Path, hit: Hit<'a>, velocity: DVec3) -> Meeting<'a> {
         // On the surface, or in it, no test could tell the two sides apart.
         path.from += normal * (least / 512.0 - clearance);
     }
-    let carried = obstacle.travel / f64::from(path.seconds);
+    let carried = obstacle.travel * f64::from(path.seconds).recip();
     Meeting { hit, point, left, skin, carried, relative: velocity - carried }
 }
 

@@ -8,7 +8,7 @@ use crate::base::maths::{clamp, whole};
 /// The noise repeats after this distance, which lets a drift through it wrap without a jump.
 pub const PERIOD: f64 = 1024.0;
 /// Brings the curl's root-mean-square length to 1.
-const CURL_GAIN: f32 = 0.55;
+const CURL_GAIN: f32 = 0.815;
 
 /// A value and its slope.
 type Sloped = (f32, Vec3);

@@ -6,7 +6,7 @@ use super::block::Motion;
 use super::object::{Action, Object};
 use crate::base::handle::Handle;
 use crate::base::lanes::{Mask, lanes_where};
-use crate::geometry::{Body, Bounds, Crossing, Face, Geometry, Ray, Shape, with_shape};
+use crate::geometry::{Body, Bounds, Crossing, Face, Geometry, Ray, Shape, Span, with_shape};
 
 /// A straight stretch of a particle's step, from some moment to the step's end.
 #[derive(Clone, Copy, Debug)]
@@ -133,19 +133,27 @@ impl Obstacle {
         Ray { origin, delta: path.to - self.offset - origin }
     }
 
-    /// Where a ray goes from free space into material, in order, with normals that face it.
-    #[inline]
-    pub fn entries(&self, ray: &Ray) -> impl Iterator<Item = (Crossing, bool)> + use<> {
-        let inverted = self.inverted;
-        self.shape.spans(ray).into_iter().flatten().map(move |span| {
-            let thick = inverted || span.exit.t > span.enter.t;
-            (if inverted { span.exit.flipped() } else { span.enter }, thick)
-        })
+    /// Where a span is entered from free space, and whether the material there has thickness.
+    #[inline(always)]
+    fn entry(&self, span: Span) -> (Crossing, bool) {
+        if self.inverted { (span.exit.flipped(), true) } else { (span.enter, span.exit.t > span.enter.t) }
+    }
+
+    /// Whether a ray runs into it at any distance ahead.
+    pub fn blocks(&self, ray: &Ray) -> bool {
+        let mut entries = self.shape.spans(ray).into_iter().flatten().map(|span| self.entry(span).0);
+        entries.any(|entry| entry.t >= 0.0 && entry.t.is_finite())
     }
 
     /// The first contact along a path. Its `t` is a little below 0 if rounding has left the
     /// particle just inside.
     pub fn hit(&self, path: &Path) -> Option<Crossing> {
+        with_shape!(&self.shape, |shape| self.hit_shape(shape, path))
+    }
+
+    /// Compiled for each shape, so that its spans stay in registers.
+    #[inline(never)]
+    fn hit_shape(&self, shape: &impl Geometry, path: &Path) -> Option<Crossing> {
         let ray = self.ray(path);
         if self.action == Action::Kill && self.engulfs(&ray) {
             let normal = (-ray.delta).normalize_or(DVec3::Y);
@@ -155,20 +163,29 @@ impl Obstacle {
             Action::Avoid { lookahead, .. } => f64::from(lookahead / path.seconds),
             _ => 1.0,
         };
-        let counts = |(entry, thick): &(Crossing, bool)| {
-            if entry.t > 0.0 {
-                return entry.t <= last;
-            }
-            if *thick {
-                let depth = entry.t * ray.delta.dot(entry.normal);
-                return entry.t.is_finite() && depth <= self.skin(path.from, entry.normal);
-            }
+        let [near, far] = shape.spans(&ray);
+        if let Some(entry) = self.entry_within(near, &ray, path, last) {
+            return Some(entry);
+        }
+        self.entry_within(far, &ray, path, last)
+    }
+
+    #[inline(always)]
+    fn entry_within(&self, span: Option<Span>, ray: &Ray, path: &Path, last: f64) -> Option<Crossing> {
+        let (entry, thick) = self.entry(span?);
+        let closing = -ray.delta.dot(entry.normal);
+        let counts = if entry.t > 0.0 {
+            // To end on the surface is to hit it, as the next step could not tell the side.
+            entry.t <= last || entry.t.is_finite() && (entry.t - last) * closing <= self.least_skin(path.to) / 256.0
+        } else if thick {
+            entry.t.is_finite() && -entry.t * closing <= self.skin(path.from, entry.normal)
+        } else {
             // Exactly on a sheet, it is on the side that it lies on, or else the front.
             let press = -path.lean.dot(entry.normal);
             let front = matches!(entry.face, Face::Front | Face::Convex);
             entry.t == 0.0 && (press > 0.0 || press == 0.0 && front)
         };
-        self.entries(&ray).find(counts).map(|(entry, _)| entry)
+        counts.then_some(entry)
     }
 
     /// Whether a ray starts in its material, by more than rounding.

@@ -126,7 +126,7 @@ impl Index {
     #[inline]
     fn improve<'a>(&'a self, path: &Path, first: &mut Option<Hit<'a>>) {
         let ray = Ray { origin: path.from, delta: path.to - path.from };
-        let (middle, reach) = (ray.at(0.5).as_vec3(), ray.delta.as_vec3().length() * 0.5001);
+ let (middle, reach) = (ray.at(0.5).as_vec3(), ray.delta.abs().element_sum() as f32 * 0.5001);
         let mut consider = |number: u32| {
             let obstacle = &self.obstacles[number as usize];
             if !misses(self.balls[number as usize], middle, reach)

@@ -18,8 +18,10 @@ pub fn in_runs<T: Send, R: Send>(
         return work(0, items);
     }
     let threads = rayon::current_num_threads();
-    let even = items.len().div_ceil(if threads == 1 { 1 } else { 8 * threads });
-    split(0, items, even.max((GRAIN / cost).ceil() as usize), work, merge)
+    // Beyond one run a thread, a stolen run must be long enough to pay for changing caches.
+    let share = (items.len() as f32 * cost / (threads as f32 * crate::base::lanes::knob(2) as f32 * 1000.0)).clamp(1.0, 8.0) as usize;
+    let runs = if threads == 1 { 1 } else { threads * share };
+    split(0, items, items.len().div_ceil(runs).max((GRAIN / cost).ceil() as usize), work, merge)
 }
 
 fn split<T: Send, R: Send>(

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::avoid;
-use super::block::{Attribute, Block, Extra, Kind, Motion};
+use super::block::{Attribute, Block, Extra, Motion};
 use super::column::Column;
 use super::event::{Contact, Event, EventKind};
 use super::flight::{Flight, Landing};
@@ -70,10 +70,11 @@ impl Reporter {
     }
 
     #[inline]
-    pub fn impact(&self, particle: Handle, kind: &Kind, contact: Contact, outcome: &mut Outcome) {
-        let callback = kind.as_ref().and_then(|traits| Some(traits.collide.as_ref()?.id()));
+    pub fn impact(&self, block: &Block, lane: usize, contact: Contact, outcome: &mut Outcome) {
+ let callback = block.kind(lane).as_ref().and_then(|traits| Some(traits.collide.as_ref()?.id()));
         if callback.is_some() || self.heard.impacts {
             let (kind, system, contact) = (EventKind::Collide, self.system, Some(contact));
+ let particle = Handle(block.ids[lane]);
             outcome.events.push(Event {
                 kind,
                 particle,
@@ -182,7 +183,10 @@ impl Stepper<'_> {
         }
     }
 
-    pub fn advance(&self, block: &mut Block, outcome: &mut Outcome) {
+    /// `next` is fetched meanwhile, so that the memory bus is busy while this block's contacts are
+    /// being worked out.
+    pub fn advance(&self, block: &mut Block, next: Option<&Block>, outcome: &mut Outcome) {
+        next.inspect(|next| next.prefetch_header());
         SCRATCH.with_borrow_mut(|scratch| {
             if self.applied == 0 {
                 self.begin(block, Some(&mut scratch.unforced));
@@ -195,18 +199,18 @@ impl Stepper<'_> {
             if !self.avoided.is_empty() {
                 avoid::steer(block, &self.avoided, self.horizon, self.dt);
             }
-            self.travel(block, scratch, outcome);
+            self.travel(block, next, scratch, outcome);
         });
         self.end(block, outcome);
     }
 
-    fn travel(&self, block: &mut Block, scratch: &mut Scratch, outcome: &mut Outcome) {
+    fn travel(&self, block: &mut Block, next: Option<&Block>, scratch: &mut Scratch, outcome: &mut Outcome) {
         let carrying = block.may_have(|traits| traits.emitter.is_some());
         if carrying {
             scratch.start.copy_from(&block.motion.position, block.len);
         }
         if !self.solid.is_empty() {
-            self.plan_landings(block, scratch, outcome);
+            self.plan_landings(block, next, scratch, outcome);
         }
         let mut finite = coast(&mut block.motion, block.len, self.dt);
         for (lane, landing) in &scratch.landings {
@@ -231,17 +235,27 @@ impl Stepper<'_> {
         }
     }
 
-    fn plan_landings(&self, block: &Block, scratch: &mut Scratch, outcome: &mut Outcome) {
-        let motion = &block.motion;
+    /// The arrays of a block that a step goes through.
+    fn arrays<'b>(&self, block: &'b Block) -> impl Iterator<Item = &'b [f32]> {
+        let columns = self.forces[self.applied..].iter().flat_map(Bound::columns);
+        let columns = columns.filter_map(|attribute| block.column(*attribute).each());
+        let motion = block.motion.velocity.0.iter().chain(&block.motion.position.0);
+        motion.chain(columns).map(|lanes| &lanes[..block.len])
+    }
+
+    fn plan_landings(&self, block: &Block, next: Option<&Block>, scratch: &mut Scratch, outcome: &mut Outcome) {
+        let (motion, mut ahead) = (&block.motion, next.filter(|_| crate::base::lanes::knob(0) > 0).into_iter().flat_map(|next| self.arrays(next)));
         for lane in (self.solid.near(motion, block.len, self.dt) & block.living).iter() {
+            ahead.by_ref().take(crate::base::lanes::knob(0)).for_each(lanes::prefetch);
             let (from, velocity) = (motion.position.get(lane), motion.velocity.get(lane));
             let added = velocity - scratch.unforced.get(lane);
             let flight = Flight { from, velocity, added, begins: 0.0, seconds: self.dt };
             let landing = flight.fly(&self.solid, |contact| {
-                self.reporter.impact(Handle(block.ids[lane]), block.kind(lane), contact, outcome);
+                self.reporter.impact(block, lane, contact, outcome);
             });
             scratch.landings.push((lane, landing));
-        }
+ }
+ ahead.take(crate::base::lanes::knob(1)).for_each(lanes::prefetch);
     }
 
     fn list_carriers(&self, block: &Block, start: &Vectors, outcome: &mut Outcome) {
@@ -279,7 +293,7 @@ fn coast(motion: &mut Motion, count: usize, dt: f32) -> bool {
     let largest = lanes::fold(
         count,
         0,
-        inlined!(|largest, lane| {
+        inlined!(|largest: u32, lane| {
             let position = motion.position.get(lane) + motion.velocity.get(lane) * dt;
             motion.position.set(lane, position);
             let bits = |x: f32| x.to_bits() & MAGNITUDE;

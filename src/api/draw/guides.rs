@@ -40,7 +40,7 @@ impl Wires {
     }
 
     fn grid(&mut self, center: Vec3, normal: Vec3, lines: i8, color: Vec4) {
-        let (u, v) = (spoke(normal, 0) * self.unit, spoke(normal, AROUND / 4) * self.unit);
+        let (u, v) = (spoke(normal, 0, 4) * self.unit, spoke(normal, 1, 4) * self.unit);
         for (along, across) in [(u, v), (v, u)] {
             for index in -lines..=lines {
                 let (middle, half) = (center + across * f32::from(index), along * f32::from(lines));
@@ -62,7 +62,7 @@ impl Wires {
             }
             Outline::Lathe { origin, axis, strips } => {
                 let at = |[radius, height]: [f32; 2], step| {
-                    origin + spoke(axis, step) * radius + axis * height
+                    origin + spoke(axis, step, AROUND) * radius + axis * height
                 };
                 for strip in strips {
                     for (point, step) in strip

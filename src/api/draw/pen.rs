@@ -128,7 +128,10 @@ impl Context {
     }
 
     pub(crate) fn solid_sphere(&mut self, radius: f32) -> Result<()> {
-        self.draw_scaled(&solids::SPHERE, Vec3::splat(Range::NotNegative.check("radius", radius)?))
+        let scale = Vec3::splat(Range::NotNegative.check("radius", radius)?);
+        let camera = (self.phase != Phase::Recording).then(|| self.viewer());
+        let transform = self.canvas.pen.matrix * Affine3A::from_scale(scale);
+        self.draw_scaled(solids::sphere(transform, camera.as_ref()), scale)
     }
 
     pub(crate) fn solid_cube(&mut self, size: f32) -> Result<()> {

@@ -12,32 +12,45 @@ use crate::api::look::Style;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::limits::Budget;
-use crate::frame::{Instance, Mesh, Vertex};
-use crate::geometry::{Cone, Cube, Geometry, Outline, Shape, Sphere};
+use crate::frame::{Camera, Instance, Mesh, Vertex, mean_scale};
+use crate::geometry::{Cone, Cube, Geometry, Outline, Shape};
 use crate::sim::object::Action;
 use crate::sim::world::SetKind;
 
-pub const AROUND: usize = 32;
+pub const AROUND: usize = 24;
 
-pub static SPHERE: LazyLock<Arc<Mesh>> =
-    LazyLock::new(|| shared(Sphere { outer: 1.0, ..Sphere::default() }));
+/// A unit ball in three degrees of detail, by its steps round the equator.
+static SPHERES: LazyLock<[Arc<Mesh>; 3]> = LazyLock::new(|| {
+    [12, 20, 48].map(|steps| {
+        let meridian = (0..=steps / 2).map(|step| (step as f32 / steps as f32 * TAU).sin_cos());
+        let strips = vec![meridian.map(|(sine, cosine)| [sine, -cosine]).collect()];
+        shared(Outline::Lathe { origin: Vec3::ZERO, axis: Vec3::Y, strips }, steps)
+    })
+});
 pub static CUBE: LazyLock<Arc<Mesh>> =
-    LazyLock::new(|| shared(Cube { a: Vec3::splat(-0.5), b: Vec3::splat(0.5) }));
+    LazyLock::new(|| shared(Cube { a: Vec3::splat(-0.5), b: Vec3::splat(0.5) }.outline(), AROUND));
 pub static CONE: LazyLock<Arc<Mesh>> =
-    LazyLock::new(|| shared(Cone { apex: Vec3::Z, outer: 1.0, ..Cone::default() }));
+    LazyLock::new(|| shared(Cone { apex: Vec3::Z, outer: 1.0, ..Cone::default() }.outline(), AROUND));
 
-fn shared(shape: impl Geometry) -> Arc<Mesh> {
-    tessellate(&shape, &Budget::unlimited()).expect("there is no limit to pass")
+fn shared(outline: Outline, steps: usize) -> Arc<Mesh> {
+    tessellate(outline, steps, &Budget::unlimited()).expect("there is no limit to pass")
 }
 
-/// The unit vector that is `step` of [`AROUND`] steps round an axis.
-pub fn spoke(axis: Vec3, step: usize) -> Vec3 {
-    let ((u, v), (sine, cosine)) =
-        (axis.any_orthonormal_pair(), ((step % AROUND) as f32 / AROUND as f32 * TAU).sin_cos());
+/// The plainest unit ball that looks round where `transform` puts it. With no camera, a middling one.
+pub fn sphere(transform: Affine3A, camera: Option<&Camera>) -> &'static Arc<Mesh> {
+    let Some(camera) = camera else { return &SPHERES[1] };
+    let share = mean_scale(&transform) / camera.height_at(camera.eye.distance(transform.translation.into()));
+    &SPHERES[usize::from(share > 0.025) + usize::from(share > 0.11)]
+}
+
+/// The unit vector that is `step` of `steps` round an axis.
+pub fn spoke(axis: Vec3, step: usize, steps: usize) -> Vec3 {
+    let (u, v) = axis.any_orthonormal_pair();
+    let (sine, cosine) = ((step % steps) as f32 / steps as f32 * TAU).sin_cos();
     u * cosine + v * sine
 }
 
-fn tessellate(shape: &impl Geometry, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
+fn tessellate(outline: Outline, steps: usize, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
     let mut figure = Figure::new(Mode::Quads);
     let mut corner = |position: Vec3, normal: Vec3| {
         let normal = normal.normalize_or_zero().into();
@@ -48,7 +61,7 @@ fn tessellate(shape: &impl Geometry, budget: &Arc<Budget>) -> Result<Arc<Mesh>> 
             color: [1.0; 4],
         });
     };
-    match shape.outline() {
+    match outline {
         Outline::Quads(quads) => {
             for [a, b, c, d] in quads {
                 [a, b, c, d].into_iter().for_each(|point| corner(point, (c - a).cross(d - b)));
@@ -59,14 +72,14 @@ fn tessellate(shape: &impl Geometry, budget: &Arc<Budget>) -> Result<Arc<Mesh>> 
             {
                 let point = |index: usize| Vec2::from(strip[index.min(strip.len() - 1)]);
                 for (index, step) in (0..strip.len() - 1)
-                    .flat_map(|index| (0..AROUND).map(move |step| (index, step)))
+                    .flat_map(|index| (0..steps).map(move |step| (index, step)))
                 {
                     for (index, step) in
                         [(index, step), (index, step + 1), (index + 1, step + 1), (index + 1, step)]
                     {
                         let (here, along) =
                             (point(index), point(index + 1) - point(index.max(1) - 1));
-                        let outward = spoke(axis, step);
+                        let outward = spoke(axis, step, steps);
                         corner(
                             origin + outward * here.x + axis * here.y,
                             outward * along.y - axis * along.x,
@@ -92,24 +105,24 @@ impl Cache {
     fn mesh(
         &mut self,
         object: Handle,
-        shape: Shape,
-        budget: &Arc<Budget>,
+        shape: Shape, matrix: Affine3A, camera: &Camera, budget: &Arc<Budget>,
     ) -> Result<(Arc<Mesh>, Affine3A)> {
-        let placed = |scale, place| Affine3A::from_translation(place) * Affine3A::from_scale(scale);
+        let placed = |scale, place| matrix * Affine3A::from_translation(place) * Affine3A::from_scale(scale);
         let kept = self.this_frame.get(&object).or(self.last_frame.get(&object));
         let mesh = match (shape, kept) {
             // These come by the thousand, and can all be copies of one mesh.
             (Shape::Sphere(ball), _) => {
-                return Ok((SPHERE.clone(), placed(Vec3::splat(ball.outer), ball.center)));
+                let transform = placed(Vec3::splat(ball.outer), ball.center);
+ return Ok((sphere(transform, Some(camera)).clone(), transform));
             }
             (Shape::Cube(Cube { a, b }), _) => {
                 return Ok((CUBE.clone(), placed((b - a).abs(), a.midpoint(b))));
             }
             (_, Some((same, mesh))) if *same == shape => mesh.clone(),
-            _ => tessellate(&shape, budget)?,
+            _ => tessellate(shape.outline(), AROUND, budget)?,
         };
         self.this_frame.insert(object, (shape, mesh.clone()));
-        Ok((mesh, Affine3A::IDENTITY))
+        Ok((mesh, matrix))
     }
 
     pub fn end_frame(&mut self) {
@@ -122,16 +135,15 @@ impl Context {
     pub fn draw_objects(&mut self, os: Handle) -> Result<()> {
         self.allow_drawing()?;
         self.expect_set(SetKind::Objects, os)?;
-        let matrix = self.idle_pen()?.matrix;
+        let (matrix, camera) = (self.idle_pen()?.matrix, self.viewer());
         for (handle, member) in &self.world.object_sets[&os].members {
             let object = &member.object;
             let is_solid = matches!(object.action, Action::Collide { .. } | Action::Avoid { .. });
             if is_solid && object.enabled && !object.inverted {
-                let (mesh, place) =
-                    self.canvas.solids.mesh(*handle, object.placement.shape, &self.world.budget)?;
                 let offset = object.placement.offset
                     - member.travel_in(self.world.tick) * f64::from(self.canvas.lag);
-                let transform = matrix * Affine3A::from_translation(offset.as_vec3()) * place;
+                let (shape, matrix) = (object.placement.shape, matrix * Affine3A::from_translation(offset.as_vec3()));
+ let (mesh, transform) = self.canvas.solids.mesh(*handle, shape, matrix, &camera, &self.world.budget)?;
                 let instance = Instance { transform, color: object.template.mean.color.into() };
                 self.canvas.sheet.instance(&mesh, &Style::default(), instance)?;
             }

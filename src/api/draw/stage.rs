@@ -75,8 +75,12 @@ impl Context {
         self.canvas.viewport = (aspect, camera);
     }
 
+    /// The camera that the picture is seen through.
+    pub(super) fn viewer(&self) -> Camera {
+        self.canvas.viewport.1.unwrap_or(self.canvas.stage.camera)
+    }
+
     pub(crate) fn pick(&self, x: f32, y: f32) -> (Vec3, Vec3) {
-        let (aspect, camera) = self.canvas.viewport;
-        camera.unwrap_or(self.canvas.stage.camera).ray(x, y, aspect)
+        self.viewer().ray(x, y, self.canvas.viewport.0)
     }
 }

@@ -66,13 +66,7 @@ impl Orbit {
                         * arm;
             }
             Gesture::Pan(drag) => {
-                let height = match camera.projection {
-                    Projection::Perspective(fov) => {
-                        2.0 * arm.length() * (fov.to_radians() / 2.0).tan()
-                    }
-                    Projection::Orthographic(height) => height,
-                };
-                let shift = (up * drag.y - right * drag.x) * height;
+                let shift = (up * drag.y - right * drag.x) * camera.height_at(arm.length());
                 (pose.eye, pose.target) = (pose.eye + shift, pose.target + shift);
             }
             Gesture::Zoom(notches) => {

@@ -1,5 +1,3 @@
-#version 330 core
-
 uniform sampler2D image;
 
 in vec3 v_normal;
@@ -20,5 +18,8 @@ void main() {
         vec3 normal = v_normal / (dot(v_normal, v_to_eye) < 0.0 ? -size : size);
         color *= 0.27 + 0.07 * normal.y + 0.72 * max(dot(normal, LIGHT), 0.0);
     }
-    result = vec4(color * v_color.a, v_color.a) * texture(image, v_uv);
+    result = vec4(color * v_color.a, v_color.a);
+#if TEXTURED
+    result *= texture(image, v_uv);
+#endif
 }

@@ -12,10 +12,11 @@ uniform float height;
 const float STREAK = 2.0;
 const float FLAT = 3.0;
 
-// The part of a direction that the camera sees, at a point in view space.
+// The part of a direction that the camera sees, at a point in view space. The clamp keeps a streak
+// that passes the camera from sweeping across the picture.
 vec2 seen(vec3 direction, vec3 at) {
     bool perspective = projection[2][3] != 0.0;
-    return direction.xy - (perspective ? at.xy * (direction.z / at.z) : vec2(0.0));
+    return direction.xy - (perspective ? at.xy * clamp(direction.z / at.z, -1.0, 1.0) : vec2(0.0));
 }
 
 void main() {

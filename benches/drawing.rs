@@ -1,0 +1,58 @@
+//! Frame rates in a real window of 1280x720, beside LÖVE's. Needs a display and `love`.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use dps::frame::{Camera, Frame};
+use dps::glam::{Affine3A, Vec3};
+use dps::glium::backend::glutin::SimpleWindowBuilder;
+use dps::glium::winit::event_loop::EventLoop;
+use dps::{Effect, Options, Renderer, Script};
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches");
+
+/// For a program that prints a line a frame: over two seconds, once its shaders have compiled.
+fn frame_rate(command: &mut Command) -> f64 {
+    let mut program = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the program runs");
+    let mut frames = BufReader::new(program.stdout.take().unwrap()).lines();
+    frames.nth(8).expect("it draws").unwrap();
+    let started = Instant::now();
+    let count = 1 + frames.by_ref().take_while(|_| started.elapsed().as_secs() < 2).count();
+    let rate = count as f64 / started.elapsed().as_secs_f64();
+    _ = program.kill();
+    _ = program.wait();
+    rate
+}
+
+fn ours(arguments: &[&str]) -> f64 {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_dps-run"));
+    frame_rate(command.args(arguments).args(["--size", "1280x720", "--mods", &format!("{FOLDER}/counter")]))
+}
+
+fn calls_for_many_instances() -> usize {
+    let (script, mut frame) = (Script::bundled("burst").unwrap(), Frame::default());
+    for index in 0..200_u8 {
+        let mut effect = Effect::spawn(&script, Options::default()).unwrap();
+        effect.set_transform(Affine3A::from_translation(Vec3::X * f32::from(index)));
+        effect.draw(&mut frame).unwrap();
+    }
+    let event_loop = EventLoop::new().unwrap();
+    let (_window, display) = SimpleWindowBuilder::new().build(&event_loop);
+    let mut target = display.draw();
+    let calls = Renderer::new(&display).unwrap().draw(&mut target, &frame, &Camera::default().view(1.0));
+    target.finish().unwrap();
+    calls.unwrap()
+}
+
+fn main() {
+    let love = frame_rate(Command::new("love").arg(format!("{FOLDER}/love")));
+    println!("| 100,000 additive sprites | Frames a second | Times LÖVE's |\n| --- | --- | --- |\n| LÖVE | {love:.1} | |");
+    for kind in ["POINT", "BILLBOARD"] {
+        let rate = ours(&[&format!("{FOLDER}/sprites.lua"), "--set", &format!("kind={kind}")]);
+        println!("| `{kind}` | {rate:.1} | {:.2}x |", rate / love);
+    }
+    let rates: Vec<_> = Script::bundled_names().map(|name| format!("{name} {:.0}", ours(&[name]))).collect();
+    println!("\nFrames a second: {}.", rates.join(", "));
+    println!("\nDraw calls for 200 instances of `burst`: {}.", calls_for_many_instances());
+}

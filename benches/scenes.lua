@@ -1,0 +1,70 @@
+-- The scenes of the simulation benchmark. peer.lua has the first six as hand-written loops.
+
+local name, count, copies = dps.Param("scene", "ballistic"), dps.Param("count", 100000), dps.Param("systems", 1)
+local force = dps.Param("force", "") -- for the scene that prices one force
+
+local systems, forces, objects = { dps.GenParticleSystem(copies) }, dps.GenForceSet(), dps.GenObjectSet()
+local k = dps.kernel
+dps.Distribution(dps.UNIFORM)
+
+local function scatter(reach, speed)
+  dps.PositionDev(reach, reach, reach) dps.VelocityDev(speed, speed, speed)
+  for _, system in ipairs(systems) do
+    dps.NewParticleSystem(system) dps.NewParticles(count) dps.EndParticleSystem()
+  end
+end
+
+local function mortal(callback)
+  dps.DieFunc(callback) dps.Lifetimef(1 / 60)
+  dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.SOURCE, 60 * count, 0, 0)
+end
+
+local scenes = {
+  ballistic = function() scatter(1, 1) dps.NewGravity(0, -9.8, 0) dps.NewDamping(0.1) end,
+  fountain = function()
+    dps.NewGravity(0, -9.8, 0) dps.NewDamping(0.1) dps.NewTargetColor(1, 0.2, 0.1, 0, 0.5)
+    dps.Lifetimef(3) dps.VelocityDev(2, 2, 2)
+    dps.NewDisc(0, 0.1, 0,  0, 1, 0,  0, 1,  dps.SOURCE, count / 3, 10, 0)
+    dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.COLLIDE, 0.1, 0.5, 0)
+    dps.NewSphere(2, 2, 0,  0, 1,  dps.COLLIDE, 0.1, 0.5, 0)
+  end,
+  obstacles = function()
+    dps.Velocity3f(0, -6, 0) scatter(20, 1)
+    for x = -18.75, 19, 2.5 do for y = -17.5, 18, 5 do for z = -17.5, 18, 5 do
+      dps.NewSphere(x, y, z,  0, 1,  dps.COLLIDE, 0, 1, 0)
+    end end end
+    dps.Set(dps.NewCube(-20, -20, -20,  20, 20, 20,  dps.COLLIDE, 0, 1, 0), { inverted = true })
+  end,
+  nbody = function() scatter(10, 0) dps.NewGravitate(0.01, 0.5) end,
+  flock = function() scatter(10, 1) dps.NewMatchVelocity(30, 1.5) end,
+  kernel = function()
+    scatter(10, 0)
+    dps.NewKernel(function(p, dt)
+      local pull = dt / k.sqrt(1 + p.x ^ 2 + p.y ^ 2 + p.z ^ 2)
+      p.vx, p.vy, p.vz = p.vx + dt * k.sin(p.y) - pull * p.x, p.vy + dt * k.cos(p.z) - pull * p.y, p.vz - pull * p.z
+    end)
+    dps.NewDamping(0.1)
+  end,
+
+  tree = function() scatter(10, 0) dps.Set(dps.NewGravitate(0.01, 0.5), { theta = 0.7 }) end,
+  ballistic_kernel = function()
+    scatter(1, 1)
+    dps.NewKernel(function(p, dt)
+      local kept = k.exp(-0.1 * dt)
+      p.vx, p.vy, p.vz = p.vx * kept, (p.vy - 9.8 * dt) * kept, p.vz * kept
+    end)
+  end,
+  deaths = function() mortal(nil) end,
+  callbacks = function() mortal(function() end) end,
+  force = function() scatter(5, 1) assert(load(force))() end,
+}
+
+for _, system in ipairs(systems) do dps.MaxParticles(system, 3 * count) end
+dps.NewForceSet(forces) dps.NewObjectSet(objects)
+scenes[name]()
+dps.EndObjectSet() dps.EndForceSet()
+
+dps.On("update", function()
+  for i = 1, #systems do dps.IterateParticles(systems[i], forces, objects) end
+end)
+dps.On("draw", function() dps.DrawParticleSystem(systems[1]) end)

@@ -1,0 +1,15 @@
+//! The program and the library, from the outside. Tests that need OpenGL, a display or ffmpeg are marked as ignored,
+//! and `./dev test` runs them.
+
+mod embedding;
+mod export;
+mod files;
+mod lua;
+mod mods;
+mod pictures;
+mod project;
+mod replay;
+mod safety;
+mod script;
+mod stage;
+mod window;

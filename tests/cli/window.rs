@@ -1,0 +1,220 @@
+//! A real window, on an X server of its own.
+#![cfg(target_os = "linux")]
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use image::RgbaImage;
+
+use crate::stage::{SET, Stage, distance};
+
+struct Window {
+    stage: Stage,
+    display: String,
+    program: Child,
+    server: Child,
+}
+
+impl Window {
+    fn open(stage: Stage, options: &str, scale: &str) -> Self {
+        let arguments = "-displayfd 1 -nolisten tcp -noreset -screen 0 800x600x24".split(' ');
+        let mut server = Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let display = format!(":{}", BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+        let (log, mut command) = (File::create(stage.path("log")).unwrap(), stage.command(&format!("{options} --size 800x600")));
+        command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", scale).stdout(log.try_clone().unwrap()).stderr(log);
+        Self { program: command.spawn().unwrap(), stage, display, server }
+    }
+
+    fn playing(source: &str) -> Self {
+        Self::open(Stage::with(source), "effect.lua --time-limit 2", "1")
+    }
+
+    fn xdotool(&self, line: &str) {
+        let mut xdotool = Command::new("xdotool");
+        assert!(xdotool.args(line.split(' ')).env("DISPLAY", &self.display).status().unwrap().success(), "{line}");
+    }
+
+    fn press(&self, key: &str) {
+        self.xdotool(&format!("search --name dps$ windowfocus sleep 0.2 key --window 0 {key}"));
+    }
+
+    fn drag(&self, (x, y): (u32, u32), (to_x, to_y): (u32, u32)) {
+        self.xdotool(&format!("mousemove {x} {y} sleep 0.3 mousedown 1 sleep 0.3 mousemove {to_x} {to_y} sleep 0.3 mouseup 1"));
+    }
+
+    fn picture(&self) -> RgbaImage {
+        let line = format!("-v error -f x11grab -draw_mouse 0 -i {} -frames:v 1 -f rawvideo -pix_fmt rgba -", self.display);
+        RgbaImage::from_raw(800, 600, Command::new("ffmpeg").args(line.split(' ')).output().unwrap().stdout).unwrap()
+    }
+
+    /// The part that the panel leaves free.
+    fn scene(&self) -> RgbaImage {
+        image::imageops::crop_imm(&self.picture(), 0, 0, 480, 520).to_image()
+    }
+
+    #[track_caller]
+    fn until(&self, what: &str, holds: impl Fn() -> bool) {
+        let started = Instant::now();
+        while !holds() {
+            assert!(started.elapsed() < Duration::from_secs(30), "waited for {what}; the log:\n{}", self.stage.read("log"));
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+
+    #[track_caller]
+    fn turns(&self, color: [u8; 3]) {
+        self.until(&format!("{color:?}"), || self.picture().get_pixel(400, 450).0[..3] == color);
+    }
+
+    #[track_caller]
+    fn says(&self, text: &str) {
+        self.until(text, || self.stage.read("log").contains(text));
+    }
+
+    /// The scene, once it has stopped changing.
+    fn settled(&self) -> RgbaImage {
+        std::iter::repeat_with(|| (self.scene(), self.xdotool("sleep 0.4"), self.scene())).take(40).find(|(a, (), b)| a == b).unwrap().0
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        _ = self.program.kill().and_then(|()| self.program.wait());
+        // Ended gently, so that it takes its socket away.
+        _ = Command::new("sh").args(["-c", &format!("kill {}", self.server.id())]).status().and_then(|_| self.server.wait());
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ffmpeg"]
+fn every_file_in_use_reloads_and_no_error_closes_the_window() {
+    let mut window = Window::playing("dps.ClearColor(");
+    window.says("effect.lua:1");
+    let save = |name: &str, text: &str| _ = window.stage.write(name, text);
+    save("lib/sky.lua", "return 0.5");
+    save("effect.lua", "dps.ClearColor(require('lib.sky'), 0, 0)");
+    window.turns([128, 0, 0]);
+    save("lib/sky.lua", "return 1");
+    window.turns([255, 0, 0]);
+    save("effect.lua", "dps.ClearColor(0, 1, 0)\nerror({})");
+    window.says("effect.lua:2");
+    window.until("the error over the old effect", || window.picture().get_pixel(18, 30)[0] < 99);
+    window.turns([255, 0, 0]);
+    save("effect.lua", "dps.ClearColor(0, 0, 1) dps.After(0.3, function() while true do end end)");
+    window.says("time limit");
+    window.turns([0, 0, 255]);
+
+    let paint = |color: [u8; 3]| image::RgbImage::from_pixel(1, 1, color.into()).save(window.stage.path("a.png")).unwrap();
+    paint([0, 255, 255]);
+    save("effect.lua", &format!("{SET} dps.Texture(dps.LoadTexture('a.png')) dps.Sizef(9) put(0, 0, 0)"));
+    window.turns([0, 255, 255]);
+    paint([255, 255, 0]);
+    window.turns([255, 255, 0]);
+    save("mods/away.lua", "dps.On('loaded', function() dps.LookAt(99, 0, 9, 99, 0, 0) end)");
+    window.turns([0, 0, 0]);
+    std::fs::remove_file(window.stage.path("mods/away.lua")).unwrap();
+    window.turns([255, 255, 0]);
+    window.press("Escape");
+    assert_eq!(window.program.wait().unwrap().code(), Some(0));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ffmpeg"]
+fn two_hundred_reloads_leave_memory_threads_and_files_flat() {
+    // The mesh and the texture differ each time, so that copies left with OpenGL would show.
+    let source = |n: u32| {
+        format!("{SET} local kept = dps.Persist() kept.n = (kept.n or 0) + 1 dps.Mesh(dps.NewMesh(function() dps.SolidSphere({n} + 1) end))
+            put(0, 0, -300) dps.Mesh(nil) dps.Texture(dps.NewTexture(16384, 1, function() return {n} / 255, 0, 0 end)) put(0, 0, 0)
+            dps.After(0.02, function() print('run ' .. kept.n .. '.') end)")
+    };
+    let window = Window::playing("");
+    let entries = |folder: &str| std::fs::read_dir(format!("/proc/{}/{folder}", window.program.id())).unwrap().count();
+    let pages = || std::fs::read_to_string(format!("/proc/{}/statm", window.program.id())).unwrap().split(' ').nth(1).unwrap().parse::<usize>().unwrap();
+    let mut early = (0, 0, 0);
+    for n in 1..=200 {
+        window.stage.write("effect.lua", source(n));
+        window.says(&format!("run {n}."));
+        if n == 30 {
+            early = (entries("task"), entries("fd"), pages());
+        }
+    }
+    window.until("old threads to end", || entries("task") <= early.0 && entries("fd") <= early.1);
+    assert!(pages() < early.2 + 3000, "it grew from {} pages to {}", early.2, pages());
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ffmpeg"]
+fn at_any_scale_the_picture_is_the_exported_one_and_clicks_land_where_they_are() {
+    let source = format!("{SET} dps.ClearColor(0.2, 0.4, 0.6) dps.Bloom(1) dps.Texture(dps.STAR) dps.Sizef(6) put(-1, 1, 0)
+        dps.On('mouse', print) dps.On('key', print)");
+    for scale in ["1", "2"] {
+        let window = Window::open(Stage::with(&source), "effect.lua", scale);
+        window.stage.run("export effect.lua --at 0 --size 800x600 -o a.png").succeeds();
+        let want = image::imageops::crop_imm(&window.stage.picture("a.png"), 0, 0, 480, 520).to_image();
+        window.until("the exported picture", || distance(&window.scene(), &want) < 0.5);
+        window.xdotool("mousemove 600 150 click 1");
+        window.says("left\ttrue\t0.75\t0.25");
+        window.press("Left");
+        window.says("left\tfalse\n");
+        window.xdotool("search --name dps$ windowsize 1 1 sleep 0.3 windowunmap sleep 0.3 windowmap windowsize 800 600");
+        window.until("the picture to come back", || distance(&window.scene(), &want) < 0.5);
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ffmpeg"]
+fn a_slider_changes_the_picture_and_its_value_survives_a_reload() {
+    let source = "dps.On('mouse', error) dps.ClearColor(dps.Param('red', 0.0, { min = 0, max = 1 }), 1, ";
+    let window = Window::playing(&format!("{source}0)"));
+    window.turns([0, 255, 0]);
+    window.press("Tab");
+    window.drag((620, 72), (790, 72));
+    window.turns([255, 255, 0]);
+    window.stage.write("effect.lua", format!("{source}1)"));
+    window.turns([255, 255, 255]);
+    assert_eq!(window.stage.read("log"), "");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ffmpeg"]
+fn pause_step_scrub_orbit_and_a_paused_reload() {
+    let source = format!("{SET} dps.ClearColor(0, 0, 1) dps.Duration(20) dps.Lifetimef(1) dps.Sizef(0.5)
+        dps.NewObjectSet(os) dps.NewSphere(-2, 2, 0, 0, 0, dps.SOURCE, 60, 2, 0) dps.EndObjectSet() print('loaded')");
+    let window = Window::playing(&source);
+    window.turns([0, 0, 255]);
+    window.press("Tab");
+    let scrub = |x: u32| {
+        window.drag((x, 581), (x, 581));
+        window.settled()
+    };
+    let moment = scrub(600);
+    assert!(scrub(700) != moment && scrub(600) == moment);
+    window.press("F7");
+    let stepped = window.settled();
+    assert!(stepped != moment && distance(&stepped, &moment) < 3.0);
+
+    window.drag((100, 400), (250, 400));
+    let turned = window.settled();
+    window.stage.write("effect.lua", source + " print('again')");
+    window.says("again");
+    window.until("the same moment and camera", || window.scene() == turned);
+    window.press("F8");
+    window.until("the script's camera", || turned != stepped && window.scene() == stepped);
+    window.press("F12");
+    window.until("a screenshot", || window.stage.path("effect-001.png").exists());
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ffmpeg"]
+fn a_stall_is_dropped_and_not_made_up_in_a_flood() {
+    let window = Window::playing(
+        "local ticks, most = 0, 0
+        dps.On('update', function() ticks = ticks + 1 end)
+        dps.On('draw', function() most, ticks = math.max(most, ticks), 0 end)
+        dps.After(0.1, function() local stop = os.clock() + 0.5 while os.clock() < stop do end end)
+        dps.After(1, function() print('most', most) end)",
+    );
+    window.says("most\t4");
+}
