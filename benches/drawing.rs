@@ -14,7 +14,8 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches");
 
 /// For a program that prints a line a frame: over two seconds, once its shaders have compiled.
 fn frame_rate(command: &mut Command) -> f64 {
-    let mut program = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the program runs");
+    let mut program =
+        command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the program runs");
     let mut frames = BufReader::new(program.stdout.take().unwrap()).lines();
     frames.nth(8).expect("it draws").unwrap();
     let started = Instant::now();
@@ -27,7 +28,12 @@ fn frame_rate(command: &mut Command) -> f64 {
 
 fn ours(arguments: &[&str]) -> f64 {
     let mut command = Command::new(env!("CARGO_BIN_EXE_dps-run"));
-    frame_rate(command.args(arguments).args(["--size", "1280x720", "--mods", &format!("{FOLDER}/counter")]))
+    frame_rate(command.args(arguments).args([
+        "--size",
+        "1280x720",
+        "--mods",
+        &format!("{FOLDER}/counter"),
+    ]))
 }
 
 fn calls_for_many_instances() -> usize {
@@ -40,19 +46,23 @@ fn calls_for_many_instances() -> usize {
     let event_loop = EventLoop::new().unwrap();
     let (_window, display) = SimpleWindowBuilder::new().build(&event_loop);
     let mut target = display.draw();
-    let calls = Renderer::new(&display).unwrap().draw(&mut target, &frame, &Camera::default().view(1.0));
+    let calls =
+        Renderer::new(&display).unwrap().draw(&mut target, &frame, &Camera::default().view(1.0));
     target.finish().unwrap();
     calls.unwrap()
 }
 
 fn main() {
     let love = frame_rate(Command::new("love").arg(format!("{FOLDER}/love")));
-    println!("| 100,000 additive sprites | Frames a second | Times LÖVE's |\n| --- | --- | --- |\n| LÖVE | {love:.1} | |");
+    println!(
+        "| 100,000 additive sprites | Frames a second | Times LÖVE's |\n| --- | --- | --- |\n| LÖVE | {love:.1} | |"
+    );
     for kind in ["POINT", "BILLBOARD"] {
         let rate = ours(&[&format!("{FOLDER}/sprites.lua"), "--set", &format!("kind={kind}")]);
         println!("| `{kind}` | {rate:.1} | {:.2}x |", rate / love);
     }
-    let rates: Vec<_> = Script::bundled_names().map(|name| format!("{name} {:.0}", ours(&[name]))).collect();
+    let rates: Vec<_> =
+        Script::bundled_names().map(|name| format!("{name} {:.0}", ours(&[name]))).collect();
     println!("\nFrames a second: {}.", rates.join(", "));
     println!("\nDraw calls for 200 instances of `burst`: {}.", calls_for_many_instances());
 }

@@ -32,7 +32,9 @@ fn options(settings: &str) -> Options {
 }
 
 fn scene(settings: &str, warm: u32) -> Effect {
-    let mut effect = Effect::spawn(&Script::load(format!("{FOLDER}/scenes.lua")).unwrap(), options(settings)).unwrap();
+    let mut effect =
+        Effect::spawn(&Script::load(format!("{FOLDER}/scenes.lua")).unwrap(), options(settings))
+            .unwrap();
     (0..warm).for_each(|_| effect.tick().unwrap());
     effect
 }
@@ -49,7 +51,9 @@ fn tick(settings: &str, warm: u32, threads: usize) -> f64 {
 }
 
 fn against_luajit() {
-    println!("| Scene | Particles | LuaJIT, ms a tick | 1 thread | 2 threads |\n| --- | --- | --- | --- | --- |");
+    println!(
+        "| Scene | Particles | LuaJIT, ms a tick | 1 thread | 2 threads |\n| --- | --- | --- | --- | --- |"
+    );
     for (name, count, warm, peer_ticks) in [
         ("ballistic", 100_000, 10, 300),
         ("fountain", 100_000, 200, 150),
@@ -60,9 +64,15 @@ fn against_luajit() {
         ("kernel", 100_000, 10, 30),
     ] {
         let numbers = [count, warm, peer_ticks].map(|number| number.to_string());
-        let peer = Command::new("luajit").arg(format!("{FOLDER}/peer.lua")).arg(name).args(numbers).output().expect("luajit runs");
+        let peer = Command::new("luajit")
+            .arg(format!("{FOLDER}/peer.lua"))
+            .arg(name)
+            .args(numbers)
+            .output()
+            .expect("luajit runs");
         let peer: f64 = String::from_utf8_lossy(&peer.stdout).trim().parse().unwrap();
-        let [one, two] = [1, 2].map(|threads| peer / tick(&format!("scene={name};count={count}"), warm, threads));
+        let [one, two] = [1, 2]
+            .map(|threads| peer / tick(&format!("scene={name};count={count}"), warm, threads));
         println!("| {name} | {count} | {:.2} | {one:.1}x | {two:.1}x |", peer * 1e3);
     }
 }
@@ -87,32 +97,62 @@ fn against_itself() {
     println!("\n| Measure | Result | Goal |\n| --- | --- | --- |");
     let ballistic = tick("", 0, 1);
     row("Ballistic over a bare vector loop", ballistic / bare_loop(), "at most 1.3");
-    row("Gravity and damping as a kernel over built in", tick("scene=ballistic_kernel", 0, 1) / ballistic, "at most 1.5");
+    row(
+        "Gravity and damping as a kernel over built in",
+        tick("scene=ballistic_kernel", 0, 1) / ballistic,
+        "at most 1.5",
+    );
     let lua = mlua::Lua::new();
     let empty = lua.load("return function() end").eval::<mlua::Function>().unwrap();
-    let callback = (tick("scene=callbacks;count=5000", 3, 1) - tick("scene=deaths;count=5000", 3, 1)) / 5000.0;
-    row("An empty die callback over a bare Lua call", callback / seconds(|| empty.call((1, 2, 3, 4)).unwrap()), "at most 4");
+    let callback =
+        (tick("scene=callbacks;count=5000", 3, 1) - tick("scene=deaths;count=5000", 3, 1)) / 5000.0;
+    row(
+        "An empty die callback over a bare Lua call",
+        callback / seconds(|| empty.call((1, 2, 3, 4)).unwrap()),
+        "at most 4",
+    );
     let [small, small_on_two] = [1, 2].map(|threads| tick("systems=2000;count=50", 0, threads));
     row("2,000 systems of 50 over one of 100,000", small / ballistic, "at most 3");
     row("Those systems on two threads over one", small_on_two / small, "at most 1.05");
-    row("Time per particle, 10 million over 1 million", tick("count=10000000", 0, 1) / 10.0 / tick("count=1000000", 0, 1), "at most 1.5");
+    row(
+        "Time per particle, 10 million over 1 million",
+        tick("count=10000000", 0, 1) / 10.0 / tick("count=1000000", 0, 1),
+        "at most 1.5",
+    );
     let fountain = scene("scene=fountain", 400);
-    row("Bytes per particle in the fountain", fountain.memory_used() as f64 / fountain.particle_count() as f64, "at most 80");
-    row("Exact gravitation over theta 0.7, 100,000 particles", tick("scene=nbody", 0, 2) / tick("scene=tree", 0, 2), "at least 20");
+    row(
+        "Bytes per particle in the fountain",
+        fountain.memory_used() as f64 / fountain.particle_count() as f64,
+        "at most 80",
+    );
+    row(
+        "Exact gravitation over theta 0.7, 100,000 particles",
+        tick("scene=nbody", 0, 2) / tick("scene=tree", 0, 2),
+        "at least 20",
+    );
 
     let mut show = Effect::spawn(&Script::bundled("fireworks").unwrap(), options("")).unwrap();
     let mut minute = || {
         let started = Instant::now();
-        let memory: usize = (0..3600).map(|_| show.tick().map(|()| show.memory_used()).unwrap()).sum();
+        let memory: usize =
+            (0..3600).map(|_| show.tick().map(|()| show.memory_used()).unwrap()).sum();
         (started.elapsed().as_secs_f64(), memory as f64)
     };
     let minutes: Vec<_> = (0..60).map(|_| minute()).collect();
-    row("Fireworks' tick time, 60th minute over the 2nd", minutes[59].0 / minutes[1].0, "at most 1.1");
+    row(
+        "Fireworks' tick time, 60th minute over the 2nd",
+        minutes[59].0 / minutes[1].0,
+        "at most 1.1",
+    );
     row("Fireworks' memory, likewise", minutes[59].1 / minutes[1].1, "at most 1.1");
 
     let starter = Script::from_source("starter.lua", include_str!("../src/cli/starter.lua"));
     let spawn = || Effect::spawn(&starter, Options::default()).unwrap();
-    row("Spawning and dropping a small effect, % of a 60 Hz frame", 6000.0 * seconds(|| drop(spawn())), "under 2");
+    row(
+        "Spawning and dropping a small effect, % of a 60 Hz frame",
+        6000.0 * seconds(|| drop(spawn())),
+        "under 2",
+    );
     let mut one = spawn();
     one.tick().unwrap();
     row("Its memory after a tick, KB", one.memory_used() as f64 / 1e3, "under 200");
@@ -124,7 +164,11 @@ fn against_itself() {
         frame
     };
     row("Recording a frame, ns a sprite", 1e4 * seconds(|| drop(black_box(record()))), "under 5");
-    row("Recording and sorting it, ns a sprite", 1e4 * seconds(|| drop(black_box(record().back_to_front(&view)))), "under 20");
+    row(
+        "Recording and sorting it, ns a sprite",
+        1e4 * seconds(|| drop(black_box(record().back_to_front(&view)))),
+        "under 20",
+    );
 }
 
 fn each_force() {
@@ -136,7 +180,11 @@ fn each_force() {
         RandomVelocity(0,0,0,1,1,1) SpeedLimit(1,2) Restore(1e6) KillOld(1e6) KillSlow(0) ForceFunc(function()return(0),0,0;end)";
     for call in calls.split_whitespace().map(|call| call.replace(';', " ")) {
         let time = tick(&format!("scene=force;count=20000;force=dps.New{call}"), 0, 1);
-        println!("| {} | {:.2} |", call.split('(').next().unwrap(), (time - nothing).max(0.0) * 5e4);
+        println!(
+            "| {} | {:.2} |",
+            call.split('(').next().unwrap(),
+            (time - nothing).max(0.0) * 5e4
+        );
     }
 }
 

@@ -58,9 +58,15 @@ impl Game {
         let mut frame = Frame::default();
         for (torch, lit) in &mut self.torches {
             let angle = 1.2 * (self.time - *lit) as f32;
-            torch.set_transform(Affine3A::from_translation(Vec3::new(3.0 * angle.cos(), -1.0, 3.0 * angle.sin())));
+            torch.set_transform(Affine3A::from_translation(Vec3::new(
+                3.0 * angle.cos(),
+                -1.0,
+                3.0 * angle.sin(),
+            )));
             // One that fails is finished, and the rest go on.
-            if let Err(error) = torch.advance(self.time - before).and_then(|()| torch.draw(&mut frame)) {
+            if let Err(error) =
+                torch.advance(self.time - before).and_then(|()| torch.draw(&mut frame))
+            {
                 eprintln!("{error}");
             }
             if torch.take_events().iter().any(|event| event.name == "torch:tired") {
@@ -75,7 +81,8 @@ impl Game {
         target.clear_color_and_depth((0.02, 0.02, 0.04, 1.0), 1.0);
         // The wall is the least geometry that a game can have: a cleared rectangle with a depth.
         let depth = (view.projection * view.view).project_point3(Vec3::ZERO).z / 2.0 + 0.5;
-        let wall = Rect { left: width * 9 / 20, bottom: 0, width: width / 10, height: height * 3 / 4 };
+        let wall =
+            Rect { left: width * 9 / 20, bottom: 0, width: width / 10, height: height * 3 / 4 };
         target.clear(Some(&wall), Some((0.2, 0.2, 0.25, 1.0)), false, Some(depth), None);
         let drawn = self.renderer.draw(&mut target, &frame, &view);
         target.finish()?;
@@ -106,6 +113,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let event_loop = EventLoop::new()?;
     let (window, display) = SimpleWindowBuilder::new().with_title("Torches").build(&event_loop);
     let (renderer, script) = (Renderer::new(&display)?, Script::from_source("torch.lua", TORCH));
-    let mut game = Game { renderer, display, window, script, torches: Vec::new(), started: Instant::now(), time: 0.0 };
+    let mut game = Game {
+        renderer,
+        display,
+        window,
+        script,
+        torches: Vec::new(),
+        started: Instant::now(),
+        time: 0.0,
+    };
     Ok(event_loop.run_app(&mut game)?)
 }

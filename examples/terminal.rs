@@ -18,8 +18,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for sprite in &frame.sprites {
         let seen = (view.projection * view.view).project_point3(sprite.position);
         if seen.abs().max_element() < 1.0 {
-            let (column, row) = ((1.0 + seen.x) / 2.0 * WIDTH as f32, (1.0 - seen.y) / 2.0 * HEIGHT as f32);
-            light[(row as usize).min(HEIGHT - 1)][(column as usize).min(WIDTH - 1)] += sprite.color[3];
+            let (column, row) =
+                ((1.0 + seen.x) / 2.0 * WIDTH as f32, (1.0 - seen.y) / 2.0 * HEIGHT as f32);
+            light[(row as usize).min(HEIGHT - 1)][(column as usize).min(WIDTH - 1)] +=
+                sprite.color[3];
         }
     }
     for row in light {

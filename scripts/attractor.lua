@@ -1,7 +1,7 @@
 -- Lorenz's strange attractor. The kernel is his three equations, written as plain Lua, and runs
 -- over every particle at native speed.
 
-local count = dps.Param("count", 60000, { min = 1000, max = 1000000 })
+local count = dps.Param("count", 12000, { min = 1000, max = 1000000 })
 local rho = dps.Param("rho", 28.0, { min = 15, max = 60 })
 local pace = dps.Param("pace", 0.3, { min = 0.02, max = 0.6 })
 
@@ -30,14 +30,14 @@ dps.EndForceSet()
 dps.Blend(dps.ADDITIVE)
 dps.Sprite(dps.POINT)
 dps.NewParticleSystem(dust)
-  dps.Color4f(1, 1, 1, math.min(1, 0.7 * math.sqrt(60000 / count)))
-  dps.Sizef(0.24 * (60000 / count) ^ 0.25)
-  dps.Position3f(0, 20, 0)
-  dps.PositionDev(9, 9, 9)
+  dps.Color4f(1, 1, 1, math.min(1, 0.9 * math.sqrt(12000 / count)))
+  dps.Sizef(0.4 * (12000 / count) ^ 0.25)
+  dps.Position3f(0, 12, 0)
+  dps.PositionDev(3, 3, 3)
   dps.NewParticles(count)
 dps.EndParticleSystem()
 
-dps.Prewarm(4)
+dps.Prewarm(12)
 dps.ClearColor(0.01, 0.008, 0.025)
 dps.Bloom(0.7)
 dps.ToneMap(true)

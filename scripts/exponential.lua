@@ -1,7 +1,7 @@
 -- Exponential growth. One particle bounces inside a ball, and its collide callback splits it in
 -- two at every impact. MaxParticles is the cap: in a full system, NewParticle adds nothing.
 
-local cap = dps.Param("cap", 1024, { min = 2, max = 20000 })
+local cap = dps.Param("cap", 512, { min = 2, max = 20000 })
 local scatter = dps.Param("scatter", 0.16, { min = 0, max = 1 })
 
 local balls, wall = dps.GenParticleSystem(2)
@@ -42,11 +42,11 @@ dps.EndObjectSet()
 dps.Blend(dps.ADDITIVE)
 dps.NewObjectSet(templates) -- a haze of dots, to show where the wall is
   dps.Color3f(0.2, 0.35, 0.7) dps.Sizef(0.09)
-  dps.Burst(dps.NewSphere(0, 0, 0,  RADIUS, RADIUS,  dps.SOURCE, 0, 0, 0), wall, 6000)
+  dps.Burst(dps.NewSphere(0, 0, 0,  RADIUS, RADIUS,  dps.SOURCE, 0, 0, 0), wall, 2500)
 dps.EndObjectSet()
 
 dps.NewParticleSystem(balls)
-  dps.Color3f(hue(0)) dps.Sizef(1.3) dps.Trail(0.14)
+  dps.Color3f(hue(0)) dps.Sizef(1.3) dps.Trail(0.08)
   dps.Position3f(0, 2, 0) dps.Velocity3f(SPEED, 0, 2)
   dps.CollideFunc(split)
   dps.NewParticle()

@@ -1,7 +1,7 @@
 -- A spiral galaxy. Each star keeps to an ellipse, and the ellipses are turned a little more the
 -- larger they are. Where they crowd there is an arm, which stays while the stars pass through it.
 
-local count = dps.Param("count", 45000, { min = 1000, max = 1000000 })
+local count = dps.Param("count", 14000, { min = 1000, max = 1000000 })
 local twist = dps.Param("twist", 0.8, { min = 0, max = 2 })
 local oval = dps.Param("oval", 0.2, { min = 0, max = 0.5 })
 
@@ -32,21 +32,21 @@ dps.NewForceSet(orbits)
     local tilt = 0.04 * p.time - u.twist * radius
     p.x, p.z = along * k.cos(tilt) - across * k.sin(tilt), along * k.sin(tilt) + across * k.cos(tilt)
     -- Stars shine brightest as they pass through an arm.
-    local arm = (0.5 + 0.5 * k.sin(2 * phase)) ^ 3
-    p.a = k.mix(0.45, 0.16 + 0.84 * arm, k.smoothstep(0.8, 2.5, radius)) * k.smoothstep(13, 7, radius)
+    local arm = (0.5 + 0.5 * k.sin(2 * phase)) ^ 2
+    p.a = k.mix(0.45, 0.3 + 0.7 * arm, k.smoothstep(0.8, 2.5, radius)) * k.smoothstep(13, 7, radius)
   end, { twist = twist, oval = oval })
 dps.EndForceSet()
 
 dps.Blend(dps.ADDITIVE)
 dps.Sprite(dps.POINT)
 dps.NewParticleSystem(stars)
-  local light = 1.5 * math.sqrt(45000 / count) -- so that the whole is as bright for any count
-  dps.Color3f(light, light, light) dps.BrightnessDev(0.35) dps.Sizef(0.05 * math.sqrt(light), 0.015)
+  local light = 1.7 * math.sqrt(14000 / count) -- so that the whole is as bright for any count
+  dps.Color3f(light, light, light) dps.BrightnessDev(0.35) dps.Sizef(0.065 * math.sqrt(light), 0.015)
   dps.NewParticles(count)
   dps.Color3f(4.5, 1.3, 1.5) dps.Sizef(0.13, 0.05) -- nurseries of pink gas
-  dps.NewParticles(500)
-  dps.Color3f(0.11, 0.1, 0.12) dps.Sizef(0.9, 0.2) -- the haze of all the stars that are too faint to see
-  dps.NewParticles(900)
+  dps.NewParticles(250)
+  dps.Color3f(0.4, 0.37, 0.42) dps.Sizef(0.9, 0.2) -- the haze of all the stars that are too faint to see
+  dps.NewParticles(300)
 dps.EndParticleSystem()
 dps.IterateParticles(stars, birth)
 dps.IterateParticles(stars, orbits)

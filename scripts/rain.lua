@@ -1,7 +1,7 @@
 -- Rain under a street lamp. A drop dies on the ground, and its callback asks GetContact where, to
 -- leave a ring and a few droplets there.
 
-local rate = dps.Param("rate", 1500, { min = 0, max = 10000 })
+local rate = dps.Param("rate", 900, { min = 0, max = 10000 })
 local wind = dps.Param("wind", 2.5, { min = -10, max = 10 })
 
 local drops, droplets, rings = dps.GenParticleSystem(3)
@@ -37,7 +37,7 @@ dps.EndObjectSet()
 dps.NewObjectSet(street)
   dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.KILL)
   dps.LoadDefaults()
-  dps.Blend(dps.ADDITIVE) dps.Sprite(dps.STREAK, 0.045) dps.Sizef(0.03, 0.008) dps.Color4f(0, 0, 0, 0.8)
+  dps.Blend(dps.ADDITIVE) dps.Sprite(dps.STREAK, 0.045) dps.Sizef(0.05, 0.01) dps.Color4f(0, 0, 0, 0.8)
   dps.Velocity3f(wind, -13, 0) dps.VelocityDev(0.2, 1, 0.2)
   dps.DieFunc(function()
     local x, _, z = dps.GetContact()

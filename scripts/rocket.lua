@@ -45,7 +45,7 @@ dps.NewParticleSystem(rocket)
 dps.EndParticleSystem()
 
 dps.Prewarm(4)
-dps.LookAt(0, 0, 21,  0, 0, 0)
+dps.LookAt(0, 0, 19,  0, 0, 0)
 dps.ClearColor(0.07, 0.13, 0.28)
 dps.Bloom(0.3)
 dps.ToneMap(true)

@@ -1,7 +1,7 @@
 -- Snow, as point sprites. Each flake has an acceleration of its own, fades to blue, and dies when
 -- it leaves a bounding box. Press r to start again.
 
-local rate = dps.Param("rate", 700, { min = 0, max = 6000 })
+local rate = dps.Param("rate", 520, { min = 0, max = 6000 })
 local most = dps.Param("most", 9000, { min = 100, max = 60000 })
 local wind = dps.Param("wind", 0.7, { min = -4, max = 4 })
 

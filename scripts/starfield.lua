@@ -2,7 +2,7 @@
 -- and NewTargetColor brings them to white, so that none pops into view.
 
 local speed = dps.Param("speed", 45.0, { min = 10, max = 200 })
-local density = dps.Param("density", 22, { min = 1, max = 100 })
+local density = dps.Param("density", 16, { min = 1, max = 100 })
 local stretch = dps.Param("stretch", 0.09, { min = 0, max = 0.5 })
 
 local stars, forces, objects = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
@@ -16,7 +16,7 @@ dps.EndForceSet()
 dps.NewObjectSet(objects)
   dps.Color3f(0, 0, 0)
   dps.Blend(dps.ADDITIVE)
-  dps.Lifetimef(DEPTH / speed) -- it ends as the star passes the camera
+  dps.Lifetimef((DEPTH - 6) / speed) -- it ends as the star leaves the picture
 
   -- A curve multiplies the colour, so each source's stars have a tint of their own.
   local function stream(tint, share, inner)
@@ -37,7 +37,7 @@ dps.NewObjectSet(objects)
   dps.Sizef(50, 8) dps.Rotationf(0, 180) dps.Lifetimef(0.6 * DEPTH / speed)
   for _, tint in ipairs { { 0.9, 0.25, 1.3 }, { 0.15, 0.6, 1.5 } } do
     dps.ColorOverLife(function(t) return tint[1], tint[2], tint[3], 0.75 * math.sin(math.pi * t) end)
-    dps.NewDisc(0, 0, -DEPTH,  0, 0, 1,  5, 60,  dps.SOURCE, 0.06 * speed, speed, 0)
+    dps.NewDisc(0, 0, -DEPTH,  0, 0, 1,  5, 60,  dps.SOURCE, 0.03 * speed, speed, 0)
   end
 dps.EndObjectSet()
 

@@ -23,7 +23,7 @@ end
 
 local sources = {}
 dps.NewObjectSet(tips)
-  flame.look(2.2, 0.8, green)
+  flame.look(2.2, 0.5, green)
   for torch = 1, count do
     local x, y, z = tip(torch, 0)
     sources[torch] = dps.NewSphere(x, y, z,  0, 0.3,  dps.SOURCE, 230, 0, 0)

@@ -1,7 +1,7 @@
 -- A volcano. Lava leaves a cone source, bounces down a mountain of spheres and dies on a plane
 -- below. Now and then an explosion force throws the fountain wide.
 
-local rate = dps.Param("rate", 900, { min = 0, max = 6000 })
+local rate = dps.Param("rate", 520, { min = 0, max = 6000 })
 local interval = dps.Param("interval", 2.5, { min = 0.5, max = 10 })
 local bounce = dps.Param("bounce", 0.3, { min = 0, max = 0.9 })
 
@@ -15,17 +15,17 @@ dps.NewForceSet(breeze) dps.NewWind(2.2, 2.4, -0.6, 0.5) dps.NewTurbulence(1.2, 
 
 dps.NewObjectSet(mountain)
   -- Rings of boulders, wider toward the foot. An object keeps the colour that it was made in.
-  for ring = 0, 5 do
-    local reach, count = 1.1 + 1.05 * ring + 0.14 * ring * ring, 7 + 3 * ring
+  for ring = 0, 4 do
+    local reach, count = 1.1 + 1.05 * ring + 0.14 * ring * ring, 6 + 2 * ring
     for i = 1, count do
       local angle, shade = (i + 0.5 * ring) / count * 2 * math.pi, 0.8 + 0.3 * math.random()
       local heat = 1 / (1 + ring)
       dps.Color3f((0.15 + 0.3 * heat) * shade, (0.12 + 0.04 * heat) * shade, 0.13 * shade)
       dps.NewSphere(reach * math.cos(angle), 6.6 - 1.45 * ring, reach * math.sin(angle),
-        0, 0.7 + 0.25 * ring + 0.2 * math.random(),  dps.COLLIDE, 0.05, bounce, 0)
+        0, 0.8 + 0.3 * ring + 0.2 * math.random(),  dps.COLLIDE, 0.05, bounce, 0)
     end
   end
-  dps.NewPlane(0, -2.5, 0,  0, 1, 0,  dps.KILL)
+  dps.NewPlane(0, -1.5, 0,  0, 1, 0,  dps.KILL)
 
   dps.Blend(dps.ADDITIVE)
   dps.Sprite(dps.STREAK, 0.035)
@@ -56,7 +56,7 @@ dps.Every(interval, function()
 end)
 
 dps.Prewarm(4.6)
-dps.LookAt(0, 8, 28,  0, 8, 0)
+dps.LookAt(0, 8, 27,  0, 9.5, 0)
 dps.ClearColor(0.045, 0.03, 0.06)
 dps.Bloom(0.8)
 dps.ToneMap(true)

@@ -1,8 +1,8 @@
 -- A waterfall. Water slides along a sloping rectangle, falls off its edge, and splashes where it
 -- meets the pool. Sliding is contact and not an impact, so it calls no callback.
 
-local flow = dps.Param("flow", 3600, { min = 0, max = 20000 })
-local mist_rate = dps.Param("mist", 9, { min = 0, max = 40 })
+local flow = dps.Param("flow", 1100, { min = 0, max = 20000 })
+local mist_rate = dps.Param("mist", 5, { min = 0, max = 40 })
 local tint = dps.Param("color", { 0.5, 0.78, 1 })
 
 local water, spray, mist = dps.GenParticleSystem(3)
@@ -31,7 +31,7 @@ dps.NewObjectSet(river)
   dps.NewRectangle(-2.4, 7, -7,  4.8, 0, 0,  0, -1, 7,  dps.COLLIDE, 0.002, 0, 0) -- the river bed
   dps.Color3f(0.13, 0.16, 0.19)
   dps.NewCube(-2.4, 0, -7,  2.4, 5.95, -0.15,  dps.COLLIDE, 0, 0.1, 0)
-  for i = 0, 29 do -- pillars of rock on both banks
+  for i = 0, 19 do -- pillars of rock on both banks
     local side, column, row, shade = i % 2 * 2 - 1, i // 2 % 5, i // 10, 0.8 + 0.4 * math.random()
     local x, z = side * (3.1 + 1.45 * column), -0.7 - 2.2 * row + 0.12 * column ^ 2
     dps.Color3f(0.19 * shade, 0.25 * shade, 0.25 * shade)
@@ -43,11 +43,11 @@ dps.NewObjectSet(river)
 
   dps.LoadDefaults()
   dps.Color4f(tint[1], tint[2], tint[3], 0.6) dps.BrightnessDev(0.3)
-  dps.Sprite(dps.STREAK, 0.06) dps.Sizef(0.13, 0.04) dps.Lifetimef(8)
+  dps.Sprite(dps.STREAK, 0.08) dps.Sizef(0.17, 0.05) dps.Lifetimef(8)
   dps.DieFunc(function(drop)
     local x, _, z = dps.GetPosition(drop)
     dps.Burst(splash, spray, 1, x, 0.02, z)
-    if math.random() < 0.003 then dps.Burst(ripple, spray, 1, x, 0.02, z) end
+    if math.random() < 0.004 then dps.Burst(ripple, spray, 1, x, 0.02, z) end
   end)
   dps.NewRectangle(2.2, 7.05, -6.9,  0, 0.2, 0,  -4.4, 0, 0,  dps.SOURCE, flow, 0.8, 0.3)
 dps.EndObjectSet()

@@ -25,7 +25,7 @@ function flame.look(size, glow, green)
   dps.Texture(dps.SMOKE)
   dps.Rotationf(0, 180)
   dps.Spinf(0, 90)
-  dps.Color3f(glow, glow, glow)
+  dps.Color3f(glow * (green and 1 or 1.3), glow * (green and 1.3 or 1), glow * 0.6) -- a warm tint on the curve
   dps.Lifetimef(1.67, 0.67)
   dps.Sizef(size, size / 5)
   dps.SizeOverLife({ 1, 0 })

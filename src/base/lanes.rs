@@ -292,18 +292,6 @@ pub fn as_body<A, F: FnMut(A, usize) -> A>(body: F) -> F {
     body
 }
 
-/// Asks for memory to be brought near, ahead of its use.
-#[inline(always)]
-pub fn prefetch<T>(items: &[T]) {
-    #[cfg(target_arch = "x86_64")]
-    for offset in (0..size_of_val(items)).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        // SAFETY: every x86-64 processor has the instruction, and it is only a hint.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(items.as_ptr().cast::<i8>().wrapping_add(offset)) }
-    }
-    _ = items;
-}
-
 /// `for_lanes!(count, |lane| ...)` runs the body for at least the first `count` lanes.
 macro_rules! for_lanes {
     ($count:expr, |$lane:ident| $body:expr) => {
@@ -329,7 +317,6 @@ macro_rules! lanes_where {
 
 pub(crate) use {for_lanes, inlined, lanes_where};
 
-pub fn knob(i: usize) -> usize { static K: LazyLock<Vec<usize>> = LazyLock::new(|| std::env::var("K").unwrap_or("2,99,40,0".into()).split(',').map(|x| x.parse().unwrap()).collect()); K[i] }
 #[cfg(test)]
 mod tests {
     use super::*;

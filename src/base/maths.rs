@@ -58,7 +58,8 @@ fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
 fn reduced_sine(x: f32, half_turns: f32, parity: u32) -> f32 {
     let [a, b, c] = PI_PARTS;
     let r = clamp(x - half_turns * a - half_turns * b - half_turns * c, -2.0, 2.0);
-    let series = [-1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -2.47e-8];
+    // Taylor's, with the last term eased so that a right angle gives exactly 1.
+    let series = [-1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -2.42e-8];
     let sine = clamp(r + r * (r * r) * polynomial(r * r, series), -1.0, 1.0);
     f32::from_bits(sine.to_bits() ^ (parity << 31))
 }

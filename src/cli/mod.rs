@@ -126,6 +126,7 @@ fn launch(path: &Path, shared: &Shared) -> Result<Launch> {
     }
     let options = Options {
         seed: shared.seed,
+        interpolate: true,
         params: shared.set.clone(),
         time_limit: (shared.time_limit > 0.0).then(|| Duration::from_secs_f64(shared.time_limit)),
         memory_limit: (shared.memory_limit as usize).saturating_mul(MIB),

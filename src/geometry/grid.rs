@@ -9,6 +9,7 @@ use crate::base::maths::{clamp, max, whole};
 
 const CELLS_PER_BOX: usize = 48;
 const MOST_CELLS: usize = 1 << 22;
+const MOST_LISTED: usize = 1 << 26;
 
 /// Maps space to cells. What lies outside the grid maps to the nearest cell.
 #[derive(Clone, Copy, Debug)]
@@ -87,8 +88,12 @@ impl Grid {
 
         // A counting sort: each start begins at its list's end, and walks back as the list fills.
         let mut starts = vec![0_u32; cells.count() as usize + 1];
-        for (_, bounds) in boxes {
-            cells.touched(*bounds).for_each(|cell| starts[cell] += 1);
+        let touched = boxes.iter().flat_map(|(_, bounds)| cells.touched(*bounds));
+        for (listed, cell) in touched.enumerate() {
+            if listed > MOST_LISTED {
+                return None;
+            }
+            starts[cell] += 1;
         }
         let mut total = 0;
         for start in &mut starts {

@@ -46,7 +46,7 @@ impl Geometry for Plane {
     }
 
     #[inline(always)]
- fn spans(&self, ray: &Ray) -> Spans {
+    fn spans(&self, ray: &Ray) -> Spans {
         Span::sheet(ray, self.point.as_dvec3(), self.normal.as_dvec3(), |_| true)
     }
 

@@ -50,7 +50,7 @@ impl Geometry for Sphere {
     }
 
     #[inline(always)]
- fn spans(&self, ray: &Ray) -> Spans {
+    fn spans(&self, ray: &Ray) -> Spans {
         let ray = Ray { origin: ray.origin - self.center.as_dvec3(), delta: ray.delta };
         Span::hollowed(Span::ball(&ray, self.outer.into()), || Span::ball(&ray, self.inner.into()))
     }

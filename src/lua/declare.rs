@@ -78,6 +78,14 @@ impl Draft<'_> {
         self.runs(move |call, parameters| Ok(body(&mut call.context(), parameters)?));
     }
 
+    /// As [`Self::does`], for a body that cannot fail.
+    pub fn sets<P: Parameters>(self, body: impl Fn(&mut Context, P) + Send + Sync + 'static) {
+        self.does(move |dps, parameters| {
+            body(dps, parameters);
+            Ok(())
+        });
+    }
+
     pub fn runs<P: Parameters, R: Answer>(
         self,
         body: impl Fn(&Call, P) -> Outcome<R> + Send + Sync + 'static,

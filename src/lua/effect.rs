@@ -125,7 +125,7 @@ impl Effect {
         runtime.host.emitted.replace(self.setup.listens.then(|| VecDeque::from_iter(unheard)));
         let mut context = runtime.host.context.borrow_mut();
         context.set_viewport(self.setup.viewport.0, self.setup.viewport.1);
-        if self.setup.draws {
+        if self.setup.draws && self.options.interpolate {
             context.keep_previous_positions();
         }
         if self.stopped {
@@ -214,6 +214,11 @@ impl Effect {
     /// The frame takes this effect's [`stage`](Frame::stage).
     pub fn draw(&mut self, frame: &mut Frame) -> Result<(), ScriptError> {
         let own = self.record(self.lead(), Overlay::default())?;
+        if frame.looks.is_empty() && frame.meshes.is_empty() && self.transform == Affine3A::IDENTITY
+        {
+            *frame = own;
+            return Ok(());
+        }
         frame.stage = own.stage;
         frame.append(own, self.transform);
         Ok(())

@@ -6,6 +6,7 @@ mod calls;
 mod declare;
 mod dispatch;
 mod effect;
+mod failure;
 mod files;
 mod functions;
 mod host;

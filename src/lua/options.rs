@@ -22,6 +22,9 @@ pub struct Options {
     pub time_limit: Option<Duration>,
     /// In bytes, for Lua and the engine together; 2 GiB unless changed.
     pub memory_limit: usize,
+    /// Whether a frame that falls between two ticks is interpolated, which costs a copy of the
+    /// positions in each tick. On unless changed.
+    pub interpolate: bool,
     /// Takes what the script prints, warnings and failed mods. Unless changed, they go to standard
     /// output and standard error.
     pub on_message: Arc<dyn Fn(Message) + Send + Sync>,
@@ -34,6 +37,7 @@ impl Default for Options {
             params: Vec::new(),
             time_limit: Some(Duration::from_secs(5)),
             memory_limit: 2048 * MIB,
+            interpolate: true,
             on_message: Arc::new(|message| message.print()),
         }
     }

@@ -52,9 +52,8 @@ impl Textures {
         let of_meshes = frame.meshes.iter().flat_map(|batch| {
             batch.mesh.parts.iter().flat_map(|part| &part.texture).chain(&batch.texture)
         });
-        
-        for texture in frame.looks.iter().map(|look| &look.texture).chain(of_meshes)
-        {
+
+        for texture in frame.looks.iter().map(|look| &look.texture).chain(of_meshes) {
             self.0.ensure(texture.id, texture, || upload(context, texture))?;
         }
         self.0.sweep();

@@ -13,7 +13,9 @@ use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
 use super::{Result, Scene, Values, driver, parameters, program};
-use crate::frame::{Blend, Frame, Instance, Mesh, MeshBatch, Part, Primitive, Texture, Vertex, View};
+use crate::frame::{
+    Blend, Frame, Instance, Mesh, MeshBatch, Part, Primitive, Texture, Vertex, View,
+};
 
 #[derive(Clone, Copy)]
 struct Corner {
@@ -86,7 +88,8 @@ impl<'a> Pieces<'a> {
         pieces.translucent.sort_by_key(|piece| piece.rank);
         for unordered in [&mut pieces.opaque, &mut pieces.additive] {
             // Nearest first, so that what is hidden fails the depth test before it is shaded.
- unordered.sort_by_key(|piece| (piece.material(), piece.part.vertices.start, !piece.rank));
+            unordered
+                .sort_by_key(|piece| (piece.material(), piece.part.vertices.start, !piece.rank));
         }
         pieces
     }
@@ -111,7 +114,11 @@ impl Buffers {
             })
         });
         let indexes = indexes.collect();
-        Ok(Self { corners: VertexBuffer::new(context, &corners).map_err(driver)?, indexes, parts: RefCell::default() })
+        Ok(Self {
+            corners: VertexBuffer::new(context, &corners).map_err(driver)?,
+            indexes,
+            parts: RefCell::default(),
+        })
     }
 }
 
@@ -124,14 +131,19 @@ pub struct MeshPass {
 impl MeshPass {
     pub fn new(context: &Rc<Context>) -> Result<Self> {
         let [plain, textured] = [0, 1].map(|textured| {
-            let source = format!("#version 330 core\n#define TEXTURED {textured}\n{}", include_str!("shaders/mesh.frag"));
+            let source = format!(
+                "#version 330 core\n#define TEXTURED {textured}\n{}",
+                include_str!("shaders/mesh.frag")
+            );
             program(context, include_str!("shaders/mesh.vert"), &source).map_err(driver)
         });
         Ok(Self { programs: [plain?, textured?], buffers: Cache::default() })
     }
 
     pub fn prepare(&mut self, context: &Rc<Context>, frame: &Frame) -> Result<()> {
-        for mesh in frame.meshes.iter().map(|batch| &batch.mesh).filter(|mesh| !mesh.vertices.is_empty()) {
+        for mesh in
+            frame.meshes.iter().map(|batch| &batch.mesh).filter(|mesh| !mesh.vertices.is_empty())
+        {
             self.buffers.ensure(mesh.id, mesh, || Buffers::new(context, mesh))?;
         }
         self.buffers.sweep();
@@ -196,15 +208,24 @@ impl MeshPass {
         }
         let list = || {
             let ranges = parts.iter().map(|piece| piece.part.vertices.clone());
-            let indexes: Vec<_> = ranges.flatten().map(|vertex| buffers.indexes[vertex as usize]).collect();
+            let indexes: Vec<_> =
+                ranges.flatten().map(|vertex| buffers.indexes[vertex as usize]).collect();
             IndexBuffer::new(scene.context, primitive, &indexes).map_err(driver)
         };
         // One part's list is kept from frame to frame, and a run of parts is listed anew.
         let (mut kept, range) = (buffers.parts.borrow_mut(), first.part.vertices.clone());
         let found = (parts.len() == 1).then(|| kept.remove(&range)).flatten();
-        let indexes = found.filter(|indexes| indexes.get_primitives_type() == primitive).map_or_else(list, Ok)?;
+        let indexes = found
+            .filter(|indexes| indexes.get_primitives_type() == primitive)
+            .map_or_else(list, Ok)?;
         let program = &self.programs[usize::from(first.texture().is_some())];
-        let drawn = target.draw((&buffers.corners, placed), &indexes, program, &values, &parameters(blend, scene.test_depth));
+        let drawn = target.draw(
+            (&buffers.corners, placed),
+            &indexes,
+            program,
+            &values,
+            &parameters(blend, scene.test_depth),
+        );
         kept.extend((parts.len() == 1).then_some((range, indexes)));
         drawn.map_err(driver)
     }

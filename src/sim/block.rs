@@ -10,7 +10,7 @@ use glam::{Vec3, Vec4};
 use super::column::{Column, Packing};
 use super::particle::{Particle, Traits, reached};
 use crate::base::handle::Handle;
-use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where, prefetch};
+use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::base::limits::{Budget, Charge};
 
 /// In one struct so that the compiler can see that the six arrays do not overlap.
@@ -58,10 +58,12 @@ pub enum Extra {
 
 pub type Kind = Option<Arc<Traits>>;
 
-/// What every step reads comes first, and runs on into the motion.
 #[derive(Debug)]
-#[repr(C)]
 pub struct Block {
+    pub motion: Motion,
+    pub ids: Lanes<u64>,
+    /// On the system's clock. A sum of steps would cost a pass, and drift.
+    pub births: Lanes<f64>,
     pub columns: [Column; 12],
     pub user: Column<f64>,
     /// Indexes into `palette`.
@@ -80,10 +82,6 @@ pub struct Block {
     /// Lanes that are living or dying.
     pub held: usize,
     pub charge: Charge,
-    pub motion: Motion,
-    pub ids: Lanes<u64>,
-    /// On the system's clock. A sum of steps would cost a pass, and drift.
-    pub births: Lanes<f64>,
 }
 
 impl Block {
@@ -110,17 +108,6 @@ impl Block {
     #[inline(always)]
     pub fn column(&self, attribute: Attribute) -> &Column {
         &self.columns[attribute as usize]
-    }
-
-    /// Starts fetching what `len` and the other small fields lie in, without waiting for it.
-    #[inline]
-    pub fn prefetch_header(&self) {
-        prefetch(&self.columns);
-        for mask in [&self.living, &self.doomed] {
-            prefetch(std::slice::from_ref(mask));
-        }
-        [&self.len, &self.held].into_iter().for_each(|n| prefetch(std::slice::from_ref(n)));
-        prefetch(std::slice::from_ref(&self.palette));
     }
 
     pub fn lanes_mut(&mut self, attribute: Attribute) -> &mut Lanes {

@@ -31,13 +31,6 @@ impl<T: NoUninit> Column<T> {
         }
     }
 
-    pub fn each(&self) -> Option<&Lanes<T>> {
-        match self {
-            Self::Same(_) => None,
-            Self::Each(lanes) => Some(lanes),
-        }
-    }
-
     /// Lends the lanes for reading, spread into `spare` if there is only one value.
     #[inline]
     pub fn lanes<'a>(&'a self, spare: &'a mut Option<Lanes<T>>) -> &'a Lanes<T> {

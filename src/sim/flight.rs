@@ -8,10 +8,10 @@ use glam::{DVec3, Vec3};
 
 use super::event::Contact;
 use super::object::Action;
-use super::obstacle::Path;
+use super::obstacle::{Obstacle, Path};
 use super::obstacles::{Hit, Obstacles};
 use crate::base::handle::Handle;
-use crate::geometry::Face;
+use crate::geometry::{Crossing, Face, Geometry};
 
 const MOST_CONTACTS: usize = 32;
 /// On a concave wall, an approach this shallow, in radians, is sliding round the curve.
@@ -56,7 +56,15 @@ struct Meeting<'a> {
     relative: DVec3,
 }
 
+struct Response {
+    /// To the obstacle.
+    relative: DVec3,
+    is_impact: bool,
+    rebounds: bool,
+}
+
 impl Meeting<'_> {
+    #[inline(always)]
     fn contact(&self) -> Contact {
         let normal = self.hit.crossing.normal;
         Contact {
@@ -69,21 +77,98 @@ impl Meeting<'_> {
 }
 
 impl Flight {
+    /// The straight way, and where it ends.
+    #[inline(always)]
+    fn path(&self) -> (Path, Vec3) {
+        let Self { from, velocity, added, begins, seconds } = *self;
+        let to = from + velocity * (seconds * (1.0 - begins) as f32);
+        (
+            Path {
+                from: from.as_dvec3(),
+                to: to.as_dvec3(),
+                begins,
+                seconds,
+                lean: added.as_dvec3(),
+            },
+            to,
+        )
+    }
+
     /// Follows the particle to the end of the step, and reports each impact on the way.
     #[inline]
     pub fn fly(&self, obstacles: &Obstacles, on_impact: impl FnMut(Contact)) -> Landing {
-        let to = self.from + self.velocity * (self.seconds * (1.0 - self.begins) as f32);
-        let path = Path {
-            from: self.from.as_dvec3(),
-            to: to.as_dvec3(),
-            begins: self.begins,
-            seconds: self.seconds,
-            lean: self.added.as_dvec3(),
-        };
+        let (path, to) = self.path();
         match to.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
             Some(hit) => self.rebound(obstacles, path, hit, on_impact),
             None => Landing { position: to, velocity: self.velocity, killed: None },
         }
+    }
+
+    /// The commonest flight, at a fraction of the cost: it is near one collider only, and meets at
+    /// most the outside of it, which cannot be met twice. `None` if it takes [`Self::fly`] to tell.
+    #[inline(always)]
+    pub fn glance(
+        &self,
+        shape: &impl Geometry,
+        obstacle: &Obstacle,
+        all: &Obstacles,
+    ) -> Option<(Landing, Option<Contact>)> {
+        let (mut path, to) = self.path();
+        let Some(crossing) = obstacle.hit_shape(shape, &path) else {
+            return Some((Landing { position: to, velocity: self.velocity, killed: None }, None));
+        };
+        if obstacle.inverted || crossing.face == Face::Concave || !to.is_finite() {
+            return None;
+        }
+        let meeting = approach(&mut path, Hit { obstacle, crossing }, self.velocity.as_dvec3());
+        let response = self.respond(&meeting, false)?;
+        let velocity = response.relative + meeting.carried;
+        let position = self.lifted_end(&meeting, velocity, crossing.normal).as_vec3();
+        let landing = Landing { position, velocity: velocity.as_vec3(), killed: None };
+        all.are_far(path.from.as_vec3(), position, obstacle.handle)
+            .then(|| (landing, response.is_impact.then(|| meeting.contact())))
+    }
+
+    /// What a collider does to the velocity; `None` for a killer. Friction in contact is for a
+    /// whole step, so a collider that has `rubbed` already takes no more.
+    #[inline(always)]
+    fn respond(&self, meeting: &Meeting, rubbed: bool) -> Option<Response> {
+        let Action::Collide { friction, resilience, cutoff } = meeting.hit.obstacle.action else {
+            return None;
+        };
+        let (Crossing { normal, face, .. }, relative) = (meeting.hit.crossing, meeting.relative);
+        let (closing, added) = (-relative.dot(normal), -self.added.as_dvec3().dot(normal));
+        let pressed = if face == Face::Concave {
+            added.abs() + GRAZING / 2.0 * relative.length()
+        } else {
+            added.max(0.0)
+        };
+        // Falling through the skin is no impact either.
+        let seconds = f64::from(self.seconds);
+        let is_impact = (closing - 2.0 * pressed) * seconds > 2.0 * meeting.skin;
+        let has_friction = relative.length_squared() > f64::from(cutoff).powi(2);
+        let mut kept =
+            if has_friction && (is_impact || !rubbed) { 1.0 - f64::from(friction) } else { 1.0 };
+        let (mut rebound, sixtieths) = (0.0, 60.0 * seconds * (1.0 - self.begins));
+        if is_impact {
+            rebound =
+                f64::from(resilience) * (closing + added.max(0.0) * (1.0 - 2.0 * meeting.left));
+        } else if kept < 1.0 && (sixtieths - 1.0).abs() > 1e-6 {
+            kept = kept.powf(sixtieths);
+        }
+        let turned = (relative + normal * closing) * kept + normal * rebound;
+        Some(Response {
+            relative: if closing > 0.0 { turned } else { relative },
+            is_impact,
+            rebounds: rebound > 0.0,
+        })
+    }
+
+    /// Where the rest of the step ends, a skin above the surface.
+    #[inline(always)]
+    fn lifted_end(&self, meeting: &Meeting, velocity: DVec3, lift: DVec3) -> DVec3 {
+        let end = meeting.point + velocity * (f64::from(self.seconds) * meeting.left);
+        end + lift * meeting.hit.obstacle.skin(end, meeting.hit.crossing.normal).max(meeting.skin)
     }
 
     fn rebound<'a>(
@@ -93,57 +178,32 @@ impl Flight {
         mut hit: Hit<'a>,
         mut on_impact: impl FnMut(Contact),
     ) -> Landing {
-        let seconds = f64::from(self.seconds);
-        let (mut velocity, mut touches) = (self.velocity.as_dvec3(), [None; 2]);
+        let (mut velocity, mut touches) = (self.velocity.as_dvec3(), [None::<Touch>; 2]);
         for contacts in 1.. {
-            let meeting = approach(&mut path, hit, velocity);
-            let Action::Collide { friction, resilience, cutoff } = hit.obstacle.action else {
-                let contact = meeting.contact();
-                let velocity = velocity.as_vec3();
+            let (meeting, object) = (approach(&mut path, hit, velocity), hit.obstacle.handle);
+            let rubbed = touches.iter().flatten().any(|touch| touch.object == object);
+            let Some(Response { mut relative, is_impact, rebounds }) =
+                self.respond(&meeting, rubbed)
+            else {
+                let (contact, velocity) = (meeting.contact(), velocity.as_vec3());
                 return Landing { position: contact.position, velocity, killed: Some(contact) };
             };
-            let (normal, speed) = (hit.crossing.normal, meeting.relative.length());
-            let (closing, added) = (-meeting.relative.dot(normal), -path.lean.dot(normal));
-            let concave = hit.crossing.face == Face::Concave;
-            let pressed =
-                if concave { added.abs() + GRAZING / 2.0 * speed } else { added.max(0.0) };
-            // Falling through the skin is no impact either.
-            let impact = closing > 2.0 * (pressed + meeting.skin / seconds);
-
-            let (mut relative, mut rebound) = (meeting.relative, 0.0);
-            if closing > 0.0 {
-                let rubbed =
-                    touches.iter().flatten().any(|t: &Touch| t.object == hit.obstacle.handle);
-                let mut kept = if speed > cutoff.into() { 1.0 - f64::from(friction) } else { 1.0 };
-                if impact {
-                    on_impact(meeting.contact());
-                    let fed = added.max(0.0) * (1.0 - 2.0 * meeting.left);
-                    rebound = f64::from(resilience) * (closing + fed);
-                } else if rubbed {
-                    kept = 1.0;
-                } else if kept < 1.0 && (60.0 * seconds * (1.0 - self.begins) - 1.0).abs() > 1e-6 {
-                    kept = kept.powf(60.0 * seconds * (1.0 - self.begins));
-                }
-                relative = (relative + normal * closing) * kept + normal * rebound;
+            if is_impact {
+                on_impact(meeting.contact());
             }
-            let mut lift = normal;
-            if rebound == 0.0 {
+            let (normal, mut lift) = (hit.crossing.normal, hit.crossing.normal);
+            if !rebounds {
                 (relative, lift) = settle(&meeting, relative, &touches);
-                let touch = Touch { point: meeting.point, normal, object: hit.obstacle.handle };
-                touches = [Some(touch), touches[0]];
+                touches = [Some(Touch { point: meeting.point, normal, object }), touches[0]];
             }
-            velocity = relative + meeting.carried;
-
             let stuck = contacts == MOST_CONTACTS;
-            let drift = if stuck { meeting.carried } else { velocity };
-            let mut to = meeting.point + drift * (seconds * meeting.left);
-            to += lift * hit.obstacle.skin(to, normal).max(meeting.skin);
-            if concave && rebound == 0.0 && !stuck {
+            let drift = if stuck { DVec3::ZERO } else { relative };
+            let mut to = self.lifted_end(&meeting, drift + meeting.carried, lift);
+            if hit.crossing.face == Face::Concave && !rebounds && !stuck {
                 (to, relative) = follow_curve(&meeting, &path, to, relative);
-                velocity = relative + meeting.carried;
             }
             let position = to.as_vec3();
-            path.to = position.as_dvec3();
+            (path.to, velocity) = (position.as_dvec3(), relative + meeting.carried);
             match position.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
                 None => return Landing { position, velocity: velocity.as_vec3(), killed: None },
                 Some(_) if stuck => break,

@@ -149,8 +149,10 @@ fn advance(stepper: &Stepper, system: &mut System) -> Outcome {
     let forces: f32 = stepper.forces[stepper.applied..].iter().map(Bound::cost).sum();
     let cost = BASE_COST + forces + stepper.solid.cost() + 4.0 * stepper.avoided.cost();
     let budget = &system.particles.budget;
-    let run = |_, mut blocks: &mut [Box<Block>]| { let mut outcome = Outcome::default();
- while let Some(block) = blocks.split_off_first_mut().filter(|_| budget.check().is_ok()) { stepper.advance(block, blocks.first().map(|next| &**next), &mut outcome);
+    let run = |_, blocks: &mut [Box<Block>]| {
+        let mut outcome = Outcome::default();
+        for block in blocks.iter_mut().take_while(|_| budget.check().is_ok()) {
+            stepper.advance(block, &mut outcome);
             outcome.account(budget);
         }
         outcome

@@ -30,7 +30,7 @@ pub struct Obstacle {
     /// During the step.
     pub travel: DVec3,
     pub action: Action,
-    inverted: bool,
+    pub inverted: bool,
     /// The size of the numbers that describe it, which rounding errors grow with.
     scale: f32,
 }
@@ -136,12 +136,17 @@ impl Obstacle {
     /// Where a span is entered from free space, and whether the material there has thickness.
     #[inline(always)]
     fn entry(&self, span: Span) -> (Crossing, bool) {
-        if self.inverted { (span.exit.flipped(), true) } else { (span.enter, span.exit.t > span.enter.t) }
+        if self.inverted {
+            (span.exit.flipped(), true)
+        } else {
+            (span.enter, span.exit.t > span.enter.t)
+        }
     }
 
     /// Whether a ray runs into it at any distance ahead.
     pub fn blocks(&self, ray: &Ray) -> bool {
-        let mut entries = self.shape.spans(ray).into_iter().flatten().map(|span| self.entry(span).0);
+        let mut entries =
+            self.shape.spans(ray).into_iter().flatten().map(|span| self.entry(span).0);
         entries.any(|entry| entry.t >= 0.0 && entry.t.is_finite())
     }
 
@@ -151,9 +156,9 @@ impl Obstacle {
         with_shape!(&self.shape, |shape| self.hit_shape(shape, path))
     }
 
-    /// Compiled for each shape, so that its spans stay in registers.
-    #[inline(never)]
-    fn hit_shape(&self, shape: &impl Geometry, path: &Path) -> Option<Crossing> {
+    /// [`Self::hit`] for its own concrete shape, whose spans then stay in registers.
+    #[inline(always)]
+    pub fn hit_shape(&self, shape: &impl Geometry, path: &Path) -> Option<Crossing> {
         let ray = self.ray(path);
         if self.action == Action::Kill && self.engulfs(&ray) {
             let normal = (-ray.delta).normalize_or(DVec3::Y);
@@ -171,12 +176,20 @@ impl Obstacle {
     }
 
     #[inline(always)]
-    fn entry_within(&self, span: Option<Span>, ray: &Ray, path: &Path, last: f64) -> Option<Crossing> {
+    fn entry_within(
+        &self,
+        span: Option<Span>,
+        ray: &Ray,
+        path: &Path,
+        last: f64,
+    ) -> Option<Crossing> {
         let (entry, thick) = self.entry(span?);
         let closing = -ray.delta.dot(entry.normal);
         let counts = if entry.t > 0.0 {
             // To end on the surface is to hit it, as the next step could not tell the side.
-            entry.t <= last || entry.t.is_finite() && (entry.t - last) * closing <= self.least_skin(path.to) / 256.0
+            entry.t <= last
+                || entry.t.is_finite()
+                    && (entry.t - last) * closing <= self.least_skin(path.to) / 256.0
         } else if thick {
             entry.t.is_finite() && -entry.t * closing <= self.skin(path.from, entry.normal)
         } else {

@@ -7,6 +7,7 @@ use glam::{Vec3, Vec4};
 use super::block::Motion;
 use super::object::Action;
 use super::obstacle::{Obstacle, Path};
+use crate::base::handle::Handle;
 use crate::base::lanes::{LANES, Lanes, Mask, for_lanes};
 use crate::base::limits::{Budget, Charge};
 use crate::geometry::{Crossing, Grid, Ray, Shape};
@@ -123,10 +124,11 @@ impl Index {
         near
     }
 
-    #[inline]
+    #[inline(always)]
     fn improve<'a>(&'a self, path: &Path, first: &mut Option<Hit<'a>>) {
         let ray = Ray { origin: path.from, delta: path.to - path.from };
- let (middle, reach) = (ray.at(0.5).as_vec3(), ray.delta.abs().element_sum() as f32 * 0.5001);
+        let (middle, reach) =
+            (ray.at(0.5).as_vec3(), ray.delta.abs().element_sum() as f32 * 0.5001);
         let mut consider = |number: u32| {
             let obstacle = &self.obstacles[number as usize];
             if !misses(self.balls[number as usize], middle, reach)
@@ -215,6 +217,44 @@ impl<'a> Obstacles<'a> {
             .fold(Mask::NONE, |near, index| near | index.near(motion, count, seconds))
     }
 
+    /// [`Self::near`], but where there are only a few obstacles, those particles that are near just
+    /// one go to `alone` with it, and the rest are returned.
+    #[inline]
+    pub fn sort_near(
+        &self,
+        motion: &Motion,
+        count: usize,
+        seconds: f32,
+        mut alone: impl FnMut(&Obstacle, Mask),
+    ) -> Mask {
+        let index = match self.0 {
+            [Some(index), None] if index.obstacles.len() <= FEW => index,
+            _ => return self.near(motion, count, seconds),
+        };
+        let (mut each, mut any, mut several) = ([Mask::NONE; FEW], Mask::NONE, Mask::NONE);
+        for (near, obstacle) in each.iter_mut().zip(&index.obstacles) {
+            *near = obstacle.near(motion, count, seconds);
+            several |= any & *near;
+            any |= *near;
+        }
+        for (near, obstacle) in each.iter().zip(&index.obstacles).filter(|(near, _)| near.any()) {
+            alone(obstacle, *near & !several);
+        }
+        several
+    }
+
+    /// Whether a stretch stays well away from every obstacle but one. It tests them all.
+    #[inline(always)]
+    pub fn are_far(&self, from: Vec3, to: Vec3, except: Handle) -> bool {
+        let half = (to - from) / 2.0;
+        let (middle, reach) = (from + half, half.abs().element_sum() * 1.001);
+        self.0.iter().flatten().all(|index| {
+            index.obstacles.iter().zip(&index.balls).all(|(other, ball)| {
+                other.handle == except || misses(*ball, middle, reach) || !other.is_near(from, half)
+            })
+        })
+    }
+
     #[inline]
     pub fn first_hit(&self, path: &Path) -> Option<Hit<'a>> {
         let mut first = None;
@@ -231,7 +271,6 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::base::handle::Handle;
     use crate::base::lanes::Vectors;
     use crate::geometry::Geometry;
     use crate::geometry::tests::{any_shape, any_vector};

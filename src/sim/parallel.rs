@@ -2,6 +2,8 @@
 
 /// Work that takes less than about this many nanoseconds is not worth offering to another thread.
 const GRAIN: f32 = 6000.0;
+/// A run of this many pays for moving its data to another core's cache.
+const LONG_RUN: f32 = 40_000.0;
 
 /// Runs `work` on runs of `items`, each of which costs about `cost` nanoseconds, and merges the
 /// results in order. `work` is told the index of its first item.
@@ -18,8 +20,8 @@ pub fn in_runs<T: Send, R: Send>(
         return work(0, items);
     }
     let threads = rayon::current_num_threads();
-    // Beyond one run a thread, a stolen run must be long enough to pay for changing caches.
-    let share = (items.len() as f32 * cost / (threads as f32 * crate::base::lanes::knob(2) as f32 * 1000.0)).clamp(1.0, 8.0) as usize;
+
+    let share = (items.len() as f32 * cost / (threads as f32 * LONG_RUN)).clamp(1.0, 8.0) as usize;
     let runs = if threads == 1 { 1 } else { threads * share };
     split(0, items, items.len().div_ceil(runs).max((GRAIN / cost).ceil() as usize), work, merge)
 }

@@ -17,6 +17,7 @@ use super::system::{Heard, System};
 use crate::base::handle::Handle;
 use crate::base::lanes::{self, Mask, Vectors, for_lanes, inlined, lanes_where};
 use crate::base::limits::{Budget, Charge, MIB};
+use crate::geometry::with_shape;
 
 /// A particle with an emitter, and the way that it went in this step.
 pub struct Carrier {
@@ -71,10 +72,11 @@ impl Reporter {
 
     #[inline]
     pub fn impact(&self, block: &Block, lane: usize, contact: Contact, outcome: &mut Outcome) {
- let callback = block.kind(lane).as_ref().and_then(|traits| Some(traits.collide.as_ref()?.id()));
+        let callback =
+            block.kind(lane).as_ref().and_then(|traits| Some(traits.collide.as_ref()?.id()));
         if callback.is_some() || self.heard.impacts {
             let (kind, system, contact) = (EventKind::Collide, self.system, Some(contact));
- let particle = Handle(block.ids[lane]);
+            let particle = Handle(block.ids[lane]);
             outcome.events.push(Event {
                 kind,
                 particle,
@@ -183,10 +185,7 @@ impl Stepper<'_> {
         }
     }
 
-    /// `next` is fetched meanwhile, so that the memory bus is busy while this block's contacts are
-    /// being worked out.
-    pub fn advance(&self, block: &mut Block, next: Option<&Block>, outcome: &mut Outcome) {
-        next.inspect(|next| next.prefetch_header());
+    pub fn advance(&self, block: &mut Block, outcome: &mut Outcome) {
         SCRATCH.with_borrow_mut(|scratch| {
             if self.applied == 0 {
                 self.begin(block, Some(&mut scratch.unforced));
@@ -199,18 +198,18 @@ impl Stepper<'_> {
             if !self.avoided.is_empty() {
                 avoid::steer(block, &self.avoided, self.horizon, self.dt);
             }
-            self.travel(block, next, scratch, outcome);
+            self.travel(block, scratch, outcome);
         });
         self.end(block, outcome);
     }
 
-    fn travel(&self, block: &mut Block, next: Option<&Block>, scratch: &mut Scratch, outcome: &mut Outcome) {
+    fn travel(&self, block: &mut Block, scratch: &mut Scratch, outcome: &mut Outcome) {
         let carrying = block.may_have(|traits| traits.emitter.is_some());
         if carrying {
             scratch.start.copy_from(&block.motion.position, block.len);
         }
         if !self.solid.is_empty() {
-            self.plan_landings(block, next, scratch, outcome);
+            self.plan_landings(block, scratch, outcome);
         }
         let mut finite = coast(&mut block.motion, block.len, self.dt);
         for (lane, landing) in &scratch.landings {
@@ -235,27 +234,34 @@ impl Stepper<'_> {
         }
     }
 
-    /// The arrays of a block that a step goes through.
-    fn arrays<'b>(&self, block: &'b Block) -> impl Iterator<Item = &'b [f32]> {
-        let columns = self.forces[self.applied..].iter().flat_map(Bound::columns);
-        let columns = columns.filter_map(|attribute| block.column(*attribute).each());
-        let motion = block.motion.velocity.0.iter().chain(&block.motion.position.0);
-        motion.chain(columns).map(|lanes| &lanes[..block.len])
-    }
-
-    fn plan_landings(&self, block: &Block, next: Option<&Block>, scratch: &mut Scratch, outcome: &mut Outcome) {
-        let (motion, mut ahead) = (&block.motion, next.filter(|_| crate::base::lanes::knob(0) > 0).into_iter().flat_map(|next| self.arrays(next)));
-        for lane in (self.solid.near(motion, block.len, self.dt) & block.living).iter() {
-            ahead.by_ref().take(crate::base::lanes::knob(0)).for_each(lanes::prefetch);
+    fn plan_landings(&self, block: &Block, scratch: &mut Scratch, outcome: &mut Outcome) {
+        let (motion, Scratch { unforced, landings, .. }) = (&block.motion, scratch);
+        let flight = |lane: usize| {
             let (from, velocity) = (motion.position.get(lane), motion.velocity.get(lane));
-            let added = velocity - scratch.unforced.get(lane);
-            let flight = Flight { from, velocity, added, begins: 0.0, seconds: self.dt };
-            let landing = flight.fly(&self.solid, |contact| {
-                self.reporter.impact(block, lane, contact, outcome);
+            Flight {
+                from,
+                velocity,
+                added: velocity - unforced.get(lane),
+                begins: 0.0,
+                seconds: self.dt,
+            }
+        };
+        let mut unsettled = Mask::NONE;
+        let crowded = self.solid.sort_near(motion, block.len, self.dt, |obstacle, lanes| {
+            with_shape!(&obstacle.shape, |shape| for lane in (lanes & block.living).iter() {
+                let Some((landing, impact)) = flight(lane).glance(shape, obstacle, &self.solid)
+                else {
+                    unsettled.set(lane, true);
+                    continue;
+                };
+                impact.inspect(|contact| self.reporter.impact(block, lane, *contact, outcome));
+                landings.push((lane, landing));
             });
-            scratch.landings.push((lane, landing));
- }
- ahead.take(crate::base::lanes::knob(1)).for_each(lanes::prefetch);
+        });
+        for lane in ((crowded | unsettled) & block.living).iter() {
+            let report = |contact| self.reporter.impact(block, lane, contact, outcome);
+            landings.push((lane, flight(lane).fly(&self.solid, report)));
+        }
     }
 
     fn list_carriers(&self, block: &Block, start: &Vectors, outcome: &mut Outcome) {

@@ -29,8 +29,9 @@ static SPHERES: LazyLock<[Arc<Mesh>; 3]> = LazyLock::new(|| {
 });
 pub static CUBE: LazyLock<Arc<Mesh>> =
     LazyLock::new(|| shared(Cube { a: Vec3::splat(-0.5), b: Vec3::splat(0.5) }.outline(), AROUND));
-pub static CONE: LazyLock<Arc<Mesh>> =
-    LazyLock::new(|| shared(Cone { apex: Vec3::Z, outer: 1.0, ..Cone::default() }.outline(), AROUND));
+pub static CONE: LazyLock<Arc<Mesh>> = LazyLock::new(|| {
+    shared(Cone { apex: Vec3::Z, outer: 1.0, ..Cone::default() }.outline(), AROUND)
+});
 
 fn shared(outline: Outline, steps: usize) -> Arc<Mesh> {
     tessellate(outline, steps, &Budget::unlimited()).expect("there is no limit to pass")
@@ -39,7 +40,8 @@ fn shared(outline: Outline, steps: usize) -> Arc<Mesh> {
 /// The plainest unit ball that looks round where `transform` puts it. With no camera, a middling one.
 pub fn sphere(transform: Affine3A, camera: Option<&Camera>) -> &'static Arc<Mesh> {
     let Some(camera) = camera else { return &SPHERES[1] };
-    let share = mean_scale(&transform) / camera.height_at(camera.eye.distance(transform.translation.into()));
+    let share = mean_scale(&transform)
+        / camera.height_at(camera.eye.distance(transform.translation.into()));
     &SPHERES[usize::from(share > 0.025) + usize::from(share > 0.11)]
 }
 
@@ -71,8 +73,8 @@ fn tessellate(outline: Outline, steps: usize, budget: &Arc<Budget>) -> Result<Ar
             for strip in strips.iter().filter(|strip| strip.iter().any(|[radius, _]| *radius > 0.0))
             {
                 let point = |index: usize| Vec2::from(strip[index.min(strip.len() - 1)]);
-                for (index, step) in (0..strip.len() - 1)
-                    .flat_map(|index| (0..steps).map(move |step| (index, step)))
+                for (index, step) in
+                    (0..strip.len() - 1).flat_map(|index| (0..steps).map(move |step| (index, step)))
                 {
                     for (index, step) in
                         [(index, step), (index, step + 1), (index + 1, step + 1), (index + 1, step)]
@@ -105,15 +107,19 @@ impl Cache {
     fn mesh(
         &mut self,
         object: Handle,
-        shape: Shape, matrix: Affine3A, camera: &Camera, budget: &Arc<Budget>,
+        shape: Shape,
+        matrix: Affine3A,
+        camera: &Camera,
+        budget: &Arc<Budget>,
     ) -> Result<(Arc<Mesh>, Affine3A)> {
-        let placed = |scale, place| matrix * Affine3A::from_translation(place) * Affine3A::from_scale(scale);
+        let placed =
+            |scale, place| matrix * Affine3A::from_translation(place) * Affine3A::from_scale(scale);
         let kept = self.this_frame.get(&object).or(self.last_frame.get(&object));
         let mesh = match (shape, kept) {
             // These come by the thousand, and can all be copies of one mesh.
             (Shape::Sphere(ball), _) => {
                 let transform = placed(Vec3::splat(ball.outer), ball.center);
- return Ok((sphere(transform, Some(camera)).clone(), transform));
+                return Ok((sphere(transform, Some(camera)).clone(), transform));
             }
             (Shape::Cube(Cube { a, b }), _) => {
                 return Ok((CUBE.clone(), placed((b - a).abs(), a.midpoint(b))));
@@ -142,8 +148,10 @@ impl Context {
             if is_solid && object.enabled && !object.inverted {
                 let offset = object.placement.offset
                     - member.travel_in(self.world.tick) * f64::from(self.canvas.lag);
-                let (shape, matrix) = (object.placement.shape, matrix * Affine3A::from_translation(offset.as_vec3()));
- let (mesh, transform) = self.canvas.solids.mesh(*handle, shape, matrix, &camera, &self.world.budget)?;
+                let (shape, matrix) =
+                    (object.placement.shape, matrix * Affine3A::from_translation(offset.as_vec3()));
+                let (mesh, transform) =
+                    self.canvas.solids.mesh(*handle, shape, matrix, &camera, &self.world.budget)?;
                 let instance = Instance { transform, color: object.template.mean.color.into() };
                 self.canvas.sheet.instance(&mesh, &Style::default(), instance)?;
             }

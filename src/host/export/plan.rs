@@ -101,7 +101,9 @@ impl Plan {
                 ));
             }
             Container::Gif if fps > 50.0 => {
-                return refuse("a .gif plays at most 50 frames a second; lower --fps, or use .apng");
+                return refuse(
+                    "a .gif plays at most 50 frames a second; lower --fps, or use .apng",
+                );
             }
             Container::Mp4 if width % 2 + height % 2 > 0 => {
                 return refuse(format!(".mp4 needs an even --size, not {width}x{height}"));

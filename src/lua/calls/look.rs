@@ -213,7 +213,7 @@ pub fn section() -> Section {
         });
     s.add("Blend(b)", "`dps.ALPHA`, the default, is drawn back to front across all systems. `dps.ADDITIVE` adds light, and is drawn last.")
         .example("dps.Blend(dps.ADDITIVE)")
-        .does(|dps, Constant(blend)| Ok(dps.blend(blend)));
+        .sets(|dps, Constant(blend)| dps.blend(blend));
     s.add(
         "Sprite(s, stretch)",
         "`dps.BILLBOARD` (the default), `dps.POINT` (an OpenGL point, which the driver limits in size), `dps.FLAT` (lying in \
@@ -247,7 +247,7 @@ pub fn section() -> Section {
     .sets_callback(Context::mesh_func);
     s.add("MeshRoll(on)", "Turns a mesh, built upright along +Y and facing +Z, to face its motion. At rest it keeps its last direction.")
         .example("dps.MeshRoll(true)")
-        .does(|dps, on: bool| Ok(dps.mesh_roll(on)));
+        .sets(|dps, on: bool| dps.mesh_roll(on));
     assets(&mut s);
     s
 }

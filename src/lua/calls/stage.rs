@@ -38,7 +38,7 @@ pub fn section() -> Section {
         "Eases bright light toward white, in place of clipping each channel. It is off unless set.",
     )
     .example("dps.ToneMap(true)")
-    .does(|dps, on: bool| Ok(dps.tone_map(on)));
+    .sets(|dps, on: bool| dps.tone_map(on));
     s.add("DrawObjects(os)", "Draws the colliders and avoided objects that are not inverted, as lit solids, each in the colour that was current when it was made. Only in `\"draw\"`.")
         .example("dps.On(\"draw\", function() dps.DrawObjects(os) end)")
         .does(|dps, os: Handle| dps.draw_objects(os));

@@ -45,7 +45,7 @@ pub fn section() -> Section {
     attributes(&mut s);
     s.add("Distribution(d)", "For deviations set from now on: `dps.NORMAL` (the default) reads one as a standard deviation, and `dps.UNIFORM` as half the width.")
         .example("dps.Distribution(dps.UNIFORM)\ndps.PositionDev(5, 0, 5)")
-        .does(|dps, Constant(distribution)| Ok(dps.distribution(distribution)));
+        .sets(|dps, Constant(distribution)| dps.distribution(distribution));
     s.add(
         "DieFunc(fn)",
         "`fn(particle, ps, fs, os)` runs once when the particle dies, and can still read it. A callback starts with no \
@@ -65,7 +65,7 @@ pub fn section() -> Section {
     .does(|dps, (OrNil(source), ps): (OrNil<Handle>, Option<Handle>)| dps.emitter(source, ps));
     s.add("LoadDefaults()", "Resets the particle state and the look.")
         .example("dps.LoadDefaults()")
-        .does(|dps, ()| Ok(dps.load_defaults()));
+        .sets(|dps, ()| dps.load_defaults());
     let saving = "dps.PushState()\ndps.Sizef(2)\ndps.PopState()";
     s.add("PushState()", "Saves the particle state and the look.")
         .example(saving)

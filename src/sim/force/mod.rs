@@ -23,7 +23,7 @@ pub use self::relax::{Damping, TargetColor, TargetSize, TargetVelocity, Wind};
 pub use self::rule::{KillOld, KillSlow, Restore, SpeedLimit};
 pub use self::script::{ForceFunc, ScriptForce};
 pub use self::uniform::Gravity;
-use super::block::{Attribute, Block};
+use super::block::Block;
 use super::obstacles::Obstacles;
 use super::particles::Particles;
 use super::random::Key;
@@ -69,11 +69,6 @@ pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
     /// Roughly the nanoseconds that it takes for a particle, to judge whether threads will pay.
     fn cost(&self) -> f32 {
         0.3
-    }
-
-    /// The columns that it works on, so that they can be fetched ahead.
-    fn columns(&self) -> &'static [Attribute] {
-        &[]
     }
 
     /// Shapes that show where it acts, for the studio's overlay.
@@ -162,11 +157,7 @@ impl<'a> Bound<'a> {
         self.force.reach()
     }
 
-    pub fn columns(&self) -> &'static [Attribute] {
- self.force.columns()
- }
-
- pub fn cost(&self) -> f32 {
+    pub fn cost(&self) -> f32 {
         self.force.cost()
     }
 

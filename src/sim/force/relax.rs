@@ -129,11 +129,6 @@ impl Properties for TargetColor {
 }
 
 impl Dynamics for TargetColor {
- fn columns(&self) -> &'static [Attribute] {
- &Attribute::COLOR
- }
-
-
     fn apply(&self, block: &mut Block, step: &Step) {
         let decay = step.decay(self.rate);
         for (channel, target) in Attribute::COLOR.into_iter().zip(self.color.to_array()) {
@@ -158,11 +153,6 @@ impl Properties for TargetSize {
 }
 
 impl Dynamics for TargetSize {
- fn columns(&self) -> &'static [Attribute] {
- &[Attribute::Size]
- }
-
-
     fn apply(&self, block: &mut Block, step: &Step) {
         relax_attribute(block, Attribute::Size, self.size, step.decay(self.rate));
     }

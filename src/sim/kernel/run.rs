@@ -16,6 +16,7 @@ use crate::sim::force::Step;
 struct Machine {
     scalars: Vec<f32>,
     /// One more than the program needs: a result goes to the last and is then swapped into place.
+    #[expect(clippy::vec_box, reason = "boxes are swapped, where arrays would be copied")]
     registers: Vec<Box<Lanes>>,
 }
 

@@ -2,7 +2,8 @@
 
 use crate::stage::{Stage, sim};
 
-const SAY: &str = "local function say(word) print(word .. math.floor(dps.GetTime() * 60 + 0.5)) end ";
+const SAY: &str =
+    "local function say(word) print(word .. math.floor(dps.GetTime() * 60 + 0.5)) end ";
 
 #[test]
 fn timers_run_in_order_before_the_update_and_never_in_the_tick_that_set_them() {
@@ -10,15 +11,19 @@ fn timers_run_in_order_before_the_update_and_never_in_the_tick_that_set_them() {
         dps.After(0.01, function() say('b') dps.After(0, function() say('c') end) end)
         dps.After(0.001, function() say('a') end)
         local every every = dps.Every(0.025, function() say('e') if dps.GetTime() > 0.06 then dps.Remove(every) end end)";
-    sim(SAY.to_owned() + source, "--ticks 7").succeeds().prints("a1 b1 u1 c2 e2 u2 e3 u3 u4 e5 u5 u6 u7");
+    sim(SAY.to_owned() + source, "--ticks 7")
+        .succeeds()
+        .prints("a1 b1 u1 c2 e2 u2 e3 u3 u4 e5 u5 u6 u7");
 }
 
 #[test]
 fn a_task_waits_can_be_removed_and_may_not_hold_a_set_open() {
-    let source = "local task = dps.Start(function() for _ = 1, 9 do say('t') pcall(dps.Wait, 0.5) end end)
+    let source =
+        "local task = dps.Start(function() for _ = 1, 9 do say('t') pcall(dps.Wait, 0.5) end end)
         dps.After(1.2, function() dps.Remove(task) end)";
     sim(SAY.to_owned() + source, "").succeeds().prints("t0 t30 t60");
-    sim("dps.Start(function()\ndps.NewForceSet(dps.GenForceSet())\ndps.Wait(1) end)", "").ends(1, "effect.lua:2: NewForceSet was not");
+    sim("dps.Start(function()\ndps.NewForceSet(dps.GenForceSet())\ndps.Wait(1) end)", "")
+        .ends(1, "effect.lua:2: NewForceSet was not");
     sim("dps.On('update', dps.Wait)", "").ends(1, "Start");
 }
 
@@ -35,7 +40,9 @@ fn restart_and_quit_wait_for_the_handler_and_persist_survives() {
 fn parameters_take_their_type_and_a_wrong_one_is_the_command_line_s_fault() {
     let source = "print(dps.Param('n', 1, { min = 0, max = 9 }), dps.Param('x', 1.5), dps.Param('c', { 0, 0, 0 })[2],
         dps.Param('mode', 'a', { choices = { 'a', 'b' } }))";
-    sim(source, "--set n=3 --set x=2 --set c=#ff3300 --set mode=b").succeeds().prints("3 2.0 0.2 b");
+    sim(source, "--set n=3 --set x=2 --set c=#ff3300 --set mode=b")
+        .succeeds()
+        .prints("3 2.0 0.2 b");
     sim(source, "--set n=10").ends(2, "n: expected a number from 0 to 9, got '10'");
     sim(source, "--set mode=z").ends(2, "one of a, b");
     sim(source, "--set typo=1").ends(2, "n, x, c, mode");
@@ -55,7 +62,10 @@ fn drawing_cannot_reach_the_simulation() {
           dps.NewParticleSystem(ps) print(dps.Get(dps.NewParticle()).size, math.random()) dps.EndParticleSystem()
         end)",
     );
-    assert_eq!(stage.run("check effect.lua").succeeds().out, stage.run("sim effect.lua").succeeds().out);
+    assert_eq!(
+        stage.run("check effect.lua").succeeds().out,
+        stage.run("sim effect.lua").succeeds().out
+    );
 }
 
 #[test]
@@ -65,7 +75,9 @@ fn any_error_is_reported_with_its_place() {
     }
     sim("dps.On('a:b', function()\nlocal t = nil .. 1 end)\ndps.Emit('a:b')", "")
         .ends(1, "stack traceback:\n  effect.lua:2: in the function at line 1\n  effect.lua:3: in the top level");
-    Stage::with("dps.On('draw', function()\ndps.Begin(dps.LINES) end)").run("check effect.lua").ends(1, "effect.lua:2: Begin was not followed by End");
+    Stage::with("dps.On('draw', function()\ndps.Begin(dps.LINES) end)")
+        .run("check effect.lua")
+        .ends(1, "effect.lua:2: Begin was not followed by End");
 }
 
 #[test]
@@ -81,7 +93,9 @@ fn stats_and_dumps_describe_the_last_state() {
         "local ps = dps.GenParticleSystem() dps.MaxParticles(ps, 2) dps.Position3f(0.1, 1 / 3, -0.0)
         dps.NewParticleSystem(ps) dps.NewParticles(5) dps.EndParticleSystem()",
     );
-    let stats: serde_json::Value = serde_json::from_str(&stage.run("sim effect.lua --stats --dump out/a.csv").succeeds().err).unwrap();
+    let stats: serde_json::Value =
+        serde_json::from_str(&stage.run("sim effect.lua --stats --dump out/a.csv").succeeds().err)
+            .unwrap();
     assert_eq!((stats["particles"].as_u64(), stats["dropped"].as_u64()), (Some(2), Some(3)));
     assert!(stage.read("out/a.csv").lines().nth(2).unwrap().starts_with("0.1,0.33333334,-0.0,"));
     stage.run("sim effect.lua --dump a.PLY").succeeds();

@@ -3,8 +3,11 @@
 use crate::stage::{Run, Stage, project};
 
 fn passes(file: &str, line: &str) {
-    let run = Run::of(Stage::new().command(line).arg(project("tests/lua").join(file)).arg("--time-limit=0"));
-    let failures: Vec<_> = run.succeeds().out.lines().filter(|line| line.starts_with("FAIL")).collect();
+    let run = Run::of(
+        Stage::new().command(line).arg(project("tests/lua").join(file)).arg("--time-limit=0"),
+    );
+    let failures: Vec<_> =
+        run.succeeds().out.lines().filter(|line| line.starts_with("FAIL")).collect();
     assert!(failures.is_empty() && run.out.contains("ok "), "{}", failures.join("\n"));
 }
 

@@ -6,7 +6,8 @@ use image::RgbaImage;
 
 use crate::stage::{Run, SET, Stage, assert_near, distance};
 
-const SPRAY: &str = "dps.Texture(dps.GLOW) dps.Blend(dps.ADDITIVE) dps.Color3f(1, 0.5, 0.2) dps.Lifetimef(1)
+const SPRAY: &str =
+    "dps.Texture(dps.GLOW) dps.Blend(dps.ADDITIVE) dps.Color3f(1, 0.5, 0.2) dps.Lifetimef(1)
     dps.NewObjectSet(os) dps.NewSphere(0, 0, 0, 0, 0, dps.SOURCE, 60, 3, 1) dps.EndObjectSet()";
 
 fn spray(more: &str) -> Stage {
@@ -45,9 +46,14 @@ fn what_cannot_be_done_is_refused_before_anything_is_rendered() {
 #[test]
 #[ignore = "needs OpenGL"]
 fn a_part_equals_the_same_frames_of_the_whole() {
-    let stage = spray("dps.MeshFunc(function(count) dps.SolidCube(count / 9 + math.random()) end) dps.Lifetimef(9) put(3, 3, 0)");
+    let stage = spray(
+        "dps.MeshFunc(function(count) dps.SolidCube(count / 9 + math.random()) end) dps.Lifetimef(9) put(3, 3, 0)",
+    );
     let whole = sequence(&stage, "whole", "--to 0.5 --fps 24");
-    assert!(whole.len() == 12 && sequence(&stage, "part", "--from 0.25 --to 0.5 --fps 24") == whole[6..]);
+    assert!(
+        whole.len() == 12
+            && sequence(&stage, "part", "--from 0.25 --to 0.5 --fps 24") == whole[6..]
+    );
     assert_eq!(stage.list("part")[0], "006.png");
 }
 
@@ -64,12 +70,24 @@ fn frames_between_ticks_are_interpolated() {
 fn animations_decode_to_the_right_frames_and_length() {
     let stage = spray("dps.Duration(1)");
     let want = sequence(&stage, "frames", "--fps 15");
-    for (name, options) in [("a.gif", ""), ("a.apng", ""), ("-a:b.MP4", ""), ("a.webm", "--transparent")] {
+    for (name, options) in
+        [("a.gif", ""), ("a.apng", ""), ("-a:b.MP4", ""), ("a.webm", "--transparent")]
+    {
         export(&stage, &format!("--output={name} --fps 15 {options}")).succeeds();
         let mut ffmpeg = Command::new("ffmpeg");
-        ffmpeg.args(if options.is_empty() { &[][..] } else { &["-c:v", "libvpx-vp9"] }).arg("-i").arg(stage.path(name));
-        let output = ffmpeg.args("-fps_mode passthrough -f rawvideo -pix_fmt rgba -".split(' ')).output().unwrap();
-        let frames: Vec<_> = output.stdout.chunks(48 * 48 * 4).map(|pixels| RgbaImage::from_raw(48, 48, pixels.into()).unwrap()).collect();
+        ffmpeg
+            .args(if options.is_empty() { &[][..] } else { &["-c:v", "libvpx-vp9"] })
+            .arg("-i")
+            .arg(stage.path(name));
+        let output = ffmpeg
+            .args("-fps_mode passthrough -f rawvideo -pix_fmt rgba -".split(' '))
+            .output()
+            .unwrap();
+        let frames: Vec<_> = output
+            .stdout
+            .chunks(48 * 48 * 4)
+            .map(|pixels| RgbaImage::from_raw(48, 48, pixels.into()).unwrap())
+            .collect();
         assert_eq!(frames.len(), 15, "{name}");
         if options.is_empty() {
             assert!(distance(&frames[14], &want[14]) < 3.0, "{name}");
@@ -85,12 +103,18 @@ fn animations_decode_to_the_right_frames_and_length() {
 #[ignore = "needs OpenGL"]
 fn transparent_light_and_smoke_have_no_dark_fringe() {
     let stage = spray("");
-    for (clear, opaque) in stage.render("--at 1 --transparent").pixels().zip(stage.render("--at 1").pixels()) {
+    for (clear, opaque) in
+        stage.render("--at 1 --transparent").pixels().zip(stage.render("--at 1").pixels())
+    {
         let over_black = [0, 1, 2].map(|c| f64::from(clear[c]) * f64::from(clear[3]) / 255.0);
         assert_near(over_black, [0, 1, 2].map(|c| opaque[c].into()), 2);
     }
-    let smoke = Stage::with(format!("{SET} dps.Texture(dps.SMOKE) dps.Sizef(9) put(0, 0, 0)")).render("--at 0 --transparent");
-    assert!(smoke.pixels().any(|pixel| pixel[3] > 99) && smoke.pixels().all(|pixel| pixel[3] == 0 || pixel[0] > 250));
+    let smoke = Stage::with(format!("{SET} dps.Texture(dps.SMOKE) dps.Sizef(9) put(0, 0, 0)"))
+        .render("--at 0 --transparent");
+    assert!(
+        smoke.pixels().any(|pixel| pixel[3] > 99)
+            && smoke.pixels().all(|pixel| pixel[3] == 0 || pixel[0] > 250)
+    );
 }
 
 #[test]
@@ -101,11 +125,19 @@ fn a_sheet_holds_what_its_index_says_and_a_loop_has_no_seam() {
     let largest = frames.windows(2).map(|pair| distance(&pair[0], &pair[1])).fold(0.0, f64::max);
     assert!(distance(&frames[13], &frames[0]) < 1.3 * largest);
     export(&stage, "-o sheet.png --sheet --loop --to 1.4 --fps 10").succeeds();
-    let (sheet, index) = (stage.picture("sheet.png"), serde_json::from_str::<serde_json::Value>(&stage.read("sheet.json")).unwrap());
+    let (sheet, index) = (
+        stage.picture("sheet.png"),
+        serde_json::from_str::<serde_json::Value>(&stage.read("sheet.json")).unwrap(),
+    );
     assert_eq!(sheet.dimensions(), (4 * 48, 4 * 48));
     for (number, frame) in frames.iter().enumerate() {
-        let at = |key: &str| index["frames"][format!("sheet_{number:04}.png")]["frame"][key].as_u64().unwrap() as u32;
-        assert!(image::imageops::crop_imm(&sheet, at("x"), at("y"), at("w"), at("h")).to_image() == *frame);
+        let at = |key: &str| {
+            index["frames"][format!("sheet_{number:04}.png")]["frame"][key].as_u64().unwrap() as u32
+        };
+        assert!(
+            image::imageops::crop_imm(&sheet, at("x"), at("y"), at("w"), at("h")).to_image()
+                == *frame
+        );
     }
 }
 
@@ -129,8 +161,13 @@ fn an_error_ctrl_c_or_a_full_disk_leaves_the_old_file_and_no_other() {
         // A limit on the size of files fails a write just as a full disk does.
         let limited = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {line}");
         let mut shell = Command::new("sh");
-        shell.args(["-c", &limited, env!("CARGO_BIN_EXE_dps-run")]).env("MESA_SHADER_CACHE_DISABLE", "true");
+        shell
+            .args(["-c", &limited, env!("CARGO_BIN_EXE_dps-run")])
+            .env("MESA_SHADER_CACHE_DISABLE", "true");
         Run::of(shell.current_dir(stage.path(""))).ends(1, "error: ");
-        assert_eq!((stage.list(""), stage.read(old)), (vec![old.into(), "effect.lua".into()], "old".into()));
+        assert_eq!(
+            (stage.list(""), stage.read(old)),
+            (vec![old.into(), "effect.lua".into()], "old".into())
+        );
     }
 }

@@ -20,10 +20,25 @@ struct Window {
 impl Window {
     fn open(stage: Stage, options: &str, scale: &str) -> Self {
         let arguments = "-displayfd 1 -nolisten tcp -noreset -screen 0 800x600x24".split(' ');
-        let mut server = Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let display = format!(":{}", BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-        let (log, mut command) = (File::create(stage.path("log")).unwrap(), stage.command(&format!("{options} --size 800x600")));
-        command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", scale).stdout(log.try_clone().unwrap()).stderr(log);
+        let mut server = Command::new("Xvfb")
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let display = format!(
+            ":{}",
+            BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap()
+        );
+        let (log, mut command) = (
+            File::create(stage.path("log")).unwrap(),
+            stage.command(&format!("{options} --size 800x600")),
+        );
+        command
+            .env("DISPLAY", &display)
+            .env("WINIT_X11_SCALE_FACTOR", scale)
+            .stdout(log.try_clone().unwrap())
+            .stderr(log);
         Self { program: command.spawn().unwrap(), stage, display, server }
     }
 
@@ -33,7 +48,10 @@ impl Window {
 
     fn xdotool(&self, line: &str) {
         let mut xdotool = Command::new("xdotool");
-        assert!(xdotool.args(line.split(' ')).env("DISPLAY", &self.display).status().unwrap().success(), "{line}");
+        assert!(
+            xdotool.args(line.split(' ')).env("DISPLAY", &self.display).status().unwrap().success(),
+            "{line}"
+        );
     }
 
     fn press(&self, key: &str) {
@@ -45,8 +63,16 @@ impl Window {
     }
 
     fn picture(&self) -> RgbaImage {
-        let line = format!("-v error -f x11grab -draw_mouse 0 -i {} -frames:v 1 -f rawvideo -pix_fmt rgba -", self.display);
-        RgbaImage::from_raw(800, 600, Command::new("ffmpeg").args(line.split(' ')).output().unwrap().stdout).unwrap()
+        let line = format!(
+            "-v error -f x11grab -draw_mouse 0 -i {} -frames:v 1 -f rawvideo -pix_fmt rgba -",
+            self.display
+        );
+        RgbaImage::from_raw(
+            800,
+            600,
+            Command::new("ffmpeg").args(line.split(' ')).output().unwrap().stdout,
+        )
+        .unwrap()
     }
 
     /// The part that the panel leaves free.
@@ -58,7 +84,11 @@ impl Window {
     fn until(&self, what: &str, holds: impl Fn() -> bool) {
         let started = Instant::now();
         while !holds() {
-            assert!(started.elapsed() < Duration::from_secs(30), "waited for {what}; the log:\n{}", self.stage.read("log"));
+            assert!(
+                started.elapsed() < Duration::from_secs(30),
+                "waited for {what}; the log:\n{}",
+                self.stage.read("log")
+            );
             std::thread::sleep(Duration::from_millis(10));
         }
     }
@@ -75,7 +105,11 @@ impl Window {
 
     /// The scene, once it has stopped changing.
     fn settled(&self) -> RgbaImage {
-        std::iter::repeat_with(|| (self.scene(), self.xdotool("sleep 0.4"), self.scene())).take(40).find(|(a, (), b)| a == b).unwrap().0
+        std::iter::repeat_with(|| (self.scene(), self.xdotool("sleep 0.4"), self.scene()))
+            .take(40)
+            .find(|(a, (), b)| a == b)
+            .unwrap()
+            .0
     }
 }
 
@@ -83,7 +117,10 @@ impl Drop for Window {
     fn drop(&mut self) {
         _ = self.program.kill().and_then(|()| self.program.wait());
         // Ended gently, so that it takes its socket away.
-        _ = Command::new("sh").args(["-c", &format!("kill {}", self.server.id())]).status().and_then(|_| self.server.wait());
+        _ = Command::new("sh")
+            .args(["-c", &format!("kill {}", self.server.id())])
+            .status()
+            .and_then(|_| self.server.wait());
     }
 }
 
@@ -106,9 +143,14 @@ fn every_file_in_use_reloads_and_no_error_closes_the_window() {
     window.says("time limit");
     window.turns([0, 0, 255]);
 
-    let paint = |color: [u8; 3]| image::RgbImage::from_pixel(1, 1, color.into()).save(window.stage.path("a.png")).unwrap();
+    let paint = |color: [u8; 3]| {
+        image::RgbImage::from_pixel(1, 1, color.into()).save(window.stage.path("a.png")).unwrap()
+    };
     paint([0, 255, 255]);
-    save("effect.lua", &format!("{SET} dps.Texture(dps.LoadTexture('a.png')) dps.Sizef(9) put(0, 0, 0)"));
+    save(
+        "effect.lua",
+        &format!("{SET} dps.Texture(dps.LoadTexture('a.png')) dps.Sizef(9) put(0, 0, 0)"),
+    );
     window.turns([0, 255, 255]);
     paint([255, 255, 0]);
     window.turns([255, 255, 0]);
@@ -130,8 +172,18 @@ fn two_hundred_reloads_leave_memory_threads_and_files_flat() {
             dps.After(0.02, function() print('run ' .. kept.n .. '.') end)")
     };
     let window = Window::playing("");
-    let entries = |folder: &str| std::fs::read_dir(format!("/proc/{}/{folder}", window.program.id())).unwrap().count();
-    let pages = || std::fs::read_to_string(format!("/proc/{}/statm", window.program.id())).unwrap().split(' ').nth(1).unwrap().parse::<usize>().unwrap();
+    let entries = |folder: &str| {
+        std::fs::read_dir(format!("/proc/{}/{folder}", window.program.id())).unwrap().count()
+    };
+    let pages = || {
+        std::fs::read_to_string(format!("/proc/{}/statm", window.program.id()))
+            .unwrap()
+            .split(' ')
+            .nth(1)
+            .unwrap()
+            .parse::<usize>()
+            .unwrap()
+    };
     let mut early = (0, 0, 0);
     for n in 1..=200 {
         window.stage.write("effect.lua", source(n));
@@ -152,7 +204,8 @@ fn at_any_scale_the_picture_is_the_exported_one_and_clicks_land_where_they_are()
     for scale in ["1", "2"] {
         let window = Window::open(Stage::with(&source), "effect.lua", scale);
         window.stage.run("export effect.lua --at 0 --size 800x600 -o a.png").succeeds();
-        let want = image::imageops::crop_imm(&window.stage.picture("a.png"), 0, 0, 480, 520).to_image();
+        let want =
+            image::imageops::crop_imm(&window.stage.picture("a.png"), 0, 0, 480, 520).to_image();
         window.until("the exported picture", || distance(&window.scene(), &want) < 0.5);
         window.xdotool("mousemove 600 150 click 1");
         window.says("left\ttrue\t0.75\t0.25");
@@ -166,7 +219,8 @@ fn at_any_scale_the_picture_is_the_exported_one_and_clicks_land_where_they_are()
 #[test]
 #[ignore = "needs Xvfb, xdotool and ffmpeg"]
 fn a_slider_changes_the_picture_and_its_value_survives_a_reload() {
-    let source = "dps.On('mouse', error) dps.ClearColor(dps.Param('red', 0.0, { min = 0, max = 1 }), 1, ";
+    let source =
+        "dps.On('mouse', error) dps.ClearColor(dps.Param('red', 0.0, { min = 0, max = 1 }), 1, ";
     let window = Window::playing(&format!("{source}0)"));
     window.turns([0, 255, 0]);
     window.press("Tab");

@@ -48,7 +48,10 @@ fn events_go_both_ways_and_a_stopped_instance_drains() {
     let mut effect = spawn(&Script::from_source("puff.lua", PUFF), 0);
     let point = Datum::Numbers(vec![1.0, 2.0, 3.0]);
     effect.send("game:ping", &[Datum::Number(1.0), point.clone()]).unwrap();
-    assert_eq!(effect.take_events()[0].data, [Datum::Number(2.0), point, Datum::Text("back".into())]);
+    assert_eq!(
+        effect.take_events()[0].data,
+        [Datum::Number(2.0), point, Datum::Text("back".into())]
+    );
     (0..40).for_each(|_| effect.tick().unwrap());
     effect.stop();
     let ticks = (0..99).take_while(|_| !effect.is_finished() && effect.tick().is_ok()).count();
@@ -60,7 +63,9 @@ fn a_looping_instance_fails_alone_and_a_reload_mends_it() {
     let stage = Stage::with(PUFF);
     let script = Script::load(stage.path("effect.lua")).unwrap();
     let (mut stuck, mut sound) = (spawn(&script, 0), spawn(&script, 0));
-    assert!(stuck.send("game:spin", &[]).unwrap_err().message.contains("effect.lua:6: the time limit"));
+    assert!(
+        stuck.send("game:spin", &[]).unwrap_err().message.contains("effect.lua:6: the time limit")
+    );
     assert!(stuck.tick().is_err() && stuck.is_finished() && sound.tick().is_ok());
 
     stage.write("effect.lua", "broken(");

@@ -63,7 +63,8 @@ impl Stage {
 
     pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
     }
@@ -95,7 +96,11 @@ impl Run {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        let run = Self { status: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) };
+        let run = Self {
+            status: output.status.code(),
+            out: text(&output.stdout),
+            err: text(&output.stderr),
+        };
         assert!(!run.err.contains("panicked"), "{}", run.err);
         run
     }
@@ -107,13 +112,21 @@ impl Run {
 
     #[track_caller]
     pub fn ends(&self, status: i32, message: &str) -> &Self {
-        assert!(self.status == Some(status) && self.err.contains(message), "want {status} and {message:?}, got {self:#?}");
+        assert!(
+            self.status == Some(status) && self.err.contains(message),
+            "want {status} and {message:?}, got {self:#?}"
+        );
         self
     }
 
     #[track_caller]
     pub fn prints(&self, words: &str) -> &Self {
-        assert_eq!(self.out.split_whitespace().collect::<Vec<_>>().join(" "), words, "{}", self.err);
+        assert_eq!(
+            self.out.split_whitespace().collect::<Vec<_>>().join(" "),
+            words,
+            "{}",
+            self.err
+        );
         self
     }
 }
@@ -124,13 +137,21 @@ pub fn sim(source: impl AsRef<[u8]>, options: &str) -> Run {
 }
 
 #[track_caller]
-pub fn assert_near<const N: usize>(got: [impl Into<f64> + Copy + std::fmt::Debug; N], want: [u32; N], tolerance: u32) {
-    let is_near = got.iter().zip(want).all(|(a, b)| ((*a).into() - f64::from(b)).abs() <= tolerance.into());
+pub fn assert_near<const N: usize>(
+    got: [impl Into<f64> + Copy + std::fmt::Debug; N],
+    want: [u32; N],
+    tolerance: u32,
+) {
+    let is_near =
+        got.iter().zip(want).all(|(a, b)| ((*a).into() - f64::from(b)).abs() <= tolerance.into());
     assert!(is_near, "got {got:?}, want {want:?}");
 }
 
 /// The mean difference of a colour channel.
 pub fn distance(a: &RgbaImage, b: &RgbaImage) -> f64 {
-    let channels = a.pixels().zip(b.pixels()).flat_map(|(a, b)| (0..3).map(move |c| f64::from(a[c].abs_diff(b[c]))));
+    let channels = a
+        .pixels()
+        .zip(b.pixels())
+        .flat_map(|(a, b)| (0..3).map(move |c| f64::from(a[c].abs_diff(b[c]))));
     channels.sum::<f64>() / f64::from(3 * a.width() * a.height())
 }

@@ -4,7 +4,9 @@ use crate::stage::{Run, Stage};
 
 fn assert_repeats(stage: &Stage, script: &str, ticks: u32) {
     let dump = |threads: u8, width: &str, seed: u8| {
-        let line = format!("sim {script} --ticks {ticks} --threads {threads} --seed {seed} --dump state.csv");
+        let line = format!(
+            "sim {script} --ticks {ticks} --threads {threads} --seed {seed} --dump state.csv"
+        );
         let run = Run::of(stage.command(&line).env("DPS_SIMD", width));
         assert_eq!((run.status, &*run.err), (Some(0), ""), "{script}");
         stage.read("state.csv")
@@ -12,7 +14,10 @@ fn assert_repeats(stage: &Stage, script: &str, ticks: u32) {
     let want = dump(1, "", 0);
     assert!(want.lines().count() > 4, "{script} has no particles");
     for (threads, width) in [(2, "scalar"), (5, "avx2"), (3, "baseline")] {
-        assert!(dump(threads, width, 0) == want, "{script} differs on {threads} threads with {width}");
+        assert!(
+            dump(threads, width, 0) == want,
+            "{script} differs on {threads} threads with {width}"
+        );
     }
     assert!(dump(1, "", 1) != want, "the seed does nothing to {script}");
 }
@@ -20,7 +25,8 @@ fn assert_repeats(stage: &Stage, script: &str, ticks: u32) {
 #[test]
 fn every_bundled_effect_repeats() {
     let stage = Stage::new();
-    dps::Script::bundled_names().for_each(|name| assert_repeats(&stage, name, if name == "fireworks" { 130 } else { 75 }));
+    dps::Script::bundled_names()
+        .for_each(|name| assert_repeats(&stage, name, if name == "fireworks" { 130 } else { 75 }));
 }
 
 #[test]

@@ -17,18 +17,26 @@ fn the_time_limit_interrupts_every_kind_of_loop() {
         format!("xpcall(error, {spin})"),
         format!("while true do coroutine.resume(coroutine.create({spin})) end"),
         format!("dps.Start({spin})"),
-        format!("setmetatable({{}}, {{ __gc = {spin} }}) collectgarbage() collectgarbage() print()"),
+        format!(
+            "setmetatable({{}}, {{ __gc = {spin} }}) collectgarbage() collectgarbage() print()"
+        ),
         format!("local _ <close> = setmetatable({{}}, {{ __close = {spin} }})"),
         "local _ = ('a'):rep(200):gsub(('a*'):rep(20) .. 'b', '')".into(),
         "local _ = ('a'):rep(1e7):find(('a'):rep(5e6) .. 'b', 1, true)".into(),
         "table.move({}, 1, 1 << 60, 2)".into(),
         "table.insert(setmetatable({}, { __len = function() return 1 << 60 end }), 1, 0)".into(),
-        format!("{FILL} fill(2e5) dps.NewForceSet(fs) dps.NewGravitate(1) dps.EndForceSet() dps.IterateParticles(ps, fs)"),
+        format!(
+            "{FILL} fill(2e5) dps.NewForceSet(fs) dps.NewGravitate(1) dps.EndForceSet() dps.IterateParticles(ps, fs)"
+        ),
         "dps.NewTexture(9999, 9999, function() return 1, 1, 1 end)".into(),
     ];
     for source in loops {
         let run = sim(&source, "--time-limit 0.15");
-        assert!(run.ends(1, "time limit of 0.15 s").err.contains("effect.lua:") && run.err.contains("traceback"), "{source}: {run:?}");
+        assert!(
+            run.ends(1, "time limit of 0.15 s").err.contains("effect.lua:")
+                && run.err.contains("traceback"),
+            "{source}: {run:?}"
+        );
     }
     sim("print(#(''):rep(1 << 60))", "").succeeds().prints("0");
 }
@@ -52,7 +60,9 @@ fn the_limit_is_for_each_tick_and_not_for_all() {
 #[test]
 fn the_memory_limit_counts_everything_together() {
     let under = ["fill(1e6)", "local kept = ('x'):rep(20 << 20)"];
-    under.iter().for_each(|source| _ = sim(format!("{FILL}{source}"), "--memory-limit 50").succeeds());
+    under
+        .iter()
+        .for_each(|source| _ = sim(format!("{FILL}{source}"), "--memory-limit 50").succeeds());
     let over = [
         "fill(1.3e6)",
         "fill(1e6) local kept = ('x'):rep(20 << 20)",
@@ -63,7 +73,12 @@ fn the_memory_limit_counts_everything_together() {
         "while true do dps.On('update', print) end",
         "while true do dps.GenParticleSystem(1000) end",
     ];
-    over.iter().for_each(|source| _ = sim(format!("{FILL}{source}"), "--memory-limit 50 --time-limit 0").ends(1, "memory limit of 50 MiB"));
-    let drawing = Stage::with(format!("{FILL}fill(1e4) dps.On('draw', function() while true do dps.DrawParticleSystem(ps) end end)"));
+    over.iter().for_each(|source| {
+        _ = sim(format!("{FILL}{source}"), "--memory-limit 50 --time-limit 0")
+            .ends(1, "memory limit of 50 MiB")
+    });
+    let drawing = Stage::with(format!(
+        "{FILL}fill(1e4) dps.On('draw', function() while true do dps.DrawParticleSystem(ps) end end)"
+    ));
     drawing.run("check effect.lua --memory-limit 50").ends(1, "memory limit");
 }
