@@ -2,7 +2,7 @@
 
 local flame = require("lib.flame")
 
-local rate = dps.Param("rate", 230, { min = 0, max = 3000 })
+local rate = dps.Param("rate", 170, { min = 0, max = 3000 })
 local speed = dps.Param("speed", 17.0, { min = 1, max = 40 })
 local green = dps.Param("green", false)
 
@@ -18,7 +18,7 @@ dps.EndForceSet()
 dps.NewForceSet(updraft) dps.NewWind(0, 8, 0, 1) dps.NewTurbulence(14, 3) dps.EndForceSet()
 
 dps.NewObjectSet(hearth)
-  flame.look(3.6, 0.36, green)
+  flame.look(3.4, 0.46, green)
   dps.NewSphere(0, -10, 0,  0, 1.5,  dps.SOURCE, rate, 0, 0)
 dps.EndObjectSet()
 

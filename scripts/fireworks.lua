@@ -76,7 +76,7 @@ dps.EndObjectSet()
 dps.Burst(mortar, rockets, 2)
 
 dps.Prewarm(1.6)
-dps.LookAt(0, 13, 36,  0, 18.5, 0)
+dps.LookAt(0, 13, 39,  0, 18.5, 0)
 dps.ClearColor(0.012, 0.016, 0.045)
 dps.Bloom(0.9)
 dps.ToneMap(true)

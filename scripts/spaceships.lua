@@ -41,17 +41,17 @@ dps.NewForceSet(forces)
 dps.EndForceSet()
 
 dps.NewObjectSet(space)
-  for _, planet in ipairs {
-    { 0, 0, 0, 3.6, { 0.95, 0.6, 0.3 } }, { -12, 3, -3, 2.2, { 0.3, 0.55, 0.95 } },
-    { 11, -3, 2, 2, { 0.55, 0.8, 0.6 } }, { 13, 4.5, -5, 1.6, { 0.75, 0.45, 0.85 } },
-  } do
-    local x, y, z, radius, color = table.unpack(planet)
-    dps.Color3f(table.unpack(color))
+  local function planet(x, y, z, radius, r, g, b)
+    dps.Color3f(r, g, b)
     dps.NewSphere(x, y, z,  0, radius,  dps.COLLIDE, 0, 0.2, 0)
     -- What they avoid is wider than the planet, as a ship is wider than a point.
-    dps.Color4f(color[1], color[2], color[3], 0.07)
+    dps.Color4f(r, g, b, 0.07)
     dps.NewSphere(x, y, z,  0, radius + 0.9,  dps.AVOID, agility, 0.5, 1.6)
   end
+  planet(0, 0, 0,  3.6,  0.95, 0.6, 0.3)
+  planet(-12, 3, -3,  2.2,  0.3, 0.55, 0.95)
+  planet(11, -3, 2,  2,  0.55, 0.8, 0.6)
+  planet(13, 4.5, -5,  1.6,  0.75, 0.45, 0.85)
   dps.NewPlane(50, 0, 0,  1, 0, 0,  dps.KILL)
 
   dps.Color3f(table.unpack(exhaust))
@@ -63,7 +63,7 @@ dps.EndObjectSet()
 dps.NewObjectSet(sky)
   dps.LoadDefaults()
   dps.Blend(dps.ADDITIVE) dps.Color3f(1.2, 1.3, 1.6) dps.BrightnessDev(0.5) dps.Sizef(0.7, 0.3)
-  dps.Burst(dps.NewSphere(0, 0, 0,  150, 150,  dps.SOURCE, 0, 0, 0), stars, 5000)
+  dps.Burst(dps.NewSphere(0, 0, 0,  150, 150,  dps.SOURCE, 0, 0, 0), stars, 2500)
 dps.EndObjectSet()
 
 dps.Prewarm(6)

@@ -1,7 +1,7 @@
 -- A volcano. Lava leaves a cone source, bounces down a mountain of spheres and dies on a plane
 -- below. Now and then an explosion force throws the fountain wide.
 
-local rate = dps.Param("rate", 520, { min = 0, max = 6000 })
+local rate = dps.Param("rate", 420, { min = 0, max = 6000 })
 local interval = dps.Param("interval", 2.5, { min = 0.5, max = 10 })
 local bounce = dps.Param("bounce", 0.3, { min = 0, max = 0.9 })
 
@@ -44,7 +44,7 @@ dps.NewObjectSet(chimney)
     { 1, { 0.14, 0.13, 0.17, 0 } } })
   dps.SizeOverLife({ 1, 2.6, 3.6 })
   dps.Sizef(2, 0.3) dps.Rotationf(0, 180) dps.Spinf(0, 15) dps.Lifetimef(5, 0.5)
-  dps.NewDisc(0, 7.4, -0.6,  0, 1, 0,  0, 0.5,  dps.SOURCE, 7, 2.5, 0.5)
+  dps.NewDisc(0, 7.4, -0.6,  0, 1, 0,  0, 0.5,  dps.SOURCE, 4, 2.5, 0.5)
 dps.EndObjectSet()
 
 dps.Every(interval, function()

@@ -1,8 +1,8 @@
 -- A waterfall. Water slides along a sloping rectangle, falls off its edge, and splashes where it
 -- meets the pool. Sliding is contact and not an impact, so it calls no callback.
 
-local flow = dps.Param("flow", 1100, { min = 0, max = 20000 })
-local mist_rate = dps.Param("mist", 5, { min = 0, max = 40 })
+local flow = dps.Param("flow", 900, { min = 0, max = 20000 })
+local mist_rate = dps.Param("mist", 4, { min = 0, max = 40 })
 local tint = dps.Param("color", { 0.5, 0.78, 1 })
 
 local water, spray, mist = dps.GenParticleSystem(3)
@@ -46,7 +46,7 @@ dps.NewObjectSet(river)
   dps.Sprite(dps.STREAK, 0.08) dps.Sizef(0.17, 0.05) dps.Lifetimef(8)
   dps.DieFunc(function(drop)
     local x, _, z = dps.GetPosition(drop)
-    dps.Burst(splash, spray, 1, x, 0.02, z)
+    if math.random() < 0.5 then dps.Burst(splash, spray, 1, x, 0.02, z) end
     if math.random() < 0.004 then dps.Burst(ripple, spray, 1, x, 0.02, z) end
   end)
   dps.NewRectangle(2.2, 7.05, -6.9,  0, 0.2, 0,  -4.4, 0, 0,  dps.SOURCE, flow, 0.8, 0.3)

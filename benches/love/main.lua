@@ -4,7 +4,6 @@ local system, frames = nil, 0
 
 function love.load()
   io.stdout:setvbuf("line")
-  love.window.setMode(1280, 720, { vsync = 0 })
   local glow = love.image.newImageData(8, 8)
   glow:mapPixel(function(x, y) return 1, 1, 1, math.max(0, 1 - ((x - 3.5) ^ 2 + (y - 3.5) ^ 2) / 16) ^ 2 end)
   system = love.graphics.newParticleSystem(love.graphics.newImage(glow), 100000)

@@ -4,6 +4,7 @@ mod cache;
 mod meshes;
 mod post;
 mod quads;
+mod stream;
 
 use std::error::Error as StdError;
 use std::rc::Rc;

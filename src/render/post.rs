@@ -9,6 +9,7 @@ use glium::uniforms::{
 };
 use glium::vertex::EmptyVertexAttributes;
 use glium::{DrawParameters, Program, Surface, Texture2d, uniform};
+use rustc_hash::FxHashMap;
 
 use super::{RenderError, Renderer, Result, driver, parameters, program};
 use crate::frame::{Blend, Frame, Stage, View};
@@ -21,6 +22,8 @@ struct Targets {
     depth: DepthRenderBuffer,
     /// Each half the size of the one before.
     levels: Vec<Texture2d>,
+    /// The finished glow. It is sampled for every pixel, which is far quicker in eight bits.
+    glow: Texture2d,
 }
 
 pub struct Presenter {
@@ -28,8 +31,9 @@ pub struct Presenter {
     /// The passes of `post.frag`.
     pick: Program,
     blur: Program,
-    /// Without bloom, and with it.
-    compose: [Program; 2],
+    scale: Program,
+    /// By the switches that they were compiled with.
+    compose: FxHashMap<String, Program>,
     targets: Option<Targets>,
 }
 
@@ -55,17 +59,26 @@ fn cover(
         .map_err(driver)
 }
 
+/// Compiles `post.frag` with these switches, which have spaces between them.
+fn pass(renderer: &Renderer, switches: &str) -> Result<Program> {
+    let defines: String =
+        switches.split_whitespace().map(|name| format!("#define {name}\n")).collect();
+    let source = format!("#version 330 core\n{defines}{}", include_str!("shaders/post.frag"));
+    program(&renderer.context, include_str!("shaders/post.vert"), &source).map_err(driver)
+}
+
 impl Presenter {
     pub fn new(facade: &impl Facade) -> Result<Self> {
         let renderer = Renderer::new(facade)?;
-        let pass = |name: &str| {
-            let source =
-                format!("#version 330 core\n#define {name}\n{}", include_str!("shaders/post.frag"));
-            program(&renderer.context, include_str!("shaders/post.vert"), &source).map_err(driver)
-        };
-        let (pick, blur, compose) =
-            (pass("PICK")?, pass("BLUR")?, [pass("PLAIN")?, pass("BLOOM")?]);
-        Ok(Self { renderer, pick, blur, compose, targets: None })
+        let [pick, blur, scale] = ["PICK", "BLUR", "SCALE"].map(|name| pass(&renderer, name));
+        Ok(Self {
+            pick: pick?,
+            blur: blur?,
+            scale: scale?,
+            compose: FxHashMap::default(),
+            targets: None,
+            renderer,
+        })
     }
 
     fn texture(
@@ -100,6 +113,11 @@ impl Presenter {
             (first..).take_while(|shift| *shift == first || height >> shift >= SMALLEST_LEVEL);
         Ok(Targets {
             scene: float(0)?,
+            glow: self.texture(
+                UncompressedFloatFormat::U8U8U8U8,
+                (width >> first).max(1),
+                (height >> first).max(1),
+            )?,
             depth: DepthRenderBuffer::new(&self.renderer.context, DepthFormat::I24, width, height)
                 .map_err(driver)?,
             levels: shifts.map(float).collect::<Result<_>>()?,
@@ -123,22 +141,29 @@ impl Presenter {
         let targets = kept.map_or_else(|| self.targets(width, height), Ok)?;
         let drawn = self.paint(&targets, frame, view);
         let Stage { clear_color, bloom_strength, tone_map, .. } = frame.stage;
-        let glow = if bloom_strength > 0.0 {
-            bloom_strength * self.bloom(&targets, frame.stage.bloom_radius)?
-        } else {
-            0.0
-        };
-        let uniforms = uniform! {
-            source: smooth(&targets.scene),
-            bloom: smooth(&targets.levels[0]),
-            weight: glow,
-            background: clear_color.to_array(),
-            tone_map: tone_map,
-            transparent: transparent,
-        };
+        if bloom_strength > 0.0 {
+            let weight = bloom_strength * self.bloom(&targets, frame.stage.bloom_radius)?;
+            let uniforms = uniform! { source: smooth(&targets.levels[0]), weight: weight };
+            cover(
+                &mut targets.glow.as_surface(),
+                &self.scale,
+                &uniforms,
+                &DrawParameters::default(),
+            )?;
+        }
+        let switches = [
+            ("BLOOM ", bloom_strength > 0.0),
+            ("TONE_MAP ", tone_map),
+            ("TRANSPARENT", transparent),
+        ];
+        let switches: String =
+            switches.into_iter().filter_map(|(name, on)| on.then_some(name)).collect();
+        let compose =
+            self.compose.remove(&switches).map_or_else(|| pass(&self.renderer, &switches), Ok)?;
+        let uniforms = uniform! { source: smooth(&targets.scene), bloom: smooth(&targets.glow), background: clear_color.to_array() };
         cover(
             target,
-            &self.compose[usize::from(glow > 0.0)],
+            self.compose.entry(switches).or_insert(compose),
             &uniforms,
             &DrawParameters::default(),
         )?;

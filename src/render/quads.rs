@@ -1,5 +1,5 @@
-//! Sprites and ribbons. A frame's records go to the GPU as they are, into a fresh buffer so that
-//! nothing waits for the last frame, and the vertex shader fetches them through a list of the order.
+//! Sprites and ribbons. A frame's records go to the GPU as they are, and the vertex shader fetches
+//! them through a list of the order.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -8,13 +8,14 @@ use std::sync::Arc;
 use glium::backend::Context;
 use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::DepthTexture2d;
-use glium::texture::buffer_texture::{BufferTexture, BufferTextureType, TextureBufferContent};
+use glium::texture::buffer_texture::BufferTextureType;
 use glium::uniforms::{SamplerWrapFunction, UniformValue};
 use glium::vertex::EmptyVertexAttributes;
 use glium::{IndexBuffer, Program, Surface};
 use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
+use super::stream::Stream;
 use super::{RenderError, Result, Scene, Values, driver, parameters, program};
 use crate::frame::{Blend, Shader, SpriteKind, Texture};
 
@@ -31,6 +32,8 @@ struct Variant {
     /// There are streaks, flat sprites or ribbons, and not only billboards.
     general: bool,
     soft: bool,
+    /// The only texture is the built-in glow, which is quicker to compute than to look up.
+    glow: bool,
 }
 
 type Programs = FxHashMap<Variant, Result<Program>>;
@@ -49,14 +52,15 @@ pub struct Batch<'a> {
     order: Vec<u32>,
     needs: Vec<Need>,
     images: Vec<&'a Arc<Texture>>,
-    buffers: Option<Buffers>,
+
     solid_depth: Option<&'a DepthTexture2d>,
 }
 
+#[derive(Default)]
 struct Buffers {
-    records: BufferTexture<[u32; 4]>,
-    order: BufferTexture<u32>,
-    looks: BufferTexture<[f32; 4]>,
+    records: Stream<[u32; 4]>,
+    order: Stream<u32>,
+    looks: Stream<[f32; 4]>,
 }
 
 impl Batch<'_> {
@@ -67,17 +71,10 @@ impl Batch<'_> {
 
 pub struct QuadPass {
     corners: IndexBuffer<u32>,
+    buffers: Buffers,
     plain: Programs,
     shaded: Cache<Shader, Programs>,
     broken: Option<RenderError>,
-}
-
-fn buffer<T>(context: &Rc<Context>, data: &[T], kind: BufferTextureType) -> Result<BufferTexture<T>>
-where
-    T: TextureBufferContent + Copy,
-    [T]: glium::buffer::Content,
-{
-    BufferTexture::new(context, data, kind).map_err(driver)
 }
 
 impl QuadPass {
@@ -87,12 +84,18 @@ impl QuadPass {
             .collect();
         let corners =
             IndexBuffer::new(context, PrimitiveType::TrianglesList, &corners).map_err(driver)?;
-        Ok(Self { corners, plain: Programs::default(), shaded: Cache::default(), broken: None })
+        Ok(Self {
+            corners,
+            buffers: Buffers::default(),
+            plain: Programs::default(),
+            shaded: Cache::default(),
+            broken: None,
+        })
     }
 
     /// The order is the `ranked` quads, and then the additive ones by group.
     pub fn upload<'a>(
-        &self,
+        &mut self,
         scene: &Scene<'a>,
         ranked: &[(u32, u32)],
         solid_depth: Option<&'a DepthTexture2d>,
@@ -120,7 +123,7 @@ impl QuadPass {
             };
             order[ranked.len()..].sort_by_key(key);
         }
-        let mut batch = Batch { order, needs, images, buffers: None, solid_depth };
+        let batch = Batch { order, needs, images, solid_depth };
         if batch.order.is_empty() {
             return Ok(batch);
         }
@@ -137,22 +140,15 @@ impl QuadPass {
                 [cells.columns as f32, cells.rows as f32, across, down],
             ]
         });
-        let joined;
-        let records = if frame.ribbon_points.is_empty() {
-            &frame.sprites
-        } else {
-            joined = [&frame.sprites[..], &frame.ribbon_points].concat();
-            &joined
-        };
-        batch.buffers = Some(Buffers {
-            records: buffer(
-                scene.context,
-                bytemuck::cast_slice(records),
-                BufferTextureType::Unsigned,
-            )?,
-            order: buffer(scene.context, &batch.order, BufferTextureType::Unsigned)?,
-            looks: buffer(scene.context, &looks.collect::<Vec<_>>(), BufferTextureType::Float)?,
-        });
+        let records =
+            [&frame.sprites, &frame.ribbon_points].map(|quads| bytemuck::cast_slice(quads));
+        self.buffers.records.write(scene.context, &records, BufferTextureType::Unsigned)?;
+        self.buffers.order.write(scene.context, &[&batch.order], BufferTextureType::Unsigned)?;
+        self.buffers.looks.write(
+            scene.context,
+            &[&looks.collect::<Vec<_>>()],
+            BufferTextureType::Float,
+        )?;
         Ok(batch)
     }
 
@@ -192,8 +188,9 @@ impl QuadPass {
         run: &[u32],
         blend: Blend,
     ) -> Result<()> {
-        let (frame, Some(buffers)) = (scene.frame, &batch.buffers) else { return Ok(()) };
-        let mut variant = Variant { images: 1, points: true, general: false, soft: false };
+        let (frame, Buffers { records, order, looks }) = (scene.frame, &self.buffers);
+        let mut variant =
+            Variant { images: 1, points: true, general: false, soft: false, glow: false };
         let mut slots = (usize::MAX, 0);
         for alike in run.chunk_by(|a, b| {
             frame.quad(*a).look == frame.quad(*b).look
@@ -208,14 +205,17 @@ impl QuadPass {
             variant.soft |= look.softness > 0.0 && batch.solid_depth.is_some();
         }
         variant.images = slots.1 - slots.0 + 1;
+        variant.glow = variant.images == 1 && batch.images[slots.0].id == Texture::glow().id;
 
         let mut values = Values::of(scene);
         for (name, image) in IMAGES.into_iter().zip(&batch.images[slots.0..=slots.1]) {
             values.add(name, scene.textures.sampler(image, SamplerWrapFunction::Clamp));
         }
-        values.add("records", UniformValue::BufferTexture(buffers.records.as_buffer_texture_ref()));
-        values.add("order", UniformValue::BufferTexture(buffers.order.as_buffer_texture_ref()));
-        values.add("looks", UniformValue::BufferTexture(buffers.looks.as_buffer_texture_ref()));
+        for (name, latest) in
+            [("records", records.latest()), ("order", order.latest()), ("looks", looks.latest())]
+        {
+            latest.into_iter().for_each(|buffer| values.add(name, buffer));
+        }
         values.add("first", UniformValue::SignedInt(first as i32));
         values.add("first_ribbon", UniformValue::SignedInt(frame.sprites.len() as i32));
         values.add("first_slot", UniformValue::SignedInt((slots.0 % IMAGES.len()) as i32));
@@ -281,9 +281,14 @@ fn compile(
     variant: Variant,
     shader: Option<&Arc<Shader>>,
 ) -> Result<Program> {
-    let Variant { images, points, general, soft } = variant;
-    let switches =
-        [("POINTS", points), ("GENERAL", general), ("SOFT", soft), ("SHADED", shader.is_some())];
+    let Variant { images, points, general, soft, glow } = variant;
+    let switches = [
+        ("POINTS", points),
+        ("GENERAL", general),
+        ("SOFT", soft),
+        ("GLOW", glow),
+        ("SHADED", shader.is_some()),
+    ];
     let defines: String =
         switches.iter().map(|(name, on)| format!("#define {name} {}\n", u8::from(*on))).collect();
     let header = |way: &str| {

@@ -17,7 +17,7 @@ use crate::sim::particles::Particles;
 /// A trail has about this few points where it runs straight, and at most this many where it winds.
 const POINTS: [f64; 2] = [5.0, 64.0];
 /// The cosine of a bend that is worth a point.
-const STRAIGHT: f32 = 0.997;
+const STRAIGHT: f32 = 0.999;
 
 #[derive(Clone, Copy, Debug)]
 struct Point {

@@ -1,12 +1,11 @@
-// One of four passes: PICK the bright light, BLUR it, and compose with BLOOM or PLAIN.
+// The passes: PICK the bright light, BLUR it, SCALE it into eight bits, and compose the picture,
+// with any of BLOOM, TONE_MAP and TRANSPARENT.
 
 uniform sampler2D source;
 uniform sampler2D bloom;
 uniform vec2 spread;
 uniform float weight;
 uniform vec3 background;
-uniform bool tone_map;
-uniform bool transparent;
 
 in vec2 uv;
 out vec4 result;
@@ -38,14 +37,24 @@ void main() {
     result = vec4(color * peak(color) / (peak(color) + 0.35), 0.0);
 #elif defined(BLUR)
     result = vec4(weight * four_taps(), 0.0);
+#elif defined(SCALE)
+    result = weight * texelFetch(source, ivec2(gl_FragCoord.xy), 0);
 #else
     vec4 scene = min(texelFetch(source, ivec2(gl_FragCoord.xy), 0), vec4(vec3(60000.0), 1.0));
 #ifdef BLOOM
-    scene.rgb += weight * texture(bloom, uv).rgb;
+    scene.rgb += texture(bloom, uv).rgb;
 #endif
-    vec3 color = tone_map ? eased(scene.rgb) : min(scene.rgb, 1.0);
+#ifdef TONE_MAP
+    vec3 color = eased(scene.rgb);
+#else
+    vec3 color = min(scene.rgb, 1.0);
+#endif
+#ifdef TRANSPARENT
     // Light that covers nothing gets the least alpha that carries it.
     float alpha = max(scene.a, peak(color));
-    result = transparent ? vec4(color / max(alpha, 1e-6), alpha) : vec4(color + background * (1.0 - scene.a), 1.0);
+    result = vec4(color / max(alpha, 1e-6), alpha);
+#else
+    result = vec4(color + background * (1.0 - scene.a), 1.0);
+#endif
 #endif
 }

@@ -18,13 +18,20 @@ vec4 shade(Sprite sprite);
 #endif
 
 vec4 dps_sample(vec2 at) {
-#if IMAGES > 1
+#if GLOW
+    // As `Texture::glow` draws it.
+    float squared = dot(2.0 * at - 1.0, 2.0 * at - 1.0);
+    float body = max(1.0 - squared, 0.0);
+    return vec4(body * body / (1.0 + 5.0 * squared));
+#elif IMAGES > 1
     // GLSL 3.30 cannot index samplers. A whole triangle takes one branch, so its slopes are sound.
 #define FROM(slot, image) if (IMAGES > slot && v_slot == slot) return texture(image, at);
     FROM(1, image1) FROM(2, image2) FROM(3, image3) FROM(4, image4)
     FROM(5, image5) FROM(6, image6) FROM(7, image7)
 #endif
+#if !GLOW
     return texture(image0, at);
+#endif
 }
 
 // The distance in front of the camera that a value in the depth buffer stands for.
@@ -39,7 +46,7 @@ void main() {
     offset = vec2(dot(v_turn, offset), v_turn.x * offset.y - v_turn.y * offset.x);
     vec2 uv = offset + 0.5;
     vec4 texel = dps_sample(v_cell.xy + uv * v_cell.zw);
-    float kept = step(max(abs(offset.x), abs(offset.y)), 0.501);
+    float kept = GLOW == 1 && SHADED == 0 ? 1.0 : step(max(abs(offset.x), abs(offset.y)), 0.501);
 #else
     vec4 texel = dps_sample(v_texture);
     float kept = 1.0;

@@ -46,7 +46,8 @@ void main() {
     // What is narrower than a pixel would flicker, so it is drawn a pixel wide and fainter.
     vec4 at = view * vec4(place.xyz, 1.0);
     float pixel = 2.0 * abs((projection * at).w / projection[1][1]) / height;
-    float size = max(place.w, pixel);
+    // The computed glow has no mipmaps, and needs more pixels to be steady.
+    float size = max(place.w, pixel * (GLOW == 1 ? 2.5 : 1.0));
     vec2 cover = vec2(place.w / size);
     vec2 turn = vec2(cos(axis.w), sin(axis.w));
     vec2 turned = size * vec2(turn.x * offset.x - turn.y * offset.y, turn.y * offset.x + turn.x * offset.y);
