@@ -134,8 +134,13 @@ fn against_itself() {
     let mut show = Effect::spawn(&Script::bundled("fireworks").unwrap(), options("")).unwrap();
     let mut minute = || {
         let started = Instant::now();
-        let memory: usize =
-            (0..3600).map(|_| show.tick().map(|()| show.memory_used()).unwrap()).sum();
+        let memory: usize = (0..3600)
+            .map(|_| {
+                show.tick().unwrap();
+                show.take_events();
+                show.memory_used()
+            })
+            .sum();
         (started.elapsed().as_secs_f64(), memory as f64)
     };
     let minutes: Vec<_> = (0..60).map(|_| minute()).collect();

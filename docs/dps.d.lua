@@ -361,7 +361,7 @@ function dps.Clear(set) end
 ---@return boolean alive
 function dps.IsAlive(h) end
 
---- The named properties of a particle, force or object. A particle has `position`, `velocity`, `color`, `age`, `lifetime`, `mass`, `size`, `rotation`, `spin` and `user`. A force or object has its parameters, and `enabled`. A `lifetime` or `max_radius` with no limit is nil.
+--- The named properties of a particle, force or object. A particle has `position`, `velocity`, `color`, `age`, `lifetime`, `mass`, `size`, `rotation`, `spin` and `user`. A force or object has its parameters, and `enabled`. A `lifetime` or `max_radius` that was not given is nil.
 --- ```lua
 --- assert(dps.Get(source).rate == 100)
 --- ```

@@ -16,7 +16,7 @@ local k = dps.kernel
 local function light(p)
   local cone = k.sqrt((p.x - LAMP_X) ^ 2 + p.z ^ 2) / k.max(LAMP_Y + 0.5 - p.y, 0.01)
   local lit = k.smoothstep(0.75, 0.3, cone)
-  p.r, p.g, p.b = k.mix(0.2, 1.7, lit), k.mix(0.3, 1.25, lit), k.mix(0.5, 0.7, lit)
+  p.r, p.g, p.b = k.mix(0.3, 2.2, lit), k.mix(0.45, 1.6, lit), k.mix(0.75, 0.9, lit)
 end
 dps.NewForceSet(lamplight) dps.NewKernel(light) dps.EndForceSet()
 dps.NewForceSet(gravity) dps.NewKernel(light) dps.NewGravity(0, -9.8, 0) dps.EndForceSet()

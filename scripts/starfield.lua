@@ -34,9 +34,9 @@ dps.NewObjectSet(objects)
 
   -- Faint clouds of gas, which fade again before they are near.
   dps.Texture(dps.SMOKE)
-  dps.Sizef(50, 8) dps.Rotationf(0, 180) dps.Lifetimef(0.6 * DEPTH / speed)
+  dps.Sizef(58, 8) dps.Rotationf(0, 180) dps.Lifetimef(0.6 * DEPTH / speed)
   for _, tint in ipairs { { 0.9, 0.25, 1.3 }, { 0.15, 0.6, 1.5 } } do
-    dps.ColorOverLife(function(t) return tint[1], tint[2], tint[3], 0.75 * math.sin(math.pi * t) end)
+    dps.ColorOverLife(function(t) return tint[1], tint[2], tint[3], 0.45 * math.sin(math.pi * t) end)
     dps.NewDisc(0, 0, -DEPTH,  0, 0, 1,  5, 60,  dps.SOURCE, 0.03 * speed, speed, 0)
   end
 dps.EndObjectSet()

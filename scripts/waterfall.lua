@@ -1,7 +1,7 @@
 -- A waterfall. Water slides along a sloping rectangle, falls off its edge, and splashes where it
 -- meets the pool. Sliding is contact and not an impact, so it calls no callback.
 
-local flow = dps.Param("flow", 900, { min = 0, max = 20000 })
+local flow = dps.Param("flow", 1200, { min = 0, max = 20000 })
 local mist_rate = dps.Param("mist", 4, { min = 0, max = 40 })
 local tint = dps.Param("color", { 0.5, 0.78, 1 })
 
@@ -14,14 +14,14 @@ dps.NewForceSet(forces) dps.NewGravity(0, -9.8, 0) dps.NewRandomAccel(0.2, 0, 0.
 dps.NewForceSet(drift) dps.NewWind(0.3, 0.6, 0.4, 0.8) dps.EndForceSet()
 
 dps.NewObjectSet(templates)
-  dps.Color3f(0.85, 0.95, 1) dps.Sizef(0.1, 0.04) dps.Lifetimef(0.7, 0.2)
+  dps.Blend(dps.ADDITIVE) dps.Color3f(0.85, 0.95, 1) dps.Sizef(0.1, 0.04) dps.Lifetimef(0.7, 0.2)
   dps.ColorOverLife({ { 1, 1, 1, 0.9 }, { 1, 1, 1, 0 } })
   local splash = dps.NewCone(0, 0.1, 0,  0, 0, 0,  0, 0.09,  dps.SOURCE, 0, 2.8, 1.2)
   dps.Texture(dps.NewTexture(64, 64, function(u, v) -- a thin ring
     local r = 2 * math.sqrt((u - 0.5) ^ 2 + (v - 0.5) ^ 2)
     return 1, 1, 1, 0.4 * math.exp(-((r - 0.86) / 0.05) ^ 2)
   end))
-  dps.Sprite(dps.FLAT) dps.Sizef(4, 1) dps.SizeOverLife({ 0.1, 0.7, 1 }) dps.Lifetimef(1.8)
+  dps.Sprite(dps.FLAT) dps.Sizef(3.4, 0.8) dps.SizeOverLife({ 0.1, 0.7, 1 }) dps.Lifetimef(1.8)
   dps.Acceleration3f(0, 9.8, 0) -- so that it floats
   local ripple = dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.SOURCE, 0, 0, 0)
 dps.EndObjectSet()
@@ -31,10 +31,10 @@ dps.NewObjectSet(river)
   dps.NewRectangle(-2.4, 7, -7,  4.8, 0, 0,  0, -1, 7,  dps.COLLIDE, 0.002, 0, 0) -- the river bed
   dps.Color3f(0.13, 0.16, 0.19)
   dps.NewCube(-2.4, 0, -7,  2.4, 5.95, -0.15,  dps.COLLIDE, 0, 0.1, 0)
-  for i = 0, 19 do -- pillars of rock on both banks
-    local side, column, row, shade = i % 2 * 2 - 1, i // 2 % 5, i // 10, 0.8 + 0.4 * math.random()
+  for i = 0, 15 do -- pillars of rock on both banks
+    local side, column, row, shade = i % 2 * 2 - 1, i // 2 % 4, i // 8, 0.8 + 0.4 * math.random()
     local x, z = side * (3.1 + 1.45 * column), -0.7 - 2.2 * row + 0.12 * column ^ 2
-    dps.Color3f(0.19 * shade, 0.25 * shade, 0.25 * shade)
+    dps.Color3f(0.24 * shade, 0.34 * shade, 0.33 * shade)
     dps.NewCylinder(x, 0, z,  x, 6.4 + 0.7 * row - 0.8 * column + math.random(), z,  0, 0.95,  dps.COLLIDE, 0, 0.1, 0)
   end
   dps.Color3f(0.17, 0.2, 0.22)
@@ -42,12 +42,13 @@ dps.NewObjectSet(river)
   dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.KILL)
 
   dps.LoadDefaults()
-  dps.Color4f(tint[1], tint[2], tint[3], 0.6) dps.BrightnessDev(0.3)
+  dps.Blend(dps.ADDITIVE)
+  dps.Color4f(tint[1], tint[2], tint[3], 0.42) dps.BrightnessDev(0.3)
   dps.Sprite(dps.STREAK, 0.08) dps.Sizef(0.17, 0.05) dps.Lifetimef(8)
   dps.DieFunc(function(drop)
     local x, _, z = dps.GetPosition(drop)
     if math.random() < 0.5 then dps.Burst(splash, spray, 1, x, 0.02, z) end
-    if math.random() < 0.004 then dps.Burst(ripple, spray, 1, x, 0.02, z) end
+    if math.random() < 0.0025 then dps.Burst(ripple, spray, 1, x, 0.02, z) end
   end)
   dps.NewRectangle(2.2, 7.05, -6.9,  0, 0.2, 0,  -4.4, 0, 0,  dps.SOURCE, flow, 0.8, 0.3)
 dps.EndObjectSet()
@@ -59,8 +60,17 @@ dps.NewObjectSet(foot)
   dps.NewCube(-2.2, 0.5, 4,  2.2, 0.9, 5,  dps.SOURCE, mist_rate, 0.3, 0.2)
 dps.EndObjectSet()
 
+dps.LoadDefaults()
+local pool = dps.NewMesh(function()
+  dps.Begin(dps.TRIANGLE_FAN) -- pale where the water lands, and fading into the background
+    dps.Color3f(0.16, 0.42, 0.55) dps.Vertex3f(0, 0, 4)
+    dps.Color3f(0.035, 0.085, 0.125)
+    for step = 0, 16 do dps.Vertex3f(10 * math.cos(step * math.pi / 8), 0, 3 + 6 * math.sin(step * math.pi / 8)) end
+  dps.End()
+end)
+
 dps.Prewarm(6)
-dps.LookAt(7, 9.5, 17,  0, 3.4, 0)
+dps.LookAt(7, 9.5, 17.5,  0, 2.8, 0)
 dps.ClearColor(0.035, 0.085, 0.125)
 
 dps.On("update", function()
@@ -69,6 +79,6 @@ dps.On("update", function()
   dps.IterateParticles(mist, drift, foot)
 end)
 dps.On("draw", function()
-  dps.DrawObjects(river)
+  dps.DrawMesh(pool) dps.DrawObjects(river)
   dps.DrawParticleSystem(water) dps.DrawParticleSystem(spray) dps.DrawParticleSystem(mist)
 end)

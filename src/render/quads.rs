@@ -45,6 +45,7 @@ struct Need {
     group: usize,
     /// The texture's number in the frame.
     image: usize,
+    is_glow: bool,
 }
 
 /// A frame's quads on the GPU.
@@ -102,6 +103,7 @@ impl QuadPass {
     ) -> Result<Batch<'a>> {
         let (frame, mut images, mut numbers, mut groups) =
             (scene.frame, Vec::new(), FxHashMap::default(), FxHashMap::default());
+        let glow = Texture::glow().id;
         let needs = frame.looks.iter().map(|look| {
             let image = *numbers.entry(look.texture.id).or_insert_with(|| {
                 images.push(&look.texture);
@@ -111,7 +113,11 @@ impl QuadPass {
                 (look.shader.as_ref().map(|shader| shader.id), image / IMAGES.len()),
                 groups.len(),
             );
-            Need { group: *groups.entry(key).or_insert(next), image }
+            Need {
+                group: *groups.entry(key).or_insert(next),
+                image,
+                is_glow: look.texture.id == glow,
+            }
         });
         let needs: Vec<_> = needs.collect();
         let mut order: Vec<_> = ranked.iter().map(|(_, quad)| *quad).collect();
@@ -119,7 +125,7 @@ impl QuadPass {
         if frame.looks.len() > 1 {
             let key = |quad: &u32| {
                 let look = frame.quad(*quad).look as usize;
-                (needs[look].group as u32) << 1 | u32::from(is_point(scene, *quad))
+                (needs[look].group, needs[look].is_glow, is_point(scene, *quad))
             };
             order[ranked.len()..].sort_by_key(key);
         }
@@ -162,11 +168,9 @@ impl QuadPass {
         blend: Blend,
     ) -> Result<usize> {
         let group = |quad: &u32| {
-            // Light can be drawn in any order, so its points are set apart, to be drawn as points.
-            (
-                batch.needs[scene.frame.quad(*quad).look as usize].group,
-                blend == Blend::Additive && is_point(scene, *quad),
-            )
+            // Light can be drawn in any order, so what has a quicker way is set apart to take it.
+            let need = batch.needs[scene.frame.quad(*quad).look as usize];
+            (need.group, (blend == Blend::Additive).then(|| (need.is_glow, is_point(scene, *quad))))
         };
         let (mut first, mut calls) = (range.start, 0);
         for run in batch.order[range]

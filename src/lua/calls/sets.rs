@@ -119,7 +119,7 @@ fn members(s: &mut Section) {
         "Get(h) -> table properties",
         "The named properties of a particle, force or object. A particle has `position`, `velocity`, `color`, `age`, \
          `lifetime`, `mass`, `size`, `rotation`, `spin` and `user`. A force or object has its parameters, and `enabled`. \
-         A `lifetime` or `max_radius` with no limit is nil.",
+         A `lifetime` or `max_radius` that was not given is nil.",
     )
     .example("assert(dps.Get(source).rate == 100)")
     .runs(|call, handle: Handle| {
