@@ -1,7 +1,7 @@
 -- A waterfall. Water slides along a sloping rectangle, falls off its edge, and splashes where it
 -- meets the pool. Sliding is contact and not an impact, so it calls no callback.
 
-local flow = dps.Param("flow", 1200, { min = 0, max = 20000 })
+local flow = dps.Param("flow", 1000, { min = 0, max = 20000 })
 local mist_rate = dps.Param("mist", 4, { min = 0, max = 40 })
 local tint = dps.Param("color", { 0.5, 0.78, 1 })
 
