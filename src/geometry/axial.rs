@@ -45,9 +45,9 @@ pub fn cylindrical(point: Vec3, axis: Vec3) -> (f32, f32) {
 }
 
 /// A point of a ring round the origin, even by area.
-#[inline]
+#[inline(always)]
 pub fn ring_point(axis: Vec3, inner: f32, outer: f32, area: f32, turns: f32) -> Vec3 {
-    let hole = if outer > 0.0 { (inner / outer).powi(2) } else { 0.0 };
+    let hole = if inner > 0.0 { (inner / outer).powi(2) } else { 0.0 };
     around(axis, 0.0, turns) * (outer * (hole + (1.0 - hole) * area).sqrt())
 }
 

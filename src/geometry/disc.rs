@@ -57,7 +57,7 @@ impl Geometry for Disc {
         Span::sheet(ray, center, self.normal.as_dvec3(), covers)
     }
 
-    #[inline]
+    #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         let normal = unit(self.normal);
         (self.center + ring_point(normal, self.inner, self.outer, random.x, random.y), normal)

@@ -83,6 +83,9 @@ impl Body {
 
 /// The questions that sources, colliders, killers and obstacles ask of a shape.
 pub trait Geometry: Properties + Copy {
+    /// Whether `bounds` is sure to give a box.
+    const BOUNDED: bool = true;
+
     fn body(&self) -> Body;
 
     /// The points that move with it. The first is the one that `MoveTo` places.
@@ -94,10 +97,10 @@ pub trait Geometry: Properties + Copy {
     /// No more than the distance to its surface, and negative inside. Runs in vector loops.
     fn distance(&self, point: Vec3) -> f32;
 
-    /// The most that `distance` can change over a displacement.
+    /// The square of the most that `distance` can change over a displacement.
     #[inline(always)]
-    fn reach(&self, displacement: Vec3) -> f32 {
-        displacement.length()
+    fn reach_squared(&self, displacement: Vec3) -> f32 {
+        displacement.length_squared()
     }
 
     /// Where a line runs through its material.
@@ -164,6 +167,8 @@ impl Properties for Shape {
 }
 
 impl Geometry for Shape {
+    const BOUNDED: bool = false;
+
     fn body(&self) -> Body {
         with_shape!(self, |shape| shape.body())
     }
@@ -182,8 +187,8 @@ impl Geometry for Shape {
     }
 
     #[inline]
-    fn reach(&self, displacement: Vec3) -> f32 {
-        with_shape!(self, |shape| shape.reach(displacement))
+    fn reach_squared(&self, displacement: Vec3) -> f32 {
+        with_shape!(self, |shape| shape.reach_squared(displacement))
     }
 
     #[inline]
@@ -191,7 +196,7 @@ impl Geometry for Shape {
         with_shape!(self, |shape| shape.spans(ray))
     }
 
-    #[inline]
+    #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         with_shape!(self, |shape| shape.sample(random))
     }
@@ -231,7 +236,7 @@ pub fn unit(v: Vec3) -> Vec3 {
 }
 
 /// The direction that is `turns` round `axis`, at an angle from it with this cosine.
-#[inline]
+#[inline(always)]
 pub fn around(axis: Vec3, cosine: f32, turns: f32) -> Vec3 {
     let (u, v) = axis.any_orthonormal_pair();
     let sine = maths::max(1.0 - cosine * cosine, 0.0).sqrt();

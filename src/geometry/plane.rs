@@ -23,6 +23,8 @@ impl Properties for Plane {
 }
 
 impl Geometry for Plane {
+    const BOUNDED: bool = false;
+
     fn body(&self) -> Body {
         Body::Flat
     }
@@ -37,12 +39,13 @@ impl Geometry for Plane {
 
     #[inline(always)]
     fn distance(&self, point: Vec3) -> f32 {
-        self.reach(point - self.point)
+        (point - self.point).dot(unit(self.normal)).abs()
     }
 
     #[inline(always)]
-    fn reach(&self, displacement: Vec3) -> f32 {
-        displacement.dot(unit(self.normal)).abs()
+    fn reach_squared(&self, displacement: Vec3) -> f32 {
+        let along = displacement.dot(unit(self.normal));
+        along * along
     }
 
     #[inline(always)]

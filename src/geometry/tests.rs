@@ -54,7 +54,10 @@ fn spans_end_on_the_surface_and_distance_never_overstates() {
             for end in [span.enter, span.exit].into_iter().filter(|end| end.t.abs() < 20.0) {
                 assert!((end.normal.length() - 1.0).abs() < 1e-9);
                 assert!(shape.distance(ray.at(end.t).as_vec3()).abs() < 1e-4, "{shape:?}");
-                assert!(distance.abs() <= shape.reach(delta * end.t as f32) + 1e-4, "{shape:?}");
+                assert!(
+                    distance.abs() <= shape.reach_squared(delta * end.t as f32).sqrt() + 1e-4,
+                    "{shape:?}"
+                );
             }
         }
     });

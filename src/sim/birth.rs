@@ -94,7 +94,7 @@ pub fn birth_rate(source: &Object) -> f64 {
 
 impl Spring<'_> {
     /// A particle as it is at birth, when `moment` of the step has gone.
-    #[inline]
+    #[inline(always)]
     fn bear(&self, moment: f64, stream: &mut Stream) -> Particle {
         let random = unit_cube(stream);
         let (end, mut heading) = self.to.shape.sample(random);

@@ -95,7 +95,7 @@ impl Flight {
     }
 
     /// Follows the particle to the end of the step, and reports each impact on the way.
-    #[inline]
+    #[inline(always)]
     pub fn fly(&self, obstacles: &Obstacles, on_impact: impl FnMut(Contact)) -> Landing {
         let (path, to) = self.path();
         match to.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
@@ -125,7 +125,7 @@ impl Flight {
         let velocity = response.relative + meeting.carried;
         let position = self.lifted_end(&meeting, velocity, crossing.normal).as_vec3();
         let landing = Landing { position, velocity: velocity.as_vec3(), killed: None };
-        all.are_far(path.from.as_vec3(), position, obstacle.handle)
+        all.are_far(meeting.point.as_vec3(), position, obstacle.handle)
             .then(|| (landing, response.is_impact.then(|| meeting.contact())))
     }
 

@@ -48,11 +48,13 @@ struct Proximity {
 
 impl Proximity {
     #[inline(always)]
-    fn test(self, shape: &impl Geometry, from: Vec3, half: Vec3) -> bool {
+    fn test<S: Geometry>(self, shape: &S, from: Vec3, half: Vec3) -> bool {
         let (middle, half) = (from + half - self.middle, half - self.half);
-        let slack = 2e-6 * ((middle.abs() + half.abs()).element_sum() + self.scale);
+        // Rounding grows with the coordinates, which near a bounded shape are about its own.
+        let size = if S::BOUNDED { self.scale } else { (middle.abs() + half.abs()).element_sum() };
         let distance = shape.distance(middle);
-        let far = distance.abs() > shape.reach(half) + slack;
+        let gap = distance.abs() - 2e-6 * (size + self.scale);
+        let far = gap * gap.abs() > shape.reach_squared(half) * 1.0001;
         !far | (distance * self.fatal_side < 0.0)
     }
 }

@@ -255,7 +255,7 @@ impl<'a> Obstacles<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn first_hit(&self, path: &Path) -> Option<Hit<'a>> {
         let mut first = None;
         for index in self.0.into_iter().flatten() {

@@ -28,7 +28,7 @@ pub struct Deviation<T = f32> {
 
 impl Deviation {
     /// Draws nothing from the stream when the amount is 0.
-    #[inline]
+    #[inline(always)]
     pub fn vary(self, mean: f32, stream: &mut Stream) -> f32 {
         if self.amount == 0.0 {
             return mean;
@@ -41,7 +41,7 @@ impl Deviation {
     }
 
     /// Draws again until it is above 0. As the mean is, each try is more likely than not to do.
-    #[inline]
+    #[inline(always)]
     fn vary_positive(self, mean: f32, stream: &mut Stream) -> f32 {
         if self.amount == 0.0 || mean == f32::INFINITY {
             return mean;
@@ -51,7 +51,7 @@ impl Deviation {
 }
 
 impl<T> Deviation<T> {
-    #[inline]
+    #[inline(always)]
     fn vary_each<const N: usize>(self, mean: T, stream: &mut Stream) -> T
     where
         T: Into<[f32; N]> + From<[f32; N]>,
@@ -92,7 +92,7 @@ impl Template {
     }
 
     /// A new particle, with its position scattered round `place`.
-    #[inline]
+    #[inline(always)]
     pub fn draw(&self, place: Vec3, stream: &mut Stream) -> Particle {
         let (mean, by) = (&self.mean, &self.deviations);
         let brightness = Vec3::splat(by.brightness.vary(1.0, stream).max(0.0)).extend(1.0);
