@@ -10,7 +10,7 @@ use super::arguments::Sim;
 use super::dump::Dump;
 use crate::base::error::Error;
 use crate::base::lanes;
-use crate::host::{Failure, Result};
+use crate::host::{self, Failure, Result};
 use crate::lua::{Effect, Kept, Overlay};
 use crate::runner::{Launch, Worker};
 
@@ -37,9 +37,7 @@ pub fn sim(mut launch: Launch, sim: Sim) -> Result<()> {
     let (dump, threads) = (sim.dump.as_deref().map(Dump::new).transpose()?, launch.threads);
     supervise(launch, move |mut effect| {
         let started = Instant::now();
-        let loaded = effect.load(Kept::new());
-        Failure::check_params(&effect.param_problems())?;
-        loaded?;
+        host::load(&mut effect)?;
         let (load_time, mut ticks) = (started.elapsed(), 0);
         while ticks < sim.ticks && effect.exit_code().is_none() {
             effect.tick()?;

@@ -6,7 +6,7 @@ mod picture;
 pub mod staged;
 pub mod window;
 
-use crate::lua::ScriptError;
+use crate::lua::{Effect, Kept, ScriptError};
 use crate::render::RenderError;
 
 /// Why a command did not succeed.
@@ -22,6 +22,13 @@ pub enum Failure {
 }
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// Runs the top level. A wrong `--set` is reported first, as it may be why that failed.
+pub fn load(effect: &mut Effect) -> Result<()> {
+    let loaded = effect.load(Kept::new());
+    Failure::check_params(&effect.param_problems())?;
+    Ok(loaded?)
+}
 
 impl Failure {
     pub fn file(path: &std::path::Path, cause: impl std::fmt::Display) -> Self {

@@ -116,8 +116,8 @@ pub fn numbers(value: &Value) -> Option<Vec<f32>> {
     (list.len() <= 4 && table.pairs::<Value, Value>().nth(list.len()).is_none()).then_some(list)
 }
 
-pub fn color(value: &Value) -> Option<Vec4> {
-    match numbers(value)?[..] {
+pub fn color(channels: &[f32]) -> Option<Vec4> {
+    match *channels {
         [r, g, b] => Some(Vec4::new(r, g, b, 1.0)),
         [r, g, b, a] => Some(Vec4::new(r, g, b, a)),
         _ => None,

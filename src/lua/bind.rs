@@ -9,7 +9,7 @@ use super::calls::{CONSTANTS, SECTIONS};
 use super::declare::Declaration;
 use super::host::{Call, Host, Outcome};
 use super::native;
-use super::report::describe;
+use super::report::key_name;
 use crate::base::error::Error;
 use crate::sim::force::EPSILON;
 use crate::sim::world::Owner;
@@ -50,7 +50,7 @@ fn lazy_table(call: &Call, path: &'static str) -> mlua::Result<Table> {
     let own = table.clone();
     let index = function(call, "", move |call, arguments| {
         let key = arguments.get(1).cloned().unwrap_or_default();
-        let name = key.as_string().map_or(describe(&key), |name| name.to_string_lossy());
+        let name = key_name(&key);
         let value = member(call, path, &name)?.ok_or_else(|| missing(path, &name))?;
         own.raw_set(key, &value)?;
         Ok(value.into_lua_multi(call.lua)?)

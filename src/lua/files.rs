@@ -61,6 +61,10 @@ impl Stamp {
     }
 }
 
+pub fn outside_folder(name: &str) -> Error {
+    Error::file(name, "only files below the script's own folder can be read")
+}
+
 pub fn is_lua(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua"))
 }
@@ -106,8 +110,7 @@ impl Files {
     /// A file that a script named, which must lie below its folder.
     pub fn read(&self, folder: &Folder, name: &str, budget: &Budget) -> Result<Content> {
         let label = folder.name(name);
-        let outside =
-            || Error::file(&label, "only files below the script's own folder can be read");
+        let outside = || outside_folder(&label);
         let parts = confine(name).ok_or_else(outside)?;
         match &folder.root {
             Root::Nowhere => Ok(None),

@@ -95,6 +95,11 @@ pub fn describe(value: &Value) -> String {
     }
 }
 
+/// A table's key as a name to look up, or to show where there is no such name.
+pub fn key_name(key: &Value) -> String {
+    key.as_string().map_or_else(|| describe(key), |name| name.to_string_lossy())
+}
+
 /// The text of whatever was raised.
 pub fn message_of(error: &Value) -> String {
     let text = match error {

@@ -10,6 +10,7 @@ use mlua::{
 
 use super::argument::Arguments;
 use super::bind;
+use super::files::outside_folder;
 use super::host::{Call, Host, Outcome, Standing, Tools};
 use super::options::Message;
 use super::patterns::{self, Search};
@@ -218,11 +219,7 @@ fn find_module(call: &Call, arguments: MultiValue) -> Outcome<MultiValue> {
         )
     };
     if name.contains("..") {
-        return Err(Error::file(
-            abridged(&name),
-            "only files below the script's own folder can be read",
-        )
-        .into());
+        return Err(outside_folder(&abridged(&name)).into());
     }
     let files = [".lua", "/init.lua"].map(|end| name.replace('.', "/") + end);
     for file in files.iter().filter(|_| !(mods_first && named_mod.is_some())) {

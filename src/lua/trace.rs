@@ -6,7 +6,7 @@ use mlua::{Function, IntoLuaMulti, MultiValue, Table, Value};
 use super::argument::{self, Argument, Arguments, Form};
 use super::bind;
 use super::host::{Call, Fault, Outcome};
-use super::report::describe;
+use super::report::{describe, key_name};
 use crate::base::error::{Error, Result};
 use crate::base::property::Range;
 use crate::sim::block::Attribute;
@@ -222,7 +222,7 @@ fn symbol_metatable(call: &Call) -> Outcome<Table> {
 /// The name after the table in the arguments of `__index` or `__newindex`.
 fn key(arguments: &mut Arguments) -> Result<String> {
     let (_, key): (Value, Value) = (arguments.read("table")?, arguments.read("key")?);
-    Ok(key.as_string().map_or(describe(&key), |name| name.to_string_lossy()))
+    Ok(key_name(&key))
 }
 
 fn field(name: &str) -> Result<Field> {

@@ -15,10 +15,10 @@ use self::plan::Plan;
 pub use self::plan::Request;
 use super::picture::Picture;
 use super::staged::Staged;
-use super::{Failure, Result, gl};
+use super::{Failure, Result, gl, load};
 use crate::api::TICK_RATE;
 use crate::frame::Frame;
-use crate::lua::{Effect, Kept, Overlay};
+use crate::lua::{Effect, Overlay};
 use crate::render::Presenter;
 use crate::runner::{Launch, Worker};
 
@@ -75,9 +75,7 @@ fn play(
     select: impl FnOnce(Range<u64>) -> Range<u64>,
     send: impl Fn(Report) -> bool,
 ) -> Result<()> {
-    let loaded = effect.load(Kept::new());
-    Failure::check_params(&effect.param_problems())?;
-    loaded?;
+    load(&mut effect)?;
     let numbers = plan.numbers(effect.duration())?;
     let (wanted, mut ticks) = (select(numbers.clone()), 0.0);
     let mut listened = send(Report::Loaded(numbers));

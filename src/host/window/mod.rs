@@ -56,6 +56,11 @@ impl Screen {
         Format { width, height, transparent: false }
     }
 
+    fn has_area(&self) -> bool {
+        let Format { width, height, .. } = self.format();
+        width > 0 && height > 0
+    }
+
     fn frame_time(&self) -> Duration {
         let rate =
             self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
@@ -170,11 +175,7 @@ impl Studio {
     }
 
     fn draw(&mut self) {
-        let Some(screen) = self
-            .screen
-            .as_mut()
-            .filter(|screen| screen.format().width.min(screen.format().height) > 0)
-        else {
+        let Some(screen) = self.screen.as_mut().filter(|screen| screen.has_area()) else {
             return;
         };
         let mut actions = Vec::new();
@@ -283,9 +284,8 @@ impl ApplicationHandler for Studio {
         }
 
         // The next frame is simulated while this one is drawn.
-        let is_hidden = self.is_covered
-            || screen.format().width.min(screen.format().height) == 0
-            || screen.window.is_minimized() == Some(true);
+        let is_hidden =
+            self.is_covered || !screen.has_area() || screen.window.is_minimized() == Some(true);
         let now = Instant::now();
         if is_hidden {
             self.player.rest();

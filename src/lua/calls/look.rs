@@ -97,7 +97,7 @@ enum Quantity {
 impl Quantity {
     fn of_value(self, value: &Value) -> Option<Vec4> {
         match self {
-            Self::Color => argument::color(value),
+            Self::Color => argument::color(&argument::numbers(value)?),
             Self::Size => argument::number(value).map(|size| Vec4::splat(size as f32)),
         }
     }
@@ -113,8 +113,7 @@ impl Quantity {
         let numbers: Option<Vec<_>> =
             results.iter().map(|result| Some(argument::number(result)? as f32)).collect();
         let found = match (self, numbers.as_deref()) {
-            (Self::Color, Some(&[r, g, b])) => Some(Vec4::new(r, g, b, 1.0)),
-            (Self::Color, Some(&[r, g, b, a])) => Some(Vec4::new(r, g, b, a)),
+            (Self::Color, Some(channels)) => argument::color(channels),
             _ => results
                 .front()
                 .filter(|_| results.len() == 1)
