@@ -32,10 +32,13 @@ pub fn when(condition: bool, x: f32) -> f32 {
     if condition { x } else { 0.0 }
 }
 
-/// Zero in place of a value on its way to the denormal numbers, which are slow.
+/// A value that has decayed below this is on its way to the denormal numbers, which are slow.
+pub const NEGLIGIBLE: f32 = 1e-18;
+
+/// Zero in place of a negligible value.
 #[inline(always)]
 pub fn flush(x: f32) -> f32 {
-    if x.abs() < 1e-18 { 0.0 } else { x }
+    if x.abs() < NEGLIGIBLE { 0.0 } else { x }
 }
 
 /// A whole number below 2^22 as an integer. A cast saturates, which vectors do slowly.

@@ -68,6 +68,7 @@ impl Geometry for Cone {
         Span::hollowed(solid, || endless(&axis, ray, self.inner))
     }
 
+    #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         let axis = self.base - self.apex;
         let outward = axis + ring_point(unit(axis), self.inner, self.outer, random.x, random.y);

@@ -54,10 +54,12 @@ impl Geometry for Cube {
         max(max(max(below.x, above.x), max(below.y, above.y)), max(below.z, above.z))
     }
 
+    #[inline(always)]
     fn spans(&self, ray: &Ray) -> Spans {
         [Span::within(ray, self.extent().min.as_dvec3(), self.extent().max.as_dvec3()), None]
     }
 
+    #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         (self.a + (self.b - self.a) * random, Vec3::Y)
     }

@@ -63,6 +63,7 @@ impl Geometry for Cylinder {
         Span::hollowed(solid, || Span::ball(&across, self.inner.into()))
     }
 
+    #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         let axis = Axis::between(self.base, self.top).direction.as_vec3();
         let across = ring_point(axis, self.inner, self.outer, random.x, random.y);

@@ -51,6 +51,7 @@ impl Geometry for Disc {
         max(height.abs(), max(r - self.outer, self.inner - r))
     }
 
+    #[inline(always)]
     fn spans(&self, ray: &Ray) -> Spans {
         let (center, ring) = (self.center.as_dvec3(), f64::from(self.inner)..=self.outer.into());
         let covers = |point: DVec3| ring.contains(&point.distance(center));

@@ -5,7 +5,7 @@ use glam::{IVec3, Vec3};
 
 use super::ray::Span;
 use super::{Bounds, Ray};
-use crate::base::maths::{clamp, max, whole};
+use crate::base::maths::{max, min, whole};
 
 const CELLS_PER_BOX: usize = 48;
 const MOST_CELLS: usize = 1 << 22;
@@ -37,7 +37,8 @@ impl Cells {
     #[inline(always)]
     fn coordinates(&self, point: Vec3) -> IVec3 {
         let scaled = (point - self.origin) * self.per_unit;
-        let along = |x: f32, last: f32| whole(clamp(max(0.0, x), 0.0, last).floor());
+        // Rounding to the nearest is the quicker way down; either cell serves a point between two.
+        let along = |x: f32, last: f32| whole(min(max(0.0, x) - 0.5, last));
         IVec3::new(
             along(scaled.x, self.last.x),
             along(scaled.y, self.last.y),
@@ -114,15 +115,16 @@ impl Grid {
         4 * (self.starts.len() + self.members.len())
     }
 
-    /// The positions in [`Self::member`] of a cell's list.
+    /// Where a cell's list starts and ends, as places for [`Self::member`].
     #[inline(always)]
-    pub fn list(&self, cell: u32) -> std::ops::Range<usize> {
-        self.starts[cell as usize] as usize..self.starts[cell as usize + 1] as usize
+    pub fn list(&self, cell: u32) -> (u32, u32) {
+        let ends = &self.starts[cell as usize..cell as usize + 2];
+        (ends[0], ends[1])
     }
 
     #[inline(always)]
-    pub fn member(&self, position: usize) -> u32 {
-        self.members[position]
+    pub fn member(&self, place: u32) -> usize {
+        self.members[place as usize] as usize
     }
 
     /// Visits, in order and perhaps repeatedly, each box that the ray may touch for `t` from 0
@@ -135,7 +137,8 @@ impl Grid {
             let to = (from + piece).min(until);
             let cell = self.cells.index(ray.at((from + to) / 2.0).as_vec3());
             if cell != previous {
-                for &member in &self.members[self.list(cell)] {
+                let (start, end) = self.list(cell);
+                for &member in &self.members[start as usize..end as usize] {
                     until = until.min(visit(member));
                 }
                 previous = cell;

@@ -22,6 +22,14 @@ impl Properties for Plane {
     }
 }
 
+impl Plane {
+    /// The axis that its normal lies along, if any.
+    pub(crate) fn axis(&self) -> Option<usize> {
+        let used = self.normal.cmpne(Vec3::ZERO).bitmask();
+        used.is_power_of_two().then(|| used.trailing_zeros() as usize)
+    }
+}
+
 impl Geometry for Plane {
     const BOUNDED: bool = false;
 
@@ -53,6 +61,7 @@ impl Geometry for Plane {
         Span::sheet(ray, self.point.as_dvec3(), self.normal.as_dvec3(), |_| true)
     }
 
+    #[inline(always)]
     fn sample(&self, _: Vec3) -> (Vec3, Vec3) {
         (self.point, unit(self.normal))
     }

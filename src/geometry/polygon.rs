@@ -146,6 +146,7 @@ impl<P: Polygon> Geometry for P {
         distance
     }
 
+    #[inline(always)]
     fn spans(&self, ray: &Ray) -> Spans {
         let normal = self.normal();
         // A hair of overlap closes the seam between two polygons that share an edge.
@@ -156,6 +157,7 @@ impl<P: Polygon> Geometry for P {
         Span::sheet(ray, self.corners()[0], normal, covers)
     }
 
+    #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         let (u, v) = self.sides();
         let folded = P::SIDES == 3 && random.x + random.y > 1.0;

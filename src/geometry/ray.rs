@@ -88,7 +88,11 @@ impl Span {
     /// Between two parallel planes, at heights `low` and `high` along `axis`.
     #[inline(always)]
     pub fn slab(ray: &Ray, axis: DVec3, low: f64, high: f64) -> Option<Self> {
-        let (height, climb) = (ray.origin.dot(axis), ray.delta.dot(axis));
+        Self::climbing(ray.origin.dot(axis), ray.delta.dot(axis), axis, low, high)
+    }
+
+    #[inline(always)]
+    fn climbing(height: f64, climb: f64, axis: DVec3, low: f64, high: f64) -> Option<Self> {
         if climb == 0.0 {
             return (low..=high).contains(&height).then_some(Self::WHOLE);
         }
@@ -100,10 +104,13 @@ impl Span {
     }
 
     /// Inside an axis-aligned box.
+    #[inline(always)]
     pub fn within(ray: &Ray, low: DVec3, high: DVec3) -> Option<Self> {
-        (0..3).try_fold(Self::WHOLE, |span, axis| {
-            span.overlap(Self::slab(ray, DVec3::AXES[axis], low[axis], high[axis])?)
-        })
+        let Ray { origin, delta } = *ray;
+        Self::WHOLE
+            .overlap(Self::climbing(origin.x, delta.x, DVec3::X, low.x, high.x)?)?
+            .overlap(Self::climbing(origin.y, delta.y, DVec3::Y, low.y, high.y)?)?
+            .overlap(Self::climbing(origin.z, delta.z, DVec3::Z, low.z, high.z)?)
     }
 
     /// Within `radius` of the origin. A ray flattened along an axis makes this an endless cylinder.

@@ -55,6 +55,7 @@ impl Geometry for Sphere {
         Span::hollowed(Span::ball(&ray, self.outer.into()), || Span::ball(&ray, self.inner.into()))
     }
 
+    #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         let heading = around(Vec3::Y, 1.0 - 2.0 * random.x, random.y);
         let mut radius = self.outer;

@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::block::Block;
+use super::motion::Stride;
 use super::object::Action;
 use super::obstacle::Path;
 use super::obstacles::{Hit, Obstacles};
@@ -14,7 +15,7 @@ const MARGIN: f64 = 0.005;
 /// Turns each particle that would hit something within its lookahead, at most `horizon`.
 pub fn steer(block: &mut Block, avoided: &Obstacles, horizon: f32, dt: f32) {
     let motion = &mut block.motion;
-    for lane in (avoided.near(motion, block.len, horizon) & block.living).iter() {
+    for lane in (avoided.near(motion, block.len, Stride::of(horizon)) & block.living).iter() {
         let (from, velocity) = (motion.position.get(lane).as_dvec3(), motion.velocity.get(lane));
         let to = from + velocity.as_dvec3() * f64::from(horizon);
         let path = Path { from, to, begins: 0.0, seconds: horizon, lean: DVec3::ZERO };

@@ -1,68 +1,21 @@
 //! Births: from the particle state, in bursts, and from sources and emitters over a step.
 
-use glam::Vec3;
-use rand::RngExt;
+use std::cell::RefCell;
 
-use super::flight::Flight;
+use glam::DVec3;
+
+use super::brood::{Brood, Spring};
 use super::object::{Action, Object, Placement};
 use super::obstacles::Obstacles;
-use super::particle::Particle;
-use super::random::{Stream, unit_cube};
-use super::step::{Outcome, Reporter};
+use super::outcome::{Outcome, Reporter};
+use super::random::Stream;
 use super::system::{Registry, System};
-use super::template::{Deviation, Distribution, Template};
+use super::template::Template;
 use crate::base::error::Result;
+use crate::base::lanes::{LANES, Mask};
 
-use crate::base::lanes::Mask;
-use crate::geometry::{Geometry, around};
-
-impl System {
-    /// Adds up to `wanted` particles of the given state, and returns how many fitted.
-    pub fn spawn(
-        &mut self,
-        template: &Template,
-        wanted: u64,
-        registry: &mut Registry,
-    ) -> Result<usize> {
-        self.add_now(template, wanted, registry, |stream| {
-            template.draw(template.mean.position, stream)
-        })
-    }
-
-    /// Adds up to `wanted` particles from a source that stands at `place`.
-    pub fn burst(
-        &mut self,
-        source: &Object,
-        place: &Placement,
-        wanted: u64,
-        registry: &mut Registry,
-    ) -> Result<usize> {
-        let spring = Spring { source, from: place, to: place, seconds: 1.0 };
-        self.add_now(&source.template, wanted, registry, |stream| spring.bear(1.0, stream))
-    }
-
-    fn add_now(
-        &mut self,
-        template: &Template,
-        wanted: u64,
-        registry: &mut Registry,
-        draw: impl Fn(&mut Stream) -> Particle,
-    ) -> Result<usize> {
-        let count = self.admit(wanted, template.bytes_each())?;
-        for _ in 0..count {
-            let particle = draw(&mut self.stream);
-            self.add(&particle, particle.position, &template.traits, registry)?;
-        }
-        Ok(count)
-    }
-}
-
-/// A source on its way from one place to another during a step.
-pub struct Spring<'a> {
-    pub source: &'a Object,
-    pub from: &'a Placement,
-    pub to: &'a Placement,
-    pub seconds: f32,
+thread_local! {
+    static BROOD: RefCell<Box<Brood>> = RefCell::new(Box::new(Brood::new()));
 }
 
 /// The births that fall within a step.
@@ -82,6 +35,13 @@ impl Schedule {
         let count = (after.floor() - before.floor()) as u64;
         Self { count, first: (before.floor() + 1.0 - before) * interval, interval }
     }
+
+    #[inline(always)]
+    fn moment(self, number: usize) -> f64 {
+        // No system holds 2^31, and a narrow integer is the quicker to convert.
+        let moment = self.first + self.interval * f64::from(number as i32);
+        if moment < 1.0 { moment } else { 1.0 }
+    }
 }
 
 /// A source's rate, raised by its rounding so that 0.7 a second makes 7 in 10 seconds.
@@ -92,68 +52,121 @@ pub fn birth_rate(source: &Object) -> f64 {
     }
 }
 
-impl Spring<'_> {
-    /// A particle as it is at birth, when `moment` of the step has gone.
-    #[inline(always)]
-    fn bear(&self, moment: f64, stream: &mut Stream) -> Particle {
-        let random = unit_cube(stream);
-        let (end, mut heading) = self.to.shape.sample(random);
-        let mut start = end;
-        if !std::ptr::eq(self.from, self.to) && self.from.shape != self.to.shape {
-            let (point, earlier) = self.from.shape.sample(random);
-            (start, heading) = (point, earlier.lerp(heading, moment as f32).normalize_or(heading));
-        }
-        let (start, end) = (start.as_dvec3() + self.from.offset, end.as_dvec3() + self.to.offset);
-        if self.source.spread > 0.0 {
-            let cap = 1.0 - self.source.spread.to_radians().cos();
-            heading = around(heading, 1.0 - cap * stream.random::<f32>(), stream.random());
-        }
-        let place = (start + (end - start) * moment).as_vec3();
-        let mut particle = self.source.template.draw(place, stream);
-        if let Action::Source { speed, speed_dev, .. } = self.source.action {
-            let by = Deviation { amount: speed_dev, distribution: Distribution::Normal };
-            particle.velocity += heading * by.vary(speed, stream);
-        }
-        if self.source.inherit != 0.0 {
-            particle.velocity += (end - start).as_vec3() * (self.source.inherit / self.seconds);
-        }
-        particle
+impl System {
+    /// Adds up to `wanted` particles of the given state, and returns how many fitted.
+    pub fn spawn(
+        &mut self,
+        template: &Template,
+        wanted: u64,
+        registry: &mut Registry,
+    ) -> Result<usize> {
+        let draw = |brood: &mut Brood, stream: &mut Stream| brood.draw(template, stream);
+        self.add_now(template, wanted, DVec3::ZERO, registry, draw)
     }
 
-    /// Gives birth on schedule. Each newborn ages and moves for the rest of the step.
+    /// Adds up to `wanted` particles from a source that stands at `place`.
+    pub fn burst(
+        &mut self,
+        source: &Object,
+        place: &Placement,
+        wanted: u64,
+        registry: &mut Registry,
+    ) -> Result<usize> {
+        let spring = Spring { source, from: &place.shape, to: &place.shape, seconds: 1.0 };
+        let bear = |brood: &mut Brood, stream: &mut Stream| brood.bear(&spring, stream);
+        self.add_now(&source.template, wanted, place.offset, registry, bear)
+    }
+
+    fn add_now(
+        &mut self,
+        template: &Template,
+        wanted: u64,
+        offset: DVec3,
+        registry: &mut Registry,
+        draw: impl Fn(&mut Brood, &mut Stream),
+    ) -> Result<usize> {
+        let mut numbers = 0..self.admit(wanted, template.bytes_each())?;
+        BROOD.with_borrow_mut(|brood| {
+            while !numbers.is_empty() {
+                brood.clear();
+                brood.expect(&mut numbers, [offset; 2], |_| 1.0);
+                draw(brood, &mut self.stream);
+                self.adopt(brood, template, Mask::NONE, registry, &mut Outcome::default())?;
+            }
+            Ok(numbers.end)
+        })
+    }
+
+    /// Gives birth along each journey of a source, which is a schedule and the offsets at the start
+    /// and the end of the step. Each newborn ages and moves for the rest of the step.
     pub fn flow(
-        &self,
-        schedule: Schedule,
-        system: &mut System,
+        &mut self,
+        spring: &Spring,
+        journeys: impl IntoIterator<Item = (Schedule, [DVec3; 2])>,
         registry: &mut Registry,
         solid: &Obstacles,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let template = &self.source.template;
-        let reporter = Reporter::of(system);
-        for index in 0..system.admit(schedule.count, template.bytes_each())? {
-            let begins = (schedule.first + schedule.interval * index as f64).min(1.0);
-            let mut particle = self.bear(begins, &mut system.stream);
-            let (from, velocity) = (particle.position, particle.velocity);
-            let flight =
-                Flight { from, velocity, added: Vec3::ZERO, begins, seconds: self.seconds };
-            let mut impacts = Vec::new();
-            let landing = flight.fly(solid, |contact| impacts.push(contact));
-            if !(landing.position + landing.velocity * 0.0).is_finite() {
-                system.lost += 1;
-                continue;
+        let template = &spring.source.template;
+        let mut deliver = |system: &mut Self, brood: &mut Brood| -> Result<()> {
+            if brood.len() > 0 {
+                brood.bear(spring, &mut system.stream);
+                let lost = brood.fly(solid, spring.seconds);
+                system.adopt(brood, template, lost, registry, outcome)?;
+                brood.clear();
             }
-            (particle.position, particle.velocity) = (landing.position, landing.velocity);
-            particle.age += f64::from(self.seconds) * (1.0 - begins);
-            let (block, lane) = system.add(&particle, from, &template.traits, registry)?;
-            for contact in impacts {
-                reporter.impact(block, lane, contact, outcome);
+            Ok(())
+        };
+        BROOD.with_borrow_mut(|brood| {
+            brood.clear();
+            for (schedule, offsets) in journeys.into_iter().filter(|(due, _)| due.count > 0) {
+                // Those that are waiting may die at once, and so leave their room to these.
+                if schedule.count.saturating_add(brood.len() as u64) > self.room() as u64 {
+                    deliver(self, brood)?;
+                }
+                let mut numbers = 0..self.admit(schedule.count, template.bytes_each())?;
+                while !numbers.is_empty() {
+                    brood.expect(&mut numbers, offsets, |number| schedule.moment(number));
+                    if brood.len() == LANES {
+                        deliver(self, brood)?;
+                    }
+                }
             }
-            if landing.killed.is_some() {
-                system.particles.count -=
-                    reporter.bury(block, Mask::only(lane), landing.killed, outcome);
-                system.particles.thinned = true;
+            deliver(self, brood)
+        })
+    }
+
+    /// Adds all of a brood that are not `lost`, and reports what befell them.
+    fn adopt(
+        &mut self,
+        brood: &mut Brood,
+        template: &Template,
+        lost: Mask,
+        registry: &mut Registry,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        brood.finish(template);
+        let (newborns, reporter) = (brood.newborns(template), Reporter::of(self));
+        let mut incidents = brood.incidents.iter().filter(|i| !lost.has(i.lane)).peekable();
+        let mut next = 0;
+        for end in lost.iter().chain([brood.len()]) {
+            while next < end {
+                let (block, lanes) = self.add(&newborns, next..end, registry)?;
+                let (first, mut died) = (next, 0);
+                next += lanes.len();
+                while let Some(incident) = incidents.next_if(|incident| incident.lane < next) {
+                    let (lane, contact) = (lanes.start + incident.lane - first, incident.contact);
+                    if incident.is_fatal {
+                        died += reporter.bury(block, Mask::only(lane), Some(contact), outcome);
+                    } else {
+                        reporter.impact(block, lane, contact, outcome);
+                    }
+                }
+                self.particles.count -= died;
+                self.particles.thinned |= died > 0;
             }
+            self.lost += u64::from(end < brood.len());
+            next = end + 1;
         }
         Ok(())
     }

@@ -3,22 +3,17 @@
 //! A death only clears a bit. Dead lanes go on being computed, which is cheaper than skipping
 //! them, until enough have gathered to be worth packing away.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::column::{Column, Packing};
+use super::column::{Column, Packing, Values};
+use super::motion::Motion;
 use super::particle::{Particle, Traits, reached};
 use crate::base::handle::Handle;
-use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
+use crate::base::lanes::{LANES, Lanes, Mask, Vectors, lanes_where, prefetch};
 use crate::base::limits::{Budget, Charge};
-
-/// In one struct so that the compiler can see that the six arrays do not overlap.
-#[derive(Clone, Debug)]
-pub struct Motion {
-    pub position: Vectors,
-    pub velocity: Vectors,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Attribute {
@@ -52,18 +47,34 @@ pub enum Extra {
     Heading,
     /// The velocity before this step's forces.
     Unforced,
+    /// The position before this step's move, for emitters.
+    Start,
     /// Where this restoring force will put it.
     Home(Handle),
 }
 
+/// Quicker than `f64::min`, which has to look for NaN.
+fn sooner(a: f64, b: f64) -> f64 {
+    if b < a { b } else { a }
+}
+
 pub type Kind = Option<Arc<Traits>>;
 
+/// Particles of one kind that are ready to join a block.
+pub struct Newborns<'a> {
+    pub motion: &'a Motion,
+    /// Where they were before the rest of the step moved them.
+    pub birthplaces: &'a Vectors,
+    pub ages: &'a Lanes<f64>,
+    pub columns: [Values<'a>; 12],
+    pub user: f64,
+    pub kind: &'a Kind,
+}
+
+/// What every step reads comes first, in as few cache lines as can be.
 #[derive(Debug)]
+#[repr(C)]
 pub struct Block {
-    pub motion: Motion,
-    pub ids: Lanes<u64>,
-    /// On the system's clock. A sum of steps would cost a pass, and drift.
-    pub births: Lanes<f64>,
     pub columns: [Column; 12],
     pub user: Column<f64>,
     /// Indexes into `palette`.
@@ -82,12 +93,16 @@ pub struct Block {
     /// Lanes that are living or dying.
     pub held: usize,
     pub charge: Charge,
+    pub motion: Motion,
+    pub ids: Lanes<u64>,
+    /// On the system's clock. A sum of steps would cost a pass, and drift.
+    pub births: Lanes<f64>,
 }
 
 impl Block {
     pub fn new(budget: &Arc<Budget>) -> Box<Self> {
         Box::new(Self {
-            motion: Motion { position: Vectors::splat(0.0), velocity: Vectors::splat(0.0) },
+            motion: Motion::REST,
             ids: Lanes::splat(0),
             births: Lanes::splat(0.0),
             columns: [const { Column::Same(0.0) }; 12],
@@ -103,6 +118,14 @@ impl Block {
             held: 0,
             charge: budget.charge(size_of::<Self>()),
         })
+    }
+
+    /// Starts to fetch all but its arrays.
+    #[inline]
+    pub fn prefetch(&self) {
+        for offset in (0..std::mem::offset_of!(Self, motion)).step_by(64) {
+            prefetch(std::ptr::from_ref(self).wrapping_byte_add(offset));
+        }
     }
 
     #[inline(always)]
@@ -146,23 +169,37 @@ impl Block {
         }
     }
 
-    #[inline]
-    pub fn push(&mut self, id: Handle, particle: &Particle, kind: &Kind, clock: f64) -> usize {
-        let lane = self.len;
-        self.len += 1;
-        self.held += 1;
-        self.ids[lane] = id.0;
-        self.living.set(lane, true);
-        self.set_kind(lane, kind);
-        for (_, vectors) in &mut self.extras {
-            vectors.set(lane, Vec3::NAN);
+    /// Adds some of the newborns, with consecutive ids. They must fit.
+    pub fn extend(&mut self, first_id: u64, newborns: &Newborns, from: Range<usize>, clock: f64) {
+        let (at, end) = (self.len, self.len + from.len());
+        (self.len, self.held) = (end, self.held + from.len());
+        self.living |= Mask::first(end) & !Mask::first(at);
+        for (column, values) in self.columns.iter_mut().zip(newborns.columns) {
+            column.extend(at, values, from.clone(), &mut self.charge);
         }
-        self.write(lane, particle, clock);
-        lane
+        self.user.fill(at..end, newborns.user, &mut self.charge);
+        self.fill_kind(at..end, newborns.kind);
+        for (_, vectors) in &mut self.extras {
+            vectors.0.iter_mut().for_each(|lanes| lanes[at..end].fill(f32::NAN));
+        }
+        self.motion.position.copy_to(at, &newborns.motion.position, from.clone());
+        self.motion.velocity.copy_to(at, &newborns.motion.velocity, from.clone());
+        self.ids[at..end].iter_mut().zip(first_id..).for_each(|(place, id)| *place = id);
+        let births = &mut self.births[at..end];
+        births
+            .iter_mut()
+            .zip(&newborns.ages[from.clone()])
+            .for_each(|(birth, age)| *birth = clock - age);
+        let lifetimes = newborns.columns[Attribute::Lifetime as usize];
+        if !matches!(lifetimes, Values::Same(f32::INFINITY)) {
+            let deaths =
+                births.iter().zip(from).map(|(birth, lane)| birth + reached(lifetimes.get(lane)));
+            self.next_death = deaths.fold(self.next_death, sooner);
+        }
     }
 
     #[inline]
-    fn set_kind(&mut self, lane: usize, kind: &Kind) {
+    fn fill_kind(&mut self, lanes: Range<usize>, kind: &Kind) {
         let address = |kind: &Kind| kind.as_ref().map(Arc::as_ptr);
         // Kinds come in runs, so a short look back finds nearly every repeat.
         let recent = (0..self.palette.len()).rev().take(8);
@@ -171,7 +208,7 @@ impl Block {
             self.palette.push(kind.clone());
             self.palette.len() - 1
         });
-        self.kinds.set(lane, index as u16, lane == 0, &mut self.charge);
+        self.kinds.fill(lanes, index as u16, &mut self.charge);
     }
 
     #[inline]
@@ -235,16 +272,21 @@ impl Block {
         if clock < self.next_death {
             return Mask::NONE;
         }
-        let (mut spare, mut deaths) = (None, Lanes::splat(0.0));
-        let (births, out) = (&self.births, &mut deaths);
-        let lifetimes = self.column(Attribute::Lifetime).lanes(&mut spare);
-        for_lanes!(self.len, |lane| out[lane] = births[lane] + reached(lifetimes[lane]));
-        let deaths = &deaths;
-        let expired = lanes_where!(self.len, |lane| deaths[lane] <= clock) & self.living;
+        let (births, lifetimes) = (&self.births, self.column(Attribute::Lifetime));
+        let expired = match lifetimes {
+            &Column::Same(lifetime) => {
+                lanes_where!(self.len, |lane| births[lane] + reached(lifetime) <= clock)
+            }
+            _ => {
+                let mut spare = None;
+                let lifetimes = lifetimes.lanes(&mut spare);
+                lanes_where!(self.len, |lane| births[lane] + reached(lifetimes[lane]) <= clock)
+            }
+        } & self.living;
         // While some die in each step, looking for the next would be wasted.
         if !expired.any() {
-            let soonest = |a: f64, lane: usize| if deaths[lane] < a { deaths[lane] } else { a };
-            self.next_death = self.living.iter().fold(f64::INFINITY, soonest);
+            let deaths = self.living.iter().map(|lane| births[lane] + reached(lifetimes.get(lane)));
+            self.next_death = deaths.fold(f64::INFINITY, sooner);
         }
         expired
     }
@@ -295,16 +337,11 @@ impl Block {
         for (_, vectors) in &mut self.extras {
             vectors.0.iter_mut().for_each(|lanes| lanes[at..].fill(f32::NAN));
         }
-        let append = |to: &mut Vectors, from: &Vectors| {
-            for (to, from) in to.0.iter_mut().zip(&from.0) {
-                to[at..at + count].copy_from_slice(&from[..count]);
-            }
-        };
         for (which, vectors) in &other.extras {
-            append(self.extra_mut(*which).0, vectors);
+            self.extra_mut(*which).0.copy_to(at, vectors, 0..count);
         }
-        append(&mut self.motion.position, &other.motion.position);
-        append(&mut self.motion.velocity, &other.motion.velocity);
+        self.motion.position.copy_to(at, &other.motion.position, 0..count);
+        self.motion.velocity.copy_to(at, &other.motion.velocity, 0..count);
         self.ids[at..at + count].copy_from_slice(&other.ids[..count]);
         self.births[at..at + count].copy_from_slice(&other.births[..count]);
         for (to, from) in self.columns.iter_mut().zip(&other.columns) {
@@ -312,7 +349,7 @@ impl Block {
         }
         self.user.append(at, &other.user, count, &mut self.charge);
         for lane in 0..count {
-            self.set_kind(at + lane, other.kind(lane));
+            self.fill_kind(at + lane..at + lane + 1, other.kind(lane));
             self.living.set(at + lane, other.living.has(lane));
             self.dying.set(at + lane, other.dying.has(lane));
             self.doomed.set(at + lane, other.doomed.has(lane));

@@ -36,6 +36,26 @@ pub struct Landing {
     pub killed: Option<Contact>,
 }
 
+/// What [`Flight::glance`] found.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+pub enum Way {
+    Clear,
+    /// Resting or sliding contact.
+    Touch,
+    Impact,
+    /// It takes [`Flight::fly`] to tell.
+    Unsure,
+}
+
+pub struct Glance {
+    pub way: Way,
+    /// Where it met the collider. The stretch from there on is not yet tested against the others.
+    pub point: Vec3,
+    pub position: Vec3,
+    pub velocity: Vec3,
+}
+
 /// A surface that the particle met earlier in this step and did not bounce off.
 #[derive(Clone, Copy)]
 struct Touch {
@@ -104,35 +124,52 @@ impl Flight {
         }
     }
 
-    /// The commonest flight, at a fraction of the cost: it is near one collider only, and meets at
-    /// most the outside of it, which cannot be met twice. `None` if it takes [`Self::fly`] to tell.
+    /// The commonest flight, in a form that runs in vector loops: it meets at most the outside of
+    /// one collider, which cannot be met twice. `sliding` is [`Self::kept_in_contact`] for that.
     #[inline(always)]
-    pub fn glance(
-        &self,
-        shape: &impl Geometry,
-        obstacle: &Obstacle,
-        all: &Obstacles,
-    ) -> Option<(Landing, Option<Contact>)> {
+    pub fn glance(&self, shape: &impl Geometry, collider: &Obstacle, sliding: f64) -> Glance {
         let (mut path, to) = self.path();
-        let Some(crossing) = obstacle.hit_shape(shape, &path) else {
-            return Some((Landing { position: to, velocity: self.velocity, killed: None }, None));
+        let untouched = |way| Glance { way, point: to, position: to, velocity: self.velocity };
+        let Some(crossing) = collider.hit_shape(shape, &path) else { return untouched(Way::Clear) };
+        let hit = Hit { obstacle: collider, crossing };
+        let meeting = approach(&mut path, hit, self.velocity.as_dvec3());
+        let Some(response) = self.respond(&meeting, false, |_| sliding) else {
+            return untouched(Way::Unsure);
         };
-        if obstacle.inverted || crossing.face == Face::Concave || !to.is_finite() {
-            return None;
-        }
-        let meeting = approach(&mut path, Hit { obstacle, crossing }, self.velocity.as_dvec3());
-        let response = self.respond(&meeting, false)?;
         let velocity = response.relative + meeting.carried;
         let position = self.lifted_end(&meeting, velocity, crossing.normal).as_vec3();
-        let landing = Landing { position, velocity: velocity.as_vec3(), killed: None };
-        all.are_far(meeting.point.as_vec3(), position, obstacle.handle)
-            .then(|| (landing, response.is_impact.then(|| meeting.contact())))
+        let velocity = velocity.as_vec3();
+        let is_plain = (crossing.face != Face::Concave)
+            & ((to * 0.0 + position * 0.0 + velocity * 0.0).element_sum() == 0.0);
+        let way = if response.is_impact { Way::Impact } else { Way::Touch };
+        Glance {
+            way: if is_plain { way } else { Way::Unsure },
+            point: meeting.point.as_vec3(),
+            position,
+            velocity,
+        }
+    }
+
+    /// The share of its speed that a particle keeps when it slides for the rest of the step.
+    pub fn kept_in_contact(&self, friction: f32) -> f64 {
+        let sixtieths = 60.0 * f64::from(self.seconds) * (1.0 - self.begins);
+        let kept = 1.0 - f64::from(friction);
+        if kept == 1.0 || (sixtieths - 1.0).abs() <= 1e-6 {
+            return kept;
+        }
+        // Or the compiler takes the power ahead of the test.
+        std::hint::black_box(kept).powf(sixtieths)
     }
 
     /// What a collider does to the velocity; `None` for a killer. Friction in contact is for a
     /// whole step, so a collider that has `rubbed` already takes no more.
     #[inline(always)]
-    fn respond(&self, meeting: &Meeting, rubbed: bool) -> Option<Response> {
+    fn respond(
+        &self,
+        meeting: &Meeting,
+        rubbed: bool,
+        sliding: impl FnOnce(f32) -> f64,
+    ) -> Option<Response> {
         let Action::Collide { friction, resilience, cutoff } = meeting.hit.obstacle.action else {
             return None;
         };
@@ -147,15 +184,13 @@ impl Flight {
         let seconds = f64::from(self.seconds);
         let is_impact = (closing - 2.0 * pressed) * seconds > 2.0 * meeting.skin;
         let has_friction = relative.length_squared() > f64::from(cutoff).powi(2);
-        let mut kept =
-            if has_friction && (is_impact || !rubbed) { 1.0 - f64::from(friction) } else { 1.0 };
-        let (mut rebound, sixtieths) = (0.0, 60.0 * seconds * (1.0 - self.begins));
-        if is_impact {
-            rebound =
-                f64::from(resilience) * (closing + added.max(0.0) * (1.0 - 2.0 * meeting.left));
-        } else if kept < 1.0 && (sixtieths - 1.0).abs() > 1e-6 {
-            kept = kept.powf(sixtieths);
-        }
+        let (kept, rebound) = if is_impact {
+            let speed = closing + added.max(0.0) * (1.0 - 2.0 * meeting.left);
+            let kept = if has_friction { 1.0 - f64::from(friction) } else { 1.0 };
+            (kept, f64::from(resilience) * speed)
+        } else {
+            (if has_friction && !rubbed { sliding(friction) } else { 1.0 }, 0.0)
+        };
         let turned = (relative + normal * closing) * kept + normal * rebound;
         Some(Response {
             relative: if closing > 0.0 { turned } else { relative },
@@ -183,7 +218,7 @@ impl Flight {
             let (meeting, object) = (approach(&mut path, hit, velocity), hit.obstacle.handle);
             let rubbed = touches.iter().flatten().any(|touch| touch.object == object);
             let Some(Response { mut relative, is_impact, rebounds }) =
-                self.respond(&meeting, rubbed)
+                self.respond(&meeting, rubbed, |friction| self.kept_in_contact(friction))
             else {
                 let (contact, velocity) = (meeting.contact(), velocity.as_vec3());
                 return Landing { position: contact.position, velocity, killed: Some(contact) };

@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
-use super::birth::{Schedule, Spring, birth_rate};
+use glam::DVec3;
+
+use super::birth::{Schedule, birth_rate};
 use super::block::Block;
+use super::brood::Spring;
 use super::event::Event;
 use super::force::{Bound, Reach, ScriptForce, Step};
-use super::object::Placement;
+use super::motion::Drift;
 use super::object_set::ObjectSet;
 use super::obstacles::{Layer, Obstacles};
+use super::outcome::{Carrier, Outcome, Reporter};
 use super::parallel;
-use super::step::{Carrier, Outcome, Reporter, Stepper};
+use super::step::Stepper;
 use super::system::{Registry, System};
 use super::world::World;
 use crate::base::error::Result;
@@ -70,7 +74,9 @@ impl World {
         let key = system.key.with(system.iterations);
         let step = Step::new(job.dt, clock, job.time, key, solid, &self.budget);
         let force_set = job.forces.and_then(|set| self.force_sets.get_mut(&set));
-        let forces = force_set.map_or(Vec::new(), |set| set.bind(job.system, step));
+        let mut forces = force_set.map_or(Vec::new(), |set| set.bind(job.system, step));
+        // Steering comes between the forces and the move.
+        let drift = if avoided.is_empty() { Bound::defer(&mut forces) } else { Drift::NONE };
         let stepper = Stepper {
             dt: job.dt as f32,
             clock: clock + job.dt,
@@ -79,6 +85,9 @@ impl World {
                 .rposition(|f| f.reach() == Reach::System)
                 .map_or(0, |last| last + 1),
             forces: &forces,
+            drift,
+            keep_unforced: !solid.is_empty()
+                && (!avoided.is_empty() || forces.iter().any(Bound::pushes)),
             solid,
             avoided,
             horizon,
@@ -97,11 +106,14 @@ impl World {
         if let Some(set) = objects {
             flow_sources(set, job, system, &mut self.registry, &solid, outcome)?;
         }
-        for carrier in std::mem::take(&mut outcome.carriers) {
-            if let Some(target) =
-                self.systems.get_mut(&carrier.emitter.system.unwrap_or(job.system))
-            {
-                emit(&carrier, job.dt, target, &mut self.registry, &solid, outcome)?;
+        let carriers = std::mem::take(&mut outcome.carriers);
+        for alike in carriers.chunk_by(|a, b| Arc::ptr_eq(&a.emitter, &b.emitter)) {
+            let emitter = &alike[0].emitter;
+            if let Some(target) = self.systems.get_mut(&emitter.system.unwrap_or(job.system)) {
+                let (source, shape) = (&emitter.source, &emitter.source.placement.shape);
+                let spring = Spring { source, from: shape, to: shape, seconds: job.dt as f32 };
+                let journeys = alike.iter().map(|carrier| journey(carrier, job.dt));
+                target.flow(&spring, journeys, &mut self.registry, &solid, outcome)?;
             }
         }
         // A newborn can be past its lifetime already.
@@ -130,7 +142,7 @@ fn apply_early_forces(
     }
     let particles = &mut system.particles;
     parallel::for_each(&mut particles.blocks, BASE_COST * LANES as f32, |_, block| {
-        stepper.begin(block, None)
+        stepper.begin(block, None);
     });
     for force in &stepper.forces[..stepper.applied] {
         if force.reach() == Reach::System {
@@ -149,14 +161,7 @@ fn advance(stepper: &Stepper, system: &mut System) -> Outcome {
     let forces: f32 = stepper.forces[stepper.applied..].iter().map(Bound::cost).sum();
     let cost = BASE_COST + forces + stepper.solid.cost() + 4.0 * stepper.avoided.cost();
     let budget = &system.particles.budget;
-    let run = |_, blocks: &mut [Box<Block>]| {
-        let mut outcome = Outcome::default();
-        for block in blocks.iter_mut().take_while(|_| budget.check().is_ok()) {
-            stepper.advance(block, &mut outcome);
-            outcome.account(budget);
-        }
-        outcome
-    };
+    let run = |_, blocks: &mut [Box<Block>]| stepper.advance(blocks, budget);
     parallel::in_runs(&mut system.particles.blocks, cost * LANES as f32, &run, &Outcome::then)
 }
 
@@ -184,38 +189,25 @@ fn flow_sources(
             let schedule = Schedule::between(progress.fraction, total, 1.0);
             progress.fraction = total.fract();
             let to = &source.placement;
-            let spring = Spring {
-                source,
-                from: if from == *to { to } else { &from },
-                to,
-                seconds: job.dt as f32,
-            };
-            spring.flow(schedule, system, registry, solid, outcome)?;
+            let spring =
+                Spring { source, from: &from.shape, to: &to.shape, seconds: job.dt as f32 };
+            system.flow(
+                &spring,
+                [(schedule, [from.offset, to.offset])],
+                registry,
+                solid,
+                outcome,
+            )?;
         }
     }
     Ok(())
 }
 
-fn emit(
-    carrier: &Carrier,
-    dt: f64,
-    target: &mut System,
-    registry: &mut Registry,
-    solid: &Obstacles,
-    outcome: &mut Outcome,
-) -> Result<()> {
+/// The births that a carrier's emitter gives in this step, and the offsets that it goes between.
+fn journey(carrier: &Carrier, dt: f64) -> (Schedule, [DVec3; 2]) {
     // The carrier's age keeps the count, so no fraction needs storing.
     let (source, born) = (&carrier.emitter.source, carrier.age - dt);
     let (rate, until) = (birth_rate(source), carrier.age.min(carrier.lifetime.into()));
     let schedule = Schedule::between(rate * born.max(0.0), rate * until, (until - born) / dt);
-    if schedule.count == 0 {
-        return Ok(());
-    }
-    let at = |place: glam::Vec3| Placement {
-        offset: place.as_dvec3() - carrier.emitter.anchor,
-        ..source.placement
-    };
-    let spring =
-        Spring { source, from: &at(carrier.from), to: &at(carrier.to), seconds: dt as f32 };
-    spring.flow(schedule, target, registry, solid, outcome)
+    (schedule, [carrier.from, carrier.to].map(|place| place.as_dvec3() - carrier.emitter.anchor))
 }

@@ -82,13 +82,14 @@ pub fn curl(point: Vec3, drift: f32) -> Vec3 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sim::random::{Key, unit_cube};
+    use crate::geometry::tests::any_vector;
+    use crate::sim::random::Key;
 
     #[test]
     fn the_curl_has_unit_strength_and_no_divergence() {
         let (mut stream, mut squares) = (Key::new(0).stream(), 0.0);
         for _ in 0..20_000 {
-            let point = unit_cube(&mut stream) * 16.0 - 8.0;
+            let point = any_vector(&mut stream, 8.0);
             let change = |axis: usize| {
                 let step = Vec3::AXES[axis] / 256.0;
                 (curl(point + step, 0.3) - curl(point - step, 0.3))[axis] * 128.0

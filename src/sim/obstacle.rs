@@ -2,10 +2,11 @@
 
 use glam::{DVec3, Vec3};
 
-use super::block::Motion;
+use super::motion::{Motion, Stride};
 use super::object::{Action, Object};
+use super::sieve::Sieve;
 use crate::base::handle::Handle;
-use crate::base::lanes::{Mask, lanes_where};
+use crate::base::lanes::Mask;
 use crate::geometry::{Body, Bounds, Crossing, Face, Geometry, Ray, Shape, Span, with_shape};
 
 /// A straight stretch of a particle's step, from some moment to the step's end.
@@ -33,30 +34,7 @@ pub struct Obstacle {
     pub inverted: bool,
     /// The size of the numbers that describe it, which rounding errors grow with.
     scale: f32,
-}
-
-/// The rough test of whether a path can touch a shape, with all that it needs by value.
-#[derive(Clone, Copy)]
-struct Proximity {
-    /// The obstacle's offset halfway through the step, and half its travel.
-    middle: Vec3,
-    half: Vec3,
-    scale: f32,
-    /// Times the distance, this is negative where merely being there counts; 0 if nowhere.
-    fatal_side: f32,
-}
-
-impl Proximity {
-    #[inline(always)]
-    fn test<S: Geometry>(self, shape: &S, from: Vec3, half: Vec3) -> bool {
-        let (middle, half) = (from + half - self.middle, half - self.half);
-        // Rounding grows with the coordinates, which near a bounded shape are about its own.
-        let size = if S::BOUNDED { self.scale } else { (middle.abs() + half.abs()).element_sum() };
-        let distance = shape.distance(middle);
-        let gap = distance.abs() - 2e-6 * (size + self.scale);
-        let far = gap * gap.abs() > shape.reach_squared(half) * 1.0001;
-        !far | (distance * self.fatal_side < 0.0)
-    }
+    sieve: Sieve,
 }
 
 impl Obstacle {
@@ -69,20 +47,12 @@ impl Obstacle {
         let bounds = shape.bounds().unwrap_or(Bounds::around(shape.anchor(), Vec3::ZERO));
         let extent =
             bounds.min.abs().max(bounds.max.abs()) + (offset.abs() + travel.abs()).as_vec3();
-        Some(Self {
-            handle,
-            shape,
-            offset,
-            // Particles steer by where an object is, not by how it got there.
-            travel: if matches!(object.action, Action::Avoid { .. }) {
-                DVec3::ZERO
-            } else {
-                travel
-            },
-            action: object.action,
-            inverted: object.inverted && shape.body() == Body::Solid,
-            scale: extent.element_sum(),
-        })
+        let (action, scale) = (object.action, extent.element_sum());
+        // Particles steer by where an object is, not by how it got there.
+        let travel = if matches!(action, Action::Avoid { .. }) { DVec3::ZERO } else { travel };
+        let inverted = object.inverted && shape.body() == Body::Solid;
+        let sieve = Sieve::new(offset, travel, scale, inverted, action == Action::Kill);
+        Some(Self { handle, shape, offset, travel, action, inverted, scale, sieve })
     }
 
     /// All the space where it can matter during the step; `None` if that has no end.
@@ -92,44 +62,57 @@ impl Obstacle {
         Some(bounds.union(bounds.shifted(-self.travel.as_vec3())))
     }
 
-    fn proximity(&self) -> Proximity {
-        let side = if self.inverted { -1.0 } else { 1.0 };
-        Proximity {
-            middle: (self.offset - self.travel / 2.0).as_vec3(),
-            half: self.travel.as_vec3() / 2.0,
-            scale: self.scale,
-            fatal_side: if self.action == Action::Kill { side } else { 0.0 },
-        }
-    }
-
-    /// The particles that may touch it within `seconds`.
-    pub fn near(&self, motion: &Motion, count: usize, seconds: f32) -> Mask {
-        let proximity = self.proximity();
-        with_shape!(self.shape, |shape| lanes_where!(count, |lane| {
-            let half = motion.velocity.get(lane) * (seconds / 2.0);
-            proximity.test(&shape, motion.position.get(lane), half)
-        }))
+    /// The particles that may touch it in this stride.
+    pub fn near(&self, motion: &Motion, count: usize, stride: Stride) -> Mask {
+        self.sieve.sift(&self.shape, motion, count, stride)
     }
 
     /// [`Self::near`] for one particle, which goes twice `half` from `from`.
     pub fn is_near(&self, from: Vec3, half: Vec3) -> bool {
-        self.proximity().test(&self.shape, from, half)
+        with_shape!(&self.shape, |shape| self.sieve.passes(shape, from, half))
+    }
+
+    /// False only if [`Self::hit`] would find nothing, which for a container is slow to learn.
+    #[inline]
+    pub fn may_meet(&self, path: &Path) -> bool {
+        let is_still_container = self.inverted
+            && self.travel == DVec3::ZERO
+            && !matches!(self.action, Action::Avoid { .. });
+        let half = || ((path.to - path.from) / 2.0).as_vec3();
+        !is_still_container || self.is_near(path.from.as_vec3(), half())
+    }
+
+    /// Whether particles bounce off its outside.
+    pub fn is_plain_collider(&self) -> bool {
+        matches!(self.action, Action::Collide { .. }) && !self.inverted
+    }
+
+    /// A copy of a plain collider, in which the compiler can see that it is.
+    #[inline(always)]
+    pub fn as_plain_collider(&self) -> Self {
+        let action = match self.action {
+            Action::Collide { friction, resilience, cutoff } => {
+                Action::Collide { friction, resilience, cutoff }
+            }
+            _ => Action::ALL[0].1,
+        };
+        Self { action, inverted: false, ..*self }
     }
 
     /// The clearance that keeps a particle at `point` on its side when it is rounded to 32 bits.
-    #[inline]
+    #[inline(always)]
     pub fn skin(&self, point: DVec3, normal: DVec3) -> f64 {
         2e-7 * point.abs().dot(normal.abs()) + self.least_skin(point)
     }
 
     /// The clearance that outweighs rounding in 64 bits.
-    #[inline]
+    #[inline(always)]
     pub fn least_skin(&self, point: DVec3) -> f64 {
         1e-9 * (point.abs().element_sum() + f64::from(self.scale)) + 1e-30
     }
 
     /// The path as the shape sees it, in which the shape stands still.
-    #[inline]
+    #[inline(always)]
     pub fn ray(&self, path: &Path) -> Ray {
         let origin = path.from - self.offset + self.travel * (1.0 - path.begins);
         Ray { origin, delta: path.to - self.offset - origin }
@@ -162,7 +145,7 @@ impl Obstacle {
     #[inline(always)]
     pub fn hit_shape(&self, shape: &impl Geometry, path: &Path) -> Option<Crossing> {
         let ray = self.ray(path);
-        if self.action == Action::Kill && self.engulfs(&ray) {
+        if matches!(self.action, Action::Kill) && self.engulfs(&ray) {
             let normal = (-ray.delta).normalize_or(DVec3::Y);
             return Some(Crossing { t: 0.0, normal, face: Face::Front });
         }

@@ -4,20 +4,17 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::block::Motion;
+use super::motion::{Motion, Stride};
 use super::object::Action;
 use super::obstacle::{Obstacle, Path};
-use crate::base::handle::Handle;
-use crate::base::lanes::{LANES, Lanes, Mask, for_lanes};
+use crate::base::lanes::{Lanes, Mask, Vectors, lanes_where};
 use crate::base::limits::{Budget, Charge};
 use crate::geometry::{Crossing, Grid, Ray, Shape};
 
 /// Up to this many, a vector pass for each obstacle beats a look-up for each particle.
-const FEW: usize = 12;
+pub const FEW: usize = 12;
 /// An obstacle this many times the usual size would fill too many cells.
 const OUTSIZE: f32 = 8.0;
-/// Marks a path that is too long for one cell to answer for.
-const LONG: u32 = u32::MAX;
 
 #[derive(Debug)]
 pub struct Index {
@@ -28,6 +25,23 @@ pub struct Index {
     loose: Vec<u32>,
     grid: Option<Grid>,
     _charge: Charge,
+}
+
+/// A ball round each lane's path, and the grid's list for the cell that it is in.
+struct Probes {
+    middles: Vectors,
+    reaches: Lanes,
+    starts: Lanes<u32>,
+    ends: Lanes<u32>,
+}
+
+impl Probes {
+    const NONE: Self = Self {
+        middles: Vectors::splat(0.0),
+        reaches: Lanes::splat(0.0),
+        starts: Lanes::splat(0),
+        ends: Lanes::splat(0),
+    };
 }
 
 fn ball(obstacle: &Obstacle) -> Vec4 {
@@ -43,7 +57,9 @@ fn ball(obstacle: &Obstacle) -> Vec4 {
 /// Whether a ball is out of reach of a path that stays within `reach` of `middle`.
 #[inline(always)]
 fn misses(ball: Vec4, middle: Vec3, reach: f32) -> bool {
-    middle.distance_squared(ball.truncate()) > (ball.w + reach) * (ball.w + reach)
+    let apart = ball - middle.extend(-reach);
+    let squares = apart * apart;
+    squares.truncate().element_sum() > squares.w
 }
 
 impl Index {
@@ -69,56 +85,47 @@ impl Index {
         0.3 * self.loose.len() as f32 + if self.grid.is_some() { 5.0 } else { 0.0 }
     }
 
-    fn near(&self, motion: &Motion, count: usize, seconds: f32) -> Mask {
+    fn near(&self, motion: &Motion, count: usize, stride: Stride) -> Mask {
         let mut near = Mask::NONE;
         for number in &self.loose {
-            near |= self.obstacles[*number as usize].near(motion, count, seconds);
+            near |= self.obstacles[*number as usize].near(motion, count, stride);
         }
         match &self.grid {
-            Some(grid) => near | self.near_in(grid, motion, count, seconds),
+            Some(grid) => near | self.near_in(grid, motion, count, stride),
             None => near,
         }
     }
 
-    fn near_in(&self, grid: &Grid, motion: &Motion, count: usize, seconds: f32) -> Mask {
-        let (mut cells, mut reaches) = (Lanes::splat(0), Lanes::splat(0.0));
-        let (layout, cells_out, reaches_out) = (grid.cells, &mut cells, &mut reaches);
-        for_lanes!(count, |lane| {
-            let half = motion.velocity.get(lane) * (seconds / 2.0);
-            let cell = layout.index(motion.position.get(lane) + half);
-            let short = half.abs().max_element() <= layout.margin;
-            cells_out[lane] = if short { cell } else { LONG };
-            reaches_out[lane] = half.length() * 1.0001;
+    /// In several short passes, none with a branch that would often be guessed wrong.
+    fn near_in(&self, grid: &Grid, motion: &Motion, count: usize, stride: Stride) -> Mask {
+        let (mut probes, layout) = (Probes::NONE, grid.cells);
+        let out = &mut probes;
+        let long = lanes_where!(count, |lane| {
+            let half = stride.half(motion.velocity.get(lane));
+            let middle = motion.position.get(lane) + half;
+            out.middles.set(lane, middle);
+            out.reaches[lane] = half.length() * 1.0001;
+            out.starts[lane] = layout.index(middle);
+            let short = |x: f32| x.abs() <= layout.margin;
+            !(short(half.x) & short(half.y) & short(half.z))
         });
-
-        // Pairs of a lane and a place in the grid's lists. The loops below keep a pair by counting
-        // it and drop it by writing over it, since a branch here would be guessed wrong half the time.
-        let (mut pairs, mut pending) = ([(0_u16, 0_u32, 0_u32); LANES], 0);
-        let mut near = Mask::NONE;
-        for (lane, &cell) in cells.iter().enumerate().take(count) {
-            if cell == LONG {
-                near.set(lane, true);
-                continue;
-            }
-            let list = grid.list(cell);
-            pairs[pending % LANES] = (lane as u16, list.start as u32, list.end as u32);
-            pending += usize::from(!list.is_empty());
+        for (start, end) in probes.starts.iter_mut().zip(probes.ends.iter_mut()).take(count) {
+            (*start, *end) = grid.list(*start);
         }
-        while pending > 0 {
-            let round = std::mem::take(&mut pending);
-            for index in 0..round {
-                let (lane, place, end) = pairs[index % LANES];
-                let (lane, number) =
-                    (usize::from(lane) % LANES, grid.member(place as usize) as usize);
-                let from = motion.position.get(lane);
-                let half = motion.velocity.get(lane) * (seconds / 2.0);
-                if !misses(self.balls[number], from + half, reaches[lane])
-                    && self.obstacles[number].is_near(from, half)
-                {
-                    near.set(lane, true);
-                }
-                pairs[pending % LANES] = (lane as u16, place + 1, end);
-                pending += usize::from(place + 1 < end);
+        let (starts, ends) = (&probes.starts, &probes.ends);
+        let listed = lanes_where!(count, |lane| starts[lane] < ends[lane]) & Mask::first(count);
+        let crowded = lanes_where!(count, |lane| starts[lane] + 2 < ends[lane]);
+
+        let mut near = long;
+        for lane in (listed & !long).iter() {
+            let (middle, reach) = (probes.middles.get(lane), probes.reaches[lane]);
+            let is_close = |place| !misses(self.balls[grid.member(place)], middle, reach);
+            // Most lists have one or two members.
+            if is_close(starts[lane]) | is_close(ends[lane] - 1) | crowded.has(lane) {
+                let (from, half) =
+                    (motion.position.get(lane), stride.half(motion.velocity.get(lane)));
+                let is_near = |place| self.obstacles[grid.member(place)].is_near(from, half);
+                near.set(lane, (starts[lane]..ends[lane]).any(|at| is_close(at) && is_near(at)));
             }
         }
         near
@@ -132,6 +139,7 @@ impl Index {
         let mut consider = |number: u32| {
             let obstacle = &self.obstacles[number as usize];
             if !misses(self.balls[number as usize], middle, reach)
+                && obstacle.may_meet(path)
                 && let Some(crossing) = obstacle.hit(path)
             {
                 // Ties go to the older object, so the order of the search does not show.
@@ -209,50 +217,21 @@ impl<'a> Obstacles<'a> {
         self.0.iter().flatten().map(|index| index.cost()).sum()
     }
 
-    /// The particles that may touch something within `seconds`. The rest need no closer look.
-    pub fn near(&self, motion: &Motion, count: usize, seconds: f32) -> Mask {
-        self.0
-            .iter()
-            .flatten()
-            .fold(Mask::NONE, |near, index| near | index.near(motion, count, seconds))
+    /// The particles that may touch something in this stride. The rest need no closer look.
+    pub fn near(&self, motion: &Motion, count: usize, stride: Stride) -> Mask {
+        let indexes = self.0.iter().flatten();
+        indexes.fold(Mask::NONE, |near, index| near | index.near(motion, count, stride))
     }
 
-    /// [`Self::near`], but where there are only a few obstacles, those particles that are near just
-    /// one go to `alone` with it, and the rest are returned.
-    #[inline]
-    pub fn sort_near(
-        &self,
-        motion: &Motion,
-        count: usize,
-        seconds: f32,
-        mut alone: impl FnMut(&Obstacle, Mask),
-    ) -> Mask {
-        let index = match self.0 {
-            [Some(index), None] if index.obstacles.len() <= FEW => index,
-            _ => return self.near(motion, count, seconds),
-        };
-        let (mut each, mut any, mut several) = ([Mask::NONE; FEW], Mask::NONE, Mask::NONE);
-        for (near, obstacle) in each.iter_mut().zip(&index.obstacles) {
-            *near = obstacle.near(motion, count, seconds);
-            several |= any & *near;
-            any |= *near;
-        }
-        for (near, obstacle) in each.iter().zip(&index.obstacles).filter(|(near, _)| near.any()) {
-            alone(obstacle, *near & !several);
-        }
-        several
+    /// Whether none of them has moved or changed lately.
+    pub fn are_still(&self) -> bool {
+        self.0[1].is_none()
     }
 
-    /// Whether a stretch stays well away from every obstacle but one. It tests them all.
-    #[inline(always)]
-    pub fn are_far(&self, from: Vec3, to: Vec3, except: Handle) -> bool {
-        let half = (to - from) / 2.0;
-        let (middle, reach) = (from + half, half.abs().element_sum() * 1.001);
-        self.0.iter().flatten().all(|index| {
-            index.obstacles.iter().zip(&index.balls).all(|(other, ball)| {
-                other.handle == except || misses(*ball, middle, reach) || !other.is_near(from, half)
-            })
-        })
+    /// All of them, if they are still and no more than [`FEW`].
+    pub fn few(&self) -> Option<&'a [Obstacle]> {
+        let index = self.0[0].filter(|index| self.are_still() && index.obstacles.len() <= FEW)?;
+        Some(&index.obstacles)
     }
 
     #[inline(always)]
@@ -271,7 +250,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::base::lanes::Vectors;
+    use crate::base::lanes::LANES;
     use crate::geometry::Geometry;
     use crate::geometry::tests::{any_shape, any_vector};
     use crate::sim::object::Object;
@@ -295,14 +274,13 @@ mod tests {
         assert!(layer.solid.grid.is_some());
         let obstacles = Obstacles::solid([Some(&layer), None]);
         for _ in 0..8 {
-            let mut motion =
-                Motion { position: Vectors::splat(0.0), velocity: Vectors::splat(0.0) };
+            let mut motion = Motion::REST;
             for lane in 0..LANES {
                 let speed = 10_f32.powf(stream.random_range(-2.0..2.0));
                 motion.position.set(lane, any_vector(&mut stream, 20.0));
                 motion.velocity.set(lane, any_vector(&mut stream, speed));
             }
-            let near = obstacles.near(&motion, LANES, 1.0);
+            let near = obstacles.near(&motion, LANES, Stride::of(1.0));
             for lane in 0..LANES {
                 let from = motion.position.get(lane);
                 let to = (from + motion.velocity.get(lane)).as_dvec3();

@@ -1,11 +1,11 @@
 //! The particles of one system: a list of blocks, in order of handle.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::block::{Block, Kind};
-use super::particle::Particle;
+use super::block::{Block, Newborns};
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::lanes::LANES;
@@ -30,21 +30,24 @@ impl Particles {
         Self { blocks: Vec::new(), count: 0, clock: 0.0, thinned: false, budget, recent: 0.into() }
     }
 
-    /// Adds a particle that is younger than all the rest, and returns its block and lane.
+    /// Adds as many of these newborns as fit in one block, and returns it and their lanes. Their
+    /// ids, which are consecutive, must be above all others.
     #[inline]
-    pub fn push(
+    pub fn extend(
         &mut self,
-        id: Handle,
-        particle: &Particle,
-        kind: &Kind,
-    ) -> Result<(&mut Block, usize)> {
+        first_id: u64,
+        newborns: &Newborns,
+        from: Range<usize>,
+    ) -> Result<(&mut Block, Range<usize>)> {
         if self.blocks.last().is_none_or(|block| block.len == LANES) {
             self.make_room()?;
         }
         let last = self.blocks.len() - 1;
-        let lane = self.blocks[last].push(id, particle, kind, self.clock);
-        self.count += 1;
-        Ok((&mut self.blocks[last], lane))
+        let block = &mut self.blocks[last];
+        let lanes = block.len..LANES.min(block.len + from.len());
+        block.extend(first_id, newborns, from.start..from.start + lanes.len(), self.clock);
+        self.count += lanes.len();
+        Ok((block, lanes))
     }
 
     #[cold]
@@ -144,6 +147,10 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::base::lanes::Lanes;
+    use crate::sim::column::Values;
+    use crate::sim::motion::Motion;
+    use crate::sim::particle::Particle;
     use crate::sim::random::Key;
 
     #[test]
@@ -156,9 +163,13 @@ mod tests {
             user: (id % 3) as f64,
             ..Particle::default()
         };
+        let (motion, ages) = (&Motion::REST, &Lanes::splat(0.0));
+        let (birthplaces, columns) = (&motion.position, [Values::Same(0.0); 12]);
+        let blank = Newborns { motion, birthplaces, ages, columns, user: 0.0, kind: &None };
         for round in 0..40 {
             for id in round * 1000..round * 1000 + stream.random_range(0..1000) {
-                particles.push(Handle(id), &numbered(id), &None).unwrap();
+                let (block, lanes) = particles.extend(id, &blank, 0..1).unwrap();
+                block.write(lanes.start, &numbered(id), 0.0);
                 expected.push(id);
             }
             let share = stream.random_range(0.0..0.7);

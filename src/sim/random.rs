@@ -4,16 +4,12 @@
 use std::f32::consts::TAU;
 
 use glam::Vec3;
+use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
 
 use crate::base::maths;
 
 pub type Stream = Xoshiro256PlusPlus;
-
-pub fn unit_cube(stream: &mut Stream) -> Vec3 {
-    Vec3::new(stream.random(), stream.random(), stream.random())
-}
 
 /// The root of a family of random numbers.
 #[derive(Clone, Copy, Debug)]

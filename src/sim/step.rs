@@ -1,4 +1,4 @@
-//! What one iteration does to one block, while the block is in the cache.
+//! What one iteration does to a few blocks, while they are in the cache.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -6,134 +6,32 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::avoid;
-use super::block::{Attribute, Block, Extra, Motion};
+use super::block::{Attribute, Block, Extra};
 use super::column::Column;
-use super::event::{Contact, Event, EventKind};
-use super::flight::{Flight, Landing};
+use super::event::Contact;
 use super::force::Bound;
-use super::object::Emitter;
+use super::landing::{Course, Planner, Slot};
+use super::motion::{Drift, Motion};
 use super::obstacles::Obstacles;
-use super::system::{Heard, System};
-use crate::base::handle::Handle;
-use crate::base::lanes::{self, Mask, Vectors, for_lanes, inlined, lanes_where};
-use crate::base::limits::{Budget, Charge, MIB};
-use crate::geometry::with_shape;
+use super::outcome::{Carrier, Outcome, Reporter};
+use crate::base::lanes::{Mask, Vectors, for_lanes, lanes_where};
+use crate::base::limits::Budget;
 
-/// A particle with an emitter, and the way that it went in this step.
-pub struct Carrier {
-    pub emitter: Arc<Emitter>,
-    pub from: Vec3,
-    pub to: Vec3,
-    /// At the end of the step.
-    pub age: f64,
-    pub lifetime: f32,
-}
-
-/// What a run of blocks has to report.
-#[derive(Default)]
-pub struct Outcome {
-    pub events: Vec<Event>,
-    pub carriers: Vec<Carrier>,
-    pub died: usize,
-    /// Stopped being finite.
-    pub lost: usize,
-    charges: Vec<Charge>,
-}
-
-impl Outcome {
-    pub fn then(mut self, mut later: Self) -> Self {
-        self.events.append(&mut later.events);
-        self.carriers.append(&mut later.carriers);
-        self.charges.append(&mut later.charges);
-        Self { died: self.died + later.died, lost: self.lost + later.lost, ..self }
-    }
-
-    /// Counts a long report against the budget: dozens of impacts outweigh their particle.
-    #[inline]
-    pub fn account(&mut self, budget: &Arc<Budget>) {
-        let bytes = size_of_val(&*self.events) + size_of_val(&*self.carriers);
-        if bytes > MIB {
-            self.charges = vec![budget.charge(bytes)];
-        }
-    }
-}
-
-/// Decides which impacts and deaths of one system become events.
-#[derive(Clone, Copy)]
-pub struct Reporter {
-    system: Handle,
-    heard: Heard,
-}
-
-impl Reporter {
-    pub fn of(system: &System) -> Self {
-        Self { system: system.handle, heard: system.heard }
-    }
-
-    #[inline]
-    pub fn impact(&self, block: &Block, lane: usize, contact: Contact, outcome: &mut Outcome) {
-        let callback =
-            block.kind(lane).as_ref().and_then(|traits| Some(traits.collide.as_ref()?.id()));
-        if callback.is_some() || self.heard.impacts {
-            let (kind, system, contact) = (EventKind::Collide, self.system, Some(contact));
-            let particle = Handle(block.ids[lane]);
-            outcome.events.push(Event {
-                kind,
-                particle,
-                system,
-                callback,
-                contact,
-                is_heard: self.heard.impacts,
-            });
-        }
-    }
-
-    /// Ends these lives and returns their number. Those that are reported stay readable.
-    pub fn bury(
-        &self,
-        block: &mut Block,
-        dead: Mask,
-        contact: Option<Contact>,
-        outcome: &mut Outcome,
-    ) -> usize {
-        let count = dead.count();
-        block.living = block.living & !dead;
-        block.held -= count;
-        if self.heard.deaths || block.may_have(|traits| traits.die.is_some() || traits.followed) {
-            for lane in dead.iter() {
-                let traits = block.kind(lane).as_deref();
-                let callback = traits.and_then(|traits| Some(traits.die.as_ref()?.id()));
-                if callback.is_some() || self.heard.deaths || traits.is_some_and(|t| t.followed) {
-                    let (particle, system) = (Handle(block.ids[lane]), self.system);
-                    outcome.events.push(Event {
-                        kind: EventKind::Die,
-                        particle,
-                        system,
-                        callback,
-                        contact,
-                        is_heard: self.heard.deaths,
-                    });
-                    block.dying.set(lane, true);
-                    block.held += 1;
-                }
-            }
-        }
-        count
-    }
-}
+/// The blocks whose contacts are worked out together. They fit in the second-level cache.
+const GROUP: usize = 16;
 
 /// Working space that each thread keeps, as clearing it for each block would cost a pass.
 struct Scratch {
     unforced: Vectors,
-    start: Vectors,
-    landings: Vec<(usize, Landing)>,
+    planner: Planner,
+    kills: Vec<(Slot, Contact)>,
 }
 
 thread_local! {
     static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch {
         unforced: Vectors::splat(0.0),
-        start: Vectors::splat(0.0),
-        landings: Vec::new(),
+        planner: Planner::new(),
+kills: Vec::new(),
     }));
 }
 
@@ -144,6 +42,10 @@ pub struct Stepper<'a> {
     pub forces: &'a [Bound<'a>],
     /// How many of `forces` have already been applied, in passes of their own.
     pub applied: usize,
+    /// What the last forces do, in place of passes of their own.
+    pub drift: Drift,
+    /// Contacts will ask for the velocities as they were before some pass changes them.
+    pub keep_unforced: bool,
     pub solid: Obstacles<'a>,
     pub avoided: Obstacles<'a>,
     pub horizon: f32,
@@ -154,8 +56,8 @@ pub struct Stepper<'a> {
 
 impl Stepper<'_> {
     /// What comes before the first force. `unforced` is where to keep the velocity, if not in the
-    /// block itself.
-    pub fn begin(&self, block: &mut Block, unforced: Option<&mut Vectors>) {
+    /// block itself. Returns whether it was kept.
+    pub fn begin(&self, block: &mut Block, unforced: Option<&mut Vectors>) -> bool {
         if block.is_sparse() {
             block.pack();
         }
@@ -164,7 +66,11 @@ impl Stepper<'_> {
             let (previous, motion) = block.extra_mut(Extra::Previous);
             previous.copy_from(&motion.position, count);
         }
-        if !self.solid.is_empty() {
+        let is_accelerated = |axis| !matches!(block.column(axis), Column::Same(0.0));
+        let accelerated = Attribute::ACCELERATION.map(is_accelerated);
+        let keep_unforced =
+            self.keep_unforced || !self.solid.is_empty() && accelerated != [false; 3];
+        if keep_unforced {
             let (unforced, motion) = match unforced {
                 Some(unforced) => (unforced, &mut block.motion),
                 None => block.extra_mut(Extra::Unforced),
@@ -172,8 +78,8 @@ impl Stepper<'_> {
             unforced.copy_from(&motion.velocity, count);
         }
         for (axis, attribute) in Attribute::ACCELERATION.into_iter().enumerate() {
-            let column = &block.columns[attribute as usize];
-            if !matches!(column, Column::Same(0.0)) {
+            if accelerated[axis] {
+                let column = &block.columns[attribute as usize];
                 let (mut spare, dt) = (None, self.dt);
                 let (own, velocity) =
                     (column.lanes(&mut spare), &mut block.motion.velocity.0[axis]);
@@ -183,84 +89,121 @@ impl Stepper<'_> {
                 });
             }
         }
+        keep_unforced
     }
 
-    pub fn advance(&self, block: &mut Block, outcome: &mut Outcome) {
+    /// Takes a run of blocks through the step, unless the budget runs out.
+    pub fn advance(&self, mut blocks: &mut [Box<Block>], budget: &Arc<Budget>) -> Outcome {
+        let mut outcome = Outcome::default();
+        let size = if self.solid.is_empty() { 1 } else { GROUP };
         SCRATCH.with_borrow_mut(|scratch| {
-            if self.applied == 0 {
-                self.begin(block, Some(&mut scratch.unforced));
-            } else if let Some(unforced) = block.extra(Extra::Unforced) {
-                scratch.unforced.copy_from(unforced, block.len);
+            while !blocks.is_empty() && budget.check().is_ok() {
+                let group = blocks.split_off_mut(..size.min(blocks.len())).unwrap_or_default();
+                self.advance_group(
+                    group,
+                    blocks.first().map(|next| &**next),
+                    scratch,
+                    budget,
+                    &mut outcome,
+                );
             }
-            for force in &self.forces[self.applied..] {
-                force.apply(block);
-            }
-            if !self.avoided.is_empty() {
-                avoid::steer(block, &self.avoided, self.horizon, self.dt);
-            }
-            self.travel(block, scratch, outcome);
         });
-        self.end(block, outcome);
+        outcome
     }
 
-    fn travel(&self, block: &mut Block, scratch: &mut Scratch, outcome: &mut Outcome) {
-        let carrying = block.may_have(|traits| traits.emitter.is_some());
-        if carrying {
-            scratch.start.copy_from(&block.motion.position, block.len);
+    fn advance_group(
+        &self,
+        group: &mut [Box<Block>],
+        after: Option<&Block>,
+        scratch: &mut Scratch,
+        budget: &Arc<Budget>,
+        outcome: &mut Outcome,
+    ) {
+        let course = Course { solid: self.solid, drift: self.drift, seconds: self.dt };
+        let mut finite = [true; GROUP];
+        for index in 0..group.len() {
+            let (begun, rest) = group.split_at_mut(index + 1);
+            let next = rest.first().map(|next| &**next).or(after).inspect(|next| next.prefetch());
+            let unforced = self.push(&mut begun[index], &mut scratch.unforced);
+            if !self.solid.is_empty() && !budget.is_expired() {
+                let is_heard = self.reporter.hears_impacts(&begun[index]);
+                scratch.planner.gather(begun, unforced, is_heard, &course);
+            }
+            finite[index] = self.coast(&mut begun[index], next.map(|next| &next.motion));
         }
         if !self.solid.is_empty() {
-            self.plan_landings(block, scratch, outcome);
+            scratch.planner.settle(group, &course);
+            self.fly(group, scratch, &mut finite, budget, outcome);
         }
-        let mut finite = coast(&mut block.motion, block.len, self.dt);
-        for (lane, landing) in &scratch.landings {
-            block.motion.position.set(*lane, landing.position);
-            block.motion.velocity.set(*lane, landing.velocity);
-            finite &= landing.position.is_finite() && landing.velocity.is_finite();
+        for (block, finite) in group.iter_mut().zip(finite) {
+            self.arrive(block, finite, outcome);
         }
+        for (slot, contact) in scratch.kills.drain(..) {
+            let (block, lane) = (&mut group[usize::from(slot.block)], usize::from(slot.lane));
+            let dead = Mask::only(lane) & block.living;
+            outcome.died += self.reporter.bury(block, dead, Some(contact), outcome);
+        }
+        group.iter_mut().for_each(|block| self.end(block, outcome));
+        outcome.account(budget);
+    }
+
+    /// All that changes velocities but the drift. Returns them as they were, if that was kept.
+    fn push<'s>(&self, block: &mut Block, unforced: &'s mut Vectors) -> Option<&'s Vectors> {
+        let is_kept = if self.applied == 0 {
+            self.begin(block, Some(unforced))
+        } else {
+            block.extra(Extra::Unforced).map(|kept| unforced.copy_from(kept, block.len)).is_some()
+        };
+        for force in &self.forces[self.applied..] {
+            force.apply(block);
+        }
+        if !self.avoided.is_empty() {
+            avoid::steer(block, &self.avoided, self.horizon, self.dt);
+        }
+        is_kept.then_some(unforced)
+    }
+
+    fn coast(&self, block: &mut Block, next: Option<&Motion>) -> bool {
+        let count = block.len;
+        if block.may_have(|traits| traits.emitter.is_some()) {
+            let (start, motion) = block.extra_mut(Extra::Start);
+            start.copy_from(&motion.position, count);
+        }
+        block.motion.coast(count, self.drift, self.dt, next)
+    }
+
+    /// Follows each particle whose way is too involved for a vector loop.
+    fn fly(
+        &self,
+        group: &mut [Box<Block>],
+        scratch: &mut Scratch,
+        finite: &mut [bool; GROUP],
+        budget: &Arc<Budget>,
+        outcome: &mut Outcome,
+    ) {
+        for (slot, flight) in scratch.planner.flights.drain(..).take_while(|_| !budget.is_expired())
+        {
+            let (index, lane) = (usize::from(slot.block), usize::from(slot.lane));
+            let block = &mut group[index];
+            let landing = flight
+                .fly(&self.solid, |contact| self.reporter.impact(block, lane, contact, outcome));
+            block.motion.position.set(lane, landing.position);
+            block.motion.velocity.set(lane, landing.velocity);
+            finite[index] &= landing.position.is_finite() && landing.velocity.is_finite();
+            scratch.kills.extend(landing.killed.map(|contact| (slot, contact)));
+        }
+    }
+
+    /// What follows from where the particles have got to.
+    fn arrive(&self, block: &mut Block, finite: bool, outcome: &mut Outcome) {
         if !finite {
             outcome.lost += remove_lost(block);
         }
-        if carrying {
-            self.list_carriers(block, &scratch.start, outcome);
+        if let Some(start) = block.extra(Extra::Start) {
+            self.list_carriers(block, start, outcome);
         }
         if block.may_have(|traits| traits.oriented) {
             remember_headings(block);
-        }
-        for (lane, landing) in scratch.landings.drain(..) {
-            if landing.killed.is_some() && block.living.has(lane) {
-                outcome.died +=
-                    self.reporter.bury(block, Mask::only(lane), landing.killed, outcome);
-            }
-        }
-    }
-
-    fn plan_landings(&self, block: &Block, scratch: &mut Scratch, outcome: &mut Outcome) {
-        let (motion, Scratch { unforced, landings, .. }) = (&block.motion, scratch);
-        let flight = |lane: usize| {
-            let (from, velocity) = (motion.position.get(lane), motion.velocity.get(lane));
-            Flight {
-                from,
-                velocity,
-                added: velocity - unforced.get(lane),
-                begins: 0.0,
-                seconds: self.dt,
-            }
-        };
-        let mut unsettled = Mask::NONE;
-        let crowded = self.solid.sort_near(motion, block.len, self.dt, |obstacle, lanes| {
-            with_shape!(&obstacle.shape, |shape| for lane in (lanes & block.living).iter() {
-                let Some((landing, impact)) = flight(lane).glance(shape, obstacle, &self.solid)
-                else {
-                    unsettled.set(lane, true);
-                    continue;
-                };
-                impact.inspect(|contact| self.reporter.impact(block, lane, *contact, outcome));
-                landings.push((lane, landing));
-            });
-        });
-        for lane in ((crowded | unsettled) & block.living).iter() {
-            let report = |contact| self.reporter.impact(block, lane, contact, outcome);
-            landings.push((lane, flight(lane).fly(&self.solid, report)));
         }
     }
 
@@ -291,22 +234,6 @@ impl Stepper<'_> {
             outcome.died += self.reporter.bury(block, dead, None, outcome);
         }
     }
-}
-
-/// Moves every lane in a straight line, and tells whether all are still finite.
-fn coast(motion: &mut Motion, count: usize, dt: f32) -> bool {
-    const MAGNITUDE: u32 = u32::MAX >> 1;
-    let largest = lanes::fold(
-        count,
-        0,
-        inlined!(|largest: u32, lane| {
-            let position = motion.position.get(lane) + motion.velocity.get(lane) * dt;
-            motion.position.set(lane, position);
-            let bits = |x: f32| x.to_bits() & MAGNITUDE;
-            bits(position.x).max(bits(position.y)).max(bits(position.z)).max(largest)
-        }),
-    );
-    largest < f32::INFINITY.to_bits()
 }
 
 #[cold]

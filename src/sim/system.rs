@@ -6,8 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::block::{Block, Extra, Kind};
-use super::particle::Particle;
+use super::block::{Block, Extra, Newborns};
 use super::particles::Particles;
 use super::random::{Key, Stream};
 use crate::base::error::Result;
@@ -101,40 +100,50 @@ impl System {
         Handle(self.unused.start)
     }
 
+    /// How many more particles it may have.
+    pub fn room(&self) -> usize {
+        self.capacity.saturating_sub(self.particles.count)
+    }
+
     /// How many of `wanted` births fit. The rest are counted as dropped.
     pub fn admit(&mut self, wanted: u64, bytes_each: usize) -> Result<usize> {
-        let room = self.capacity.saturating_sub(self.particles.count) as u64;
-        let fitting = wanted.min(room);
+        let fitting = wanted.min(self.room() as u64);
         self.particles.budget.afford((fitting as usize).saturating_mul(bytes_each))?;
         self.dropped = self.dropped.saturating_add(wanted - fitting);
         Ok(fitting as usize)
     }
 
-    /// Adds a particle that [`Self::admit`] found room for.
-    #[inline]
+    /// Adds the first few of some newborns that [`Self::admit`] found room for, and returns their
+    /// block and lanes.
     pub fn add(
         &mut self,
-        particle: &Particle,
-        birthplace: Vec3,
-        kind: &Kind,
+        newborns: &Newborns,
+        from: Range<usize>,
         registry: &mut Registry,
-    ) -> Result<(&mut Block, usize)> {
+    ) -> Result<(&mut Block, Range<usize>)> {
         if self.unused.is_empty() {
             self.unused = registry.issue(self.handle);
             self.pages.push(self.unused.start / PAGE);
         }
-        self.has_followed |= kind.as_ref().is_some_and(|traits| traits.followed);
-        let (block, lane) = self.particles.push(Handle(self.unused.start), particle, kind)?;
-        self.unused.start += 1;
-        for force in &registry.restorers {
-            block.extra_mut(Extra::Home(*force)).0.set(lane, birthplace);
+        let (traits, first) = (newborns.kind.as_deref(), from.start);
+        self.has_followed |= traits.is_some_and(|traits| traits.followed);
+        let count = from.len().min((self.unused.end - self.unused.start) as usize);
+        let (block, lanes) =
+            self.particles.extend(self.unused.start, newborns, first..first + count)?;
+        self.unused.start += lanes.len() as u64;
+
+        let added = first..first + lanes.len();
+        let homes = registry.restorers.iter().map(|force| Extra::Home(*force));
+        for extra in homes.chain(registry.interpolating.then_some(Extra::Previous)) {
+            block.extra_mut(extra).0.copy_to(lanes.start, newborns.birthplaces, added.clone());
         }
-        if registry.interpolating {
-            block.extra_mut(Extra::Previous).0.set(lane, birthplace);
+        if traits.is_some_and(|traits| traits.oriented) {
+            let velocities = added.map(|lane| newborns.motion.velocity.get(lane));
+            for (lane, velocity) in lanes.clone().zip(velocities).filter(|(_, v)| *v != Vec3::ZERO)
+            {
+                block.extra_mut(Extra::Heading).0.set(lane, velocity);
+            }
         }
-        if kind.as_ref().is_some_and(|traits| traits.oriented) && particle.velocity != Vec3::ZERO {
-            block.extra_mut(Extra::Heading).0.set(lane, particle.velocity);
-        }
-        Ok((block, lane))
+        Ok((block, lanes))
     }
 }

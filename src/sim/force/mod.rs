@@ -24,6 +24,7 @@ pub use self::rule::{KillOld, KillSlow, Restore, SpeedLimit};
 pub use self::script::{ForceFunc, ScriptForce};
 pub use self::uniform::Gravity;
 use super::block::Block;
+use super::motion::Drift;
 use super::obstacles::Obstacles;
 use super::particles::Particles;
 use super::random::Key;
@@ -50,12 +51,26 @@ pub enum Reach {
     System,
 }
 
+/// How a force bears on positions and velocities.
+#[derive(Clone, Copy, Debug)]
+pub enum Influence {
+    /// Its `apply` neither reads nor changes them.
+    None,
+    /// Its `apply` does just this.
+    Drift(Drift),
+    Any,
+}
+
 /// What a force does. Most give only `apply`.
 pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
     fn apply(&self, _block: &mut Block, _step: &Step) {}
 
     fn reach(&self) -> Reach {
         Reach::Block
+    }
+
+    fn influence(&self, _step: &Step) -> Influence {
+        Influence::Any
     }
 
     /// Called in place of `apply` for [`Reach::System`].
@@ -146,11 +161,33 @@ impl<'a> Step<'a> {
 pub struct Bound<'a> {
     force: &'a dyn Dynamics,
     step: Step<'a>,
+    /// It is part of the drift that is applied with the move.
+    is_deferred: bool,
 }
 
 impl<'a> Bound<'a> {
     pub fn new(force: &'a dyn Dynamics, handle: Handle, elapsed: f64, step: Step<'a>) -> Self {
-        Self { force, step: Step { force: handle, elapsed, key: step.key.with(handle.0), ..step } }
+        let step = Step { force: handle, elapsed, key: step.key.with(handle.0), ..step };
+        Self { force, step, is_deferred: false }
+    }
+
+    /// Takes as many of the last forces as make one drift out of the passes, and returns that.
+    pub fn defer(forces: &mut [Self]) -> Drift {
+        let mut drift = Drift::NONE;
+        for bound in forces.iter_mut().rev() {
+            drift = match bound.force.influence(&bound.step) {
+                Influence::None => continue,
+                Influence::Drift(own) if let Some(joined) = own.then(drift) => joined,
+                _ => break,
+            };
+            bound.is_deferred = true;
+        }
+        drift
+    }
+
+    /// Whether its pass may change a velocity.
+    pub fn pushes(&self) -> bool {
+        !self.is_deferred && !matches!(self.force.influence(&self.step), Influence::None)
     }
 
     pub fn reach(&self) -> Reach {
@@ -164,7 +201,7 @@ impl<'a> Bound<'a> {
     #[inline]
     pub fn apply(&self, block: &mut Block) {
         // A set may hold a million forces, too many to run between two looks at the clock.
-        if !self.step.budget.is_expired() {
+        if !self.is_deferred && !self.step.budget.is_expired() {
             self.force.apply(block, &self.step);
         }
     }

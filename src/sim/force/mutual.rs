@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::{Dynamics, Falloff, Reach, ScriptForce, Step, magnitude, rate};
 use crate::base::error::Result;
-use crate::base::lanes::{Lanes, Vectors, for_lanes, inlined, run_lanes, widened};
+use crate::base::lanes::{Lanes, Vectors, for_lanes, inlined, padded, widened};
 use crate::base::limits::Budget;
 use crate::base::maths::when;
 use crate::base::property::{self, Properties, Property};
@@ -44,24 +44,20 @@ impl Tally {
     ) {
         for sources in sources.chunks(1 << 14).take_while(|_| !budget.is_expired()) {
             let ((fours, rest), tally) = (sources.as_chunks::<4>(), &mut *self);
-            widened(inlined!(|scalar| {
+            widened(inlined!(|width| {
                 for &[a, b, c, d] in fours {
-                    let tally = &mut *tally;
-                    run_lanes(
-                        scalar,
-                        targets,
-                        (),
-                        inlined!(|(), lane| {
-                            add(tally, lane, a);
-                            add(tally, lane, b);
-                            add(tally, lane, c);
-                            add(tally, lane, d);
-                        }),
-                    );
+                    for lane in 0..padded(targets) {
+                        let lane = width.lane(lane);
+                        add(tally, lane, a);
+                        add(tally, lane, b);
+                        add(tally, lane, c);
+                        add(tally, lane, d);
+                    }
                 }
                 for &source in rest {
-                    let tally = &mut *tally;
-                    run_lanes(scalar, targets, (), inlined!(|(), lane| add(tally, lane, source)));
+                    for lane in 0..padded(targets) {
+                        add(tally, width.lane(lane), source);
+                    }
                 }
             }));
         }

@@ -5,8 +5,9 @@ use glam::Vec3;
 use super::{Dynamics, Step, magnitude};
 use crate::base::lanes::{Vectors, for_lanes};
 use crate::base::property::{Properties, Property, Range, Slot};
-use crate::sim::block::{Block, Motion};
+use crate::sim::block::Block;
 use crate::sim::flight::Flight;
+use crate::sim::motion::{Motion, Stride};
 use crate::sim::noise;
 
 fn deviation(place: &mut Vec3) -> Property<'_> {
@@ -62,7 +63,7 @@ impl Dynamics for RandomDisplace {
             position.add(lane, by.get(lane));
         });
         // It happens at the start of the step, before any obstacle has moved.
-        for lane in (step.solid.near(&jump, count, 1.0) & block.living).iter() {
+        for lane in (step.solid.near(&jump, count, Stride::of(1.0)) & block.living).iter() {
             let (from, velocity) = (jump.position.get(lane), jump.velocity.get(lane));
             let flight = Flight { from, velocity, added: Vec3::ZERO, begins: 0.0, seconds: 1.0 };
             let mut blocked = false;

@@ -2,12 +2,13 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{Dynamics, Step, rate};
+use super::{Dynamics, Influence, Step, rate};
 use crate::base::lanes::for_lanes;
 use crate::base::maths::flush;
 use crate::base::property::{Properties, Property, Range, Slot};
 use crate::sim::block::{Attribute, Block};
 use crate::sim::column::Column;
+use crate::sim::motion::Drift;
 
 #[inline(always)]
 pub fn relaxed(value: f32, target: f32, decay: f32) -> f32 {
@@ -29,6 +30,7 @@ fn relax_velocity(block: &mut Block, target: Vec3, decay: f32) {
 fn relax_attribute(block: &mut Block, attribute: Attribute, target: f32, decay: f32) {
     match &mut block.columns[attribute as usize] {
         Column::Same(value) => *value = relaxed(*value, target, decay),
+        Column::Runs(runs) => runs.values = runs.values.map(|value| relaxed(value, target, decay)),
         Column::Each(lanes) => {
             let lanes = &mut **lanes;
             for_lanes!(block.len, |lane| lanes[lane] = relaxed(lanes[lane], target, decay));
@@ -53,6 +55,10 @@ impl Dynamics for Damping {
     fn apply(&self, block: &mut Block, step: &Step) {
         let (decay, velocity) = (step.decay(self.rate), &mut block.motion.velocity);
         for_lanes!(block.len, |lane| velocity.set(lane, (velocity.get(lane) * decay).map(flush)));
+    }
+
+    fn influence(&self, step: &Step) -> Influence {
+        Influence::Drift(Drift::decaying(step.decay(self.rate)))
     }
 
     fn cost(&self) -> f32 {
@@ -81,8 +87,9 @@ impl Dynamics for Wind {
         let (Self { velocity: wind, drag }, step) = (*self, *step);
         match &block.columns[Attribute::Mass as usize] {
             &Column::Same(mass) => relax_velocity(block, wind, step.decay(drag / mass)),
-            Column::Each(masses) => {
-                let (masses, velocity) = (&**masses, &mut block.motion.velocity);
+            masses => {
+                let mut spare = None;
+                let (masses, velocity) = (masses.lanes(&mut spare), &mut block.motion.velocity);
                 for_lanes!(block.len, |lane| {
                     let decay = step.decay(drag / masses[lane]);
                     velocity.set(lane, relaxed_vector(velocity.get(lane), wind, decay));
@@ -135,6 +142,10 @@ impl Dynamics for TargetColor {
             relax_attribute(block, channel, target, decay);
         }
     }
+
+    fn influence(&self, _: &Step) -> Influence {
+        Influence::None
+    }
 }
 
 /// Size relaxes to a target.
@@ -155,5 +166,9 @@ impl Properties for TargetSize {
 impl Dynamics for TargetSize {
     fn apply(&self, block: &mut Block, step: &Step) {
         relax_attribute(block, Attribute::Size, self.size, step.decay(self.rate));
+    }
+
+    fn influence(&self, _: &Step) -> Influence {
+        Influence::None
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Dynamics, Step};
+use super::{Dynamics, Influence, Step};
 use crate::base::error::{Error, Result};
 use crate::base::lanes::{Mask, for_lanes, lanes_where};
 use crate::base::maths::{clamp, flush};
@@ -71,6 +71,10 @@ impl Dynamics for KillOld {
         let (births, latest) = (&block.births, step.clock + step.seconds - reached(self.age));
         *victims |= lanes_where!(block.len, |lane| births[lane] <= latest);
     }
+
+    fn influence(&self, _: &Step) -> Influence {
+        Influence::None
+    }
 }
 
 /// Kills what is slower than a speed at the end of a step.
@@ -90,6 +94,10 @@ impl Dynamics for KillSlow {
     fn add_victims(&self, block: &Block, _: &Step, victims: &mut Mask) {
         let (velocity, least) = (&block.motion.velocity, self.speed * self.speed);
         *victims |= lanes_where!(block.len, |lane| velocity.get(lane).length_squared() < least);
+    }
+
+    fn influence(&self, _: &Step) -> Influence {
+        Influence::None
     }
 }
 

@@ -2,10 +2,11 @@
 
 use glam::Vec3;
 
-use super::{Dynamics, Step};
+use super::{Dynamics, Influence, Step};
 use crate::base::lanes::for_lanes;
 use crate::base::property::{Properties, Property};
 use crate::sim::block::Block;
+use crate::sim::motion::Drift;
 
 /// A constant acceleration.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,6 +29,10 @@ impl Dynamics for Gravity {
                 for_lanes!(block.len, |lane| velocity[lane] += gain);
             }
         }
+    }
+
+    fn influence(&self, step: &Step) -> Influence {
+        Influence::Drift(Drift::gaining(self.acceleration * step.dt))
     }
 
     fn cost(&self) -> f32 {

@@ -113,7 +113,7 @@ fn read(field: Field, block: &Block, clock: f64, out: &mut Lanes) {
     match field {
         Field::Column(attribute) => match block.column(attribute) {
             Column::Same(value) => copy(Input::Scalar(*value), count, out),
-            Column::Each(lanes) => copy(Input::Lanes(lanes), count, out),
+            column => copy(Input::Lanes(column.lanes(&mut None)), count, out),
         },
         Field::Age => for_lanes!(count, |lane| out[lane] = (clock - births[lane]) as f32),
         Field::User => {

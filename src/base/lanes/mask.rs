@@ -1,0 +1,92 @@
+//! Sets of lanes.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
+
+use super::LANES;
+
+/// One bit for each lane.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Mask(pub(super) [u64; LANES / 64]);
+
+impl Mask {
+    pub const NONE: Self = Self([0; LANES / 64]);
+
+    /// The first `count` lanes.
+    pub fn first(count: usize) -> Self {
+        Self(std::array::from_fn(|word| match count.saturating_sub(64 * word) {
+            bits @ 0..64 => (1 << bits) - 1,
+            _ => u64::MAX,
+        }))
+    }
+
+    pub fn only(lane: usize) -> Self {
+        let mut mask = Self::NONE;
+        mask.set(lane, true);
+        mask
+    }
+
+    #[inline]
+    pub fn has(&self, lane: usize) -> bool {
+        self.0[lane / 64] >> (lane % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn set(&mut self, lane: usize, on: bool) {
+        let word = &mut self.0[lane / 64];
+        *word = *word & !(1 << (lane % 64)) | u64::from(on) << (lane % 64);
+    }
+
+    #[inline]
+    pub fn any(&self) -> bool {
+        self.0.iter().fold(0, |all, word| all | word) != 0
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// The lanes that are set, in order.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        let (mut word, mut bits) = (0, self.0[0]);
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                word += 1;
+                bits = *self.0.get(word)?;
+            }
+            let lane = 64 * word + bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            Some(lane % LANES)
+        })
+    }
+}
+
+impl BitAnd for Mask {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+}
+
+impl BitOr for Mask {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+}
+
+impl BitOrAssign for Mask {
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}
+
+impl Not for Mask {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0.map(u64::not))
+    }
+}

@@ -1,0 +1,157 @@
+//! Positions and velocities, and the pass that moves them.
+
+use glam::Vec3;
+
+use crate::base::lanes::{VECTOR, Vectors, inlined, padded, prefetch, widened};
+use crate::base::maths::NEGLIGIBLE;
+
+/// In one struct so that the compiler can see that the six arrays do not overlap.
+#[derive(Clone, Debug)]
+pub struct Motion {
+    pub position: Vectors,
+    pub velocity: Vectors,
+}
+
+/// A change of velocity that is the same for every particle: a gain, and then a decay. It is
+/// cheap enough to be made on the way, in the pass that moves them.
+#[derive(Clone, Copy, Debug)]
+pub struct Drift {
+    gain: Vec3,
+    decay: f32,
+    /// What decays below this becomes zero.
+    least: f32,
+}
+
+impl Drift {
+    /// Only a negative zero can be added without changing any bit.
+    pub const NONE: Self = Self { gain: Vec3::splat(-0.0), decay: 1.0, least: 0.0 };
+
+    pub fn gaining(gain: Vec3) -> Self {
+        Self { gain: gain.map(|x| if x == 0.0 { -0.0 } else { x }), ..Self::NONE }
+    }
+
+    pub fn decaying(decay: f32) -> Self {
+        Self { decay, least: NEGLIGIBLE, ..Self::NONE }
+    }
+
+    fn decays(self) -> bool {
+        self.least > 0.0
+    }
+
+    /// This and then `later` as one, if that rounds just as the two would.
+    pub fn then(self, later: Self) -> Option<Self> {
+        match later.gain == Vec3::ZERO {
+            true if !later.decays() => Some(self),
+            true if !self.decays() => Some(Self { gain: self.gain, ..later }),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn along(self, axis: usize, speed: f32) -> f32 {
+        let speed = (speed + self.gain[axis]) * self.decay;
+        if speed.abs() < self.least { 0.0 } else { speed }
+    }
+
+    #[inline(always)]
+    pub fn apply(self, velocity: Vec3) -> Vec3 {
+        Vec3::new(self.along(0, velocity.x), self.along(1, velocity.y), self.along(2, velocity.z))
+    }
+
+    /// How far particles go in `seconds`, once it has been applied.
+    pub fn over(self, seconds: f32) -> Stride {
+        Stride { gain: self.gain, scale: self.decay * (seconds / 2.0) }
+    }
+}
+
+/// Tells from a velocity, to within rounding, how far a particle is about to go.
+#[derive(Clone, Copy, Debug)]
+pub struct Stride {
+    gain: Vec3,
+    /// From a velocity to half its way.
+    pub scale: f32,
+}
+
+impl Stride {
+    pub fn of(seconds: f32) -> Self {
+        Drift::NONE.over(seconds)
+    }
+
+    /// Half the way.
+    #[inline(always)]
+    pub fn half(self, velocity: Vec3) -> Vec3 {
+        (velocity + self.gain) * self.scale
+    }
+
+    /// The part of that which every particle has.
+    pub fn gained(self) -> Vec3 {
+        self.gain * self.scale
+    }
+}
+
+impl Motion {
+    pub const REST: Self = Self { position: Vectors::splat(0.0), velocity: Vectors::splat(0.0) };
+
+    /// Applies `drift`, moves every lane in a straight line, and tells whether all are surely
+    /// still finite. Meanwhile it fetches the motion that is `next`, as its arrays are too short
+    /// for the processor to see them coming.
+    pub fn coast(&mut self, count: usize, drift: Drift, dt: f32, next: Option<&Self>) -> bool {
+        let next: *const Self = next.unwrap_or(self);
+        if drift.gain == Vec3::ZERO && !drift.decays() {
+            self.coast_with::<false>(count, drift, dt, next)
+        } else {
+            self.coast_with::<true>(count, drift, dt, next)
+        }
+    }
+
+    #[inline(always)]
+    fn coast_with<const DRIFTS: bool>(
+        &mut self,
+        count: usize,
+        drift: Drift,
+        dt: f32,
+        next: *const Self,
+    ) -> bool {
+        widened(inlined!(|width| {
+            let (mut sums, mut ahead) = ([0.0_f32; VECTOR], next.cast::<[f32; VECTOR]>());
+            for axis in 0..3 {
+                let (places, speeds) = (&mut self.position.0[axis], &mut self.velocity.0[axis]);
+                for vector in 0..padded(count) / VECTOR {
+                    prefetch(ahead);
+                    prefetch(ahead.wrapping_add(1));
+                    ahead = ahead.wrapping_add(2);
+                    for (index, sum) in sums.iter_mut().enumerate() {
+                        let lane = width.lane(vector * VECTOR + index);
+                        if DRIFTS {
+                            speeds[lane] = drift.along(axis, speeds[lane]);
+                        }
+                        places[lane] += speeds[lane] * dt;
+                        *sum += places[lane];
+                    }
+                }
+            }
+            sums.iter().fold(true, |finite, sum| finite & sum.is_finite())
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drifts_join_only_where_no_bit_changes() {
+        let gain = Drift::gaining(Vec3::new(0.0, -0.163, 1e-19));
+        let all = [Drift::NONE, gain, Drift::decaying(0.998), Drift::decaying(1.0)];
+        let bits = |velocity: Vec3| velocity.to_array().map(f32::to_bits);
+        for (first, second) in all.into_iter().flat_map(|first| all.map(|second| (first, second))) {
+            let Some(both) = first.then(second) else { continue };
+            for speed in [0.0, -0.0, 1e-20, 0.163, -7.3, f32::MAX] {
+                let velocity = Vec3::splat(speed);
+                assert_eq!(bits(both.apply(velocity)), bits(second.apply(first.apply(velocity))));
+            }
+        }
+        assert!(gain.then(Drift::decaying(0.5)).is_some());
+        assert_eq!(bits(Drift::NONE.apply(Vec3::splat(-0.0))), bits(Vec3::splat(-0.0)));
+    }
+}

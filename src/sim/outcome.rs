@@ -1,0 +1,121 @@
+//! What a step has to report: events, deaths, and the particles that carry emitters.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::block::Block;
+use super::event::{Contact, Event, EventKind};
+use super::object::Emitter;
+use super::system::{Heard, System};
+use crate::base::handle::Handle;
+use crate::base::lanes::Mask;
+use crate::base::limits::{Budget, Charge, MIB};
+
+/// A particle with an emitter, and the way that it went in this step.
+pub struct Carrier {
+    pub emitter: Arc<Emitter>,
+    pub from: Vec3,
+    pub to: Vec3,
+    /// At the end of the step.
+    pub age: f64,
+    pub lifetime: f32,
+}
+
+/// What a run of blocks has to report.
+#[derive(Default)]
+pub struct Outcome {
+    pub events: Vec<Event>,
+    pub carriers: Vec<Carrier>,
+    pub died: usize,
+    /// Stopped being finite.
+    pub lost: usize,
+    charges: Vec<Charge>,
+}
+
+impl Outcome {
+    pub fn then(mut self, mut later: Self) -> Self {
+        self.events.append(&mut later.events);
+        self.carriers.append(&mut later.carriers);
+        self.charges.append(&mut later.charges);
+        Self { died: self.died + later.died, lost: self.lost + later.lost, ..self }
+    }
+
+    /// Counts a long report against the budget: dozens of impacts outweigh their particle.
+    #[inline]
+    pub fn account(&mut self, budget: &Arc<Budget>) {
+        let bytes = size_of_val(&*self.events) + size_of_val(&*self.carriers);
+        if bytes > MIB {
+            self.charges = vec![budget.charge(bytes)];
+        }
+    }
+}
+
+/// Decides which impacts and deaths of one system become events.
+#[derive(Clone, Copy)]
+pub struct Reporter {
+    system: Handle,
+    heard: Heard,
+}
+
+impl Reporter {
+    pub fn of(system: &System) -> Self {
+        Self { system: system.handle, heard: system.heard }
+    }
+
+    /// Whether any impact in a block may become an event.
+    pub fn hears_impacts(&self, block: &Block) -> bool {
+        self.heard.impacts || block.may_have(|traits| traits.collide.is_some())
+    }
+
+    #[inline]
+    pub fn impact(&self, block: &Block, lane: usize, contact: Contact, outcome: &mut Outcome) {
+        let callback =
+            block.kind(lane).as_ref().and_then(|traits| Some(traits.collide.as_ref()?.id()));
+        if callback.is_some() || self.heard.impacts {
+            let (kind, system, contact) = (EventKind::Collide, self.system, Some(contact));
+            let particle = Handle(block.ids[lane]);
+            outcome.events.push(Event {
+                kind,
+                particle,
+                system,
+                callback,
+                contact,
+                is_heard: self.heard.impacts,
+            });
+        }
+    }
+
+    /// Ends these lives and returns their number. Those that are reported stay readable.
+    pub fn bury(
+        &self,
+        block: &mut Block,
+        dead: Mask,
+        contact: Option<Contact>,
+        outcome: &mut Outcome,
+    ) -> usize {
+        let count = dead.count();
+        block.living = block.living & !dead;
+        block.held -= count;
+        if self.heard.deaths || block.may_have(|traits| traits.die.is_some() || traits.followed) {
+            for lane in dead.iter() {
+                let traits = block.kind(lane).as_deref();
+                let callback = traits.and_then(|traits| Some(traits.die.as_ref()?.id()));
+                if callback.is_some() || self.heard.deaths || traits.is_some_and(|t| t.followed) {
+                    let (particle, system) = (Handle(block.ids[lane]), self.system);
+                    outcome.events.push(Event {
+                        kind: EventKind::Die,
+                        particle,
+                        system,
+                        callback,
+                        contact,
+                        is_heard: self.heard.deaths,
+                    });
+                    block.dying.set(lane, true);
+                    block.held += 1;
+                }
+            }
+        }
+        count
+    }
+}
