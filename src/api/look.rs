@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 
 use super::{Context, Curve};
 use crate::base::error::Result;
 use crate::base::limits::Charge;
+use crate::base::maths::{clamp, max};
 use crate::base::property::Range;
 use crate::frame::{Blend, Mesh, Shader, SpriteKind, Texture};
 use crate::sim::block::{Attribute, Block, Kind};
@@ -49,6 +50,13 @@ pub struct Appearance {
     pub life: f32,
 }
 
+/// An age as it is drawn, and its share of a lifetime.
+#[inline(always)]
+pub fn age_and_life(age: f64, lifetime: f32) -> (f32, f32) {
+    let age = max(0.0, age as f32);
+    (age, clamp(age / lifetime, 0.0, 1.0))
+}
+
 impl Style {
     #[inline]
     pub fn of(kind: &Kind) -> &Self {
@@ -61,10 +69,14 @@ impl Style {
     #[inline(always)]
     pub fn appearance(&self, block: &Block, lane: usize, now: f64) -> Appearance {
         let read = |attribute| block.column(attribute).get(lane);
-        let age = ((now - block.births[lane]) as f32).max(0.0);
-        let life = (age / read(Attribute::Lifetime)).clamp(0.0, 1.0);
-        let rgb = Vec3::new(read(Attribute::Red), read(Attribute::Green), read(Attribute::Blue));
-        let (mut color, mut size) = (rgb.extend(read(Attribute::Alpha)), read(Attribute::Size));
+        let (age, life) = age_and_life(now - block.births[lane], read(Attribute::Lifetime));
+        let color = Attribute::COLOR.map(read).into();
+        self.shade(Appearance { color, size: read(Attribute::Size), age, life })
+    }
+
+    /// Applies the curves.
+    #[inline(always)]
+    pub fn shade(&self, Appearance { mut color, mut size, age, life }: Appearance) -> Appearance {
         if let Some(curve) = &self.color_curve {
             color *= curve.0.at(life);
         }
@@ -73,7 +85,7 @@ impl Style {
         }
         Appearance {
             color: color.max(Vec4::ZERO).min(Vec4::MAX.with_w(1.0)),
-            size: size.max(0.0),
+            size: max(0.0, size),
             age,
             life,
         }

@@ -19,7 +19,7 @@ use self::draw::Canvas;
 pub use self::draw::{MeshCall, Mode};
 pub use self::scope::Entry;
 use self::scope::{Opened, Phase};
-use self::state::Actor;
+use self::state::{Actor, Actors};
 pub use self::stats::Stats;
 use crate::base::error::Result;
 use crate::base::limits::Budget;
@@ -54,8 +54,9 @@ pub struct Context {
     world: World,
     assets: Assets,
     canvas: Canvas,
-    /// The script's state, and then each mod's.
-    actors: Vec<Actor>,
+    actors: Actors,
+    /// In the default state, for the next callback.
+    spare_actor: Option<Box<Actor>>,
     /// Whose call this is.
     actor: Owner,
     open: [Option<Opened>; 3],
@@ -80,7 +81,8 @@ impl Context {
             assets: Assets::default(),
             canvas: Canvas::new(&budget),
             world: World::new(seed, budget),
-            actors: vec![Actor::default()],
+            actors: vec![Box::default()],
+            spare_actor: None,
             actor: 0,
             open: Default::default(),
             phase: Phase::Free,
@@ -142,7 +144,7 @@ impl Context {
     #[inline]
     pub(crate) fn act_as(&mut self, owner: Owner) {
         if self.actors.len() <= owner {
-            self.actors.resize_with(owner + 1, Actor::default);
+            self.actors.resize_with(owner + 1, Box::default);
         }
         self.actor = owner;
     }

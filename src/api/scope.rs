@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Context;
 use super::draw::{MeshCall, Pen};
-use super::state::{Actor, State};
+use super::state::{Actor, Actors, State};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::sim::event::Contact;
@@ -43,24 +43,24 @@ pub enum Entry<'a> {
 
 /// What `enter` took from the caller.
 pub struct Saved {
-    open: [Option<Opened>; 3],
+    /// `None` if no set was open.
+    open: Option<Box<[Option<Opened>; 3]>>,
     phase: Phase,
     contact: Option<Contact>,
     actor: Owner,
     states: States,
-    pen: Option<Pen>,
+    pen: Option<Box<Pen>>,
 }
 
-#[expect(clippy::large_enum_variant, reason = "a callback should not have to allocate")]
 enum States {
     Kept,
-    Own(Actor),
-    All(Vec<Actor>),
+    Own(Box<Actor>),
+    All(Actors),
 }
 
 impl Context {
     /// Starts a function of the present actor. Every call must be followed by [`Self::leave`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn enter(&mut self, entry: Entry) -> Saved {
         let (phase, contact, actor) = (self.phase, self.contact, self.actor);
         let (mut states, mut pen) = (States::Kept, None);
@@ -68,50 +68,68 @@ impl Context {
             Entry::Handler => {}
             Entry::Callback { position, contact } => {
                 (self.phase, self.contact) = (Phase::Callback, contact);
-                states = self.start_from(State::default());
+                states = self.start_afresh();
                 self.actors[actor].state.template.mean.position = position;
             }
             Entry::Draw => {
                 self.phase = Phase::Draw;
                 states = States::All(self.actors.clone());
-                pen = Some(std::mem::take(&mut self.canvas.pen));
+                pen = Some(Box::new(std::mem::take(&mut self.canvas.pen)));
             }
             Entry::Mesh(call) => {
                 self.phase = Phase::MeshCallback;
-                states = self.start_from(State::of_mesh(call));
-                pen = Some(std::mem::replace(&mut self.canvas.pen, Pen::at(call.transform)));
+                states = self.start_afresh();
+                self.actors[actor].state = State::of_mesh(call);
+                pen = Some(Box::new(std::mem::replace(
+                    &mut self.canvas.pen,
+                    Pen::at(call.transform),
+                )));
             }
             Entry::Recording => {
                 self.phase = Phase::Recording;
-                states = self.start_from(State::default());
-                pen = Some(std::mem::take(&mut self.canvas.pen));
+                states = self.start_afresh();
+                pen = Some(Box::new(std::mem::take(&mut self.canvas.pen)));
             }
         }
-        Saved { open: std::mem::take(&mut self.open), phase, contact, actor, states, pen }
+        let open = self.take_open();
+        Saved { open, phase, contact, actor, states, pen }
     }
 
     #[inline]
-    fn start_from(&mut self, state: State) -> States {
-        let actor = &mut self.actors[self.actor];
-        let fresh = Actor { state, stack: Vec::new(), dt: actor.dt };
+    fn take_open(&mut self) -> Option<Box<[Option<Opened>; 3]>> {
+        self.open.iter().any(Option::is_some).then(|| Box::new(std::mem::take(&mut self.open)))
+    }
+
+    #[inline]
+    fn start_afresh(&mut self) -> States {
+        let (actor, mut fresh) =
+            (&mut self.actors[self.actor], self.spare_actor.take().unwrap_or_default());
+        fresh.dt = actor.dt;
         States::Own(std::mem::replace(actor, fresh))
     }
 
     /// Puts the caller's state back, and reports anything that the function left open.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn leave(&mut self, saved: Saved) -> Result<()> {
-        let open = std::mem::replace(&mut self.open, saved.open);
+        let open = self.take_open();
+        if let Some(before) = saved.open {
+            self.open = *before;
+        }
         (self.phase, self.contact, self.actor) = (saved.phase, saved.contact, saved.actor);
         match saved.states {
             States::Kept => {}
-            States::Own(actor) => {
-                self.actors[saved.actor] = Actor { dt: self.actors[saved.actor].dt, ..actor }
+            States::Own(mut actor) => {
+                actor.dt = self.actors[saved.actor].dt;
+                let mut used = std::mem::replace(&mut self.actors[saved.actor], actor);
+                used.state = State::default();
+                used.stack.clear();
+                self.spare_actor = Some(used);
             }
             States::All(actors) => self.actors = actors,
         }
         let unfinished =
-            saved.pen.and_then(|pen| std::mem::replace(&mut self.canvas.pen, pen).unfinished());
-        check_closed(&open)?;
+            saved.pen.and_then(|pen| std::mem::replace(&mut self.canvas.pen, *pen).unfinished());
+        open.map_or(Ok(()), |open| check_closed(&open))?;
         unfinished.map_or(Ok(()), |site| Err(left_open(site.as_deref(), "Begin", "End")))
     }
 

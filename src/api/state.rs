@@ -42,6 +42,9 @@ pub struct Actor {
     pub dt: f64,
 }
 
+/// The script's, and then each mod's. Boxed, so that a callback swaps in its own without copying.
+pub type Actors = Vec<Box<Actor>>;
+
 impl Default for Actor {
     fn default() -> Self {
         Self { state: State::default(), stack: Vec::new(), dt: TICK_RATE.recip() }

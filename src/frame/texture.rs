@@ -36,7 +36,6 @@ impl Flipbook {
         let count = self.columns * self.rows;
         // The nudge keeps a cell that starts exactly on a tick from starting a tick late.
         match self.fps {
-            _ if count == 1 => 0,
             Some(fps) => ((age * fps + 1e-4) as u64 % u64::from(count)) as u32,
             None => ((life * count as f32 + 1e-4) as u32).min(count - 1),
         }

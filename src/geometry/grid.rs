@@ -115,20 +115,18 @@ impl Grid {
         4 * (self.starts.len() + self.members.len())
     }
 
-    /// Where a cell's list starts and ends, as places for [`Self::member`].
+    /// The boxes that a cell lists.
     #[inline(always)]
-    pub fn list(&self, cell: u32) -> (u32, u32) {
-        let ends = &self.starts[cell as usize..cell as usize + 2];
-        (ends[0], ends[1])
+    pub fn list(&self, cell: u32) -> &[u32] {
+        &self.members[self.starts[cell as usize] as usize..self.starts[cell as usize + 1] as usize]
     }
 
-    #[inline(always)]
-    pub fn member(&self, place: u32) -> usize {
-        self.members[place as usize] as usize
+    pub fn lists(&self) -> impl Iterator<Item = &[u32]> {
+        self.starts.windows(2).map(|ends| &self.members[ends[0] as usize..ends[1] as usize])
     }
 
-    /// Visits, in order and perhaps repeatedly, each box that the ray may touch for `t` from 0
-    /// to 1. `visit` returns the `t` beyond which nothing matters any more.
+    /// Visits, in order, cells that list each box that the ray may
+    /// touch for `t` from 0 to 1. `visit` returns the `t` beyond which nothing matters any more.
     pub fn walk(&self, ray: &Ray, mut visit: impl FnMut(u32) -> f64) {
         let piece = 2.0 * f64::from(self.cells.margin) / ray.delta.abs().max_element();
         let Some((mut from, mut until)) = self.clip(ray, piece) else { return };
@@ -137,10 +135,7 @@ impl Grid {
             let to = (from + piece).min(until);
             let cell = self.cells.index(ray.at((from + to) / 2.0).as_vec3());
             if cell != previous {
-                let (start, end) = self.list(cell);
-                for &member in &self.members[start as usize..end as usize] {
-                    until = until.min(visit(member));
-                }
+                until = until.min(visit(cell));
                 previous = cell;
             }
             if to >= until || to <= from {

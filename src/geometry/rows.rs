@@ -5,10 +5,13 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+const STRIDE: usize = 16 + 8 + 4 + 2 + 1;
+
 #[derive(Debug)]
 pub struct Rows {
     /// The points' places in the input, row by row.
     pub order: Vec<u32>,
+    /// In that order, and then a spare stride.
     xs: Vec<f32>,
     /// Each row's number, and its part of `order`.
     rows: Vec<(u32, Range<usize>)>,
@@ -16,10 +19,14 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn new(points: impl Iterator<Item = Vec3>, radius: f32) -> Self {
-        let mut points = points.peekable();
+    /// `sort` puts numbers in rising order, on as many threads as the caller likes.
+    pub fn new(
+        points: impl Iterator<Item = Vec3> + Clone,
+        radius: f32,
+        sort: impl Fn(&mut [u128]),
+    ) -> Self {
         // The margin covers the rounding of the distances that callers will compare with it.
-        let (reach, origin) = (radius * 1.0001, points.peek().copied().unwrap_or_default());
+        let (reach, origin) = (radius * 1.0001, points.clone().next().unwrap_or_default());
         let per_unit = f64::from(reach).recip();
         let cell = |x: f32, origin: f32| {
             ((f64::from(x) - f64::from(origin)) * per_unit + 32768.0).clamp(1.0, 65534.0) as u64
@@ -29,17 +36,21 @@ impl Rows {
             let ordered = if bits >> 31 == 1 { !bits } else { bits | 1 << 31 };
             cell(point.z, origin.z) << 48 | cell(point.y, origin.y) << 32 | u64::from(ordered)
         };
-        let mut sorted: Vec<_> =
-            points.zip(0..).map(|(point, index)| (key(point), index, point.x)).collect();
-        sorted.sort_unstable_by_key(|(key, index, _)| u128::from(*key) << 32 | u128::from(*index));
+        let entry = |(point, index): (Vec3, u32)| {
+            u128::from(key(point)) << 64 | u128::from(index) << 32 | u128::from(point.x.to_bits())
+        };
+        let mut sorted: Vec<_> = points.zip(0..).map(entry).collect();
+        sort(&mut sorted);
 
         let mut start = 0;
-        let rows = sorted.chunk_by(|a, b| a.0 >> 32 == b.0 >> 32).map(|row| {
+        let rows = sorted.chunk_by(|a, b| a >> 96 == b >> 96).map(|row| {
             start += row.len();
-            ((row[0].0 >> 32) as u32, start - row.len()..start)
+            ((row[0] >> 96) as u32, start - row.len()..start)
         });
         let rows = rows.collect();
-        let (order, xs) = sorted.iter().map(|(_, index, x)| (*index, *x)).unzip();
+        let order = sorted.iter().map(|entry| (entry >> 32) as u32).collect();
+        let xs =
+            sorted.iter().map(|entry| f32::from_bits(*entry as u32)).chain([0.0; STRIDE]).collect();
         Self { order, xs, rows, reach }
     }
 
@@ -52,18 +63,68 @@ impl Rows {
         self.rows.iter().flat_map(split).collect()
     }
 
-    /// The parts of `order` that hold every point within the radius of any point of a run.
-    pub fn near(&self, row: u32, run: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let (low, high) = (self.xs[run.start] - self.reach, self.xs[run.end - 1] + self.reach);
+    /// Prepares to go along a row, from the point at `first` on.
+    pub fn sweep(&self, row: u32, first: usize) -> Sweep<'_> {
+        let (low, mut windows) = (self.xs[first] - self.reach, [Window::default(); 9]);
         let layers = [row.wrapping_sub(1 << 16), row, row.wrapping_add(1 << 16)];
         let rows = layers.into_iter().flat_map(|middle| {
             let first = self.rows.partition_point(|(row, _)| *row < middle.saturating_sub(1));
             self.rows[first..].iter().take_while(move |(row, _)| *row <= middle.saturating_add(1))
         });
-        rows.map(move |(_, range)| {
-            let xs = &self.xs[range.clone()];
-            let start = xs.partition_point(|x| *x < low);
-            range.start + start..range.start + start + xs[start..].partition_point(|x| *x <= high)
-        })
+        for (window, (_, range)) in windows.iter_mut().zip(rows) {
+            let start = range.start + self.xs[range.clone()].partition_point(|x| *x < low);
+            *window = Window { start, end: start, limit: range.end };
+        }
+        Sweep { rows: self, windows }
+    }
+}
+
+/// The first place in a sorted range that fails a test. It is usually within a stride, which is
+/// searched by halves with no branch to guess wrong.
+#[inline(always)]
+fn pass(xs: &[f32], range: Range<usize>, test: impl Fn(f32) -> bool) -> usize {
+    let mut first = range.start;
+    while let Some(ahead) = xs[first..].first_chunk::<STRIDE>() {
+        let mut passed = 0;
+        for step in [16, 8, 4, 2, 1] {
+            let goes_on = (first + passed + step <= range.end) & test(ahead[passed + step - 1]);
+            passed = std::hint::select_unpredictable(goes_on, passed + step, passed);
+        }
+        first += passed;
+        if passed < STRIDE {
+            break;
+        }
+    }
+    first
+}
+
+/// The part of a row that is within reach.
+#[derive(Clone, Copy, Default)]
+struct Window {
+    start: usize,
+    end: usize,
+    /// The row's own end.
+    limit: usize,
+}
+
+/// Slides a window along a row and each of its neighbours.
+pub struct Sweep<'a> {
+    rows: &'a Rows,
+    windows: [Window; 9],
+}
+
+impl Sweep<'_> {
+    /// The parts of `order` that hold every point within the radius of any point of a run, which
+    /// must be in the row and after the last.
+    pub fn near(&mut self, run: &Range<usize>) -> [Range<usize>; 9] {
+        let Rows { xs, reach, .. } = self.rows;
+        let (low, high) = (xs[run.start] - reach, xs[run.end - 1] + reach);
+        for Window { start, limit, .. } in &mut self.windows {
+            *start = pass(xs, *start..*limit, |x| x < low);
+        }
+        for Window { start, end, limit } in &mut self.windows {
+            *end = pass(xs, (*end).max(*start)..*limit, |x| x <= high);
+        }
+        self.windows.map(|window| window.start..window.end)
     }
 }

@@ -36,11 +36,14 @@ impl Host {
         if !succeeded {
             return Err(Fault::Raised(results.pop_front().unwrap_or_default()));
         }
-        // A `pcall` in tail position can return with the time limit's error in its hands.
-        if self.budget().is_expired() {
-            return Err(self.budget().out_of_time().into());
-        }
+        self.check_time()?;
         Ok(R::from_lua_multi(results, lua)?)
+    }
+
+    /// A `pcall` in tail position can return with the time limit's error in its hands.
+    #[inline]
+    fn check_time(&self) -> Outcome {
+        if self.budget().is_expired() { Err(self.budget().out_of_time().into()) } else { Ok(()) }
     }
 
     /// Runs something of `owner`'s within a scope of its own.
@@ -60,10 +63,13 @@ impl Host {
             context.act_as(owner);
             context.enter(entry)
         };
-        let result = self.running_as(owner, work);
-        let left = self.context.borrow_mut().leave(saved);
-        let result =
-            result.and(left.map_err(Fault::from)).or_else(|fault| self.blame(lua, owner, fault));
+        let mut result = self.running_as(owner, work);
+        if let Err(error) = self.context.borrow_mut().leave(saved) {
+            result = result.and(Err(error.into()));
+        }
+        if let Err(fault) = result {
+            result = self.blame(lua, owner, fault);
+        }
         self.purge();
         result
     }
@@ -167,11 +173,7 @@ impl Host {
                 Value::Boolean(false) => return Err(Fault::Raised(error)),
                 _ => {}
             }
-            if self.budget().is_expired() {
-                Err(self.budget().out_of_time().into())
-            } else {
-                Ok(())
-            }
+            self.check_time()
         });
         let (context, mut schedule) = (self.context.borrow(), self.schedule.borrow_mut());
         match wait.filter(|_| result.is_ok() && !self.has_failed(owner)) {
@@ -211,10 +213,13 @@ impl Host {
         }
 
         let mut first_origin = result.is_err().then(|| self.origin.take());
+        let running = lua.current_thread();
         for event in &events {
-            if result.is_ok() || self.budget().check().is_ok() {
-                result = result.and(self.deliver(lua, event, sets));
-                first_origin = first_origin.or_else(|| result.is_err().then(|| self.origin.take()));
+            if (result.is_ok() || self.budget().check().is_ok())
+                && let Err(fault) = self.deliver(lua, &running, event, sets)
+                && result.is_ok()
+            {
+                (result, first_origin) = (Err(fault), Some(self.origin.take()));
             }
             self.context.borrow_mut().conclude(event);
         }
@@ -245,16 +250,24 @@ impl Host {
     }
 
     #[inline]
-    fn deliver(&self, lua: &Lua, event: &Event, (ps, fs, os): Sets) -> Outcome {
+    fn deliver(&self, lua: &Lua, running: &Thread, event: &Event, (ps, fs, os): Sets) -> Outcome {
         let entry = || self.context.borrow().entry_for(event);
         let number = |handle: Handle| handle.0 as i64;
         // A particle that an emitter put into another system was in none of these sets' care.
         let own = |set: Option<Handle>| set.filter(|_| event.system == ps).map(number);
-        let arguments = (number(event.particle), number(event.system), own(fs), own(os));
-        let mut result = Ok(());
-        if let (Some(id), Some(entry)) = (event.callback, entry()) {
-            result = self.invoke(lua, id, entry, arguments);
-        }
+        let arguments =
+            [Some(number(event.particle)), Some(number(event.system)), own(fs), own(os)];
+        let call = |id: u64| {
+            let owner = self.functions.borrow().owner(id);
+            let (Some(owner), Some(entry)) = (owner, entry()) else { return Ok(()) };
+            self.run_as(lua, owner, entry, || {
+                match self.tools().caller.call(lua, running, id as i64 + 1, arguments)? {
+                    Some(error) => Err(Fault::Raised(error)),
+                    None => self.check_time(),
+                }
+            })
+        };
+        let mut result = event.callback.map_or(Ok(()), call);
         if !event.is_heard {
             return result;
         }
@@ -264,10 +277,8 @@ impl Host {
             Topic::Impacts(event.system)
         };
         let mut rest = self.schedule.borrow().present();
-        while let (Some(id), Some(entry)) =
-            ({ self.schedule.borrow().next_handler(&topic, &mut rest) }, entry())
-        {
-            result = result.and(self.invoke(lua, id, entry, arguments));
+        while let Some(id) = { self.schedule.borrow().next_handler(&topic, &mut rest) } {
+            result = result.and(call(id));
         }
         result
     }

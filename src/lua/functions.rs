@@ -1,7 +1,8 @@
 //! The Lua functions that lower layers know only as tokens.
 
-use mlua::{Lua, Table, Value};
+use mlua::{Function, Lua, Table, Value};
 
+use super::native::Caller;
 use crate::sim::event::Callback;
 use crate::sim::world::Owner;
 
@@ -49,6 +50,12 @@ impl Functions {
         Ok(())
     }
 
+    /// A way to call them, which finds the function for `id` at `id + 1`.
+    pub fn caller(&self, lua: &Lua, handler: &Function) -> mlua::Result<Caller> {
+        Caller::new(lua, &self.values, handler)
+    }
+
+    #[inline]
     pub fn owner(&self, id: u64) -> Option<Owner> {
         Some(self.slots.get(id as usize)?.as_ref()?.1)
     }

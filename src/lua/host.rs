@@ -11,7 +11,7 @@ use mlua::{Function, Lua, Table, Value};
 use super::files::Folder;
 use super::functions::Functions;
 use super::mods::Mod;
-use super::native::{Exit, Heap};
+use super::native::{Caller, Exit, Heap};
 use super::options::{Emitted, Message, Options};
 use super::params::Params;
 use super::persist::Kept;
@@ -111,6 +111,8 @@ pub struct Tools {
     pub xpcall: Function,
     /// The message handler that records an error's [`Origin`].
     pub on_error: Function,
+    /// For die and collide callbacks.
+    pub caller: Caller,
     pub make_globals: Function,
     /// The metatable that gives strings the running party's own additions to `string`.
     pub string_fallback: Table,

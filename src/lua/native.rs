@@ -1,12 +1,12 @@
-//! The two things that mlua's safe interface does not offer: errors that are plain Lua values, and
-//! an allocator that shares a budget with the engine.
+//! What mlua's safe interface does not offer: errors that are plain Lua values, a call that is cheap
+//! enough to make for each particle, and an allocator that shares a budget with the engine.
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mlua::{Function, Lua, MultiValue, Value, ffi};
+use mlua::{Function, Lua, MultiValue, RegistryKey, Table, Thread, Value, ffi};
 
 use super::watchdog::Watch;
 
@@ -51,6 +51,69 @@ unsafe extern "C-unwind" fn relay(state: *mut ffi::lua_State) -> c_int {
             RAISE => ffi::lua_error(state),
             _ => ffi::lua_yield(state, results),
         }
+    }
+}
+
+/// Calls the functions of a list, protected, with a few integers.
+pub struct Caller {
+    list_key: RegistryKey,
+    handler_key: RegistryKey,
+    /// A table whose one element is where an error is left.
+    error_key: RegistryKey,
+}
+
+impl Caller {
+    /// `handler` sees each error where it is raised, as `xpcall`'s does.
+    pub fn new(lua: &Lua, list: &Table, handler: &Function) -> mlua::Result<Self> {
+        Ok(Self {
+            list_key: lua.create_registry_value(list)?,
+            handler_key: lua.create_registry_value(handler)?,
+            error_key: lua.create_registry_value(lua.create_sequence_from([false])?)?,
+        })
+    }
+
+    /// Calls the function at `place` on the running thread, and returns its error if it raises one.
+    #[inline]
+    pub fn call(
+        &self,
+        lua: &Lua,
+        running: &Thread,
+        place: i64,
+        arguments: [Option<i64>; 4],
+    ) -> mlua::Result<Option<Value>> {
+        let state = running.state();
+        // SAFETY: `running` keeps the state alive, there is room for all that is pushed, and all of
+        // it is popped. Only the protected call can raise: the one store is to an array that has the room.
+        let has_failed = unsafe {
+            if ffi::lua_checkstack(state, 7) == 0 {
+                return Err(mlua::Error::StackError);
+            }
+            ffi::lua_rawgeti(state, ffi::LUA_REGISTRYINDEX, self.handler_key.id().into());
+            ffi::lua_rawgeti(state, ffi::LUA_REGISTRYINDEX, self.list_key.id().into());
+            ffi::lua_rawgeti(state, -1, place);
+            for argument in arguments {
+                match argument {
+                    Some(number) => ffi::lua_pushinteger(state, number),
+                    None => ffi::lua_pushnil(state),
+                }
+            }
+            let has_failed = ffi::lua_pcall(state, 4, 0, -7) != ffi::LUA_OK;
+            if has_failed {
+                ffi::lua_rawgeti(state, ffi::LUA_REGISTRYINDEX, self.error_key.id().into());
+                ffi::lua_insert(state, -2);
+                ffi::lua_rawseti(state, -2, 1);
+                ffi::lua_pop(state, 1);
+            }
+            ffi::lua_pop(state, 2);
+            has_failed
+        };
+        if !has_failed {
+            return Ok(None);
+        }
+        let holder: Table = lua.registry_value(&self.error_key)?;
+        let error = holder.raw_get(1)?;
+        holder.raw_set(1, false)?;
+        Ok(Some(error))
     }
 }
 

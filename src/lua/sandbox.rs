@@ -74,7 +74,8 @@ pub fn set_up(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         noted.note_origin(lua, &error);
         Ok(error)
     })?;
-    host.tools.get_or_init(|| Tools { xpcall, on_error, make_globals, string_fallback });
+    let caller = host.functions.borrow().caller(lua, &on_error)?;
+    host.tools.get_or_init(|| Tools { xpcall, on_error, caller, make_globals, string_fallback });
     Ok(())
 }
 

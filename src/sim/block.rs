@@ -60,6 +60,27 @@ fn sooner(a: f64, b: f64) -> f64 {
 
 pub type Kind = Option<Arc<Traits>>;
 
+/// What some particle of a block may need done or reported.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    pub deaths: bool,
+    pub impacts: bool,
+    pub emitters: bool,
+    pub headings: bool,
+    pub following: bool,
+}
+
+impl Needs {
+    fn include(&mut self, kind: &Kind) {
+        let Some(traits) = kind else { return };
+        self.deaths |= traits.die.is_some() || traits.followed;
+        self.impacts |= traits.collide.is_some();
+        self.emitters |= traits.emitter.is_some();
+        self.following |= traits.followed;
+        self.headings |= traits.oriented;
+    }
+}
+
 /// Particles of one kind that are ready to join a block.
 pub struct Newborns<'a> {
     pub motion: &'a Motion,
@@ -80,6 +101,7 @@ pub struct Block {
     /// Indexes into `palette`.
     pub kinds: Column<u16>,
     pub palette: Vec<Kind>,
+    pub needs: Needs,
     pub extras: Vec<(Extra, Box<Vectors>)>,
     pub living: Mask,
     /// Dead, but readable until their callbacks have run.
@@ -109,6 +131,7 @@ impl Block {
             user: Column::Same(0.0),
             kinds: Column::Same(0),
             palette: Vec::new(),
+            needs: Needs::default(),
             extras: Vec::new(),
             living: Mask::NONE,
             dying: Mask::NONE,
@@ -140,12 +163,6 @@ impl Block {
     #[inline]
     pub fn kind(&self, lane: usize) -> &Kind {
         &self.palette[usize::from(self.kinds.get(lane))]
-    }
-
-    /// Whether any particle here may have traits that pass the test.
-    #[inline]
-    pub fn may_have(&self, test: impl Fn(&Traits) -> bool) -> bool {
-        self.palette.iter().flatten().any(|traits| test(traits))
     }
 
     pub fn extra(&self, which: Extra) -> Option<&Vectors> {
@@ -206,6 +223,7 @@ impl Block {
         let found = recent.into_iter().find(|i| address(&self.palette[*i]) == address(kind));
         let index = found.unwrap_or_else(|| {
             self.palette.push(kind.clone());
+            self.needs.include(kind);
             self.palette.len() - 1
         });
         self.kinds.fill(lanes, index as u16, &mut self.charge);
@@ -327,6 +345,8 @@ impl Block {
             }
             *kind = *name;
         }
+        self.needs = Needs::default();
+        self.palette.iter().for_each(|kind| self.needs.include(kind));
     }
 
     /// Takes over the particles of the next younger block. They must fit.

@@ -38,6 +38,7 @@ impl ForceSet {
                 elapsed = std::mem::replace(clock, *clock + step.seconds);
                 self.ticked = true;
             }
+            member.force.prepare(&step);
             Bound::new(&*member.force, *handle, elapsed, step)
         });
         bound.collect()

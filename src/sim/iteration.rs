@@ -60,6 +60,7 @@ impl World {
         outcome: &mut Outcome,
     ) -> Result<()> {
         let Some(system) = self.systems.get_mut(&job.system) else { return Ok(()) };
+        system.particles.blocks.first().inspect(|block| block.prefetch());
         let mut objects = job.objects.and_then(|set| self.object_sets.get_mut(&set));
         let layers = objects.as_mut().map(|set| set.obstacles(job.system, &self.budget));
         let layers = borrow_layers(&layers);

@@ -1,5 +1,6 @@
 //! Finds, among any number of obstacles, the first that a path meets.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
@@ -7,8 +8,9 @@ use glam::{Vec3, Vec4};
 use super::motion::{Motion, Stride};
 use super::object::Action;
 use super::obstacle::{Obstacle, Path};
-use crate::base::lanes::{Lanes, Mask, Vectors, lanes_where};
+use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::base::limits::{Budget, Charge};
+use crate::base::maths::{clamp, when};
 use crate::geometry::{Crossing, Grid, Ray, Shape};
 
 /// Up to this many, a vector pass for each obstacle beats a look-up for each particle.
@@ -19,29 +21,35 @@ const OUTSIZE: f32 = 8.0;
 #[derive(Debug)]
 pub struct Index {
     obstacles: Vec<Obstacle>,
-    /// A ball round each: centre and radius.
+    /// Centre and radius: of [`NOWHERE`], of [`EVERYWHERE`], and then round each obstacle.
     balls: Vec<Vec4>,
     /// Those that are not in the grid.
     loose: Vec<u32>,
     grid: Option<Grid>,
+    /// For each cell, two balls that between them cover its members.
+    covers: Vec<[u16; 2]>,
     _charge: Charge,
 }
 
-/// A ball round each lane's path, and the grid's list for the cell that it is in.
+/// In place of a member of a cell, where it has none, or more than the two that are named.
+const NOWHERE: u16 = 0;
+const EVERYWHERE: u16 = 1;
+
+/// A ball round each lane's path, and those round the members of the cell that it is in.
 struct Probes {
     middles: Vectors,
     reaches: Lanes,
-    starts: Lanes<u32>,
-    ends: Lanes<u32>,
+    cells: Lanes<u32>,
+    balls: [[[f32; 4]; LANES]; 2],
 }
 
-impl Probes {
-    const NONE: Self = Self {
+thread_local! {
+    static PROBES: RefCell<Box<Probes>> = RefCell::new(Box::new(Probes {
         middles: Vectors::splat(0.0),
         reaches: Lanes::splat(0.0),
-        starts: Lanes::splat(0),
-        ends: Lanes::splat(0),
-    };
+        cells: Lanes::splat(0),
+        balls: [[[0.0; 4]; LANES]; 2],
+    }));
 }
 
 fn ball(obstacle: &Obstacle) -> Vec4 {
@@ -54,12 +62,20 @@ fn ball(obstacle: &Obstacle) -> Vec4 {
     center.extend(radius + 4e-6 * (radius + center.abs().element_sum()))
 }
 
+fn cover(members: &[u32]) -> [u16; 2] {
+    let ball = |number: &u32| u16::try_from(number + 2).ok();
+    match members {
+        [] => [NOWHERE; 2],
+        [only] if let Some(only) = ball(only) => [only, NOWHERE],
+        [a, b] if let (Some(a), Some(b)) = (ball(a), ball(b)) => [a, b],
+        _ => [EVERYWHERE; 2],
+    }
+}
+
 /// Whether a ball is out of reach of a path that stays within `reach` of `middle`.
 #[inline(always)]
-fn misses(ball: Vec4, middle: Vec3, reach: f32) -> bool {
-    let apart = ball - middle.extend(-reach);
-    let squares = apart * apart;
-    squares.truncate().element_sum() > squares.w
+fn misses(center: Vec3, radius: f32, middle: Vec3, reach: f32) -> bool {
+    middle.distance_squared(center) > (radius + reach) * (radius + reach)
 }
 
 impl Index {
@@ -75,9 +91,38 @@ impl Index {
         }
         let gridded = |n: &u32| grid.is_some() && boxes.binary_search_by_key(n, |b| b.0).is_ok();
         let loose = (0..obstacles.len() as u32).filter(|n| !gridded(n)).collect();
-        let bytes = size_of_val(&*obstacles) + grid.as_ref().map_or(0, Grid::bytes);
-        let balls = obstacles.iter().map(ball).collect();
-        Self { obstacles, balls, loose, grid, _charge: budget.charge(bytes) }
+        let covers: Vec<_> = grid.iter().flat_map(|grid| grid.lists().map(cover)).collect();
+        let bytes =
+            size_of_val(&*obstacles) + size_of_val(&*covers) + grid.as_ref().map_or(0, Grid::bytes);
+        let special = [Vec3::MAX.extend(0.0), Vec3::ZERO.extend(f32::INFINITY)];
+        let balls = special.into_iter().chain(obstacles.iter().map(ball)).collect();
+        Self { obstacles, balls, loose, grid, covers, _charge: budget.charge(bytes) }
+    }
+
+    #[inline(always)]
+    fn may_reach(&self, number: u32, middle: Vec3, reach: f32) -> bool {
+        let ball = self.balls[number as usize + 2];
+        !misses(ball.truncate(), ball.w, middle, reach)
+    }
+
+    /// The closer test, for a path that goes `half` each way from `middle`.
+    #[inline(always)]
+    fn may_cross(&self, number: u32, middle: Vec3, half: Vec3) -> bool {
+        let ball = self.balls[number as usize + 2];
+        let apart = middle - ball.truncate();
+        let nearest = clamp(-apart.dot(half) / half.length_squared(), -1.0, 1.0);
+        let far = (apart + half * nearest).length() > ball.w + 1e-4 * half.abs().element_sum();
+        !far
+    }
+
+    /// A cell's list, from its cover if that will do, which is the likelier to be in the cache.
+    #[inline(always)]
+    fn members(&self, grid: &Grid, cell: u32) -> impl Iterator<Item = u32> {
+        let cover = self.covers[cell as usize];
+        let (named, listed) =
+            if cover[0] == EVERYWHERE { (0, grid.list(cell)) } else { (2, &[][..]) };
+        let named = cover.into_iter().take(named).filter(|ball| *ball != NOWHERE);
+        named.map(|ball| u32::from(ball) - 2).chain(listed.iter().copied())
     }
 
     /// Roughly the nanoseconds that a particle spends in [`Self::near`].
@@ -91,42 +136,58 @@ impl Index {
             near |= self.obstacles[*number as usize].near(motion, count, stride);
         }
         match &self.grid {
-            Some(grid) => near | self.near_in(grid, motion, count, stride),
+            Some(grid) => {
+                near | PROBES
+                    .with_borrow_mut(|probes| self.near_in(grid, motion, count, stride, probes))
+            }
             None => near,
         }
     }
 
     /// In several short passes, none with a branch that would often be guessed wrong.
-    fn near_in(&self, grid: &Grid, motion: &Motion, count: usize, stride: Stride) -> Mask {
-        let (mut probes, layout) = (Probes::NONE, grid.cells);
-        let out = &mut probes;
-        let long = lanes_where!(count, |lane| {
+    fn near_in(
+        &self,
+        grid: &Grid,
+        motion: &Motion,
+        count: usize,
+        stride: Stride,
+        probes: &mut Probes,
+    ) -> Mask {
+        let (Probes { middles, reaches, cells, balls }, layout) = (probes, grid.cells);
+        let (out, out_reaches, out_cells) = (&mut *middles, &mut *reaches, &mut *cells);
+        for_lanes!(count, |lane| {
             let half = stride.half(motion.velocity.get(lane));
             let middle = motion.position.get(lane) + half;
-            out.middles.set(lane, middle);
-            out.reaches[lane] = half.length() * 1.0001;
-            out.starts[lane] = layout.index(middle);
+            out.set(lane, middle);
+            out_cells[lane] = layout.index(middle);
             let short = |x: f32| x.abs() <= layout.margin;
-            !(short(half.x) & short(half.y) & short(half.z))
+            let is_short = short(half.x) & short(half.y) & short(half.z);
+            // One cell cannot answer for a longer path.
+            out_reaches[lane] = half.length() * 1.0001 + when(!is_short, f32::INFINITY);
         });
-        for (start, end) in probes.starts.iter_mut().zip(probes.ends.iter_mut()).take(count) {
-            (*start, *end) = grid.list(*start);
+        for (lane, cell) in cells.iter().enumerate().take(count) {
+            let [first, second] = self.covers[*cell as usize];
+            balls[0][lane] = self.balls[usize::from(first)].into();
+            balls[1][lane] = self.balls[usize::from(second)].into();
         }
-        let (starts, ends) = (&probes.starts, &probes.ends);
-        let listed = lanes_where!(count, |lane| starts[lane] < ends[lane]) & Mask::first(count);
-        let crowded = lanes_where!(count, |lane| starts[lane] + 2 < ends[lane]);
-
-        let mut near = long;
-        for lane in (listed & !long).iter() {
-            let (middle, reach) = (probes.middles.get(lane), probes.reaches[lane]);
-            let is_close = |place| !misses(self.balls[grid.member(place)], middle, reach);
-            // Most lists have one or two members.
-            if is_close(starts[lane]) | is_close(ends[lane] - 1) | crowded.has(lane) {
-                let (from, half) =
-                    (motion.position.get(lane), stride.half(motion.velocity.get(lane)));
-                let is_near = |place| self.obstacles[grid.member(place)].is_near(from, half);
-                near.set(lane, (starts[lane]..ends[lane]).any(|at| is_close(at) && is_near(at)));
-            }
+        let (mut flags, middles, reaches, balls) =
+            (Lanes::splat(0_i32), &*middles, &*reaches, &*balls);
+        let out = &mut flags;
+        for_lanes!(count, |lane| {
+            let misses = |[x, y, z, radius]: [f32; 4]| {
+                misses(Vec3::new(x, y, z), radius, middles.get(lane), reaches[lane])
+            };
+            out[lane] = i32::from(misses(balls[0][lane]) & misses(balls[1][lane]));
+        });
+        let flags = &flags;
+        let mut near = lanes_where!(count, |lane| flags[lane] == 0) & Mask::first(count);
+        for lane in near.iter().filter(|lane| reaches[*lane] < f32::INFINITY) {
+            let (from, half) = (motion.position.get(lane), stride.half(motion.velocity.get(lane)));
+            let is_near = |number: u32| {
+                self.may_cross(number, middles.get(lane), half)
+                    && self.obstacles[number as usize].is_near(from, half)
+            };
+            near.set(lane, self.members(grid, cells[lane]).any(is_near));
         }
         near
     }
@@ -138,7 +199,7 @@ impl Index {
             (ray.at(0.5).as_vec3(), ray.delta.abs().element_sum() as f32 * 0.5001);
         let mut consider = |number: u32| {
             let obstacle = &self.obstacles[number as usize];
-            if !misses(self.balls[number as usize], middle, reach)
+            if self.may_reach(number, middle, reach)
                 && obstacle.may_meet(path)
                 && let Some(crossing) = obstacle.hit(path)
             {
@@ -153,7 +214,7 @@ impl Index {
         };
         self.loose.iter().for_each(|number| _ = consider(*number));
         if let Some(grid) = &self.grid {
-            grid.walk(&ray, consider);
+            grid.walk(&ray, |cell| self.members(grid, cell).map(&mut consider).fold(1.0, f64::min));
         }
     }
 }
@@ -250,7 +311,6 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::base::lanes::LANES;
     use crate::geometry::Geometry;
     use crate::geometry::tests::{any_shape, any_vector};
     use crate::sim::object::Object;

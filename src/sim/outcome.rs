@@ -65,7 +65,7 @@ impl Reporter {
 
     /// Whether any impact in a block may become an event.
     pub fn hears_impacts(&self, block: &Block) -> bool {
-        self.heard.impacts || block.may_have(|traits| traits.collide.is_some())
+        self.heard.impacts || block.needs.impacts
     }
 
     #[inline]
@@ -97,7 +97,7 @@ impl Reporter {
         let count = dead.count();
         block.living = block.living & !dead;
         block.held -= count;
-        if self.heard.deaths || block.may_have(|traits| traits.die.is_some() || traits.followed) {
+        if self.heard.deaths || block.needs.deaths {
             for lane in dead.iter() {
                 let traits = block.kind(lane).as_deref();
                 let callback = traits.and_then(|traits| Some(traits.die.as_ref()?.id()));

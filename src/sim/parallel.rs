@@ -50,3 +50,15 @@ pub fn for_each<T: Send>(items: &mut [T], cost: f32, work: impl Fn(usize, &mut T
     let run = |first, run: &mut [T]| (first..).zip(run).for_each(|(index, item)| work(index, item));
     in_runs(items, cost, &run, &|(), ()| ());
 }
+
+/// Sorts numbers, of which each thread takes a share once they are parted at the median.
+pub fn sort(numbers: &mut [u128]) {
+    fn among(numbers: &mut [u128], threads: usize) {
+        if threads < 2 || numbers.len() < 4096 {
+            return numbers.sort_unstable();
+        }
+        let (low, _, high) = numbers.select_nth_unstable(numbers.len() / 2);
+        rayon::join(|| among(low, threads / 2), || among(high, threads / 2));
+    }
+    among(numbers, rayon::current_num_threads());
+}

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::block::{Block, Newborns};
 use crate::base::error::Result;
 use crate::base::handle::Handle;
-use crate::base::lanes::LANES;
+use crate::base::lanes::{LANES, Mask};
 use crate::base::limits::Budget;
 
 #[derive(Debug)]
@@ -116,6 +116,19 @@ impl Particles {
     /// Every living particle, oldest first.
     pub fn living(&self) -> impl Iterator<Item = (&Block, usize)> {
         self.blocks.iter().flat_map(|block| block.living.iter().map(move |lane| (&**block, lane)))
+    }
+
+    /// Something of every living particle, oldest first.
+    pub fn collect<T>(&self, read: impl Fn(&Block, usize) -> T) -> Vec<T> {
+        let mut all = Vec::with_capacity(self.count);
+        for block in &self.blocks {
+            if block.living == Mask::first(block.len) {
+                all.extend((0..block.len.min(LANES)).map(|lane| read(block, lane)));
+            } else {
+                all.extend(block.living.iter().map(|lane| read(block, lane)));
+            }
+        }
+        all
     }
 
     /// Takes out a living or dying particle at once.

@@ -7,9 +7,26 @@ use glam::Vec3;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
+use crate::base::lanes::{LANES, Lanes};
 use crate::base::maths;
 
 pub type Stream = Xoshiro256PlusPlus;
+
+/// A particle's id as two halves. A loop that loaded it whole would run at half the width.
+#[derive(Clone, Copy)]
+pub struct Id {
+    low: u32,
+    high: u32,
+}
+
+impl Id {
+    #[inline(always)]
+    pub fn at(ids: &Lanes<u64>, lane: usize) -> Self {
+        let halves: &[[u32; 2]; LANES] = bytemuck::must_cast_ref(&ids.0);
+        let high = usize::from(cfg!(target_endian = "little"));
+        Self { low: halves[lane][1 - high], high: halves[lane][high] }
+    }
+}
 
 /// The root of a family of random numbers.
 #[derive(Clone, Copy, Debug)]
@@ -35,22 +52,23 @@ impl Key {
 
     /// Uniform in [0, 1), for one particle. Works in 32 bits, which vectors multiply quickly.
     #[inline(always)]
-    pub fn uniform(self, id: u64) -> f32 {
-        let low = scramble(id as u32 ^ self.0 as u32);
-        let bits = scramble(low.wrapping_add(((id ^ self.0) >> 32) as u32));
+    pub fn uniform(self, id: Id) -> f32 {
+        let Id { low, high } = id;
+        let bits =
+            scramble(scramble(low ^ self.0 as u32).wrapping_add(high ^ (self.0 >> 32) as u32));
         (bits >> 8) as i32 as f32 / 16_777_216.0
     }
 
     /// Two independent normal deviates, by the Box-Muller transform.
     #[inline(always)]
-    pub fn normals(self, id: u64) -> (f32, f32) {
+    pub fn normals(self, id: Id) -> (f32, f32) {
         let radius = (-2.0 * maths::log(1.0 - self.uniform(id))).sqrt();
         let angle = self.with(1).uniform(id) * TAU;
         (radius * maths::cos(angle), radius * maths::sin(angle))
     }
 
     #[inline(always)]
-    pub fn normal_vector(self, id: u64) -> Vec3 {
+    pub fn normal_vector(self, id: Id) -> Vec3 {
         let (x, y) = self.normals(id);
         Vec3::new(x, y, self.with(2).normals(id).0)
     }
@@ -70,12 +88,14 @@ mod tests {
 
     #[test]
     fn deviates_are_standard_and_independent_of_their_neighbours() {
-        let mean = |f: &dyn Fn(u64) -> f32| (0..100_000).map(f).sum::<f32>() / 1e5;
+        let ids = || (0..100_000).map(|low| Id { low, high: 512 });
+        let mean = |f: &dyn Fn(Id) -> f32| ids().map(f).sum::<f32>() / 1e5;
+        let after = |id: Id| Id { low: id.low + 1, ..id };
         let (key, next) = (Key::new(1).with(5), Key::new(1).with(6));
         assert!((mean(&|id| key.uniform(id)) - 0.5).abs() < 0.005);
         assert!((mean(&|id| key.normal_vector(id).length_squared()) - 3.0).abs() < 0.03);
         assert!(mean(&|id| key.normals(id).0 * key.normals(id).1).abs() < 0.015);
-        assert!(mean(&|id| key.normals(id).0 * key.normals(id + 1).0).abs() < 0.015);
+        assert!(mean(&|id| key.normals(id).0 * key.normals(after(id)).0).abs() < 0.015);
         assert!(mean(&|id| key.normals(id).0 * next.normals(id).0).abs() < 0.015);
     }
 }

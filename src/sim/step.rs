@@ -135,8 +135,8 @@ impl Stepper<'_> {
             scratch.planner.settle(group, &course);
             self.fly(group, scratch, &mut finite, budget, outcome);
         }
-        for (block, finite) in group.iter_mut().zip(finite) {
-            self.arrive(block, finite, outcome);
+        for (block, finite) in group.iter_mut().zip(&finite) {
+            self.arrive(block, *finite, outcome);
         }
         for (slot, contact) in scratch.kills.drain(..) {
             let (block, lane) = (&mut group[usize::from(slot.block)], usize::from(slot.lane));
@@ -165,7 +165,7 @@ impl Stepper<'_> {
 
     fn coast(&self, block: &mut Block, next: Option<&Motion>) -> bool {
         let count = block.len;
-        if block.may_have(|traits| traits.emitter.is_some()) {
+        if block.needs.emitters {
             let (start, motion) = block.extra_mut(Extra::Start);
             start.copy_from(&motion.position, count);
         }
@@ -199,10 +199,12 @@ impl Stepper<'_> {
         if !finite {
             outcome.lost += remove_lost(block);
         }
-        if let Some(start) = block.extra(Extra::Start) {
+        if block.needs.emitters
+            && let Some(start) = block.extra(Extra::Start)
+        {
             self.list_carriers(block, start, outcome);
         }
-        if block.may_have(|traits| traits.oriented) {
+        if block.needs.headings {
             remember_headings(block);
         }
     }

@@ -4,6 +4,7 @@ mod builder;
 mod guides;
 mod particles;
 mod pen;
+mod snapshot;
 mod solids;
 mod stage;
 mod trails;

@@ -1,16 +1,17 @@
 //! A particle system as sprites, mesh instances and pending mesh callbacks.
 
-use glam::{Affine3A, Mat3, Vec3, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::Sheet;
+use super::snapshot::{Snapshot, Workspace};
 use crate::api::Context;
 use crate::api::look::Style;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
-use crate::base::lanes::{Mask, Vectors, lanes_where};
+use crate::base::lanes::Mask;
 use crate::frame::{Instance, Sprite, mean_scale};
-use crate::sim::block::{Attribute, Block, Extra, Kind};
+use crate::sim::block::Kind;
 use crate::sim::world::SetKind;
 
 /// A mesh callback that is still to run.
@@ -25,78 +26,6 @@ pub struct MeshCall {
     pub traits: Kind,
 }
 
-/// One block at the moment of the frame.
-struct Snapshot<'a> {
-    block: &'a Block,
-    /// On the system's clock.
-    now: f64,
-    lag: f32,
-    previous: Option<&'a Vectors>,
-}
-
-impl Snapshot<'_> {
-    /// The living, less those that are born after the moment of the frame.
-    fn visible(&self) -> Mask {
-        let (births, now) = (&self.block.births, self.now);
-        match self.previous {
-            Some(_) => lanes_where!(self.block.len, |lane| births[lane] <= now) & self.block.living,
-            None => self.block.living,
-        }
-    }
-
-    #[inline(always)]
-    fn position(&self, lane: usize) -> Vec3 {
-        let position = self.block.motion.position.get(lane);
-        let previous =
-            self.previous.map(|previous| previous.get(lane)).filter(|point| !point.x.is_nan());
-        previous.map_or(position, |previous| position.lerp(previous, self.lag))
-    }
-
-    #[inline(always)]
-    fn rotation(&self, lane: usize, age: f32) -> f32 {
-        let read = |attribute| self.block.column(attribute).get(lane);
-        let degrees = read(Attribute::Rotation) + read(Attribute::Spin) * age;
-        // A GPU's sine is poor far from zero.
-        if degrees.abs() > 3600.0 { degrees % 360.0 } else { degrees }.to_radians()
-    }
-
-    /// Hands on a run of lanes that share a style.
-    fn sprites(&self, lanes: Mask, style: &Style, sheet: &mut Sheet) {
-        let look = sheet.look(style);
-        let flipbook = sheet.frame.looks[look as usize].texture.flipbook;
-        for lane in lanes.iter() {
-            let shown = style.appearance(self.block, lane, self.now);
-            sheet.frame.sprites.push(Sprite {
-                position: self.position(lane),
-                size: shown.size,
-                color: shown.color.into(),
-                axis: self.block.motion.velocity.get(lane) * style.stretch,
-                rotation: self.rotation(lane, shown.age),
-                age: shown.age,
-                life: shown.life,
-                cell: flipbook.cell(shown.age, shown.life),
-                look,
-            });
-        }
-    }
-
-    /// From a mesh's own space to its particle's place, heading and rotation.
-    fn placement(&self, lane: usize, style: &Style, age: f32) -> Affine3A {
-        let mut turn = Mat3::from_rotation_z(self.rotation(lane, age));
-        if style.roll {
-            let remembered = self.block.extra(Extra::Heading).map(|headings| headings.get(lane));
-            let velocity =
-                Some(self.block.motion.velocity.get(lane)).filter(|v| v.length_squared() > 1e-10);
-            let forward =
-                velocity.or(remembered).map_or(Vec3::Z, |heading| heading.normalize_or(Vec3::Z));
-            // Going straight up or down, it is as if it had pitched there from facing +Z.
-            let right = Vec3::Y.cross(forward).normalize_or(Vec3::X);
-            turn = Mat3::from_cols(right, forward.cross(right), forward) * turn;
-        }
-        Affine3A::from_mat3_translation(turn, self.position(lane))
-    }
-}
-
 /// What one `DrawParticleSystem` writes to.
 struct Output<'a> {
     sheet: &'a mut Sheet,
@@ -107,7 +36,7 @@ struct Output<'a> {
 
 impl Output<'_> {
     fn block(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let (block, visible) = (snapshot.block, snapshot.visible());
+        let (block, visible) = (snapshot.block, snapshot.visible);
         if let [only] = &block.palette[..] {
             return self.run(snapshot, visible, only);
         }
@@ -127,12 +56,14 @@ impl Output<'_> {
     fn run(&mut self, snapshot: &Snapshot, lanes: Mask, kind: &Kind) -> Result<()> {
         let style = Style::of(kind);
         if style.mesh.is_none() && style.mesh_func.is_none() {
-            snapshot.sprites(lanes, style, self.sheet);
+            let (look, frame) = (self.sheet.look(style), &mut self.sheet.frame);
+            let flipbook = frame.looks[look as usize].texture.flipbook;
+            snapshot.sprites(lanes, style, look, flipbook, &mut frame.sprites);
             return Ok(());
         }
         for lane in lanes.iter() {
-            let shown = style.appearance(snapshot.block, lane, snapshot.now);
-            let transform = self.matrix * snapshot.placement(lane, style, shown.age);
+            let shown = snapshot.appearance(lane, style);
+            let transform = self.matrix * snapshot.placement(lane, style);
             if let Some(mesh) = &style.mesh {
                 let transform = transform * Affine3A::from_scale(Vec3::splat(shown.size));
                 self.sheet.instance(
@@ -180,10 +111,10 @@ impl Context {
 
         let mut output =
             Output { sheet, matrix, counts: &mut canvas.mesh_calls, calls: Vec::new() };
+        let mut workspace = Workspace::new();
         for block in &particles.blocks {
             self.world.budget.check()?;
-            let previous = block.extra(Extra::Previous).filter(|_| lag > 0.0);
-            output.block(&Snapshot { block, now, lag, previous })?;
+            output.block(&workspace.snapshot(block, now, lag))?;
         }
         let Output { sheet, calls, .. } = output;
         canvas.trails.get(&ps).map_or(Ok(()), |trails| trails.draw(now, sheet))?;

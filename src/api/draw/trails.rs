@@ -107,9 +107,7 @@ impl Trails {
     /// Adds where each particle has got to in an iteration of `dt`, the dying included.
     pub fn extend(&mut self, particles: &Particles, dt: f64) -> Result<()> {
         let (known, mut next) = (self.ribbons.len(), 0);
-        for block in
-            particles.blocks.iter().filter(|block| block.may_have(|traits| traits.followed))
-        {
+        for block in particles.blocks.iter().filter(|block| block.needs.following) {
             for lane in (block.living | block.dying).iter() {
                 let (style, particle) = (Style::of(block.kind(lane)), block.ids[lane]);
                 let Some(trail) = style.trail else { continue };

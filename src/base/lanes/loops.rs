@@ -215,6 +215,7 @@ mod tests {
         for count in [0, 1, 63, 64, 65, 300, LANES] {
             let found = lanes_where!(count, |lane| lane % 7 == 3) & Mask::first(count);
             assert!(found.iter().eq((3..count).step_by(7)), "{count} lanes");
+            assert!((!found).runs().flatten().eq((!found).iter()), "{count} lanes");
         }
     }
 }

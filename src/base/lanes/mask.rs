@@ -1,6 +1,6 @@
 //! Sets of lanes.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
+use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Range};
 
 use super::LANES;
 
@@ -43,6 +43,16 @@ impl Mask {
 
     pub fn count(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// The stretches of lanes that are set, in order.
+    #[inline]
+    pub fn runs(self) -> impl Iterator<Item = Range<usize>> {
+        let before = Self(std::array::from_fn(|word| {
+            self.0[word] << 1 | word.checked_sub(1).map_or(0, |lower| self.0[lower] >> 63)
+        }));
+        let ends = (before & !self).iter().chain([LANES]);
+        (self & !before).iter().zip(ends).map(|(start, end)| start..end)
     }
 
     /// The lanes that are set, in order.

@@ -10,6 +10,7 @@ use crate::base::maths::{self, clamp, when};
 use crate::base::property::{Properties, Property, Range, Value};
 use crate::geometry::{Cone, Cylinder, Shape, Sphere, around, unit};
 use crate::sim::block::{Attribute, Block};
+use crate::sim::random::Id;
 
 fn ball_guides(center: Vec3, falloff: Falloff) -> Vec<Shape> {
     let radii = [0.0, falloff.max_radius].into_iter().filter(|radius| radius.is_finite());
@@ -236,7 +237,7 @@ impl Dynamics for Explosion {
             let outward = if r > 0.0 {
                 offset / r
             } else {
-                let random = |branch| step.key.with(branch).uniform(block.ids[lane]);
+                let random = |branch| step.key.with(branch).uniform(Id::at(&block.ids, lane));
                 around(Vec3::Y, 1.0 - 2.0 * random(0), random(1))
             };
             motion.velocity.add(lane, outward * kick);

@@ -63,6 +63,9 @@ pub enum Influence {
 
 /// What a force does. Most give only `apply`.
 pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
+    /// Called before each step, to work out once what all blocks share.
+    fn prepare(&mut self, _step: &Step) {}
+
     fn apply(&self, _block: &mut Block, _step: &Step) {}
 
     fn reach(&self) -> Reach {

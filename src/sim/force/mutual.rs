@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::{Dynamics, Falloff, Reach, ScriptForce, Step, magnitude, rate};
 use crate::base::error::Result;
-use crate::base::lanes::{Lanes, Vectors, for_lanes, inlined, padded, widened};
+use crate::base::lanes::{VECTOR, Vectors, for_lanes, inlined, padded, widened};
 use crate::base::limits::Budget;
 use crate::base::maths::when;
 use crate::base::property::{self, Properties, Property};
@@ -22,15 +22,13 @@ const WORKING_BYTES: usize = 80;
 /// Targets, and what has been summed for them. One struct, so that they are seen not to overlap.
 struct Tally {
     position: Vectors,
-    velocity: Vectors,
     sum: Vectors,
-    count: Lanes,
 }
 
 impl Tally {
     fn new() -> Box<Self> {
         let zero = Vectors::splat(0.0);
-        Box::new(Self { position: zero, velocity: zero, sum: zero, count: Lanes::splat(0.0) })
+        Box::new(Self { position: zero, sum: zero })
     }
 
     /// Calls `add` for each target and each source, a few sources to a pass.
@@ -68,16 +66,15 @@ impl Tally {
 fn changes_by_group<G: Sync>(
     groups: &[(G, Range<usize>)],
     cost: f32,
-    work: impl Fn(&G, &Range<usize>, &mut Tally, &mut [Vec3]) + Sync,
+    work: impl Fn(&G, &Range<usize>, &mut [Vec3]) + Sync,
 ) -> Vec<Vec3> {
     let mut changes = vec![Vec3::ZERO; groups.last().map_or(0, |(_, range)| range.end)];
     let mut rest = &mut changes[..];
     let mut parts: Vec<_> =
         groups.iter().filter_map(|(_, range)| rest.split_off_mut(..range.len())).collect();
     let run = |first: usize, parts: &mut [&mut [Vec3]]| {
-        let mut tally = Tally::new();
         for ((group, range), part) in groups[first..].iter().zip(parts) {
-            work(group, range, &mut tally, part);
+            work(group, range, part);
         }
     };
     parallel::in_runs(&mut parts, cost, &run, &|(), ()| ());
@@ -116,17 +113,10 @@ impl Properties for Gravitate {
 }
 
 impl Gravitate {
-    fn attract(
-        &self,
-        targets: &[Mass],
-        sources: &[Mass],
-        step: &Step,
-        tally: &mut Tally,
-        changes: &mut [Vec3],
-    ) {
+    fn attract(&self, targets: &[Mass], sources: &[Mass], step: &Step, changes: &mut [Vec3]) {
+        let mut tally = Tally::new();
         for (lane, target) in targets.iter().enumerate() {
             tally.position.set(lane, target.position);
-            tally.sum.set(lane, Vec3::ZERO);
         }
         let falloff = self.falloff;
         tally.gather(
@@ -159,32 +149,30 @@ impl Dynamics for Gravitate {
         _: &mut ScriptForce,
     ) -> Result<()> {
         let _working = particles.budget.reserve(particles.count * WORKING_BYTES)?;
-        let masses = particles.living().map(|(block, lane)| {
+        let masses = particles.collect(|block, lane| {
             let position = block.motion.position.get(lane);
             // One that is about to be removed as lost must not take the rest with it.
             let mass = when(position.is_finite(), block.column(Attribute::Mass).get(lane));
             Mass { position: if position.is_finite() { position } else { Vec3::ZERO }, mass }
         });
-        let (masses, count): (Vec<_>, _) = (masses.collect(), particles.count);
+        let count = particles.count;
         if self.theta == 0.0 {
             let groups: Vec<_> =
                 (0..count).step_by(128).map(|at| ((), at..count.min(at + 128))).collect();
-            let changes =
-                changes_by_group(&groups, 25.0 * count as f32, |(), range, tally, changes| {
-                    self.attract(&masses[range.clone()], &masses, step, tally, changes);
-                });
+            let changes = changes_by_group(&groups, 25.0 * count as f32, |(), range, changes| {
+                self.attract(&masses[range.clone()], &masses, step, changes);
+            });
             apply_changes(particles, &changes, 0..);
         } else {
             let tree = MassTree::new(&masses);
-            let changes =
-                changes_by_group(&tree.groups(128), 3e4, |bounds, range, tally, changes| {
-                    if !step.budget.is_expired() {
-                        let targets: Vec<_> =
-                            tree.members[range.clone()].iter().map(|(mass, _)| *mass).collect();
-                        let sources = tree.seen_from(*bounds, self.theta, self.falloff.max_radius);
-                        self.attract(&targets, &sources, step, tally, changes);
-                    }
-                });
+            let changes = changes_by_group(&tree.groups(128), 3e4, |bounds, range, changes| {
+                if !step.budget.is_expired() {
+                    let targets: Vec<_> =
+                        tree.members[range.clone()].iter().map(|(mass, _)| *mass).collect();
+                    let sources = tree.seen_from(*bounds, self.theta, self.falloff.max_radius);
+                    self.attract(&targets, &sources, step, changes);
+                }
+            });
             apply_changes(particles, &changes, tree.members.iter().map(|(_, place)| *place));
         }
         Ok(())
@@ -209,6 +197,44 @@ impl Properties for MatchVelocity {
     }
 }
 
+/// For each of up to a vector of targets, the sum of its neighbours' velocities less its own, axis
+/// by axis, and their number. `reach` is the square of their radius.
+fn sum_differences(
+    targets: &[(Vec3, Vec3)],
+    sources: [&[(Vec3, Vec3)]; 9],
+    reach: f32,
+    budget: &Budget,
+) -> ([[f32; VECTOR]; 3], [f32; VECTOR]) {
+    let mut own = [[0.0; VECTOR]; 6];
+    for (lane, (position, velocity)) in targets.iter().enumerate().take(VECTOR) {
+        for axis in 0..3 {
+            (own[axis][lane], own[3 + axis][lane]) = (position[axis], velocity[axis]);
+        }
+    }
+    let [x, y, z, u, v, w] = own;
+    widened(inlined!(|width| {
+        // It will find itself, which adds nothing to the sum of differences.
+        let (mut sums, mut counts) = ([[0.0; VECTOR]; 3], [-1.0; VECTOR]);
+        for sources in sources {
+            for sources in sources.chunks(1 << 14).take_while(|_| !budget.is_expired()) {
+                for (position, velocity) in sources {
+                    for lane in 0..VECTOR {
+                        let lane = width.lane(lane) % VECTOR;
+                        let squared =
+                            position.distance_squared(Vec3::new(x[lane], y[lane], z[lane]));
+                        let weight = when(squared <= reach, 1.0);
+                        sums[0][lane] += (velocity.x - u[lane]) * weight;
+                        sums[1][lane] += (velocity.y - v[lane]) * weight;
+                        sums[2][lane] += (velocity.z - w[lane]) * weight;
+                        counts[lane] += weight;
+                    }
+                }
+            }
+        }
+        (sums, counts)
+    }))
+}
+
 impl Dynamics for MatchVelocity {
     fn reach(&self) -> Reach {
         Reach::System
@@ -221,45 +247,36 @@ impl Dynamics for MatchVelocity {
         _: &mut ScriptForce,
     ) -> Result<()> {
         let _working = particles.budget.reserve(particles.count * WORKING_BYTES)?;
-        let motions = particles.living().map(|(block, lane)| {
+        let motions = particles.collect(|block, lane| {
             let (position, velocity) =
                 (block.motion.position.get(lane), block.motion.velocity.get(lane));
             // One that is about to be removed as lost is nobody's neighbour.
-            if (position + velocity).is_finite() {
+            if ((position + velocity) * 0.0).element_sum() == 0.0 {
                 (position, velocity)
             } else {
                 (Vec3::MAX, Vec3::ZERO)
             }
         });
-        let motions: Vec<_> = motions.collect();
-        let rows = Rows::new(motions.iter().map(|(position, _)| *position), self.radius.max(1e-20));
+        let rows = Rows::new(
+            motions.iter().map(|(position, _)| *position),
+            self.radius.max(1e-20),
+            parallel::sort,
+        );
         let sorted: Vec<_> = rows.order.iter().map(|place| motions[*place as usize]).collect();
         let (reach, share) = (self.radius * self.radius, 1.0 - step.decay(self.rate));
 
-        let changes = changes_by_group(&rows.runs(16), 600.0, |row, run, tally, changes| {
-            for (lane, (position, velocity)) in sorted[run.clone()].iter().enumerate() {
-                tally.position.set(lane, *position);
-                tally.velocity.set(lane, *velocity);
-                tally.sum.set(lane, Vec3::ZERO);
-                // It will find itself, which adds nothing to the sum of differences.
-                tally.count[lane] = -1.0;
-            }
-            for near in rows.near(*row, run) {
-                tally.gather(
-                    run.len(),
-                    &sorted[near],
-                    step.budget,
-                    #[inline(always)]
-                    move |tally, lane, (position, velocity)| {
-                        let weight =
-                            when(position.distance_squared(tally.position.get(lane)) <= reach, 1.0);
-                        tally.sum.add(lane, (velocity - tally.velocity.get(lane)) * weight);
-                        tally.count[lane] += weight;
-                    },
-                );
-            }
-            for (lane, change) in changes.iter_mut().enumerate() {
-                *change = tally.sum.get(lane) * (share / tally.count[lane].max(1.0));
+        let stretches = rows.runs(8 * VECTOR);
+        let changes = changes_by_group(&stretches, 4000.0, |row, stretch, changes| {
+            let mut sweep = rows.sweep(*row, stretch.start);
+            for (first, changes) in stretch.clone().step_by(VECTOR).zip(changes.chunks_mut(VECTOR))
+            {
+                let run = first..first + changes.len();
+                let near = sweep.near(&run).map(|range| &sorted[range]);
+                let (sums, counts) = sum_differences(&sorted[run], near, reach, step.budget);
+                for (lane, change) in changes.iter_mut().enumerate() {
+                    *change = Vec3::new(sums[0][lane], sums[1][lane], sums[2][lane])
+                        * (share / counts[lane].max(1.0));
+                }
             }
         });
         apply_changes(particles, &changes, rows.order.iter().copied());

@@ -9,6 +9,7 @@ use crate::sim::block::Block;
 use crate::sim::flight::Flight;
 use crate::sim::motion::{Motion, Stride};
 use crate::sim::noise;
+use crate::sim::random::Id;
 
 fn deviation(place: &mut Vec3) -> Property<'_> {
     Property::new("dev", Slot::Vector(place, Range::NotNegative))
@@ -31,7 +32,8 @@ impl Dynamics for RandomAccel {
     fn apply(&self, block: &mut Block, step: &Step) {
         let (dev, key) = (self.dev * step.dt.sqrt(), step.key);
         let (ids, velocity) = (&block.ids, &mut block.motion.velocity);
-        for_lanes!(block.len, |lane| velocity.add(lane, key.normal_vector(ids[lane]) * dev));
+        for_lanes!(block.len, |lane| velocity
+            .add(lane, key.normal_vector(Id::at(ids, lane)) * dev));
     }
 
     fn cost(&self) -> f32 {
@@ -59,7 +61,7 @@ impl Dynamics for RandomDisplace {
         let mut jump = Motion { position: block.motion.position, velocity: Vectors::splat(0.0) };
         let (ids, by, position) = (&block.ids, &mut jump.velocity, &mut block.motion.position);
         for_lanes!(count, |lane| {
-            by.set(lane, key.normal_vector(ids[lane]) * dev);
+            by.set(lane, key.normal_vector(Id::at(ids, lane)) * dev);
             position.add(lane, by.get(lane));
         });
         // It happens at the start of the step, before any obstacle has moved.
@@ -101,7 +103,8 @@ impl Dynamics for RandomVelocity {
     fn apply(&self, block: &mut Block, step: &Step) {
         let (Self { velocity: mean, dev }, key) = (*self, step.key);
         let (ids, velocity) = (&block.ids, &mut block.motion.velocity);
-        for_lanes!(block.len, |lane| velocity.set(lane, mean + key.normal_vector(ids[lane]) * dev));
+        for_lanes!(block.len, |lane| velocity
+            .set(lane, mean + key.normal_vector(Id::at(ids, lane)) * dev));
     }
 
     fn cost(&self) -> f32 {

@@ -1,5 +1,5 @@
-//! From a graph to instructions: dead code goes, what all particles share is computed once, and a
-//! register is used again as soon as its last reader is done.
+//! From a graph to instructions: dead code goes, what all particles share is computed once, motion
+//! is changed where it lies, and a register is used again as soon as its last reader is done.
 
 use super::graph::{Field, Graph, Node, Term};
 use super::op::Op;
@@ -10,9 +10,26 @@ use crate::base::lanes::Lanes;
 pub enum Operand {
     Scalar(usize),
     Register(usize),
-    /// Position and velocity are read where they lie.
-    Position(usize),
-    Velocity(usize),
+    /// Position and velocity are used where they lie: the three axes of one, and then the other's.
+    Motion(usize),
+}
+
+impl Operand {
+    fn of(field: Field) -> Option<Self> {
+        match field {
+            Field::Position(axis) => Some(Self::Motion(axis)),
+            Field::Velocity(axis) => Some(Self::Motion(3 + axis)),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Instruction {
+    /// With the register for its result.
+    Compute(Work, usize),
+    /// An array of the motion is the first operand, and takes the result. The second is not one.
+    Update(Op, usize, Operand),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +46,7 @@ pub enum Work {
 pub struct Program {
     /// Nodes whose terms are places in this same list.
     pub scalars: Vec<Node>,
-    /// Each with the register for its result.
-    pub instructions: Vec<(Work, usize)>,
+    pub instructions: Vec<Instruction>,
     /// From registers, once all the instructions have run.
     pub writes: Vec<(Field, usize)>,
     pub registers: usize,
@@ -56,13 +72,29 @@ impl Compiler {
             self.program.registers += 1;
             self.program.registers - 1
         });
-        self.program.instructions.push((work, register));
+        self.program.instructions.push(Instruction::Compute(work, register));
         register
     }
 
     fn scalar(&mut self, node: Node) -> Operand {
         self.program.scalars.push(node);
         Operand::Scalar(self.program.scalars.len() - 1)
+    }
+
+    /// Works in an operand's own array, if that is `spent`: due to be written, and read no more.
+    fn update(&mut self, op: Op, [a, b, _]: [Operand; 3], spent: [bool; 2]) -> Option<Operand> {
+        let commutes = matches!(op, Op::Add | Op::Multiply);
+        let (own, other) = match spent {
+            [true, _] if op.takes_scalars() => (a, b),
+            [_, true] if commutes => (b, a),
+            _ => return None,
+        };
+        let (Operand::Motion(array), Operand::Scalar(_) | Operand::Register(_)) = (own, other)
+        else {
+            return None;
+        };
+        self.program.instructions.push(Instruction::Update(op, array, other));
+        Some(own)
     }
 
     /// `finished` are the registers that nothing reads after this.
@@ -99,18 +131,22 @@ pub fn compile(mut graph: Graph) -> Result<Program> {
     graph.rebase_rotation()?;
     let nodes = &graph.nodes;
     graph.writes.retain(|(field, term)| nodes[term.0] != Node::Read(*field));
+    let written: Vec<_> =
+        graph.writes.iter().filter_map(|(field, _)| Operand::of(*field)).collect();
     let mut last = last_readers(&graph);
     let (mut compiler, mut places) =
         (Compiler::default(), vec![Operand::Scalar(0); graph.nodes.len()]);
     for (index, node) in graph.nodes.iter().enumerate() {
         places[index] = match *node {
             _ if last[index].is_none() => continue,
-            Node::Read(Field::Position(axis)) => Operand::Position(axis),
-            Node::Read(Field::Velocity(axis)) => Operand::Velocity(axis),
+            Node::Read(field) if let Some(array) = Operand::of(field) => array,
             Node::Read(field) => Operand::Register(compiler.emit(Work::Read(field))),
             Node::Random(draw) => Operand::Register(compiler.emit(Work::Random(draw))),
             Node::Normal(draw) => Operand::Register(compiler.emit(Work::Normal(draw))),
             Node::Apply(op, terms) => {
+                let operands = terms.map(|term| places[term.0]);
+                let spent = [0, 1]
+                    .map(|at| written.contains(&operands[at]) && last[terms[at].0] == Some(index));
                 let finished = terms.iter().filter_map(|term| match places[term.0] {
                     Operand::Register(register) => {
                         last[term.0].take_if(|last| *last == index).map(|_| register)
@@ -118,7 +154,13 @@ pub fn compile(mut graph: Graph) -> Result<Program> {
                     _ => None,
                 });
                 let finished = finished.collect();
-                compiler.apply(op, terms.map(|term| places[term.0]), finished)
+                match compiler.update(op, operands, spent) {
+                    Some(array) => {
+                        compiler.free.extend(finished);
+                        array
+                    }
+                    None => compiler.apply(op, operands, finished),
+                }
             }
             shared => compiler.scalar(shared),
         };
@@ -127,6 +169,7 @@ pub fn compile(mut graph: Graph) -> Result<Program> {
     graph.writes.sort_by_key(|(field, _)| !matches!(field, Field::Position(_)));
     for (field, term) in graph.writes {
         let register = match places[term.0] {
+            place if Operand::of(field) == Some(place) => continue,
             Operand::Register(register) => register,
             other => compiler.emit(Work::Copy(other)),
         };

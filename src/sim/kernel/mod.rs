@@ -41,6 +41,8 @@ impl Uniform {
 pub struct Kernel {
     program: Arc<(compile::Program, Charge)>,
     uniforms: Vec<(String, Uniform)>,
+    /// What all particles share in the present step.
+    scalars: Vec<f32>,
 }
 
 impl Kernel {
@@ -51,7 +53,7 @@ impl Kernel {
     ) -> Result<Self> {
         let program = compile::compile(graph)?;
         let charge = budget.reserve(program.bytes() + size_of_val(&*uniforms))?;
-        Ok(Self { program: Arc::new((program, charge)), uniforms })
+        Ok(Self { program: Arc::new((program, charge)), uniforms, scalars: Vec::new() })
     }
 }
 
@@ -71,8 +73,12 @@ impl Properties for Kernel {
 }
 
 impl Dynamics for Kernel {
+    fn prepare(&mut self, step: &Step) {
+        run::evaluate_scalars(&self.program.0, &self.uniforms, step, &mut self.scalars);
+    }
+
     fn apply(&self, block: &mut Block, step: &Step) {
-        run::run(&self.program.0, &self.uniforms, block, step);
+        run::run(&self.program.0, &self.scalars, block, step);
     }
 
     fn cost(&self) -> f32 {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::Uniform;
-use super::compile::{Operand, Program, Work};
+use super::compile::{Instruction, Operand, Program, Work};
 use super::graph::{Field, Node};
 use super::op::Op;
 use crate::base::lanes::{Lanes, for_lanes, lanes_where, padded};
@@ -11,17 +11,13 @@ use crate::base::maths::max;
 use crate::sim::block::{Attribute, Block};
 use crate::sim::column::Column;
 use crate::sim::force::Step;
-
-#[derive(Default)]
-struct Machine {
-    scalars: Vec<f32>,
-    /// One more than the program needs: a result goes to the last and is then swapped into place.
-    #[expect(clippy::vec_box, reason = "boxes are swapped, where arrays would be copied")]
-    registers: Vec<Box<Lanes>>,
-}
+use crate::sim::motion::Motion;
+use crate::sim::random::Id;
 
 thread_local! {
-    static MACHINE: RefCell<Machine> = RefCell::default();
+    /// One more than the program needs: a result goes to the last and is then swapped into place.
+    #[expect(clippy::vec_box, reason = "boxes are swapped, where arrays would be copied")]
+    static REGISTERS: RefCell<Vec<Box<Lanes>>> = RefCell::default();
 }
 
 #[derive(Clone, Copy)]
@@ -30,28 +26,49 @@ enum Input<'a> {
     Lanes(&'a Lanes),
 }
 
-pub fn run(program: &Program, uniforms: &[(String, Uniform)], block: &mut Block, step: &Step) {
-    MACHINE.with_borrow_mut(|Machine { scalars, registers }| {
-        scalars.clear();
-        for node in &program.scalars {
-            scalars.push(match *node {
-                Node::Constant(bits) => f32::from_bits(bits),
-                Node::Time => step.time as f32,
-                Node::Uniform(index, component) => uniforms[index].1.component(component),
-                Node::Apply(op, [a, b, c]) => op.eval(scalars[a.0], scalars[b.0], scalars[c.0]),
-                _ => step.dt,
-            });
-        }
+pub fn evaluate_scalars(
+    program: &Program,
+    uniforms: &[(String, Uniform)],
+    step: &Step,
+    scalars: &mut Vec<f32>,
+) {
+    scalars.clear();
+    for node in &program.scalars {
+        scalars.push(match *node {
+            Node::Constant(bits) => f32::from_bits(bits),
+            Node::Time => step.time as f32,
+            Node::Uniform(index, component) => uniforms[index].1.component(component),
+            Node::Apply(op, [a, b, c]) => op.eval(scalars[a.0], scalars[b.0], scalars[c.0]),
+            _ => step.dt,
+        });
+    }
+}
+
+pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &Step) {
+    REGISTERS.with_borrow_mut(|registers| {
         if registers.len() <= program.registers {
             registers.resize_with(program.registers + 1, || Box::new(Lanes::splat(0.0)));
         }
         let Some((result, registers)) = registers.split_last_mut() else { return };
-        for (work, target) in &program.instructions {
-            let input = |operand| match operand {
+        for instruction in &program.instructions {
+            let held = |operand| match operand {
                 Operand::Scalar(index) => Input::Scalar(scalars[index]),
                 Operand::Register(index) => Input::Lanes(&registers[index]),
-                Operand::Position(axis) => Input::Lanes(&block.motion.position.0[axis]),
-                Operand::Velocity(axis) => Input::Lanes(&block.motion.velocity.0[axis]),
+                Operand::Motion(_) => unreachable!("the motion is not held in the machine"),
+            };
+            let (work, target) = match instruction {
+                Instruction::Compute(work, target) => (work, target),
+                &Instruction::Update(op, array, other) => {
+                    let Motion { position, velocity } = &mut block.motion;
+                    let own = &mut if array < 3 { position } else { velocity }.0[array % 3];
+                    update(op, own, held(other), block.len);
+                    continue;
+                }
+            };
+            let input = |operand| match operand {
+                Operand::Motion(array @ 0..3) => Input::Lanes(&block.motion.position.0[array]),
+                Operand::Motion(array) => Input::Lanes(&block.motion.velocity.0[array % 3]),
+                _ => held(operand),
             };
             let (out, ids, count) = (&mut **result, &block.ids, block.len);
             match *work {
@@ -60,11 +77,11 @@ pub fn run(program: &Program, uniforms: &[(String, Uniform)], block: &mut Block,
                 Work::Read(field) => read(field, block, step.clock, out),
                 Work::Random(draw) => {
                     let key = step.key.with(draw);
-                    for_lanes!(count, |lane| out[lane] = key.uniform(ids[lane]));
+                    for_lanes!(count, |lane| out[lane] = key.uniform(Id::at(ids, lane)));
                 }
                 Work::Normal(draw) => {
                     let key = step.key.with(draw);
-                    for_lanes!(count, |lane| out[lane] = key.normals(ids[lane]).0);
+                    for_lanes!(count, |lane| out[lane] = key.normals(Id::at(ids, lane)).0);
                 }
             }
             std::mem::swap(result, &mut registers[*target]);
@@ -99,6 +116,19 @@ fn apply(op: Op, inputs: [Input; 3], count: usize, out: &mut Lanes) {
         ),
         _ => unreachable!("{op:?} of scalars alone is not an instruction"),
     }
+}
+
+fn update(op: Op, own: &mut Lanes, other: Input, count: usize) {
+    macro_rules! loops {
+        ($($op:ident)+) => {
+            match (op, other) {
+                $((Op::$op, Input::Scalar(b)) => for_lanes!(count, |lane| own[lane] = Op::$op.eval(own[lane], b, b)),
+                (Op::$op, Input::Lanes(b)) => for_lanes!(count, |lane| own[lane] = Op::$op.eval(own[lane], b[lane], 0.0)),)+
+                _ => unreachable!("{op:?} is not done in place"),
+            }
+        };
+    }
+    loops!(Add Subtract Multiply Divide);
 }
 
 fn copy(input: Input, count: usize, out: &mut Lanes) {
