@@ -190,8 +190,8 @@ impl Block {
     pub fn extend(&mut self, first_id: u64, newborns: &Newborns, from: Range<usize>, clock: f64) {
         let (at, end) = (self.len, self.len + from.len());
         (self.len, self.held) = (end, self.held + from.len());
-        self.living |= Mask::first(end) & !Mask::first(at);
-        for (column, values) in self.columns.iter_mut().zip(newborns.columns) {
+        self.living.add(at..end);
+        for (column, values) in self.columns.iter_mut().zip(&newborns.columns) {
             column.extend(at, values, from.clone(), &mut self.charge);
         }
         self.user.fill(at..end, newborns.user, &mut self.charge);

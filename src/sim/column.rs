@@ -117,16 +117,17 @@ impl<T: NoUninit> Column<T> {
     pub fn extend(
         &mut self,
         at: usize,
-        values: Values<T>,
+        values: &Values<T>,
         from: Range<usize>,
         charge: &mut Charge,
     ) {
         let lanes = at..at + from.len();
-        match values {
+        match *values {
+            Values::Same(value) => self.fill(lanes, value, charge),
             Values::Each(each) if from.len() > 1 => {
                 self.lanes_mut(charge)[lanes].copy_from_slice(&each[from]);
             }
-            _ => self.fill(lanes, values.get(from.start), charge),
+            Values::Each(each) => self.fill(lanes, each[from.start], charge),
         }
     }
 
@@ -181,7 +182,7 @@ impl<T: NoUninit> Column<T> {
             _ if count == 0 => return,
             Self::Same(value) => Runs::of(*value),
             Self::Runs(runs) => *runs,
-            Self::Each(lanes) => return self.extend(at, Values::Each(lanes), 0..count, charge),
+            Self::Each(lanes) => return self.extend(at, &Values::Each(lanes), 0..count, charge),
         };
         for (run, value) in runs.iter().filter(|(run, _)| run.start < run.end.min(count)) {
             self.fill(at + run.start..at + run.end.min(count), value, charge);

@@ -174,6 +174,7 @@ impl Dice {
     }
 
     /// Keeps a row between 0 and `most`.
+    #[inline(always)]
     pub fn confine(&mut self, row: usize, count: usize, most: f32) {
         if self.varies(row) {
             let lanes = &mut self.rows[row];

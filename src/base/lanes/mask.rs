@@ -19,6 +19,15 @@ impl Mask {
         }))
     }
 
+    /// Sets a stretch of lanes.
+    #[inline]
+    pub fn add(&mut self, lanes: Range<usize>) {
+        if lanes.len() == 1 {
+            return self.set(lanes.start, true);
+        }
+        *self |= Self::first(lanes.end) & !Self::first(lanes.start);
+    }
+
     pub fn only(lane: usize) -> Self {
         let mut mask = Self::NONE;
         mask.set(lane, true);
