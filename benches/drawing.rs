@@ -7,10 +7,14 @@ use std::time::Instant;
 use dps::frame::{Camera, Frame};
 use dps::glam::{Affine3A, Vec3};
 use dps::glium::backend::glutin::SimpleWindowBuilder;
+use dps::glium::glutin::surface::WindowSurface;
 use dps::glium::winit::event_loop::EventLoop;
+use dps::glium::{Display, Texture2d};
 use dps::{Effect, Options, Renderer, Script};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches");
+
+type Window = Display<WindowSurface>;
 
 /// For a program that prints a line a frame: over two seconds, once its shaders have compiled.
 fn frame_rate(command: &mut Command) -> f64 {
@@ -36,18 +40,35 @@ fn ours(arguments: &[&str]) -> f64 {
     ]))
 }
 
-fn calls_for_many_instances() -> usize {
+/// Recording apart, and with no window to pace it: from the upload to the last pixel.
+fn renderer_milliseconds(display: &Window, kind: &str, count: u32) -> f64 {
+    let mut options = Options::default();
+    options.params = [("kind".into(), kind.into()), ("count".into(), count.to_string())].into();
+    let script = Script::load(format!("{FOLDER}/sprites.lua")).unwrap();
+    let mut frame = Frame::default();
+    Effect::spawn(&script, options).unwrap().draw(&mut frame).unwrap();
+    let (mut renderer, view) =
+        (Renderer::new(display).unwrap(), frame.stage.camera.view(16.0 / 9.0));
+    let picture = Texture2d::empty(display, 1280, 720).unwrap();
+    let draw = |_| {
+        let started = Instant::now();
+        renderer.draw(&mut picture.as_surface(), &frame, &view).unwrap();
+        display.finish();
+        started.elapsed().as_secs_f64() * 1e3
+    };
+    (0..8).map(draw).fold(f64::INFINITY, f64::min)
+}
+
+fn calls_for_many_instances(display: &Window) -> usize {
     let (script, mut frame) = (Script::bundled("burst").unwrap(), Frame::default());
     for index in 0..200_u8 {
         let mut effect = Effect::spawn(&script, Options::default()).unwrap();
         effect.set_transform(Affine3A::from_translation(Vec3::X * f32::from(index)));
         effect.draw(&mut frame).unwrap();
     }
-    let event_loop = EventLoop::new().unwrap();
-    let (_window, display) = SimpleWindowBuilder::new().build(&event_loop);
     let mut target = display.draw();
     let calls =
-        Renderer::new(&display).unwrap().draw(&mut target, &frame, &Camera::default().view(1.0));
+        Renderer::new(display).unwrap().draw(&mut target, &frame, &Camera::default().view(1.0));
     target.finish().unwrap();
     calls.unwrap()
 }
@@ -64,5 +85,11 @@ fn main() {
     let rates: Vec<_> =
         Script::bundled_names().map(|name| format!("{name} {:.0}", ours(&[name]))).collect();
     println!("\nFrames a second: {}.", rates.join(", "));
-    println!("\nDraw calls for 200 instances of `burst`: {}.", calls_for_many_instances());
+    let event_loop = EventLoop::new().unwrap();
+    let (_window, display) = SimpleWindowBuilder::new().build(&event_loop);
+    println!("\nDraw calls for 200 instances of `burst`: {}.", calls_for_many_instances(&display));
+    println!("\nThe renderer alone, on {}:", display.get_opengl_renderer_string());
+    for (kind, count) in [("POINT", 100_000), ("BILLBOARD", 100_000), ("BILLBOARD", 1_000_000)] {
+        println!("- {count} of `{kind}`: {:.2} ms", renderer_milliseconds(&display, kind, count));
+    }
 }

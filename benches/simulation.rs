@@ -9,18 +9,29 @@ use dps::{Effect, Options, Script};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches");
 
-/// The seconds that `work` takes, at best of several rounds of about a twentieth of a second.
+/// The machine's speed changes from second to second, so the sides of a ratio take turns.
+const TURNS: usize = 5;
+
+/// The seconds that `work` takes, at best of a few rounds of about a fiftieth of a second.
 fn seconds(mut work: impl FnMut()) -> f64 {
     let started = Instant::now();
     work();
     let once = started.elapsed().as_secs_f64();
-    let (repeats, rounds) = ((0.05 / once).clamp(1.0, 1e5) as u32, if once > 0.5 { 0 } else { 5 });
+    let (repeats, rounds) = ((0.02 / once).clamp(1.0, 1e5) as u32, if once > 0.5 { 0 } else { 5 });
     let round = |_| {
         let started = Instant::now();
         (0..repeats).for_each(|_| work());
         started.elapsed().as_secs_f64() / f64::from(repeats)
     };
     (0..rounds).map(round).reduce(f64::min).unwrap_or(once)
+}
+
+/// The least of each of the times that a turn gives.
+fn best<const N: usize>(mut turn: impl FnMut() -> [f64; N]) -> [f64; N] {
+    (0..TURNS).fold([f64::INFINITY; N], |least, _| {
+        let times = turn();
+        std::array::from_fn(|side| least[side].min(times[side]))
+    })
 }
 
 fn options(settings: &str) -> Options {
@@ -64,15 +75,18 @@ fn against_luajit() {
         ("kernel", 100_000, 10, 30),
     ] {
         let numbers = [count, warm, peer_ticks].map(|number| number.to_string());
-        let peer = Command::new("luajit")
-            .arg(format!("{FOLDER}/peer.lua"))
-            .arg(name)
-            .args(numbers)
-            .output()
-            .expect("luajit runs");
-        let peer: f64 = String::from_utf8_lossy(&peer.stdout).trim().parse().unwrap();
-        let [one, two] = [1, 2]
-            .map(|threads| peer / tick(&format!("scene={name};count={count}"), warm, threads));
+        let peer = || {
+            let peer = Command::new("luajit")
+                .arg(format!("{FOLDER}/peer.lua"))
+                .arg(name)
+                .args(&numbers)
+                .output()
+                .expect("luajit runs");
+            String::from_utf8_lossy(&peer.stdout).trim().parse().unwrap()
+        };
+        let ours = |threads| tick(&format!("scene={name};count={count}"), warm, threads);
+        let [peer, one, two] = best(|| [peer(), ours(1), ours(2)]);
+        let (one, two) = (peer / one, peer / two);
         println!("| {name} | {count} | {:.2} | {one:.1}x | {two:.1}x |", peer * 1e3);
     }
 }
@@ -95,28 +109,26 @@ fn bare_loop() -> f64 {
 fn against_itself() {
     let row = |what: &str, value: f64, goal: &str| println!("| {what} | {value:.2} | {goal} |");
     println!("\n| Measure | Result | Goal |\n| --- | --- | --- |");
-    let ballistic = tick("", 0, 1);
-    row("Ballistic over a bare vector loop", ballistic / bare_loop(), "at most 1.3");
-    row(
-        "Gravity and damping as a kernel over built in",
-        tick("scene=ballistic_kernel", 0, 1) / ballistic,
-        "at most 1.5",
-    );
+    let [ballistic, bare, kernel, small, small_on_two] = best(|| {
+        let small = |threads| tick("systems=2000;count=50", 0, threads);
+        [tick("", 0, 1), bare_loop(), tick("scene=ballistic_kernel", 0, 1), small(1), small(2)]
+    });
+    row("Ballistic over a bare vector loop", ballistic / bare, "at most 1.3");
+    row("Gravity and damping as a kernel over built in", kernel / ballistic, "at most 1.5");
     let lua = mlua::Lua::new();
     let empty = lua.load("return function() end").eval::<mlua::Function>().unwrap();
-    let callback =
-        (tick("scene=callbacks;count=5000", 3, 1) - tick("scene=deaths;count=5000", 3, 1)) / 5000.0;
-    row(
-        "An empty die callback over a bare Lua call",
-        callback / seconds(|| empty.call((1, 2, 3, 4)).unwrap()),
-        "at most 4",
-    );
-    let [small, small_on_two] = [1, 2].map(|threads| tick("systems=2000;count=50", 0, threads));
+    let [heard, unheard, call] = best(|| {
+        let deaths = |scene| tick(&format!("scene={scene};count=5000"), 3, 1) / 5000.0;
+        [deaths("callbacks"), deaths("deaths"), seconds(|| empty.call((1, 2, 3, 4)).unwrap())]
+    });
+    row("An empty die callback over a bare Lua call", (heard - unheard) / call, "at most 4");
     row("2,000 systems of 50 over one of 100,000", small / ballistic, "at most 3");
     row("Those systems on two threads over one", small_on_two / small, "at most 1.05");
+    let [ten_million, million] =
+        best(|| [tick("count=10000000", 0, 1), tick("count=1000000", 0, 1)]);
     row(
         "Time per particle, 10 million over 1 million",
-        tick("count=10000000", 0, 1) / 10.0 / tick("count=1000000", 0, 1),
+        ten_million / 10.0 / million,
         "at most 1.5",
     );
     let fountain = scene("scene=fountain", 400);
@@ -131,33 +143,31 @@ fn against_itself() {
         "at least 20",
     );
 
-    let mut show = Effect::spawn(&Script::bundled("fireworks").unwrap(), options("")).unwrap();
-    let mut minute = || {
-        let started = Instant::now();
-        let memory: usize = (0..3600)
-            .map(|_| {
-                show.tick().unwrap();
-                show.take_events();
-                show.memory_used()
-            })
-            .sum();
-        (started.elapsed().as_secs_f64(), memory as f64)
+    let show = |ticks| {
+        let mut show = Effect::spawn(&Script::bundled("fireworks").unwrap(), options("")).unwrap();
+        (0..ticks).for_each(|_| _ = (show.tick().unwrap(), show.take_events()));
+        show
     };
-    let minutes: Vec<_> = (0..60).map(|_| minute()).collect();
+    let (mut shows, mut times, mut memories) = ([show(3600), show(60 * 3600)], [0.0; 2], [0.0; 2]);
+    // Five minutes of each, tick about, as the cost of one depends on the rockets that it gets.
+    for side in (0..2).cycle().take(2 * 5 * 3600) {
+        let started = Instant::now();
+        shows[side].tick().unwrap();
+        shows[side].take_events();
+        times[side] += started.elapsed().as_secs_f64();
+        memories[side] += shows[side].memory_used() as f64;
+    }
     row(
-        "Fireworks' tick time, 60th minute over the 2nd",
-        minutes[59].0 / minutes[1].0,
+        "Fireworks' tick time, after an hour over after a minute",
+        times[1] / times[0],
         "at most 1.1",
     );
-    row("Fireworks' memory, likewise", minutes[59].1 / minutes[1].1, "at most 1.1");
+    row("Fireworks' memory, likewise", memories[1] / memories[0], "at most 1.1");
 
     let starter = Script::from_source("starter.lua", include_str!("../src/cli/starter.lua"));
     let spawn = || Effect::spawn(&starter, Options::default()).unwrap();
-    row(
-        "Spawning and dropping a small effect, % of a 60 Hz frame",
-        6000.0 * seconds(|| drop(spawn())),
-        "under 2",
-    );
+    let [spawning] = best(|| [seconds(|| drop(spawn()))]);
+    row("Spawning and dropping a small effect, % of a 60 Hz frame", 6000.0 * spawning, "under 2");
     let mut one = spawn();
     one.tick().unwrap();
     row("Its memory after a tick, KB", one.memory_used() as f64 / 1e3, "under 200");
@@ -168,23 +178,25 @@ fn against_itself() {
         cloud.draw(&mut frame).unwrap();
         frame
     };
-    row("Recording a frame, ns a sprite", 1e4 * seconds(|| drop(black_box(record()))), "under 5");
-    row(
-        "Recording and sorting it, ns a sprite",
-        1e4 * seconds(|| drop(black_box(record().back_to_front(&view)))),
-        "under 20",
-    );
+    let [recording, sorting] = best(|| {
+        [
+            seconds(|| drop(black_box(record()))),
+            seconds(|| drop(black_box(record().back_to_front(&view)))),
+        ]
+    });
+    row("Recording a frame, ns a sprite", 1e4 * recording, "under 5");
+    row("Recording and sorting it, ns a sprite", 1e4 * sorting, "under 20");
 }
 
 fn each_force() {
     println!("\n| Force | ns a particle, beyond the move |\n| --- | --- |");
-    let nothing = tick("scene=force;count=20000", 0, 1);
     let calls = "Gravity(0,-9,0) Damping(1) Wind(1,0,0,1) TargetVelocity(0,1,0,1) TargetColor(1,0,0,1,1) TargetSize(1,1) \
         Vortex(0,0,0,0,1,0,1) OrbitPoint(0,0,0,1) OrbitLine(0,0,0,0,1,0,1) Jet(0,0,0,0,1,0) Explosion(0,0,0,0.001,1,1) \
         Tornado(0,0,0,0,5,0,2,1,1,1) Follow(1) Turbulence(1,1) RandomAccel(1,1,1) RandomDisplace(1,1,1) \
         RandomVelocity(0,0,0,1,1,1) SpeedLimit(1,2) Restore(1e6) KillOld(1e6) KillSlow(0) ForceFunc(function()return(0),0,0;end)";
     for call in calls.split_whitespace().map(|call| call.replace(';', " ")) {
-        let time = tick(&format!("scene=force;count=20000;force=dps.New{call}"), 0, 1);
+        let with = |force: &str| tick(&format!("scene=force;count=20000;force={force}"), 0, 1);
+        let [time, nothing] = best(|| [with(&format!("dps.New{call}")), with("")]);
         println!(
             "| {} | {:.2} |",
             call.split('(').next().unwrap(),

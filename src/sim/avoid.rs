@@ -3,10 +3,11 @@
 use glam::{DVec3, Vec3};
 
 use super::block::Block;
+use super::index::Hit;
 use super::motion::Stride;
 use super::object::Action;
 use super::obstacle::Path;
-use super::obstacles::{Hit, Obstacles};
+use super::obstacles::Obstacles;
 use crate::geometry::{Geometry, Ray};
 
 /// How far beyond grazing, in radians, counts as safely past.

@@ -171,3 +171,40 @@ impl System {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::{Vec3, Vec4};
+
+    use super::*;
+    use crate::base::handle::Handle;
+    use crate::base::limits::Budget;
+    use crate::geometry::tests::any_shape;
+    use crate::sim::random::Key;
+
+    #[test]
+    fn particles_do_not_depend_on_how_their_births_are_batched() {
+        let mut template = Template::default();
+        let by = &mut template.deviations;
+        (by.position.amount, by.velocity.amount) = (Vec3::X, Vec3::ONE);
+        (by.color.amount, by.brightness.amount) = (Vec4::W, 0.5);
+        (by.age.amount, by.mass.amount, template.mean.spin) = (1.0, 2.0, 90.0);
+        for kind in 0..8 {
+            let shape = any_shape(&mut Key::new(5).stream(), kind);
+            let action = Action::Source { rate: 0.0, speed: 3.0, speed_dev: 1.0 };
+            let source =
+                Object { spread: 20.0, ..Object::new(shape, action, template.clone()).unwrap() };
+            let [singly, in_sevens, at_once] = [1, 7, 1400].map(|batch| {
+                let mut registry = Registry::default();
+                let mut system =
+                    System::new(Handle(1), Key::new(6), Budget::unlimited(), &mut registry);
+                for _ in 0..1400 / batch {
+                    system.burst(&source, &source.placement, batch, &mut registry).unwrap();
+                }
+                system.particles.collect(|block, lane| (block.ids[lane], block.read(lane, 0.0)))
+            });
+            assert_eq!(singly.len(), 1400);
+            assert!(singly == in_sevens && singly == at_once, "{shape:?}");
+        }
+    }
+}

@@ -7,9 +7,10 @@
 use glam::{DVec3, Vec3};
 
 use super::event::Contact;
+use super::index::Hit;
 use super::object::Action;
 use super::obstacle::{Obstacle, Path};
-use super::obstacles::{Hit, Obstacles};
+use super::obstacles::Obstacles;
 use crate::base::handle::Handle;
 use crate::geometry::{Crossing, Face, Geometry};
 

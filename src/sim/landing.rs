@@ -5,10 +5,11 @@
 
 use super::block::Block;
 use super::flight::{Flight, Way};
+use super::index::FEW;
 use super::motion::{Drift, Motion, Stride};
 use super::object::Action;
 use super::obstacle::Obstacle;
-use super::obstacles::{FEW, Obstacles};
+use super::obstacles::Obstacles;
 use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, Vectors, for_lanes, lanes_where};
 use crate::geometry::{Geometry, Shape, Sphere, with_shape};
 
@@ -217,5 +218,74 @@ impl Glances {
             self.landed.position.set(index, glance.position);
             self.landed.velocity.set(index, glance.velocity);
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DVec3, Vec3};
+    use rand::RngExt;
+
+    use super::*;
+    use crate::base::handle::Handle;
+    use crate::base::limits::Budget;
+    use crate::geometry::Plane;
+    use crate::geometry::tests::{any_shape, any_vector};
+    use crate::sim::object::Object;
+    use crate::sim::obstacles::Layer;
+    use crate::sim::random::{Key, Stream};
+    use crate::sim::template::Template;
+
+    fn any_collider(stream: &mut Stream, number: usize) -> Obstacle {
+        let shape = match number % 10 {
+            8 => Plane { point: -Vec3::ONE, normal: Vec3::AXES[number % 3] * -2.0 }.into(),
+            9 => Sphere { center: any_vector(stream, 1.0), inner: 0.0, outer: 1.5 }.into(),
+            kind => any_shape(stream, kind),
+        };
+        let action = Action::Collide { friction: stream.random(), resilience: 0.5, cutoff: 0.5 };
+        let object = Object::new(shape, action, Template::default()).unwrap();
+        Obstacle::new(Handle(number as u64), &object, DVec3::ZERO).unwrap()
+    }
+
+    #[test]
+    fn the_short_cuts_end_with_the_bits_that_flying_every_particle_gives() {
+        let (mut stream, budget, mut glanced) = (Key::new(4).stream(), Budget::unlimited(), 0);
+        let drift = Drift::gaining(Vec3::new(0.1, -2.0, 0.0)).then(Drift::decaying(0.9)).unwrap();
+        let mut planner = Box::new(Planner::new());
+        for round in 0..30 {
+            let colliders = (round..=round + round % 3).map(|n| any_collider(&mut stream, n));
+            let layer = Layer::new(colliders, &budget);
+            let course =
+                Course { solid: Obstacles::solid([Some(&layer), None]), drift, seconds: 0.1 };
+            let (mut blocks, mut expected) = (Vec::new(), Vec::new());
+            for index in 0..8 {
+                let mut block = Block::new(&budget);
+                (block.len, block.living) = (LANES, Mask::first(LANES));
+                for lane in 0..LANES {
+                    let motion = &mut block.motion;
+                    motion.position.set(lane, any_vector(&mut stream, 3.0));
+                    motion.velocity.set(lane, any_vector(&mut stream, [0.1, 12.0][lane % 2]));
+                    let flight = flight(motion, &motion.velocity, lane, drift, course.seconds);
+                    let landing = flight.fly(&course.solid, drop);
+                    glanced += usize::from(landing.velocity != flight.velocity);
+                    expected.push((landing.position, landing.velocity));
+                }
+                blocks.push(block);
+                planner.gather(&mut blocks, None, false, &course);
+                blocks[index].motion.coast(LANES, drift, course.seconds, None);
+            }
+            planner.settle(&mut blocks, &course);
+            for (slot, flight) in planner.flights.drain(..) {
+                let (landing, lane) = (flight.fly(&course.solid, drop), usize::from(slot.lane));
+                glanced -= usize::from(landing.velocity != flight.velocity);
+                blocks[usize::from(slot.block)].motion.position.set(lane, landing.position);
+                blocks[usize::from(slot.block)].motion.velocity.set(lane, landing.velocity);
+            }
+            for (number, expected) in expected.into_iter().enumerate() {
+                let (motion, lane) = (&blocks[number / LANES].motion, number % LANES);
+                assert_eq!((motion.position.get(lane), motion.velocity.get(lane)), expected);
+            }
+        }
+        assert!(glanced > 1000, "only {glanced} took the short cut");
     }
 }

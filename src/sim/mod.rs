@@ -13,6 +13,7 @@ pub mod event;
 mod flight;
 pub mod force;
 pub mod force_set;
+mod index;
 mod iteration;
 pub mod kernel;
 mod landing;

@@ -14,16 +14,26 @@ local operations = {
   function(a, b, c) return k.noise(a / 4, b / 4, c / 4) end,
 }
 
+local arithmetic = {
+  operations[1], operations[2], function(a) return 0.5 * a end, function(a) return a / 3 end,
+  function(a, b) return a * k.sin(b) end, function(a, b) return a / (2 + k.cos(b)) end,
+}
+
 case("random kernels agree with the same function run as plain Lua", function()
   math.randomseed(2)
   local fields = { "x", "y", "z", "vx", "vy", "vz", "size", "user", "r", "rotation" }
-  for trial = 1, 150 do
+  for trial = 1, 300 do
     local plan, outputs, constant = {}, {}, math.random()
-    for n = 1, math.random(25) do
+    -- Plain arithmetic on the motion is done in place, so half the trials are nothing else.
+    local plain = trial > 150
+    local pool = plain and arithmetic or operations
+    for n = 1, math.random(plain and 8 or 25) do
       local known = #fields + 3 + n - 1
-      plan[n] = { operations[math.random(#operations)], math.random(known), math.random(known), math.random(known) }
+      plan[n] = { pool[math.random(#pool)], math.random(known), math.random(known), math.random(known) }
     end
-    for _ = 1, 4 do outputs[fields[math.random(#fields)]] = math.random(#fields + 3 + #plan) end
+    for _ = 1, plain and 8 or 4 do
+      outputs[fields[math.random(plain and 6 or #fields)]] = math.random(plain and #fields or 1, #fields + 3 + #plan)
+    end
     local function body(p, dt, u)
       local values = { dt, u.gain, constant }
       for _, field in ipairs(fields) do values[#values + 1] = p[field] end

@@ -122,6 +122,10 @@ pub fn select(count: usize, mut test: impl FnMut(usize) -> bool) -> Mask {
     widened(inlined!(|width| {
         let mut mask = Mask::NONE;
         let parts: &mut [[u8; 2]; LANES / VECTOR] = bytemuck::cast_mut(&mut mask.0);
+        #[expect(
+            clippy::needless_range_loop,
+            reason = "an iterator hides the bounds from the compiler"
+        )]
         for vector in 0..padded(count) / VECTOR {
             let mut flags = [0; VECTOR];
             for (index, flag) in flags.iter_mut().enumerate() {

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::{Dynamics, Falloff, Reach, ScriptForce, Step, magnitude, rate};
 use crate::base::error::Result;
-use crate::base::lanes::{VECTOR, Vectors, for_lanes, inlined, padded, widened};
+use crate::base::lanes::{Lanes, VECTOR, Vectors, for_lanes, inlined, padded, widened};
 use crate::base::limits::Budget;
 use crate::base::maths::when;
 use crate::base::property::{self, Properties, Property};
@@ -18,47 +18,44 @@ use crate::sim::particles::Particles;
 
 /// The most working memory that a particle needs here.
 const WORKING_BYTES: usize = 80;
+/// Between two looks at the time limit.
+const SOURCES_PER_CHECK: usize = 1 << 14;
 
 /// Targets, and what has been summed for them. One struct, so that they are seen not to overlap.
 struct Tally {
     position: Vectors,
-    sum: Vectors,
+    /// From the source that is next.
+    distance: Lanes,
+    pull: Vectors,
 }
 
 impl Tally {
-    fn new() -> Box<Self> {
+    fn of(targets: &[Mass]) -> Self {
         let zero = Vectors::splat(0.0);
-        Box::new(Self { position: zero, sum: zero })
+        let mut tally = Self { position: zero, distance: Lanes::splat(0.0), pull: zero };
+        (0..).zip(targets).for_each(|(lane, target)| tally.position.set(lane, target.position));
+        tally
     }
 
-    /// Calls `add` for each target and each source, a few sources to a pass.
-    #[inline(always)]
-    fn gather<S: Copy>(
-        &mut self,
-        targets: usize,
-        sources: &[S],
-        budget: &Budget,
-        add: impl Fn(&mut Self, usize, S) + Copy,
-    ) {
-        for sources in sources.chunks(1 << 14).take_while(|_| !budget.is_expired()) {
-            let ((fours, rest), tally) = (sources.as_chunks::<4>(), &mut *self);
-            widened(inlined!(|width| {
-                for &[a, b, c, d] in fours {
-                    for lane in 0..padded(targets) {
-                        let lane = width.lane(lane);
-                        add(tally, lane, a);
-                        add(tally, lane, b);
-                        add(tally, lane, c);
-                        add(tally, lane, d);
-                    }
+    /// Each pass takes the square root that the next will divide by, so that neither waits.
+    fn add(&mut self, targets: usize, sources: &[Mass], falloff: Falloff) {
+        let Some(&first) = sources.first() else { return };
+        widened(inlined!(|width| {
+            for lane in 0..padded(targets) {
+                let lane = width.lane(lane);
+                self.distance[lane] = (first.position - self.position.get(lane)).length();
+            }
+            for (index, &source) in sources.iter().enumerate() {
+                let next = sources.get(index + 1).unwrap_or(&first).position;
+                for lane in 0..padded(targets) {
+                    let lane = width.lane(lane);
+                    let (position, r) = (self.position.get(lane), self.distance[lane]);
+                    self.pull
+                        .add(lane, (source.position - position) * falloff.share(source.mass, r, r));
+                    self.distance[lane] = (next - position).length();
                 }
-                for &source in rest {
-                    for lane in 0..padded(targets) {
-                        add(tally, width.lane(lane), source);
-                    }
-                }
-            }));
-        }
+            }
+        }));
     }
 }
 
@@ -114,25 +111,12 @@ impl Properties for Gravitate {
 
 impl Gravitate {
     fn attract(&self, targets: &[Mass], sources: &[Mass], step: &Step, changes: &mut [Vec3]) {
-        let mut tally = Tally::new();
-        for (lane, target) in targets.iter().enumerate() {
-            tally.position.set(lane, target.position);
+        let mut tally = Tally::of(targets);
+        for sources in sources.chunks(SOURCES_PER_CHECK).take_while(|_| !step.budget.is_expired()) {
+            tally.add(targets.len(), sources, self.falloff);
         }
-        let falloff = self.falloff;
-        tally.gather(
-            targets.len(),
-            sources,
-            step.budget,
-            #[inline(always)]
-            move |tally, lane, source| {
-                tally.sum.add(
-                    lane,
-                    falloff.pull(source.mass, source.position - tally.position.get(lane)),
-                );
-            },
-        );
         for (lane, change) in changes.iter_mut().enumerate() {
-            *change = tally.sum.get(lane) * (self.magnitude * step.dt);
+            *change = tally.pull.get(lane) * (self.magnitude * step.dt);
         }
     }
 }
@@ -216,7 +200,7 @@ fn sum_differences(
         // It will find itself, which adds nothing to the sum of differences.
         let (mut sums, mut counts) = ([[0.0; VECTOR]; 3], [-1.0; VECTOR]);
         for sources in sources {
-            for sources in sources.chunks(1 << 14).take_while(|_| !budget.is_expired()) {
+            for sources in sources.chunks(SOURCES_PER_CHECK).take_while(|_| !budget.is_expired()) {
                 for (position, velocity) in sources {
                     for lane in 0..VECTOR {
                         let lane = width.lane(lane) % VECTOR;
