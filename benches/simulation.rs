@@ -92,8 +92,8 @@ fn against_luajit() {
 }
 
 /// Gravity, damping and the move as one vector loop over six arrays.
-fn bare_loop() -> f64 {
-    let mut columns = [(); 6].map(|()| vec![1.0_f32; 100_000]);
+fn bare_loop(count: usize) -> f64 {
+    let mut columns = [(); 6].map(|()| vec![1.0_f32; count]);
     let level = fearless_simd::Level::new();
     seconds(|| {
         let [x, y, z, u, v, w] = black_box(&mut columns);
@@ -111,7 +111,13 @@ fn against_itself() {
     println!("\n| Measure | Result | Goal |\n| --- | --- | --- |");
     let [ballistic, bare, kernel, small, small_on_two] = best(|| {
         let small = |threads| tick("systems=2000;count=50", 0, threads);
-        [tick("", 0, 1), bare_loop(), tick("scene=ballistic_kernel", 0, 1), small(1), small(2)]
+        [
+            tick("", 0, 1),
+            bare_loop(100_000),
+            tick("scene=ballistic_kernel", 0, 1),
+            small(1),
+            small(2),
+        ]
     });
     row("Ballistic over a bare vector loop", ballistic / bare, "at most 1.3");
     row("Gravity and damping as a kernel over built in", kernel / ballistic, "at most 1.5");
@@ -124,13 +130,16 @@ fn against_itself() {
     row("An empty die callback over a bare Lua call", (heard - unheard) / call, "at most 4");
     row("2,000 systems of 50 over one of 100,000", small / ballistic, "at most 3");
     row("Those systems on two threads over one", small_on_two / small, "at most 1.05");
-    let [ten_million, million] =
-        best(|| [tick("count=10000000", 0, 1), tick("count=1000000", 0, 1)]);
+    let [ten_million, million, bare_ten, bare_one] = best(|| {
+        let ours = |count| tick(&format!("count={count}"), 0, 1);
+        [ours(10_000_000), ours(1_000_000), bare_loop(10_000_000), bare_loop(1_000_000)]
+    });
     row(
         "Time per particle, 10 million over 1 million",
         ten_million / 10.0 / million,
         "at most 1.5",
     );
+    row("The bare loop's, likewise", bare_ten / 10.0 / bare_one, "");
     let fountain = scene("scene=fountain", 400);
     row(
         "Bytes per particle in the fountain",

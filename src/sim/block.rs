@@ -143,11 +143,14 @@ impl Block {
         })
     }
 
-    /// Starts to fetch all but its arrays.
+    /// Starts to fetch all but its arrays, and the start of each of the motion's, which finds its page.
     #[inline]
     pub fn prefetch(&self) {
         for offset in (0..std::mem::offset_of!(Self, motion)).step_by(64) {
             prefetch(std::ptr::from_ref(self).wrapping_byte_add(offset));
+        }
+        for lanes in self.motion.position.0.iter().chain(&self.motion.velocity.0) {
+            prefetch(lanes);
         }
     }
 

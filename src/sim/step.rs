@@ -31,7 +31,7 @@ thread_local! {
     static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch {
         unforced: Vectors::splat(0.0),
         planner: Planner::new(),
-kills: Vec::new(),
+        kills: Vec::new(),
     }));
 }
 
@@ -99,13 +99,7 @@ impl Stepper<'_> {
         SCRATCH.with_borrow_mut(|scratch| {
             while !blocks.is_empty() && budget.check().is_ok() {
                 let group = blocks.split_off_mut(..size.min(blocks.len())).unwrap_or_default();
-                self.advance_group(
-                    group,
-                    blocks.first().map(|next| &**next),
-                    scratch,
-                    budget,
-                    &mut outcome,
-                );
+                self.advance_group(group, blocks, scratch, budget, &mut outcome);
             }
         });
         outcome
@@ -114,7 +108,7 @@ impl Stepper<'_> {
     fn advance_group(
         &self,
         group: &mut [Box<Block>],
-        after: Option<&Block>,
+        after: &[Box<Block>],
         scratch: &mut Scratch,
         budget: &Arc<Budget>,
         outcome: &mut Outcome,
@@ -123,7 +117,9 @@ impl Stepper<'_> {
         let mut finite = [true; GROUP];
         for index in 0..group.len() {
             let (begun, rest) = group.split_at_mut(index + 1);
-            let next = rest.first().map(|next| &**next).or(after).inspect(|next| next.prefetch());
+            let mut upcoming = rest.iter().chain(after);
+            let next = upcoming.next();
+            upcoming.next().inspect(|block| block.prefetch());
             let unforced = self.push(&mut begun[index], &mut scratch.unforced);
             if !self.solid.is_empty() && !budget.is_expired() {
                 let is_heard = self.reporter.hears_impacts(&begun[index]);
