@@ -8,8 +8,10 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 #[cfg(target_arch = "x86_64")]
-use fearless_simd::{Simd, SimdFrom, SimdMask, mask32x8, mask32x16};
+use fearless_simd::{Simd, SimdFrom, SimdMask, mask32x8};
 
+#[cfg(target_arch = "x86_64")]
+use super::avx512::Avx512;
 use super::{LANES, Mask};
 
 /// The widest vector, in lanes. Loops run to a multiple of it, through harmless spare lanes.
@@ -24,7 +26,7 @@ pub enum Width {
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
     #[cfg(target_arch = "x86_64")]
-    Avx512(fearless_simd::Avx512),
+    Avx512(Avx512),
 }
 
 impl Width {
@@ -39,7 +41,7 @@ impl Width {
     fn pack(self, flags: [i32; VECTOR], bytes: &mut [u8; 2]) {
         #[cfg(target_arch = "x86_64")]
         if let Self::Avx512(simd) = self {
-            return *bytes = (mask32x16::simd_from(simd, flags).to_bitmask() as u16).to_le_bytes();
+            return *bytes = simd.signs(flags).to_le_bytes();
         }
         for (byte, flags) in bytes.iter_mut().zip(flags.as_chunks::<8>().0) {
             *byte = match self {
@@ -56,9 +58,9 @@ static WIDTH: LazyLock<Width> = LazyLock::new(|| match std::env::var("DPS_SIMD")
     Ok("baseline") => Width::Baseline,
     #[cfg(target_arch = "x86_64")]
     ceiling => {
-        let level = fearless_simd::Level::new();
-        let widest = level.as_avx512().filter(|_| ceiling != Ok("avx2")).map(Width::Avx512);
-        widest.or(level.as_avx2().map(Width::Avx2)).unwrap_or(Width::Baseline)
+        let widest = Avx512::detect().filter(|_| ceiling != Ok("avx2")).map(Width::Avx512);
+        let wide = fearless_simd::Level::new().as_avx2().map(Width::Avx2);
+        widest.or(wide).unwrap_or(Width::Baseline)
     }
     #[cfg(not(target_arch = "x86_64"))]
     _ => Width::Baseline,

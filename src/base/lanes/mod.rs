@@ -1,5 +1,7 @@
 //! The lanes of a block: their values, sets of them, and vector loops over them.
 
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod loops;
 mod mask;
 
