@@ -2,6 +2,8 @@
 
 use std::f32::consts::{FRAC_1_PI, FRAC_PI_2, FRAC_PI_4, LOG2_E, PI, SQRT_2};
 
+use glam::Vec3;
+
 /// Adding this leaves a float's nearest integer in its low bits.
 const ROUNDER: f32 = 12_582_912.0;
 const SIGN: u32 = 1 << 31;
@@ -30,6 +32,12 @@ pub fn clamp(x: f32, low: f32, high: f32) -> f32 {
 #[inline(always)]
 pub fn when(condition: bool, x: f32) -> f32 {
     if condition { x } else { 0.0 }
+}
+
+/// `Vec3::is_finite` without its branches: times 0, only infinity and NaN are not 0.
+#[inline(always)]
+pub fn is_finite(vector: Vec3) -> bool {
+    (vector * 0.0).element_sum() == 0.0
 }
 
 /// A value that has decayed below this is on its way to the denormal numbers, which are slow.
@@ -166,5 +174,14 @@ mod tests {
         let undefined = [log(-1.0), pow(-2.0, 0.5), sin(f32::NAN), exp(f32::NAN), log(f32::NAN)];
         assert!(undefined.iter().all(|x| x.is_nan()));
         assert!(sin(1e30).abs() <= 1.0);
+    }
+
+    #[test]
+    fn finiteness_is_glam_s() {
+        for x in [0.0, -0.0, 1e-45, f32::MAX, f32::MIN, f32::INFINITY, -f32::INFINITY, f32::NAN] {
+            for vector in [Vec3::splat(x), Vec3::MAX.with_y(x), Vec3::new(x, 1.0, -x)] {
+                assert_eq!(is_finite(vector), vector.is_finite(), "{vector}");
+            }
+        }
     }
 }

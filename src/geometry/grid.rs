@@ -122,11 +122,11 @@ impl Grid {
     }
 
     pub fn lists(&self) -> impl Iterator<Item = &[u32]> {
-        self.starts.windows(2).map(|ends| &self.members[ends[0] as usize..ends[1] as usize])
+        (0..self.starts.len() as u32 - 1).map(|cell| self.list(cell))
     }
 
-    /// Visits, in order, cells that list each box that the ray may
-    /// touch for `t` from 0 to 1. `visit` returns the `t` beyond which nothing matters any more.
+    /// Visits, in order, cells that list each box that the ray may touch for `t` from 0 to 1.
+    /// `visit` returns the `t` beyond which nothing matters any more.
     pub fn walk(&self, ray: &Ray, mut visit: impl FnMut(u32) -> f64) {
         let piece = 2.0 * f64::from(self.cells.margin) / ray.delta.abs().max_element();
         let Some((mut from, mut until)) = self.clip(ray, piece) else { return };

@@ -7,6 +7,7 @@ use mlua::thread::ThreadStatus;
 use mlua::{FromLuaMulti, IntoLuaMulti, Lua, MultiValue, Thread, Value};
 
 use super::argument;
+use super::functions::Functions;
 use super::host::{Fault, Host, Outcome};
 use super::options::whole_if_possible;
 use super::report;
@@ -261,7 +262,7 @@ impl Host {
             let owner = self.functions.borrow().owner(id);
             let (Some(owner), Some(entry)) = (owner, entry()) else { return Ok(()) };
             self.run_as(lua, owner, entry, || {
-                match self.tools().caller.call(lua, running, id as i64 + 1, arguments)? {
+                match self.tools().caller.call(lua, running, Functions::place(id), arguments)? {
                     Some(error) => Err(Fault::Raised(error)),
                     None => self.check_time(),
                 }

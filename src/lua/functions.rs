@@ -31,7 +31,7 @@ impl Functions {
             self.next_sweep = 64 + 2 * (self.slots.len() - self.free.len());
         }
         let index = self.free.last().copied().unwrap_or(self.slots.len());
-        self.values.raw_set(index + 1, value)?;
+        self.values.raw_set(Self::place(index as u64), value)?;
         if self.free.pop().is_none() {
             self.slots.push(None);
         }
@@ -43,14 +43,20 @@ impl Functions {
     fn sweep(&mut self) -> mlua::Result<()> {
         for (index, slot) in self.slots.iter_mut().enumerate() {
             if slot.take_if(|(callback, _)| !callback.is_shared()).is_some() {
-                self.values.raw_set(index + 1, false)?;
+                self.values.raw_set(Self::place(index as u64), false)?;
                 self.free.push(index);
             }
         }
         Ok(())
     }
 
-    /// A way to call them, which finds the function for `id` at `id + 1`.
+    /// Where a function is in the table, which counts from 1.
+    #[inline]
+    pub fn place(id: u64) -> i64 {
+        id as i64 + 1
+    }
+
+    /// A way to call them by their [`Self::place`].
     pub fn caller(&self, lua: &Lua, handler: &Function) -> mlua::Result<Caller> {
         Caller::new(lua, &self.values, handler)
     }
@@ -62,6 +68,6 @@ impl Functions {
 
     #[inline]
     pub fn get(&self, id: u64) -> Option<(Value, Owner)> {
-        Some((self.values.raw_get(id + 1).ok()?, self.owner(id)?))
+        Some((self.values.raw_get(Self::place(id)).ok()?, self.owner(id)?))
     }
 }

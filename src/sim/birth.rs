@@ -149,7 +149,7 @@ impl System {
         let (newborns, reporter) = (brood.newborns(template), Reporter::of(self));
         let mut incidents = brood.incidents.iter().filter(|i| !lost.has(i.lane)).peekable();
         let mut next = 0;
-        for end in lost.any().then(|| lost.iter()).into_iter().flatten().chain([brood.len()]) {
+        for end in lost.iter().chain([brood.len()]) {
             while next < end {
                 let (block, lanes) = self.add(&newborns, next..end, registry)?;
                 let (first, mut died) = (next, 0);

@@ -199,9 +199,7 @@ impl Block {
         }
         self.user.fill(at..end, newborns.user, &mut self.charge);
         self.fill_kind(at..end, newborns.kind);
-        for (_, vectors) in &mut self.extras {
-            vectors.0.iter_mut().for_each(|lanes| lanes[at..end].fill(f32::NAN));
-        }
+        self.unset_extras(at..end);
         self.motion.position.copy_to(at, &newborns.motion.position, from.clone());
         self.motion.velocity.copy_to(at, &newborns.motion.velocity, from.clone());
         self.ids[at..end].iter_mut().zip(first_id..).for_each(|(place, id)| *place = id);
@@ -215,6 +213,13 @@ impl Block {
             let deaths =
                 births.iter().zip(from).map(|(birth, lane)| birth + reached(lifetimes.get(lane)));
             self.next_death = deaths.fold(self.next_death, sooner);
+        }
+    }
+
+    #[inline]
+    fn unset_extras(&mut self, lanes: Range<usize>) {
+        for (_, vectors) in &mut self.extras {
+            vectors.0.iter_mut().for_each(|axis| axis[lanes.clone()].fill(f32::NAN));
         }
     }
 
@@ -357,9 +362,7 @@ impl Block {
         self.pack();
         other.pack();
         let (at, count) = (self.len, other.len);
-        for (_, vectors) in &mut self.extras {
-            vectors.0.iter_mut().for_each(|lanes| lanes[at..].fill(f32::NAN));
-        }
+        self.unset_extras(at..LANES);
         for (which, vectors) in &other.extras {
             self.extra_mut(*which).0.copy_to(at, vectors, 0..count);
         }

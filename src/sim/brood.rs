@@ -15,7 +15,7 @@ use super::obstacles::Obstacles;
 use super::random::Stream;
 use super::template::Template;
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
-use crate::base::maths::{clamp, max};
+use crate::base::maths::{clamp, is_finite, max};
 use crate::geometry::{Geometry, Shape, around, with_shape};
 
 /// A source, and its shape at the start and the end of a step.
@@ -188,7 +188,7 @@ impl Brood {
             let (left, motion) = (1.0 - brood.moments[lane], &mut brood.motion);
             brood.ages[lane] += f64::from(seconds) * left;
             motion.position.add(lane, motion.velocity.get(lane) * (seconds * left as f32));
-            (motion.position.get(lane) * 0.0).element_sum() != 0.0
+            !is_finite(motion.position.get(lane))
         });
         for lane in near.iter() {
             let (from, velocity) = (self.birthplaces.get(lane), self.motion.velocity.get(lane));

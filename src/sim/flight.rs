@@ -12,6 +12,7 @@ use super::object::Action;
 use super::obstacle::{Obstacle, Path};
 use super::obstacles::Obstacles;
 use crate::base::handle::Handle;
+use crate::base::maths::is_finite;
 use crate::geometry::{Crossing, Face, Geometry};
 
 const MOST_CONTACTS: usize = 32;
@@ -141,7 +142,9 @@ impl Flight {
         let position = self.lifted_end(&meeting, velocity, crossing.normal).as_vec3();
         let velocity = velocity.as_vec3();
         let is_plain = (crossing.face != Face::Concave)
-            & ((to * 0.0 + position * 0.0 + velocity * 0.0).element_sum() == 0.0);
+            & is_finite(to)
+            & is_finite(position)
+            & is_finite(velocity);
         let way = if response.is_impact { Way::Impact } else { Way::Touch };
         Glance {
             way: if is_plain { way } else { Way::Unsure },

@@ -39,6 +39,8 @@ pub struct Index {
 /// In place of a member of a cell, where it has none, or more than the two that are named.
 const NOWHERE: u16 = 0;
 const EVERYWHERE: u16 = 1;
+/// The ball of the first obstacle, which comes after those two.
+const FIRST_BALL: u32 = 2;
 
 /// A ball round each lane's path, and those round the members of the cell that it is in.
 struct Probes {
@@ -68,7 +70,7 @@ fn ball(obstacle: &Obstacle) -> Vec4 {
 }
 
 fn cover(members: &[u32]) -> [u16; 2] {
-    let ball = |number: &u32| u16::try_from(number + 2).ok();
+    let ball = |number: &u32| u16::try_from(number + FIRST_BALL).ok();
     match members {
         [] => [NOWHERE; 2],
         [only] if let Some(only) = ball(only) => [only, NOWHERE],
@@ -105,15 +107,20 @@ impl Index {
     }
 
     #[inline(always)]
+    fn ball_of(&self, number: u32) -> Vec4 {
+        self.balls[(number + FIRST_BALL) as usize]
+    }
+
+    #[inline(always)]
     fn may_reach(&self, number: u32, middle: Vec3, reach: f32) -> bool {
-        let ball = self.balls[number as usize + 2];
+        let ball = self.ball_of(number);
         !misses(ball.truncate(), ball.w, middle, reach)
     }
 
     /// The closer test, for a path that goes `half` each way from `middle`.
     #[inline(always)]
     fn may_cross(&self, number: u32, middle: Vec3, half: Vec3) -> bool {
-        let ball = self.balls[number as usize + 2];
+        let ball = self.ball_of(number);
         let apart = middle - ball.truncate();
         let nearest = clamp(-apart.dot(half) / half.length_squared(), -1.0, 1.0);
         let far = (apart + half * nearest).length() > ball.w + 1e-4 * half.abs().element_sum();
@@ -127,7 +134,7 @@ impl Index {
         let (named, listed) =
             if cover[0] == EVERYWHERE { (0, grid.list(cell)) } else { (2, &[][..]) };
         let named = cover.into_iter().take(named).filter(|ball| *ball != NOWHERE);
-        named.map(|ball| u32::from(ball) - 2).chain(listed.iter().copied())
+        named.map(|ball| u32::from(ball) - FIRST_BALL).chain(listed.iter().copied())
     }
 
     /// Roughly the nanoseconds that a particle spends in [`Self::near`].

@@ -9,7 +9,7 @@ use super::{Dynamics, Falloff, Reach, ScriptForce, Step, magnitude, rate};
 use crate::base::error::Result;
 use crate::base::lanes::{Lanes, VECTOR, Vectors, for_lanes, inlined, padded, widened};
 use crate::base::limits::Budget;
-use crate::base::maths::when;
+use crate::base::maths::{is_finite, when};
 use crate::base::property::{self, Properties, Property};
 use crate::geometry::{Mass, MassTree, Rows};
 use crate::sim::block::Attribute;
@@ -235,7 +235,7 @@ impl Dynamics for MatchVelocity {
             let (position, velocity) =
                 (block.motion.position.get(lane), block.motion.velocity.get(lane));
             // One that is about to be removed as lost is nobody's neighbour.
-            if ((position + velocity) * 0.0).element_sum() == 0.0 {
+            if is_finite(position + velocity) {
                 (position, velocity)
             } else {
                 (Vec3::MAX, Vec3::ZERO)

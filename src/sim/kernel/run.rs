@@ -54,7 +54,7 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &Step) {
             let held = |operand| match operand {
                 Operand::Scalar(index) => Input::Scalar(scalars[index]),
                 Operand::Register(index) => Input::Lanes(&registers[index]),
-                Operand::Motion(_) => unreachable!("the motion is not held in the machine"),
+                Operand::Motion(_) => unreachable!("the motion is read in its block"),
             };
             let (work, target) = match instruction {
                 Instruction::Compute(work, target) => (work, target),
