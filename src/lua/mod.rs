@@ -10,6 +10,7 @@ mod failure;
 mod files;
 mod functions;
 mod host;
+mod loader;
 mod mods;
 mod native;
 mod options;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use mlua::Lua;
 
 use super::host::{Call, Host, Outcome};
+use super::loader;
 use super::native::MeteredLua;
 use super::options::{Message, Options};
 use super::persist::{Kept, Snapshot};
@@ -47,7 +48,7 @@ impl Runtime {
     pub fn load(&self) -> Result<(), ScriptError> {
         let parties = self.host.parties.borrow().len();
         for owner in (1..parties).chain([0]) {
-            self.enter(|lua, host| sandbox::load_party(&Call { lua, host, owner }))?;
+            self.enter(|lua, host| loader::load_party(&Call { lua, host, owner }))?;
         }
         self.enter(|lua, host| host.announce(lua, &Topic::Loaded, Entry::Handler, ()))
     }
