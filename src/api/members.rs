@@ -9,6 +9,7 @@ use crate::base::handle::Handle;
 use crate::base::limits::{MEMBERS, MEMBERS_WARNING};
 use crate::base::property::{self, Properties, Property, Range, Slot, Value, as_written};
 use crate::geometry::Shape;
+use crate::sim::block::Extra;
 use crate::sim::force::{Dynamics, Force};
 use crate::sim::object::{Action, Object};
 use crate::sim::particle::Particle;
@@ -150,6 +151,10 @@ impl Context {
                 let mut particle = self.particle(handle)?;
                 property::write(particle.properties(), changes)?;
                 if let Some((block, lane, clock)) = self.world.find_mut(handle) {
+                    let jumps = particle.position != block.motion.position.get(lane);
+                    if jumps && block.extra(Extra::Previous).is_some() {
+                        block.extra_mut(Extra::Previous).0.set(lane, Vec3::NAN);
+                    }
                     block.write(lane, &particle, clock);
                 }
             }

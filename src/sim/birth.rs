@@ -86,7 +86,9 @@ impl System {
         draw: impl Fn(&mut Brood, &mut Stream),
     ) -> Result<usize> {
         let mut numbers = 0..self.admit(wanted, template.bytes_each())?;
-        BROOD.with_borrow_mut(|brood| {
+        // These come at no moment within a step, so they are given no previous position.
+        let interpolating = std::mem::take(&mut registry.interpolating);
+        let added = BROOD.with_borrow_mut(|brood| {
             while !numbers.is_empty() {
                 brood.clear();
                 brood.expect(&mut numbers, [offset; 2], |_| 1.0);
@@ -94,7 +96,9 @@ impl System {
                 self.adopt(brood, template, Mask::NONE, registry, &mut Outcome::default())?;
             }
             Ok(numbers.end)
-        })
+        });
+        registry.interpolating = interpolating;
+        added
     }
 
     /// Gives birth along each journey of a source, which is a schedule and the offsets at the start

@@ -41,7 +41,8 @@ impl Attribute {
 /// A vector that only some blocks keep for their particles. It is NaN where it is not yet known.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Extra {
-    /// The position when the tick began, for frames between ticks.
+    /// The position when the tick began, for frames between ticks. It is NaN for a particle that
+    /// has since been added or moved at a stroke, which such a frame shows where it is.
     Previous,
     /// The last velocity other than zero.
     Heading,
@@ -108,6 +109,9 @@ pub struct Block {
     pub dying: Mask,
     /// To die at the end of the next step.
     pub doomed: Mask,
+    /// Reached their lifetime with no event, and are not yet packed away. A frame between ticks
+    /// shows them until the moment of their death.
+    pub aged_out: Mask,
     /// No living particle reaches its lifetime before this.
     pub next_death: f64,
     /// Lanes in use, dead ones included.
@@ -136,6 +140,7 @@ impl Block {
             living: Mask::NONE,
             dying: Mask::NONE,
             doomed: Mask::NONE,
+            aged_out: Mask::NONE,
             next_death: f64::INFINITY,
             len: 0,
             held: 0,
@@ -336,6 +341,7 @@ impl Block {
         self.len = packing.len();
         self.dying = packing.mask(self.dying);
         self.doomed = packing.mask(self.doomed);
+        self.aged_out = Mask::NONE;
         self.living = Mask::first(self.len) & !self.dying;
         if self.palette.len() > 1 {
             self.prune_palette();

@@ -223,13 +223,15 @@ impl Stepper<'_> {
 
     /// The deaths at the end of the step. Running it twice does no harm.
     pub fn end(&self, block: &mut Block, outcome: &mut Outcome) {
-        let mut dead = block.expired(self.clock) | std::mem::take(&mut block.doomed);
+        let expired = block.expired(self.clock);
+        let mut dead = expired | std::mem::take(&mut block.doomed);
         for force in self.forces {
             force.add_victims(block, &mut dead);
         }
         dead = dead & block.living;
         if dead.any() {
             outcome.died += self.reporter.bury(block, dead, None, outcome);
+            block.aged_out = block.aged_out | (expired & !block.dying);
         }
     }
 }
