@@ -44,7 +44,9 @@ pub use self::base::property::Value;
 #[doc(hidden)]
 pub use self::cli::main as run_cli;
 #[cfg(feature = "lua")]
-pub use self::lua::{Datum, Effect, Emitted, Message, Options, Script, ScriptError};
+pub use self::lua::{
+    Datum, Effect, Emitted, Message, Options, Script, ScriptError, ScriptErrorKind,
+};
 #[cfg(feature = "render")]
 pub use self::render::{RenderError, Renderer};
 pub use self::sim::event::{Callback, Contact, Event, EventKind};

@@ -127,12 +127,13 @@ fn launch(path: &Path, shared: &Shared) -> Result<Launch> {
     let options = Options {
         seed: shared.seed,
         interpolate: true,
+        event_capacity: 0,
         params: shared.set.clone(),
         time_limit: (shared.time_limit > 0.0).then(|| Duration::from_secs_f64(shared.time_limit)),
         memory_limit: (shared.memory_limit as usize).saturating_mul(MIB),
         on_message: Arc::new(|message| {
             MOD_FAILED.fetch_or(matches!(message, Message::ModFailed(..)), Ordering::Relaxed);
-            message.print();
+            _ = message.print();
         }),
     };
     let (width, height) = shared.size.unwrap_or(DEFAULT_SIZE);

@@ -71,7 +71,7 @@ impl Host {
         if let Err(fault) = result {
             result = self.blame(lua, owner, fault);
         }
-        self.purge();
+        self.purge(lua);
         result
     }
 
@@ -206,13 +206,14 @@ impl Host {
         context.act_as(owner);
         let iterated = context.iterate(sets.0, sets.1, sets.2, &mut force, &mut events);
         drop(context);
-        self.purge();
+        self.purge(lua);
         let (mut result, stepped) = (result.and(iterated.map_err(Fault::from)), Instant::now());
         self.timings.borrow_mut().iterations += stepped - started;
         if events.is_empty() {
             return result;
         }
 
+        let _queued = self.budget().charge(size_of_val(&*events));
         let mut first_origin = result.is_err().then(|| self.origin.take());
         let running = lua.current_thread();
         for event in &events {

@@ -1,6 +1,5 @@
 //! A running instance of a script.
 
-use std::collections::VecDeque;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 use std::time::Instant;
@@ -8,8 +7,10 @@ use std::time::Instant;
 use glam::Affine3A;
 use mlua::{Lua, MultiValue};
 
+use super::datum::Datum;
 use super::host::{Host, Outcome, Request, Timings};
-use super::options::{Datum, Emitted, Options};
+use super::options::{Message, Options};
+use super::outbox::{Emitted, Outbox};
 use super::params::Param;
 use super::persist::Kept;
 use super::report::ScriptError;
@@ -65,6 +66,7 @@ pub struct Effect {
     /// How far the last tick is ahead of the time that `advance` has been given, in ticks.
     lead: f64,
     stopped: bool,
+    has_warned_of_drops: bool,
     setup: Setup,
 }
 
@@ -109,20 +111,21 @@ impl Effect {
             transform,
             lead: 0.0,
             stopped: false,
+            has_warned_of_drops: false,
             setup,
         }
     }
 
     /// Starts from the top, in a fresh Lua state.
     pub(crate) fn load(&mut self, kept: Kept) -> Result<(), ScriptError> {
-        let unheard = self.take_events();
+        let unread = self.take_outbox();
         (self.runtime, self.failure, self.lead) = (None, None, 0.0);
         let runtime = Runtime::new(&self.script, &self.options, kept, &self.watch);
         let runtime =
             self.runtime.insert(runtime.inspect_err(|error| self.failure = Some(error.clone()))?);
-        let budget = runtime.host.budget();
-        let unheard = unheard.into_iter().map(|event| (event, budget.charge(0)));
-        runtime.host.emitted.replace(self.setup.listens.then(|| VecDeque::from_iter(unheard)));
+        let outbox = self.setup.listens.then(|| Outbox::new(self.options.event_capacity));
+        runtime.host.emitted.replace(outbox);
+        runtime.host.inherit_events(unread);
         let mut context = runtime.host.context.borrow_mut();
         context.set_viewport(self.setup.viewport.0, self.setup.viewport.1);
         if self.setup.draws && self.options.interpolate {
@@ -133,6 +136,7 @@ impl Effect {
         }
         drop(context);
         runtime.load().inspect_err(|error| self.failure = Some(error.clone()))?;
+        self.tidy();
         while self.context(Context::ticks) < Some(self.prewarm_ticks()) && self.request().is_none()
         {
             self.run_tick()?;
@@ -145,7 +149,26 @@ impl Effect {
             (None, Some(runtime)) => runtime.enter(|lua, host| work(lua, host)),
             (failure, _) => Err(failure.clone().unwrap_or_default()),
         };
+        self.tidy();
         result.inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    /// What is left to do when the script's code has returned.
+    fn tidy(&mut self) {
+        if let Some(runtime) = self.runtime.as_ref().filter(|r| r.host.must_collect.take()) {
+            _ = runtime.enter(|lua, _| Ok(lua.gc_collect()?));
+        }
+        if self.dropped_events() > 0 && !std::mem::replace(&mut self.has_warned_of_drops, true) {
+            (self.options.on_message)(Message::Warning(format!(
+                "more than {} emitted events are unread, so the oldest are dropped; \
+                 call take_events more often, or raise Options::event_capacity",
+                self.options.event_capacity
+            )));
+        }
+    }
+
+    fn take_outbox(&self) -> Option<Outbox> {
+        self.host(|host| host.emitted.take()).flatten()
     }
 
     fn host<R>(&self, read: impl FnOnce(&Host) -> R) -> Option<R> {
@@ -254,6 +277,7 @@ impl Effect {
     /// Runs the script's handlers for an event whose name has a colon, such as `"game:hit"`.
     pub fn send(&mut self, name: &str, data: &[Datum]) -> Result<(), ScriptError> {
         let topic = Topic::own(name)?;
+        data.iter().try_for_each(|datum| datum.check(0))?;
         self.enter(|lua, host| {
             let arguments =
                 data.iter().map(|datum| datum.to_lua(lua)).collect::<mlua::Result<MultiValue>>()?;
@@ -262,11 +286,17 @@ impl Effect {
         self.settle()
     }
 
-    /// Takes the events that the script has emitted since the last call; at most the latest 4,096.
+    /// Takes the events that the script and its mods have emitted since the last call, oldest
+    /// first. Past [`Options::event_capacity`] the oldest are dropped, with one warning.
     pub fn take_events(&mut self) -> Vec<Emitted> {
-        let events =
-            self.host(|host| host.emitted.borrow_mut().as_mut().map(std::mem::take)).flatten();
-        events.into_iter().flatten().map(|(event, _)| event).collect()
+        let events = self.host(|host| host.emitted.borrow_mut().as_mut().map(Outbox::take));
+        events.flatten().unwrap_or_default()
+    }
+
+    /// How many events have been dropped unread since it was spawned.
+    pub fn dropped_events(&self) -> u64 {
+        let dropped = self.host(|host| host.emitted.borrow().as_ref().map(|outbox| outbox.dropped));
+        dropped.flatten().unwrap_or(0)
     }
 
     pub(crate) fn input(&mut self, input: &Input) -> Result<(), ScriptError> {
@@ -321,12 +351,18 @@ impl Effect {
             || is_over && self.context(Context::is_drained) == Some(true)
     }
 
-    /// Starts again from `script`, keeping parameters, transform and `Persist()`. If its top level
-    /// fails, this effect goes on as it was.
+    /// Starts again from `script`, keeping parameters, transform, `Persist()` and unread events.
+    /// One that was stopped stays so. If its top level fails, this effect goes on as it was.
     pub fn reload(&mut self, script: &Script) -> Result<(), ScriptError> {
-        let mut fresh = Self::unloaded(script, self.options.clone(), self.setup);
+        let mut fresh = Self {
+            transform: self.transform,
+            stopped: self.stopped,
+            has_warned_of_drops: self.has_warned_of_drops,
+            ..Self::unloaded(script, self.options.clone(), self.setup)
+        };
         fresh.load(self.kept())?;
-        *self = Self { transform: self.transform, ..fresh };
+        fresh.host(|host| host.inherit_events(self.take_outbox()));
+        *self = fresh;
         Ok(())
     }
 
@@ -341,7 +377,9 @@ impl Effect {
     }
 
     pub(crate) fn kept(&self) -> Kept {
-        self.runtime.as_ref().map_or_else(Kept::new, Runtime::kept)
+        let mut kept = self.runtime.as_ref().map_or_else(Kept::new, Runtime::kept);
+        kept.extend(self.host(|host| host.kept_of_failed.borrow().clone()).into_iter().flatten());
+        kept
     }
 
     /// The `Persist()` data that this run started from.
@@ -401,7 +439,7 @@ impl Effect {
     }
 
     pub(crate) fn params(&self) -> Vec<Param> {
-        self.host(|host| host.params.borrow().declared.clone()).unwrap_or_default()
+        self.host(|host| host.params.borrow().all().cloned().collect()).unwrap_or_default()
     }
 
     /// Given parameters that do not fit; and, if the top level has run, those that nothing declares.

@@ -4,10 +4,12 @@
 use mlua::{Lua, Value};
 
 use super::host::{Fault, Host, Origin, Outcome, Standing};
+use super::mods::Mod;
 use super::options::Message;
-use super::report::{self, ScriptError};
+use super::persist::Snapshot;
+use super::report::{self, ScriptError, ScriptErrorKind};
 use crate::base::error::Error;
-use crate::sim::event::Callback;
+use crate::base::text;
 use crate::sim::world::Owner;
 
 impl Host {
@@ -56,14 +58,8 @@ impl Host {
             .take()
             .filter(|origin| origin.error == error)
             .map_or(Vec::new(), |o| o.traceback);
-        let mut message = match self.sealing("an error's __tostring", || report::message_of(&error))
-        {
-            _ if expired => self.budget().out_of_time().to_string(),
-            message if message.ends_with("not enough memory") => {
-                self.budget().out_of_memory().to_string()
-            }
-            message => message,
-        };
+        let message = self.sealing("an error's __tostring", || report::message_of(&error));
+        let (mut message, kind) = self.classify(message, expired);
         if report::leading_site(&message).is_none() {
             let file = self.parties.borrow()[owner]
                 .as_mod
@@ -78,12 +74,23 @@ impl Host {
             }
         }
         let line = report::leading_site(&message).and_then(|(file, number)| {
-            let sources = self.sources.borrow();
-            let text =
-                sources.get(file)?.split(|byte| *byte == b'\n').nth(number.checked_sub(1)?)?;
-            Some((number, String::from_utf8_lossy(&text[..text.len().min(200)]).into()))
+            let source = text::normalize(self.sources.borrow().get(file)?).ok()?;
+            let line = source.split(|byte| *byte == b'\n').nth(number.checked_sub(1)?)?;
+            Some((number, String::from_utf8_lossy(&line[..line.len().min(200)]).into()))
         });
-        ScriptError { message, traceback, line }
+        ScriptError { kind, message, traceback, line }
+    }
+
+    /// An error's kind, and the engine's own words where it is a limit that Lua met.
+    fn classify(&self, message: String, expired: bool) -> (String, ScriptErrorKind) {
+        match &*self.last_refusal.borrow() {
+            _ if expired => (self.budget().out_of_time().to_string(), ScriptErrorKind::TimeLimit),
+            _ if message.ends_with("not enough memory") => {
+                (self.budget().out_of_memory().to_string(), ScriptErrorKind::MemoryLimit)
+            }
+            (cause, kind) if message.ends_with(cause) => (message, *kind),
+            _ => (message, ScriptErrorKind::Runtime),
+        }
     }
 
     /// Names a mod's failure once, and fails those that depend on it.
@@ -95,37 +102,48 @@ impl Host {
             {
                 continue;
             }
-            (parties[owner].globals, parties[owner].exports) = (None, Value::Nil);
             let name = parties[owner].name().to_owned();
-            for (other, found) in parties
-                .iter()
-                .enumerate()
-                .filter_map(|(other, p)| Some((other, p.as_mod.as_ref()?)))
-            {
-                if found.depends.contains(&name) && found.problem.is_none() {
-                    let cause = format!("it depends on '{name}', which was taken out");
-                    failures.push((other, Error::file(found.entry_name(), cause).into()));
-                }
+            for other in self.mods.borrow_mut().take_dependents(&name) {
+                let cause = format!("it depends on '{name}', which was taken out");
+                let file = parties[other].as_mod.as_ref().map(Mod::entry_name).unwrap_or_default();
+                failures.push((other, Error::file(file, cause).into()));
             }
             drop(parties);
-            self.must_purge.set(true);
+            self.to_purge.borrow_mut().push((owner, error.kind));
             self.say(Message::ModFailed(name, error));
         }
     }
 
     /// Takes out what failed mods have made. It waits for the state machine to be free.
     #[inline]
-    pub fn purge(&self) {
-        if !self.must_purge.take() {
-            return;
+    pub fn purge(&self, lua: &Lua) {
+        if !self.to_purge.borrow().is_empty() {
+            for (owner, kind) in self.to_purge.take() {
+                self.take_out(lua, owner, kind.is_limit());
+            }
         }
-        let is_gone = |callback: &Callback| {
-            self.functions.borrow().owner(callback.id()).is_some_and(|o| self.has_failed(o))
+    }
+
+    /// Lets go of all that keeps a mod's memory alive. What a mod that ran away has queued or
+    /// saved may be the very excess, so that goes too; any other's is still of use.
+    #[cold]
+    fn take_out(&self, lua: &Lua, owner: Owner, ran_away: bool) {
+        let (name, persist) = {
+            let party = &mut self.parties.borrow_mut()[owner];
+            (party.globals, party.exports) = (None, Value::Nil);
+            (party.name().to_owned(), party.persist.take())
         };
-        self.schedule.borrow_mut().remove_where(is_gone);
-        self.names.borrow_mut().retain(|_, (_, owner, _)| !self.has_failed(*owner));
-        for owner in (0..self.parties.borrow().len()).filter(|owner| self.has_failed(*owner)) {
-            self.context.borrow_mut().remove_all_of(owner);
+        self.schedule.borrow_mut().remove_all_of(owner);
+        self.names.borrow_mut().remove_all_of(owner);
+        self.sources.borrow_mut().remove_all_of(owner);
+        self.context.borrow_mut().remove_all_of(owner);
+        if ran_away {
+            self.params.borrow_mut().remove_all_of(owner);
+            self.emitted.borrow_mut().iter_mut().for_each(|outbox| outbox.remove_all_of(owner));
+            self.must_collect.set(true);
+        } else if let Some(table) = persist {
+            let snapshot = self.heap.leniently(|| Snapshot::of(lua, &table, self.budget()));
+            self.kept_of_failed.borrow_mut().extend(snapshot.map(|snapshot| (name, snapshot)));
         }
     }
 }

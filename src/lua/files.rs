@@ -2,24 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::fs;
-use std::io::ErrorKind;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use include_dir::Dir;
 
+use super::location::{Location, Resolved, Spellings, is_absence, is_escape, modified};
 use crate::base::error::{Error, Result, abridged};
 use crate::base::limits::Budget;
 
-/// A script that asks for ever more missing files is not remembered beyond this.
-const MOST_REMEMBERED: usize = 10_000;
+/// A script can ask for ever more names that are missing, or are other names of one file. Those are
+/// not remembered beyond this.
+const MOST_SPARE_NAMES: usize = 10_000;
 
 /// Where a script's or a mod's files are.
 #[derive(Clone, Debug)]
 pub enum Root {
-    Disk(PathBuf),
+    Disk(Location),
     Bundled(&'static Dir<'static>),
     /// A script that came as text has no files.
     Nowhere,
@@ -36,82 +37,114 @@ pub struct Folder {
 #[derive(Clone, Debug, PartialEq)]
 enum Stamp {
     Absent,
+    /// It leads out of its folder, or the system refuses it.
+    Unreachable,
     File(u64, Option<SystemTime>),
-    /// The names in a folder of mods that could be mods.
-    Listing(Vec<OsString>),
+    /// The names in a folder of mods that could be mods, each with whether it is a folder.
+    Listing(Vec<(OsString, bool)>),
 }
 
 impl Stamp {
-    fn of(path: &Path) -> Self {
-        match fs::metadata(path) {
-            Ok(folder) if folder.is_dir() => {
-                let paths =
-                    fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
-                let names = paths
-                    .filter(|path| is_lua(path) || path.is_dir())
-                    .filter_map(|path| path.file_name().map(OsString::from));
-                let mut names: Vec<_> =
-                    names.filter(|name| !name.as_encoded_bytes().starts_with(b".")).collect();
-                names.sort();
-                Self::Listing(names)
-            }
-            Ok(file) => Self::File(file.len(), file.modified().ok()),
-            Err(_) => Self::Absent,
-        }
+    fn of(file: &io::Result<Resolved>) -> Self {
+        let failed = |error: &_| if is_absence(error) { Self::Absent } else { Self::Unreachable };
+        file.as_ref().map_or_else(failed, |file| match file.metadata() {
+            Ok(folder) if folder.is_dir() => Self::Listing(possible_mods(file)),
+            Ok(metadata) => Self::File(metadata.len(), modified(&metadata)),
+            Err(error) => failed(&error),
+        })
     }
+}
+
+fn possible_mods(folder: &Resolved) -> Vec<(OsString, bool)> {
+    let entries = folder.open_dir().and_then(|folder| folder.entries());
+    let names = entries.into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let mut names: Vec<_> = names
+        .filter(|name| !name.as_encoded_bytes().starts_with(b"."))
+        .map(|name| (folder.path.join(&name).is_dir(), name))
+        .filter_map(|(is_folder, name)| {
+            (is_folder || is_lua(name.as_ref())).then_some((name, is_folder))
+        })
+        .collect();
+    names.sort();
+    names
 }
 
 pub fn outside_folder(name: &str) -> Error {
     Error::file(name, "only files below the script's own folder can be read")
 }
 
-pub fn is_lua(path: &Path) -> bool {
+fn is_lua(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua"))
 }
 
 type Content = Option<Arc<[u8]>>;
 
+/// What a location held when it was first looked at.
+#[derive(Clone, Debug)]
+struct Seen {
+    /// As it is spelled on disk.
+    path: PathBuf,
+    stamp: Stamp,
+    content: Content,
+}
+
+#[derive(Debug, Default)]
+struct Disk {
+    seen: BTreeMap<Location, Seen>,
+    /// By [`Resolved::identity`], so that a file is held once, however many names it has.
+    contents: BTreeMap<PathBuf, (Stamp, Arc<[u8]>)>,
+    spare_names: usize,
+    spellings: Spellings,
+}
+
+impl Disk {
+    fn look_at(&mut self, location: &Location) -> (Seen, io::Result<Resolved>) {
+        let file = location.resolve(&mut self.spellings);
+        let path = file.as_ref().map_or_else(|_| location.path(), |file| file.path.clone());
+        (Seen { path, stamp: Stamp::of(&file), content: None }, file)
+    }
+
+    fn remember(&mut self, location: &Location, seen: Seen, is_spare: bool) {
+        if !is_spare || self.spare_names < MOST_SPARE_NAMES {
+            let is_new = self.seen.insert(location.clone(), seen).is_none();
+            self.spare_names += usize::from(is_spare && is_new);
+        }
+    }
+}
+
 /// Every path that an effect has looked at. Restarts and further instances get the same bytes, so
 /// they are not touched by a save that has not been taken up.
 #[derive(Debug, Default)]
 pub struct Files {
-    on_disk: Mutex<BTreeMap<PathBuf, (Stamp, Content)>>,
+    on_disk: Mutex<Disk>,
     bundled: Mutex<BTreeSet<String>>,
 }
 
 impl Files {
-    fn seen(&self) -> MutexGuard<'_, BTreeMap<PathBuf, (Stamp, Content)>> {
+    fn disk(&self) -> MutexGuard<'_, Disk> {
         self.on_disk.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn remember(&self, path: &Path, stamp: Stamp, content: Content) {
-        let mut seen = self.seen();
-        if seen.len() < MOST_REMEMBERED {
-            seen.insert(path.into(), (stamp, content));
+    /// The entries of a folder that could be mods, by name, each with whether it is a folder.
+    pub fn list(&self, folder: &Location) -> Result<Vec<(OsString, bool)>> {
+        let mut disk = self.disk();
+        let seen = disk.seen.get(folder).cloned().unwrap_or_else(|| disk.look_at(folder).0);
+        disk.remember(folder, seen.clone(), false);
+        match seen.stamp {
+            Stamp::Listing(names) => Ok(names),
+            Stamp::Unreachable => {
+                let label = seen.path.file_name().unwrap_or_default().to_string_lossy();
+                let cause = disk.look_at(folder).1.and_then(|folder| folder.metadata()).err();
+                cause.filter(is_escape).map_or(Ok(Vec::new()), |_| Err(outside_folder(&label)))
+            }
+            _ => Ok(Vec::new()),
         }
     }
 
-    /// The entries of a folder that could be mods, by name.
-    pub fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        let known = self.seen().get(folder).map(|(stamp, _)| stamp.clone());
-        let stamp = known.unwrap_or_else(|| Stamp::of(folder));
-        self.remember(folder, stamp.clone(), None);
-        match stamp {
-            Stamp::Listing(names) => names.iter().map(|name| folder.join(name)).collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// A file that the user named, wherever it is; `None` if there is none.
-    pub fn read_path(&self, path: &Path, label: &str, budget: &Budget) -> Result<Content> {
-        self.fetch(path, label, budget, || Ok(path.into()))
-    }
-
-    /// A file that a script named, which must lie below its folder.
+    /// A file that a script named, which must lie below its folder; `None` if there is none.
     pub fn read(&self, folder: &Folder, name: &str, budget: &Budget) -> Result<Content> {
         let label = folder.name(name);
-        let outside = || outside_folder(&label);
-        let parts = confine(name).ok_or_else(outside)?;
+        let parts = confine(name).ok_or_else(|| outside_folder(&label))?;
         match &folder.root {
             Root::Nowhere => Ok(None),
             Root::Bundled(bundle) => Ok(bundle.get_file(parts.join("/")).map(|file| {
@@ -119,53 +152,40 @@ impl Files {
                 file.contents().into()
             })),
             Root::Disk(root) => {
-                self.fetch(&root.join(PathBuf::from_iter(&parts)), &label, budget, || {
-                    let path =
-                        parts.iter().fold(root.clone(), |folder, part| find_in(&folder, part));
-                    match (path.canonicalize(), root.canonicalize()) {
-                        (Ok(real), Ok(root)) if !real.starts_with(&root) => Err(outside()),
-                        _ => Ok(path),
-                    }
-                })
+                self.read_at(&root.below(PathBuf::from_iter(parts)), &label, budget)
             }
         }
     }
 
-    fn fetch(
-        &self,
-        asked: &Path,
-        label: &str,
-        budget: &Budget,
-        locate: impl FnOnce() -> Result<PathBuf>,
-    ) -> Result<Content> {
-        match self.seen().get(asked) {
-            Some((_, Some(content))) => return Ok(Some(content.clone())),
-            Some((Stamp::Absent, None)) => return Ok(None),
-            _ => {}
+    pub fn read_at(&self, location: &Location, label: &str, budget: &Budget) -> Result<Content> {
+        let mut disk = self.disk();
+        if let Some(seen) = disk.seen.get(location)
+            && (seen.content.is_some() || seen.stamp == Stamp::Absent)
+        {
+            return Ok(seen.content.clone());
         }
-        let path = locate()?;
         // Stamped before it is read, so that a save during the read is noticed.
-        let stamp = Stamp::of(&path);
-        self.remember(&path, stamp.clone(), None);
-        let content = match fs::metadata(&path) {
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                return Ok(None);
+        let (mut seen, file) = disk.look_at(location);
+        let identity = file.as_ref().map(|file| file.identity.clone()).unwrap_or_default();
+        let known = disk.contents.get(&identity).cloned();
+        // The watcher and other instances need not wait for the read.
+        drop(disk);
+        let is_known = known.is_some();
+        let result = match known {
+            Some((stamp, content)) => {
+                seen.stamp = stamp;
+                Ok(Some(content))
             }
-            Ok(file) if file.is_dir() => {
-                return Err(Error::file(label, "it is a folder, not a file"));
-            }
-            // Reading a pipe or a device might never end.
-            Ok(file) if !file.is_file() => {
-                return Err(Error::file(label, "it is not an ordinary file"));
-            }
-            Ok(file) => budget.afford(file.len() as usize).map(|()| fs::read(&path))?,
-            Err(error) => Err(error),
+            None => read_whole(file, label, budget),
         };
-        let content = Arc::from(content.map_err(|error| Error::file(label, error))?);
-        self.remember(&path, stamp, Some(Arc::clone(&content)));
-        Ok(Some(content))
+        let mut disk = self.disk();
+        seen.content = result.clone().unwrap_or_default();
+        if let Some(content) = &seen.content {
+            disk.contents.insert(identity, (seen.stamp.clone(), content.clone()));
+        }
+        let is_spare = is_known || seen.content.is_none();
+        disk.remember(location, seen, is_spare);
+        result
     }
 
     pub fn bundled(&self) -> BTreeSet<String> {
@@ -173,21 +193,39 @@ impl Files {
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.seen().keys().cloned().collect()
+        self.disk().seen.values().map(|seen| seen.path.clone()).collect()
     }
 
     /// The paths that are not as they were. `closely` also compares contents, as two saves can
     /// fall within one step of a file system's clock.
     pub fn changed(&self, closely: bool) -> Vec<PathBuf> {
-        let seen = self.seen().clone();
-        let differs = |path: &Path, content: &Content| {
-            content.as_ref().is_some_and(|old| fs::read(path).is_ok_and(|new| new != **old))
-        };
-        let changed = seen.into_iter().filter(|(path, (stamp, content))| {
-            Stamp::of(path) != *stamp || closely && differs(path, content)
+        let (before, mut disk) = (self.disk().seen.clone(), Disk::default());
+        let changed = before.into_iter().filter_map(|(location, old)| {
+            let (new, file) = disk.look_at(&location);
+            let differs = |old: Arc<[u8]>| file.and_then(|f| f.read()).is_ok_and(|new| new != *old);
+            (new.stamp != old.stamp || closely && old.content.is_some_and(differs))
+                .then_some(new.path)
         });
-        changed.map(|(path, _)| path).collect()
+        changed.collect()
     }
+}
+
+fn read_whole(file: io::Result<Resolved>, label: &str, budget: &Budget) -> Result<Content> {
+    let failed =
+        |error| if is_escape(&error) { outside_folder(label) } else { Error::file(label, error) };
+    let (metadata, file) = match file.and_then(|file| Ok((file.metadata()?, file))) {
+        Err(error) if is_absence(&error) => return Ok(None),
+        found => found.map_err(failed)?,
+    };
+    if metadata.is_dir() {
+        return Err(Error::file(label, "it is a folder, not a file"));
+    }
+    // Reading a pipe or a device might never end.
+    if !metadata.is_file() {
+        return Err(Error::file(label, "it is not an ordinary file"));
+    }
+    budget.afford(metadata.len().try_into().unwrap_or(usize::MAX))?;
+    Ok(Some(file.read().map_err(failed)?.into()))
 }
 
 impl Folder {
@@ -213,18 +251,6 @@ fn confine(name: &str) -> Option<Vec<&str>> {
         }
     }
     Some(parts)
-}
-
-/// An entry of a folder, in whatever letter case it has, so that effects from Windows and macOS work.
-fn find_in(folder: &Path, name: &str) -> PathBuf {
-    let exact = folder.join(name);
-    if exact.symlink_metadata().is_ok() {
-        return exact;
-    }
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let alike = entries
-        .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == name.to_lowercase());
-    alike.map(|entry| entry.path()).min().unwrap_or(exact)
 }
 
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! What the Lua side of one running effect keeps, and how its calls fail.
 
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
-use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,19 +9,22 @@ use mlua::{Function, Lua, Table, Value};
 
 use super::files::Folder;
 use super::functions::Functions;
+use super::mod_index::ModIndex;
 use super::mods::Mod;
 use super::native::{Caller, Exit, Heap};
-use super::options::{Emitted, Message, Options};
+use super::options::{Message, Options};
+use super::outbox::Outbox;
+use super::owned::OwnedMap;
 use super::params::Params;
 use super::persist::Kept;
-use super::report;
+use super::report::{self, ScriptErrorKind};
 use super::schedule::Schedule;
 use super::script::Script;
 use super::watchdog::Watch;
 use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
-use crate::base::limits::{Budget, Charge};
+use crate::base::limits::Budget;
 use crate::sim::event::Callback;
 use crate::sim::kernel::Graph;
 use crate::sim::random::{Key, Stream};
@@ -126,30 +128,37 @@ pub struct Host {
     pub tools: OnceCell<Tools>,
     pub context: RefCell<Context>,
     pub parties: RefCell<Vec<Party>>,
+    pub mods: RefCell<ModIndex>,
     pub functions: RefCell<Functions>,
     pub schedule: RefCell<Schedule>,
     pub params: RefCell<Params>,
-    pub names: RefCell<BTreeMap<String, (Handle, Owner, Charge)>>,
-    /// The text of each file that was compiled, for showing the line at fault.
-    pub sources: RefCell<BTreeMap<String, Rc<[u8]>>>,
+    pub names: RefCell<OwnedMap<Handle>>,
+    /// The bytes of each file that was compiled, for showing the line at fault.
+    pub sources: RefCell<OwnedMap<Arc<[u8]>>>,
     /// From the Lua state before this one.
     pub kept: Kept,
+    /// The `Persist()` data of mods that have failed, moved out of the heap.
+    pub kept_of_failed: RefCell<Kept>,
     /// Events for a game to take; `None` if nobody listens.
-    pub emitted: RefCell<Option<VecDeque<(Emitted, Charge)>>>,
+    pub emitted: RefCell<Option<Outbox>>,
     /// The random numbers of the frame that is being drawn.
     pub frame_random: RefCell<Option<Stream>>,
     /// The kernel that is being recorded, and how many have been begun.
     pub trace: RefCell<(Option<Graph>, i64)>,
     pub symbol_metatable: OnceCell<Table>,
     pub origin: RefCell<Option<Origin>>,
+    /// The engine's latest error. It travels through Lua as a string, which loses its kind.
+    pub last_refusal: RefCell<(String, ScriptErrorKind)>,
     /// Where the running code is, if that is a place where `dps` may not be called.
     pub sealed: Cell<Option<&'static str>>,
     /// The `Start` coroutine that may wait now.
     pub task: Cell<Option<*const std::ffi::c_void>>,
     pub running: Cell<Owner>,
     pub emit_depth: Cell<usize>,
-    /// Some mod has failed, and what it made is still to be taken out.
-    pub must_purge: Cell<bool>,
+    /// The mods that have failed, and why, until what they made has been taken out.
+    pub to_purge: RefCell<Vec<(Owner, ScriptErrorKind)>>,
+    /// A mod that ran past a limit has left garbage, which may be most of the heap.
+    pub must_collect: Cell<bool>,
     pub request: Cell<Option<Request>>,
     pub duration: Cell<Option<f64>>,
     pub prewarm: Cell<f64>,
@@ -182,31 +191,38 @@ impl Host {
                 persist: None,
             }
         };
-        let mods = super::mods::discover(script, &watch.budget).into_iter().map(Some);
+        let budget = &watch.budget;
+        let mods = super::mods::discover(script, budget);
         Ok(Self {
             script: script.clone(),
             options: options.clone(),
             watch: watch.clone(),
             heap,
             tools: OnceCell::new(),
-            context: Context::with_budget(options.seed, watch.budget.clone()).into(),
-            parties: RefCell::new(std::iter::once(None).chain(mods).map(party).collect()),
+            context: Context::with_budget(options.seed, budget.clone()).into(),
+            mods: ModIndex::new(&mods).into(),
+            parties: RefCell::new(
+                std::iter::once(None).chain(mods.into_iter().map(Some)).map(party).collect(),
+            ),
             functions: Functions::new(lua)?.into(),
-            schedule: Schedule::new(&watch.budget).into(),
-            params: Params { given: options.params.clone(), ..Params::default() }.into(),
-            names: RefCell::default(),
-            sources: RefCell::default(),
+            schedule: Schedule::new(budget).into(),
+            params: Params::new(options.params.clone(), budget).into(),
+            names: OwnedMap::new(budget).into(),
+            sources: OwnedMap::new(budget).into(),
             kept,
+            kept_of_failed: RefCell::default(),
             emitted: RefCell::default(),
             frame_random: RefCell::default(),
             trace: RefCell::default(),
             symbol_metatable: OnceCell::new(),
             origin: RefCell::default(),
+            last_refusal: RefCell::default(),
             sealed: Cell::default(),
             task: Cell::default(),
             running: Cell::default(),
             emit_depth: Cell::default(),
-            must_purge: Cell::default(),
+            to_purge: RefCell::default(),
+            must_collect: Cell::default(),
             request: Cell::default(),
             duration: Cell::default(),
             prewarm: Cell::default(),
@@ -225,6 +241,13 @@ impl Host {
 
     pub fn say(&self, message: Message) {
         (self.options.on_message)(message);
+    }
+
+    /// Takes over the events that an earlier run left unread.
+    pub fn inherit_events(&self, earlier: Option<Outbox>) {
+        if let Some((outbox, earlier)) = self.emitted.borrow_mut().as_mut().zip(earlier) {
+            outbox.inherit(earlier, self.budget());
+        }
     }
 
     /// Runs `work` with `dps` closed to scripts. That is also what keeps code that Lua may run at
@@ -256,17 +279,23 @@ impl Host {
 
     /// The value to raise for a fault, where `prefix` starts a message of the engine's own.
     pub fn raised(&self, lua: &Lua, fault: Fault, prefix: impl FnOnce() -> String) -> Value {
-        let cause = match fault {
+        let (cause, kind) = match fault {
             Fault::Raised(error) => return error,
-            Fault::Refused(error) => error.to_string(),
-            Fault::Wait(_) => "it cannot wait here".into(),
-            Fault::Lua(mlua::Error::MemoryError(_)) => self.budget().out_of_memory().to_string(),
-            Fault::Lua(mlua::Error::SyntaxError { message, .. }) => {
-                return self.text(lua, &message);
+            Fault::Refused(error) => (error.to_string(), ScriptErrorKind::of(&error)),
+            Fault::Wait(_) => ("it cannot wait here".into(), ScriptErrorKind::Runtime),
+            Fault::Lua(mlua::Error::MemoryError(_)) => {
+                (self.budget().out_of_memory().to_string(), ScriptErrorKind::MemoryLimit)
             }
-            Fault::Lua(error) => error.to_string(),
+            Fault::Lua(mlua::Error::SyntaxError { message, .. }) => {
+                (message, ScriptErrorKind::Syntax)
+            }
+            Fault::Lua(error) => (error.to_string(), ScriptErrorKind::Runtime),
         };
-        self.text(lua, &(prefix() + &cause))
+        // A syntax error names its own place.
+        let prefix = if kind == ScriptErrorKind::Syntax { String::new() } else { prefix() };
+        let error = self.text(lua, &(prefix + &cause));
+        self.last_refusal.replace((cause, kind));
+        error
     }
 
     fn text(&self, lua: &Lua, text: &str) -> Value {

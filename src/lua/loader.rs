@@ -1,6 +1,6 @@
 //! How source becomes a chunk: the top level of a script or mod, `require` and `dofile`.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use mlua::chunk::ChunkMode;
 use mlua::{Function, MultiValue, Table, Value};
@@ -33,12 +33,12 @@ fn refuse_in_finalizer(call: &Call) -> Outcome {
     }
 }
 
-fn compile(call: &Call, name: &str, bytes: &[u8], globals: Table) -> Outcome<Function> {
+fn compile(call: &Call, name: &str, bytes: &Arc<[u8]>, globals: Table) -> Outcome<Function> {
     if bytes.starts_with(b"\x1bLua") {
         return Err(Error::file(name, "it is a binary chunk, and only source can be loaded").into());
     }
-    let text: Rc<[u8]> = text::normalize(bytes).map_err(|cause| Error::file(name, cause))?.into();
-    call.host.sources.borrow_mut().insert(name.into(), text.clone());
+    let text = text::normalize(bytes).map_err(|cause| Error::file(name, cause))?;
+    call.host.sources.borrow_mut().insert(name, bytes.clone(), call.owner)?;
     // A `#!` line goes, but its line end stays, so that numbers hold.
     let skipped = if text.starts_with(b"#") {
         text.iter().take_while(|byte| **byte != b'\n').count()
@@ -69,7 +69,7 @@ pub fn load_party(call: &Call) -> Outcome {
                 let name = found.entry_name();
                 match found
                     .file
-                    .map(|path| host.script.files.read_path(&path, &name, host.budget()))
+                    .map(|file| host.script.files.read_at(&file, &name, host.budget()))
                     .transpose()?
                     .flatten()
                 {
@@ -99,7 +99,7 @@ pub fn find_module(call: &Call, arguments: MultiValue) -> Outcome<MultiValue> {
     let (folder, globals, named_mod, mods_first) = {
         let parties = host.parties.borrow();
         let party = &parties[call.owner];
-        let named_mod = (1..parties.len()).find(|other| parties[*other].name() == name);
+        let named_mod = host.mods.borrow().find(&name);
         (
             party.folder.clone(),
             party.globals.clone(),
@@ -137,14 +137,12 @@ fn exports_of(call: &Call, other: Owner, name: &str) -> Outcome<Value> {
     if call.host.sealed.get().is_none() {
         load_party(&Call { owner: other, ..*call })?;
     }
-    let mut parties = call.host.parties.borrow_mut();
+    let parties = call.host.parties.borrow();
     match parties[other].standing {
         Standing::Loaded => {
             // Having required it, a mod depends on it, unless it said that it can do without.
-            if let Some(found) =
-                parties[call.owner].as_mod.as_mut().filter(|found| !found.lists(name))
-            {
-                found.depends.push(name.into());
+            if parties[call.owner].as_mod.as_ref().is_some_and(|m| !m.optional.contains(name)) {
+                call.host.mods.borrow_mut().add_dependent(name, call.owner);
             }
             Ok(Some(parties[other].exports.clone())
                 .filter(|value| !value.is_nil())

@@ -1,14 +1,15 @@
 //! What a host gives an effect, and what it hears back.
 
 use std::fmt;
-use std::io::Write;
-use std::sync::Arc;
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use mlua::{IntoLua, Lua, Value};
+use mlua::Value;
 
 use super::report::ScriptError;
 use crate::base::limits::MIB;
+use crate::base::text::{escaped, escaped_name};
 
 /// How to run one instance of a script.
 #[derive(Clone)]
@@ -16,7 +17,7 @@ use crate::base::limits::MIB;
 pub struct Options {
     /// The same seed gives the same particles.
     pub seed: u64,
-    /// Values for `dps.Param`, by name, written as they are after `--set`.
+    /// Values for `dps.Param`, by name, as text, such as `"2.5"`, `"true"` or `"1,0.5,0"`.
     pub params: Vec<(String, String)>,
     /// For the top level, one tick or one frame; 5 s unless changed.
     pub time_limit: Option<Duration>,
@@ -25,6 +26,9 @@ pub struct Options {
     /// Whether a frame that falls between two ticks is interpolated, which costs a copy of the
     /// positions in each tick. On unless changed.
     pub interpolate: bool,
+    /// How many unread events are kept for [`Effect::take_events`](super::Effect::take_events),
+    /// from the script and from each mod; 4,096 unless changed.
+    pub event_capacity: usize,
     /// Takes what the script prints, warnings and failed mods. Unless changed, they go to standard
     /// output and standard error.
     pub on_message: Arc<dyn Fn(Message) + Send + Sync>,
@@ -38,7 +42,9 @@ impl Default for Options {
             time_limit: Some(Duration::from_secs(5)),
             memory_limit: 2048 * MIB,
             interpolate: true,
-            on_message: Arc::new(|message| message.print()),
+            event_capacity: 4096,
+            // Output that cannot be written is no reason to stop the effect.
+            on_message: Arc::new(|message| _ = message.print()),
         }
     }
 }
@@ -65,79 +71,21 @@ pub enum Message {
 }
 
 impl Message {
-    /// To standard output or standard error. A closed pipe is no reason to stop the effect.
-    pub(crate) fn print(&self) {
-        _ = match self {
-            Self::Print(line) => std::io::stdout().lock().write_all(&[line, &b"\n"[..]].concat()),
-            Self::Warning(warning) => writeln!(std::io::stderr(), "warning: {warning}"),
-            Self::ModFailed(name, error) => {
-                writeln!(std::io::stderr(), "error: mod '{name}' was taken out: {error}")
-            }
-        };
-    }
-}
-
-/// A value that goes with an event between a game and a script.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Datum {
-    /// Nil, or what cannot leave Lua, such as a function.
-    Nil,
-    /// A boolean.
-    Bool(bool),
-    /// A number.
-    Number(f64),
-    /// A string.
-    Text(String),
-    /// A table of numbers, such as a vector or a colour.
-    Numbers(Vec<f64>),
-}
-
-impl Datum {
-    pub(crate) fn of(value: &Value) -> Self {
-        match value {
-            Value::Boolean(flag) => Self::Bool(*flag),
-            Value::Integer(n) => Self::Number(*n as f64),
-            Value::Number(n) => Self::Number(*n),
-            Value::String(text) => Self::Text(text.to_string_lossy()),
-            Value::Table(table) => {
-                table.sequence_values().collect::<Result<_, _>>().map_or(Self::Nil, Self::Numbers)
-            }
-            _ => Self::Nil,
-        }
-    }
-
-    pub(crate) fn to_lua(&self, lua: &Lua) -> mlua::Result<Value> {
+    /// To standard output or standard error. A script's own output is escaped only for a terminal.
+    pub(crate) fn print(&self) -> io::Result<()> {
+        static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
         match self {
-            Self::Nil => Ok(Value::Nil),
-            Self::Bool(flag) => Ok(Value::Boolean(*flag)),
-            Self::Number(n) => Ok(whole_if_possible(*n)),
-            Self::Text(text) => text.as_str().into_lua(lua),
-            Self::Numbers(numbers) => numbers.as_slice().into_lua(lua),
-        }
-    }
-
-    pub(crate) fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + match self {
-                Self::Text(text) => text.len(),
-                Self::Numbers(numbers) => size_of_val(&**numbers),
-                _ => 0,
+            Self::Print(line) if *IS_TERMINAL => writeln!(io::stdout(), "{}", escaped(line)),
+            Self::Print(line) => io::stdout().write_all(&[line, &b"\n"[..]].concat()),
+            Self::Warning(warning) => writeln!(io::stderr(), "warning: {}", escaped(warning)),
+            Self::ModFailed(name, error) => {
+                writeln!(io::stderr(), "error: mod '{}' was taken out: {error}", escaped_name(name))
             }
+        }
     }
 }
 
 /// A whole number as a Lua integer, so that it prints and indexes as one.
 pub fn whole_if_possible(n: f64) -> Value {
     if n.fract() == 0.0 && n.abs() < 9e15 { Value::Integer(n as i64) } else { Value::Number(n) }
-}
-
-/// An event that a script sent with `dps.Emit`.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Emitted {
-    /// Its name, which has a colon in it.
-    pub name: String,
-    /// What came with it.
-    pub data: Vec<Datum>,
 }

@@ -1,13 +1,17 @@
 //! Parameters: what a script declares, and the text that overrides it.
 
+use std::collections::HashMap;
 use std::fmt;
+use std::sync::Arc;
 
 use mlua::{IntoLua, Lua, Value};
 
 use super::options::whole_if_possible;
 use super::report::describe;
 use crate::base::error::{Error, Result};
+use crate::base::limits::{Budget, Charge};
 use crate::base::property::Range;
+use crate::sim::world::Owner;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ParamValue {
@@ -120,6 +124,13 @@ pub struct Param {
 }
 
 impl Param {
+    /// Roughly what it takes.
+    fn bytes(&self) -> usize {
+        let values = self.choices.iter().chain([&self.default, &self.value]);
+        let bytes = values.map(|value| size_of_val(value) + value.to_string().len());
+        size_of::<Declared>() + 2 * self.name.len() + bytes.sum::<usize>()
+    }
+
     fn expected(&self) -> String {
         match (&self.default, self.min, self.max) {
             _ if !self.choices.is_empty() => {
@@ -156,63 +167,86 @@ impl Param {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
+struct Declared {
+    param: Param,
+    /// The mod that it can go with; the script, once anyone else has declared or set it.
+    owner: Owner,
+    _charge: Charge,
+}
+
+#[derive(Debug)]
 pub struct Params {
     /// The last of a name wins.
-    pub given: Vec<(String, String)>,
-    pub declared: Vec<Param>,
+    given: Vec<(String, String)>,
+    declared: Vec<Declared>,
+    /// Where each name is in `declared`.
+    places: HashMap<String, usize>,
     /// Given values that did not fit, and were passed over.
     pub misfits: Vec<Error>,
+    budget: Arc<Budget>,
 }
 
 impl Params {
     const MOST: usize = 10_000;
 
+    pub fn new(given: Vec<(String, String)>, budget: &Arc<Budget>) -> Self {
+        let (declared, places, misfits) = Default::default();
+        Self { given, declared, places, misfits, budget: budget.clone() }
+    }
+
+    /// In the order in which they were declared.
+    pub fn all(&self) -> impl Iterator<Item = &Param> {
+        self.declared.iter().map(|declared| &declared.param)
+    }
+
     /// Declaring a name again gives its present value.
-    pub fn declare(&mut self, mut param: Param) -> Result<&ParamValue> {
+    pub fn declare(&mut self, mut param: Param, owner: Owner) -> Result<&ParamValue> {
         param.read("default", &param.default.to_string())?;
-        if let Some(index) = self.declared.iter().position(|known| known.name == param.name) {
-            let known = &self.declared[index];
+        if let Some(&place) = self.places.get(&param.name) {
+            let Declared { param: known, owner: first, .. } = &mut self.declared[place];
             if std::mem::discriminant(&known.default) != std::mem::discriminant(&param.default) {
                 let expected =
                     format!("{}, as '{}' was declared before", known.expected(), known.name);
                 return Err(Error::invalid("default", expected, param.default));
             }
+            *first = if *first == owner { owner } else { 0 };
             return Ok(&known.value);
         }
         Error::check_limit(self.declared.len() + 1, Self::MOST, "parameters")?;
-        match self
-            .given
-            .iter()
-            .rfind(|(name, _)| *name == param.name)
-            .map(|(name, text)| param.read(name, text))
-        {
+        let _charge = self.budget.reserve(param.bytes())?;
+        let given = self.given.iter().rfind(|(name, _)| *name == param.name);
+        match given.map(|(name, text)| param.read(name, text)) {
             Some(Ok(value)) => param.value = value,
             Some(Err(misfit)) => self.misfits.push(misfit),
             None => {}
         }
-        Ok(&self.declared.push_mut(param).value)
+        self.places.insert(param.name.clone(), self.declared.len());
+        let owner = if given.is_some() { 0 } else { owner };
+        Ok(&self.declared.push_mut(Declared { param, owner, _charge }).param.value)
     }
 
     pub fn change(&mut self, name: &str, text: &str) -> Result<ParamValue> {
-        let Some(param) = self.declared.iter_mut().find(|param| param.name == name) else {
-            return Err(self.unknown(name));
-        };
-        param.value = param.read(name, text)?;
+        let place = *self.places.get(name).ok_or_else(|| self.unknown(name))?;
+        let Declared { param, owner, .. } = &mut self.declared[place];
+        (param.value, *owner) = (param.read(name, text)?, 0);
         Ok(param.value.clone())
+    }
+
+    pub fn remove_all_of(&mut self, owner: Owner) {
+        if self.declared.extract_if(.., |declared| declared.owner == owner).count() > 0 {
+            self.places = self.all().map(|param| param.name.clone()).zip(0..).collect();
+        }
     }
 
     /// What is wrong with the given values.
     pub fn problems(&self) -> Vec<Error> {
-        let strays = self
-            .given
-            .iter()
-            .filter(|(name, _)| self.declared.iter().all(|param| param.name != *name));
+        let strays = self.given.iter().filter(|(name, _)| !self.places.contains_key(name));
         self.misfits.iter().cloned().chain(strays.map(|(name, _)| self.unknown(name))).collect()
     }
 
     fn unknown(&self, name: &str) -> Error {
-        let names: Vec<_> = self.declared.iter().map(|param| param.name.as_str()).collect();
+        let names: Vec<_> = self.all().map(|param| param.name.as_str()).collect();
         let hint = if names.is_empty() { "none".into() } else { names.join(", ") };
         Error::Unknown {
             kind: "parameter",

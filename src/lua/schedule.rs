@@ -1,6 +1,6 @@
 //! Handlers and timers: what is to run, and when.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::{Budget, Charge, MEMBERS};
 use crate::sim::event::Callback;
+use crate::sim::world::Owner;
 
 /// Roughly what an entry takes, with its share of the maps.
 const ENTRY_BYTES: usize = 256;
@@ -92,15 +93,17 @@ enum Entry {
 pub struct Schedule {
     handlers: BTreeMap<(Topic, Handle), Callback>,
     timers: BTreeMap<(Moment, Handle), Timer>,
-    entries: FxHashMap<Handle, Entry>,
+    entries: FxHashMap<Handle, (Entry, Owner)>,
+    /// The entries that mods have made.
+    of_mods: BTreeSet<(Owner, Handle)>,
     newest: Handle,
     charge: Charge,
 }
 
 impl Schedule {
     pub fn new(budget: &Arc<Budget>) -> Self {
-        let (handlers, timers, entries) = Default::default();
-        Self { handlers, timers, entries, newest: Handle(0), charge: budget.charge(0) }
+        let (handlers, timers, entries, of_mods) = Default::default();
+        Self { handlers, timers, entries, of_mods, newest: Handle(0), charge: budget.charge(0) }
     }
 
     pub fn contains(&self, handle: Handle) -> bool {
@@ -111,25 +114,35 @@ impl Schedule {
         self.entries.len() - self.handlers.len()
     }
 
-    pub fn add_handler(&mut self, handle: Handle, topic: Topic, callback: Callback) -> Result<()> {
+    fn add(&mut self, handle: Handle, entry: Entry, owner: Owner) -> Result<()> {
         self.charge.try_grow(ENTRY_BYTES)?;
-        self.entries.insert(handle, Entry::Handler(topic.clone()));
+        self.entries.insert(handle, (entry, owner));
+        self.of_mods.extend((owner != 0).then_some((owner, handle)));
+        Ok(())
+    }
+
+    pub fn add_handler(
+        &mut self,
+        handle: Handle,
+        topic: Topic,
+        callback: Callback,
+        owner: Owner,
+    ) -> Result<()> {
+        self.add(handle, Entry::Handler(topic.clone()), owner)?;
         self.handlers.insert((topic, handle), callback);
         self.newest = handle;
         Ok(())
     }
 
     /// Makes room for a timer, which [`Self::set_timer`] then sets.
-    pub fn add_timer(&mut self, handle: Handle) -> Result<()> {
+    pub fn add_timer(&mut self, handle: Handle, owner: Owner) -> Result<()> {
         Error::check_limit(self.timer_count() + 1, MEMBERS, "live timers")?;
-        self.charge.try_grow(ENTRY_BYTES)?;
-        self.entries.insert(handle, Entry::Running);
-        Ok(())
+        self.add(handle, Entry::Running, owner)
     }
 
     /// Sets a timer that has not been removed, for a tick after `now`.
     pub fn set_timer(&mut self, handle: Handle, timer: Timer, now: u64) {
-        if let Some(entry) = self.entries.get_mut(&handle) {
+        if let Some((entry, _)) = self.entries.get_mut(&handle) {
             let tick = (((timer.due - 1e-6) * TICK_RATE).ceil() as u64).max(now + 1);
             let moment = (tick, (timer.due * 1e6).round() as u64);
             *entry = Entry::Timer(moment);
@@ -141,27 +154,25 @@ impl Schedule {
     pub fn take_due(&mut self, tick: u64) -> Option<(Handle, Timer)> {
         let ((_, handle), timer) =
             self.timers.first_entry().filter(|first| first.key().0.0 <= tick)?.remove_entry();
-        self.entries.insert(handle, Entry::Running);
+        self.entries.entry(handle).and_modify(|(entry, _)| *entry = Entry::Running);
         Some((handle, timer))
     }
 
     pub fn remove(&mut self, handle: Handle) {
-        match self.entries.remove(&handle) {
-            Some(Entry::Handler(topic)) => _ = self.handlers.remove(&(topic, handle)),
-            Some(Entry::Timer(moment)) => _ = self.timers.remove(&(moment, handle)),
-            Some(Entry::Running) => {}
-            None => return,
+        let Some((entry, owner)) = self.entries.remove(&handle) else { return };
+        match entry {
+            Entry::Handler(topic) => _ = self.handlers.remove(&(topic, handle)),
+            Entry::Timer(moment) => _ = self.timers.remove(&(moment, handle)),
+            Entry::Running => {}
         }
+        self.of_mods.remove(&(owner, handle));
         self.charge.shrink(ENTRY_BYTES);
     }
 
-    pub fn remove_where(&mut self, is_gone: impl Fn(&Callback) -> bool) {
-        let handlers = self.handlers.iter().filter(|(_, callback)| is_gone(callback));
-        let timers = self.timers.iter().filter(|(_, timer)| is_gone(&timer.callback));
-        let gone: Vec<_> = handlers
-            .map(|((_, handle), _)| *handle)
-            .chain(timers.map(|((_, handle), _)| *handle))
-            .collect();
+    /// Removes a mod's handlers and timers.
+    pub fn remove_all_of(&mut self, owner: Owner) {
+        let own = self.of_mods.range((owner, Handle(0))..(owner + 1, Handle(0)));
+        let gone: Vec<_> = own.map(|(_, handle)| *handle).collect();
         gone.into_iter().for_each(|handle| self.remove(handle));
     }
 

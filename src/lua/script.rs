@@ -6,6 +6,7 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 
 use super::files::{Files, Folder, Root};
+use super::location::{Location, Spellings};
 use super::report::ScriptError;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Budget;
@@ -24,7 +25,7 @@ enum Origin {
 pub struct Script {
     origin: Origin,
     name: String,
-    mod_folders: Vec<PathBuf>,
+    mod_folders: Vec<Location>,
     pub(super) files: Arc<Files>,
 }
 
@@ -44,8 +45,9 @@ impl Script {
     pub(crate) fn at(path: &Path) -> Self {
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into();
         let path = std::path::absolute(path).unwrap_or(path.into());
-        let mods = path.with_file_name("mods");
-        Self::new(Origin::File(path), name).with_mods(mods)
+        // These mods come with the script, so they are confined as its other files are.
+        let mod_folders = vec![folder_of(&path).below("mods")];
+        Self { mod_folders, ..Self::new(Origin::File(path), name) }
     }
 
     /// One of the effects that come with the engine, such as `"fireworks"`.
@@ -68,25 +70,51 @@ impl Script {
         Self::new(Origin::Text(source.as_bytes().into()), name.into())
     }
 
-    /// Also takes the mods in `folder`.
+    /// Also takes the mods in `folder`, which may be links to anywhere.
     #[must_use]
     pub fn with_mods(mut self, folder: impl AsRef<Path>) -> Self {
         let folder = std::path::absolute(&folder).unwrap_or(folder.as_ref().into());
-        let is_same = |other: &PathBuf| {
-            other.canonicalize().is_ok_and(|other| folder.canonicalize().is_ok_and(|f| f == other))
+        let real = |location: &Location| {
+            location.resolve(&mut Spellings::default()).ok()?.path.canonicalize().ok()
         };
-        if !self.mod_folders.iter().any(is_same) {
-            self.mod_folders.push(folder);
+        let folder = Location::Named(folder);
+        let target = real(&folder);
+        match self.mod_folders.iter_mut().find(|other| target.is_some() && real(other) == target) {
+            Some(same @ Location::Below(..)) => *same = folder,
+            Some(Location::Named(_)) => {}
+            None => self.mod_folders.push(folder),
         }
         self
     }
 
-    /// Whether any file that its effects have used is now different on disk.
+    /// Whether any file that its effects have used is now different on disk. It stays so until the
+    /// script is refreshed.
     pub fn is_stale(&self) -> bool {
         !self.changed_paths(false).is_empty()
     }
 
-    /// The same script, with its files to be read again.
+    /// Takes up any saves, and says whether there were some. Effects that are already running keep
+    /// the old files until they are reloaded.
+    ///
+    /// ```
+    /// # let mut script = dps::Script::bundled("fire").expect("it comes with the engine");
+    /// # let mut effects = [dps::Effect::spawn(&script, dps::Options::default())?];
+    /// if script.refresh() {
+    ///     for effect in &mut effects {
+    ///         effect.reload(&script).unwrap_or_else(|error| eprintln!("{error}"));
+    ///     }
+    /// }
+    /// # Ok::<(), dps::ScriptError>(())
+    /// ```
+    pub fn refresh(&mut self) -> bool {
+        let is_stale = self.is_stale();
+        if is_stale {
+            *self = self.refreshed();
+        }
+        is_stale
+    }
+
+    /// A copy whose files are to be read again. This one stays as it is.
     #[must_use]
     pub fn refreshed(&self) -> Self {
         Self { files: Arc::default(), ..self.clone() }
@@ -108,13 +136,13 @@ impl Script {
         &self.name
     }
 
-    pub(super) fn mod_folders(&self) -> &[PathBuf] {
+    pub(super) fn mod_folders(&self) -> &[Location] {
         &self.mod_folders
     }
 
     pub(super) fn folder(&self) -> Folder {
         let root = match &self.origin {
-            Origin::File(path) => Root::Disk(path.parent().unwrap_or(path).into()),
+            Origin::File(path) => Root::Disk(folder_of(path)),
             Origin::Bundled(_) => Root::Bundled(&BUNDLE),
             Origin::Text(_) => Root::Nowhere,
         };
@@ -124,11 +152,16 @@ impl Script {
     pub(super) fn text(&self, budget: &Budget) -> Result<Arc<[u8]>> {
         match &self.origin {
             Origin::File(path) => {
-                let text = self.files.read_path(path, &self.name, budget)?;
+                let text =
+                    self.files.read_at(&Location::Named(path.clone()), &self.name, budget)?;
                 text.ok_or_else(|| Error::file(path.display(), "there is no such file"))
             }
             Origin::Bundled(text) => Ok((*text).into()),
             Origin::Text(text) => Ok(text.clone()),
         }
     }
+}
+
+fn folder_of(file: &Path) -> Location {
+    Location::Named(file.parent().unwrap_or(file).into())
 }

@@ -33,9 +33,7 @@ pub fn section() -> Section {
                     .wrong_handle("h", "the handle of something that exists", handle)
                     .into());
             }
-            let charge = call.host.budget().reserve(name.len() + 128)?;
-            call.host.names.borrow_mut().insert(name, (handle, call.owner, charge));
-            Ok(())
+            Ok(call.host.names.borrow_mut().insert(&name, handle, call.owner)?)
         });
     s.add(
         "Find(name) -> integer handle",
@@ -43,7 +41,7 @@ pub fn section() -> Section {
     )
     .example("dps.Name(fs, \"weather\")\nassert(dps.Find(\"weather\") == fs)")
     .runs(|call, name: String| {
-        Ok(call.host.names.borrow().get(&name).map(|named| named.0).filter(|h| is_alive(call, *h)))
+        Ok(call.host.names.borrow().get(&name).copied().filter(|h| is_alive(call, *h)))
     });
     s.add(
         "Sets(kind) -> integer[] sets",

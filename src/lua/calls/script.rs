@@ -8,13 +8,13 @@ use crate::base::handle::Handle;
 use crate::base::limits::{DEPTH, MEMBERS_WARNING};
 use crate::base::property::Range;
 use crate::lua::argument::{self, Several};
+use crate::lua::datum::Datum;
 use crate::lua::declare::Section;
 use crate::lua::host::{Call, Fault, Outcome, Request};
-use crate::lua::options::{Datum, Emitted};
+use crate::lua::outbox::Emitted;
 use crate::lua::params::{Param, ParamValue};
 use crate::lua::schedule::{Timer, Topic};
 
-const MOST_UNHEARD: usize = 4096;
 /// Each tick has a time limit of its own, so their number needs one too.
 const LONGEST_PREWARM: f32 = 3600.0;
 
@@ -147,14 +147,14 @@ fn timers(s: &mut Section) {
 pub fn add_handler(call: &Call, topic: Topic, function: Function) -> Outcome<Handle> {
     let handle = call.context().reserve_handle()?;
     let callback = call.keep(function)?;
-    call.host.schedule.borrow_mut().add_handler(handle, topic, callback)?;
+    call.host.schedule.borrow_mut().add_handler(handle, topic, callback, call.owner)?;
     Ok(handle)
 }
 
 fn add_timer(call: &Call) -> Outcome<Handle> {
     let (mut context, mut schedule) = (call.context(), call.host.schedule.borrow_mut());
     let handle = context.reserve_handle()?;
-    schedule.add_timer(handle)?;
+    schedule.add_timer(handle, call.owner)?;
     if schedule.timer_count() == MEMBERS_WARNING {
         context.warn_once("there are 10,000 live timers; is one being added in every tick?");
     }
@@ -173,18 +173,30 @@ fn set_timer(call: &Call, seconds: f64, function: Function, repeats: bool) -> Ou
 fn emit(call: &Call, (name, arguments): (String, MultiValue)) -> Outcome {
     let (host, topic) = (call.host, Topic::own(&name)?);
     Error::check_limit(host.emit_depth.get() + 1, DEPTH, "nested Emit calls")?;
-    if let Some(unheard) = &mut *host.emitted.borrow_mut() {
-        let (mut data, mut charge) = (Vec::new(), host.budget().reserve(256)?);
-        for argument in &arguments {
-            charge.try_grow(data.push_mut(Datum::of(argument)).bytes())?;
-        }
-        unheard.drain(..unheard.len().saturating_sub(MOST_UNHEARD - 1));
-        unheard.push_back((Emitted { name, data }, charge));
+    if host.emitted.borrow().is_some() {
+        queue_for_game(call, name, &arguments)?;
     }
     host.emit_depth.update(|depth| depth + 1);
     let result = host.announce(call.lua, &topic, Entry::Handler, arguments);
     host.emit_depth.update(|depth| depth - 1);
     result
+}
+
+fn queue_for_game(call: &Call, name: String, arguments: &MultiValue) -> Outcome {
+    let (mut data, mut charge) = (Vec::new(), call.host.budget().reserve(Emitted::OVERHEAD)?);
+    for argument in arguments {
+        data.push(Datum::of(argument, &mut charge)?.unwrap_or_else(|| {
+            call.context().warn_once(
+                "the game got nil for a table in Emit that holds itself, is too large or too deep, \
+                 or has a key that is not a number, a string or a boolean",
+            );
+            Datum::Nil
+        }));
+    }
+    if let Some(outbox) = &mut *call.host.emitted.borrow_mut() {
+        outbox.push(call.owner, Emitted { name, data }, charge);
+    }
+    Ok(())
 }
 
 fn param(call: &Call, (name, default, options): (String, Value, Option<Table>)) -> Outcome<Value> {
@@ -213,7 +225,7 @@ fn param(call: &Call, (name, default, options): (String, Value, Option<Table>)) 
         );
     }
     let param = Param { name, value: default.clone(), default, min, max, choices };
-    let value = call.host.params.borrow_mut().declare(param)?.clone();
+    let value = call.host.params.borrow_mut().declare(param, call.owner)?.clone();
     Ok(value.to_lua(call.lua)?)
 }
 

@@ -1,0 +1,150 @@
+//! Where a file is on disk, and opening it so that no link leads out of its folder.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use cap_std::fs::{Dir, Metadata};
+use unicode_normalization::UnicodeNormalization;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Location {
+    /// The user or the game named it, so it may be anywhere.
+    Named(PathBuf),
+    /// A path with no `..`, which must stay below that folder.
+    Below(Arc<Location>, PathBuf),
+}
+
+/// What a location leads to now. It need not exist.
+pub struct Resolved {
+    /// The folder that confines it. Only `cap-std` decides what is below that.
+    folder: Option<Dir>,
+    /// From `folder`, with the links that stay inside it followed.
+    relative: PathBuf,
+    /// The whole path, spelled as on disk.
+    pub path: PathBuf,
+    /// The same for each name that leads to this file.
+    pub identity: PathBuf,
+}
+
+/// The entries of folders by their folded names, so that many misses list a folder once.
+#[derive(Debug, Default)]
+pub struct Spellings(HashMap<PathBuf, (Option<SystemTime>, HashMap<String, OsString>)>);
+
+impl Location {
+    /// A path that is confined to this folder.
+    pub fn below(&self, relative: impl Into<PathBuf>) -> Self {
+        Self::Below(self.clone().into(), relative.into())
+    }
+
+    /// An entry of this folder, confined as the folder is.
+    pub fn entry(&self, name: &OsStr) -> Self {
+        match self {
+            Self::Named(path) => Self::Named(path.join(name)),
+            Self::Below(folder, path) => Self::Below(folder.clone(), path.join(name)),
+        }
+    }
+
+    /// The whole path, spelled as it was asked for.
+    pub fn path(&self) -> PathBuf {
+        match self {
+            Self::Named(path) => path.clone(),
+            Self::Below(folder, path) => folder.path().join(path),
+        }
+    }
+
+    pub fn resolve(&self, spellings: &mut Spellings) -> io::Result<Resolved> {
+        let (parent, wanted) = match self {
+            Self::Below(parent, wanted) => (parent.resolve(spellings)?, wanted),
+            Self::Named(path) => {
+                let (relative, identity) = (path.clone(), path.clone());
+                return Ok(Resolved { folder: None, relative, path: path.clone(), identity });
+            }
+        };
+        let (folder, mut relative) = (parent.open_dir()?, PathBuf::from("."));
+        let mut path = parent.path;
+        for part in wanted {
+            let entry = |name: &OsStr| folder.symlink_metadata(relative.join(name)).ok();
+            let name = match entry(part) {
+                Some(_) => part.into(),
+                None => spellings.find(&folder, &parent.identity, &relative, part),
+            };
+            let is_link = entry(&name).is_some_and(|entry| entry.is_symlink());
+            path.push(&name);
+            relative.push(name);
+            if is_link && let Some(target) = target_within(&parent.identity, &relative) {
+                relative = target;
+            }
+        }
+        let identity = parent.identity.join(&relative);
+        Ok(Resolved { folder: Some(folder), relative, path, identity })
+    }
+}
+
+/// Where a link leads, if that is inside `folder`. `cap-std` refuses one that is absolute, or goes
+/// out and back in, so it is given the target instead, which it checks like any other path.
+fn target_within(folder: &Path, link: &Path) -> Option<PathBuf> {
+    let target = folder.join(link).canonicalize().ok()?;
+    Some(Path::new(".").join(target.strip_prefix(folder.canonicalize().ok()?).ok()?))
+}
+
+impl Resolved {
+    pub fn metadata(&self) -> io::Result<Metadata> {
+        match &self.folder {
+            Some(folder) => folder.metadata(&self.relative),
+            None => std::fs::metadata(&self.relative).map(Metadata::from_just_metadata),
+        }
+    }
+
+    pub fn read(&self) -> io::Result<Vec<u8>> {
+        match &self.folder {
+            Some(folder) => folder.read(&self.relative),
+            None => std::fs::read(&self.relative),
+        }
+    }
+
+    pub fn open_dir(&self) -> io::Result<Dir> {
+        match &self.folder {
+            Some(folder) => folder.open_dir(&self.relative),
+            None => Dir::open_ambient_dir(&self.relative, cap_std::ambient_authority()),
+        }
+    }
+}
+
+impl Spellings {
+    /// The entry of `folder/within` that differs from `name` only in letter case or Unicode normal
+    /// form, so that effects from Windows and macOS work; or else `name`.
+    fn find(&mut self, folder: &Dir, folder_path: &Path, within: &Path, name: &OsStr) -> OsString {
+        let Ok(metadata) = folder.metadata(within) else { return name.into() };
+        let (changed, names) = self.0.entry(folder_path.join(within)).or_default();
+        if changed.is_none() || *changed != modified(&metadata) {
+            let entries = folder.read_dir(within).into_iter().flatten().flatten();
+            let mut listed: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+            // Of several that are alike, the least comes last, and wins.
+            listed.sort_by(|a, b| b.cmp(a));
+            *names = listed.into_iter().map(|name| (folded(&name), name)).collect();
+            *changed = modified(&metadata);
+        }
+        names.get(&folded(name)).map_or(name, |found| found).into()
+    }
+}
+
+fn folded(name: &OsStr) -> String {
+    name.to_string_lossy().to_lowercase().nfc().collect()
+}
+
+pub fn modified(metadata: &Metadata) -> Option<SystemTime> {
+    metadata.modified().ok().map(cap_std::time::SystemTime::into_std)
+}
+
+/// Whether `cap-std` refused a path for leaving its folder. The system's own refusals have a code.
+pub fn is_escape(error: &io::Error) -> bool {
+    error.kind() == ErrorKind::PermissionDenied && error.raw_os_error().is_none()
+}
+
+pub fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
