@@ -1,13 +1,14 @@
 //! `sim` and `check`: running a script with no OpenGL.
 
-use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
 
 use super::arguments::Sim;
-use super::dump::Dump;
+use super::console;
+use super::dump::{Dump, INTERRUPTED, is_interrupted};
 use crate::base::error::Error;
 use crate::base::lanes;
 use crate::host::{self, Failure, Result};
@@ -19,10 +20,11 @@ const CHECK_TICKS: u32 = 300;
 /// Runs a job on the effect's thread, which is given up if it cannot be interrupted.
 fn supervise<R: Send + 'static>(
     launch: Launch,
+    is_interrupted: impl Fn() -> bool,
     job: impl FnOnce(Effect) -> Result<R> + Send + 'static,
 ) -> Result<R> {
     let worker = Worker::start(launch, 1, |effect, reports| _ = reports.send(job(effect)))?;
-    worker.wait(|| false)?.unwrap_or(Err(Failure::Status(1)))
+    worker.wait(is_interrupted)?.unwrap_or(Err(Failure::Status(INTERRUPTED)))
 }
 
 fn exit_status(effect: &Effect) -> Result<()> {
@@ -34,21 +36,26 @@ fn exit_status(effect: &Effect) -> Result<()> {
 
 pub fn sim(mut launch: Launch, sim: Sim) -> Result<()> {
     launch.setup.draws = false;
-    let (dump, threads) = (sim.dump.as_deref().map(Dump::new).transpose()?, launch.threads);
-    supervise(launch, move |mut effect| {
+    let dump = sim.dump.as_deref().map(Dump::new).transpose()?.map(Arc::new);
+    let (threads, shared_dump) = (launch.threads, dump.clone());
+    let only_prints = dump.is_none() && !sim.stats;
+    let result = supervise(launch, is_interrupted, move |mut effect| {
         let started = Instant::now();
         host::load(&mut effect)?;
         let (load_time, mut ticks) = (started.elapsed(), 0);
-        while ticks < sim.ticks && effect.exit_code().is_none() {
+        let is_pointless = || only_prints && console::has_stdout_ended();
+        while ticks < sim.ticks && effect.exit_code().is_none() && !is_pointless() {
             effect.tick()?;
             ticks += 1;
         }
         if sim.stats {
-            _ = writeln!(std::io::stderr(), "{}", stats(&effect, ticks, threads, load_time));
+            console::note(&stats(&effect, ticks, threads, load_time).to_string());
         }
-        dump.and_then(|dump| effect.context(|context| dump.write(context))).transpose()?;
+        shared_dump.and_then(|dump| effect.context(|context| dump.write(context))).transpose()?;
         exit_status(&effect)
-    })
+    });
+    dump.inspect(|dump| dump.abandon());
+    result
 }
 
 fn stats(effect: &Effect, ticks: u64, threads: usize, load_time: Duration) -> serde_json::Value {
@@ -80,18 +87,18 @@ fn stats(effect: &Effect, ticks: u64, threads: usize, load_time: Duration) -> se
 pub fn check<'a>(scripts: impl Iterator<Item = (&'a Path, Result<Launch>)>) -> Result<()> {
     let (mut status, mut strays) = (0, None::<Vec<Error>>);
     for (path, launch) in scripts {
-        match launch.and_then(|launch| supervise(launch, check_one)) {
+        match launch.and_then(|launch| supervise(launch, || false, check_one)) {
             Ok(own) => {
                 let name = |error: &Error| {
                     if let Error::Unknown { name, .. } = error { Some(name.clone()) } else { None }
                 };
                 let earlier = strays.get_or_insert(own.clone());
                 earlier.retain(|stray| own.iter().any(|other| name(other) == name(stray)));
-                _ = writeln!(std::io::stderr(), "{}: ok", path.display());
+                console::note(&format!("{}: ok", console::name_of(path)));
             }
             Err(failure) => {
-                (status, strays) = (status.max(failure.report()), Some(Vec::new()));
-                _ = writeln!(std::io::stderr(), "{}: failed", path.display());
+                (status, strays) = (status.max(console::report(failure)), Some(Vec::new()));
+                console::note(&format!("{}: failed", console::name_of(path)));
             }
         }
     }

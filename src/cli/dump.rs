@@ -1,7 +1,10 @@
 //! Every particle as text. Each number is written with the digits that give back all its bits.
 
+use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use crate::api::Context;
 use crate::host::staged::Staged;
@@ -12,9 +15,25 @@ const SINGLES: [&str; 18] = [
     "spin", "mass", "lifetime",
 ];
 const DOUBLES: [&str; 4] = ["age", "user", "system", "handle"];
+/// The colour again, with the names and type that PLY viewers take it from.
+const BYTES: [&str; 4] = ["red", "green", "blue", "alpha"];
+/// Rounded down: its usual digits are out of range for a reader that parses in 64 bits.
+const LARGEST_SINGLE: &str = "3.4028234e38";
 
+/// The status that shells give a program which Ctrl-C has ended.
+pub const INTERRUPTED: u8 = 130;
+
+static INTERRUPT: AtomicBool = AtomicBool::new(false);
+
+/// Whether Ctrl-C has come since a dump was begun.
+pub fn is_interrupted() -> bool {
+    INTERRUPT.load(Ordering::Relaxed)
+}
+
+/// The effect's thread writes it. That thread may be given up, so the main one cleans up.
 pub struct Dump {
-    staged: Staged,
+    /// `None` once it is written or abandoned.
+    staged: Mutex<Option<Staged>>,
     is_ply: bool,
 }
 
@@ -27,31 +46,36 @@ impl Dump {
                 path.display()
             )));
         }
-        Ok(Self { staged: Staged::new(path)?, is_ply: extension == "ply" })
+        // From here on, Ctrl-C must leave time to delete the temporary file.
+        _ = ctrlc::set_handler(|| INTERRUPT.store(true, Ordering::Relaxed));
+        Ok(Self { staged: Some(Staged::new(path)?).into(), is_ply: extension == "ply" })
     }
 
-    pub fn write(self, context: &Context) -> Result<()> {
-        self.staged
-            .write(|file| self.rows(context, file).map_err(|cause| self.staged.failed(cause)))?;
-        self.staged.commit()
+    pub fn write(&self, context: &Context) -> Result<()> {
+        let mut slot = self.staged.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(staged) = slot.take() else { return Ok(()) };
+        staged.write(|file| self.rows(context, file).map_err(|cause| staged.failed(cause)))?;
+        if is_interrupted() { Err(Failure::Status(INTERRUPTED)) } else { staged.commit() }
+    }
+
+    /// Deletes the temporary file, if it is still there. It waits for a write that is under way.
+    pub fn abandon(&self) {
+        self.staged.lock().unwrap_or_else(PoisonError::into_inner).take();
     }
 
     fn rows(&self, context: &Context, file: &mut impl Write) -> io::Result<()> {
         if self.is_ply {
             writeln!(file, "ply\nformat ascii 1.0\nelement vertex {}", context.stats().particles)?;
-            for name in SINGLES {
-                // The names that viewers take colours from.
-                let long =
-                    ["red", "green", "blue", "alpha"].into_iter().find(|long| long[..1] == *name);
-                writeln!(file, "property float {}", long.unwrap_or(name))?;
+            for (kind, names) in [("float", &SINGLES[..]), ("double", &DOUBLES), ("uchar", &BYTES)]
+            {
+                names.iter().try_for_each(|name| writeln!(file, "property {kind} {name}"))?;
             }
-            DOUBLES.iter().try_for_each(|name| writeln!(file, "property double {name}"))?;
             writeln!(file, "end_header")?;
         } else {
             writeln!(file, "{},{}", SINGLES.join(","), DOUBLES.join(","))?;
         }
         let gap = if self.is_ply { ' ' } else { ',' };
-        for (system, handle, p) in context.all_particles() {
+        for (system, handle, p) in context.all_particles().take_while(|_| !is_interrupted()) {
             let scalars = [p.size, p.rotation, p.spin, p.mass, p.lifetime];
             let singles = [
                 &p.position.to_array()[..],
@@ -60,9 +84,37 @@ impl Dump {
                 &p.acceleration.to_array(),
                 &scalars,
             ];
-            singles.into_iter().flatten().try_for_each(|number| write!(file, "{number:?}{gap}"))?;
-            writeln!(file, "{:?}{gap}{:?}{gap}{system}{gap}{handle}", p.age, p.user)?;
+            for number in singles.into_iter().flatten() {
+                self.number(file, *number, number.abs() < f32::MAX, gap)?;
+            }
+            for number in [p.age, p.user] {
+                self.number(file, number, number.is_finite(), gap)?;
+            }
+            write!(file, "{system}{gap}{handle}")?;
+            if self.is_ply {
+                let bytes = p.color.to_array().map(|channel| (channel * 255.0).round() as u8);
+                bytes.iter().try_for_each(|byte| write!(file, " {byte}"))?;
+            }
+            writeln!(file)?;
         }
         Ok(())
+    }
+
+    /// PLY readers stop at a number that is not `in_range` for its type.
+    fn number(
+        &self,
+        file: &mut impl Write,
+        number: impl fmt::Debug + Into<f64>,
+        in_range: bool,
+        gap: char,
+    ) -> io::Result<()> {
+        if in_range || !self.is_ply {
+            return write!(file, "{number:?}{gap}");
+        }
+        match number.into() {
+            above if above > 0.0 => write!(file, "{LARGEST_SINGLE}{gap}"),
+            below if below < 0.0 => write!(file, "-{LARGEST_SINGLE}{gap}"),
+            _ => write!(file, "0{gap}"),
+        }
     }
 }

@@ -2,14 +2,15 @@
 
 mod arguments;
 mod batch;
+mod console;
 mod dump;
 mod starter;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
@@ -17,20 +18,37 @@ use clap::{CommandFactory, Parser};
 use self::arguments::{Cli, Command, Export, Shared};
 use crate::base::error::nearest;
 use crate::base::limits::MIB;
+use crate::base::text::escaped;
 use crate::host::export::{self, Request};
 use crate::host::{Failure, Result, window};
-use crate::lua::{Message, Options, Script, Setup, reference};
+use crate::lua::{Options, Script, Setup, reference};
 use crate::runner::Launch;
 
 const DEFAULT_SIZE: (u32, u32) = (1280, 720);
 
-/// A mod that fails does not stop the effect, but it does decide the exit status.
-static MOD_FAILED: AtomicBool = AtomicBool::new(false);
-
 /// Runs the program with the process's own arguments.
 pub fn main() -> ExitCode {
-    let status = run(Cli::parse()).map_or_else(|failure| failure.report(), |()| 0);
-    ExitCode::from(if status == 0 { MOD_FAILED.load(Ordering::Relaxed).into() } else { status })
+    let status = match Cli::try_parse() {
+        Ok(cli) => run(cli).map_or_else(console::report, |()| 0),
+        Err(answer) => explain(&answer),
+    };
+    ExitCode::from(if status == 0 { console::has_seen_failure().into() } else { status })
+}
+
+/// Prints the help, the version or what is wrong with the command line, and gives the status.
+fn explain(answer: &clap::Error) -> u8 {
+    if !answer.use_stderr() {
+        console::to_stdout(|| answer.print());
+        return 0;
+    }
+    // It may quote a file's name. Its colours cannot be told from such a name's, so both go.
+    let is_plain = |word: OsString| word.to_str().is_some_and(|word| escaped(word) == word);
+    if std::env::args_os().all(is_plain) {
+        _ = answer.print();
+    } else {
+        console::note(answer.to_string().trim_end());
+    }
+    2
 }
 
 fn run(Cli { script, command, shared }: Cli) -> Result<()> {
@@ -45,7 +63,7 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 script.is_none(),
             );
             // The window has shown the failure, and it may have been mended since.
-            MOD_FAILED.store(false, Ordering::Relaxed);
+            console::forget_failed_mods();
             result
         }
         (None, Some(Command::Sim(sim))) => batch::sim(launch(&sim.script, &shared)?, sim),
@@ -82,14 +100,9 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
     }
 }
 
-/// A reader that stops early, such as `head`, is no failure.
 fn print(text: &[u8]) -> Result<()> {
-    match std::io::stdout().write_all(text) {
-        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(Failure::Other(cause.to_string()))
-        }
-        _ => Ok(()),
-    }
+    console::to_stdout(|| std::io::stdout().write_all(text));
+    Ok(())
 }
 
 /// A file comes before a bundled effect of the same name.
@@ -126,15 +139,11 @@ fn launch(path: &Path, shared: &Shared) -> Result<Launch> {
     }
     let options = Options {
         seed: shared.seed,
-        interpolate: true,
-        event_capacity: 0,
         params: shared.set.clone(),
         time_limit: (shared.time_limit > 0.0).then(|| Duration::from_secs_f64(shared.time_limit)),
         memory_limit: (shared.memory_limit as usize).saturating_mul(MIB),
-        on_message: Arc::new(|message| {
-            MOD_FAILED.fetch_or(matches!(message, Message::ModFailed(..)), Ordering::Relaxed);
-            _ = message.print();
-        }),
+        on_message: Arc::new(console::show),
+        ..Options::default()
     };
     let (width, height) = shared.size.unwrap_or(DEFAULT_SIZE);
     Ok(Launch {

@@ -1,9 +1,10 @@
 //! `dps-run new`: a folder to start from.
 
 use std::fs::{self, File};
-use std::io::Write;
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
+use super::console;
 use crate::base::error::Error;
 use crate::host::{Failure, Result};
 use crate::lua::{Effect, Options, Script, reference};
@@ -27,14 +28,32 @@ pub fn write(folder: &Path, from: Option<&str>) -> Result<()> {
     {
         return Err(Failure::file(&folder.join(name), "it exists already, so nothing was written"));
     }
+    let mut made = Vec::new();
     for (name, content) in files {
         let path = folder.join(name);
-        let written = fs::create_dir_all(path.parent().unwrap_or(folder))
-            .and_then(|()| File::create_new(&path)?.write_all(&content));
-        written.map_err(|cause| Failure::file(&path, cause))?;
+        if let Err(cause) = create(&path, &content, &mut made) {
+            for own in made.iter().rev() {
+                _ = fs::remove_file(own).or_else(|_| fs::remove_dir(own));
+            }
+            return Err(Failure::file(&path, format!("{cause}, so nothing was written")));
+        }
     }
-    _ = writeln!(std::io::stderr(), "Now run: dps-run {}", folder.join(MAIN_FILE).display());
+    console::note(&format!("Now run: dps-run {}", console::name_of(&folder.join(MAIN_FILE))));
     Ok(())
+}
+
+/// Writes a new file and its missing folders, and lists each in `made`, outermost first.
+fn create(path: &Path, content: &[u8], made: &mut Vec<PathBuf>) -> io::Result<()> {
+    let folders = path.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
+    for folder in folders.collect::<Vec<_>>().into_iter().rev().filter(|folder| !folder.is_dir()) {
+        fs::create_dir(folder)?;
+        made.push(folder.into());
+    }
+    let mut file = File::create_new(path)?;
+    made.push(path.into());
+    file.write_all(content)?;
+    // Some file systems say only now that they are full.
+    file.sync_all()
 }
 
 /// A bundled effect, and the files that its top level reads.

@@ -4,6 +4,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::flags::with_flag;
 use super::session::{Command, Report, Session, Shot};
 use super::watcher::Watcher;
 use super::worker::{Launch, Worker};
@@ -135,6 +136,7 @@ impl Player {
                 news.push(News::Loaded(problems));
             }
             Ok(Some(Report::Failed(error))) | Err(error) => {
+                let error = with_flag(error);
                 (self.loading, self.load_error) = (None, Some(error.clone()));
                 news.push(News::Failed(error));
             }
@@ -151,13 +153,14 @@ impl Player {
                     (self.shot, self.run_error, is_fresh) = (shot, None, true)
                 }
                 Ok(Report::Quit(code)) => news.push(News::Quit(code)),
-                Ok(Report::Failed(error)) | Err(error)
-                    if self.run_error.as_ref() != Some(&error) =>
-                {
-                    (self.run_error, self.clock) = (Some(error.clone()), None);
-                    news.push(News::Failed(error));
+                Ok(Report::Failed(error)) | Err(error) => {
+                    let error = with_flag(error);
+                    if self.run_error.as_ref() != Some(&error) {
+                        (self.run_error, self.clock) = (Some(error.clone()), None);
+                        news.push(News::Failed(error));
+                    }
                 }
-                _ => {}
+                Ok(Report::Loaded(_)) => {}
             }
         }
         (news, is_fresh)

@@ -43,6 +43,7 @@ impl Watcher {
         let state = State {
             script,
             notifier: notifier.ok(),
+            used: BTreeSet::new(),
             folders: BTreeSet::new(),
             writing: BTreeMap::new(),
             waiting_since: None,
@@ -67,6 +68,8 @@ const CLOSED: EventKind = EventKind::Access(AccessKind::Close(AccessMode::Write)
 struct State {
     script: Script,
     notifier: Option<RecommendedWatcher>,
+    /// The effect's paths at the last look, with their links followed.
+    used: BTreeSet<PathBuf>,
     folders: BTreeSet<PathBuf>,
     /// Files that have been written to and not yet closed, where the system tells.
     writing: BTreeMap<PathBuf, Instant>,
@@ -111,9 +114,10 @@ impl State {
                 _ => {}
             }
         }
-        let used: Vec<_> = self.script.paths().iter().map(|path| real(path)).collect();
         let concerns = |path: &PathBuf| {
-            used.iter().any(|used| used.starts_with(path) || path.parent() == Some(used))
+            // What lies below a path comes right after it.
+            self.used.range(path.clone()..).next().is_some_and(|used| used.starts_with(path))
+                || path.parent().is_some_and(|folder| self.used.contains(folder))
         };
         event.need_rescan() || event.paths.iter().any(concerns)
     }
@@ -136,10 +140,10 @@ impl State {
     fn watch_folders(&mut self) {
         let paths = self.script.paths();
         let Some(notifier) = self.notifier.as_mut().filter(|_| !paths.is_empty()) else { return };
-        let nearest = |path: &PathBuf| {
-            real(path).ancestors().find(|folder| folder.is_dir()).map(Path::to_owned)
-        };
-        let wanted: BTreeSet<_> = paths.iter().filter_map(nearest).collect();
+        self.used = paths.iter().map(|path| real(path)).collect();
+        let nearest =
+            |path: &PathBuf| path.ancestors().find(|folder| folder.is_dir()).map(Path::to_owned);
+        let wanted: BTreeSet<_> = self.used.iter().filter_map(nearest).collect();
         self.folders.difference(&wanted).for_each(|folder| _ = notifier.unwatch(folder));
         wanted
             .difference(&self.folders)

@@ -53,10 +53,12 @@ impl<R: Send + 'static> Worker<R> {
         let cause = match self.reports.recv_timeout(patience) {
             Ok(report) => return Ok(Some(report)),
             Err(RecvTimeoutError::Timeout) if !self.watch.is_stuck() => return Ok(None),
-            Err(RecvTimeoutError::Timeout) => self.watch.budget.out_of_time().to_string(),
-            Err(RecvTimeoutError::Disconnected) => "the effect's thread has ended".into(),
+            Err(RecvTimeoutError::Timeout) => self.watch.budget.out_of_time(),
+            Err(RecvTimeoutError::Disconnected) => {
+                Error::misplaced("the effect's thread has ended")
+            }
         };
-        Err(Error::file(&self.name, cause).into())
+        Err(ScriptError::in_file(&self.name, cause))
     }
 
     /// Waits for the next report, unless `give_up` says not to.
