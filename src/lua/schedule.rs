@@ -1,6 +1,7 @@
 //! Handlers and timers: what is to run, and when.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -83,7 +84,16 @@ pub struct Timer {
 /// The tick in which a timer runs, and its due time in microseconds, which orders it there.
 type Moment = (u64, u64);
 
-enum Entry {
+/// The order in which handlers and timers were made. Handles rise only within one party.
+type Serial = u64;
+
+struct Entry {
+    state: State,
+    serial: Serial,
+    owner: Owner,
+}
+
+enum State {
     Handler(Topic),
     Timer(Moment),
     /// A coroutine that is running now, between two waits.
@@ -91,19 +101,19 @@ enum Entry {
 }
 
 pub struct Schedule {
-    handlers: BTreeMap<(Topic, Handle), Callback>,
-    timers: BTreeMap<(Moment, Handle), Timer>,
-    entries: FxHashMap<Handle, (Entry, Owner)>,
+    handlers: BTreeMap<(Topic, Serial), (Handle, Callback)>,
+    timers: BTreeMap<(Moment, Serial), (Handle, Timer)>,
+    entries: FxHashMap<Handle, Entry>,
     /// The entries that mods have made.
     of_mods: BTreeSet<(Owner, Handle)>,
-    newest: Handle,
+    next_serial: Serial,
     charge: Charge,
 }
 
 impl Schedule {
     pub fn new(budget: &Arc<Budget>) -> Self {
         let (handlers, timers, entries, of_mods) = Default::default();
-        Self { handlers, timers, entries, of_mods, newest: Handle(0), charge: budget.charge(0) }
+        Self { handlers, timers, entries, of_mods, next_serial: 0, charge: budget.charge(0) }
     }
 
     pub fn contains(&self, handle: Handle) -> bool {
@@ -114,11 +124,13 @@ impl Schedule {
         self.entries.len() - self.handlers.len()
     }
 
-    fn add(&mut self, handle: Handle, entry: Entry, owner: Owner) -> Result<()> {
+    fn add(&mut self, handle: Handle, state: State, owner: Owner) -> Result<Serial> {
         self.charge.try_grow(ENTRY_BYTES)?;
-        self.entries.insert(handle, (entry, owner));
+        let serial = self.next_serial;
+        self.next_serial += 1;
+        self.entries.insert(handle, Entry { state, serial, owner });
         self.of_mods.extend((owner != 0).then_some((owner, handle)));
-        Ok(())
+        Ok(serial)
     }
 
     pub fn add_handler(
@@ -128,42 +140,41 @@ impl Schedule {
         callback: Callback,
         owner: Owner,
     ) -> Result<()> {
-        self.add(handle, Entry::Handler(topic.clone()), owner)?;
-        self.handlers.insert((topic, handle), callback);
-        self.newest = handle;
+        let serial = self.add(handle, State::Handler(topic.clone()), owner)?;
+        self.handlers.insert((topic, serial), (handle, callback));
         Ok(())
     }
 
     /// Makes room for a timer, which [`Self::set_timer`] then sets.
     pub fn add_timer(&mut self, handle: Handle, owner: Owner) -> Result<()> {
         Error::check_limit(self.timer_count() + 1, MEMBERS, "live timers")?;
-        self.add(handle, Entry::Running, owner)
+        self.add(handle, State::Running, owner).map(drop)
     }
 
     /// Sets a timer that has not been removed, for a tick after `now`.
     pub fn set_timer(&mut self, handle: Handle, timer: Timer, now: u64) {
-        if let Some((entry, _)) = self.entries.get_mut(&handle) {
+        if let Some(entry) = self.entries.get_mut(&handle) {
             let tick = (((timer.due - 1e-6) * TICK_RATE).ceil() as u64).max(now + 1);
             let moment = (tick, (timer.due * 1e6).round() as u64);
-            *entry = Entry::Timer(moment);
-            self.timers.insert((moment, handle), timer);
+            entry.state = State::Timer(moment);
+            self.timers.insert((moment, entry.serial), (handle, timer));
         }
     }
 
     /// The next timer of this tick. It stays alive until it is set again or removed.
     pub fn take_due(&mut self, tick: u64) -> Option<(Handle, Timer)> {
-        let ((_, handle), timer) =
-            self.timers.first_entry().filter(|first| first.key().0.0 <= tick)?.remove_entry();
-        self.entries.entry(handle).and_modify(|(entry, _)| *entry = Entry::Running);
+        let (handle, timer) =
+            self.timers.first_entry().filter(|first| first.key().0.0 <= tick)?.remove();
+        self.entries.entry(handle).and_modify(|entry| entry.state = State::Running);
         Some((handle, timer))
     }
 
     pub fn remove(&mut self, handle: Handle) {
-        let Some((entry, owner)) = self.entries.remove(&handle) else { return };
-        match entry {
-            Entry::Handler(topic) => _ = self.handlers.remove(&(topic, handle)),
-            Entry::Timer(moment) => _ = self.timers.remove(&(moment, handle)),
-            Entry::Running => {}
+        let Some(Entry { state, serial, owner }) = self.entries.remove(&handle) else { return };
+        match state {
+            State::Handler(topic) => _ = self.handlers.remove(&(topic, serial)),
+            State::Timer(moment) => _ = self.timers.remove(&(moment, serial)),
+            State::Running => {}
         }
         self.of_mods.remove(&(owner, handle));
         self.charge.shrink(ENTRY_BYTES);
@@ -177,23 +188,22 @@ impl Schedule {
     }
 
     pub fn remove_topic(&mut self, topic: &Topic) {
-        let mut rest = self.present();
-        while self.next_handler(topic, &mut rest).is_some() {
-            self.remove(Handle(rest.start.0 - 1));
-        }
+        let all = self.handlers.range((topic.clone(), 0)..(topic.clone(), self.next_serial));
+        let gone: Vec<_> = all.map(|(_, (handle, _))| *handle).collect();
+        gone.into_iter().for_each(|handle| self.remove(handle));
     }
 
-    /// The handles that the handlers of this moment lie in, as a cursor for [`Self::next_handler`].
-    pub fn present(&self) -> std::ops::Range<Handle> {
-        Handle(0)..Handle(self.newest.0 + 1)
+    /// The handlers of this moment, as a cursor for [`Self::next_handler`].
+    pub fn present(&self) -> Range<Serial> {
+        0..self.next_serial
     }
 
     /// The next handler's function, skipping those that have gone and those added since.
     #[inline]
-    pub fn next_handler(&self, topic: &Topic, rest: &mut std::ops::Range<Handle>) -> Option<u64> {
-        let ((_, handle), callback) =
+    pub fn next_handler(&self, topic: &Topic, rest: &mut Range<Serial>) -> Option<u64> {
+        let ((_, serial), (_, callback)) =
             self.handlers.range((topic.clone(), rest.start)..(topic.clone(), rest.end)).next()?;
-        rest.start = Handle(handle.0 + 1);
+        rest.start = serial + 1;
         Some(callback.id())
     }
 
