@@ -38,6 +38,10 @@ fn compile(call: &Call, name: &str, bytes: &Arc<[u8]>, globals: Table) -> Outcom
         return Err(Error::file(name, "it is a binary chunk, and only source can be loaded").into());
     }
     let text = text::normalize(bytes).map_err(|cause| Error::file(name, cause))?;
+    // Lua would take it for a binary chunk.
+    if text.starts_with(b"\x1b") {
+        return Err(Error::file(name, "it starts with an escape character, not with Lua").into());
+    }
     call.host.sources.borrow_mut().insert(name, bytes.clone(), call.owner)?;
     // A `#!` line goes, but its line end stays, so that numbers hold.
     let skipped = if text.starts_with(b"#") {

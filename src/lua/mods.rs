@@ -89,12 +89,15 @@ fn read_manifest(folder: &Folder, files: &Files, budget: &Budget) -> Result<Opti
     let file = folder.name("mod.toml");
     let text = text::decode(&bytes).map_err(|cause| Error::file(&file, cause))?;
     toml::from_str(&text).map(Some).map_err(|error| {
-        let line = 1 + text
-            .bytes()
-            .take(error.span().map_or(0, |span| span.start))
-            .filter(|b| *b == b'\n')
-            .count();
-        Error::file(format!("{file}:{line}"), error.message())
+        let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+        let line = before.filter(|byte| *byte == b'\n').count();
+        // Text that is pasted from a web page has these, and they cannot be seen.
+        let is_odd_space = |c: char| c.is_whitespace() && !c.is_ascii();
+        let hint = match text.lines().nth(line) {
+            Some(text) if text.contains(is_odd_space) => "; the line has a no-break or wide space",
+            _ => "",
+        };
+        Error::file(format!("{file}:{}", line + 1), error.message().to_owned() + hint)
     })
 }
 
