@@ -11,6 +11,7 @@ mod failure;
 mod files;
 mod functions;
 mod host;
+mod ledger;
 mod loader;
 mod location;
 mod mod_index;
