@@ -41,10 +41,10 @@ pub enum Error {
         limit: usize,
     },
     /// The time limit, in seconds, ran out.
-    #[error("the time limit of {0} s is reached (see --time-limit)")]
+    #[error("the time limit of {0} s is reached")]
     TimeLimit(f64),
     /// The memory limit, in MiB, would be passed.
-    #[error("the memory limit of {0} MiB is reached (see --memory-limit)")]
+    #[error("the memory limit of {0} MiB is reached")]
     MemoryLimit(usize),
     /// A file that cannot be read or understood.
     #[error("{file}: {cause}")]
@@ -54,6 +54,9 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// The engine panicked, with this message. It is no fault of the caller's.
+    #[error("internal error in dps, not in the script: {0}")]
+    Internal(String),
 }
 
 impl Error {

@@ -1,8 +1,11 @@
 //! The fixed limits, and the budget of time and memory that one effect draws on.
 
-use std::sync::Arc;
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::error::{Error, Result};
@@ -18,18 +21,36 @@ pub const KERNEL_OPERATIONS: usize = 65_536;
 pub const TEXTURE_SIDE: u32 = 16_384;
 pub const MIB: usize = 1 << 20;
 
-/// What an effect may still spend. Lua's heap and the engine's buffers share one count.
-#[derive(Debug)]
+/// A heap that may hold garbage.
+pub trait Collector {
+    /// Frees the garbage. It runs none of a script's code, so anything may be borrowed.
+    fn collect(&self);
+}
+
+thread_local! {
+    /// The budget whose heap belongs to this thread now, and the way to collect it.
+    static COLLECTOR: RefCell<Option<(*const Budget, Rc<dyn Collector>)>> = const { RefCell::new(None) };
+}
+
+/// What an effect may still spend. Lua's heap and the engine's buffers share one limit.
+#[derive(Debug, Default)]
 pub struct Budget {
+    /// The engine's bytes.
     used: AtomicUsize,
+    /// Lua's bytes, garbage included. Only its own thread writes this.
+    heap: AtomicUsize,
+    /// Whether some thread is within [`Self::collecting`].
+    can_collect: AtomicBool,
     memory_limit: usize,
     time_limit: Option<Duration>,
     expired: AtomicBool,
+    /// The message of a panic.
+    failure: Mutex<Option<String>>,
 }
 
 impl Budget {
     pub fn new(memory_limit: usize, time_limit: Option<Duration>) -> Arc<Self> {
-        Arc::new(Self { used: 0.into(), memory_limit, time_limit, expired: false.into() })
+        Arc::new(Self { memory_limit, time_limit, ..Self::default() })
     }
 
     pub fn unlimited() -> Arc<Self> {
@@ -37,7 +58,7 @@ impl Budget {
     }
 
     pub fn used(&self) -> usize {
-        self.used.load(Relaxed)
+        self.used.load(Relaxed) + self.heap.load(Relaxed)
     }
 
     pub fn time_limit(&self) -> Option<Duration> {
@@ -48,17 +69,83 @@ impl Budget {
         self.used().checked_add(bytes).is_some_and(|total| total <= self.memory_limit)
     }
 
-    /// Refuses, before anything is allocated, what would not fit.
+    /// Refuses, before anything is allocated, what would not fit even without the garbage.
+    #[inline]
     pub fn afford(&self, bytes: usize) -> Result<()> {
-        if self.has_room(bytes) { Ok(()) } else { Err(self.out_of_memory()) }
+        if self.has_room(bytes) || self.make_room(bytes) {
+            Ok(())
+        } else {
+            Err(self.out_of_memory())
+        }
+    }
+
+    #[cold]
+    fn make_room(&self, bytes: usize) -> bool {
+        if self.used.load(Relaxed).saturating_add(bytes) > self.memory_limit {
+            return false;
+        }
+        match COLLECTOR.with_borrow(|own| own.clone().filter(|own| std::ptr::eq(own.0, self))) {
+            Some((_, heap)) => {
+                heap.collect();
+                self.has_room(bytes)
+            }
+            // A worker cannot collect, so it goes on. The heap's own thread decides at its next check.
+            None => self.can_collect.load(Relaxed),
+        }
+    }
+
+    /// Runs `work`, during which `heap` is collected before any memory is refused.
+    pub fn collecting<R>(&self, heap: Rc<dyn Collector>, work: impl FnOnce() -> R) -> R {
+        struct Restore<'a>(&'a Budget, bool, Option<(*const Budget, Rc<dyn Collector>)>);
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                self.0.can_collect.store(self.1, Relaxed);
+                COLLECTOR.set(self.2.take());
+            }
+        }
+        let outer = COLLECTOR.replace(Some((self, heap)));
+        let _restore = Restore(self, self.can_collect.swap(true, Relaxed), outer);
+        work()
+    }
+
+    #[inline]
+    pub fn recount_heap(&self, freed: usize, taken: usize) {
+        self.heap.store(self.heap.load(Relaxed) - freed + taken, Relaxed);
     }
 
     pub fn out_of_memory(&self) -> Error {
         Error::MemoryLimit(self.memory_limit / MIB)
     }
 
+    /// Why the budget has expired.
     pub fn out_of_time(&self) -> Error {
-        Error::TimeLimit(self.time_limit.unwrap_or_default().as_secs_f64())
+        let late = Error::TimeLimit(self.time_limit.unwrap_or_default().as_secs_f64());
+        self.failure().clone().map_or(late, Error::Internal)
+    }
+
+    fn failure(&self) -> MutexGuard<'_, Option<String>> {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs `work`. A panic expires the budget, so that all work stops as it does at the time limit.
+    #[inline]
+    pub fn catch_panic<R>(&self, work: impl FnOnce() -> R) -> Option<R> {
+        let note = |panic: Box<dyn std::any::Any + Send>| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+            self.failure().get_or_insert_with(|| text.into());
+            self.set_expired(true);
+        };
+        catch_unwind(AssertUnwindSafe(work)).map_err(note).ok()
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure().is_some()
+    }
+
+    /// The first panic since the last call.
+    pub fn take_failure(&self) -> Option<Error> {
+        self.failure().take().map(Error::Internal)
     }
 
     pub fn add(&self, bytes: usize) {
@@ -71,6 +158,11 @@ impl Budget {
 
     pub fn set_expired(&self, expired: bool) {
         self.expired.store(expired, Relaxed);
+    }
+
+    /// The flag itself, for Lua to poll.
+    pub fn expiry(&self) -> &AtomicBool {
+        &self.expired
     }
 
     pub fn is_expired(&self) -> bool {

@@ -69,13 +69,16 @@ impl Arguments {
     /// Refuses any that are left, and gives back the buffer for the results.
     #[inline]
     pub fn finish(self) -> Result<MultiValue> {
-        let Some(surplus) = self.values.front() else { return Ok(self.values) };
+        if self.values.is_empty() {
+            return Ok(self.values);
+        }
         let expected = match self.taken {
             0 => "no arguments".into(),
             1 => "at most 1 argument".into(),
             count => format!("at most {count} arguments"),
         };
-        Err(Error::invalid(&format!("argument {}", self.taken + 1), expected, describe(surplus)))
+        let given = self.taken + self.values.len();
+        Err(Error::invalid(&format!("argument {}", self.taken + 1), expected, given))
     }
 }
 

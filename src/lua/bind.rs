@@ -8,9 +8,9 @@ use super::argument::Arguments;
 use super::calls::{CONSTANTS, SECTIONS};
 use super::declare::Declaration;
 use super::host::{Call, Host, Outcome};
-use super::native;
+use super::native::{self, Exit};
 use super::report::key_name;
-use crate::base::error::Error;
+use crate::base::error::{Error, abridged, nearest};
 use crate::sim::force::EPSILON;
 use crate::sim::world::Owner;
 
@@ -22,7 +22,13 @@ pub fn function(
 ) -> mlua::Result<mlua::Function> {
     let (host, owner) = (call.host.clone(), call.owner);
     native::function(call.lua, move |lua, arguments| {
-        host.exit(lua, name, body(&Call { lua, host: &host, owner }, arguments))
+        let run = || host.exit(lua, name, body(&Call { lua, host: &host, owner }, arguments));
+        host.heap.expect_garbage();
+        let exit = host.budget().catch_panic(|| {
+            if host.heap.is_finalizing() { host.sealing("a finalizer", run) } else { run() }
+        });
+        // After a panic the budget has expired, so no `pcall` gets to carry on.
+        exit.unwrap_or(Exit::Raise(Value::Nil))
     })
 }
 
@@ -47,24 +53,18 @@ fn names(table: &'static str) -> Vec<&'static str> {
 
 fn lazy_table(call: &Call, path: &'static str) -> mlua::Result<Table> {
     let (table, metatable) = (call.lua.create_table()?, call.lua.create_table()?);
-    let own = table.clone();
+    // Neither closure holds the table, which would then outlive a failed mod.
     let index = function(call, "", move |call, arguments| {
-        let key = arguments.get(1).cloned().unwrap_or_default();
+        let (own, key): (Table, Value) = call.lua.unpack_multi(arguments)?;
         let name = key_name(&key);
         let value = member(call, path, &name)?.ok_or_else(|| missing(path, &name))?;
         own.raw_set(key, &value)?;
         Ok(value.into_lua_multi(call.lua)?)
     })?;
-    let own = table.clone();
-    let pairs = function(call, "pairs", move |call, _| {
+    let pairs = function(call, "pairs", move |call, arguments| {
+        let own: Table = call.lua.unpack_multi(arguments)?;
         names(path).into_iter().try_for_each(|name| own.get::<Value>(name).map(drop))?;
-        let globals = call
-            .host
-            .parties
-            .try_borrow()
-            .ok()
-            .and_then(|parties| parties[call.owner].globals.clone());
-        let next = globals.map(|globals| globals.raw_get::<Value>("next")).transpose()?;
+        let next: Value = call.lua.globals().raw_get("next")?;
         Ok((next, &own, Value::Nil).into_lua_multi(call.lua)?)
     })?;
     metatable.raw_set("__index", index)?;
@@ -102,9 +102,9 @@ fn missing(path: &'static str, name: &str) -> Error {
     let known = names(path);
     // Those who come from C keep the prefix.
     let bare = name.strip_prefix("dps").or(name.strip_prefix("DPS_")).unwrap_or(name);
-    let likeness = |other: &&str| strsim::jaro_winkler(&crate::base::error::abridged(bare), other);
-    let fallback = || known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    let near = crate::base::error::nearest(bare, &known).or_else(fallback).unwrap_or_default();
-    let name = format!("{path}.{}", crate::base::error::abridged(name));
-    Error::Unknown { kind: "name", name, hint: format!("did you mean '{path}.{near}'?") }
+    let hint = match nearest(bare, &known) {
+        Some(near) => format!("did you mean '{path}.{near}'?"),
+        None => "the reference lists all names".into(),
+    };
+    Error::Unknown { kind: "name", name: format!("{path}.{}", abridged(name)), hint }
 }

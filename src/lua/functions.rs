@@ -1,8 +1,10 @@
 //! The Lua functions that lower layers know only as tokens.
 
+use std::collections::BTreeSet;
+
 use mlua::{Function, Lua, Table, Value};
 
-use super::native::Caller;
+use super::native::{Caller, weak_table};
 use crate::sim::event::Callback;
 use crate::sim::world::Owner;
 
@@ -12,6 +14,10 @@ pub struct Functions {
     slots: Vec<Option<(Callback, Owner)>>,
     free: Vec<usize>,
     next_sweep: usize,
+    /// The slots that mods own.
+    of_mods: BTreeSet<(Owner, usize)>,
+    /// For each mod, a weak set of the objects that it has given a finalizer.
+    armed: Table,
 }
 
 impl Functions {
@@ -21,6 +27,8 @@ impl Functions {
             slots: Vec::new(),
             free: Vec::new(),
             next_sweep: 64,
+            of_mods: BTreeSet::new(),
+            armed: lua.create_table()?,
         })
     }
 
@@ -37,12 +45,35 @@ impl Functions {
         }
         let callback = Callback::new(index as u64);
         self.slots[index] = Some((callback.clone(), owner));
+        if owner != 0 {
+            self.of_mods.insert((owner, index));
+        }
         Ok(callback)
+    }
+
+    /// The set in which a mod's `setmetatable` notes finalizers. The script needs none.
+    pub fn armed_by(&mut self, lua: &Lua, owner: Owner) -> mlua::Result<Option<Table>> {
+        let set = (owner != 0).then(|| weak_table(lua, "k")).transpose()?;
+        self.armed.raw_set(owner, set.clone())?;
+        Ok(set)
+    }
+
+    /// Lets go of a failed mod's functions. Its finalizers go too, since one could keep its heap
+    /// alive or spend the script's time. The slots stay, as particles may still hold the tokens.
+    pub fn release(&mut self, owner: Owner) {
+        // None of this allocates, so it cannot fail.
+        for (_, index) in self.of_mods.extract_if((owner, 0)..(owner + 1, 0), |_| true) {
+            _ = self.values.raw_set(Self::place(index as u64), false);
+        }
+        if let Ok(set) = self.armed.raw_get::<Table>(owner) {
+            _ = set.for_each(|object: Table, _: bool| object.set_metatable(None));
+        }
     }
 
     fn sweep(&mut self) -> mlua::Result<()> {
         for (index, slot) in self.slots.iter_mut().enumerate() {
-            if slot.take_if(|(callback, _)| !callback.is_shared()).is_some() {
+            if let Some((_, owner)) = slot.take_if(|(callback, _)| !callback.is_shared()) {
+                self.of_mods.remove(&(owner, index));
                 self.values.raw_set(Self::place(index as u64), false)?;
                 self.free.push(index);
             }

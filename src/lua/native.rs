@@ -1,14 +1,11 @@
-//! What mlua's safe interface does not offer: errors that are plain Lua values, a call that is cheap
-//! enough to make for each particle, and an allocator that shares a budget with the engine.
+//! What mlua's safe interface does not offer: errors that are plain Lua values, and a call that is
+//! cheap enough to make for each particle.
 
-use std::cell::Cell;
-use std::ffi::{c_int, c_void};
-use std::rc::Rc;
-use std::sync::Arc;
+use std::ffi::c_int;
 
 use mlua::{Function, Lua, MultiValue, RegistryKey, Table, Thread, Value, ffi};
 
-use super::watchdog::Watch;
+pub use super::heap::Heap;
 
 /// How a function written in Rust ends.
 pub enum Exit {
@@ -117,76 +114,9 @@ impl Caller {
     }
 }
 
-/// Counts Lua's memory against the effect's budget.
-pub struct Heap {
-    watch: Arc<Watch>,
-    inner: (ffi::lua_Alloc, *mut c_void),
-    charged: Cell<usize>,
-    /// Lets a little through, so that running out can itself be reported.
-    lenient: Cell<bool>,
-}
-
-impl Heap {
-    pub fn leniently<R>(&self, work: impl FnOnce() -> R) -> R {
-        let before = self.lenient.replace(true);
-        let result = work();
-        self.lenient.set(before);
-        result
-    }
-}
-
-/// A Lua state whose memory goes through a [`Heap`].
-pub struct MeteredLua {
-    pub lua: Lua,
-    pub heap: Rc<Heap>,
-    pub main: mlua::Thread,
-}
-
-impl MeteredLua {
-    pub fn new(lua: Lua, watch: Arc<Watch>) -> mlua::Result<Self> {
-        // Without a limit of its own, mlua takes it that no allocation can fail.
-        lua.set_memory_limit(usize::MAX)?;
-        let (main, used, mut data) =
-            (lua.current_thread(), lua.used_memory(), std::ptr::null_mut());
-        watch.budget.add(used);
-        // SAFETY: the state is alive, and `drop` takes the heap out of it before the heap goes.
-        unsafe {
-            let inner = (ffi::lua_getallocf(main.state(), &raw mut data), data);
-            let heap = Rc::new(Heap { watch, inner, charged: used.into(), lenient: false.into() });
-            ffi::lua_setallocf(main.state(), allocate, Rc::as_ptr(&heap).cast_mut().cast());
-            Ok(Self { lua, heap, main })
-        }
-    }
-}
-
-impl Drop for MeteredLua {
-    fn drop(&mut self) {
-        // SAFETY: the state is alive, and all its blocks came from the allocator that goes back in.
-        unsafe { ffi::lua_setallocf(self.main.state(), self.heap.inner.0, self.heap.inner.1) }
-        self.heap.watch.budget.release(self.heap.charged.get());
-    }
-}
-
-unsafe extern "C" fn allocate(
-    data: *mut c_void,
-    block: *mut c_void,
-    old: usize,
-    new: usize,
-) -> *mut c_void {
-    // SAFETY: `data` is the heap that `MeteredLua` keeps alive.
-    let heap = unsafe { &*data.cast::<Heap>() };
-    // For a new block, Lua passes its type in place of the old size.
-    let (budget, held) = (&heap.watch.budget, if block.is_null() { 0 } else { old });
-    if new > held {
-        if !(budget.has_room(new - held) || heap.lenient.get() && new - held < 1 << 16) {
-            return std::ptr::null_mut();
-        }
-        budget.add(new - held);
-    } else {
-        heap.watch.wait_for_hooks();
-        budget.release(held - new);
-    }
-    heap.charged.set(heap.charged.get() + new - held);
-    // SAFETY: the arguments are Lua's own, passed on to the allocator that it had before.
-    unsafe { (heap.inner.0)(heap.inner.1, block, old, new) }
+/// An empty table with this `__mode`.
+pub fn weak_table(lua: &Lua, mode: &str) -> mlua::Result<Table> {
+    let table = lua.create_table()?;
+    table.set_metatable(Some(lua.create_table_from([("__mode", mode)])?))?;
+    Ok(table)
 }

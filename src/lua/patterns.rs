@@ -1,80 +1,75 @@
-//! Lua matches patterns in C, where no hook can reach, and a short pattern can backtrack for
-//! years. So a match that could be long is first rehearsed here, under the time limit. If the
-//! rehearsal ends, the real one will too, in about the same time.
+//! Lua's patterns. A short one can backtrack for years, so this matcher polls the time limit,
+//! which Lua's own cannot. `strings.rs` makes the library's functions of it.
 
-use crate::base::error::Result;
-use crate::base::limits::Budget;
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-/// Lua gives up on a pattern that nests deeper.
+// Lua's own limits.
 const DEPTH: usize = 200;
-/// About a tenth of a second.
-const HARMLESS_STEPS: f64 = 3e7;
+const CAPTURES: usize = 32;
 
-/// The longest subject that this pattern is sure to be quick on.
-pub fn harmless_length(pattern: &[u8]) -> usize {
-    let count = |wanted: &[u8]| pattern.iter().filter(|byte| wanted.contains(byte)).count() as f64;
-    let scans =
-        pattern.windows(2).filter(|pair| matches!(pair, [b'%', b'b' | b'1'..=b'9'])).count() as f64;
-    let steps = HARMLESS_STEPS / (pattern.len() + 1) as f64 / count(b"?").exp2();
-    (steps.powf((1.0 + count(b"*+-") + scans).recip()) - 1.0) as usize
+/// Why a match has no answer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stop {
+    Interrupted,
+    /// With Lua's own message.
+    Malformed(&'static str),
+    /// There is no capture with this number, from 1.
+    NoCapture(u8),
 }
 
-/// Why a rehearsal ended early.
-enum Stop {
-    OutOfTime,
-    /// The real match will raise its own error here.
-    Malformed,
+#[derive(Clone, Copy)]
+enum Extent {
+    Open,
+    Position,
+    To(usize),
 }
 
-struct Rehearsal<'a> {
+/// What a pair of parentheses holds.
+pub enum Capture<'a> {
+    Text(&'a [u8]),
+    /// From 1.
+    Position(usize),
+}
+
+pub struct Matcher<'a> {
     subject: &'a [u8],
+    is_anchored: bool,
     pattern: &'a [u8],
-    /// Each one's start, and its end once it is closed.
-    captures: Vec<(usize, Option<usize>)>,
-    budget: &'a Budget,
+    interrupted: &'a AtomicBool,
+    captures: [(usize, Extent); CAPTURES],
+    count: usize,
+    /// Kept here, so that the recursion returns in registers.
+    stop: Option<Stop>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Search {
-    Plain,
-    First,
-    /// As `gsub` does.
-    All,
-    /// As `gmatch` does, where `^` is an ordinary character.
-    AllUnanchored,
+/// Whether a pattern matches only itself.
+pub fn is_plain(pattern: &[u8]) -> bool {
+    !pattern.iter().any(|byte| {
+        matches!(byte, b'^' | b'$' | b'*' | b'+' | b'?' | b'.' | b'(' | b'[' | b'%' | b'-')
+    })
 }
 
-pub fn rehearse(
-    subject: &[u8],
-    pattern: &[u8],
-    mut at: usize,
-    search: Search,
-    budget: &Budget,
-) -> Result<()> {
-    let anchored = pattern.first() == Some(&b'^') && matches!(search, Search::First | Search::All);
-    let mut rehearsal = Rehearsal { subject, pattern, captures: Vec::new(), budget };
-    let mut last_end = None;
-    while at <= subject.len() {
-        rehearsal.captures.clear();
-        let end = match search {
-            Search::Plain if budget.is_expired() => Err(Stop::OutOfTime),
-            Search::Plain => Ok(subject[at..].starts_with(pattern).then_some(at)),
-            _ => rehearsal.matches(at, anchored.into(), 0),
-        };
-        match end {
-            Err(Stop::OutOfTime) => return Err(budget.out_of_time()),
-            Err(Stop::Malformed) => break,
-            Ok(Some(_)) if matches!(search, Search::Plain | Search::First) => break,
-            _ if anchored => break,
-            Ok(Some(end)) if last_end != Some(end) => (at, last_end) = (end, Some(end)),
-            Ok(_) => at += 1,
+/// For each byte, a bit for each class that it is in, at the place of the class's letter.
+static CLASSES: [u32; 256] = {
+    let (mut table, mut index) = ([0; 256], 0);
+    while index < 128 {
+        let (byte, mut letter) = (index as u8, b'a');
+        while letter <= b'z' {
+            if let Some(true) = class_has(letter, byte) {
+                table[index] |= 1 << (letter - b'a');
+            }
+            letter += 1;
         }
+        index += 1;
     }
-    Ok(())
-}
+    table
+};
 
-fn in_class(byte: u8, class: u8) -> bool {
-    let member = match class.to_ascii_lowercase() {
+/// `None` if the letter names no class.
+const fn class_has(letter: u8, byte: u8) -> Option<bool> {
+    Some(match letter {
         b'a' => byte.is_ascii_alphabetic(),
         b'c' => byte.is_ascii_control(),
         b'd' => byte.is_ascii_digit(),
@@ -86,157 +81,273 @@ fn in_class(byte: u8, class: u8) -> bool {
         b'w' => byte.is_ascii_alphanumeric(),
         b'x' => byte.is_ascii_hexdigit(),
         b'z' => byte == 0,
-        _ => return byte == class,
-    };
-    member == class.is_ascii_lowercase()
+        _ => return None,
+    })
 }
 
-/// Whether a byte matches one item: a character, a class, or a set in brackets.
-fn in_item(byte: u8, item: &[u8]) -> bool {
-    let (mut set, wanted) = match item {
-        [b'.'] => return true,
-        [b'%', class] => return in_class(byte, *class),
-        [b'[', b'^', set @ .., _] => (set, false),
-        [b'[', set @ .., _] => (set, true),
-        _ => return item == [byte],
-    };
+/// What matches one byte.
+#[derive(Clone, Copy)]
+enum Item<'a> {
+    Any,
+    Byte(u8),
+    /// A bit of [`CLASSES`], and whether its members or the others are wanted.
+    Class(u32, bool),
+    /// What is between the brackets, less any `^`; and likewise.
+    Set(&'a [u8], bool),
+}
+
+impl<'a> Item<'a> {
+    /// The item that `pattern` starts with, and the rest.
+    #[inline(always)]
+    fn split(pattern: &'a [u8]) -> Result<(Self, &'a [u8]), Stop> {
+        Ok(match pattern {
+            [b'.', rest @ ..] => (Self::Any, rest),
+            [b'%', letter, rest @ ..] => (Self::escaped(*letter), rest),
+            [] | [b'%'] => return Err(Stop::Malformed("malformed pattern (ends with '%')")),
+            [b'[', b'^', set @ ..] => Self::split_set(set, false)?,
+            [b'[', set @ ..] => Self::split_set(set, true)?,
+            [byte, rest @ ..] => (Self::Byte(*byte), rest),
+        })
+    }
+
+    /// The first member may be a closing bracket.
+    fn split_set(set: &'a [u8], wanted: bool) -> Result<(Self, &'a [u8]), Stop> {
+        let mut end = 0;
+        while let Some(byte) = set.get(end) {
+            if *byte == b']' && end > 0 {
+                return Ok((Self::Set(&set[..end], wanted), &set[end + 1..]));
+            }
+            end += if *byte == b'%' { 2 } else { 1 };
+        }
+        Err(Stop::Malformed("malformed pattern (missing ']')"))
+    }
+
+    #[inline(always)]
+    fn escaped(letter: u8) -> Self {
+        match letter | 32 {
+            lower if class_has(lower, 0).is_some() => {
+                Self::Class(1 << (lower - b'a'), lower == letter)
+            }
+            _ => Self::Byte(letter),
+        }
+    }
+
+    #[inline(always)]
+    fn has(self, byte: u8) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Byte(own) => own == byte,
+            Self::Class(bit, wanted) => (CLASSES[usize::from(byte)] & bit != 0) == wanted,
+            Self::Set(set, wanted) => set_has(set, byte) == wanted,
+        }
+    }
+}
+
+fn set_has(mut set: &[u8], byte: u8) -> bool {
     loop {
         let (found, rest) = match set {
-            [] => return !wanted,
-            [b'%', class, rest @ ..] => (in_class(byte, *class), rest),
+            [] => return false,
+            [b'%', letter, rest @ ..] => (Item::escaped(*letter).has(byte), rest),
+            // Left over from a range that ends in `%`, it escapes the closing bracket.
+            [b'%'] => return byte == b']',
             [low, b'-', high, rest @ ..] => ((*low..=*high).contains(&byte), rest),
             [one, rest @ ..] => (*one == byte, rest),
         };
         if found {
-            return wanted;
+            return true;
         }
         set = rest;
     }
 }
 
-impl<'a> Rehearsal<'a> {
-    fn item(&self, place: usize) -> Result<&'a [u8], Stop> {
-        let rest = &self.pattern[place..];
-        let length = match rest {
-            [b'%', ..] => 2,
-            [b'[', ..] => {
-                // The first character of a set is a member even if it is the closing bracket.
-                let mut end = 1 + usize::from(rest.get(1) == Some(&b'^'));
-                loop {
-                    end += if *rest.get(end).ok_or(Stop::Malformed)? == b'%' { 2 } else { 1 };
-                    if rest.get(end) == Some(&b']') {
-                        break end + 1;
-                    }
-                }
-            }
-            _ => 1,
-        };
-        rest.get(..length).ok_or(Stop::Malformed)
+impl<'a> Matcher<'a> {
+    /// In `gmatch`, a `^` cannot anchor and is an ordinary character.
+    #[inline]
+    pub fn new(
+        subject: &'a [u8],
+        pattern: &'a [u8],
+        can_anchor: bool,
+        interrupted: &'a AtomicBool,
+    ) -> Self {
+        let rest = pattern.strip_prefix(b"^").filter(|_| can_anchor);
+        Self {
+            subject,
+            is_anchored: rest.is_some(),
+            pattern: rest.unwrap_or(pattern),
+            interrupted,
+            captures: [(0, Extent::Open); CAPTURES],
+            count: 0,
+            stop: None,
+        }
     }
 
-    /// Where the pattern from `place` on ends, if it matches the subject from `at`.
-    fn matches(
+    pub fn is_anchored(&self) -> bool {
+        self.is_anchored
+    }
+
+    /// The first match from `from` on that does not end where the last one did.
+    pub fn find(
         &mut self,
-        mut at: usize,
-        mut place: usize,
-        depth: usize,
-    ) -> Result<Option<usize>, Stop> {
-        if depth > DEPTH {
-            return Err(Stop::Malformed);
+        from: usize,
+        last_end: Option<usize>,
+    ) -> Result<Option<Range<usize>>, Stop> {
+        for start in from..self.subject.len() + 1 {
+            self.count = 0;
+            match (self.matches(start, self.pattern, DEPTH), self.stop) {
+                (_, Some(stop)) => return Err(stop),
+                (Some(end), _) if Some(end) != last_end => return Ok(Some(start..end)),
+                _ if self.is_anchored => break,
+                _ => {}
+            }
         }
-        let (subject, budget) = (self.subject, self.budget);
-        while !budget.is_expired() {
-            let (advance, step) = match self.pattern[place..] {
-                [] => return Ok(Some(at)),
-                [b'$'] => return Ok((at == subject.len()).then_some(at)),
-                [bracket @ (b'(' | b')'), ..] => return self.capture(bracket, at, place, depth),
-                [b'%', b'b', open, close, ..] => (balanced(&subject[at..], open, close), 4),
-                [b'%', b'f', b'[', ..] => {
-                    let set = self.item(place + 2)?;
-                    let has = |at: usize| in_item(subject.get(at).copied().unwrap_or(0), set);
-                    ((!has(at.wrapping_sub(1)) && has(at)).then_some(0), 2 + set.len())
-                }
-                [b'%', b'b' | b'f', ..] => return Err(Stop::Malformed),
-                [b'%', digit @ b'0'..=b'9', ..] => {
-                    let Some(&(start, Some(end))) =
-                        self.captures.get(usize::from(digit.wrapping_sub(b'1')))
-                    else {
-                        return Err(Stop::Malformed);
-                    };
-                    (
-                        subject
-                            .get(start..end)
-                            .filter(|text| subject[at..].starts_with(text))
-                            .map(<[u8]>::len),
-                        2,
-                    )
+        Ok(None)
+    }
+
+    /// How many captures the last match has.
+    pub fn capture_count(&self) -> usize {
+        self.count
+    }
+
+    /// One of them, from 0. Where there are none, the first is the `whole` match.
+    pub fn capture(&self, index: usize, whole: &Range<usize>) -> Result<Capture<'a>, Stop> {
+        match self.captures[..self.count].get(index) {
+            None if index == 0 => Ok(Capture::Text(&self.subject[whole.clone()])),
+            None => Err(Stop::NoCapture(index as u8 + 1)),
+            Some((_, Extent::Open)) => Err(Stop::Malformed("unfinished capture")),
+            Some((start, Extent::Position)) => Ok(Capture::Position(start + 1)),
+            Some((start, Extent::To(end))) => Ok(Capture::Text(&self.subject[*start..*end])),
+        }
+    }
+
+    /// Ends the search, by passing for a match.
+    #[cold]
+    fn halt(&mut self, stop: Stop) -> Option<usize> {
+        self.stop = Some(stop);
+        Some(0)
+    }
+
+    /// Where `pattern` ends, if it matches from `at`. `depth` more calls may nest.
+    fn matches(&mut self, mut at: usize, mut pattern: &'a [u8], depth: usize) -> Option<usize> {
+        let Some(depth) = depth.checked_sub(1) else {
+            return self.halt(Stop::Malformed("pattern too complex"));
+        };
+        let subject = self.subject;
+        while !self.interrupted.load(Relaxed) {
+            (at, pattern) = match pattern {
+                [] => return Some(at),
+                [b'$'] => return (at == subject.len()).then_some(at),
+                [b'(', b')', rest @ ..] => return self.open(Extent::Position, at, rest, depth),
+                [b'(', rest @ ..] => return self.open(Extent::Open, at, rest, depth),
+                [b')', rest @ ..] => return self.close(at, rest, depth),
+                [b'%', letter @ (b'b' | b'f' | b'0'..=b'9'), rest @ ..] => {
+                    match self.special(*letter, at, rest) {
+                        Ok(step) => step?,
+                        Err(stop) => return self.halt(stop),
+                    }
                 }
                 _ => {
-                    let item = self.item(place)?;
-                    let (after, fits) = (place + item.len() + 1, |byte: &u8| {
-                        in_item(*byte, item) && !budget.is_expired()
-                    });
-                    match (self.pattern.get(after - 1), subject.get(at).is_some_and(fits)) {
-                        (Some(b'*' | b'?' | b'-'), false) => (Some(0), item.len() + 1),
-                        (Some(b'?'), true) => match self.matches(at + 1, after, depth + 1)? {
-                            None => (Some(0), item.len() + 1),
-                            found => return Ok(found),
+                    let (item, rest) = match Item::split(pattern) {
+                        Ok(parts) => parts,
+                        Err(stop) => return self.halt(stop),
+                    };
+                    match (subject.get(at).is_some_and(|byte| item.has(*byte)), rest) {
+                        (false, [b'*' | b'?' | b'-', rest @ ..]) => (at, rest),
+                        (false, _) => return None,
+                        (_, [b'?', rest @ ..]) => match self.matches(at + 1, rest, depth) {
+                            None => (at, rest),
+                            found => return found,
                         },
-                        (Some(b'-'), true) => {
-                            let more = (at..subject.len())
-                                .take_while(|at| fits(&subject[*at]))
-                                .map(|at| at + 1);
-                            return self.first_of(std::iter::once(at).chain(more), after, depth);
-                        }
-                        (Some(sign @ (b'*' | b'+')), true) => {
-                            let longest =
-                                at + subject[at..].iter().take_while(|byte| fits(byte)).count();
-                            return self.first_of(
-                                (at + usize::from(*sign == b'+')..=longest).rev(),
-                                after,
-                                depth,
-                            );
-                        }
-                        (_, fits) => (fits.then_some(1), item.len()),
+                        (_, [b'+', rest @ ..]) => return self.longest(item, at + 1, rest, depth),
+                        (_, [b'*', rest @ ..]) => return self.longest(item, at, rest, depth),
+                        (_, [b'-', rest @ ..]) => return self.shortest(item, at, rest, depth),
+                        _ => (at + 1, rest),
                     }
                 }
             };
-            let Some(advance) = advance else { return Ok(None) };
-            (at, place) = (at + advance, place + step);
         }
-        Err(Stop::OutOfTime)
+        self.halt(Stop::Interrupted)
     }
 
-    fn first_of(
-        &mut self,
-        mut starts: impl Iterator<Item = usize>,
-        place: usize,
-        depth: usize,
-    ) -> Result<Option<usize>, Stop> {
-        starts.find_map(|at| self.matches(at, place, depth + 1).transpose()).transpose()
+    fn longest(&mut self, item: Item, at: usize, rest: &'a [u8], depth: usize) -> Option<usize> {
+        let text = &self.subject[at..];
+        let run = match item {
+            Item::Any => None,
+            Item::Set(..) => {
+                text.iter().position(|b| !item.has(*b) || self.interrupted.load(Relaxed))
+            }
+            _ => text.iter().position(|byte| !item.has(*byte)),
+        };
+        (at..at + run.unwrap_or(text.len()) + 1).rev().find_map(|at| self.matches(at, rest, depth))
     }
 
-    fn capture(
+    fn shortest(
         &mut self,
-        bracket: u8,
-        at: usize,
-        place: usize,
+        item: Item,
+        mut at: usize,
+        rest: &'a [u8],
         depth: usize,
-    ) -> Result<Option<usize>, Stop> {
-        let (before, is_position) =
-            (self.captures.clone(), bracket == b'(' && self.pattern.get(place + 1) == Some(&b')'));
-        if bracket == b'(' {
-            // A position is a capture that no back-reference matches.
-            self.captures.push((at, is_position.then_some(usize::MAX)));
-        } else {
-            self.captures.iter_mut().rfind(|(_, end)| end.is_none()).ok_or(Stop::Malformed)?.1 =
-                Some(at);
+    ) -> Option<usize> {
+        loop {
+            let found = self.matches(at, rest, depth);
+            if found.is_some() || !item.has(*self.subject.get(at)?) {
+                return found;
+            }
+            at += 1;
         }
-        let found = self.matches(at, place + 1 + usize::from(is_position), depth + 1)?;
+    }
+
+    fn open(&mut self, extent: Extent, at: usize, rest: &'a [u8], depth: usize) -> Option<usize> {
+        let Some(capture) = self.captures.get_mut(self.count) else {
+            return self.halt(Stop::Malformed("too many captures"));
+        };
+        *capture = (at, extent);
+        self.count += 1;
+        let found = self.matches(at, rest, depth);
+        self.count -= usize::from(found.is_none());
+        found
+    }
+
+    fn close(&mut self, at: usize, rest: &'a [u8], depth: usize) -> Option<usize> {
+        let is_open = |capture: &(usize, Extent)| matches!(capture.1, Extent::Open);
+        let Some(index) = self.captures[..self.count].iter().rposition(is_open) else {
+            return self.halt(Stop::Malformed("invalid pattern capture"));
+        };
+        self.captures[index].1 = Extent::To(at);
+        let found = self.matches(at, rest, depth);
         if found.is_none() {
-            self.captures = before;
+            self.captures[index].1 = Extent::Open;
         }
-        Ok(found)
+        found
+    }
+
+    /// `%b`, `%f` and back-references: where the subject and the pattern go on, if it matches.
+    fn special(
+        &self,
+        letter: u8,
+        at: usize,
+        rest: &'a [u8],
+    ) -> Result<Option<(usize, &'a [u8])>, Stop> {
+        let text = &self.subject[at..];
+        let (length, rest) = match (letter, rest) {
+            (b'b', [open, close, rest @ ..]) => (balanced(text, *open, *close), rest),
+            (b'b', _) => {
+                return Err(Stop::Malformed("malformed pattern (missing arguments to '%b')"));
+            }
+            (b'f', [b'[', ..]) => {
+                let (set, rest) = Item::split(rest)?;
+                let has = |at: usize| set.has(self.subject.get(at).copied().unwrap_or(0));
+                ((!has(at.wrapping_sub(1)) && has(at)).then_some(0), rest)
+            }
+            (b'f', _) => return Err(Stop::Malformed("missing '[' after '%f' in pattern")),
+            _ => match self.captures[..self.count].get(usize::from(letter.wrapping_sub(b'1'))) {
+                None | Some((_, Extent::Open)) => return Err(Stop::NoCapture(letter - b'0')),
+                Some((_, Extent::Position)) => (None, rest),
+                Some((start, Extent::To(end))) => {
+                    (text.starts_with(&self.subject[*start..*end]).then_some(end - start), rest)
+                }
+            },
+        };
+        Ok(length.map(|length| (at + length, rest)))
     }
 }
 
@@ -248,47 +359,4 @@ fn balanced(text: &[u8], open: u8, close: u8) -> Option<usize> {
         depth == 0
     };
     Some(text.strip_prefix(&[open])?.iter().position(closes)? + 2)
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::RngExt;
-
-    use super::*;
-    use crate::sim::random::Key;
-
-    #[test]
-    fn a_rehearsal_ends_where_lua_s_own_match_does() {
-        let pieces = [
-            "a", "b", ".", "%a", "%D", "[^a]", "[a-c]", "[]%]]", "*", "+", "-", "?", "(", ")",
-            "()", "%1", "%b()", "%f[a]", "$",
-        ];
-        let (lua, mut stream, budget) =
-            (mlua::Lua::new(), Key::new(5).stream(), Budget::unlimited());
-        let find = lua
-            .load("local ok, _, last = pcall(string.find, ...) return ok, ok and last or nil")
-            .into_function()
-            .unwrap();
-        let mut matched = 0;
-        for _ in 0..20_000 {
-            let pattern: String = (0..stream.random_range(1..6))
-                .map(|_| pieces[stream.random_range(0..pieces.len())])
-                .collect();
-            let subject: String = (0..stream.random_range(0..8))
-                .map(|_| char::from(b"aab1()]"[stream.random_range(0..7)]))
-                .collect();
-            let (valid, want): (bool, Option<usize>) =
-                find.call((&*subject, format!("^{pattern}"))).unwrap();
-            let mut rehearsal = Rehearsal {
-                subject: subject.as_bytes(),
-                pattern: pattern.as_bytes(),
-                captures: Vec::new(),
-                budget: &budget,
-            };
-            let got = rehearsal.matches(0, 0, 0).ok();
-            assert!(!valid || got == Some(want), "{subject:?} against {pattern:?}");
-            matched += usize::from(want.is_some());
-        }
-        assert!(matched > 2000);
-    }
 }

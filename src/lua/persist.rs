@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use mlua::{Lua, Table, Value};
 use rustc_hash::FxHashMap;
 
+use super::keys;
 use crate::base::limits::Budget;
 
 #[derive(Clone, Debug)]
@@ -21,6 +22,8 @@ enum Plain {
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     tables: Vec<Vec<(Plain, Plain)>>,
+    /// When each table was made, since that orders it as a key.
+    serials: Vec<u64>,
     texts: Vec<Vec<u8>>,
     /// Something was left out for not being plain data.
     pub is_partial: bool,
@@ -51,6 +54,7 @@ impl Snapshot {
                 }
             })?;
             snapshot.tables.push(entries);
+            snapshot.serials.push(keys::serial(lua, &table)?);
         }
         Ok(snapshot)
     }
@@ -84,8 +88,12 @@ impl Snapshot {
     }
 
     pub fn restore(&self, lua: &Lua) -> mlua::Result<Table> {
-        let (tables, texts) = (lua.create_table()?, lua.create_table()?);
-        self.tables.iter().try_for_each(|_| tables.raw_push(lua.create_table()?))?;
+        let tables = lua.create_table_with_capacity(self.tables.len(), 0)?;
+        let (texts, mut oldest_first) = (lua.create_table()?, Vec::from_iter(0..self.tables.len()));
+        oldest_first.sort_by_key(|number| self.serials[*number]);
+        for number in oldest_first {
+            tables.raw_set(number + 1, lua.create_table()?)?;
+        }
         self.texts.iter().try_for_each(|text| texts.raw_push(lua.create_string(text)?))?;
         let value = |plain: &Plain| match *plain {
             Plain::Bool(flag) => Ok(Value::Boolean(flag)),

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use mlua::Lua;
 
+use super::heap::MeteredLua;
 use super::host::{Call, Host, Outcome};
 use super::loader;
-use super::native::MeteredLua;
 use super::options::{Message, Options};
 use super::persist::{Kept, Snapshot};
 use super::report::ScriptError;
@@ -32,7 +32,7 @@ impl Runtime {
         watch: &Arc<Watch>,
     ) -> Result<Self, ScriptError> {
         let build = || {
-            let state = MeteredLua::new(sandbox::new_state()?, watch.clone())?;
+            let state = MeteredLua::new(sandbox::new_state()?, watch.budget.clone())?;
             let host =
                 Rc::new(Host::new(&state.lua, script, options, kept, watch, state.heap.clone())?);
             sandbox::set_up(&state.lua, &host)?;
@@ -59,9 +59,16 @@ impl Runtime {
     ) -> Result<R, ScriptError> {
         let (lua, host) = (&self.state.lua, &self.host);
         host.watch.start();
-        let result = host.watch.reaching(&self.state.main, || {
-            work(lua, host).map_err(|fault| host.report(lua, 0, fault))
+        host.heap.expect_garbage();
+        let result = host.budget().catch_panic(|| {
+            let run = || work(lua, host).map_err(|fault| host.report(lua, 0, fault));
+            host.budget().collecting(host.heap.clone(), run)
         });
+        // An internal error stands, whatever became of it on the way up.
+        let result = match (result, host.budget().take_failure()) {
+            (Some(result), None) => result,
+            (_, failure) => Err(failure.unwrap_or_else(|| Error::Internal(String::new())).into()),
+        };
         host.watch.stop();
         let warnings = host.context.borrow_mut().take_warnings();
         warnings.into_iter().for_each(|warning| host.say(Message::Warning(warning)));

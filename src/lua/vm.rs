@@ -1,0 +1,98 @@
+//! The Rust side of `vm.h`: what this build of Lua offers beyond its API, and what it calls in
+//! place of the platform's maths.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::sync::atomic::AtomicBool;
+
+use mlua::ffi::lua_State;
+
+/// What a [`RawKey`]'s bits are.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+#[expect(dead_code, reason = "they are made in C")]
+pub enum Kind {
+    #[default]
+    Integer,
+    Float,
+    /// The length.
+    String,
+    Boolean,
+    /// Of a function of the standard library, which is no object, or of a userdata.
+    Address,
+    /// A number that rises with each table, function and coroutine that is made.
+    Object,
+}
+
+/// A table's key, as much of it as decides its order.
+#[derive(Default)]
+#[repr(C)]
+pub struct RawKey {
+    pub kind: Kind,
+    pub bits: u64,
+    pub text: *const u8,
+}
+
+// A `table` is what `lua_topointer` gives. Its slots are its array, and then its hash nodes.
+unsafe extern "C-unwind" {
+    /// Makes the state raise an error at each poll while `flag` is set.
+    pub fn dps_lua_watch(state: *mut lua_State, flag: *const AtomicBool);
+    /// That flag. It is valid while the state is.
+    pub fn dps_lua_flag(state: *mut lua_State) -> *const AtomicBool;
+    /// Raises that error if the flag is set.
+    pub fn dps_lua_poll(state: *mut lua_State);
+    /// Raises it in any case.
+    pub fn dps_lua_raise(state: *mut lua_State) -> !;
+    /// A full collection that runs no finalizer and moves no stack, as when an allocation fails.
+    pub fn dps_lua_collect(state: *mut lua_State);
+    pub fn dps_lua_is_finalizing(state: *mut lua_State) -> c_int;
+    /// Describes the value at the top of the stack.
+    pub fn dps_lua_top_key(state: *mut lua_State, key: *mut RawKey);
+    pub fn dps_lua_array_size(table: *const c_void) -> usize;
+    pub fn dps_lua_node_count(table: *const c_void) -> usize;
+    /// Describes the first key from `slot` on, and returns the slot after it; 0 if there is none.
+    pub fn dps_lua_next_key(
+        table: *const c_void,
+        array_size: usize,
+        slot: usize,
+        key: *mut RawKey,
+    ) -> usize;
+    /// The slot must be in use, and the stack must have room.
+    pub fn dps_lua_push_key(
+        state: *mut lua_State,
+        table: *const c_void,
+        array_size: usize,
+        slot: usize,
+    );
+    /// `is_sequence` is whether the keys are exactly 1 to the count.
+    pub fn dps_lua_count_keys(table: *const c_void, is_sequence: *mut c_int) -> usize;
+    /// Whether this is the first call for the table, or a key has been added since the last.
+    pub fn dps_lua_take_new_keys(table: *const c_void) -> c_int;
+}
+
+macro_rules! from_libm {
+    ($($name:ident($($argument:ident),+))+) => {$(
+        // SAFETY: the prefix keeps the name apart from every other symbol.
+        #[unsafe(export_name = concat!("dps_lua_", stringify!($name)))]
+        extern "C" fn $name($($argument: f64),+) -> f64 {
+            libm::$name($($argument),+)
+        }
+    )+};
+}
+
+from_libm! {
+    acos(x) asin(x) atan2(y, x) cos(x) cosh(x) exp(x) log(x) log10(x) log2(x) pow(x, y)
+    sin(x) sinh(x) tan(x) tanh(x)
+}
+
+/// `strtod` with no locale. Lua takes a numeral only if nothing but spaces surrounds it.
+// SAFETY: as above.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn dps_lua_parse_decimal(text: *const c_char, end: *mut *const c_char) -> f64 {
+    // SAFETY: Lua passes a C string.
+    let bytes = unsafe { CStr::from_ptr(text) }.to_bytes();
+    let numeral = str::from_utf8(bytes).unwrap_or_default();
+    let number = numeral.trim_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']).parse();
+    // SAFETY: `end` is there to be written, and the offset is within the string.
+    unsafe { *end = text.add(if number.is_ok() { bytes.len() } else { 0 }) };
+    number.unwrap_or_default()
+}
