@@ -87,6 +87,7 @@ impl Host {
     #[inline]
     fn switch_to(&self, owner: Owner) {
         if self.running.replace(owner) != owner {
+            self.heap.ledger.switch_to(owner);
             self.share_string_methods(owner);
         }
     }
@@ -165,8 +166,7 @@ impl Host {
                 return Ok(());
             }
             self.task.set(Some(thread.to_pointer()));
-            let (first, error): (Value, Value) =
-                self.watch.reaching(thread, || thread.resume(arguments))?;
+            let (first, error): (Value, Value) = thread.resume(arguments)?;
             match first {
                 _ if thread.status() == ThreadStatus::Resumable => {
                     wait = Some(first.as_number().unwrap_or(0.0).max(0.0))

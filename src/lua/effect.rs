@@ -13,7 +13,7 @@ use super::options::{Message, Options};
 use super::outbox::{Emitted, Outbox};
 use super::params::Param;
 use super::persist::Kept;
-use super::report::ScriptError;
+use super::report::{ScriptError, ScriptErrorKind};
 use super::runtime::Runtime;
 use super::schedule::Topic;
 use super::script::Script;
@@ -123,7 +123,10 @@ impl Effect {
         let runtime = Runtime::new(&self.script, &self.options, kept, &self.watch);
         let runtime =
             self.runtime.insert(runtime.inspect_err(|error| self.failure = Some(error.clone()))?);
-        let outbox = self.setup.listens.then(|| Outbox::new(self.options.event_capacity));
+        let outbox = self
+            .setup
+            .listens
+            .then(|| Outbox::new(self.options.event_capacity, &self.watch.budget));
         runtime.host.emitted.replace(outbox);
         runtime.host.inherit_events(unread);
         let mut context = runtime.host.context.borrow_mut();
@@ -155,8 +158,12 @@ impl Effect {
 
     /// What is left to do when the script's code has returned.
     fn tidy(&mut self) {
-        if let Some(runtime) = self.runtime.as_ref().filter(|r| r.host.must_collect.take()) {
-            _ = runtime.enter(|lua, _| Ok(lua.gc_collect()?));
+        // With a clock of its own, so that the script is not charged for a mod's garbage.
+        if let Some(runtime) = self.runtime.as_ref().filter(|r| r.host.needs_collection())
+            && let Err(error) = runtime.enter(|lua, host| host.reclaim_memory(lua))
+            && error.kind == ScriptErrorKind::Internal
+        {
+            self.failure.get_or_insert(error);
         }
         if self.dropped_events() > 0 && !std::mem::replace(&mut self.has_warned_of_drops, true) {
             (self.options.on_message)(Message::Warning(format!(
@@ -290,7 +297,7 @@ impl Effect {
     /// first. Past [`Options::event_capacity`] the oldest are dropped, with one warning.
     pub fn take_events(&mut self) -> Vec<Emitted> {
         let events = self.host(|host| host.emitted.borrow_mut().as_mut().map(Outbox::take));
-        events.flatten().unwrap_or_default()
+        events.flatten().into_iter().flatten().map(|(_, event)| event).collect()
     }
 
     /// How many events have been dropped unread since it was spawned.

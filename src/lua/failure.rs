@@ -61,10 +61,7 @@ impl Host {
         let message = self.sealing("an error's __tostring", || report::message_of(&error));
         let (mut message, kind) = self.classify(message, expired);
         if report::leading_site(&message).is_none() {
-            let file = self.parties.borrow()[owner]
-                .as_mod
-                .as_ref()
-                .map_or(self.script.name().into(), |m| m.entry_name());
+            let file = self.entry_name(owner);
             let place = traceback
                 .first()
                 .and_then(|frame| frame.split_once(": in "))
@@ -73,12 +70,21 @@ impl Host {
                 message = format!("{place}: {message}");
             }
         }
+        if kind == ScriptErrorKind::MemoryLimit && owner == 0 {
+            message.extend(self.describe_largest_mod());
+        }
         let line = report::leading_site(&message).and_then(|(file, number)| {
             let source = text::normalize(self.sources.borrow().get(file)?).ok()?;
             let line = source.split(|byte| *byte == b'\n').nth(number.checked_sub(1)?)?;
             Some((number, String::from_utf8_lossy(&line[..line.len().min(200)]).into()))
         });
         ScriptError { kind, message, traceback, line }
+    }
+
+    /// How messages call the file that a party starts at.
+    pub fn entry_name(&self, owner: Owner) -> String {
+        let as_mod = &self.parties.borrow()[owner].as_mod;
+        as_mod.as_ref().map_or_else(|| self.script.name().into(), Mod::entry_name)
     }
 
     /// An error's kind, and the engine's own words where it is a limit that Lua met.
@@ -103,12 +109,11 @@ impl Host {
                 continue;
             }
             let name = parties[owner].name().to_owned();
+            drop(parties);
             for other in self.mods.borrow_mut().take_dependents(&name) {
                 let cause = format!("it depends on '{name}', which was taken out");
-                let file = parties[other].as_mod.as_ref().map(Mod::entry_name).unwrap_or_default();
-                failures.push((other, Error::file(file, cause).into()));
+                failures.push((other, Error::file(self.entry_name(other), cause).into()));
             }
-            drop(parties);
             self.to_purge.borrow_mut().push((owner, error.kind));
             self.say(Message::ModFailed(name, error));
         }
@@ -119,7 +124,7 @@ impl Host {
     pub fn purge(&self, lua: &Lua) {
         if !self.to_purge.borrow().is_empty() {
             for (owner, kind) in self.to_purge.take() {
-                self.take_out(lua, owner, kind.is_limit());
+                self.take_out(lua, owner, kind.is_limit() || self.holds_much(owner));
             }
         }
     }
@@ -134,6 +139,7 @@ impl Host {
             (party.name().to_owned(), party.persist.take())
         };
         self.schedule.borrow_mut().remove_all_of(owner);
+        self.functions.borrow_mut().release(owner);
         self.names.borrow_mut().remove_all_of(owner);
         self.sources.borrow_mut().remove_all_of(owner);
         self.context.borrow_mut().remove_all_of(owner);

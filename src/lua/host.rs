@@ -9,14 +9,16 @@ use mlua::{Function, Lua, Table, Value};
 
 use super::files::Folder;
 use super::functions::Functions;
+use super::heap::Heap;
 use super::mod_index::ModIndex;
 use super::mods::Mod;
-use super::native::{Caller, Exit, Heap};
+use super::native::{Caller, Exit};
 use super::options::{Message, Options};
 use super::outbox::Outbox;
 use super::owned::OwnedMap;
 use super::params::Params;
 use super::persist::Kept;
+use super::pressure::Audit;
 use super::report::{self, ScriptErrorKind};
 use super::schedule::Schedule;
 use super::script::Script;
@@ -159,12 +161,12 @@ pub struct Host {
     pub to_purge: RefCell<Vec<(Owner, ScriptErrorKind)>>,
     /// A mod that ran past a limit has left garbage, which may be most of the heap.
     pub must_collect: Cell<bool>,
+    /// One for each party while memory is short, and otherwise none.
+    pub audits: RefCell<Vec<Audit>>,
     pub request: Cell<Option<Request>>,
     pub duration: Cell<Option<f64>>,
     pub prewarm: Cell<f64>,
     pub timings: RefCell<Timings>,
-    /// The Lua state is being closed, with no watchdog, so no finalizer may run.
-    pub closing: Cell<bool>,
 }
 
 impl Host {
@@ -223,11 +225,11 @@ impl Host {
             emit_depth: Cell::default(),
             to_purge: RefCell::default(),
             must_collect: Cell::default(),
+            audits: RefCell::default(),
             request: Cell::default(),
             duration: Cell::default(),
             prewarm: Cell::default(),
             timings: RefCell::default(),
-            closing: Cell::default(),
         })
     }
 
@@ -246,7 +248,7 @@ impl Host {
     /// Takes over the events that an earlier run left unread.
     pub fn inherit_events(&self, earlier: Option<Outbox>) {
         if let Some((outbox, earlier)) = self.emitted.borrow_mut().as_mut().zip(earlier) {
-            outbox.inherit(earlier, self.budget());
+            outbox.inherit(earlier);
         }
     }
 

@@ -27,6 +27,7 @@ mod owned;
 mod params;
 mod patterns;
 mod persist;
+mod pressure;
 mod random;
 pub mod reference;
 mod report;

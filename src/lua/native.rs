@@ -5,8 +5,6 @@ use std::ffi::c_int;
 
 use mlua::{Function, Lua, MultiValue, RegistryKey, Table, Thread, Value, ffi};
 
-pub use super::heap::Heap;
-
 /// How a function written in Rust ends.
 pub enum Exit {
     Return(MultiValue),

@@ -26,60 +26,63 @@ impl Emitted {
     }
 }
 
-struct Unread {
-    /// Its place among the events of all parties.
-    number: u64,
-    event: Emitted,
-    _charge: Charge,
+/// One party's events, each with its place among those of all parties.
+struct Queue {
+    events: VecDeque<(u64, Emitted)>,
+    bytes: usize,
+    charge: Charge,
 }
 
-#[derive(Default)]
 pub struct Outbox {
     /// A queue for each party, so that a mod's flood pushes out only its own.
-    queues: BTreeMap<Owner, VecDeque<Unread>>,
+    queues: BTreeMap<Owner, Queue>,
     next_number: u64,
     capacity: usize,
+    budget: Arc<Budget>,
     /// How many were pushed out before they were read.
     pub dropped: u64,
 }
 
 impl Outbox {
-    pub fn new(capacity: usize) -> Self {
-        Self { capacity, ..Self::default() }
+    pub fn new(capacity: usize, budget: &Arc<Budget>) -> Self {
+        let budget = budget.clone();
+        Self { queues: BTreeMap::new(), next_number: 0, capacity, budget, dropped: 0 }
     }
 
-    pub fn push(&mut self, owner: Owner, event: Emitted, charge: Charge) {
-        let queue = self.queues.entry(owner).or_default();
-        queue.push_back(Unread { number: self.next_number, event, _charge: charge });
+    /// The caller has seen to it that the event fits in the budget.
+    pub fn push(&mut self, owner: Owner, event: Emitted) {
+        let empty = || Queue { events: VecDeque::new(), bytes: 0, charge: self.budget.charge(0) };
+        let queue = self.queues.entry(owner).or_insert_with(empty);
+        queue.bytes += event.bytes();
+        queue.events.push_back((self.next_number, event));
         self.next_number += 1;
-        if queue.len() > self.capacity {
-            queue.pop_front();
+        if queue.events.len() > self.capacity {
+            queue.bytes -= queue.events.pop_front().map_or(0, |(_, oldest)| oldest.bytes());
             self.dropped += 1;
         }
+        queue.charge.resize(queue.bytes);
     }
 
     /// Empties it, and gives the events in the order in which they were emitted.
-    pub fn take(&mut self) -> Vec<Emitted> {
-        let mut all: Vec<_> = std::mem::take(&mut self.queues).into_values().flatten().collect();
-        all.sort_by_key(|unread| unread.number);
-        all.into_iter().map(|unread| unread.event).collect()
+    pub fn take(&mut self) -> Vec<(Owner, Emitted)> {
+        let mut all = Vec::new();
+        for (owner, queue) in std::mem::take(&mut self.queues) {
+            all.extend(queue.events.into_iter().map(|(number, event)| (number, owner, event)));
+        }
+        all.sort_by_key(|(number, ..)| *number);
+        all.into_iter().map(|(_, owner, event)| (owner, event)).collect()
     }
 
-    /// Puts an earlier run's events before its own, and counts them against this run's budget.
-    pub fn inherit(&mut self, earlier: Self, budget: &Arc<Budget>) {
-        let (capacity, dropped) = (self.capacity, self.dropped + earlier.dropped);
-        let own = std::mem::replace(self, Self { capacity, dropped, ..Self::default() });
-        for Self { queues, .. } in [earlier, own] {
-            let by_owner = queues.into_iter();
-            let mut all: Vec<_> = by_owner
-                .flat_map(|(owner, queue)| queue.into_iter().map(move |unread| (owner, unread)))
-                .collect();
-            all.sort_by_key(|(_, unread)| unread.number);
-            for (owner, Unread { event, .. }) in all {
-                let charge = budget.charge(event.bytes());
-                self.push(owner, event, charge);
-            }
+    /// Puts an earlier run's events before its own.
+    pub fn inherit(&mut self, mut earlier: Self) {
+        self.dropped += earlier.dropped;
+        for (owner, event) in earlier.take().into_iter().chain(self.take()) {
+            self.push(owner, event);
         }
+    }
+
+    pub fn bytes_of(&self, owner: Owner) -> usize {
+        self.queues.get(&owner).map_or(0, |queue| queue.bytes)
     }
 
     pub fn remove_all_of(&mut self, owner: Owner) {

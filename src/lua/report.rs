@@ -43,6 +43,8 @@ pub enum ScriptErrorKind {
     MemoryLimit,
     /// One of the engine's fixed limits was reached, such as the depth of nested events.
     Limit,
+    /// A fault in the engine itself, or a panic in a function that the game gave it.
+    Internal,
 }
 
 impl ScriptErrorKind {
@@ -52,6 +54,7 @@ impl ScriptErrorKind {
             Error::TimeLimit(_) => Self::TimeLimit,
             Error::MemoryLimit(_) => Self::MemoryLimit,
             Error::Limit { .. } => Self::Limit,
+            Error::Internal(_) => Self::Internal,
             _ => Self::Runtime,
         }
     }

@@ -105,9 +105,3 @@ impl Runtime {
         self.host.say(Message::Warning(warning));
     }
 }
-
-impl Drop for Runtime {
-    fn drop(&mut self) {
-        self.host.closing.set(true);
-    }
-}

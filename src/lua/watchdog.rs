@@ -90,11 +90,6 @@ impl Watch {
             .deadline
             .is_some_and(|deadline| deadline.elapsed() > Duration::from_secs(1))
     }
-
-    /// Runs `work`.
-    pub fn reaching<R>(&self, _: &mlua::Thread, work: impl FnOnce() -> R) -> R {
-        work()
-    }
 }
 
 fn patrol() {

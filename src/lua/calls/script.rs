@@ -194,7 +194,7 @@ fn queue_for_game(call: &Call, name: String, arguments: &MultiValue) -> Outcome 
         }));
     }
     if let Some(outbox) = &mut *call.host.emitted.borrow_mut() {
-        outbox.push(call.owner, Emitted { name, data }, charge);
+        outbox.push(call.owner, Emitted { name, data });
     }
     Ok(())
 }
