@@ -1,10 +1,11 @@
 //! The library as a game uses it.
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use dps::frame::Frame;
 use dps::glam::{Affine3A, Vec3};
-use dps::{Datum, Effect, Options, Script};
+use dps::{Datum, Effect, Message, Options, Script, ScriptErrorKind};
 
 use crate::stage::Stage;
 
@@ -21,6 +22,18 @@ fn spawn(script: &Script, seed: u64) -> Effect {
     let mut options = Options::default();
     (options.seed, options.time_limit) = (seed, Some(Duration::from_millis(500)));
     Effect::spawn(script, options).unwrap()
+}
+
+/// Options that keep what the effect says.
+pub fn listening() -> (Options, Arc<Mutex<Vec<Message>>>) {
+    let (mut options, messages) = (Options::default(), Arc::<Mutex<Vec<_>>>::default());
+    let shared = messages.clone();
+    options.on_message = Arc::new(move |message| shared.lock().unwrap().push(message));
+    (options, messages)
+}
+
+fn first_data(effect: &mut Effect) -> Vec<Datum> {
+    effect.take_events().into_iter().map(|event| event.data[0].clone()).collect()
 }
 
 fn frame_of(effect: &mut Effect) -> Frame {
@@ -72,4 +85,139 @@ fn a_looping_instance_fails_alone_and_a_reload_mends_it() {
     assert!(script.is_stale() && sound.reload(&script.refreshed()).is_err());
     assert_eq!((sound.tick(), sound.particle_count()), (Ok(()), 2));
     assert_eq!(stuck.reload(&script).and_then(|()| stuck.tick()), Ok(()));
+}
+
+#[test]
+fn a_reload_keeps_the_stop_and_the_unread_events() {
+    let script = Script::from_source("puff.lua", &format!("{PUFF} dps.Emit('puff:loaded', 0)"));
+    let mut effect = spawn(&script, 0);
+    effect.send("game:ping", &[Datum::Number(1.0)]).unwrap();
+    effect.stop();
+    assert!(effect.reload(&Script::from_source("bad.lua", "dps.Emit('a:b', 9) error()")).is_err());
+    effect.reload(&script).unwrap();
+    (0..20).for_each(|_| effect.tick().unwrap());
+    assert_eq!((effect.particle_count(), effect.is_finished()), (0, true));
+    assert_eq!(first_data(&mut effect), [0.0, 2.0, 0.0].map(Datum::Number));
+}
+
+#[test]
+fn the_manual_s_recipe_reloads_once_for_each_save_good_or_bad() {
+    let stage = Stage::with("dps.Emit('a:b', 1)");
+    let mut script = Script::load(stage.path("effect.lua")).unwrap();
+    let mut effect = spawn(&script, 0);
+    for (source, is_good) in
+        [("dps.Emit('a:b', 22)", true), ("(", false), ("dps.Emit('a:b', 3)", true)]
+    {
+        stage.write("effect.lua", source);
+        let reloads: Vec<_> = (0..5)
+            .filter_map(|_| script.refresh().then(|| effect.reload(&script).is_ok()))
+            .collect();
+        assert_eq!(reloads, [is_good]);
+    }
+    assert_eq!(first_data(&mut effect), [1.0, 22.0, 3.0].map(Datum::Number));
+}
+
+#[test]
+fn a_keyed_table_crosses_both_ways() {
+    let source = "local at = { 1, 2 }
+        dps.On('game:echo', function(t) dps.Emit('a:b', t) end)
+        dps.Emit('a:b', { 'first', to = at, from = at, [true] = { hit = false }, [2.5] = {} })";
+    let mut effect = spawn(&Script::from_source("a.lua", source), 0);
+    let (text, at) = (|text: &str| Datum::Text(text.into()), Datum::Numbers(vec![1.0, 2.0]));
+    let table = Datum::Table(vec![
+        (Datum::Number(1.0), text("first")),
+        (Datum::Number(2.5), Datum::Numbers(Vec::new())),
+        (text("from"), at.clone()),
+        (text("to"), at.clone()),
+        (Datum::Bool(true), Datum::Table(vec![(text("hit"), Datum::Bool(false))])),
+    ]);
+    assert_eq!((table.get("to"), table.get("first")), (Some(&at), None));
+    assert!(effect.send("game:echo", &[Datum::Table(vec![(Datum::Nil, at)])]).is_err());
+    effect.send("game:echo", std::slice::from_ref(&table)).unwrap();
+    assert_eq!(first_data(&mut effect), [table.clone(), table]);
+}
+
+#[test]
+fn a_table_that_cannot_be_copied_arrives_as_nil_with_a_warning() {
+    for build in [
+        "t.me = t",
+        "t[{}] = 1",
+        "for _ = 1, 1e5 do t = { t } end",
+        "for _ = 1, 60 do t = { t, t } end",
+    ] {
+        let (options, messages) = listening();
+        let source = format!("local t = {{}} {build} dps.Emit('a:b', t, 1)");
+        let mut effect = Effect::spawn(&Script::from_source("a.lua", &source), options).unwrap();
+        assert_eq!(effect.take_events()[0].data, [Datum::Nil, Datum::Number(1.0)]);
+        assert!(
+            matches!(&messages.lock().unwrap()[..], [Message::Warning(w)] if w.contains("Emit"))
+        );
+    }
+}
+
+#[test]
+fn events_past_the_capacity_are_counted_and_named_once() {
+    let source = "dps.On('update', function() for n = 1, 5000 do dps.Emit('a:b', n) end end)";
+    for (capacity, dropped, warnings) in [(None, 904, 1), (Some(5000), 0, 0)] {
+        let (mut options, messages) = listening();
+        options.event_capacity = capacity.unwrap_or(options.event_capacity);
+        let mut effect = Effect::spawn(&Script::from_source("a.lua", source), options).unwrap();
+        for tick in 1..=2 {
+            effect.tick().unwrap();
+            assert_eq!(first_data(&mut effect)[0], Datum::Number(dropped as f64 + 1.0));
+            assert_eq!(effect.dropped_events(), tick * dropped);
+        }
+        assert_eq!(messages.lock().unwrap().len(), warnings);
+    }
+}
+
+#[test]
+fn unread_events_count_against_the_limit_through_restarts() {
+    let mut options = Options::default();
+    options.memory_limit = 16 << 20;
+    let source = "dps.Emit('a:b', { text = ('x'):rep(1 << 20) }) dps.After(0, dps.Restart)";
+    let mut effect = Effect::spawn(&Script::from_source("a.lua", source), options).unwrap();
+    let error = (0..16).find_map(|_| effect.tick().err()).unwrap();
+    assert_eq!(error.kind, ScriptErrorKind::MemoryLimit);
+    assert!(effect.take_events().len() >= 10 && effect.memory_used() < 4 << 20);
+}
+
+#[test]
+fn an_error_tells_its_kind_and_names_no_flag() {
+    for (source, kind) in [
+        ("(", ScriptErrorKind::Syntax),
+        ("require('broken')", ScriptErrorKind::Syntax),
+        ("require('absent')", ScriptErrorKind::File),
+        ("dps.Sizef(-1)", ScriptErrorKind::Runtime),
+        ("pcall(require, 'broken') error('the time limit \\27')", ScriptErrorKind::Runtime),
+        ("while true do end", ScriptErrorKind::TimeLimit),
+        ("local _ = ('x'):rep(1 << 26)", ScriptErrorKind::MemoryLimit),
+        ("dps.NewTexture(9999, 9999, print)", ScriptErrorKind::MemoryLimit),
+        ("while true do dps.PushState() end", ScriptErrorKind::Limit),
+    ] {
+        let (stage, mut options) = (Stage::with(source), Options::default());
+        (options.memory_limit, options.time_limit) = (9 << 20, Some(Duration::from_millis(500)));
+        let script = Script::load(stage.write("broken.lua", "end").path("effect.lua")).unwrap();
+        let error = Effect::spawn(&script, options).unwrap_err();
+        assert_eq!(error.kind, kind, "{error}");
+        assert!(
+            !error.to_string().contains("--") && !error.to_string().contains('\x1b'),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_burst_sent_between_ticks_is_in_the_next_frame() {
+    let source = format!(
+        "{PUFF} dps.Set(source, {{ enabled = false }})
+        dps.On('game:hit', function() dps.Burst(source, ps, 7, 5, 0, 0) end)"
+    );
+    for seconds in [0.0, 0.004, 0.02, 0.05] {
+        let mut effect = spawn(&Script::from_source("puff.lua", &source), 0);
+        effect.advance(seconds).unwrap();
+        effect.send("game:hit", &[]).unwrap();
+        let places: Vec<_> = frame_of(&mut effect).sprites.iter().map(|s| s.position).collect();
+        assert_eq!(places, [Vec3::X * 5.0; 7], "after {seconds} s");
+    }
 }

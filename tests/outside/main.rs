@@ -1,6 +1,7 @@
 //! The program and the library, from the outside. Tests that need OpenGL, a display or ffmpeg are marked as ignored,
 //! and `./dev test` runs them.
 
+mod console;
 mod embedding;
 mod export;
 mod files;

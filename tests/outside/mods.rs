@@ -1,5 +1,8 @@
 //! Extending an effect without touching it.
 
+use dps::{Datum, Effect, Message, Script, ScriptErrorKind};
+
+use crate::embedding::listening;
 use crate::stage::{Run, Stage, project};
 
 const EFFECT: &str = "local ps, fs = dps.GenParticleSystem(), dps.GenForceSet() dps.Name(ps, 'sparks') dps.Name(fs, 'air')
@@ -78,8 +81,10 @@ fn twins_and_broken_manifests_are_named() {
         .write("mods/gale/init.lua", "")
         .write("mods/gale/mod.toml", "name = 'wind'");
     stage.write("mods/odd/init.lua", "").write("mods/odd/mod.toml", "\ndepend = []");
+    stage.write("mods/web/init.lua", "").write("mods/web/mod.toml", "name =\u{a0}'web'");
     stage
         .run("sim effect.lua")
+        .ends(1, "the line has a no-break")
         .ends(1, "mods/gale/init.lua is also a mod named 'wind'")
         .ends(1, "odd/mod.toml:2: unknown field `depend`")
         .prints("effect");
@@ -94,4 +99,99 @@ fn the_example_mods_change_the_fireworks() {
         stage.read("a.csv").lines().count()
     };
     assert!(dump("examples/mods") > dump("docs"));
+}
+
+#[test]
+fn thousands_of_dependents_go_with_the_first_and_the_rest_stay() {
+    let stage = Stage::with(EFFECT);
+    let add = "dps.On('loaded', function() dps.NewForceSet(dps.Find('air')) dps.NewDamping(1) dps.EndForceSet() end)";
+    stage.write("mods/m0000.lua", "dps.After(0.1, error)").write("mods/sound.lua", add);
+    for n in 1..2000 {
+        stage.write(&format!("mods/m{n:04}.lua"), format!("require('m{:04}') {add}", n - 1));
+    }
+    let run = stage.run("sim effect.lua");
+    assert_eq!(
+        run.ends(1, "").prints("own forces 1").err.matches("' was taken out:").count(),
+        2000
+    );
+}
+
+/// An effect with one mod and 32 MiB, after two seconds, and the kinds of the mod's failures.
+fn with_mod(script: &str, source: &str) -> (Effect, Vec<ScriptErrorKind>) {
+    let (stage, (mut options, messages)) = (Stage::with(script), listening());
+    (options.memory_limit, options.time_limit) = (32 << 20, None);
+    let script = Script::load(stage.write("mods/a.lua", source).path("effect.lua")).unwrap();
+    let mut effect = Effect::spawn(&script, options).unwrap_or_else(|e| panic!("{source}: {e}"));
+    (0..120).for_each(|_| effect.tick().unwrap_or_else(|error| panic!("{source}: {error}")));
+    let kinds = messages.lock().unwrap().clone().into_iter().filter_map(|message| match message {
+        Message::ModFailed(_, error) => Some(error.kind),
+        _ => None,
+    });
+    (effect, kinds.collect())
+}
+
+#[test]
+fn a_greedy_mod_gives_back_all_that_it_took() {
+    for grow in [
+        "kept = { kept, big }",
+        "exports[n] = big",
+        "dps.Persist()[n] = big",
+        "rawset(dps, n, big)",
+        "string[n] = big",
+        "dps.After(9, function() return big end)",
+        "dps.Start(function() local _ = big dps.Wait(9) end)",
+        "dps.DieFunc(function() return exports end) exports[n] = big",
+        "dps.Name(dps.Find('sparks'), big)",
+        "dps.Emit('a:b', big)",
+        "dps.Param('p' .. n, big:sub(1, 4000))",
+        "dps.GenParticleSystem(100)",
+    ] {
+        let source = format!(
+            "local exports = {{}} dps.After(0, function()
+              for n = 1, math.huge do local big = ('x'):rep(1 << 16) .. n {grow} end
+            end) return exports"
+        );
+        let (effect, kinds) = with_mod(EFFECT, &source);
+        assert_eq!(kinds, [ScriptErrorKind::MemoryLimit], "{grow}");
+        assert!(effect.memory_used() < 2 << 20, "{grow}: {}", effect.memory_used());
+    }
+}
+
+#[test]
+fn a_mod_s_ordinary_error_loses_neither_its_events_nor_its_persist() {
+    let source =
+        "local kept = dps.Persist() kept.n = (kept.n or 0) + 1 dps.Emit('a:b', kept.n) error()";
+    let (mut effect, kinds) = with_mod("dps.After(1.5, dps.Restart)", source);
+    let heard: Vec<_> = effect.take_events().into_iter().flat_map(|event| event.data).collect();
+    assert_eq!(heard, [1.0, 2.0].map(Datum::Number));
+    assert_eq!(kinds, [ScriptErrorKind::Runtime; 2]);
+}
+
+/// Holds 8 MiB, and needs more for a moment in each tick than the mods below ever ask for.
+const HUNGRY: &str = "local own = {} for n = 1, 128 do own[n] = ('s'):rep(1 << 16) end
+    dps.On('update', function() own.scratch = nil own.scratch = ('s'):rep(1 << 19) end)";
+
+#[test]
+fn a_slow_leak_is_blamed_on_the_mod_and_not_on_whoever_asks_next() {
+    for leak in [
+        "kept[#kept + 1] = ('x'):rep(1 << 18)",
+        "for n = 1, 2500 do kept = { kept, n } end",
+        "dps.Emit('a:b', ('x'):rep(1 << 18))",
+    ] {
+        let source = format!("local kept = {{}} dps.On('update', function() {leak} end)");
+        let (effect, kinds) = with_mod(HUNGRY, &source);
+        assert_eq!(kinds, [ScriptErrorKind::MemoryLimit], "{leak}");
+        assert!(effect.memory_used() < 24 << 20, "{leak}");
+    }
+}
+
+#[test]
+fn a_mod_that_is_large_or_makes_garbage_but_does_not_grow_stays() {
+    let large = "local kept = {} for n = 1, 320 do kept[n] = ('x'):rep(1 << 16) end
+        dps.On('update', function() kept[math.random(320)] = ('y'):rep(1 << 16) end)";
+    assert_eq!(with_mod(HUNGRY, large).1, []);
+    Stage::with("local _ = ('x'):rep(8 << 20)")
+        .write("mods/large.lua", large)
+        .run("sim effect.lua --memory-limit 32")
+        .ends(1, "the memory limit of 32 MiB is reached; mod 'large' holds 20 MiB");
 }

@@ -104,6 +104,37 @@ fn stats_and_dumps_describe_the_last_state() {
 }
 
 #[test]
+fn a_ply_dump_has_byte_colours_and_only_numbers_that_its_types_hold() {
+    let stage = Stage::with(
+        "local ps = dps.GenParticleSystem() dps.Color4f(3, 0.2, 0, 0.6)
+        dps.NewParticleSystem(ps) dps.NewParticle() dps.EndParticleSystem()",
+    );
+    stage.run("sim effect.lua --dump a.ply").succeeds();
+    let text = stage.read("a.ply");
+    let properties = text.lines().filter_map(|line| line.strip_prefix("property "));
+    let numbers = text.lines().last().unwrap().split(' ').map(|word| word.parse::<f64>().unwrap());
+    let row: Vec<_> = properties.zip(numbers).collect();
+    let colour = [("uchar red", 255.0), ("uchar green", 51.0), ("uchar blue", 0.0)];
+    assert_eq!(
+        (row[6], &row[22..25], row[25]),
+        (("float r", 3.0), &colour[..], ("uchar alpha", 153.0))
+    );
+    assert!(row[17].0 == "float lifetime" && (3.4e38..=f32::MAX.into()).contains(&row[17].1));
+}
+
+#[test]
+fn the_program_names_the_option_that_raises_a_limit() {
+    let stage = Stage::with("while true do end");
+    stage.write("mods/big.lua", "local _ = ('x'):rep(1 << 26)");
+    for command in ["sim", "check"] {
+        stage
+            .run(&format!("{command} effect.lua --time-limit 0.2 --memory-limit 9"))
+            .ends(1, "9 MiB is reached (see --memory-limit)\n")
+            .ends(1, "0.2 s is reached (see --time-limit)\n");
+    }
+}
+
+#[test]
 fn the_command_line_explains_itself() {
     let stage = Stage::with("");
     stage.run("sim firewroks").ends(1, "did you mean 'fireworks'");
