@@ -5,10 +5,14 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::triangulate::triangulate;
 use crate::api::draw::{Figure, MeshBuilder, Mode};
 use crate::base::error::{Error, Result, abridged};
 use crate::base::limits::Budget;
 use crate::frame::{Mesh, Vertex};
+
+/// A corner of the face that is being read: its vertex, and the work of cutting the face up.
+const CORNER_BYTES: usize = size_of::<Vertex>() + 160;
 
 #[derive(Default)]
 struct Lists {
@@ -18,22 +22,37 @@ struct Lists {
 }
 
 pub fn parse(file: &str, text: &str, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
-    let _lists = budget.reserve(4 * text.len())?;
-    let (mut lists, mut builder, mut statement) =
-        (Lists::default(), MeshBuilder::new(budget), String::new());
-    for (number, line) in (1..).zip(text.lines()) {
-        let line = line.split('#').next().unwrap_or_default().trim_end();
+    let (mut lists, mut builder, mut statement, mut charge) =
+        (Lists::default(), MeshBuilder::new(budget), String::new(), budget.charge(0));
+    // The empty line ends a last statement that is continued.
+    for (number, line) in (1..).zip(text.lines().chain([""])) {
+        let line = without_comment(line).trim_end();
+        charge.resize(lists.bytes() + statement.capacity().max(statement.len() + line.len()));
+        budget.check()?;
         statement += line.strip_suffix('\\').unwrap_or(line);
         statement.push(' ');
         if line.ends_with('\\') {
             continue;
         }
-        let figure = lists
-            .read(&statement)
-            .map_err(|cause| Error::file(format!("{file}:{number}"), cause))?;
-        figure.map_or(Ok(()), |figure| builder.add(&figure))?;
+        let at_line = |cause: String| Error::file(format!("{file}:{number}"), cause);
+        let mut words = statement.split_whitespace();
+        match words.next() {
+            Some(list @ ("v" | "vt" | "vn")) => lists.append(list, words).map_err(at_line)?,
+            Some(element @ ("f" | "l" | "p")) => {
+                charge.try_grow(words.clone().count().saturating_mul(CORNER_BYTES))?;
+                let mut figure = lists.figure(element, words).map_err(at_line)?;
+                if figure.mode == Mode::Triangles {
+                    let corners = figure.vertices;
+                    let indexes = triangulate(&corners, budget, at_line)?;
+                    charge.try_grow(indexes.len() * size_of::<Vertex>())?;
+                    figure.vertices = indexes.iter().map(|i| corners[*i as usize]).collect();
+                    figure.vertices.as_chunks_mut().0.iter_mut().for_each(complete_normals);
+                }
+                builder.add(&figure)?;
+            }
+            _ => {}
+        }
         statement.clear();
-        budget.check()?;
     }
     if builder.is_empty() {
         return Err(Error::file(file, "it has no faces; is it a Wavefront OBJ file?"));
@@ -42,14 +61,19 @@ pub fn parse(file: &str, text: &str, budget: &Arc<Budget>) -> Result<Arc<Mesh>> 
 }
 
 impl Lists {
-    fn read(&mut self, statement: &str) -> Result<Option<Figure>, String> {
-        let mut words = statement.split_whitespace();
-        let (mode, least) = match words.next() {
-            Some("f") => (Mode::Triangles, 3),
-            Some("l") => (Mode::LineStrip, 2),
-            Some("p") => (Mode::Points, 1),
-            Some(list @ ("v" | "vt" | "vn")) => return self.append(list, words).map(|()| None),
-            _ => return Ok(None),
+    fn bytes(&self) -> usize {
+        size_of_val(&*self.positions) + size_of_val(&*self.uvs) + size_of_val(&*self.normals)
+    }
+
+    fn figure<'a>(
+        &self,
+        element: &str,
+        words: impl Iterator<Item = &'a str>,
+    ) -> Result<Figure, String> {
+        let (mode, least) = match element {
+            "f" => (Mode::Triangles, 3),
+            "l" => (Mode::LineStrip, 2),
+            _ => (Mode::Points, 1),
         };
         let mut figure = Figure::new(mode);
         for word in words {
@@ -67,10 +91,7 @@ impl Lists {
                 figure.vertices.len()
             ));
         }
-        if mode == Mode::Triangles {
-            figure.vertices = clip_ears(figure.vertices);
-        }
-        Ok(Some(figure))
+        Ok(figure)
     }
 
     fn append<'a>(
@@ -78,46 +99,62 @@ impl Lists {
         list: &str,
         words: impl Iterator<Item = &'a str>,
     ) -> Result<(), String> {
-        let numbers = words.map(|word| match word.parse::<f32>() {
-            Ok(number) if number.is_finite() => Ok(number),
-            _ if word.contains(',') => {
-                Err(format!("'{}' has a comma; numbers need a decimal point", abridged(word)))
+        let (mut numbers, mut count) = ([0.0; 6], 0);
+        for word in words {
+            let number = match word.parse::<f32>() {
+                Ok(number) if number.is_finite() => number,
+                _ if list == "vn" && spells_no_number(word) => f32::NAN,
+                _ if word.contains(',') => {
+                    let word = abridged(word);
+                    return Err(format!("'{word}' has a comma; numbers need a decimal point"));
+                }
+                _ => return Err(format!("expected a finite number, got '{}'", abridged(word))),
+            };
+            if let Some(place) = numbers.get_mut(count) {
+                *place = number;
             }
-            _ => Err(format!("expected a finite number, got '{}'", abridged(word))),
-        });
-        match (list, &numbers.collect::<Result<Vec<_>, _>>()?[..]) {
-            ("v", &[x, y, z, r, g, b, ..]) => {
-                self.positions.push(([x, y, z], [r, g, b, 1.0].map(|c| c.max(0.0))))
-            }
-            ("v", &[x, y, z, ..]) => self.positions.push(([x, y, z], [1.0; 4])),
-            ("vn", &[x, y, z]) => self.normals.push([x, y, z]),
-            ("vt", &[u, v, ..]) => self.uvs.push([u, v]),
-            ("vt", &[u]) => self.uvs.push([u, 0.0]),
-            (_, numbers) => return Err(format!("'{list}' cannot have {} numbers", numbers.len())),
+            count += 1;
+        }
+        let [x, y, z, r, g, b] = numbers;
+        let direction = || Vec3::new(x, y, z).as_dvec3().normalize_or_zero().as_vec3();
+        match (list, count) {
+            ("v", 6..) => self.positions.push(([x, y, z], [r, g, b, 1.0].map(|c| c.max(0.0)))),
+            ("v", 3..) => self.positions.push(([x, y, z], [1.0; 4])),
+            ("vn", 3) => self.normals.push(direction().into()),
+            ("vt", 1..) => self.uvs.push([x, y]),
+            _ => return Err(format!("'{list}' cannot have {count} numbers")),
         }
         Ok(())
     }
 }
 
-/// Cuts a face, which may be concave, into triangles. One with very many corners is taken to be
-/// convex, as the search grows with their cube.
-fn clip_ears(mut corners: Vec<Vertex>) -> Vec<Vertex> {
-    let at = |corners: &[Vertex], index: usize| Vec3::from(corners[index % corners.len()].position);
-    let normal: Vec3 = (0..corners.len()).map(|i| at(&corners, i).cross(at(&corners, i + 1))).sum();
-    let turn = |a: Vec3, b: Vec3, c: Vec3| (b - a).cross(c - a).dot(normal);
-    let mut triangles = Vec::new();
-    while (4..=200).contains(&corners.len()) {
-        let is_ear = |i: &usize| {
-            let [a, b, c] = [0, 1, 2].map(|step| at(&corners, i + step));
-            let covers = |p| turn(a, b, p) >= 0.0 && turn(b, c, p) >= 0.0 && turn(c, a, p) >= 0.0;
-            turn(a, b, c) > 0.0 && !(3..corners.len()).any(|step| covers(at(&corners, i + step)))
-        };
-        let Some(ear) = (0..corners.len()).find(is_ear) else { break };
-        triangles.extend([0, 1, 2].map(|step| corners[(ear + step) % corners.len()]));
-        corners.remove((ear + 1) % corners.len());
+/// Exporters write these for the normal of a face that has no area: `nan`, `inf`, `-nan(ind)`,
+/// `1.#QNAN` and the like.
+fn spells_no_number(word: &str) -> bool {
+    word.parse::<f32>().is_ok() || word.to_lowercase().contains("nan") || word.contains(".#")
+}
+
+/// The `#` of a number such as `-1.#IND` starts no comment.
+fn without_comment(line: &str) -> &str {
+    let is_comment = |at: &usize| {
+        let is_spelt = ["#IN", "#QNAN", "#SNAN"].iter().any(|rest| line[*at..].starts_with(rest));
+        !(is_spelt && line[..*at].ends_with("1."))
+    };
+    &line[..line.match_indices('#').map(|(at, _)| at).find(is_comment).unwrap_or(line.len())]
+}
+
+/// A corner with no usable normal takes its triangle's, if another corner is lit.
+fn complete_normals(triangle: &mut [Vertex; 3]) {
+    let is_missing = |vertex: &Vertex| vertex.normal == [0.0; 3];
+    if triangle.iter().all(is_missing) || !triangle.iter().any(is_missing) {
+        return;
     }
-    triangles.extend(corners[1..].windows(2).flat_map(|pair| [corners[0], pair[0], pair[1]]));
-    triangles
+    let [a, b, c] = triangle.map(|vertex| Vec3::from(vertex.position));
+    let given: Vec3 = triangle.iter().map(|vertex| Vec3::from(vertex.normal)).sum();
+    let face = (b - a).cross(c - a).normalize_or_zero();
+    for vertex in triangle.iter_mut().filter(|vertex| is_missing(vertex)) {
+        vertex.normal = (face * face.dot(given).signum()).into();
+    }
 }
 
 /// Indexes count from 1, or back from the latest.
@@ -155,6 +192,72 @@ mod tests {
         }
         let comb = "v 0 0 0\nv 5 0 0\nv 5 2 0\nv 4 2 0\nv 4 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nf 1 2 3 4 5 6 7 8";
         assert_eq!(area(comb), Ok(7.0));
+    }
+
+    /// One face through these points, laid in a tilted plane in a way that keeps its area.
+    fn face(points: impl IntoIterator<Item = (f64, f64)>) -> String {
+        let vertex = |(x, y): (f64, f64)| format!("v {} {} {}\n", 5.0 + 0.75 * x, 0.8 * y, x - 2.0);
+        let vertices: Vec<_> = points.into_iter().map(vertex).collect();
+        let corners: String = (1..=vertices.len()).map(|index| format!(" {index}")).collect();
+        format!("{}f{corners}", vertices.concat())
+    }
+
+    /// A band of height 1 with teeth of height 1, so that its area is 1.5 times its length.
+    fn saw(length: u32) -> String {
+        let teeth = (0..=length).map(|x| (f64::from(x), f64::from(1 + x % 2)));
+        face(teeth.chain([(f64::from(length), 0.0), (0.0, 0.0)]))
+    }
+
+    #[test]
+    fn a_face_keeps_its_holes_and_notches_whichever_way_it_winds() {
+        let outline = [(0, 0), (9, 0), (9, 4), (0, 4), (0, 0)];
+        let first = [(1, 1), (1, 3), (3, 3), (3, 1)];
+        let second = [(5, 1), (5, 2), (8, 2), (8, 1), (5, 1), (3, 1), (1, 1)];
+        let path = [&outline[..], &first, &second].concat().into_iter();
+        let path = path.map(|(x, y)| (f64::from(x), f64::from(y)));
+        for (text, want) in [
+            (face(path.clone()), 29.0),
+            (face(path.rev()), 29.0),
+            (saw(400), 600.0),
+            (saw(5000), 7500.0),
+        ] {
+            let got = area(&text).unwrap();
+            assert!((got / want - 1.0).abs() < 1e-3, "{got}, not {want}");
+        }
+    }
+
+    #[test]
+    fn only_a_concave_face_has_a_limit_on_its_corners() {
+        let angles = (0..120_000).map(|step| f64::from(step) / 120_000.0 * std::f64::consts::TAU);
+        let disc = area(&face(angles.map(|angle| (10.0 * angle.cos(), 10.0 * angle.sin()))));
+        assert!((disc.unwrap() - 314.16).abs() < 0.5);
+        let message = area(&saw(120_000)).unwrap_err().to_string();
+        assert!(message.starts_with("m.obj:120004:") && message.contains("100000"), "{message}");
+    }
+
+    #[test]
+    fn faces_count_against_the_memory_limit_and_comments_do_not() {
+        let budget = Budget::new(4 << 20, None);
+        for element in ["f", "l", "p"] {
+            let text = format!("v 1 2 3\n{element}{}", " -1".repeat(100_000));
+            assert_eq!(parse("m.obj", &text, &budget).unwrap_err(), Error::MemoryLimit(4));
+        }
+        let text = format!("{}v 1 2 3\np 1", "# a remark\n".repeat(200_000));
+        assert!(parse("m.obj", &text, &budget).is_ok());
+        assert_eq!(budget.used(), 0);
+    }
+
+    #[test]
+    fn a_bad_normal_gives_way_to_that_of_its_face() {
+        for bad in ["0 0 0", "nan nan nan", "-nan(ind) 0 inf", "-1.#IND00 1.#QNAN 1.#INF # flat"] {
+            let text = format!(
+                "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 -1e30\nvn {bad}\nf 1//1 2//2 3//1\nf 1//2 2//2 3//2"
+            );
+            let mesh = parse("m.obj", &text, &Budget::unlimited()).unwrap();
+            let normals: Vec<_> = mesh.vertices.iter().map(|vertex| vertex.normal).collect();
+            assert_eq!(normals, [[[0.0, 0.0, -1.0]; 3], [[0.0; 3]; 3]].concat(), "{bad}");
+        }
+        assert!(area("vn up 0 0").is_err() && area("v nan 0 0").is_err());
     }
 
     #[test]

@@ -2,15 +2,19 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 use super::{Asset, OVERHEAD};
 use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
-use crate::base::limits::{Charge, TEXTURE_SIDE};
+use crate::base::limits::{Charge, MIB, TEXTURE_SIDE};
 use crate::base::property::Range;
 use crate::frame::{Flipbook, Texture};
+
+/// What a decoder may unpack beside the pixels, such as a colour profile, beyond the file's size.
+const METADATA: usize = 8 * MIB;
 
 impl Context {
     /// Checks a texture's size, and counts its pixels before they exist.
@@ -34,7 +38,8 @@ impl Context {
         flipbook: Flipbook,
         charge: Charge,
     ) -> Handle {
-        self.assets.add(Asset::Texture(Texture::new(width, pixels, flipbook, Some(charge))))
+        self.assets
+            .add(Asset::Texture(Texture::new(width, pixels, flipbook, Some(charge))), self.actor)
     }
 
     pub(crate) fn load_texture(
@@ -58,7 +63,9 @@ impl Context {
             return Err(Error::file(file, "the image is cut short"));
         }
         let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-        reader.no_limits();
+        let mut limits = Limits::no_limits();
+        limits.max_alloc = Some((bytes.len() + METADATA) as u64);
+        reader.limits(limits);
         let mut decoder = reader.into_decoder().map_err(broken)?;
         let (width, height) = decoder.dimensions();
         if width.max(height) > TEXTURE_SIDE || width.min(height) == 0 {
@@ -68,8 +75,13 @@ impl Context {
             return Err(Error::file(file, cause));
         }
         let charge = self.reserve_texture(width.into(), height.into())?;
-        self.budget().afford(decoder.total_bytes() as usize)?;
         let orientation = decoder.orientation().map_err(broken)?;
+        // Beside the texture there is a working copy. A JPEG's coefficients, and turning the image,
+        // each take more.
+        let is_turned = orientation != Orientation::NoTransforms;
+        let copies = if format == ImageFormat::Jpeg || is_turned { 2 } else { 1 };
+        let working = (copies * decoder.total_bytes()).max(4 * u64::from(width * height));
+        self.budget().afford(bytes.len() + working as usize)?;
         let mut image = DynamicImage::from_decoder(decoder).map_err(broken)?;
         image.apply_orientation(orientation);
 

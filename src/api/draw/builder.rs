@@ -82,7 +82,12 @@ impl MeshBuilder {
     }
 
     pub fn add(&mut self, figure: &Figure) -> Result<()> {
-        self.charge.budget().afford(3 * size_of_val(&*figure.vertices))?;
+        let copies = match figure.mode {
+            Mode::Points | Mode::Lines | Mode::Triangles => 1,
+            Mode::LineStrip | Mode::Quads => 2,
+            Mode::TriangleStrip | Mode::TriangleFan => 3,
+        };
+        self.charge.budget().afford(copies * size_of_val(&*figure.vertices))?;
         let start = self.vertices.len();
         let primitive = figure.unfold(&mut self.vertices);
         let Figure { textured, blend, .. } = *figure;
@@ -100,7 +105,7 @@ impl MeshBuilder {
         texture: &Option<Arc<Texture>>,
         blend: Blend,
     ) -> Result<()> {
-        self.charge.budget().afford(size_of_val(&*mesh.vertices))?;
+        self.charge.budget().afford(size_of_val(&*mesh.vertices) + size_of_val(&*mesh.parts))?;
         let normals = normal_matrix(&instance.transform);
         for part in &mesh.parts {
             let start = self.vertices.len();

@@ -13,7 +13,7 @@ use crate::api::look::Style;
 use crate::api::scope::{Phase, Saved};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
-use crate::base::limits::DEPTH;
+use crate::base::limits::{Charge, DEPTH};
 use crate::base::property::{Range, Value};
 use crate::frame::{Instance, Mesh, Vertex};
 use crate::geometry::unit;
@@ -26,8 +26,8 @@ pub struct Pen {
     /// These two last until the next `End`, so that what follows is not lit or textured by mistake.
     normal: Vec3,
     uv: Option<Vec2>,
-    /// With the place of its `Begin`.
-    figure: Option<(Figure, Option<String>)>,
+    /// With the place of its `Begin`, and the memory of its vertices.
+    figure: Option<(Figure, Option<String>, Charge)>,
 }
 
 impl Pen {
@@ -37,7 +37,7 @@ impl Pen {
 
     /// The place of a `Begin` that has had no `End`.
     pub fn unfinished(self) -> Option<Option<String>> {
-        self.figure.map(|(_, site)| site)
+        self.figure.map(|(_, site, _)| site)
     }
 }
 
@@ -45,7 +45,7 @@ impl Context {
     /// The pen, for a call that may not come between `Begin` and `End`.
     pub(super) fn idle_pen(&mut self) -> Result<&mut Pen> {
         self.allow_geometry()?;
-        if let Some((_, site)) = &self.canvas.pen.figure {
+        if let Some((_, site, _)) = &self.canvas.pen.figure {
             let site = site.as_ref().map_or(String::new(), |site| format!(" at {site}"));
             return Err(Error::misplaced(format!("the Begin{site} needs its End first")));
         }
@@ -59,7 +59,8 @@ impl Context {
     pub(crate) fn begin(&mut self, mode: Mode) -> Result<()> {
         let (Style { texture, blend, .. }, site) = (self.style(), self.site.clone());
         let figure = Figure { texture: texture.clone(), blend: *blend, ..Figure::new(mode) };
-        self.idle_pen()?.figure = Some((figure, site));
+        let charge = self.budget().charge(0);
+        self.idle_pen()?.figure = Some((figure, site, charge));
         Ok(())
     }
 
@@ -67,9 +68,9 @@ impl Context {
         self.allow_geometry()?;
         let color = self.state().template.mean.color.into();
         let Pen { matrix, normal, uv, figure, .. } = &mut self.canvas.pen;
-        let (figure, _) =
+        let (figure, _, charge) =
             figure.as_mut().ok_or_else(|| Error::misplaced("only between Begin and End"))?;
-        self.world.budget.afford(2 * size_of_val(&*figure.vertices))?;
+        charge.try_grow(size_of::<Vertex>())?;
         figure.textured |= uv.is_some();
         figure.vertices.push(Vertex {
             position: matrix.transform_point3(position).into(),
@@ -91,7 +92,7 @@ impl Context {
     pub(crate) fn end_figure(&mut self) -> Result<()> {
         self.allow_geometry()?;
         let pen = &mut self.canvas.pen;
-        let (figure, _) =
+        let (figure, _, _charge) =
             pen.figure.take().ok_or_else(|| Error::misplaced("there was no Begin"))?;
         (pen.normal, pen.uv) = (Vec3::ZERO, None);
         match self.recording() {
@@ -177,6 +178,6 @@ impl Context {
     ) -> Result<Option<Handle>> {
         let recording = self.canvas.recordings.pop().filter(|_| succeeded);
         self.leave(saved)?;
-        Ok(recording.map(|recording| self.assets.add(Asset::Mesh(recording.finish()))))
+        Ok(recording.map(|recording| self.assets.add(Asset::Mesh(recording.finish()), self.actor)))
     }
 }
