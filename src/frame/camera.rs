@@ -57,6 +57,12 @@ pub struct View {
     pub projection: Mat4,
 }
 
+/// The tangent of half a field of view. A script can place particles by the rays that it gives, so
+/// it must have the same bits on every platform.
+fn half_slope(fov: f32) -> f32 {
+    libm::tanf(fov.to_radians() / 2.0)
+}
+
 impl Camera {
     /// Forward, right and up, each of unit length.
     pub(crate) fn axes(&self) -> [Vec3; 3] {
@@ -70,7 +76,7 @@ impl Camera {
     /// The units from the top of the picture to the bottom, at a distance.
     pub(crate) fn height_at(&self, distance: f32) -> f32 {
         match self.projection {
-            Projection::Perspective(fov) => 2.0 * distance * (fov.to_radians() / 2.0).tan(),
+            Projection::Perspective(fov) => 2.0 * distance * half_slope(fov),
             Projection::Orthographic(height) => height,
         }
     }
@@ -96,9 +102,7 @@ impl Camera {
         let [forward, right, up] = self.axes();
         let across = right * ((2.0 * x - 1.0) * aspect) + up * (1.0 - 2.0 * y);
         match self.projection {
-            Projection::Perspective(fov) => {
-                (self.eye, unit(forward + across * (fov.to_radians() / 2.0).tan()))
-            }
+            Projection::Perspective(fov) => (self.eye, unit(forward + across * half_slope(fov))),
             Projection::Orthographic(height) => (self.eye + across * (height / 2.0), forward),
         }
     }

@@ -23,7 +23,7 @@ pub use self::texture::{Flipbook, Shader, Texture};
 pub struct Frame {
     /// The effect's own camera, background and glow. A game may ignore them.
     pub stage: Stage,
-    /// Effect time.
+    /// Effect time; the latest, where it holds several effects. Shaders get [`Look::time`].
     pub time: f32,
     /// What [`Sprite::look`] counts in.
     pub looks: Vec<Look>,
@@ -96,11 +96,11 @@ pub enum SpriteKind {
     /// To face the camera.
     #[default]
     Billboard,
-    /// An OpenGL point, which the driver limits in size.
+    /// As a billboard, but drawn as an OpenGL point while it is small.
     Point,
     /// Stretched along its velocity.
     Streak,
-    /// Lying in the XZ plane.
+    /// Lying in its look's [`plane`](Look::plane).
     Flat,
 }
 
@@ -118,6 +118,20 @@ pub struct Look {
     pub softness: f32,
     /// Colours it, in place of texture times colour.
     pub shader: Option<Arc<Shader>>,
+    /// The time of the effect that drew it, for its shader.
+    pub time: f32,
+    /// The width and the height of a flat sprite of size 1 and rotation 0, as vectors. They are +X
+    /// and -Z until a matrix moves them.
+    pub plane: [Vec3; 2],
+}
+
+impl Look {
+    pub(crate) const GROUND: [Vec3; 2] = [Vec3::X, Vec3::NEG_Z];
+}
+
+/// A flat sprite's plane under a transform, less the `scale` that goes into the sprite's size.
+pub(crate) fn transformed_plane(plane: [Vec3; 2], transform: &Affine3A, scale: f32) -> [Vec3; 2] {
+    plane.map(|side| transform.transform_vector3(side) / scale.max(f32::MIN_POSITIVE))
 }
 
 impl Sprite {
@@ -145,7 +159,12 @@ impl Frame {
             ..sprite.transformed(&transform, scale)
         };
         self.time = self.time.max(other.time);
-        self.looks.extend(other.looks);
+        self.looks.extend(
+            other.looks.into_iter().map(|look| Look {
+                plane: transformed_plane(look.plane, &transform, scale),
+                ..look
+            }),
+        );
         self.sprites.extend(other.sprites.iter().map(place));
         self.ribbon_points.extend(other.ribbon_points.iter().map(place));
         self.ribbons

@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::{Arc, LazyLock};
 
 use glam::{Vec2, Vec3};
+use libm::{expf, powf};
 use rustc_hash::FxBuildHasher;
 
 use crate::base::limits::Charge;
@@ -87,7 +88,7 @@ impl Texture {
     pub fn glow() -> Arc<Self> {
         static GLOW: LazyLock<Arc<Texture>> = LazyLock::new(|| {
             Texture::drawn(128, |p| {
-                (1.0 - p.length_squared()).max(0.0).powi(2) / (1.0 + 5.0 * p.length_squared())
+                powf((1.0 - p.length_squared()).max(0.0), 2.0) / (1.0 + 5.0 * p.length_squared())
             })
         });
         GLOW.clone()
@@ -111,12 +112,12 @@ impl Texture {
         static STAR: LazyLock<Arc<Texture>> = LazyLock::new(|| {
             let cross = |p: Vec2, length: f32| {
                 let reach = (1.0 - p.abs().max_element() / length).max(0.0);
-                reach.powf(1.5) * (-p.abs().min_element() / (0.012 + 0.06 * reach * reach)).exp()
+                powf(reach, 1.5) * expf(-p.abs().min_element() / (0.012 + 0.06 * reach * reach))
             };
             let diagonal = Vec2::from_angle(std::f32::consts::FRAC_PI_4);
             Texture::drawn(128, |p| {
                 let core =
-                    (-30.0 * p.length_squared()).exp() + 0.3 * (1.0 - p.length()).max(0.0).powi(3);
+                    expf(-30.0 * p.length_squared()) + 0.3 * powf((1.0 - p.length()).max(0.0), 3.0);
                 core + 1.2 * cross(p, 1.0) + 0.5 * cross(diagonal.rotate(p), 0.55)
             })
         });
@@ -127,12 +128,13 @@ impl Texture {
     pub fn smoke() -> Arc<Self> {
         static SMOKE: LazyLock<Arc<Texture>> = LazyLock::new(|| {
             Texture::drawn(128, |p| {
-                let octave = |n: i32| {
-                    noise::value(Vec3::from((p * 1.7 * 2_f32.powi(n), n as f32))) * 0.55_f32.powi(n)
-                };
-                let (billow, body): (f32, _) =
-                    ((0..4).map(octave).sum(), (1.0 - p.length_squared()).max(0.0));
-                body.powf(1.5) * (0.25 + 0.6 * body + 0.6 * billow)
+                let octave =
+                    |n: f32| noise::value(Vec3::from((p * 1.7 * powf(2.0, n), n))) * powf(0.55, n);
+                let (billow, body): (f32, _) = (
+                    [0.0, 1.0, 2.0, 3.0].map(octave).iter().sum(),
+                    (1.0 - p.length_squared()).max(0.0),
+                );
+                powf(body, 1.5) * (0.25 + 0.6 * body + 0.6 * billow)
             })
         });
         SMOKE.clone()

@@ -7,10 +7,13 @@ mod pen;
 mod snapshot;
 mod solids;
 mod stage;
+#[cfg(test)]
+mod tests;
 mod trails;
 
 use std::sync::Arc;
 
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 pub use self::builder::{Figure, MeshBuilder, Mode};
@@ -27,7 +30,7 @@ use crate::sim::system::System;
 
 /// What tells one batch of meshes from another: the mesh, the texture and the blend.
 type BatchKey = (usize, usize, Blend);
-type LookKey = (usize, usize, Blend, SpriteKind, u32);
+type LookKey = (usize, usize, Blend, SpriteKind, u32, [[u32; 3]; 2]);
 
 fn address<T>(shared: &Option<Arc<T>>) -> usize {
     shared.as_ref().map_or(0, |shared| Arc::as_ptr(shared).addr())
@@ -50,19 +53,18 @@ impl Sheet {
         Self { frame, loose: MeshBuilder::new(budget), looks, batches, charge: budget.charge(0) }
     }
 
-    fn look(&mut self, style: &Style) -> u32 {
+    /// `plane` is where the current matrix lays a flat sprite.
+    fn look(&mut self, style: &Style, plane: [Vec3; 2]) -> u32 {
         let Style { blend, kind, softness, .. } = *style;
-        let key =
-            (address(&style.texture), address(&style.shader), blend, kind, softness.to_bits());
+        let plane = if kind == SpriteKind::Flat { plane } else { Look::GROUND };
+        let (texture, shader) = (address(&style.texture), address(&style.shader));
+        let key = (texture, shader, blend, kind, softness.to_bits(), bytemuck::cast(plane));
         *self.looks.entry(key).or_insert_with(|| {
+            self.charge.grow(size_of::<Look>() + size_of::<LookKey>());
             let texture = style.texture.clone().unwrap_or_else(Texture::glow);
-            self.frame.looks.push(Look {
-                texture,
-                blend,
-                kind,
-                softness,
-                shader: style.shader.clone(),
-            });
+            let shader = style.shader.clone();
+            let look = Look { texture, blend, kind, softness, shader, time: 0.0, plane };
+            self.frame.looks.push(look);
             self.frame.looks.len() as u32 - 1
         })
     }
@@ -72,6 +74,7 @@ impl Sheet {
         self.charge.try_grow(size_of::<Instance>() + 32 * mesh.parts.len())?;
         let key = (Arc::as_ptr(mesh).addr(), address(&style.texture), style.blend);
         let index = *self.batches.entry(key).or_insert_with(|| {
+            self.charge.grow(size_of::<MeshBatch>() + size_of::<BatchKey>());
             let (mesh, texture) = (mesh.clone(), style.texture.clone());
             self.frame.meshes.push(MeshBatch {
                 mesh,
@@ -163,6 +166,7 @@ impl Context {
             frame.meshes.push(loose.into_batch());
         }
         (frame.stage, frame.time, self.canvas.lag) = (self.canvas.stage, self.time() as f32, 0.0);
+        frame.looks.iter_mut().for_each(|look| look.time = frame.time);
         self.canvas.mesh_calls.retain(|particle, _| self.world.find(*particle).is_some());
         self.canvas.solids.end_frame();
         frame

@@ -10,7 +10,7 @@ use crate::api::look::Style;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
-use crate::frame::{Instance, Sprite, mean_scale};
+use crate::frame::{Instance, Look, Sprite, mean_scale, transformed_plane};
 use crate::sim::block::Kind;
 use crate::sim::world::SetKind;
 
@@ -30,6 +30,8 @@ pub struct MeshCall {
 struct Output<'a> {
     sheet: &'a mut Sheet,
     matrix: Affine3A,
+    /// Where the matrix lays a flat sprite.
+    plane: [Vec3; 2],
     counts: &'a mut FxHashMap<Handle, u64>,
     calls: Vec<MeshCall>,
 }
@@ -56,7 +58,7 @@ impl Output<'_> {
     fn run(&mut self, snapshot: &Snapshot, lanes: Mask, kind: &Kind) -> Result<()> {
         let style = Style::of(kind);
         if style.mesh.is_none() && style.mesh_func.is_none() {
-            let (look, frame) = (self.sheet.look(style), &mut self.sheet.frame);
+            let (look, frame) = (self.sheet.look(style, self.plane), &mut self.sheet.frame);
             let flipbook = frame.looks[look as usize].texture.flipbook;
             snapshot.sprites(lanes, style, look, flipbook, &mut frame.sprites);
             return Ok(());
@@ -72,7 +74,10 @@ impl Output<'_> {
                     Instance { transform, color: shown.color.into() },
                 )?;
             }
-            if let Some(callback) = &style.mesh_func {
+            // A callback is given a handle, which the dead no longer have.
+            if let Some(callback) = &style.mesh_func
+                && snapshot.block.living.has(lane)
+            {
                 self.sheet.charge.try_grow(size_of::<MeshCall>())?;
                 let particle = Handle(snapshot.block.ids[lane]);
                 let count =
@@ -109,17 +114,19 @@ impl Context {
         let (first_sprite, first_point) =
             (sheet.frame.sprites.len(), sheet.frame.ribbon_points.len());
 
+        let scale = mean_scale(&matrix);
+        let plane = transformed_plane(Look::GROUND, &matrix, scale);
         let mut output =
-            Output { sheet, matrix, counts: &mut canvas.mesh_calls, calls: Vec::new() };
+            Output { sheet, matrix, plane, counts: &mut canvas.mesh_calls, calls: Vec::new() };
         let mut workspace = Workspace::new();
         for block in &particles.blocks {
             self.world.budget.check()?;
-            output.block(&workspace.snapshot(block, now, lag))?;
+            output.block(&workspace.snapshot(block, now..particles.clock, lag))?;
         }
         let Output { sheet, calls, .. } = output;
         canvas.trails.get(&ps).map_or(Ok(()), |trails| trails.draw(now, sheet))?;
         if matrix != Affine3A::IDENTITY {
-            let (frame, scale) = (&mut sheet.frame, mean_scale(&matrix));
+            let frame = &mut sheet.frame;
             for quad in frame.sprites[first_sprite..]
                 .iter_mut()
                 .chain(&mut frame.ribbon_points[first_point..])

@@ -1,11 +1,14 @@
 //! One block at the moment of a frame, with what drawing needs worked out in vector loops.
 
+use std::ops::Range;
+
 use glam::{Affine3A, Mat3, Vec3, Vec4};
 
 use crate::api::look::{Appearance, Style, age_and_life};
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::frame::{Flipbook, Sprite};
 use crate::sim::block::{Attribute, Block, Extra};
+use crate::sim::particle::reached;
 
 /// Working space, which serves one block after another.
 pub struct Workspace {
@@ -21,7 +24,7 @@ pub struct Workspace {
 #[derive(Clone, Copy)]
 pub struct Snapshot<'a> {
     pub block: &'a Block,
-    /// The living, less those that are born after the moment of the frame.
+    /// Those that are alive at the moment of the frame.
     pub visible: Mask,
     ages: &'a Lanes,
     lives: &'a Lanes,
@@ -38,8 +41,14 @@ impl Workspace {
         Self { ages: zero, lives: zero, rotations: zero, positions, spares: [None; 5] }
     }
 
-    /// `now` is on the system's clock, and `lag` of a tick before the last.
-    pub fn snapshot<'a>(&'a mut self, block: &'a Block, now: f64, lag: f32) -> Snapshot<'a> {
+    /// `ahead` runs from the frame to the last tick on the system's clock, and is `lag` of a tick.
+    pub fn snapshot<'a>(
+        &'a mut self,
+        block: &'a Block,
+        ahead: Range<f64>,
+        lag: f32,
+    ) -> Snapshot<'a> {
+        let now = ahead.start;
         let Self { ages, lives, rotations, positions, spares: [a, b, c, d, e] } = self;
         let (count, births) = (block.len, &block.births);
         let (lifetimes, out) =
@@ -60,7 +69,7 @@ impl Workspace {
         let (mut visible, latest) = (block.living, &block.motion.position);
         let positions = match block.extra(Extra::Previous).filter(|_| lag > 0.0) {
             Some(previous) => {
-                visible = visible & lanes_where!(count, |lane| births[lane] <= now);
+                visible = alive_at(block, previous, ahead);
                 let out = &mut *positions;
                 for_lanes!(count, |lane| {
                     let (position, previous) = (latest.get(lane), previous.get(lane));
@@ -77,6 +86,23 @@ impl Workspace {
         let sizes = lanes(Attribute::Size, e);
         Snapshot { block, visible, ages, lives, rotations, positions, color, sizes }
     }
+}
+
+/// The particles that a frame at the start of `ahead` shows, when the simulation is at its end.
+fn alive_at(block: &Block, previous: &Vectors, ahead: Range<f64>) -> Mask {
+    let (births, now, mut alive) = (&block.births, ahead.start, block.living);
+    let lifetimes = block.column(Attribute::Lifetime);
+    for lane in block.aged_out.iter() {
+        alive.set(lane, births[lane] + reached(lifetimes.get(lane)) > now);
+    }
+    // A source's births wait for their moment. What a script adds, or makes young again, shows at
+    // once, as whatever it replaces has gone at once.
+    for lane in (alive & lanes_where!(block.len, |lane| births[lane] > now)).iter() {
+        let (from, to) = (previous.get(lane), block.motion.position.get(lane));
+        let is_made_young = births[lane] >= ahead.end && from != to;
+        alive.set(lane, from.is_nan() || is_made_young);
+    }
+    alive
 }
 
 impl Snapshot<'_> {

@@ -22,7 +22,7 @@ pub const AROUND: usize = 24;
 /// A unit ball in three degrees of detail, by its steps round the equator.
 static SPHERES: LazyLock<[Arc<Mesh>; 3]> = LazyLock::new(|| {
     [12, 20, 48].map(|steps| {
-        let meridian = (0..=steps / 2).map(|step| (step as f32 / steps as f32 * TAU).sin_cos());
+        let meridian = (0..=steps / 2).map(|step| libm::sincosf(step as f32 / steps as f32 * TAU));
         let strips = vec![meridian.map(|(sine, cosine)| [sine, -cosine]).collect()];
         shared(Outline::Lathe { origin: Vec3::ZERO, axis: Vec3::Y, strips }, steps)
     })
@@ -48,7 +48,7 @@ pub fn sphere(transform: Affine3A, camera: Option<&Camera>) -> &'static Arc<Mesh
 /// The unit vector that is `step` of `steps` round an axis.
 pub fn spoke(axis: Vec3, step: usize, steps: usize) -> Vec3 {
     let (u, v) = axis.any_orthonormal_pair();
-    let (sine, cosine) = ((step % steps) as f32 / steps as f32 * TAU).sin_cos();
+    let (sine, cosine) = libm::sincosf((step % steps) as f32 / steps as f32 * TAU);
     u * cosine + v * sine
 }
 

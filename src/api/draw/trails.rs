@@ -10,7 +10,7 @@ use super::Sheet;
 use crate::api::look::{Style, Trail};
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
-use crate::frame::Sprite;
+use crate::frame::{Frame, Look, Sprite};
 use crate::sim::block::{Block, Kind};
 use crate::sim::particles::Particles;
 
@@ -18,6 +18,12 @@ use crate::sim::particles::Particles;
 const POINTS: [f64; 2] = [5.0, 64.0];
 /// The cosine of a bend that is worth a point.
 const STRAIGHT: f32 = 0.999;
+/// The cosine of a corner, which is worth a point however soon it comes, up to twice the most.
+const CORNER: f32 = 0.9;
+/// A step is a jump if it is this many times what the particle's speed and recent steps explain.
+const JUMP: f32 = 4.0;
+/// How much of the longest recent step still counts one iteration later.
+const MEMORY: f32 = 0.9;
 
 #[derive(Clone, Copy, Debug)]
 struct Point {
@@ -25,6 +31,8 @@ struct Point {
     position: Vec3,
     width: f32,
     time: f64,
+    /// It comes after a jump, and is not joined to the point before.
+    starts: bool,
 }
 
 impl Point {
@@ -37,6 +45,7 @@ impl Point {
             position: self.position.lerp(next.position, share),
             width: self.width + (next.width - self.width) * share,
             time: time.clamp(self.time, next.time),
+            starts: false,
         }
     }
 }
@@ -48,19 +57,37 @@ struct Ribbon {
     seconds: f64,
     /// Oldest first.
     points: VecDeque<Point>,
+    /// The longest of the recent steps that were not jumps, and the last step whatever it was.
+    steps: (f32, f32),
 }
 
 impl Ribbon {
+    /// Goes on to `point`. `travel` is how far the particle's velocity carries it in an iteration.
+    ///
+    /// Scripts and kernels set positions both to steer and to jump, so the size of the step
+    /// decides: one that is steered in every tick keeps its trail.
+    fn follow(&mut self, point: Point, travel: Vec3) {
+        let Some(&last) = self.points.back() else { return };
+        let (step, (recent, latest)) = (point.position.distance(last.position), self.steps);
+        let is_jump = step > point.width.max(JUMP * travel.length().max(recent).max(latest));
+        self.steps = ((MEMORY * recent).max(if is_jump { 0.0 } else { step }), step);
+        if is_jump {
+            let position = point.position - travel;
+            self.points.push_back(Point { position, time: last.time, starts: true, ..point });
+        }
+        self.push(point);
+    }
+
     fn push(&mut self, point: Point) {
         if let [Some(before), Some(last)] =
             [2, 1].map(|back| self.points.get(self.points.len().wrapping_sub(back)))
+            && !last.starts
         {
             let (came, goes) = (last.position - before.position, point.position - last.position);
-            let (span, bends) = (
-                last.time - before.time,
-                came.dot(goes) < STRAIGHT * came.length() * goes.length(),
-            );
-            if span < self.seconds / POINTS[usize::from(bends)] {
+            let turns = |cosine: f32| came.dot(goes) < cosine * came.length() * goes.length();
+            let is_corner = turns(CORNER) && (self.points.len() as f64) < 2.0 * POINTS[1];
+            let spacing = self.seconds / POINTS[usize::from(turns(STRAIGHT))];
+            if last.time - before.time < spacing && !is_corner {
                 self.points.pop_back();
             }
         }
@@ -112,6 +139,7 @@ impl Trails {
                 let (style, particle) = (Style::of(block.kind(lane)), block.ids[lane]);
                 let Some(trail) = style.trail else { continue };
                 let point = point_of(block, lane, style, trail, particles.clock);
+                let velocity = block.motion.velocity.get(lane);
                 next += self.ribbons[next..known]
                     .iter()
                     .take_while(|ribbon| ribbon.particle < particle)
@@ -119,18 +147,19 @@ impl Trails {
                 if let Some(ribbon) =
                     self.ribbons[next..known].first_mut().filter(|r| r.particle == particle)
                 {
-                    ribbon.push(point);
+                    ribbon.follow(point, velocity * dt as f32);
                     continue;
                 }
                 self.charge.try_grow(size_of::<Ribbon>() + 8 * size_of::<Point>())?;
                 let flown = (particles.clock - block.births[lane]).clamp(0.0, dt);
-                let position = point.position - block.motion.velocity.get(lane) * flown as f32;
+                let position = point.position - velocity * flown as f32;
                 let points = [Point { position, time: point.time - flown, ..point }, point].into();
                 self.ribbons.push(Ribbon {
                     particle,
                     kind: block.kind(lane).clone(),
                     seconds: trail.seconds.into(),
                     points,
+                    steps: (velocity.length() * dt as f32, 0.0),
                 });
             }
         }
@@ -145,26 +174,40 @@ impl Trails {
     pub fn draw(&self, now: f64, sheet: &mut Sheet) -> Result<()> {
         for ribbon in &self.ribbons {
             sheet.charge.try_grow(ribbon.points.len() * size_of::<Sprite>())?;
-            let look = sheet.look(Style::of(&ribbon.kind));
-            let points = &mut sheet.frame.ribbon_points;
-            let first = points.len();
-            points.extend(ribbon.shown(now).map(|Point { color, position, width, time }| {
+            let look = sheet.look(Style::of(&ribbon.kind), Look::GROUND);
+            let frame = &mut sheet.frame;
+            let mut first = frame.ribbon_points.len();
+            for Point { color, position, width, time, starts } in ribbon.shown(now) {
+                if starts {
+                    end_strip(frame, first);
+                    first = frame.ribbon_points.len();
+                }
                 let (age, life) =
                     ((now - time) as f32, ((now - time) / ribbon.seconds).min(1.0) as f32);
                 let (size, color) =
                     (width * (1.0 - life), color.with_w(color.w * (1.0 - life)).into());
-                Sprite { position, size, color, age, life, look, ..Sprite::default() }
-            }));
-            let last = points.len().max(1) - 1;
-            for index in first..points.len() {
-                points[index].axis = points[last.min(index + 1)].position
-                    - points[first.max(index.max(1) - 1)].position;
+                let point = Sprite { position, size, color, age, life, look, ..Sprite::default() };
+                frame.ribbon_points.push(point);
             }
-            if last > first {
-                sheet.frame.ribbons.push(first as u32..points.len() as u32);
-            }
+            end_strip(frame, first);
         }
         Ok(())
+    }
+}
+
+/// Makes a ribbon of the points from `first` on. Each is directed half way between the segments
+/// that meet there, whatever their lengths.
+fn end_strip(frame: &mut Frame, first: usize) {
+    let (points, mut came) = (&mut frame.ribbon_points[first..], Vec3::ZERO);
+    for index in 0..points.len() {
+        let here = points[index].position;
+        let next = points.get(index + 1).map_or(here, |next| next.position);
+        let goes = (next - here).normalize_or_zero();
+        points[index].axis = if came + goes == Vec3::ZERO { came } else { came + goes };
+        came = goes;
+    }
+    if points.len() > 1 {
+        frame.ribbons.push(first as u32..frame.ribbon_points.len() as u32);
     }
 }
 
@@ -175,5 +218,6 @@ fn point_of(block: &Block, lane: usize, style: &Style, trail: Trail, time: f64) 
         position: block.motion.position.get(lane),
         width: trail.width.unwrap_or(shown.size),
         time,
+        starts: false,
     }
 }

@@ -150,6 +150,7 @@ impl Quantity {
         if table.pairs::<Value, Value>().nth(count).is_some() {
             return Err(Error::invalid("c", "a list", "a table with other keys").into());
         }
+        call.context().budget().afford(count * size_of::<(f32, Vec4)>())?;
         for (index, item) in table.sequence_values::<Value>().enumerate() {
             let item = item?;
             let even =
@@ -215,12 +216,12 @@ pub fn section() -> Section {
         .sets(|dps, Constant(blend)| dps.blend(blend));
     s.add(
         "Sprite(s, stretch)",
-        "`dps.BILLBOARD` (the default), `dps.POINT` (an OpenGL point, which the driver limits in size), `dps.FLAT` (lying in \
-         the XZ plane), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.",
+        "`dps.BILLBOARD` (the default), `dps.POINT` (the same, as a quicker OpenGL point while it is small), `dps.FLAT` (lying in \
+         the XZ plane of the current matrix), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.",
     )
     .example("dps.Sprite(dps.STREAK, 0.03)")
     .does(|dps, (Constant(kind), stretch): (Constant<SpriteKind>, Option<f32>)| dps.sprite(kind, stretch));
-    s.add("Trail(seconds, width)", "A ribbon over the last `seconds` of the path, which tapers, and fades out after its particle dies. Its width is the particle's size unless given. 0 or nil is none.")
+    s.add("Trail(seconds, width)", "A ribbon over the last `seconds` of the path, which tapers, and fades out after its particle dies. Its width is the particle's size unless given. It breaks where the particle jumps: at a step longer than its width, and over four times what its speed and its recent steps explain. 0 or nil is none.")
         .example("dps.Trail(0.5, 0.05)")
         .does(|dps, (OrNil(seconds), width): (OrNil<f32>, Option<f32>)| dps.trail(seconds.unwrap_or(0.0), width));
     s.add(
@@ -280,11 +281,12 @@ fn assets(s: &mut Section) {
         "LoadShader(file) -> integer shader",
         "Reads GLSL 3.30 that defines `vec4 shade(Sprite sprite)`, which returns a colour with straight alpha. A `Sprite` has \
          `vec2 uv` (from its bottom left), `vec4 color`, `vec4 texel`, and `float age`, `life` (age / lifetime) and `time`. \
-         Without a shader the result is `sprite.color * sprite.texel`. It is compiled when it is first drawn.",
+         Without a shader the result is `sprite.color * sprite.texel`. Names that start with `dps_` or `DPS_` are the engine's. \
+         It is compiled when it is first drawn.",
     )
     .example("dps.Shader(dps.LoadShader(\"ring.glsl\"))")
     .runs(|call, file: String| Ok(call.read(&file).and_then(|(name, bytes)| call.context().load_shader(&name, &bytes))?));
-    s.add("LoadMesh(file) -> integer mesh", "Reads a Wavefront OBJ file. Materials are passed over, and faces with no normals are not lit.")
+    s.add("LoadMesh(file) -> integer mesh", "Reads a Wavefront OBJ file. Materials are passed over, and faces with no usable normals are not lit. A face may reach round holes, and a concave one may have up to 100,000 corners.")
         .example("dps.Mesh(dps.LoadMesh(\"leaf.obj\"))")
         .runs(|call, file: String| Ok(call.read(&file).and_then(|(name, bytes)| call.context().load_mesh(&name, &bytes))?));
     s.add(
