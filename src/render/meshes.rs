@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use glam::Vec3;
 use glium::backend::Context;
 use glium::index::PrimitiveType;
-use glium::uniforms::SamplerWrapFunction;
+use glium::uniforms::UniformValue;
 use glium::{IndexBuffer, Program, Surface, VertexBuffer, implement_vertex};
 use rustc_hash::FxHashMap;
 
@@ -122,6 +123,16 @@ impl Buffers {
     }
 }
 
+/// Orders a triangle's corners so that they run anticlockwise as seen from the side of its normals.
+fn wind(triangle: &mut [u32; 3], vertices: &[Vertex]) {
+    let corners = triangle.map(|index| &vertices[index as usize]);
+    let [a, b, c] = corners.map(|corner| Vec3::from(corner.position));
+    let normal: Vec3 = corners.iter().map(|corner| Vec3::from(corner.normal)).sum();
+    if (b - a).cross(c - a).dot(normal) < 0.0 {
+        triangle.swap(0, 1);
+    }
+}
+
 pub struct MeshPass {
     /// Without a texture, and with one.
     programs: [Program; 2],
@@ -204,12 +215,18 @@ impl MeshPass {
         };
         let mut values = Values::of(scene);
         if let Some(texture) = first.texture() {
-            values.add("image", scene.textures.sampler(texture, SamplerWrapFunction::Repeat));
+            values.add("image", scene.textures.for_mesh(texture));
         }
+        let has_faces = first.part.primitive == Primitive::Triangles;
+        values.add("has_faces", UniformValue::Bool(has_faces));
         let list = || {
             let ranges = parts.iter().map(|piece| piece.part.vertices.clone());
-            let indexes: Vec<_> =
-                ranges.flatten().map(|vertex| buffers.indexes[vertex as usize]).collect();
+            let mut indexes: Vec<_> = ranges.flatten().collect();
+            if has_faces {
+                let vertices = &first.batch.mesh.vertices;
+                indexes.as_chunks_mut().0.iter_mut().for_each(|triangle| wind(triangle, vertices));
+            }
+            indexes.iter_mut().for_each(|index| *index = buffers.indexes[*index as usize]);
             IndexBuffer::new(scene.context, primitive, &indexes).map_err(driver)
         };
         // One part's list is kept from frame to frame, and a run of parts is listed anew.

@@ -1,10 +1,13 @@
 //! Draws a [`Frame`] with OpenGL 3.3 core.
 
+mod allocate;
+mod atlas;
 mod cache;
 mod meshes;
 mod post;
+mod programs;
 mod quads;
-mod stream;
+mod table;
 
 use std::error::Error as StdError;
 use std::rc::Rc;
@@ -12,7 +15,7 @@ use std::rc::Rc;
 use glium::backend::{Context, Facade};
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::program::ProgramCreationInput;
-use glium::texture::{DepthFormat, DepthTexture2d, MipmapsOption};
+use glium::texture::DepthTexture2d;
 use glium::uniforms::{UniformValue, Uniforms};
 use glium::{
     Api, BlendingFunction, Depth, DepthTest, DrawParameters, LinearBlendingFactor, Program,
@@ -89,7 +92,8 @@ struct Scene<'a> {
     frame: &'a Frame,
     view: &'a View,
     textures: &'a Textures,
-    height: f32,
+    /// The target's width and height.
+    viewport: [f32; 2],
     test_depth: bool,
 }
 
@@ -100,9 +104,9 @@ impl<'a> Values<'a> {
     /// With those that every pass has.
     fn of(scene: &Scene) -> Self {
         Self(vec![
-            ("view", UniformValue::Mat4(scene.view.view.to_cols_array_2d())),
-            ("projection", UniformValue::Mat4(scene.view.projection.to_cols_array_2d())),
-            ("height", UniformValue::Float(scene.height)),
+            ("dps_view", UniformValue::Mat4(scene.view.view.to_cols_array_2d())),
+            ("dps_projection", UniformValue::Mat4(scene.view.projection.to_cols_array_2d())),
+            ("dps_viewport", UniformValue::Vec2(scene.viewport)),
         ])
     }
 
@@ -159,6 +163,7 @@ impl Renderer {
         if width == 0 || height == 0 {
             return Ok(0);
         }
+        allocate::check_viewport(&self.context, (width, height))?;
         self.textures.prepare(&self.context, frame)?;
         self.meshes.prepare(&self.context, frame)?;
         let scene = Scene {
@@ -166,7 +171,7 @@ impl Renderer {
             frame,
             view,
             textures: &self.textures,
-            height: height as f32,
+            viewport: [width as f32, height as f32],
             test_depth,
         };
         let (pieces, mut calls) = (Pieces::of(frame, view), 0);
@@ -175,16 +180,8 @@ impl Renderer {
             !pieces.opaque.is_empty() && frame.looks.iter().any(|look| look.softness > 0.0);
         self.solid_depth.take_if(|depth| !is_soft || depth.dimensions() != (width, height));
         if is_soft {
-            let fresh = || {
-                DepthTexture2d::empty_with_format(
-                    &self.context,
-                    DepthFormat::I24,
-                    MipmapsOption::NoMipmap,
-                    width,
-                    height,
-                )
-            };
-            let depth = self.solid_depth.take().map_or_else(fresh, Ok).map_err(driver)?;
+            let fresh = || allocate::depth(&self.context, (width, height));
+            let depth = self.solid_depth.take().map_or_else(fresh, Ok)?;
             let mut buffer =
                 SimpleFrameBuffer::depth_only(&self.context, &*self.solid_depth.insert(depth))
                     .map_err(driver)?;

@@ -1,29 +1,39 @@
 //! A finished picture: the frame in floating point, then bloom, tone mapping and the background.
 
-use glium::backend::Facade;
-use glium::framebuffer::{DepthRenderBuffer, SimpleFrameBuffer};
+use std::rc::Rc;
+
+use glium::backend::{Context, Facade};
+use glium::framebuffer::SimpleFrameBuffer;
 use glium::index::{NoIndices, PrimitiveType};
-use glium::texture::{DepthFormat, MipmapsOption, RawImage2d, UncompressedFloatFormat};
+use glium::texture::{DepthTexture2d, RawImage2d, UncompressedFloatFormat};
 use glium::uniforms::{
     MagnifySamplerFilter, MinifySamplerFilter, Sampler, SamplerWrapFunction, Uniforms,
 };
 use glium::vertex::EmptyVertexAttributes;
-use glium::{DrawParameters, Program, Surface, Texture2d, uniform};
+use glium::{DrawParameters, Program, Rect, Surface, Texture2d, uniform};
 use rustc_hash::FxHashMap;
 
-use super::{RenderError, Renderer, Result, driver, parameters, program};
+use super::{Renderer, Result, allocate, driver, parameters, program};
 use crate::frame::{Blend, Frame, Stage, View};
 
 /// Bloom is blurred down to about this many rows, so that it looks alike at any size.
 const SMALLEST_LEVEL: u32 = 8;
+/// The rows of a picture that are read back at a time.
+const BAND: u32 = 256;
 
 struct Targets {
     scene: Texture2d,
-    depth: DepthRenderBuffer,
+    depth: DepthTexture2d,
     /// Each half the size of the one before.
     levels: Vec<Texture2d>,
     /// The finished glow. It is sampled for every pixel, which is far quicker in eight bits.
     glow: Texture2d,
+}
+
+impl Targets {
+    fn framebuffer(&self, context: &Rc<Context>) -> Result<SimpleFrameBuffer<'_>> {
+        SimpleFrameBuffer::with_depth_buffer(context, &self.scene, &self.depth).map_err(driver)
+    }
 }
 
 pub struct Presenter {
@@ -35,6 +45,8 @@ pub struct Presenter {
     /// By the switches that they were compiled with.
     compose: FxHashMap<String, Program>,
     targets: Option<Targets>,
+    /// What [`Self::capture`] last drew into.
+    picture: Option<Texture2d>,
 }
 
 fn smooth(texture: &Texture2d) -> Sampler<'_, Texture2d> {
@@ -77,51 +89,34 @@ impl Presenter {
             scale: scale?,
             compose: FxHashMap::default(),
             targets: None,
+            picture: None,
             renderer,
         })
     }
 
-    fn texture(
-        &self,
-        format: UncompressedFloatFormat,
-        width: u32,
-        height: u32,
-    ) -> Result<Texture2d> {
-        let too_large =
-            |_| RenderError::Driver(format!("it cannot make a picture of {width}x{height}"));
-        Texture2d::empty_with_format(
-            &self.renderer.context,
-            format,
-            MipmapsOption::NoMipmap,
-            width,
-            height,
-        )
-        .map_err(too_large)
-    }
-
     fn targets(&self, width: u32, height: u32) -> Result<Targets> {
-        let float = |shift: u32| {
-            self.texture(
-                UncompressedFloatFormat::F16F16F16F16,
-                (width >> shift).max(1),
-                (height >> shift).max(1),
-            )
+        let context = &self.renderer.context;
+        let shrunk = |format, shift: u32| {
+            let size = ((width >> shift).max(1), (height >> shift).max(1));
+            allocate::blank(context, "picture", format, size)
         };
+        let float = |shift| shrunk(UncompressedFloatFormat::F16F16F16F16, shift);
         // A large picture starts its bloom at a quarter of its size, which costs a quarter as much.
         let first = if height >= 600 { 2 } else { 1 };
         let shifts =
             (first..).take_while(|shift| *shift == first || height >> shift >= SMALLEST_LEVEL);
-        Ok(Targets {
+        let targets = Targets {
             scene: float(0)?,
-            glow: self.texture(
-                UncompressedFloatFormat::U8U8U8U8,
-                (width >> first).max(1),
-                (height >> first).max(1),
-            )?,
-            depth: DepthRenderBuffer::new(&self.renderer.context, DepthFormat::I24, width, height)
-                .map_err(driver)?,
+            depth: allocate::depth(context, (width, height))?,
+            glow: shrunk(UncompressedFloatFormat::U8U8U8U8, first)?,
             levels: shifts.map(float).collect::<Result<_>>()?,
-        })
+        };
+        allocate::check_complete::<(f32, f32, f32, f32)>(
+            context,
+            &mut targets.framebuffer(context)?,
+            &targets.scene,
+        )?;
+        Ok(targets)
     }
 
     /// Fills the target. A `transparent` picture has straight alpha in place of the background.
@@ -136,6 +131,7 @@ impl Presenter {
         if width == 0 || height == 0 {
             return Ok(());
         }
+        allocate::check_viewport(&self.renderer.context, (width, height))?;
         let kept =
             self.targets.take().filter(|targets| targets.scene.dimensions() == (width, height));
         let targets = kept.map_or_else(|| self.targets(width, height), Ok)?;
@@ -172,12 +168,7 @@ impl Presenter {
     }
 
     fn paint(&mut self, targets: &Targets, frame: &Frame, view: &View) -> Result<()> {
-        let mut scene = SimpleFrameBuffer::with_depth_buffer(
-            &self.renderer.context,
-            &targets.scene,
-            &targets.depth,
-        )
-        .map_err(driver)?;
+        let mut scene = targets.framebuffer(&self.renderer.context)?;
         // With no solids nothing writes depth, and testing it would be wasted.
         let has_solids = !frame.meshes.is_empty();
         scene.clear(None, Some((0.0, 0.0, 0.0, 0.0)), false, has_solids.then_some(1.0), None);
@@ -222,9 +213,30 @@ impl Presenter {
         (width, height): (u32, u32),
         transparent: bool,
     ) -> Result<Vec<u8>> {
-        let picture = self.texture(UncompressedFloatFormat::U8U8U8U8, width, height)?;
+        let (context, size) = (self.renderer.context.clone(), (width, height));
+        let fresh = || {
+            let picture =
+                allocate::blank(&context, "picture", UncompressedFloatFormat::U8U8U8U8, size)?;
+            allocate::check_complete::<(u8, u8, u8, u8)>(
+                &context,
+                &mut picture.as_surface(),
+                &picture,
+            )?;
+            Ok(picture)
+        };
+        let picture =
+            self.picture.take().filter(|kept| kept.dimensions() == size).map_or_else(fresh, Ok)?;
         self.present(&mut picture.as_surface(), frame, view, transparent)?;
-        let image: RawImage2d<u8> = picture.read();
-        Ok(image.data.chunks(4 * width as usize).rev().collect::<Vec<_>>().concat())
+
+        // In bands, so that the picture is in memory only once.
+        let mut bytes = allocate::pixels("picture", size)?;
+        let image = picture.main_level().first_layer().into_image(None);
+        for (image, bottom) in image.iter().cycle().zip((0..height).step_by(BAND as usize).rev()) {
+            let band = Rect { left: 0, bottom, width, height: BAND.min(height - bottom) };
+            let rows = image.raw_read::<RawImage2d<u8>, (u8, u8, u8, u8)>(&band).data;
+            rows.chunks(4 * width as usize).rev().for_each(|row| bytes.extend(row));
+        }
+        self.picture = Some(picture);
+        Ok(bytes)
     }
 }

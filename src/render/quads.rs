@@ -8,33 +8,35 @@ use std::sync::Arc;
 use glium::backend::Context;
 use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::DepthTexture2d;
-use glium::texture::buffer_texture::BufferTextureType;
-use glium::uniforms::{SamplerWrapFunction, UniformValue};
+use glium::uniforms::UniformValue;
 use glium::vertex::EmptyVertexAttributes;
 use glium::{IndexBuffer, Program, Surface};
 use rustc_hash::FxHashMap;
 
-use super::cache::Cache;
-use super::stream::Stream;
-use super::{RenderError, Result, Scene, Values, driver, parameters, program};
-use crate::frame::{Blend, Shader, SpriteKind, Texture};
+use super::atlas::Atlas;
+use super::cache::{Cache, sprite_key};
+use super::programs::{Variant, compile};
+use super::table::{Table, integer};
+use super::{RenderError, Result, Scene, Values, driver, parameters};
+use crate::frame::{Blend, Frame, Look, Shader, Sprite, SpriteKind, Texture, View};
 
 /// Textures that one call can draw from, so that sorted sprites of mixed looks still go together.
-const IMAGES: [&str; 8] =
-    ["image0", "image1", "image2", "image3", "image4", "image5", "image6", "image7"];
+const IMAGES: [&str; 8] = [
+    "dps_image0",
+    "dps_image1",
+    "dps_image2",
+    "dps_image3",
+    "dps_image4",
+    "dps_image5",
+    "dps_image6",
+    "dps_image7",
+];
 const QUADS_PER_CALL: usize = 1 << 17;
-
-/// What a program is compiled for. Leaving out what a call does not need matters in software.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Variant {
-    images: usize,
-    points: bool,
-    /// There are streaks, flat sprites or ribbons, and not only billboards.
-    general: bool,
-    soft: bool,
-    /// The only texture is the built-in glow, which is quicker to compute than to look up.
-    glow: bool,
-}
+/// The most pixels across a sprite that is drawn as a point. Turned, it still fits in the 64 to
+/// which some drivers limit points.
+const LARGEST_POINT: f32 = 40.0;
+/// So many points that a call of their own is worth its cost.
+const MANY_POINTS: usize = 1024;
 
 type Programs = FxHashMap<Variant, Result<Program>>;
 
@@ -53,15 +55,16 @@ pub struct Batch<'a> {
     order: Vec<u32>,
     needs: Vec<Need>,
     images: Vec<&'a Arc<Texture>>,
-
+    /// See [`small_points`].
+    points: Vec<bool>,
     solid_depth: Option<&'a DepthTexture2d>,
 }
 
 #[derive(Default)]
-struct Buffers {
-    records: Stream<[u32; 4]>,
-    order: Stream<u32>,
-    looks: Stream<[f32; 4]>,
+struct Tables {
+    records: Table<16>,
+    order: Table<1>,
+    looks: Table<16>,
 }
 
 impl Batch<'_> {
@@ -72,7 +75,7 @@ impl Batch<'_> {
 
 pub struct QuadPass {
     corners: IndexBuffer<u32>,
-    buffers: Buffers,
+    tables: Tables,
     plain: Programs,
     shaded: Cache<Shader, Programs>,
     broken: Option<RenderError>,
@@ -87,7 +90,7 @@ impl QuadPass {
             IndexBuffer::new(context, PrimitiveType::TrianglesList, &corners).map_err(driver)?;
         Ok(Self {
             corners,
-            buffers: Buffers::default(),
+            tables: Tables::default(),
             plain: Programs::default(),
             shaded: Cache::default(),
             broken: None,
@@ -105,7 +108,7 @@ impl QuadPass {
             (scene.frame, Vec::new(), FxHashMap::default(), FxHashMap::default());
         let glow = Texture::glow().id;
         let needs = frame.looks.iter().map(|look| {
-            let image = *numbers.entry(look.texture.id).or_insert_with(|| {
+            let image = *numbers.entry(sprite_key(&look.texture)).or_insert_with(|| {
                 images.push(&look.texture);
                 images.len() - 1
             });
@@ -116,45 +119,30 @@ impl QuadPass {
             Need {
                 group: *groups.entry(key).or_insert(next),
                 image,
-                is_glow: look.texture.id == glow,
+                is_glow: sprite_key(&look.texture) == glow,
             }
         });
         let needs: Vec<_> = needs.collect();
         let mut order: Vec<_> = ranked.iter().map(|(_, quad)| *quad).collect();
         frame.each_quad(Blend::Additive, |quad, _| order.push(quad));
-        if frame.looks.len() > 1 {
+        let points = small_points(scene);
+        if frame.looks.len() > 1 || points.contains(&false) {
             let key = |quad: &u32| {
                 let look = frame.quad(*quad).look as usize;
-                (needs[look].group, needs[look].is_glow, is_point(scene, *quad))
+                (needs[look].group, needs[look].is_glow, is_point(&points, *quad))
             };
             order[ranked.len()..].sort_by_key(key);
         }
-        let batch = Batch { order, needs, images, solid_depth };
+        let batch = Batch { order, needs, images, points, solid_depth };
         if batch.order.is_empty() {
             return Ok(batch);
         }
-        let looks = frame.looks.iter().zip(&batch.needs).flat_map(|(look, need)| {
-            let (cells, slot) = (look.texture.flipbook, need.image % IMAGES.len());
-            // Half a pixel in from a cell's edge, its neighbour does not show.
-            let inset = |count: u32, side: u32| {
-                if count > 1 { 0.5 * count as f32 / side as f32 } else { 0.0 }
-            };
-            let (across, down) =
-                (inset(cells.columns, look.texture.width), inset(cells.rows, look.texture.height));
-            [
-                [look.kind as u8 as f32, slot as f32, look.softness, 0.0],
-                [cells.columns as f32, cells.rows as f32, across, down],
-            ]
-        });
-        let records =
-            [&frame.sprites, &frame.ribbon_points].map(|quads| bytemuck::cast_slice(quads));
-        self.buffers.records.write(scene.context, &records, BufferTextureType::Unsigned)?;
-        self.buffers.order.write(scene.context, &[&batch.order], BufferTextureType::Unsigned)?;
-        self.buffers.looks.write(
-            scene.context,
-            &[&looks.collect::<Vec<_>>()],
-            BufferTextureType::Float,
-        )?;
+        let Tables { records, order, looks } = &mut self.tables;
+        let quads = frame.sprites.iter().chain(&frame.ribbon_points).map(quad_record);
+        records.write(scene.context, frame.sprites.len() + frame.ribbon_points.len(), quads)?;
+        order.write(scene.context, batch.len(), batch.order.iter().map(|quad| [integer(*quad)]))?;
+        let all = frame.looks.iter().zip(&batch.needs).map(|(look, need)| look_record(look, need));
+        looks.write(scene.context, frame.looks.len(), all)?;
         Ok(batch)
     }
 
@@ -170,11 +158,19 @@ impl QuadPass {
         let group = |quad: &u32| {
             // Light can be drawn in any order, so what has a quicker way is set apart to take it.
             let need = batch.needs[scene.frame.quad(*quad).look as usize];
-            (need.group, (blend == Blend::Additive).then(|| (need.is_glow, is_point(scene, *quad))))
+            let way = || (need.is_glow, is_point(&batch.points, *quad));
+            (need.group, (blend == Blend::Additive).then(way))
+        };
+        // Among sorted points the large ones are mostly the nearest, and need not slow the rest.
+        let small_first = |run| {
+            let run: &[u32] = run;
+            let small = run.iter().take_while(|quad| is_point(&batch.points, **quad)).count();
+            <[_; 2]>::from(run.split_at(if small >= MANY_POINTS { small } else { 0 }))
         };
         let (mut first, mut calls) = (range.start, 0);
         for run in batch.order[range]
             .chunk_by(|a, b| group(a) == group(b))
+            .flat_map(small_first)
             .flat_map(|run| run.chunks(QUADS_PER_CALL))
         {
             self.call(target, scene, batch, first, run, blend)?;
@@ -192,9 +188,9 @@ impl QuadPass {
         run: &[u32],
         blend: Blend,
     ) -> Result<()> {
-        let (frame, Buffers { records, order, looks }) = (scene.frame, &self.buffers);
-        let mut variant =
-            Variant { images: 1, points: true, general: false, soft: false, glow: false };
+        let (frame, Tables { records, order, looks }) = (scene.frame, &self.tables);
+        let points = run.iter().all(|quad| is_point(&batch.points, *quad));
+        let mut variant = Variant { points, ..Variant::default() };
         let mut slots = (usize::MAX, 0);
         for alike in run.chunk_by(|a, b| {
             frame.quad(*a).look == frame.quad(*b).look
@@ -203,29 +199,31 @@ impl QuadPass {
             let index = frame.quad(alike[0]).look as usize;
             let (look, image) = (&frame.looks[index], batch.needs[index].image);
             slots = (slots.0.min(image), slots.1.max(image));
-            variant.points &= is_point(scene, alike[0]);
+            variant.flipbook |= Atlas::of(&look.texture).is_flipbook();
             variant.general |= is_ribbon(scene, alike[0])
                 || matches!(look.kind, SpriteKind::Streak | SpriteKind::Flat);
             variant.soft |= look.softness > 0.0 && batch.solid_depth.is_some();
         }
         variant.images = slots.1 - slots.0 + 1;
-        variant.glow = variant.images == 1 && batch.images[slots.0].id == Texture::glow().id;
+        variant.glow =
+            variant.images == 1 && sprite_key(batch.images[slots.0]) == Texture::glow().id;
 
         let mut values = Values::of(scene);
         for (name, image) in IMAGES.into_iter().zip(&batch.images[slots.0..=slots.1]) {
-            values.add(name, scene.textures.sampler(image, SamplerWrapFunction::Clamp));
+            values.add(name, scene.textures.for_sprite(image));
         }
-        for (name, latest) in
-            [("records", records.latest()), ("order", order.latest()), ("looks", looks.latest())]
-        {
-            latest.into_iter().for_each(|buffer| values.add(name, buffer));
+        for (name, latest) in [
+            ("dps_records", records.latest()),
+            ("dps_order", order.latest()),
+            ("dps_looks", looks.latest()),
+        ] {
+            latest.into_iter().for_each(|table| values.add(name, table));
         }
-        values.add("first", UniformValue::SignedInt(first as i32));
-        values.add("first_ribbon", UniformValue::SignedInt(frame.sprites.len() as i32));
-        values.add("first_slot", UniformValue::SignedInt((slots.0 % IMAGES.len()) as i32));
-        values.add("effect_time", UniformValue::Float(frame.time));
+        values.add("dps_first", UniformValue::SignedInt(first as i32));
+        values.add("dps_first_ribbon", UniformValue::SignedInt(frame.sprites.len() as i32));
+        values.add("dps_first_slot", UniformValue::SignedInt((slots.0 % IMAGES.len()) as i32));
         if let Some(depth) = batch.solid_depth {
-            values.add("solid_depth", UniformValue::DepthTexture2d(depth, None));
+            values.add("dps_solid_depth", UniformValue::DepthTexture2d(depth, None));
         }
 
         let shader = frame.looks[frame.quad(run[0]).look as usize].shader.as_ref();
@@ -272,57 +270,40 @@ fn is_ribbon(scene: &Scene, quad: u32) -> bool {
     quad as usize >= scene.frame.sprites.len()
 }
 
-fn is_point(scene: &Scene, quad: u32) -> bool {
-    scene
-        .frame
-        .sprites
-        .get(quad as usize)
-        .is_some_and(|sprite| scene.frame.looks[sprite.look as usize].kind == SpriteKind::Point)
+fn is_point(points: &[bool], quad: u32) -> bool {
+    points.get(quad as usize) == Some(&true)
 }
 
-fn compile(
-    context: &Rc<Context>,
-    variant: Variant,
-    shader: Option<&Arc<Shader>>,
-) -> Result<Program> {
-    let Variant { images, points, general, soft, glow } = variant;
-    let switches = [
-        ("POINTS", points),
-        ("GENERAL", general),
-        ("SOFT", soft),
-        ("GLOW", glow),
-        ("SHADED", shader.is_some()),
-    ];
-    let defines: String =
-        switches.iter().map(|(name, on)| format!("#define {name} {}\n", u8::from(*on))).collect();
-    let header = |way: &str| {
-        format!(
-            "#version 330 core\n#define IMAGES {images}\n#define VARYING {way}\n{defines}{}",
-            include_str!("shaders/quad.glsl")
-        )
+/// Whether each sprite is to be an OpenGL point; empty if none can be.
+fn small_points(scene: &Scene) -> Vec<bool> {
+    let (Frame { looks, sprites, .. }, View { view, projection }) = (scene.frame, *scene.view);
+    if looks.iter().all(|look| look.kind != SpriteKind::Point) {
+        return Vec::new();
+    }
+    let to_w = (projection * view).row(3);
+    let largest = 2.0 * LARGEST_POINT / (projection.y_axis.y.abs() * scene.viewport[1]);
+    let is_small = |sprite: &Sprite| {
+        let w = to_w.dot(sprite.position.extend(1.0));
+        // What is behind the camera is clipped either way.
+        w <= 0.0 || sprite.size <= largest * w
     };
-    let custom = shader.map_or(String::new(), |shader| {
-        format!("#line 1\n{}\n", shader.source.replace("#version", "// version"))
-    });
-    let (vertex, fragment) = (
-        header("out") + include_str!("shaders/quad.vert"),
-        header("in") + include_str!("shaders/quad.frag") + &custom,
-    );
-    program(context, &vertex, &fragment).map_err(|error| match shader {
-        Some(shader) => RenderError::Shader(shader_message(&shader.file, &error.to_string())),
-        None => driver(error),
-    })
+    let is_point = |sprite: &Sprite| looks[sprite.look as usize].kind == SpriteKind::Point;
+    sprites.iter().map(|sprite| is_point(sprite) && is_small(sprite)).collect()
 }
 
-/// Puts the file's name where drivers put the number of the source: `0:12(3)` or `0(12)`.
-fn shader_message(file: &str, log: &str) -> String {
-    let starts = ["0:", "0("].into_iter().filter_map(|mark| log.find(mark)).min();
-    let line =
-        starts.map(|at| log[at + 2..].chars().take_while(char::is_ascii_digit).collect::<String>());
-    let place =
-        line.filter(|line| !line.is_empty()).map_or(file.into(), |line| format!("{file}:{line}"));
-    format!(
-        "{place}: the shader does not compile: {}",
-        log.split_once("shader: ").map_or(log, |(_, log)| log).trim()
-    )
+#[inline]
+fn quad_record(quad: &Sprite) -> [f32; 16] {
+    let mut record: [f32; 16] = bytemuck::cast(*quad);
+    (record[14], record[15]) = (integer(quad.cell), integer(quad.look));
+    record
+}
+
+fn look_record(look: &Look, need: &Need) -> [f32; 16] {
+    let (atlas, slot) = (Atlas::of(&look.texture), need.image % IMAGES.len());
+    bytemuck::cast([
+        [look.kind as u8 as f32, slot as f32, look.softness, look.time],
+        [atlas.cells[0], atlas.cells[1], atlas.size[0], atlas.size[1]].map(|count| count as f32),
+        look.plane[0].extend(atlas.last_level() as f32).into(),
+        look.plane[1].extend(0.0).into(),
+    ])
 }

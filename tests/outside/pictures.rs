@@ -195,3 +195,169 @@ fn every_bundled_effect_shows_something_that_moves() {
         assert!(distance(&early, &late) > 0.1, "{name} stands still");
     }
 }
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn soft_sprites_among_many_draw_calls_give_the_same_picture_in_every_frame() {
+    // Each pane parts the sprites, so that a few frames go through every texture unit.
+    let stage = Stage::with(format!(
+        "{SET} dps.Texture(dps.STAR) dps.Softness(1) dps.Sizef(3)
+        for z = 1, 12 do put(z / 2 - 3, z % 3 - 1, z / 2) end
+        dps.On('draw', function()
+          dps.SolidSphere(1.5) dps.Texture(dps.DISC) dps.Color4f(0, 1, 1, 0.1)
+          for z = 1, 12 do
+            dps.Begin(dps.TRIANGLES)
+            for _, at in ipairs {{ {{ 0, 0 }}, {{ 1, 0 }}, {{ 0, 1 }} }} do
+              dps.TexCoord2f(at[1], at[2]) dps.Vertex3f(3 * at[1], 3 * at[2], z / 2 + 0.25)
+            end
+            dps.End()
+          end
+        end)"
+    ));
+    stage.run("export effect.lua -o still/%02d.png --size 64x64 --to 1.5").succeeds();
+    let first = stage.picture("still/00.png");
+    assert!(rgb(&first, 16, 32)[0] > 100);
+    for name in stage.list("still") {
+        assert!(stage.picture(&format!("still/{name}")) == first, "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_flipbook_shows_one_cell_at_any_size_and_a_plain_copy_shows_them_all() {
+    let stage = Stage::new();
+    for (width, height) in [(192, 96), (155, 101), (9, 3)] {
+        let is_middle = |x, y| 3 * x / width == 1 && 3 * y / height == 1;
+        let color = |x, y| image::Rgb(if is_middle(x, y) { [0, 0, 255_u8] } else { [255, 255, 0] });
+        ImageBuffer::from_fn(width, height, color).save(stage.path("book.png")).unwrap();
+        let source = format!(
+            "{SET} dps.LookAt(0, 4, 8, 0, 0, 0) dps.Texture(dps.LoadTexture('book.png')) put(3.5, 0, 7)
+            dps.Texture(dps.LoadTexture('book.png', {{ columns = 3, rows = 3 }}))
+            dps.Lifetimef(9) dps.Agef(4.5) dps.Rotationf(10)
+            for row, kind in ipairs {{ dps.BILLBOARD, dps.POINT, dps.FLAT }} do
+              dps.Sprite(kind)
+              for step = 0, 6 do dps.Sizef(2.5 / 1.8 ^ step) put(0.6 * step * (1 - step / 12) * 3 - 3.53, 4 - row * 2, 0) end
+            end"
+        );
+        let picture = stage.write("effect.lua", source).render("--at 0");
+        let is_plain = |x: u32, y: u32| x > 70 && y > 68;
+        let mut cells = picture.enumerate_pixels().filter(|(x, y, _)| !is_plain(*x, *y));
+        assert!(cells.all(|(.., pixel)| pixel[0] == 0), "{width}x{height}");
+        assert_eq!((rgb(&picture, 15, 32), rgb(&picture, 77, 74)), ([0, 0, 255], [255, 255, 0]));
+    }
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_point_of_any_size_looks_like_a_billboard_even_past_the_edge() {
+    let scatter = "dps.Texture(dps.NewTexture(8, 8, function(u, v) return u, v, 1, 0.5 end))
+        dps.Sizef(0.2) for i = 1, 1500 do put(i % 40 / 5 - 4, i // 40 / 5 - 4, -1) end
+        dps.Sizef(3) put(5.5, 0, -0.5) put(-6, -6, -0.5) dps.Rotationf(30) put(0, 5.8, -0.5) put(9, 9, -0.5)
+        dps.Sizef(30) put(-17, 8, 0)";
+    for blend in ["ALPHA", "ADDITIVE"] {
+        let [points, quads] = ["POINT", "BILLBOARD"].map(|kind| {
+            draw(&format!("dps.Blend(dps.{blend}) dps.Sprite(dps.{kind}) {scatter}"), 0.0)
+        });
+        assert!(distance(&points, &quads) < 0.3, "{blend}: {}", distance(&points, &quads));
+        assert!(
+            [(97, 50), (1, 98), (50, 2), (2, 10)]
+                .iter()
+                .all(|(x, y)| rgb(&points, *x, *y)[2] > 100)
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_flat_sprite_lies_where_the_matrix_puts_its_plane() {
+    let source = "local flat = dps.GenParticleSystem() dps.Sprite(dps.FLAT) put(0, 0, 0, flat)
+        dps.Sprite(dps.BILLBOARD) dps.Sizef(0) put(0, 0, 0, flat)
+        dps.On('draw', function()
+          dps.DrawParticleSystem(flat) dps.Translatef(1, 2, 0) dps.Rotatef(90, 1, 0, 0) dps.Scalef(3, 1, 0.5)
+          dps.DrawParticleSystem(flat)
+        end)";
+    assert_near(lit(&draw(source, 0.0)), [30, 25, 90, 35], 1);
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_ribbon_keeps_its_width_through_a_bounce() {
+    // It meets the floor at the origin after 0.5 s. The trail is so long that it hardly tapers.
+    for across in [0.0_f32, 1.5, 5.0, 8.0] {
+        let picture = draw(
+            &format!(
+                "dps.NewObjectSet(os) dps.NewPlane(0, 0, 0, 0, 1, 0, dps.COLLIDE, 0, 1, 0) dps.EndObjectSet()
+                dps.Sizef(0) dps.Trail(40, 1) dps.Velocity3f({across}, -8, 0) put(-{across} / 2, 4, 0)"
+            ),
+            1.0,
+        );
+        for (side, distance, edge) in [-1.0, 1.0].into_iter().flat_map(|side| {
+            [2.5, 5.0, 20.0].into_iter().flat_map(move |d| [-3.5, 3.5].map(|edge| (side, d, edge)))
+        }) {
+            let way = dps::glam::Vec2::new(side * across, -8.0).normalize();
+            let place = way * distance + way.perp() * edge + 50.0;
+            assert!(rgb(&picture, place.x as u32, place.y as u32)[0] > 200, "{across}: {place}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn smooth_normals_shade_smoothly_whatever_the_winding_and_the_side() {
+    // Across the sheet, the normals turn from the viewer to a little away from the viewer.
+    let sheet = |matrix: &str, corners: &str, facing: i32| {
+        let source = format!(
+            "dps.On('draw', function() {matrix} dps.Begin(dps.TRIANGLE_STRIP)
+              for _, at in ipairs {{ {corners} }} do
+                dps.Normal3f(0, {facing} * (at[1] + 4), {facing} * (2 - at[1])) dps.Vertex3f(at[1], at[2], 0)
+              end
+            dps.End() end)"
+        );
+        draw(&source, 0.0)
+    };
+    let corners = "{ -4, -4 }, { 4, -4 }, { -4, 4 }, { 4, 4 }";
+    let front = sheet("", corners, 1);
+    for (x, y) in (11..89).flat_map(|x| [(x, 20), (x, 80)]) {
+        assert!(rgb(&front, x, y)[0].abs_diff(rgb(&front, x + 1, y)[0]) < 6, "at {x}");
+    }
+    assert!(rgb(&front, 12, 50)[0] > 180);
+    assert!(distance(&front, &sheet("", "{ 4, -4 }, { -4, -4 }, { 4, 4 }, { -4, 4 }", 1)) < 0.1);
+    assert!(distance(&front, &sheet("", corners, -1)) < 0.1);
+    let mirrored = image::imageops::flip_horizontal(&sheet("dps.Scalef(-1, 1, 1)", corners, 1));
+    assert!(distance(&front, &mirrored) < 0.1);
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_shader_may_declare_the_names_that_a_renderer_would_use() {
+    let stage = Stage::with(format!(
+        "{SET} dps.Shader(dps.LoadShader('s.glsl')) dps.Softness(1) put(0, 0, 5)
+        dps.Sprite(dps.POINT) dps.Blend(dps.ADDITIVE) put(3, 0, 5) dps.Blend(dps.ALPHA)
+        dps.On('draw', function() dps.SolidCube(1) end)"
+    ));
+    let shader = "#ifndef SHADED\n#define SOFT 0.25\n#endif
+        const float IMAGES = 0.5, VARYING = 1.0, GENERAL = 0.0, FROM = 0.0;
+        uniform float view, records, order, looks, first, height, projection, image0, effect_time;
+        float v_color, solid_depth;
+        vec4 shade(Sprite s) {
+          float unset = view + records + order + looks + first + height + projection + image0 + effect_time;
+          return vec4(SOFT, IMAGES, unset + GENERAL + FROM, VARYING);
+        }";
+    let picture = stage.write("s.glsl", shader).render("--at 0.5");
+    [50, 80].into_iter().for_each(|x| assert_near(rgb(&picture, x, 50), [64, 128, 0], 1));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_picture_that_the_driver_has_no_memory_for_is_an_error() {
+    // Only a software driver's pictures count as the program's own memory.
+    let stage = Stage::with(format!("{SET} put(0, 0, 0)"));
+    let line =
+        "ulimit -d 1500000; exec \"$0\" export effect.lua --at 0 -o a.png --size 16000x16000";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", line, env!("CARGO_BIN_EXE_dps-run")]).current_dir(stage.path(""));
+    crate::stage::Run::of(shell.env("LIBGL_ALWAYS_SOFTWARE", "1"))
+        .ends(1, "picture of 16000x16000");
+    assert_eq!(stage.list(""), ["effect.lua"]);
+}

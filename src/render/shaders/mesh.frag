@@ -1,7 +1,10 @@
 uniform sampler2D image;
+// Triangles are wound so that their normals are on the front. Lines and points have no faces.
+uniform bool has_faces;
 
 in vec3 v_normal;
 in vec3 v_to_eye;
+flat in float v_handedness;
 in vec2 v_uv;
 in vec4 v_color;
 
@@ -15,7 +18,8 @@ void main() {
     float size = length(v_normal);
     if (size > 1e-6) {
         // Both faces are lit as if they were the front.
-        vec3 normal = v_normal / (dot(v_normal, v_to_eye) < 0.0 ? -size : size);
+        bool is_front = has_faces ? gl_FrontFacing == (v_handedness > 0.0) : dot(v_normal, v_to_eye) >= 0.0;
+        vec3 normal = v_normal / (is_front ? size : -size);
         color *= 0.27 + 0.07 * normal.y + 0.72 * max(dot(normal, LIGHT), 0.0);
     }
     result = vec4(color * v_color.a, v_color.a);

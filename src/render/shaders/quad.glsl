@@ -1,25 +1,32 @@
-// What the two stages of a quad pass between them. VARYING is `out` in one and `in` in the other.
+// What the two stages of a quad pass between them. DPS_VARYING is `out` in one and `in` in the other.
+// A script's shader is compiled with them, so every name that it could meet starts with dps_ or DPS_.
 
-uniform mat4 projection;
+uniform mat4 dps_projection;
 
-#if GENERAL
-VARYING vec4 v_color;
+#if DPS_GENERAL
+DPS_VARYING vec4 dps_color;
 #else
-flat VARYING vec4 v_color;
+flat DPS_VARYING vec4 dps_color;
 #endif
-#if POINTS
-// From the point's own coordinates to the sprite's, and from those to the texture's.
-flat VARYING vec2 v_turn;
-flat VARYING vec4 v_cell;
+#if DPS_POINTS
+// From the point's own coordinates to the sprite's: a turn in xy, after a shift in zw.
+flat DPS_VARYING vec4 dps_point;
 #else
-VARYING vec2 v_texture;
+DPS_VARYING vec2 dps_uv;
 #endif
-#if SHADED
-VARYING vec4 v_sprite;
+#if DPS_FLIPBOOK
+// The cell's column and row, and how many there are of each.
+flat DPS_VARYING vec4 dps_cell;
+// The texture's width and height, and its last mipmap level.
+flat DPS_VARYING vec3 dps_atlas;
 #endif
-#if IMAGES > 1
-flat VARYING int v_slot;
+#if DPS_SHADED
+// Age, life and time.
+DPS_VARYING vec3 dps_times;
 #endif
-#if SOFT
-flat VARYING float v_softness;
+#if DPS_IMAGES > 1
+flat DPS_VARYING int dps_slot;
+#endif
+#if DPS_SOFT
+flat DPS_VARYING float dps_softness;
 #endif

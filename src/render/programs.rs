@@ -1,0 +1,75 @@
+//! The programs that draw quads, with and without a script's shader.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glium::Program;
+use glium::backend::Context;
+
+use super::{RenderError, Result, driver, program, table};
+use crate::frame::Shader;
+
+/// What a program is compiled for. Leaving out what a call does not need matters in software.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub images: usize,
+    pub points: bool,
+    /// There are streaks, flat sprites or ribbons, and not only billboards.
+    pub general: bool,
+    pub soft: bool,
+    pub flipbook: bool,
+    /// The only texture is the built-in glow, which is quicker to compute than to look up.
+    pub glow: bool,
+}
+
+pub fn compile(
+    context: &Rc<Context>,
+    variant: Variant,
+    shader: Option<&Arc<Shader>>,
+) -> Result<Program> {
+    let Variant { images, points, general, soft, flipbook, glow } = variant;
+    let switches = [
+        ("POINTS", points),
+        ("GENERAL", general),
+        ("SOFT", soft),
+        ("FLIPBOOK", flipbook),
+        ("GLOW", glow),
+        ("SHADED", shader.is_some()),
+    ];
+    let defines: String = switches
+        .iter()
+        .map(|(name, on)| format!("#define DPS_{name} {}\n", u8::from(*on)))
+        .collect();
+    let row_bits = table::row_bits(context);
+    let header = |way: &str| {
+        format!(
+            "#version 330 core\n#define DPS_IMAGES {images}\n#define DPS_VARYING {way}\n\
+             #define DPS_ROW_BITS {row_bits}\n{defines}{}",
+            include_str!("shaders/quad.glsl")
+        )
+    };
+    let custom = shader.map_or(String::new(), |shader| {
+        format!("#line 1\n{}\n", shader.source.replace("#version", "// version"))
+    });
+    let (vertex, fragment) = (
+        header("out") + include_str!("shaders/quad.vert"),
+        header("in") + include_str!("shaders/quad.frag") + &custom,
+    );
+    program(context, &vertex, &fragment).map_err(|error| match shader {
+        Some(shader) => RenderError::Shader(shader_message(&shader.file, &error.to_string())),
+        None => driver(error),
+    })
+}
+
+/// Puts the file's name where drivers put the number of the source: `0:12(3)` or `0(12)`.
+fn shader_message(file: &str, log: &str) -> String {
+    let starts = ["0:", "0("].into_iter().filter_map(|mark| log.find(mark)).min();
+    let line =
+        starts.map(|at| log[at + 2..].chars().take_while(char::is_ascii_digit).collect::<String>());
+    let place =
+        line.filter(|line| !line.is_empty()).map_or(file.into(), |line| format!("{file}:{line}"));
+    format!(
+        "{place}: the shader does not compile: {}",
+        log.split_once("shader: ").map_or(log, |(_, log)| log).trim()
+    )
+}
