@@ -10,6 +10,8 @@ mod scope;
 mod sets;
 mod state;
 mod stats;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

@@ -61,6 +61,11 @@ fn sooner(a: f64, b: f64) -> f64 {
 
 pub type Kind = Option<Arc<Traits>>;
 
+/// What a palette's entry takes. Each particle may have a kind of its own.
+fn bytes_of(kind: &Kind) -> usize {
+    size_of::<Kind>() + kind.as_deref().map_or(0, Traits::bytes)
+}
+
 /// What some particle of a block may need done or reported.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Needs {
@@ -234,12 +239,15 @@ impl Block {
         // Kinds come in runs, so a short look back finds nearly every repeat.
         let recent = (0..self.palette.len()).rev().take(8);
         let found = recent.into_iter().find(|i| address(&self.palette[*i]) == address(kind));
-        let index = found.unwrap_or_else(|| {
-            self.palette.push(kind.clone());
-            self.needs.include(kind);
-            self.palette.len() - 1
-        });
-        self.kinds.fill(lanes, index as u16, &mut self.charge);
+        let index = found.map_or_else(|| self.add_kind(kind), |index| index as u16);
+        self.kinds.fill(lanes, index, &mut self.charge);
+    }
+
+    fn add_kind(&mut self, kind: &Kind) -> u16 {
+        self.charge.grow(bytes_of(kind));
+        self.needs.include(kind);
+        self.palette.push(kind.clone());
+        self.palette.len() as u16 - 1
     }
 
     #[inline]
@@ -343,24 +351,22 @@ impl Block {
         self.doomed = packing.mask(self.doomed);
         self.aged_out = Mask::NONE;
         self.living = Mask::first(self.len) & !self.dying;
-        if self.palette.len() > 1 {
+        if self.palette.len() > self.len.min(1) {
             self.prune_palette();
         }
     }
 
     /// Lets go of the kinds that no particle has any more.
     fn prune_palette(&mut self) {
-        let (old, mut renamed) = (std::mem::take(&mut self.palette), [u16::MAX; LANES]);
-        for kind in &mut self.kinds.lanes_mut(&mut self.charge)[..self.len] {
-            let name = &mut renamed[usize::from(*kind)];
-            if *name == u16::MAX {
-                *name = self.palette.len() as u16;
-                self.palette.push(old[usize::from(*kind)].clone());
-            }
-            *kind = *name;
-        }
+        let old = std::mem::take(&mut self.palette);
+        self.charge.shrink(old.iter().map(bytes_of).sum());
         self.needs = Needs::default();
-        self.palette.iter().for_each(|kind| self.needs.include(kind));
+        let mut renamed = vec![None; old.len()];
+        for lane in 0..self.len {
+            let kind = usize::from(self.kinds.get(lane));
+            let name = *renamed[kind].get_or_insert_with(|| self.add_kind(&old[kind]));
+            self.kinds.set(lane, name, false, &mut self.charge);
+        }
     }
 
     /// Takes over the particles of the next younger block. They must fit.

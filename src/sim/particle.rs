@@ -90,3 +90,13 @@ pub struct Traits {
     /// Its death is reported even with no callback.
     pub followed: bool,
 }
+
+impl Traits {
+    /// Roughly what it takes on the heap.
+    pub fn bytes(&self) -> usize {
+        const SHARING: usize = 32;
+        let look = self.look.as_deref().map_or(0, |look| SHARING + size_of_val(look));
+        let emitter = self.emitter.as_deref().map_or(0, |emitter| SHARING + size_of_val(emitter));
+        SHARING + size_of::<Self>() + look + emitter
+    }
+}
