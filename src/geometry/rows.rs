@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+const SIGN: u32 = 1 << 31;
 const STRIDE: usize = 16 + 8 + 4 + 2 + 1;
 
 #[derive(Debug)]
@@ -14,49 +15,48 @@ pub struct Rows {
     /// In that order, and then a spare stride.
     xs: Vec<f32>,
     /// Each row's number, and its part of `order`.
-    rows: Vec<(u32, Range<usize>)>,
+    rows: Vec<(u64, Range<usize>)>,
     reach: f32,
 }
 
 impl Rows {
     /// `sort` puts numbers in rising order, on as many threads as the caller likes.
     pub fn new(
-        points: impl Iterator<Item = Vec3> + Clone,
+        points: impl Iterator<Item = Vec3>,
         radius: f32,
         sort: impl Fn(&mut [u128]),
     ) -> Self {
         // The margin covers the rounding of the distances that callers will compare with it.
-        let (reach, origin) = (radius * 1.0001, points.clone().next().unwrap_or_default());
+        let reach = radius * 1.0001;
         let per_unit = f64::from(reach).recip();
-        let cell = |x: f32, origin: f32| {
-            ((f64::from(x) - f64::from(origin)) * per_unit + 32768.0).clamp(1.0, 65534.0) as u64
-        };
-        let key = |point: Vec3| {
-            let bits = point.x.to_bits();
-            let ordered = if bits >> 31 == 1 { !bits } else { bits | 1 << 31 };
-            cell(point.z, origin.z) << 48 | cell(point.y, origin.y) << 32 | u64::from(ordered)
-        };
+        let cell =
+            |x: f32| ((f64::from(x) * per_unit + f64::from(SIGN)) as u32).clamp(1, u32::MAX - 1);
         let entry = |(point, index): (Vec3, u32)| {
-            u128::from(key(point)) << 64 | u128::from(index) << 32 | u128::from(point.x.to_bits())
+            let bits = point.x.to_bits();
+            let ordered = if bits & SIGN != 0 { !bits } else { bits | SIGN };
+            let parts = [cell(point.z), cell(point.y), ordered, index];
+            parts.into_iter().fold(0, |entry, part| entry << 32 | u128::from(part))
         };
         let mut sorted: Vec<_> = points.zip(0..).map(entry).collect();
         sort(&mut sorted);
 
         let mut start = 0;
-        let rows = sorted.chunk_by(|a, b| a >> 96 == b >> 96).map(|row| {
+        let rows = sorted.chunk_by(|a, b| a >> 64 == b >> 64).map(|row| {
             start += row.len();
-            ((row[0] >> 96) as u32, start - row.len()..start)
+            ((row[0] >> 64) as u64, start - row.len()..start)
         });
         let rows = rows.collect();
-        let order = sorted.iter().map(|entry| (entry >> 32) as u32).collect();
-        let xs =
-            sorted.iter().map(|entry| f32::from_bits(*entry as u32)).chain([0.0; STRIDE]).collect();
+        let order = sorted.iter().map(|entry| *entry as u32).collect();
+        let x = |ordered: u32| {
+            f32::from_bits(if ordered & SIGN != 0 { ordered ^ SIGN } else { !ordered })
+        };
+        let xs = sorted.iter().map(|entry| x((entry >> 32) as u32)).chain([0.0; STRIDE]).collect();
         Self { order, xs, rows, reach }
     }
 
     /// Splits the points into runs of at most `most` within one row, each with that row's number.
-    pub fn runs(&self, most: usize) -> Vec<(u32, Range<usize>)> {
-        let split = |(row, range): &(u32, Range<usize>)| {
+    pub fn runs(&self, most: usize) -> Vec<(u64, Range<usize>)> {
+        let split = |(row, range): &(u64, Range<usize>)| {
             let (row, end) = (*row, range.end);
             range.clone().step_by(most).map(move |start| (row, start..end.min(start + most)))
         };
@@ -64,9 +64,9 @@ impl Rows {
     }
 
     /// Prepares to go along a row, from the point at `first` on.
-    pub fn sweep(&self, row: u32, first: usize) -> Sweep<'_> {
+    pub fn sweep(&self, row: u64, first: usize) -> Sweep<'_> {
         let (low, mut windows) = (self.xs[first] - self.reach, [Window::default(); 9]);
-        let layers = [row.wrapping_sub(1 << 16), row, row.wrapping_add(1 << 16)];
+        let layers = [row.wrapping_sub(1 << 32), row, row.wrapping_add(1 << 32)];
         let rows = layers.into_iter().flat_map(|middle| {
             let first = self.rows.partition_point(|(row, _)| *row < middle.saturating_sub(1));
             self.rows[first..].iter().take_while(move |(row, _)| *row <= middle.saturating_add(1))
@@ -126,5 +126,18 @@ impl Sweep<'_> {
             *end = pass(xs, (*end).max(*start)..*limit, |x| x <= high);
         }
         self.windows.map(|window| window.start..window.end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_far_point_does_not_crowd_the_rest_into_one_row() {
+        let lattice =
+            (0..1000).map(|n| Vec3::new(n as f32 % 10.0, (n / 10 % 10) as f32, (n / 100) as f32));
+        let points = [Vec3::splat(-1e7)].into_iter().chain(lattice.map(|point| point + 0.5));
+        assert_eq!(Rows::new(points, 1.0, <[_]>::sort_unstable).runs(128).len(), 101);
     }
 }

@@ -41,27 +41,32 @@ impl MassTree {
     }
 
     /// Halves by count along the longest side, so the depth is bounded however the masses crowd.
-    fn grow(&mut self, range: Range<usize>) {
+    /// Returns their moment and their total.
+    fn grow(&mut self, range: Range<usize>) -> (DVec3, f64) {
         let members = &mut self.members[range.clone()];
-        let mut bounds = Bounds::around(members[0].0.position, Vec3::ZERO);
-        let (mut moment, mut total) = (DVec3::ZERO, 0.0);
-        for (Mass { position, mass }, _) in &*members {
-            bounds = bounds.union(Bounds::around(*position, Vec3::ZERO));
-            moment += position.as_dvec3() * f64::from(*mass);
-            total += f64::from(*mass);
-        }
-        let (index, half) = (self.nodes.len(), members.len() / 2);
-        let whole = Mass { position: (moment / total).as_vec3(), mass: total as f32 };
-        self.nodes.push(Node { bounds, whole, members: range.clone(), next: 0 });
-        if members.len() > LEAF {
+        let (index, half, first) = (self.nodes.len(), members.len() / 2, members[0].0);
+        let points = members.iter().map(|(mass, _)| Bounds::around(mass.position, Vec3::ZERO));
+        let bounds = points.fold(Bounds::around(first.position, Vec3::ZERO), Bounds::union);
+        self.nodes.push(Node { bounds, whole: first, members: range.clone(), next: 0 });
+        let add = |a: (DVec3, f64), b: (DVec3, f64)| (a.0 + b.0, a.1 + b.1);
+        // Ties and leaves go by place in the input, so no sum depends on how the library selects.
+        let (moment, total) = if members.len() > LEAF {
             let axis = bounds.size().max_position();
-            members.select_nth_unstable_by(half, |a, b| {
-                a.0.position[axis].total_cmp(&b.0.position[axis])
+            members.select_nth_unstable_by(half, |(a, i), (b, j)| {
+                a.position[axis].total_cmp(&b.position[axis]).then(i.cmp(j))
             });
-            self.grow(range.start..range.start + half);
-            self.grow(range.start + half..range.end);
-        }
-        self.nodes[index].next = self.nodes.len();
+            let middle = range.start + half;
+            add(self.grow(range.start..middle), self.grow(middle..range.end))
+        } else {
+            members.sort_unstable_by_key(|(_, place)| *place);
+            let masses = members.iter().map(|(m, _)| (m.position.as_dvec3(), f64::from(m.mass)));
+            masses.map(|(place, mass)| (place * mass, mass)).fold((DVec3::ZERO, 0.0), add)
+        };
+        let is_point = bounds.min == bounds.max || total == 0.0;
+        let position = if is_point { bounds.min + 0.0 } else { (moment / total).as_vec3() };
+        (self.nodes[index].whole, self.nodes[index].next) =
+            (Mass { position, mass: total as f32 }, self.nodes.len());
+        (moment, total)
     }
 
     /// Splits the members into compact groups of at most `most`, in order.
@@ -93,7 +98,8 @@ impl MassTree {
             if gap.length() > reach {
                 continue;
             }
-            if is_far && farthest.length() <= reach {
+            // Masses on one point are exactly one mass, however near.
+            if node.bounds.min == node.bounds.max || is_far && farthest.length() <= reach {
                 seen.push(node.whole);
             } else if is_leaf {
                 seen.extend(self.members[node.members.clone()].iter().map(|(mass, _)| *mass));
@@ -102,5 +108,21 @@ impl MassTree {
             }
         }
         seen
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn masses_on_a_few_points_are_seen_as_a_few() {
+        let on_three = |n: u32| Mass { position: Vec3::splat(0.1 * (n % 3) as f32), mass: 2.0 };
+        let tree = MassTree::new(&(0..30_000).map(on_three).collect::<Vec<_>>());
+        for (bounds, _) in tree.groups(128) {
+            let seen = tree.seen_from(bounds, 0.7, f32::INFINITY);
+            assert!(seen.len() < 60, "{}", seen.len());
+            assert_eq!(seen.iter().map(|seen| seen.mass).sum::<f32>(), 60_000.0);
+        }
     }
 }
