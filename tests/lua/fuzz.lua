@@ -2,6 +2,13 @@
 -- Nothing may panic, every refusal is a string, and a refused call changes nothing.
 
 local t = require("testing")
+
+-- Callbacks run under the storm's own pcall, which would swallow an error, so a failure is printed.
+local function check(holds, failure)
+  if not holds then print("FAIL " .. failure) end
+  return holds
+end
+
 local r = t.rig()
 local names, handles, accepted, calls = {}, { r.ps, r.fs, r.os }, {}, 0
 local ending = { Quit = true, Restart = true, Prewarm = true }
@@ -40,8 +47,8 @@ local function arguments_for(call)
     local passed, result = pcall(call, table.unpack(arguments))
     calls = calls + 1
     if passed then return true, result end
-    assert(type(result) == "string", "an error that is not a string")
-    assert(not before or call == dps.IterateParticles or before == fingerprint(), "it changed something: " .. result)
+    if not check(type(result) == "string", "an error that is not a string") then return false end
+    check(not before or call == dps.IterateParticles or before == fingerprint(), "it changed something: " .. result)
     local pool = result:find("expected a handle") and handles or result:find("expected a [%a ]*number") and math.random() < 0.95 and numbers
     local place = #arguments + (result:find("got nothing") and 1 or 0)
     if place == 0 or not result:find("expected") then return false end
@@ -49,7 +56,7 @@ local function arguments_for(call)
   end
 end
 
-local depth = 0
+local depth, mesh_calls = 0, 0
 local function storm(count)
   if depth > 1 then return end
   depth = depth + 1
@@ -73,11 +80,11 @@ local function stir()
   dps.LoadDefaults()
   dps.MaxParticles(r.ps, 200)
   dps.Lifetimef(0.05) dps.DieFunc(function() storm(3) end) dps.CollideFunc(function() storm(3) end)
-  dps.MeshFunc(function() storm(1) end)
+  dps.MeshFunc(function() mesh_calls = mesh_calls + 1 storm(1) end)
   r:launch({ 0, 0.01, 0 }, { 0, -1, 0 })
   dps.TimeIncrementf(1 / 60)
   local passed, problem = pcall(dps.IterateParticles, r.ps, r.fs, r.os)
-  assert(passed or problem:find("three numbers") or problem:find("memory limit"), problem)
+  check(passed or problem:find("three numbers") or problem:find("memory limit"), problem)
 end
 
 storm(300)
@@ -89,4 +96,5 @@ dps.After(4.9, function()
   local count = 0
   for _, passed in pairs(accepted) do count = count + (passed and 1 or 0) end
   t.case("most functions were reached with arguments that they take", function() assert(count > 0.8 * #names, count) end)
+  t.case("mesh callbacks were reached", function() assert(mesh_calls > 0) end)
 end)
