@@ -62,10 +62,8 @@ impl Context {
         self.canvas.follow(system, dt)?;
         let lost = system.lost > 0;
         if let Some(set) = objects.map(|set| &self.world.object_sets[&set]) {
-            let mut sources = set.sources.iter().map(|source| &set.members[source].object);
-            self.warn_of_idle_curve(
-                sources.any(|source| source.enabled && source.template.has_idle_curve()),
-            );
+            let has_idle_curve = set.sources_of(job.system).any(|s| s.template.has_idle_curve());
+            self.warn_of_idle_curve(has_idle_curve);
         }
         if lost {
             self.warn_once("some particles stopped being finite, and were removed");

@@ -41,7 +41,18 @@ impl Context {
         let (system, registry) = self.world.system_mut(ps);
         let added = system.spawn(template, count, registry)?;
         self.warn_of_idle_curve(added > 0 && template.has_idle_curve());
+        self.note_births(ps, added);
         Ok(added)
+    }
+
+    /// A callback sees obstacles where they have travelled to, which `ps` may not have seen yet.
+    #[inline]
+    fn note_births(&mut self, ps: Handle, count: usize) {
+        if let Some(after) = self.world.last_travel.filter(|_| self.phase == Phase::Callback) {
+            let system = self.world.system_mut(ps).0;
+            let end = system.horizon().0;
+            system.late.add(end - count as u64..end, after);
+        }
     }
 
     fn unless_stopped(&self, births: u64) -> u64 {
@@ -67,6 +78,7 @@ impl Context {
         let count = self.unless_stopped(count);
         let (system, registry) = self.world.system_mut(ps);
         let added = system.burst(&source, &placement, count, registry)?;
+        self.note_births(ps, added);
         self.warn_of_idle_curve(added > 0 && source.template.has_idle_curve());
         Ok(added)
     }
@@ -159,8 +171,8 @@ impl Context {
                 }
             }
             Some(Thing::Force { set }) => {
-                if let Some(member) =
-                    self.world.force_sets.get_mut(&set).and_then(|set| set.members.get_mut(&handle))
+                if let Some((_, member)) =
+                    self.world.force_sets.get_mut(&set).and_then(|set| set.members.get_mut(handle))
                 {
                     let (mut force, mut enabled) = (member.force.clone(), member.enabled);
                     property::write(force_properties(&mut *force, &mut enabled), changes)?;
@@ -189,6 +201,9 @@ impl Context {
         self.allow_change()?;
         let mut moved = self.object(object)?.clone();
         moved.placement = moved.placement.at(Range::Any.check_vector("position", place)?);
+        if let Some(set) = self.world.set_of(object).filter(|_| !moved.is_source()) {
+            moved.placement = set.weld(moved.placement);
+        }
         self.world.replace_object(object, moved, !jump);
         Ok(())
     }

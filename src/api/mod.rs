@@ -15,6 +15,8 @@ mod tests;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use self::assets::Assets;
 pub use self::curve::Curve;
 use self::draw::Canvas;
@@ -57,6 +59,8 @@ pub struct Context {
     assets: Assets,
     canvas: Canvas,
     actors: Actors,
+    /// While a frame is drawn, the actors that it has acted as, as they were before.
+    saved_actors: Option<FxHashMap<Owner, Box<Actor>>>,
     /// In the default state, for the next callback.
     spare_actor: Option<Box<Actor>>,
     /// Whose call this is.
@@ -84,6 +88,7 @@ impl Context {
             canvas: Canvas::new(&budget),
             world: World::new(seed, budget),
             actors: vec![Box::default()],
+            saved_actors: None,
             spare_actor: None,
             actor: 0,
             open: Default::default(),
@@ -148,7 +153,20 @@ impl Context {
         if self.actors.len() <= owner {
             self.actors.resize_with(owner + 1, Box::default);
         }
+        if let Some(saved) = self.saved_actors.as_mut().filter(|_| owner != self.actor) {
+            saved.entry(owner).or_insert_with(|| self.actors[owner].clone());
+        }
         self.actor = owner;
+    }
+
+    /// Keys a mod's random numbers by its name.
+    pub(crate) fn name_owner(&mut self, owner: Owner, name: &str) {
+        self.world.name_owner(owner, name);
+    }
+
+    fn reset_actor(&mut self, owner: Owner) {
+        self.saved_actors.iter_mut().for_each(|saved| _ = saved.remove(&owner));
+        self.actors.get_mut(owner).into_iter().for_each(|actor| **actor = Actor::default());
     }
 
     /// Makes particles keep their previous position, so that frames can fall between ticks.

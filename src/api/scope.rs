@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Context;
 use super::draw::{MeshCall, Pen};
-use super::state::{Actor, Actors, State};
+use super::state::{Actor, State};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::sim::event::Contact;
@@ -55,7 +55,8 @@ pub struct Saved {
 enum States {
     Kept,
     Own(Box<Actor>),
-    All(Actors),
+    /// Those that are changed are kept in the context.
+    All,
 }
 
 impl Context {
@@ -73,7 +74,9 @@ impl Context {
             }
             Entry::Draw => {
                 self.phase = Phase::Draw;
-                states = States::All(self.actors.clone());
+                states = States::All;
+                self.saved_actors =
+                    Some([(actor, self.actors[actor].clone())].into_iter().collect());
                 pen = Some(Box::new(std::mem::take(&mut self.canvas.pen)));
             }
             Entry::Mesh(call) => {
@@ -125,7 +128,10 @@ impl Context {
                 used.stack.clear();
                 self.spare_actor = Some(used);
             }
-            States::All(actors) => self.actors = actors,
+            States::All => {
+                let saved = self.saved_actors.take().into_iter().flatten();
+                saved.for_each(|(owner, actor)| self.actors[owner] = actor);
+            }
         }
         let unfinished =
             saved.pen.and_then(|pen| std::mem::replace(&mut self.canvas.pen, *pen).unfinished());

@@ -27,8 +27,9 @@ impl SetKind {
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor {
     set: Handle,
-    next: Handle,
-    end: Handle,
+    /// Particles go by their handles, and other members by their serial numbers.
+    next: u64,
+    end: u64,
 }
 
 impl Context {
@@ -99,7 +100,7 @@ impl Context {
             Some(Thing::Particle) => "a particle",
             Some(Thing::Force { .. }) => "a force",
             Some(Thing::Object { set })
-                if self.world.object_sets[&set].sources.contains(&handle) =>
+                if self.world.object_sets[&set].members[&handle].object.is_source() =>
             {
                 "a source"
             }
@@ -149,24 +150,22 @@ impl Context {
 
     pub(crate) fn cursor(&self, set: Handle) -> Result<Cursor> {
         self.count(set)?;
-        let end =
-            self.world.systems.get(&set).map_or(self.world.handles.horizon(), System::horizon);
-        Ok(Cursor { set, next: Handle(0), end })
+        let end = self.world.systems.get(&set).map_or(self.world.serial, |ps| ps.horizon().0);
+        Ok(Cursor { set, next: 0, end })
     }
 
     pub(crate) fn advance(&self, cursor: &mut Cursor) -> Option<Handle> {
-        let (world, rest) = (&self.world, cursor.next..);
-        let member = match world.identify(cursor.set)? {
+        let (world, rest) = (&self.world, cursor.next..cursor.end);
+        let (place, member) = match world.identify(cursor.set)? {
             Thing::Set(SetKind::Particles) => {
-                world.systems[&cursor.set].particles.first_from(cursor.next)?
+                let particle = world.systems[&cursor.set].particles.first_from(Handle(rest.start));
+                particle.filter(|p| p.0 < rest.end).map(|p| (p.0, p))?
             }
-            Thing::Set(SetKind::Forces) => {
-                *world.force_sets[&cursor.set].members.range(rest).next()?.0
-            }
-            _ => *world.object_sets[&cursor.set].members.range(rest).next()?.0,
+            Thing::Set(SetKind::Forces) => world.force_sets[&cursor.set].members.first_in(rest)?,
+            _ => world.object_sets[&cursor.set].members.first_in(rest)?,
         };
-        cursor.next = Handle(member.0 + 1);
-        (member < cursor.end).then_some(member)
+        cursor.next = place + 1;
+        Some(member)
     }
 
     /// Empties a set, with no callbacks.
@@ -193,12 +192,16 @@ impl Context {
 
     /// The script's own sets of a kind, oldest first.
     pub(crate) fn script_sets(&self, kind: SetKind) -> Vec<Handle> {
-        self.world.select(|thing, owner| thing == Thing::Set(kind) && owner == 0)
+        self.world
+            .owned_by(0)
+            .filter(|set| self.world.identify(*set) == Some(Thing::Set(kind)))
+            .collect()
     }
 
-    /// Removes the sets, forces and objects that a mod made.
+    /// Removes the sets, forces and objects that a mod made, and its particle state.
     pub(crate) fn remove_all_of(&mut self, gone: Owner) {
-        for handle in self.world.select(|_, owner| owner == gone) {
+        self.reset_actor(gone);
+        for handle in self.world.owned_by(gone).collect::<Vec<_>>() {
             self.world.remove(handle);
             self.canvas.forget(handle);
         }
@@ -207,7 +210,7 @@ impl Context {
     /// A handle for something that a higher layer keeps.
     pub(crate) fn reserve_handle(&mut self) -> Result<Handle> {
         self.allow_change()?;
-        Ok(self.world.handles.take(1))
+        Ok(self.world.take_handle(self.actor))
     }
 }
 

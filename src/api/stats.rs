@@ -3,7 +3,6 @@
 use super::Context;
 use crate::base::handle::Handle;
 use crate::sim::particle::Particle;
-use crate::sim::world::{SetKind, Thing};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stats {
@@ -38,9 +37,11 @@ impl Context {
         self.stats().particles == 0 && !self.canvas.has_trails()
     }
 
-    /// Every particle, after its system's handle and its own, oldest system first.
+    /// Every particle, after its system's handle and its own, oldest system first, and the
+    /// script's before the mods'.
     pub(crate) fn all_particles(&self) -> impl Iterator<Item = (Handle, Handle, Particle)> {
-        let systems = self.world.select(|thing, _| thing == Thing::Set(SetKind::Particles));
+        let mut systems: Vec<_> = self.world.systems.keys().copied().collect();
+        systems.sort_unstable();
         systems.into_iter().flat_map(|ps| {
             let particles = &self.world.systems[&ps].particles;
             particles.living().map(move |(block, lane)| {

@@ -6,11 +6,13 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Handle(pub(crate) u64);
 
-/// Assets count apart from the rest, because drawing may make them and must not shift the
-/// handles that key the simulation's random numbers.
+/// Mods count apart from the script, whose handles are then the same with them as without.
+pub const FIRST_OF_MODS: u64 = 1 << 39;
+/// Assets count apart from the rest, because drawing may make them.
 pub const FIRST_ASSET: u64 = 1 << 40;
 /// Particles take everything from here up to 2^53, the last integer that a Lua float holds.
 pub const FIRST_PARTICLE: u64 = 1 << 41;
+pub const FIRST_PARTICLE_OF_MODS: u64 = 1 << 52;
 /// A system takes particle handles a page at a time, so a handle leads back to its system.
 pub const PAGE: u64 = 1 << 24;
 
@@ -27,7 +29,7 @@ impl fmt::Display for Handle {
 }
 
 /// Hands out consecutive handles.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Counter(u64);
 
 impl Counter {
@@ -39,10 +41,5 @@ impl Counter {
     pub fn take(&mut self, count: u64) -> Handle {
         self.0 += count;
         Handle(self.0 - count)
-    }
-
-    /// A handle above all that were taken so far.
-    pub fn horizon(&self) -> Handle {
-        Handle(self.0)
     }
 }

@@ -34,6 +34,12 @@ pub fn when(condition: bool, x: f32) -> f32 {
     if condition { x } else { 0.0 }
 }
 
+/// Unlike `powi`, rounds alike on every platform.
+#[inline(always)]
+pub fn square<T: Copy + std::ops::Mul<Output = T>>(x: T) -> T {
+    x * x
+}
+
 /// `Vec3::is_finite` without its branches: times 0, only infinity and NaN are not 0.
 #[inline(always)]
 pub fn is_finite(vector: Vec3) -> bool {
@@ -56,7 +62,7 @@ pub fn whole(x: f32) -> i32 {
 }
 
 #[inline(always)]
-fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
+pub fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
     let mut sum = coefficients[N - 1];
     for power in (0..N - 1).rev() {
         sum = sum * x + coefficients[power];

@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::{Bounds, Ray, around};
 use crate::base::error::{Error, Result};
+use crate::base::maths::square;
 use crate::base::property::Value;
 
 /// The segment from one end of a cylinder or cone to the other.
@@ -47,7 +48,7 @@ pub fn cylindrical(point: Vec3, axis: Vec3) -> (f32, f32) {
 /// A point of a ring round the origin, even by area.
 #[inline(always)]
 pub fn ring_point(axis: Vec3, inner: f32, outer: f32, area: f32, turns: f32) -> Vec3 {
-    let hole = if inner > 0.0 { (inner / outer).powi(2) } else { 0.0 };
+    let hole = if inner > 0.0 { square(inner / outer) } else { 0.0 };
     around(axis, 0.0, turns) * (outer * (hole + (1.0 - hole) * area).sqrt())
 }
 

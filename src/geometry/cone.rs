@@ -2,10 +2,10 @@ use glam::{DVec3, Vec3};
 
 use super::axial::{Axis, check_ends, circle_bounds, cylindrical, ring_point};
 use super::ray::Span;
-use super::{Body, Bounds, Crossing, Face, Geometry, Outline, Ray, Spans};
+use super::{Body, Bounds, Crossing, Face, Funnel, Geometry, Outline, Ray, Spans};
 use super::{check_radii, radii, unit};
 use crate::base::error::Result;
-use crate::base::maths::max;
+use crate::base::maths::{max, square};
 use crate::base::property::{Properties, Property};
 
 /// A cone, hollow and open at the base where `inner` is above 0. As a source it sprays away from
@@ -55,7 +55,7 @@ impl Geometry for Cone {
         let axis = Axis::between(self.apex, self.base);
         let (height, r) = cylindrical(point - self.apex, axis.direction.as_vec3());
         let outside = |radius: f32| {
-            let slant = (axis.length.powi(2) + f64::from(radius).powi(2)).sqrt();
+            let slant = (square(axis.length) + square(f64::from(radius))).sqrt();
             r * (axis.length / slant) as f32 - height * (f64::from(radius) / slant) as f32
         };
         max(height - axis.length as f32, max(outside(self.outer), -outside(self.inner)))
@@ -68,12 +68,23 @@ impl Geometry for Cone {
         Span::hollowed(solid, || endless(&axis, ray, self.inner))
     }
 
+    fn funnel(&self, inverted: bool) -> Option<Funnel> {
+        let (axis, radius) =
+            (Axis::between(self.apex, self.base), if inverted { self.outer } else { self.inner });
+        let sine = f64::from(radius) / (square(axis.length) + square(f64::from(radius))).sqrt();
+        (inverted == (self.inner == 0.0)).then_some(Funnel {
+            tip: axis.origin,
+            axis: axis.direction,
+            sine,
+        })
+    }
+
     #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         let axis = self.base - self.apex;
         let outward = axis + ring_point(unit(axis), self.inner, self.outer, random.x, random.y);
         let share = match self.body() {
-            Body::Solid => random.z.cbrt(),
+            Body::Solid => libm::cbrtf(random.z),
             Body::Shell => random.z.sqrt(),
             _ => random.z,
         };

@@ -2,7 +2,7 @@ use glam::{DVec3, Vec3};
 
 use super::axial::{circle_bounds, cylindrical, ring_point};
 use super::ray::Span;
-use super::{Body, Bounds, Geometry, Outline, Ray, Spans, check_radii, radii, unit};
+use super::{Body, Bounds, Geometry, Outline, Ray, Spans, check_radii, radii, seam, unit};
 use crate::base::error::Result;
 use crate::base::maths::max;
 use crate::base::property::{Properties, Property};
@@ -53,9 +53,14 @@ impl Geometry for Disc {
 
     #[inline(always)]
     fn spans(&self, ray: &Ray) -> Spans {
-        let (center, ring) = (self.center.as_dvec3(), f64::from(self.inner)..=self.outer.into());
-        let covers = |point: DVec3| ring.contains(&point.distance(center));
-        Span::sheet(ray, center, self.normal.as_dvec3(), covers)
+        let (center, normal) = (self.center.as_dvec3(), self.normal.as_dvec3());
+        let (inner, outer) = (f64::from(self.inner), f64::from(self.outer));
+        let seam = seam(center.abs() + outer);
+        let start = (ray.origin - center).reject_from(normal).length();
+        let overlap = if (start >= inner - seam) & (start <= outer + seam) { seam } else { 0.0 };
+        let covers =
+            |point: DVec3| (inner - overlap..=outer + overlap).contains(&point.distance(center));
+        Span::sheet(ray, center, normal, covers)
     }
 
     #[inline(always)]

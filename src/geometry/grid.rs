@@ -10,6 +10,8 @@ use crate::base::maths::{max, min, whole};
 const CELLS_PER_BOX: usize = 48;
 const MOST_CELLS: usize = 1 << 22;
 const MOST_LISTED: usize = 1 << 26;
+/// The most other boxes that a box may share the cell of its centre with, on average.
+const MOST_CROWDING: u64 = 3;
 
 /// Maps space to cells. What lies outside the grid maps to the nearest cell.
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +76,8 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Indexes numbered boxes that are about `typical` wide. `None` if they span too much space.
+    /// Indexes numbered boxes that are about `typical` wide. `None` if they span too much space,
+    /// or lie so unevenly that a few cells would list most of them.
     pub fn new(boxes: &[(u32, Bounds)], typical: f32) -> Option<Self> {
         let bounds = boxes.iter().map(|(_, bounds)| *bounds).reduce(Bounds::union)?;
         if !(bounds.size() * 2.0).is_finite() {
@@ -87,8 +90,17 @@ impl Grid {
         }
         let cells = Cells::covering(bounds, side);
 
+        let (mut starts, mut pairs) = (vec![0_u32; cells.count() as usize + 1], 0);
+        for (_, bounds) in boxes {
+            let others = &mut starts[cells.index(bounds.center()) as usize];
+            pairs += u64::from(std::mem::replace(others, *others + 1));
+        }
+        if 2 * pairs > MOST_CROWDING * boxes.len() as u64 {
+            return None;
+        }
+
         // A counting sort: each start begins at its list's end, and walks back as the list fills.
-        let mut starts = vec![0_u32; cells.count() as usize + 1];
+        starts.fill(0);
         let touched = boxes.iter().flat_map(|(_, bounds)| cells.touched(*bounds));
         for (listed, cell) in touched.enumerate() {
             if listed > MOST_LISTED {

@@ -2,6 +2,7 @@
 //! and knows nothing of what is done with the answers.
 
 mod axial;
+mod bvh;
 mod cone;
 mod cube;
 mod cylinder;
@@ -20,6 +21,7 @@ use std::f32::consts::TAU;
 
 use glam::{DVec3, Vec3};
 
+pub use self::bvh::Bvh;
 pub use self::cone::Cone;
 pub use self::cube::Cube;
 pub use self::cylinder::Cylinder;
@@ -27,7 +29,7 @@ pub use self::disc::Disc;
 pub use self::grid::Grid;
 pub use self::plane::Plane;
 pub use self::polygon::{Rectangle, Triangle};
-pub use self::ray::{Crossing, Face, Ray, Span, Spans};
+pub use self::ray::{Crossing, Face, Ray, Span, Spans, seam};
 pub use self::rows::Rows;
 pub use self::sphere::Sphere;
 pub use self::tree::{Mass, MassTree};
@@ -47,12 +49,26 @@ impl Bounds {
         Self { min: center - reach, max: center + reach }
     }
 
+    /// Round the centres of some numbered boxes.
+    pub fn of_centers(boxes: &[(u32, Self)]) -> Self {
+        let centers = boxes.iter().map(|(_, bounds)| Self::around(bounds.center(), Vec3::ZERO));
+        centers.fold(Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY }, Self::union)
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     pub fn shifted(self, by: Vec3) -> Self {
         Self { min: self.min + by, max: self.max + by }
+    }
+
+    pub fn widened(self, by: f32) -> Self {
+        Self { min: self.min - by, max: self.max + by }
+    }
+
+    pub fn center(self) -> Vec3 {
+        self.min / 2.0 + self.max / 2.0
     }
 
     pub fn size(self) -> Vec3 {
@@ -106,6 +122,11 @@ pub trait Geometry: Properties + Copy {
     /// Where a line runs through its material.
     fn spans(&self, ray: &Ray) -> Spans;
 
+    /// The tip that its concave wall narrows to, if any. `inverted` swaps its inside and outside.
+    fn funnel(&self, _inverted: bool) -> Option<Funnel> {
+        None
+    }
+
     /// Maps the unit cube evenly onto its material: a place of birth, and a heading from there.
     fn sample(&self, random: Vec3) -> (Vec3, Vec3);
 
@@ -114,6 +135,15 @@ pub trait Geometry: Properties + Copy {
 
     /// The surface as a lathe or as quadrilaterals, for drawing.
     fn outline(&self) -> Outline;
+}
+
+/// Free space that narrows to a point.
+pub struct Funnel {
+    pub tip: DVec3,
+    /// Of unit length, from the tip into the free space.
+    pub axis: DVec3,
+    /// Of the angle between the axis and the wall.
+    pub sine: f64,
 }
 
 /// A shape's surface, in a form that is easy to turn into triangles or lines.
@@ -194,6 +224,10 @@ impl Geometry for Shape {
     #[inline]
     fn spans(&self, ray: &Ray) -> Spans {
         with_shape!(self, |shape| shape.spans(ray))
+    }
+
+    fn funnel(&self, inverted: bool) -> Option<Funnel> {
+        with_shape!(self, |shape| shape.funnel(inverted))
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::ray::Span;
-use super::{Body, Bounds, Geometry, Outline, Ray, Spans};
+use super::{Body, Bounds, Geometry, Outline, Ray, Spans, seam};
 use crate::base::error::{Error, Result};
 use crate::base::maths::max;
 use crate::base::property::{Properties, Property, Value};
@@ -149,9 +149,14 @@ impl<P: Polygon> Geometry for P {
     #[inline(always)]
     fn spans(&self, ray: &Ray) -> Spans {
         let normal = self.normal();
-        // A hair of overlap closes the seam between two polygons that share an edge.
+        let [a, b, c, d] = self.corners();
+        let seam = seam(a.abs().max(b.abs()).max(c.abs()).max(d.abs()));
         let within = |point: DVec3, (start, edge): (DVec3, DVec3)| {
-            edge.cross(normal).dot(point - start) <= 1e-9 * edge.length_squared()
+            let (outward, length) = (edge.cross(normal), edge.length());
+            let starts_over = outward.dot(ray.origin - start) <= seam * length;
+            // A hair of overlap is always needed, for the rounding of this very test.
+            let overlap = if starts_over { seam } else { 1e-6 * seam };
+            outward.dot(point - start) <= overlap * length
         };
         let covers = |point| (0..P::SIDES).all(|index| within(point, self.edge(index)));
         Span::sheet(ray, self.corners()[0], normal, covers)

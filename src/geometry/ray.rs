@@ -22,6 +22,14 @@ impl Ray {
     }
 }
 
+/// How wide a gap rounding to 32 bits may leave between two flat shapes that are meant to meet, if
+/// no coordinate is above `reach`. Each closes it by reaching as far past its edges, but only for a
+/// ray that starts over it: one that slides up to a ridge must not catch on the far side's overlap.
+#[inline(always)]
+pub fn seam(reach: DVec3) -> f64 {
+    3e-7 * reach.max_element()
+}
+
 /// The kind of surface that is crossed, as seen from the side that its normal points to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Face {

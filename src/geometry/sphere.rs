@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use super::ray::Span;
 use super::{Body, Bounds, Geometry, Outline, Ray, Spans, around, check_radii, radii};
 use crate::base::error::Result;
-use crate::base::maths::max;
+use crate::base::maths::{max, square};
 use crate::base::property::{Properties, Property};
 
 /// A ball, hollow where `inner` is above 0. As a source it sprays away from its centre.
@@ -60,8 +60,8 @@ impl Geometry for Sphere {
         let heading = around(Vec3::Y, 1.0 - 2.0 * random.x, random.y);
         let mut radius = self.outer;
         if self.inner < self.outer {
-            let hollow = (self.inner / self.outer).powi(3);
-            radius *= (hollow + (1.0 - hollow) * random.z).cbrt();
+            let hollow = square(self.inner / self.outer) * (self.inner / self.outer);
+            radius *= libm::cbrtf(hollow + (1.0 - hollow) * random.z);
         }
         (self.center + heading * radius, heading)
     }
@@ -71,7 +71,7 @@ impl Geometry for Sphere {
     }
 
     fn outline(&self) -> Outline {
-        let meridian = (0..=24_u8).map(|step| (f32::from(step) / 24.0 * PI).sin_cos());
+        let meridian = (0..=24_u8).map(|step| libm::sincosf(f32::from(step) / 24.0 * PI));
         let strip = meridian.map(|(sine, cosine)| [self.outer * sine, -self.outer * cosine]);
         Outline::Lathe { origin: self.center, axis: Vec3::Y, strips: vec![strip.collect()] }
     }

@@ -195,13 +195,15 @@ impl Host {
         };
         let budget = &watch.budget;
         let mods = super::mods::discover(script, budget);
+        let mut context = Context::with_budget(options.seed, budget.clone());
+        (1..).zip(&mods).for_each(|(owner, found)| context.name_owner(owner, &found.name));
         Ok(Self {
             script: script.clone(),
             options: options.clone(),
             watch: watch.clone(),
             heap,
             tools: OnceCell::new(),
-            context: Context::with_budget(options.seed, budget.clone()).into(),
+            context: context.into(),
             mods: ModIndex::new(&mods).into(),
             parties: RefCell::new(
                 std::iter::once(None).chain(mods.into_iter().map(Some)).map(party).collect(),

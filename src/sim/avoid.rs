@@ -32,7 +32,7 @@ fn turned(velocity: Vec3, path: &Path, hit: &Hit, dt: f32) -> Vec3 {
     let distance = hit.crossing.t.max(0.0) * ray.delta.length() + f64::from(epsilon);
     let allowed = f64::from(magnitude * dt) / (distance * distance).max(f64::MIN_POSITIVE);
     let (side, needed) = way_past(&ray, hit);
-    let (sine, cosine) = allowed.min(needed + MARGIN).sin_cos();
+    let (sine, cosine) = libm::sincos(allowed.min(needed + MARGIN));
     ((ray.delta.normalize() * cosine + side * sine) * velocity.as_dvec3().length()).as_vec3()
 }
 
@@ -49,8 +49,8 @@ fn way_past(ray: &Ray, hit: &Hit) -> (DVec3, f64) {
     for way in hit.obstacle.shape.ways_past(ray, ray.at(hit.crossing.t)) {
         let side = sideways(way).unwrap_or(heading.any_orthonormal_vector());
         // A way that points forward may lead through a hole, beyond which all is blocked again.
-        let aim = way.dot(side).atan2(way.dot(heading));
-        let toward = |angle: f64| heading * angle.cos() + side * angle.sin();
+        let aim = libm::atan2(way.dot(side), way.dot(heading));
+        let toward = |angle: f64| heading * libm::cos(angle) + side * libm::sin(angle);
         let Some(mut clear) =
             [aim, least].into_iter().find(|a| *a <= least && is_clear(toward(*a)))
         else {
@@ -66,6 +66,6 @@ fn way_past(ray: &Ray, hit: &Hit) -> (DVec3, f64) {
     // There is no way round a plane, nor out of a container, so it turns along the wall.
     best.unwrap_or_else(|| {
         let side = sideways(normal).unwrap_or(heading.any_orthonormal_vector());
-        (side, (-heading.dot(normal)).clamp(0.0, 1.0).asin())
+        (side, libm::asin((-heading.dot(normal)).clamp(0.0, 1.0)))
     })
 }

@@ -5,7 +5,8 @@ use std::cell::RefCell;
 use glam::DVec3;
 
 use super::brood::{Brood, Spring};
-use super::object::{Action, Object, Placement};
+use super::carrier::{Carrier, Schedule};
+use super::object::{Object, Placement};
 use super::obstacles::Obstacles;
 use super::outcome::{Outcome, Reporter};
 use super::random::Stream;
@@ -16,40 +17,6 @@ use crate::base::lanes::{LANES, Mask};
 
 thread_local! {
     static BROOD: RefCell<Box<Brood>> = RefCell::new(Box::new(Brood::new()));
-}
-
-/// The births that fall within a step.
-#[derive(Clone, Copy, Debug)]
-pub struct Schedule {
-    pub count: u64,
-    /// The share of the step that has gone at the first, and between one and the next.
-    first: f64,
-    interval: f64,
-}
-
-impl Schedule {
-    /// A birth falls at each whole number that a running total passes, from `before` to `after`.
-    /// `share` is how much of the step that takes.
-    pub fn between(before: f64, after: f64, share: f64) -> Self {
-        let interval = share / (after - before);
-        let count = (after.floor() - before.floor()) as u64;
-        Self { count, first: (before.floor() + 1.0 - before) * interval, interval }
-    }
-
-    #[inline(always)]
-    fn moment(self, number: usize) -> f64 {
-        // No system holds 2^31, and a narrow integer is the quicker to convert.
-        let moment = self.first + self.interval * f64::from(number as i32);
-        if moment < 1.0 { moment } else { 1.0 }
-    }
-}
-
-/// A source's rate, raised by its rounding so that 0.7 a second makes 7 in 10 seconds.
-pub fn birth_rate(source: &Object) -> f64 {
-    match source.action {
-        Action::Source { rate, .. } => f64::from(rate) * (1.0 + 6e-8),
-        _ => 0.0,
-    }
 }
 
 impl System {
@@ -86,19 +53,19 @@ impl System {
         draw: impl Fn(&mut Brood, &mut Stream),
     ) -> Result<usize> {
         let mut numbers = 0..self.admit(wanted, template.bytes_each())?;
-        // These come at no moment within a step, so they are given no previous position.
-        let interpolating = std::mem::take(&mut registry.interpolating);
-        let added = BROOD.with_borrow_mut(|brood| {
+        BROOD.with_borrow_mut(|brood| {
             while !numbers.is_empty() {
                 brood.clear();
                 brood.expect(&mut numbers, [offset; 2], |_| 1.0);
                 draw(brood, &mut self.stream);
-                self.adopt(brood, template, Mask::NONE, registry, &mut Outcome::default())?;
+                brood.finish(template);
+                let (newborns, mut next) = (brood.newborns(template, false), 0);
+                while next < brood.len() {
+                    next += self.add(&newborns, next..brood.len(), registry)?.1.len();
+                }
             }
             Ok(numbers.end)
-        });
-        registry.interpolating = interpolating;
-        added
+        })
     }
 
     /// Gives birth along each journey of a source, which is a schedule and the offsets at the start
@@ -115,7 +82,11 @@ impl System {
         let mut deliver = |system: &mut Self, brood: &mut Brood| -> Result<()> {
             if brood.len() > 0 {
                 brood.bear(spring, &mut system.stream);
-                let lost = brood.fly(solid, spring.seconds);
+                let lost = brood.fly(
+                    solid,
+                    spring.seconds,
+                    system.heard.impacts || template.hears_impacts(),
+                );
                 system.adopt(brood, template, lost, registry, outcome)?;
                 brood.clear();
             }
@@ -150,7 +121,9 @@ impl System {
         outcome: &mut Outcome,
     ) -> Result<()> {
         brood.finish(template);
-        let (newborns, reporter) = (brood.newborns(template), Reporter::of(self));
+        let (newborns, reporter) = (brood.newborns(template, true), Reporter::of(self));
+        let (system, clock) = (self.handle, self.particles.clock);
+        let carries = template.traits.as_ref().is_some_and(|traits| traits.emitter.is_some());
         let mut incidents = brood.incidents.iter().filter(|i| !lost.has(i.lane)).peekable();
         let mut next = 0;
         for end in lost.iter().chain([brood.len()]) {
@@ -158,20 +131,34 @@ impl System {
                 let (block, lanes) = self.add(&newborns, next..end, registry)?;
                 let (first, mut died) = (next, 0);
                 next += lanes.len();
+                for (lane, born) in lanes.clone().zip(first..).filter(|_| carries) {
+                    let (from, moments) = brood.way(born);
+                    outcome.carriers.extend(Carrier::of(
+                        (block, lane),
+                        system,
+                        from,
+                        moments,
+                        clock,
+                    ));
+                }
                 while let Some(incident) = incidents.next_if(|incident| incident.lane < next) {
                     let (lane, contact) = (lanes.start + incident.lane - first, incident.contact);
-                    if incident.is_fatal {
+                    if incident.fatal_at.is_some() {
                         died += reporter.bury(block, Mask::only(lane), Some(contact), outcome);
                     } else {
                         reporter.impact(block, lane, contact, outcome);
                     }
                 }
+                // A newborn can be past its lifetime already.
+                let expired = block.expired(clock) & !Mask::first(lanes.start);
+                died += reporter.bury_at_end(block, expired, expired, outcome);
                 self.particles.count -= died;
                 self.particles.thinned |= died > 0;
             }
             self.lost += u64::from(end < brood.len());
             next = end + 1;
         }
+        outcome.account(&self.particles.budget);
         Ok(())
     }
 }
@@ -184,6 +171,7 @@ mod tests {
     use crate::base::handle::Handle;
     use crate::base::limits::Budget;
     use crate::geometry::tests::any_shape;
+    use crate::sim::object::Action;
     use crate::sim::random::Key;
 
     #[test]

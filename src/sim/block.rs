@@ -9,7 +9,9 @@ use std::sync::Arc;
 use glam::{Vec3, Vec4};
 
 use super::column::{Column, Packing, Values};
+use super::members::Serial;
 use super::motion::Motion;
+use super::origins::Origins;
 use super::particle::{Particle, Traits, reached};
 use crate::base::handle::Handle;
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, lanes_where, prefetch};
@@ -51,7 +53,7 @@ pub enum Extra {
     /// The position before this step's move, for emitters.
     Start,
     /// Where this restoring force will put it.
-    Home(Handle),
+    Home(Serial),
 }
 
 /// Quicker than `f64::min`, which has to look for NaN.
@@ -96,10 +98,12 @@ pub struct Newborns<'a> {
     pub columns: [Values<'a>; 12],
     pub user: f64,
     pub kind: &'a Kind,
+    /// Whether they were born at moments within a step, and so have a way behind them.
+    pub are_timed: bool,
 }
 
 /// What every step reads comes first, in as few cache lines as can be.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Block {
     pub columns: [Column; 12],
@@ -109,6 +113,7 @@ pub struct Block {
     pub palette: Vec<Kind>,
     pub needs: Needs,
     pub extras: Vec<(Extra, Box<Vectors>)>,
+    pub origins: Option<Box<Origins>>,
     pub living: Mask,
     /// Dead, but readable until their callbacks have run.
     pub dying: Mask,
@@ -123,6 +128,8 @@ pub struct Block {
     pub len: usize,
     /// Lanes that are living or dying.
     pub held: usize,
+    /// Which of its system's pages of handles its particles are from.
+    pub page: u32,
     pub charge: Charge,
     pub motion: Motion,
     pub ids: Lanes<u64>,
@@ -131,7 +138,7 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn new(budget: &Arc<Budget>) -> Box<Self> {
+    pub fn new(budget: &Arc<Budget>, page: u32) -> Box<Self> {
         Box::new(Self {
             motion: Motion::REST,
             ids: Lanes::splat(0),
@@ -142,6 +149,8 @@ impl Block {
             palette: Vec::new(),
             needs: Needs::default(),
             extras: Vec::new(),
+            origins: None,
+            page,
             living: Mask::NONE,
             dying: Mask::NONE,
             doomed: Mask::NONE,
@@ -224,6 +233,18 @@ impl Block {
                 births.iter().zip(from).map(|(birth, lane)| birth + reached(lifetimes.get(lane)));
             self.next_death = deaths.fold(self.next_death, sooner);
         }
+    }
+
+    /// Records where the lanes from `at` on were born, while `newest` is the newest restoring force.
+    pub fn note_origins(
+        &mut self,
+        at: usize,
+        places: &Vectors,
+        from: Range<usize>,
+        newest: Serial,
+    ) {
+        let origins = self.origins.get_or_insert_with(|| Origins::new(&self.charge));
+        origins.extend(at, places, from, newest);
     }
 
     #[inline]
@@ -346,6 +367,7 @@ impl Block {
         self.columns.iter_mut().for_each(|column| column.pack(&packing));
         self.user.pack(&packing);
         self.kinds.pack(&packing);
+        self.origins.iter_mut().for_each(|origins| origins.pack(&packing));
         self.len = packing.len();
         self.dying = packing.mask(self.dying);
         self.doomed = packing.mask(self.doomed);
@@ -369,6 +391,23 @@ impl Block {
         }
     }
 
+    /// Moves the lanes from `at` on to a block of their own.
+    pub fn split_off(&mut self, at: usize) -> Box<Self> {
+        let mut younger = Box::new(self.clone());
+        for (block, kept) in [(self, Mask::first(at)), (&mut *younger, !Mask::first(at))] {
+            (block.living, block.dying) = (block.living & kept, block.dying & kept);
+            block.held = (block.living | block.dying).count();
+            block.pack();
+        }
+        younger
+    }
+
+    /// Keeps its particles as old as they are, while their system's clock goes on.
+    pub fn delay(&mut self, seconds: f64) {
+        self.births[..self.len].iter_mut().for_each(|birth| *birth += seconds);
+        self.next_death = f64::NEG_INFINITY;
+    }
+
     /// Takes over the particles of the next younger block. They must fit.
     pub fn absorb(&mut self, other: &mut Self) {
         self.pack();
@@ -386,6 +425,12 @@ impl Block {
             to.append(at, from, count, &mut self.charge);
         }
         self.user.append(at, &other.user, count, &mut self.charge);
+        if self.origins.is_some() || other.origins.is_some() {
+            let theirs = other.origins.get_or_insert_with(|| Origins::new(&self.charge));
+            self.origins
+                .get_or_insert_with(|| Origins::new(&self.charge))
+                .append(at, theirs, count);
+        }
         for lane in 0..count {
             self.fill_kind(at + lane..at + lane + 1, other.kind(lane));
             self.living.set(at + lane, other.living.has(lane));

@@ -39,7 +39,8 @@ struct Litter {
 pub struct Incident {
     pub lane: usize,
     pub contact: Contact,
-    pub is_fatal: bool,
+    /// The share of the step that had gone, if it died of it.
+    pub fatal_at: Option<f64>,
 }
 
 pub struct Brood {
@@ -124,7 +125,7 @@ impl Brood {
             }
         }
         if source.spread > 0.0 {
-            let (cap, brood) = (1.0 - source.spread.to_radians().cos(), &mut *self);
+            let (cap, brood) = (1.0 - libm::cosf(source.spread.to_radians()), &mut *self);
             for_lanes!(count, |lane| {
                 let (rows, headings) = (&brood.dice.rows, &mut brood.late.velocity);
                 let (cosine, turns) =
@@ -176,12 +177,12 @@ impl Brood {
     }
 
     /// Ages and moves each for the rest of the step, and returns those that stop being finite.
-    pub fn fly(&mut self, solid: &Obstacles, seconds: f32) -> Mask {
+    pub fn fly(&mut self, solid: &Obstacles, seconds: f32, is_heard: bool) -> Mask {
         let (count, all) = (self.len(), Mask::first(self.len()));
         // The rest of a step is part of a whole one, but only as seen from what keeps still.
-        let near = match solid.are_still() {
-            true => solid.near(&self.motion, count, Stride::of(seconds)) & all,
-            false => all,
+        let near = match solid.travel() {
+            false => solid.near(&self.motion, count, Stride::of(seconds)) & all,
+            true => all,
         };
         let brood = &mut *self;
         let mut lost = lanes_where!(count, |lane| {
@@ -195,14 +196,25 @@ impl Brood {
             let flight =
                 Flight { from, velocity, added: Vec3::ZERO, begins: self.moments[lane], seconds };
             let incidents = &mut self.incidents;
-            let mut note = |contact, is_fatal| incidents.push(Incident { lane, contact, is_fatal });
-            let landing = flight.fly(solid, |contact| note(contact, false));
-            landing.killed.inspect(|contact| note(*contact, true));
+            let mut note = |contact| incidents.push(Incident { lane, contact, fatal_at: None });
+            let landing = flight.fly(solid, is_heard.then_some(&mut note));
+            incidents.extend(landing.killed.map(|kill| Incident {
+                lane,
+                contact: kill.contact,
+                fatal_at: Some(kill.moment),
+            }));
             self.motion.position.set(lane, landing.position);
             self.motion.velocity.set(lane, landing.velocity);
             lost.set(lane, !(landing.position.is_finite() && landing.velocity.is_finite()));
         }
         lost & all
+    }
+
+    /// Where a newborn that has flown came from, and the shares of the step that it lived between.
+    pub fn way(&self, lane: usize) -> (Vec3, Range<f64>) {
+        let last = self.incidents[..self.incidents.partition_point(|i| i.lane <= lane)].last();
+        let end = last.filter(|incident| incident.lane == lane).and_then(|i| i.fatal_at);
+        (self.birthplaces.get(lane), self.moments[lane]..end.unwrap_or(1.0))
     }
 
     /// Brings the attributes into their ranges, and into the form that blocks keep. Call it once.
@@ -227,7 +239,7 @@ impl Brood {
     }
 
     #[inline]
-    pub fn newborns<'a>(&'a self, template: &'a Template) -> Newborns<'a> {
+    pub fn newborns<'a>(&'a self, template: &'a Template, are_timed: bool) -> Newborns<'a> {
         let of = |row| self.dice.values(row);
         let [red, green, blue, alpha] = [0, 1, 2, 3].map(|channel| of(row::COLOR + channel));
         let [x, y, z] = template.mean.acceleration.to_array().map(Values::Same);
@@ -240,6 +252,7 @@ impl Brood {
             columns: [red, green, blue, alpha, size, rotation, spin, mass, lifetime, x, y, z],
             user: template.mean.user,
             kind: &template.traits,
+            are_timed,
         }
     }
 }

@@ -3,14 +3,13 @@
 
 use glam::Vec3;
 use rand::RngExt;
-use rand_distr::StandardNormal;
 
 use super::column::Values;
 use super::object::{Action, Object};
-use super::random::Stream;
+use super::random::{Stream, normal, scramble, uniform};
 use super::template::{Deviation, Distribution, Template};
-use crate::base::lanes::{LANES, Lanes, VECTOR, for_lanes, padded};
-use crate::base::maths::{max, min};
+use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, for_lanes, lanes_where, padded};
+use crate::base::maths::{clamp, max, min};
 
 /// The rows, in the order of drawing. A vector or colour has one for each of its parts.
 pub mod row {
@@ -45,12 +44,33 @@ pub struct Dice {
 }
 
 #[inline(always)]
-fn vary(mean: f32, by: Deviation, stream: &mut Stream) -> f32 {
-    let deviate: f32 = match by.distribution {
-        Distribution::Normal => stream.sample(StandardNormal),
-        Distribution::Uniform => stream.random::<f32>() * 2.0 - 1.0,
+fn vary(mean: f32, by: Deviation, bits: u32) -> f32 {
+    let deviate = match by.distribution {
+        Distribution::Normal => normal(bits),
+        Distribution::Uniform => uniform(bits) * 2.0 - 1.0,
     };
-    (mean + by.amount * deviate).clamp(f32::MIN, f32::MAX)
+    clamp(mean + by.amount * deviate, f32::MIN, f32::MAX)
+}
+
+/// Draws again for each value that is not above 0. As the mean is, each try is more likely than not
+/// to do.
+fn keep_positive(values: &mut Lanes, mean: f32, by: Deviation, count: usize) {
+    let drawn = &*values;
+    for lane in (lanes_where!(count, |lane| drawn[lane] <= 0.0) & Mask::first(count)).iter() {
+        let seed = scramble(values[lane].to_bits());
+        let mut tries = (0..).map(|n| vary(mean, by, scramble(seed.wrapping_add(n))));
+        values[lane] = tries.find(|value| *value > 0.0).unwrap_or(mean);
+    }
+}
+
+/// The bits that are set, from the lowest.
+#[inline(always)]
+fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = bits.trailing_zeros() as usize;
+        bits &= bits.checked_sub(1)?;
+        Some(lowest)
+    })
 }
 
 impl Dice {
@@ -78,20 +98,18 @@ impl Dice {
         let mut local = stream.clone();
         for lane in 0..count.min(LANES) {
             self.rows[..units].iter_mut().for_each(|row| row[lane] = local.random());
-            let mut rest = self.varying;
-            while rest != 0 {
-                let row = rest.trailing_zeros() as usize;
-                rest &= rest - 1;
-                self.rows[row][lane] = loop {
-                    let value = vary(self.means[row], self.deviations[row], &mut local);
-                    // As the mean is above 0, each try is more likely than not to do.
-                    if !matches!(row, row::LIFETIME | row::MASS) || value > 0.0 {
-                        break value;
-                    }
-                };
+            for row in set_bits(self.varying) {
+                self.rows[row][lane] = f32::from_bits(local.random());
             }
         }
         *stream = local;
+        for row in set_bits(self.varying) {
+            let (values, mean, by) = (&mut self.rows[row], self.means[row], self.deviations[row]);
+            for_lanes!(count, |lane| values[lane] = vary(mean, by, values[lane].to_bits()));
+            if matches!(row, row::LIFETIME | row::MASS) {
+                keep_positive(&mut self.rows[row], mean, by, count);
+            }
+        }
         for row in (row::VELOCITY..=row::AGE).chain([row::SPEED]) {
             self.spread(row, count);
         }

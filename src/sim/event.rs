@@ -31,7 +31,7 @@ impl Callback {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contact {
-    /// On the surface, on the particle's side.
+    /// On the surface, on the particle's side. A surface that moves has carried it to the step's end.
     pub position: Vec3,
     /// Faces the particle.
     pub normal: Vec3,

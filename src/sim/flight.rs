@@ -13,7 +13,7 @@ use super::obstacle::{Obstacle, Path};
 use super::obstacles::Obstacles;
 use crate::base::handle::Handle;
 use crate::base::maths::is_finite;
-use crate::geometry::{Crossing, Face, Geometry};
+use crate::geometry::{Crossing, Face, Funnel, Geometry};
 
 const MOST_CONTACTS: usize = 32;
 /// On a concave wall, an approach this shallow, in radians, is sliding round the curve.
@@ -35,8 +35,18 @@ pub struct Flight {
 pub struct Landing {
     pub position: Vec3,
     pub velocity: Vec3,
-    pub killed: Option<Contact>,
+    pub killed: Option<Kill>,
 }
+
+#[derive(Clone, Copy)]
+pub struct Kill {
+    pub contact: Contact,
+    /// The share of the step that had gone.
+    pub moment: f64,
+}
+
+/// Hears each impact of a flight.
+pub type OnImpact<'a> = Option<&'a mut dyn FnMut(Contact)>;
 
 /// What [`Flight::glance`] found.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,6 +71,7 @@ pub struct Glance {
 /// A surface that the particle met earlier in this step and did not bounce off.
 #[derive(Clone, Copy)]
 struct Touch {
+    /// As the surface has carried it to the end of the step.
     point: DVec3,
     normal: DVec3,
     object: Handle,
@@ -86,19 +97,31 @@ struct Response {
 }
 
 impl Meeting<'_> {
+    /// Where the point of contact is at the end of the step.
     #[inline(always)]
+    fn carried_point(&self) -> DVec3 {
+        self.point + self.hit.obstacle.travel * self.left
+    }
+
+    /// At a skin above the surface, as that is at the end of the step.
     fn contact(&self) -> Contact {
-        let normal = self.hit.crossing.normal;
+        let (obstacle, normal) = (self.hit.obstacle, self.hit.crossing.normal);
+        let point = self.carried_point();
         Contact {
-            position: (self.point + normal * self.skin).as_vec3(),
+            position: (point + normal * obstacle.skin(point, normal).max(self.skin)).as_vec3(),
             normal: normal.as_vec3(),
             speed: (-self.relative.dot(normal)).max(0.0) as f32,
-            object: self.hit.obstacle.handle,
+            object: obstacle.handle,
         }
     }
 }
 
 impl Flight {
+    /// Of a particle that only moves if it is pushed.
+    pub fn resting(from: Vec3) -> Self {
+        Self { from, velocity: Vec3::ZERO, added: Vec3::ZERO, begins: 0.0, seconds: 1.0 }
+    }
+
     /// The straight way, and where it ends.
     #[inline(always)]
     fn path(&self) -> (Path, Vec3) {
@@ -118,7 +141,7 @@ impl Flight {
 
     /// Follows the particle to the end of the step, and reports each impact on the way.
     #[inline(always)]
-    pub fn fly(&self, obstacles: &Obstacles, on_impact: impl FnMut(Contact)) -> Landing {
+    pub fn fly(&self, obstacles: &Obstacles, on_impact: OnImpact) -> Landing {
         let (path, to) = self.path();
         match to.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
             Some(hit) => self.rebound(obstacles, path, hit, on_impact),
@@ -161,8 +184,7 @@ impl Flight {
         if kept == 1.0 || (sixtieths - 1.0).abs() <= 1e-6 {
             return kept;
         }
-        // Or the compiler takes the power ahead of the test.
-        std::hint::black_box(kept).powf(sixtieths)
+        libm::pow(kept, sixtieths)
     }
 
     /// What a collider does to the velocity; `None` for a killer. Friction in contact is for a
@@ -187,7 +209,7 @@ impl Flight {
         // Falling through the skin is no impact either.
         let seconds = f64::from(self.seconds);
         let is_impact = (closing - 2.0 * pressed) * seconds > 2.0 * meeting.skin;
-        let has_friction = relative.length_squared() > f64::from(cutoff).powi(2);
+        let has_friction = relative.length_squared() > f64::from(cutoff) * f64::from(cutoff);
         let (kept, rebound) = if is_impact {
             let speed = closing + added.max(0.0) * (1.0 - 2.0 * meeting.left);
             let kept = if has_friction { 1.0 - f64::from(friction) } else { 1.0 };
@@ -210,12 +232,36 @@ impl Flight {
         end + lift * meeting.hit.obstacle.skin(end, meeting.hit.crossing.normal).max(meeting.skin)
     }
 
+    /// Where a particle comes to rest, if it is within a step of a funnel's tip, the forces hold it
+    /// there, and it is slow or goes round faster than steps can follow. It would otherwise use up
+    /// all its contacts in each step.
+    fn rest_in_funnel(&self, meeting: &Meeting, relative: DVec3, contacts: usize) -> Option<DVec3> {
+        let (obstacle, added) = (meeting.hit.obstacle, self.added.as_dvec3());
+        let Funnel { tip, axis, sine } = obstacle.shape.funnel(obstacle.inverted)?;
+        let (tip, pressed, speed) = (tip + obstacle.offset, added.length(), relative.length());
+        let rest = tip + axis * (obstacle.skin(tip, DVec3::splat(0.5)) / sine);
+        let is_held = -added.dot(axis) > pressed * sine && (speed <= 2.0 * pressed || contacts > 2);
+        let reach = speed.max(pressed) * f64::from(self.seconds) + 8.0 * rest.distance(tip);
+        (is_held && meeting.carried_point().distance(tip) <= reach).then_some(rest)
+    }
+
+    /// The contact, at a place that a callback can start particles from. Callbacks run at the end
+    /// of the step, when other obstacles may have swept over the point, and these push it along.
+    fn free_contact(&self, obstacles: &Obstacles, path: &Path, meeting: &Meeting) -> Contact {
+        let contact = meeting.contact();
+        let path = Path { to: contact.position.as_dvec3(), ..*path };
+        let point = Self { velocity: meeting.carried.as_vec3(), added: Vec3::ZERO, ..*self };
+        let pushed =
+            obstacles.first_hit(&path).map(|hit| point.rebound(obstacles, path, hit, None));
+        Contact { position: pushed.map_or(contact.position, |landing| landing.position), ..contact }
+    }
+
     fn rebound<'a>(
         &self,
         obstacles: &Obstacles<'a>,
         mut path: Path,
         mut hit: Hit<'a>,
-        mut on_impact: impl FnMut(Contact),
+        mut on_impact: OnImpact,
     ) -> Landing {
         let (mut velocity, mut touches) = (self.velocity.as_dvec3(), [None::<Touch>; 2]);
         for contacts in 1.. {
@@ -225,21 +271,26 @@ impl Flight {
                 self.respond(&meeting, rubbed, |friction| self.kept_in_contact(friction))
             else {
                 let (contact, velocity) = (meeting.contact(), velocity.as_vec3());
-                return Landing { position: contact.position, velocity, killed: Some(contact) };
+                let killed = Some(Kill { contact, moment: 1.0 - meeting.left });
+                return Landing { position: contact.position, velocity, killed };
             };
-            if is_impact {
-                on_impact(meeting.contact());
+            if let Some(on_impact) = on_impact.as_mut().filter(|_| is_impact) {
+                on_impact(self.free_contact(obstacles, &path, &meeting));
             }
             let (normal, mut lift) = (hit.crossing.normal, hit.crossing.normal);
             if !rebounds {
                 (relative, lift) = settle(&meeting, relative, &touches);
-                touches = [Some(Touch { point: meeting.point, normal, object }), touches[0]];
+                touches =
+                    [Some(Touch { point: meeting.carried_point(), normal, object }), touches[0]];
             }
             let stuck = contacts == MOST_CONTACTS;
             let drift = if stuck { DVec3::ZERO } else { relative };
             let mut to = self.lifted_end(&meeting, drift + meeting.carried, lift);
             if hit.crossing.face == Face::Concave && !rebounds && !stuck {
-                (to, relative) = follow_curve(&meeting, &path, to, relative);
+                (to, relative) = match self.rest_in_funnel(&meeting, relative, contacts) {
+                    Some(tip) => (tip, DVec3::ZERO),
+                    None => follow_curve(&meeting, &path, to, relative),
+                };
             }
             let position = to.as_vec3();
             (path.to, velocity) = (position.as_dvec3(), relative + meeting.carried);
@@ -250,12 +301,23 @@ impl Flight {
             }
         }
         // Even the last contact would round into a wall, so it stays where it is known to be free.
-        let carried = hit.obstacle.travel * (1.0 - self.begins);
-        Landing {
-            position: self.from + carried.as_vec3(),
-            velocity: velocity.as_vec3(),
-            killed: None,
+        let position = self.stay(obstacles, hit.obstacle.travel * (1.0 - self.begins));
+        Landing { position, velocity: velocity.as_vec3(), killed: None }
+    }
+
+    /// Where it set out from, as `carried` along by its surroundings and rounded clear of them.
+    #[cold]
+    fn stay(&self, obstacles: &Obstacles, carried: DVec3) -> Vec3 {
+        let (mut path, _) = self.path();
+        let mut place = path.from + carried;
+        for _ in 0..MOST_CONTACTS {
+            path.to = place.as_vec3().as_dvec3();
+            let Some(hit) = obstacles.first_hit(&path).filter(|_| carried != DVec3::ZERO) else {
+                break;
+            };
+            place += hit.crossing.normal * hit.obstacle.skin(place, DVec3::ONE);
         }
+        place.as_vec3()
     }
 }
 
@@ -289,7 +351,7 @@ fn settle(meeting: &Meeting, mut relative: DVec3, touches: &[Option<Touch>; 2]) 
     let normal = meeting.hit.crossing.normal;
     let reach = CORNER * meeting.hit.obstacle.skin(meeting.point, DVec3::ONE);
     let beside = |touch: &&Touch| {
-        touch.point.distance(meeting.point) < reach && touch.normal.dot(normal) < 0.999
+        touch.point.distance(meeting.carried_point()) < reach && touch.normal.dot(normal) < 0.999
     };
     let mut walls = touches.iter().flatten().filter(beside).map(|touch| touch.normal);
     let Some(wall) = walls.next() else { return (relative, normal) };

@@ -1,72 +1,91 @@
 //! A set of forces, with how long each has acted on each system.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::force::{Bound, Dynamics, Step};
+use super::members::{Members, Serial};
+use super::random::Key;
 use crate::base::handle::Handle;
+use crate::base::limits::{Budget, Charge};
+
+/// What a clock takes, with its share of the table.
+const CLOCK_BYTES: usize = 32;
 
 #[derive(Debug)]
 pub struct Member {
     pub force: Box<dyn Dynamics>,
     pub enabled: bool,
-    /// Kept only for a force that asks for it.
+    /// The root of its random numbers.
+    key: Key,
+    /// By system. Kept only for a force that asks for it.
     clocks: FxHashMap<Handle, f64>,
 }
 
-#[derive(Debug, Default)]
+impl Member {
+    /// The systems that it has acted on, if it keeps time.
+    pub fn systems(&self) -> impl Iterator<Item = Handle> {
+        self.clocks.keys().copied()
+    }
+}
+
+#[derive(Debug)]
 pub struct ForceSet {
-    /// Handles rise, so this is the order of adding.
-    pub members: BTreeMap<Handle, Member>,
-    /// Some clock has advanced in this tick.
-    ticked: bool,
+    pub members: Members<Member>,
+    charge: Charge,
 }
 
 impl ForceSet {
-    pub fn insert(&mut self, handle: Handle, force: Box<dyn Dynamics>) {
-        self.members.insert(handle, Member { force, enabled: true, clocks: FxHashMap::default() });
+    pub fn new(budget: &Arc<Budget>) -> Self {
+        Self { members: Members::default(), charge: budget.charge(0) }
+    }
+
+    pub fn insert(&mut self, serial: Serial, handle: Handle, force: Box<dyn Dynamics>, key: Key) {
+        let member = Member { force, enabled: true, key, clocks: FxHashMap::default() };
+        self.members.insert(serial, handle, member);
+    }
+
+    pub fn remove(&mut self, handle: Handle) -> Option<(Serial, Box<Member>)> {
+        let (serial, member) = self.members.remove(handle)?;
+        self.charge.shrink(member.clocks.len() * CLOCK_BYTES);
+        Some((serial, member))
     }
 
     /// The forces that act in this step of `system`, whose clocks it advances.
     pub fn bind<'a>(&'a mut self, system: Handle, step: Step<'a>) -> Vec<Bound<'a>> {
         let enabled = self.members.iter_mut().filter(|(_, member)| member.enabled);
-        let bound = enabled.map(|(handle, member)| {
+        let bound = enabled.map(|(serial, member)| {
             let mut elapsed = 0.0;
             if member.force.keeps_time() {
-                let clock = member.clocks.entry(system).or_default();
+                let clock = member.clocks.entry(system).or_insert_with(|| {
+                    self.charge.grow(CLOCK_BYTES);
+                    0.0
+                });
                 elapsed = std::mem::replace(clock, *clock + step.seconds);
-                self.ticked = true;
             }
             member.force.prepare(&step);
-            Bound::new(&*member.force, *handle, elapsed, step)
+            let step = Step { serial, elapsed, key: step.key.mixed(member.key), ..step };
+            Bound::new(&*member.force, step)
         });
         bound.collect()
     }
 
     /// The forces that are over for every system that used them.
-    pub fn take_spent(&mut self) -> Vec<Handle> {
-        if !std::mem::take(&mut self.ticked) {
-            return Vec::new();
-        }
+    pub fn spent(&self) -> impl Iterator<Item = Handle> {
         let is_spent = |member: &Member| {
             !member.clocks.is_empty() && member.clocks.values().all(|t| member.force.is_spent(*t))
         };
-        self.members
-            .iter()
-            .filter(|(_, member)| is_spent(member))
-            .map(|(handle, _)| *handle)
-            .collect()
+        self.members.into_iter().filter(move |(_, member)| is_spent(member)).map(|(h, _)| *h)
     }
 
     pub fn forget(&mut self, system: Handle) {
-        for member in self.members.values_mut() {
+        for (_, member) in self.members.iter_mut() {
             // A force whose last user goes would otherwise wait for ever for another.
             if member.clocks.len() == 1 && member.clocks.contains_key(&system) {
-                member.clocks = FxHashMap::from_iter([(system, f64::INFINITY)]);
-                self.ticked = true;
-            } else {
-                member.clocks.remove(&system);
+                member.clocks.insert(system, f64::INFINITY);
+            } else if member.clocks.remove(&system).is_some() {
+                self.charge.shrink(CLOCK_BYTES);
             }
         }
     }

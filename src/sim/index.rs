@@ -1,21 +1,26 @@
-//! An index of obstacles: a grid where there are many, and a plain list of the rest.
+//! An index of obstacles: a grid for each large and even group, and a tree of the rest, or a plain
+//! list if those are few.
 
 use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::motion::{Motion, Stride};
 use super::obstacle::{Obstacle, Path};
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::base::limits::{Budget, Charge};
 use crate::base::maths::{clamp, when};
-use crate::geometry::{Crossing, Grid, Ray, Shape};
+use crate::geometry::{Bounds, Bvh, Crossing, Grid, Ray, Shape};
 
 /// Up to this many, a vector pass for each obstacle beats a look-up for each particle.
 pub const FEW: usize = 12;
 /// An obstacle this many times the usual size would fill too many cells.
 const OUTSIZE: f32 = 8.0;
+/// Every particle is looked up in every grid, so more than this many would be slower than a tree.
+const MOST_GRIDS: usize = 4;
+/// How often a group is halved in search of an even part.
+const MOST_HALVINGS: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hit<'a> {
@@ -28,13 +33,68 @@ pub struct Index {
     pub obstacles: Vec<Obstacle>,
     /// Centre and radius: of [`NOWHERE`], of [`EVERYWHERE`], and then round each obstacle.
     balls: Vec<Vec4>,
-    /// Those that are not in the grid.
+    /// Those that are in neither a grid nor the tree.
     loose: Vec<u32>,
-    grid: Option<Grid>,
+    groups: Vec<Group>,
+    tree: Option<Bvh>,
+    /// Whether any of them travels.
+    pub travels: bool,
+    at_start: OnceLock<Box<Self>>,
+    reversed: OnceLock<Box<Self>>,
+    charge: Charge,
+}
+
+#[derive(Debug)]
+struct Group {
+    grid: Grid,
     /// For each cell, two balls that between them cover its members.
     covers: Vec<[u16; 2]>,
-    _charge: Charge,
 }
+
+impl Group {
+    /// Makes grids of the even parts of `boxes` that have at least `least`, and adds the others to
+    /// `rest`.
+    fn find(
+        boxes: Vec<Numbered>,
+        least: usize,
+        halvings: usize,
+        rest: &mut Vec<Numbered>,
+    ) -> Vec<Self> {
+        if boxes.len() < least || halvings > MOST_HALVINGS {
+            rest.extend(boxes);
+            return Vec::new();
+        }
+        let mut sizes: Vec<_> = boxes.iter().map(|(_, b)| b.size().max_element()).collect();
+        let typical = *sizes.select_nth_unstable_by(boxes.len() / 2, f32::total_cmp).1;
+        let (usual, outsize): (Vec<_>, Vec<_>) =
+            boxes.into_iter().partition(|(_, b)| b.size().max_element() <= OUTSIZE * typical);
+        rest.extend(outsize);
+        if let Some(grid) = Grid::new(&usual, typical) {
+            return vec![Self { covers: grid.lists().map(cover).collect(), grid }];
+        }
+        let centers = Bounds::of_centers(&usual);
+        let axis = centers.size().max_position();
+        let (low, high) =
+            usual.into_iter().partition(|(_, b)| b.center()[axis] < centers.center()[axis]);
+        [low, high]
+            .into_iter()
+            .flat_map(|half| Self::find(half, least, halvings + 1, rest))
+            .collect()
+    }
+
+    /// A cell's list, from its cover if that will do, which is the likelier to be in the cache.
+    #[inline(always)]
+    fn members(&self, cell: u32) -> impl Iterator<Item = u32> {
+        let cover = self.covers[cell as usize];
+        let (named, listed) =
+            if cover[0] == EVERYWHERE { (0, self.grid.list(cell)) } else { (2, &[][..]) };
+        let named = cover.into_iter().take(named).filter(|ball| *ball != NOWHERE);
+        named.map(|ball| u32::from(ball) - FIRST_BALL).chain(listed.iter().copied())
+    }
+}
+
+/// An obstacle's place in the list, and its bounds.
+type Numbered = (u32, Bounds);
 
 /// In place of a member of a cell, where it has none, or more than the two that are named.
 const NOWHERE: u16 = 0;
@@ -65,7 +125,7 @@ fn ball(obstacle: &Obstacle) -> Vec4 {
         Shape::Sphere(sphere) => sphere.outer + obstacle.travel.length() as f32 / 2.0,
         _ => bounds.size().length() / 2.0,
     };
-    let center = bounds.min / 2.0 + bounds.max / 2.0;
+    let center = bounds.center();
     center.extend(radius + 4e-6 * (radius + center.abs().element_sum()))
 }
 
@@ -87,23 +147,49 @@ fn misses(center: Vec3, radius: f32, middle: Vec3, reach: f32) -> bool {
 
 impl Index {
     pub fn new(obstacles: Vec<Obstacle>, budget: &Arc<Budget>) -> Self {
-        let numbered = (0..).zip(&obstacles);
-        let mut boxes: Vec<_> = numbered.filter_map(|(n, o)| Some((n, o.bounds()?))).collect();
-        let mut grid = None;
-        if boxes.len() > FEW {
-            let mut sizes: Vec<_> = boxes.iter().map(|(_, b)| b.size().max_element()).collect();
-            let typical = *sizes.select_nth_unstable_by(boxes.len() / 2, f32::total_cmp).1;
-            boxes.retain(|(_, bounds)| bounds.size().max_element() <= OUTSIZE * typical);
-            grid = Grid::new(&boxes, typical);
+        let (mut loose, mut boxes, mut rest) = (Vec::new(), Vec::new(), Vec::new());
+        for (number, obstacle) in (0..).zip(&obstacles) {
+            match obstacle.bounds().filter(|bounds| bounds.size().is_finite()) {
+                Some(bounds) => boxes.push((number, bounds)),
+                None => loose.push(number),
+            }
         }
-        let gridded = |n: &u32| grid.is_some() && boxes.binary_search_by_key(n, |b| b.0).is_ok();
-        let loose = (0..obstacles.len() as u32).filter(|n| !gridded(n)).collect();
-        let covers: Vec<_> = grid.iter().flat_map(|grid| grid.lists().map(cover)).collect();
-        let bytes =
-            size_of_val(&*obstacles) + size_of_val(&*covers) + grid.as_ref().map_or(0, Grid::bytes);
+        let least = FEW.max(boxes.len() / (MOST_GRIDS + 1)) + 1;
+        let groups = Group::find(boxes, least, 0, &mut rest);
+        let tree = (rest.len() > FEW).then(|| Bvh::new(&mut rest));
+        loose.extend(rest.iter().filter(|_| tree.is_none()).map(|(number, _)| number));
         let special = [Vec3::MAX.extend(0.0), Vec3::ZERO.extend(f32::INFINITY)];
-        let balls = special.into_iter().chain(obstacles.iter().map(ball)).collect();
-        Self { obstacles, balls, loose, grid, covers, _charge: budget.charge(bytes) }
+        let balls: Vec<_> = special.into_iter().chain(obstacles.iter().map(ball)).collect();
+        let grids = groups.iter().map(|group| size_of_val(&*group.covers) + group.grid.bytes());
+        let lists = size_of_val(&*obstacles) + size_of_val(&*balls);
+        let charge = budget.charge(lists + grids.chain(tree.iter().map(Bvh::bytes)).sum::<usize>());
+        let travels = obstacles.iter().any(|obstacle| obstacle.travel != DVec3::ZERO);
+        let (at_start, reversed) = Default::default();
+        Self { obstacles, balls, loose, groups, tree, travels, at_start, reversed, charge }
+    }
+
+    /// With each obstacle standing where it sets out from.
+    pub fn at_start(&self) -> &Self {
+        self.changed(&self.at_start, |obstacle| obstacle.at_start(DVec3::ZERO))
+    }
+
+    /// With each obstacle travelling back to where it sets out from.
+    pub fn reversed(&self) -> &Self {
+        self.changed(&self.reversed, |obstacle| obstacle.at_start(-obstacle.travel))
+    }
+
+    fn changed<'a>(
+        &'a self,
+        kept: &'a OnceLock<Box<Self>>,
+        change: fn(&Obstacle) -> Obstacle,
+    ) -> &'a Self {
+        let build = || Self::new(self.obstacles.iter().map(change).collect(), self.charge.budget());
+        if self.travels { kept.get_or_init(|| Box::new(build())) } else { self }
+    }
+
+    #[cfg(test)]
+    pub fn grid_count(&self) -> usize {
+        self.groups.len()
     }
 
     #[inline(always)]
@@ -127,19 +213,11 @@ impl Index {
         !far
     }
 
-    /// A cell's list, from its cover if that will do, which is the likelier to be in the cache.
-    #[inline(always)]
-    fn members(&self, grid: &Grid, cell: u32) -> impl Iterator<Item = u32> {
-        let cover = self.covers[cell as usize];
-        let (named, listed) =
-            if cover[0] == EVERYWHERE { (0, grid.list(cell)) } else { (2, &[][..]) };
-        let named = cover.into_iter().take(named).filter(|ball| *ball != NOWHERE);
-        named.map(|ball| u32::from(ball) - FIRST_BALL).chain(listed.iter().copied())
-    }
-
     /// Roughly the nanoseconds that a particle spends in [`Self::near`].
     pub fn cost(&self) -> f32 {
-        0.3 * self.loose.len() as f32 + if self.grid.is_some() { 5.0 } else { 0.0 }
+        0.3 * self.loose.len() as f32
+            + 5.0 * self.groups.len() as f32
+            + when(self.tree.is_some(), 40.0)
     }
 
     pub fn near(&self, motion: &Motion, count: usize, stride: Stride) -> Mask {
@@ -147,25 +225,47 @@ impl Index {
         for number in &self.loose {
             near |= self.obstacles[*number as usize].near(motion, count, stride);
         }
-        match &self.grid {
-            Some(grid) => {
-                near | PROBES
-                    .with_borrow_mut(|probes| self.near_in(grid, motion, count, stride, probes))
-            }
-            None => near,
+        for group in &self.groups {
+            near |=
+                PROBES.with_borrow_mut(|probes| self.near_in(group, motion, count, stride, probes));
         }
+        self.tree
+            .as_ref()
+            .map_or(near, |tree| near | self.near_in_tree(tree, motion, count, stride))
+    }
+
+    fn near_in_tree(&self, tree: &Bvh, motion: &Motion, count: usize, stride: Stride) -> Mask {
+        let (center, reach) = (tree.bounds().center(), tree.bounds().size() * 0.5001);
+        let mut near = Mask::first(count)
+            & lanes_where!(count, |lane| {
+                let half = stride.half(motion.velocity.get(lane));
+                let middle = motion.position.get(lane) + half;
+                let gap =
+                    (middle - center).abs() - (reach + half.abs() * 1.0001 + middle.abs() * 1e-6);
+                (gap.x <= 0.0) & (gap.y <= 0.0) & (gap.z <= 0.0)
+            });
+        for lane in near.iter() {
+            let (from, half) = (motion.position.get(lane), stride.half(motion.velocity.get(lane)));
+            let mut is_near = false;
+            tree.walk(&Ray { origin: from.as_dvec3(), delta: half.as_dvec3() * 2.0 }, |number| {
+                is_near = self.obstacles[number as usize].is_near(from, half);
+                (!is_near).then_some(1.0)
+            });
+            near.set(lane, is_near);
+        }
+        near
     }
 
     /// In several short passes, none with a branch that would often be guessed wrong.
     fn near_in(
         &self,
-        grid: &Grid,
+        group: &Group,
         motion: &Motion,
         count: usize,
         stride: Stride,
         probes: &mut Probes,
     ) -> Mask {
-        let (Probes { middles, reaches, cells, balls }, layout) = (probes, grid.cells);
+        let (Probes { middles, reaches, cells, balls }, layout) = (probes, group.grid.cells);
         let (out, out_reaches, out_cells) = (&mut *middles, &mut *reaches, &mut *cells);
         for_lanes!(count, |lane| {
             let half = stride.half(motion.velocity.get(lane));
@@ -178,7 +278,7 @@ impl Index {
             out_reaches[lane] = half.length() * 1.0001 + when(!is_short, f32::INFINITY);
         });
         for (lane, cell) in cells.iter().enumerate().take(count) {
-            let [first, second] = self.covers[*cell as usize];
+            let [first, second] = group.covers[*cell as usize];
             balls[0][lane] = self.balls[usize::from(first)].into();
             balls[1][lane] = self.balls[usize::from(second)].into();
         }
@@ -199,7 +299,7 @@ impl Index {
                 self.may_cross(number, middles.get(lane), half)
                     && self.obstacles[number as usize].is_near(from, half)
             };
-            near.set(lane, self.members(grid, cells[lane]).any(is_near));
+            near.set(lane, group.members(cells[lane]).any(is_near));
         }
         near
     }
@@ -226,8 +326,11 @@ impl Index {
             first.as_ref().map_or(1.0, |hit| hit.crossing.t)
         };
         self.loose.iter().for_each(|number| _ = consider(*number));
-        if let Some(grid) = &self.grid {
-            grid.walk(&ray, |cell| self.members(grid, cell).map(&mut consider).fold(1.0, f64::min));
+        for group in &self.groups {
+            group
+                .grid
+                .walk(&ray, |cell| group.members(cell).map(&mut consider).fold(1.0, f64::min));
         }
+        self.tree.iter().for_each(|tree| tree.walk(&ray, |number| Some(consider(number))));
     }
 }

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::birth::{Schedule, birth_rate};
 use super::block::Block;
 use super::brood::Spring;
+use super::carrier::{Carrier, Schedule};
 use super::event::Event;
 use super::force::{Bound, Reach, ScriptForce, Step};
 use super::motion::Drift;
-use super::object_set::ObjectSet;
-use super::obstacles::{Layer, Obstacles};
-use super::outcome::{Carrier, Outcome, Reporter};
+use super::object_set::{Moves, ObjectSet};
+use super::obstacles::{Layers, Obstacles};
+use super::outcome::{Outcome, Reporter};
 use super::parallel;
 use super::step::Stepper;
 use super::system::{Registry, System};
@@ -59,12 +59,16 @@ impl World {
         script: &mut ScriptForce,
         outcome: &mut Outcome,
     ) -> Result<()> {
+        self.note_use(job.system, [job.forces, job.objects])?;
         let Some(system) = self.systems.get_mut(&job.system) else { return Ok(()) };
         system.particles.blocks.first().inspect(|block| block.prefetch());
         let mut objects = job.objects.and_then(|set| self.object_sets.get_mut(&set));
-        let layers = objects.as_mut().map(|set| set.obstacles(job.system, &self.budget));
-        let layers = borrow_layers(&layers);
-        let (solid, (avoided, horizon)) = (Obstacles::solid(layers), Obstacles::avoided(layers));
+        let seen = objects.as_mut().map_or(Moves::default(), |set| set.catch_up(job.system));
+        let layers = objects.as_mut().map_or(Layers::default(), |set| set.obstacles(seen));
+        let (solid, (avoided, horizon)) = (layers.solid(), layers.avoided());
+        let moves = job.objects.zip(objects.as_ref().map(|set| set.moves().of_obstacles));
+        self.last_travel = moves.filter(|_| solid.travel());
+        moves.inspect(|now| system.late.rewind(&mut system.particles, *now, &solid));
 
         let clock = system.particles.clock;
         let first_in_tick = system.last_tick.is_none_or(|(tick, _)| tick != self.tick);
@@ -93,43 +97,47 @@ impl World {
             avoided,
             horizon,
             keep_previous: first_in_tick && self.registry.interpolating,
+            keep_origins: !self.registry.restorers.is_empty(),
             reporter: Reporter::of(system),
         };
 
         system.particles.tidy();
-        apply_early_forces(&stepper, system, script)?;
-        *outcome = advance(&stepper, system);
-        system.particles.clock = stepper.clock;
+        let began = system.elapsed_in(self.tick);
+        let mut waiting =
+            system.waiting.take(&mut system.particles, self.tick, began..began + job.dt);
+        let result = apply_early_forces(&stepper, system, script);
+        if result.is_ok() {
+            *outcome = advance(&stepper, system);
+            system.particles.clock = stepper.clock;
+        }
+        if !waiting.is_empty() {
+            let (seconds, count) = (system.particles.clock - clock, &mut system.particles.count);
+            for block in &mut waiting {
+                block.delay(seconds);
+                *count += block.living.count();
+                stepper.end(block, outcome);
+            }
+            system.particles.put_back(waiting);
+        }
         settle_accounts(system, outcome);
-        self.budget.check()?;
+        result.and(self.budget.check())?;
 
         let (horizon, tail) = (system.horizon(), system.particles.blocks.len().saturating_sub(1));
-        if let Some(set) = objects {
-            flow_sources(set, job, system, &mut self.registry, &solid, outcome)?;
+        if let Some(set) = objects.filter(|_| job.sources) {
+            flow_sources(set, seen, job, system, &mut self.registry, &solid, outcome)?;
         }
-        let carriers = std::mem::take(&mut outcome.carriers);
-        for alike in carriers.chunk_by(|a, b| Arc::ptr_eq(&a.emitter, &b.emitter)) {
-            let emitter = &alike[0].emitter;
-            if let Some(target) = self.systems.get_mut(&emitter.system.unwrap_or(job.system)) {
-                let (source, shape) = (&emitter.source, &emitter.source.placement.shape);
-                let spring = Spring { source, from: shape, to: shape, seconds: job.dt as f32 };
-                let journeys = alike.iter().map(|carrier| journey(carrier, job.dt));
-                target.flow(&spring, journeys, &mut self.registry, &solid, outcome)?;
-            }
-        }
-        // A newborn can be past its lifetime already.
+        let emitters = Emitters { job, tick: self.tick, until: began + job.dt, solid };
+        emitters.flow(&mut self.systems, &mut self.registry, outcome)?;
+        // Forces that kill take newborns too.
         if let Some(system) = self.systems.get_mut(&job.system).filter(|s| s.horizon() != horizon) {
             system.particles.blocks[tail..]
                 .iter_mut()
                 .for_each(|block| stepper.end(block, outcome));
             settle_accounts(system, outcome);
         }
+        outcome.account(&self.budget);
         self.budget.check()
     }
-}
-
-fn borrow_layers(layers: &Option<(Arc<Layer>, Option<Layer>)>) -> [Option<&Layer>; 2] {
-    layers.as_ref().map_or([None; 2], |(still, restless)| [Some(&**still), restless.as_ref()])
 }
 
 /// A force that looks at the whole system needs those before it to be done everywhere.
@@ -175,40 +183,72 @@ fn settle_accounts(system: &mut System, outcome: &mut Outcome) {
 
 fn flow_sources(
     set: &mut ObjectSet,
+    seen: Moves,
     job: &Iteration,
     system: &mut System,
     registry: &mut Registry,
     solid: &Obstacles,
     outcome: &mut Outcome,
 ) -> Result<()> {
-    for handle in &set.sources {
-        let Some(member) = set.members.get_mut(handle) else { continue };
-        let (source, progress) = member.meet(job.system);
-        let from = std::mem::replace(&mut progress.from, source.placement);
-        if job.sources && source.enabled && source.system.is_none_or(|only| only == job.system) {
-            let total = progress.fraction + birth_rate(source) * job.dt;
-            let schedule = Schedule::between(progress.fraction, total, 1.0);
-            progress.fraction = total.fract();
-            let to = &source.placement;
-            let spring =
-                Spring { source, from: &from.shape, to: &to.shape, seconds: job.dt as f32 };
-            system.flow(
-                &spring,
-                [(schedule, [from.offset, to.offset])],
-                registry,
-                solid,
-                outcome,
-            )?;
+    set.flow(job.system, seen, |source, from, fraction| {
+        let (total, to) = (*fraction + source.birth_rate() * job.dt, &source.placement);
+        let schedule = Schedule::between(*fraction..total, 0.0..1.0);
+        *fraction = total.fract();
+        if schedule.count == 0 {
+            return Ok(());
         }
-    }
-    Ok(())
+        let spring = Spring { source, from: &from.shape, to: &to.shape, seconds: job.dt as f32 };
+        system.flow(&spring, [(schedule, [from.offset, to.offset])], registry, solid, outcome)
+    })
 }
 
-/// The births that a carrier's emitter gives in this step, and the offsets that it goes between.
-fn journey(carrier: &Carrier, dt: f64) -> (Schedule, [DVec3; 2]) {
-    // The carrier's age keeps the count, so no fraction needs storing.
-    let (source, born) = (&carrier.emitter.source, carrier.age - dt);
-    let (rate, until) = (birth_rate(source), carrier.age.min(carrier.lifetime.into()));
-    let schedule = Schedule::between(rate * born.max(0.0), rate * until, (until - born) / dt);
-    (schedule, [carrier.from, carrier.to].map(|place| place.as_dvec3() - carrier.emitter.anchor))
+/// What the emitters of one iteration share.
+struct Emitters<'a> {
+    job: &'a Iteration,
+    tick: u64,
+    /// How far into the tick the iteration goes.
+    until: f64,
+    solid: Obstacles<'a>,
+}
+
+impl Emitters<'_> {
+    /// Gives the births of the outcome's carriers, and then of those that are born as carriers.
+    #[inline]
+    fn flow(
+        &self,
+        systems: &mut FxHashMap<Handle, System>,
+        registry: &mut Registry,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let (dt, mut fed) = (self.job.dt, FxHashSet::default());
+        while !outcome.carriers.is_empty() {
+            let carriers = std::mem::take(&mut outcome.carriers);
+            let are_alike = |a: &Carrier, b: &Carrier| {
+                Arc::ptr_eq(&a.emitter, &b.emitter) && a.system == b.system
+            };
+            for alike in carriers.chunk_by(are_alike) {
+                let Some(target) = systems.get_mut(&alike[0].target()) else { continue };
+                let (source, first) = (&alike[0].emitter.source, target.horizon().0);
+                let shape = &source.placement.shape;
+                let spring = Spring { source, from: shape, to: shape, seconds: dt as f32 };
+                let journeys = alike.iter().map(|carrier| carrier.journey(dt));
+                target.flow(&spring, journeys, registry, &self.solid, outcome)?;
+                target.particles.budget.check()?;
+
+                let (elapsed, mut until) = (target.elapsed_in(self.tick), self.until);
+                if elapsed + dt / 4.0 < until {
+                    // The top level has no ticks to pair iterations by, so only the last counts.
+                    if self.tick == 0 {
+                        until = elapsed + dt;
+                        if fed.insert(target.handle) {
+                            target.waiting.release(self.job.system);
+                        }
+                    }
+                    let ids = first..target.horizon().0;
+                    target.waiting.add(ids, self.job.system, self.tick, until);
+                }
+            }
+        }
+        Ok(())
+    }
 }

@@ -232,7 +232,7 @@ mod tests {
     use crate::geometry::Plane;
     use crate::geometry::tests::{any_shape, any_vector};
     use crate::sim::object::Object;
-    use crate::sim::obstacles::Layer;
+    use crate::sim::obstacles::{Layer, Layers};
     use crate::sim::random::{Key, Stream};
     use crate::sim::template::Template;
 
@@ -254,19 +254,19 @@ mod tests {
         let mut planner = Box::new(Planner::new());
         for round in 0..30 {
             let colliders = (round..=round + round % 3).map(|n| any_collider(&mut stream, n));
-            let layer = Layer::new(colliders, &budget);
-            let course =
-                Course { solid: Obstacles::solid([Some(&layer), None]), drift, seconds: 0.1 };
+            let layers =
+                Layers { still: Some(Layer::new(colliders, &budget).into()), restless: None };
+            let course = Course { solid: layers.solid(), drift, seconds: 0.1 };
             let (mut blocks, mut expected) = (Vec::new(), Vec::new());
             for index in 0..8 {
-                let mut block = Block::new(&budget);
+                let mut block = Block::new(&budget, 0);
                 (block.len, block.living) = (LANES, Mask::first(LANES));
                 for lane in 0..LANES {
                     let motion = &mut block.motion;
                     motion.position.set(lane, any_vector(&mut stream, 3.0));
                     motion.velocity.set(lane, any_vector(&mut stream, [0.1, 12.0][lane % 2]));
                     let flight = flight(motion, &motion.velocity, lane, drift, course.seconds);
-                    let landing = flight.fly(&course.solid, drop);
+                    let landing = flight.fly(&course.solid, None);
                     glanced += usize::from(landing.velocity != flight.velocity);
                     expected.push((landing.position, landing.velocity));
                 }
@@ -276,7 +276,7 @@ mod tests {
             }
             planner.settle(&mut blocks, &course);
             for (slot, flight) in planner.flights.drain(..) {
-                let (landing, lane) = (flight.fly(&course.solid, drop), usize::from(slot.lane));
+                let (landing, lane) = (flight.fly(&course.solid, None), usize::from(slot.lane));
                 glanced -= usize::from(landing.velocity != flight.velocity);
                 blocks[usize::from(slot.block)].motion.position.set(lane, landing.position);
                 blocks[usize::from(slot.block)].motion.velocity.set(lane, landing.velocity);

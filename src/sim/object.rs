@@ -137,6 +137,14 @@ impl Object {
         matches!(self.action, Action::Source { .. })
     }
 
+    /// A source's rate, raised by its rounding so that 0.7 a second makes 7 in 10 seconds.
+    pub fn birth_rate(&self) -> f64 {
+        match self.action {
+            Action::Source { rate, .. } => f64::from(rate) * (1.0 + 6e-8),
+            _ => 0.0,
+        }
+    }
+
     /// A copy whose shape has the coordinates that a script sees.
     fn settled(&self) -> Self {
         let placement = Placement { shape: self.placement.resolved(), offset: DVec3::ZERO };

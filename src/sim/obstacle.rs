@@ -7,7 +7,7 @@ use super::object::{Action, Object};
 use super::sieve::Sieve;
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
-use crate::geometry::{Body, Bounds, Crossing, Face, Geometry, Ray, Shape, Span, with_shape};
+use crate::geometry::{Body, Bounds, Crossing, Face, Geometry, Ray, Shape, Span, seam, with_shape};
 
 /// A straight stretch of a particle's step, from some moment to the step's end.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +34,8 @@ pub struct Obstacle {
     pub inverted: bool,
     /// The size of the numbers that describe it, which rounding errors grow with.
     scale: f32,
+    /// Of a flat shape, whose neighbours reach as far past their edges as it does.
+    seam: f64,
     sieve: Sieve,
 }
 
@@ -51,14 +53,24 @@ impl Obstacle {
         // Particles steer by where an object is, not by how it got there.
         let travel = if matches!(action, Action::Avoid { .. }) { DVec3::ZERO } else { travel };
         let inverted = object.inverted && shape.body() == Body::Solid;
+        let has_edges = shape.body() == Body::Flat && shape.bounds().is_some();
+        let seam =
+            if has_edges { seam(bounds.min.abs().max(bounds.max.abs()).as_dvec3()) } else { 0.0 };
         let sieve = Sieve::new(offset, travel, scale, inverted, action == Action::Kill);
-        Some(Self { handle, shape, offset, travel, action, inverted, scale, sieve })
+        Some(Self { handle, shape, offset, travel, action, inverted, scale, seam, sieve })
+    }
+
+    /// The same obstacle at the place that it set out from, after a travel of its own.
+    pub fn at_start(&self, travel: DVec3) -> Self {
+        let (offset, kills) = (self.offset - self.travel, self.action == Action::Kill);
+        let sieve = Sieve::new(offset, travel, self.scale, self.inverted, kills);
+        Self { offset, travel, sieve, ..*self }
     }
 
     /// All the space where it can matter during the step; `None` if that has no end.
     pub fn bounds(&self) -> Option<Bounds> {
         let bounds = self.shape.bounds().filter(|_| !self.inverted)?;
-        let bounds = bounds.shifted(self.offset.as_vec3());
+        let bounds = bounds.shifted(self.offset.as_vec3()).widened(1e-6 * self.scale);
         Some(bounds.union(bounds.shifted(-self.travel.as_vec3())))
     }
 
@@ -99,10 +111,11 @@ impl Obstacle {
         Self { action, inverted: false, ..*self }
     }
 
-    /// The clearance that keeps a particle at `point` on its side when it is rounded to 32 bits.
+    /// The clearance that keeps a particle at `point` on its side when it is rounded to 32 bits,
+    /// and above the overlap of the neighbours.
     #[inline(always)]
     pub fn skin(&self, point: DVec3, normal: DVec3) -> f64 {
-        2e-7 * point.abs().dot(normal.abs()) + self.least_skin(point)
+        2e-7 * point.abs().dot(normal.abs()) + self.least_skin(point) + self.seam
     }
 
     /// The clearance that outweighs rounding in 64 bits.

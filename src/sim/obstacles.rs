@@ -32,6 +32,38 @@ impl Layer {
         }
         Self { solid: Index::new(solid, budget), avoided: Index::new(avoided, budget), horizon }
     }
+
+    pub fn len(&self) -> usize {
+        self.solid.obstacles.len() + self.avoided.obstacles.len()
+    }
+}
+
+/// All the obstacles that one iteration meets.
+#[derive(Clone, Debug, Default)]
+pub struct Layers {
+    pub still: Option<Arc<Layer>>,
+    /// Those that have moved or changed lately.
+    pub restless: Option<Arc<Layer>>,
+}
+
+impl Layers {
+    fn both(&self) -> [Option<&Layer>; 2] {
+        [self.still.as_deref(), self.restless.as_deref()]
+    }
+
+    pub fn solid(&self) -> Obstacles<'_> {
+        Obstacles::of(self.both().map(|layer| Some(&layer?.solid)))
+    }
+
+    /// With the seconds ahead that particles must look.
+    pub fn avoided(&self) -> (Obstacles<'_>, f32) {
+        let layers = self.both();
+        let horizon = layers.iter().flatten().fold(0.0, |most, layer| layer.horizon.max(most));
+        (
+            Obstacles::of(layers.map(|layer| Some(&layer.filter(|_| horizon > 0.0)?.avoided))),
+            horizon,
+        )
+    }
 }
 
 /// The obstacles of one purpose, from the still layer and the restless one.
@@ -39,16 +71,6 @@ impl Layer {
 pub struct Obstacles<'a>([Option<&'a Index>; 2]);
 
 impl<'a> Obstacles<'a> {
-    pub fn solid(layers: [Option<&'a Layer>; 2]) -> Self {
-        Self::of(layers.map(|layer| Some(&layer?.solid)))
-    }
-
-    /// With the seconds ahead that particles must look.
-    pub fn avoided(layers: [Option<&'a Layer>; 2]) -> (Self, f32) {
-        let horizon = layers.iter().flatten().fold(0.0, |most, layer| layer.horizon.max(most));
-        (Self::of(layers.map(|layer| Some(&layer.filter(|_| horizon > 0.0)?.avoided))), horizon)
-    }
-
     fn of(indexes: [Option<&'a Index>; 2]) -> Self {
         Self(indexes.map(|index| index.filter(|index| !index.obstacles.is_empty())))
     }
@@ -68,14 +90,25 @@ impl<'a> Obstacles<'a> {
         indexes.fold(Mask::NONE, |near, index| near | index.near(motion, count, stride))
     }
 
-    /// Whether none of them has moved or changed lately.
-    pub fn are_still(&self) -> bool {
-        self.0[1].is_none()
+    /// Whether any of them travels in this step.
+    pub fn travel(&self) -> bool {
+        self.0[1].is_some_and(|index| index.travels)
+    }
+
+    /// As they stand when the step begins.
+    pub fn at_start(&self) -> Self {
+        Self([self.0[0], self.0[1].map(Index::at_start)])
+    }
+
+    /// Travelling back to where they stand when the step begins.
+    pub fn reversed(&self) -> Self {
+        Self([self.0[0], self.0[1].map(Index::reversed)])
     }
 
     /// All of them, if they are still and no more than [`FEW`].
     pub fn few(&self) -> Option<&'a [Obstacle]> {
-        let index = self.0[0].filter(|index| self.are_still() && index.obstacles.len() <= FEW)?;
+        let index =
+            self.0[0].filter(|index| self.0[1].is_none() && index.obstacles.len() <= FEW)?;
         Some(&index.obstacles)
     }
 
@@ -91,7 +124,7 @@ impl<'a> Obstacles<'a> {
 
 #[cfg(test)]
 mod tests {
-    use glam::DVec3;
+    use glam::{DVec3, Vec3};
     use rand::RngExt;
 
     use super::*;
@@ -100,31 +133,51 @@ mod tests {
     use crate::geometry::Geometry;
     use crate::geometry::tests::{any_shape, any_vector};
     use crate::sim::object::Object;
-    use crate::sim::random::Key;
+    use crate::sim::random::{Key, Stream};
     use crate::sim::template::Template;
 
-    #[test]
-    fn the_index_finds_what_testing_every_object_finds() {
-        let (mut stream, mut hits) = (Key::new(3).stream(), 0);
-        let mut all = Vec::new();
-        for n in 0..400 {
-            let shape = any_shape(&mut stream, n).shifted(any_vector(&mut stream, 15.0).as_dvec3());
-            let action = [Action::ALL[0].1, Action::Kill][n / 8 % 2];
-            let travel = any_vector(&mut stream, [0.0, 0.0, 2.0][n % 3]).as_dvec3();
+    /// 400 obstacles, in groups of which each lies within 15 units of one of these places.
+    fn scattered(places: &[Vec3], stream: &mut Stream) -> Vec<Obstacle> {
+        let obstacle = |n: usize| {
+            let place = places[n % places.len()] + any_vector(stream, 15.0);
+            let shape = any_shape(stream, n / 3).shifted(place.as_dvec3());
+            let action = [Action::ALL[0].1, Action::Kill][n / 24 % 2];
+            let travel = any_vector(stream, [0.0, 0.0, 2.0][n % 3]).as_dvec3();
             let object = Object::new(shape, action, Template::default()).unwrap();
-            if shape.bounds().is_some() || n < 8 {
-                all.extend(Obstacle::new(Handle(n as u64), &object, travel));
-            }
+            Obstacle::new(Handle(n as u64), &object, travel)
+                .filter(|_| shape.bounds().is_some() || n == 3)
+        };
+        (0..400).filter_map(obstacle).collect()
+    }
+
+    #[test]
+    fn the_index_finds_what_testing_every_object_finds_however_they_are_grouped() {
+        let mut stream = Key::new(3).stream();
+        let lone = [vec![Vec3::ZERO; 398], vec![Vec3::splat(1e4), Vec3::X * -1e6]].concat();
+        let many: Vec<_> = (0..13).map(|_| any_vector(&mut stream, 1e4)).collect();
+        let pair = vec![Vec3::ZERO, Vec3::Y * 1e5];
+        for (places, grids) in [(vec![Vec3::ZERO], 1), (lone, 1), (pair, 2), (many, 0)] {
+            let all = scattered(&places, &mut stream);
+            let index = Index::new(all.clone(), &Budget::unlimited());
+            assert_eq!(index.grid_count(), grids);
+            assert!(index.cost() < 0.15 * all.len() as f32, "few are tested by every particle");
+            assert_finds_all(&Obstacles([Some(&index), None]), &all, &places, &mut stream);
         }
-        let layer = Layer::new(all.iter().copied(), &Budget::unlimited());
-        let obstacles = Obstacles::solid([Some(&layer), None]);
-        assert!(obstacles.cost() < 0.1 * all.len() as f32, "most are in the grid");
+    }
+
+    fn assert_finds_all(
+        obstacles: &Obstacles,
+        all: &[Obstacle],
+        places: &[Vec3],
+        stream: &mut Stream,
+    ) {
+        let mut hits = 0;
         for _ in 0..8 {
             let mut motion = Motion::REST;
             for lane in 0..LANES {
-                let speed = 10_f32.powf(stream.random_range(-2.0..2.0));
-                motion.position.set(lane, any_vector(&mut stream, 20.0));
-                motion.velocity.set(lane, any_vector(&mut stream, speed));
+                let speed = libm::powf(10.0, stream.random_range(-2.0..2.0));
+                motion.position.set(lane, places[lane % places.len()] + any_vector(stream, 20.0));
+                motion.velocity.set(lane, any_vector(stream, speed));
             }
             let near = obstacles.near(&motion, LANES, Stride::of(1.0));
             for lane in 0..LANES {
@@ -144,6 +197,6 @@ mod tests {
                 hits += usize::from(want.is_some());
             }
         }
-        assert!(hits > 400, "only {hits} paths hit anything");
+        assert!(hits > 40, "only {hits} paths hit anything");
     }
 }

@@ -2,25 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
-
 use super::block::Block;
+use super::carrier::Carrier;
 use super::event::{Contact, Event, EventKind};
-use super::object::Emitter;
 use super::system::{Heard, System};
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
-use crate::base::limits::{Budget, Charge, MIB};
+use crate::base::limits::{Budget, Charge};
 
-/// A particle with an emitter, and the way that it went in this step.
-pub struct Carrier {
-    pub emitter: Arc<Emitter>,
-    pub from: Vec3,
-    pub to: Vec3,
-    /// At the end of the step.
-    pub age: f64,
-    pub lifetime: f32,
-}
+/// A report is counted against the budget in steps of at least this many bytes.
+const UNCOUNTED: usize = 1 << 16;
 
 /// What a run of blocks has to report.
 #[derive(Default)]
@@ -30,6 +21,7 @@ pub struct Outcome {
     pub died: usize,
     /// Stopped being finite.
     pub lost: usize,
+    counted: usize,
     charges: Vec<Charge>,
 }
 
@@ -38,15 +30,18 @@ impl Outcome {
         self.events.append(&mut later.events);
         self.carriers.append(&mut later.carriers);
         self.charges.append(&mut later.charges);
+        self.counted += later.counted;
         Self { died: self.died + later.died, lost: self.lost + later.lost, ..self }
     }
 
     /// Counts a long report against the budget: dozens of impacts outweigh their particle.
     #[inline]
     pub fn account(&mut self, budget: &Arc<Budget>) {
-        let bytes = size_of_val(&*self.events) + size_of_val(&*self.carriers);
-        if bytes > MIB {
-            self.charges = vec![budget.charge(bytes)];
+        // Merging and sorting each need half as much again.
+        let bytes = (size_of_val(&*self.events) + size_of_val(&*self.carriers)) * 3 / 2;
+        if bytes > self.counted + UNCOUNTED {
+            self.charges.push(budget.charge(bytes - self.counted));
+            self.counted = bytes;
         }
     }
 }
@@ -54,7 +49,7 @@ impl Outcome {
 /// Decides which impacts and deaths of one system become events.
 #[derive(Clone, Copy)]
 pub struct Reporter {
-    system: Handle,
+    pub system: Handle,
     heard: Heard,
 }
 
@@ -84,6 +79,23 @@ impl Reporter {
                 is_heard: self.heard.impacts,
             });
         }
+    }
+
+    /// Ends these lives, of which some are `expired`, at the end of a step. Returns their number.
+    #[inline]
+    pub fn bury_at_end(
+        &self,
+        block: &mut Block,
+        dead: Mask,
+        expired: Mask,
+        outcome: &mut Outcome,
+    ) -> usize {
+        if !dead.any() {
+            return 0;
+        }
+        let count = self.bury(block, dead, None, outcome);
+        block.aged_out |= expired & !block.dying;
+        count
     }
 
     /// Ends these lives and returns their number. Those that are reported stay readable.

@@ -20,6 +20,8 @@ pub struct Particles {
     pub clock: f64,
     /// Some have died since the blocks were last tidied.
     pub thinned: bool,
+    /// How many pages of handles it has used up. No block mixes two.
+    pub page: u32,
     pub budget: Arc<Budget>,
     /// The block of the last look-up, which is usually that of the next.
     recent: AtomicUsize,
@@ -27,7 +29,15 @@ pub struct Particles {
 
 impl Particles {
     pub fn new(budget: Arc<Budget>) -> Self {
-        Self { blocks: Vec::new(), count: 0, clock: 0.0, thinned: false, budget, recent: 0.into() }
+        Self {
+            blocks: Vec::new(),
+            count: 0,
+            clock: 0.0,
+            thinned: false,
+            page: 0,
+            budget,
+            recent: 0.into(),
+        }
     }
 
     /// Adds as many of these newborns as fit in one block, and returns it and their lanes. Their
@@ -39,7 +49,7 @@ impl Particles {
         newborns: &Newborns,
         from: Range<usize>,
     ) -> Result<(&mut Block, Range<usize>)> {
-        if self.blocks.last().is_none_or(|block| block.len == LANES) {
+        if self.blocks.last().is_none_or(|block| block.len == LANES || block.page != self.page) {
             self.make_room()?;
         }
         let last = self.blocks.len() - 1;
@@ -53,12 +63,13 @@ impl Particles {
     #[cold]
     fn make_room(&mut self) -> Result<()> {
         self.budget.check()?;
-        if let Some(block) = self.blocks.last_mut().filter(|block| 2 * block.held < LANES) {
+        let last = self.blocks.last_mut().filter(|block| block.page == self.page);
+        if let Some(block) = last.filter(|block| 2 * block.held < LANES) {
             block.pack();
             return Ok(());
         }
         self.budget.afford(size_of::<Block>())?;
-        self.blocks.push(Block::new(&self.budget));
+        self.blocks.push(Block::new(&self.budget, self.page));
         Ok(())
     }
 
@@ -69,12 +80,42 @@ impl Particles {
         }
         self.blocks.retain(|block| block.held > 0);
         self.blocks.dedup_by(|younger, older| {
-            let fits = older.held + younger.held <= LANES * 3 / 4;
+            let fits = older.held + younger.held <= LANES * 3 / 4 && older.page == younger.page;
             if fits {
                 older.absorb(younger);
             }
             fits
         });
+    }
+
+    /// Takes out the particles with these handles, until [`Self::put_back`].
+    pub fn take(&mut self, ids: Range<u64>) -> impl Iterator<Item = Box<Block>> {
+        let blocks = self.split_at(ids.start)..self.split_at(ids.end);
+        self.count -= self.blocks[blocks.clone()].iter().map(|b| b.living.count()).sum::<usize>();
+        self.blocks.drain(blocks)
+    }
+
+    /// The caller counts their particles again.
+    #[expect(clippy::vec_box, reason = "they are what `take` gave")]
+    pub fn put_back(&mut self, blocks: Vec<Box<Block>>) {
+        self.blocks.extend(blocks);
+        self.blocks.sort_by_key(|block| block.ids[0]);
+        self.thinned = true;
+    }
+
+    /// Parts the blocks at a handle, and returns the index of the first from there on.
+    fn split_at(&mut self, id: u64) -> usize {
+        let index = self.block_of(id);
+        let Some(block) = self.blocks.get_mut(index) else { return 0 };
+        let (at, held) = (block.first_from(id), block.living | block.dying);
+        if !(held & Mask::first(at)).any() {
+            return index;
+        }
+        if (held & !Mask::first(at)).any() {
+            let younger = block.split_off(at);
+            self.blocks.insert(index + 1, younger);
+        }
+        index + 1
     }
 
     /// The last block that starts at or before `id`.
@@ -178,7 +219,15 @@ mod tests {
         };
         let (motion, ages) = (&Motion::REST, &Lanes::splat(0.0));
         let (birthplaces, columns) = (&motion.position, [Values::Same(0.0); 12]);
-        let blank = Newborns { motion, birthplaces, ages, columns, user: 0.0, kind: &None };
+        let blank = Newborns {
+            motion,
+            birthplaces,
+            ages,
+            columns,
+            user: 0.0,
+            kind: &None,
+            are_timed: false,
+        };
         for round in 0..40 {
             for id in round * 1000..round * 1000 + stream.random_range(0..1000) {
                 let (block, lanes) = particles.extend(id, &blank, 0..1).unwrap();

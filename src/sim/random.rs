@@ -1,30 +1,28 @@
 //! Random numbers. Births draw in order from their system's stream. Forces run on many threads,
 //! so theirs are hashed from the seed, system, iteration, force and particle.
 
-use std::f32::consts::TAU;
-
 use glam::Vec3;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
+use crate::base::handle::PAGE;
 use crate::base::lanes::{LANES, Lanes};
-use crate::base::maths;
+use crate::base::maths::polynomial;
 
 pub type Stream = Xoshiro256PlusPlus;
 
-/// A particle's id as two halves. A loop that loaded it whole would run at half the width.
+const SIGN: u32 = 1 << 31;
+
+/// A particle's place in its page of handles, which no other system's particles can shift.
 #[derive(Clone, Copy)]
-pub struct Id {
-    low: u32,
-    high: u32,
-}
+pub struct Id(u32);
 
 impl Id {
+    /// Loads half of the handle. A loop that loaded it whole would run at half the width.
     #[inline(always)]
     pub fn at(ids: &Lanes<u64>, lane: usize) -> Self {
         let halves: &[[u32; 2]; LANES] = bytemuck::must_cast_ref(&ids.0);
-        let high = usize::from(cfg!(target_endian = "little"));
-        Self { low: halves[lane][1 - high], high: halves[lane][high] }
+        Self(halves[lane][usize::from(cfg!(target_endian = "big"))] % PAGE as u32)
     }
 }
 
@@ -50,28 +48,59 @@ impl Key {
         Stream::seed_from_u64(self.0)
     }
 
-    /// Uniform in [0, 1), for one particle. Works in 32 bits, which vectors multiply quickly.
+    /// A key that depends on both.
+    pub fn mixed(self, other: Self) -> Self {
+        self.with(other.0)
+    }
+
+    /// For one particle. Works in 32 bits, which vectors multiply quickly.
+    #[inline(always)]
+    fn bits(self, id: Id) -> u32 {
+        scramble(scramble(id.0 ^ self.0 as u32).wrapping_add((self.0 >> 32) as u32))
+    }
+
     #[inline(always)]
     pub fn uniform(self, id: Id) -> f32 {
-        let Id { low, high } = id;
-        let bits =
-            scramble(scramble(low ^ self.0 as u32).wrapping_add(high ^ (self.0 >> 32) as u32));
-        (bits >> 8) as i32 as f32 / 16_777_216.0
+        uniform(self.bits(id))
     }
 
-    /// Two independent normal deviates, by the Box-Muller transform.
     #[inline(always)]
-    pub fn normals(self, id: Id) -> (f32, f32) {
-        let radius = (-2.0 * maths::log(1.0 - self.uniform(id))).sqrt();
-        let angle = self.with(1).uniform(id) * TAU;
-        (radius * maths::cos(angle), radius * maths::sin(angle))
+    pub fn normal(self, id: Id) -> f32 {
+        normal(self.bits(id))
     }
 
+    /// Three independent normal deviates.
     #[inline(always)]
     pub fn normal_vector(self, id: Id) -> Vec3 {
-        let (x, y) = self.normals(id);
-        Vec3::new(x, y, self.with(2).normals(id).0)
+        // Each axis mixes the same well-mixed bits once more, which is cheaper than starting again.
+        let bits = self.bits(id);
+        let [y, z] = [self.with(1), self.with(2)].map(|key| bits.wrapping_add(key.0 as u32));
+        Vec3::new(normal(bits), normal(scramble(y)), normal(scramble(z)))
     }
+}
+
+/// Random bits as a number in [0, 1).
+#[inline(always)]
+pub fn uniform(bits: u32) -> f32 {
+    (bits >> 8) as i32 as f32 / 16_777_216.0
+}
+
+/// Random bits as a standard normal deviate, by the inverse of its distribution function, to within
+/// 0.001 and out to 6.2. It has no branch and no call, so it is the same at any width, anywhere.
+#[inline(always)]
+pub fn normal(bits: u32) -> f32 {
+    // The chance of a deviate as far out as this one, times 2^31.
+    let tail = ((bits & !SIGN | 1) as i32 as f32).to_bits();
+    // A float's bits are its logarithm but for a bow between the powers of two.
+    let fraction = f32::from_bits(tail & 0x007f_ffff | 0x3f80_0000) - 1.0;
+    let bow = fraction
+        * (1.0 - fraction)
+        * polynomial(fraction, [0.438_725_73, -0.239_058_2, 0.082_130_66]);
+    let halvings = (0x4f00_0000 - tail as i32) as f32 / 8_388_608.0 - bow;
+    // The deviate is nearly a straight line in this. Both polynomials are minimax fits.
+    let root = (halvings + 0.875 * 0.875).sqrt() - 0.875;
+    let size = root * polynomial(root, [1.525_497, -0.095_850_02, 0.015_559_586, -0.001_050_928_6]);
+    f32::from_bits(size.to_bits() ^ bits & SIGN)
 }
 
 /// A bijection in which every bit of the input reaches every bit of the output.
@@ -88,14 +117,28 @@ mod tests {
 
     #[test]
     fn deviates_are_standard_and_independent_of_their_neighbours() {
-        let ids = || (0..100_000).map(|low| Id { low, high: 512 });
-        let mean = |f: &dyn Fn(Id) -> f32| ids().map(f).sum::<f32>() / 1e5;
-        let after = |id: Id| Id { low: id.low + 1, ..id };
+        let mean = |f: &dyn Fn(Id) -> f32| (0..100_000).map(Id).map(f).sum::<f32>() / 1e5;
         let (key, next) = (Key::new(1).with(5), Key::new(1).with(6));
         assert!((mean(&|id| key.uniform(id)) - 0.5).abs() < 0.005);
         assert!((mean(&|id| key.normal_vector(id).length_squared()) - 3.0).abs() < 0.03);
-        assert!(mean(&|id| key.normals(id).0 * key.normals(id).1).abs() < 0.015);
-        assert!(mean(&|id| key.normals(id).0 * key.normals(after(id)).0).abs() < 0.015);
-        assert!(mean(&|id| key.normals(id).0 * next.normals(id).0).abs() < 0.015);
+        for (a, b) in [(0, 1), (0, 2), (1, 2)] {
+            let product = |id| key.normal_vector(id)[a] * key.normal_vector(id)[b];
+            assert!(mean(&product).abs() < 0.015);
+            assert!((mean(&|id| product(id) * product(id)) - 1.0).abs() < 0.03);
+        }
+        assert!(mean(&|id| key.normal(id) * key.normal(Id(id.0 + 1))).abs() < 0.015);
+        assert!(mean(&|id| key.normal(id) * next.normal(id)).abs() < 0.015);
+    }
+
+    #[test]
+    fn a_normal_deviate_is_the_quantile_of_its_bits() {
+        let tails =
+            (0..31).flat_map(|shift| (0..500).map(move |n| (!SIGN - n * 2_147_483) >> shift));
+        for bits in tails {
+            let (deviate, tail) = (f64::from(normal(bits)), f64::from(bits | 1) / f64::from(SIGN));
+            let beyond = |x: f64| libm::erfc(x / std::f64::consts::SQRT_2);
+            assert!((beyond(deviate + 0.001)..beyond(deviate - 0.001)).contains(&tail), "{bits}");
+            assert_eq!(normal(bits | SIGN), -normal(bits));
+        }
     }
 }

@@ -7,13 +7,14 @@ use glam::Vec3;
 
 use super::avoid;
 use super::block::{Attribute, Block, Extra};
+use super::carrier::Carrier;
 use super::column::Column;
-use super::event::Contact;
+use super::flight::Kill;
 use super::force::Bound;
 use super::landing::{Course, Planner, Slot};
 use super::motion::{Drift, Motion};
 use super::obstacles::Obstacles;
-use super::outcome::{Carrier, Outcome, Reporter};
+use super::outcome::{Outcome, Reporter};
 use crate::base::lanes::{Mask, Vectors, for_lanes, lanes_where};
 use crate::base::limits::Budget;
 
@@ -24,7 +25,7 @@ const GROUP: usize = 16;
 struct Scratch {
     unforced: Vectors,
     planner: Planner,
-    kills: Vec<(Slot, Contact)>,
+    kills: Vec<(Slot, Kill)>,
 }
 
 thread_local! {
@@ -51,6 +52,8 @@ pub struct Stepper<'a> {
     pub horizon: f32,
     /// This is the tick's first iteration, and frames will be drawn between ticks.
     pub keep_previous: bool,
+    /// Some force may yet ask where particles were born.
+    pub keep_origins: bool,
     pub reporter: Reporter,
 }
 
@@ -60,6 +63,9 @@ impl Stepper<'_> {
     pub fn begin(&self, block: &mut Block, unforced: Option<&mut Vectors>) -> bool {
         if block.is_sparse() {
             block.pack();
+        }
+        if !self.keep_origins {
+            block.origins = None;
         }
         let count = block.len;
         if self.keep_previous {
@@ -131,14 +137,14 @@ impl Stepper<'_> {
             scratch.planner.settle(group, &course);
             self.fly(group, scratch, &mut finite, budget, outcome);
         }
-        for (block, finite) in group.iter_mut().zip(&finite) {
-            self.arrive(block, *finite, outcome);
+        scratch.kills.sort_unstable_by_key(|(slot, _)| (slot.block, slot.lane));
+        let mut rest = &scratch.kills[..];
+        for ((index, block), finite) in (0..).zip(&mut *group).zip(finite) {
+            let kills;
+            (kills, rest) = rest.split_at(rest.partition_point(|(slot, _)| slot.block == index));
+            self.arrive(block, finite, kills, outcome);
         }
-        for (slot, contact) in scratch.kills.drain(..) {
-            let (block, lane) = (&mut group[usize::from(slot.block)], usize::from(slot.lane));
-            let dead = Mask::only(lane) & block.living;
-            outcome.died += self.reporter.bury(block, dead, Some(contact), outcome);
-        }
+        scratch.kills.clear();
         group.iter_mut().for_each(|block| self.end(block, outcome));
         outcome.account(budget);
     }
@@ -181,43 +187,49 @@ impl Stepper<'_> {
         {
             let (index, lane) = (usize::from(slot.block), usize::from(slot.lane));
             let block = &mut group[index];
-            let landing = flight
-                .fly(&self.solid, |contact| self.reporter.impact(block, lane, contact, outcome));
+            let is_heard = self.reporter.hears_impacts(block);
+            let mut report = |contact| self.reporter.impact(block, lane, contact, outcome);
+            let landing = flight.fly(&self.solid, is_heard.then_some(&mut report));
             block.motion.position.set(lane, landing.position);
             block.motion.velocity.set(lane, landing.velocity);
             finite[index] &= landing.position.is_finite() && landing.velocity.is_finite();
-            scratch.kills.extend(landing.killed.map(|contact| (slot, contact)));
+            scratch.kills.extend(landing.killed.map(|kill| (slot, kill)));
         }
     }
 
     /// What follows from where the particles have got to.
-    fn arrive(&self, block: &mut Block, finite: bool, outcome: &mut Outcome) {
+    fn arrive(
+        &self,
+        block: &mut Block,
+        finite: bool,
+        kills: &[(Slot, Kill)],
+        outcome: &mut Outcome,
+    ) {
         if !finite {
             outcome.lost += remove_lost(block);
         }
         if block.needs.emitters
             && let Some(start) = block.extra(Extra::Start)
         {
-            self.list_carriers(block, start, outcome);
+            let carrier = |lane: usize| {
+                let kill = kills.binary_search_by_key(&lane, |(slot, _)| slot.lane.into());
+                let moments = 0.0..kill.map_or(1.0, |index| kills[index].1.moment);
+                Carrier::of(
+                    (block, lane),
+                    self.reporter.system,
+                    start.get(lane),
+                    moments,
+                    self.clock,
+                )
+            };
+            outcome.carriers.extend(block.living.iter().filter_map(carrier));
         }
         if block.needs.headings {
             remember_headings(block);
         }
-    }
-
-    fn list_carriers(&self, block: &Block, start: &Vectors, outcome: &mut Outcome) {
-        for lane in block.living.iter() {
-            if let Some(emitter) =
-                block.kind(lane).as_ref().and_then(|traits| traits.emitter.clone())
-            {
-                outcome.carriers.push(Carrier {
-                    emitter,
-                    from: start.get(lane),
-                    to: block.motion.position.get(lane),
-                    age: self.clock - block.births[lane],
-                    lifetime: block.column(Attribute::Lifetime).get(lane),
-                });
-            }
+        for (slot, kill) in kills {
+            let dead = Mask::only(slot.lane.into()) & block.living;
+            outcome.died += self.reporter.bury(block, dead, Some(kill.contact), outcome);
         }
     }
 
@@ -228,11 +240,7 @@ impl Stepper<'_> {
         for force in self.forces {
             force.add_victims(block, &mut dead);
         }
-        dead = dead & block.living;
-        if dead.any() {
-            outcome.died += self.reporter.bury(block, dead, None, outcome);
-            block.aged_out = block.aged_out | (expired & !block.dying);
-        }
+        outcome.died += self.reporter.bury_at_end(block, dead & block.living, expired, outcome);
     }
 }
 

@@ -1,5 +1,6 @@
 //! A particle system: its particles, with the capacity, handles and random stream of their births.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,10 +8,12 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::block::{Block, Extra, Newborns};
+use super::members::Serial;
 use super::particles::Particles;
 use super::random::{Key, Stream};
+use super::waiting::{Late, Waiting};
 use crate::base::error::Result;
-use crate::base::handle::{FIRST_PARTICLE, Handle, PAGE};
+use crate::base::handle::{FIRST_OF_MODS, FIRST_PARTICLE, FIRST_PARTICLE_OF_MODS, Handle, PAGE};
 use crate::base::limits::Budget;
 
 const DEFAULT_CAPACITY: usize = 1_000_000;
@@ -20,17 +23,19 @@ const DEFAULT_CAPACITY: usize = 1_000_000;
 pub struct Registry {
     /// The system that each page of particle handles was given to.
     pages: FxHashMap<u64, Handle>,
-    issued: u64,
+    /// How many pages the script's systems have had, and the mods'.
+    issued: [u64; 2],
     /// The restoring forces that exist, each of which must know where particles are born.
-    pub restorers: Vec<Handle>,
+    pub restorers: BTreeSet<Serial>,
     /// Frames will be drawn between ticks, so particles keep their previous position.
     pub interpolating: bool,
 }
 
 impl Registry {
     fn issue(&mut self, system: Handle) -> Range<u64> {
-        let first = FIRST_PARTICLE + self.issued * PAGE;
-        self.issued += 1;
+        let range = usize::from(system.0 >= FIRST_OF_MODS);
+        let first = [FIRST_PARTICLE, FIRST_PARTICLE_OF_MODS][range] + self.issued[range] * PAGE;
+        self.issued[range] += 1;
         self.pages.insert(first / PAGE, system);
         first..first + PAGE
     }
@@ -69,6 +74,10 @@ pub struct System {
     pub iterations: u64,
     /// The tick of its last iteration, and its clock when that tick began.
     pub last_tick: Option<(u64, f64)>,
+    /// The force set and object set of its last iteration.
+    pub last_sets: [Option<Handle>; 2],
+    pub waiting: Waiting,
+    pub late: Late,
     pub key: Key,
     pub stream: Stream,
     unused: Range<u64>,
@@ -76,8 +85,8 @@ pub struct System {
 }
 
 impl System {
-    pub fn new(handle: Handle, seed: Key, budget: Arc<Budget>, registry: &mut Registry) -> Self {
-        let (key, unused) = (seed.with(handle.0), registry.issue(handle));
+    pub fn new(handle: Handle, key: Key, budget: Arc<Budget>, registry: &mut Registry) -> Self {
+        let unused = registry.issue(handle);
         Self {
             handle,
             particles: Particles::new(budget),
@@ -88,6 +97,9 @@ impl System {
             has_followed: false,
             iterations: 0,
             last_tick: None,
+            last_sets: [None; 2],
+            waiting: Waiting::default(),
+            late: Late::default(),
             key,
             stream: key.stream(),
             pages: vec![unused.start / PAGE],
@@ -98,6 +110,13 @@ impl System {
     /// A handle above those of all its particles so far.
     pub fn horizon(&self) -> Handle {
         Handle(self.unused.start)
+    }
+
+    /// The time that it has been iterated for in a tick.
+    pub fn elapsed_in(&self, tick: u64) -> f64 {
+        self.last_tick
+            .filter(|(last, _)| *last == tick)
+            .map_or(0.0, |(_, began)| self.particles.clock - began)
     }
 
     /// How many more particles it may have.
@@ -124,6 +143,7 @@ impl System {
         if self.unused.is_empty() {
             self.unused = registry.issue(self.handle);
             self.pages.push(self.unused.start / PAGE);
+            self.particles.page += 1;
         }
         let (traits, first) = (newborns.kind.as_deref(), from.start);
         self.has_followed |= traits.is_some_and(|traits| traits.followed);
@@ -133,9 +153,12 @@ impl System {
         self.unused.start += lanes.len() as u64;
 
         let added = first..first + lanes.len();
-        let homes = registry.restorers.iter().map(|force| Extra::Home(*force));
-        for extra in homes.chain(registry.interpolating.then_some(Extra::Previous)) {
-            block.extra_mut(extra).0.copy_to(lanes.start, newborns.birthplaces, added.clone());
+        if let Some(newest) = registry.restorers.last() {
+            block.note_origins(lanes.start, newborns.birthplaces, added.clone(), *newest);
+        }
+        if registry.interpolating && newborns.are_timed {
+            let (previous, _) = block.extra_mut(Extra::Previous);
+            previous.copy_to(lanes.start, newborns.birthplaces, added.clone());
         }
         if traits.is_some_and(|traits| traits.oriented) {
             let velocities = added.map(|lane| newborns.motion.velocity.get(lane));

@@ -50,6 +50,10 @@ impl Template {
         Arc::make_mut(self.traits.get_or_insert_default())
     }
 
+    pub fn hears_impacts(&self) -> bool {
+        self.traits.as_ref().is_some_and(|traits| traits.collide.is_some())
+    }
+
     /// The least memory that each of many such particles takes.
     pub fn bytes_each(&self) -> usize {
         let by = &self.deviations;

@@ -1,5 +1,6 @@
 //! Every set and member of one effect, by handle.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -7,12 +8,13 @@ use rustc_hash::FxHashMap;
 use super::block::{Block, Extra};
 use super::force::Dynamics;
 use super::force_set::ForceSet;
+use super::members::Serial;
 use super::object::Object;
 use super::object_set::ObjectSet;
 use super::random::Key;
 use super::system::{Registry, System};
 use crate::base::error::Result;
-use crate::base::handle::{Counter, Handle};
+use crate::base::handle::{Counter, FIRST_OF_MODS, Handle};
 use crate::base::limits::{Budget, Charge};
 
 /// The three kinds of set.
@@ -38,12 +40,24 @@ pub enum Thing {
 impl Thing {
     /// Roughly what one takes, with its share of the tables that hold it.
     fn bytes(self) -> usize {
-        if matches!(self, Self::Force { .. }) { 256 } else { 1024 }
+        if matches!(self, Self::Force { .. }) { 384 } else { 1024 }
     }
 }
 
 /// Who made something: 0 is the script, and each mod has a number.
 pub type Owner = usize;
+
+/// What a pair in [`World::uses`] takes, with its share of the tree.
+const USE_BYTES: usize = 64;
+
+/// Where one owner's systems and forces get their random numbers, so that no other owner's doings
+/// can change them.
+#[derive(Clone, Copy, Debug)]
+struct OwnerKeys {
+    root: Key,
+    systems: u64,
+    forces: u64,
+}
 
 #[derive(Debug)]
 pub struct World {
@@ -51,11 +65,23 @@ pub struct World {
     pub force_sets: FxHashMap<Handle, ForceSet>,
     pub object_sets: FxHashMap<Handle, ObjectSet>,
     pub registry: Registry,
-    pub handles: Counter,
     pub budget: Arc<Budget>,
     pub tick: u64,
+    /// The object set of the last iteration and its count of moves, if obstacles travelled in it.
+    pub last_travel: Option<(Handle, u64)>,
+    /// That of the next thing to be made.
+    pub serial: Serial,
+    /// The script's, and the mods'.
+    handles: [Counter; 2],
     /// Everything but particles.
     things: FxHashMap<Handle, (Thing, Owner)>,
+    /// The script's sets, and all things of mods.
+    owned: BTreeSet<(Owner, Handle)>,
+    /// Each system and each set that it has been iterated with, in both orders.
+    uses: BTreeSet<(Handle, Handle)>,
+    /// The force sets and object sets that have work to do at the end of this tick.
+    active: Vec<Handle>,
+    keys: FxHashMap<Owner, OwnerKeys>,
     seed: Key,
     charge: Charge,
 }
@@ -67,13 +93,29 @@ impl World {
             force_sets: FxHashMap::default(),
             object_sets: FxHashMap::default(),
             registry: Registry::default(),
-            handles: Counter::starting_at(1),
             tick: 0,
+            last_travel: None,
+            serial: 1,
+            handles: [1, FIRST_OF_MODS].map(Counter::starting_at),
             things: FxHashMap::default(),
+            owned: BTreeSet::new(),
+            uses: BTreeSet::new(),
+            active: Vec::new(),
+            keys: FxHashMap::default(),
             seed: Key::new(seed),
             charge: budget.charge(0),
             budget,
         }
+    }
+
+    /// Keys a mod's random numbers by its name, which unlike its number no other mod changes.
+    pub fn name_owner(&mut self, owner: Owner, name: &str) {
+        self.keys_of(owner).root = name.bytes().fold(self.seed, |key, byte| key.with(byte.into()));
+    }
+
+    fn keys_of(&mut self, owner: Owner) -> &mut OwnerKeys {
+        let root = self.seed.with(owner as u64);
+        self.keys.entry(owner).or_insert(OwnerKeys { root, systems: 0, forces: 0 })
     }
 
     pub fn identify(&self, handle: Handle) -> Option<Thing> {
@@ -107,27 +149,36 @@ impl World {
         Some(&self.object_sets[&set].members[&handle].object)
     }
 
+    pub fn set_of(&mut self, object: Handle) -> Option<&mut ObjectSet> {
+        let Thing::Object { set } = self.identify(object)? else { return None };
+        self.object_sets.get_mut(&set)
+    }
+
     pub fn replace_object(&mut self, handle: Handle, object: Object, travels: bool) {
-        if let Some(Thing::Object { set }) = self.identify(handle) {
-            self.object_sets
-                .entry(set)
-                .and_modify(|set| set.replace(handle, object, travels, self.tick));
+        let tick = self.tick;
+        if let Some(set) = self.set_of(handle) {
+            set.replace(handle, object, travels, tick);
         }
     }
 
-    /// The handles that pass a test, oldest first.
-    pub fn select(&self, test: impl Fn(Thing, Owner) -> bool) -> Vec<Handle> {
-        let passing = self.things.iter().filter(|(_, (thing, owner))| test(*thing, *owner));
-        let mut handles: Vec<_> = passing.map(|(handle, _)| *handle).collect();
-        handles.sort_unstable();
-        handles
+    /// The script's sets, or all that a mod has made, oldest first.
+    pub fn owned_by(&self, owner: Owner) -> impl Iterator<Item = Handle> {
+        self.owned.range((owner, Handle(0))..(owner + 1, Handle(0))).map(|(_, handle)| *handle)
     }
 
-    fn register(&mut self, thing: Thing, owner: Owner) -> Result<Handle> {
+    pub fn take_handle(&mut self, owner: Owner) -> Handle {
+        self.handles[usize::from(owner != 0)].take(1)
+    }
+
+    fn register(&mut self, thing: Thing, owner: Owner) -> Result<(Serial, Handle)> {
         self.charge.try_grow(thing.bytes())?;
-        let handle = self.handles.take(1);
+        let handle = self.take_handle(owner);
         self.things.insert(handle, (thing, owner));
-        Ok(handle)
+        if owner != 0 || matches!(thing, Thing::Set(_)) {
+            self.owned.insert((owner, handle));
+        }
+        self.serial += 1;
+        Ok((self.serial - 1, handle))
     }
 
     pub fn add_sets(&mut self, kind: SetKind, count: usize, owner: Owner) -> Result<Vec<Handle>> {
@@ -136,15 +187,16 @@ impl World {
     }
 
     fn add_set(&mut self, kind: SetKind, owner: Owner) -> Result<Handle> {
-        let handle = self.register(Thing::Set(kind), owner)?;
+        let (_, handle) = self.register(Thing::Set(kind), owner)?;
         match kind {
             SetKind::Particles => {
-                let system =
-                    System::new(handle, self.seed, self.budget.clone(), &mut self.registry);
-                self.systems.insert(handle, system);
+                let keys = self.keys_of(owner);
+                keys.systems += 1;
+                let (key, budget) = (keys.root.with(2 * keys.systems), self.budget.clone());
+                self.systems.insert(handle, System::new(handle, key, budget, &mut self.registry));
             }
-            SetKind::Forces => _ = self.force_sets.insert(handle, ForceSet::default()),
-            SetKind::Objects => _ = self.object_sets.insert(handle, ObjectSet::default()),
+            SetKind::Forces => _ = self.force_sets.insert(handle, ForceSet::new(&self.budget)),
+            SetKind::Objects => _ = self.object_sets.insert(handle, ObjectSet::new(&self.budget)),
         }
         Ok(handle)
     }
@@ -155,25 +207,59 @@ impl World {
         force: Box<dyn Dynamics>,
         owner: Owner,
     ) -> Result<Handle> {
-        let handle = self.register(Thing::Force { set }, owner)?;
+        let (serial, handle) = self.register(Thing::Force { set }, owner)?;
         if force.needs_birthplaces() {
-            self.registry.restorers.push(handle);
+            self.registry.restorers.insert(serial);
         }
-        self.force_sets.entry(set).or_default().insert(handle, force);
+        let keys = self.keys_of(owner);
+        keys.forces += 1;
+        let key = keys.root.with(2 * keys.forces + 1);
+        self.force_sets.entry(set).and_modify(|set| set.insert(serial, handle, force, key));
         Ok(handle)
     }
 
     pub fn add_object(&mut self, set: Handle, object: Object, owner: Owner) -> Result<Handle> {
-        let handle = self.register(Thing::Object { set }, owner)?;
-        self.object_sets.entry(set).or_default().insert(handle, object);
+        let (serial, handle) = self.register(Thing::Object { set }, owner)?;
+        self.object_sets.entry(set).and_modify(|set| set.insert(serial, handle, object, self.tick));
         Ok(handle)
+    }
+
+    /// Notes that a system is iterated with these sets.
+    pub fn note_use(&mut self, system: Handle, sets: [Option<Handle>; 2]) -> Result<()> {
+        let Some(known) = self.systems.get_mut(&system).map(|system| &mut system.last_sets) else {
+            return Ok(());
+        };
+        let is_new = std::mem::replace(known, sets) != sets;
+        for set in sets.into_iter().flatten() {
+            self.activate(set);
+            if is_new && self.uses.insert((system, set)) {
+                self.uses.insert((set, system));
+                self.charge.grow(USE_BYTES);
+            }
+        }
+        self.budget.afford(0)
+    }
+
+    #[inline]
+    fn activate(&mut self, set: Handle) {
+        if self.active.iter().rev().take(2).any(|recent| *recent == set) {
+            return;
+        }
+        // A top level may iterate for ever, with no tick to end.
+        if self.active.len() > 2 * self.things.len() {
+            self.active.retain(|set| self.things.contains_key(set));
+            self.active.sort_unstable();
+            self.active.dedup();
+        }
+        self.active.push(set);
     }
 
     /// Empties a set.
     pub fn clear(&mut self, set: Handle) {
         let mut members = Vec::new();
-        members.extend(self.force_sets.get(&set).into_iter().flat_map(|set| set.members.keys()));
-        members.extend(self.object_sets.get(&set).into_iter().flat_map(|set| set.members.keys()));
+        members.extend(self.force_sets.get(&set).into_iter().flat_map(|set| set.members.handles()));
+        members
+            .extend(self.object_sets.get(&set).into_iter().flat_map(|set| set.members.handles()));
         members.into_iter().for_each(|member| _ = self.remove(member));
         self.systems.entry(set).and_modify(|system| system.particles.clear());
     }
@@ -184,7 +270,8 @@ impl World {
             let system = self.registry.system_of(handle).and_then(|ps| self.systems.get_mut(&ps));
             return system.is_some_and(|system| system.particles.remove(handle));
         }
-        let Some((thing, _)) = self.things.remove(&handle) else { return false };
+        let Some((thing, owner)) = self.things.remove(&handle) else { return false };
+        self.owned.remove(&(owner, handle));
         self.charge.shrink(thing.bytes());
         match thing {
             Thing::Force { set } => self.remove_force(set, handle),
@@ -197,11 +284,14 @@ impl World {
     }
 
     fn remove_force(&mut self, set: Handle, force: Handle) {
-        self.force_sets.entry(set).and_modify(|set| _ = set.members.remove(&force));
-        if let Ok(index) = self.registry.restorers.binary_search(&force) {
-            self.registry.restorers.remove(index);
-            let blocks = self.systems.values_mut().flat_map(|system| &mut system.particles.blocks);
-            blocks.for_each(|block| block.drop_extra(Extra::Home(force)));
+        let removed = self.force_sets.get_mut(&set).and_then(|set| set.remove(force));
+        if let Some((serial, member)) = removed
+            && self.registry.restorers.remove(&serial)
+        {
+            for system in member.systems() {
+                let blocks = self.systems.get_mut(&system).map(|s| &mut s.particles.blocks);
+                blocks.into_iter().flatten().for_each(|b| b.drop_extra(Extra::Home(serial)));
+            }
         }
     }
 
@@ -209,17 +299,29 @@ impl World {
         self.clear(set);
         self.force_sets.remove(&set);
         self.object_sets.remove(&set);
-        if let Some(system) = self.systems.remove(&set) {
-            self.registry.forget(&system);
-            self.force_sets.values_mut().for_each(|forces| forces.forget(set));
-            self.object_sets.values_mut().for_each(|objects| objects.forget(set));
+        self.systems.remove(&set).inspect(|system| self.registry.forget(system));
+        let pairs = self.uses.extract_if((set, Handle(0))..(set, Handle(u64::MAX)), |_| true);
+        for (_, other) in pairs.collect::<Vec<_>>() {
+            self.uses.remove(&(other, set));
+            self.charge.shrink(USE_BYTES);
+            self.object_sets.entry(other).and_modify(|objects| objects.forget(set));
+            if let Some(forces) = self.force_sets.get_mut(&other) {
+                forces.forget(set);
+                self.activate(other);
+            }
         }
     }
 
     /// Ends a tick: spent forces go.
     pub fn end_tick(&mut self) {
-        let spent: Vec<_> = self.force_sets.values_mut().flat_map(ForceSet::take_spent).collect();
-        spent.into_iter().for_each(|force| _ = self.remove(force));
-        self.object_sets.values_mut().for_each(|set| set.end_tick(self.tick));
+        let mut active = std::mem::take(&mut self.active);
+        active.sort_unstable();
+        active.dedup();
+        for set in active.drain(..) {
+            self.object_sets.entry(set).and_modify(|objects| objects.end_tick(self.tick));
+            let spent = self.force_sets.get(&set).into_iter().flat_map(ForceSet::spent);
+            spent.collect::<Vec<_>>().into_iter().for_each(|force| _ = self.remove(force));
+        }
+        self.active = active;
     }
 }

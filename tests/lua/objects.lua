@@ -1,6 +1,8 @@
 local t = require("testing")
 local case, expect, refuses, rig, length = t.case, t.expect, t.refuses, t.rig, t.length
 
+local vessels, direction = require("vessels"), t.direction
+
 local function floor(r, friction, resilience) return r:add("Plane", 0, 0, 0, 0, 1, 0, dps.COLLIDE, friction, resilience, 0) end
 local function count_impacts()
   local impacts = { n = 0 }
@@ -71,6 +73,34 @@ case("it rests without jitter on anything, however far from the origin", functio
   end
 end)
 
+case("it slides from a small table over the edge onto a long ramp", function()
+  local r = rig()
+  r:add("Gravity", 0, -10, 0)
+  r:add("Cube", -0.3, -0.1, -0.3, 0, 0, 0.3, dps.COLLIDE, 0, 0, 0)
+  r:add("Rectangle", 0, 0, -50, 90, -60, 0, 0, 0, 100, dps.COLLIDE, 0, 0, 0)
+  for n = 1, 50 do r:launch({ -0.2, 0.001, 0 }, { 0.5 + n / 37, 0, 0 }) end
+  r:run(2)
+  for p in dps.Each(r.ps) do
+    local x, y = dps.GetPosition(p)
+    assert(x > 3, "it caught on the edge")
+    expect(y, -x * 2 / 3, 1e-3)
+  end
+end)
+
+case("it comes to a full stop in the tip of any cone that the forces hold it in", function()
+  for _, cone in ipairs { { 0, 3, 3 }, { 0, 0.5, 0.5 }, { 0, 12, 12 }, { 0, 2, 3 }, { 1, 3, 3 }, { 0, 0, 3 } } do
+    local r, lean, inner, outer = rig(), table.unpack(cone)
+    r:add("Gravity", 0, -9.8, 0)
+    dps.Set(r:add("Cone", lean, 3, 0, 0, 0, 0, inner, outer, dps.COLLIDE, 0.05, 0.3, 0), { inverted = inner == 0 })
+    local p = r:launch({ 0.1, 1.5, 0.05 }, { 0, 0, 0.3 })
+    r:run(12)
+    r:run(0.2, 60, function()
+      expect({ dps.GetPosition(p) }, { 0, 0, 0 }, 1e-4)
+      expect({ dps.GetVelocity(p) }, { 0, 0, 0 }, 0)
+    end)
+  end
+end)
+
 case("it slides down a slope, along a groove, and round a bowl", function()
   local r = rig()
   r:add("Gravity", 0, -10, 0)
@@ -96,61 +126,11 @@ case("it slides down a slope, along a groove, and round a bowl", function()
 end)
 
 local function between(low, high) return low + (high - low) * math.random() end
-local function direction()
-  local x, y, z = dps.kernel.normal(), dps.kernel.normal(), dps.kernel.normal()
-  local size = length(x, y, z)
-  return { x / size, y / size, z / size }
-end
-
--- Each encloses the point c, is about `size` across, and says how far out a point is: above 1 is outside.
-local vessels = {
-  function(r, c, size, ...)
-    local ball = r:add("Sphere", c[1], c[2], c[3], 0, size, ...)
-    dps.Set(ball, ({ { inverted = true }, { inner = size }, { inner = size, outer = 1.1 * size } })[math.random(3)])
-    return function(x, y, z) return length(x, y, z) / size end
-  end,
-  function(r, c, size, ...)
-    dps.Set(r:add("Cube", c[1] - size, c[2] + size, c[3] - size, c[1] + size, c[2] - size, c[3] + size, ...), { inverted = true })
-    return function(x, y, z) return math.max(math.abs(x), math.abs(y), math.abs(z)) / size end
-  end,
-  function(r, c, size, ...)
-    local axis, name = direction(), ({ "Cylinder", "Cone" })[math.random(2)]
-    local function at(height) return c[1] + height * axis[1], c[2] + height * axis[2], c[3] + height * axis[3] end
-    local x0, y0, z0 = at(-size)
-    local x1, y1, z1 = at(size)
-    local body = r:add(name, x0, y0, z0, x1, y1, z1, 0, size, ...)
-    if math.random(2) == 1 then
-      dps.Set(body, { inverted = true })
-    else -- a thin wall, closed by discs
-      dps.Set(body, { inner = size })
-      x0, y0, z0 = at(-0.9 * size)
-      x1, y1, z1 = at(0.9 * size)
-      r:add("Disc", x0, y0, z0, axis[1], axis[2], axis[3], 0, 2 * size, ...)
-      r:add("Disc", x1, y1, z1, axis[1], axis[2], axis[3], 0, 2 * size, ...)
-    end
-    return function(x, y, z)
-      local height = (x * axis[1] + y * axis[2] + z * axis[3]) / size
-      local across = math.sqrt(math.max(0, (length(x, y, z) / size) ^ 2 - height ^ 2))
-      return math.max(math.abs(height), name == "Cone" and across + (1 + height) / 2 or across)
-    end
-  end,
-  function(r, c, size, ...) -- a tetrahedron, whose corners are all acute, of each kind of flat shape
-    local normals = { { 1, 1, 1 }, { 1, -1, -1 }, { -1, 1, -1 }, { -1, -1, 1 } }
-    local function corner(i, scale) return { c[1] - scale * normals[i][1], c[2] - scale * normals[i][2], c[3] - scale * normals[i][3] } end
-    local a, b, d, e = corner(1, size), corner(2, size), corner(3, size), corner(4, size)
-    r:add("Plane", b[1], b[2], b[3], 1, 1, 1, ...)
-    r:add("Triangle", a[1], a[2], a[3], d[1], d[2], d[3], e[1], e[2], e[3], ...)
-    r:add("Triangle", a[1], a[2], a[3], b[1], b[2], b[3], e[1], e[2], e[3], ...)
-    r:add("Rectangle", a[1], a[2], a[3], b[1] - a[1], b[2] - a[2], b[3] - a[3], d[1] - a[1], d[2] - a[2], d[3] - a[3], ...)
-    return function(x, y, z) return math.max(x + y + z, x - y - z, y - x - z, z - x - y) / size end
-  end,
-}
 
 case("nothing leaves a vessel, and no bounce adds speed", function()
   math.randomseed(11)
   for trial = 1, 240 do
-    -- Sizes and places that floats hold exactly, so that walls really meet.
-    local r, size, far = rig(), 2.0 ^ math.random(-6, 6), ({ 0, 8, 1024 })[math.random(3)]
+    local r, size, far = rig(), 2 ^ between(-6, 6), ({ 0, 8, 1024 })[math.random(3)]
     local c = { size * math.random(-far, far), size * math.random(-far, far), size * math.random(-far, far) }
     local resilience, has_gravity = ({ 0, 0.5, 1 })[math.random(3)], trial % 3 == 0
     local outness = vessels[trial % #vessels + 1](r, c, size, dps.COLLIDE, ({ 0, 0.3 })[math.random(2)], resilience, 0)
@@ -312,6 +292,46 @@ case("an emitter lays its births along the carrier's path, until it dies", funct
   local n = 0
   for p in dps.Each(tail.ps) do n = n + 1 expect({ dps.GetPosition(p) }, { n, 0, 0 }, 1e-3) end
   expect(n, 50)
+end)
+
+case("an emitter gives as many births at any step, from its carrier's birth to its death", function()
+  for _, rate in ipairs { 7, 60, 240 } do
+    for _, ending in ipairs { "lifetime", "killer" } do
+      local r, sparks, glitter = rig(), rig(), rig()
+      dps.LoadDefaults()
+      dps.Emitter(glitter:add("Sphere", 0, 0, 0, 0, 0, dps.SOURCE, 100, 0, 0), glitter.ps)
+      dps.Lifetimef(0.03)
+      dps.Emitter(sparks:add("Sphere", 0, 0, 0, 0, 0, dps.SOURCE, 50, 0, 0), sparks.ps)
+      dps.Lifetimef(ending == "lifetime" and 0.11 or nil)
+      local source = r:add("Plane", 0, 0, 0, 1, 0, 0, dps.SOURCE, 20, 10, 0)
+      if ending == "killer" then r:add("Plane", 1.1, 0, 0, 1, 0, 0, dps.KILL) end
+      local function iterate_sparks() dps.IterateParticles(sparks.ps) end
+      r:run(1, rate, iterate_sparks)
+      dps.Set(source, { enabled = false })
+      r:run(1, rate, iterate_sparks)
+      -- 20 carriers leave 5 sparks each, 0.2 apart, and each of those 3 of glitter.
+      expect({ dps.Count(sparks.ps), dps.Count(glitter.ps) }, { 0, 300 })
+      expect(glitter:spread(function(p) return p.position[1] end), { 0.6, math.sqrt(0.08) }, 1e-3)
+    end
+  end
+end)
+
+case("an emitter's births are as old and as far, whichever system is iterated first", function()
+  for _, tail_first in ipairs { false, true } do
+    local r, tail = rig(), rig()
+    dps.LoadDefaults()
+    dps.Emitter(rig():add("Plane", 0, 0, 0, 0, 1, 0, dps.SOURCE, 1000, 2, 0), tail.ps)
+    r:launch({ 0, 0, 0 }, { 1, 0, 0 })
+    for _ = 1, 60 do
+      if tail_first then tail:step() r:step() else r:step() tail:step() end
+    end
+    local n = 0
+    for p in dps.Each(tail.ps) do
+      n = n + 1
+      expect({ dps.Get(p).age, dps.GetPosition(p) }, { 1 - n / 1000, n / 1000, 2 - n / 500, 0 })
+    end
+    expect(n, 1000)
+  end
 end)
 
 case("a degenerate shape is refused when made or set, and changes nothing", function()

@@ -38,6 +38,12 @@ end
 
 function testing.length(x, y, z) return math.sqrt(x * x + y * y + z * z) end
 
+function testing.direction()
+  local x, y, z = dps.kernel.normal(), dps.kernel.normal(), dps.kernel.normal()
+  local size = testing.length(x, y, z)
+  return { x / size, y / size, z / size }
+end
+
 -- A particle system with a force set and an object set of its own.
 local Rig = {}
 Rig.__index = Rig

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use crate::base::error::{Error, Result};
-use crate::base::handle::{Counter, FIRST_ASSET, Handle};
+use crate::base::handle::{Counter, FIRST_ASSET, FIRST_OF_MODS, Handle};
 use crate::base::limits::Charge;
 use crate::base::text;
 use crate::frame::{Mesh, Shader, Texture};
@@ -31,19 +31,24 @@ pub enum Asset {
 pub struct Assets {
     all: FxHashMap<Handle, (Asset, Owner)>,
     by_owner: BTreeSet<(Owner, Handle)>,
-    handles: Counter,
+    /// The script's, and the mods'.
+    handles: [Counter; 2],
 }
 
 impl Default for Assets {
     fn default() -> Self {
         let (all, by_owner) = Default::default();
-        Self { all, by_owner, handles: Counter::starting_at(FIRST_ASSET) }
+        Self {
+            all,
+            by_owner,
+            handles: [FIRST_ASSET, FIRST_ASSET + FIRST_OF_MODS].map(Counter::starting_at),
+        }
     }
 }
 
 impl Assets {
     pub fn add(&mut self, asset: Asset, owner: Owner) -> Handle {
-        let handle = self.handles.take(1);
+        let handle = self.handles[usize::from(owner != 0)].take(1);
         self.all.insert(handle, (asset, owner));
         self.by_owner.insert((owner, handle));
         handle

@@ -6,7 +6,7 @@ use super::relax::relaxed_vector;
 use super::{Dynamics, Falloff, Step, magnitude};
 use crate::base::error::{Error, Result};
 use crate::base::lanes::{for_lanes, lanes_where};
-use crate::base::maths::{self, clamp, when};
+use crate::base::maths::{self, clamp, square, when};
 use crate::base::property::{Properties, Property, Range, Value};
 use crate::geometry::{Cone, Cylinder, Shape, Sphere, around, unit};
 use crate::sim::block::{Attribute, Block};
@@ -219,10 +219,11 @@ impl Dynamics for Explosion {
         let (Self { center, magnitude, width, .. }, falloff) = (*self, self.reach());
         let front = |time: f64| (time * f64::from(self.speed)) as f32;
         let (before, after) = (front(step.elapsed), front(step.elapsed + step.seconds));
+        let key = step.key_for(block);
         let (motion, masses) = (&mut block.motion, &block.columns[Attribute::Mass as usize]);
         // Most particles are nowhere near the shell, and need no square root.
-        let inner = (before - width).max(0.0).powi(2) * 0.9999;
-        let outer = after.min(falloff.max_radius).powi(2) * 1.0001;
+        let inner = square((before - width).max(0.0)) * 0.9999;
+        let outer = square(after.min(falloff.max_radius)) * 1.0001;
         let position = &motion.position;
         let touched = lanes_where!(block.len, |lane| {
             let squared = position.get(lane).distance_squared(center);
@@ -237,7 +238,7 @@ impl Dynamics for Explosion {
             let outward = if r > 0.0 {
                 offset / r
             } else {
-                let random = |branch| step.key.with(branch).uniform(Id::at(&block.ids, lane));
+                let random = |branch| key.with(branch).uniform(Id::at(&block.ids, lane));
                 around(Vec3::Y, 1.0 - 2.0 * random(0), random(1))
             };
             motion.velocity.add(lane, outward * kick);

@@ -24,12 +24,12 @@ pub use self::rule::{KillOld, KillSlow, Restore, SpeedLimit};
 pub use self::script::{ForceFunc, ScriptForce};
 pub use self::uniform::Gravity;
 use super::block::Block;
+use super::members::Serial;
 use super::motion::Drift;
 use super::obstacles::Obstacles;
 use super::particles::Particles;
 use super::random::Key;
 use crate::base::error::Result;
-use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
 use crate::base::limits::Budget;
 use crate::base::maths::{self, when};
@@ -124,7 +124,8 @@ pub struct Step<'a> {
     pub time: f64,
     /// How long this force had acted on this system when the step began.
     pub elapsed: f64,
-    pub force: Handle,
+    /// The force's.
+    pub serial: Serial,
     /// This force's own, for this step.
     pub key: Key,
     pub solid: Obstacles<'a>,
@@ -146,11 +147,17 @@ impl<'a> Step<'a> {
             clock,
             time,
             elapsed: 0.0,
-            force: Handle(0),
+            serial: 0,
             key,
             solid,
             budget,
         }
+    }
+
+    /// The root of the force's random numbers for the particles of a block.
+    #[inline(always)]
+    pub fn key_for(&self, block: &Block) -> Key {
+        self.key.with(block.page.into())
     }
 
     /// What is left of a difference that relaxes at `rate` for this step.
@@ -169,8 +176,7 @@ pub struct Bound<'a> {
 }
 
 impl<'a> Bound<'a> {
-    pub fn new(force: &'a dyn Dynamics, handle: Handle, elapsed: f64, step: Step<'a>) -> Self {
-        let step = Step { force: handle, elapsed, key: step.key.with(handle.0), ..step };
+    pub fn new(force: &'a dyn Dynamics, step: Step<'a>) -> Self {
         Self { force, step, is_deferred: false }
     }
 

@@ -30,7 +30,7 @@ impl Properties for RandomAccel {
 
 impl Dynamics for RandomAccel {
     fn apply(&self, block: &mut Block, step: &Step) {
-        let (dev, key) = (self.dev * step.dt.sqrt(), step.key);
+        let (dev, key) = (self.dev * step.dt.sqrt(), step.key_for(block));
         let (ids, velocity) = (&block.ids, &mut block.motion.velocity);
         for_lanes!(block.len, |lane| velocity
             .add(lane, key.normal_vector(Id::at(ids, lane)) * dev));
@@ -56,7 +56,7 @@ impl Properties for RandomDisplace {
 
 impl Dynamics for RandomDisplace {
     fn apply(&self, block: &mut Block, step: &Step) {
-        let (dev, key, count) = (self.dev * step.dt.sqrt(), step.key, block.len);
+        let (dev, key, count) = (self.dev * step.dt.sqrt(), step.key_for(block), block.len);
         // The jump as a motion that takes one second.
         let mut jump = Motion { position: block.motion.position, velocity: Vectors::splat(0.0) };
         let (ids, by, position) = (&block.ids, &mut jump.velocity, &mut block.motion.position);
@@ -65,15 +65,14 @@ impl Dynamics for RandomDisplace {
             position.add(lane, by.get(lane));
         });
         // It happens at the start of the step, before any obstacle has moved.
-        for lane in (step.solid.near(&jump, count, Stride::of(1.0)) & block.living).iter() {
+        let solid = step.solid.at_start();
+        for lane in (solid.near(&jump, count, Stride::of(1.0)) & block.living).iter() {
             let (from, velocity) = (jump.position.get(lane), jump.velocity.get(lane));
-            let flight = Flight { from, velocity, added: Vec3::ZERO, begins: 0.0, seconds: 1.0 };
-            let mut blocked = false;
-            let landing = flight.fly(&step.solid, |_| blocked = true);
+            let landing = Flight { velocity, ..Flight::resting(from) }.fly(&solid, None);
             if landing.killed.is_some() {
                 block.doomed.set(lane, true);
                 block.motion.position.set(lane, landing.position);
-            } else if blocked || landing.position != from + velocity {
+            } else if landing.position != from + velocity {
                 block.motion.position.set(lane, from);
             }
         }
@@ -101,7 +100,7 @@ impl Properties for RandomVelocity {
 
 impl Dynamics for RandomVelocity {
     fn apply(&self, block: &mut Block, step: &Step) {
-        let (Self { velocity: mean, dev }, key) = (*self, step.key);
+        let (Self { velocity: mean, dev }, key) = (*self, step.key_for(block));
         let (ids, velocity) = (&block.ids, &mut block.motion.velocity);
         for_lanes!(block.len, |lane| velocity
             .set(lane, mean + key.normal_vector(Id::at(ids, lane)) * dev));

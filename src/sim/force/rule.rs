@@ -1,11 +1,9 @@
 //! Forces that are rules more than pushes: limits, deaths, and the way home.
 
-use glam::Vec3;
-
 use super::{Dynamics, Influence, Step};
 use crate::base::error::{Error, Result};
 use crate::base::lanes::{Mask, for_lanes, lanes_where};
-use crate::base::maths::{clamp, flush};
+use crate::base::maths::{clamp, flush, square};
 use crate::base::property::{Properties, Property, Range};
 use crate::sim::block::{Block, Extra};
 use crate::sim::particle::reached;
@@ -121,17 +119,22 @@ impl Dynamics for Restore {
         // that moves a particle leaves it with a velocity.
         let left = (f64::from(self.time) - step.elapsed - step.seconds).max(step.seconds);
         let share = step.seconds / left;
-        let coast = (1.0 - share).powi(2) as f32;
+        let coast = square(1.0 - share) as f32;
         let spring = (share * share * (3.0 - 2.0 * share) / step.seconds) as f32;
-        let count = block.len;
-        let (homes, motion) = block.extra_mut(Extra::Home(step.force));
+        let (count, origins) = (block.len, block.origins.take());
+        let (homes, motion) = block.extra_mut(Extra::Home(step.serial));
+        let known = &homes.0[0];
+        for lane in (lanes_where!(count, |lane| known[lane].is_nan()) & Mask::first(count)).iter() {
+            let birthplace = origins.as_ref().and_then(|origins| origins.place(lane, step.serial));
+            homes.set(lane, birthplace.unwrap_or(motion.position.get(lane)));
+        }
+        let homes = &*homes;
         for_lanes!(count, |lane| {
-            let (position, known) = (motion.position.get(lane), homes.get(lane));
-            let home: Vec3 = if known.x.is_nan() { position } else { known };
-            homes.set(lane, home);
-            let velocity = motion.velocity.get(lane) * coast + (home - position) * spring;
+            let way = homes.get(lane) - motion.position.get(lane);
+            let velocity = motion.velocity.get(lane) * coast + way * spring;
             motion.velocity.set(lane, velocity.map(flush));
         });
+        block.origins = origins;
     }
 
     fn keeps_time(&self) -> bool {

@@ -76,12 +76,12 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &Step) {
                 Work::Copy(operand) => copy(input(operand), count, out),
                 Work::Read(field) => read(field, block, step.clock, out),
                 Work::Random(draw) => {
-                    let key = step.key.with(draw);
+                    let key = step.key_for(block).with(draw);
                     for_lanes!(count, |lane| out[lane] = key.uniform(Id::at(ids, lane)));
                 }
                 Work::Normal(draw) => {
-                    let key = step.key.with(draw);
-                    for_lanes!(count, |lane| out[lane] = key.normals(Id::at(ids, lane)).0);
+                    let key = step.key_for(block).with(draw);
+                    for_lanes!(count, |lane| out[lane] = key.normal(Id::at(ids, lane)));
                 }
             }
             std::mem::swap(result, &mut registers[*target]);

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rand::RngExt;
 
-use super::Context;
+use crate::api::Context;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::property::Value;
@@ -49,8 +49,15 @@ impl Trial {
             let first = self.dps.new_particle()?.expect("there is room").0;
             self.dps.new_particles(count - 1)?;
             let lifetime = lifetime.unwrap_or(f32::INFINITY);
-            self.model.extend((first..first + count).map(Handle).map(|handle| {
-                Modelled { handle, x, speed, size, age: 0.0, lifetime, callback, is_doomed: false }
+            self.model.extend((first..first + count).map(Handle).map(|handle| Modelled {
+                handle,
+                x,
+                speed,
+                size,
+                age: 0.0,
+                lifetime,
+                callback,
+                is_doomed: false,
             }));
         }
         self.dps.end(SetKind::Particles)
@@ -66,7 +73,8 @@ impl Trial {
             match self.stream.random_range(0..20) {
                 0 => {
                     (particle.size, particle.lifetime) = (7.0, particle.age as f32 + 2.0);
-                    let [size, lifetime] = [particle.size, particle.lifetime].map(Value::from);
+                    let [size, lifetime] =
+                        [particle.size, particle.lifetime].map(|x| Value::Number(x.into()));
                     self.dps.set(particle.handle, &[("size", size), ("lifetime", lifetime)])?;
                 }
                 1 => {
@@ -98,7 +106,8 @@ impl Trial {
         for want in &self.model {
             let p = self.dps.particle(want.handle)?;
             let (x, speed) = (p.position.x, p.velocity.x);
-            let got = Modelled { x, speed, size: p.size, age: p.age, lifetime: p.lifetime, ..*want };
+            let got =
+                Modelled { x, speed, size: p.size, age: p.age, lifetime: p.lifetime, ..*want };
             assert_eq!(got, *want);
         }
         Ok(())

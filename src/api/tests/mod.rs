@@ -1,0 +1,4 @@
+//! Tests of the state machine and the simulation together.
+
+mod growth;
+mod model;

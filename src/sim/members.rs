@@ -1,0 +1,85 @@
+//! The members of a force set or object set, in the order of adding.
+
+use std::collections::{BTreeMap, btree_map};
+use std::iter::Map;
+use std::ops::{Index, Range};
+
+use rustc_hash::FxHashMap;
+
+use crate::base::handle::Handle;
+
+/// Counts all that is made in a world. Handles do not tell the order, as mods have their own.
+pub type Serial = u64;
+
+type Entry<T> = (Handle, Box<T>);
+
+#[derive(Debug)]
+pub struct Members<T> {
+    in_order: BTreeMap<Serial, Entry<T>>,
+    serials: FxHashMap<Handle, Serial>,
+}
+
+impl<T> Default for Members<T> {
+    fn default() -> Self {
+        Self { in_order: BTreeMap::new(), serials: FxHashMap::default() }
+    }
+}
+
+impl<T> Members<T> {
+    pub fn len(&self) -> usize {
+        self.in_order.len()
+    }
+
+    pub fn insert(&mut self, serial: Serial, handle: Handle, member: T) {
+        self.serials.insert(handle, serial);
+        self.in_order.insert(serial, (handle, Box::new(member)));
+    }
+
+    pub fn remove(&mut self, handle: Handle) -> Option<(Serial, Box<T>)> {
+        let serial = self.serials.remove(&handle)?;
+        Some((serial, self.in_order.remove(&serial)?.1))
+    }
+
+    pub fn get_mut(&mut self, handle: Handle) -> Option<(Serial, &mut T)> {
+        let serial = *self.serials.get(&handle)?;
+        Some((serial, &mut self.in_order.get_mut(&serial)?.1))
+    }
+
+    pub fn by_serial(&self, serial: Serial) -> Option<&T> {
+        Some(&self.in_order.get(&serial)?.1)
+    }
+
+    /// The oldest among these serial numbers.
+    pub fn first_in(&self, serials: Range<Serial>) -> Option<(Serial, Handle)> {
+        self.in_order.range(serials).next().map(|(serial, (handle, _))| (*serial, *handle))
+    }
+
+    pub fn handles(&self) -> impl Iterator<Item = Handle> {
+        self.in_order.values().map(|(handle, _)| *handle)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &T> + Clone {
+        self.in_order.values().map(|(_, member)| &**member)
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Serial, &mut T)> {
+        self.in_order.iter_mut().map(|(serial, (_, member))| (*serial, &mut **member))
+    }
+}
+
+impl<T> Index<&Handle> for Members<T> {
+    type Output = T;
+
+    fn index(&self, handle: &Handle) -> &T {
+        &self.in_order[&self.serials[handle]].1
+    }
+}
+
+impl<'a, T> IntoIterator for &'a Members<T> {
+    type Item = (&'a Handle, &'a T);
+    type IntoIter = Map<btree_map::Values<'a, Serial, Entry<T>>, fn(&'a Entry<T>) -> Self::Item>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.in_order.values().map(|(handle, member)| (handle, member))
+    }
+}
