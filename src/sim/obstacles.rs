@@ -172,7 +172,7 @@ mod tests {
         stream: &mut Stream,
     ) {
         let mut hits = 0;
-        for _ in 0..8 {
+        for _ in 0..32 {
             let mut motion = Motion::REST;
             for lane in 0..LANES {
                 let speed = libm::powf(10.0, stream.random_range(-2.0..2.0));
@@ -197,6 +197,6 @@ mod tests {
                 hits += usize::from(want.is_some());
             }
         }
-        assert!(hits > 40, "only {hits} paths hit anything");
+        assert!(hits > 100, "only {hits} paths hit anything");
     }
 }
