@@ -18,19 +18,19 @@ pub mod row {
     /// Two numbers from 0 to 1, for the direction within a source's spread.
     pub const SPREAD: usize = PLACE + 3;
     pub const BRIGHTNESS: usize = SPREAD + 2;
-    pub const COLOR: usize = BRIGHTNESS + 1;
+    pub const SPEED: usize = BRIGHTNESS + 1;
     /// What is added to the position.
-    pub const SCATTER: usize = COLOR + 4;
+    pub const SCATTER: usize = SPEED + 1;
     pub const VELOCITY: usize = SCATTER + 3;
-    /// What is added to the age.
-    pub const AGE: usize = VELOCITY + 3;
-    pub const LIFETIME: usize = AGE + 1;
-    pub const MASS: usize = LIFETIME + 1;
-    pub const SIZE: usize = MASS + 1;
+    pub const COLOR: usize = VELOCITY + 3;
+    pub const SIZE: usize = COLOR + 4;
     pub const ROTATION: usize = SIZE + 1;
     pub const SPIN: usize = ROTATION + 1;
-    pub const SPEED: usize = SPIN + 1;
-    pub const COUNT: usize = SPEED + 1;
+    pub const MASS: usize = SPIN + 1;
+    pub const LIFETIME: usize = MASS + 1;
+    /// What is added to the age.
+    pub const AGE: usize = LIFETIME + 1;
+    pub const COUNT: usize = AGE + 1;
 }
 
 pub struct Dice {
@@ -110,7 +110,7 @@ impl Dice {
                 keep_positive(&mut self.rows[row], mean, by, count);
             }
         }
-        for row in (row::VELOCITY..=row::AGE).chain([row::SPEED]) {
+        for row in (row::VELOCITY..row::VELOCITY + 3).chain([row::AGE, row::SPEED]) {
             self.spread(row, count);
         }
     }
