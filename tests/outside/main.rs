@@ -5,6 +5,7 @@ mod console;
 mod embedding;
 mod export;
 mod files;
+mod layers;
 mod lua;
 mod mods;
 mod pictures;

@@ -1,0 +1,98 @@
+//! Imports run one way.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::stage::project;
+
+/// Each may use only those after it.
+const LAYERS: [&str; 10] =
+    ["cli", "host", "render", "runner", "lua", "api", "frame", "sim", "geometry", "base"];
+
+/// Crates that only one layer may use.
+const CRATES: [(&str, &str); 5] =
+    [("mlua", "lua"), ("winit", "host"), ("egui", "host"), ("clap", "cli"), ("notify", "runner")];
+
+fn files(path: &Path) -> Vec<PathBuf> {
+    fs::read_dir(path).map_or(vec![path.into()], |entries| {
+        entries.flat_map(|entry| files(&entry.unwrap().path())).collect()
+    })
+}
+
+/// Every path in some source, with groups spread out: `a::{b, c::d}` gives `a::b` and `a::c::d`.
+fn paths(source: &str) -> Vec<Vec<String>> {
+    let code: Vec<_> = source.lines().map(|line| line.split("//").next().unwrap()).collect();
+    let code = code.join("\n").replace("::", "\0");
+    let (mut all, mut groups, mut path) = (Vec::new(), Vec::<Vec<String>>::new(), Vec::new());
+    for piece in code.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
+        let (word, end) = piece.split_at(piece.floor_char_boundary(piece.len() - 1));
+        path.extend((!word.is_empty()).then(|| word.to_owned()));
+        match end {
+            "\0" => {}
+            "{" if word.is_empty() && !path.is_empty() => groups.push(path.clone()),
+            _ if word.is_empty() && end.trim().is_empty() && !groups.is_empty() => {}
+            _ => {
+                all.extend((!word.is_empty() && path.len() > 1).then(|| path.clone()));
+                groups.pop_if(|_| end == "}");
+                path = groups.last().cloned().unwrap_or_default();
+            }
+        }
+    }
+    all
+}
+
+/// The paths that a file's code names, from the root of the crate or of another. Its tests are left out.
+fn imports(file: &Path) -> Vec<Vec<String>> {
+    let module = module_of(file);
+    let source = fs::read_to_string(file).unwrap();
+    let resolve = |path: Vec<String>| match path.iter().take_while(|part| *part == "super").count()
+    {
+        0 if path[0] == "self" => [&module, &path[1..]].concat(),
+        0 => path,
+        ups => [&module[..module.len() - ups], &path[ups..]].concat(),
+    };
+    paths(source.split("#[cfg(test)]\nmod tests {").next().unwrap())
+        .into_iter()
+        .map(resolve)
+        .collect()
+}
+
+fn module_of(file: &Path) -> Vec<String> {
+    let relative = file.strip_prefix(project("src")).unwrap().with_extension("");
+    let parts = relative.iter().map(|part| part.to_str().unwrap()).filter(|part| *part != "mod");
+    ["crate"].into_iter().chain(parts).map(String::from).collect()
+}
+
+fn sources(layer: &str) -> impl Iterator<Item = PathBuf> {
+    let all = files(&project("src").join(layer)).into_iter();
+    all.filter(|file| file.extension().is_some_and(|extension| extension == "rs"))
+}
+
+#[test]
+fn grouped_and_relative_paths_are_seen() {
+    let source =
+        "use crate::{\n  cli::main,\n  sim::{self, a::B},\n}; // use x::y;\nfn f() { super::g() }";
+    let found: Vec<_> = paths(source).iter().map(|path| path.join("::")).collect();
+    assert_eq!(found, ["crate::cli::main", "crate::sim::self", "crate::sim::a::B", "super::g"]);
+}
+
+#[test]
+fn a_layer_uses_only_those_below_it() {
+    for (index, layer) in LAYERS.into_iter().enumerate() {
+        let sideways = if layer == "render" { &["runner", "lua", "api"][..] } else { &[] };
+        for file in sources(layer) {
+            for path in imports(&file) {
+                // What the root exports again could be from any layer, so that is refused too.
+                let is_allowed = match (&*path[0], &*path[1]) {
+                    ("crate", other) => {
+                        LAYERS[index..].contains(&other) && !sideways.contains(&other)
+                    }
+                    (name, _) => {
+                        CRATES.iter().all(|(known, user)| *known != name || *user == layer)
+                    }
+                };
+                assert!(is_allowed, "{} uses {}", file.display(), path.join("::"));
+            }
+        }
+    }
+}
