@@ -171,3 +171,52 @@ fn an_error_ctrl_c_or_a_full_disk_leaves_the_old_file_and_no_other() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs OpenGL and ffmpeg"]
+fn a_video_is_tagged_with_the_colours_that_it_was_converted_to() {
+    let stage = Stage::with("dps.ClearColor(0.8, 0.2, 0.4)");
+    for name in ["a.mp4", "a.webm"] {
+        export(&stage, &format!("-o {name} --to 0.1")).succeeds();
+        let mut ffmpeg = Command::new("ffmpeg");
+        ffmpeg.arg("-i").arg(stage.path(name));
+        let output = ffmpeg.args("-f rawvideo -pix_fmt rgb24 -".split(' ')).output().unwrap();
+        let log = String::from_utf8_lossy(&output.stderr);
+        let input = log.split("Output #").next().unwrap();
+        assert!(input.contains("yuv420p(tv, bt709/bt709/iec61966-2-1"), "{log}");
+        assert_near(*output.stdout.first_chunk::<3>().unwrap(), [204, 51, 102], 4);
+    }
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn an_apng_too_fast_for_browsers_is_written_with_a_warning() {
+    let stage = spray("");
+    assert_eq!(export(&stage, "-o a.apng --to 0.1 --fps 90").succeeds().err, "");
+    export(&stage, "-o b.apng --to 0.1 --fps 91").ends(0, "warning: browsers");
+    assert!(stage.path("b.apng").exists());
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs OpenGL"]
+fn an_ffmpeg_that_dies_or_complains_is_named_and_leaves_no_file() {
+    use std::os::unix::fs::PermissionsExt;
+    let stage = spray("");
+    let path = format!("{}:{}", stage.path("bin").display(), std::env::var("PATH").unwrap());
+    for (body, message) in [
+        ("head -c 9999 >/dev/null; kill -KILL $$", "SIGKILL"),
+        ("cat >/dev/null; kill -KILL $$", "SIGKILL"),
+        (
+            r"printf '\377 Error: no space' >&2; yes | head -c 999999 >&2; cat >/dev/null",
+            "no space",
+        ),
+    ] {
+        stage.write("bin/ffmpeg", format!("#!/bin/sh\n[ $1 = -version ] && exit\n{body}"));
+        std::fs::set_permissions(stage.path("bin/ffmpeg"), PermissionsExt::from_mode(0o755))
+            .unwrap();
+        let mut command = stage.command("export effect.lua --size 48x48 --to 1 -o a.mp4");
+        Run::of(command.env("PATH", &path)).ends(1, message);
+        assert_eq!(stage.list(""), ["bin", "effect.lua"]);
+    }
+}

@@ -18,7 +18,7 @@ use super::staged::Staged;
 use super::{Failure, Result, gl, load};
 use crate::api::TICK_RATE;
 use crate::frame::Frame;
-use crate::lua::{Effect, Overlay};
+use crate::lua::{Effect, Message, Overlay};
 use crate::render::Presenter;
 use crate::runner::{Launch, Worker};
 
@@ -101,6 +101,9 @@ fn play(
 
 pub fn export(mut launch: Launch, request: Request) -> Result<()> {
     let plan = Plan::new(request)?;
+    if let Some(warning) = plan.warning() {
+        (launch.options.on_message)(Message::Warning(warning));
+    }
     _ = ctrlc::set_handler(|| INTERRUPT.store(true, Ordering::Relaxed));
     launch.setup.viewport.0 = plan.format.aspect();
     let (reel, numbers) = Reel::start(launch.clone(), &plan, |numbers| numbers)?;

@@ -12,6 +12,8 @@ use crate::host::{Failure, Result};
 const DEFAULT_SECONDS: f64 = 5.0;
 const DEFAULT_FPS: f64 = 30.0;
 const MOST_FRAMES: f64 = 1e7;
+/// Above this, a frame's delay nears 10 ms, which browsers take to mean 100 ms.
+const APNG_FPS: f64 = 90.0;
 
 /// The options as they were given.
 #[derive(Clone, Debug)]
@@ -123,6 +125,15 @@ impl Plan {
             video::check_ffmpeg()?;
         }
         Ok(plan)
+    }
+
+    /// What can be written, but may not play as it is meant to.
+    pub fn warning(&self) -> Option<String> {
+        (self.container == Container::Apng && self.fps > APNG_FPS).then(|| {
+            format!(
+                "browsers play an .apng of more than {APNG_FPS} frames a second at 10; lower --fps, or use .webm"
+            )
+        })
     }
 
     pub fn is_still(&self) -> bool {

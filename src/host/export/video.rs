@@ -1,15 +1,15 @@
 //! MP4 and WebM, through ffmpeg.
 
 use std::ffi::OsString;
-use std::io::{Read, Seek, Write};
-use std::process::{Command, Stdio};
+use std::io::{self, Read, Write};
+use std::process::{ChildStderr, Command, Stdio};
 
 use super::encode::Pictures;
 use super::plan::{Container, Plan};
 use crate::host::staged::Staged;
 use crate::host::{Failure, Result};
 
-fn missing(cause: std::io::Error) -> Failure {
+fn missing(cause: io::Error) -> Failure {
     Failure::Other(format!(
         ".mp4 and .webm need ffmpeg, which cannot be run ({}); install it, or use .gif or .apng",
         cause.kind()
@@ -25,8 +25,11 @@ pub fn encode(plan: &Plan, staged: &Staged, pictures: &mut Pictures) -> Result<(
         "-f rawvideo -pix_fmt rgba -s {}x{} -r {} -i pipe:0",
         plan.format.width, plan.format.height, plan.fps
     );
-    // Converted and tagged alike, or players would each guess at the colours.
-    let colors = "-vf scale=out_color_matrix=bt709:flags=accurate_rnd -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
+    // Converted and tagged alike, or players would each guess at the colours. From version 7.1,
+    // ffmpeg takes the tags from the frames, and not from its options.
+    let colors = "-vf scale=out_color_matrix=bt709:flags=accurate_rnd,\
+        setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 \
+        -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
     let codec = match (&plan.container, plan.format.transparent) {
         (Container::Mp4, _) => "-c:v libx264 -crf 16 -pix_fmt yuv420p -movflags +faststart -f mp4",
         (_, false) => {
@@ -38,16 +41,16 @@ pub fn encode(plan: &Plan, staged: &Staged, pictures: &mut Pictures) -> Result<(
     };
     // With the protocol spelt out, nothing in the name can be read as one.
     let output = OsString::from_iter(["file:".as_ref(), staged.path().as_os_str()]);
-    // A file and not a pipe, which would fill and stall ffmpeg while it is being fed.
-    let mut log = tempfile::tempfile().map_err(|cause| staged.failed(cause))?;
     let mut ffmpeg = Command::new("ffmpeg")
         .args(["-v error -y", &input, colors, codec].iter().flat_map(|options| options.split(' ')))
         .arg(output)
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
-        .stderr(log.try_clone().map_err(|cause| staged.failed(cause))?)
+        .stderr(Stdio::piped())
         .spawn()
         .map_err(missing)?;
+    let errors = ffmpeg.stderr.take();
+    let log = std::thread::spawn(|| read_log(errors));
 
     let (mut pipe, mut is_whole) = (ffmpeg.stdin.take(), true);
     for picture in pictures {
@@ -59,12 +62,23 @@ pub fn encode(plan: &Plan, staged: &Staged, pictures: &mut Pictures) -> Result<(
         }
     }
     drop(pipe);
-    let (succeeded, mut said) = (ffmpeg.wait().is_ok_and(|status| status.success()), String::new());
-    _ = log.rewind().and_then(|()| log.take(2000).read_to_string(&mut said));
+    let status = ffmpeg.wait().map_err(|cause| staged.failed(cause))?;
+    let said = log.join().unwrap_or_default();
     // Some versions end with status 0 when the disk fills as they finish.
-    if succeeded && is_whole && !said.contains("Error") {
+    if status.success() && is_whole && !said.contains("Error") {
         Ok(())
     } else {
-        Err(staged.failed(format!("ffmpeg failed: {}", said.trim())))
+        Err(staged.failed(format!("ffmpeg failed ({status}) {said}").trim_end()))
     }
+}
+
+/// The start of what ffmpeg says. The rest is read too, or the pipe would fill and stall it. A file
+/// would not do, as a full disk is among the things that it must be able to say.
+fn read_log(pipe: Option<ChildStderr>) -> String {
+    let mut start = Vec::new();
+    if let Some(mut pipe) = pipe {
+        _ = (&mut pipe).take(2000).read_to_end(&mut start);
+        _ = io::copy(&mut pipe, &mut io::sink());
+    }
+    String::from_utf8_lossy(&start).into()
 }
