@@ -88,7 +88,12 @@ fn open(
             )
         };
         let context = context.make_current(&surface)?;
-        _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
+        // On Wayland, a swap that waits does so for as long as the window is hidden.
+        let interval = match window.window_handle()?.as_raw() {
+            RawWindowHandle::Wayland(_) => SwapInterval::DontWait,
+            _ => SwapInterval::Wait(NonZeroU32::MIN),
+        };
+        _ = surface.set_swap_interval(&context, interval);
         Ok((
             window,
             Display::with_debug(context, surface, glium::debug::DebugCallbackBehavior::Ignore)?,

@@ -6,6 +6,7 @@ mod picture;
 pub mod staged;
 pub mod window;
 
+use crate::base::text::escaped;
 use crate::lua::{Effect, Kept, ScriptError};
 use crate::render::RenderError;
 
@@ -46,8 +47,8 @@ impl Failure {
         use std::io::{IsTerminal, Write};
         let (text, status) = match self {
             Self::Status(status) => return *status,
-            Self::Usage(text) => (text.clone(), 2),
-            Self::Other(text) => (text.clone(), 1),
+            Self::Usage(text) => (escaped(text), 2),
+            Self::Other(text) => (escaped(text), 1),
             Self::Script(error) => (error.to_string(), 1),
         };
         let colored = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();

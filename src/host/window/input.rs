@@ -90,6 +90,7 @@ impl Controls {
             {
                 return Vec::from_iter(self.key(event, is_taken));
             }
+            WindowEvent::Focused(false) => return self.release_all(),
             WindowEvent::MouseInput { button, state, .. } => {
                 return Vec::from_iter(self.button(button, state.is_pressed(), is_taken));
             }
@@ -117,6 +118,14 @@ impl Controls {
             _ => {}
         }
         Vec::new()
+    }
+
+    /// Whatever comes up while another window has the focus is not reported on every system.
+    fn release_all(&mut self) -> Vec<Action> {
+        let keys = std::mem::take(&mut self.keys).into_iter();
+        let keys = keys.map(|(_, name)| Action::Script(Input::Key { name, pressed: false }));
+        let buttons = self.buttons.clone().into_iter();
+        keys.chain(buttons.filter_map(|button| self.button(button, false, false))).collect()
     }
 
     fn key(&mut self, event: &KeyEvent, is_taken: bool) -> Option<Action> {
@@ -164,5 +173,24 @@ impl Controls {
             }
             _ => Some(Gesture::Turn(moved)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use winit::keyboard::KeyCode;
+
+    use super::*;
+
+    #[test]
+    fn losing_the_focus_releases_what_is_held_once() {
+        let (keys, buttons) = (vec![(KeyCode::KeyW.into(), "w".into())], vec![MouseButton::Right]);
+        let mut controls = Controls { keys, buttons, ..Controls::default() };
+        let mut leave = || controls.read(&WindowEvent::Focused(false), (8, 8).into(), false, true);
+        assert!(matches!(&leave()[..], [
+            Action::Script(Input::Key { name, pressed: false }),
+            Action::Script(Input::Mouse { button: "right", pressed: false, .. }),
+        ] if name == "w"));
+        assert!(leave().is_empty());
     }
 }

@@ -3,6 +3,7 @@
 mod input;
 mod notices;
 mod orbit;
+mod pace;
 mod panel;
 mod params;
 
@@ -21,11 +22,13 @@ use winit::window::{Fullscreen, Window, WindowId};
 use self::input::{Action, Controls};
 use self::notices::Notices;
 use self::orbit::Orbit;
+use self::pace::Pace;
 use self::panel::Panel;
 use super::picture::Format;
 use super::{Failure, Result, gl};
+use crate::base::text::escaped_name;
 use crate::lua::ScriptError;
-use crate::render::Presenter;
+use crate::render::{Presenter, RenderError};
 use crate::runner::{Command, Launch, News, Player};
 
 /// How often a thread that owes an answer is checked for being stuck.
@@ -61,13 +64,8 @@ impl Screen {
         width > 0 && height > 0
     }
 
-    fn frame_time(&self) -> Duration {
-        let rate =
-            self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        // A little short, so that it never fights the display's own pacing.
-        Duration::from_secs_f64(
-            950.0 / f64::from(rate.filter(|rate| *rate >= 20_000).unwrap_or(60_000)),
-        )
+    fn millihertz(&self) -> Option<u32> {
+        self.window.current_monitor()?.refresh_rate_millihertz()
     }
 }
 
@@ -79,9 +77,7 @@ struct Studio {
     notices: Notices,
     controls: Controls,
     orbit: Orbit,
-    /// Frames are paced here as well, as not every driver waits for the display.
-    frame_time: Duration,
-    next_frame: Instant,
+    pace: Pace,
     is_covered: bool,
     has_loaded: bool,
     outcome: Option<Result<()>>,
@@ -104,8 +100,7 @@ pub fn run(mut launch: Launch, size: Option<(u32, u32)>, gallery: bool) -> Resul
         notices,
         controls: Controls::default(),
         orbit: Orbit::default(),
-        frame_time: Duration::ZERO,
-        next_frame: Instant::now(),
+        pace: Pace::new(Instant::now()),
         is_covered: false,
         has_loaded: false,
         outcome: None,
@@ -175,6 +170,7 @@ impl Studio {
     }
 
     fn draw(&mut self) {
+        self.pace.frame_drawn();
         let Some(screen) = self.screen.as_mut().filter(|screen| screen.has_area()) else {
             return;
         };
@@ -199,8 +195,13 @@ impl Studio {
             &camera.view(width as f32 / height as f32),
             false,
         );
+        if let Err(RenderError::Driver(_)) = drawn {
+            target.clear_color(0.0, 0.0, 0.0, 1.0);
+        }
         screen.egui.paint(&screen.display, &mut target);
         self.panel.draw_time = started.elapsed();
+        // On Wayland, the next redraw then waits until the compositor wants it.
+        screen.window.pre_present_notify();
         _ = target.finish();
 
         let problem = drawn
@@ -222,7 +223,6 @@ impl ApplicationHandler for Studio {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         match self.screen.take().map_or_else(|| Screen::open(event_loop, self.size), Ok) {
             Ok(screen) => {
-                self.frame_time = screen.frame_time();
                 self.player.set_viewport(screen.format().aspect(), None);
                 self.screen = Some(screen);
             }
@@ -236,7 +236,6 @@ impl ApplicationHandler for Studio {
             WindowEvent::RedrawRequested => return self.draw(),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.outcome = Some(Ok(())),
             WindowEvent::Occluded(is_covered) => self.is_covered = is_covered,
-            WindowEvent::Moved(_) => self.frame_time = screen.frame_time(),
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
                 screen.display.resize(size.into());
                 self.player.set_viewport(
@@ -274,9 +273,12 @@ impl ApplicationHandler for Studio {
             return event_loop.exit();
         };
         if has_news {
-            screen.window.set_title(&format!("{} - dps", self.player.script().name()));
+            let name = escaped_name(self.player.script().name());
+            screen.window.set_title(&format!("{name} - dps"));
         }
+        let now = Instant::now();
         if is_fresh {
+            self.pace.frame_arrived(now);
             self.panel.measure(&self.player.shot);
         }
         if is_fresh || has_news || self.notices.take_expired() {
@@ -284,17 +286,17 @@ impl ApplicationHandler for Studio {
         }
 
         // The next frame is simulated while this one is drawn.
-        let is_hidden =
-            self.is_covered || !screen.has_area() || screen.window.is_minimized() == Some(true);
-        let now = Instant::now();
+        let is_hidden = self.is_covered
+            || !screen.has_area()
+            || screen.window.is_minimized() == Some(true)
+            || self.pace.is_unwatched(now);
         if is_hidden {
             self.player.rest();
-        } else if self.player.wants_frame() && now >= self.next_frame {
+        } else if self.player.wants_frame() && self.pace.take_due(now, || screen.millihertz()) {
             self.player.request_frame();
-            self.next_frame = now + self.frame_time;
         }
         let alarms = [
-            (self.player.wants_frame() && !is_hidden).then_some(self.next_frame),
+            (self.player.wants_frame() && !is_hidden).then_some(self.pace.next_frame),
             (self.player.is_busy() || is_hidden).then_some(now + CHECK),
             self.notices.expiry(),
         ];

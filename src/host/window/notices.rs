@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, Context, Frame, RichText};
 
+use crate::base::text::{escaped, escaped_name};
 use crate::lua::{Message, Options, ScriptError};
 use crate::runner::Player;
 
@@ -37,11 +38,10 @@ impl Notices {
         options.on_message = Arc::new(move |message| {
             let mut heard = lock(&shared);
             match &message {
-                Message::Print(line) => heard.lines.push_back((
-                    String::from_utf8_lossy(&line[..line.len().min(400)]).into(),
-                    false,
-                )),
-                Message::Warning(warning) => heard.lines.push_back((warning.clone(), true)),
+                Message::Print(line) => {
+                    heard.lines.push_back((escaped(&line[..line.len().min(400)]), false))
+                }
+                Message::Warning(warning) => heard.lines.push_back((escaped(warning), true)),
                 // An effect that loops meets the same failure in every round.
                 Message::ModFailed(name, _)
                     if heard.failed_mods.iter().any(|(known, _)| known == name) =>
@@ -70,7 +70,7 @@ impl Notices {
     }
 
     pub fn flash(&mut self, text: String) {
-        self.flash = Some((text, Instant::now() + FLASH));
+        self.flash = Some((escaped_name(text), Instant::now() + FLASH));
     }
 
     pub fn expiry(&self) -> Option<Instant> {
@@ -102,10 +102,9 @@ impl Notices {
             );
         }
         let heard = self.heard();
-        let mods = heard
-            .failed_mods
-            .iter()
-            .map(|(name, error)| (format!("The mod '{name}' was taken out"), error));
+        let mods = heard.failed_mods.iter().map(|(name, error)| {
+            (format!("The mod '{}' was taken out", escaped_name(name)), error)
+        });
         let own = [
             ("This save did not load", &player.load_error),
             ("The effect has stopped; save to run it again", &player.run_error),
@@ -137,22 +136,24 @@ impl Notices {
                             RichText::new(title).color(Color32::from_rgb(255, 130, 120)).strong(),
                         );
                         ui.label(
-                            RichText::new(error.message.chars().take(600).collect::<String>())
-                                .monospace()
-                                .color(Color32::WHITE),
+                            RichText::new(escaped(
+                                error.message.chars().take(600).collect::<String>(),
+                            ))
+                            .monospace()
+                            .color(Color32::WHITE),
                         );
                         if let Some((number, text)) = &error.line {
                             ui.label(
-                                RichText::new(format!("{number:>4} | {}", text.trim()))
+                                RichText::new(format!("{number:>4} | {}", escaped(text.trim())))
                                     .monospace()
                                     .color(Color32::from_rgb(255, 214, 130)),
                             );
                         }
                         if !error.traceback.is_empty() {
                             ui.label(
-                                RichText::new(
+                                RichText::new(escaped(
                                     error.traceback[..error.traceback.len().min(6)].join("\n"),
-                                )
+                                ))
                                 .monospace()
                                 .weak(),
                             );
@@ -160,5 +161,20 @@ impl Notices {
                     });
                 }
             });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_in_the_output_are_spelt_out() {
+        let mut options = Options { on_message: Arc::new(drop), ..Options::default() };
+        let notices = Notices::listening(&mut options);
+        (options.on_message)(Message::Print(b"a\x1b[2J\tb"[..].into()));
+        (options.on_message)(Message::Warning("\u{7}".into()));
+        let want = [("a\\u{1b}[2J\tb".to_owned(), false), ("\\u{7}".to_owned(), true)];
+        assert_eq!(notices.heard().lines, want);
     }
 }

@@ -9,6 +9,7 @@ use super::input::Action;
 use super::notices::Notices;
 use super::params;
 use crate::api::TICK_RATE;
+use crate::base::text::escaped_name;
 use crate::lua::{Script, Timings};
 use crate::runner::{Player, Shot};
 
@@ -105,7 +106,9 @@ impl Panel {
             |ui| {
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     ui.label(
-                        RichText::new(player.script().name()).size(17.0).color(Color32::WHITE),
+                        RichText::new(escaped_name(player.script().name()))
+                            .size(17.0)
+                            .color(Color32::WHITE),
                     );
                     heading(ui, "Parameters");
                     params::show(ui, player);
