@@ -98,7 +98,12 @@ impl Presenter {
         let context = &self.renderer.context;
         let shrunk = |format, shift: u32| {
             let size = ((width >> shift).max(1), (height >> shift).max(1));
-            allocate::blank(context, "picture", format, size)
+            allocate::blank(
+                context,
+                if shift == 0 { "picture" } else { "bloom level" },
+                format,
+                size,
+            )
         };
         let float = |shift| shrunk(UncompressedFloatFormat::F16F16F16F16, shift);
         // A large picture starts its bloom at a quarter of its size, which costs a quarter as much.

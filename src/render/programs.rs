@@ -7,6 +7,7 @@ use glium::Program;
 use glium::backend::Context;
 
 use super::{RenderError, Result, driver, program, table};
+use crate::base::text::{escaped, escaped_name};
 use crate::frame::Shader;
 
 /// What a program is compiled for. Leaving out what a call does not need matters in software.
@@ -56,7 +57,10 @@ pub fn compile(
         header("in") + include_str!("shaders/quad.frag") + &custom,
     );
     program(context, &vertex, &fragment).map_err(|error| match shader {
-        Some(shader) => RenderError::Shader(shader_message(&shader.file, &error.to_string())),
+        Some(shader) => RenderError::Shader(shader_message(
+            &escaped_name(&shader.file),
+            &escaped(error.to_string()),
+        )),
         None => driver(error),
     })
 }

@@ -66,7 +66,7 @@ void main() {
     vec4 texel = dps_sample(uv);
 #if DPS_SHADED
     texel.rgb /= max(texel.a, 1e-6);
-    vec4 color = shade(Sprite(uv, dps_color, texel, dps_times.x, dps_times.y, dps_times.z));
+    vec4 color = shade(Sprite(uv, dps_color, texel, dps_age_and_life.x, dps_age_and_life.y, dps_time));
     color = clamp(color, vec4(0.0), vec4(vec3(60000.0), 1.0));
     color.rgb *= color.a;
 #else

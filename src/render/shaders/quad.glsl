@@ -21,8 +21,8 @@ flat DPS_VARYING vec4 dps_cell;
 flat DPS_VARYING vec3 dps_atlas;
 #endif
 #if DPS_SHADED
-// Age, life and time.
-DPS_VARYING vec3 dps_times;
+DPS_VARYING vec2 dps_age_and_life;
+flat DPS_VARYING float dps_time;
 #endif
 #if DPS_IMAGES > 1
 flat DPS_VARYING int dps_slot;

@@ -114,7 +114,8 @@ void main() {
     dps_atlas = vec3(book.zw, fetch(dps_looks, first_of_look + 2).w);
 #endif
 #if DPS_SHADED
-    dps_times = vec3(rest.xy, look.w);
+    dps_age_and_life = rest.xy;
+    dps_time = look.w;
 #endif
 #if DPS_IMAGES > 1
     dps_slot = int(look.y) - dps_first_slot;
