@@ -249,4 +249,26 @@ mod tests {
         drop(charge);
         assert_eq!(budget.used(), 0);
     }
+
+    #[test]
+    fn garbage_is_collected_only_when_it_is_in_the_way() {
+        struct Half(Arc<Budget>);
+        impl Collector for Half {
+            fn collect(&self) {
+                self.0.recount_heap(self.0.used() / 2, 0);
+            }
+        }
+        let budget = Budget::new(100, None);
+        let on_a_worker = |bytes| {
+            std::thread::scope(|scope| scope.spawn(|| budget.afford(bytes).is_ok()).join().unwrap())
+        };
+        budget.recount_heap(0, 80);
+        budget.collecting(Rc::new(Half(budget.clone())), || {
+            assert!(budget.afford(20).is_ok() && budget.afford(101).is_err());
+            assert!(on_a_worker(50) && !on_a_worker(101) && budget.used() == 80);
+            assert!(budget.afford(50).is_ok() && budget.used() == 40);
+            assert!(budget.afford(90).is_err());
+        });
+        assert!(budget.afford(90).is_err() && !on_a_worker(90) && budget.used() == 20);
+    }
 }

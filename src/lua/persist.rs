@@ -115,6 +115,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn tables_come_back_in_the_order_in_which_they_were_made() {
+        let (old, new) = (Lua::new(), Lua::new());
+        let build = "local set = {} for i = 1, 50 do set[{}] = i end return set";
+        let snapshot =
+            Snapshot::of(&old, &old.load(build).eval().unwrap(), &Budget::unlimited()).unwrap();
+        let set = snapshot.restore(&new).unwrap();
+        let mut entries: Vec<(Table, i64)> = set.pairs().map(Result::unwrap).collect();
+        entries.sort_by_key(|(key, _)| keys::serial(&new, key).unwrap());
+        assert!(entries.iter().map(|(_, number)| *number).eq(1..=50));
+    }
+
+    #[test]
     fn cycles_depth_and_number_types_survive_and_functions_do_not() {
         let (old, new) = (Lua::new(), Lua::new());
         let build = "local t = { 1, 2.0, f = print, s = '\\xff' } t.me = t \

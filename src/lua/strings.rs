@@ -273,3 +273,91 @@ pub unsafe extern "C-unwind" fn rep(state: *mut lua_State) -> c_int {
     }
     1
 }
+
+#[cfg(test)]
+mod tests {
+    use mlua::{Function, Lua};
+    use rand::RngExt;
+
+    use crate::lua::library;
+    use crate::sim::random::Key;
+
+    /// Gives all that the functions return or raise for one input, as text.
+    const OUTCOMES: &str = r##"
+        local subject, pattern, number, template = ...
+        local lines = {}
+        local function note(...)
+          for i = 1, select("#", ...) do lines[#lines + 1] = ("%q"):format((select(i, ...))) end
+          lines[#lines + 1] = "|"
+        end
+        local function all()
+          for a, b, c in subject:gmatch(pattern, number) do note(a, b, c) end
+        end
+        note(pcall(string.find, subject, pattern, number))
+        note(pcall(string.find, subject, pattern, number, true))
+        note(pcall(string.match, subject, pattern, number))
+        note(pcall(all))
+        note(pcall(string.rep, subject, number or 3, template))
+        for _, with in ipairs { template, { a = 1, b = false, ["1"] = {} }, function(_, b) return b end } do
+          note(pcall(string.gsub, subject, pattern, with, number))
+        end
+        return table.concat(lines, " ")"##;
+
+    /// With Lua's own library, and with ours.
+    fn states() -> [(Function, Lua); 2] {
+        let states = [Lua::new(), Lua::new()];
+        library::install(&states[1]).unwrap();
+        states.map(|lua| (lua.load(OUTCOMES).set_name("=test").into_function().unwrap(), lua))
+    }
+
+    #[track_caller]
+    fn agreed(states: &[(Function, Lua); 2], input: (&str, &str, Option<i64>, &str)) -> String {
+        let [own, ours] = states.each_ref().map(|(outcomes, _)| {
+            outcomes.call::<mlua::LuaString>(input).unwrap().as_bytes().escape_ascii().to_string()
+        });
+        assert_eq!(ours, own, "{input:?}");
+        ours
+    }
+
+    #[test]
+    fn random_patterns_give_what_lua_s_own_functions_do() {
+        let pieces: Vec<_> =
+            "a a b 1 é \0 . %a %D %s %p %W %z %. %é [^a] [a-c] []%]] [%d-] [!-%%] \
+            [ ] ^ % * * + + - - ? ? ( ( ) ) (a*) (.) () %0 %1 %2 %b() %baa %b %f[a] %f[%z] %f $"
+                .split(' ')
+                .collect();
+        let letters: Vec<_> = "aaabb1()] -%^$\0é".chars().collect();
+        let templates = ["", "x", "%0%0", "<%1>", "%2%%", "%", "%x"];
+        let (states, mut stream, mut matched) = (states(), Key::new(5).stream(), 0);
+        for _ in 0..30_000 {
+            let pattern: String = (0..stream.random_range(0..6))
+                .map(|_| pieces[stream.random_range(0..pieces.len())])
+                .collect();
+            let subject: String = (0..stream.random_range(0..10))
+                .map(|_| letters[stream.random_range(0..letters.len())])
+                .collect();
+            let number = stream.random_bool(0.3).then(|| stream.random_range(-12..12));
+            let template = templates[stream.random_range(0..templates.len())];
+            let outcomes = agreed(&states, (&subject, &pattern, number, template));
+            matched +=
+                usize::from(outcomes.starts_with("true") && !outcomes.starts_with("true nil"));
+        }
+        assert!(matched > 5000, "{matched}");
+    }
+
+    #[test]
+    fn classes_and_limits_are_lua_s() {
+        let (states, ascii) = (states(), String::from_iter((0..=255_u8).map(char::from)));
+        for letter in ascii.chars().filter(char::is_ascii) {
+            agreed(&states, (&ascii, &format!("%{letter}"), None, ""));
+        }
+        for (piece, count) in [("a?", 199), ("(a)", 32), ("()", 32)] {
+            let outcomes =
+                |count| agreed(&states, (&"a".repeat(300), &piece.repeat(count), None, ""));
+            assert!(
+                outcomes(count).starts_with("true") && outcomes(count + 1).starts_with("false")
+            );
+        }
+        agreed(&states, ("seven", "x", Some(100_001), "and"));
+    }
+}

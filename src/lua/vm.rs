@@ -96,3 +96,45 @@ unsafe extern "C" fn dps_lua_parse_decimal(text: *const c_char, end: *mut *const
     unsafe { *end = text.add(if number.is_ok() { bytes.len() } else { 0 }) };
     number.unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use mlua::Lua;
+    use rand::RngExt;
+
+    use crate::sim::random::Key;
+
+    #[test]
+    fn maths_has_libm_s_bits_at_run_time_and_when_folded() {
+        type Formula = fn(f64, f64) -> f64;
+        let formulas: [(&str, Formula); 16] = [
+            ("X ^ Y", libm::pow),
+            ("math.pow(X, Y)", libm::pow),
+            ("math.atan(X, Y)", libm::atan2),
+            ("math.log(X, Y)", |x, y| libm::log(x) / libm::log(y)),
+            ("math.log(X)", |x, _| libm::log(x)),
+            ("math.log(X, 2)", |x, _| libm::log2(x)),
+            ("math.log(X, 10)", |x, _| libm::log10(x)),
+            ("math.acos(X)", |x, _| libm::acos(x)),
+            ("math.asin(X)", |x, _| libm::asin(x)),
+            ("math.cos(Y)", |_, y| libm::cos(y)),
+            ("math.sin(Y)", |_, y| libm::sin(y)),
+            ("math.tan(Y)", |_, y| libm::tan(y)),
+            ("math.exp(Y)", |_, y| libm::exp(y)),
+            ("math.cosh(Y)", |_, y| libm::cosh(y)),
+            ("math.sinh(Y)", |_, y| libm::sinh(y)),
+            ("math.tanh(X)", |x, _| libm::tanh(x)),
+        ];
+        let (lua, mut stream) = (Lua::new(), Key::new(3).stream());
+        for (text, formula) in formulas {
+            // Another library would be a bit off in a few of so many.
+            for _ in 0..500 {
+                let (x, y): (f64, f64) = (stream.random(), stream.random_range(1.5..30.0));
+                let literal = text.replace('X', &format!("{x:e}")).replace('Y', &y.to_string());
+                let chunk = lua.load(format!("local X, Y = ... return {text}, {literal}"));
+                let got: (f64, f64) = chunk.call((x, y)).unwrap();
+                assert_eq!(got, (formula(x, y), formula(x, y)), "{literal}");
+            }
+        }
+    }
+}

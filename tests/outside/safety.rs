@@ -1,11 +1,17 @@
 //! Scripts that run away.
 
 use std::process::Stdio;
+use std::sync::{Arc, Mutex};
+
+use dps::{Effect, Message, Options, Script};
 
 use crate::stage::{Stage, sim};
 
 const FILL: &str = "local ps, fs = dps.GenParticleSystem(), dps.GenForceSet() dps.MaxParticles(ps, 1e8)
     local function fill(n) dps.NewParticleSystem(ps) dps.NewParticles(n) dps.EndParticleSystem() end ";
+
+/// A C function that takes a while and calls no Lua, for the library to call back.
+const SLOW: &str = "local slow = ('x'):rep(1e6):gmatch('y')";
 
 /// A line number shows that the script was interrupted, and its thread not merely given up.
 #[test]
@@ -22,8 +28,34 @@ fn the_time_limit_interrupts_every_kind_of_loop() {
         ),
         format!("local _ <close> = setmetatable({{}}, {{ __close = {spin} }})"),
         "local _ = ('a'):rep(200):gsub(('a*'):rep(20) .. 'b', '')".into(),
-        "local _ = ('a'):rep(1e7):find(('a'):rep(5e6) .. 'b', 1, true)".into(),
         "table.move({}, 1, 1 << 60, 2)".into(),
+        "repeat until false".into(),
+        "::again:: goto again".into(),
+        "for _ = 1, math.huge do end".into(),
+        "for _ = 1.0, 1e300 do end".into(),
+        "for _ in os.clock do end".into(),
+        "local function f() return f() end f()".into(),
+        "local function f() pcall(f) pcall(f) end f()".into(),
+        "local t, m = {}, {} function m.__close() local a <close>, _ = t local b <close> = t end \
+            setmetatable(t, m) m.__close()"
+            .into(),
+        format!(
+            "local f = coroutine.create(function() local _ <close> = setmetatable({{}}, {{ __close = {spin} }})
+            coroutine.yield() end) coroutine.resume(f) coroutine.close(f)"
+        ),
+        "table.concat(setmetatable({}, { __index = table.concat }), '', 1, math.maxinteger)".into(),
+        "table.remove(setmetatable({}, { __len = function() return 1 << 60 end }), 1)".into(),
+        format!("{SLOW} table.unpack(setmetatable({{}}, {{ __index = slow }}), 1, 9e5)"),
+        format!("{SLOW} table.sort({{ ('x'):rep(9e5):byte(1, -1) }}, slow)"),
+        format!("{SLOW} string.gsub(('x'):rep(9e5), '', slow)"),
+        "load(math.random)".into(),
+        "load(collectgarbage)".into(),
+        "local _ = ('('):rep(1e6):find('%b()')".into(),
+        "local _ = ('a'):rep(1e6):match('[' .. ('b'):rep(1e6) .. 'a]*$')".into(),
+        "for _ in ('a'):rep(1e6):gmatch('(a*)%1b') do end".into(),
+        "local _ = ('a'):rep(1e6):gsub('()', ('%0'):rep(1e6))".into(),
+        "local s = ('a'):rep(1e7) load('local s, _ = ... ' .. ('_ = s .. s '):rep(5e4))(s)".into(),
+        "local s = ('0'):rep(1e7) load('local s, _ = ... ' .. ('_ = -s '):rep(5e4))(s)".into(),
         "table.insert(setmetatable({}, { __len = function() return 1 << 60 end }), 1, 0)".into(),
         format!(
             "{FILL} fill(2e5) dps.NewForceSet(fs) dps.NewGravitate(1) dps.EndForceSet() dps.IterateParticles(ps, fs)"
@@ -38,7 +70,74 @@ fn the_time_limit_interrupts_every_kind_of_loop() {
             "{source}: {run:?}"
         );
     }
-    sim("print(#(''):rep(1 << 60))", "").succeeds().prints("0");
+    let linear = "print(#(''):rep(1 << 60), ('a'):rep(1e7):find(('a'):rep(5e6) .. 'b', 1, true),
+        (')'):rep(1e7):find((')'):rep(5e6) .. 'b'))";
+    sim(linear, "").succeeds().prints("0 nil nil");
+    sim(format!("kept = setmetatable({{}}, {{ __gc = coroutine.wrap({spin}) }})"), "").succeeds();
+}
+
+#[test]
+fn a_queue_drains_in_linear_time() {
+    let source = "local jobs, done = {}, 0
+        for i = 1, 2e5 do jobs['job' .. i] = i end
+        for key, value in next, jobs do rawset(jobs, key, -value) jobs.absent = nil end
+        while next(jobs) do jobs[next(jobs)], done = nil, done + 1 end print(done)";
+    sim(source, "--ticks 0 --time-limit 30").succeeds().prints("200000");
+}
+
+#[test]
+fn a_panic_is_an_internal_error_that_no_script_catches() {
+    let stage = Stage::with("dps.On('update', function() print('script') end)");
+    let guarded = "dps.On('update', function()
+        xpcall(coroutine.wrap(function() pcall(print, 'panic') print('inner') end), print) print('outer')
+    end)";
+    stage.write("mods/guarded.lua", guarded);
+    let (heard, mut options) = (Arc::new(Mutex::new(Vec::new())), Options::default());
+    let log = heard.clone();
+    options.on_message = Arc::new(move |message| {
+        assert!(!matches!(&message, Message::Print(line) if line == b"panic"), "out of ink");
+        log.lock().unwrap().push(message);
+    });
+    let mut effect =
+        Effect::spawn(&Script::load(stage.path("effect.lua")).unwrap(), options).unwrap();
+    let error = effect.tick().unwrap_err();
+    assert!(
+        error.message.contains("internal error") && error.message.contains("out of ink"),
+        "{error}"
+    );
+    assert!(heard.lock().unwrap().is_empty() && effect.tick() == Err(error));
+    effect.reload(&Script::from_source("mended.lua", "")).unwrap();
+    effect.tick().unwrap();
+}
+
+#[test]
+fn garbage_is_collected_before_memory_is_refused() {
+    // Half of the limit is garbage each time, and no allocation of Lua's comes between.
+    let litter = "local function litter() collectgarbage() local t = {} for i = 1, 400 do t[i] = ('x'):rep(1 << 16) end end ";
+    let colour = "dps.NewForceSet(fs) dps.NewKernel(function(p) p.r, p.g, p.b, p.a = p.x, p.x, p.x, p.x end) dps.EndForceSet()";
+    let sources = [
+        "litter() fill(8e5)".into(),
+        "litter() print(pcall(dps.NewTexture, 2800, 2800, error))".into(),
+        "litter() local _ = ('x'):rep(1 << 20):rep(22)".into(),
+        "local s = ('x'):rep(15 << 20) litter() s:upper()".into(),
+        format!("fill(5e5) {colour} litter() dps.IterateParticles(ps, fs)"),
+    ];
+    for source in sources {
+        let run = sim(format!("{FILL}{litter}{source}"), "--memory-limit 50 --ticks 0 --threads 2");
+        assert!(run.status == Some(0) && !run.out.contains("memory"), "{source}: {run:?}");
+    }
+}
+
+#[test]
+fn a_small_block_counts_for_what_the_allocator_takes() {
+    let used = |count: usize| {
+        let source = format!("for _ = 1, {count} do chain = {{ chain }} end collectgarbage()");
+        Effect::spawn(&Script::from_source("chain.lua", &source), Options::default())
+            .unwrap()
+            .memory_used()
+    };
+    // A table and an array of one value ask for 64 and 16 bytes, and glibc takes 80 and 32.
+    assert_eq!((used(110_000) - used(10_000) + 50_000) / 100_000, 112);
 }
 
 #[test]
