@@ -1,6 +1,7 @@
 //! The order of a table's keys: numbers, strings and booleans, each ascending; then the standard
 //! library's functions; then tables, functions and coroutines in the order in which they were made.
 
+use std::cmp::Ordering;
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
@@ -22,45 +23,50 @@ pub fn rank_library(list: &Function) -> mlua::Result<()> {
 }
 
 /// Orders as the key does. It borrows a string key's bytes.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
+#[repr(C, packed(8))] // Lua's blocks may not be aligned for a `u128`.
 pub struct Rank<'a> {
-    /// The type in the top byte, and then the value or a string's first 15 bytes. As two words,
-    /// since Lua's blocks may not be aligned for one `u128`.
-    head: (u64, u64),
+    /// The type in the top byte, and then the value or a string's first 15 bytes.
+    head: u128,
     text: &'a [u8],
 }
 
 impl Rank<'_> {
+    #[inline(always)]
+    pub fn precedes(&self, other: &Self) -> bool {
+        let (head, other_head) = (self.head, other.head);
+        if head == other_head { ({ self.text }) < other.text } else { head < other_head }
+    }
+
     /// # Safety
     /// A string key must outlive the rank.
-    #[inline]
+    #[inline(always)]
     unsafe fn of(key: &RawKey) -> Self {
-        let (class, value) = match key.kind {
+        let mut text: &[u8] = &[];
+        let (class, value): (u128, _) = match key.kind {
             Kind::Integer => {
-                let nearest = key.bits as i64 as f64;
-                (0, number(nearest, i128::from(key.bits as i64) - nearest as i128))
+                // The largest integers round up to 2^63, which the cast back falls one short of.
+                let (whole, nearest) = (key.bits as i64, key.bits as i64 as f64);
+                (
+                    0,
+                    number(
+                        nearest,
+                        whole - nearest as i64 - i64::from(nearest == -(i64::MIN as f64)),
+                    ),
+                )
             }
             Kind::Float => (0, number(f64::from_bits(key.bits), 0)),
             Kind::String => {
                 // SAFETY: these are the string's bytes and length.
-                let text = unsafe { std::slice::from_raw_parts(key.text, key.bits as usize) };
-                let word = |bytes: &[u8]| {
-                    (0..8)
-                        .rev()
-                        .zip(bytes)
-                        .fold(0, |word, (at, b)| word | u64::from(*b) << (8 * at))
-                };
-                let (first, second) = text.split_at(text.len().min(7));
-                return Self { head: (1 << 56 | word(first) >> 8, word(second)), text };
+                text = unsafe { std::slice::from_raw_parts(key.text, key.bits as usize) };
+                let second = text.get(8..).map_or(0, first_word);
+                (1, (u128::from(first_word(text)) << 64 | u128::from(second)) >> 8)
             }
             Kind::Boolean => (2, key.bits.into()),
-            Kind::Address => {
-                let known = LIBRARY.get().and_then(|all| all.iter().position(|f| *f == key.bits));
-                (3, known.map_or(key.bits, |place| place as u64).into())
-            }
+            Kind::Address => (3, place_in_library(key.bits).into()),
             Kind::Object => (4, key.bits.into()),
         };
-        Self { head: (class << 56 | (value >> 64) as u64, value as u64), text: &[] }
+        Self { head: class << 120 | value, text }
     }
 
     /// # Safety
@@ -75,12 +81,28 @@ impl Rank<'_> {
     }
 }
 
-/// Rises with `nearest + excess`. The excess of an integer over its nearest float is at most 512.
-#[inline]
-fn number(nearest: f64, excess: i128) -> u128 {
+/// Rises with `nearest + excess`. An integer is at most 512 from its nearest float.
+#[inline(always)]
+fn number(nearest: f64, excess: i64) -> u128 {
     let bits = (nearest + 0.0).to_bits();
     let rising = if nearest < 0.0 { !bits } else { bits | 1 << 63 };
     u128::from(rising) << 56 | (excess + 1024) as u128
+}
+
+/// The first eight bytes, padded with zeros, as a number that orders as they do.
+#[inline(always)]
+fn first_word(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(word) => u64::from_be_bytes(*word),
+        None => bytes.iter().rev().fold(0, |word, byte| word >> 8 | u64::from(*byte) << 56),
+    }
+}
+
+/// Any other address orders after those.
+#[cold]
+fn place_in_library(address: u64) -> u64 {
+    let place = LIBRARY.get().and_then(|all| all.iter().position(|known| *known == address));
+    place.map_or(address, |place| place as u64)
 }
 
 /// Rises with the moment at which the table was made.
@@ -111,19 +133,22 @@ impl Slots {
         }
     }
 
-    /// Each key's rank and slot.
-    #[inline]
-    pub fn keys(&self) -> impl Iterator<Item = (Rank<'_>, usize)> {
-        let (mut slot, mut key) = (0, RawKey::default());
-        // SAFETY: the table is alive and unchanged, and so keeps its strings.
-        std::iter::from_fn(move || unsafe {
-            slot = vm::dps_lua_next_key(self.table, self.array_size, slot, &raw mut key);
-            (slot > 0).then(|| (Rank::of(&key), slot - 1))
-        })
+    /// Calls `visit` with each key's rank and slot.
+    #[inline(always)]
+    pub fn each_key<'a>(&'a self, mut visit: impl FnMut(Rank<'a>, usize)) {
+        let (mut after, mut key) = (0, RawKey::default());
+        loop {
+            // SAFETY: the table is alive and unchanged, and so keeps its strings.
+            unsafe {
+                after = vm::dps_lua_next_key(self.table, self.array_size, after, &raw mut key);
+                let Some(slot) = after.checked_sub(1) else { return };
+                visit(Rank::of(&key), slot);
+            }
+        }
     }
 
     /// # Safety
-    /// `slot` is from [`Self::keys`], and the stack has room.
+    /// `slot` is from [`Self::each_key`], and the stack has room.
     #[inline]
     pub unsafe fn push_key(&self, state: *mut lua_State, slot: usize) {
         // SAFETY: the caller's promise.
@@ -133,12 +158,16 @@ impl Slots {
 
 /// Sorts in parts, and calls `poll` between them.
 pub fn sort(keys: &mut [(Rank, usize)], poll: &impl Fn()) {
-    const PART: usize = 8192;
+    const PART: usize = 1 << 15;
+    // No two keys of a table are equal.
+    let order = |a: &(Rank, usize), b: &(Rank, usize)| {
+        if a.0.precedes(&b.0) { Ordering::Less } else { Ordering::Greater }
+    };
     poll();
     if keys.len() <= PART {
-        return keys.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        return keys.sort_unstable_by(order);
     }
-    let (low, _, high) = keys.select_nth_unstable_by(keys.len() / 2, |a, b| a.0.cmp(&b.0));
+    let (low, _, high) = keys.select_nth_unstable_by(keys.len() / 2, order);
     sort(low, poll);
     sort(high, poll);
 }

@@ -21,8 +21,9 @@ const CURSOR: lua_Integer = 1;
 const FIRST: lua_Integer = 2;
 /// A table this small is searched or sorted afresh each time.
 const SMALL: usize = 8;
-/// `next` searches a table this often, with no key added, before it is worth sorting.
-const SEARCHES: lua_Integer = 4;
+/// `next` searches a table this often, with no key added, before it is worth sorting: when it is
+/// asked for the first key, and when it is in a traversal.
+const SEARCHES: [lua_Integer; 2] = [4, 1];
 
 /// Its address is the registry's key for the cache: from a table to its list, or else to the
 /// number of searches.
@@ -90,15 +91,17 @@ unsafe fn push_list(state: *mut lua_State, count: usize) {
             ffi::lua_newuserdatauv(state, count.saturating_mul(size_of::<Entry>()), 0).cast()
         };
         let (slots, mut found) = (Slots::of_first(state), 0);
-        for entry in slots.keys() {
-            if found == count {
-                // Allocating ran a finalizer, which added keys.
-                ffi::lua_settop(state, list - 1);
-                vm::dps_lua_poll(state);
-                return push_list(state, 2 * count + 1);
+        slots.each_key(|rank, slot| {
+            if found < count {
+                scratch.add(found).write((rank, slot));
             }
-            scratch.add(found).write(entry);
             found += 1;
+        });
+        if found > count {
+            // Allocating ran a finalizer, which added keys.
+            ffi::lua_settop(state, list - 1);
+            vm::dps_lua_poll(state);
+            return push_list(state, 2 * found);
         }
         let entries = std::slice::from_raw_parts_mut(scratch, found);
         keys::sort(entries, &|| vm::dps_lua_poll(state));
@@ -146,7 +149,7 @@ unsafe fn place_after(state: *mut lua_State, list: c_int, guess: lua_Integer) ->
             let middle = low.midpoint(high);
             ffi::lua_rawgeti(state, list, middle);
             (low, high) =
-                if key < Rank::of_top(state) { (low, middle) } else { (middle + 1, high) };
+                if key.precedes(&Rank::of_top(state)) { (low, middle) } else { (middle + 1, high) };
             ffi::lua_pop(state, 1);
         }
         low
@@ -186,14 +189,20 @@ unsafe fn push_first_entry(state: *mut lua_State, list: c_int) -> (lua_Integer, 
 }
 
 /// `next` with no list.
-unsafe fn search(state: *mut lua_State) -> c_int {
+unsafe fn search(state: *mut lua_State, slots: &Slots) -> c_int {
     // SAFETY: see the module's comment. Nothing here allocates.
     unsafe {
         ffi::lua_settop(state, 2);
         let after = (ffi::lua_isnil(state, 2) == 0).then(|| Rank::of_top(state));
-        let slots = Slots::of_first(state);
-        let later = slots.keys().filter(|(rank, _)| after.is_none_or(|after| after < *rank));
-        let Some((_, slot)) = later.min_by(|a, b| a.0.cmp(&b.0)) else {
+        let mut least: Option<(Rank, usize)> = None;
+        slots.each_key(|rank, slot| {
+            if after.is_none_or(|after| after.precedes(&rank))
+                && least.is_none_or(|(least, _)| rank.precedes(&least))
+            {
+                least = Some((rank, slot));
+            }
+        });
+        let Some((_, slot)) = least else {
             ffi::lua_pushnil(state);
             return 1;
         };
@@ -223,14 +232,14 @@ pub unsafe extern "C-unwind" fn next(state: *mut lua_State) -> c_int {
             return 1;
         }
         if slots.array_size + slots.node_count <= SMALL {
-            return search(state);
+            return search(state, &slots);
         }
         if push_cached(state) != ffi::LUA_TTABLE {
             let searches = ffi::lua_tointeger(state, -1);
-            if searches < SEARCHES {
+            if searches < SEARCHES[usize::from(!is_start)] {
                 ffi::lua_pushinteger(state, searches + 1);
                 store_cached(state);
-                return search(state);
+                return search(state, &Slots::of_first(state));
             }
             push_list(state, count_keys(state).0);
             store_cached(state);
