@@ -14,6 +14,8 @@ pub struct Functions {
     slots: Vec<Option<(Callback, Owner)>>,
     free: Vec<usize>,
     next_sweep: usize,
+    /// The slot that was filled last.
+    last: usize,
     /// The slots that mods own.
     of_mods: BTreeSet<(Owner, usize)>,
     /// For each mod, a weak set of the objects that it has given a finalizer.
@@ -27,6 +29,7 @@ impl Functions {
             slots: Vec::new(),
             free: Vec::new(),
             next_sweep: 64,
+            last: 0,
             of_mods: BTreeSet::new(),
             armed: lua.create_table()?,
         })
@@ -34,6 +37,13 @@ impl Functions {
 
     /// Keeps a function or coroutine for as long as its token, or a clone, is alive.
     pub fn keep(&mut self, value: Value, owner: Owner) -> mlua::Result<Callback> {
+        // A callback that sets the same function for each particle needs only one slot.
+        if let Some(Some((callback, last_owner))) = self.slots.get(self.last)
+            && *last_owner == owner
+            && self.values.raw_get::<Value>(Self::place(callback.id()))? == value
+        {
+            return Ok(callback.clone());
+        }
         if self.slots.len() - self.free.len() >= self.next_sweep {
             self.sweep()?;
             self.next_sweep = 64 + 2 * (self.slots.len() - self.free.len());
@@ -45,6 +55,7 @@ impl Functions {
         }
         let callback = Callback::new(index as u64);
         self.slots[index] = Some((callback.clone(), owner));
+        self.last = index;
         if owner != 0 {
             self.of_mods.insert((owner, index));
         }
