@@ -9,7 +9,7 @@ use mlua::{Function, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table, Valu
 use super::host::{Call, Host, Outcome, Tools};
 use super::options::Message;
 use super::random::{random, randomseed};
-use super::{bind, keys, library, loader};
+use super::{bind, keys, library, loader, report};
 
 pub fn new_state() -> mlua::Result<Lua> {
     let libraries = StdLib::COROUTINE
@@ -38,12 +38,25 @@ pub fn set_up(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     keys::rank_library(&list_library)?;
     let noted = host.clone();
     let on_error = lua.create_function(move |lua, error: Value| {
-        _ = noted.budget().catch_panic(|| noted.note_origin(lua, &error));
-        Ok(error)
+        Ok(noted.budget().catch_panic(|| on_error(lua, &noted, error)))
     })?;
     let caller = host.functions.borrow().caller(lua, &on_error)?;
     host.tools.get_or_init(|| Tools { xpcall, on_error, caller, make_globals, string_fallback });
     Ok(())
+}
+
+/// The message handler.
+fn on_error(lua: &Lua, host: &Host, error: Value) -> Value {
+    // Each `__close` that the time limit cuts off raises it anew, when the script's calls are gone.
+    if host.budget().is_expired()
+        && report::site(lua).is_none()
+        && let Ok(Some(first)) = host.origin.try_borrow().as_deref()
+        && first.blamed.is_none()
+    {
+        return first.error.clone();
+    }
+    host.note_origin(lua, &error);
+    error
 }
 
 pub fn make_globals(call: &Call) -> Outcome<Table> {

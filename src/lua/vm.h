@@ -98,7 +98,19 @@ double dps_lua_parse_decimal(const char *text, char **end);
 #define lua_getlocaledecpoint() '.'
 #endif
 
-/* The standard library. */
+/* The standard library: the loops that can take more than one pass over their input. */
+
+#if defined(lstrlib_c) /* `format`, with one long string many times over. */
+#define luaL_tolstring(L, index, length) (dps_lua_poll(L), luaL_tolstring(L, index, length))
+#endif
+
+#if defined(lmathlib_c) /* `min` and `max`, likewise. */
+#define lua_compare(L, a, b, op) (dps_lua_poll(L), lua_compare(L, a, b, op))
+#endif
+
+#if defined(loslib_c) /* Each field of `date`. */
+#define luaL_prepbuffsize(buffer, size) (dps_lua_poll((buffer)->L), luaL_prepbuffsize(buffer, size))
+#endif
 
 #if defined(ltablib_c) /* Each of its loops reads an element. */
 #define lua_geti(L, index, n) (dps_lua_poll(L), lua_geti(L, index, n))
@@ -124,7 +136,7 @@ static void *dps_resize(lua_State *L, lua_Alloc resize, void *data, void *block,
 
 #define luai_makeseed(L) dps_open(L)
 #define luai_userstatethread(L, thread) ((thread)->serial = ++G(L)->last_serial)
-#define luai_threadyield(L) dps_poll(L) /* After a concatenation or a constructor. */
+#define luai_threadyield(L) dps_poll_here() /* After a concatenation or a constructor. */
 
 /* New fields. Tables, functions and threads all have a `gclist`, and the global state a `ud_warn`. */
 #define gclist gclist; uint64_t serial
@@ -133,11 +145,10 @@ static void *dps_resize(lua_State *L, lua_Alloc resize, void *data, void *block,
 #undef gclist
 #undef ud_warn
 
+#include "lcode.h"
 #include "ldebug.h"
 #include "ldo.h"
 #include "lgc.h"
-#include "llex.h"
-#include "lopcodes.h"
 #include "ltable.h"
 
 /* A spare bit of Table.flags: no key has been added since it was set. */
@@ -184,17 +195,28 @@ static inline GCObject *dps_number(lua_State *L, int type, GCObject *object) {
 #define luaD_callnoyield(L, ...) (dps_poll(L), luaD_callnoyield(L, __VA_ARGS__))
 #endif
 
-#if defined(lparser_c)
+#if defined(lparser_c) /* Each token, and each `goto` that a label resolves. */
+#define luaK_patchlist(fs, list, target) (dps_poll((fs)->ls->L), luaK_patchlist(fs, list, target))
 #define luaX_next(lexer) (dps_poll((lexer)->L), luaX_next(lexer))
 #endif
 
 #if defined(lvm_c)
-/* Every jump and every turn of a `for` decodes one of these two operands. */
+/* The interpreter's loop has a local `pc`, which gives the error its line. Elsewhere it is saved. */
+static const Instruction *const pc = NULL;
+static l_noret dps_raise_at(lua_State *L, const Instruction *next) {
+  if (next != NULL) L->ci->u.l.savedpc = next;
+  dps_lua_raise(L);
+}
+#define dps_poll_here() (dps_is_interrupted(L) ? dps_raise_at(L, pc) : (void)0)
+
+/* Every comparison, jump and turn of a `for` decodes one of these operands. */
+static inline int dps_condition(Instruction i) { return GETARG_k(i); }
 static inline int dps_jump(Instruction i) { return GETARG_sJ(i); }
 static inline int dps_loop(Instruction i) { return GETARG_Bx(i); }
-#define dps_poll_here() (dps_is_interrupted(L) ? (ci->u.l.savedpc = pc, dps_lua_raise(L)) : (void)0)
+#undef GETARG_k
 #undef GETARG_sJ
 #undef GETARG_Bx
+#define GETARG_k(i) (dps_poll_here(), dps_condition(i))
 #define GETARG_sJ(i) (dps_poll_here(), dps_jump(i))
 #define GETARG_Bx(i) (dps_poll_here(), dps_loop(i))
 
@@ -211,6 +233,18 @@ static inline int dps_tail_call(lua_State *L, CallInfo *ci, StkId function, int 
 }
 #define luaD_precall dps_call
 #define luaD_pretailcall dps_tail_call
+
+/* A key may be a long string to compare. */
+#define luaH_get(t, key) (dps_poll_here(), luaH_get(t, key))
+
+/* A string that stands for a number is read where nothing can poll, so its length is limited. */
+static inline size_t dps_read_number(const char *text, TValue *number) {
+  size_t length = 0;
+  while (text[length] != 0)
+    if (++length > 1024) return 0;
+  return luaO_str2num(text, number);
+}
+#define luaO_str2num dps_read_number
 
 #define luaH_finishset(L, t, key, slot, value) \
   (dps_note_store(t, slot, value), luaH_finishset(L, t, key, slot, value))

@@ -120,6 +120,8 @@ end)
 
 case("the library takes numeric strings, and dps does not", function()
   expect({ math.random("4", " 0x4 "), math.randomseed("7"), table.move({ 5 }, "1", "1", "2")[2], ("a"):rep("2") }, { 4, 7, 5, "aa" })
+  expect(math.abs(("0"):rep(1023) .. "7"), 7)
+  refuses("number expected", math.abs, ("0"):rep(1024) .. "7")
   refuses("got the string", dps.Massf, "2")
 end)
 

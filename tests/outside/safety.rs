@@ -13,6 +13,11 @@ const FILL: &str = "local ps, fs = dps.GenParticleSystem(), dps.GenForceSet() dp
 /// A C function that takes a while and calls no Lua, for the library to call back.
 const SLOW: &str = "local slow = ('x'):rep(1e6):gmatch('y')";
 
+/// Long strings, and a way to run a statement on them many times with no loop.
+const LONG: &str = "local a, b, many = ('0'):rep(4e6), ('0'):rep(4e6), {}
+    for i = 1, 2e4 do many[i] = i % 2 == 0 and a or b end
+    local function straight(code) load('local a, b, set, _ = ... ' .. code:rep(2e4))(a, b, { [a] = 1 }) end";
+
 /// A line number shows that the script was interrupted, and its thread not merely given up.
 #[test]
 fn the_time_limit_interrupts_every_kind_of_loop() {
@@ -48,14 +53,18 @@ fn the_time_limit_interrupts_every_kind_of_loop() {
         format!("{SLOW} table.unpack(setmetatable({{}}, {{ __index = slow }}), 1, 9e5)"),
         format!("{SLOW} table.sort({{ ('x'):rep(9e5):byte(1, -1) }}, slow)"),
         format!("{SLOW} string.gsub(('x'):rep(9e5), '', slow)"),
+        format!("{LONG} local _ = ('%.1s'):rep(#many):format(table.unpack(many))"),
+        format!("{LONG} math.max(table.unpack(many))"),
+        format!("{LONG} straight('if a == b then _ = 1 end ')"),
+        format!("{LONG} straight('_ = set[b] ')"),
+        format!("{LONG} straight('_ = a .. b ')"),
+        format!("{LONG} straight('_ = -a ')"),
         "load(math.random)".into(),
         "load(collectgarbage)".into(),
         "local _ = ('('):rep(1e6):find('%b()')".into(),
         "local _ = ('a'):rep(1e6):match('[' .. ('b'):rep(1e6) .. 'a]*$')".into(),
         "for _ in ('a'):rep(1e6):gmatch('(a*)%1b') do end".into(),
         "local _ = ('a'):rep(1e6):gsub('()', ('%0'):rep(1e6))".into(),
-        "local s = ('a'):rep(1e7) load('local s, _ = ... ' .. ('_ = s .. s '):rep(5e4))(s)".into(),
-        "local s = ('0'):rep(1e7) load('local s, _ = ... ' .. ('_ = -s '):rep(5e4))(s)".into(),
         "table.insert(setmetatable({}, { __len = function() return 1 << 60 end }), 1, 0)".into(),
         format!(
             "{FILL} fill(2e5) dps.NewForceSet(fs) dps.NewGravitate(1) dps.EndForceSet() dps.IterateParticles(ps, fs)"
