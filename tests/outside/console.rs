@@ -26,6 +26,26 @@ fn shell(stage: &Stage, line: &str) -> Run {
 }
 
 #[test]
+fn no_message_carries_a_control_character() {
+    let stage = Stage::with(format!("dps.Param({HOSTILE}, 1)"));
+    stage.write("a\x1b.lua", format!("error({HOSTILE} .. '\\nb.lua: ok')")).write("b\x1b.lua", "");
+    stage.write("m/\x1b.lua", format!("dofile({HOSTILE})"));
+    for (line, status, shown) in [
+        ("check a\x1b.lua", 1, SHOWN),
+        ("check a\x1b.lua", 1, "\n  b.lua: ok\n"),
+        ("check b\x1b.lua", 0, r"b\u{1b}.lua: ok"),
+        ("sim effect.lua --mods m", 1, r"mod '\u{1b}' was taken out"),
+        ("sim effect.lua --set typo=1", 2, SHOWN),
+        ("sim gone\x1b.lua", 1, r"gone\u{1b}.lua"),
+        ("sim effect.lua surplus\u{9b}", 2, r"surplus\u{9b}"),
+    ] {
+        let run = stage.run(line);
+        let is_raw = |c: char| c.is_control() && c != '\n' || c == '\u{202e}';
+        assert!(!run.ends(status, shown).err.contains(is_raw), "{run:?}");
+    }
+}
+
+#[test]
 fn print_is_escaped_on_a_terminal_and_nowhere_else() {
     let stage = Stage::with(format!("print({HOSTILE}, 'é')"));
     assert_eq!(stage.run("sim effect.lua").out, "\x1b[2J\r\u{9b}\u{202e}\té\n");

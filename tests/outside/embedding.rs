@@ -221,3 +221,20 @@ fn a_burst_sent_between_ticks_is_in_the_next_frame() {
         assert_eq!(places, [Vec3::X * 5.0; 7], "after {seconds} s");
     }
 }
+
+#[test]
+fn each_instance_in_a_frame_has_its_own_shader_time() {
+    let stage = Stage::with(format!("dps.Shader(dps.LoadShader('s.glsl')) {PUFF}"));
+    stage.write("s.glsl", "vec4 shade(Sprite s) { return vec4(s.time); }");
+    let (script, mut frame) = (Script::load(stage.path("effect.lua")).unwrap(), Frame::default());
+    for ticks in [30, 15, 45] {
+        let (mut effect, first) = (spawn(&script, 0), frame.sprites.len());
+        (0..ticks).for_each(|_| effect.tick().unwrap());
+        effect.draw(&mut frame).unwrap();
+        assert!(frame.sprites.len() > first);
+    }
+    let mut times: Vec<_> =
+        frame.sprites.iter().map(|s| frame.looks[s.look as usize].time).collect();
+    times.dedup();
+    assert_eq!(times, [0.5, 0.25, 0.75]);
+}

@@ -144,6 +144,7 @@ fn a_greedy_mod_gives_back_all_that_it_took() {
         "dps.Name(dps.Find('sparks'), big)",
         "dps.Emit('a:b', big)",
         "dps.Param('p' .. n, big:sub(1, 4000))",
+        "dps.NewTexture(64, 64, function() return 1, 1, 1 end)",
         "dps.GenParticleSystem(100)",
     ] {
         let source = format!(
