@@ -43,10 +43,9 @@ impl Host {
             return Err(Fault::Raised(error));
         }
         let report = self.report(lua, owner, Fault::Raised(error));
-        if self.budget().is_expired() {
-            self.watch.start();
-        }
         self.fail_mod(owner, report);
+        // The others do not pay for the time that it used, or that its dependents took to name.
+        self.watch.start();
         Ok(())
     }
 
@@ -122,10 +121,15 @@ impl Host {
     /// Takes out what failed mods have made. It waits for the state machine to be free.
     #[inline]
     pub fn purge(&self, lua: &Lua) {
-        if !self.to_purge.borrow().is_empty() {
-            for (owner, kind) in self.to_purge.take() {
-                self.take_out(lua, owner, kind.is_limit() || self.holds_much(owner));
-            }
+        if self.to_purge.borrow().is_empty() {
+            return;
+        }
+        let was_in_time = !self.budget().is_expired();
+        for (owner, kind) in self.to_purge.take() {
+            self.take_out(lua, owner, kind.is_limit() || self.holds_much(owner));
+        }
+        if was_in_time {
+            self.watch.start();
         }
     }
 

@@ -157,6 +157,8 @@ pub struct Host {
     pub task: Cell<Option<*const std::ffi::c_void>>,
     pub running: Cell<Owner>,
     pub emit_depth: Cell<usize>,
+    /// How many mods are being loaded ahead of their turn, each for the one before.
+    pub require_depth: Cell<usize>,
     /// The mods that have failed, and why, until what they made has been taken out.
     pub to_purge: RefCell<Vec<(Owner, ScriptErrorKind)>>,
     /// A mod that ran past a limit has left garbage, which may be most of the heap.
@@ -225,6 +227,7 @@ impl Host {
             task: Cell::default(),
             running: Cell::default(),
             emit_depth: Cell::default(),
+            require_depth: Cell::default(),
             to_purge: RefCell::default(),
             must_collect: Cell::default(),
             audits: RefCell::default(),

@@ -11,6 +11,7 @@ use super::host::{Call, Outcome, Standing};
 use super::sandbox::make_globals;
 use crate::api::Entry;
 use crate::base::error::{Error, abridged};
+use crate::base::limits::DEPTH;
 use crate::base::text;
 use crate::sim::world::Owner;
 
@@ -139,7 +140,19 @@ pub fn find_module(call: &Call, arguments: MultiValue) -> Outcome<MultiValue> {
 /// What a mod returned. One that has not had its turn yet is loaded now.
 fn exports_of(call: &Call, other: Owner, name: &str) -> Outcome<Value> {
     if call.host.sealed.get().is_none() {
-        load_party(&Call { owner: other, ..*call })?;
+        let depth = call.host.require_depth.get();
+        if call.host.parties.borrow()[other].standing == Standing::Waiting {
+            // Each takes some of Lua's C stack, whose overflow would name no cause.
+            Error::check_limit(
+                depth + 1,
+                DEPTH,
+                "nested requires of mods that are not in `depends`",
+            )?;
+        }
+        call.host.require_depth.set(depth + 1);
+        let loaded = load_party(&Call { owner: other, ..*call });
+        call.host.require_depth.set(depth);
+        loaded?;
     }
     let parties = call.host.parties.borrow();
     match parties[other].standing {

@@ -1,6 +1,9 @@
 //! Extending an effect without touching it.
 
-use dps::{Datum, Effect, Message, Script, ScriptErrorKind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use dps::{Datum, Effect, Message, Options, Script, ScriptErrorKind};
 
 use crate::embedding::listening;
 use crate::stage::{Run, Stage, project};
@@ -114,6 +117,27 @@ fn thousands_of_dependents_go_with_the_first_and_the_rest_stay() {
         run.ends(1, "").prints("own forces 1").err.matches("' was taken out:").count(),
         2000
     );
+}
+
+#[test]
+fn a_chain_of_early_requires_ends_at_a_named_limit() {
+    let stage = Stage::with("print('effect')");
+    for n in 0..80 {
+        stage.write(&format!("mods/m{n:02}.lua"), format!("require('m{:02}')", n + 1));
+    }
+    let run = stage.write("mods/m80.lua", "print('last')").run("sim effect.lua");
+    run.ends(1, "m64.lua:1: require: the limit of 64 nested requires").prints("last effect");
+}
+
+#[test]
+fn the_script_is_not_charged_for_the_time_that_taking_mods_out_takes() {
+    let stage = Stage::with("dps.On('update', function() end)");
+    stage.write("mods/a.lua", "dps.After(0, error)").write("mods/b.lua", "require('a')");
+    let mut options = Options::default();
+    options.time_limit = Some(Duration::from_secs(1));
+    options.on_message = Arc::new(|_| std::thread::sleep(Duration::from_millis(600)));
+    let script = Script::load(stage.path("effect.lua")).unwrap();
+    assert_eq!(Effect::spawn(&script, options).unwrap().tick(), Ok(()));
 }
 
 /// An effect with one mod and 32 MiB, after two seconds, and the kinds of the mod's failures.
