@@ -216,12 +216,16 @@ impl Host {
         let _queued = self.budget().charge(size_of_val(&*events));
         let mut first_origin = result.is_err().then(|| self.origin.take());
         let running = lua.current_thread();
+        // Once memory has run out, each further callback would collect all the garbage, and fail.
+        let mut is_starved = result.as_ref().is_err_and(|fault| self.is_out_of_memory(fault));
         for event in &events {
-            if (result.is_ok() || self.budget().check().is_ok())
+            if (result.is_ok() || !is_starved && self.check_time().is_ok())
                 && let Err(fault) = self.deliver(lua, &running, event, sets)
-                && result.is_ok()
             {
-                (result, first_origin) = (Err(fault), Some(self.origin.take()));
+                is_starved = self.is_out_of_memory(&fault);
+                if result.is_ok() {
+                    (result, first_origin) = (Err(fault), Some(self.origin.take()));
+                }
             }
             self.context.borrow_mut().conclude(event);
         }

@@ -86,6 +86,17 @@ impl Host {
         as_mod.as_ref().map_or_else(|| self.script.name().into(), Mod::entry_name)
     }
 
+    #[cold]
+    pub fn is_out_of_memory(&self, fault: &Fault) -> bool {
+        match fault {
+            Fault::Raised(Value::String(text)) => {
+                self.classify(text.to_string_lossy(), false).1 == ScriptErrorKind::MemoryLimit
+            }
+            Fault::Refused(Error::MemoryLimit(_)) | Fault::Lua(mlua::Error::MemoryError(_)) => true,
+            _ => false,
+        }
+    }
+
     /// An error's kind, and the engine's own words where it is a limit that Lua met.
     fn classify(&self, message: String, expired: bool) -> (String, ScriptErrorKind) {
         match &*self.last_refusal.borrow() {

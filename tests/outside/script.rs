@@ -81,6 +81,19 @@ fn any_error_is_reported_with_its_place() {
 }
 
 #[test]
+fn callbacks_go_on_after_an_error_but_not_once_memory_has_run_out() {
+    for (failure, calls) in [("error('x')", "100"), ("local _ = ('x'):rep(1 << 26)", "1")] {
+        let source = format!(
+            "local ps, calls = dps.GenParticleSystem(), 0
+            dps.DieFunc(function() calls = calls + 1 {failure} end) dps.Lifetimef(0.001)
+            dps.NewParticleSystem(ps) dps.NewParticles(100) dps.EndParticleSystem()
+            assert(not pcall(dps.IterateParticles, ps) and dps.Count(ps) == 0) print(calls)"
+        );
+        sim(source, "--memory-limit 9").succeeds().prints(calls);
+    }
+}
+
+#[test]
 fn a_warning_is_given_once() {
     let source = "local ps = dps.GenParticleSystem() dps.SizeOverLife({ 1, 0 })
         dps.Every(0, function() dps.NewParticleSystem(ps) dps.NewParticle() dps.EndParticleSystem() end)";
