@@ -10,7 +10,7 @@ use super::argument;
 use super::functions::Functions;
 use super::host::{Fault, Host, Outcome};
 use super::options::whole_if_possible;
-use super::report;
+use super::report::{self, ScriptErrorKind};
 use super::schedule::{Timer, Topic};
 use crate::api::{Entry, MeshCall};
 use crate::base::error::Error;
@@ -70,6 +70,10 @@ impl Host {
         }
         if let Err(fault) = result {
             result = self.blame(lua, owner, fault);
+        }
+        // A mod that failed in a nested call has run on until now, and may have made more.
+        if self.has_failed(owner) {
+            self.to_purge.borrow_mut().push((owner, ScriptErrorKind::Runtime));
         }
         self.purge(lua);
         result

@@ -50,6 +50,7 @@ fn one_file_mods_require_each_other_and_run_once() {
 fn a_mod_that_fails_anywhere_goes_with_its_dependents_and_the_effect_stays() {
     for failure in [
         "error('broken')",
+        "dps.On('a:b', error) dps.Emit('a:b') dps.NewForceSet(dps.Find('air')) dps.NewDamping(1) dps.EndForceSet()",
         "dps.After(0.1, function() while true do end end)",
         "dps.OnDie(dps.Find('sparks'), function() error({}) end)",
         "dps.NewForceSet(dps.Find('air')) dps.NewForceFunc(function() error() end) dps.EndForceSet()",
