@@ -158,7 +158,6 @@ impl Host {
         self.names.borrow_mut().remove_all_of(owner);
         self.sources.borrow_mut().remove_all_of(owner);
         self.context.borrow_mut().remove_all_of(owner);
-        self.context.borrow_mut().remove_assets_of(owner);
         if ran_away {
             self.params.borrow_mut().remove_all_of(owner);
             self.emitted.borrow_mut().iter_mut().for_each(|outbox| outbox.remove_all_of(owner));

@@ -109,9 +109,12 @@ fn the_manual_s_recipe_reloads_once_for_each_save_good_or_bad() {
         [("dps.Emit('a:b', 22)", true), ("(", false), ("dps.Emit('a:b', 3)", true)]
     {
         stage.write("effect.lua", source);
-        let reloads: Vec<_> = (0..5)
-            .filter_map(|_| script.refresh().then(|| effect.reload(&script).is_ok()))
-            .collect();
+        let mut reloads = Vec::new();
+        for _frame in 0..5 {
+            if script.refresh() {
+                reloads.push(effect.reload(&script).is_ok());
+            }
+        }
         assert_eq!(reloads, [is_good]);
     }
     assert_eq!(first_data(&mut effect), [1.0, 22.0, 3.0].map(Datum::Number));
