@@ -1215,7 +1215,7 @@ function dps.Texture(t) end
 ---@param b dps.Blend
 function dps.Blend(b) end
 
---- `dps.BILLBOARD` (the default), `dps.POINT` (an OpenGL point, which the driver limits in size), `dps.FLAT` (lying in the XZ plane), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.
+--- `dps.BILLBOARD` (the default), `dps.POINT` (the same, as a quicker OpenGL point while it is small), `dps.FLAT` (lying in the XZ plane of the current matrix), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.
 --- ```lua
 --- dps.Sprite(dps.STREAK, 0.03)
 --- ```
@@ -1223,7 +1223,7 @@ function dps.Blend(b) end
 ---@param stretch? number
 function dps.Sprite(s, stretch) end
 
---- A ribbon over the last `seconds` of the path, which tapers, and fades out after its particle dies. Its width is the particle's size unless given. 0 or nil is none.
+--- A ribbon over the last `seconds` of the path, which tapers, and fades out after its particle dies. Its width is the particle's size unless given. It breaks where the particle jumps: at a step longer than its width, and over four times what its speed and its recent steps explain. 0 or nil is none.
 --- ```lua
 --- dps.Trail(0.5, 0.05)
 --- ```
@@ -1285,7 +1285,7 @@ function dps.LoadTexture(file, options) end
 ---@return integer texture
 function dps.NewTexture(w, h, fn) end
 
---- Reads GLSL 3.30 that defines `vec4 shade(Sprite sprite)`, which returns a colour with straight alpha. A `Sprite` has `vec2 uv` (from its bottom left), `vec4 color`, `vec4 texel`, and `float age`, `life` (age / lifetime) and `time`. Without a shader the result is `sprite.color * sprite.texel`. It is compiled when it is first drawn.
+--- Reads GLSL 3.30 that defines `vec4 shade(Sprite sprite)`, which returns a colour with straight alpha. A `Sprite` has `vec2 uv` (from its bottom left), `vec4 color`, `vec4 texel`, and `float age`, `life` (age / lifetime) and `time`. Without a shader the result is `sprite.color * sprite.texel`. Names that start with `dps_` or `DPS_` are the engine's. It is compiled when it is first drawn.
 --- ```lua
 --- dps.Shader(dps.LoadShader("ring.glsl"))
 --- ```
@@ -1293,7 +1293,7 @@ function dps.NewTexture(w, h, fn) end
 ---@return integer shader
 function dps.LoadShader(file) end
 
---- Reads a Wavefront OBJ file. Materials are passed over, and faces with no normals are not lit.
+--- Reads a Wavefront OBJ file. Materials are passed over, and faces with no usable normals are not lit. A face may reach round holes, and a concave one may have up to 100,000 corners.
 --- ```lua
 --- dps.Mesh(dps.LoadMesh("leaf.obj"))
 --- ```
