@@ -2,7 +2,6 @@
 
 use mlua::{MultiValue, Value};
 use rand::RngExt;
-use rand_distr::StandardNormal;
 
 use crate::base::error::Result;
 use crate::lua::argument::Arguments;
@@ -10,6 +9,7 @@ use crate::lua::declare::{Draft, Parameters, Section};
 use crate::lua::host::Call;
 use crate::lua::trace::Operand::{self, Plain};
 use crate::sim::kernel::{Node, Op};
+use crate::sim::random::normal;
 
 type Pair = (Operand, Operand);
 type Triple = (Operand, Operand, Operand);
@@ -85,7 +85,7 @@ pub fn section() -> Section {
         .example("p.vx = p.vx + k.normal() * k.sqrt(dt)")
         .computes(|k, ()| {
             k.draw(Node::Normal)?.map_or_else(
-                || k.host.with_random(k.owner, |stream| Plain(stream.sample(StandardNormal))),
+                || k.host.with_random(k.owner, |stream| Plain(normal(stream.random()).into())),
                 Ok,
             )
         });
