@@ -5,8 +5,12 @@ use std::collections::BTreeSet;
 use mlua::{Function, Lua, Table, Value};
 
 use super::native::{Caller, weak_table};
+use crate::base::limits::Charge;
 use crate::sim::event::Callback;
 use crate::sim::world::Owner;
+
+/// A slot's share of the lists here, and its token.
+const SLOT_BYTES: usize = 96;
 
 pub struct Functions {
     /// In Lua, since mlua can hold only so many references.
@@ -20,6 +24,8 @@ pub struct Functions {
     of_mods: BTreeSet<(Owner, usize)>,
     /// For each mod, a weak set of the objects that it has given a finalizer.
     armed: Table,
+    /// For the slots, once the sandbox is set up.
+    pub charge: Option<Charge>,
 }
 
 impl Functions {
@@ -30,6 +36,7 @@ impl Functions {
             free: Vec::new(),
             next_sweep: 64,
             last: 0,
+            charge: None,
             of_mods: BTreeSet::new(),
             armed: lua.create_table()?,
         })
@@ -52,6 +59,7 @@ impl Functions {
         self.values.raw_set(Self::place(index as u64), value)?;
         if self.free.pop().is_none() {
             self.slots.push(None);
+            self.charge.iter_mut().for_each(|charge| charge.grow(SLOT_BYTES));
         }
         let callback = Callback::new(index as u64);
         self.slots[index] = Some((callback.clone(), owner));

@@ -40,6 +40,7 @@ pub fn set_up(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let on_error = lua.create_function(move |lua, error: Value| {
         Ok(noted.budget().catch_panic(|| on_error(lua, &noted, error)))
     })?;
+    host.functions.borrow_mut().charge = Some(host.budget().charge(0));
     let caller = host.functions.borrow().caller(lua, &on_error)?;
     host.tools.get_or_init(|| Tools { xpcall, on_error, caller, make_globals, string_fallback });
     Ok(())

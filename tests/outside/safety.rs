@@ -137,16 +137,27 @@ fn garbage_is_collected_before_memory_is_refused() {
     }
 }
 
+/// The bytes that count for each run of a statement.
+fn bytes_for_each(statement: &str) -> usize {
+    let used = |count: usize| {
+        let source = format!("for i = 1, {count} do {statement} end collectgarbage()");
+        let effect = Effect::spawn(&Script::from_source("many.lua", &source), Options::default());
+        effect.unwrap().memory_used()
+    };
+    (used(110_000).saturating_sub(used(10_000)) + 50_000) / 100_000
+}
+
 #[test]
 fn a_small_block_counts_for_what_the_allocator_takes() {
-    let used = |count: usize| {
-        let source = format!("for _ = 1, {count} do chain = {{ chain }} end collectgarbage()");
-        Effect::spawn(&Script::from_source("chain.lua", &source), Options::default())
-            .unwrap()
-            .memory_used()
-    };
     // A table and an array of one value ask for 64 and 16 bytes, and glibc takes 80 and 32.
-    assert_eq!((used(110_000) - used(10_000) + 50_000) / 100_000, 112);
+    assert_eq!(bytes_for_each("chain = { chain }"), 112);
+}
+
+#[test]
+fn a_callback_counts_unless_it_is_the_last_one_again() {
+    let same = bytes_for_each("dps.On('update', print)");
+    let by_turns = bytes_for_each("dps.On('update', i % 2 == 0 and print or type)");
+    assert!(by_turns > same + 64, "{by_turns} against {same}");
 }
 
 #[test]
