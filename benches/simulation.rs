@@ -38,7 +38,8 @@ fn options(settings: &str) -> Options {
     let mut options = Options::default();
     let pairs = settings.split(';').filter_map(|setting| setting.split_once('='));
     options.params = pairs.map(|(name, value)| (name.into(), value.into())).collect();
-    (options.time_limit, options.interpolate) = (None, false);
+    // An hour of fireworks is run here, and a tick of exact gravitation takes seconds.
+    options.time_limit = None;
     options
 }
 

@@ -96,7 +96,6 @@ impl Particles {
     }
 
     /// The caller counts their particles again.
-    #[expect(clippy::vec_box, reason = "they are what `take` gave")]
     pub fn put_back(&mut self, blocks: Vec<Box<Block>>) {
         self.blocks.extend(blocks);
         self.blocks.sort_by_key(|block| block.ids[0]);

@@ -51,7 +51,6 @@ impl Waiting {
     /// Takes out those that have already lived through most of the `step`, which is given in
     /// seconds into the tick.
     #[inline]
-    #[expect(clippy::vec_box, reason = "they are a system's blocks, and go back")]
     pub fn take(
         &mut self,
         particles: &mut Particles,

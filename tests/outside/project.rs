@@ -22,6 +22,7 @@ fn the_manual_s_code_runs() {
 }
 
 #[test]
+#[expect(clippy::disallowed_methods, reason = "the result is rounded to bytes")]
 fn the_spark_texture_is_this_formula() {
     let light = |x: u32, y: u32| {
         let squared = ((f64::from(x) - 31.5).powi(2) + (f64::from(y) - 31.5).powi(2)) / 1024.0;

@@ -229,7 +229,8 @@ mod tests {
     #[test]
     fn only_a_concave_face_has_a_limit_on_its_corners() {
         let angles = (0..120_000).map(|step| f64::from(step) / 120_000.0 * std::f64::consts::TAU);
-        let disc = area(&face(angles.map(|angle| (10.0 * angle.cos(), 10.0 * angle.sin()))));
+        let disc =
+            area(&face(angles.map(|angle| (10.0 * libm::cos(angle), 10.0 * libm::sin(angle)))));
         assert!((disc.unwrap() - 314.16).abs() < 0.5);
         let message = area(&saw(120_000)).unwrap_err().to_string();
         assert!(message.starts_with("m.obj:120004:") && message.contains("100000"), "{message}");

@@ -94,7 +94,7 @@ impl Context {
     /// Adds the overlays to the frame that is being recorded.
     pub(crate) fn draw_guides(&mut self, grid: bool, shapes: bool) -> Result<()> {
         let camera = self.canvas.stage.camera;
-        let unit = 10_f32.powf((camera.eye.distance(camera.target) / 4.0).log10().floor());
+        let unit = libm::exp10f(libm::log10f(camera.eye.distance(camera.target) / 4.0).floor());
         let mut wires = Wires { figure: Figure::new(Mode::Lines), unit };
         if grid {
             wires.grid(Vec3::ZERO, Vec3::Y, 20, Vec4::new(0.6, 0.65, 0.75, 0.25));

@@ -2,6 +2,8 @@
 //! dark background and lose the sparks; this one counts a colour by the root of its area.
 
 use glam::DVec3;
+
+use crate::base::maths::square;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
@@ -72,7 +74,7 @@ pub fn reduce(pixels: &[[u8; 4]]) -> (Vec<[u8; 3]>, Vec<u8>) {
     }
     // By the square of the area, so that a flat background keeps its very colour and does not flicker.
     let color = |cluster: &Cluster| {
-        mean(cluster.swatches, |swatch| f64::from(swatch.pixels).powi(2))
+        mean(cluster.swatches, |swatch| square(f64::from(swatch.pixels)))
             .round()
             .to_array()
             .map(|x| x as u8)

@@ -70,7 +70,7 @@ impl Orbit {
                 (pose.eye, pose.target) = (pose.eye + shift, pose.target + shift);
             }
             Gesture::Zoom(notches) => {
-                let zoom = (pose.zoom * 0.88_f32.powf(notches)).clamp(1e-3, 1e3);
+                let zoom = (pose.zoom * libm::powf(0.88, notches)).clamp(1e-3, 1e3);
                 if matches!(camera.projection, Projection::Perspective(_)) {
                     pose.eye = pose.target + arm * (zoom / pose.zoom);
                 }
