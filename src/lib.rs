@@ -24,6 +24,7 @@ pub mod frame;
 mod geometry;
 #[cfg(feature = "cli")]
 mod host;
+mod kernel;
 #[cfg(feature = "lua")]
 mod lua;
 #[cfg(feature = "render")]
@@ -51,7 +52,7 @@ pub use self::lua::{
 pub use self::render::{RenderError, Renderer};
 pub use self::sim::event::{Callback, Contact, Event, EventKind};
 pub use self::sim::object::Action;
-pub use self::sim::particle::Particle;
+pub use self::sim::storage::particle::Particle;
 pub use self::sim::template::Distribution;
 pub use self::sim::world::SetKind;
 

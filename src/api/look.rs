@@ -10,8 +10,8 @@ use crate::base::limits::Charge;
 use crate::base::maths::{clamp, max};
 use crate::base::property::Range;
 use crate::frame::{Blend, Mesh, Shader, SpriteKind, Texture};
-use crate::sim::block::{Attribute, Block, Kind};
 use crate::sim::event::Callback;
+use crate::sim::storage::block::{Attribute, Block, Kind};
 use crate::sim::template::Template;
 
 /// The seconds of travel that a streak shows, unless it is told otherwise.

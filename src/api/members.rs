@@ -9,10 +9,10 @@ use crate::base::handle::Handle;
 use crate::base::limits::{MEMBERS, MEMBERS_WARNING};
 use crate::base::property::{self, Properties, Property, Range, Slot, Value, as_written};
 use crate::geometry::Shape;
-use crate::sim::block::Extra;
 use crate::sim::force::{Dynamics, Force};
 use crate::sim::object::{Action, Object};
-use crate::sim::particle::Particle;
+use crate::sim::storage::block::Extra;
+use crate::sim::storage::particle::Particle;
 use crate::sim::world::{SetKind, Thing};
 
 const HAS_PROPERTIES: &str = "a particle, force or object";

@@ -5,7 +5,7 @@ use super::scope::Opened;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::{MAX_PARTICLES, SETS_PER_CALL};
-use crate::sim::system::System;
+use crate::sim::storage::system::System;
 use crate::sim::world::{Owner, SetKind, Thing};
 
 impl SetKind {

@@ -12,7 +12,7 @@ use crate::base::limits::DEPTH;
 use crate::base::property::{Range, Value, check_color};
 use crate::sim::event::Callback;
 use crate::sim::object::Emitter;
-use crate::sim::particle::{Particle, Traits};
+use crate::sim::storage::particle::{Particle, Traits};
 use crate::sim::template::{Deviation, Distribution, Template};
 use crate::sim::world::SetKind;
 

@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::base::handle::Handle;
-use crate::sim::particle::Particle;
+use crate::sim::storage::particle::Particle;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stats {

@@ -5,5 +5,8 @@ pub mod handle;
 pub mod lanes;
 pub mod limits;
 pub mod maths;
+pub mod noise;
+pub mod parallel;
 pub mod property;
+pub mod random;
 pub mod text;

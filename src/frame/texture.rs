@@ -8,7 +8,7 @@ use libm::{expf, powf};
 use rustc_hash::FxBuildHasher;
 
 use crate::base::limits::Charge;
-use crate::sim::noise;
+use crate::base::noise;
 
 pub(super) fn fingerprint(content: impl Hash) -> u64 {
     FxBuildHasher.hash_one(content)

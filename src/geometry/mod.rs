@@ -1,38 +1,28 @@
 //! Shapes, and indexes of space. A shape answers the questions of [`Geometry`] in its own file,
 //! and knows nothing of what is done with the answers.
 
-mod axial;
-mod bvh;
-mod cone;
-mod cube;
-mod cylinder;
-mod disc;
-mod grid;
-mod plane;
-mod polygon;
+pub mod index;
 mod ray;
-mod rows;
-mod sphere;
+pub mod shape;
 #[cfg(test)]
 pub mod tests;
-mod tree;
 
 use std::f32::consts::TAU;
 
 use glam::{DVec3, Vec3};
 
-pub use self::bvh::Bvh;
-pub use self::cone::Cone;
-pub use self::cube::Cube;
-pub use self::cylinder::Cylinder;
-pub use self::disc::Disc;
-pub use self::grid::Grid;
-pub use self::plane::Plane;
-pub use self::polygon::{Rectangle, Triangle};
+pub use self::index::bvh::Bvh;
+pub use self::index::grid::Grid;
+pub use self::index::mass_tree::{Mass, MassTree};
+pub use self::index::neighbors::Rows;
 pub use self::ray::{Crossing, Face, Ray, Span, Spans, seam};
-pub use self::rows::Rows;
-pub use self::sphere::Sphere;
-pub use self::tree::{Mass, MassTree};
+pub use self::shape::cone::Cone;
+pub use self::shape::cube::Cube;
+pub use self::shape::cylinder::Cylinder;
+pub use self::shape::disc::Disc;
+pub use self::shape::plane::Plane;
+pub use self::shape::polygon::{Rectangle, Triangle};
+pub use self::shape::sphere::Sphere;
 use crate::base::error::{Error, Result};
 use crate::base::maths;
 use crate::base::property::{Properties, Property, Range};

@@ -16,7 +16,7 @@ use crate::api::{Entry, MeshCall};
 use crate::base::error::Error;
 use crate::base::handle::Handle;
 use crate::sim::event::{Callback, Event, EventKind};
-use crate::sim::particle::Particle;
+use crate::sim::storage::particle::Particle;
 use crate::sim::world::Owner;
 
 /// The sets of one `IterateParticles`.

@@ -20,8 +20,8 @@ use super::script::Script;
 use super::watchdog::Watch;
 use crate::api::{Context, Entry, Stats, TICK_RATE};
 use crate::base::error::Error;
+use crate::base::random::Key;
 use crate::frame::{Camera, Frame};
-use crate::sim::random::Key;
 
 /// The most ticks that one `advance` runs. The rest of a stall is dropped.
 const CATCH_UP: f64 = 4.0;

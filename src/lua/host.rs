@@ -27,9 +27,9 @@ use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::Budget;
+use crate::base::random::{Key, Stream};
 use crate::sim::event::Callback;
-use crate::sim::kernel::Graph;
-use crate::sim::random::{Key, Stream};
+use crate::sim::force::kernel::Graph;
 use crate::sim::world::Owner;
 
 /// Why a call from Lua did not return.

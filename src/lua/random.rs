@@ -5,7 +5,7 @@ use rand::RngExt;
 
 use super::host::{Call, Outcome};
 use crate::base::error::Error;
-use crate::sim::random::Key;
+use crate::base::random::Key;
 
 fn bad_argument(name: &str, index: usize, problem: &str) -> Error {
     Error::misplaced(format!("bad argument #{} to '{name}' ({problem})", index + 1))

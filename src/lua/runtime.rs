@@ -7,14 +7,13 @@ use mlua::Lua;
 
 use super::heap::MeteredLua;
 use super::host::{Call, Host, Outcome};
-use super::loader;
 use super::options::{Message, Options};
 use super::persist::{Kept, Snapshot};
 use super::report::ScriptError;
-use super::sandbox;
 use super::schedule::Topic;
 use super::script::Script;
 use super::watchdog::Watch;
+use super::{loader, sandbox};
 use crate::api::Entry;
 use crate::base::error::Error;
 

@@ -279,8 +279,8 @@ mod tests {
     use mlua::{Function, Lua};
     use rand::RngExt;
 
+    use crate::base::random::Key;
     use crate::lua::library;
-    use crate::sim::random::Key;
 
     /// Gives all that the functions return or raise for one input, as text.
     const OUTCOMES: &str = r##"

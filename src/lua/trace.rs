@@ -8,10 +8,10 @@ use super::bind;
 use super::host::{Call, Fault, Outcome};
 use super::report::{describe, key_name};
 use crate::base::error::{Error, Result};
+use crate::base::noise;
 use crate::base::property::Range;
-use crate::sim::block::Attribute;
-use crate::sim::kernel::{Field, Graph, Kernel, Node, Op, Term, Uniform};
-use crate::sim::noise;
+use crate::sim::force::kernel::{Field, Graph, Kernel, Node, Op, Term, Uniform};
+use crate::sim::storage::block::Attribute;
 
 /// How Lua's own messages call a symbol.
 const SYMBOL: &str = "symbolic value";

@@ -102,7 +102,7 @@ mod tests {
     use mlua::Lua;
     use rand::RngExt;
 
-    use crate::sim::random::Key;
+    use crate::base::random::Key;
 
     #[test]
     fn maths_has_libm_s_bits_at_run_time_and_when_folded() {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::particle::{Particle, Traits};
+use super::storage::particle::{Particle, Traits};
 
 /// How a deviation is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -26,7 +26,7 @@ use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::limits::{Budget, Charge};
 use crate::frame::{Blend, Frame, Instance, Look, Mesh, MeshBatch, SpriteKind, Stage, Texture};
-use crate::sim::system::System;
+use crate::sim::storage::system::System;
 
 /// What tells one batch of meshes from another: the mesh, the texture and the blend.
 type BatchKey = (usize, usize, Blend);

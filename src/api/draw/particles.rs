@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
 use crate::frame::{Instance, Look, Sprite, mean_scale, transformed_plane};
-use crate::sim::block::Kind;
+use crate::sim::storage::block::Kind;
 use crate::sim::world::SetKind;
 
 /// A mesh callback that is still to run.

@@ -6,11 +6,10 @@ use glam::{Affine3A, Vec2, Vec3};
 
 use super::builder::{Figure, MeshBuilder, Mode, normal_matrix};
 use super::solids;
-use crate::api::Context;
-use crate::api::Entry;
 use crate::api::assets::Asset;
 use crate::api::look::Style;
 use crate::api::scope::{Phase, Saved};
+use crate::api::{Context, Entry};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::{Charge, DEPTH};

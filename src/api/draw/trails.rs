@@ -11,8 +11,8 @@ use crate::api::look::{Style, Trail};
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
 use crate::frame::{Frame, Look, Sprite};
-use crate::sim::block::{Block, Kind};
-use crate::sim::particles::Particles;
+use crate::sim::storage::block::{Block, Kind};
+use crate::sim::storage::particles::Particles;
 
 /// A trail has about this few points where it runs straight, and at most this many where it winds.
 const POINTS: [f64; 2] = [5.0, 64.0];

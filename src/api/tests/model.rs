@@ -7,8 +7,8 @@ use crate::api::Context;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::property::Value;
+use crate::base::random::{Key, Stream};
 use crate::sim::event::Callback;
-use crate::sim::random::{Key, Stream};
 use crate::sim::world::SetKind;
 
 /// All numbers are small and whole, and a step is a second, so the model is exact.

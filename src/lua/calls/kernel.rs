@@ -4,12 +4,12 @@ use mlua::{MultiValue, Value};
 use rand::RngExt;
 
 use crate::base::error::Result;
+use crate::base::random::normal;
 use crate::lua::argument::Arguments;
 use crate::lua::declare::{Draft, Parameters, Section};
 use crate::lua::host::Call;
 use crate::lua::trace::Operand::{self, Plain};
-use crate::sim::kernel::{Node, Op};
-use crate::sim::random::normal;
+use crate::sim::force::kernel::{Node, Op};
 
 type Pair = (Operand, Operand);
 type Triple = (Operand, Operand, Operand);

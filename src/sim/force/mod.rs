@@ -3,37 +3,33 @@
 //! Where a force has a `magnitude`, an `epsilon` and a `max_radius`, its pull at distance `r` is
 //! `magnitude / (r + epsilon)²`, and nothing beyond `max_radius` or at distance 0.
 
-mod field;
-mod mutual;
-mod random;
-mod relax;
-mod rule;
+pub mod builtin;
+pub mod kernel;
 mod script;
-mod uniform;
 
 use std::fmt::Debug;
 
 use dyn_clone::DynClone;
 use glam::Vec3;
 
-pub use self::field::{Explosion, Jet, OrbitLine, OrbitPoint, Tornado, Vortex};
-pub use self::mutual::{Follow, Gravitate, MatchVelocity};
-pub use self::random::{RandomAccel, RandomDisplace, RandomVelocity, Turbulence};
-pub use self::relax::{Damping, TargetColor, TargetSize, TargetVelocity, Wind};
-pub use self::rule::{KillOld, KillSlow, Restore, SpeedLimit};
+pub use self::builtin::field::{Explosion, Jet, OrbitLine, OrbitPoint, Tornado, Vortex};
+pub use self::builtin::mutual::{Follow, Gravitate, MatchVelocity};
+pub use self::builtin::random::{RandomAccel, RandomDisplace, RandomVelocity, Turbulence};
+pub use self::builtin::relax::{Damping, TargetColor, TargetSize, TargetVelocity, Wind};
+pub use self::builtin::rule::{KillOld, KillSlow, Restore, SpeedLimit};
+pub use self::builtin::uniform::Gravity;
 pub use self::script::{ForceFunc, ScriptForce};
-pub use self::uniform::Gravity;
-use super::block::Block;
-use super::members::Serial;
-use super::motion::Drift;
-use super::obstacles::Obstacles;
-use super::particles::Particles;
-use super::random::Key;
+use super::collision::obstacles::Obstacles;
+use super::storage::block::Block;
+use super::storage::motion::Drift;
+use super::storage::particles::Particles;
+use super::world::members::Serial;
 use crate::base::error::Result;
 use crate::base::lanes::Mask;
 use crate::base::limits::Budget;
 use crate::base::maths::{self, when};
 use crate::base::property::{Properties, Property, Range, Slot};
+use crate::base::random::Key;
 use crate::geometry::Shape;
 
 /// The default that is added to distances, so that no pull is infinite.

@@ -6,8 +6,8 @@ use super::{Dynamics, Reach, Step};
 use crate::base::error::Result;
 use crate::base::property::{Properties, Property};
 use crate::sim::event::Callback;
-use crate::sim::particle::Particle;
-use crate::sim::particles::Particles;
+use crate::sim::storage::particle::Particle;
+use crate::sim::storage::particles::Particles;
 
 /// Gives a callback's acceleration for a particle, or `None` to pass over the rest in this step.
 pub type ScriptForce<'a> = dyn FnMut(&Callback, &Particle) -> Option<Vec3> + 'a;

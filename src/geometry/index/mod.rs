@@ -1,0 +1,6 @@
+//! TODO
+
+pub mod bvh;
+pub mod grid;
+pub mod mass_tree;
+pub mod neighbors;

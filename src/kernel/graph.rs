@@ -1,0 +1,155 @@
+//! The record of a kernel. Constants fold and repeats are shared as it is built.
+
+use rustc_hash::FxHashMap;
+
+use super::op::Op;
+use crate::base::error::{Error, Result};
+use crate::base::limits::KERNEL_OPERATIONS;
+use crate::sim::storage::block::Attribute;
+
+/// Whole powers up to this are multiplied out, which is faster and more exact.
+const SMALL_POWER: f32 = 16.0;
+
+/// What a kernel reads or writes of a particle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    Position(usize),
+    Velocity(usize),
+    Column(Attribute),
+    Age,
+    User,
+    Dead,
+}
+
+/// A node's number. Operands always have lower numbers than their result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    /// A float, by its bits.
+    Constant(u32),
+    Dt,
+    Time,
+    /// Which one, and which of its components.
+    Uniform(usize, u8),
+    /// As it is when the kernel starts.
+    Read(Field),
+    /// Numbered, so that two draws are never taken for one.
+    Random(u64),
+    Normal(u64),
+    /// Operands that it does not have repeat the first.
+    Apply(Op, [Term; 3]),
+}
+
+#[derive(Debug, Default)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    /// The last value given to each field. Rotation here is the present one.
+    pub writes: Vec<(Field, Term)>,
+    known: FxHashMap<Node, Term>,
+    operations: usize,
+}
+
+const ROTATION: Field = Field::Column(Attribute::Rotation);
+const SPIN: Field = Field::Column(Attribute::Spin);
+
+impl Graph {
+    pub fn add(&mut self, node: Node) -> Result<Term> {
+        if let Some(term) = self.known.get(&node) {
+            return Ok(*term);
+        }
+        if matches!(node, Node::Apply(..) | Node::Random(_) | Node::Normal(_)) {
+            Error::check_limit(self.operations + 1, KERNEL_OPERATIONS, "operations in a kernel")?;
+            self.operations += 1;
+        }
+        Error::check_limit(self.nodes.len(), 16 * KERNEL_OPERATIONS, "values in a kernel")?;
+        self.nodes.push(node);
+        Ok(*self.known.entry(node).or_insert(Term(self.nodes.len() - 1)))
+    }
+
+    pub fn constant(&mut self, x: f32) -> Result<Term> {
+        self.add(Node::Constant(x.to_bits()))
+    }
+
+    /// A fresh random number; `draw` is `Node::Random` or `Node::Normal`.
+    pub fn draw(&mut self, draw: fn(u64) -> Node) -> Result<Term> {
+        self.add(draw(self.operations as u64))
+    }
+
+    fn value(&self, term: Term) -> Option<f32> {
+        match self.nodes[term.0] {
+            Node::Constant(bits) => Some(f32::from_bits(bits)),
+            _ => None,
+        }
+    }
+
+    pub fn apply(&mut self, op: Op, operands: &[Term]) -> Result<Term> {
+        let [a, b, c] = [0, 1, 2].map(|index| *operands.get(index).unwrap_or(&operands[0]));
+        match (op, self.value(a), self.value(b), self.value(c)) {
+            (_, Some(a), Some(b), Some(c)) => self.constant(op.eval(a, b, c)),
+            (Op::Add | Op::Subtract, _, Some(0.0), _)
+            | (Op::Multiply | Op::Divide, _, Some(1.0), _) => Ok(a),
+            (Op::Add, Some(0.0), ..) | (Op::Multiply, Some(1.0), ..) => Ok(b),
+            (Op::Select, Some(condition), ..) => Ok(if condition != 0.0 { b } else { c }),
+            (Op::Power, _, Some(0.5), _) => self.apply(Op::Sqrt, &[a]),
+            (Op::Power, _, Some(n), _) if n.fract() == 0.0 && n.abs() <= SMALL_POWER => {
+                self.power(a, n as i32)
+            }
+            (Op::Add | Op::Multiply, ..) => {
+                self.add(Node::Apply(op, [a.min(b), a.max(b), a.min(b)]))
+            }
+            _ => self.add(Node::Apply(op, [a, b, c])),
+        }
+    }
+
+    fn power(&mut self, base: Term, exponent: i32) -> Result<Term> {
+        match exponent {
+            0 => self.constant(1.0),
+            ..0 => {
+                let operands = [self.constant(1.0)?, self.power(base, -exponent)?];
+                self.apply(Op::Divide, &operands)
+            }
+            _ => {
+                let root = self.power(base, exponent / 2)?;
+                let square = self.apply(Op::Multiply, &[root, root])?;
+                if exponent % 2 == 1 {
+                    self.apply(Op::Multiply, &[square, base])
+                } else {
+                    Ok(square)
+                }
+            }
+        }
+    }
+
+    /// The field's value at this point of the kernel.
+    pub fn read(&mut self, field: Field) -> Result<Term> {
+        match self.writes.iter().find(|(written, _)| *written == field) {
+            Some((_, term)) => Ok(*term),
+            None if field == Field::Dead => self.constant(0.0),
+            None if field == ROTATION => {
+                let [start, spin, age] =
+                    [ROTATION, SPIN, Field::Age].map(|field| self.add(Node::Read(field)));
+                let turned = self.apply(Op::Multiply, &[spin?, age?])?;
+                self.apply(Op::Add, &[start?, turned])
+            }
+            None => self.add(Node::Read(field)),
+        }
+    }
+
+    pub fn write(&mut self, field: Field, term: Term) {
+        self.writes.retain(|(written, _)| *written != field);
+        self.writes.push((field, term));
+    }
+
+    /// Turns the present rotation back into the one at age 0, which is what blocks store.
+    pub fn rebase_rotation(&mut self) -> Result<()> {
+        if self.writes.iter().any(|(field, _)| [ROTATION, SPIN, Field::Age].contains(field)) {
+            let [present, spin, age] = [ROTATION, SPIN, Field::Age].map(|field| self.read(field));
+            let turned = self.apply(Op::Multiply, &[spin?, age?])?;
+            let start = self.apply(Op::Subtract, &[present?, turned])?;
+            self.write(ROTATION, start);
+        }
+        Ok(())
+    }
+}

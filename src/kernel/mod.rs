@@ -1,0 +1,4 @@
+//! TODO
+
+pub mod graph;
+pub mod op;

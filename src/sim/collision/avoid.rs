@@ -1,0 +1,71 @@
+//! Steering round what lies ahead.
+
+use glam::{DVec3, Vec3};
+
+use super::index::Hit;
+use super::obstacle::Path;
+use super::obstacles::Obstacles;
+use crate::geometry::{Geometry, Ray};
+use crate::sim::object::Action;
+use crate::sim::storage::block::Block;
+use crate::sim::storage::motion::Stride;
+
+/// How far beyond grazing, in radians, counts as safely past.
+const MARGIN: f64 = 0.005;
+
+/// Turns each particle that would hit something within its lookahead, at most `horizon`.
+pub fn steer(block: &mut Block, avoided: &Obstacles, horizon: f32, dt: f32) {
+    let motion = &mut block.motion;
+    for lane in (avoided.near(motion, block.len, Stride::of(horizon)) & block.living).iter() {
+        let (from, velocity) = (motion.position.get(lane).as_dvec3(), motion.velocity.get(lane));
+        let to = from + velocity.as_dvec3() * f64::from(horizon);
+        let path = Path { from, to, begins: 0.0, seconds: horizon, lean: DVec3::ZERO };
+        if let Some(hit) = to.is_finite().then(|| avoided.first_hit(&path)).flatten() {
+            motion.velocity.set(lane, turned(velocity, &path, &hit, dt));
+        }
+    }
+}
+
+fn turned(velocity: Vec3, path: &Path, hit: &Hit, dt: f32) -> Vec3 {
+    let Action::Avoid { magnitude, epsilon, .. } = hit.obstacle.action else { return velocity };
+    let ray = hit.obstacle.ray(path);
+    let distance = hit.crossing.t.max(0.0) * ray.delta.length() + f64::from(epsilon);
+    let allowed = f64::from(magnitude * dt) / (distance * distance).max(f64::MIN_POSITIVE);
+    let (side, needed) = way_past(&ray, hit);
+    let (sine, cosine) = libm::sincos(allowed.min(needed + MARGIN));
+    ((ray.delta.normalize() * cosine + side * sine) * velocity.as_dvec3().length()).as_vec3()
+}
+
+/// The side to turn to, and the angle that gets past.
+fn way_past(ray: &Ray, hit: &Hit) -> (DVec3, f64) {
+    let (heading, normal) = (ray.delta.normalize(), hit.crossing.normal);
+    let sideways = |way: DVec3| {
+        let across = way.normalize_or_zero().reject_from_normalized(heading);
+        (across.length() > 1e-9).then(|| across.normalize())
+    };
+    let is_clear = |delta: DVec3| !hit.obstacle.blocks(&Ray { origin: ray.origin, delta });
+    let mut best = None;
+    let mut least = std::f64::consts::FRAC_PI_2 + MARGIN;
+    for way in hit.obstacle.shape.ways_past(ray, ray.at(hit.crossing.t)) {
+        let side = sideways(way).unwrap_or(heading.any_orthonormal_vector());
+        // A way that points forward may lead through a hole, beyond which all is blocked again.
+        let aim = libm::atan2(way.dot(side), way.dot(heading));
+        let toward = |angle: f64| heading * libm::cos(angle) + side * libm::sin(angle);
+        let Some(mut clear) =
+            [aim, least].into_iter().find(|a| *a <= least && is_clear(toward(*a)))
+        else {
+            continue;
+        };
+        let mut blocked = 0.0;
+        while clear - blocked > MARGIN / 8.0 {
+            let middle = (clear + blocked) / 2.0;
+            *(if is_clear(toward(middle)) { &mut clear } else { &mut blocked }) = middle;
+        }
+        (best, least) = (Some((side, clear)), clear - MARGIN / 8.0);
+    }
+    // There is no way round a plane, nor out of a container, so it turns along the wall.
+    best.unwrap_or_else(|| {
+        let side = sideways(normal).unwrap_or(heading.any_orthonormal_vector());
+        (side, libm::asin((-heading.dot(normal)).clamp(0.0, 1.0)))
+    })
+}

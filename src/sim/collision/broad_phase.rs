@@ -1,0 +1,106 @@
+//! The rough test, in 32 bits, of which particles may touch an obstacle. It errs only toward yes.
+
+use glam::{DVec3, Vec3};
+
+use crate::base::lanes::{Mask, lanes_where};
+use crate::base::maths::when;
+use crate::geometry::{Geometry, Shape, Sphere, with_shape};
+use crate::sim::storage::motion::{Motion, Stride};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sieve {
+    /// The obstacle's offset halfway through the step, and half its travel.
+    middle: Vec3,
+    half: Vec3,
+    /// The size of the numbers that describe the obstacle, which rounding errors grow with.
+    scale: f32,
+    /// Times the distance, this is negative where merely being there counts; 0 if nowhere.
+    fatal_side: f32,
+    is_container: bool,
+}
+
+impl Sieve {
+    /// For an obstacle that travels so far to end the step at `offset`.
+    pub fn new(offset: DVec3, travel: DVec3, scale: f32, is_container: bool, kills: bool) -> Self {
+        let (middle, half) = ((offset - travel / 2.0).as_vec3(), travel.as_vec3() / 2.0);
+        let fatal_side = when(kills, if is_container { -1.0 } else { 1.0 });
+        Self { middle, half, scale, fatal_side, is_container }
+    }
+
+    /// Whether a path that goes twice `half` from `from` may touch the shape.
+    #[inline(always)]
+    pub fn passes<S: Geometry>(self, shape: &S, from: Vec3, half: Vec3) -> bool {
+        let (middle, half) = (from + half - self.middle, half - self.half);
+        let distance = shape.distance(middle);
+        self.reaches(shape, distance, middle, half) | (distance * self.fatal_side < 0.0)
+    }
+
+    #[inline(always)]
+    fn reaches<S: Geometry>(self, shape: &S, distance: f32, middle: Vec3, half: Vec3) -> bool {
+        // Rounding grows with the coordinates, which near a bounded shape are about its own.
+        let size = if S::BOUNDED { self.scale } else { (middle.abs() + half.abs()).element_sum() };
+        let gap = distance.abs() - 2e-6 * (size + self.scale);
+        let far = gap * gap.abs() > shape.reach_squared(half) * 1.0001;
+        !far
+    }
+
+    /// The lanes that pass. The usual obstacles have loops that leave out what they do not need.
+    pub fn sift(self, shape: &Shape, motion: &Motion, count: usize, stride: Stride) -> Mask {
+        match shape {
+            Shape::Plane(plane) if let Some(axis) = plane.axis() => {
+                let height = plane.point[axis] + self.middle[axis];
+                return self.sift_level(axis, height, motion, count, stride);
+            }
+            Shape::Sphere(ball) if ball.inner == 0.0 && !self.is_container => {
+                return self.sift_ball(ball, motion, count, stride);
+            }
+            _ => {}
+        }
+        let Motion { position, velocity } = motion;
+        if self.middle == Vec3::ZERO && self.half == Vec3::ZERO && self.fatal_side == 0.0 {
+            return with_shape!(*shape, |shape| lanes_where!(count, |lane| {
+                let half = stride.half(velocity.get(lane));
+                let middle = position.get(lane) + half;
+                self.reaches(&shape, shape.distance(middle), middle, half)
+            }));
+        }
+        with_shape!(*shape, |shape| lanes_where!(count, |lane| {
+            self.passes(&shape, position.get(lane), stride.half(velocity.get(lane)))
+        }))
+    }
+
+    /// For a floor or wall that is square to an axis, along which alone it can be approached.
+    fn sift_level(
+        self,
+        axis: usize,
+        height: f32,
+        motion: &Motion,
+        count: usize,
+        stride: Stride,
+    ) -> Mask {
+        let (places, speeds) = (&motion.position.0[axis], &motion.velocity.0[axis]);
+        let (scale, gained) = (stride.scale, stride.gained()[axis]);
+        let (height, rise) = (height - gained, self.half[axis] - gained);
+        let slack = 4e-6 * (self.scale + gained.abs()) + f32::MIN_POSITIVE;
+        lanes_where!(count, |lane| {
+            let half = speeds[lane] * scale;
+            (places[lane] - height + half).abs() <= (half - rise).abs() * 1.0001 + slack
+        })
+    }
+
+    /// For a solid ball, with no square root. All that is inside it passes.
+    fn sift_ball(self, ball: &Sphere, motion: &Motion, count: usize, stride: Stride) -> Mask {
+        let (Motion { position, velocity }, gained) = (motion, stride.gained());
+        let center = ball.center + self.middle - gained;
+        let radius = ball.outer + 4e-6 * self.scale + (gained - self.half).length() * 1.0001;
+        lanes_where!(count, |lane| {
+            let half = velocity.get(lane) * stride.scale;
+            let (apart, reach) =
+                (position.get(lane) - center + half, half.length_squared() * 1.0002);
+            // |apart| <= radius + |half|, squared twice.
+            let excess = apart.length_squared() - (reach + radius * radius);
+            let far = excess * excess.abs() > reach * (4.0 * radius * radius);
+            !far
+        })
+    }
+}

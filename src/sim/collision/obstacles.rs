@@ -1,0 +1,202 @@
+//! Finds, among any number of obstacles, the first that a path meets.
+
+use std::sync::Arc;
+
+use super::index::{FEW, Hit, Index};
+use super::obstacle::{Obstacle, Path};
+use crate::base::lanes::Mask;
+use crate::base::limits::Budget;
+use crate::sim::object::Action;
+use crate::sim::storage::motion::{Motion, Stride};
+
+/// Some of a set's obstacles, indexed by how particles meet them.
+#[derive(Debug)]
+pub struct Layer {
+    /// Colliders and killers.
+    solid: Index,
+    avoided: Index,
+    /// The longest lookahead among the avoided.
+    horizon: f32,
+}
+
+impl Layer {
+    pub fn new(obstacles: impl Iterator<Item = Obstacle>, budget: &Arc<Budget>) -> Self {
+        let (mut solid, mut avoided, mut horizon) = (Vec::new(), Vec::new(), 0.0_f32);
+        for obstacle in obstacles {
+            if let Action::Avoid { lookahead, .. } = obstacle.action {
+                horizon = horizon.max(lookahead);
+                avoided.push(obstacle);
+            } else {
+                solid.push(obstacle);
+            }
+        }
+        Self { solid: Index::new(solid, budget), avoided: Index::new(avoided, budget), horizon }
+    }
+
+    pub fn len(&self) -> usize {
+        self.solid.obstacles.len() + self.avoided.obstacles.len()
+    }
+}
+
+/// All the obstacles that one iteration meets.
+#[derive(Clone, Debug, Default)]
+pub struct Layers {
+    pub still: Option<Arc<Layer>>,
+    /// Those that have moved or changed lately.
+    pub restless: Option<Arc<Layer>>,
+}
+
+impl Layers {
+    fn both(&self) -> [Option<&Layer>; 2] {
+        [self.still.as_deref(), self.restless.as_deref()]
+    }
+
+    pub fn solid(&self) -> Obstacles<'_> {
+        Obstacles::of(self.both().map(|layer| Some(&layer?.solid)))
+    }
+
+    /// With the seconds ahead that particles must look.
+    pub fn avoided(&self) -> (Obstacles<'_>, f32) {
+        let layers = self.both();
+        let horizon = layers.iter().flatten().fold(0.0, |most, layer| layer.horizon.max(most));
+        (
+            Obstacles::of(layers.map(|layer| Some(&layer.filter(|_| horizon > 0.0)?.avoided))),
+            horizon,
+        )
+    }
+}
+
+/// The obstacles of one purpose, from the still layer and the restless one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Obstacles<'a>([Option<&'a Index>; 2]);
+
+impl<'a> Obstacles<'a> {
+    fn of(indexes: [Option<&'a Index>; 2]) -> Self {
+        Self(indexes.map(|index| index.filter(|index| !index.obstacles.is_empty())))
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(Option::is_none)
+    }
+
+    pub fn cost(&self) -> f32 {
+        self.0.iter().flatten().map(|index| index.cost()).sum()
+    }
+
+    /// The particles that may touch something in this stride. The rest need no closer look.
+    pub fn near(&self, motion: &Motion, count: usize, stride: Stride) -> Mask {
+        let indexes = self.0.iter().flatten();
+        indexes.fold(Mask::NONE, |near, index| near | index.near(motion, count, stride))
+    }
+
+    /// Whether any of them travels in this step.
+    pub fn travel(&self) -> bool {
+        self.0[1].is_some_and(|index| index.travels)
+    }
+
+    /// As they stand when the step begins.
+    pub fn at_start(&self) -> Self {
+        Self([self.0[0], self.0[1].map(Index::at_start)])
+    }
+
+    /// Travelling back to where they stand when the step begins.
+    pub fn reversed(&self) -> Self {
+        Self([self.0[0], self.0[1].map(Index::reversed)])
+    }
+
+    /// All of them, if they are still and no more than [`FEW`].
+    pub fn few(&self) -> Option<&'a [Obstacle]> {
+        let index =
+            self.0[0].filter(|index| self.0[1].is_none() && index.obstacles.len() <= FEW)?;
+        Some(&index.obstacles)
+    }
+
+    #[inline(always)]
+    pub fn first_hit(&self, path: &Path) -> Option<Hit<'a>> {
+        let mut first = None;
+        for index in self.0.into_iter().flatten() {
+            index.improve(path, &mut first);
+        }
+        first
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DVec3, Vec3};
+    use rand::RngExt;
+
+    use super::*;
+    use crate::base::handle::Handle;
+    use crate::base::lanes::LANES;
+    use crate::base::random::{Key, Stream};
+    use crate::geometry::Geometry;
+    use crate::geometry::tests::{any_shape, any_vector};
+    use crate::sim::object::Object;
+    use crate::sim::template::Template;
+
+    /// 400 obstacles, in groups of which each lies within 15 units of one of these places.
+    fn scattered(places: &[Vec3], stream: &mut Stream) -> Vec<Obstacle> {
+        let obstacle = |n: usize| {
+            let place = places[n % places.len()] + any_vector(stream, 15.0);
+            let shape = any_shape(stream, n / 3).shifted(place.as_dvec3());
+            let action = [Action::ALL[0].1, Action::Kill][n / 24 % 2];
+            let travel = any_vector(stream, [0.0, 0.0, 2.0][n % 3]).as_dvec3();
+            let object = Object::new(shape, action, Template::default()).unwrap();
+            Obstacle::new(Handle(n as u64), &object, travel)
+                .filter(|_| shape.bounds().is_some() || n == 3)
+        };
+        (0..400).filter_map(obstacle).collect()
+    }
+
+    #[test]
+    fn the_index_finds_what_testing_every_object_finds_however_they_are_grouped() {
+        let mut stream = Key::new(3).stream();
+        let lone = [vec![Vec3::ZERO; 398], vec![Vec3::splat(1e4), Vec3::X * -1e6]].concat();
+        let many: Vec<_> = (0..13).map(|_| any_vector(&mut stream, 1e4)).collect();
+        let pair = vec![Vec3::ZERO, Vec3::Y * 1e5];
+        for (places, grids) in [(vec![Vec3::ZERO], 1), (lone, 1), (pair, 2), (many, 0)] {
+            let all = scattered(&places, &mut stream);
+            let index = Index::new(all.clone(), &Budget::unlimited());
+            assert_eq!(index.grid_count(), grids);
+            assert!(index.cost() < 0.15 * all.len() as f32, "few are tested by every particle");
+            assert_finds_all(&Obstacles([Some(&index), None]), &all, &places, &mut stream);
+        }
+    }
+
+    fn assert_finds_all(
+        obstacles: &Obstacles,
+        all: &[Obstacle],
+        places: &[Vec3],
+        stream: &mut Stream,
+    ) {
+        let mut hits = 0;
+        for _ in 0..32 {
+            let mut motion = Motion::REST;
+            for lane in 0..LANES {
+                let speed = libm::powf(10.0, stream.random_range(-2.0..2.0));
+                motion.position.set(lane, places[lane % places.len()] + any_vector(stream, 20.0));
+                motion.velocity.set(lane, any_vector(stream, speed));
+            }
+            let near = obstacles.near(&motion, LANES, Stride::of(1.0));
+            for lane in 0..LANES {
+                let from = motion.position.get(lane);
+                let to = (from + motion.velocity.get(lane)).as_dvec3();
+                let path = Path {
+                    from: from.as_dvec3(),
+                    to,
+                    begins: 0.0,
+                    seconds: 1.0,
+                    lean: DVec3::ZERO,
+                };
+                let every = all.iter().filter_map(|o| Some((o.hit(&path)?.t.max(0.0), o.handle)));
+                let want = every.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, handle)| handle);
+                assert_eq!(obstacles.first_hit(&path).map(|hit| hit.obstacle.handle), want);
+                assert!(near.has(lane) || want.is_none());
+                hits += usize::from(want.is_some());
+            }
+        }
+        assert!(hits > 100, "only {hits} paths hit anything");
+    }
+}

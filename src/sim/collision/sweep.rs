@@ -1,0 +1,392 @@
+//! One particle's way through one step, among colliders and killers.
+//!
+//! Nothing leaks, because a particle only ever moves along a stretch that was tested: it stops a
+//! skin short of each contact, and the lift off the surface is part of the next stretch, whose end
+//! is already rounded to the 32 bits that will be stored.
+
+use glam::{DVec3, Vec3};
+
+use super::index::Hit;
+use super::obstacle::{Obstacle, Path};
+use super::obstacles::Obstacles;
+use crate::base::handle::Handle;
+use crate::base::maths::is_finite;
+use crate::geometry::{Crossing, Face, Funnel, Geometry};
+use crate::sim::event::Contact;
+use crate::sim::object::Action;
+
+const MOST_CONTACTS: usize = 32;
+/// On a concave wall, an approach this shallow, in radians, is sliding round the curve.
+const GRAZING: f64 = 0.01;
+/// Contacts within this many skins of each other are in one corner.
+const CORNER: f64 = 1000.0;
+
+pub struct Flight {
+    pub from: Vec3,
+    pub velocity: Vec3,
+    /// What this step's forces added to the velocity.
+    pub added: Vec3,
+    /// The share of the step that has gone when it sets out.
+    pub begins: f64,
+    /// The length of the whole step.
+    pub seconds: f32,
+}
+
+pub struct Landing {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub killed: Option<Kill>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Kill {
+    pub contact: Contact,
+    /// The share of the step that had gone.
+    pub moment: f64,
+}
+
+/// Hears each impact of a flight.
+pub type OnImpact<'a> = Option<&'a mut dyn FnMut(Contact)>;
+
+/// What [`Flight::glance`] found.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+pub enum Way {
+    Clear,
+    /// Resting or sliding contact.
+    Touch,
+    Impact,
+    /// It takes [`Flight::fly`] to tell.
+    Unsure,
+}
+
+pub struct Glance {
+    pub way: Way,
+    /// Where it met the collider. The stretch from there on is not yet tested against the others.
+    pub point: Vec3,
+    pub position: Vec3,
+    pub velocity: Vec3,
+}
+
+/// A surface that the particle met earlier in this step and did not bounce off.
+#[derive(Clone, Copy)]
+struct Touch {
+    /// As the surface has carried it to the end of the step.
+    point: DVec3,
+    normal: DVec3,
+    object: Handle,
+}
+
+/// A contact, with what the response needs to know.
+struct Meeting<'a> {
+    hit: Hit<'a>,
+    point: DVec3,
+    /// The share of the step that is left.
+    left: f64,
+    skin: f64,
+    /// The obstacle's velocity, and the particle's relative to it.
+    carried: DVec3,
+    relative: DVec3,
+}
+
+struct Response {
+    /// To the obstacle.
+    relative: DVec3,
+    is_impact: bool,
+    rebounds: bool,
+}
+
+impl Meeting<'_> {
+    /// Where the point of contact is at the end of the step.
+    #[inline(always)]
+    fn carried_point(&self) -> DVec3 {
+        self.point + self.hit.obstacle.travel * self.left
+    }
+
+    /// At a skin above the surface, as that is at the end of the step.
+    fn contact(&self) -> Contact {
+        let (obstacle, normal) = (self.hit.obstacle, self.hit.crossing.normal);
+        let point = self.carried_point();
+        Contact {
+            position: (point + normal * obstacle.skin(point, normal).max(self.skin)).as_vec3(),
+            normal: normal.as_vec3(),
+            speed: (-self.relative.dot(normal)).max(0.0) as f32,
+            object: obstacle.handle,
+        }
+    }
+}
+
+impl Flight {
+    /// Of a particle that only moves if it is pushed.
+    pub fn resting(from: Vec3) -> Self {
+        Self { from, velocity: Vec3::ZERO, added: Vec3::ZERO, begins: 0.0, seconds: 1.0 }
+    }
+
+    /// The straight way, and where it ends.
+    #[inline(always)]
+    fn path(&self) -> (Path, Vec3) {
+        let Self { from, velocity, added, begins, seconds } = *self;
+        let to = from + velocity * (seconds * (1.0 - begins) as f32);
+        (
+            Path {
+                from: from.as_dvec3(),
+                to: to.as_dvec3(),
+                begins,
+                seconds,
+                lean: added.as_dvec3(),
+            },
+            to,
+        )
+    }
+
+    /// Follows the particle to the end of the step, and reports each impact on the way.
+    #[inline(always)]
+    pub fn fly(&self, obstacles: &Obstacles, on_impact: OnImpact) -> Landing {
+        let (path, to) = self.path();
+        match to.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
+            Some(hit) => self.rebound(obstacles, path, hit, on_impact),
+            None => Landing { position: to, velocity: self.velocity, killed: None },
+        }
+    }
+
+    /// The commonest flight, in a form that runs in vector loops: it meets at most the outside of
+    /// one collider, which cannot be met twice. `sliding` is [`Self::kept_in_contact`] for that.
+    #[inline(always)]
+    pub fn glance(&self, shape: &impl Geometry, collider: &Obstacle, sliding: f64) -> Glance {
+        let (mut path, to) = self.path();
+        let untouched = |way| Glance { way, point: to, position: to, velocity: self.velocity };
+        let Some(crossing) = collider.hit_shape(shape, &path) else { return untouched(Way::Clear) };
+        let hit = Hit { obstacle: collider, crossing };
+        let meeting = approach(&mut path, hit, self.velocity.as_dvec3());
+        let Some(response) = self.respond(&meeting, false, |_| sliding) else {
+            return untouched(Way::Unsure);
+        };
+        let velocity = response.relative + meeting.carried;
+        let position = self.lifted_end(&meeting, velocity, crossing.normal).as_vec3();
+        let velocity = velocity.as_vec3();
+        let is_plain = (crossing.face != Face::Concave)
+            & is_finite(to)
+            & is_finite(position)
+            & is_finite(velocity);
+        let way = if response.is_impact { Way::Impact } else { Way::Touch };
+        Glance {
+            way: if is_plain { way } else { Way::Unsure },
+            point: meeting.point.as_vec3(),
+            position,
+            velocity,
+        }
+    }
+
+    /// The share of its speed that a particle keeps when it slides for the rest of the step.
+    pub fn kept_in_contact(&self, friction: f32) -> f64 {
+        let sixtieths = 60.0 * f64::from(self.seconds) * (1.0 - self.begins);
+        let kept = 1.0 - f64::from(friction);
+        if kept == 1.0 || (sixtieths - 1.0).abs() <= 1e-6 {
+            return kept;
+        }
+        libm::pow(kept, sixtieths)
+    }
+
+    /// What a collider does to the velocity; `None` for a killer. Friction in contact is for a
+    /// whole step, so a collider that has `rubbed` already takes no more.
+    #[inline(always)]
+    fn respond(
+        &self,
+        meeting: &Meeting,
+        rubbed: bool,
+        sliding: impl FnOnce(f32) -> f64,
+    ) -> Option<Response> {
+        let Action::Collide { friction, resilience, cutoff } = meeting.hit.obstacle.action else {
+            return None;
+        };
+        let (Crossing { normal, face, .. }, relative) = (meeting.hit.crossing, meeting.relative);
+        let (closing, added) = (-relative.dot(normal), -self.added.as_dvec3().dot(normal));
+        let pressed = if face == Face::Concave {
+            added.abs() + GRAZING / 2.0 * relative.length()
+        } else {
+            added.max(0.0)
+        };
+        // Falling through the skin is no impact either.
+        let seconds = f64::from(self.seconds);
+        let is_impact = (closing - 2.0 * pressed) * seconds > 2.0 * meeting.skin;
+        let has_friction = relative.length_squared() > f64::from(cutoff) * f64::from(cutoff);
+        let (kept, rebound) = if is_impact {
+            let speed = closing + added.max(0.0) * (1.0 - 2.0 * meeting.left);
+            let kept = if has_friction { 1.0 - f64::from(friction) } else { 1.0 };
+            (kept, f64::from(resilience) * speed)
+        } else {
+            (if has_friction && !rubbed { sliding(friction) } else { 1.0 }, 0.0)
+        };
+        let turned = (relative + normal * closing) * kept + normal * rebound;
+        Some(Response {
+            relative: if closing > 0.0 { turned } else { relative },
+            is_impact,
+            rebounds: rebound > 0.0,
+        })
+    }
+
+    /// Where the rest of the step ends, a skin above the surface.
+    #[inline(always)]
+    fn lifted_end(&self, meeting: &Meeting, velocity: DVec3, lift: DVec3) -> DVec3 {
+        let end = meeting.point + velocity * (f64::from(self.seconds) * meeting.left);
+        end + lift * meeting.hit.obstacle.skin(end, meeting.hit.crossing.normal).max(meeting.skin)
+    }
+
+    /// Where a particle comes to rest, if it is within a step of a funnel's tip, the forces hold it
+    /// there, and it is slow or goes round faster than steps can follow. It would otherwise use up
+    /// all its contacts in each step.
+    fn rest_in_funnel(&self, meeting: &Meeting, relative: DVec3, contacts: usize) -> Option<DVec3> {
+        let (obstacle, added) = (meeting.hit.obstacle, self.added.as_dvec3());
+        let Funnel { tip, axis, sine } = obstacle.shape.funnel(obstacle.inverted)?;
+        let (tip, pressed, speed) = (tip + obstacle.offset, added.length(), relative.length());
+        let rest = tip + axis * (obstacle.skin(tip, DVec3::splat(0.5)) / sine);
+        let is_held = -added.dot(axis) > pressed * sine && (speed <= 2.0 * pressed || contacts > 2);
+        let reach = speed.max(pressed) * f64::from(self.seconds) + 8.0 * rest.distance(tip);
+        (is_held && meeting.carried_point().distance(tip) <= reach).then_some(rest)
+    }
+
+    /// The contact, at a place that a callback can start particles from. Callbacks run at the end
+    /// of the step, when other obstacles may have swept over the point, and these push it along.
+    fn free_contact(&self, obstacles: &Obstacles, path: &Path, meeting: &Meeting) -> Contact {
+        let contact = meeting.contact();
+        let path = Path { to: contact.position.as_dvec3(), ..*path };
+        let point = Self { velocity: meeting.carried.as_vec3(), added: Vec3::ZERO, ..*self };
+        let pushed =
+            obstacles.first_hit(&path).map(|hit| point.rebound(obstacles, path, hit, None));
+        Contact { position: pushed.map_or(contact.position, |landing| landing.position), ..contact }
+    }
+
+    fn rebound<'a>(
+        &self,
+        obstacles: &Obstacles<'a>,
+        mut path: Path,
+        mut hit: Hit<'a>,
+        mut on_impact: OnImpact,
+    ) -> Landing {
+        let (mut velocity, mut touches) = (self.velocity.as_dvec3(), [None::<Touch>; 2]);
+        for contacts in 1.. {
+            let (meeting, object) = (approach(&mut path, hit, velocity), hit.obstacle.handle);
+            let rubbed = touches.iter().flatten().any(|touch| touch.object == object);
+            let Some(Response { mut relative, is_impact, rebounds }) =
+                self.respond(&meeting, rubbed, |friction| self.kept_in_contact(friction))
+            else {
+                let (contact, velocity) = (meeting.contact(), velocity.as_vec3());
+                let killed = Some(Kill { contact, moment: 1.0 - meeting.left });
+                return Landing { position: contact.position, velocity, killed };
+            };
+            if let Some(on_impact) = on_impact.as_mut().filter(|_| is_impact) {
+                on_impact(self.free_contact(obstacles, &path, &meeting));
+            }
+            let (normal, mut lift) = (hit.crossing.normal, hit.crossing.normal);
+            if !rebounds {
+                (relative, lift) = settle(&meeting, relative, &touches);
+                touches =
+                    [Some(Touch { point: meeting.carried_point(), normal, object }), touches[0]];
+            }
+            let stuck = contacts == MOST_CONTACTS;
+            let drift = if stuck { DVec3::ZERO } else { relative };
+            let mut to = self.lifted_end(&meeting, drift + meeting.carried, lift);
+            if hit.crossing.face == Face::Concave && !rebounds && !stuck {
+                (to, relative) = match self.rest_in_funnel(&meeting, relative, contacts) {
+                    Some(tip) => (tip, DVec3::ZERO),
+                    None => follow_curve(&meeting, &path, to, relative),
+                };
+            }
+            let position = to.as_vec3();
+            (path.to, velocity) = (position.as_dvec3(), relative + meeting.carried);
+            match position.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
+                None => return Landing { position, velocity: velocity.as_vec3(), killed: None },
+                Some(_) if stuck => break,
+                Some(next) => hit = next,
+            }
+        }
+        // Even the last contact would round into a wall, so it stays where it is known to be free.
+        let position = self.stay(obstacles, hit.obstacle.travel * (1.0 - self.begins));
+        Landing { position, velocity: velocity.as_vec3(), killed: None }
+    }
+
+    /// Where it set out from, as `carried` along by its surroundings and rounded clear of them.
+    #[cold]
+    fn stay(&self, obstacles: &Obstacles, carried: DVec3) -> Vec3 {
+        let (mut path, _) = self.path();
+        let mut place = path.from + carried;
+        for _ in 0..MOST_CONTACTS {
+            path.to = place.as_vec3().as_dvec3();
+            let Some(hit) = obstacles.first_hit(&path).filter(|_| carried != DVec3::ZERO) else {
+                break;
+            };
+            place += hit.crossing.normal * hit.obstacle.skin(place, DVec3::ONE);
+        }
+        place.as_vec3()
+    }
+}
+
+/// Advances the path's start to just short of a hit.
+#[inline(always)]
+fn approach<'a>(path: &mut Path, hit: Hit<'a>, velocity: DVec3) -> Meeting<'a> {
+    let (obstacle, normal) = (hit.obstacle, hit.crossing.normal);
+    let (delta, t) = (path.to - path.from, hit.crossing.t.clamp(0.0, 1.0));
+    let closing = -obstacle.ray(path).delta.dot(normal);
+    let clearance = hit.crossing.t.min(1.0) * closing;
+    let point = path.from + delta * t - normal * clearance.min(0.0);
+    // The point may be at the origin, and the stretch that led there still has its rounding.
+    let least = obstacle.least_skin(point.abs() + delta.abs());
+    let skin = obstacle.skin(point, normal).max(least);
+    let left = (1.0 - path.begins) * (1.0 - t);
+    if clearance > skin {
+        let safe = t - skin / closing;
+        path.from += delta * safe;
+        path.begins += (1.0 - path.begins) * safe;
+    } else if clearance < least / 1024.0 {
+        // On the surface, or in it, no test could tell the two sides apart.
+        path.from += normal * (least / 512.0 - clearance);
+    }
+    let carried = obstacle.travel * f64::from(path.seconds).recip();
+    Meeting { hit, point, left, skin, carried, relative: velocity - carried }
+}
+
+/// In a corner, sliding along one wall runs into the other for ever, so the particle takes the
+/// crease between them. Returns its velocity, and the way to lift it off both.
+fn settle(meeting: &Meeting, mut relative: DVec3, touches: &[Option<Touch>; 2]) -> (DVec3, DVec3) {
+    let normal = meeting.hit.crossing.normal;
+    let reach = CORNER * meeting.hit.obstacle.skin(meeting.point, DVec3::ONE);
+    let beside = |touch: &&Touch| {
+        touch.point.distance(meeting.carried_point()) < reach && touch.normal.dot(normal) < 0.999
+    };
+    let mut walls = touches.iter().flatten().filter(beside).map(|touch| touch.normal);
+    let Some(wall) = walls.next() else { return (relative, normal) };
+    if relative.dot(wall) < 0.0 {
+        let crease = wall.cross(normal).normalize_or_zero();
+        relative = crease * relative.dot(crease);
+    }
+    let mut lift = (normal + wall) / (1.0 + normal.dot(wall)).max(1e-3);
+    if let Some(third) = walls.next().filter(|third| third.dot(wall) < 0.999) {
+        if relative.dot(third) < 0.0 {
+            relative = DVec3::ZERO;
+        }
+        let volume = normal.dot(wall.cross(third));
+        if volume.abs() > 1e-3 {
+            lift = (normal.cross(wall) + wall.cross(third) + third.cross(normal)) / volume;
+        }
+    }
+    (relative, lift)
+}
+
+/// Sliding straight on would take a particle into a concave wall, so its end is brought back to
+/// the wall and its velocity turned along it.
+fn follow_curve(meeting: &Meeting, path: &Path, to: DVec3, relative: DVec3) -> (DVec3, DVec3) {
+    let (obstacle, normal) = (meeting.hit.obstacle, meeting.hit.crossing.normal);
+    let rise = normal * to.distance(meeting.point);
+    let probe = Path { from: to + rise, to, begins: 1.0, ..*path };
+    match obstacle
+        .hit(&probe)
+        .filter(|wall| wall.face == Face::Concave && wall.normal.dot(normal) > 0.5)
+    {
+        Some(wall) => {
+            let point = probe.from - rise * wall.t;
+            let along = relative.reject_from_normalized(wall.normal).normalize_or_zero();
+            (point + wall.normal * obstacle.skin(point, wall.normal), along * relative.length())
+        }
+        None => (to, relative),
+    }
+}

@@ -1,0 +1,315 @@
+//! Forces between particles. Targets lie in lanes and sources are summed in order, so the result
+//! is the same for any vector width and any number of threads.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use crate::base::error::Result;
+use crate::base::lanes::{Lanes, VECTOR, Vectors, for_lanes, inlined, padded, widened};
+use crate::base::limits::Budget;
+use crate::base::maths::{is_finite, when};
+use crate::base::parallel;
+use crate::base::property::{self, Properties, Property};
+use crate::geometry::{Mass, MassTree, Rows};
+use crate::sim::force::{Dynamics, Falloff, Reach, ScriptForce, Step, magnitude, rate};
+use crate::sim::storage::block::Attribute;
+use crate::sim::storage::particles::Particles;
+
+/// The most working memory that a particle needs here.
+const WORKING_BYTES: usize = 80;
+/// Between two looks at the time limit.
+const SOURCES_PER_CHECK: usize = 1 << 14;
+
+/// Targets, and what has been summed for them. One struct, so that they are seen not to overlap.
+struct Tally {
+    position: Vectors,
+    /// From the source that is next.
+    distance: Lanes,
+    pull: Vectors,
+}
+
+impl Tally {
+    fn of(targets: &[Mass]) -> Self {
+        let zero = Vectors::splat(0.0);
+        let mut tally = Self { position: zero, distance: Lanes::splat(0.0), pull: zero };
+        (0..).zip(targets).for_each(|(lane, target)| tally.position.set(lane, target.position));
+        tally
+    }
+
+    /// Each pass takes the square root that the next will divide by, so that neither waits.
+    fn add(&mut self, targets: usize, sources: &[Mass], falloff: Falloff) {
+        let Some(&first) = sources.first() else { return };
+        widened(inlined!(|width| {
+            for lane in 0..padded(targets) {
+                let lane = width.lane(lane);
+                self.distance[lane] = (first.position - self.position.get(lane)).length();
+            }
+            for (index, &source) in sources.iter().enumerate() {
+                let next = sources.get(index + 1).unwrap_or(&first).position;
+                for lane in 0..padded(targets) {
+                    let lane = width.lane(lane);
+                    let (position, r) = (self.position.get(lane), self.distance[lane]);
+                    self.pull
+                        .add(lane, (source.position - position) * falloff.share(source.mass, r, r));
+                    self.distance[lane] = (next - position).length();
+                }
+            }
+        }));
+    }
+}
+
+/// Works out a change of velocity for each of consecutive groups of particles, on all threads.
+fn changes_by_group<G: Sync>(
+    groups: &[(G, Range<usize>)],
+    cost: f32,
+    work: impl Fn(&G, &Range<usize>, &mut [Vec3]) + Sync,
+) -> Vec<Vec3> {
+    let mut changes = vec![Vec3::ZERO; groups.last().map_or(0, |(_, range)| range.end)];
+    let mut rest = &mut changes[..];
+    let mut parts: Vec<_> =
+        groups.iter().filter_map(|(_, range)| rest.split_off_mut(..range.len())).collect();
+    let run = |first: usize, parts: &mut [&mut [Vec3]]| {
+        for ((group, range), part) in groups[first..].iter().zip(parts) {
+            work(group, range, part);
+        }
+    };
+    parallel::in_runs(&mut parts, cost, &run, &|(), ()| ());
+    changes
+}
+
+/// Adds to the velocities of the living; `places` says which of them each change is for.
+fn apply_changes(particles: &mut Particles, changes: &[Vec3], places: impl Iterator<Item = u32>) {
+    let mut ordered = vec![Vec3::ZERO; changes.len()];
+    places.zip(changes).for_each(|(place, change)| ordered[place as usize] = *change);
+    let mut ordered = ordered.into_iter();
+    for block in &mut particles.blocks {
+        for (lane, change) in block.living.iter().zip(&mut ordered) {
+            block.motion.velocity.add(lane, change);
+        }
+    }
+}
+
+/// Every particle attracts every other, in proportion to its mass.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Gravitate {
+    /// Negative repels.
+    pub magnitude: f32,
+    /// How it fades.
+    pub falloff: Falloff,
+    /// 0 is exact. Above 0, a cluster narrower than `theta` times its distance acts as one mass.
+    pub theta: f32,
+}
+
+impl Properties for Gravitate {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        let mut all = self.falloff.after([magnitude(&mut self.magnitude)]);
+        all.push(Property::number("theta", &mut self.theta, property::Range::NotNegative).later());
+        all
+    }
+}
+
+impl Gravitate {
+    fn attract(&self, targets: &[Mass], sources: &[Mass], step: &Step, changes: &mut [Vec3]) {
+        let mut tally = Tally::of(targets);
+        for sources in sources.chunks(SOURCES_PER_CHECK).take_while(|_| !step.budget.is_expired()) {
+            tally.add(targets.len(), sources, self.falloff);
+        }
+        for (lane, change) in changes.iter_mut().enumerate() {
+            *change = tally.pull.get(lane) * (self.magnitude * step.dt);
+        }
+    }
+}
+
+impl Dynamics for Gravitate {
+    fn reach(&self) -> Reach {
+        Reach::System
+    }
+
+    fn apply_to_system(
+        &self,
+        particles: &mut Particles,
+        step: &Step,
+        _: &mut ScriptForce,
+    ) -> Result<()> {
+        let _working = particles.budget.reserve(particles.count * WORKING_BYTES)?;
+        let masses = particles.collect(|block, lane| {
+            let position = block.motion.position.get(lane);
+            // One that is about to be removed as lost must not take the rest with it.
+            let mass = when(position.is_finite(), block.column(Attribute::Mass).get(lane));
+            Mass { position: if position.is_finite() { position } else { Vec3::ZERO }, mass }
+        });
+        let count = particles.count;
+        if self.theta == 0.0 {
+            let groups: Vec<_> =
+                (0..count).step_by(128).map(|at| ((), at..count.min(at + 128))).collect();
+            let changes = changes_by_group(&groups, 25.0 * count as f32, |(), range, changes| {
+                self.attract(&masses[range.clone()], &masses, step, changes);
+            });
+            apply_changes(particles, &changes, 0..);
+        } else {
+            let tree = MassTree::new(&masses);
+            let changes = changes_by_group(&tree.groups(128), 3e4, |bounds, range, changes| {
+                if !step.budget.is_expired() {
+                    let targets: Vec<_> =
+                        tree.members[range.clone()].iter().map(|(mass, _)| *mass).collect();
+                    let sources = tree.seen_from(*bounds, self.theta, self.falloff.max_radius);
+                    self.attract(&targets, &sources, step, changes);
+                }
+            });
+            apply_changes(particles, &changes, tree.members.iter().map(|(_, place)| *place));
+        }
+        Ok(())
+    }
+}
+
+/// Velocity relaxes to the mean of the other particles nearby.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MatchVelocity {
+    /// Per second.
+    pub rate: f32,
+    /// How near they must be.
+    pub radius: f32,
+}
+
+impl Properties for MatchVelocity {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        vec![
+            rate(&mut self.rate),
+            Property::number("radius", &mut self.radius, property::Range::NotNegative),
+        ]
+    }
+}
+
+/// For each of up to a vector of targets, the sum of its neighbours' velocities less its own, axis
+/// by axis, and their number. `reach` is the square of their radius.
+fn sum_differences(
+    targets: &[(Vec3, Vec3)],
+    sources: [&[(Vec3, Vec3)]; 9],
+    reach: f32,
+    budget: &Budget,
+) -> ([[f32; VECTOR]; 3], [f32; VECTOR]) {
+    let mut own = [[0.0; VECTOR]; 6];
+    for (lane, (position, velocity)) in targets.iter().enumerate().take(VECTOR) {
+        for axis in 0..3 {
+            (own[axis][lane], own[3 + axis][lane]) = (position[axis], velocity[axis]);
+        }
+    }
+    let [x, y, z, u, v, w] = own;
+    widened(inlined!(|width| {
+        // It will find itself, which adds nothing to the sum of differences.
+        let (mut sums, mut counts) = ([[0.0; VECTOR]; 3], [-1.0; VECTOR]);
+        for sources in sources {
+            for sources in sources.chunks(SOURCES_PER_CHECK).take_while(|_| !budget.is_expired()) {
+                for (position, velocity) in sources {
+                    for lane in 0..VECTOR {
+                        let lane = width.lane(lane) % VECTOR;
+                        let squared =
+                            position.distance_squared(Vec3::new(x[lane], y[lane], z[lane]));
+                        let weight = when(squared <= reach, 1.0);
+                        sums[0][lane] += (velocity.x - u[lane]) * weight;
+                        sums[1][lane] += (velocity.y - v[lane]) * weight;
+                        sums[2][lane] += (velocity.z - w[lane]) * weight;
+                        counts[lane] += weight;
+                    }
+                }
+            }
+        }
+        (sums, counts)
+    }))
+}
+
+impl Dynamics for MatchVelocity {
+    fn reach(&self) -> Reach {
+        Reach::System
+    }
+
+    fn apply_to_system(
+        &self,
+        particles: &mut Particles,
+        step: &Step,
+        _: &mut ScriptForce,
+    ) -> Result<()> {
+        let _working = particles.budget.reserve(particles.count * WORKING_BYTES)?;
+        let motions = particles.collect(|block, lane| {
+            let (position, velocity) =
+                (block.motion.position.get(lane), block.motion.velocity.get(lane));
+            // One that is about to be removed as lost is nobody's neighbour.
+            if is_finite(position + velocity) {
+                (position, velocity)
+            } else {
+                (Vec3::MAX, Vec3::ZERO)
+            }
+        });
+        let rows = Rows::new(
+            motions.iter().map(|(position, _)| *position),
+            self.radius.max(1e-20),
+            parallel::sort,
+        );
+        let sorted: Vec<_> = rows.order.iter().map(|place| motions[*place as usize]).collect();
+        let (reach, share) = (self.radius * self.radius, 1.0 - step.decay(self.rate));
+
+        let stretches = rows.runs(8 * VECTOR);
+        let changes = changes_by_group(&stretches, 4000.0, |row, stretch, changes| {
+            let mut sweep = rows.sweep(*row, stretch.start);
+            for (first, changes) in stretch.clone().step_by(VECTOR).zip(changes.chunks_mut(VECTOR))
+            {
+                let run = first..first + changes.len();
+                let near = sweep.near(&run).map(|range| &sorted[range]);
+                let (sums, counts) = sum_differences(&sorted[run], near, reach, step.budget);
+                for (lane, change) in changes.iter_mut().enumerate() {
+                    *change = Vec3::new(sums[0][lane], sums[1][lane], sums[2][lane])
+                        * (share / counts[lane].max(1.0));
+                }
+            }
+        });
+        apply_changes(particles, &changes, rows.order.iter().copied());
+        Ok(())
+    }
+}
+
+/// Each particle is pulled toward the next older one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Follow {
+    /// Negative repels.
+    pub magnitude: f32,
+    /// How it fades.
+    pub falloff: Falloff,
+}
+
+impl Properties for Follow {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        self.falloff.after([magnitude(&mut self.magnitude)])
+    }
+}
+
+impl Dynamics for Follow {
+    fn reach(&self) -> Reach {
+        Reach::System
+    }
+
+    fn apply_to_system(
+        &self,
+        particles: &mut Particles,
+        step: &Step,
+        _: &mut ScriptForce,
+    ) -> Result<()> {
+        let (falloff, kick) = (self.falloff, self.magnitude * step.dt);
+        let (mut leader, mut leaders) = (None, Vectors::splat(0.0));
+        for block in &mut particles.blocks {
+            let motion = &mut block.motion;
+            for lane in block.living.iter() {
+                let position = motion.position.get(lane);
+                leaders.set(lane, leader.unwrap_or(position));
+                leader = Some(position).filter(|position| position.is_finite()).or(leader);
+            }
+            let leaders = &leaders;
+            for_lanes!(block.len, |lane| {
+                motion
+                    .velocity
+                    .add(lane, falloff.pull(kick, leaders.get(lane) - motion.position.get(lane)));
+            });
+        }
+        Ok(())
+    }
+}

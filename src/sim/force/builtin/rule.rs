@@ -1,0 +1,147 @@
+//! Forces that are rules more than pushes: limits, deaths, and the way home.
+
+use crate::base::error::{Error, Result};
+use crate::base::lanes::{Mask, for_lanes, lanes_where};
+use crate::base::maths::{clamp, flush, square};
+use crate::base::property::{Properties, Property, Range};
+use crate::sim::force::{Dynamics, Influence, Step};
+use crate::sim::storage::block::{Block, Extra};
+use crate::sim::storage::particle::reached;
+
+/// Clamps the speed. A particle at rest stays at rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SpeedLimit {
+    /// The least speed.
+    pub min: f32,
+    /// The greatest.
+    pub max: f32,
+}
+
+impl Properties for SpeedLimit {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        let limits = [("min", &mut self.min), ("max", &mut self.max)];
+        limits.map(|(name, limit)| Property::number(name, limit, Range::NotNegative)).into()
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.min > self.max {
+            return Err(Error::invalid(
+                "min",
+                format!("at most max, which is {}", self.max),
+                self.min,
+            ));
+        }
+        Ok(())
+    }
+}
+
+impl Dynamics for SpeedLimit {
+    fn apply(&self, block: &mut Block, _: &Step) {
+        let (Self { min, max }, velocities) = (*self, &mut block.motion.velocity);
+        for_lanes!(block.len, |lane| {
+            let velocity = velocities.get(lane);
+            // Scaled first, so that a speed near the end of the floats does not overflow.
+            let scale = if velocity.abs().max_element() > 1e18 { 1e-20 } else { 1.0 };
+            let speed = (velocity * scale).length() / scale;
+            velocities.set(
+                lane,
+                velocity * if speed > 0.0 { clamp(speed, min, max) / speed } else { 1.0 },
+            );
+        });
+    }
+}
+
+/// Kills what is at least so old at the end of a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct KillOld {
+    /// In seconds.
+    pub age: f32,
+}
+
+impl Properties for KillOld {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        vec![Property::number("age", &mut self.age, Range::NotNegative)]
+    }
+}
+
+impl Dynamics for KillOld {
+    fn add_victims(&self, block: &Block, step: &Step, victims: &mut Mask) {
+        let (births, latest) = (&block.births, step.clock + step.seconds - reached(self.age));
+        *victims |= lanes_where!(block.len, |lane| births[lane] <= latest);
+    }
+
+    fn influence(&self, _: &Step) -> Influence {
+        Influence::None
+    }
+}
+
+/// Kills what is slower than a speed at the end of a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct KillSlow {
+    /// In units a second.
+    pub speed: f32,
+}
+
+impl Properties for KillSlow {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        vec![Property::number("speed", &mut self.speed, Range::NotNegative)]
+    }
+}
+
+impl Dynamics for KillSlow {
+    fn add_victims(&self, block: &Block, _: &Step, victims: &mut Mask) {
+        let (velocity, least) = (&block.motion.velocity, self.speed * self.speed);
+        *victims |= lanes_where!(block.len, |lane| velocity.get(lane).length_squared() < least);
+    }
+
+    fn influence(&self, _: &Step) -> Influence {
+        Influence::None
+    }
+}
+
+/// Brings each particle to rest where the force first found it, or where it was born if that was
+/// after the force was made, and then holds it there.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Restore {
+    /// The seconds of a system's iterations that it takes.
+    pub time: f32,
+}
+
+impl Properties for Restore {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        vec![Property::number("time", &mut self.time, Range::NotNegative)]
+    }
+}
+
+impl Dynamics for Restore {
+    fn apply(&self, block: &mut Block, step: &Step) {
+        // It follows the cubic that ends at home and at rest, and arrives a step early, as a step
+        // that moves a particle leaves it with a velocity.
+        let left = (f64::from(self.time) - step.elapsed - step.seconds).max(step.seconds);
+        let share = step.seconds / left;
+        let coast = square(1.0 - share) as f32;
+        let spring = (share * share * (3.0 - 2.0 * share) / step.seconds) as f32;
+        let (count, origins) = (block.len, block.origins.take());
+        let (homes, motion) = block.extra_mut(Extra::Home(step.serial));
+        let known = &homes.0[0];
+        for lane in (lanes_where!(count, |lane| known[lane].is_nan()) & Mask::first(count)).iter() {
+            let birthplace = origins.as_ref().and_then(|origins| origins.place(lane, step.serial));
+            homes.set(lane, birthplace.unwrap_or(motion.position.get(lane)));
+        }
+        let homes = &*homes;
+        for_lanes!(count, |lane| {
+            let way = homes.get(lane) - motion.position.get(lane);
+            let velocity = motion.velocity.get(lane) * coast + way * spring;
+            motion.velocity.set(lane, velocity.map(flush));
+        });
+        block.origins = origins;
+    }
+
+    fn keeps_time(&self) -> bool {
+        true
+    }
+
+    fn needs_birthplaces(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,204 @@
+//! From a graph to instructions: dead code goes, what all particles share is computed once, motion
+//! is changed where it lies, and a register is used again as soon as its last reader is done.
+
+use crate::base::error::Result;
+use crate::base::lanes::Lanes;
+use crate::kernel::graph::{Field, Graph, Node, Term};
+use crate::kernel::op::Op;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operand {
+    Scalar(usize),
+    Register(usize),
+    /// Position and velocity are used where they lie: the three axes of one, and then the other's.
+    Motion(usize),
+}
+
+impl Operand {
+    fn of(field: Field) -> Option<Self> {
+        match field {
+            Field::Position(axis) => Some(Self::Motion(axis)),
+            Field::Velocity(axis) => Some(Self::Motion(3 + axis)),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Instruction {
+    /// With the register for its result.
+    Compute(Work, usize),
+    /// An array of the motion is the first operand, and takes the result. The second is not one.
+    Update(Op, usize, Operand),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Work {
+    Apply(Op, [Operand; 3]),
+    /// Into a register, spreading a scalar over the lanes.
+    Copy(Operand),
+    Read(Field),
+    Random(u64),
+    Normal(u64),
+}
+
+#[derive(Debug, Default)]
+pub struct Program {
+    /// Nodes whose terms are places in this same list.
+    pub scalars: Vec<Node>,
+    pub instructions: Vec<Instruction>,
+    /// From registers, once all the instructions have run.
+    pub writes: Vec<(Field, usize)>,
+    pub registers: usize,
+}
+
+impl Program {
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.scalars)
+            + size_of_val(&*self.instructions)
+            + self.registers * size_of::<Lanes>()
+    }
+}
+
+#[derive(Default)]
+struct Compiler {
+    program: Program,
+    free: Vec<usize>,
+}
+
+impl Compiler {
+    fn emit(&mut self, work: Work) -> usize {
+        let register = self.free.pop().unwrap_or_else(|| {
+            self.program.registers += 1;
+            self.program.registers - 1
+        });
+        self.program.instructions.push(Instruction::Compute(work, register));
+        register
+    }
+
+    fn scalar(&mut self, node: Node) -> Operand {
+        self.program.scalars.push(node);
+        Operand::Scalar(self.program.scalars.len() - 1)
+    }
+
+    /// Works in an operand's own array, if that is `spent`: due to be written, and read no more.
+    fn update(&mut self, op: Op, [a, b, _]: [Operand; 3], spent: [bool; 2]) -> Option<Operand> {
+        let commutes = matches!(op, Op::Add | Op::Multiply);
+        let (own, other) = match spent {
+            [true, _] if op.takes_scalars() => (a, b),
+            [_, true] if commutes => (b, a),
+            _ => return None,
+        };
+        let (Operand::Motion(array), Operand::Scalar(_) | Operand::Register(_)) = (own, other)
+        else {
+            return None;
+        };
+        self.program.instructions.push(Instruction::Update(op, array, other));
+        Some(own)
+    }
+
+    /// `finished` are the registers that nothing reads after this.
+    fn apply(&mut self, op: Op, mut operands: [Operand; 3], mut finished: Vec<usize>) -> Operand {
+        if let [Operand::Scalar(a), Operand::Scalar(b), Operand::Scalar(c)] = operands {
+            return self.scalar(Node::Apply(op, [a, b, c].map(Term)));
+        }
+        for index in (0..3).filter(|_| !op.takes_scalars()) {
+            if let scalar @ Operand::Scalar(_) = operands[index] {
+                let spread = self.emit(Work::Copy(scalar));
+                finished.push(spread);
+                operands = operands
+                    .map(|other| if other == scalar { Operand::Register(spread) } else { other });
+            }
+        }
+        self.free.extend(finished);
+        Operand::Register(self.emit(Work::Apply(op, operands)))
+    }
+}
+
+/// For each node, the last node that reads it; `None` if it is dead.
+fn last_readers(graph: &Graph) -> Vec<Option<usize>> {
+    let mut last = vec![None; graph.nodes.len()];
+    graph.writes.iter().for_each(|(_, term)| last[term.0] = Some(usize::MAX));
+    for (index, node) in graph.nodes.iter().enumerate().rev() {
+        if let (Some(_), Node::Apply(_, operands)) = (last[index], node) {
+            operands.iter().for_each(|term| _ = last[term.0].get_or_insert(index));
+        }
+    }
+    last
+}
+
+pub fn compile(mut graph: Graph) -> Result<Program> {
+    graph.rebase_rotation()?;
+    let nodes = &graph.nodes;
+    graph.writes.retain(|(field, term)| nodes[term.0] != Node::Read(*field));
+    let written: Vec<_> =
+        graph.writes.iter().filter_map(|(field, _)| Operand::of(*field)).collect();
+    let mut last = last_readers(&graph);
+    let (mut compiler, mut places) =
+        (Compiler::default(), vec![Operand::Scalar(0); graph.nodes.len()]);
+    for (index, node) in graph.nodes.iter().enumerate() {
+        places[index] = match *node {
+            _ if last[index].is_none() => continue,
+            Node::Read(field) if let Some(array) = Operand::of(field) => array,
+            Node::Read(field) => Operand::Register(compiler.emit(Work::Read(field))),
+            Node::Random(draw) => Operand::Register(compiler.emit(Work::Random(draw))),
+            Node::Normal(draw) => Operand::Register(compiler.emit(Work::Normal(draw))),
+            Node::Apply(op, terms) => {
+                let operands = terms.map(|term| places[term.0]);
+                let spent = [0, 1]
+                    .map(|at| written.contains(&operands[at]) && last[terms[at].0] == Some(index));
+                let finished = terms.iter().filter_map(|term| match places[term.0] {
+                    Operand::Register(register) => {
+                        last[term.0].take_if(|last| *last == index).map(|_| register)
+                    }
+                    _ => None,
+                });
+                let finished = finished.collect();
+                match compiler.update(op, operands, spent) {
+                    Some(array) => {
+                        compiler.free.extend(finished);
+                        array
+                    }
+                    None => compiler.apply(op, operands, finished),
+                }
+            }
+            shared => compiler.scalar(shared),
+        };
+    }
+    // Position comes first, so that a later write of NaN can still mark the particle as lost.
+    graph.writes.sort_by_key(|(field, _)| !matches!(field, Field::Position(_)));
+    for (field, term) in graph.writes {
+        let register = match places[term.0] {
+            place if Operand::of(field) == Some(place) => continue,
+            Operand::Register(register) => register,
+            other => compiler.emit(Work::Copy(other)),
+        };
+        compiler.program.writes.push((field, register));
+    }
+    Ok(compiler.program)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn constants_fold_repeats_are_shared_and_dead_code_goes() {
+        let mut graph = Graph::default();
+        let (x, dt) = (graph.read(Field::Position(0)).unwrap(), graph.add(Node::Dt).unwrap());
+        let two = graph.constant(2.0).unwrap();
+        let mut apply = |op, operands: &[Term]| graph.apply(op, operands).unwrap();
+        let four = apply(Op::Add, &[two, two]);
+        let gain = apply(Op::Multiply, &[four, dt]);
+        let (wave, again) = (apply(Op::Sin, &[x]), apply(Op::Sin, &[x]));
+        apply(Op::Exp, &[x]);
+        let sum = apply(Op::Add, &[wave, again]);
+        let result = apply(Op::Multiply, &[sum, gain]);
+        graph.write(Field::Velocity(1), result);
+        let program = compile(graph).unwrap();
+        assert_eq!(
+            (program.instructions.len(), program.registers, program.scalars.len()),
+            (3, 1, 3)
+        );
+    }
+}

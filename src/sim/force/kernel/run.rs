@@ -1,0 +1,192 @@
+//! Runs a program over one block, an instruction at a time.
+
+use std::cell::RefCell;
+
+use super::Uniform;
+use super::compile::{Instruction, Operand, Program, Work};
+use crate::base::lanes::{Lanes, for_lanes, lanes_where, padded};
+use crate::base::maths::max;
+use crate::base::random::Id;
+use crate::kernel::graph::{Field, Node};
+use crate::kernel::op::Op;
+use crate::sim::force::Step;
+use crate::sim::storage::block::{Attribute, Block};
+use crate::sim::storage::column::Column;
+use crate::sim::storage::motion::Motion;
+
+thread_local! {
+    /// One more than the program needs: a result goes to the last and is then swapped into place.
+    #[expect(clippy::vec_box, reason = "boxes are swapped, where arrays would be copied")]
+    static REGISTERS: RefCell<Vec<Box<Lanes>>> = RefCell::default();
+}
+
+#[derive(Clone, Copy)]
+enum Input<'a> {
+    Scalar(f32),
+    Lanes(&'a Lanes),
+}
+
+pub fn evaluate_scalars(
+    program: &Program,
+    uniforms: &[(String, Uniform)],
+    step: &Step,
+    scalars: &mut Vec<f32>,
+) {
+    scalars.clear();
+    for node in &program.scalars {
+        scalars.push(match *node {
+            Node::Constant(bits) => f32::from_bits(bits),
+            Node::Time => step.time as f32,
+            Node::Uniform(index, component) => uniforms[index].1.component(component),
+            Node::Apply(op, [a, b, c]) => op.eval(scalars[a.0], scalars[b.0], scalars[c.0]),
+            _ => step.dt,
+        });
+    }
+}
+
+pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &Step) {
+    REGISTERS.with_borrow_mut(|registers| {
+        if registers.len() <= program.registers {
+            registers.resize_with(program.registers + 1, || Box::new(Lanes::splat(0.0)));
+        }
+        let Some((result, registers)) = registers.split_last_mut() else { return };
+        for instruction in &program.instructions {
+            let held = |operand| match operand {
+                Operand::Scalar(index) => Input::Scalar(scalars[index]),
+                Operand::Register(index) => Input::Lanes(&registers[index]),
+                Operand::Motion(_) => unreachable!("the motion is read in its block"),
+            };
+            let (work, target) = match instruction {
+                Instruction::Compute(work, target) => (work, target),
+                &Instruction::Update(op, array, other) => {
+                    let Motion { position, velocity } = &mut block.motion;
+                    let own = &mut if array < 3 { position } else { velocity }.0[array % 3];
+                    update(op, own, held(other), block.len);
+                    continue;
+                }
+            };
+            let input = |operand| match operand {
+                Operand::Motion(array @ 0..3) => Input::Lanes(&block.motion.position.0[array]),
+                Operand::Motion(array) => Input::Lanes(&block.motion.velocity.0[array % 3]),
+                _ => held(operand),
+            };
+            let (out, ids, count) = (&mut **result, &block.ids, block.len);
+            match *work {
+                Work::Apply(op, [a, b, c]) => apply(op, [input(a), input(b), input(c)], count, out),
+                Work::Copy(operand) => copy(input(operand), count, out),
+                Work::Read(field) => read(field, block, step.clock, out),
+                Work::Random(draw) => {
+                    let key = step.key_for(block).with(draw);
+                    for_lanes!(count, |lane| out[lane] = key.uniform(Id::at(ids, lane)));
+                }
+                Work::Normal(draw) => {
+                    let key = step.key_for(block).with(draw);
+                    for_lanes!(count, |lane| out[lane] = key.normal(Id::at(ids, lane)));
+                }
+            }
+            std::mem::swap(result, &mut registers[*target]);
+        }
+        for (field, register) in &program.writes {
+            write(*field, &registers[*register], block, step.clock);
+        }
+    });
+}
+
+/// A loop for each operation, so that the choice is made outside it.
+fn apply(op: Op, inputs: [Input; 3], count: usize, out: &mut Lanes) {
+    macro_rules! loops {
+        ($($op:ident)+ => |$lane:ident| $a:expr, $b:expr, $c:expr) => {
+            match op {
+                $(Op::$op => for_lanes!(count, |$lane| out[$lane] = Op::$op.eval($a, $b, $c)),)+
+                #[allow(unreachable_patterns, reason = "one use lists every operation")]
+                _ => unreachable!("{op:?} was compiled with other operands"),
+            }
+        };
+    }
+    match inputs {
+        [Input::Scalar(a), Input::Lanes(b), _] => {
+            loops!(Add Subtract Multiply Divide => |lane| a, b[lane], a);
+        }
+        [Input::Lanes(a), Input::Scalar(b), _] => {
+            loops!(Add Subtract Multiply Divide => |lane| a[lane], b, b);
+        }
+        [Input::Lanes(a), Input::Lanes(b), Input::Lanes(c)] => loops!(
+            Add Subtract Multiply Divide Modulo Power Negate Sin Cos Atan2 Exp Log Sqrt Abs Floor
+            Min Max Less LessOrEqual Equal Select Noise => |lane| a[lane], b[lane], c[lane]
+        ),
+        _ => unreachable!("{op:?} of scalars alone is not an instruction"),
+    }
+}
+
+fn update(op: Op, own: &mut Lanes, other: Input, count: usize) {
+    macro_rules! loops {
+        ($($op:ident)+) => {
+            match (op, other) {
+                $((Op::$op, Input::Scalar(b)) => for_lanes!(count, |lane| own[lane] = Op::$op.eval(own[lane], b, b)),
+                (Op::$op, Input::Lanes(b)) => for_lanes!(count, |lane| own[lane] = Op::$op.eval(own[lane], b[lane], 0.0)),)+
+                _ => unreachable!("{op:?} is not done in place"),
+            }
+        };
+    }
+    loops!(Add Subtract Multiply Divide);
+}
+
+fn copy(input: Input, count: usize, out: &mut Lanes) {
+    match input {
+        Input::Scalar(value) => for_lanes!(count, |lane| out[lane] = value),
+        Input::Lanes(lanes) => out[..padded(count)].copy_from_slice(&lanes[..padded(count)]),
+    }
+}
+
+fn read(field: Field, block: &Block, clock: f64, out: &mut Lanes) {
+    let (count, births, mut spare) = (block.len, &block.births, None);
+    match field {
+        Field::Column(attribute) => match block.column(attribute) {
+            Column::Same(value) => copy(Input::Scalar(*value), count, out),
+            column => copy(Input::Lanes(column.lanes(&mut None)), count, out),
+        },
+        Field::Age => for_lanes!(count, |lane| out[lane] = (clock - births[lane]) as f32),
+        Field::User => {
+            let users = block.user.lanes(&mut spare);
+            for_lanes!(count, |lane| out[lane] = users[lane] as f32);
+        }
+        _ => unreachable!("{field:?} is read where it lies"),
+    }
+}
+
+fn write(field: Field, values: &Lanes, block: &mut Block, clock: f64) {
+    let (count, whole) = (block.len, Input::Lanes(values));
+    match field {
+        Field::Position(axis) => return copy(whole, count, &mut block.motion.position.0[axis]),
+        Field::Velocity(axis) => return copy(whole, count, &mut block.motion.velocity.0[axis]),
+        Field::Dead => {
+            return block.doomed |= lanes_where!(count, |lane| values[lane] != 0.0) & block.living;
+        }
+        Field::Column(Attribute::Mass) => {
+            let masses = block.lanes_mut(Attribute::Mass);
+            for_lanes!(count, |lane| masses[lane] = max(values[lane], 1e-30));
+        }
+        Field::Column(attribute) => copy(whole, count, block.lanes_mut(attribute)),
+        // These two are kept in 64 bits, which a value that was only passed through must not lose.
+        Field::Age => {
+            let births = &mut block.births;
+            for_lanes!(count, |lane| if values[lane] != (clock - births[lane]) as f32 {
+                births[lane] = clock - f64::from(max(values[lane], 0.0));
+            });
+        }
+        Field::User => {
+            let users = block.user.lanes_mut(&mut block.charge);
+            for_lanes!(count, |lane| if values[lane] != users[lane] as f32 {
+                users[lane] = values[lane].into();
+            });
+        }
+    }
+    let endless = field == Field::Column(Attribute::Lifetime);
+    if endless || field == Field::Age {
+        block.next_death = f64::NEG_INFINITY;
+    }
+    let (largest, x) =
+        (if endless { f32::INFINITY } else { f32::MAX }, &mut block.motion.position.0[0]);
+    for_lanes!(count, |lane| x[lane] =
+        if values[lane].abs() <= largest { x[lane] } else { f32::NAN });
+}

@@ -1,0 +1,5 @@
+//! TODO
+
+pub mod batch;
+pub mod samples;
+pub mod spawner;

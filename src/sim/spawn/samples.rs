@@ -1,0 +1,213 @@
+//! The random numbers of births. They are drawn particle by particle, so that they do not depend on
+//! how births are batched, and stored row by row, so that the rest can be done in vector loops.
+
+use glam::Vec3;
+use rand::RngExt;
+
+use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, for_lanes, lanes_where, padded};
+use crate::base::maths::{clamp, max, min};
+use crate::base::random::{Stream, normal, scramble, uniform};
+use crate::sim::object::{Action, Object};
+use crate::sim::storage::column::Values;
+use crate::sim::template::{Deviation, Distribution, Template};
+
+/// The rows, in the order of drawing. A vector or colour has one for each of its parts.
+pub mod row {
+    /// A point of the unit cube, for the place in a source.
+    pub const PLACE: usize = 0;
+    /// Two numbers from 0 to 1, for the direction within a source's spread.
+    pub const SPREAD: usize = PLACE + 3;
+    pub const BRIGHTNESS: usize = SPREAD + 2;
+    pub const SPEED: usize = BRIGHTNESS + 1;
+    /// What is added to the position.
+    pub const SCATTER: usize = SPEED + 1;
+    pub const VELOCITY: usize = SCATTER + 3;
+    pub const COLOR: usize = VELOCITY + 3;
+    pub const SIZE: usize = COLOR + 4;
+    pub const ROTATION: usize = SIZE + 1;
+    pub const SPIN: usize = ROTATION + 1;
+    pub const MASS: usize = SPIN + 1;
+    pub const LIFETIME: usize = MASS + 1;
+    /// What is added to the age.
+    pub const AGE: usize = LIFETIME + 1;
+    pub const COUNT: usize = AGE + 1;
+}
+
+pub struct Dice {
+    /// Velocity, speed and age have a value in each lane, whether or not they vary.
+    pub rows: [Lanes; row::COUNT],
+    /// The value of each row that does not vary, and the mean of each that does.
+    means: [f32; row::COUNT],
+    deviations: [Deviation; row::COUNT],
+    /// A bit for each row that has a value in each lane.
+    varying: u32,
+}
+
+#[inline(always)]
+fn vary(mean: f32, by: Deviation, bits: u32) -> f32 {
+    let deviate = match by.distribution {
+        Distribution::Normal => normal(bits),
+        Distribution::Uniform => uniform(bits) * 2.0 - 1.0,
+    };
+    clamp(mean + by.amount * deviate, f32::MIN, f32::MAX)
+}
+
+/// Draws again for each value that is not above 0. As the mean is, each try is more likely than not
+/// to do.
+fn keep_positive(values: &mut Lanes, mean: f32, by: Deviation, count: usize) {
+    let drawn = &*values;
+    for lane in (lanes_where!(count, |lane| drawn[lane] <= 0.0) & Mask::first(count)).iter() {
+        let seed = scramble(values[lane].to_bits());
+        let mut tries = (0..).map(|n| vary(mean, by, scramble(seed.wrapping_add(n))));
+        values[lane] = tries.find(|value| *value > 0.0).unwrap_or(mean);
+    }
+}
+
+/// The bits that are set, from the lowest.
+#[inline(always)]
+fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = bits.trailing_zeros() as usize;
+        bits &= bits.checked_sub(1)?;
+        Some(lowest)
+    })
+}
+
+impl Dice {
+    pub const fn new() -> Self {
+        Self {
+            rows: [Lanes::splat(0.0); row::COUNT],
+            means: [0.0; row::COUNT],
+            deviations: [Deviation { amount: 0.0, distribution: Distribution::Normal }; row::COUNT],
+            varying: 0,
+        }
+    }
+
+    /// Draws for `count` particles of a template, which may be a source's.
+    pub fn throw(
+        &mut self,
+        template: &Template,
+        source: Option<&Object>,
+        count: usize,
+        stream: &mut Stream,
+    ) {
+        self.load(template, source);
+        let units =
+            source.map_or(0, |s| if s.spread > 0.0 { row::BRIGHTNESS } else { row::SPREAD });
+        // A copy stays in registers.
+        let mut local = stream.clone();
+        for lane in 0..count.min(LANES) {
+            self.rows[..units].iter_mut().for_each(|row| row[lane] = local.random());
+            for row in set_bits(self.varying) {
+                self.rows[row][lane] = f32::from_bits(local.random());
+            }
+        }
+        *stream = local;
+        for row in set_bits(self.varying) {
+            let (values, mean, by) = (&mut self.rows[row], self.means[row], self.deviations[row]);
+            for_lanes!(count, |lane| values[lane] = vary(mean, by, values[lane].to_bits()));
+            if matches!(row, row::LIFETIME | row::MASS) {
+                keep_positive(&mut self.rows[row], mean, by, count);
+            }
+        }
+        for row in (row::VELOCITY..row::VELOCITY + 3).chain([row::AGE, row::SPEED]) {
+            self.spread(row, count);
+        }
+    }
+
+    fn load(&mut self, template: &Template, source: Option<&Object>) {
+        let (mean, by) = (&template.mean, &template.deviations);
+        self.varying = 0;
+        self.describe(row::BRIGHTNESS, [1.0], [by.brightness.amount], by.brightness.distribution);
+        self.describe(
+            row::COLOR,
+            mean.color.into(),
+            by.color.amount.to_array(),
+            by.color.distribution,
+        );
+        // Only a negative zero can be added without changing any bit.
+        self.describe(row::SCATTER, [-0.0; 3], by.position.amount.into(), by.position.distribution);
+        self.describe(
+            row::VELOCITY,
+            mean.velocity.to_array(),
+            by.velocity.amount.into(),
+            by.velocity.distribution,
+        );
+        let (speed, amount) = match source.map(|source| source.action) {
+            Some(Action::Source { speed, speed_dev, .. }) => (speed, speed_dev),
+            _ => (0.0, 0.0),
+        };
+        for (row, mean, by) in [
+            (row::AGE, 0.0, by.age),
+            (row::LIFETIME, mean.lifetime, by.lifetime),
+            (row::MASS, mean.mass, by.mass),
+            (row::SIZE, mean.size, by.size),
+            (row::ROTATION, mean.rotation, by.rotation),
+            (row::SPIN, mean.spin, by.spin),
+            (row::SPEED, speed, Deviation { amount, distribution: Distribution::Normal }),
+        ] {
+            self.describe(row, [mean], [by.amount], by.distribution);
+        }
+        self.varying &= !(u32::from(mean.lifetime == f32::INFINITY) << row::LIFETIME);
+    }
+
+    #[inline(always)]
+    fn describe<const N: usize>(
+        &mut self,
+        first: usize,
+        means: [f32; N],
+        amounts: [f32; N],
+        distribution: Distribution,
+    ) {
+        for (row, (mean, amount)) in (first..).zip(means.into_iter().zip(amounts)) {
+            (self.means[row], self.deviations[row]) = (mean, Deviation { amount, distribution });
+            self.varying |= u32::from(amount != 0.0) << row;
+        }
+    }
+
+    #[inline(always)]
+    pub fn varies(&self, row: usize) -> bool {
+        self.varying >> row & 1 == 1
+    }
+
+    #[inline(always)]
+    pub fn values(&self, row: usize) -> Values<'_> {
+        if self.varies(row) { Values::Each(&self.rows[row]) } else { Values::Same(self.means[row]) }
+    }
+
+    /// Gives each lane of a row its value, even if they are all alike.
+    #[inline(always)]
+    fn spread(&mut self, row: usize, count: usize) {
+        if !self.varies(row) {
+            for vector in self.rows[row][..padded(count)].as_chunks_mut::<VECTOR>().0 {
+                *vector = [self.means[row]; VECTOR];
+            }
+        }
+    }
+
+    /// Three rows as one, which must be of the place or the velocity.
+    #[inline(always)]
+    pub fn vector(&self, row: usize, lane: usize) -> Vec3 {
+        Vec3::new(self.rows[row][lane], self.rows[row + 1][lane], self.rows[row + 2][lane])
+    }
+
+    /// Keeps a row between 0 and `most`.
+    #[inline(always)]
+    pub fn confine(&mut self, row: usize, count: usize, most: f32) {
+        if self.varies(row) {
+            let lanes = &mut self.rows[row];
+            for_lanes!(count, |lane| lanes[lane] = min(max(0.0, lanes[lane]), most));
+        } else {
+            self.means[row] = min(max(0.0, self.means[row]), most);
+        }
+    }
+
+    /// Lends a row that is to vary from now on, with another to read.
+    pub fn vary_with(&mut self, row: usize, other: usize, count: usize) -> (&mut Lanes, &Lanes) {
+        self.spread(row, count);
+        self.spread(other, count);
+        self.varying |= 1 << row;
+        let [row, other] = self.rows.get_disjoint_mut([row, other]).expect("they are two rows");
+        (row, other)
+    }
+}

@@ -1,0 +1,4 @@
+//! TODO
+
+pub mod iteration;
+pub mod stepper;

@@ -1,0 +1,273 @@
+//! What one iteration does to a few blocks, while they are in the cache.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::base::lanes::{Mask, Vectors, for_lanes, lanes_where};
+use crate::base::limits::Budget;
+use crate::sim::collision::avoid;
+use crate::sim::collision::contact_batch::{Course, Planner, Slot};
+use crate::sim::collision::obstacles::Obstacles;
+use crate::sim::collision::sweep::Kill;
+use crate::sim::emitter::Carrier;
+use crate::sim::force::Bound;
+use crate::sim::report::{Outcome, Reporter};
+use crate::sim::storage::block::{Attribute, Block, Extra};
+use crate::sim::storage::column::Column;
+use crate::sim::storage::motion::{Drift, Motion};
+
+/// The blocks whose contacts are worked out together. They fit in the second-level cache.
+const GROUP: usize = 16;
+
+/// Working space that each thread keeps, as clearing it for each block would cost a pass.
+struct Scratch {
+    unforced: Vectors,
+    planner: Planner,
+    kills: Vec<(Slot, Kill)>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch {
+        unforced: Vectors::splat(0.0),
+        planner: Planner::new(),
+        kills: Vec::new(),
+    }));
+}
+
+pub struct Stepper<'a> {
+    pub dt: f32,
+    /// The system's clock at the end of the step.
+    pub clock: f64,
+    pub forces: &'a [Bound<'a>],
+    /// How many of `forces` have already been applied, in passes of their own.
+    pub applied: usize,
+    /// What the last forces do, in place of passes of their own.
+    pub drift: Drift,
+    /// Contacts will ask for the velocities as they were before some pass changes them.
+    pub keep_unforced: bool,
+    pub solid: Obstacles<'a>,
+    pub avoided: Obstacles<'a>,
+    pub horizon: f32,
+    /// This is the tick's first iteration, and frames will be drawn between ticks.
+    pub keep_previous: bool,
+    /// Some force may yet ask where particles were born.
+    pub keep_origins: bool,
+    pub reporter: Reporter,
+}
+
+impl Stepper<'_> {
+    /// What comes before the first force. `unforced` is where to keep the velocity, if not in the
+    /// block itself. Returns whether it was kept.
+    pub fn begin(&self, block: &mut Block, unforced: Option<&mut Vectors>) -> bool {
+        if block.is_sparse() {
+            block.pack();
+        }
+        if !self.keep_origins {
+            block.origins = None;
+        }
+        let count = block.len;
+        if self.keep_previous {
+            let (previous, motion) = block.extra_mut(Extra::Previous);
+            previous.copy_from(&motion.position, count);
+        }
+        let is_accelerated = |axis| !matches!(block.column(axis), Column::Same(0.0));
+        let accelerated = Attribute::ACCELERATION.map(is_accelerated);
+        let keep_unforced =
+            self.keep_unforced || !self.solid.is_empty() && accelerated != [false; 3];
+        if keep_unforced {
+            let (unforced, motion) = match unforced {
+                Some(unforced) => (unforced, &mut block.motion),
+                None => block.extra_mut(Extra::Unforced),
+            };
+            unforced.copy_from(&motion.velocity, count);
+        }
+        for (axis, attribute) in Attribute::ACCELERATION.into_iter().enumerate() {
+            if accelerated[axis] {
+                let column = &block.columns[attribute as usize];
+                let (mut spare, dt) = (None, self.dt);
+                let (own, velocity) =
+                    (column.lanes(&mut spare), &mut block.motion.velocity.0[axis]);
+                // Adding a zero could flip the sign of one, but only in blocks that have the column.
+                for_lanes!(count, |lane| if own[lane] != 0.0 {
+                    velocity[lane] += own[lane] * dt
+                });
+            }
+        }
+        keep_unforced
+    }
+
+    /// Takes a run of blocks through the step, unless the budget runs out.
+    pub fn advance(&self, mut blocks: &mut [Box<Block>], budget: &Arc<Budget>) -> Outcome {
+        let mut outcome = Outcome::default();
+        let size = if self.solid.is_empty() { 1 } else { GROUP };
+        SCRATCH.with_borrow_mut(|scratch| {
+            while !blocks.is_empty() && budget.check().is_ok() {
+                let group = blocks.split_off_mut(..size.min(blocks.len())).unwrap_or_default();
+                self.advance_group(group, blocks, scratch, budget, &mut outcome);
+            }
+        });
+        outcome
+    }
+
+    fn advance_group(
+        &self,
+        group: &mut [Box<Block>],
+        after: &[Box<Block>],
+        scratch: &mut Scratch,
+        budget: &Arc<Budget>,
+        outcome: &mut Outcome,
+    ) {
+        let course = Course { solid: self.solid, drift: self.drift, seconds: self.dt };
+        let mut finite = [true; GROUP];
+        for index in 0..group.len() {
+            let (begun, rest) = group.split_at_mut(index + 1);
+            let mut upcoming = rest.iter().chain(after);
+            let next = upcoming.next();
+            upcoming.next().inspect(|block| block.prefetch());
+            let unforced = self.push(&mut begun[index], &mut scratch.unforced);
+            if !self.solid.is_empty() && !budget.is_expired() {
+                let is_heard = self.reporter.hears_impacts(&begun[index]);
+                scratch.planner.gather(begun, unforced, is_heard, &course);
+            }
+            finite[index] = self.coast(&mut begun[index], next.map(|next| &next.motion));
+        }
+        if !self.solid.is_empty() {
+            scratch.planner.settle(group, &course);
+            self.fly(group, scratch, &mut finite, budget, outcome);
+        }
+        scratch.kills.sort_unstable_by_key(|(slot, _)| (slot.block, slot.lane));
+        let mut rest = &scratch.kills[..];
+        for ((index, block), finite) in (0..).zip(&mut *group).zip(finite) {
+            let kills;
+            (kills, rest) = rest.split_at(rest.partition_point(|(slot, _)| slot.block == index));
+            self.arrive(block, finite, kills, outcome);
+        }
+        scratch.kills.clear();
+        group.iter_mut().for_each(|block| self.end(block, outcome));
+        outcome.account(budget);
+    }
+
+    /// All that changes velocities but the drift. Returns them as they were, if that was kept.
+    fn push<'s>(&self, block: &mut Block, unforced: &'s mut Vectors) -> Option<&'s Vectors> {
+        let is_kept = if self.applied == 0 {
+            self.begin(block, Some(unforced))
+        } else {
+            block.extra(Extra::Unforced).map(|kept| unforced.copy_from(kept, block.len)).is_some()
+        };
+        for force in &self.forces[self.applied..] {
+            force.apply(block);
+        }
+        if !self.avoided.is_empty() {
+            avoid::steer(block, &self.avoided, self.horizon, self.dt);
+        }
+        is_kept.then_some(unforced)
+    }
+
+    fn coast(&self, block: &mut Block, next: Option<&Motion>) -> bool {
+        let count = block.len;
+        if block.needs.emitters {
+            let (start, motion) = block.extra_mut(Extra::Start);
+            start.copy_from(&motion.position, count);
+        }
+        block.motion.coast(count, self.drift, self.dt, next)
+    }
+
+    /// Follows each particle whose way is too involved for a vector loop.
+    fn fly(
+        &self,
+        group: &mut [Box<Block>],
+        scratch: &mut Scratch,
+        finite: &mut [bool; GROUP],
+        budget: &Arc<Budget>,
+        outcome: &mut Outcome,
+    ) {
+        for (slot, flight) in scratch.planner.flights.drain(..).take_while(|_| !budget.is_expired())
+        {
+            let (index, lane) = (usize::from(slot.block), usize::from(slot.lane));
+            let block = &mut group[index];
+            let is_heard = self.reporter.hears_impacts(block);
+            let mut report = |contact| self.reporter.impact(block, lane, contact, outcome);
+            let landing = flight.fly(&self.solid, is_heard.then_some(&mut report));
+            block.motion.position.set(lane, landing.position);
+            block.motion.velocity.set(lane, landing.velocity);
+            finite[index] &= landing.position.is_finite() && landing.velocity.is_finite();
+            scratch.kills.extend(landing.killed.map(|kill| (slot, kill)));
+        }
+    }
+
+    /// What follows from where the particles have got to.
+    fn arrive(
+        &self,
+        block: &mut Block,
+        finite: bool,
+        kills: &[(Slot, Kill)],
+        outcome: &mut Outcome,
+    ) {
+        if !finite {
+            outcome.lost += remove_lost(block);
+        }
+        if block.needs.emitters
+            && let Some(start) = block.extra(Extra::Start)
+        {
+            let carrier = |lane: usize| {
+                let kill = kills.binary_search_by_key(&lane, |(slot, _)| slot.lane.into());
+                let moments = 0.0..kill.map_or(1.0, |index| kills[index].1.moment);
+                Carrier::of(
+                    (block, lane),
+                    self.reporter.system,
+                    start.get(lane),
+                    moments,
+                    self.clock,
+                )
+            };
+            outcome.carriers.extend(block.living.iter().filter_map(carrier));
+        }
+        if block.needs.headings {
+            remember_headings(block);
+        }
+        for (slot, kill) in kills {
+            let dead = Mask::only(slot.lane.into()) & block.living;
+            outcome.died += self.reporter.bury(block, dead, Some(kill.contact), outcome);
+        }
+    }
+
+    /// The deaths at the end of the step. Running it twice does no harm.
+    pub fn end(&self, block: &mut Block, outcome: &mut Outcome) {
+        let expired = block.expired(self.clock);
+        let mut dead = expired | std::mem::take(&mut block.doomed);
+        for force in self.forces {
+            force.add_victims(block, &mut dead);
+        }
+        outcome.died += self.reporter.bury_at_end(block, dead & block.living, expired, outcome);
+    }
+}
+
+#[cold]
+fn remove_lost(block: &mut Block) -> usize {
+    let motion = &block.motion;
+    let lost = lanes_where!(block.len, |lane| {
+        !(motion.position.get(lane).is_finite() & motion.velocity.get(lane).is_finite())
+    });
+    for lane in lost.iter() {
+        block.motion.position.set(lane, Vec3::ZERO);
+        block.motion.velocity.set(lane, Vec3::ZERO);
+    }
+    let count = (lost & block.living).count();
+    block.living = block.living & !lost;
+    block.held -= count;
+    count
+}
+
+fn remember_headings(block: &mut Block) {
+    let count = block.len;
+    let (headings, motion) = block.extra_mut(Extra::Heading);
+    for_lanes!(count, |lane| {
+        let velocity = motion.velocity.get(lane);
+        // What is left of a velocity after contact is rounding, and points anywhere.
+        if velocity.length_squared() > 1e-10 {
+            headings.set(lane, velocity);
+        }
+    });
+}

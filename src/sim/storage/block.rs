@@ -1,0 +1,444 @@
+//! Up to [`LANES`] particles, oldest first, stored attribute by attribute.
+//!
+//! A death only clears a bit. Dead lanes go on being computed, which is cheaper than skipping
+//! them, until enough have gathered to be worth packing away.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+
+use super::column::{Column, Packing, Values};
+use super::motion::Motion;
+use super::origins::Origins;
+use super::particle::{Particle, Traits, reached};
+use crate::base::handle::Handle;
+use crate::base::lanes::{LANES, Lanes, Mask, Vectors, lanes_where, prefetch};
+use crate::base::limits::{Budget, Charge};
+use crate::sim::world::members::Serial;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Attribute {
+    Red,
+    Green,
+    Blue,
+    Alpha,
+    Size,
+    /// At age 0. The present rotation is derived, so that spin costs nothing in a step.
+    Rotation,
+    Spin,
+    Mass,
+    Lifetime,
+    AccelerationX,
+    AccelerationY,
+    AccelerationZ,
+}
+
+impl Attribute {
+    pub const COLOR: [Self; 4] = [Self::Red, Self::Green, Self::Blue, Self::Alpha];
+    pub const ACCELERATION: [Self; 3] =
+        [Self::AccelerationX, Self::AccelerationY, Self::AccelerationZ];
+}
+
+/// A vector that only some blocks keep for their particles. It is NaN where it is not yet known.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extra {
+    /// The position when the tick began, for frames between ticks. It is NaN for a particle that
+    /// has since been added or moved at a stroke, which such a frame shows where it is.
+    Previous,
+    /// The last velocity other than zero.
+    Heading,
+    /// The velocity before this step's forces.
+    Unforced,
+    /// The position before this step's move, for emitters.
+    Start,
+    /// Where this restoring force will put it.
+    Home(Serial),
+}
+
+/// Quicker than `f64::min`, which has to look for NaN.
+fn sooner(a: f64, b: f64) -> f64 {
+    if b < a { b } else { a }
+}
+
+pub type Kind = Option<Arc<Traits>>;
+
+/// What a palette's entry takes. Each particle may have a kind of its own.
+fn bytes_of(kind: &Kind) -> usize {
+    size_of::<Kind>() + kind.as_deref().map_or(0, Traits::bytes)
+}
+
+/// What some particle of a block may need done or reported.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    pub deaths: bool,
+    pub impacts: bool,
+    pub emitters: bool,
+    pub headings: bool,
+    pub following: bool,
+}
+
+impl Needs {
+    fn include(&mut self, kind: &Kind) {
+        let Some(traits) = kind else { return };
+        self.deaths |= traits.die.is_some() || traits.followed;
+        self.impacts |= traits.collide.is_some();
+        self.emitters |= traits.emitter.is_some();
+        self.following |= traits.followed;
+        self.headings |= traits.oriented;
+    }
+}
+
+/// Particles of one kind that are ready to join a block.
+pub struct Newborns<'a> {
+    pub motion: &'a Motion,
+    /// Where they were before the rest of the step moved them.
+    pub birthplaces: &'a Vectors,
+    pub ages: &'a Lanes<f64>,
+    pub columns: [Values<'a>; 12],
+    pub user: f64,
+    pub kind: &'a Kind,
+    /// Whether they were born at moments within a step, and so have a way behind them.
+    pub are_timed: bool,
+}
+
+/// What every step reads comes first, in as few cache lines as can be.
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub struct Block {
+    pub columns: [Column; 12],
+    pub user: Column<f64>,
+    /// Indexes into `palette`.
+    pub kinds: Column<u16>,
+    pub palette: Vec<Kind>,
+    pub needs: Needs,
+    pub extras: Vec<(Extra, Box<Vectors>)>,
+    pub origins: Option<Box<Origins>>,
+    pub living: Mask,
+    /// Dead, but readable until their callbacks have run.
+    pub dying: Mask,
+    /// To die at the end of the next step.
+    pub doomed: Mask,
+    /// Reached their lifetime with no event, and are not yet packed away. A frame between ticks
+    /// shows them until the moment of their death.
+    pub aged_out: Mask,
+    /// No living particle reaches its lifetime before this.
+    pub next_death: f64,
+    /// Lanes in use, dead ones included.
+    pub len: usize,
+    /// Lanes that are living or dying.
+    pub held: usize,
+    /// Which of its system's pages of handles its particles are from.
+    pub page: u32,
+    pub charge: Charge,
+    pub motion: Motion,
+    pub ids: Lanes<u64>,
+    /// On the system's clock. A sum of steps would cost a pass, and drift.
+    pub births: Lanes<f64>,
+}
+
+impl Block {
+    pub fn new(budget: &Arc<Budget>, page: u32) -> Box<Self> {
+        Box::new(Self {
+            motion: Motion::REST,
+            ids: Lanes::splat(0),
+            births: Lanes::splat(0.0),
+            columns: [const { Column::Same(0.0) }; 12],
+            user: Column::Same(0.0),
+            kinds: Column::Same(0),
+            palette: Vec::new(),
+            needs: Needs::default(),
+            extras: Vec::new(),
+            origins: None,
+            page,
+            living: Mask::NONE,
+            dying: Mask::NONE,
+            doomed: Mask::NONE,
+            aged_out: Mask::NONE,
+            next_death: f64::INFINITY,
+            len: 0,
+            held: 0,
+            charge: budget.charge(size_of::<Self>()),
+        })
+    }
+
+    /// Starts to fetch all but its arrays, and the start of each of the motion's, which finds its page.
+    #[inline]
+    pub fn prefetch(&self) {
+        for offset in (0..std::mem::offset_of!(Self, motion)).step_by(64) {
+            prefetch(std::ptr::from_ref(self).wrapping_byte_add(offset));
+        }
+        for lanes in self.motion.position.0.iter().chain(&self.motion.velocity.0) {
+            prefetch(lanes);
+        }
+    }
+
+    #[inline(always)]
+    pub fn column(&self, attribute: Attribute) -> &Column {
+        &self.columns[attribute as usize]
+    }
+
+    pub fn lanes_mut(&mut self, attribute: Attribute) -> &mut Lanes {
+        self.columns[attribute as usize].lanes_mut(&mut self.charge)
+    }
+
+    #[inline]
+    pub fn kind(&self, lane: usize) -> &Kind {
+        &self.palette[usize::from(self.kinds.get(lane))]
+    }
+
+    pub fn extra(&self, which: Extra) -> Option<&Vectors> {
+        self.extras.iter().find(|(kept, _)| *kept == which).map(|(_, vectors)| &**vectors)
+    }
+
+    /// Makes it on first use, and lends the motion with it.
+    pub fn extra_mut(&mut self, which: Extra) -> (&mut Vectors, &mut Motion) {
+        let index = self.extras.iter().position(|(kept, _)| *kept == which).unwrap_or_else(|| {
+            self.charge.grow(size_of::<Vectors>());
+            self.extras.push((which, Box::new(Vectors::splat(f32::NAN))));
+            self.extras.len() - 1
+        });
+        (&mut self.extras[index].1, &mut self.motion)
+    }
+
+    pub fn drop_extra(&mut self, which: Extra) {
+        if self.extra(which).is_some() {
+            self.extras.retain(|(kept, _)| *kept != which);
+            self.charge.shrink(size_of::<Vectors>());
+        }
+    }
+
+    /// Adds some of the newborns, with consecutive ids. They must fit.
+    pub fn extend(&mut self, first_id: u64, newborns: &Newborns, from: Range<usize>, clock: f64) {
+        let (at, end) = (self.len, self.len + from.len());
+        (self.len, self.held) = (end, self.held + from.len());
+        self.living.add(at..end);
+        for (column, values) in self.columns.iter_mut().zip(&newborns.columns) {
+            column.extend(at, values, from.clone(), &mut self.charge);
+        }
+        self.user.fill(at..end, newborns.user, &mut self.charge);
+        self.fill_kind(at..end, newborns.kind);
+        self.unset_extras(at..end);
+        self.motion.position.copy_to(at, &newborns.motion.position, from.clone());
+        self.motion.velocity.copy_to(at, &newborns.motion.velocity, from.clone());
+        self.ids[at..end].iter_mut().zip(first_id..).for_each(|(place, id)| *place = id);
+        let births = &mut self.births[at..end];
+        births
+            .iter_mut()
+            .zip(&newborns.ages[from.clone()])
+            .for_each(|(birth, age)| *birth = clock - age);
+        let lifetimes = newborns.columns[Attribute::Lifetime as usize];
+        if !matches!(lifetimes, Values::Same(f32::INFINITY)) {
+            let deaths =
+                births.iter().zip(from).map(|(birth, lane)| birth + reached(lifetimes.get(lane)));
+            self.next_death = deaths.fold(self.next_death, sooner);
+        }
+    }
+
+    /// Records where the lanes from `at` on were born, while `newest` is the newest restoring force.
+    pub fn note_origins(
+        &mut self,
+        at: usize,
+        places: &Vectors,
+        from: Range<usize>,
+        newest: Serial,
+    ) {
+        let origins = self.origins.get_or_insert_with(|| Origins::new(&self.charge));
+        origins.extend(at, places, from, newest);
+    }
+
+    #[inline]
+    fn unset_extras(&mut self, lanes: Range<usize>) {
+        for (_, vectors) in &mut self.extras {
+            vectors.0.iter_mut().for_each(|axis| axis[lanes.clone()].fill(f32::NAN));
+        }
+    }
+
+    #[inline]
+    fn fill_kind(&mut self, lanes: Range<usize>, kind: &Kind) {
+        let address = |kind: &Kind| kind.as_ref().map(Arc::as_ptr);
+        // Kinds come in runs, so a short look back finds nearly every repeat.
+        let recent = (0..self.palette.len()).rev().take(8);
+        let found = recent.into_iter().find(|i| address(&self.palette[*i]) == address(kind));
+        let index = found.map_or_else(|| self.add_kind(kind), |index| index as u16);
+        self.kinds.fill(lanes, index, &mut self.charge);
+    }
+
+    fn add_kind(&mut self, kind: &Kind) -> u16 {
+        self.charge.grow(bytes_of(kind));
+        self.needs.include(kind);
+        self.palette.push(kind.clone());
+        self.palette.len() as u16 - 1
+    }
+
+    #[inline]
+    pub fn write(&mut self, lane: usize, particle: &Particle, clock: f64) {
+        let Particle { color, acceleration, size, spin, mass, lifetime, age, .. } = *particle;
+        let rotation = (f64::from(particle.rotation) - f64::from(spin) * age) as f32;
+        let ([r, g, b, a], [x, y, z]) = (color.to_array(), acceleration.to_array());
+        let values = [r, g, b, a, size, rotation, spin, mass, lifetime, x, y, z];
+        for (column, value) in self.columns.iter_mut().zip(values) {
+            column.set(lane, value, self.len == 1, &mut self.charge);
+        }
+        self.user.set(lane, particle.user, self.len == 1, &mut self.charge);
+        self.motion.position.set(lane, particle.position);
+        self.motion.velocity.set(lane, particle.velocity);
+        self.births[lane] = clock - age;
+        self.next_death = self.next_death.min(self.births[lane] + reached(lifetime));
+    }
+
+    pub fn read(&self, lane: usize, clock: f64) -> Particle {
+        let [r, g, b, a, size, rotation, spin, mass, lifetime, x, y, z] =
+            self.columns.each_ref().map(|column| column.get(lane));
+        let age = clock - self.births[lane];
+        Particle {
+            position: self.motion.position.get(lane),
+            velocity: self.motion.velocity.get(lane),
+            acceleration: Vec3::new(x, y, z),
+            color: Vec4::new(r, g, b, a),
+            rotation: (f64::from(rotation) + f64::from(spin) * age) as f32,
+            user: self.user.get(lane),
+            age,
+            lifetime,
+            mass,
+            size,
+            spin,
+        }
+    }
+
+    /// The lane of a particle that is living or dying.
+    #[inline]
+    pub fn find(&self, id: Handle) -> Option<usize> {
+        let lane = self.first_from(id.0);
+        (lane < self.len
+            && self.ids[lane] == id.0
+            && (self.living.has(lane) || self.dying.has(lane)))
+        .then_some(lane)
+    }
+
+    /// The first lane whose id is `id` or later.
+    #[inline]
+    pub fn first_from(&self, id: u64) -> usize {
+        // Ids are consecutive until the block is first packed.
+        let guess = id.saturating_sub(self.ids[0]) as usize;
+        if guess < self.len && self.ids[guess] == id {
+            return guess;
+        }
+        self.ids[..self.len].partition_point(|other| *other < id)
+    }
+
+    /// The living particles that have reached their lifetime.
+    pub fn expired(&mut self, clock: f64) -> Mask {
+        if clock < self.next_death {
+            return Mask::NONE;
+        }
+        let (births, lifetimes) = (&self.births, self.column(Attribute::Lifetime));
+        let expired = match lifetimes {
+            &Column::Same(lifetime) => {
+                lanes_where!(self.len, |lane| births[lane] + reached(lifetime) <= clock)
+            }
+            _ => {
+                let mut spare = None;
+                let lifetimes = lifetimes.lanes(&mut spare);
+                lanes_where!(self.len, |lane| births[lane] + reached(lifetimes[lane]) <= clock)
+            }
+        } & self.living;
+        // While some die in each step, looking for the next would be wasted.
+        if !expired.any() {
+            let deaths = self.living.iter().map(|lane| births[lane] + reached(lifetimes.get(lane)));
+            self.next_death = deaths.fold(f64::INFINITY, sooner);
+        }
+        expired
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        8 * (self.len - self.held) > self.len
+    }
+
+    /// Closes the gaps that the dead have left, keeping the order.
+    pub fn pack(&mut self) {
+        let packing = Packing::keeping(self.living | self.dying);
+        let extras = self.extras.iter_mut().map(|(_, vectors)| &mut **vectors);
+        for vectors in extras.chain([&mut self.motion.position, &mut self.motion.velocity]) {
+            vectors.0.iter_mut().for_each(|lanes| packing.apply(lanes));
+        }
+        packing.apply(&mut self.ids);
+        packing.apply(&mut self.births);
+        self.columns.iter_mut().for_each(|column| column.pack(&packing));
+        self.user.pack(&packing);
+        self.kinds.pack(&packing);
+        self.origins.iter_mut().for_each(|origins| origins.pack(&packing));
+        self.len = packing.len();
+        self.dying = packing.mask(self.dying);
+        self.doomed = packing.mask(self.doomed);
+        self.aged_out = Mask::NONE;
+        self.living = Mask::first(self.len) & !self.dying;
+        if self.palette.len() > self.len.min(1) {
+            self.prune_palette();
+        }
+    }
+
+    /// Lets go of the kinds that no particle has any more.
+    fn prune_palette(&mut self) {
+        let old = std::mem::take(&mut self.palette);
+        self.charge.shrink(old.iter().map(bytes_of).sum());
+        self.needs = Needs::default();
+        let mut renamed = vec![None; old.len()];
+        for lane in 0..self.len {
+            let kind = usize::from(self.kinds.get(lane));
+            let name = *renamed[kind].get_or_insert_with(|| self.add_kind(&old[kind]));
+            self.kinds.set(lane, name, false, &mut self.charge);
+        }
+    }
+
+    /// Moves the lanes from `at` on to a block of their own.
+    pub fn split_off(&mut self, at: usize) -> Box<Self> {
+        let mut younger = Box::new(self.clone());
+        for (block, kept) in [(self, Mask::first(at)), (&mut *younger, !Mask::first(at))] {
+            (block.living, block.dying) = (block.living & kept, block.dying & kept);
+            block.held = (block.living | block.dying).count();
+            block.pack();
+        }
+        younger
+    }
+
+    /// Keeps its particles as old as they are, while their system's clock goes on.
+    pub fn delay(&mut self, seconds: f64) {
+        self.births[..self.len].iter_mut().for_each(|birth| *birth += seconds);
+        self.next_death = f64::NEG_INFINITY;
+    }
+
+    /// Takes over the particles of the next younger block. They must fit.
+    pub fn absorb(&mut self, other: &mut Self) {
+        self.pack();
+        other.pack();
+        let (at, count) = (self.len, other.len);
+        self.unset_extras(at..LANES);
+        for (which, vectors) in &other.extras {
+            self.extra_mut(*which).0.copy_to(at, vectors, 0..count);
+        }
+        self.motion.position.copy_to(at, &other.motion.position, 0..count);
+        self.motion.velocity.copy_to(at, &other.motion.velocity, 0..count);
+        self.ids[at..at + count].copy_from_slice(&other.ids[..count]);
+        self.births[at..at + count].copy_from_slice(&other.births[..count]);
+        for (to, from) in self.columns.iter_mut().zip(&other.columns) {
+            to.append(at, from, count, &mut self.charge);
+        }
+        self.user.append(at, &other.user, count, &mut self.charge);
+        if self.origins.is_some() || other.origins.is_some() {
+            let theirs = other.origins.get_or_insert_with(|| Origins::new(&self.charge));
+            self.origins
+                .get_or_insert_with(|| Origins::new(&self.charge))
+                .append(at, theirs, count);
+        }
+        for lane in 0..count {
+            self.fill_kind(at + lane..at + lane + 1, other.kind(lane));
+            self.living.set(at + lane, other.living.has(lane));
+            self.dying.set(at + lane, other.dying.has(lane));
+            self.doomed.set(at + lane, other.doomed.has(lane));
+        }
+        self.len += count;
+        self.held += count;
+        self.next_death = self.next_death.min(other.next_death);
+    }
+}

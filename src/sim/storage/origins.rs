@@ -1,0 +1,56 @@
+//! Where a block's particles were born. One record serves all restoring forces, and it is kept
+//! only while there is one.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::column::{Column, Packing, Values};
+use crate::base::lanes::Vectors;
+use crate::base::limits::Charge;
+use crate::sim::world::members::Serial;
+
+#[derive(Clone, Debug)]
+pub struct Origins {
+    places: [Column; 3],
+    /// The newest restoring force at each birth; 0 if there was none.
+    newest: Column<Serial>,
+    charge: Charge,
+}
+
+impl Origins {
+    pub fn new(block: &Charge) -> Box<Self> {
+        let charge = block.budget().charge(size_of::<Self>());
+        Box::new(Self { places: [const { Column::Same(0.0) }; 3], newest: Column::Same(0), charge })
+    }
+
+    /// A particle's place of birth, if it is younger than that force.
+    #[inline]
+    pub fn place(&self, lane: usize, force: Serial) -> Option<Vec3> {
+        (self.newest.get(lane) >= force).then(|| self.places.each_ref().map(|c| c.get(lane)).into())
+    }
+
+    /// Records some of `places` for the lanes from `at` on, which follow all those in use.
+    pub fn extend(&mut self, at: usize, places: &Vectors, from: Range<usize>, newest: Serial) {
+        for (column, lanes) in self.places.iter_mut().zip(&places.0) {
+            let first = lanes[from.start];
+            let is_same = lanes[from.clone()].iter().all(|x| *x == first);
+            let values = if is_same { Values::Same(first) } else { Values::Each(lanes) };
+            column.extend(at, &values, from.clone(), &mut self.charge);
+        }
+        self.newest.fill(at..at + from.len(), newest, &mut self.charge);
+    }
+
+    pub fn pack(&mut self, packing: &Packing) {
+        self.places.iter_mut().for_each(|column| column.pack(packing));
+        self.newest.pack(packing);
+    }
+
+    /// Copies the first `count` lanes of `other` to the lanes from `at` on.
+    pub fn append(&mut self, at: usize, other: &Self, count: usize) {
+        for (to, from) in self.places.iter_mut().zip(&other.places) {
+            to.append(at, from, count, &mut self.charge);
+        }
+        self.newest.append(at, &other.newest, count, &mut self.charge);
+    }
+}

@@ -1,0 +1,102 @@
+//! One particle as plain values, and what particles of one kind share.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+
+use crate::base::property::{Properties, Property, Range, Slot};
+use crate::sim::event::Callback;
+use crate::sim::object::Emitter;
+
+/// A particle's attributes at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Particle {
+    /// Where it is.
+    pub position: Vec3,
+    /// In units a second.
+    pub velocity: Vec3,
+    /// Its own constant acceleration.
+    pub acceleration: Vec3,
+    /// sRGB and alpha, before any curve.
+    pub color: Vec4,
+    /// In seconds.
+    pub age: f64,
+    /// In seconds; infinite for a particle that lives for ever.
+    pub lifetime: f32,
+    /// Above 0.
+    pub mass: f32,
+    /// Its full width, before any curve.
+    pub size: f32,
+    /// In degrees.
+    pub rotation: f32,
+    /// In degrees a second.
+    pub spin: f32,
+    /// The script's own number.
+    pub user: f64,
+}
+
+impl Default for Particle {
+    fn default() -> Self {
+        Self {
+            position: Vec3::ZERO,
+            velocity: Vec3::ZERO,
+            acceleration: Vec3::ZERO,
+            color: Vec4::ONE,
+            age: 0.0,
+            lifetime: f32::INFINITY,
+            mass: 1.0,
+            size: 0.1,
+            rotation: 0.0,
+            spin: 0.0,
+            user: 0.0,
+        }
+    }
+}
+
+impl Properties for Particle {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        vec![
+            Property::vector("position", &mut self.position),
+            Property::vector("velocity", &mut self.velocity),
+            Property::new("color", Slot::Color(&mut self.color)),
+            Property::new("age", Slot::Wide(&mut self.age, Range::NotNegative)),
+            Property::new("lifetime", Slot::Bound(&mut self.lifetime, Range::Positive)),
+            Property::number("mass", &mut self.mass, Range::Positive),
+            Property::number("size", &mut self.size, Range::NotNegative),
+            Property::number("rotation", &mut self.rotation, Range::Any),
+            Property::number("spin", &mut self.spin, Range::Any),
+            Property::new("user", Slot::Wide(&mut self.user, Range::Any)),
+        ]
+    }
+}
+
+/// The age at which a lifetime counts as reached: to a microsecond, and to the float's rounding.
+#[inline(always)]
+pub fn reached(lifetime: f32) -> f64 {
+    f64::from(lifetime) * (1.0 - 6e-8) - 1e-6
+}
+
+/// What is not a number in a particle. It is shared, and goes with the last particle that has it.
+#[derive(Clone, Debug, Default)]
+pub struct Traits {
+    pub die: Option<Callback>,
+    pub collide: Option<Callback>,
+    pub emitter: Option<Arc<Emitter>>,
+    pub look: Option<Arc<dyn Any + Send + Sync>>,
+    /// Its last direction of motion is remembered.
+    pub oriented: bool,
+    /// Its death is reported even with no callback.
+    pub followed: bool,
+}
+
+impl Traits {
+    /// Roughly what it takes on the heap.
+    pub fn bytes(&self) -> usize {
+        const SHARING: usize = 32;
+        let look = self.look.as_deref().map_or(0, |look| SHARING + size_of_val(look));
+        let emitter = self.emitter.as_deref().map_or(0, |emitter| SHARING + size_of_val(emitter));
+        SHARING + size_of::<Self>() + look + emitter
+    }
+}

@@ -1,0 +1,249 @@
+//! The particles of one system: a list of blocks, in order of handle.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::block::{Block, Newborns};
+use crate::base::error::Result;
+use crate::base::handle::Handle;
+use crate::base::lanes::{LANES, Mask};
+use crate::base::limits::Budget;
+
+#[derive(Debug)]
+pub struct Particles {
+    pub blocks: Vec<Box<Block>>,
+    /// The living; the dying have already made room.
+    pub count: usize,
+    /// The time that this system has been iterated for.
+    pub clock: f64,
+    /// Some have died since the blocks were last tidied.
+    pub thinned: bool,
+    /// How many pages of handles it has used up. No block mixes two.
+    pub page: u32,
+    pub budget: Arc<Budget>,
+    /// The block of the last look-up, which is usually that of the next.
+    recent: AtomicUsize,
+}
+
+impl Particles {
+    pub fn new(budget: Arc<Budget>) -> Self {
+        Self {
+            blocks: Vec::new(),
+            count: 0,
+            clock: 0.0,
+            thinned: false,
+            page: 0,
+            budget,
+            recent: 0.into(),
+        }
+    }
+
+    /// Adds as many of these newborns as fit in one block, and returns it and their lanes. Their
+    /// ids, which are consecutive, must be above all others.
+    #[inline]
+    pub fn extend(
+        &mut self,
+        first_id: u64,
+        newborns: &Newborns,
+        from: Range<usize>,
+    ) -> Result<(&mut Block, Range<usize>)> {
+        if self.blocks.last().is_none_or(|block| block.len == LANES || block.page != self.page) {
+            self.make_room()?;
+        }
+        let last = self.blocks.len() - 1;
+        let block = &mut self.blocks[last];
+        let lanes = block.len..LANES.min(block.len + from.len());
+        block.extend(first_id, newborns, from.start..from.start + lanes.len(), self.clock);
+        self.count += lanes.len();
+        Ok((block, lanes))
+    }
+
+    #[cold]
+    fn make_room(&mut self) -> Result<()> {
+        self.budget.check()?;
+        let last = self.blocks.last_mut().filter(|block| block.page == self.page);
+        if let Some(block) = last.filter(|block| 2 * block.held < LANES) {
+            block.pack();
+            return Ok(());
+        }
+        self.budget.afford(size_of::<Block>())?;
+        self.blocks.push(Block::new(&self.budget, self.page));
+        Ok(())
+    }
+
+    /// Drops empty blocks, and joins neighbours that fit in one.
+    pub fn tidy(&mut self) {
+        if !std::mem::take(&mut self.thinned) {
+            return;
+        }
+        self.blocks.retain(|block| block.held > 0);
+        self.blocks.dedup_by(|younger, older| {
+            let fits = older.held + younger.held <= LANES * 3 / 4 && older.page == younger.page;
+            if fits {
+                older.absorb(younger);
+            }
+            fits
+        });
+    }
+
+    /// Takes out the particles with these handles, until [`Self::put_back`].
+    pub fn take(&mut self, ids: Range<u64>) -> impl Iterator<Item = Box<Block>> {
+        let blocks = self.split_at(ids.start)..self.split_at(ids.end);
+        self.count -= self.blocks[blocks.clone()].iter().map(|b| b.living.count()).sum::<usize>();
+        self.blocks.drain(blocks)
+    }
+
+    /// The caller counts their particles again.
+    pub fn put_back(&mut self, blocks: Vec<Box<Block>>) {
+        self.blocks.extend(blocks);
+        self.blocks.sort_by_key(|block| block.ids[0]);
+        self.thinned = true;
+    }
+
+    /// Parts the blocks at a handle, and returns the index of the first from there on.
+    fn split_at(&mut self, id: u64) -> usize {
+        let index = self.block_of(id);
+        let Some(block) = self.blocks.get_mut(index) else { return 0 };
+        let (at, held) = (block.first_from(id), block.living | block.dying);
+        if !(held & Mask::first(at)).any() {
+            return index;
+        }
+        if (held & !Mask::first(at)).any() {
+            let younger = block.split_off(at);
+            self.blocks.insert(index + 1, younger);
+        }
+        index + 1
+    }
+
+    /// The last block that starts at or before `id`.
+    #[inline]
+    fn block_of(&self, id: u64) -> usize {
+        let recent = self.recent.load(Relaxed);
+        let holds = |block: &Block| (block.ids[0]..=block.ids[block.len.max(1) - 1]).contains(&id);
+        if self.blocks.get(recent).is_some_and(|block| holds(block)) {
+            return recent;
+        }
+        let index = self.blocks.partition_point(|block| block.ids[0] <= id).saturating_sub(1);
+        self.recent.store(index, Relaxed);
+        index
+    }
+
+    #[inline]
+    pub fn find(&self, id: Handle) -> Option<(&Block, usize)> {
+        let block = self.blocks.get(self.block_of(id.0))?;
+        Some((block, block.find(id)?))
+    }
+
+    #[inline]
+    pub fn find_mut(&mut self, id: Handle) -> Option<(&mut Block, usize)> {
+        let index = self.block_of(id.0);
+        let block = self.blocks.get_mut(index)?;
+        let lane = block.find(id)?;
+        Some((block, lane))
+    }
+
+    /// The oldest living particle whose handle is `from` or later.
+    pub fn first_from(&self, from: Handle) -> Option<Handle> {
+        self.blocks.iter().skip(self.block_of(from.0)).find_map(|block| {
+            let lane =
+                (block.first_from(from.0)..block.len).find(|lane| block.living.has(*lane))?;
+            Some(Handle(block.ids[lane]))
+        })
+    }
+
+    /// Every living particle, oldest first.
+    pub fn living(&self) -> impl Iterator<Item = (&Block, usize)> {
+        self.blocks.iter().flat_map(|block| block.living.iter().map(move |lane| (&**block, lane)))
+    }
+
+    /// Something of every living particle, oldest first.
+    pub fn collect<T>(&self, read: impl Fn(&Block, usize) -> T) -> Vec<T> {
+        let mut all = Vec::with_capacity(self.count);
+        for block in &self.blocks {
+            if block.living == Mask::first(block.len) {
+                all.extend((0..block.len.min(LANES)).map(|lane| read(block, lane)));
+            } else {
+                all.extend(block.living.iter().map(|lane| read(block, lane)));
+            }
+        }
+        all
+    }
+
+    /// Takes out a living or dying particle at once.
+    pub fn remove(&mut self, id: Handle) -> bool {
+        let Some((block, lane)) = self.find_mut(id) else { return false };
+        let was_living = block.living.has(lane);
+        block.living.set(lane, false);
+        block.dying.set(lane, false);
+        block.held -= 1;
+        let emptied = block.held == 0;
+        self.count -= usize::from(was_living);
+        self.thinned = true;
+        if emptied && self.blocks.len() > 1 {
+            // A system that is never iterated is never tidied, and must not grow for ever.
+            self.blocks.remove(self.block_of(id.0));
+        }
+        true
+    }
+
+    pub fn clear(&mut self) {
+        self.blocks = Vec::new();
+        self.count = 0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+    use rand::RngExt;
+
+    use super::*;
+    use crate::base::lanes::Lanes;
+    use crate::base::random::Key;
+    use crate::sim::storage::column::Values;
+    use crate::sim::storage::motion::Motion;
+    use crate::sim::storage::particle::Particle;
+
+    #[test]
+    fn handles_and_attributes_survive_any_history_of_births_and_deaths() {
+        let (mut stream, budget) = (Key::new(1).stream(), Budget::unlimited());
+        let (mut particles, mut expected) = (Particles::new(budget.clone()), Vec::new());
+        let numbered = |id: u64| Particle {
+            position: Vec3::splat(id as f32),
+            size: (id / 700) as f32,
+            user: (id % 3) as f64,
+            ..Particle::default()
+        };
+        let (motion, ages) = (&Motion::REST, &Lanes::splat(0.0));
+        let (birthplaces, columns) = (&motion.position, [Values::Same(0.0); 12]);
+        let blank = Newborns {
+            motion,
+            birthplaces,
+            ages,
+            columns,
+            user: 0.0,
+            kind: &None,
+            are_timed: false,
+        };
+        for round in 0..40 {
+            for id in round * 1000..round * 1000 + stream.random_range(0..1000) {
+                let (block, lanes) = particles.extend(id, &blank, 0..1).unwrap();
+                block.write(lanes.start, &numbered(id), 0.0);
+                expected.push(id);
+            }
+            let share = stream.random_range(0.0..0.7);
+            expected.retain(|id| !(stream.random_bool(share) && particles.remove(Handle(*id))));
+            particles.tidy();
+            assert!(particles.living().map(|(block, lane)| block.ids[lane]).eq(expected.clone()));
+            for id in &expected {
+                let (block, lane) = particles.find(Handle(*id)).unwrap();
+                assert_eq!(block.read(lane, 0.0), numbered(*id));
+            }
+            assert!(particles.blocks.len() <= 1 + 3 * expected.len().div_ceil(LANES));
+        }
+        particles.clear();
+        assert_eq!(budget.used(), 0);
+    }
+}

@@ -1,0 +1,172 @@
+//! A particle system: its particles, with the capacity, handles and random stream of their births.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::block::{Block, Extra, Newborns};
+use super::particles::Particles;
+use super::waiting::{Late, Waiting};
+use crate::base::error::Result;
+use crate::base::handle::{FIRST_OF_MODS, FIRST_PARTICLE, FIRST_PARTICLE_OF_MODS, Handle, PAGE};
+use crate::base::limits::Budget;
+use crate::base::random::{Key, Stream};
+use crate::sim::world::members::Serial;
+
+const DEFAULT_CAPACITY: usize = 1_000_000;
+
+/// What the births of all systems share.
+#[derive(Debug, Default)]
+pub struct Registry {
+    /// The system that each page of particle handles was given to.
+    pages: FxHashMap<u64, Handle>,
+    /// How many pages the script's systems have had, and the mods'.
+    issued: [u64; 2],
+    /// The restoring forces that exist, each of which must know where particles are born.
+    pub restorers: BTreeSet<Serial>,
+    /// Frames will be drawn between ticks, so particles keep their previous position.
+    pub interpolating: bool,
+}
+
+impl Registry {
+    fn issue(&mut self, system: Handle) -> Range<u64> {
+        let range = usize::from(system.0 >= FIRST_OF_MODS);
+        let first = [FIRST_PARTICLE, FIRST_PARTICLE_OF_MODS][range] + self.issued[range] * PAGE;
+        self.issued[range] += 1;
+        self.pages.insert(first / PAGE, system);
+        first..first + PAGE
+    }
+
+    #[inline]
+    pub fn system_of(&self, particle: Handle) -> Option<Handle> {
+        self.pages.get(&(particle.0 / PAGE)).copied()
+    }
+
+    pub fn forget(&mut self, system: &System) {
+        for page in &system.pages {
+            self.pages.remove(page);
+        }
+    }
+}
+
+/// Which events are reported for every particle, whether or not it has a callback.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Heard {
+    pub deaths: bool,
+    pub impacts: bool,
+}
+
+#[derive(Debug)]
+pub struct System {
+    pub handle: Handle,
+    pub particles: Particles,
+    pub capacity: usize,
+    /// Births that found it full.
+    pub dropped: u64,
+    /// Particles that stopped being finite.
+    pub lost: u64,
+    pub heard: Heard,
+    /// Whether it has ever had a particle that is followed.
+    pub has_followed: bool,
+    pub iterations: u64,
+    /// The tick of its last iteration, and its clock when that tick began.
+    pub last_tick: Option<(u64, f64)>,
+    /// The force set and object set of its last iteration.
+    pub last_sets: [Option<Handle>; 2],
+    pub waiting: Waiting,
+    pub late: Late,
+    pub key: Key,
+    pub stream: Stream,
+    unused: Range<u64>,
+    pages: Vec<u64>,
+}
+
+impl System {
+    pub fn new(handle: Handle, key: Key, budget: Arc<Budget>, registry: &mut Registry) -> Self {
+        let unused = registry.issue(handle);
+        Self {
+            handle,
+            particles: Particles::new(budget),
+            capacity: DEFAULT_CAPACITY,
+            dropped: 0,
+            lost: 0,
+            heard: Heard::default(),
+            has_followed: false,
+            iterations: 0,
+            last_tick: None,
+            last_sets: [None; 2],
+            waiting: Waiting::default(),
+            late: Late::default(),
+            key,
+            stream: key.stream(),
+            pages: vec![unused.start / PAGE],
+            unused,
+        }
+    }
+
+    /// A handle above those of all its particles so far.
+    pub fn horizon(&self) -> Handle {
+        Handle(self.unused.start)
+    }
+
+    /// The time that it has been iterated for in a tick.
+    pub fn elapsed_in(&self, tick: u64) -> f64 {
+        self.last_tick
+            .filter(|(last, _)| *last == tick)
+            .map_or(0.0, |(_, began)| self.particles.clock - began)
+    }
+
+    /// How many more particles it may have.
+    pub fn room(&self) -> usize {
+        self.capacity.saturating_sub(self.particles.count)
+    }
+
+    /// How many of `wanted` births fit. The rest are counted as dropped.
+    pub fn admit(&mut self, wanted: u64, bytes_each: usize) -> Result<usize> {
+        let fitting = wanted.min(self.room() as u64);
+        self.particles.budget.afford((fitting as usize).saturating_mul(bytes_each))?;
+        self.dropped = self.dropped.saturating_add(wanted - fitting);
+        Ok(fitting as usize)
+    }
+
+    /// Adds the first few of some newborns that [`Self::admit`] found room for, and returns their
+    /// block and lanes.
+    pub fn add(
+        &mut self,
+        newborns: &Newborns,
+        from: Range<usize>,
+        registry: &mut Registry,
+    ) -> Result<(&mut Block, Range<usize>)> {
+        if self.unused.is_empty() {
+            self.unused = registry.issue(self.handle);
+            self.pages.push(self.unused.start / PAGE);
+            self.particles.page += 1;
+        }
+        let (traits, first) = (newborns.kind.as_deref(), from.start);
+        self.has_followed |= traits.is_some_and(|traits| traits.followed);
+        let count = from.len().min((self.unused.end - self.unused.start) as usize);
+        let (block, lanes) =
+            self.particles.extend(self.unused.start, newborns, first..first + count)?;
+        self.unused.start += lanes.len() as u64;
+
+        let added = first..first + lanes.len();
+        if let Some(newest) = registry.restorers.last() {
+            block.note_origins(lanes.start, newborns.birthplaces, added.clone(), *newest);
+        }
+        if registry.interpolating && newborns.are_timed {
+            let (previous, _) = block.extra_mut(Extra::Previous);
+            previous.copy_to(lanes.start, newborns.birthplaces, added.clone());
+        }
+        if traits.is_some_and(|traits| traits.oriented) {
+            let velocities = added.map(|lane| newborns.motion.velocity.get(lane));
+            for (lane, velocity) in lanes.clone().zip(velocities).filter(|(_, v)| *v != Vec3::ZERO)
+            {
+                block.extra_mut(Extra::Heading).0.set(lane, velocity);
+            }
+        }
+        Ok((block, lanes))
+    }
+}

@@ -1,0 +1,106 @@
+//! Particles that one system's iteration gave to another, which had yet to have its own.
+//!
+//! They are born at the end of a step that their system is still to take.
+
+use std::ops::Range;
+
+use super::block::Block;
+use super::particles::Particles;
+use crate::base::handle::Handle;
+use crate::sim::collision::obstacles::Obstacles;
+use crate::sim::collision::sweep::Flight;
+
+/// Births from an emitter, which have aged and moved with their carrier.
+#[derive(Debug)]
+struct Births {
+    ids: Range<u64>,
+    carriers: Handle,
+    /// How far into the tick they have lived.
+    until: f64,
+}
+
+/// The births that sit out iterations until their system has caught up with them.
+#[derive(Debug, Default)]
+pub struct Waiting {
+    tick: u64,
+    /// In order of handle.
+    births: Vec<Births>,
+}
+
+impl Waiting {
+    /// Adds births that the system `carriers` gave, in an iteration that ended `until` seconds into
+    /// the tick.
+    pub fn add(&mut self, ids: Range<u64>, carriers: Handle, tick: u64, until: f64) {
+        if std::mem::replace(&mut self.tick, tick) != tick {
+            self.births.clear();
+        }
+        match self.births.last_mut() {
+            _ if ids.is_empty() => {}
+            Some(last) if (last.ids.end, last.until) == (ids.start, until) => {
+                last.ids.end = ids.end
+            }
+            _ => self.births.push(Births { ids, carriers, until }),
+        }
+    }
+
+    /// Lets the births that a system's carriers have given go on as usual.
+    pub fn release(&mut self, carriers: Handle) {
+        self.births.retain(|births| births.carriers != carriers);
+    }
+
+    /// Takes out those that have already lived through most of the `step`, which is given in
+    /// seconds into the tick.
+    #[inline]
+    pub fn take(
+        &mut self,
+        particles: &mut Particles,
+        tick: u64,
+        step: Range<f64>,
+    ) -> Vec<Box<Block>> {
+        let mut blocks = Vec::new();
+        self.births
+            .retain(|births| self.tick == tick && births.until > step.start.midpoint(step.end));
+        for births in &self.births {
+            blocks.extend(particles.take(births.ids.clone()));
+        }
+        blocks
+    }
+}
+
+/// Particles that callbacks added after obstacles had travelled, such as the splash on a lift.
+#[derive(Debug, Default)]
+pub struct Late {
+    /// The object set, and how many moves its obstacles had made.
+    after: Option<(Handle, u64)>,
+    ids: Vec<Range<u64>>,
+}
+
+impl Late {
+    pub fn add(&mut self, ids: Range<u64>, after: (Handle, u64)) {
+        if self.after.replace(after) != Some(after) {
+            self.ids.clear();
+        }
+        match self.ids.last_mut() {
+            Some(last) if last.end == ids.start => last.end = ids.end,
+            _ => self.ids.push(ids),
+        }
+    }
+
+    /// If their system is about to see the same travel, it must find them on the side of each
+    /// obstacle that they are on now. So the obstacles go back first, and push them as they go.
+    #[inline]
+    pub fn rewind(&mut self, particles: &mut Particles, now: (Handle, u64), solid: &Obstacles) {
+        if self.after.take() != Some(now) || !solid.travel() {
+            return;
+        }
+        let backward = solid.reversed();
+        for id in self.ids.drain(..).flatten() {
+            if let Some((block, lane)) = particles.find_mut(Handle(id)) {
+                let landing = Flight::resting(block.motion.position.get(lane)).fly(&backward, None);
+                if landing.killed.is_none() {
+                    block.motion.position.set(lane, landing.position);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,333 @@
+//! Every set and member of one effect, by handle.
+
+pub mod force_set;
+pub mod history;
+pub mod members;
+pub mod object_set;
+pub mod weld;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::force_set::ForceSet;
+use self::members::Serial;
+use self::object_set::ObjectSet;
+use super::force::Dynamics;
+use super::object::Object;
+use super::storage::block::{Block, Extra};
+use super::storage::system::{Registry, System};
+use crate::base::error::Result;
+use crate::base::handle::{Counter, FIRST_OF_MODS, Handle};
+use crate::base::limits::{Budget, Charge};
+use crate::base::random::Key;
+
+/// The three kinds of set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SetKind {
+    /// A particle system.
+    Particles,
+    /// A force set.
+    Forces,
+    /// An object set.
+    Objects,
+}
+
+/// What a handle names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Thing {
+    Set(SetKind),
+    Particle,
+    Force { set: Handle },
+    Object { set: Handle },
+}
+
+impl Thing {
+    /// Roughly what one takes, with its share of the tables that hold it.
+    fn bytes(self) -> usize {
+        if matches!(self, Self::Force { .. }) { 384 } else { 1024 }
+    }
+}
+
+/// Who made something: 0 is the script, and each mod has a number.
+pub type Owner = usize;
+
+/// What a pair in [`World::uses`] takes, with its share of the tree.
+const USE_BYTES: usize = 64;
+
+/// Where one owner's systems and forces get their random numbers, so that no other owner's doings
+/// can change them.
+#[derive(Clone, Copy, Debug)]
+struct OwnerKeys {
+    root: Key,
+    systems: u64,
+    forces: u64,
+}
+
+#[derive(Debug)]
+pub struct World {
+    pub systems: FxHashMap<Handle, System>,
+    pub force_sets: FxHashMap<Handle, ForceSet>,
+    pub object_sets: FxHashMap<Handle, ObjectSet>,
+    pub registry: Registry,
+    pub budget: Arc<Budget>,
+    pub tick: u64,
+    /// The object set of the last iteration and its count of moves, if obstacles travelled in it.
+    pub last_travel: Option<(Handle, u64)>,
+    /// That of the next thing to be made.
+    pub serial: Serial,
+    /// The script's, and the mods'.
+    handles: [Counter; 2],
+    /// Everything but particles.
+    things: FxHashMap<Handle, (Thing, Owner)>,
+    /// The script's sets, and all things of mods.
+    owned: BTreeSet<(Owner, Handle)>,
+    /// Each system and each set that it has been iterated with, in both orders.
+    uses: BTreeSet<(Handle, Handle)>,
+    /// The force sets and object sets that have work to do at the end of this tick.
+    active: Vec<Handle>,
+    keys: FxHashMap<Owner, OwnerKeys>,
+    seed: Key,
+    charge: Charge,
+}
+
+impl World {
+    pub fn new(seed: u64, budget: Arc<Budget>) -> Self {
+        Self {
+            systems: FxHashMap::default(),
+            force_sets: FxHashMap::default(),
+            object_sets: FxHashMap::default(),
+            registry: Registry::default(),
+            tick: 0,
+            last_travel: None,
+            serial: 1,
+            handles: [1, FIRST_OF_MODS].map(Counter::starting_at),
+            things: FxHashMap::default(),
+            owned: BTreeSet::new(),
+            uses: BTreeSet::new(),
+            active: Vec::new(),
+            keys: FxHashMap::default(),
+            seed: Key::new(seed),
+            charge: budget.charge(0),
+            budget,
+        }
+    }
+
+    /// Keys a mod's random numbers by its name, which unlike its number no other mod changes.
+    pub fn name_owner(&mut self, owner: Owner, name: &str) {
+        self.keys_of(owner).root = name.bytes().fold(self.seed, |key, byte| key.with(byte.into()));
+    }
+
+    fn keys_of(&mut self, owner: Owner) -> &mut OwnerKeys {
+        let root = self.seed.with(owner as u64);
+        self.keys.entry(owner).or_insert(OwnerKeys { root, systems: 0, forces: 0 })
+    }
+
+    pub fn identify(&self, handle: Handle) -> Option<Thing> {
+        if !handle.is_particle() {
+            return self.things.get(&handle).map(|(thing, _)| *thing);
+        }
+        self.find(handle).map(|_| Thing::Particle)
+    }
+
+    /// A particle's system, block and lane.
+    #[inline]
+    pub fn find(&self, particle: Handle) -> Option<(&System, &Block, usize)> {
+        let system = self.systems.get(&self.registry.system_of(particle)?)?;
+        system.particles.find(particle).map(|(block, lane)| (system, block, lane))
+    }
+
+    /// A particle's block and lane, and its system's clock.
+    pub fn find_mut(&mut self, particle: Handle) -> Option<(&mut Block, usize, f64)> {
+        let particles = &mut self.systems.get_mut(&self.registry.system_of(particle)?)?.particles;
+        let clock = particles.clock;
+        particles.find_mut(particle).map(|(block, lane)| (block, lane, clock))
+    }
+
+    /// A system that is known to exist, with what its births need.
+    pub fn system_mut(&mut self, system: Handle) -> (&mut System, &mut Registry) {
+        (self.systems.get_mut(&system).expect("the caller checked the handle"), &mut self.registry)
+    }
+
+    pub fn object(&self, handle: Handle) -> Option<&Object> {
+        let Thing::Object { set } = self.identify(handle)? else { return None };
+        Some(&self.object_sets[&set].members[&handle].object)
+    }
+
+    pub fn set_of(&mut self, object: Handle) -> Option<&mut ObjectSet> {
+        let Thing::Object { set } = self.identify(object)? else { return None };
+        self.object_sets.get_mut(&set)
+    }
+
+    pub fn replace_object(&mut self, handle: Handle, object: Object, travels: bool) {
+        let tick = self.tick;
+        if let Some(set) = self.set_of(handle) {
+            set.replace(handle, object, travels, tick);
+        }
+    }
+
+    /// The script's sets, or all that a mod has made, oldest first.
+    pub fn owned_by(&self, owner: Owner) -> impl Iterator<Item = Handle> {
+        self.owned.range((owner, Handle(0))..(owner + 1, Handle(0))).map(|(_, handle)| *handle)
+    }
+
+    pub fn take_handle(&mut self, owner: Owner) -> Handle {
+        self.handles[usize::from(owner != 0)].take(1)
+    }
+
+    fn register(&mut self, thing: Thing, owner: Owner) -> Result<(Serial, Handle)> {
+        self.charge.try_grow(thing.bytes())?;
+        let handle = self.take_handle(owner);
+        self.things.insert(handle, (thing, owner));
+        if owner != 0 || matches!(thing, Thing::Set(_)) {
+            self.owned.insert((owner, handle));
+        }
+        self.serial += 1;
+        Ok((self.serial - 1, handle))
+    }
+
+    pub fn add_sets(&mut self, kind: SetKind, count: usize, owner: Owner) -> Result<Vec<Handle>> {
+        self.budget.afford(count * Thing::Set(kind).bytes())?;
+        (0..count).map(|_| self.add_set(kind, owner)).collect()
+    }
+
+    fn add_set(&mut self, kind: SetKind, owner: Owner) -> Result<Handle> {
+        let (_, handle) = self.register(Thing::Set(kind), owner)?;
+        match kind {
+            SetKind::Particles => {
+                let keys = self.keys_of(owner);
+                keys.systems += 1;
+                let (key, budget) = (keys.root.with(2 * keys.systems), self.budget.clone());
+                self.systems.insert(handle, System::new(handle, key, budget, &mut self.registry));
+            }
+            SetKind::Forces => _ = self.force_sets.insert(handle, ForceSet::new(&self.budget)),
+            SetKind::Objects => _ = self.object_sets.insert(handle, ObjectSet::new(&self.budget)),
+        }
+        Ok(handle)
+    }
+
+    pub fn add_force(
+        &mut self,
+        set: Handle,
+        force: Box<dyn Dynamics>,
+        owner: Owner,
+    ) -> Result<Handle> {
+        let (serial, handle) = self.register(Thing::Force { set }, owner)?;
+        if force.needs_birthplaces() {
+            self.registry.restorers.insert(serial);
+        }
+        let keys = self.keys_of(owner);
+        keys.forces += 1;
+        let key = keys.root.with(2 * keys.forces + 1);
+        self.force_sets.entry(set).and_modify(|set| set.insert(serial, handle, force, key));
+        Ok(handle)
+    }
+
+    pub fn add_object(&mut self, set: Handle, object: Object, owner: Owner) -> Result<Handle> {
+        let (serial, handle) = self.register(Thing::Object { set }, owner)?;
+        self.object_sets.entry(set).and_modify(|set| set.insert(serial, handle, object, self.tick));
+        Ok(handle)
+    }
+
+    /// Notes that a system is iterated with these sets.
+    pub fn note_use(&mut self, system: Handle, sets: [Option<Handle>; 2]) -> Result<()> {
+        let Some(known) = self.systems.get_mut(&system).map(|system| &mut system.last_sets) else {
+            return Ok(());
+        };
+        let is_new = std::mem::replace(known, sets) != sets;
+        for set in sets.into_iter().flatten() {
+            self.activate(set);
+            if is_new && self.uses.insert((system, set)) {
+                self.uses.insert((set, system));
+                self.charge.grow(USE_BYTES);
+            }
+        }
+        self.budget.afford(0)
+    }
+
+    #[inline]
+    fn activate(&mut self, set: Handle) {
+        if self.active.iter().rev().take(2).any(|recent| *recent == set) {
+            return;
+        }
+        // A top level may iterate for ever, with no tick to end.
+        if self.active.len() > 2 * self.things.len() {
+            self.active.retain(|set| self.things.contains_key(set));
+            self.active.sort_unstable();
+            self.active.dedup();
+        }
+        self.active.push(set);
+    }
+
+    /// Empties a set.
+    pub fn clear(&mut self, set: Handle) {
+        let mut members = Vec::new();
+        members.extend(self.force_sets.get(&set).into_iter().flat_map(|set| set.members.handles()));
+        members
+            .extend(self.object_sets.get(&set).into_iter().flat_map(|set| set.members.handles()));
+        members.into_iter().for_each(|member| _ = self.remove(member));
+        self.systems.entry(set).and_modify(|system| system.particles.clear());
+    }
+
+    /// Whether there was anything to remove.
+    pub fn remove(&mut self, handle: Handle) -> bool {
+        if handle.is_particle() {
+            let system = self.registry.system_of(handle).and_then(|ps| self.systems.get_mut(&ps));
+            return system.is_some_and(|system| system.particles.remove(handle));
+        }
+        let Some((thing, owner)) = self.things.remove(&handle) else { return false };
+        self.owned.remove(&(owner, handle));
+        self.charge.shrink(thing.bytes());
+        match thing {
+            Thing::Force { set } => self.remove_force(set, handle),
+            Thing::Object { set } => {
+                _ = self.object_sets.entry(set).and_modify(|set| set.remove(handle))
+            }
+            _ => self.remove_set(handle),
+        }
+        true
+    }
+
+    fn remove_force(&mut self, set: Handle, force: Handle) {
+        let removed = self.force_sets.get_mut(&set).and_then(|set| set.remove(force));
+        if let Some((serial, member)) = removed
+            && self.registry.restorers.remove(&serial)
+        {
+            for system in member.systems() {
+                let blocks = self.systems.get_mut(&system).map(|s| &mut s.particles.blocks);
+                blocks.into_iter().flatten().for_each(|b| b.drop_extra(Extra::Home(serial)));
+            }
+        }
+    }
+
+    fn remove_set(&mut self, set: Handle) {
+        self.clear(set);
+        self.force_sets.remove(&set);
+        self.object_sets.remove(&set);
+        self.systems.remove(&set).inspect(|system| self.registry.forget(system));
+        let pairs = self.uses.extract_if((set, Handle(0))..(set, Handle(u64::MAX)), |_| true);
+        for (_, other) in pairs.collect::<Vec<_>>() {
+            self.uses.remove(&(other, set));
+            self.charge.shrink(USE_BYTES);
+            self.object_sets.entry(other).and_modify(|objects| objects.forget(set));
+            if let Some(forces) = self.force_sets.get_mut(&other) {
+                forces.forget(set);
+                self.activate(other);
+            }
+        }
+    }
+
+    /// Ends a tick: spent forces go.
+    pub fn end_tick(&mut self) {
+        let mut active = std::mem::take(&mut self.active);
+        active.sort_unstable();
+        active.dedup();
+        for set in active.drain(..) {
+            self.object_sets.entry(set).and_modify(|objects| objects.end_tick(self.tick));
+            let spent = self.force_sets.get(&set).into_iter().flat_map(ForceSet::spent);
+            spent.collect::<Vec<_>>().into_iter().for_each(|force| _ = self.remove(force));
+        }
+        self.active = active;
+    }
+}

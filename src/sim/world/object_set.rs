@@ -1,0 +1,316 @@
+//! A set of objects, with what each system has seen of them and the indexes of its obstacles.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+use super::history::{History, SeenVersions, Version};
+use super::members::{Members, Serial};
+use super::weld::Welder;
+use crate::base::error::Result;
+use crate::base::handle::Handle;
+use crate::base::limits::{Budget, Charge};
+use crate::sim::collision::obstacle::Obstacle;
+use crate::sim::collision::obstacles::{Layer, Layers};
+use crate::sim::object::{Object, Placement};
+
+/// Obstacles that have not changed for this many ticks go back into the still index.
+const CALM_TICKS: u64 = 60;
+/// A still index of more obstacles than this is not built again for the sake of a newcomer.
+const LARGE_INDEX: usize = 64;
+/// What a system's record takes, and each fraction in it, with their shares of the tables.
+const USER_BYTES: usize = 160;
+const FRACTION_BYTES: usize = 32;
+
+#[derive(Debug)]
+pub struct Member {
+    pub object: Object,
+    history: History,
+    /// The last tick in which it moved, and how far.
+    last_travel: (u64, DVec3),
+}
+
+impl Member {
+    /// How far it went in a tick, for frames between ticks.
+    pub fn travel_in(&self, tick: u64) -> DVec3 {
+        if self.last_travel.0 == tick { self.last_travel.1 } else { DVec3::ZERO }
+    }
+
+    fn placement_at(&self, version: Version) -> &Placement {
+        self.history.at(version).unwrap_or(&self.object.placement)
+    }
+
+    fn travel_since(&self, version: Version) -> DVec3 {
+        self.object.placement.offset - self.placement_at(version).offset
+    }
+}
+
+/// How many moves there have been.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Moves {
+    all: Version,
+    /// Systems that have seen as many of these see obstacles travel alike.
+    pub of_obstacles: u64,
+}
+
+/// A system that the set has been iterated with.
+#[derive(Debug)]
+struct User {
+    /// At its last iteration.
+    seen: Moves,
+    /// The part of a birth that each source carries over.
+    fractions: FxHashMap<Serial, f64>,
+}
+
+/// The sources, each after the only system that it feeds, if there is one.
+#[derive(Debug, Default)]
+struct Sources(BTreeSet<(Option<Handle>, Serial)>);
+
+impl Sources {
+    /// Oldest first.
+    fn feeding(&self, system: Handle) -> impl Iterator<Item = Serial> {
+        let of = |only| self.0.range((only, 0)..(only, Serial::MAX)).map(|(_, serial)| *serial);
+        let (mut shared, mut own) = (of(None).peekable(), of(Some(system)).peekable());
+        std::iter::from_fn(move || match (shared.peek(), own.peek()) {
+            (Some(a), Some(b)) if b < a => own.next(),
+            _ => shared.next().or_else(|| own.next()),
+        })
+    }
+}
+
+#[derive(Debug)]
+pub struct ObjectSet {
+    pub members: Members<Member>,
+    sources: Sources,
+    users: FxHashMap<Handle, User>,
+    moves: Moves,
+    /// At the end of the last tick in which it was iterated, which is where a new user starts.
+    settled: Moves,
+    seen: SeenVersions,
+    /// The members that have moved since then.
+    moved: BTreeSet<Handle>,
+    welder: Welder,
+    /// Obstacles that changed lately, and when. They are indexed apart, so that one that moves does
+    /// not cost a new index of all the others.
+    restless: BTreeMap<Handle, u64>,
+    /// The last move of any obstacle that has since gone back into the still index.
+    calmed: Version,
+    next_calm: u64,
+    still: Option<Arc<Layer>>,
+    /// The last two results of [`Self::obstacles`], by the moves that their systems had seen.
+    cached: [Option<(u64, Layers)>; 2],
+    charge: Charge,
+}
+
+impl ObjectSet {
+    pub fn new(budget: &Arc<Budget>) -> Self {
+        let mut seen = SeenVersions::default();
+        seen.add(0);
+        Self {
+            members: Members::default(),
+            sources: Sources::default(),
+            users: FxHashMap::default(),
+            moves: Moves::default(),
+            settled: Moves::default(),
+            seen,
+            moved: BTreeSet::new(),
+            welder: Welder::default(),
+            restless: BTreeMap::new(),
+            calmed: 0,
+            next_calm: 0,
+            still: None,
+            cached: [None, None],
+            charge: budget.charge(0),
+        }
+    }
+
+    pub fn insert(&mut self, serial: Serial, handle: Handle, object: Object, tick: u64) {
+        if object.is_source() {
+            self.sources.0.insert((object.system, serial));
+        } else if self.still.as_ref().is_some_and(|still| still.len() > LARGE_INDEX) {
+            self.restless.insert(handle, tick);
+            self.cached = [None, None];
+        } else {
+            self.drop_indexes();
+        }
+        let member = Member { object, history: History::default(), last_travel: (0, DVec3::ZERO) };
+        self.members.insert(serial, handle, member);
+    }
+
+    pub fn remove(&mut self, handle: Handle) {
+        let Some((serial, member)) = self.members.remove(handle) else { return };
+        self.charge.shrink(member.history.bytes());
+        self.moved.remove(&handle);
+        if member.object.is_source() {
+            self.sources.0.remove(&(member.object.system, serial));
+        } else if self.restless.remove(&handle).is_some() {
+            self.cached = [None, None];
+        } else {
+            self.drop_indexes();
+        }
+    }
+
+    fn drop_indexes(&mut self) {
+        (self.still, self.cached) = (None, [None, None]);
+    }
+
+    /// The placement to give an obstacle that is asked to be at `placement`.
+    pub fn weld(&mut self, placement: Placement) -> Placement {
+        // A set that is never iterated must not grow for ever.
+        if self.welder.len() > 6 * self.members.len() {
+            self.welder.clear();
+        }
+        self.welder.weld(placement)
+    }
+
+    /// Swaps in a changed object, which `travels` to its new place during the next iteration.
+    pub fn replace(&mut self, handle: Handle, object: Object, travels: bool, tick: u64) {
+        let Some((serial, member)) = self.members.get_mut(handle) else { return };
+        let is_source = object.is_source();
+        if is_source != member.object.is_source() {
+            self.remove(handle);
+            return self.insert(serial, handle, object, tick);
+        }
+        let old = std::mem::replace(&mut member.object, object);
+        let sets_out = travels && old.placement != member.object.placement;
+        if sets_out {
+            self.moves.all += 1;
+            self.moves.of_obstacles += u64::from(!is_source);
+            self.charge.shrink(member.history.bytes());
+            member.history.push(self.moves.all, old.placement, &self.seen);
+            self.charge.grow(member.history.bytes());
+            self.moved.insert(handle);
+        } else if !travels {
+            member.history.clear();
+        }
+        if is_source {
+            if old.system != member.object.system {
+                self.sources.0.remove(&(old.system, serial));
+                self.sources.0.insert((member.object.system, serial));
+            }
+            return;
+        }
+        self.cached = [None, None];
+        // What is changed before the first iteration is only being set up.
+        let unsettled = sets_out || self.still.is_some() || self.restless.contains_key(&handle);
+        if unsettled && self.restless.insert(handle, tick).is_none() {
+            self.still = None;
+        }
+    }
+
+    pub fn moves(&self) -> Moves {
+        self.moves
+    }
+
+    /// Begins an iteration of `system`, and returns the moves that it had seen before.
+    pub fn catch_up(&mut self, system: Handle) -> Moves {
+        let user = self.users.entry(system).or_insert_with(|| {
+            self.charge.grow(USER_BYTES);
+            self.seen.add(self.settled.all);
+            User { seen: self.settled, fractions: FxHashMap::default() }
+        });
+        let before = std::mem::replace(&mut user.seen, self.moves);
+        if before != self.moves {
+            self.seen.remove(before.all);
+            self.seen.add(self.moves.all);
+            self.welder.clear();
+        }
+        before
+    }
+
+    /// The obstacles that a system meets if it had `seen` so many moves.
+    pub fn obstacles(&mut self, seen: Moves) -> Layers {
+        let mut cached = self.cached.iter().flatten();
+        if let Some((_, layers)) = cached.find(|(moves, _)| *moves == seen.of_obstacles) {
+            return layers.clone();
+        }
+        let (members, budget) = (&self.members, self.charge.budget());
+        let travelling = |(handle, member): (&Handle, &Member)| {
+            Obstacle::new(*handle, &member.object, member.travel_since(seen.all))
+        };
+        let layers = if seen.all < self.calmed {
+            // It has been left out for so long that even what is still now has moved for it.
+            let all = Layer::new(members.into_iter().filter_map(travelling), budget);
+            Layers { still: None, restless: Some(Arc::new(all)) }
+        } else {
+            let still = self.still.get_or_insert_with(|| {
+                let calm = members.into_iter().filter(|(h, _)| !self.restless.contains_key(h));
+                let calm = calm.filter_map(|(h, m)| Obstacle::new(*h, &m.object, DVec3::ZERO));
+                Arc::new(Layer::new(calm, budget))
+            });
+            let restless = self.restless.keys().filter_map(|h| travelling((h, &members[h])));
+            let restless = (!self.restless.is_empty()).then(|| Layer::new(restless, budget).into());
+            Layers { still: Some(still.clone()), restless }
+        };
+        self.cached = [Some((seen.of_obstacles, layers.clone())), self.cached[0].take()];
+        layers
+    }
+
+    /// The enabled sources that feed a system.
+    pub fn sources_of(&self, system: Handle) -> impl Iterator<Item = &Object> {
+        let members = self.sources.feeding(system).filter_map(|s| self.members.by_serial(s));
+        members.map(|member| &member.object).filter(|source| source.enabled)
+    }
+
+    /// Calls `flow` for each enabled source that feeds a system which has caught up from `seen`,
+    /// with the placement that it comes from and the part of a birth that it carries over.
+    pub fn flow(
+        &mut self,
+        system: Handle,
+        seen: Moves,
+        mut flow: impl FnMut(&Object, &Placement, &mut f64) -> Result<()>,
+    ) -> Result<()> {
+        if self.sources.0.is_empty() {
+            return Ok(());
+        }
+        let Some(User { fractions, .. }) = self.users.get_mut(&system) else { return Ok(()) };
+        for serial in self.sources.feeding(system) {
+            let Some(member) = self.members.by_serial(serial).filter(|m| m.object.enabled) else {
+                continue;
+            };
+            let mut fraction = fractions.get(&serial).copied().unwrap_or(0.0);
+            let before = fraction;
+            flow(&member.object, member.placement_at(seen.all), &mut fraction)?;
+            if fraction != before && fractions.insert(serial, fraction).is_none() {
+                self.charge.try_grow(FRACTION_BYTES)?;
+                // Those of removed sources go when the table is full, so that removing is cheap.
+                if fractions.len() == fractions.capacity() {
+                    let gone = fractions.extract_if(|s, _| self.members.by_serial(*s).is_none());
+                    self.charge.shrink(gone.count() * FRACTION_BYTES);
+                    fractions.reserve(fractions.len());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends a tick in which it was iterated.
+    pub fn end_tick(&mut self, tick: u64) {
+        for handle in std::mem::take(&mut self.moved) {
+            if let Some((_, member)) = self.members.get_mut(handle) {
+                member.last_travel = (tick, member.travel_since(self.settled.all));
+            }
+        }
+        // A system that comes later must not see these journeys again.
+        self.seen.remove(self.settled.all);
+        self.seen.add(self.moves.all);
+        self.settled = self.moves;
+        // All at once, as each time costs a new index.
+        if tick >= self.next_calm {
+            self.next_calm = tick + CALM_TICKS;
+            for (handle, _) in self.restless.extract_if(.., |_, last| *last + CALM_TICKS <= tick) {
+                self.calmed = self.calmed.max(self.members[&handle].history.last_move());
+                (self.still, self.cached) = (None, [None, None]);
+            }
+        }
+    }
+
+    pub fn forget(&mut self, system: Handle) {
+        if let Some(user) = self.users.remove(&system) {
+            self.seen.remove(user.seen.all);
+            self.charge.shrink(USER_BYTES + user.fractions.len() * FRACTION_BYTES);
+        }
+    }
+}
