@@ -13,7 +13,7 @@ impl Context {
     /// Sets the time that one iteration covers.
     pub fn time_increment(&mut self, dt: f64) -> Result<()> {
         self.allow_change()?;
-        self.actors[self.actor].dt = Range::NotNegative.check_wide("dt", dt)?;
+        self.mod_states[self.current_mod].dt = Range::NotNegative.check_wide("dt", dt)?;
         Ok(())
     }
 
@@ -50,7 +50,7 @@ impl Context {
         self.expect_set(SetKind::Particles, system)?;
         forces.map_or(Ok(()), |set| self.expect_set(SetKind::Forces, set))?;
         objects.map_or(Ok(()), |set| self.expect_set(SetKind::Objects, set))?;
-        let dt = self.actors[self.actor].dt;
+        let dt = self.mod_states[self.current_mod].dt;
         if (dt as f32) < f32::MIN_POSITIVE {
             return Ok(());
         }
@@ -94,9 +94,10 @@ impl Context {
     }
 
     /// Has a system report this kind of event for every particle.
-    pub(crate) fn hear(&mut self, ps: Handle, kind: EventKind) -> Result<()> {
-        let heard = &mut self.system_mut(ps)?.heard;
-        *(if kind == EventKind::Die { &mut heard.deaths } else { &mut heard.impacts }) = true;
+    pub(crate) fn subscribe(&mut self, ps: Handle, kind: EventKind) -> Result<()> {
+        let subscribed = &mut self.system_mut(ps)?.subscribed;
+        *(if kind == EventKind::Die { &mut subscribed.deaths } else { &mut subscribed.impacts }) =
+            true;
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use crate::base::maths::{clamp, max};
 use crate::base::property::Range;
 use crate::frame::{Blend, Mesh, Shader, SpriteKind, Texture};
 use crate::sim::event::Callback;
-use crate::sim::storage::block::{Attribute, Block, Kind};
+use crate::sim::storage::block::{Attribute, Block, SharedTraits};
 use crate::sim::template::Template;
 
 /// The seconds of travel that a streak shows, unless it is told otherwise.
@@ -59,7 +59,7 @@ pub fn age_and_life(age: f64, lifetime: f32) -> (f32, f32) {
 
 impl Style {
     #[inline]
-    pub fn of(kind: &Kind) -> &Self {
+    pub fn of(kind: &SharedTraits) -> &Self {
         static PLAIN: LazyLock<Style> = LazyLock::new(Style::default);
         let look = kind.as_ref().and_then(|traits| traits.look.as_ref()?.downcast_ref::<Self>());
         look.unwrap_or_else(|| &PLAIN)
@@ -112,7 +112,7 @@ impl Context {
         let mut style = Style { _charge: Some(self.budget().charge(256)), ..self.style().clone() };
         change(&mut style);
         let traits = self.template().traits_mut();
-        (traits.oriented, traits.followed) = (style.roll, style.trail.is_some());
+        (traits.oriented, traits.has_trail) = (style.roll, style.trail.is_some());
         traits.look = Some(Arc::new(style));
     }
 

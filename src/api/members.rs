@@ -13,7 +13,7 @@ use crate::sim::force::{Dynamics, Force};
 use crate::sim::object::{Action, Object};
 use crate::sim::storage::block::Extra;
 use crate::sim::storage::particle::Particle;
-use crate::sim::world::{SetKind, Thing};
+use crate::sim::world::{Entity, SetKind};
 
 const HAS_PROPERTIES: &str = "a particle, force or object";
 
@@ -27,7 +27,7 @@ impl Context {
     /// Adds a particle of the current state to the open system; `None` if that is full.
     pub fn new_particle(&mut self) -> Result<Option<Handle>> {
         let ps = self.open_set(SetKind::Particles)?;
-        Ok((self.spawn(ps, 1)? == 1).then(|| Handle(self.world.systems[&ps].horizon().0 - 1)))
+        Ok((self.spawn(ps, 1)? == 1).then(|| Handle(self.world.systems[&ps].next_handle().0 - 1)))
     }
 
     /// Adds particles of the current state to the open system, and returns how many fitted.
@@ -37,7 +37,7 @@ impl Context {
 
     fn spawn(&mut self, ps: Handle, count: u64) -> Result<usize> {
         let (template, count) =
-            (&self.actors[self.actor].state.template, self.unless_stopped(count));
+            (&self.mod_states[self.current_mod].state.template, self.unless_stopped(count));
         let (system, registry) = self.world.system_mut(ps);
         let added = system.spawn(template, count, registry)?;
         self.warn_of_idle_curve(added > 0 && template.has_idle_curve());
@@ -50,7 +50,7 @@ impl Context {
     fn note_births(&mut self, ps: Handle, count: usize) {
         if let Some(after) = self.world.last_travel.filter(|_| self.phase == Phase::Callback) {
             let system = self.world.system_mut(ps).0;
-            let end = system.horizon().0;
+            let end = system.next_handle().0;
             system.late.add(end - count as u64..end, after);
         }
     }
@@ -88,7 +88,7 @@ impl Context {
         let set = self.open_set(SetKind::Forces)?;
         force.validate()?;
         self.make_room_in(set, "forces in a set")?;
-        self.world.add_force(set, Box::new(force), self.actor)
+        self.world.add_force(set, Box::new(force), self.current_mod)
     }
 
     /// Adds an object to the open object set. A source keeps a copy of the current state.
@@ -96,7 +96,7 @@ impl Context {
         let set = self.open_set(SetKind::Objects)?;
         let object = Object::new(shape.into(), action, self.state().template.clone())?;
         self.make_room_in(set, "objects in a set")?;
-        self.world.add_object(set, object, self.actor)
+        self.world.add_object(set, object, self.current_mod)
     }
 
     pub(crate) fn expect_open(&self, kind: SetKind) -> Result<()> {
@@ -126,23 +126,23 @@ impl Context {
         let Some((block, lane, _)) = self.world.find_mut(p) else {
             return Err(self.wrong_handle("p", "a particle", p));
         };
-        block.doomed.set(lane, true);
+        block.kill_pending.set(lane, true);
         Ok(())
     }
 
     /// The named properties of a particle, force or object.
     pub fn get(&self, handle: Handle) -> Result<Vec<(String, Value)>> {
         let mut values = match self.world.identify(handle) {
-            Some(Thing::Particle) => {
+            Some(Entity::Particle) => {
                 return Ok(property::read(&self.particle(handle)?.properties()));
             }
-            Some(Thing::Force { set }) => {
+            Some(Entity::Force { set }) => {
                 let member = &self.world.force_sets[&set].members[&handle];
                 property::read(&force_properties(&mut *member.force.clone(), &mut {
                     member.enabled
                 }))
             }
-            Some(Thing::Object { set }) => {
+            Some(Entity::Object { set }) => {
                 self.world.object_sets[&set].members[&handle].object.read()
             }
             _ => return Err(self.wrong_handle("h", HAS_PROPERTIES, handle)),
@@ -159,7 +159,7 @@ impl Context {
     pub fn set(&mut self, handle: Handle, changes: &[(&str, Value)]) -> Result<()> {
         self.allow_change()?;
         match self.world.identify(handle) {
-            Some(Thing::Particle) => {
+            Some(Entity::Particle) => {
                 let mut particle = self.particle(handle)?;
                 property::write(particle.properties(), changes)?;
                 if let Some((block, lane, clock)) = self.world.find_mut(handle) {
@@ -170,7 +170,7 @@ impl Context {
                     block.write(lane, &particle, clock);
                 }
             }
-            Some(Thing::Force { set }) => {
+            Some(Entity::Force { set }) => {
                 if let Some((_, member)) =
                     self.world.force_sets.get_mut(&set).and_then(|set| set.members.get_mut(handle))
                 {
@@ -180,7 +180,7 @@ impl Context {
                     (member.force, member.enabled) = (force, enabled);
                 }
             }
-            Some(Thing::Object { .. }) => {
+            Some(Entity::Object { .. }) => {
                 let before = self.object(handle)?;
                 let object = before.changed(changes)?;
                 if let Some(ps) = object.system.filter(|ps| Some(*ps) != before.system) {

@@ -23,12 +23,12 @@ use self::draw::Canvas;
 pub use self::draw::{MeshCall, Mode};
 pub use self::scope::Entry;
 use self::scope::{Opened, Phase};
-use self::state::{Actor, Actors};
+use self::state::{ModState, ModStates};
 pub use self::stats::Stats;
 use crate::base::error::Result;
 use crate::base::limits::Budget;
 use crate::sim::event::Contact;
-use crate::sim::world::{Owner, World};
+use crate::sim::world::{ModId, World};
 
 /// The ticks in a second of effect time.
 pub const TICK_RATE: f64 = 60.0;
@@ -58,13 +58,13 @@ pub struct Context {
     world: World,
     assets: Assets,
     canvas: Canvas,
-    actors: Actors,
+    mod_states: ModStates,
     /// While a frame is drawn, the actors that it has acted as, as they were before.
-    saved_actors: Option<FxHashMap<Owner, Box<Actor>>>,
+    saved_states: Option<FxHashMap<ModId, Box<ModState>>>,
     /// In the default state, for the next callback.
-    spare_actor: Option<Box<Actor>>,
+    spare_state: Option<Box<ModState>>,
     /// Whose call this is.
-    actor: Owner,
+    current_mod: ModId,
     open: [Option<Opened>; 3],
     phase: Phase,
     contact: Option<Contact>,
@@ -87,10 +87,10 @@ impl Context {
             assets: Assets::default(),
             canvas: Canvas::new(&budget),
             world: World::new(seed, budget),
-            actors: vec![Box::default()],
-            saved_actors: None,
-            spare_actor: None,
-            actor: 0,
+            mod_states: vec![Box::default()],
+            saved_states: None,
+            spare_state: None,
+            current_mod: 0,
             open: Default::default(),
             phase: Phase::Free,
             contact: None,
@@ -149,24 +149,27 @@ impl Context {
 
     /// Makes later calls use this owner's state, and marks what they make as its own.
     #[inline]
-    pub(crate) fn act_as(&mut self, owner: Owner) {
-        if self.actors.len() <= owner {
-            self.actors.resize_with(owner + 1, Box::default);
+    pub(crate) fn act_as(&mut self, owner: ModId) {
+        if self.mod_states.len() <= owner {
+            self.mod_states.resize_with(owner + 1, Box::default);
         }
-        if let Some(saved) = self.saved_actors.as_mut().filter(|_| owner != self.actor) {
-            saved.entry(owner).or_insert_with(|| self.actors[owner].clone());
+        if let Some(saved) = self.saved_states.as_mut().filter(|_| owner != self.current_mod) {
+            saved.entry(owner).or_insert_with(|| self.mod_states[owner].clone());
         }
-        self.actor = owner;
+        self.current_mod = owner;
     }
 
     /// Keys a mod's random numbers by its name.
-    pub(crate) fn name_owner(&mut self, owner: Owner, name: &str) {
-        self.world.name_owner(owner, name);
+    pub(crate) fn name_mod(&mut self, owner: ModId, name: &str) {
+        self.world.name_mod(owner, name);
     }
 
-    fn reset_actor(&mut self, owner: Owner) {
-        self.saved_actors.iter_mut().for_each(|saved| _ = saved.remove(&owner));
-        self.actors.get_mut(owner).into_iter().for_each(|actor| **actor = Actor::default());
+    fn reset_state_of(&mut self, owner: ModId) {
+        self.saved_states.iter_mut().for_each(|saved| _ = saved.remove(&owner));
+        self.mod_states
+            .get_mut(owner)
+            .into_iter()
+            .for_each(|current_mod| **current_mod = ModState::default());
     }
 
     /// Makes particles keep their previous position, so that frames can fall between ticks.

@@ -4,11 +4,11 @@ use glam::Vec3;
 
 use super::Context;
 use super::draw::{MeshCall, Pen};
-use super::state::{Actor, State};
+use super::state::{ModState, State};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::sim::event::Contact;
-use crate::sim::world::{Owner, SetKind};
+use crate::sim::world::{ModId, SetKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Phase {
@@ -47,14 +47,14 @@ pub struct Saved {
     open: Option<Box<[Option<Opened>; 3]>>,
     phase: Phase,
     contact: Option<Contact>,
-    actor: Owner,
+    current_mod: ModId,
     states: States,
     pen: Option<Box<Pen>>,
 }
 
 enum States {
     Kept,
-    Own(Box<Actor>),
+    Own(Box<ModState>),
     /// Those that are changed are kept in the context.
     All,
 }
@@ -63,26 +63,27 @@ impl Context {
     /// Starts a function of the present actor. Every call must be followed by [`Self::leave`].
     #[inline(always)]
     pub(crate) fn enter(&mut self, entry: Entry) -> Saved {
-        let (phase, contact, actor) = (self.phase, self.contact, self.actor);
+        let (phase, contact, current_mod) = (self.phase, self.contact, self.current_mod);
         let (mut states, mut pen) = (States::Kept, None);
         match entry {
             Entry::Handler => {}
             Entry::Callback { position, contact } => {
                 (self.phase, self.contact) = (Phase::Callback, contact);
                 states = self.start_afresh();
-                self.actors[actor].state.template.mean.position = position;
+                self.mod_states[current_mod].state.template.mean.position = position;
             }
             Entry::Draw => {
                 self.phase = Phase::Draw;
                 states = States::All;
-                self.saved_actors =
-                    Some([(actor, self.actors[actor].clone())].into_iter().collect());
+                self.saved_states = Some(
+                    [(current_mod, self.mod_states[current_mod].clone())].into_iter().collect(),
+                );
                 pen = Some(Box::new(std::mem::take(&mut self.canvas.pen)));
             }
             Entry::Mesh(call) => {
                 self.phase = Phase::MeshCallback;
                 states = self.start_afresh();
-                self.actors[actor].state = State::of_mesh(call);
+                self.mod_states[current_mod].state = State::of_mesh(call);
                 pen = Some(Box::new(std::mem::replace(
                     &mut self.canvas.pen,
                     Pen::at(call.transform),
@@ -95,7 +96,7 @@ impl Context {
             }
         }
         let open = self.take_open();
-        Saved { open, phase, contact, actor, states, pen }
+        Saved { open, phase, contact, current_mod, states, pen }
     }
 
     #[inline]
@@ -105,10 +106,10 @@ impl Context {
 
     #[inline]
     fn start_afresh(&mut self) -> States {
-        let (actor, mut fresh) =
-            (&mut self.actors[self.actor], self.spare_actor.take().unwrap_or_default());
-        fresh.dt = actor.dt;
-        States::Own(std::mem::replace(actor, fresh))
+        let (current_mod, mut fresh) =
+            (&mut self.mod_states[self.current_mod], self.spare_state.take().unwrap_or_default());
+        fresh.dt = current_mod.dt;
+        States::Own(std::mem::replace(current_mod, fresh))
     }
 
     /// Puts the caller's state back, and reports anything that the function left open.
@@ -118,19 +119,21 @@ impl Context {
         if let Some(before) = saved.open {
             self.open = *before;
         }
-        (self.phase, self.contact, self.actor) = (saved.phase, saved.contact, saved.actor);
+        (self.phase, self.contact, self.current_mod) =
+            (saved.phase, saved.contact, saved.current_mod);
         match saved.states {
             States::Kept => {}
-            States::Own(mut actor) => {
-                actor.dt = self.actors[saved.actor].dt;
-                let mut used = std::mem::replace(&mut self.actors[saved.actor], actor);
+            States::Own(mut current_mod) => {
+                current_mod.dt = self.mod_states[saved.current_mod].dt;
+                let mut used =
+                    std::mem::replace(&mut self.mod_states[saved.current_mod], current_mod);
                 used.state = State::default();
                 used.stack.clear();
-                self.spare_actor = Some(used);
+                self.spare_state = Some(used);
             }
             States::All => {
-                let saved = self.saved_actors.take().into_iter().flatten();
-                saved.for_each(|(owner, actor)| self.actors[owner] = actor);
+                let saved = self.saved_states.take().into_iter().flatten();
+                saved.for_each(|(owner, current_mod)| self.mod_states[owner] = current_mod);
             }
         }
         let unfinished =

@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::{MAX_PARTICLES, SETS_PER_CALL};
 use crate::sim::storage::system::System;
-use crate::sim::world::{Owner, SetKind, Thing};
+use crate::sim::world::{Entity, ModId, SetKind};
 
 impl SetKind {
     /// What follows `Gen`, `New` and `End` in the names of its calls.
@@ -47,7 +47,7 @@ impl Context {
                 count,
             ));
         }
-        self.world.add_sets(kind, count, self.actor)
+        self.world.add_sets(kind, count, self.current_mod)
     }
 
     /// Opens a set for adding. One of each kind can be open.
@@ -82,7 +82,7 @@ impl Context {
 
     #[inline]
     pub(crate) fn expect_set(&self, kind: SetKind, set: Handle) -> Result<()> {
-        if self.world.identify(set) == Some(Thing::Set(kind)) {
+        if self.world.identify(set) == Some(Entity::Set(kind)) {
             return Ok(());
         }
         Err(self.wrong_handle(kind.parameter(), kind.noun(), set))
@@ -96,15 +96,15 @@ impl Context {
     #[cold]
     pub(crate) fn wrong_handle(&self, parameter: &str, expected: &str, handle: Handle) -> Error {
         let what = match self.world.identify(handle) {
-            Some(Thing::Set(kind)) => kind.noun(),
-            Some(Thing::Particle) => "a particle",
-            Some(Thing::Force { .. }) => "a force",
-            Some(Thing::Object { set })
+            Some(Entity::Set(kind)) => kind.noun(),
+            Some(Entity::Particle) => "a particle",
+            Some(Entity::Force { .. }) => "a force",
+            Some(Entity::Object { set })
                 if self.world.object_sets[&set].members[&handle].object.is_source() =>
             {
                 "a source"
             }
-            Some(Thing::Object { .. }) => "an object",
+            Some(Entity::Object { .. }) => "an object",
             None if handle.is_particle() => "a particle that is gone",
             None => self.assets.noun(handle).unwrap_or("gone, or was never one"),
         };
@@ -150,18 +150,18 @@ impl Context {
 
     pub(crate) fn cursor(&self, set: Handle) -> Result<Cursor> {
         self.count(set)?;
-        let end = self.world.systems.get(&set).map_or(self.world.serial, |ps| ps.horizon().0);
+        let end = self.world.systems.get(&set).map_or(self.world.serial, |ps| ps.next_handle().0);
         Ok(Cursor { set, next: 0, end })
     }
 
     pub(crate) fn advance(&self, cursor: &mut Cursor) -> Option<Handle> {
         let (world, rest) = (&self.world, cursor.next..cursor.end);
         let (place, member) = match world.identify(cursor.set)? {
-            Thing::Set(SetKind::Particles) => {
+            Entity::Set(SetKind::Particles) => {
                 let particle = world.systems[&cursor.set].particles.first_from(Handle(rest.start));
                 particle.filter(|p| p.0 < rest.end).map(|p| (p.0, p))?
             }
-            Thing::Set(SetKind::Forces) => world.force_sets[&cursor.set].members.first_in(rest)?,
+            Entity::Set(SetKind::Forces) => world.force_sets[&cursor.set].members.first_in(rest)?,
             _ => world.object_sets[&cursor.set].members.first_in(rest)?,
         };
         cursor.next = place + 1;
@@ -194,13 +194,13 @@ impl Context {
     pub(crate) fn script_sets(&self, kind: SetKind) -> Vec<Handle> {
         self.world
             .owned_by(0)
-            .filter(|set| self.world.identify(*set) == Some(Thing::Set(kind)))
+            .filter(|set| self.world.identify(*set) == Some(Entity::Set(kind)))
             .collect()
     }
 
     /// Removes the sets, forces and objects that a mod made, and its particle state.
-    pub(crate) fn remove_all_of(&mut self, gone: Owner) {
-        self.reset_actor(gone);
+    pub(crate) fn remove_all_of(&mut self, gone: ModId) {
+        self.reset_state_of(gone);
         self.remove_assets_of(gone);
         for handle in self.world.owned_by(gone).collect::<Vec<_>>() {
             self.world.remove(handle);
@@ -211,7 +211,7 @@ impl Context {
     /// A handle for something that a higher layer keeps.
     pub(crate) fn reserve_handle(&mut self) -> Result<Handle> {
         self.allow_change()?;
-        Ok(self.world.take_handle(self.actor))
+        Ok(self.world.take_handle(self.current_mod))
     }
 }
 

@@ -36,16 +36,16 @@ impl State {
 
 /// What the script and each mod have to themselves.
 #[derive(Clone, Debug)]
-pub struct Actor {
+pub struct ModState {
     pub state: State,
     pub stack: Vec<State>,
     pub dt: f64,
 }
 
 /// The script's, and then each mod's. Boxed, so that a callback swaps in its own without copying.
-pub type Actors = Vec<Box<Actor>>;
+pub type ModStates = Vec<Box<ModState>>;
 
-impl Default for Actor {
+impl Default for ModState {
     fn default() -> Self {
         Self { state: State::default(), stack: Vec::new(), dt: TICK_RATE.recip() }
     }
@@ -54,12 +54,12 @@ impl Default for Actor {
 impl Context {
     #[inline]
     pub(super) fn state(&self) -> &State {
-        &self.actors[self.actor].state
+        &self.mod_states[self.current_mod].state
     }
 
     #[inline]
     pub(super) fn template(&mut self) -> &mut Template {
-        &mut self.actors[self.actor].state.template
+        &mut self.mod_states[self.current_mod].state.template
     }
 
     fn deviation(&self, amount: f32) -> Result<Deviation> {
@@ -185,7 +185,7 @@ impl Context {
 
     /// Sets how deviations that are set from now on are read.
     pub fn distribution(&mut self, distribution: Distribution) {
-        self.actors[self.actor].state.distribution = distribution;
+        self.mod_states[self.current_mod].state.distribution = distribution;
     }
 
     /// Makes deaths reach the closure of [`Self::iterate_particles`].
@@ -213,21 +213,21 @@ impl Context {
 
     /// Resets the particle state and the look.
     pub fn load_defaults(&mut self) {
-        self.actors[self.actor].state = State::default();
+        self.mod_states[self.current_mod].state = State::default();
     }
 
     /// Saves the particle state and the look.
     pub fn push_state(&mut self) -> Result<()> {
-        let actor = &mut self.actors[self.actor];
-        Error::check_limit(actor.stack.len() + 1, DEPTH, "states on the stack")?;
-        actor.stack.push(actor.state.clone());
+        let current_mod = &mut self.mod_states[self.current_mod];
+        Error::check_limit(current_mod.stack.len() + 1, DEPTH, "states on the stack")?;
+        current_mod.stack.push(current_mod.state.clone());
         Ok(())
     }
 
     /// Restores what was last saved.
     pub fn pop_state(&mut self) -> Result<()> {
-        let actor = &mut self.actors[self.actor];
-        actor.state = actor
+        let current_mod = &mut self.mod_states[self.current_mod];
+        current_mod.state = current_mod
             .stack
             .pop()
             .ok_or_else(|| Error::misplaced("no state was saved with PushState"))?;

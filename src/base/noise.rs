@@ -82,12 +82,12 @@ pub fn curl(point: Vec3, drift: f32) -> Vec3 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::random::Key;
+    use crate::base::random::RandomKey;
     use crate::geometry::tests::any_vector;
 
     #[test]
     fn the_curl_has_unit_strength_and_no_divergence() {
-        let (mut stream, mut squares) = (Key::new(0).stream(), 0.0);
+        let (mut stream, mut squares) = (RandomKey::new(0).stream(), 0.0);
         for _ in 0..20_000 {
             let point = any_vector(&mut stream, 8.0);
             let change = |axis: usize| {

@@ -28,9 +28,9 @@ impl Id {
 
 /// The root of a family of random numbers.
 #[derive(Clone, Copy, Debug)]
-pub struct Key(u64);
+pub struct RandomKey(u64);
 
-impl Key {
+impl RandomKey {
     pub fn new(seed: u64) -> Self {
         Self(0).with(seed)
     }
@@ -118,7 +118,7 @@ mod tests {
     #[test]
     fn deviates_are_standard_and_independent_of_their_neighbours() {
         let mean = |f: &dyn Fn(Id) -> f32| (0..100_000).map(Id).map(f).sum::<f32>() / 1e5;
-        let (key, next) = (Key::new(1).with(5), Key::new(1).with(6));
+        let (key, next) = (RandomKey::new(1).with(5), RandomKey::new(1).with(6));
         assert!((mean(&|id| key.uniform(id)) - 0.5).abs() < 0.005);
         assert!((mean(&|id| key.normal_vector(id).length_squared()) - 3.0).abs() < 0.03);
         for (a, b) in [(0, 1), (0, 2), (1, 2)] {

@@ -13,8 +13,8 @@ use glam::{DVec3, Vec3};
 
 pub use self::index::bvh::Bvh;
 pub use self::index::grid::Grid;
-pub use self::index::mass_tree::{Mass, MassTree};
-pub use self::index::neighbors::Rows;
+pub use self::index::mass_tree::{MassTree, PointMass};
+pub use self::index::neighbors::NeighborGrid;
 pub use self::ray::{Crossing, Face, Ray, Span, Spans, seam};
 pub use self::shape::cone::Cone;
 pub use self::shape::cube::Cube;
@@ -74,13 +74,13 @@ pub enum Body {
     Shell,
     Flat,
     /// A point or a line, which only a source can be.
-    Thread,
+    Degenerate,
 }
 
 impl Body {
     fn round(inner: f32, outer: f32) -> Self {
         match inner == outer {
-            true if outer == 0.0 => Self::Thread,
+            true if outer == 0.0 => Self::Degenerate,
             true => Self::Shell,
             false => Self::Solid,
         }

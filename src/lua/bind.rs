@@ -7,18 +7,18 @@ use mlua::{IntoLuaMulti, Lua, MultiValue, Table, Value};
 use super::argument::Arguments;
 use super::calls::{CONSTANTS, SECTIONS};
 use super::declare::Declaration;
-use super::host::{Call, Host, Outcome};
+use super::host::{Call, CallResult, Host};
 use super::native::{self, Exit};
 use super::report::key_name;
 use crate::base::error::{Error, abridged, nearest};
 use crate::sim::force::EPSILON;
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 /// A Lua function for a party, whose errors carry `name`.
 pub fn function(
     call: &Call,
     name: &'static str,
-    body: impl Fn(&Call, MultiValue) -> Outcome<MultiValue> + 'static,
+    body: impl Fn(&Call, MultiValue) -> CallResult<MultiValue> + 'static,
 ) -> mlua::Result<mlua::Function> {
     let (host, owner) = (call.host.clone(), call.owner);
     native::function(call.lua, move |lua, arguments| {
@@ -34,7 +34,7 @@ pub fn function(
 
 /// The `dps` table. Its functions are made when they are first read, since an effect uses few of
 /// them and a game may spawn many effects in a frame.
-pub fn module(lua: &Lua, host: &Rc<Host>, owner: Owner) -> mlua::Result<Table> {
+pub fn module(lua: &Lua, host: &Rc<Host>, owner: ModId) -> mlua::Result<Table> {
     lazy_table(&Call { lua, host, owner }, "dps")
 }
 

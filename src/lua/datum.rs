@@ -5,7 +5,7 @@ use std::ffi::c_void;
 
 use mlua::{IntoLua, Lua, Table, Value};
 
-use super::host::Outcome;
+use super::host::CallResult;
 use super::options::whole_if_possible;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Charge, DEPTH};
@@ -42,7 +42,7 @@ impl Datum {
     }
 
     /// A copy, which is added to `charge`; `None` if a table in it cannot be copied whole.
-    pub(super) fn of(value: &Value, charge: &mut Charge) -> Outcome<Option<Self>> {
+    pub(super) fn of(value: &Value, charge: &mut Charge) -> CallResult<Option<Self>> {
         Copier { charge, open: Vec::new(), entries: 0 }.copy(value)
     }
 
@@ -104,7 +104,7 @@ struct Copier<'a> {
 }
 
 impl Copier<'_> {
-    fn copy(&mut self, value: &Value) -> Outcome<Option<Datum>> {
+    fn copy(&mut self, value: &Value) -> CallResult<Option<Datum>> {
         self.charge.try_grow(size_of::<Datum>())?;
         Ok(Some(match value {
             Value::Boolean(flag) => Datum::Bool(*flag),
@@ -124,7 +124,7 @@ impl Copier<'_> {
         }))
     }
 
-    fn copy_table(&mut self, table: &Table) -> Outcome<Option<Datum>> {
+    fn copy_table(&mut self, table: &Table) -> CallResult<Option<Datum>> {
         self.charge.budget().check()?;
         if is_list_of_numbers(table) {
             self.charge.try_grow(table.raw_len() * size_of::<f64>())?;

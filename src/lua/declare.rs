@@ -4,11 +4,11 @@
 use mlua::MultiValue;
 
 use super::argument::{Answer, Argument, Arguments, Form};
-use super::host::{Call, Outcome};
+use super::host::{Call, CallResult};
 use crate::api::Context;
 use crate::base::error::Result;
 
-type Body = dyn Fn(&Call, Arguments) -> Outcome<MultiValue> + Send + Sync;
+type Body = dyn Fn(&Call, Arguments) -> CallResult<MultiValue> + Send + Sync;
 
 pub struct Declaration {
     pub name: &'static str,
@@ -88,7 +88,7 @@ impl Draft<'_> {
 
     pub fn runs<P: Parameters, R: Answer>(
         self,
-        body: impl Fn(&Call, P) -> Outcome<R> + Send + Sync + 'static,
+        body: impl Fn(&Call, P) -> CallResult<R> + Send + Sync + 'static,
     ) {
         let list = self.signature.split(['(', ')']).nth(1).unwrap_or_default();
         let names: Vec<_> = list.split(", ").filter(|name| !name.is_empty()).collect();
@@ -108,7 +108,7 @@ impl Draft<'_> {
         self,
         parameters: Vec<(String, Form)>,
         later: Vec<String>,
-        body: impl Fn(&Call, Arguments) -> Outcome<MultiValue> + Send + Sync + 'static,
+        body: impl Fn(&Call, Arguments) -> CallResult<MultiValue> + Send + Sync + 'static,
     ) {
         let Self { section, signature, summary, example } = self;
         let (call, results) = signature.split_once(" -> ").unwrap_or((signature, ""));

@@ -8,7 +8,7 @@ use mlua::{FromLuaMulti, IntoLuaMulti, Lua, MultiValue, Thread, Value};
 
 use super::argument;
 use super::functions::Functions;
-use super::host::{Fault, Host, Outcome};
+use super::host::{CallResult, Fault, Host};
 use super::options::whole_if_possible;
 use super::report::{self, ScriptErrorKind};
 use super::schedule::{Timer, Topic};
@@ -17,7 +17,7 @@ use crate::base::error::Error;
 use crate::base::handle::Handle;
 use crate::sim::event::{Callback, Event, EventKind};
 use crate::sim::storage::particle::Particle;
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 /// The sets of one `IterateParticles`.
 pub type Sets = (Handle, Option<Handle>, Option<Handle>);
@@ -30,7 +30,7 @@ impl Host {
         lua: &Lua,
         function: &Value,
         arguments: impl IntoLuaMulti,
-    ) -> Outcome<R> {
+    ) -> CallResult<R> {
         let tools = self.tools();
         let (succeeded, mut results): (bool, MultiValue) =
             tools.xpcall.call((function, &tools.on_error, arguments))?;
@@ -43,7 +43,7 @@ impl Host {
 
     /// A `pcall` in tail position can return with the time limit's error in its hands.
     #[inline]
-    fn check_time(&self) -> Outcome {
+    fn check_time(&self) -> CallResult {
         if self.budget().is_expired() { Err(self.budget().out_of_time().into()) } else { Ok(()) }
     }
 
@@ -52,10 +52,10 @@ impl Host {
     pub fn run_as(
         &self,
         lua: &Lua,
-        owner: Owner,
+        owner: ModId,
         entry: Entry,
-        work: impl FnOnce() -> Outcome,
-    ) -> Outcome {
+        work: impl FnOnce() -> CallResult,
+    ) -> CallResult {
         if self.has_failed(owner) {
             return Ok(());
         }
@@ -80,7 +80,7 @@ impl Host {
     }
 
     #[inline]
-    fn running_as<R>(&self, owner: Owner, work: impl FnOnce() -> R) -> R {
+    fn running_as<R>(&self, owner: ModId, work: impl FnOnce() -> R) -> R {
         let caller = self.running.get();
         self.switch_to(owner);
         let result = self.unable_to_wait(work);
@@ -89,7 +89,7 @@ impl Host {
     }
 
     #[inline]
-    fn switch_to(&self, owner: Owner) {
+    fn switch_to(&self, owner: ModId) {
         if self.running.replace(owner) != owner {
             self.heap.ledger.switch_to(owner);
             self.share_string_methods(owner);
@@ -97,8 +97,8 @@ impl Host {
     }
 
     /// Lets `("x"):trim()` find what this party, and no other, has added to `string`.
-    pub fn share_string_methods(&self, owner: Owner) {
-        let globals = self.parties.borrow()[owner].globals.clone();
+    pub fn share_string_methods(&self, owner: ModId) {
+        let globals = self.envs.borrow()[owner].globals.clone();
         let own = globals
             .and_then(|globals| globals.raw_get::<Value>("string").ok())
             .filter(Value::is_table);
@@ -106,7 +106,7 @@ impl Host {
     }
 
     #[inline]
-    fn invoke(&self, lua: &Lua, id: u64, entry: Entry, arguments: impl IntoLuaMulti) -> Outcome {
+    fn invoke(&self, lua: &Lua, id: u64, entry: Entry, arguments: impl IntoLuaMulti) -> CallResult {
         let Some((function, owner)) = self.functions.borrow().get(id) else { return Ok(()) };
         self.run_as(lua, owner, entry, || self.protected(lua, &function, arguments))
     }
@@ -119,7 +119,7 @@ impl Host {
         topic: &Topic,
         entry: Entry,
         arguments: impl IntoLuaMulti + Clone,
-    ) -> Outcome {
+    ) -> CallResult {
         let mut rest = self.schedule.borrow().present();
         let is_nested = matches!(topic, Topic::Own(_));
         let is_wanted = || is_nested || *topic == Topic::Draw || self.request.get().is_none();
@@ -131,7 +131,7 @@ impl Host {
         Ok(())
     }
 
-    pub fn run_timers(&self, lua: &Lua) -> Outcome {
+    pub fn run_timers(&self, lua: &Lua) -> CallResult {
         let tick = self.context.borrow().ticks();
         while self.request.get().is_none() {
             let Some((handle, timer)) = self.schedule.borrow_mut().take_due(tick) else { break };
@@ -160,9 +160,9 @@ impl Host {
         handle: Handle,
         token: &Callback,
         thread: &Thread,
-        owner: Owner,
+        owner: ModId,
         arguments: impl IntoLuaMulti,
-    ) -> Outcome {
+    ) -> CallResult {
         let mut wait = None;
         let result = self.run_as(lua, owner, Entry::Handler, || {
             // The script can get hold of the coroutine, and finish or close it.
@@ -193,7 +193,7 @@ impl Host {
     }
 
     /// One iteration and its callbacks. An error in one does not rob the others of their turn.
-    pub fn iterate(&self, lua: &Lua, owner: Owner, sets: Sets) -> Outcome {
+    pub fn iterate(&self, lua: &Lua, owner: ModId, sets: Sets) -> CallResult {
         let (mut events, mut result, started) = (Vec::new(), Ok(()), Instant::now());
         let mut force = |callback: &Callback, particle: &Particle| {
             let (function, owner) =
@@ -240,7 +240,7 @@ impl Host {
         result
     }
 
-    fn ask_force(&self, lua: &Lua, function: &Value, particle: &Particle) -> Outcome<Vec3> {
+    fn ask_force(&self, lua: &Lua, function: &Value, particle: &Particle) -> CallResult<Vec3> {
         let (Particle { position: p, velocity: v, .. }, user) =
             (particle, whole_if_possible(particle.user));
         let arguments = (p.x, p.y, p.z, v.x, v.y, v.z, particle.age, user);
@@ -260,7 +260,13 @@ impl Host {
     }
 
     #[inline]
-    fn deliver(&self, lua: &Lua, running: &Thread, event: &Event, (ps, fs, os): Sets) -> Outcome {
+    fn deliver(
+        &self,
+        lua: &Lua,
+        running: &Thread,
+        event: &Event,
+        (ps, fs, os): Sets,
+    ) -> CallResult {
         let entry = || self.context.borrow().entry_for(event);
         let number = |handle: Handle| handle.0 as i64;
         // A particle that an emitter put into another system was in none of these sets' care.
@@ -278,7 +284,7 @@ impl Host {
             })
         };
         let mut result = event.callback.map_or(Ok(()), call);
-        if !event.is_heard {
+        if !event.is_subscribed {
             return result;
         }
         let topic = if event.kind == EventKind::Die {
@@ -293,7 +299,7 @@ impl Host {
         result
     }
 
-    pub fn run_mesh_calls(&self, lua: &Lua, calls: &[MeshCall]) -> Outcome {
+    pub fn run_mesh_calls(&self, lua: &Lua, calls: &[MeshCall]) -> CallResult {
         calls.iter().try_for_each(|call| {
             self.invoke(lua, call.callback, Entry::Mesh(call), (call.count, call.particle.0))
         })

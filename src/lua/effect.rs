@@ -8,7 +8,7 @@ use glam::Affine3A;
 use mlua::{Lua, MultiValue};
 
 use super::datum::Datum;
-use super::host::{Host, Outcome, Request, Timings};
+use super::host::{CallResult, Host, Request, Timings};
 use super::options::{Message, Options};
 use super::outbox::{Emitted, Outbox};
 use super::params::Param;
@@ -20,7 +20,7 @@ use super::script::Script;
 use super::watchdog::Watch;
 use crate::api::{Context, Entry, Stats, TICK_RATE};
 use crate::base::error::Error;
-use crate::base::random::Key;
+use crate::base::random::RandomKey;
 use crate::frame::{Camera, Frame};
 
 /// The most ticks that one `advance` runs. The rest of a stall is dropped.
@@ -147,7 +147,10 @@ impl Effect {
         Ok(())
     }
 
-    fn enter<R>(&mut self, work: impl FnOnce(&Lua, &Host) -> Outcome<R>) -> Result<R, ScriptError> {
+    fn enter<R>(
+        &mut self,
+        work: impl FnOnce(&Lua, &Host) -> CallResult<R>,
+    ) -> Result<R, ScriptError> {
         let result = match (&self.failure, &self.runtime) {
             (None, Some(runtime)) => runtime.enter(|lua, host| work(lua, host)),
             (failure, _) => Err(failure.clone().unwrap_or_default()),
@@ -262,7 +265,8 @@ impl Effect {
             host.context.borrow_mut().begin_frame(lag);
             // Seeded by the moment, so that a frame does not depend on those before it.
             let moment = host.context.borrow().time().to_bits();
-            host.frame_random.replace(Some(Key::new(seed).with(u64::MAX).with(moment).stream()));
+            host.frame_random
+                .replace(Some(RandomKey::new(seed).with(u64::MAX).with(moment).stream()));
             let mut result = host.announce(lua, &Topic::Draw, Entry::Draw, ());
             host.frame_random.replace(None);
             let mut context = host.context.borrow_mut();

@@ -3,14 +3,14 @@
 
 use mlua::{Lua, Value};
 
-use super::host::{Fault, Host, Origin, Outcome, Standing};
+use super::host::{CallResult, Fault, Host, Origin, Standing};
 use super::mods::Mod;
 use super::options::Message;
 use super::persist::Snapshot;
 use super::report::{self, ScriptError, ScriptErrorKind};
 use crate::base::error::Error;
 use crate::base::text;
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 impl Host {
     /// The message handler. An error that is only passing through keeps its first traceback.
@@ -27,12 +27,12 @@ impl Host {
     }
 
     #[inline]
-    pub fn has_failed(&self, owner: Owner) -> bool {
-        owner != 0 && self.parties.borrow()[owner].standing == Standing::Failed
+    pub fn has_failed(&self, owner: ModId) -> bool {
+        owner != 0 && self.envs.borrow()[owner].standing == Standing::Failed
     }
 
     #[cold]
-    pub fn blame(&self, lua: &Lua, owner: Owner, fault: Fault) -> Outcome {
+    pub fn blame(&self, lua: &Lua, owner: ModId, fault: Fault) -> CallResult {
         let error = self.raised(lua, fault, String::new);
         let origin = self.origin.take().filter(|origin| origin.error == error);
         let mut origin =
@@ -50,7 +50,7 @@ impl Host {
     }
 
     /// Describes an error that nothing caught.
-    pub fn report(&self, lua: &Lua, owner: Owner, fault: Fault) -> ScriptError {
+    pub fn report(&self, lua: &Lua, owner: ModId, fault: Fault) -> ScriptError {
         let (error, expired) = (self.raised(lua, fault, String::new), self.budget().is_expired());
         let traceback = self
             .origin
@@ -81,8 +81,8 @@ impl Host {
     }
 
     /// How messages call the file that a party starts at.
-    pub fn entry_name(&self, owner: Owner) -> String {
-        let as_mod = &self.parties.borrow()[owner].as_mod;
+    pub fn entry_name(&self, owner: ModId) -> String {
+        let as_mod = &self.envs.borrow()[owner].as_mod;
         as_mod.as_ref().map_or_else(|| self.script.name().into(), Mod::entry_name)
     }
 
@@ -110,16 +110,15 @@ impl Host {
     }
 
     /// Names a mod's failure once, and fails those that depend on it.
-    pub fn fail_mod(&self, owner: Owner, error: ScriptError) {
+    pub fn fail_mod(&self, owner: ModId, error: ScriptError) {
         let mut failures = vec![(owner, error)];
         while let Some((owner, error)) = failures.pop() {
-            let mut parties = self.parties.borrow_mut();
-            if std::mem::replace(&mut parties[owner].standing, Standing::Failed) == Standing::Failed
-            {
+            let mut envs = self.envs.borrow_mut();
+            if std::mem::replace(&mut envs[owner].standing, Standing::Failed) == Standing::Failed {
                 continue;
             }
-            let name = parties[owner].name().to_owned();
-            drop(parties);
+            let name = envs[owner].name().to_owned();
+            drop(envs);
             for other in self.mods.borrow_mut().take_dependents(&name) {
                 let cause = format!("it depends on '{name}', which was taken out");
                 failures.push((other, Error::file(self.entry_name(other), cause).into()));
@@ -147,11 +146,11 @@ impl Host {
     /// Lets go of all that keeps a mod's memory alive. What a mod that ran away has queued or
     /// saved may be the very excess, so that goes too; any other's is still of use.
     #[cold]
-    fn take_out(&self, lua: &Lua, owner: Owner, ran_away: bool) {
+    fn take_out(&self, lua: &Lua, owner: ModId, ran_away: bool) {
         let (name, persist) = {
-            let party = &mut self.parties.borrow_mut()[owner];
-            (party.globals, party.exports) = (None, Value::Nil);
-            (party.name().to_owned(), party.persist.take())
+            let env = &mut self.envs.borrow_mut()[owner];
+            (env.globals, env.exports) = (None, Value::Nil);
+            (env.name().to_owned(), env.persist.take())
         };
         self.schedule.borrow_mut().remove_all_of(owner);
         self.functions.borrow_mut().release(owner);

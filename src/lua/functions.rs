@@ -7,7 +7,7 @@ use mlua::{Function, Lua, Table, Value};
 use super::native::{Caller, weak_table};
 use crate::base::limits::Charge;
 use crate::sim::event::Callback;
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 /// A slot's share of the lists here, and its token.
 const SLOT_BYTES: usize = 96;
@@ -15,13 +15,13 @@ const SLOT_BYTES: usize = 96;
 pub struct Functions {
     /// In Lua, since mlua can hold only so many references.
     values: Table,
-    slots: Vec<Option<(Callback, Owner)>>,
+    slots: Vec<Option<(Callback, ModId)>>,
     free: Vec<usize>,
     next_sweep: usize,
     /// The slot that was filled last.
     last: usize,
     /// The slots that mods own.
-    of_mods: BTreeSet<(Owner, usize)>,
+    of_mods: BTreeSet<(ModId, usize)>,
     /// For each mod, a weak set of the objects that it has given a finalizer.
     armed: Table,
     /// For the slots, once the sandbox is set up.
@@ -43,7 +43,7 @@ impl Functions {
     }
 
     /// Keeps a function or coroutine for as long as its token, or a clone, is alive.
-    pub fn keep(&mut self, value: Value, owner: Owner) -> mlua::Result<Callback> {
+    pub fn keep(&mut self, value: Value, owner: ModId) -> mlua::Result<Callback> {
         // A callback that sets the same function for each particle needs only one slot.
         if let Some(Some((callback, last_owner))) = self.slots.get(self.last)
             && *last_owner == owner
@@ -71,7 +71,7 @@ impl Functions {
     }
 
     /// The set in which a mod's `setmetatable` notes finalizers. The script needs none.
-    pub fn armed_by(&mut self, lua: &Lua, owner: Owner) -> mlua::Result<Option<Table>> {
+    pub fn armed_by(&mut self, lua: &Lua, owner: ModId) -> mlua::Result<Option<Table>> {
         let set = (owner != 0).then(|| weak_table(lua, "k")).transpose()?;
         self.armed.raw_set(owner, set.clone())?;
         Ok(set)
@@ -79,7 +79,7 @@ impl Functions {
 
     /// Lets go of a failed mod's functions. Its finalizers go too, since one could keep its heap
     /// alive or spend the script's time. The slots stay, as particles may still hold the tokens.
-    pub fn release(&mut self, owner: Owner) {
+    pub fn release(&mut self, owner: ModId) {
         // None of this allocates, so it cannot fail.
         for (_, index) in self.of_mods.extract_if((owner, 0)..(owner + 1, 0), |_| true) {
             _ = self.values.raw_set(Self::place(index as u64), false);
@@ -112,12 +112,12 @@ impl Functions {
     }
 
     #[inline]
-    pub fn owner(&self, id: u64) -> Option<Owner> {
+    pub fn owner(&self, id: u64) -> Option<ModId> {
         Some(self.slots.get(id as usize)?.as_ref()?.1)
     }
 
     #[inline]
-    pub fn get(&self, id: u64) -> Option<(Value, Owner)> {
+    pub fn get(&self, id: u64) -> Option<(Value, ModId)> {
         Some((self.values.raw_get(Self::place(id)).ok()?, self.owner(id)?))
     }
 }

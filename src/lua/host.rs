@@ -27,10 +27,10 @@ use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::Budget;
-use crate::base::random::{Key, Stream};
+use crate::base::random::{RandomKey, Stream};
 use crate::sim::event::Callback;
 use crate::sim::force::kernel::Graph;
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 /// Why a call from Lua did not return.
 #[derive(Debug)]
@@ -44,7 +44,7 @@ pub enum Fault {
     Lua(mlua::Error),
 }
 
-pub type Outcome<T = ()> = Result<T, Fault>;
+pub type CallResult<T = ()> = Result<T, Fault>;
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
@@ -67,7 +67,7 @@ pub enum Standing {
 }
 
 /// The script, or one of its mods.
-pub struct Party {
+pub struct ModEnv {
     /// `None` for the script.
     pub as_mod: Option<Mod>,
     pub folder: Folder,
@@ -79,7 +79,7 @@ pub struct Party {
     pub random: Stream,
 }
 
-impl Party {
+impl ModEnv {
     pub fn name(&self) -> &str {
         self.as_mod.as_ref().map_or("", |found| &found.name)
     }
@@ -89,7 +89,7 @@ impl Party {
 pub struct Origin {
     pub error: Value,
     pub traceback: Vec<String>,
-    pub blamed: Option<Owner>,
+    pub blamed: Option<ModId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -129,7 +129,7 @@ pub struct Host {
     pub heap: Rc<Heap>,
     pub tools: OnceCell<Tools>,
     pub context: RefCell<Context>,
-    pub parties: RefCell<Vec<Party>>,
+    pub envs: RefCell<Vec<ModEnv>>,
     pub mods: RefCell<ModIndex>,
     pub functions: RefCell<Functions>,
     pub schedule: RefCell<Schedule>,
@@ -155,12 +155,12 @@ pub struct Host {
     pub sealed: Cell<Option<&'static str>>,
     /// The `Start` coroutine that may wait now.
     pub task: Cell<Option<*const std::ffi::c_void>>,
-    pub running: Cell<Owner>,
+    pub running: Cell<ModId>,
     pub emit_depth: Cell<usize>,
     /// How many mods are being loaded ahead of their turn, each for the one before.
     pub require_depth: Cell<usize>,
     /// The mods that have failed, and why, until what they made has been taken out.
-    pub to_purge: RefCell<Vec<(Owner, ScriptErrorKind)>>,
+    pub to_purge: RefCell<Vec<(ModId, ScriptErrorKind)>>,
     /// A mod that ran past a limit has left garbage, which may be most of the heap.
     pub must_collect: Cell<bool>,
     /// One for each party while memory is short, and otherwise none.
@@ -180,13 +180,13 @@ impl Host {
         watch: &Arc<Watch>,
         heap: Rc<Heap>,
     ) -> mlua::Result<Self> {
-        let party = |as_mod: Option<Mod>| {
+        let env = |as_mod: Option<Mod>| {
             let name = as_mod.as_ref().map_or("", |found| &found.name);
-            Party {
+            ModEnv {
                 folder: as_mod.as_ref().map_or(script.folder(), |found| found.folder.clone()),
                 random: name
                     .bytes()
-                    .fold(Key::new(options.seed).with(0), |key, byte| key.with(byte.into()))
+                    .fold(RandomKey::new(options.seed).with(0), |key, byte| key.with(byte.into()))
                     .stream(),
                 as_mod,
                 standing: Standing::Waiting,
@@ -198,7 +198,7 @@ impl Host {
         let budget = &watch.budget;
         let mods = super::mods::discover(script, budget);
         let mut context = Context::with_budget(options.seed, budget.clone());
-        (1..).zip(&mods).for_each(|(owner, found)| context.name_owner(owner, &found.name));
+        (1..).zip(&mods).for_each(|(owner, found)| context.name_mod(owner, &found.name));
         Ok(Self {
             script: script.clone(),
             options: options.clone(),
@@ -207,8 +207,8 @@ impl Host {
             tools: OnceCell::new(),
             context: context.into(),
             mods: ModIndex::new(&mods).into(),
-            parties: RefCell::new(
-                std::iter::once(None).chain(mods.into_iter().map(Some)).map(party).collect(),
+            envs: RefCell::new(
+                std::iter::once(None).chain(mods.into_iter().map(Some)).map(env).collect(),
             ),
             functions: Functions::new(lua)?.into(),
             schedule: Schedule::new(budget).into(),
@@ -276,11 +276,11 @@ impl Host {
     }
 
     /// A party's random numbers, or the frame's while one is being drawn.
-    pub fn with_random<R>(&self, owner: Owner, draw: impl FnOnce(&mut Stream) -> R) -> Result<R> {
+    pub fn with_random<R>(&self, owner: ModId, draw: impl FnOnce(&mut Stream) -> R) -> Result<R> {
         let busy = |_| Error::misplaced("a finalizer may not draw random numbers now");
         match &mut *self.frame_random.try_borrow_mut().map_err(busy)? {
             Some(stream) => Ok(draw(stream)),
-            None => Ok(draw(&mut self.parties.try_borrow_mut().map_err(busy)?[owner].random)),
+            None => Ok(draw(&mut self.envs.try_borrow_mut().map_err(busy)?[owner].random)),
         }
     }
 
@@ -311,7 +311,7 @@ impl Host {
 
     /// How a function of the engine's, called `name`, ends for Lua.
     #[inline]
-    pub fn exit(&self, lua: &Lua, name: &str, outcome: Outcome<mlua::MultiValue>) -> Exit {
+    pub fn exit(&self, lua: &Lua, name: &str, outcome: CallResult<mlua::MultiValue>) -> Exit {
         match outcome {
             Ok(values) => Exit::Return(values),
             Err(Fault::Wait(seconds)) => {
@@ -331,7 +331,7 @@ pub struct Call<'a> {
     pub lua: &'a Lua,
     pub host: &'a Rc<Host>,
     /// Whose `dps` table it came through.
-    pub owner: Owner,
+    pub owner: ModId,
 }
 
 impl Call<'_> {
@@ -350,13 +350,13 @@ impl Call<'_> {
         context
     }
 
-    pub fn keep(&self, function: Function) -> Outcome<Callback> {
+    pub fn keep(&self, function: Function) -> CallResult<Callback> {
         Ok(self.host.functions.borrow_mut().keep(Value::Function(function), self.owner)?)
     }
 
     /// The name and bytes of a file that must exist.
     pub fn read(&self, file: &str) -> Result<(String, Arc<[u8]>)> {
-        let folder = self.host.parties.borrow()[self.owner].folder.clone();
+        let folder = self.host.envs.borrow()[self.owner].folder.clone();
         let (name, bytes) =
             (folder.name(file), self.host.script.files.read(&folder, file, self.host.budget())?);
         Ok((name.clone(), bytes.ok_or_else(|| Error::file(name, "there is no such file"))?))

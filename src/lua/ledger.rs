@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 /// A smaller block is noted with a chance of its size over this, and then stands for this much.
 const SAMPLE_BYTES: usize = 4096;
@@ -18,17 +18,17 @@ pub type Block = (usize, usize);
 #[derive(Default)]
 pub struct Ledger {
     /// Whose code is running.
-    owner: Cell<Owner>,
+    owner: Cell<ModId>,
     /// Set once a mod has run, so that an effect with none pays nothing.
     is_open: Cell<bool>,
     /// The owner of each noted block, by address. The script's are left out.
-    blocks: RefCell<FxHashMap<usize, Owner>>,
+    blocks: RefCell<FxHashMap<usize, ModId>>,
     held: RefCell<Vec<usize>>,
 }
 
 impl Ledger {
     #[inline]
-    pub fn switch_to(&self, owner: Owner) {
+    pub fn switch_to(&self, owner: ModId) {
         self.owner.set(owner);
         self.is_open.update(|is_open| is_open || owner != 0);
     }
@@ -61,7 +61,7 @@ impl Ledger {
     }
 
     /// An estimate in bytes, garbage included.
-    pub fn held_by(&self, owner: Owner) -> usize {
+    pub fn held_by(&self, owner: ModId) -> usize {
         self.held.borrow().get(owner).copied().unwrap_or(0)
     }
 }

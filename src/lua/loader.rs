@@ -7,16 +7,16 @@ use mlua::{Function, MultiValue, Table, Value};
 
 use super::argument::Arguments;
 use super::files::outside_folder;
-use super::host::{Call, Outcome, Standing};
+use super::host::{Call, CallResult, Standing};
 use super::sandbox::make_globals;
 use crate::api::Entry;
 use crate::base::error::{Error, abridged};
 use crate::base::limits::DEPTH;
 use crate::base::text;
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 /// Compiles a file for `dofile` and `loadfile`.
-pub fn compile_file(call: &Call, arguments: MultiValue) -> Outcome<MultiValue> {
+pub fn compile_file(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> {
     let mut arguments = Arguments::new(arguments);
     let (file, globals): (String, _) = (arguments.read("filename")?, arguments.read("env")?);
     refuse_in_finalizer(call)?;
@@ -25,7 +25,7 @@ pub fn compile_file(call: &Call, arguments: MultiValue) -> Outcome<MultiValue> {
 }
 
 /// A finalizer can run in the middle of any call, while what loading needs is borrowed.
-fn refuse_in_finalizer(call: &Call) -> Outcome {
+fn refuse_in_finalizer(call: &Call) -> CallResult {
     match call.host.sealed.get() {
         Some(place @ "a finalizer") => {
             Err(Error::misplaced(format!("nothing can be loaded in {place}")).into())
@@ -34,7 +34,7 @@ fn refuse_in_finalizer(call: &Call) -> Outcome {
     }
 }
 
-fn compile(call: &Call, name: &str, bytes: &Arc<[u8]>, globals: Table) -> Outcome<Function> {
+fn compile(call: &Call, name: &str, bytes: &Arc<[u8]>, globals: Table) -> CallResult<Function> {
     if bytes.starts_with(b"\x1bLua") {
         return Err(Error::file(name, "it is a binary chunk, and only source can be loaded").into());
     }
@@ -56,15 +56,15 @@ fn compile(call: &Call, name: &str, bytes: &Arc<[u8]>, globals: Table) -> Outcom
 }
 
 /// Runs the top level of the script or a mod, once.
-pub fn load_party(call: &Call) -> Outcome {
+pub fn load_env(call: &Call) -> CallResult {
     let Call { lua, host, owner } = *call;
     let as_mod = {
-        let party = &mut host.parties.borrow_mut()[owner];
-        if party.standing != Standing::Waiting {
+        let env = &mut host.envs.borrow_mut()[owner];
+        if env.standing != Standing::Waiting {
             return Ok(());
         }
-        party.standing = Standing::Loading;
-        party.as_mod.clone()
+        env.standing = Standing::Loading;
+        env.as_mod.clone()
     };
     host.run_as(lua, owner, Entry::Handler, || {
         let (name, bytes) = match as_mod {
@@ -84,13 +84,13 @@ pub fn load_party(call: &Call) -> Outcome {
             }
         };
         let globals = make_globals(call)?;
-        host.parties.borrow_mut()[owner].globals = Some(globals.clone());
+        host.envs.borrow_mut()[owner].globals = Some(globals.clone());
         host.share_string_methods(owner);
         let exports: Value =
             host.protected(lua, &Value::Function(compile(call, &name, &bytes, globals)?), ())?;
-        let party = &mut host.parties.borrow_mut()[owner];
-        if party.standing == Standing::Loading {
-            (party.standing, party.exports) = (Standing::Loaded, exports);
+        let env = &mut host.envs.borrow_mut()[owner];
+        if env.standing == Standing::Loading {
+            (env.standing, env.exports) = (Standing::Loaded, exports);
         }
         Ok(())
     })
@@ -98,18 +98,18 @@ pub fn load_party(call: &Call) -> Outcome {
 
 /// A party's own files come first, so that no mod can stand in for one. But the folder of a
 /// one-file mod is full of other mods, which must not be run again as modules.
-pub fn find_module(call: &Call, arguments: MultiValue) -> Outcome<MultiValue> {
+pub fn find_module(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> {
     let (name, host): (String, _) = (Arguments::new(arguments).read("name")?, call.host);
     refuse_in_finalizer(call)?;
     let (folder, globals, named_mod, mods_first) = {
-        let parties = host.parties.borrow();
-        let party = &parties[call.owner];
+        let envs = host.envs.borrow();
+        let env = &envs[call.owner];
         let named_mod = host.mods.borrow().find(&name);
         (
-            party.folder.clone(),
-            party.globals.clone(),
+            env.folder.clone(),
+            env.globals.clone(),
             named_mod,
-            party.as_mod.as_ref().is_some_and(|m| m.file.is_some()),
+            env.as_mod.as_ref().is_some_and(|m| m.file.is_some()),
         )
     };
     if name.contains("..") {
@@ -138,10 +138,10 @@ pub fn find_module(call: &Call, arguments: MultiValue) -> Outcome<MultiValue> {
 }
 
 /// What a mod returned. One that has not had its turn yet is loaded now.
-fn exports_of(call: &Call, other: Owner, name: &str) -> Outcome<Value> {
+fn exports_of(call: &Call, other: ModId, name: &str) -> CallResult<Value> {
     if call.host.sealed.get().is_none() {
         let depth = call.host.require_depth.get();
-        if call.host.parties.borrow()[other].standing == Standing::Waiting {
+        if call.host.envs.borrow()[other].standing == Standing::Waiting {
             // Each takes some of Lua's C stack, whose overflow would name no cause.
             Error::check_limit(
                 depth + 1,
@@ -150,18 +150,18 @@ fn exports_of(call: &Call, other: Owner, name: &str) -> Outcome<Value> {
             )?;
         }
         call.host.require_depth.set(depth + 1);
-        let loaded = load_party(&Call { owner: other, ..*call });
+        let loaded = load_env(&Call { owner: other, ..*call });
         call.host.require_depth.set(depth);
         loaded?;
     }
-    let parties = call.host.parties.borrow();
-    match parties[other].standing {
+    let envs = call.host.envs.borrow();
+    match envs[other].standing {
         Standing::Loaded => {
             // Having required it, a mod depends on it, unless it said that it can do without.
-            if parties[call.owner].as_mod.as_ref().is_some_and(|m| !m.optional.contains(name)) {
+            if envs[call.owner].as_mod.as_ref().is_some_and(|m| !m.optional.contains(name)) {
                 call.host.mods.borrow_mut().add_dependent(name, call.owner);
             }
-            Ok(Some(parties[other].exports.clone())
+            Ok(Some(envs[other].exports.clone())
                 .filter(|value| !value.is_nil())
                 .unwrap_or(Value::Boolean(true)))
         }

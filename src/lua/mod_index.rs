@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::mods::Mod;
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 #[derive(Default)]
 pub struct ModIndex {
-    owners: HashMap<String, Owner>,
+    owners: HashMap<String, ModId>,
     /// By the name of a mod, those that must go if it fails.
-    dependents: HashMap<String, BTreeSet<Owner>>,
+    dependents: HashMap<String, BTreeSet<ModId>>,
 }
 
 impl ModIndex {
@@ -26,15 +26,15 @@ impl ModIndex {
         index
     }
 
-    pub fn find(&self, name: &str) -> Option<Owner> {
+    pub fn find(&self, name: &str) -> Option<ModId> {
         self.owners.get(name).copied()
     }
 
-    pub fn add_dependent(&mut self, name: &str, dependent: Owner) {
+    pub fn add_dependent(&mut self, name: &str, dependent: ModId) {
         self.dependents.entry(name.into()).or_default().insert(dependent);
     }
 
-    pub fn take_dependents(&mut self, name: &str) -> BTreeSet<Owner> {
+    pub fn take_dependents(&mut self, name: &str) -> BTreeSet<ModId> {
         self.dependents.remove(name).unwrap_or_default()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::datum::Datum;
 use crate::base::limits::{Budget, Charge};
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 /// An event that a script sent with `dps.Emit`.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +35,7 @@ struct Queue {
 
 pub struct Outbox {
     /// A queue for each party, so that a mod's flood pushes out only its own.
-    queues: BTreeMap<Owner, Queue>,
+    queues: BTreeMap<ModId, Queue>,
     next_number: u64,
     capacity: usize,
     budget: Arc<Budget>,
@@ -50,7 +50,7 @@ impl Outbox {
     }
 
     /// The caller has seen to it that the event fits in the budget.
-    pub fn push(&mut self, owner: Owner, event: Emitted) {
+    pub fn push(&mut self, owner: ModId, event: Emitted) {
         let empty = || Queue { events: VecDeque::new(), bytes: 0, charge: self.budget.charge(0) };
         let queue = self.queues.entry(owner).or_insert_with(empty);
         queue.bytes += event.bytes();
@@ -64,7 +64,7 @@ impl Outbox {
     }
 
     /// Empties it, and gives the events in the order in which they were emitted.
-    pub fn take(&mut self) -> Vec<(Owner, Emitted)> {
+    pub fn take(&mut self) -> Vec<(ModId, Emitted)> {
         let mut all = Vec::new();
         for (owner, queue) in std::mem::take(&mut self.queues) {
             all.extend(queue.events.into_iter().map(|(number, event)| (number, owner, event)));
@@ -81,11 +81,11 @@ impl Outbox {
         }
     }
 
-    pub fn bytes_of(&self, owner: Owner) -> usize {
+    pub fn bytes_of(&self, owner: ModId) -> usize {
         self.queues.get(&owner).map_or(0, |queue| queue.bytes)
     }
 
-    pub fn remove_all_of(&mut self, owner: Owner) {
+    pub fn remove_all_of(&mut self, owner: ModId) {
         self.queues.remove(&owner);
     }
 }

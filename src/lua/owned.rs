@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 /// Roughly what an entry takes besides its name, with its share of the maps.
 const ENTRY_BYTES: usize = 160;
 
 pub struct OwnedMap<V> {
-    entries: BTreeMap<Rc<str>, (V, Owner, Charge)>,
-    by_owner: BTreeMap<Owner, BTreeSet<Rc<str>>>,
+    entries: BTreeMap<Rc<str>, (V, ModId, Charge)>,
+    by_owner: BTreeMap<ModId, BTreeSet<Rc<str>>>,
     budget: Arc<Budget>,
 }
 
@@ -27,7 +27,7 @@ impl<V> OwnedMap<V> {
     }
 
     /// Takes the place of any entry of that name, whoever made it.
-    pub fn insert(&mut self, name: &str, value: V, owner: Owner) -> Result<()> {
+    pub fn insert(&mut self, name: &str, value: V, owner: ModId) -> Result<()> {
         let (charge, name) = (self.budget.reserve(name.len() + ENTRY_BYTES)?, Rc::from(name));
         if let Some((_, earlier, _)) = self.entries.remove(&name) {
             self.by_owner.entry(earlier).or_default().remove(&name);
@@ -37,7 +37,7 @@ impl<V> OwnedMap<V> {
         Ok(())
     }
 
-    pub fn remove_all_of(&mut self, owner: Owner) {
+    pub fn remove_all_of(&mut self, owner: ModId) {
         for name in self.by_owner.remove(&owner).into_iter().flatten() {
             self.entries.remove(&name);
         }

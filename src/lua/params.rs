@@ -11,7 +11,7 @@ use super::report::describe;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Charge};
 use crate::base::property::Range;
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ParamValue {
@@ -171,7 +171,7 @@ impl Param {
 struct Declared {
     param: Param,
     /// The mod that it can go with; the script, once anyone else has declared or set it.
-    owner: Owner,
+    owner: ModId,
     _charge: Charge,
 }
 
@@ -201,7 +201,7 @@ impl Params {
     }
 
     /// Declaring a name again gives its present value.
-    pub fn declare(&mut self, mut param: Param, owner: Owner) -> Result<&ParamValue> {
+    pub fn declare(&mut self, mut param: Param, owner: ModId) -> Result<&ParamValue> {
         param.read("default", &param.default.to_string())?;
         if let Some(&place) = self.places.get(&param.name) {
             let Declared { param: known, owner: first, .. } = &mut self.declared[place];
@@ -233,7 +233,7 @@ impl Params {
         Ok(param.value.clone())
     }
 
-    pub fn remove_all_of(&mut self, owner: Owner) {
+    pub fn remove_all_of(&mut self, owner: ModId) {
         if self.declared.extract_if(.., |declared| declared.owner == owner).count() > 0 {
             self.places = self.all().map(|param| param.name.clone()).zip(0..).collect();
         }

@@ -2,10 +2,10 @@
 
 use mlua::Lua;
 
-use super::host::{Host, Outcome};
+use super::host::{CallResult, Host};
 use super::report::ScriptError;
 use crate::base::limits::MIB;
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 /// Memory is short when less than the limit over this is free.
 const HEADROOM: usize = 8;
@@ -30,7 +30,7 @@ impl Host {
     /// Collects the garbage. If memory is short all the same, takes out a mod that holds more than
     /// is left and has grown since the shortage began.
     #[cold]
-    pub fn reclaim_memory(&self, lua: &Lua) -> Outcome {
+    pub fn reclaim_memory(&self, lua: &Lua) -> CallResult {
         self.must_collect.set(false);
         lua.gc_collect()?;
         let is_lasting = self.is_short_of_memory() && !self.audits.borrow().is_empty();
@@ -43,9 +43,9 @@ impl Host {
             self.must_collect.set(false);
             lua.gc_collect()?;
         }
-        let parties = if self.is_short_of_memory() { self.parties.borrow().len() } else { 0 };
+        let envs = if self.is_short_of_memory() { self.envs.borrow().len() } else { 0 };
         let earlier = self.audits.take();
-        self.audits.borrow_mut().extend((0..parties).map(|owner| {
+        self.audits.borrow_mut().extend((0..envs).map(|owner| {
             let last = self.held_by(owner);
             Audit { first: earlier.get(owner).map_or(last, |audit| audit.first), last }
         }));
@@ -56,7 +56,7 @@ impl Host {
         !self.budget().has_room(self.options.memory_limit / HEADROOM)
     }
 
-    fn find_growing_mod(&self, since: fn(&Audit) -> usize) -> Option<Owner> {
+    fn find_growing_mod(&self, since: fn(&Audit) -> usize) -> Option<ModId> {
         let (limit, audits) = (self.options.memory_limit, self.audits.borrow());
         let room = limit.saturating_sub(self.budget().used());
         self.largest_mod(|owner, held| {
@@ -67,22 +67,22 @@ impl Host {
     /// What to add to the script's own error at the memory limit, if a mod has much of the blame.
     pub fn describe_largest_mod(&self) -> Option<String> {
         let owner = self.largest_mod(|owner, _| self.holds_much(owner))?;
-        let (parties, held) = (self.parties.borrow(), self.held_by(owner) / MIB);
-        Some(format!("; mod '{}' holds {held} MiB", parties[owner].name()))
+        let (envs, held) = (self.envs.borrow(), self.held_by(owner) / MIB);
+        Some(format!("; mod '{}' holds {held} MiB", envs[owner].name()))
     }
 
-    fn largest_mod(&self, test: impl Fn(Owner, usize) -> bool) -> Option<Owner> {
-        let living = (1..self.parties.borrow().len()).filter(|owner| !self.has_failed(*owner));
+    fn largest_mod(&self, test: impl Fn(ModId, usize) -> bool) -> Option<ModId> {
+        let living = (1..self.envs.borrow().len()).filter(|owner| !self.has_failed(*owner));
         let holdings = living.map(|owner| (self.held_by(owner), owner));
         holdings.filter(|(held, owner)| test(*owner, *held)).max().map(|(_, owner)| owner)
     }
 
-    pub fn holds_much(&self, owner: Owner) -> bool {
+    pub fn holds_much(&self, owner: ModId) -> bool {
         self.held_by(owner) > self.options.memory_limit / HEADROOM
     }
 
     /// A mod's share of Lua's heap, and its unread events.
-    fn held_by(&self, owner: Owner) -> usize {
+    fn held_by(&self, owner: ModId) -> usize {
         let events = self.emitted.borrow().as_ref().map_or(0, |outbox| outbox.bytes_of(owner));
         self.heap.ledger.held_by(owner) + events
     }

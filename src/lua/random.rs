@@ -3,9 +3,9 @@
 use mlua::{IntoLuaMulti, MultiValue, Value};
 use rand::RngExt;
 
-use super::host::{Call, Outcome};
+use super::host::{Call, CallResult};
 use crate::base::error::Error;
-use crate::base::random::Key;
+use crate::base::random::RandomKey;
 
 fn bad_argument(name: &str, index: usize, problem: &str) -> Error {
     Error::misplaced(format!("bad argument #{} to '{name}' ({problem})", index + 1))
@@ -16,7 +16,7 @@ fn integer(
     call: &Call,
     (name, arguments, index): (&str, &MultiValue, usize),
     rounded: fn(f64) -> Option<i64>,
-) -> Outcome<Option<i64>> {
+) -> CallResult<Option<i64>> {
     let value = match arguments.get(index) {
         None | Some(Value::Nil) => return Ok(None),
         Some(Value::Integer(n)) => return Ok(Some(*n)),
@@ -33,7 +33,7 @@ fn integer(
     Err(bad_argument(name, index, &problem).into())
 }
 
-pub fn random(call: &Call, mut arguments: MultiValue) -> Outcome<MultiValue> {
+pub fn random(call: &Call, mut arguments: MultiValue) -> CallResult<MultiValue> {
     if arguments.len() > 2 {
         return Err(Error::misplaced("wrong number of arguments to 'random'").into());
     }
@@ -56,14 +56,14 @@ pub fn random(call: &Call, mut arguments: MultiValue) -> Outcome<MultiValue> {
 }
 
 /// With no seed it takes one from its own stream, where Lua's would look at the clock.
-pub fn randomseed(call: &Call, arguments: MultiValue) -> Outcome<MultiValue> {
+pub fn randomseed(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> {
     // The bits of a NaN differ between processors.
     let bits = |n: f64| Some(if n.is_nan() { 0 } else { n.to_bits() as i64 });
     let part = |index| integer(call, ("randomseed", &arguments, index), bits);
     let (first, second) = (part(0)?, part(1)?.unwrap_or(0));
     let first = call.host.with_random(call.owner, |stream| {
         let first = first.unwrap_or_else(|| stream.random());
-        *stream = Key::new(first as u64).with(second as u64).stream();
+        *stream = RandomKey::new(first as u64).with(second as u64).stream();
         first
     })?;
     Ok((first, second).into_lua_multi(call.lua)?)

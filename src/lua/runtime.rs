@@ -6,7 +6,7 @@ use std::sync::Arc;
 use mlua::Lua;
 
 use super::heap::MeteredLua;
-use super::host::{Call, Host, Outcome};
+use super::host::{Call, CallResult, Host};
 use super::options::{Message, Options};
 use super::persist::{Kept, Snapshot};
 use super::report::ScriptError;
@@ -45,16 +45,16 @@ impl Runtime {
 
     /// Runs the mods, the script and the `"loaded"` handlers.
     pub fn load(&self) -> Result<(), ScriptError> {
-        let parties = self.host.parties.borrow().len();
-        for owner in (1..parties).chain([0]) {
-            self.enter(|lua, host| loader::load_party(&Call { lua, host, owner }))?;
+        let envs = self.host.envs.borrow().len();
+        for owner in (1..envs).chain([0]) {
+            self.enter(|lua, host| loader::load_env(&Call { lua, host, owner }))?;
         }
         self.enter(|lua, host| host.announce(lua, &Topic::Loaded, Entry::Handler, ()))
     }
 
     pub fn enter<R>(
         &self,
-        work: impl FnOnce(&Lua, &Rc<Host>) -> Outcome<R>,
+        work: impl FnOnce(&Lua, &Rc<Host>) -> CallResult<R>,
     ) -> Result<R, ScriptError> {
         let (lua, host) = (&self.state.lua, &self.host);
         host.watch.start();
@@ -76,12 +76,12 @@ impl Runtime {
 
     /// The `Persist()` tables as they are now, and those that this run never asked for.
     pub fn kept(&self) -> Kept {
-        let parties = self.host.parties.borrow();
-        let tables: Vec<_> = parties
+        let envs = self.host.envs.borrow();
+        let tables: Vec<_> = envs
             .iter()
-            .filter_map(|party| Some((party.name().to_owned(), party.persist.clone()?)))
+            .filter_map(|env| Some((env.name().to_owned(), env.persist.clone()?)))
             .collect();
-        drop(parties);
+        drop(envs);
         let mut kept = self.host.kept.clone();
         for (name, table) in tables {
             let taken = self.enter(|lua, host| {

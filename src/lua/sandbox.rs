@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table, Value};
 
-use super::host::{Call, Host, Outcome, Tools};
+use super::host::{Call, CallResult, Host, Tools};
 use super::options::Message;
 use super::random::{random, randomseed};
 use super::{bind, keys, library, loader, report};
@@ -60,20 +60,20 @@ fn on_error(lua: &Lua, host: &Host, error: Value) -> Value {
     error
 }
 
-pub fn make_globals(call: &Call) -> Outcome<Table> {
-    type Native = fn(&Call, MultiValue) -> Outcome<MultiValue>;
+pub fn make_globals(call: &Call) -> CallResult<Table> {
+    type Native = fn(&Call, MultiValue) -> CallResult<MultiValue>;
     let natives: [(_, _, Native); 4] = [
         ("random", "", random),
         ("randomseed", "", randomseed),
         ("compile", "dofile", loader::compile_file),
         ("find", "require", loader::find_module),
     ];
-    let party = call.lua.create_table()?;
+    let env = call.lua.create_table()?;
     for (key, name, body) in natives {
-        party.raw_set(key, bind::function(call, name, body)?)?;
+        env.raw_set(key, bind::function(call, name, body)?)?;
     }
-    party.raw_set("dps", bind::module(call.lua, call.host, call.owner)?)?;
-    let globals = call.host.tools().make_globals.call(party)?;
+    env.raw_set("dps", bind::module(call.lua, call.host, call.owner)?)?;
+    let globals = call.host.tools().make_globals.call(env)?;
     let write = bind::function(call, "print", |call, arguments| {
         let line: LuaString = call.lua.unpack_multi(arguments)?;
         call.host.say(Message::Print(line.as_bytes().to_vec()));

@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::{Budget, Charge, MEMBERS};
 use crate::sim::event::Callback;
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 /// Roughly what an entry takes, with its share of the maps.
 const ENTRY_BYTES: usize = 256;
@@ -90,7 +90,7 @@ type Serial = u64;
 struct Entry {
     state: State,
     serial: Serial,
-    owner: Owner,
+    owner: ModId,
 }
 
 enum State {
@@ -105,7 +105,7 @@ pub struct Schedule {
     timers: BTreeMap<(Moment, Serial), (Handle, Timer)>,
     entries: FxHashMap<Handle, Entry>,
     /// The entries that mods have made.
-    of_mods: BTreeSet<(Owner, Handle)>,
+    of_mods: BTreeSet<(ModId, Handle)>,
     next_serial: Serial,
     charge: Charge,
 }
@@ -124,7 +124,7 @@ impl Schedule {
         self.entries.len() - self.handlers.len()
     }
 
-    fn add(&mut self, handle: Handle, state: State, owner: Owner) -> Result<Serial> {
+    fn add(&mut self, handle: Handle, state: State, owner: ModId) -> Result<Serial> {
         self.charge.try_grow(ENTRY_BYTES)?;
         let serial = self.next_serial;
         self.next_serial += 1;
@@ -138,7 +138,7 @@ impl Schedule {
         handle: Handle,
         topic: Topic,
         callback: Callback,
-        owner: Owner,
+        owner: ModId,
     ) -> Result<()> {
         let serial = self.add(handle, State::Handler(topic.clone()), owner)?;
         self.handlers.insert((topic, serial), (handle, callback));
@@ -146,7 +146,7 @@ impl Schedule {
     }
 
     /// Makes room for a timer, which [`Self::set_timer`] then sets.
-    pub fn add_timer(&mut self, handle: Handle, owner: Owner) -> Result<()> {
+    pub fn add_timer(&mut self, handle: Handle, owner: ModId) -> Result<()> {
         Error::check_limit(self.timer_count() + 1, MEMBERS, "live timers")?;
         self.add(handle, State::Running, owner).map(drop)
     }
@@ -181,7 +181,7 @@ impl Schedule {
     }
 
     /// Removes a mod's handlers and timers.
-    pub fn remove_all_of(&mut self, owner: Owner) {
+    pub fn remove_all_of(&mut self, owner: ModId) {
         let own = self.of_mods.range((owner, Handle(0))..(owner + 1, Handle(0)));
         let gone: Vec<_> = own.map(|(_, handle)| *handle).collect();
         gone.into_iter().for_each(|handle| self.remove(handle));

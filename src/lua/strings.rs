@@ -279,7 +279,7 @@ mod tests {
     use mlua::{Function, Lua};
     use rand::RngExt;
 
-    use crate::base::random::Key;
+    use crate::base::random::RandomKey;
     use crate::lua::library;
 
     /// Gives all that the functions return or raise for one input, as text.
@@ -328,7 +328,7 @@ mod tests {
                 .collect();
         let letters: Vec<_> = "aaabb1()] -%^$\0é".chars().collect();
         let templates = ["", "x", "%0%0", "<%1>", "%2%%", "%", "%x"];
-        let (states, mut stream, mut matched) = (states(), Key::new(5).stream(), 0);
+        let (states, mut stream, mut matched) = (states(), RandomKey::new(5).stream(), 0);
         for _ in 0..30_000 {
             let pattern: String = (0..stream.random_range(0..6))
                 .map(|_| pieces[stream.random_range(0..pieces.len())])

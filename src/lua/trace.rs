@@ -5,7 +5,7 @@ use mlua::{Function, IntoLuaMulti, MultiValue, Table, Value};
 
 use super::argument::{self, Argument, Arguments, Form};
 use super::bind;
-use super::host::{Call, Fault, Outcome};
+use super::host::{Call, CallResult, Fault};
 use super::report::{describe, key_name};
 use crate::base::error::{Error, Result};
 use crate::base::noise;
@@ -149,7 +149,7 @@ impl Call<'_> {
         is_recording.then(|| self.record(&[], |graph, _| graph.draw(kind))).transpose()
     }
 
-    pub fn value(&self, operand: Operand) -> Outcome<Value> {
+    pub fn value(&self, operand: Operand) -> CallResult<Value> {
         let (term, kernel) = match operand {
             Operand::Plain(x) => return Ok(Value::Number(x)),
             Operand::Symbol(term, kernel) => (term, kernel),
@@ -159,11 +159,11 @@ impl Call<'_> {
         Ok(Value::Table(symbol))
     }
 
-    fn leaf(&self, node: Node) -> Outcome<Value> {
+    fn leaf(&self, node: Node) -> CallResult<Value> {
         self.value(self.record(&[], |graph, _| graph.add(node))?)
     }
 
-    fn metatable(&self, methods: Vec<(&str, Function)>) -> Outcome<Table> {
+    fn metatable(&self, methods: Vec<(&str, Function)>) -> CallResult<Table> {
         let metatable = self.lua.create_table_from(methods)?;
         metatable.raw_set("__metatable", false)?;
         Ok(metatable)
@@ -171,8 +171,8 @@ impl Call<'_> {
 
     fn method(
         &self,
-        body: impl Fn(&Call, &mut Arguments) -> Outcome<Value> + 'static,
-    ) -> Outcome<Function> {
+        body: impl Fn(&Call, &mut Arguments) -> CallResult<Value> + 'static,
+    ) -> CallResult<Function> {
         let body = move |call: &Call, arguments: MultiValue| {
             Ok(body(call, &mut Arguments::new(arguments))?.into_lua_multi(call.lua)?)
         };
@@ -180,7 +180,7 @@ impl Call<'_> {
     }
 }
 
-fn symbol_metatable(call: &Call) -> Outcome<Table> {
+fn symbol_metatable(call: &Call) -> CallResult<Table> {
     let operators: [(_, &[Op]); 8] = [
         ("__add", &[Op::Add]),
         ("__sub", &[Op::Subtract]),
@@ -231,7 +231,7 @@ fn field(name: &str) -> Result<Field> {
     found.map(|(_, field)| *field).ok_or_else(|| Error::unknown("particle field", name, &known))
 }
 
-fn particle(call: &Call) -> Outcome<Table> {
+fn particle(call: &Call) -> CallResult<Table> {
     let read = call.method(|call, arguments| match &*key(arguments)? {
         "time" => call.leaf(Node::Time),
         name => call.value(call.record(&[], |graph, _| graph.read(field(name)?))?),
@@ -283,13 +283,13 @@ fn read_uniforms(table: Option<Table>) -> Result<Vec<(String, Uniform)>> {
     fields.into_iter().map(read).collect()
 }
 
-fn uniform_symbols(call: &Call, uniforms: &[(String, Uniform)]) -> Outcome<Table> {
+fn uniform_symbols(call: &Call, uniforms: &[(String, Uniform)]) -> CallResult<Table> {
     let symbols = call.lua.create_table()?;
     for (index, (name, uniform)) in uniforms.iter().enumerate() {
         let parts = |count: u8| {
             (0..count)
                 .map(|part| call.leaf(Node::Uniform(index, part)))
-                .collect::<Outcome<Vec<_>>>()
+                .collect::<CallResult<Vec<_>>>()
         };
         match uniform {
             Uniform::Vector(_) => symbols.raw_set(&**name, parts(3)?),
@@ -331,13 +331,13 @@ fn with_advice(call: &Call, fault: Fault) -> Fault {
     Fault::Raised(advised)
 }
 
-pub fn record(call: &Call, function: Function, uniforms: Option<Table>) -> Outcome<Kernel> {
+pub fn record(call: &Call, function: Function, uniforms: Option<Table>) -> CallResult<Kernel> {
     let (host, uniforms) = (call.host, read_uniforms(uniforms)?);
     if host.symbol_metatable.get().is_none() {
         _ = host.symbol_metatable.set(symbol_metatable(call)?);
     }
     host.trace.replace_with(|(_, begun)| (Some(Graph::default()), *begun + 1));
-    let recorded: Outcome = host.sealing("a kernel", || {
+    let recorded: CallResult = host.sealing("a kernel", || {
         let arguments = (particle(call)?, call.leaf(Node::Dt)?, uniform_symbols(call, &uniforms)?);
         host.protected(call.lua, &Value::Function(function), arguments)
     });

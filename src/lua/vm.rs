@@ -102,7 +102,7 @@ mod tests {
     use mlua::Lua;
     use rand::RngExt;
 
-    use crate::base::random::Key;
+    use crate::base::random::RandomKey;
 
     #[test]
     fn maths_has_libm_s_bits_at_run_time_and_when_folded() {
@@ -125,7 +125,7 @@ mod tests {
             ("math.sinh(Y)", |_, y| libm::sinh(y)),
             ("math.tanh(X)", |x, _| libm::tanh(x)),
         ];
-        let (lua, mut stream) = (Lua::new(), Key::new(3).stream());
+        let (lua, mut stream) = (Lua::new(), RandomKey::new(3).stream());
         for (text, formula) in formulas {
             // Another library would be a bit off in a few of so many.
             for _ in 0..500 {

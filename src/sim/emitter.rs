@@ -12,14 +12,14 @@ use crate::base::handle::Handle;
 
 /// The births that fall within a step.
 #[derive(Clone, Copy, Debug)]
-pub struct Schedule {
+pub struct BirthSchedule {
     pub count: u64,
     /// The share of the step that has gone at the first, and between one and the next.
     first: f64,
     interval: f64,
 }
 
-impl Schedule {
+impl BirthSchedule {
     /// A birth falls at each whole number that a running total passes, over these `moments` of the
     /// step.
     pub fn between(totals: Range<f64>, moments: Range<f64>) -> Self {
@@ -76,7 +76,7 @@ impl Carrier {
 
     /// The births that its emitter gives in a step of `dt`, and the emitter's offsets at the step's
     /// start and end.
-    pub fn journey(&self, dt: f64) -> (Schedule, [DVec3; 2]) {
+    pub fn births(&self, dt: f64) -> (BirthSchedule, [DVec3; 2]) {
         // Its age keeps the count, so no fraction needs storing.
         let Range { start, end } = self.moments;
         let [first, last] = [start, end].map(|moment| self.age - (1.0 - moment) * dt);
@@ -86,7 +86,7 @@ impl Carrier {
         let [from, to] = self.places.map(|place| place.as_dvec3() - self.emitter.anchor);
         let way = (to - from) / (end - start).max(1e-9);
         (
-            Schedule::between(rate * first..rate * last, moments),
+            BirthSchedule::between(rate * first..rate * last, moments),
             [from - way * start, to + way * (1.0 - end)],
         )
     }

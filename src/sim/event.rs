@@ -66,5 +66,5 @@ pub struct Event {
     /// Set when an object caused it.
     pub contact: Option<Contact>,
     /// Its system reports all events of this kind.
-    pub(crate) is_heard: bool,
+    pub(crate) is_subscribed: bool,
 }

@@ -211,12 +211,12 @@ impl Properties for Object {
             (Body::Flat, _) if self.inverted => {
                 Err(Error::invalid("inverted", "false, as a flat shape has no inside", true))
             }
-            (Body::Thread, _) if self.is_source() => Ok(()),
-            (Body::Thread, Shape::Cube(cube)) => {
+            (Body::Degenerate, _) if self.is_source() => Ok(()),
+            (Body::Degenerate, Shape::Cube(cube)) => {
                 let expected = "a corner apart from a on two axes, except in a source";
                 Err(Error::invalid("b", expected, Value::from(cube.b)))
             }
-            (Body::Thread, _) => {
+            (Body::Degenerate, _) => {
                 Err(Error::invalid("outer", "a radius above 0, except in a source", 0))
             }
             _ => Ok(()),

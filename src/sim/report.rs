@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::emitter::Carrier;
 use super::event::{Contact, Event, EventKind};
 use super::storage::block::Block;
-use super::storage::system::{Heard, System};
+use super::storage::system::{Subscriptions, System};
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
 use crate::base::limits::{Budget, Charge};
@@ -15,7 +15,7 @@ const UNCOUNTED: usize = 1 << 16;
 
 /// What a run of blocks has to report.
 #[derive(Default)]
-pub struct Outcome {
+pub struct StepReport {
     pub events: Vec<Event>,
     pub carriers: Vec<Carrier>,
     pub died: usize,
@@ -25,7 +25,7 @@ pub struct Outcome {
     charges: Vec<Charge>,
 }
 
-impl Outcome {
+impl StepReport {
     pub fn then(mut self, mut later: Self) -> Self {
         self.events.append(&mut later.events);
         self.carriers.append(&mut later.carriers);
@@ -48,80 +48,83 @@ impl Outcome {
 
 /// Decides which impacts and deaths of one system become events.
 #[derive(Clone, Copy)]
-pub struct Reporter {
+pub struct EventFilter {
     pub system: Handle,
-    heard: Heard,
+    subscribed: Subscriptions,
 }
 
-impl Reporter {
+impl EventFilter {
     pub fn of(system: &System) -> Self {
-        Self { system: system.handle, heard: system.heard }
+        Self { system: system.handle, subscribed: system.subscribed }
     }
 
     /// Whether any impact in a block may become an event.
-    pub fn hears_impacts(&self, block: &Block) -> bool {
-        self.heard.impacts || block.needs.impacts
+    pub fn reports_impacts(&self, block: &Block) -> bool {
+        self.subscribed.impacts || block.features.impacts
     }
 
     #[inline]
-    pub fn impact(&self, block: &Block, lane: usize, contact: Contact, outcome: &mut Outcome) {
+    pub fn impact(&self, block: &Block, lane: usize, contact: Contact, report: &mut StepReport) {
         let callback =
             block.kind(lane).as_ref().and_then(|traits| Some(traits.collide.as_ref()?.id()));
-        if callback.is_some() || self.heard.impacts {
+        if callback.is_some() || self.subscribed.impacts {
             let (kind, system, contact) = (EventKind::Collide, self.system, Some(contact));
             let particle = Handle(block.ids[lane]);
-            outcome.events.push(Event {
+            report.events.push(Event {
                 kind,
                 particle,
                 system,
                 callback,
                 contact,
-                is_heard: self.heard.impacts,
+                is_subscribed: self.subscribed.impacts,
             });
         }
     }
 
     /// Ends these lives, of which some are `expired`, at the end of a step. Returns their number.
     #[inline]
-    pub fn bury_at_end(
+    pub fn kill_at_end(
         &self,
         block: &mut Block,
         dead: Mask,
         expired: Mask,
-        outcome: &mut Outcome,
+        report: &mut StepReport,
     ) -> usize {
         if !dead.any() {
             return 0;
         }
-        let count = self.bury(block, dead, None, outcome);
+        let count = self.kill(block, dead, None, report);
         block.aged_out |= expired & !block.dying;
         count
     }
 
     /// Ends these lives and returns their number. Those that are reported stay readable.
-    pub fn bury(
+    pub fn kill(
         &self,
         block: &mut Block,
         dead: Mask,
         contact: Option<Contact>,
-        outcome: &mut Outcome,
+        report: &mut StepReport,
     ) -> usize {
         let count = dead.count();
         block.living = block.living & !dead;
         block.held -= count;
-        if self.heard.deaths || block.needs.deaths {
+        if self.subscribed.deaths || block.features.deaths {
             for lane in dead.iter() {
                 let traits = block.kind(lane).as_deref();
                 let callback = traits.and_then(|traits| Some(traits.die.as_ref()?.id()));
-                if callback.is_some() || self.heard.deaths || traits.is_some_and(|t| t.followed) {
+                if callback.is_some()
+                    || self.subscribed.deaths
+                    || traits.is_some_and(|t| t.has_trail)
+                {
                     let (particle, system) = (Handle(block.ids[lane]), self.system);
-                    outcome.events.push(Event {
+                    report.events.push(Event {
                         kind: EventKind::Die,
                         particle,
                         system,
                         callback,
                         contact,
-                        is_heard: self.heard.deaths,
+                        is_subscribed: self.subscribed.deaths,
                     });
                     block.dying.set(lane, true);
                     block.held += 1;

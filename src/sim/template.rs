@@ -50,7 +50,7 @@ impl Template {
         Arc::make_mut(self.traits.get_or_insert_default())
     }
 
-    pub fn hears_impacts(&self) -> bool {
+    pub fn reports_impacts(&self) -> bool {
         self.traits.as_ref().is_some_and(|traits| traits.collide.is_some())
     }
 

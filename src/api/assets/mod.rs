@@ -15,7 +15,7 @@ use crate::base::handle::{Counter, FIRST_ASSET, FIRST_OF_MODS, Handle};
 use crate::base::limits::Charge;
 use crate::base::text;
 use crate::frame::{Mesh, Shader, Texture};
-use crate::sim::world::Owner;
+use crate::sim::world::ModId;
 
 /// What an asset takes beyond its content.
 const OVERHEAD: usize = 256;
@@ -29,8 +29,8 @@ pub enum Asset {
 
 #[derive(Debug)]
 pub struct Assets {
-    all: FxHashMap<Handle, (Asset, Owner)>,
-    by_owner: BTreeSet<(Owner, Handle)>,
+    all: FxHashMap<Handle, (Asset, ModId)>,
+    by_owner: BTreeSet<(ModId, Handle)>,
     /// The script's, and the mods'.
     handles: [Counter; 2],
 }
@@ -47,7 +47,7 @@ impl Default for Assets {
 }
 
 impl Assets {
-    pub fn add(&mut self, asset: Asset, owner: Owner) -> Handle {
+    pub fn add(&mut self, asset: Asset, owner: ModId) -> Handle {
         let handle = self.handles[usize::from(owner != 0)].take(1);
         self.all.insert(handle, (asset, owner));
         self.by_owner.insert((owner, handle));
@@ -70,7 +70,7 @@ impl Assets {
 
 impl Context {
     /// Removes what a mod has made. Particles that use an asset keep it.
-    pub(crate) fn remove_assets_of(&mut self, owner: Owner) {
+    pub(crate) fn remove_assets_of(&mut self, owner: ModId) {
         let Assets { all, by_owner, .. } = &mut self.assets;
         let owned = (owner, Handle(0))..(owner + 1, Handle(0));
         by_owner.extract_if(owned, |_| true).for_each(|(_, handle)| _ = all.remove(&handle));
@@ -109,7 +109,7 @@ impl Context {
     pub(crate) fn load_mesh(&mut self, file: &str, bytes: &[u8]) -> Result<Handle> {
         let (text, _charge) = self.decode(file, bytes)?;
         let mesh = obj::parse(file, &text, self.budget())?;
-        Ok(self.assets.add(Asset::Mesh(mesh), self.actor))
+        Ok(self.assets.add(Asset::Mesh(mesh), self.current_mod))
     }
 
     /// Only a renderer can compile it, so its other errors come with the first frame that uses it.
@@ -121,7 +121,9 @@ impl Context {
             return Err(Error::file(file, "it does not define vec4 shade(Sprite sprite)"));
         }
         let charge = self.budget().reserve(source.len() + OVERHEAD)?;
-        Ok(self.assets.add(Asset::Shader(Shader::new(file.into(), source, charge)), self.actor))
+        Ok(self
+            .assets
+            .add(Asset::Shader(Shader::new(file.into(), source, charge)), self.current_mod))
     }
 }
 

@@ -38,8 +38,10 @@ impl Context {
         flipbook: Flipbook,
         charge: Charge,
     ) -> Handle {
-        self.assets
-            .add(Asset::Texture(Texture::new(width, pixels, flipbook, Some(charge))), self.actor)
+        self.assets.add(
+            Asset::Texture(Texture::new(width, pixels, flipbook, Some(charge))),
+            self.current_mod,
+        )
     }
 
     pub(crate) fn load_texture(

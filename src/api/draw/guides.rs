@@ -51,7 +51,7 @@ impl Wires {
 
     fn shape(&mut self, shape: Shape, color: Vec3) {
         let (color, anchor) = (color.extend(0.8), shape.anchor());
-        if shape.body() == Body::Thread || shape.bounds().is_none() {
+        if shape.body() == Body::Degenerate || shape.bounds().is_none() {
             Vec3::AXES.into_iter().for_each(|axis| {
                 self.line(anchor - axis * self.unit / 5.0, anchor + axis * self.unit / 5.0, color)
             });
@@ -114,6 +114,6 @@ impl Context {
                 .take(MOST_SHAPES)
                 .for_each(|(shape, color)| wires.shape(shape, color));
         }
-        self.canvas.sheet.loose.add(&wires.figure)
+        self.canvas.builder.loose.add(&wires.figure)
     }
 }

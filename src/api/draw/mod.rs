@@ -38,7 +38,7 @@ fn address<T>(shared: &Option<Arc<T>>) -> usize {
 
 /// The frame that is being recorded.
 #[derive(Debug)]
-struct Sheet {
+struct FrameBuilder {
     frame: Frame,
     /// Geometry that is given vertex by vertex, gathered into one mesh.
     loose: MeshBuilder,
@@ -47,7 +47,7 @@ struct Sheet {
     charge: Charge,
 }
 
-impl Sheet {
+impl FrameBuilder {
     fn new(budget: &Arc<Budget>) -> Self {
         let (looks, batches, frame) = Default::default();
         Self { frame, loose: MeshBuilder::new(budget), looks, batches, charge: budget.charge(0) }
@@ -98,7 +98,7 @@ pub struct Canvas {
     stage: Stage,
     /// The picture's width over its height, and the camera that the user has put in its place.
     viewport: (f32, Option<crate::frame::Camera>),
-    sheet: Sheet,
+    builder: FrameBuilder,
     /// The meshes that `NewMesh` is recording, innermost last.
     recordings: Vec<MeshBuilder>,
     trails: FxHashMap<Handle, Trails>,
@@ -114,7 +114,7 @@ impl Canvas {
             lag: 0.0,
             stage: Stage { bloom_radius: 1.0, ..Stage::default() },
             viewport: (16.0 / 9.0, None),
-            sheet: Sheet::new(budget),
+            builder: FrameBuilder::new(budget),
             recordings: Vec::new(),
             trails: FxHashMap::default(),
             mesh_calls: FxHashMap::default(),
@@ -125,7 +125,7 @@ impl Canvas {
     /// Extends a system's trails after an iteration of `dt`.
     #[inline]
     pub fn follow(&mut self, system: &System, dt: f64) -> Result<()> {
-        if !system.has_followed {
+        if !system.has_trails {
             return Ok(());
         }
         let trails = self
@@ -160,8 +160,9 @@ impl Context {
     }
 
     pub(crate) fn end_frame(&mut self) -> Frame {
-        let fresh = Sheet::new(self.budget());
-        let Sheet { mut frame, loose, .. } = std::mem::replace(&mut self.canvas.sheet, fresh);
+        let fresh = FrameBuilder::new(self.budget());
+        let FrameBuilder { mut frame, loose, .. } =
+            std::mem::replace(&mut self.canvas.builder, fresh);
         if !loose.is_empty() {
             frame.meshes.push(loose.into_batch());
         }

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::Sheet;
+use super::FrameBuilder;
 use super::snapshot::{Snapshot, Workspace};
 use crate::api::Context;
 use crate::api::look::Style;
@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
 use crate::frame::{Instance, Look, Sprite, mean_scale, transformed_plane};
-use crate::sim::storage::block::Kind;
+use crate::sim::storage::block::SharedTraits;
 use crate::sim::world::SetKind;
 
 /// A mesh callback that is still to run.
@@ -23,12 +23,12 @@ pub struct MeshCall {
     pub count: u64,
     pub transform: Affine3A,
     pub color: Vec4,
-    pub traits: Kind,
+    pub traits: SharedTraits,
 }
 
 /// What one `DrawParticleSystem` writes to.
 struct Output<'a> {
-    sheet: &'a mut Sheet,
+    builder: &'a mut FrameBuilder,
     matrix: Affine3A,
     /// Where the matrix lays a flat sprite.
     plane: [Vec3; 2],
@@ -55,10 +55,10 @@ impl Output<'_> {
         Ok(())
     }
 
-    fn run(&mut self, snapshot: &Snapshot, lanes: Mask, kind: &Kind) -> Result<()> {
+    fn run(&mut self, snapshot: &Snapshot, lanes: Mask, kind: &SharedTraits) -> Result<()> {
         let style = Style::of(kind);
         if style.mesh.is_none() && style.mesh_func.is_none() {
-            let (look, frame) = (self.sheet.look(style, self.plane), &mut self.sheet.frame);
+            let (look, frame) = (self.builder.look(style, self.plane), &mut self.builder.frame);
             let flipbook = frame.looks[look as usize].texture.flipbook;
             snapshot.sprites(lanes, style, look, flipbook, &mut frame.sprites);
             return Ok(());
@@ -68,7 +68,7 @@ impl Output<'_> {
             let transform = self.matrix * snapshot.placement(lane, style);
             if let Some(mesh) = &style.mesh {
                 let transform = transform * Affine3A::from_scale(Vec3::splat(shown.size));
-                self.sheet.instance(
+                self.builder.instance(
                     mesh,
                     style,
                     Instance { transform, color: shown.color.into() },
@@ -78,7 +78,7 @@ impl Output<'_> {
             if let Some(callback) = &style.mesh_func
                 && snapshot.block.living.has(lane)
             {
-                self.sheet.charge.try_grow(size_of::<MeshCall>())?;
+                self.builder.charge.try_grow(size_of::<MeshCall>())?;
                 let particle = Handle(snapshot.block.ids[lane]);
                 let count =
                     *self.counts.entry(particle).and_modify(|count| *count += 1).or_default();
@@ -102,31 +102,31 @@ impl Context {
         self.expect_set(SetKind::Particles, ps)?;
         let matrix = self.idle_pen()?.matrix;
         let (system, canvas) = (&self.world.systems[&ps], &mut self.canvas);
-        let (particles, sheet) = (&system.particles, &mut canvas.sheet);
+        let (particles, builder) = (&system.particles, &mut canvas.builder);
         let (lag, now) = match system.last_tick {
             Some((tick, began)) if tick == self.world.tick => {
                 (canvas.lag, particles.clock - (particles.clock - began) * f64::from(canvas.lag))
             }
             _ => (0.0, particles.clock),
         };
-        sheet.charge.try_grow(particles.count * size_of::<Sprite>())?;
-        sheet.frame.sprites.reserve(particles.count);
+        builder.charge.try_grow(particles.count * size_of::<Sprite>())?;
+        builder.frame.sprites.reserve(particles.count);
         let (first_sprite, first_point) =
-            (sheet.frame.sprites.len(), sheet.frame.ribbon_points.len());
+            (builder.frame.sprites.len(), builder.frame.ribbon_points.len());
 
         let scale = mean_scale(&matrix);
         let plane = transformed_plane(Look::GROUND, &matrix, scale);
         let mut output =
-            Output { sheet, matrix, plane, counts: &mut canvas.mesh_calls, calls: Vec::new() };
+            Output { builder, matrix, plane, counts: &mut canvas.mesh_calls, calls: Vec::new() };
         let mut workspace = Workspace::new();
         for block in &particles.blocks {
             self.world.budget.check()?;
             output.block(&workspace.snapshot(block, now..particles.clock, lag))?;
         }
-        let Output { sheet, calls, .. } = output;
-        canvas.trails.get(&ps).map_or(Ok(()), |trails| trails.draw(now, sheet))?;
+        let Output { builder, calls, .. } = output;
+        canvas.trails.get(&ps).map_or(Ok(()), |trails| trails.draw(now, builder))?;
         if matrix != Affine3A::IDENTITY {
-            let frame = &mut sheet.frame;
+            let frame = &mut builder.frame;
             for quad in frame.sprites[first_sprite..]
                 .iter_mut()
                 .chain(&mut frame.ribbon_points[first_point..])

@@ -96,7 +96,7 @@ impl Context {
         (pen.normal, pen.uv) = (Vec3::ZERO, None);
         match self.recording() {
             Some(recording) => recording.add(&figure),
-            None => self.canvas.sheet.loose.add(&figure),
+            None => self.canvas.builder.loose.add(&figure),
         }
     }
 
@@ -152,14 +152,14 @@ impl Context {
 
     fn draw_scaled(&mut self, mesh: &Arc<Mesh>, scale: Vec3) -> Result<()> {
         let transform = self.idle_pen()?.matrix * Affine3A::from_scale(scale);
-        let template = &self.actors[self.actor].state.template;
+        let template = &self.mod_states[self.current_mod].state.template;
         let (instance, style) = (
             Instance { transform, color: template.mean.color.into() },
             Style::of(&template.traits),
         );
         match self.canvas.recordings.last_mut().filter(|_| self.phase == Phase::Recording) {
             Some(recording) => recording.stamp(mesh, instance, &style.texture, style.blend),
-            None => self.canvas.sheet.instance(mesh, style, instance),
+            None => self.canvas.builder.instance(mesh, style, instance),
         }
     }
 
@@ -177,6 +177,7 @@ impl Context {
     ) -> Result<Option<Handle>> {
         let recording = self.canvas.recordings.pop().filter(|_| succeeded);
         self.leave(saved)?;
-        Ok(recording.map(|recording| self.assets.add(Asset::Mesh(recording.finish()), self.actor)))
+        Ok(recording
+            .map(|recording| self.assets.add(Asset::Mesh(recording.finish()), self.current_mod)))
     }
 }

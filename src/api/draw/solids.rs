@@ -153,7 +153,7 @@ impl Context {
                 let (mesh, transform) =
                     self.canvas.solids.mesh(*handle, shape, matrix, &camera, &self.world.budget)?;
                 let instance = Instance { transform, color: object.template.mean.color.into() };
-                self.canvas.sheet.instance(&mesh, &Style::default(), instance)?;
+                self.canvas.builder.instance(&mesh, &Style::default(), instance)?;
             }
         }
         Ok(())

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::Sheet;
+use super::FrameBuilder;
 use crate::api::look::{Style, Trail};
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
 use crate::frame::{Frame, Look, Sprite};
-use crate::sim::storage::block::{Block, Kind};
+use crate::sim::storage::block::{Block, SharedTraits};
 use crate::sim::storage::particles::Particles;
 
 /// A trail has about this few points where it runs straight, and at most this many where it winds.
@@ -53,7 +53,7 @@ impl Point {
 #[derive(Debug)]
 struct Ribbon {
     particle: u64,
-    kind: Kind,
+    kind: SharedTraits,
     seconds: f64,
     /// Oldest first.
     points: VecDeque<Point>,
@@ -134,7 +134,7 @@ impl Trails {
     /// Adds where each particle has got to in an iteration of `dt`, the dying included.
     pub fn extend(&mut self, particles: &Particles, dt: f64) -> Result<()> {
         let (known, mut next) = (self.ribbons.len(), 0);
-        for block in particles.blocks.iter().filter(|block| block.needs.following) {
+        for block in particles.blocks.iter().filter(|block| block.features.trails) {
             for lane in (block.living | block.dying).iter() {
                 let (style, particle) = (Style::of(block.kind(lane)), block.ids[lane]);
                 let Some(trail) = style.trail else { continue };
@@ -171,11 +171,11 @@ impl Trails {
         self.charge.budget().check()
     }
 
-    pub fn draw(&self, now: f64, sheet: &mut Sheet) -> Result<()> {
+    pub fn draw(&self, now: f64, builder: &mut FrameBuilder) -> Result<()> {
         for ribbon in &self.ribbons {
-            sheet.charge.try_grow(ribbon.points.len() * size_of::<Sprite>())?;
-            let look = sheet.look(Style::of(&ribbon.kind), Look::GROUND);
-            let frame = &mut sheet.frame;
+            builder.charge.try_grow(ribbon.points.len() * size_of::<Sprite>())?;
+            let look = builder.look(Style::of(&ribbon.kind), Look::GROUND);
+            let frame = &mut builder.frame;
             let mut first = frame.ribbon_points.len();
             for Point { color, position, width, time, starts } in ribbon.shown(now) {
                 if starts {

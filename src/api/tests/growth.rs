@@ -63,7 +63,7 @@ fn systems_share_one_index_of_the_colliders_that_move() -> Result<()> {
             let set = dps.world.object_sets.get_mut(&os).unwrap();
             let indexes = systems.iter().map(|ps| {
                 let seen = set.catch_up(*ps);
-                set.obstacles(seen).restless.unwrap()
+                set.obstacles(seen).moving.unwrap()
             });
             assert!(indexes.collect::<Vec<_>>().is_sorted_by(Arc::ptr_eq));
             iterate(dps, systems[0], None, Some(os))

@@ -7,7 +7,7 @@ use crate::api::Context;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::property::Value;
-use crate::base::random::{Key, Stream};
+use crate::base::random::{RandomKey, Stream};
 use crate::sim::event::Callback;
 use crate::sim::world::SetKind;
 
@@ -121,7 +121,7 @@ fn a_system_reads_as_a_plain_list_after_any_sequence_of_calls() -> Result<()> {
         let ps = dps.gen_set(SetKind::Particles)?;
         dps.time_increment(1.0)?;
         let empty = dps.budget().used();
-        let mut trial = Trial { dps, ps, model: Vec::new(), stream: Key::new(seed).stream() };
+        let mut trial = Trial { dps, ps, model: Vec::new(), stream: RandomKey::new(seed).stream() };
         for _ in 0..400 {
             // Sizes that just fill a block are where mistakes hide.
             let count = [1, 2, 100, 511, 512, 513, 1024][trial.stream.random_range(0..7)];

@@ -9,7 +9,7 @@ use crate::geometry::{Bounds, Ray};
 const BRANCH: u32 = u32::MAX;
 
 #[derive(Debug)]
-struct Node {
+struct BvhNode {
     bounds: Bounds,
     number: u32,
     /// Nodes are in depth-first order; this is the first that is not below this one.
@@ -18,7 +18,7 @@ struct Node {
 
 #[derive(Debug)]
 pub struct Bvh {
-    nodes: Vec<Node>,
+    nodes: Vec<BvhNode>,
 }
 
 impl Bvh {
@@ -32,14 +32,14 @@ impl Bvh {
     /// Halves by count along the axis on which the centres differ most, and returns the bounds.
     fn grow(&mut self, boxes: &mut [(u32, Bounds)]) -> Bounds {
         let (index, (number, mut bounds)) = (self.nodes.len(), boxes[0]);
-        self.nodes.push(Node { bounds, number, next: index as u32 + 1 });
+        self.nodes.push(BvhNode { bounds, number, next: index as u32 + 1 });
         if boxes.len() > 1 {
             let (axis, half) = (Bounds::of_centers(boxes).size().max_position(), boxes.len() / 2);
             let along = |(_, bounds): &(u32, Bounds)| bounds.center()[axis];
             boxes.select_nth_unstable_by(half, |a, b| along(a).total_cmp(&along(b)));
             let (low, high) = boxes.split_at_mut(half);
             bounds = self.grow(low).union(self.grow(high));
-            self.nodes[index] = Node { bounds, number: BRANCH, next: self.nodes.len() as u32 };
+            self.nodes[index] = BvhNode { bounds, number: BRANCH, next: self.nodes.len() as u32 };
         }
         bounds
     }

@@ -9,15 +9,15 @@ use crate::geometry::Bounds;
 const LEAF: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Mass {
+pub struct PointMass {
     pub position: Vec3,
     pub mass: f32,
 }
 
 #[derive(Debug)]
-struct Node {
+struct Cluster {
     bounds: Bounds,
-    whole: Mass,
+    whole: PointMass,
     members: Range<usize>,
     /// Nodes are in depth-first order; this is the first that is not below this one.
     next: usize,
@@ -26,12 +26,12 @@ struct Node {
 #[derive(Debug)]
 pub struct MassTree {
     /// In tree order, each with its place in the input.
-    pub members: Vec<(Mass, u32)>,
-    nodes: Vec<Node>,
+    pub members: Vec<(PointMass, u32)>,
+    nodes: Vec<Cluster>,
 }
 
 impl MassTree {
-    pub fn new(masses: &[Mass]) -> Self {
+    pub fn new(masses: &[PointMass]) -> Self {
         let mut tree =
             Self { members: masses.iter().copied().zip(0..).collect(), nodes: Vec::new() };
         if !masses.is_empty() {
@@ -47,7 +47,7 @@ impl MassTree {
         let (index, half, first) = (self.nodes.len(), members.len() / 2, members[0].0);
         let points = members.iter().map(|(mass, _)| Bounds::around(mass.position, Vec3::ZERO));
         let bounds = points.fold(Bounds::around(first.position, Vec3::ZERO), Bounds::union);
-        self.nodes.push(Node { bounds, whole: first, members: range.clone(), next: 0 });
+        self.nodes.push(Cluster { bounds, whole: first, members: range.clone(), next: 0 });
         let add = |a: (DVec3, f64), b: (DVec3, f64)| (a.0 + b.0, a.1 + b.1);
         // Ties and leaves go by place in the input, so no sum depends on how the library selects.
         let (moment, total) = if members.len() > LEAF {
@@ -65,7 +65,7 @@ impl MassTree {
         let is_point = bounds.min == bounds.max || total == 0.0;
         let position = if is_point { bounds.min + 0.0 } else { (moment / total).as_vec3() };
         (self.nodes[index].whole, self.nodes[index].next) =
-            (Mass { position, mass: total as f32 }, self.nodes.len());
+            (PointMass { position, mass: total as f32 }, self.nodes.len());
         (moment, total)
     }
 
@@ -84,7 +84,7 @@ impl MassTree {
 
     /// The masses as seen from anywhere in `group`, out to `reach`. A cluster stands in for its
     /// members where its width is below `theta` times its distance.
-    pub fn seen_from(&self, group: Bounds, theta: f32, reach: f32) -> Vec<Mass> {
+    pub fn seen_from(&self, group: Bounds, theta: f32, reach: f32) -> Vec<PointMass> {
         let (mut seen, mut index) = (Vec::with_capacity(2048), 0);
         while let Some(node) = self.nodes.get(index) {
             let gap =
@@ -117,7 +117,8 @@ mod tests {
 
     #[test]
     fn masses_on_a_few_points_are_seen_as_a_few() {
-        let on_three = |n: u32| Mass { position: Vec3::splat(0.1 * (n % 3) as f32), mass: 2.0 };
+        let on_three =
+            |n: u32| PointMass { position: Vec3::splat(0.1 * (n % 3) as f32), mass: 2.0 };
         let tree = MassTree::new(&(0..30_000).map(on_three).collect::<Vec<_>>());
         for (bounds, _) in tree.groups(128) {
             let seen = tree.seen_from(bounds, 0.7, f32::INFINITY);

@@ -9,7 +9,7 @@ const SIGN: u32 = 1 << 31;
 const STRIDE: usize = 16 + 8 + 4 + 2 + 1;
 
 #[derive(Debug)]
-pub struct Rows {
+pub struct NeighborGrid {
     /// The points' places in the input, row by row.
     pub order: Vec<u32>,
     /// In that order, and then a spare stride.
@@ -19,7 +19,7 @@ pub struct Rows {
     reach: f32,
 }
 
-impl Rows {
+impl NeighborGrid {
     /// `sort` puts numbers in rising order, on as many threads as the caller likes.
     pub fn new(
         points: impl Iterator<Item = Vec3>,
@@ -64,7 +64,7 @@ impl Rows {
     }
 
     /// Prepares to go along a row, from the point at `first` on.
-    pub fn sweep(&self, row: u64, first: usize) -> Sweep<'_> {
+    pub fn cursor(&self, row: u64, first: usize) -> RowCursor<'_> {
         let (low, mut windows) = (self.xs[first] - self.reach, [Window::default(); 9]);
         let layers = [row.wrapping_sub(1 << 32), row, row.wrapping_add(1 << 32)];
         let rows = layers.into_iter().flat_map(|middle| {
@@ -75,7 +75,7 @@ impl Rows {
             let start = range.start + self.xs[range.clone()].partition_point(|x| *x < low);
             *window = Window { start, end: start, limit: range.end };
         }
-        Sweep { rows: self, windows }
+        RowCursor { rows: self, windows }
     }
 }
 
@@ -108,16 +108,16 @@ struct Window {
 }
 
 /// Slides a window along a row and each of its neighbours.
-pub struct Sweep<'a> {
-    rows: &'a Rows,
+pub struct RowCursor<'a> {
+    rows: &'a NeighborGrid,
     windows: [Window; 9],
 }
 
-impl Sweep<'_> {
+impl RowCursor<'_> {
     /// The parts of `order` that hold every point within the radius of any point of a run, which
     /// must be in the row and after the last.
     pub fn near(&mut self, run: &Range<usize>) -> [Range<usize>; 9] {
-        let Rows { xs, reach, .. } = self.rows;
+        let NeighborGrid { xs, reach, .. } = self.rows;
         let (low, high) = (xs[run.start] - reach, xs[run.end - 1] + reach);
         for Window { start, limit, .. } in &mut self.windows {
             *start = pass(xs, *start..*limit, |x| x < low);
@@ -138,6 +138,6 @@ mod tests {
         let lattice =
             (0..1000).map(|n| Vec3::new(n as f32 % 10.0, (n / 10 % 10) as f32, (n / 100) as f32));
         let points = [Vec3::splat(-1e7)].into_iter().chain(lattice.map(|point| point + 0.5));
-        assert_eq!(Rows::new(points, 1.0, <[_]>::sort_unstable).runs(128).len(), 101);
+        assert_eq!(NeighborGrid::new(points, 1.0, <[_]>::sort_unstable).runs(128).len(), 101);
     }
 }

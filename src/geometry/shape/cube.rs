@@ -36,7 +36,7 @@ impl Geometry for Cube {
         match self.a.cmpeq(self.b).bitmask().count_ones() {
             0 => Body::Solid,
             1 => Body::Flat,
-            _ => Body::Thread,
+            _ => Body::Degenerate,
         }
     }
 

@@ -36,7 +36,7 @@ impl Properties for Disc {
 
 impl Geometry for Disc {
     fn body(&self) -> Body {
-        if self.outer == 0.0 { Body::Thread } else { Body::Flat }
+        if self.outer == 0.0 { Body::Degenerate } else { Body::Flat }
     }
 
     fn points(&mut self) -> Vec<&mut Vec3> {

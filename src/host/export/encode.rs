@@ -30,7 +30,7 @@ pub fn encode(
                 plan.format.write_png(&picture?, &files[files.len() - 1])?;
             }
         }
-        Container::Sheet => {
+        Container::FrameBuilder => {
             files.push(index(plan, numbers.clone())?);
             sheet(plan.format, numbers.end - numbers.start, &files[0], pictures)?;
         }

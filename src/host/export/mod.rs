@@ -36,9 +36,9 @@ enum Report {
 }
 
 /// The frames of one run of the effect.
-struct Reel(Worker<Result<Report>>);
+struct FrameSource(Worker<Result<Report>>);
 
-impl Reel {
+impl FrameSource {
     /// `select` picks the frames to send from those that were asked for.
     fn start(
         launch: Launch,
@@ -106,7 +106,7 @@ pub fn export(mut launch: Launch, request: Request) -> Result<()> {
     }
     _ = ctrlc::set_handler(|| INTERRUPT.store(true, Ordering::Relaxed));
     launch.setup.viewport.0 = plan.format.aspect();
-    let (reel, numbers) = Reel::start(launch.clone(), &plan, |numbers| numbers)?;
+    let (reel, numbers) = FrameSource::start(launch.clone(), &plan, |numbers| numbers)?;
     let first = Staged::new(&plan.path_of(numbers.start))?;
     let gl = gl::offscreen()?;
     let mut presenter = Presenter::new(&gl.context)?;
@@ -120,7 +120,7 @@ pub fn export(mut launch: Launch, request: Request) -> Result<()> {
     };
     launch.options.on_message = Arc::new(drop);
     let sequel = (fade > 0)
-        .then(|| Reel::start(launch, &plan, move |numbers| numbers.end..numbers.end + fade))
+        .then(|| FrameSource::start(launch, &plan, move |numbers| numbers.end..numbers.end + fade))
         .transpose()?;
 
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left")

@@ -112,7 +112,7 @@ pub fn run(mut launch: Launch, size: Option<(u32, u32)>, gallery: bool) -> Resul
 }
 
 impl Studio {
-    fn hear(&mut self, news: News) {
+    fn subscribe(&mut self, news: News) {
         match news {
             // Only the first time are they the command line's fault.
             News::Loaded(problems) if !std::mem::replace(&mut self.has_loaded, true) => {
@@ -268,7 +268,7 @@ impl ApplicationHandler for Studio {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let (news, is_fresh) = self.player.poll();
         let has_news = !news.is_empty();
-        news.into_iter().for_each(|news| self.hear(news));
+        news.into_iter().for_each(|news| self.subscribe(news));
         let Some(screen) = self.screen.as_ref().filter(|_| self.outcome.is_none()) else {
             return event_loop.exit();
         };

@@ -14,59 +14,60 @@ const KEPT_LINES: usize = 200;
 const FLASH: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
-pub struct Heard {
+pub struct Subscriptions {
     /// What the script printed, and warnings, with whether each is one.
     pub lines: VecDeque<(String, bool)>,
     failed_mods: Vec<(String, ScriptError)>,
 }
 
 pub struct Notices {
-    heard: Arc<Mutex<Heard>>,
+    subscribed: Arc<Mutex<Subscriptions>>,
     flash: Option<(String, Instant)>,
     pub render_error: Option<ScriptError>,
 }
 
-fn lock(heard: &Mutex<Heard>) -> MutexGuard<'_, Heard> {
-    heard.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(subscribed: &Mutex<Subscriptions>) -> MutexGuard<'_, Subscriptions> {
+    subscribed.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Notices {
     /// Listens in on an effect's messages, which still go where they went.
     pub fn listening(options: &mut Options) -> Self {
-        let (heard, forward) = (Arc::<Mutex<Heard>>::default(), options.on_message.clone());
-        let shared = heard.clone();
+        let (subscribed, forward) =
+            (Arc::<Mutex<Subscriptions>>::default(), options.on_message.clone());
+        let shared = subscribed.clone();
         options.on_message = Arc::new(move |message| {
-            let mut heard = lock(&shared);
+            let mut subscribed = lock(&shared);
             match &message {
                 Message::Print(line) => {
-                    heard.lines.push_back((escaped(&line[..line.len().min(400)]), false))
+                    subscribed.lines.push_back((escaped(&line[..line.len().min(400)]), false))
                 }
-                Message::Warning(warning) => heard.lines.push_back((escaped(warning), true)),
+                Message::Warning(warning) => subscribed.lines.push_back((escaped(warning), true)),
                 // An effect that loops meets the same failure in every round.
                 Message::ModFailed(name, _)
-                    if heard.failed_mods.iter().any(|(known, _)| known == name) =>
+                    if subscribed.failed_mods.iter().any(|(known, _)| known == name) =>
                 {
                     return;
                 }
                 Message::ModFailed(name, error) => {
-                    heard.failed_mods.push((name.clone(), error.clone()))
+                    subscribed.failed_mods.push((name.clone(), error.clone()))
                 }
             }
-            if heard.lines.len() > KEPT_LINES {
-                heard.lines.pop_front();
+            if subscribed.lines.len() > KEPT_LINES {
+                subscribed.lines.pop_front();
             }
-            drop(heard);
+            drop(subscribed);
             forward(message);
         });
-        Self { heard, flash: None, render_error: None }
+        Self { subscribed, flash: None, render_error: None }
     }
 
-    pub fn heard(&self) -> MutexGuard<'_, Heard> {
-        lock(&self.heard)
+    pub fn subscribed(&self) -> MutexGuard<'_, Subscriptions> {
+        lock(&self.subscribed)
     }
 
     pub fn clear_failures(&self) {
-        self.heard().failed_mods.clear();
+        self.subscribed().failed_mods.clear();
     }
 
     pub fn flash(&mut self, text: String) {
@@ -101,8 +102,8 @@ impl Notices {
                 Color32::from_gray(120),
             );
         }
-        let heard = self.heard();
-        let mods = heard.failed_mods.iter().map(|(name, error)| {
+        let subscribed = self.subscribed();
+        let mods = subscribed.failed_mods.iter().map(|(name, error)| {
             (format!("The mod '{}' was taken out", escaped_name(name)), error)
         });
         let own = [
@@ -175,6 +176,6 @@ mod tests {
         (options.on_message)(Message::Print(b"a\x1b[2J\tb"[..].into()));
         (options.on_message)(Message::Warning("\u{7}".into()));
         let want = [("a\\u{1b}[2J\tb".to_owned(), false), ("\\u{7}".to_owned(), true)];
-        assert_eq!(notices.heard().lines, want);
+        assert_eq!(notices.subscribed().lines, want);
     }
 }

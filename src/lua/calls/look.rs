@@ -11,7 +11,7 @@ use crate::base::handle::Handle;
 use crate::frame::{Blend, Flipbook, SpriteKind, Texture};
 use crate::lua::argument::{self, Argument, Arguments, Choice, Constant, Form, OrNil};
 use crate::lua::declare::{Draft, Section};
-use crate::lua::host::{Call, Outcome};
+use crate::lua::host::{Call, CallResult};
 use crate::lua::report::describe;
 
 #[derive(Clone)]
@@ -108,7 +108,7 @@ impl Quantity {
         call: &Call,
         function: &Value,
         arguments: impl mlua::IntoLuaMulti,
-    ) -> Outcome<Vec4> {
+    ) -> CallResult<Vec4> {
         let results: MultiValue = call.host.protected(call.lua, function, arguments)?;
         let numbers: Option<Vec<_>> =
             results.iter().map(|result| Some(argument::number(result)? as f32)).collect();
@@ -135,7 +135,7 @@ impl Quantity {
             .ok_or_else(|| Error::invalid("the function's result", expected, given()))?)
     }
 
-    fn curve(self, call: &Call, source: CurveSource) -> Outcome<Curve> {
+    fn curve(self, call: &Call, source: CurveSource) -> CallResult<Curve> {
         let table = match source {
             CurveSource::Values(table) => table,
             CurveSource::Function(function) => {
@@ -274,7 +274,7 @@ fn assets(s: &mut Section) {
                 let place = ((x as f64 + 0.5) / width as f64, (y as f64 + 0.5) / height as f64);
                 Ok((Quantity::Color.ask(call, &function, place)? * 255.0).round().to_array().map(|channel| channel as u8))
             });
-            let pixels = call.host.unable_to_wait(|| pixels.collect::<Outcome<_>>())?;
+            let pixels = call.host.unable_to_wait(|| pixels.collect::<CallResult<_>>())?;
             Ok(call.context().add_texture(width as u32, pixels, Flipbook::default(), charge))
         });
     s.add(
@@ -298,7 +298,7 @@ fn assets(s: &mut Section) {
     )
     .runs(|call, function: Function| {
         let saved = call.context().begin_recording();
-        let result: Outcome = call
+        let result: CallResult = call
             .host
             .unable_to_wait(|| call.host.protected(call.lua, &Value::Function(function), ()));
         let mesh = call.context().end_recording(saved, result.is_ok());

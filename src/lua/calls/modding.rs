@@ -15,7 +15,7 @@ impl Draft<'_> {
     fn hears(self, kind: EventKind, topic: fn(Handle) -> Topic) {
         self.runs(move |call, (ps, function): (Handle, Function)| {
             call.context().allow_change()?;
-            call.context().hear(ps, kind)?;
+            call.context().subscribe(ps, kind)?;
             add_handler(call, topic(ps), function)
         });
     }

@@ -10,7 +10,7 @@ use crate::base::property::Range;
 use crate::lua::argument::{self, Several};
 use crate::lua::datum::Datum;
 use crate::lua::declare::Section;
-use crate::lua::host::{Call, Fault, Outcome, Request};
+use crate::lua::host::{Call, CallResult, Fault, Request};
 use crate::lua::outbox::Emitted;
 use crate::lua::params::{Param, ParamValue};
 use crate::lua::schedule::{Timer, Topic};
@@ -130,7 +130,7 @@ fn timers(s: &mut Section) {
         "Suspends the function that `Start` is running, as a timer would. No set may be open.",
     )
     .example("dps.Start(function()\n  dps.Wait(0.1)\n  dps.Set(source, { enabled = false })\nend)")
-    .runs(|call, seconds: f64| -> Outcome {
+    .runs(|call, seconds: f64| -> CallResult {
         let seconds = Range::NotNegative.check_wide("s", seconds)?;
         call.context().allow_change()?;
         if call.host.task.get() != Some(call.lua.current_thread().to_pointer()) {
@@ -144,14 +144,14 @@ fn timers(s: &mut Section) {
     });
 }
 
-pub fn add_handler(call: &Call, topic: Topic, function: Function) -> Outcome<Handle> {
+pub fn add_handler(call: &Call, topic: Topic, function: Function) -> CallResult<Handle> {
     let handle = call.context().reserve_handle()?;
     let callback = call.keep(function)?;
     call.host.schedule.borrow_mut().add_handler(handle, topic, callback, call.owner)?;
     Ok(handle)
 }
 
-fn add_timer(call: &Call) -> Outcome<Handle> {
+fn add_timer(call: &Call) -> CallResult<Handle> {
     let (mut context, mut schedule) = (call.context(), call.host.schedule.borrow_mut());
     let handle = context.reserve_handle()?;
     schedule.add_timer(handle, call.owner)?;
@@ -161,7 +161,7 @@ fn add_timer(call: &Call) -> Outcome<Handle> {
     Ok(handle)
 }
 
-fn set_timer(call: &Call, seconds: f64, function: Function, repeats: bool) -> Outcome<Handle> {
+fn set_timer(call: &Call, seconds: f64, function: Function, repeats: bool) -> CallResult<Handle> {
     let seconds = Range::NotNegative.check_wide("s", seconds)?;
     let (callback, handle, context) = (call.keep(function)?, add_timer(call)?, call.context());
     let timer =
@@ -170,7 +170,7 @@ fn set_timer(call: &Call, seconds: f64, function: Function, repeats: bool) -> Ou
     Ok(handle)
 }
 
-fn emit(call: &Call, (name, arguments): (String, MultiValue)) -> Outcome {
+fn emit(call: &Call, (name, arguments): (String, MultiValue)) -> CallResult {
     let (host, topic) = (call.host, Topic::own(&name)?);
     Error::check_limit(host.emit_depth.get() + 1, DEPTH, "nested Emit calls")?;
     if host.emitted.borrow().is_some() {
@@ -182,7 +182,7 @@ fn emit(call: &Call, (name, arguments): (String, MultiValue)) -> Outcome {
     result
 }
 
-fn queue_for_game(call: &Call, name: String, arguments: &MultiValue) -> Outcome {
+fn queue_for_game(call: &Call, name: String, arguments: &MultiValue) -> CallResult {
     let (mut data, mut charge) = (Vec::new(), call.host.budget().reserve(Emitted::OVERHEAD)?);
     for argument in arguments {
         data.push(Datum::of(argument, &mut charge)?.unwrap_or_else(|| {
@@ -199,7 +199,10 @@ fn queue_for_game(call: &Call, name: String, arguments: &MultiValue) -> Outcome 
     Ok(())
 }
 
-fn param(call: &Call, (name, default, options): (String, Value, Option<Table>)) -> Outcome<Value> {
+fn param(
+    call: &Call,
+    (name, default, options): (String, Value, Option<Table>),
+) -> CallResult<Value> {
     const LONGEST: usize = 4096;
     if name.is_empty() || name.contains('=') || name.len() > 200 {
         return Err(Error::invalid(
@@ -229,10 +232,10 @@ fn param(call: &Call, (name, default, options): (String, Value, Option<Table>)) 
     Ok(value.to_lua(call.lua)?)
 }
 
-fn persist(call: &Call) -> Outcome<Table> {
+fn persist(call: &Call) -> CallResult<Table> {
     let (name, table) = {
-        let party = &call.host.parties.borrow()[call.owner];
-        (party.name().to_owned(), party.persist.clone())
+        let env = &call.host.envs.borrow()[call.owner];
+        (env.name().to_owned(), env.persist.clone())
     };
     let restored = || {
         call.host
@@ -241,6 +244,6 @@ fn persist(call: &Call) -> Outcome<Table> {
             .map_or_else(|| call.lua.create_table(), |kept| kept.restore(call.lua))
     };
     let table = table.map_or_else(restored, Ok)?;
-    call.host.parties.borrow_mut()[call.owner].persist = Some(table.clone());
+    call.host.envs.borrow_mut()[call.owner].persist = Some(table.clone());
     Ok(table)
 }

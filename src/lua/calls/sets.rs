@@ -11,7 +11,7 @@ use crate::lua::argument::{Answer, OrNil, Several};
 use crate::lua::bind;
 use crate::lua::declare::Section;
 use crate::lua::dispatch::Sets;
-use crate::lua::host::{Call, Outcome};
+use crate::lua::host::{Call, CallResult};
 use crate::lua::schedule::Topic;
 use crate::sim::world::SetKind;
 
@@ -166,7 +166,7 @@ pub fn is_alive(call: &Call, handle: Handle) -> bool {
     call.context().is_alive(handle) || call.host.schedule.borrow().contains(handle)
 }
 
-fn remove(call: &Call, handle: Handle) -> Outcome {
+fn remove(call: &Call, handle: Handle) -> CallResult {
     let (mut context, mut schedule) = (call.context(), call.host.schedule.borrow_mut());
     if schedule.contains(handle) {
         context.allow_change()?;

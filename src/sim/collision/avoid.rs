@@ -3,30 +3,30 @@
 use glam::{DVec3, Vec3};
 
 use super::index::Hit;
-use super::obstacle::Path;
+use super::obstacle::Segment;
 use super::obstacles::Obstacles;
 use crate::geometry::{Geometry, Ray};
 use crate::sim::object::Action;
 use crate::sim::storage::block::Block;
-use crate::sim::storage::motion::Stride;
+use crate::sim::storage::motion::HalfStep;
 
 /// How far beyond grazing, in radians, counts as safely past.
 const MARGIN: f64 = 0.005;
 
 /// Turns each particle that would hit something within its lookahead, at most `horizon`.
-pub fn steer(block: &mut Block, avoided: &Obstacles, horizon: f32, dt: f32) {
+pub fn steer(block: &mut Block, avoided: &Obstacles, lookahead: f32, dt: f32) {
     let motion = &mut block.motion;
-    for lane in (avoided.near(motion, block.len, Stride::of(horizon)) & block.living).iter() {
+    for lane in (avoided.near(motion, block.len, HalfStep::of(lookahead)) & block.living).iter() {
         let (from, velocity) = (motion.position.get(lane).as_dvec3(), motion.velocity.get(lane));
-        let to = from + velocity.as_dvec3() * f64::from(horizon);
-        let path = Path { from, to, begins: 0.0, seconds: horizon, lean: DVec3::ZERO };
+        let to = from + velocity.as_dvec3() * f64::from(lookahead);
+        let path = Segment { from, to, begins: 0.0, seconds: lookahead, push: DVec3::ZERO };
         if let Some(hit) = to.is_finite().then(|| avoided.first_hit(&path)).flatten() {
             motion.velocity.set(lane, turned(velocity, &path, &hit, dt));
         }
     }
 }
 
-fn turned(velocity: Vec3, path: &Path, hit: &Hit, dt: f32) -> Vec3 {
+fn turned(velocity: Vec3, path: &Segment, hit: &Hit, dt: f32) -> Vec3 {
     let Action::Avoid { magnitude, epsilon, .. } = hit.obstacle.action else { return velocity };
     let ray = hit.obstacle.ray(path);
     let distance = hit.crossing.t.max(0.0) * ray.delta.length() + f64::from(epsilon);

@@ -5,10 +5,10 @@ use glam::{DVec3, Vec3};
 use crate::base::lanes::{Mask, lanes_where};
 use crate::base::maths::when;
 use crate::geometry::{Geometry, Shape, Sphere, with_shape};
-use crate::sim::storage::motion::{Motion, Stride};
+use crate::sim::storage::motion::{HalfStep, Motion};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Sieve {
+pub struct BroadPhase {
     /// The obstacle's offset halfway through the step, and half its travel.
     middle: Vec3,
     half: Vec3,
@@ -19,7 +19,7 @@ pub struct Sieve {
     is_container: bool,
 }
 
-impl Sieve {
+impl BroadPhase {
     /// For an obstacle that travels so far to end the step at `offset`.
     pub fn new(offset: DVec3, travel: DVec3, scale: f32, is_container: bool, kills: bool) -> Self {
         let (middle, half) = ((offset - travel / 2.0).as_vec3(), travel.as_vec3() / 2.0);
@@ -29,7 +29,7 @@ impl Sieve {
 
     /// Whether a path that goes twice `half` from `from` may touch the shape.
     #[inline(always)]
-    pub fn passes<S: Geometry>(self, shape: &S, from: Vec3, half: Vec3) -> bool {
+    pub fn may_touch<S: Geometry>(self, shape: &S, from: Vec3, half: Vec3) -> bool {
         let (middle, half) = (from + half - self.middle, half - self.half);
         let distance = shape.distance(middle);
         self.reaches(shape, distance, middle, half) | (distance * self.fatal_side < 0.0)
@@ -45,41 +45,47 @@ impl Sieve {
     }
 
     /// The lanes that pass. The usual obstacles have loops that leave out what they do not need.
-    pub fn sift(self, shape: &Shape, motion: &Motion, count: usize, stride: Stride) -> Mask {
+    pub fn candidates(
+        self,
+        shape: &Shape,
+        motion: &Motion,
+        count: usize,
+        half_step: HalfStep,
+    ) -> Mask {
         match shape {
             Shape::Plane(plane) if let Some(axis) = plane.axis() => {
                 let height = plane.point[axis] + self.middle[axis];
-                return self.sift_level(axis, height, motion, count, stride);
+                return self.near_level_plane(axis, height, motion, count, half_step);
             }
             Shape::Sphere(ball) if ball.inner == 0.0 && !self.is_container => {
-                return self.sift_ball(ball, motion, count, stride);
+                return self.near_ball(ball, motion, count, half_step);
             }
             _ => {}
         }
         let Motion { position, velocity } = motion;
         if self.middle == Vec3::ZERO && self.half == Vec3::ZERO && self.fatal_side == 0.0 {
             return with_shape!(*shape, |shape| lanes_where!(count, |lane| {
-                let half = stride.half(velocity.get(lane));
+                let half = half_step.half(velocity.get(lane));
                 let middle = position.get(lane) + half;
                 self.reaches(&shape, shape.distance(middle), middle, half)
             }));
         }
         with_shape!(*shape, |shape| lanes_where!(count, |lane| {
-            self.passes(&shape, position.get(lane), stride.half(velocity.get(lane)))
+            self.may_touch(&shape, position.get(lane), half_step.half(velocity.get(lane)))
         }))
     }
 
     /// For a floor or wall that is square to an axis, along which alone it can be approached.
-    fn sift_level(
+    fn near_level_plane(
         self,
         axis: usize,
         height: f32,
         motion: &Motion,
         count: usize,
-        stride: Stride,
+        half_step: HalfStep,
     ) -> Mask {
         let (places, speeds) = (&motion.position.0[axis], &motion.velocity.0[axis]);
-        let (scale, gained) = (stride.scale, stride.gained()[axis]);
+        let (scale, gained) = (half_step.scale, half_step.gained()[axis]);
         let (height, rise) = (height - gained, self.half[axis] - gained);
         let slack = 4e-6 * (self.scale + gained.abs()) + f32::MIN_POSITIVE;
         lanes_where!(count, |lane| {
@@ -89,12 +95,12 @@ impl Sieve {
     }
 
     /// For a solid ball, with no square root. All that is inside it passes.
-    fn sift_ball(self, ball: &Sphere, motion: &Motion, count: usize, stride: Stride) -> Mask {
-        let (Motion { position, velocity }, gained) = (motion, stride.gained());
+    fn near_ball(self, ball: &Sphere, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
+        let (Motion { position, velocity }, gained) = (motion, half_step.gained());
         let center = ball.center + self.middle - gained;
         let radius = ball.outer + 4e-6 * self.scale + (gained - self.half).length() * 1.0001;
         lanes_where!(count, |lane| {
-            let half = velocity.get(lane) * stride.scale;
+            let half = velocity.get(lane) * half_step.scale;
             let (apart, reach) =
                 (position.get(lane) - center + half, half.length_squared() * 1.0002);
             // |apart| <= radius + |half|, squared twice.

@@ -6,12 +6,12 @@
 use super::index::FEW;
 use super::obstacle::Obstacle;
 use super::obstacles::Obstacles;
-use super::sweep::{Flight, Way};
+use super::sweep::{ContactKind, Sweep};
 use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, Vectors, for_lanes, lanes_where};
 use crate::geometry::{Geometry, Shape, Sphere, with_shape};
 use crate::sim::object::Action;
 use crate::sim::storage::block::Block;
-use crate::sim::storage::motion::{Drift, Motion, Stride};
+use crate::sim::storage::motion::{FusedVelocityStep, HalfStep, Motion};
 
 /// A particle, by its block's index in a group and its lane.
 #[derive(Clone, Copy)]
@@ -22,51 +22,57 @@ pub struct Slot {
 
 /// What the flights of one step share.
 #[derive(Clone, Copy)]
-pub struct Course<'a> {
+pub struct SweepSettings<'a> {
     pub solid: Obstacles<'a>,
     /// Not yet applied to the velocities that particles set out with.
-    pub drift: Drift,
+    pub fused: FusedVelocityStep,
     pub seconds: f32,
 }
 
 /// Particles that are near one collider and no other obstacle, as they set out.
-struct Batch {
+struct ContactBatch {
     count: usize,
     motion: Motion,
     slots: Lanes<Slot>,
     /// The velocities before this step's forces.
     unforced: Vectors,
     /// Whether any impact among them may have to be reported.
-    is_heard: bool,
+    is_subscribed: bool,
 }
 
 /// What becomes of a batch.
-struct Glances {
-    ways: Lanes<Way>,
+struct BatchResults {
+    ways: Lanes<ContactKind>,
     /// The point of contact, and the way from there.
     onward: Motion,
-    landed: Motion,
+    ends: Motion,
 }
 
-pub struct Planner {
+pub struct ContactBatcher {
     /// One for each of a few obstacles.
-    batches: Vec<Batch>,
-    glances: Glances,
-    /// Those that take [`Flight::fly`].
-    pub flights: Vec<(Slot, Flight)>,
+    batches: Vec<ContactBatch>,
+    results: BatchResults,
+    /// Those that take [`Sweep::resolve`].
+    pub sweeps: Vec<(Slot, Sweep)>,
 }
 
 #[inline(always)]
-fn flight(motion: &Motion, unforced: &Vectors, lane: usize, drift: Drift, seconds: f32) -> Flight {
-    let (from, velocity) = (motion.position.get(lane), drift.apply(motion.velocity.get(lane)));
-    Flight { from, velocity, added: velocity - unforced.get(lane), begins: 0.0, seconds }
+fn sweep(
+    motion: &Motion,
+    unforced: &Vectors,
+    lane: usize,
+    fused: FusedVelocityStep,
+    seconds: f32,
+) -> Sweep {
+    let (from, velocity) = (motion.position.get(lane), fused.apply(motion.velocity.get(lane)));
+    Sweep { from, velocity, added: velocity - unforced.get(lane), begins: 0.0, seconds }
 }
 
-impl Planner {
+impl ContactBatcher {
     pub const fn new() -> Self {
-        let (onward, landed) = (Motion::REST, Motion::REST);
-        let glances = Glances { ways: Lanes::splat(Way::Clear), onward, landed };
-        Self { batches: Vec::new(), glances, flights: Vec::new() }
+        let (onward, ends) = (Motion::REST, Motion::REST);
+        let results = BatchResults { ways: Lanes::splat(ContactKind::Clear), onward, ends };
+        Self { batches: Vec::new(), results, sweeps: Vec::new() }
     }
 
     /// Notes those of the last block that may not go straight. It is about to move, and the blocks
@@ -75,19 +81,21 @@ impl Planner {
         &mut self,
         blocks: &mut [Box<Block>],
         unforced: Option<&Vectors>,
-        is_heard: bool,
-        course: &Course,
+        is_subscribed: bool,
+        settings: &SweepSettings,
     ) {
         let Some((block, moved)) = blocks.split_last_mut() else { return };
         let (motion, index) = (&block.motion, moved.len() as u16);
         let unforced = unforced.unwrap_or(&motion.velocity);
-        let (stride, slot) =
-            (course.drift.over(course.seconds), |lane| Slot { block: index, lane: lane as u16 });
+        let (half_step, slot) = (settings.fused.over(settings.seconds), |lane| Slot {
+            block: index,
+            lane: lane as u16,
+        });
         let mut unsettled = Mask::NONE;
-        if let Some(few) = course.solid.few() {
+        if let Some(few) = settings.solid.few() {
             let (mut each, mut any) = ([Mask::NONE; FEW], Mask::NONE);
             for (near, obstacle) in each.iter_mut().zip(few) {
-                *near = obstacle.near(motion, block.len, stride) & block.living;
+                *near = obstacle.near(motion, block.len, half_step) & block.living;
                 unsettled |= if obstacle.is_plain_collider() { any & *near } else { *near };
                 any |= *near;
             }
@@ -97,30 +105,30 @@ impl Planner {
                     continue;
                 }
                 if self.batches.len() <= number {
-                    self.batches.resize_with(number + 1, Batch::new);
+                    self.batches.resize_with(number + 1, ContactBatch::new);
                 }
                 if self.batches[number].count + alone.count() > LANES {
-                    self.settle_batch(number, moved, few, course);
+                    self.settle_batch(number, moved, few, settings);
                 }
                 let batch = &mut self.batches[number];
-                batch.is_heard |= is_heard;
+                batch.is_subscribed |= is_subscribed;
                 alone.iter().for_each(|lane| batch.push(slot(lane), motion, unforced));
             }
         } else {
-            unsettled = course.solid.near(motion, block.len, stride) & block.living;
+            unsettled = settings.solid.near(motion, block.len, half_step) & block.living;
         }
         if unsettled.any() {
-            let flight = |lane| flight(motion, unforced, lane, course.drift, course.seconds);
-            self.flights.extend(unsettled.iter().map(|lane| (slot(lane), flight(lane))));
+            let sweep = |lane| sweep(motion, unforced, lane, settings.fused, settings.seconds);
+            self.sweeps.extend(unsettled.iter().map(|lane| (slot(lane), sweep(lane))));
         }
     }
 
     /// Lands all that are gathered, once their blocks have moved, or else adds them to `flights`.
-    pub fn settle(&mut self, blocks: &mut [Box<Block>], course: &Course) {
-        let few = course.solid.few().unwrap_or_default();
+    pub fn settle(&mut self, blocks: &mut [Box<Block>], settings: &SweepSettings) {
+        let few = settings.solid.few().unwrap_or_default();
         for number in 0..self.batches.len() {
             if self.batches[number].count > 0 {
-                self.settle_batch(number, blocks, few, course);
+                self.settle_batch(number, blocks, few, settings);
             }
         }
     }
@@ -130,55 +138,56 @@ impl Planner {
         number: usize,
         blocks: &mut [Box<Block>],
         few: &[Obstacle],
-        course: &Course,
+        settings: &SweepSettings,
     ) {
-        let (batch, glances, collider) =
-            (&mut self.batches[number], &mut self.glances, &few[number]);
+        let (batch, results, collider) =
+            (&mut self.batches[number], &mut self.results, &few[number]);
         match collider.shape {
-            Shape::Sphere(ball) if ball.inner == 0.0 => glances.find(
+            Shape::Sphere(ball) if ball.inner == 0.0 => results.find(
                 batch,
                 ball,
                 collider,
-                course,
+                settings,
                 #[inline(always)]
                 |ball| Sphere { inner: 0.0, ..ball },
             ),
-            shape => with_shape!(shape, |shape| glances.find(
+            shape => with_shape!(shape, |shape| results.find(
                 batch,
                 shape,
                 collider,
-                course,
+                settings,
                 #[inline(always)]
                 |shape| shape
             )),
         }
-        let (count, is_heard) =
-            (std::mem::take(&mut batch.count), std::mem::take(&mut batch.is_heard));
-        let (ways, all) = (&glances.ways, Mask::first(count));
-        let met = lanes_where!(count, |index| ways[index] != Way::Clear) & all;
+        let (count, is_subscribed) =
+            (std::mem::take(&mut batch.count), std::mem::take(&mut batch.is_subscribed));
+        let (ways, all) = (&results.ways, Mask::first(count));
+        let met = lanes_where!(count, |index| ways[index] != ContactKind::Clear) & all;
         let mut unsure = lanes_where!(count, |index| {
-            (ways[index] == Way::Unsure) | (is_heard & (ways[index] == Way::Impact))
+            (ways[index] == ContactKind::Unsure)
+                | (is_subscribed & (ways[index] == ContactKind::Impact))
         });
         for other in few.iter().filter(|other| other.handle != collider.handle) {
-            unsure |= other.near(&glances.onward, count, Stride::of(1.0));
+            unsure |= other.near(&results.onward, count, HalfStep::of(1.0));
         }
         for index in (met & !unsure).iter() {
             let Slot { block, lane } = batch.slots[index];
             let (motion, lane) =
                 (&mut blocks[usize::from(block)].motion, usize::from(lane) % LANES);
-            motion.position.set(lane, glances.landed.position.get(index));
-            motion.velocity.set(lane, glances.landed.velocity.get(index));
+            motion.position.set(lane, results.ends.position.get(index));
+            motion.velocity.set(lane, results.ends.velocity.get(index));
         }
-        let flight =
-            |index| flight(&batch.motion, &batch.unforced, index, course.drift, course.seconds);
-        self.flights.extend((met & unsure).iter().map(|index| (batch.slots[index], flight(index))));
+        let sweep =
+            |index| sweep(&batch.motion, &batch.unforced, index, settings.fused, settings.seconds);
+        self.sweeps.extend((met & unsure).iter().map(|index| (batch.slots[index], sweep(index))));
     }
 }
 
-impl Batch {
+impl ContactBatch {
     fn new() -> Self {
         let (slots, unforced) = (Lanes::splat(Slot { block: 0, lane: 0 }), Vectors::splat(0.0));
-        Self { count: 0, motion: Motion::REST, slots, unforced, is_heard: false }
+        Self { count: 0, motion: Motion::REST, slots, unforced, is_subscribed: false }
     }
 
     #[inline(always)]
@@ -192,31 +201,31 @@ impl Batch {
     }
 }
 
-impl Glances {
+impl BatchResults {
     /// `simplified` gives the same shape, with what is known of it as constants.
     #[inline(always)]
     fn find<S: Geometry>(
         &mut self,
-        batch: &Batch,
+        batch: &ContactBatch,
         shape: S,
         collider: &Obstacle,
-        course: &Course,
+        settings: &SweepSettings,
         simplified: impl Fn(S) -> S,
     ) {
         /// Half a vector fills one of 64-bit numbers, and a batch is often short.
         const WHOLE: usize = VECTOR / 2;
         let Action::Collide { friction, .. } = collider.action else { return };
-        let (drift, seconds, collider) = (course.drift, course.seconds, *collider);
+        let (fused, seconds, collider) = (settings.fused, settings.seconds, *collider);
         let sliding =
-            flight(&batch.motion, &batch.unforced, 0, drift, seconds).kept_in_contact(friction);
+            sweep(&batch.motion, &batch.unforced, 0, fused, seconds).kept_in_contact(friction);
         for_lanes!(in 0..batch.count.next_multiple_of(WHOLE), |index| {
-            let flight = flight(&batch.motion, &batch.unforced, index, drift, seconds);
-            let glance = flight.glance(&simplified(shape), &collider.as_plain_collider(), sliding);
-            self.ways[index] = glance.way;
-            self.onward.position.set(index, glance.point);
-            self.onward.velocity.set(index, glance.position - glance.point);
-            self.landed.position.set(index, glance.position);
-            self.landed.velocity.set(index, glance.velocity);
+            let sweep = sweep(&batch.motion, &batch.unforced, index, fused, seconds);
+            let single_contact = sweep.single_contact(&simplified(shape), &collider.as_plain_collider(), sliding);
+            self.ways[index] = single_contact.way;
+            self.onward.position.set(index, single_contact.point);
+            self.onward.velocity.set(index, single_contact.position - single_contact.point);
+            self.ends.position.set(index, single_contact.position);
+            self.ends.velocity.set(index, single_contact.velocity);
         });
     }
 }
@@ -229,10 +238,10 @@ mod tests {
     use super::*;
     use crate::base::handle::Handle;
     use crate::base::limits::Budget;
-    use crate::base::random::{Key, Stream};
+    use crate::base::random::{RandomKey, Stream};
     use crate::geometry::Plane;
     use crate::geometry::tests::{any_shape, any_vector};
-    use crate::sim::collision::obstacles::{Layer, Layers};
+    use crate::sim::collision::obstacles::{ObstacleGroup, ObstacleGroups};
     use crate::sim::object::Object;
     use crate::sim::template::Template;
 
@@ -249,14 +258,19 @@ mod tests {
 
     #[test]
     fn the_short_cuts_end_with_the_bits_that_flying_every_particle_gives() {
-        let (mut stream, budget, mut glanced) = (Key::new(4).stream(), Budget::unlimited(), 0);
-        let drift = Drift::gaining(Vec3::new(0.1, -2.0, 0.0)).then(Drift::decaying(0.9)).unwrap();
-        let mut planner = Box::new(Planner::new());
+        let (mut stream, budget, mut batched) =
+            (RandomKey::new(4).stream(), Budget::unlimited(), 0);
+        let fused = FusedVelocityStep::gaining(Vec3::new(0.1, -2.0, 0.0))
+            .then(FusedVelocityStep::decaying(0.9))
+            .unwrap();
+        let mut batcher = Box::new(ContactBatcher::new());
         for round in 0..30 {
             let colliders = (round..=round + round % 3).map(|n| any_collider(&mut stream, n));
-            let layers =
-                Layers { still: Some(Layer::new(colliders, &budget).into()), restless: None };
-            let course = Course { solid: layers.solid(), drift, seconds: 0.1 };
+            let groups = ObstacleGroups {
+                fixed: Some(ObstacleGroup::new(colliders, &budget).into()),
+                moving: None,
+            };
+            let settings = SweepSettings { solid: groups.solid(), fused, seconds: 0.1 };
             let (mut blocks, mut expected) = (Vec::new(), Vec::new());
             for index in 0..8 {
                 let mut block = Block::new(&budget, 0);
@@ -265,27 +279,27 @@ mod tests {
                     let motion = &mut block.motion;
                     motion.position.set(lane, any_vector(&mut stream, 3.0));
                     motion.velocity.set(lane, any_vector(&mut stream, [0.1, 12.0][lane % 2]));
-                    let flight = flight(motion, &motion.velocity, lane, drift, course.seconds);
-                    let landing = flight.fly(&course.solid, None);
-                    glanced += usize::from(landing.velocity != flight.velocity);
-                    expected.push((landing.position, landing.velocity));
+                    let sweep = sweep(motion, &motion.velocity, lane, fused, settings.seconds);
+                    let end = sweep.resolve(&settings.solid, None);
+                    batched += usize::from(end.velocity != sweep.velocity);
+                    expected.push((end.position, end.velocity));
                 }
                 blocks.push(block);
-                planner.gather(&mut blocks, None, false, &course);
-                blocks[index].motion.coast(LANES, drift, course.seconds, None);
+                batcher.gather(&mut blocks, None, false, &settings);
+                blocks[index].motion.integrate(LANES, fused, settings.seconds, None);
             }
-            planner.settle(&mut blocks, &course);
-            for (slot, flight) in planner.flights.drain(..) {
-                let (landing, lane) = (flight.fly(&course.solid, None), usize::from(slot.lane));
-                glanced -= usize::from(landing.velocity != flight.velocity);
-                blocks[usize::from(slot.block)].motion.position.set(lane, landing.position);
-                blocks[usize::from(slot.block)].motion.velocity.set(lane, landing.velocity);
+            batcher.settle(&mut blocks, &settings);
+            for (slot, sweep) in batcher.sweeps.drain(..) {
+                let (end, lane) = (sweep.resolve(&settings.solid, None), usize::from(slot.lane));
+                batched -= usize::from(end.velocity != sweep.velocity);
+                blocks[usize::from(slot.block)].motion.position.set(lane, end.position);
+                blocks[usize::from(slot.block)].motion.velocity.set(lane, end.velocity);
             }
             for (number, expected) in expected.into_iter().enumerate() {
                 let (motion, lane) = (&blocks[number / LANES].motion, number % LANES);
                 assert_eq!((motion.position.get(lane), motion.velocity.get(lane)), expected);
             }
         }
-        assert!(glanced > 1000, "only {glanced} took the short cut");
+        assert!(batched > 1000, "only {batched} took the short cut");
     }
 }

@@ -6,12 +6,12 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3, Vec4};
 
-use super::obstacle::{Obstacle, Path};
+use super::obstacle::{Obstacle, Segment};
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::base::limits::{Budget, Charge};
 use crate::base::maths::{clamp, when};
 use crate::geometry::{Bounds, Bvh, Crossing, Grid, Ray, Shape};
-use crate::sim::storage::motion::{Motion, Stride};
+use crate::sim::storage::motion::{HalfStep, Motion};
 
 /// Up to this many, a vector pass for each obstacle beats a look-up for each particle.
 pub const FEW: usize = 12;
@@ -29,13 +29,13 @@ pub struct Hit<'a> {
 }
 
 #[derive(Debug)]
-pub struct Index {
+pub struct ObstacleIndex {
     pub obstacles: Vec<Obstacle>,
     /// Centre and radius: of [`NOWHERE`], of [`EVERYWHERE`], and then round each obstacle.
     balls: Vec<Vec4>,
     /// Those that are in neither a grid nor the tree.
     loose: Vec<u32>,
-    groups: Vec<Group>,
+    groups: Vec<GridGroup>,
     tree: Option<Bvh>,
     /// Whether any of them travels.
     pub travels: bool,
@@ -45,13 +45,13 @@ pub struct Index {
 }
 
 #[derive(Debug)]
-struct Group {
+struct GridGroup {
     grid: Grid,
     /// For each cell, two balls that between them cover its members.
     covers: Vec<[u16; 2]>,
 }
 
-impl Group {
+impl GridGroup {
     /// Makes grids of the even parts of `boxes` that have at least `least`, and adds the others to
     /// `rest`.
     fn find(
@@ -103,7 +103,7 @@ const EVERYWHERE: u16 = 1;
 const FIRST_BALL: u32 = 2;
 
 /// A ball round each lane's path, and those round the members of the cell that it is in.
-struct Probes {
+struct GridQueries {
     middles: Vectors,
     reaches: Lanes,
     cells: Lanes<u32>,
@@ -111,7 +111,7 @@ struct Probes {
 }
 
 thread_local! {
-    static PROBES: RefCell<Box<Probes>> = RefCell::new(Box::new(Probes {
+    static QUERIES: RefCell<Box<GridQueries>> = RefCell::new(Box::new(GridQueries {
         middles: Vectors::splat(0.0),
         reaches: Lanes::splat(0.0),
         cells: Lanes::splat(0),
@@ -145,7 +145,7 @@ fn misses(center: Vec3, radius: f32, middle: Vec3, reach: f32) -> bool {
     middle.distance_squared(center) > (radius + reach) * (radius + reach)
 }
 
-impl Index {
+impl ObstacleIndex {
     pub fn new(obstacles: Vec<Obstacle>, budget: &Arc<Budget>) -> Self {
         let (mut loose, mut boxes, mut rest) = (Vec::new(), Vec::new(), Vec::new());
         for (number, obstacle) in (0..).zip(&obstacles) {
@@ -155,7 +155,7 @@ impl Index {
             }
         }
         let least = FEW.max(boxes.len() / (MOST_GRIDS + 1)) + 1;
-        let groups = Group::find(boxes, least, 0, &mut rest);
+        let groups = GridGroup::find(boxes, least, 0, &mut rest);
         let tree = (rest.len() > FEW).then(|| Bvh::new(&mut rest));
         loose.extend(rest.iter().filter(|_| tree.is_none()).map(|(number, _)| number));
         let special = [Vec3::MAX.extend(0.0), Vec3::ZERO.extend(f32::INFINITY)];
@@ -220,32 +220,33 @@ impl Index {
             + when(self.tree.is_some(), 40.0)
     }
 
-    pub fn near(&self, motion: &Motion, count: usize, stride: Stride) -> Mask {
+    pub fn near(&self, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
         let mut near = Mask::NONE;
         for number in &self.loose {
-            near |= self.obstacles[*number as usize].near(motion, count, stride);
+            near |= self.obstacles[*number as usize].near(motion, count, half_step);
         }
         for group in &self.groups {
-            near |=
-                PROBES.with_borrow_mut(|probes| self.near_in(group, motion, count, stride, probes));
+            near |= QUERIES
+                .with_borrow_mut(|queries| self.near_in(group, motion, count, half_step, queries));
         }
         self.tree
             .as_ref()
-            .map_or(near, |tree| near | self.near_in_tree(tree, motion, count, stride))
+            .map_or(near, |tree| near | self.near_in_tree(tree, motion, count, half_step))
     }
 
-    fn near_in_tree(&self, tree: &Bvh, motion: &Motion, count: usize, stride: Stride) -> Mask {
+    fn near_in_tree(&self, tree: &Bvh, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
         let (center, reach) = (tree.bounds().center(), tree.bounds().size() * 0.5001);
         let mut near = Mask::first(count)
             & lanes_where!(count, |lane| {
-                let half = stride.half(motion.velocity.get(lane));
+                let half = half_step.half(motion.velocity.get(lane));
                 let middle = motion.position.get(lane) + half;
                 let gap =
                     (middle - center).abs() - (reach + half.abs() * 1.0001 + middle.abs() * 1e-6);
                 (gap.x <= 0.0) & (gap.y <= 0.0) & (gap.z <= 0.0)
             });
         for lane in near.iter() {
-            let (from, half) = (motion.position.get(lane), stride.half(motion.velocity.get(lane)));
+            let (from, half) =
+                (motion.position.get(lane), half_step.half(motion.velocity.get(lane)));
             let mut is_near = false;
             tree.walk(&Ray { origin: from.as_dvec3(), delta: half.as_dvec3() * 2.0 }, |number| {
                 is_near = self.obstacles[number as usize].is_near(from, half);
@@ -259,16 +260,16 @@ impl Index {
     /// In several short passes, none with a branch that would often be guessed wrong.
     fn near_in(
         &self,
-        group: &Group,
+        group: &GridGroup,
         motion: &Motion,
         count: usize,
-        stride: Stride,
-        probes: &mut Probes,
+        half_step: HalfStep,
+        queries: &mut GridQueries,
     ) -> Mask {
-        let (Probes { middles, reaches, cells, balls }, layout) = (probes, group.grid.cells);
+        let (GridQueries { middles, reaches, cells, balls }, layout) = (queries, group.grid.cells);
         let (out, out_reaches, out_cells) = (&mut *middles, &mut *reaches, &mut *cells);
         for_lanes!(count, |lane| {
-            let half = stride.half(motion.velocity.get(lane));
+            let half = half_step.half(motion.velocity.get(lane));
             let middle = motion.position.get(lane) + half;
             out.set(lane, middle);
             out_cells[lane] = layout.index(middle);
@@ -294,7 +295,8 @@ impl Index {
         let flags = &flags;
         let mut near = lanes_where!(count, |lane| flags[lane] == 0) & Mask::first(count);
         for lane in near.iter().filter(|lane| reaches[*lane] < f32::INFINITY) {
-            let (from, half) = (motion.position.get(lane), stride.half(motion.velocity.get(lane)));
+            let (from, half) =
+                (motion.position.get(lane), half_step.half(motion.velocity.get(lane)));
             let is_near = |number: u32| {
                 self.may_cross(number, middles.get(lane), half)
                     && self.obstacles[number as usize].is_near(from, half)
@@ -306,7 +308,7 @@ impl Index {
 
     /// Replaces `first` with any hit on the path that comes before it.
     #[inline(always)]
-    pub fn improve<'a>(&'a self, path: &Path, first: &mut Option<Hit<'a>>) {
+    pub fn find_earlier_hit<'a>(&'a self, path: &Segment, first: &mut Option<Hit<'a>>) {
         let ray = Ray { origin: path.from, delta: path.to - path.from };
         let (middle, reach) =
             (ray.at(0.5).as_vec3(), ray.delta.abs().element_sum() as f32 * 0.5001);

@@ -2,16 +2,16 @@
 
 use glam::{DVec3, Vec3};
 
-use super::broad_phase::Sieve;
+use super::broad_phase::BroadPhase;
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
 use crate::geometry::{Body, Bounds, Crossing, Face, Geometry, Ray, Shape, Span, seam, with_shape};
 use crate::sim::object::{Action, Object};
-use crate::sim::storage::motion::{Motion, Stride};
+use crate::sim::storage::motion::{HalfStep, Motion};
 
 /// A straight stretch of a particle's step, from some moment to the step's end.
 #[derive(Clone, Copy, Debug)]
-pub struct Path {
+pub struct Segment {
     pub from: DVec3,
     pub to: DVec3,
     /// The share of the step that has gone when it begins.
@@ -19,7 +19,7 @@ pub struct Path {
     /// The length of the whole step.
     pub seconds: f32,
     /// The way that forces push, which tells the side of a sheet that a particle lies exactly on.
-    pub lean: DVec3,
+    pub push: DVec3,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +36,7 @@ pub struct Obstacle {
     scale: f32,
     /// Of a flat shape, whose neighbours reach as far past their edges as it does.
     seam: f64,
-    sieve: Sieve,
+    broad_phase: BroadPhase,
 }
 
 impl Obstacle {
@@ -56,15 +56,15 @@ impl Obstacle {
         let has_edges = shape.body() == Body::Flat && shape.bounds().is_some();
         let seam =
             if has_edges { seam(bounds.min.abs().max(bounds.max.abs()).as_dvec3()) } else { 0.0 };
-        let sieve = Sieve::new(offset, travel, scale, inverted, action == Action::Kill);
-        Some(Self { handle, shape, offset, travel, action, inverted, scale, seam, sieve })
+        let broad_phase = BroadPhase::new(offset, travel, scale, inverted, action == Action::Kill);
+        Some(Self { handle, shape, offset, travel, action, inverted, scale, seam, broad_phase })
     }
 
     /// The same obstacle at the place that it set out from, after a travel of its own.
     pub fn at_start(&self, travel: DVec3) -> Self {
         let (offset, kills) = (self.offset - self.travel, self.action == Action::Kill);
-        let sieve = Sieve::new(offset, travel, self.scale, self.inverted, kills);
-        Self { offset, travel, sieve, ..*self }
+        let broad_phase = BroadPhase::new(offset, travel, self.scale, self.inverted, kills);
+        Self { offset, travel, broad_phase, ..*self }
     }
 
     /// All the space where it can matter during the step; `None` if that has no end.
@@ -75,18 +75,18 @@ impl Obstacle {
     }
 
     /// The particles that may touch it in this stride.
-    pub fn near(&self, motion: &Motion, count: usize, stride: Stride) -> Mask {
-        self.sieve.sift(&self.shape, motion, count, stride)
+    pub fn near(&self, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
+        self.broad_phase.candidates(&self.shape, motion, count, half_step)
     }
 
     /// [`Self::near`] for one particle, which goes twice `half` from `from`.
     pub fn is_near(&self, from: Vec3, half: Vec3) -> bool {
-        with_shape!(&self.shape, |shape| self.sieve.passes(shape, from, half))
+        with_shape!(&self.shape, |shape| self.broad_phase.may_touch(shape, from, half))
     }
 
     /// False only if [`Self::hit`] would find nothing, which for a container is slow to learn.
     #[inline]
-    pub fn may_meet(&self, path: &Path) -> bool {
+    pub fn may_meet(&self, path: &Segment) -> bool {
         let is_still_container = self.inverted
             && self.travel == DVec3::ZERO
             && !matches!(self.action, Action::Avoid { .. });
@@ -126,7 +126,7 @@ impl Obstacle {
 
     /// The path as the shape sees it, in which the shape stands still.
     #[inline(always)]
-    pub fn ray(&self, path: &Path) -> Ray {
+    pub fn ray(&self, path: &Segment) -> Ray {
         let origin = path.from - self.offset + self.travel * (1.0 - path.begins);
         Ray { origin, delta: path.to - self.offset - origin }
     }
@@ -150,15 +150,15 @@ impl Obstacle {
 
     /// The first contact along a path. Its `t` is a little below 0 if rounding has left the
     /// particle just inside.
-    pub fn hit(&self, path: &Path) -> Option<Crossing> {
+    pub fn hit(&self, path: &Segment) -> Option<Crossing> {
         with_shape!(&self.shape, |shape| self.hit_shape(shape, path))
     }
 
     /// [`Self::hit`] for its own concrete shape, whose spans then stay in registers.
     #[inline(always)]
-    pub fn hit_shape(&self, shape: &impl Geometry, path: &Path) -> Option<Crossing> {
+    pub fn hit_shape(&self, shape: &impl Geometry, path: &Segment) -> Option<Crossing> {
         let ray = self.ray(path);
-        if matches!(self.action, Action::Kill) && self.engulfs(&ray) {
+        if matches!(self.action, Action::Kill) && self.contains_start(&ray) {
             let normal = (-ray.delta).normalize_or(DVec3::Y);
             return Some(Crossing { t: 0.0, normal, face: Face::Front });
         }
@@ -178,7 +178,7 @@ impl Obstacle {
         &self,
         span: Option<Span>,
         ray: &Ray,
-        path: &Path,
+        path: &Segment,
         last: f64,
     ) -> Option<Crossing> {
         let (entry, thick) = self.entry(span?);
@@ -192,7 +192,7 @@ impl Obstacle {
             entry.t.is_finite() && -entry.t * closing <= self.skin(path.from, entry.normal)
         } else {
             // Exactly on a sheet, it is on the side that it lies on, or else the front.
-            let press = -path.lean.dot(entry.normal);
+            let press = -path.push.dot(entry.normal);
             let front = matches!(entry.face, Face::Front | Face::Convex);
             entry.t == 0.0 && (press > 0.0 || press == 0.0 && front)
         };
@@ -200,7 +200,7 @@ impl Obstacle {
     }
 
     /// Whether a ray starts in its material, by more than rounding.
-    fn engulfs(&self, ray: &Ray) -> bool {
+    fn contains_start(&self, ray: &Ray) -> bool {
         let distance = self.shape.distance(ray.origin.as_vec3());
         let clear = if self.inverted { distance < 0.0 } else { distance > 0.0 };
         !clear

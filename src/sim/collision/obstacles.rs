@@ -2,35 +2,39 @@
 
 use std::sync::Arc;
 
-use super::index::{FEW, Hit, Index};
-use super::obstacle::{Obstacle, Path};
+use super::index::{FEW, Hit, ObstacleIndex};
+use super::obstacle::{Obstacle, Segment};
 use crate::base::lanes::Mask;
 use crate::base::limits::Budget;
 use crate::sim::object::Action;
-use crate::sim::storage::motion::{Motion, Stride};
+use crate::sim::storage::motion::{HalfStep, Motion};
 
 /// Some of a set's obstacles, indexed by how particles meet them.
 #[derive(Debug)]
-pub struct Layer {
+pub struct ObstacleGroup {
     /// Colliders and killers.
-    solid: Index,
-    avoided: Index,
+    solid: ObstacleIndex,
+    avoided: ObstacleIndex,
     /// The longest lookahead among the avoided.
-    horizon: f32,
+    longest_lookahead: f32,
 }
 
-impl Layer {
+impl ObstacleGroup {
     pub fn new(obstacles: impl Iterator<Item = Obstacle>, budget: &Arc<Budget>) -> Self {
-        let (mut solid, mut avoided, mut horizon) = (Vec::new(), Vec::new(), 0.0_f32);
+        let (mut solid, mut avoided, mut longest_lookahead) = (Vec::new(), Vec::new(), 0.0_f32);
         for obstacle in obstacles {
             if let Action::Avoid { lookahead, .. } = obstacle.action {
-                horizon = horizon.max(lookahead);
+                longest_lookahead = longest_lookahead.max(lookahead);
                 avoided.push(obstacle);
             } else {
                 solid.push(obstacle);
             }
         }
-        Self { solid: Index::new(solid, budget), avoided: Index::new(avoided, budget), horizon }
+        Self {
+            solid: ObstacleIndex::new(solid, budget),
+            avoided: ObstacleIndex::new(avoided, budget),
+            longest_lookahead,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -40,38 +44,41 @@ impl Layer {
 
 /// All the obstacles that one iteration meets.
 #[derive(Clone, Debug, Default)]
-pub struct Layers {
-    pub still: Option<Arc<Layer>>,
+pub struct ObstacleGroups {
+    pub fixed: Option<Arc<ObstacleGroup>>,
     /// Those that have moved or changed lately.
-    pub restless: Option<Arc<Layer>>,
+    pub moving: Option<Arc<ObstacleGroup>>,
 }
 
-impl Layers {
-    fn both(&self) -> [Option<&Layer>; 2] {
-        [self.still.as_deref(), self.restless.as_deref()]
+impl ObstacleGroups {
+    fn both(&self) -> [Option<&ObstacleGroup>; 2] {
+        [self.fixed.as_deref(), self.moving.as_deref()]
     }
 
     pub fn solid(&self) -> Obstacles<'_> {
-        Obstacles::of(self.both().map(|layer| Some(&layer?.solid)))
+        Obstacles::of(self.both().map(|group| Some(&group?.solid)))
     }
 
     /// With the seconds ahead that particles must look.
     pub fn avoided(&self) -> (Obstacles<'_>, f32) {
-        let layers = self.both();
-        let horizon = layers.iter().flatten().fold(0.0, |most, layer| layer.horizon.max(most));
+        let groups = self.both();
+        let longest_lookahead =
+            groups.iter().flatten().fold(0.0, |most, group| group.longest_lookahead.max(most));
         (
-            Obstacles::of(layers.map(|layer| Some(&layer.filter(|_| horizon > 0.0)?.avoided))),
-            horizon,
+            Obstacles::of(
+                groups.map(|group| Some(&group.filter(|_| longest_lookahead > 0.0)?.avoided)),
+            ),
+            longest_lookahead,
         )
     }
 }
 
 /// The obstacles of one purpose, from the still layer and the restless one.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Obstacles<'a>([Option<&'a Index>; 2]);
+pub struct Obstacles<'a>([Option<&'a ObstacleIndex>; 2]);
 
 impl<'a> Obstacles<'a> {
-    fn of(indexes: [Option<&'a Index>; 2]) -> Self {
+    fn of(indexes: [Option<&'a ObstacleIndex>; 2]) -> Self {
         Self(indexes.map(|index| index.filter(|index| !index.obstacles.is_empty())))
     }
 
@@ -85,9 +92,9 @@ impl<'a> Obstacles<'a> {
     }
 
     /// The particles that may touch something in this stride. The rest need no closer look.
-    pub fn near(&self, motion: &Motion, count: usize, stride: Stride) -> Mask {
+    pub fn near(&self, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
         let indexes = self.0.iter().flatten();
-        indexes.fold(Mask::NONE, |near, index| near | index.near(motion, count, stride))
+        indexes.fold(Mask::NONE, |near, index| near | index.near(motion, count, half_step))
     }
 
     /// Whether any of them travels in this step.
@@ -97,12 +104,12 @@ impl<'a> Obstacles<'a> {
 
     /// As they stand when the step begins.
     pub fn at_start(&self) -> Self {
-        Self([self.0[0], self.0[1].map(Index::at_start)])
+        Self([self.0[0], self.0[1].map(ObstacleIndex::at_start)])
     }
 
     /// Travelling back to where they stand when the step begins.
     pub fn reversed(&self) -> Self {
-        Self([self.0[0], self.0[1].map(Index::reversed)])
+        Self([self.0[0], self.0[1].map(ObstacleIndex::reversed)])
     }
 
     /// All of them, if they are still and no more than [`FEW`].
@@ -113,10 +120,10 @@ impl<'a> Obstacles<'a> {
     }
 
     #[inline(always)]
-    pub fn first_hit(&self, path: &Path) -> Option<Hit<'a>> {
+    pub fn first_hit(&self, path: &Segment) -> Option<Hit<'a>> {
         let mut first = None;
         for index in self.0.into_iter().flatten() {
-            index.improve(path, &mut first);
+            index.find_earlier_hit(path, &mut first);
         }
         first
     }
@@ -130,7 +137,7 @@ mod tests {
     use super::*;
     use crate::base::handle::Handle;
     use crate::base::lanes::LANES;
-    use crate::base::random::{Key, Stream};
+    use crate::base::random::{RandomKey, Stream};
     use crate::geometry::Geometry;
     use crate::geometry::tests::{any_shape, any_vector};
     use crate::sim::object::Object;
@@ -152,13 +159,13 @@ mod tests {
 
     #[test]
     fn the_index_finds_what_testing_every_object_finds_however_they_are_grouped() {
-        let mut stream = Key::new(3).stream();
+        let mut stream = RandomKey::new(3).stream();
         let lone = [vec![Vec3::ZERO; 398], vec![Vec3::splat(1e4), Vec3::X * -1e6]].concat();
         let many: Vec<_> = (0..13).map(|_| any_vector(&mut stream, 1e4)).collect();
         let pair = vec![Vec3::ZERO, Vec3::Y * 1e5];
         for (places, grids) in [(vec![Vec3::ZERO], 1), (lone, 1), (pair, 2), (many, 0)] {
             let all = scattered(&places, &mut stream);
-            let index = Index::new(all.clone(), &Budget::unlimited());
+            let index = ObstacleIndex::new(all.clone(), &Budget::unlimited());
             assert_eq!(index.grid_count(), grids);
             assert!(index.cost() < 0.15 * all.len() as f32, "few are tested by every particle");
             assert_finds_all(&Obstacles([Some(&index), None]), &all, &places, &mut stream);
@@ -179,16 +186,16 @@ mod tests {
                 motion.position.set(lane, places[lane % places.len()] + any_vector(stream, 20.0));
                 motion.velocity.set(lane, any_vector(stream, speed));
             }
-            let near = obstacles.near(&motion, LANES, Stride::of(1.0));
+            let near = obstacles.near(&motion, LANES, HalfStep::of(1.0));
             for lane in 0..LANES {
                 let from = motion.position.get(lane);
                 let to = (from + motion.velocity.get(lane)).as_dvec3();
-                let path = Path {
+                let path = Segment {
                     from: from.as_dvec3(),
                     to,
                     begins: 0.0,
                     seconds: 1.0,
-                    lean: DVec3::ZERO,
+                    push: DVec3::ZERO,
                 };
                 let every = all.iter().filter_map(|o| Some((o.hit(&path)?.t.max(0.0), o.handle)));
                 let want = every.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, handle)| handle);

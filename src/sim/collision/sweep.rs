@@ -7,7 +7,7 @@
 use glam::{DVec3, Vec3};
 
 use super::index::Hit;
-use super::obstacle::{Obstacle, Path};
+use super::obstacle::{Obstacle, Segment};
 use super::obstacles::Obstacles;
 use crate::base::handle::Handle;
 use crate::base::maths::is_finite;
@@ -21,7 +21,7 @@ const GRAZING: f64 = 0.01;
 /// Contacts within this many skins of each other are in one corner.
 const CORNER: f64 = 1000.0;
 
-pub struct Flight {
+pub struct Sweep {
     pub from: Vec3,
     pub velocity: Vec3,
     /// What this step's forces added to the velocity.
@@ -32,7 +32,7 @@ pub struct Flight {
     pub seconds: f32,
 }
 
-pub struct Landing {
+pub struct SweepResult {
     pub position: Vec3,
     pub velocity: Vec3,
     pub killed: Option<Kill>,
@@ -48,20 +48,20 @@ pub struct Kill {
 /// Hears each impact of a flight.
 pub type OnImpact<'a> = Option<&'a mut dyn FnMut(Contact)>;
 
-/// What [`Flight::glance`] found.
+/// What [`Sweep::single_contact`] found.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u32)]
-pub enum Way {
+pub enum ContactKind {
     Clear,
     /// Resting or sliding contact.
     Touch,
     Impact,
-    /// It takes [`Flight::fly`] to tell.
+    /// It takes [`Sweep::resolve`] to tell.
     Unsure,
 }
 
-pub struct Glance {
-    pub way: Way,
+pub struct SingleContact {
+    pub way: ContactKind,
     /// Where it met the collider. The stretch from there on is not yet tested against the others.
     pub point: Vec3,
     pub position: Vec3,
@@ -70,7 +70,7 @@ pub struct Glance {
 
 /// A surface that the particle met earlier in this step and did not bounce off.
 #[derive(Clone, Copy)]
-struct Touch {
+struct RestingContact {
     /// As the surface has carried it to the end of the step.
     point: DVec3,
     normal: DVec3,
@@ -78,7 +78,7 @@ struct Touch {
 }
 
 /// A contact, with what the response needs to know.
-struct Meeting<'a> {
+struct ContactState<'a> {
     hit: Hit<'a>,
     point: DVec3,
     /// The share of the step that is left.
@@ -96,7 +96,7 @@ struct Response {
     rebounds: bool,
 }
 
-impl Meeting<'_> {
+impl ContactState<'_> {
     /// Where the point of contact is at the end of the step.
     #[inline(always)]
     fn carried_point(&self) -> DVec3 {
@@ -116,7 +116,7 @@ impl Meeting<'_> {
     }
 }
 
-impl Flight {
+impl Sweep {
     /// Of a particle that only moves if it is pushed.
     pub fn resting(from: Vec3) -> Self {
         Self { from, velocity: Vec3::ZERO, added: Vec3::ZERO, begins: 0.0, seconds: 1.0 }
@@ -124,16 +124,16 @@ impl Flight {
 
     /// The straight way, and where it ends.
     #[inline(always)]
-    fn path(&self) -> (Path, Vec3) {
+    fn path(&self) -> (Segment, Vec3) {
         let Self { from, velocity, added, begins, seconds } = *self;
         let to = from + velocity * (seconds * (1.0 - begins) as f32);
         (
-            Path {
+            Segment {
                 from: from.as_dvec3(),
                 to: to.as_dvec3(),
                 begins,
                 seconds,
-                lean: added.as_dvec3(),
+                push: added.as_dvec3(),
             },
             to,
         )
@@ -141,37 +141,45 @@ impl Flight {
 
     /// Follows the particle to the end of the step, and reports each impact on the way.
     #[inline(always)]
-    pub fn fly(&self, obstacles: &Obstacles, on_impact: OnImpact) -> Landing {
+    pub fn resolve(&self, obstacles: &Obstacles, on_impact: OnImpact) -> SweepResult {
         let (path, to) = self.path();
         match to.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
             Some(hit) => self.rebound(obstacles, path, hit, on_impact),
-            None => Landing { position: to, velocity: self.velocity, killed: None },
+            None => SweepResult { position: to, velocity: self.velocity, killed: None },
         }
     }
 
     /// The commonest flight, in a form that runs in vector loops: it meets at most the outside of
     /// one collider, which cannot be met twice. `sliding` is [`Self::kept_in_contact`] for that.
     #[inline(always)]
-    pub fn glance(&self, shape: &impl Geometry, collider: &Obstacle, sliding: f64) -> Glance {
+    pub fn single_contact(
+        &self,
+        shape: &impl Geometry,
+        collider: &Obstacle,
+        sliding: f64,
+    ) -> SingleContact {
         let (mut path, to) = self.path();
-        let untouched = |way| Glance { way, point: to, position: to, velocity: self.velocity };
-        let Some(crossing) = collider.hit_shape(shape, &path) else { return untouched(Way::Clear) };
-        let hit = Hit { obstacle: collider, crossing };
-        let meeting = approach(&mut path, hit, self.velocity.as_dvec3());
-        let Some(response) = self.respond(&meeting, false, |_| sliding) else {
-            return untouched(Way::Unsure);
+        let untouched =
+            |way| SingleContact { way, point: to, position: to, velocity: self.velocity };
+        let Some(crossing) = collider.hit_shape(shape, &path) else {
+            return untouched(ContactKind::Clear);
         };
-        let velocity = response.relative + meeting.carried;
-        let position = self.lifted_end(&meeting, velocity, crossing.normal).as_vec3();
+        let hit = Hit { obstacle: collider, crossing };
+        let state = approach(&mut path, hit, self.velocity.as_dvec3());
+        let Some(response) = self.respond(&state, false, |_| sliding) else {
+            return untouched(ContactKind::Unsure);
+        };
+        let velocity = response.relative + state.carried;
+        let position = self.lifted_end(&state, velocity, crossing.normal).as_vec3();
         let velocity = velocity.as_vec3();
         let is_plain = (crossing.face != Face::Concave)
             & is_finite(to)
             & is_finite(position)
             & is_finite(velocity);
-        let way = if response.is_impact { Way::Impact } else { Way::Touch };
-        Glance {
-            way: if is_plain { way } else { Way::Unsure },
-            point: meeting.point.as_vec3(),
+        let way = if response.is_impact { ContactKind::Impact } else { ContactKind::Touch };
+        SingleContact {
+            way: if is_plain { way } else { ContactKind::Unsure },
+            point: state.point.as_vec3(),
             position,
             velocity,
         }
@@ -192,14 +200,14 @@ impl Flight {
     #[inline(always)]
     fn respond(
         &self,
-        meeting: &Meeting,
-        rubbed: bool,
+        state: &ContactState,
+        had_friction: bool,
         sliding: impl FnOnce(f32) -> f64,
     ) -> Option<Response> {
-        let Action::Collide { friction, resilience, cutoff } = meeting.hit.obstacle.action else {
+        let Action::Collide { friction, resilience, cutoff } = state.hit.obstacle.action else {
             return None;
         };
-        let (Crossing { normal, face, .. }, relative) = (meeting.hit.crossing, meeting.relative);
+        let (Crossing { normal, face, .. }, relative) = (state.hit.crossing, state.relative);
         let (closing, added) = (-relative.dot(normal), -self.added.as_dvec3().dot(normal));
         let pressed = if face == Face::Concave {
             added.abs() + GRAZING / 2.0 * relative.length()
@@ -208,14 +216,14 @@ impl Flight {
         };
         // Falling through the skin is no impact either.
         let seconds = f64::from(self.seconds);
-        let is_impact = (closing - 2.0 * pressed) * seconds > 2.0 * meeting.skin;
+        let is_impact = (closing - 2.0 * pressed) * seconds > 2.0 * state.skin;
         let has_friction = relative.length_squared() > f64::from(cutoff) * f64::from(cutoff);
         let (kept, rebound) = if is_impact {
-            let speed = closing + added.max(0.0) * (1.0 - 2.0 * meeting.left);
+            let speed = closing + added.max(0.0) * (1.0 - 2.0 * state.left);
             let kept = if has_friction { 1.0 - f64::from(friction) } else { 1.0 };
             (kept, f64::from(resilience) * speed)
         } else {
-            (if has_friction && !rubbed { sliding(friction) } else { 1.0 }, 0.0)
+            (if has_friction && !had_friction { sliding(friction) } else { 1.0 }, 0.0)
         };
         let turned = (relative + normal * closing) * kept + normal * rebound;
         Some(Response {
@@ -227,82 +235,91 @@ impl Flight {
 
     /// Where the rest of the step ends, a skin above the surface.
     #[inline(always)]
-    fn lifted_end(&self, meeting: &Meeting, velocity: DVec3, lift: DVec3) -> DVec3 {
-        let end = meeting.point + velocity * (f64::from(self.seconds) * meeting.left);
-        end + lift * meeting.hit.obstacle.skin(end, meeting.hit.crossing.normal).max(meeting.skin)
+    fn lifted_end(&self, state: &ContactState, velocity: DVec3, lift: DVec3) -> DVec3 {
+        let end = state.point + velocity * (f64::from(self.seconds) * state.left);
+        end + lift * state.hit.obstacle.skin(end, state.hit.crossing.normal).max(state.skin)
     }
 
     /// Where a particle comes to rest, if it is within a step of a funnel's tip, the forces hold it
     /// there, and it is slow or goes round faster than steps can follow. It would otherwise use up
     /// all its contacts in each step.
-    fn rest_in_funnel(&self, meeting: &Meeting, relative: DVec3, contacts: usize) -> Option<DVec3> {
-        let (obstacle, added) = (meeting.hit.obstacle, self.added.as_dvec3());
+    fn rest_in_funnel(
+        &self,
+        state: &ContactState,
+        relative: DVec3,
+        contacts: usize,
+    ) -> Option<DVec3> {
+        let (obstacle, added) = (state.hit.obstacle, self.added.as_dvec3());
         let Funnel { tip, axis, sine } = obstacle.shape.funnel(obstacle.inverted)?;
         let (tip, pressed, speed) = (tip + obstacle.offset, added.length(), relative.length());
         let rest = tip + axis * (obstacle.skin(tip, DVec3::splat(0.5)) / sine);
         let is_held = -added.dot(axis) > pressed * sine && (speed <= 2.0 * pressed || contacts > 2);
         let reach = speed.max(pressed) * f64::from(self.seconds) + 8.0 * rest.distance(tip);
-        (is_held && meeting.carried_point().distance(tip) <= reach).then_some(rest)
+        (is_held && state.carried_point().distance(tip) <= reach).then_some(rest)
     }
 
     /// The contact, at a place that a callback can start particles from. Callbacks run at the end
     /// of the step, when other obstacles may have swept over the point, and these push it along.
-    fn free_contact(&self, obstacles: &Obstacles, path: &Path, meeting: &Meeting) -> Contact {
-        let contact = meeting.contact();
-        let path = Path { to: contact.position.as_dvec3(), ..*path };
-        let point = Self { velocity: meeting.carried.as_vec3(), added: Vec3::ZERO, ..*self };
+    fn free_contact(&self, obstacles: &Obstacles, path: &Segment, state: &ContactState) -> Contact {
+        let contact = state.contact();
+        let path = Segment { to: contact.position.as_dvec3(), ..*path };
+        let point = Self { velocity: state.carried.as_vec3(), added: Vec3::ZERO, ..*self };
         let pushed =
             obstacles.first_hit(&path).map(|hit| point.rebound(obstacles, path, hit, None));
-        Contact { position: pushed.map_or(contact.position, |landing| landing.position), ..contact }
+        Contact { position: pushed.map_or(contact.position, |end| end.position), ..contact }
     }
 
     fn rebound<'a>(
         &self,
         obstacles: &Obstacles<'a>,
-        mut path: Path,
+        mut path: Segment,
         mut hit: Hit<'a>,
         mut on_impact: OnImpact,
-    ) -> Landing {
-        let (mut velocity, mut touches) = (self.velocity.as_dvec3(), [None::<Touch>; 2]);
+    ) -> SweepResult {
+        let (mut velocity, mut touches) = (self.velocity.as_dvec3(), [None::<RestingContact>; 2]);
         for contacts in 1.. {
-            let (meeting, object) = (approach(&mut path, hit, velocity), hit.obstacle.handle);
-            let rubbed = touches.iter().flatten().any(|touch| touch.object == object);
+            let (state, object) = (approach(&mut path, hit, velocity), hit.obstacle.handle);
+            let had_friction = touches.iter().flatten().any(|touch| touch.object == object);
             let Some(Response { mut relative, is_impact, rebounds }) =
-                self.respond(&meeting, rubbed, |friction| self.kept_in_contact(friction))
+                self.respond(&state, had_friction, |friction| self.kept_in_contact(friction))
             else {
-                let (contact, velocity) = (meeting.contact(), velocity.as_vec3());
-                let killed = Some(Kill { contact, moment: 1.0 - meeting.left });
-                return Landing { position: contact.position, velocity, killed };
+                let (contact, velocity) = (state.contact(), velocity.as_vec3());
+                let killed = Some(Kill { contact, moment: 1.0 - state.left });
+                return SweepResult { position: contact.position, velocity, killed };
             };
             if let Some(on_impact) = on_impact.as_mut().filter(|_| is_impact) {
-                on_impact(self.free_contact(obstacles, &path, &meeting));
+                on_impact(self.free_contact(obstacles, &path, &state));
             }
             let (normal, mut lift) = (hit.crossing.normal, hit.crossing.normal);
             if !rebounds {
-                (relative, lift) = settle(&meeting, relative, &touches);
-                touches =
-                    [Some(Touch { point: meeting.carried_point(), normal, object }), touches[0]];
+                (relative, lift) = settle(&state, relative, &touches);
+                touches = [
+                    Some(RestingContact { point: state.carried_point(), normal, object }),
+                    touches[0],
+                ];
             }
             let stuck = contacts == MOST_CONTACTS;
-            let drift = if stuck { DVec3::ZERO } else { relative };
-            let mut to = self.lifted_end(&meeting, drift + meeting.carried, lift);
+            let fused = if stuck { DVec3::ZERO } else { relative };
+            let mut to = self.lifted_end(&state, fused + state.carried, lift);
             if hit.crossing.face == Face::Concave && !rebounds && !stuck {
-                (to, relative) = match self.rest_in_funnel(&meeting, relative, contacts) {
+                (to, relative) = match self.rest_in_funnel(&state, relative, contacts) {
                     Some(tip) => (tip, DVec3::ZERO),
-                    None => follow_curve(&meeting, &path, to, relative),
+                    None => follow_curve(&state, &path, to, relative),
                 };
             }
             let position = to.as_vec3();
-            (path.to, velocity) = (position.as_dvec3(), relative + meeting.carried);
+            (path.to, velocity) = (position.as_dvec3(), relative + state.carried);
             match position.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
-                None => return Landing { position, velocity: velocity.as_vec3(), killed: None },
+                None => {
+                    return SweepResult { position, velocity: velocity.as_vec3(), killed: None };
+                }
                 Some(_) if stuck => break,
                 Some(next) => hit = next,
             }
         }
         // Even the last contact would round into a wall, so it stays where it is known to be free.
         let position = self.stay(obstacles, hit.obstacle.travel * (1.0 - self.begins));
-        Landing { position, velocity: velocity.as_vec3(), killed: None }
+        SweepResult { position, velocity: velocity.as_vec3(), killed: None }
     }
 
     /// Where it set out from, as `carried` along by its surroundings and rounded clear of them.
@@ -323,7 +340,7 @@ impl Flight {
 
 /// Advances the path's start to just short of a hit.
 #[inline(always)]
-fn approach<'a>(path: &mut Path, hit: Hit<'a>, velocity: DVec3) -> Meeting<'a> {
+fn approach<'a>(path: &mut Segment, hit: Hit<'a>, velocity: DVec3) -> ContactState<'a> {
     let (obstacle, normal) = (hit.obstacle, hit.crossing.normal);
     let (delta, t) = (path.to - path.from, hit.crossing.t.clamp(0.0, 1.0));
     let closing = -obstacle.ray(path).delta.dot(normal);
@@ -342,16 +359,20 @@ fn approach<'a>(path: &mut Path, hit: Hit<'a>, velocity: DVec3) -> Meeting<'a> {
         path.from += normal * (least / 512.0 - clearance);
     }
     let carried = obstacle.travel * f64::from(path.seconds).recip();
-    Meeting { hit, point, left, skin, carried, relative: velocity - carried }
+    ContactState { hit, point, left, skin, carried, relative: velocity - carried }
 }
 
 /// In a corner, sliding along one wall runs into the other for ever, so the particle takes the
 /// crease between them. Returns its velocity, and the way to lift it off both.
-fn settle(meeting: &Meeting, mut relative: DVec3, touches: &[Option<Touch>; 2]) -> (DVec3, DVec3) {
-    let normal = meeting.hit.crossing.normal;
-    let reach = CORNER * meeting.hit.obstacle.skin(meeting.point, DVec3::ONE);
-    let beside = |touch: &&Touch| {
-        touch.point.distance(meeting.carried_point()) < reach && touch.normal.dot(normal) < 0.999
+fn settle(
+    state: &ContactState,
+    mut relative: DVec3,
+    touches: &[Option<RestingContact>; 2],
+) -> (DVec3, DVec3) {
+    let normal = state.hit.crossing.normal;
+    let reach = CORNER * state.hit.obstacle.skin(state.point, DVec3::ONE);
+    let beside = |touch: &&RestingContact| {
+        touch.point.distance(state.carried_point()) < reach && touch.normal.dot(normal) < 0.999
     };
     let mut walls = touches.iter().flatten().filter(beside).map(|touch| touch.normal);
     let Some(wall) = walls.next() else { return (relative, normal) };
@@ -374,10 +395,15 @@ fn settle(meeting: &Meeting, mut relative: DVec3, touches: &[Option<Touch>; 2]) 
 
 /// Sliding straight on would take a particle into a concave wall, so its end is brought back to
 /// the wall and its velocity turned along it.
-fn follow_curve(meeting: &Meeting, path: &Path, to: DVec3, relative: DVec3) -> (DVec3, DVec3) {
-    let (obstacle, normal) = (meeting.hit.obstacle, meeting.hit.crossing.normal);
-    let rise = normal * to.distance(meeting.point);
-    let probe = Path { from: to + rise, to, begins: 1.0, ..*path };
+fn follow_curve(
+    state: &ContactState,
+    path: &Segment,
+    to: DVec3,
+    relative: DVec3,
+) -> (DVec3, DVec3) {
+    let (obstacle, normal) = (state.hit.obstacle, state.hit.crossing.normal);
+    let rise = normal * to.distance(state.point);
+    let probe = Segment { from: to + rise, to, begins: 1.0, ..*path };
     match obstacle
         .hit(&probe)
         .filter(|wall| wall.face == Face::Concave && wall.normal.dot(normal) > 0.5)

@@ -21,7 +21,7 @@ pub use self::builtin::uniform::Gravity;
 pub use self::script::{ForceFunc, ScriptForce};
 use super::collision::obstacles::Obstacles;
 use super::storage::block::Block;
-use super::storage::motion::Drift;
+use super::storage::motion::FusedVelocityStep;
 use super::storage::particles::Particles;
 use super::world::members::Serial;
 use crate::base::error::Result;
@@ -29,7 +29,7 @@ use crate::base::lanes::Mask;
 use crate::base::limits::Budget;
 use crate::base::maths::{self, when};
 use crate::base::property::{Properties, Property, Range, Slot};
-use crate::base::random::Key;
+use crate::base::random::RandomKey;
 use crate::geometry::Shape;
 
 /// The default that is added to distances, so that no pull is infinite.
@@ -42,7 +42,7 @@ impl<F: Dynamics + 'static> Force for F {}
 
 /// What a force must see at once.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reach {
+pub enum Scope {
     Block,
     System,
 }
@@ -53,32 +53,32 @@ pub enum Influence {
     /// Its `apply` neither reads nor changes them.
     None,
     /// Its `apply` does just this.
-    Drift(Drift),
+    FusedVelocityStep(FusedVelocityStep),
     Any,
 }
 
 /// What a force does. Most give only `apply`.
 pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
     /// Called before each step, to work out once what all blocks share.
-    fn prepare(&mut self, _step: &Step) {}
+    fn prepare(&mut self, _step: &ForceStep) {}
 
-    fn apply(&self, _block: &mut Block, _step: &Step) {}
+    fn apply(&self, _block: &mut Block, _step: &ForceStep) {}
 
-    fn reach(&self) -> Reach {
-        Reach::Block
+    fn reach(&self) -> Scope {
+        Scope::Block
     }
 
-    fn influence(&self, _step: &Step) -> Influence {
+    fn influence(&self, _step: &ForceStep) -> Influence {
         Influence::Any
     }
 
-    /// Called in place of `apply` for [`Reach::System`].
-    fn apply_to_system(&self, _: &mut Particles, _: &Step, _: &mut ScriptForce) -> Result<()> {
+    /// Called in place of `apply` for [`Scope::System`].
+    fn apply_to_system(&self, _: &mut Particles, _: &ForceStep, _: &mut ScriptForce) -> Result<()> {
         Ok(())
     }
 
     /// Adds those that it kills at the end of the step.
-    fn add_victims(&self, _block: &Block, _step: &Step, _victims: &mut Mask) {}
+    fn mark_kills(&self, _block: &Block, _step: &ForceStep, _victims: &mut Mask) {}
 
     /// Roughly the nanoseconds that it takes for a particle, to judge whether threads will pay.
     fn cost(&self) -> f32 {
@@ -90,7 +90,7 @@ pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
         Vec::new()
     }
 
-    /// Whether it reads [`Step::elapsed`].
+    /// Whether it reads [`ForceStep::elapsed`].
     fn keeps_time(&self) -> bool {
         false
     }
@@ -110,7 +110,7 @@ dyn_clone::clone_trait_object!(Dynamics);
 
 /// What a force knows of the step that it acts in.
 #[derive(Clone, Copy, Debug)]
-pub struct Step<'a> {
+pub struct ForceStep<'a> {
     pub dt: f32,
     /// `dt` in full.
     pub seconds: f64,
@@ -123,17 +123,17 @@ pub struct Step<'a> {
     /// The force's.
     pub serial: Serial,
     /// This force's own, for this step.
-    pub key: Key,
+    pub key: RandomKey,
     pub solid: Obstacles<'a>,
     pub budget: &'a Budget,
 }
 
-impl<'a> Step<'a> {
+impl<'a> ForceStep<'a> {
     pub fn new(
         seconds: f64,
         clock: f64,
         time: f64,
-        key: Key,
+        key: RandomKey,
         solid: Obstacles<'a>,
         budget: &'a Budget,
     ) -> Self {
@@ -152,7 +152,7 @@ impl<'a> Step<'a> {
 
     /// The root of the force's random numbers for the particles of a block.
     #[inline(always)]
-    pub fn key_for(&self, block: &Block) -> Key {
+    pub fn key_for(&self, block: &Block) -> RandomKey {
         self.key.with(block.page.into())
     }
 
@@ -164,30 +164,30 @@ impl<'a> Step<'a> {
 }
 
 /// A force and its step.
-pub struct Bound<'a> {
+pub struct BoundForce<'a> {
     force: &'a dyn Dynamics,
-    step: Step<'a>,
+    step: ForceStep<'a>,
     /// It is part of the drift that is applied with the move.
     is_deferred: bool,
 }
 
-impl<'a> Bound<'a> {
-    pub fn new(force: &'a dyn Dynamics, step: Step<'a>) -> Self {
+impl<'a> BoundForce<'a> {
+    pub fn new(force: &'a dyn Dynamics, step: ForceStep<'a>) -> Self {
         Self { force, step, is_deferred: false }
     }
 
     /// Takes as many of the last forces as make one drift out of the passes, and returns that.
-    pub fn defer(forces: &mut [Self]) -> Drift {
-        let mut drift = Drift::NONE;
+    pub fn defer(forces: &mut [Self]) -> FusedVelocityStep {
+        let mut fused = FusedVelocityStep::NONE;
         for bound in forces.iter_mut().rev() {
-            drift = match bound.force.influence(&bound.step) {
+            fused = match bound.force.influence(&bound.step) {
                 Influence::None => continue,
-                Influence::Drift(own) if let Some(joined) = own.then(drift) => joined,
+                Influence::FusedVelocityStep(own) if let Some(joined) = own.then(fused) => joined,
                 _ => break,
             };
             bound.is_deferred = true;
         }
-        drift
+        fused
     }
 
     /// Whether its pass may change a velocity.
@@ -195,7 +195,7 @@ impl<'a> Bound<'a> {
         !self.is_deferred && !matches!(self.force.influence(&self.step), Influence::None)
     }
 
-    pub fn reach(&self) -> Reach {
+    pub fn reach(&self) -> Scope {
         self.force.reach()
     }
 
@@ -220,8 +220,8 @@ impl<'a> Bound<'a> {
     }
 
     #[inline]
-    pub fn add_victims(&self, block: &Block, victims: &mut Mask) {
-        self.force.add_victims(block, &self.step, victims);
+    pub fn mark_kills(&self, block: &Block, kills: &mut Mask) {
+        self.force.mark_kills(block, &self.step, kills);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Dynamics, Reach, Step};
+use super::{Dynamics, ForceStep, Scope};
 use crate::base::error::Result;
 use crate::base::property::{Properties, Property};
 use crate::sim::event::Callback;
@@ -22,14 +22,14 @@ impl Properties for ForceFunc {
 }
 
 impl Dynamics for ForceFunc {
-    fn reach(&self) -> Reach {
-        Reach::System
+    fn reach(&self) -> Scope {
+        Scope::System
     }
 
     fn apply_to_system(
         &self,
         particles: &mut Particles,
-        step: &Step,
+        step: &ForceStep,
         script: &mut ScriptForce,
     ) -> Result<()> {
         for block in &mut particles.blocks {

@@ -4,23 +4,23 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 
-use super::samples::{Dice, row};
+use super::samples::{SpawnSamples, row};
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::base::maths::{clamp, is_finite, max};
 use crate::base::random::Stream;
 use crate::geometry::{Geometry, Shape, around, with_shape};
 use crate::sim::collision::obstacles::Obstacles;
-use crate::sim::collision::sweep::Flight;
+use crate::sim::collision::sweep::Sweep;
 use crate::sim::event::Contact;
 use crate::sim::object::Object;
 use crate::sim::storage::block::Newborns;
-use crate::sim::storage::column::Values;
-use crate::sim::storage::motion::{Motion, Stride};
+use crate::sim::storage::column::ColumnValues;
+use crate::sim::storage::motion::{HalfStep, Motion};
 use crate::sim::template::Template;
 
 /// A source, and its shape at the start and the end of a step.
 #[derive(Clone, Copy)]
-pub struct Spring<'a> {
+pub struct SourceSweep<'a> {
     pub source: &'a Object,
     pub from: &'a Shape,
     pub to: &'a Shape,
@@ -28,7 +28,7 @@ pub struct Spring<'a> {
 }
 
 /// Births that one journey of the source gives.
-struct Litter {
+struct SpawnRange {
     lanes: Range<usize>,
     /// The source's offset at the start and the end of the step.
     from: DVec3,
@@ -36,18 +36,18 @@ struct Litter {
 }
 
 /// What befell a newborn in the rest of its step.
-pub struct Incident {
+pub struct NewbornContact {
     pub lane: usize,
     pub contact: Contact,
     /// The share of the step that had gone, if it died of it.
     pub fatal_at: Option<f64>,
 }
 
-pub struct Brood {
-    litters: Vec<Litter>,
+pub struct SpawnBatch {
+    ranges: Vec<SpawnRange>,
     /// The share of the step that has gone at each birth.
     moments: Lanes<f64>,
-    dice: Dice,
+    samples: SpawnSamples,
     /// Points of the source's shape, with their headings: at the end of the step, and at its start.
     /// The earlier headings then give place to the way between the two points.
     late: Motion,
@@ -56,36 +56,36 @@ pub struct Brood {
     birthplaces: Vectors,
     ages: Lanes<f64>,
     /// In order of lane.
-    pub incidents: Vec<Incident>,
+    pub hits: Vec<NewbornContact>,
 }
 
-impl Brood {
+impl SpawnBatch {
     pub const fn new() -> Self {
         Self {
-            litters: Vec::new(),
+            ranges: Vec::new(),
             moments: Lanes::splat(0.0),
-            dice: Dice::new(),
+            samples: SpawnSamples::new(),
             late: Motion::REST,
             early: Motion::REST,
             motion: Motion::REST,
             birthplaces: Vectors::splat(0.0),
             ages: Lanes::splat(0.0),
-            incidents: Vec::new(),
+            hits: Vec::new(),
         }
     }
 
     pub fn len(&self) -> usize {
-        self.litters.last().map_or(0, |litter| litter.lanes.end)
+        self.ranges.last().map_or(0, |range| range.lanes.end)
     }
 
     pub fn clear(&mut self) {
-        self.litters.clear();
-        self.incidents.clear();
+        self.ranges.clear();
+        self.hits.clear();
     }
 
     /// Takes as many of these births as fit, which fall at the `moment` of their number.
     #[inline]
-    pub fn expect(
+    pub fn reserve(
         &mut self,
         numbers: &mut Range<usize>,
         [from, to]: [DVec3; 2],
@@ -96,27 +96,28 @@ impl Brood {
             *place = moment(number);
         }
         numbers.start += lanes.len();
-        self.litters.push(Litter { lanes, from, to });
+        self.ranges.push(SpawnRange { lanes, from, to });
     }
 
     /// Works out particles of a template as they are at birth.
-    pub fn draw(&mut self, template: &Template, stream: &mut Stream) {
+    pub fn sample_state(&mut self, template: &Template, stream: &mut Stream) {
         let (count, place) = (self.len(), template.mean.position);
-        self.dice.throw(template, None, count, stream);
+        self.samples.sample(template, None, count, stream);
         let places = &mut self.birthplaces;
         for_lanes!(count, |lane| places.set(lane, place));
-        self.scatter(template);
+        self.apply_deviations(template);
     }
 
     /// Works out particles of a source as they are at birth.
-    pub fn bear(&mut self, spring: &Spring, stream: &mut Stream) {
-        let (count, source) = (self.len(), spring.source);
-        self.dice.throw(&source.template, Some(source), count, stream);
-        sample(spring.to, &self.dice, count, &mut self.late);
-        if std::ptr::eq(spring.from, spring.to) || spring.from == spring.to {
+    pub fn sample_source(&mut self, source_sweep: &SourceSweep, stream: &mut Stream) {
+        let (count, source) = (self.len(), source_sweep.source);
+        self.samples.sample(&source.template, Some(source), count, stream);
+        sample_shape(source_sweep.to, &self.samples, count, &mut self.late);
+        if std::ptr::eq(source_sweep.from, source_sweep.to) || source_sweep.from == source_sweep.to
+        {
             self.early.position.copy_from(&self.late.position, count);
         } else {
-            sample(spring.from, &self.dice, count, &mut self.early);
+            sample_shape(source_sweep.from, &self.samples, count, &mut self.early);
             for lane in 0..count {
                 let (earlier, heading) =
                     (self.early.velocity.get(lane), self.late.velocity.get(lane));
@@ -125,15 +126,15 @@ impl Brood {
             }
         }
         if source.spread > 0.0 {
-            let (cap, brood) = (1.0 - libm::cosf(source.spread.to_radians()), &mut *self);
+            let (cap, batch) = (1.0 - libm::cosf(source.spread.to_radians()), &mut *self);
             for_lanes!(count, |lane| {
-                let (rows, headings) = (&brood.dice.rows, &mut brood.late.velocity);
+                let (rows, headings) = (&batch.samples.rows, &mut batch.late.velocity);
                 let (cosine, turns) =
                     (1.0 - cap * rows[row::SPREAD][lane], rows[row::SPREAD + 1][lane]);
                 headings.set(lane, around(headings.get(lane), cosine, turns));
             });
         }
-        for Litter { lanes, from, to } in &self.litters {
+        for SpawnRange { lanes, from, to } in &self.ranges {
             let (from, to, moments) = (*from, *to, &self.moments);
             let (early, late, places) =
                 (&mut self.early, &self.late.position, &mut self.birthplaces);
@@ -144,22 +145,22 @@ impl Brood {
                 places.set(lane, (start + way * moments[lane]).as_vec3());
             });
         }
-        self.scatter(&source.template);
+        self.apply_deviations(&source.template);
         let (velocity, headings) = (&mut self.motion.velocity, &self.late.velocity);
-        let speeds = &self.dice.rows[row::SPEED];
+        let speeds = &self.samples.rows[row::SPEED];
         for_lanes!(count, |lane| velocity.add(lane, headings.get(lane) * speeds[lane]));
         if source.inherit != 0.0 {
             let (velocity, ways) = (&mut self.motion.velocity, &self.early.velocity);
-            let share = source.inherit / spring.seconds;
+            let share = source.inherit / source_sweep.seconds;
             for_lanes!(count, |lane| velocity.add(lane, ways.get(lane) * share));
         }
     }
 
     /// Gives each its own position round its birthplace, its velocity and its age.
-    fn scatter(&mut self, template: &Template) {
-        let (count, dice, mean) = (self.len(), &self.dice, template.mean.age);
+    fn apply_deviations(&mut self, template: &Template) {
+        let (count, samples, mean) = (self.len(), &self.samples, template.mean.age);
         for (axis, places) in self.birthplaces.0.iter_mut().enumerate() {
-            if let Values::Each(by) = dice.values(row::SCATTER + axis) {
+            if let ColumnValues::Each(by) = samples.values(row::POSITION + axis) {
                 for_lanes!(count, |lane| places[lane] =
                     clamp(places[lane] + by[lane], f32::MIN, f32::MAX));
             }
@@ -167,9 +168,9 @@ impl Brood {
         let (motion, places) = (&mut self.motion, &self.birthplaces);
         for_lanes!(count, |lane| {
             motion.position.set(lane, places.get(lane));
-            motion.velocity.set(lane, dice.vector(row::VELOCITY, lane));
+            motion.velocity.set(lane, samples.vector(row::VELOCITY, lane));
         });
-        let (ages, by) = (&mut self.ages, &dice.rows[row::AGE]);
+        let (ages, by) = (&mut self.ages, &samples.rows[row::AGE]);
         for_lanes!(count, |lane| {
             let age = mean + f64::from(by[lane]);
             ages[lane] = if age > 0.0 { age } else { 0.0 };
@@ -177,60 +178,60 @@ impl Brood {
     }
 
     /// Ages and moves each for the rest of the step, and returns those that stop being finite.
-    pub fn fly(&mut self, solid: &Obstacles, seconds: f32, is_heard: bool) -> Mask {
+    pub fn advance(&mut self, solid: &Obstacles, seconds: f32, is_subscribed: bool) -> Mask {
         let (count, all) = (self.len(), Mask::first(self.len()));
         // The rest of a step is part of a whole one, but only as seen from what keeps still.
         let near = match solid.travel() {
-            false => solid.near(&self.motion, count, Stride::of(seconds)) & all,
+            false => solid.near(&self.motion, count, HalfStep::of(seconds)) & all,
             true => all,
         };
-        let brood = &mut *self;
+        let batch = &mut *self;
         let mut lost = lanes_where!(count, |lane| {
-            let (left, motion) = (1.0 - brood.moments[lane], &mut brood.motion);
-            brood.ages[lane] += f64::from(seconds) * left;
+            let (left, motion) = (1.0 - batch.moments[lane], &mut batch.motion);
+            batch.ages[lane] += f64::from(seconds) * left;
             motion.position.add(lane, motion.velocity.get(lane) * (seconds * left as f32));
             !is_finite(motion.position.get(lane))
         });
         for lane in near.iter() {
             let (from, velocity) = (self.birthplaces.get(lane), self.motion.velocity.get(lane));
-            let flight =
-                Flight { from, velocity, added: Vec3::ZERO, begins: self.moments[lane], seconds };
-            let incidents = &mut self.incidents;
-            let mut note = |contact| incidents.push(Incident { lane, contact, fatal_at: None });
-            let landing = flight.fly(solid, is_heard.then_some(&mut note));
-            incidents.extend(landing.killed.map(|kill| Incident {
+            let particle =
+                Sweep { from, velocity, added: Vec3::ZERO, begins: self.moments[lane], seconds };
+            let hits = &mut self.hits;
+            let mut note = |contact| hits.push(NewbornContact { lane, contact, fatal_at: None });
+            let end = particle.resolve(solid, is_subscribed.then_some(&mut note));
+            hits.extend(end.killed.map(|kill| NewbornContact {
                 lane,
                 contact: kill.contact,
                 fatal_at: Some(kill.moment),
             }));
-            self.motion.position.set(lane, landing.position);
-            self.motion.velocity.set(lane, landing.velocity);
-            lost.set(lane, !(landing.position.is_finite() && landing.velocity.is_finite()));
+            self.motion.position.set(lane, end.position);
+            self.motion.velocity.set(lane, end.velocity);
+            lost.set(lane, !(end.position.is_finite() && end.velocity.is_finite()));
         }
         lost & all
     }
 
     /// Where a newborn that has flown came from, and the shares of the step that it lived between.
     pub fn way(&self, lane: usize) -> (Vec3, Range<f64>) {
-        let last = self.incidents[..self.incidents.partition_point(|i| i.lane <= lane)].last();
-        let end = last.filter(|incident| incident.lane == lane).and_then(|i| i.fatal_at);
+        let last = self.hits[..self.hits.partition_point(|i| i.lane <= lane)].last();
+        let end = last.filter(|hit| hit.lane == lane).and_then(|i| i.fatal_at);
         (self.birthplaces.get(lane), self.moments[lane]..end.unwrap_or(1.0))
     }
 
     /// Brings the attributes into their ranges, and into the form that blocks keep. Call it once.
     pub fn finish(&mut self, template: &Template) {
-        let (count, dice, ages) = (self.len(), &mut self.dice, &self.ages);
+        let (count, samples, ages) = (self.len(), &mut self.samples, &self.ages);
         for channel in row::COLOR..row::COLOR + 3 {
-            if dice.varies(row::BRIGHTNESS) {
-                let (light, factor) = dice.vary_with(channel, row::BRIGHTNESS, count);
+            if samples.varies(row::BRIGHTNESS) {
+                let (light, factor) = samples.vary_with(channel, row::BRIGHTNESS, count);
                 for_lanes!(count, |lane| light[lane] *= max(0.0, factor[lane]));
             }
-            dice.confine(channel, count, f32::MAX);
+            samples.clamp_row(channel, count, f32::MAX);
         }
-        dice.confine(row::COLOR + 3, count, 1.0);
-        dice.confine(row::SIZE, count, f32::MAX);
-        if template.mean.spin != 0.0 || dice.varies(row::SPIN) {
-            let (angles, spins) = dice.vary_with(row::ROTATION, row::SPIN, count);
+        samples.clamp_row(row::COLOR + 3, count, 1.0);
+        samples.clamp_row(row::SIZE, count, f32::MAX);
+        if template.mean.spin != 0.0 || samples.varies(row::SPIN) {
+            let (angles, spins) = samples.vary_with(row::ROTATION, row::SPIN, count);
             for_lanes!(count, |lane| {
                 angles[lane] =
                     (f64::from(angles[lane]) - f64::from(spins[lane]) * ages[lane]) as f32;
@@ -240,9 +241,9 @@ impl Brood {
 
     #[inline]
     pub fn newborns<'a>(&'a self, template: &'a Template, are_timed: bool) -> Newborns<'a> {
-        let of = |row| self.dice.values(row);
+        let of = |row| self.samples.values(row);
         let [red, green, blue, alpha] = [0, 1, 2, 3].map(|channel| of(row::COLOR + channel));
-        let [x, y, z] = template.mean.acceleration.to_array().map(Values::Same);
+        let [x, y, z] = template.mean.acceleration.to_array().map(ColumnValues::Same);
         let (size, rotation, spin) = (of(row::SIZE), of(row::ROTATION), of(row::SPIN));
         let (mass, lifetime) = (of(row::MASS), of(row::LIFETIME));
         Newborns {
@@ -258,10 +259,10 @@ impl Brood {
 }
 
 /// A point of the shape and a heading for each lane.
-fn sample(shape: &Shape, dice: &Dice, count: usize, samples: &mut Motion) {
+fn sample_shape(shape: &Shape, samples: &SpawnSamples, count: usize, points: &mut Motion) {
     with_shape!(*shape, |shape| for_lanes!(in 0..count, |lane| {
-        let (point, heading) = shape.sample(dice.vector(row::PLACE, lane));
-        samples.position.set(lane, point);
-        samples.velocity.set(lane, heading);
+        let (point, heading) = shape.sample(samples.vector(row::PLACE, lane));
+        points.position.set(lane, point);
+        points.velocity.set(lane, heading);
     }));
 }

@@ -8,7 +8,7 @@ use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, for_lanes, lanes_where, pad
 use crate::base::maths::{clamp, max, min};
 use crate::base::random::{Stream, normal, scramble, uniform};
 use crate::sim::object::{Action, Object};
-use crate::sim::storage::column::Values;
+use crate::sim::storage::column::ColumnValues;
 use crate::sim::template::{Deviation, Distribution, Template};
 
 /// The rows, in the order of drawing. A vector or colour has one for each of its parts.
@@ -20,8 +20,8 @@ pub mod row {
     pub const BRIGHTNESS: usize = SPREAD + 2;
     pub const SPEED: usize = BRIGHTNESS + 1;
     /// What is added to the position.
-    pub const SCATTER: usize = SPEED + 1;
-    pub const VELOCITY: usize = SCATTER + 3;
+    pub const POSITION: usize = SPEED + 1;
+    pub const VELOCITY: usize = POSITION + 3;
     pub const COLOR: usize = VELOCITY + 3;
     pub const SIZE: usize = COLOR + 4;
     pub const ROTATION: usize = SIZE + 1;
@@ -33,7 +33,7 @@ pub mod row {
     pub const COUNT: usize = AGE + 1;
 }
 
-pub struct Dice {
+pub struct SpawnSamples {
     /// Velocity, speed and age have a value in each lane, whether or not they vary.
     pub rows: [Lanes; row::COUNT],
     /// The value of each row that does not vary, and the mean of each that does.
@@ -73,7 +73,7 @@ fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
-impl Dice {
+impl SpawnSamples {
     pub const fn new() -> Self {
         Self {
             rows: [Lanes::splat(0.0); row::COUNT],
@@ -84,7 +84,7 @@ impl Dice {
     }
 
     /// Draws for `count` particles of a template, which may be a source's.
-    pub fn throw(
+    pub fn sample(
         &mut self,
         template: &Template,
         source: Option<&Object>,
@@ -126,7 +126,12 @@ impl Dice {
             by.color.distribution,
         );
         // Only a negative zero can be added without changing any bit.
-        self.describe(row::SCATTER, [-0.0; 3], by.position.amount.into(), by.position.distribution);
+        self.describe(
+            row::POSITION,
+            [-0.0; 3],
+            by.position.amount.into(),
+            by.position.distribution,
+        );
         self.describe(
             row::VELOCITY,
             mean.velocity.to_array(),
@@ -171,8 +176,12 @@ impl Dice {
     }
 
     #[inline(always)]
-    pub fn values(&self, row: usize) -> Values<'_> {
-        if self.varies(row) { Values::Each(&self.rows[row]) } else { Values::Same(self.means[row]) }
+    pub fn values(&self, row: usize) -> ColumnValues<'_> {
+        if self.varies(row) {
+            ColumnValues::Each(&self.rows[row])
+        } else {
+            ColumnValues::Same(self.means[row])
+        }
     }
 
     /// Gives each lane of a row its value, even if they are all alike.
@@ -193,7 +202,7 @@ impl Dice {
 
     /// Keeps a row between 0 and `most`.
     #[inline(always)]
-    pub fn confine(&mut self, row: usize, count: usize, most: f32) {
+    pub fn clamp_row(&mut self, row: usize, count: usize, most: f32) {
         if self.varies(row) {
             let lanes = &mut self.rows[row];
             for_lanes!(count, |lane| lanes[lane] = min(max(0.0, lanes[lane]), most));

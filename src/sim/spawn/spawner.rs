@@ -4,19 +4,19 @@ use std::cell::RefCell;
 
 use glam::DVec3;
 
-use super::batch::{Brood, Spring};
+use super::batch::{SourceSweep, SpawnBatch};
 use crate::base::error::Result;
 use crate::base::lanes::{LANES, Mask};
 use crate::base::random::Stream;
 use crate::sim::collision::obstacles::Obstacles;
-use crate::sim::emitter::{Carrier, Schedule};
+use crate::sim::emitter::{BirthSchedule, Carrier};
 use crate::sim::object::{Object, Placement};
-use crate::sim::report::{Outcome, Reporter};
+use crate::sim::report::{EventFilter, StepReport};
 use crate::sim::storage::system::{Registry, System};
 use crate::sim::template::Template;
 
 thread_local! {
-    static BROOD: RefCell<Box<Brood>> = RefCell::new(Box::new(Brood::new()));
+    static BATCH: RefCell<Box<SpawnBatch>> = RefCell::new(Box::new(SpawnBatch::new()));
 }
 
 impl System {
@@ -27,8 +27,9 @@ impl System {
         wanted: u64,
         registry: &mut Registry,
     ) -> Result<usize> {
-        let draw = |brood: &mut Brood, stream: &mut Stream| brood.draw(template, stream);
-        self.add_now(template, wanted, DVec3::ZERO, registry, draw)
+        let sample_state =
+            |batch: &mut SpawnBatch, stream: &mut Stream| batch.sample_state(template, stream);
+        self.add_now(template, wanted, DVec3::ZERO, registry, sample_state)
     }
 
     /// Adds up to `wanted` particles from a source that stands at `place`.
@@ -39,9 +40,12 @@ impl System {
         wanted: u64,
         registry: &mut Registry,
     ) -> Result<usize> {
-        let spring = Spring { source, from: &place.shape, to: &place.shape, seconds: 1.0 };
-        let bear = |brood: &mut Brood, stream: &mut Stream| brood.bear(&spring, stream);
-        self.add_now(&source.template, wanted, place.offset, registry, bear)
+        let source_sweep =
+            SourceSweep { source, from: &place.shape, to: &place.shape, seconds: 1.0 };
+        let sample_source = |batch: &mut SpawnBatch, stream: &mut Stream| {
+            batch.sample_source(&source_sweep, stream)
+        };
+        self.add_now(&source.template, wanted, place.offset, registry, sample_source)
     }
 
     fn add_now(
@@ -50,18 +54,18 @@ impl System {
         wanted: u64,
         offset: DVec3,
         registry: &mut Registry,
-        draw: impl Fn(&mut Brood, &mut Stream),
+        sample_state: impl Fn(&mut SpawnBatch, &mut Stream),
     ) -> Result<usize> {
         let mut numbers = 0..self.admit(wanted, template.bytes_each())?;
-        BROOD.with_borrow_mut(|brood| {
+        BATCH.with_borrow_mut(|batch| {
             while !numbers.is_empty() {
-                brood.clear();
-                brood.expect(&mut numbers, [offset; 2], |_| 1.0);
-                draw(brood, &mut self.stream);
-                brood.finish(template);
-                let (newborns, mut next) = (brood.newborns(template, false), 0);
-                while next < brood.len() {
-                    next += self.add(&newborns, next..brood.len(), registry)?.1.len();
+                batch.clear();
+                batch.reserve(&mut numbers, [offset; 2], |_| 1.0);
+                sample_state(batch, &mut self.stream);
+                batch.finish(template);
+                let (newborns, mut next) = (batch.newborns(template, false), 0);
+                while next < batch.len() {
+                    next += self.add(&newborns, next..batch.len(), registry)?.1.len();
                 }
             }
             Ok(numbers.end)
@@ -72,68 +76,68 @@ impl System {
     /// and the end of the step. Each newborn ages and moves for the rest of the step.
     pub fn flow(
         &mut self,
-        spring: &Spring,
-        journeys: impl IntoIterator<Item = (Schedule, [DVec3; 2])>,
+        source_sweep: &SourceSweep,
+        schedules: impl IntoIterator<Item = (BirthSchedule, [DVec3; 2])>,
         registry: &mut Registry,
         solid: &Obstacles,
-        outcome: &mut Outcome,
+        report: &mut StepReport,
     ) -> Result<()> {
-        let template = &spring.source.template;
-        let mut deliver = |system: &mut Self, brood: &mut Brood| -> Result<()> {
-            if brood.len() > 0 {
-                brood.bear(spring, &mut system.stream);
-                let lost = brood.fly(
+        let template = &source_sweep.source.template;
+        let mut flush = |system: &mut Self, batch: &mut SpawnBatch| -> Result<()> {
+            if batch.len() > 0 {
+                batch.sample_source(source_sweep, &mut system.stream);
+                let lost = batch.advance(
                     solid,
-                    spring.seconds,
-                    system.heard.impacts || template.hears_impacts(),
+                    source_sweep.seconds,
+                    system.subscribed.impacts || template.reports_impacts(),
                 );
-                system.adopt(brood, template, lost, registry, outcome)?;
-                brood.clear();
+                system.commit(batch, template, lost, registry, report)?;
+                batch.clear();
             }
             Ok(())
         };
-        BROOD.with_borrow_mut(|brood| {
-            brood.clear();
-            for (schedule, offsets) in journeys.into_iter().filter(|(due, _)| due.count > 0) {
+        BATCH.with_borrow_mut(|batch| {
+            batch.clear();
+            for (schedule, offsets) in schedules.into_iter().filter(|(due, _)| due.count > 0) {
                 // Those that are waiting may die at once, and so leave their room to these.
-                if schedule.count.saturating_add(brood.len() as u64) > self.room() as u64 {
-                    deliver(self, brood)?;
+                if schedule.count.saturating_add(batch.len() as u64) > self.room() as u64 {
+                    flush(self, batch)?;
                 }
                 let mut numbers = 0..self.admit(schedule.count, template.bytes_each())?;
                 while !numbers.is_empty() {
-                    brood.expect(&mut numbers, offsets, |number| schedule.moment(number));
-                    if brood.len() == LANES {
-                        deliver(self, brood)?;
+                    batch.reserve(&mut numbers, offsets, |number| schedule.moment(number));
+                    if batch.len() == LANES {
+                        flush(self, batch)?;
                     }
                 }
             }
-            deliver(self, brood)
+            flush(self, batch)
         })
     }
 
     /// Adds all of a brood that are not `lost`, and reports what befell them.
-    fn adopt(
+    fn commit(
         &mut self,
-        brood: &mut Brood,
+        batch: &mut SpawnBatch,
         template: &Template,
         lost: Mask,
         registry: &mut Registry,
-        outcome: &mut Outcome,
+        report: &mut StepReport,
     ) -> Result<()> {
-        brood.finish(template);
-        let (newborns, reporter) = (brood.newborns(template, true), Reporter::of(self));
+        batch.finish(template);
+        let (newborns, events) = (batch.newborns(template, true), EventFilter::of(self));
         let (system, clock) = (self.handle, self.particles.clock);
         let carries = template.traits.as_ref().is_some_and(|traits| traits.emitter.is_some());
-        let mut incidents = brood.incidents.iter().filter(|i| !lost.has(i.lane)).peekable();
+        let mut hits = batch.hits.iter().filter(|i| !lost.has(i.lane)).peekable();
         let mut next = 0;
-        for end in lost.iter().chain([brood.len()]) {
+        for end in lost.iter().chain([batch.len()]) {
             while next < end {
                 let (block, lanes) = self.add(&newborns, next..end, registry)?;
                 let (first, mut died) = (next, 0);
                 next += lanes.len();
                 for (lane, born) in lanes.clone().zip(first..).filter(|_| carries) {
-                    let (from, moments) = brood.way(born);
-                    outcome.carriers.extend(Carrier::of(
+                    let (from, moments) = batch.way(born);
+                    report.carriers.extend(Carrier::of(
                         (block, lane),
                         system,
                         from,
@@ -141,24 +145,24 @@ impl System {
                         clock,
                     ));
                 }
-                while let Some(incident) = incidents.next_if(|incident| incident.lane < next) {
-                    let (lane, contact) = (lanes.start + incident.lane - first, incident.contact);
-                    if incident.fatal_at.is_some() {
-                        died += reporter.bury(block, Mask::only(lane), Some(contact), outcome);
+                while let Some(hit) = hits.next_if(|hit| hit.lane < next) {
+                    let (lane, contact) = (lanes.start + hit.lane - first, hit.contact);
+                    if hit.fatal_at.is_some() {
+                        died += events.kill(block, Mask::only(lane), Some(contact), report);
                     } else {
-                        reporter.impact(block, lane, contact, outcome);
+                        events.impact(block, lane, contact, report);
                     }
                 }
                 // A newborn can be past its lifetime already.
                 let expired = block.expired(clock) & !Mask::first(lanes.start);
-                died += reporter.bury_at_end(block, expired, expired, outcome);
+                died += events.kill_at_end(block, expired, expired, report);
                 self.particles.count -= died;
-                self.particles.thinned |= died > 0;
+                self.particles.has_gaps |= died > 0;
             }
-            self.lost += u64::from(end < brood.len());
+            self.lost += u64::from(end < batch.len());
             next = end + 1;
         }
-        outcome.account(&self.particles.budget);
+        report.account(&self.particles.budget);
         Ok(())
     }
 }
@@ -170,7 +174,7 @@ mod tests {
     use super::*;
     use crate::base::handle::Handle;
     use crate::base::limits::Budget;
-    use crate::base::random::Key;
+    use crate::base::random::RandomKey;
     use crate::geometry::tests::any_shape;
     use crate::sim::object::Action;
 
@@ -182,14 +186,14 @@ mod tests {
         (by.color.amount, by.brightness.amount) = (Vec4::W, 0.5);
         (by.age.amount, by.mass.amount, template.mean.spin) = (1.0, 2.0, 90.0);
         for kind in 0..8 {
-            let shape = any_shape(&mut Key::new(5).stream(), kind);
+            let shape = any_shape(&mut RandomKey::new(5).stream(), kind);
             let action = Action::Source { rate: 0.0, speed: 3.0, speed_dev: 1.0 };
             let source =
                 Object { spread: 20.0, ..Object::new(shape, action, template.clone()).unwrap() };
             let [singly, in_sevens, at_once] = [1, 7, 1400].map(|batch| {
                 let mut registry = Registry::default();
                 let mut system =
-                    System::new(Handle(1), Key::new(6), Budget::unlimited(), &mut registry);
+                    System::new(Handle(1), RandomKey::new(6), Budget::unlimited(), &mut registry);
                 for _ in 0..1400 / batch {
                     system.burst(&source, &source.placement, batch, &mut registry).unwrap();
                 }

@@ -9,14 +9,14 @@ use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::lanes::LANES;
 use crate::base::parallel;
-use crate::sim::collision::obstacles::{Layers, Obstacles};
-use crate::sim::emitter::{Carrier, Schedule};
+use crate::sim::collision::obstacles::{ObstacleGroups, Obstacles};
+use crate::sim::emitter::{BirthSchedule, Carrier};
 use crate::sim::event::Event;
-use crate::sim::force::{Bound, Reach, ScriptForce, Step};
-use crate::sim::report::{Outcome, Reporter};
-use crate::sim::spawn::batch::Spring;
+use crate::sim::force::{BoundForce, ForceStep, Scope, ScriptForce};
+use crate::sim::report::{EventFilter, StepReport};
+use crate::sim::spawn::batch::SourceSweep;
 use crate::sim::storage::block::Block;
-use crate::sim::storage::motion::Drift;
+use crate::sim::storage::motion::FusedVelocityStep;
 use crate::sim::storage::system::{Registry, System};
 use crate::sim::world::World;
 use crate::sim::world::object_set::{Moves, ObjectSet};
@@ -45,11 +45,11 @@ impl World {
         script: &mut ScriptForce,
         events: &mut Vec<Event>,
     ) -> Result<()> {
-        let mut outcome = Outcome::default();
-        let result = self.run(job, script, &mut outcome);
+        let mut report = StepReport::default();
+        let result = self.run(job, script, &mut report);
         // Stable, so that one particle's impacts stay in order, and ahead of its death.
-        outcome.events.sort_by_key(|event| event.particle);
-        *events = outcome.events;
+        report.events.sort_by_key(|event| event.particle);
+        *events = report.events;
         result
     }
 
@@ -57,15 +57,15 @@ impl World {
         &mut self,
         job: &Iteration,
         script: &mut ScriptForce,
-        outcome: &mut Outcome,
+        report: &mut StepReport,
     ) -> Result<()> {
         self.note_use(job.system, [job.forces, job.objects])?;
         let Some(system) = self.systems.get_mut(&job.system) else { return Ok(()) };
         system.particles.blocks.first().inspect(|block| block.prefetch());
         let mut objects = job.objects.and_then(|set| self.object_sets.get_mut(&set));
         let seen = objects.as_mut().map_or(Moves::default(), |set| set.catch_up(job.system));
-        let layers = objects.as_mut().map_or(Layers::default(), |set| set.obstacles(seen));
-        let (solid, (avoided, horizon)) = (layers.solid(), layers.avoided());
+        let groups = objects.as_mut().map_or(ObstacleGroups::default(), |set| set.obstacles(seen));
+        let (solid, (avoided, lookahead)) = (groups.solid(), groups.avoided());
         let moves = job.objects.zip(objects.as_ref().map(|set| set.moves().of_obstacles));
         self.last_travel = moves.filter(|_| solid.travel());
         moves.inspect(|now| system.late.rewind(&mut system.particles, *now, &solid));
@@ -77,37 +77,41 @@ impl World {
         }
         system.iterations += 1;
         let key = system.key.with(system.iterations);
-        let step = Step::new(job.dt, clock, job.time, key, solid, &self.budget);
+        let step = ForceStep::new(job.dt, clock, job.time, key, solid, &self.budget);
         let force_set = job.forces.and_then(|set| self.force_sets.get_mut(&set));
         let mut forces = force_set.map_or(Vec::new(), |set| set.bind(job.system, step));
         // Steering comes between the forces and the move.
-        let drift = if avoided.is_empty() { Bound::defer(&mut forces) } else { Drift::NONE };
+        let fused = if avoided.is_empty() {
+            BoundForce::defer(&mut forces)
+        } else {
+            FusedVelocityStep::NONE
+        };
         let stepper = Stepper {
             dt: job.dt as f32,
             clock: clock + job.dt,
             applied: forces
                 .iter()
-                .rposition(|f| f.reach() == Reach::System)
+                .rposition(|f| f.reach() == Scope::System)
                 .map_or(0, |last| last + 1),
             forces: &forces,
-            drift,
+            fused,
             keep_unforced: !solid.is_empty()
-                && (!avoided.is_empty() || forces.iter().any(Bound::pushes)),
+                && (!avoided.is_empty() || forces.iter().any(BoundForce::pushes)),
             solid,
             avoided,
-            horizon,
+            lookahead,
             keep_previous: first_in_tick && self.registry.interpolating,
             keep_origins: !self.registry.restorers.is_empty(),
-            reporter: Reporter::of(system),
+            events: EventFilter::of(system),
         };
 
-        system.particles.tidy();
+        system.particles.compact();
         let began = system.elapsed_in(self.tick);
         let mut waiting =
             system.waiting.take(&mut system.particles, self.tick, began..began + job.dt);
         let result = apply_early_forces(&stepper, system, script);
         if result.is_ok() {
-            *outcome = advance(&stepper, system);
+            *report = advance(&stepper, system);
             system.particles.clock = stepper.clock;
         }
         if !waiting.is_empty() {
@@ -115,27 +119,28 @@ impl World {
             for block in &mut waiting {
                 block.delay(seconds);
                 *count += block.living.count();
-                stepper.end(block, outcome);
+                stepper.end(block, report);
             }
             system.particles.put_back(waiting);
         }
-        settle_accounts(system, outcome);
+        count_deaths(system, report);
         result.and(self.budget.check())?;
 
-        let (horizon, tail) = (system.horizon(), system.particles.blocks.len().saturating_sub(1));
+        let (next_handle, tail) =
+            (system.next_handle(), system.particles.blocks.len().saturating_sub(1));
         if let Some(set) = objects.filter(|_| job.sources) {
-            flow_sources(set, seen, job, system, &mut self.registry, &solid, outcome)?;
+            flow_sources(set, seen, job, system, &mut self.registry, &solid, report)?;
         }
         let emitters = Emitters { job, tick: self.tick, until: began + job.dt, solid };
-        emitters.flow(&mut self.systems, &mut self.registry, outcome)?;
+        emitters.flow(&mut self.systems, &mut self.registry, report)?;
         // Forces that kill take newborns too.
-        if let Some(system) = self.systems.get_mut(&job.system).filter(|s| s.horizon() != horizon) {
-            system.particles.blocks[tail..]
-                .iter_mut()
-                .for_each(|block| stepper.end(block, outcome));
-            settle_accounts(system, outcome);
+        if let Some(system) =
+            self.systems.get_mut(&job.system).filter(|s| s.next_handle() != next_handle)
+        {
+            system.particles.blocks[tail..].iter_mut().for_each(|block| stepper.end(block, report));
+            count_deaths(system, report);
         }
-        outcome.account(&self.budget);
+        report.account(&self.budget);
         self.budget.check()
     }
 }
@@ -154,7 +159,7 @@ fn apply_early_forces(
         stepper.begin(block, None);
     });
     for force in &stepper.forces[..stepper.applied] {
-        if force.reach() == Reach::System {
+        if force.reach() == Scope::System {
             force.apply_to_system(particles, script)?;
         } else {
             parallel::for_each(&mut particles.blocks, force.cost() * LANES as f32, |_, block| {
@@ -166,18 +171,18 @@ fn apply_early_forces(
     Ok(())
 }
 
-fn advance(stepper: &Stepper, system: &mut System) -> Outcome {
-    let forces: f32 = stepper.forces[stepper.applied..].iter().map(Bound::cost).sum();
+fn advance(stepper: &Stepper, system: &mut System) -> StepReport {
+    let forces: f32 = stepper.forces[stepper.applied..].iter().map(BoundForce::cost).sum();
     let cost = BASE_COST + forces + stepper.solid.cost() + 4.0 * stepper.avoided.cost();
     let budget = &system.particles.budget;
     let run = |_, blocks: &mut [Box<Block>]| stepper.advance(blocks, budget);
-    parallel::in_runs(&mut system.particles.blocks, cost * LANES as f32, &run, &Outcome::then)
+    parallel::in_runs(&mut system.particles.blocks, cost * LANES as f32, &run, &StepReport::then)
 }
 
-fn settle_accounts(system: &mut System, outcome: &mut Outcome) {
-    let (died, lost) = (std::mem::take(&mut outcome.died), std::mem::take(&mut outcome.lost));
+fn count_deaths(system: &mut System, report: &mut StepReport) {
+    let (died, lost) = (std::mem::take(&mut report.died), std::mem::take(&mut report.lost));
     system.particles.count -= died + lost;
-    system.particles.thinned |= died + lost > 0;
+    system.particles.has_gaps |= died + lost > 0;
     system.lost += lost as u64;
 }
 
@@ -188,17 +193,18 @@ fn flow_sources(
     system: &mut System,
     registry: &mut Registry,
     solid: &Obstacles,
-    outcome: &mut Outcome,
+    report: &mut StepReport,
 ) -> Result<()> {
     set.flow(job.system, seen, |source, from, fraction| {
         let (total, to) = (*fraction + source.birth_rate() * job.dt, &source.placement);
-        let schedule = Schedule::between(*fraction..total, 0.0..1.0);
+        let schedule = BirthSchedule::between(*fraction..total, 0.0..1.0);
         *fraction = total.fract();
         if schedule.count == 0 {
             return Ok(());
         }
-        let spring = Spring { source, from: &from.shape, to: &to.shape, seconds: job.dt as f32 };
-        system.flow(&spring, [(schedule, [from.offset, to.offset])], registry, solid, outcome)
+        let source_sweep =
+            SourceSweep { source, from: &from.shape, to: &to.shape, seconds: job.dt as f32 };
+        system.flow(&source_sweep, [(schedule, [from.offset, to.offset])], registry, solid, report)
     })
 }
 
@@ -218,21 +224,22 @@ impl Emitters<'_> {
         &self,
         systems: &mut FxHashMap<Handle, System>,
         registry: &mut Registry,
-        outcome: &mut Outcome,
+        report: &mut StepReport,
     ) -> Result<()> {
         let (dt, mut fed) = (self.job.dt, FxHashSet::default());
-        while !outcome.carriers.is_empty() {
-            let carriers = std::mem::take(&mut outcome.carriers);
+        while !report.carriers.is_empty() {
+            let carriers = std::mem::take(&mut report.carriers);
             let are_alike = |a: &Carrier, b: &Carrier| {
                 Arc::ptr_eq(&a.emitter, &b.emitter) && a.system == b.system
             };
             for alike in carriers.chunk_by(are_alike) {
                 let Some(target) = systems.get_mut(&alike[0].target()) else { continue };
-                let (source, first) = (&alike[0].emitter.source, target.horizon().0);
+                let (source, first) = (&alike[0].emitter.source, target.next_handle().0);
                 let shape = &source.placement.shape;
-                let spring = Spring { source, from: shape, to: shape, seconds: dt as f32 };
-                let journeys = alike.iter().map(|carrier| carrier.journey(dt));
-                target.flow(&spring, journeys, registry, &self.solid, outcome)?;
+                let source_sweep =
+                    SourceSweep { source, from: shape, to: shape, seconds: dt as f32 };
+                let schedules = alike.iter().map(|carrier| carrier.births(dt));
+                target.flow(&source_sweep, schedules, registry, &self.solid, report)?;
                 target.particles.budget.check()?;
 
                 let (elapsed, mut until) = (target.elapsed_in(self.tick), self.until);
@@ -244,7 +251,7 @@ impl Emitters<'_> {
                             target.waiting.release(self.job.system);
                         }
                     }
-                    let ids = first..target.horizon().0;
+                    let ids = first..target.next_handle().0;
                     target.waiting.add(ids, self.job.system, self.tick, until);
                 }
             }

@@ -8,15 +8,15 @@ use glam::Vec3;
 use crate::base::lanes::{Mask, Vectors, for_lanes, lanes_where};
 use crate::base::limits::Budget;
 use crate::sim::collision::avoid;
-use crate::sim::collision::contact_batch::{Course, Planner, Slot};
+use crate::sim::collision::contact_batch::{ContactBatcher, Slot, SweepSettings};
 use crate::sim::collision::obstacles::Obstacles;
 use crate::sim::collision::sweep::Kill;
 use crate::sim::emitter::Carrier;
-use crate::sim::force::Bound;
-use crate::sim::report::{Outcome, Reporter};
+use crate::sim::force::BoundForce;
+use crate::sim::report::{EventFilter, StepReport};
 use crate::sim::storage::block::{Attribute, Block, Extra};
 use crate::sim::storage::column::Column;
-use crate::sim::storage::motion::{Drift, Motion};
+use crate::sim::storage::motion::{FusedVelocityStep, Motion};
 
 /// The blocks whose contacts are worked out together. They fit in the second-level cache.
 const GROUP: usize = 16;
@@ -24,14 +24,14 @@ const GROUP: usize = 16;
 /// Working space that each thread keeps, as clearing it for each block would cost a pass.
 struct Scratch {
     unforced: Vectors,
-    planner: Planner,
+    batcher: ContactBatcher,
     kills: Vec<(Slot, Kill)>,
 }
 
 thread_local! {
     static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch {
         unforced: Vectors::splat(0.0),
-        planner: Planner::new(),
+        batcher: ContactBatcher::new(),
         kills: Vec::new(),
     }));
 }
@@ -40,21 +40,21 @@ pub struct Stepper<'a> {
     pub dt: f32,
     /// The system's clock at the end of the step.
     pub clock: f64,
-    pub forces: &'a [Bound<'a>],
+    pub forces: &'a [BoundForce<'a>],
     /// How many of `forces` have already been applied, in passes of their own.
     pub applied: usize,
     /// What the last forces do, in place of passes of their own.
-    pub drift: Drift,
+    pub fused: FusedVelocityStep,
     /// Contacts will ask for the velocities as they were before some pass changes them.
     pub keep_unforced: bool,
     pub solid: Obstacles<'a>,
     pub avoided: Obstacles<'a>,
-    pub horizon: f32,
+    pub lookahead: f32,
     /// This is the tick's first iteration, and frames will be drawn between ticks.
     pub keep_previous: bool,
     /// Some force may yet ask where particles were born.
     pub keep_origins: bool,
-    pub reporter: Reporter,
+    pub events: EventFilter,
 }
 
 impl Stepper<'_> {
@@ -99,16 +99,16 @@ impl Stepper<'_> {
     }
 
     /// Takes a run of blocks through the step, unless the budget runs out.
-    pub fn advance(&self, mut blocks: &mut [Box<Block>], budget: &Arc<Budget>) -> Outcome {
-        let mut outcome = Outcome::default();
+    pub fn advance(&self, mut blocks: &mut [Box<Block>], budget: &Arc<Budget>) -> StepReport {
+        let mut report = StepReport::default();
         let size = if self.solid.is_empty() { 1 } else { GROUP };
         SCRATCH.with_borrow_mut(|scratch| {
             while !blocks.is_empty() && budget.check().is_ok() {
                 let group = blocks.split_off_mut(..size.min(blocks.len())).unwrap_or_default();
-                self.advance_group(group, blocks, scratch, budget, &mut outcome);
+                self.advance_group(group, blocks, scratch, budget, &mut report);
             }
         });
-        outcome
+        report
     }
 
     fn advance_group(
@@ -117,9 +117,9 @@ impl Stepper<'_> {
         after: &[Box<Block>],
         scratch: &mut Scratch,
         budget: &Arc<Budget>,
-        outcome: &mut Outcome,
+        report: &mut StepReport,
     ) {
-        let course = Course { solid: self.solid, drift: self.drift, seconds: self.dt };
+        let settings = SweepSettings { solid: self.solid, fused: self.fused, seconds: self.dt };
         let mut finite = [true; GROUP];
         for index in 0..group.len() {
             let (begun, rest) = group.split_at_mut(index + 1);
@@ -128,25 +128,25 @@ impl Stepper<'_> {
             upcoming.next().inspect(|block| block.prefetch());
             let unforced = self.push(&mut begun[index], &mut scratch.unforced);
             if !self.solid.is_empty() && !budget.is_expired() {
-                let is_heard = self.reporter.hears_impacts(&begun[index]);
-                scratch.planner.gather(begun, unforced, is_heard, &course);
+                let is_subscribed = self.events.reports_impacts(&begun[index]);
+                scratch.batcher.gather(begun, unforced, is_subscribed, &settings);
             }
-            finite[index] = self.coast(&mut begun[index], next.map(|next| &next.motion));
+            finite[index] = self.integrate(&mut begun[index], next.map(|next| &next.motion));
         }
         if !self.solid.is_empty() {
-            scratch.planner.settle(group, &course);
-            self.fly(group, scratch, &mut finite, budget, outcome);
+            scratch.batcher.settle(group, &settings);
+            self.resolve(group, scratch, &mut finite, budget, report);
         }
         scratch.kills.sort_unstable_by_key(|(slot, _)| (slot.block, slot.lane));
         let mut rest = &scratch.kills[..];
         for ((index, block), finite) in (0..).zip(&mut *group).zip(finite) {
             let kills;
             (kills, rest) = rest.split_at(rest.partition_point(|(slot, _)| slot.block == index));
-            self.arrive(block, finite, kills, outcome);
+            self.arrive(block, finite, kills, report);
         }
         scratch.kills.clear();
-        group.iter_mut().for_each(|block| self.end(block, outcome));
-        outcome.account(budget);
+        group.iter_mut().for_each(|block| self.end(block, report));
+        report.account(budget);
     }
 
     /// All that changes velocities but the drift. Returns them as they were, if that was kept.
@@ -160,40 +160,39 @@ impl Stepper<'_> {
             force.apply(block);
         }
         if !self.avoided.is_empty() {
-            avoid::steer(block, &self.avoided, self.horizon, self.dt);
+            avoid::steer(block, &self.avoided, self.lookahead, self.dt);
         }
         is_kept.then_some(unforced)
     }
 
-    fn coast(&self, block: &mut Block, next: Option<&Motion>) -> bool {
+    fn integrate(&self, block: &mut Block, next: Option<&Motion>) -> bool {
         let count = block.len;
-        if block.needs.emitters {
+        if block.features.emitters {
             let (start, motion) = block.extra_mut(Extra::Start);
             start.copy_from(&motion.position, count);
         }
-        block.motion.coast(count, self.drift, self.dt, next)
+        block.motion.integrate(count, self.fused, self.dt, next)
     }
 
     /// Follows each particle whose way is too involved for a vector loop.
-    fn fly(
+    fn resolve(
         &self,
         group: &mut [Box<Block>],
         scratch: &mut Scratch,
         finite: &mut [bool; GROUP],
         budget: &Arc<Budget>,
-        outcome: &mut Outcome,
+        report: &mut StepReport,
     ) {
-        for (slot, flight) in scratch.planner.flights.drain(..).take_while(|_| !budget.is_expired())
-        {
+        for (slot, sweep) in scratch.batcher.sweeps.drain(..).take_while(|_| !budget.is_expired()) {
             let (index, lane) = (usize::from(slot.block), usize::from(slot.lane));
             let block = &mut group[index];
-            let is_heard = self.reporter.hears_impacts(block);
-            let mut report = |contact| self.reporter.impact(block, lane, contact, outcome);
-            let landing = flight.fly(&self.solid, is_heard.then_some(&mut report));
-            block.motion.position.set(lane, landing.position);
-            block.motion.velocity.set(lane, landing.velocity);
-            finite[index] &= landing.position.is_finite() && landing.velocity.is_finite();
-            scratch.kills.extend(landing.killed.map(|kill| (slot, kill)));
+            let is_subscribed = self.events.reports_impacts(block);
+            let mut on_impact = |contact| self.events.impact(block, lane, contact, report);
+            let end = sweep.resolve(&self.solid, is_subscribed.then_some(&mut on_impact));
+            block.motion.position.set(lane, end.position);
+            block.motion.velocity.set(lane, end.velocity);
+            finite[index] &= end.position.is_finite() && end.velocity.is_finite();
+            scratch.kills.extend(end.killed.map(|kill| (slot, kill)));
         }
     }
 
@@ -203,44 +202,38 @@ impl Stepper<'_> {
         block: &mut Block,
         finite: bool,
         kills: &[(Slot, Kill)],
-        outcome: &mut Outcome,
+        report: &mut StepReport,
     ) {
         if !finite {
-            outcome.lost += remove_lost(block);
+            report.lost += remove_lost(block);
         }
-        if block.needs.emitters
+        if block.features.emitters
             && let Some(start) = block.extra(Extra::Start)
         {
             let carrier = |lane: usize| {
                 let kill = kills.binary_search_by_key(&lane, |(slot, _)| slot.lane.into());
                 let moments = 0.0..kill.map_or(1.0, |index| kills[index].1.moment);
-                Carrier::of(
-                    (block, lane),
-                    self.reporter.system,
-                    start.get(lane),
-                    moments,
-                    self.clock,
-                )
+                Carrier::of((block, lane), self.events.system, start.get(lane), moments, self.clock)
             };
-            outcome.carriers.extend(block.living.iter().filter_map(carrier));
+            report.carriers.extend(block.living.iter().filter_map(carrier));
         }
-        if block.needs.headings {
+        if block.features.headings {
             remember_headings(block);
         }
         for (slot, kill) in kills {
             let dead = Mask::only(slot.lane.into()) & block.living;
-            outcome.died += self.reporter.bury(block, dead, Some(kill.contact), outcome);
+            report.died += self.events.kill(block, dead, Some(kill.contact), report);
         }
     }
 
     /// The deaths at the end of the step. Running it twice does no harm.
-    pub fn end(&self, block: &mut Block, outcome: &mut Outcome) {
+    pub fn end(&self, block: &mut Block, report: &mut StepReport) {
         let expired = block.expired(self.clock);
-        let mut dead = expired | std::mem::take(&mut block.doomed);
+        let mut dead = expired | std::mem::take(&mut block.kill_pending);
         for force in self.forces {
-            force.add_victims(block, &mut dead);
+            force.mark_kills(block, &mut dead);
         }
-        outcome.died += self.reporter.bury_at_end(block, dead & block.living, expired, outcome);
+        report.died += self.events.kill_at_end(block, dead & block.living, expired, report);
     }
 }
 

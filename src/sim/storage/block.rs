@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::column::{Column, Packing, Values};
+use super::column::{Column, ColumnValues, Packing};
 use super::motion::Motion;
 use super::origins::Origins;
 use super::particle::{Particle, Traits, reached};
@@ -61,30 +61,30 @@ fn sooner(a: f64, b: f64) -> f64 {
     if b < a { b } else { a }
 }
 
-pub type Kind = Option<Arc<Traits>>;
+pub type SharedTraits = Option<Arc<Traits>>;
 
 /// What a palette's entry takes. Each particle may have a kind of its own.
-fn bytes_of(kind: &Kind) -> usize {
-    size_of::<Kind>() + kind.as_deref().map_or(0, Traits::bytes)
+fn bytes_of(kind: &SharedTraits) -> usize {
+    size_of::<SharedTraits>() + kind.as_deref().map_or(0, Traits::bytes)
 }
 
 /// What some particle of a block may need done or reported.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Needs {
+pub struct Features {
     pub deaths: bool,
     pub impacts: bool,
     pub emitters: bool,
     pub headings: bool,
-    pub following: bool,
+    pub trails: bool,
 }
 
-impl Needs {
-    fn include(&mut self, kind: &Kind) {
+impl Features {
+    fn include(&mut self, kind: &SharedTraits) {
         let Some(traits) = kind else { return };
-        self.deaths |= traits.die.is_some() || traits.followed;
+        self.deaths |= traits.die.is_some() || traits.has_trail;
         self.impacts |= traits.collide.is_some();
         self.emitters |= traits.emitter.is_some();
-        self.following |= traits.followed;
+        self.trails |= traits.has_trail;
         self.headings |= traits.oriented;
     }
 }
@@ -95,9 +95,9 @@ pub struct Newborns<'a> {
     /// Where they were before the rest of the step moved them.
     pub birthplaces: &'a Vectors,
     pub ages: &'a Lanes<f64>,
-    pub columns: [Values<'a>; 12],
+    pub columns: [ColumnValues<'a>; 12],
     pub user: f64,
-    pub kind: &'a Kind,
+    pub kind: &'a SharedTraits,
     /// Whether they were born at moments within a step, and so have a way behind them.
     pub are_timed: bool,
 }
@@ -110,15 +110,15 @@ pub struct Block {
     pub user: Column<f64>,
     /// Indexes into `palette`.
     pub kinds: Column<u16>,
-    pub palette: Vec<Kind>,
-    pub needs: Needs,
+    pub palette: Vec<SharedTraits>,
+    pub features: Features,
     pub extras: Vec<(Extra, Box<Vectors>)>,
     pub origins: Option<Box<Origins>>,
     pub living: Mask,
     /// Dead, but readable until their callbacks have run.
     pub dying: Mask,
     /// To die at the end of the next step.
-    pub doomed: Mask,
+    pub kill_pending: Mask,
     /// Reached their lifetime with no event, and are not yet packed away. A frame between ticks
     /// shows them until the moment of their death.
     pub aged_out: Mask,
@@ -147,13 +147,13 @@ impl Block {
             user: Column::Same(0.0),
             kinds: Column::Same(0),
             palette: Vec::new(),
-            needs: Needs::default(),
+            features: Features::default(),
             extras: Vec::new(),
             origins: None,
             page,
             living: Mask::NONE,
             dying: Mask::NONE,
-            doomed: Mask::NONE,
+            kill_pending: Mask::NONE,
             aged_out: Mask::NONE,
             next_death: f64::INFINITY,
             len: 0,
@@ -183,7 +183,7 @@ impl Block {
     }
 
     #[inline]
-    pub fn kind(&self, lane: usize) -> &Kind {
+    pub fn kind(&self, lane: usize) -> &SharedTraits {
         &self.palette[usize::from(self.kinds.get(lane))]
     }
 
@@ -228,7 +228,7 @@ impl Block {
             .zip(&newborns.ages[from.clone()])
             .for_each(|(birth, age)| *birth = clock - age);
         let lifetimes = newborns.columns[Attribute::Lifetime as usize];
-        if !matches!(lifetimes, Values::Same(f32::INFINITY)) {
+        if !matches!(lifetimes, ColumnValues::Same(f32::INFINITY)) {
             let deaths =
                 births.iter().zip(from).map(|(birth, lane)| birth + reached(lifetimes.get(lane)));
             self.next_death = deaths.fold(self.next_death, sooner);
@@ -255,8 +255,8 @@ impl Block {
     }
 
     #[inline]
-    fn fill_kind(&mut self, lanes: Range<usize>, kind: &Kind) {
-        let address = |kind: &Kind| kind.as_ref().map(Arc::as_ptr);
+    fn fill_kind(&mut self, lanes: Range<usize>, kind: &SharedTraits) {
+        let address = |kind: &SharedTraits| kind.as_ref().map(Arc::as_ptr);
         // Kinds come in runs, so a short look back finds nearly every repeat.
         let recent = (0..self.palette.len()).rev().take(8);
         let found = recent.into_iter().find(|i| address(&self.palette[*i]) == address(kind));
@@ -264,9 +264,9 @@ impl Block {
         self.kinds.fill(lanes, index, &mut self.charge);
     }
 
-    fn add_kind(&mut self, kind: &Kind) -> u16 {
+    fn add_kind(&mut self, kind: &SharedTraits) -> u16 {
         self.charge.grow(bytes_of(kind));
-        self.needs.include(kind);
+        self.features.include(kind);
         self.palette.push(kind.clone());
         self.palette.len() as u16 - 1
     }
@@ -370,7 +370,7 @@ impl Block {
         self.origins.iter_mut().for_each(|origins| origins.pack(&packing));
         self.len = packing.len();
         self.dying = packing.mask(self.dying);
-        self.doomed = packing.mask(self.doomed);
+        self.kill_pending = packing.mask(self.kill_pending);
         self.aged_out = Mask::NONE;
         self.living = Mask::first(self.len) & !self.dying;
         if self.palette.len() > self.len.min(1) {
@@ -382,7 +382,7 @@ impl Block {
     fn prune_palette(&mut self) {
         let old = std::mem::take(&mut self.palette);
         self.charge.shrink(old.iter().map(bytes_of).sum());
-        self.needs = Needs::default();
+        self.features = Features::default();
         let mut renamed = vec![None; old.len()];
         for lane in 0..self.len {
             let kind = usize::from(self.kinds.get(lane));
@@ -435,7 +435,7 @@ impl Block {
             self.fill_kind(at + lane..at + lane + 1, other.kind(lane));
             self.living.set(at + lane, other.living.has(lane));
             self.dying.set(at + lane, other.dying.has(lane));
-            self.doomed.set(at + lane, other.doomed.has(lane));
+            self.kill_pending.set(at + lane, other.kill_pending.has(lane));
         }
         self.len += count;
         self.held += count;

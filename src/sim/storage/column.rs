@@ -44,12 +44,12 @@ impl<T: Copy> Runs<T> {
 
 /// The values of some new particles.
 #[derive(Clone, Copy)]
-pub enum Values<'a, T = f32> {
+pub enum ColumnValues<'a, T = f32> {
     Same(T),
     Each(&'a Lanes<T>),
 }
 
-impl<T: Copy> Values<'_, T> {
+impl<T: Copy> ColumnValues<'_, T> {
     #[inline(always)]
     pub fn get(self, lane: usize) -> T {
         match self {
@@ -117,17 +117,17 @@ impl<T: NoUninit> Column<T> {
     pub fn extend(
         &mut self,
         at: usize,
-        values: &Values<T>,
+        values: &ColumnValues<T>,
         from: Range<usize>,
         charge: &mut Charge,
     ) {
         let lanes = at..at + from.len();
         match *values {
-            Values::Same(value) => self.fill(lanes, value, charge),
-            Values::Each(each) if from.len() > 1 => {
+            ColumnValues::Same(value) => self.fill(lanes, value, charge),
+            ColumnValues::Each(each) if from.len() > 1 => {
                 self.lanes_mut(charge)[lanes].copy_from_slice(&each[from]);
             }
-            Values::Each(each) => self.fill(lanes, each[from.start], charge),
+            ColumnValues::Each(each) => self.fill(lanes, each[from.start], charge),
         }
     }
 
@@ -182,7 +182,9 @@ impl<T: NoUninit> Column<T> {
             _ if count == 0 => return,
             Self::Same(value) => Runs::of(*value),
             Self::Runs(runs) => *runs,
-            Self::Each(lanes) => return self.extend(at, &Values::Each(lanes), 0..count, charge),
+            Self::Each(lanes) => {
+                return self.extend(at, &ColumnValues::Each(lanes), 0..count, charge);
+            }
         };
         for (run, value) in runs.iter().filter(|(run, _)| run.start < run.end.min(count)) {
             self.fill(at + run.start..at + run.end.min(count), value, charge);
@@ -235,11 +237,11 @@ mod tests {
 
     use super::*;
     use crate::base::limits::Budget;
-    use crate::base::random::Key;
+    use crate::base::random::RandomKey;
 
     #[test]
     fn a_column_reads_as_a_plain_list_after_any_history() {
-        let (mut stream, mut charge) = (Key::new(2).stream(), Budget::unlimited().charge(0));
+        let (mut stream, mut charge) = (RandomKey::new(2).stream(), Budget::unlimited().charge(0));
         for _ in 0..300 {
             let (mut column, mut expected) = (Column::Same(0_u16), Vec::new());
             for _ in 0..12 {

@@ -15,14 +15,14 @@ pub struct Motion {
 /// A change of velocity that is the same for every particle: a gain, and then a decay. It is
 /// cheap enough to be made on the way, in the pass that moves them.
 #[derive(Clone, Copy, Debug)]
-pub struct Drift {
+pub struct FusedVelocityStep {
     gain: Vec3,
     decay: f32,
     /// What decays below this becomes zero.
     least: f32,
 }
 
-impl Drift {
+impl FusedVelocityStep {
     /// Only a negative zero can be added without changing any bit.
     pub const NONE: Self = Self { gain: Vec3::splat(-0.0), decay: 1.0, least: 0.0 };
 
@@ -59,22 +59,22 @@ impl Drift {
     }
 
     /// How far particles go in `seconds`, once it has been applied.
-    pub fn over(self, seconds: f32) -> Stride {
-        Stride { gain: self.gain, scale: self.decay * (seconds / 2.0) }
+    pub fn over(self, seconds: f32) -> HalfStep {
+        HalfStep { gain: self.gain, scale: self.decay * (seconds / 2.0) }
     }
 }
 
 /// Tells from a velocity, to within rounding, how far a particle is about to go.
 #[derive(Clone, Copy, Debug)]
-pub struct Stride {
+pub struct HalfStep {
     gain: Vec3,
     /// From a velocity to half its way.
     pub scale: f32,
 }
 
-impl Stride {
+impl HalfStep {
     pub fn of(seconds: f32) -> Self {
-        Drift::NONE.over(seconds)
+        FusedVelocityStep::NONE.over(seconds)
     }
 
     /// Half the way.
@@ -95,20 +95,26 @@ impl Motion {
     /// Applies `drift`, moves every lane in a straight line, and tells whether all are surely
     /// still finite. Meanwhile it fetches the motion that is `next`, as its arrays are too short
     /// for the processor to see them coming.
-    pub fn coast(&mut self, count: usize, drift: Drift, dt: f32, next: Option<&Self>) -> bool {
+    pub fn integrate(
+        &mut self,
+        count: usize,
+        fused: FusedVelocityStep,
+        dt: f32,
+        next: Option<&Self>,
+    ) -> bool {
         let next: *const Self = next.unwrap_or(self);
-        if drift.gain == Vec3::ZERO && !drift.decays() {
-            self.coast_with::<false>(count, drift, dt, next)
+        if fused.gain == Vec3::ZERO && !fused.decays() {
+            self.integrate_with::<false>(count, fused, dt, next)
         } else {
-            self.coast_with::<true>(count, drift, dt, next)
+            self.integrate_with::<true>(count, fused, dt, next)
         }
     }
 
     #[inline(always)]
-    fn coast_with<const DRIFTS: bool>(
+    fn integrate_with<const FUSED: bool>(
         &mut self,
         count: usize,
-        drift: Drift,
+        fused: FusedVelocityStep,
         dt: f32,
         next: *const Self,
     ) -> bool {
@@ -122,8 +128,8 @@ impl Motion {
                     ahead = ahead.wrapping_add(2);
                     for (index, sum) in sums.iter_mut().enumerate() {
                         let lane = width.lane(vector * VECTOR + index);
-                        if DRIFTS {
-                            speeds[lane] = drift.along(axis, speeds[lane]);
+                        if FUSED {
+                            speeds[lane] = fused.along(axis, speeds[lane]);
                         }
                         places[lane] += speeds[lane] * dt;
                         *sum += places[lane];
@@ -141,8 +147,13 @@ mod tests {
 
     #[test]
     fn drifts_join_only_where_no_bit_changes() {
-        let gain = Drift::gaining(Vec3::new(0.0, -0.163, 1e-19));
-        let all = [Drift::NONE, gain, Drift::decaying(0.998), Drift::decaying(1.0)];
+        let gain = FusedVelocityStep::gaining(Vec3::new(0.0, -0.163, 1e-19));
+        let all = [
+            FusedVelocityStep::NONE,
+            gain,
+            FusedVelocityStep::decaying(0.998),
+            FusedVelocityStep::decaying(1.0),
+        ];
         let bits = |velocity: Vec3| velocity.to_array().map(f32::to_bits);
         for (first, second) in all.into_iter().flat_map(|first| all.map(|second| (first, second))) {
             let Some(both) = first.then(second) else { continue };
@@ -151,7 +162,7 @@ mod tests {
                 assert_eq!(bits(both.apply(velocity)), bits(second.apply(first.apply(velocity))));
             }
         }
-        assert!(gain.then(Drift::decaying(0.5)).is_some());
-        assert_eq!(bits(Drift::NONE.apply(Vec3::splat(-0.0))), bits(Vec3::splat(-0.0)));
+        assert!(gain.then(FusedVelocityStep::decaying(0.5)).is_some());
+        assert_eq!(bits(FusedVelocityStep::NONE.apply(Vec3::splat(-0.0))), bits(Vec3::splat(-0.0)));
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::column::{Column, Packing, Values};
+use super::column::{Column, ColumnValues, Packing};
 use crate::base::lanes::Vectors;
 use crate::base::limits::Charge;
 use crate::sim::world::members::Serial;
@@ -35,7 +35,8 @@ impl Origins {
         for (column, lanes) in self.places.iter_mut().zip(&places.0) {
             let first = lanes[from.start];
             let is_same = lanes[from.clone()].iter().all(|x| *x == first);
-            let values = if is_same { Values::Same(first) } else { Values::Each(lanes) };
+            let values =
+                if is_same { ColumnValues::Same(first) } else { ColumnValues::Each(lanes) };
             column.extend(at, &values, from.clone(), &mut self.charge);
         }
         self.newest.fill(at..at + from.len(), newest, &mut self.charge);

@@ -88,7 +88,7 @@ pub struct Traits {
     /// Its last direction of motion is remembered.
     pub oriented: bool,
     /// Its death is reported even with no callback.
-    pub followed: bool,
+    pub has_trail: bool,
 }
 
 impl Traits {

@@ -19,7 +19,7 @@ pub struct Particles {
     /// The time that this system has been iterated for.
     pub clock: f64,
     /// Some have died since the blocks were last tidied.
-    pub thinned: bool,
+    pub has_gaps: bool,
     /// How many pages of handles it has used up. No block mixes two.
     pub page: u32,
     pub budget: Arc<Budget>,
@@ -33,7 +33,7 @@ impl Particles {
             blocks: Vec::new(),
             count: 0,
             clock: 0.0,
-            thinned: false,
+            has_gaps: false,
             page: 0,
             budget,
             recent: 0.into(),
@@ -74,8 +74,8 @@ impl Particles {
     }
 
     /// Drops empty blocks, and joins neighbours that fit in one.
-    pub fn tidy(&mut self) {
-        if !std::mem::take(&mut self.thinned) {
+    pub fn compact(&mut self) {
+        if !std::mem::take(&mut self.has_gaps) {
             return;
         }
         self.blocks.retain(|block| block.held > 0);
@@ -99,7 +99,7 @@ impl Particles {
     pub fn put_back(&mut self, blocks: Vec<Box<Block>>) {
         self.blocks.extend(blocks);
         self.blocks.sort_by_key(|block| block.ids[0]);
-        self.thinned = true;
+        self.has_gaps = true;
     }
 
     /// Parts the blocks at a handle, and returns the index of the first from there on.
@@ -180,7 +180,7 @@ impl Particles {
         block.held -= 1;
         let emptied = block.held == 0;
         self.count -= usize::from(was_living);
-        self.thinned = true;
+        self.has_gaps = true;
         if emptied && self.blocks.len() > 1 {
             // A system that is never iterated is never tidied, and must not grow for ever.
             self.blocks.remove(self.block_of(id.0));
@@ -201,14 +201,14 @@ mod tests {
 
     use super::*;
     use crate::base::lanes::Lanes;
-    use crate::base::random::Key;
-    use crate::sim::storage::column::Values;
+    use crate::base::random::RandomKey;
+    use crate::sim::storage::column::ColumnValues;
     use crate::sim::storage::motion::Motion;
     use crate::sim::storage::particle::Particle;
 
     #[test]
     fn handles_and_attributes_survive_any_history_of_births_and_deaths() {
-        let (mut stream, budget) = (Key::new(1).stream(), Budget::unlimited());
+        let (mut stream, budget) = (RandomKey::new(1).stream(), Budget::unlimited());
         let (mut particles, mut expected) = (Particles::new(budget.clone()), Vec::new());
         let numbered = |id: u64| Particle {
             position: Vec3::splat(id as f32),
@@ -217,7 +217,7 @@ mod tests {
             ..Particle::default()
         };
         let (motion, ages) = (&Motion::REST, &Lanes::splat(0.0));
-        let (birthplaces, columns) = (&motion.position, [Values::Same(0.0); 12]);
+        let (birthplaces, columns) = (&motion.position, [ColumnValues::Same(0.0); 12]);
         let blank = Newborns {
             motion,
             birthplaces,
@@ -235,7 +235,7 @@ mod tests {
             }
             let share = stream.random_range(0.0..0.7);
             expected.retain(|id| !(stream.random_bool(share) && particles.remove(Handle(*id))));
-            particles.tidy();
+            particles.compact();
             assert!(particles.living().map(|(block, lane)| block.ids[lane]).eq(expected.clone()));
             for id in &expected {
                 let (block, lane) = particles.find(Handle(*id)).unwrap();

@@ -13,7 +13,7 @@ use super::waiting::{Late, Waiting};
 use crate::base::error::Result;
 use crate::base::handle::{FIRST_OF_MODS, FIRST_PARTICLE, FIRST_PARTICLE_OF_MODS, Handle, PAGE};
 use crate::base::limits::Budget;
-use crate::base::random::{Key, Stream};
+use crate::base::random::{RandomKey, Stream};
 use crate::sim::world::members::Serial;
 
 const DEFAULT_CAPACITY: usize = 1_000_000;
@@ -54,7 +54,7 @@ impl Registry {
 
 /// Which events are reported for every particle, whether or not it has a callback.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Heard {
+pub struct Subscriptions {
     pub deaths: bool,
     pub impacts: bool,
 }
@@ -68,9 +68,9 @@ pub struct System {
     pub dropped: u64,
     /// Particles that stopped being finite.
     pub lost: u64,
-    pub heard: Heard,
+    pub subscribed: Subscriptions,
     /// Whether it has ever had a particle that is followed.
-    pub has_followed: bool,
+    pub has_trails: bool,
     pub iterations: u64,
     /// The tick of its last iteration, and its clock when that tick began.
     pub last_tick: Option<(u64, f64)>,
@@ -78,14 +78,19 @@ pub struct System {
     pub last_sets: [Option<Handle>; 2],
     pub waiting: Waiting,
     pub late: Late,
-    pub key: Key,
+    pub key: RandomKey,
     pub stream: Stream,
     unused: Range<u64>,
     pages: Vec<u64>,
 }
 
 impl System {
-    pub fn new(handle: Handle, key: Key, budget: Arc<Budget>, registry: &mut Registry) -> Self {
+    pub fn new(
+        handle: Handle,
+        key: RandomKey,
+        budget: Arc<Budget>,
+        registry: &mut Registry,
+    ) -> Self {
         let unused = registry.issue(handle);
         Self {
             handle,
@@ -93,8 +98,8 @@ impl System {
             capacity: DEFAULT_CAPACITY,
             dropped: 0,
             lost: 0,
-            heard: Heard::default(),
-            has_followed: false,
+            subscribed: Subscriptions::default(),
+            has_trails: false,
             iterations: 0,
             last_tick: None,
             last_sets: [None; 2],
@@ -108,7 +113,7 @@ impl System {
     }
 
     /// A handle above those of all its particles so far.
-    pub fn horizon(&self) -> Handle {
+    pub fn next_handle(&self) -> Handle {
         Handle(self.unused.start)
     }
 
@@ -146,7 +151,7 @@ impl System {
             self.particles.page += 1;
         }
         let (traits, first) = (newborns.kind.as_deref(), from.start);
-        self.has_followed |= traits.is_some_and(|traits| traits.followed);
+        self.has_trails |= traits.is_some_and(|traits| traits.has_trail);
         let count = from.len().min((self.unused.end - self.unused.start) as usize);
         let (block, lanes) =
             self.particles.extend(self.unused.start, newborns, first..first + count)?;

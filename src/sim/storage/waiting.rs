@@ -8,7 +8,7 @@ use super::block::Block;
 use super::particles::Particles;
 use crate::base::handle::Handle;
 use crate::sim::collision::obstacles::Obstacles;
-use crate::sim::collision::sweep::Flight;
+use crate::sim::collision::sweep::Sweep;
 
 /// Births from an emitter, which have aged and moved with their carrier.
 #[derive(Debug)]
@@ -96,9 +96,9 @@ impl Late {
         let backward = solid.reversed();
         for id in self.ids.drain(..).flatten() {
             if let Some((block, lane)) = particles.find_mut(Handle(id)) {
-                let landing = Flight::resting(block.motion.position.get(lane)).fly(&backward, None);
-                if landing.killed.is_none() {
-                    block.motion.position.set(lane, landing.position);
+                let end = Sweep::resting(block.motion.position.get(lane)).resolve(&backward, None);
+                if end.killed.is_none() {
+                    block.motion.position.set(lane, end.position);
                 }
             }
         }

@@ -7,23 +7,23 @@ use rustc_hash::FxHashMap;
 use super::members::{Members, Serial};
 use crate::base::handle::Handle;
 use crate::base::limits::{Budget, Charge};
-use crate::base::random::Key;
-use crate::sim::force::{Bound, Dynamics, Step};
+use crate::base::random::RandomKey;
+use crate::sim::force::{BoundForce, Dynamics, ForceStep};
 
 /// What a clock takes, with its share of the table.
 const CLOCK_BYTES: usize = 32;
 
 #[derive(Debug)]
-pub struct Member {
+pub struct ForceMember {
     pub force: Box<dyn Dynamics>,
     pub enabled: bool,
     /// The root of its random numbers.
-    key: Key,
+    key: RandomKey,
     /// By system. Kept only for a force that asks for it.
     clocks: FxHashMap<Handle, f64>,
 }
 
-impl Member {
+impl ForceMember {
     /// The systems that it has acted on, if it keeps time.
     pub fn systems(&self) -> impl Iterator<Item = Handle> {
         self.clocks.keys().copied()
@@ -32,7 +32,7 @@ impl Member {
 
 #[derive(Debug)]
 pub struct ForceSet {
-    pub members: Members<Member>,
+    pub members: Members<ForceMember>,
     charge: Charge,
 }
 
@@ -41,19 +41,25 @@ impl ForceSet {
         Self { members: Members::default(), charge: budget.charge(0) }
     }
 
-    pub fn insert(&mut self, serial: Serial, handle: Handle, force: Box<dyn Dynamics>, key: Key) {
-        let member = Member { force, enabled: true, key, clocks: FxHashMap::default() };
+    pub fn insert(
+        &mut self,
+        serial: Serial,
+        handle: Handle,
+        force: Box<dyn Dynamics>,
+        key: RandomKey,
+    ) {
+        let member = ForceMember { force, enabled: true, key, clocks: FxHashMap::default() };
         self.members.insert(serial, handle, member);
     }
 
-    pub fn remove(&mut self, handle: Handle) -> Option<(Serial, Box<Member>)> {
+    pub fn remove(&mut self, handle: Handle) -> Option<(Serial, Box<ForceMember>)> {
         let (serial, member) = self.members.remove(handle)?;
         self.charge.shrink(member.clocks.len() * CLOCK_BYTES);
         Some((serial, member))
     }
 
     /// The forces that act in this step of `system`, whose clocks it advances.
-    pub fn bind<'a>(&'a mut self, system: Handle, step: Step<'a>) -> Vec<Bound<'a>> {
+    pub fn bind<'a>(&'a mut self, system: Handle, step: ForceStep<'a>) -> Vec<BoundForce<'a>> {
         let enabled = self.members.iter_mut().filter(|(_, member)| member.enabled);
         let bound = enabled.map(|(serial, member)| {
             let mut elapsed = 0.0;
@@ -65,15 +71,15 @@ impl ForceSet {
                 elapsed = std::mem::replace(clock, *clock + step.seconds);
             }
             member.force.prepare(&step);
-            let step = Step { serial, elapsed, key: step.key.mixed(member.key), ..step };
-            Bound::new(&*member.force, step)
+            let step = ForceStep { serial, elapsed, key: step.key.mixed(member.key), ..step };
+            BoundForce::new(&*member.force, step)
         });
         bound.collect()
     }
 
     /// The forces that are over for every system that used them.
     pub fn spent(&self) -> impl Iterator<Item = Handle> {
-        let is_spent = |member: &Member| {
+        let is_spent = |member: &ForceMember| {
             !member.clocks.is_empty() && member.clocks.values().all(|t| member.force.is_spent(*t))
         };
         self.members.into_iter().filter(move |(_, member)| is_spent(member)).map(|(h, _)| *h)

@@ -76,7 +76,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::base::random::Key;
+    use crate::base::random::RandomKey;
     use crate::geometry::Cube;
 
     #[test]
@@ -84,7 +84,7 @@ mod tests {
         let at =
             |x: Version| Placement { shape: Cube::default().into(), offset: DVec3::X * x as f64 };
         let (mut stream, mut history, mut seen) =
-            (Key::new(8).stream(), History::default(), SeenVersions::default());
+            (RandomKey::new(8).stream(), History::default(), SeenVersions::default());
         let mut systems = [0; 6];
         systems.iter().for_each(|version| seen.add(*version));
         for version in 1..3000 {

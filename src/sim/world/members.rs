@@ -11,11 +11,11 @@ use crate::base::handle::Handle;
 /// Counts all that is made in a world. Handles do not tell the order, as mods have their own.
 pub type Serial = u64;
 
-type Entry<T> = (Handle, Box<T>);
+type Named<T> = (Handle, Box<T>);
 
 #[derive(Debug)]
 pub struct Members<T> {
-    in_order: BTreeMap<Serial, Entry<T>>,
+    in_order: BTreeMap<Serial, Named<T>>,
     serials: FxHashMap<Handle, Serial>,
 }
 
@@ -77,7 +77,7 @@ impl<T> Index<&Handle> for Members<T> {
 
 impl<'a, T> IntoIterator for &'a Members<T> {
     type Item = (&'a Handle, &'a T);
-    type IntoIter = Map<btree_map::Values<'a, Serial, Entry<T>>, fn(&'a Entry<T>) -> Self::Item>;
+    type IntoIter = Map<btree_map::Values<'a, Serial, Named<T>>, fn(&'a Named<T>) -> Self::Item>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.in_order.values().map(|(handle, member)| (handle, member))

@@ -21,7 +21,7 @@ use super::storage::system::{Registry, System};
 use crate::base::error::Result;
 use crate::base::handle::{Counter, FIRST_OF_MODS, Handle};
 use crate::base::limits::{Budget, Charge};
-use crate::base::random::Key;
+use crate::base::random::RandomKey;
 
 /// The three kinds of set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,14 +36,14 @@ pub enum SetKind {
 
 /// What a handle names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Thing {
+pub enum Entity {
     Set(SetKind),
     Particle,
     Force { set: Handle },
     Object { set: Handle },
 }
 
-impl Thing {
+impl Entity {
     /// Roughly what one takes, with its share of the tables that hold it.
     fn bytes(self) -> usize {
         if matches!(self, Self::Force { .. }) { 384 } else { 1024 }
@@ -51,7 +51,7 @@ impl Thing {
 }
 
 /// Who made something: 0 is the script, and each mod has a number.
-pub type Owner = usize;
+pub type ModId = usize;
 
 /// What a pair in [`World::uses`] takes, with its share of the tree.
 const USE_BYTES: usize = 64;
@@ -59,8 +59,8 @@ const USE_BYTES: usize = 64;
 /// Where one owner's systems and forces get their random numbers, so that no other owner's doings
 /// can change them.
 #[derive(Clone, Copy, Debug)]
-struct OwnerKeys {
-    root: Key,
+struct ModKeys {
+    root: RandomKey,
     systems: u64,
     forces: u64,
 }
@@ -80,15 +80,15 @@ pub struct World {
     /// The script's, and the mods'.
     handles: [Counter; 2],
     /// Everything but particles.
-    things: FxHashMap<Handle, (Thing, Owner)>,
+    entities: FxHashMap<Handle, (Entity, ModId)>,
     /// The script's sets, and all things of mods.
-    owned: BTreeSet<(Owner, Handle)>,
+    owned: BTreeSet<(ModId, Handle)>,
     /// Each system and each set that it has been iterated with, in both orders.
     uses: BTreeSet<(Handle, Handle)>,
     /// The force sets and object sets that have work to do at the end of this tick.
     active: Vec<Handle>,
-    keys: FxHashMap<Owner, OwnerKeys>,
-    seed: Key,
+    keys: FxHashMap<ModId, ModKeys>,
+    seed: RandomKey,
     charge: Charge,
 }
 
@@ -103,32 +103,32 @@ impl World {
             last_travel: None,
             serial: 1,
             handles: [1, FIRST_OF_MODS].map(Counter::starting_at),
-            things: FxHashMap::default(),
+            entities: FxHashMap::default(),
             owned: BTreeSet::new(),
             uses: BTreeSet::new(),
             active: Vec::new(),
             keys: FxHashMap::default(),
-            seed: Key::new(seed),
+            seed: RandomKey::new(seed),
             charge: budget.charge(0),
             budget,
         }
     }
 
     /// Keys a mod's random numbers by its name, which unlike its number no other mod changes.
-    pub fn name_owner(&mut self, owner: Owner, name: &str) {
+    pub fn name_mod(&mut self, owner: ModId, name: &str) {
         self.keys_of(owner).root = name.bytes().fold(self.seed, |key, byte| key.with(byte.into()));
     }
 
-    fn keys_of(&mut self, owner: Owner) -> &mut OwnerKeys {
+    fn keys_of(&mut self, owner: ModId) -> &mut ModKeys {
         let root = self.seed.with(owner as u64);
-        self.keys.entry(owner).or_insert(OwnerKeys { root, systems: 0, forces: 0 })
+        self.keys.entry(owner).or_insert(ModKeys { root, systems: 0, forces: 0 })
     }
 
-    pub fn identify(&self, handle: Handle) -> Option<Thing> {
+    pub fn identify(&self, handle: Handle) -> Option<Entity> {
         if !handle.is_particle() {
-            return self.things.get(&handle).map(|(thing, _)| *thing);
+            return self.entities.get(&handle).map(|(entity, _)| *entity);
         }
-        self.find(handle).map(|_| Thing::Particle)
+        self.find(handle).map(|_| Entity::Particle)
     }
 
     /// A particle's system, block and lane.
@@ -151,12 +151,12 @@ impl World {
     }
 
     pub fn object(&self, handle: Handle) -> Option<&Object> {
-        let Thing::Object { set } = self.identify(handle)? else { return None };
+        let Entity::Object { set } = self.identify(handle)? else { return None };
         Some(&self.object_sets[&set].members[&handle].object)
     }
 
     pub fn set_of(&mut self, object: Handle) -> Option<&mut ObjectSet> {
-        let Thing::Object { set } = self.identify(object)? else { return None };
+        let Entity::Object { set } = self.identify(object)? else { return None };
         self.object_sets.get_mut(&set)
     }
 
@@ -168,32 +168,32 @@ impl World {
     }
 
     /// The script's sets, or all that a mod has made, oldest first.
-    pub fn owned_by(&self, owner: Owner) -> impl Iterator<Item = Handle> {
+    pub fn owned_by(&self, owner: ModId) -> impl Iterator<Item = Handle> {
         self.owned.range((owner, Handle(0))..(owner + 1, Handle(0))).map(|(_, handle)| *handle)
     }
 
-    pub fn take_handle(&mut self, owner: Owner) -> Handle {
+    pub fn take_handle(&mut self, owner: ModId) -> Handle {
         self.handles[usize::from(owner != 0)].take(1)
     }
 
-    fn register(&mut self, thing: Thing, owner: Owner) -> Result<(Serial, Handle)> {
-        self.charge.try_grow(thing.bytes())?;
+    fn register(&mut self, entity: Entity, owner: ModId) -> Result<(Serial, Handle)> {
+        self.charge.try_grow(entity.bytes())?;
         let handle = self.take_handle(owner);
-        self.things.insert(handle, (thing, owner));
-        if owner != 0 || matches!(thing, Thing::Set(_)) {
+        self.entities.insert(handle, (entity, owner));
+        if owner != 0 || matches!(entity, Entity::Set(_)) {
             self.owned.insert((owner, handle));
         }
         self.serial += 1;
         Ok((self.serial - 1, handle))
     }
 
-    pub fn add_sets(&mut self, kind: SetKind, count: usize, owner: Owner) -> Result<Vec<Handle>> {
-        self.budget.afford(count * Thing::Set(kind).bytes())?;
+    pub fn add_sets(&mut self, kind: SetKind, count: usize, owner: ModId) -> Result<Vec<Handle>> {
+        self.budget.afford(count * Entity::Set(kind).bytes())?;
         (0..count).map(|_| self.add_set(kind, owner)).collect()
     }
 
-    fn add_set(&mut self, kind: SetKind, owner: Owner) -> Result<Handle> {
-        let (_, handle) = self.register(Thing::Set(kind), owner)?;
+    fn add_set(&mut self, kind: SetKind, owner: ModId) -> Result<Handle> {
+        let (_, handle) = self.register(Entity::Set(kind), owner)?;
         match kind {
             SetKind::Particles => {
                 let keys = self.keys_of(owner);
@@ -211,9 +211,9 @@ impl World {
         &mut self,
         set: Handle,
         force: Box<dyn Dynamics>,
-        owner: Owner,
+        owner: ModId,
     ) -> Result<Handle> {
-        let (serial, handle) = self.register(Thing::Force { set }, owner)?;
+        let (serial, handle) = self.register(Entity::Force { set }, owner)?;
         if force.needs_birthplaces() {
             self.registry.restorers.insert(serial);
         }
@@ -224,8 +224,8 @@ impl World {
         Ok(handle)
     }
 
-    pub fn add_object(&mut self, set: Handle, object: Object, owner: Owner) -> Result<Handle> {
-        let (serial, handle) = self.register(Thing::Object { set }, owner)?;
+    pub fn add_object(&mut self, set: Handle, object: Object, owner: ModId) -> Result<Handle> {
+        let (serial, handle) = self.register(Entity::Object { set }, owner)?;
         self.object_sets.entry(set).and_modify(|set| set.insert(serial, handle, object, self.tick));
         Ok(handle)
     }
@@ -252,8 +252,8 @@ impl World {
             return;
         }
         // A top level may iterate for ever, with no tick to end.
-        if self.active.len() > 2 * self.things.len() {
-            self.active.retain(|set| self.things.contains_key(set));
+        if self.active.len() > 2 * self.entities.len() {
+            self.active.retain(|set| self.entities.contains_key(set));
             self.active.sort_unstable();
             self.active.dedup();
         }
@@ -276,12 +276,12 @@ impl World {
             let system = self.registry.system_of(handle).and_then(|ps| self.systems.get_mut(&ps));
             return system.is_some_and(|system| system.particles.remove(handle));
         }
-        let Some((thing, owner)) = self.things.remove(&handle) else { return false };
+        let Some((entity, owner)) = self.entities.remove(&handle) else { return false };
         self.owned.remove(&(owner, handle));
-        self.charge.shrink(thing.bytes());
-        match thing {
-            Thing::Force { set } => self.remove_force(set, handle),
-            Thing::Object { set } => {
+        self.charge.shrink(entity.bytes());
+        match entity {
+            Entity::Force { set } => self.remove_force(set, handle),
+            Entity::Object { set } => {
                 _ = self.object_sets.entry(set).and_modify(|set| set.remove(handle))
             }
             _ => self.remove_set(handle),

@@ -13,7 +13,7 @@ use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::limits::{Budget, Charge};
 use crate::sim::collision::obstacle::Obstacle;
-use crate::sim::collision::obstacles::{Layer, Layers};
+use crate::sim::collision::obstacles::{ObstacleGroup, ObstacleGroups};
 use crate::sim::object::{Object, Placement};
 
 /// Obstacles that have not changed for this many ticks go back into the still index.
@@ -21,18 +21,18 @@ const CALM_TICKS: u64 = 60;
 /// A still index of more obstacles than this is not built again for the sake of a newcomer.
 const LARGE_INDEX: usize = 64;
 /// What a system's record takes, and each fraction in it, with their shares of the tables.
-const USER_BYTES: usize = 160;
+const PROGRESS_BYTES: usize = 160;
 const FRACTION_BYTES: usize = 32;
 
 #[derive(Debug)]
-pub struct Member {
+pub struct ObjectMember {
     pub object: Object,
     history: History,
     /// The last tick in which it moved, and how far.
     last_travel: (u64, DVec3),
 }
 
-impl Member {
+impl ObjectMember {
     /// How far it went in a tick, for frames between ticks.
     pub fn travel_in(&self, tick: u64) -> DVec3 {
         if self.last_travel.0 == tick { self.last_travel.1 } else { DVec3::ZERO }
@@ -57,7 +57,7 @@ pub struct Moves {
 
 /// A system that the set has been iterated with.
 #[derive(Debug)]
-struct User {
+struct SystemProgress {
     /// At its last iteration.
     seen: Moves,
     /// The part of a birth that each source carries over.
@@ -82,9 +82,9 @@ impl Sources {
 
 #[derive(Debug)]
 pub struct ObjectSet {
-    pub members: Members<Member>,
+    pub members: Members<ObjectMember>,
     sources: Sources,
-    users: FxHashMap<Handle, User>,
+    progress: FxHashMap<Handle, SystemProgress>,
     moves: Moves,
     /// At the end of the last tick in which it was iterated, which is where a new user starts.
     settled: Moves,
@@ -94,13 +94,13 @@ pub struct ObjectSet {
     welder: Welder,
     /// Obstacles that changed lately, and when. They are indexed apart, so that one that moves does
     /// not cost a new index of all the others.
-    restless: BTreeMap<Handle, u64>,
+    moving: BTreeMap<Handle, u64>,
     /// The last move of any obstacle that has since gone back into the still index.
-    calmed: Version,
+    settled_version: Version,
     next_calm: u64,
-    still: Option<Arc<Layer>>,
+    fixed: Option<Arc<ObstacleGroup>>,
     /// The last two results of [`Self::obstacles`], by the moves that their systems had seen.
-    cached: [Option<(u64, Layers)>; 2],
+    cached: [Option<(u64, ObstacleGroups)>; 2],
     charge: Charge,
 }
 
@@ -111,16 +111,16 @@ impl ObjectSet {
         Self {
             members: Members::default(),
             sources: Sources::default(),
-            users: FxHashMap::default(),
+            progress: FxHashMap::default(),
             moves: Moves::default(),
             settled: Moves::default(),
             seen,
             moved: BTreeSet::new(),
             welder: Welder::default(),
-            restless: BTreeMap::new(),
-            calmed: 0,
+            moving: BTreeMap::new(),
+            settled_version: 0,
             next_calm: 0,
-            still: None,
+            fixed: None,
             cached: [None, None],
             charge: budget.charge(0),
         }
@@ -129,13 +129,14 @@ impl ObjectSet {
     pub fn insert(&mut self, serial: Serial, handle: Handle, object: Object, tick: u64) {
         if object.is_source() {
             self.sources.0.insert((object.system, serial));
-        } else if self.still.as_ref().is_some_and(|still| still.len() > LARGE_INDEX) {
-            self.restless.insert(handle, tick);
+        } else if self.fixed.as_ref().is_some_and(|fixed| fixed.len() > LARGE_INDEX) {
+            self.moving.insert(handle, tick);
             self.cached = [None, None];
         } else {
             self.drop_indexes();
         }
-        let member = Member { object, history: History::default(), last_travel: (0, DVec3::ZERO) };
+        let member =
+            ObjectMember { object, history: History::default(), last_travel: (0, DVec3::ZERO) };
         self.members.insert(serial, handle, member);
     }
 
@@ -145,7 +146,7 @@ impl ObjectSet {
         self.moved.remove(&handle);
         if member.object.is_source() {
             self.sources.0.remove(&(member.object.system, serial));
-        } else if self.restless.remove(&handle).is_some() {
+        } else if self.moving.remove(&handle).is_some() {
             self.cached = [None, None];
         } else {
             self.drop_indexes();
@@ -153,7 +154,7 @@ impl ObjectSet {
     }
 
     fn drop_indexes(&mut self) {
-        (self.still, self.cached) = (None, [None, None]);
+        (self.fixed, self.cached) = (None, [None, None]);
     }
 
     /// The placement to give an obstacle that is asked to be at `placement`.
@@ -194,9 +195,9 @@ impl ObjectSet {
         }
         self.cached = [None, None];
         // What is changed before the first iteration is only being set up.
-        let unsettled = sets_out || self.still.is_some() || self.restless.contains_key(&handle);
-        if unsettled && self.restless.insert(handle, tick).is_none() {
-            self.still = None;
+        let unsettled = sets_out || self.fixed.is_some() || self.moving.contains_key(&handle);
+        if unsettled && self.moving.insert(handle, tick).is_none() {
+            self.fixed = None;
         }
     }
 
@@ -206,12 +207,12 @@ impl ObjectSet {
 
     /// Begins an iteration of `system`, and returns the moves that it had seen before.
     pub fn catch_up(&mut self, system: Handle) -> Moves {
-        let user = self.users.entry(system).or_insert_with(|| {
-            self.charge.grow(USER_BYTES);
+        let progress = self.progress.entry(system).or_insert_with(|| {
+            self.charge.grow(PROGRESS_BYTES);
             self.seen.add(self.settled.all);
-            User { seen: self.settled, fractions: FxHashMap::default() }
+            SystemProgress { seen: self.settled, fractions: FxHashMap::default() }
         });
-        let before = std::mem::replace(&mut user.seen, self.moves);
+        let before = std::mem::replace(&mut progress.seen, self.moves);
         if before != self.moves {
             self.seen.remove(before.all);
             self.seen.add(self.moves.all);
@@ -221,31 +222,32 @@ impl ObjectSet {
     }
 
     /// The obstacles that a system meets if it had `seen` so many moves.
-    pub fn obstacles(&mut self, seen: Moves) -> Layers {
+    pub fn obstacles(&mut self, seen: Moves) -> ObstacleGroups {
         let mut cached = self.cached.iter().flatten();
-        if let Some((_, layers)) = cached.find(|(moves, _)| *moves == seen.of_obstacles) {
-            return layers.clone();
+        if let Some((_, groups)) = cached.find(|(moves, _)| *moves == seen.of_obstacles) {
+            return groups.clone();
         }
         let (members, budget) = (&self.members, self.charge.budget());
-        let travelling = |(handle, member): (&Handle, &Member)| {
+        let travelling = |(handle, member): (&Handle, &ObjectMember)| {
             Obstacle::new(*handle, &member.object, member.travel_since(seen.all))
         };
-        let layers = if seen.all < self.calmed {
+        let groups = if seen.all < self.settled_version {
             // It has been left out for so long that even what is still now has moved for it.
-            let all = Layer::new(members.into_iter().filter_map(travelling), budget);
-            Layers { still: None, restless: Some(Arc::new(all)) }
+            let all = ObstacleGroup::new(members.into_iter().filter_map(travelling), budget);
+            ObstacleGroups { fixed: None, moving: Some(Arc::new(all)) }
         } else {
-            let still = self.still.get_or_insert_with(|| {
-                let calm = members.into_iter().filter(|(h, _)| !self.restless.contains_key(h));
+            let fixed = self.fixed.get_or_insert_with(|| {
+                let calm = members.into_iter().filter(|(h, _)| !self.moving.contains_key(h));
                 let calm = calm.filter_map(|(h, m)| Obstacle::new(*h, &m.object, DVec3::ZERO));
-                Arc::new(Layer::new(calm, budget))
+                Arc::new(ObstacleGroup::new(calm, budget))
             });
-            let restless = self.restless.keys().filter_map(|h| travelling((h, &members[h])));
-            let restless = (!self.restless.is_empty()).then(|| Layer::new(restless, budget).into());
-            Layers { still: Some(still.clone()), restless }
+            let moving = self.moving.keys().filter_map(|h| travelling((h, &members[h])));
+            let moving =
+                (!self.moving.is_empty()).then(|| ObstacleGroup::new(moving, budget).into());
+            ObstacleGroups { fixed: Some(fixed.clone()), moving }
         };
-        self.cached = [Some((seen.of_obstacles, layers.clone())), self.cached[0].take()];
-        layers
+        self.cached = [Some((seen.of_obstacles, groups.clone())), self.cached[0].take()];
+        groups
     }
 
     /// The enabled sources that feed a system.
@@ -265,7 +267,9 @@ impl ObjectSet {
         if self.sources.0.is_empty() {
             return Ok(());
         }
-        let Some(User { fractions, .. }) = self.users.get_mut(&system) else { return Ok(()) };
+        let Some(SystemProgress { fractions, .. }) = self.progress.get_mut(&system) else {
+            return Ok(());
+        };
         for serial in self.sources.feeding(system) {
             let Some(member) = self.members.by_serial(serial).filter(|m| m.object.enabled) else {
                 continue;
@@ -300,17 +304,18 @@ impl ObjectSet {
         // All at once, as each time costs a new index.
         if tick >= self.next_calm {
             self.next_calm = tick + CALM_TICKS;
-            for (handle, _) in self.restless.extract_if(.., |_, last| *last + CALM_TICKS <= tick) {
-                self.calmed = self.calmed.max(self.members[&handle].history.last_move());
-                (self.still, self.cached) = (None, [None, None]);
+            for (handle, _) in self.moving.extract_if(.., |_, last| *last + CALM_TICKS <= tick) {
+                self.settled_version =
+                    self.settled_version.max(self.members[&handle].history.last_move());
+                (self.fixed, self.cached) = (None, [None, None]);
             }
         }
     }
 
     pub fn forget(&mut self, system: Handle) {
-        if let Some(user) = self.users.remove(&system) {
-            self.seen.remove(user.seen.all);
-            self.charge.shrink(USER_BYTES + user.fractions.len() * FRACTION_BYTES);
+        if let Some(progress) = self.progress.remove(&system) {
+            self.seen.remove(progress.seen.all);
+            self.charge.shrink(PROGRESS_BYTES + progress.fractions.len() * FRACTION_BYTES);
         }
     }
 }

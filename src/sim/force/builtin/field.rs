@@ -9,7 +9,7 @@ use crate::base::maths::{self, clamp, square, when};
 use crate::base::property::{Properties, Property, Range, Value};
 use crate::base::random::Id;
 use crate::geometry::{Cone, Cylinder, Shape, Sphere, around, unit};
-use crate::sim::force::{Dynamics, Falloff, Step, magnitude};
+use crate::sim::force::{Dynamics, Falloff, ForceStep, magnitude};
 use crate::sim::storage::block::{Attribute, Block};
 
 fn ball_guides(center: Vec3, falloff: Falloff) -> Vec<Shape> {
@@ -46,7 +46,7 @@ impl Dynamics for OrbitPoint {
         ball_guides(self.center, self.falloff)
     }
 
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (Self { center, falloff, .. }, motion) = (*self, &mut block.motion);
         let kick = self.magnitude * step.dt;
         for_lanes!(block.len, |lane| {
@@ -106,7 +106,7 @@ impl Dynamics for OrbitLine {
         line_guides(self.center, self.axis, self.falloff)
     }
 
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (Self { center, falloff, .. }, motion) = (*self, &mut block.motion);
         let (axis, kick) = (unit(self.axis), self.magnitude * step.dt);
         for_lanes!(block.len, |lane| {
@@ -122,7 +122,7 @@ impl Dynamics for Vortex {
         line_guides(self.center, self.axis, self.falloff)
     }
 
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (Self { center, falloff, .. }, motion) = (*self, &mut block.motion);
         let (axis, kick) = (unit(self.axis), self.magnitude * step.dt);
         for_lanes!(block.len, |lane| {
@@ -156,7 +156,7 @@ impl Dynamics for Jet {
         ball_guides(self.center, self.falloff)
     }
 
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (Self { center, acceleration, falloff }, dt, mut spare) = (*self, step.dt, None);
         let masses = block.columns[Attribute::Mass as usize].lanes(&mut spare);
         let motion = &mut block.motion;
@@ -215,7 +215,7 @@ impl Dynamics for Explosion {
         ball_guides(self.center, self.reach())
     }
 
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (Self { center, magnitude, width, .. }, falloff) = (*self, self.reach());
         let front = |time: f64| (time * f64::from(self.speed)) as f32;
         let (before, after) = (front(step.elapsed), front(step.elapsed + step.seconds));
@@ -298,7 +298,7 @@ impl Dynamics for Tornado {
         ]
     }
 
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (Self { base, top, radius, swirl, lift, drag }, dt, mut spare) = (*self, step.dt, None);
         let (axis, length) = (unit(top - base), top.distance(base));
         let masses = block.columns[Attribute::Mass as usize].lanes(&mut spare);

@@ -11,8 +11,8 @@ use crate::base::limits::Budget;
 use crate::base::maths::{is_finite, when};
 use crate::base::parallel;
 use crate::base::property::{self, Properties, Property};
-use crate::geometry::{Mass, MassTree, Rows};
-use crate::sim::force::{Dynamics, Falloff, Reach, ScriptForce, Step, magnitude, rate};
+use crate::geometry::{MassTree, NeighborGrid, PointMass};
+use crate::sim::force::{Dynamics, Falloff, ForceStep, Scope, ScriptForce, magnitude, rate};
 use crate::sim::storage::block::Attribute;
 use crate::sim::storage::particles::Particles;
 
@@ -22,23 +22,23 @@ const WORKING_BYTES: usize = 80;
 const SOURCES_PER_CHECK: usize = 1 << 14;
 
 /// Targets, and what has been summed for them. One struct, so that they are seen not to overlap.
-struct Tally {
+struct Accumulator {
     position: Vectors,
     /// From the source that is next.
     distance: Lanes,
     pull: Vectors,
 }
 
-impl Tally {
-    fn of(targets: &[Mass]) -> Self {
+impl Accumulator {
+    fn of(targets: &[PointMass]) -> Self {
         let zero = Vectors::splat(0.0);
-        let mut tally = Self { position: zero, distance: Lanes::splat(0.0), pull: zero };
-        (0..).zip(targets).for_each(|(lane, target)| tally.position.set(lane, target.position));
-        tally
+        let mut sums = Self { position: zero, distance: Lanes::splat(0.0), pull: zero };
+        (0..).zip(targets).for_each(|(lane, target)| sums.position.set(lane, target.position));
+        sums
     }
 
     /// Each pass takes the square root that the next will divide by, so that neither waits.
-    fn add(&mut self, targets: usize, sources: &[Mass], falloff: Falloff) {
+    fn add(&mut self, targets: usize, sources: &[PointMass], falloff: Falloff) {
         let Some(&first) = sources.first() else { return };
         widened(inlined!(|width| {
             for lane in 0..padded(targets) {
@@ -110,26 +110,32 @@ impl Properties for Gravitate {
 }
 
 impl Gravitate {
-    fn attract(&self, targets: &[Mass], sources: &[Mass], step: &Step, changes: &mut [Vec3]) {
-        let mut tally = Tally::of(targets);
+    fn attract(
+        &self,
+        targets: &[PointMass],
+        sources: &[PointMass],
+        step: &ForceStep,
+        changes: &mut [Vec3],
+    ) {
+        let mut sums = Accumulator::of(targets);
         for sources in sources.chunks(SOURCES_PER_CHECK).take_while(|_| !step.budget.is_expired()) {
-            tally.add(targets.len(), sources, self.falloff);
+            sums.add(targets.len(), sources, self.falloff);
         }
         for (lane, change) in changes.iter_mut().enumerate() {
-            *change = tally.pull.get(lane) * (self.magnitude * step.dt);
+            *change = sums.pull.get(lane) * (self.magnitude * step.dt);
         }
     }
 }
 
 impl Dynamics for Gravitate {
-    fn reach(&self) -> Reach {
-        Reach::System
+    fn reach(&self) -> Scope {
+        Scope::System
     }
 
     fn apply_to_system(
         &self,
         particles: &mut Particles,
-        step: &Step,
+        step: &ForceStep,
         _: &mut ScriptForce,
     ) -> Result<()> {
         let _working = particles.budget.reserve(particles.count * WORKING_BYTES)?;
@@ -137,7 +143,7 @@ impl Dynamics for Gravitate {
             let position = block.motion.position.get(lane);
             // One that is about to be removed as lost must not take the rest with it.
             let mass = when(position.is_finite(), block.column(Attribute::Mass).get(lane));
-            Mass { position: if position.is_finite() { position } else { Vec3::ZERO }, mass }
+            PointMass { position: if position.is_finite() { position } else { Vec3::ZERO }, mass }
         });
         let count = particles.count;
         if self.theta == 0.0 {
@@ -220,14 +226,14 @@ fn sum_differences(
 }
 
 impl Dynamics for MatchVelocity {
-    fn reach(&self) -> Reach {
-        Reach::System
+    fn reach(&self) -> Scope {
+        Scope::System
     }
 
     fn apply_to_system(
         &self,
         particles: &mut Particles,
-        step: &Step,
+        step: &ForceStep,
         _: &mut ScriptForce,
     ) -> Result<()> {
         let _working = particles.budget.reserve(particles.count * WORKING_BYTES)?;
@@ -241,7 +247,7 @@ impl Dynamics for MatchVelocity {
                 (Vec3::MAX, Vec3::ZERO)
             }
         });
-        let rows = Rows::new(
+        let rows = NeighborGrid::new(
             motions.iter().map(|(position, _)| *position),
             self.radius.max(1e-20),
             parallel::sort,
@@ -251,11 +257,11 @@ impl Dynamics for MatchVelocity {
 
         let stretches = rows.runs(8 * VECTOR);
         let changes = changes_by_group(&stretches, 4000.0, |row, stretch, changes| {
-            let mut sweep = rows.sweep(*row, stretch.start);
+            let mut cursor = rows.cursor(*row, stretch.start);
             for (first, changes) in stretch.clone().step_by(VECTOR).zip(changes.chunks_mut(VECTOR))
             {
                 let run = first..first + changes.len();
-                let near = sweep.near(&run).map(|range| &sorted[range]);
+                let near = cursor.near(&run).map(|range| &sorted[range]);
                 let (sums, counts) = sum_differences(&sorted[run], near, reach, step.budget);
                 for (lane, change) in changes.iter_mut().enumerate() {
                     *change = Vec3::new(sums[0][lane], sums[1][lane], sums[2][lane])
@@ -284,14 +290,14 @@ impl Properties for Follow {
 }
 
 impl Dynamics for Follow {
-    fn reach(&self) -> Reach {
-        Reach::System
+    fn reach(&self) -> Scope {
+        Scope::System
     }
 
     fn apply_to_system(
         &self,
         particles: &mut Particles,
-        step: &Step,
+        step: &ForceStep,
         _: &mut ScriptForce,
     ) -> Result<()> {
         let (falloff, kick) = (self.falloff, self.magnitude * step.dt);

@@ -6,10 +6,10 @@ use crate::base::lanes::{Vectors, for_lanes};
 use crate::base::noise;
 use crate::base::property::{Properties, Property, Range, Slot};
 use crate::base::random::Id;
-use crate::sim::collision::sweep::Flight;
-use crate::sim::force::{Dynamics, Step, magnitude};
+use crate::sim::collision::sweep::Sweep;
+use crate::sim::force::{Dynamics, ForceStep, magnitude};
 use crate::sim::storage::block::Block;
-use crate::sim::storage::motion::{Motion, Stride};
+use crate::sim::storage::motion::{HalfStep, Motion};
 
 fn deviation(place: &mut Vec3) -> Property<'_> {
     Property::new("dev", Slot::Vector(place, Range::NotNegative))
@@ -29,7 +29,7 @@ impl Properties for RandomAccel {
 }
 
 impl Dynamics for RandomAccel {
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (dev, key) = (self.dev * step.dt.sqrt(), step.key_for(block));
         let (ids, velocity) = (&block.ids, &mut block.motion.velocity);
         for_lanes!(block.len, |lane| velocity
@@ -55,7 +55,7 @@ impl Properties for RandomDisplace {
 }
 
 impl Dynamics for RandomDisplace {
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (dev, key, count) = (self.dev * step.dt.sqrt(), step.key_for(block), block.len);
         // The jump as a motion that takes one second.
         let mut jump = Motion { position: block.motion.position, velocity: Vectors::splat(0.0) };
@@ -66,13 +66,13 @@ impl Dynamics for RandomDisplace {
         });
         // It happens at the start of the step, before any obstacle has moved.
         let solid = step.solid.at_start();
-        for lane in (solid.near(&jump, count, Stride::of(1.0)) & block.living).iter() {
+        for lane in (solid.near(&jump, count, HalfStep::of(1.0)) & block.living).iter() {
             let (from, velocity) = (jump.position.get(lane), jump.velocity.get(lane));
-            let landing = Flight { velocity, ..Flight::resting(from) }.fly(&solid, None);
-            if landing.killed.is_some() {
-                block.doomed.set(lane, true);
-                block.motion.position.set(lane, landing.position);
-            } else if landing.position != from + velocity {
+            let end = Sweep { velocity, ..Sweep::resting(from) }.resolve(&solid, None);
+            if end.killed.is_some() {
+                block.kill_pending.set(lane, true);
+                block.motion.position.set(lane, end.position);
+            } else if end.position != from + velocity {
                 block.motion.position.set(lane, from);
             }
         }
@@ -99,7 +99,7 @@ impl Properties for RandomVelocity {
 }
 
 impl Dynamics for RandomVelocity {
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (Self { velocity: mean, dev }, key) = (*self, step.key_for(block));
         let (ids, velocity) = (&block.ids, &mut block.motion.velocity);
         for_lanes!(block.len, |lane| velocity
@@ -139,7 +139,7 @@ impl Properties for Turbulence {
 }
 
 impl Dynamics for Turbulence {
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (kick, frequency) = (self.magnitude * step.dt, self.scale.recip());
         let drift = (step.elapsed * f64::from(self.speed) % noise::PERIOD) as f32;
         let motion = &mut block.motion;

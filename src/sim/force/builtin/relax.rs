@@ -5,10 +5,10 @@ use glam::{Vec3, Vec4};
 use crate::base::lanes::for_lanes;
 use crate::base::maths::flush;
 use crate::base::property::{Properties, Property, Range, Slot};
-use crate::sim::force::{Dynamics, Influence, Step, rate};
+use crate::sim::force::{Dynamics, ForceStep, Influence, rate};
 use crate::sim::storage::block::{Attribute, Block};
 use crate::sim::storage::column::Column;
-use crate::sim::storage::motion::Drift;
+use crate::sim::storage::motion::FusedVelocityStep;
 
 #[inline(always)]
 pub fn relaxed(value: f32, target: f32, decay: f32) -> f32 {
@@ -52,13 +52,13 @@ impl Properties for Damping {
 }
 
 impl Dynamics for Damping {
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (decay, velocity) = (step.decay(self.rate), &mut block.motion.velocity);
         for_lanes!(block.len, |lane| velocity.set(lane, (velocity.get(lane) * decay).map(flush)));
     }
 
-    fn influence(&self, step: &Step) -> Influence {
-        Influence::Drift(Drift::decaying(step.decay(self.rate)))
+    fn influence(&self, step: &ForceStep) -> Influence {
+        Influence::FusedVelocityStep(FusedVelocityStep::decaying(step.decay(self.rate)))
     }
 
     fn cost(&self) -> f32 {
@@ -83,7 +83,7 @@ impl Properties for Wind {
 }
 
 impl Dynamics for Wind {
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (Self { velocity: wind, drag }, step) = (*self, *step);
         match &block.columns[Attribute::Mass as usize] {
             &Column::Same(mass) => relax_velocity(block, wind, step.decay(drag / mass)),
@@ -115,7 +115,7 @@ impl Properties for TargetVelocity {
 }
 
 impl Dynamics for TargetVelocity {
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         relax_velocity(block, self.velocity, step.decay(self.rate));
     }
 }
@@ -136,14 +136,14 @@ impl Properties for TargetColor {
 }
 
 impl Dynamics for TargetColor {
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let decay = step.decay(self.rate);
         for (channel, target) in Attribute::COLOR.into_iter().zip(self.color.to_array()) {
             relax_attribute(block, channel, target, decay);
         }
     }
 
-    fn influence(&self, _: &Step) -> Influence {
+    fn influence(&self, _: &ForceStep) -> Influence {
         Influence::None
     }
 }
@@ -164,11 +164,11 @@ impl Properties for TargetSize {
 }
 
 impl Dynamics for TargetSize {
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         relax_attribute(block, Attribute::Size, self.size, step.decay(self.rate));
     }
 
-    fn influence(&self, _: &Step) -> Influence {
+    fn influence(&self, _: &ForceStep) -> Influence {
         Influence::None
     }
 }

@@ -4,7 +4,7 @@ use crate::base::error::{Error, Result};
 use crate::base::lanes::{Mask, for_lanes, lanes_where};
 use crate::base::maths::{clamp, flush, square};
 use crate::base::property::{Properties, Property, Range};
-use crate::sim::force::{Dynamics, Influence, Step};
+use crate::sim::force::{Dynamics, ForceStep, Influence};
 use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::particle::reached;
 
@@ -36,7 +36,7 @@ impl Properties for SpeedLimit {
 }
 
 impl Dynamics for SpeedLimit {
-    fn apply(&self, block: &mut Block, _: &Step) {
+    fn apply(&self, block: &mut Block, _: &ForceStep) {
         let (Self { min, max }, velocities) = (*self, &mut block.motion.velocity);
         for_lanes!(block.len, |lane| {
             let velocity = velocities.get(lane);
@@ -65,12 +65,12 @@ impl Properties for KillOld {
 }
 
 impl Dynamics for KillOld {
-    fn add_victims(&self, block: &Block, step: &Step, victims: &mut Mask) {
+    fn mark_kills(&self, block: &Block, step: &ForceStep, kills: &mut Mask) {
         let (births, latest) = (&block.births, step.clock + step.seconds - reached(self.age));
-        *victims |= lanes_where!(block.len, |lane| births[lane] <= latest);
+        *kills |= lanes_where!(block.len, |lane| births[lane] <= latest);
     }
 
-    fn influence(&self, _: &Step) -> Influence {
+    fn influence(&self, _: &ForceStep) -> Influence {
         Influence::None
     }
 }
@@ -89,12 +89,12 @@ impl Properties for KillSlow {
 }
 
 impl Dynamics for KillSlow {
-    fn add_victims(&self, block: &Block, _: &Step, victims: &mut Mask) {
+    fn mark_kills(&self, block: &Block, _: &ForceStep, kills: &mut Mask) {
         let (velocity, least) = (&block.motion.velocity, self.speed * self.speed);
-        *victims |= lanes_where!(block.len, |lane| velocity.get(lane).length_squared() < least);
+        *kills |= lanes_where!(block.len, |lane| velocity.get(lane).length_squared() < least);
     }
 
-    fn influence(&self, _: &Step) -> Influence {
+    fn influence(&self, _: &ForceStep) -> Influence {
         Influence::None
     }
 }
@@ -114,12 +114,12 @@ impl Properties for Restore {
 }
 
 impl Dynamics for Restore {
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         // It follows the cubic that ends at home and at rest, and arrives a step early, as a step
         // that moves a particle leaves it with a velocity.
         let left = (f64::from(self.time) - step.elapsed - step.seconds).max(step.seconds);
         let share = step.seconds / left;
-        let coast = square(1.0 - share) as f32;
+        let kept = square(1.0 - share) as f32;
         let spring = (share * share * (3.0 - 2.0 * share) / step.seconds) as f32;
         let (count, origins) = (block.len, block.origins.take());
         let (homes, motion) = block.extra_mut(Extra::Home(step.serial));
@@ -131,7 +131,7 @@ impl Dynamics for Restore {
         let homes = &*homes;
         for_lanes!(count, |lane| {
             let way = homes.get(lane) - motion.position.get(lane);
-            let velocity = motion.velocity.get(lane) * coast + way * spring;
+            let velocity = motion.velocity.get(lane) * kept + way * spring;
             motion.velocity.set(lane, velocity.map(flush));
         });
         block.origins = origins;

@@ -4,9 +4,9 @@ use glam::Vec3;
 
 use crate::base::lanes::for_lanes;
 use crate::base::property::{Properties, Property};
-use crate::sim::force::{Dynamics, Influence, Step};
+use crate::sim::force::{Dynamics, ForceStep, Influence};
 use crate::sim::storage::block::Block;
-use crate::sim::storage::motion::Drift;
+use crate::sim::storage::motion::FusedVelocityStep;
 
 /// A constant acceleration.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -22,7 +22,7 @@ impl Properties for Gravity {
 }
 
 impl Dynamics for Gravity {
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         let gains = (self.acceleration * step.dt).to_array();
         for (velocity, gain) in block.motion.velocity.0.iter_mut().zip(gains) {
             if gain != 0.0 {
@@ -31,8 +31,8 @@ impl Dynamics for Gravity {
         }
     }
 
-    fn influence(&self, step: &Step) -> Influence {
-        Influence::Drift(Drift::gaining(self.acceleration * step.dt))
+    fn influence(&self, step: &ForceStep) -> Influence {
+        Influence::FusedVelocityStep(FusedVelocityStep::gaining(self.acceleration * step.dt))
     }
 
     fn cost(&self) -> f32 {

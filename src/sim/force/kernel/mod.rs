@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::{Dynamics, Step};
+use super::{Dynamics, ForceStep};
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
 use crate::base::property::{Properties, Property, Range, Slot};
@@ -71,11 +71,11 @@ impl Properties for Kernel {
 }
 
 impl Dynamics for Kernel {
-    fn prepare(&mut self, step: &Step) {
+    fn prepare(&mut self, step: &ForceStep) {
         run::evaluate_scalars(&self.program.0, &self.uniforms, step, &mut self.scalars);
     }
 
-    fn apply(&self, block: &mut Block, step: &Step) {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
         run::run(&self.program.0, &self.scalars, block, step);
     }
 

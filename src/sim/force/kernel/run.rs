@@ -9,7 +9,7 @@ use crate::base::maths::max;
 use crate::base::random::Id;
 use crate::kernel::graph::{Field, Node};
 use crate::kernel::op::Op;
-use crate::sim::force::Step;
+use crate::sim::force::ForceStep;
 use crate::sim::storage::block::{Attribute, Block};
 use crate::sim::storage::column::Column;
 use crate::sim::storage::motion::Motion;
@@ -29,7 +29,7 @@ enum Input<'a> {
 pub fn evaluate_scalars(
     program: &Program,
     uniforms: &[(String, Uniform)],
-    step: &Step,
+    step: &ForceStep,
     scalars: &mut Vec<f32>,
 ) {
     scalars.clear();
@@ -44,7 +44,7 @@ pub fn evaluate_scalars(
     }
 }
 
-pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &Step) {
+pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &ForceStep) {
     REGISTERS.with_borrow_mut(|registers| {
         if registers.len() <= program.registers {
             registers.resize_with(program.registers + 1, || Box::new(Lanes::splat(0.0)));
@@ -160,7 +160,8 @@ fn write(field: Field, values: &Lanes, block: &mut Block, clock: f64) {
         Field::Position(axis) => return copy(whole, count, &mut block.motion.position.0[axis]),
         Field::Velocity(axis) => return copy(whole, count, &mut block.motion.velocity.0[axis]),
         Field::Dead => {
-            return block.doomed |= lanes_where!(count, |lane| values[lane] != 0.0) & block.living;
+            return block.kill_pending |=
+                lanes_where!(count, |lane| values[lane] != 0.0) & block.living;
         }
         Field::Column(Attribute::Mass) => {
             let masses = block.lanes_mut(Attribute::Mass);
