@@ -59,11 +59,8 @@ pub use self::sim::world::SetKind;
 /// The forces that [`Context::new_force`] takes. Their fields are the properties that
 /// [`Context::set`] changes later.
 pub mod forces {
-    pub use crate::sim::force::{
-        Damping, Explosion, Falloff, Follow, Force, Gravitate, Gravity, Jet, KillOld, KillSlow,
-        MatchVelocity, OrbitLine, OrbitPoint, RandomAccel, RandomDisplace, RandomVelocity, Restore,
-        SpeedLimit, TargetColor, TargetSize, TargetVelocity, Tornado, Turbulence, Vortex, Wind,
-    };
+    pub use crate::sim::force::builtin::*;
+    pub use crate::sim::force::{Falloff, Force};
 }
 
 /// The shapes that [`Context::new_object`] takes.

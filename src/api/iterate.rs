@@ -56,7 +56,7 @@ impl Context {
         }
         let job =
             Iteration { system, forces, objects, dt, time: self.time(), sources: !self.stopped };
-        self.world.iterate(&job, script, events)?;
+        job.run(&mut self.world, script, events)?;
 
         let system = &self.world.systems[&system];
         self.canvas.follow(system, dt)?;

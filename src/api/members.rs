@@ -38,8 +38,7 @@ impl Context {
     fn spawn(&mut self, ps: Handle, count: u64) -> Result<usize> {
         let (template, count) =
             (&self.mod_states[self.current_mod].state.template, self.unless_stopped(count));
-        let (system, registry) = self.world.system_mut(ps);
-        let added = system.spawn(template, count, registry)?;
+        let added = self.world.spawner(ps).spawn(template, count)?;
         self.warn_of_idle_curve(added > 0 && template.has_idle_curve());
         self.note_births(ps, added);
         Ok(added)
@@ -49,7 +48,7 @@ impl Context {
     #[inline]
     fn note_births(&mut self, ps: Handle, count: usize) {
         if let Some(after) = self.world.last_travel.filter(|_| self.phase == Phase::Callback) {
-            let system = self.world.system_mut(ps).0;
+            let system = self.world.spawner(ps).system;
             let end = system.next_handle().0;
             system.late.add(end - count as u64..end, after);
         }
@@ -76,8 +75,7 @@ impl Context {
             None => source.placement,
         };
         let count = self.unless_stopped(count);
-        let (system, registry) = self.world.system_mut(ps);
-        let added = system.burst(&source, &placement, count, registry)?;
+        let added = self.world.spawner(ps).burst(&source, &placement, count)?;
         self.note_births(ps, added);
         self.warn_of_idle_curve(added > 0 && source.template.has_idle_curve());
         Ok(added)

@@ -26,9 +26,10 @@ use self::scope::{Opened, Phase};
 use self::state::{ModState, ModStates};
 pub use self::stats::Stats;
 use crate::base::error::Result;
+use crate::base::handle::ModId;
 use crate::base::limits::Budget;
 use crate::sim::event::Contact;
-use crate::sim::world::{ModId, World};
+use crate::sim::world::World;
 
 /// The ticks in a second of effect time.
 pub const TICK_RATE: f64 = 60.0;

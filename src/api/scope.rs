@@ -6,9 +6,9 @@ use super::Context;
 use super::draw::{MeshCall, Pen};
 use super::state::{ModState, State};
 use crate::base::error::{Error, Result};
-use crate::base::handle::Handle;
+use crate::base::handle::{Handle, ModId};
 use crate::sim::event::Contact;
-use crate::sim::world::{ModId, SetKind};
+use crate::sim::world::SetKind;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Phase {

@@ -3,10 +3,10 @@
 use super::Context;
 use super::scope::Opened;
 use crate::base::error::{Error, Result};
-use crate::base::handle::Handle;
+use crate::base::handle::{Handle, ModId};
 use crate::base::limits::{MAX_PARTICLES, SETS_PER_CALL};
 use crate::sim::storage::system::System;
-use crate::sim::world::{Entity, ModId, SetKind};
+use crate::sim::world::{Entity, SetKind};
 
 impl SetKind {
     /// What follows `Gen`, `New` and `End` in the names of its calls.
@@ -90,7 +90,7 @@ impl Context {
 
     pub(super) fn system_mut(&mut self, ps: Handle) -> Result<&mut System> {
         self.expect_set(SetKind::Particles, ps)?;
-        Ok(self.world.system_mut(ps).0)
+        Ok(self.world.spawner(ps).system)
     }
 
     #[cold]

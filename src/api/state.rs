@@ -10,9 +10,9 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::DEPTH;
 use crate::base::property::{Range, Value, check_color};
+use crate::sim::emitter::Emitter;
 use crate::sim::event::Callback;
-use crate::sim::object::Emitter;
-use crate::sim::storage::particle::{Particle, Traits};
+use crate::sim::storage::particle::{Attachment, Particle, Traits};
 use crate::sim::template::{Deviation, Distribution, Template};
 use crate::sim::world::SetKind;
 
@@ -207,7 +207,7 @@ impl Context {
             Error::check_limit(emitter.depth, DEPTH, "emitters within emitters")?;
             self.warn_of_idle_curve(emitter.source.template.has_idle_curve());
         }
-        self.template().traits_mut().emitter = emitter;
+        self.template().traits_mut().emitter = emitter.map(|emitter| emitter as Attachment);
         Ok(())
     }
 

@@ -1,10 +1,17 @@
-//! Handles, and the ranges that they are drawn from.
+//! Handles, the ranges that they are drawn from, and the other numbers that identify things.
 
 use std::fmt;
 
 /// Names a set, particle, force, object or asset. Unique within a context and never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Handle(pub(crate) u64);
+
+/// Who made something: 0 is the script, and mods count from 1.
+pub type ModId = usize;
+
+/// The order in which sets, forces and objects were made. Handles do not give it, as mods have
+/// their own range.
+pub type Serial = u64;
 
 /// Mods count apart from the script, whose handles are then the same with them as without.
 pub const FIRST_OF_MODS: u64 = 1 << 39;

@@ -11,8 +11,8 @@ use super::host::{Call, CallResult, Host};
 use super::native::{self, Exit};
 use super::report::key_name;
 use crate::base::error::{Error, abridged, nearest};
+use crate::base::handle::ModId;
 use crate::sim::force::EPSILON;
-use crate::sim::world::ModId;
 
 /// A Lua function for a party, whose errors carry `name`.
 pub fn function(

@@ -14,10 +14,9 @@ use super::report::{self, ScriptErrorKind};
 use super::schedule::{Timer, Topic};
 use crate::api::{Entry, MeshCall};
 use crate::base::error::Error;
-use crate::base::handle::Handle;
+use crate::base::handle::{Handle, ModId};
 use crate::sim::event::{Callback, Event, EventKind};
 use crate::sim::storage::particle::Particle;
-use crate::sim::world::ModId;
 
 /// The sets of one `IterateParticles`.
 pub type Sets = (Handle, Option<Handle>, Option<Handle>);

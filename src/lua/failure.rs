@@ -9,8 +9,8 @@ use super::options::Message;
 use super::persist::Snapshot;
 use super::report::{self, ScriptError, ScriptErrorKind};
 use crate::base::error::Error;
+use crate::base::handle::ModId;
 use crate::base::text;
-use crate::sim::world::ModId;
 
 impl Host {
     /// The message handler. An error that is only passing through keeps its first traceback.

@@ -6,8 +6,8 @@ use mlua::{Function, Lua, Table, Value};
 
 use super::native::{Caller, weak_table};
 use crate::base::limits::Charge;
+use crate::base::handle::ModId;
 use crate::sim::event::Callback;
-use crate::sim::world::ModId;
 
 /// A slot's share of the lists here, and its token.
 const SLOT_BYTES: usize = 96;

@@ -25,12 +25,11 @@ use super::script::Script;
 use super::watchdog::Watch;
 use crate::api::Context;
 use crate::base::error::{Error, Result};
-use crate::base::handle::Handle;
+use crate::base::handle::{Handle, ModId};
 use crate::base::limits::Budget;
 use crate::base::random::{RandomKey, Stream};
 use crate::sim::event::Callback;
 use crate::sim::force::kernel::Graph;
-use crate::sim::world::ModId;
 
 /// Why a call from Lua did not return.
 #[derive(Debug)]

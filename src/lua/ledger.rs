@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use crate::sim::world::ModId;
+use crate::base::handle::ModId;
 
 /// A smaller block is noted with a chance of its size over this, and then stands for this much.
 const SAMPLE_BYTES: usize = 4096;

@@ -11,9 +11,9 @@ use super::host::{Call, CallResult, Standing};
 use super::sandbox::make_globals;
 use crate::api::Entry;
 use crate::base::error::{Error, abridged};
+use crate::base::handle::ModId;
 use crate::base::limits::DEPTH;
 use crate::base::text;
-use crate::sim::world::ModId;
 
 /// Compiles a file for `dofile` and `loadfile`.
 pub fn compile_file(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> {

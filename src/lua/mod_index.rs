@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::mods::Mod;
-use crate::sim::world::ModId;
+use crate::base::handle::ModId;
 
 #[derive(Default)]
 pub struct ModIndex {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::datum::Datum;
+use crate::base::handle::ModId;
 use crate::base::limits::{Budget, Charge};
-use crate::sim::world::ModId;
 
 /// An event that a script sent with `dps.Emit`.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::base::error::Result;
+use crate::base::handle::ModId;
 use crate::base::limits::{Budget, Charge};
-use crate::sim::world::ModId;
 
 /// Roughly what an entry takes besides its name, with its share of the maps.
 const ENTRY_BYTES: usize = 160;

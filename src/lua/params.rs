@@ -9,9 +9,9 @@ use mlua::{IntoLua, Lua, Value};
 use super::options::whole_if_possible;
 use super::report::describe;
 use crate::base::error::{Error, Result};
+use crate::base::handle::ModId;
 use crate::base::limits::{Budget, Charge};
 use crate::base::property::Range;
-use crate::sim::world::ModId;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ParamValue {

@@ -4,8 +4,8 @@ use mlua::Lua;
 
 use super::host::{CallResult, Host};
 use super::report::ScriptError;
+use crate::base::handle::ModId;
 use crate::base::limits::MIB;
-use crate::sim::world::ModId;
 
 /// Memory is short when less than the limit over this is free.
 const HEADROOM: usize = 8;

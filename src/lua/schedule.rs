@@ -9,10 +9,9 @@ use rustc_hash::FxHashMap;
 
 use crate::api::TICK_RATE;
 use crate::base::error::{Error, Result};
-use crate::base::handle::Handle;
+use crate::base::handle::{Handle, ModId};
 use crate::base::limits::{Budget, Charge, MEMBERS};
 use crate::sim::event::Callback;
-use crate::sim::world::ModId;
 
 /// Roughly what an entry takes, with its share of the maps.
 const ENTRY_BYTES: usize = 256;

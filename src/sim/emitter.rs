@@ -1,14 +1,40 @@
-//! Particles that carry emitters, and the births that are due along their way.
+//! Emitters, the particles that carry them, and the births that are due along their paths.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::object::Emitter;
+use super::object::Object;
 use super::storage::block::{Attribute, Block};
-use super::storage::particle::reached;
+use super::storage::particle::{Traits, reached};
 use crate::base::handle::Handle;
+
+/// A source that particles carry.
+#[derive(Debug)]
+pub struct Emitter {
+    pub source: Object,
+    /// Where its births go, if not to the carrier's system.
+    pub system: Option<Handle>,
+    /// The shape's first point, which is put at the carrier.
+    pub anchor: DVec3,
+    /// How many emitters deep its descendants go, itself included.
+    pub depth: usize,
+}
+
+impl Emitter {
+    pub fn new(source: Object, system: Option<Handle>) -> Self {
+        let inner = source.template.traits.as_deref().and_then(Self::of);
+        let depth = 1 + inner.map_or(0, |emitter| emitter.depth);
+        Self { anchor: source.placement.shape.anchor().as_dvec3(), source, system, depth }
+    }
+
+    /// The emitter that these traits hold.
+    #[inline]
+    pub fn of(traits: &Traits) -> Option<Arc<Self>> {
+        traits.emitter.clone()?.downcast().ok()
+    }
+}
 
 /// The births that fall within a step.
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +87,7 @@ impl Carrier {
         clock: f64,
     ) -> Option<Self> {
         Some(Self {
-            emitter: block.kind(lane).as_ref()?.emitter.clone()?,
+            emitter: Emitter::of(block.kind(lane).as_ref()?)?,
             system,
             moments,
             places: [from, block.motion.position.get(lane)],

@@ -223,23 +223,3 @@ impl Properties for Object {
         }
     }
 }
-
-/// A source that particles carry.
-#[derive(Debug)]
-pub struct Emitter {
-    pub source: Object,
-    /// Where its births go, if not to the carrier's system.
-    pub system: Option<Handle>,
-    /// The shape's first point, which is put at the carrier.
-    pub anchor: DVec3,
-    /// How many emitters deep its descendants go, itself included.
-    pub depth: usize,
-}
-
-impl Emitter {
-    pub fn new(source: Object, system: Option<Handle>) -> Self {
-        let inner = source.template.traits.as_ref().and_then(|traits| traits.emitter.as_ref());
-        let depth = 1 + inner.map_or(0, |emitter| emitter.depth);
-        Self { anchor: source.placement.shape.anchor().as_dvec3(), source, system, depth }
-    }
-}

@@ -11,11 +11,10 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use crate::base::error::{Error, Result};
-use crate::base::handle::{Counter, FIRST_ASSET, FIRST_OF_MODS, Handle};
+use crate::base::handle::{Counter, FIRST_ASSET, FIRST_OF_MODS, Handle, ModId};
 use crate::base::limits::Charge;
 use crate::base::text;
 use crate::frame::{Mesh, Shader, Texture};
-use crate::sim::world::ModId;
 
 /// What an asset takes beyond its content.
 const OVERHEAD: usize = 256;

@@ -11,7 +11,7 @@ use crate::base::limits::{Budget, MIB};
 use crate::base::property::Value;
 use crate::geometry::Sphere;
 use crate::sim::event::Callback;
-use crate::sim::force::Restore;
+use crate::sim::force::builtin::Restore;
 use crate::sim::object::Action;
 use crate::sim::world::SetKind;
 

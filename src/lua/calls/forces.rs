@@ -6,7 +6,8 @@ use super::properties;
 use crate::lua::argument::Answer;
 use crate::lua::declare::{Draft, Section};
 use crate::lua::trace;
-use crate::sim::force::*;
+use crate::sim::force::builtin::*;
+use crate::sim::force::{Force, ForceFunc};
 use crate::sim::world::SetKind;
 
 impl Draft<'_> {

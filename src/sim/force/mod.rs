@@ -1,39 +1,37 @@
-//! The forces, in files by family. Each has named properties, which `Context::set` changes later.
+//! Forces.
 //!
-//! Where a force has a `magnitude`, an `epsilon` and a `max_radius`, its pull at distance `r` is
-//! `magnitude / (r + epsilon)²`, and nothing beyond `max_radius` or at distance 0.
+//! A force is a struct with [`Properties`], which `Get` and `Set` use, and [`Dynamics`], which says
+//! what it does to a block. An iteration pairs each with its [`ForceStep`] as a [`BoundForce`].
+//!
+//! - `builtin`: the public forces, in files by family.
+//! - `kernel`: a force that was traced from Lua and compiled.
+//! - `script`: a force that calls Lua for each particle.
 
+mod bound;
 pub mod builtin;
+mod falloff;
 pub mod kernel;
 mod script;
 
 use std::fmt::Debug;
 
 use dyn_clone::DynClone;
-use glam::Vec3;
 
-pub use self::builtin::field::{Explosion, Jet, OrbitLine, OrbitPoint, Tornado, Vortex};
-pub use self::builtin::mutual::{Follow, Gravitate, MatchVelocity};
-pub use self::builtin::random::{RandomAccel, RandomDisplace, RandomVelocity, Turbulence};
-pub use self::builtin::relax::{Damping, TargetColor, TargetSize, TargetVelocity, Wind};
-pub use self::builtin::rule::{KillOld, KillSlow, Restore, SpeedLimit};
-pub use self::builtin::uniform::Gravity;
+pub use self::bound::BoundForce;
+pub use self::falloff::{EPSILON, Falloff};
 pub use self::script::{ForceFunc, ScriptForce};
 use super::collision::obstacles::Obstacles;
 use super::storage::block::Block;
 use super::storage::motion::FusedVelocityStep;
 use super::storage::particles::Particles;
-use super::world::members::Serial;
 use crate::base::error::Result;
+use crate::base::handle::Serial;
 use crate::base::lanes::Mask;
 use crate::base::limits::Budget;
-use crate::base::maths::{self, when};
-use crate::base::property::{Properties, Property, Range, Slot};
+use crate::base::maths;
+use crate::base::property::Properties;
 use crate::base::random::RandomKey;
 use crate::geometry::Shape;
-
-/// The default that is added to distances, so that no pull is infinite.
-pub const EPSILON: f32 = 0.001;
 
 /// Any of the structs in [`forces`](crate::forces).
 pub trait Force: Dynamics + 'static {}
@@ -53,7 +51,7 @@ pub enum Influence {
     /// Its `apply` neither reads nor changes them.
     None,
     /// Its `apply` does just this.
-    FusedVelocityStep(FusedVelocityStep),
+    Fusable(FusedVelocityStep),
     Any,
 }
 
@@ -64,7 +62,7 @@ pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
 
     fn apply(&self, _block: &mut Block, _step: &ForceStep) {}
 
-    fn reach(&self) -> Scope {
+    fn scope(&self) -> Scope {
         Scope::Block
     }
 
@@ -78,7 +76,7 @@ pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
     }
 
     /// Adds those that it kills at the end of the step.
-    fn mark_kills(&self, _block: &Block, _step: &ForceStep, _victims: &mut Mask) {}
+    fn mark_kills(&self, _block: &Block, _step: &ForceStep, _kills: &mut Mask) {}
 
     /// Roughly the nanoseconds that it takes for a particle, to judge whether threads will pay.
     fn cost(&self) -> f32 {
@@ -161,116 +159,4 @@ impl<'a> ForceStep<'a> {
     pub fn decay(&self, rate: f32) -> f32 {
         maths::exp(-rate * self.dt)
     }
-}
-
-/// A force and its step.
-pub struct BoundForce<'a> {
-    force: &'a dyn Dynamics,
-    step: ForceStep<'a>,
-    /// It is part of the drift that is applied with the move.
-    is_deferred: bool,
-}
-
-impl<'a> BoundForce<'a> {
-    pub fn new(force: &'a dyn Dynamics, step: ForceStep<'a>) -> Self {
-        Self { force, step, is_deferred: false }
-    }
-
-    /// Takes as many of the last forces as make one drift out of the passes, and returns that.
-    pub fn defer(forces: &mut [Self]) -> FusedVelocityStep {
-        let mut fused = FusedVelocityStep::NONE;
-        for bound in forces.iter_mut().rev() {
-            fused = match bound.force.influence(&bound.step) {
-                Influence::None => continue,
-                Influence::FusedVelocityStep(own) if let Some(joined) = own.then(fused) => joined,
-                _ => break,
-            };
-            bound.is_deferred = true;
-        }
-        fused
-    }
-
-    /// Whether its pass may change a velocity.
-    pub fn pushes(&self) -> bool {
-        !self.is_deferred && !matches!(self.force.influence(&self.step), Influence::None)
-    }
-
-    pub fn reach(&self) -> Scope {
-        self.force.reach()
-    }
-
-    pub fn cost(&self) -> f32 {
-        self.force.cost()
-    }
-
-    #[inline]
-    pub fn apply(&self, block: &mut Block) {
-        // A set may hold a million forces, too many to run between two looks at the clock.
-        if !self.is_deferred && !self.step.budget.is_expired() {
-            self.force.apply(block, &self.step);
-        }
-    }
-
-    pub fn apply_to_system(
-        &self,
-        particles: &mut Particles,
-        script: &mut ScriptForce,
-    ) -> Result<()> {
-        self.force.apply_to_system(particles, &self.step, script)
-    }
-
-    #[inline]
-    pub fn mark_kills(&self, block: &Block, kills: &mut Mask) {
-        self.force.mark_kills(block, &self.step, kills);
-    }
-}
-
-/// How an inverse-square pull fades with distance.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Falloff {
-    /// Added to the distance.
-    pub epsilon: f32,
-    /// There is no pull beyond this; infinite for no limit.
-    pub max_radius: f32,
-}
-
-impl Default for Falloff {
-    fn default() -> Self {
-        Self { epsilon: EPSILON, max_radius: f32::INFINITY }
-    }
-}
-
-impl Falloff {
-    /// Appends its two properties to a force's own.
-    fn after<'a>(&'a mut self, own: impl Into<Vec<Property<'a>>>) -> Vec<Property<'a>> {
-        let mut all = own.into();
-        all.push(Property::number("epsilon", &mut self.epsilon, Range::NotNegative).optional());
-        all.push(
-            Property::new("max_radius", Slot::Bound(&mut self.max_radius, Range::NotNegative))
-                .optional(),
-        );
-        all
-    }
-
-    /// `amount / (r + epsilon)²`, divided by `per` as well, or 0 where that is out of reach.
-    #[inline(always)]
-    fn share(self, amount: f32, r: f32, per: f32) -> f32 {
-        let divisor = (r + self.epsilon) * (r + self.epsilon) * per;
-        when((divisor > 1e-30) & (r <= self.max_radius), amount / divisor)
-    }
-
-    /// The pull along `offset`, whose length is the distance.
-    #[inline(always)]
-    fn pull(self, amount: f32, offset: Vec3) -> Vec3 {
-        let r = offset.length();
-        offset * self.share(amount, r, r)
-    }
-}
-
-fn magnitude(place: &mut f32) -> Property<'_> {
-    Property::number("magnitude", place, Range::Any)
-}
-
-fn rate(place: &mut f32) -> Property<'_> {
-    Property::number("rate", place, Range::NotNegative)
 }

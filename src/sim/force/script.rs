@@ -22,7 +22,7 @@ impl Properties for ForceFunc {
 }
 
 impl Dynamics for ForceFunc {
-    fn reach(&self) -> Scope {
+    fn scope(&self) -> Scope {
         Scope::System
     }
 

@@ -109,15 +109,14 @@ impl SpawnBatch {
     }
 
     /// Works out particles of a source as they are at birth.
-    pub fn sample_source(&mut self, source_sweep: &SourceSweep, stream: &mut Stream) {
-        let (count, source) = (self.len(), source_sweep.source);
+    pub fn sample_source(&mut self, sweep: &SourceSweep, stream: &mut Stream) {
+        let (count, source) = (self.len(), sweep.source);
         self.samples.sample(&source.template, Some(source), count, stream);
-        sample_shape(source_sweep.to, &self.samples, count, &mut self.late);
-        if std::ptr::eq(source_sweep.from, source_sweep.to) || source_sweep.from == source_sweep.to
-        {
+        sample_shape(sweep.to, &self.samples, count, &mut self.late);
+        if std::ptr::eq(sweep.from, sweep.to) || sweep.from == sweep.to {
             self.early.position.copy_from(&self.late.position, count);
         } else {
-            sample_shape(source_sweep.from, &self.samples, count, &mut self.early);
+            sample_shape(sweep.from, &self.samples, count, &mut self.early);
             for lane in 0..count {
                 let (earlier, heading) =
                     (self.early.velocity.get(lane), self.late.velocity.get(lane));
@@ -151,7 +150,7 @@ impl SpawnBatch {
         for_lanes!(count, |lane| velocity.add(lane, headings.get(lane) * speeds[lane]));
         if source.inherit != 0.0 {
             let (velocity, ways) = (&mut self.motion.velocity, &self.early.velocity);
-            let share = source.inherit / source_sweep.seconds;
+            let share = source.inherit / sweep.seconds;
             for_lanes!(count, |lane| velocity.add(lane, ways.get(lane) * share));
         }
     }

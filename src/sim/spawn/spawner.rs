@@ -19,33 +19,26 @@ thread_local! {
     static BATCH: RefCell<Box<SpawnBatch>> = RefCell::new(Box::new(SpawnBatch::new()));
 }
 
-impl System {
+/// Adds particles to one system.
+pub struct Spawner<'a> {
+    pub system: &'a mut System,
+    pub registry: &'a mut Registry,
+}
+
+impl Spawner<'_> {
     /// Adds up to `wanted` particles of the given state, and returns how many fitted.
-    pub fn spawn(
-        &mut self,
-        template: &Template,
-        wanted: u64,
-        registry: &mut Registry,
-    ) -> Result<usize> {
-        let sample_state =
+    pub fn spawn(&mut self, template: &Template, wanted: u64) -> Result<usize> {
+        let sample =
             |batch: &mut SpawnBatch, stream: &mut Stream| batch.sample_state(template, stream);
-        self.add_now(template, wanted, DVec3::ZERO, registry, sample_state)
+        self.add_now(template, wanted, DVec3::ZERO, sample)
     }
 
     /// Adds up to `wanted` particles from a source that stands at `place`.
-    pub fn burst(
-        &mut self,
-        source: &Object,
-        place: &Placement,
-        wanted: u64,
-        registry: &mut Registry,
-    ) -> Result<usize> {
-        let source_sweep =
-            SourceSweep { source, from: &place.shape, to: &place.shape, seconds: 1.0 };
-        let sample_source = |batch: &mut SpawnBatch, stream: &mut Stream| {
-            batch.sample_source(&source_sweep, stream)
-        };
-        self.add_now(&source.template, wanted, place.offset, registry, sample_source)
+    pub fn burst(&mut self, source: &Object, place: &Placement, wanted: u64) -> Result<usize> {
+        let sweep = SourceSweep { source, from: &place.shape, to: &place.shape, seconds: 1.0 };
+        let sample =
+            |batch: &mut SpawnBatch, stream: &mut Stream| batch.sample_source(&sweep, stream);
+        self.add_now(&source.template, wanted, place.offset, sample)
     }
 
     fn add_now(
@@ -53,19 +46,18 @@ impl System {
         template: &Template,
         wanted: u64,
         offset: DVec3,
-        registry: &mut Registry,
-        sample_state: impl Fn(&mut SpawnBatch, &mut Stream),
+        sample: impl Fn(&mut SpawnBatch, &mut Stream),
     ) -> Result<usize> {
-        let mut numbers = 0..self.admit(wanted, template.bytes_each())?;
+        let mut numbers = 0..self.system.admit(wanted, template.bytes_each())?;
         BATCH.with_borrow_mut(|batch| {
             while !numbers.is_empty() {
                 batch.clear();
                 batch.reserve(&mut numbers, [offset; 2], |_| 1.0);
-                sample_state(batch, &mut self.stream);
+                sample(batch, &mut self.system.stream);
                 batch.finish(template);
                 let (newborns, mut next) = (batch.newborns(template, false), 0);
                 while next < batch.len() {
-                    next += self.add(&newborns, next..batch.len(), registry)?.1.len();
+                    next += self.system.add(&newborns, next..batch.len(), self.registry)?.1.len();
                 }
             }
             Ok(numbers.end)
@@ -76,22 +68,21 @@ impl System {
     /// and the end of the step. Each newborn ages and moves for the rest of the step.
     pub fn flow(
         &mut self,
-        source_sweep: &SourceSweep,
+        sweep: &SourceSweep,
         schedules: impl IntoIterator<Item = (BirthSchedule, [DVec3; 2])>,
-        registry: &mut Registry,
         solid: &Obstacles,
         report: &mut StepReport,
     ) -> Result<()> {
-        let template = &source_sweep.source.template;
-        let mut flush = |system: &mut Self, batch: &mut SpawnBatch| -> Result<()> {
+        let template = &sweep.source.template;
+        let mut flush = |spawner: &mut Self, batch: &mut SpawnBatch| -> Result<()> {
             if batch.len() > 0 {
-                batch.sample_source(source_sweep, &mut system.stream);
+                batch.sample_source(sweep, &mut spawner.system.stream);
                 let lost = batch.advance(
                     solid,
-                    source_sweep.seconds,
-                    system.subscribed.impacts || template.reports_impacts(),
+                    sweep.seconds,
+                    spawner.system.subscribed.impacts || template.reports_impacts(),
                 );
-                system.commit(batch, template, lost, registry, report)?;
+                spawner.commit(batch, template, lost, report)?;
                 batch.clear();
             }
             Ok(())
@@ -100,10 +91,10 @@ impl System {
             batch.clear();
             for (schedule, offsets) in schedules.into_iter().filter(|(due, _)| due.count > 0) {
                 // Those that are waiting may die at once, and so leave their room to these.
-                if schedule.count.saturating_add(batch.len() as u64) > self.room() as u64 {
+                if schedule.count.saturating_add(batch.len() as u64) > self.system.room() as u64 {
                     flush(self, batch)?;
                 }
-                let mut numbers = 0..self.admit(schedule.count, template.bytes_each())?;
+                let mut numbers = 0..self.system.admit(schedule.count, template.bytes_each())?;
                 while !numbers.is_empty() {
                     batch.reserve(&mut numbers, offsets, |number| schedule.moment(number));
                     if batch.len() == LANES {
@@ -121,18 +112,17 @@ impl System {
         batch: &mut SpawnBatch,
         template: &Template,
         lost: Mask,
-        registry: &mut Registry,
         report: &mut StepReport,
     ) -> Result<()> {
         batch.finish(template);
-        let (newborns, events) = (batch.newborns(template, true), EventFilter::of(self));
-        let (system, clock) = (self.handle, self.particles.clock);
+        let (newborns, events) = (batch.newborns(template, true), EventFilter::of(self.system));
+        let (system, clock) = (self.system.handle, self.system.particles.clock);
         let carries = template.traits.as_ref().is_some_and(|traits| traits.emitter.is_some());
         let mut hits = batch.hits.iter().filter(|i| !lost.has(i.lane)).peekable();
         let mut next = 0;
         for end in lost.iter().chain([batch.len()]) {
             while next < end {
-                let (block, lanes) = self.add(&newborns, next..end, registry)?;
+                let (block, lanes) = self.system.add(&newborns, next..end, self.registry)?;
                 let (first, mut died) = (next, 0);
                 next += lanes.len();
                 for (lane, born) in lanes.clone().zip(first..).filter(|_| carries) {
@@ -156,13 +146,13 @@ impl System {
                 // A newborn can be past its lifetime already.
                 let expired = block.expired(clock) & !Mask::first(lanes.start);
                 died += events.kill_at_end(block, expired, expired, report);
-                self.particles.count -= died;
-                self.particles.has_gaps |= died > 0;
+                self.system.particles.count -= died;
+                self.system.particles.has_gaps |= died > 0;
             }
-            self.lost += u64::from(end < batch.len());
+            self.system.lost += u64::from(end < batch.len());
             next = end + 1;
         }
-        report.account(&self.particles.budget);
+        report.account(&self.system.particles.budget);
         Ok(())
     }
 }
@@ -195,7 +185,8 @@ mod tests {
                 let mut system =
                     System::new(Handle(1), RandomKey::new(6), Budget::unlimited(), &mut registry);
                 for _ in 0..1400 / batch {
-                    system.burst(&source, &source.placement, batch, &mut registry).unwrap();
+                    let mut spawner = Spawner { system: &mut system, registry: &mut registry };
+                    spawner.burst(&source, &source.placement, batch).unwrap();
                 }
                 system.particles.collect(|block, lane| (block.ids[lane], block.read(lane, 0.0)))
             });

@@ -1,4 +1,5 @@
 //! TODO
 
+mod births;
 pub mod iteration;
 pub mod stepper;

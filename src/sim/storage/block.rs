@@ -12,10 +12,9 @@ use super::column::{Column, ColumnValues, Packing};
 use super::motion::Motion;
 use super::origins::Origins;
 use super::particle::{Particle, Traits, reached};
-use crate::base::handle::Handle;
+use crate::base::handle::{Handle, Serial};
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, lanes_where, prefetch};
 use crate::base::limits::{Budget, Charge};
-use crate::sim::world::members::Serial;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Attribute {

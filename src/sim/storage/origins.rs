@@ -6,9 +6,9 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::column::{Column, ColumnValues, Packing};
+use crate::base::handle::Serial;
 use crate::base::lanes::Vectors;
 use crate::base::limits::Charge;
-use crate::sim::world::members::Serial;
 
 #[derive(Clone, Debug)]
 pub struct Origins {

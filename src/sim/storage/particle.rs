@@ -7,7 +7,6 @@ use glam::{Vec3, Vec4};
 
 use crate::base::property::{Properties, Property, Range, Slot};
 use crate::sim::event::Callback;
-use crate::sim::object::Emitter;
 
 /// A particle's attributes at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,13 +77,16 @@ pub fn reached(lifetime: f32) -> f64 {
     f64::from(lifetime) * (1.0 - 6e-8) - 1e-6
 }
 
+/// Something that a higher module defines, and that storage only holds.
+pub type Attachment = Arc<dyn Any + Send + Sync>;
+
 /// What is not a number in a particle. It is shared, and goes with the last particle that has it.
 #[derive(Clone, Debug, Default)]
 pub struct Traits {
     pub die: Option<Callback>,
     pub collide: Option<Callback>,
-    pub emitter: Option<Arc<Emitter>>,
-    pub look: Option<Arc<dyn Any + Send + Sync>>,
+    pub emitter: Option<Attachment>,
+    pub look: Option<Attachment>,
     /// Its last direction of motion is remembered.
     pub oriented: bool,
     /// Its death is reported even with no callback.

@@ -11,10 +11,11 @@ use super::block::{Block, Extra, Newborns};
 use super::particles::Particles;
 use super::waiting::{Late, Waiting};
 use crate::base::error::Result;
-use crate::base::handle::{FIRST_OF_MODS, FIRST_PARTICLE, FIRST_PARTICLE_OF_MODS, Handle, PAGE};
+use crate::base::handle::{
+    FIRST_OF_MODS, FIRST_PARTICLE, FIRST_PARTICLE_OF_MODS, Handle, PAGE, Serial,
+};
 use crate::base::limits::Budget;
 use crate::base::random::{RandomKey, Stream};
-use crate::sim::world::members::Serial;
 
 const DEFAULT_CAPACITY: usize = 1_000_000;
 
@@ -115,6 +116,16 @@ impl System {
     /// A handle above those of all its particles so far.
     pub fn next_handle(&self) -> Handle {
         Handle(self.unused.start)
+    }
+
+    /// Counts an iteration, and tells whether it is the first of its tick.
+    pub fn begin_iteration(&mut self, tick: u64) -> bool {
+        self.iterations += 1;
+        let is_first = self.last_tick.is_none_or(|(last, _)| last != tick);
+        if is_first {
+            self.last_tick = Some((tick, self.particles.clock));
+        }
+        is_first
     }
 
     /// The time that it has been iterated for in a tick.

@@ -7,8 +7,6 @@ use std::ops::Range;
 use super::block::Block;
 use super::particles::Particles;
 use crate::base::handle::Handle;
-use crate::sim::collision::obstacles::Obstacles;
-use crate::sim::collision::sweep::Sweep;
 
 /// Births from an emitter, which have aged and moved with their carrier.
 #[derive(Debug)]
@@ -86,21 +84,11 @@ impl Late {
         }
     }
 
-    /// If their system is about to see the same travel, it must find them on the side of each
-    /// obstacle that they are on now. So the obstacles go back first, and push them as they go.
-    #[inline]
-    pub fn rewind(&mut self, particles: &mut Particles, now: (Handle, u64), solid: &Obstacles) {
-        if self.after.take() != Some(now) || !solid.travel() {
-            return;
+    /// Takes those that were added after the moves that their system is about to see.
+    pub fn take(&mut self, now: (Handle, u64)) -> impl Iterator<Item = Handle> {
+        if self.after.take() != Some(now) {
+            self.ids.clear();
         }
-        let backward = solid.reversed();
-        for id in self.ids.drain(..).flatten() {
-            if let Some((block, lane)) = particles.find_mut(Handle(id)) {
-                let end = Sweep::resting(block.motion.position.get(lane)).resolve(&backward, None);
-                if end.killed.is_none() {
-                    block.motion.position.set(lane, end.position);
-                }
-            }
-        }
+        self.ids.drain(..).flatten().map(Handle)
     }
 }

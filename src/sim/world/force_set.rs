@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::members::{Members, Serial};
-use crate::base::handle::Handle;
+use super::members::Members;
+use crate::base::handle::{Handle, Serial};
 use crate::base::limits::{Budget, Charge};
 use crate::base::random::RandomKey;
 use crate::sim::force::{BoundForce, Dynamics, ForceStep};

@@ -6,10 +6,7 @@ use std::ops::{Index, Range};
 
 use rustc_hash::FxHashMap;
 
-use crate::base::handle::Handle;
-
-/// Counts all that is made in a world. Handles do not tell the order, as mods have their own.
-pub type Serial = u64;
+use crate::base::handle::{Handle, Serial};
 
 type Named<T> = (Handle, Box<T>);
 

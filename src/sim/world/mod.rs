@@ -12,14 +12,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::force_set::ForceSet;
-use self::members::Serial;
 use self::object_set::ObjectSet;
 use super::force::Dynamics;
 use super::object::Object;
+use super::spawn::spawner::Spawner;
 use super::storage::block::{Block, Extra};
 use super::storage::system::{Registry, System};
 use crate::base::error::Result;
-use crate::base::handle::{Counter, FIRST_OF_MODS, Handle};
+use crate::base::handle::{Counter, FIRST_OF_MODS, Handle, ModId, Serial};
 use crate::base::limits::{Budget, Charge};
 use crate::base::random::RandomKey;
 
@@ -49,9 +49,6 @@ impl Entity {
         if matches!(self, Self::Force { .. }) { 384 } else { 1024 }
     }
 }
-
-/// Who made something: 0 is the script, and each mod has a number.
-pub type ModId = usize;
 
 /// What a pair in [`World::uses`] takes, with its share of the tree.
 const USE_BYTES: usize = 64;
@@ -145,9 +142,10 @@ impl World {
         particles.find_mut(particle).map(|(block, lane)| (block, lane, clock))
     }
 
-    /// A system that is known to exist, with what its births need.
-    pub fn system_mut(&mut self, system: Handle) -> (&mut System, &mut Registry) {
-        (self.systems.get_mut(&system).expect("the caller checked the handle"), &mut self.registry)
+    /// For a system that is known to exist.
+    pub fn spawner(&mut self, system: Handle) -> Spawner<'_> {
+        let system = self.systems.get_mut(&system).expect("the caller checked the handle");
+        Spawner { system, registry: &mut self.registry }
     }
 
     pub fn object(&self, handle: Handle) -> Option<&Object> {

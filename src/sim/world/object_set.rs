@@ -7,10 +7,10 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::history::{History, SeenVersions, Version};
-use super::members::{Members, Serial};
+use super::members::Members;
 use super::weld::Welder;
 use crate::base::error::Result;
-use crate::base::handle::Handle;
+use crate::base::handle::{Handle, Serial};
 use crate::base::limits::{Budget, Charge};
 use crate::sim::collision::obstacle::Obstacle;
 use crate::sim::collision::obstacles::{ObstacleGroup, ObstacleGroups};

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::magnitude;
 use super::relax::relaxed_vector;
 use crate::base::error::{Error, Result};
 use crate::base::lanes::{for_lanes, lanes_where};
@@ -9,7 +10,7 @@ use crate::base::maths::{self, clamp, square, when};
 use crate::base::property::{Properties, Property, Range, Value};
 use crate::base::random::Id;
 use crate::geometry::{Cone, Cylinder, Shape, Sphere, around, unit};
-use crate::sim::force::{Dynamics, Falloff, ForceStep, magnitude};
+use crate::sim::force::{Dynamics, Falloff, ForceStep};
 use crate::sim::storage::block::{Attribute, Block};
 
 fn ball_guides(center: Vec3, falloff: Falloff) -> Vec<Shape> {

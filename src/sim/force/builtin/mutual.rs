@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use super::{magnitude, rate};
 use crate::base::error::Result;
 use crate::base::lanes::{Lanes, VECTOR, Vectors, for_lanes, inlined, padded, widened};
 use crate::base::limits::Budget;
@@ -12,7 +13,7 @@ use crate::base::maths::{is_finite, when};
 use crate::base::parallel;
 use crate::base::property::{self, Properties, Property};
 use crate::geometry::{MassTree, NeighborGrid, PointMass};
-use crate::sim::force::{Dynamics, Falloff, ForceStep, Scope, ScriptForce, magnitude, rate};
+use crate::sim::force::{Dynamics, Falloff, ForceStep, Scope, ScriptForce};
 use crate::sim::storage::block::Attribute;
 use crate::sim::storage::particles::Particles;
 
@@ -128,7 +129,7 @@ impl Gravitate {
 }
 
 impl Dynamics for Gravitate {
-    fn reach(&self) -> Scope {
+    fn scope(&self) -> Scope {
         Scope::System
     }
 
@@ -226,7 +227,7 @@ fn sum_differences(
 }
 
 impl Dynamics for MatchVelocity {
-    fn reach(&self) -> Scope {
+    fn scope(&self) -> Scope {
         Scope::System
     }
 
@@ -290,7 +291,7 @@ impl Properties for Follow {
 }
 
 impl Dynamics for Follow {
-    fn reach(&self) -> Scope {
+    fn scope(&self) -> Scope {
         Scope::System
     }
 

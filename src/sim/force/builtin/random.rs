@@ -2,12 +2,13 @@
 
 use glam::Vec3;
 
+use super::magnitude;
 use crate::base::lanes::{Vectors, for_lanes};
 use crate::base::noise;
 use crate::base::property::{Properties, Property, Range, Slot};
 use crate::base::random::Id;
 use crate::sim::collision::sweep::Sweep;
-use crate::sim::force::{Dynamics, ForceStep, magnitude};
+use crate::sim::force::{Dynamics, ForceStep};
 use crate::sim::storage::block::Block;
 use crate::sim::storage::motion::{HalfStep, Motion};
 

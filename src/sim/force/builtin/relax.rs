@@ -2,21 +2,22 @@
 
 use glam::{Vec3, Vec4};
 
+use super::rate;
 use crate::base::lanes::for_lanes;
 use crate::base::maths::flush;
 use crate::base::property::{Properties, Property, Range, Slot};
-use crate::sim::force::{Dynamics, ForceStep, Influence, rate};
+use crate::sim::force::{Dynamics, ForceStep, Influence};
 use crate::sim::storage::block::{Attribute, Block};
 use crate::sim::storage::column::Column;
 use crate::sim::storage::motion::FusedVelocityStep;
 
 #[inline(always)]
-pub fn relaxed(value: f32, target: f32, decay: f32) -> f32 {
+pub(super) fn relaxed(value: f32, target: f32, decay: f32) -> f32 {
     target + flush((value - target) * decay)
 }
 
 #[inline(always)]
-pub fn relaxed_vector(value: Vec3, target: Vec3, decay: f32) -> Vec3 {
+pub(super) fn relaxed_vector(value: Vec3, target: Vec3, decay: f32) -> Vec3 {
     let along = |axis: usize| relaxed(value[axis], target[axis], decay);
     Vec3::new(along(0), along(1), along(2))
 }
@@ -58,7 +59,7 @@ impl Dynamics for Damping {
     }
 
     fn influence(&self, step: &ForceStep) -> Influence {
-        Influence::FusedVelocityStep(FusedVelocityStep::decaying(step.decay(self.rate)))
+        Influence::Fusable(FusedVelocityStep::decaying(step.decay(self.rate)))
     }
 
     fn cost(&self) -> f32 {

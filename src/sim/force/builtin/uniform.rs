@@ -32,7 +32,7 @@ impl Dynamics for Gravity {
     }
 
     fn influence(&self, step: &ForceStep) -> Influence {
-        Influence::FusedVelocityStep(FusedVelocityStep::gaining(self.acceleration * step.dt))
+        Influence::Fusable(FusedVelocityStep::gaining(self.acceleration * step.dt))
     }
 
     fn cost(&self) -> f32 {
