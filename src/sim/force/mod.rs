@@ -50,7 +50,7 @@ pub enum Scope {
 pub enum Influence {
     /// Its `apply` neither reads nor changes them.
     None,
-    /// Its `apply` does just this.
+    /// It does just this.
     Fusable(FusedVelocityStep),
     Any,
 }
@@ -60,7 +60,12 @@ pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
     /// Called before each step, to work out once what all blocks share.
     fn prepare(&mut self, _step: &ForceStep) {}
 
-    fn apply(&self, _block: &mut Block, _step: &ForceStep) {}
+    /// Its pass over a block. A force that is [`Influence::Fusable`] needs none of its own.
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
+        if let Influence::Fusable(change) = self.influence(step) {
+            change.apply_to(&mut block.motion.velocity, block.len);
+        }
+    }
 
     fn scope(&self) -> Scope {
         Scope::Block

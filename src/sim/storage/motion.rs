@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::base::lanes::{VECTOR, Vectors, inlined, padded, prefetch, widened};
+use crate::base::lanes::{VECTOR, Vectors, for_lanes, inlined, padded, prefetch, widened};
 use crate::base::maths::NEGLIGIBLE;
 
 /// In one struct so that the compiler can see that the six arrays do not overlap.
@@ -56,6 +56,16 @@ impl FusedVelocityStep {
     #[inline(always)]
     pub fn apply(self, velocity: Vec3) -> Vec3 {
         Vec3::new(self.along(0, velocity.x), self.along(1, velocity.y), self.along(2, velocity.z))
+    }
+
+    /// Applies it in a pass of its own.
+    pub fn apply_to(self, velocities: &mut Vectors, count: usize) {
+        for (axis, speeds) in velocities.0.iter_mut().enumerate() {
+            if self.gain[axis] != 0.0 || self.decays() {
+                let one = Self { gain: Vec3::splat(self.gain[axis]), ..self };
+                for_lanes!(count, |lane| speeds[lane] = one.along(0, speeds[lane]));
+            }
+        }
     }
 
     /// How far particles go in `seconds`, once it has been applied.

@@ -53,11 +53,6 @@ impl Properties for Damping {
 }
 
 impl Dynamics for Damping {
-    fn apply(&self, block: &mut Block, step: &ForceStep) {
-        let (decay, velocity) = (step.decay(self.rate), &mut block.motion.velocity);
-        for_lanes!(block.len, |lane| velocity.set(lane, (velocity.get(lane) * decay).map(flush)));
-    }
-
     fn influence(&self, step: &ForceStep) -> Influence {
         Influence::Fusable(FusedVelocityStep::decaying(step.decay(self.rate)))
     }
