@@ -11,7 +11,8 @@ use crate::base::maths::{clamp, max};
 use crate::base::property::Range;
 use crate::frame::{Blend, Mesh, Shader, SpriteKind, Texture};
 use crate::sim::event::Callback;
-use crate::sim::storage::block::{Attribute, Block, SharedTraits};
+use crate::sim::storage::attribute::Attribute;
+use crate::sim::storage::block::{Block, SharedTraits};
 use crate::sim::template::Template;
 
 /// The seconds of travel that a streak shows, unless it is told otherwise.
@@ -95,7 +96,7 @@ impl Style {
 impl Template {
     /// Whether it has a curve over a life that never ends.
     pub(super) fn has_idle_curve(&self) -> bool {
-        self.mean.lifetime == f32::INFINITY && {
+        self.mean[Attribute::Lifetime] == f32::INFINITY && {
             let style = Style::of(&self.traits);
             style.color_curve.is_some() || style.size_curve.is_some()
         }

@@ -11,8 +11,10 @@ use crate::base::property::{self, Properties, Property, Range, Slot, Value, as_w
 use crate::geometry::Shape;
 use crate::sim::force::{Dynamics, Force};
 use crate::sim::object::{Action, Object};
+use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::Extra;
 use crate::sim::storage::particle::Particle;
+use crate::sim::storage::values::AttributeValues;
 use crate::sim::world::{Entity, SetKind};
 
 const HAS_PROPERTIES: &str = "a particle, force or object";
@@ -113,6 +115,11 @@ impl Context {
     /// A particle's present attributes.
     #[inline]
     pub fn particle(&self, p: Handle) -> Result<Particle> {
+        self.attributes(p).map(Particle::from)
+    }
+
+    #[inline]
+    pub(super) fn attributes(&self, p: Handle) -> Result<AttributeValues> {
         let (system, block, lane) =
             self.world.find(p).ok_or_else(|| self.wrong_handle("p", "a particle", p))?;
         Ok(block.read(lane, system.particles.clock))
@@ -132,7 +139,7 @@ impl Context {
     pub fn get(&self, handle: Handle) -> Result<Vec<(String, Value)>> {
         let mut values = match self.world.identify(handle) {
             Some(Entity::Particle) => {
-                return Ok(property::read(&self.particle(handle)?.properties()));
+                return Ok(property::read(&self.attributes(handle)?.properties()));
             }
             Some(Entity::Force { set }) => {
                 let member = &self.world.force_sets[&set].members[&handle];
@@ -158,14 +165,14 @@ impl Context {
         self.allow_change()?;
         match self.world.identify(handle) {
             Some(Entity::Particle) => {
-                let mut particle = self.particle(handle)?;
-                property::write(particle.properties(), changes)?;
+                let mut values = self.attributes(handle)?;
+                property::write(values.properties(), changes)?;
                 if let Some((block, lane, clock)) = self.world.find_mut(handle) {
-                    let jumps = particle.position != block.motion.position.get(lane);
+                    let jumps = values.vector(Attribute::X) != block.motion.position.get(lane);
                     if jumps && block.extra(Extra::Previous).is_some() {
                         block.extra_mut(Extra::Previous).0.set(lane, Vec3::NAN);
                     }
-                    block.write(lane, &particle, clock);
+                    block.write(lane, values, clock);
                 }
             }
             Some(Entity::Force { set }) => {

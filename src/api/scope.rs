@@ -8,6 +8,7 @@ use super::state::{ModState, State};
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
 use crate::sim::event::Contact;
+use crate::sim::storage::attribute::Attribute;
 use crate::sim::world::SetKind;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,7 +71,11 @@ impl Context {
             Entry::Callback { position, contact } => {
                 (self.phase, self.contact) = (Phase::Callback, contact);
                 states = self.start_afresh();
-                self.mod_states[current_mod].state.template.mean.position = position;
+                self.mod_states[current_mod]
+                    .state
+                    .template
+                    .mean
+                    .set(Attribute::X, position.to_array());
             }
             Entry::Draw => {
                 self.phase = Phase::Draw;

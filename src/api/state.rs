@@ -12,7 +12,8 @@ use crate::base::limits::DEPTH;
 use crate::base::property::{Range, Value, check_color};
 use crate::sim::emitter::Emitter;
 use crate::sim::event::Callback;
-use crate::sim::storage::particle::{Attachment, Particle, Traits};
+use crate::sim::storage::attribute::Attribute;
+use crate::sim::storage::particle::{Attachment, Traits};
 use crate::sim::template::{Deviation, Distribution, Template};
 use crate::sim::world::SetKind;
 
@@ -26,11 +27,9 @@ pub struct State {
 impl State {
     /// What a mesh callback starts with: its particle's colour and look.
     pub fn of_mesh(call: &MeshCall) -> Self {
-        let mean = Particle { color: call.color, ..Particle::default() };
-        Self {
-            template: Template { mean, traits: call.traits.clone(), ..Template::default() },
-            ..Self::default()
-        }
+        let mut template = Template { traits: call.traits.clone(), ..Template::default() };
+        template.mean.set(Attribute::Red, call.color.to_array());
+        Self { template, ..Self::default() }
     }
 }
 
@@ -69,14 +68,34 @@ impl Context {
         })
     }
 
-    fn deviations(&self, amount: Vec3) -> Result<Deviation<Vec3>> {
-        let amount = Range::NotNegative.check_vector("dev", amount)?;
-        Ok(Deviation { amount, distribution: self.state().distribution })
+    /// Sets the deviations of the attribute `first` and of those after it.
+    fn set_deviations<const N: usize>(&mut self, first: Attribute, amounts: [f32; N]) {
+        let distribution = self.state().distribution;
+        let deviations = amounts.map(|amount| Deviation { amount, distribution });
+        self.template().deviations[first as usize..][..N].copy_from_slice(&deviations);
+    }
+
+    fn set_vector(&mut self, first: Attribute, name: &str, vector: Vec3) -> Result<()> {
+        self.template().mean.set(first, first.range().check_vector(name, vector)?.to_array());
+        Ok(())
+    }
+
+    fn set_vector_dev(&mut self, first: Attribute, dev: Vec3) -> Result<()> {
+        self.set_deviations(first, Range::NotNegative.check_vector("dev", dev)?.to_array());
+        Ok(())
+    }
+
+    /// Sets an attribute and its deviation. `name` is the parameter's, for an error.
+    fn set_number(&mut self, attribute: Attribute, name: &str, mean: f32, dev: f32) -> Result<()> {
+        let mean = attribute.range().check(name, mean)?;
+        self.template().deviations[attribute as usize] = self.deviation(dev)?;
+        self.template().mean[attribute] = mean;
+        Ok(())
     }
 
     /// Sets the colour, as sRGB and alpha.
     pub fn color(&mut self, color: Vec4) -> Result<()> {
-        self.template().mean.color = check_color("color", color)?;
+        self.template().mean.set(Attribute::Red, check_color("color", color)?.to_array());
         Ok(())
     }
 
@@ -84,102 +103,79 @@ impl Context {
     pub fn color_dev(&mut self, amount: Vec4) -> Result<()> {
         check_color("dev", amount)
             .map_err(|_| Error::invalid("dev", "no channel below 0", Value::from(amount)))?;
-        self.template().deviations.color =
-            Deviation { amount, distribution: self.state().distribution };
+        self.set_deviations(Attribute::Red, amount.to_array());
         Ok(())
     }
 
     /// Sets the deviation of one factor on red, green and blue together.
     pub fn brightness_dev(&mut self, dev: f32) -> Result<()> {
-        self.template().deviations.brightness = self.deviation(dev)?;
+        self.template().brightness = self.deviation(dev)?;
         Ok(())
     }
 
     /// Sets the position.
     pub fn position(&mut self, position: Vec3) -> Result<()> {
-        self.template().mean.position = Range::Any.check_vector("position", position)?;
-        Ok(())
+        self.set_vector(Attribute::X, "position", position)
     }
 
     /// Sets the position's deviation on each axis.
     pub fn position_dev(&mut self, dev: Vec3) -> Result<()> {
-        self.template().deviations.position = self.deviations(dev)?;
-        Ok(())
+        self.set_vector_dev(Attribute::X, dev)
     }
 
     /// Sets the velocity.
     pub fn velocity(&mut self, velocity: Vec3) -> Result<()> {
-        self.template().mean.velocity = Range::Any.check_vector("velocity", velocity)?;
-        Ok(())
+        self.set_vector(Attribute::VelocityX, "velocity", velocity)
     }
 
     /// Sets the velocity's deviation on each axis.
     pub fn velocity_dev(&mut self, dev: Vec3) -> Result<()> {
-        self.template().deviations.velocity = self.deviations(dev)?;
-        Ok(())
+        self.set_vector_dev(Attribute::VelocityX, dev)
     }
 
     /// Sets a particle's own constant acceleration.
     pub fn acceleration(&mut self, acceleration: Vec3) -> Result<()> {
-        self.template().mean.acceleration =
-            Range::Any.check_vector("acceleration", acceleration)?;
-        Ok(())
+        self.set_vector(Attribute::AccelerationX, "acceleration", acceleration)
     }
 
     /// Sets the age at birth, and its deviation.
     pub fn age(&mut self, age: f64, dev: f32) -> Result<()> {
-        let (age, dev) = (Range::NotNegative.check_wide("age", age)?, self.deviation(dev)?);
+        let (age, dev) = (Attribute::Age.range().check_wide("age", age)?, self.deviation(dev)?);
         let Template { mean, deviations, .. } = self.template();
-        (mean.age, deviations.age) = (age, dev);
+        (mean.age, deviations[Attribute::Age as usize]) = (age, dev);
         Ok(())
     }
 
     /// Sets the mass, and its deviation.
     pub fn mass(&mut self, mass: f32, dev: f32) -> Result<()> {
-        let mass = Range::Positive.check("mass", mass)?;
-        self.vary(mass, dev, |state| (&mut state.mean.mass, &mut state.deviations.mass))
+        self.set_number(Attribute::Mass, "mass", mass, dev)
     }
 
     /// Sets the lifetime, with `None` for ever, and its deviation.
     pub fn lifetime(&mut self, seconds: Option<f32>, dev: f32) -> Result<()> {
-        let seconds =
-            seconds.map_or(Ok(f32::INFINITY), |s| Range::Positive.check("lifetime", s))?;
-        self.vary(seconds, dev, |state| (&mut state.mean.lifetime, &mut state.deviations.lifetime))
+        self.set_number(Attribute::Lifetime, "lifetime", seconds.unwrap_or(1.0), dev)?;
+        self.template().mean[Attribute::Lifetime] = seconds.unwrap_or(f32::INFINITY);
+        Ok(())
     }
 
     /// Sets the full width, and its deviation.
     pub fn size(&mut self, size: f32, dev: f32) -> Result<()> {
-        let size = Range::NotNegative.check("size", size)?;
-        self.vary(size, dev, |state| (&mut state.mean.size, &mut state.deviations.size))
+        self.set_number(Attribute::Size, "size", size, dev)
     }
 
     /// Sets the rotation in degrees, and its deviation.
     pub fn rotation(&mut self, degrees: f32, dev: f32) -> Result<()> {
-        let degrees = Range::Any.check("deg", degrees)?;
-        self.vary(degrees, dev, |state| (&mut state.mean.rotation, &mut state.deviations.rotation))
+        self.set_number(Attribute::Rotation, "deg", degrees, dev)
     }
 
     /// Sets the spin in degrees a second, and its deviation.
     pub fn spin(&mut self, rate: f32, dev: f32) -> Result<()> {
-        let rate = Range::Any.check("deg_per_s", rate)?;
-        self.vary(rate, dev, |state| (&mut state.mean.spin, &mut state.deviations.spin))
-    }
-
-    fn vary(
-        &mut self,
-        mean: f32,
-        dev: f32,
-        places: fn(&mut Template) -> (&mut f32, &mut Deviation),
-    ) -> Result<()> {
-        let dev = self.deviation(dev)?;
-        let places = places(self.template());
-        (*places.0, *places.1) = (mean, dev);
-        Ok(())
+        self.set_number(Attribute::Spin, "deg_per_s", rate, dev)
     }
 
     /// Sets the caller's own number.
     pub fn user(&mut self, number: f64) -> Result<()> {
-        self.template().mean.user = Range::Any.check_wide("n", number)?;
+        self.template().mean.user = Attribute::User.range().check_wide("n", number)?;
         Ok(())
     }
 
@@ -237,7 +233,8 @@ impl Context {
     /// Sets the state to a particle's attributes and look, with age 0 and no deviations,
     /// callbacks or emitter.
     pub fn load_particle(&mut self, p: Handle) -> Result<()> {
-        let mean = Particle { age: 0.0, ..self.particle(p)? };
+        let mut mean = self.attributes(p)?;
+        mean.age = 0.0;
         let traits = self.world.find(p).and_then(|(_, block, lane)| block.kind(lane).as_deref());
         let traits = traits.map(|traits| {
             Arc::new(Traits { die: None, collide: None, emitter: None, ..traits.clone() })

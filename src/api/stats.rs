@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::base::handle::Handle;
-use crate::sim::storage::particle::Particle;
+use crate::sim::storage::values::AttributeValues;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stats {
@@ -39,7 +39,7 @@ impl Context {
 
     /// Every particle, after its system's handle and its own, oldest system first, and the
     /// script's before the mods'.
-    pub(crate) fn all_particles(&self) -> impl Iterator<Item = (Handle, Handle, Particle)> {
+    pub(crate) fn all_particles(&self) -> impl Iterator<Item = (Handle, Handle, AttributeValues)> {
         let mut systems: Vec<_> = self.world.systems.keys().copied().collect();
         systems.sort_unstable();
         systems.into_iter().flat_map(|ps| {

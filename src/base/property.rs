@@ -146,7 +146,7 @@ pub enum Slot<'a> {
     Vector(&'a mut Vec3, Range),
     /// A vector other than zero.
     Direction(&'a mut Vec3),
-    Color(&'a mut Vec4),
+    Color(&'a mut [f32; 4]),
     Flag(&'a mut bool),
     System(&'a mut Option<Handle>),
 }
@@ -198,7 +198,7 @@ impl<'a> Property<'a> {
             Slot::Number(x, _) | Slot::Bound(x, _) => Value::Number((**x).into()),
             Slot::Wide(x, _) => Value::Number(**x),
             Slot::Vector(v, _) | Slot::Direction(v) => Value::Vector(**v),
-            Slot::Color(color) => Value::Color(**color),
+            Slot::Color(color) => Value::Color((**color).into()),
             Slot::Flag(flag) => Value::Bool(**flag),
             Slot::System(system) => system.map_or(Value::None, Value::Handle),
         }
@@ -219,9 +219,9 @@ impl<'a> Property<'a> {
                 **place = Range::Any.check_vector(name, v)?;
             }
             (Slot::Color(place), Value::Vector(rgb)) => {
-                **place = check_color(name, rgb.extend(1.0))?
+                **place = check_color(name, rgb.extend(1.0))?.into()
             }
-            (Slot::Color(place), Value::Color(rgba)) => **place = check_color(name, rgba)?,
+            (Slot::Color(place), Value::Color(rgba)) => **place = check_color(name, rgba)?.into(),
             (Slot::Flag(place), Value::Bool(flag)) => **place = flag,
             (Slot::System(place), Value::None | Value::Bool(false)) => **place = None,
             (Slot::System(place), Value::Handle(system)) => **place = Some(system),

@@ -9,12 +9,9 @@ use std::sync::{Mutex, PoisonError};
 use crate::api::Context;
 use crate::host::staged::Staged;
 use crate::host::{Failure, Result};
+use crate::sim::storage::attribute::Attribute;
 
-const SINGLES: [&str; 18] = [
-    "x", "y", "z", "vx", "vy", "vz", "r", "g", "b", "a", "ax", "ay", "az", "size", "rotation",
-    "spin", "mass", "lifetime",
-];
-const DOUBLES: [&str; 4] = ["age", "user", "system", "handle"];
+const HANDLES: [&str; 2] = ["system", "handle"];
 /// The colour again, with the names and type that PLY viewers take it from.
 const BYTES: [&str; 4] = ["red", "green", "blue", "alpha"];
 /// Rounded down: its usual digits are out of range for a reader that parses in 64 bits.
@@ -66,33 +63,34 @@ impl Dump {
     fn rows(&self, context: &Context, file: &mut impl Write) -> io::Result<()> {
         if self.is_ply {
             writeln!(file, "ply\nformat ascii 1.0\nelement vertex {}", context.stats().particles)?;
-            for (kind, names) in [("float", &SINGLES[..]), ("double", &DOUBLES), ("uchar", &BYTES)]
-            {
-                names.iter().try_for_each(|name| writeln!(file, "property {kind} {name}"))?;
+            let kind = |attribute: Attribute| if attribute.is_wide() { "double" } else { "float" };
+            let columns =
+                Attribute::ALL.map(|attribute| (kind(attribute), attribute.name())).into_iter();
+            let columns = columns.chain(HANDLES.map(|name| ("double", name)));
+            for (kind, name) in columns.chain(BYTES.map(|name| ("uchar", name))) {
+                writeln!(file, "property {kind} {name}")?;
             }
             writeln!(file, "end_header")?;
         } else {
-            writeln!(file, "{},{}", SINGLES.join(","), DOUBLES.join(","))?;
+            writeln!(
+                file,
+                "{},{}",
+                Attribute::ALL.map(Attribute::name).join(","),
+                HANDLES.join(",")
+            )?;
         }
         let gap = if self.is_ply { ' ' } else { ',' };
         for (system, handle, p) in context.all_particles().take_while(|_| !is_interrupted()) {
-            let scalars = [p.size, p.rotation, p.spin, p.mass, p.lifetime];
-            let singles = [
-                &p.position.to_array()[..],
-                &p.velocity.to_array(),
-                &p.color.to_array(),
-                &p.acceleration.to_array(),
-                &scalars,
-            ];
-            for number in singles.into_iter().flatten() {
-                self.number(file, *number, number.abs() < f32::MAX, gap)?;
-            }
-            for number in [p.age, p.user] {
-                self.number(file, number, number.is_finite(), gap)?;
+            for attribute in Attribute::ALL {
+                if attribute.is_wide() {
+                    self.number(file, p.get(attribute), p.get(attribute).is_finite(), gap)?;
+                } else {
+                    self.number(file, p[attribute], p[attribute].abs() < f32::MAX, gap)?;
+                }
             }
             write!(file, "{system}{gap}{handle}")?;
             if self.is_ply {
-                let bytes = p.color.to_array().map(|channel| (channel * 255.0).round() as u8);
+                let bytes = p.color().to_array().map(|channel| (channel * 255.0).round() as u8);
                 bytes.iter().try_for_each(|byte| write!(file, " {byte}"))?;
             }
             writeln!(file)?;

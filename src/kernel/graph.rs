@@ -1,32 +1,22 @@
 //! The record of a kernel. Constants fold and repeats are shared as it is built.
 
+use std::hash::Hash;
+
 use rustc_hash::FxHashMap;
 
 use super::op::Op;
 use crate::base::error::{Error, Result};
 use crate::base::limits::KERNEL_OPERATIONS;
-use crate::sim::storage::block::Attribute;
 
 /// Whole powers up to this are multiplied out, which is faster and more exact.
 const SMALL_POWER: f32 = 16.0;
-
-/// What a kernel reads or writes of a particle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Field {
-    Position(usize),
-    Velocity(usize),
-    Column(Attribute),
-    Age,
-    User,
-    Dead,
-}
 
 /// A node's number. Operands always have lower numbers than their result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Node {
+pub enum Node<Input> {
     /// A float, by its bits.
     Constant(u32),
     Dt,
@@ -34,7 +24,7 @@ pub enum Node {
     /// Which one, and which of its components.
     Uniform(usize, u8),
     /// As it is when the kernel starts.
-    Read(Field),
+    Read(Input),
     /// Numbered, so that two draws are never taken for one.
     Random(u64),
     Normal(u64),
@@ -42,20 +32,24 @@ pub enum Node {
     Apply(Op, [Term; 3]),
 }
 
-#[derive(Debug, Default)]
-pub struct Graph {
-    pub nodes: Vec<Node>,
-    /// The last value given to each field. Rotation here is the present one.
-    pub writes: Vec<(Field, Term)>,
-    known: FxHashMap<Node, Term>,
+/// `Input` names what it reads and writes, such as the attributes of a particle.
+#[derive(Debug)]
+pub struct Graph<Input> {
+    pub nodes: Vec<Node<Input>>,
+    /// The last value that each was given.
+    pub writes: Vec<(Input, Term)>,
+    known: FxHashMap<Node<Input>, Term>,
     operations: usize,
 }
 
-const ROTATION: Field = Field::Column(Attribute::Rotation);
-const SPIN: Field = Field::Column(Attribute::Spin);
+impl<Input> Default for Graph<Input> {
+    fn default() -> Self {
+        Self { nodes: Vec::new(), writes: Vec::new(), known: FxHashMap::default(), operations: 0 }
+    }
+}
 
-impl Graph {
-    pub fn add(&mut self, node: Node) -> Result<Term> {
+impl<Input: Copy + Eq + Hash> Graph<Input> {
+    pub fn add(&mut self, node: Node<Input>) -> Result<Term> {
         if let Some(term) = self.known.get(&node) {
             return Ok(*term);
         }
@@ -73,7 +67,7 @@ impl Graph {
     }
 
     /// A fresh random number; `draw` is `Node::Random` or `Node::Normal`.
-    pub fn draw(&mut self, draw: fn(u64) -> Node) -> Result<Term> {
+    pub fn draw(&mut self, draw: fn(u64) -> Node<Input>) -> Result<Term> {
         self.add(draw(self.operations as u64))
     }
 
@@ -122,34 +116,13 @@ impl Graph {
         }
     }
 
-    /// The field's value at this point of the kernel.
-    pub fn read(&mut self, field: Field) -> Result<Term> {
-        match self.writes.iter().find(|(written, _)| *written == field) {
-            Some((_, term)) => Ok(*term),
-            None if field == Field::Dead => self.constant(0.0),
-            None if field == ROTATION => {
-                let [start, spin, age] =
-                    [ROTATION, SPIN, Field::Age].map(|field| self.add(Node::Read(field)));
-                let turned = self.apply(Op::Multiply, &[spin?, age?])?;
-                self.apply(Op::Add, &[start?, turned])
-            }
-            None => self.add(Node::Read(field)),
-        }
+    /// The value that `input` was last given, if any.
+    pub fn written(&self, input: Input) -> Option<Term> {
+        self.writes.iter().find(|(written, _)| *written == input).map(|(_, term)| *term)
     }
 
-    pub fn write(&mut self, field: Field, term: Term) {
-        self.writes.retain(|(written, _)| *written != field);
-        self.writes.push((field, term));
-    }
-
-    /// Turns the present rotation back into the one at age 0, which is what blocks store.
-    pub fn rebase_rotation(&mut self) -> Result<()> {
-        if self.writes.iter().any(|(field, _)| [ROTATION, SPIN, Field::Age].contains(field)) {
-            let [present, spin, age] = [ROTATION, SPIN, Field::Age].map(|field| self.read(field));
-            let turned = self.apply(Op::Multiply, &[spin?, age?])?;
-            let start = self.apply(Op::Subtract, &[present?, turned])?;
-            self.write(ROTATION, start);
-        }
-        Ok(())
+    pub fn write(&mut self, input: Input, term: Term) {
+        self.writes.retain(|(written, _)| *written != input);
+        self.writes.push((input, term));
     }
 }

@@ -28,8 +28,9 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
 use crate::base::limits::Budget;
 use crate::base::random::{RandomKey, Stream};
+use crate::kernel::graph::Graph;
 use crate::sim::event::Callback;
-use crate::sim::force::kernel::Graph;
+use crate::sim::force::kernel::Field;
 
 /// Why a call from Lua did not return.
 #[derive(Debug)]
@@ -145,7 +146,7 @@ pub struct Host {
     /// The random numbers of the frame that is being drawn.
     pub frame_random: RefCell<Option<Stream>>,
     /// The kernel that is being recorded, and how many have been begun.
-    pub trace: RefCell<(Option<Graph>, i64)>,
+    pub trace: RefCell<(Option<Graph<Field>>, i64)>,
     pub symbol_metatable: OnceCell<Table>,
     pub origin: RefCell<Option<Origin>>,
     /// The engine's latest error. It travels through Lua as a string, which loses its kind.

@@ -10,32 +10,12 @@ use super::report::{describe, key_name};
 use crate::base::error::{Error, Result};
 use crate::base::noise;
 use crate::base::property::Range;
-use crate::sim::force::kernel::{Field, Graph, Kernel, Node, Op, Term, Uniform};
-use crate::sim::storage::block::Attribute;
+use crate::kernel::graph::{Graph, Node, Term};
+use crate::kernel::op::Op;
+use crate::sim::force::kernel::{Field, Kernel, Uniform};
 
 /// How Lua's own messages call a symbol.
 const SYMBOL: &str = "symbolic value";
-
-const FIELDS: [(&str, Field); 18] = [
-    ("x", Field::Position(0)),
-    ("y", Field::Position(1)),
-    ("z", Field::Position(2)),
-    ("vx", Field::Velocity(0)),
-    ("vy", Field::Velocity(1)),
-    ("vz", Field::Velocity(2)),
-    ("r", Field::Column(Attribute::Red)),
-    ("g", Field::Column(Attribute::Green)),
-    ("b", Field::Column(Attribute::Blue)),
-    ("a", Field::Column(Attribute::Alpha)),
-    ("size", Field::Column(Attribute::Size)),
-    ("rotation", Field::Column(Attribute::Rotation)),
-    ("spin", Field::Column(Attribute::Spin)),
-    ("mass", Field::Column(Attribute::Mass)),
-    ("lifetime", Field::Column(Attribute::Lifetime)),
-    ("age", Field::Age),
-    ("user", Field::User),
-    ("dead", Field::Dead),
-];
 
 /// A plain number, or a symbol with the number of the recording that made it.
 #[derive(Clone, Copy, Debug)]
@@ -112,7 +92,7 @@ impl Call<'_> {
     fn record(
         &self,
         operands: &[Operand],
-        build: impl FnOnce(&mut Graph, &[Term]) -> Result<Term>,
+        build: impl FnOnce(&mut Graph<Field>, &[Term]) -> Result<Term>,
     ) -> Result<Operand> {
         let stray = || {
             Error::misplaced(
@@ -144,7 +124,7 @@ impl Call<'_> {
     }
 
     /// A fresh random number for each particle and step; `None` outside a kernel.
-    pub fn draw(&self, kind: fn(u64) -> Node) -> Result<Option<Operand>> {
+    pub fn draw(&self, kind: fn(u64) -> Node<Field>) -> Result<Option<Operand>> {
         let is_recording = self.host.trace.try_borrow().is_ok_and(|trace| trace.0.is_some());
         is_recording.then(|| self.record(&[], |graph, _| graph.draw(kind))).transpose()
     }
@@ -159,7 +139,7 @@ impl Call<'_> {
         Ok(Value::Table(symbol))
     }
 
-    fn leaf(&self, node: Node) -> CallResult<Value> {
+    fn leaf(&self, node: Node<Field>) -> CallResult<Value> {
         self.value(self.record(&[], |graph, _| graph.add(node))?)
     }
 
@@ -226,15 +206,15 @@ fn key(arguments: &mut Arguments) -> Result<String> {
 }
 
 fn field(name: &str) -> Result<Field> {
-    let known: Vec<_> = FIELDS.iter().map(|(name, _)| *name).chain(["time"]).collect();
-    let found = FIELDS.iter().find(|(known, _)| *known == name);
-    found.map(|(_, field)| *field).ok_or_else(|| Error::unknown("particle field", name, &known))
+    let known: Vec<_> = Field::all().map(|(name, _)| name).chain(["time"]).collect();
+    let found = Field::all().find(|(known, _)| *known == name);
+    found.map(|(_, field)| field).ok_or_else(|| Error::unknown("particle field", name, &known))
 }
 
 fn particle(call: &Call) -> CallResult<Table> {
     let read = call.method(|call, arguments| match &*key(arguments)? {
         "time" => call.leaf(Node::Time),
-        name => call.value(call.record(&[], |graph, _| graph.read(field(name)?))?),
+        name => call.value(call.record(&[], |graph, _| field(name)?.read(graph))?),
     })?;
     let write = call.method(|call, arguments| {
         let name = key(arguments)?;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::object::Object;
-use super::storage::block::{Attribute, Block};
+use super::storage::attribute::Attribute;
+use super::storage::block::Block;
 use super::storage::particle::{Traits, reached};
 use crate::base::handle::Handle;
 

@@ -183,21 +183,21 @@ impl Properties for Object {
         let is_source = self.is_source();
         let mut all = self.placement.shape.properties();
         all.extend(self.action.properties());
-        let mean = &mut self.template.mean;
         all.extend([
             Property::new("enabled", Slot::Flag(&mut self.enabled)),
             Property::new("inverted", Slot::Flag(&mut self.inverted)),
-            Property::new("color", Slot::Color(&mut mean.color)),
         ]);
         if is_source {
             all.extend([
                 Property::number("spread", &mut self.spread, Range::Between(0.0, 180.0)),
                 Property::number("inherit", &mut self.inherit, Range::Any),
                 Property::new("system", Slot::System(&mut self.system)),
-                Property::number("size", &mut mean.size, Range::NotNegative),
-                Property::new("lifetime", Slot::Bound(&mut mean.lifetime, Range::Positive)),
             ]);
         }
+        let of_state = if is_source { &["color", "size", "lifetime"][..] } else { &["color"] };
+        all.extend(
+            self.template.mean.properties().into_iter().filter(|p| of_state.contains(&p.name)),
+        );
         all
     }
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
-
-use super::storage::particle::{Particle, Traits};
+use super::storage::attribute::Attribute;
+use super::storage::particle::Traits;
+use super::storage::values::AttributeValues;
 
 /// How a deviation is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,29 +18,18 @@ pub enum Distribution {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Deviation<T = f32> {
-    pub amount: T,
+pub struct Deviation {
+    pub amount: f32,
     pub distribution: Distribution,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Deviations {
-    pub position: Deviation<Vec3>,
-    pub velocity: Deviation<Vec3>,
-    pub color: Deviation<Vec4>,
-    pub brightness: Deviation,
-    pub age: Deviation,
-    pub lifetime: Deviation,
-    pub mass: Deviation,
-    pub size: Deviation,
-    pub rotation: Deviation,
-    pub spin: Deviation,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Template {
-    pub mean: Particle,
-    pub deviations: Deviations,
+    pub mean: AttributeValues,
+    /// By attribute.
+    pub deviations: [Deviation; Attribute::COUNT],
+    /// Of one factor on red, green and blue.
+    pub brightness: Deviation,
     /// `None` for the plain kind, so that resetting the state touches no shared count.
     pub traits: Option<Arc<Traits>>,
 }
@@ -56,10 +45,10 @@ impl Template {
 
     /// The least memory that each of many such particles takes.
     pub fn bytes_each(&self) -> usize {
-        let by = &self.deviations;
-        let scalars = [by.lifetime, by.mass, by.size, by.rotation, by.spin].map(|by| by.amount);
-        let colors = by.color.amount + Vec3::splat(by.brightness.amount).extend(0.0);
-        let varying = scalars.into_iter().chain(colors.to_array()).filter(|amount| *amount != 0.0);
-        42 + 4 * varying.count()
+        let varies = |attribute: &Attribute| {
+            let is_lit = Attribute::COLOR[..3].contains(attribute) && self.brightness.amount != 0.0;
+            is_lit || self.deviations[*attribute as usize].amount != 0.0
+        };
+        42 + 4 * Attribute::COLUMNS.into_iter().filter(varies).count()
     }
 }

@@ -65,7 +65,7 @@ impl Context {
 
     pub(crate) fn vertex(&mut self, position: Vec3) -> Result<()> {
         self.allow_geometry()?;
-        let color = self.state().template.mean.color.into();
+        let color = self.state().template.mean.color().into();
         let Pen { matrix, normal, uv, figure, .. } = &mut self.canvas.pen;
         let (figure, _, charge) =
             figure.as_mut().ok_or_else(|| Error::misplaced("only between Begin and End"))?;
@@ -154,7 +154,7 @@ impl Context {
         let transform = self.idle_pen()?.matrix * Affine3A::from_scale(scale);
         let template = &self.mod_states[self.current_mod].state.template;
         let (instance, style) = (
-            Instance { transform, color: template.mean.color.into() },
+            Instance { transform, color: template.mean.color().into() },
             Style::of(&template.traits),
         );
         match self.canvas.recordings.last_mut().filter(|_| self.phase == Phase::Recording) {

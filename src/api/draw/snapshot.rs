@@ -7,7 +7,8 @@ use glam::{Affine3A, Mat3, Vec3, Vec4};
 use crate::api::look::{Appearance, Style, age_and_life};
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::frame::{Flipbook, Sprite};
-use crate::sim::storage::block::{Attribute, Block, Extra};
+use crate::sim::storage::attribute::Attribute;
+use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::particle::reached;
 
 /// Working space, which serves one block after another.

@@ -152,7 +152,7 @@ impl Context {
                     (object.placement.shape, matrix * Affine3A::from_translation(offset.as_vec3()));
                 let (mesh, transform) =
                     self.canvas.solids.mesh(*handle, shape, matrix, &camera, &self.world.budget)?;
-                let instance = Instance { transform, color: object.template.mean.color.into() };
+                let instance = Instance { transform, color: object.template.mean.color().into() };
                 self.canvas.builder.instance(&mesh, &Style::default(), instance)?;
             }
         }

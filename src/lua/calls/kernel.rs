@@ -5,11 +5,12 @@ use rand::RngExt;
 
 use crate::base::error::Result;
 use crate::base::random::normal;
+use crate::kernel::graph::Node;
+use crate::kernel::op::Op;
 use crate::lua::argument::Arguments;
 use crate::lua::declare::{Draft, Parameters, Section};
 use crate::lua::host::Call;
 use crate::lua::trace::Operand::{self, Plain};
-use crate::sim::force::kernel::{Node, Op};
 
 type Pair = (Operand, Operand);
 type Triple = (Operand, Operand, Operand);

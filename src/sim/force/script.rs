@@ -34,7 +34,8 @@ impl Dynamics for ForceFunc {
     ) -> Result<()> {
         for block in &mut particles.blocks {
             for lane in block.living.iter() {
-                let Some(acceleration) = script(&self.0, &block.read(lane, step.clock)) else {
+                let Some(acceleration) = script(&self.0, &block.read(lane, step.clock).into())
+                else {
                     return Ok(());
                 };
                 block.motion.velocity.add(lane, acceleration * step.dt);

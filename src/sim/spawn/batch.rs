@@ -13,6 +13,7 @@ use crate::sim::collision::obstacles::Obstacles;
 use crate::sim::collision::sweep::Sweep;
 use crate::sim::event::Contact;
 use crate::sim::object::Object;
+use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::Newborns;
 use crate::sim::storage::column::ColumnValues;
 use crate::sim::storage::motion::{HalfStep, Motion};
@@ -101,7 +102,7 @@ impl SpawnBatch {
 
     /// Works out particles of a template as they are at birth.
     pub fn sample_state(&mut self, template: &Template, stream: &mut Stream) {
-        let (count, place) = (self.len(), template.mean.position);
+        let (count, place) = (self.len(), template.mean.vector(Attribute::X));
         self.samples.sample(template, None, count, stream);
         let places = &mut self.birthplaces;
         for_lanes!(count, |lane| places.set(lane, place));
@@ -220,17 +221,18 @@ impl SpawnBatch {
     /// Brings the attributes into their ranges, and into the form that blocks keep. Call it once.
     pub fn finish(&mut self, template: &Template) {
         let (count, samples, ages) = (self.len(), &mut self.samples, &self.ages);
-        for channel in row::COLOR..row::COLOR + 3 {
-            if samples.varies(row::BRIGHTNESS) {
+        if samples.varies(row::BRIGHTNESS) {
+            for channel in [Attribute::Red, Attribute::Green, Attribute::Blue].map(row::of) {
                 let (light, factor) = samples.vary_with(channel, row::BRIGHTNESS, count);
                 for_lanes!(count, |lane| light[lane] *= max(0.0, factor[lane]));
             }
-            samples.clamp_row(channel, count, f32::MAX);
         }
-        samples.clamp_row(row::COLOR + 3, count, 1.0);
-        samples.clamp_row(row::SIZE, count, f32::MAX);
-        if template.mean.spin != 0.0 || samples.varies(row::SPIN) {
-            let (angles, spins) = samples.vary_with(row::ROTATION, row::SPIN, count);
+        Attribute::COLUMNS
+            .into_iter()
+            .for_each(|attribute| samples.clamp_to_range(attribute, count));
+        let [rotation, spin] = [Attribute::Rotation, Attribute::Spin].map(row::of);
+        if template.mean[Attribute::Spin] != 0.0 || samples.varies(spin) {
+            let (angles, spins) = samples.vary_with(rotation, spin, count);
             for_lanes!(count, |lane| {
                 angles[lane] =
                     (f64::from(angles[lane]) - f64::from(spins[lane]) * ages[lane]) as f32;
@@ -240,16 +242,11 @@ impl SpawnBatch {
 
     #[inline]
     pub fn newborns<'a>(&'a self, template: &'a Template, are_timed: bool) -> Newborns<'a> {
-        let of = |row| self.samples.values(row);
-        let [red, green, blue, alpha] = [0, 1, 2, 3].map(|channel| of(row::COLOR + channel));
-        let [x, y, z] = template.mean.acceleration.to_array().map(ColumnValues::Same);
-        let (size, rotation, spin) = (of(row::SIZE), of(row::ROTATION), of(row::SPIN));
-        let (mass, lifetime) = (of(row::MASS), of(row::LIFETIME));
         Newborns {
             motion: &self.motion,
             birthplaces: &self.birthplaces,
             ages: &self.ages,
-            columns: [red, green, blue, alpha, size, rotation, spin, mass, lifetime, x, y, z],
+            columns: Attribute::COLUMNS.map(|attribute| self.samples.values(row::of(attribute))),
             user: template.mean.user,
             kind: &template.traits,
             are_timed,

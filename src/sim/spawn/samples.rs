@@ -6,31 +6,32 @@ use rand::RngExt;
 
 use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, for_lanes, lanes_where, padded};
 use crate::base::maths::{clamp, max, min};
+use crate::base::property::Range;
 use crate::base::random::{Stream, normal, scramble, uniform};
 use crate::sim::object::{Action, Object};
+use crate::sim::storage::attribute::{Attribute, Storage};
 use crate::sim::storage::column::ColumnValues;
 use crate::sim::template::{Deviation, Distribution, Template};
 
-/// The rows, in the order of drawing. A vector or colour has one for each of its parts.
+/// The rows, in the order of drawing.
 pub mod row {
+    use crate::sim::storage::attribute::Attribute;
+
     /// A point of the unit cube, for the place in a source.
     pub const PLACE: usize = 0;
     /// Two numbers from 0 to 1, for the direction within a source's spread.
     pub const SPREAD: usize = PLACE + 3;
     pub const BRIGHTNESS: usize = SPREAD + 2;
     pub const SPEED: usize = BRIGHTNESS + 1;
-    /// What is added to the position.
-    pub const POSITION: usize = SPEED + 1;
-    pub const VELOCITY: usize = POSITION + 3;
-    pub const COLOR: usize = VELOCITY + 3;
-    pub const SIZE: usize = COLOR + 4;
-    pub const ROTATION: usize = SIZE + 1;
-    pub const SPIN: usize = ROTATION + 1;
-    pub const MASS: usize = SPIN + 1;
-    pub const LIFETIME: usize = MASS + 1;
-    /// What is added to the age.
-    pub const AGE: usize = LIFETIME + 1;
-    pub const COUNT: usize = AGE + 1;
+    pub const POSITION: usize = of(Attribute::X);
+    pub const VELOCITY: usize = of(Attribute::VelocityX);
+    pub const AGE: usize = of(Attribute::Age);
+    pub const COUNT: usize = SPEED + 1 + Attribute::COUNT;
+
+    /// The rows of position and age hold what is added to the mean, and the others their values.
+    pub const fn of(attribute: Attribute) -> usize {
+        SPEED + 1 + attribute as usize
+    }
 }
 
 pub struct SpawnSamples {
@@ -40,7 +41,7 @@ pub struct SpawnSamples {
     means: [f32; row::COUNT],
     deviations: [Deviation; row::COUNT],
     /// A bit for each row that has a value in each lane.
-    varying: u32,
+    varying: u64,
 }
 
 #[inline(always)]
@@ -65,7 +66,7 @@ fn keep_positive(values: &mut Lanes, mean: f32, by: Deviation, count: usize) {
 
 /// The bits that are set, from the lowest.
 #[inline(always)]
-fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = bits.trailing_zeros() as usize;
         bits &= bits.checked_sub(1)?;
@@ -106,7 +107,8 @@ impl SpawnSamples {
         for row in set_bits(self.varying) {
             let (values, mean, by) = (&mut self.rows[row], self.means[row], self.deviations[row]);
             for_lanes!(count, |lane| values[lane] = vary(mean, by, values[lane].to_bits()));
-            if matches!(row, row::LIFETIME | row::MASS) {
+            let attribute = row.checked_sub(row::POSITION).map(|index| Attribute::ALL[index]);
+            if attribute.is_some_and(|attribute| attribute.range() == Range::Positive) {
                 keep_positive(&mut self.rows[row], mean, by, count);
             }
         }
@@ -116,58 +118,28 @@ impl SpawnSamples {
     }
 
     fn load(&mut self, template: &Template, source: Option<&Object>) {
-        let (mean, by) = (&template.mean, &template.deviations);
-        self.varying = 0;
-        self.describe(row::BRIGHTNESS, [1.0], [by.brightness.amount], by.brightness.distribution);
-        self.describe(
-            row::COLOR,
-            mean.color.into(),
-            by.color.amount.to_array(),
-            by.color.distribution,
-        );
-        // Only a negative zero can be added without changing any bit.
-        self.describe(
-            row::POSITION,
-            [-0.0; 3],
-            by.position.amount.into(),
-            by.position.distribution,
-        );
-        self.describe(
-            row::VELOCITY,
-            mean.velocity.to_array(),
-            by.velocity.amount.into(),
-            by.velocity.distribution,
-        );
         let (speed, amount) = match source.map(|source| source.action) {
             Some(Action::Source { speed, speed_dev, .. }) => (speed, speed_dev),
             _ => (0.0, 0.0),
         };
-        for (row, mean, by) in [
-            (row::AGE, 0.0, by.age),
-            (row::LIFETIME, mean.lifetime, by.lifetime),
-            (row::MASS, mean.mass, by.mass),
-            (row::SIZE, mean.size, by.size),
-            (row::ROTATION, mean.rotation, by.rotation),
-            (row::SPIN, mean.spin, by.spin),
-            (row::SPEED, speed, Deviation { amount, distribution: Distribution::Normal }),
-        ] {
-            self.describe(row, [mean], [by.amount], by.distribution);
+        self.varying = 0;
+        self.describe(row::BRIGHTNESS, 1.0, template.brightness);
+        self.describe(row::SPEED, speed, Deviation { amount, distribution: Distribution::Normal });
+        for (attribute, deviation) in Attribute::ALL.into_iter().zip(template.deviations) {
+            let mean = match attribute.storage() {
+                // Only a negative zero can be added without changing any bit.
+                Storage::Position => -0.0,
+                Storage::Birth | Storage::User => 0.0,
+                Storage::Velocity | Storage::Column => template.mean[attribute],
+            };
+            self.describe(row::of(attribute), mean, deviation);
         }
-        self.varying &= !(u32::from(mean.lifetime == f32::INFINITY) << row::LIFETIME);
     }
 
     #[inline(always)]
-    fn describe<const N: usize>(
-        &mut self,
-        first: usize,
-        means: [f32; N],
-        amounts: [f32; N],
-        distribution: Distribution,
-    ) {
-        for (row, (mean, amount)) in (first..).zip(means.into_iter().zip(amounts)) {
-            (self.means[row], self.deviations[row]) = (mean, Deviation { amount, distribution });
-            self.varying |= u32::from(amount != 0.0) << row;
-        }
+    fn describe(&mut self, row: usize, mean: f32, deviation: Deviation) {
+        (self.means[row], self.deviations[row]) = (mean, deviation);
+        self.varying |= u64::from(deviation.amount != 0.0 && mean != f32::INFINITY) << row;
     }
 
     #[inline(always)]
@@ -200,14 +172,20 @@ impl SpawnSamples {
         Vec3::new(self.rows[row][lane], self.rows[row + 1][lane], self.rows[row + 2][lane])
     }
 
-    /// Keeps a row between 0 and `most`.
+    /// Keeps an attribute's row within its range. One that must be positive was drawn so.
     #[inline(always)]
-    pub fn clamp_row(&mut self, row: usize, count: usize, most: f32) {
+    pub fn clamp_to_range(&mut self, attribute: Attribute, count: usize) {
+        let (low, high) = match attribute.range() {
+            Range::Any | Range::Positive => return,
+            Range::NotNegative => (0.0, f32::MAX),
+            Range::Between(low, high) => (low, high),
+        };
+        let row = row::of(attribute);
         if self.varies(row) {
             let lanes = &mut self.rows[row];
-            for_lanes!(count, |lane| lanes[lane] = min(max(0.0, lanes[lane]), most));
+            for_lanes!(count, |lane| lanes[lane] = min(max(low, lanes[lane]), high));
         } else {
-            self.means[row] = min(max(0.0, self.means[row]), most);
+            self.means[row] = min(max(low, self.means[row]), high);
         }
     }
 

@@ -159,22 +159,23 @@ impl Spawner<'_> {
 
 #[cfg(test)]
 mod tests {
-    use glam::{Vec3, Vec4};
-
     use super::*;
     use crate::base::handle::Handle;
     use crate::base::limits::Budget;
     use crate::base::random::RandomKey;
     use crate::geometry::tests::any_shape;
     use crate::sim::object::Action;
+    use crate::sim::storage::attribute::Attribute;
 
     #[test]
     fn particles_do_not_depend_on_how_their_births_are_batched() {
         let mut template = Template::default();
-        let by = &mut template.deviations;
-        (by.position.amount, by.velocity.amount) = (Vec3::X, Vec3::ONE);
-        (by.color.amount, by.brightness.amount) = (Vec4::W, 0.5);
-        (by.age.amount, by.mass.amount, template.mean.spin) = (1.0, 2.0, 90.0);
+        for attribute in
+            [Attribute::X, Attribute::VelocityY, Attribute::Alpha, Attribute::Age, Attribute::Mass]
+        {
+            template.deviations[attribute as usize].amount = 2.0;
+        }
+        (template.brightness.amount, template.mean[Attribute::Spin]) = (0.5, 90.0);
         for kind in 0..8 {
             let shape = any_shape(&mut RandomKey::new(5).stream(), kind);
             let action = Action::Source { rate: 0.0, speed: 3.0, speed_dev: 1.0 };

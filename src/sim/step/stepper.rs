@@ -14,7 +14,8 @@ use crate::sim::collision::sweep::Kill;
 use crate::sim::emitter::Carrier;
 use crate::sim::force::BoundForce;
 use crate::sim::report::{EventFilter, StepReport};
-use crate::sim::storage::block::{Attribute, Block, Extra};
+use crate::sim::storage::attribute::Attribute;
+use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::column::Column;
 use crate::sim::storage::motion::{FusedVelocityStep, Motion};
 
@@ -85,7 +86,7 @@ impl Stepper<'_> {
         }
         for (axis, attribute) in Attribute::ACCELERATION.into_iter().enumerate() {
             if accelerated[axis] {
-                let column = &block.columns[attribute as usize];
+                let column = &block.columns[attribute.slot()];
                 let (mut spare, dt) = (None, self.dt);
                 let (own, velocity) =
                     (column.lanes(&mut spare), &mut block.motion.velocity.0[axis]);

@@ -6,38 +6,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
-
+use super::attribute::Attribute;
 use super::column::{Column, ColumnValues, Packing};
 use super::motion::Motion;
 use super::origins::Origins;
-use super::particle::{Particle, Traits, reached};
+use super::particle::{Traits, reached};
+use super::values::AttributeValues;
 use crate::base::handle::{Handle, Serial};
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, lanes_where, prefetch};
 use crate::base::limits::{Budget, Charge};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Attribute {
-    Red,
-    Green,
-    Blue,
-    Alpha,
-    Size,
-    /// At age 0. The present rotation is derived, so that spin costs nothing in a step.
-    Rotation,
-    Spin,
-    Mass,
-    Lifetime,
-    AccelerationX,
-    AccelerationY,
-    AccelerationZ,
-}
-
-impl Attribute {
-    pub const COLOR: [Self; 4] = [Self::Red, Self::Green, Self::Blue, Self::Alpha];
-    pub const ACCELERATION: [Self; 3] =
-        [Self::AccelerationX, Self::AccelerationY, Self::AccelerationZ];
-}
 
 /// A vector that only some blocks keep for their particles. It is NaN where it is not yet known.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +30,12 @@ pub enum Extra {
     Start,
     /// Where this restoring force will put it.
     Home(Serial),
+}
+
+/// A particle's rotation after it has spun for so many more seconds.
+#[inline]
+fn turned(values: &AttributeValues, seconds: f64) -> f32 {
+    (f64::from(values[Attribute::Rotation]) + f64::from(values[Attribute::Spin]) * seconds) as f32
 }
 
 /// Quicker than `f64::min`, which has to look for NaN.
@@ -94,7 +77,7 @@ pub struct Newborns<'a> {
     /// Where they were before the rest of the step moved them.
     pub birthplaces: &'a Vectors,
     pub ages: &'a Lanes<f64>,
-    pub columns: [ColumnValues<'a>; 12],
+    pub columns: [ColumnValues<'a>; Attribute::COLUMN_COUNT],
     pub user: f64,
     pub kind: &'a SharedTraits,
     /// Whether they were born at moments within a step, and so have a way behind them.
@@ -105,7 +88,7 @@ pub struct Newborns<'a> {
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Block {
-    pub columns: [Column; 12],
+    pub columns: [Column; Attribute::COLUMN_COUNT],
     pub user: Column<f64>,
     /// Indexes into `palette`.
     pub kinds: Column<u16>,
@@ -142,7 +125,7 @@ impl Block {
             motion: Motion::REST,
             ids: Lanes::splat(0),
             births: Lanes::splat(0.0),
-            columns: [const { Column::Same(0.0) }; 12],
+            columns: [const { Column::Same(0.0) }; Attribute::COLUMN_COUNT],
             user: Column::Same(0.0),
             kinds: Column::Same(0),
             palette: Vec::new(),
@@ -174,11 +157,11 @@ impl Block {
 
     #[inline(always)]
     pub fn column(&self, attribute: Attribute) -> &Column {
-        &self.columns[attribute as usize]
+        &self.columns[attribute.slot()]
     }
 
     pub fn lanes_mut(&mut self, attribute: Attribute) -> &mut Lanes {
-        self.columns[attribute as usize].lanes_mut(&mut self.charge)
+        self.columns[attribute.slot()].lanes_mut(&mut self.charge)
     }
 
     #[inline]
@@ -226,7 +209,7 @@ impl Block {
             .iter_mut()
             .zip(&newborns.ages[from.clone()])
             .for_each(|(birth, age)| *birth = clock - age);
-        let lifetimes = newborns.columns[Attribute::Lifetime as usize];
+        let lifetimes = newborns.columns[Attribute::Lifetime.slot()];
         if !matches!(lifetimes, ColumnValues::Same(f32::INFINITY)) {
             let deaths =
                 births.iter().zip(from).map(|(birth, lane)| birth + reached(lifetimes.get(lane)));
@@ -271,38 +254,30 @@ impl Block {
     }
 
     #[inline]
-    pub fn write(&mut self, lane: usize, particle: &Particle, clock: f64) {
-        let Particle { color, acceleration, size, spin, mass, lifetime, age, .. } = *particle;
-        let rotation = (f64::from(particle.rotation) - f64::from(spin) * age) as f32;
-        let ([r, g, b, a], [x, y, z]) = (color.to_array(), acceleration.to_array());
-        let values = [r, g, b, a, size, rotation, spin, mass, lifetime, x, y, z];
-        for (column, value) in self.columns.iter_mut().zip(values) {
-            column.set(lane, value, self.len == 1, &mut self.charge);
+    pub fn write(&mut self, lane: usize, mut values: AttributeValues, clock: f64) {
+        values[Attribute::Rotation] = turned(&values, -values.age);
+        for (column, attribute) in self.columns.iter_mut().zip(Attribute::COLUMNS) {
+            column.set(lane, values[attribute], self.len == 1, &mut self.charge);
         }
-        self.user.set(lane, particle.user, self.len == 1, &mut self.charge);
-        self.motion.position.set(lane, particle.position);
-        self.motion.velocity.set(lane, particle.velocity);
-        self.births[lane] = clock - age;
-        self.next_death = self.next_death.min(self.births[lane] + reached(lifetime));
+        self.user.set(lane, values.user, self.len == 1, &mut self.charge);
+        self.motion.position.set(lane, values.vector(Attribute::X));
+        self.motion.velocity.set(lane, values.vector(Attribute::VelocityX));
+        self.births[lane] = clock - values.age;
+        let death = self.births[lane] + reached(values[Attribute::Lifetime]);
+        self.next_death = self.next_death.min(death);
     }
 
-    pub fn read(&self, lane: usize, clock: f64) -> Particle {
-        let [r, g, b, a, size, rotation, spin, mass, lifetime, x, y, z] =
-            self.columns.each_ref().map(|column| column.get(lane));
-        let age = clock - self.births[lane];
-        Particle {
-            position: self.motion.position.get(lane),
-            velocity: self.motion.velocity.get(lane),
-            acceleration: Vec3::new(x, y, z),
-            color: Vec4::new(r, g, b, a),
-            rotation: (f64::from(rotation) + f64::from(spin) * age) as f32,
-            user: self.user.get(lane),
-            age,
-            lifetime,
-            mass,
-            size,
-            spin,
+    #[inline]
+    pub fn read(&self, lane: usize, clock: f64) -> AttributeValues {
+        let mut values = AttributeValues::DEFAULT;
+        values.set(Attribute::X, self.motion.position.get(lane).to_array());
+        values.set(Attribute::VelocityX, self.motion.velocity.get(lane).to_array());
+        for (column, attribute) in self.columns.iter().zip(Attribute::COLUMNS) {
+            values[attribute] = column.get(lane);
         }
+        (values.age, values.user) = (clock - self.births[lane], self.user.get(lane));
+        values[Attribute::Rotation] = turned(&values, values.age);
+        values
     }
 
     /// The lane of a particle that is living or dying.

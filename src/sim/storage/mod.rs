@@ -1,5 +1,6 @@
 //! TODO
 
+pub mod attribute;
 pub mod block;
 pub mod column;
 pub mod motion;
@@ -7,4 +8,5 @@ pub mod origins;
 pub mod particle;
 pub mod particles;
 pub mod system;
+pub mod values;
 pub mod waiting;

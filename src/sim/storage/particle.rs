@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use crate::base::property::{Properties, Property, Range, Slot};
+use super::attribute::Attribute;
+use super::values::AttributeValues;
 use crate::sim::event::Callback;
 
 /// A particle's attributes at one moment.
@@ -36,38 +37,28 @@ pub struct Particle {
     pub user: f64,
 }
 
-impl Default for Particle {
-    fn default() -> Self {
+impl From<AttributeValues> for Particle {
+    #[inline]
+    fn from(values: AttributeValues) -> Self {
         Self {
-            position: Vec3::ZERO,
-            velocity: Vec3::ZERO,
-            acceleration: Vec3::ZERO,
-            color: Vec4::ONE,
-            age: 0.0,
-            lifetime: f32::INFINITY,
-            mass: 1.0,
-            size: 0.1,
-            rotation: 0.0,
-            spin: 0.0,
-            user: 0.0,
+            position: values.vector(Attribute::X),
+            velocity: values.vector(Attribute::VelocityX),
+            acceleration: values.vector(Attribute::AccelerationX),
+            color: values.color(),
+            age: values.age,
+            lifetime: values[Attribute::Lifetime],
+            mass: values[Attribute::Mass],
+            size: values[Attribute::Size],
+            rotation: values[Attribute::Rotation],
+            spin: values[Attribute::Spin],
+            user: values.user,
         }
     }
 }
 
-impl Properties for Particle {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![
-            Property::vector("position", &mut self.position),
-            Property::vector("velocity", &mut self.velocity),
-            Property::new("color", Slot::Color(&mut self.color)),
-            Property::new("age", Slot::Wide(&mut self.age, Range::NotNegative)),
-            Property::new("lifetime", Slot::Bound(&mut self.lifetime, Range::Positive)),
-            Property::number("mass", &mut self.mass, Range::Positive),
-            Property::number("size", &mut self.size, Range::NotNegative),
-            Property::number("rotation", &mut self.rotation, Range::Any),
-            Property::number("spin", &mut self.spin, Range::Any),
-            Property::new("user", Slot::Wide(&mut self.user, Range::Any)),
-        ]
+impl Default for Particle {
+    fn default() -> Self {
+        AttributeValues::DEFAULT.into()
     }
 }
 

@@ -196,28 +196,29 @@ impl Particles {
 
 #[cfg(test)]
 mod tests {
-    use glam::Vec3;
     use rand::RngExt;
 
     use super::*;
     use crate::base::lanes::Lanes;
     use crate::base::random::RandomKey;
+    use crate::sim::storage::attribute::Attribute;
     use crate::sim::storage::column::ColumnValues;
     use crate::sim::storage::motion::Motion;
-    use crate::sim::storage::particle::Particle;
+    use crate::sim::storage::values::AttributeValues;
 
     #[test]
     fn handles_and_attributes_survive_any_history_of_births_and_deaths() {
         let (mut stream, budget) = (RandomKey::new(1).stream(), Budget::unlimited());
         let (mut particles, mut expected) = (Particles::new(budget.clone()), Vec::new());
-        let numbered = |id: u64| Particle {
-            position: Vec3::splat(id as f32),
-            size: (id / 700) as f32,
-            user: (id % 3) as f64,
-            ..Particle::default()
+        let numbered = |id: u64| {
+            let mut values = AttributeValues::DEFAULT;
+            values.set(Attribute::X, [id as f32; 3]);
+            (values[Attribute::Size], values.user) = ((id / 700) as f32, (id % 3) as f64);
+            values
         };
         let (motion, ages) = (&Motion::REST, &Lanes::splat(0.0));
-        let (birthplaces, columns) = (&motion.position, [ColumnValues::Same(0.0); 12]);
+        let (birthplaces, columns) =
+            (&motion.position, [ColumnValues::Same(0.0); Attribute::COLUMN_COUNT]);
         let blank = Newborns {
             motion,
             birthplaces,
@@ -230,7 +231,7 @@ mod tests {
         for round in 0..40 {
             for id in round * 1000..round * 1000 + stream.random_range(0..1000) {
                 let (block, lanes) = particles.extend(id, &blank, 0..1).unwrap();
-                block.write(lanes.start, &numbered(id), 0.0);
+                block.write(lanes.start, numbered(id), 0.0);
                 expected.push(id);
             }
             let share = stream.random_range(0.0..0.7);

@@ -11,7 +11,8 @@ use crate::base::property::{Properties, Property, Range, Value};
 use crate::base::random::Id;
 use crate::geometry::{Cone, Cylinder, Shape, Sphere, around, unit};
 use crate::sim::force::{Dynamics, Falloff, ForceStep};
-use crate::sim::storage::block::{Attribute, Block};
+use crate::sim::storage::attribute::Attribute;
+use crate::sim::storage::block::Block;
 
 fn ball_guides(center: Vec3, falloff: Falloff) -> Vec<Shape> {
     let radii = [0.0, falloff.max_radius].into_iter().filter(|radius| radius.is_finite());
@@ -159,7 +160,7 @@ impl Dynamics for Jet {
 
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (Self { center, acceleration, falloff }, dt, mut spare) = (*self, step.dt, None);
-        let masses = block.columns[Attribute::Mass as usize].lanes(&mut spare);
+        let masses = block.columns[Attribute::Mass.slot()].lanes(&mut spare);
         let motion = &mut block.motion;
         for_lanes!(block.len, |lane| {
             let r = motion.position.get(lane).distance(center);
@@ -221,7 +222,7 @@ impl Dynamics for Explosion {
         let front = |time: f64| (time * f64::from(self.speed)) as f32;
         let (before, after) = (front(step.elapsed), front(step.elapsed + step.seconds));
         let key = step.key_for(block);
-        let (motion, masses) = (&mut block.motion, &block.columns[Attribute::Mass as usize]);
+        let (motion, masses) = (&mut block.motion, &block.columns[Attribute::Mass.slot()]);
         // Most particles are nowhere near the shell, and need no square root.
         let inner = square((before - width).max(0.0)) * 0.9999;
         let outer = square(after.min(falloff.max_radius)) * 1.0001;
@@ -302,7 +303,7 @@ impl Dynamics for Tornado {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (Self { base, top, radius, swirl, lift, drag }, dt, mut spare) = (*self, step.dt, None);
         let (axis, length) = (unit(top - base), top.distance(base));
-        let masses = block.columns[Attribute::Mass as usize].lanes(&mut spare);
+        let masses = block.columns[Attribute::Mass.slot()].lanes(&mut spare);
         let motion = &mut block.motion;
         for_lanes!(block.len, |lane| {
             let offset = motion.position.get(lane) - base;

@@ -14,7 +14,7 @@ use crate::base::parallel;
 use crate::base::property::{self, Properties, Property};
 use crate::geometry::{MassTree, NeighborGrid, PointMass};
 use crate::sim::force::{Dynamics, Falloff, ForceStep, Scope, ScriptForce};
-use crate::sim::storage::block::Attribute;
+use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::particles::Particles;
 
 /// The most working memory that a particle needs here.

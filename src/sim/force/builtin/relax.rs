@@ -7,7 +7,8 @@ use crate::base::lanes::for_lanes;
 use crate::base::maths::flush;
 use crate::base::property::{Properties, Property, Range, Slot};
 use crate::sim::force::{Dynamics, ForceStep, Influence};
-use crate::sim::storage::block::{Attribute, Block};
+use crate::sim::storage::attribute::Attribute;
+use crate::sim::storage::block::Block;
 use crate::sim::storage::column::Column;
 use crate::sim::storage::motion::FusedVelocityStep;
 
@@ -29,7 +30,7 @@ fn relax_velocity(block: &mut Block, target: Vec3, decay: f32) {
 }
 
 fn relax_attribute(block: &mut Block, attribute: Attribute, target: f32, decay: f32) {
-    match &mut block.columns[attribute as usize] {
+    match &mut block.columns[attribute.slot()] {
         Column::Same(value) => *value = relaxed(*value, target, decay),
         Column::Runs(runs) => runs.values = runs.values.map(|value| relaxed(value, target, decay)),
         Column::Each(lanes) => {
@@ -81,7 +82,7 @@ impl Properties for Wind {
 impl Dynamics for Wind {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (Self { velocity: wind, drag }, step) = (*self, *step);
-        match &block.columns[Attribute::Mass as usize] {
+        match &block.columns[Attribute::Mass.slot()] {
             &Column::Same(mass) => relax_velocity(block, wind, step.decay(drag / mass)),
             masses => {
                 let mut spare = None;
@@ -127,7 +128,7 @@ pub struct TargetColor {
 
 impl Properties for TargetColor {
     fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![Property::new("color", Slot::Color(&mut self.color)), rate(&mut self.rate)]
+        vec![Property::new("color", Slot::Color(self.color.as_mut())), rate(&mut self.rate)]
     }
 }
 

@@ -1,10 +1,12 @@
 //! From a graph to instructions: dead code goes, what all particles share is computed once, motion
 //! is changed where it lies, and a register is used again as soon as its last reader is done.
 
+use super::field::{Field, rebase_rotation};
 use crate::base::error::Result;
 use crate::base::lanes::Lanes;
-use crate::kernel::graph::{Field, Graph, Node, Term};
+use crate::kernel::graph::{Graph, Node, Term};
 use crate::kernel::op::Op;
+use crate::sim::storage::attribute::Storage;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operand {
@@ -16,9 +18,10 @@ pub enum Operand {
 
 impl Operand {
     fn of(field: Field) -> Option<Self> {
-        match field {
-            Field::Position(axis) => Some(Self::Motion(axis)),
-            Field::Velocity(axis) => Some(Self::Motion(3 + axis)),
+        let Field::Attribute(attribute) = field else { return None };
+        match attribute.storage() {
+            Storage::Position => Some(Self::Motion(attribute.slot())),
+            Storage::Velocity => Some(Self::Motion(3 + attribute.slot())),
             _ => None,
         }
     }
@@ -45,7 +48,7 @@ pub enum Work {
 #[derive(Debug, Default)]
 pub struct Program {
     /// Nodes whose terms are places in this same list.
-    pub scalars: Vec<Node>,
+    pub scalars: Vec<Node<Field>>,
     pub instructions: Vec<Instruction>,
     /// From registers, once all the instructions have run.
     pub writes: Vec<(Field, usize)>,
@@ -76,7 +79,7 @@ impl Compiler {
         register
     }
 
-    fn scalar(&mut self, node: Node) -> Operand {
+    fn scalar(&mut self, node: Node<Field>) -> Operand {
         self.program.scalars.push(node);
         Operand::Scalar(self.program.scalars.len() - 1)
     }
@@ -116,7 +119,7 @@ impl Compiler {
 }
 
 /// For each node, the last node that reads it; `None` if it is dead.
-fn last_readers(graph: &Graph) -> Vec<Option<usize>> {
+fn last_readers(graph: &Graph<Field>) -> Vec<Option<usize>> {
     let mut last = vec![None; graph.nodes.len()];
     graph.writes.iter().for_each(|(_, term)| last[term.0] = Some(usize::MAX));
     for (index, node) in graph.nodes.iter().enumerate().rev() {
@@ -127,8 +130,8 @@ fn last_readers(graph: &Graph) -> Vec<Option<usize>> {
     last
 }
 
-pub fn compile(mut graph: Graph) -> Result<Program> {
-    graph.rebase_rotation()?;
+pub fn compile(mut graph: Graph<Field>) -> Result<Program> {
+    rebase_rotation(&mut graph)?;
     let nodes = &graph.nodes;
     graph.writes.retain(|(field, term)| nodes[term.0] != Node::Read(*field));
     let written: Vec<_> =
@@ -166,7 +169,9 @@ pub fn compile(mut graph: Graph) -> Result<Program> {
         };
     }
     // Position comes first, so that a later write of NaN can still mark the particle as lost.
-    graph.writes.sort_by_key(|(field, _)| !matches!(field, Field::Position(_)));
+    graph
+        .writes
+        .sort_by_key(|(field, _)| !matches!(Operand::of(*field), Some(Operand::Motion(0..3))));
     for (field, term) in graph.writes {
         let register = match places[term.0] {
             place if Operand::of(field) == Some(place) => continue,
@@ -181,11 +186,15 @@ pub fn compile(mut graph: Graph) -> Result<Program> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sim::storage::attribute::Attribute;
 
     #[test]
     fn constants_fold_repeats_are_shared_and_dead_code_goes() {
         let mut graph = Graph::default();
-        let (x, dt) = (graph.read(Field::Position(0)).unwrap(), graph.add(Node::Dt).unwrap());
+        let (x, dt) = (
+            Field::Attribute(Attribute::X).read(&mut graph).unwrap(),
+            graph.add(Node::Dt).unwrap(),
+        );
         let two = graph.constant(2.0).unwrap();
         let mut apply = |op, operands: &[Term]| graph.apply(op, operands).unwrap();
         let four = apply(Op::Add, &[two, two]);
@@ -194,7 +203,7 @@ mod tests {
         apply(Op::Exp, &[x]);
         let sum = apply(Op::Add, &[wave, again]);
         let result = apply(Op::Multiply, &[sum, gain]);
-        graph.write(Field::Velocity(1), result);
+        graph.write(Field::Attribute(Attribute::VelocityY), result);
         let program = compile(graph).unwrap();
         assert_eq!(
             (program.instructions.len(), program.registers, program.scalars.len()),

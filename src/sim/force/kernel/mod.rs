@@ -1,18 +1,19 @@
 //! Kernels: arithmetic that is recorded once as a graph, compiled, and run over whole blocks.
 
 pub mod compile;
-pub mod run;
+mod field;
+mod run;
 
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
+pub use self::field::Field;
 use super::{Dynamics, ForceStep};
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
 use crate::base::property::{Properties, Property, Range, Slot};
-pub use crate::kernel::graph::{Field, Graph, Node, Term};
-pub use crate::kernel::op::Op;
+use crate::kernel::graph::Graph;
 use crate::sim::storage::block::Block;
 
 /// A value that `Set` can change without the kernel being recorded again.
@@ -45,7 +46,7 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn new(
-        graph: Graph,
+        graph: Graph<Field>,
         uniforms: Vec<(String, Uniform)>,
         budget: &Arc<Budget>,
     ) -> Result<Self> {
@@ -62,7 +63,7 @@ impl Properties for Kernel {
                 Uniform::Number(x) => Slot::Number(x, Range::Any),
                 Uniform::Flag(flag) => Slot::Flag(flag),
                 Uniform::Vector(vector) => Slot::Vector(vector, Range::Any),
-                Uniform::Color(color) => Slot::Color(color),
+                Uniform::Color(color) => Slot::Color(color.as_mut()),
             };
             Property::new(name, slot)
         });

@@ -4,13 +4,15 @@ use std::cell::RefCell;
 
 use super::Uniform;
 use super::compile::{Instruction, Operand, Program, Work};
+use super::field::Field;
 use crate::base::lanes::{Lanes, for_lanes, lanes_where, padded};
 use crate::base::maths::max;
 use crate::base::random::Id;
-use crate::kernel::graph::{Field, Node};
+use crate::kernel::graph::Node;
 use crate::kernel::op::Op;
 use crate::sim::force::ForceStep;
-use crate::sim::storage::block::{Attribute, Block};
+use crate::sim::storage::attribute::{Attribute, Storage};
+use crate::sim::storage::block::Block;
 use crate::sim::storage::column::Column;
 use crate::sim::storage::motion::Motion;
 
@@ -140,54 +142,59 @@ fn copy(input: Input, count: usize, out: &mut Lanes) {
 
 fn read(field: Field, block: &Block, clock: f64, out: &mut Lanes) {
     let (count, births, mut spare) = (block.len, &block.births, None);
-    match field {
-        Field::Column(attribute) => match block.column(attribute) {
+    let Field::Attribute(attribute) = field else { return copy(Input::Scalar(0.0), count, out) };
+    match attribute.storage() {
+        Storage::Column => match block.column(attribute) {
             Column::Same(value) => copy(Input::Scalar(*value), count, out),
             column => copy(Input::Lanes(column.lanes(&mut None)), count, out),
         },
-        Field::Age => for_lanes!(count, |lane| out[lane] = (clock - births[lane]) as f32),
-        Field::User => {
+        Storage::Birth => for_lanes!(count, |lane| out[lane] = (clock - births[lane]) as f32),
+        Storage::User => {
             let users = block.user.lanes(&mut spare);
             for_lanes!(count, |lane| out[lane] = users[lane] as f32);
         }
-        _ => unreachable!("{field:?} is read where it lies"),
+        Storage::Position | Storage::Velocity => unreachable!("{field:?} is read in place"),
     }
 }
 
 fn write(field: Field, values: &Lanes, block: &mut Block, clock: f64) {
     let (count, whole) = (block.len, Input::Lanes(values));
-    match field {
-        Field::Position(axis) => return copy(whole, count, &mut block.motion.position.0[axis]),
-        Field::Velocity(axis) => return copy(whole, count, &mut block.motion.velocity.0[axis]),
-        Field::Dead => {
-            return block.kill_pending |=
-                lanes_where!(count, |lane| values[lane] != 0.0) & block.living;
-        }
-        Field::Column(Attribute::Mass) => {
-            let masses = block.lanes_mut(Attribute::Mass);
+    let Field::Attribute(attribute) = field else {
+        return block.kill_pending |=
+            lanes_where!(count, |lane| values[lane] != 0.0) & block.living;
+    };
+    let Motion { position, velocity } = &mut block.motion;
+    match attribute.storage() {
+        Storage::Position => return copy(whole, count, &mut position.0[attribute.slot()]),
+        Storage::Velocity => return copy(whole, count, &mut velocity.0[attribute.slot()]),
+        // Forces divide by it.
+        Storage::Column if attribute == Attribute::Mass => {
+            let masses = block.lanes_mut(attribute);
             for_lanes!(count, |lane| masses[lane] = max(values[lane], 1e-30));
         }
-        Field::Column(attribute) => copy(whole, count, block.lanes_mut(attribute)),
+        Storage::Column => copy(whole, count, block.lanes_mut(attribute)),
         // These two are kept in 64 bits, which a value that was only passed through must not lose.
-        Field::Age => {
+        Storage::Birth => {
             let births = &mut block.births;
             for_lanes!(count, |lane| if values[lane] != (clock - births[lane]) as f32 {
                 births[lane] = clock - f64::from(max(values[lane], 0.0));
             });
         }
-        Field::User => {
+        Storage::User => {
             let users = block.user.lanes_mut(&mut block.charge);
             for_lanes!(count, |lane| if values[lane] != users[lane] as f32 {
                 users[lane] = values[lane].into();
             });
         }
     }
-    let endless = field == Field::Column(Attribute::Lifetime);
-    if endless || field == Field::Age {
+    if matches!(attribute, Attribute::Lifetime | Attribute::Age) {
         block.next_death = f64::NEG_INFINITY;
     }
-    let (largest, x) =
-        (if endless { f32::INFINITY } else { f32::MAX }, &mut block.motion.position.0[0]);
+    // A value that is not finite marks its particle as lost.
+    let (largest, x) = (
+        if attribute.may_be_infinite() { f32::INFINITY } else { f32::MAX },
+        &mut block.motion.position.0[0],
+    );
     for_lanes!(count, |lane| x[lane] =
         if values[lane].abs() <= largest { x[lane] } else { f32::NAN });
 }
