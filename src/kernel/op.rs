@@ -1,8 +1,8 @@
-//! The operations, each defined once for folding, for uniforms and for vector loops.
+//! The operations, each defined once for plain numbers, folding, uniforms and vector loops.
 
 use glam::Vec3;
 
-use crate::base::maths::{self, when};
+use super::real::Real;
 use crate::base::noise;
 
 /// Truth is 1 and falsehood 0.
@@ -32,38 +32,38 @@ pub enum Op {
     Noise,
 }
 
+#[inline(always)]
+fn choose<T>(condition: bool, yes: T, no: T) -> T {
+    if condition { yes } else { no }
+}
+
 impl Op {
     #[inline(always)]
-    pub fn eval(self, a: f32, b: f32, c: f32) -> f32 {
+    pub fn eval<T: Real>(self, a: T, b: T, c: T) -> T {
+        let (zero, one) = (T::from(0.0), T::from(1.0));
         match self {
             Self::Add => a + b,
             Self::Subtract => a - b,
             Self::Multiply => a * b,
             Self::Divide => a / b,
             Self::Modulo => a - (a / b).floor() * b,
-            Self::Power => maths::pow(a, b),
+            Self::Power => T::pow(a, b),
             Self::Negate => -a,
-            Self::Sin => maths::sin(a),
-            Self::Cos => maths::cos(a),
-            Self::Atan2 => maths::atan2(a, b),
-            Self::Exp => maths::exp(a),
-            Self::Log => maths::log(a),
+            Self::Sin => T::sin(a),
+            Self::Cos => T::cos(a),
+            Self::Atan2 => T::atan2(a, b),
+            Self::Exp => T::exp(a),
+            Self::Log => T::log(a),
             Self::Sqrt => a.sqrt(),
             Self::Abs => a.abs(),
             Self::Floor => a.floor(),
-            Self::Min => maths::min(a, b),
-            Self::Max => maths::max(a, b),
-            Self::Less => when(a < b, 1.0),
-            Self::LessOrEqual => when(a <= b, 1.0),
-            Self::Equal => when(a == b, 1.0),
-            Self::Select => {
-                if a != 0.0 {
-                    b
-                } else {
-                    c
-                }
-            }
-            Self::Noise => noise::value(Vec3::new(a, b, c)),
+            Self::Min => choose(b < a, b, a),
+            Self::Max => choose(b > a, b, a),
+            Self::Less => choose(a < b, one, zero),
+            Self::LessOrEqual => choose(a <= b, one, zero),
+            Self::Equal => choose(a == b, one, zero),
+            Self::Select => choose(a != zero, b, c),
+            Self::Noise => noise::value(Vec3::new(a.narrow(), b.narrow(), c.narrow())).into(),
         }
     }
 

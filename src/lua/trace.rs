@@ -1,6 +1,5 @@
 //! Records a kernel by running its function once, on symbols that stand for every particle.
 
-use glam::Vec3;
 use mlua::{Function, IntoLuaMulti, MultiValue, Table, Value};
 
 use super::argument::{self, Argument, Arguments, Form};
@@ -8,7 +7,6 @@ use super::bind;
 use super::host::{Call, CallResult, Fault};
 use super::report::{describe, key_name};
 use crate::base::error::{Error, Result};
-use crate::base::noise;
 use crate::base::property::Range;
 use crate::kernel::graph::{Graph, Node, Term};
 use crate::kernel::op::Op;
@@ -38,52 +36,6 @@ impl Argument for Operand {
             )),
             other => argument::number(other).map(Self::Plain),
         })
-    }
-}
-
-/// On plain numbers an operation is Lua's own, in 64 bits.
-fn evaluate(op: Op, [a, b, c]: [f64; 3]) -> f64 {
-    match op {
-        Op::Add => a + b,
-        Op::Subtract => a - b,
-        Op::Multiply => a * b,
-        Op::Divide => a / b,
-        Op::Modulo => a - (a / b).floor() * b,
-        Op::Power => libm::pow(a, b),
-        Op::Negate => -a,
-        Op::Sin => libm::sin(a),
-        Op::Cos => libm::cos(a),
-        Op::Atan2 => libm::atan2(a, b),
-        Op::Exp => libm::exp(a),
-        Op::Log => libm::log(a),
-        Op::Sqrt => a.sqrt(),
-        Op::Abs => a.abs(),
-        Op::Floor => a.floor(),
-        Op::Min => {
-            if b < a {
-                b
-            } else {
-                a
-            }
-        }
-        Op::Max => {
-            if b > a {
-                b
-            } else {
-                a
-            }
-        }
-        Op::Less => f64::from(a < b),
-        Op::LessOrEqual => f64::from(a <= b),
-        Op::Equal => f64::from(a == b),
-        Op::Select => {
-            if a != 0.0 {
-                b
-            } else {
-                c
-            }
-        }
-        Op::Noise => noise::value(Vec3::new(a as f32, b as f32, c as f32)).into(),
     }
 }
 
@@ -120,7 +72,8 @@ impl Call<'_> {
             };
             *place = x;
         }
-        Ok(Operand::Plain(evaluate(op, plain)))
+        // On plain numbers an operation is Lua's own, in 64 bits.
+        Ok(Operand::Plain(op.eval(plain[0], plain[1], plain[2])))
     }
 
     /// A fresh random number for each particle and step; `None` outside a kernel.
