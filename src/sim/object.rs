@@ -6,7 +6,7 @@ use super::template::Template;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::property::{self, Properties, Property, Range, Slot, Value};
-use crate::geometry::{Body, Geometry, Shape};
+use crate::geometry::{Body, Extent, Shape};
 
 /// What an object does to particles.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -7,7 +7,7 @@ use super::solids::{AROUND, spoke};
 use crate::api::Context;
 use crate::base::error::Result;
 use crate::frame::Vertex;
-use crate::geometry::{Body, Geometry, Outline, Shape};
+use crate::geometry::{Body, Extent, Outline, Outlined, Shape};
 use crate::sim::object::Action;
 
 /// More wireframes than this would only hide the effect.

@@ -13,7 +13,7 @@ use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::limits::Budget;
 use crate::frame::{Camera, Instance, Mesh, Vertex, mean_scale};
-use crate::geometry::{Cone, Cube, Geometry, Outline, Shape};
+use crate::geometry::{Cone, Cube, Outline, Outlined, Shape};
 use crate::sim::object::Action;
 use crate::sim::world::SetKind;
 

@@ -4,8 +4,7 @@
 use glam::{IVec3, Vec3};
 
 use crate::base::maths::{max, min, whole};
-use crate::geometry::ray::Span;
-use crate::geometry::{Bounds, Ray};
+use crate::geometry::{Bounds, Ray, Span};
 
 const CELLS_PER_BOX: usize = 48;
 const MOST_CELLS: usize = 1 << 22;

@@ -1,10 +1,10 @@
-//! What the shapes that are round about an axis share.
+//! What the round shapes share.
 
 use glam::{DVec3, Vec3};
 
 use crate::base::error::{Error, Result};
 use crate::base::maths::square;
-use crate::base::property::Value;
+use crate::base::property::{Property, Range, Value};
 use crate::geometry::{Bounds, Ray, around};
 
 /// The segment from one end of a cylinder or cone to the other.
@@ -60,6 +60,18 @@ pub fn circle_bounds(center: Vec3, axis: DVec3, radius: f32) -> Bounds {
 pub fn check_ends(name: &str, end: Vec3, base: Vec3) -> Result<()> {
     if end == base {
         return Err(Error::invalid(name, "a point other than base", Value::from(end)));
+    }
+    Ok(())
+}
+
+pub fn radii<'a>(inner: &'a mut f32, outer: &'a mut f32) -> [Property<'a>; 2] {
+    [("inner", inner), ("outer", outer)]
+        .map(|(name, r)| Property::number(name, r, Range::NotNegative))
+}
+
+pub fn check_radii(inner: f32, outer: f32) -> Result<()> {
+    if inner > outer {
+        return Err(Error::invalid("inner", format!("at most outer, which is {outer}"), inner));
     }
     Ok(())
 }

@@ -1,12 +1,12 @@
 use glam::{DVec3, Vec3};
 
-use super::axial::{Axis, check_ends, circle_bounds, cylindrical, ring_point};
+use super::axial::{Axis, check_ends, check_radii, circle_bounds, cylindrical, radii, ring_point};
 use crate::base::error::Result;
 use crate::base::maths::{max, square};
 use crate::base::property::{Properties, Property};
-use crate::geometry::ray::Span;
 use crate::geometry::{
-    Body, Bounds, Crossing, Face, Funnel, Geometry, Outline, Ray, Spans, check_radii, radii, unit,
+    Body, Bounds, Collide, Crossing, Extent, Face, Funnel, Outline, Outlined, Ray, Sample, Span,
+    Spans, unit,
 };
 
 /// A cone, hollow and open at the base where `inner` is above 0. As a source it sprays away from
@@ -35,7 +35,7 @@ impl Properties for Cone {
     }
 }
 
-impl Geometry for Cone {
+impl Extent for Cone {
     fn body(&self) -> Body {
         Body::round(self.inner, self.outer)
     }
@@ -50,7 +50,9 @@ impl Geometry for Cone {
             circle_bounds(self.base, axis, self.outer).union(Bounds::around(self.apex, Vec3::ZERO)),
         )
     }
+}
 
+impl Collide for Cone {
     #[inline(always)]
     fn distance(&self, point: Vec3) -> f32 {
         let axis = Axis::between(self.apex, self.base);
@@ -80,6 +82,17 @@ impl Geometry for Cone {
         })
     }
 
+    fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
+        let axis = Axis::between(self.apex, self.base);
+        let mut ways = axis.ways_past(ray, hit);
+        // Seen from the side, its edges lean toward the apex.
+        let side = ways[0].normalize_or_zero() * axis.length;
+        ways.extend([side, -side].map(|side| side - axis.direction * f64::from(self.outer)));
+        ways
+    }
+}
+
+impl Sample for Cone {
     #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         let axis = self.base - self.apex;
@@ -91,16 +104,9 @@ impl Geometry for Cone {
         };
         (self.apex + outward * share, unit(outward))
     }
+}
 
-    fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
-        let axis = Axis::between(self.apex, self.base);
-        let mut ways = axis.ways_past(ray, hit);
-        // Seen from the side, its edges lean toward the apex.
-        let side = ways[0].normalize_or_zero() * axis.length;
-        ways.extend([side, -side].map(|side| side - axis.direction * f64::from(self.outer)));
-        ways
-    }
-
+impl Outlined for Cone {
     fn outline(&self) -> Outline {
         let axis = Axis::between(self.base, self.apex);
         let corners = [[0.0, axis.length as f32], [self.inner, 0.0], [self.outer, 0.0]];

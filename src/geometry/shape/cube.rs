@@ -2,8 +2,7 @@ use glam::{DVec3, Vec3};
 
 use crate::base::maths::max;
 use crate::base::property::{Properties, Property};
-use crate::geometry::ray::Span;
-use crate::geometry::{Body, Bounds, Geometry, Outline, Ray, Spans};
+use crate::geometry::{Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Span, Spans};
 
 /// An axis-aligned box. As a source it sprays along +Y.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,7 +30,7 @@ impl Properties for Cube {
     }
 }
 
-impl Geometry for Cube {
+impl Extent for Cube {
     fn body(&self) -> Body {
         match self.a.cmpeq(self.b).bitmask().count_ones() {
             0 => Body::Solid,
@@ -47,7 +46,9 @@ impl Geometry for Cube {
     fn bounds(&self) -> Option<Bounds> {
         Some(self.extent())
     }
+}
 
+impl Collide for Cube {
     #[inline(always)]
     fn distance(&self, point: Vec3) -> f32 {
         let (below, above) = (self.extent().min - point, point - self.extent().max);
@@ -59,11 +60,6 @@ impl Geometry for Cube {
         [Span::within(ray, self.extent().min.as_dvec3(), self.extent().max.as_dvec3()), None]
     }
 
-    #[inline(always)]
-    fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
-        (self.a + (self.b - self.a) * random, Vec3::Y)
-    }
-
     fn ways_past(&self, ray: &Ray, _: DVec3) -> Vec<DVec3> {
         let edges = (0..8).flat_map(|corner| (0..3).map(move |axis| (corner, axis)));
         let edges = edges.filter(|(corner, axis)| corner >> axis & 1 == 0);
@@ -72,7 +68,16 @@ impl Geometry for Cube {
         };
         edges.map(way).collect()
     }
+}
 
+impl Sample for Cube {
+    #[inline(always)]
+    fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
+        (self.a + (self.b - self.a) * random, Vec3::Y)
+    }
+}
+
+impl Outlined for Cube {
     fn outline(&self) -> Outline {
         let faces =
             [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];

@@ -1,11 +1,10 @@
 use glam::{DVec3, Vec3};
 
-use super::axial::{Axis, check_ends, circle_bounds, cylindrical, ring_point};
+use super::axial::{Axis, check_ends, check_radii, circle_bounds, cylindrical, radii, ring_point};
 use crate::base::error::Result;
 use crate::base::maths::max;
 use crate::base::property::{Properties, Property};
-use crate::geometry::ray::Span;
-use crate::geometry::{Body, Bounds, Geometry, Outline, Ray, Spans, check_radii, radii};
+use crate::geometry::{Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Span, Spans};
 
 /// A cylinder, or a tube open at both ends where `inner` is above 0. As a source it sprays from
 /// base to top.
@@ -33,7 +32,7 @@ impl Properties for Cylinder {
     }
 }
 
-impl Geometry for Cylinder {
+impl Extent for Cylinder {
     fn body(&self) -> Body {
         Body::round(self.inner, self.outer)
     }
@@ -47,7 +46,9 @@ impl Geometry for Cylinder {
         let [base, top] = [self.base, self.top].map(|end| circle_bounds(end, axis, self.outer));
         Some(base.union(top))
     }
+}
 
+impl Collide for Cylinder {
     #[inline(always)]
     fn distance(&self, point: Vec3) -> f32 {
         let axis = Axis::between(self.base, self.top);
@@ -63,17 +64,21 @@ impl Geometry for Cylinder {
         Span::hollowed(solid, || Span::ball(&across, self.inner.into()))
     }
 
+    fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
+        Axis::between(self.base, self.top).ways_past(ray, hit)
+    }
+}
+
+impl Sample for Cylinder {
     #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         let axis = Axis::between(self.base, self.top).direction.as_vec3();
         let across = ring_point(axis, self.inner, self.outer, random.x, random.y);
         (self.base.lerp(self.top, random.z) + across, axis)
     }
+}
 
-    fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
-        Axis::between(self.base, self.top).ways_past(ray, hit)
-    }
-
+impl Outlined for Cylinder {
     fn outline(&self) -> Outline {
         let axis = Axis::between(self.base, self.top);
         let (inner, outer, top) = (self.inner, self.outer, axis.length as f32);

@@ -1,12 +1,11 @@
 use glam::{DVec3, Vec3};
 
-use super::axial::{circle_bounds, cylindrical, ring_point};
+use super::axial::{check_radii, circle_bounds, cylindrical, radii, ring_point};
 use crate::base::error::Result;
 use crate::base::maths::max;
 use crate::base::property::{Properties, Property};
-use crate::geometry::ray::Span;
 use crate::geometry::{
-    Body, Bounds, Geometry, Outline, Ray, Spans, check_radii, radii, seam, unit,
+    Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Span, Spans, seam, unit,
 };
 
 /// A flat disc, or a ring where `inner` is above 0. As a source it sprays along the normal.
@@ -34,7 +33,7 @@ impl Properties for Disc {
     }
 }
 
-impl Geometry for Disc {
+impl Extent for Disc {
     fn body(&self) -> Body {
         if self.outer == 0.0 { Body::Degenerate } else { Body::Flat }
     }
@@ -46,7 +45,9 @@ impl Geometry for Disc {
     fn bounds(&self) -> Option<Bounds> {
         Some(circle_bounds(self.center, self.normal.as_dvec3().normalize(), self.outer))
     }
+}
 
+impl Collide for Disc {
     #[inline(always)]
     fn distance(&self, point: Vec3) -> f32 {
         let (height, r) = cylindrical(point - self.center, unit(self.normal));
@@ -65,17 +66,21 @@ impl Geometry for Disc {
         Span::sheet(ray, center, normal, covers)
     }
 
+    fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
+        let (center, normal) = (self.center.as_dvec3(), self.normal.as_dvec3());
+        vec![hit - center, center - ray.origin, normal, -normal]
+    }
+}
+
+impl Sample for Disc {
     #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         let normal = unit(self.normal);
         (self.center + ring_point(normal, self.inner, self.outer, random.x, random.y), normal)
     }
+}
 
-    fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
-        let (center, normal) = (self.center.as_dvec3(), self.normal.as_dvec3());
-        vec![hit - center, center - ray.origin, normal, -normal]
-    }
-
+impl Outlined for Disc {
     fn outline(&self) -> Outline {
         let strips = vec![vec![[self.outer, 0.0], [self.inner, 0.0]]];
         Outline::Lathe { origin: self.center, axis: unit(self.normal), strips }

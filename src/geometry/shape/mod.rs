@@ -1,10 +1,137 @@
-//! TODO
+//! The shapes, a file each, and [`Shape`], which is any one of them.
+//!
+//! Each has named properties, and implements [`Extent`], [`Collide`], [`Sample`] and [`Outlined`].
 
-pub mod axial;
-pub mod cone;
-pub mod cube;
-pub mod cylinder;
-pub mod disc;
-pub mod plane;
-pub mod polygon;
-pub mod sphere;
+mod axial;
+mod cone;
+mod cube;
+mod cylinder;
+mod disc;
+mod plane;
+mod polygon;
+mod sphere;
+
+use glam::{DVec3, Vec3};
+
+pub use self::cone::Cone;
+pub use self::cube::Cube;
+pub use self::cylinder::Cylinder;
+pub use self::disc::Disc;
+pub use self::plane::Plane;
+pub use self::polygon::{Rectangle, Triangle};
+pub use self::sphere::Sphere;
+use super::{Body, Bounds, Collide, Extent, Funnel, Outline, Outlined, Ray, Sample, Spans};
+use crate::base::error::Result;
+use crate::base::property::{Properties, Property};
+
+macro_rules! shapes {
+    ($($name:ident),+) => {
+        /// Any of the shapes that an object can have.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub enum Shape {
+            $(#[doc = concat!("A [`", stringify!($name), "`].")] $name($name)),+
+        }
+
+        $(impl From<$name> for Shape {
+            fn from(shape: $name) -> Self {
+                Self::$name(shape)
+            }
+        })+
+
+        /// Evaluates an expression for the concrete shape inside a [`Shape`].
+        macro_rules! with_shape {
+            ($shape:expr, |$concrete:ident| $body:expr) => {
+                match $shape {
+                    $($crate::geometry::Shape::$name($concrete) => $body),+
+                }
+            };
+        }
+        pub(crate) use with_shape;
+    };
+}
+
+shapes!(Sphere, Plane, Rectangle, Triangle, Disc, Cone, Cylinder, Cube);
+
+impl Properties for Shape {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        with_shape!(self, |shape| shape.properties())
+    }
+
+    fn check(&self) -> Result<()> {
+        with_shape!(self, |shape| shape.check())
+    }
+}
+
+impl Extent for Shape {
+    const BOUNDED: bool = false;
+
+    fn body(&self) -> Body {
+        with_shape!(self, |shape| shape.body())
+    }
+
+    fn points(&mut self) -> Vec<&mut Vec3> {
+        with_shape!(self, |shape| shape.points())
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        with_shape!(self, |shape| shape.bounds())
+    }
+}
+
+impl Collide for Shape {
+    #[inline]
+    fn distance(&self, point: Vec3) -> f32 {
+        with_shape!(self, |shape| shape.distance(point))
+    }
+
+    #[inline]
+    fn reach_squared(&self, displacement: Vec3) -> f32 {
+        with_shape!(self, |shape| shape.reach_squared(displacement))
+    }
+
+    #[inline]
+    fn spans(&self, ray: &Ray) -> Spans {
+        with_shape!(self, |shape| shape.spans(ray))
+    }
+
+    fn funnel(&self, inverted: bool) -> Option<Funnel> {
+        with_shape!(self, |shape| shape.funnel(inverted))
+    }
+
+    fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
+        with_shape!(self, |shape| shape.ways_past(ray, hit))
+    }
+}
+
+impl Sample for Shape {
+    #[inline(always)]
+    fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
+        with_shape!(self, |shape| shape.sample(random))
+    }
+}
+
+impl Outlined for Shape {
+    fn outline(&self) -> Outline {
+        with_shape!(self, |shape| shape.outline())
+    }
+}
+
+impl Shape {
+    pub(crate) fn anchor(mut self) -> Vec3 {
+        *self.points()[0]
+    }
+
+    pub(crate) fn shifted(mut self, by: DVec3) -> Self {
+        for point in self.points() {
+            *point = (point.as_dvec3() + by).as_vec3();
+        }
+        self
+    }
+
+    /// Whether a point is strictly inside the material.
+    pub(crate) fn contains(&self, point: DVec3) -> bool {
+        let spans = self.spans(&Ray { origin: point, delta: DVec3::new(0.48, 0.6, 0.64) });
+        spans.iter().flatten().any(|span| span.enter.t < 0.0 && span.exit.t > 0.0)
+    }
+}

@@ -1,8 +1,9 @@
 use glam::{DVec3, Vec3};
 
 use crate::base::property::{Properties, Property};
-use crate::geometry::ray::Span;
-use crate::geometry::{Body, Bounds, Geometry, Outline, Ray, Spans, unit};
+use crate::geometry::{
+    Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Span, Spans, unit,
+};
 
 /// A plane with no end. As a source it sprays from `point` along the normal.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,7 +31,7 @@ impl Plane {
     }
 }
 
-impl Geometry for Plane {
+impl Extent for Plane {
     const BOUNDED: bool = false;
 
     fn body(&self) -> Body {
@@ -44,7 +45,9 @@ impl Geometry for Plane {
     fn bounds(&self) -> Option<Bounds> {
         None
     }
+}
 
+impl Collide for Plane {
     #[inline(always)]
     fn distance(&self, point: Vec3) -> f32 {
         (point - self.point).dot(unit(self.normal)).abs()
@@ -61,15 +64,19 @@ impl Geometry for Plane {
         Span::sheet(ray, self.point.as_dvec3(), self.normal.as_dvec3(), |_| true)
     }
 
+    fn ways_past(&self, _: &Ray, _: DVec3) -> Vec<DVec3> {
+        Vec::new()
+    }
+}
+
+impl Sample for Plane {
     #[inline(always)]
     fn sample(&self, _: Vec3) -> (Vec3, Vec3) {
         (self.point, unit(self.normal))
     }
+}
 
-    fn ways_past(&self, _: &Ray, _: DVec3) -> Vec<DVec3> {
-        Vec::new()
-    }
-
+impl Outlined for Plane {
     /// As far as the default camera sees, in rings so that no triangle is long and thin.
     fn outline(&self) -> Outline {
         let strip = [1000.0, 250.0, 60.0, 15.0, 4.0, 0.0].map(|radius| [radius, 0.0]).to_vec();

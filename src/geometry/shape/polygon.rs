@@ -5,8 +5,9 @@ use glam::{DVec3, Vec3};
 use crate::base::error::{Error, Result};
 use crate::base::maths::max;
 use crate::base::property::{Properties, Property, Value};
-use crate::geometry::ray::Span;
-use crate::geometry::{Body, Bounds, Geometry, Outline, Ray, Spans, seam};
+use crate::geometry::{
+    Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Span, Spans, seam,
+};
 
 /// A parallelogram. As a source it sprays along `u × v`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -120,7 +121,7 @@ fn check_area(polygon: &impl Polygon, name: &str, expected: &str, given: Vec3) -
     Err(Error::invalid(name, expected, Value::from(given)))
 }
 
-impl<P: Polygon> Geometry for P {
+impl<P: Polygon> Extent for P {
     fn body(&self) -> Body {
         Body::Flat
     }
@@ -133,7 +134,9 @@ impl<P: Polygon> Geometry for P {
         let corners = self.corners().map(|corner| Bounds::around(corner.as_vec3(), Vec3::ZERO));
         corners.into_iter().reduce(Bounds::union)
     }
+}
 
+impl<P: Polygon> Collide for P {
     #[inline(always)]
     fn distance(&self, point: Vec3) -> f32 {
         let normal = self.normal();
@@ -162,6 +165,13 @@ impl<P: Polygon> Geometry for P {
         Span::sheet(ray, self.corners()[0], normal, covers)
     }
 
+    fn ways_past(&self, ray: &Ray, _: DVec3) -> Vec<DVec3> {
+        let edges = (0..P::SIDES).map(|index| self.edge(index));
+        edges.map(|(start, edge)| ray.turn_past(start, edge)).collect()
+    }
+}
+
+impl<P: Polygon> Sample for P {
     #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         let (u, v) = self.sides();
@@ -169,12 +179,9 @@ impl<P: Polygon> Geometry for P {
         let share = if folded { 1.0 - random } else { random }.as_dvec3();
         ((self.corners()[0] + u * share.x + v * share.y).as_vec3(), self.normal().as_vec3())
     }
+}
 
-    fn ways_past(&self, ray: &Ray, _: DVec3) -> Vec<DVec3> {
-        let edges = (0..P::SIDES).map(|index| self.edge(index));
-        edges.map(|(start, edge)| ray.turn_past(start, edge)).collect()
-    }
-
+impl<P: Polygon> Outlined for P {
     fn outline(&self) -> Outline {
         Outline::Quads(vec![self.corners().map(|corner| corner.as_vec3())])
     }

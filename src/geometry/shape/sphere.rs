@@ -2,11 +2,13 @@ use std::f32::consts::PI;
 
 use glam::{DVec3, Vec3};
 
+use super::axial::{check_radii, radii};
 use crate::base::error::Result;
 use crate::base::maths::{max, square};
 use crate::base::property::{Properties, Property};
-use crate::geometry::ray::Span;
-use crate::geometry::{Body, Bounds, Geometry, Outline, Ray, Spans, around, check_radii, radii};
+use crate::geometry::{
+    Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Span, Spans, around,
+};
 
 /// A ball, hollow where `inner` is above 0. As a source it sprays away from its centre.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,7 +32,7 @@ impl Properties for Sphere {
     }
 }
 
-impl Geometry for Sphere {
+impl Extent for Sphere {
     fn body(&self) -> Body {
         Body::round(self.inner, self.outer)
     }
@@ -42,7 +44,9 @@ impl Geometry for Sphere {
     fn bounds(&self) -> Option<Bounds> {
         Some(Bounds::around(self.center, Vec3::splat(self.outer)))
     }
+}
 
+impl Collide for Sphere {
     #[inline(always)]
     fn distance(&self, point: Vec3) -> f32 {
         let r = point.distance(self.center);
@@ -55,6 +59,12 @@ impl Geometry for Sphere {
         Span::hollowed(Span::ball(&ray, self.outer.into()), || Span::ball(&ray, self.inner.into()))
     }
 
+    fn ways_past(&self, ray: &Ray, _: DVec3) -> Vec<DVec3> {
+        vec![ray.origin - self.center.as_dvec3()]
+    }
+}
+
+impl Sample for Sphere {
     #[inline(always)]
     fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
         let heading = around(Vec3::Y, 1.0 - 2.0 * random.x, random.y);
@@ -65,11 +75,9 @@ impl Geometry for Sphere {
         }
         (self.center + heading * radius, heading)
     }
+}
 
-    fn ways_past(&self, ray: &Ray, _: DVec3) -> Vec<DVec3> {
-        vec![ray.origin - self.center.as_dvec3()]
-    }
-
+impl Outlined for Sphere {
     fn outline(&self) -> Outline {
         let meridian = (0..=24_u8).map(|step| libm::sincosf(f32::from(step) / 24.0 * PI));
         let strip = meridian.map(|(sine, cosine)| [self.outer * sine, -self.outer * cosine]);

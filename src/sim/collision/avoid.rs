@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use super::index::Hit;
 use super::obstacle::Segment;
 use super::obstacles::Obstacles;
-use crate::geometry::{Geometry, Ray};
+use crate::geometry::{Collide, Ray};
 use crate::sim::object::Action;
 use crate::sim::storage::block::Block;
 use crate::sim::storage::motion::HalfStep;

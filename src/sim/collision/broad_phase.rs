@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use crate::base::lanes::{Mask, lanes_where};
 use crate::base::maths::when;
-use crate::geometry::{Geometry, Shape, Sphere, with_shape};
+use crate::geometry::{Collide, Shape, Sphere, with_shape};
 use crate::sim::storage::motion::{HalfStep, Motion};
 
 #[derive(Clone, Copy, Debug)]
@@ -29,14 +29,14 @@ impl BroadPhase {
 
     /// Whether a path that goes twice `half` from `from` may touch the shape.
     #[inline(always)]
-    pub fn may_touch<S: Geometry>(self, shape: &S, from: Vec3, half: Vec3) -> bool {
+    pub fn may_touch<S: Collide>(self, shape: &S, from: Vec3, half: Vec3) -> bool {
         let (middle, half) = (from + half - self.middle, half - self.half);
         let distance = shape.distance(middle);
         self.reaches(shape, distance, middle, half) | (distance * self.fatal_side < 0.0)
     }
 
     #[inline(always)]
-    fn reaches<S: Geometry>(self, shape: &S, distance: f32, middle: Vec3, half: Vec3) -> bool {
+    fn reaches<S: Collide>(self, shape: &S, distance: f32, middle: Vec3, half: Vec3) -> bool {
         // Rounding grows with the coordinates, which near a bounded shape are about its own.
         let size = if S::BOUNDED { self.scale } else { (middle.abs() + half.abs()).element_sum() };
         let gap = distance.abs() - 2e-6 * (size + self.scale);

@@ -8,7 +8,7 @@ use super::obstacle::Obstacle;
 use super::obstacles::Obstacles;
 use super::sweep::{ContactKind, Sweep};
 use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, Vectors, for_lanes, lanes_where};
-use crate::geometry::{Geometry, Shape, Sphere, with_shape};
+use crate::geometry::{Collide, Shape, Sphere, with_shape};
 use crate::sim::object::Action;
 use crate::sim::storage::block::Block;
 use crate::sim::storage::motion::{FusedVelocityStep, HalfStep, Motion};
@@ -204,7 +204,7 @@ impl ContactBatch {
 impl BatchResults {
     /// `simplified` gives the same shape, with what is known of it as constants.
     #[inline(always)]
-    fn find<S: Geometry>(
+    fn find<S: Collide + Copy>(
         &mut self,
         batch: &ContactBatch,
         shape: S,

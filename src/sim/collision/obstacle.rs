@@ -5,7 +5,9 @@ use glam::{DVec3, Vec3};
 use super::broad_phase::BroadPhase;
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
-use crate::geometry::{Body, Bounds, Crossing, Face, Geometry, Ray, Shape, Span, seam, with_shape};
+use crate::geometry::{
+    Body, Bounds, Collide, Crossing, Extent, Face, Ray, Shape, Span, seam, with_shape,
+};
 use crate::sim::object::{Action, Object};
 use crate::sim::storage::motion::{HalfStep, Motion};
 
@@ -156,7 +158,7 @@ impl Obstacle {
 
     /// [`Self::hit`] for its own concrete shape, whose spans then stay in registers.
     #[inline(always)]
-    pub fn hit_shape(&self, shape: &impl Geometry, path: &Segment) -> Option<Crossing> {
+    pub fn hit_shape(&self, shape: &impl Collide, path: &Segment) -> Option<Crossing> {
         let ray = self.ray(path);
         if matches!(self.action, Action::Kill) && self.contains_start(&ray) {
             let normal = (-ray.delta).normalize_or(DVec3::Y);

@@ -138,7 +138,7 @@ mod tests {
     use crate::base::handle::Handle;
     use crate::base::lanes::LANES;
     use crate::base::random::{RandomKey, Stream};
-    use crate::geometry::Geometry;
+    use crate::geometry::Extent;
     use crate::geometry::tests::{any_shape, any_vector};
     use crate::sim::object::Object;
     use crate::sim::template::Template;

@@ -11,7 +11,7 @@ use super::obstacle::{Obstacle, Segment};
 use super::obstacles::Obstacles;
 use crate::base::handle::Handle;
 use crate::base::maths::is_finite;
-use crate::geometry::{Crossing, Face, Funnel, Geometry};
+use crate::geometry::{Collide, Crossing, Face, Funnel};
 use crate::sim::event::Contact;
 use crate::sim::object::Action;
 
@@ -154,7 +154,7 @@ impl Sweep {
     #[inline(always)]
     pub fn single_contact(
         &self,
-        shape: &impl Geometry,
+        shape: &impl Collide,
         collider: &Obstacle,
         sliding: f64,
     ) -> SingleContact {

@@ -8,7 +8,7 @@ use super::samples::{SpawnSamples, row};
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::base::maths::{clamp, is_finite, max};
 use crate::base::random::Stream;
-use crate::geometry::{Geometry, Shape, around, with_shape};
+use crate::geometry::{Sample, Shape, around, with_shape};
 use crate::sim::collision::obstacles::Obstacles;
 use crate::sim::collision::sweep::Sweep;
 use crate::sim::event::Contact;

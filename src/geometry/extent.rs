@@ -1,0 +1,39 @@
+//! Where a shape is, and what it is made of.
+
+use glam::Vec3;
+
+use super::bounds::Bounds;
+
+/// What a shape is made of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Body {
+    Solid,
+    /// A curved surface with no thickness.
+    Shell,
+    Flat,
+    /// A point or a line, which only a source can be.
+    Degenerate,
+}
+
+impl Body {
+    pub(super) fn round(inner: f32, outer: f32) -> Self {
+        match inner == outer {
+            true if outer == 0.0 => Self::Degenerate,
+            true => Self::Shell,
+            false => Self::Solid,
+        }
+    }
+}
+
+pub trait Extent {
+    /// Whether `bounds` is sure to give a box.
+    const BOUNDED: bool = true;
+
+    fn body(&self) -> Body;
+
+    /// The points that move with it. The first is the one that `MoveTo` places.
+    fn points(&mut self) -> Vec<&mut Vec3>;
+
+    /// `None` if it is unbounded.
+    fn bounds(&self) -> Option<Bounds>;
+}
