@@ -24,7 +24,7 @@ pub trait Collide: Extent {
     }
 
     /// Directions in which a ray that hits it at `hit` might turn to get past.
-    fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3>;
+    fn escape_directions(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3>;
 }
 
 /// Free space that narrows to a point.

@@ -111,10 +111,10 @@ impl Carrier {
         let (rate, first) = (self.emitter.source.birth_rate(), first.max(0.0));
         let moments = start..start + (last - first) / dt;
         let [from, to] = self.places.map(|place| place.as_dvec3() - self.emitter.anchor);
-        let way = (to - from) / (end - start).max(1e-9);
+        let displacement = (to - from) / (end - start).max(1e-9);
         (
             BirthSchedule::between(rate * first..rate * last, moments),
-            [from - way * start, to + way * (1.0 - end)],
+            [from - displacement * start, to + displacement * (1.0 - end)],
         )
     }
 }

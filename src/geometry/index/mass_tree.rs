@@ -15,7 +15,7 @@ pub struct PointMass {
 }
 
 #[derive(Debug)]
-struct Cluster {
+struct MassNode {
     bounds: Bounds,
     whole: PointMass,
     members: Range<usize>,
@@ -27,7 +27,7 @@ struct Cluster {
 pub struct MassTree {
     /// In tree order, each with its place in the input.
     pub members: Vec<(PointMass, u32)>,
-    nodes: Vec<Cluster>,
+    nodes: Vec<MassNode>,
 }
 
 impl MassTree {
@@ -47,7 +47,7 @@ impl MassTree {
         let (index, half, first) = (self.nodes.len(), members.len() / 2, members[0].0);
         let points = members.iter().map(|(mass, _)| Bounds::around(mass.position, Vec3::ZERO));
         let bounds = points.fold(Bounds::around(first.position, Vec3::ZERO), Bounds::union);
-        self.nodes.push(Cluster { bounds, whole: first, members: range.clone(), next: 0 });
+        self.nodes.push(MassNode { bounds, whole: first, members: range.clone(), next: 0 });
         let add = |a: (DVec3, f64), b: (DVec3, f64)| (a.0 + b.0, a.1 + b.1);
         // Ties and leaves go by place in the input, so no sum depends on how the library selects.
         let (moment, total) = if members.len() > LEAF {

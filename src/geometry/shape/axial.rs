@@ -30,7 +30,7 @@ impl Axis {
     }
 
     /// Round either side, over the rim of either end, or through the opening there.
-    pub fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
+    pub fn escape_directions(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
         let (along, side) = (self.direction, self.direction.cross(ray.delta));
         let outward = (hit - self.origin).reject_from_normalized(along);
         let ends = [self.origin, self.origin + along * self.length].map(|end| end - ray.origin);

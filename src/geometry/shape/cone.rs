@@ -82,9 +82,9 @@ impl Collide for Cone {
         })
     }
 
-    fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
+    fn escape_directions(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
         let axis = Axis::between(self.apex, self.base);
-        let mut ways = axis.ways_past(ray, hit);
+        let mut ways = axis.escape_directions(ray, hit);
         // Seen from the side, its edges lean toward the apex.
         let side = ways[0].normalize_or_zero() * axis.length;
         ways.extend([side, -side].map(|side| side - axis.direction * f64::from(self.outer)));

@@ -60,7 +60,7 @@ impl Collide for Cube {
         [Span::within(ray, self.extent().min.as_dvec3(), self.extent().max.as_dvec3()), None]
     }
 
-    fn ways_past(&self, ray: &Ray, _: DVec3) -> Vec<DVec3> {
+    fn escape_directions(&self, ray: &Ray, _: DVec3) -> Vec<DVec3> {
         let edges = (0..8).flat_map(|corner| (0..3).map(move |axis| (corner, axis)));
         let edges = edges.filter(|(corner, axis)| corner >> axis & 1 == 0);
         let way = |(corner, axis): (usize, usize)| {

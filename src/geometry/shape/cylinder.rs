@@ -64,8 +64,8 @@ impl Collide for Cylinder {
         Span::hollowed(solid, || Span::ball(&across, self.inner.into()))
     }
 
-    fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
-        Axis::between(self.base, self.top).ways_past(ray, hit)
+    fn escape_directions(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
+        Axis::between(self.base, self.top).escape_directions(ray, hit)
     }
 }
 

@@ -66,7 +66,7 @@ impl Collide for Disc {
         Span::sheet(ray, center, normal, covers)
     }
 
-    fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
+    fn escape_directions(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
         let (center, normal) = (self.center.as_dvec3(), self.normal.as_dvec3());
         vec![hit - center, center - ray.origin, normal, -normal]
     }

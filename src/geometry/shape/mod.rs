@@ -99,8 +99,8 @@ impl Collide for Shape {
         with_shape!(self, |shape| shape.funnel(inverted))
     }
 
-    fn ways_past(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
-        with_shape!(self, |shape| shape.ways_past(ray, hit))
+    fn escape_directions(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
+        with_shape!(self, |shape| shape.escape_directions(ray, hit))
     }
 }
 

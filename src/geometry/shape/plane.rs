@@ -64,7 +64,7 @@ impl Collide for Plane {
         Span::sheet(ray, self.point.as_dvec3(), self.normal.as_dvec3(), |_| true)
     }
 
-    fn ways_past(&self, _: &Ray, _: DVec3) -> Vec<DVec3> {
+    fn escape_directions(&self, _: &Ray, _: DVec3) -> Vec<DVec3> {
         Vec::new()
     }
 }

@@ -165,7 +165,7 @@ impl<P: Polygon> Collide for P {
         Span::sheet(ray, self.corners()[0], normal, covers)
     }
 
-    fn ways_past(&self, ray: &Ray, _: DVec3) -> Vec<DVec3> {
+    fn escape_directions(&self, ray: &Ray, _: DVec3) -> Vec<DVec3> {
         let edges = (0..P::SIDES).map(|index| self.edge(index));
         edges.map(|(start, edge)| ray.turn_past(start, edge)).collect()
     }

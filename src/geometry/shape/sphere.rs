@@ -59,7 +59,7 @@ impl Collide for Sphere {
         Span::hollowed(Span::ball(&ray, self.outer.into()), || Span::ball(&ray, self.inner.into()))
     }
 
-    fn ways_past(&self, ray: &Ray, _: DVec3) -> Vec<DVec3> {
+    fn escape_directions(&self, ray: &Ray, _: DVec3) -> Vec<DVec3> {
         vec![ray.origin - self.center.as_dvec3()]
     }
 }

@@ -31,13 +31,13 @@ fn turned(velocity: Vec3, path: &Segment, hit: &Hit, dt: f32) -> Vec3 {
     let ray = hit.obstacle.ray(path);
     let distance = hit.crossing.t.max(0.0) * ray.delta.length() + f64::from(epsilon);
     let allowed = f64::from(magnitude * dt) / (distance * distance).max(f64::MIN_POSITIVE);
-    let (side, needed) = way_past(&ray, hit);
+    let (side, needed) = escape_turn(&ray, hit);
     let (sine, cosine) = libm::sincos(allowed.min(needed + MARGIN));
     ((ray.delta.normalize() * cosine + side * sine) * velocity.as_dvec3().length()).as_vec3()
 }
 
 /// The side to turn to, and the angle that gets past.
-fn way_past(ray: &Ray, hit: &Hit) -> (DVec3, f64) {
+fn escape_turn(ray: &Ray, hit: &Hit) -> (DVec3, f64) {
     let (heading, normal) = (ray.delta.normalize(), hit.crossing.normal);
     let sideways = |way: DVec3| {
         let across = way.normalize_or_zero().reject_from_normalized(heading);
@@ -46,7 +46,7 @@ fn way_past(ray: &Ray, hit: &Hit) -> (DVec3, f64) {
     let is_clear = |delta: DVec3| !hit.obstacle.blocks(&Ray { origin: ray.origin, delta });
     let mut best = None;
     let mut least = std::f64::consts::FRAC_PI_2 + MARGIN;
-    for way in hit.obstacle.shape.ways_past(ray, ray.at(hit.crossing.t)) {
+    for way in hit.obstacle.shape.escape_directions(ray, ray.at(hit.crossing.t)) {
         let side = sideways(way).unwrap_or(heading.any_orthonormal_vector());
         // A way that points forward may lead through a hole, beyond which all is blocked again.
         let aim = libm::atan2(way.dot(side), way.dot(heading));

@@ -15,7 +15,7 @@ use crate::sim::storage::motion::{FusedVelocityStep, HalfStep, Motion};
 
 /// A particle, by its block's index in a group and its lane.
 #[derive(Clone, Copy)]
-pub struct Slot {
+pub struct BlockLane {
     pub block: u16,
     pub lane: u16,
 }
@@ -33,7 +33,7 @@ pub struct SweepSettings<'a> {
 struct ContactBatch {
     count: usize,
     motion: Motion,
-    slots: Lanes<Slot>,
+    particles: Lanes<BlockLane>,
     /// The velocities before this step's forces.
     unforced: Vectors,
     /// Whether any impact among them may have to be reported.
@@ -42,7 +42,7 @@ struct ContactBatch {
 
 /// What becomes of a batch.
 struct BatchResults {
-    ways: Lanes<ContactKind>,
+    kinds: Lanes<ContactKind>,
     /// The point of contact, and the way from there.
     onward: Motion,
     ends: Motion,
@@ -53,7 +53,7 @@ pub struct ContactBatcher {
     batches: Vec<ContactBatch>,
     results: BatchResults,
     /// Those that take [`Sweep::resolve`].
-    pub sweeps: Vec<(Slot, Sweep)>,
+    pub sweeps: Vec<(BlockLane, Sweep)>,
 }
 
 #[inline(always)]
@@ -71,7 +71,7 @@ fn sweep(
 impl ContactBatcher {
     pub const fn new() -> Self {
         let (onward, ends) = (Motion::REST, Motion::REST);
-        let results = BatchResults { ways: Lanes::splat(ContactKind::Clear), onward, ends };
+        let results = BatchResults { kinds: Lanes::splat(ContactKind::Clear), onward, ends };
         Self { batches: Vec::new(), results, sweeps: Vec::new() }
     }
 
@@ -87,7 +87,7 @@ impl ContactBatcher {
         let Some((block, moved)) = blocks.split_last_mut() else { return };
         let (motion, index) = (&block.motion, moved.len() as u16);
         let unforced = unforced.unwrap_or(&motion.velocity);
-        let (half_step, slot) = (settings.fused.over(settings.seconds), |lane| Slot {
+        let (half_step, particle) = (settings.fused.over(settings.seconds), |lane| BlockLane {
             block: index,
             lane: lane as u16,
         });
@@ -112,14 +112,14 @@ impl ContactBatcher {
                 }
                 let batch = &mut self.batches[number];
                 batch.is_subscribed |= is_subscribed;
-                alone.iter().for_each(|lane| batch.push(slot(lane), motion, unforced));
+                alone.iter().for_each(|lane| batch.push(particle(lane), motion, unforced));
             }
         } else {
             unsettled = settings.solid.near(motion, block.len, half_step) & block.living;
         }
         if unsettled.any() {
             let sweep = |lane| sweep(motion, unforced, lane, settings.fused, settings.seconds);
-            self.sweeps.extend(unsettled.iter().map(|lane| (slot(lane), sweep(lane))));
+            self.sweeps.extend(unsettled.iter().map(|lane| (particle(lane), sweep(lane))));
         }
     }
 
@@ -162,17 +162,17 @@ impl ContactBatcher {
         }
         let (count, is_subscribed) =
             (std::mem::take(&mut batch.count), std::mem::take(&mut batch.is_subscribed));
-        let (ways, all) = (&results.ways, Mask::first(count));
-        let met = lanes_where!(count, |index| ways[index] != ContactKind::Clear) & all;
+        let (kinds, all) = (&results.kinds, Mask::first(count));
+        let met = lanes_where!(count, |index| kinds[index] != ContactKind::Clear) & all;
         let mut unsure = lanes_where!(count, |index| {
-            (ways[index] == ContactKind::Unsure)
-                | (is_subscribed & (ways[index] == ContactKind::Impact))
+            (kinds[index] == ContactKind::Unsure)
+                | (is_subscribed & (kinds[index] == ContactKind::Impact))
         });
         for other in few.iter().filter(|other| other.handle != collider.handle) {
             unsure |= other.near(&results.onward, count, HalfStep::of(1.0));
         }
         for index in (met & !unsure).iter() {
-            let Slot { block, lane } = batch.slots[index];
+            let BlockLane { block, lane } = batch.particles[index];
             let (motion, lane) =
                 (&mut blocks[usize::from(block)].motion, usize::from(lane) % LANES);
             motion.position.set(lane, results.ends.position.get(index));
@@ -180,21 +180,23 @@ impl ContactBatcher {
         }
         let sweep =
             |index| sweep(&batch.motion, &batch.unforced, index, settings.fused, settings.seconds);
-        self.sweeps.extend((met & unsure).iter().map(|index| (batch.slots[index], sweep(index))));
+        self.sweeps
+            .extend((met & unsure).iter().map(|index| (batch.particles[index], sweep(index))));
     }
 }
 
 impl ContactBatch {
     fn new() -> Self {
-        let (slots, unforced) = (Lanes::splat(Slot { block: 0, lane: 0 }), Vectors::splat(0.0));
-        Self { count: 0, motion: Motion::REST, slots, unforced, is_subscribed: false }
+        let (particles, unforced) =
+            (Lanes::splat(BlockLane { block: 0, lane: 0 }), Vectors::splat(0.0));
+        Self { count: 0, motion: Motion::REST, particles, unforced, is_subscribed: false }
     }
 
     #[inline(always)]
-    fn push(&mut self, slot: Slot, motion: &Motion, unforced: &Vectors) {
-        let (index, lane) = (self.count % LANES, usize::from(slot.lane) % LANES);
+    fn push(&mut self, particle: BlockLane, motion: &Motion, unforced: &Vectors) {
+        let (index, lane) = (self.count % LANES, usize::from(particle.lane) % LANES);
         self.count += 1;
-        self.slots[index] = slot;
+        self.particles[index] = particle;
         self.motion.position.set(index, motion.position.get(lane));
         self.motion.velocity.set(index, motion.velocity.get(lane));
         self.unforced.set(index, unforced.get(lane));
@@ -221,7 +223,7 @@ impl BatchResults {
         for_lanes!(in 0..batch.count.next_multiple_of(WHOLE), |index| {
             let sweep = sweep(&batch.motion, &batch.unforced, index, fused, seconds);
             let single_contact = sweep.single_contact(&simplified(shape), &collider.as_plain_collider(), sliding);
-            self.ways[index] = single_contact.way;
+            self.kinds[index] = single_contact.kind;
             self.onward.position.set(index, single_contact.point);
             self.onward.velocity.set(index, single_contact.position - single_contact.point);
             self.ends.position.set(index, single_contact.position);
@@ -289,11 +291,12 @@ mod tests {
                 blocks[index].motion.integrate(LANES, fused, settings.seconds, None);
             }
             batcher.settle(&mut blocks, &settings);
-            for (slot, sweep) in batcher.sweeps.drain(..) {
-                let (end, lane) = (sweep.resolve(&settings.solid, None), usize::from(slot.lane));
+            for (particle, sweep) in batcher.sweeps.drain(..) {
+                let (end, lane) =
+                    (sweep.resolve(&settings.solid, None), usize::from(particle.lane));
                 batched -= usize::from(end.velocity != sweep.velocity);
-                blocks[usize::from(slot.block)].motion.position.set(lane, end.position);
-                blocks[usize::from(slot.block)].motion.velocity.set(lane, end.velocity);
+                blocks[usize::from(particle.block)].motion.position.set(lane, end.position);
+                blocks[usize::from(particle.block)].motion.velocity.set(lane, end.velocity);
             }
             for (number, expected) in expected.into_iter().enumerate() {
                 let (motion, lane) = (&blocks[number / LANES].motion, number % LANES);

@@ -61,7 +61,7 @@ pub enum ContactKind {
 }
 
 pub struct SingleContact {
-    pub way: ContactKind,
+    pub kind: ContactKind,
     /// Where it met the collider. The stretch from there on is not yet tested against the others.
     pub point: Vec3,
     pub position: Vec3,
@@ -160,7 +160,7 @@ impl Sweep {
     ) -> SingleContact {
         let (mut path, to) = self.path();
         let untouched =
-            |way| SingleContact { way, point: to, position: to, velocity: self.velocity };
+            |kind| SingleContact { kind, point: to, position: to, velocity: self.velocity };
         let Some(crossing) = collider.hit_shape(shape, &path) else {
             return untouched(ContactKind::Clear);
         };
@@ -176,9 +176,9 @@ impl Sweep {
             & is_finite(to)
             & is_finite(position)
             & is_finite(velocity);
-        let way = if response.is_impact { ContactKind::Impact } else { ContactKind::Touch };
+        let kind = if response.is_impact { ContactKind::Impact } else { ContactKind::Touch };
         SingleContact {
-            way: if is_plain { way } else { ContactKind::Unsure },
+            kind: if is_plain { kind } else { ContactKind::Unsure },
             point: state.point.as_vec3(),
             position,
             velocity,

@@ -140,9 +140,9 @@ impl SpawnBatch {
                 (&mut self.early, &self.late.position, &mut self.birthplaces);
             for_lanes!(in lanes.clone(), |lane| {
                 let start = early.position.get(lane).as_dvec3() + from;
-                let way = late.get(lane).as_dvec3() + to - start;
-                early.velocity.set(lane, way.as_vec3());
-                places.set(lane, (start + way * moments[lane]).as_vec3());
+                let displacement = late.get(lane).as_dvec3() + to - start;
+                early.velocity.set(lane, displacement.as_vec3());
+                places.set(lane, (start + displacement * moments[lane]).as_vec3());
             });
         }
         self.apply_deviations(&source.template);
@@ -150,9 +150,9 @@ impl SpawnBatch {
         let speeds = &self.samples.rows[row::SPEED];
         for_lanes!(count, |lane| velocity.add(lane, headings.get(lane) * speeds[lane]));
         if source.inherit != 0.0 {
-            let (velocity, ways) = (&mut self.motion.velocity, &self.early.velocity);
+            let (velocity, displacements) = (&mut self.motion.velocity, &self.early.velocity);
             let share = source.inherit / sweep.seconds;
-            for_lanes!(count, |lane| velocity.add(lane, ways.get(lane) * share));
+            for_lanes!(count, |lane| velocity.add(lane, displacements.get(lane) * share));
         }
     }
 
@@ -212,7 +212,7 @@ impl SpawnBatch {
     }
 
     /// Where a newborn that has flown came from, and the shares of the step that it lived between.
-    pub fn way(&self, lane: usize) -> (Vec3, Range<f64>) {
+    pub fn start_of(&self, lane: usize) -> (Vec3, Range<f64>) {
         let last = self.hits[..self.hits.partition_point(|i| i.lane <= lane)].last();
         let end = last.filter(|hit| hit.lane == lane).and_then(|i| i.fatal_at);
         (self.birthplaces.get(lane), self.moments[lane]..end.unwrap_or(1.0))

@@ -126,7 +126,7 @@ impl Spawner<'_> {
                 let (first, mut died) = (next, 0);
                 next += lanes.len();
                 for (lane, born) in lanes.clone().zip(first..).filter(|_| carries) {
-                    let (from, moments) = batch.way(born);
+                    let (from, moments) = batch.start_of(born);
                     report.carriers.extend(Carrier::of(
                         (block, lane),
                         system,

@@ -8,7 +8,7 @@ use glam::Vec3;
 use crate::base::lanes::{Mask, Vectors, for_lanes, lanes_where};
 use crate::base::limits::Budget;
 use crate::sim::collision::avoid;
-use crate::sim::collision::contact_batch::{ContactBatcher, Slot, SweepSettings};
+use crate::sim::collision::contact_batch::{BlockLane, ContactBatcher, SweepSettings};
 use crate::sim::collision::obstacles::Obstacles;
 use crate::sim::collision::sweep::Kill;
 use crate::sim::emitter::Carrier;
@@ -26,7 +26,7 @@ const GROUP: usize = 16;
 struct Scratch {
     unforced: Vectors,
     batcher: ContactBatcher,
-    kills: Vec<(Slot, Kill)>,
+    kills: Vec<(BlockLane, Kill)>,
 }
 
 thread_local! {
@@ -127,7 +127,7 @@ impl Stepper<'_> {
             let mut upcoming = rest.iter().chain(after);
             let next = upcoming.next();
             upcoming.next().inspect(|block| block.prefetch());
-            let unforced = self.push(&mut begun[index], &mut scratch.unforced);
+            let unforced = self.apply_forces(&mut begun[index], &mut scratch.unforced);
             if !self.solid.is_empty() && !budget.is_expired() {
                 let is_subscribed = self.events.reports_impacts(&begun[index]);
                 scratch.batcher.gather(begun, unforced, is_subscribed, &settings);
@@ -136,14 +136,15 @@ impl Stepper<'_> {
         }
         if !self.solid.is_empty() {
             scratch.batcher.settle(group, &settings);
-            self.resolve(group, scratch, &mut finite, budget, report);
+            self.resolve_sweeps(group, scratch, &mut finite, budget, report);
         }
-        scratch.kills.sort_unstable_by_key(|(slot, _)| (slot.block, slot.lane));
+        scratch.kills.sort_unstable_by_key(|(particle, _)| (particle.block, particle.lane));
         let mut rest = &scratch.kills[..];
         for ((index, block), finite) in (0..).zip(&mut *group).zip(finite) {
             let kills;
-            (kills, rest) = rest.split_at(rest.partition_point(|(slot, _)| slot.block == index));
-            self.arrive(block, finite, kills, report);
+            (kills, rest) =
+                rest.split_at(rest.partition_point(|(particle, _)| particle.block == index));
+            self.after_move(block, finite, kills, report);
         }
         scratch.kills.clear();
         group.iter_mut().for_each(|block| self.end(block, report));
@@ -151,7 +152,11 @@ impl Stepper<'_> {
     }
 
     /// All that changes velocities but the drift. Returns them as they were, if that was kept.
-    fn push<'s>(&self, block: &mut Block, unforced: &'s mut Vectors) -> Option<&'s Vectors> {
+    fn apply_forces<'s>(
+        &self,
+        block: &mut Block,
+        unforced: &'s mut Vectors,
+    ) -> Option<&'s Vectors> {
         let is_kept = if self.applied == 0 {
             self.begin(block, Some(unforced))
         } else {
@@ -176,7 +181,7 @@ impl Stepper<'_> {
     }
 
     /// Follows each particle whose way is too involved for a vector loop.
-    fn resolve(
+    fn resolve_sweeps(
         &self,
         group: &mut [Box<Block>],
         scratch: &mut Scratch,
@@ -184,8 +189,10 @@ impl Stepper<'_> {
         budget: &Arc<Budget>,
         report: &mut StepReport,
     ) {
-        for (slot, sweep) in scratch.batcher.sweeps.drain(..).take_while(|_| !budget.is_expired()) {
-            let (index, lane) = (usize::from(slot.block), usize::from(slot.lane));
+        for (particle, sweep) in
+            scratch.batcher.sweeps.drain(..).take_while(|_| !budget.is_expired())
+        {
+            let (index, lane) = (usize::from(particle.block), usize::from(particle.lane));
             let block = &mut group[index];
             let is_subscribed = self.events.reports_impacts(block);
             let mut on_impact = |contact| self.events.impact(block, lane, contact, report);
@@ -193,16 +200,16 @@ impl Stepper<'_> {
             block.motion.position.set(lane, end.position);
             block.motion.velocity.set(lane, end.velocity);
             finite[index] &= end.position.is_finite() && end.velocity.is_finite();
-            scratch.kills.extend(end.killed.map(|kill| (slot, kill)));
+            scratch.kills.extend(end.killed.map(|kill| (particle, kill)));
         }
     }
 
     /// What follows from where the particles have got to.
-    fn arrive(
+    fn after_move(
         &self,
         block: &mut Block,
         finite: bool,
-        kills: &[(Slot, Kill)],
+        kills: &[(BlockLane, Kill)],
         report: &mut StepReport,
     ) {
         if !finite {
@@ -212,7 +219,7 @@ impl Stepper<'_> {
             && let Some(start) = block.extra(Extra::Start)
         {
             let carrier = |lane: usize| {
-                let kill = kills.binary_search_by_key(&lane, |(slot, _)| slot.lane.into());
+                let kill = kills.binary_search_by_key(&lane, |(particle, _)| particle.lane.into());
                 let moments = 0.0..kill.map_or(1.0, |index| kills[index].1.moment);
                 Carrier::of((block, lane), self.events.system, start.get(lane), moments, self.clock)
             };
@@ -221,8 +228,8 @@ impl Stepper<'_> {
         if block.features.headings {
             remember_headings(block);
         }
-        for (slot, kill) in kills {
-            let dead = Mask::only(slot.lane.into()) & block.living;
+        for (particle, kill) in kills {
+            let dead = Mask::only(particle.lane.into()) & block.living;
             report.died += self.events.kill(block, dead, Some(kill.contact), report);
         }
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::block::{Block, Extra, Newborns};
 use super::particles::Particles;
-use super::waiting::{Late, Waiting};
+use super::waiting::{LateBirths, Waiting};
 use crate::base::error::Result;
 use crate::base::handle::{
     FIRST_OF_MODS, FIRST_PARTICLE, FIRST_PARTICLE_OF_MODS, Handle, PAGE, Serial,
@@ -78,7 +78,7 @@ pub struct System {
     /// The force set and object set of its last iteration.
     pub last_sets: [Option<Handle>; 2],
     pub waiting: Waiting,
-    pub late: Late,
+    pub late: LateBirths,
     pub key: RandomKey,
     pub stream: Stream,
     unused: Range<u64>,
@@ -105,7 +105,7 @@ impl System {
             last_tick: None,
             last_sets: [None; 2],
             waiting: Waiting::default(),
-            late: Late::default(),
+            late: LateBirths::default(),
             key,
             stream: key.stream(),
             pages: vec![unused.start / PAGE],

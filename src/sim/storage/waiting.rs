@@ -10,7 +10,7 @@ use crate::base::handle::Handle;
 
 /// Births from an emitter, which have aged and moved with their carrier.
 #[derive(Debug)]
-struct Births {
+struct WaitingBirths {
     ids: Range<u64>,
     carriers: Handle,
     /// How far into the tick they have lived.
@@ -22,7 +22,7 @@ struct Births {
 pub struct Waiting {
     tick: u64,
     /// In order of handle.
-    births: Vec<Births>,
+    births: Vec<WaitingBirths>,
 }
 
 impl Waiting {
@@ -37,7 +37,7 @@ impl Waiting {
             Some(last) if (last.ids.end, last.until) == (ids.start, until) => {
                 last.ids.end = ids.end
             }
-            _ => self.births.push(Births { ids, carriers, until }),
+            _ => self.births.push(WaitingBirths { ids, carriers, until }),
         }
     }
 
@@ -67,13 +67,13 @@ impl Waiting {
 
 /// Particles that callbacks added after obstacles had travelled, such as the splash on a lift.
 #[derive(Debug, Default)]
-pub struct Late {
+pub struct LateBirths {
     /// The object set, and how many moves its obstacles had made.
     after: Option<(Handle, u64)>,
     ids: Vec<Range<u64>>,
 }
 
-impl Late {
+impl LateBirths {
     pub fn add(&mut self, ids: Range<u64>, after: (Handle, u64)) {
         if self.after.replace(after) != Some(after) {
             self.ids.clear();

@@ -17,7 +17,7 @@ use crate::sim::collision::obstacles::{ObstacleGroup, ObstacleGroups};
 use crate::sim::object::{Object, Placement};
 
 /// Obstacles that have not changed for this many ticks go back into the still index.
-const CALM_TICKS: u64 = 60;
+const SETTLING_TICKS: u64 = 60;
 /// A still index of more obstacles than this is not built again for the sake of a newcomer.
 const LARGE_INDEX: usize = 64;
 /// What a system's record takes, and each fraction in it, with their shares of the tables.
@@ -97,7 +97,7 @@ pub struct ObjectSet {
     moving: BTreeMap<Handle, u64>,
     /// The last move of any obstacle that has since gone back into the still index.
     settled_version: Version,
-    next_calm: u64,
+    next_settling: u64,
     fixed: Option<Arc<ObstacleGroup>>,
     /// The last two results of [`Self::obstacles`], by the moves that their systems had seen.
     cached: [Option<(u64, ObstacleGroups)>; 2],
@@ -119,7 +119,7 @@ impl ObjectSet {
             welder: Welder::default(),
             moving: BTreeMap::new(),
             settled_version: 0,
-            next_calm: 0,
+            next_settling: 0,
             fixed: None,
             cached: [None, None],
             charge: budget.charge(0),
@@ -237,9 +237,10 @@ impl ObjectSet {
             ObstacleGroups { fixed: None, moving: Some(Arc::new(all)) }
         } else {
             let fixed = self.fixed.get_or_insert_with(|| {
-                let calm = members.into_iter().filter(|(h, _)| !self.moving.contains_key(h));
-                let calm = calm.filter_map(|(h, m)| Obstacle::new(*h, &m.object, DVec3::ZERO));
-                Arc::new(ObstacleGroup::new(calm, budget))
+                let unchanged = members.into_iter().filter(|(h, _)| !self.moving.contains_key(h));
+                let unchanged =
+                    unchanged.filter_map(|(h, m)| Obstacle::new(*h, &m.object, DVec3::ZERO));
+                Arc::new(ObstacleGroup::new(unchanged, budget))
             });
             let moving = self.moving.keys().filter_map(|h| travelling((h, &members[h])));
             let moving =
@@ -302,9 +303,10 @@ impl ObjectSet {
         self.seen.add(self.moves.all);
         self.settled = self.moves;
         // All at once, as each time costs a new index.
-        if tick >= self.next_calm {
-            self.next_calm = tick + CALM_TICKS;
-            for (handle, _) in self.moving.extract_if(.., |_, last| *last + CALM_TICKS <= tick) {
+        if tick >= self.next_settling {
+            self.next_settling = tick + SETTLING_TICKS;
+            for (handle, _) in self.moving.extract_if(.., |_, last| *last + SETTLING_TICKS <= tick)
+            {
                 self.settled_version =
                     self.settled_version.max(self.members[&handle].history.last_move());
                 (self.fixed, self.cached) = (None, [None, None]);

@@ -9,14 +9,14 @@ use crate::kernel::op::Op;
 use crate::sim::storage::attribute::Storage;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Operand {
+pub enum Location {
     Scalar(usize),
     Register(usize),
     /// Position and velocity are used where they lie: the three axes of one, and then the other's.
     Motion(usize),
 }
 
-impl Operand {
+impl Location {
     fn of(field: Field) -> Option<Self> {
         let Field::Attribute(attribute) = field else { return None };
         match attribute.storage() {
@@ -30,16 +30,16 @@ impl Operand {
 #[derive(Clone, Copy, Debug)]
 pub enum Instruction {
     /// With the register for its result.
-    Compute(Work, usize),
+    Compute(Computation, usize),
     /// An array of the motion is the first operand, and takes the result. The second is not one.
-    Update(Op, usize, Operand),
+    Update(Op, usize, Location),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Work {
-    Apply(Op, [Operand; 3]),
+pub enum Computation {
+    Apply(Op, [Location; 3]),
     /// Into a register, spreading a scalar over the lanes.
-    Copy(Operand),
+    Copy(Location),
     Read(Field),
     Random(u64),
     Normal(u64),
@@ -70,7 +70,7 @@ struct Compiler {
 }
 
 impl Compiler {
-    fn emit(&mut self, work: Work) -> usize {
+    fn emit(&mut self, work: Computation) -> usize {
         let register = self.free.pop().unwrap_or_else(|| {
             self.program.registers += 1;
             self.program.registers - 1
@@ -79,20 +79,20 @@ impl Compiler {
         register
     }
 
-    fn scalar(&mut self, node: Node<Field>) -> Operand {
+    fn scalar(&mut self, node: Node<Field>) -> Location {
         self.program.scalars.push(node);
-        Operand::Scalar(self.program.scalars.len() - 1)
+        Location::Scalar(self.program.scalars.len() - 1)
     }
 
     /// Works in an operand's own array, if that is `spent`: due to be written, and read no more.
-    fn update(&mut self, op: Op, [a, b, _]: [Operand; 3], spent: [bool; 2]) -> Option<Operand> {
+    fn update(&mut self, op: Op, [a, b, _]: [Location; 3], spent: [bool; 2]) -> Option<Location> {
         let commutes = matches!(op, Op::Add | Op::Multiply);
         let (own, other) = match spent {
             [true, _] if op.takes_scalars() => (a, b),
             [_, true] if commutes => (b, a),
             _ => return None,
         };
-        let (Operand::Motion(array), Operand::Scalar(_) | Operand::Register(_)) = (own, other)
+        let (Location::Motion(array), Location::Scalar(_) | Location::Register(_)) = (own, other)
         else {
             return None;
         };
@@ -101,20 +101,20 @@ impl Compiler {
     }
 
     /// `finished` are the registers that nothing reads after this.
-    fn apply(&mut self, op: Op, mut operands: [Operand; 3], mut finished: Vec<usize>) -> Operand {
-        if let [Operand::Scalar(a), Operand::Scalar(b), Operand::Scalar(c)] = operands {
+    fn apply(&mut self, op: Op, mut operands: [Location; 3], mut finished: Vec<usize>) -> Location {
+        if let [Location::Scalar(a), Location::Scalar(b), Location::Scalar(c)] = operands {
             return self.scalar(Node::Apply(op, [a, b, c].map(Term)));
         }
         for index in (0..3).filter(|_| !op.takes_scalars()) {
-            if let scalar @ Operand::Scalar(_) = operands[index] {
-                let spread = self.emit(Work::Copy(scalar));
+            if let scalar @ Location::Scalar(_) = operands[index] {
+                let spread = self.emit(Computation::Copy(scalar));
                 finished.push(spread);
                 operands = operands
-                    .map(|other| if other == scalar { Operand::Register(spread) } else { other });
+                    .map(|other| if other == scalar { Location::Register(spread) } else { other });
             }
         }
         self.free.extend(finished);
-        Operand::Register(self.emit(Work::Apply(op, operands)))
+        Location::Register(self.emit(Computation::Apply(op, operands)))
     }
 }
 
@@ -135,23 +135,23 @@ pub fn compile(mut graph: Graph<Field>) -> Result<Program> {
     let nodes = &graph.nodes;
     graph.writes.retain(|(field, term)| nodes[term.0] != Node::Read(*field));
     let written: Vec<_> =
-        graph.writes.iter().filter_map(|(field, _)| Operand::of(*field)).collect();
+        graph.writes.iter().filter_map(|(field, _)| Location::of(*field)).collect();
     let mut last = last_readers(&graph);
     let (mut compiler, mut places) =
-        (Compiler::default(), vec![Operand::Scalar(0); graph.nodes.len()]);
+        (Compiler::default(), vec![Location::Scalar(0); graph.nodes.len()]);
     for (index, node) in graph.nodes.iter().enumerate() {
         places[index] = match *node {
             _ if last[index].is_none() => continue,
-            Node::Read(field) if let Some(array) = Operand::of(field) => array,
-            Node::Read(field) => Operand::Register(compiler.emit(Work::Read(field))),
-            Node::Random(draw) => Operand::Register(compiler.emit(Work::Random(draw))),
-            Node::Normal(draw) => Operand::Register(compiler.emit(Work::Normal(draw))),
+            Node::Read(field) if let Some(array) = Location::of(field) => array,
+            Node::Read(field) => Location::Register(compiler.emit(Computation::Read(field))),
+            Node::Random(draw) => Location::Register(compiler.emit(Computation::Random(draw))),
+            Node::Normal(draw) => Location::Register(compiler.emit(Computation::Normal(draw))),
             Node::Apply(op, terms) => {
                 let operands = terms.map(|term| places[term.0]);
                 let spent = [0, 1]
                     .map(|at| written.contains(&operands[at]) && last[terms[at].0] == Some(index));
                 let finished = terms.iter().filter_map(|term| match places[term.0] {
-                    Operand::Register(register) => {
+                    Location::Register(register) => {
                         last[term.0].take_if(|last| *last == index).map(|_| register)
                     }
                     _ => None,
@@ -171,12 +171,12 @@ pub fn compile(mut graph: Graph<Field>) -> Result<Program> {
     // Position comes first, so that a later write of NaN can still mark the particle as lost.
     graph
         .writes
-        .sort_by_key(|(field, _)| !matches!(Operand::of(*field), Some(Operand::Motion(0..3))));
+        .sort_by_key(|(field, _)| !matches!(Location::of(*field), Some(Location::Motion(0..3))));
     for (field, term) in graph.writes {
         let register = match places[term.0] {
-            place if Operand::of(field) == Some(place) => continue,
-            Operand::Register(register) => register,
-            other => compiler.emit(Work::Copy(other)),
+            place if Location::of(field) == Some(place) => continue,
+            Location::Register(register) => register,
+            other => compiler.emit(Computation::Copy(other)),
         };
         compiler.program.writes.push((field, register));
     }

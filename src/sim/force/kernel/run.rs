@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::Uniform;
-use super::compile::{Instruction, Operand, Program, Work};
+use super::compile::{Computation, Instruction, Location, Program};
 use super::field::Field;
 use crate::base::lanes::{Lanes, for_lanes, lanes_where, padded};
 use crate::base::maths::max;
@@ -23,7 +23,7 @@ thread_local! {
 }
 
 #[derive(Clone, Copy)]
-enum Input<'a> {
+enum OperandValue<'a> {
     Scalar(f32),
     Lanes(&'a Lanes),
 }
@@ -54,9 +54,9 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &ForceSt
         let Some((result, registers)) = registers.split_last_mut() else { return };
         for instruction in &program.instructions {
             let held = |operand| match operand {
-                Operand::Scalar(index) => Input::Scalar(scalars[index]),
-                Operand::Register(index) => Input::Lanes(&registers[index]),
-                Operand::Motion(_) => unreachable!("the motion is read in its block"),
+                Location::Scalar(index) => OperandValue::Scalar(scalars[index]),
+                Location::Register(index) => OperandValue::Lanes(&registers[index]),
+                Location::Motion(_) => unreachable!("the motion is read in its block"),
             };
             let (work, target) = match instruction {
                 Instruction::Compute(work, target) => (work, target),
@@ -68,20 +68,24 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &ForceSt
                 }
             };
             let input = |operand| match operand {
-                Operand::Motion(array @ 0..3) => Input::Lanes(&block.motion.position.0[array]),
-                Operand::Motion(array) => Input::Lanes(&block.motion.velocity.0[array % 3]),
+                Location::Motion(array @ 0..3) => {
+                    OperandValue::Lanes(&block.motion.position.0[array])
+                }
+                Location::Motion(array) => OperandValue::Lanes(&block.motion.velocity.0[array % 3]),
                 _ => held(operand),
             };
             let (out, ids, count) = (&mut **result, &block.ids, block.len);
             match *work {
-                Work::Apply(op, [a, b, c]) => apply(op, [input(a), input(b), input(c)], count, out),
-                Work::Copy(operand) => copy(input(operand), count, out),
-                Work::Read(field) => read(field, block, step.clock, out),
-                Work::Random(draw) => {
+                Computation::Apply(op, [a, b, c]) => {
+                    apply(op, [input(a), input(b), input(c)], count, out)
+                }
+                Computation::Copy(operand) => copy(input(operand), count, out),
+                Computation::Read(field) => read(field, block, step.clock, out),
+                Computation::Random(draw) => {
                     let key = step.key_for(block).with(draw);
                     for_lanes!(count, |lane| out[lane] = key.uniform(Id::at(ids, lane)));
                 }
-                Work::Normal(draw) => {
+                Computation::Normal(draw) => {
                     let key = step.key_for(block).with(draw);
                     for_lanes!(count, |lane| out[lane] = key.normal(Id::at(ids, lane)));
                 }
@@ -95,7 +99,7 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &ForceSt
 }
 
 /// A loop for each operation, so that the choice is made outside it.
-fn apply(op: Op, inputs: [Input; 3], count: usize, out: &mut Lanes) {
+fn apply(op: Op, inputs: [OperandValue; 3], count: usize, out: &mut Lanes) {
     macro_rules! loops {
         ($($op:ident)+ => |$lane:ident| $a:expr, $b:expr, $c:expr) => {
             match op {
@@ -106,13 +110,13 @@ fn apply(op: Op, inputs: [Input; 3], count: usize, out: &mut Lanes) {
         };
     }
     match inputs {
-        [Input::Scalar(a), Input::Lanes(b), _] => {
+        [OperandValue::Scalar(a), OperandValue::Lanes(b), _] => {
             loops!(Add Subtract Multiply Divide => |lane| a, b[lane], a);
         }
-        [Input::Lanes(a), Input::Scalar(b), _] => {
+        [OperandValue::Lanes(a), OperandValue::Scalar(b), _] => {
             loops!(Add Subtract Multiply Divide => |lane| a[lane], b, b);
         }
-        [Input::Lanes(a), Input::Lanes(b), Input::Lanes(c)] => loops!(
+        [OperandValue::Lanes(a), OperandValue::Lanes(b), OperandValue::Lanes(c)] => loops!(
             Add Subtract Multiply Divide Modulo Power Negate Sin Cos Atan2 Exp Log Sqrt Abs Floor
             Min Max Less LessOrEqual Equal Select Noise => |lane| a[lane], b[lane], c[lane]
         ),
@@ -120,12 +124,12 @@ fn apply(op: Op, inputs: [Input; 3], count: usize, out: &mut Lanes) {
     }
 }
 
-fn update(op: Op, own: &mut Lanes, other: Input, count: usize) {
+fn update(op: Op, own: &mut Lanes, other: OperandValue, count: usize) {
     macro_rules! loops {
         ($($op:ident)+) => {
             match (op, other) {
-                $((Op::$op, Input::Scalar(b)) => for_lanes!(count, |lane| own[lane] = Op::$op.eval(own[lane], b, b)),
-                (Op::$op, Input::Lanes(b)) => for_lanes!(count, |lane| own[lane] = Op::$op.eval(own[lane], b[lane], 0.0)),)+
+                $((Op::$op, OperandValue::Scalar(b)) => for_lanes!(count, |lane| own[lane] = Op::$op.eval(own[lane], b, b)),
+                (Op::$op, OperandValue::Lanes(b)) => for_lanes!(count, |lane| own[lane] = Op::$op.eval(own[lane], b[lane], 0.0)),)+
                 _ => unreachable!("{op:?} is not done in place"),
             }
         };
@@ -133,20 +137,22 @@ fn update(op: Op, own: &mut Lanes, other: Input, count: usize) {
     loops!(Add Subtract Multiply Divide);
 }
 
-fn copy(input: Input, count: usize, out: &mut Lanes) {
+fn copy(input: OperandValue, count: usize, out: &mut Lanes) {
     match input {
-        Input::Scalar(value) => for_lanes!(count, |lane| out[lane] = value),
-        Input::Lanes(lanes) => out[..padded(count)].copy_from_slice(&lanes[..padded(count)]),
+        OperandValue::Scalar(value) => for_lanes!(count, |lane| out[lane] = value),
+        OperandValue::Lanes(lanes) => out[..padded(count)].copy_from_slice(&lanes[..padded(count)]),
     }
 }
 
 fn read(field: Field, block: &Block, clock: f64, out: &mut Lanes) {
     let (count, births, mut spare) = (block.len, &block.births, None);
-    let Field::Attribute(attribute) = field else { return copy(Input::Scalar(0.0), count, out) };
+    let Field::Attribute(attribute) = field else {
+        return copy(OperandValue::Scalar(0.0), count, out);
+    };
     match attribute.storage() {
         Storage::Column => match block.column(attribute) {
-            Column::Same(value) => copy(Input::Scalar(*value), count, out),
-            column => copy(Input::Lanes(column.lanes(&mut None)), count, out),
+            Column::Same(value) => copy(OperandValue::Scalar(*value), count, out),
+            column => copy(OperandValue::Lanes(column.lanes(&mut None)), count, out),
         },
         Storage::Birth => for_lanes!(count, |lane| out[lane] = (clock - births[lane]) as f32),
         Storage::User => {
@@ -158,7 +164,7 @@ fn read(field: Field, block: &Block, clock: f64, out: &mut Lanes) {
 }
 
 fn write(field: Field, values: &Lanes, block: &mut Block, clock: f64) {
-    let (count, whole) = (block.len, Input::Lanes(values));
+    let (count, whole) = (block.len, OperandValue::Lanes(values));
     let Field::Attribute(attribute) = field else {
         return block.kill_pending |=
             lanes_where!(count, |lane| values[lane] != 0.0) & block.living;
