@@ -64,7 +64,7 @@ impl BirthSchedule {
     }
 }
 
-/// A particle with an emitter, and the way that it went in this step.
+/// A particle with an emitter, and its path in this step.
 pub struct Carrier {
     pub emitter: Arc<Emitter>,
     pub system: Handle,

@@ -1,16 +1,26 @@
-//! The simulation: particles, forces, objects, and the iteration that brings them together.
+//! The simulation. Each part uses only those listed before it.
 //!
-//! It holds a callback only as a token and a look only as an opaque pointer. No result depends on
-//! the number of threads, the vector width, or the lane that a particle happens to occupy.
+//! - `event`: what an iteration reports to the layers above.
+//! - `storage`: particles, in blocks of columns.
+//! - `template`, `object`, `emitter`: the particle state, and the objects that keep a copy of it.
+//! - `report`: what a step gathers while it runs, and which events it keeps.
+//! - `collision`: finds and resolves contacts.
+//! - `spawn`: turns a template or a source into new particles.
+//! - `force`: changes velocities and other attributes.
+//! - `world`: all sets and their members, by handle.
+//! - `step`: one iteration, which brings all of these together.
+//!
+//! A callback is only a token here, and a look only an opaque pointer. No result depends on the
+//! number of threads, the vector width, or the lane that a particle occupies.
 
-pub mod collision;
+mod collision;
 pub mod emitter;
 pub mod event;
 pub mod force;
 pub mod object;
-pub mod report;
-pub mod spawn;
-pub mod step;
+mod report;
+mod spawn;
+mod step;
 pub mod storage;
 pub mod template;
 pub mod world;

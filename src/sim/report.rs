@@ -1,4 +1,4 @@
-//! What a step has to report: events, deaths, and the particles that carry emitters.
+//! What a step reports: events, deaths, and the particles that carry emitters.
 
 use std::sync::Arc;
 

@@ -38,7 +38,7 @@ impl Cells {
     #[inline(always)]
     fn coordinates(&self, point: Vec3) -> IVec3 {
         let scaled = (point - self.origin) * self.per_unit;
-        // Rounding to the nearest is the quicker way down; either cell serves a point between two.
+        // Rounding `x - 0.5` is a quicker floor. For a point on a boundary, either cell is right.
         let along = |x: f32, last: f32| whole(min(max(0.0, x) - 0.5, last));
         IVec3::new(
             along(scaled.x, self.last.x),

@@ -80,7 +80,7 @@ impl NeighborGrid {
 }
 
 /// The first place in a sorted range that fails a test. It is usually within a stride, which is
-/// searched by halves with no branch to guess wrong.
+/// searched by halves with no unpredictable branch.
 #[inline(always)]
 fn pass(xs: &[f32], range: Range<usize>, test: impl Fn(f32) -> bool) -> usize {
     let mut first = range.start;

@@ -13,7 +13,7 @@ use crate::sim::storage::motion::HalfStep;
 /// How far beyond grazing, in radians, counts as safely past.
 const MARGIN: f64 = 0.005;
 
-/// Turns each particle that would hit something within its lookahead, at most `horizon`.
+/// Turns each particle that would hit something within its lookahead, at most `lookahead` seconds.
 pub fn steer(block: &mut Block, avoided: &Obstacles, lookahead: f32, dt: f32) {
     let motion = &mut block.motion;
     for lane in (avoided.near(motion, block.len, HalfStep::of(lookahead)) & block.living).iter() {
@@ -48,7 +48,7 @@ fn escape_turn(ray: &Ray, hit: &Hit) -> (DVec3, f64) {
     let mut least = std::f64::consts::FRAC_PI_2 + MARGIN;
     for way in hit.obstacle.shape.escape_directions(ray, ray.at(hit.crossing.t)) {
         let side = sideways(way).unwrap_or(heading.any_orthonormal_vector());
-        // A way that points forward may lead through a hole, beyond which all is blocked again.
+        // A direction through a hole is clear, though wider angles are blocked again.
         let aim = libm::atan2(way.dot(side), way.dot(heading));
         let toward = |angle: f64| heading * libm::cos(angle) + side * libm::sin(angle);
         let Some(mut clear) =

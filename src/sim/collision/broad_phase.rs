@@ -1,4 +1,5 @@
-//! The rough test, in 32 bits, of which particles may touch an obstacle. It errs only toward yes.
+//! The broad phase: which particles may touch an obstacle. It works in 32 bits, and may give false
+//! positives but no false negatives.
 
 use glam::{DVec3, Vec3};
 

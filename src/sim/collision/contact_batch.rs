@@ -1,7 +1,7 @@
-//! Where particles that run into something end the step.
+//! Resolves simple contacts in vector loops.
 //!
-//! Few in a block do, so those of several blocks are gathered until they fill vectors. They coast
-//! with the rest meanwhile, and are put right afterwards.
+//! Few particles of a block hit anything, so those of several blocks are gathered until they fill
+//! vectors. Meanwhile they move straight on with the rest, and are corrected afterwards.
 
 use super::index::FEW;
 use super::obstacle::Obstacle;
@@ -20,16 +20,16 @@ pub struct BlockLane {
     pub lane: u16,
 }
 
-/// What the flights of one step share.
+/// What the sweeps of one step share.
 #[derive(Clone, Copy)]
 pub struct SweepSettings<'a> {
     pub solid: Obstacles<'a>,
-    /// Not yet applied to the velocities that particles set out with.
+    /// Not yet applied to the velocities in a batch.
     pub fused: FusedVelocityStep,
     pub seconds: f32,
 }
 
-/// Particles that are near one collider and no other obstacle, as they set out.
+/// Particles that are near one collider and no other obstacle, at the start of the step.
 struct ContactBatch {
     count: usize,
     motion: Motion,
@@ -40,10 +40,10 @@ struct ContactBatch {
     is_subscribed: bool,
 }
 
-/// What becomes of a batch.
+/// The results for a batch, lane by lane.
 struct BatchResults {
     kinds: Lanes<ContactKind>,
-    /// The point of contact, and the way from there.
+    /// The point of contact, and the displacement from there to the end of the step.
     onward: Motion,
     ends: Motion,
 }
@@ -52,7 +52,7 @@ pub struct ContactBatcher {
     /// One for each of a few obstacles.
     batches: Vec<ContactBatch>,
     results: BatchResults,
-    /// Those that take [`Sweep::resolve`].
+    /// Those that need [`Sweep::resolve`].
     pub sweeps: Vec<(BlockLane, Sweep)>,
 }
 
@@ -75,7 +75,7 @@ impl ContactBatcher {
         Self { batches: Vec::new(), results, sweeps: Vec::new() }
     }
 
-    /// Notes those of the last block that may not go straight. It is about to move, and the blocks
+    /// Gathers the particles of the last block that may hit something. It is about to move, and the blocks
     /// before it have. `unforced` is `None` if no pass has changed its velocities.
     pub fn gather(
         &mut self,
@@ -123,7 +123,7 @@ impl ContactBatcher {
         }
     }
 
-    /// Lands all that are gathered, once their blocks have moved, or else adds them to `flights`.
+    /// Resolves all that are gathered, once their blocks have moved, or else adds them to `sweeps`.
     pub fn settle(&mut self, blocks: &mut [Box<Block>], settings: &SweepSettings) {
         let few = settings.solid.few().unwrap_or_default();
         for number in 0..self.batches.len() {

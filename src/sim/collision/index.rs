@@ -257,7 +257,7 @@ impl ObstacleIndex {
         near
     }
 
-    /// In several short passes, none with a branch that would often be guessed wrong.
+    /// In several short passes, so that none has a branch that is hard to predict.
     fn near_in(
         &self,
         group: &GridGroup,
@@ -275,7 +275,7 @@ impl ObstacleIndex {
             out_cells[lane] = layout.index(middle);
             let short = |x: f32| x.abs() <= layout.margin;
             let is_short = short(half.x) & short(half.y) & short(half.z);
-            // One cell cannot answer for a longer path.
+            // A longer path may leave its cell's margin, so it always counts as near.
             out_reaches[lane] = half.length() * 1.0001 + when(!is_short, f32::INFINITY);
         });
         for (lane, cell) in cells.iter().enumerate().take(count) {

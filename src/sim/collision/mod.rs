@@ -1,9 +1,15 @@
-//! TODO
+//! Collision detection and response, and steering.
+//!
+//! An `obstacle` is an object as one iteration sees it, and `obstacles` is all of them. For each block,
+//! the `index` and each obstacle's `broad_phase` pick out, in 32 bits, the particles that may touch
+//! something. Those near just one collider go to a `contact_batch`, which resolves them in vector
+//! loops. Each of the rest gets a `sweep`: its path is tested in 64 bits, earliest time of impact
+//! first, and again after each bounce. `avoid` uses the same tests to look ahead.
 
 pub mod avoid;
-pub mod broad_phase;
+mod broad_phase;
 pub mod contact_batch;
-pub mod index;
+mod index;
 pub mod obstacle;
 pub mod obstacles;
 pub mod sweep;

@@ -11,7 +11,7 @@ use crate::geometry::{
 use crate::sim::object::{Action, Object};
 use crate::sim::storage::motion::{HalfStep, Motion};
 
-/// A straight stretch of a particle's step, from some moment to the step's end.
+/// A straight part of a particle's path, from some moment to the step's end.
 #[derive(Clone, Copy, Debug)]
 pub struct Segment {
     pub from: DVec3,
@@ -20,7 +20,7 @@ pub struct Segment {
     pub begins: f64,
     /// The length of the whole step.
     pub seconds: f32,
-    /// The way that forces push, which tells the side of a sheet that a particle lies exactly on.
+    /// The direction of the forces. It decides the side for a particle exactly on a flat shape.
     pub push: DVec3,
 }
 
@@ -62,7 +62,7 @@ impl Obstacle {
         Some(Self { handle, shape, offset, travel, action, inverted, scale, seam, broad_phase })
     }
 
-    /// The same obstacle at the place that it set out from, after a travel of its own.
+    /// A copy that ends the step where this one starts it, after the given travel.
     pub fn at_start(&self, travel: DVec3) -> Self {
         let (offset, kills) = (self.offset - self.travel, self.action == Action::Kill);
         let broad_phase = BroadPhase::new(offset, travel, self.scale, self.inverted, kills);
@@ -76,7 +76,7 @@ impl Obstacle {
         Some(bounds.union(bounds.shifted(-self.travel.as_vec3())))
     }
 
-    /// The particles that may touch it in this stride.
+    /// The particles that may touch it in this step.
     pub fn near(&self, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
         self.broad_phase.candidates(&self.shape, motion, count, half_step)
     }

@@ -73,7 +73,7 @@ impl ObstacleGroups {
     }
 }
 
-/// The obstacles of one purpose, from the still layer and the restless one.
+/// The obstacles of one purpose, from the fixed group and the moving one.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Obstacles<'a>([Option<&'a ObstacleIndex>; 2]);
 
@@ -91,7 +91,7 @@ impl<'a> Obstacles<'a> {
         self.0.iter().flatten().map(|index| index.cost()).sum()
     }
 
-    /// The particles that may touch something in this stride. The rest need no closer look.
+    /// The particles that may touch something in this step.
     pub fn near(&self, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
         let indexes = self.0.iter().flatten();
         indexes.fold(Mask::NONE, |near, index| near | index.near(motion, count, half_step))
@@ -112,7 +112,7 @@ impl<'a> Obstacles<'a> {
         Self([self.0[0], self.0[1].map(ObstacleIndex::reversed)])
     }
 
-    /// All of them, if they are still and no more than [`FEW`].
+    /// All of them, if they are fixed and no more than [`FEW`].
     pub fn few(&self) -> Option<&'a [Obstacle]> {
         let index =
             self.0[0].filter(|index| self.0[1].is_none() && index.obstacles.len() <= FEW)?;

@@ -1,8 +1,8 @@
-//! One particle's way through one step, among colliders and killers.
+//! The swept test of one particle over one step, against colliders and killers.
 //!
-//! Nothing leaks, because a particle only ever moves along a stretch that was tested: it stops a
-//! skin short of each contact, and the lift off the surface is part of the next stretch, whose end
-//! is already rounded to the 32 bits that will be stored.
+//! Nothing leaks, because a particle only moves along segments that were tested. It stops a small
+//! distance, the skin, short of each contact. The lift off the surface is part of the next segment,
+//! whose end is already rounded to the 32 bits that will be stored.
 
 use glam::{DVec3, Vec3};
 
@@ -26,7 +26,7 @@ pub struct Sweep {
     pub velocity: Vec3,
     /// What this step's forces added to the velocity.
     pub added: Vec3,
-    /// The share of the step that has gone when it sets out.
+    /// The share of the step that has gone when it starts.
     pub begins: f64,
     /// The length of the whole step.
     pub seconds: f32,
@@ -45,7 +45,7 @@ pub struct Kill {
     pub moment: f64,
 }
 
-/// Hears each impact of a flight.
+/// Called for each impact of a sweep.
 pub type OnImpact<'a> = Option<&'a mut dyn FnMut(Contact)>;
 
 /// What [`Sweep::single_contact`] found.
@@ -62,13 +62,13 @@ pub enum ContactKind {
 
 pub struct SingleContact {
     pub kind: ContactKind,
-    /// Where it met the collider. The stretch from there on is not yet tested against the others.
+    /// The point of contact. The segment from there on is not yet tested against the others.
     pub point: Vec3,
     pub position: Vec3,
     pub velocity: Vec3,
 }
 
-/// A surface that the particle met earlier in this step and did not bounce off.
+/// A surface that the particle touched earlier in this step without bouncing.
 #[derive(Clone, Copy)]
 struct RestingContact {
     /// As the surface has carried it to the end of the step.
@@ -122,7 +122,7 @@ impl Sweep {
         Self { from, velocity: Vec3::ZERO, added: Vec3::ZERO, begins: 0.0, seconds: 1.0 }
     }
 
-    /// The straight way, and where it ends.
+    /// The segment that it would follow with no contact, and its end.
     #[inline(always)]
     fn path(&self) -> (Segment, Vec3) {
         let Self { from, velocity, added, begins, seconds } = *self;
@@ -149,8 +149,8 @@ impl Sweep {
         }
     }
 
-    /// The commonest flight, in a form that runs in vector loops: it meets at most the outside of
-    /// one collider, which cannot be met twice. `sliding` is [`Self::kept_in_contact`] for that.
+    /// The commonest case, in a form that runs in vector loops: it hits at most the outside of one
+    /// collider, which cannot be hit twice. `sliding` is [`Self::kept_in_contact`] for that.
     #[inline(always)]
     pub fn single_contact(
         &self,
@@ -196,7 +196,7 @@ impl Sweep {
     }
 
     /// What a collider does to the velocity; `None` for a killer. Friction in contact is for a
-    /// whole step, so a collider that has `rubbed` already takes no more.
+    /// whole step, so none is applied if this collider `had_friction` already.
     #[inline(always)]
     fn respond(
         &self,
@@ -214,7 +214,7 @@ impl Sweep {
         } else {
             added.max(0.0)
         };
-        // Falling through the skin is no impact either.
+        // An approach no longer than the skin is not an impact either.
         let seconds = f64::from(self.seconds);
         let is_impact = (closing - 2.0 * pressed) * seconds > 2.0 * state.skin;
         let has_friction = relative.length_squared() > f64::from(cutoff) * f64::from(cutoff);
@@ -317,12 +317,12 @@ impl Sweep {
                 Some(next) => hit = next,
             }
         }
-        // Even the last contact would round into a wall, so it stays where it is known to be free.
+        // Even the last contact would round into a wall, so it stays at its start, which is free.
         let position = self.stay(obstacles, hit.obstacle.travel * (1.0 - self.begins));
         SweepResult { position, velocity: velocity.as_vec3(), killed: None }
     }
 
-    /// Where it set out from, as `carried` along by its surroundings and rounded clear of them.
+    /// Its start, `carried` along with the obstacles, and nudged clear of them after rounding.
     #[cold]
     fn stay(&self, obstacles: &Obstacles, carried: DVec3) -> Vec3 {
         let (mut path, _) = self.path();
@@ -346,7 +346,7 @@ fn approach<'a>(path: &mut Segment, hit: Hit<'a>, velocity: DVec3) -> ContactSta
     let closing = -obstacle.ray(path).delta.dot(normal);
     let clearance = hit.crossing.t.min(1.0) * closing;
     let point = path.from + delta * t - normal * clearance.min(0.0);
-    // The point may be at the origin, and the stretch that led there still has its rounding.
+    // The point may be at the origin, and the segment that led there still has rounding errors.
     let least = obstacle.least_skin(point.abs() + delta.abs());
     let skin = obstacle.skin(point, normal).max(least);
     let left = (1.0 - path.begins) * (1.0 - t);
@@ -363,7 +363,7 @@ fn approach<'a>(path: &mut Segment, hit: Hit<'a>, velocity: DVec3) -> ContactSta
 }
 
 /// In a corner, sliding along one wall runs into the other for ever, so the particle takes the
-/// crease between them. Returns its velocity, and the way to lift it off both.
+/// crease between them. Returns its velocity, and the direction that lifts it off both.
 fn settle(
     state: &ContactState,
     mut relative: DVec3,

@@ -38,14 +38,14 @@ pub trait Force: Dynamics + 'static {}
 
 impl<F: Dynamics + 'static> Force for F {}
 
-/// What a force must see at once.
+/// What a force reads at once.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scope {
     Block,
     System,
 }
 
-/// How a force bears on positions and velocities.
+/// How a force affects positions and velocities.
 #[derive(Clone, Copy, Debug)]
 pub enum Influence {
     /// Its `apply` neither reads nor changes them.
@@ -123,9 +123,9 @@ pub struct ForceStep<'a> {
     pub time: f64,
     /// How long this force had acted on this system when the step began.
     pub elapsed: f64,
-    /// The force's.
+    /// The force's serial number.
     pub serial: Serial,
-    /// This force's own, for this step.
+    /// The force's random key for this step.
     pub key: RandomKey,
     pub solid: Obstacles<'a>,
     pub budget: &'a Budget,

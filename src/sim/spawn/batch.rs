@@ -1,4 +1,4 @@
-//! Up to a block of particles on their way to being born, worked out in vector loops.
+//! Up to a block of new particles, worked out in vector loops before they join a system.
 
 use std::ops::Range;
 
@@ -28,7 +28,7 @@ pub struct SourceSweep<'a> {
     pub seconds: f32,
 }
 
-/// Births that one journey of the source gives.
+/// The births of one source, or of one carrier, in one step.
 struct SpawnRange {
     lanes: Range<usize>,
     /// The source's offset at the start and the end of the step.
@@ -36,7 +36,7 @@ struct SpawnRange {
     to: DVec3,
 }
 
-/// What befell a newborn in the rest of its step.
+/// A contact in the rest of a newborn's step.
 pub struct NewbornContact {
     pub lane: usize,
     pub contact: Contact,
@@ -50,7 +50,7 @@ pub struct SpawnBatch {
     moments: Lanes<f64>,
     samples: SpawnSamples,
     /// Points of the source's shape, with their headings: at the end of the step, and at its start.
-    /// The earlier headings then give place to the way between the two points.
+    /// `early.velocity` is then reused for the displacement from early to late.
     late: Motion,
     early: Motion,
     motion: Motion,
@@ -84,7 +84,7 @@ impl SpawnBatch {
         self.hits.clear();
     }
 
-    /// Takes as many of these births as fit, which fall at the `moment` of their number.
+    /// Reserves lanes for as many of these births as fit. `moment` gives the time of each.
     #[inline]
     pub fn reserve(
         &mut self,
@@ -180,7 +180,7 @@ impl SpawnBatch {
     /// Ages and moves each for the rest of the step, and returns those that stop being finite.
     pub fn advance(&mut self, solid: &Obstacles, seconds: f32, is_subscribed: bool) -> Mask {
         let (count, all) = (self.len(), Mask::first(self.len()));
-        // The rest of a step is part of a whole one, but only as seen from what keeps still.
+        // The broad phase tests a whole step, which covers a newborn's share only if nothing moves.
         let near = match solid.travel() {
             false => solid.near(&self.motion, count, HalfStep::of(seconds)) & all,
             true => all,
@@ -211,7 +211,7 @@ impl SpawnBatch {
         lost & all
     }
 
-    /// Where a newborn that has flown came from, and the shares of the step that it lived between.
+    /// A newborn's birthplace, and the shares of the step between which it was alive.
     pub fn start_of(&self, lane: usize) -> (Vec3, Range<f64>) {
         let last = self.hits[..self.hits.partition_point(|i| i.lane <= lane)].last();
         let end = last.filter(|hit| hit.lane == lane).and_then(|i| i.fatal_at);

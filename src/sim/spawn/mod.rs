@@ -1,5 +1,9 @@
-//! TODO
+//! Births.
+//!
+//! The `spawner` reserves lanes in a `batch`. `samples` draws their random numbers, and the batch turns
+//! those into attributes and moves each newborn for its share of the step. The spawner then copies the
+//! batch into the system's last block.
 
 pub mod batch;
-pub mod samples;
+mod samples;
 pub mod spawner;

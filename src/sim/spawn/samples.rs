@@ -53,8 +53,8 @@ fn vary(mean: f32, by: Deviation, bits: u32) -> f32 {
     clamp(mean + by.amount * deviate, f32::MIN, f32::MAX)
 }
 
-/// Draws again for each value that is not above 0. As the mean is, each try is more likely than not
-/// to do.
+/// Draws again for each value that is not above 0. The mean is above 0, so more than half of the
+/// tries succeed.
 fn keep_positive(values: &mut Lanes, mean: f32, by: Deviation, count: usize) {
     let drawn = &*values;
     for lane in (lanes_where!(count, |lane| drawn[lane] <= 0.0) & Mask::first(count)).iter() {
@@ -95,7 +95,7 @@ impl SpawnSamples {
         self.load(template, source);
         let units =
             source.map_or(0, |s| if s.spread > 0.0 { row::BRIGHTNESS } else { row::SPREAD });
-        // A copy stays in registers.
+        // A local copy of the stream stays in registers.
         let mut local = stream.clone();
         for lane in 0..count.min(LANES) {
             self.rows[..units].iter_mut().for_each(|row| row[lane] = local.random());
@@ -189,7 +189,7 @@ impl SpawnSamples {
         }
     }
 
-    /// Lends a row that is to vary from now on, with another to read.
+    /// Makes a row vary from now on, and returns it with another row to read.
     pub fn vary_with(&mut self, row: usize, other: usize, count: usize) -> (&mut Lanes, &Lanes) {
         self.spread(row, count);
         self.spread(other, count);

@@ -64,8 +64,8 @@ impl Spawner<'_> {
         })
     }
 
-    /// Gives birth along each journey of a source, which is a schedule and the offsets at the start
-    /// and the end of the step. Each newborn ages and moves for the rest of the step.
+    /// Gives the births of each schedule, which comes with the source's offsets at the start and
+    /// the end of the step. Each newborn ages and moves for the rest of the step.
     pub fn flow(
         &mut self,
         sweep: &SourceSweep,
@@ -90,7 +90,7 @@ impl Spawner<'_> {
         BATCH.with_borrow_mut(|batch| {
             batch.clear();
             for (schedule, offsets) in schedules.into_iter().filter(|(due, _)| due.count > 0) {
-                // Those that are waiting may die at once, and so leave their room to these.
+                // Some in the batch may die at once and free their room, so they are added first.
                 if schedule.count.saturating_add(batch.len() as u64) > self.system.room() as u64 {
                     flush(self, batch)?;
                 }
@@ -106,7 +106,7 @@ impl Spawner<'_> {
         })
     }
 
-    /// Adds all of a brood that are not `lost`, and reports what befell them.
+    /// Adds a batch's particles but for the `lost`, and reports their contacts and deaths.
     fn commit(
         &mut self,
         batch: &mut SpawnBatch,

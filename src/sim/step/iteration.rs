@@ -126,7 +126,7 @@ impl Iteration {
     }
 }
 
-/// A force that looks at the whole system needs those before it to be done everywhere.
+/// A force that reads the whole system needs the forces before it applied to every block first.
 fn apply_early_forces(
     stepper: &Stepper,
     system: &mut System,

@@ -1,5 +1,9 @@
-//! TODO
+//! One iteration of one system.
+//!
+//! `iteration` finds the sets and shares the blocks among threads. On each, the `stepper` applies the
+//! forces, moves the particles, resolves their contacts and marks their deaths. `births` then runs the
+//! sources and emitters, on one thread.
 
 mod births;
 pub mod iteration;
-pub mod stepper;
+mod stepper;

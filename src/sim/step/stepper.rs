@@ -44,9 +44,9 @@ pub struct Stepper<'a> {
     pub forces: &'a [BoundForce<'a>],
     /// How many of `forces` have already been applied, in passes of their own.
     pub applied: usize,
-    /// What the last forces do, in place of passes of their own.
+    /// The last forces, joined into one step that the move applies.
     pub fused: FusedVelocityStep,
-    /// Contacts will ask for the velocities as they were before some pass changes them.
+    /// Contacts need the velocities from before the forces, and some force's pass changes them.
     pub keep_unforced: bool,
     pub solid: Obstacles<'a>,
     pub avoided: Obstacles<'a>,
@@ -151,7 +151,7 @@ impl Stepper<'_> {
         report.account(budget);
     }
 
-    /// All that changes velocities but the drift. Returns them as they were, if that was kept.
+    /// Applies the forces that are not fused, and steering. Returns the earlier velocities, if kept.
     fn apply_forces<'s>(
         &self,
         block: &mut Block,
@@ -180,7 +180,7 @@ impl Stepper<'_> {
         block.motion.integrate(count, self.fused, self.dt, next)
     }
 
-    /// Follows each particle whose way is too involved for a vector loop.
+    /// Resolves, one by one, the contacts that the vector loops could not.
     fn resolve_sweeps(
         &self,
         group: &mut [Box<Block>],
@@ -204,7 +204,7 @@ impl Stepper<'_> {
         }
     }
 
-    /// What follows from where the particles have got to.
+    /// Removes the lost, lists the carriers, and applies the kills at contacts.
     fn after_move(
         &self,
         block: &mut Block,

@@ -50,7 +50,7 @@ fn bytes_of(kind: &SharedTraits) -> usize {
     size_of::<SharedTraits>() + kind.as_deref().map_or(0, Traits::bytes)
 }
 
-/// What some particle of a block may need done or reported.
+/// The optional work that some particle of a block needs.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Features {
     pub deaths: bool,
@@ -80,7 +80,7 @@ pub struct Newborns<'a> {
     pub columns: [ColumnValues<'a>; Attribute::COLUMN_COUNT],
     pub user: f64,
     pub kind: &'a SharedTraits,
-    /// Whether they were born at moments within a step, and so have a way behind them.
+    /// Whether they were born at moments within a step, and have moved since.
     pub are_timed: bool,
 }
 
@@ -115,7 +115,7 @@ pub struct Block {
     pub charge: Charge,
     pub motion: Motion,
     pub ids: Lanes<u64>,
-    /// On the system's clock. A sum of steps would cost a pass, and drift.
+    /// Times of birth, on the system's clock. Stored ages would cost a pass, and gather error.
     pub births: Lanes<f64>,
 }
 
@@ -173,7 +173,7 @@ impl Block {
         self.extras.iter().find(|(kept, _)| *kept == which).map(|(_, vectors)| &**vectors)
     }
 
-    /// Makes it on first use, and lends the motion with it.
+    /// Creates it on first use. Returns the motion too, as callers borrow both.
     pub fn extra_mut(&mut self, which: Extra) -> (&mut Vectors, &mut Motion) {
         let index = self.extras.iter().position(|(kept, _)| *kept == which).unwrap_or_else(|| {
             self.charge.grow(size_of::<Vectors>());
@@ -352,7 +352,7 @@ impl Block {
         }
     }
 
-    /// Lets go of the kinds that no particle has any more.
+    /// Drops the kinds that no particle has any more.
     fn prune_palette(&mut self) {
         let old = std::mem::take(&mut self.palette);
         self.charge.shrink(old.iter().map(bytes_of).sum());

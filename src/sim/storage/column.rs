@@ -131,7 +131,7 @@ impl<T: NoUninit> Column<T> {
         }
     }
 
-    /// Lends the lanes for reading, spread into `spare` if they are not kept one by one.
+    /// A value for each lane. They are written into `spare` if the column has no array.
     #[inline]
     pub fn lanes<'a>(&'a self, spare: &'a mut Option<Lanes<T>>) -> &'a Lanes<T> {
         match self {

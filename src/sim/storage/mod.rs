@@ -1,12 +1,18 @@
-//! TODO
+//! How particles are kept.
+//!
+//! A `system` has `particles`: a list of blocks in order of handle. A `block` holds up to 512
+//! particles as one array for each axis of their `motion`, and a `column` for each other `attribute`.
+//! One particle is read out and written back as `values`, and shown to callers as a `particle`.
+//! `origins` keeps birthplaces for restoring forces, and `waiting` lists particles that were born ahead
+//! of their system's clock.
 
 pub mod attribute;
 pub mod block;
 pub mod column;
 pub mod motion;
-pub mod origins;
+mod origins;
 pub mod particle;
 pub mod particles;
 pub mod system;
 pub mod values;
-pub mod waiting;
+mod waiting;

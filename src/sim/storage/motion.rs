@@ -13,7 +13,7 @@ pub struct Motion {
 }
 
 /// A change of velocity that is the same for every particle: a gain, and then a decay. It is
-/// cheap enough to be made on the way, in the pass that moves them.
+/// cheap, so the pass that moves the particles applies it too.
 #[derive(Clone, Copy, Debug)]
 pub struct FusedVelocityStep {
     gain: Vec3,
@@ -74,11 +74,11 @@ impl FusedVelocityStep {
     }
 }
 
-/// Tells from a velocity, to within rounding, how far a particle is about to go.
+/// Estimates a step's displacement from a velocity, to within rounding, for the broad phase.
 #[derive(Clone, Copy, Debug)]
 pub struct HalfStep {
     gain: Vec3,
-    /// From a velocity to half its way.
+    /// From a velocity to half a step's displacement.
     pub scale: f32,
 }
 
@@ -87,7 +87,7 @@ impl HalfStep {
         FusedVelocityStep::NONE.over(seconds)
     }
 
-    /// Half the way.
+    /// Half the step's displacement.
     #[inline(always)]
     pub fn half(self, velocity: Vec3) -> Vec3 {
         (velocity + self.gain) * self.scale
@@ -102,9 +102,9 @@ impl HalfStep {
 impl Motion {
     pub const REST: Self = Self { position: Vectors::splat(0.0), velocity: Vectors::splat(0.0) };
 
-    /// Applies `drift`, moves every lane in a straight line, and tells whether all are surely
+    /// Applies `fused`, moves every lane in a straight line, and tells whether all are surely
     /// still finite. Meanwhile it fetches the motion that is `next`, as its arrays are too short
-    /// for the processor to see them coming.
+    /// for the processor's own prefetcher.
     pub fn integrate(
         &mut self,
         count: usize,

@@ -80,7 +80,7 @@ pub struct Traits {
     pub look: Option<Attachment>,
     /// Its last direction of motion is remembered.
     pub oriented: bool,
-    /// Its death is reported even with no callback.
+    /// It has a trail, so its death is reported even with no callback.
     pub has_trail: bool,
 }
 

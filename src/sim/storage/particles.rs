@@ -14,11 +14,11 @@ use crate::base::limits::Budget;
 #[derive(Debug)]
 pub struct Particles {
     pub blocks: Vec<Box<Block>>,
-    /// The living; the dying have already made room.
+    /// Living particles. The dying no longer count.
     pub count: usize,
     /// The time that this system has been iterated for.
     pub clock: f64,
-    /// Some have died since the blocks were last tidied.
+    /// Some have died since the blocks were last compacted.
     pub has_gaps: bool,
     /// How many pages of handles it has used up. No block mixes two.
     pub page: u32,
@@ -158,7 +158,7 @@ impl Particles {
         self.blocks.iter().flat_map(|block| block.living.iter().map(move |lane| (&**block, lane)))
     }
 
-    /// Something of every living particle, oldest first.
+    /// One value from every living particle, oldest first.
     pub fn collect<T>(&self, read: impl Fn(&Block, usize) -> T) -> Vec<T> {
         let mut all = Vec::with_capacity(self.count);
         for block in &self.blocks {
@@ -182,7 +182,7 @@ impl Particles {
         self.count -= usize::from(was_living);
         self.has_gaps = true;
         if emptied && self.blocks.len() > 1 {
-            // A system that is never iterated is never tidied, and must not grow for ever.
+            // A system that is never iterated is never compacted, and must not grow for ever.
             self.blocks.remove(self.block_of(id.0));
         }
         true

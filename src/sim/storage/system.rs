@@ -70,7 +70,7 @@ pub struct System {
     /// Particles that stopped being finite.
     pub lost: u64,
     pub subscribed: Subscriptions,
-    /// Whether it has ever had a particle that is followed.
+    /// Whether it has ever had a particle with a trail.
     pub has_trails: bool,
     pub iterations: u64,
     /// The tick of its last iteration, and its clock when that tick began.

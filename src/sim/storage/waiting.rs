@@ -1,6 +1,6 @@
-//! Particles that one system's iteration gave to another, which had yet to have its own.
+//! Particles that one system's iteration added to another system, which had not been iterated yet.
 //!
-//! They are born at the end of a step that their system is still to take.
+//! They are born at the end of a step that their own system has still to take.
 
 use std::ops::Range;
 

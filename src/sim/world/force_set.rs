@@ -87,7 +87,7 @@ impl ForceSet {
 
     pub fn forget(&mut self, system: Handle) {
         for (_, member) in self.members.iter_mut() {
-            // A force whose last user goes would otherwise wait for ever for another.
+            // With no clock left, the force would never count as spent.
             if member.clocks.len() == 1 && member.clocks.contains_key(&system) {
                 member.clocks.insert(system, f64::INFINITY);
             } else if member.clocks.remove(&system).is_some() {

@@ -1,10 +1,14 @@
 //! Every set and member of one effect, by handle.
+//!
+//! [`World`] owns the systems, each `force_set` and each `object_set`. Both kinds of set keep their
+//! `members` in order, and what each system has had of them. An object set also keeps the `history`
+//! of its objects' moves, and can `weld` those that move together.
 
-pub mod force_set;
-pub mod history;
-pub mod members;
+mod force_set;
+mod history;
+mod members;
 pub mod object_set;
-pub mod weld;
+mod weld;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -53,8 +57,7 @@ impl Entity {
 /// What a pair in [`World::uses`] takes, with its share of the tree.
 const USE_BYTES: usize = 64;
 
-/// Where one owner's systems and forces get their random numbers, so that no other owner's doings
-/// can change them.
+/// The random keys of one mod's systems and forces, or the script's. No other mod affects them.
 #[derive(Clone, Copy, Debug)]
 struct ModKeys {
     root: RandomKey,
@@ -72,13 +75,13 @@ pub struct World {
     pub tick: u64,
     /// The object set of the last iteration and its count of moves, if obstacles travelled in it.
     pub last_travel: Option<(Handle, u64)>,
-    /// That of the next thing to be made.
+    /// The serial number of the next entity.
     pub serial: Serial,
     /// The script's, and the mods'.
     handles: [Counter; 2],
     /// Everything but particles.
     entities: FxHashMap<Handle, (Entity, ModId)>,
-    /// The script's sets, and all things of mods.
+    /// The script's sets, and all entities of mods.
     owned: BTreeSet<(ModId, Handle)>,
     /// Each system and each set that it has been iterated with, in both orders.
     uses: BTreeSet<(Handle, Handle)>,

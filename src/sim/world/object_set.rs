@@ -16,9 +16,9 @@ use crate::sim::collision::obstacle::Obstacle;
 use crate::sim::collision::obstacles::{ObstacleGroup, ObstacleGroups};
 use crate::sim::object::{Object, Placement};
 
-/// Obstacles that have not changed for this many ticks go back into the still index.
+/// Obstacles that have not changed for this many ticks go back into the fixed index.
 const SETTLING_TICKS: u64 = 60;
-/// A still index of more obstacles than this is not built again for the sake of a newcomer.
+/// A fixed index of more obstacles than this is not built again when one is added.
 const LARGE_INDEX: usize = 64;
 /// What a system's record takes, and each fraction in it, with their shares of the tables.
 const PROGRESS_BYTES: usize = 160;
@@ -86,7 +86,7 @@ pub struct ObjectSet {
     sources: Sources,
     progress: FxHashMap<Handle, SystemProgress>,
     moves: Moves,
-    /// At the end of the last tick in which it was iterated, which is where a new user starts.
+    /// At the end of the last tick in which it was iterated, which is where a new system starts.
     settled: Moves,
     seen: SeenVersions,
     /// The members that have moved since then.
@@ -95,7 +95,7 @@ pub struct ObjectSet {
     /// Obstacles that changed lately, and when. They are indexed apart, so that one that moves does
     /// not cost a new index of all the others.
     moving: BTreeMap<Handle, u64>,
-    /// The last move of any obstacle that has since gone back into the still index.
+    /// The last move of any obstacle that has since gone back into the fixed index.
     settled_version: Version,
     next_settling: u64,
     fixed: Option<Arc<ObstacleGroup>>,
@@ -232,7 +232,7 @@ impl ObjectSet {
             Obstacle::new(*handle, &member.object, member.travel_since(seen.all))
         };
         let groups = if seen.all < self.settled_version {
-            // It has been left out for so long that even what is still now has moved for it.
+            // This system was last iterated so long ago that fixed obstacles have moved since.
             let all = ObstacleGroup::new(members.into_iter().filter_map(travelling), budget);
             ObstacleGroups { fixed: None, moving: Some(Arc::new(all)) }
         } else {
@@ -298,7 +298,7 @@ impl ObjectSet {
                 member.last_travel = (tick, member.travel_since(self.settled.all));
             }
         }
-        // A system that comes later must not see these journeys again.
+        // A system that comes later must not see these moves again.
         self.seen.remove(self.settled.all);
         self.seen.add(self.moves.all);
         self.settled = self.moves;

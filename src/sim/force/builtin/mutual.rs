@@ -22,7 +22,7 @@ const WORKING_BYTES: usize = 80;
 /// Between two looks at the time limit.
 const SOURCES_PER_CHECK: usize = 1 << 14;
 
-/// Targets, and what has been summed for them. One struct, so that they are seen not to overlap.
+/// Targets and their sums. One struct, so that the compiler can see that they do not overlap.
 struct Accumulator {
     position: Vectors,
     /// From the source that is next.
@@ -142,7 +142,7 @@ impl Dynamics for Gravitate {
         let _working = particles.budget.reserve(particles.count * WORKING_BYTES)?;
         let masses = particles.collect(|block, lane| {
             let position = block.motion.position.get(lane);
-            // One that is about to be removed as lost must not take the rest with it.
+            // A position that is not finite would spread NaN to all the others.
             let mass = when(position.is_finite(), block.column(Attribute::Mass).get(lane));
             PointMass { position: if position.is_finite() { position } else { Vec3::ZERO }, mass }
         });

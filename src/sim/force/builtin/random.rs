@@ -1,4 +1,4 @@
-//! Forces of chance, and of noise.
+//! Random forces, and turbulence.
 
 use glam::Vec3;
 

@@ -1,4 +1,4 @@
-//! Forces that are rules more than pushes: limits, deaths, and the way home.
+//! Forces that apply a rule: a speed limit, deaths, and the return to a starting place.
 
 use crate::base::error::{Error, Result};
 use crate::base::lanes::{Mask, for_lanes, lanes_where};

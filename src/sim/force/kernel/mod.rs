@@ -1,6 +1,9 @@
-//! Kernels: arithmetic that is recorded once as a graph, compiled, and run over whole blocks.
+//! Kernels: forces that were traced as a graph.
+//!
+//! `compile` turns the graph into a program over registers of one block each, and `run` executes it.
+//! `field` says what it may read and write of a particle.
 
-pub mod compile;
+mod compile;
 mod field;
 mod run;
 
