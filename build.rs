@@ -1,4 +1,4 @@
-//! Compiles Lua with `src/lua/vm.h` as its user header.
+//! Compiles Lua with `src/lua/sandbox/vm.h` as its user header.
 
 fn main() {
     // The bundled effects are compiled in, so a new one must cause a rebuild.
@@ -11,8 +11,9 @@ fn main() {
 /// on. That copy is never linked: this one comes first, whole, and defines all of its symbols.
 #[cfg(feature = "lua")]
 fn build_lua() {
-    println!("cargo::rerun-if-changed=src/lua/vm.h");
-    let flags = std::env::var("CFLAGS").unwrap_or_default() + " -Isrc/lua -DLUA_USER_H=<vm.h>";
+    println!("cargo::rerun-if-changed=src/lua/sandbox/vm.h");
+    let flags =
+        std::env::var("CFLAGS").unwrap_or_default() + " -Isrc/lua/sandbox -DLUA_USER_H=<vm.h>";
     // SAFETY: there is no other thread. lua-src takes flags in no other way.
     unsafe { std::env::set_var("CFLAGS", flags) };
     let lua = lua_src::Build::new().build(lua_src::Lua54);

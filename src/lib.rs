@@ -17,9 +17,11 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
+mod assets;
 mod base;
 #[cfg(feature = "cli")]
 mod cli;
+mod draw;
 pub mod frame;
 mod geometry;
 #[cfg(feature = "cli")]
@@ -37,7 +39,8 @@ pub use glam;
 #[cfg(feature = "render")]
 pub use glium;
 
-pub use self::api::{Context, Curve};
+pub use self::api::Context;
+pub use self::draw::curve::Curve;
 pub use self::base::error::{Error, Result};
 pub use self::base::handle::Handle;
 pub use self::base::property::Value;

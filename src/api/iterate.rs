@@ -1,6 +1,6 @@
 //! Iterating, and running through an iteration's events.
 
-use super::{Context, Entry};
+use super::{Context, ScopeKind};
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::property::Range;
@@ -29,8 +29,8 @@ impl Context {
         let mut events = Vec::new();
         let mut result = self.iterate(ps, fs, os, &mut |_, _| None, &mut events);
         for event in &events {
-            if let Some(entry) = self.entry_for(event).filter(|_| event.callback.is_some()) {
-                result = result.and(self.within(entry, |context| callback(context, event)));
+            if let Some(scope) = self.scope_for(event).filter(|_| event.callback.is_some()) {
+                result = result.and(self.within(scope, |context| callback(context, event)));
             }
             self.conclude(event);
         }
@@ -73,10 +73,13 @@ impl Context {
 
     /// How an event's callbacks start; `None` if an earlier one has removed the particle.
     #[inline]
-    pub(crate) fn entry_for(&self, event: &Event) -> Option<Entry<'static>> {
+    pub(crate) fn scope_for(&self, event: &Event) -> Option<ScopeKind<'static>> {
         let (block, lane) =
             self.world.systems.get(&event.system)?.particles.find(event.particle)?;
-        Some(Entry::Callback { position: block.motion.position.get(lane), contact: event.contact })
+        Some(ScopeKind::Callback {
+            position: block.motion.position.get(lane),
+            contact: event.contact,
+        })
     }
 
     /// Lets go of a particle that has died.

@@ -1,13 +1,18 @@
 //! The state machine, with its handles, call order and errors, for Lua and Rust alike.
+//!
+//! [`Context`] holds the world, the assets and the canvas. Each file adds one chapter of its calls,
+//! which check their arguments and then change the layers below. `state` and `look` set the current
+//! particle state, and `scope` says what each kind of handler starts with and may do.
 
 mod assets;
-mod curve;
-mod draw;
+mod drawing;
+mod geometry;
 mod iterate;
 mod look;
 mod members;
 mod scope;
 mod sets;
+mod stage;
 mod state;
 mod stats;
 #[cfg(test)]
@@ -17,17 +22,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use self::assets::Assets;
-pub use self::curve::Curve;
-use self::draw::Canvas;
-pub use self::draw::{MeshCall, Mode};
-pub use self::scope::Entry;
+pub use self::scope::ScopeKind;
 use self::scope::{Opened, Phase};
 use self::state::{ModState, ModStates};
 pub use self::stats::Stats;
+use crate::assets::registry::Assets;
 use crate::base::error::Result;
 use crate::base::handle::ModId;
 use crate::base::limits::Budget;
+use crate::draw::canvas::Canvas;
 use crate::sim::event::Contact;
 use crate::sim::world::World;
 
@@ -60,7 +63,7 @@ pub struct Context {
     assets: Assets,
     canvas: Canvas,
     mod_states: ModStates,
-    /// While a frame is drawn, the actors that it has acted as, as they were before.
+    /// While a frame is drawn, the states of the mods that it has run, as they were before.
     saved_states: Option<FxHashMap<ModId, Box<ModState>>>,
     /// In the default state, for the next callback.
     spare_state: Option<Box<ModState>>,
@@ -106,7 +109,7 @@ impl Context {
     pub fn tick(&mut self, update: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.allow_iteration()?;
         self.begin_tick();
-        let result = self.within(Entry::Handler, update);
+        let result = self.within(ScopeKind::Handler, update);
         self.end_tick();
         result
     }
@@ -167,10 +170,7 @@ impl Context {
 
     fn reset_state_of(&mut self, owner: ModId) {
         self.saved_states.iter_mut().for_each(|saved| _ = saved.remove(&owner));
-        self.mod_states
-            .get_mut(owner)
-            .into_iter()
-            .for_each(|current_mod| **current_mod = ModState::default());
+        self.mod_states.get_mut(owner).into_iter().for_each(|state| **state = ModState::default());
     }
 
     /// Makes particles keep their previous position, so that frames can fall between ticks.

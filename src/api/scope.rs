@@ -3,10 +3,11 @@
 use glam::Vec3;
 
 use super::Context;
-use super::draw::{MeshCall, Pen};
-use super::state::{ModState, State};
+use super::state::{ModState, ParticleState};
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
+use crate::draw::particles::MeshCall;
+use crate::draw::pen::Pen;
 use crate::sim::event::Contact;
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::world::SetKind;
@@ -30,7 +31,7 @@ pub struct Opened {
 
 /// A way into a script's function.
 #[derive(Clone, Copy)]
-pub enum Entry<'a> {
+pub enum ScopeKind<'a> {
     /// Keeps the caller's phase and particle state.
     Handler,
     Callback {
@@ -43,17 +44,17 @@ pub enum Entry<'a> {
 }
 
 /// What `enter` took from the caller.
-pub struct Saved {
+pub struct SavedScope {
     /// `None` if no set was open.
     open: Option<Box<[Option<Opened>; 3]>>,
     phase: Phase,
     contact: Option<Contact>,
     current_mod: ModId,
-    states: States,
+    states: SavedStates,
     pen: Option<Box<Pen>>,
 }
 
-enum States {
+enum SavedStates {
     Kept,
     Own(Box<ModState>),
     /// Those that are changed are kept in the context.
@@ -61,14 +62,14 @@ enum States {
 }
 
 impl Context {
-    /// Starts a function of the present actor. Every call must be followed by [`Self::leave`].
+    /// Starts a function of the current mod. Every call must be followed by [`Self::leave`].
     #[inline(always)]
-    pub(crate) fn enter(&mut self, entry: Entry) -> Saved {
+    pub(crate) fn enter(&mut self, scope: ScopeKind) -> SavedScope {
         let (phase, contact, current_mod) = (self.phase, self.contact, self.current_mod);
-        let (mut states, mut pen) = (States::Kept, None);
-        match entry {
-            Entry::Handler => {}
-            Entry::Callback { position, contact } => {
+        let (mut states, mut pen) = (SavedStates::Kept, None);
+        match scope {
+            ScopeKind::Handler => {}
+            ScopeKind::Callback { position, contact } => {
                 (self.phase, self.contact) = (Phase::Callback, contact);
                 states = self.start_afresh();
                 self.mod_states[current_mod]
@@ -77,31 +78,31 @@ impl Context {
                     .mean
                     .set(Attribute::X, position.to_array());
             }
-            Entry::Draw => {
+            ScopeKind::Draw => {
                 self.phase = Phase::Draw;
-                states = States::All;
+                states = SavedStates::All;
                 self.saved_states = Some(
                     [(current_mod, self.mod_states[current_mod].clone())].into_iter().collect(),
                 );
                 pen = Some(Box::new(std::mem::take(&mut self.canvas.pen)));
             }
-            Entry::Mesh(call) => {
+            ScopeKind::Mesh(call) => {
                 self.phase = Phase::MeshCallback;
                 states = self.start_afresh();
-                self.mod_states[current_mod].state = State::of_mesh(call);
+                self.mod_states[current_mod].state = ParticleState::of_mesh(call);
                 pen = Some(Box::new(std::mem::replace(
                     &mut self.canvas.pen,
                     Pen::at(call.transform),
                 )));
             }
-            Entry::Recording => {
+            ScopeKind::Recording => {
                 self.phase = Phase::Recording;
                 states = self.start_afresh();
                 pen = Some(Box::new(std::mem::take(&mut self.canvas.pen)));
             }
         }
         let open = self.take_open();
-        Saved { open, phase, contact, current_mod, states, pen }
+        SavedScope { open, phase, contact, current_mod, states, pen }
     }
 
     #[inline]
@@ -110,16 +111,16 @@ impl Context {
     }
 
     #[inline]
-    fn start_afresh(&mut self) -> States {
-        let (current_mod, mut fresh) =
+    fn start_afresh(&mut self) -> SavedStates {
+        let (own, mut fresh) =
             (&mut self.mod_states[self.current_mod], self.spare_state.take().unwrap_or_default());
-        fresh.dt = current_mod.dt;
-        States::Own(std::mem::replace(current_mod, fresh))
+        fresh.dt = own.dt;
+        SavedStates::Own(std::mem::replace(own, fresh))
     }
 
     /// Puts the caller's state back, and reports anything that the function left open.
     #[inline(always)]
-    pub(crate) fn leave(&mut self, saved: Saved) -> Result<()> {
+    pub(crate) fn leave(&mut self, saved: SavedScope) -> Result<()> {
         let open = self.take_open();
         if let Some(before) = saved.open {
             self.open = *before;
@@ -127,18 +128,17 @@ impl Context {
         (self.phase, self.contact, self.current_mod) =
             (saved.phase, saved.contact, saved.current_mod);
         match saved.states {
-            States::Kept => {}
-            States::Own(mut current_mod) => {
-                current_mod.dt = self.mod_states[saved.current_mod].dt;
-                let mut used =
-                    std::mem::replace(&mut self.mod_states[saved.current_mod], current_mod);
-                used.state = State::default();
+            SavedStates::Kept => {}
+            SavedStates::Own(mut own) => {
+                own.dt = self.mod_states[saved.current_mod].dt;
+                let mut used = std::mem::replace(&mut self.mod_states[saved.current_mod], own);
+                used.state = ParticleState::default();
                 used.stack.clear();
                 self.spare_state = Some(used);
             }
-            States::All => {
+            SavedStates::All => {
                 let saved = self.saved_states.take().into_iter().flatten();
-                saved.for_each(|(owner, current_mod)| self.mod_states[owner] = current_mod);
+                saved.for_each(|(owner, state)| self.mod_states[owner] = state);
             }
         }
         let unfinished =
@@ -153,10 +153,10 @@ impl Context {
 
     pub(super) fn within(
         &mut self,
-        entry: Entry,
+        scope: ScopeKind,
         body: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let saved = self.enter(entry);
+        let saved = self.enter(scope);
         let result = body(self);
         result.and(self.leave(saved))
     }

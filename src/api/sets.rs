@@ -201,7 +201,7 @@ impl Context {
     /// Removes the sets, forces and objects that a mod made, and its particle state.
     pub(crate) fn remove_all_of(&mut self, gone: ModId) {
         self.reset_state_of(gone);
-        self.remove_assets_of(gone);
+        self.assets.remove_all_of(gone);
         for handle in self.world.owned_by(gone).collect::<Vec<_>>() {
             self.world.remove(handle);
             self.canvas.forget(handle);

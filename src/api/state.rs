@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::draw::MeshCall;
 use super::{Context, TICK_RATE};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::DEPTH;
 use crate::base::property::{Range, Value, check_color};
+use crate::draw::particles::MeshCall;
 use crate::sim::emitter::Emitter;
 use crate::sim::event::Callback;
 use crate::sim::storage::attribute::Attribute;
@@ -18,13 +18,13 @@ use crate::sim::template::{Deviation, Distribution, Template};
 use crate::sim::world::SetKind;
 
 #[derive(Clone, Debug, Default)]
-pub struct State {
+pub struct ParticleState {
     pub template: Template,
     /// For deviations that are set from now on.
     distribution: Distribution,
 }
 
-impl State {
+impl ParticleState {
     /// What a mesh callback starts with: its particle's colour and look.
     pub fn of_mesh(call: &MeshCall) -> Self {
         let mut template = Template { traits: call.traits.clone(), ..Template::default() };
@@ -36,8 +36,8 @@ impl State {
 /// What the script and each mod have to themselves.
 #[derive(Clone, Debug)]
 pub struct ModState {
-    pub state: State,
-    pub stack: Vec<State>,
+    pub state: ParticleState,
+    pub stack: Vec<ParticleState>,
     pub dt: f64,
 }
 
@@ -46,13 +46,13 @@ pub type ModStates = Vec<Box<ModState>>;
 
 impl Default for ModState {
     fn default() -> Self {
-        Self { state: State::default(), stack: Vec::new(), dt: TICK_RATE.recip() }
+        Self { state: ParticleState::default(), stack: Vec::new(), dt: TICK_RATE.recip() }
     }
 }
 
 impl Context {
     #[inline]
-    pub(super) fn state(&self) -> &State {
+    pub(super) fn state(&self) -> &ParticleState {
         &self.mod_states[self.current_mod].state
     }
 
@@ -209,24 +209,22 @@ impl Context {
 
     /// Resets the particle state and the look.
     pub fn load_defaults(&mut self) {
-        self.mod_states[self.current_mod].state = State::default();
+        self.mod_states[self.current_mod].state = ParticleState::default();
     }
 
     /// Saves the particle state and the look.
     pub fn push_state(&mut self) -> Result<()> {
-        let current_mod = &mut self.mod_states[self.current_mod];
-        Error::check_limit(current_mod.stack.len() + 1, DEPTH, "states on the stack")?;
-        current_mod.stack.push(current_mod.state.clone());
+        let own = &mut self.mod_states[self.current_mod];
+        Error::check_limit(own.stack.len() + 1, DEPTH, "states on the stack")?;
+        own.stack.push(own.state.clone());
         Ok(())
     }
 
     /// Restores what was last saved.
     pub fn pop_state(&mut self) -> Result<()> {
-        let current_mod = &mut self.mod_states[self.current_mod];
-        current_mod.state = current_mod
-            .stack
-            .pop()
-            .ok_or_else(|| Error::misplaced("no state was saved with PushState"))?;
+        let own = &mut self.mod_states[self.current_mod];
+        own.state =
+            own.stack.pop().ok_or_else(|| Error::misplaced("no state was saved with PushState"))?;
         Ok(())
     }
 

@@ -7,18 +7,18 @@ use std::time::Instant;
 use glam::Affine3A;
 use mlua::{Lua, MultiValue};
 
-use super::datum::Datum;
-use super::host::{CallResult, Host, Request, Timings};
+use super::interpreter::Runtime;
+use super::loading::script::Script;
 use super::options::{Message, Options};
-use super::outbox::{Emitted, Outbox};
-use super::params::Param;
-use super::persist::Kept;
 use super::report::{ScriptError, ScriptErrorKind};
-use super::runtime::Runtime;
-use super::schedule::Topic;
-use super::script::Script;
-use super::watchdog::Watch;
-use crate::api::{Context, Entry, Stats, TICK_RATE};
+use super::runtime::datum::Datum;
+use super::runtime::host::{CallResult, Host, Request, Timings};
+use super::runtime::outbox::{Emitted, Outbox};
+use super::runtime::params::Param;
+use super::runtime::persist::Kept;
+use super::runtime::schedule::Topic;
+use super::sandbox::watchdog::Watch;
+use crate::api::{Context, ScopeKind, Stats, TICK_RATE};
 use crate::base::error::Error;
 use crate::base::random::RandomKey;
 use crate::frame::{Camera, Frame};
@@ -213,7 +213,7 @@ impl Effect {
             host.context.borrow_mut().begin_tick();
             let timers = if stopped { Ok(()) } else { host.run_timers(lua) };
             let result = timers.and_then(|()| {
-                host.announce(lua, &Topic::Update, Entry::Handler, TICK_RATE.recip())
+                host.announce(lua, &Topic::Update, ScopeKind::Handler, TICK_RATE.recip())
             });
             host.context.borrow_mut().end_tick();
             host.timings.borrow_mut().ticks += started.elapsed();
@@ -267,7 +267,7 @@ impl Effect {
             let moment = host.context.borrow().time().to_bits();
             host.frame_random
                 .replace(Some(RandomKey::new(seed).with(u64::MAX).with(moment).stream()));
-            let mut result = host.announce(lua, &Topic::Draw, Entry::Draw, ());
+            let mut result = host.announce(lua, &Topic::Draw, ScopeKind::Draw, ());
             host.frame_random.replace(None);
             let mut context = host.context.borrow_mut();
             if overlay != Overlay::default() {
@@ -292,7 +292,7 @@ impl Effect {
         self.enter(|lua, host| {
             let arguments =
                 data.iter().map(|datum| datum.to_lua(lua)).collect::<mlua::Result<MultiValue>>()?;
-            host.announce(lua, &topic, Entry::Handler, arguments)
+            host.announce(lua, &topic, ScopeKind::Handler, arguments)
         })?;
         self.settle()
     }
@@ -313,13 +313,13 @@ impl Effect {
     pub(crate) fn input(&mut self, input: &Input) -> Result<(), ScriptError> {
         self.enter(|lua, host| match *input {
             Input::Key { ref name, pressed } => {
-                host.announce(lua, &Topic::Key, Entry::Handler, (name.as_str(), pressed))
+                host.announce(lua, &Topic::Key, ScopeKind::Handler, (name.as_str(), pressed))
             }
             Input::Mouse { button, pressed, x, y } => {
-                host.announce(lua, &Topic::Mouse, Entry::Handler, (button, pressed, x, y))
+                host.announce(lua, &Topic::Mouse, ScopeKind::Handler, (button, pressed, x, y))
             }
             Input::MouseMove { x, y } => {
-                host.announce(lua, &Topic::MouseMove, Entry::Handler, (x, y))
+                host.announce(lua, &Topic::MouseMove, ScopeKind::Handler, (x, y))
             }
         })?;
         self.settle()
@@ -341,7 +341,7 @@ impl Effect {
             return Ok(false);
         };
         self.enter(|lua, host| {
-            host.announce(lua, &Topic::Param, Entry::Handler, (name, value.to_lua(lua)?))
+            host.announce(lua, &Topic::Param, ScopeKind::Handler, (name, value.to_lua(lua)?))
         })?;
         self.settle().map(|()| true)
     }

@@ -1,8 +1,8 @@
 //! The reference page and the editor's definitions, written from the declarations.
 
-use super::argument::Form;
+use super::binding::argument::Form;
+use super::binding::declare::{Declaration, EXAMPLE_PREAMBLE, Section};
 use super::calls::{CONSTANTS, SECTIONS};
-use super::declare::{Declaration, EXAMPLE_PREAMBLE, Section};
 
 /// Each Lua parameter with its form; a vector is three.
 fn spread(declaration: &Declaration) -> impl Iterator<Item = (String, &Form)> {

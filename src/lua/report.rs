@@ -48,7 +48,7 @@ pub enum ScriptErrorKind {
 }
 
 impl ScriptErrorKind {
-    pub(super) fn of(error: &Error) -> Self {
+    pub(in crate::lua) fn of(error: &Error) -> Self {
         match error {
             Error::File { .. } => Self::File,
             Error::TimeLimit(_) => Self::TimeLimit,

@@ -1,4 +1,5 @@
 //! Tests of the state machine and the simulation together.
 
+mod frames;
 mod growth;
 mod model;

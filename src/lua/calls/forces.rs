@@ -3,9 +3,9 @@
 use mlua::{Function, Table};
 
 use super::properties;
-use crate::lua::argument::Answer;
-use crate::lua::declare::{Draft, Section};
-use crate::lua::trace;
+use crate::lua::binding::argument::Answer;
+use crate::lua::binding::declare::{Draft, Section};
+use crate::lua::binding::trace;
 use crate::sim::force::builtin::*;
 use crate::sim::force::{Force, ForceFunc};
 use crate::sim::world::SetKind;

@@ -2,10 +2,11 @@
 
 use glam::{Affine3A, Vec2, Vec3};
 
-use crate::api::{Context, Mode};
+use crate::api::Context;
+use crate::assets::mesh_builder::Mode;
 use crate::base::handle::Handle;
-use crate::lua::argument::{Choice, Constant};
-use crate::lua::declare::Section;
+use crate::lua::binding::argument::{Choice, Constant};
+use crate::lua::binding::declare::Section;
 
 impl Choice for Mode {
     const FAMILY: &str = "dps.Primitive";

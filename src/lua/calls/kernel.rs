@@ -7,10 +7,10 @@ use crate::base::error::Result;
 use crate::base::random::normal;
 use crate::kernel::graph::Node;
 use crate::kernel::op::Op;
-use crate::lua::argument::Arguments;
-use crate::lua::declare::{Draft, Parameters, Section};
-use crate::lua::host::Call;
-use crate::lua::trace::Operand::{self, Plain};
+use crate::lua::binding::argument::Arguments;
+use crate::lua::binding::declare::{Draft, Parameters, Section};
+use crate::lua::binding::trace::Operand::{self, Plain};
+use crate::lua::runtime::host::Call;
 
 type Pair = (Operand, Operand);
 type Triple = (Operand, Operand, Operand);

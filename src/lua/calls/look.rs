@@ -5,14 +5,17 @@ use std::sync::Arc;
 use glam::Vec4;
 use mlua::{Function, MultiValue, Table, Value};
 
-use crate::api::{Context, Curve};
+use crate::api::Context;
+use crate::assets::registry::Asset;
+use crate::assets::{obj, picture, shader};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
+use crate::draw::curve::Curve;
 use crate::frame::{Blend, Flipbook, SpriteKind, Texture};
-use crate::lua::argument::{self, Argument, Arguments, Choice, Constant, Form, OrNil};
-use crate::lua::declare::{Draft, Section};
-use crate::lua::host::{Call, CallResult};
+use crate::lua::binding::argument::{self, Argument, Arguments, Choice, Constant, Form, OrNil};
+use crate::lua::binding::declare::{Draft, Section};
 use crate::lua::report::describe;
+use crate::lua::runtime::host::{Call, CallResult};
 
 #[derive(Clone)]
 pub struct BuiltIn(fn() -> Arc<Texture>);
@@ -264,18 +267,20 @@ fn assets(s: &mut Section) {
         let mut cells = |name| options.read::<Option<u64>>(name).map(|count| count.unwrap_or(1).try_into().unwrap_or(u32::MAX));
         let flipbook = Flipbook { columns: cells("columns")?, rows: cells("rows")?, fps: options.read("fps")? };
         let (name, bytes) = call.read(&file)?;
-        Ok(call.context().load_texture(&name, &bytes, flipbook)?)
+        let texture = picture::load(&name, &bytes, flipbook, call.host.budget())?;
+        Ok(call.context().add_asset(Asset::Texture(texture)))
     });
     s.add("NewTexture(w, h, fn) -> integer texture", "Computes a texture. `fn(u, v)` returns `r, g, b [, a]` for each pixel's centre, from (0, 0) at the bottom left to (1, 1).")
         .example("dps.Texture(dps.NewTexture(32, 32, function(u, v) return 1, 1, 1, u * v end))")
         .runs(|call, (width, height, function): (u64, u64, Function)| {
-            let (charge, function) = (call.context().reserve_texture(width, height)?, Value::Function(function));
+            let (charge, function) = (picture::reserve(width, height, call.host.budget())?, Value::Function(function));
             let pixels = (0..height).rev().flat_map(|y| (0..width).map(move |x| (x, y))).map(|(x, y)| {
                 let place = ((x as f64 + 0.5) / width as f64, (y as f64 + 0.5) / height as f64);
                 Ok((Quantity::Color.ask(call, &function, place)? * 255.0).round().to_array().map(|channel| channel as u8))
             });
             let pixels = call.host.unable_to_wait(|| pixels.collect::<CallResult<_>>())?;
-            Ok(call.context().add_texture(width as u32, pixels, Flipbook::default(), charge))
+            let texture = Texture::new(width as u32, pixels, Flipbook::default(), Some(charge));
+            Ok(call.context().add_asset(Asset::Texture(texture)))
         });
     s.add(
         "LoadShader(file) -> integer shader",
@@ -285,10 +290,18 @@ fn assets(s: &mut Section) {
          It is compiled when it is first drawn.",
     )
     .example("dps.Shader(dps.LoadShader(\"ring.glsl\"))")
-    .runs(|call, file: String| Ok(call.read(&file).and_then(|(name, bytes)| call.context().load_shader(&name, &bytes))?));
+    .runs(|call, file: String| {
+        let (name, bytes) = call.read(&file)?;
+        let shader = shader::load(&name, &bytes, call.host.budget())?;
+        Ok(call.context().add_asset(Asset::Shader(shader)))
+    });
     s.add("LoadMesh(file) -> integer mesh", "Reads a Wavefront OBJ file. Materials are passed over, and faces with no usable normals are not lit. A face may reach round holes, and a concave one may have up to 100,000 corners.")
         .example("dps.Mesh(dps.LoadMesh(\"leaf.obj\"))")
-        .runs(|call, file: String| Ok(call.read(&file).and_then(|(name, bytes)| call.context().load_mesh(&name, &bytes))?));
+        .runs(|call, file: String| {
+        let (name, bytes) = call.read(&file)?;
+        let mesh = obj::load(&name, &bytes, call.host.budget())?;
+        Ok(call.context().add_asset(Asset::Mesh(mesh)))
+    });
     s.add(
         "NewMesh(fn) -> integer mesh",
         "Records the geometry calls that `fn` makes, once. It starts from the default state.",

@@ -14,9 +14,9 @@ mod state;
 
 use std::sync::LazyLock;
 
-use super::argument::Choice;
-use super::declare::Section;
-use crate::api::Mode;
+use super::binding::argument::Choice;
+use super::binding::declare::Section;
+use crate::assets::mesh_builder::Mode;
 use crate::frame::{Blend, SpriteKind};
 use crate::sim::object::Action;
 use crate::sim::template::Distribution;

@@ -6,8 +6,8 @@ use super::script::add_handler;
 use super::sets::is_alive;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
-use crate::lua::declare::{Draft, Section};
-use crate::lua::schedule::Topic;
+use crate::lua::binding::declare::{Draft, Section};
+use crate::lua::runtime::schedule::Topic;
 use crate::sim::event::EventKind;
 use crate::sim::world::SetKind;
 

@@ -7,8 +7,8 @@ use super::properties;
 use crate::base::handle::Handle;
 use crate::base::property::Properties;
 use crate::geometry::{Cone, Cube, Cylinder, Disc, Plane, Rectangle, Shape, Sphere, Triangle};
-use crate::lua::argument::{Answer, Argument, Choice, Constant, Several};
-use crate::lua::declare::{Draft, Section};
+use crate::lua::binding::argument::{Answer, Argument, Choice, Constant, Several};
+use crate::lua::binding::declare::{Draft, Section};
 use crate::sim::object::Action;
 
 impl Choice for Action {

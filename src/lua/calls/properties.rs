@@ -5,7 +5,7 @@ use mlua::{IntoLua, Lua, Table, Value as LuaValue};
 
 use crate::base::error::{Error, Result};
 use crate::base::property::{Presence, Properties, Property, Slot, Value, as_written};
-use crate::lua::argument::{self, Argument, Arguments, Choice, Form};
+use crate::lua::binding::argument::{self, Argument, Arguments, Choice, Form};
 use crate::lua::options::whole_if_possible;
 use crate::lua::report::describe;
 use crate::sim::object::Action;

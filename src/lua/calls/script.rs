@@ -2,18 +2,18 @@
 
 use mlua::{Function, MultiValue, Table, Value};
 
-use crate::api::Entry;
+use crate::api::ScopeKind;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
 use crate::base::limits::{DEPTH, MEMBERS_WARNING};
 use crate::base::property::Range;
-use crate::lua::argument::{self, Several};
-use crate::lua::datum::Datum;
-use crate::lua::declare::Section;
-use crate::lua::host::{Call, CallResult, Fault, Request};
-use crate::lua::outbox::Emitted;
-use crate::lua::params::{Param, ParamValue};
-use crate::lua::schedule::{Timer, Topic};
+use crate::lua::binding::argument::{self, Several};
+use crate::lua::binding::declare::Section;
+use crate::lua::runtime::datum::Datum;
+use crate::lua::runtime::host::{Call, CallResult, Fault, Request};
+use crate::lua::runtime::outbox::Emitted;
+use crate::lua::runtime::params::{Param, ParamValue};
+use crate::lua::runtime::schedule::{Timer, Topic};
 
 /// Each tick has a time limit of its own, so their number needs one too.
 const LONGEST_PREWARM: f32 = 3600.0;
@@ -177,7 +177,7 @@ fn emit(call: &Call, (name, arguments): (String, MultiValue)) -> CallResult {
         queue_for_game(call, name, &arguments)?;
     }
     host.emit_depth.update(|depth| depth + 1);
-    let result = host.announce(call.lua, &topic, Entry::Handler, arguments);
+    let result = host.announce(call.lua, &topic, ScopeKind::Handler, arguments);
     host.emit_depth.update(|depth| depth - 1);
     result
 }

@@ -7,12 +7,12 @@ use mlua::Table;
 use super::properties;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
-use crate::lua::argument::{Answer, OrNil, Several};
-use crate::lua::bind;
-use crate::lua::declare::Section;
-use crate::lua::dispatch::Sets;
-use crate::lua::host::{Call, CallResult};
-use crate::lua::schedule::Topic;
+use crate::lua::binding::argument::{Answer, OrNil, Several};
+use crate::lua::binding::declare::Section;
+use crate::lua::env::dps_table;
+use crate::lua::runtime::dispatch::Sets;
+use crate::lua::runtime::host::{Call, CallResult};
+use crate::lua::runtime::schedule::Topic;
 use crate::sim::world::SetKind;
 
 pub fn section() -> Section {
@@ -98,7 +98,7 @@ fn members(s: &mut Section) {
     .example("for particle in dps.Each(ps) do dps.Kill(particle) end")
     .runs(|call, set: Handle| {
         let cursor = Cell::new(call.context().cursor(set)?);
-        Ok(bind::function(call, "Each", move |call, mut results| {
+        Ok(dps_table::function(call, "Each", move |call, mut results| {
             let context = call.host.context.try_borrow().map_err(|_| Error::misplaced("a set cannot be walked here"))?;
             let mut place = cursor.get();
             results.clear();

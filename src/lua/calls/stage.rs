@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::api::Context;
 use crate::base::handle::Handle;
-use crate::lua::declare::Section;
+use crate::lua::binding::declare::Section;
 
 pub fn section() -> Section {
     let mut s = Section::new(

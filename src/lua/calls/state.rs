@@ -6,8 +6,8 @@ use mlua::Function;
 use crate::api::Context;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
-use crate::lua::argument::{Choice, Constant, OrNil};
-use crate::lua::declare::{Draft, Section};
+use crate::lua::binding::argument::{Choice, Constant, OrNil};
+use crate::lua::binding::declare::{Draft, Section};
 use crate::sim::event::Callback;
 use crate::sim::template::Distribution;
 

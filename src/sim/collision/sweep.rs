@@ -299,8 +299,8 @@ impl Sweep {
                 ];
             }
             let stuck = contacts == MOST_CONTACTS;
-            let fused = if stuck { DVec3::ZERO } else { relative };
-            let mut to = self.lifted_end(&state, fused + state.carried, lift);
+            let onward = if stuck { DVec3::ZERO } else { relative };
+            let mut to = self.lifted_end(&state, onward + state.carried, lift);
             if hit.crossing.face == Face::Concave && !rebounds && !stuck {
                 (to, relative) = match self.rest_in_funnel(&state, relative, contacts) {
                     Some(tip) => (tip, DVec3::ZERO),

@@ -1,0 +1,160 @@
+//! The immediate-mode geometry calls, and the matrix stack.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3};
+
+use super::Context;
+use super::scope::{Phase, SavedScope, ScopeKind};
+use crate::assets::mesh_builder::{Figure, MeshBuilder, Mode, normal_matrix};
+use crate::assets::registry::Asset;
+use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
+use crate::base::limits::DEPTH;
+use crate::base::property::{Range, Value};
+use crate::draw::pen::Pen;
+use crate::draw::solids;
+use crate::draw::style::Style;
+use crate::frame::{Instance, Mesh, Vertex};
+use crate::geometry::unit;
+
+impl Context {
+    /// The pen, for a call that may not come between `Begin` and `End`.
+    pub(super) fn idle_pen(&mut self) -> Result<&mut Pen> {
+        self.allow_geometry()?;
+        if let Some((_, site, _)) = &self.canvas.pen.figure {
+            let site = site.as_ref().map_or(String::new(), |site| format!(" at {site}"));
+            return Err(Error::misplaced(format!("the Begin{site} needs its End first")));
+        }
+        Ok(&mut self.canvas.pen)
+    }
+
+    fn recording(&mut self) -> Option<&mut MeshBuilder> {
+        self.canvas.recordings.last_mut().filter(|_| self.phase == Phase::Recording)
+    }
+
+    pub(crate) fn begin(&mut self, mode: Mode) -> Result<()> {
+        let (Style { texture, blend, .. }, site) = (self.style(), self.site.clone());
+        let figure = Figure { texture: texture.clone(), blend: *blend, ..Figure::new(mode) };
+        let charge = self.budget().charge(0);
+        self.idle_pen()?.figure = Some((figure, site, charge));
+        Ok(())
+    }
+
+    pub(crate) fn vertex(&mut self, position: Vec3) -> Result<()> {
+        self.allow_geometry()?;
+        let color = self.state().template.mean.color().into();
+        let Pen { matrix, normal, uv, figure, .. } = &mut self.canvas.pen;
+        let (figure, _, charge) =
+            figure.as_mut().ok_or_else(|| Error::misplaced("only between Begin and End"))?;
+        charge.try_grow(size_of::<Vertex>())?;
+        figure.textured |= uv.is_some();
+        figure.vertices.push(Vertex {
+            position: matrix.transform_point3(position).into(),
+            normal: (normal_matrix(matrix) * *normal).normalize_or_zero().into(),
+            uv: uv.unwrap_or_default().into(),
+            color,
+        });
+        Ok(())
+    }
+
+    pub(crate) fn normal(&mut self, normal: Vec3) -> Result<()> {
+        self.allow_geometry().map(|()| self.canvas.pen.normal = normal)
+    }
+
+    pub(crate) fn tex_coord(&mut self, uv: Vec2) -> Result<()> {
+        self.allow_geometry().map(|()| self.canvas.pen.uv = Some(uv))
+    }
+
+    pub(crate) fn end_figure(&mut self) -> Result<()> {
+        self.allow_geometry()?;
+        let pen = &mut self.canvas.pen;
+        let (figure, _, _charge) =
+            pen.figure.take().ok_or_else(|| Error::misplaced("there was no Begin"))?;
+        (pen.normal, pen.uv) = (Vec3::ZERO, None);
+        match self.recording() {
+            Some(recording) => recording.add(&figure),
+            None => self.canvas.builder.loose.add(&figure),
+        }
+    }
+
+    pub(crate) fn push_matrix(&mut self) -> Result<()> {
+        let pen = self.idle_pen()?;
+        Error::check_limit(pen.stack.len() + 1, DEPTH, "matrices on the stack")?;
+        pen.stack.push(pen.matrix);
+        Ok(())
+    }
+
+    pub(crate) fn pop_matrix(&mut self) -> Result<()> {
+        let pen = self.idle_pen()?;
+        pen.matrix = pen
+            .stack
+            .pop()
+            .ok_or_else(|| Error::misplaced("no matrix was saved with PushMatrix"))?;
+        Ok(())
+    }
+
+    pub(crate) fn transform(&mut self, by: Affine3A) -> Result<()> {
+        self.idle_pen().map(|pen| pen.matrix *= by)
+    }
+
+    pub(crate) fn rotate(&mut self, degrees: f32, axis: Vec3) -> Result<()> {
+        if axis == Vec3::ZERO {
+            return Err(Error::invalid("axis", "a direction other than zero", Value::from(axis)));
+        }
+        self.transform(Affine3A::from_axis_angle(unit(axis), (degrees % 360.0).to_radians()))
+    }
+
+    pub(crate) fn solid_sphere(&mut self, radius: f32) -> Result<()> {
+        let scale = Vec3::splat(Range::NotNegative.check("radius", radius)?);
+        let camera = (self.phase != Phase::Recording).then(|| self.canvas.viewer());
+        let transform = self.canvas.pen.matrix * Affine3A::from_scale(scale);
+        self.draw_scaled(solids::sphere(transform, camera.as_ref()), scale)
+    }
+
+    pub(crate) fn solid_cube(&mut self, size: f32) -> Result<()> {
+        self.draw_scaled(&solids::CUBE, Vec3::splat(Range::NotNegative.check("size", size)?))
+    }
+
+    pub(crate) fn solid_cone(&mut self, radius: f32, height: f32) -> Result<()> {
+        let radius = Range::NotNegative.check("radius", radius)?;
+        self.draw_scaled(
+            &solids::CONE,
+            Vec3::new(radius, radius, Range::NotNegative.check("height", height)?),
+        )
+    }
+
+    pub(crate) fn draw_mesh(&mut self, mesh: Handle) -> Result<()> {
+        self.draw_scaled(&self.find_mesh(mesh)?, Vec3::ONE)
+    }
+
+    fn draw_scaled(&mut self, mesh: &Arc<Mesh>, scale: Vec3) -> Result<()> {
+        let transform = self.idle_pen()?.matrix * Affine3A::from_scale(scale);
+        let template = &self.mod_states[self.current_mod].state.template;
+        let (instance, style) = (
+            Instance { transform, color: template.mean.color().into() },
+            Style::of(&template.traits),
+        );
+        match self.canvas.recordings.last_mut().filter(|_| self.phase == Phase::Recording) {
+            Some(recording) => recording.stamp(mesh, instance, &style.texture, style.blend),
+            None => self.canvas.builder.instance(mesh, style, instance),
+        }
+    }
+
+    /// Geometry calls go into a new mesh until [`Self::end_recording`].
+    pub(crate) fn begin_recording(&mut self) -> SavedScope {
+        self.canvas.recordings.push(MeshBuilder::new(&self.world.budget));
+        self.enter(ScopeKind::Recording)
+    }
+
+    /// Keeps the mesh only if its function `succeeded`.
+    pub(crate) fn end_recording(
+        &mut self,
+        saved: SavedScope,
+        succeeded: bool,
+    ) -> Result<Option<Handle>> {
+        let recording = self.canvas.recordings.pop().filter(|_| succeeded);
+        self.leave(saved)?;
+        Ok(recording.map(|recording| self.add_asset(Asset::Mesh(recording.finish()))))
+    }
+}

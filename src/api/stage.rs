@@ -1,0 +1,81 @@
+//! The camera, the background and the glow.
+
+use glam::Vec3;
+
+use super::Context;
+use crate::base::error::{Error, Result};
+use crate::base::property::{Range, Value, check_color};
+use crate::frame::{Camera, Projection};
+use crate::geometry::unit;
+
+impl Context {
+    pub(crate) fn look_at(&mut self, eye: Vec3, target: Vec3, up: Option<Vec3>) -> Result<()> {
+        if eye == target {
+            return Err(Error::invalid("target", "a point other than eye", Value::from(target)));
+        }
+        let forward = (target.as_dvec3() - eye.as_dvec3()).normalize().as_vec3();
+        if let Some(up) =
+            up.filter(|up| *up == Vec3::ZERO || unit(*up).cross(forward).length() <= 1e-6)
+        {
+            return Err(Error::invalid(
+                "up",
+                "a direction that is not along the line of sight",
+                Value::from(up),
+            ));
+        }
+        let camera = &mut self.canvas.stage.camera;
+        (camera.eye, camera.target, camera.up) = (eye, target, up.unwrap_or(Vec3::Y));
+        Ok(())
+    }
+
+    pub(crate) fn perspective(
+        &mut self,
+        fov: f32,
+        near: Option<f32>,
+        far: Option<f32>,
+    ) -> Result<()> {
+        if !(fov > 0.0 && fov < 180.0) {
+            return Err(Error::invalid("fov_y", "an angle above 0 and below 180", fov));
+        }
+        let usual = Camera::default();
+        let (near, far) =
+            (Range::Positive.check("near", near.unwrap_or(usual.near))?, far.unwrap_or(usual.far));
+        if far <= near {
+            return Err(Error::invalid("far", format!("more than near, which is {near}"), far));
+        }
+        let camera = &mut self.canvas.stage.camera;
+        (camera.projection, camera.near, camera.far) = (Projection::Perspective(fov), near, far);
+        Ok(())
+    }
+
+    pub(crate) fn ortho(&mut self, height: f32) -> Result<()> {
+        self.canvas.stage.camera.projection =
+            Projection::Orthographic(Range::Positive.check("height", height)?);
+        Ok(())
+    }
+
+    pub(crate) fn clear_color(&mut self, color: Vec3) -> Result<()> {
+        self.canvas.stage.clear_color = check_color("color", color.extend(1.0))?.truncate();
+        Ok(())
+    }
+
+    pub(crate) fn bloom(&mut self, strength: f32, radius: Option<f32>) -> Result<()> {
+        let strength = Range::NotNegative.check("strength", strength)?;
+        let radius = Range::NotNegative.check("radius", radius.unwrap_or(1.0))?;
+        (self.canvas.stage.bloom_strength, self.canvas.stage.bloom_radius) = (strength, radius);
+        Ok(())
+    }
+
+    pub(crate) fn tone_map(&mut self, on: bool) {
+        self.canvas.stage.tone_map = on;
+    }
+
+    /// Says what the viewer sees, for `pick`: the picture's shape, and a camera if not the script's.
+    pub(crate) fn set_viewport(&mut self, aspect: f32, camera: Option<Camera>) {
+        self.canvas.viewport = (aspect, camera);
+    }
+
+    pub(crate) fn pick(&self, x: f32, y: f32) -> (Vec3, Vec3) {
+        self.canvas.viewer().ray(x, y, self.canvas.viewport.0)
+    }
+}

@@ -1,0 +1,35 @@
+//! Textures, meshes and shaders. Reading their files is left to the layers above.
+//!
+//! `picture`, `obj` and `shader` each turn a file's bytes into an asset, within a budget. A
+//! `mesh_builder` makes a mesh of primitives, from an OBJ file or from geometry calls. The `registry`
+//! keeps what an effect has loaded, by handle.
+
+pub mod mesh_builder;
+pub mod obj;
+pub mod picture;
+pub mod registry;
+pub mod shader;
+mod triangulate;
+
+use std::sync::Arc;
+
+use crate::base::error::{Error, Result};
+use crate::base::limits::{Budget, Charge};
+use crate::base::text;
+
+/// What an asset takes beyond its content.
+const OVERHEAD: usize = 256;
+
+/// Tells shared assets apart. It is 0 for none.
+pub fn address<T>(shared: &Option<Arc<T>>) -> usize {
+    shared.as_ref().map_or(0, |shared| Arc::as_ptr(shared).addr())
+}
+
+/// A file's text, and its memory with that of the bytes.
+fn decode(file: &str, bytes: &[u8], budget: &Arc<Budget>) -> Result<(String, Charge)> {
+    // Decoding holds two copies for a moment.
+    let mut charge = budget.reserve(3 * bytes.len())?;
+    let text = text::decode(bytes).map_err(|cause| Error::file(file, cause))?;
+    charge.resize(bytes.len() + text.len());
+    Ok((text, charge))
+}

@@ -1,0 +1,82 @@
+//! The assets of one effect, by handle.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::base::handle::{Counter, FIRST_ASSET, FIRST_OF_MODS, Handle, ModId};
+use crate::frame::{Mesh, Shader, Texture};
+
+#[derive(Debug)]
+pub enum Asset {
+    Texture(Arc<Texture>),
+    Mesh(Arc<Mesh>),
+    Shader(Arc<Shader>),
+}
+
+#[derive(Debug)]
+pub struct Assets {
+    all: FxHashMap<Handle, (Asset, ModId)>,
+    by_owner: BTreeSet<(ModId, Handle)>,
+    /// The script's, and the mods'.
+    handles: [Counter; 2],
+}
+
+impl Default for Assets {
+    fn default() -> Self {
+        let (all, by_owner) = Default::default();
+        Self {
+            all,
+            by_owner,
+            handles: [FIRST_ASSET, FIRST_ASSET + FIRST_OF_MODS].map(Counter::starting_at),
+        }
+    }
+}
+
+impl Assets {
+    pub fn add(&mut self, asset: Asset, owner: ModId) -> Handle {
+        let handle = self.handles[usize::from(owner != 0)].take(1);
+        self.all.insert(handle, (asset, owner));
+        self.by_owner.insert((owner, handle));
+        handle
+    }
+
+    /// Particles that use it keep it.
+    pub fn remove(&mut self, handle: Handle) -> bool {
+        self.all.remove(&handle).is_some_and(|(_, owner)| self.by_owner.remove(&(owner, handle)))
+    }
+
+    /// Removes what a mod has made.
+    pub fn remove_all_of(&mut self, owner: ModId) {
+        let owned = (owner, Handle(0))..(owner + 1, Handle(0));
+        self.by_owner
+            .extract_if(owned, |_| true)
+            .for_each(|(_, handle)| _ = self.all.remove(&handle));
+    }
+
+    pub fn get(&self, handle: Handle) -> Option<&Asset> {
+        self.all.get(&handle).map(|(asset, _)| asset)
+    }
+
+    pub fn noun(&self, handle: Handle) -> Option<&'static str> {
+        Some(match self.get(handle)? {
+            Asset::Texture(_) => "a texture",
+            Asset::Mesh(_) => "a mesh",
+            Asset::Shader(_) => "a shader",
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mod_takes_only_its_own_assets_away() {
+        let mut assets = Assets::default();
+        let handles = [0, 1, 2, 1].map(|owner| assets.add(Asset::Texture(Texture::glow()), owner));
+        assets.remove_all_of(1);
+        assert_eq!(handles.map(|handle| assets.get(handle).is_some()), [true, false, true, false]);
+    }
+}

@@ -1,0 +1,133 @@
+//! Shapes as lit triangles.
+
+use std::f32::consts::TAU;
+use std::sync::{Arc, LazyLock};
+
+use glam::{Affine3A, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use crate::assets::mesh_builder::{Figure, MeshBuilder, Mode};
+use crate::base::error::Result;
+use crate::base::handle::Handle;
+use crate::base::limits::Budget;
+use crate::frame::{Camera, Mesh, Vertex, mean_scale};
+use crate::geometry::{Cone, Cube, Outline, Outlined, Shape};
+
+pub const AROUND: usize = 24;
+
+/// A unit ball in three degrees of detail, by its steps round the equator.
+static SPHERES: LazyLock<[Arc<Mesh>; 3]> = LazyLock::new(|| {
+    [12, 20, 48].map(|steps| {
+        let meridian = (0..=steps / 2).map(|step| libm::sincosf(step as f32 / steps as f32 * TAU));
+        let strips = vec![meridian.map(|(sine, cosine)| [sine, -cosine]).collect()];
+        shared(Outline::Lathe { origin: Vec3::ZERO, axis: Vec3::Y, strips }, steps)
+    })
+});
+pub static CUBE: LazyLock<Arc<Mesh>> =
+    LazyLock::new(|| shared(Cube { a: Vec3::splat(-0.5), b: Vec3::splat(0.5) }.outline(), AROUND));
+pub static CONE: LazyLock<Arc<Mesh>> = LazyLock::new(|| {
+    shared(Cone { apex: Vec3::Z, outer: 1.0, ..Cone::default() }.outline(), AROUND)
+});
+
+fn shared(outline: Outline, steps: usize) -> Arc<Mesh> {
+    tessellate(outline, steps, &Budget::unlimited()).expect("there is no limit to pass")
+}
+
+/// The plainest unit ball that looks round where `transform` puts it. With no camera, a middling one.
+pub fn sphere(transform: Affine3A, camera: Option<&Camera>) -> &'static Arc<Mesh> {
+    let Some(camera) = camera else { return &SPHERES[1] };
+    let share = mean_scale(&transform)
+        / camera.height_at(camera.eye.distance(transform.translation.into()));
+    &SPHERES[usize::from(share > 0.025) + usize::from(share > 0.11)]
+}
+
+/// The unit vector that is `step` of `steps` round an axis.
+pub fn spoke(axis: Vec3, step: usize, steps: usize) -> Vec3 {
+    let (u, v) = axis.any_orthonormal_pair();
+    let (sine, cosine) = libm::sincosf((step % steps) as f32 / steps as f32 * TAU);
+    u * cosine + v * sine
+}
+
+fn tessellate(outline: Outline, steps: usize, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
+    let mut figure = Figure::new(Mode::Quads);
+    let mut corner = |position: Vec3, normal: Vec3| {
+        let normal = normal.normalize_or_zero().into();
+        figure.vertices.push(Vertex {
+            position: position.into(),
+            normal,
+            uv: [0.0; 2],
+            color: [1.0; 4],
+        });
+    };
+    match outline {
+        Outline::Quads(quads) => {
+            for [a, b, c, d] in quads {
+                [a, b, c, d].into_iter().for_each(|point| corner(point, (c - a).cross(d - b)));
+            }
+        }
+        Outline::Lathe { origin, axis, strips } => {
+            for strip in strips.iter().filter(|strip| strip.iter().any(|[radius, _]| *radius > 0.0))
+            {
+                let point = |index: usize| Vec2::from(strip[index.min(strip.len() - 1)]);
+                for (index, step) in
+                    (0..strip.len() - 1).flat_map(|index| (0..steps).map(move |step| (index, step)))
+                {
+                    for (index, step) in
+                        [(index, step), (index, step + 1), (index + 1, step + 1), (index + 1, step)]
+                    {
+                        let (here, along) =
+                            (point(index), point(index + 1) - point(index.max(1) - 1));
+                        let outward = spoke(axis, step, steps);
+                        corner(
+                            origin + outward * here.x + axis * here.y,
+                            outward * along.y - axis * along.x,
+                        );
+                    }
+                }
+            }
+        }
+    }
+    let mut builder = MeshBuilder::new(budget);
+    builder.add(&figure)?;
+    Ok(builder.finish())
+}
+
+/// The meshes of objects, kept for as long as each frame draws them.
+#[derive(Debug, Default)]
+pub struct SolidCache {
+    last_frame: FxHashMap<Handle, (Shape, Arc<Mesh>)>,
+    this_frame: FxHashMap<Handle, (Shape, Arc<Mesh>)>,
+}
+
+impl SolidCache {
+    pub fn mesh(
+        &mut self,
+        object: Handle,
+        shape: Shape,
+        matrix: Affine3A,
+        camera: &Camera,
+        budget: &Arc<Budget>,
+    ) -> Result<(Arc<Mesh>, Affine3A)> {
+        let placed =
+            |scale, place| matrix * Affine3A::from_translation(place) * Affine3A::from_scale(scale);
+        let kept = self.this_frame.get(&object).or(self.last_frame.get(&object));
+        let mesh = match (shape, kept) {
+            // These come by the thousand, and can all be copies of one mesh.
+            (Shape::Sphere(ball), _) => {
+                let transform = placed(Vec3::splat(ball.outer), ball.center);
+                return Ok((sphere(transform, Some(camera)).clone(), transform));
+            }
+            (Shape::Cube(Cube { a, b }), _) => {
+                return Ok((CUBE.clone(), placed((b - a).abs(), a.midpoint(b))));
+            }
+            (_, Some((same, mesh))) if *same == shape => mesh.clone(),
+            _ => tessellate(shape.outline(), AROUND, budget)?,
+        };
+        self.this_frame.insert(object, (shape, mesh.clone()));
+        Ok((mesh, matrix))
+    }
+
+    pub fn end_frame(&mut self) {
+        self.last_frame = std::mem::take(&mut self.this_frame);
+    }
+}

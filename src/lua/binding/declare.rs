@@ -1,0 +1,171 @@
+//! The one declaration of a Lua function. Its binding, its checks, its entry in the reference, its
+//! editor stub and its example test all come from here.
+
+use mlua::MultiValue;
+
+use super::argument::{Answer, Argument, Arguments, Form};
+use crate::api::Context;
+use crate::base::error::Result;
+use crate::lua::runtime::host::{Call, CallResult};
+
+type Body = dyn Fn(&Call, Arguments) -> CallResult<MultiValue> + Send + Sync;
+
+pub struct Declaration {
+    pub name: &'static str,
+    pub parameters: Vec<(String, Form)>,
+    /// Each as a LuaLS type and a name.
+    pub results: Vec<&'static str>,
+    pub summary: &'static str,
+    /// Runs as a test, after [`EXAMPLE_PREAMBLE`].
+    pub example: &'static str,
+    /// Named properties beyond the parameters.
+    pub later: Vec<String>,
+    pub body: Box<Body>,
+}
+
+/// What every example may take for granted.
+pub const EXAMPLE_PREAMBLE: &str = "\
+local ps, fs, os = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
+dps.NewParticleSystem(ps)
+local p = dps.NewParticle()
+dps.EndParticleSystem()
+dps.NewObjectSet(os)
+local source = dps.NewSphere(0, 0, 0, 0, 1, dps.SOURCE, 100, 2, 0.5)
+dps.EndObjectSet()
+";
+
+/// A chapter of the reference.
+pub struct Section {
+    pub title: &'static str,
+    pub introduction: &'static str,
+    /// `"dps"`, or a table within it.
+    pub table: &'static str,
+    /// What its examples run between, if they need a set to be open or a frame to be drawn.
+    pub setting: [&'static str; 2],
+    pub functions: Vec<Declaration>,
+}
+
+/// A function that has its description, and waits for its body.
+pub struct Draft<'a> {
+    section: &'a mut Section,
+    signature: &'static str,
+    summary: &'static str,
+    example: &'static str,
+}
+
+impl Section {
+    pub fn new(title: &'static str, introduction: &'static str) -> Self {
+        Self { title, introduction, table: "dps", setting: ["", ""], functions: Vec::new() }
+    }
+
+    /// `signature` is like `"Count(set) -> integer count"`. The types of its parameters come from
+    /// the body's.
+    pub fn add(&mut self, signature: &'static str, summary: &'static str) -> Draft<'_> {
+        Draft { section: self, signature, summary, example: "" }
+    }
+}
+
+impl Draft<'_> {
+    pub fn example(self, example: &'static str) -> Self {
+        Self { example, ..self }
+    }
+
+    /// A body that needs only the state machine.
+    pub fn does<P: Parameters, R: Answer>(
+        self,
+        body: impl Fn(&mut Context, P) -> Result<R> + Send + Sync + 'static,
+    ) {
+        self.runs(move |call, parameters| Ok(body(&mut call.context(), parameters)?));
+    }
+
+    /// As [`Self::does`], for a body that cannot fail.
+    pub fn sets<P: Parameters>(self, body: impl Fn(&mut Context, P) + Send + Sync + 'static) {
+        self.does(move |dps, parameters| {
+            body(dps, parameters);
+            Ok(())
+        });
+    }
+
+    pub fn runs<P: Parameters, R: Answer>(
+        self,
+        body: impl Fn(&Call, P) -> CallResult<R> + Send + Sync + 'static,
+    ) {
+        let list = self.signature.split(['(', ')']).nth(1).unwrap_or_default();
+        let names: Vec<_> = list.split(", ").filter(|name| !name.is_empty()).collect();
+        let forms = P::forms();
+        assert_eq!(names.len(), forms.len(), "{} does not match its body", self.signature);
+        let parameters = names.iter().map(ToString::to_string).zip(forms).collect();
+        self.reads(parameters, Vec::new(), move |call, mut arguments| {
+            let parameters = P::read(&mut arguments, &names)?;
+            let mut results = arguments.finish()?;
+            body(call, parameters)?.push(&mut results);
+            Ok(results)
+        });
+    }
+
+    /// A body that reads its own arguments, for parameters that are known only at run time.
+    pub fn reads(
+        self,
+        parameters: Vec<(String, Form)>,
+        later: Vec<String>,
+        body: impl Fn(&Call, Arguments) -> CallResult<MultiValue> + Send + Sync + 'static,
+    ) {
+        let Self { section, signature, summary, example } = self;
+        let (call, results) = signature.split_once(" -> ").unwrap_or((signature, ""));
+        let name = call.split('(').next().unwrap_or(call);
+        let results = results.split(", ").filter(|result| !result.is_empty()).collect();
+        section.functions.push(Declaration {
+            name,
+            parameters,
+            results,
+            summary,
+            example,
+            later,
+            body: Box::new(body),
+        });
+    }
+}
+
+/// No parameter, one, or a tuple of them.
+pub trait Parameters: Sized {
+    fn forms() -> Vec<Form>;
+
+    fn read(arguments: &mut Arguments, names: &[&str]) -> Result<Self>;
+}
+
+impl<A: Argument> Parameters for A {
+    fn forms() -> Vec<Form> {
+        vec![A::form()]
+    }
+
+    fn read(arguments: &mut Arguments, names: &[&str]) -> Result<Self> {
+        arguments.read(names[0])
+    }
+}
+
+impl Parameters for () {
+    fn forms() -> Vec<Form> {
+        Vec::new()
+    }
+
+    fn read(_: &mut Arguments, _: &[&str]) -> Result<Self> {
+        Ok(())
+    }
+}
+
+macro_rules! tuples {
+    ($(($($type:ident $index:tt),+))+) => {$(
+        impl<$($type: Argument),+> Parameters for ($($type,)+) {
+            fn forms() -> Vec<Form> {
+                vec![$($type::form()),+]
+            }
+
+            #[inline]
+            fn read(arguments: &mut Arguments, names: &[&str]) -> Result<Self> {
+                Ok(($(arguments.read::<$type>(names[$index])?,)+))
+            }
+        }
+    )+};
+}
+
+tuples!((A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3) (A 0, B 1, C 2, D 3, E 4));

@@ -1,0 +1,5 @@
+//! x
+
+pub mod argument;
+pub mod declare;
+pub mod trace;

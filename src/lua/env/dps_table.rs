@@ -1,0 +1,110 @@
+//! Builds a party's `dps` table from the declarations.
+
+use std::rc::Rc;
+
+use mlua::{IntoLuaMulti, Lua, MultiValue, Table, Value};
+
+use crate::base::error::{Error, abridged, nearest};
+use crate::base::handle::ModId;
+use crate::lua::binding::argument::Arguments;
+use crate::lua::binding::declare::Declaration;
+use crate::lua::calls::{CONSTANTS, SECTIONS};
+use crate::lua::report::key_name;
+use crate::lua::runtime::host::{Call, CallResult, Host};
+use crate::lua::sandbox::native::{self, Exit};
+use crate::sim::force::EPSILON;
+
+/// A Lua function for a party, whose errors carry `name`.
+pub fn function(
+    call: &Call,
+    name: &'static str,
+    body: impl Fn(&Call, MultiValue) -> CallResult<MultiValue> + 'static,
+) -> mlua::Result<mlua::Function> {
+    let (host, owner) = (call.host.clone(), call.owner);
+    native::function(call.lua, move |lua, arguments| {
+        let run = || host.exit(lua, name, body(&Call { lua, host: &host, owner }, arguments));
+        host.heap.expect_garbage();
+        let exit = host.budget().catch_panic(|| {
+            if host.heap.is_finalizing() { host.sealing("a finalizer", run) } else { run() }
+        });
+        // After a panic the budget has expired, so no `pcall` gets to carry on.
+        exit.unwrap_or(Exit::Raise(Value::Nil))
+    })
+}
+
+/// The `dps` table. Its functions are made when they are first read, since an effect uses few of
+/// them and a game may spawn many effects in a frame.
+pub fn module(lua: &Lua, host: &Rc<Host>, owner: ModId) -> mlua::Result<Table> {
+    lazy_table(&Call { lua, host, owner }, "dps")
+}
+
+fn declarations(table: &'static str) -> impl Iterator<Item = &'static Declaration> {
+    SECTIONS
+        .iter()
+        .filter(move |section| section.table == table)
+        .flat_map(|section| &section.functions)
+}
+
+fn names(table: &'static str) -> Vec<&'static str> {
+    let constants = CONSTANTS.iter().flat_map(|(_, names)| names.iter().copied());
+    let others = constants.chain(["TRUE", "FALSE", "EPSILON", "kernel"]).filter(|_| table == "dps");
+    declarations(table).map(|declaration| declaration.name).chain(others).collect()
+}
+
+fn lazy_table(call: &Call, path: &'static str) -> mlua::Result<Table> {
+    let (table, metatable) = (call.lua.create_table()?, call.lua.create_table()?);
+    // Neither closure holds the table, which would then outlive a failed mod.
+    let index = function(call, "", move |call, arguments| {
+        let (own, key): (Table, Value) = call.lua.unpack_multi(arguments)?;
+        let name = key_name(&key);
+        let value = member(call, path, &name)?.ok_or_else(|| missing(path, &name))?;
+        own.raw_set(key, &value)?;
+        Ok(value.into_lua_multi(call.lua)?)
+    })?;
+    let pairs = function(call, "pairs", move |call, arguments| {
+        let own: Table = call.lua.unpack_multi(arguments)?;
+        names(path).into_iter().try_for_each(|name| own.get::<Value>(name).map(drop))?;
+        let next: Value = call.lua.globals().raw_get("next")?;
+        Ok((next, &own, Value::Nil).into_lua_multi(call.lua)?)
+    })?;
+    metatable.raw_set("__index", index)?;
+    metatable.raw_set("__pairs", pairs)?;
+    metatable.raw_set("__metatable", false)?;
+    table.set_metatable(Some(metatable))?;
+    Ok(table)
+}
+
+fn member(call: &Call, path: &'static str, name: &str) -> mlua::Result<Option<Value>> {
+    if let Some(declaration) = declarations(path).find(|declaration| declaration.name == name) {
+        let function = function(call, declaration.name, move |call, arguments| {
+            if let Some(place) = call.host.sealed.get().filter(|_| path == "dps") {
+                return Err(
+                    Error::misplaced(format!("only dps.kernel may be called in {place}")).into()
+                );
+            }
+            (declaration.body)(call, Arguments::new(arguments))
+        });
+        return function.map(|function| Some(Value::Function(function)));
+    }
+    Ok(match name {
+        _ if path != "dps" => None,
+        "TRUE" | "FALSE" => Some(Value::Boolean(name == "TRUE")),
+        "EPSILON" => Some(Value::Number(crate::base::property::as_written(EPSILON))),
+        "kernel" => Some(Value::Table(lazy_table(call, "dps.kernel")?)),
+        _ if CONSTANTS.iter().any(|(_, names)| names.contains(&name)) => {
+            Some(Value::String(call.lua.create_string(name)?))
+        }
+        _ => None,
+    })
+}
+
+fn missing(path: &'static str, name: &str) -> Error {
+    let known = names(path);
+    // Those who come from C keep the prefix.
+    let bare = name.strip_prefix("dps").or(name.strip_prefix("DPS_")).unwrap_or(name);
+    let hint = match nearest(bare, &known) {
+        Some(near) => format!("did you mean '{path}.{near}'?"),
+        None => "the reference lists all names".into(),
+    };
+    Error::Unknown { kind: "name", name: format!("{path}.{}", abridged(name)), hint }
+}

@@ -1,0 +1,174 @@
+//! How source becomes a chunk: the top level of a script or mod, `require` and `dofile`.
+
+use std::sync::Arc;
+
+use mlua::chunk::ChunkMode;
+use mlua::{Function, MultiValue, Table, Value};
+
+use super::globals::make_globals;
+use crate::api::ScopeKind;
+use crate::base::error::{Error, abridged};
+use crate::base::handle::ModId;
+use crate::base::limits::DEPTH;
+use crate::base::text;
+use crate::lua::binding::argument::Arguments;
+use crate::lua::loading::files::outside_folder;
+use crate::lua::runtime::host::{Call, CallResult, Standing};
+
+/// Compiles a file for `dofile` and `loadfile`.
+pub fn compile_file(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> {
+    let mut arguments = Arguments::new(arguments);
+    let (file, globals): (String, _) = (arguments.read("filename")?, arguments.read("env")?);
+    refuse_in_finalizer(call)?;
+    let (name, bytes) = call.read(&file)?;
+    Ok(call.lua.pack_multi(compile(call, &name, &bytes, globals)?)?)
+}
+
+/// A finalizer can run in the middle of any call, while what loading needs is borrowed.
+fn refuse_in_finalizer(call: &Call) -> CallResult {
+    match call.host.sealed.get() {
+        Some(place @ "a finalizer") => {
+            Err(Error::misplaced(format!("nothing can be loaded in {place}")).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn compile(call: &Call, name: &str, bytes: &Arc<[u8]>, globals: Table) -> CallResult<Function> {
+    if bytes.starts_with(b"\x1bLua") {
+        return Err(Error::file(name, "it is a binary chunk, and only source can be loaded").into());
+    }
+    let text = text::normalize(bytes).map_err(|cause| Error::file(name, cause))?;
+    // Lua would take it for a binary chunk.
+    if text.starts_with(b"\x1b") {
+        return Err(Error::file(name, "it starts with an escape character, not with Lua").into());
+    }
+    call.host.sources.borrow_mut().insert(name, bytes.clone(), call.owner)?;
+    // A `#!` line goes, but its line end stays, so that numbers hold.
+    let skipped = if text.starts_with(b"#") {
+        text.iter().take_while(|byte| **byte != b'\n').count()
+    } else {
+        0
+    };
+    let chunk =
+        call.lua.load(&text[skipped..]).set_name(format!("@{name}")).set_mode(ChunkMode::Text);
+    Ok(chunk.set_environment(globals).into_function()?)
+}
+
+/// Runs the top level of the script or a mod, once.
+pub fn load_env(call: &Call) -> CallResult {
+    let Call { lua, host, owner } = *call;
+    let as_mod = {
+        let env = &mut host.envs.borrow_mut()[owner];
+        if env.standing != Standing::Waiting {
+            return Ok(());
+        }
+        env.standing = Standing::Loading;
+        env.as_mod.clone()
+    };
+    host.run_as(lua, owner, ScopeKind::Handler, || {
+        let (name, bytes) = match as_mod {
+            None => (host.script.name().into(), host.script.text(host.budget())?),
+            Some(found) => {
+                found.problem.clone().map_or(Ok(()), Err)?;
+                let name = found.entry_name();
+                match found
+                    .file
+                    .map(|file| host.script.files.read_at(&file, &name, host.budget()))
+                    .transpose()?
+                    .flatten()
+                {
+                    Some(bytes) => (name, bytes),
+                    None => call.read("init.lua")?,
+                }
+            }
+        };
+        let globals = make_globals(call)?;
+        host.envs.borrow_mut()[owner].globals = Some(globals.clone());
+        host.share_string_methods(owner);
+        let exports: Value =
+            host.protected(lua, &Value::Function(compile(call, &name, &bytes, globals)?), ())?;
+        let env = &mut host.envs.borrow_mut()[owner];
+        if env.standing == Standing::Loading {
+            (env.standing, env.exports) = (Standing::Loaded, exports);
+        }
+        Ok(())
+    })
+}
+
+/// A party's own files come first, so that no mod can stand in for one. But the folder of a
+/// one-file mod is full of other mods, which must not be run again as modules.
+pub fn find_module(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> {
+    let (name, host): (String, _) = (Arguments::new(arguments).read("name")?, call.host);
+    refuse_in_finalizer(call)?;
+    let (folder, globals, named_mod, mods_first) = {
+        let envs = host.envs.borrow();
+        let env = &envs[call.owner];
+        let named_mod = host.mods.borrow().find(&name);
+        (
+            env.folder.clone(),
+            env.globals.clone(),
+            named_mod,
+            env.as_mod.as_ref().is_some_and(|m| m.file.is_some()),
+        )
+    };
+    if name.contains("..") {
+        return Err(outside_folder(&abridged(&name)).into());
+    }
+    let files = [".lua", "/init.lua"].map(|end| name.replace('.', "/") + end);
+    for file in files.iter().filter(|_| !(mods_first && named_mod.is_some())) {
+        if let (Some(bytes), Some(globals)) =
+            (host.script.files.read(&folder, file, host.budget())?, &globals)
+        {
+            return Ok(call.lua.pack_multi((
+                compile(call, &folder.name(file), &bytes, globals.clone())?,
+                folder.name(file),
+            ))?);
+        }
+    }
+    let Some(other) = named_mod else {
+        let [file, init] = files.map(|file| folder.name(&file));
+        return Err(Error::file(
+            format!("module '{}' not found", abridged(&name)),
+            format!("there is no {file}, no {init} and no such mod"),
+        )
+        .into());
+    };
+    Ok(call.lua.pack_multi((Value::Nil, exports_of(call, other, &name)?))?)
+}
+
+/// What a mod returned. One that has not had its turn yet is loaded now.
+fn exports_of(call: &Call, other: ModId, name: &str) -> CallResult<Value> {
+    if call.host.sealed.get().is_none() {
+        let depth = call.host.require_depth.get();
+        if call.host.envs.borrow()[other].standing == Standing::Waiting {
+            // Each takes some of Lua's C stack, whose overflow would name no cause.
+            Error::check_limit(
+                depth + 1,
+                DEPTH,
+                "nested requires of mods that are not in `depends`",
+            )?;
+        }
+        call.host.require_depth.set(depth + 1);
+        let loaded = load_env(&Call { owner: other, ..*call });
+        call.host.require_depth.set(depth);
+        loaded?;
+    }
+    let envs = call.host.envs.borrow();
+    match envs[other].standing {
+        Standing::Loaded => {
+            // Having required it, a mod depends on it, unless it said that it can do without.
+            if envs[call.owner].as_mod.as_ref().is_some_and(|m| !m.optional.contains(name)) {
+                call.host.mods.borrow_mut().add_dependent(name, call.owner);
+            }
+            Ok(Some(envs[other].exports.clone())
+                .filter(|value| !value.is_nil())
+                .unwrap_or(Value::Boolean(true)))
+        }
+        Standing::Failed => Err(Error::misplaced(format!("mod '{name}' was taken out")).into()),
+        _ => Err(Error::misplaced(format!(
+            "mod '{name}' has not finished loading; do the two require each other?"
+        ))
+        .into()),
+    }
+}
