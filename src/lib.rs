@@ -22,31 +22,35 @@ mod base;
 #[cfg(feature = "cli")]
 mod cli;
 mod draw;
+#[cfg(feature = "cli")]
+mod export;
 pub mod frame;
 mod geometry;
-#[cfg(feature = "cli")]
-mod host;
 mod kernel;
 #[cfg(feature = "lua")]
 mod lua;
+#[cfg(feature = "cli")]
+mod output;
 #[cfg(feature = "render")]
 mod render;
 #[cfg(feature = "cli")]
 mod runner;
 mod sim;
+#[cfg(feature = "cli")]
+mod studio;
 
 pub use glam;
 #[cfg(feature = "render")]
 pub use glium;
 
 pub use self::api::Context;
-pub use self::draw::curve::Curve;
 pub use self::base::error::{Error, Result};
 pub use self::base::handle::Handle;
 pub use self::base::property::Value;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use self::cli::main as run_cli;
+pub use self::draw::curve::Curve;
 #[cfg(feature = "lua")]
 pub use self::lua::{
     Datum, Effect, Emitted, Message, Options, Script, ScriptError, ScriptErrorKind,

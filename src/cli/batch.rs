@@ -11,8 +11,8 @@ use super::console;
 use super::dump::{Dump, INTERRUPTED, is_interrupted};
 use crate::base::error::Error;
 use crate::base::lanes;
-use crate::host::{self, Failure, Result};
 use crate::lua::{Effect, Kept, Overlay};
+use crate::output::{self, Failure, Result};
 use crate::runner::{Launch, Worker};
 
 const CHECK_TICKS: u32 = 300;
@@ -41,7 +41,7 @@ pub fn sim(mut launch: Launch, sim: Sim) -> Result<()> {
     let only_prints = dump.is_none() && !sim.stats;
     let result = supervise(launch, is_interrupted, move |mut effect| {
         let started = Instant::now();
-        host::load(&mut effect)?;
+        output::load(&mut effect)?;
         let (load_time, mut ticks) = (started.elapsed(), 0);
         let is_pointless = || only_prints && console::has_stdout_ended();
         while ticks < sim.ticks && effect.exit_code().is_none() && !is_pointless() {

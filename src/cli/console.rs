@@ -6,8 +6,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::base::text::{escaped, escaped_name};
-use crate::host::Failure;
 use crate::lua::Message;
+use crate::output::Failure;
 use crate::runner::with_flag;
 
 /// A mod that fails does not stop the effect, but it does decide the exit status.

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use crate::api::Context;
-use crate::host::staged::Staged;
-use crate::host::{Failure, Result};
+use crate::output::staged::Staged;
+use crate::output::{Failure, Result};
 use crate::sim::storage::attribute::Attribute;
 
 const HANDLES: [&str; 2] = ["system", "handle"];

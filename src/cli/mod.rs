@@ -19,10 +19,11 @@ use self::arguments::{Cli, Command, Export, Shared};
 use crate::base::error::nearest;
 use crate::base::limits::MIB;
 use crate::base::text::escaped;
-use crate::host::export::{self, Request};
-use crate::host::{Failure, Result, window};
+use crate::export::{self, Request};
 use crate::lua::{Options, Script, Setup, reference};
+use crate::output::{Failure, Result};
 use crate::runner::Launch;
+use crate::studio;
 
 const DEFAULT_SIZE: (u32, u32) = (1280, 720);
 
@@ -57,7 +58,7 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
             Err(Failure::Usage(format!("the command must come before {}", script.display())))
         }
         (script, None) => {
-            let result = window::run(
+            let result = studio::run(
                 launch(script.as_deref().unwrap_or("fireworks".as_ref()), &shared)?,
                 shared.size,
                 script.is_none(),

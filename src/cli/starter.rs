@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::console;
 use crate::base::error::Error;
-use crate::host::{Failure, Result};
 use crate::lua::{Effect, Options, Script, reference};
+use crate::output::{Failure, Result};
 
 pub const MAIN_FILE: &str = "effect.lua";
 

@@ -99,13 +99,13 @@ impl Controls {
                 let moved =
                     (pointer - std::mem::replace(&mut self.pointer, pointer)) * size / size.y;
                 let Vec2 { x, y } = pointer.clamp(Vec2::ZERO, Vec2::ONE);
-                let subscribed = (!is_taken || !self.buttons.is_empty())
+                let for_script = (!is_taken || !self.buttons.is_empty())
                     .then_some(Action::Script(Input::MouseMove { x, y }));
                 return self
                     .drag(moved, script_takes_mouse)
                     .map(Action::Camera)
                     .into_iter()
-                    .chain(subscribed)
+                    .chain(for_script)
                     .collect();
             }
             WindowEvent::MouseWheel { delta, .. } if !is_taken => {

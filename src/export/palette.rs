@@ -2,9 +2,9 @@
 //! dark background and lose the sparks; this one counts a colour by the root of its area.
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 
 use crate::base::maths::square;
-use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
 struct Swatch {

@@ -6,8 +6,8 @@ use std::process::{ChildStderr, Command, Stdio};
 
 use super::encode::Pictures;
 use super::plan::{Container, Plan};
-use crate::host::staged::Staged;
-use crate::host::{Failure, Result};
+use crate::output::staged::Staged;
+use crate::output::{Failure, Result};
 
 fn missing(cause: io::Error) -> Failure {
     Failure::Other(format!(

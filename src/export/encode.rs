@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::plan::{Container, Plan, grid};
 use super::{palette, video};
-use crate::host::Result;
-use crate::host::picture::{Format, Picture};
-use crate::host::staged::Staged;
+use crate::output::Result;
+use crate::output::picture::{Format, Picture};
+use crate::output::staged::Staged;
 
 pub type Pictures<'a> = dyn Iterator<Item = Result<Picture>> + 'a;
 
@@ -30,7 +30,7 @@ pub fn encode(
                 plan.format.write_png(&picture?, &files[files.len() - 1])?;
             }
         }
-        Container::FrameBuilder => {
+        Container::Sheet => {
             files.push(index(plan, numbers.clone())?);
             sheet(plan.format, numbers.end - numbers.start, &files[0], pictures)?;
         }

@@ -1,10 +1,8 @@
 //! Where frames end up: a window with its panel, or a file.
 
-pub mod export;
-mod gl;
-mod picture;
+pub mod context;
+pub mod picture;
 pub mod staged;
-pub mod window;
 
 use crate::base::text::escaped;
 use crate::lua::{Effect, Kept, ScriptError};

@@ -13,12 +13,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use self::plan::Plan;
 pub use self::plan::Request;
-use super::picture::Picture;
-use super::staged::Staged;
-use super::{Failure, Result, gl, load};
 use crate::api::TICK_RATE;
 use crate::frame::Frame;
 use crate::lua::{Effect, Message, Overlay};
+use crate::output::picture::Picture;
+use crate::output::staged::Staged;
+use crate::output::{Failure, Result, context, load};
 use crate::render::Presenter;
 use crate::runner::{Launch, Worker};
 
@@ -46,12 +46,12 @@ impl FrameSource {
         select: impl FnOnce(Range<u64>) -> Range<u64> + Send + 'static,
     ) -> Result<(Self, Range<u64>)> {
         let plan = plan.clone();
-        let reel = Self(Worker::start(launch, 1, move |effect, reports| {
+        let source = Self(Worker::start(launch, 1, move |effect, reports| {
             let result = play(effect, &plan, select, |report| reports.send(Ok(report)).is_ok());
             _ = result.map_err(|failure| reports.send(Err(failure)));
         })?);
-        match reel.receive()? {
-            Report::Loaded(numbers) => Ok((reel, numbers)),
+        match source.receive()? {
+            Report::Loaded(numbers) => Ok((source, numbers)),
             Report::Frame(_) => unreachable!("no frame comes before the effect has loaded"),
         }
     }
@@ -106,9 +106,9 @@ pub fn export(mut launch: Launch, request: Request) -> Result<()> {
     }
     _ = ctrlc::set_handler(|| INTERRUPT.store(true, Ordering::Relaxed));
     launch.setup.viewport.0 = plan.format.aspect();
-    let (reel, numbers) = FrameSource::start(launch.clone(), &plan, |numbers| numbers)?;
+    let (source, numbers) = FrameSource::start(launch.clone(), &plan, |numbers| numbers)?;
     let first = Staged::new(&plan.path_of(numbers.start))?;
-    let gl = gl::offscreen()?;
+    let gl = context::offscreen()?;
     let mut presenter = Presenter::new(&gl.context)?;
 
     // A loop starts as what would follow its end, and fades from that into its own beginning.
@@ -128,7 +128,7 @@ pub fn export(mut launch: Launch, request: Request) -> Result<()> {
     let progress =
         if count > 1 { ProgressBar::new(count).with_style(style) } else { ProgressBar::hidden() };
     let mut pictures = (0..count).map(|index| {
-        let mut picture = reel.picture(&plan, &mut presenter)?;
+        let mut picture = source.picture(&plan, &mut presenter)?;
         if let Some((sequel, _)) = sequel.as_ref().filter(|_| index < fade) {
             picture
                 .blend(&sequel.picture(&plan, &mut presenter)?, 1.0 - index as f32 / fade as f32);

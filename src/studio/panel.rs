@@ -247,8 +247,8 @@ fn view(ui: &mut Ui, player: &mut Player, is_camera_held: bool, actions: &mut Ve
 }
 
 fn output(ui: &mut Ui, notices: &Notices) {
-    let subscribed = notices.subscribed();
-    if subscribed.lines.is_empty() {
+    let log = notices.log();
+    if log.lines.is_empty() {
         ui.weak("Nothing has been printed.");
     }
     ScrollArea::vertical()
@@ -258,7 +258,7 @@ fn output(ui: &mut Ui, notices: &Notices) {
         .stick_to_bottom(true)
         .show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
-            for (line, is_warning) in &subscribed.lines {
+            for (line, is_warning) in &log.lines {
                 ui.label(RichText::new(line).monospace().color(if *is_warning {
                     ACCENT
                 } else {

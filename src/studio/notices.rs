@@ -14,60 +14,59 @@ const KEPT_LINES: usize = 200;
 const FLASH: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
-pub struct Subscriptions {
+pub struct Log {
     /// What the script printed, and warnings, with whether each is one.
     pub lines: VecDeque<(String, bool)>,
     failed_mods: Vec<(String, ScriptError)>,
 }
 
 pub struct Notices {
-    subscribed: Arc<Mutex<Subscriptions>>,
+    log: Arc<Mutex<Log>>,
     flash: Option<(String, Instant)>,
     pub render_error: Option<ScriptError>,
 }
 
-fn lock(subscribed: &Mutex<Subscriptions>) -> MutexGuard<'_, Subscriptions> {
-    subscribed.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(log: &Mutex<Log>) -> MutexGuard<'_, Log> {
+    log.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Notices {
     /// Listens in on an effect's messages, which still go where they went.
     pub fn listening(options: &mut Options) -> Self {
-        let (subscribed, forward) =
-            (Arc::<Mutex<Subscriptions>>::default(), options.on_message.clone());
-        let shared = subscribed.clone();
+        let (log, forward) = (Arc::<Mutex<Log>>::default(), options.on_message.clone());
+        let shared = log.clone();
         options.on_message = Arc::new(move |message| {
-            let mut subscribed = lock(&shared);
+            let mut log = lock(&shared);
             match &message {
                 Message::Print(line) => {
-                    subscribed.lines.push_back((escaped(&line[..line.len().min(400)]), false))
+                    log.lines.push_back((escaped(&line[..line.len().min(400)]), false))
                 }
-                Message::Warning(warning) => subscribed.lines.push_back((escaped(warning), true)),
+                Message::Warning(warning) => log.lines.push_back((escaped(warning), true)),
                 // An effect that loops meets the same failure in every round.
                 Message::ModFailed(name, _)
-                    if subscribed.failed_mods.iter().any(|(known, _)| known == name) =>
+                    if log.failed_mods.iter().any(|(known, _)| known == name) =>
                 {
                     return;
                 }
                 Message::ModFailed(name, error) => {
-                    subscribed.failed_mods.push((name.clone(), error.clone()))
+                    log.failed_mods.push((name.clone(), error.clone()))
                 }
             }
-            if subscribed.lines.len() > KEPT_LINES {
-                subscribed.lines.pop_front();
+            if log.lines.len() > KEPT_LINES {
+                log.lines.pop_front();
             }
-            drop(subscribed);
+            drop(log);
             forward(message);
         });
-        Self { subscribed, flash: None, render_error: None }
+        Self { log, flash: None, render_error: None }
     }
 
-    pub fn subscribed(&self) -> MutexGuard<'_, Subscriptions> {
-        lock(&self.subscribed)
+    pub fn log(&self) -> MutexGuard<'_, Log> {
+        lock(&self.log)
     }
 
     pub fn clear_failures(&self) {
-        self.subscribed().failed_mods.clear();
+        self.log().failed_mods.clear();
     }
 
     pub fn flash(&mut self, text: String) {
@@ -102,8 +101,8 @@ impl Notices {
                 Color32::from_gray(120),
             );
         }
-        let subscribed = self.subscribed();
-        let mods = subscribed.failed_mods.iter().map(|(name, error)| {
+        let log = self.log();
+        let mods = log.failed_mods.iter().map(|(name, error)| {
             (format!("The mod '{}' was taken out", escaped_name(name)), error)
         });
         let own = [
@@ -176,6 +175,6 @@ mod tests {
         (options.on_message)(Message::Print(b"a\x1b[2J\tb"[..].into()));
         (options.on_message)(Message::Warning("\u{7}".into()));
         let want = [("a\\u{1b}[2J\tb".to_owned(), false), ("\\u{7}".to_owned(), true)];
-        assert_eq!(notices.subscribed().lines, want);
+        assert_eq!(notices.log().lines, want);
     }
 }

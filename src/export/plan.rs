@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use super::video;
 use crate::api::TICK_RATE;
 use crate::base::limits::TEXTURE_SIDE;
-use crate::host::picture::Format;
-use crate::host::{Failure, Result};
+use crate::output::picture::Format;
+use crate::output::{Failure, Result};
 
 const DEFAULT_SECONDS: f64 = 5.0;
 const DEFAULT_FPS: f64 = 30.0;
@@ -34,7 +34,7 @@ pub enum Container {
     Still,
     /// What comes before and after the number in a file's name, and the least digits that it has.
     Sequence(String, String, usize),
-    FrameBuilder,
+    Sheet,
     Gif,
     Apng,
     Mp4,
@@ -74,7 +74,7 @@ impl Plan {
         let extension =
             request.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let container = match (&*extension, sequence(&name), request.sheet) {
-            ("png", None, true) => Container::FrameBuilder,
+            ("png", None, true) => Container::Sheet,
             ("png" | "gif" | "apng" | "mp4" | "webm", _, true) => {
                 return refuse("--sheet writes one .png file, with no number in its name");
             }
@@ -165,7 +165,7 @@ impl Plan {
         let (columns, rows) = grid((end - start) as u64);
         let (width, height) =
             (columns * u64::from(self.format.width), rows * u64::from(self.format.height));
-        if self.container == Container::FrameBuilder && width.max(height) > TEXTURE_SIDE.into() {
+        if self.container == Container::Sheet && width.max(height) > TEXTURE_SIDE.into() {
             return refuse(format!(
                 "the sheet would be {width}x{height}, and a side may be {TEXTURE_SIDE}; lower --size, --fps or --to"
             ));

@@ -24,10 +24,10 @@ use self::notices::Notices;
 use self::orbit::Orbit;
 use self::pace::Pace;
 use self::panel::Panel;
-use super::picture::Format;
-use super::{Failure, Result, gl};
 use crate::base::text::escaped_name;
 use crate::lua::ScriptError;
+use crate::output::picture::Format;
+use crate::output::{Failure, Result, context};
 use crate::render::{Presenter, RenderError};
 use crate::runner::{Command, Launch, News, Player};
 
@@ -44,7 +44,7 @@ struct Screen {
 
 impl Screen {
     fn open(event_loop: &ActiveEventLoop, size: Size) -> Result<Self> {
-        let (window, display) = gl::window(
+        let (window, display) = context::window(
             event_loop,
             Window::default_attributes().with_title("dps").with_inner_size(size),
         )?;
@@ -85,7 +85,7 @@ struct Studio {
 
 /// Plays an effect until the window is closed. The `gallery` lists the bundled ones beside it.
 pub fn run(mut launch: Launch, size: Option<(u32, u32)>, gallery: bool) -> Result<()> {
-    let event_loop = gl::event_loop().map_err(|cause| {
+    let event_loop = context::event_loop().map_err(|cause| {
         let name = launch.script.name();
         Failure::Other(format!("cannot open a window: {cause}. Without one, try: dps-run export {name} --at 3 -o picture.png"))
     })?;
@@ -112,7 +112,7 @@ pub fn run(mut launch: Launch, size: Option<(u32, u32)>, gallery: bool) -> Resul
 }
 
 impl Studio {
-    fn subscribe(&mut self, news: News) {
+    fn handle_news(&mut self, news: News) {
         match news {
             // Only the first time are they the command line's fault.
             News::Loaded(problems) if !std::mem::replace(&mut self.has_loaded, true) => {
@@ -268,7 +268,7 @@ impl ApplicationHandler for Studio {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let (news, is_fresh) = self.player.poll();
         let has_news = !news.is_empty();
-        news.into_iter().for_each(|news| self.subscribe(news));
+        news.into_iter().for_each(|news| self.handle_news(news));
         let Some(screen) = self.screen.as_ref().filter(|_| self.outcome.is_none()) else {
             return event_loop.exit();
         };
