@@ -8,12 +8,13 @@ use serde_json::json;
 
 use super::arguments::Sim;
 use super::console;
-use super::dump::{Dump, INTERRUPTED, is_interrupted};
+use super::dump::Dump;
 use crate::base::error::Error;
 use crate::base::lanes;
-use crate::lua::{Effect, Kept, Overlay};
+use crate::lua::{Kept, Playback};
+use crate::output::interrupt::{INTERRUPTED, is_interrupted};
 use crate::output::{self, Failure, Result};
-use crate::runner::{Launch, Worker};
+use crate::runner::{Launch, Worker, controls};
 
 const CHECK_TICKS: u32 = 300;
 
@@ -21,13 +22,13 @@ const CHECK_TICKS: u32 = 300;
 fn supervise<R: Send + 'static>(
     launch: Launch,
     is_interrupted: impl Fn() -> bool,
-    job: impl FnOnce(Effect) -> Result<R> + Send + 'static,
+    job: impl FnOnce(Playback) -> Result<R> + Send + 'static,
 ) -> Result<R> {
     let worker = Worker::start(launch, 1, |effect, reports| _ = reports.send(job(effect)))?;
-    worker.wait(is_interrupted)?.unwrap_or(Err(Failure::Status(INTERRUPTED)))
+    worker.wait(is_interrupted)?.unwrap_or(Err(INTERRUPTED))
 }
 
-fn exit_status(effect: &Effect) -> Result<()> {
+fn exit_status(effect: &Playback) -> Result<()> {
     effect
         .exit_code()
         .filter(|status| *status != 0)
@@ -58,8 +59,8 @@ pub fn sim(mut launch: Launch, sim: Sim) -> Result<()> {
     result
 }
 
-fn stats(effect: &Effect, ticks: u64, threads: usize, load_time: Duration) -> serde_json::Value {
-    let (stats, time) = (effect.stats(), effect.timings());
+fn stats(effect: &Playback, ticks: u64, threads: usize, load_time: Duration) -> serde_json::Value {
+    let (stats, time) = (effect.stats(), controls::timings(effect));
     let per_tick =
         |time: Duration| (time.as_nanos() / u128::from(effect.ticks().max(1))) as f64 / 1e6;
     json!({
@@ -107,7 +108,7 @@ pub fn check<'a>(scripts: impl Iterator<Item = (&'a Path, Result<Launch>)>) -> R
 }
 
 /// Returns the `--set` names that the script does not declare.
-fn check_one(mut effect: Effect) -> Result<Vec<Error>> {
+fn check_one(mut effect: Playback) -> Result<Vec<Error>> {
     let loaded = effect.load(Kept::new());
     let (strays, misfits): (Vec<_>, Vec<_>) = effect
         .param_problems()
@@ -120,7 +121,7 @@ fn check_one(mut effect: Effect) -> Result<Vec<Error>> {
             break;
         }
         if tick % 2 == 0 {
-            effect.record(0.0, Overlay::default())?;
+            effect.record(0.0, |_| Ok(()))?;
         }
         effect.tick()?;
     }

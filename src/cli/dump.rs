@@ -3,10 +3,10 @@
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use crate::api::Context;
+use crate::output::interrupt::{INTERRUPTED, catch_interrupt, is_interrupted};
 use crate::output::staged::Staged;
 use crate::output::{Failure, Result};
 use crate::sim::storage::attribute::Attribute;
@@ -16,16 +16,6 @@ const HANDLES: [&str; 2] = ["system", "handle"];
 const BYTES: [&str; 4] = ["red", "green", "blue", "alpha"];
 /// Rounded down: its usual digits are out of range for a reader that parses in 64 bits.
 const LARGEST_SINGLE: &str = "3.4028234e38";
-
-/// The status that shells give a program which Ctrl-C has ended.
-pub const INTERRUPTED: u8 = 130;
-
-static INTERRUPT: AtomicBool = AtomicBool::new(false);
-
-/// Whether Ctrl-C has come since a dump was begun.
-pub fn is_interrupted() -> bool {
-    INTERRUPT.load(Ordering::Relaxed)
-}
 
 /// The effect's thread writes it. That thread may be given up, so the main one cleans up.
 pub struct Dump {
@@ -44,7 +34,7 @@ impl Dump {
             )));
         }
         // From here on, Ctrl-C must leave time to delete the temporary file.
-        _ = ctrlc::set_handler(|| INTERRUPT.store(true, Ordering::Relaxed));
+        catch_interrupt();
         Ok(Self { staged: Some(Staged::new(path)?).into(), is_ply: extension == "ply" })
     }
 
@@ -52,7 +42,7 @@ impl Dump {
         let mut slot = self.staged.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(staged) = slot.take() else { return Ok(()) };
         staged.write(|file| self.rows(context, file).map_err(|cause| staged.failed(cause)))?;
-        if is_interrupted() { Err(Failure::Status(INTERRUPTED)) } else { staged.commit() }
+        if is_interrupted() { Err(INTERRUPTED) } else { staged.commit() }
     }
 
     /// Deletes the temporary file, if it is still there. It waits for a write that is under way.

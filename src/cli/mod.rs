@@ -1,4 +1,7 @@
 //! The `dps-run` program: its commands and exit statuses.
+//!
+//! The `arguments` choose a command: the studio, export, a `batch` run with its `dump`, or the
+//! `starter`. All of them write through the `console`.
 
 mod arguments;
 mod batch;

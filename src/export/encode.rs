@@ -8,10 +8,8 @@ use serde_json::json;
 use super::plan::{Container, Plan, grid};
 use super::{palette, video};
 use crate::output::Result;
-use crate::output::picture::{Format, Picture};
+use crate::output::picture::{Format, Pictures};
 use crate::output::staged::Staged;
-
-pub type Pictures<'a> = dyn Iterator<Item = Result<Picture>> + 'a;
 
 /// Writes every picture, starting in the file `first`, and returns the files to commit.
 pub fn encode(

@@ -1,4 +1,7 @@
 //! Rendering to files, with no display. Frames stream from the effect's thread to the encoder.
+//!
+//! The `plan` checks the options. `encode` writes pictures, with a `palette` for GIF, and hands
+//! `video` to ffmpeg.
 
 mod encode;
 mod palette;
@@ -7,27 +10,23 @@ mod video;
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use self::plan::Plan;
 pub use self::plan::Request;
+use self::plan::{Container, Plan};
 use crate::api::TICK_RATE;
 use crate::frame::Frame;
-use crate::lua::{Effect, Message, Overlay};
+use crate::lua::{Message, Playback};
+use crate::output::interrupt::{INTERRUPTED, catch_interrupt, is_interrupted};
 use crate::output::picture::Picture;
 use crate::output::staged::Staged;
 use crate::output::{Failure, Result, context, load};
 use crate::render::Presenter;
 use crate::runner::{Launch, Worker};
 
-/// The status that shells give a program which Ctrl-C has ended.
-const INTERRUPTED: u8 = 130;
 /// The longest fade that closes a loop, in seconds.
 const LONGEST_FADE: f64 = 2.0;
-
-static INTERRUPT: AtomicBool = AtomicBool::new(false);
 
 enum Report {
     /// With the frames that the request comes to for this effect.
@@ -57,7 +56,7 @@ impl FrameSource {
     }
 
     fn receive(&self) -> Result<Report> {
-        self.0.wait(|| INTERRUPT.load(Ordering::Relaxed))?.ok_or(Failure::Status(INTERRUPTED))?
+        self.0.wait(is_interrupted)?.ok_or(INTERRUPTED)?
     }
 
     fn picture(&self, plan: &Plan, presenter: &mut Presenter) -> Result<Picture> {
@@ -70,7 +69,7 @@ impl FrameSource {
 
 /// Runs on the effect's thread, for as long as `send` finds a listener.
 fn play(
-    mut effect: Effect,
+    mut effect: Playback,
     plan: &Plan,
     select: impl FnOnce(Range<u64>) -> Range<u64>,
     send: impl Fn(Report) -> bool,
@@ -87,7 +86,7 @@ fn play(
             ticks += 1.0;
         }
         let lag = Some(ticks - moment).filter(|lag| *lag > 1e-6).unwrap_or(0.0);
-        let frame = effect.record(lag as f32, Overlay::default())?;
+        let frame = effect.record(lag as f32, |_| Ok(()))?;
         if let Some(status @ 1..) = effect.exit_code() {
             return Err(Failure::Status(status));
         }
@@ -101,10 +100,13 @@ fn play(
 
 pub fn export(mut launch: Launch, request: Request) -> Result<()> {
     let plan = Plan::new(request)?;
+    if matches!(plan.container, Container::Mp4 | Container::WebM) {
+        video::check_ffmpeg()?;
+    }
     if let Some(warning) = plan.warning() {
         (launch.options.on_message)(Message::Warning(warning));
     }
-    _ = ctrlc::set_handler(|| INTERRUPT.store(true, Ordering::Relaxed));
+    catch_interrupt();
     launch.setup.viewport.0 = plan.format.aspect();
     let (source, numbers) = FrameSource::start(launch.clone(), &plan, |numbers| numbers)?;
     let first = Staged::new(&plan.path_of(numbers.start))?;
@@ -138,8 +140,8 @@ pub fn export(mut launch: Launch, request: Request) -> Result<()> {
     });
     let files = encode::encode(&plan, numbers, first, &mut pictures);
     progress.finish_and_clear();
-    if INTERRUPT.load(Ordering::Relaxed) {
-        return Err(Failure::Status(INTERRUPTED));
+    if is_interrupted() {
+        return Err(INTERRUPTED);
     }
     files?.into_iter().try_for_each(Staged::commit)
 }

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::video;
 use crate::api::TICK_RATE;
 use crate::base::limits::TEXTURE_SIDE;
 use crate::output::picture::Format;
@@ -121,9 +120,7 @@ impl Plan {
         if plan.request.to.is_some() {
             plan.numbers(None)?;
         }
-        if matches!(plan.container, Container::Mp4 | Container::WebM) {
-            video::check_ffmpeg()?;
-        }
+
         Ok(plan)
     }
 

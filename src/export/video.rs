@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::process::{ChildStderr, Command, Stdio};
 
-use super::encode::Pictures;
 use super::plan::{Container, Plan};
+use crate::output::picture::Pictures;
 use crate::output::staged::Staged;
 use crate::output::{Failure, Result};
 

@@ -5,24 +5,27 @@ use std::sync::Arc;
 
 use mlua::Lua;
 
+use super::binding::call::Call;
 use super::env::{globals, require};
 use super::loading::script::Script;
 use super::options::{Message, Options};
 use super::report::ScriptError;
-use super::runtime::host::{Call, CallResult, Host};
+use super::runtime::fault::CallResult;
+use super::runtime::host::Host;
 use super::runtime::persist::{Kept, Snapshot};
 use super::runtime::schedule::Topic;
+use super::runtime::{dispatch, failure};
 use super::sandbox::heap::MeteredLua;
 use super::sandbox::watchdog::Watch;
 use crate::api::ScopeKind;
 use crate::base::error::Error;
 
-pub struct Runtime {
+pub struct Interpreter {
     pub host: Rc<Host>,
     state: MeteredLua,
 }
 
-impl Runtime {
+impl Interpreter {
     /// A state in which nothing has run yet.
     pub fn new(
         script: &Script,
@@ -45,11 +48,13 @@ impl Runtime {
 
     /// Runs the mods, the script and the `"loaded"` handlers.
     pub fn load(&self) -> Result<(), ScriptError> {
-        let envs = self.host.envs.borrow().len();
+        let envs = self.host.mods.envs.borrow().len();
         for owner in (1..envs).chain([0]) {
             self.enter(|lua, host| require::load_env(&Call { lua, host, owner }))?;
         }
-        self.enter(|lua, host| host.announce(lua, &Topic::Loaded, ScopeKind::Handler, ()))
+        self.enter(|lua, host| {
+            dispatch::announce(host, lua, &Topic::Loaded, ScopeKind::Handler, ())
+        })
     }
 
     pub fn enter<R>(
@@ -60,7 +65,7 @@ impl Runtime {
         host.watch.start();
         host.heap.expect_garbage();
         let result = host.budget().catch_panic(|| {
-            let run = || work(lua, host).map_err(|fault| host.report(lua, 0, fault));
+            let run = || work(lua, host).map_err(|fault| failure::report(host, lua, 0, fault));
             host.budget().collecting(host.heap.clone(), run)
         });
         // An internal error stands, whatever became of it on the way up.
@@ -76,13 +81,13 @@ impl Runtime {
 
     /// The `Persist()` tables as they are now, and those that this run never asked for.
     pub fn kept(&self) -> Kept {
-        let envs = self.host.envs.borrow();
+        let envs = self.host.mods.envs.borrow();
         let tables: Vec<_> = envs
             .iter()
             .filter_map(|env| Some((env.name().to_owned(), env.persist.clone()?)))
             .collect();
         drop(envs);
-        let mut kept = self.host.kept.clone();
+        let mut kept = self.host.persisted.at_start.clone();
         for (name, table) in tables {
             let taken = self.enter(|lua, host| {
                 Ok(host.heap.leniently(|| Snapshot::of(lua, &table, host.budget()))?)

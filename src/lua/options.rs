@@ -5,8 +5,6 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use mlua::Value;
-
 use super::report::ScriptError;
 use crate::base::limits::MIB;
 use crate::base::text::{escaped, escaped_name};
@@ -83,9 +81,4 @@ impl Message {
             }
         }
     }
-}
-
-/// A whole number as a Lua integer, so that it prints and indexes as one.
-pub fn whole_if_possible(n: f64) -> Value {
-    if n.fract() == 0.0 && n.abs() < 9e15 { Value::Integer(n as i64) } else { Value::Number(n) }
 }

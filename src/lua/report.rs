@@ -4,7 +4,8 @@ use std::fmt;
 
 use mlua::{Lua, Value};
 
-use crate::base::error::{Error, abridged};
+use super::values::describe;
+use crate::base::error::Error;
 use crate::base::text::{escaped, escaped_name};
 
 const MOST_FRAMES: usize = 16;
@@ -134,23 +135,6 @@ pub fn leading_site(message: &str) -> Option<(&str, usize)> {
     let (place, _) = message.lines().next()?.split_once(": ")?;
     let (file, line) = place.rsplit_once(':')?;
     Some((file, line.parse().ok()?))
-}
-
-/// A value as an error message shows it.
-pub fn describe(value: &Value) -> String {
-    match value {
-        Value::Nil => "nil".into(),
-        Value::Boolean(flag) => flag.to_string(),
-        Value::Integer(n) => n.to_string(),
-        Value::Number(n) => crate::base::property::Value::Number(*n).to_string(),
-        Value::String(text) => format!("the string {:?}", abridged(&text.to_string_lossy())),
-        other => format!("a {}", other.type_name()),
-    }
-}
-
-/// A table's key as a name to look up, or to show where there is no such name.
-pub fn key_name(key: &Value) -> String {
-    key.as_string().map_or_else(|| describe(key), |name| name.to_string_lossy())
 }
 
 /// The text of whatever was raised.

@@ -1,72 +1,13 @@
-//! Where frames end up: a window with its panel, or a file.
+//! What the window and export share.
+//!
+//! A `context` is OpenGL with or without a window, and a `picture` is a frame that it has drawn. A
+//! `staged` file replaces an old one only when it is whole, also after an `interrupt`. A `failure`
+//! ends a command.
 
 pub mod context;
+mod failure;
+pub mod interrupt;
 pub mod picture;
 pub mod staged;
 
-use crate::base::text::escaped;
-use crate::lua::{Effect, Kept, ScriptError};
-use crate::render::RenderError;
-
-/// Why a command did not succeed.
-#[derive(Debug)]
-pub enum Failure {
-    /// The command line is wrong.
-    Usage(String),
-    Script(ScriptError),
-    /// A file, the display or another program failed.
-    Other(String),
-    /// The script quit with a status of its own, or the user interrupted it.
-    Status(u8),
-}
-
-pub type Result<T, E = Failure> = std::result::Result<T, E>;
-
-/// Runs the top level. A wrong `--set` is reported first, as it may be why that failed.
-pub fn load(effect: &mut Effect) -> Result<()> {
-    let loaded = effect.load(Kept::new());
-    Failure::check_params(&effect.param_problems())?;
-    Ok(loaded?)
-}
-
-impl Failure {
-    pub fn file(path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
-        Self::Other(format!("{}: {cause}", path.display()))
-    }
-
-    /// Refuses `--set` values that do not fit, or that nothing declares.
-    pub fn check_params(problems: &[crate::Error]) -> Result<()> {
-        let lines: Vec<_> = problems.iter().map(|problem| format!("--set: {problem}")).collect();
-        if lines.is_empty() { Ok(()) } else { Err(Self::Usage(lines.join("\n"))) }
-    }
-
-    /// Says what went wrong on standard error, and gives the exit status for it.
-    pub fn report(&self) -> u8 {
-        use std::io::{IsTerminal, Write};
-        let (text, status) = match self {
-            Self::Status(status) => return *status,
-            Self::Usage(text) => (escaped(text), 2),
-            Self::Other(text) => (escaped(text), 1),
-            Self::Script(error) => (error.to_string(), 1),
-        };
-        let colored = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        _ = writeln!(
-            std::io::stderr(),
-            "{} {text}",
-            if colored { "\x1b[1;31merror:\x1b[0m" } else { "error:" }
-        );
-        status
-    }
-}
-
-impl From<ScriptError> for Failure {
-    fn from(error: ScriptError) -> Self {
-        Self::Script(error)
-    }
-}
-
-impl From<RenderError> for Failure {
-    fn from(error: RenderError) -> Self {
-        Self::Other(error.to_string())
-    }
-}
+pub use self::failure::{Failure, Result, load};

@@ -89,3 +89,6 @@ impl Picture {
         }
     }
 }
+
+/// The pictures of an animation, made as they are asked for.
+pub type Pictures<'a> = dyn Iterator<Item = Result<Picture>> + 'a;

@@ -4,13 +4,14 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::controls::Overlay;
 use super::flags::with_flag;
 use super::session::{Command, Report, Session, Shot};
 use super::watcher::Watcher;
 use super::worker::{Launch, Worker};
 use crate::base::error::Error;
 use crate::frame::Camera;
-use crate::lua::{Kept, Overlay, Script, ScriptError};
+use crate::lua::{Kept, Script, ScriptError};
 
 /// How long a reload waits for the old effect's `Persist()` data, before it takes the last it has.
 const HANDOVER: Duration = Duration::from_secs(1);

@@ -4,10 +4,11 @@ use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::controls::{self, Input, Overlay};
 use crate::api::{Stats, TICK_RATE};
 use crate::base::error::Error;
 use crate::frame::{Camera, Frame};
-use crate::lua::{Effect, Input, Kept, Overlay, Param, ScriptError, Timings};
+use crate::lua::{Kept, Param, Playback, ScriptError, Timings, Topic};
 
 /// How long a seek runs before it shows its progress and listens again.
 const SLICE: Duration = Duration::from_millis(40);
@@ -49,7 +50,7 @@ pub enum Report {
 }
 
 pub struct Session {
-    pub effect: Effect,
+    pub effect: Playback,
     pub kept: Arc<Mutex<Kept>>,
     pub goal: Option<u64>,
 }
@@ -97,12 +98,14 @@ impl Session {
             Command::Seek(goal) => self.goal = goal,
             Command::Step => self.goal = Some(self.goal.unwrap_or(self.effect.ticks()) + 1),
             Command::Restart => *afresh = Some(false),
-            Command::Input(input) => self.effect.input(&input)?,
+            Command::Input(input) => controls::send_input(&mut self.effect, &input)?,
             Command::Param(name, text, replay) if !self.effect.change_param(&name, &text)? => {
                 *afresh = Some(replay)
             }
             Command::Param(..) => {}
-            Command::Viewport(aspect, camera) => self.effect.set_viewport(aspect, camera),
+            Command::Viewport(aspect, camera) => {
+                controls::set_viewport(&mut self.effect, aspect, camera)
+            }
             Command::Keep(_done) => self.keep(),
         }
         Ok(())
@@ -121,22 +124,23 @@ impl Session {
             effect.restart()?;
         }
         // A paused effect shows a tick itself, so that coming back to it gives the same picture.
-        let frame = effect.record(if seconds > 0.0 { effect.lead() } else { 0.0 }, overlay)?;
+        let frame =
+            controls::record(effect, if seconds > 0.0 { effect.lead() } else { 0.0 }, overlay)?;
         Ok(Box::new(Shot {
             frame,
             ticks: effect.ticks(),
             seeking: self.goal,
             duration: effect.duration(),
-            params: effect.params(),
+            params: controls::params(effect),
             stats: effect.stats(),
-            timings: effect.timings(),
-            takes_mouse: effect.takes_mouse(),
+            timings: controls::timings(effect),
+            takes_mouse: effect.has_handlers(&Topic::Mouse),
         }))
     }
 
     fn seek(&mut self, goal: u64) -> Result<(), ScriptError> {
-        if goal < self.effect.ticks() || self.effect.has_failed() {
-            self.effect.load(self.effect.kept_at_start())?;
+        if goal < self.effect.ticks() || self.effect.failure.is_some() {
+            controls::rewind(&mut self.effect)?;
         }
         let started = Instant::now();
         while started.elapsed() < SLICE {

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::Duration;
 
 use crate::base::error::Error;
-use crate::lua::{Effect, Options, Script, ScriptError, Setup, Watch};
+use crate::lua::{Options, Playback, Script, ScriptError, Setup, Watch};
 
 /// Lua's C functions nest up to 200 deep, with the engine's frames in between.
 const STACK: usize = 16 << 20;
@@ -32,7 +32,7 @@ impl<R: Send + 'static> Worker<R> {
     pub fn start(
         launch: Launch,
         backlog: usize,
-        job: impl FnOnce(Effect, &SyncSender<R>) + Send + 'static,
+        job: impl FnOnce(Playback, &SyncSender<R>) + Send + 'static,
     ) -> Result<Self, ScriptError> {
         let Launch { script, options, setup, threads } = launch;
         let (watch, name) =
@@ -44,7 +44,7 @@ impl<R: Send + 'static> Worker<R> {
             Error::file(&name, format!("{threads} threads cannot be started: {error}"))
         })?;
         let ((sender, reports), shared) = (mpsc::sync_channel(backlog), watch.clone());
-        pool.spawn(move || job(Effect::watched(&script, options, setup, shared), &sender));
+        pool.spawn(move || job(Playback::watched(&script, options, setup, shared), &sender));
         Ok(Self { reports, watch, name })
     }
 

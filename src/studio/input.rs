@@ -7,7 +7,8 @@ use winit::keyboard::{Key, NamedKey, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use super::orbit::Gesture;
-use crate::lua::{Input, Script};
+use crate::lua::Script;
+use crate::runner::controls::Input;
 
 pub enum Action {
     Quit,

@@ -1,4 +1,7 @@
 //! The window: its event loop, and drawing.
+//!
+//! `input` turns events into actions, for the user's `orbit` camera or for the script. `pace` times
+//! the frames. Over the picture go the `panel`, with its `params`, and `notices`.
 
 mod input;
 mod notices;

@@ -7,7 +7,7 @@ use mlua::{Function, MultiValue, Table, Value};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::property::Range;
-use crate::lua::report::describe;
+use crate::lua::values::{describe, integer, number};
 
 /// How the reference and the editor show a parameter.
 #[derive(Clone, Debug, Default)]
@@ -89,34 +89,6 @@ pub trait Argument: Sized {
     fn form() -> Form;
 
     fn read(arguments: &mut Arguments, name: &str) -> Result<Self>;
-}
-
-/// A number, but not a string that looks like one.
-#[inline]
-pub fn number(value: &Value) -> Option<f64> {
-    match value {
-        Value::Number(n) => Some(*n),
-        Value::Integer(n) => Some(*n as f64),
-        _ => None,
-    }
-}
-
-#[inline]
-pub fn integer(value: &Value) -> Option<i64> {
-    match value {
-        Value::Integer(n) => Some(*n),
-        Value::Number(n) if n.fract() == 0.0 && (*n as f32).is_finite() => Some(*n as i64),
-        _ => None,
-    }
-}
-
-/// The numbers of a table that has nothing else, if there are no more than four.
-pub fn numbers(value: &Value) -> Option<Vec<f32>> {
-    let table = value.as_table()?;
-    let list =
-        table.sequence_values::<Value>().take(5).map(|item| Some(number(&item.ok()?)? as f32));
-    let list: Vec<_> = list.collect::<Option<_>>()?;
-    (list.len() <= 4 && table.pairs::<Value, Value>().nth(list.len()).is_none()).then_some(list)
 }
 
 pub fn color(channels: &[f32]) -> Option<Vec4> {

@@ -4,9 +4,10 @@
 use mlua::MultiValue;
 
 use super::argument::{Answer, Argument, Arguments, Form};
+use super::call::Call;
 use crate::api::Context;
 use crate::base::error::Result;
-use crate::lua::runtime::host::{Call, CallResult};
+use crate::lua::runtime::fault::CallResult;
 
 type Body = dyn Fn(&Call, Arguments) -> CallResult<MultiValue> + Send + Sync;
 

@@ -3,13 +3,14 @@
 use mlua::{Function, IntoLuaMulti, MultiValue, Table, Value};
 
 use super::argument::{self, Argument, Arguments, Form};
+use super::call::{self, Call};
 use crate::base::error::{Error, Result};
 use crate::base::property::Range;
 use crate::kernel::graph::{Graph, Node, Term};
 use crate::kernel::op::Op;
-use crate::lua::env::dps_table;
-use crate::lua::report::{describe, key_name};
-use crate::lua::runtime::host::{Call, CallResult, Fault};
+use crate::lua::runtime::dispatch;
+use crate::lua::runtime::fault::{CallResult, Fault};
+use crate::lua::values::{self, describe, key_name};
 use crate::sim::force::kernel::{Field, Kernel, Uniform};
 
 /// How Lua's own messages call a symbol.
@@ -34,7 +35,7 @@ impl Argument for Operand {
                 Term(symbol.raw_get("term").ok()?),
                 symbol.raw_get("kernel").ok()?,
             )),
-            other => argument::number(other).map(Self::Plain),
+            other => values::number(other).map(Self::Plain),
         })
     }
 }
@@ -51,7 +52,8 @@ impl Call<'_> {
                 "a symbolic value can be used only inside the kernel function that made it",
             )
         };
-        let (graph, present) = &mut *self.host.trace.try_borrow_mut().map_err(|_| stray())?;
+        let (graph, present) =
+            &mut *self.host.tracing.graph.try_borrow_mut().map_err(|_| stray())?;
         let graph = graph.as_mut().ok_or_else(stray)?;
         let terms = operands.iter().map(|operand| match *operand {
             Operand::Plain(x) => graph.constant(x as f32),
@@ -78,7 +80,8 @@ impl Call<'_> {
 
     /// A fresh random number for each particle and step; `None` outside a kernel.
     pub fn draw(&self, kind: fn(u64) -> Node<Field>) -> Result<Option<Operand>> {
-        let is_recording = self.host.trace.try_borrow().is_ok_and(|trace| trace.0.is_some());
+        let is_recording =
+            self.host.tracing.graph.try_borrow().is_ok_and(|trace| trace.0.is_some());
         is_recording.then(|| self.record(&[], |graph, _| graph.draw(kind))).transpose()
     }
 
@@ -88,7 +91,7 @@ impl Call<'_> {
             Operand::Symbol(term, kernel) => (term, kernel),
         };
         let symbol = self.lua.create_table_from([("term", term.0 as i64), ("kernel", kernel)])?;
-        symbol.set_metatable(self.host.symbol_metatable.get().cloned())?;
+        symbol.set_metatable(self.host.tracing.symbol_metatable.get().cloned())?;
         Ok(Value::Table(symbol))
     }
 
@@ -109,7 +112,7 @@ impl Call<'_> {
         let body = move |call: &Call, arguments: MultiValue| {
             Ok(body(call, &mut Arguments::new(arguments))?.into_lua_multi(call.lua)?)
         };
-        Ok(dps_table::function(self, "NewKernel", body)?)
+        Ok(call::function(self, "NewKernel", body)?)
     }
 }
 
@@ -190,8 +193,7 @@ fn particle(call: &Call) -> CallResult<Table> {
 fn read_uniforms(table: Option<Table>) -> Result<Vec<(String, Uniform)>> {
     let fields = table.map_or(Ok(Vec::new()), |table| argument::fields("uniforms", &table))?;
     let read = |(name, value): (String, Value)| {
-        let uniform = match (argument::number(&value), argument::numbers(&value).as_deref(), &value)
-        {
+        let uniform = match (values::number(&value), values::numbers(&value).as_deref(), &value) {
             _ if name == "enabled" => {
                 return Err(Error::invalid(
                     "uniforms",
@@ -260,21 +262,26 @@ fn with_advice(call: &Call, fault: Fault) -> Fault {
     };
     let advised = call.lua.create_string(format!("{message}; in a kernel, use {advice}"));
     let Ok(advised) = advised.map(Value::String) else { return fault };
-    call.host.origin.borrow_mut().iter_mut().for_each(|origin| origin.error = advised.clone());
+    call.host
+        .errors
+        .origin
+        .borrow_mut()
+        .iter_mut()
+        .for_each(|origin| origin.error = advised.clone());
     Fault::Raised(advised)
 }
 
 pub fn record(call: &Call, function: Function, uniforms: Option<Table>) -> CallResult<Kernel> {
     let (host, uniforms) = (call.host, read_uniforms(uniforms)?);
-    if host.symbol_metatable.get().is_none() {
-        _ = host.symbol_metatable.set(symbol_metatable(call)?);
+    if host.tracing.symbol_metatable.get().is_none() {
+        _ = host.tracing.symbol_metatable.set(symbol_metatable(call)?);
     }
-    host.trace.replace_with(|(_, begun)| (Some(Graph::default()), *begun + 1));
-    let recorded: CallResult = host.sealing("a kernel", || {
+    host.tracing.graph.replace_with(|(_, begun)| (Some(Graph::default()), *begun + 1));
+    let recorded: CallResult = host.stack.sealing("a kernel", || {
         let arguments = (particle(call)?, call.leaf(Node::Dt)?, uniform_symbols(call, &uniforms)?);
-        host.protected(call.lua, &Value::Function(function), arguments)
+        dispatch::protected(host, call.lua, &Value::Function(function), arguments)
     });
-    let graph = host.trace.borrow_mut().0.take().unwrap_or_default();
+    let graph = host.tracing.graph.borrow_mut().0.take().unwrap_or_default();
     recorded.map_err(|fault| with_advice(call, fault))?;
     Ok(Kernel::new(graph, uniforms, host.budget())?)
 }

@@ -8,9 +8,9 @@ use crate::base::random::normal;
 use crate::kernel::graph::Node;
 use crate::kernel::op::Op;
 use crate::lua::binding::argument::Arguments;
+use crate::lua::binding::call::Call;
 use crate::lua::binding::declare::{Draft, Parameters, Section};
 use crate::lua::binding::trace::Operand::{self, Plain};
-use crate::lua::runtime::host::Call;
 
 type Pair = (Operand, Operand);
 type Triple = (Operand, Operand, Operand);

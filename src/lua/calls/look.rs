@@ -13,9 +13,11 @@ use crate::base::handle::Handle;
 use crate::draw::curve::Curve;
 use crate::frame::{Blend, Flipbook, SpriteKind, Texture};
 use crate::lua::binding::argument::{self, Argument, Arguments, Choice, Constant, Form, OrNil};
+use crate::lua::binding::call::Call;
 use crate::lua::binding::declare::{Draft, Section};
-use crate::lua::report::describe;
-use crate::lua::runtime::host::{Call, CallResult};
+use crate::lua::runtime::dispatch;
+use crate::lua::runtime::fault::CallResult;
+use crate::lua::values::{self, describe};
 
 #[derive(Clone)]
 pub struct BuiltIn(fn() -> Arc<Texture>);
@@ -62,7 +64,7 @@ impl Argument for TextureName {
             "a texture, or dps.GLOW, dps.DISC, dps.SQUARE, dps.STAR or dps.SMOKE",
             |value| {
                 let handle =
-                    argument::integer(value).map(|number| Self::Handle(Handle(number as u64)));
+                    values::integer(value).map(|number| Self::Handle(Handle(number as u64)));
                 handle.or_else(|| Some(Self::BuiltIn(BuiltIn::named(value)?.1.clone())))
             },
         )
@@ -100,8 +102,8 @@ enum Quantity {
 impl Quantity {
     fn of_value(self, value: &Value) -> Option<Vec4> {
         match self {
-            Self::Color => argument::color(&argument::numbers(value)?),
-            Self::Size => argument::number(value).map(|size| Vec4::splat(size as f32)),
+            Self::Color => argument::color(&values::numbers(value)?),
+            Self::Size => values::number(value).map(|size| Vec4::splat(size as f32)),
         }
     }
 
@@ -112,9 +114,9 @@ impl Quantity {
         function: &Value,
         arguments: impl mlua::IntoLuaMulti,
     ) -> CallResult<Vec4> {
-        let results: MultiValue = call.host.protected(call.lua, function, arguments)?;
+        let results: MultiValue = dispatch::protected(call.host, call.lua, function, arguments)?;
         let numbers: Option<Vec<_>> =
-            results.iter().map(|result| Some(argument::number(result)? as f32)).collect();
+            results.iter().map(|result| Some(values::number(result)? as f32)).collect();
         let found = match (self, numbers.as_deref()) {
             (Self::Color, Some(channels)) => argument::color(channels),
             _ => results
@@ -145,6 +147,7 @@ impl Quantity {
                 let function = Value::Function(function);
                 return call
                     .host
+                    .stack
                     .unable_to_wait(|| Curve::try_from_fn(|t| self.ask(call, &function, t)));
             }
         };
@@ -161,7 +164,7 @@ impl Quantity {
             let keyed = || {
                 let pair = item.as_table().filter(|pair| pair.raw_len() == 2)?;
                 Some((
-                    argument::number(&pair.raw_get(1).ok()?)? as f32,
+                    values::number(&pair.raw_get(1).ok()?)? as f32,
                     self.of_value(&pair.raw_get(2).ok()?)?,
                 ))
             };
@@ -278,7 +281,7 @@ fn assets(s: &mut Section) {
                 let place = ((x as f64 + 0.5) / width as f64, (y as f64 + 0.5) / height as f64);
                 Ok((Quantity::Color.ask(call, &function, place)? * 255.0).round().to_array().map(|channel| channel as u8))
             });
-            let pixels = call.host.unable_to_wait(|| pixels.collect::<CallResult<_>>())?;
+            let pixels = call.host.stack.unable_to_wait(|| pixels.collect::<CallResult<_>>())?;
             let texture = Texture::new(width as u32, pixels, Flipbook::default(), Some(charge));
             Ok(call.context().add_asset(Asset::Texture(texture)))
         });
@@ -311,9 +314,9 @@ fn assets(s: &mut Section) {
     )
     .runs(|call, function: Function| {
         let saved = call.context().begin_recording();
-        let result: CallResult = call
-            .host
-            .unable_to_wait(|| call.host.protected(call.lua, &Value::Function(function), ()));
+        let result: CallResult = call.host.stack.unable_to_wait(|| {
+            dispatch::protected(call.host, call.lua, &Value::Function(function), ())
+        });
         let mesh = call.context().end_recording(saved, result.is_ok());
         result.and(mesh.map_err(Into::into))
     });

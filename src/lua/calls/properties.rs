@@ -6,8 +6,7 @@ use mlua::{IntoLua, Lua, Table, Value as LuaValue};
 use crate::base::error::{Error, Result};
 use crate::base::property::{Presence, Properties, Property, Slot, Value, as_written};
 use crate::lua::binding::argument::{self, Argument, Arguments, Choice, Form};
-use crate::lua::options::whole_if_possible;
-use crate::lua::report::describe;
+use crate::lua::values::{self, describe, whole_if_possible};
 use crate::sim::object::Action;
 
 /// A constructor's parameters, and the names of the properties that only `Set` takes.
@@ -46,11 +45,11 @@ pub fn read_into(target: &mut impl Properties, arguments: &mut Arguments) -> Res
 /// The changes in a table for `Set`.
 pub fn changes(table: &Table) -> Result<Vec<(String, Value)>> {
     let change = |(name, value): (String, LuaValue)| {
-        let converted = match (&value, argument::numbers(&value).as_deref()) {
+        let converted = match (&value, values::numbers(&value).as_deref()) {
             (LuaValue::Boolean(flag), _) => Some(Value::Bool(*flag)),
             (_, Some(&[x, y, z])) => Some(Value::Vector(Vec3::new(x, y, z))),
             (_, Some(&[r, g, b, a])) => Some(Value::Color(Vec4::new(r, g, b, a))),
-            _ => argument::number(&value)
+            _ => values::number(&value)
                 .map(Value::Number)
                 .or(Action::named(&value).map(|(name, _)| Value::Constant(name))),
         };

@@ -8,9 +8,12 @@ use crate::base::handle::Handle;
 use crate::base::limits::{DEPTH, MEMBERS_WARNING};
 use crate::base::property::Range;
 use crate::lua::binding::argument::{self, Several};
+use crate::lua::binding::call::Call;
 use crate::lua::binding::declare::Section;
 use crate::lua::runtime::datum::Datum;
-use crate::lua::runtime::host::{Call, CallResult, Fault, Request};
+use crate::lua::runtime::dispatch;
+use crate::lua::runtime::fault::{CallResult, Fault};
+use crate::lua::runtime::host::Request;
 use crate::lua::runtime::outbox::Emitted;
 use crate::lua::runtime::params::{Param, ParamValue};
 use crate::lua::runtime::schedule::{Timer, Topic};
@@ -38,7 +41,7 @@ pub fn section() -> Section {
         .example("dps.Duration(4)")
         .runs(|call, seconds: f64| {
             call.context().allow_change()?;
-            call.host.duration.set(Some(Range::Positive.check_wide("s", seconds)?));
+            call.host.lifecycle.duration.set(Some(Range::Positive.check_wide("s", seconds)?));
             Ok(())
         });
     s.add("Prewarm(s)", "The time, up to an hour, that is simulated before the first frame. `sim` draws no frame, and ignores it.")
@@ -47,7 +50,7 @@ pub fn section() -> Section {
             if call.context().ticks() > 0 || call.context().allow_change().is_err() {
                 return Err(Error::misplaced("only before the first tick").into());
             }
-            call.host.prewarm.set(Range::Between(0.0, LONGEST_PREWARM).check_wide("s", seconds)?);
+            call.host.lifecycle.prewarm.set(Range::Between(0.0, LONGEST_PREWARM).check_wide("s", seconds)?);
             Ok(())
         });
     s.add("Persist() -> table kept", "A table of plain data that survives reloads and restarts. The script and each mod have their own.")
@@ -63,7 +66,7 @@ pub fn section() -> Section {
         .example("dps.On(\"key\", function(key, pressed)\n  if key == \"r\" and pressed then dps.Restart() end\nend)")
         .runs(|call, ()| {
             call.context().allow_change()?;
-            call.host.request.update(|request| request.or(Some(Request::Restart)));
+            call.host.lifecycle.request.update(|request| request.or(Some(Request::Restart)));
             Ok(())
         });
     s.add(
@@ -75,7 +78,7 @@ pub fn section() -> Section {
         let code = code.unwrap_or(0);
         let code =
             code.try_into().map_err(|_| Error::invalid("code", "a status from 0 to 255", code))?;
-        call.host.request.set(Some(Request::Quit(code)));
+        call.host.lifecycle.request.set(Some(Request::Quit(code)));
         Ok(())
     });
     s
@@ -122,7 +125,7 @@ fn timers(s: &mut Section) {
             let thread = call.lua.create_thread(tools.xpcall.clone())?;
             let token = call.host.functions.borrow_mut().keep(Value::Thread(thread.clone()), call.owner)?;
             let handle = add_timer(call)?;
-            call.host.resume(call.lua, handle, &token, &thread, call.owner, (function, &tools.on_error))?;
+            dispatch::resume(call.host, call.lua, handle, &token, &thread, call.owner, (function, &tools.on_error))?;
             Ok(handle)
         });
     s.add(
@@ -133,7 +136,7 @@ fn timers(s: &mut Section) {
     .runs(|call, seconds: f64| -> CallResult {
         let seconds = Range::NotNegative.check_wide("s", seconds)?;
         call.context().allow_change()?;
-        if call.host.task.get() != Some(call.lua.current_thread().to_pointer()) {
+        if call.host.stack.task.get() != Some(call.lua.current_thread().to_pointer()) {
             return Err(Error::misplaced(
                 "only in the function that Start runs, not in a handler or callback",
             )
@@ -172,13 +175,13 @@ fn set_timer(call: &Call, seconds: f64, function: Function, repeats: bool) -> Ca
 
 fn emit(call: &Call, (name, arguments): (String, MultiValue)) -> CallResult {
     let (host, topic) = (call.host, Topic::own(&name)?);
-    Error::check_limit(host.emit_depth.get() + 1, DEPTH, "nested Emit calls")?;
+    Error::check_limit(host.stack.emit_depth.get() + 1, DEPTH, "nested Emit calls")?;
     if host.emitted.borrow().is_some() {
         queue_for_game(call, name, &arguments)?;
     }
-    host.emit_depth.update(|depth| depth + 1);
-    let result = host.announce(call.lua, &topic, ScopeKind::Handler, arguments);
-    host.emit_depth.update(|depth| depth - 1);
+    host.stack.emit_depth.update(|depth| depth + 1);
+    let result = dispatch::announce(host, call.lua, &topic, ScopeKind::Handler, arguments);
+    host.stack.emit_depth.update(|depth| depth - 1);
     result
 }
 
@@ -234,16 +237,17 @@ fn param(
 
 fn persist(call: &Call) -> CallResult<Table> {
     let (name, table) = {
-        let env = &call.host.envs.borrow()[call.owner];
+        let env = &call.host.mods.envs.borrow()[call.owner];
         (env.name().to_owned(), env.persist.clone())
     };
     let restored = || {
         call.host
-            .kept
+            .persisted
+            .at_start
             .get(&name)
             .map_or_else(|| call.lua.create_table(), |kept| kept.restore(call.lua))
     };
     let table = table.map_or_else(restored, Ok)?;
-    call.host.envs.borrow_mut()[call.owner].persist = Some(table.clone());
+    call.host.mods.envs.borrow_mut()[call.owner].persist = Some(table.clone());
     Ok(table)
 }

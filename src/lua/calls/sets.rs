@@ -8,10 +8,10 @@ use super::properties;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
 use crate::lua::binding::argument::{Answer, OrNil, Several};
+use crate::lua::binding::call::{self, Call};
 use crate::lua::binding::declare::Section;
-use crate::lua::env::dps_table;
-use crate::lua::runtime::dispatch::Sets;
-use crate::lua::runtime::host::{Call, CallResult};
+use crate::lua::runtime::callbacks::{self, Sets};
+use crate::lua::runtime::fault::CallResult;
 use crate::lua::runtime::schedule::Topic;
 use crate::sim::world::SetKind;
 
@@ -45,7 +45,7 @@ pub fn section() -> Section {
         .does(|dps, dt: f64| dps.time_increment(dt));
     s.add("IterateParticles(ps, fs, os)", "One iteration of a system, and then its callbacks. Not allowed in a die, collide or mesh callback.")
         .example("dps.IterateParticles(ps, fs, os)")
-        .runs(|call, sets: Sets| call.host.iterate(call.lua, call.owner, sets));
+        .runs(|call, sets: Sets| callbacks::iterate(call.host, call.lua, call.owner, sets));
     s.add(
         "DrawParticleSystem(ps)",
         "Draws a system, moved by the current matrix. Only in `\"draw\"`.",
@@ -53,7 +53,7 @@ pub fn section() -> Section {
     .example("dps.On(\"draw\", function() dps.DrawParticleSystem(ps) end)")
     .runs(|call, ps: Handle| {
         let calls = call.context().record_particles(ps)?;
-        call.host.run_mesh_calls(call.lua, &calls)
+        callbacks::run_mesh_calls(call.host, call.lua, &calls)
     });
     s.add("MaxParticles(ps, n)", "A system's capacity; 1,000,000 unless set. Births in a full system are dropped and counted.")
         .example("dps.MaxParticles(ps, 5000)")
@@ -98,7 +98,7 @@ fn members(s: &mut Section) {
     .example("for particle in dps.Each(ps) do dps.Kill(particle) end")
     .runs(|call, set: Handle| {
         let cursor = Cell::new(call.context().cursor(set)?);
-        Ok(dps_table::function(call, "Each", move |call, mut results| {
+        Ok(call::function(call, "Each", move |call, mut results| {
             let context = call.host.context.try_borrow().map_err(|_| Error::misplaced("a set cannot be walked here"))?;
             let mut place = cursor.get();
             results.clear();

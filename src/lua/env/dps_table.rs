@@ -2,35 +2,17 @@
 
 use std::rc::Rc;
 
-use mlua::{IntoLuaMulti, Lua, MultiValue, Table, Value};
+use mlua::{IntoLuaMulti, Lua, Table, Value};
 
 use crate::base::error::{Error, abridged, nearest};
 use crate::base::handle::ModId;
 use crate::lua::binding::argument::Arguments;
+use crate::lua::binding::call::{Call, function};
 use crate::lua::binding::declare::Declaration;
 use crate::lua::calls::{CONSTANTS, SECTIONS};
-use crate::lua::report::key_name;
-use crate::lua::runtime::host::{Call, CallResult, Host};
-use crate::lua::sandbox::native::{self, Exit};
+use crate::lua::runtime::host::Host;
+use crate::lua::values::key_name;
 use crate::sim::force::EPSILON;
-
-/// A Lua function for a party, whose errors carry `name`.
-pub fn function(
-    call: &Call,
-    name: &'static str,
-    body: impl Fn(&Call, MultiValue) -> CallResult<MultiValue> + 'static,
-) -> mlua::Result<mlua::Function> {
-    let (host, owner) = (call.host.clone(), call.owner);
-    native::function(call.lua, move |lua, arguments| {
-        let run = || host.exit(lua, name, body(&Call { lua, host: &host, owner }, arguments));
-        host.heap.expect_garbage();
-        let exit = host.budget().catch_panic(|| {
-            if host.heap.is_finalizing() { host.sealing("a finalizer", run) } else { run() }
-        });
-        // After a panic the budget has expired, so no `pcall` gets to carry on.
-        exit.unwrap_or(Exit::Raise(Value::Nil))
-    })
-}
 
 /// The `dps` table. Its functions are made when they are first read, since an effect uses few of
 /// them and a game may spawn many effects in a frame.
@@ -77,7 +59,7 @@ fn lazy_table(call: &Call, path: &'static str) -> mlua::Result<Table> {
 fn member(call: &Call, path: &'static str, name: &str) -> mlua::Result<Option<Value>> {
     if let Some(declaration) = declarations(path).find(|declaration| declaration.name == name) {
         let function = function(call, declaration.name, move |call, arguments| {
-            if let Some(place) = call.host.sealed.get().filter(|_| path == "dps") {
+            if let Some(place) = call.host.stack.sealed.get().filter(|_| path == "dps") {
                 return Err(
                     Error::misplaced(format!("only dps.kernel may be called in {place}")).into()
                 );

@@ -6,11 +6,13 @@ use std::sync::LazyLock;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table, Value};
 
+use super::dps_table;
 use super::random::{random, randomseed};
-use super::{dps_table, require};
+use crate::lua::binding::call::{self, Call};
 use crate::lua::options::Message;
 use crate::lua::report;
-use crate::lua::runtime::host::{Call, CallResult, Host, Tools};
+use crate::lua::runtime::fault::CallResult;
+use crate::lua::runtime::host::{Host, Tools};
 use crate::lua::sandbox::{keys, library};
 
 pub fn new_state() -> mlua::Result<Lua> {
@@ -53,30 +55,32 @@ fn on_error(lua: &Lua, host: &Host, error: Value) -> Value {
     // Each `__close` that the time limit cuts off raises it anew, when the script's calls are gone.
     if host.budget().is_expired()
         && report::site(lua).is_none()
-        && let Ok(Some(first)) = host.origin.try_borrow().as_deref()
+        && let Ok(Some(first)) = host.errors.origin.try_borrow().as_deref()
         && first.blamed.is_none()
     {
         return first.error.clone();
     }
-    host.note_origin(lua, &error);
+    host.errors.note_origin(lua, &error);
     error
 }
 
-pub fn make_globals(call: &Call) -> CallResult<Table> {
-    type Native = fn(&Call, MultiValue) -> CallResult<MultiValue>;
+type Native = fn(&Call, MultiValue) -> CallResult<MultiValue>;
+
+/// A mod's own globals. `compile` is behind `dofile`, and `find` behind `require`.
+pub fn make_globals(call: &Call, compile: Native, find: Native) -> CallResult<Table> {
     let natives: [(_, _, Native); 4] = [
         ("random", "", random),
         ("randomseed", "", randomseed),
-        ("compile", "dofile", require::compile_file),
-        ("find", "require", require::find_module),
+        ("compile", "dofile", compile),
+        ("find", "require", find),
     ];
     let env = call.lua.create_table()?;
     for (key, name, body) in natives {
-        env.raw_set(key, dps_table::function(call, name, body)?)?;
+        env.raw_set(key, call::function(call, name, body)?)?;
     }
     env.raw_set("dps", dps_table::module(call.lua, call.host, call.owner)?)?;
     let globals = call.host.tools().make_globals.call(env)?;
-    let write = dps_table::function(call, "print", |call, arguments| {
+    let write = call::function(call, "print", |call, arguments| {
         let line: LuaString = call.lua.unpack_multi(arguments)?;
         call.host.say(Message::Print(line.as_bytes().to_vec()));
         Ok(MultiValue::new())

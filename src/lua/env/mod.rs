@@ -1,6 +1,6 @@
-//! x
+//! What a script or mod sees: its own `globals`, with the `dps_table`, `require` and `random` in them.
 
-pub mod dps_table;
+mod dps_table;
 pub mod globals;
-pub mod random;
+mod random;
 pub mod require;

@@ -5,7 +5,8 @@ use rand::RngExt;
 
 use crate::base::error::Error;
 use crate::base::random::RandomKey;
-use crate::lua::runtime::host::{Call, CallResult};
+use crate::lua::binding::call::Call;
+use crate::lua::runtime::fault::CallResult;
 
 fn bad_argument(name: &str, index: usize, problem: &str) -> Error {
     Error::misplaced(format!("bad argument #{} to '{name}' ({problem})", index + 1))

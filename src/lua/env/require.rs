@@ -12,8 +12,11 @@ use crate::base::handle::ModId;
 use crate::base::limits::DEPTH;
 use crate::base::text;
 use crate::lua::binding::argument::Arguments;
+use crate::lua::binding::call::Call;
 use crate::lua::loading::files::outside_folder;
-use crate::lua::runtime::host::{Call, CallResult, Standing};
+use crate::lua::runtime::dispatch;
+use crate::lua::runtime::fault::CallResult;
+use crate::lua::runtime::mod_table::Standing;
 
 /// Compiles a file for `dofile` and `loadfile`.
 pub fn compile_file(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> {
@@ -26,7 +29,7 @@ pub fn compile_file(call: &Call, arguments: MultiValue) -> CallResult<MultiValue
 
 /// A finalizer can run in the middle of any call, while what loading needs is borrowed.
 fn refuse_in_finalizer(call: &Call) -> CallResult {
-    match call.host.sealed.get() {
+    match call.host.stack.sealed.get() {
         Some(place @ "a finalizer") => {
             Err(Error::misplaced(format!("nothing can be loaded in {place}")).into())
         }
@@ -43,7 +46,7 @@ fn compile(call: &Call, name: &str, bytes: &Arc<[u8]>, globals: Table) -> CallRe
     if text.starts_with(b"\x1b") {
         return Err(Error::file(name, "it starts with an escape character, not with Lua").into());
     }
-    call.host.sources.borrow_mut().insert(name, bytes.clone(), call.owner)?;
+    call.host.errors.sources.borrow_mut().insert(name, bytes.clone(), call.owner)?;
     // A `#!` line goes, but its line end stays, so that numbers hold.
     let skipped = if text.starts_with(b"#") {
         text.iter().take_while(|byte| **byte != b'\n').count()
@@ -59,14 +62,14 @@ fn compile(call: &Call, name: &str, bytes: &Arc<[u8]>, globals: Table) -> CallRe
 pub fn load_env(call: &Call) -> CallResult {
     let Call { lua, host, owner } = *call;
     let as_mod = {
-        let env = &mut host.envs.borrow_mut()[owner];
+        let env = &mut host.mods.envs.borrow_mut()[owner];
         if env.standing != Standing::Waiting {
             return Ok(());
         }
         env.standing = Standing::Loading;
         env.as_mod.clone()
     };
-    host.run_as(lua, owner, ScopeKind::Handler, || {
+    dispatch::run_as(host, lua, owner, ScopeKind::Handler, || {
         let (name, bytes) = match as_mod {
             None => (host.script.name().into(), host.script.text(host.budget())?),
             Some(found) => {
@@ -83,12 +86,16 @@ pub fn load_env(call: &Call) -> CallResult {
                 }
             }
         };
-        let globals = make_globals(call)?;
-        host.envs.borrow_mut()[owner].globals = Some(globals.clone());
-        host.share_string_methods(owner);
-        let exports: Value =
-            host.protected(lua, &Value::Function(compile(call, &name, &bytes, globals)?), ())?;
-        let env = &mut host.envs.borrow_mut()[owner];
+        let globals = make_globals(call, compile_file, find_module)?;
+        host.mods.envs.borrow_mut()[owner].globals = Some(globals.clone());
+        dispatch::share_string_methods(host, owner);
+        let exports: Value = dispatch::protected(
+            host,
+            lua,
+            &Value::Function(compile(call, &name, &bytes, globals)?),
+            (),
+        )?;
+        let env = &mut host.mods.envs.borrow_mut()[owner];
         if env.standing == Standing::Loading {
             (env.standing, env.exports) = (Standing::Loaded, exports);
         }
@@ -102,9 +109,9 @@ pub fn find_module(call: &Call, arguments: MultiValue) -> CallResult<MultiValue>
     let (name, host): (String, _) = (Arguments::new(arguments).read("name")?, call.host);
     refuse_in_finalizer(call)?;
     let (folder, globals, named_mod, mods_first) = {
-        let envs = host.envs.borrow();
+        let envs = host.mods.envs.borrow();
         let env = &envs[call.owner];
-        let named_mod = host.mods.borrow().find(&name);
+        let named_mod = host.mods.index.borrow().find(&name);
         (
             env.folder.clone(),
             env.globals.clone(),
@@ -139,9 +146,9 @@ pub fn find_module(call: &Call, arguments: MultiValue) -> CallResult<MultiValue>
 
 /// What a mod returned. One that has not had its turn yet is loaded now.
 fn exports_of(call: &Call, other: ModId, name: &str) -> CallResult<Value> {
-    if call.host.sealed.get().is_none() {
-        let depth = call.host.require_depth.get();
-        if call.host.envs.borrow()[other].standing == Standing::Waiting {
+    if call.host.stack.sealed.get().is_none() {
+        let depth = call.host.stack.require_depth.get();
+        if call.host.mods.envs.borrow()[other].standing == Standing::Waiting {
             // Each takes some of Lua's C stack, whose overflow would name no cause.
             Error::check_limit(
                 depth + 1,
@@ -149,17 +156,17 @@ fn exports_of(call: &Call, other: ModId, name: &str) -> CallResult<Value> {
                 "nested requires of mods that are not in `depends`",
             )?;
         }
-        call.host.require_depth.set(depth + 1);
+        call.host.stack.require_depth.set(depth + 1);
         let loaded = load_env(&Call { owner: other, ..*call });
-        call.host.require_depth.set(depth);
+        call.host.stack.require_depth.set(depth);
         loaded?;
     }
-    let envs = call.host.envs.borrow();
+    let envs = call.host.mods.envs.borrow();
     match envs[other].standing {
         Standing::Loaded => {
             // Having required it, a mod depends on it, unless it said that it can do without.
             if envs[call.owner].as_mod.as_ref().is_some_and(|m| !m.optional.contains(name)) {
-                call.host.mods.borrow_mut().add_dependent(name, call.owner);
+                call.host.mods.index.borrow_mut().add_dependent(name, call.owner);
             }
             Ok(Some(envs[other].exports.clone())
                 .filter(|value| !value.is_nil())

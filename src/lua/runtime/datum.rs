@@ -5,10 +5,10 @@ use std::ffi::c_void;
 
 use mlua::{IntoLua, Lua, Table, Value};
 
-use super::host::CallResult;
+use super::fault::CallResult;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Charge, DEPTH};
-use crate::lua::options::whole_if_possible;
+use crate::lua::values::whole_if_possible;
 
 /// The most entries that are copied from one argument's tables, but for a plain list of numbers.
 /// Shared tables are copied each time, so a small graph could otherwise become a huge tree.

@@ -10,8 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::ModId;
 use crate::base::limits::{Budget, Charge};
 use crate::base::property::Range;
-use crate::lua::options::whole_if_possible;
-use crate::lua::report::describe;
+use crate::lua::values::{describe, whole_if_possible};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ParamValue {

@@ -4,38 +4,14 @@
 //! Each has room for 20 more values on the stack. An error jumps out, so nothing in them may need
 //! dropping.
 
-use std::ffi::{CStr, c_char, c_int};
-use std::io::Write;
+use std::ffi::{CStr, c_int};
 use std::mem::MaybeUninit;
 
 use mlua::ffi::{self, lua_CFunction, lua_Integer, lua_State, lua_upvalueindex};
 use mlua::{Function, IntoLuaMulti, Lua, Table};
 
-use super::{strings, traversal, vm};
-
-unsafe extern "C-unwind" {
-    #[link_name = "luaL_typeerror"]
-    fn type_error_raw(state: *mut lua_State, argument: c_int, expected: *const c_char) -> !;
-}
-
-/// Raises Lua's "bad argument" for a value of the wrong type.
-pub unsafe fn type_error(state: *mut lua_State, argument: c_int, expected: &CStr) -> ! {
-    // SAFETY: see the module's comment.
-    unsafe { type_error_raw(state, argument, expected.as_ptr()) }
-}
-
-/// Raises a short message, after the caller's file and line.
-pub unsafe fn raise(state: *mut lua_State, message: std::fmt::Arguments) -> ! {
-    let mut text = [0_u8; 128];
-    _ = (&mut text[..127]).write_fmt(message);
-    // SAFETY: see the module's comment. The text ends in a zero.
-    unsafe {
-        ffi::luaL_where(state, 1);
-        ffi::lua_pushstring(state, text.as_ptr().cast());
-        ffi::lua_concat(state, 2);
-        ffi::lua_error(state)
-    }
-}
+use super::vm::{self, raise};
+use super::{strings, traversal};
 
 /// A C function with these upvalues.
 fn closure(lua: &Lua, body: lua_CFunction, upvalues: impl IntoLuaMulti) -> mlua::Result<Function> {

@@ -9,9 +9,8 @@ use std::ops::Range;
 
 use mlua::ffi::{self, lua_Integer, lua_State, lua_upvalueindex, luaL_Buffer};
 
-use super::library::{raise, type_error};
 use super::patterns::{self, Capture, Matcher, Stop};
-use super::vm;
+use super::vm::{self, raise, type_error};
 
 unsafe fn text<'a>(state: *mut lua_State, index: c_int) -> &'a [u8] {
     let mut length = 0;

@@ -2,9 +2,10 @@
 //! place of the platform's maths.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::io::Write;
 use std::sync::atomic::AtomicBool;
 
-use mlua::ffi::lua_State;
+use mlua::ffi::{self, lua_State};
 
 /// What a [`RawKey`]'s bits are.
 #[derive(Clone, Copy, Default)]
@@ -95,6 +96,30 @@ unsafe extern "C" fn dps_lua_parse_decimal(text: *const c_char, end: *mut *const
     // SAFETY: `end` is there to be written, and the offset is within the string.
     unsafe { *end = text.add(if number.is_ok() { bytes.len() } else { 0 }) };
     number.unwrap_or_default()
+}
+
+unsafe extern "C-unwind" {
+    #[link_name = "luaL_typeerror"]
+    fn type_error_raw(state: *mut lua_State, argument: c_int, expected: *const c_char) -> !;
+}
+
+/// Raises Lua's "bad argument" for a value of the wrong type.
+pub unsafe fn type_error(state: *mut lua_State, argument: c_int, expected: &CStr) -> ! {
+    // SAFETY: nothing here needs dropping when Lua jumps out.
+    unsafe { type_error_raw(state, argument, expected.as_ptr()) }
+}
+
+/// Raises a short message, after the caller's file and line.
+pub unsafe fn raise(state: *mut lua_State, message: std::fmt::Arguments) -> ! {
+    let mut text = [0_u8; 128];
+    _ = (&mut text[..127]).write_fmt(message);
+    // SAFETY: a C function has room on its stack, and nothing here needs dropping. The text ends in a zero.
+    unsafe {
+        ffi::luaL_where(state, 1);
+        ffi::lua_pushstring(state, text.as_ptr().cast());
+        ffi::lua_concat(state, 2);
+        ffi::lua_error(state)
+    }
 }
 
 #[cfg(test)]

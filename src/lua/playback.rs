@@ -1,0 +1,323 @@
+//! A script as it plays: loading, ticks, frames and restarts. A game drives it through an `Effect`,
+//! and the program through `runner`.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use mlua::{IntoLuaMulti, Lua};
+
+use super::interpreter::Interpreter;
+use super::loading::script::Script;
+use super::options::{Message, Options};
+use super::report::{ScriptError, ScriptErrorKind};
+use super::runtime::fault::CallResult;
+use super::runtime::host::{Host, Request};
+use super::runtime::outbox::Outbox;
+use super::runtime::persist::Kept;
+use super::runtime::schedule::Topic;
+use super::runtime::{dispatch, pressure};
+use super::sandbox::watchdog::Watch;
+use crate::api::{Context, ScopeKind, Stats, TICK_RATE};
+use crate::base::error::Error;
+use crate::base::random::RandomKey;
+use crate::frame::{Camera, Frame};
+
+/// The most ticks that one `advance` runs. The rest of a stall is dropped.
+const CATCH_UP: f64 = 4.0;
+
+/// What lasts through restarts.
+#[derive(Clone, Copy, Debug)]
+pub struct Setup {
+    /// Whether frames will be drawn, so that `Prewarm` applies and positions can be interpolated.
+    pub draws: bool,
+    /// Whether emitted events are kept for `take_events`.
+    pub listens: bool,
+    /// The picture's width over its height, and the user's camera, for `Pick`.
+    pub viewport: (f32, Option<Camera>),
+}
+
+pub struct Playback {
+    /// `None` only if a restart failed.
+    interpreter: Option<Interpreter>,
+    pub script: Script,
+    pub options: Options,
+    pub setup: Setup,
+    pub watch: Arc<Watch>,
+    /// It stays as it was after an error, until it is loaded again.
+    pub failure: Option<ScriptError>,
+    /// How far the last tick is ahead of the time that `advance` has been given, in ticks.
+    lead: f64,
+    pub stopped: bool,
+    has_warned_of_drops: bool,
+}
+
+impl Playback {
+    pub fn unloaded(script: &Script, options: Options, setup: Setup) -> Self {
+        let watch = Watch::new(options.memory_limit, options.time_limit);
+        Self::watched(script, options, setup, watch)
+    }
+
+    pub fn watched(script: &Script, options: Options, setup: Setup, watch: Arc<Watch>) -> Self {
+        Self {
+            interpreter: None,
+            script: script.clone(),
+            options,
+            watch,
+            failure: None,
+            lead: 0.0,
+            stopped: false,
+            has_warned_of_drops: false,
+            setup,
+        }
+    }
+
+    /// Starts from the top, in a fresh Lua state.
+    pub fn load(&mut self, kept: Kept) -> Result<(), ScriptError> {
+        let unread = self.take_outbox();
+        (self.interpreter, self.failure, self.lead) = (None, None, 0.0);
+        let interpreter = Interpreter::new(&self.script, &self.options, kept, &self.watch);
+        let interpreter = self
+            .interpreter
+            .insert(interpreter.inspect_err(|error| self.failure = Some(error.clone()))?);
+        let outbox = self
+            .setup
+            .listens
+            .then(|| Outbox::new(self.options.event_capacity, &self.watch.budget));
+        interpreter.host.emitted.replace(outbox);
+        interpreter.host.inherit_events(unread);
+        let mut context = interpreter.host.context.borrow_mut();
+        context.set_viewport(self.setup.viewport.0, self.setup.viewport.1);
+        if self.setup.draws && self.options.interpolate {
+            context.keep_previous_positions();
+        }
+        if self.stopped {
+            context.stop();
+        }
+        drop(context);
+        interpreter.load().inspect_err(|error| self.failure = Some(error.clone()))?;
+        self.tidy();
+        while self.context(Context::ticks) < Some(self.prewarm_ticks()) && self.request().is_none()
+        {
+            self.run_tick()?;
+        }
+        Ok(())
+    }
+
+    fn enter<R>(
+        &mut self,
+        work: impl FnOnce(&Lua, &Host) -> CallResult<R>,
+    ) -> Result<R, ScriptError> {
+        let result = match (&self.failure, &self.interpreter) {
+            (None, Some(interpreter)) => interpreter.enter(|lua, host| work(lua, host)),
+            (failure, _) => Err(failure.clone().unwrap_or_default()),
+        };
+        self.tidy();
+        result.inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    /// What is left to do when the script's code has returned.
+    fn tidy(&mut self) {
+        // With a clock of its own, so that the script is not charged for a mod's garbage.
+        if let Some(interpreter) =
+            self.interpreter.as_ref().filter(|r| pressure::needs_collection(&r.host))
+            && let Err(error) = interpreter.enter(|lua, host| pressure::reclaim_memory(host, lua))
+            && error.kind == ScriptErrorKind::Internal
+        {
+            self.failure.get_or_insert(error);
+        }
+        if self.dropped_events() > 0 && !std::mem::replace(&mut self.has_warned_of_drops, true) {
+            (self.options.on_message)(Message::Warning(format!(
+                "more than {} emitted events are unread, so the oldest are dropped; \
+                 call take_events more often, or raise Options::event_capacity",
+                self.options.event_capacity
+            )));
+        }
+    }
+
+    fn take_outbox(&self) -> Option<Outbox> {
+        self.host(|host| host.emitted.take()).flatten()
+    }
+
+    pub fn host<R>(&self, read: impl FnOnce(&Host) -> R) -> Option<R> {
+        self.interpreter.as_ref().map(|interpreter| read(&interpreter.host))
+    }
+
+    pub fn context<R>(&self, read: impl FnOnce(&Context) -> R) -> Option<R> {
+        self.host(|host| read(&host.context.borrow()))
+    }
+
+    fn request(&self) -> Option<Request> {
+        self.host(|host| host.lifecycle.request.get()).flatten()
+    }
+
+    /// Carries out a `Restart`. Only one at a time, so that a script cannot spin on them.
+    fn settle(&mut self) -> Result<(), ScriptError> {
+        if self.request() == Some(Request::Restart) && self.failure.is_none() {
+            self.restart()
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn restart(&mut self) -> Result<(), ScriptError> {
+        self.load(self.kept())
+    }
+
+    fn run_tick(&mut self) -> Result<(), ScriptError> {
+        let stopped = self.stopped;
+        self.enter(|lua, host| {
+            let started = Instant::now();
+            host.context.borrow_mut().begin_tick();
+            let timers = if stopped { Ok(()) } else { dispatch::run_timers(host, lua) };
+            let result = timers.and_then(|()| {
+                dispatch::announce(host, lua, &Topic::Update, ScopeKind::Handler, TICK_RATE.recip())
+            });
+            host.context.borrow_mut().end_tick();
+            host.timings.borrow_mut().ticks += started.elapsed();
+            result
+        })
+    }
+
+    /// The frame that is `lag` of a tick before the last tick. `overlay` draws after the script.
+    pub fn record(
+        &mut self,
+        lag: f32,
+        overlay: impl FnOnce(&mut Context) -> Result<(), Error>,
+    ) -> Result<Frame, ScriptError> {
+        let seed = self.options.seed;
+        self.enter(|lua, host| {
+            let started = Instant::now();
+            host.context.borrow_mut().begin_frame(lag);
+            // Seeded by the moment, so that a frame does not depend on those before it.
+            let moment = host.context.borrow().time().to_bits();
+            host.frame_random
+                .replace(Some(RandomKey::new(seed).with(u64::MAX).with(moment).stream()));
+            let mut result = dispatch::announce(host, lua, &Topic::Draw, ScopeKind::Draw, ());
+            host.frame_random.replace(None);
+            let mut context = host.context.borrow_mut();
+            result = result.and_then(|()| Ok(overlay(&mut context)?));
+            let frame = context.end_frame();
+            host.timings.borrow_mut().frames += started.elapsed();
+            result.map(|()| frame)
+        })
+    }
+
+    /// Whether a handler has taken the change; if not, it must be run afresh.
+    pub fn change_param(&mut self, name: &str, text: &str) -> Result<bool, ScriptError> {
+        let value = self.host(|host| host.params.borrow_mut().change(name, text)).transpose()?;
+        self.options.params.retain(|(known, _)| known != name);
+        self.options.params.push((name.into(), text.into()));
+        let listens = self.has_handlers(&Topic::Param);
+        let Some(value) = value.filter(|_| listens && self.failure.is_none()) else {
+            return Ok(false);
+        };
+        self.announce(&Topic::Param, |lua| Ok((name, value.to_lua(lua)?))).map(|()| true)
+    }
+
+    pub fn kept(&self) -> Kept {
+        let mut kept = self.interpreter.as_ref().map_or_else(Kept::new, Interpreter::kept);
+        kept.extend(
+            self.host(|host| host.persisted.of_failed_mods.borrow().clone()).into_iter().flatten(),
+        );
+        kept
+    }
+
+    fn prewarm_ticks(&self) -> u64 {
+        let seconds = self.host(|host| host.lifecycle.prewarm.get()).filter(|_| self.setup.draws);
+        (seconds.unwrap_or(0.0) * TICK_RATE).round() as u64
+    }
+
+    /// Ticks since the first frame, which comes after any `Prewarm`.
+    pub fn ticks(&self) -> u64 {
+        self.context(Context::ticks).unwrap_or(0).saturating_sub(self.prewarm_ticks())
+    }
+
+    pub fn duration(&self) -> Option<f64> {
+        self.host(|host| host.lifecycle.duration.get()).flatten()
+    }
+
+    /// How far the last tick is ahead of the clock, as a share of a tick.
+    pub fn lead(&self) -> f32 {
+        self.lead as f32
+    }
+
+    pub fn exit_code(&self) -> Option<u8> {
+        match self.request()? {
+            Request::Quit(code) => Some(code),
+            Request::Restart => None,
+        }
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.context(Context::stats).unwrap_or_default()
+    }
+
+    /// Given parameters that do not fit; and, if the top level has run, those that nothing declares.
+    pub fn param_problems(&self) -> Vec<Error> {
+        let has_run = self.failure.is_none();
+        self.host(|host| {
+            let params = host.params.borrow();
+            if has_run { params.problems() } else { params.misfits.clone() }
+        })
+        .unwrap_or_default()
+    }
+
+    pub fn tick(&mut self) -> Result<(), ScriptError> {
+        match self.request() {
+            Some(Request::Quit(_)) => return Ok(()),
+            Some(Request::Restart) => {}
+            None => self.run_tick()?,
+        }
+        self.settle()
+    }
+
+    /// Runs the ticks that fall due in `seconds`, but no more than [`CATCH_UP`].
+    pub fn advance(&mut self, seconds: f64) -> Result<(), ScriptError> {
+        let mut owed = (seconds.max(0.0) * TICK_RATE - self.lead).min(CATCH_UP);
+        while owed > 1e-6 {
+            self.tick()?;
+            owed -= 1.0;
+        }
+        self.lead = (-owed).max(0.0);
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    pub fn dropped_events(&self) -> u64 {
+        let dropped = self.host(|host| host.emitted.borrow().as_ref().map(|outbox| outbox.dropped));
+        dropped.flatten().unwrap_or(0)
+    }
+
+    pub fn stop(&mut self) {
+        self.stopped = true;
+        self.host(|host| host.context.borrow_mut().stop());
+    }
+
+    /// Runs a topic's handlers with the arguments that `arguments` makes.
+    pub fn announce<A: IntoLuaMulti + Clone>(
+        &mut self,
+        topic: &Topic,
+        arguments: impl FnOnce(&Lua) -> mlua::Result<A>,
+    ) -> Result<(), ScriptError> {
+        self.enter(|lua, host| {
+            dispatch::announce(host, lua, topic, ScopeKind::Handler, arguments(lua)?)
+        })?;
+        self.settle()
+    }
+
+    pub fn has_handlers(&self, topic: &Topic) -> bool {
+        self.host(|host| host.schedule.borrow().has_handlers(topic)) == Some(true)
+    }
+
+    /// Starts again from `script`. If its top level fails, this goes on as it was.
+    pub fn reload(&mut self, script: &Script) -> Result<(), ScriptError> {
+        let mut fresh = Self {
+            stopped: self.stopped,
+            has_warned_of_drops: self.has_warned_of_drops,
+            ..Self::unloaded(script, self.options.clone(), self.setup)
+        };
+        fresh.load(self.kept())?;
+        fresh.host(|host| host.inherit_events(self.take_outbox()));
+        *self = fresh;
+        Ok(())
+    }
+}

@@ -1,0 +1,144 @@
+//! Iterating and drawing a system, with the script's callbacks for its particles.
+
+use std::time::Instant;
+
+use glam::Vec3;
+use mlua::{Lua, Thread, Value};
+
+use super::fault::{CallResult, Fault};
+use super::functions::Functions;
+use super::host::Host;
+use super::schedule::Topic;
+use super::{dispatch, failure};
+use crate::api::ScopeKind;
+use crate::base::error::Error;
+use crate::base::handle::{Handle, ModId};
+use crate::draw::particles::MeshCall;
+use crate::lua::values::{self, whole_if_possible};
+use crate::sim::event::{Callback, Event, EventKind};
+use crate::sim::storage::particle::Particle;
+
+/// The sets of one `IterateParticles`.
+pub type Sets = (Handle, Option<Handle>, Option<Handle>);
+
+/// One iteration and its callbacks. An error in one does not rob the others of their turn.
+pub fn iterate(host: &Host, lua: &Lua, owner: ModId, sets: Sets) -> CallResult {
+    let (mut events, mut result, started) = (Vec::new(), Ok(()), Instant::now());
+    let mut force = |callback: &Callback, particle: &Particle| {
+        let (function, owner) = host
+            .functions
+            .borrow()
+            .get(callback.id())
+            .filter(|(_, o)| !host.mods.has_failed(*o))?;
+        let answer =
+            dispatch::running_as(host, owner, || ask_force(host, lua, &function, particle));
+        answer
+            .map_err(|fault| {
+                result = std::mem::replace(&mut result, Ok(()))
+                    .and(failure::blame(host, lua, owner, fault))
+            })
+            .ok()
+    };
+    let mut context = host.context.borrow_mut();
+    context.act_as(owner);
+    let iterated = context.iterate(sets.0, sets.1, sets.2, &mut force, &mut events);
+    drop(context);
+    failure::purge(host, lua);
+    let (mut result, stepped) = (result.and(iterated.map_err(Fault::from)), Instant::now());
+    host.timings.borrow_mut().iterations += stepped - started;
+    if events.is_empty() {
+        return result;
+    }
+
+    let _queued = host.budget().charge(size_of_val(&*events));
+    let mut first_origin = result.is_err().then(|| host.errors.origin.take());
+    let running = lua.current_thread();
+    // Once memory has run out, each further callback would collect all the garbage, and fail.
+    let mut is_starved = result.as_ref().is_err_and(|fault| host.errors.is_out_of_memory(fault));
+    for event in &events {
+        if (result.is_ok() || !is_starved && dispatch::check_time(host).is_ok())
+            && let Err(fault) = deliver(host, lua, &running, event, sets)
+        {
+            is_starved = host.errors.is_out_of_memory(&fault);
+            if result.is_ok() {
+                (result, first_origin) = (Err(fault), Some(host.errors.origin.take()));
+            }
+        }
+        host.context.borrow_mut().conclude(event);
+    }
+    if let Some(origin) = first_origin {
+        host.errors.origin.replace(origin);
+    }
+    host.timings.borrow_mut().callbacks += stepped.elapsed();
+    result
+}
+
+fn ask_force(host: &Host, lua: &Lua, function: &Value, particle: &Particle) -> CallResult<Vec3> {
+    let (Particle { position: p, velocity: v, .. }, user) =
+        (particle, whole_if_possible(particle.user));
+    let arguments = (p.x, p.y, p.z, v.x, v.y, v.z, particle.age, user);
+    let answer: (Value, Value, Value) = host
+        .stack
+        .sealing("a force function", || dispatch::protected(host, lua, function, arguments))?;
+    let number = |value| values::number(value).map(|n| n as f32);
+    match (number(&answer.0), number(&answer.1), number(&answer.2)) {
+        (Some(x), Some(y), Some(z)) => Ok(Vec3::new(x, y, z)),
+        _ if answer.0.is_nil() && answer.1.is_nil() && answer.2.is_nil() => Ok(Vec3::ZERO),
+        _ => {
+            let given =
+                [answer.0, answer.1, answer.2].map(|value| values::describe(&value)).join(", ");
+            Err(Error::invalid("the result of NewForceFunc's fn", "three numbers", given).into())
+        }
+    }
+}
+
+#[inline]
+fn deliver(
+    host: &Host,
+    lua: &Lua,
+    running: &Thread,
+    event: &Event,
+    (ps, fs, os): Sets,
+) -> CallResult {
+    let scope = || host.context.borrow().scope_for(event);
+    let number = |handle: Handle| handle.0 as i64;
+    // A particle that an emitter put into another system was in none of these sets' care.
+    let own = |set: Option<Handle>| set.filter(|_| event.system == ps).map(number);
+    let arguments = [Some(number(event.particle)), Some(number(event.system)), own(fs), own(os)];
+    let call = |id: u64| {
+        let owner = host.functions.borrow().owner(id);
+        let (Some(owner), Some(scope)) = (owner, scope()) else { return Ok(()) };
+        dispatch::run_as(host, lua, owner, scope, || {
+            match host.tools().caller.call(lua, running, Functions::place(id), arguments)? {
+                Some(error) => Err(Fault::Raised(error)),
+                None => dispatch::check_time(host),
+            }
+        })
+    };
+    let mut result = event.callback.map_or(Ok(()), call);
+    if !event.is_subscribed {
+        return result;
+    }
+    let topic = if event.kind == EventKind::Die {
+        Topic::Deaths(event.system)
+    } else {
+        Topic::Impacts(event.system)
+    };
+    let mut rest = host.schedule.borrow().present();
+    while let Some(id) = { host.schedule.borrow().next_handler(&topic, &mut rest) } {
+        result = result.and(call(id));
+    }
+    result
+}
+
+pub fn run_mesh_calls(host: &Host, lua: &Lua, calls: &[MeshCall]) -> CallResult {
+    calls.iter().try_for_each(|call| {
+        dispatch::invoke(
+            host,
+            lua,
+            call.callback,
+            ScopeKind::Mesh(call),
+            (call.count, call.particle.0),
+        )
+    })
+}

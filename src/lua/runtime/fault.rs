@@ -1,0 +1,31 @@
+//! How a call from Lua can fail.
+
+use mlua::Value;
+
+use crate::base::error::Error;
+
+/// Why a call from Lua did not return.
+#[derive(Debug)]
+pub enum Fault {
+    /// Becomes a string, with the place and the name of the call.
+    Refused(Error),
+    /// An error of the script's own, on its way up unchanged.
+    Raised(Value),
+    /// Suspends a `Start` coroutine for this many seconds.
+    Wait(f64),
+    Lua(mlua::Error),
+}
+
+pub type CallResult<T = ()> = Result<T, Fault>;
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+impl From<mlua::Error> for Fault {
+    fn from(error: mlua::Error) -> Self {
+        Self::Lua(error)
+    }
+}

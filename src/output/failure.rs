@@ -1,0 +1,68 @@
+//! Why a command did not succeed, and its exit status.
+
+use crate::base::error::Error;
+use crate::base::text::escaped;
+use crate::lua::{Kept, Playback, ScriptError};
+use crate::render::RenderError;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// The command line is wrong.
+    Usage(String),
+    Script(ScriptError),
+    /// A file, the display or another program failed.
+    Other(String),
+    /// The script quit with a status of its own, or the user interrupted it.
+    Status(u8),
+}
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// Runs the top level. A wrong `--set` is reported first, as it may be why that failed.
+pub fn load(effect: &mut Playback) -> Result<()> {
+    let loaded = effect.load(Kept::new());
+    Failure::check_params(&effect.param_problems())?;
+    Ok(loaded?)
+}
+
+impl Failure {
+    pub fn file(path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
+        Self::Other(format!("{}: {cause}", path.display()))
+    }
+
+    /// Refuses `--set` values that do not fit, or that nothing declares.
+    pub fn check_params(problems: &[Error]) -> Result<()> {
+        let lines: Vec<_> = problems.iter().map(|problem| format!("--set: {problem}")).collect();
+        if lines.is_empty() { Ok(()) } else { Err(Self::Usage(lines.join("\n"))) }
+    }
+
+    /// Says what went wrong on standard error, and gives the exit status for it.
+    pub fn report(&self) -> u8 {
+        use std::io::{IsTerminal, Write};
+        let (text, status) = match self {
+            Self::Status(status) => return *status,
+            Self::Usage(text) => (escaped(text), 2),
+            Self::Other(text) => (escaped(text), 1),
+            Self::Script(error) => (error.to_string(), 1),
+        };
+        let colored = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        _ = writeln!(
+            std::io::stderr(),
+            "{} {text}",
+            if colored { "\x1b[1;31merror:\x1b[0m" } else { "error:" }
+        );
+        status
+    }
+}
+
+impl From<ScriptError> for Failure {
+    fn from(error: ScriptError) -> Self {
+        Self::Script(error)
+    }
+}
+
+impl From<RenderError> for Failure {
+    fn from(error: RenderError) -> Self {
+        Self::Other(error.to_string())
+    }
+}

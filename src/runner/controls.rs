@@ -1,0 +1,59 @@
+//! The studio's controls over a playing effect.
+
+use crate::frame::{Camera, Frame};
+use crate::lua::{Param, Playback, ScriptError, Timings, Topic};
+
+#[derive(Clone, Debug)]
+pub enum Input {
+    Key { name: String, pressed: bool },
+    Mouse { button: &'static str, pressed: bool, x: f32, y: f32 },
+    MouseMove { x: f32, y: f32 },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Overlay {
+    pub grid: bool,
+    pub shapes: bool,
+}
+
+pub fn send_input(playback: &mut Playback, input: &Input) -> Result<(), ScriptError> {
+    match *input {
+        Input::Key { ref name, pressed } => {
+            playback.announce(&Topic::Key, |_| Ok((name.as_str(), pressed)))
+        }
+        Input::Mouse { button, pressed, x, y } => {
+            playback.announce(&Topic::Mouse, |_| Ok((button, pressed, x, y)))
+        }
+        Input::MouseMove { x, y } => playback.announce(&Topic::MouseMove, |_| Ok((x, y))),
+    }
+}
+
+/// Says what the user sees, for `Pick`.
+pub fn set_viewport(playback: &mut Playback, aspect: f32, camera: Option<Camera>) {
+    playback.setup.viewport = (aspect, camera);
+    playback.host(|host| host.context.borrow_mut().set_viewport(aspect, camera));
+}
+
+/// The frame that is `lag` of a tick before the last tick.
+pub fn record(playback: &mut Playback, lag: f32, overlay: Overlay) -> Result<Frame, ScriptError> {
+    playback.record(lag, |context| {
+        if overlay == Overlay::default() {
+            Ok(())
+        } else {
+            context.draw_guides(overlay.grid, overlay.shapes)
+        }
+    })
+}
+
+/// Starts again from the `Persist()` data that this run started from, so that it plays alike.
+pub fn rewind(playback: &mut Playback) -> Result<(), ScriptError> {
+    playback.load(playback.host(|host| host.persisted.at_start.clone()).unwrap_or_default())
+}
+
+pub fn timings(playback: &Playback) -> Timings {
+    playback.host(|host| *host.timings.borrow()).unwrap_or_default()
+}
+
+pub fn params(playback: &Playback) -> Vec<Param> {
+    playback.host(|host| host.params.borrow().all().cloned().collect()).unwrap_or_default()
+}
