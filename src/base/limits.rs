@@ -96,15 +96,15 @@ impl Budget {
 
     /// Runs `work`, during which `heap` is collected before any memory is refused.
     pub fn collecting<R>(&self, heap: Rc<dyn Collector>, work: impl FnOnce() -> R) -> R {
-        struct Restore<'a>(&'a Budget, bool, Option<(*const Budget, Rc<dyn Collector>)>);
-        impl Drop for Restore<'_> {
+        struct Guard<'a>(&'a Budget, bool, Option<(*const Budget, Rc<dyn Collector>)>);
+        impl Drop for Guard<'_> {
             fn drop(&mut self) {
                 self.0.can_collect.store(self.1, Relaxed);
                 COLLECTOR.set(self.2.take());
             }
         }
         let outer = COLLECTOR.replace(Some((self, heap)));
-        let _restore = Restore(self, self.can_collect.swap(true, Relaxed), outer);
+        let _restore = Guard(self, self.can_collect.swap(true, Relaxed), outer);
         work()
     }
 

@@ -24,13 +24,13 @@ pub struct Cli {
     /// A Lua file, or the name of a bundled effect; with none, the gallery opens
     pub script: Option<PathBuf>,
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
     #[command(flatten)]
     pub shared: Shared,
 }
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Run a script with no window and no OpenGL
     Sim(Sim),
     /// Render a script to a picture, an animation or a video, with no display

@@ -18,11 +18,11 @@ use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
 
-use self::arguments::{Cli, Command, Export, Shared};
+use self::arguments::{Cli, CliCommand, Export, Shared};
 use crate::base::error::nearest;
 use crate::base::limits::MIB;
 use crate::base::text::escaped;
-use crate::export::{self, Request};
+use crate::export::{self, ExportRequest};
 use crate::lua::{Options, Script, Setup, reference};
 use crate::output::{Failure, Result};
 use crate::runner::Launch;
@@ -70,13 +70,13 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
             console::forget_failed_mods();
             result
         }
-        (None, Some(Command::Sim(sim))) => batch::sim(launch(&sim.script, &shared)?, sim),
-        (None, Some(Command::Check { scripts })) => {
+        (None, Some(CliCommand::Sim(sim))) => batch::sim(launch(&sim.script, &shared)?, sim),
+        (None, Some(CliCommand::Check { scripts })) => {
             batch::check(scripts.iter().map(|path| (&**path, launch(path, &shared))))
         }
         (
             None,
-            Some(Command::Export(Export {
+            Some(CliCommand::Export(Export {
                 script,
                 output,
                 at,
@@ -91,16 +91,16 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
             let size = shared.size.unwrap_or(DEFAULT_SIZE);
             export::export(
                 launch(&script, &shared)?,
-                Request { output, size, at, from, to, fps, transparent, sheet, looped },
+                ExportRequest { output, size, at, from, to, fps, transparent, sheet, looped },
             )
         }
-        (None, Some(Command::New { dir, from })) => starter::write(&dir, from.as_deref()),
-        (None, Some(Command::Completions { shell })) => {
+        (None, Some(CliCommand::New { dir, from })) => starter::write(&dir, from.as_deref()),
+        (None, Some(CliCommand::Completions { shell })) => {
             let mut text = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "dps-run", &mut text);
             print(&text)
         }
-        (None, Some(Command::Reference)) => print(reference::markdown().as_bytes()),
+        (None, Some(CliCommand::Reference)) => print(reference::markdown().as_bytes()),
     }
 }
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-pub use self::plan::Request;
+pub use self::plan::ExportRequest;
 use self::plan::{Container, Plan};
 use crate::api::TICK_RATE;
 use crate::frame::Frame;
@@ -28,14 +28,14 @@ use crate::runner::{Launch, Worker};
 /// The longest fade that closes a loop, in seconds.
 const LONGEST_FADE: f64 = 2.0;
 
-enum Report {
+enum SourceMessage {
     /// With the frames that the request comes to for this effect.
     Loaded(Range<u64>),
     Frame(Box<Frame>),
 }
 
 /// The frames of one run of the effect.
-struct FrameSource(Worker<Result<Report>>);
+struct FrameSource(Worker<Result<SourceMessage>>);
 
 impl FrameSource {
     /// `select` picks the frames to send from those that were asked for.
@@ -50,19 +50,21 @@ impl FrameSource {
             _ = result.map_err(|failure| reports.send(Err(failure)));
         })?);
         match source.receive()? {
-            Report::Loaded(numbers) => Ok((source, numbers)),
-            Report::Frame(_) => unreachable!("no frame comes before the effect has loaded"),
+            SourceMessage::Loaded(numbers) => Ok((source, numbers)),
+            SourceMessage::Frame(_) => unreachable!("no frame comes before the effect has loaded"),
         }
     }
 
-    fn receive(&self) -> Result<Report> {
+    fn receive(&self) -> Result<SourceMessage> {
         self.0.wait(is_interrupted)?.ok_or(INTERRUPTED)?
     }
 
     fn picture(&self, plan: &Plan, presenter: &mut Presenter) -> Result<Picture> {
         match self.receive()? {
-            Report::Frame(frame) => plan.format.capture(presenter, &frame, frame.stage.camera),
-            Report::Loaded(_) => unreachable!("an effect loads once"),
+            SourceMessage::Frame(frame) => {
+                plan.format.capture(presenter, &frame, frame.stage.camera)
+            }
+            SourceMessage::Loaded(_) => unreachable!("an effect loads once"),
         }
     }
 }
@@ -72,12 +74,12 @@ fn play(
     mut effect: Playback,
     plan: &Plan,
     select: impl FnOnce(Range<u64>) -> Range<u64>,
-    send: impl Fn(Report) -> bool,
+    send: impl Fn(SourceMessage) -> bool,
 ) -> Result<()> {
     load(&mut effect)?;
     let numbers = plan.numbers(effect.duration())?;
     let (wanted, mut ticks) = (select(numbers.clone()), 0.0);
-    let mut listened = send(Report::Loaded(numbers));
+    let mut listened = send(SourceMessage::Loaded(numbers));
     // Earlier frames are recorded too, so that a script which counts them gives the same pictures.
     for number in if plan.is_still() { wanted.start } else { 0 }..wanted.end {
         let moment = plan.time_of(number) * TICK_RATE;
@@ -90,7 +92,7 @@ fn play(
         if let Some(status @ 1..) = effect.exit_code() {
             return Err(Failure::Status(status));
         }
-        listened = listened && (number < wanted.start || send(Report::Frame(frame.into())));
+        listened = listened && (number < wanted.start || send(SourceMessage::Frame(frame.into())));
         if !listened {
             break;
         }
@@ -98,7 +100,7 @@ fn play(
     Ok(())
 }
 
-pub fn export(mut launch: Launch, request: Request) -> Result<()> {
+pub fn export(mut launch: Launch, request: ExportRequest) -> Result<()> {
     let plan = Plan::new(request)?;
     if matches!(plan.container, Container::Mp4 | Container::WebM) {
         video::check_ffmpeg()?;

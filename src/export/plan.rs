@@ -16,7 +16,7 @@ const APNG_FPS: f64 = 90.0;
 
 /// The options as they were given.
 #[derive(Clone, Debug)]
-pub struct Request {
+pub struct ExportRequest {
     pub output: PathBuf,
     pub size: (u32, u32),
     pub at: Option<f64>,
@@ -42,7 +42,7 @@ pub enum Container {
 
 #[derive(Clone, Debug)]
 pub struct Plan {
-    pub request: Request,
+    pub request: ExportRequest,
     pub container: Container,
     pub format: Format,
     pub fps: f64,
@@ -68,7 +68,7 @@ pub fn grid(count: u64) -> (u64, u64) {
 }
 
 impl Plan {
-    pub fn new(request: Request) -> Result<Self> {
+    pub fn new(request: ExportRequest) -> Result<Self> {
         let name = request.output.file_name().unwrap_or_default().to_string_lossy();
         let extension =
             request.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();

@@ -12,7 +12,7 @@ use super::options::{Message, Options};
 use super::report::ScriptError;
 use super::runtime::fault::CallResult;
 use super::runtime::host::Host;
-use super::runtime::persist::{Kept, Snapshot};
+use super::runtime::persist::{Kept, PersistedTable};
 use super::runtime::schedule::Topic;
 use super::runtime::{dispatch, failure};
 use super::sandbox::heap::MeteredLua;
@@ -90,7 +90,7 @@ impl Interpreter {
         let mut kept = self.host.persisted.at_start.clone();
         for (name, table) in tables {
             let taken = self.enter(|lua, host| {
-                Ok(host.heap.leniently(|| Snapshot::of(lua, &table, host.budget()))?)
+                Ok(host.heap.leniently(|| PersistedTable::of(lua, &table, host.budget()))?)
             });
             match &taken {
                 Ok(snapshot) if !snapshot.is_partial => {}

@@ -13,7 +13,7 @@ use glium::{IndexBuffer, Program, Surface, VertexBuffer, implement_vertex};
 use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
-use super::{Result, Scene, Values, driver, parameters, program};
+use super::{PassInputs, Result, Values, driver, parameters, program};
 use crate::frame::{
     Blend, Frame, Instance, Mesh, MeshBatch, Part, Primitive, Texture, Vertex, View,
 };
@@ -165,7 +165,7 @@ impl MeshPass {
     pub fn draw(
         &self,
         target: &mut impl Surface,
-        scene: &Scene,
+        scene: &PassInputs,
         mut pieces: &[Piece],
         blend: Option<Blend>,
     ) -> Result<usize> {
@@ -192,7 +192,7 @@ impl MeshPass {
     fn call(
         &self,
         target: &mut impl Surface,
-        scene: &Scene,
+        scene: &PassInputs,
         copies: &[Piece],
         parts: &[Piece],
         blend: Option<Blend>,

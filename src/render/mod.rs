@@ -87,7 +87,7 @@ fn parameters(blend: Option<Blend>, test_depth: bool) -> DrawParameters<'static>
 }
 
 /// What the passes share while one frame is drawn.
-struct Scene<'a> {
+struct PassInputs<'a> {
     context: &'a Rc<Context>,
     frame: &'a Frame,
     view: &'a View,
@@ -102,7 +102,7 @@ struct Values<'a>(Vec<(&'static str, UniformValue<'a>)>);
 
 impl<'a> Values<'a> {
     /// With those that every pass has.
-    fn of(scene: &Scene) -> Self {
+    fn of(scene: &PassInputs) -> Self {
         Self(vec![
             ("dps_view", UniformValue::Mat4(scene.view.view.to_cols_array_2d())),
             ("dps_projection", UniformValue::Mat4(scene.view.projection.to_cols_array_2d())),
@@ -166,7 +166,7 @@ impl Renderer {
         allocate::check_viewport(&self.context, (width, height))?;
         self.textures.prepare(&self.context, frame)?;
         self.meshes.prepare(&self.context, frame)?;
-        let scene = Scene {
+        let scene = PassInputs {
             context: &self.context,
             frame,
             view,
@@ -188,7 +188,7 @@ impl Renderer {
             buffer.clear_depth(1.0);
             calls += self.meshes.draw(
                 &mut buffer,
-                &Scene { test_depth: true, ..scene },
+                &PassInputs { test_depth: true, ..scene },
                 &pieces.opaque,
                 None,
             )?;

@@ -17,7 +17,7 @@ use super::atlas::Atlas;
 use super::cache::{Cache, sprite_key};
 use super::programs::{Variant, compile};
 use super::table::{Table, integer};
-use super::{RenderError, Result, Scene, Values, driver, parameters};
+use super::{PassInputs, RenderError, Result, Values, driver, parameters};
 use crate::frame::{Blend, Frame, Look, Shader, Sprite, SpriteKind, Texture, View};
 
 /// Textures that one call can draw from, so that sorted sprites of mixed looks still go together.
@@ -100,7 +100,7 @@ impl QuadPass {
     /// The order is the `ranked` quads, and then the additive ones by group.
     pub fn upload<'a>(
         &mut self,
-        scene: &Scene<'a>,
+        scene: &PassInputs<'a>,
         ranked: &[(u32, u32)],
         solid_depth: Option<&'a DepthTexture2d>,
     ) -> Result<Batch<'a>> {
@@ -150,7 +150,7 @@ impl QuadPass {
     pub fn draw(
         &mut self,
         target: &mut impl Surface,
-        scene: &Scene,
+        scene: &PassInputs,
         batch: &Batch,
         range: Range<usize>,
         blend: Blend,
@@ -182,7 +182,7 @@ impl QuadPass {
     fn call(
         &mut self,
         target: &mut impl Surface,
-        scene: &Scene,
+        scene: &PassInputs,
         batch: &Batch,
         first: usize,
         run: &[u32],
@@ -266,7 +266,7 @@ impl QuadPass {
     }
 }
 
-fn is_ribbon(scene: &Scene, quad: u32) -> bool {
+fn is_ribbon(scene: &PassInputs, quad: u32) -> bool {
     quad as usize >= scene.frame.sprites.len()
 }
 
@@ -275,7 +275,7 @@ fn is_point(points: &[bool], quad: u32) -> bool {
 }
 
 /// Whether each sprite is to be an OpenGL point; empty if none can be.
-fn small_points(scene: &Scene) -> Vec<bool> {
+fn small_points(scene: &PassInputs) -> Vec<bool> {
     let (Frame { looks, sprites, .. }, View { view, projection }) = (scene.frame, *scene.view);
     if looks.iter().all(|look| look.kind != SpriteKind::Point) {
         return Vec::new();

@@ -40,7 +40,7 @@ impl Watcher {
             let is_write = |event: &notify::Event| !event.kind.is_access() || event.kind == CLOSED;
             _ = event.ok().filter(is_write).map(|event| events.send(Signal::Event(event)));
         });
-        let state = State {
+        let state = WatchThread {
             script,
             notifier: notifier.ok(),
             used: BTreeSet::new(),
@@ -65,7 +65,7 @@ impl Drop for Watcher {
 
 const CLOSED: EventKind = EventKind::Access(AccessKind::Close(AccessMode::Write));
 
-struct State {
+struct WatchThread {
     script: Script,
     notifier: Option<RecommendedWatcher>,
     /// The effect's paths at the last look, with their links followed.
@@ -76,7 +76,7 @@ struct State {
     waiting_since: Option<Instant>,
 }
 
-impl State {
+impl WatchThread {
     fn run(mut self, signals: &Receiver<Signal>, on_save: impl Fn(Script)) {
         let (mut next_look, mut stirred) = (Instant::now() + QUIET, None);
         loop {

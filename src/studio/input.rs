@@ -10,7 +10,7 @@ use super::orbit::Gesture;
 use crate::lua::Script;
 use crate::runner::controls::Input;
 
-pub enum Action {
+pub enum StudioAction {
     Quit,
     TogglePanel,
     TogglePause,
@@ -25,17 +25,17 @@ pub enum Action {
 }
 
 /// The studio keeps to keys that effects have no use for.
-fn shortcut(key: &Key) -> Option<Action> {
+fn shortcut(key: &Key) -> Option<StudioAction> {
     let Key::Named(key) = key else { return None };
     Some(match key {
-        NamedKey::Escape => Action::Quit,
-        NamedKey::Tab => Action::TogglePanel,
-        NamedKey::F5 => Action::Restart,
-        NamedKey::F6 => Action::TogglePause,
-        NamedKey::F7 => Action::Step,
-        NamedKey::F8 => Action::ReleaseCamera,
-        NamedKey::F11 => Action::FullScreen,
-        NamedKey::F12 => Action::Screenshot,
+        NamedKey::Escape => StudioAction::Quit,
+        NamedKey::Tab => StudioAction::TogglePanel,
+        NamedKey::F5 => StudioAction::Restart,
+        NamedKey::F6 => StudioAction::TogglePause,
+        NamedKey::F7 => StudioAction::Step,
+        NamedKey::F8 => StudioAction::ReleaseCamera,
+        NamedKey::F11 => StudioAction::FullScreen,
+        NamedKey::F12 => StudioAction::Screenshot,
         _ => return None,
     })
 }
@@ -79,7 +79,7 @@ impl Controls {
         size: PhysicalSize<u32>,
         is_taken: bool,
         script_takes_mouse: bool,
-    ) -> Vec<Action> {
+    ) -> Vec<StudioAction> {
         // Both this and the pointer are in physical pixels, whatever the display's scale.
         let size = Vec2::new(size.width as f32, size.height as f32).max(Vec2::ONE);
         match *event {
@@ -101,10 +101,10 @@ impl Controls {
                     (pointer - std::mem::replace(&mut self.pointer, pointer)) * size / size.y;
                 let Vec2 { x, y } = pointer.clamp(Vec2::ZERO, Vec2::ONE);
                 let for_script = (!is_taken || !self.buttons.is_empty())
-                    .then_some(Action::Script(Input::MouseMove { x, y }));
+                    .then_some(StudioAction::Script(Input::MouseMove { x, y }));
                 return self
                     .drag(moved, script_takes_mouse)
-                    .map(Action::Camera)
+                    .map(StudioAction::Camera)
                     .into_iter()
                     .chain(for_script)
                     .collect();
@@ -114,7 +114,7 @@ impl Controls {
                     MouseScrollDelta::LineDelta(_, lines) => lines,
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 50.0,
                 };
-                return vec![Action::Camera(Gesture::Zoom(notches))];
+                return vec![StudioAction::Camera(Gesture::Zoom(notches))];
             }
             _ => {}
         }
@@ -122,34 +122,39 @@ impl Controls {
     }
 
     /// Whatever comes up while another window has the focus is not reported on every system.
-    fn release_all(&mut self) -> Vec<Action> {
+    fn release_all(&mut self) -> Vec<StudioAction> {
         let keys = std::mem::take(&mut self.keys).into_iter();
-        let keys = keys.map(|(_, name)| Action::Script(Input::Key { name, pressed: false }));
+        let keys = keys.map(|(_, name)| StudioAction::Script(Input::Key { name, pressed: false }));
         let buttons = self.buttons.clone().into_iter();
         keys.chain(buttons.filter_map(|button| self.button(button, false, false))).collect()
     }
 
-    fn key(&mut self, event: &KeyEvent, is_taken: bool) -> Option<Action> {
+    fn key(&mut self, event: &KeyEvent, is_taken: bool) -> Option<StudioAction> {
         if !event.state.is_pressed() {
             let (_, name) =
                 self.keys.remove(self.keys.iter().position(|(key, _)| *key == event.physical_key)?);
-            return Some(Action::Script(Input::Key { name, pressed: false }));
+            return Some(StudioAction::Script(Input::Key { name, pressed: false }));
         }
         match shortcut(&event.logical_key) {
-            Some(Action::Step) => Some(Action::Step),
+            Some(StudioAction::Step) => Some(StudioAction::Step),
             // In a text field, Esc only leaves the field.
-            Some(Action::Quit) | None if is_taken => None,
+            Some(StudioAction::Quit) | None if is_taken => None,
             _ if event.repeat => None,
             Some(action) => Some(action),
             None => {
                 let name = key_name(&event.key_without_modifiers())?;
                 self.keys.push((event.physical_key, name.clone()));
-                Some(Action::Script(Input::Key { name, pressed: true }))
+                Some(StudioAction::Script(Input::Key { name, pressed: true }))
             }
         }
     }
 
-    fn button(&mut self, button: MouseButton, pressed: bool, is_taken: bool) -> Option<Action> {
+    fn button(
+        &mut self,
+        button: MouseButton,
+        pressed: bool,
+        is_taken: bool,
+    ) -> Option<StudioAction> {
         let name = match button {
             MouseButton::Left => "left",
             MouseButton::Right => "right",
@@ -162,7 +167,7 @@ impl Controls {
             _ => return None,
         }
         let Vec2 { x, y } = self.pointer.clamp(Vec2::ZERO, Vec2::ONE);
-        Some(Action::Script(Input::Mouse { button: name, pressed, x, y }))
+        Some(StudioAction::Script(Input::Mouse { button: name, pressed, x, y }))
     }
 
     /// The left button is the camera's only if the script has no use for it.
@@ -189,8 +194,8 @@ mod tests {
         let mut controls = Controls { keys, buttons, ..Controls::default() };
         let mut leave = || controls.read(&WindowEvent::Focused(false), (8, 8).into(), false, true);
         assert!(matches!(&leave()[..], [
-            Action::Script(Input::Key { name, pressed: false }),
-            Action::Script(Input::Mouse { button: "right", pressed: false, .. }),
+            StudioAction::Script(Input::Key { name, pressed: false }),
+            StudioAction::Script(Input::Mouse { button: "right", pressed: false, .. }),
         ] if name == "w"));
         assert!(leave().is_empty());
     }

@@ -22,7 +22,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Fullscreen, Window, WindowId};
 
-use self::input::{Action, Controls};
+use self::input::{Controls, StudioAction};
 use self::notices::Notices;
 use self::orbit::Orbit;
 use self::pace::Pace;
@@ -128,27 +128,27 @@ impl Studio {
         }
     }
 
-    fn act(&mut self, action: Action) {
+    fn act(&mut self, action: StudioAction) {
         let (Some(screen), player) = (&mut self.screen, &mut self.player) else { return };
         let camera = player.shot.frame.stage.camera;
         match action {
-            Action::Quit => self.outcome = Some(Ok(())),
-            Action::TogglePanel => self.panel.is_open ^= true,
-            Action::TogglePause => {
+            StudioAction::Quit => self.outcome = Some(Ok(())),
+            StudioAction::TogglePanel => self.panel.is_open ^= true,
+            StudioAction::TogglePause => {
                 player.set_paused(!player.is_paused() || player.shot.seeking.is_some())
             }
-            Action::Step => player.step(),
-            Action::Restart => player.send(Command::Restart),
-            Action::Open(script) => {
+            StudioAction::Step => player.step(),
+            StudioAction::Restart => player.send(Command::Restart),
+            StudioAction::Open(script) => {
                 self.orbit = Orbit::default();
                 player.open(script);
             }
-            Action::ReleaseCamera => self.orbit = Orbit::default(),
-            Action::Camera(gesture) => self.orbit.apply(gesture, camera),
-            Action::FullScreen => screen.window.set_fullscreen(
+            StudioAction::ReleaseCamera => self.orbit = Orbit::default(),
+            StudioAction::Camera(gesture) => self.orbit.apply(gesture, camera),
+            StudioAction::FullScreen => screen.window.set_fullscreen(
                 screen.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
             ),
-            Action::Screenshot => {
+            StudioAction::Screenshot => {
                 let stem = player.script().name().trim_end_matches(".lua");
                 let free = (1..)
                     .map(|n| PathBuf::from(format!("{stem}-{n:03}.png")))
@@ -166,7 +166,7 @@ impl Studio {
                         .flash(format!("The screenshot failed (status {})", failure.report())),
                 }
             }
-            Action::Script(input) => return player.send(Command::Input(input)),
+            StudioAction::Script(input) => return player.send(Command::Input(input)),
         }
         player.set_viewport(screen.format().aspect(), self.orbit.over(camera));
         screen.window.request_redraw();

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use egui::{Button, Color32, Context, Rect, RichText, ScrollArea, Sense, Slider, Ui, vec2};
 
-use super::input::Action;
+use super::input::StudioAction;
 use super::notices::Notices;
 use super::params;
 use crate::api::TICK_RATE;
@@ -52,7 +52,13 @@ fn heading(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text.to_uppercase()).size(10.5).extra_letter_spacing(1.0).color(ACCENT));
 }
 
-fn action_button(ui: &mut Ui, label: &str, key: &str, action: Action, actions: &mut Vec<Action>) {
+fn action_button(
+    ui: &mut Ui,
+    label: &str,
+    key: &str,
+    action: StudioAction,
+    actions: &mut Vec<StudioAction>,
+) {
     if ui.add(Button::new(label).min_size(vec2(56.0, 0.0))).on_hover_text(key).clicked() {
         actions.push(action);
     }
@@ -86,7 +92,7 @@ impl Panel {
         player: &mut Player,
         notices: &Notices,
         is_camera_held: bool,
-        actions: &mut Vec<Action>,
+        actions: &mut Vec<StudioAction>,
     ) {
         if self.is_gallery {
             egui::SidePanel::left("gallery")
@@ -123,16 +129,16 @@ impl Panel {
         );
     }
 
-    fn timeline(&self, ui: &mut Ui, player: &mut Player, actions: &mut Vec<Action>) {
+    fn timeline(&self, ui: &mut Ui, player: &mut Player, actions: &mut Vec<StudioAction>) {
         let (ticks, seeking) = (player.shot.ticks, player.shot.seeking);
         let label = match (seeking, player.is_paused()) {
             (Some(_), _) => "Stop",
             (None, true) => "Play",
             (None, false) => "Pause",
         };
-        action_button(ui, label, "F6", Action::TogglePause, actions);
-        action_button(ui, "Step", "F7", Action::Step, actions);
-        action_button(ui, "Restart", "F5", Action::Restart, actions);
+        action_button(ui, label, "F6", StudioAction::TogglePause, actions);
+        action_button(ui, "Step", "F7", StudioAction::Step, actions);
+        action_button(ui, "Restart", "F5", StudioAction::Restart, actions);
         ui.spacing_mut().slider_width = 70.0;
         ui.add(
             Slider::new(&mut player.speed, 0.1..=4.0).logarithmic(true).max_decimals(2).suffix("x"),
@@ -208,7 +214,7 @@ impl Panel {
     }
 }
 
-fn gallery(ui: &mut Ui, player: &Player, actions: &mut Vec<Action>) {
+fn gallery(ui: &mut Ui, player: &Player, actions: &mut Vec<StudioAction>) {
     heading(ui, "Effects");
     ScrollArea::vertical().show(ui, |ui| {
         ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
@@ -220,14 +226,14 @@ fn gallery(ui: &mut Ui, player: &Player, actions: &mut Vec<Action>) {
                     )
                     .clicked()
                 {
-                    actions.extend(Script::bundled(name).map(Action::Open));
+                    actions.extend(Script::bundled(name).map(StudioAction::Open));
                 }
             }
         });
     });
 }
 
-fn view(ui: &mut Ui, player: &mut Player, is_camera_held: bool, actions: &mut Vec<Action>) {
+fn view(ui: &mut Ui, player: &mut Player, is_camera_held: bool, actions: &mut Vec<StudioAction>) {
     let mut overlay = player.overlay();
     ui.horizontal(|ui| {
         ui.checkbox(&mut overlay.grid, "Grid");
@@ -238,10 +244,10 @@ fn view(ui: &mut Ui, player: &mut Player, is_camera_held: bool, actions: &mut Ve
     player.set_overlay(overlay);
     ui.horizontal(|ui| {
         ui.add_enabled_ui(is_camera_held, |ui| {
-            action_button(ui, "Reset view", "F8", Action::ReleaseCamera, actions)
+            action_button(ui, "Reset view", "F8", StudioAction::ReleaseCamera, actions)
         });
-        action_button(ui, "Screenshot", "F12", Action::Screenshot, actions);
-        action_button(ui, "Full screen", "F11", Action::FullScreen, actions);
+        action_button(ui, "Screenshot", "F12", StudioAction::Screenshot, actions);
+        action_button(ui, "Full screen", "F11", StudioAction::FullScreen, actions);
     });
     ui.label(RichText::new("Drag to orbit, with Shift to pan. Scroll to zoom.").size(11.0).weak());
 }

@@ -16,13 +16,13 @@ use crate::sim::world::SetKind;
 const LAGS: [f32; 4] = [0.0, 0.1, 0.5, 0.95];
 
 /// One system and one set of objects, both open.
-struct Scene {
+struct Fixture {
     dps: Context,
     ps: Handle,
     os: Handle,
 }
 
-impl Scene {
+impl Fixture {
     fn new() -> Self {
         let mut dps = Context::new(3);
         dps.keep_previous_positions();
@@ -81,7 +81,7 @@ impl Scene {
 
 #[test]
 fn every_frame_shows_a_particle_or_its_heir() {
-    let mut scene = Scene::new();
+    let mut scene = Fixture::new();
     scene.dps.lifetime(Some(0.04), 0.0).unwrap();
     scene.dps.die_func(Some(Callback::new(1)));
     scene.put();
@@ -94,7 +94,7 @@ fn every_frame_shows_a_particle_or_its_heir() {
 #[test]
 fn a_source_shows_its_rate_times_its_lifetime_in_every_frame() {
     for (rate, want) in [(7.03, 1), (503.3, 20)] {
-        let mut scene = Scene::new();
+        let mut scene = Fixture::new();
         scene.dps.lifetime(Some(want as f32 / rate), 0.0).unwrap();
         scene.source(rate);
         (0..10).for_each(|_| scene.tick());
@@ -107,7 +107,7 @@ fn a_source_shows_its_rate_times_its_lifetime_in_every_frame() {
 
 #[test]
 fn what_is_added_or_made_young_between_ticks_shows_at_once() {
-    let mut scene = Scene::new();
+    let mut scene = Fixture::new();
     scene.dps.velocity(Vec3::X).unwrap();
     scene.dps.age(0.001, 0.0).unwrap();
     let (source, old) = (scene.source(0.0), scene.put());
@@ -119,7 +119,7 @@ fn what_is_added_or_made_young_between_ticks_shows_at_once() {
 
 #[test]
 fn no_frame_shows_a_particle_on_its_way_through_a_jump() {
-    let mut scene = Scene::new();
+    let mut scene = Fixture::new();
     scene.dps.velocity(Vec3::X * 60.0).unwrap();
     let (jumper, stayer) = (scene.put(), scene.put());
     scene.tick();
@@ -133,7 +133,7 @@ fn no_frame_shows_a_particle_on_its_way_through_a_jump() {
 #[test]
 fn a_trail_breaks_at_a_jump_and_not_where_it_is_steered_or_stopped() {
     let trailing = |speed: f32| {
-        let mut scene = Scene::new();
+        let mut scene = Fixture::new();
         scene.dps.trail(5.0, None).unwrap();
         scene.dps.velocity(Vec3::X * speed).unwrap();
         (scene.put(), scene)
@@ -164,7 +164,7 @@ fn a_trail_breaks_at_a_jump_and_not_where_it_is_steered_or_stopped() {
 fn appended_frames_keep_their_own_times_and_planes() {
     let mut all = Frame::default();
     for ticks in [30, 6] {
-        let mut scene = Scene::new();
+        let mut scene = Fixture::new();
         scene.dps.sprite(SpriteKind::Flat, None).unwrap();
         scene.put();
         (0..ticks).for_each(|_| scene.tick());

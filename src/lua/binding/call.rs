@@ -50,7 +50,7 @@ impl Call<'_> {
         Ok((name.clone(), bytes.ok_or_else(|| Error::file(name, "there is no such file"))?))
     }
 }
-/// A Lua function for a party, whose errors carry `name`.
+/// A Lua function for a mod, whose errors carry `name`.
 pub fn function(
     call: &Call,
     name: &'static str,

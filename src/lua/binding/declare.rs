@@ -9,7 +9,7 @@ use crate::api::Context;
 use crate::base::error::Result;
 use crate::lua::runtime::fault::CallResult;
 
-type Body = dyn Fn(&Call, Arguments) -> CallResult<MultiValue> + Send + Sync;
+type FunctionBody = dyn Fn(&Call, Arguments) -> CallResult<MultiValue> + Send + Sync;
 
 pub struct Declaration {
     pub name: &'static str,
@@ -21,7 +21,7 @@ pub struct Declaration {
     pub example: &'static str,
     /// Named properties beyond the parameters.
     pub later: Vec<String>,
-    pub body: Box<Body>,
+    pub body: Box<FunctionBody>,
 }
 
 /// What every example may take for granted.

@@ -1,4 +1,4 @@
-//! Builds a party's `dps` table from the declarations.
+//! Builds a mod's `dps` table from the declarations.
 
 use std::rc::Rc;
 

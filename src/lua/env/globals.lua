@@ -1,7 +1,7 @@
 -- The globals that scripts see. This runs once for each Lua state, after library.rs has replaced
--- some of Lua's functions, and returns the function that makes a party's own copy of them.
+-- some of Lua's functions, and returns the function that makes a mod's own copy of them.
 
----@class dps.Party
+---@class dps.ModEnv
 ---@field dps table
 ---@field random function
 ---@field randomseed function
@@ -20,7 +20,7 @@ local function copy(from, into)
   return into
 end
 
--- Methods on strings are the same for everyone, but for what the running party has added.
+-- Methods on strings are the same for everyone, but for what the running mod has added.
 local string_metatable = getmetatable("")
 string_metatable.__index = setmetatable(copy(string), string_fallback)
 string_metatable.__metatable = false
@@ -49,17 +49,17 @@ local function list_library()
   return list
 end
 
----@param party dps.Party
+---@param env dps.ModEnv
 ---@param loaded table<string, any>
 ---@return fun(name: string): any, string?
-local function make_require(party, loaded)
+local function make_require(env, loaded)
   local loading = {}
   return function(name)
     if type(name) == "number" then name = tostring(name) end
     if type(name) ~= "string" then error(("bad argument #1 to 'require' (string expected, got %s)"):format(type(name)), 2) end
     if loaded[name] ~= nil then return loaded[name] end
     if loading[name] then error(("require: '%s' requires itself, directly or through others"):format(name), 2) end
-    local chunk, found = party.find(name)
+    local chunk, found = env.find(name)
     if not chunk then return found end
     loading[name] = true
     local _ <close> = setmetatable({}, { __close = function() loading[name] = nil end })
@@ -69,23 +69,23 @@ local function make_require(party, loaded)
   end
 end
 
----@param party dps.Party
+---@param env dps.ModEnv
 ---@return table globals
-local function make_globals(party)
-  local globals, loaded = copy(shared), { dps = party.dps }
+local function make_globals(env)
+  local globals, loaded = copy(shared), { dps = env.dps }
   -- In order, as the order in which tables are made shows where they are keys.
   for name, library in pairs(libraries) do loaded[name] = copy(library) end
   copy(loaded, globals)
-  globals._G, globals.require = globals, make_require(party, loaded)
-  globals.math.random, globals.math.randomseed = party.random, party.randomseed
+  globals._G, globals.require = globals, make_require(env, loaded)
+  globals.math.random, globals.math.randomseed = env.random, env.randomseed
 
   function globals.loadfile(file, _, own_globals)
-    local succeeded, result = pcall(party.compile, file, own_globals or globals)
+    local succeeded, result = pcall(env.compile, file, own_globals or globals)
     if succeeded then return result end
     return nil, result
   end
 
-  function globals.dofile(file) return party.compile(file, globals)() end
+  function globals.dofile(file) return env.compile(file, globals)() end
 
   return globals
 end

@@ -1,4 +1,4 @@
-//! `math.random`, with a stream for each party and one for drawing. Its errors are Lua's.
+//! `math.random`, with a stream for each mod and one for drawing. Its errors are Lua's.
 
 use mlua::{IntoLuaMulti, MultiValue, Value};
 use rand::RngExt;

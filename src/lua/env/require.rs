@@ -103,7 +103,7 @@ pub fn load_env(call: &Call) -> CallResult {
     })
 }
 
-/// A party's own files come first, so that no mod can stand in for one. But the folder of a
+/// A mod's own files come first, so that no mod can stand in for one. But the folder of a
 /// one-file mod is full of other mods, which must not be run again as modules.
 pub fn find_module(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> {
     let (name, host): (String, _) = (Arguments::new(arguments).read("name")?, call.host);

@@ -11,7 +11,7 @@ const MOST_NAMED: usize = 8;
 pub fn order(mut mods: Vec<Mod>) -> Vec<Mod> {
     mods.sort_by(|a, b| a.name.cmp(&b.name));
     refuse_twins(&mut mods);
-    let (mut graph, mut ordered) = (Graph::new(&mut mods), Vec::new());
+    let (mut graph, mut ordered) = (DependencyGraph::new(&mut mods), Vec::new());
     while ordered.len() < mods.len() {
         // An optional dependency gives way where it would close a circle.
         match graph.ready.first().or(graph.nearly_ready.first()) {
@@ -46,7 +46,7 @@ fn describe_circle(circle: &[usize], mods: &[Mod]) -> String {
 }
 
 #[derive(Clone, Default)]
-struct Node {
+struct ModNode {
     /// What it depends on, with the first listed last. Some may have been placed since.
     depends: Vec<usize>,
     /// How many of its dependencies, and of its optional ones, are still to be placed.
@@ -56,14 +56,14 @@ struct Node {
     dependents: Vec<(usize, bool)>,
     is_refused: bool,
     is_placed: bool,
-    /// Its index in [`Graph::path`].
+    /// Its index in [`DependencyGraph::path`].
     on_path: Option<usize>,
 }
 
 /// Mods by their index in order of name.
 #[derive(Default)]
-struct Graph {
-    nodes: Vec<Node>,
+struct DependencyGraph {
+    nodes: Vec<ModNode>,
     ready: BTreeSet<usize>,
     /// Those that wait for nothing but optional dependencies, if for any.
     nearly_ready: BTreeSet<usize>,
@@ -72,12 +72,12 @@ struct Graph {
     first_unplaced: usize,
 }
 
-impl Graph {
+impl DependencyGraph {
     /// Also refuses those that depend on a mod that is not there.
     fn new(mods: &mut [Mod]) -> Self {
         // Twins are placed in order, so to wait for the last is to wait for all.
         let indexes: HashMap<_, _> = mods.iter().map(|found| found.name.clone()).zip(0..).collect();
-        let mut graph = Self { nodes: vec![Node::default(); mods.len()], ..Self::default() };
+        let mut graph = Self { nodes: vec![ModNode::default(); mods.len()], ..Self::default() };
         for (index, found) in mods.iter_mut().enumerate() {
             if let Some(missing) = found.depends.iter().find(|name| !indexes.contains_key(*name)) {
                 found.refuse(format!("it depends on '{missing}', which is not installed"));

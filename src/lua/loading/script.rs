@@ -14,7 +14,7 @@ use crate::lua::report::ScriptError;
 static BUNDLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
 
 #[derive(Clone, Debug)]
-enum Origin {
+enum ScriptSource {
     File(PathBuf),
     Bundled(&'static [u8]),
     Text(Arc<[u8]>),
@@ -23,14 +23,14 @@ enum Origin {
 /// An effect's source. Its files are read once, however many instances are spawned from it.
 #[derive(Clone, Debug)]
 pub struct Script {
-    origin: Origin,
+    origin: ScriptSource,
     name: String,
     mod_folders: Vec<Location>,
     pub(in crate::lua) files: Arc<Files>,
 }
 
 impl Script {
-    fn new(origin: Origin, name: String) -> Self {
+    fn new(origin: ScriptSource, name: String) -> Self {
         Self { origin, name, mod_folders: Vec::new(), files: Arc::default() }
     }
 
@@ -47,13 +47,13 @@ impl Script {
         let path = std::path::absolute(path).unwrap_or(path.into());
         // These mods come with the script, so they are confined as its other files are.
         let mod_folders = vec![folder_of(&path).below("mods")];
-        Self { mod_folders, ..Self::new(Origin::File(path), name) }
+        Self { mod_folders, ..Self::new(ScriptSource::File(path), name) }
     }
 
     /// One of the effects that come with the engine, such as `"fireworks"`.
     pub fn bundled(name: &str) -> Option<Self> {
         let file = format!("{}.lua", Self::bundled_names().find(|known| *known == name)?);
-        Some(Self::new(Origin::Bundled(BUNDLE.get_file(&file)?.contents()), file))
+        Some(Self::new(ScriptSource::Bundled(BUNDLE.get_file(&file)?.contents()), file))
     }
 
     /// The names of the effects that come with the engine.
@@ -67,7 +67,7 @@ impl Script {
 
     /// A script that is given as text, and can read no files. Errors call it `name`.
     pub fn from_source(name: &str, source: &str) -> Self {
-        Self::new(Origin::Text(source.as_bytes().into()), name.into())
+        Self::new(ScriptSource::Text(source.as_bytes().into()), name.into())
     }
 
     /// Also takes the mods in `folder`, which may be links to anywhere.
@@ -142,22 +142,22 @@ impl Script {
 
     pub(in crate::lua) fn folder(&self) -> Folder {
         let root = match &self.origin {
-            Origin::File(path) => Root::Disk(folder_of(path)),
-            Origin::Bundled(_) => Root::Bundled(&BUNDLE),
-            Origin::Text(_) => Root::Nowhere,
+            ScriptSource::File(path) => Root::Disk(folder_of(path)),
+            ScriptSource::Bundled(_) => Root::Bundled(&BUNDLE),
+            ScriptSource::Text(_) => Root::Nowhere,
         };
         Folder { root, label: String::new() }
     }
 
     pub(in crate::lua) fn text(&self, budget: &Budget) -> Result<Arc<[u8]>> {
         match &self.origin {
-            Origin::File(path) => {
+            ScriptSource::File(path) => {
                 let text =
                     self.files.read_at(&Location::Named(path.clone()), &self.name, budget)?;
                 text.ok_or_else(|| Error::file(path.display(), "there is no such file"))
             }
-            Origin::Bundled(text) => Ok((*text).into()),
-            Origin::Text(text) => Ok(text.clone()),
+            ScriptSource::Bundled(text) => Ok((*text).into()),
+            ScriptSource::Text(text) => Ok(text.clone()),
         }
     }
 }

@@ -85,7 +85,7 @@ fn switch_to(host: &Host, owner: ModId) {
     }
 }
 
-/// Lets `("x"):trim()` find what this party, and no other, has added to `string`.
+/// Lets `("x"):trim()` find what this mod, and no other, has added to `string`.
 pub fn share_string_methods(host: &Host, owner: ModId) {
     let globals = host.mods.envs.borrow()[owner].globals.clone();
     let own =

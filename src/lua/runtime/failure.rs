@@ -8,7 +8,7 @@ use super::fault::{CallResult, Fault};
 use super::holdings;
 use super::host::Host;
 use super::mod_table::Standing;
-use super::persist::Snapshot;
+use super::persist::PersistedTable;
 use crate::base::error::Error;
 use crate::base::handle::ModId;
 use crate::base::text;
@@ -119,7 +119,7 @@ fn take_out(host: &Host, lua: &Lua, owner: ModId, ran_away: bool) {
         host.emitted.borrow_mut().iter_mut().for_each(|outbox| outbox.remove_all_of(owner));
         host.mods.must_collect.set(true);
     } else if let Some(table) = persist {
-        let snapshot = host.heap.leniently(|| Snapshot::of(lua, &table, host.budget()));
+        let snapshot = host.heap.leniently(|| PersistedTable::of(lua, &table, host.budget()));
         host.persisted
             .of_failed_mods
             .borrow_mut()

@@ -55,7 +55,7 @@ pub struct Tools {
     /// For die and collide callbacks.
     pub caller: Caller,
     pub make_globals: Function,
-    /// The metatable that gives strings the running party's own additions to `string`.
+    /// The metatable that gives strings the running mod's own additions to `string`.
     pub string_fallback: Table,
 }
 
@@ -163,7 +163,7 @@ impl Host {
         }
     }
 
-    /// A party's random numbers, or the frame's while one is being drawn.
+    /// A mod's random numbers, or the frame's while one is being drawn.
     pub fn with_random<R>(&self, owner: ModId, draw: impl FnOnce(&mut Stream) -> R) -> Result<R> {
         let busy = |_| Error::misplaced("a finalizer may not draw random numbers now");
         match &mut *self.frame_random.try_borrow_mut().map_err(busy)? {

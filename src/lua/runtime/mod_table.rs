@@ -38,7 +38,7 @@ impl ModEnv {
         self.as_mod.as_ref().map_or("", |found| &found.name)
     }
 }
-/// What a party held, with no garbage, at the first and the last audit of this shortage.
+/// What a mod held, with no garbage, at the first and the last audit of this shortage.
 #[derive(Clone, Copy, Default)]
 pub struct Audit {
     pub first: usize,

@@ -26,7 +26,7 @@ impl Emitted {
     }
 }
 
-/// One party's events, each with its place among those of all parties.
+/// One mod's events, each with its place among those of all mods.
 struct Queue {
     events: VecDeque<(u64, Emitted)>,
     bytes: usize,
@@ -34,7 +34,7 @@ struct Queue {
 }
 
 pub struct Outbox {
-    /// A queue for each party, so that a mod's flood pushes out only its own.
+    /// A queue for each mod, so that a mod's flood pushes out only its own.
     queues: BTreeMap<ModId, Queue>,
     next_number: u64,
     capacity: usize,

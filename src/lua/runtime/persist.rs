@@ -20,7 +20,7 @@ enum Plain {
 /// One table and all that it holds. Tables and strings are numbered, so that sharing and cycles
 /// survive and depth costs no stack.
 #[derive(Clone, Debug, Default)]
-pub struct Snapshot {
+pub struct PersistedTable {
     tables: Vec<Vec<(Plain, Plain)>>,
     /// When each table was made, since that orders it as a key.
     serials: Vec<u64>,
@@ -30,9 +30,9 @@ pub struct Snapshot {
 }
 
 /// The script's snapshot under the empty name, and each mod's under its own.
-pub type Kept = BTreeMap<String, Snapshot>;
+pub type Kept = BTreeMap<String, PersistedTable>;
 
-impl Snapshot {
+impl PersistedTable {
     pub fn of(lua: &Lua, root: &Table, budget: &Budget) -> mlua::Result<Self> {
         // The tables that are still to be copied wait in Lua, which limits how many Rust may hold.
         let (queue, mut snapshot) = (lua.create_sequence_from([root])?, Self::default());
@@ -119,7 +119,8 @@ mod tests {
         let (old, new) = (Lua::new(), Lua::new());
         let build = "local set = {} for i = 1, 50 do set[{}] = i end return set";
         let snapshot =
-            Snapshot::of(&old, &old.load(build).eval().unwrap(), &Budget::unlimited()).unwrap();
+            PersistedTable::of(&old, &old.load(build).eval().unwrap(), &Budget::unlimited())
+                .unwrap();
         let set = snapshot.restore(&new).unwrap();
         let mut entries: Vec<(Table, i64)> = set.pairs().map(Result::unwrap).collect();
         entries.sort_by_key(|(key, _)| keys::serial(&new, key).unwrap());
@@ -132,7 +133,8 @@ mod tests {
         let build = "local t = { 1, 2.0, f = print, s = '\\xff' } t.me = t \
             for _ = 1, 20000 do t.deep = { t.deep } end return t";
         let snapshot =
-            Snapshot::of(&old, &old.load(build).eval().unwrap(), &Budget::unlimited()).unwrap();
+            PersistedTable::of(&old, &old.load(build).eval().unwrap(), &Budget::unlimited())
+                .unwrap();
         let check = "local t, n = ..., 0 local link = t.deep while link do n, link = n + 1, link[1] end \
             return t.me == t and math.type(t[1]) .. math.type(t[2]) == 'integerfloat' and t.s == '\\xff' \
             and not t.f and n == 20000";

@@ -83,16 +83,16 @@ pub struct Timer {
 /// The tick in which a timer runs, and its due time in microseconds, which orders it there.
 type Moment = (u64, u64);
 
-/// The order in which handlers and timers were made. Handles rise only within one party.
-type Serial = u64;
+/// The order in which handlers and timers were made. Handles rise only within one mod.
+type Order = u64;
 
-struct Entry {
-    state: State,
-    serial: Serial,
+struct Registration {
+    state: Role,
+    serial: Order,
     owner: ModId,
 }
 
-enum State {
+enum Role {
     Handler(Topic),
     Timer(Moment),
     /// A coroutine that is running now, between two waits.
@@ -100,12 +100,12 @@ enum State {
 }
 
 pub struct Schedule {
-    handlers: BTreeMap<(Topic, Serial), (Handle, Callback)>,
-    timers: BTreeMap<(Moment, Serial), (Handle, Timer)>,
-    entries: FxHashMap<Handle, Entry>,
+    handlers: BTreeMap<(Topic, Order), (Handle, Callback)>,
+    timers: BTreeMap<(Moment, Order), (Handle, Timer)>,
+    entries: FxHashMap<Handle, Registration>,
     /// The entries that mods have made.
     of_mods: BTreeSet<(ModId, Handle)>,
-    next_serial: Serial,
+    next_serial: Order,
     charge: Charge,
 }
 
@@ -123,11 +123,11 @@ impl Schedule {
         self.entries.len() - self.handlers.len()
     }
 
-    fn add(&mut self, handle: Handle, state: State, owner: ModId) -> Result<Serial> {
+    fn add(&mut self, handle: Handle, state: Role, owner: ModId) -> Result<Order> {
         self.charge.try_grow(ENTRY_BYTES)?;
         let serial = self.next_serial;
         self.next_serial += 1;
-        self.entries.insert(handle, Entry { state, serial, owner });
+        self.entries.insert(handle, Registration { state, serial, owner });
         self.of_mods.extend((owner != 0).then_some((owner, handle)));
         Ok(serial)
     }
@@ -139,7 +139,7 @@ impl Schedule {
         callback: Callback,
         owner: ModId,
     ) -> Result<()> {
-        let serial = self.add(handle, State::Handler(topic.clone()), owner)?;
+        let serial = self.add(handle, Role::Handler(topic.clone()), owner)?;
         self.handlers.insert((topic, serial), (handle, callback));
         Ok(())
     }
@@ -147,7 +147,7 @@ impl Schedule {
     /// Makes room for a timer, which [`Self::set_timer`] then sets.
     pub fn add_timer(&mut self, handle: Handle, owner: ModId) -> Result<()> {
         Error::check_limit(self.timer_count() + 1, MEMBERS, "live timers")?;
-        self.add(handle, State::Running, owner).map(drop)
+        self.add(handle, Role::Running, owner).map(drop)
     }
 
     /// Sets a timer that has not been removed, for a tick after `now`.
@@ -155,7 +155,7 @@ impl Schedule {
         if let Some(entry) = self.entries.get_mut(&handle) {
             let tick = (((timer.due - 1e-6) * TICK_RATE).ceil() as u64).max(now + 1);
             let moment = (tick, (timer.due * 1e6).round() as u64);
-            entry.state = State::Timer(moment);
+            entry.state = Role::Timer(moment);
             self.timers.insert((moment, entry.serial), (handle, timer));
         }
     }
@@ -164,16 +164,18 @@ impl Schedule {
     pub fn take_due(&mut self, tick: u64) -> Option<(Handle, Timer)> {
         let (handle, timer) =
             self.timers.first_entry().filter(|first| first.key().0.0 <= tick)?.remove();
-        self.entries.entry(handle).and_modify(|entry| entry.state = State::Running);
+        self.entries.entry(handle).and_modify(|entry| entry.state = Role::Running);
         Some((handle, timer))
     }
 
     pub fn remove(&mut self, handle: Handle) {
-        let Some(Entry { state, serial, owner }) = self.entries.remove(&handle) else { return };
+        let Some(Registration { state, serial, owner }) = self.entries.remove(&handle) else {
+            return;
+        };
         match state {
-            State::Handler(topic) => _ = self.handlers.remove(&(topic, serial)),
-            State::Timer(moment) => _ = self.timers.remove(&(moment, serial)),
-            State::Running => {}
+            Role::Handler(topic) => _ = self.handlers.remove(&(topic, serial)),
+            Role::Timer(moment) => _ = self.timers.remove(&(moment, serial)),
+            Role::Running => {}
         }
         self.of_mods.remove(&(owner, handle));
         self.charge.shrink(ENTRY_BYTES);
@@ -193,13 +195,13 @@ impl Schedule {
     }
 
     /// The handlers of this moment, as a cursor for [`Self::next_handler`].
-    pub fn present(&self) -> Range<Serial> {
+    pub fn present(&self) -> Range<Order> {
         0..self.next_serial
     }
 
     /// The next handler's function, skipping those that have gone and those added since.
     #[inline]
-    pub fn next_handler(&self, topic: &Topic, rest: &mut Range<Serial>) -> Option<u64> {
+    pub fn next_handler(&self, topic: &Topic, rest: &mut Range<Order>) -> Option<u64> {
         let ((_, serial), (_, callback)) =
             self.handlers.range((topic.clone(), rest.start)..(topic.clone(), rest.end)).next()?;
         rest.start = serial + 1;

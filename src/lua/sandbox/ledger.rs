@@ -1,4 +1,4 @@
-//! How much of Lua's heap each mod holds. Parties share the heap, so the one that finds it full
+//! How much of Lua's heap each mod holds. Mods share the heap, so the one that finds it full
 //! need not be the one that filled it.
 //!
 //! As in a heap profiler, large blocks are all noted and small ones are sampled.
@@ -13,7 +13,7 @@ use crate::base::handle::ModId;
 const SAMPLE_BYTES: usize = 4096;
 
 /// Where a block is, and its size. A size of 0 is no block.
-pub type Block = (usize, usize);
+pub type Allocation = (usize, usize);
 
 #[derive(Default)]
 pub struct Ledger {
@@ -35,13 +35,13 @@ impl Ledger {
 
     /// The allocator has turned one block into another.
     #[inline]
-    pub fn note(&self, old: Block, new: Block) {
+    pub fn note(&self, old: Allocation, new: Allocation) {
         if self.is_open.get() && (weight(old) > 0 || weight(new) > 0) {
             self.transfer(old, new);
         }
     }
 
-    fn transfer(&self, old: Block, new: Block) {
+    fn transfer(&self, old: Allocation, new: Allocation) {
         let (mut blocks, mut held) = (self.blocks.borrow_mut(), self.held.borrow_mut());
         // A block that is resized keeps its owner, where that is known.
         let owner = match weight(old) {
@@ -68,7 +68,7 @@ impl Ledger {
 
 /// What a block counts for. That depends only on the block, so it is the same when it is freed.
 #[inline]
-fn weight((address, size): Block) -> usize {
+fn weight((address, size): Allocation) -> usize {
     let hash = (address as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SAMPLE_BYTES.ilog2());
     if (hash as usize) < size { size.max(SAMPLE_BYTES) } else { 0 }
 }

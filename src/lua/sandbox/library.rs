@@ -21,7 +21,7 @@ fn closure(lua: &Lua, body: lua_CFunction, upvalues: impl IntoLuaMulti) -> mlua:
     }
 }
 
-/// Replaces what all parties share, in the tables where Lua looks for a function's name.
+/// Replaces what all mods share, in the tables where Lua looks for a function's name.
 pub fn install(lua: &Lua) -> mlua::Result<()> {
     let globals = lua.globals();
     let (string, table): (Table, Table) = (globals.raw_get("string")?, globals.raw_get("table")?);
@@ -44,8 +44,8 @@ pub fn install(lua: &Lua) -> mlua::Result<()> {
     traversal::make_cache(lua)
 }
 
-/// Adds what a party has for itself. `write` takes a line that `print` has made, and `armed` is a
-/// set for the objects that the party gives a finalizer.
+/// Adds what a mod has for itself. `write` takes a line that `print` has made, and `armed` is a
+/// set for the objects that the mod gives a finalizer.
 pub fn install_own(
     lua: &Lua,
     globals: &Table,
@@ -70,7 +70,7 @@ unsafe fn delegate(state: *mut lua_State) -> c_int {
     unsafe { ffi::lua_tocfunction(state, lua_upvalueindex(1)).map_or(0, |own| own(state)) }
 }
 
-/// Refuses an argument of another type. Where `pcall` calls a party's own closure, Lua could not
+/// Refuses an argument of another type. Where `pcall` calls a mod's own closure, Lua could not
 /// find its name.
 unsafe fn check(
     state: *mut lua_State,
@@ -89,7 +89,7 @@ unsafe fn check(
     }
 }
 
-/// All parties share one collector, so none may stop or tune it.
+/// All mods share one collector, so none may stop or tune it.
 unsafe extern "C-unwind" fn collectgarbage(state: *mut lua_State) -> c_int {
     // SAFETY: see the module's comment.
     unsafe {
@@ -102,7 +102,7 @@ unsafe extern "C-unwind" fn collectgarbage(state: *mut lua_State) -> c_int {
     1
 }
 
-/// The second upvalue stands in for the metatable of strings, which all parties share.
+/// The second upvalue stands in for the metatable of strings, which all mods share.
 unsafe extern "C-unwind" fn getmetatable(state: *mut lua_State) -> c_int {
     // SAFETY: see the module's comment.
     unsafe {
@@ -134,7 +134,7 @@ unsafe extern "C-unwind" fn setmetatable(state: *mut lua_State) -> c_int {
     1
 }
 
-/// Takes only text. The second upvalue is the party's globals.
+/// Takes only text. The second upvalue is the mod's globals.
 unsafe extern "C-unwind" fn load(state: *mut lua_State) -> c_int {
     // SAFETY: see the module's comment.
     unsafe {

@@ -20,7 +20,7 @@ pub enum Stop {
 }
 
 #[derive(Clone, Copy)]
-enum Extent {
+enum CaptureEnd {
     Open,
     Position,
     To(usize),
@@ -38,7 +38,7 @@ pub struct Matcher<'a> {
     is_anchored: bool,
     pattern: &'a [u8],
     interrupted: &'a AtomicBool,
-    captures: [(usize, Extent); CAPTURES],
+    captures: [(usize, CaptureEnd); CAPTURES],
     count: usize,
     /// Kept here, so that the recursion returns in registers.
     stop: Option<Stop>,
@@ -87,7 +87,7 @@ const fn class_has(letter: u8, byte: u8) -> Option<bool> {
 
 /// What matches one byte.
 #[derive(Clone, Copy)]
-enum Item<'a> {
+enum CharClass<'a> {
     Any,
     Byte(u8),
     /// A bit of [`CLASSES`], and whether its members or the others are wanted.
@@ -96,7 +96,7 @@ enum Item<'a> {
     Set(&'a [u8], bool),
 }
 
-impl<'a> Item<'a> {
+impl<'a> CharClass<'a> {
     /// The item that `pattern` starts with, and the rest.
     #[inline(always)]
     fn split(pattern: &'a [u8]) -> Result<(Self, &'a [u8]), Stop> {
@@ -147,7 +147,7 @@ fn set_has(mut set: &[u8], byte: u8) -> bool {
     loop {
         let (found, rest) = match set {
             [] => return false,
-            [b'%', letter, rest @ ..] => (Item::escaped(*letter).has(byte), rest),
+            [b'%', letter, rest @ ..] => (CharClass::escaped(*letter).has(byte), rest),
             // Left over from a range that ends in `%`, it escapes the closing bracket.
             [b'%'] => return byte == b']',
             [low, b'-', high, rest @ ..] => ((*low..=*high).contains(&byte), rest),
@@ -175,7 +175,7 @@ impl<'a> Matcher<'a> {
             is_anchored: rest.is_some(),
             pattern: rest.unwrap_or(pattern),
             interrupted,
-            captures: [(0, Extent::Open); CAPTURES],
+            captures: [(0, CaptureEnd::Open); CAPTURES],
             count: 0,
             stop: None,
         }
@@ -213,9 +213,9 @@ impl<'a> Matcher<'a> {
         match self.captures[..self.count].get(index) {
             None if index == 0 => Ok(Capture::Text(&self.subject[whole.clone()])),
             None => Err(Stop::NoCapture(index as u8 + 1)),
-            Some((_, Extent::Open)) => Err(Stop::Malformed("unfinished capture")),
-            Some((start, Extent::Position)) => Ok(Capture::Position(start + 1)),
-            Some((start, Extent::To(end))) => Ok(Capture::Text(&self.subject[*start..*end])),
+            Some((_, CaptureEnd::Open)) => Err(Stop::Malformed("unfinished capture")),
+            Some((start, CaptureEnd::Position)) => Ok(Capture::Position(start + 1)),
+            Some((start, CaptureEnd::To(end))) => Ok(Capture::Text(&self.subject[*start..*end])),
         }
     }
 
@@ -236,8 +236,8 @@ impl<'a> Matcher<'a> {
             (at, pattern) = match pattern {
                 [] => return Some(at),
                 [b'$'] => return (at == subject.len()).then_some(at),
-                [b'(', b')', rest @ ..] => return self.open(Extent::Position, at, rest, depth),
-                [b'(', rest @ ..] => return self.open(Extent::Open, at, rest, depth),
+                [b'(', b')', rest @ ..] => return self.open(CaptureEnd::Position, at, rest, depth),
+                [b'(', rest @ ..] => return self.open(CaptureEnd::Open, at, rest, depth),
                 [b')', rest @ ..] => return self.close(at, rest, depth),
                 [b'%', letter @ (b'b' | b'f' | b'0'..=b'9'), rest @ ..] => {
                     match self.special(*letter, at, rest) {
@@ -246,7 +246,7 @@ impl<'a> Matcher<'a> {
                     }
                 }
                 _ => {
-                    let (item, rest) = match Item::split(pattern) {
+                    let (item, rest) = match CharClass::split(pattern) {
                         Ok(parts) => parts,
                         Err(stop) => return self.halt(stop),
                     };
@@ -268,11 +268,17 @@ impl<'a> Matcher<'a> {
         self.halt(Stop::Interrupted)
     }
 
-    fn longest(&mut self, item: Item, at: usize, rest: &'a [u8], depth: usize) -> Option<usize> {
+    fn longest(
+        &mut self,
+        item: CharClass,
+        at: usize,
+        rest: &'a [u8],
+        depth: usize,
+    ) -> Option<usize> {
         let text = &self.subject[at..];
         let run = match item {
-            Item::Any => None,
-            Item::Set(..) => {
+            CharClass::Any => None,
+            CharClass::Set(..) => {
                 text.iter().position(|b| !item.has(*b) || self.interrupted.load(Relaxed))
             }
             _ => text.iter().position(|byte| !item.has(*byte)),
@@ -282,7 +288,7 @@ impl<'a> Matcher<'a> {
 
     fn shortest(
         &mut self,
-        item: Item,
+        item: CharClass,
         mut at: usize,
         rest: &'a [u8],
         depth: usize,
@@ -296,7 +302,13 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    fn open(&mut self, extent: Extent, at: usize, rest: &'a [u8], depth: usize) -> Option<usize> {
+    fn open(
+        &mut self,
+        extent: CaptureEnd,
+        at: usize,
+        rest: &'a [u8],
+        depth: usize,
+    ) -> Option<usize> {
         let Some(capture) = self.captures.get_mut(self.count) else {
             return self.halt(Stop::Malformed("too many captures"));
         };
@@ -308,14 +320,14 @@ impl<'a> Matcher<'a> {
     }
 
     fn close(&mut self, at: usize, rest: &'a [u8], depth: usize) -> Option<usize> {
-        let is_open = |capture: &(usize, Extent)| matches!(capture.1, Extent::Open);
+        let is_open = |capture: &(usize, CaptureEnd)| matches!(capture.1, CaptureEnd::Open);
         let Some(index) = self.captures[..self.count].iter().rposition(is_open) else {
             return self.halt(Stop::Malformed("invalid pattern capture"));
         };
-        self.captures[index].1 = Extent::To(at);
+        self.captures[index].1 = CaptureEnd::To(at);
         let found = self.matches(at, rest, depth);
         if found.is_none() {
-            self.captures[index].1 = Extent::Open;
+            self.captures[index].1 = CaptureEnd::Open;
         }
         found
     }
@@ -334,15 +346,15 @@ impl<'a> Matcher<'a> {
                 return Err(Stop::Malformed("malformed pattern (missing arguments to '%b')"));
             }
             (b'f', [b'[', ..]) => {
-                let (set, rest) = Item::split(rest)?;
+                let (set, rest) = CharClass::split(rest)?;
                 let has = |at: usize| set.has(self.subject.get(at).copied().unwrap_or(0));
                 ((!has(at.wrapping_sub(1)) && has(at)).then_some(0), rest)
             }
             (b'f', _) => return Err(Stop::Malformed("missing '[' after '%f' in pattern")),
             _ => match self.captures[..self.count].get(usize::from(letter.wrapping_sub(b'1'))) {
-                None | Some((_, Extent::Open)) => return Err(Stop::NoCapture(letter - b'0')),
-                Some((_, Extent::Position)) => (None, rest),
-                Some((start, Extent::To(end))) => {
+                None | Some((_, CaptureEnd::Open)) => return Err(Stop::NoCapture(letter - b'0')),
+                Some((_, CaptureEnd::Position)) => (None, rest),
+                Some((start, CaptureEnd::To(end))) => {
                     (text.starts_with(&self.subject[*start..*end]).then_some(end - start), rest)
                 }
             },

@@ -78,17 +78,17 @@ unsafe fn count_keys(state: *mut lua_State) -> (usize, bool) {
 
 /// Pushes a new list of the table's keys, which are about `count`.
 unsafe fn push_list(state: *mut lua_State, count: usize) {
-    type Entry<'a> = (Rank<'a>, usize);
-    let mut nearby = [MaybeUninit::<Entry>::uninit(); 64];
+    type RankedSlot<'a> = (Rank<'a>, usize);
+    let mut nearby = [MaybeUninit::<RankedSlot>::uninit(); 64];
     // SAFETY: see the module's comment. The slots are read after the last allocation, and no more
     // than `count` entries are written, to the scratch space or to the list.
     unsafe {
         ffi::lua_createtable(state, c_int::try_from(count + 2).unwrap_or(c_int::MAX), 0);
         let list = ffi::lua_gettop(state);
-        let scratch: *mut Entry = if count <= nearby.len() {
+        let scratch: *mut RankedSlot = if count <= nearby.len() {
             nearby.as_mut_ptr().cast()
         } else {
-            ffi::lua_newuserdatauv(state, count.saturating_mul(size_of::<Entry>()), 0).cast()
+            ffi::lua_newuserdatauv(state, count.saturating_mul(size_of::<RankedSlot>()), 0).cast()
         };
         let (slots, mut found) = (Slots::of_first(state), 0);
         slots.each_key(|rank, slot| {

@@ -10,11 +10,11 @@ use crate::base::limits::Budget;
 #[derive(Debug)]
 pub struct Watch {
     pub budget: Arc<Budget>,
-    state: Mutex<State>,
+    state: Mutex<Clock>,
 }
 
 #[derive(Debug, Default)]
-struct State {
+struct Clock {
     deadline: Option<Instant>,
     cancelled: bool,
 }

@@ -156,7 +156,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn drifts_join_only_where_no_bit_changes() {
+    fn fused_steps_join_only_where_no_bit_changes() {
         let gain = FusedVelocityStep::gaining(Vec3::new(0.0, -0.163, 1e-19));
         let all = [
             FusedVelocityStep::NONE,

@@ -9,14 +9,14 @@ use crate::kernel::op::Op;
 use crate::sim::storage::attribute::Storage;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Location {
+pub enum Place {
     Scalar(usize),
     Register(usize),
     /// Position and velocity are used where they lie: the three axes of one, and then the other's.
     Motion(usize),
 }
 
-impl Location {
+impl Place {
     fn of(field: Field) -> Option<Self> {
         let Field::Attribute(attribute) = field else { return None };
         match attribute.storage() {
@@ -32,14 +32,14 @@ pub enum Instruction {
     /// With the register for its result.
     Compute(Computation, usize),
     /// An array of the motion is the first operand, and takes the result. The second is not one.
-    Update(Op, usize, Location),
+    Update(Op, usize, Place),
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Computation {
-    Apply(Op, [Location; 3]),
+    Apply(Op, [Place; 3]),
     /// Into a register, spreading a scalar over the lanes.
-    Copy(Location),
+    Copy(Place),
     Read(Field),
     Random(u64),
     Normal(u64),
@@ -79,21 +79,20 @@ impl Compiler {
         register
     }
 
-    fn scalar(&mut self, node: Node<Field>) -> Location {
+    fn scalar(&mut self, node: Node<Field>) -> Place {
         self.program.scalars.push(node);
-        Location::Scalar(self.program.scalars.len() - 1)
+        Place::Scalar(self.program.scalars.len() - 1)
     }
 
     /// Works in an operand's own array, if that is `spent`: due to be written, and read no more.
-    fn update(&mut self, op: Op, [a, b, _]: [Location; 3], spent: [bool; 2]) -> Option<Location> {
+    fn update(&mut self, op: Op, [a, b, _]: [Place; 3], spent: [bool; 2]) -> Option<Place> {
         let commutes = matches!(op, Op::Add | Op::Multiply);
         let (own, other) = match spent {
             [true, _] if op.takes_scalars() => (a, b),
             [_, true] if commutes => (b, a),
             _ => return None,
         };
-        let (Location::Motion(array), Location::Scalar(_) | Location::Register(_)) = (own, other)
-        else {
+        let (Place::Motion(array), Place::Scalar(_) | Place::Register(_)) = (own, other) else {
             return None;
         };
         self.program.instructions.push(Instruction::Update(op, array, other));
@@ -101,20 +100,20 @@ impl Compiler {
     }
 
     /// `finished` are the registers that nothing reads after this.
-    fn apply(&mut self, op: Op, mut operands: [Location; 3], mut finished: Vec<usize>) -> Location {
-        if let [Location::Scalar(a), Location::Scalar(b), Location::Scalar(c)] = operands {
+    fn apply(&mut self, op: Op, mut operands: [Place; 3], mut finished: Vec<usize>) -> Place {
+        if let [Place::Scalar(a), Place::Scalar(b), Place::Scalar(c)] = operands {
             return self.scalar(Node::Apply(op, [a, b, c].map(Term)));
         }
         for index in (0..3).filter(|_| !op.takes_scalars()) {
-            if let scalar @ Location::Scalar(_) = operands[index] {
+            if let scalar @ Place::Scalar(_) = operands[index] {
                 let spread = self.emit(Computation::Copy(scalar));
                 finished.push(spread);
                 operands = operands
-                    .map(|other| if other == scalar { Location::Register(spread) } else { other });
+                    .map(|other| if other == scalar { Place::Register(spread) } else { other });
             }
         }
         self.free.extend(finished);
-        Location::Register(self.emit(Computation::Apply(op, operands)))
+        Place::Register(self.emit(Computation::Apply(op, operands)))
     }
 }
 
@@ -134,24 +133,23 @@ pub fn compile(mut graph: Graph<Field>) -> Result<Program> {
     rebase_rotation(&mut graph)?;
     let nodes = &graph.nodes;
     graph.writes.retain(|(field, term)| nodes[term.0] != Node::Read(*field));
-    let written: Vec<_> =
-        graph.writes.iter().filter_map(|(field, _)| Location::of(*field)).collect();
+    let written: Vec<_> = graph.writes.iter().filter_map(|(field, _)| Place::of(*field)).collect();
     let mut last = last_readers(&graph);
     let (mut compiler, mut places) =
-        (Compiler::default(), vec![Location::Scalar(0); graph.nodes.len()]);
+        (Compiler::default(), vec![Place::Scalar(0); graph.nodes.len()]);
     for (index, node) in graph.nodes.iter().enumerate() {
         places[index] = match *node {
             _ if last[index].is_none() => continue,
-            Node::Read(field) if let Some(array) = Location::of(field) => array,
-            Node::Read(field) => Location::Register(compiler.emit(Computation::Read(field))),
-            Node::Random(draw) => Location::Register(compiler.emit(Computation::Random(draw))),
-            Node::Normal(draw) => Location::Register(compiler.emit(Computation::Normal(draw))),
+            Node::Read(field) if let Some(array) = Place::of(field) => array,
+            Node::Read(field) => Place::Register(compiler.emit(Computation::Read(field))),
+            Node::Random(draw) => Place::Register(compiler.emit(Computation::Random(draw))),
+            Node::Normal(draw) => Place::Register(compiler.emit(Computation::Normal(draw))),
             Node::Apply(op, terms) => {
                 let operands = terms.map(|term| places[term.0]);
                 let spent = [0, 1]
                     .map(|at| written.contains(&operands[at]) && last[terms[at].0] == Some(index));
                 let finished = terms.iter().filter_map(|term| match places[term.0] {
-                    Location::Register(register) => {
+                    Place::Register(register) => {
                         last[term.0].take_if(|last| *last == index).map(|_| register)
                     }
                     _ => None,
@@ -169,13 +167,11 @@ pub fn compile(mut graph: Graph<Field>) -> Result<Program> {
         };
     }
     // Position comes first, so that a later write of NaN can still mark the particle as lost.
-    graph
-        .writes
-        .sort_by_key(|(field, _)| !matches!(Location::of(*field), Some(Location::Motion(0..3))));
+    graph.writes.sort_by_key(|(field, _)| !matches!(Place::of(*field), Some(Place::Motion(0..3))));
     for (field, term) in graph.writes {
         let register = match places[term.0] {
-            place if Location::of(field) == Some(place) => continue,
-            Location::Register(register) => register,
+            place if Place::of(field) == Some(place) => continue,
+            Place::Register(register) => register,
             other => compiler.emit(Computation::Copy(other)),
         };
         compiler.program.writes.push((field, register));

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::Uniform;
-use super::compile::{Computation, Instruction, Location, Program};
+use super::compile::{Computation, Instruction, Place, Program};
 use super::field::Field;
 use crate::base::lanes::{Lanes, for_lanes, lanes_where, padded};
 use crate::base::maths::max;
@@ -54,9 +54,9 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &ForceSt
         let Some((result, registers)) = registers.split_last_mut() else { return };
         for instruction in &program.instructions {
             let held = |operand| match operand {
-                Location::Scalar(index) => OperandValue::Scalar(scalars[index]),
-                Location::Register(index) => OperandValue::Lanes(&registers[index]),
-                Location::Motion(_) => unreachable!("the motion is read in its block"),
+                Place::Scalar(index) => OperandValue::Scalar(scalars[index]),
+                Place::Register(index) => OperandValue::Lanes(&registers[index]),
+                Place::Motion(_) => unreachable!("the motion is read in its block"),
             };
             let (work, target) = match instruction {
                 Instruction::Compute(work, target) => (work, target),
@@ -68,10 +68,8 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &ForceSt
                 }
             };
             let input = |operand| match operand {
-                Location::Motion(array @ 0..3) => {
-                    OperandValue::Lanes(&block.motion.position.0[array])
-                }
-                Location::Motion(array) => OperandValue::Lanes(&block.motion.velocity.0[array % 3]),
+                Place::Motion(array @ 0..3) => OperandValue::Lanes(&block.motion.position.0[array]),
+                Place::Motion(array) => OperandValue::Lanes(&block.motion.velocity.0[array % 3]),
                 _ => held(operand),
             };
             let (out, ids, count) = (&mut **result, &block.ids, block.len);
