@@ -13,8 +13,6 @@
 //! | `cli` (default) | both, and the `dps-run` program |
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
-// Each layer has parts that only those above it use.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
 mod assets;
@@ -26,6 +24,7 @@ mod draw;
 mod export;
 pub mod frame;
 mod geometry;
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod kernel;
 #[cfg(feature = "lua")]
 mod lua;

@@ -5,7 +5,7 @@ use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::property::Range;
 use crate::sim::Iteration;
-use crate::sim::event::{Contact, Event, EventKind};
+use crate::sim::event::{Event, EventKind};
 use crate::sim::force::ScriptForce;
 use crate::sim::world::SetKind;
 
@@ -90,17 +90,5 @@ impl Context {
         {
             system.particles.remove(event.particle);
         }
-    }
-
-    pub(crate) fn contact(&self) -> Option<Contact> {
-        self.contact
-    }
-
-    /// Has a system report this kind of event for every particle.
-    pub(crate) fn subscribe(&mut self, ps: Handle, kind: EventKind) -> Result<()> {
-        let subscribed = &mut self.system_mut(ps)?.subscribed;
-        *(if kind == EventKind::Die { &mut subscribed.deaths } else { &mut subscribed.impacts }) =
-            true;
-        Ok(())
     }
 }

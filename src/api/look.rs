@@ -80,24 +80,29 @@ impl Context {
         Ok(())
     }
 
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
     pub(crate) fn softness(&mut self, distance: f32) -> Result<()> {
         let distance = Range::NotNegative.check("distance", distance)?;
         self.restyle(|style| style.softness = distance);
         Ok(())
     }
 
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
     pub(crate) fn shader(&mut self, shader: Option<Arc<Shader>>) {
         self.restyle(|style| style.shader = shader);
     }
 
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
     pub(crate) fn mesh(&mut self, mesh: Option<Arc<Mesh>>) {
         self.restyle(|style| style.mesh = mesh);
     }
 
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
     pub(crate) fn mesh_func(&mut self, callback: Option<Callback>) {
         self.restyle(|style| style.mesh_func = callback);
     }
 
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
     pub(crate) fn mesh_roll(&mut self, roll: bool) {
         self.restyle(|style| style.roll = roll);
     }

@@ -99,10 +99,6 @@ impl Context {
         self.world.add_object(set, object, self.current_mod)
     }
 
-    pub(crate) fn expect_open(&self, kind: SetKind) -> Result<()> {
-        self.open_set(kind).map(drop)
-    }
-
     fn make_room_in(&mut self, set: Handle, what: &'static str) -> Result<()> {
         let count = self.count(set)? + 1;
         Error::check_limit(count, MEMBERS, what)?;

@@ -4,16 +4,22 @@
 //! which check their arguments and then change the layers below. `state` and `look` set the current
 //! particle state, and `scope` says what each kind of handler starts with and may do.
 
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod assets;
 mod drawing;
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod geometry;
 mod iterate;
 mod look;
 mod members;
 mod scope;
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
+mod scripting;
 mod sets;
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod stage;
 mod state;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod stats;
 #[cfg(test)]
 mod tests;
@@ -25,6 +31,7 @@ use rustc_hash::FxHashMap;
 pub use self::scope::ScopeKind;
 use self::scope::{Opened, Phase};
 use self::state::{ModState, ModStates};
+#[cfg(feature = "lua")]
 pub use self::stats::Stats;
 use crate::assets::registry::Assets;
 use crate::base::error::Result;
@@ -122,10 +129,6 @@ impl Context {
         self.world.end_tick();
     }
 
-    pub(crate) fn ticks(&self) -> u64 {
-        self.world.tick
-    }
-
     /// Effect time. In a frame between two ticks, it lies between theirs.
     pub fn time(&self) -> f64 {
         (self.world.tick as f64 - f64::from(self.canvas.lag)) / TICK_RATE
@@ -145,40 +148,5 @@ impl Context {
 
     pub(crate) fn budget(&self) -> &Arc<Budget> {
         &self.world.budget
-    }
-
-    pub(crate) fn set_site(&mut self, site: Option<String>) {
-        self.site = site;
-    }
-
-    /// Makes later calls use this owner's state, and marks what they make as its own.
-    #[inline]
-    pub(crate) fn act_as(&mut self, owner: ModId) {
-        if self.mod_states.len() <= owner {
-            self.mod_states.resize_with(owner + 1, Box::default);
-        }
-        if let Some(saved) = self.saved_states.as_mut().filter(|_| owner != self.current_mod) {
-            saved.entry(owner).or_insert_with(|| self.mod_states[owner].clone());
-        }
-        self.current_mod = owner;
-    }
-
-    /// Keys a mod's random numbers by its name.
-    pub(crate) fn name_mod(&mut self, owner: ModId, name: &str) {
-        self.world.name_mod(owner, name);
-    }
-
-    fn reset_state_of(&mut self, owner: ModId) {
-        self.saved_states.iter_mut().for_each(|saved| _ = saved.remove(&owner));
-        self.mod_states.get_mut(owner).into_iter().for_each(|state| **state = ModState::default());
-    }
-
-    /// Makes particles keep their previous position, so that frames can fall between ticks.
-    pub(crate) fn keep_previous_positions(&mut self) {
-        self.world.registry.interpolating = true;
-    }
-
-    pub(crate) fn stop(&mut self) {
-        self.stopped = true;
     }
 }

@@ -31,6 +31,7 @@ pub struct Opened {
 
 /// A way into a script's function.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub enum ScopeKind<'a> {
     /// Keeps the caller's phase and particle state.
     Handler,
@@ -147,6 +148,7 @@ impl Context {
         unfinished.map_or(Ok(()), |site| Err(left_open(site.as_deref(), "Begin", "End")))
     }
 
+    #[cfg(feature = "lua")]
     pub(crate) fn expect_all_closed(&self) -> Result<()> {
         check_closed(&self.open)
     }

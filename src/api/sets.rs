@@ -3,7 +3,7 @@
 use super::Context;
 use super::scope::Opened;
 use crate::base::error::{Error, Result};
-use crate::base::handle::{Handle, ModId};
+use crate::base::handle::Handle;
 use crate::base::limits::{MAX_PARTICLES, SETS_PER_CALL};
 use crate::sim::storage::system::System;
 use crate::sim::world::{Entity, SetKind};
@@ -188,30 +188,6 @@ impl Context {
         }
         self.canvas.forget(handle);
         Ok(())
-    }
-
-    /// The script's own sets of a kind, oldest first.
-    pub(crate) fn script_sets(&self, kind: SetKind) -> Vec<Handle> {
-        self.world
-            .owned_by(0)
-            .filter(|set| self.world.identify(*set) == Some(Entity::Set(kind)))
-            .collect()
-    }
-
-    /// Removes the sets, forces and objects that a mod made, and its particle state.
-    pub(crate) fn remove_all_of(&mut self, gone: ModId) {
-        self.reset_state_of(gone);
-        self.assets.remove_all_of(gone);
-        for handle in self.world.owned_by(gone).collect::<Vec<_>>() {
-            self.world.remove(handle);
-            self.canvas.forget(handle);
-        }
-    }
-
-    /// A handle for something that a higher layer keeps.
-    pub(crate) fn reserve_handle(&mut self) -> Result<Handle> {
-        self.allow_change()?;
-        Ok(self.world.take_handle(self.current_mod))
     }
 }
 

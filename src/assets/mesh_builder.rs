@@ -10,6 +10,7 @@ use crate::base::limits::{Budget, Charge};
 use crate::frame::{Blend, Instance, Mesh, MeshBatch, Part, Primitive, Texture, Vertex};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub enum Mode {
     Points,
     Lines,

@@ -5,9 +5,12 @@
 //! keeps what an effect has loaded, by handle.
 
 pub mod mesh_builder;
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub mod obj;
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub mod picture;
 pub mod registry;
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub mod shader;
 mod triangulate;
 

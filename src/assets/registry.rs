@@ -9,6 +9,7 @@ use crate::base::handle::{Counter, FIRST_ASSET, FIRST_OF_MODS, Handle, ModId};
 use crate::frame::{Mesh, Shader, Texture};
 
 #[derive(Debug)]
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub enum Asset {
     Texture(Arc<Texture>),
     Mesh(Arc<Mesh>),

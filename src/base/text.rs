@@ -63,6 +63,7 @@ pub fn escaped(text: impl AsRef<[u8]>) -> String {
 }
 
 /// As [`escaped`], for a name, which must not start a line of its own.
+#[cfg_attr(not(any(feature = "lua", feature = "render")), allow(dead_code))]
 pub fn escaped_name(name: impl AsRef<[u8]>) -> String {
     escaped(name).replace('\n', "\\n")
 }

@@ -15,6 +15,7 @@ use crate::sim::storage::particles::Particles;
 
 /// A mesh callback that is still to run.
 #[derive(Debug)]
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub struct MeshCall {
     pub callback: u64,
     pub particle: Handle,

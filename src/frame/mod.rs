@@ -180,6 +180,7 @@ impl Frame {
 
     /// A sprite, or beyond them a ribbon point.
     #[inline]
+    #[cfg(feature = "render")]
     pub(crate) fn quad(&self, index: u32) -> &Sprite {
         let index = index as usize;
         self.sprites.get(index).unwrap_or_else(|| &self.ribbon_points[index - self.sprites.len()])

@@ -18,7 +18,7 @@ mod interpreter;
 mod loading;
 mod options;
 mod playback;
-#[cfg(feature = "cli")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub mod reference;
 mod report;
 mod runtime;

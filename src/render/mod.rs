@@ -4,6 +4,7 @@ mod allocate;
 mod atlas;
 mod cache;
 mod meshes;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod post;
 mod programs;
 mod quads;
@@ -24,6 +25,7 @@ use glium::{
 
 use self::cache::Textures;
 use self::meshes::{MeshPass, Pieces};
+#[cfg(feature = "cli")]
 pub use self::post::Presenter;
 use self::quads::QuadPass;
 use crate::frame::{Blend, Frame, View};

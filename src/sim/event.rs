@@ -22,6 +22,7 @@ impl Callback {
         *self.0
     }
 
+    #[cfg(feature = "lua")]
     pub(crate) fn is_shared(&self) -> bool {
         Arc::strong_count(&self.0) > 1
     }

@@ -67,6 +67,7 @@ static WIDTH: LazyLock<Width> = LazyLock::new(|| match std::env::var("DPS_SIMD")
 });
 
 /// The name of the vector instructions in use, as `DPS_SIMD` spells it.
+#[cfg(feature = "cli")]
 pub fn width_name() -> &'static str {
     match *WIDTH {
         Width::Scalar => "scalar",

@@ -61,6 +61,7 @@ impl Script {
         BUNDLE.files().filter_map(|file| file.path().to_str()?.strip_suffix(".lua"))
     }
 
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn bundled_file(name: &str) -> Option<&'static [u8]> {
         BUNDLE.get_file(name).map(|file| file.contents())
     }
@@ -124,10 +125,12 @@ impl Script {
         self.files.changed(closely)
     }
 
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn bundled_files_used(&self) -> impl IntoIterator<Item = String> {
         self.files.bundled()
     }
 
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
         self.files.paths()
     }

@@ -73,6 +73,7 @@ impl Watch {
     }
 
     /// Interrupts whatever the effect is doing, now and from now on.
+    #[cfg(feature = "cli")]
     pub fn cancel(&self) {
         let mut state = lock(&self.state);
         state.cancelled = true;
@@ -85,6 +86,7 @@ impl Watch {
     }
 
     /// Whether the effect has ignored its deadline for so long that its thread must be given up.
+    #[cfg(feature = "cli")]
     pub fn is_stuck(&self) -> bool {
         lock(&self.state)
             .deadline

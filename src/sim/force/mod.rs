@@ -10,6 +10,7 @@
 mod bound;
 pub mod builtin;
 mod falloff;
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub mod kernel;
 mod script;
 
@@ -18,8 +19,10 @@ use std::fmt::Debug;
 use dyn_clone::DynClone;
 
 pub use self::bound::BoundForce;
-pub use self::falloff::{EPSILON, Falloff};
-pub use self::script::{ForceFunc, ScriptForce};
+pub use self::falloff::Falloff;
+pub use self::script::ScriptForce;
+#[cfg(feature = "lua")]
+pub use self::{falloff::EPSILON, script::ForceFunc};
 use super::collision::obstacles::Obstacles;
 use super::storage::block::Block;
 use super::storage::motion::FusedVelocityStep;

@@ -13,6 +13,7 @@ use crate::sim::storage::particles::Particles;
 pub type ScriptForce<'a> = dyn FnMut(&Callback, &Particle) -> Option<Vec3> + 'a;
 
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub struct ForceFunc(pub Callback);
 
 impl Properties for ForceFunc {

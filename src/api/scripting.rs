@@ -1,0 +1,91 @@
+//! What only a scripting layer asks for: mods, subscriptions, and the places of calls.
+
+use super::Context;
+use super::state::ModState;
+use crate::base::error::Result;
+use crate::base::handle::{Handle, ModId};
+use crate::sim::event::{Contact, EventKind};
+use crate::sim::world::{Entity, SetKind};
+
+impl Context {
+    pub(crate) fn ticks(&self) -> u64 {
+        self.world.tick
+    }
+
+    pub(crate) fn set_site(&mut self, site: Option<String>) {
+        self.site = site;
+    }
+
+    /// Makes later calls use this owner's state, and marks what they make as its own.
+    #[inline]
+    pub(crate) fn act_as(&mut self, owner: ModId) {
+        if self.mod_states.len() <= owner {
+            self.mod_states.resize_with(owner + 1, Box::default);
+        }
+
+        if let Some(saved) = self.saved_states.as_mut().filter(|_| owner != self.current_mod) {
+            saved.entry(owner).or_insert_with(|| self.mod_states[owner].clone());
+        }
+
+        self.current_mod = owner;
+    }
+
+    /// Keys a mod's random numbers by its name.
+    pub(crate) fn name_mod(&mut self, owner: ModId, name: &str) {
+        self.world.name_mod(owner, name);
+    }
+
+    fn reset_state_of(&mut self, owner: ModId) {
+        self.saved_states.iter_mut().for_each(|saved| _ = saved.remove(&owner));
+        self.mod_states.get_mut(owner).into_iter().for_each(|state| **state = ModState::default());
+    }
+
+    /// Makes particles keep their previous position, so that frames can fall between ticks.
+    pub(crate) fn keep_previous_positions(&mut self) {
+        self.world.registry.interpolating = true;
+    }
+
+    pub(crate) fn stop(&mut self) {
+        self.stopped = true;
+    }
+
+    pub(crate) fn contact(&self) -> Option<Contact> {
+        self.contact
+    }
+
+    /// Has a system report this kind of event for every particle.
+    pub(crate) fn subscribe(&mut self, ps: Handle, kind: EventKind) -> Result<()> {
+        let subscribed = &mut self.system_mut(ps)?.subscribed;
+        *(if kind == EventKind::Die { &mut subscribed.deaths } else { &mut subscribed.impacts }) =
+            true;
+        Ok(())
+    }
+
+    pub(crate) fn expect_open(&self, kind: SetKind) -> Result<()> {
+        self.open_set(kind).map(drop)
+    }
+
+    /// The script's own sets of a kind, oldest first.
+    pub(crate) fn script_sets(&self, kind: SetKind) -> Vec<Handle> {
+        self.world
+            .owned_by(0)
+            .filter(|set| self.world.identify(*set) == Some(Entity::Set(kind)))
+            .collect()
+    }
+
+    /// Removes the sets, forces and objects that a mod made, and its particle state.
+    pub(crate) fn remove_all_of(&mut self, gone: ModId) {
+        self.reset_state_of(gone);
+        self.assets.remove_all_of(gone);
+        for handle in self.world.owned_by(gone).collect::<Vec<_>>() {
+            self.world.remove(handle);
+            self.canvas.forget(handle);
+        }
+    }
+
+    /// A handle for something that a higher layer keeps.
+    pub(crate) fn reserve_handle(&mut self) -> Result<Handle> {
+        self.allow_change()?;
+        Ok(self.world.take_handle(self.current_mod))
+    }
+}
