@@ -1,17 +1,30 @@
 //! Imports run one way.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::stage::project;
 
 /// Each may use only those after it.
-const LAYERS: [&str; 10] =
-    ["cli", "host", "render", "runner", "lua", "api", "frame", "sim", "geometry", "base"];
+const LAYERS: [&str; 15] = [
+    "cli", "studio", "export", "output", "render", "runner", "lua", "api", "draw", "assets",
+    "frame", "sim", "kernel", "geometry", "base",
+];
 
-/// Crates that only one layer may use.
-const CRATES: [(&str, &str); 5] =
-    [("mlua", "lua"), ("winit", "host"), ("egui", "host"), ("clap", "cli"), ("notify", "runner")];
+/// Layers that stand side by side, so that the first may not use the others either.
+const APART: [(&str, &[&str]); 2] =
+    [("studio", &["export"]), ("render", &["runner", "lua", "api", "draw", "assets", "sim"])];
+
+/// Crates that only some layers may use.
+const CRATES: [(&str, &[&str]); 6] = [
+    ("mlua", &["lua"]),
+    ("glium", &["render", "output", "studio"]),
+    ("winit", &["output", "studio"]),
+    ("egui", &["studio"]),
+    ("clap", &["cli"]),
+    ("notify", &["runner"]),
+];
 
 fn files(path: &Path) -> Vec<PathBuf> {
     fs::read_dir(path).map_or(vec![path.into()], |entries| {
@@ -79,7 +92,7 @@ fn grouped_and_relative_paths_are_seen() {
 #[test]
 fn a_layer_uses_only_those_below_it() {
     for (index, layer) in LAYERS.into_iter().enumerate() {
-        let sideways = if layer == "render" { &["runner", "lua", "api"][..] } else { &[] };
+        let sideways = APART.iter().find(|(own, _)| *own == layer).map_or(&[][..], |apart| apart.1);
         for file in sources(layer) {
             for path in imports(&file) {
                 // What the root exports again could be from any layer, so that is refused too.
@@ -88,11 +101,58 @@ fn a_layer_uses_only_those_below_it() {
                         LAYERS[index..].contains(&other) && !sideways.contains(&other)
                     }
                     (name, _) => {
-                        CRATES.iter().all(|(known, user)| *known != name || *user == layer)
+                        CRATES.iter().all(|(known, users)| *known != name || users.contains(&layer))
                     }
                 };
                 assert!(is_allowed, "{} uses {}", file.display(), path.join("::"));
             }
         }
     }
+}
+
+#[test]
+fn every_folder_is_a_layer() {
+    let entries = fs::read_dir(project("src")).unwrap().map(|entry| entry.unwrap().path());
+    for folder in entries.filter(|path| path.is_dir()) {
+        assert!(LAYERS.iter().any(|layer| folder.ends_with(layer)), "{}", folder.display());
+    }
+}
+
+#[test]
+fn the_parts_of_a_folder_form_no_circle() {
+    let all: Vec<_> = LAYERS
+        .into_iter()
+        .flat_map(sources)
+        .map(|file| (module_of(&file), imports(&file)))
+        .collect();
+    let is_module = |path: &[String]| all.iter().any(|(module, _)| module == path);
+    let mut uses = BTreeSet::new();
+    for (module, path) in
+        all.iter().flat_map(|(module, paths)| paths.iter().map(move |path| (module, path)))
+    {
+        // A name that a folder exports again stands for the part that defines it.
+        let (name, folder) = path.split_last().unwrap();
+        let of_folder =
+            all.iter().filter(|(other, _)| other == folder).flat_map(|(_, paths)| paths);
+        let mut inner = of_folder.filter(|inner| {
+            inner.starts_with(folder) && inner.ends_with(std::slice::from_ref(name))
+        });
+        let path = inner.next().unwrap_or(path);
+        let shared = module.iter().zip(path).take_while(|(a, b)| a == b).count();
+        if shared < module.len().min(path.len()) && is_module(&path[..=shared]) {
+            uses.insert((module[..=shared].join("::"), path[..=shared].join("::")));
+        }
+    }
+    assert!(uses.len() > 200, "only {} imports were seen", uses.len());
+    // What is left, when parts that use nothing or that nothing uses are taken away, is on a circle.
+    while let Some(edge) = uses
+        .iter()
+        .find(|(from, to)| {
+            uses.iter().all(|other| other.0 != *to) || uses.iter().all(|other| other.1 != *from)
+        })
+        .cloned()
+    {
+        uses.remove(&edge);
+    }
+    assert_eq!(uses, BTreeSet::new());
 }

@@ -7,6 +7,6 @@
 pub mod files;
 pub mod location;
 pub mod mod_index;
-mod mod_order;
+pub mod mod_order;
 pub mod mods;
 pub mod script;

@@ -8,7 +8,6 @@ use serde::Deserialize;
 
 use super::files::{Files, Folder, Root};
 use super::location::Location;
-use super::mod_order::order;
 use super::script::Script;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Budget;
@@ -101,7 +100,7 @@ fn read_manifest(folder: &Folder, files: &Files, budget: &Budget) -> Result<Opti
     })
 }
 
-/// A script's mods, dependencies first and otherwise by name.
+/// A script's mods, in no particular order.
 pub fn discover(script: &Script, budget: &Budget) -> Vec<Mod> {
     let mut found = Vec::new();
     for mods in script.mod_folders() {
@@ -120,5 +119,5 @@ pub fn discover(script: &Script, budget: &Budget) -> Vec<Mod> {
             }),
         }
     }
-    order(found)
+    found
 }

@@ -22,6 +22,8 @@ use crate::base::handle::{Handle, ModId};
 use crate::base::limits::Budget;
 use crate::base::random::Stream;
 use crate::kernel::graph::Graph;
+use crate::lua::loading::mod_order::order;
+use crate::lua::loading::mods::discover;
 use crate::lua::loading::script::Script;
 use crate::lua::options::{Message, Options};
 use crate::lua::sandbox::heap::Heap;
@@ -118,7 +120,7 @@ impl Host {
         heap: Rc<Heap>,
     ) -> mlua::Result<Self> {
         let budget = &watch.budget;
-        let mods = crate::lua::loading::mods::discover(script, budget);
+        let mods = order(discover(script, budget));
         let mut context = Context::with_budget(options.seed, budget.clone());
         (1..).zip(&mods).for_each(|(owner, found)| context.name_mod(owner, &found.name));
         Ok(Self {
