@@ -7,7 +7,9 @@ use glam::Vec3;
 
 use super::{magnitude, rate};
 use crate::base::error::Result;
-use crate::base::lanes::{Lanes, VECTOR, Vectors, for_lanes, inlined, padded, widened};
+use crate::base::lanes::{
+    Lanes, VECTOR, Vectors, for_lanes, inlined, lanes_where, padded, widened,
+};
 use crate::base::limits::Budget;
 use crate::base::maths::{is_finite, when};
 use crate::base::parallel;
@@ -304,17 +306,19 @@ impl Dynamics for Follow {
         let (falloff, kick) = (self.falloff, self.magnitude * step.dt);
         let (mut leader, mut leaders) = (None, Vectors::splat(0.0));
         for block in &mut particles.blocks {
-            let motion = &mut block.motion;
-            for lane in block.living.iter() {
-                let position = motion.position.get(lane);
-                leaders.set(lane, leader.unwrap_or(position));
-                leader = Some(position).filter(|position| position.is_finite()).or(leader);
+            let (velocity, position) = (&mut block.motion.velocity, &block.motion.position);
+            // Each follows the lane before it, but for those that come after a gap.
+            leaders.copy_to(1, position, 0..block.len.saturating_sub(1));
+            for run in (lanes_where!(block.len, |lane| is_finite(position.get(lane)))
+                & block.living)
+                .runs()
+            {
+                leaders.set(run.start, leader.unwrap_or(position.get(run.start)));
+                leader = Some(position.get(run.end - 1));
             }
             let leaders = &leaders;
             for_lanes!(block.len, |lane| {
-                motion
-                    .velocity
-                    .add(lane, falloff.pull(kick, leaders.get(lane) - motion.position.get(lane)));
+                velocity.add(lane, falloff.pull(kick, leaders.get(lane) - position.get(lane)));
             });
         }
         Ok(())
