@@ -33,6 +33,8 @@ struct Game {
     display: Display<WindowSurface>,
     window: Window,
     script: Script,
+    /// Kept for its memory.
+    frame: Frame,
     /// Each with the time when it was lit.
     torches: Vec<(Effect, f64)>,
     started: Instant,
@@ -55,7 +57,7 @@ impl Game {
         if before.floor() != self.time.floor() {
             self.light()?;
         }
-        let mut frame = Frame::default();
+        self.frame.clear();
         for (torch, lit) in &mut self.torches {
             let angle = 1.2 * (self.time - *lit) as f32;
             torch.set_transform(Affine3A::from_translation(Vec3::new(
@@ -65,7 +67,7 @@ impl Game {
             )));
             // One that fails is finished, and the rest go on.
             if let Err(error) =
-                torch.advance(self.time - before).and_then(|()| torch.draw(&mut frame))
+                torch.advance(self.time - before).and_then(|()| torch.record(&mut self.frame))
             {
                 eprintln!("{error}");
             }
@@ -84,7 +86,7 @@ impl Game {
         let wall =
             Rect { left: width * 9 / 20, bottom: 0, width: width / 10, height: height * 3 / 4 };
         target.clear(Some(&wall), Some((0.2, 0.2, 0.25, 1.0)), false, Some(depth), None);
-        let drawn = self.renderer.draw(&mut target, &frame, &view);
+        let drawn = self.renderer.draw(&mut target, &self.frame, &view);
         target.finish()?;
         Ok(drawn.map(drop)?)
     }
@@ -118,6 +120,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         display,
         window,
         script,
+        frame: Frame::default(),
         torches: Vec::new(),
         started: Instant::now(),
         time: 0.0,

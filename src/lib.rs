@@ -49,7 +49,7 @@ pub use self::base::property::Value;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use self::cli::main as run_cli;
-pub use self::draw::curve::Curve;
+pub use self::frame::curve::Curve;
 #[cfg(feature = "lua")]
 pub use self::lua::{
     Datum, Effect, Emitted, Message, Options, Script, ScriptError, ScriptErrorKind,

@@ -4,27 +4,49 @@ use super::Context;
 use super::scope::ScopeKind;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
-use crate::draw::particles::MeshCall;
+use crate::draw::builder::FrameSettings;
+use crate::draw::meshes::MeshCall;
 use crate::frame::Frame;
 use crate::sim::world::SetKind;
 
 impl Context {
-    /// Records the draw calls that `draw` makes.
+    /// Records the draw calls that `draw` makes, with each sprite spelt out in [`Frame::sprites`].
     pub fn draw(&mut self, draw: impl FnOnce(&mut Self) -> Result<()>) -> Result<Frame> {
+        let mut frame = Frame::default();
+        self.add_to(&mut frame, FrameSettings::default(), draw).map(|()| frame)
+    }
+
+    /// As [`Self::draw`], but it adds to `frame`, and packs the sprites for this crate's renderer.
+    pub fn record(
+        &mut self,
+        frame: &mut Frame,
+        draw: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.add_to(frame, FrameSettings { packs: true, ..FrameSettings::default() }, draw)
+    }
+
+    pub(super) fn add_to(
+        &mut self,
+        frame: &mut Frame,
+        settings: FrameSettings,
+        draw: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         self.allow_iteration()?;
-        self.begin_frame(0.0);
+        self.begin_frame(frame, settings);
         let result = self.within(ScopeKind::Draw, draw);
-        let frame = self.end_frame();
-        result.map(|()| frame)
+        *frame = self.end_frame(result.is_ok());
+        result
     }
 
-    /// Starts a frame that is `lag` of a tick earlier than the last tick.
-    pub(crate) fn begin_frame(&mut self, lag: f32) {
-        self.canvas.lag = if self.world.tick > 0 { lag } else { 0.0 };
+    /// Takes a frame to add to, until [`Self::end_frame`].
+    pub(crate) fn begin_frame(&mut self, frame: &mut Frame, settings: FrameSettings) {
+        let lag = if self.world.tick > 0 { settings.lag } else { 0.0 };
+        self.canvas.builder.begin(frame, FrameSettings { lag, ..settings });
     }
 
-    pub(crate) fn end_frame(&mut self) -> Frame {
-        self.canvas.end_frame(&self.world, self.time() as f32)
+    /// Gives the frame back. Nothing is added to it unless the drawing `succeeded`.
+    pub(crate) fn end_frame(&mut self, succeeded: bool) -> Frame {
+        self.canvas.end_frame(&self.world, self.time() as f32, succeeded)
     }
 
     /// Draws a system.

@@ -131,7 +131,7 @@ impl Context {
 
     /// Effect time. In a frame between two ticks, it lies between theirs.
     pub fn time(&self) -> f64 {
-        (self.world.tick as f64 - f64::from(self.canvas.lag)) / TICK_RATE
+        (self.world.tick as f64 - f64::from(self.canvas.builder.settings.lag)) / TICK_RATE
     }
 
     /// Takes the warnings given since the last call. Each kind is given once.

@@ -6,7 +6,7 @@ use super::Context;
 use super::state::{ModState, ParticleState};
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
-use crate::draw::particles::MeshCall;
+use crate::draw::meshes::MeshCall;
 use crate::draw::pen::Pen;
 use crate::sim::event::Contact;
 use crate::sim::storage::attribute::Attribute;

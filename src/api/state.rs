@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::DEPTH;
 use crate::base::property::{Range, Value, check_color};
-use crate::draw::particles::MeshCall;
+use crate::draw::meshes::MeshCall;
 use crate::sim::emitter::Emitter;
 use crate::sim::event::Callback;
 use crate::sim::storage::attribute::Attribute;

@@ -1,5 +1,6 @@
 //! Spreads work over the rayon pool that the caller is in.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 /// Work that takes less than about this many nanoseconds is not worth offering to another thread.
@@ -93,6 +94,27 @@ fn meet<T: Send, R: Send>(
 pub fn for_each<T: Send>(items: &mut [T], cost: f32, work: impl Fn(usize, &mut T) + Sync) {
     let run = |first, run: &mut [T]| (first..).zip(run).for_each(|(index, item)| work(index, item));
     in_runs(items, cost, &run, &|(), ()| ());
+}
+
+/// Runs `work` on runs of `items`, each with its own part of `output`. An item's part begins at its
+/// `start`, and each element of the output costs about `cost` nanoseconds.
+pub fn in_parts<T: Send>(
+    items: Range<usize>,
+    output: &mut [T],
+    cost: f32,
+    start: &(impl Fn(usize) -> usize + Sync),
+    work: &(impl Fn(Range<usize>, &mut [T]) + Sync),
+) {
+    if items.len() < 2 || output.len() as f32 * cost < LONG_RUN || rayon::current_num_threads() == 1
+    {
+        return work(items, output);
+    }
+    let middle = items.start.midpoint(items.end);
+    let (left, right) = output.split_at_mut(start(middle) - start(items.start));
+    rayon::join(
+        || in_parts(items.start..middle, left, cost, start, work),
+        || in_parts(middle..items.end, right, cost, start, work),
+    );
 }
 
 /// Sorts numbers, of which each thread takes a share once they are parted at the median.

@@ -11,10 +11,12 @@ use super::console;
 use super::dump::Dump;
 use crate::base::error::Error;
 use crate::base::lanes;
+use crate::frame::Frame;
 use crate::lua::{Kept, Playback};
 use crate::output::interrupt::{INTERRUPTED, is_interrupted};
 use crate::output::{self, Failure, Result};
-use crate::runner::{Launch, Worker, controls};
+use crate::runner::controls::{self, Overlay};
+use crate::runner::{Launch, Worker};
 
 const CHECK_TICKS: u32 = 300;
 
@@ -116,12 +118,13 @@ fn check_one(mut effect: Playback) -> Result<Vec<Error>> {
         .partition(|error| matches!(error, Error::Unknown { .. }));
     Failure::check_params(&misfits)?;
     loaded?;
+    let mut frame = Frame::default();
     for tick in 0..=CHECK_TICKS {
         if effect.exit_code().is_some() {
             break;
         }
         if tick % 2 == 0 {
-            effect.record(0.0, |_| Ok(()))?;
+            controls::record(&mut effect, &mut frame, 0.0, Overlay::default())?;
         }
         effect.tick()?;
     }

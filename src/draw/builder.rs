@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::style::Style;
@@ -10,27 +10,150 @@ use crate::assets::address;
 use crate::assets::mesh_builder::MeshBuilder;
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
-use crate::frame::{Blend, Frame, Instance, Look, Mesh, MeshBatch, SpriteKind, Texture};
+use crate::frame::curve::Curve;
+use crate::frame::packed::{Chunk, Material};
+use crate::frame::{
+    Blend, Frame, Instance, Look, Mesh, MeshBatch, Sprite, SpriteKind, Stage, Texture,
+};
 
 /// What tells one batch of meshes from another: the mesh, the texture and the blend.
 type BatchKey = (usize, usize, Blend);
 
 type LookKey = (usize, usize, Blend, SpriteKind, u32, [[u32; 3]; 2]);
 
+type MaterialKey = (u32, u32, [Option<u64>; 2]);
+
+/// How a frame is to be recorded.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FrameSettings {
+    /// How far it is behind the last tick, as a share of a tick.
+    pub lag: f32,
+    /// Places all that is drawn.
+    pub transform: Affine3A,
+    /// Whether sprites stay packed.
+    pub packs: bool,
+}
+
+/// How long a frame's lists were when recording began.
+#[derive(Debug, Default)]
+struct Lengths {
+    looks: usize,
+    sprites: usize,
+    chunks: usize,
+    materials: usize,
+    ribbons: usize,
+    ribbon_points: usize,
+    meshes: usize,
+}
+
 #[derive(Debug)]
 pub struct FrameBuilder {
+    /// The caller's, between [`Self::begin`] and [`Self::end`].
     pub frame: Frame,
+    pub settings: FrameSettings,
     /// Geometry that is given vertex by vertex, gathered into one mesh.
     pub loose: MeshBuilder,
-    looks: FxHashMap<LookKey, u32>,
-    batches: FxHashMap<BatchKey, usize>,
     pub charge: Charge,
+    before: Lengths,
+    looks: FxHashMap<LookKey, u32>,
+    materials: FxHashMap<MaterialKey, u32>,
+    /// The style and plane of the last material that was asked for, which is often the next.
+    last_material: Option<(usize, [Vec3; 2], u32)>,
+    batches: FxHashMap<BatchKey, usize>,
 }
 
 impl FrameBuilder {
     pub fn new(budget: &Arc<Budget>) -> Self {
-        let (looks, batches, frame) = Default::default();
-        Self { frame, loose: MeshBuilder::new(budget), looks, batches, charge: budget.charge(0) }
+        let (frame, settings, before, looks, materials, last_material, batches) =
+            Default::default();
+        let (loose, charge) = (MeshBuilder::new(budget), budget.charge(0));
+        Self { frame, settings, loose, charge, before, looks, materials, last_material, batches }
+    }
+
+    /// Takes a frame to add to.
+    pub fn begin(&mut self, frame: &mut Frame, settings: FrameSettings) {
+        self.before = Lengths {
+            looks: frame.looks.len(),
+            sprites: frame.sprites.len(),
+            chunks: frame.packed.chunks.len(),
+            materials: frame.packed.materials.len(),
+            ribbons: frame.ribbons.len(),
+            ribbon_points: frame.ribbon_points.len(),
+            meshes: frame.meshes.len(),
+        };
+        (self.frame, self.settings) = (std::mem::take(frame), settings);
+    }
+
+    /// Gives the frame back. It is as it was, unless the drawing `succeeded`.
+    pub fn end(&mut self, stage: Stage, time: f32, succeeded: bool) -> Frame {
+        let (mut frame, before) = (std::mem::take(&mut self.frame), &self.before);
+        if !self.loose.is_empty() {
+            let fresh = MeshBuilder::new(self.charge.budget());
+            frame.meshes.push(std::mem::replace(&mut self.loose, fresh).into_batch());
+        }
+        if succeeded {
+            let is_first = before.looks + before.meshes == 0;
+            (frame.stage, frame.time) = (stage, if is_first { time } else { frame.time.max(time) });
+            frame.looks[before.looks..].iter_mut().for_each(|look| look.time = time);
+            if self.settings.transform != Affine3A::IDENTITY {
+                for instance in
+                    frame.meshes[before.meshes..].iter_mut().flat_map(|batch| &mut batch.instances)
+                {
+                    instance.transform = self.settings.transform * instance.transform;
+                }
+            }
+        } else {
+            frame.looks.truncate(before.looks);
+            frame.sprites.truncate(before.sprites);
+            frame.packed.truncate(before.chunks);
+            frame.packed.materials.truncate(before.materials);
+            frame.ribbons.truncate(before.ribbons);
+            frame.ribbon_points.truncate(before.ribbon_points);
+            frame.meshes.truncate(before.meshes);
+        }
+        (frame.order.depths, self.last_material, self.settings) = Default::default();
+        self.looks.clear();
+        self.materials.clear();
+        self.batches.clear();
+        self.charge.resize(0);
+        frame
+    }
+
+    /// Spells out the packed sprites from the chunk `first` on.
+    pub fn unpack(&mut self, first: usize) -> Result<()> {
+        let chunks = &self.frame.packed.chunks[first..];
+        self.charge.shrink(chunks.iter().map(Chunk::bytes).sum());
+        self.charge
+            .try_grow(chunks.iter().map(|chunk| chunk.shown.count() * size_of::<Sprite>()).sum())?;
+        self.frame.packed.unpack(first, &mut self.frame.sprites);
+        Ok(())
+    }
+
+    /// The material of a style's sprites. The style must outlive the frame's recording.
+    #[inline]
+    pub fn material(&mut self, style: &Style, plane: [Vec3; 2]) -> u32 {
+        let address = std::ptr::from_ref(style).addr();
+        match self.last_material {
+            Some((last, last_plane, material)) if last == address && last_plane == plane => {
+                material
+            }
+            _ => {
+                let material = self.find_material(style, plane);
+                self.last_material = Some((address, plane, material));
+                material
+            }
+        }
+    }
+
+    fn find_material(&mut self, style: &Style, plane: [Vec3; 2]) -> u32 {
+        let (look, stretch, curves) = (self.look(style, plane), style.stretch, style.curves());
+        let key = (look, stretch.to_bits(), curves.map(|curve| Some(curve?.id)));
+        *self.materials.entry(key).or_insert_with(|| {
+            self.charge.grow(size_of::<Material>() + size_of::<MaterialKey>());
+            let [color_curve, size_curve] = curves.map(Option::<&Curve>::cloned);
+            self.frame.packed.materials.push(Material { look, stretch, color_curve, size_curve });
+            self.frame.packed.materials.len() as u32 - 1
+        })
     }
 
     /// `plane` is where the current matrix lays a flat sprite.
@@ -60,7 +183,7 @@ impl FrameBuilder {
                 mesh,
                 texture,
                 blend: style.blend,
-                instances: Vec::new(),
+                instances: self.frame.spare_instances.pop().unwrap_or_default(),
             });
             self.frame.meshes.len() - 1
         });

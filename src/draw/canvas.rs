@@ -5,27 +5,32 @@ use std::sync::Arc;
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
-use super::builder::FrameBuilder;
-use super::particles::{self, MeshCall};
+use super::builder::{FrameBuilder, FrameSettings};
+use super::meshes::{self, MeshCall};
+use super::moment::Moment;
 use super::pen::Pen;
 use super::solids::SolidCache;
+use super::sprites::{Placing, SpriteWriter};
 use super::style::Style;
 use super::trails::Trails;
 use crate::assets::mesh_builder::MeshBuilder;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::limits::Budget;
-use crate::frame::{Camera, Frame, Instance, Stage, mean_scale};
+use crate::frame::{Camera, Frame, Instance, Stage};
 use crate::sim::object::Action;
+use crate::sim::storage::particles::Particles;
 use crate::sim::storage::system::System;
 use crate::sim::world::World;
 use crate::sim::world::object_set::ObjectSet;
 
+/// Between two looks at the time limit: about a millisecond.
+const BLOCKS_PER_CHECK: usize = 1024;
+
 #[derive(Debug)]
 pub struct Canvas {
     pub pen: Pen,
-    /// How far the frame being drawn is behind the last tick, as a share of a tick.
-    pub lag: f32,
+
     pub stage: Stage,
     /// The picture's width over its height, and the camera that the user has put in its place.
     pub viewport: (f32, Option<Camera>),
@@ -42,7 +47,7 @@ impl Canvas {
     pub fn new(budget: &Arc<Budget>) -> Self {
         Self {
             pen: Pen::default(),
-            lag: 0.0,
+
             stage: Stage { bloom_radius: 1.0, ..Stage::default() },
             viewport: (16.0 / 9.0, None),
             builder: FrameBuilder::new(budget),
@@ -73,24 +78,40 @@ impl Canvas {
 
     /// Draws a system in the frame after `tick`, but for the mesh callbacks that it returns.
     pub fn draw_system(&mut self, system: &System, tick: u64) -> Result<Vec<MeshCall>> {
-        let (matrix, builder, clock) = (self.pen.matrix, &mut self.builder, system.particles.clock);
-        let (lag, now) = match system.last_tick {
-            Some((last, began)) if last == tick => {
-                (self.lag, clock - (clock - began) * f64::from(self.lag))
+        let (builder, Particles { blocks, budget, .. }) = (&mut self.builder, &system.particles);
+        let FrameSettings { lag, transform, packs } = builder.settings;
+        let (moment, placing) =
+            (Moment::of(system, tick, lag), Placing::new(&self.pen.matrix, &transform));
+        let (writer, mut calls) = (SpriteWriter { moment, placing }, Vec::new());
+        // Sprites that are to be spelt out are packed a few at a time, and stay in the cache.
+        for blocks in blocks.chunks(if packs { BLOCKS_PER_CHECK } else { 8 }) {
+            budget.check()?;
+            let first = builder.frame.packed.chunks.len();
+            if writer.record(blocks, builder)? {
+                for block in blocks {
+                    meshes::record(
+                        block,
+                        moment,
+                        self.pen.matrix,
+                        builder,
+                        &mut self.mesh_calls,
+                        &mut calls,
+                    )?;
+                    budget.check()?;
+                }
             }
-            _ => (0.0, clock),
-        };
-        let (first_sprite, first_point) =
-            (builder.frame.sprites.len(), builder.frame.ribbon_points.len());
-        let calls =
-            particles::record(&system.particles, now, lag, matrix, builder, &mut self.mesh_calls)?;
-        self.trails.get(&system.handle).map_or(Ok(()), |trails| trails.draw(now, builder))?;
-        if matrix != Affine3A::IDENTITY {
-            let (Frame { sprites, ribbon_points, .. }, scale) =
-                (&mut builder.frame, mean_scale(&matrix));
-            for quad in sprites[first_sprite..].iter_mut().chain(&mut ribbon_points[first_point..])
-            {
-                *quad = quad.transformed(&matrix, scale);
+            if !packs {
+                builder.unpack(first)?;
+            }
+        }
+        if let Some(trails) = system.has_trails.then(|| self.trails.get(&system.handle)).flatten() {
+            let first = builder.frame.ribbon_points.len();
+            trails.draw(moment.now, builder)?;
+            if let Some(matrix) = &placing.matrix {
+                let points = &mut builder.frame.ribbon_points[first..];
+                points
+                    .iter_mut()
+                    .for_each(|point| *point = point.transformed(matrix, placing.scale));
             }
         }
         Ok(calls)
@@ -103,7 +124,8 @@ impl Canvas {
             let object = &member.object;
             let is_solid = matches!(object.action, Action::Collide { .. } | Action::Avoid { .. });
             if is_solid && object.enabled && !object.inverted {
-                let offset = object.placement.offset - member.travel_in(tick) * f64::from(self.lag);
+                let offset = object.placement.offset
+                    - member.travel_in(tick) * f64::from(self.builder.settings.lag);
                 let matrix = self.pen.matrix * Affine3A::from_translation(offset.as_vec3());
                 let (shape, budget) = (object.placement.shape, self.builder.charge.budget());
                 let (mesh, transform) =
@@ -115,18 +137,11 @@ impl Canvas {
         Ok(())
     }
 
-    /// Gives the frame that was drawn at effect time `time`, and starts the next.
-    pub fn end_frame(&mut self, world: &World, time: f32) -> Frame {
-        let FrameBuilder { mut frame, loose, .. } =
-            std::mem::replace(&mut self.builder, FrameBuilder::new(&world.budget));
-        if !loose.is_empty() {
-            frame.meshes.push(loose.into_batch());
-        }
-        (frame.stage, frame.time, self.lag) = (self.stage, time, 0.0);
-        frame.looks.iter_mut().for_each(|look| look.time = time);
+    /// Gives back the frame that was drawn at effect time `time`.
+    pub fn end_frame(&mut self, world: &World, time: f32, succeeded: bool) -> Frame {
         self.mesh_calls.retain(|particle, _| world.find(*particle).is_some());
         self.solids.end_frame();
-        frame
+        self.builder.end(self.stage, time, succeeded)
     }
 
     pub fn has_trails(&self) -> bool {

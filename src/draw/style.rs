@@ -4,10 +4,10 @@ use std::sync::{Arc, LazyLock};
 
 use glam::Vec4;
 
-use super::curve::Curve;
 use crate::base::limits::Charge;
 use crate::base::maths::{clamp, max};
-use crate::frame::{Blend, Mesh, Shader, SpriteKind, Texture};
+use crate::frame::curve::{Curve, over_life};
+use crate::frame::{Blend, Flipbook, Mesh, Shader, SpriteKind, Texture};
 use crate::sim::event::Callback;
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::{Block, SharedTraits};
@@ -42,7 +42,6 @@ pub struct Style {
 pub struct Appearance {
     pub color: Vec4,
     pub size: f32,
-    pub age: f32,
     pub life: f32,
 }
 
@@ -65,26 +64,34 @@ impl Style {
     #[inline(always)]
     pub fn appearance(&self, block: &Block, lane: usize, now: f64) -> Appearance {
         let read = |attribute| block.column(attribute).get(lane);
-        let (age, life) = age_and_life(now - block.births[lane], read(Attribute::Lifetime));
+        let (_, life) = age_and_life(now - block.births[lane], read(Attribute::Lifetime));
         let color = Attribute::COLOR.map(read).into();
-        self.shade(Appearance { color, size: read(Attribute::Size), age, life })
+        self.shade(Appearance { color, size: read(Attribute::Size), life })
     }
 
     /// Applies the curves.
     #[inline(always)]
-    pub fn shade(&self, Appearance { mut color, mut size, age, life }: Appearance) -> Appearance {
-        if let Some(curve) = &self.color_curve {
-            color *= curve.0.at(life);
-        }
-        if let Some(curve) = &self.size_curve {
-            size *= curve.0.at(life).x;
-        }
-        Appearance {
-            color: color.max(Vec4::ZERO).min(Vec4::MAX.with_w(1.0)),
-            size: max(0.0, size),
-            age,
-            life,
-        }
+    pub fn shade(&self, plain: Appearance) -> Appearance {
+        let (color, size) = over_life(plain.color, plain.size, plain.life, self.curves());
+        Appearance { color, size, ..plain }
+    }
+
+    /// Of the colour and of the size.
+    #[inline(always)]
+    pub fn curves(&self) -> [Option<&Curve>; 2] {
+        [&self.color_curve, &self.size_curve].map(|kept| Some(&kept.as_ref()?.0))
+    }
+
+    /// Its texture's, if that has several cells.
+    #[inline(always)]
+    pub fn flipbook(&self) -> Option<Flipbook> {
+        Some(self.texture.as_ref()?.flipbook).filter(|book| book.columns * book.rows > 1)
+    }
+
+    /// Whether it is drawn as a sprite, and not as a mesh.
+    #[inline(always)]
+    pub fn is_sprite(&self) -> bool {
+        self.mesh.is_none() && self.mesh_func.is_none()
     }
 }
 

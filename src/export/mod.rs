@@ -10,6 +10,7 @@ mod video;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -23,6 +24,7 @@ use crate::output::picture::Picture;
 use crate::output::staged::Staged;
 use crate::output::{Failure, Result, context, load};
 use crate::render::Presenter;
+use crate::runner::controls::{self, Overlay};
 use crate::runner::{Launch, Worker};
 
 /// The longest fade that closes a loop, in seconds.
@@ -35,7 +37,11 @@ enum SourceMessage {
 }
 
 /// The frames of one run of the effect.
-struct FrameSource(Worker<Result<SourceMessage>>);
+struct FrameSource {
+    worker: Worker<Result<SourceMessage>>,
+    /// Takes frames back, for their memory.
+    recycle: Sender<Box<Frame>>,
+}
 
 impl FrameSource {
     /// `select` picks the frames to send from those that were asked for.
@@ -45,10 +51,13 @@ impl FrameSource {
         select: impl FnOnce(Range<u64>) -> Range<u64> + Send + 'static,
     ) -> Result<(Self, Range<u64>)> {
         let plan = plan.clone();
-        let source = Self(Worker::start(launch, 1, move |effect, reports| {
-            let result = play(effect, &plan, select, |report| reports.send(Ok(report)).is_ok());
+        let (recycle, spares) = mpsc::channel();
+        let worker = Worker::start(launch, 1, move |effect, reports| {
+            let result =
+                play(effect, &plan, select, &spares, |report| reports.send(Ok(report)).is_ok());
             _ = result.map_err(|failure| reports.send(Err(failure)));
-        })?);
+        })?;
+        let source = Self { worker, recycle };
         match source.receive()? {
             SourceMessage::Loaded(numbers) => Ok((source, numbers)),
             SourceMessage::Frame(_) => unreachable!("no frame comes before the effect has loaded"),
@@ -56,13 +65,15 @@ impl FrameSource {
     }
 
     fn receive(&self) -> Result<SourceMessage> {
-        self.0.wait(is_interrupted)?.ok_or(INTERRUPTED)?
+        self.worker.wait(is_interrupted)?.ok_or(INTERRUPTED)?
     }
 
     fn picture(&self, plan: &Plan, presenter: &mut Presenter) -> Result<Picture> {
         match self.receive()? {
             SourceMessage::Frame(frame) => {
-                plan.format.capture(presenter, &frame, frame.stage.camera)
+                let picture = plan.format.capture(presenter, &frame, frame.stage.camera);
+                _ = self.recycle.send(frame);
+                picture
             }
             SourceMessage::Loaded(_) => unreachable!("an effect loads once"),
         }
@@ -74,11 +85,13 @@ fn play(
     mut effect: Playback,
     plan: &Plan,
     select: impl FnOnce(Range<u64>) -> Range<u64>,
+    spares: &Receiver<Box<Frame>>,
     send: impl Fn(SourceMessage) -> bool,
 ) -> Result<()> {
     load(&mut effect)?;
     let numbers = plan.numbers(effect.duration())?;
     let (wanted, mut ticks) = (select(numbers.clone()), 0.0);
+    let mut frame = Box::<Frame>::default();
     let mut listened = send(SourceMessage::Loaded(numbers));
     // Earlier frames are recorded too, so that a script which counts them gives the same pictures.
     for number in if plan.is_still() { wanted.start } else { 0 }..wanted.end {
@@ -88,11 +101,15 @@ fn play(
             ticks += 1.0;
         }
         let lag = Some(ticks - moment).filter(|lag| *lag > 1e-6).unwrap_or(0.0);
-        let frame = effect.record(lag as f32, |_| Ok(()))?;
+        controls::record(&mut effect, &mut frame, lag as f32, Overlay::default())?;
         if let Some(status @ 1..) = effect.exit_code() {
             return Err(Failure::Status(status));
         }
-        listened = listened && (number < wanted.start || send(SourceMessage::Frame(frame.into())));
+        if listened && number >= wanted.start {
+            controls::sort(&effect, &mut frame);
+            listened = send(SourceMessage::Frame(frame));
+            frame = spares.try_recv().unwrap_or_default();
+        }
         if !listened {
             break;
         }

@@ -1,16 +1,26 @@
 //! A value over a particle's life.
 
+use std::sync::Arc;
+
 use glam::Vec4;
 
+use super::texture::fingerprint;
 use crate::base::error::{Error, Result};
+use crate::base::maths::max;
 use crate::base::property::{Range, Value};
 
 /// A multiple of many small numbers, so that evenly spaced keys fall on samples.
-const INTERVALS: usize = 240;
+pub const INTERVALS: usize = 240;
 
 /// A colour over `t = age / lifetime`, or a size in the first channel.
 #[derive(Clone, Debug)]
-pub struct Curve(Box<[Vec4]>);
+pub struct Curve {
+    /// Equal for curves with equal samples.
+    pub(crate) id: u64,
+    pub(crate) samples: Arc<[Vec4]>,
+    /// The greatest value of the first channel.
+    pub(crate) peak: f32,
+}
 
 impl Curve {
     /// Straight lines between keys, whose times must rise from 0 to 1.
@@ -46,19 +56,39 @@ impl Curve {
             }
             Ok(sample)
         });
-        samples.collect::<Result<_, E>>().map(Self)
+        let samples: Arc<[Vec4]> = samples.collect::<Result<_, E>>()?;
+        let id = fingerprint(bytemuck::cast_slice::<_, u8>(&samples));
+        Ok(Self { id, peak: samples.iter().fold(0.0, |peak, sample| sample.x.max(peak)), samples })
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&*self.0)
+        size_of_val(&*self.samples)
     }
 
     #[inline]
     pub(crate) fn at(&self, t: f32) -> Vec4 {
         let place = t * INTERVALS as f32;
         let index = (place as u32 as usize).min(INTERVALS - 1);
-        self.0[index] + (self.0[index + 1] - self.0[index]) * (place - index as f32)
+        self.samples[index]
+            + (self.samples[index + 1] - self.samples[index]) * (place - index as f32)
     }
+}
+
+/// A colour and a size as they are drawn, at that share of a life. `quad.vert` does the same.
+#[inline(always)]
+pub fn over_life(
+    mut color: Vec4,
+    mut size: f32,
+    life: f32,
+    [of_color, of_size]: [Option<&Curve>; 2],
+) -> (Vec4, f32) {
+    if let Some(curve) = of_color {
+        color *= curve.at(life);
+    }
+    if let Some(curve) = of_size {
+        size *= curve.at(life).x;
+    }
+    (color.max(Vec4::ZERO).min(Vec4::MAX.with_w(1.0)), max(0.0, size))
 }
 
 #[cfg(test)]

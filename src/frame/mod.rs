@@ -1,10 +1,16 @@
 //! What to draw, as plain data. The window, the exporter and a game all read the same [`Frame`].
 //!
 //! Colours are sRGB with straight alpha, and are blended as they are, without being made linear.
+//!
+//! A frame holds sprites in two ways. `draw` spells each out as a [`Sprite`], for any renderer to read.
+//! `record` packs them for this crate's renderer, which is several times quicker.
 
 mod camera;
+pub(crate) mod curve;
 mod mesh;
-mod order;
+pub(crate) mod order;
+pub(crate) mod packed;
+mod sort;
 mod texture;
 
 use std::ops::Range;
@@ -15,6 +21,8 @@ use glam::{Affine3A, Vec3};
 
 pub use self::camera::{Camera, Projection, View};
 pub use self::mesh::{Instance, Mesh, MeshBatch, Part, Primitive, Vertex};
+use self::order::DepthOrder;
+use self::packed::PackedSprites;
 pub use self::texture::{Flipbook, Shader, Texture};
 
 /// Everything that one picture of an effect shows.
@@ -27,7 +35,7 @@ pub struct Frame {
     pub time: f32,
     /// What [`Sprite::look`] counts in.
     pub looks: Vec<Look>,
-    /// In the order drawn, and oldest first within a system.
+    /// In the order drawn, and oldest first within a system. `draw` fills this, and `record` does not.
     pub sprites: Vec<Sprite>,
     /// Each is a range of `ribbon_points`, from tail to head.
     pub ribbons: Vec<Range<u32>>,
@@ -35,6 +43,12 @@ pub struct Frame {
     pub ribbon_points: Vec<Sprite>,
     /// Solid geometry and lines.
     pub meshes: Vec<MeshBatch>,
+    /// What `record` writes in place of `sprites`.
+    pub(crate) packed: PackedSprites,
+    /// Of the packed sprites.
+    pub(crate) order: DepthOrder,
+    /// Emptied lists of instances, for the batches to come.
+    pub(crate) spare_instances: Vec<Vec<Instance>>,
 }
 
 /// What surrounds the particles.
@@ -150,6 +164,26 @@ pub(crate) fn mean_scale(transform: &Affine3A) -> f32 {
 }
 
 impl Frame {
+    /// Empties it and keeps its memory, so that the next frame need not allocate.
+    pub fn clear(&mut self) {
+        (self.stage, self.time, self.order.depths) = Default::default();
+        self.looks.clear();
+        self.sprites.clear();
+        self.ribbons.clear();
+        self.ribbon_points.clear();
+        self.packed.clear();
+        // Reversed, so that each batch gets its own list back.
+        self.spare_instances.clear();
+        self.spare_instances.extend(self.meshes.drain(..).rev().map(|batch| batch.instances));
+        self.spare_instances.iter_mut().for_each(Vec::clear);
+    }
+
+    /// How many sprites it has, packed or not.
+    pub fn sprite_count(&self) -> usize {
+        self.sprites.len()
+            + self.packed.chunks.iter().map(|chunk| chunk.shown.count()).sum::<usize>()
+    }
+
     /// Adds what another frame shows, moved by `transform`, so that both sort and draw as one.
     pub fn append(&mut self, other: Self, transform: Affine3A) {
         let (looks, points) = (self.looks.len() as u32, self.ribbon_points.len() as u32);
@@ -159,6 +193,8 @@ impl Frame {
             ..sprite.transformed(&transform, scale)
         };
         self.time = self.time.max(other.time);
+        self.packed.append(&other.packed, &transform, scale, looks);
+        self.order.depths = None;
         self.looks.extend(
             other.looks.into_iter().map(|look| Look {
                 plane: transformed_plane(look.plane, &transform, scale),
@@ -176,13 +212,5 @@ impl Frame {
                 .for_each(|instance| instance.transform = transform * instance.transform);
             self.meshes.push(batch);
         }
-    }
-
-    /// A sprite, or beyond them a ribbon point.
-    #[inline]
-    #[cfg(feature = "render")]
-    pub(crate) fn quad(&self, index: u32) -> &Sprite {
-        let index = index as usize;
-        self.sprites.get(index).unwrap_or_else(|| &self.ribbon_points[index - self.sprites.len()])
     }
 }

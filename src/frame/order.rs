@@ -1,64 +1,155 @@
 //! The order in which a frame's quads must be drawn.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
-use super::{Blend, Frame, Sprite, View};
+use super::packed::{Channel, ChunkView, PackedSprites, sprite_number};
+use super::sort::{Segment, sort};
+use super::{Blend, Frame, Look, View};
+use crate::base::lanes::{LANES, Mask, VECTOR, Vector, inlined, widened};
+use crate::base::parallel;
 
 /// Measures how far in front of the camera points are.
-#[derive(Clone, Copy)]
-pub struct Depths(Vec4);
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Depths([f32; 4]);
 
 impl View {
     pub(crate) fn depths(&self) -> Depths {
-        Depths(-self.view.row(2))
+        Depths((-self.view.row(2)).into())
     }
 }
 
 impl Depths {
     /// An integer that is smaller for what is farther.
-    #[inline]
+    #[inline(always)]
     pub fn rank(self, point: Vec3) -> u32 {
-        let bits = (self.0.truncate().dot(point) + self.0.w).to_bits();
+        let bits = (Vec3::from_slice(&self.0).dot(point) + self.0[3]).to_bits();
         if bits >> 31 == 1 { bits } else { !bits & u32::MAX >> 1 }
     }
 }
 
+/// The most chunks that are ranked together. They fit in the second-level cache.
+const SEGMENT: usize = 64;
+
+/// The least and the greatest.
+fn bounds(ranks: &[u32]) -> [u32; 2] {
+    widened(inlined!(|_width| ranks
+        .iter()
+        .fold([u32::MAX, 0], |[least, most], rank| [least.min(*rank), most.max(*rank)])))
+}
+
+/// The lanes of a chunk that are shown, and whose material passes.
+#[inline]
+fn shown_where(view: ChunkView, passes: impl Fn(usize) -> bool) -> Mask {
+    let mut shown = view.chunk.shown;
+    match view.column(Channel::Material) {
+        Some(materials) => {
+            shown.iter().for_each(|lane| shown.set(lane, passes(materials[lane] as usize)))
+        }
+        None if !passes(view.get(Channel::Material, 0) as usize) => shown = Mask::NONE,
+        None => {}
+    }
+    shown
+}
+
+/// The chunk that has this index when several lists of them are counted through, and its list's index.
+#[inline]
+pub fn find_chunk<'a>(lists: &[&'a PackedSprites], mut index: usize) -> (usize, ChunkView<'a>) {
+    let mut list = 0;
+    while index >= lists[list].chunks.len() {
+        (index, list) = (index - lists[list].chunks.len(), list + 1);
+    }
+    (list, lists[list].view(index))
+}
+
+/// The alpha-blended sprites, farthest first.
+#[derive(Clone, Debug, Default)]
+pub struct DepthOrder {
+    pub numbers: Vec<u32>,
+    /// The camera that it holds for.
+    pub depths: Option<Depths>,
+    segments: Vec<Segment>,
+}
+
+impl DepthOrder {
+    /// Chunks are counted through all the `lists`. Sprites at one depth keep their order.
+    pub fn sort(&mut self, lists: &[&PackedSprites], looks: &[Look], depths: Depths) {
+        let has_alpha = looks.iter().any(|look| look.blend == Blend::Alpha);
+        let chunks = if has_alpha { lists.iter().map(|list| list.chunks.len()).sum() } else { 0 };
+        self.segments.resize_with(chunks.div_ceil(SEGMENT), Segment::default);
+        let rank_segment = |index: usize, segment: &mut Segment| {
+            segment.ranks.clear();
+            segment.numbers.clear();
+            let mut ranks = [Vector::default(); LANES / VECTOR];
+            for index in index * SEGMENT..chunks.min((index + 1) * SEGMENT) {
+                let (list, view) = find_chunk(lists, index);
+                let is_alpha = |material: usize| {
+                    looks[lists[list].materials[material].look as usize].blend == Blend::Alpha
+                };
+                let lanes = shown_where(view, is_alpha);
+                if !lanes.any() {
+                    continue;
+                }
+                rank_chunk(view, depths, &mut ranks);
+                let ranks: &[u32] = bytemuck::cast_slice(&ranks);
+                for run in lanes.runs() {
+                    segment
+                        .numbers
+                        .extend(sprite_number(index, run.start)..sprite_number(index, run.end));
+                    segment.ranks.extend(&ranks[run]);
+                }
+            }
+            bounds(&segment.ranks)
+        };
+        let merge = |a: [u32; 2], b: [u32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+        let run = |first: usize, segments: &mut [Segment]| {
+            (first..)
+                .zip(segments)
+                .map(|(index, segment)| rank_segment(index, segment))
+                .fold([u32::MAX, 0], merge)
+        };
+        let bounds = parallel::in_runs(&mut self.segments, (SEGMENT * LANES) as f32, &run, &merge);
+        sort(&mut self.segments, bounds, &mut self.numbers);
+        self.depths = Some(depths);
+    }
+}
+
+fn rank_chunk(view: ChunkView, depths: Depths, ranks: &mut [Vector]) {
+    let [x, y, z]: [&[Vector]; 3] = view.positions().map(bytemuck::cast_slice);
+    widened(inlined!(|width| {
+        for (((ranks, x), y), z) in ranks.iter_mut().zip(x).zip(y).zip(z) {
+            let mut lanes = [0; VECTOR];
+            for (lane, rank) in lanes.iter_mut().enumerate() {
+                let lane = width.lane(lane) % VECTOR;
+                *rank = depths.rank(Vec3::new(x.0[lane], y.0[lane], z.0[lane]));
+            }
+            *ranks = bytemuck::cast(lanes);
+        }
+    }));
+}
+
 impl Frame {
-    /// The sprites that are blended by [`Blend::Alpha`], as indexes, farthest first. Those at one
+    /// Those of [`Self::sprites`] that are blended by [`Blend::Alpha`], as indexes, farthest first. Those at one
     /// depth keep their order, so they do not flicker.
     pub fn back_to_front(&self, view: &View) -> Vec<usize> {
-        let quads = self.ranked_quads(view).into_iter().map(|(_, index)| index as usize);
-        quads.filter(|index| *index < self.sprites.len()).collect()
-    }
-
-    /// Visits each ribbon's segments and then each sprite, with its number for [`Self::quad`].
-    #[inline]
-    pub(crate) fn each_quad(&self, blend: Blend, mut visit: impl FnMut(u32, &Sprite)) {
-        let wanted: Vec<_> = self.looks.iter().map(|look| look.blend == blend).collect();
-        if !wanted.contains(&true) {
-            return;
-        }
-        let segments =
-            self.ribbons.iter().flat_map(|ribbon| ribbon.start..ribbon.end.saturating_sub(1));
-        for index in segments {
-            let point = &self.ribbon_points[index as usize];
-            if wanted[point.look as usize] {
-                visit(self.sprites.len() as u32 + index, point);
+        let (depths, mut segment, mut sorted) = (view.depths(), Segment::default(), Vec::new());
+        for (number, sprite) in (0..).zip(&self.sprites) {
+            if self.looks.get(sprite.look as usize).is_some_and(|look| look.blend == Blend::Alpha) {
+                segment.ranks.push(depths.rank(sprite.position));
+                segment.numbers.push(number);
             }
         }
-        for (index, sprite) in (0..).zip(&self.sprites) {
-            if wanted[sprite.look as usize] {
-                visit(index, sprite);
-            }
-        }
+        let bounds = bounds(&segment.ranks);
+        sort(&mut [segment], bounds, &mut sorted);
+        sorted.into_iter().map(|number| number as usize).collect()
     }
 
-    /// The alpha-blended quads, farthest first, each after its rank.
-    pub(crate) fn ranked_quads(&self, view: &View) -> Vec<(u32, u32)> {
-        let (depths, mut quads) = (view.depths(), Vec::new());
-        self.each_quad(Blend::Alpha, |index, quad| quads.push((depths.rank(quad.position), index)));
-        radsort::sort_by_key(&mut quads, |(rank, _)| *rank);
-        quads
+    /// Sorts the packed sprites for a view now, on the rayon pool that it is called from. The renderer
+    /// does that itself, unless it is done already for the same camera. A frame with ribbons or
+    /// spelt-out sprites is left to the renderer.
+    pub fn sort(&mut self, view: &View) {
+        if self.sprites.is_empty() && self.ribbons.is_empty() {
+            self.order.sort(&[&self.packed], &self.looks, view.depths());
+        }
     }
 }
 

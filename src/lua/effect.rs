@@ -14,6 +14,7 @@ use super::runtime::outbox::{Emitted, Outbox};
 use super::runtime::persist::Kept;
 use super::runtime::schedule::Topic;
 use crate::api::{Context, TICK_RATE};
+use crate::draw::builder::FrameSettings;
 use crate::frame::Frame;
 
 /// One instance of a [`Script`], with a Lua state, a seed and parameters of its own.
@@ -60,18 +61,22 @@ impl Effect {
         self.playback.advance(seconds)
     }
 
-    /// Runs the `"draw"` handlers, and adds what they draw to `frame`, moved by the transform.
-    /// The frame takes this effect's [`stage`](Frame::stage).
+    /// Runs the `"draw"` handlers, and adds what they draw to `frame`, moved by the transform. Each
+    /// sprite is spelt out in [`Frame::sprites`]. The frame takes this effect's [`stage`](Frame::stage).
     pub fn draw(&mut self, frame: &mut Frame) -> Result<(), ScriptError> {
-        let own = self.playback.record(self.playback.lead(), |_| Ok(()))?;
-        if frame.looks.is_empty() && frame.meshes.is_empty() && self.transform == Affine3A::IDENTITY
-        {
-            *frame = own;
-            return Ok(());
-        }
-        frame.stage = own.stage;
-        frame.append(own, self.transform);
-        Ok(())
+        self.add_to(frame, false)
+    }
+
+    /// As [`Self::draw`], but it packs the sprites for this crate's renderer, on the rayon pool that it is
+    /// called from. That is several times quicker. Keep the frame, and [`clear`](Frame::clear) it.
+    pub fn record(&mut self, frame: &mut Frame) -> Result<(), ScriptError> {
+        self.add_to(frame, true)
+    }
+
+    fn add_to(&mut self, frame: &mut Frame, packs: bool) -> Result<(), ScriptError> {
+        let settings =
+            FrameSettings { lag: self.playback.lead(), transform: self.transform, packs };
+        self.playback.record(frame, settings, |_| Ok(()))
     }
 
     /// Places the whole effect, its living particles included, in the game's world.

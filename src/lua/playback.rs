@@ -20,6 +20,7 @@ use super::sandbox::watchdog::Watch;
 use crate::api::{Context, ScopeKind, Stats, TICK_RATE};
 use crate::base::error::Error;
 use crate::base::random::RandomKey;
+use crate::draw::builder::FrameSettings;
 use crate::frame::{Camera, Frame};
 
 /// The most ticks that one `advance` runs. The rest of a stall is dropped.
@@ -178,16 +179,17 @@ impl Playback {
         })
     }
 
-    /// The frame that is `lag` of a tick before the last tick. `overlay` draws after the script.
+    /// Adds to a frame. `overlay` draws after the script.
     pub fn record(
         &mut self,
-        lag: f32,
+        frame: &mut Frame,
+        settings: FrameSettings,
         overlay: impl FnOnce(&mut Context) -> Result<(), Error>,
-    ) -> Result<Frame, ScriptError> {
+    ) -> Result<(), ScriptError> {
         let seed = self.options.seed;
         self.enter(|lua, host| {
             let started = Instant::now();
-            host.context.borrow_mut().begin_frame(lag);
+            host.context.borrow_mut().begin_frame(frame, settings);
             // Seeded by the moment, so that a frame does not depend on those before it.
             let moment = host.context.borrow().time().to_bits();
             host.frame_random
@@ -196,9 +198,9 @@ impl Playback {
             host.frame_random.replace(None);
             let mut context = host.context.borrow_mut();
             result = result.and_then(|()| Ok(overlay(&mut context)?));
-            let frame = context.end_frame();
+            *frame = context.end_frame(result.is_ok());
             host.timings.borrow_mut().frames += started.elapsed();
-            result.map(|()| frame)
+            result
         })
     }
 

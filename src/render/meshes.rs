@@ -165,7 +165,7 @@ impl MeshPass {
     pub fn draw(
         &self,
         target: &mut impl Surface,
-        scene: &PassInputs,
+        inputs: &PassInputs,
         mut pieces: &[Piece],
         blend: Option<Blend>,
     ) -> Result<usize> {
@@ -183,7 +183,7 @@ impl MeshPass {
             } else {
                 1
             };
-            self.call(target, scene, &pieces[..copies], &pieces[..parts], blend)?;
+            self.call(target, inputs, &pieces[..copies], &pieces[..parts], blend)?;
             (pieces, calls) = (&pieces[copies.max(parts)..], calls + 1);
         }
         Ok(calls)
@@ -192,7 +192,7 @@ impl MeshPass {
     fn call(
         &self,
         target: &mut impl Surface,
-        scene: &PassInputs,
+        inputs: &PassInputs,
         copies: &[Piece],
         parts: &[Piece],
         blend: Option<Blend>,
@@ -203,7 +203,7 @@ impl MeshPass {
             tint: instance.color,
         });
         let placed =
-            VertexBuffer::new(scene.context, &placed.collect::<Vec<_>>()).map_err(driver)?;
+            VertexBuffer::new(inputs.context, &placed.collect::<Vec<_>>()).map_err(driver)?;
         let placed = placed
             .per_instance()
             .map_err(|_| super::RenderError::Driver("there is no instancing".into()))?;
@@ -213,9 +213,9 @@ impl MeshPass {
             Primitive::Lines => PrimitiveType::LinesList,
             Primitive::Triangles => PrimitiveType::TrianglesList,
         };
-        let mut values = Values::of(scene);
+        let mut values = Values::of(inputs);
         if let Some(texture) = first.texture() {
-            values.add("image", scene.textures.for_mesh(texture));
+            values.add("image", inputs.textures.for_mesh(texture));
         }
         let has_faces = first.part.primitive == Primitive::Triangles;
         values.add("has_faces", UniformValue::Bool(has_faces));
@@ -227,7 +227,7 @@ impl MeshPass {
                 indexes.as_chunks_mut().0.iter_mut().for_each(|triangle| wind(triangle, vertices));
             }
             indexes.iter_mut().for_each(|index| *index = buffers.indexes[*index as usize]);
-            IndexBuffer::new(scene.context, primitive, &indexes).map_err(driver)
+            IndexBuffer::new(inputs.context, primitive, &indexes).map_err(driver)
         };
         // One part's list is kept from frame to frame, and a run of parts is listed anew.
         let (mut kept, range) = (buffers.parts.borrow_mut(), first.part.vertices.clone());
@@ -241,7 +241,7 @@ impl MeshPass {
             &indexes,
             program,
             &values,
-            &parameters(blend, scene.test_depth),
+            &parameters(blend, inputs.test_depth),
         );
         kept.extend((parts.len() == 1).then_some((range, indexes)));
         drawn.map_err(driver)

@@ -1,13 +1,20 @@
 //! Draws a [`Frame`] with OpenGL 3.3 core.
+//!
+//! `meshes` draws the solids. For sprites and ribbons, `batches` decides the order and the calls,
+//! `records` describes their columns, and `quads` uploads each `table` and draws with one of the
+//! `programs`. Textures stay in the `cache`, a flipbook's as an `atlas`. `post` adds bloom and tone
+//! mapping. All memory is asked for through `allocate`.
 
 mod allocate;
 mod atlas;
+mod batches;
 mod cache;
 mod meshes;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod post;
 mod programs;
 mod quads;
+mod records;
 mod table;
 
 use std::error::Error as StdError;
@@ -23,8 +30,9 @@ use glium::{
     Surface, Version,
 };
 
+use self::batches::Batches;
 use self::cache::Textures;
-use self::meshes::{MeshPass, Pieces};
+use self::meshes::{MeshPass, Piece, Pieces};
 #[cfg(feature = "cli")]
 pub use self::post::Presenter;
 use self::quads::QuadPass;
@@ -97,6 +105,9 @@ struct PassInputs<'a> {
     /// The target's width and height.
     viewport: [f32; 2],
     test_depth: bool,
+    /// For each texture of the sprites, a look that has it.
+    images: &'a [usize],
+    solid_depth: Option<&'a DepthTexture2d>,
 }
 
 /// Uniforms whose number is known only at run time.
@@ -104,11 +115,11 @@ struct Values<'a>(Vec<(&'static str, UniformValue<'a>)>);
 
 impl<'a> Values<'a> {
     /// With those that every pass has.
-    fn of(scene: &PassInputs) -> Self {
+    fn of(inputs: &PassInputs) -> Self {
         Self(vec![
-            ("dps_view", UniformValue::Mat4(scene.view.view.to_cols_array_2d())),
-            ("dps_projection", UniformValue::Mat4(scene.view.projection.to_cols_array_2d())),
-            ("dps_viewport", UniformValue::Vec2(scene.viewport)),
+            ("dps_view", UniformValue::Mat4(inputs.view.view.to_cols_array_2d())),
+            ("dps_projection", UniformValue::Mat4(inputs.view.projection.to_cols_array_2d())),
+            ("dps_viewport", UniformValue::Vec2(inputs.viewport)),
         ])
     }
 
@@ -128,6 +139,7 @@ impl Uniforms for Values<'_> {
 pub struct Renderer {
     context: Rc<Context>,
     textures: Textures,
+    batches: Batches,
     quads: QuadPass,
     meshes: MeshPass,
     /// The depth of the frame's solids, for soft sprites. The target's own cannot be read.
@@ -143,7 +155,14 @@ impl Renderer {
             return Err(RenderError::Version(context.get_opengl_version_string().into()));
         }
         let (quads, meshes) = (QuadPass::new(&context)?, MeshPass::new(&context)?);
-        Ok(Self { context, textures: Textures::default(), quads, meshes, solid_depth: None })
+        Ok(Self {
+            context,
+            textures: Textures::default(),
+            batches: Batches::default(),
+            quads,
+            meshes,
+            solid_depth: None,
+        })
     }
 
     /// Draws over what the target holds, and behind what its depth buffer holds. It ignores the
@@ -152,6 +171,14 @@ impl Renderer {
     pub fn draw(&mut self, target: &mut impl Surface, frame: &Frame, view: &View) -> Result<usize> {
         let test_depth = target.has_depth_buffer();
         self.draw_scene(target, frame, view, test_depth)
+    }
+
+    /// All that [`Self::draw`] does before it draws. Benchmarks time it.
+    #[doc(hidden)]
+    pub fn upload(&mut self, frame: &Frame, view: &View, height: u32) -> Result<()> {
+        self.textures.prepare(&self.context, frame)?;
+        self.meshes.prepare(&self.context, frame)?;
+        self.quads.upload(&self.context, &mut self.batches, frame, view, height as f32)
     }
 
     fn draw_scene(
@@ -166,15 +193,16 @@ impl Renderer {
             return Ok(0);
         }
         allocate::check_viewport(&self.context, (width, height))?;
-        self.textures.prepare(&self.context, frame)?;
-        self.meshes.prepare(&self.context, frame)?;
-        let scene = PassInputs {
+        self.upload(frame, view, height)?;
+        let inputs = PassInputs {
             context: &self.context,
             frame,
             view,
             textures: &self.textures,
             viewport: [width as f32, height as f32],
             test_depth,
+            images: &self.batches.images,
+            solid_depth: None,
         };
         let (pieces, mut calls) = (Pieces::of(frame, view), 0);
 
@@ -190,29 +218,37 @@ impl Renderer {
             buffer.clear_depth(1.0);
             calls += self.meshes.draw(
                 &mut buffer,
-                &PassInputs { test_depth: true, ..scene },
+                &PassInputs { test_depth: true, ..inputs },
                 &pieces.opaque,
                 None,
             )?;
         }
-        calls += self.meshes.draw(target, &scene, &pieces.opaque, None)?;
+        calls += self.meshes.draw(target, &inputs, &pieces.opaque, None)?;
 
-        let ranked = frame.ranked_quads(view);
-        let batch = self.quads.upload(&scene, &ranked, self.solid_depth.as_ref())?;
-        let mut drawn = 0;
+        let (batches, depths, mut drawn) = (&self.batches, view.depths(), 0);
+        let inputs = PassInputs { solid_depth: self.solid_depth.as_ref(), ..inputs };
         // Each run of meshes that has no quad within its depths goes in between the quads.
-        let quads_before = |rank: u32| ranked.partition_point(|(other, _)| *other <= rank);
-        for run in pieces.translucent.chunk_by(|a, b| quads_before(a.rank) == quads_before(b.rank))
-        {
-            let until = quads_before(run[0].rank);
-            calls += self.quads.draw(target, &scene, &batch, drawn..until, Blend::Alpha)?;
-            calls += self.meshes.draw(target, &scene, run, Some(Blend::Alpha))?;
+        let mut meshes = &pieces.translucent[..];
+        while let Some(first) = meshes.first() {
+            let quads_before =
+                |piece: &Piece| batches.count_before(frame, depths, piece.rank.saturating_add(1));
+            let until = quads_before(first);
+            let run = meshes
+                .split_off(..meshes.partition_point(|piece| quads_before(piece) <= until).max(1));
+            calls += self.quads.draw(
+                target,
+                &inputs,
+                batches.alpha_runs(frame, depths, drawn..until),
+                Blend::Alpha,
+            )?;
+            calls +=
+                self.meshes.draw(target, &inputs, run.unwrap_or_default(), Some(Blend::Alpha))?;
             drawn = until;
         }
-        calls += self.quads.draw(target, &scene, &batch, drawn..ranked.len(), Blend::Alpha)?;
-        calls += self.meshes.draw(target, &scene, &pieces.additive, Some(Blend::Additive))?;
-        calls +=
-            self.quads.draw(target, &scene, &batch, ranked.len()..batch.len(), Blend::Additive)?;
+        let rest = batches.alpha_runs(frame, depths, drawn..batches.sorted(frame).len());
+        calls += self.quads.draw(target, &inputs, rest, Blend::Alpha)?;
+        calls += self.meshes.draw(target, &inputs, &pieces.additive, Some(Blend::Additive))?;
+        calls += self.quads.draw(target, &inputs, batches.additive_runs(frame), Blend::Additive)?;
         self.quads.finish().map(|()| calls)
     }
 }

@@ -9,6 +9,7 @@ use glium::backend::Context;
 use super::{RenderError, Result, driver, program, table};
 use crate::base::text::{escaped, escaped_name};
 use crate::frame::Shader;
+use crate::frame::curve::INTERVALS;
 
 /// What a program is compiled for. Leaving out what a call does not need matters in software.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -21,6 +22,9 @@ pub struct Variant {
     pub flipbook: bool,
     /// The only texture is the built-in glow, which is quicker to compute than to look up.
     pub glow: bool,
+    /// Whether each four channels after the first four may have columns.
+    pub columns: [bool; 3],
+    pub curves: bool,
 }
 
 pub fn compile(
@@ -28,13 +32,17 @@ pub fn compile(
     variant: Variant,
     shader: Option<&Arc<Shader>>,
 ) -> Result<Program> {
-    let Variant { images, points, general, soft, flipbook, glow } = variant;
+    let Variant { images, points, general, soft, flipbook, glow, columns, curves } = variant;
     let switches = [
         ("POINTS", points),
         ("GENERAL", general),
         ("SOFT", soft),
         ("FLIPBOOK", flipbook),
         ("GLOW", glow),
+        ("COLUMNS_1", columns[0]),
+        ("COLUMNS_2", columns[1]),
+        ("COLUMNS_3", columns[2]),
+        ("CURVES", curves),
         ("SHADED", shader.is_some()),
     ];
     let defines: String = switches
@@ -45,7 +53,7 @@ pub fn compile(
     let header = |way: &str| {
         format!(
             "#version 330 core\n#define DPS_IMAGES {images}\n#define DPS_VARYING {way}\n\
-             #define DPS_ROW_BITS {row_bits}\n{defines}{}",
+             #define DPS_INTERVALS {INTERVALS}\n#define DPS_ROW_BITS {row_bits}\n{defines}{}",
             include_str!("shaders/quad.glsl")
         )
     };

@@ -12,6 +12,7 @@ use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter, SamplerBehavior
 use glium::{Rect, Texture2d};
 
 use super::{Result, allocate};
+use crate::frame::packed::BIAS;
 
 /// By its turn, the GPU has long finished with a texture, so writing it does not wait.
 const IN_TURN: usize = 3;
@@ -21,46 +22,54 @@ pub fn row_bits(context: &Rc<Context>) -> u32 {
     allocate::longest_side(context).ilog2().min(14)
 }
 
-/// The float that `integer` in the shader reads as `number`, which is below 2^29. The extra bit
-/// keeps it from being denormal, which a GPU may flush to zero.
-pub fn integer(number: u32) -> f32 {
-    f32::from_bits(number | 1 << 29)
+/// The float that `integer` in the shader reads as `number`.
+pub fn integer(number: usize) -> f32 {
+    f32::from_bits(number as u32 + BIAS)
 }
 
-/// Records of `N` floats: one float in a texel, or else a whole number of texels of four.
+/// Texels of `N` floats, which is 1 or 4.
 #[derive(Default)]
 pub struct Table<const N: usize> {
     textures: VecDeque<Texture2d>,
-    row: Vec<[f32; N]>,
 }
 
 impl<const N: usize> Table<N> {
-    pub fn write(
+    /// Uploads some lists, end to end, straight from where they are.
+    pub fn write<'a>(
         &mut self,
         context: &Rc<Context>,
-        count: usize,
-        mut records: impl Iterator<Item = [f32; N]>,
+        lists: impl Iterator<Item = &'a [f32]> + Clone,
     ) -> Result<()> {
-        let (texels, stored, format) = match N {
-            1 => (1, UncompressedFloatFormat::F32, ClientFormat::F32),
-            _ => (N / 4, UncompressedFloatFormat::F32F32F32F32, ClientFormat::F32F32F32F32),
+        let (stored, format) = match N {
+            1 => (UncompressedFloatFormat::F32, ClientFormat::F32),
+            _ => (UncompressedFloatFormat::F32F32F32F32, ClientFormat::F32F32F32F32),
         };
-        let width = 1 << row_bits(context);
-        let rows = (count * texels).div_ceil(width).max(1) as u32;
+        let (row, count) =
+            (1 << row_bits(context), lists.clone().map(|list| list.len() / N).sum::<usize>());
+        let rows = count.div_ceil(row).max(1) as u32;
         let oldest = (self.textures.len() == IN_TURN).then(|| self.textures.pop_front()).flatten();
         let texture = match oldest.filter(|old| (rows..=4 * rows).contains(&old.height())) {
             Some(fitting) => fitting,
             None => {
                 let height = (rows + rows / 4).min(allocate::longest_side(context)).max(rows);
-                allocate::blank(context, "table of sprites", stored, (width as u32, height))?
+                allocate::blank(context, "table of sprites", stored, (row as u32, height))?
             }
         };
-        for bottom in 0..rows {
-            self.row.clear();
-            self.row.extend(records.by_ref().take(width / texels));
-            let (data, width) = (self.row.as_flattened().into(), (self.row.len() * texels) as u32);
-            let place = Rect { left: 0, bottom, width, height: 1 };
-            texture.write(place, RawImage2d::<f32> { data, width, height: 1, format });
+        let mut at = 0;
+        for mut rest in lists {
+            // The end of a row, then whole rows, and then the start of one.
+            while let count @ 1.. = rest.len() / N {
+                let width = count.min(row - at % row);
+                let height = if width == row { count / row } else { 1 };
+                let data = rest.split_off(..width * height * N).unwrap_or_default().into();
+                let [left, bottom, width, height] =
+                    [at % row, at / row, width, height].map(|n| n as u32);
+                texture.write(
+                    Rect { left, bottom, width, height },
+                    RawImage2d::<f32> { data, width, height, format },
+                );
+                at += (width * height) as usize;
+            }
         }
         self.textures.push_back(texture);
         Ok(())

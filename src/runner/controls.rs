@@ -1,5 +1,6 @@
 //! The studio's controls over a playing effect.
 
+use crate::draw::builder::FrameSettings;
 use crate::frame::{Camera, Frame};
 use crate::lua::{Param, Playback, ScriptError, Timings, Topic};
 
@@ -34,15 +35,31 @@ pub fn set_viewport(playback: &mut Playback, aspect: f32, camera: Option<Camera>
     playback.host(|host| host.context.borrow_mut().set_viewport(aspect, camera));
 }
 
-/// The frame that is `lag` of a tick before the last tick.
-pub fn record(playback: &mut Playback, lag: f32, overlay: Overlay) -> Result<Frame, ScriptError> {
-    playback.record(lag, |context| {
-        if overlay == Overlay::default() {
-            Ok(())
-        } else {
-            context.draw_guides(overlay.grid, overlay.shapes)
-        }
-    })
+/// Fills `frame` with the moment that is `lag` of a tick before the last tick.
+pub fn record(
+    playback: &mut Playback,
+    frame: &mut Frame,
+    lag: f32,
+    overlay: Overlay,
+) -> Result<(), ScriptError> {
+    frame.clear();
+    playback.record(
+        frame,
+        FrameSettings { lag, packs: true, ..FrameSettings::default() },
+        |context| {
+            if overlay == Overlay::default() {
+                Ok(())
+            } else {
+                context.draw_guides(overlay.grid, overlay.shapes)
+            }
+        },
+    )
+}
+
+/// Sorts a frame for the camera that it will be seen through, so that the renderer need not.
+pub fn sort(playback: &Playback, frame: &mut Frame) {
+    let (aspect, camera) = playback.setup.viewport;
+    frame.sort(&camera.unwrap_or(frame.stage.camera).view(aspect));
 }
 
 /// Starts again from the `Persist()` data that this run started from, so that it plays alike.

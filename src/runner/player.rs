@@ -10,7 +10,7 @@ use super::session::{Command, Report, Session, Shot};
 use super::watcher::Watcher;
 use super::worker::{Launch, Worker};
 use crate::base::error::Error;
-use crate::frame::Camera;
+use crate::frame::{Camera, Frame};
 use crate::lua::{Kept, Script, ScriptError};
 
 /// How long a reload waits for the old effect's `Persist()` data, before it takes the last it has.
@@ -103,7 +103,7 @@ impl Player {
         let (kept, wake) = (self.kept.clone(), self.wake.clone());
         let worker = Worker::start(self.launch.clone(), 8, move |effect, reports| {
             _ = handover.recv_timeout(HANDOVER);
-            Session { effect, kept, goal }.run(&inbox, |report| {
+            Session { effect, kept, goal, spare: Frame::default() }.run(&inbox, |report| {
                 _ = reports.send(report);
                 wake();
             });
@@ -151,7 +151,9 @@ impl Player {
             self.is_awaiting = false;
             match report.inspect_err(|_| self.playing = None) {
                 Ok(Report::Shot(shot)) => {
-                    (self.shot, self.run_error, is_fresh) = (shot, None, true)
+                    let shown = std::mem::replace(&mut self.shot, shot);
+                    self.post(Command::Recycle(shown));
+                    (self.run_error, is_fresh) = (None, true);
                 }
                 Ok(Report::Quit(code)) => news.push(News::Quit(code)),
                 Ok(Report::Failed(error)) | Err(error) => {

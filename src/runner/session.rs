@@ -16,6 +16,8 @@ const SLICE: Duration = Duration::from_millis(40);
 pub enum Command {
     /// Lets this much effect time pass, and asks for a frame.
     Frame(f64, Overlay),
+    /// A frame that has been shown, whose memory the next can use.
+    Recycle(Box<Shot>),
     /// Replays to a tick over the next frames; `None` stays wherever a seek has got to.
     Seek(Option<u64>),
     Step,
@@ -53,6 +55,7 @@ pub struct Session {
     pub effect: Playback,
     pub kept: Arc<Mutex<Kept>>,
     pub goal: Option<u64>,
+    pub spare: Frame,
 }
 
 impl Session {
@@ -95,6 +98,7 @@ impl Session {
     fn obey(&mut self, command: Command, afresh: &mut Option<bool>) -> Result<(), ScriptError> {
         match command {
             Command::Frame(..) => {}
+            Command::Recycle(shot) => self.spare = shot.frame,
             Command::Seek(goal) => self.goal = goal,
             Command::Step => self.goal = Some(self.goal.unwrap_or(self.effect.ticks()) + 1),
             Command::Restart => *afresh = Some(false),
@@ -124,8 +128,10 @@ impl Session {
             effect.restart()?;
         }
         // A paused effect shows a tick itself, so that coming back to it gives the same picture.
-        let frame =
-            controls::record(effect, if seconds > 0.0 { effect.lead() } else { 0.0 }, overlay)?;
+        let (mut frame, lag) =
+            (std::mem::take(&mut self.spare), if seconds > 0.0 { effect.lead() } else { 0.0 });
+        controls::record(effect, &mut frame, lag, overlay)?;
+        controls::sort(effect, &mut frame);
         Ok(Box::new(Shot {
             frame,
             ticks: effect.ticks(),

@@ -1,13 +1,16 @@
 //! What frames hold, with no renderer.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec4};
 
-use crate::api::{Context, ScopeKind};
+use crate::api::Context;
 use crate::assets::mesh_builder::Mode;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
 use crate::base::limits::{Budget, MIB};
-use crate::frame::{Frame, SpriteKind};
+use crate::draw::builder::FrameSettings;
+use crate::frame::curve::Curve;
+use crate::frame::packed::chunk_and_lane;
+use crate::frame::{Camera, Frame, SpriteKind};
 use crate::geometry::{Plane, Sphere};
 use crate::sim::event::Callback;
 use crate::sim::object::Action;
@@ -60,10 +63,11 @@ impl Fixture {
 
     fn frame(&mut self, lag: f32, matrix: Affine3A) -> Frame {
         let ps = self.ps;
-        self.dps.begin_frame(lag);
+        let (mut frame, settings) =
+            (Frame::default(), FrameSettings { lag, ..FrameSettings::default() });
         let draw = |dps: &mut Context| dps.transform(matrix).and(dps.draw_particle_system(ps));
-        self.dps.within(ScopeKind::Draw, draw).unwrap();
-        self.dps.end_frame()
+        self.dps.add_to(&mut frame, settings, draw).unwrap();
+        frame
     }
 
     /// The sprites in frames at each of [`LAGS`].
@@ -191,4 +195,59 @@ fn the_vertices_of_an_open_figure_count_against_the_memory_limit() {
     });
     assert_eq!(result.unwrap_err(), Error::MemoryLimit(1));
     assert!(dps.budget().used() < 10_000);
+}
+
+#[test]
+fn packed_sprites_are_those_that_are_spelt_out_also_when_moved() {
+    let mut fixture = Fixture::new();
+    let dps = &mut fixture.dps;
+    dps.lifetime(Some(0.2), 0.1).unwrap();
+    dps.size(1.0, 0.2).unwrap();
+    dps.spin(90.0, 9.0).unwrap();
+    dps.sprite(SpriteKind::Streak, None).unwrap();
+    fixture.source(9000.0);
+    fixture.dps.size_over_life(Curve::from_keys(&[(0.0, Vec4::ONE), (1.0, Vec4::ZERO)]).ok());
+    fixture.source(5000.0);
+    (0..20).for_each(|_| fixture.tick());
+    let (ps, moved) =
+        (fixture.ps, Affine3A::from_scale(Vec3::splat(2.0)) * Affine3A::from_rotation_y(1.0));
+    let want = fixture.frame(0.3, moved).sprites;
+    assert!(want.len() > 2000);
+    for (when_recorded, when_appended) in [(moved, Affine3A::IDENTITY), (Affine3A::IDENTITY, moved)]
+    {
+        let (mut own, mut all) = (Frame::default(), Frame::default());
+        let settings = FrameSettings { lag: 0.3, transform: when_recorded, packs: true };
+        fixture.dps.add_to(&mut own, settings, |dps| dps.draw_particle_system(ps)).unwrap();
+        all.append(own, when_appended);
+        assert_eq!((all.sprites.len(), all.sprite_count()), (0, want.len()));
+
+        let view = Camera::default().view(1.0);
+        all.sort(&view);
+        let depths = all.order.numbers.iter().map(|number| {
+            let (chunk, lane) = chunk_and_lane(*number);
+            view.depths().rank(all.packed.view(chunk).position(lane))
+        });
+        assert!(depths.len() == want.len() && depths.is_sorted());
+
+        all.packed.unpack(0, &mut all.sprites);
+        for (got, want) in all.sprites.iter().zip(&want) {
+            assert!(
+                got.position.abs_diff_eq(want.position, 1e-5)
+                    && got.axis.abs_diff_eq(want.axis, 1e-5)
+            );
+            assert!((got.size - want.size).abs() < 1e-5 && got.rotation == want.rotation);
+        }
+    }
+}
+
+#[test]
+fn a_drawing_that_fails_adds_nothing_to_the_frame() {
+    let (mut fixture, mut frame) = (Fixture::new(), Frame::default());
+    let (ps, _) = (fixture.ps, fixture.put());
+    fixture.dps.record(&mut frame, |dps| dps.draw_particle_system(ps)).unwrap();
+    let failing = |dps: &mut Context| {
+        dps.draw_particle_system(ps).and(dps.solid_cube(1.0)).and(dps.pop_matrix())
+    };
+    assert!(fixture.dps.record(&mut frame, failing).is_err());
+    assert_eq!((frame.sprite_count(), frame.looks.len(), frame.meshes.len()), (1, 1, 0));
 }

@@ -4,6 +4,7 @@
 mod avx512;
 mod loops;
 mod mask;
+mod vector;
 
 use std::ops::{Deref, DerefMut, Range};
 
@@ -11,6 +12,7 @@ use glam::Vec3;
 
 pub use self::loops::*;
 pub use self::mask::Mask;
+pub use self::vector::*;
 
 /// Particles in a block: few enough that all its passes run in the first-level cache.
 pub const LANES: usize = 512;

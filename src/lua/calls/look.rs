@@ -10,7 +10,7 @@ use crate::assets::registry::Asset;
 use crate::assets::{obj, picture, shader};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
-use crate::draw::curve::Curve;
+use crate::frame::curve::Curve;
 use crate::frame::{Blend, Flipbook, SpriteKind, Texture};
 use crate::lua::binding::argument::{self, Argument, Arguments, Choice, Constant, Form, OrNil};
 use crate::lua::binding::call::Call;

@@ -13,7 +13,7 @@ use super::{dispatch, failure};
 use crate::api::ScopeKind;
 use crate::base::error::Error;
 use crate::base::handle::{Handle, ModId};
-use crate::draw::particles::MeshCall;
+use crate::draw::meshes::MeshCall;
 use crate::lua::values::{self, whole_if_possible};
 use crate::sim::event::{Callback, Event, EventKind};
 use crate::sim::storage::particle::Particle;

@@ -1,9 +1,8 @@
-// A record is four texels, laid out as `frame::Sprite`. A look is four, as `look_record` writes them.
-uniform sampler2D dps_records;
+// `frame/packed.rs` describes the columns, and `records.rs` the records.
+uniform sampler2D dps_columns;
 uniform sampler2D dps_order;
-uniform sampler2D dps_looks;
+uniform sampler2D dps_records;
 uniform int dps_first;
-uniform int dps_first_ribbon;
 uniform int dps_first_slot;
 uniform mat4 dps_view;
 uniform vec2 dps_viewport;
@@ -18,7 +17,37 @@ vec4 fetch(sampler2D table, int texel) {
 }
 
 int integer(float stored) {
-    return floatBitsToInt(stored) & 0x1fffffff;
+    return floatBitsToInt(stored) - 0x800000;
+}
+
+// The sprite's chunk: its record, its columns' stride, and a bit for each channel that has one.
+int chunk, stride, has_column;
+// The sprite's place in the next column.
+int place_in_columns;
+
+// The next four channels. `may_vary` is a constant, so that no program fetches what it cannot have.
+vec4 channels(int group, bool may_vary) {
+    vec4 values = fetch(dps_records, chunk + 1 + group);
+    for (int index = 0; may_vary && index < 4; index++) {
+        if ((has_column >> (4 * group + index) & 1) != 0) {
+            values[index] = fetch(dps_columns, place_in_columns).r;
+            place_in_columns += stride;
+        }
+    }
+    return values;
+}
+
+vec3 position_at(int place) {
+    return vec3(fetch(dps_columns, place).r, fetch(dps_columns, place + stride).r, fetch(dps_columns, place + 2 * stride).r);
+}
+
+// As `Curve::at`. A curve that starts at 0 is none.
+vec4 curve_at(int start, float life) {
+    float place = life * float(DPS_INTERVALS);
+    int index = clamp(int(place), 0, DPS_INTERVALS - 1);
+    if (start == 0) return vec4(1.0);
+    vec4 low = fetch(dps_records, start + index);
+    return low + (fetch(dps_records, start + index + 1) - low) * (place - float(index));
 }
 
 // The part of a direction that the camera sees, at a point in view space. The clamp keeps a streak
@@ -35,28 +64,41 @@ vec2 unit_or(vec2 direction, vec2 fallback) {
 
 void main() {
 #if DPS_POINTS
-    int index = integer(fetch(dps_order, dps_first + gl_VertexID).r);
+    int number = integer(fetch(dps_order, dps_first + gl_VertexID).r);
     vec2 corner = vec2(0.5);
 #else
-    int index = integer(fetch(dps_order, dps_first + (gl_VertexID >> 2)).r);
+    int number = integer(fetch(dps_order, dps_first + (gl_VertexID >> 2)).r);
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1);
 #endif
     vec2 offset = corner - 0.5;
+    chunk = 5 * (number >> 9);
+    vec4 head = fetch(dps_records, chunk);
+    place_in_columns = integer(head.x) + (number & 511);
+    stride = integer(head.y);
+    has_column = integer(head.z) >> 1;
 #if DPS_GENERAL
-    // A ribbon's quad runs from its record to the next.
-    bool ribbon = index >= dps_first_ribbon;
-    int other_end = index + 1 - int(corner.y);
+    // A ribbon's quad runs from its lane to the next.
+    bool ribbon = (integer(head.z) & 1) != 0;
+    int other_end = place_in_columns + 1 - int(corner.y);
     if (ribbon) {
-        index += int(corner.y);
+        place_in_columns += int(corner.y);
         corner.y = 0.5;
     }
 #endif
-    vec4 place = fetch(dps_records, 4 * index);
-    vec4 color = fetch(dps_records, 4 * index + 1);
-    vec4 axis = fetch(dps_records, 4 * index + 2);
-    vec4 rest = fetch(dps_records, 4 * index + 3);
-    int first_of_look = 4 * integer(rest.w);
-    vec4 look = fetch(dps_looks, first_of_look);
+    vec4 place = channels(0, true);
+    vec4 color = channels(1, DPS_COLUMNS_1 == 1);
+    // The material, life, rotation and age.
+    vec4 rest = channels(2, DPS_COLUMNS_2 == 1);
+    vec4 axis_and_cell = channels(3, DPS_COLUMNS_3 == 1);
+    int material = integer(head.w) + 5 * int(rest.x);
+    vec4 look = fetch(dps_records, material);
+#if DPS_CURVES
+    vec4 curves = fetch(dps_records, material + 4);
+    color *= curve_at(integer(curves.x), rest.y);
+    place.w *= curve_at(integer(curves.y), rest.y).x;
+#endif
+    color = clamp(color, vec4(0.0), vec4(vec3(60000.0), 1.0));
+    place.w = max(place.w, 0.0);
 
     // What is narrower than a pixel would flicker, so it is drawn a pixel wide and fainter.
     vec4 at = dps_view * vec4(place.xyz, 1.0);
@@ -64,16 +106,17 @@ void main() {
     // The computed glow has no mipmaps, and needs more pixels to be steady.
     float size = max(place.w, pixel * (DPS_GLOW == 1 ? 2.5 : 1.0));
     vec2 cover = vec2(place.w / size);
-    vec2 turn = vec2(cos(axis.w), sin(axis.w));
+    vec2 turn = vec2(cos(rest.z), sin(rest.z));
     vec2 turned = size * vec2(turn.x * offset.x - turn.y * offset.y, turn.y * offset.x + turn.x * offset.y);
     vec3 shift = vec3(turned, 0.0);
 #if DPS_GENERAL
-    vec2 along = seen(mat3(dps_view) * axis.xyz, at.xyz);
+    vec4 height_and_stretch = fetch(dps_records, material + 3);
+    vec2 along = seen(mat3(dps_view) * axis_and_cell.xyz * height_and_stretch.w, at.xyz);
     vec2 ahead = unit_or(along, vec2(0.0, 1.0));
     if (ribbon) {
         // Across a joint, a ribbon must be wider for its segments to keep their width. Where it
         // turns too sharply for that, each segment ends square.
-        vec3 segment = 2.0 * offset.y * (place.xyz - fetch(dps_records, 4 * other_end).xyz);
+        vec3 segment = 2.0 * offset.y * (place.xyz - position_at(other_end));
         vec2 own = unit_or(seen(mat3(dps_view) * segment, at.xyz), ahead);
         float cosine = dot(own, ahead);
         ahead = cosine > MITRE ? ahead / cosine : own;
@@ -84,13 +127,13 @@ void main() {
         shift = vec3(vec2(ahead.y, -ahead.x) * offset.x * size + ahead * offset.y * (size + stretch), 0.0);
         cover.y = (place.w + stretch) / (size + stretch);
     } else if (look.x == FLAT) {
-        mat2x3 plane = mat2x3(fetch(dps_looks, first_of_look + 2).xyz, fetch(dps_looks, first_of_look + 3).xyz);
+        mat2x3 plane = mat2x3(fetch(dps_records, material + 2).xyz, height_and_stretch.xyz);
         shift = mat3(dps_view) * (plane * turned);
     }
 #endif
     gl_Position = dps_projection * (at + vec4(shift, 0.0));
 
-    color = vec4(min(color.rgb, 60000.0), color.a * cover.x * cover.y);
+    color.a *= cover.x * cover.y;
     dps_color = DPS_SHADED == 1 ? color : vec4(color.rgb * color.a, color.a);
 #if DPS_POINTS
     // A turned sprite needs a larger point to lie in.
@@ -108,13 +151,13 @@ void main() {
     dps_uv = corner;
 #endif
 #if DPS_FLIPBOOK
-    vec4 book = fetch(dps_looks, first_of_look + 1);
-    int cell = integer(rest.z), columns = int(book.x);
+    vec4 book = fetch(dps_records, material + 1);
+    int cell = int(axis_and_cell.w), columns = int(book.x);
     dps_cell = vec4(float(cell % columns), book.y - 1.0 - float(cell / columns), book.xy);
-    dps_atlas = vec3(book.zw, fetch(dps_looks, first_of_look + 2).w);
+    dps_atlas = vec3(book.zw, fetch(dps_records, material + 2).w);
 #endif
 #if DPS_SHADED
-    dps_age_and_life = rest.xy;
+    dps_age_and_life = rest.wy;
     dps_time = look.w;
 #endif
 #if DPS_IMAGES > 1

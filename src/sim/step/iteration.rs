@@ -117,9 +117,14 @@ impl Iteration {
         births.of_emitters(self.system, &mut world.systems, &mut world.registry, report)?;
         // Forces that kill apply to the newborns too.
         let system = world.systems.get_mut(&self.system);
-        if let Some(system) = system.filter(|system| system.next_handle() != next_handle) {
-            system.particles.blocks[tail..].iter_mut().for_each(|block| stepper.end(block, report));
-            count_deaths(system, report);
+        if let Some(system) = system {
+            system.particles.spare.clear();
+            if system.next_handle() != next_handle {
+                system.particles.blocks[tail..]
+                    .iter_mut()
+                    .for_each(|block| stepper.end(block, report));
+                count_deaths(system, report);
+            }
         }
         report.account(&world.budget);
         world.budget.check()

@@ -106,6 +106,8 @@ pub struct Block {
     pub aged_out: Mask,
     /// No living particle reaches its lifetime before this.
     pub next_death: f64,
+    /// None of its particles was born after this.
+    pub last_birth: f64,
     /// Lanes in use, dead ones included.
     pub len: usize,
     /// Lanes that are living or dying.
@@ -138,18 +140,40 @@ impl Block {
             kill_pending: Mask::NONE,
             aged_out: Mask::NONE,
             next_death: f64::INFINITY,
+            last_birth: f64::NEG_INFINITY,
             len: 0,
             held: 0,
             charge: budget.charge(size_of::<Self>()),
         })
     }
 
-    /// Starts to fetch all but its arrays, and the start of each of the motion's, which finds its page.
+    /// Makes a block whose particles have all gone as good as new, with the arrays that these will need.
+    pub fn reuse(&mut self, page: u32, newborns: &Newborns) {
+        self.charge.shrink(self.palette.drain(..).map(|kind| bytes_of(&kind)).sum());
+        for (column, values) in self.columns.iter_mut().zip(&newborns.columns) {
+            if matches!(values, ColumnValues::Same(_)) {
+                column.release(&mut self.charge);
+            }
+        }
+        self.user.release(&mut self.charge);
+        self.kinds.release(&mut self.charge);
+        (self.features, self.origins, self.kill_pending, self.aged_out) = Default::default();
+        (self.next_death, self.last_birth, self.len, self.page) =
+            (f64::INFINITY, f64::NEG_INFINITY, 0, page);
+    }
+
+    /// Starts to fetch all but its arrays.
     #[inline]
-    pub fn prefetch(&self) {
+    pub fn prefetch_header(&self) {
         for offset in (0..std::mem::offset_of!(Self, motion)).step_by(64) {
             prefetch(std::ptr::from_ref(self).wrapping_byte_add(offset));
         }
+    }
+
+    /// That, and the start of each of the motion's arrays, which finds its page.
+    #[inline]
+    pub fn prefetch(&self) {
+        self.prefetch_header();
         for lanes in self.motion.position.0.iter().chain(&self.motion.velocity.0) {
             prefetch(lanes);
         }
@@ -169,6 +193,22 @@ impl Block {
         &self.palette[usize::from(self.kinds.get(lane))]
     }
 
+    /// The stretches of lanes that are of one kind.
+    pub fn runs_of_kind(&self) -> impl Iterator<Item = (Range<usize>, &SharedTraits)> {
+        let mut start = 0;
+        std::iter::from_fn(move || {
+            let kind = (start < self.len).then(|| self.kinds.get(start))?;
+            let other = self
+                .kinds
+                .same()
+                .is_none()
+                .then(|| (start..self.len).find(|lane| self.kinds.get(*lane) != kind));
+            let end = other.flatten().unwrap_or(self.len);
+            Some((std::mem::replace(&mut start, end)..end, &self.palette[usize::from(kind)]))
+        })
+    }
+
+    #[inline]
     pub fn extra(&self, which: Extra) -> Option<&Vectors> {
         self.extras.iter().find(|(kept, _)| *kept == which).map(|(_, vectors)| &**vectors)
     }
@@ -195,6 +235,7 @@ impl Block {
         let (at, end) = (self.len, self.len + from.len());
         (self.len, self.held) = (end, self.held + from.len());
         self.living.add(at..end);
+        self.last_birth = self.last_birth.max(clock);
         for (column, values) in self.columns.iter_mut().zip(&newborns.columns) {
             column.extend(at, values, from.clone(), &mut self.charge);
         }
@@ -263,6 +304,7 @@ impl Block {
         self.motion.position.set(lane, values.vector(Attribute::X));
         self.motion.velocity.set(lane, values.vector(Attribute::VelocityX));
         self.births[lane] = clock - values.age;
+        self.last_birth = self.last_birth.max(clock);
         let death = self.births[lane] + reached(values[Attribute::Lifetime]);
         self.next_death = self.next_death.min(death);
     }
@@ -379,6 +421,7 @@ impl Block {
     /// Keeps its particles as old as they are, while their system's clock goes on.
     pub fn delay(&mut self, seconds: f64) {
         self.births[..self.len].iter_mut().for_each(|birth| *birth += seconds);
+        self.last_birth += seconds;
         self.next_death = f64::NEG_INFINITY;
     }
 
@@ -414,5 +457,6 @@ impl Block {
         self.len += count;
         self.held += count;
         self.next_death = self.next_death.min(other.next_death);
+        self.last_birth = self.last_birth.max(other.last_birth);
     }
 }

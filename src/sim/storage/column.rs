@@ -74,6 +74,12 @@ impl<T: NoUninit> Column<T> {
         }
     }
 
+    /// The value of all lanes, if it has just one.
+    #[inline(always)]
+    pub fn same(&self) -> Option<T> {
+        if let Self::Same(value) = self { Some(*value) } else { None }
+    }
+
     /// `alone` says that no other lane is in use.
     #[inline(always)]
     pub fn set(&mut self, lane: usize, value: T, alone: bool, charge: &mut Charge) {
@@ -82,6 +88,14 @@ impl<T: NoUninit> Column<T> {
             _ if identical(self.get(lane), value) => {}
             _ if alone => *self = Self::Same(value),
             _ => self.lanes_mut(charge)[lane] = value,
+        }
+    }
+
+    /// Gives up its array, when no lane is in use.
+    pub fn release(&mut self, charge: &mut Charge) {
+        if let Self::Each(lanes) = self {
+            charge.shrink(size_of::<Lanes<T>>());
+            *self = Self::Same(lanes[0]);
         }
     }
 
@@ -196,26 +210,37 @@ impl<T: NoUninit> Column<T> {
 pub struct Packing {
     /// The lanes before this one stay where they are.
     settled: usize,
-    sources: Vec<u16>,
+    /// Where the rest come from; the first `moved` are in use.
+    sources: [u16; LANES],
+    moved: usize,
 }
 
 impl Packing {
     pub fn keeping(kept: Mask) -> Self {
         let settled = (!kept).iter().next().unwrap_or(kept.count());
-        Self { settled, sources: kept.iter().skip(settled).map(|lane| lane as u16).collect() }
+        let (mut sources, mut moved) = ([0; LANES], 0);
+        for lane in (kept & !Mask::first(settled)).iter() {
+            sources[moved % LANES] = lane as u16;
+            moved += 1;
+        }
+        Self { settled, sources, moved }
+    }
+
+    fn sources(&self) -> &[u16] {
+        &self.sources[..self.moved]
     }
 
     pub fn len(&self) -> usize {
-        self.settled + self.sources.len()
+        self.settled + self.moved
     }
 
     fn kept_before(&self, lane: usize) -> usize {
-        self.settled.min(lane) + self.sources.partition_point(|from| usize::from(*from) < lane)
+        self.settled.min(lane) + self.sources().partition_point(|from| usize::from(*from) < lane)
     }
 
     pub fn apply<T: Copy>(&self, lanes: &mut Lanes<T>) {
         let size = lanes.len();
-        for (to, from) in (self.settled..size).zip(&self.sources) {
+        for (to, from) in (self.settled..size).zip(self.sources()) {
             lanes[to] = lanes[usize::from(*from) % size];
         }
     }
@@ -223,7 +248,7 @@ impl Packing {
     pub fn mask(&self, mask: Mask) -> Mask {
         let mut packed = mask & Mask::first(self.settled);
         if mask.any() {
-            for (to, from) in (self.settled..).zip(&self.sources) {
+            for (to, from) in (self.settled..).zip(self.sources()) {
                 packed.set(to, mask.has(usize::from(*from)));
             }
         }

@@ -23,6 +23,9 @@ pub struct Particles {
     /// How many pages of handles it has used up. No block mixes two.
     pub page: u32,
     pub budget: Arc<Budget>,
+    /// Blocks that were emptied in this iteration, for its births to use again.
+    #[expect(clippy::vec_box, reason = "they go back among the blocks")]
+    pub spare: Vec<Box<Block>>,
     /// The block of the last look-up, which is usually that of the next.
     recent: AtomicUsize,
 }
@@ -31,6 +34,7 @@ impl Particles {
     pub fn new(budget: Arc<Budget>) -> Self {
         Self {
             blocks: Vec::new(),
+            spare: Vec::new(),
             count: 0,
             clock: 0.0,
             has_gaps: false,
@@ -50,7 +54,7 @@ impl Particles {
         from: Range<usize>,
     ) -> Result<(&mut Block, Range<usize>)> {
         if self.blocks.last().is_none_or(|block| block.len == LANES || block.page != self.page) {
-            self.make_room()?;
+            self.make_room(newborns)?;
         }
         let last = self.blocks.len() - 1;
         let block = &mut self.blocks[last];
@@ -61,11 +65,16 @@ impl Particles {
     }
 
     #[cold]
-    fn make_room(&mut self) -> Result<()> {
+    fn make_room(&mut self, newborns: &Newborns) -> Result<()> {
         self.budget.check()?;
         let last = self.blocks.last_mut().filter(|block| block.page == self.page);
         if let Some(block) = last.filter(|block| 2 * block.held < LANES) {
             block.pack();
+            return Ok(());
+        }
+        if let Some(mut block) = self.spare.pop() {
+            block.reuse(self.page, newborns);
+            self.blocks.push(block);
             return Ok(());
         }
         self.budget.afford(size_of::<Block>())?;
@@ -73,12 +82,12 @@ impl Particles {
         Ok(())
     }
 
-    /// Drops empty blocks, and joins neighbours that fit in one.
+    /// Sets empty blocks aside, and joins neighbours that fit in one.
     pub fn compact(&mut self) {
         if !std::mem::take(&mut self.has_gaps) {
             return;
         }
-        self.blocks.retain(|block| block.held > 0);
+        self.spare.extend(self.blocks.extract_if(.., |block| block.held == 0));
         self.blocks.dedup_by(|younger, older| {
             let fits = older.held + younger.held <= LANES * 3 / 4 && older.page == younger.page;
             if fits {
@@ -189,7 +198,7 @@ impl Particles {
     }
 
     pub fn clear(&mut self) {
-        self.blocks = Vec::new();
+        (self.blocks, self.spare) = Default::default();
         self.count = 0;
     }
 }

@@ -192,7 +192,7 @@ fn write(field: Field, values: &Lanes, block: &mut Block, clock: f64) {
         }
     }
     if matches!(attribute, Attribute::Lifetime | Attribute::Age) {
-        block.next_death = f64::NEG_INFINITY;
+        (block.next_death, block.last_birth) = (f64::NEG_INFINITY, block.last_birth.max(clock));
     }
     // A value that is not finite marks its particle as lost.
     let (largest, x) = (

@@ -1,0 +1,237 @@
+//! Particles as packed sprites. One thread lays out a chunk for each block, and then all threads
+//! write the columns in vector loops.
+
+use std::ops::Range;
+
+use glam::{Affine3A, Vec3};
+
+use super::builder::FrameBuilder;
+use super::moment::{Moment, between, radians};
+use super::style::{Style, age_and_life};
+use crate::base::error::{Error, Result};
+use crate::base::lanes::{LANES, Lanes, Mask, Vector, fill_lanes};
+use crate::base::parallel;
+use crate::frame::packed::{Channel, Chunk, MOST_CHUNKS};
+use crate::frame::{Look, mean_scale, transformed_plane};
+use crate::sim::storage::attribute::Attribute;
+use crate::sim::storage::block::Block;
+use crate::sim::storage::column::Column;
+
+/// Roughly the nanoseconds that a vector of a column takes.
+const COST: f32 = 4.0;
+
+/// Where a system's sprites go in the frame.
+#[derive(Clone, Copy)]
+pub struct Placing {
+    /// `None` leaves them where they are.
+    pub matrix: Option<Affine3A>,
+    /// The factor on their sizes.
+    pub scale: f32,
+    /// Where a flat sprite lies.
+    plane: [Vec3; 2],
+}
+
+impl Placing {
+    /// By the current matrix, and then by the transform of the whole effect.
+    #[inline]
+    pub fn new(matrix: &Affine3A, transform: &Affine3A) -> Self {
+        if *matrix == Affine3A::IDENTITY && *transform == Affine3A::IDENTITY {
+            return Self { matrix: None, scale: 1.0, plane: Look::GROUND };
+        }
+        let (matrix, scale) = (*transform * *matrix, mean_scale(matrix) * mean_scale(transform));
+        Self { matrix: Some(matrix), scale, plane: transformed_plane(Look::GROUND, &matrix, scale) }
+    }
+}
+
+/// One `DrawParticleSystem`.
+pub struct SpriteWriter {
+    pub moment: Moment,
+    pub placing: Placing,
+}
+
+impl SpriteWriter {
+    /// Adds the sprites of these blocks, and tells whether some particles are meshes instead.
+    pub fn record(&self, blocks: &[Box<Block>], builder: &mut FrameBuilder) -> Result<bool> {
+        let (first, mut has_meshes, mut bytes) = (builder.frame.packed.chunks.len(), false, 0);
+        Error::check_limit(first + blocks.len(), MOST_CHUNKS, "blocks of sprites in a frame")?;
+        for (index, block) in blocks.iter().enumerate() {
+            blocks.get(index + 2).inspect(|block| block.prefetch_header());
+            let chunk = self.lay_out(block, builder, &mut has_meshes);
+            bytes += chunk.bytes();
+            builder.frame.packed.push(chunk);
+        }
+        if let Err(error) = builder.charge.try_grow(bytes) {
+            builder.frame.packed.truncate(first);
+            return Err(error);
+        }
+
+        let (chunks, vectors) = builder.frame.packed.unwritten(first);
+        let chunks = &*chunks;
+        let write = |range: Range<usize>, mut rest: &mut [Vector]| {
+            for index in range {
+                let vectors = rest.split_off_mut(..chunks[index].vectors()).unwrap_or_default();
+                self.write(&blocks[index], &chunks[index], vectors);
+            }
+        };
+        parallel::in_parts(0..blocks.len(), vectors, COST, &|index| chunks[index].start, &write);
+        for (index, block) in (first..).zip(blocks).filter(|(_, block)| block.palette.len() > 1) {
+            self.write_materials(block, index, builder);
+        }
+        Ok(has_meshes)
+    }
+
+    /// Decides which channels a block needs, and which of them vary.
+    #[inline]
+    fn lay_out(&self, block: &Block, builder: &mut FrameBuilder, has_meshes: &mut bool) -> Chunk {
+        let mut chunk = Chunk::new(block.len, self.moment.alive(block));
+        let (mut has_sprites, spells_out) = (false, !builder.settings.packs);
+        for style in block.palette.iter().map(Style::of) {
+            *has_meshes |= !style.is_sprite();
+            if !style.is_sprite() {
+                continue;
+            }
+            has_sprites = true;
+            let is_read = spells_out || style.shader.is_some();
+            for (channel, is_needed) in [
+                (Channel::Age, is_read),
+                (
+                    Channel::Life,
+                    is_read || style.color_curve.is_some() || style.size_curve.is_some(),
+                ),
+                (Channel::Cell, style.flipbook().is_some()),
+            ]
+            .into_iter()
+            .chain(Channel::AXIS.map(|axis| (axis, style.stretch != 0.0)))
+            {
+                chunk.varying |= if is_needed { channel.bit() } else { 0 };
+            }
+        }
+        if !has_sprites {
+            return Chunk::new(0, Mask::NONE);
+        }
+        let same = |attribute| block.column(attribute).same();
+        chunk.set(Channel::Size, same(Attribute::Size).map(|size| size * self.placing.scale));
+        for (channel, attribute) in Channel::COLOR.into_iter().zip(Attribute::COLOR) {
+            chunk.set(channel, same(attribute));
+        }
+        let fixed = same(Attribute::Rotation).filter(|_| same(Attribute::Spin) == Some(0.0));
+        chunk.set(Channel::Rotation, fixed.map(|degrees| radians(degrees, 0.0, 0.0)));
+        let material = match &block.palette[..] {
+            [only] => Some(builder.material(Style::of(only), self.placing.plane) as f32),
+            _ => None,
+        };
+        chunk.set(Channel::Material, material);
+        chunk
+    }
+
+    fn write(&self, block: &Block, chunk: &Chunk, vectors: &mut [Vector]) {
+        let (mut columns, Moment { now, lag, .. }) =
+            (vectors.chunks_exact_mut(chunk.stride().max(1)), self.moment);
+        let (latest, previous) = (&block.motion.position, self.moment.previous(block));
+        for (axis, out) in columns.by_ref().take(3).enumerate() {
+            match (self.placing.matrix, previous) {
+                (None, None) => copy(&latest.0[axis], out),
+                (None, Some(previous)) => {
+                    let (latest, previous) = (&latest.0[axis], &previous.0[axis]);
+                    fill_lanes!(out, |lane| between(latest[lane], previous[lane], lag));
+                }
+                (Some(matrix), previous) => {
+                    let (row, shift) =
+                        (Vec3::from(matrix.matrix3.row(axis)), matrix.translation[axis]);
+                    let (previous, lag) =
+                        previous.map_or((latest, 0.0), |previous| (previous, lag));
+                    fill_lanes!(out, |lane| {
+                        let along = |axis: usize| {
+                            between(latest.0[axis][lane], previous.0[axis][lane], lag)
+                        };
+                        row.dot(Vec3::new(along(0), along(1), along(2))) + shift
+                    });
+                }
+            }
+        }
+
+        let (births, spares) = (&block.births, &mut [None; 2]);
+        let channels = Channel::ALL[3..].iter().filter(|channel| chunk.varies(**channel));
+        for (&channel, out) in channels.zip(columns) {
+            let [spare, other_spare] = &mut *spares;
+            match channel {
+                Channel::Size => {
+                    let (sizes, scale) =
+                        (block.column(Attribute::Size).lanes(spare), self.placing.scale);
+                    fill_lanes!(out, |lane| sizes[lane] * scale);
+                }
+                Channel::Red | Channel::Green | Channel::Blue | Channel::Alpha => {
+                    copy(block.column(Attribute::COLOR[channel as usize % 4]).lanes(spare), out);
+                }
+                Channel::Age => fill_lanes!(out, |lane| age_and_life(now - births[lane], 1.0).0),
+                Channel::Life => match *block.column(Attribute::Lifetime) {
+                    Column::Same(lifetime) => {
+                        fill_lanes!(out, |lane| age_and_life(now - births[lane], lifetime).1)
+                    }
+                    ref lifetimes => {
+                        let lifetimes = lifetimes.lanes(spare);
+                        fill_lanes!(out, |lane| age_and_life(now - births[lane], lifetimes[lane])
+                            .1);
+                    }
+                },
+                Channel::Rotation => {
+                    let angles = block.column(Attribute::Rotation).lanes(spare);
+                    let spins = block.column(Attribute::Spin).lanes(other_spare);
+                    fill_lanes!(out, |lane| radians(
+                        angles[lane],
+                        spins[lane],
+                        age_and_life(now - births[lane], 1.0).0
+                    ));
+                }
+                Channel::AxisX | Channel::AxisY | Channel::AxisZ => {
+                    let (axis, velocity) = (channel as usize % 4, &block.motion.velocity);
+                    match self.placing.matrix.map(|matrix| Vec3::from(matrix.matrix3.row(axis))) {
+                        Some(row) => fill_lanes!(out, |lane| row.dot(velocity.get(lane))),
+                        None => copy(&velocity.0[axis], out),
+                    }
+                }
+                Channel::Cell => {
+                    let cells: &mut [f32] = bytemuck::cast_slice_mut(out);
+                    let lifetimes = block.column(Attribute::Lifetime).lanes(spare);
+                    for (lanes, kind) in block.runs_of_kind() {
+                        let flipbook = Style::of(kind).flipbook().unwrap_or_default();
+                        for lane in lanes {
+                            let (age, life) = age_and_life(now - births[lane], lifetimes[lane]);
+                            cells[lane] = flipbook.cell(age, life) as f32;
+                        }
+                    }
+                }
+                Channel::X | Channel::Y | Channel::Z | Channel::Material => {}
+            }
+        }
+    }
+
+    /// For a block of several kinds. Those that are meshes are hidden.
+    fn write_materials(&self, block: &Block, index: usize, builder: &mut FrameBuilder) {
+        let Some(column) = builder.frame.packed.chunks[index].column(Channel::Material) else {
+            return;
+        };
+        // Each kind is looked up once. A mesh's lanes name the first material, which exists.
+        let material = |style: &Style| {
+            style.is_sprite().then(|| builder.material(style, self.placing.plane) as f32)
+        };
+        let mut of_kind = [None; LANES];
+        of_kind
+            .iter_mut()
+            .zip(block.palette.iter().map(Style::of).map(material))
+            .for_each(|(place, found)| *place = found);
+        let (chunks, vectors) = builder.frame.packed.unwritten(index);
+        let materials: &mut [f32] = bytemuck::cast_slice_mut(&mut vectors[column]);
+        for (lane, kind) in block.kinds.lanes(&mut None)[..block.len].iter().enumerate() {
+            materials[lane] = of_kind[usize::from(*kind)].unwrap_or_else(|| {
+                chunks[0].shown.set(lane, false);
+                0.0
+            });
+        }
+    }
+}
+
+#[inline]
+fn copy(lanes: &Lanes, out: &mut [Vector]) {
+    fill_lanes!(out, |lane| lanes[lane]);
+}

@@ -1,0 +1,330 @@
+//! Sprites in the form in which they go to the GPU.
+//!
+//! They come in chunks of up to a block. A chunk has a number for each [`Channel`], and a column in
+//! its place only where its sprites differ. Curves are left to the vertex shader. So a plain sprite
+//! takes 12 bytes, and a new channel costs nothing where it does not vary.
+
+use std::ops::Range;
+
+use glam::{Affine3A, Vec3, Vec4};
+
+use super::Sprite;
+use super::curve::{Curve, over_life};
+use crate::base::lanes::{LANES, Mask, VECTOR, Vector, padded};
+
+/// So many that [`sprite_number`] is still the bits of a finite float.
+pub const MOST_CHUNKS: usize = 4_000_000;
+
+/// One number of a sprite. `quad.vert` reads them in fours, in this order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Channel {
+    X,
+    Y,
+    Z,
+    /// This and the colour are before their curves.
+    Size,
+    Red,
+    Green,
+    Blue,
+    Alpha,
+    /// An index into [`PackedSprites::materials`].
+    Material,
+    Life,
+    /// In radians.
+    Rotation,
+    Age,
+    /// Times the material's stretch, this is [`Sprite::axis`].
+    AxisX,
+    AxisY,
+    AxisZ,
+    Cell,
+}
+
+impl Channel {
+    pub const ALL: [Self; 16] = {
+        use Channel::*;
+        [
+            X, Y, Z, Size, Red, Green, Blue, Alpha, Material, Life, Rotation, Age, AxisX, AxisY,
+            AxisZ, Cell,
+        ]
+    };
+    pub const POSITION: [Self; 3] = [Self::X, Self::Y, Self::Z];
+    pub const COLOR: [Self; 4] = [Self::Red, Self::Green, Self::Blue, Self::Alpha];
+    pub const AXIS: [Self; 3] = [Self::AxisX, Self::AxisY, Self::AxisZ];
+
+    pub const fn bit(self) -> u32 {
+        1 << self as u32
+    }
+}
+
+/// A look, and how the channels of its sprites are read.
+#[derive(Clone, Debug, Default)]
+pub struct Material {
+    /// An index into the frame's looks.
+    pub look: u32,
+    pub stretch: f32,
+    pub color_curve: Option<Curve>,
+    pub size_curve: Option<Curve>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Chunk {
+    /// Of the channels that have no column.
+    pub values: [f32; Channel::ALL.len()],
+    /// A bit for each channel that has a column. The position always has.
+    pub varying: u32,
+    /// Where its columns start among the vectors. They follow in the order of their channels.
+    pub start: usize,
+    /// Lanes in use, shown or not.
+    pub len: usize,
+    /// Each lane is a point of a ribbon, and stands for the segment that leads to the next.
+    pub is_ribbon: bool,
+    pub shown: Mask,
+}
+
+impl Chunk {
+    pub fn new(len: usize, shown: Mask) -> Self {
+        let varying = Channel::X.bit() | Channel::Y.bit() | Channel::Z.bit();
+        Self { values: [0.0; Channel::ALL.len()], varying, start: 0, len, is_ribbon: false, shown }
+    }
+
+    /// Gives a channel one value, or with `None` a column.
+    #[inline(always)]
+    pub fn set(&mut self, channel: Channel, value: Option<f32>) {
+        match value {
+            Some(value) => self.values[channel as usize] = value,
+            None => self.varying |= channel.bit(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn varies(&self, channel: Channel) -> bool {
+        self.varying & channel.bit() != 0
+    }
+
+    /// The vectors in one column.
+    #[inline(always)]
+    pub fn stride(&self) -> usize {
+        padded(self.len) / VECTOR
+    }
+
+    /// The vectors in all its columns.
+    pub fn vectors(&self) -> usize {
+        self.stride() * self.varying.count_ones() as usize
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.vectors() * size_of::<Vector>()
+    }
+
+    /// Where a channel's column is, counted from the chunk's start.
+    #[inline(always)]
+    pub fn column(&self, channel: Channel) -> Option<Range<usize>> {
+        let first = self.stride() * (self.varying & (channel.bit() - 1)).count_ones() as usize;
+        self.varies(channel).then(|| first..first + self.stride())
+    }
+}
+
+/// A chunk with its columns.
+#[derive(Clone, Copy)]
+pub struct ChunkView<'a> {
+    pub chunk: &'a Chunk,
+    vectors: &'a [Vector],
+}
+
+impl<'a> ChunkView<'a> {
+    #[inline(always)]
+    pub fn column(self, channel: Channel) -> Option<&'a [f32]> {
+        Some(bytemuck::cast_slice(&self.vectors[self.chunk.column(channel)?]))
+    }
+
+    #[inline(always)]
+    pub fn get(self, channel: Channel, lane: usize) -> f32 {
+        self.column(channel).map_or(self.chunk.values[channel as usize], |column| column[lane])
+    }
+
+    #[inline(always)]
+    pub fn positions(self) -> [&'a [f32]; 3] {
+        Channel::POSITION.map(|axis| self.column(axis).unwrap_or_default())
+    }
+
+    #[inline(always)]
+    pub fn position(self, lane: usize) -> Vec3 {
+        self.positions().map(|axis| axis[lane]).into()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct PackedSprites {
+    pub materials: Vec<Material>,
+    pub chunks: Vec<Chunk>,
+    /// It outlasts the chunks, so that the next frame neither allocates nor zeroes it.
+    buffer: Vec<Vector>,
+    used: usize,
+}
+
+impl PackedSprites {
+    pub fn clear(&mut self) {
+        // What a large frame left is given back once frames are far smaller.
+        if self.buffer.len() > 8 * self.used + (1 << 14) {
+            self.buffer = Vec::new();
+        }
+        self.materials.clear();
+        self.truncate(0);
+    }
+
+    /// Keeps the first chunks.
+    pub fn truncate(&mut self, count: usize) {
+        self.used = self.chunks.get(count).map_or(self.used, |chunk| chunk.start);
+        self.chunks.truncate(count);
+    }
+
+    /// Adds a chunk whose columns are still to be written, through [`Self::unwritten`].
+    #[inline]
+    pub fn push(&mut self, chunk: Chunk) {
+        let start = self.used;
+        self.used += chunk.vectors();
+        self.chunks.push(Chunk { start, ..chunk });
+    }
+
+    /// The chunks from `first` on, and the room for their columns.
+    #[inline]
+    pub fn unwritten(&mut self, first: usize) -> (&mut [Chunk], &mut [Vector]) {
+        if self.buffer.len() < self.used {
+            self.buffer.resize(self.used + self.used / 16, Vector::default());
+        }
+        let start = self.chunks.get(first).map_or(self.used, |chunk| chunk.start);
+        (&mut self.chunks[first..], &mut self.buffer[start..self.used])
+    }
+
+    /// All the columns.
+    #[cfg(any(feature = "render", test))]
+    pub fn numbers(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.buffer[..self.used])
+    }
+
+    #[inline(always)]
+    pub fn view(&self, index: usize) -> ChunkView<'_> {
+        let chunk = &self.chunks[index];
+        ChunkView { chunk, vectors: &self.buffer[chunk.start..] }
+    }
+
+    /// Spells out the chunks from `first` on, and drops them.
+    pub fn unpack(&mut self, first: usize, sprites: &mut Vec<Sprite>) {
+        for view in (first..self.chunks.len()).map(|index| self.view(index)) {
+            // A channel with one value is read as a column of one lane.
+            let columns = Channel::ALL.map(|channel| match view.column(channel) {
+                Some(column) => (column, usize::MAX),
+                None => (&view.chunk.values[channel as usize..], 0),
+            });
+            let sprite = |lane: usize| {
+                let get = |channel: Channel| {
+                    columns[channel as usize].0[lane & columns[channel as usize].1]
+                };
+                let (material, life) =
+                    (&self.materials[get(Channel::Material) as u32 as usize], get(Channel::Life));
+                let curves = [material.color_curve.as_ref(), material.size_curve.as_ref()];
+                let (color, size) = over_life(
+                    Vec4::from(Channel::COLOR.map(get)),
+                    get(Channel::Size),
+                    life,
+                    curves,
+                );
+                Sprite {
+                    position: Channel::POSITION.map(get).into(),
+                    color: color.into(),
+                    axis: if material.stretch == 0.0 {
+                        Vec3::ZERO
+                    } else {
+                        Vec3::from(Channel::AXIS.map(get)) * material.stretch
+                    },
+                    rotation: get(Channel::Rotation),
+                    age: get(Channel::Age),
+                    cell: get(Channel::Cell) as u32,
+                    look: material.look,
+                    size,
+                    life,
+                }
+            };
+            view.chunk.shown.runs().for_each(|lanes| sprites.extend(lanes.map(sprite)));
+        }
+        self.truncate(first);
+    }
+
+    /// Adds a chunk of up to [`LANES`] sprites, whose looks are also their materials.
+    #[cfg(any(feature = "render", test))]
+    pub fn pack(&mut self, sprites: &[Sprite], shown: Mask, is_ribbon: bool) {
+        let channels = |sprite: &Sprite| -> [f32; Channel::ALL.len()] {
+            let rest = [sprite.look as f32, sprite.life, sprite.rotation, sprite.age];
+            let (place, axis) =
+                (sprite.position.extend(sprite.size), sprite.axis.extend(sprite.cell as f32));
+            bytemuck::cast([place.to_array(), sprite.color, rest, axis.to_array()])
+        };
+        self.push(Chunk {
+            varying: (1 << Channel::ALL.len()) - 1,
+            is_ribbon,
+            ..Chunk::new(sprites.len(), shown)
+        });
+        let numbers: &mut [f32] = bytemuck::cast_slice_mut(self.unwritten(self.chunks.len() - 1).1);
+        for (lane, sprite) in sprites.iter().enumerate() {
+            let places = numbers[lane..].iter_mut().step_by(padded(sprites.len()));
+            places.zip(channels(sprite)).for_each(|(place, value)| *place = value);
+        }
+    }
+
+    /// Adds another frame's sprites, moved by `transform`, which changes sizes by `scale`. Its looks
+    /// now start at `first_look`.
+    pub fn append(&mut self, other: &Self, transform: &Affine3A, scale: f32, first_look: u32) {
+        let first_material = self.materials.len() as f32;
+        self.materials.extend(
+            other
+                .materials
+                .iter()
+                .map(|own| Material { look: own.look + first_look, ..own.clone() }),
+        );
+        for view in (0..other.chunks.len()).map(|index| other.view(index)) {
+            let moved = |channel: Channel, lane: usize| {
+                let (value, axis) = (view.get(channel, lane), channel as usize % 4);
+                let direction = || Vec3::from(Channel::AXIS.map(|axis| view.get(axis, lane)));
+                match channel {
+                    Channel::X | Channel::Y | Channel::Z => {
+                        transform.transform_point3(view.position(lane))[axis]
+                    }
+                    Channel::AxisX | Channel::AxisY | Channel::AxisZ => {
+                        transform.transform_vector3(direction())[axis]
+                    }
+                    Channel::Size => value * scale,
+                    Channel::Material => value + first_material,
+                    _ => value,
+                }
+            };
+            self.push(Chunk {
+                values: Channel::ALL.map(|channel| moved(channel, 0)),
+                ..view.chunk.clone()
+            });
+            let vectors = self.unwritten(self.chunks.len() - 1).1;
+            for (channel, column) in
+                Channel::ALL.into_iter().filter_map(|c| Some((c, view.chunk.column(c)?)))
+            {
+                let numbers: &mut [f32] = bytemuck::cast_slice_mut(&mut vectors[column]);
+                (0..).zip(numbers).for_each(|(lane, number)| *number = moved(channel, lane));
+            }
+        }
+    }
+}
+
+/// Added to an integer, it gives the bits of a float that is not denormal, which a GPU may flush to zero.
+pub const BIAS: u32 = 1 << 23;
+
+/// What names a sprite in a list of the order.
+#[inline(always)]
+pub fn sprite_number(chunk: usize, lane: usize) -> u32 {
+    BIAS + (chunk * LANES + lane) as u32
+}
+
+/// The chunk and the lane of a [`sprite_number`].
+#[cfg(any(feature = "render", test))]
+#[inline(always)]
+pub fn chunk_and_lane(number: u32) -> (usize, usize) {
+    ((number - BIAS) as usize / LANES, number as usize % LANES)
+}

@@ -1,0 +1,323 @@
+//! Which sprites share a draw call, and in what order they are drawn.
+//!
+//! The order is the alpha-blended sprites, farthest first, and then the additive ones, batch by batch.
+
+use std::ops::Range;
+
+use glam::{Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::atlas::Atlas;
+use super::cache::sprite_key;
+use super::programs::Variant;
+use crate::base::lanes::{LANES, Mask};
+use crate::frame::order::{DepthOrder, Depths, find_chunk};
+use crate::frame::packed::{
+    Channel, ChunkView, Material, PackedSprites, chunk_and_lane, sprite_number,
+};
+use crate::frame::{Blend, Frame, Look, SpriteKind, Texture, View};
+
+/// Textures that one call can draw from, so that sorted sprites of mixed looks still go together.
+pub const IMAGES: [&str; 8] = [
+    "dps_image0",
+    "dps_image1",
+    "dps_image2",
+    "dps_image3",
+    "dps_image4",
+    "dps_image5",
+    "dps_image6",
+    "dps_image7",
+];
+
+/// The most pixels across a sprite that is drawn as a point. Turned, it still fits in the 64 to
+/// which some drivers limit points.
+const LARGEST_POINT: f32 = 40.0;
+
+/// So many points that a call of their own is worth its cost.
+const MANY_POINTS: usize = 1024;
+
+/// What a look needs of a draw call.
+#[derive(Clone, Copy)]
+pub struct Need {
+    /// Looks with one number can share a call: it stands for the shader and a page of textures.
+    group: usize,
+    /// The texture's number in the frame.
+    pub image: usize,
+    is_glow: bool,
+}
+
+/// A group's batches: the alpha-blended one, and then the additive ones. Light can be drawn in any
+/// order, so the glow and small points are set apart to take their quicker ways.
+const BATCHES: usize = 5;
+
+/// Sprites that one program draws.
+#[derive(Default)]
+pub struct Batch {
+    pub variant: Variant,
+    /// The first and the last of its textures' numbers; `None` if it is empty.
+    pub images: Option<(usize, usize)>,
+    /// One of its looks, for the shader.
+    pub look: usize,
+    /// Its sprites, if they are additive.
+    numbers: Vec<u32>,
+    /// If they are not: the rank of the farthest that is no small point.
+    first_large: Option<u32>,
+}
+
+impl Batch {
+    fn include(&mut self, index: usize, look: &Look, need: Need, is_ribbon: bool) {
+        let (first, last) = self.images.map_or((need.image, need.image), |(first, last)| {
+            (first.min(need.image), last.max(need.image))
+        });
+        (self.images, self.look) = (Some((first, last)), index);
+        let variant = &mut self.variant;
+        (variant.images, variant.glow) = (last - first + 1, first == last && need.is_glow);
+        variant.flipbook |= Atlas::of(&look.texture).is_flipbook();
+        variant.general |= is_ribbon || matches!(look.kind, SpriteKind::Streak | SpriteKind::Flat);
+        variant.soft |= look.softness > 0.0;
+    }
+}
+
+/// A stretch of the order, with its batch and whether it is drawn as points.
+pub type Run<'a> = (Range<usize>, &'a Batch, bool);
+
+/// It is kept from frame to frame, for its memory.
+#[derive(Default)]
+pub struct Batches {
+    /// The frame's ribbons, and those of its sprites that were not packed.
+    loose: PackedSprites,
+    segments: Vec<Mask>,
+    /// Unless the frame's own will do.
+    order: DepthOrder,
+    /// By look.
+    pub needs: Vec<Need>,
+    /// For each texture, the first look that has it.
+    pub images: Vec<usize>,
+    batches: Vec<Batch>,
+}
+
+impl Batches {
+    pub fn arrange(&mut self, frame: &Frame, view: &View, height: f32) {
+        self.pack_loose(frame);
+        self.find_needs(&frame.looks);
+        let (lists, depths) = ([&self.loose, &frame.packed], view.depths());
+        self.order.depths = None;
+        if frame.order.depths != Some(depths) || !self.loose.chunks.is_empty() {
+            self.order.sort(&lists, &frame.looks, depths);
+        }
+
+        let sizes = PointSizes::new(view, height);
+        let chunks = lists
+            .iter()
+            .flat_map(|list| (0..list.chunks.len()).map(|index| (*list, list.view(index))));
+        for (index, (list, view)) in chunks.enumerate() {
+            each_material(view, |material, lanes| {
+                let material = &list.materials[material];
+                let (number, is_ribbon) = (material.look as usize, view.chunk.is_ribbon);
+                let (look, need) = (&frame.looks[number], self.needs[number]);
+                let is_point = look.kind == SpriteKind::Point && !is_ribbon;
+                let large = if is_point { sizes.large(view, material, lanes) } else { lanes };
+                let batches = &mut self.batches[BATCHES * need.group..];
+                if look.blend == Blend::Alpha {
+                    let batch = &mut batches[0];
+                    batch.include(number, look, need, is_ribbon);
+                    let ranks = large.iter().map(|lane| depths.rank(view.position(lane)));
+                    let first = if is_point { ranks.min() } else { Some(0) };
+                    return batch.first_large = batch.first_large.into_iter().chain(first).min();
+                }
+                for (is_small, lanes) in [(false, large), (true, lanes & !large)]
+                    .into_iter()
+                    .filter(|(_, lanes)| lanes.any())
+                {
+                    let batch =
+                        &mut batches[1 + 2 * usize::from(need.is_glow) + usize::from(is_small)];
+                    batch.include(number, look, need, is_ribbon);
+                    batch.variant.points = is_small;
+                    lanes.runs().for_each(|run| {
+                        batch
+                            .numbers
+                            .extend(sprite_number(index, run.start)..sprite_number(index, run.end))
+                    });
+                }
+            });
+        }
+    }
+
+    fn pack_loose(&mut self, frame: &Frame) {
+        /// The last point of one chunk is also the first of the next.
+        const SEGMENTS: usize = LANES - 1;
+        let (loose, points) = (&mut self.loose, &frame.ribbon_points);
+        loose.clear();
+        self.segments.clear();
+        self.segments.resize(points.len().div_ceil(SEGMENTS), Mask::NONE);
+        for ribbon in &frame.ribbons {
+            for index in
+                ribbon.start as usize..points.len().min(ribbon.end as usize).saturating_sub(1)
+            {
+                self.segments[index / SEGMENTS].set(index % SEGMENTS, true);
+            }
+        }
+        for (first, shown) in (0..).step_by(SEGMENTS).zip(&self.segments) {
+            loose.pack(&points[first..points.len().min(first + LANES)], *shown, true);
+        }
+        for sprites in frame.sprites.chunks(LANES) {
+            loose.pack(sprites, Mask::first(sprites.len()), false);
+        }
+        let looks = if loose.chunks.is_empty() { 0 } else { frame.looks.len() as u32 };
+        loose.materials.extend((0..looks).map(|look| Material {
+            look,
+            stretch: 1.0,
+            ..Material::default()
+        }));
+    }
+
+    /// Also empties the batches.
+    fn find_needs(&mut self, looks: &[Look]) {
+        let (mut numbers, mut groups, glow) =
+            (FxHashMap::default(), FxHashMap::default(), Texture::glow().id);
+        self.images.clear();
+        self.needs.clear();
+        for (index, look) in looks.iter().enumerate() {
+            let key = sprite_key(&look.texture);
+            let image = *numbers.entry(key).or_insert_with(|| {
+                self.images.push(index);
+                self.images.len() - 1
+            });
+            let (group, next) = (
+                (look.shader.as_ref().map(|shader| shader.id), image / IMAGES.len()),
+                groups.len(),
+            );
+            self.needs.push(Need {
+                group: *groups.entry(group).or_insert(next),
+                image,
+                is_glow: key == glow,
+            });
+        }
+        self.batches.resize_with(BATCHES * groups.len(), Batch::default);
+        for batch in &mut self.batches {
+            batch.numbers.clear();
+            *batch = Batch { numbers: std::mem::take(&mut batch.numbers), ..Batch::default() };
+        }
+    }
+
+    pub fn lists<'a>(&'a self, frame: &'a Frame) -> [&'a PackedSprites; 2] {
+        [&self.loose, &frame.packed]
+    }
+
+    /// The alpha-blended sprites, farthest first.
+    pub fn sorted<'a>(&'a self, frame: &'a Frame) -> &'a [u32] {
+        if self.order.depths.is_some() { &self.order.numbers } else { &frame.order.numbers }
+    }
+
+    /// The whole order, in pieces.
+    pub fn order<'a>(&'a self, frame: &'a Frame) -> impl Iterator<Item = &'a [u32]> + Clone {
+        [self.sorted(frame)].into_iter().chain(self.batches.iter().map(|batch| &batch.numbers[..]))
+    }
+
+    /// How many of the sorted sprites have a rank below this.
+    pub fn count_before(&self, frame: &Frame, depths: Depths, rank: u32) -> usize {
+        self.sorted(frame).partition_point(|number| {
+            let (chunk, lane) = chunk_and_lane(*number);
+            depths.rank(find_chunk(&self.lists(frame), chunk).1.position(lane)) < rank
+        })
+    }
+
+    /// The runs that draw a range of the sorted sprites.
+    pub fn alpha_runs<'a>(
+        &'a self,
+        frame: &'a Frame,
+        depths: Depths,
+        range: Range<usize>,
+    ) -> impl Iterator<Item = Run<'a>> {
+        let (sorted, lists) = (self.sorted(frame), self.lists(frame));
+        let group = move |place: usize| {
+            let (chunk, lane) = chunk_and_lane(sorted[place]);
+            let (list, view) = find_chunk(&lists, chunk);
+            self.needs
+                [lists[list].materials[view.get(Channel::Material, lane) as usize].look as usize]
+                .group
+        };
+        let is_mixed =
+            self.batches.iter().step_by(BATCHES).filter(|batch| batch.images.is_some()).count() > 1;
+        let mut rest = range;
+        std::iter::from_fn(move || {
+            let own = group(rest.clone().next()?);
+            let mut end = is_mixed
+                .then(|| rest.clone().find(|place| group(*place) != own))
+                .flatten()
+                .unwrap_or(rest.end);
+            // Among sorted points the large ones are mostly the nearest, and need not slow the rest.
+            let batch = &self.batches[BATCHES * own];
+            let small = match batch.first_large {
+                Some(0) => 0,
+                Some(rank) => self.count_before(frame, depths, rank),
+                None => end,
+            };
+            let is_small = small >= end.min(rest.start + MANY_POINTS);
+            end = if is_small { end.min(small) } else { end };
+            Some((std::mem::replace(&mut rest.start, end)..end, batch, is_small))
+        })
+    }
+
+    pub fn additive_runs(&self, frame: &Frame) -> impl Iterator<Item = Run<'_>> {
+        let mut end = self.sorted(frame).len();
+        self.batches.iter().map(move |batch| {
+            end += batch.numbers.len();
+            (end - batch.numbers.len()..end, batch, batch.variant.points)
+        })
+    }
+}
+
+/// Visits each run of one material that has sprites to show.
+fn each_material(view: ChunkView, mut visit: impl FnMut(usize, Mask)) {
+    let mut visit = |material: f32, lanes: Mask| {
+        if lanes.any() {
+            visit(material as usize, lanes)
+        }
+    };
+    let Some(materials) = view.column(Channel::Material) else {
+        return visit(view.get(Channel::Material, 0), view.chunk.shown);
+    };
+    let mut start = 0;
+    for run in materials[..view.chunk.len].chunk_by(|a, b| a == b) {
+        let mut lanes = Mask::NONE;
+        lanes.add(start..start + run.len());
+        visit(run[0], lanes & view.chunk.shown);
+        start += run.len();
+    }
+}
+
+/// Tells which sprites are too large to be OpenGL points.
+struct PointSizes {
+    /// From a position to its w in clip space.
+    to_w: Vec4,
+    /// The largest size where that is 1.
+    largest: f32,
+}
+
+impl PointSizes {
+    fn new(View { view, projection }: &View, height: f32) -> Self {
+        let largest = 2.0 * LARGEST_POINT / (projection.y_axis.y.abs() * height);
+        Self { to_w: (*projection * *view).row(3), largest }
+    }
+
+    /// A size curve counts at its peak.
+    fn large(&self, view: ChunkView, material: &Material, mut lanes: Mask) -> Mask {
+        let largest = self.largest / material.size_curve.as_ref().map_or(1.0, |curve| curve.peak);
+        let ([x, y, z], sizes) = (view.positions(), view.column(Channel::Size));
+        let (to_w, shift, size) = (self.to_w.truncate(), self.to_w.w, view.get(Channel::Size, 0));
+        let is_large = |lane: usize| {
+            let w = to_w.dot(Vec3::new(x[lane], y[lane], z[lane])) + shift;
+            // What is behind the camera is clipped either way.
+            (w > 0.0) & (sizes.map_or(size, |sizes| sizes[lane]) > largest * w)
+        };
+        for run in lanes.runs() {
+            if run.clone().fold(false, |any, lane| any | is_large(lane)) {
+                run.for_each(|lane| lanes.set(lane, is_large(lane)));
+            } else {
+                lanes = lanes & (Mask::first(run.start) | !Mask::first(run.end));
+            }
+        }
+        lanes
+    }
+}

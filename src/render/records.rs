@@ -1,0 +1,72 @@
+//! What `quad.vert` reads beside the columns: a record for each chunk, then one for each material,
+//! and then the curves.
+
+use rustc_hash::FxHashMap;
+
+use super::atlas::Atlas;
+use super::batches::{IMAGES, Need};
+use super::table::integer;
+use crate::base::lanes::VECTOR;
+use crate::frame::Look;
+use crate::frame::curve::Curve;
+use crate::frame::packed::{Channel, PackedSprites};
+
+/// In texels.
+const CHUNK: usize = 1 + Channel::ALL.len() / 4;
+const MATERIAL: usize = 5;
+
+#[derive(Default)]
+pub struct Records {
+    pub texels: Vec<[f32; 4]>,
+    /// Where each curve starts, by its id.
+    curves: FxHashMap<u64, usize>,
+}
+
+impl Records {
+    pub fn write(&mut self, lists: &[&PackedSprites], looks: &[Look], needs: &[Need]) {
+        self.texels.clear();
+        self.curves.clear();
+        let first_material = CHUNK * lists.iter().map(|list| list.chunks.len()).sum::<usize>();
+        let (mut columns, mut materials) = (0, first_material);
+        for list in lists {
+            for chunk in &list.chunks {
+                let flags = 2 * chunk.varying as usize + usize::from(chunk.is_ribbon);
+                self.texels.push(
+                    [columns + chunk.start * VECTOR, chunk.stride() * VECTOR, flags, materials]
+                        .map(integer),
+                );
+                self.texels.extend(chunk.values.as_chunks::<4>().0);
+            }
+            columns += list.numbers().len();
+            materials += MATERIAL * list.materials.len();
+        }
+        self.texels.resize(materials, [0.0; 4]);
+        for (material, at) in
+            lists.iter().flat_map(|list| &list.materials).zip((first_material..).step_by(MATERIAL))
+        {
+            let (look, slot) = (
+                &looks[material.look as usize],
+                needs[material.look as usize].image % IMAGES.len(),
+            );
+            let (atlas, curves) =
+                (Atlas::of(&look.texture), [&material.color_curve, &material.size_curve]);
+            let [of_color, of_size] = curves
+                .map(|curve| integer(curve.as_ref().map_or(0, |curve| self.add_curve(curve))));
+            self.texels[at..at + MATERIAL].copy_from_slice(&[
+                [look.kind as u8 as f32, slot as f32, look.softness, look.time],
+                [atlas.cells[0], atlas.cells[1], atlas.size[0], atlas.size[1]]
+                    .map(|count| count as f32),
+                look.plane[0].extend(atlas.last_level() as f32).into(),
+                look.plane[1].extend(material.stretch).into(),
+                [of_color, of_size, 0.0, 0.0],
+            ]);
+        }
+    }
+
+    fn add_curve(&mut self, curve: &Curve) -> usize {
+        *self.curves.entry(curve.id).or_insert_with(|| {
+            self.texels.extend(curve.samples.iter().map(|sample| sample.to_array()));
+            self.texels.len() - curve.samples.len()
+        })
+    }
+}
