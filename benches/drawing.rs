@@ -46,7 +46,7 @@ fn renderer_milliseconds(display: &Window, kind: &str, count: u32) -> f64 {
     options.params = [("kind".into(), kind.into()), ("count".into(), count.to_string())].into();
     let script = Script::load(format!("{FOLDER}/sprites.lua")).unwrap();
     let mut frame = Frame::default();
-    Effect::spawn(&script, options).unwrap().draw(&mut frame).unwrap();
+    Effect::spawn(&script, options).unwrap().record(&mut frame).unwrap();
     let (mut renderer, view) =
         (Renderer::new(display).unwrap(), frame.stage.camera.view(16.0 / 9.0));
     let picture = Texture2d::empty(display, 1280, 720).unwrap();
@@ -64,7 +64,7 @@ fn calls_for_many_instances(display: &Window) -> usize {
     for index in 0..200_u8 {
         let mut effect = Effect::spawn(&script, Options::default()).unwrap();
         effect.set_transform(Affine3A::from_translation(Vec3::X * f32::from(index)));
-        effect.draw(&mut frame).unwrap();
+        effect.record(&mut frame).unwrap();
     }
     let mut target = display.draw();
     let calls =

@@ -6,6 +6,7 @@ local force = dps.Param("force", "") -- for the scene that prices one force
 local systems, forces, objects = { dps.GenParticleSystem(copies) }, dps.GenForceSet(), dps.GenObjectSet()
 local k = dps.kernel
 dps.Distribution(dps.UNIFORM)
+dps.Blend(dps[dps.Param("blend", "ALPHA")])
 
 local function scatter(reach, speed)
   dps.PositionDev(reach, reach, reach) dps.VelocityDev(speed, speed, speed)
@@ -54,6 +55,10 @@ local scenes = {
       p.vx, p.vy, p.vz = p.vx * kept, (p.vy - 9.8 * dt) * kept, p.vz * kept
     end)
   end,
+  sprites = function()
+    dps.Lifetimef(100, 10) dps.Sizef(0.1, 0.02) dps.ColorOverLife({ { 1, 1, 1, 1 }, { 1, 0.5, 0, 0 } })
+    scatter(3, 1)
+  end,
   deaths = function() mortal(nil) end,
   callbacks = function() mortal(function() end) end,
   force = function() scatter(5, 1) assert(load(force))() end,
@@ -67,4 +72,6 @@ dps.EndObjectSet() dps.EndForceSet()
 dps.On("update", function()
   for i = 1, #systems do dps.IterateParticles(systems[i], forces, objects) end
 end)
-dps.On("draw", function() dps.DrawParticleSystem(systems[1]) end)
+dps.On("draw", function()
+  for i = 1, #systems do dps.DrawParticleSystem(systems[i]) end
+end)

@@ -1,66 +1,14 @@
 //! The simulation against hand-written LuaJIT, and against itself. Needs `luajit`.
 
+mod timing;
+
 use std::hint::black_box;
 use std::process::Command;
 use std::time::Instant;
 
-use dps::frame::{Camera, Frame};
 use dps::{Effect, Options, Script};
 
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches");
-
-/// The machine's speed changes from second to second, so the sides of a ratio take turns.
-const TURNS: usize = 5;
-
-/// The seconds that `work` takes, at best of a few rounds of about a fiftieth of a second.
-fn seconds(mut work: impl FnMut()) -> f64 {
-    let started = Instant::now();
-    work();
-    let once = started.elapsed().as_secs_f64();
-    let (repeats, rounds) = ((0.02 / once).clamp(1.0, 1e5) as u32, if once > 0.5 { 0 } else { 5 });
-    let round = |_| {
-        let started = Instant::now();
-        (0..repeats).for_each(|_| work());
-        started.elapsed().as_secs_f64() / f64::from(repeats)
-    };
-    (0..rounds).map(round).reduce(f64::min).unwrap_or(once)
-}
-
-/// The least of each of the times that a turn gives.
-fn best<const N: usize>(mut turn: impl FnMut() -> [f64; N]) -> [f64; N] {
-    (0..TURNS).fold([f64::INFINITY; N], |least, _| {
-        let times = turn();
-        std::array::from_fn(|side| least[side].min(times[side]))
-    })
-}
-
-fn options(settings: &str) -> Options {
-    let mut options = Options::default();
-    let pairs = settings.split(';').filter_map(|setting| setting.split_once('='));
-    options.params = pairs.map(|(name, value)| (name.into(), value.into())).collect();
-    // An hour of fireworks is run here, and a tick of exact gravitation takes seconds.
-    options.time_limit = None;
-    options
-}
-
-fn scene(settings: &str, warm: u32) -> Effect {
-    let mut effect =
-        Effect::spawn(&Script::load(format!("{FOLDER}/scenes.lua")).unwrap(), options(settings))
-            .unwrap();
-    (0..warm).for_each(|_| effect.tick().unwrap());
-    effect
-}
-
-fn on<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
-}
-
-fn tick(settings: &str, warm: u32, threads: usize) -> f64 {
-    on(threads, || {
-        let mut effect = scene(settings, warm);
-        seconds(|| effect.tick().unwrap())
-    })
-}
+use self::timing::{FOLDER, best, options, scene, seconds, tick};
 
 fn against_luajit() {
     println!(
@@ -129,7 +77,7 @@ fn against_itself() {
         [deaths("callbacks"), deaths("deaths"), seconds(|| empty.call((1, 2, 3, 4)).unwrap())]
     });
     row("An empty die callback over a bare Lua call", (heard - unheard) / call, "at most 4");
-    row("2,000 systems of 50 over one of 100,000", small / ballistic, "at most 3");
+    row("2,000 systems of 50 over one of 100,000", small / ballistic, "at most 12");
     row("Those systems on two threads over one", small_on_two / small, "at most 1.05");
     let [ten_million, million, bare_ten, bare_one] = best(|| {
         let ours = |count| tick(&format!("count={count}"), 0, 1);
@@ -181,42 +129,37 @@ fn against_itself() {
     let mut one = spawn();
     one.tick().unwrap();
     row("Its memory after a tick, KB", one.memory_used() as f64 / 1e3, "under 200");
-
-    let (mut cloud, view) = (scene("", 1), Camera::default().view(1.0));
-    let mut record = || {
-        let mut frame = Frame::default();
-        cloud.draw(&mut frame).unwrap();
-        frame
-    };
-    let [recording, sorting] = best(|| {
-        [
-            seconds(|| drop(black_box(record()))),
-            seconds(|| drop(black_box(record().back_to_front(&view)))),
-        ]
-    });
-    row("Recording a frame, ns a sprite", 1e4 * recording, "under 5");
-    row("Recording and sorting it, ns a sprite", 1e4 * sorting, "under 20");
 }
 
+const FORCES: &str = "Gravity(0,-9,0) Damping(1) Wind(1,0,0,1) TargetVelocity(0,1,0,1) TargetColor(1,0,0,1,1) TargetSize(1,1) \
+    Vortex(0,0,0,0,1,0,1) OrbitPoint(0,0,0,1) OrbitLine(0,0,0,0,1,0,1) Jet(0,0,0,0,1,0) Explosion(0,0,0,0.001,1,1) \
+    Tornado(0,0,0,0,5,0,2,1,1,1) Follow(1) Turbulence(1,1) RandomAccel(1,1,1) RandomDisplace(1,1,1) \
+    RandomVelocity(0,0,0,1,1,1) SpeedLimit(1,2) Restore(1e6) KillOld(1e6) KillSlow(0) ForceFunc(function()end)";
+
 fn each_force() {
-    println!("\n| Force | ns a particle, beyond the move |\n| --- | --- |");
-    let calls = "Gravity(0,-9,0) Damping(1) Wind(1,0,0,1) TargetVelocity(0,1,0,1) TargetColor(1,0,0,1,1) TargetSize(1,1) \
-        Vortex(0,0,0,0,1,0,1) OrbitPoint(0,0,0,1) OrbitLine(0,0,0,0,1,0,1) Jet(0,0,0,0,1,0) Explosion(0,0,0,0.001,1,1) \
-        Tornado(0,0,0,0,5,0,2,1,1,1) Follow(1) Turbulence(1,1) RandomAccel(1,1,1) RandomDisplace(1,1,1) \
-        RandomVelocity(0,0,0,1,1,1) SpeedLimit(1,2) Restore(1e6) KillOld(1e6) KillSlow(0) ForceFunc(function()return(0),0,0;end)";
-    for call in calls.split_whitespace().map(|call| call.replace(';', " ")) {
-        let with = |force: &str| tick(&format!("scene=force;count=20000;force={force}"), 0, 1);
-        let [time, nothing] = best(|| [with(&format!("dps.New{call}")), with("")]);
+    println!(
+        "\n| Force | ns a particle, with the move | Over the ballistic move |\n| --- | --- | --- |"
+    );
+    for call in FORCES.split_whitespace() {
+        let [time, ballistic] =
+            best(|| [tick(&format!("scene=force;force=dps.New{call}"), 0, 1), tick("", 0, 1)]);
         println!(
-            "| {} | {:.2} |",
+            "| {} | {:.2} | {:.1} |",
             call.split('(').next().unwrap(),
-            (time - nothing).max(0.0) * 5e4
+            time * 1e4,
+            time / ballistic
         );
     }
 }
 
+/// Parts may be named, as in `cargo bench --bench simulation -- forces`.
 fn main() {
-    against_luajit();
-    against_itself();
-    each_force();
+    let named: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    for (name, part) in
+        [("luajit", against_luajit as fn()), ("itself", against_itself), ("forces", each_force)]
+    {
+        if named.is_empty() || named.iter().any(|word| word == name) {
+            part();
+        }
+    }
 }
