@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 
+use crate::base::parallel;
+use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, Vector, for_lanes, inlined, widened};
+use super::{Blend, Frame, Look, View};
 use super::packed::{Channel, ChunkView, PackedSprites, sprite_number};
 use super::sort::{Segment, sort};
-use super::{Blend, Frame, Look, View};
-use crate::base::lanes::{LANES, Mask, VECTOR, Vector, inlined, widened};
-use crate::base::parallel;
 
 /// Measures how far in front of the camera points are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,7 +79,7 @@ impl DepthOrder {
         let rank_segment = |index: usize, segment: &mut Segment| {
             segment.ranks.clear();
             segment.numbers.clear();
-            let mut ranks = [Vector::default(); LANES / VECTOR];
+            let mut ranks = Lanes::splat(0);
             for index in index * SEGMENT..chunks.min((index + 1) * SEGMENT) {
                 let (list, view) = find_chunk(lists, index);
                 let is_alpha = |material: usize| {
@@ -90,7 +90,7 @@ impl DepthOrder {
                     continue;
                 }
                 rank_chunk(view, depths, &mut ranks);
-                let ranks: &[u32] = bytemuck::cast_slice(&ranks);
+                
                 for run in lanes.runs() {
                     segment
                         .numbers
@@ -113,18 +113,9 @@ impl DepthOrder {
     }
 }
 
-fn rank_chunk(view: ChunkView, depths: Depths, ranks: &mut [Vector]) {
-    let [x, y, z]: [&[Vector]; 3] = view.positions().map(bytemuck::cast_slice);
-    widened(inlined!(|width| {
-        for (((ranks, x), y), z) in ranks.iter_mut().zip(x).zip(y).zip(z) {
-            let mut lanes = [0; VECTOR];
-            for (lane, rank) in lanes.iter_mut().enumerate() {
-                let lane = width.lane(lane) % VECTOR;
-                *rank = depths.rank(Vec3::new(x.0[lane], y.0[lane], z.0[lane]));
-            }
-            *ranks = bytemuck::cast(lanes);
-        }
-    }));
+fn rank_chunk(view: ChunkView, depths: Depths, ranks: &mut [u32; LANES]) {
+let [x, y, z] = view.positions();
+for_lanes!(in 0..x.len().min(y.len()).min(z.len()), |lane| ranks[lane] = depths.rank(Vec3::new(x[lane], y[lane], z[lane])));
 }
 
 impl Frame {
@@ -156,7 +147,7 @@ impl Frame {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frame::{Camera, Look, SpriteKind, Texture};
+    use crate::frame::{Camera, Look, Sprite, SpriteKind, Texture};
 
     #[test]
     fn the_farthest_come_first_and_ties_keep_their_order() {
