@@ -7,6 +7,7 @@ use crate::base::handle::Handle;
 use crate::draw::builder::FrameSettings;
 use crate::draw::meshes::MeshCall;
 use crate::frame::Frame;
+use crate::sim::storage::prefetch::Use;
 use crate::sim::world::SetKind;
 
 impl Context {
@@ -59,7 +60,9 @@ impl Context {
         self.allow_drawing()?;
         self.expect_set(SetKind::Particles, ps)?;
         self.idle_pen()?;
-        self.canvas.draw_system(&self.world.systems[&ps], self.world.tick)
+        let system = &self.world.systems[&ps];
+        self.canvas.prefetcher.note(system, Use::Draw, self.world.systems.len());
+        self.canvas.draw_system(system, self.world.tick)
     }
 
     /// Draws a set's colliders and avoided objects as lit solids.

@@ -82,7 +82,7 @@ impl Context {
 
     #[inline]
     pub(crate) fn expect_set(&self, kind: SetKind, set: Handle) -> Result<()> {
-        if self.world.identify(set) == Some(Entity::Set(kind)) {
+        if self.world.has_set(kind, set) {
             return Ok(());
         }
         Err(self.wrong_handle(kind.parameter(), kind.noun(), set))

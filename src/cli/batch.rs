@@ -38,7 +38,7 @@ fn exit_status(effect: &Playback) -> Result<()> {
 }
 
 pub fn sim(mut launch: Launch, sim: Sim) -> Result<()> {
-    launch.setup.draws = false;
+    (launch.setup.draws, launch.setup.is_timed) = (false, sim.stats);
     let dump = sim.dump.as_deref().map(Dump::new).transpose()?.map(Arc::new);
     let (threads, shared_dump) = (launch.threads, dump.clone());
     let only_prints = dump.is_none() && !sim.stats;

@@ -156,6 +156,7 @@ fn launch(path: &Path, shared: &Shared) -> Result<Launch> {
         setup: Setup {
             draws: true,
             listens: false,
+            is_timed: false,
             viewport: (width as f32 / height as f32, None),
         },
         threads: shared.threads.map_or_else(

@@ -20,6 +20,7 @@ use crate::base::limits::Budget;
 use crate::frame::{Camera, Frame, Instance, Stage};
 use crate::sim::object::Action;
 use crate::sim::storage::particles::Particles;
+use crate::sim::storage::prefetch::Prefetcher;
 use crate::sim::storage::system::System;
 use crate::sim::world::World;
 use crate::sim::world::object_set::ObjectSet;
@@ -41,6 +42,7 @@ pub struct Canvas {
     /// How often each particle's mesh callback has run.
     mesh_calls: FxHashMap<Handle, u64>,
     solids: SolidCache,
+    pub prefetcher: Prefetcher,
 }
 
 impl Canvas {
@@ -55,6 +57,7 @@ impl Canvas {
             trails: FxHashMap::default(),
             mesh_calls: FxHashMap::default(),
             solids: SolidCache::default(),
+            prefetcher: Prefetcher::default(),
         }
     }
 
@@ -141,6 +144,7 @@ impl Canvas {
     pub fn end_frame(&mut self, world: &World, time: f32, succeeded: bool) -> Frame {
         self.mesh_calls.retain(|particle, _| world.find(*particle).is_some());
         self.solids.end_frame();
+        self.prefetcher.end_round();
         self.builder.end(self.stage, time, succeeded)
     }
 

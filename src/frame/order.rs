@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 
-use crate::base::parallel;
-use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, Vector, for_lanes, inlined, widened};
-use super::{Blend, Frame, Look, View};
 use super::packed::{Channel, ChunkView, PackedSprites, sprite_number};
 use super::sort::{Segment, sort};
+use super::{Blend, Frame, Look, View};
+use crate::base::lanes::{LANES, Lanes, Mask, for_lanes, inlined, widened};
+use crate::base::parallel;
 
 /// Measures how far in front of the camera points are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,7 +90,7 @@ impl DepthOrder {
                     continue;
                 }
                 rank_chunk(view, depths, &mut ranks);
-                
+
                 for run in lanes.runs() {
                     segment
                         .numbers
@@ -114,8 +114,8 @@ impl DepthOrder {
 }
 
 fn rank_chunk(view: ChunkView, depths: Depths, ranks: &mut [u32; LANES]) {
-let [x, y, z] = view.positions();
-for_lanes!(in 0..x.len().min(y.len()).min(z.len()), |lane| ranks[lane] = depths.rank(Vec3::new(x[lane], y[lane], z[lane])));
+    let [x, y, z] = view.positions();
+    for_lanes!(in 0..x.len().min(y.len()).min(z.len()), |lane| ranks[lane] = depths.rank(Vec3::new(x[lane], y[lane], z[lane])));
 }
 
 impl Frame {

@@ -41,7 +41,8 @@ pub struct Effect {
 impl Effect {
     /// Runs the script's mods and its top level, and any `Prewarm`.
     pub fn spawn(script: &Script, options: Options) -> Result<Self, ScriptError> {
-        let setup = Setup { draws: true, listens: true, viewport: (16.0 / 9.0, None) };
+        let setup =
+            Setup { draws: true, listens: true, is_timed: false, viewport: (16.0 / 9.0, None) };
         let mut playback = Playback::unloaded(script, options, setup);
         playback.load(Kept::new())?;
         match playback.param_problems().into_iter().next() {

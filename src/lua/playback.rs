@@ -33,6 +33,8 @@ pub struct Setup {
     pub draws: bool,
     /// Whether emitted events are kept for `take_events`.
     pub listens: bool,
+    /// Whether iterations and their callbacks are timed.
+    pub is_timed: bool,
     /// The picture's width over its height, and the user's camera, for `Pick`.
     pub viewport: (f32, Option<Camera>),
 }
@@ -85,6 +87,7 @@ impl Playback {
             .listens
             .then(|| Outbox::new(self.options.event_capacity, &self.watch.budget));
         interpreter.host.emitted.replace(outbox);
+        interpreter.host.lifecycle.is_timed.set(self.setup.is_timed);
         interpreter.host.inherit_events(unread);
         let mut context = interpreter.host.context.borrow_mut();
         context.set_viewport(self.setup.viewport.0, self.setup.viewport.1);

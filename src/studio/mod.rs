@@ -92,6 +92,7 @@ pub fn run(mut launch: Launch, size: Option<(u32, u32)>, gallery: bool) -> Resul
         let name = launch.script.name();
         Failure::Other(format!("cannot open a window: {cause}. Without one, try: dps-run export {name} --at 3 -o picture.png"))
     })?;
+    launch.setup.is_timed = true;
     let (notices, proxy) = (Notices::listening(&mut launch.options), event_loop.create_proxy());
     let mut studio = Studio {
         screen: None,

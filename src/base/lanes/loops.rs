@@ -153,6 +153,19 @@ pub fn prefetch<T>(place: *const T) {
     let _ = place;
 }
 
+/// As [`prefetch`], but only into the second-level cache, which can wait for more lines at once.
+#[inline(always)]
+pub fn prefetch_far<T>(place: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: as in `prefetch`.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(place.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = place;
+}
+
 /// A `move` closure that is always inlined. One that is not would be compiled for the baseline
 /// alone, and run some fourteen times slower. The functions that it goes through fix its kind,
 /// since the shim that makes an `FnOnce` of an `Fn` is not inlined.

@@ -1,6 +1,6 @@
 //! Iterating and drawing a system, with the script's callbacks for its particles.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::Vec3;
 use mlua::{Lua, Thread, Value};
@@ -23,7 +23,8 @@ pub type Sets = (Handle, Option<Handle>, Option<Handle>);
 
 /// One iteration and its callbacks. An error in one does not rob the others of their turn.
 pub fn iterate(host: &Host, lua: &Lua, owner: ModId, sets: Sets) -> CallResult {
-    let (mut events, mut result, started) = (Vec::new(), Ok(()), Instant::now());
+    let (mut events, mut result, started) =
+        (Vec::new(), Ok(()), host.lifecycle.is_timed.get().then(Instant::now));
     let mut force = |callback: &Callback, particle: &Particle| {
         let (function, owner) = host
             .functions
@@ -44,8 +45,12 @@ pub fn iterate(host: &Host, lua: &Lua, owner: ModId, sets: Sets) -> CallResult {
     let iterated = context.iterate(sets.0, sets.1, sets.2, &mut force, &mut events);
     drop(context);
     failure::purge(host, lua);
-    let (mut result, stepped) = (result.and(iterated.map_err(Fault::from)), Instant::now());
-    host.timings.borrow_mut().iterations += stepped - started;
+    let mut result = result.and(iterated.map_err(Fault::from));
+    let stepped = started.map(|started| {
+        let stepped = Instant::now();
+        host.timings.borrow_mut().iterations += stepped - started;
+        stepped
+    });
     if events.is_empty() {
         return result;
     }
@@ -69,7 +74,8 @@ pub fn iterate(host: &Host, lua: &Lua, owner: ModId, sets: Sets) -> CallResult {
     if let Some(origin) = first_origin {
         host.errors.origin.replace(origin);
     }
-    host.timings.borrow_mut().callbacks += stepped.elapsed();
+    host.timings.borrow_mut().callbacks +=
+        stepped.map_or(Duration::ZERO, |stepped| stepped.elapsed());
     result
 }
 

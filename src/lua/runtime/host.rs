@@ -61,12 +61,14 @@ pub struct Tools {
     pub string_fallback: Table,
 }
 
-/// What the script has said of its own course.
+/// How the effect is run.
 #[derive(Default)]
 pub struct Lifecycle {
     pub request: Cell<Option<Request>>,
     pub duration: Cell<Option<f64>>,
     pub prewarm: Cell<f64>,
+    /// Whether each iteration is timed, which a small one would notice.
+    pub is_timed: Cell<bool>,
 }
 
 /// The `Persist()` data that is not in the heap.

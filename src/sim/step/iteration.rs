@@ -15,6 +15,7 @@ use crate::sim::spawn::spawner::Spawner;
 use crate::sim::storage::block::Block;
 use crate::sim::storage::motion::FusedVelocityStep;
 use crate::sim::storage::particles::Particles;
+use crate::sim::storage::prefetch::Use;
 use crate::sim::storage::system::System;
 use crate::sim::world::World;
 use crate::sim::world::object_set::Moves;
@@ -58,8 +59,9 @@ impl Iteration {
         report: &mut StepReport,
     ) -> Result<()> {
         world.note_use(self.system, [self.forces, self.objects])?;
+        let systems = world.systems.len();
         let Some(system) = world.systems.get_mut(&self.system) else { return Ok(()) };
-        system.particles.blocks.first().inspect(|block| block.prefetch());
+        world.prefetcher.note(system, Use::Iterate, systems);
 
         let mut objects = self.objects.and_then(|set| world.object_sets.get_mut(&set));
         let seen = objects.as_mut().map_or(Moves::default(), |set| set.catch_up(self.system));

@@ -4,7 +4,7 @@
 //! particles as one array for each axis of their `motion`, and a `column` for each other `attribute`.
 //! One particle is read out and written back as `values`, and shown to callers as a `particle`.
 //! `origins` keeps birthplaces for restoring forces, and `waiting` lists particles that were born ahead
-//! of their system's clock.
+//! of their system's clock. `prefetch` hides the wait for memory where there are many small systems.
 
 pub mod attribute;
 pub mod block;
@@ -13,6 +13,7 @@ pub mod motion;
 mod origins;
 pub mod particle;
 pub mod particles;
+pub mod prefetch;
 pub mod system;
 pub mod values;
 mod waiting;

@@ -21,6 +21,7 @@ use super::force::Dynamics;
 use super::object::Object;
 use super::spawn::spawner::Spawner;
 use super::storage::block::{Block, Extra};
+use super::storage::prefetch::Prefetcher;
 use super::storage::system::{Registry, System};
 use crate::base::error::Result;
 use crate::base::handle::{Counter, FIRST_OF_MODS, Handle, ModId, Serial};
@@ -71,6 +72,7 @@ pub struct World {
     pub force_sets: FxHashMap<Handle, ForceSet>,
     pub object_sets: FxHashMap<Handle, ObjectSet>,
     pub registry: Registry,
+    pub prefetcher: Prefetcher,
     pub budget: Arc<Budget>,
     pub tick: u64,
     /// The object set of the last iteration and its count of moves, if obstacles travelled in it.
@@ -99,6 +101,7 @@ impl World {
             force_sets: FxHashMap::default(),
             object_sets: FxHashMap::default(),
             registry: Registry::default(),
+            prefetcher: Prefetcher::default(),
             tick: 0,
             last_travel: None,
             serial: 1,
@@ -129,6 +132,15 @@ impl World {
             return self.entities.get(&handle).map(|(entity, _)| *entity);
         }
         self.find(handle).map(|_| Entity::Particle)
+    }
+
+    #[inline]
+    pub fn has_set(&self, kind: SetKind, set: Handle) -> bool {
+        match kind {
+            SetKind::Particles => self.systems.contains_key(&set),
+            SetKind::Forces => self.force_sets.contains_key(&set),
+            SetKind::Objects => self.object_sets.contains_key(&set),
+        }
     }
 
     /// A particle's system, block and lane.
@@ -321,6 +333,7 @@ impl World {
 
     /// Ends a tick: spent forces go.
     pub fn end_tick(&mut self) {
+        self.prefetcher.end_round();
         let mut active = std::mem::take(&mut self.active);
         active.sort_unstable();
         active.dedup();
