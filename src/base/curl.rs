@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use glam::Vec3;
 
-use super::maths::{cos, sin};
+use super::maths::{cos, from_whole, sin};
 
 /// The pattern repeats after this much drift, which lets a drift wrap without a jump.
 pub const PERIOD: f64 = 1024.0;

@@ -61,6 +61,12 @@ pub fn whole(x: f32) -> i32 {
     (x + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32
 }
 
+/// How far a number below 2^22 is from the nearest whole one, from -0.5 to 0.5.
+#[inline(always)]
+pub fn from_whole(x: f32) -> f32 {
+    x - (x + ROUNDER - ROUNDER)
+}
+
 #[inline(always)]
 pub fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
     let mut sum = coefficients[N - 1];

@@ -1,5 +1,6 @@
 //! What every layer shares: errors, handles, limits, named properties and vector loops.
 
+pub mod curl;
 pub mod error;
 pub mod handle;
 pub mod lanes;

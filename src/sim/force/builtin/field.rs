@@ -302,28 +302,37 @@ impl Dynamics for Tornado {
 
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (Self { base, top, radius, swirl, lift, drag }, dt, mut spare) = (*self, step.dt, None);
-        let (axis, length) = (unit(top - base), top.distance(base));
+        // A division costs as much as many other operations, so each is done once.
+        let (axis, per_length, per_radius) =
+            (unit(top - base), top.distance(base).recip(), radius.recip());
         let masses = block.columns[Attribute::Mass.slot()].lanes(&mut spare);
         let motion = &mut block.motion;
         for_lanes!(block.len, |lane| {
             let offset = motion.position.get(lane) - base;
-            let height = offset.dot(axis) / length;
+            let height = offset.dot(axis) * per_length;
             let (across, wall) =
                 (offset - axis * offset.dot(axis), radius * (0.1 + 0.9 * clamp(height, 0.0, 1.0)));
             let r = across.length();
-            let outward = across * when(r > 1e-18, r.recip());
+            let (per_r, per_wall) = (maths::max(r, 1e-18).recip(), wall.recip());
+            let outward = across * when(r > 1e-18, per_r);
             // A Rankine vortex: it turns as one inside the wall, and slows outside.
-            let turning = swirl * maths::min(r / wall, wall / maths::max(r, 1e-18));
+            let turning = swirl * maths::min(r * per_wall, wall * per_r);
             // It holds on within a radius of the wall, and lets go over a tenth of its length at each end.
-            let beyond = maths::max(r - wall, 0.0) / radius;
-            let grip = clamp(1.0 + 10.0 * maths::min(height, 1.0 - height), 0.0, 1.0)
-                / (1.0 + beyond * beyond);
-            let drawn_in = 0.5 * (swirl.abs() + lift.abs()) * clamp(r / wall - 1.0, -0.5, 1.0);
+            let beyond = maths::max(r - wall, 0.0) * per_radius;
+            let grip_for_mass = clamp(1.0 + 10.0 * maths::min(height, 1.0 - height), 0.0, 1.0)
+                / ((1.0 + beyond * beyond) * masses[lane]);
+            let grip = grip_for_mass * masses[lane];
+            let drawn_in = 0.5 * (swirl.abs() + lift.abs()) * clamp(r * per_wall - 1.0, -0.5, 1.0);
             let wind = axis.cross(outward) * turning + axis * (lift * grip) - outward * drawn_in;
-            let decay = maths::exp(-drag * dt * grip / masses[lane]);
+            let decay = maths::exp(-drag * dt * grip_for_mass);
             // The pressure that bends the wind round the axis bends what it carries.
             let bend = outward
-                * (turning * turning / maths::max(r, wall) * dt * grip * when(drag > 0.0, 1.0));
+                * (turning
+                    * turning
+                    * maths::min(per_r, per_wall)
+                    * dt
+                    * grip
+                    * when(drag > 0.0, 1.0));
             motion
                 .velocity
                 .set(lane, relaxed_vector(motion.velocity.get(lane) - bend, wind, decay));

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::magnitude;
+use crate::base::curl;
 use crate::base::lanes::{Vectors, for_lanes};
-use crate::base::noise;
 use crate::base::property::{Properties, Property, Range, Slot};
 use crate::base::random::Id;
 use crate::sim::collision::sweep::Sweep;
@@ -58,6 +58,11 @@ impl Properties for RandomDisplace {
 impl Dynamics for RandomDisplace {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (dev, key, count) = (self.dev * step.dt.sqrt(), step.key_for(block), block.len);
+        if step.solid.is_empty() {
+            let (ids, position) = (&block.ids, &mut block.motion.position);
+            return for_lanes!(count, |lane| position
+                .add(lane, key.normal_vector(Id::at(ids, lane)) * dev));
+        }
         // The jump as a motion that takes one second.
         let mut jump = Motion { position: block.motion.position, velocity: Vectors::splat(0.0) };
         let (ids, by, position) = (&block.ids, &mut jump.velocity, &mut block.motion.position);
@@ -142,13 +147,16 @@ impl Properties for Turbulence {
 impl Dynamics for Turbulence {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (kick, frequency) = (self.magnitude * step.dt, self.scale.recip());
-        let drift = (step.elapsed * f64::from(self.speed) % noise::PERIOD) as f32;
-        let motion = &mut block.motion;
-        for_lanes!(block.len, |lane| {
-            motion
-                .velocity
-                .add(lane, noise::curl(motion.position.get(lane) * frequency, drift) * kick);
-        });
+        let drift = (step.elapsed * f64::from(self.speed) % curl::PERIOD) as f32;
+        // Four at a time, which is as many as fit in the registers.
+        for waves in curl::FIELD.as_chunks::<4>().0 {
+            let ([a, b, c, d], motion) =
+                (waves.map(|wave| wave.scaled(drift, frequency, kick)), &mut block.motion);
+            for_lanes!(block.len, |lane| {
+                let point = motion.position.get(lane);
+                motion.velocity.add(lane, a.at(point) + b.at(point) + (c.at(point) + d.at(point)));
+            });
+        }
     }
 
     fn keeps_time(&self) -> bool {
@@ -156,6 +164,6 @@ impl Dynamics for Turbulence {
     }
 
     fn cost(&self) -> f32 {
-        6.0
+        3.0
     }
 }
