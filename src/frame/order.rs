@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::packed::{Channel, ChunkView, PackedSprites, sprite_number};
 use super::sort::{Segment, sort};
 use super::{Blend, Frame, Look, View};
-use crate::base::lanes::{LANES, Lanes, Mask, for_lanes, inlined, widened};
+use crate::base::lanes::{LANES, Lanes, Mask, for_lanes};
 use crate::base::parallel;
 
 /// Measures how far in front of the camera points are.
@@ -29,13 +29,6 @@ impl Depths {
 
 /// The most chunks that are ranked together. They fit in the second-level cache.
 const SEGMENT: usize = 64;
-
-/// The least and the greatest.
-fn bounds(ranks: &[u32]) -> [u32; 2] {
-    widened(inlined!(|_width| ranks
-        .iter()
-        .fold([u32::MAX, 0], |[least, most], rank| [least.min(*rank), most.max(*rank)])))
-}
 
 /// The lanes of a chunk that are shown, and whose material passes.
 #[inline]
@@ -98,17 +91,9 @@ impl DepthOrder {
                     segment.ranks.extend(&ranks[run]);
                 }
             }
-            bounds(&segment.ranks)
         };
-        let merge = |a: [u32; 2], b: [u32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-        let run = |first: usize, segments: &mut [Segment]| {
-            (first..)
-                .zip(segments)
-                .map(|(index, segment)| rank_segment(index, segment))
-                .fold([u32::MAX, 0], merge)
-        };
-        let bounds = parallel::in_runs(&mut self.segments, (SEGMENT * LANES) as f32, &run, &merge);
-        sort(&mut self.segments, bounds, &mut self.numbers);
+        parallel::for_each(&mut self.segments, (SEGMENT * LANES) as f32, rank_segment);
+        sort(&mut self.segments, &mut self.numbers);
         self.depths = Some(depths);
     }
 }
@@ -129,8 +114,7 @@ impl Frame {
                 segment.numbers.push(number);
             }
         }
-        let bounds = bounds(&segment.ranks);
-        sort(&mut [segment], bounds, &mut sorted);
+        sort(&mut [segment], &mut sorted);
         sorted.into_iter().map(|number| number as usize).collect()
     }
 

@@ -1,51 +1,98 @@
-//! A stable radix sort of sprites by rank, on all threads.
+//! A stable sort of sprites by rank, on all threads.
 //!
-//! Each segment is parted into buckets by its highest bits, and then each bucket is gathered from all
-//! segments and sorted by the rest. Both steps work within the cache, and share nothing.
+//! Each segment is parted into buckets by its highest bits. Then each bucket is gathered from all
+//! segments, and counted into cells so small that little is left to compare. Both steps work within
+//! the cache, and share nothing.
 
 use std::cell::RefCell;
 use std::ops::Range;
 
+use crate::base::lanes::{inlined, widened};
 use crate::base::parallel;
 
 /// The most bits that one pass sorts by. Its counters fit in the first-level cache.
-const DIGIT: u32 = 11;
+const DIGIT: u32 = 12;
 /// About how many sprites a bucket has.
-const BUCKET: usize = 1024;
+const BUCKET: usize = 512;
 /// Up to this many are quicker to compare than to count.
-const FEW: usize = 64;
+const FEW: usize = 48;
+/// A cell with more is sorted on its own.
+const CROWDED: u32 = 12;
+/// How many ranks are looked at to lay out the buckets.
+const SAMPLES: usize = 256;
+
+/// A rank above a number. Numbers rise, so the order of pairs is the stable one.
+type Pair = u64;
 
 /// Sprites that follow each other in the frame.
 #[derive(Clone, Debug, Default)]
 pub struct Segment {
-    /// The caller gives each sprite a rank and a number.
+    /// The caller gives each sprite a rank and a number, and the numbers rise.
     pub ranks: Vec<u32>,
     pub numbers: Vec<u32>,
-    /// Both, bucket by bucket, with the rank less the least in the high half.
-    parted: Vec<u64>,
+    /// Bucket by bucket.
+    parted: Vec<Pair>,
     /// Where each bucket ends in `parted`.
     ends: Vec<u32>,
 }
 
-/// Turns counts into the places at which each digit starts.
-fn to_starts(counts: &mut [u32]) {
-    let mut total = 0;
+/// Equal stretches of ranks. What lies outside goes with the first or the last.
+#[derive(Clone, Copy)]
+struct Buckets {
+    least: u32,
+    shift: u32,
+    last: usize,
+}
+
+impl Buckets {
+    /// At most `1 << bits` of them.
+    fn new([least, most]: [u32; 2], bits: u32) -> Self {
+        let shift =
+            (u32::BITS - (most - least).leading_zeros()).saturating_sub(bits.clamp(1, DIGIT));
+        Self { least, shift, last: ((most - least) >> shift) as usize }
+    }
+
+    /// Over where nearly all the ranks lie. One sprite near the camera's plane would stretch the
+    /// full span so far that all the others shared a bucket.
+    fn fitted(segments: &[Segment], count: usize) -> Self {
+        let (mut samples, mut taken, step) = ([0; SAMPLES], 0, count.div_ceil(SAMPLES));
+        let ranks = segments.iter().flat_map(|segment| &segment.ranks).step_by(step);
+        samples
+            .iter_mut()
+            .zip(ranks)
+            .for_each(|(sample, rank)| (*sample, taken) = (*rank, taken + 1));
+        samples[..taken].sort_unstable();
+        Self::new(
+            [samples[taken / 128], samples[taken - 1 - taken / 128]],
+            (count / BUCKET + 1).ilog2(),
+        )
+    }
+
+    #[inline(always)]
+    fn of(self, rank: u32) -> usize {
+        ((rank.saturating_sub(self.least) >> self.shift) as usize).min(self.last)
+    }
+}
+
+/// Turns counts into the places at which each starts, and gives the greatest.
+fn to_starts(counts: &mut [u32]) -> u32 {
+    let (greatest, mut total) = (counts.iter().fold(0, |most, count| most.max(*count)), 0);
     counts.iter_mut().for_each(|count| total += std::mem::replace(count, total));
+    greatest
 }
 
 impl Segment {
-    fn part(&mut self, least: u32, shift: u32, buckets: usize) {
-        let bucket = |rank: u32| (u64::from(rank - least) >> shift) as usize;
+    fn part(&mut self, buckets: Buckets) {
         self.ends.clear();
-        self.ends.resize(buckets, 0);
+        self.ends.resize(buckets.last + 1, 0);
         self.parted.resize(self.ranks.len(), 0);
-        let (ends, parted) = (&mut self.ends[..], &mut self.parted[..]);
-        self.ranks.iter().for_each(|rank| ends[bucket(*rank)] += 1);
+        let (ends, parted) = (&mut self.ends[..=buckets.last], &mut self.parted[..]);
+        self.ranks.iter().for_each(|rank| ends[buckets.of(*rank)] += 1);
         to_starts(ends);
         for (rank, number) in self.ranks.iter().zip(&self.numbers) {
-            let end = &mut ends[bucket(*rank)];
-            parted[*end as usize] = u64::from(rank - least) << 32 | u64::from(*number);
-            *end += 1;
+            let end = &mut ends[buckets.of(*rank)];
+            parted[std::mem::replace(end, *end + 1) as usize] =
+                Pair::from(*rank) << 32 | Pair::from(*number);
         }
     }
 
@@ -53,98 +100,91 @@ impl Segment {
         bucket.checked_sub(1).map_or(0, |before| self.ends[before] as usize)
     }
 
-    fn bucket(&self, bucket: usize) -> &[u64] {
+    fn bucket(&self, bucket: usize) -> &[Pair] {
         &self.parted[self.start_of(bucket)..self.ends[bucket] as usize]
     }
 }
 
-/// Sorts one bucket by its lowest `bits`. `spare` is working space.
-fn sort_bucket(
-    segments: &[Segment],
-    bucket: usize,
-    bits: u32,
-    spare: &mut [Vec<u64>; 2],
-    sorted: &mut [u32],
-) {
-    let pieces = || segments.iter().map(|segment| segment.bucket(bucket));
-    let [from, to] = spare;
-    if sorted.len() <= FEW || bits == 0 {
-        from.clear();
-        pieces().for_each(|piece| from.extend(piece));
-        from.sort_by_key(|pair| pair >> 32);
-        return sorted.iter_mut().zip(from).for_each(|(place, pair)| *place = *pair as u32);
-    }
-    let passes = bits.div_ceil(DIGIT).max(2);
-    let width = bits.div_ceil(passes);
-    let digit = |pair: u64, pass: u32| {
-        (pair >> (32 + pass * width)) as usize & ((1 << width) - 1) & ((1 << DIGIT) - 1)
-    };
-    for list in [&mut *from, &mut *to] {
-        list.resize(list.len().max(sorted.len()), 0);
-    }
-    let (mut from, mut to) = (&mut from[..sorted.len()], &mut to[..sorted.len()]);
-    // Each pass counts the digits of the next.
-    let [mut starts, mut counts] = [&mut [0; 1 << DIGIT], &mut [0; 1 << DIGIT]];
-    pieces().for_each(|piece| piece.iter().for_each(|pair| counts[digit(*pair, 0)] += 1));
-    for pass in 0..passes {
-        std::mem::swap(&mut starts, &mut counts);
-        to_starts(&mut starts[..1 << width]);
-        counts[..1 << width].fill(0);
-        let mut place = |pair: u64| {
-            let start = &mut starts[digit(pair, pass)];
-            std::mem::replace(start, *start + 1) as usize
-        };
-        if pass == passes - 1 {
-            return from.iter().for_each(|pair| sorted[place(*pair)] = *pair as u32);
-        }
-        let mut scatter = |piece: &[u64]| {
-            for pair in piece {
-                to[place(*pair)] = *pair;
-                counts[digit(*pair, pass + 1)] += 1;
+/// An insertion sort for pairs that are nearly in order. The last two are kept in hand, so that
+/// most find their place without a branch.
+fn finish(nearly: &[Pair], sorted: &mut [Pair]) {
+    let (mut second, mut greatest, mut third) =
+        (nearly[0].min(nearly[1]), nearly[0].max(nearly[1]), 0);
+    for (index, pair) in nearly[2..].iter().enumerate() {
+        let (least, middle) = (second.min(*pair), second.max(*pair));
+        (second, greatest) = (middle.min(greatest), middle.max(greatest));
+        let mut place = index;
+        if least < third {
+            while place > 0 && sorted[place - 1] > least {
+                (sorted[place], place) = (sorted[place - 1], place - 1);
             }
-        };
-        if pass == 0 {
-            pieces().for_each(scatter)
-        } else {
-            scatter(from)
         }
-        std::mem::swap(&mut from, &mut to);
+        (sorted[place], third) = (least, third.max(least));
     }
+    sorted[nearly.len() - 2..].copy_from_slice(&[second, greatest]);
 }
 
-/// Leaves the segments' numbers in `sorted`, by rank. No rank is outside `[least, most]`.
-pub fn sort(segments: &mut [Segment], [least, most]: [u32; 2], sorted: &mut Vec<u32>) {
+/// Sorts pairs whose numbers rise. `spare` is working space of the same length.
+fn sort_pairs(pairs: &mut [Pair], spare: &mut [Pair]) {
+    if pairs.len() <= FEW {
+        return pairs.sort_unstable();
+    }
+    let (rank, all) = (|pair: &Pair| (pair >> 32) as u32, &*pairs);
+    let widen = |[least, most]: [u32; 2], rank: u32| [least.min(rank), most.max(rank)];
+    let bounds = widened(inlined!(|_width| all.iter().map(rank).fold([u32::MAX, 0], widen)));
+    if bounds[0] == bounds[1] {
+        return;
+    }
+    let (cells, mut ends) = (Buckets::new(bounds, pairs.len().ilog2() + 1), [0; 1 << DIGIT]);
+    let cell = |pair: &Pair| ((rank(pair) - cells.least) >> cells.shift) as usize % (1 << DIGIT);
+    pairs.iter().for_each(|pair| ends[cell(pair)] += 1);
+    let fullest = to_starts(&mut ends[..=cells.last]);
+    for pair in &*pairs {
+        let end = &mut ends[cell(pair)];
+        spare[std::mem::replace(end, *end + 1) as usize] = *pair;
+    }
+    if fullest > CROWDED {
+        let mut start = 0;
+        for end in &ends[..=cells.last] {
+            if end - start > CROWDED {
+                let cell = start as usize..*end as usize;
+                sort_pairs(&mut spare[cell.clone()], &mut pairs[cell]);
+            }
+            start = *end;
+        }
+    }
+    finish(spare, pairs);
+}
+
+/// Leaves the segments' numbers in `sorted`, by rank.
+pub fn sort(segments: &mut [Segment], sorted: &mut Vec<u32>) {
     thread_local! {
-        static SPARE: RefCell<[Vec<u64>; 2]> = RefCell::default();
+        static SPARE: RefCell<[Vec<Pair>; 2]> = RefCell::default();
     }
     let count = segments.iter().map(|segment| segment.ranks.len()).sum();
     sorted.resize(count, 0);
     if count == 0 {
         return;
     }
-    let bits = u32::BITS - (most - least).leading_zeros();
-    let shift = bits.saturating_sub((count / BUCKET + 1).ilog2().min(DIGIT));
-    let buckets = (u64::from(most - least) >> shift) as usize + 1;
-    let cost = 2.0 * (count / segments.len()) as f32;
-    parallel::for_each(segments, cost, |_, segment| segment.part(least, shift, buckets));
+    let (buckets, cost) = (Buckets::fitted(segments, count), 2.0 * (count / segments.len()) as f32);
+    parallel::for_each(segments, cost, |_, segment| segment.part(buckets));
 
     let segments = &*segments;
     let start = |bucket| segments.iter().map(|segment| segment.start_of(bucket)).sum();
     let run = |range: Range<usize>, mut rest: &mut [u32]| {
-        SPARE.with_borrow_mut(|spare| {
+        SPARE.with_borrow_mut(|[pairs, spare]| {
             for bucket in range {
-                let count = segments.iter().map(|segment| segment.bucket(bucket).len()).sum();
-                sort_bucket(
-                    segments,
-                    bucket,
-                    shift,
-                    spare,
-                    rest.split_off_mut(..count).unwrap_or_default(),
-                );
+                pairs.clear();
+                segments.iter().for_each(|segment| pairs.extend(segment.bucket(bucket)));
+                spare.resize(spare.len().max(pairs.len()), 0);
+                let count = pairs.len();
+                sort_pairs(pairs, &mut spare[..count]);
+                let places = rest.split_off_mut(..count).unwrap_or_default();
+                places.iter_mut().zip(&*pairs).for_each(|(place, pair)| *place = *pair as u32);
             }
         });
     };
-    parallel::in_parts(0..buckets, sorted, 3.0, &start, &run);
+    parallel::in_parts(0..buckets.last + 1, sorted, 4.0, &start, &run);
 }
 
 #[cfg(test)]
@@ -171,7 +211,7 @@ mod tests {
                 };
                 let mut segments: Vec<_> =
                     ranks.chunks(7000).zip((0..).step_by(7000)).map(segment).collect();
-                pool.install(|| sort(&mut segments, [least, least + span], &mut sorted));
+                pool.install(|| sort(&mut segments, &mut sorted));
                 let mut want: Vec<u32> = (0..count).collect();
                 want.sort_by_key(|number| ranks[*number as usize]);
                 assert!(sorted == want, "{count} in a span of {span}");
