@@ -9,7 +9,9 @@ use super::builder::FrameBuilder;
 use super::moment::{Moment, between, radians};
 use super::style::{Style, age_and_life};
 use crate::base::error::{Error, Result};
-use crate::base::lanes::{LANES, Lanes, Mask, Vector, fill_lanes};
+use crate::base::lanes::{
+    LANES, Lanes, Mask, StreamWriter, VECTOR, Vector, fill_lanes, prefetch_far,
+};
 use crate::base::parallel;
 use crate::frame::packed::{Channel, Chunk, MOST_CHUNKS};
 use crate::frame::{Look, mean_scale, transformed_plane};
@@ -19,6 +21,8 @@ use crate::sim::storage::column::Column;
 
 /// Roughly the nanoseconds that a vector of a column takes.
 const COST: f32 = 4.0;
+/// A system whose sprites take more bytes would only push itself out of the cache.
+const CACHED: usize = 8 << 20;
 
 /// Where a system's sprites go in the frame.
 #[derive(Clone, Copy)]
@@ -68,9 +72,22 @@ impl SpriteWriter {
         let (chunks, vectors) = builder.frame.packed.unwritten(first);
         let chunks = &*chunks;
         let write = |range: Range<usize>, mut rest: &mut [Vector]| {
+            let mut stream = (bytes > CACHED)
+                .then(|| (StreamWriter::default(), [Vector::default(); LANES / VECTOR]));
             for index in range {
-                let vectors = rest.split_off_mut(..chunks[index].vectors()).unwrap_or_default();
-                self.write(&blocks[index], &chunks[index], vectors);
+                blocks.get(index + 2).inspect(|block| block.prefetch_header());
+                blocks.get(index + 1).inspect(|block| self.prefetch(block));
+                let (block, chunk) = (&*blocks[index], &chunks[index]);
+                for channel in chunk.channels() {
+                    let out = rest.split_off_mut(..chunk.stride()).unwrap_or_default();
+                    match &mut stream {
+                        Some((stream, staged)) => {
+                            self.write(block, channel, &mut staged[..out.len()]);
+                            stream.copy(&staged[..out.len()], out);
+                        }
+                        None => self.write(block, channel, out),
+                    }
+                }
             }
         };
         parallel::in_parts(0..blocks.len(), vectors, COST, &|index| chunks[index].start, &write);
@@ -124,85 +141,98 @@ impl SpriteWriter {
         chunk
     }
 
-    fn write(&self, block: &Block, chunk: &Chunk, vectors: &mut [Vector]) {
-        let (mut columns, Moment { now, lag, .. }) =
-            (vectors.chunks_exact_mut(chunk.stride().max(1)), self.moment);
-        let (latest, previous) = (&block.motion.position, self.moment.previous(block));
-        for (axis, out) in columns.by_ref().take(3).enumerate() {
-            match (self.placing.matrix, previous) {
-                (None, None) => copy(&latest.0[axis], out),
-                (None, Some(previous)) => {
-                    let (latest, previous) = (&latest.0[axis], &previous.0[axis]);
-                    fill_lanes!(out, |lane| between(latest[lane], previous[lane], lag));
-                }
-                (Some(matrix), previous) => {
-                    let (row, shift) =
-                        (Vec3::from(matrix.matrix3.row(axis)), matrix.translation[axis]);
-                    let (previous, lag) =
-                        previous.map_or((latest, 0.0), |previous| (previous, lag));
-                    fill_lanes!(out, |lane| {
-                        let along = |axis: usize| {
-                            between(latest.0[axis][lane], previous.0[axis][lane], lag)
-                        };
-                        row.dot(Vec3::new(along(0), along(1), along(2))) + shift
-                    });
-                }
+    /// Starts each array's stream a block early.
+    #[inline]
+    fn prefetch(&self, block: &Block) {
+        let start =
+            |lanes: *const Vector| (0..3).for_each(|line| prefetch_far(lanes.wrapping_add(line)));
+        let vectors = [Some(&block.motion.position), self.moment.previous(block)];
+        vectors
+            .into_iter()
+            .flatten()
+            .flat_map(|vectors| &vectors.0)
+            .for_each(|lanes| start(lanes.as_ptr().cast()));
+        for attribute in [Attribute::Size, Attribute::Lifetime] {
+            if let Column::Each(lanes) = block.column(attribute) {
+                start(lanes.as_ptr().cast());
             }
         }
+        start(block.births.as_ptr().cast());
+    }
 
-        let (births, spares) = (&block.births, &mut [None; 2]);
-        let channels = Channel::ALL[3..].iter().filter(|channel| chunk.varies(**channel));
-        for (&channel, out) in channels.zip(columns) {
-            let [spare, other_spare] = &mut *spares;
-            match channel {
-                Channel::Size => {
-                    let (sizes, scale) =
-                        (block.column(Attribute::Size).lanes(spare), self.placing.scale);
-                    fill_lanes!(out, |lane| sizes[lane] * scale);
-                }
-                Channel::Red | Channel::Green | Channel::Blue | Channel::Alpha => {
-                    copy(block.column(Attribute::COLOR[channel as usize % 4]).lanes(spare), out);
-                }
-                Channel::Age => fill_lanes!(out, |lane| age_and_life(now - births[lane], 1.0).0),
-                Channel::Life => match *block.column(Attribute::Lifetime) {
-                    Column::Same(lifetime) => {
-                        fill_lanes!(out, |lane| age_and_life(now - births[lane], lifetime).1)
-                    }
-                    ref lifetimes => {
-                        let lifetimes = lifetimes.lanes(spare);
-                        fill_lanes!(out, |lane| age_and_life(now - births[lane], lifetimes[lane])
-                            .1);
-                    }
-                },
-                Channel::Rotation => {
-                    let angles = block.column(Attribute::Rotation).lanes(spare);
-                    let spins = block.column(Attribute::Spin).lanes(other_spare);
-                    fill_lanes!(out, |lane| radians(
-                        angles[lane],
-                        spins[lane],
-                        age_and_life(now - births[lane], 1.0).0
-                    ));
-                }
-                Channel::AxisX | Channel::AxisY | Channel::AxisZ => {
-                    let (axis, velocity) = (channel as usize % 4, &block.motion.velocity);
-                    match self.placing.matrix.map(|matrix| Vec3::from(matrix.matrix3.row(axis))) {
-                        Some(row) => fill_lanes!(out, |lane| row.dot(velocity.get(lane))),
-                        None => copy(&velocity.0[axis], out),
-                    }
-                }
-                Channel::Cell => {
-                    let cells: &mut [f32] = bytemuck::cast_slice_mut(out);
-                    let lifetimes = block.column(Attribute::Lifetime).lanes(spare);
-                    for (lanes, kind) in block.runs_of_kind() {
-                        let flipbook = Style::of(kind).flipbook().unwrap_or_default();
-                        for lane in lanes {
-                            let (age, life) = age_and_life(now - births[lane], lifetimes[lane]);
-                            cells[lane] = flipbook.cell(age, life) as f32;
-                        }
-                    }
-                }
-                Channel::X | Channel::Y | Channel::Z | Channel::Material => {}
+    fn write_position(&self, block: &Block, axis: usize, out: &mut [Vector]) {
+        let (latest, lag) = (&block.motion.position, self.moment.lag);
+        match (self.placing.matrix, self.moment.previous(block)) {
+            (None, None) => copy(&latest.0[axis], out),
+            (None, Some(previous)) => {
+                let (latest, previous) = (&latest.0[axis], &previous.0[axis]);
+                fill_lanes!(out, |lane| between(latest[lane], previous[lane], lag));
             }
+            (Some(matrix), previous) => {
+                let (row, shift) = (Vec3::from(matrix.matrix3.row(axis)), matrix.translation[axis]);
+                let (previous, lag) = previous.map_or((latest, 0.0), |previous| (previous, lag));
+                fill_lanes!(out, |lane| {
+                    let along =
+                        |axis: usize| between(latest.0[axis][lane], previous.0[axis][lane], lag);
+                    row.dot(Vec3::new(along(0), along(1), along(2))) + shift
+                });
+            }
+        }
+    }
+
+    fn write(&self, block: &Block, channel: Channel, out: &mut [Vector]) {
+        let (births, now, spare, other_spare) =
+            (&block.births, self.moment.now, &mut None, &mut None);
+        match channel {
+            Channel::X | Channel::Y | Channel::Z => {
+                self.write_position(block, channel as usize, out)
+            }
+            Channel::Size => {
+                let (sizes, scale) =
+                    (block.column(Attribute::Size).lanes(spare), self.placing.scale);
+                fill_lanes!(out, |lane| sizes[lane] * scale);
+            }
+            Channel::Red | Channel::Green | Channel::Blue | Channel::Alpha => {
+                copy(block.column(Attribute::COLOR[channel as usize % 4]).lanes(spare), out);
+            }
+            Channel::Age => fill_lanes!(out, |lane| age_and_life(now - births[lane], 1.0).0),
+            Channel::Life => match *block.column(Attribute::Lifetime) {
+                Column::Same(lifetime) => {
+                    fill_lanes!(out, |lane| age_and_life(now - births[lane], lifetime).1)
+                }
+                ref lifetimes => {
+                    let lifetimes = lifetimes.lanes(spare);
+                    fill_lanes!(out, |lane| age_and_life(now - births[lane], lifetimes[lane]).1);
+                }
+            },
+            Channel::Rotation => {
+                let angles = block.column(Attribute::Rotation).lanes(spare);
+                let spins = block.column(Attribute::Spin).lanes(other_spare);
+                fill_lanes!(out, |lane| radians(
+                    angles[lane],
+                    spins[lane],
+                    age_and_life(now - births[lane], 1.0).0
+                ));
+            }
+            Channel::AxisX | Channel::AxisY | Channel::AxisZ => {
+                let (axis, velocity) = (channel as usize % 4, &block.motion.velocity);
+                match self.placing.matrix.map(|matrix| Vec3::from(matrix.matrix3.row(axis))) {
+                    Some(row) => fill_lanes!(out, |lane| row.dot(velocity.get(lane))),
+                    None => copy(&velocity.0[axis], out),
+                }
+            }
+            Channel::Cell => {
+                let cells: &mut [f32] = bytemuck::cast_slice_mut(out);
+                let lifetimes = block.column(Attribute::Lifetime).lanes(spare);
+                for (lanes, kind) in block.runs_of_kind() {
+                    let flipbook = Style::of(kind).flipbook().unwrap_or_default();
+                    for lane in lanes {
+                        let (age, life) = age_and_life(now - births[lane], lifetimes[lane]);
+                        cells[lane] = flipbook.cell(age, life) as f32;
+                    }
+                }
+            }
+            Channel::Material => {}
         }
     }
 

@@ -102,6 +102,17 @@ impl Chunk {
         self.varying & channel.bit() != 0
     }
 
+    /// Those that have a column.
+    #[inline(always)]
+    pub fn channels(&self) -> impl Iterator<Item = Channel> + use<> {
+        let mut left = self.varying;
+        std::iter::from_fn(move || {
+            let channel = Channel::ALL.get(left.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some(*channel)
+        })
+    }
+
     /// The vectors in one column.
     #[inline(always)]
     pub fn stride(&self) -> usize {
@@ -151,6 +162,53 @@ impl<'a> ChunkView<'a> {
     #[inline(always)]
     pub fn position(self, lane: usize) -> Vec3 {
         self.positions().map(|axis| axis[lane]).into()
+    }
+
+    fn unpack(self, materials: &[Material], sprites: &mut Vec<Sprite>) {
+        use Channel::{
+            Age, Alpha, AxisX, AxisY, AxisZ, Blue, Cell, Green, Life, Red, Rotation, Size, X, Y, Z,
+        };
+        // The lanes of one word of the mask are gathered first, so that all channels are read alike.
+        const GROUP: usize = 4 * VECTOR;
+        let mut group = self.chunk.values.map(|value| [value; GROUP]);
+        for (index, shown) in
+            self.chunk.shown.0.into_iter().enumerate().filter(|(_, shown)| *shown != 0)
+        {
+            for (lanes, column) in group
+                .iter_mut()
+                .zip(Channel::ALL)
+                .filter_map(|(lanes, channel)| Some((lanes, self.column(channel)?)))
+            {
+                let column = column.chunks(GROUP).nth(index).unwrap_or_default();
+                lanes[..column.len()].copy_from_slice(column);
+            }
+            let mut left = shown;
+            sprites.extend((0..shown.count_ones()).map(|_| {
+                let lane = left.trailing_zeros() as usize % GROUP;
+                left &= left - 1;
+                let get = |channel: Channel| group[channel as usize][lane];
+                let material = &materials[get(Channel::Material) as u32 as usize];
+                let curves = [material.color_curve.as_ref(), material.size_curve.as_ref()];
+                let color = Vec4::new(get(Red), get(Green), get(Blue), get(Alpha));
+                let (color, size) = over_life(color, get(Size), get(Life), curves);
+                let axis = Vec3::new(get(AxisX), get(AxisY), get(AxisZ));
+                Sprite {
+                    position: Vec3::new(get(X), get(Y), get(Z)),
+                    color: color.into(),
+                    axis: if material.stretch == 0.0 {
+                        Vec3::ZERO
+                    } else {
+                        axis * material.stretch
+                    },
+                    rotation: get(Rotation),
+                    age: get(Age),
+                    cell: get(Cell) as u32,
+                    look: material.look,
+                    life: get(Life),
+                    size,
+                }
+            }));
+        }
     }
 }
 
@@ -209,45 +267,9 @@ impl PackedSprites {
         ChunkView { chunk, vectors: &self.buffer[chunk.start..] }
     }
 
-    /// Spells out the chunks from `first` on, and drops them.
     pub fn unpack(&mut self, first: usize, sprites: &mut Vec<Sprite>) {
-        for view in (first..self.chunks.len()).map(|index| self.view(index)) {
-            // A channel with one value is read as a column of one lane.
-            let columns = Channel::ALL.map(|channel| match view.column(channel) {
-                Some(column) => (column, usize::MAX),
-                None => (&view.chunk.values[channel as usize..], 0),
-            });
-            let sprite = |lane: usize| {
-                let get = |channel: Channel| {
-                    columns[channel as usize].0[lane & columns[channel as usize].1]
-                };
-                let (material, life) =
-                    (&self.materials[get(Channel::Material) as u32 as usize], get(Channel::Life));
-                let curves = [material.color_curve.as_ref(), material.size_curve.as_ref()];
-                let (color, size) = over_life(
-                    Vec4::from(Channel::COLOR.map(get)),
-                    get(Channel::Size),
-                    life,
-                    curves,
-                );
-                Sprite {
-                    position: Channel::POSITION.map(get).into(),
-                    color: color.into(),
-                    axis: if material.stretch == 0.0 {
-                        Vec3::ZERO
-                    } else {
-                        Vec3::from(Channel::AXIS.map(get)) * material.stretch
-                    },
-                    rotation: get(Channel::Rotation),
-                    age: get(Channel::Age),
-                    cell: get(Channel::Cell) as u32,
-                    look: material.look,
-                    size,
-                    life,
-                }
-            };
-            view.chunk.shown.runs().for_each(|lanes| sprites.extend(lanes.map(sprite)));
-        }
+        (first..self.chunks.len())
+            .for_each(|index| self.view(index).unpack(&self.materials, sprites));
         self.truncate(first);
     }
 

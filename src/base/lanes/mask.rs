@@ -6,7 +6,7 @@ use super::LANES;
 
 /// One bit for each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Mask(pub(super) [u64; LANES / 64]);
+pub struct Mask(pub [u64; LANES / 64]);
 
 impl Mask {
     pub const NONE: Self = Self([0; LANES / 64]);
