@@ -4,12 +4,12 @@
 local ffi = require("ffi")
 local count = tonumber(arg[1])
 
-local columns = {}
-for index = 1, 6 do
-  columns[index] = ffi.new("float[?]", count)
-  for i = 0, count - 1 do columns[index][i] = 50 + math.random() end
+local function column()
+  local values = ffi.new("float[?]", count)
+  for i = 0, count - 1 do values[i] = 50 + math.random() end
+  return values
 end
-local xs, ys, zs, sizes, births, lifetimes = unpack(columns)
+local xs, ys, zs, sizes, births, lifetimes = column(), column(), column(), column(), column(), column()
 local vertices = ffi.new("float[?][8]", count)
 
 local function record(now)

@@ -1,6 +1,8 @@
 //! A small glium game. Torches circle a wall that the game draws itself, into the same depth
 //! buffer. One is lit each second, or at any key, and is stopped when it says that it is tired.
 
+#![expect(clippy::disallowed_methods, reason = "a game need not give the same bits everywhere")]
+
 use std::error::Error;
 use std::time::Instant;
 

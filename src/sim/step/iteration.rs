@@ -178,7 +178,7 @@ fn advance(
 
 /// Puts back the blocks that sat out a step which began at `clock`.
 #[inline]
-#[expect(clippy::vec_box, reason = "they are a system's blocks")]
+
 fn restore_waiting(
     stepper: &Stepper,
     system: &mut System,

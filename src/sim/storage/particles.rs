@@ -24,7 +24,6 @@ pub struct Particles {
     pub page: u32,
     pub budget: Arc<Budget>,
     /// Blocks that were emptied in this iteration, for its births to use again.
-    #[expect(clippy::vec_box, reason = "they go back among the blocks")]
     pub spare: Vec<Box<Block>>,
     /// The block of the last look-up, which is usually that of the next.
     recent: AtomicUsize,
