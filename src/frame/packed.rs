@@ -78,6 +78,7 @@ pub struct Chunk {
     /// Lanes in use, shown or not.
     pub len: usize,
     /// Each lane is a point of a ribbon, and stands for the segment that leads to the next.
+    #[cfg_attr(not(feature = "render"), allow(dead_code))]
     pub is_ribbon: bool,
     pub shown: Mask,
 }

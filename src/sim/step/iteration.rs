@@ -178,7 +178,6 @@ fn advance(
 
 /// Puts back the blocks that sat out a step which began at `clock`.
 #[inline]
-
 fn restore_waiting(
     stepper: &Stepper,
     system: &mut System,
