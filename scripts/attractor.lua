@@ -1,7 +1,7 @@
 -- Lorenz's strange attractor. The kernel is his three equations, written as plain Lua, and runs
 -- over every particle at native speed.
 
-local count = dps.Param("count", 20000, { min = 1000, max = 1000000 })
+local count = dps.Param("count", 40000, { min = 1000, max = 1000000 })
 local rho = dps.Param("rho", 28.0, { min = 15, max = 60 })
 local pace = dps.Param("pace", 0.3, { min = 0.02, max = 0.6 })
 
@@ -28,10 +28,10 @@ dps.NewForceSet(forces)
 dps.EndForceSet()
 
 dps.Blend(dps.ADDITIVE)
-dps.Sprite(dps.POINT)
+dps.Sprite(dps.STREAK, 0.1) -- along its path, so that the dust reads as threads
 dps.NewParticleSystem(dust)
-  dps.Color4f(1, 1, 1, math.min(1, 0.9 * math.sqrt(20000 / count)))
-  dps.Sizef(0.36 * (20000 / count) ^ 0.25)
+  dps.Color4f(1, 1, 1, math.min(1, 0.24 * (40000 / count) ^ 0.75))
+  dps.Sizef(0.13 * (40000 / count) ^ 0.25)
   dps.Position3f(0, 12, 0)
   dps.PositionDev(3, 3, 3)
   dps.NewParticles(count)

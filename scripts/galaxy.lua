@@ -1,7 +1,7 @@
 -- A spiral galaxy. Each star keeps to an ellipse, and the ellipses are turned a little more the
 -- larger they are. Where they crowd there is an arm, which stays while the stars pass through it.
 
-local count = dps.Param("count", 14000, { min = 1000, max = 1000000 })
+local count = dps.Param("count", 100000, { min = 1000, max = 1000000 })
 local twist = dps.Param("twist", 0.8, { min = 0, max = 2 })
 local oval = dps.Param("oval", 0.2, { min = 0, max = 0.5 })
 
@@ -40,13 +40,13 @@ dps.EndForceSet()
 dps.Blend(dps.ADDITIVE)
 dps.Sprite(dps.POINT)
 dps.NewParticleSystem(stars)
-  local light = 1.7 * math.sqrt(14000 / count) -- so that the whole is as bright for any count
-  dps.Color3f(light, light, light) dps.BrightnessDev(0.35) dps.Sizef(0.065 * math.sqrt(light), 0.015)
+  local light = 0.85 * math.sqrt(100000 / count) -- so that the whole is as bright for any count
+  dps.Color3f(light, light, light) dps.BrightnessDev(0.35) dps.Sizef(0.052 * math.sqrt(light), 0.008)
   dps.NewParticles(count)
-  dps.Color3f(4.5, 1.3, 1.5) dps.Sizef(0.13, 0.05) -- nurseries of pink gas
-  dps.NewParticles(250)
-  dps.Color3f(0.4, 0.37, 0.42) dps.Sizef(0.9, 0.2) -- the haze of all the stars that are too faint to see
-  dps.NewParticles(300)
+  dps.Color3f(4.5, 1.3, 1.5) dps.Sizef(0.07, 0.03) -- nurseries of pink gas
+  dps.NewParticles(600)
+  dps.Color3f(0.16, 0.15, 0.17) dps.Sizef(1.1, 0.2) -- the haze of all the stars that are too faint to see
+  dps.NewParticles(1000)
 dps.EndParticleSystem()
 dps.IterateParticles(stars, birth)
 dps.IterateParticles(stars, orbits)
