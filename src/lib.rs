@@ -43,13 +43,14 @@ pub use glam;
 pub use glium;
 
 pub use self::api::Context;
+pub use self::base::curve::Curve;
+pub use self::base::easing::{Ease, Easing};
 pub use self::base::error::{Error, Result};
 pub use self::base::handle::Handle;
 pub use self::base::property::Value;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use self::cli::main as run_cli;
-pub use self::frame::curve::Curve;
 #[cfg(feature = "lua")]
 pub use self::lua::{
     Datum, Effect, Emitted, Message, Options, Script, ScriptError, ScriptErrorKind,

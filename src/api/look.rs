@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::Context;
+use crate::base::curve::Curve;
 use crate::base::error::Result;
 use crate::base::limits::Charge;
 use crate::base::property::Range;
 use crate::draw::style::{Style, Trail};
-use crate::frame::curve::Curve;
 use crate::frame::{Blend, Mesh, Shader, SpriteKind, Texture};
 use crate::sim::event::Callback;
 

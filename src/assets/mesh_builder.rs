@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
 use super::address;
-use crate::base::error::Result;
-use crate::base::limits::{Budget, Charge};
+use crate::base::error::{Error, Result};
+use crate::base::limits::{Budget, Charge, TRIANGLES};
 use crate::frame::{Blend, Instance, Mesh, MeshBatch, Part, Primitive, Texture, Vertex};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,13 +82,23 @@ impl MeshBuilder {
         self.parts.is_empty()
     }
 
+    /// Refuses so many more vertices, or counts them for as long as the charge lives.
+    pub fn reserve(&self, vertices: usize) -> Result<Charge> {
+        Error::check_limit(
+            self.vertices.len().saturating_add(vertices) / 3,
+            TRIANGLES,
+            "triangles in a mesh",
+        )?;
+        self.charge.budget().reserve(vertices * size_of::<Vertex>())
+    }
+
     pub fn add(&mut self, figure: &Figure) -> Result<()> {
         let copies = match figure.mode {
             Mode::Points | Mode::Lines | Mode::Triangles => 1,
             Mode::LineStrip | Mode::Quads => 2,
             Mode::TriangleStrip | Mode::TriangleFan => 3,
         };
-        self.charge.budget().afford(copies * size_of_val(&*figure.vertices))?;
+        self.reserve(copies * figure.vertices.len())?;
         let start = self.vertices.len();
         let primitive = figure.unfold(&mut self.vertices);
         let Figure { textured, blend, .. } = *figure;
@@ -106,7 +116,7 @@ impl MeshBuilder {
         texture: &Option<Arc<Texture>>,
         blend: Blend,
     ) -> Result<()> {
-        self.charge.budget().afford(size_of_val(&*mesh.vertices) + size_of_val(&*mesh.parts))?;
+        self.reserve(mesh.vertices.len() + mesh.parts.len())?;
         let normals = normal_matrix(&instance.transform);
         for part in &mesh.parts {
             let start = self.vertices.len();

@@ -1,24 +1,26 @@
 //! Textures, meshes and shaders. Reading their files is left to the layers above.
 //!
-//! `picture`, `obj` and `shader` each turn a file's bytes into an asset, within a budget. A
-//! `mesh_builder` makes a mesh of primitives, from an OBJ file or from geometry calls. The `registry`
+//! `picture`, `text`, `obj`, `gltf` and `shader` each make an asset within a budget, and `memory` offers
+//! them to Rust. A
+//! `mesh_builder` makes a mesh of primitives, from a file or from geometry calls. The `registry`
 //! keeps what an effect has loaded, by handle.
 
+mod gltf;
+mod memory;
 pub mod mesh_builder;
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
-pub mod obj;
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
+mod obj;
 pub mod picture;
 pub mod registry;
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub mod shader;
+pub mod text;
 mod triangulate;
 
 use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Charge};
-use crate::base::text;
+use crate::frame::Mesh;
 
 /// What an asset takes beyond its content.
 const OVERHEAD: usize = 256;
@@ -32,7 +34,21 @@ pub fn address<T>(shared: &Option<Arc<T>>) -> usize {
 fn decode(file: &str, bytes: &[u8], budget: &Arc<Budget>) -> Result<(String, Charge)> {
     // Decoding holds two copies for a moment.
     let mut charge = budget.reserve(3 * bytes.len())?;
-    let text = text::decode(bytes).map_err(|cause| Error::file(file, cause))?;
+    let text = crate::base::text::decode(bytes).map_err(|cause| Error::file(file, cause))?;
     charge.resize(bytes.len() + text.len());
     Ok((text, charge))
+}
+
+/// Of an OBJ or a glTF file.
+pub fn load_mesh(
+    file: &str,
+    bytes: &[u8],
+    read: gltf::ReadBeside,
+    budget: &Arc<Budget>,
+) -> Result<Arc<Mesh>> {
+    if gltf::is_gltf(file, bytes) {
+        gltf::load(file, bytes, read, budget)
+    } else {
+        obj::load(file, bytes, budget)
+    }
 }

@@ -10,7 +10,7 @@ use super::OVERHEAD;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Charge, MIB, TEXTURE_SIDE};
 use crate::base::property::Range;
-use crate::frame::{Flipbook, Texture};
+use crate::frame::{Flipbook, Sampling, Texture};
 
 /// What a decoder may unpack beside the pixels, such as a colour profile, beyond the file's size.
 const METADATA: usize = 8 * MIB;
@@ -29,10 +29,33 @@ pub fn reserve(width: u64, height: u64, budget: &Arc<Budget>) -> Result<Charge> 
     budget.reserve(4 * (width * height) as usize + OVERHEAD)
 }
 
+/// Refuses cells that do not fit in a picture of this size.
+pub fn check_flipbook(flipbook: Flipbook, width: u64, height: u64) -> Result<()> {
+    for (name, cells, side) in
+        [("columns", flipbook.columns, width), ("rows", flipbook.rows, height)]
+    {
+        Range::Between(1.0, side as f32).check(name, cells as f32)?;
+    }
+    flipbook.fps.map_or(Ok(()), |fps| Range::NotNegative.check("fps", fps).map(drop))
+}
+
+/// `charge` is from [`reserve`].
+pub fn finish(
+    width: u32,
+    pixels: Vec<[u8; 4]>,
+    flipbook: Flipbook,
+    sampling: Sampling,
+    charge: Charge,
+) -> Result<Arc<Texture>> {
+    check_flipbook(flipbook, width.into(), pixels.len() as u64 / u64::from(width))?;
+    Ok(Texture::new(width, pixels, flipbook, sampling, Some(charge)))
+}
+
 pub fn load(
     file: &str,
     bytes: &[u8],
     flipbook: Flipbook,
+    sampling: Sampling,
     budget: &Arc<Budget>,
 ) -> Result<Arc<Texture>> {
     let broken =
@@ -72,12 +95,6 @@ pub fn load(
     let mut image = DynamicImage::from_decoder(decoder).map_err(broken)?;
     image.apply_orientation(orientation);
 
-    for (name, cells, side) in
-        [("columns", flipbook.columns, image.width()), ("rows", flipbook.rows, image.height())]
-    {
-        Range::Between(1.0, side as f32).check(name, cells as f32)?;
-    }
-    flipbook.fps.map(|fps| Range::NotNegative.check("fps", fps)).transpose()?;
     let (width, pixels) = (image.width(), image.into_rgba8().as_chunks().0.to_vec());
-    Ok(Texture::new(width, pixels, flipbook, Some(charge)))
+    finish(width, pixels, flipbook, sampling, charge)
 }

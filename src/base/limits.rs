@@ -19,6 +19,7 @@ pub const MEMBERS_WARNING: usize = 10_000;
 pub const DEPTH: usize = 64;
 pub const KERNEL_OPERATIONS: usize = 65_536;
 pub const TEXTURE_SIDE: u32 = 16_384;
+pub const TRIANGLES: usize = 10_000_000;
 pub const MIB: usize = 1 << 20;
 
 /// A heap that may hold garbage.

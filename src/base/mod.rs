@@ -1,7 +1,11 @@
 //! What every layer shares: errors, handles, limits, named properties and vector loops.
 
+pub mod bitmap;
 pub mod curl;
+pub mod curve;
+pub mod easing;
 pub mod error;
+pub mod fingerprint;
 pub mod handle;
 pub mod lanes;
 pub mod limits;

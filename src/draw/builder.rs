@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::style::Style;
 use crate::assets::address;
 use crate::assets::mesh_builder::MeshBuilder;
+use crate::base::curve::Curve;
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
-use crate::frame::curve::Curve;
 use crate::frame::packed::{Chunk, Material};
 use crate::frame::{
     Blend, Frame, Instance, Look, Mesh, MeshBatch, Sprite, SpriteKind, Stage, Texture,

@@ -228,7 +228,7 @@ impl SpriteWriter {
                     let flipbook = Style::of(kind).flipbook().unwrap_or_default();
                     for lane in lanes {
                         let (age, life) = age_and_life(now - births[lane], lifetimes[lane]);
-                        cells[lane] = flipbook.cell(age, life) as f32;
+                        cells[lane] = flipbook.cell(age, life, 0.0, false);
                     }
                 }
             }

@@ -4,9 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use glam::Vec4;
 
+use crate::base::curve::{Curve, over_life};
 use crate::base::limits::Charge;
 use crate::base::maths::{clamp, max};
-use crate::frame::curve::{Curve, over_life};
 use crate::frame::{Blend, Flipbook, Mesh, Shader, SpriteKind, Texture};
 use crate::sim::event::Callback;
 use crate::sim::storage::attribute::Attribute;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3};
 
-use super::texture::fingerprint;
 use super::{Blend, Texture};
+use crate::base::fingerprint::fingerprint;
 use crate::base::limits::Charge;
 
 /// A corner of a triangle, an end of a line, or a point.

@@ -6,7 +6,7 @@
 //! `record` packs them for this crate's renderer, which is several times quicker.
 
 mod camera;
-pub(crate) mod curve;
+
 mod mesh;
 pub(crate) mod order;
 pub(crate) mod packed;
@@ -23,7 +23,7 @@ pub use self::camera::{Camera, Projection, View};
 pub use self::mesh::{Instance, Mesh, MeshBatch, Part, Primitive, Vertex};
 use self::order::DepthOrder;
 use self::packed::PackedSprites;
-pub use self::texture::{Flipbook, Shader, Texture};
+pub use self::texture::{Filter, Flipbook, Sampling, Shader, Texture, Wrap};
 
 /// Everything that one picture of an effect shows.
 #[derive(Clone, Debug, Default)]

@@ -9,7 +9,7 @@ use std::ops::Range;
 use glam::{Affine3A, Vec3, Vec4};
 
 use super::Sprite;
-use super::curve::{Curve, over_life};
+use crate::base::curve::{Curve, over_life};
 use crate::base::lanes::{LANES, Mask, VECTOR, Vector, padded};
 
 /// So many that [`sprite_number`] is still the bits of a finite float.

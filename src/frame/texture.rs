@@ -1,18 +1,17 @@
 //! Pictures and shaders for sprites, and the pictures that are built in.
 
 use std::hash::{BuildHasher, Hash};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{Vec2, Vec3};
 use libm::{expf, powf};
 use rustc_hash::FxBuildHasher;
 
+use crate::base::bitmap::{Bitmap, BitmapView};
+use crate::base::fingerprint::fingerprint;
 use crate::base::limits::Charge;
 use crate::base::noise;
-
-pub(super) fn fingerprint(content: impl Hash) -> u64 {
-    FxBuildHasher.hash_one(content)
-}
+use crate::geometry::ImageDensity;
 
 /// How a texture is cut into the cells of an animation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,7 +20,7 @@ pub struct Flipbook {
     pub columns: u32,
     /// Rows of cells.
     pub rows: u32,
-    /// Cells a second, in a loop. With `None` they play once over a particle's life.
+    /// Cells a second, in a loop; at 0 it stands still. With `None` they play once over a particle's life.
     pub fps: Option<f32>,
 }
 
@@ -32,15 +31,52 @@ impl Default for Flipbook {
 }
 
 impl Flipbook {
+    /// The cell, moved on by `frame` and wrapped. With `blends`, its fraction is the share of the next.
     #[inline]
-    pub(crate) fn cell(&self, age: f32, life: f32) -> u32 {
-        let count = self.columns * self.rows;
+    pub(crate) fn cell(&self, age: f32, life: f32, frame: f32, blends: bool) -> f32 {
+        let count = (self.columns * self.rows) as f32;
         // The nudge keeps a cell that starts exactly on a tick from starting a tick late.
-        match self.fps {
-            Some(fps) => ((age * fps + 1e-4) as u64 % u64::from(count)) as u32,
-            None => ((life * count as f32 + 1e-4) as u32).min(count - 1),
-        }
+        let own = match self.fps {
+            Some(fps) => age * fps + 1e-4,
+            None => (life * count + 1e-4).min(count - 1.0),
+        };
+        let cell = if blends { own + frame } else { own.floor() + frame.floor() };
+        let cell = if (0.0..count).contains(&cell) { cell } else { cell.rem_euclid(count) };
+        if cell < count { cell } else { 0.0 }
     }
+}
+
+/// What lies beyond a texture's edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The texture again.
+    Repeat,
+    /// Its outermost pixels.
+    Clamp,
+}
+
+/// How a texture is read between the centres of its pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Filter {
+    /// Smoothly.
+    #[default]
+    Linear,
+    /// As sharp squares.
+    Nearest,
+}
+
+/// How a texture is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Sampling {
+    /// With `None` it repeats on a mesh, and is clamped elsewhere.
+    pub wrap: Option<Wrap>,
+    /// Between its pixels.
+    pub filter: Filter,
+    /// Whether each cell of a flipbook fades into the next.
+    pub blend_frames: bool,
 }
 
 /// An image.
@@ -59,6 +95,10 @@ pub struct Texture {
     pub opaque: bool,
     /// One cell, unless it is an animation.
     pub flipbook: Flipbook,
+    /// How it is read.
+    pub sampling: Sampling,
+    /// Made when it first becomes a shape.
+    pub(crate) density: OnceLock<Arc<ImageDensity>>,
     _charge: Option<Charge>,
 }
 
@@ -67,12 +107,23 @@ impl Texture {
         width: u32,
         pixels: Vec<[u8; 4]>,
         flipbook: Flipbook,
+        sampling: Sampling,
         charge: Option<Charge>,
     ) -> Arc<Self> {
         let (id, height) =
             (fingerprint((width, pixels.as_flattened())), pixels.len() as u32 / width);
         let opaque = pixels.iter().all(|pixel| pixel[3] == u8::MAX);
-        Arc::new(Self { id, width, height, pixels, opaque, flipbook, _charge: charge })
+        Arc::new(Self {
+            id,
+            width,
+            height,
+            pixels,
+            opaque,
+            flipbook,
+            sampling,
+            density: OnceLock::new(),
+            _charge: charge,
+        })
     }
 
     /// White, with alpha from a function of the position, which runs from -1 to 1.
@@ -81,7 +132,13 @@ impl Texture {
             (Vec2::new((n % side) as f32, (n / side) as f32) + 0.5) * 2.0 / side as f32 - 1.0
         };
         let pixel = |n| [255, 255, 255, (alpha(place(n)).clamp(0.0, 1.0) * 255.0).round() as u8];
-        Self::new(side, (0..side * side).map(pixel).collect(), Flipbook::default(), None)
+        Self::new(
+            side,
+            (0..side * side).map(pixel).collect(),
+            Flipbook::default(),
+            Sampling::default(),
+            None,
+        )
     }
 
     /// A soft light with a bright core; the default.
@@ -138,6 +195,18 @@ impl Texture {
             })
         });
         SMOKE.clone()
+    }
+}
+
+impl Bitmap for Texture {
+    fn view(&self) -> BitmapView<'_> {
+        let Sampling { wrap, filter, .. } = self.sampling;
+        BitmapView {
+            pixels: &self.pixels,
+            size: [self.width, self.height],
+            repeats: wrap == Some(Wrap::Repeat),
+            is_smooth: filter == Filter::Linear,
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use super::calls::{CONSTANTS, SECTIONS};
 fn spread(declaration: &Declaration) -> impl Iterator<Item = (String, &Form)> {
     declaration.parameters.iter().flat_map(|(name, form)| match form.parts {
         [] => vec![(name.clone(), form)],
+        parts if form.is_color => parts.iter().map(|part| (part.to_string(), form)).collect(),
         parts => parts.iter().map(|part| (format!("{name}_{part}"), form)).collect(),
     })
 }
@@ -40,7 +41,8 @@ pub fn markdown() -> String {
     page += "The language is Lua 5.4. `dps` is a global, and `require(\"dps\")` gives the same table. Time is in seconds, angles \
         are in degrees and rates are per second. A parameter shown as `x,y,z` is three numbers. A bad call raises a string \
         that names its line and its cause, and changes nothing. `dps.TRUE` and `dps.FALSE` are Lua's booleans, and \
-        `dps.EPSILON` is 0.001.\n\n";
+        `dps.EPSILON` is 0.001. Wherever a colour is a table it may be `\"#rrggbb\"` or `\"#rrggbbaa\"`, and so may the \
+        only argument of `Color3f`, `Color4f` and `ClearColor`.\n\n";
     page += &format!("The examples go on from here:\n\n```lua\n{EXAMPLE_PREAMBLE}```\n\n");
     for section in SECTIONS.iter() {
         page += &format!(
@@ -102,6 +104,9 @@ pub fn definitions() -> String {
             );
         }
         file.extend(declaration.results.iter().map(|result| format!("---@return {result}\n")));
+        if declaration.parameters.iter().any(|(_, form)| form.is_color) {
+            file += "---@overload fun(color: string)\n";
+        }
         let names: Vec<_> = spread(declaration).map(|(name, _)| name).collect();
         file +=
             &format!("function {}.{}({}) end\n", section.table, declaration.name, names.join(", "));

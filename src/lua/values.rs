@@ -1,8 +1,9 @@
 //! Reading plain Lua values, and describing them in messages.
 
-use mlua::Value;
+use glam::Vec4;
+use mlua::{Table, Value};
 
-use crate::base::error::abridged;
+use crate::base::error::{Error, Result, abridged};
 
 /// A number, but not a string that looks like one.
 #[inline]
@@ -50,4 +51,40 @@ pub fn describe(value: &Value) -> String {
 /// A table's key as a name to look up, or to show where there is no such name.
 pub fn key_name(key: &Value) -> String {
     key.as_string().map_or_else(|| describe(key), |name| name.to_string_lossy())
+}
+
+/// The channels of `"#rrggbb"` or `"#rrggbbaa"`.
+pub fn hex_color(text: &[u8]) -> Option<Vec4> {
+    let digits = text.strip_prefix(b"#").filter(|digits| matches!(digits.len(), 6 | 8))?;
+    let mut color = Vec4::ONE;
+    for (channel, pair) in digits.chunks(2).enumerate() {
+        let digit = |at: usize| char::from(pair[at]).to_digit(16);
+        color[channel] = (16 * digit(0)? + digit(1)?) as f32 / 255.0;
+    }
+    Some(color)
+}
+
+/// A colour as a table or as a string.
+pub fn color(value: &Value) -> Option<Vec4> {
+    match value {
+        Value::String(text) => hex_color(&text.as_bytes()),
+        _ => color_of(&numbers(value)?),
+    }
+}
+
+pub fn color_of(channels: &[f32]) -> Option<Vec4> {
+    match *channels {
+        [r, g, b] => Some(Vec4::new(r, g, b, 1.0)),
+        [r, g, b, a] => Some(Vec4::new(r, g, b, a)),
+        _ => None,
+    }
+}
+
+/// The length of a table that must be a plain list.
+pub fn list_length(name: &str, table: &Table) -> Result<usize> {
+    let count = table.sequence_values::<Value>().count();
+    if table.pairs::<Value, Value>().nth(count).is_some() {
+        return Err(Error::invalid(name, "a list", "a table with other keys"));
+    }
+    Ok(count)
 }

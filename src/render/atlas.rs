@@ -97,7 +97,7 @@ mod tests {
                 .collect();
             let mut level = Level { size: [width, height], bytes: pixels.as_flattened().into() };
             let flipbook = Flipbook { columns, rows, fps: None };
-            let atlas = Atlas::of(&Texture::new(width, pixels, flipbook, None));
+            let atlas = Atlas::of(&Texture::new(width, pixels, flipbook, Default::default(), None));
             assert_eq!(atlas.last_level() + 1, levels);
             for number in 0..levels {
                 level = atlas.shrink(&level, number, Vec::new());

@@ -14,7 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::atlas::{Atlas, Level};
 use super::{Result, allocate};
-use crate::frame::{Frame, Texture};
+use crate::frame::{Filter, Frame, Sampling, Texture, Wrap};
 
 /// GPU copies by content, each kept until what it was last made for has been dropped.
 pub struct Cache<T, G>(FxHashMap<u64, (Weak<T>, G)>);
@@ -66,28 +66,46 @@ impl Textures {
     }
 
     pub fn for_mesh(&self, texture: &Texture) -> UniformValue<'_> {
-        self.sampler(texture.id, SamplerWrapFunction::Repeat)
+        self.sampler(texture.id, texture.sampling, Wrap::Repeat)
     }
 
     pub fn for_sprite(&self, texture: &Texture) -> UniformValue<'_> {
-        self.sampler(sprite_key(texture), SamplerWrapFunction::Clamp)
+        self.sampler(sprite_key(texture), texture.sampling, Wrap::Clamp)
     }
 
-    fn sampler(&self, key: u64, wrap: SamplerWrapFunction) -> UniformValue<'_> {
+    fn sampler(&self, key: u64, sampling: Sampling, usual: Wrap) -> UniformValue<'_> {
+        let wrap = if sampling.wrap.unwrap_or(usual) == Wrap::Repeat {
+            SamplerWrapFunction::Repeat
+        } else {
+            SamplerWrapFunction::Clamp
+        };
+        let (minify_filter, magnify_filter) = match sampling.filter {
+            Filter::Linear => {
+                (MinifySamplerFilter::LinearMipmapNearest, MagnifySamplerFilter::Linear)
+            }
+            Filter::Nearest => {
+                (MinifySamplerFilter::NearestMipmapNearest, MagnifySamplerFilter::Nearest)
+            }
+        };
         let behavior = SamplerBehavior {
             wrap_function: (wrap, wrap, wrap),
-            minify_filter: MinifySamplerFilter::LinearMipmapNearest,
-            magnify_filter: MagnifySamplerFilter::Linear,
+            minify_filter,
+            magnify_filter,
             ..SamplerBehavior::default()
         };
         UniformValue::Texture2d(self.0.get(key), Some(behavior))
     }
 }
 
-/// Equal for textures that sprites can share. The same pixels can be cut into cells in many ways.
+/// Equal for textures that sprites can share. The same pixels can be cut up and read in many ways.
 pub fn sprite_key(texture: &Texture) -> u64 {
     let atlas = Atlas::of(texture);
-    if atlas.is_flipbook() { FxBuildHasher.hash_one((texture.id, atlas)) } else { texture.id }
+    let is_plain = !atlas.is_flipbook() && texture.sampling == Sampling::default();
+    if is_plain {
+        texture.id
+    } else {
+        FxBuildHasher.hash_one((texture.id, atlas, texture.sampling))
+    }
 }
 
 /// Premultiplied, so that filtering does not bring the colour of clear pixels into the edges; and

@@ -12,7 +12,7 @@ use glium::uniforms::UniformValue;
 use glium::{IndexBuffer, Program, Surface, VertexBuffer, implement_vertex};
 use rustc_hash::FxHashMap;
 
-use super::cache::Cache;
+use super::cache::{Cache, sprite_key};
 use super::{PassInputs, Result, Values, driver, parameters, program};
 use crate::frame::{
     Blend, Frame, Instance, Mesh, MeshBatch, Part, Primitive, Texture, Vertex, View,
@@ -49,7 +49,7 @@ impl<'a> Piece<'a> {
     }
 
     fn material(&self) -> (u64, Option<u64>, Primitive) {
-        (self.batch.mesh.id, self.texture().map(|texture| texture.id), self.part.primitive)
+        (self.batch.mesh.id, self.texture().map(|texture| sprite_key(texture)), self.part.primitive)
     }
 }
 

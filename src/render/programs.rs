@@ -7,9 +7,9 @@ use glium::Program;
 use glium::backend::Context;
 
 use super::{RenderError, Result, driver, program, table};
+use crate::base::curve::INTERVALS;
 use crate::base::text::{escaped, escaped_name};
 use crate::frame::Shader;
-use crate::frame::curve::INTERVALS;
 
 /// What a program is compiled for. Leaving out what a call does not need matters in software.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use super::atlas::Atlas;
 use super::batches::{IMAGES, Need};
 use super::table::integer;
+use crate::base::curve::Curve;
 use crate::base::lanes::VECTOR;
 use crate::frame::Look;
-use crate::frame::curve::Curve;
 use crate::frame::packed::{Channel, PackedSprites};
 
 /// In texels.

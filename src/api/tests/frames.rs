@@ -4,11 +4,11 @@ use glam::{Affine3A, Vec3, Vec4};
 
 use crate::api::Context;
 use crate::assets::mesh_builder::Mode;
+use crate::base::curve::Curve;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
 use crate::base::limits::{Budget, MIB};
 use crate::draw::builder::FrameSettings;
-use crate::frame::curve::Curve;
 use crate::frame::packed::chunk_and_lane;
 use crate::frame::{Camera, Frame, SpriteKind};
 use crate::geometry::{Plane, Sphere};

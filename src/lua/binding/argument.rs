@@ -7,7 +7,7 @@ use mlua::{Function, MultiValue, Table, Value};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::property::Range;
-use crate::lua::values::{describe, integer, number};
+use crate::lua::values::{self, describe, integer, number};
 
 /// How the reference and the editor show a parameter.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,8 @@ pub struct Form {
     /// Names for the parts of a parameter that is several numbers.
     pub parts: &'static [&'static str],
     pub optional: bool,
+    /// Its parts have their own names alone, and one string may stand for them all.
+    pub is_color: bool,
 }
 
 impl Form {
@@ -55,6 +57,12 @@ impl Arguments {
         convert(&value).ok_or_else(|| Error::invalid(name, expected, describe(&value)))
     }
 
+    /// The only one, if that is a string.
+    #[inline]
+    pub fn only_string(&self) -> bool {
+        self.values.len() == 1 && self.values[0].is_string()
+    }
+
     /// Passes over the next `count` if they are all nil or missing.
     #[inline]
     pub fn skip_absent(&mut self, count: usize) -> bool {
@@ -89,14 +97,6 @@ pub trait Argument: Sized {
     fn form() -> Form;
 
     fn read(arguments: &mut Arguments, name: &str) -> Result<Self>;
-}
-
-pub fn color(channels: &[f32]) -> Option<Vec4> {
-    match *channels {
-        [r, g, b] => Some(Vec4::new(r, g, b, 1.0)),
-        [r, g, b, a] => Some(Vec4::new(r, g, b, a)),
-        _ => None,
-    }
 }
 
 /// A table's entries, by name. Sorted, so that the same mistake is always the one reported.
@@ -207,6 +207,29 @@ impl Argument for Vec4 {
 
     fn read(arguments: &mut Arguments, name: &str) -> Result<Self> {
         read_parts(arguments, name, &["r", "g", "b", "a"]).map(Self::from_array)
+    }
+}
+
+/// A colour that is all of a call's arguments: `N` numbers, or one string.
+pub struct Channels<const N: usize>(pub Vec4);
+
+impl<const N: usize> Argument for Channels<N> {
+    fn form() -> Form {
+        Form { parts: &["r", "g", "b", "a"][..N], is_color: true, ..f32::form() }
+    }
+
+    #[inline]
+    fn read(arguments: &mut Arguments, _: &str) -> Result<Self> {
+        if arguments.only_string() {
+            return arguments
+                .take("r", "a number, or a colour such as \"#ff8000\"", values::color)
+                .map(Self);
+        }
+        let mut color = Vec4::ONE;
+        for (channel, name) in ["r", "g", "b", "a"].into_iter().take(N).enumerate() {
+            color[channel] = arguments.read(name)?;
+        }
+        Ok(Self(color))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The functions of the `dps` module, by chapter of the reference.
 
+mod assets;
 mod forces;
 mod geometry;
 mod kernel;
@@ -16,6 +17,7 @@ use std::sync::LazyLock;
 
 use super::binding::argument::Choice;
 use super::binding::declare::Section;
+use super::binding::textures::BuiltIn;
 use crate::assets::mesh_builder::Mode;
 use crate::frame::{Blend, SpriteKind};
 use crate::sim::object::Action;
@@ -31,6 +33,7 @@ pub static SECTIONS: LazyLock<Vec<Section>> = LazyLock::new(|| {
         objects::section(),
         stage::section(),
         look::section(),
+        assets::section(),
         geometry::section(),
         kernel::section(),
         modding::section(),
@@ -45,7 +48,7 @@ pub static CONSTANTS: LazyLock<Vec<(&str, Vec<&str>)>> = LazyLock::new(|| {
     vec![
         family::<Action>(),
         family::<Distribution>(),
-        family::<look::BuiltIn>(),
+        family::<BuiltIn>(),
         family::<Blend>(),
         family::<SpriteKind>(),
         family::<Mode>(),

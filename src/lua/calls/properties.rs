@@ -51,6 +51,7 @@ pub fn changes(table: &Table) -> Result<Vec<(String, Value)>> {
             (_, Some(&[r, g, b, a])) => Some(Value::Color(Vec4::new(r, g, b, a))),
             _ => values::number(&value)
                 .map(Value::Number)
+                .or(values::color(&value).map(Value::Color))
                 .or(Action::named(&value).map(|(name, _)| Value::Constant(name))),
         };
         let expected = "a number, a boolean, a vector {x, y, z} or a colour {r, g, b [, a]}";

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use crate::api::Context;
 use crate::base::handle::Handle;
+use crate::lua::binding::argument::Channels;
 use crate::lua::binding::declare::Section;
 
 pub fn section() -> Section {
@@ -24,9 +25,9 @@ pub fn section() -> Section {
     s.add("Ortho(height)", "A lens with no perspective, `height` units from top to bottom.")
         .example("dps.Ortho(10)")
         .does(|dps, height: f32| dps.ortho(height));
-    s.add("ClearColor(r, g, b)", "The background; black unless set.")
+    s.add("ClearColor(color)", "The background; black unless set.")
         .example("dps.ClearColor(0.02, 0.03, 0.08)")
-        .sets_vector(Context::clear_color);
+        .does(|dps, Channels::<3>(color)| dps.clear_color(color.truncate()));
     s.add(
         "Bloom(strength, radius)",
         "Spreads bright light. `strength` 0, the default, is none; `radius` is 1 unless given.",

@@ -6,7 +6,7 @@ use mlua::Function;
 use crate::api::Context;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
-use crate::lua::binding::argument::{Choice, Constant, OrNil};
+use crate::lua::binding::argument::{Channels, Choice, Constant, OrNil};
 use crate::lua::binding::declare::{Draft, Section};
 use crate::sim::event::Callback;
 use crate::sim::template::Distribution;
@@ -90,14 +90,14 @@ pub fn section() -> Section {
 
 fn attributes(s: &mut Section) {
     s.add(
-        "Color4f(r, g, b, a)",
+        "Color4f(color)",
         "The colour; white unless set. It also colours the geometry that follows.",
     )
     .example("dps.Color4f(1, 0.5, 0.1, 0.8)")
-    .does(|dps, rgba: (f32, f32, f32, f32)| dps.color(Vec4::from(rgba)));
-    s.add("Color3f(r, g, b)", "The colour, with alpha 1.")
+    .does(|dps, Channels::<4>(color)| dps.color(color));
+    s.add("Color3f(color)", "The colour, with alpha 1.")
         .example("dps.Color3f(0.4, 0.6, 1)")
-        .sets_vector(|dps, rgb| dps.color(rgb.extend(1.0)));
+        .does(|dps, Channels::<3>(color)| dps.color(color));
     s.add(
         "RGBADev(r, g, b, a)",
         "The deviation of each channel. No result is below 0, and no alpha above 1.",

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
-use super::texture::fingerprint;
-use crate::base::error::{Error, Result};
-use crate::base::maths::max;
-use crate::base::property::{Range, Value};
+use super::easing::Easing;
+use super::error::{Error, Result};
+use super::fingerprint::fingerprint;
+use super::maths::max;
+use super::property::{Range, Value};
 
 /// A multiple of many small numbers, so that evenly spaced keys fall on samples.
 pub const INTERVALS: usize = 240;
 
-/// A colour over `t = age / lifetime`, or a size in the first channel.
+/// A colour over `t = age / lifetime`, a scale in the first three channels, or a number in the first.
 #[derive(Clone, Debug)]
 pub struct Curve {
     /// Equal for curves with equal samples.
@@ -26,20 +27,27 @@ pub struct Curve {
 impl Curve {
     /// Straight lines between keys, whose times must rise from 0 to 1.
     pub fn from_keys(keys: &[(f32, Vec4)]) -> Result<Self> {
+        Self::from_eased_keys(
+            &keys.iter().map(|&(t, value)| (t, value, Easing::Linear)).collect::<Vec<_>>(),
+        )
+    }
+
+    /// As [`Self::from_keys`], where each key has the easing that leads to it.
+    pub fn from_eased_keys(keys: &[(f32, Vec4, Easing)]) -> Result<Self> {
         let Some(last) = keys.last() else {
             return Err(Error::invalid("curve", "at least one value", "an empty table"));
         };
         let mut earlier = 0.0;
-        for (t, _) in keys {
+        for (t, ..) in keys {
             earlier = Range::Between(earlier, 1.0).check("a key's t", *t)?;
         }
         Self::try_from_fn(|t| {
-            Ok(match keys.partition_point(|(key, _)| *key <= t) {
+            Ok(match keys.partition_point(|(key, ..)| *key <= t) {
                 0 => keys[0].1,
                 next if next == keys.len() => last.1,
                 next => {
-                    let ((from, a), (to, b)) = (keys[next - 1], keys[next]);
-                    a.lerp(b, (t - from) / (to - from))
+                    let ((from, a, _), (to, b, easing)) = (keys[next - 1], keys[next]);
+                    a.lerp(b, easing.at((t - from) / (to - from)))
                 }
             })
         })
@@ -66,7 +74,7 @@ impl Curve {
         size_of_val(&*self.samples)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at(&self, t: f32) -> Vec4 {
         let place = t * INTERVALS as f32;
         let index = (place as u32 as usize).min(INTERVALS - 1);

@@ -1,0 +1,56 @@
+//! A texture as an argument: a handle, or the name of one that is built in.
+
+use std::sync::Arc;
+
+use super::argument::{Argument, Arguments, Choice, Form};
+use crate::api::Context;
+use crate::base::error::Result;
+use crate::base::handle::Handle;
+use crate::frame::Texture;
+use crate::lua::values;
+
+#[derive(Clone)]
+pub struct BuiltIn(fn() -> Arc<Texture>);
+
+impl Choice for BuiltIn {
+    const FAMILY: &str = "dps.BuiltInTexture";
+    const OPTIONS: &[(&str, Self)] = &[
+        ("GLOW", Self(Texture::glow)),
+        ("DISC", Self(Texture::disc)),
+        ("SQUARE", Self(Texture::square)),
+        ("STAR", Self(Texture::star)),
+        ("SMOKE", Self(Texture::smoke)),
+    ];
+}
+
+pub enum TextureName {
+    BuiltIn(BuiltIn),
+    Handle(Handle),
+}
+
+impl Argument for TextureName {
+    fn form() -> Form {
+        Form::of("integer|dps.BuiltInTexture")
+    }
+
+    fn read(arguments: &mut Arguments, name: &str) -> Result<Self> {
+        arguments.take(
+            name,
+            "a texture, or dps.GLOW, dps.DISC, dps.SQUARE, dps.STAR or dps.SMOKE",
+            |value| {
+                let handle =
+                    values::integer(value).map(|number| Self::Handle(Handle(number as u64)));
+                handle.or_else(|| Some(Self::BuiltIn(BuiltIn::named(value)?.1.clone())))
+            },
+        )
+    }
+}
+
+impl TextureName {
+    pub fn find(self, context: &Context) -> Result<Arc<Texture>> {
+        match self {
+            Self::BuiltIn(BuiltIn(texture)) => Ok(texture()),
+            Self::Handle(handle) => context.find_texture(handle),
+        }
+    }
+}
