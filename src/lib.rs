@@ -42,7 +42,7 @@ pub use glam;
 #[cfg(feature = "render")]
 pub use glium;
 
-pub use self::api::Context;
+pub use self::api::{Context, Symbol, Tracer};
 pub use self::base::curve::Curve;
 pub use self::base::easing::{Ease, Easing};
 pub use self::base::error::{Error, Result};
@@ -58,6 +58,7 @@ pub use self::lua::{
 #[cfg(feature = "render")]
 pub use self::render::{RenderError, Renderer};
 pub use self::sim::event::{Callback, Contact, Event, EventKind};
+pub use self::sim::kernel::Kernel;
 pub use self::sim::object::Action;
 pub use self::sim::storage::particle::Particle;
 pub use self::sim::template::Distribution;
@@ -73,6 +74,6 @@ pub mod forces {
 /// The shapes that [`Context::new_object`] takes.
 pub mod shapes {
     pub use crate::geometry::{
-        Cone, Cube, Cylinder, Disc, Plane, Rectangle, Shape, Sphere, Triangle,
+        Cone, Cube, Cylinder, Disc, Line, Plane, Point, Rectangle, Shape, Sphere, Triangle,
     };
 }

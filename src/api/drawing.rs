@@ -34,7 +34,10 @@ impl Context {
     ) -> Result<()> {
         self.allow_iteration()?;
         self.begin_frame(frame, settings);
-        let result = self.within(ScopeKind::Draw, draw);
+        let played =
+            |dps: &mut Self| dps.for_each_play(|dps, play| dps.draw_particle_system(play.system));
+        let result =
+            self.within(ScopeKind::Draw, draw).and_then(|()| self.within(ScopeKind::Draw, played));
         *frame = self.end_frame(result.is_ok());
         result
     }

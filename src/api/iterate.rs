@@ -37,6 +37,18 @@ impl Context {
         result
     }
 
+    #[inline]
+    pub(super) fn expect_sets(
+        &self,
+        ps: Handle,
+        fs: Option<Handle>,
+        os: Option<Handle>,
+    ) -> Result<()> {
+        self.expect_set(SetKind::Particles, ps)?;
+        fs.map_or(Ok(()), |set| self.expect_set(SetKind::Forces, set))?;
+        os.map_or(Ok(()), |set| self.expect_set(SetKind::Objects, set))
+    }
+
     /// The iteration alone. Whatever it returns, each event must then be concluded.
     pub(crate) fn iterate(
         &mut self,
@@ -47,9 +59,7 @@ impl Context {
         events: &mut Vec<Event>,
     ) -> Result<()> {
         self.allow_iteration()?;
-        self.expect_set(SetKind::Particles, system)?;
-        forces.map_or(Ok(()), |set| self.expect_set(SetKind::Forces, set))?;
-        objects.map_or(Ok(()), |set| self.expect_set(SetKind::Objects, set))?;
+        self.expect_sets(system, forces, objects)?;
         let dt = self.mod_states[self.current_mod].dt;
         if (dt as f32) < f32::MIN_POSITIVE {
             return Ok(());

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use super::Context;
 use crate::base::curve::Curve;
 use crate::base::error::Result;
@@ -53,6 +55,19 @@ impl Context {
         self.restyle(|style| style.size_curve = curve);
     }
 
+    /// Multiplies the size along the particle's own axes by a curve's first three channels.
+    pub fn scale_over_life(&mut self, curve: Option<Curve>) {
+        let curve = self.keep(curve);
+        self.restyle(|style| style.scale_curve = curve);
+    }
+
+    /// Sets the point of a sprite that lies at the particle, in widths and heights from its centre.
+    pub fn pivot(&mut self, pivot: Vec2) -> Result<()> {
+        let pivot = Vec2::new(Range::Any.check("x", pivot.x)?, Range::Any.check("y", pivot.y)?);
+        self.restyle(|style| style.pivot = pivot);
+        Ok(())
+    }
+
     /// Sets the texture.
     pub fn texture(&mut self, texture: Option<Arc<Texture>>) {
         self.restyle(|style| style.texture = texture);
@@ -92,8 +107,8 @@ impl Context {
         self.restyle(|style| style.shader = shader);
     }
 
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
-    pub(crate) fn mesh(&mut self, mesh: Option<Arc<Mesh>>) {
+    /// Draws each particle as a mesh, and not as a sprite.
+    pub fn mesh(&mut self, mesh: Option<Arc<Mesh>>) {
         self.restyle(|style| style.mesh = mesh);
     }
 
@@ -102,8 +117,8 @@ impl Context {
         self.restyle(|style| style.mesh_func = callback);
     }
 
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
-    pub(crate) fn mesh_roll(&mut self, roll: bool) {
+    /// Turns a mesh to face its motion.
+    pub fn mesh_roll(&mut self, roll: bool) {
         self.restyle(|style| style.roll = roll);
     }
 }

@@ -4,20 +4,19 @@ use glam::Vec3;
 
 use super::Context;
 use super::scope::Phase;
+use super::state::ModState;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::{MEMBERS, MEMBERS_WARNING};
 use crate::base::property::{self, Properties, Property, Range, Slot, Value, as_written};
-use crate::geometry::Shape;
+use crate::sim::Spawner;
 use crate::sim::force::{Dynamics, Force};
-use crate::sim::object::{Action, Object};
-use crate::sim::storage::attribute::Attribute;
-use crate::sim::storage::block::Extra;
 use crate::sim::storage::particle::Particle;
+use crate::sim::storage::snapshot::Snapshot;
 use crate::sim::storage::values::AttributeValues;
 use crate::sim::world::{Entity, SetKind};
 
-const HAS_PROPERTIES: &str = "a particle, force or object";
+const HAS_PROPERTIES: &str = "a particle, force, object or birth kernel";
 
 fn force_properties<'a>(force: &'a mut dyn Dynamics, enabled: &'a mut bool) -> Vec<Property<'a>> {
     let mut all = force.properties();
@@ -37,11 +36,16 @@ impl Context {
         self.spawn(self.open_set(SetKind::Particles)?, count)
     }
 
+    /// For a system that is known to exist.
+    pub(super) fn spawner(&mut self, ps: Handle) -> Spawner<'_> {
+        self.world.spawner(ps, self.time(), self.mod_states[self.current_mod].dt)
+    }
+
     fn spawn(&mut self, ps: Handle, count: u64) -> Result<usize> {
-        let (template, count) =
-            (&self.mod_states[self.current_mod].state.template, self.unless_stopped(count));
-        let added = self.world.spawner(ps).spawn(template, count)?;
-        self.warn_of_idle_curve(added > 0 && template.has_idle_curve());
+        let (ModState { state, dt, .. }, count) =
+            (&*self.mod_states[self.current_mod], self.unless_stopped(count));
+        let added = self.world.spawner(ps, self.time(), *dt).spawn(&state.template, count)?;
+        self.warn_of_idle_curve(added > 0 && state.template.has_idle_curve());
         self.note_births(ps, added);
         Ok(added)
     }
@@ -50,7 +54,7 @@ impl Context {
     #[inline]
     fn note_births(&mut self, ps: Handle, count: usize) {
         if let Some(after) = self.world.last_travel.filter(|_| self.phase == Phase::Callback) {
-            let system = self.world.spawner(ps).system;
+            let system = self.spawner(ps).system;
             let end = system.next_handle().0;
             system.late.add(end - count as u64..end, after);
         }
@@ -70,14 +74,18 @@ impl Context {
         place: Option<Vec3>,
     ) -> Result<usize> {
         self.allow_change()?;
-        let source = self.source(source)?.clone();
+        let (handle, source) = (source, self.source(source)?.clone());
         self.expect_set(SetKind::Particles, ps)?;
         let placement = match place {
             Some(place) => source.placement.at(Range::Any.check_vector("position", place)?),
             None => source.placement,
         };
         let count = self.unless_stopped(count);
-        let added = self.world.spawner(ps).burst(&source, &placement, count)?;
+        let before = source
+            .template
+            .kernel()
+            .map_or(Ok(0), |_| self.world.count_births(handle, ps, count))?;
+        let added = self.spawner(ps).burst(&source, &placement, count, before)?;
         self.note_births(ps, added);
         self.warn_of_idle_curve(added > 0 && source.template.has_idle_curve());
         Ok(added)
@@ -91,15 +99,7 @@ impl Context {
         self.world.add_force(set, Box::new(force), self.current_mod)
     }
 
-    /// Adds an object to the open object set. A source keeps a copy of the current state.
-    pub fn new_object(&mut self, shape: impl Into<Shape>, action: Action) -> Result<Handle> {
-        let set = self.open_set(SetKind::Objects)?;
-        let object = Object::new(shape.into(), action, self.state().template.clone())?;
-        self.make_room_in(set, "objects in a set")?;
-        self.world.add_object(set, object, self.current_mod)
-    }
-
-    fn make_room_in(&mut self, set: Handle, what: &'static str) -> Result<()> {
+    pub(super) fn make_room_in(&mut self, set: Handle, what: &'static str) -> Result<()> {
         let count = self.count(set)? + 1;
         Error::check_limit(count, MEMBERS, what)?;
         if count == MEMBERS_WARNING {
@@ -121,6 +121,12 @@ impl Context {
         Ok(block.read(lane, system.particles.clock))
     }
 
+    pub(super) fn snapshot(&self, p: Handle) -> Result<Snapshot> {
+        let (system, block, lane) =
+            self.world.find(p).ok_or_else(|| self.wrong_handle("p", "a particle", p))?;
+        Ok(Snapshot::of(block, lane, system.particles.clock))
+    }
+
     /// Makes a particle die in its system's next iteration.
     pub fn kill(&mut self, p: Handle) -> Result<()> {
         self.allow_change()?;
@@ -135,7 +141,10 @@ impl Context {
     pub fn get(&self, handle: Handle) -> Result<Vec<(String, Value)>> {
         let mut values = match self.world.identify(handle) {
             Some(Entity::Particle) => {
-                return Ok(property::read(&self.attributes(handle)?.properties()));
+                return Ok(self.snapshot(handle)?.read(&self.world.attribute_names));
+            }
+            Some(Entity::BirthKernel) => {
+                property::read(&self.world.birth_kernels[&handle].lock().properties())
             }
             Some(Entity::Force { set }) => {
                 let member = &self.world.force_sets[&set].members[&handle];
@@ -161,15 +170,20 @@ impl Context {
         self.allow_change()?;
         match self.world.identify(handle) {
             Some(Entity::Particle) => {
-                let mut values = self.attributes(handle)?;
-                property::write(values.properties(), changes)?;
-                if let Some((block, lane, clock)) = self.world.find_mut(handle) {
-                    let jumps = values.vector(Attribute::X) != block.motion.position.get(lane);
-                    if jumps && block.extra(Extra::Previous).is_some() {
-                        block.extra_mut(Extra::Previous).0.set(lane, Vec3::NAN);
-                    }
-                    block.write(lane, values, clock);
-                }
+                let changed =
+                    self.snapshot(handle)?.changed(changes, &self.world.attribute_names)?;
+                let names = std::mem::take(&mut self.world.attribute_names);
+                self.world
+                    .find_mut(handle)
+                    .into_iter()
+                    .for_each(|(block, lane, clock)| changed.store(block, lane, clock, &names));
+                self.world.attribute_names = names;
+            }
+            Some(Entity::BirthKernel) => {
+                let mut shared = self.world.birth_kernels[&handle].lock();
+                let mut kernel = shared.clone();
+                property::write(kernel.properties(), changes)?;
+                *shared = kernel;
             }
             Some(Entity::Force { set }) => {
                 if let Some((_, member)) =
@@ -181,51 +195,9 @@ impl Context {
                     (member.force, member.enabled) = (force, enabled);
                 }
             }
-            Some(Entity::Object { .. }) => {
-                let before = self.object(handle)?;
-                let object = before.changed(changes)?;
-                if let Some(ps) = object.system.filter(|ps| Some(*ps) != before.system) {
-                    let wrong = |_| self.wrong_handle("system", "a particle system", ps);
-                    self.expect_set(SetKind::Particles, ps).map_err(wrong)?;
-                }
-                let travels = object.is_source() || object.placement == before.placement;
-                self.world.replace_object(handle, object, travels);
-            }
+            Some(Entity::Object { .. }) => self.set_object(handle, changes, None, None)?,
             _ => return Err(self.wrong_handle("h", HAS_PROPERTIES, handle)),
         }
         Ok(())
-    }
-
-    /// Moves an object's first point to `place`. It travels there during the next iteration,
-    /// unless it is to `jump`.
-    pub fn move_to(&mut self, object: Handle, place: Vec3, jump: bool) -> Result<()> {
-        self.allow_change()?;
-        let mut moved = self.object(object)?.clone();
-        moved.placement = moved.placement.at(Range::Any.check_vector("position", place)?);
-        if let Some(set) = self.world.set_of(object).filter(|_| !moved.is_source()) {
-            moved.placement = set.weld(moved.placement);
-        }
-        self.world.replace_object(object, moved, !jump);
-        Ok(())
-    }
-
-    /// Gives a source a copy of the current state.
-    pub fn recapture(&mut self, source: Handle) -> Result<()> {
-        self.allow_change()?;
-        let object =
-            Object { template: self.state().template.clone(), ..self.source(source)?.clone() };
-        self.world.replace_object(source, object, true);
-        Ok(())
-    }
-
-    fn object(&self, handle: Handle) -> Result<&Object> {
-        self.world.object(handle).ok_or_else(|| self.wrong_handle("object", "an object", handle))
-    }
-
-    pub(super) fn source(&self, handle: Handle) -> Result<&Object> {
-        let source = self.world.object(handle).filter(|object| object.is_source());
-        source.ok_or_else(|| {
-            self.wrong_handle("source", "an object whose action is dps.SOURCE", handle)
-        })
     }
 }

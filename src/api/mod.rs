@@ -6,12 +6,15 @@
 
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod assets;
+mod births;
 mod drawing;
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod geometry;
 mod iterate;
 mod look;
 mod members;
+mod objects;
+mod play;
 mod scope;
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod scripting;
@@ -23,6 +26,7 @@ mod state;
 mod stats;
 #[cfg(test)]
 mod tests;
+mod tracer;
 
 use std::sync::Arc;
 
@@ -33,6 +37,7 @@ use self::scope::{Opened, Phase};
 use self::state::{ModState, ModStates};
 #[cfg(feature = "lua")]
 pub use self::stats::Stats;
+pub use self::tracer::{Symbol, Tracer};
 use crate::assets::registry::Assets;
 use crate::base::error::Result;
 use crate::base::handle::ModId;
@@ -116,7 +121,11 @@ impl Context {
     pub fn tick(&mut self, update: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.allow_iteration()?;
         self.begin_tick();
-        let result = self.within(ScopeKind::Handler, update);
+        let result = self.within(ScopeKind::Handler, update).and_then(|()| {
+            self.for_each_play(|dps, play| {
+                dps.iterate_particles(play.system, play.forces, play.objects, |_, _| Ok(()))
+            })
+        });
         self.end_tick();
         result
     }

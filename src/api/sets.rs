@@ -90,7 +90,7 @@ impl Context {
 
     pub(super) fn system_mut(&mut self, ps: Handle) -> Result<&mut System> {
         self.expect_set(SetKind::Particles, ps)?;
-        Ok(self.world.spawner(ps).system)
+        Ok(self.spawner(ps).system)
     }
 
     #[cold]
@@ -105,6 +105,8 @@ impl Context {
                 "a source"
             }
             Some(Entity::Object { .. }) => "an object",
+            Some(Entity::BirthKernel) => "a birth kernel",
+            Some(Entity::Play) => "a Play",
             None if handle.is_particle() => "a particle that is gone",
             None => self.assets.noun(handle).unwrap_or("gone, or was never one"),
         };

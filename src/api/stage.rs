@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Context;
 use crate::base::error::{Error, Result};
 use crate::base::property::{Range, Value, check_color};
-use crate::frame::{Camera, Projection};
+use crate::frame::{Camera, Projection, Viewport};
 use crate::geometry::unit;
 
 impl Context {
@@ -54,6 +54,28 @@ impl Context {
         Ok(())
     }
 
+    pub(crate) fn pixels(&mut self, width: f32, height: f32) -> Result<()> {
+        let (width, height) = (
+            Range::Between(1e-6, 1e9).check("width", width)?,
+            Range::Between(1e-6, 1e9).check("height", height)?,
+        );
+        let (target, depth) = (Vec3::new(width, height, 0.0) / 2.0, width.max(height));
+        let projection = Projection::Fit { width, height };
+        self.canvas.stage.camera = Camera {
+            eye: target.with_z(depth),
+            target,
+            up: Vec3::Y,
+            projection,
+            near: depth / 1000.0,
+            far: 2.0 * depth,
+        };
+        Ok(())
+    }
+
+    pub(crate) fn viewport_size(&self) -> Result<[u32; 2]> {
+        self.allow_drawing().map(|()| self.canvas.viewport.size)
+    }
+
     pub(crate) fn clear_color(&mut self, color: Vec3) -> Result<()> {
         self.canvas.stage.clear_color = check_color("color", color.extend(1.0))?.truncate();
         Ok(())
@@ -70,12 +92,11 @@ impl Context {
         self.canvas.stage.tone_map = on;
     }
 
-    /// Says what the viewer sees, for `pick`: the picture's shape, and a camera if not the script's.
-    pub(crate) fn set_viewport(&mut self, aspect: f32, camera: Option<Camera>) {
-        self.canvas.viewport = (aspect, camera);
+    pub(crate) fn set_viewport(&mut self, viewport: Viewport) {
+        self.canvas.viewport = viewport;
     }
 
     pub(crate) fn pick(&self, x: f32, y: f32) -> (Vec3, Vec3) {
-        self.canvas.viewer().ray(x, y, self.canvas.viewport.0)
+        self.canvas.viewer().ray(x, y, self.canvas.viewport.aspect())
     }
 }

@@ -14,7 +14,7 @@ use crate::sim::emitter::Emitter;
 use crate::sim::event::Callback;
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::particle::{Attachment, Traits};
-use crate::sim::template::{Deviation, Distribution, Template};
+use crate::sim::template::{BirthRules, Deviation, Distribution, Template};
 use crate::sim::world::SetKind;
 
 #[derive(Clone, Debug, Default)]
@@ -61,7 +61,7 @@ impl Context {
         &mut self.mod_states[self.current_mod].state.template
     }
 
-    fn deviation(&self, amount: f32) -> Result<Deviation> {
+    pub(super) fn deviation(&self, amount: f32) -> Result<Deviation> {
         Ok(Deviation {
             amount: Range::NotNegative.check("dev", amount)?,
             distribution: self.state().distribution,
@@ -86,7 +86,13 @@ impl Context {
     }
 
     /// Sets an attribute and its deviation. `name` is the parameter's, for an error.
-    fn set_number(&mut self, attribute: Attribute, name: &str, mean: f32, dev: f32) -> Result<()> {
+    pub(super) fn set_number(
+        &mut self,
+        attribute: Attribute,
+        name: &str,
+        mean: f32,
+        dev: f32,
+    ) -> Result<()> {
         let mean = attribute.range().check(name, mean)?;
         self.template().deviations[attribute as usize] = self.deviation(dev)?;
         self.template().mean[attribute] = mean;
@@ -231,13 +237,19 @@ impl Context {
     /// Sets the state to a particle's attributes and look, with age 0 and no deviations,
     /// callbacks or emitter.
     pub fn load_particle(&mut self, p: Handle) -> Result<()> {
-        let mut mean = self.attributes(p)?;
+        let snapshot = self.snapshot(p)?;
+        let (mut mean, mut rules) = (snapshot.values, BirthRules::default());
+        self.world
+            .attribute_names
+            .all()
+            .for_each(|(_, which)| rules.set(which, snapshot.get(which), Deviation::default()));
+        let rules = (!rules.sparse.is_empty()).then(|| Arc::new(rules));
         mean.age = 0.0;
         let traits = self.world.find(p).and_then(|(_, block, lane)| block.kind(lane).as_deref());
         let traits = traits.map(|traits| {
             Arc::new(Traits { die: None, collide: None, emitter: None, ..traits.clone() })
         });
-        *self.template() = Template { mean, traits, ..Template::default() };
+        *self.template() = Template { mean, traits, rules, ..Template::default() };
         Ok(())
     }
 }

@@ -2,7 +2,8 @@
 
 use super::Context;
 use crate::base::handle::Handle;
-use crate::sim::storage::values::AttributeValues;
+use crate::sim::storage::snapshot::Snapshot;
+use crate::sim::storage::sparse::Sparse;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stats {
@@ -37,15 +38,26 @@ impl Context {
         self.stats().particles == 0 && !self.canvas.has_trails()
     }
 
+    /// The script's own attributes, and the sparse ones that some particle has.
+    pub(crate) fn sparse_in_use(&self) -> Vec<(&str, Sparse)> {
+        let blocks = self.world.systems.values().flat_map(|system| &system.particles.blocks);
+        let (mut is_used, names) = ([false; Sparse::COUNT], &self.world.attribute_names);
+        blocks
+            .flat_map(|block| block.sparse.kept())
+            .chain(names.own().map(|(_, which)| which))
+            .for_each(|which| is_used[which.slot()] = true);
+        names.all().filter(|(_, which)| is_used[which.slot()]).collect()
+    }
+
     /// Every particle, after its system's handle and its own, oldest system first, and the
     /// script's before the mods'.
-    pub(crate) fn all_particles(&self) -> impl Iterator<Item = (Handle, Handle, AttributeValues)> {
+    pub(crate) fn all_particles(&self) -> impl Iterator<Item = (Handle, Handle, Snapshot)> {
         let mut systems: Vec<_> = self.world.systems.keys().copied().collect();
         systems.sort_unstable();
         systems.into_iter().flat_map(|ps| {
             let particles = &self.world.systems[&ps].particles;
             particles.living().map(move |(block, lane)| {
-                (ps, Handle(block.ids[lane]), block.read(lane, particles.clock))
+                (ps, Handle(block.ids[lane]), Snapshot::of(block, lane, particles.clock))
             })
         })
     }

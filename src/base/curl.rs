@@ -47,6 +47,11 @@ pub static FIELD: LazyLock<[Wave; WAVES]> = LazyLock::new(|| {
     })
 });
 
+/// One axis of the field as it is before any drift.
+pub fn along(axis: usize, point: Vec3) -> f32 {
+    FIELD.iter().fold(0.0, |sum, wave| sum + wave.at(point)[axis])
+}
+
 impl Wave {
     /// After some drift, with eddies of `1 / frequency`, and multiplied by `gain`.
     #[inline(always)]

@@ -143,6 +143,7 @@ pub enum Slot<'a> {
     Wide(&'a mut f64, Range),
     /// A number, or infinity for "none".
     Bound(&'a mut f32, Range),
+    WideBound(&'a mut f64, Range),
     Vector(&'a mut Vec3, Range),
     /// A vector other than zero.
     Direction(&'a mut Vec3),
@@ -196,7 +197,8 @@ impl<'a> Property<'a> {
         match &self.slot {
             Slot::Bound(x, _) if **x == f32::INFINITY => Value::None,
             Slot::Number(x, _) | Slot::Bound(x, _) => Value::Number((**x).into()),
-            Slot::Wide(x, _) => Value::Number(**x),
+            Slot::WideBound(x, _) if **x == f64::INFINITY => Value::None,
+            Slot::Wide(x, _) | Slot::WideBound(x, _) => Value::Number(**x),
             Slot::Vector(v, _) | Slot::Direction(v) => Value::Vector(**v),
             Slot::Color(color) => Value::Color((**color).into()),
             Slot::Flag(flag) => Value::Bool(**flag),
@@ -210,7 +212,12 @@ impl<'a> Property<'a> {
             (Slot::Number(place, range) | Slot::Bound(place, range), Value::Number(x)) => {
                 **place = range.check_wide(name, x)? as f32;
             }
-            (Slot::Wide(place, range), Value::Number(x)) => **place = range.check_wide(name, x)?,
+            (Slot::WideBound(place, _), Value::None | Value::Bool(false)) => {
+                **place = f64::INFINITY
+            }
+            (Slot::Wide(place, range) | Slot::WideBound(place, range), Value::Number(x)) => {
+                **place = range.check_wide(name, x)?
+            }
             (Slot::Bound(place, _), Value::None | Value::Bool(false)) => **place = f32::INFINITY,
             (Slot::Vector(place, range), Value::Vector(v)) => {
                 **place = range.check_vector(name, v)?;
@@ -236,7 +243,9 @@ impl<'a> Property<'a> {
     pub fn expected(&self) -> String {
         match &self.slot {
             Slot::Number(_, range) | Slot::Wide(_, range) => range.to_string(),
-            Slot::Bound(_, range) => format!("{range}, or false for none"),
+            Slot::Bound(_, range) | Slot::WideBound(_, range) => {
+                format!("{range}, or false for none")
+            }
             Slot::Vector(..) => "a vector {x, y, z}".into(),
             Slot::Direction(_) => "a direction {x, y, z} other than zero".into(),
             Slot::Color(_) => "a colour {r, g, b [, a]}".into(),

@@ -51,34 +51,43 @@ impl Dump {
     }
 
     fn rows(&self, context: &Context, file: &mut impl Write) -> io::Result<()> {
+        let sparse = context.sparse_in_use();
         if self.is_ply {
             writeln!(file, "ply\nformat ascii 1.0\nelement vertex {}", context.stats().particles)?;
             let kind = |attribute: Attribute| if attribute.is_wide() { "double" } else { "float" };
             let columns =
                 Attribute::ALL.map(|attribute| (kind(attribute), attribute.name())).into_iter();
             let columns = columns.chain(HANDLES.map(|name| ("double", name)));
+            let columns = columns.chain(sparse.iter().map(|(name, _)| ("float", *name)));
             for (kind, name) in columns.chain(BYTES.map(|name| ("uchar", name))) {
                 writeln!(file, "property {kind} {name}")?;
             }
             writeln!(file, "end_header")?;
         } else {
-            writeln!(
-                file,
-                "{},{}",
-                Attribute::ALL.map(Attribute::name).join(","),
-                HANDLES.join(",")
-            )?;
+            let names = Attribute::ALL
+                .map(Attribute::name)
+                .into_iter()
+                .chain(HANDLES)
+                .chain(sparse.iter().map(|(name, _)| *name));
+            writeln!(file, "{}", names.collect::<Vec<_>>().join(","))?;
         }
         let gap = if self.is_ply { ' ' } else { ',' };
-        for (system, handle, p) in context.all_particles().take_while(|_| !is_interrupted()) {
+        for (system, handle, snapshot) in context.all_particles().take_while(|_| !is_interrupted())
+        {
+            let p = snapshot.values;
             for attribute in Attribute::ALL {
                 if attribute.is_wide() {
-                    self.number(file, p.get(attribute), p.get(attribute).is_finite(), gap)?;
+                    self.number(file, p.get(attribute), p.get(attribute).is_finite())?;
                 } else {
-                    self.number(file, p[attribute], p[attribute].abs() < f32::MAX, gap)?;
+                    self.number(file, p[attribute], p[attribute].abs() < f32::MAX)?;
                 }
+                write!(file, "{gap}")?;
             }
             write!(file, "{system}{gap}{handle}")?;
+            for value in sparse.iter().map(|(_, which)| snapshot.get(*which)) {
+                write!(file, "{gap}")?;
+                self.number(file, value, value.abs() < f32::MAX)?;
+            }
             if self.is_ply {
                 let bytes = p.color().to_array().map(|channel| (channel * 255.0).round() as u8);
                 bytes.iter().try_for_each(|byte| write!(file, " {byte}"))?;
@@ -94,15 +103,14 @@ impl Dump {
         file: &mut impl Write,
         number: impl fmt::Debug + Into<f64>,
         in_range: bool,
-        gap: char,
     ) -> io::Result<()> {
         if in_range || !self.is_ply {
-            return write!(file, "{number:?}{gap}");
+            return write!(file, "{number:?}");
         }
         match number.into() {
-            above if above > 0.0 => write!(file, "{LARGEST_SINGLE}{gap}"),
-            below if below < 0.0 => write!(file, "-{LARGEST_SINGLE}{gap}"),
-            _ => write!(file, "0{gap}"),
+            above if above > 0.0 => write!(file, "{LARGEST_SINGLE}"),
+            below if below < 0.0 => write!(file, "-{LARGEST_SINGLE}"),
+            _ => write!(file, "0"),
         }
     }
 }

@@ -23,6 +23,7 @@ use crate::base::error::nearest;
 use crate::base::limits::MIB;
 use crate::base::text::escaped;
 use crate::export::{self, ExportRequest};
+use crate::frame::Viewport;
 use crate::lua::{Options, Script, Setup, reference};
 use crate::output::{Failure, Result};
 use crate::runner::Launch;
@@ -157,7 +158,7 @@ fn launch(path: &Path, shared: &Shared) -> Result<Launch> {
             draws: true,
             listens: false,
             is_timed: false,
-            viewport: (width as f32 / height as f32, None),
+            viewport: Viewport { size: [width, height], camera: None },
         },
         threads: shared.threads.map_or_else(
             || std::thread::available_parallelism().map_or(1, usize::from),

@@ -24,5 +24,4 @@ dps.EndObjectSet()
 dps.LookAt(0, 4, 11,  0, 2, 0)
 dps.Bloom(0.6)
 
-dps.On("update", function() dps.IterateParticles(drops, forces, objects) end)
-dps.On("draw", function() dps.DrawParticleSystem(drops) end)
+dps.Play(drops, forces, objects)

@@ -13,15 +13,15 @@ use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
 use crate::frame::packed::{Chunk, Material};
 use crate::frame::{
-    Blend, Frame, Instance, Look, Mesh, MeshBatch, Sprite, SpriteKind, Stage, Texture,
+    Blend, Frame, Instance, Look, Mesh, MeshBatch, Sprite, SpriteKind, SpriteShape, Stage, Texture,
 };
 
 /// What tells one batch of meshes from another: the mesh, the texture and the blend.
 type BatchKey = (usize, usize, Blend);
 
-type LookKey = (usize, usize, Blend, SpriteKind, u32, [[u32; 3]; 2]);
+type LookKey = (usize, usize, Blend, SpriteKind, u32, [[u32; 3]; 2], [u32; 2]);
 
-type MaterialKey = (u32, u32, [Option<u64>; 2]);
+type MaterialKey = (u32, u32, [Option<u64>; 3]);
 
 /// How a frame is to be recorded.
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,8 +57,8 @@ pub struct FrameBuilder {
     before: Lengths,
     looks: FxHashMap<LookKey, u32>,
     materials: FxHashMap<MaterialKey, u32>,
-    /// The style and plane of the last material that was asked for, which is often the next.
-    last_material: Option<(usize, [Vec3; 2], u32)>,
+    /// The style and axes of the last material that was asked for, which is often the next.
+    last_material: Option<(usize, [Vec3; 3], u32)>,
     batches: FxHashMap<BatchKey, usize>,
 }
 
@@ -105,6 +105,7 @@ impl FrameBuilder {
         } else {
             frame.looks.truncate(before.looks);
             frame.sprites.truncate(before.sprites);
+            frame.sprite_shapes.truncate(before.sprites);
             frame.packed.truncate(before.chunks);
             frame.packed.materials.truncate(before.materials);
             frame.ribbons.truncate(before.ribbons);
@@ -125,48 +126,72 @@ impl FrameBuilder {
         self.charge.shrink(chunks.iter().map(Chunk::bytes).sum());
         self.charge
             .try_grow(chunks.iter().map(|chunk| chunk.shown.count() * size_of::<Sprite>()).sum())?;
-        self.frame.packed.unpack(first, &mut self.frame.sprites);
-        Ok(())
+        let shapes = self.frame.sprite_shapes.len();
+        self.frame.packed.unpack(first, &mut self.frame.sprites, &mut self.frame.sprite_shapes);
+        self.charge.try_grow(
+            self.frame.sprite_shapes.len().saturating_sub(shapes) * size_of::<SpriteShape>(),
+        )
     }
 
     /// The material of a style's sprites. The style must outlive the frame's recording.
     #[inline]
-    pub fn material(&mut self, style: &Style, plane: [Vec3; 2]) -> u32 {
+    pub fn material(&mut self, style: &Style, axes: [Vec3; 3]) -> u32 {
         let address = std::ptr::from_ref(style).addr();
         match self.last_material {
-            Some((last, last_plane, material)) if last == address && last_plane == plane => {
-                material
-            }
+            Some((last, last_axes, material)) if last == address && last_axes == axes => material,
             _ => {
-                let material = self.find_material(style, plane);
-                self.last_material = Some((address, plane, material));
+                let material = self.find_material(style, axes);
+                self.last_material = Some((address, axes, material));
                 material
             }
         }
     }
 
-    fn find_material(&mut self, style: &Style, plane: [Vec3; 2]) -> u32 {
-        let (look, stretch, curves) = (self.look(style, plane), style.stretch, style.curves());
+    fn find_material(&mut self, style: &Style, axes: [Vec3; 3]) -> u32 {
+        let (look, stretch, curves) = (
+            self.look(style, axes),
+            style.stretch,
+            [&style.color_curve, &style.size_curve, &style.scale_curve]
+                .map(|kept| Some(&kept.as_ref()?.0)),
+        );
         let key = (look, stretch.to_bits(), curves.map(|curve| Some(curve?.id)));
         *self.materials.entry(key).or_insert_with(|| {
             self.charge.grow(size_of::<Material>() + size_of::<MaterialKey>());
-            let [color_curve, size_curve] = curves.map(Option::<&Curve>::cloned);
-            self.frame.packed.materials.push(Material { look, stretch, color_curve, size_curve });
+            let [color_curve, size_curve, scale_curve] = curves.map(Option::<&Curve>::cloned);
+            self.frame.packed.materials.push(Material {
+                look,
+                stretch,
+                color_curve,
+                size_curve,
+                scale_curve,
+            });
             self.frame.packed.materials.len() as u32 - 1
         })
     }
 
-    /// `plane` is where the current matrix lays a flat sprite.
-    pub fn look(&mut self, style: &Style, plane: [Vec3; 2]) -> u32 {
-        let Style { blend, kind, softness, .. } = *style;
-        let plane = if kind == SpriteKind::Flat { plane } else { Look::GROUND };
+    /// `axes` are those of the current matrix.
+    pub fn look(&mut self, style: &Style, axes: [Vec3; 3]) -> u32 {
+        let Style { blend, kind, softness, pivot, .. } = *style;
+        let plane = match kind {
+            SpriteKind::Flat => [axes[0], 0.0 - axes[2]],
+            SpriteKind::Upright | SpriteKind::Free => [axes[0], axes[1]],
+            _ => Look::GROUND,
+        };
         let (texture, shader) = (address(&style.texture), address(&style.shader));
-        let key = (texture, shader, blend, kind, softness.to_bits(), bytemuck::cast(plane));
+        let key = (
+            texture,
+            shader,
+            blend,
+            kind,
+            softness.to_bits(),
+            bytemuck::cast(plane),
+            bytemuck::cast(pivot),
+        );
         *self.looks.entry(key).or_insert_with(|| {
             self.charge.grow(size_of::<Look>() + size_of::<LookKey>());
             let texture = style.texture.clone().unwrap_or_else(Texture::glow);
             let shader = style.shader.clone();
-            let look = Look { texture, blend, kind, softness, shader, time: 0.0, plane };
+            let look = Look { texture, blend, kind, softness, shader, time: 0.0, plane, pivot };
             self.frame.looks.push(look);
             self.frame.looks.len() as u32 - 1
         })

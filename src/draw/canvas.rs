@@ -17,8 +17,8 @@ use crate::assets::mesh_builder::MeshBuilder;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::limits::Budget;
-use crate::frame::{Camera, Frame, Instance, Stage};
-use crate::sim::object::Action;
+use crate::frame::{Camera, Frame, Instance, Stage, Viewport};
+use crate::sim::object::{Action, Detail};
 use crate::sim::storage::particles::Particles;
 use crate::sim::storage::prefetch::Prefetcher;
 use crate::sim::storage::system::System;
@@ -33,8 +33,7 @@ pub struct Canvas {
     pub pen: Pen,
 
     pub stage: Stage,
-    /// The picture's width over its height, and the camera that the user has put in its place.
-    pub viewport: (f32, Option<Camera>),
+    pub viewport: Viewport,
     pub builder: FrameBuilder,
     /// The meshes that `NewMesh` is recording, innermost last.
     pub recordings: Vec<MeshBuilder>,
@@ -51,7 +50,7 @@ impl Canvas {
             pen: Pen::default(),
 
             stage: Stage { bloom_radius: 1.0, ..Stage::default() },
-            viewport: (16.0 / 9.0, None),
+            viewport: Viewport::default(),
             builder: FrameBuilder::new(budget),
             recordings: Vec::new(),
             trails: FxHashMap::default(),
@@ -76,7 +75,7 @@ impl Canvas {
 
     /// The camera that the picture is seen through.
     pub fn viewer(&self) -> Camera {
-        self.viewport.1.unwrap_or(self.stage.camera)
+        self.viewport.camera.unwrap_or(self.stage.camera)
     }
 
     /// Draws a system in the frame after `tick`, but for the mesh callbacks that it returns.
@@ -127,12 +126,20 @@ impl Canvas {
             let object = &member.object;
             let is_solid = matches!(object.action, Action::Collide { .. } | Action::Avoid { .. });
             if is_solid && object.enabled && !object.inverted {
-                let offset = object.placement.offset
-                    - member.travel_in(tick) * f64::from(self.builder.settings.lag);
-                let matrix = self.pen.matrix * Affine3A::from_translation(offset.as_vec3());
-                let (shape, budget) = (object.placement.shape, self.builder.charge.budget());
-                let (mesh, transform) =
-                    self.solids.mesh(*handle, shape, matrix, &camera, budget)?;
+                let placement = member.placement_in(tick, self.builder.settings.lag.into());
+                let (shape, matrix) = (placement.shape, self.pen.matrix * placement.transform());
+                let (mesh, transform) = match &object.detail {
+                    Some(Detail::Mesh(_, drawn)) if let Ok(mesh) = drawn.clone().downcast() => {
+                        (mesh, matrix * Affine3A::from_translation(shape.anchor()))
+                    }
+                    _ => self.solids.mesh(
+                        *handle,
+                        shape,
+                        matrix,
+                        &camera,
+                        self.builder.charge.budget(),
+                    )?,
+                };
                 let instance = Instance { transform, color: object.template.mean.color().into() };
                 self.builder.instance(&mesh, &Style::default(), instance)?;
             }

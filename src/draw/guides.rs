@@ -1,12 +1,12 @@
 //! The studio's overlays: a grid, and wireframes of what is otherwise invisible.
 
-use glam::{Vec3, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 
 use super::solids::{AROUND, spoke};
 use crate::assets::mesh_builder::{Figure, Mode};
 use crate::frame::{Camera, Vertex};
-use crate::geometry::{Body, Extent, Outline, Outlined, Shape};
-use crate::sim::object::Action;
+use crate::geometry::{Body, Cube, Extent, Outline, Outlined, Shape};
+use crate::sim::object::{Action, Object};
 use crate::sim::world::World;
 
 /// More wireframes than this would only hide the effect.
@@ -22,16 +22,24 @@ fn color_of(action: Action) -> Vec3 {
     }
 }
 
+/// A mesh is shown as the box round it.
+fn outline_of(object: &Object) -> Shape {
+    let bounds = object.mesh().map(|mesh| mesh.bounds.shifted(object.placement.shape.anchor()));
+    bounds.map_or(object.placement.shape, |bounds| Cube { a: bounds.min, b: bounds.max }.into())
+}
+
 struct Wires {
     figure: Figure,
     /// The spacing of the grid, which is also the size of the marks for points and planes.
     unit: f32,
+    /// Places the shape that is being drawn.
+    transform: Affine3A,
 }
 
 impl Wires {
     fn line(&mut self, from: Vec3, to: Vec3, color: Vec4) {
         let vertex = |point: Vec3| Vertex {
-            position: point.into(),
+            position: self.transform.transform_point3(point).into(),
             color: color.into(),
             ..Vertex::default()
         };
@@ -92,7 +100,7 @@ impl Wires {
 /// The lines of the overlays that are asked for.
 pub fn lines(world: &World, camera: Camera, grid: bool, shapes: bool) -> Figure {
     let unit = libm::exp10f(libm::log10f(camera.eye.distance(camera.target) / 4.0).floor());
-    let mut wires = Wires { figure: Figure::new(Mode::Lines), unit };
+    let mut wires = Wires { figure: Figure::new(Mode::Lines), unit, transform: Affine3A::IDENTITY };
     if grid {
         wires.grid(Vec3::ZERO, Vec3::Y, 20, Vec4::new(0.6, 0.65, 0.75, 0.25));
         Vec3::AXES
@@ -105,10 +113,15 @@ pub fn lines(world: &World, camera: Camera, grid: bool, shapes: bool) -> Figure 
         let forces = world.force_sets.values().flat_map(|set| set.members.values());
         let guides =
             forces.filter(|member| member.enabled).flat_map(|member| member.force.guides());
-        let all = objects.map(|object| (object.placement.resolved(), color_of(object.action)));
-        all.chain(guides.map(|shape| (shape, FORCE)))
-            .take(MOST_SHAPES)
-            .for_each(|(shape, color)| wires.shape(shape, color));
+        let all = objects.map(|object| {
+            (outline_of(object), object.placement.transform(), color_of(object.action))
+        });
+        for (shape, transform, color) in
+            all.chain(guides.map(|shape| (shape, Affine3A::IDENTITY, FORCE))).take(MOST_SHAPES)
+        {
+            wires.transform = transform;
+            wires.shape(shape, color);
+        }
     }
     wires.figure
 }

@@ -10,6 +10,7 @@ use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::frame::Instance;
 use crate::sim::storage::block::{Block, SharedTraits};
+use crate::sim::storage::sparse::Sparse;
 
 /// A mesh callback that is still to run.
 #[derive(Debug)]
@@ -38,10 +39,13 @@ pub fn record(
         if style.is_sprite() {
             continue;
         }
-        let Appearance { color, size, .. } = style.appearance(block, lane, moment.now);
+        let Appearance { color, size, life } = style.appearance(block, lane, moment.now);
         let transform = matrix * moment.placement(block, lane, style);
         if let Some(mesh) = &style.mesh {
-            let transform = transform * Affine3A::from_scale(Vec3::splat(size));
+            let own = Vec3::from(Sparse::SCALE.map(|axis| block.sparse.get(axis, lane)));
+            let curve =
+                style.scale_curve.as_ref().map_or(Vec3::ONE, |curve| curve.0.at(life).truncate());
+            let transform = transform * Affine3A::from_scale(own * curve * size);
             builder.instance(mesh, style, Instance { transform, color: color.into() })?;
         }
         // A callback is given a handle, which the dead no longer have.

@@ -7,6 +7,7 @@ use crate::base::lanes::{Mask, Vectors, lanes_where};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::particle::reached;
+use crate::sim::storage::sparse::Sparse;
 use crate::sim::storage::system::System;
 
 #[derive(Clone, Copy)]
@@ -84,6 +85,11 @@ impl Moment {
             read(Attribute::Spin),
             age as f32,
         ));
+        if !block.sparse.is_empty() {
+            let [x, y] = Sparse::TILT
+                .map(|tilt| radians(block.present(tilt, lane, block.births[lane] + age), 0.0, 0.0));
+            turn = Mat3::from_rotation_y(y) * Mat3::from_rotation_x(x) * turn;
+        }
         if style.roll {
             let remembered = block.extra(Extra::Heading).map(|headings| headings.get(lane));
             let velocity =

@@ -14,10 +14,11 @@ use crate::base::lanes::{
 };
 use crate::base::parallel;
 use crate::frame::packed::{Channel, Chunk, MOST_CHUNKS};
-use crate::frame::{Look, mean_scale, transformed_plane};
+use crate::frame::{mean_scale, transformed_plane};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::Block;
 use crate::sim::storage::column::Column;
+use crate::sim::storage::sparse::Sparse;
 
 /// Roughly the nanoseconds that a vector of a column takes.
 const COST: f32 = 4.0;
@@ -31,8 +32,8 @@ pub struct Placing {
     pub matrix: Option<Affine3A>,
     /// The factor on their sizes.
     pub scale: f32,
-    /// Where a flat sprite lies.
-    plane: [Vec3; 2],
+    /// The matrix's, less that factor.
+    axes: [Vec3; 3],
 }
 
 impl Placing {
@@ -40,10 +41,10 @@ impl Placing {
     #[inline]
     pub fn new(matrix: &Affine3A, transform: &Affine3A) -> Self {
         if *matrix == Affine3A::IDENTITY && *transform == Affine3A::IDENTITY {
-            return Self { matrix: None, scale: 1.0, plane: Look::GROUND };
+            return Self { matrix: None, scale: 1.0, axes: Vec3::AXES };
         }
         let (matrix, scale) = (*transform * *matrix, mean_scale(matrix) * mean_scale(transform));
-        Self { matrix: Some(matrix), scale, plane: transformed_plane(Look::GROUND, &matrix, scale) }
+        Self { matrix: Some(matrix), scale, axes: transformed_plane(Vec3::AXES, &matrix, scale) }
     }
 }
 
@@ -111,10 +112,7 @@ impl SpriteWriter {
             let is_read = spells_out || style.shader.is_some();
             for (channel, is_needed) in [
                 (Channel::Age, is_read),
-                (
-                    Channel::Life,
-                    is_read || style.color_curve.is_some() || style.size_curve.is_some(),
-                ),
+                (Channel::Life, is_read || style.has_curves()),
                 (Channel::Cell, style.flipbook().is_some()),
             ]
             .into_iter()
@@ -133,8 +131,22 @@ impl SpriteWriter {
         }
         let fixed = same(Attribute::Rotation).filter(|_| same(Attribute::Spin) == Some(0.0));
         chunk.set(Channel::Rotation, fixed.map(|degrees| radians(degrees, 0.0, 0.0)));
+        if !block.sparse.is_empty() {
+            for (axis, [scale, tilt]) in
+                [[Channel::ScaleX, Channel::TiltX], [Channel::ScaleY, Channel::TiltY]]
+                    .into_iter()
+                    .enumerate()
+            {
+                let fixed = block
+                    .sparse
+                    .same(Sparse::TILT[axis])
+                    .filter(|_| block.sparse.same(Sparse::TUMBLE[axis]) == Some(0.0));
+                chunk.set(scale, block.sparse.same(Sparse::SCALE[axis]));
+                chunk.set(tilt, fixed.map(|degrees| radians(degrees, 0.0, 0.0)));
+            }
+        }
         let material = match &block.palette[..] {
-            [only] => Some(builder.material(Style::of(only), self.placing.plane) as f32),
+            [only] => Some(builder.material(Style::of(only), self.placing.axes) as f32),
             _ => None,
         };
         chunk.set(Channel::Material, material);
@@ -205,9 +217,20 @@ impl SpriteWriter {
                     fill_lanes!(out, |lane| age_and_life(now - births[lane], lifetimes[lane]).1);
                 }
             },
-            Channel::Rotation => {
-                let angles = block.column(Attribute::Rotation).lanes(spare);
-                let spins = block.column(Attribute::Spin).lanes(other_spare);
+            Channel::ScaleX | Channel::ScaleY => {
+                copy(block.sparse.lanes(Sparse::SCALE[channel as usize % 2], spare), out)
+            }
+            Channel::Rotation | Channel::TiltX | Channel::TiltY => {
+                let (angles, spins) = match channel {
+                    Channel::Rotation => (
+                        block.column(Attribute::Rotation).lanes(spare),
+                        block.column(Attribute::Spin).lanes(other_spare),
+                    ),
+                    _ => (
+                        block.sparse.lanes(Sparse::TILT[channel as usize % 2], spare),
+                        block.sparse.lanes(Sparse::TUMBLE[channel as usize % 2], other_spare),
+                    ),
+                };
                 fill_lanes!(out, |lane| radians(
                     angles[lane],
                     spins[lane],
@@ -224,11 +247,16 @@ impl SpriteWriter {
             Channel::Cell => {
                 let cells: &mut [f32] = bytemuck::cast_slice_mut(out);
                 let lifetimes = block.column(Attribute::Lifetime).lanes(spare);
+                let frames = block.sparse.lanes(Sparse::FRAME, other_spare);
                 for (lanes, kind) in block.runs_of_kind() {
                     let flipbook = Style::of(kind).flipbook().unwrap_or_default();
+                    let blends = Style::of(kind)
+                        .texture
+                        .as_ref()
+                        .is_some_and(|texture| texture.sampling.blend_frames);
                     for lane in lanes {
                         let (age, life) = age_and_life(now - births[lane], lifetimes[lane]);
-                        cells[lane] = flipbook.cell(age, life, 0.0, false);
+                        cells[lane] = flipbook.cell(age, life, frames[lane], blends);
                     }
                 }
             }
@@ -243,7 +271,7 @@ impl SpriteWriter {
         };
         // Each kind is looked up once. A mesh's lanes name the first material, which exists.
         let material = |style: &Style| {
-            style.is_sprite().then(|| builder.material(style, self.placing.plane) as f32)
+            style.is_sprite().then(|| builder.material(style, self.placing.axes) as f32)
         };
         let mut of_kind = [None; LANES];
         of_kind

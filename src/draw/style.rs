@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 
 use crate::base::curve::{Curve, over_life};
 use crate::base::limits::Charge;
@@ -35,6 +35,8 @@ pub struct Style {
     pub roll: bool,
     pub color_curve: Option<Arc<(Curve, Charge)>>,
     pub size_curve: Option<Arc<(Curve, Charge)>>,
+    pub scale_curve: Option<Arc<(Curve, Charge)>>,
+    pub pivot: Vec2,
     pub _charge: Option<Charge>,
 }
 
@@ -82,6 +84,11 @@ impl Style {
         [&self.color_curve, &self.size_curve].map(|kept| Some(&kept.as_ref()?.0))
     }
 
+    #[inline(always)]
+    pub fn has_curves(&self) -> bool {
+        self.color_curve.is_some() || self.size_curve.is_some() || self.scale_curve.is_some()
+    }
+
     /// Its texture's, if that has several cells.
     #[inline(always)]
     pub fn flipbook(&self) -> Option<Flipbook> {
@@ -100,7 +107,7 @@ impl Template {
     pub fn has_idle_curve(&self) -> bool {
         self.mean[Attribute::Lifetime] == f32::INFINITY && {
             let style = Style::of(&self.traits);
-            style.color_curve.is_some() || style.size_curve.is_some()
+            style.has_curves()
         }
     }
 }

@@ -10,9 +10,10 @@ use super::builder::FrameBuilder;
 use super::style::{Style, Trail};
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
-use crate::frame::{Frame, Look, Sprite};
+use crate::frame::{Frame, Sprite};
 use crate::sim::storage::block::{Block, SharedTraits};
 use crate::sim::storage::particles::Particles;
+use crate::sim::storage::sparse::Sparse;
 
 /// A trail has about this few points where it runs straight, and at most this many where it winds.
 const POINTS: [f64; 2] = [5.0, 64.0];
@@ -65,11 +66,12 @@ impl Ribbon {
     /// Goes on to `point`. `travel` is how far the particle's velocity carries it in an iteration.
     ///
     /// Scripts and kernels set positions both to steer and to jump, so the size of the step
-    /// decides: one that is steered in every tick keeps its trail.
-    fn follow(&mut self, point: Point, travel: Vec3) {
+    /// decides: one that is steered in every tick keeps its trail, unless a kernel says that it `has_jumped`.
+    fn follow(&mut self, point: Point, travel: Vec3, has_jumped: bool) {
         let Some(&last) = self.points.back() else { return };
         let (step, (recent, latest)) = (point.position.distance(last.position), self.steps);
-        let is_jump = step > point.width.max(JUMP * travel.length().max(recent).max(latest));
+        let is_jump =
+            has_jumped || step > point.width.max(JUMP * travel.length().max(recent).max(latest));
         self.steps = ((MEMORY * recent).max(if is_jump { 0.0 } else { step }), step);
         if is_jump {
             let position = point.position - travel;
@@ -147,7 +149,11 @@ impl Trails {
                 if let Some(ribbon) =
                     self.ribbons[next..known].first_mut().filter(|r| r.particle == particle)
                 {
-                    ribbon.follow(point, velocity * dt as f32);
+                    ribbon.follow(
+                        point,
+                        velocity * dt as f32,
+                        block.sparse.get(Sparse::JUMPED, lane) != 0.0,
+                    );
                     continue;
                 }
                 self.charge.try_grow(size_of::<Ribbon>() + 8 * size_of::<Point>())?;
@@ -174,7 +180,7 @@ impl Trails {
     pub fn draw(&self, now: f64, builder: &mut FrameBuilder) -> Result<()> {
         for ribbon in &self.ribbons {
             builder.charge.try_grow(ribbon.points.len() * size_of::<Sprite>())?;
-            let look = builder.look(Style::of(&ribbon.kind), Look::GROUND);
+            let look = builder.look(Style::of(&ribbon.kind), Vec3::AXES);
             let frame = &mut builder.frame;
             let mut first = frame.ribbon_points.len();
             for Point { color, position, width, time, starts } in ribbon.shown(now) {

@@ -126,7 +126,7 @@ pub fn export(mut launch: Launch, request: ExportRequest) -> Result<()> {
         (launch.options.on_message)(Message::Warning(warning));
     }
     catch_interrupt();
-    launch.setup.viewport.0 = plan.format.aspect();
+    launch.setup.viewport = plan.format.viewport(None);
     let (source, numbers) = FrameSource::start(launch.clone(), &plan, |numbers| numbers)?;
     let first = Staged::new(&plan.path_of(numbers.start))?;
     let gl = context::offscreen()?;

@@ -2,7 +2,7 @@
 
 use glam::camera::rh::proj::opengl;
 use glam::camera::rh::view::look_to_mat4;
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec2, Vec3};
 
 use crate::geometry::unit;
 
@@ -14,6 +14,40 @@ pub enum Projection {
     Perspective(f32),
     /// With this many units from top to bottom.
     Orthographic(f32),
+    /// Orthographic, and as large as shows all of a rectangle round the target. That rectangle lies in the
+    /// picture's bottom left corner.
+    Fit {
+        /// In units.
+        width: f32,
+        /// In units.
+        height: f32,
+    },
+}
+
+/// What the viewer sees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewport {
+    /// In pixels.
+    pub size: [u32; 2],
+    /// The user's, in place of the script's.
+    pub camera: Option<Camera>,
+}
+
+impl Default for Viewport {
+    fn default() -> Self {
+        Self { size: [1280, 720], camera: None }
+    }
+}
+
+impl Viewport {
+    pub fn aspect(self) -> f32 {
+        self.size[0].max(1) as f32 / self.size[1].max(1) as f32
+    }
+}
+
+/// The bottom left corner of the picture that a [`Projection::Fit`] gives, and its size.
+fn fitted(width: f32, height: f32, aspect: f32) -> (Vec2, Vec2) {
+    (Vec2::new(width, height) / -2.0, Vec2::new(aspect, 1.0) * height.max(width / aspect))
 }
 
 /// A script's camera.
@@ -77,7 +111,7 @@ impl Camera {
     pub(crate) fn height_at(&self, distance: f32) -> f32 {
         match self.projection {
             Projection::Perspective(fov) => 2.0 * distance * half_slope(fov),
-            Projection::Orthographic(height) => height,
+            Projection::Orthographic(height) | Projection::Fit { height, .. } => height,
         }
     }
 
@@ -92,6 +126,17 @@ impl Camera {
                 let (x, y) = (height * aspect / 2.0, height / 2.0);
                 opengl::orthographic(-x, x, -y, y, near, far)
             }
+            Projection::Fit { width, height } => {
+                let (corner, size) = fitted(width, height, aspect);
+                opengl::orthographic(
+                    corner.x,
+                    corner.x + size.x,
+                    corner.y,
+                    corner.y + size.y,
+                    near,
+                    far,
+                )
+            }
         };
         View { view: look_to_mat4(self.eye, forward, up), projection }
     }
@@ -104,6 +149,11 @@ impl Camera {
         match self.projection {
             Projection::Perspective(fov) => (self.eye, unit(forward + across * half_slope(fov))),
             Projection::Orthographic(height) => (self.eye + across * (height / 2.0), forward),
+            Projection::Fit { width, height } => {
+                let (corner, size) = fitted(width, height, aspect);
+                let place = corner + size * Vec2::new(x, 1.0 - y);
+                (self.eye + right * place.x + up * place.y, forward)
+            }
         }
     }
 }
@@ -114,7 +164,11 @@ mod tests {
 
     #[test]
     fn a_ray_leads_back_to_its_point_of_the_picture() {
-        for projection in [Projection::Perspective(60.0), Projection::Orthographic(8.0)] {
+        for projection in [
+            Projection::Perspective(60.0),
+            Projection::Orthographic(8.0),
+            Projection::Fit { width: 9.0, height: 2.0 },
+        ] {
             for eye in [Vec3::new(3.0, 4.0, 5.0), Vec3::Y * 9.0] {
                 let camera = Camera { eye, projection, ..Camera::default() };
                 let ((origin, direction), view) = (camera.ray(0.75, 0.1, 2.0), camera.view(2.0));

@@ -1,14 +1,16 @@
 //! Geometry, and where copies of it stand.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3};
 
 use super::{Blend, Texture};
+use crate::base::error::Result;
 use crate::base::fingerprint::fingerprint;
-use crate::base::limits::Charge;
+use crate::base::limits::{Budget, Charge};
+use crate::geometry::TriangleMesh;
 
 /// A corner of a triangle, an end of a line, or a point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -67,6 +69,8 @@ pub struct Mesh {
     pub vertices: Vec<Vertex>,
     /// In the order recorded.
     pub parts: Vec<Part>,
+    /// Made when it first becomes a shape.
+    surface: OnceLock<Arc<TriangleMesh>>,
     _charge: Option<Charge>,
 }
 
@@ -77,7 +81,31 @@ impl Mesh {
         charge: Option<Charge>,
     ) -> Arc<Self> {
         let id = fingerprint(bytemuck::cast_slice::<_, u8>(&vertices));
-        Arc::new(Self { id, vertices, parts, _charge: charge })
+        Arc::new(Self { id, vertices, parts, surface: OnceLock::new(), _charge: charge })
+    }
+
+    /// Its triangles as a shape. Each faces the side that its normals are on, if it has any.
+    pub(crate) fn surface(&self, budget: &Arc<Budget>) -> Result<Arc<TriangleMesh>> {
+        if let Some(surface) = self.surface.get() {
+            return Ok(surface.clone());
+        }
+        let parts = self.parts.iter().filter(|part| part.primitive == Primitive::Triangles);
+        let triangles = parts.flat_map(|part| {
+            self.vertices[part.vertices.start as usize..part.vertices.end as usize]
+                .as_chunks::<3>()
+                .0
+        });
+        let surface = TriangleMesh::new(
+            triangles.map(|corners| {
+                let ([a, b, c], normal) = (
+                    corners.map(|corner| Vec3::from(corner.position)),
+                    corners.iter().map(|corner| Vec3::from(corner.normal)).sum(),
+                );
+                if (b - a).cross(c - a).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] }
+            }),
+            budget,
+        )?;
+        Ok(self.surface.get_or_init(|| surface.into()).clone())
     }
 }
 
@@ -103,4 +131,15 @@ pub struct MeshBatch {
     pub blend: Blend,
     /// Where it stands.
     pub instances: Vec<Instance>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_is_indexed_once() {
+        let (mesh, budget) = (Mesh::from_triangles(&[Vec3::AXES]).unwrap(), Budget::unlimited());
+        assert!(Arc::ptr_eq(&mesh.surface(&budget).unwrap(), &mesh.surface(&budget).unwrap()));
+    }
 }

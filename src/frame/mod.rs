@@ -17,12 +17,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
-pub use self::camera::{Camera, Projection, View};
-pub use self::mesh::{Instance, Mesh, MeshBatch, Part, Primitive, Vertex};
 use self::order::DepthOrder;
 use self::packed::PackedSprites;
+
+pub(crate) use self::camera::Viewport;
+pub use self::camera::{Camera, Projection, View};
+pub use self::mesh::{Instance, Mesh, MeshBatch, Part, Primitive, Vertex};
 pub use self::texture::{Filter, Flipbook, Sampling, Shader, Texture, Wrap};
 
 /// Everything that one picture of an effect shows.
@@ -37,6 +39,8 @@ pub struct Frame {
     pub looks: Vec<Look>,
     /// In the order drawn, and oldest first within a system. `draw` fills this, and `record` does not.
     pub sprites: Vec<Sprite>,
+    /// For each of the first so many `sprites`; the rest have the default. It is empty until one has not.
+    pub sprite_shapes: Vec<SpriteShape>,
     /// Each is a range of `ribbon_points`, from tail to head.
     pub ribbons: Vec<Range<u32>>,
     /// In these, `size` is the ribbon's width and `axis` its direction.
@@ -92,6 +96,24 @@ pub struct Sprite {
     pub look: u32,
 }
 
+/// What few sprites have beyond a [`Sprite`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SpriteShape {
+    /// Multiplies its width and its height, with its curve applied.
+    pub scale: Vec2,
+    /// For a [`SpriteKind::Free`]: its turns about X and then Y, after its rotation, in radians.
+    pub tilt: Vec2,
+    /// The share of the flipbook's next cell.
+    pub next_cell: f32,
+}
+
+impl Default for SpriteShape {
+    fn default() -> Self {
+        Self { scale: Vec2::ONE, tilt: Vec2::ZERO, next_cell: 0.0 }
+    }
+}
+
 /// How colour meets what is behind it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -116,6 +138,10 @@ pub enum SpriteKind {
     Streak,
     /// Lying in its look's [`plane`](Look::plane).
     Flat,
+    /// Standing along the second side of its look's [`plane`](Look::plane), and turned about that to face the camera.
+    Upright,
+    /// Lying in its look's [`plane`](Look::plane), and then tilted by its [`SpriteShape`].
+    Free,
 }
 
 /// What many sprites share.
@@ -135,8 +161,10 @@ pub struct Look {
     /// The time of the effect that drew it, for its shader.
     pub time: f32,
     /// The width and the height of a flat sprite of size 1 and rotation 0, as vectors. They are +X
-    /// and -Z until a matrix moves them.
+    /// and -Z until a matrix moves them; for an upright or a free sprite, +X and +Y.
     pub plane: [Vec3; 2],
+    /// The point of a sprite that lies at its position, in widths and heights from its centre.
+    pub pivot: Vec2,
 }
 
 impl Look {
@@ -144,7 +172,11 @@ impl Look {
 }
 
 /// A flat sprite's plane under a transform, less the `scale` that goes into the sprite's size.
-pub(crate) fn transformed_plane(plane: [Vec3; 2], transform: &Affine3A, scale: f32) -> [Vec3; 2] {
+pub(crate) fn transformed_plane<const N: usize>(
+    plane: [Vec3; N],
+    transform: &Affine3A,
+    scale: f32,
+) -> [Vec3; N] {
     plane.map(|side| transform.transform_vector3(side) / scale.max(f32::MIN_POSITIVE))
 }
 
@@ -169,6 +201,7 @@ impl Frame {
         (self.stage, self.time, self.order.depths) = Default::default();
         self.looks.clear();
         self.sprites.clear();
+        self.sprite_shapes.clear();
         self.ribbons.clear();
         self.ribbon_points.clear();
         self.packed.clear();
@@ -201,6 +234,10 @@ impl Frame {
                 ..look
             }),
         );
+        if !other.sprite_shapes.is_empty() {
+            self.sprite_shapes.resize(self.sprites.len(), SpriteShape::default());
+            self.sprite_shapes.extend(other.sprite_shapes);
+        }
         self.sprites.extend(other.sprites.iter().map(place));
         self.ribbon_points.extend(other.ribbon_points.iter().map(place));
         self.ribbons

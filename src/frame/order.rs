@@ -139,7 +139,16 @@ mod tests {
         let sprites = [0.0, 12.0, -5.0, 0.0, 3.0, 0.0]
             .map(|z| Sprite { position: Vec3::Z * z, ..Sprite::default() });
         let (time, plane) = (0.0, Look::GROUND);
-        let looks = vec![Look { texture, blend, kind, softness: 0.0, shader: None, time, plane }];
+        let looks = vec![Look {
+            texture,
+            blend,
+            kind,
+            softness: 0.0,
+            shader: None,
+            time,
+            plane,
+            pivot: Default::default(),
+        }];
         let frame = Frame { looks, sprites: sprites.into(), ..Frame::default() };
         assert_eq!(frame.back_to_front(&Camera::default().view(1.0)), [2, 0, 3, 5, 4, 1]);
     }

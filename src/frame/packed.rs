@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, Vec3, Vec4};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use super::Sprite;
+use super::{Sprite, SpriteShape};
 use crate::base::curve::{Curve, over_life};
 use crate::base::lanes::{LANES, Mask, VECTOR, Vector, padded};
 
@@ -37,20 +37,29 @@ pub enum Channel {
     AxisX,
     AxisY,
     AxisZ,
+    /// With `blend_frames`, its fraction is the share of the next.
     Cell,
+    /// Before their curve.
+    ScaleX,
+    ScaleY,
+    /// In radians.
+    TiltX,
+    TiltY,
 }
 
 impl Channel {
-    pub const ALL: [Self; 16] = {
+    pub const ALL: [Self; 20] = {
         use Channel::*;
         [
             X, Y, Z, Size, Red, Green, Blue, Alpha, Material, Life, Rotation, Age, AxisX, AxisY,
-            AxisZ, Cell,
+            AxisZ, Cell, ScaleX, ScaleY, TiltX, TiltY,
         ]
     };
     pub const POSITION: [Self; 3] = [Self::X, Self::Y, Self::Z];
     pub const COLOR: [Self; 4] = [Self::Red, Self::Green, Self::Blue, Self::Alpha];
     pub const AXIS: [Self; 3] = [Self::AxisX, Self::AxisY, Self::AxisZ];
+
+    pub const SHAPE: [Self; 4] = [Self::ScaleX, Self::ScaleY, Self::TiltX, Self::TiltY];
 
     pub const fn bit(self) -> u32 {
         1 << self as u32
@@ -65,6 +74,7 @@ pub struct Material {
     pub stretch: f32,
     pub color_curve: Option<Curve>,
     pub size_curve: Option<Curve>,
+    pub scale_curve: Option<Curve>,
 }
 
 #[derive(Clone, Debug)]
@@ -86,7 +96,9 @@ pub struct Chunk {
 impl Chunk {
     pub fn new(len: usize, shown: Mask) -> Self {
         let varying = Channel::X.bit() | Channel::Y.bit() | Channel::Z.bit();
-        Self { values: [0.0; Channel::ALL.len()], varying, start: 0, len, is_ribbon: false, shown }
+        let mut values = [0.0; Channel::ALL.len()];
+        values[Channel::ScaleX as usize..][..2].fill(1.0);
+        Self { values, varying, start: 0, len, is_ribbon: false, shown }
     }
 
     /// Gives a channel one value, or with `None` a column.
@@ -101,6 +113,13 @@ impl Chunk {
     #[inline(always)]
     pub fn varies(&self, channel: Channel) -> bool {
         self.varying & channel.bit() != 0
+    }
+
+    /// Whether some of its sprites may be scaled or tilted.
+    #[inline]
+    pub fn is_shaped(&self) -> bool {
+        self.varying >> Channel::ScaleX as u32 != 0
+            || self.values[Channel::ScaleX as usize..] != [1.0, 1.0, 0.0, 0.0]
     }
 
     /// Those that have a column.
@@ -163,6 +182,37 @@ impl<'a> ChunkView<'a> {
     #[inline(always)]
     pub fn position(self, lane: usize) -> Vec3 {
         self.positions().map(|axis| axis[lane]).into()
+    }
+
+    fn shape(self, materials: &[Material], lane: usize) -> SpriteShape {
+        let ([x, y, tilt_x, tilt_y], material) = (
+            Channel::SHAPE.map(|channel| self.get(channel, lane)),
+            &materials[self.get(Channel::Material, lane) as usize],
+        );
+        let curve = material
+            .scale_curve
+            .as_ref()
+            .map_or(Vec4::ONE, |curve| curve.at(self.get(Channel::Life, lane)));
+        SpriteShape {
+            scale: Vec2::new(x * curve.x, y * curve.y),
+            tilt: Vec2::new(tilt_x, tilt_y),
+            next_cell: self.get(Channel::Cell, lane).fract(),
+        }
+    }
+
+    fn has_shapes(self, materials: &[Material]) -> bool {
+        let has_curve = |material: &f32| materials[*material as usize].scale_curve.is_some();
+        let own = &self.chunk.values[Channel::Material as usize..][..1];
+        self.chunk.shown.any()
+            && (self.chunk.is_shaped()
+                || self
+                    .column(Channel::Material)
+                    .map_or(own, |column| &column[..self.chunk.len])
+                    .iter()
+                    .any(has_curve)
+                || self.column(Channel::Cell).is_some_and(|cells| {
+                    cells[..self.chunk.len].iter().any(|cell| cell.fract() != 0.0)
+                }))
     }
 
     fn unpack(self, materials: &[Material], sprites: &mut Vec<Sprite>) {
@@ -268,30 +318,57 @@ impl PackedSprites {
         ChunkView { chunk, vectors: &self.buffer[chunk.start..] }
     }
 
-    pub fn unpack(&mut self, first: usize, sprites: &mut Vec<Sprite>) {
-        (first..self.chunks.len())
-            .for_each(|index| self.view(index).unpack(&self.materials, sprites));
+    pub fn unpack(
+        &mut self,
+        first: usize,
+        sprites: &mut Vec<Sprite>,
+        shapes: &mut Vec<SpriteShape>,
+    ) {
+        for view in (first..self.chunks.len()).map(|index| self.view(index)) {
+            if view.has_shapes(&self.materials) {
+                shapes.resize(sprites.len(), SpriteShape::default());
+                shapes
+                    .extend(view.chunk.shown.iter().map(|lane| view.shape(&self.materials, lane)));
+            }
+            view.unpack(&self.materials, sprites);
+        }
         self.truncate(first);
     }
 
-    /// Adds a chunk of up to [`LANES`] sprites, whose looks are also their materials.
     #[cfg(any(feature = "render", test))]
-    pub fn pack(&mut self, sprites: &[Sprite], shown: Mask, is_ribbon: bool) {
-        let channels = |sprite: &Sprite| -> [f32; Channel::ALL.len()] {
+    pub fn pack(
+        &mut self,
+        sprites: &[Sprite],
+        shapes: &[SpriteShape],
+        shown: Mask,
+        is_ribbon: bool,
+    ) {
+        let channels = |sprite: &Sprite, shape: SpriteShape| -> [f32; Channel::ALL.len()] {
             let rest = [sprite.look as f32, sprite.life, sprite.rotation, sprite.age];
-            let (place, axis) =
-                (sprite.position.extend(sprite.size), sprite.axis.extend(sprite.cell as f32));
-            bytemuck::cast([place.to_array(), sprite.color, rest, axis.to_array()])
+            let (place, axis) = (
+                sprite.position.extend(sprite.size),
+                sprite.axis.extend(sprite.cell as f32 + shape.next_cell),
+            );
+            bytemuck::cast([
+                place.to_array(),
+                sprite.color,
+                rest,
+                axis.to_array(),
+                bytemuck::cast([shape.scale, shape.tilt]),
+            ])
         };
+        let count = if shapes.is_empty() { Channel::ScaleX as usize } else { Channel::ALL.len() };
         self.push(Chunk {
-            varying: (1 << Channel::ALL.len()) - 1,
+            varying: (1 << count) - 1,
             is_ribbon,
             ..Chunk::new(sprites.len(), shown)
         });
         let numbers: &mut [f32] = bytemuck::cast_slice_mut(self.unwritten(self.chunks.len() - 1).1);
         for (lane, sprite) in sprites.iter().enumerate() {
             let places = numbers[lane..].iter_mut().step_by(padded(sprites.len()));
-            places.zip(channels(sprite)).for_each(|(place, value)| *place = value);
+            places
+                .zip(channels(sprite, shapes.get(lane).copied().unwrap_or_default()))
+                .for_each(|(place, value)| *place = value);
         }
     }
 

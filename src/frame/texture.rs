@@ -1,15 +1,15 @@
 //! Pictures and shaders for sprites, and the pictures that are built in.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{Vec2, Vec3};
 use libm::{expf, powf};
-use rustc_hash::FxBuildHasher;
 
 use crate::base::bitmap::{Bitmap, BitmapView};
+use crate::base::error::Result;
 use crate::base::fingerprint::fingerprint;
-use crate::base::limits::Charge;
+use crate::base::limits::{Budget, Charge};
 use crate::base::noise;
 use crate::geometry::ImageDensity;
 
@@ -98,7 +98,7 @@ pub struct Texture {
     /// How it is read.
     pub sampling: Sampling,
     /// Made when it first becomes a shape.
-    pub(crate) density: OnceLock<Arc<ImageDensity>>,
+    density: OnceLock<Arc<ImageDensity>>,
     _charge: Option<Charge>,
 }
 
@@ -124,6 +124,16 @@ impl Texture {
             density: OnceLock::new(),
             _charge: charge,
         })
+    }
+
+    pub(crate) fn density(&self, budget: &Arc<Budget>) -> Result<Arc<ImageDensity>> {
+        if let Some(density) = self.density.get() {
+            return Ok(density.clone());
+        }
+        // A built-in texture outlives the effect.
+        let budget = self._charge.as_ref().map_or_else(Budget::unlimited, |_| budget.clone());
+        let density = ImageDensity::new(self.view(), &budget)?;
+        Ok(self.density.get_or_init(|| density.into()).clone())
     }
 
     /// White, with alpha from a function of the position, which runs from -1 to 1.

@@ -31,6 +31,12 @@ impl Bounds {
         Self { min: self.min - by, max: self.max + by }
     }
 
+    pub fn corners(self) -> [Vec3; 8] {
+        std::array::from_fn(|corner| {
+            Vec3::from([0, 1, 2].map(|axis| [self.min, self.max][corner >> axis & 1][axis]))
+        })
+    }
+
     pub fn center(self) -> Vec3 {
         self.min / 2.0 + self.max / 2.0
     }

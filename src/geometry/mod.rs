@@ -3,7 +3,8 @@
 //! A `shape` does three jobs, each through a trait of its own: [`Collide`] for collisions and
 //! steering, [`Sample`] for sources, and [`Outlined`] for drawing. [`Extent`] says where it is.
 //! Collisions are found along a [`Ray`], as the [`Span`]s of it that lie in the material.
-//! `index` has the structures that find boxes and points near a place.
+//! `index` has the structures that find boxes and points near a place. A `mesh` and an `image` are
+//! too large to be shapes, and are shared by the objects that have them.
 
 mod bounds;
 mod collide;
@@ -11,12 +12,14 @@ mod direction;
 mod extent;
 mod image;
 mod index;
+mod mesh;
 mod outline;
 mod ray;
 mod sample;
 mod shape;
 #[cfg(test)]
 pub mod tests;
+pub mod turn;
 
 pub use self::bounds::Bounds;
 pub use self::collide::{Collide, Funnel};
@@ -27,8 +30,11 @@ pub use self::index::bvh::Bvh;
 pub use self::index::grid::Grid;
 pub use self::index::mass_tree::{MassTree, PointMass};
 pub use self::index::neighbors::NeighborGrid;
+pub use self::mesh::{TriangleMesh, fine_pick};
 pub use self::outline::{Outline, Outlined};
 pub use self::ray::{Crossing, Face, Ray, Span, Spans, seam};
 pub use self::sample::Sample;
 pub(crate) use self::shape::with_shape;
-pub use self::shape::{Cone, Cube, Cylinder, Disc, Plane, Rectangle, Shape, Sphere, Triangle};
+pub use self::shape::{
+    Cone, Cube, Cylinder, Disc, Line, Plane, Point, Rectangle, Shape, Sphere, Triangle,
+};

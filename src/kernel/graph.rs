@@ -5,6 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::op::Op;
+use super::table::Table;
 use crate::base::error::{Error, Result};
 use crate::base::limits::KERNEL_OPERATIONS;
 
@@ -28,6 +29,8 @@ pub enum Node<Input> {
     /// Numbered, so that two draws are never taken for one.
     Random(u64),
     Normal(u64),
+    /// The same all of a particle's life, and another for each number.
+    Seeded(u64),
     /// Operands that it does not have repeat the first.
     Apply(Op, [Term; 3]),
 }
@@ -38,13 +41,20 @@ pub struct Graph<Input> {
     pub nodes: Vec<Node<Input>>,
     /// The last value that each was given.
     pub writes: Vec<(Input, Term)>,
+    pub tables: Vec<Table>,
     known: FxHashMap<Node<Input>, Term>,
     operations: usize,
 }
 
 impl<Input> Default for Graph<Input> {
     fn default() -> Self {
-        Self { nodes: Vec::new(), writes: Vec::new(), known: FxHashMap::default(), operations: 0 }
+        Self {
+            nodes: Vec::new(),
+            writes: Vec::new(),
+            tables: Vec::new(),
+            known: FxHashMap::default(),
+            operations: 0,
+        }
     }
 }
 
@@ -53,7 +63,7 @@ impl<Input: Copy + Eq + Hash> Graph<Input> {
         if let Some(term) = self.known.get(&node) {
             return Ok(*term);
         }
-        if matches!(node, Node::Apply(..) | Node::Random(_) | Node::Normal(_)) {
+        if matches!(node, Node::Apply(..) | Node::Random(_) | Node::Normal(_) | Node::Seeded(_)) {
             Error::check_limit(self.operations + 1, KERNEL_OPERATIONS, "operations in a kernel")?;
             self.operations += 1;
         }
@@ -81,7 +91,9 @@ impl<Input: Copy + Eq + Hash> Graph<Input> {
     pub fn apply(&mut self, op: Op, operands: &[Term]) -> Result<Term> {
         let [a, b, c] = [0, 1, 2].map(|index| *operands.get(index).unwrap_or(&operands[0]));
         match (op, self.value(a), self.value(b), self.value(c)) {
-            (_, Some(a), Some(b), Some(c)) => self.constant(op.eval(a, b, c)),
+            (_, Some(a), Some(b), Some(c)) => {
+                self.constant(Table::evaluate(&self.tables, op, [a, b, c]))
+            }
             (Op::Add | Op::Subtract, _, Some(0.0), _)
             | (Op::Multiply | Op::Divide, _, Some(1.0), _) => Ok(a),
             (Op::Add, Some(0.0), ..) | (Op::Multiply, Some(1.0), ..) => Ok(b),
@@ -95,6 +107,17 @@ impl<Input: Copy + Eq + Hash> Graph<Input> {
             }
             _ => self.add(Node::Apply(op, [a, b, c])),
         }
+    }
+
+    /// The four channels of a table at a place.
+    pub fn look_up(&mut self, table: &Table, place: &[Term]) -> Result<[Term; 4]> {
+        let index =
+            self.tables.iter().position(|known| known.is(table)).unwrap_or(self.tables.len());
+        Error::check_limit(index + 1, 256, "curves and textures in a kernel")?;
+        self.tables.extend((index == self.tables.len()).then(|| table.clone()));
+        let [r, g, b, a] =
+            [0, 1, 2, 3].map(|channel| self.apply(Op::Lookup(index as u8, channel), place));
+        Ok([r?, g?, b?, a?])
     }
 
     fn power(&mut self, base: Term, exponent: i32) -> Result<Term> {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::real::Real;
-use crate::base::noise;
+use crate::base::{curl, noise};
 
 /// Truth is 1 and falsehood 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,6 +30,10 @@ pub enum Op {
     Equal,
     Select,
     Noise,
+    /// One axis of the curl noise.
+    Curl(u8),
+    /// One channel of one of the graph's tables, which [`Table::evaluate`](super::table::Table::evaluate) reads.
+    Lookup(u8, u8),
 }
 
 #[inline(always)]
@@ -64,6 +68,10 @@ impl Op {
             Self::Equal => choose(a == b, one, zero),
             Self::Select => choose(a != zero, b, c),
             Self::Noise => noise::value(Vec3::new(a.narrow(), b.narrow(), c.narrow())).into(),
+            Self::Curl(axis) => {
+                curl::along(axis.into(), Vec3::new(a.narrow(), b.narrow(), c.narrow())).into()
+            }
+            Self::Lookup(..) => unreachable!("a lookup needs its table"),
         }
     }
 

@@ -15,7 +15,7 @@ use super::runtime::persist::Kept;
 use super::runtime::schedule::Topic;
 use crate::api::{Context, TICK_RATE};
 use crate::draw::builder::FrameSettings;
-use crate::frame::Frame;
+use crate::frame::{Frame, Viewport};
 
 /// One instance of a [`Script`], with a Lua state, a seed and parameters of its own.
 ///
@@ -42,7 +42,7 @@ impl Effect {
     /// Runs the script's mods and its top level, and any `Prewarm`.
     pub fn spawn(script: &Script, options: Options) -> Result<Self, ScriptError> {
         let setup =
-            Setup { draws: true, listens: true, is_timed: false, viewport: (16.0 / 9.0, None) };
+            Setup { draws: true, listens: true, is_timed: false, viewport: Viewport::default() };
         let mut playback = Playback::unloaded(script, options, setup);
         playback.load(Kept::new())?;
         match playback.param_problems().into_iter().next() {
@@ -83,6 +83,11 @@ impl Effect {
     /// Places the whole effect, its living particles included, in the game's world.
     pub fn set_transform(&mut self, transform: Affine3A) {
         self.transform = transform;
+    }
+
+    /// Tells the script the picture's size in pixels, for `GetViewport` and `Pick`. It starts as 1280 by 720.
+    pub fn set_viewport(&mut self, width: u32, height: u32) {
+        self.playback.set_viewport(Viewport { size: [width, height], camera: None });
     }
 
     /// Runs the script's handlers for an event whose name has a colon, such as `"game:hit"`.

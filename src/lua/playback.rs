@@ -15,13 +15,13 @@ use super::runtime::host::{Host, Request};
 use super::runtime::outbox::Outbox;
 use super::runtime::persist::Kept;
 use super::runtime::schedule::Topic;
-use super::runtime::{dispatch, pressure};
+use super::runtime::{callbacks, dispatch, pressure};
 use super::sandbox::watchdog::Watch;
 use crate::api::{Context, ScopeKind, Stats, TICK_RATE};
 use crate::base::error::Error;
 use crate::base::random::RandomKey;
 use crate::draw::builder::FrameSettings;
-use crate::frame::{Camera, Frame};
+use crate::frame::{Frame, Viewport};
 
 /// The most ticks that one `advance` runs. The rest of a stall is dropped.
 const CATCH_UP: f64 = 4.0;
@@ -35,8 +35,7 @@ pub struct Setup {
     pub listens: bool,
     /// Whether iterations and their callbacks are timed.
     pub is_timed: bool,
-    /// The picture's width over its height, and the user's camera, for `Pick`.
-    pub viewport: (f32, Option<Camera>),
+    pub viewport: Viewport,
 }
 
 pub struct Playback {
@@ -90,7 +89,7 @@ impl Playback {
         interpreter.host.lifecycle.is_timed.set(self.setup.is_timed);
         interpreter.host.inherit_events(unread);
         let mut context = interpreter.host.context.borrow_mut();
-        context.set_viewport(self.setup.viewport.0, self.setup.viewport.1);
+        context.set_viewport(self.setup.viewport);
         if self.setup.draws && self.options.interpolate {
             context.keep_previous_positions();
         }
@@ -163,6 +162,12 @@ impl Playback {
         }
     }
 
+    /// Says what the viewer sees, for `Pick` and `GetViewport`.
+    pub fn set_viewport(&mut self, viewport: Viewport) {
+        self.setup.viewport = viewport;
+        self.host(|host| host.context.borrow_mut().set_viewport(viewport));
+    }
+
     pub fn restart(&mut self) -> Result<(), ScriptError> {
         self.load(self.kept())
     }
@@ -173,9 +178,17 @@ impl Playback {
             let started = Instant::now();
             host.context.borrow_mut().begin_tick();
             let timers = if stopped { Ok(()) } else { dispatch::run_timers(host, lua) };
-            let result = timers.and_then(|()| {
-                dispatch::announce(host, lua, &Topic::Update, ScopeKind::Handler, TICK_RATE.recip())
-            });
+            let result = timers
+                .and_then(|()| {
+                    dispatch::announce(
+                        host,
+                        lua,
+                        &Topic::Update,
+                        ScopeKind::Handler,
+                        TICK_RATE.recip(),
+                    )
+                })
+                .and_then(|()| callbacks::iterate_plays(host, lua));
             host.context.borrow_mut().end_tick();
             host.timings.borrow_mut().ticks += started.elapsed();
             result
@@ -197,7 +210,8 @@ impl Playback {
             let moment = host.context.borrow().time().to_bits();
             host.frame_random
                 .replace(Some(RandomKey::new(seed).with(u64::MAX).with(moment).stream()));
-            let mut result = dispatch::announce(host, lua, &Topic::Draw, ScopeKind::Draw, ());
+            let mut result = dispatch::announce(host, lua, &Topic::Draw, ScopeKind::Draw, ())
+                .and_then(|()| callbacks::draw_plays(host, lua));
             host.frame_random.replace(None);
             let mut context = host.context.borrow_mut();
             result = result.and_then(|()| Ok(overlay(&mut context)?));

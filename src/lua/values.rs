@@ -1,9 +1,10 @@
 //! Reading plain Lua values, and describing them in messages.
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use mlua::{Table, Value};
 
 use crate::base::error::{Error, Result, abridged};
+use crate::base::property;
 
 /// A number, but not a string that looks like one.
 #[inline]
@@ -87,4 +88,13 @@ pub fn list_length(name: &str, table: &Table) -> Result<usize> {
         return Err(Error::invalid(name, "a list", "a table with other keys"));
     }
     Ok(count)
+}
+
+/// A boolean, a number, a vector or a colour.
+pub fn property(value: &Value) -> Option<property::Value> {
+    match (value, numbers(value).as_deref()) {
+        (Value::Boolean(flag), _) => Some((*flag).into()),
+        (_, Some(&[x, y, z])) => Some(Vec3::new(x, y, z).into()),
+        _ => number(value).map(Into::into).or_else(|| color(value).map(Into::into)),
+    }
 }

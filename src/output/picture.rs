@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Result;
 use super::staged::Staged;
-use crate::frame::{Camera, Frame};
+use crate::frame::{Camera, Frame, Viewport};
 use crate::render::Presenter;
 
 /// A picture's size, and whether it keeps its alpha.
@@ -20,6 +20,10 @@ pub struct Format {
 pub struct Picture(pub Vec<u8>);
 
 impl Format {
+    pub fn viewport(self, camera: Option<Camera>) -> Viewport {
+        Viewport { size: [self.width, self.height], camera }
+    }
+
     pub fn aspect(self) -> f32 {
         self.width as f32 / self.height.max(1) as f32
     }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::atlas::Atlas;
@@ -65,7 +65,7 @@ pub struct Batch {
 }
 
 impl Batch {
-    fn include(&mut self, index: usize, look: &Look, need: Need, is_ribbon: bool) {
+    fn include(&mut self, index: usize, look: &Look, need: Need, is_ribbon: bool, is_shaped: bool) {
         let (first, last) = self.images.map_or((need.image, need.image), |(first, last)| {
             (first.min(need.image), last.max(need.image))
         });
@@ -73,7 +73,11 @@ impl Batch {
         let variant = &mut self.variant;
         (variant.images, variant.glow) = (last - first + 1, first == last && need.is_glow);
         variant.flipbook |= Atlas::of(&look.texture).is_flipbook();
-        variant.general |= is_ribbon || matches!(look.kind, SpriteKind::Streak | SpriteKind::Flat);
+        variant.general |=
+            is_ribbon || !matches!(look.kind, SpriteKind::Billboard | SpriteKind::Point);
+        variant.shaped |= is_shaped;
+        variant.blends |=
+            look.texture.sampling.blend_frames && Atlas::of(&look.texture).is_flipbook();
         variant.soft |= look.softness > 0.0;
     }
 }
@@ -115,12 +119,17 @@ impl Batches {
                 let material = &list.materials[material];
                 let (number, is_ribbon) = (material.look as usize, view.chunk.is_ribbon);
                 let (look, need) = (&frame.looks[number], self.needs[number]);
-                let is_point = look.kind == SpriteKind::Point && !is_ribbon;
+                let is_shaped = !is_ribbon
+                    && (view.chunk.is_shaped()
+                        || material.scale_curve.is_some()
+                        || look.pivot != Vec2::ZERO
+                        || matches!(look.kind, SpriteKind::Upright | SpriteKind::Free));
+                let is_point = look.kind == SpriteKind::Point && !is_ribbon && !is_shaped;
                 let large = if is_point { sizes.large(view, material, lanes) } else { lanes };
                 let batches = &mut self.batches[BATCHES * need.group..];
                 if look.blend == Blend::Alpha {
                     let batch = &mut batches[0];
-                    batch.include(number, look, need, is_ribbon);
+                    batch.include(number, look, need, is_ribbon, is_shaped);
                     let ranks = large.iter().map(|lane| depths.rank(view.position(lane)));
                     let first = if is_point { ranks.min() } else { Some(0) };
                     return batch.first_large = batch.first_large.into_iter().chain(first).min();
@@ -131,7 +140,7 @@ impl Batches {
                 {
                     let batch =
                         &mut batches[1 + 2 * usize::from(need.is_glow) + usize::from(is_small)];
-                    batch.include(number, look, need, is_ribbon);
+                    batch.include(number, look, need, is_ribbon, is_shaped);
                     batch.variant.points = is_small;
                     lanes.runs().for_each(|run| {
                         batch
@@ -158,10 +167,16 @@ impl Batches {
             }
         }
         for (first, shown) in (0..).step_by(SEGMENTS).zip(&self.segments) {
-            loose.pack(&points[first..points.len().min(first + LANES)], *shown, true);
+            loose.pack(&points[first..points.len().min(first + LANES)], &[], *shown, true);
         }
+        let mut shapes = frame.sprite_shapes.chunks(LANES);
         for sprites in frame.sprites.chunks(LANES) {
-            loose.pack(sprites, Mask::first(sprites.len()), false);
+            loose.pack(
+                sprites,
+                shapes.next().unwrap_or_default(),
+                Mask::first(sprites.len()),
+                false,
+            );
         }
         let looks = if loose.chunks.is_empty() { 0 } else { frame.looks.len() as u32 };
         loose.materials.extend((0..looks).map(|look| Material {

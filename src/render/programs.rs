@@ -20,10 +20,14 @@ pub struct Variant {
     pub general: bool,
     pub soft: bool,
     pub flipbook: bool,
+    /// Cells fade into the next.
+    pub blends: bool,
+    /// There are sprites with a scale, a pivot or a tilt.
+    pub shaped: bool,
     /// The only texture is the built-in glow, which is quicker to compute than to look up.
     pub glow: bool,
     /// Whether each four channels after the first four may have columns.
-    pub columns: [bool; 3],
+    pub columns: [bool; 4],
     pub curves: bool,
 }
 
@@ -32,7 +36,8 @@ pub fn compile(
     variant: Variant,
     shader: Option<&Arc<Shader>>,
 ) -> Result<Program> {
-    let Variant { images, points, general, soft, flipbook, glow, columns, curves } = variant;
+    let Variant { images, points, general, soft, flipbook, blends, shaped, glow, columns, curves } =
+        variant;
     let switches = [
         ("POINTS", points),
         ("GENERAL", general),
@@ -42,6 +47,9 @@ pub fn compile(
         ("COLUMNS_1", columns[0]),
         ("COLUMNS_2", columns[1]),
         ("COLUMNS_3", columns[2]),
+        ("COLUMNS_4", columns[3]),
+        ("BLENDS", blends),
+        ("SHAPED", shaped),
         ("CURVES", curves),
         ("SHADED", shader.is_some()),
     ];

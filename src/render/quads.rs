@@ -122,8 +122,9 @@ impl QuadPass {
         let variant = Variant {
             points,
             general: batch.variant.general && !points,
+            shaped: batch.variant.shaped && !points,
             soft: batch.variant.soft && inputs.solid_depth.is_some(),
-            columns: [1, 2, 3].map(|group| self.varying >> (4 * group) & 15 != 0),
+            columns: [1, 2, 3, 4].map(|group| self.varying >> (4 * group) & 15 != 0),
             curves: self.has_curves,
             ..batch.variant
         };

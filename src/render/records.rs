@@ -13,7 +13,7 @@ use crate::frame::packed::{Channel, PackedSprites};
 
 /// In texels.
 const CHUNK: usize = 1 + Channel::ALL.len() / 4;
-const MATERIAL: usize = 5;
+const MATERIAL: usize = 6;
 
 #[derive(Default)]
 pub struct Records {
@@ -48,9 +48,11 @@ impl Records {
                 &looks[material.look as usize],
                 needs[material.look as usize].image % IMAGES.len(),
             );
-            let (atlas, curves) =
-                (Atlas::of(&look.texture), [&material.color_curve, &material.size_curve]);
-            let [of_color, of_size] = curves
+            let (atlas, curves) = (
+                Atlas::of(&look.texture),
+                [&material.color_curve, &material.size_curve, &material.scale_curve],
+            );
+            let [of_color, of_size, of_scale] = curves
                 .map(|curve| integer(curve.as_ref().map_or(0, |curve| self.add_curve(curve))));
             self.texels[at..at + MATERIAL].copy_from_slice(&[
                 [look.kind as u8 as f32, slot as f32, look.softness, look.time],
@@ -58,7 +60,8 @@ impl Records {
                     .map(|count| count as f32),
                 look.plane[0].extend(atlas.last_level() as f32).into(),
                 look.plane[1].extend(material.stretch).into(),
-                [of_color, of_size, 0.0, 0.0],
+                [of_color, of_size, of_scale, 0.0],
+                [look.pivot.x, look.pivot.y, 0.0, 0.0],
             ]);
         }
     }

@@ -1,7 +1,7 @@
 //! The studio's controls over a playing effect.
 
 use crate::draw::builder::FrameSettings;
-use crate::frame::{Camera, Frame};
+use crate::frame::Frame;
 use crate::lua::{Param, Playback, ScriptError, Timings, Topic};
 
 #[derive(Clone, Debug)]
@@ -29,12 +29,6 @@ pub fn send_input(playback: &mut Playback, input: &Input) -> Result<(), ScriptEr
     }
 }
 
-/// Says what the user sees, for `Pick`.
-pub fn set_viewport(playback: &mut Playback, aspect: f32, camera: Option<Camera>) {
-    playback.setup.viewport = (aspect, camera);
-    playback.host(|host| host.context.borrow_mut().set_viewport(aspect, camera));
-}
-
 /// Fills `frame` with the moment that is `lag` of a tick before the last tick.
 pub fn record(
     playback: &mut Playback,
@@ -58,8 +52,8 @@ pub fn record(
 
 /// Sorts a frame for the camera that it will be seen through, so that the renderer need not.
 pub fn sort(playback: &Playback, frame: &mut Frame) {
-    let (aspect, camera) = playback.setup.viewport;
-    frame.sort(&camera.unwrap_or(frame.stage.camera).view(aspect));
+    let viewport = playback.setup.viewport;
+    frame.sort(&viewport.camera.unwrap_or(frame.stage.camera).view(viewport.aspect()));
 }
 
 /// Starts again from the `Persist()` data that this run started from, so that it plays alike.

@@ -10,7 +10,7 @@ use super::session::{Command, Report, Session, Shot};
 use super::watcher::Watcher;
 use super::worker::{Launch, Worker};
 use crate::base::error::Error;
-use crate::frame::{Camera, Frame};
+use crate::frame::{Frame, Viewport};
 use crate::lua::{Kept, Script, ScriptError};
 
 /// How long a reload waits for the old effect's `Persist()` data, before it takes the last it has.
@@ -132,7 +132,7 @@ impl Player {
                 self.playing = self.loading.take();
                 (self.load_error, self.run_error, self.clock, self.is_awaiting) =
                     (None, None, None, false);
-                self.set_viewport(self.launch.setup.viewport.0, self.launch.setup.viewport.1);
+                self.set_viewport(self.launch.setup.viewport);
                 self.is_outdated = true;
                 news.push(News::Loaded(problems));
             }
@@ -240,8 +240,8 @@ impl Player {
         self.is_outdated |= std::mem::replace(&mut self.overlay, overlay) != overlay;
     }
 
-    pub fn set_viewport(&mut self, aspect: f32, camera: Option<Camera>) {
-        self.launch.setup.viewport = (aspect, camera);
-        self.post(Command::Viewport(aspect, camera));
+    pub fn set_viewport(&mut self, viewport: Viewport) {
+        self.launch.setup.viewport = viewport;
+        self.post(Command::Viewport(viewport));
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::controls::{self, Input, Overlay};
 use crate::api::{Stats, TICK_RATE};
 use crate::base::error::Error;
-use crate::frame::{Camera, Frame};
+use crate::frame::{Frame, Viewport};
 use crate::lua::{Kept, Param, Playback, ScriptError, Timings, Topic};
 
 /// How long a seek runs before it shows its progress and listens again.
@@ -25,7 +25,7 @@ pub enum Command {
     Input(Input),
     /// With whether a script that must be run afresh is then replayed to the same moment.
     Param(String, String, bool),
-    Viewport(f32, Option<Camera>),
+    Viewport(Viewport),
     /// Saves the `Persist()` data, and then drops the sender.
     Keep(Sender<()>),
 }
@@ -107,9 +107,7 @@ impl Session {
                 *afresh = Some(replay)
             }
             Command::Param(..) => {}
-            Command::Viewport(aspect, camera) => {
-                controls::set_viewport(&mut self.effect, aspect, camera)
-            }
+            Command::Viewport(viewport) => self.effect.set_viewport(viewport),
             Command::Keep(_done) => self.keep(),
         }
         Ok(())

@@ -9,6 +9,8 @@ use super::object::Object;
 use super::storage::attribute::Attribute;
 use super::storage::block::Block;
 use super::storage::particle::{Traits, reached};
+use super::storage::sparse::Sparse;
+use super::timeline::{BirthSchedule, SourceStep};
 use crate::base::handle::Handle;
 
 /// A source that particles carry.
@@ -37,84 +39,80 @@ impl Emitter {
     }
 }
 
-/// The births that fall within a step.
-#[derive(Clone, Copy, Debug)]
-pub struct BirthSchedule {
-    pub count: u64,
-    /// The share of the step that has gone at the first, and between one and the next.
-    first: f64,
-    interval: f64,
-}
-
-impl BirthSchedule {
-    /// A birth falls at each whole number that a running total passes, over these `moments` of the
-    /// step.
-    pub fn between(totals: Range<f64>, moments: Range<f64>) -> Self {
-        let interval = (moments.end - moments.start) / (totals.end - totals.start);
-        let count = (totals.end.floor() - totals.start.floor()) as u64;
-        let first = moments.start + (totals.start.floor() + 1.0 - totals.start) * interval;
-        Self { count, first, interval }
-    }
-
-    #[inline(always)]
-    pub fn moment(self, number: usize) -> f64 {
-        // No system holds 2^31, and a narrow integer is the quicker to convert.
-        let moment = self.first + self.interval * f64::from(number as i32);
-        if moment < 1.0 { moment } else { 1.0 }
-    }
-}
-
-/// A particle with an emitter, and its path in this step.
+/// A particle with an emitter, and the births that it gives in this step.
 pub struct Carrier {
     pub emitter: Arc<Emitter>,
     pub system: Handle,
-    /// The shares of the step between which it was alive, and where it was at each.
-    moments: Range<f64>,
-    places: [Vec3; 2],
+    /// Those of a steady source, and those of any other.
+    steady: BirthSchedule,
+    others: Vec<BirthSchedule>,
+    /// The emitter's, at the step's start and end.
+    offsets: [DVec3; 2],
+}
+
+/// How a carrier went through a step.
+pub struct CarrierPath {
+    pub from: Vec3,
+    /// The shares of the step between which it was alive.
+    pub moments: Range<f64>,
+    pub dt: f64,
     /// At the end of the step.
-    age: f64,
-    lifetime: f32,
+    pub clock: f64,
 }
 
 impl Carrier {
-    /// `None` if the particle has no emitter. It has come `from` there over these `moments`, of a
-    /// step that ends at `clock`.
+    /// `None` if the particle has no emitter.
     #[inline]
-    pub fn of(
-        (block, lane): (&Block, usize),
-        system: Handle,
-        from: Vec3,
-        moments: Range<f64>,
-        clock: f64,
-    ) -> Option<Self> {
-        Some(Self {
-            emitter: Emitter::of(block.kind(lane).as_ref()?)?,
-            system,
-            moments,
-            places: [from, block.motion.position.get(lane)],
-            age: clock - block.births[lane],
-            lifetime: block.column(Attribute::Lifetime).get(lane),
-        })
+    pub fn of(block: &mut Block, lane: usize, system: Handle, path: CarrierPath) -> Option<Self> {
+        let (emitter, CarrierPath { from, moments: Range { start, end }, dt, clock }) =
+            (Emitter::of(block.kind(lane).as_ref()?)?, path);
+        // Its age is the source's clock and keeps the count, so no fraction needs storing.
+        let (age, lifetime) =
+            (clock - block.births[lane], block.column(Attribute::Lifetime).get(lane));
+        let [first, last] = [start, end].map(|moment| age - (1.0 - moment) * dt);
+        let (first, last) =
+            (first.max(0.0), if last >= reached(lifetime) { lifetime.into() } else { last });
+        let [from, to] =
+            [from, block.motion.position.get(lane)].map(|place| place.as_dvec3() - emitter.anchor);
+        let displacement = (to - from) / (end - start).max(1e-9);
+        let offsets = [from - displacement * start, to + displacement * (1.0 - end)];
+
+        let (Object { timeline, template, .. }, rate) =
+            (&emitter.source, emitter.source.birth_rate());
+        let (mut steady, mut others) = (BirthSchedule::default(), Vec::new());
+        if timeline.is_steady() {
+            steady = BirthSchedule::between(
+                rate * first..rate * last,
+                start..start + (last - first) / dt,
+            );
+            steady.index = (rate * first) as u64;
+        } else {
+            let distance = displacement.length() * (last - first) / dt;
+            let mut totals =
+                [rate * timeline.flowed(first), block.sparse.get(Sparse::ODOMETER, lane).into()];
+            timeline.schedule(
+                &SourceStep { times: first..last, begins: start, dt, rate, distance },
+                &mut totals,
+                &mut others,
+            );
+            block.set_sparse(Sparse::ODOMETER, lane, (totals[1] as f32).min(1.0_f32.next_down()));
+            if template.kernel().is_some() {
+                let mut index = block.sparse.get(Sparse::EMITTED, lane) as u64;
+                others.iter_mut().for_each(|schedule| {
+                    (schedule.index, index) = (index, index.saturating_add(schedule.count))
+                });
+                block.set_sparse(Sparse::EMITTED, lane, index as f32);
+            }
+        }
+        Some(Self { emitter, system, steady, others, offsets })
     }
 
     pub fn target(&self) -> Handle {
         self.emitter.system.unwrap_or(self.system)
     }
 
-    /// The births that its emitter gives in a step of `dt`, and the emitter's offsets at the step's
-    /// start and end.
-    pub fn births(&self, dt: f64) -> (BirthSchedule, [DVec3; 2]) {
-        // Its age keeps the count, so no fraction needs storing.
-        let Range { start, end } = self.moments;
-        let [first, last] = [start, end].map(|moment| self.age - (1.0 - moment) * dt);
-        let last = if last >= reached(self.lifetime) { self.lifetime.into() } else { last };
-        let (rate, first) = (self.emitter.source.birth_rate(), first.max(0.0));
-        let moments = start..start + (last - first) / dt;
-        let [from, to] = self.places.map(|place| place.as_dvec3() - self.emitter.anchor);
-        let displacement = (to - from) / (end - start).max(1e-9);
-        (
-            BirthSchedule::between(rate * first..rate * last, moments),
-            [from - displacement * start, to + displacement * (1.0 - end)],
-        )
+    #[inline]
+    pub fn births(&self) -> impl Iterator<Item = (BirthSchedule, [DVec3; 2])> {
+        [&self.steady].into_iter().chain(&self.others).map(|schedule| (*schedule, self.offsets))
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! - `event`: what an iteration reports to the layers above.
 //! - `storage`: particles, in blocks of columns.
-//! - `template`, `object`, `emitter`: the particle state, and the objects that keep a copy of it.
+//! - `kernel`: traced arithmetic, compiled to loops over a block.
+//! - `template`, `timeline`, `object`, `emitter`: the particle state, and the objects that keep a copy of it.
 //! - `report`: what a step gathers while it runs, and which events it keeps.
 //! - `collision`: finds and resolves contacts.
 //! - `spawn`: turns a template or a source into new particles.
@@ -17,12 +18,15 @@ mod collision;
 pub mod emitter;
 pub mod event;
 pub mod force;
+pub mod kernel;
 pub mod object;
 mod report;
 mod spawn;
 mod step;
 pub mod storage;
 pub mod template;
+pub mod timeline;
 pub mod world;
 
+pub use self::spawn::spawner::Spawner;
 pub use self::step::iteration::Iteration;

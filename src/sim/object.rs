@@ -1,12 +1,17 @@
 //! An object: a shape, what it does to particles, and the state that it was made in.
 
-use glam::{DVec3, Vec3};
+use std::sync::Arc;
 
+use glam::{Affine3A, DQuat, DVec3, Vec3};
+
+use super::storage::particle::Attachment;
 use super::template::Template;
+use super::timeline::Timeline;
+use crate::base::bitmap::Bitmap;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::property::{self, Properties, Property, Range, Slot, Value};
-use crate::geometry::{Body, Extent, Shape};
+use crate::geometry::{Body, Extent, ImageDensity, Shape, TriangleMesh};
 
 /// What an object does to particles.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,12 +94,47 @@ impl Properties for Action {
 pub struct Placement {
     pub shape: Shape,
     pub offset: DVec3,
+    /// About its first point.
+    pub turn: DQuat,
+}
+
+/// What makes a point into a mesh, or a rectangle into a picture.
+#[derive(Clone, Debug)]
+pub enum Detail {
+    /// With what it is drawn as.
+    Mesh(Arc<TriangleMesh>, Attachment),
+    Image(Arc<ImageDensity>, Arc<dyn Bitmap>),
+}
+
+/// What a collider does to the particles that stay on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Grip {
+    pub sticks: bool,
+    pub aligns: bool,
 }
 
 impl Placement {
+    pub fn of(shape: Shape) -> Self {
+        Self { shape, offset: DVec3::ZERO, turn: DQuat::IDENTITY }
+    }
+
+    /// From the shape's own coordinates to the world.
+    pub fn transform(&self) -> Affine3A {
+        let pivot = self.shape.anchor().as_dvec3();
+        Affine3A::from_rotation_translation(
+            self.turn.as_quat(),
+            (self.offset + (pivot - self.turn * pivot)).as_vec3(),
+        )
+    }
+
     /// With the shape's first point at `place`.
     pub fn at(self, place: Vec3) -> Self {
         Self { offset: place.as_dvec3() - self.shape.anchor().as_dvec3(), ..self }
+    }
+
+    /// Where its first point is.
+    pub fn anchor(&self) -> DVec3 {
+        self.shape.anchor().as_dvec3() + self.offset
     }
 
     pub fn resolved(&self) -> Shape {
@@ -105,6 +145,8 @@ impl Placement {
 #[derive(Clone, Debug)]
 pub struct Object {
     pub placement: Placement,
+    pub detail: Option<Detail>,
+    pub grip: Grip,
     pub action: Action,
     pub enabled: bool,
     pub inverted: bool,
@@ -115,12 +157,24 @@ pub struct Object {
     /// The only system that a source feeds.
     pub system: Option<Handle>,
     pub template: Template,
+    pub timeline: Timeline,
 }
 
 impl Object {
     pub fn new(shape: Shape, action: Action, template: Template) -> Result<Self> {
+        Self::detailed(shape, None, action, template)
+    }
+
+    pub fn detailed(
+        shape: Shape,
+        detail: Option<Detail>,
+        action: Action,
+        template: Template,
+    ) -> Result<Self> {
         let mut object = Self {
-            placement: Placement { shape, offset: DVec3::ZERO },
+            placement: Placement::of(shape),
+            detail,
+            grip: Grip::default(),
             action,
             enabled: true,
             inverted: false,
@@ -128,9 +182,14 @@ impl Object {
             inherit: 0.0,
             system: None,
             template,
+            timeline: Timeline::default(),
         };
         object.validate()?;
         Ok(object)
+    }
+
+    pub fn mesh(&self) -> Option<&Arc<TriangleMesh>> {
+        if let Some(Detail::Mesh(mesh, _)) = &self.detail { Some(mesh) } else { None }
     }
 
     pub fn is_source(&self) -> bool {
@@ -147,7 +206,8 @@ impl Object {
 
     /// A copy whose shape has the coordinates that a script sees.
     fn settled(&self) -> Self {
-        let placement = Placement { shape: self.placement.resolved(), offset: DVec3::ZERO };
+        let placement =
+            Placement { shape: self.placement.resolved(), offset: DVec3::ZERO, ..self.placement };
         Self { placement, ..self.clone() }
     }
 
@@ -157,8 +217,8 @@ impl Object {
         values
     }
 
-    pub fn changed(&self, changes: &[(&str, Value)]) -> Result<Self> {
-        let mut object = self.settled();
+    pub fn changed(&self, changes: &[(&str, Value)], timeline: Timeline) -> Result<Self> {
+        let mut object = Self { timeline, ..self.settled() };
         let (actions, changes): (Vec<_>, Vec<_>) =
             changes.iter().partition(|(name, _)| *name == "action");
         for (_, value) in actions {
@@ -180,7 +240,8 @@ impl Object {
 
 impl Properties for Object {
     fn properties(&mut self) -> Vec<Property<'_>> {
-        let is_source = self.is_source();
+        let (is_source, is_collider) =
+            (self.is_source(), matches!(self.action, Action::Collide { .. }));
         let mut all = self.placement.shape.properties();
         all.extend(self.action.properties());
         all.extend([
@@ -193,6 +254,13 @@ impl Properties for Object {
                 Property::number("inherit", &mut self.inherit, Range::Any),
                 Property::new("system", Slot::System(&mut self.system)),
             ]);
+            all.extend(self.timeline.properties());
+        }
+        if is_collider {
+            all.extend([
+                Property::new("stick", Slot::Flag(&mut self.grip.sticks)),
+                Property::new("align", Slot::Flag(&mut self.grip.aligns)),
+            ]);
         }
         let of_state = if is_source { &["color", "size", "lifetime"][..] } else { &["color"] };
         all.extend(
@@ -204,7 +272,18 @@ impl Properties for Object {
     fn check(&self) -> Result<()> {
         let shape = &self.placement.shape;
         shape.check()?;
-        match (shape.body(), shape) {
+        self.timeline.check()?;
+        let only_source = |what| {
+            Err(Error::invalid(
+                "action",
+                format!("dps.SOURCE, which is all that {what} can be"),
+                Value::Constant(self.action.name()),
+            ))
+        };
+        match (self.mesh().map_or(shape.body(), |_| Body::Flat), shape) {
+            _ if !self.is_source() && matches!(self.detail, Some(Detail::Image(..))) => {
+                only_source("a picture")
+            }
             (_, _) if self.is_source() && self.inverted => {
                 Err(Error::invalid("inverted", "false, as a source cannot fill all space", true))
             }
@@ -212,6 +291,8 @@ impl Properties for Object {
                 Err(Error::invalid("inverted", "false, as a flat shape has no inside", true))
             }
             (Body::Degenerate, _) if self.is_source() => Ok(()),
+            (Body::Degenerate, Shape::Line(_)) => only_source("a line"),
+            (Body::Degenerate, Shape::Point(_)) => only_source("a point"),
             (Body::Degenerate, Shape::Cube(cube)) => {
                 let expected = "a corner apart from a on two axes, except in a source";
                 Err(Error::invalid("b", expected, Value::from(cube.b)))

@@ -2,9 +2,14 @@
 
 use std::sync::Arc;
 
+use glam::Vec4;
+
+use super::kernel::SharedKernel;
 use super::storage::attribute::Attribute;
 use super::storage::particle::Traits;
+use super::storage::sparse::Sparse;
 use super::storage::values::AttributeValues;
+use crate::base::limits::Charge;
 
 /// How a deviation is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,11 +37,44 @@ pub struct Template {
     pub brightness: Deviation,
     /// `None` for the plain kind, so that resetting the state touches no shared count.
     pub traits: Option<Arc<Traits>>,
+    pub rules: Option<Arc<BirthRules>>,
+}
+
+/// The parts of the state that most particles do without.
+#[derive(Clone, Debug, Default)]
+pub struct BirthRules {
+    /// Each with its mean.
+    pub sparse: Vec<(Sparse, f32, Deviation)>,
+    pub palette: Option<Arc<(Vec<Vec4>, Charge)>>,
+    pub kernel: Option<SharedKernel>,
+}
+
+impl BirthRules {
+    pub fn set(&mut self, which: Sparse, mean: f32, deviation: Deviation) {
+        self.sparse.retain(|(known, ..)| *known != which);
+        if mean != which.default() || deviation.amount != 0.0 {
+            self.sparse.push((which, mean, deviation));
+        }
+    }
+
+    /// Whether a birth needs a random number for them.
+    pub fn are_random(&self) -> bool {
+        self.palette.is_some() || self.sparse.iter().any(|(.., by)| by.amount != 0.0)
+    }
 }
 
 impl Template {
     pub fn traits_mut(&mut self) -> &mut Traits {
         Arc::make_mut(self.traits.get_or_insert_default())
+    }
+
+    pub fn rules_mut(&mut self) -> &mut BirthRules {
+        Arc::make_mut(self.rules.get_or_insert_default())
+    }
+
+    #[inline]
+    pub fn kernel(&self) -> Option<&SharedKernel> {
+        self.rules.as_ref()?.kernel.as_ref()
     }
 
     pub fn reports_impacts(&self) -> bool {
@@ -49,6 +87,8 @@ impl Template {
             let is_lit = Attribute::COLOR[..3].contains(attribute) && self.brightness.amount != 0.0;
             is_lit || self.deviations[*attribute as usize].amount != 0.0
         };
-        42 + 4 * Attribute::COLUMNS.into_iter().filter(varies).count()
+        let sparse =
+            self.rules.iter().flat_map(|rules| &rules.sparse).filter(|(.., by)| by.amount != 0.0);
+        42 + 4 * (Attribute::COLUMNS.into_iter().filter(varies).count() + sparse.count())
     }
 }

@@ -169,7 +169,7 @@ impl Studio {
             }
             StudioAction::Script(input) => return player.send(Command::Input(input)),
         }
-        player.set_viewport(screen.format().aspect(), self.orbit.over(camera));
+        player.set_viewport(screen.format().viewport(self.orbit.over(camera)));
         screen.window.request_redraw();
     }
 
@@ -227,7 +227,7 @@ impl ApplicationHandler for Studio {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         match self.screen.take().map_or_else(|| Screen::open(event_loop, self.size), Ok) {
             Ok(screen) => {
-                self.player.set_viewport(screen.format().aspect(), None);
+                self.player.set_viewport(screen.format().viewport(None));
                 self.screen = Some(screen);
             }
             Err(failure) => self.outcome = Some(Err(failure)),
@@ -243,8 +243,7 @@ impl ApplicationHandler for Studio {
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
                 screen.display.resize(size.into());
                 self.player.set_viewport(
-                    screen.format().aspect(),
-                    self.orbit.over(self.player.shot.frame.stage.camera),
+                    screen.format().viewport(self.orbit.over(self.player.shot.frame.stage.camera)),
                 );
             }
             _ => {}

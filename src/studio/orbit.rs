@@ -34,6 +34,9 @@ impl Orbit {
         let Pose { eye, target, up, zoom } = self.0?;
         let projection = match script.projection {
             Projection::Orthographic(height) => Projection::Orthographic(height * zoom),
+            Projection::Fit { width, height } => {
+                Projection::Fit { width: width * zoom, height: height * zoom }
+            }
             perspective => perspective,
         };
         Some(Camera {

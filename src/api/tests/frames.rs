@@ -229,7 +229,7 @@ fn packed_sprites_are_those_that_are_spelt_out_also_when_moved() {
         });
         assert!(depths.len() == want.len() && depths.is_sorted());
 
-        all.packed.unpack(0, &mut all.sprites);
+        all.packed.unpack(0, &mut all.sprites, &mut all.sprite_shapes);
         for (got, want) in all.sprites.iter().zip(&want) {
             assert!(
                 got.position.abs_diff_eq(want.position, 1e-5)

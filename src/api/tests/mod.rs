@@ -2,4 +2,5 @@
 
 mod frames;
 mod growth;
+
 mod model;

@@ -152,11 +152,7 @@ impl<'a> Document<'a> {
         })
     }
 
-    /// A view's buffer, its place there, and its stride.
-    fn view(
-        &mut self,
-        index: Index<json::buffer::View>,
-    ) -> Result<(Arc<[u8]>, Range<usize>, Option<usize>)> {
+    fn view(&mut self, index: Index<json::buffer::View>) -> Result<BufferView> {
         let view = self.get(index, "buffer view")?;
         if !self.buffers.contains_key(&view.buffer.value()) {
             let bytes = match (&self.get(view.buffer, "buffer")?.uri, self.blob) {
@@ -239,3 +235,6 @@ impl<'a> Document<'a> {
         Ok(self.textures.entry(index.value()).or_insert(texture).clone())
     }
 }
+
+/// A view's buffer, its place there, and its stride.
+type BufferView = (Arc<[u8]>, Range<usize>, Option<usize>);

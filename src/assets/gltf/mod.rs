@@ -10,7 +10,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json::mesh::{Mode as Topology, Primitive, Semantic};
 use gltf::json::validation::Checked;
-use gltf::json::{Index, Node, Root};
+use gltf::json::{Index, Node};
 
 use self::data::Document;
 pub use self::data::ReadBeside;

@@ -38,7 +38,7 @@ impl Width {
 
     /// One bit for each flag, which is 0 or -1.
     #[inline(always)]
-    fn pack(self, flags: [i32; VECTOR], bytes: &mut [u8; 2]) {
+    pub fn pack(self, flags: [i32; VECTOR], bytes: &mut [u8; 2]) {
         #[cfg(target_arch = "x86_64")]
         if let Self::Avx512(simd) = self {
             return *bytes = simd.signs(flags).to_le_bytes();

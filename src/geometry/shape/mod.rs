@@ -7,7 +7,9 @@ mod cone;
 mod cube;
 mod cylinder;
 mod disc;
+mod line;
 mod plane;
+mod point;
 mod polygon;
 mod sphere;
 
@@ -17,7 +19,9 @@ pub use self::cone::Cone;
 pub use self::cube::Cube;
 pub use self::cylinder::Cylinder;
 pub use self::disc::Disc;
+pub use self::line::Line;
 pub use self::plane::Plane;
+pub use self::point::Point;
 pub use self::polygon::{Rectangle, Triangle};
 pub use self::sphere::Sphere;
 use super::{Body, Bounds, Collide, Extent, Funnel, Outline, Outlined, Ray, Sample, Spans};
@@ -51,7 +55,7 @@ macro_rules! shapes {
     };
 }
 
-shapes!(Sphere, Plane, Rectangle, Triangle, Disc, Cone, Cylinder, Cube);
+shapes!(Sphere, Plane, Rectangle, Triangle, Disc, Cone, Cylinder, Cube, Line, Point);
 
 impl Properties for Shape {
     fn properties(&mut self) -> Vec<Property<'_>> {

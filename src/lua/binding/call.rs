@@ -1,6 +1,6 @@
 //! One call from Lua into the engine.
 
-use std::cell::RefMut;
+use std::cell::{Ref, RefMut};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -29,6 +29,11 @@ impl Call<'_> {
         let mut context = self.host.context.borrow_mut();
         context.act_as(self.owner);
         context
+    }
+
+    /// For reading, by the functions that a force function may call in the middle of an iteration.
+    pub fn try_context(&self) -> Result<Ref<'_, Context>> {
+        self.host.context.try_borrow().map_err(|_| Error::misplaced("not in a force function"))
     }
 
     /// As [`Self::context`], for a call whose place a later error may name.

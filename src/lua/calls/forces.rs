@@ -121,6 +121,12 @@ fn fields(s: &mut Section) {
     s.add("NewJet -> integer force", "That acceleration times `pull(1) / mass`.")
         .example("dps.NewJet(0, 0, 0, 0, 40, 0, 1, 3)")
         .adds::<Jet>();
+    s.add(
+        "NewRadial -> integer force",
+        "Constant accelerations, away from the centre and round the axis by the right-hand rule.",
+    )
+    .example("dps.NewRadial(0, 0, 0,  0, 0, 1,  -2, 5)")
+    .adds::<Radial>();
 }
 
 fn mutual(s: &mut Section) {
@@ -171,6 +177,9 @@ fn rules(s: &mut Section) {
     s.add("NewSpeedLimit -> integer force", "Clamps the speed; zero stays zero.")
         .example("dps.NewSpeedLimit(1, 5)")
         .adds::<SpeedLimit>();
+    s.add("NewFriction -> integer force", "The speed falls by that much a second, down to 0.")
+        .example("dps.NewFriction(3)")
+        .adds::<Friction>();
     s.add(
         "NewRestore -> integer force",
         "Brings each particle to rest, after `time`, where the force first found it or where it was born since, and then \

@@ -3,14 +3,18 @@
 use mlua::{MultiValue, Value};
 use rand::RngExt;
 
-use crate::base::error::Result;
-use crate::base::random::normal;
+use crate::base::error::{Error, Result};
+use crate::base::random::{Stream, normal};
 use crate::kernel::graph::Node;
 use crate::kernel::op::Op;
-use crate::lua::binding::argument::Arguments;
+use crate::kernel::table::Table;
+use crate::lua::binding::argument::{Arguments, Several};
 use crate::lua::binding::call::Call;
+use crate::lua::binding::curves::{CurveSource, Quantity};
 use crate::lua::binding::declare::{Draft, Parameters, Section};
-use crate::lua::binding::trace::Operand::{self, Plain};
+use crate::lua::binding::symbols::{Operand, Scalar, Vector};
+use crate::lua::binding::textures::TextureName;
+use crate::sim::kernel::Field;
 
 type Pair = (Operand, Operand);
 type Triple = (Operand, Operand, Operand);
@@ -29,8 +33,16 @@ impl Draft<'_> {
         formula: impl Fn(&Call, P) -> Result<Operand> + Send + Sync + 'static,
     ) {
         self.runs(move |call, operands| match formula(call, operands)? {
-            Plain(truth) => Ok(Value::Boolean(truth != 0.0)),
+            Operand::Scalar(Scalar::Plain(truth)) => Ok(Value::Boolean(truth != 0.0)),
             symbol => call.value(symbol),
+        });
+    }
+
+    /// Outside a kernel it takes the script's own random numbers.
+    fn draws(self, node: fn(u64) -> Node<Field>, plain: fn(&mut Stream) -> f64) {
+        self.computes(move |k, ()| match k.is_recording() {
+            true => k.record(&[], |graph, _| graph.draw(node)).map(Operand::Scalar),
+            false => k.host.with_random(k.owner, |stream| Operand::plain(plain(stream))),
         });
     }
 
@@ -51,14 +63,20 @@ fn clamp(k: &Call, (x, low, high): Triple) -> Result<Operand> {
 }
 
 fn truth(k: &Call, x: Operand) -> Result<Operand> {
-    k.apply(Op::Less, [Plain(0.0), k.apply(Op::Abs, [x])?])
+    k.apply(Op::Less, [Operand::plain(0.0), k.apply(Op::Abs, [x])?])
 }
 
 pub fn section() -> Section {
     let mut s = Section::new(
         "Kernels",
         "`NewKernel` calls its function once, records the arithmetic, and runs that record over all particles.\n\n\
-         - `p` reads and writes `x y z vx vy vz r g b a size rotation spin mass age lifetime user`, reads `time`, and takes `dead`.\n\
+         - `p` reads and writes `x y z vx vy vz r g b a size rotation spin mass age lifetime user`, `sx sy sz` (the scale), \
+         `rx ry tumble_x tumble_y frame`, the script's attributes by name, and the vectors `position` and `velocity`.\n\
+         - It reads `time`, `life` (age over lifetime; 0 with no lifetime) and `contact` (whether it touched a collider in its \
+         last step). In a birth kernel, `index` counts from 0 the births of that source in that system, of that carrier, or \
+         of that `NewParticles` call.\n\
+         - It takes `dead`, and `jump`: the position is a jump, which no trail or frame between ticks spans.\n\
+         - A vector has `.x .y .z`. Operators and functions work on each of its axes, and take `{x, y, z}` as one too.\n\
          - The operators are `+ - * / % // ^` and unary minus. Lua's loops and helper functions unroll.\n\
          - Lua values that it reads are fixed when it is recorded; uniforms are for what changes.\n\
          - `<` and `math.sin` on a symbolic value are errors that name the call to use. **Lua hides the rest**: `if`, `and`, \
@@ -76,20 +94,20 @@ pub fn section() -> Section {
     ];
     maths(&mut s);
     logic(&mut s);
+    vectors(&mut s);
+    tables(&mut s);
     s.add("random() -> number x", "Uniform in [0, 1), anew for each particle and step.")
         .example("p.a = k.random()")
-        .computes(|k, ()| {
-            k.draw(Node::Random)?
-                .map_or_else(|| k.host.with_random(k.owner, |stream| Plain(stream.random())), Ok)
-        });
+        .draws(Node::Random, |stream| stream.random());
     s.add("normal() -> number x", "A standard normal deviate, anew for each particle and step.")
         .example("p.vx = p.vx + k.normal() * k.sqrt(dt)")
-        .computes(|k, ()| {
-            k.draw(Node::Normal)?.map_or_else(
-                || k.host.with_random(k.owner, |stream| Plain(normal(stream.random()).into())),
-                Ok,
-            )
-        });
+        .draws(Node::Normal, |stream| normal(stream.random()).into());
+    s.add("seeded(n) -> number x", "Uniform in [0, 1), another for each particle and each plain number `n`, and the same all its life in every kernel.")
+ .example("p.vx = k.sin(p.time + 6.28 * k.seeded(1))")
+ .computes(|k, n: f64| match k.is_recording() {
+  true => k.leaf(Node::Seeded((n + 0.0).to_bits())).map(Operand::Scalar),
+  false => Err(Error::misplaced("only in a kernel, where there is a particle")),
+ });
     s.add(
         "noise(x, y, z) -> number n",
         "Smooth noise from -1 to 1, with features about a unit wide.",
@@ -110,7 +128,7 @@ fn maths(s: &mut Section) {
     s.add("atan(y, x) -> number angle", "The angle of (x, y), in radians; x is 1 unless given.")
         .example("p.rotation = k.atan(p.vy, p.vx) * 180 / math.pi")
         .computes(|k, (y, x): (Operand, Option<Operand>)| {
-            k.apply(Op::Atan2, [y, x.unwrap_or(Plain(1.0))])
+            k.apply(Op::Atan2, [y, x.unwrap_or(Operand::plain(1.0))])
         });
     s.add("exp(x) -> number y", "e to the power x.")
         .example("p.vx = p.vx * k.exp(-2 * dt)")
@@ -156,8 +174,8 @@ fn maths(s: &mut Section) {
             Op::Divide,
             [k.apply(Op::Subtract, [x, from])?, k.apply(Op::Subtract, [to, from])?],
         )?;
-        let t = clamp(k, (share, Plain(0.0), Plain(1.0)))?;
-        let ease = k.apply(Op::Subtract, [Plain(3.0), k.apply(Op::Add, [t, t])?])?;
+        let t = clamp(k, (share, Operand::plain(0.0), Operand::plain(1.0)))?;
+        let ease = k.apply(Op::Subtract, [Operand::plain(3.0), k.apply(Op::Add, [t, t])?])?;
         k.apply(Op::Multiply, [k.apply(Op::Multiply, [t, t])?, ease])
     });
 }
@@ -186,11 +204,85 @@ fn logic(s: &mut Section) {
         .decides(|k, (a, b): Pair| k.apply(Op::Max, [truth(k, a)?, truth(k, b)?]));
     s.add("negate(a) -> boolean truth", "`not a`.")
         .example("p.dead = k.negate(k.lt(p.age, 9))")
-        .decides(|k, a: Operand| k.apply(Op::Equal, [a, Plain(0.0)]));
+        .decides(|k, a: Operand| k.apply(Op::Equal, [a, Operand::plain(0.0)]));
     s.add(
         "select(condition, a, b) -> number chosen",
         "`a` where the condition holds, and `b` where it is false or 0.",
     )
     .example("p.a = k.select(k.gt(p.y, 5), 0.2, p.a)")
     .computes(|k, (condition, a, b): Triple| k.apply(Op::Select, [condition, a, b]));
+}
+
+fn dot(k: &Call, a: [Scalar; 3], b: [Scalar; 3]) -> Result<Scalar> {
+    let products = k.apply(Op::Multiply, [a, b].map(Operand::Vector))?;
+    k.compute(
+        Op::Add,
+        [k.compute(Op::Add, [products.along(0), products.along(1)])?, products.along(2)],
+    )
+}
+
+fn length(k: &Call, vector: [Scalar; 3]) -> Result<Operand> {
+    k.compute(Op::Sqrt, [dot(k, vector, vector)?]).map(Operand::Scalar)
+}
+
+fn vectors(s: &mut Section) {
+    s.add("vec(x, y, z) -> table vector", "A vector.")
+        .example("p.velocity = p.velocity + k.vec(0, -9.8, 0) * dt")
+        .computes(|_, parts: (Scalar, Scalar, Scalar)| Ok(Operand::Vector(parts.into())));
+    s.add("length(v) -> number length", "A vector's length.")
+        .example("p.size = 0.02 * k.length(p.velocity)")
+        .computes(|k, Vector(v)| length(k, v));
+    s.add("normalize(v) -> table direction", "That direction, with length 1. Zero stays zero.")
+        .example("p.position = 3 * k.normalize(p.position)")
+        .computes(|k, Vector(v)| {
+            let length = length(k, v)?;
+            k.apply(
+                Op::Divide,
+                [Operand::Vector(v), k.apply(Op::Select, [length, length, Operand::plain(1.0)])?],
+            )
+        });
+    s.add("dot(a, b) -> number product", "The dot product.")
+        .example("p.dead = k.gt(k.dot(p.position, p.velocity), 0)")
+        .computes(|k, (Vector(a), Vector(b))| dot(k, a, b).map(Operand::Scalar));
+    s.add("cross(a, b) -> table product", "The cross product.")
+        .example("p.velocity = k.cross({ 0, 1, 0 }, p.position)")
+        .computes(|k, (Vector(a), Vector(b))| {
+            let turned = |v: [Scalar; 3], by: usize| {
+                Operand::Vector([0, 1, 2].map(|axis| v[(axis + by) % 3]))
+            };
+            k.apply(
+                Op::Subtract,
+                [
+                    k.apply(Op::Multiply, [turned(a, 1), turned(b, 2)])?,
+                    k.apply(Op::Multiply, [turned(a, 2), turned(b, 1)])?,
+                ],
+            )
+        });
+    s.add(
+        "curl(x, y, z) -> table vector",
+        "The vector that `NewTurbulence(1, 1, 0)` accelerates by.",
+    )
+    .example("p.velocity = k.curl(p.x, p.y + p.time, p.z)")
+    .computes(|k, point: (Scalar, Scalar, Scalar)| {
+        let [x, y, z] = [0, 1, 2].map(|axis| k.compute::<3>(Op::Curl(axis), point.into()));
+        Ok(Operand::Vector([x?, y?, z?]))
+    });
+}
+
+fn tables(s: &mut Section) {
+    s.add("curve(c, t) -> number ...", "A curve at t, which is level beyond 0 and 1: one number, or r, g, b and a for a curve of colours.")
+  .example("p.size = k.curve({ 0, 1, 0.2 }, p.life)\np.r, p.g, p.b = k.curve({ \"#ffffff\", \"#ff4000\" }, p.life)")
+  .runs(|k, (source, t): (CurveSource, Scalar)| {
+   let quantity = Quantity::guess(k, &source)?;
+   k.look_up(&Table::Curve(quantity.curve(k, "c", source)?), [t; 2], if quantity == Quantity::Size { 1 } else { 4 }).map(Several)
+  });
+    s.add(
+        "sample(texture, u, v) -> number r, number g, number b, number a",
+        "A texture at a point, by its own `filter` and `wrap`.",
+    )
+    .example("p.r, p.g, p.b, p.a = k.sample(dps.STAR, p.x, p.y)")
+    .runs(|k, (name, u, v): (TextureName, Scalar, Scalar)| {
+        let texture = name.find(&*k.try_context()?)?;
+        k.look_up(&Table::Picture(texture), [u, v], 4).map(Several)
+    });
 }

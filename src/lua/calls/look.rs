@@ -1,24 +1,13 @@
 //! How particles are drawn.
 
-use std::sync::Arc;
-
-use glam::Vec4;
-use mlua::{Function, MultiValue, Table, Value};
-
 use crate::api::Context;
-use crate::assets::registry::Asset;
 use crate::base::curve::Curve;
-use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
-use crate::frame::{Blend, Flipbook, SpriteKind, Texture};
-use crate::lua::binding::argument::{self, Argument, Arguments, Choice, Constant, Form, OrNil};
-use crate::lua::binding::call::Call;
+use crate::frame::{Blend, SpriteKind};
+use crate::lua::binding::argument::{Choice, Constant, OrNil};
 use crate::lua::binding::curves::{CurveSource, Quantity};
 use crate::lua::binding::declare::{Draft, Section};
 use crate::lua::binding::textures::TextureName;
-use crate::lua::runtime::dispatch;
-use crate::lua::runtime::fault::CallResult;
-use crate::lua::values::{self, describe};
 
 impl Choice for Blend {
     const FAMILY: &str = "dps.Blend";
@@ -32,6 +21,8 @@ impl Choice for SpriteKind {
         ("POINT", Self::Point),
         ("STREAK", Self::Streak),
         ("FLAT", Self::Flat),
+        ("UPRIGHT", Self::Upright),
+        ("FREE", Self::Free),
     ];
 }
 
@@ -61,6 +52,14 @@ pub fn section() -> Section {
     s.add("SizeOverLife(c)", "Multiplies the size that is drawn by a curve: evenly spaced sizes, `{t, size}` keys, or a function of t.")
         .example("dps.SizeOverLife({ { 0, 0 }, { 0.1, 1 }, { 1, 0 } })")
         .sets_curve(Quantity::Size, Context::size_over_life);
+    s.add(
+        "ScaleOverLife(c)",
+        "Multiplies the size along the particle's own axes by a curve of `{x, y, z}`.",
+    )
+    .example("dps.ScaleOverLife({ { 1, 0, 1 }, { 0.2, 3, 1 } })")
+    .sets_curve(Quantity::Scale, Context::scale_over_life);
+    s.add("Pivot(x, y)", "The point of a sprite that lies at the particle, in widths and heights from its centre: (0, -0.5) is its foot.")
+ .example("dps.Pivot(0, -0.5)").does(|dps, pivot: (f32, f32)| dps.pivot(pivot.into()));
     s.add("Texture(t)", "A texture's handle, or `dps.GLOW` (the default), `dps.DISC`, `dps.SQUARE`, `dps.STAR` or `dps.SMOKE`.")
         .example("dps.Texture(dps.SMOKE)")
         .does(|dps, OrNil(name): OrNil<TextureName>| {
@@ -72,7 +71,8 @@ pub fn section() -> Section {
     s.add(
         "Sprite(s, stretch)",
         "`dps.BILLBOARD` (the default), `dps.POINT` (the same, as a quicker OpenGL point while it is small), `dps.FLAT` (lying in \
-         the XZ plane of the current matrix), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.",
+         the XZ plane of the current matrix), `dps.UPRIGHT` (it turns only about Y), `dps.FREE` (it lies in its own XY plane; see \
+         `Rotation3f`), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.",
     )
     .example("dps.Sprite(dps.STREAK, 0.03)")
     .does(|dps, (Constant(kind), stretch): (Constant<SpriteKind>, Option<f32>)| dps.sprite(kind, stretch));

@@ -4,11 +4,17 @@ use glam::Vec3;
 use mlua::Value;
 
 use super::properties;
+use crate::api::Context;
+use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::property::Properties;
-use crate::geometry::{Cone, Cube, Cylinder, Disc, Plane, Rectangle, Shape, Sphere, Triangle};
-use crate::lua::binding::argument::{Answer, Argument, Choice, Constant, Several};
+use crate::geometry::{
+    Cone, Cube, Cylinder, Disc, Line, Plane, Point, Rectangle, Shape, Sphere, Triangle,
+};
+use crate::lua::binding::argument::{Answer, Argument, Arguments, Choice, Constant, Form, Several};
 use crate::lua::binding::declare::{Draft, Section};
+use crate::lua::binding::textures::TextureName;
+use crate::sim::event::Contact;
 use crate::sim::object::Action;
 
 impl Choice for Action {
@@ -20,11 +26,23 @@ const VARIABLES: [&str; 3] = ["var1", "var2", "var3"];
 
 impl Draft<'_> {
     fn shapes<S: Properties + Default + Into<Shape>>(self) {
-        let (mut parameters, later) = properties::parameters(S::default());
+        self.shapes_of([], |_| Ok(()), |dps, (), shape: S, action| dps.new_object(shape, action));
+    }
+
+    /// The `first` parameters, which `read` takes, come before the shape's own.
+    fn shapes_of<const N: usize, A, S: Properties + Default>(
+        self,
+        first: [(&str, Form); N],
+        read: impl Fn(&mut Arguments) -> Result<A> + Send + Sync + 'static,
+        add: impl Fn(&mut Context, A, S, Action) -> Result<Handle> + Send + Sync + 'static,
+    ) {
+        let (own, later) = properties::parameters(S::default());
+        let mut parameters: Vec<_> =
+            first.into_iter().map(|(name, form)| (name.into(), form)).chain(own).collect();
         parameters.push(("action".into(), Constant::<Action>::form()));
         parameters.extend(VARIABLES.map(|name| (name.into(), Option::<f32>::form())));
-        self.reads(parameters, later, |call, mut arguments| {
-            let mut shape = S::default();
+        self.reads(parameters, later, move |call, mut arguments| {
+            let (first, mut shape) = (read(&mut arguments)?, S::default());
             properties::read_into(&mut shape, &mut arguments)?;
             let Constant::<Action>(mut action) = arguments.read("action")?;
             properties::read_into(&mut action, &mut arguments)?;
@@ -32,7 +50,7 @@ impl Draft<'_> {
                 arguments.read::<Option<f32>>(ignored)?;
             }
             let mut results = arguments.finish()?;
-            call.context().new_object(shape, action)?.push(&mut results);
+            add(&mut call.context(), first, shape, action)?.push(&mut results);
             Ok(results)
         });
     }
@@ -51,7 +69,18 @@ pub fn shapes() -> Section {
          | `dps.KILL` | ignored | Particles that touch it, or are inside it, die. |\n\n\
          `Set` takes the geometry and these by name, and `action`, `enabled`, `color` and `inverted`, which swaps a solid's \
          inside and outside. For a source it also takes `spread` (degrees round the direction), `inherit` (a share of the \
-         source's own velocity), `system` (the only one to feed), `size` and `lifetime`.",
+         source's own velocity), `system` (the only one to feed), `size` and `lifetime`.\n\n\
+         A collider takes `stick` and `align`. With `stick`, a particle stays where it hits, is carried by the collider and \
+         stops turning, until `Set` moves or pushes it, or the collider goes or stops sticking. With `align`, a particle that \
+         sticks or comes to rest turns its +Z to the normal, and stops turning.\n\n\
+         A source has a clock for each system: the time for which it has been iterated with it while enabled. An emitter's \
+         is its carrier's age. `false` undoes `stop`, `period`, `bursts` and `rate_curve`.\n\n\
+         | Property | Meaning |\n| --- | --- |\n\
+         | `start`, `stop` | It flows from `start`, or 0, until `stop`, or for ever. |\n\
+         | `bursts` | A list of `{time, count}`: births at those moments, whatever `start` and `stop` say. |\n\
+         | `period` | Its clock starts again every so many seconds. |\n\
+         | `rate_curve` | Multiplies the rate by a curve from `start` to `stop`, or else to the end of the period. |\n\
+         | `per_distance` | While it flows, so many more births for each unit that it travels, evenly along the way. |",
     );
     s.setting = ["dps.NewObjectSet(os)", "dps.EndObjectSet()"];
     s.add(
@@ -97,7 +126,25 @@ pub fn shapes() -> Section {
     s.add("NewCube -> integer object", "An axis-aligned box between any two opposite corners. Births head along +Y.")
         .example("local room = dps.NewCube(-9, -9, -9, 9, 9, 9, dps.COLLIDE, 0, 1, 0)\ndps.Set(room, { inverted = true })")
         .shapes::<Cube>();
+    further_shapes(&mut s);
     s
+}
+
+fn further_shapes(s: &mut Section) {
+    s.add(
+        "NewLine -> integer object",
+        "Only a source. Births are even along it, and head away from it.",
+    )
+    .example("dps.NewLine(-2, 0, 0,  2, 0, 0,  dps.SOURCE, 300, 0.5, 0)")
+    .shapes::<Line>();
+    s.add("NewMeshShape -> integer object", "A mesh's triangles, as one two-sided surface with no gap at a shared edge. Births are even by area, and head along \
+ the normal. Triangles with no area are skipped. The mesh is indexed once, for all the shapes that have it.")
+  .example("local ball = dps.NewMesh(function() dps.SolidSphere(2) end)\ndps.NewMeshShape(ball, 0, 0, 0, dps.COLLIDE, 0.2, 0.5, 0)")
+  .shapes_of([("mesh", Handle::form())], |arguments| arguments.read("mesh"), |dps, mesh, Point { position }, action| dps.new_mesh_shape(&dps.find_mesh(mesh)?, position, action));
+    s.add("NewImageShape -> integer object", "Only a source: a rectangle with the texture's bottom left at `origin`. Births are in proportion to its alpha, and \
+ their colour is multiplied by its red, green and blue.")
+  .example("dps.NewImageShape(dps.NewText(\"Hi\"), -2, -1, 0,  4, 0, 0,  0, 2, 0,  dps.SOURCE, 5000, 0, 0)")
+  .shapes_of([("texture", TextureName::form())], |arguments| arguments.read("texture"), |dps, name: TextureName, place, action| dps.new_image_shape(&name.find(dps)?, place, action));
 }
 
 pub fn section() -> Section {
@@ -113,9 +160,19 @@ pub fn section() -> Section {
     )
     .example("dps.MoveTo(source, 4, 0, 0)")
     .does(|dps, (object, x, y, z, jump): (Handle, f32, f32, f32, Option<bool>)| dps.move_to(object, Vec3::new(x, y, z), jump == Some(true)));
+    s.add("TurnTo(object, x, y, z, jump)", "Turns a shape, from how it was made, by those degrees about its first point, in the order of `Rotation3f`. It \
+ travels the shorter way there as with `MoveTo`: a source sweeps an even arc, and a collider bats particles. `Get` gives the shape unturned.")
+ .example("dps.TurnTo(source, 0, 45, 0)")
+ .does(|dps, (object, x, y, z, jump): (Handle, f32, f32, f32, Option<bool>)| dps.turn_to(object, Vec3::new(x, y, z), jump == Some(true)));
+    s.add("Raycast(os, origin, direction, distance) -> number x, number y, number z, number nx, number ny, number nz, integer object",
+ "The first collider on the way, with the point and the normal that faces the ray, or nil.")
+ .example("local _, ground = dps.Raycast(os, 0, 50, 0,  0, -1, 0)\ndps.Position3f(0, ground or 0, 0)")
+ .does(|dps, (os, origin, direction, distance): (Handle, Vec3, Vec3, Option<f32>)| Ok(dps.raycast(os, origin, direction, distance)?.map(|hit| results_of(hit, None))));
     s.add("Burst(source, ps, n, position) -> integer added", "Gives `n` births now, with the shape's first point at `position` if given. Returns how many fitted.")
         .example("dps.Burst(source, ps, 200, 0, 5, 0)")
         .does(|dps, (source, ps, count, place): (Handle, Handle, u64, Option<Vec3>)| dps.burst(source, ps, count, place));
+    s.add("LoadSource(source)", "Sets the state to a source's copy, whole. With `Recapture`, that changes one thing and keeps the rest.")
+ .example("dps.LoadSource(source)\ndps.Sizef(0.5)\ndps.Recapture(source)").does(|dps, source: Handle| dps.load_source(source));
     s.add("Recapture(source)", "Gives a source a copy of the present state.")
         .example("dps.Color3f(0, 1, 0)\ndps.Recapture(source)")
         .does(|dps, source: Handle| dps.recapture(source));
@@ -126,10 +183,15 @@ pub fn section() -> Section {
     )
     .example("dps.CollideFunc(function()\n  local x, y, z = dps.GetContact()\n  dps.Burst(source, ps, 5, x, y, z)\nend)")
     .does(|dps, ()| {
-        Ok(dps.contact().map(|contact| {
-            let numbers = [contact.position, contact.normal].into_iter().flat_map(|v| v.to_array()).chain([contact.speed]);
-            Several(numbers.map(|n| Value::Number(n.into())).chain([Value::Integer(contact.object.0 as i64)]))
-        }))
+        Ok(dps.contact().map(|contact| results_of(contact, Some(contact.speed))))
     });
     s
+}
+
+fn results_of(contact: Contact, speed: Option<f32>) -> impl Answer {
+    let numbers =
+        [contact.position, contact.normal].into_iter().flat_map(|v| v.to_array()).chain(speed);
+    Several(
+        numbers.map(|n| Value::Number(n.into())).chain([Value::Integer(contact.object.0 as i64)]),
+    )
 }

@@ -3,9 +3,13 @@
 use glam::{Vec3, Vec4};
 use mlua::{IntoLua, Lua, Table, Value as LuaValue};
 
+use crate::base::curve::Curve;
 use crate::base::error::{Error, Result};
 use crate::base::property::{Presence, Properties, Property, Slot, Value, as_written};
-use crate::lua::binding::argument::{self, Argument, Arguments, Choice, Form};
+use crate::lua::binding::argument::{Argument, Arguments, Choice, Form};
+use crate::lua::binding::call::Call;
+use crate::lua::binding::curves::{CurveSource, Quantity};
+use crate::lua::runtime::fault::CallResult;
 use crate::lua::values::{self, describe, whole_if_possible};
 use crate::sim::object::Action;
 
@@ -43,23 +47,59 @@ pub fn read_into(target: &mut impl Properties, arguments: &mut Arguments) -> Res
 }
 
 /// The changes in a table for `Set`.
-pub fn changes(table: &Table) -> Result<Vec<(String, Value)>> {
+pub fn changes(fields: Vec<(String, LuaValue)>) -> Result<Vec<(String, Value)>> {
     let change = |(name, value): (String, LuaValue)| {
-        let converted = match (&value, values::numbers(&value).as_deref()) {
-            (LuaValue::Boolean(flag), _) => Some(Value::Bool(*flag)),
-            (_, Some(&[x, y, z])) => Some(Value::Vector(Vec3::new(x, y, z))),
-            (_, Some(&[r, g, b, a])) => Some(Value::Color(Vec4::new(r, g, b, a))),
-            _ => values::number(&value)
-                .map(Value::Number)
-                .or(values::color(&value).map(Value::Color))
-                .or(Action::named(&value).map(|(name, _)| Value::Constant(name))),
-        };
+        let converted = values::property(&value)
+            .or_else(|| Action::named(&value).map(|(name, _)| Value::Constant(name)));
         let expected = "a number, a boolean, a vector {x, y, z} or a colour {r, g, b [, a]}";
         let converted =
             converted.ok_or_else(|| Error::invalid(&name, expected, describe(&value)))?;
         Ok((name, converted))
     };
-    argument::fields("changes", table)?.into_iter().map(change).collect()
+    fields.into_iter().map(change).collect()
+}
+
+/// A list of `{time, count}`, or false.
+pub fn bursts(value: &LuaValue) -> CallResult<Vec<(f64, u64)>> {
+    let list = match value {
+        LuaValue::Boolean(false) => return Ok(Vec::new()),
+        LuaValue::Table(list) => list,
+        _ => {
+            return Err(Error::invalid(
+                "bursts",
+                "a list of {time, count}, or false",
+                describe(value),
+            )
+            .into());
+        }
+    };
+    let burst = |index: usize| {
+        let item: LuaValue = list.raw_get(index)?;
+        let pair = item.as_table().filter(|pair| pair.raw_len() == 2);
+        let read = |pair: &Table| {
+            Some((
+                values::number(&pair.raw_get(1).ok()?)?,
+                values::integer(&pair.raw_get(2).ok()?)?.try_into().ok()?,
+            ))
+        };
+        let expected = "{time, count}, with a whole count of 0 or more";
+        Ok(pair.and_then(read).ok_or_else(|| {
+            Error::invalid(&format!("bursts[{index}]"), expected, describe(&item))
+        })?)
+    };
+    (1..=values::list_length("bursts", list)?).map(burst).collect()
+}
+
+/// A curve, or false.
+pub fn rate_curve(call: &Call, value: &LuaValue) -> CallResult<Option<Curve>> {
+    match CurveSource::of(value) {
+        Some(source) => Quantity::Size.curve(call, "rate_curve", source).map(Some),
+        None if *value == LuaValue::Boolean(false) => Ok(None),
+        None => {
+            Err(Error::invalid("rate_curve", "a table, a function of t, or false", describe(value))
+                .into())
+        }
+    }
 }
 
 /// The table that `Get` returns. What the script `wrote` itself is shown as it was written.

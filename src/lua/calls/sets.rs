@@ -2,12 +2,12 @@
 
 use std::cell::Cell;
 
-use mlua::Table;
+use mlua::{Table, Value};
 
 use super::properties;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
-use crate::lua::binding::argument::{Answer, OrNil, Several};
+use crate::lua::binding::argument::{self, Answer, OrNil, Several};
 use crate::lua::binding::call::{self, Call};
 use crate::lua::binding::declare::Section;
 use crate::lua::runtime::callbacks::{self, Sets};
@@ -55,6 +55,9 @@ pub fn section() -> Section {
         let calls = call.context().record_particles(ps)?;
         callbacks::run_mesh_calls(call.host, call.lua, &calls)
     });
+    s.add("Play(ps, fs, os) -> integer play", "The engine iterates these sets after each tick's `\"update\"` handlers, and draws the system after the \
+ `\"draw\"` handlers, in the order of these calls. It ends when it or its system is removed.")
+ .example("dps.Play(ps, fs, os)").does(|dps, (ps, fs, os): Sets| dps.play(ps, fs, os));
     s.add("MaxParticles(ps, n)", "A system's capacity; 1,000,000 unless set. Births in a full system are dropped and counted.")
         .example("dps.MaxParticles(ps, 5000)")
         .does(|dps, (ps, count): (Handle, u64)| dps.max_particles(ps, count as usize));
@@ -118,13 +121,19 @@ fn members(s: &mut Section) {
     s.add(
         "Get(h) -> table properties",
         "The named properties of a particle, force or object. A particle has `position`, `velocity`, `color`, `age`, \
-         `lifetime`, `mass`, `size`, `rotation`, `spin` and `user`. A force or object has its parameters, and `enabled`. \
+         `lifetime`, `mass`, `size`, `rotation`, `spin`, `user`, `scale`, `orientation`, `tumble`, `frame` and the script's own \
+         attributes. A force or object has its parameters, and `enabled`. \
          A `lifetime` or `max_radius` that was not given is nil.",
     )
     .example("assert(dps.Get(source).rate == 100)")
     .runs(|call, handle: Handle| {
         let values = call.context().get(handle)?;
-        Ok(properties::table(call.lua, values, !handle.is_particle())?)
+        let table = properties::table(call.lua, values, !handle.is_particle())?;
+if !handle.is_particle() && let Ok(bursts @ [_, ..]) = call.context().bursts(handle).map(<[_]>::to_vec).as_deref() {
+ let pair = |&(time, count): &(f64, u64)| [Value::Number(time), Value::Integer(count as i64)];
+ table.raw_set("bursts", call.lua.create_sequence_from(bursts.iter().map(pair))?)?;
+}
+Ok(table)
     });
     s.add(
         "Set(h, changes)",
@@ -132,10 +141,7 @@ fn members(s: &mut Section) {
          limit of a `lifetime` or `max_radius`.",
     )
     .example("dps.Set(p, { velocity = { 0, 5, 0 }, color = { 1, 0.5, 0 } })")
-    .runs(|call, (handle, table): (Handle, Table)| {
-        let changes = properties::changes(&table)?;
-        Ok(call.context().set(handle, &changes.iter().map(|(name, value)| (&**name, *value)).collect::<Vec<_>>())?)
-    });
+    .runs(set);
     s.add(
         "GetPosition(p) -> number x, number y, number z",
         "A particle's position, with no table.",
@@ -160,6 +166,27 @@ fn members(s: &mut Section) {
     s.add("Kill(p)", "The particle dies in its system's next iteration, die callback included.")
         .example("dps.Kill(p)")
         .does(|dps, p: Handle| dps.kill(p));
+}
+
+fn set(call: &Call, (handle, table): (Handle, Table)) -> CallResult {
+    let mut fields = argument::fields("changes", &table)?;
+    let is_object = !handle.is_particle() && call.context().is_object(handle);
+    let mut take = |name| {
+        fields.extract_if(.., |(own, _)| is_object && own == name).next().map(|(_, value)| value)
+    };
+    let bursts = take("bursts").map(|bursts| properties::bursts(&bursts)).transpose()?;
+    let curve = take("rate_curve").map(|curve| properties::rate_curve(call, &curve)).transpose()?;
+    let changes = properties::changes(fields)?;
+    let changes: Vec<_> = changes.iter().map(|(name, value)| (&**name, *value)).collect();
+    Ok(match is_object {
+        true => call.context().set_object(
+            handle,
+            &changes,
+            bursts.as_deref(),
+            curve.as_ref().map(Option::as_ref),
+        ),
+        false => call.context().set(handle, &changes),
+    }?)
 }
 
 pub fn is_alive(call: &Call, handle: Handle) -> bool {

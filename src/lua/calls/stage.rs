@@ -2,9 +2,8 @@
 
 use glam::Vec3;
 
-use crate::api::Context;
 use crate::base::handle::Handle;
-use crate::lua::binding::argument::Channels;
+use crate::lua::binding::argument::{Channels, Several};
 use crate::lua::binding::declare::Section;
 
 pub fn section() -> Section {
@@ -25,6 +24,14 @@ pub fn section() -> Section {
     s.add("Ortho(height)", "A lens with no perspective, `height` units from top to bottom.")
         .example("dps.Ortho(10)")
         .does(|dps, height: f32| dps.ortho(height));
+    s.add("Pixels(width, height)", "A 2D camera that fits that many units into the picture, with the origin at its bottom left. A picture of \
+ another shape shows more to the right, or above.").example("dps.Pixels(1280, 720)").does(|dps, (width, height): (f32, f32)| dps.pixels(width, height));
+    s.add(
+        "GetViewport() -> integer width, integer height",
+        "The picture's size in pixels. Only in `\"draw\"`.",
+    )
+    .example("dps.On(\"draw\", function() dps.Pixels(dps.GetViewport()) end)")
+    .does(|dps, ()| Ok(Several(dps.viewport_size()?.map(|side| side as usize))));
     s.add("ClearColor(color)", "The background; black unless set.")
         .example("dps.ClearColor(0.02, 0.03, 0.08)")
         .does(|dps, Channels::<3>(color)| dps.clear_color(color.truncate()));

@@ -1,13 +1,16 @@
 //! The particle state.
 
 use glam::{Vec3, Vec4};
-use mlua::Function;
+use mlua::{Function, Table};
 
 use crate::api::Context;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::lua::binding::argument::{Channels, Choice, Constant, OrNil};
 use crate::lua::binding::declare::{Draft, Section};
+use crate::lua::binding::trace;
+use crate::lua::runtime::fault::CallResult;
+use crate::lua::values;
 use crate::sim::event::Callback;
 use crate::sim::template::Distribution;
 
@@ -26,6 +29,12 @@ impl Draft<'_> {
         self.does(move |dps, (mean, dev): (f32, Option<f32>)| set(dps, mean, dev.unwrap_or(0.0)));
     }
 
+    fn sets_angles(self, set: fn(&mut Context, Vec3, Vec3) -> Result<()>) {
+        self.does(move |dps, (x, y, z, dev): (f32, f32, f32, Option<Vec3>)| {
+            set(dps, Vec3::new(x, y, z), dev.unwrap_or_default())
+        });
+    }
+
     pub fn sets_callback(self, set: fn(&mut Context, Option<Callback>)) {
         self.runs(move |call, OrNil(function): OrNil<Function>| {
             let callback = function.map(|function| call.keep(function)).transpose()?;
@@ -40,9 +49,11 @@ pub fn section() -> Section {
         "Particle state",
         "As in OpenGL, these set current state, which lasts until it is changed. `NewParticle` uses it, and a source \
          keeps a copy from the moment that it was made. `dev` is a random deviation, 0 unless given. Colours are sRGB \
-         from 0 to 1, and a channel above 1 is brighter than white.",
+         from 0 to 1, and a channel above 1 is brighter than white. A colour may be `\"#rrggbb\"` or `\"#rrggbbaa\"` \
+         wherever it is a table, and as the only argument of `Color3f`, `Color4f` and `ClearColor`.",
     );
     attributes(&mut s);
+    shape_and_variety(&mut s);
     s.add("Distribution(d)", "For deviations set from now on: `dps.NORMAL` (the default) reads one as a standard deviation, and `dps.UNIFORM` as half the width.")
         .example("dps.Distribution(dps.UNIFORM)\ndps.PositionDev(5, 0, 5)")
         .sets(|dps, Constant(distribution)| dps.distribution(distribution));
@@ -154,4 +165,50 @@ fn attributes(s: &mut Section) {
     s.add("Userf(n)", "The script's own number, wide enough for a handle.")
         .example("dps.Userf(source)")
         .does(|dps, n: f64| dps.user(n));
+}
+
+fn shape_and_variety(s: &mut Section) {
+    s.add(
+        "Scale3f(x, y, z)",
+        "Multiplies the size along the particle's own axes. A negative factor mirrors it.",
+    )
+    .example("dps.Scale3f(3, 0.5, 1)")
+    .sets_vector(Context::scale);
+    s.add("Rotation3f(x, y, z, dev)", "Turns about Z, then X, then Y, in degrees. Z is what `Rotationf` sets. Meshes and `dps.FREE` sprites take all three.")
+  .example("dps.Rotation3f(90, 0, 0,  0, 180, 0)").sets_angles(Context::orientation);
+    s.add("Spin3f(x, y, z, dev)", "How fast those three change. Z is what `Spinf` sets.")
+        .example("dps.Spin3f(0, 0, 0,  200, 200, 60)")
+        .sets_angles(Context::tumble);
+    s.add("Framef(n, dev)", "Is added to the flipbook's cell, and wrapped. It is rounded down unless the texture has `blend_frames`.").example("dps.Framef(0, 8)").sets_varying(Context::frame);
+    s.add("Palette(colors)", "Each particle's colour is multiplied by one of these, picked evenly at its birth. nil is none.")
+  .example("dps.Palette({ \"#ffd166\", { 0.9, 0.3, 0.4 } })")
+  .runs(|call, OrNil(list): OrNil<Table>| {
+   let colors = list.map_or(Ok(Vec::new()), |list| colors(&list))?;
+   Ok(call.context().palette(&colors)?)
+  });
+    s.add("Attribute(name, value, dev)", "A number of the script's own, which is 0 for particles that were not given it. From this call on, `Get`, `Set`, \
+ kernels and dumps know it by that name. The script may have 32 names, and its mods 32 more.")
+  .example("dps.Attribute(\"heat\", 1, 0.2)").does(|dps, (name, value, dev): (String, f32, Option<f32>)| dps.attribute(&name, value, dev.unwrap_or(0.0)));
+    s.add("BirthKernel(fn, uniforms) -> integer kernel", "A [kernel](#kernels) that runs once for each newborn, after the state and its source have set it and before \
+ it first moves. `Set` changes its uniforms for every source that has it. nil is none.")
+  .example("dps.BirthKernel(function(particle, _, u)\n  particle.x = particle.x + particle.index * u.gap\nend, { gap = 0.5 })")
+  .runs(|call, (OrNil(function), uniforms): (OrNil<Function>, Option<Table>)| {
+   let kernel = function.map(|function| trace::record(call, function, uniforms)).transpose()?;
+   Ok(call.context().birth_kernel(kernel)?)
+  });
+}
+
+fn colors(list: &Table) -> CallResult<Vec<Vec4>> {
+    let count = values::list_length("colors", list)?;
+    if count == 0 {
+        return Err(Error::invalid("colors", "at least one colour", "an empty table").into());
+    }
+    let color = |index: usize| {
+        let item = list.raw_get(index)?;
+        let expected = "a colour {r, g, b [, a]} or \"#rrggbb\"";
+        Ok(values::color(&item).ok_or_else(|| {
+            Error::invalid(&format!("colors[{index}]"), expected, values::describe(&item))
+        })?)
+    };
+    (1..=count).map(color).collect()
 }

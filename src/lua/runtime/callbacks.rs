@@ -17,6 +17,7 @@ use crate::draw::meshes::MeshCall;
 use crate::lua::values::{self, whole_if_possible};
 use crate::sim::event::{Callback, Event, EventKind};
 use crate::sim::storage::particle::Particle;
+use crate::sim::world::Play;
 
 /// The sets of one `IterateParticles`.
 pub type Sets = (Handle, Option<Handle>, Option<Handle>);
@@ -146,5 +147,46 @@ pub fn run_mesh_calls(host: &Host, lua: &Lua, calls: &[MeshCall]) -> CallResult 
             ScopeKind::Mesh(call),
             (call.count, call.particle.0),
         )
+    })
+}
+
+/// Goes through what `Play` was given. Neighbours that have one owner share a scope.
+fn for_each_play(
+    host: &Host,
+    lua: &Lua,
+    scope: ScopeKind,
+    work: impl Fn(Play) -> CallResult,
+) -> CallResult {
+    let mut rest = host.context.borrow().plays();
+    let mut take = || host.context.borrow_mut().next_play(&mut rest);
+    let mut next = take();
+    while let Some(Play { owner, .. }) = next {
+        let mut first = next.take();
+        dispatch::run_as(host, lua, owner, scope, || {
+            while let Some(play) = first.take().or_else(&mut take) {
+                if play.owner != owner {
+                    next = Some(play);
+                    break;
+                }
+                work(play)?;
+            }
+            Ok(())
+        })?;
+        next = next.or_else(&mut take);
+    }
+    Ok(())
+}
+
+pub fn iterate_plays(host: &Host, lua: &Lua) -> CallResult {
+    for_each_play(host, lua, ScopeKind::Handler, |play| match host.lifecycle.request.get() {
+        None => iterate(host, lua, play.owner, (play.system, play.forces, play.objects)),
+        Some(_) => Ok(()),
+    })
+}
+
+pub fn draw_plays(host: &Host, lua: &Lua) -> CallResult {
+    for_each_play(host, lua, ScopeKind::Draw, |play| {
+        let calls = host.context.borrow_mut().record_particles(play.system)?;
+        run_mesh_calls(host, lua, &calls)
     })
 }

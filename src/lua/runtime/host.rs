@@ -29,7 +29,7 @@ use crate::lua::options::{Message, Options};
 use crate::lua::sandbox::heap::Heap;
 use crate::lua::sandbox::native::Caller;
 use crate::lua::sandbox::watchdog::Watch;
-use crate::sim::force::kernel::Field;
+use crate::sim::kernel::Field;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Request {
@@ -82,7 +82,8 @@ pub struct Persisted {
 pub struct Tracing {
     /// The kernel that is being recorded, and how many have been begun.
     pub graph: RefCell<(Option<Graph<Field>>, i64)>,
-    pub symbol_metatable: OnceCell<Table>,
+    /// Of a symbol, and of a vector.
+    pub metatables: [OnceCell<Table>; 2],
 }
 
 /// Each part is borrowed alone, since a call into Lua can come back for any of them.

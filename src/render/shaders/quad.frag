@@ -33,7 +33,12 @@ vec4 dps_sample(vec2 at) {
     vec2 side = floor((size + 0.5) / dps_cell.zw);
     vec2 inset = min(0.5 * side, 0.504);
     at = (dps_cell.xy * side + clamp(at * side, inset, side - inset)) / size;
+#if DPS_BLENDS
+    vec2 next = at + (dps_next_cell.xy - dps_cell.xy) * side / size;
+#define DPS_READ(image) mix(textureLod(image, at, level), textureLod(image, next, level), dps_next_cell.z)
+#else
 #define DPS_READ(image) textureLod(image, at, level)
+#endif
 #else
 #define DPS_READ(image) texture(image, at)
 #endif

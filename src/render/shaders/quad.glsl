@@ -20,6 +20,10 @@ flat DPS_VARYING vec4 dps_cell;
 // The texture's width and height, and its last mipmap level.
 flat DPS_VARYING vec3 dps_atlas;
 #endif
+#if DPS_BLENDS
+// The next cell's column and row, and its share.
+flat DPS_VARYING vec3 dps_next_cell;
+#endif
 #if DPS_SHADED
 DPS_VARYING vec2 dps_age_and_life;
 flat DPS_VARYING float dps_time;

@@ -9,6 +9,8 @@ uniform vec2 dps_viewport;
 
 const float STREAK = 2.0;
 const float FLAT = 3.0;
+const float UPRIGHT = 4.0;
+const float FREE = 5.0;
 // The cosine of half the sharpest turn at which a ribbon is mitred.
 const float MITRE = 0.5;
 
@@ -71,7 +73,7 @@ void main() {
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1);
 #endif
     vec2 offset = corner - 0.5;
-    chunk = 5 * (number >> 9);
+    chunk = 6 * (number >> 9);
     vec4 head = fetch(dps_records, chunk);
     place_in_columns = integer(head.x) + (number & 511);
     stride = integer(head.y);
@@ -90,7 +92,7 @@ void main() {
     // The material, life, rotation and age.
     vec4 rest = channels(2, DPS_COLUMNS_2 == 1);
     vec4 axis_and_cell = channels(3, DPS_COLUMNS_3 == 1);
-    int material = integer(head.w) + 5 * int(rest.x);
+    int material = integer(head.w) + 6 * int(rest.x);
     vec4 look = fetch(dps_records, material);
 #if DPS_CURVES
     vec4 curves = fetch(dps_records, material + 4);
@@ -104,10 +106,23 @@ void main() {
     vec4 at = dps_view * vec4(place.xyz, 1.0);
     float pixel = 2.0 * abs((dps_projection * at).w / dps_projection[1][1]) / dps_viewport.y;
     // The computed glow has no mipmaps, and needs more pixels to be steady.
-    float size = max(place.w, pixel * (DPS_GLOW == 1 ? 2.5 : 1.0));
-    vec2 cover = vec2(place.w / size);
+    float least = pixel * (DPS_GLOW == 1 ? 2.5 : 1.0), size = max(place.w, least);
+    vec2 wanted = vec2(place.w), sides = vec2(size);
+#if DPS_SHAPED
+    vec4 scale_and_tilt = channels(4, DPS_COLUMNS_4 == 1);
+#if DPS_GENERAL
+    if (!ribbon)
+#endif
+    {
+        vec2 scale = scale_and_tilt.xy * curve_at(integer(fetch(dps_records, material + 4).z), rest.y).xy;
+        wanted *= abs(scale);
+        sides = max(wanted, least);
+        offset = (offset - fetch(dps_records, material + 5).xy) * sign(scale);
+    }
+#endif
+    vec2 cover = wanted / sides;
     vec2 turn = vec2(cos(rest.z), sin(rest.z));
-    vec2 turned = size * vec2(turn.x * offset.x - turn.y * offset.y, turn.y * offset.x + turn.x * offset.y);
+    vec2 turned = mat2(turn, -turn.y, turn.x) * (offset * sides);
     vec3 shift = vec3(turned, 0.0);
 #if DPS_GENERAL
     vec4 height_and_stretch = fetch(dps_records, material + 3);
@@ -124,12 +139,28 @@ void main() {
         cover.y = 1.0;
     } else if (look.x == STREAK) {
         float stretch = length(along);
-        shift = vec3(vec2(ahead.y, -ahead.x) * offset.x * size + ahead * offset.y * (size + stretch), 0.0);
-        cover.y = (place.w + stretch) / (size + stretch);
+        shift = vec3(vec2(ahead.y, -ahead.x) * offset.x * sides.x + ahead * offset.y * (sides.y + stretch), 0.0);
+        cover.y = (wanted.y + stretch) / (sides.y + stretch);
     } else if (look.x == FLAT) {
         mat2x3 plane = mat2x3(fetch(dps_records, material + 2).xyz, height_and_stretch.xyz);
         shift = mat3(dps_view) * (plane * turned);
     }
+#if DPS_SHAPED
+    else if (look.x == UPRIGHT || look.x == FREE) {
+        vec3 right = mat3(dps_view) * fetch(dps_records, material + 2).xyz, up = mat3(dps_view) * height_and_stretch.xyz;
+        vec3 to_eye = dps_projection[2][3] != 0.0 ? -at.xyz : vec3(0.0, 0.0, 1.0);
+        vec3 across = look.x == UPRIGHT ? cross(up, to_eye) : cross(right, up);
+        across = length(across) > 1e-12 ? normalize(across) * length(right) : right;
+        if (look.x == UPRIGHT) {
+            shift = mat2x3(across, up) * turned;
+        } else {
+            vec2 cosines = cos(scale_and_tilt.zw), sines = sin(scale_and_tilt.zw);
+            vec3 tilted = vec3(turned.x, turned.y * cosines.x, turned.y * sines.x);
+            tilted.xz = mat2(cosines.y, -sines.y, sines.y, cosines.y) * tilted.xz;
+            shift = mat3(right, up, across) * tilted;
+        }
+    }
+#endif
 #endif
     gl_Position = dps_projection * (at + vec4(shift, 0.0));
 
@@ -155,6 +186,10 @@ void main() {
     int cell = int(axis_and_cell.w), columns = int(book.x);
     dps_cell = vec4(float(cell % columns), book.y - 1.0 - float(cell / columns), book.xy);
     dps_atlas = vec3(book.zw, fetch(dps_records, material + 2).w);
+#endif
+#if DPS_BLENDS
+    int next = (cell + 1) % (columns * int(book.y));
+    dps_next_cell = vec3(float(next % columns), book.y - 1.0 - float(next / columns), fract(axis_and_cell.w));
 #endif
 #if DPS_SHADED
     dps_age_and_life = rest.wy;

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use super::index::Hit;
 use super::obstacle::Segment;
 use super::obstacles::Obstacles;
-use crate::geometry::{Collide, Ray};
+use crate::geometry::Ray;
 use crate::sim::object::Action;
 use crate::sim::storage::block::Block;
 use crate::sim::storage::motion::HalfStep;
@@ -19,7 +19,7 @@ pub fn steer(block: &mut Block, avoided: &Obstacles, lookahead: f32, dt: f32) {
     for lane in (avoided.near(motion, block.len, HalfStep::of(lookahead)) & block.living).iter() {
         let (from, velocity) = (motion.position.get(lane).as_dvec3(), motion.velocity.get(lane));
         let to = from + velocity.as_dvec3() * f64::from(lookahead);
-        let path = Segment { from, to, begins: 0.0, seconds: lookahead, push: DVec3::ZERO };
+        let path = Segment::whole(from, to, lookahead);
         if let Some(hit) = to.is_finite().then(|| avoided.first_hit(&path)).flatten() {
             motion.velocity.set(lane, turned(velocity, &path, &hit, dt));
         }
@@ -46,7 +46,7 @@ fn escape_turn(ray: &Ray, hit: &Hit) -> (DVec3, f64) {
     let is_clear = |delta: DVec3| !hit.obstacle.blocks(&Ray { origin: ray.origin, delta });
     let mut best = None;
     let mut least = std::f64::consts::FRAC_PI_2 + MARGIN;
-    for way in hit.obstacle.shape.escape_directions(ray, ray.at(hit.crossing.t)) {
+    for way in hit.obstacle.escape_directions(ray, &hit.crossing) {
         let side = sideways(way).unwrap_or(heading.any_orthonormal_vector());
         // A direction through a hole is clear, though wider angles are blocked again.
         let aim = libm::atan2(way.dot(side), way.dot(heading));

@@ -8,7 +8,7 @@ use crate::base::maths::when;
 use crate::geometry::{Collide, Shape, Sphere, with_shape};
 use crate::sim::storage::motion::{HalfStep, Motion};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct BroadPhase {
     /// The obstacle's offset halfway through the step, and half its travel.
     middle: Vec3,
@@ -54,15 +54,27 @@ impl BroadPhase {
         half_step: HalfStep,
     ) -> Mask {
         match shape {
-            Shape::Plane(plane) if let Some(axis) = plane.axis() => {
-                let height = plane.point[axis] + self.middle[axis];
-                return self.near_level_plane(axis, height, motion, count, half_step);
-            }
+            Shape::Plane(plane) if let Some(axis) = plane.axis() => self.near_level_plane(
+                axis,
+                plane.point[axis] + self.middle[axis],
+                motion,
+                count,
+                half_step,
+            ),
             Shape::Sphere(ball) if ball.inner == 0.0 && !self.is_container => {
-                return self.near_ball(ball, motion, count, half_step);
+                self.near_ball(ball, motion, count, half_step)
             }
-            _ => {}
+            _ => self.candidates_of_any(shape, motion, count, half_step),
         }
+    }
+
+    pub fn candidates_of_any(
+        self,
+        shape: &Shape,
+        motion: &Motion,
+        count: usize,
+        half_step: HalfStep,
+    ) -> Mask {
         let Motion { position, velocity } = motion;
         if self.middle == Vec3::ZERO && self.half == Vec3::ZERO && self.fatal_side == 0.0 {
             return with_shape!(*shape, |shape| lanes_where!(count, |lane| {

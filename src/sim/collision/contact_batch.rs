@@ -75,12 +75,13 @@ impl ContactBatcher {
         Self { batches: Vec::new(), results, sweeps: Vec::new() }
     }
 
-    /// Gathers the particles of the last block that may hit something. It is about to move, and the blocks
+    /// Gathers the `free` particles of the last block that may hit something. It is about to move, and the blocks
     /// before it have. `unforced` is `None` if no pass has changed its velocities.
     pub fn gather(
         &mut self,
         blocks: &mut [Box<Block>],
         unforced: Option<&Vectors>,
+        free: Mask,
         is_subscribed: bool,
         settings: &SweepSettings,
     ) {
@@ -95,7 +96,7 @@ impl ContactBatcher {
         if let Some(few) = settings.solid.few() {
             let (mut each, mut any) = ([Mask::NONE; FEW], Mask::NONE);
             for (near, obstacle) in each.iter_mut().zip(few) {
-                *near = obstacle.near(motion, block.len, half_step) & block.living;
+                *near = obstacle.near(motion, block.len, half_step) & free;
                 unsettled |= if obstacle.is_plain_collider() { any & *near } else { *near };
                 any |= *near;
             }
@@ -115,7 +116,7 @@ impl ContactBatcher {
                 alone.iter().for_each(|lane| batch.push(particle(lane), motion, unforced));
             }
         } else {
-            unsettled = settings.solid.near(motion, block.len, half_step) & block.living;
+            unsettled = settings.solid.near(motion, block.len, half_step) & free;
         }
         if unsettled.any() {
             let sweep = |lane| sweep(motion, unforced, lane, settings.fused, settings.seconds);
@@ -173,8 +174,9 @@ impl ContactBatcher {
         }
         for index in (met & !unsure).iter() {
             let BlockLane { block, lane } = batch.particles[index];
-            let (motion, lane) =
-                (&mut blocks[usize::from(block)].motion, usize::from(lane) % LANES);
+            let (Block { motion, touched, .. }, lane) =
+                (&mut *blocks[usize::from(block)], usize::from(lane) % LANES);
+            touched.set(lane, true);
             motion.position.set(lane, results.ends.position.get(index));
             motion.velocity.set(lane, results.ends.velocity.get(index));
         }
@@ -217,7 +219,8 @@ impl BatchResults {
         /// Half a vector fills one of 64-bit numbers, and a batch is often short.
         const WHOLE: usize = VECTOR / 2;
         let Action::Collide { friction, .. } = collider.action else { return };
-        let (fused, seconds, collider) = (settings.fused, settings.seconds, *collider);
+        let (fused, seconds, collider) =
+            (settings.fused, settings.seconds, collider.as_plain_collider());
         let sliding =
             sweep(&batch.motion, &batch.unforced, 0, fused, seconds).kept_in_contact(friction);
         for_lanes!(in 0..batch.count.next_multiple_of(WHOLE), |index| {
@@ -287,7 +290,7 @@ mod tests {
                     expected.push((end.position, end.velocity));
                 }
                 blocks.push(block);
-                batcher.gather(&mut blocks, None, false, &settings);
+                batcher.gather(&mut blocks, None, Mask::first(LANES), false, &settings);
                 blocks[index].motion.integrate(LANES, fused, settings.seconds, None);
             }
             batcher.settle(&mut blocks, &settings);

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec3, Vec3, Vec4};
 
 use super::obstacle::{Obstacle, Segment};
+use crate::base::handle::Handle;
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::base::limits::{Budget, Charge};
 use crate::base::maths::{clamp, when};
@@ -37,6 +38,8 @@ pub struct ObstacleIndex {
     loose: Vec<u32>,
     groups: Vec<GridGroup>,
     tree: Option<Bvh>,
+    /// In order of handle.
+    sticky: Vec<(Handle, u32)>,
     /// Whether any of them travels.
     pub travels: bool,
     at_start: OnceLock<Box<Self>>,
@@ -122,7 +125,9 @@ thread_local! {
 fn ball(obstacle: &Obstacle) -> Vec4 {
     let Some(bounds) = obstacle.bounds() else { return Vec3::ZERO.extend(f32::INFINITY) };
     let radius = match obstacle.shape {
-        Shape::Sphere(sphere) => sphere.outer + obstacle.travel.length() as f32 / 2.0,
+        Shape::Sphere(sphere) if obstacle.turn().is_none() => {
+            sphere.outer + obstacle.travel.length() as f32 / 2.0
+        }
         _ => bounds.size().length() / 2.0,
     };
     let center = bounds.center();
@@ -163,19 +168,32 @@ impl ObstacleIndex {
         let grids = groups.iter().map(|group| size_of_val(&*group.covers) + group.grid.bytes());
         let lists = size_of_val(&*obstacles) + size_of_val(&*balls);
         let charge = budget.charge(lists + grids.chain(tree.iter().map(Bvh::bytes)).sum::<usize>());
-        let travels = obstacles.iter().any(|obstacle| obstacle.travel != DVec3::ZERO);
+        let travels = obstacles
+            .iter()
+            .any(|obstacle| obstacle.travel != DVec3::ZERO || obstacle.turn().is_some());
+        let mut sticky: Vec<_> = (0..)
+            .zip(&obstacles)
+            .filter(|(_, obstacle)| obstacle.grip.sticks)
+            .map(|(number, obstacle)| (obstacle.handle, number))
+            .collect();
+        sticky.sort_unstable();
         let (at_start, reversed) = Default::default();
-        Self { obstacles, balls, loose, groups, tree, travels, at_start, reversed, charge }
+        Self { obstacles, balls, loose, groups, tree, sticky, travels, at_start, reversed, charge }
     }
 
     /// With each obstacle standing where it sets out from.
     pub fn at_start(&self) -> &Self {
-        self.changed(&self.at_start, |obstacle| obstacle.at_start(DVec3::ZERO))
+        self.changed(&self.at_start, |obstacle| obstacle.at_start(false))
     }
 
     /// With each obstacle travelling back to where it sets out from.
     pub fn reversed(&self) -> &Self {
-        self.changed(&self.reversed, |obstacle| obstacle.at_start(-obstacle.travel))
+        self.changed(&self.reversed, |obstacle| obstacle.at_start(true))
+    }
+
+    pub fn sticky(&self, handle: Handle) -> Option<&Obstacle> {
+        let found = self.sticky.binary_search_by_key(&handle, |(handle, _)| *handle).ok()?;
+        Some(&self.obstacles[self.sticky[found].1 as usize])
     }
 
     fn changed<'a>(
@@ -306,15 +324,21 @@ impl ObstacleIndex {
         near
     }
 
-    /// Replaces `first` with any hit on the path that comes before it.
+    /// Replaces `first` with any hit on the path that comes before it, on an obstacle that `counts`.
     #[inline(always)]
-    pub fn find_earlier_hit<'a>(&'a self, path: &Segment, first: &mut Option<Hit<'a>>) {
+    pub fn find_earlier_hit<'a>(
+        &'a self,
+        path: &Segment,
+        first: &mut Option<Hit<'a>>,
+        counts: impl Fn(&Obstacle) -> bool,
+    ) {
         let ray = Ray { origin: path.from, delta: path.to - path.from };
         let (middle, reach) =
             (ray.at(0.5).as_vec3(), ray.delta.abs().element_sum() as f32 * 0.5001);
         let mut consider = |number: u32| {
             let obstacle = &self.obstacles[number as usize];
             if self.may_reach(number, middle, reach)
+                && counts(obstacle)
                 && obstacle.may_meet(path)
                 && let Some(crossing) = obstacle.hit(path)
             {

@@ -1,15 +1,21 @@
 //! An object that particles can run into, as one iteration sees it.
 
-use glam::{DVec3, Vec3};
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3, Vec3};
 
 use super::broad_phase::BroadPhase;
+use super::posed::Posed;
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
 use crate::geometry::{
-    Body, Bounds, Collide, Crossing, Extent, Face, Ray, Shape, Span, seam, with_shape,
+    Body, Bounds, Collide, Crossing, Extent, Face, Funnel, Ray, Shape, Span, seam, with_shape,
 };
-use crate::sim::object::{Action, Object};
+use crate::sim::object::{Action, Grip, Object};
 use crate::sim::storage::motion::{HalfStep, Motion};
+
+/// Times an obstacle's scale, this outweighs the rounding of a path in a mesh's own coordinates.
+const MESH_SLACK: f32 = 2e-6;
 
 /// A straight part of a particle's path, from some moment to the step's end.
 #[derive(Clone, Copy, Debug)]
@@ -22,9 +28,18 @@ pub struct Segment {
     pub seconds: f32,
     /// The direction of the forces. It decides the side for a particle exactly on a flat shape.
     pub push: DVec3,
+    /// Where the particle began the step.
+    pub origin: DVec3,
 }
 
-#[derive(Clone, Copy, Debug)]
+impl Segment {
+    /// One that is a whole step, with no forces.
+    pub fn whole(from: DVec3, to: DVec3, seconds: f32) -> Self {
+        Self { from, to, begins: 0.0, seconds, push: DVec3::ZERO, origin: from }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Obstacle {
     pub handle: Handle,
     pub shape: Shape,
@@ -34,6 +49,8 @@ pub struct Obstacle {
     pub travel: DVec3,
     pub action: Action,
     pub inverted: bool,
+    pub grip: Grip,
+    posed: Option<Arc<Posed>>,
     /// The size of the numbers that describe it, which rounding errors grow with.
     scale: f32,
     /// Of a flat shape, whose neighbours reach as far past their edges as it does.
@@ -42,8 +59,13 @@ pub struct Obstacle {
 }
 
 impl Obstacle {
-    /// `None` for a source, or an object that is switched off.
+    #[cfg(test)]
     pub fn new(handle: Handle, object: &Object, travel: DVec3) -> Option<Self> {
+        Self::moving(handle, object, travel, object.placement.turn)
+    }
+
+    /// It comes from the turn `before`. `None` for a source, or an object that is switched off.
+    pub fn moving(handle: Handle, object: &Object, travel: DVec3, before: DQuat) -> Option<Self> {
         if object.is_source() || !object.enabled {
             return None;
         }
@@ -51,38 +73,167 @@ impl Obstacle {
         let bounds = shape.bounds().unwrap_or(Bounds::around(shape.anchor(), Vec3::ZERO));
         let extent =
             bounds.min.abs().max(bounds.max.abs()) + (offset.abs() + travel.abs()).as_vec3();
-        let (action, scale) = (object.action, extent.element_sum());
         // Particles steer by where an object is, not by how it got there.
-        let travel = if matches!(action, Action::Avoid { .. }) { DVec3::ZERO } else { travel };
+        let action = object.action;
+        let (travel, before) = if matches!(action, Action::Avoid { .. }) {
+            (DVec3::ZERO, object.placement.turn)
+        } else {
+            (travel, before)
+        };
+        let posed =
+            Posed::of(object, before).map(|posed| posed.moving([0, 1], [offset - travel, offset]));
+        let scale =
+            extent.element_sum() + posed.as_ref().map_or(0.0, |posed| 3.0 * posed.radius as f32);
+        let grip =
+            if matches!(action, Action::Collide { .. }) { object.grip } else { Grip::default() };
         let inverted = object.inverted && shape.body() == Body::Solid;
         let has_edges = shape.body() == Body::Flat && shape.bounds().is_some();
         let seam =
             if has_edges { seam(bounds.min.abs().max(bounds.max.abs()).as_dvec3()) } else { 0.0 };
-        let broad_phase = BroadPhase::new(offset, travel, scale, inverted, action == Action::Kill);
-        Some(Self { handle, shape, offset, travel, action, inverted, scale, seam, broad_phase })
+        let broad_phase = BroadPhase::default();
+        Some(
+            Self {
+                handle,
+                shape,
+                offset,
+                travel,
+                action,
+                inverted,
+                grip,
+                posed,
+                scale,
+                seam,
+                broad_phase,
+            }
+            .with_broad_phase(),
+        )
     }
 
-    /// A copy that ends the step where this one starts it, after the given travel.
-    pub fn at_start(&self, travel: DVec3) -> Self {
-        let (offset, kills) = (self.offset - self.travel, self.action == Action::Kill);
-        let broad_phase = BroadPhase::new(offset, travel, self.scale, self.inverted, kills);
-        Self { offset, travel, broad_phase, ..*self }
+    fn with_broad_phase(self) -> Self {
+        let (offset, travel) =
+            if self.posed.is_some() { Default::default() } else { (self.offset, self.travel) };
+        Self {
+            broad_phase: BroadPhase::new(
+                offset,
+                travel,
+                self.scale,
+                self.inverted,
+                self.action == Action::Kill,
+            ),
+            ..self
+        }
+    }
+
+    /// A copy that ends the step where this one starts it. It stands there, or comes back from this one's end.
+    pub fn at_start(&self, comes_back: bool) -> Self {
+        let (offset, travel) =
+            (self.offset - self.travel, if comes_back { -self.travel } else { DVec3::ZERO });
+        let posed = self
+            .posed
+            .as_ref()
+            .map(|posed| posed.moving([comes_back.into(), 0], [offset - travel, offset]));
+        Self { offset, travel, posed, ..*self }.with_broad_phase()
+    }
+
+    /// The turn that it makes in this step, if any.
+    pub fn turn(&self) -> Option<DQuat> {
+        self.posed.as_ref()?.step()
+    }
+
+    /// How far it travels in this step, for the particle that has this path.
+    #[inline(always)]
+    pub fn travel_for(&self, path: &Segment) -> DVec3 {
+        match &self.posed {
+            Some(posed) => self.travel + posed.carried(path.origin - self.offset + self.travel),
+            None => self.travel,
+        }
+    }
+
+    /// A point in its own coordinates, at the end of the step.
+    pub fn own_point(&self, point: DVec3) -> DVec3 {
+        self.posed
+            .as_ref()
+            .map_or(point - self.offset, |posed| posed.own_point(point - self.offset))
+    }
+
+    /// Where such a point is at the start and the end of the step.
+    pub fn path_of(&self, own: DVec3) -> [DVec3; 2] {
+        let [from, to] = [0, 1].map(|end| {
+            self.posed.as_ref().map_or(own, |posed| posed.point(own, end)) + self.offset
+        });
+        [from - self.travel, to]
+    }
+
+    pub fn funnel(&self) -> Option<Funnel> {
+        let funnel = self.shape.funnel(self.inverted)?;
+        let axis = self.posed.as_ref().map_or(funnel.axis, |posed| posed.direction(funnel.axis));
+        Some(Funnel { tip: self.path_of(funnel.tip)[1], axis, ..funnel })
+    }
+
+    /// As [`Collide::escape_directions`].
+    pub fn escape_directions(&self, ray: &Ray, hit: &Crossing) -> Vec<DVec3> {
+        let Some(posed) = &self.posed else {
+            return self.shape.escape_directions(ray, ray.at(hit.t));
+        };
+        let own = posed.own_ray(ray);
+        let ways = match &posed.mesh {
+            Some(mesh) => {
+                let normal = posed.own_direction(hit.normal);
+                vec![
+                    normal,
+                    own.at(hit.t) - mesh.bounds.center().as_dvec3(),
+                    normal.cross(own.delta),
+                    own.delta.cross(normal),
+                ]
+            }
+            None => self.shape.escape_directions(&own, own.at(hit.t)),
+        };
+        ways.into_iter().map(|way| posed.direction(way)).collect()
     }
 
     /// All the space where it can matter during the step; `None` if that has no end.
     pub fn bounds(&self) -> Option<Bounds> {
-        let bounds = self.shape.bounds().filter(|_| !self.inverted)?;
+        let bounds = self.posed.as_ref().map_or_else(
+            || self.shape.bounds().filter(|_| !self.inverted),
+            |posed| posed.bounds(),
+        )?;
         let bounds = bounds.shifted(self.offset.as_vec3()).widened(1e-6 * self.scale);
         Some(bounds.union(bounds.shifted(-self.travel.as_vec3())))
     }
 
     /// The particles that may touch it in this step.
     pub fn near(&self, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
-        self.broad_phase.candidates(&self.shape, motion, count, half_step)
+        match &self.posed {
+            Some(posed) => self.near_posed(posed, motion, count, half_step),
+            None => self.broad_phase.candidates(&self.shape, motion, count, half_step),
+        }
+    }
+
+    #[inline(never)]
+    fn near_posed(
+        &self,
+        posed: &Posed,
+        motion: &Motion,
+        count: usize,
+        half_step: HalfStep,
+    ) -> Mask {
+        let mut own = Motion::REST;
+        posed.own_steps(motion, count, half_step, &mut own);
+        match &posed.mesh {
+            Some(mesh) => mesh.near(&own.position, &own.velocity, count, MESH_SLACK * self.scale),
+            None => self.broad_phase.candidates_of_any(&self.shape, &own, count, HalfStep::of(1.0)),
+        }
     }
 
     /// [`Self::near`] for one particle, which goes twice `half` from `from`.
-    pub fn is_near(&self, from: Vec3, half: Vec3) -> bool {
+    pub fn is_near(&self, mut from: Vec3, mut half: Vec3) -> bool {
+        if let Some(posed) = &self.posed {
+            let (start, by) = posed.own_step(from, half);
+            if let Some(mesh) = &posed.mesh {
+                return mesh.is_near(start, by, MESH_SLACK * self.scale);
+            }
+            (from, half) = (start, by / 2.0);
+        }
         with_shape!(&self.shape, |shape| self.broad_phase.may_touch(shape, from, half))
     }
 
@@ -90,15 +241,19 @@ impl Obstacle {
     #[inline]
     pub fn may_meet(&self, path: &Segment) -> bool {
         let is_still_container = self.inverted
+            && self.posed.is_none()
             && self.travel == DVec3::ZERO
             && !matches!(self.action, Action::Avoid { .. });
         let half = || ((path.to - path.from) / 2.0).as_vec3();
         !is_still_container || self.is_near(path.from.as_vec3(), half())
     }
 
-    /// Whether particles bounce off its outside.
+    /// Whether particles just bounce off the outside of its shape as that was made.
     pub fn is_plain_collider(&self) -> bool {
-        matches!(self.action, Action::Collide { .. }) && !self.inverted
+        matches!(self.action, Action::Collide { .. })
+            && !self.inverted
+            && self.posed.is_none()
+            && self.grip == Grip::default()
     }
 
     /// A copy of a plain collider, in which the compiler can see that it is.
@@ -110,7 +265,7 @@ impl Obstacle {
             }
             _ => Action::ALL[0].1,
         };
-        Self { action, inverted: false, ..*self }
+        Self { action, inverted: false, posed: None, ..*self }
     }
 
     /// The clearance that keeps a particle at `point` on its side when it is rounded to 32 bits,
@@ -126,10 +281,10 @@ impl Obstacle {
         1e-9 * (point.abs().element_sum() + f64::from(self.scale)) + 1e-30
     }
 
-    /// The path as the shape sees it, in which the shape stands still.
+    /// The path as the shape sees it, in which the shape stands still, as it is turned at the step's end.
     #[inline(always)]
     pub fn ray(&self, path: &Segment) -> Ray {
-        let origin = path.from - self.offset + self.travel * (1.0 - path.begins);
+        let origin = path.from - self.offset + self.travel_for(path) * (1.0 - path.begins);
         Ray { origin, delta: path.to - self.offset - origin }
     }
 
@@ -145,6 +300,15 @@ impl Obstacle {
 
     /// Whether a ray runs into it at any distance ahead.
     pub fn blocks(&self, ray: &Ray) -> bool {
+        let ray = &self.posed.as_ref().map_or(*ray, |posed| posed.own_ray(ray));
+        if let Some(Posed { mesh: Some(mesh), radius, .. }) = self.posed.as_deref() {
+            let mut is_blocked = false;
+            mesh.crossings(ray, (ray.origin.length() + radius) / ray.delta.length(), |span| {
+                is_blocked |= span.enter.t >= 0.0;
+                if is_blocked { 0.0 } else { f64::INFINITY }
+            });
+            return is_blocked;
+        }
         let mut entries =
             self.shape.spans(ray).into_iter().flatten().map(|span| self.entry(span).0);
         entries.any(|entry| entry.t >= 0.0 && entry.t.is_finite())
@@ -153,21 +317,58 @@ impl Obstacle {
     /// The first contact along a path. Its `t` is a little below 0 if rounding has left the
     /// particle just inside.
     pub fn hit(&self, path: &Segment) -> Option<Crossing> {
-        with_shape!(&self.shape, |shape| self.hit_shape(shape, path))
+        match &self.posed {
+            Some(posed) => self.hit_posed(posed, path),
+            None => with_shape!(&self.shape, |shape| self.hit_shape(shape, path)),
+        }
+    }
+
+    #[inline(never)]
+    fn hit_posed(&self, posed: &Posed, path: &Segment) -> Option<Crossing> {
+        let from = path.from - self.offset + self.travel * (1.0 - path.begins);
+        if posed
+            .turns_clear_of(path.origin - self.offset + self.travel, [from, path.to - self.offset])
+        {
+            return None;
+        }
+        let (ray, path) = (
+            posed.own_ray(&self.ray(path)),
+            &Segment { push: posed.own_direction(path.push), ..*path },
+        );
+        let mut first: Option<Crossing> = None;
+        match &posed.mesh {
+            Some(mesh) => mesh.crossings(&ray, self.last(path), |span| {
+                let entry = self.entry_within(Some(span), &ray, path, self.last(path));
+                first = entry.filter(|entry| first.is_none_or(|first| entry.t < first.t)).or(first);
+                first.map_or(f64::INFINITY, |first| first.t)
+            }),
+            None => first = self.hit_along(&self.shape, ray, path),
+        }
+        first.map(|crossing| Crossing { normal: posed.direction(crossing.normal), ..crossing })
+    }
+
+    /// The last `t` of a path that matters.
+    #[inline(always)]
+    fn last(&self, path: &Segment) -> f64 {
+        match self.action {
+            Action::Avoid { lookahead, .. } => f64::from(lookahead / path.seconds),
+            _ => 1.0,
+        }
     }
 
     /// [`Self::hit`] for its own concrete shape, whose spans then stay in registers.
     #[inline(always)]
     pub fn hit_shape(&self, shape: &impl Collide, path: &Segment) -> Option<Crossing> {
-        let ray = self.ray(path);
+        self.hit_along(shape, self.ray(path), path)
+    }
+
+    #[inline(always)]
+    fn hit_along(&self, shape: &impl Collide, ray: Ray, path: &Segment) -> Option<Crossing> {
         if matches!(self.action, Action::Kill) && self.contains_start(&ray) {
             let normal = (-ray.delta).normalize_or(DVec3::Y);
             return Some(Crossing { t: 0.0, normal, face: Face::Front });
         }
-        let last = match self.action {
-            Action::Avoid { lookahead, .. } => f64::from(lookahead / path.seconds),
-            _ => 1.0,
-        };
+        let last = self.last(path);
         let [near, far] = shape.spans(&ray);
         if let Some(entry) = self.entry_within(near, &ray, path, last) {
             return Some(entry);

@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use super::index::{FEW, Hit, ObstacleIndex};
 use super::obstacle::{Obstacle, Segment};
+use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
 use crate::base::limits::Budget;
+use crate::sim::event::Contact;
 use crate::sim::object::Action;
 use crate::sim::storage::motion::{HalfStep, Motion};
 
@@ -121,21 +125,60 @@ impl<'a> Obstacles<'a> {
 
     #[inline(always)]
     pub fn first_hit(&self, path: &Segment) -> Option<Hit<'a>> {
+        self.first_hit_where(path, |_| true)
+    }
+
+    #[inline(always)]
+    fn first_hit_where(
+        &self,
+        path: &Segment,
+        counts: impl Fn(&Obstacle) -> bool + Copy,
+    ) -> Option<Hit<'a>> {
         let mut first = None;
         for index in self.0.into_iter().flatten() {
-            index.find_earlier_hit(path, &mut first);
+            index.find_earlier_hit(path, &mut first, counts);
         }
         first
+    }
+
+    pub fn sticky(&self, handle: Handle) -> Option<&'a Obstacle> {
+        self.0.into_iter().flatten().find_map(|index| index.sticky(handle))
+    }
+
+    /// The first collider within a distance along a unit direction. None of them may travel.
+    pub fn raycast(&self, origin: DVec3, direction: DVec3, distance: f64) -> Option<Contact> {
+        // In stretches that grow, as a test's rounding grows with the length of its path.
+        let mut stretch = 0.0..distance.min(16.0);
+        while !stretch.is_empty() {
+            let path = Segment::whole(
+                origin + direction * stretch.start,
+                origin + direction * stretch.end,
+                1.0,
+            );
+            if let Some(Hit { obstacle, crossing }) = self.first_hit_where(&path, |obstacle| {
+                matches!(obstacle.action, Action::Collide { .. })
+            }) {
+                let position = path.from.lerp(path.to, crossing.t.max(0.0)).as_vec3();
+                return Some(Contact {
+                    position,
+                    normal: crossing.normal.as_vec3(),
+                    speed: 0.0,
+                    object: obstacle.handle,
+                });
+            }
+            stretch = stretch.end..distance.min(16.0 * stretch.end);
+        }
+        None
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use glam::{DVec3, Vec3};
+    use glam::Vec3;
     use rand::RngExt;
 
     use super::*;
-    use crate::base::handle::Handle;
+
     use crate::base::lanes::LANES;
     use crate::base::random::{RandomKey, Stream};
     use crate::geometry::Extent;
@@ -190,13 +233,7 @@ mod tests {
             for lane in 0..LANES {
                 let from = motion.position.get(lane);
                 let to = (from + motion.velocity.get(lane)).as_dvec3();
-                let path = Segment {
-                    from: from.as_dvec3(),
-                    to,
-                    begins: 0.0,
-                    seconds: 1.0,
-                    push: DVec3::ZERO,
-                };
+                let path = Segment::whole(from.as_dvec3(), to, 1.0);
                 let every = all.iter().filter_map(|o| Some((o.hit(&path)?.t.max(0.0), o.handle)));
                 let want = every.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, handle)| handle);
                 assert_eq!(obstacles.first_hit(&path).map(|hit| hit.obstacle.handle), want);

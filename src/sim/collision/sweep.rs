@@ -13,7 +13,7 @@ use crate::base::handle::Handle;
 use crate::base::maths::is_finite;
 use crate::geometry::{Collide, Crossing, Face, Funnel};
 use crate::sim::event::Contact;
-use crate::sim::object::Action;
+use crate::sim::object::{Action, Grip};
 
 const MOST_CONTACTS: usize = 32;
 /// On a concave wall, an approach this shallow, in radians, is sliding round the curve.
@@ -36,6 +36,23 @@ pub struct SweepResult {
     pub position: Vec3,
     pub velocity: Vec3,
     pub killed: Option<Kill>,
+    pub touch: Option<Touch>,
+}
+
+/// The last collider that a sweep met.
+#[derive(Clone, Copy)]
+pub struct Touch {
+    pub object: Handle,
+    /// Where it stuck, in the collider's own coordinates.
+    pub anchor: Option<Vec3>,
+    /// The normal, if it came to rest on a collider that aligns.
+    pub lies_on: Option<DVec3>,
+}
+
+impl Touch {
+    pub fn grips(&self) -> bool {
+        self.anchor.is_some() || self.lies_on.is_some()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -84,6 +101,8 @@ struct ContactState<'a> {
     /// The share of the step that is left.
     left: f64,
     skin: f64,
+    /// The obstacle's, over the whole step.
+    travel: DVec3,
     /// The obstacle's velocity, and the particle's relative to it.
     carried: DVec3,
     relative: DVec3,
@@ -100,7 +119,7 @@ impl ContactState<'_> {
     /// Where the point of contact is at the end of the step.
     #[inline(always)]
     fn carried_point(&self) -> DVec3 {
-        self.point + self.hit.obstacle.travel * self.left
+        self.point + self.travel * self.left
     }
 
     /// At a skin above the surface, as that is at the end of the step.
@@ -134,6 +153,7 @@ impl Sweep {
                 begins,
                 seconds,
                 push: added.as_dvec3(),
+                origin: from.as_dvec3(),
             },
             to,
         )
@@ -144,8 +164,10 @@ impl Sweep {
     pub fn resolve(&self, obstacles: &Obstacles, on_impact: OnImpact) -> SweepResult {
         let (path, to) = self.path();
         match to.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
-            Some(hit) => self.rebound(obstacles, path, hit, on_impact),
-            None => SweepResult { position: to, velocity: self.velocity, killed: None },
+            Some(hit) => self.rebound(obstacles, path, hit, on_impact, true),
+            None => {
+                SweepResult { position: to, velocity: self.velocity, killed: None, touch: None }
+            }
         }
     }
 
@@ -250,8 +272,8 @@ impl Sweep {
         contacts: usize,
     ) -> Option<DVec3> {
         let (obstacle, added) = (state.hit.obstacle, self.added.as_dvec3());
-        let Funnel { tip, axis, sine } = obstacle.shape.funnel(obstacle.inverted)?;
-        let (tip, pressed, speed) = (tip + obstacle.offset, added.length(), relative.length());
+        let Funnel { tip, axis, sine } = obstacle.funnel()?;
+        let (pressed, speed) = (added.length(), relative.length());
         let rest = tip + axis * (obstacle.skin(tip, DVec3::splat(0.5)) / sine);
         let is_held = -added.dot(axis) > pressed * sine && (speed <= 2.0 * pressed || contacts > 2);
         let reach = speed.max(pressed) * f64::from(self.seconds) + 8.0 * rest.distance(tip);
@@ -265,7 +287,7 @@ impl Sweep {
         let path = Segment { to: contact.position.as_dvec3(), ..*path };
         let point = Self { velocity: state.carried.as_vec3(), added: Vec3::ZERO, ..*self };
         let pushed =
-            obstacles.first_hit(&path).map(|hit| point.rebound(obstacles, path, hit, None));
+            obstacles.first_hit(&path).map(|hit| point.rebound(obstacles, path, hit, None, false));
         Contact { position: pushed.map_or(contact.position, |end| end.position), ..contact }
     }
 
@@ -275,8 +297,10 @@ impl Sweep {
         mut path: Segment,
         mut hit: Hit<'a>,
         mut on_impact: OnImpact,
+        may_stick: bool,
     ) -> SweepResult {
         let (mut velocity, mut touches) = (self.velocity.as_dvec3(), [None::<RestingContact>; 2]);
+        let mut touch = None;
         for contacts in 1.. {
             let (state, object) = (approach(&mut path, hit, velocity), hit.obstacle.handle);
             let had_friction = touches.iter().flatten().any(|touch| touch.object == object);
@@ -285,12 +309,33 @@ impl Sweep {
             else {
                 let (contact, velocity) = (state.contact(), velocity.as_vec3());
                 let killed = Some(Kill { contact, moment: 1.0 - state.left });
-                return SweepResult { position: contact.position, velocity, killed };
+                return SweepResult { position: contact.position, velocity, killed, touch };
             };
             if let Some(on_impact) = on_impact.as_mut().filter(|_| is_impact) {
                 on_impact(self.free_contact(obstacles, &path, &state));
             }
             let (normal, mut lift) = (hit.crossing.normal, hit.crossing.normal);
+            let Grip { sticks, aligns } = hit.obstacle.grip;
+            let lies_on = (aligns && (sticks || !rebounds)).then_some(normal);
+            if sticks && may_stick {
+                let position = self.free_contact(obstacles, &path, &state).position;
+                let touch = Some(Touch {
+                    object,
+                    anchor: Some(hit.obstacle.own_point(position.as_dvec3()).as_vec3()),
+                    lies_on,
+                });
+                return SweepResult {
+                    position,
+                    velocity: state.carried.as_vec3(),
+                    killed: None,
+                    touch,
+                };
+            }
+            touch = Some(Touch {
+                object,
+                anchor: None,
+                lies_on: lies_on.or(touch.and_then(|touch: Touch| touch.lies_on)),
+            });
             if !rebounds {
                 (relative, lift) = settle(&state, relative, &touches);
                 touches = [
@@ -311,15 +356,20 @@ impl Sweep {
             (path.to, velocity) = (position.as_dvec3(), relative + state.carried);
             match position.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
                 None => {
-                    return SweepResult { position, velocity: velocity.as_vec3(), killed: None };
+                    return SweepResult {
+                        position,
+                        velocity: velocity.as_vec3(),
+                        killed: None,
+                        touch,
+                    };
                 }
                 Some(_) if stuck => break,
                 Some(next) => hit = next,
             }
         }
         // Even the last contact would round into a wall, so it stays at its start, which is free.
-        let position = self.stay(obstacles, hit.obstacle.travel * (1.0 - self.begins));
-        SweepResult { position, velocity: velocity.as_vec3(), killed: None }
+        let position = self.stay(obstacles, hit.obstacle.travel_for(&path) * (1.0 - self.begins));
+        SweepResult { position, velocity: velocity.as_vec3(), killed: None, touch }
     }
 
     /// Its start, `carried` along with the obstacles, and nudged clear of them after rounding.
@@ -358,8 +408,9 @@ fn approach<'a>(path: &mut Segment, hit: Hit<'a>, velocity: DVec3) -> ContactSta
         // On the surface, or in it, no test could tell the two sides apart.
         path.from += normal * (least / 512.0 - clearance);
     }
-    let carried = obstacle.travel * f64::from(path.seconds).recip();
-    ContactState { hit, point, left, skin, carried, relative: velocity - carried }
+    let travel = obstacle.travel_for(path);
+    let carried = travel * f64::from(path.seconds).recip();
+    ContactState { hit, point, left, skin, travel, carried, relative: velocity - carried }
 }
 
 /// In a corner, sliding along one wall runs into the other for ever, so the particle takes the

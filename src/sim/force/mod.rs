@@ -4,14 +4,13 @@
 //! what it does to a block. An iteration pairs each with its [`ForceStep`] as a [`BoundForce`].
 //!
 //! - `builtin`: the public forces, in files by family.
-//! - `kernel`: a force that was traced from Lua and compiled.
+//! - `kernel`: a traced kernel as a force.
 //! - `script`: a force that calls Lua for each particle.
 
 mod bound;
 pub mod builtin;
 mod falloff;
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
-pub mod kernel;
+mod kernel;
 mod script;
 
 use std::fmt::Debug;
@@ -130,6 +129,8 @@ pub struct ForceStep<'a> {
     pub serial: Serial,
     /// The force's random key for this step.
     pub key: RandomKey,
+    /// The system's, which never changes.
+    pub system_key: RandomKey,
     pub solid: Obstacles<'a>,
     pub budget: &'a Budget,
 }
@@ -139,7 +140,7 @@ impl<'a> ForceStep<'a> {
         seconds: f64,
         clock: f64,
         time: f64,
-        key: RandomKey,
+        [key, system_key]: [RandomKey; 2],
         solid: Obstacles<'a>,
         budget: &'a Budget,
     ) -> Self {
@@ -151,6 +152,7 @@ impl<'a> ForceStep<'a> {
             elapsed: 0.0,
             serial: 0,
             key,
+            system_key,
             solid,
             budget,
         }

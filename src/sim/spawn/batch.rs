@@ -1,30 +1,37 @@
 //! Up to a block of new particles, worked out in vector loops before they join a system.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use bytemuck::NoUninit;
+use glam::{DQuat, DVec3, Vec3};
 
 use super::samples::{SpawnSamples, row};
+use super::staging::{Destination, Staging};
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::base::maths::{clamp, is_finite, max};
 use crate::base::random::Stream;
-use crate::geometry::{Sample, Shape, around, with_shape};
+use crate::geometry::turn::Slerp;
+use crate::geometry::{Sample, Shape, TriangleMesh, around, with_shape};
 use crate::sim::collision::obstacles::Obstacles;
-use crate::sim::collision::sweep::Sweep;
+use crate::sim::collision::sweep::{Sweep, Touch};
 use crate::sim::event::Contact;
-use crate::sim::object::Object;
+use crate::sim::kernel::SharedKernel;
+use crate::sim::object::{Detail, Object, Placement};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::Newborns;
-use crate::sim::storage::column::ColumnValues;
+use crate::sim::storage::column::{Column, ColumnValues};
 use crate::sim::storage::motion::{HalfStep, Motion};
+use crate::sim::storage::sparse::SparseColumns;
 use crate::sim::template::Template;
+use crate::sim::timeline::BirthSchedule;
 
-/// A source, and its shape at the start and the end of a step.
+/// A source, and how it stands at the start and the end of a step.
 #[derive(Clone, Copy)]
 pub struct SourceSweep<'a> {
     pub source: &'a Object,
-    pub from: &'a Shape,
-    pub to: &'a Shape,
+    pub from: &'a Placement,
+    pub to: &'a Placement,
     pub seconds: f32,
 }
 
@@ -56,12 +63,17 @@ pub struct SpawnBatch {
     motion: Motion,
     birthplaces: Vectors,
     ages: Lanes<f64>,
+    staging: Staging,
+    /// Touched a collider in the rest of the step.
+    pub touched: Mask,
+    /// Those of them that stick or lie flat.
+    pub gripped: Vec<(usize, Touch)>,
     /// In order of lane.
     pub hits: Vec<NewbornContact>,
 }
 
 impl SpawnBatch {
-    pub const fn new() -> Self {
+    pub fn new() -> Self {
         Self {
             ranges: Vec::new(),
             moments: Lanes::splat(0.0),
@@ -71,6 +83,9 @@ impl SpawnBatch {
             motion: Motion::REST,
             birthplaces: Vectors::splat(0.0),
             ages: Lanes::splat(0.0),
+            staging: Staging::new(),
+            touched: Mask::NONE,
+            gripped: Vec::new(),
             hits: Vec::new(),
         }
     }
@@ -82,19 +97,29 @@ impl SpawnBatch {
     pub fn clear(&mut self) {
         self.ranges.clear();
         self.hits.clear();
+        self.gripped.clear();
+        self.touched = Mask::NONE;
     }
 
-    /// Reserves lanes for as many of these births as fit. `moment` gives the time of each.
+    /// Reserves lanes for as many of these births of a schedule as fit.
     #[inline]
     pub fn reserve(
         &mut self,
         numbers: &mut Range<usize>,
         [from, to]: [DVec3; 2],
-        moment: impl Fn(usize) -> f64,
+        schedule: BirthSchedule,
+        template: &Template,
     ) {
         let lanes = self.len()..LANES.min(self.len() + numbers.len());
         for (place, number) in self.moments[lanes.clone()].iter_mut().zip(numbers.clone()) {
-            *place = moment(number);
+            *place = schedule.moment(number);
+        }
+        if template.kernel().is_some() {
+            let (first, indexes) = (
+                schedule.index as f64 + numbers.start as f64 - lanes.start as f64,
+                &mut self.staging.indexes,
+            );
+            for_lanes!(in lanes.clone(), |lane| indexes[lane] = (first + f64::from(lane as i32)) as f32);
         }
         numbers.start += lanes.len();
         self.ranges.push(SpawnRange { lanes, from, to });
@@ -113,11 +138,14 @@ impl SpawnBatch {
     pub fn sample_source(&mut self, sweep: &SourceSweep, stream: &mut Stream) {
         let (count, source) = (self.len(), sweep.source);
         self.samples.sample(&source.template, Some(source), count, stream);
-        sample_shape(sweep.to, &self.samples, count, &mut self.late);
-        if std::ptr::eq(sweep.from, sweep.to) || sweep.from == sweep.to {
+        if let Some(Detail::Image(density, picture)) = &source.detail {
+            self.samples.pick_pixels(density, picture.view(), count);
+        }
+        sample_shape(&sweep.to.shape, source.mesh(), &self.samples, count, &mut self.late);
+        if std::ptr::eq(sweep.from, sweep.to) || sweep.from.shape == sweep.to.shape {
             self.early.position.copy_from(&self.late.position, count);
         } else {
-            sample_shape(sweep.from, &self.samples, count, &mut self.early);
+            sample_shape(&sweep.from.shape, source.mesh(), &self.samples, count, &mut self.early);
             for lane in 0..count {
                 let (earlier, heading) =
                     (self.early.velocity.get(lane), self.late.velocity.get(lane));
@@ -125,6 +153,7 @@ impl SpawnBatch {
                 self.late.velocity.set(lane, between.normalize_or(heading));
             }
         }
+        let turn = self.turn(sweep);
         if source.spread > 0.0 {
             let (cap, batch) = (1.0 - libm::cosf(source.spread.to_radians()), &mut *self);
             for_lanes!(count, |lane| {
@@ -145,6 +174,15 @@ impl SpawnBatch {
                 places.set(lane, (start + displacement * moments[lane]).as_vec3());
             });
         }
+        if let Some(turn) = turn.filter(|_| source.inherit != 0.0) {
+            let pivot = sweep.to.shape.anchor();
+            (0..count).for_each(|lane| {
+                self.early.velocity.add(
+                    lane,
+                    turn.velocity((self.late.position.get(lane) - pivot).as_dvec3()).as_vec3(),
+                )
+            });
+        }
         self.apply_deviations(&source.template);
         let (velocity, headings) = (&mut self.motion.velocity, &self.late.velocity);
         let speeds = &self.samples.rows[row::SPEED];
@@ -154,6 +192,25 @@ impl SpawnBatch {
             let share = source.inherit / sweep.seconds;
             for_lanes!(count, |lane| velocity.add(lane, displacements.get(lane) * share));
         }
+    }
+
+    /// Turns each point and heading as its source is turned at that birth, if it is at all.
+    #[inline]
+    fn turn(&mut self, SourceSweep { from, to, .. }: &SourceSweep) -> Option<Slerp> {
+        let slerp = ([from.turn, to.turn] != [DQuat::IDENTITY; 2])
+            .then(|| Slerp::new(from.turn, to.turn))?;
+        let pivots = [from, to].map(|placement| placement.shape.anchor());
+        for lane in 0..self.len() {
+            let turn = slerp.at(self.moments[lane]);
+            let turned = |vector: Vec3| (turn * vector.as_dvec3()).as_vec3();
+            for (points, pivot) in
+                [&mut self.early.position, &mut self.late.position].into_iter().zip(pivots)
+            {
+                points.set(lane, pivot + turned(points.get(lane) - pivot));
+            }
+            self.late.velocity.set(lane, turned(self.late.velocity.get(lane)));
+        }
+        Some(slerp)
     }
 
     /// Gives each its own position round its birthplace, its velocity and its age.
@@ -206,6 +263,8 @@ impl SpawnBatch {
             }));
             self.motion.position.set(lane, end.position);
             self.motion.velocity.set(lane, end.velocity);
+            self.touched.set(lane, end.touch.is_some());
+            self.gripped.extend(end.touch.filter(Touch::grips).map(|touch| (lane, touch)));
             lost.set(lane, !(end.position.is_finite() && end.velocity.is_finite()));
         }
         lost & all
@@ -221,6 +280,15 @@ impl SpawnBatch {
     /// Brings the attributes into their ranges, and into the form that blocks keep. Call it once.
     pub fn finish(&mut self, template: &Template) {
         let (count, samples, ages) = (self.len(), &mut self.samples, &self.ages);
+        if let Some(rules) = &template.rules {
+            self.staging.sample(rules, samples, ages, count);
+            if let Some((colors, _)) = rules.palette.as_deref() {
+                let channels = if colors.iter().all(|color| color.w == 1.0) { 3 } else { 4 };
+                samples.tint(channels, count, |samples, lane| {
+                    colors[((u64::from(samples.seeds[lane]) * colors.len() as u64) >> 32) as usize]
+                });
+            }
+        }
         if samples.varies(row::BRIGHTNESS) {
             for channel in [Attribute::Red, Attribute::Green, Attribute::Blue].map(row::of) {
                 let (light, factor) = samples.vary_with(channel, row::BRIGHTNESS, count);
@@ -240,25 +308,102 @@ impl SpawnBatch {
         }
     }
 
-    #[inline]
     pub fn newborns<'a>(&'a self, template: &'a Template, are_timed: bool) -> Newborns<'a> {
-        Newborns {
-            motion: &self.motion,
-            birthplaces: &self.birthplaces,
-            ages: &self.ages,
-            columns: Attribute::COLUMNS.map(|attribute| self.samples.values(row::of(attribute))),
-            user: template.mean.user,
-            kind: &template.traits,
-            are_timed,
+        let (mut newborns, staged) = (
+            sampled(&self.samples, &self.motion, &self.birthplaces, &self.ages, template),
+            &self.staging.block,
+        );
+        if template.rules.is_some() {
+            newborns.sparse = &staged.sparse;
         }
+        if template.kernel().is_some() {
+            (newborns.columns, newborns.user) =
+                (staged.columns.each_ref().map(staged_values), staged_values(&staged.user));
+        }
+        Newborns { are_timed, ..newborns }
+    }
+
+    /// Finishes the particles, and runs their birth kernel. Returns those that it makes not finite.
+    pub fn run_kernel(
+        &mut self,
+        template: &Template,
+        kernel: &SharedKernel,
+        to: &Destination,
+    ) -> Mask {
+        self.finish(template);
+        let count = self.len();
+        self.staging.run(
+            kernel,
+            &sampled(&self.samples, &self.motion, &self.birthplaces, &self.ages, template),
+            count,
+            to,
+        );
+        let (staged, motion, birthplaces, ages) =
+            (&*self.staging.block, &mut self.motion, &mut self.birthplaces, &mut self.ages);
+        motion.position.copy_from(&staged.motion.position, count);
+        motion.velocity.copy_from(&staged.motion.velocity, count);
+        birthplaces.copy_from(&staged.motion.position, count);
+        for_lanes!(count, |lane| ages[lane] = 0.0 - staged.births[lane]);
+        lanes_where!(count, |lane| !(is_finite(staged.motion.position.get(lane))
+            & is_finite(staged.motion.velocity.get(lane))))
+            & Mask::first(count)
+    }
+
+    /// Those that their birth kernel has marked as dead.
+    pub fn doomed(&self, template: &Template) -> Mask {
+        template.kernel().map_or(Mask::NONE, |_| self.staging.block.kill_pending)
     }
 }
 
 /// A point of the shape and a heading for each lane.
-fn sample_shape(shape: &Shape, samples: &SpawnSamples, count: usize, points: &mut Motion) {
+fn sample_shape(
+    shape: &Shape,
+    mesh: Option<&Arc<TriangleMesh>>,
+    samples: &SpawnSamples,
+    count: usize,
+    points: &mut Motion,
+) {
+    if let Some((mesh, place)) = mesh.map(|mesh| (mesh, shape.anchor())) {
+        return (0..count).for_each(|lane| {
+            let (point, heading) = mesh.sample(samples.vector(row::PLACE, lane));
+            points.position.set(lane, place + point);
+            points.velocity.set(lane, heading);
+        });
+    }
     with_shape!(*shape, |shape| for_lanes!(in 0..count, |lane| {
         let (point, heading) = shape.sample(samples.vector(row::PLACE, lane));
         points.position.set(lane, point);
         points.velocity.set(lane, heading);
     }));
+}
+
+#[inline(always)]
+fn sampled<'a>(
+    samples: &'a SpawnSamples,
+    motion: &'a Motion,
+    birthplaces: &'a Vectors,
+    ages: &'a Lanes<f64>,
+    template: &'a Template,
+) -> Newborns<'a> {
+    let columns = Attribute::COLUMNS.map(|attribute| samples.values(row::of(attribute)));
+    let (user, kind) = (ColumnValues::Same(template.mean.user), &template.traits);
+    Newborns {
+        motion,
+        birthplaces,
+        ages,
+        columns,
+        user,
+        sparse: SparseColumns::NONE,
+        kind,
+        are_timed: false,
+    }
+}
+
+/// A block that was filled at once has no runs.
+fn staged_values<T: NoUninit>(column: &Column<T>) -> ColumnValues<'_, T> {
+    if let Column::Each(lanes) = column {
+        ColumnValues::Each(lanes)
+    } else {
+        ColumnValues::Same(column.get(0))
+    }
 }

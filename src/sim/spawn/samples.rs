@@ -1,13 +1,15 @@
 //! The random numbers of births. They are drawn particle by particle, so that they do not depend on
 //! how births are batched, and stored row by row, so that the rest can be done in vector loops.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use rand::RngExt;
 
+use crate::base::bitmap::BitmapView;
 use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, for_lanes, lanes_where, padded};
 use crate::base::maths::{clamp, max, min};
 use crate::base::property::Range;
 use crate::base::random::{Stream, normal, scramble, uniform};
+use crate::geometry::{ImageDensity, fine_pick};
 use crate::sim::object::{Action, Object};
 use crate::sim::storage::attribute::{Attribute, Storage};
 use crate::sim::storage::column::ColumnValues;
@@ -42,10 +44,12 @@ pub struct SpawnSamples {
     deviations: [Deviation; row::COUNT],
     /// A bit for each row that has a value in each lane.
     varying: u64,
+    /// One more number for each particle, if its birth rules need any.
+    pub seeds: Lanes<u32>,
 }
 
 #[inline(always)]
-fn vary(mean: f32, by: Deviation, bits: u32) -> f32 {
+pub fn vary(mean: f32, by: Deviation, bits: u32) -> f32 {
     let deviate = match by.distribution {
         Distribution::Normal => normal(bits),
         Distribution::Uniform => uniform(bits) * 2.0 - 1.0,
@@ -81,6 +85,7 @@ impl SpawnSamples {
             means: [0.0; row::COUNT],
             deviations: [Deviation { amount: 0.0, distribution: Distribution::Normal }; row::COUNT],
             varying: 0,
+            seeds: Lanes::splat(0),
         }
     }
 
@@ -96,11 +101,15 @@ impl SpawnSamples {
         let units =
             source.map_or(0, |s| if s.spread > 0.0 { row::BRIGHTNESS } else { row::SPREAD });
         // A local copy of the stream stays in registers.
-        let mut local = stream.clone();
+        let (mut local, has_seeds) =
+            (stream.clone(), template.rules.as_ref().is_some_and(|rules| rules.are_random()));
         for lane in 0..count.min(LANES) {
             self.rows[..units].iter_mut().for_each(|row| row[lane] = local.random());
             for row in set_bits(self.varying) {
                 self.rows[row][lane] = f32::from_bits(local.random());
+            }
+            if has_seeds {
+                self.seeds[lane] = local.random();
             }
         }
         *stream = local;
@@ -187,6 +196,31 @@ impl SpawnSamples {
         } else {
             self.means[row] = min(max(low, self.means[row]), high);
         }
+    }
+
+    /// Multiplies each particle's colour by the first few channels of its tint.
+    pub fn tint(&mut self, channels: usize, count: usize, tint: impl Fn(&mut Self, usize) -> Vec4) {
+        let rows = &Attribute::COLOR.map(row::of)[..channels];
+        for row in rows {
+            self.spread(*row, count);
+            self.varying |= 1 << row;
+        }
+        for lane in 0..count.min(LANES) {
+            let tint = tint(self, lane);
+            rows.iter()
+                .zip(tint.to_array())
+                .for_each(|(row, factor)| self.rows[*row][lane] *= factor);
+        }
+    }
+
+    /// Moves each place to a pixel of a picture, whose colour it takes on.
+    pub fn pick_pixels(&mut self, density: &ImageDensity, picture: BitmapView, count: usize) {
+        self.tint(3, count, |samples, lane| {
+            let random = samples.vector(row::PLACE, lane);
+            let (pixel, place) = density.sample(fine_pick(random), random.truncate());
+            (samples.rows[row::PLACE][lane], samples.rows[row::PLACE + 1][lane]) = place.into();
+            Vec4::from(picture.pixels[pixel].map(f32::from)) / 255.0
+        });
     }
 
     /// Makes a row vary from now on, and returns it with another row to read.

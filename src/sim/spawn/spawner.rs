@@ -1,19 +1,24 @@
 //! Births: from the particle state, in bursts, and from sources and emitters over a step.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use glam::DVec3;
 
 use super::batch::{SourceSweep, SpawnBatch};
+use super::staging::Destination;
 use crate::base::error::Result;
 use crate::base::lanes::{LANES, Mask};
 use crate::base::random::Stream;
+use crate::sim::collision::grip;
 use crate::sim::collision::obstacles::Obstacles;
-use crate::sim::emitter::{BirthSchedule, Carrier};
+use crate::sim::emitter::{Carrier, CarrierPath};
 use crate::sim::object::{Object, Placement};
 use crate::sim::report::{EventFilter, StepReport};
+use crate::sim::storage::block::Block;
 use crate::sim::storage::system::{Registry, System};
 use crate::sim::template::Template;
+use crate::sim::timeline::BirthSchedule;
 
 thread_local! {
     static BATCH: RefCell<Box<SpawnBatch>> = RefCell::new(Box::new(SpawnBatch::new()));
@@ -23,6 +28,9 @@ thread_local! {
 pub struct Spawner<'a> {
     pub system: &'a mut System,
     pub registry: &'a mut Registry,
+    /// Effect time.
+    pub time: f64,
+    pub dt: f64,
 }
 
 impl Spawner<'_> {
@@ -30,38 +38,59 @@ impl Spawner<'_> {
     pub fn spawn(&mut self, template: &Template, wanted: u64) -> Result<usize> {
         let sample =
             |batch: &mut SpawnBatch, stream: &mut Stream| batch.sample_state(template, stream);
-        self.add_now(template, wanted, DVec3::ZERO, sample)
+        self.add_now(template, BirthSchedule::at_once(wanted, 1.0), DVec3::ZERO, sample)
     }
 
-    /// Adds up to `wanted` particles from a source that stands at `place`.
-    pub fn burst(&mut self, source: &Object, place: &Placement, wanted: u64) -> Result<usize> {
-        let sweep = SourceSweep { source, from: &place.shape, to: &place.shape, seconds: 1.0 };
+    /// Adds up to `wanted` particles from a source that stands at `place`, and has given `before`.
+    pub fn burst(
+        &mut self,
+        source: &Object,
+        place: &Placement,
+        wanted: u64,
+        before: u64,
+    ) -> Result<usize> {
+        let sweep = SourceSweep { source, from: place, to: place, seconds: 1.0 };
         let sample =
             |batch: &mut SpawnBatch, stream: &mut Stream| batch.sample_source(&sweep, stream);
-        self.add_now(&source.template, wanted, place.offset, sample)
+        let mut schedule = BirthSchedule::at_once(wanted, 1.0);
+        schedule.index = before;
+        self.add_now(&source.template, schedule, place.offset, sample)
     }
 
     fn add_now(
         &mut self,
         template: &Template,
-        wanted: u64,
+        schedule: BirthSchedule,
         offset: DVec3,
         sample: impl Fn(&mut SpawnBatch, &mut Stream),
     ) -> Result<usize> {
-        let mut numbers = 0..self.system.admit(wanted, template.bytes_each())?;
+        let (mut numbers, before) = (
+            0..self.system.admit(schedule.count, template.bytes_each())?,
+            self.system.particles.count,
+        );
         BATCH.with_borrow_mut(|batch| {
             while !numbers.is_empty() {
                 batch.clear();
-                batch.reserve(&mut numbers, [offset; 2], |_| 1.0);
+                batch.reserve(&mut numbers, [offset; 2], schedule, template);
                 sample(batch, &mut self.system.stream);
-                batch.finish(template);
-                let (newborns, mut next) = (batch.newborns(template, false), 0);
-                while next < batch.len() {
-                    next += self.system.add(&newborns, next..batch.len(), self.registry)?.1.len();
-                }
+                let lost = self.run_kernel(batch, template);
+                self.commit(batch, template, false, lost, |_, _, _, _| 0)?;
             }
-            Ok(numbers.end)
+            Ok(self.system.particles.count - before)
         })
+    }
+
+    /// Runs the birth kernel, if there is one, and returns the lanes that it loses.
+    #[inline]
+    fn run_kernel(&mut self, batch: &mut SpawnBatch, template: &Template) -> Mask {
+        let Some(kernel) = template.kernel() else { return Mask::NONE };
+        self.system.reserve_handles(batch.len(), self.registry);
+        let (first_id, page) = (self.system.next_handle().0, self.system.particles.page);
+        batch.run_kernel(
+            template,
+            kernel,
+            &Destination { first_id, page, key: self.system.key, time: self.time, dt: self.dt },
+        )
     }
 
     /// Gives the births of each schedule, which comes with the source's offsets at the start and
@@ -77,12 +106,13 @@ impl Spawner<'_> {
         let mut flush = |spawner: &mut Self, batch: &mut SpawnBatch| -> Result<()> {
             if batch.len() > 0 {
                 batch.sample_source(sweep, &mut spawner.system.stream);
-                let lost = batch.advance(
-                    solid,
-                    sweep.seconds,
-                    spawner.system.subscribed.impacts || template.reports_impacts(),
-                );
-                spawner.commit(batch, template, lost, report)?;
+                let lost = spawner.run_kernel(batch, template)
+                    | batch.advance(
+                        solid,
+                        sweep.seconds,
+                        spawner.system.subscribed.impacts || template.reports_impacts(),
+                    );
+                spawner.commit_timed(batch, template, lost, report)?;
                 batch.clear();
             }
             Ok(())
@@ -96,7 +126,7 @@ impl Spawner<'_> {
                 }
                 let mut numbers = 0..self.system.admit(schedule.count, template.bytes_each())?;
                 while !numbers.is_empty() {
-                    batch.reserve(&mut numbers, offsets, |number| schedule.moment(number));
+                    batch.reserve(&mut numbers, offsets, schedule, template);
                     if batch.len() == LANES {
                         flush(self, batch)?;
                     }
@@ -106,52 +136,89 @@ impl Spawner<'_> {
         })
     }
 
-    /// Adds a batch's particles but for the `lost`, and reports their contacts and deaths.
+    /// Adds a batch's particles but for the `lost`. `settle` gets each stretch that joins a block, as its
+    /// lanes there and its first lane in the batch, and returns how many of them have died.
+    #[inline(always)]
     fn commit(
+        &mut self,
+        batch: &mut SpawnBatch,
+        template: &Template,
+        are_timed: bool,
+        lost: Mask,
+        mut settle: impl FnMut(&SpawnBatch, &mut Block, Range<usize>, usize) -> usize,
+    ) -> Result<()> {
+        let has_kernel = template.kernel().is_some();
+        if !has_kernel {
+            batch.finish(template);
+        }
+        let (newborns, doomed, mut next) =
+            (batch.newborns(template, are_timed), batch.doomed(template), 0);
+        let has_marks = (doomed | batch.touched).any();
+        for end in lost.iter().chain([batch.len()]) {
+            while next < end {
+                let (block, lanes) = self.system.add(&newborns, next..end, self.registry)?;
+                for (lane, born) in lanes.clone().zip(next..).take_while(|_| has_marks) {
+                    block.kill_pending.set(lane, doomed.has(born));
+                    block.touched.set(lane, batch.touched.has(born));
+                }
+                let died = settle(batch, block, lanes.clone(), next);
+                next += lanes.len();
+                self.system.particles.count -= died;
+                self.system.particles.has_gaps |= died > 0;
+            }
+            if end < batch.len() {
+                self.system.lost += 1;
+                // The kernel has drawn the others' random numbers by their handles.
+                if has_kernel {
+                    self.system.skip_handle();
+                }
+            }
+            next = end + 1;
+        }
+        Ok(())
+    }
+
+    /// Adds particles that were born within a step, and reports their contacts and deaths.
+    fn commit_timed(
         &mut self,
         batch: &mut SpawnBatch,
         template: &Template,
         lost: Mask,
         report: &mut StepReport,
     ) -> Result<()> {
-        batch.finish(template);
-        let (newborns, events) = (batch.newborns(template, true), EventFilter::of(self.system));
-        let (system, clock) = (self.system.handle, self.system.particles.clock);
+        let (events, clock, dt, mut seen) =
+            (EventFilter::of(self.system), self.system.particles.clock, self.dt, 0);
         let carries = template.traits.as_ref().is_some_and(|traits| traits.emitter.is_some());
-        let mut hits = batch.hits.iter().filter(|i| !lost.has(i.lane)).peekable();
-        let mut next = 0;
-        for end in lost.iter().chain([batch.len()]) {
-            while next < end {
-                let (block, lanes) = self.system.add(&newborns, next..end, self.registry)?;
-                let (first, mut died) = (next, 0);
-                next += lanes.len();
-                for (lane, born) in lanes.clone().zip(first..).filter(|_| carries) {
-                    let (from, moments) = batch.start_of(born);
-                    report.carriers.extend(Carrier::of(
-                        (block, lane),
-                        system,
-                        from,
-                        moments,
-                        clock,
-                    ));
-                }
-                while let Some(hit) = hits.next_if(|hit| hit.lane < next) {
-                    let (lane, contact) = (lanes.start + hit.lane - first, hit.contact);
-                    if hit.fatal_at.is_some() {
-                        died += events.kill(block, Mask::only(lane), Some(contact), report);
-                    } else {
-                        events.impact(block, lane, contact, report);
-                    }
-                }
-                // A newborn can be past its lifetime already.
-                let expired = block.expired(clock) & !Mask::first(lanes.start);
-                died += events.kill_at_end(block, expired, expired, report);
-                self.system.particles.count -= died;
-                self.system.particles.has_gaps |= died > 0;
+        self.commit(batch, template, true, lost, |batch, block, lanes, first| {
+            for (lane, born) in lanes.clone().zip(first..).take_while(|_| carries) {
+                let (from, moments) = batch.start_of(born);
+                report.carriers.extend(Carrier::of(
+                    block,
+                    lane,
+                    events.system,
+                    CarrierPath { from, moments, dt, clock },
+                ));
             }
-            self.system.lost += u64::from(end < batch.len());
-            next = end + 1;
-        }
+            for (born, touch) in
+                batch.gripped.iter().filter(|(born, _)| (first..first + lanes.len()).contains(born))
+            {
+                grip::apply(touch, block, lanes.start + born - first, clock);
+            }
+            let (hits, mut died) = (&batch.hits[seen..], 0);
+            let hits = &hits[..hits.partition_point(|hit| hit.lane < first + lanes.len())];
+            seen += hits.len();
+            for hit in hits.iter().filter(|hit| !lost.has(hit.lane)) {
+                let (lane, contact) = (lanes.start + hit.lane - first, hit.contact);
+                if hit.fatal_at.is_some() {
+                    died += events.kill(block, Mask::only(lane), Some(contact), report);
+                } else {
+                    events.impact(block, lane, contact, report);
+                }
+            }
+            // A newborn can be past its lifetime already.
+            let expired = block.expired(clock) & !Mask::first(lanes.start);
+            died + events.kill_at_end(block, expired, expired, report)
+        })?;
         report.account(&self.system.particles.budget);
         Ok(())
     }
@@ -176,6 +243,8 @@ mod tests {
             template.deviations[attribute as usize].amount = 2.0;
         }
         (template.brightness.amount, template.mean[Attribute::Spin]) = (0.5, 90.0);
+        let by = template.brightness;
+        template.rules_mut().set(crate::sim::storage::sparse::Sparse::FRAME, 1.0, by);
         for kind in 0..8 {
             let shape = any_shape(&mut RandomKey::new(5).stream(), kind);
             let action = Action::Source { rate: 0.0, speed: 3.0, speed_dev: 1.0 };
@@ -186,10 +255,21 @@ mod tests {
                 let mut system =
                     System::new(Handle(1), RandomKey::new(6), Budget::unlimited(), &mut registry);
                 for _ in 0..1400 / batch {
-                    let mut spawner = Spawner { system: &mut system, registry: &mut registry };
-                    spawner.burst(&source, &source.placement, batch).unwrap();
+                    let mut spawner = Spawner {
+                        system: &mut system,
+                        registry: &mut registry,
+                        time: 0.0,
+                        dt: 1.0,
+                    };
+                    spawner.burst(&source, &source.placement, batch, 0).unwrap();
                 }
-                system.particles.collect(|block, lane| (block.ids[lane], block.read(lane, 0.0)))
+                system.particles.collect(|block, lane| {
+                    (
+                        block.ids[lane],
+                        block.read(lane, 0.0),
+                        block.sparse.get(crate::sim::storage::sparse::Sparse::FRAME, lane),
+                    )
+                })
             });
             assert_eq!(singly.len(), 1400);
             assert!(singly == in_sevens && singly == at_once, "{shape:?}");

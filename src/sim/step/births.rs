@@ -7,16 +7,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::sim::collision::obstacles::Obstacles;
-use crate::sim::emitter::{BirthSchedule, Carrier};
+use crate::sim::emitter::Carrier;
 use crate::sim::report::StepReport;
 use crate::sim::spawn::batch::SourceSweep;
 use crate::sim::spawn::spawner::Spawner;
 use crate::sim::storage::system::{Registry, System};
+use crate::sim::timeline::{BirthSchedule, SourceStep};
 use crate::sim::world::object_set::{Moves, ObjectSet};
 
 pub struct Births<'a> {
     pub dt: f64,
     pub tick: u64,
+    /// Effect time.
+    pub time: f64,
     /// The seconds into the tick at which the iteration ends.
     pub until: f64,
     pub solid: Obstacles<'a>,
@@ -31,16 +34,41 @@ impl Births<'_> {
         mut spawner: Spawner,
         report: &mut StepReport,
     ) -> Result<()> {
-        set.flow(spawner.system.handle, seen, |source, from, fraction| {
-            let (total, to) = (*fraction + source.birth_rate() * self.dt, &source.placement);
-            let schedule = BirthSchedule::between(*fraction..total, 0.0..1.0);
-            *fraction = total.fract();
-            if schedule.count == 0 {
+        let (dt, mut schedules) = (self.dt, Vec::new());
+        set.flow(spawner.system.handle, seen, |source, from, progress| {
+            let (to, rate, times) =
+                (&source.placement, source.birth_rate(), progress.clock..progress.clock + dt);
+            progress.clock = times.end;
+            let mut steady = BirthSchedule::default();
+            if source.timeline.is_steady() {
+                let totals = progress.fractions[0]..progress.fractions[0] + rate * dt;
+                progress.fractions[0] = totals.end.fract();
+                steady = BirthSchedule::between(totals, 0.0..1.0);
+            } else {
+                source.timeline.check_step(dt)?;
+                let step = SourceStep {
+                    times,
+                    begins: 0.0,
+                    dt,
+                    rate,
+                    distance: to.anchor().distance(from.anchor()),
+                };
+                source.timeline.schedule(&step, &mut progress.fractions, &mut schedules);
+            }
+            if steady.count == 0 && schedules.is_empty() {
                 return Ok(());
             }
-            let sweep =
-                SourceSweep { source, from: &from.shape, to: &to.shape, seconds: self.dt as f32 };
-            spawner.flow(&sweep, [(schedule, [from.offset, to.offset])], &self.solid, report)
+            let numbered = [steady].into_iter().chain(schedules.drain(..)).map(|mut schedule| {
+                (schedule.index, progress.births) =
+                    (progress.births, progress.births.saturating_add(schedule.count));
+                (schedule, [from.offset, to.offset])
+            });
+            spawner.flow(
+                &SourceSweep { source, from, to, seconds: dt as f32 },
+                numbered,
+                &self.solid,
+                report,
+            )
         })
     }
 
@@ -62,10 +90,20 @@ impl Births<'_> {
             for alike in carriers.chunk_by(are_alike) {
                 let Some(system) = systems.get_mut(&alike[0].target()) else { continue };
                 let (source, first) = (&alike[0].emitter.source, system.next_handle());
-                let shape = &source.placement.shape;
-                let sweep = SourceSweep { source, from: shape, to: shape, seconds: self.dt as f32 };
-                let schedules = alike.iter().map(|carrier| carrier.births(self.dt));
-                Spawner { system, registry }.flow(&sweep, schedules, &self.solid, report)?;
+                source.timeline.check_step(self.dt)?;
+                let sweep = SourceSweep {
+                    source,
+                    from: &source.placement,
+                    to: &source.placement,
+                    seconds: self.dt as f32,
+                };
+                let schedules = alike.iter().flat_map(Carrier::births);
+                Spawner { system, registry, time: self.time, dt: self.dt }.flow(
+                    &sweep,
+                    schedules,
+                    &self.solid,
+                    report,
+                )?;
                 system.particles.budget.check()?;
                 self.hold_back(system, first, iterated, &mut fed);
             }

@@ -74,13 +74,15 @@ impl Iteration {
         let first_in_tick = system.begin_iteration(world.tick);
         let (clock, began) = (system.particles.clock, system.elapsed_in(world.tick));
         let key = system.key.with(system.iterations);
-        let step = ForceStep::new(self.dt, clock, self.time, key, solid, &world.budget);
+        let step =
+            ForceStep::new(self.dt, clock, self.time, [key, system.key], solid, &world.budget);
         let force_set = self.forces.and_then(|set| world.force_sets.get_mut(&set));
         let mut forces = force_set.map_or(Vec::new(), |set| set.bind(self.system, step));
         // Steering comes between the forces and the move, so with it none can be fused.
         let fused = avoided.is_empty().then(|| BoundForce::fuse(&mut forces));
         let stepper = Stepper {
             dt: self.dt as f32,
+            seconds: self.dt,
             clock: clock + self.dt,
             applied: forces
                 .iter()
@@ -107,12 +109,18 @@ impl Iteration {
 
         let (next_handle, tail) =
             (system.next_handle(), system.particles.blocks.len().saturating_sub(1));
-        let births = Births { dt: self.dt, tick: world.tick, until: began + self.dt, solid };
+        let births = Births {
+            dt: self.dt,
+            tick: world.tick,
+            time: self.time,
+            until: began + self.dt,
+            solid,
+        };
         if let Some(set) = objects.filter(|_| self.sources) {
             births.of_sources(
                 set,
                 seen,
-                Spawner { system, registry: &mut world.registry },
+                Spawner { system, registry: &mut world.registry, time: self.time, dt: self.dt },
                 report,
             )?;
         }

@@ -7,17 +7,18 @@ use glam::Vec3;
 
 use crate::base::lanes::{Mask, Vectors, for_lanes, lanes_where};
 use crate::base::limits::Budget;
-use crate::sim::collision::avoid;
 use crate::sim::collision::contact_batch::{BlockLane, ContactBatcher, SweepSettings};
 use crate::sim::collision::obstacles::Obstacles;
-use crate::sim::collision::sweep::Kill;
-use crate::sim::emitter::Carrier;
+use crate::sim::collision::sweep::{Kill, Touch};
+use crate::sim::collision::{avoid, grip};
+use crate::sim::emitter::{Carrier, CarrierPath};
 use crate::sim::force::BoundForce;
 use crate::sim::report::{EventFilter, StepReport};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::column::Column;
 use crate::sim::storage::motion::{FusedVelocityStep, Motion};
+use crate::sim::storage::sparse::Sparse;
 
 /// The blocks whose contacts are worked out together. They fit in the second-level cache.
 const GROUP: usize = 16;
@@ -39,6 +40,8 @@ thread_local! {
 
 pub struct Stepper<'a> {
     pub dt: f32,
+    /// `dt` in full.
+    pub seconds: f64,
     /// The system's clock at the end of the step.
     pub clock: f64,
     pub forces: &'a [BoundForce<'a>],
@@ -67,6 +70,9 @@ impl Stepper<'_> {
         }
         if !self.keep_origins {
             block.origins = None;
+        }
+        if !block.sparse.is_empty() {
+            block.sparse.drop_where(|which| which == Sparse::JUMPED, &mut block.charge);
         }
         let count = block.len;
         if self.keep_previous {
@@ -128,11 +134,17 @@ impl Stepper<'_> {
             let next = upcoming.next();
             upcoming.next().inspect(|block| block.prefetch());
             let unforced = self.apply_forces(&mut begun[index], &mut scratch.unforced);
+            let stuck = grip::stuck(&mut begun[index], &self.solid);
             if !self.solid.is_empty() && !budget.is_expired() {
+                let free = begun[index].living & !stuck;
                 let is_subscribed = self.events.reports_impacts(&begun[index]);
-                scratch.batcher.gather(begun, unforced, is_subscribed, &settings);
+                scratch.batcher.gather(begun, unforced, free, is_subscribed, &settings);
             }
             finite[index] = self.integrate(&mut begun[index], next.map(|next| &next.motion));
+            if stuck.any() {
+                grip::carry(&mut begun[index], stuck, &self.solid, self.seconds, self.clock);
+                finite[index] = false;
+            }
         }
         if !self.solid.is_empty() {
             scratch.batcher.settle(group, &settings);
@@ -168,6 +180,7 @@ impl Stepper<'_> {
         if !self.avoided.is_empty() {
             avoid::steer(block, &self.avoided, self.lookahead, self.dt);
         }
+        block.touched = Mask::NONE;
         is_kept.then_some(unforced)
     }
 
@@ -199,6 +212,10 @@ impl Stepper<'_> {
             let end = sweep.resolve(&self.solid, is_subscribed.then_some(&mut on_impact));
             block.motion.position.set(lane, end.position);
             block.motion.velocity.set(lane, end.velocity);
+            block.touched.set(lane, end.touch.is_some());
+            end.touch
+                .filter(Touch::grips)
+                .inspect(|touch| grip::apply(touch, block, lane, self.clock));
             finite[index] &= end.position.is_finite() && end.velocity.is_finite();
             scratch.kills.extend(end.killed.map(|kill| (particle, kill)));
         }
@@ -215,15 +232,20 @@ impl Stepper<'_> {
         if !finite {
             report.lost += remove_lost(block);
         }
-        if block.features.emitters
-            && let Some(start) = block.extra(Extra::Start)
-        {
+        if block.features.emitters {
+            let living = block.living;
             let carrier = |lane: usize| {
                 let kill = kills.binary_search_by_key(&lane, |(particle, _)| particle.lane.into());
                 let moments = 0.0..kill.map_or(1.0, |index| kills[index].1.moment);
-                Carrier::of((block, lane), self.events.system, start.get(lane), moments, self.clock)
+                let path = CarrierPath {
+                    from: block.extra(Extra::Start)?.get(lane),
+                    moments,
+                    dt: self.seconds,
+                    clock: self.clock,
+                };
+                Carrier::of(block, lane, self.events.system, path)
             };
-            report.carriers.extend(block.living.iter().filter_map(carrier));
+            report.carriers.extend(living.iter().filter_map(carrier));
         }
         if block.features.headings {
             remember_headings(block);

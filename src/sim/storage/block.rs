@@ -11,6 +11,7 @@ use super::column::{Column, ColumnValues, Packing};
 use super::motion::Motion;
 use super::origins::Origins;
 use super::particle::{Traits, reached};
+use super::sparse::{Sparse, SparseColumns};
 use super::values::AttributeValues;
 use crate::base::handle::{Handle, Serial};
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, lanes_where, prefetch};
@@ -30,6 +31,9 @@ pub enum Extra {
     Start,
     /// Where this restoring force will put it.
     Home(Serial),
+    /// For a particle that is stuck: the collider's handle in two parts, and its place on that collider.
+    Holder,
+    Anchor,
 }
 
 /// A particle's rotation after it has spun for so many more seconds.
@@ -78,7 +82,8 @@ pub struct Newborns<'a> {
     pub birthplaces: &'a Vectors,
     pub ages: &'a Lanes<f64>,
     pub columns: [ColumnValues<'a>; Attribute::COLUMN_COUNT],
-    pub user: f64,
+    pub user: ColumnValues<'a, f64>,
+    pub sparse: &'a SparseColumns,
     pub kind: &'a SharedTraits,
     /// Whether they were born at moments within a step, and have moved since.
     pub are_timed: bool,
@@ -95,6 +100,7 @@ pub struct Block {
     pub palette: Vec<SharedTraits>,
     pub features: Features,
     pub extras: Vec<(Extra, Box<Vectors>)>,
+    pub sparse: SparseColumns,
     pub origins: Option<Box<Origins>>,
     pub living: Mask,
     /// Dead, but readable until their callbacks have run.
@@ -104,6 +110,8 @@ pub struct Block {
     /// Reached their lifetime with no event, and are not yet packed away. A frame between ticks
     /// shows them until the moment of their death.
     pub aged_out: Mask,
+    /// Touched a collider in their last step.
+    pub touched: Mask,
     /// No living particle reaches its lifetime before this.
     pub next_death: f64,
     /// None of its particles was born after this.
@@ -133,7 +141,9 @@ impl Block {
             palette: Vec::new(),
             features: Features::default(),
             extras: Vec::new(),
+            sparse: SparseColumns::default(),
             origins: None,
+            touched: Mask::NONE,
             page,
             living: Mask::NONE,
             dying: Mask::NONE,
@@ -157,7 +167,9 @@ impl Block {
         }
         self.user.release(&mut self.charge);
         self.kinds.release(&mut self.charge);
-        (self.features, self.origins, self.kill_pending, self.aged_out) = Default::default();
+        self.sparse.drop_where(|which| newborns.sparse.column(which).is_none(), &mut self.charge);
+        (self.features, self.origins, self.kill_pending, self.aged_out, self.touched) =
+            Default::default();
         (self.next_death, self.last_birth, self.len, self.page) =
             (f64::INFINITY, f64::NEG_INFINITY, 0, page);
     }
@@ -239,7 +251,10 @@ impl Block {
         for (column, values) in self.columns.iter_mut().zip(&newborns.columns) {
             column.extend(at, values, from.clone(), &mut self.charge);
         }
-        self.user.fill(at..end, newborns.user, &mut self.charge);
+        self.user.extend(at, &newborns.user, from.clone(), &mut self.charge);
+        if !(self.sparse.is_empty() && newborns.sparse.is_empty()) {
+            self.sparse.extend(at, newborns.sparse, from.clone(), &mut self.charge);
+        }
         self.fill_kind(at..end, newborns.kind);
         self.unset_extras(at..end);
         self.motion.position.copy_to(at, &newborns.motion.position, from.clone());
@@ -322,6 +337,21 @@ impl Block {
         values
     }
 
+    /// A sparse attribute as it is at `clock`.
+    #[inline]
+    pub fn present(&self, which: Sparse, lane: usize, clock: f64) -> f32 {
+        let stored = self.sparse.get(which, lane);
+        which.tumble().map_or(stored, |rate| {
+            (f64::from(stored)
+                + f64::from(self.sparse.get(rate, lane)) * (clock - self.births[lane]))
+                as f32
+        })
+    }
+
+    pub fn set_sparse(&mut self, which: Sparse, lane: usize, value: f32) {
+        self.sparse.set(which, lane, value, self.len == 1, &mut self.charge);
+    }
+
     /// The lane of a particle that is living or dying.
     #[inline]
     pub fn find(&self, id: Handle) -> Option<usize> {
@@ -383,6 +413,8 @@ impl Block {
         self.columns.iter_mut().for_each(|column| column.pack(&packing));
         self.user.pack(&packing);
         self.kinds.pack(&packing);
+        self.sparse.pack(&packing);
+        self.touched = packing.mask(self.touched);
         self.origins.iter_mut().for_each(|origins| origins.pack(&packing));
         self.len = packing.len();
         self.dying = packing.mask(self.dying);
@@ -442,6 +474,7 @@ impl Block {
             to.append(at, from, count, &mut self.charge);
         }
         self.user.append(at, &other.user, count, &mut self.charge);
+        self.sparse.extend(at, &other.sparse, 0..count, &mut self.charge);
         if self.origins.is_some() || other.origins.is_some() {
             let theirs = other.origins.get_or_insert_with(|| Origins::new(&self.charge));
             self.origins
@@ -452,6 +485,7 @@ impl Block {
             self.fill_kind(at + lane..at + lane + 1, other.kind(lane));
             self.living.set(at + lane, other.living.has(lane));
             self.dying.set(at + lane, other.dying.has(lane));
+            self.touched.set(at + lane, other.touched.has(lane));
             self.kill_pending.set(at + lane, other.kill_pending.has(lane));
         }
         self.len += count;

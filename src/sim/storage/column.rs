@@ -158,6 +158,11 @@ impl<T: NoUninit> Column<T> {
         }
     }
 
+    /// As [`Self::lanes`], but one value stays one.
+    pub fn values<'a>(&'a self, spare: &'a mut Option<Lanes<T>>) -> ColumnValues<'a, T> {
+        self.same().map_or_else(|| ColumnValues::Each(self.lanes(spare)), ColumnValues::Same)
+    }
+
     fn spread_later_runs(&self, lanes: &mut Lanes<T>) {
         if let Self::Runs(runs) = self {
             runs.iter().skip(1).for_each(|(run, value)| lanes[run].fill(value));

@@ -14,6 +14,8 @@ mod origins;
 pub mod particle;
 pub mod particles;
 pub mod prefetch;
+pub mod snapshot;
+pub mod sparse;
 pub mod system;
 pub mod values;
 mod waiting;

@@ -232,7 +232,8 @@ mod tests {
             birthplaces,
             ages,
             columns,
-            user: 0.0,
+            user: ColumnValues::Same(0.0),
+            sparse: crate::sim::storage::sparse::SparseColumns::NONE,
             kind: &None,
             are_timed: false,
         };

@@ -148,6 +148,21 @@ impl System {
         Ok(fitting as usize)
     }
 
+    /// Makes sure that its next `count` handles are consecutive.
+    #[inline]
+    pub fn reserve_handles(&mut self, count: usize, registry: &mut Registry) {
+        if self.unused.end - self.unused.start < count as u64 {
+            self.unused = registry.issue(self.handle);
+            self.pages.push(self.unused.start / PAGE);
+            self.particles.page += 1;
+        }
+    }
+
+    /// Passes over a handle that was reserved.
+    pub fn skip_handle(&mut self) {
+        self.unused.start += 1;
+    }
+
     /// Adds the first few of some newborns that [`Self::admit`] found room for, and returns their
     /// block and lanes.
     pub fn add(
@@ -156,11 +171,7 @@ impl System {
         from: Range<usize>,
         registry: &mut Registry,
     ) -> Result<(&mut Block, Range<usize>)> {
-        if self.unused.is_empty() {
-            self.unused = registry.issue(self.handle);
-            self.pages.push(self.unused.start / PAGE);
-            self.particles.page += 1;
-        }
+        self.reserve_handles(1, registry);
         let (traits, first) = (newborns.kind.as_deref(), from.start);
         self.has_trails |= traits.is_some_and(|traits| traits.has_trail);
         let count = from.len().min((self.unused.end - self.unused.start) as usize);

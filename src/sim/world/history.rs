@@ -81,8 +81,10 @@ mod tests {
 
     #[test]
     fn each_system_finds_the_placement_that_it_saw_and_little_else_is_kept() {
-        let at =
-            |x: Version| Placement { shape: Cube::default().into(), offset: DVec3::X * x as f64 };
+        let at = |x: Version| Placement {
+            offset: DVec3::X * x as f64,
+            ..Placement::of(Cube::default().into())
+        };
         let (mut stream, mut history, mut seen) =
             (RandomKey::new(8).stream(), History::default(), SeenVersions::default());
         let mut systems = [0; 6];

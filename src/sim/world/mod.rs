@@ -8,6 +8,7 @@ mod force_set;
 mod history;
 mod members;
 pub mod object_set;
+pub mod progress;
 mod weld;
 
 use std::collections::BTreeSet;
@@ -16,12 +17,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::force_set::ForceSet;
+use self::members::Members;
 use self::object_set::ObjectSet;
 use super::force::Dynamics;
+use super::kernel::SharedKernel;
 use super::object::Object;
 use super::spawn::spawner::Spawner;
 use super::storage::block::{Block, Extra};
 use super::storage::prefetch::Prefetcher;
+use super::storage::sparse::AttributeNames;
 use super::storage::system::{Registry, System};
 use crate::base::error::Result;
 use crate::base::handle::{Counter, FIRST_OF_MODS, Handle, ModId, Serial};
@@ -46,13 +50,24 @@ pub enum Entity {
     Particle,
     Force { set: Handle },
     Object { set: Handle },
+    BirthKernel,
+    Play,
 }
 
 impl Entity {
     /// Roughly what one takes, with its share of the tables that hold it.
     fn bytes(self) -> usize {
-        if matches!(self, Self::Force { .. }) { 384 } else { 1024 }
+        if matches!(self, Self::Force { .. } | Self::BirthKernel | Self::Play) { 384 } else { 1024 }
     }
+}
+
+/// Sets that the engine iterates and draws.
+#[derive(Clone, Copy, Debug)]
+pub struct Play {
+    pub system: Handle,
+    pub forces: Option<Handle>,
+    pub objects: Option<Handle>,
+    pub owner: ModId,
 }
 
 /// What a pair in [`World::uses`] takes, with its share of the tree.
@@ -71,7 +86,10 @@ pub struct World {
     pub systems: FxHashMap<Handle, System>,
     pub force_sets: FxHashMap<Handle, ForceSet>,
     pub object_sets: FxHashMap<Handle, ObjectSet>,
+    pub birth_kernels: FxHashMap<Handle, SharedKernel>,
+    pub plays: Members<Play>,
     pub registry: Registry,
+    pub attribute_names: AttributeNames,
     pub prefetcher: Prefetcher,
     pub budget: Arc<Budget>,
     pub tick: u64,
@@ -100,7 +118,10 @@ impl World {
             systems: FxHashMap::default(),
             force_sets: FxHashMap::default(),
             object_sets: FxHashMap::default(),
+            birth_kernels: FxHashMap::default(),
+            plays: Members::default(),
             registry: Registry::default(),
+            attribute_names: AttributeNames::default(),
             prefetcher: Prefetcher::default(),
             tick: 0,
             last_travel: None,
@@ -158,9 +179,9 @@ impl World {
     }
 
     /// For a system that is known to exist.
-    pub fn spawner(&mut self, system: Handle) -> Spawner<'_> {
+    pub fn spawner(&mut self, system: Handle, time: f64, dt: f64) -> Spawner<'_> {
         let system = self.systems.get_mut(&system).expect("the caller checked the handle");
-        Spawner { system, registry: &mut self.registry }
+        Spawner { system, registry: &mut self.registry, time, dt }
     }
 
     pub fn object(&self, handle: Handle) -> Option<&Object> {
@@ -243,6 +264,18 @@ impl World {
         Ok(handle)
     }
 
+    pub fn add_birth_kernel(&mut self, kernel: SharedKernel, owner: ModId) -> Result<Handle> {
+        let (_, handle) = self.register(Entity::BirthKernel, owner)?;
+        self.birth_kernels.insert(handle, kernel);
+        Ok(handle)
+    }
+
+    pub fn add_play(&mut self, play: Play) -> Result<Handle> {
+        let (serial, handle) = self.register(Entity::Play, play.owner)?;
+        self.plays.insert(serial, handle, play);
+        Ok(handle)
+    }
+
     /// Notes that a system is iterated with these sets.
     pub fn note_use(&mut self, system: Handle, sets: [Option<Handle>; 2]) -> Result<()> {
         let Some(known) = self.systems.get_mut(&system).map(|system| &mut system.last_sets) else {
@@ -251,12 +284,25 @@ impl World {
         let is_new = std::mem::replace(known, sets) != sets;
         for set in sets.into_iter().flatten() {
             self.activate(set);
-            if is_new && self.uses.insert((system, set)) {
-                self.uses.insert((set, system));
-                self.charge.grow(USE_BYTES);
+            if is_new {
+                self.pair(system, set);
             }
         }
         self.budget.afford(0)
+    }
+
+    fn pair(&mut self, system: Handle, set: Handle) {
+        if self.uses.insert((system, set)) {
+            self.uses.insert((set, system));
+            self.charge.grow(USE_BYTES);
+        }
+    }
+
+    /// Counts births that a source gives a system at once, and returns how many it had given it.
+    pub fn count_births(&mut self, source: Handle, system: Handle, count: u64) -> Result<u64> {
+        let Some(Entity::Object { set }) = self.identify(source) else { return Ok(0) };
+        self.pair(system, set);
+        self.object_sets.get_mut(&set).map_or(Ok(0), |set| set.count_births(source, system, count))
     }
 
     #[inline]
@@ -297,6 +343,8 @@ impl World {
             Entity::Object { set } => {
                 _ = self.object_sets.entry(set).and_modify(|set| set.remove(handle))
             }
+            Entity::BirthKernel => _ = self.birth_kernels.remove(&handle),
+            Entity::Play => _ = self.plays.remove(handle),
             _ => self.remove_set(handle),
         }
         true

@@ -3,39 +3,49 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::history::{History, SeenVersions, Version};
 use super::members::Members;
+use super::progress::{Progress, SourceProgress};
 use super::weld::Welder;
 use crate::base::error::Result;
 use crate::base::handle::{Handle, Serial};
 use crate::base::limits::{Budget, Charge};
+use crate::geometry::turn::Slerp;
 use crate::sim::collision::obstacle::Obstacle;
 use crate::sim::collision::obstacles::{ObstacleGroup, ObstacleGroups};
+use crate::sim::event::Contact;
 use crate::sim::object::{Object, Placement};
 
 /// Obstacles that have not changed for this many ticks go back into the fixed index.
 const SETTLING_TICKS: u64 = 60;
 /// A fixed index of more obstacles than this is not built again when one is added.
 const LARGE_INDEX: usize = 64;
-/// What a system's record takes, and each fraction in it, with their shares of the tables.
-const PROGRESS_BYTES: usize = 160;
-const FRACTION_BYTES: usize = 32;
+/// What a system's record takes, with its share of the table.
+const SEEN_BYTES: usize = 96;
 
 #[derive(Debug)]
 pub struct ObjectMember {
     pub object: Object,
     history: History,
-    /// The last tick in which it moved, and how far.
-    last_travel: (u64, DVec3),
+    /// The last tick in which it moved, how far, and the turn that it had.
+    last_travel: (u64, DVec3, DQuat),
 }
 
 impl ObjectMember {
-    /// How far it went in a tick, for frames between ticks.
-    pub fn travel_in(&self, tick: u64) -> DVec3 {
-        if self.last_travel.0 == tick { self.last_travel.1 } else { DVec3::ZERO }
+    /// Where it was, `lag` of a tick before the end of a tick.
+    pub fn placement_in(&self, tick: u64, lag: f64) -> Placement {
+        let ((last, travel, before), placement) = (self.last_travel, self.object.placement);
+        if last != tick {
+            return placement;
+        }
+        Placement {
+            offset: placement.offset - travel * lag,
+            turn: Slerp::new(before, placement.turn).at(1.0 - lag),
+            ..placement
+        }
     }
 
     fn placement_at(&self, version: Version) -> &Placement {
@@ -53,15 +63,6 @@ pub struct Moves {
     all: Version,
     /// Systems that have seen as many of these see obstacles travel alike.
     pub of_obstacles: u64,
-}
-
-/// A system that the set has been iterated with.
-#[derive(Debug)]
-struct SystemProgress {
-    /// At its last iteration.
-    seen: Moves,
-    /// The part of a birth that each source carries over.
-    fractions: FxHashMap<Serial, f64>,
 }
 
 /// The sources, each after the only system that it feeds, if there is one.
@@ -84,7 +85,9 @@ impl Sources {
 pub struct ObjectSet {
     pub members: Members<ObjectMember>,
     sources: Sources,
-    progress: FxHashMap<Handle, SystemProgress>,
+    progress: Progress,
+    /// The moves that each system had seen at its last iteration.
+    seen_by: FxHashMap<Handle, Moves>,
     moves: Moves,
     /// At the end of the last tick in which it was iterated, which is where a new system starts.
     settled: Moves,
@@ -111,7 +114,8 @@ impl ObjectSet {
         Self {
             members: Members::default(),
             sources: Sources::default(),
-            progress: FxHashMap::default(),
+            progress: Progress::new(budget),
+            seen_by: FxHashMap::default(),
             moves: Moves::default(),
             settled: Moves::default(),
             seen,
@@ -135,8 +139,11 @@ impl ObjectSet {
         } else {
             self.drop_indexes();
         }
-        let member =
-            ObjectMember { object, history: History::default(), last_travel: (0, DVec3::ZERO) };
+        let member = ObjectMember {
+            object,
+            history: History::default(),
+            last_travel: (0, DVec3::ZERO, DQuat::IDENTITY),
+        };
         self.members.insert(serial, handle, member);
     }
 
@@ -207,12 +214,12 @@ impl ObjectSet {
 
     /// Begins an iteration of `system`, and returns the moves that it had seen before.
     pub fn catch_up(&mut self, system: Handle) -> Moves {
-        let progress = self.progress.entry(system).or_insert_with(|| {
-            self.charge.grow(PROGRESS_BYTES);
+        let seen = self.seen_by.entry(system).or_insert_with(|| {
+            self.charge.grow(SEEN_BYTES);
             self.seen.add(self.settled.all);
-            SystemProgress { seen: self.settled, fractions: FxHashMap::default() }
+            self.settled
         });
-        let before = std::mem::replace(&mut progress.seen, self.moves);
+        let before = std::mem::replace(seen, self.moves);
         if before != self.moves {
             self.seen.remove(before.all);
             self.seen.add(self.moves.all);
@@ -229,7 +236,12 @@ impl ObjectSet {
         }
         let (members, budget) = (&self.members, self.charge.budget());
         let travelling = |(handle, member): (&Handle, &ObjectMember)| {
-            Obstacle::new(*handle, &member.object, member.travel_since(seen.all))
+            Obstacle::moving(
+                *handle,
+                &member.object,
+                member.travel_since(seen.all),
+                member.placement_at(seen.all).turn,
+            )
         };
         let groups = if seen.all < self.settled_version {
             // This system was last iterated so long ago that fixed obstacles have moved since.
@@ -238,8 +250,9 @@ impl ObjectSet {
         } else {
             let fixed = self.fixed.get_or_insert_with(|| {
                 let unchanged = members.into_iter().filter(|(h, _)| !self.moving.contains_key(h));
-                let unchanged =
-                    unchanged.filter_map(|(h, m)| Obstacle::new(*h, &m.object, DVec3::ZERO));
+                let unchanged = unchanged.filter_map(|(h, m)| {
+                    Obstacle::moving(*h, &m.object, DVec3::ZERO, m.object.placement.turn)
+                });
                 Arc::new(ObstacleGroup::new(unchanged, budget))
             });
             let moving = self.moving.keys().filter_map(|h| travelling((h, &members[h])));
@@ -251,6 +264,11 @@ impl ObjectSet {
         groups
     }
 
+    /// The first collider within a distance along a unit direction, as they all stand now.
+    pub fn raycast(&mut self, origin: DVec3, direction: DVec3, distance: f64) -> Option<Contact> {
+        self.obstacles(self.moves).solid().raycast(origin, direction, distance)
+    }
+
     /// The enabled sources that feed a system.
     pub fn sources_of(&self, system: Handle) -> impl Iterator<Item = &Object> {
         let members = self.sources.feeding(system).filter_map(|s| self.members.by_serial(s));
@@ -258,44 +276,43 @@ impl ObjectSet {
     }
 
     /// Calls `flow` for each enabled source that feeds a system which has caught up from `seen`,
-    /// with the placement that it comes from and the part of a birth that it carries over.
+    /// with the placement that it comes from and how far it has got.
     pub fn flow(
         &mut self,
         system: Handle,
         seen: Moves,
-        mut flow: impl FnMut(&Object, &Placement, &mut f64) -> Result<()>,
+        mut flow: impl FnMut(&Object, &Placement, &mut SourceProgress) -> Result<()>,
     ) -> Result<()> {
         if self.sources.0.is_empty() {
             return Ok(());
         }
-        let Some(SystemProgress { fractions, .. }) = self.progress.get_mut(&system) else {
-            return Ok(());
-        };
+
         for serial in self.sources.feeding(system) {
             let Some(member) = self.members.by_serial(serial).filter(|m| m.object.enabled) else {
                 continue;
             };
-            let mut fraction = fractions.get(&serial).copied().unwrap_or(0.0);
-            let before = fraction;
-            flow(&member.object, member.placement_at(seen.all), &mut fraction)?;
-            if fraction != before && fractions.insert(serial, fraction).is_none() {
-                self.charge.try_grow(FRACTION_BYTES)?;
-                // Those of removed sources go when the table is full, so that removing is cheap.
-                if fractions.len() == fractions.capacity() {
-                    let gone = fractions.extract_if(|s, _| self.members.by_serial(*s).is_none());
-                    self.charge.shrink(gone.count() * FRACTION_BYTES);
-                    fractions.reserve(fractions.len());
-                }
-            }
+            let progress = self.progress.of(system, serial, &self.members)?;
+            flow(&member.object, member.placement_at(seen.all), progress)?;
         }
         Ok(())
+    }
+
+    /// Counts births that a source gives at once, and returns how many it had given.
+    pub fn count_births(&mut self, source: Handle, system: Handle, count: u64) -> Result<u64> {
+        let Some((serial, _)) = self.members.get_mut(source) else { return Ok(0) };
+        let births = &mut self.progress.of(system, serial, &self.members)?.births;
+        Ok(std::mem::replace(births, births.saturating_add(count)))
     }
 
     /// Ends a tick in which it was iterated.
     pub fn end_tick(&mut self, tick: u64) {
         for handle in std::mem::take(&mut self.moved) {
             if let Some((_, member)) = self.members.get_mut(handle) {
-                member.last_travel = (tick, member.travel_since(self.settled.all));
+                member.last_travel = (
+                    tick,
+                    member.travel_since(self.settled.all),
+                    member.placement_at(self.settled.all).turn,
+                );
             }
         }
         // A system that comes later must not see these moves again.
@@ -315,9 +332,10 @@ impl ObjectSet {
     }
 
     pub fn forget(&mut self, system: Handle) {
-        if let Some(progress) = self.progress.remove(&system) {
-            self.seen.remove(progress.seen.all);
-            self.charge.shrink(PROGRESS_BYTES + progress.fractions.len() * FRACTION_BYTES);
+        self.progress.forget(system);
+        if let Some(seen) = self.seen_by.remove(&system) {
+            self.seen.remove(seen.all);
+            self.charge.shrink(SEEN_BYTES);
         }
     }
 }

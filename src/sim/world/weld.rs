@@ -61,8 +61,7 @@ mod tests {
         let mut welder = Welder::default();
         let mut offset = |start: f64, by: f64| {
             let shape = Plane { point: Vec3::splat(start as f32), normal: Vec3::Y }.into();
-            let moved =
-                Placement { shape, offset: DVec3::ZERO }.at(Vec3::splat((start + by) as f32));
+            let moved = Placement::of(shape).at(Vec3::splat((start + by) as f32));
             welder.weld(moved).offset
         };
         let first = offset(0.7, -0.123);

@@ -343,3 +343,56 @@ impl Dynamics for Tornado {
         1.5
     }
 }
+
+/// Constant accelerations, away from a point and round an axis through it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Radial {
+    /// The point.
+    pub center: Vec3,
+    /// The axis's direction, of any length above 0.
+    pub axis: Vec3,
+    /// Away from the point.
+    pub radial: f32,
+    /// Round the axis, by the right-hand rule.
+    pub tangential: f32,
+}
+
+impl Radial {
+    /// From its fields, in order.
+    pub fn new(center: Vec3, axis: Vec3, radial: f32, tangential: f32) -> Self {
+        Self { center, axis, radial, tangential }
+    }
+}
+
+impl Properties for Radial {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        vec![
+            Property::vector("center", &mut self.center),
+            Property::direction("axis", &mut self.axis),
+            Property::number("radial", &mut self.radial, Range::Any),
+            Property::number("tangential", &mut self.tangential, Range::Any),
+        ]
+    }
+}
+
+impl Dynamics for Radial {
+    fn guides(&self) -> Vec<Shape> {
+        line_guides(self.center, self.axis, Falloff::default())
+    }
+
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
+        let (center, axis, motion) = (self.center, unit(self.axis), &mut block.motion);
+        let (radial, tangential) = (self.radial * step.dt, self.tangential * step.dt);
+        for_lanes!(block.len, |lane| {
+            let away = motion.position.get(lane) - center;
+            let round = axis.cross(away);
+            let (distance, reach) = (away.length(), round.length());
+            motion.velocity.add(
+                lane,
+                away * when(distance > 0.0, radial / distance)
+                    + round * when(reach > 0.0, tangential / reach),
+            );
+        });
+    }
+}

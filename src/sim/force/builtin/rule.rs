@@ -2,7 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::lanes::{Mask, for_lanes, lanes_where};
-use crate::base::maths::{clamp, flush, square};
+use crate::base::maths::{clamp, flush, square, when};
 use crate::base::property::{Properties, Property, Range};
 use crate::sim::force::{Dynamics, ForceStep, Influence};
 use crate::sim::storage::block::{Block, Extra};
@@ -47,6 +47,37 @@ impl Dynamics for SpeedLimit {
                 lane,
                 velocity * if speed > 0.0 { clamp(speed, min, max) / speed } else { 1.0 },
             );
+        });
+    }
+}
+
+/// Takes speed away at a constant rate, down to rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Friction {
+    /// In units a second, per second.
+    pub deceleration: f32,
+}
+
+impl Friction {
+    /// From its field.
+    pub fn new(deceleration: f32) -> Self {
+        Self { deceleration }
+    }
+}
+
+impl Properties for Friction {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        vec![Property::number("deceleration", &mut self.deceleration, Range::NotNegative)]
+    }
+}
+
+impl Dynamics for Friction {
+    fn apply(&self, block: &mut Block, step: &ForceStep) {
+        let (loss, velocities) = (self.deceleration * step.dt, &mut block.motion.velocity);
+        for_lanes!(block.len, |lane| {
+            let (velocity, speed) = (velocities.get(lane), velocities.get(lane).length());
+            velocities.set(lane, velocity * when(speed > loss, 1.0 - loss / speed));
         });
     }
 }

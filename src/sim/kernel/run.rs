@@ -2,19 +2,23 @@
 
 use std::cell::RefCell;
 
-use super::Uniform;
+use glam::Vec3;
+
 use super::compile::{Computation, Instruction, Place, Program};
 use super::field::Field;
-use crate::base::lanes::{Lanes, for_lanes, lanes_where, padded};
+use super::{Uniform, sparse};
+use crate::base::curl;
+use crate::base::lanes::{Lanes, Mask, for_lanes, lanes_where, padded};
 use crate::base::maths::max;
-use crate::base::random::Id;
+use crate::base::random::{Id, RandomKey};
 use crate::kernel::graph::Node;
 use crate::kernel::op::Op;
-use crate::sim::force::ForceStep;
+use crate::kernel::table::Table;
 use crate::sim::storage::attribute::{Attribute, Storage};
-use crate::sim::storage::block::Block;
+use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::column::Column;
 use crate::sim::storage::motion::Motion;
+use crate::sim::storage::sparse::Sparse;
 
 thread_local! {
     /// One more than the program needs: a result goes to the last and is then swapped into place.
@@ -28,25 +32,38 @@ enum OperandValue<'a> {
     Lanes(&'a Lanes),
 }
 
+/// What a kernel knows of the step that it runs in.
+pub struct KernelStep<'a> {
+    pub clock: f64,
+    /// For this kernel and step.
+    pub key: RandomKey,
+    pub system_key: RandomKey,
+    /// Of newborns.
+    pub indexes: Option<&'a Lanes>,
+}
+
 pub fn evaluate_scalars(
     program: &Program,
     uniforms: &[(String, Uniform)],
-    step: &ForceStep,
+    time: f32,
+    dt: f32,
     scalars: &mut Vec<f32>,
 ) {
     scalars.clear();
     for node in &program.scalars {
         scalars.push(match *node {
             Node::Constant(bits) => f32::from_bits(bits),
-            Node::Time => step.time as f32,
+            Node::Time => time,
             Node::Uniform(index, component) => uniforms[index].1.component(component),
-            Node::Apply(op, [a, b, c]) => op.eval(scalars[a.0], scalars[b.0], scalars[c.0]),
-            _ => step.dt,
+            Node::Apply(op, [a, b, c]) => {
+                Table::evaluate(&program.tables, op, [scalars[a.0], scalars[b.0], scalars[c.0]])
+            }
+            _ => dt,
         });
     }
 }
 
-pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &ForceStep) {
+pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &KernelStep) {
     REGISTERS.with_borrow_mut(|registers| {
         if registers.len() <= program.registers {
             registers.resize_with(program.registers + 1, || Box::new(Lanes::splat(0.0)));
@@ -75,16 +92,21 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &ForceSt
             let (out, ids, count) = (&mut **result, &block.ids, block.len);
             match *work {
                 Computation::Apply(op, [a, b, c]) => {
-                    apply(op, [input(a), input(b), input(c)], count, out)
+                    apply(op, [input(a), input(b), input(c)], &program.tables, count, out)
                 }
                 Computation::Copy(operand) => copy(input(operand), count, out),
-                Computation::Read(field) => read(field, block, step.clock, out),
+                Computation::Read(field) => read(field, block, step, out),
                 Computation::Random(draw) => {
-                    let key = step.key_for(block).with(draw);
+                    let key = step.key.with(block.page.into()).with(draw);
+                    for_lanes!(count, |lane| out[lane] = key.uniform(Id::at(ids, lane)));
+                }
+                Computation::Seeded(number) => {
+                    // No iteration has that number.
+                    let key = step.system_key.with(u64::MAX).with(block.page.into()).with(number);
                     for_lanes!(count, |lane| out[lane] = key.uniform(Id::at(ids, lane)));
                 }
                 Computation::Normal(draw) => {
-                    let key = step.key_for(block).with(draw);
+                    let key = step.key.with(block.page.into()).with(draw);
                     for_lanes!(count, |lane| out[lane] = key.normal(Id::at(ids, lane)));
                 }
             }
@@ -97,17 +119,34 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &ForceSt
 }
 
 /// A loop for each operation, so that the choice is made outside it.
-fn apply(op: Op, inputs: [OperandValue; 3], count: usize, out: &mut Lanes) {
+fn apply(op: Op, inputs: [OperandValue; 3], tables: &[Table], count: usize, out: &mut Lanes) {
     macro_rules! loops {
         ($($op:ident)+ => |$lane:ident| $a:expr, $b:expr, $c:expr) => {
             match op {
                 $(Op::$op => for_lanes!(count, |$lane| out[$lane] = Op::$op.eval($a, $b, $c)),)+
-                #[allow(unreachable_patterns, reason = "one use lists every operation")]
+
                 _ => unreachable!("{op:?} was compiled with other operands"),
             }
         };
     }
     match inputs {
+        [OperandValue::Lanes(x), OperandValue::Lanes(y), OperandValue::Lanes(z)]
+            if let Op::Curl(axis) = op =>
+        {
+            copy(OperandValue::Scalar(0.0), count, out);
+            for wave in curl::FIELD.iter() {
+                let (wave, out) =
+                    (curl::Wave { push: Vec3::splat(wave.push[axis.into()]), ..*wave }, &mut *out);
+                for_lanes!(count, |lane| out[lane] +=
+                    wave.at(Vec3::new(x[lane], y[lane], z[lane])).x);
+            }
+        }
+        [OperandValue::Lanes(u), OperandValue::Lanes(v), _]
+            if let Op::Lookup(table, channel) = op =>
+        {
+            let table = &tables[usize::from(table)];
+            (0..count).for_each(|lane| out[lane] = table.at(u[lane], v[lane])[channel.into()]);
+        }
         [OperandValue::Scalar(a), OperandValue::Lanes(b), _] => {
             loops!(Add Subtract Multiply Divide => |lane| a, b[lane], a);
         }
@@ -142,10 +181,22 @@ fn copy(input: OperandValue, count: usize, out: &mut Lanes) {
     }
 }
 
-fn read(field: Field, block: &Block, clock: f64, out: &mut Lanes) {
-    let (count, births, mut spare) = (block.len, &block.births, None);
-    let Field::Attribute(attribute) = field else {
-        return copy(OperandValue::Scalar(0.0), count, out);
+fn read(field: Field, block: &Block, step: &KernelStep, out: &mut Lanes) {
+    let (count, births, clock, mut spare) = (block.len, &block.births, step.clock, None);
+    let attribute = match field {
+        Field::Attribute(attribute) => attribute,
+        Field::Sparse(which) => return sparse::read(which, block, clock, out),
+        Field::Index if let Some(indexes) = step.indexes => {
+            return copy(OperandValue::Lanes(indexes), count, out);
+        }
+        _ => {
+            copy(OperandValue::Scalar(0.0), count, out);
+            return block
+                .touched
+                .iter()
+                .filter(|_| field == Field::Contact)
+                .for_each(|lane| out[lane] = 1.0);
+        }
     };
     match attribute.storage() {
         Storage::Column => match block.column(attribute) {
@@ -163,10 +214,19 @@ fn read(field: Field, block: &Block, clock: f64, out: &mut Lanes) {
 
 fn write(field: Field, values: &Lanes, block: &mut Block, clock: f64) {
     let (count, whole) = (block.len, OperandValue::Lanes(values));
-    let Field::Attribute(attribute) = field else {
-        return block.kill_pending |=
-            lanes_where!(count, |lane| values[lane] != 0.0) & block.living;
+    let chosen = || lanes_where!(count, |lane| values[lane] != 0.0);
+    let attribute = match field {
+        Field::Attribute(attribute) => attribute,
+        Field::Sparse(which) => {
+            sparse::write(which, values, block, clock);
+            return lose_beyond(f32::MAX, values, block);
+        }
+        Field::Jump => return mark_jumps(chosen() & block.living, block),
+        _ => return block.kill_pending |= chosen() & block.living,
     };
+    if attribute == Attribute::Age {
+        sparse::keep_tilts(values, block, clock);
+    }
     let Motion { position, velocity } = &mut block.motion;
     match attribute.storage() {
         Storage::Position => return copy(whole, count, &mut position.0[attribute.slot()]),
@@ -194,11 +254,23 @@ fn write(field: Field, values: &Lanes, block: &mut Block, clock: f64) {
     if matches!(attribute, Attribute::Lifetime | Attribute::Age) {
         (block.next_death, block.last_birth) = (f64::NEG_INFINITY, block.last_birth.max(clock));
     }
-    // A value that is not finite marks its particle as lost.
-    let (largest, x) = (
-        if attribute.may_be_infinite() { f32::INFINITY } else { f32::MAX },
-        &mut block.motion.position.0[0],
-    );
+    lose_beyond(if attribute.may_be_infinite() { f32::INFINITY } else { f32::MAX }, values, block);
+}
+
+/// A value that is not finite marks its particle as lost.
+fn lose_beyond(largest: f32, values: &Lanes, block: &mut Block) {
+    let (count, x) = (block.len, &mut block.motion.position.0[0]);
     for_lanes!(count, |lane| x[lane] =
         if values[lane].abs() <= largest { x[lane] } else { f32::NAN });
+}
+
+fn mark_jumps(lanes: Mask, block: &mut Block) {
+    for lane in lanes.iter() {
+        if block.extra(Extra::Previous).is_some() {
+            block.extra_mut(Extra::Previous).0.set(lane, Vec3::NAN);
+        }
+        if block.features.trails {
+            block.set_sparse(Sparse::JUMPED, lane, 1.0);
+        }
+    }
 }

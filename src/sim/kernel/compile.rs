@@ -6,6 +6,7 @@ use crate::base::error::Result;
 use crate::base::lanes::Lanes;
 use crate::kernel::graph::{Graph, Node, Term};
 use crate::kernel::op::Op;
+use crate::kernel::table::Table;
 use crate::sim::storage::attribute::Storage;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +44,7 @@ pub enum Computation {
     Read(Field),
     Random(u64),
     Normal(u64),
+    Seeded(u64),
 }
 
 #[derive(Debug, Default)]
@@ -53,12 +55,14 @@ pub struct Program {
     /// From registers, once all the instructions have run.
     pub writes: Vec<(Field, usize)>,
     pub registers: usize,
+    pub tables: Vec<Table>,
 }
 
 impl Program {
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.scalars)
             + size_of_val(&*self.instructions)
+            + self.tables.iter().map(Table::bytes).sum::<usize>()
             + self.registers * size_of::<Lanes>()
     }
 }
@@ -144,6 +148,7 @@ pub fn compile(mut graph: Graph<Field>) -> Result<Program> {
             Node::Read(field) => Place::Register(compiler.emit(Computation::Read(field))),
             Node::Random(draw) => Place::Register(compiler.emit(Computation::Random(draw))),
             Node::Normal(draw) => Place::Register(compiler.emit(Computation::Normal(draw))),
+            Node::Seeded(number) => Place::Register(compiler.emit(Computation::Seeded(number))),
             Node::Apply(op, terms) => {
                 let operands = terms.map(|term| places[term.0]);
                 let spent = [0, 1]
@@ -176,7 +181,7 @@ pub fn compile(mut graph: Graph<Field>) -> Result<Program> {
         };
         compiler.program.writes.push((field, register));
     }
-    Ok(compiler.program)
+    Ok(Program { tables: graph.tables, ..compiler.program })
 }
 
 #[cfg(test)]

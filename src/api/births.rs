@@ -1,0 +1,103 @@
+//! The state that most particles do without: scale, turns in 3D, palettes, the script's own
+//! attributes, and birth kernels.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+
+use super::Context;
+use crate::base::error::Result;
+use crate::base::handle::Handle;
+use crate::base::property::{Range, check_color};
+use crate::sim::kernel::{Kernel, SharedKernel};
+use crate::sim::storage::attribute::Attribute;
+use crate::sim::storage::sparse::{AttributeNames, Sparse};
+
+impl Context {
+    fn set_sparse(&mut self, which: Sparse, name: &str, mean: f32, dev: f32) -> Result<()> {
+        let (mean, deviation) = (Range::Any.check(name, mean)?, self.deviation(dev)?);
+        self.template().rules_mut().set(which, mean, deviation);
+        Ok(())
+    }
+
+    /// Sets a number of the caller's own, and its deviation. There may be 32 names.
+    pub fn attribute(&mut self, name: &str, value: f32, dev: f32) -> Result<()> {
+        Range::Any.check("value", value).and(self.deviation(dev))?;
+        let which = match self.world.attribute_names.find(name) {
+            Some(which) => which,
+            None => {
+                self.allow_change()?;
+                self.world.attribute_names.add(name, self.current_mod != 0)?
+            }
+        };
+        self.set_sparse(which, "value", value, dev)
+    }
+
+    pub(crate) fn attribute_names(&self) -> &AttributeNames {
+        &self.world.attribute_names
+    }
+
+    /// Sets the factors on the size, along the particle's own axes.
+    pub fn scale(&mut self, scale: Vec3) -> Result<()> {
+        let scale = Range::Any.check_vector("scale", scale)?.to_array();
+        Sparse::SCALE
+            .into_iter()
+            .zip(scale)
+            .try_for_each(|(which, factor)| self.set_sparse(which, "scale", factor, 0.0))
+    }
+
+    fn set_angles(
+        &mut self,
+        tilt: [Sparse; 2],
+        about_z: Attribute,
+        mean: Vec3,
+        dev: Vec3,
+    ) -> Result<()> {
+        Range::Any.check_vector("deg", mean).and(Range::NotNegative.check_vector("dev", dev))?;
+        (0..2).try_for_each(|axis| self.set_sparse(tilt[axis], "deg", mean[axis], dev[axis]))?;
+        self.set_number(about_z, "deg", mean.z, dev.z)
+    }
+
+    /// Sets the turns about Z, then X, then Y, in degrees, and their deviations.
+    pub fn orientation(&mut self, degrees: Vec3, dev: Vec3) -> Result<()> {
+        self.set_angles(Sparse::TILT, Attribute::Rotation, degrees, dev)
+    }
+
+    /// Sets how fast those turns change, in degrees a second, and the deviations.
+    pub fn tumble(&mut self, rates: Vec3, dev: Vec3) -> Result<()> {
+        self.set_angles(Sparse::TUMBLE, Attribute::Spin, rates, dev)
+    }
+
+    /// Sets what is added to the flipbook's cell, and its deviation.
+    pub fn frame(&mut self, cells: f32, dev: f32) -> Result<()> {
+        self.set_sparse(Sparse::FRAME, "n", cells, dev)
+    }
+
+    /// Has each particle's colour multiplied by one of these, picked at its birth. None is no palette.
+    pub fn palette(&mut self, colors: &[Vec4]) -> Result<()> {
+        let charge = self.budget().reserve(size_of_val(colors))?;
+        let colors =
+            colors.iter().map(|color| check_color("colors", *color)).collect::<Result<Vec<_>>>()?;
+        self.template().rules_mut().palette =
+            (!colors.is_empty()).then(|| Arc::new((colors, charge)));
+        Ok(())
+    }
+
+    /// Sets a kernel that runs once for each newborn. Its handle serves [`Self::set`].
+    pub fn birth_kernel(&mut self, kernel: Option<Kernel>) -> Result<Option<Handle>> {
+        let kernel = kernel.map(SharedKernel::new);
+        let handle = kernel.clone().map(|kernel| {
+            self.allow_change()?;
+            self.world.add_birth_kernel(kernel, self.current_mod)
+        });
+        let handle = handle.transpose()?;
+        self.template().rules_mut().kernel = kernel;
+        Ok(handle)
+    }
+
+    /// Sets the particle state to a source's copy, whole.
+    pub fn load_source(&mut self, source: Handle) -> Result<()> {
+        *self.template() = self.source(source)?.template.clone();
+        Ok(())
+    }
+}

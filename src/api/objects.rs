@@ -1,0 +1,186 @@
+//! Objects: making them, moving them, and asking where they are.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::Context;
+use crate::base::curve::Curve;
+use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
+use crate::base::property::{Range, Value};
+use crate::frame::{Mesh, Texture};
+use crate::geometry::turn::turn_by;
+use crate::geometry::{Point, Rectangle, Shape};
+use crate::sim::event::Contact;
+use crate::sim::object::{Action, Detail, Object};
+use crate::sim::world::SetKind;
+
+/// How far a ray goes.
+const FARTHEST: f32 = 1e12;
+
+impl Context {
+    /// Adds an object to the open object set. A source keeps a copy of the current state.
+    pub fn new_object(&mut self, shape: impl Into<Shape>, action: Action) -> Result<Handle> {
+        let set = self.open_set(SetKind::Objects)?;
+        self.add_object(set, Object::new(shape.into(), action, self.state().template.clone())?)
+    }
+
+    /// Adds a mesh's triangles, with its origin at `position`, as one two-sided surface.
+    pub fn new_mesh_shape(
+        &mut self,
+        mesh: &Arc<Mesh>,
+        position: Vec3,
+        action: Action,
+    ) -> Result<Handle> {
+        let set = self.open_set(SetKind::Objects)?;
+        let detail = Detail::Mesh(mesh.surface(self.budget())?, mesh.clone());
+        self.add_object(
+            set,
+            Object::detailed(
+                Point::new(position).into(),
+                Some(detail),
+                action,
+                self.state().template.clone(),
+            )?,
+        )
+    }
+
+    /// Adds a picture as a source. Its births are in proportion to its alpha, and take on its colour.
+    pub fn new_image_shape(
+        &mut self,
+        texture: &Arc<Texture>,
+        place: Rectangle,
+        action: Action,
+    ) -> Result<Handle> {
+        let set = self.open_set(SetKind::Objects)?;
+        let detail = Detail::Image(texture.density(self.budget())?, texture.clone());
+        self.add_object(
+            set,
+            Object::detailed(place.into(), Some(detail), action, self.state().template.clone())?,
+        )
+    }
+
+    fn add_object(&mut self, set: Handle, object: Object) -> Result<Handle> {
+        self.make_room_in(set, "objects in a set")?;
+        self.world.add_object(set, object, self.current_mod)
+    }
+
+    /// [`Self::set`] for an object, with what is no [`Value`].
+    pub(crate) fn set_object(
+        &mut self,
+        handle: Handle,
+        changes: &[(&str, Value)],
+        bursts: Option<&[(f64, u64)]>,
+        curve: Option<Option<&Curve>>,
+    ) -> Result<()> {
+        self.allow_change()?;
+        let before = if bursts.is_some() || curve.is_some() {
+            self.source(handle)?
+        } else {
+            self.object(handle)?
+        };
+        let mut timeline = before.timeline.clone();
+        bursts.map_or(Ok(()), |bursts| timeline.set_bursts(bursts, self.budget()))?;
+        curve.inspect(|curve| timeline.set_curve(*curve, self.budget()));
+        let object = before.changed(changes, timeline)?;
+        if let Some(ps) = object.system.filter(|ps| Some(*ps) != before.system) {
+            let wrong = |_| self.wrong_handle("system", "a particle system", ps);
+            self.expect_set(SetKind::Particles, ps).map_err(wrong)?;
+        }
+        let travels = object.is_source() || object.placement == before.placement;
+        self.world.replace_object(handle, object, travels);
+        Ok(())
+    }
+
+    /// Gives a source bursts, each as a time on its clock and a count, in place of any that it had.
+    pub fn set_bursts(&mut self, source: Handle, bursts: &[(f64, u64)]) -> Result<()> {
+        self.set_object(source, &[], Some(bursts), None)
+    }
+
+    /// Multiplies a source's rate by a curve's first channel, from its `start` to its `stop`.
+    pub fn set_rate_curve(&mut self, source: Handle, curve: Option<&Curve>) -> Result<()> {
+        self.set_object(source, &[], None, Some(curve))
+    }
+
+    /// A source's bursts, in order of time.
+    pub fn bursts(&self, source: Handle) -> Result<&[(f64, u64)]> {
+        Ok(self.source(source)?.timeline.bursts())
+    }
+
+    /// Moves an object's first point to `place`. It travels there during the next iteration,
+    /// unless it is to `jump`.
+    pub fn move_to(&mut self, object: Handle, place: Vec3, jump: bool) -> Result<()> {
+        self.allow_change()?;
+        let mut moved = self.object(object)?.clone();
+        moved.placement = moved.placement.at(Range::Any.check_vector("position", place)?);
+        if let Some(set) = self.world.set_of(object).filter(|_| !moved.is_source()) {
+            moved.placement = set.weld(moved.placement);
+        }
+        self.world.replace_object(object, moved, !jump);
+        Ok(())
+    }
+
+    /// Turns an object about its first point, from how it was made: about Z, then X, then Y. It travels
+    /// the shorter way there during the next iteration, unless it is to `jump`.
+    pub fn turn_to(&mut self, object: Handle, degrees: Vec3, jump: bool) -> Result<()> {
+        self.allow_change()?;
+        let mut turned = self.object(object)?.clone();
+        turned.placement.turn = turn_by(Range::Any.check_vector("degrees", degrees)?.as_dvec3());
+        self.world.replace_object(object, turned, !jump);
+        Ok(())
+    }
+
+    /// The first collider of a set on a ray, within `distance` if that is given. Its `speed` is 0.
+    pub fn raycast(
+        &mut self,
+        os: Handle,
+        origin: Vec3,
+        direction: Vec3,
+        distance: Option<f32>,
+    ) -> Result<Option<Contact>> {
+        self.expect_set(SetKind::Objects, os)?;
+        let origin = Range::Any.check_vector("origin", origin)?.as_dvec3();
+        let Some(direction) =
+            Range::Any.check_vector("direction", direction)?.as_dvec3().try_normalize()
+        else {
+            return Err(Error::invalid(
+                "direction",
+                "a direction other than zero",
+                Value::from(direction),
+            ));
+        };
+        let distance =
+            Range::NotNegative.check("distance", distance.unwrap_or(FARTHEST))?.min(FARTHEST);
+        Ok(self
+            .world
+            .object_sets
+            .get_mut(&os)
+            .and_then(|set| set.raycast(origin, direction, distance.into())))
+    }
+
+    /// Gives a source a copy of the current state.
+    pub fn recapture(&mut self, source: Handle) -> Result<()> {
+        self.allow_change()?;
+        let object =
+            Object { template: self.state().template.clone(), ..self.source(source)?.clone() };
+        self.world.replace_object(source, object, true);
+        Ok(())
+    }
+
+    #[cfg(feature = "lua")]
+    pub(crate) fn is_object(&self, handle: Handle) -> bool {
+        self.world.object(handle).is_some()
+    }
+
+    fn object(&self, handle: Handle) -> Result<&Object> {
+        self.world.object(handle).ok_or_else(|| self.wrong_handle("object", "an object", handle))
+    }
+
+    pub(super) fn source(&self, handle: Handle) -> Result<&Object> {
+        let source = self.world.object(handle).filter(|object| object.is_source());
+        source.ok_or_else(|| {
+            self.wrong_handle("source", "an object whose action is dps.SOURCE", handle)
+        })
+    }
+}

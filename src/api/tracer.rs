@@ -1,0 +1,220 @@
+//! Kernels for programs in Rust. As in Lua, a function is run once on symbols.
+
+use std::cell::RefCell;
+use std::ops::{Add, Div, Mul, Neg, Rem, Sub};
+use std::sync::Arc;
+
+use super::Context;
+use crate::base::curve::Curve;
+use crate::base::error::{Error, Result};
+use crate::base::property::Value;
+use crate::frame::Texture;
+use crate::kernel::graph::{Graph, Node, Term};
+use crate::kernel::op::Op;
+use crate::kernel::table::Table;
+use crate::sim::kernel::{Field, Kernel, Uniform};
+use crate::sim::storage::sparse::AttributeNames;
+
+/// The particle that a kernel's function is given. Its fields have the names that they have in Lua.
+/// A mistake is reported when the function returns.
+#[derive(Debug)]
+pub struct Tracer {
+    graph: RefCell<Result<Graph<Field>>>,
+    uniforms: Vec<(String, Uniform)>,
+    names: AttributeNames,
+}
+
+/// A number that stands for every particle's. Truth is 1 and falsehood 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol<'a>(&'a Tracer, Term);
+
+impl Context {
+    /// Records a kernel, for [`Self::new_force`] or [`Self::birth_kernel`].
+    ///
+    /// ```
+    /// let dps = dps::Context::new(0);
+    /// let spring = dps.kernel(&[("stiffness", 4.0.into())], |p| {
+    ///     p.set("vx", p.get("vx") - p.get("x") * p.uniform("stiffness", 0) * p.dt());
+    /// })?;
+    /// # Ok::<(), dps::Error>(())
+    /// ```
+    pub fn kernel(
+        &self,
+        uniforms: &[(&str, Value)],
+        function: impl FnOnce(&Tracer),
+    ) -> Result<Kernel> {
+        let uniforms = uniforms
+            .iter()
+            .map(|(name, value)| Ok(((*name).into(), Uniform::of(name, *value)?)))
+            .collect::<Result<_>>()?;
+        let tracer = Tracer {
+            graph: RefCell::new(Ok(Graph::default())),
+            uniforms,
+            names: self.attribute_names().clone(),
+        };
+        function(&tracer);
+        Kernel::new(tracer.graph.into_inner()?, tracer.uniforms, self.budget())
+    }
+}
+
+impl Tracer {
+    /// Adds to the graph, unless there has been a mistake. `operands` must be its own.
+    fn record(
+        &self,
+        operands: &[Symbol],
+        build: impl FnOnce(&mut Graph<Field>, &[Term]) -> Result<Term>,
+    ) -> Symbol<'_> {
+        let (mut graph, terms) =
+            (self.graph.borrow_mut(), operands.iter().map(|symbol| symbol.1).collect::<Vec<_>>());
+        let built = match &mut *graph {
+            Err(error) => Err(error.clone()),
+            Ok(_) if operands.iter().any(|symbol| !std::ptr::eq(symbol.0, self)) => {
+                Err(Error::misplaced("a symbol can be used only in the kernel that made it"))
+            }
+            Ok(graph) => build(graph, &terms),
+        };
+        Symbol(self, built.map_err(|error| *graph = Err(error)).unwrap_or(Term(0)))
+    }
+
+    fn apply(&self, op: Op, operands: &[Symbol]) -> Symbol<'_> {
+        self.record(operands, |graph, terms| graph.apply(op, terms))
+    }
+
+    fn look_up(&self, table: &Table, place: &[Symbol]) -> [Symbol<'_>; 4] {
+        [0, 1, 2, 3].map(|channel| {
+            self.record(place, |graph, terms| Ok(graph.look_up(table, terms)?[channel]))
+        })
+    }
+
+    /// A field as it is at this point.
+    pub fn get(&self, name: &str) -> Symbol<'_> {
+        self.record(&[], |graph, _| Field::named(name, &self.names)?.read(graph))
+    }
+
+    /// Writes a field.
+    pub fn set(&self, name: &str, value: Symbol) {
+        self.record(&[value], |graph, terms| {
+            Field::named(name, &self.names)?.write(name, terms[0], graph).map(|()| terms[0])
+        });
+    }
+
+    /// A constant.
+    pub fn number(&self, x: f32) -> Symbol<'_> {
+        self.record(&[], |graph, _| graph.constant(x))
+    }
+
+    /// The length of the step.
+    pub fn dt(&self) -> Symbol<'_> {
+        self.record(&[], |graph, _| graph.add(Node::Dt))
+    }
+
+    /// One component of a uniform; 0 for a number.
+    pub fn uniform(&self, name: &str, component: u8) -> Symbol<'_> {
+        self.record(&[], |graph, _| {
+            let known: Vec<_> = self.uniforms.iter().map(|(name, _)| &**name).collect();
+            let index = known
+                .iter()
+                .position(|known| *known == name)
+                .ok_or_else(|| Error::unknown("uniform", name, &known))?;
+            let width = self.uniforms[index].1.width();
+            if component >= width {
+                return Err(Error::invalid("component", format!("less than {width}"), component));
+            }
+            graph.add(Node::Uniform(index, component))
+        })
+    }
+
+    /// Uniform in [0, 1), anew for each particle and step.
+    pub fn random(&self) -> Symbol<'_> {
+        self.record(&[], |graph, _| graph.draw(Node::Random))
+    }
+
+    /// A standard normal deviate, likewise.
+    pub fn normal(&self) -> Symbol<'_> {
+        self.record(&[], |graph, _| graph.draw(Node::Normal))
+    }
+
+    /// Uniform in [0, 1), another for each particle and each `n`, and the same all its life.
+    pub fn seeded(&self, n: u32) -> Symbol<'_> {
+        self.record(&[], |graph, _| graph.add(Node::Seeded(f64::from(n).to_bits())))
+    }
+
+    /// A curve's four channels at `t`.
+    pub fn curve(&self, curve: &Curve, t: Symbol) -> [Symbol<'_>; 4] {
+        self.look_up(&Table::Curve(curve.clone()), &[t])
+    }
+
+    /// A texture's r, g, b and a at a point.
+    pub fn sample(&self, texture: &Arc<Texture>, uv: [Symbol; 2]) -> [Symbol<'_>; 4] {
+        self.look_up(&Table::Picture(texture.clone()), &uv)
+    }
+
+    /// Smooth noise from -1 to 1.
+    pub fn noise(&self, point: [Symbol; 3]) -> Symbol<'_> {
+        self.apply(Op::Noise, &point)
+    }
+
+    /// The vector that [`Turbulence`](crate::forces::Turbulence) uses.
+    pub fn curl(&self, point: [Symbol; 3]) -> [Symbol<'_>; 3] {
+        [0, 1, 2].map(|axis| self.apply(Op::Curl(axis), &point))
+    }
+}
+
+macro_rules! methods {
+    ($($name:ident $op:ident ($($other:ident),*) $doc:literal;)+) => {
+        impl Symbol<'_> {$(
+            #[doc = $doc]
+            pub fn $name(self $(, $other: Self)*) -> Self {
+                self.0.apply(Op::$op, &[self $(, $other)*])
+            }
+        )+}
+    };
+}
+
+methods! {
+    sin Sin () "The sine, in radians.";
+    cos Cos () "The cosine.";
+    atan2 Atan2 (x) "The angle of `(x, self)`.";
+    exp Exp () "e to this power.";
+    ln Log () "The natural logarithm.";
+    pow Power (exponent) "Raised to a power.";
+    sqrt Sqrt () "The square root.";
+    abs Abs () "Without its sign.";
+    floor Floor () "The whole number at or below it.";
+    min Min (other) "The lesser.";
+    max Max (other) "The greater.";
+    is_below Less (other) "`self < other`.";
+    is_at_most LessOrEqual (other) "`self <= other`.";
+    equals Equal (other) "`self == other`.";
+    select Select (yes, no) "`yes` where this is not 0, and else `no`.";
+}
+
+macro_rules! operators {
+    ($($trait:ident $name:ident $op:ident),+) => {$(
+        impl $trait for Symbol<'_> {
+            type Output = Self;
+
+            fn $name(self, other: Self) -> Self {
+                self.0.apply(Op::$op, &[self, other])
+            }
+        }
+
+        impl $trait<f32> for Symbol<'_> {
+            type Output = Self;
+
+            fn $name(self, other: f32) -> Self {
+                self.$name(self.0.number(other))
+            }
+        }
+    )+};
+}
+
+operators!(Add add Add, Sub sub Subtract, Mul mul Multiply, Div div Divide, Rem rem Modulo);
+
+impl Neg for Symbol<'_> {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        self.0.apply(Op::Negate, &[self])
+    }
+}

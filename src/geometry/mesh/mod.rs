@@ -1,0 +1,234 @@
+//! Triangles as one surface.
+//!
+//! Their corners are `weld`ed, so that no edge has a gap. The `occupancy` map tells which of a block's
+//! paths come near the surface at all, and the `tree` finds the triangles that one path may cross.
+
+mod occupancy;
+mod tree;
+mod weld;
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec3};
+
+use self::occupancy::Occupancy;
+use self::tree::Tree;
+use super::{Bounds, Ray, Span};
+use crate::base::error::{Error, Result};
+use crate::base::lanes::{Mask, Vectors};
+use crate::base::limits::{Budget, Charge};
+use crate::base::random::{scramble, uniform};
+
+pub type Corners = [Vec3; 3];
+
+#[derive(Debug)]
+pub struct TriangleMesh {
+    /// In the tree's order.
+    triangles: Vec<Corners>,
+    /// Twice the area of all up to each.
+    areas: Vec<f64>,
+    tree: Tree,
+    occupancy: Occupancy,
+    pub bounds: Bounds,
+    _charge: Charge,
+}
+
+/// Twice as long as the triangle's area.
+#[inline(always)]
+fn normal([a, b, c]: Corners) -> DVec3 {
+    (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3())
+}
+
+fn bounds_of([a, b, c]: Corners) -> Bounds {
+    Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }
+}
+
+/// A number from 0 to 1 that is finer than the 24 bits of `random.z`, to pick among millions.
+pub fn fine_pick(random: Vec3) -> f64 {
+    f64::from(random.z)
+        + f64::from(uniform(scramble(random.x.to_bits() ^ scramble(random.y.to_bits()))))
+            / 16_777_216.0
+}
+
+impl TriangleMesh {
+    /// Triangles with no area are left out.
+    pub fn new(
+        triangles: impl Iterator<Item = Corners> + Clone,
+        budget: &Arc<Budget>,
+    ) -> Result<Self> {
+        /// For a triangle, while the mesh is made.
+        const MOST_BYTES: usize = 96;
+        let count = triangles.clone().count();
+        let mut charge = budget.reserve(count * MOST_BYTES)?;
+        let mut kept = Vec::with_capacity(count);
+        kept.extend(triangles.filter(|corners| corners.iter().all(|corner| corner.is_finite())));
+        weld::weld(kept.as_flattened_mut(), budget)?;
+        kept.retain(|corners| normal(*corners) != DVec3::ZERO);
+        let Some(bounds) = kept.iter().copied().map(bounds_of).reduce(Bounds::union) else {
+            return Err(Error::invalid(
+                "mesh",
+                "a mesh with some area",
+                "one that has no triangle with any",
+            ));
+        };
+        if !bounds.size().is_finite() {
+            return Err(Error::invalid("mesh", "a size that is finite in 32 bits", "a larger one"));
+        }
+        let tree = Tree::new(&mut kept, budget)?;
+        let (occupancy, mut sum) = (Occupancy::new(&kept, bounds), 0.0);
+        let areas: Vec<_> = kept
+            .iter()
+            .map(|corners| {
+                sum += normal(*corners).length();
+                sum
+            })
+            .collect();
+        charge.resize(
+            size_of::<Self>()
+                + count * size_of::<Corners>()
+                + size_of_val(&*areas)
+                + tree.bytes()
+                + occupancy.bytes(),
+        );
+        Ok(Self { triangles: kept, areas, tree, occupancy, bounds, _charge: charge })
+    }
+
+    /// Maps the unit cube evenly onto the surface. Returns a point and the normal there.
+    #[inline]
+    pub fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
+        let last = self.areas.len() - 1;
+        let goal = fine_pick(random) * self.areas[last];
+        let corners @ [a, b, c] =
+            self.triangles[self.areas.partition_point(|sum| *sum <= goal).min(last)];
+        let share = if random.x + random.y > 1.0 { 1.0 - random } else { random };
+        (a + (b - a) * share.x + (c - a) * share.y, normal(corners).normalize().as_vec3())
+    }
+
+    /// The lanes whose paths, which go `by` from `from`, may come within `slack` of the surface.
+    pub fn near(&self, from: &Vectors, by: &Vectors, count: usize, slack: f32) -> Mask {
+        self.occupancy.near(from, by, count, slack)
+    }
+
+    pub fn is_near(&self, from: Vec3, by: Vec3, slack: f32) -> bool {
+        self.occupancy.is_near(from, by, slack)
+    }
+
+    /// Visits where the ray's line crosses each triangle that is near it for `t` from 0 to `until`.
+    /// `visit` returns the `t` beyond which nothing matters any more.
+    #[inline]
+    pub fn crossings(&self, ray: &Ray, until: f64, mut visit: impl FnMut(Span) -> f64) {
+        if ray.delta == DVec3::ZERO {
+            return;
+        }
+        let sight = Sight::along(ray);
+        self.tree.walk(&self.triangles, ray, until, |corners| {
+            sight.cross(ray, corners).map_or(f64::INFINITY, &mut visit)
+        });
+    }
+}
+
+/// Space as it is seen along a ray. Each corner falls on the same point whichever triangle asks, so the
+/// ray cannot pass between neighbours (Woop, Benthin and Wald, 2013).
+struct Sight {
+    axes: [usize; 3],
+    shear: DVec2,
+}
+
+impl Sight {
+    #[inline(always)]
+    fn along(ray: &Ray) -> Self {
+        let depth = ray.delta.abs().max_position();
+        let axes = [(depth + 1) % 3, (depth + 2) % 3, depth];
+        Self { axes, shear: DVec2::new(ray.delta[axes[0]], ray.delta[axes[1]]) / ray.delta[depth] }
+    }
+
+    #[inline(always)]
+    fn cross(&self, ray: &Ray, corners: Corners) -> Option<Span> {
+        let seen = |corner: Vec3| {
+            let apart = (corner.as_dvec3() - ray.origin).to_array();
+            DVec2::new(apart[self.axes[0]], apart[self.axes[1]]) - self.shear * apart[self.axes[2]]
+        };
+        let (a, b, c) = (seen(corners[0]), seen(corners[1]), seen(corners[2]));
+        let sides = DVec3::new(a.perp_dot(b), b.perp_dot(c), c.perp_dot(a));
+        if sides.cmplt(DVec3::ZERO).any() && sides.cmpgt(DVec3::ZERO).any() {
+            return None;
+        }
+        Span::sheet(ray, corners[0].as_dvec3(), normal(corners), |_| true)[0]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::base::lanes::LANES;
+    use crate::base::random::RandomKey;
+    use crate::geometry::tests::any_vector;
+
+    #[test]
+    fn the_indexes_agree_with_testing_every_triangle() {
+        let (mut stream, mut hits) = (RandomKey::new(1).stream(), 0);
+        for (count, squash) in [
+            (1, Vec3::ONE),
+            (9, Vec3::ONE),
+            (70, Vec3::new(0.0, 1.0, 1.0)),
+            (1500, Vec3::new(1.0, 0.1, 1.0)),
+            (600, Vec3::ONE),
+        ] {
+            let triangle = |n| {
+                let (center, size) =
+                    (any_vector(&mut stream, 4.0), [0.3, 6.0][usize::from(n % 50 == 0)]);
+                [(); 3].map(|()| (center + any_vector(&mut stream, size)) * squash)
+            };
+            let triangles: Vec<_> = (0..count).map(triangle).collect();
+            let mesh = TriangleMesh::new(triangles.into_iter(), &Budget::unlimited()).unwrap();
+            let (mut from, mut by) = (Vectors::splat(0.0), Vectors::splat(0.0));
+            for lane in 0..LANES {
+                // Aimed near the surface, along an axis or not, and short or long.
+                let reach = libm::powf(10.0, stream.random_range(-3.0..1.5));
+                let way = any_vector(&mut stream, reach) * [Vec3::ONE, Vec3::X, Vec3::Y][lane % 3];
+                from.set(
+                    lane,
+                    mesh.sample(any_vector(&mut stream, 0.5) + 0.5).0
+                        - way * stream.random_range(0.01..2.0),
+                );
+                by.set(lane, way);
+            }
+            let near = mesh.near(&from, &by, LANES, 1e-5);
+            for lane in 0..LANES {
+                let ray = Ray { origin: from.get(lane).as_dvec3(), delta: by.get(lane).as_dvec3() };
+                let every = mesh
+                    .triangles
+                    .iter()
+                    .filter_map(|corners| Some(Sight::along(&ray).cross(&ray, *corners)?.enter.t));
+                let (want, mut got) =
+                    (every.filter(|t| (0.0..=1.0).contains(t)).fold(2.0, f64::min), 2.0);
+                mesh.crossings(&ray, 1.0, |span| {
+                    got = if (0.0..=1.0).contains(&span.enter.t) {
+                        span.enter.t.min(got)
+                    } else {
+                        got
+                    };
+                    got
+                });
+                assert_eq!(got, want, "{count} triangles");
+                assert!(
+                    want > 1.0
+                        || near.has(lane) && mesh.is_near(from.get(lane), by.get(lane), 1e-5)
+                );
+                hits += usize::from(want <= 1.0);
+            }
+        }
+        assert!(hits > 1000, "only {hits} paths hit");
+    }
+
+    #[test]
+    fn a_triangle_takes_less_than_150_bytes() {
+        let (budget, mut stream) = (Budget::unlimited(), RandomKey::new(2).stream());
+        let triangles: Vec<_> =
+            (0..5000).map(|_| [(); 3].map(|()| any_vector(&mut stream, 1.0))).collect();
+        let _mesh = TriangleMesh::new(triangles.into_iter(), &budget).unwrap();
+        assert!((5000 * 36..5000 * 150).contains(&budget.used()));
+    }
+}

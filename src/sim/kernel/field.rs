@@ -1,0 +1,102 @@
+//! What a kernel reads and writes of a particle.
+
+use crate::base::error::{Error, Result};
+use crate::kernel::graph::{Graph, Node, Term};
+use crate::kernel::op::Op;
+use crate::sim::storage::attribute::Attribute;
+use crate::sim::storage::sparse::{AttributeNames, Sparse};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    Attribute(Attribute),
+    Sparse(Sparse),
+    Dead,
+    Jump,
+    /// These and the time are only read.
+    Life,
+    Contact,
+    Index,
+    Time,
+}
+
+/// The present rotation is the first of these, plus the second times the third.
+const ROTATION: [Field; 3] = [
+    Field::Attribute(Attribute::Rotation),
+    Field::Attribute(Attribute::Spin),
+    Field::Attribute(Attribute::Age),
+];
+
+impl Field {
+    pub fn named(name: &str, names: &AttributeNames) -> Result<Self> {
+        let all = || {
+            let attributes =
+                Attribute::ALL.into_iter().filter(|attribute| attribute.property().is_some());
+            let others = [
+                ("dead", Self::Dead),
+                ("jump", Self::Jump),
+                ("life", Self::Life),
+                ("contact", Self::Contact),
+                ("index", Self::Index),
+                ("time", Self::Time),
+            ];
+            attributes
+                .map(|attribute| (attribute.name(), Self::Attribute(attribute)))
+                .chain(others)
+                .chain(names.all().map(|(name, which)| (name, Self::Sparse(which))))
+        };
+        all().find(|(known, _)| *known == name).map(|(_, field)| field).ok_or_else(|| {
+            let known: Vec<_> =
+                all().map(|(name, _)| name).chain(["position", "velocity"]).collect();
+            Error::unknown("particle field", name, &known)
+        })
+    }
+
+    /// The fields that a vector's name stands for.
+    #[cfg(feature = "lua")]
+    pub fn vector(name: &str) -> Option<[Self; 3]> {
+        let first = [Attribute::X, Attribute::VelocityX]
+            .into_iter()
+            .find(|first| first.property() == Some(name))?;
+        Some([0, 1, 2].map(|axis| Self::Attribute(Attribute::ALL[first as usize + axis])))
+    }
+
+    /// An error calls it `name`.
+    pub fn write(self, name: &str, term: Term, graph: &mut Graph<Self>) -> Result<()> {
+        if matches!(self, Self::Life | Self::Contact | Self::Index | Self::Time) {
+            return Err(Error::misplaced(format!("p.{name} can only be read")));
+        }
+        graph.write(self, term);
+        Ok(())
+    }
+
+    /// Its value at this point of the kernel.
+    pub fn read(self, graph: &mut Graph<Self>) -> Result<Term> {
+        match graph.written(self) {
+            Some(term) => Ok(term),
+            None if matches!(self, Self::Dead | Self::Jump) => graph.constant(0.0),
+            None if self == Self::Time => graph.add(Node::Time),
+            None if self == Self::Life => {
+                let [age, lifetime] = [Attribute::Age, Attribute::Lifetime]
+                    .map(|attribute| Self::Attribute(attribute).read(graph));
+                graph.apply(Op::Divide, &[age?, lifetime?])
+            }
+            None if self == ROTATION[0] => {
+                let [start, spin, age] = ROTATION.map(|field| graph.add(Node::Read(field)));
+                let turned = graph.apply(Op::Multiply, &[spin?, age?])?;
+                graph.apply(Op::Add, &[start?, turned])
+            }
+            None => graph.add(Node::Read(self)),
+        }
+    }
+}
+
+/// A kernel works with the present rotation, and blocks store the one at age 0. This converts back.
+pub fn rebase_rotation(graph: &mut Graph<Field>) -> Result<()> {
+    if graph.writes.iter().any(|(field, _)| ROTATION.contains(field)) {
+        let [present, spin, age] = ROTATION.map(|field| field.read(graph));
+        let turned = graph.apply(Op::Multiply, &[spin?, age?])?;
+        let start = graph.apply(Op::Subtract, &[present?, turned])?;
+        graph.write(ROTATION[0], start);
+    }
+    Ok(())
+}

@@ -1,0 +1,290 @@
+//! When a source gives birth, on its own clock.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::base::curve::{Curve, INTERVALS};
+use crate::base::error::{Error, Result};
+use crate::base::limits::{Budget, Charge};
+use crate::base::property::{Properties, Property, Range as Accepted, Slot};
+
+/// A burst this close before the end of a step belongs to the next, so that rounding cannot move it.
+const TOLERANCE: f64 = 1e-6;
+/// In one iteration.
+const MOST_PERIODS: usize = 10_000;
+
+/// The births that fall within a step, or within a part of one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BirthSchedule {
+    pub count: u64,
+    /// The first one's `p.index`.
+    pub index: u64,
+    /// The share of the step that has gone at the first, and between one and the next.
+    first: f64,
+    interval: f64,
+}
+
+impl BirthSchedule {
+    /// A birth falls at each whole number that a running total passes, over these `moments` of the
+    /// step.
+    pub fn between(totals: Range<f64>, moments: Range<f64>) -> Self {
+        let interval = (moments.end - moments.start) / (totals.end - totals.start);
+        let count = (totals.end.floor() - totals.start.floor()) as u64;
+        let first = moments.start + (totals.start.floor() + 1.0 - totals.start) * interval;
+        Self { count, index: 0, first, interval }
+    }
+
+    pub fn at_once(count: u64, moment: f64) -> Self {
+        Self { count, index: 0, first: moment, interval: 0.0 }
+    }
+
+    #[inline(always)]
+    pub fn moment(self, number: usize) -> f64 {
+        // No system holds 2^31, and a narrow integer is the quicker to convert.
+        let moment = self.first + self.interval * f64::from(number as i32);
+        if moment < 1.0 { moment } else { 1.0 }
+    }
+}
+
+/// A time and a count.
+type Burst = (f64, u64);
+
+/// A curve's running integral at each of its samples, with what is below 0 taken as 0.
+#[derive(Debug)]
+struct RateCurve {
+    sums: [f64; INTERVALS + 1],
+    _charge: Charge,
+}
+
+impl RateCurve {
+    /// From 0 to `t`.
+    fn integral(&self, t: f64) -> f64 {
+        let place = t * INTERVALS as f64;
+        let index = (place as usize).min(INTERVALS - 1);
+        self.sums[index] + (self.sums[index + 1] - self.sums[index]) * (place - index as f64)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Timeline {
+    start: f64,
+    stop: f64,
+    period: f64,
+    pub per_distance: f32,
+    /// In order of time.
+    bursts: Option<Arc<(Vec<Burst>, Charge)>>,
+    curve: Option<Arc<RateCurve>>,
+}
+
+impl Default for Timeline {
+    fn default() -> Self {
+        Self {
+            start: 0.0,
+            stop: f64::INFINITY,
+            period: f64::INFINITY,
+            per_distance: 0.0,
+            bursts: None,
+            curve: None,
+        }
+    }
+}
+
+/// One step of a source.
+pub struct SourceStep {
+    /// On its clock. A carrier's may be only a part of the step.
+    pub times: Range<f64>,
+    /// The share of the step that has gone at the first of those times.
+    pub begins: f64,
+    pub dt: f64,
+    pub rate: f64,
+    pub distance: f64,
+}
+
+impl Timeline {
+    /// Whether the source just flows at its rate.
+    #[inline]
+    pub fn is_steady(&self) -> bool {
+        self.start == 0.0
+            && self.stop == f64::INFINITY
+            && self.per_distance == 0.0
+            && self.bursts.is_none()
+            && self.curve.is_none()
+    }
+
+    pub fn bursts(&self) -> &[(f64, u64)] {
+        self.bursts.as_ref().map_or(&[], |bursts| &bursts.0)
+    }
+
+    pub fn set_bursts(&mut self, bursts: &[(f64, u64)], budget: &Arc<Budget>) -> Result<()> {
+        bursts.iter().try_for_each(|(time, _)| {
+            Accepted::NotNegative.check_wide("a burst's time", *time).map(drop)
+        })?;
+        let (charge, mut bursts) = (budget.reserve(size_of_val(bursts))?, bursts.to_vec());
+        bursts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.bursts = (!bursts.is_empty()).then(|| Arc::new((bursts, charge)));
+        Ok(())
+    }
+
+    pub fn set_curve(&mut self, curve: Option<&Curve>, budget: &Arc<Budget>) {
+        self.curve = curve.map(|curve| {
+            let (mut sums, rate) =
+                ([0.0; INTERVALS + 1], |index: usize| f64::from(curve.samples[index].x).max(0.0));
+            (0..INTERVALS).for_each(|index| {
+                sums[index + 1] =
+                    sums[index] + rate(index).midpoint(rate(index + 1)) / INTERVALS as f64
+            });
+            Arc::new(RateCurve { sums, _charge: budget.charge(size_of::<RateCurve>()) })
+        });
+    }
+
+    /// Where its curve ends.
+    fn end(&self) -> f64 {
+        if self.stop.is_finite() { self.stop } else { self.period }
+    }
+
+    /// The seconds at its full rate that its flow comes to, by this time within a period.
+    fn flowed_within(&self, time: f64) -> f64 {
+        let (length, flown) = (self.end() - self.start, time.min(self.stop) - self.start);
+        match &self.curve {
+            _ if flown <= 0.0 => 0.0,
+            Some(curve) => curve.integral(flown / length) * length,
+            None => flown,
+        }
+    }
+
+    /// The same, since its clock began.
+    pub fn flowed(&self, time: f64) -> f64 {
+        match (time / self.period).floor() {
+            0.0 => self.flowed_within(time),
+            periods => {
+                periods * self.flowed_within(self.period)
+                    + self.flowed_within(time - periods * self.period)
+            }
+        }
+    }
+
+    /// Refuses a step that would take too long to go through.
+    pub fn check_step(&self, dt: f64) -> Result<()> {
+        Error::check_limit(
+            (dt / self.period) as usize,
+            MOST_PERIODS,
+            "periods of a source in one iteration",
+        )
+    }
+
+    /// Adds a step's births to `schedules`. `totals` are the running totals of those that its rate and
+    /// its travel have earned.
+    pub fn schedule(
+        &self,
+        step: &SourceStep,
+        totals: &mut [f64; 2],
+        schedules: &mut Vec<BirthSchedule>,
+    ) {
+        let Range { start: from, end: to } = step.times;
+        let [first, last] = [from - TOLERANCE, to].map(|time| (time.max(0.0) / self.period) as u64);
+        for period in (first..=last).take(MOST_PERIODS + 2) {
+            let began = if period == 0 { 0.0 } else { period as f64 * self.period };
+            let moment =
+                |time: f64| (step.begins + (began + time - from) / step.dt).clamp(step.begins, 1.0);
+            let (from, to) = (from - began, (to - began).max(from - began));
+            let [due, later] = [from, to].map(|end| {
+                self.bursts()
+                    .partition_point(|(time, _)| *time < (end - TOLERANCE).min(self.period))
+            });
+            schedules.extend(
+                self.bursts()[due..later]
+                    .iter()
+                    .map(|&(time, count)| BirthSchedule::at_once(count, moment(time))),
+            );
+
+            let (from, to) = (from.max(self.start), to.min(self.stop).min(self.period));
+            if from < to {
+                let share = (to - from) / (step.times.end - step.times.start);
+                let travelled = f64::from(self.per_distance) * (1.0 + 6e-8) * step.distance * share;
+                for (total, earned) in totals.iter_mut().zip([
+                    step.rate * (self.flowed_within(to) - self.flowed_within(from)),
+                    travelled,
+                ]) {
+                    schedules.push(BirthSchedule::between(
+                        *total..*total + earned,
+                        moment(from)..moment(to),
+                    ));
+                    *total = (*total + earned).fract();
+                }
+            }
+        }
+        schedules.retain(|schedule| schedule.count > 0);
+    }
+}
+
+impl Properties for Timeline {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        vec![
+            Property::new("start", Slot::Wide(&mut self.start, Accepted::NotNegative)),
+            Property::new("stop", Slot::WideBound(&mut self.stop, Accepted::NotNegative)),
+            Property::new("period", Slot::WideBound(&mut self.period, Accepted::Positive)),
+            Property::number("per_distance", &mut self.per_distance, Accepted::NotNegative),
+        ]
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.stop < self.start {
+            return Err(Error::invalid(
+                "stop",
+                format!("at least start, which is {}", self.start),
+                self.stop,
+            ));
+        }
+        if self.curve.is_some() && self.end() == f64::INFINITY {
+            return Err(Error::invalid(
+                "stop",
+                "a time, or a period, for rate_curve to run to",
+                "neither",
+            ));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::base::random::RandomKey;
+
+    #[test]
+    fn the_births_do_not_depend_on_the_steps() {
+        let (budget, mut stream) = (Budget::unlimited(), RandomKey::new(1).stream());
+        let mut timeline = Timeline { start: 0.1, stop: 0.6, period: 0.7, ..Timeline::default() };
+        timeline.set_bursts(&[(0.35, 1000), (0.0, 10_000), (0.7, 5)], &budget).unwrap();
+        timeline.set_curve(
+            Some(&Curve::from_keys(&[(0.0, glam::Vec4::ZERO), (1.0, glam::Vec4::ONE)]).unwrap()),
+            &budget,
+        );
+        for longest in [0.003_f64, 1.0 / 60.0, 0.35, 3.0] {
+            let (mut clock, mut totals, mut schedules) = (0.0, [0.5, 0.0], Vec::new());
+            while clock < 7.0 {
+                let dt = (longest
+                    * [1.0, stream.random()][usize::from(!(0.01..=1.0).contains(&longest))])
+                .min(7.0 - clock);
+                let step = SourceStep {
+                    times: clock..clock + dt,
+                    begins: 0.0,
+                    dt,
+                    rate: 40.0,
+                    distance: 0.0,
+                };
+                timeline.schedule(&step, &mut totals, &mut schedules);
+                clock += dt;
+            }
+            // Ten periods, each with two bursts and half a second at a mean of 20 a second.
+            assert_eq!(
+                schedules.iter().map(|schedule| schedule.count).sum::<u64>(),
+                110_100,
+                "{longest}"
+            );
+        }
+        assert!((timeline.flowed(7.35) - (2.5 + 0.0625)).abs() < 1e-6);
+    }
+}
