@@ -41,5 +41,4 @@ dps.ToneMap(true)
 dps.On("key", function(key, pressed)
   if key == "e" and pressed then burst() end
 end)
-dps.On("update", function() dps.IterateParticles(sparks) end)
-dps.On("draw", function() dps.DrawParticleSystem(sparks) end)
+dps.Play(sparks)

@@ -58,5 +58,5 @@ dps.ClearColor(0.015, 0.015, 0.04)
 dps.Bloom(0.6)
 dps.ToneMap(true)
 
-dps.On("update", function() dps.IterateParticles(balls, nil, objects) end)
-dps.On("draw", function() dps.DrawParticleSystem(wall) dps.DrawParticleSystem(balls) end)
+dps.On("draw", function() dps.DrawParticleSystem(wall) end)
+dps.Play(balls, nil, objects)

@@ -60,5 +60,4 @@ dps.ToneMap(true)
 dps.On("param", function(name, value)
   if name == "count" then dps.Restart() else dps.Set(motion, { [name] = value }) end
 end)
-dps.On("update", function() dps.IterateParticles(stars, orbits) end)
-dps.On("draw", function() dps.DrawParticleSystem(stars) end)
+dps.Play(stars, orbits)

@@ -46,5 +46,5 @@ dps.ClearColor(0.015, 0.01, 0.035)
 dps.Bloom(0.7)
 dps.ToneMap(true)
 
-dps.On("update", function() dps.IterateParticles(sparks, forces, objects) end)
-dps.On("draw", function() dps.DrawParticleSystem(surface) dps.DrawParticleSystem(sparks) end)
+dps.On("draw", function() dps.DrawParticleSystem(surface) end)
+dps.Play(sparks, forces, objects)
