@@ -22,9 +22,17 @@ local oddities = {
   -1, 1e-30, 1e-45, 3e38, -3e38, 1e300, 0 / 0, math.huge, math.mininteger, math.maxinteger, true, false, "", "x", "a:b", "update", "draw",
   "forces", "\xff\0", {}, { 1, 2, 3 }, { { 0, 1 }, { 1, 0 } }, { position = { 3e38, 0, 0 } }, { enabled = false }, { inverted = true },
   { action = dps.SOURCE, rate = 50 }, { action = dps.AVOID }, { theta = 1 }, { min = 0, max = 9 }, coroutine.create(print),
+  { stick = true, align = true }, { bursts = { { 0, 3 } }, period = 0.1, per_distance = 2 }, { "#ff8000" }, dps.FREE,
   dps.COLLIDE, dps.SOURCE, dps.AVOID, dps.KILL, dps.UNIFORM, dps.STREAK, dps.ADDITIVE, dps.SMOKE, dps.QUADS, dps.LINES,
   function() end, function() return 1, 1, 1 end, function() return 0 / 0, 3e38, 0 end,
 }
+
+local function flat(value)
+  if type(value) ~= "table" then return tostring(value) end
+  local parts = {}
+  for index, part in ipairs(value) do parts[index] = flat(part) end
+  return table.concat(parts, ",")
+end
 
 local function fingerprint()
   local parts = {}
@@ -33,7 +41,7 @@ local function fingerprint()
     local has_properties, properties = pcall(dps.Get, handle)
     parts[#parts + 1] = is_set and count or tostring(dps.IsAlive(handle))
     for _, value in pairs(has_properties and properties or {}) do
-      parts[#parts + 1] = type(value) == "table" and table.concat(value, ",") or tostring(value)
+      parts[#parts + 1] = flat(value)
     end
   end
   return table.concat(parts, " ")

@@ -2,6 +2,7 @@
 //! and `./dev test` runs them.
 
 mod console;
+mod context;
 mod embedding;
 mod export;
 mod files;

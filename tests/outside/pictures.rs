@@ -361,3 +361,86 @@ fn a_picture_that_the_driver_has_no_memory_for_is_an_error() {
         .ends(1, "picture of 16000x16000");
     assert_eq!(stage.list(""), ["effect.lua"]);
 }
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn scale_pivot_and_turns_shape_a_sprite_and_a_mesh_alike() {
+    let cube = "dps.Mesh(dps.NewMesh(function() dps.Scalef(1, 1, 0.001) dps.SolidCube(1) end))";
+    for (setup, want) in [
+        ("dps.Scale3f(3, 0.5, 1) dps.Sprite(dps.POINT)", [20, 45, 80, 55]),
+        (
+            "dps.Scale3f(3, 1, 1) dps.Pivot(0.5, -0.5) dps.Sizef(1) dps.Rotationf(90)",
+            [40, 50, 50, 80],
+        ),
+        (
+            "dps.ScaleOverLife({ { 0, 0, 0 }, { 4, 2, 0 } }) dps.Lifetimef(2) dps.Agef(1)",
+            [30, 40, 70, 60],
+        ),
+        (
+            "dps.Sprite(dps.UPRIGHT) dps.Pivot(0, -0.5) dps.LookAt(5, 8.66, 0, 0, 0, 0)",
+            [40, 40, 60, 50],
+        ),
+        ("dps.Sprite(dps.FREE) dps.Scale3f(3, 1, 1) dps.Rotation3f(60, 0, 90)", [40, 35, 60, 65]),
+        (
+            "dps.Sprite(dps.FREE) dps.Sizef(4) dps.Rotation3f(45, 90, 0) dps.LookAt(0, 9, 0, 0, 0, 0, 0, 0, -1)",
+            [36, 30, 64, 70],
+        ),
+        (&format!("{cube} dps.Scale3f(3, 1, 1) dps.Rotation3f(60, 0, 90)"), [40, 35, 60, 65]),
+        ("dps.Pixels(50, 20) dps.Sizef(10) dps.Pivot(-1, -2)", [10, 50, 30, 70]),
+        (
+            "dps.On('draw', function() dps.Pixels(dps.GetViewport()) end) dps.Sizef(20)",
+            [0, 90, 10, 100],
+        ),
+    ] {
+        assert_near(lit(&draw(&format!("{setup} put(0, 0, 0)"), 0.0)), want, 1);
+    }
+    // Both lean the same way.
+    let leaning = |look: &str| {
+        draw(
+            &format!(
+                "{look} dps.Color3f(9, 9, 9) dps.Sizef(5) dps.Perspective(60) dps.Rotation3f(30, 50, 20) put(0, 0, 0)"
+            ),
+            0.0,
+        )
+    };
+    assert!(distance(&leaning(cube), &leaning("dps.Sprite(dps.FREE)")) < 0.5);
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_texture_is_read_as_its_options_say() {
+    let halves = |options: &str| {
+        format!(
+            "dps.Texture(dps.NewTexture(2, 1, function(u) return u < 0.5 and 1 or 0, 0, u < 0.5 and 0 or 1 end, {{ {options} }}))"
+        )
+    };
+    for (options, setup, x, want) in [
+        ("", "", 50, [115, 0, 140]),
+        ("filter = 'nearest'", "", 50, [0, 0, 255]),
+        ("wrap = 'clamp'", "", 40, [255, 0, 0]),
+        ("wrap = 'repeat'", "", 40, [140, 0, 115]),
+        ("columns = 2, fps = 0", "dps.Framef(-0.5)", 50, [0, 0, 255]),
+        ("columns = 2, fps = 1, blend_frames = true", "dps.Agef(1.25)", 50, [64, 0, 191]),
+    ] {
+        assert_near(
+            rgb(&draw(&format!("{} {setup} put(0, 0, 0)", halves(options)), 0.0), x, 50),
+            want,
+            2,
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_jump_breaks_a_trail_however_short_it_is() {
+    let hop = |jumps: bool| {
+        let kernel = format!(
+            "local hop = dps.kernel.eq(dps.kernel.floor(p.time * 60 + 0.5), 30) p.x, p.jump = p.x + 0.9 * hop, {jumps} and hop"
+        );
+        let source = format!(
+            "dps.NewForceSet(fs) dps.NewKernel(function(p) {kernel} end) dps.EndForceSet() dps.Sizef(0) dps.Trail(9, 1) dps.Velocity3f(4, 0, 0) put(-2, 0, 0)"
+        );
+        rgb(&draw(&source, 1.0), 54, 50)[0]
+    };
+    assert!(hop(true) == 0 && hop(false) > 200);
+}

@@ -169,3 +169,19 @@ fn a_starter_runs_and_overwrites_nothing() {
     stage.write("d/.luarc.json", "mine").run("new d").ends(1, "exists already");
     assert_eq!((stage.list("d").len(), stage.read("d/.luarc.json")), (1, "mine".into()));
 }
+
+#[test]
+fn what_is_played_is_iterated_after_the_handlers_and_in_order_until_it_is_removed() {
+    let source = "local a, b = dps.GenParticleSystem(2)
+        local fs, plays = dps.GenForceSet(), {}
+        for name, ps in ipairs { b, a } do
+          dps.Lifetimef(1 / 60) dps.DieFunc(function() print('died' .. name) end)
+          dps.NewParticleSystem(ps) dps.NewParticles(1) dps.Lifetimef(2 / 60) dps.NewParticles(1) dps.EndParticleSystem()
+          plays[name] = dps.Play(ps, fs)
+        end
+        dps.On('update', function()
+          print('update')
+          if dps.GetTime() > 0.02 then dps.Remove(plays[1]) dps.Remove(fs) print(dps.IsAlive(plays[1]), dps.IsAlive(plays[2])) end
+        end)";
+    sim(source, "--ticks 2").prints("update died1 died2 update false true died2");
+}
