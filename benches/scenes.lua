@@ -20,6 +20,35 @@ local function mortal(callback)
   dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.SOURCE, 60 * count, 0, 0)
 end
 
+local function rain(ground)
+  dps.NewGravity(0, -9.8, 0) dps.Lifetimef(2.5)
+  dps.NewRectangle(-40, 12, -40,  80, 0, 0,  0, 0, 80,  dps.SOURCE, count / 2.5, 0, 0)
+  ground(dps.COLLIDE, 0.2, dps.Param("resilience", 0.5), 0)
+end
+
+local function hills(triangles)
+  local side = math.floor(math.sqrt(triangles / 2) + 0.5)
+  local function corner(i, j)
+    local x, z = 100 * i / side - 50, 100 * j / side - 50
+    dps.Vertex3f(x, 2 * k.noise(x / 12, 0.5, z / 12), z)
+  end
+  return dps.NewMesh(function()
+    for i = 1, side do
+      dps.Begin(dps.TRIANGLE_STRIP)
+      for j = 0, side do corner(i - 1, j) corner(i, j) end
+      dps.End()
+    end
+  end)
+end
+
+-- Each tick gives birth to all the particles anew.
+local function births(kernel)
+  dps.BirthKernel(kernel) dps.Lifetimef(3, 1) dps.Sizef(0.1, 0.02)
+  local source = dps.NewSphere(0, 0, 0,  1, 1,  dps.SOURCE, 0, 2, 1)
+  dps.On("update", function() dps.Clear(systems[1]) dps.Burst(source, systems[1], count) end)
+  dps.TimeIncrementf(0)
+end
+
 local scenes = {
   ballistic = function() scatter(1, 1) dps.NewGravity(0, -9.8, 0) dps.NewDamping(0.1) end,
   fountain = function()
@@ -58,6 +87,21 @@ local scenes = {
   sprites = function()
     dps.Lifetimef(100, 10) dps.Sizef(0.1, 0.02) dps.ColorOverLife({ { 1, 1, 1, 1 }, { 1, 0.5, 0, 0 } })
     scatter(3, 1)
+  end,
+  plane = function() rain(function(...) dps.NewPlane(0, 0, 0,  0, 1, 0,  ...) end) end,
+  terrain = function()
+    local mesh = hills(dps.Param("triangles", 100000))
+    for _ = 2, dps.Param("shapes", 1) do dps.NewMeshShape(mesh, 0, -9, 0,  dps.KILL) end
+    rain(function(...) dps.NewMeshShape(mesh, 0, 0, 0,  ...) end)
+  end,
+  unused_terrain = function() hills(100000) end,
+  births = function() births(nil) end,
+  birth_kernel = function()
+    births(function(p)
+      local angle, radius = 0.1 * p.index, 1 + 0.5 * k.random()
+      p.x, p.z = p.x + radius * k.cos(angle), p.z + radius * k.sin(angle)
+      p.vy, p.size = p.vy + radius, p.size * radius
+    end)
   end,
   deaths = function() mortal(nil) end,
   callbacks = function() mortal(function() end) end,

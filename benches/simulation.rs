@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use dps::{Effect, Options, Script};
 
-use self::timing::{FOLDER, best, options, scene, seconds, tick};
+use self::timing::{FOLDER, best, on, options, scene, seconds, tick};
 
 fn against_luajit() {
     println!(
@@ -152,12 +152,41 @@ fn each_force() {
     }
 }
 
+fn births_and_meshes() {
+    let row = |what: &str, value: f64, goal: &str| println!("| {what} | {value:.2} | {goal} |");
+    println!("\n| Measure | Result | Goal |\n| --- | --- | --- |");
+    let [plain, kernel] = best(|| {
+        ["births", "birth_kernel"].map(|name| tick(&format!("scene={name};count=5000"), 3, 1))
+    });
+    row("A birth, ns", plain * 1e9 / 5000.0, "");
+    row("With a birth kernel of a dozen operations, over without", kernel / plain, "at most 2");
+    for (resilience, what, goals) in [
+        (0.5, "Rain that bounces", ["at most 8", "at most 1.5"]),
+        (0.0, "Rain that lies, two drops in five in contact", ["", ""]),
+    ] {
+        let [plane, terrain, fine] = on(1, || {
+            let mut scenes = ["plane", "terrain", "terrain;triangles=1000000"]
+                .map(|name| scene(&format!("resilience={resilience};scene={name}"), 160));
+            best(|| scenes.each_mut().map(|scene| seconds(|| scene.tick().unwrap())))
+        });
+        row(&format!("{what}: 100,000 triangles over a plane"), terrain / plane, goals[0]);
+        row("Ten times the triangles, over that", fine / terrain, goals[1]);
+    }
+    let [unused, one, many] = ["unused_terrain", "terrain", "terrain;shapes=100"]
+        .map(|name| scene(&format!("scene={name}"), 0).memory_used() as f64);
+    row("Bytes that a triangle takes as a shape", (one - unused) / 1e5, "at most 150");
+    row("That, as 100 shapes", (many - unused) / 1e5, "at most 150");
+}
+
 /// Parts may be named, as in `cargo bench --bench simulation -- forces`.
 fn main() {
     let named: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, part) in
-        [("luajit", against_luajit as fn()), ("itself", against_itself), ("forces", each_force)]
-    {
+    for (name, part) in [
+        ("luajit", against_luajit as fn()),
+        ("itself", against_itself),
+        ("shapes", births_and_meshes),
+        ("forces", each_force),
+    ] {
         if named.is_empty() || named.iter().any(|word| word == name) {
             part();
         }
