@@ -43,7 +43,7 @@ dps.ALPHA = "ALPHA"
 ---@type dps.Blend
 dps.ADDITIVE = "ADDITIVE"
 
----@alias dps.Sprite "BILLBOARD"|"POINT"|"STREAK"|"FLAT"
+---@alias dps.Sprite "BILLBOARD"|"POINT"|"STREAK"|"FLAT"|"UPRIGHT"|"FREE"
 ---@type dps.Sprite
 dps.BILLBOARD = "BILLBOARD"
 ---@type dps.Sprite
@@ -52,6 +52,10 @@ dps.POINT = "POINT"
 dps.STREAK = "STREAK"
 ---@type dps.Sprite
 dps.FLAT = "FLAT"
+---@type dps.Sprite
+dps.UPRIGHT = "UPRIGHT"
+---@type dps.Sprite
+dps.FREE = "FREE"
 
 ---@alias dps.Primitive "POINTS"|"LINES"|"LINE_STRIP"|"TRIANGLES"|"TRIANGLE_STRIP"|"TRIANGLE_FAN"|"QUADS"
 ---@type dps.Primitive
@@ -322,6 +326,16 @@ function dps.IterateParticles(ps, fs, os) end
 ---@param ps integer
 function dps.DrawParticleSystem(ps) end
 
+--- The engine iterates these sets after each tick's `"update"` handlers, and draws the system after the `"draw"` handlers, in the order of these calls. It ends when it or its system is removed.
+--- ```lua
+--- dps.Play(ps, fs, os)
+--- ```
+---@param ps integer
+---@param fs? integer
+---@param os? integer
+---@return integer play
+function dps.Play(ps, fs, os) end
+
 --- A system's capacity; 1,000,000 unless set. Births in a full system are dropped and counted.
 --- ```lua
 --- dps.MaxParticles(ps, 5000)
@@ -361,7 +375,7 @@ function dps.Clear(set) end
 ---@return boolean alive
 function dps.IsAlive(h) end
 
---- The named properties of a particle, force or object. A particle has `position`, `velocity`, `color`, `age`, `lifetime`, `mass`, `size`, `rotation`, `spin` and `user`. A force or object has its parameters, and `enabled`. A `lifetime` or `max_radius` that was not given is nil.
+--- The named properties of a particle, force or object. A particle has `position`, `velocity`, `color`, `age`, `lifetime`, `mass`, `size`, `rotation`, `spin`, `user`, `scale`, `orientation`, `tumble`, `frame` and the script's own attributes. A force or object has its parameters, and `enabled`. A `lifetime` or `max_radius` that was not given is nil.
 --- ```lua
 --- assert(dps.Get(source).rate == 100)
 --- ```
@@ -431,6 +445,7 @@ function dps.Kill(p) end
 ---@param g number
 ---@param b number
 ---@param a number
+---@overload fun(color: string)
 function dps.Color4f(r, g, b, a) end
 
 --- The colour, with alpha 1.
@@ -440,6 +455,7 @@ function dps.Color4f(r, g, b, a) end
 ---@param r number
 ---@param g number
 ---@param b number
+---@overload fun(color: string)
 function dps.Color3f(r, g, b) end
 
 --- The deviation of each channel. No result is below 0, and no alpha above 1.
@@ -567,6 +583,74 @@ function dps.Spinf(deg_per_s, dev) end
 --- ```
 ---@param n number
 function dps.Userf(n) end
+
+--- Multiplies the size along the particle's own axes. A negative factor mirrors it.
+--- ```lua
+--- dps.Scale3f(3, 0.5, 1)
+--- ```
+---@param x number
+---@param y number
+---@param z number
+function dps.Scale3f(x, y, z) end
+
+--- Turns about Z, then X, then Y, in degrees. Z is what `Rotationf` sets. Meshes and `dps.FREE` sprites take all three.
+--- ```lua
+--- dps.Rotation3f(90, 0, 0,  0, 180, 0)
+--- ```
+---@param x number
+---@param y number
+---@param z number
+---@param dev_x? number
+---@param dev_y? number
+---@param dev_z? number
+function dps.Rotation3f(x, y, z, dev_x, dev_y, dev_z) end
+
+--- How fast those three change. Z is what `Spinf` sets.
+--- ```lua
+--- dps.Spin3f(0, 0, 0,  200, 200, 60)
+--- ```
+---@param x number
+---@param y number
+---@param z number
+---@param dev_x? number
+---@param dev_y? number
+---@param dev_z? number
+function dps.Spin3f(x, y, z, dev_x, dev_y, dev_z) end
+
+--- Is added to the flipbook's cell, and wrapped. It is rounded down unless the texture has `blend_frames`.
+--- ```lua
+--- dps.Framef(0, 8)
+--- ```
+---@param n number
+---@param dev? number
+function dps.Framef(n, dev) end
+
+--- Each particle's colour is multiplied by one of these, picked evenly at its birth. nil is none.
+--- ```lua
+--- dps.Palette({ "#ffd166", { 0.9, 0.3, 0.4 } })
+--- ```
+---@param colors table|nil
+function dps.Palette(colors) end
+
+--- A number of the script's own, which is 0 for particles that were not given it. From this call on, `Get`, `Set`, kernels and dumps know it by that name. The script may have 32 names, and its mods 32 more.
+--- ```lua
+--- dps.Attribute("heat", 1, 0.2)
+--- ```
+---@param name string
+---@param value number
+---@param dev? number
+function dps.Attribute(name, value, dev) end
+
+--- A [kernel](#kernels) that runs once for each newborn, after the state and its source have set it and before it first moves. `Set` changes its uniforms for every source that has it. nil is none.
+--- ```lua
+--- dps.BirthKernel(function(particle, _, u)
+---   particle.x = particle.x + particle.index * u.gap
+--- end, { gap = 0.5 })
+--- ```
+---@param fn function|nil
+---@param uniforms? table
+---@return integer kernel
+function dps.BirthKernel(fn, uniforms) end
 
 --- For deviations set from now on: `dps.NORMAL` (the default) reads one as a standard deviation, and `dps.UNIFORM` as half the width.
 --- ```lua
@@ -803,6 +887,21 @@ function dps.NewOrbitLine(center_x, center_y, center_z, axis_x, axis_y, axis_z, 
 ---@return integer force
 function dps.NewJet(center_x, center_y, center_z, acceleration_x, acceleration_y, acceleration_z, epsilon, max_radius) end
 
+--- Constant accelerations, away from the centre and round the axis by the right-hand rule.
+--- ```lua
+--- dps.NewRadial(0, 0, 0,  0, 0, 1,  -2, 5)
+--- ```
+---@param center_x number
+---@param center_y number
+---@param center_z number
+---@param axis_x number
+---@param axis_y number
+---@param axis_z number
+---@param radial number
+---@param tangential number
+---@return integer force
+function dps.NewRadial(center_x, center_y, center_z, axis_x, axis_y, axis_z, radial, tangential) end
+
 --- Every particle accelerates toward every other by `pull(magnitude × the other's mass)`. It is exact, at a cost that grows with the square of the count, unless `theta` is above 0: 0.7 is within 1%.
 --- ```lua
 --- dps.Set(dps.NewGravitate(0.01, 0.5), { theta = 0.7 })
@@ -883,6 +982,14 @@ function dps.NewRandomVelocity(velocity_x, velocity_y, velocity_z, dev_x, dev_y,
 ---@param max number
 ---@return integer force
 function dps.NewSpeedLimit(min, max) end
+
+--- The speed falls by that much a second, down to 0.
+--- ```lua
+--- dps.NewFriction(3)
+--- ```
+---@param deceleration number
+---@return integer force
+function dps.NewFriction(deceleration) end
 
 --- Brings each particle to rest, after `time`, where the force first found it or where it was born since, and then holds it there.
 --- ```lua
@@ -1076,6 +1183,60 @@ function dps.NewCylinder(base_x, base_y, base_z, top_x, top_y, top_z, inner, out
 ---@return integer object
 function dps.NewCube(a_x, a_y, a_z, b_x, b_y, b_z, action, var1, var2, var3) end
 
+--- Only a source. Births are even along it, and head away from it.
+--- ```lua
+--- dps.NewLine(-2, 0, 0,  2, 0, 0,  dps.SOURCE, 300, 0.5, 0)
+--- ```
+---@param a_x number
+---@param a_y number
+---@param a_z number
+---@param b_x number
+---@param b_y number
+---@param b_z number
+---@param action dps.Action
+---@param var1? number
+---@param var2? number
+---@param var3? number
+---@return integer object
+function dps.NewLine(a_x, a_y, a_z, b_x, b_y, b_z, action, var1, var2, var3) end
+
+--- A mesh's triangles, as one two-sided surface with no gap at a shared edge. Births are even by area, and head along the normal. Triangles with no area are skipped. The mesh is indexed once, for all the shapes that have it.
+--- ```lua
+--- local ball = dps.NewMesh(function() dps.SolidSphere(2) end)
+--- dps.NewMeshShape(ball, 0, 0, 0, dps.COLLIDE, 0.2, 0.5, 0)
+--- ```
+---@param mesh integer
+---@param position_x number
+---@param position_y number
+---@param position_z number
+---@param action dps.Action
+---@param var1? number
+---@param var2? number
+---@param var3? number
+---@return integer object
+function dps.NewMeshShape(mesh, position_x, position_y, position_z, action, var1, var2, var3) end
+
+--- Only a source: a rectangle with the texture's bottom left at `origin`. Births are in proportion to its alpha, and their colour is multiplied by its red, green and blue.
+--- ```lua
+--- dps.NewImageShape(dps.NewText("Hi"), -2, -1, 0,  4, 0, 0,  0, 2, 0,  dps.SOURCE, 5000, 0, 0)
+--- ```
+---@param texture integer|dps.BuiltInTexture
+---@param origin_x number
+---@param origin_y number
+---@param origin_z number
+---@param u_x number
+---@param u_y number
+---@param u_z number
+---@param v_x number
+---@param v_y number
+---@param v_z number
+---@param action dps.Action
+---@param var1? number
+---@param var2? number
+---@param var3? number
+---@return integer object
+function dps.NewImageShape(texture, origin_x, origin_y, origin_z, u_x, u_y, u_z, v_x, v_y, v_z, action, var1, var2, var3) end
+
 --- Moves a shape so that its first point is there. It travels during the next iteration, so a source leaves an even trail and a collider pushes particles; `jump` skips the travel. A source whose geometry is changed with `Set` travels too.
 --- ```lua
 --- dps.MoveTo(source, 4, 0, 0)
@@ -1086,6 +1247,39 @@ function dps.NewCube(a_x, a_y, a_z, b_x, b_y, b_z, action, var1, var2, var3) end
 ---@param z number
 ---@param jump? boolean
 function dps.MoveTo(object, x, y, z, jump) end
+
+--- Turns a shape, from how it was made, by those degrees about its first point, in the order of `Rotation3f`. It travels the shorter way there as with `MoveTo`: a source sweeps an even arc, and a collider bats particles. `Get` gives the shape unturned.
+--- ```lua
+--- dps.TurnTo(source, 0, 45, 0)
+--- ```
+---@param object integer
+---@param x number
+---@param y number
+---@param z number
+---@param jump? boolean
+function dps.TurnTo(object, x, y, z, jump) end
+
+--- The first collider on the way, with the point and the normal that faces the ray, or nil.
+--- ```lua
+--- local _, ground = dps.Raycast(os, 0, 50, 0,  0, -1, 0)
+--- dps.Position3f(0, ground or 0, 0)
+--- ```
+---@param os integer
+---@param origin_x number
+---@param origin_y number
+---@param origin_z number
+---@param direction_x number
+---@param direction_y number
+---@param direction_z number
+---@param distance? number
+---@return number x
+---@return number y
+---@return number z
+---@return number nx
+---@return number ny
+---@return number nz
+---@return integer object
+function dps.Raycast(os, origin_x, origin_y, origin_z, direction_x, direction_y, direction_z, distance) end
 
 --- Gives `n` births now, with the shape's first point at `position` if given. Returns how many fitted.
 --- ```lua
@@ -1099,6 +1293,15 @@ function dps.MoveTo(object, x, y, z, jump) end
 ---@param position_z? number
 ---@return integer added
 function dps.Burst(source, ps, n, position_x, position_y, position_z) end
+
+--- Sets the state to a source's copy, whole. With `Recapture`, that changes one thing and keeps the rest.
+--- ```lua
+--- dps.LoadSource(source)
+--- dps.Sizef(0.5)
+--- dps.Recapture(source)
+--- ```
+---@param source integer
+function dps.LoadSource(source) end
 
 --- Gives a source a copy of the present state.
 --- ```lua
@@ -1156,6 +1359,22 @@ function dps.Perspective(fov_y, near, far) end
 ---@param height number
 function dps.Ortho(height) end
 
+--- A 2D camera that fits that many units into the picture, with the origin at its bottom left. A picture of another shape shows more to the right, or above.
+--- ```lua
+--- dps.Pixels(1280, 720)
+--- ```
+---@param width number
+---@param height number
+function dps.Pixels(width, height) end
+
+--- The picture's size in pixels. Only in `"draw"`.
+--- ```lua
+--- dps.On("draw", function() dps.Pixels(dps.GetViewport()) end)
+--- ```
+---@return integer width
+---@return integer height
+function dps.GetViewport() end
+
 --- The background; black unless set.
 --- ```lua
 --- dps.ClearColor(0.02, 0.03, 0.08)
@@ -1163,6 +1382,7 @@ function dps.Ortho(height) end
 ---@param r number
 ---@param g number
 ---@param b number
+---@overload fun(color: string)
 function dps.ClearColor(r, g, b) end
 
 --- Spreads bright light. `strength` 0, the default, is none; `radius` is 1 unless given.
@@ -1201,6 +1421,21 @@ function dps.ColorOverLife(c) end
 ---@param c table|function|nil
 function dps.SizeOverLife(c) end
 
+--- Multiplies the size along the particle's own axes by a curve of `{x, y, z}`.
+--- ```lua
+--- dps.ScaleOverLife({ { 1, 0, 1 }, { 0.2, 3, 1 } })
+--- ```
+---@param c table|function|nil
+function dps.ScaleOverLife(c) end
+
+--- The point of a sprite that lies at the particle, in widths and heights from its centre: (0, -0.5) is its foot.
+--- ```lua
+--- dps.Pivot(0, -0.5)
+--- ```
+---@param x number
+---@param y number
+function dps.Pivot(x, y) end
+
 --- A texture's handle, or `dps.GLOW` (the default), `dps.DISC`, `dps.SQUARE`, `dps.STAR` or `dps.SMOKE`.
 --- ```lua
 --- dps.Texture(dps.SMOKE)
@@ -1215,7 +1450,7 @@ function dps.Texture(t) end
 ---@param b dps.Blend
 function dps.Blend(b) end
 
---- `dps.BILLBOARD` (the default), `dps.POINT` (the same, as a quicker OpenGL point while it is small), `dps.FLAT` (lying in the XZ plane of the current matrix), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.
+--- `dps.BILLBOARD` (the default), `dps.POINT` (the same, as a quicker OpenGL point while it is small), `dps.FLAT` (lying in the XZ plane of the current matrix), `dps.UPRIGHT` (it turns only about Y), `dps.FREE` (it lies in its own XY plane; see `Rotation3f`), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.
 --- ```lua
 --- dps.Sprite(dps.STREAK, 0.03)
 --- ```
@@ -1266,7 +1501,15 @@ function dps.MeshFunc(fn) end
 ---@param on boolean
 function dps.MeshRoll(on) end
 
---- Reads a PNG, BMP, JPEG or TGA file. With `columns` and `rows` it is a flipbook, which loops at `fps` or else plays once over a particle's life.
+--- Reads a PNG, BMP, JPEG or TGA file.
+---
+--- | Option | Meaning |
+--- | --- | --- |
+--- | `columns`, `rows` | It is a flipbook, which plays once over a particle's life. |
+--- | `fps` | It loops at that rate instead; at 0 it stands still, at the cell that `Framef` picks. |
+--- | `blend_frames` | Each cell fades into the next. |
+--- | `wrap` | `"repeat"` or `"clamp"`. Unless given, it repeats on a mesh and is clamped elsewhere. |
+--- | `filter` | `"linear"`, the default, or `"nearest"`, for pixel art. |
 --- ```lua
 --- dps.Texture(dps.LoadTexture("puff.png", { columns = 4, rows = 2, fps = 12 }))
 --- ```
@@ -1275,15 +1518,48 @@ function dps.MeshRoll(on) end
 ---@return integer texture
 function dps.LoadTexture(file, options) end
 
---- Computes a texture. `fn(u, v)` returns `r, g, b [, a]` for each pixel's centre, from (0, 0) at the bottom left to (1, 1).
+--- Computes a texture. `fn(u, v)` returns `r, g, b [, a]` for each pixel's centre, from (0, 0) at the bottom left to (1, 1). The options are `LoadTexture`'s.
 --- ```lua
 --- dps.Texture(dps.NewTexture(32, 32, function(u, v) return 1, 1, 1, u * v end))
 --- ```
 ---@param w integer
 ---@param h integer
 ---@param fn function
+---@param options? table
 ---@return integer texture
-function dps.NewTexture(w, h, fn) end
+function dps.NewTexture(w, h, fn, options) end
+
+--- A texture of white UTF-8 text on nothing, with its lines centred. `height` is that of the whole, in pixels: 128 unless given. `font` is a TTF or OTF file; the built-in one is DejaVu Sans Bold. Letters are set from left to right with kerning, and are not joined.
+--- ```lua
+--- dps.Texture(dps.NewText("+100", { height = 64 }))
+--- ```
+---@param text string
+---@param options? table
+---@return integer texture
+function dps.NewText(text, options) end
+
+--- A texture's size in pixels.
+--- ```lua
+--- local width, height = dps.GetSize(dps.NewText("Hello"))
+--- dps.Scale3f(width / height, 1, 1)
+--- ```
+---@param texture integer|dps.BuiltInTexture
+---@return integer width
+---@return integer height
+function dps.GetSize(texture) end
+
+--- The pixel at a point, from (0, 0) at the bottom left to (1, 1).
+--- ```lua
+--- dps.Color4f(dps.GetPixel(dps.GLOW, 0.5, 0.7))
+--- ```
+---@param texture integer|dps.BuiltInTexture
+---@param u number
+---@param v number
+---@return number r
+---@return number g
+---@return number b
+---@return number a
+function dps.GetPixel(texture, u, v) end
 
 --- Reads GLSL 3.30 that defines `vec4 shade(Sprite sprite)`, which returns a colour with straight alpha. A `Sprite` has `vec2 uv` (from its bottom left), `vec4 color`, `vec4 texel`, and `float age`, `life` (age / lifetime) and `time`. Without a shader the result is `sprite.color * sprite.texel`. Names that start with `dps_` or `DPS_` are the engine's. It is compiled when it is first drawn.
 --- ```lua
@@ -1293,7 +1569,10 @@ function dps.NewTexture(w, h, fn) end
 ---@return integer shader
 function dps.LoadShader(file) end
 
---- Reads a Wavefront OBJ file. Materials are passed over, and faces with no usable normals are not lit. A face may reach round holes, and a concave one may have up to 100,000 corners.
+--- Reads a Wavefront OBJ, `.gltf` or `.glb` file, of up to 10,000,000 triangles.
+---
+--- - Of OBJ, materials are passed over, and faces with no usable normals are not lit. A face may reach round holes, and a concave one may have up to 100,000 corners.
+--- - Of glTF it takes the default scene's triangles, with their transforms, base colours and base colour textures. Its other files must lie in or below its own folder. Skins, morphs and animations are passed over, and compressed or sparse data is refused.
 --- ```lua
 --- dps.Mesh(dps.LoadMesh("leaf.obj"))
 --- ```
@@ -1482,7 +1761,7 @@ function dps.DrawMesh(m) end
 --- ```lua
 --- p.vx = k.sin(p.y)
 --- ```
----@param x number|boolean
+---@param x number|boolean|table
 ---@return number y
 function dps.kernel.sin(x) end
 
@@ -1490,7 +1769,7 @@ function dps.kernel.sin(x) end
 --- ```lua
 --- p.vz = k.cos(p.y)
 --- ```
----@param x number|boolean
+---@param x number|boolean|table
 ---@return number y
 function dps.kernel.cos(x) end
 
@@ -1498,7 +1777,7 @@ function dps.kernel.cos(x) end
 --- ```lua
 --- p.vy = k.tan(0.1 * p.age)
 --- ```
----@param x number|boolean
+---@param x number|boolean|table
 ---@return number y
 function dps.kernel.tan(x) end
 
@@ -1506,8 +1785,8 @@ function dps.kernel.tan(x) end
 --- ```lua
 --- p.rotation = k.atan(p.vy, p.vx) * 180 / math.pi
 --- ```
----@param y number|boolean
----@param x? number|boolean
+---@param y number|boolean|table
+---@param x? number|boolean|table
 ---@return number angle
 function dps.kernel.atan(y, x) end
 
@@ -1515,7 +1794,7 @@ function dps.kernel.atan(y, x) end
 --- ```lua
 --- p.vx = p.vx * k.exp(-2 * dt)
 --- ```
----@param x number|boolean
+---@param x number|boolean|table
 ---@return number y
 function dps.kernel.exp(x) end
 
@@ -1523,8 +1802,8 @@ function dps.kernel.exp(x) end
 --- ```lua
 --- p.size = k.log(1 + p.age)
 --- ```
----@param x number|boolean
----@param base? number|boolean
+---@param x number|boolean|table
+---@param base? number|boolean|table
 ---@return number y
 function dps.kernel.log(x, base) end
 
@@ -1532,7 +1811,7 @@ function dps.kernel.log(x, base) end
 --- ```lua
 --- p.user = k.sqrt(p.x ^ 2 + p.z ^ 2)
 --- ```
----@param x number|boolean
+---@param x number|boolean|table
 ---@return number y
 function dps.kernel.sqrt(x) end
 
@@ -1540,7 +1819,7 @@ function dps.kernel.sqrt(x) end
 --- ```lua
 --- p.y = k.abs(p.y)
 --- ```
----@param x number|boolean
+---@param x number|boolean|table
 ---@return number y
 function dps.kernel.abs(x) end
 
@@ -1548,7 +1827,7 @@ function dps.kernel.abs(x) end
 --- ```lua
 --- p.g = k.floor(p.y) % 2
 --- ```
----@param x number|boolean
+---@param x number|boolean|table
 ---@return number y
 function dps.kernel.floor(x) end
 
@@ -1556,7 +1835,7 @@ function dps.kernel.floor(x) end
 --- ```lua
 --- p.size = k.min(p.age, 1)
 --- ```
----@param x number|boolean
+---@param x number|boolean|table
 ---@param ... any
 ---@return number least
 function dps.kernel.min(x, ...) end
@@ -1565,7 +1844,7 @@ function dps.kernel.min(x, ...) end
 --- ```lua
 --- p.y = k.max(p.y, 0)
 --- ```
----@param x number|boolean
+---@param x number|boolean|table
 ---@param ... any
 ---@return number greatest
 function dps.kernel.max(x, ...) end
@@ -1574,9 +1853,9 @@ function dps.kernel.max(x, ...) end
 --- ```lua
 --- p.x = k.clamp(p.x, -5, 5)
 --- ```
----@param x number|boolean
----@param low number|boolean
----@param high number|boolean
+---@param x number|boolean|table
+---@param low number|boolean|table
+---@param high number|boolean|table
 ---@return number y
 function dps.kernel.clamp(x, low, high) end
 
@@ -1584,9 +1863,9 @@ function dps.kernel.clamp(x, low, high) end
 --- ```lua
 --- p.r = k.mix(p.r, 1, dt)
 --- ```
----@param a number|boolean
----@param b number|boolean
----@param t number|boolean
+---@param a number|boolean|table
+---@param b number|boolean|table
+---@param t number|boolean|table
 ---@return number y
 function dps.kernel.mix(a, b, t) end
 
@@ -1594,9 +1873,9 @@ function dps.kernel.mix(a, b, t) end
 --- ```lua
 --- p.a = k.smoothstep(0, 0.3, p.age)
 --- ```
----@param from number|boolean
----@param to number|boolean
----@param x number|boolean
+---@param from number|boolean|table
+---@param to number|boolean|table
+---@param x number|boolean|table
 ---@return number y
 function dps.kernel.smoothstep(from, to, x) end
 
@@ -1604,8 +1883,8 @@ function dps.kernel.smoothstep(from, to, x) end
 --- ```lua
 --- p.dead = k.lt(p.y, -10)
 --- ```
----@param a number|boolean
----@param b number|boolean
+---@param a number|boolean|table
+---@param b number|boolean|table
 ---@return boolean truth
 function dps.kernel.lt(a, b) end
 
@@ -1613,8 +1892,8 @@ function dps.kernel.lt(a, b) end
 --- ```lua
 --- p.dead = k.le(p.a, 0)
 --- ```
----@param a number|boolean
----@param b number|boolean
+---@param a number|boolean|table
+---@param b number|boolean|table
 ---@return boolean truth
 function dps.kernel.le(a, b) end
 
@@ -1622,8 +1901,8 @@ function dps.kernel.le(a, b) end
 --- ```lua
 --- p.dead = k.gt(p.y, 50)
 --- ```
----@param a number|boolean
----@param b number|boolean
+---@param a number|boolean|table
+---@param b number|boolean|table
 ---@return boolean truth
 function dps.kernel.gt(a, b) end
 
@@ -1631,8 +1910,8 @@ function dps.kernel.gt(a, b) end
 --- ```lua
 --- p.dead = k.ge(p.age, 4)
 --- ```
----@param a number|boolean
----@param b number|boolean
+---@param a number|boolean|table
+---@param b number|boolean|table
 ---@return boolean truth
 function dps.kernel.ge(a, b) end
 
@@ -1640,8 +1919,8 @@ function dps.kernel.ge(a, b) end
 --- ```lua
 --- p.dead = k.eq(p.user, 3)
 --- ```
----@param a number|boolean
----@param b number|boolean
+---@param a number|boolean|table
+---@param b number|boolean|table
 ---@return boolean truth
 function dps.kernel.eq(a, b) end
 
@@ -1649,8 +1928,8 @@ function dps.kernel.eq(a, b) end
 --- ```lua
 --- p.dead = k.both(k.lt(p.y, 0), k.lt(p.vy, 0))
 --- ```
----@param a number|boolean
----@param b number|boolean
+---@param a number|boolean|table
+---@param b number|boolean|table
 ---@return boolean truth
 function dps.kernel.both(a, b) end
 
@@ -1658,8 +1937,8 @@ function dps.kernel.both(a, b) end
 --- ```lua
 --- p.dead = k.either(k.lt(p.x, -9), k.gt(p.x, 9))
 --- ```
----@param a number|boolean
----@param b number|boolean
+---@param a number|boolean|table
+---@param b number|boolean|table
 ---@return boolean truth
 function dps.kernel.either(a, b) end
 
@@ -1667,7 +1946,7 @@ function dps.kernel.either(a, b) end
 --- ```lua
 --- p.dead = k.negate(k.lt(p.age, 9))
 --- ```
----@param a number|boolean
+---@param a number|boolean|table
 ---@return boolean truth
 function dps.kernel.negate(a) end
 
@@ -1675,11 +1954,88 @@ function dps.kernel.negate(a) end
 --- ```lua
 --- p.a = k.select(k.gt(p.y, 5), 0.2, p.a)
 --- ```
----@param condition number|boolean
----@param a number|boolean
----@param b number|boolean
+---@param condition number|boolean|table
+---@param a number|boolean|table
+---@param b number|boolean|table
 ---@return number chosen
 function dps.kernel.select(condition, a, b) end
+
+--- A vector.
+--- ```lua
+--- p.velocity = p.velocity + k.vec(0, -9.8, 0) * dt
+--- ```
+---@param x number|boolean
+---@param y number|boolean
+---@param z number|boolean
+---@return table vector
+function dps.kernel.vec(x, y, z) end
+
+--- A vector's length.
+--- ```lua
+--- p.size = 0.02 * k.length(p.velocity)
+--- ```
+---@param v table
+---@return number length
+function dps.kernel.length(v) end
+
+--- That direction, with length 1. Zero stays zero.
+--- ```lua
+--- p.position = 3 * k.normalize(p.position)
+--- ```
+---@param v table
+---@return table direction
+function dps.kernel.normalize(v) end
+
+--- The dot product.
+--- ```lua
+--- p.dead = k.gt(k.dot(p.position, p.velocity), 0)
+--- ```
+---@param a table
+---@param b table
+---@return number product
+function dps.kernel.dot(a, b) end
+
+--- The cross product.
+--- ```lua
+--- p.velocity = k.cross({ 0, 1, 0 }, p.position)
+--- ```
+---@param a table
+---@param b table
+---@return table product
+function dps.kernel.cross(a, b) end
+
+--- The vector that `NewTurbulence(1, 1, 0)` accelerates by.
+--- ```lua
+--- p.velocity = k.curl(p.x, p.y + p.time, p.z)
+--- ```
+---@param x number|boolean
+---@param y number|boolean
+---@param z number|boolean
+---@return table vector
+function dps.kernel.curl(x, y, z) end
+
+--- A curve at t, which is level beyond 0 and 1: one number, or r, g, b and a for a curve of colours.
+--- ```lua
+--- p.size = k.curve({ 0, 1, 0.2 }, p.life)
+--- p.r, p.g, p.b = k.curve({ "#ffffff", "#ff4000" }, p.life)
+--- ```
+---@param c table|function
+---@param t number|boolean
+---@return number ...
+function dps.kernel.curve(c, t) end
+
+--- A texture at a point, by its own `filter` and `wrap`.
+--- ```lua
+--- p.r, p.g, p.b, p.a = k.sample(dps.STAR, p.x, p.y)
+--- ```
+---@param texture integer|dps.BuiltInTexture
+---@param u number|boolean
+---@param v number|boolean
+---@return number r
+---@return number g
+---@return number b
+---@return number a
+function dps.kernel.sample(texture, u, v) end
 
 --- Uniform in [0, 1), anew for each particle and step.
 --- ```lua
@@ -1695,13 +2051,21 @@ function dps.kernel.random() end
 ---@return number x
 function dps.kernel.normal() end
 
+--- Uniform in [0, 1), another for each particle and each plain number `n`, and the same all its life in every kernel.
+--- ```lua
+--- p.vx = k.sin(p.time + 6.28 * k.seeded(1))
+--- ```
+---@param n number
+---@return number x
+function dps.kernel.seeded(n) end
+
 --- Smooth noise from -1 to 1, with features about a unit wide.
 --- ```lua
 --- p.vy = k.noise(p.x, p.z, p.time)
 --- ```
----@param x number|boolean
----@param y number|boolean
----@param z number|boolean
+---@param x number|boolean|table
+---@param y number|boolean|table
+---@param z number|boolean|table
 ---@return number n
 function dps.kernel.noise(x, y, z) end
 
