@@ -3,7 +3,7 @@
 use dps::glam::{Vec3, Vec4};
 
 use dps::frame::{Flipbook, Mesh, Sampling, SpriteKind, Texture};
-use dps::geometry::Rectangle;
+use dps::shapes::Rectangle;
 use dps::{Action, Context, Curve, Result, SetKind, Value};
 
 #[test]
