@@ -25,7 +25,7 @@ dps.NORMAL = "NORMAL"
 ---@type dps.Distribution
 dps.UNIFORM = "UNIFORM"
 
----@alias dps.BuiltInTexture "GLOW"|"DISC"|"SQUARE"|"STAR"|"SMOKE"
+---@alias dps.BuiltInTexture "GLOW"|"DISC"|"SQUARE"|"STAR"|"SMOKE"|"NOISE"|"RING"|"RAY"|"FLAME"|"CLOUD"
 ---@type dps.BuiltInTexture
 dps.GLOW = "GLOW"
 ---@type dps.BuiltInTexture
@@ -36,14 +36,30 @@ dps.SQUARE = "SQUARE"
 dps.STAR = "STAR"
 ---@type dps.BuiltInTexture
 dps.SMOKE = "SMOKE"
+---@type dps.BuiltInTexture
+dps.NOISE = "NOISE"
+---@type dps.BuiltInTexture
+dps.RING = "RING"
+---@type dps.BuiltInTexture
+dps.RAY = "RAY"
+---@type dps.BuiltInTexture
+dps.FLAME = "FLAME"
+---@type dps.BuiltInTexture
+dps.CLOUD = "CLOUD"
 
----@alias dps.Blend "ALPHA"|"ADDITIVE"
+---@alias dps.Blend "ALPHA"|"ADDITIVE"|"PREMULTIPLIED"|"MULTIPLY"|"SUBTRACT"
 ---@type dps.Blend
 dps.ALPHA = "ALPHA"
 ---@type dps.Blend
 dps.ADDITIVE = "ADDITIVE"
+---@type dps.Blend
+dps.PREMULTIPLIED = "PREMULTIPLIED"
+---@type dps.Blend
+dps.MULTIPLY = "MULTIPLY"
+---@type dps.Blend
+dps.SUBTRACT = "SUBTRACT"
 
----@alias dps.Sprite "BILLBOARD"|"POINT"|"STREAK"|"FLAT"|"UPRIGHT"|"FREE"
+---@alias dps.Sprite "BILLBOARD"|"POINT"|"STREAK"|"FLAT"|"UPRIGHT"|"FREE"|"RIBBON"
 ---@type dps.Sprite
 dps.BILLBOARD = "BILLBOARD"
 ---@type dps.Sprite
@@ -56,6 +72,8 @@ dps.FLAT = "FLAT"
 dps.UPRIGHT = "UPRIGHT"
 ---@type dps.Sprite
 dps.FREE = "FREE"
+---@type dps.Sprite
+dps.RIBBON = "RIBBON"
 
 ---@alias dps.Primitive "POINTS"|"LINES"|"LINE_STRIP"|"TRIANGLES"|"TRIANGLE_STRIP"|"TRIANGLE_FAN"|"QUADS"
 ---@type dps.Primitive
@@ -72,6 +90,18 @@ dps.TRIANGLE_STRIP = "TRIANGLE_STRIP"
 dps.TRIANGLE_FAN = "TRIANGLE_FAN"
 ---@type dps.Primitive
 dps.QUADS = "QUADS"
+
+---@alias dps.DrawOrder "LIGHT_LAST"|"BY_DEPTH"|"AS_CALLED"
+---@type dps.DrawOrder
+dps.LIGHT_LAST = "LIGHT_LAST"
+---@type dps.DrawOrder
+dps.BY_DEPTH = "BY_DEPTH"
+---@type dps.DrawOrder
+dps.AS_CALLED = "AS_CALLED"
+
+---@alias dps.ToneMap "FILMIC"
+---@type dps.ToneMap
+dps.FILMIC = "FILMIC"
 
 --- Adds a handler. Handlers run in the order added.
 ---
@@ -1393,12 +1423,76 @@ function dps.ClearColor(r, g, b) end
 ---@param radius? number
 function dps.Bloom(strength, radius) end
 
---- Eases bright light toward white, in place of clipping each channel. It is off unless set.
+--- `true` eases bright light toward white, in place of clipping each channel. With `dps.FILMIC` it keeps its hue on the way. It is off unless set.
 --- ```lua
---- dps.ToneMap(true)
+--- dps.ToneMap(dps.FILMIC)
+--- ```
+---@param mode boolean|dps.ToneMap
+function dps.ToneMap(mode) end
+
+--- Light is added, blended, filtered and bloomed in linear space. Colours are still given as sRGB; one above white is its hue times its brightest channel. The background is then part of the scene, for `Exposure` and `ToneMap`.
+--- ```lua
+--- dps.Linear(true)
 --- ```
 ---@param on boolean
-function dps.ToneMap(on) end
+function dps.Linear(on) end
+
+--- Each stop doubles the light.
+--- ```lua
+--- dps.Exposure(-0.5)
+--- ```
+---@param stops number
+function dps.Exposure(stops) end
+
+--- Multisampling, as far as the driver allows. 1, the default, is none.
+--- ```lua
+--- dps.Antialias(4)
+--- ```
+---@param samples integer
+function dps.Antialias(samples) end
+
+--- The order within a layer. `dps.LIGHT_LAST`, the default, draws what is additive last. `dps.BY_DEPTH` sorts all blends together, so that smoke hides fire. `dps.AS_CALLED` keeps the order of the draw calls, and oldest first, as 2D engines do. Opaque solids always come first.
+--- ```lua
+--- dps.DrawOrder(dps.BY_DEPTH)
+--- ```
+---@param mode dps.DrawOrder
+function dps.DrawOrder(mode) end
+
+--- Light that travels that way. A surface that faces a white sun shows its own colour. The first `Sun`, `Ambient` or light replaces the fixed light over the viewer's shoulder; what is not set is then black, and additive solids are not lit.
+--- ```lua
+--- dps.Sun(1, -2, -1,  1, 0.9, 0.7)
+--- ```
+---@param direction_x number
+---@param direction_y number
+---@param direction_z number
+---@param color_r number
+---@param color_g number
+---@param color_b number
+function dps.Sun(direction_x, direction_y, direction_z, color_r, color_g, color_b) end
+
+--- Light from all sides.
+--- ```lua
+--- dps.Ambient(0.1, 0.12, 0.2)
+--- ```
+---@param color_r number
+---@param color_g number
+---@param color_b number
+function dps.Ambient(color_r, color_g, color_b) end
+
+--- A point light, which fades to nothing at `radius`. `Get`, `Set`, `MoveTo` and `Remove` work on it, in `"draw"` too. `Set` also takes an `intensity`.
+--- ```lua
+--- local lamp = dps.NewLight(0, 3, 0,  2, 1.5, 1,  8)
+--- dps.MoveTo(lamp, 1, 3, 0)
+--- ```
+---@param position_x number
+---@param position_y number
+---@param position_z number
+---@param color_r number
+---@param color_g number
+---@param color_b number
+---@param radius number
+---@return integer light
+function dps.NewLight(position_x, position_y, position_z, color_r, color_g, color_b, radius) end
 
 --- Draws the colliders and avoided objects that are not inverted, as lit solids, each in the colour that was current when it was made. Only in `"draw"`.
 --- ```lua
@@ -1436,21 +1530,21 @@ function dps.ScaleOverLife(c) end
 ---@param y number
 function dps.Pivot(x, y) end
 
---- A texture's handle, or `dps.GLOW` (the default), `dps.DISC`, `dps.SQUARE`, `dps.STAR` or `dps.SMOKE`.
+--- A texture's handle, or `dps.GLOW` (the default), `dps.DISC`, `dps.SQUARE`, `dps.STAR`, `dps.SMOKE`, `dps.NOISE` (seamless), `dps.RING`, `dps.RAY`, or the flipbooks `dps.FLAME` and `dps.CLOUD`.
 --- ```lua
 --- dps.Texture(dps.SMOKE)
 --- ```
 ---@param t integer|dps.BuiltInTexture|nil
 function dps.Texture(t) end
 
---- `dps.ALPHA`, the default, is drawn back to front across all systems. `dps.ADDITIVE` adds light, and is drawn last.
+--- `dps.ALPHA`, the default, is drawn back to front across all systems. `dps.ADDITIVE` adds light, and is drawn last unless `DrawOrder` says otherwise. `dps.PREMULTIPLIED` adds its colour and covers by its alpha. `dps.MULTIPLY` tints what is behind it, and `dps.SUBTRACT` takes light from it.
 --- ```lua
 --- dps.Blend(dps.ADDITIVE)
 --- ```
 ---@param b dps.Blend
 function dps.Blend(b) end
 
---- `dps.BILLBOARD` (the default), `dps.POINT` (the same, as a quicker OpenGL point while it is small), `dps.FLAT` (lying in the XZ plane of the current matrix), `dps.UPRIGHT` (it turns only about Y), `dps.FREE` (it lies in its own XY plane; see `Rotation3f`), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.
+--- `dps.BILLBOARD` (the default), `dps.POINT` (the same, as a quicker OpenGL point while it is small), `dps.FLAT` (lying in the XZ plane of the current matrix), `dps.UPRIGHT` (it turns only about Y), `dps.FREE` (it lies in its own XY plane; see `Rotation3f`), `dps.RIBBON` (one strip through a source's particles in order of birth, as wide as their size, along which a `Texture` runs from the newest), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.
 --- ```lua
 --- dps.Sprite(dps.STREAK, 0.03)
 --- ```
@@ -1459,21 +1553,29 @@ function dps.Blend(b) end
 function dps.Sprite(s, stretch) end
 
 --- A ribbon over the last `seconds` of the path, which tapers, and fades out after its particle dies. Its width is the particle's size unless given. It breaks where the particle jumps: at a step longer than its width, and over four times what its speed and its recent steps explain. 0 or nil is none.
+---
+--- | Option | Meaning |
+--- | --- | --- |
+--- | `texture` | Runs along it in u, stretched once from the head. |
+--- | `tile` | It repeats instead, at that length. |
+--- | `width`, `color` | Curves from head to tail, in place of the taper and the fade. |
+--- | `head` | `false` hides the sprite. |
 --- ```lua
 --- dps.Trail(0.5, 0.05)
 --- ```
 ---@param seconds number|nil
 ---@param width? number
-function dps.Trail(seconds, width) end
+---@param options? table
+function dps.Trail(seconds, width, options) end
 
---- Fades a sprite over that distance where it cuts into solid geometry.
+--- Fades it over that distance where it cuts into solid geometry.
 --- ```lua
 --- dps.Softness(0.5)
 --- ```
 ---@param distance number
 function dps.Softness(distance) end
 
---- Colours sprites with a shader from `LoadShader`; nil is none.
+--- Colours it with a shader from `NewShader` or `LoadShader`; nil is none.
 --- ```lua
 --- dps.Shader(dps.LoadShader("ring.glsl"))
 --- ```
@@ -1500,6 +1602,62 @@ function dps.MeshFunc(fn) end
 --- ```
 ---@param on boolean
 function dps.MeshRoll(on) end
+
+--- Translucent things in lower layers are drawn first. It is a whole number, and 0 unless set.
+--- ```lua
+--- dps.Layer(-1)
+--- ```
+---@param n number
+function dps.Layer(n) end
+
+--- The particle lights its surroundings, in its drawn colour times its alpha. 0 or nil is none. The 64 that matter most count in full, and the next 32 fade in as they come to matter.
+--- ```lua
+--- dps.Light(2, 4)
+--- ```
+---@param intensity number|nil
+---@param radius? number
+function dps.Light(intensity, radius) end
+
+--- How far, from 0 to 1, a sprite takes the scene's light as a soft ball would.
+--- ```lua
+--- dps.Lit(1)
+--- ```
+---@param amount number
+function dps.Lit(amount) end
+
+--- How bright and sharp, from 0 to 1, a solid's highlights are. An object keeps it for `DrawObjects`.
+--- ```lua
+--- dps.Gloss(0.7)
+--- ```
+---@param g number
+function dps.Gloss(g) end
+
+--- Alpha no longer fades it: it is left only where the texture's red is above 1 − alpha. It is whole at `softness` above that, 0.05 unless given, and has the colour of its edge for as far again. That colour is three numbers, a table or a string. nil is none.
+--- ```lua
+--- dps.Erode(dps.NOISE, 0.1,  3, 1, 0.2)
+--- ```
+---@param texture integer|dps.BuiltInTexture|nil
+---@param softness? number
+---@param edge_color_r? number
+---@param edge_color_g? number
+---@param edge_color_b? number
+function dps.Erode(texture, softness, edge_color_r, edge_color_g, edge_color_b) end
+
+--- The texture slides by so many repeats for each second of age, or for geometry of effect time.
+--- ```lua
+--- dps.Scroll(0, 0.5)
+--- ```
+---@param u number
+---@param v number
+function dps.Scroll(u, v) end
+
+--- It draws no colour, and shifts its own layer and those below, by the slope of its texture's alpha, by up to that share of the picture's height. Its alpha weakens it.
+--- ```lua
+--- dps.Texture(dps.RING)
+--- dps.Distort(0.02)
+--- ```
+---@param strength number
+function dps.Distort(strength) end
 
 --- Reads a PNG, BMP, JPEG or TGA file.
 ---
@@ -1561,13 +1719,31 @@ function dps.GetSize(texture) end
 ---@return number a
 function dps.GetPixel(texture, u, v) end
 
---- Reads GLSL 3.30 that defines `vec4 shade(Sprite sprite)`, which returns a colour with straight alpha. A `Sprite` has `vec2 uv` (from its bottom left), `vec4 color`, `vec4 texel`, and `float age`, `life` (age / lifetime) and `time`. Without a shader the result is `sprite.color * sprite.texel`. Names that start with `dps_` or `DPS_` are the engine's. It is compiled when it is first drawn.
+--- Reads GLSL 3.30 that defines `vec4 shade(Sprite sprite)`, which returns a colour with straight alpha. A `Sprite` has `vec2 uv` (from its bottom left), `vec4 color`, `vec4 texel`, and `float age`, `life` (age / lifetime) and `time`. Without a shader the result is `sprite.color * sprite.texel`. Names that start with `dps_` or `DPS_` are the engine's. It is compiled when it is first drawn. `uniforms` has numbers, booleans, vectors, colours and up to four textures, by name, which `Set` changes later. The file may declare them, and need not.
 --- ```lua
 --- dps.Shader(dps.LoadShader("ring.glsl"))
 --- ```
 ---@param file string
+---@param uniforms? table
 ---@return integer shader
-function dps.LoadShader(file) end
+function dps.LoadShader(file, uniforms) end
+
+--- Records `fn(s, u)` as `NewKernel` does, and compiles it for the GPU. It returns r, g, b and a, which take the place of colour times texture. A pixel that is given NaN is not drawn.
+---
+--- - `s` has `u v`, the drawn `r g b a`, `age life time`, the pixel's `x y z`, up to four attributes by name, and `texel`: the r, g, b and a of `Texture`, as a list.
+--- - All of `dps.kernel` works but `random` and `normal`. `k.sample` takes up to four textures. Up to four `k.seeded` numbers are those that kernels see.
+--- - It may have 1,024 operations, of which `k.noise` counts for 32 and `k.curl` for 96.
+--- - `Set` changes its uniforms, in `"draw"` too.
+--- ```lua
+--- dps.Shader(dps.NewShader(function(s, u)
+---   local wisp = dps.kernel.sample(dps.NOISE, s.u, s.v - s.time * u.rise)
+---   return s.r, s.g * wisp, s.b, s.a * s.texel[4]
+--- end, { rise = 0.4 }))
+--- ```
+---@param fn function
+---@param uniforms? table
+---@return integer shader
+function dps.NewShader(fn, uniforms) end
 
 --- Reads a Wavefront OBJ, `.gltf` or `.glb` file, of up to 10,000,000 triangles.
 ---
@@ -1747,6 +1923,32 @@ function dps.SolidSphere(radius) end
 ---@param radius number
 ---@param height number
 function dps.SolidCone(radius, height) end
+
+--- A lit ring in the XY plane, or so many degrees of one, anticlockwise from +X. u goes round it, and v outward.
+--- ```lua
+--- dps.SolidRing(1, 1.5, 120)
+--- ```
+---@param inner number
+---@param outer number
+---@param degrees? number
+function dps.SolidRing(inner, outer, degrees) end
+
+--- A lit tube along +Z, open at both ends. u goes round it, and v along it.
+--- ```lua
+--- dps.SolidCylinder(1, 1.4, 3)
+--- ```
+---@param base_radius number
+---@param top_radius number
+---@param height number
+function dps.SolidCylinder(base_radius, top_radius, height) end
+
+--- A strip through a list of `{x, y, z}`, facing the camera. A `Texture` runs along it in u. It cannot be part of a `NewMesh`.
+--- ```lua
+--- dps.DrawRibbon({ { 0, 0, 0 }, { 1, 2, 0 }, { 3, 2, 0 } }, 0.3)
+--- ```
+---@param points table
+---@param width number
+function dps.DrawRibbon(points, width) end
 
 --- Draws a mesh, tinted by the current colour.
 --- ```lua

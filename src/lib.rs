@@ -51,12 +51,13 @@ pub use self::base::property::Value;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use self::cli::main as run_cli;
+pub use self::draw::style::TrailOptions;
 #[cfg(feature = "lua")]
 pub use self::lua::{
     Datum, Effect, Emitted, Message, Options, Script, ScriptError, ScriptErrorKind,
 };
 #[cfg(feature = "render")]
-pub use self::render::{RenderError, Renderer};
+pub use self::render::{RenderError, RenderOptions, Renderer};
 pub use self::sim::event::{Callback, Contact, Event, EventKind};
 pub use self::sim::kernel::Kernel;
 pub use self::sim::object::Action;

@@ -4,14 +4,50 @@ use std::sync::Arc;
 
 use super::Context;
 use crate::assets::registry::Asset;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
+use crate::base::property::{self, Properties, Value};
 use crate::frame::{Mesh, Shader, Texture};
 
 impl Context {
     /// It belongs to the current mod.
     pub(crate) fn add_asset(&mut self, asset: Asset) -> Handle {
         self.assets.add(asset, self.current_mod)
+    }
+
+    /// [`Self::get`] for a light or a shader.
+    pub(super) fn get_asset(&self, handle: Handle) -> Option<Vec<(String, Value)>> {
+        match self.assets.get(handle)? {
+            Asset::Light(light, _) => Some(property::read(&{ *light }.properties())),
+            Asset::Shader(shader) => Some(property::read(
+                &Arc::unwrap_or_clone(shader.uniforms().unwrap_or_default()).properties(),
+            )),
+            _ => None,
+        }
+    }
+
+    /// [`Self::set`] for those. Only drawing reads them, so drawing may change them.
+    pub(super) fn set_asset(&mut self, handle: Handle, changes: &[(&str, Value)]) -> Result<()> {
+        if let Some(light) = self.assets.light_mut(handle) {
+            let mut changed = *light;
+            return property::write(changed.properties(), changes).map(|()| *light = changed);
+        }
+        let shader = self
+            .find_shader(handle)
+            .map_err(|_| self.wrong_handle("h", "a light or a shader", handle))?;
+        let mut uniforms = Arc::unwrap_or_clone(shader.uniforms().unwrap_or_default());
+        for &(name, value) in changes {
+            match (uniforms.textures.iter_mut().find(|(known, _)| known == name), value) {
+                (Some((_, texture)), Value::Number(handle)) => {
+                    *texture = self.find_texture(Handle(handle as u64))?
+                }
+                (Some(_), _) => return Err(Error::invalid(name, "a texture", value)),
+                (None, _) => property::write(uniforms.properties(), &[(name, value)])?,
+            }
+        }
+        shader.set_uniforms(uniforms);
+        self.canvas.builder.forget_looks();
+        Ok(())
     }
 
     pub(crate) fn find_texture(&self, handle: Handle) -> Result<Arc<Texture>> {

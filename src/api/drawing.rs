@@ -50,6 +50,7 @@ impl Context {
 
     /// Gives the frame back. Nothing is added to it unless the drawing `succeeded`.
     pub(crate) fn end_frame(&mut self, succeeded: bool) -> Frame {
+        self.canvas.builder.frame.lights.extend(self.assets.lights());
         self.canvas.end_frame(&self.world, self.time() as f32, succeeded)
     }
 

@@ -34,8 +34,19 @@ impl Context {
     }
 
     pub(crate) fn begin(&mut self, mode: Mode) -> Result<()> {
-        let (Style { texture, blend, .. }, site) = (self.style(), self.site.clone());
-        let figure = Figure { texture: texture.clone(), blend: *blend, ..Figure::new(mode) };
+        self.canvas.next_call();
+        let (style, site) = (self.style(), self.site.clone());
+        let material = if self.phase == Phase::Recording {
+            style.own_material()
+        } else {
+            self.canvas.builder.loose_material(style)
+        };
+        let figure = Figure {
+            texture: style.texture.clone(),
+            blend: style.blend,
+            material,
+            ..Figure::new(mode)
+        };
         let charge = self.budget().charge(0);
         self.idle_pen()?.figure = Some((figure, site, charge));
         Ok(())
@@ -124,19 +135,73 @@ impl Context {
         )
     }
 
+    pub(crate) fn solid_ring(&mut self, inner: f32, outer: f32, degrees: f32) -> Result<()> {
+        let (inner, outer) =
+            (Range::NotNegative.check("inner", inner)?, Range::NotNegative.check("outer", outer)?);
+        if inner > outer {
+            return Err(Error::invalid("inner", format!("at most outer, which is {outer}"), inner));
+        }
+        self.draw_band(
+            Vec2::new(inner, 0.0),
+            Vec2::new(outer, 0.0),
+            Range::Between(-360.0, 360.0).check("degrees", degrees)?,
+        )
+    }
+
+    pub(crate) fn solid_cylinder(&mut self, base: f32, top: f32, height: f32) -> Result<()> {
+        let (base, top) = (
+            Range::NotNegative.check("base_radius", base)?,
+            Range::NotNegative.check("top_radius", top)?,
+        );
+        self.draw_band(
+            Vec2::new(base, 0.0),
+            Vec2::new(top, Range::NotNegative.check("height", height)?),
+            360.0,
+        )
+    }
+
+    fn draw_band(&mut self, from: Vec2, to: Vec2, degrees: f32) -> Result<()> {
+        let mut builder = MeshBuilder::new(self.budget());
+        builder.add(&Figure {
+            vertices: solids::band(from, to, degrees).collect(),
+            textured: true,
+            ..Figure::new(Mode::TriangleStrip)
+        })?;
+        self.draw_scaled(&builder.finish(), Vec3::ONE)
+    }
+
+    pub(crate) fn draw_ribbon(&mut self, points: &[Vec3], width: f32) -> Result<()> {
+        self.idle_pen()?;
+        if self.phase == Phase::Recording {
+            return Err(Error::misplaced("a ribbon faces the camera, so a mesh cannot hold one"));
+        }
+        let (template, time) =
+            (&self.mod_states[self.current_mod].state.template, self.time() as f32);
+        self.canvas.draw_ribbon(
+            points,
+            Range::NotNegative.check("width", width)?,
+            template.mean.color(),
+            Style::of(&template.traits),
+            time,
+        )
+    }
+
     pub(crate) fn draw_mesh(&mut self, mesh: Handle) -> Result<()> {
         self.draw_scaled(&self.find_mesh(mesh)?, Vec3::ONE)
     }
 
     fn draw_scaled(&mut self, mesh: &Arc<Mesh>, scale: Vec3) -> Result<()> {
         let transform = self.idle_pen()?.matrix * Affine3A::from_scale(scale);
+        self.canvas.next_call();
         let template = &self.mod_states[self.current_mod].state.template;
         let (instance, style) = (
-            Instance { transform, color: template.mean.color().into() },
+            Instance::new(transform, template.mean.color(), self.time() as f32),
             Style::of(&template.traits),
         );
         match self.canvas.recordings.last_mut().filter(|_| self.phase == Phase::Recording) {
-            Some(recording) => recording.stamp(mesh, instance, &style.texture, style.blend),
+            Some(recording) => {
+                recording.stamp(mesh, instance, &style.texture, style.blend, &style.own_material())
+            }
             None => self.canvas.builder.instance(mesh, style, instance),
         }
     }

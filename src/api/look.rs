@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 use super::Context;
 use crate::base::curve::Curve;
 use crate::base::error::Result;
 use crate::base::limits::Charge;
-use crate::base::property::Range;
-use crate::draw::style::{Style, Trail};
-use crate::frame::{Blend, Mesh, Shader, SpriteKind, Texture};
+use crate::base::property::{Range, check_color};
+use crate::draw::style::{Style, Trail, TrailOptions};
+use crate::frame::{Blend, Erosion, Mesh, Shader, SpriteKind, Texture};
 use crate::sim::event::Callback;
 
 /// The seconds of travel that a streak shows, unless it is told otherwise.
@@ -23,7 +23,10 @@ impl Context {
 
     fn restyle(&mut self, change: impl FnOnce(&mut Style)) {
         // Each of a million particles could be given a look of its own.
-        let mut style = Style { _charge: Some(self.budget().charge(256)), ..self.style().clone() };
+        let mut style = Style {
+            _charge: Some(self.budget().charge(size_of::<Style>() + 96)),
+            ..self.style().clone()
+        };
         change(&mut style);
         let traits = self.template().traits_mut();
         (traits.oriented, traits.has_trail) = (style.roll, style.trail.is_some());
@@ -89,22 +92,101 @@ impl Context {
     /// Sets a ribbon over the last `seconds` of the path, or none for 0. Its width defaults to the
     /// particle's size.
     pub fn trail(&mut self, seconds: f32, width: Option<f32>) -> Result<()> {
+        self.trail_with(seconds, width, TrailOptions::default())
+    }
+
+    /// As [`Self::trail`], with a texture or curves.
+    pub fn trail_with(
+        &mut self,
+        seconds: f32,
+        width: Option<f32>,
+        options: TrailOptions,
+    ) -> Result<()> {
+        options.tile.map(|tile| Range::Positive.check("tile", tile)).transpose()?;
+        let _charge = self.budget().charge(
+            size_of::<Trail>()
+                + options.width.iter().chain(&options.color).map(Curve::bytes).sum::<usize>(),
+        );
         let seconds = Range::NotNegative.check("seconds", seconds)?;
         let width = width.map(|width| Range::NotNegative.check("width", width)).transpose()?;
-        self.restyle(|style| style.trail = (seconds > 0.0).then_some(Trail { seconds, width }));
+        self.restyle(|style| {
+            style.trail =
+                (seconds > 0.0).then(|| Arc::new(Trail { seconds, width, options, _charge }))
+        });
         Ok(())
     }
 
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
-    pub(crate) fn softness(&mut self, distance: f32) -> Result<()> {
+    /// Sets the distance from solid geometry over which it fades.
+    pub fn softness(&mut self, distance: f32) -> Result<()> {
         let distance = Range::NotNegative.check("distance", distance)?;
-        self.restyle(|style| style.softness = distance);
+        self.restyle(|style| style.material.softness = distance);
+        Ok(())
+    }
+
+    /// Sets the layer. Translucent things in lower ones are drawn first.
+    pub fn layer(&mut self, layer: i32) {
+        self.restyle(|style| style.material.layer = layer);
+    }
+
+    /// Sets how far a sprite takes the scene's light, from 0 to 1.
+    pub fn lit(&mut self, amount: f32) -> Result<()> {
+        Range::Between(0.0, 1.0)
+            .check("amount", amount)
+            .map(|amount| self.restyle(|style| style.material.lit = amount))
+    }
+
+    /// Sets how bright and sharp a solid's highlights are, from 0 to 1.
+    pub fn gloss(&mut self, gloss: f32) -> Result<()> {
+        Range::Between(0.0, 1.0)
+            .check("g", gloss)
+            .map(|gloss| self.restyle(|style| style.material.gloss = gloss))
+    }
+
+    /// Has alpha eat the shape away by a texture, and not fade it. `edge` is clear for no edge.
+    pub fn erode(
+        &mut self,
+        texture: Option<Arc<Texture>>,
+        softness: f32,
+        edge: Vec4,
+    ) -> Result<()> {
+        let (softness, edge) =
+            (Range::NotNegative.check("softness", softness)?, check_color("edge_color", edge)?);
+        self.restyle(|style| {
+            style.material.erosion = texture.map(|texture| Erosion { texture, softness, edge })
+        });
+        Ok(())
+    }
+
+    /// Sets the repeats that the texture slides by in a second.
+    pub fn scroll(&mut self, rate: Vec2) -> Result<()> {
+        let rate = Vec2::new(Range::Any.check("u", rate.x)?, Range::Any.check("v", rate.y)?);
+        self.restyle(|style| style.material.scroll = rate);
+        Ok(())
+    }
+
+    /// Has it shift what is behind it, by up to that share of the picture's height, and draw no colour.
+    pub fn distort(&mut self, strength: f32) -> Result<()> {
+        Range::Between(-1.0, 1.0)
+            .check("strength", strength)
+            .map(|strength| self.restyle(|style| style.material.distortion = strength))
+    }
+
+    /// Has each particle light its surroundings; with an intensity of 0, not.
+    pub fn light(&mut self, intensity: f32, radius: f32) -> Result<()> {
+        let light = (
+            Range::NotNegative.check("intensity", intensity)?,
+            Range::NotNegative.check("radius", radius)?,
+        );
+        if intensity > 0.0 {
+            self.canvas.stage.lighting.get_or_insert_default();
+        }
+        self.restyle(|style| style.light = (intensity > 0.0).then_some(light));
         Ok(())
     }
 
     #[cfg_attr(not(feature = "lua"), allow(dead_code))]
     pub(crate) fn shader(&mut self, shader: Option<Arc<Shader>>) {
-        self.restyle(|style| style.shader = shader);
+        self.restyle(|style| style.material.shader = shader);
     }
 
     /// Draws each particle as a mesh, and not as a sprite.

@@ -16,7 +16,7 @@ use crate::sim::storage::snapshot::Snapshot;
 use crate::sim::storage::values::AttributeValues;
 use crate::sim::world::{Entity, SetKind};
 
-const HAS_PROPERTIES: &str = "a particle, force, object or birth kernel";
+const HAS_PROPERTIES: &str = "a particle, force, object, birth kernel, light or shader";
 
 fn force_properties<'a>(force: &'a mut dyn Dynamics, enabled: &'a mut bool) -> Vec<Property<'a>> {
     let mut all = force.properties();
@@ -155,7 +155,9 @@ impl Context {
             Some(Entity::Object { set }) => {
                 self.world.object_sets[&set].members[&handle].object.read()
             }
-            _ => return Err(self.wrong_handle("h", HAS_PROPERTIES, handle)),
+            _ => self
+                .get_asset(handle)
+                .ok_or_else(|| self.wrong_handle("h", HAS_PROPERTIES, handle))?,
         };
         for (_, value) in &mut values {
             if let Value::Number(x) = value {
@@ -167,6 +169,9 @@ impl Context {
 
     /// Changes named properties of a particle, force or object: all of them, or none.
     pub fn set(&mut self, handle: Handle, changes: &[(&str, Value)]) -> Result<()> {
+        if !handle.is_particle() && self.assets.get(handle).is_some() {
+            return self.set_asset(handle, changes);
+        }
         self.allow_change()?;
         match self.world.identify(handle) {
             Some(Entity::Particle) => {

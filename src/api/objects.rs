@@ -9,11 +9,12 @@ use crate::base::curve::Curve;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::property::{Range, Value};
-use crate::frame::{Mesh, Texture};
+use crate::frame::{Mesh, SpriteKind, Texture};
 use crate::geometry::turn::turn_by;
 use crate::geometry::{Point, Rectangle, Shape};
 use crate::sim::event::Contact;
 use crate::sim::object::{Action, Detail, Object};
+use crate::sim::template::Template;
 use crate::sim::world::SetKind;
 
 /// How far a ray goes.
@@ -23,7 +24,7 @@ impl Context {
     /// Adds an object to the open object set. A source keeps a copy of the current state.
     pub fn new_object(&mut self, shape: impl Into<Shape>, action: Action) -> Result<Handle> {
         let set = self.open_set(SetKind::Objects)?;
-        self.add_object(set, Object::new(shape.into(), action, self.state().template.clone())?)
+        self.add_object(set, Object::new(shape.into(), action, self.captured())?)
     }
 
     /// Adds a mesh's triangles, with its origin at `position`, as one two-sided surface.
@@ -37,12 +38,7 @@ impl Context {
         let detail = Detail::Mesh(mesh.surface(self.budget())?, mesh.clone());
         self.add_object(
             set,
-            Object::detailed(
-                Point::new(position).into(),
-                Some(detail),
-                action,
-                self.state().template.clone(),
-            )?,
+            Object::detailed(Point::new(position).into(), Some(detail), action, self.captured())?,
         )
     }
 
@@ -55,10 +51,17 @@ impl Context {
     ) -> Result<Handle> {
         let set = self.open_set(SetKind::Objects)?;
         let detail = Detail::Image(texture.density(self.budget())?, texture.clone());
-        self.add_object(
-            set,
-            Object::detailed(place.into(), Some(detail), action, self.state().template.clone())?,
-        )
+        self.add_object(set, Object::detailed(place.into(), Some(detail), action, self.captured())?)
+    }
+
+    /// The state, for an object to keep.
+    fn captured(&self) -> Template {
+        let mut template = self.state().template.clone();
+        // A ribbon joins the particles of one kind, so this source's must not be another's.
+        if self.style().kind == SpriteKind::Ribbon {
+            template.traits_mut();
+        }
+        template
     }
 
     fn add_object(&mut self, set: Handle, object: Object) -> Result<Handle> {
@@ -111,6 +114,9 @@ impl Context {
     /// Moves an object's first point to `place`. It travels there during the next iteration,
     /// unless it is to `jump`.
     pub fn move_to(&mut self, object: Handle, place: Vec3, jump: bool) -> Result<()> {
+        if let Some(light) = self.assets.light_mut(object) {
+            return Range::Any.check_vector("position", place).map(|place| light.position = place);
+        }
         self.allow_change()?;
         let mut moved = self.object(object)?.clone();
         moved.placement = moved.placement.at(Range::Any.check_vector("position", place)?);
@@ -162,8 +168,7 @@ impl Context {
     /// Gives a source a copy of the current state.
     pub fn recapture(&mut self, source: Handle) -> Result<()> {
         self.allow_change()?;
-        let object =
-            Object { template: self.state().template.clone(), ..self.source(source)?.clone() };
+        let object = Object { template: self.captured(), ..self.source(source)?.clone() };
         self.world.replace_object(source, object, true);
         Ok(())
     }

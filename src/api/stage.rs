@@ -3,9 +3,11 @@
 use glam::Vec3;
 
 use super::Context;
+use crate::assets::registry::Asset;
 use crate::base::error::{Error, Result};
-use crate::base::property::{Range, Value, check_color};
-use crate::frame::{Camera, Projection, Viewport};
+use crate::base::handle::Handle;
+use crate::base::property::{Properties, Range, Value, check_color};
+use crate::frame::{Camera, Light, Projection, Stage, Viewport};
 use crate::geometry::unit;
 
 impl Context {
@@ -88,8 +90,35 @@ impl Context {
         Ok(())
     }
 
-    pub(crate) fn tone_map(&mut self, on: bool) {
-        self.canvas.stage.tone_map = on;
+    pub(crate) fn stage(&mut self) -> &mut Stage {
+        &mut self.canvas.stage
+    }
+
+    pub(crate) fn sun(&mut self, direction: Vec3, color: Vec3) -> Result<()> {
+        if direction == Vec3::ZERO {
+            return Err(Error::invalid(
+                "direction",
+                "a direction other than zero",
+                Value::from(direction),
+            ));
+        }
+        let color = check_color("color", color.extend(1.0))?.truncate();
+        let lighting = self.stage().lighting.get_or_insert_default();
+        (lighting.direction, lighting.sun) = (unit(direction), color);
+        Ok(())
+    }
+
+    pub(crate) fn ambient(&mut self, color: Vec3) -> Result<()> {
+        self.stage().lighting.get_or_insert_default().ambient =
+            check_color("color", color.extend(1.0))?.truncate();
+        Ok(())
+    }
+
+    pub(crate) fn new_light(&mut self, mut light: Light) -> Result<Handle> {
+        light.validate()?;
+        let charge = self.budget().reserve(4 * size_of::<Light>() + 64)?;
+        self.stage().lighting.get_or_insert_default();
+        Ok(self.add_asset(Asset::Light(light, charge)))
     }
 
     pub(crate) fn set_viewport(&mut self, viewport: Viewport) {

@@ -7,7 +7,7 @@ use glam::{Affine3A, Mat3A, Vec3, Vec4};
 use super::address;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Charge, TRIANGLES};
-use crate::frame::{Blend, Instance, Mesh, MeshBatch, Part, Primitive, Texture, Vertex};
+use crate::frame::{Blend, Instance, Material, Mesh, MeshBatch, Part, Primitive, Texture, Vertex};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
@@ -29,11 +29,19 @@ pub struct Figure {
     pub textured: bool,
     pub texture: Option<Arc<Texture>>,
     pub blend: Blend,
+    pub material: Option<Arc<Material>>,
 }
 
 impl Figure {
     pub fn new(mode: Mode) -> Self {
-        Self { mode, vertices: Vec::new(), textured: false, texture: None, blend: Blend::Alpha }
+        Self {
+            mode,
+            vertices: Vec::new(),
+            textured: false,
+            texture: None,
+            blend: Blend::Alpha,
+            material: None,
+        }
     }
 
     /// As in OpenGL, vertices that complete nothing are dropped.
@@ -104,17 +112,30 @@ impl MeshBuilder {
         let Figure { textured, blend, .. } = *figure;
         let texture = figure.texture.clone().filter(|_| textured);
         let (vertices, opaque, center) = Default::default();
-        self.close(start, Part { primitive, vertices, textured, texture, blend, opaque, center });
+        self.close(
+            start,
+            Part {
+                primitive,
+                vertices,
+                textured,
+                texture,
+                blend,
+                opaque,
+                center,
+                material: figure.material.clone(),
+            },
+        );
         Ok(())
     }
 
-    /// Adds a copy of a whole mesh, as a batch with this texture and blend would draw it.
+    /// Adds a copy of a whole mesh, as a batch with this texture, blend and material would draw it.
     pub fn stamp(
         &mut self,
         mesh: &Mesh,
         instance: Instance,
         texture: &Option<Arc<Texture>>,
         blend: Blend,
+        material: &Option<Arc<Material>>,
     ) -> Result<()> {
         self.reserve(mesh.vertices.len() + mesh.parts.len())?;
         let normals = normal_matrix(&instance.transform);
@@ -128,7 +149,15 @@ impl MeshBuilder {
                 ..*vertex
             }));
             let texture = part.texture.clone().or(texture.clone()).filter(|_| part.textured);
-            self.close(start, Part { texture, blend: blend.max(part.blend), ..part.clone() });
+            self.close(
+                start,
+                Part {
+                    texture,
+                    blend: blend.max(part.blend),
+                    material: part.material.clone().or(material.clone()),
+                    ..part.clone()
+                },
+            );
         }
         Ok(())
     }
@@ -146,7 +175,14 @@ impl MeshBuilder {
         let part =
             Part { vertices: start as u32..self.vertices.len() as u32, opaque, center, ..part };
         let material = |part: &Part| {
-            (part.primitive, part.textured, address(&part.texture), part.blend, part.opaque)
+            (
+                part.primitive,
+                part.textured,
+                address(&part.texture),
+                part.blend,
+                part.opaque,
+                part.material.as_ref().map(|own| (own.key(), own.call)),
+            )
         };
         let is_clear = !opaque || part.texture.as_ref().is_some_and(|texture| !texture.opaque);
         match self.parts.last_mut() {
@@ -167,9 +203,16 @@ impl MeshBuilder {
         Mesh::new(self.vertices, self.parts, Some(self.charge))
     }
 
-    /// As one copy, standing where it was built.
-    pub fn into_batch(self) -> MeshBatch {
-        let instances = vec![Instance { transform: Affine3A::IDENTITY, color: [1.0; 4] }];
-        MeshBatch { mesh: self.finish(), texture: None, blend: Blend::Alpha, instances }
+    pub fn into_batch(self, time: f32) -> MeshBatch {
+        let (mesh, instances) =
+            (self.finish(), vec![Instance::new(Affine3A::IDENTITY, Vec4::ONE, time)]);
+        let has_materials = mesh.parts.iter().any(|part| part.material.is_some());
+        let materials = mesh
+            .parts
+            .iter()
+            .filter(|_| has_materials)
+            .map(|part| part.material.as_deref().cloned().unwrap_or_default())
+            .collect();
+        MeshBatch { mesh, texture: None, blend: Blend::Alpha, instances, materials, time }
     }
 }

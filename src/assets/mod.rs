@@ -5,6 +5,8 @@
 //! `mesh_builder` makes a mesh of primitives, from a file or from geometry calls. The `registry`
 //! keeps what an effect has loaded, by handle.
 
+#[cfg(feature = "lua")]
+pub mod glsl;
 mod gltf;
 mod memory;
 pub mod mesh_builder;

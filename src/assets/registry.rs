@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::base::handle::{Counter, FIRST_ASSET, FIRST_OF_MODS, Handle, ModId};
-use crate::frame::{Mesh, Shader, Texture};
+use crate::base::limits::Charge;
+use crate::frame::{Light, Mesh, Shader, Texture};
 
 #[derive(Debug)]
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
@@ -14,12 +15,15 @@ pub enum Asset {
     Texture(Arc<Texture>),
     Mesh(Arc<Mesh>),
     Shader(Arc<Shader>),
+    Light(Light, #[expect(dead_code, reason = "it is held until the light goes")] Charge),
 }
 
 #[derive(Debug)]
 pub struct Assets {
     all: FxHashMap<Handle, (Asset, ModId)>,
     by_owner: BTreeSet<(ModId, Handle)>,
+    /// With some that have been removed.
+    lights: Vec<Handle>,
     /// The script's, and the mods'.
     handles: [Counter; 2],
 }
@@ -30,6 +34,7 @@ impl Default for Assets {
         Self {
             all,
             by_owner,
+            lights: Vec::new(),
             handles: [FIRST_ASSET, FIRST_ASSET + FIRST_OF_MODS].map(Counter::starting_at),
         }
     }
@@ -38,6 +43,13 @@ impl Default for Assets {
 impl Assets {
     pub fn add(&mut self, asset: Asset, owner: ModId) -> Handle {
         let handle = self.handles[usize::from(owner != 0)].take(1);
+        if matches!(asset, Asset::Light(..)) {
+            if self.lights.len() == self.lights.capacity() {
+                self.lights.retain(|light| self.all.contains_key(light));
+                self.lights.reserve(self.lights.len());
+            }
+            self.lights.push(handle);
+        }
         self.all.insert(handle, (asset, owner));
         self.by_owner.insert((owner, handle));
         handle
@@ -60,11 +72,27 @@ impl Assets {
         self.all.get(&handle).map(|(asset, _)| asset)
     }
 
+    pub fn light_mut(&mut self, handle: Handle) -> Option<&mut Light> {
+        match self.all.get_mut(&handle)? {
+            (Asset::Light(light, _), _) => Some(light),
+            _ => None,
+        }
+    }
+
+    /// Oldest first.
+    pub fn lights(&self) -> impl Iterator<Item = Light> {
+        self.lights.iter().filter_map(|handle| match self.get(*handle)? {
+            Asset::Light(light, _) => Some(*light),
+            _ => None,
+        })
+    }
+
     pub fn noun(&self, handle: Handle) -> Option<&'static str> {
         Some(match self.get(handle)? {
             Asset::Texture(_) => "a texture",
             Asset::Mesh(_) => "a mesh",
             Asset::Shader(_) => "a shader",
+            Asset::Light(..) => "a light",
         })
     }
 }

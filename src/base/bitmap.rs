@@ -7,7 +7,7 @@ use glam::{Vec2, Vec4};
 use super::maths::clamp;
 
 /// A picture that a higher layer keeps.
-pub trait Bitmap: Debug + Send + Sync {
+pub trait Bitmap: std::any::Any + Debug + Send + Sync {
     fn view(&self) -> BitmapView<'_>;
 }
 

@@ -18,6 +18,8 @@ pub const MEMBERS_WARNING: usize = 10_000;
 /// State and matrix stacks, nested events and nested emitters.
 pub const DEPTH: usize = 64;
 pub const KERNEL_OPERATIONS: usize = 65_536;
+#[cfg(feature = "lua")]
+pub const SHADER_OPERATIONS: usize = 1024;
 pub const TEXTURE_SIDE: u32 = 16_384;
 pub const TRIANGLES: usize = 10_000_000;
 pub const MIB: usize = 1 << 20;

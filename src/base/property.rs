@@ -148,6 +148,8 @@ pub enum Slot<'a> {
     /// A vector other than zero.
     Direction(&'a mut Vec3),
     Color(&'a mut [f32; 4]),
+    /// A colour with no alpha.
+    Rgb(&'a mut Vec3),
     Flag(&'a mut bool),
     System(&'a mut Option<Handle>),
 }
@@ -199,7 +201,7 @@ impl<'a> Property<'a> {
             Slot::Number(x, _) | Slot::Bound(x, _) => Value::Number((**x).into()),
             Slot::WideBound(x, _) if **x == f64::INFINITY => Value::None,
             Slot::Wide(x, _) | Slot::WideBound(x, _) => Value::Number(**x),
-            Slot::Vector(v, _) | Slot::Direction(v) => Value::Vector(**v),
+            Slot::Vector(v, _) | Slot::Direction(v) | Slot::Rgb(v) => Value::Vector(**v),
             Slot::Color(color) => Value::Color((**color).into()),
             Slot::Flag(flag) => Value::Bool(**flag),
             Slot::System(system) => system.map_or(Value::None, Value::Handle),
@@ -229,6 +231,10 @@ impl<'a> Property<'a> {
                 **place = check_color(name, rgb.extend(1.0))?.into()
             }
             (Slot::Color(place), Value::Color(rgba)) => **place = check_color(name, rgba)?.into(),
+            (Slot::Rgb(place), Value::Vector(rgb)) => {
+                **place = check_color(name, rgb.extend(1.0))?.truncate()
+            }
+            (Slot::Rgb(place), Value::Color(rgba)) => **place = check_color(name, rgba)?.truncate(),
             (Slot::Flag(place), Value::Bool(flag)) => **place = flag,
             (Slot::System(place), Value::None | Value::Bool(false)) => **place = None,
             (Slot::System(place), Value::Handle(system)) => **place = Some(system),
@@ -248,7 +254,7 @@ impl<'a> Property<'a> {
             }
             Slot::Vector(..) => "a vector {x, y, z}".into(),
             Slot::Direction(_) => "a direction {x, y, z} other than zero".into(),
-            Slot::Color(_) => "a colour {r, g, b [, a]}".into(),
+            Slot::Color(_) | Slot::Rgb(_) => "a colour {r, g, b [, a]}".into(),
             Slot::Flag(_) => "true or false".into(),
             Slot::System(_) => "a particle system, or false for any".into(),
         }

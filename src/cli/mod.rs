@@ -85,6 +85,7 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 to,
                 fps,
                 transparent,
+                supersample,
                 sheet,
                 looped,
             })),
@@ -92,7 +93,18 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
             let size = shared.size.unwrap_or(DEFAULT_SIZE);
             export::export(
                 launch(&script, &shared)?,
-                ExportRequest { output, size, at, from, to, fps, transparent, sheet, looped },
+                ExportRequest {
+                    output,
+                    size,
+                    at,
+                    from,
+                    to,
+                    fps,
+                    transparent,
+                    supersample,
+                    sheet,
+                    looped,
+                },
             )
         }
         (None, Some(CliCommand::New { dir, from })) => starter::write(&dir, from.as_deref()),

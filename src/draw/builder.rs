@@ -11,17 +11,19 @@ use crate::assets::mesh_builder::MeshBuilder;
 use crate::base::curve::Curve;
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
-use crate::frame::packed::{Chunk, Material};
+use crate::frame::material::MaterialKey;
+use crate::frame::packed::{Chunk, PackedLook};
 use crate::frame::{
-    Blend, Frame, Instance, Look, Mesh, MeshBatch, Sprite, SpriteKind, SpriteShape, Stage, Texture,
+    Blend, DrawOrder, Frame, Instance, Look, Material, Mesh, MeshBatch, Sprite, SpriteKind,
+    SpriteShape, Stage, Texture, mean_scale,
 };
 
-/// What tells one batch of meshes from another: the mesh, the texture and the blend.
-type BatchKey = (usize, usize, Blend);
+/// What tells one batch of meshes from another: the mesh, the texture, the blend and the material.
+type BatchKey = (usize, usize, Blend, Option<MaterialKey>);
 
-type LookKey = (usize, usize, Blend, SpriteKind, u32, [[u32; 3]; 2], [u32; 2]);
+type LookKey = (usize, Option<MaterialKey>, Blend, SpriteKind, [bool; 2], [[u32; 3]; 2], [u32; 2]);
 
-type MaterialKey = (u32, u32, [Option<u64>; 3]);
+type PackedLookKey = (u32, u32, [Option<u64>; 3]);
 
 /// How a frame is to be recorded.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,6 +46,7 @@ struct Lengths {
     ribbons: usize,
     ribbon_points: usize,
     meshes: usize,
+    lights: usize,
 }
 
 #[derive(Debug)]
@@ -55,8 +58,10 @@ pub struct FrameBuilder {
     pub loose: MeshBuilder,
     pub charge: Charge,
     before: Lengths,
+    /// The number of the present draw call, where their order is kept.
+    call: u32,
     looks: FxHashMap<LookKey, u32>,
-    materials: FxHashMap<MaterialKey, u32>,
+    materials: FxHashMap<PackedLookKey, u32>,
     /// The style and axes of the last material that was asked for, which is often the next.
     last_material: Option<(usize, [Vec3; 3], u32)>,
     batches: FxHashMap<BatchKey, usize>,
@@ -67,7 +72,18 @@ impl FrameBuilder {
         let (frame, settings, before, looks, materials, last_material, batches) =
             Default::default();
         let (loose, charge) = (MeshBuilder::new(budget), budget.charge(0));
-        Self { frame, settings, loose, charge, before, looks, materials, last_material, batches }
+        Self {
+            frame,
+            settings,
+            loose,
+            charge,
+            before,
+            call: 0,
+            looks,
+            materials,
+            last_material,
+            batches,
+        }
     }
 
     /// Takes a frame to add to.
@@ -80,8 +96,12 @@ impl FrameBuilder {
             ribbons: frame.ribbons.len(),
             ribbon_points: frame.ribbon_points.len(),
             meshes: frame.meshes.len(),
+            lights: frame.lights.len(),
         };
-        (self.frame, self.settings) = (std::mem::take(frame), settings);
+        (self.frame, self.settings, self.call) = (std::mem::take(frame), settings, 0);
+        if self.frame.stage.order == DrawOrder::AsCalled {
+            self.call = self.frame.calls;
+        }
     }
 
     /// Gives the frame back. It is as it was, unless the drawing `succeeded`.
@@ -89,13 +109,24 @@ impl FrameBuilder {
         let (mut frame, before) = (std::mem::take(&mut self.frame), &self.before);
         if !self.loose.is_empty() {
             let fresh = MeshBuilder::new(self.charge.budget());
-            frame.meshes.push(std::mem::replace(&mut self.loose, fresh).into_batch());
+            frame.meshes.push(std::mem::replace(&mut self.loose, fresh).into_batch(time));
         }
         if succeeded {
             let is_first = before.looks + before.meshes == 0;
+            frame.calls = self.call;
+            // An effect with no lights must not put out those of the effects before it.
+            let stage = Stage {
+                lighting: stage.lighting.or(frame.stage.lighting.filter(|_| !is_first)),
+                ..stage
+            };
+            frame.meshes[before.meshes..].iter_mut().for_each(|batch| batch.time = time);
             (frame.stage, frame.time) = (stage, if is_first { time } else { frame.time.max(time) });
             frame.looks[before.looks..].iter_mut().for_each(|look| look.time = time);
             if self.settings.transform != Affine3A::IDENTITY {
+                let transform = &self.settings.transform;
+                frame.lights[before.lights..]
+                    .iter_mut()
+                    .for_each(|light| *light = light.transformed(transform, mean_scale(transform)));
                 for instance in
                     frame.meshes[before.meshes..].iter_mut().flat_map(|batch| &mut batch.instances)
                 {
@@ -111,13 +142,32 @@ impl FrameBuilder {
             frame.ribbons.truncate(before.ribbons);
             frame.ribbon_points.truncate(before.ribbon_points);
             frame.meshes.truncate(before.meshes);
+            frame.lights.truncate(before.lights);
+            frame.ribbon_shapes.truncate(before.ribbon_points);
         }
-        (frame.order.depths, self.last_material, self.settings) = Default::default();
+        (frame.order.depths, self.settings) = Default::default();
+        self.forget_looks();
+        self.charge.resize(0);
+        frame
+    }
+
+    /// What is drawn from now on gets looks of its own, with the uniforms that its shader has then.
+    pub fn forget_looks(&mut self) {
+        self.last_material = None;
         self.looks.clear();
         self.materials.clear();
         self.batches.clear();
-        self.charge.resize(0);
-        frame
+    }
+
+    pub fn next_call(&mut self) {
+        self.call += 1;
+        self.forget_looks();
+    }
+
+    /// For geometry that is given vertex by vertex.
+    pub fn loose_material(&self, style: &Style) -> Option<Arc<Material>> {
+        (self.call != 0 || !style.material.is_default())
+            .then(|| style.material.at_call(self.call).into())
     }
 
     /// Spells out the packed sprites from the chunk `first` on.
@@ -149,16 +199,16 @@ impl FrameBuilder {
 
     fn find_material(&mut self, style: &Style, axes: [Vec3; 3]) -> u32 {
         let (look, stretch, curves) = (
-            self.look(style, axes),
+            self.look(style, style.texture.as_ref(), [false; 2], axes),
             style.stretch,
             [&style.color_curve, &style.size_curve, &style.scale_curve]
                 .map(|kept| Some(&kept.as_ref()?.0)),
         );
         let key = (look, stretch.to_bits(), curves.map(|curve| Some(curve?.id)));
         *self.materials.entry(key).or_insert_with(|| {
-            self.charge.grow(size_of::<Material>() + size_of::<MaterialKey>());
+            self.charge.grow(size_of::<PackedLook>() + size_of::<PackedLookKey>());
             let [color_curve, size_curve, scale_curve] = curves.map(Option::<&Curve>::cloned);
-            self.frame.packed.materials.push(Material {
+            self.frame.packed.materials.push(PackedLook {
                 look,
                 stretch,
                 color_curve,
@@ -169,45 +219,89 @@ impl FrameBuilder {
         })
     }
 
-    /// `axes` are those of the current matrix.
-    pub fn look(&mut self, style: &Style, axes: [Vec3; 3]) -> u32 {
-        let Style { blend, kind, softness, pivot, .. } = *style;
+    fn look(
+        &mut self,
+        style: &Style,
+        texture: Option<&Arc<Texture>>,
+        [runs_along, is_tiled]: [bool; 2],
+        axes: [Vec3; 3],
+    ) -> u32 {
+        let Style { blend, kind, pivot, .. } = *style;
         let plane = match kind {
             SpriteKind::Flat => [axes[0], 0.0 - axes[2]],
             SpriteKind::Upright | SpriteKind::Free => [axes[0], axes[1]],
             _ => Look::GROUND,
         };
-        let (texture, shader) = (address(&style.texture), address(&style.shader));
+        let image = texture.map_or(0, |texture| Arc::as_ptr(texture).addr());
         let key = (
-            texture,
-            shader,
+            image,
+            key_of(&style.material),
             blend,
             kind,
-            softness.to_bits(),
+            [runs_along, is_tiled],
             bytemuck::cast(plane),
             bytemuck::cast(pivot),
         );
         *self.looks.entry(key).or_insert_with(|| {
             self.charge.grow(size_of::<Look>() + size_of::<LookKey>());
-            let texture = style.texture.clone().unwrap_or_else(Texture::glow);
-            let shader = style.shader.clone();
-            let look = Look { texture, blend, kind, softness, shader, time: 0.0, plane, pivot };
-            self.frame.looks.push(look);
+            let (texture, material) =
+                (texture.cloned().unwrap_or_else(Texture::glow), style.material.at_call(self.call));
+            let (softness, shader) = (material.softness, material.shader.clone());
+            self.frame.looks.push(Look {
+                texture,
+                blend,
+                kind,
+                softness,
+                shader,
+                time: 0.0,
+                plane,
+                pivot,
+                runs_along,
+                is_tiled,
+                material,
+            });
             self.frame.looks.len() as u32 - 1
         })
+    }
+
+    /// With no texture that runs `along` it, the style's own lies across it.
+    pub fn ribbon_look(
+        &mut self,
+        style: &Style,
+        along: Option<&Arc<Texture>>,
+        is_tiled: bool,
+    ) -> u32 {
+        self.look(style, along.or(style.texture.as_ref()), [along.is_some(), is_tiled], Vec3::AXES)
     }
 
     pub fn instance(&mut self, mesh: &Arc<Mesh>, style: &Style, instance: Instance) -> Result<()> {
         // The renderer lists each part of each copy.
         self.charge.try_grow(size_of::<Instance>() + 32 * mesh.parts.len())?;
-        let key = (Arc::as_ptr(mesh).addr(), address(&style.texture), style.blend);
+        let key = (
+            Arc::as_ptr(mesh).addr(),
+            address(&style.texture),
+            style.blend,
+            key_of(&style.material),
+        );
         let index = *self.batches.entry(key).or_insert_with(|| {
             self.charge.grow(size_of::<MeshBatch>() + size_of::<BatchKey>());
+            let has_materials = self.call != 0
+                || key.3.is_some()
+                || mesh.parts.iter().any(|part| part.material.is_some());
+            let materials: Vec<_> = mesh
+                .parts
+                .iter()
+                .filter(|_| has_materials)
+                .map(|part| part.material.as_deref().unwrap_or(&style.material).at_call(self.call))
+                .collect();
+            self.charge.grow(size_of_val(&*materials));
             let (mesh, texture) = (mesh.clone(), style.texture.clone());
             self.frame.meshes.push(MeshBatch {
                 mesh,
                 texture,
                 blend: style.blend,
+                materials,
+                time: 0.0,
                 instances: self.frame.spare_instances.pop().unwrap_or_default(),
             });
             self.frame.meshes.len() - 1
@@ -215,4 +309,12 @@ impl FrameBuilder {
         self.frame.meshes[index].instances.push(instance);
         Ok(())
     }
+}
+
+/// Two shaders with one source still have uniforms of their own.
+#[inline]
+fn key_of(material: &Material) -> Option<MaterialKey> {
+    let ([_, uniforms, erosion], numbers, layer) =
+        (!material.is_default()).then(|| material.key())?;
+    Some(([address(&material.shader), uniforms, erosion], numbers, layer))
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::builder::{FrameBuilder, FrameSettings};
 use super::meshes::{self, MeshCall};
 use super::moment::Moment;
 use super::pen::Pen;
+use super::ribbons;
 use super::solids::SolidCache;
 use super::sprites::{Placing, SpriteWriter};
 use super::style::Style;
@@ -17,7 +18,7 @@ use crate::assets::mesh_builder::MeshBuilder;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::limits::Budget;
-use crate::frame::{Camera, Frame, Instance, Stage, Viewport};
+use crate::frame::{Camera, DrawOrder, Frame, Instance, Material, Sprite, Stage, Viewport};
 use crate::sim::object::{Action, Detail};
 use crate::sim::storage::particles::Particles;
 use crate::sim::storage::prefetch::Prefetcher;
@@ -70,7 +71,7 @@ impl Canvas {
             .trails
             .entry(system.handle)
             .or_insert_with(|| Trails::new(&system.particles.budget));
-        trails.extend(&system.particles, dt)
+        trails.extend(system, dt)
     }
 
     /// The camera that the picture is seen through.
@@ -80,16 +81,19 @@ impl Canvas {
 
     /// Draws a system in the frame after `tick`, but for the mesh callbacks that it returns.
     pub fn draw_system(&mut self, system: &System, tick: u64) -> Result<Vec<MeshCall>> {
+        self.next_call();
         let (builder, Particles { blocks, budget, .. }) = (&mut self.builder, &system.particles);
         let FrameSettings { lag, transform, packs } = builder.settings;
         let (moment, placing) =
             (Moment::of(system, tick, lag), Placing::new(&self.pen.matrix, &transform));
-        let (writer, mut calls) = (SpriteWriter { moment, placing }, Vec::new());
+        let (writer, mut calls, mut has_others) =
+            (SpriteWriter { moment, placing }, Vec::new(), false);
         // Sprites that are to be spelt out are packed a few at a time, and stay in the cache.
         for blocks in blocks.chunks(if packs { BLOCKS_PER_CHECK } else { 8 }) {
             budget.check()?;
             let first = builder.frame.packed.chunks.len();
             if writer.record(blocks, builder)? {
+                has_others = true;
                 for block in blocks {
                     meshes::record(
                         block,
@@ -106,21 +110,58 @@ impl Canvas {
                 builder.unpack(first)?;
             }
         }
+        let first = builder.frame.ribbon_points.len();
         if let Some(trails) = system.has_trails.then(|| self.trails.get(&system.handle)).flatten() {
-            let first = builder.frame.ribbon_points.len();
             trails.draw(moment.now, builder)?;
-            if let Some(matrix) = &placing.matrix {
-                let points = &mut builder.frame.ribbon_points[first..];
-                points
-                    .iter_mut()
-                    .for_each(|point| *point = point.transformed(matrix, placing.scale));
-            }
         }
+        if has_others {
+            ribbons::of_particles(blocks, moment, builder)?;
+        }
+        placing.move_points(&mut builder.frame.ribbon_points[first..]);
         Ok(calls)
+    }
+
+    /// Begins a draw call.
+    #[inline]
+    pub fn next_call(&mut self) {
+        if self.stage.order == DrawOrder::AsCalled {
+            self.builder.next_call();
+        }
+    }
+
+    /// Draws a ribbon through points, in a colour and a style, at effect time `age`.
+    pub fn draw_ribbon(
+        &mut self,
+        points: &[Vec3],
+        size: f32,
+        color: Vec4,
+        style: &Style,
+        age: f32,
+    ) -> Result<()> {
+        self.next_call();
+        let builder = &mut self.builder;
+        builder.charge.try_grow(points.len() * size_of::<Sprite>())?;
+        let (look, first) = (
+            builder.ribbon_look(style, style.texture.as_ref(), false),
+            builder.frame.ribbon_points.len(),
+        );
+        builder.frame.ribbon_points.extend(points.iter().map(|&position| Sprite {
+            position,
+            size,
+            color: color.into(),
+            age,
+            look,
+            ..Sprite::default()
+        }));
+        ribbons::end_stretched_strip(&mut builder.frame, first);
+        Placing::new(&self.pen.matrix, &builder.settings.transform)
+            .move_points(&mut builder.frame.ribbon_points[first..]);
+        Ok(())
     }
 
     /// Draws a set's colliders and avoided objects in the frame after `tick`.
     pub fn draw_objects(&mut self, set: &ObjectSet, tick: u64) -> Result<()> {
+        self.next_call();
         let camera = self.viewer();
         for (handle, member) in &set.members {
             let object = &member.object;
@@ -140,8 +181,15 @@ impl Canvas {
                         self.builder.charge.budget(),
                     )?,
                 };
-                let instance = Instance { transform, color: object.template.mean.color().into() };
-                self.builder.instance(&mesh, &Style::default(), instance)?;
+                let material = Material {
+                    gloss: Style::of(&object.template.traits).material.gloss,
+                    ..Material::default()
+                };
+                self.builder.instance(
+                    &mesh,
+                    &Style { material, ..Style::default() },
+                    Instance::new(transform, object.template.mean.color(), 0.0),
+                )?;
             }
         }
         Ok(())

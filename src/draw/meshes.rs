@@ -1,4 +1,4 @@
-//! Particles that are drawn as meshes, or by a mesh callback.
+//! Particles that are drawn as meshes or by a mesh callback, and those that give light.
 
 use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -8,7 +8,7 @@ use super::moment::Moment;
 use super::style::{Appearance, Style};
 use crate::base::error::Result;
 use crate::base::handle::Handle;
-use crate::frame::Instance;
+use crate::frame::{Instance, Light, mean_scale};
 use crate::sim::storage::block::{Block, SharedTraits};
 use crate::sim::storage::sparse::Sparse;
 
@@ -25,7 +25,7 @@ pub struct MeshCall {
     pub traits: SharedTraits,
 }
 
-/// Draws a block's meshes, and adds its callbacks to `calls`. `counts` has how often each has run.
+/// Draws a block's meshes and lights, and adds its callbacks to `calls`. `counts` has how often each has run.
 pub fn record(
     block: &Block,
     moment: Moment,
@@ -36,17 +36,41 @@ pub fn record(
 ) -> Result<()> {
     for lane in moment.alive(block).iter() {
         let style = Style::of(block.kind(lane));
-        if style.is_sprite() {
+        let is_mesh = style.mesh.is_some() || style.mesh_func.is_some();
+        if !is_mesh && style.light.is_none() {
             continue;
         }
         let Appearance { color, size, life } = style.appearance(block, lane, moment.now);
+        if let Some((intensity, radius)) = style.light.filter(|_| color.w > 0.0) {
+            let light = Light {
+                intensity: intensity * color.w,
+                ..Light::new(moment.position(block, lane), color.truncate(), radius)
+            };
+            builder.charge.try_grow(size_of::<Light>())?;
+            builder.frame.lights.push(light.transformed(&matrix, mean_scale(&matrix)));
+        }
+        if !is_mesh {
+            continue;
+        }
         let transform = matrix * moment.placement(block, lane, style);
         if let Some(mesh) = &style.mesh {
             let own = Vec3::from(Sparse::SCALE.map(|axis| block.sparse.get(axis, lane)));
             let curve =
                 style.scale_curve.as_ref().map_or(Vec3::ONE, |curve| curve.0.at(life).truncate());
             let transform = transform * Affine3A::from_scale(own * curve * size);
-            builder.instance(mesh, style, Instance { transform, color: color.into() })?;
+            builder.instance(
+                mesh,
+                style,
+                Instance {
+                    life,
+                    inputs: moment.inputs(block, lane, style),
+                    ..Instance::new(
+                        transform,
+                        color,
+                        (moment.now - block.births[lane]).max(0.0) as f32,
+                    )
+                },
+            )?;
         }
         // A callback is given a handle, which the dead no longer have.
         if let Some(callback) = &style.mesh_func

@@ -14,6 +14,7 @@ pub mod guides;
 pub mod meshes;
 mod moment;
 pub mod pen;
+mod ribbons;
 pub mod solids;
 mod sprites;
 pub mod style;

@@ -4,6 +4,9 @@ use glam::{Affine3A, Mat3, Vec3};
 
 use super::style::Style;
 use crate::base::lanes::{Mask, Vectors, lanes_where};
+use crate::base::random::{Id, RandomKey};
+use crate::frame::shader::{MOST_INPUTS, ShaderInput};
+use crate::sim::kernel::seeded_key;
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::particle::reached;
@@ -17,6 +20,8 @@ pub struct Moment {
     clock: f64,
     /// The gap between them, as a share of a tick.
     pub lag: f32,
+    /// The system's.
+    key: RandomKey,
 }
 
 /// A position `lag` of a tick ago. A particle with no previous one is shown where it is.
@@ -40,9 +45,9 @@ impl Moment {
         let clock = system.particles.clock;
         match system.last_tick {
             Some((last, began)) if last == tick => {
-                Self { now: clock - (clock - began) * f64::from(lag), clock, lag }
+                Self { now: clock - (clock - began) * f64::from(lag), clock, lag, key: system.key }
             }
-            _ => Self { now: clock, clock, lag: 0.0 },
+            _ => Self { now: clock, clock, lag: 0.0, key: system.key },
         }
     }
 
@@ -100,10 +105,30 @@ impl Moment {
             let right = Vec3::Y.cross(forward).normalize_or(Vec3::X);
             turn = Mat3::from_cols(right, forward.cross(right), forward) * turn;
         }
+        Affine3A::from_mat3_translation(turn, self.position(block, lane))
+    }
+
+    pub fn position(self, block: &Block, lane: usize) -> Vec3 {
         let latest = block.motion.position.get(lane);
-        let position = self.previous(block).map_or(latest, |previous| {
+        self.previous(block).map_or(latest, |previous| {
             [0, 1, 2].map(|axis| between(latest[axis], previous.0[axis][lane], self.lag)).into()
-        });
-        Affine3A::from_mat3_translation(turn, position)
+        })
+    }
+
+    /// One of the numbers that a particle hands to its shader.
+    pub fn input(self, input: ShaderInput, block: &Block, lane: usize) -> f32 {
+        match input {
+            ShaderInput::Attribute(which) => block.present(which, lane, self.now),
+            ShaderInput::Seeded(number) => {
+                seeded_key(self.key, block, number).uniform(Id::at(&block.ids, lane))
+            }
+        }
+    }
+
+    pub fn inputs(self, block: &Block, lane: usize, style: &Style) -> [f32; MOST_INPUTS] {
+        let inputs = style.inputs();
+        std::array::from_fn(|index| {
+            inputs.get(index).map_or(0.0, |input| self.input(*input, block, lane))
+        })
     }
 }

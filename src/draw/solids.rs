@@ -49,20 +49,31 @@ pub fn spoke(axis: Vec3, step: usize, steps: usize) -> Vec3 {
 }
 
 fn tessellate(outline: Outline, steps: usize, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
-    let mut figure = Figure::new(Mode::Quads);
-    let mut corner = |position: Vec3, normal: Vec3| {
+    let mut figure = Figure { textured: true, ..Figure::new(Mode::Quads) };
+    let mut corner = |position: Vec3, normal: Vec3, uv: [f32; 2]| {
         let normal = normal.normalize_or_zero().into();
-        figure.vertices.push(Vertex {
-            position: position.into(),
-            normal,
-            uv: [0.0; 2],
-            color: [1.0; 4],
-        });
+        figure.vertices.push(Vertex { position: position.into(), normal, uv, color: [1.0; 4] });
     };
     match outline {
         Outline::Quads(quads) => {
             for [a, b, c, d] in quads {
-                [a, b, c, d].into_iter().for_each(|point| corner(point, (c - a).cross(d - b)));
+                // As a face is seen from outside, and upright unless it is level.
+                let normal = (c - a).cross(d - b);
+                let right = Vec3::Y.cross(normal).normalize_or(Vec3::X);
+                let flat = |point: Vec3| {
+                    Vec2::new(point.dot(right), point.dot(normal.normalize_or_zero().cross(right)))
+                };
+                let (low, high) = [b, c, d]
+                    .map(flat)
+                    .into_iter()
+                    .fold((flat(a), flat(a)), |(low, high), at| (low.min(at), high.max(at)));
+                [a, b, c, d].into_iter().for_each(|point| {
+                    corner(
+                        point,
+                        normal,
+                        ((flat(point) - low) / (high - low).max(Vec2::splat(1e-30))).into(),
+                    )
+                });
             }
         }
         Outline::Lathe { origin, axis, strips } => {
@@ -81,6 +92,7 @@ fn tessellate(outline: Outline, steps: usize, budget: &Arc<Budget>) -> Result<Ar
                         corner(
                             origin + outward * here.x + axis * here.y,
                             outward * along.y - axis * along.x,
+                            [step as f32 / steps as f32, index as f32 / (strip.len() - 1) as f32],
                         );
                     }
                 }
@@ -90,6 +102,24 @@ fn tessellate(outline: Outline, steps: usize, budget: &Arc<Budget>) -> Result<Ar
     let mut builder = MeshBuilder::new(budget);
     builder.add(&figure)?;
     Ok(builder.finish())
+}
+
+/// A band round the Z axis, as a strip: `degrees` of it from +X, from one radius and height to another.
+/// u goes round it, and v from the first to the second.
+pub fn band(from: Vec2, to: Vec2, degrees: f32) -> impl Iterator<Item = Vertex> {
+    let (steps, along) = ((degrees.abs() / 5.0).ceil().max(1.0), to - from);
+    (0..=steps as u32).flat_map(move |step| {
+        let u = step as f32 / steps;
+        let (sine, cosine) = libm::sincosf((u * degrees % 360.0).to_radians());
+        let normal = Vec3::new(cosine * along.y, sine * along.y, -along.x).normalize_or_zero();
+        let normal = if along.y == 0.0 { Vec3::Z } else { normal }.into();
+        [(from, 0.0), (to, 1.0)].map(|(at, v)| Vertex {
+            position: [cosine * at.x, sine * at.x, at.y],
+            normal,
+            uv: [u, v],
+            color: [1.0; 4],
+        })
+    })
 }
 
 /// The meshes of objects, kept for as long as each frame draws them.

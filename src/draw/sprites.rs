@@ -14,7 +14,7 @@ use crate::base::lanes::{
 };
 use crate::base::parallel;
 use crate::frame::packed::{Channel, Chunk, MOST_CHUNKS};
-use crate::frame::{mean_scale, transformed_plane};
+use crate::frame::{Sprite, mean_scale, transformed_plane};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::Block;
 use crate::sim::storage::column::Column;
@@ -37,6 +37,13 @@ pub struct Placing {
 }
 
 impl Placing {
+    #[inline]
+    pub fn move_points(&self, points: &mut [Sprite]) {
+        if let Some(matrix) = &self.matrix {
+            points.iter_mut().for_each(|point| *point = point.transformed(matrix, self.scale));
+        }
+    }
+
     /// By the current matrix, and then by the transform of the whole effect.
     #[inline]
     pub fn new(matrix: &Affine3A, transform: &Affine3A) -> Self {
@@ -55,13 +62,13 @@ pub struct SpriteWriter {
 }
 
 impl SpriteWriter {
-    /// Adds the sprites of these blocks, and tells whether some particles are meshes instead.
+    /// Adds the sprites of these blocks, and tells whether some particles are more than sprites, or something else.
     pub fn record(&self, blocks: &[Box<Block>], builder: &mut FrameBuilder) -> Result<bool> {
-        let (first, mut has_meshes, mut bytes) = (builder.frame.packed.chunks.len(), false, 0);
+        let (first, mut has_others, mut bytes) = (builder.frame.packed.chunks.len(), false, 0);
         Error::check_limit(first + blocks.len(), MOST_CHUNKS, "blocks of sprites in a frame")?;
         for (index, block) in blocks.iter().enumerate() {
             blocks.get(index + 2).inspect(|block| block.prefetch_header());
-            let chunk = self.lay_out(block, builder, &mut has_meshes);
+            let chunk = self.lay_out(block, builder, &mut has_others);
             bytes += chunk.bytes();
             builder.frame.packed.push(chunk);
         }
@@ -95,21 +102,22 @@ impl SpriteWriter {
         for (index, block) in (first..).zip(blocks).filter(|(_, block)| block.palette.len() > 1) {
             self.write_materials(block, index, builder);
         }
-        Ok(has_meshes)
+        Ok(has_others)
     }
 
     /// Decides which channels a block needs, and which of them vary.
     #[inline]
-    fn lay_out(&self, block: &Block, builder: &mut FrameBuilder, has_meshes: &mut bool) -> Chunk {
+    fn lay_out(&self, block: &Block, builder: &mut FrameBuilder, has_others: &mut bool) -> Chunk {
         let mut chunk = Chunk::new(block.len, self.moment.alive(block));
         let (mut has_sprites, spells_out) = (false, !builder.settings.packs);
         for style in block.palette.iter().map(Style::of) {
-            *has_meshes |= !style.is_sprite();
+            *has_others |= !style.is_sprite() || style.light.is_some();
             if !style.is_sprite() {
                 continue;
             }
             has_sprites = true;
-            let is_read = spells_out || style.shader.is_some();
+            let is_read = spells_out || style.material.is_rich();
+            chunk.varying |= ((1 << style.inputs().len()) - 1) << Channel::Input0 as u32;
             for (channel, is_needed) in [
                 (Channel::Age, is_read),
                 (Channel::Life, is_read || style.has_curves()),
@@ -261,6 +269,17 @@ impl SpriteWriter {
                 }
             }
             Channel::Material => {}
+            input => {
+                let values: &mut [f32] = bytemuck::cast_slice_mut(out);
+                for (lanes, kind) in block.runs_of_kind() {
+                    let input =
+                        Style::of(kind).inputs().get(input as usize - Channel::Input0 as usize);
+                    lanes.for_each(|lane| {
+                        values[lane] =
+                            input.map_or(0.0, |input| self.moment.input(*input, block, lane))
+                    });
+                }
+            }
         }
     }
 

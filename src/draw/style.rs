@@ -7,17 +7,36 @@ use glam::{Vec2, Vec4};
 use crate::base::curve::{Curve, over_life};
 use crate::base::limits::Charge;
 use crate::base::maths::{clamp, max};
-use crate::frame::{Blend, Flipbook, Mesh, Shader, SpriteKind, Texture};
+use crate::frame::shader::ShaderInput;
+use crate::frame::{Blend, Flipbook, Material, Mesh, SpriteKind, Texture};
 use crate::sim::event::Callback;
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::{Block, SharedTraits};
 use crate::sim::template::Template;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Trail {
     pub seconds: f32,
     /// `None` follows the particle's size.
     pub width: Option<f32>,
+    pub options: TrailOptions,
+    pub _charge: Charge,
+}
+
+/// How a trail is drawn.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TrailOptions {
+    /// Runs along it in u. With none, the middle row of the particle's own lies across it.
+    pub texture: Option<Arc<Texture>>,
+    /// The length of one repeat of that. With none, it is stretched once, from the head.
+    pub tile: Option<f32>,
+    /// Multiplies its width, from head to tail. With none, it tapers.
+    pub width: Option<Curve>,
+    /// Multiplies its colour, from head to tail. With none, it fades.
+    pub color: Option<Curve>,
+    /// Whether the particle's own sprite is left out.
+    pub hides_head: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -27,9 +46,10 @@ pub struct Style {
     pub blend: Blend,
     pub kind: SpriteKind,
     pub stretch: f32,
-    pub softness: f32,
-    pub shader: Option<Arc<Shader>>,
-    pub trail: Option<Trail>,
+    pub material: Material,
+    /// Its intensity and radius.
+    pub light: Option<(f32, f32)>,
+    pub trail: Option<Arc<Trail>>,
     pub mesh: Option<Arc<Mesh>>,
     pub mesh_func: Option<Callback>,
     pub roll: bool,
@@ -95,10 +115,24 @@ impl Style {
         Some(self.texture.as_ref()?.flipbook).filter(|book| book.columns * book.rows > 1)
     }
 
-    /// Whether it is drawn as a sprite, and not as a mesh.
+    /// For a part of a mesh that is being made.
+    pub fn own_material(&self) -> Option<Arc<Material>> {
+        (!self.material.is_default()).then(|| self.material.clone().into())
+    }
+
+    /// What its shader reads of each particle.
+    #[inline]
+    pub fn inputs(&self) -> &[ShaderInput] {
+        self.material.shader.as_ref().map_or(&[], |shader| &shader.inputs)
+    }
+
+    /// Whether it is drawn as a sprite.
     #[inline(always)]
     pub fn is_sprite(&self) -> bool {
-        self.mesh.is_none() && self.mesh_func.is_none()
+        self.mesh.is_none()
+            && self.mesh_func.is_none()
+            && self.kind != SpriteKind::Ribbon
+            && self.trail.as_ref().is_none_or(|trail| !trail.options.hides_head)
     }
 }
 

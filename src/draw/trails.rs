@@ -7,13 +7,16 @@ use std::sync::Arc;
 use glam::{Vec3, Vec4};
 
 use super::builder::FrameBuilder;
+use super::moment::Moment;
+use super::ribbons::{self, end_strip};
 use super::style::{Style, Trail};
 use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
-use crate::frame::{Frame, Sprite};
+use crate::frame::Sprite;
+use crate::frame::shader::MOST_INPUTS;
 use crate::sim::storage::block::{Block, SharedTraits};
-use crate::sim::storage::particles::Particles;
 use crate::sim::storage::sparse::Sparse;
+use crate::sim::storage::system::System;
 
 /// A trail has about this few points where it runs straight, and at most this many where it winds.
 const POINTS: [f64; 2] = [5.0, 64.0];
@@ -32,6 +35,8 @@ struct Point {
     position: Vec3,
     width: f32,
     time: f64,
+    /// How far its particle had gone.
+    distance: f64,
     /// It comes after a jump, and is not joined to the point before.
     starts: bool,
 }
@@ -46,6 +51,7 @@ impl Point {
             position: self.position.lerp(next.position, share),
             width: self.width + (next.width - self.width) * share,
             time: time.clamp(self.time, next.time),
+            distance: self.distance + (next.distance - self.distance) * f64::from(share),
             starts: false,
         }
     }
@@ -60,6 +66,8 @@ struct Ribbon {
     points: VecDeque<Point>,
     /// The longest of the recent steps that were not jumps, and the last step whatever it was.
     steps: (f32, f32),
+    /// Its particle's, for its shader.
+    inputs: Option<[f32; MOST_INPUTS]>,
 }
 
 impl Ribbon {
@@ -70,6 +78,7 @@ impl Ribbon {
     fn follow(&mut self, point: Point, travel: Vec3, has_jumped: bool) {
         let Some(&last) = self.points.back() else { return };
         let (step, (recent, latest)) = (point.position.distance(last.position), self.steps);
+        let point = Point { distance: last.distance + f64::from(step), ..point };
         let is_jump =
             has_jumped || step > point.width.max(JUMP * travel.length().max(recent).max(latest));
         self.steps = ((MEMORY * recent).max(if is_jump { 0.0 } else { step }), step);
@@ -134,12 +143,14 @@ impl Trails {
     }
 
     /// Adds where each particle has got to in an iteration of `dt`, the dying included.
-    pub fn extend(&mut self, particles: &Particles, dt: f64) -> Result<()> {
-        let (known, mut next) = (self.ribbons.len(), 0);
+    pub fn extend(&mut self, system: &System, dt: f64) -> Result<()> {
+        let (particles, known, mut next) = (&system.particles, self.ribbons.len(), 0);
         for block in particles.blocks.iter().filter(|block| block.features.trails) {
             for lane in (block.living | block.dying).iter() {
                 let (style, particle) = (Style::of(block.kind(lane)), block.ids[lane]);
-                let Some(trail) = style.trail else { continue };
+                let Some(trail) = &style.trail else { continue };
+                let inputs = (!style.inputs().is_empty())
+                    .then(|| Moment::of(system, 0, 0.0).inputs(block, lane, style));
                 let point = point_of(block, lane, style, trail, particles.clock);
                 let velocity = block.motion.velocity.get(lane);
                 next += self.ribbons[next..known]
@@ -149,6 +160,7 @@ impl Trails {
                 if let Some(ribbon) =
                     self.ribbons[next..known].first_mut().filter(|r| r.particle == particle)
                 {
+                    ribbon.inputs = inputs;
                     ribbon.follow(
                         point,
                         velocity * dt as f32,
@@ -159,13 +171,23 @@ impl Trails {
                 self.charge.try_grow(size_of::<Ribbon>() + 8 * size_of::<Point>())?;
                 let flown = (particles.clock - block.births[lane]).clamp(0.0, dt);
                 let position = point.position - velocity * flown as f32;
-                let points = [Point { position, time: point.time - flown, ..point }, point].into();
+                let points = [
+                    Point {
+                        position,
+                        time: point.time - flown,
+                        distance: -f64::from(position.distance(point.position)),
+                        ..point
+                    },
+                    point,
+                ]
+                .into();
                 self.ribbons.push(Ribbon {
                     particle,
                     kind: block.kind(lane).clone(),
                     seconds: trail.seconds.into(),
                     points,
                     steps: (velocity.length() * dt as f32, 0.0),
+                    inputs,
                 });
             }
         }
@@ -180,20 +202,47 @@ impl Trails {
     pub fn draw(&self, now: f64, builder: &mut FrameBuilder) -> Result<()> {
         for ribbon in &self.ribbons {
             builder.charge.try_grow(ribbon.points.len() * size_of::<Sprite>())?;
-            let look = builder.look(Style::of(&ribbon.kind), Vec3::AXES);
+            let style = Style::of(&ribbon.kind);
+            let Some(Trail { options, .. }) = style.trail.as_deref() else { continue };
+            let look = builder.ribbon_look(style, options.texture.as_ref(), options.tile.is_some());
+            // Whole repeats are left out, so that u stays small.
+            let tiling = options.tile.map(|tile| {
+                (f64::from(tile), (ribbon.points[0].distance / f64::from(tile)).floor())
+            });
             let frame = &mut builder.frame;
             let mut first = frame.ribbon_points.len();
-            for Point { color, position, width, time, starts } in ribbon.shown(now) {
+            for Point { color, position, width, time, distance, starts } in ribbon.shown(now) {
                 if starts {
                     end_strip(frame, first);
                     first = frame.ribbon_points.len();
                 }
                 let (age, life) =
                     ((now - time) as f32, ((now - time) / ribbon.seconds).min(1.0) as f32);
-                let (size, color) =
-                    (width * (1.0 - life), color.with_w(color.w * (1.0 - life)).into());
-                let point = Sprite { position, size, color, age, life, look, ..Sprite::default() };
-                frame.ribbon_points.push(point);
+                let size = width
+                    * options.width.as_ref().map_or(1.0 - life, |curve| curve.at(life).x.max(0.0));
+                let color = (color
+                    * options
+                        .color
+                        .as_ref()
+                        .map_or(Vec4::ONE.with_w(1.0 - life), |curve| curve.at(life)))
+                .into();
+                let rotation = options.texture.as_ref().map_or(0.0, |_| {
+                    tiling.map_or(life, |(tile, whole)| (whole - distance / tile) as f32)
+                });
+                ribbons::push(
+                    frame,
+                    Sprite {
+                        position,
+                        size,
+                        color,
+                        rotation,
+                        age,
+                        life,
+                        look,
+                        ..Sprite::default()
+                    },
+                    ribbon.inputs,
+                );
             }
             end_strip(frame, first);
         }
@@ -201,29 +250,14 @@ impl Trails {
     }
 }
 
-/// Makes a ribbon of the points from `first` on. Each is directed half way between the segments
-/// that meet there, whatever their lengths.
-fn end_strip(frame: &mut Frame, first: usize) {
-    let (points, mut came) = (&mut frame.ribbon_points[first..], Vec3::ZERO);
-    for index in 0..points.len() {
-        let here = points[index].position;
-        let next = points.get(index + 1).map_or(here, |next| next.position);
-        let goes = (next - here).normalize_or_zero();
-        points[index].axis = if came + goes == Vec3::ZERO { came } else { came + goes };
-        came = goes;
-    }
-    if points.len() > 1 {
-        frame.ribbons.push(first as u32..frame.ribbon_points.len() as u32);
-    }
-}
-
-fn point_of(block: &Block, lane: usize, style: &Style, trail: Trail, time: f64) -> Point {
+fn point_of(block: &Block, lane: usize, style: &Style, trail: &Trail, time: f64) -> Point {
     let shown = style.appearance(block, lane, time);
     Point {
         color: shown.color,
         position: block.motion.position.get(lane),
         width: trail.width.unwrap_or(shown.size),
         time,
+        distance: 0.0,
         starts: false,
     }
 }

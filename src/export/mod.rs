@@ -8,6 +8,7 @@ mod palette;
 mod plan;
 mod video;
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -41,7 +42,11 @@ struct FrameSource {
     worker: Worker<Result<SourceMessage>>,
     /// Takes frames back, for their memory.
     recycle: Sender<Box<Frame>>,
+    /// Until it has been used.
+    warn: Cell<Option<OnMessage>>,
 }
+
+type OnMessage = Arc<dyn Fn(Message) + Send + Sync>;
 
 impl FrameSource {
     /// `select` picks the frames to send from those that were asked for.
@@ -50,14 +55,14 @@ impl FrameSource {
         plan: &Plan,
         select: impl FnOnce(Range<u64>) -> Range<u64> + Send + 'static,
     ) -> Result<(Self, Range<u64>)> {
-        let plan = plan.clone();
+        let (plan, warn) = (plan.clone(), Some(launch.options.on_message.clone()).into());
         let (recycle, spares) = mpsc::channel();
         let worker = Worker::start(launch, 1, move |effect, reports| {
             let result =
                 play(effect, &plan, select, &spares, |report| reports.send(Ok(report)).is_ok());
             _ = result.map_err(|failure| reports.send(Err(failure)));
         })?;
-        let source = Self { worker, recycle };
+        let source = Self { worker, recycle, warn };
         match source.receive()? {
             SourceMessage::Loaded(numbers) => Ok((source, numbers)),
             SourceMessage::Frame(_) => unreachable!("no frame comes before the effect has loaded"),
@@ -71,7 +76,18 @@ impl FrameSource {
     fn picture(&self, plan: &Plan, presenter: &mut Presenter) -> Result<Picture> {
         match self.receive()? {
             SourceMessage::Frame(frame) => {
-                let picture = plan.format.capture(presenter, &frame, frame.stage.camera);
+                if plan.format.transparent
+                    && frame.changes_background()
+                    && let Some(warn) = self.warn.take()
+                {
+                    warn(Message::Warning("alpha cannot carry MULTIPLY, SUBTRACT or Distort, so with --transparent they change only the effect itself".into()));
+                }
+                let picture = plan.format.supersampled(
+                    presenter,
+                    &frame,
+                    frame.stage.camera,
+                    plan.request.supersample,
+                );
                 _ = self.recycle.send(frame);
                 picture
             }

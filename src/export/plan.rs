@@ -24,6 +24,7 @@ pub struct ExportRequest {
     pub to: Option<f64>,
     pub fps: Option<f64>,
     pub transparent: bool,
+    pub supersample: u32,
     pub sheet: bool,
     pub looped: bool,
 }

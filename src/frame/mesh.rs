@@ -4,9 +4,11 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec4};
 
-use super::{Blend, Texture};
+use super::Texture;
+use super::material::{Blend, Material};
+use super::shader::MOST_INPUTS;
 use crate::base::error::Result;
 use crate::base::fingerprint::fingerprint;
 use crate::base::limits::{Budget, Charge};
@@ -51,12 +53,14 @@ pub struct Part {
     pub textured: bool,
     /// Its own texture; without one, it takes its batch's.
     pub texture: Option<Arc<Texture>>,
-    /// It is additive if either this or its batch's blend is.
+    /// Of this and its batch's, the later in the list of blends counts.
     pub blend: Blend,
     /// Whether every vertex has full alpha.
     pub opaque: bool,
     /// The mean of its vertices, by which it is sorted if it is not opaque.
     pub center: Vec3,
+    /// Its own; without one, it takes the one that it is drawn with.
+    pub(crate) material: Option<Arc<Material>>,
 }
 
 /// Geometry that does not change.
@@ -117,6 +121,18 @@ pub struct Instance {
     pub transform: Affine3A,
     /// Multiplies the vertices' colours.
     pub color: [f32; 4],
+    /// Its particle's, or else effect time.
+    pub age: f32,
+    /// Age over lifetime.
+    pub life: f32,
+    #[cfg_attr(not(feature = "render"), allow(dead_code))]
+    pub(crate) inputs: [f32; MOST_INPUTS],
+}
+
+impl Instance {
+    pub(crate) fn new(transform: Affine3A, color: Vec4, age: f32) -> Self {
+        Self { transform, color: color.into(), age, life: 0.0, inputs: Default::default() }
+    }
 }
 
 /// Copies of one mesh that are drawn alike.
@@ -131,6 +147,10 @@ pub struct MeshBatch {
     pub blend: Blend,
     /// Where it stands.
     pub instances: Vec<Instance>,
+    /// One for each part, or none if all are the default.
+    pub materials: Vec<Material>,
+    /// The time of the effect that drew it.
+    pub time: f32,
 }
 
 #[cfg(test)]

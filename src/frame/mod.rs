@@ -1,15 +1,19 @@
 //! What to draw, as plain data. The window, the exporter and a game all read the same [`Frame`].
 //!
-//! Colours are sRGB with straight alpha, and are blended as they are, without being made linear.
+//! Colours are sRGB with straight alpha, and are blended as they are unless [`Stage::linear`] is set.
 //!
 //! A frame holds sprites in two ways. `draw` spells each out as a [`Sprite`], for any renderer to read.
 //! `record` packs them for this crate's renderer, which is several times quicker.
 
+mod built_in;
 mod camera;
+pub(crate) mod light;
+pub(crate) mod material;
 
 mod mesh;
 pub(crate) mod order;
 pub(crate) mod packed;
+pub(crate) mod shader;
 mod sort;
 mod texture;
 
@@ -24,8 +28,11 @@ use self::packed::PackedSprites;
 
 pub(crate) use self::camera::Viewport;
 pub use self::camera::{Camera, Projection, View};
+pub use self::light::{Light, Lighting};
+pub use self::material::{Blend, Erosion, Material};
 pub use self::mesh::{Instance, Mesh, MeshBatch, Part, Primitive, Vertex};
-pub use self::texture::{Filter, Flipbook, Sampling, Shader, Texture, Wrap};
+pub use self::shader::Shader;
+pub use self::texture::{Filter, Flipbook, Sampling, Texture, Wrap};
 
 /// Everything that one picture of an effect shows.
 #[derive(Clone, Debug, Default)]
@@ -43,14 +50,21 @@ pub struct Frame {
     pub sprite_shapes: Vec<SpriteShape>,
     /// Each is a range of `ribbon_points`, from tail to head.
     pub ribbons: Vec<Range<u32>>,
-    /// In these, `size` is the ribbon's width and `axis` its direction.
+    /// In these, `size` is the ribbon's width `axis` its direction, and `rotation` the `u` of a texture that
+    /// runs along it.
     pub ribbon_points: Vec<Sprite>,
+    /// As `sprite_shapes`, for those points.
+    pub(crate) ribbon_shapes: Vec<SpriteShape>,
+    /// The point lights, of the script and of its particles.
+    pub lights: Vec<Light>,
     /// Solid geometry and lines.
     pub meshes: Vec<MeshBatch>,
     /// What `record` writes in place of `sprites`.
     pub(crate) packed: PackedSprites,
     /// Of the packed sprites.
     pub(crate) order: DepthOrder,
+    /// The draw calls so far, where their order is kept.
+    pub(crate) calls: u32,
     /// Emptied lists of instances, for the batches to come.
     pub(crate) spare_instances: Vec<Vec<Instance>>,
 }
@@ -69,6 +83,38 @@ pub struct Stage {
     pub bloom_radius: f32,
     /// Whether light above white is compressed rather than clipped.
     pub tone_map: bool,
+    /// Whether that is done by the filmic curve.
+    pub filmic: bool,
+    /// Each stop doubles the light.
+    pub exposure: f32,
+    /// Whether light is added, blended and filtered in linear space.
+    pub linear: bool,
+    /// For each pixel; 0 is as 1.
+    pub samples: u32,
+    /// Within a layer.
+    pub order: DrawOrder,
+    /// With none, a fixed light shines over the viewer's shoulder.
+    pub lighting: Option<Lighting>,
+}
+
+/// The order of translucent things within a layer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DrawOrder {
+    /// Farthest first, and then all that is additive.
+    #[default]
+    LightLast,
+    /// Farthest first, whatever the blend.
+    ByDepth,
+    /// As the draw calls came, and oldest first.
+    AsCalled,
+}
+
+impl DrawOrder {
+    /// Whether the order matters for such things.
+    pub(crate) fn sorts(self, blend: Blend, material: &Material) -> bool {
+        material.distortion == 0.0 && (blend != Blend::Additive || self != Self::LightLast)
+    }
 }
 
 /// One textured quad.
@@ -106,23 +152,13 @@ pub struct SpriteShape {
     pub tilt: Vec2,
     /// The share of the flipbook's next cell.
     pub next_cell: f32,
+    pub(crate) inputs: [f32; shader::MOST_INPUTS],
 }
 
 impl Default for SpriteShape {
     fn default() -> Self {
-        Self { scale: Vec2::ONE, tilt: Vec2::ZERO, next_cell: 0.0 }
+        Self { scale: Vec2::ONE, tilt: Vec2::ZERO, next_cell: 0.0, inputs: Default::default() }
     }
-}
-
-/// How colour meets what is behind it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Blend {
-    /// Covers it. Drawn back to front.
-    #[default]
-    Alpha,
-    /// Adds light to it. Drawn last, in any order.
-    Additive,
 }
 
 /// How a sprite is turned.
@@ -142,6 +178,8 @@ pub enum SpriteKind {
     Upright,
     /// Lying in its look's [`plane`](Look::plane), and then tilted by its [`SpriteShape`].
     Free,
+    /// Not a sprite, but a point of one ribbon through its source's particles.
+    Ribbon,
 }
 
 /// What many sprites share.
@@ -165,6 +203,12 @@ pub struct Look {
     pub plane: [Vec3; 2],
     /// The point of a sprite that lies at its position, in widths and heights from its centre.
     pub pivot: Vec2,
+    /// Whether a ribbon's texture runs along it.
+    pub runs_along: bool,
+    /// Whether it then repeats.
+    pub is_tiled: bool,
+    /// The rest. `softness` and `shader` above are copies of its own, and are the ones that count.
+    pub material: Material,
 }
 
 impl Look {
@@ -198,17 +242,33 @@ pub(crate) fn mean_scale(transform: &Affine3A) -> f32 {
 impl Frame {
     /// Empties it and keeps its memory, so that the next frame need not allocate.
     pub fn clear(&mut self) {
-        (self.stage, self.time, self.order.depths) = Default::default();
+        (self.stage, self.time, self.order.depths, self.calls) = Default::default();
         self.looks.clear();
         self.sprites.clear();
         self.sprite_shapes.clear();
         self.ribbons.clear();
         self.ribbon_points.clear();
+        self.ribbon_shapes.clear();
+        self.lights.clear();
         self.packed.clear();
         // Reversed, so that each batch gets its own list back.
         self.spare_instances.clear();
         self.spare_instances.extend(self.meshes.drain(..).rev().map(|batch| batch.instances));
         self.spare_instances.iter_mut().for_each(Vec::clear);
+    }
+
+    /// Whether it has a blend or a distortion that changes the background, and that alpha cannot carry.
+    pub fn changes_background(&self) -> bool {
+        let changes = |blend, material: Option<&Material>| {
+            matches!(blend, Blend::Multiply | Blend::Subtract)
+                || material.is_some_and(|material| material.distortion != 0.0)
+        };
+        self.looks.iter().any(|look| changes(look.blend, Some(&look.material)))
+            || self.meshes.iter().any(|batch| {
+                batch.mesh.parts.iter().enumerate().any(|(index, part)| {
+                    changes(part.blend.max(batch.blend), batch.materials.get(index))
+                })
+            })
     }
 
     /// How many sprites it has, packed or not.
@@ -239,6 +299,11 @@ impl Frame {
             self.sprite_shapes.extend(other.sprite_shapes);
         }
         self.sprites.extend(other.sprites.iter().map(place));
+        if !other.ribbon_shapes.is_empty() {
+            self.ribbon_shapes.resize(self.ribbon_points.len(), SpriteShape::default());
+            self.ribbon_shapes.extend(other.ribbon_shapes);
+        }
+        self.lights.extend(other.lights.iter().map(|light| light.transformed(&transform, scale)));
         self.ribbon_points.extend(other.ribbon_points.iter().map(place));
         self.ribbons
             .extend(other.ribbons.iter().map(|range| range.start + points..range.end + points));

@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::packed::{Channel, ChunkView, PackedSprites, sprite_number};
+use super::packed::{Channel, ChunkView, PackedSprites, chunk_and_lane, sprite_number};
 use super::sort::{Segment, sort};
-use super::{Blend, Frame, Look, View};
+use super::{Blend, DrawOrder, Frame, Look, View};
 use crate::base::lanes::{LANES, Lanes, Mask, for_lanes};
 use crate::base::parallel;
 
@@ -13,8 +13,13 @@ use crate::base::parallel;
 pub struct Depths([f32; 4]);
 
 impl View {
-    pub(crate) fn depths(&self) -> Depths {
-        Depths((-self.view.row(2)).into())
+    /// Where the order of the calls is kept, all things are at one depth.
+    pub(crate) fn depths(&self, order: DrawOrder) -> Depths {
+        Depths(if order == DrawOrder::AsCalled {
+            [0.0, 0.0, 0.0, 1.0]
+        } else {
+            (-self.view.row(2)).into()
+        })
     }
 }
 
@@ -38,7 +43,10 @@ fn shown_where(view: ChunkView, passes: impl Fn(usize) -> bool) -> Mask {
         Some(materials) => {
             shown.iter().for_each(|lane| shown.set(lane, passes(materials[lane] as usize)))
         }
-        None if !passes(view.get(Channel::Material, 0) as usize) => shown = Mask::NONE,
+        // A chunk of meshes has no material.
+        None if !shown.any() || !passes(view.get(Channel::Material, 0) as usize) => {
+            shown = Mask::NONE
+        }
         None => {}
     }
     shown
@@ -54,19 +62,37 @@ pub fn find_chunk<'a>(lists: &[&'a PackedSprites], mut index: usize) -> (usize, 
     (list, lists[list].view(index))
 }
 
-/// The alpha-blended sprites, farthest first.
+/// The index of a sprite's look, and its position.
+#[inline]
+pub fn find_sprite(lists: &[&PackedSprites], number: u32) -> (usize, Vec3) {
+    let (chunk, lane) = chunk_and_lane(number);
+    let (list, view) = find_chunk(lists, chunk);
+    (
+        lists[list].materials[view.get(Channel::Material, lane) as usize].look as usize,
+        view.position(lane),
+    )
+}
+
+/// The sprites whose order matters: by layer and call, and then farthest first.
 #[derive(Clone, Debug, Default)]
 pub struct DepthOrder {
     pub numbers: Vec<u32>,
     /// The camera that it holds for.
-    pub depths: Option<Depths>,
+    pub depths: Option<(Depths, DrawOrder)>,
     segments: Vec<Segment>,
 }
 
 impl DepthOrder {
     /// Chunks are counted through all the `lists`. Sprites at one depth keep their order.
-    pub fn sort(&mut self, lists: &[&PackedSprites], looks: &[Look], depths: Depths) {
-        let has_alpha = looks.iter().any(|look| look.blend == Blend::Alpha);
+    pub fn sort(
+        &mut self,
+        lists: &[&PackedSprites],
+        looks: &[Look],
+        depths: Depths,
+        order: DrawOrder,
+    ) {
+        let is_sorted = |look: &Look| order.sorts(look.blend, &look.material);
+        let has_alpha = looks.iter().any(is_sorted);
         let chunks = if has_alpha { lists.iter().map(|list| list.chunks.len()).sum() } else { 0 };
         self.segments.resize_with(chunks.div_ceil(SEGMENT), Segment::default);
         let rank_segment = |index: usize, segment: &mut Segment| {
@@ -76,7 +102,7 @@ impl DepthOrder {
             for index in index * SEGMENT..chunks.min((index + 1) * SEGMENT) {
                 let (list, view) = find_chunk(lists, index);
                 let is_alpha = |material: usize| {
-                    looks[lists[list].materials[material].look as usize].blend == Blend::Alpha
+                    is_sorted(&looks[lists[list].materials[material].look as usize])
                 };
                 let lanes = shown_where(view, is_alpha);
                 if !lanes.any() {
@@ -94,7 +120,11 @@ impl DepthOrder {
         };
         parallel::for_each(&mut self.segments, (SEGMENT * LANES) as f32, rank_segment);
         sort(&mut self.segments, &mut self.numbers);
-        self.depths = Some(depths);
+        let turn = |look: &Look| (look.material.layer, look.material.call);
+        if looks.iter().any(|look| turn(look) != turn(&looks[0])) {
+            self.numbers.sort_by_cached_key(|number| turn(&looks[find_sprite(lists, *number).0]));
+        }
+        self.depths = Some((depths, order));
     }
 }
 
@@ -107,7 +137,8 @@ impl Frame {
     /// Those of [`Self::sprites`] that are blended by [`Blend::Alpha`], as indexes, farthest first. Those at one
     /// depth keep their order, so they do not flicker.
     pub fn back_to_front(&self, view: &View) -> Vec<usize> {
-        let (depths, mut segment, mut sorted) = (view.depths(), Segment::default(), Vec::new());
+        let (depths, mut segment, mut sorted) =
+            (view.depths(DrawOrder::ByDepth), Segment::default(), Vec::new());
         for (number, sprite) in (0..).zip(&self.sprites) {
             if self.looks.get(sprite.look as usize).is_some_and(|look| look.blend == Blend::Alpha) {
                 segment.ranks.push(depths.rank(sprite.position));
@@ -123,7 +154,12 @@ impl Frame {
     /// spelt-out sprites is left to the renderer.
     pub fn sort(&mut self, view: &View) {
         if self.sprites.is_empty() && self.ribbons.is_empty() {
-            self.order.sort(&[&self.packed], &self.looks, view.depths());
+            self.order.sort(
+                &[&self.packed],
+                &self.looks,
+                view.depths(self.stage.order),
+                self.stage.order,
+            );
         }
     }
 }
@@ -148,6 +184,9 @@ mod tests {
             time,
             plane,
             pivot: Default::default(),
+            runs_along: false,
+            is_tiled: false,
+            material: Default::default(),
         }];
         let frame = Frame { looks, sprites: sprites.into(), ..Frame::default() };
         assert_eq!(frame.back_to_front(&Camera::default().view(1.0)), [2, 0, 3, 5, 4, 1]);

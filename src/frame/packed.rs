@@ -45,14 +45,24 @@ pub enum Channel {
     /// In radians.
     TiltX,
     TiltY,
+    /// What its shader reads of it.
+    Input0,
+    Input1,
+    Input2,
+    Input3,
+    Input4,
+    Input5,
+    Input6,
+    Input7,
 }
 
 impl Channel {
-    pub const ALL: [Self; 20] = {
+    pub const ALL: [Self; 28] = {
         use Channel::*;
         [
             X, Y, Z, Size, Red, Green, Blue, Alpha, Material, Life, Rotation, Age, AxisX, AxisY,
-            AxisZ, Cell, ScaleX, ScaleY, TiltX, TiltY,
+            AxisZ, Cell, ScaleX, ScaleY, TiltX, TiltY, Input0, Input1, Input2, Input3, Input4,
+            Input5, Input6, Input7,
         ]
     };
     pub const POSITION: [Self; 3] = [Self::X, Self::Y, Self::Z];
@@ -61,6 +71,10 @@ impl Channel {
 
     pub const SHAPE: [Self; 4] = [Self::ScaleX, Self::ScaleY, Self::TiltX, Self::TiltY];
 
+    pub const fn input(index: usize) -> Self {
+        Self::ALL[Self::Input0 as usize + index]
+    }
+
     pub const fn bit(self) -> u32 {
         1 << self as u32
     }
@@ -68,7 +82,7 @@ impl Channel {
 
 /// A look, and how the channels of its sprites are read.
 #[derive(Clone, Debug, Default)]
-pub struct Material {
+pub struct PackedLook {
     /// An index into the frame's looks.
     pub look: u32,
     pub stretch: f32,
@@ -115,11 +129,11 @@ impl Chunk {
         self.varying & channel.bit() != 0
     }
 
-    /// Whether some of its sprites may be scaled or tilted.
+    /// Whether some of its sprites may be scaled or tilted, or have inputs.
     #[inline]
     pub fn is_shaped(&self) -> bool {
         self.varying >> Channel::ScaleX as u32 != 0
-            || self.values[Channel::ScaleX as usize..] != [1.0, 1.0, 0.0, 0.0]
+            || self.values[Channel::ScaleX as usize..][..4] != [1.0, 1.0, 0.0, 0.0]
     }
 
     /// Those that have a column.
@@ -184,7 +198,7 @@ impl<'a> ChunkView<'a> {
         self.positions().map(|axis| axis[lane]).into()
     }
 
-    fn shape(self, materials: &[Material], lane: usize) -> SpriteShape {
+    fn shape(self, materials: &[PackedLook], lane: usize) -> SpriteShape {
         let ([x, y, tilt_x, tilt_y], material) = (
             Channel::SHAPE.map(|channel| self.get(channel, lane)),
             &materials[self.get(Channel::Material, lane) as usize],
@@ -197,10 +211,11 @@ impl<'a> ChunkView<'a> {
             scale: Vec2::new(x * curve.x, y * curve.y),
             tilt: Vec2::new(tilt_x, tilt_y),
             next_cell: self.get(Channel::Cell, lane).fract(),
+            inputs: std::array::from_fn(|index| self.get(Channel::input(index), lane)),
         }
     }
 
-    fn has_shapes(self, materials: &[Material]) -> bool {
+    fn has_shapes(self, materials: &[PackedLook]) -> bool {
         let has_curve = |material: &f32| materials[*material as usize].scale_curve.is_some();
         let own = &self.chunk.values[Channel::Material as usize..][..1];
         self.chunk.shown.any()
@@ -215,13 +230,14 @@ impl<'a> ChunkView<'a> {
                 }))
     }
 
-    fn unpack(self, materials: &[Material], sprites: &mut Vec<Sprite>) {
+    fn unpack(self, materials: &[PackedLook], sprites: &mut Vec<Sprite>) {
         use Channel::{
             Age, Alpha, AxisX, AxisY, AxisZ, Blue, Cell, Green, Life, Red, Rotation, Size, X, Y, Z,
         };
         // The lanes of one word of the mask are gathered first, so that all channels are read alike.
         const GROUP: usize = 4 * VECTOR;
-        let mut group = self.chunk.values.map(|value| [value; GROUP]);
+        let mut group: [_; Channel::ScaleX as usize] =
+            std::array::from_fn(|channel| [self.chunk.values[channel]; GROUP]);
         for (index, shown) in
             self.chunk.shown.0.into_iter().enumerate().filter(|(_, shown)| *shown != 0)
         {
@@ -265,7 +281,7 @@ impl<'a> ChunkView<'a> {
 
 #[derive(Clone, Debug, Default)]
 pub struct PackedSprites {
-    pub materials: Vec<Material>,
+    pub materials: Vec<PackedLook>,
     pub chunks: Vec<Chunk>,
     /// It outlasts the chunks, so that the next frame neither allocates nor zeroes it.
     buffer: Vec<Vector>,
@@ -355,6 +371,8 @@ impl PackedSprites {
                 rest,
                 axis.to_array(),
                 bytemuck::cast([shape.scale, shape.tilt]),
+                bytemuck::cast::<_, [[f32; 4]; 2]>(shape.inputs)[0],
+                bytemuck::cast::<_, [[f32; 4]; 2]>(shape.inputs)[1],
             ])
         };
         let count = if shapes.is_empty() { Channel::ScaleX as usize } else { Channel::ALL.len() };
@@ -380,7 +398,7 @@ impl PackedSprites {
             other
                 .materials
                 .iter()
-                .map(|own| Material { look: own.look + first_look, ..own.clone() }),
+                .map(|own| PackedLook { look: own.look + first_look, ..own.clone() }),
         );
         for view in (0..other.chunks.len()).map(|index| other.view(index)) {
             let moved = |channel: Channel, lane: usize| {
@@ -423,7 +441,6 @@ pub fn sprite_number(chunk: usize, lane: usize) -> u32 {
 }
 
 /// The chunk and the lane of a [`sprite_number`].
-#[cfg(any(feature = "render", test))]
 #[inline(always)]
 pub fn chunk_and_lane(number: u32) -> (usize, usize) {
     ((number - BIAS) as usize / LANES, number as usize % LANES)

@@ -1,16 +1,12 @@
-//! Pictures and shaders for sprites, and the pictures that are built in.
+//! Pictures, and how they are read.
 
 use std::hash::Hash;
-use std::sync::{Arc, LazyLock, OnceLock};
-
-use glam::{Vec2, Vec3};
-use libm::{expf, powf};
+use std::sync::{Arc, OnceLock};
 
 use crate::base::bitmap::{Bitmap, BitmapView};
 use crate::base::error::Result;
 use crate::base::fingerprint::fingerprint;
 use crate::base::limits::{Budget, Charge};
-use crate::base::noise;
 use crate::geometry::ImageDensity;
 
 /// How a texture is cut into the cells of an animation.
@@ -135,77 +131,6 @@ impl Texture {
         let density = ImageDensity::new(self.view(), &budget)?;
         Ok(self.density.get_or_init(|| density.into()).clone())
     }
-
-    /// White, with alpha from a function of the position, which runs from -1 to 1.
-    fn drawn(side: u32, alpha: impl Fn(Vec2) -> f32) -> Arc<Self> {
-        let place = |n: u32| {
-            (Vec2::new((n % side) as f32, (n / side) as f32) + 0.5) * 2.0 / side as f32 - 1.0
-        };
-        let pixel = |n| [255, 255, 255, (alpha(place(n)).clamp(0.0, 1.0) * 255.0).round() as u8];
-        Self::new(
-            side,
-            (0..side * side).map(pixel).collect(),
-            Flipbook::default(),
-            Sampling::default(),
-            None,
-        )
-    }
-
-    /// A soft light with a bright core; the default.
-    pub fn glow() -> Arc<Self> {
-        static GLOW: LazyLock<Arc<Texture>> = LazyLock::new(|| {
-            Texture::drawn(128, |p| {
-                powf((1.0 - p.length_squared()).max(0.0), 2.0) / (1.0 + 5.0 * p.length_squared())
-            })
-        });
-        GLOW.clone()
-    }
-
-    /// A circle with a sharp edge.
-    pub fn disc() -> Arc<Self> {
-        static DISC: LazyLock<Arc<Texture>> =
-            LazyLock::new(|| Texture::drawn(128, |p| (1.0 - p.length()) * 48.0));
-        DISC.clone()
-    }
-
-    /// Opaque white.
-    pub fn square() -> Arc<Self> {
-        static SQUARE: LazyLock<Arc<Texture>> = LazyLock::new(|| Texture::drawn(1, |_| 1.0));
-        SQUARE.clone()
-    }
-
-    /// A sparkle with four long rays and four short ones.
-    pub fn star() -> Arc<Self> {
-        static STAR: LazyLock<Arc<Texture>> = LazyLock::new(|| {
-            let cross = |p: Vec2, length: f32| {
-                let reach = (1.0 - p.abs().max_element() / length).max(0.0);
-                powf(reach, 1.5) * expf(-p.abs().min_element() / (0.012 + 0.06 * reach * reach))
-            };
-            let diagonal = Vec2::from_angle(std::f32::consts::FRAC_PI_4);
-            Texture::drawn(128, |p| {
-                let core =
-                    expf(-30.0 * p.length_squared()) + 0.3 * powf((1.0 - p.length()).max(0.0), 3.0);
-                core + 1.2 * cross(p, 1.0) + 0.5 * cross(diagonal.rotate(p), 0.55)
-            })
-        });
-        STAR.clone()
-    }
-
-    /// A ragged puff.
-    pub fn smoke() -> Arc<Self> {
-        static SMOKE: LazyLock<Arc<Texture>> = LazyLock::new(|| {
-            Texture::drawn(128, |p| {
-                let octave =
-                    |n: f32| noise::value(Vec3::from((p * 1.7 * powf(2.0, n), n))) * powf(0.55, n);
-                let (billow, body): (f32, _) = (
-                    [0.0, 1.0, 2.0, 3.0].map(octave).iter().sum(),
-                    (1.0 - p.length_squared()).max(0.0),
-                );
-                powf(body, 1.5) * (0.25 + 0.6 * body + 0.6 * billow)
-            })
-        });
-        SMOKE.clone()
-    }
 }
 
 impl Bitmap for Texture {
@@ -217,24 +142,5 @@ impl Bitmap for Texture {
             repeats: wrap == Some(Wrap::Repeat),
             is_smooth: filter == Filter::Linear,
         }
-    }
-}
-
-/// GLSL that defines `vec4 shade(Sprite sprite)`.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Shader {
-    /// Equal for shaders with equal source, as a key for caches.
-    pub id: u64,
-    /// The file that it came from.
-    pub file: String,
-    /// Its text.
-    pub source: String,
-    _charge: Charge,
-}
-
-impl Shader {
-    pub(crate) fn new(file: String, source: String, charge: Charge) -> Arc<Self> {
-        Arc::new(Self { id: fingerprint(&source), file, source, _charge: charge })
     }
 }

@@ -9,5 +9,7 @@ mod failure;
 pub mod interrupt;
 pub mod picture;
 pub mod staged;
+#[cfg(test)]
+mod tests;
 
 pub use self::failure::{Failure, Result, load};

@@ -3,8 +3,11 @@
 use std::io::Write;
 use std::path::Path;
 
+use glam::{Vec3, Vec4};
+
 use super::Result;
 use super::staged::Staged;
+use crate::frame::light::{to_linear, to_srgb};
 use crate::frame::{Camera, Frame, Viewport};
 use crate::render::Presenter;
 
@@ -34,12 +37,25 @@ impl Format {
         frame: &Frame,
         camera: Camera,
     ) -> Result<Picture> {
-        Ok(Picture(presenter.capture(
+        self.supersampled(presenter, frame, camera, 1)
+    }
+
+    /// Renders `factor` times larger, and averages in linear light.
+    pub fn supersampled(
+        self,
+        presenter: &mut Presenter,
+        frame: &Frame,
+        camera: Camera,
+        factor: u32,
+    ) -> Result<Picture> {
+        let size = (self.width.saturating_mul(factor), self.height.saturating_mul(factor));
+        let large = Picture(presenter.capture(
             frame,
             &camera.view(self.aspect()),
-            (self.width, self.height),
+            size,
             self.transparent,
-        )?))
+        )?);
+        Ok(if factor == 1 { large } else { large.shrunk(size.0 as usize, factor as usize) })
     }
 
     pub fn png<W: Write>(self, file: W) -> png::Encoder<'static, W> {
@@ -79,6 +95,32 @@ impl Format {
 }
 
 impl Picture {
+    fn shrunk(&self, width: usize, factor: usize) -> Self {
+        let light: [f32; 256] =
+            std::array::from_fn(|byte| to_linear(Vec3::splat(byte as f32 / 255.0)).x);
+        let mean = |band: &[[u8; 4]], left: usize| {
+            let pixels = band.chunks(width).flat_map(|row| &row[left..left + factor]);
+            let sum: Vec4 = pixels
+                .map(|&[r, g, b, a]| {
+                    Vec3::from([r, g, b].map(|byte| light[usize::from(byte)])).extend(1.0)
+                        * f32::from(a)
+                })
+                .sum();
+            let color = (sum.truncate() / sum.w.max(1.0)).map(to_srgb) * 255.0;
+            color
+                .extend(sum.w / (factor * factor) as f32)
+                .round()
+                .to_array()
+                .map(|channel| channel as u8)
+        };
+        let bands = self.0.as_chunks::<4>().0.chunks(width * factor);
+        Self(
+            bands
+                .flat_map(|band| (0..width).step_by(factor).flat_map(move |left| mean(band, left)))
+                .collect(),
+        )
+    }
+
     /// Fades toward another. Colours are weighed by alpha, so that clear pixels lend none.
     pub fn blend(&mut self, other: &Self, share: f32) {
         for (ours, theirs) in

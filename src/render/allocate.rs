@@ -12,7 +12,8 @@ use glium::texture::{
 };
 use glium::{CapabilitiesSource, Rect, Surface, Texture2d};
 
-use super::{RenderError, Result, driver};
+use super::error::driver;
+use super::{RenderError, Result};
 
 pub type Size = (u32, u32);
 
@@ -79,6 +80,7 @@ pub fn pixels(what: &str, size: Size) -> Result<Vec<u8>> {
 }
 
 /// Refuses a framebuffer in which a pixel cannot be written and then read from its `color`, as `P`.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub fn check_complete<P: PixelValue + Default + PartialEq>(
     context: &Rc<Context>,
     framebuffer: &mut impl Surface,

@@ -1,6 +1,6 @@
 //! Which sprites share a draw call, and in what order they are drawn.
 //!
-//! The order is the alpha-blended sprites, farthest first, and then the additive ones, batch by batch.
+//! The order is the sorted sprites, and then the rest, batch by batch.
 
 use std::ops::Range;
 
@@ -11,11 +11,9 @@ use super::atlas::Atlas;
 use super::cache::sprite_key;
 use super::programs::Variant;
 use crate::base::lanes::{LANES, Mask};
-use crate::frame::order::{DepthOrder, Depths, find_chunk};
-use crate::frame::packed::{
-    Channel, ChunkView, Material, PackedSprites, chunk_and_lane, sprite_number,
-};
-use crate::frame::{Blend, Frame, Look, SpriteKind, Texture, View};
+use crate::frame::order::{DepthOrder, Depths, find_sprite};
+use crate::frame::packed::{Channel, ChunkView, PackedLook, PackedSprites, sprite_number};
+use crate::frame::{Blend, DrawOrder, Frame, Look, SpriteKind, Texture, View};
 
 /// Textures that one call can draw from, so that sorted sprites of mixed looks still go together.
 pub const IMAGES: [&str; 8] = [
@@ -39,14 +37,16 @@ const MANY_POINTS: usize = 1024;
 /// What a look needs of a draw call.
 #[derive(Clone, Copy)]
 pub struct Need {
-    /// Looks with one number can share a call: it stands for the shader and a page of textures.
+    /// Looks with one number can share a call: it stands for the material, the kind of blend
+    /// and a page of textures.
     group: usize,
     /// The texture's number in the frame.
     pub image: usize,
     is_glow: bool,
+    blend: Blend,
 }
 
-/// A group's batches: the alpha-blended one, and then the additive ones. Light can be drawn in any
+/// A group's batches: the sorted one, and then the others. Light can be drawn in any
 /// order, so the glow and small points are set apart to take their quicker ways.
 const BATCHES: usize = 5;
 
@@ -56,13 +56,23 @@ pub struct Batch {
     pub variant: Variant,
     /// The first and the last of its textures' numbers; `None` if it is empty.
     pub images: Option<(usize, usize)>,
-    /// One of its looks, for the shader.
+    /// One of its looks, for the material.
     pub look: usize,
-    /// Its sprites, if they are additive.
+    pub blend: Blend,
+    pub is_soft: bool,
+    /// Its sprites, if they are not sorted.
     numbers: Vec<u32>,
-    /// If they are not: the rank of the farthest that is no small point.
+    /// If they are: the rank of the farthest that is no small point.
     first_large: Option<u32>,
 }
+
+/// Whether a look's texture repeats, unless it says otherwise.
+pub fn repeats(look: &Look) -> bool {
+    look.is_tiled || look.material.scroll != Vec2::ZERO
+}
+
+/// What decides when a sorted thing is drawn: its layer, its draw call, and its rank by depth.
+pub type Turn = (i32, u32, u32);
 
 impl Batch {
     fn include(&mut self, index: usize, look: &Look, need: Need, is_ribbon: bool, is_shaped: bool) {
@@ -78,7 +88,8 @@ impl Batch {
         variant.shaped |= is_shaped;
         variant.blends |=
             look.texture.sampling.blend_frames && Atlas::of(&look.texture).is_flipbook();
-        variant.soft |= look.softness > 0.0;
+        variant.mixed |= look.blend != need.blend && look.material.distortion == 0.0;
+        (self.blend, self.is_soft) = (need.blend, self.is_soft || look.softness > 0.0);
     }
 }
 
@@ -103,11 +114,12 @@ pub struct Batches {
 impl Batches {
     pub fn arrange(&mut self, frame: &Frame, view: &View, height: f32) {
         self.pack_loose(frame);
-        self.find_needs(&frame.looks);
-        let (lists, depths) = ([&self.loose, &frame.packed], view.depths());
+        let order = frame.stage.order;
+        self.find_needs(&frame.looks, order);
+        let (lists, depths) = ([&self.loose, &frame.packed], view.depths(order));
         self.order.depths = None;
-        if frame.order.depths != Some(depths) || !self.loose.chunks.is_empty() {
-            self.order.sort(&lists, &frame.looks, depths);
+        if frame.order.depths != Some((depths, order)) || !self.loose.chunks.is_empty() {
+            self.order.sort(&lists, &frame.looks, depths, order);
         }
 
         let sizes = PointSizes::new(view, height);
@@ -124,14 +136,18 @@ impl Batches {
                         || material.scale_curve.is_some()
                         || look.pivot != Vec2::ZERO
                         || matches!(look.kind, SpriteKind::Upright | SpriteKind::Free));
-                let is_point = look.kind == SpriteKind::Point && !is_ribbon && !is_shaped;
+                let is_point = look.kind == SpriteKind::Point
+                    && !is_ribbon
+                    && !is_shaped
+                    && !look.material.is_rich();
                 let large = if is_point { sizes.large(view, material, lanes) } else { lanes };
                 let batches = &mut self.batches[BATCHES * need.group..];
-                if look.blend == Blend::Alpha {
+                if order.sorts(look.blend, &look.material) {
                     let batch = &mut batches[0];
                     batch.include(number, look, need, is_ribbon, is_shaped);
                     let ranks = large.iter().map(|lane| depths.rank(view.position(lane)));
-                    let first = if is_point { ranks.min() } else { Some(0) };
+                    let first =
+                        if is_point && look.material.call == 0 { ranks.min() } else { Some(0) };
                     return batch.first_large = batch.first_large.into_iter().chain(first).min();
                 }
                 for (is_small, lanes) in [(false, large), (true, lanes & !large)]
@@ -167,7 +183,12 @@ impl Batches {
             }
         }
         for (first, shown) in (0..).step_by(SEGMENTS).zip(&self.segments) {
-            loose.pack(&points[first..points.len().min(first + LANES)], &[], *shown, true);
+            loose.pack(
+                &points[first..points.len().min(first + LANES)],
+                frame.ribbon_shapes.get(first..).unwrap_or_default(),
+                *shown,
+                true,
+            );
         }
         let mut shapes = frame.sprite_shapes.chunks(LANES);
         for sprites in frame.sprites.chunks(LANES) {
@@ -179,33 +200,59 @@ impl Batches {
             );
         }
         let looks = if loose.chunks.is_empty() { 0 } else { frame.looks.len() as u32 };
-        loose.materials.extend((0..looks).map(|look| Material {
+        loose.materials.extend((0..looks).map(|look| PackedLook {
             look,
             stretch: 1.0,
-            ..Material::default()
+            ..PackedLook::default()
         }));
     }
 
     /// Also empties the batches.
-    fn find_needs(&mut self, looks: &[Look]) {
+    fn find_needs(&mut self, looks: &[Look], order: DrawOrder) {
         let (mut numbers, mut groups, glow) =
             (FxHashMap::default(), FxHashMap::default(), Texture::glow().id);
         self.images.clear();
         self.needs.clear();
         for (index, look) in looks.iter().enumerate() {
             let key = sprite_key(&look.texture);
-            let image = *numbers.entry(key).or_insert_with(|| {
+            let image = *numbers.entry((key, look.shader.is_some())).or_insert_with(|| {
                 self.images.push(index);
                 self.images.len() - 1
             });
+            let (material, shader) = (&look.material, look.shader.as_ref().map(|shader| shader.id));
+            let is_rich = material.is_rich() || shader.is_some();
+            let blend = match look.blend {
+                _ if material.distortion != 0.0 => Blend::Additive,
+                // Their colours are made to suit the one way of blending, so that sorted sprites of all three share a call.
+                Blend::Additive | Blend::Premultiplied
+                    if !is_rich && order.sorts(look.blend, material) =>
+                {
+                    Blend::Alpha
+                }
+                own => own,
+            };
+            // A rich material needs the other texture units for itself.
+            let page = if is_rich || repeats(look) {
+                (true, image)
+            } else {
+                (false, image / IMAGES.len())
+            };
             let (group, next) = (
-                (look.shader.as_ref().map(|shader| shader.id), image / IMAGES.len()),
+                (
+                    shader,
+                    is_rich.then(|| material.key()),
+                    material.layer,
+                    blend,
+                    repeats(look),
+                    page,
+                ),
                 groups.len(),
             );
             self.needs.push(Need {
                 group: *groups.entry(group).or_insert(next),
                 image,
-                is_glow: key == glow,
+                is_glow: key == glow && !repeats(look),
+                blend,
             });
         }
         self.batches.resize_with(BATCHES * groups.len(), Batch::default);
@@ -219,7 +266,7 @@ impl Batches {
         [&self.loose, &frame.packed]
     }
 
-    /// The alpha-blended sprites, farthest first.
+    /// The sprites whose order matters, in that order.
     pub fn sorted<'a>(&'a self, frame: &'a Frame) -> &'a [u32] {
         if self.order.depths.is_some() { &self.order.numbers } else { &frame.order.numbers }
     }
@@ -229,29 +276,27 @@ impl Batches {
         [self.sorted(frame)].into_iter().chain(self.batches.iter().map(|batch| &batch.numbers[..]))
     }
 
-    /// How many of the sorted sprites have a rank below this.
-    pub fn count_before(&self, frame: &Frame, depths: Depths, rank: u32) -> usize {
+    /// How many of the sorted sprites come before a turn.
+    pub fn count_before(&self, frame: &Frame, depths: Depths, turn: Turn) -> usize {
         self.sorted(frame).partition_point(|number| {
-            let (chunk, lane) = chunk_and_lane(*number);
-            depths.rank(find_chunk(&self.lists(frame), chunk).1.position(lane)) < rank
+            let (look, position) = find_sprite(&self.lists(frame), *number);
+            (
+                frame.looks[look].material.layer,
+                frame.looks[look].material.call,
+                depths.rank(position),
+            ) < turn
         })
     }
 
     /// The runs that draw a range of the sorted sprites.
-    pub fn alpha_runs<'a>(
+    pub fn sorted_runs<'a>(
         &'a self,
         frame: &'a Frame,
         depths: Depths,
         range: Range<usize>,
     ) -> impl Iterator<Item = Run<'a>> {
         let (sorted, lists) = (self.sorted(frame), self.lists(frame));
-        let group = move |place: usize| {
-            let (chunk, lane) = chunk_and_lane(sorted[place]);
-            let (list, view) = find_chunk(&lists, chunk);
-            self.needs
-                [lists[list].materials[view.get(Channel::Material, lane) as usize].look as usize]
-                .group
-        };
+        let group = move |place: usize| self.needs[find_sprite(&lists, sorted[place]).0].group;
         let is_mixed =
             self.batches.iter().step_by(BATCHES).filter(|batch| batch.images.is_some()).count() > 1;
         let mut rest = range;
@@ -265,7 +310,11 @@ impl Batches {
             let batch = &self.batches[BATCHES * own];
             let small = match batch.first_large {
                 Some(0) => 0,
-                Some(rank) => self.count_before(frame, depths, rank),
+                Some(rank) => self.count_before(
+                    frame,
+                    depths,
+                    (frame.looks[batch.look].material.layer, 0, rank),
+                ),
                 None => end,
             };
             let is_small = small >= end.min(rest.start + MANY_POINTS);
@@ -274,12 +323,15 @@ impl Batches {
         })
     }
 
-    pub fn additive_runs(&self, frame: &Frame) -> impl Iterator<Item = Run<'_>> {
+    pub fn other_runs(&self, frame: &Frame) -> impl Iterator<Item = Run<'_>> {
         let mut end = self.sorted(frame).len();
-        self.batches.iter().map(move |batch| {
-            end += batch.numbers.len();
-            (end - batch.numbers.len()..end, batch, batch.variant.points)
-        })
+        self.batches
+            .iter()
+            .map(move |batch| {
+                end += batch.numbers.len();
+                (end - batch.numbers.len()..end, batch, batch.variant.points)
+            })
+            .filter(|(run, ..)| !run.is_empty())
     }
 }
 
@@ -317,7 +369,7 @@ impl PointSizes {
     }
 
     /// A size curve counts at its peak.
-    fn large(&self, view: ChunkView, material: &Material, mut lanes: Mask) -> Mask {
+    fn large(&self, view: ChunkView, material: &PackedLook, mut lanes: Mask) -> Mask {
         let largest = self.largest / material.size_curve.as_ref().map_or(1.0, |curve| curve.peak);
         let ([x, y, z], sizes) = (view.positions(), view.column(Channel::Size));
         let (to_w, shift, size) = (self.to_w.truncate(), self.to_w.w, view.get(Channel::Size, 0));

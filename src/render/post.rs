@@ -2,18 +2,27 @@
 
 use std::rc::Rc;
 
+use glam::{Vec3, Vec4};
 use glium::backend::{Context, Facade};
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::index::{NoIndices, PrimitiveType};
-use glium::texture::{DepthTexture2d, RawImage2d, UncompressedFloatFormat};
+use glium::texture::{
+    DepthFormat, DepthTexture2d, DepthTexture2dMultisample, MipmapsOption, RawImage2d,
+    Texture2dMultisample, UncompressedFloatFormat,
+};
 use glium::uniforms::{
     MagnifySamplerFilter, MinifySamplerFilter, Sampler, SamplerWrapFunction, Uniforms,
 };
 use glium::vertex::EmptyVertexAttributes;
-use glium::{DrawParameters, Program, Rect, Surface, Texture2d, uniform};
+use glium::{CapabilitiesSource, DrawParameters, Program, Rect, Surface, Texture2d, uniform};
 use rustc_hash::FxHashMap;
 
-use super::{Renderer, Result, allocate, driver, parameters, program};
+use super::error::driver;
+use super::inputs::{RenderOptions, blending};
+use super::programs::program;
+use super::renderer::Renderer;
+use super::{Result, allocate};
+use crate::frame::light::to_linear;
 use crate::frame::{Blend, Frame, Stage, View};
 
 /// Bloom is blurred down to about this many rows, so that it looks alike at any size.
@@ -24,6 +33,8 @@ const BAND: u32 = 256;
 struct Targets {
     scene: Texture2d,
     depth: DepthTexture2d,
+    /// What is drawn into first, for antialiasing, with the samples that were asked for.
+    multisampled: Option<(u32, Texture2dMultisample, DepthTexture2dMultisample)>,
     /// Each half the size of the one before.
     levels: Vec<Texture2d>,
     /// The finished glow. It is sampled for every pixel, which is far quicker in eight bits.
@@ -34,16 +45,53 @@ impl Targets {
     fn framebuffer(&self, context: &Rc<Context>) -> Result<SimpleFrameBuffer<'_>> {
         SimpleFrameBuffer::with_depth_buffer(context, &self.scene, &self.depth).map_err(driver)
     }
+
+    /// Keeps as many samples as the driver allows, up to those that are `wanted`.
+    fn set_samples(&mut self, context: &Rc<Context>, wanted: u32) -> Result<()> {
+        self.multisampled.take_if(|(samples, ..)| *samples != wanted);
+        let (format, mipmaps, size) = (
+            UncompressedFloatFormat::F16F16F16F16,
+            MipmapsOption::NoMipmap,
+            self.scene.dimensions(),
+        );
+        let allowed = context
+            .get_capabilities()
+            .internal_formats_textures
+            .get(&format.to_texture_format())
+            .and_then(|about| about.multisamples.clone());
+        // A driver that cannot say has four.
+        let allowed = allowed
+            .unwrap_or(vec![4])
+            .into_iter()
+            .map(i32::unsigned_abs)
+            .filter(|samples| *samples > 1);
+        let samples = allowed.clone().filter(|samples| *samples <= wanted).max().or(allowed.min());
+        if let Some(samples) = samples.filter(|_| wanted > 1 && self.multisampled.is_none()) {
+            let color = allocate::texture(context, "picture", size, || {
+                Texture2dMultisample::empty_with_format(
+                    context, format, mipmaps, size.0, size.1, samples,
+                )
+            })?;
+            let depth = allocate::texture(context, "picture", size, || {
+                DepthTexture2dMultisample::empty_with_format(
+                    context,
+                    DepthFormat::I24,
+                    mipmaps,
+                    size.0,
+                    size.1,
+                    samples,
+                )
+            })?;
+            self.multisampled = Some((wanted, color, depth));
+        }
+        Ok(())
+    }
 }
 
 pub struct Presenter {
     renderer: Renderer,
-    /// The passes of `post.frag`.
-    pick: Program,
-    blur: Program,
-    scale: Program,
-    /// By the switches that they were compiled with.
-    compose: FxHashMap<String, Program>,
+    /// The passes of `post.frag`, by the switches that they were compiled with.
+    programs: FxHashMap<String, Rc<Program>>,
     targets: Option<Targets>,
     /// What [`Self::capture`] last drew into.
     picture: Option<Texture2d>,
@@ -71,27 +119,34 @@ fn cover(
         .map_err(driver)
 }
 
-/// Compiles `post.frag` with these switches, which have spaces between them.
-fn pass(renderer: &Renderer, switches: &str) -> Result<Program> {
-    let defines: String =
-        switches.split_whitespace().map(|name| format!("#define {name}\n")).collect();
-    let source = format!("#version 330 core\n{defines}{}", include_str!("shaders/post.frag"));
-    program(&renderer.context, include_str!("shaders/post.vert"), &source).map_err(driver)
-}
-
 impl Presenter {
     pub fn new(facade: &impl Facade) -> Result<Self> {
-        let renderer = Renderer::new(facade)?;
-        let [pick, blur, scale] = ["PICK", "BLUR", "SCALE"].map(|name| pass(&renderer, name));
         Ok(Self {
-            pick: pick?,
-            blur: blur?,
-            scale: scale?,
-            compose: FxHashMap::default(),
+            renderer: Renderer::new(facade)?,
+            programs: FxHashMap::default(),
             targets: None,
             picture: None,
-            renderer,
         })
+    }
+
+    /// `post.frag`, with those of the switches that are on.
+    fn pass(&mut self, switches: &[(&str, bool)]) -> Result<Rc<Program>> {
+        let defines: String = switches
+            .iter()
+            .filter(|(_, on)| *on)
+            .map(|(name, _)| format!("#define {name}\n"))
+            .collect();
+        if let Some(known) = self.programs.get(&defines) {
+            return Ok(known.clone());
+        }
+        let source = format!(
+            "#version 330 core\n{defines}{}{}",
+            include_str!("shaders/color.glsl"),
+            include_str!("shaders/post.frag")
+        );
+        let program = program(&self.renderer.context, include_str!("shaders/post.vert"), &source)
+            .map_err(driver)?;
+        Ok(self.programs.entry(defines).or_insert(program.into()).clone())
     }
 
     fn targets(&self, width: u32, height: u32) -> Result<Targets> {
@@ -112,6 +167,7 @@ impl Presenter {
             (first..).take_while(|shift| *shift == first || height >> shift >= SMALLEST_LEVEL);
         let targets = Targets {
             scene: float(0)?,
+            multisampled: None,
             depth: allocate::depth(context, (width, height))?,
             glow: shrunk(UncompressedFloatFormat::U8U8U8U8, first)?,
             levels: shifts.map(float).collect::<Result<_>>()?,
@@ -139,60 +195,87 @@ impl Presenter {
         allocate::check_viewport(&self.renderer.context, (width, height))?;
         let kept =
             self.targets.take().filter(|targets| targets.scene.dimensions() == (width, height));
-        let targets = kept.map_or_else(|| self.targets(width, height), Ok)?;
-        let drawn = self.paint(&targets, frame, view);
-        let Stage { clear_color, bloom_strength, tone_map, .. } = frame.stage;
+        let mut targets = kept.map_or_else(|| self.targets(width, height), Ok)?;
+        let Stage {
+            clear_color, bloom_strength, tone_map, filmic, exposure, linear, samples, ..
+        } = frame.stage;
+        targets.set_samples(&self.renderer.context, samples)?;
+        // Otherwise the background is put behind the finished picture, where tone mapping leaves it alone.
+        let is_in_scene = !transparent && (linear || frame.changes_background());
+        let backdrop =
+            is_in_scene.then(|| if linear { to_linear(clear_color) } else { clear_color });
+        let drawn = self.paint(&targets, frame, view, backdrop);
         if bloom_strength > 0.0 {
-            let weight = bloom_strength * self.bloom(&targets, frame.stage.bloom_radius)?;
+            let weight = bloom_strength
+                * self.bloom(&targets, frame.stage.bloom_radius, backdrop.unwrap_or_default())?;
             let uniforms = uniform! { source: smooth(&targets.levels[0]), weight: weight };
             cover(
                 &mut targets.glow.as_surface(),
-                &self.scale,
+                &*self.pass(&[("SCALE", true), ("LINEAR", linear)])?,
                 &uniforms,
                 &DrawParameters::default(),
             )?;
         }
-        let switches = [
-            ("BLOOM ", bloom_strength > 0.0),
-            ("TONE_MAP ", tone_map),
+        let compose = self.pass(&[
+            ("BLOOM", bloom_strength > 0.0),
+            ("EASED", tone_map && !filmic),
+            ("FILMIC", tone_map && filmic),
+            ("EXPOSED", exposure != 0.0),
+            ("LINEAR", linear),
             ("TRANSPARENT", transparent),
-        ];
-        let switches: String =
-            switches.into_iter().filter_map(|(name, on)| on.then_some(name)).collect();
-        let compose =
-            self.compose.remove(&switches).map_or_else(|| pass(&self.renderer, &switches), Ok)?;
-        let uniforms = uniform! { source: smooth(&targets.scene), bloom: smooth(&targets.glow), background: clear_color.to_array() };
-        cover(
-            target,
-            self.compose.entry(switches).or_insert(compose),
-            &uniforms,
-            &DrawParameters::default(),
-        )?;
+            ("BACKDROP", is_in_scene),
+        ])?;
+        let uniforms = uniform! { source: smooth(&targets.scene), bloom: smooth(&targets.glow), background: clear_color.to_array(), weight: libm::exp2f(exposure) };
+        cover(target, &compose, &uniforms, &DrawParameters::default())?;
         self.targets = Some(targets);
         drawn
     }
 
-    fn paint(&mut self, targets: &Targets, frame: &Frame, view: &View) -> Result<()> {
-        let mut scene = targets.framebuffer(&self.renderer.context)?;
+    fn paint(
+        &mut self,
+        targets: &Targets,
+        frame: &Frame,
+        view: &View,
+        backdrop: Option<Vec3>,
+    ) -> Result<()> {
+        let context = self.renderer.context.clone();
+        let mut scene = match &targets.multisampled {
+            Some((_, color, depth)) => {
+                SimpleFrameBuffer::with_depth_buffer(&context, color, depth).map_err(driver)?
+            }
+            None => targets.framebuffer(&context)?,
+        };
         // With no solids nothing writes depth, and testing it would be wasted.
         let has_solids = !frame.meshes.is_empty();
-        scene.clear(None, Some((0.0, 0.0, 0.0, 0.0)), false, has_solids.then_some(1.0), None);
-        self.renderer.draw_scene(&mut scene, frame, view, has_solids).map(drop)
+        scene.clear(
+            None,
+            Some(backdrop.map_or(Vec4::ZERO, |color| color.extend(1.0)).into()),
+            false,
+            has_solids.then_some(1.0),
+            None,
+        );
+        let options = RenderOptions { linear: frame.stage.linear, ..RenderOptions::default() };
+        let drawn = self.renderer.draw_scene(&mut scene, frame, view, &options, has_solids);
+        if targets.multisampled.is_some() {
+            scene.fill(&targets.scene.as_surface(), MagnifySamplerFilter::Nearest);
+        }
+        drawn.map(drop)
     }
 
-    /// Leaves the glow in the first level, and returns the factor that keeps its light constant.
-    fn bloom(&self, targets: &Targets, radius: f32) -> Result<f32> {
+    /// Leaves the glow of what is above the `backdrop` in the first level, and returns the factor that
+    /// keeps its light constant.
+    fn bloom(&mut self, targets: &Targets, radius: f32, backdrop: Vec3) -> Result<f32> {
+        let (pick, blur) = (self.pass(&[("PICK", true)])?, self.pass(&[("BLUR", true)])?);
         let (levels, replace) = (&targets.levels, DrawParameters::default());
         let spread = |texture: &Texture2d, pixels: f32| {
             [pixels / texture.width() as f32, pixels / texture.height() as f32]
         };
-        let uniforms =
-            uniform! { source: smooth(&targets.scene), spread: spread(&levels[0], 0.25) };
-        cover(&mut levels[0].as_surface(), &self.pick, &uniforms, &replace)?;
+        let uniforms = uniform! { source: smooth(&targets.scene), spread: spread(&levels[0], 0.25), background: backdrop.to_array() };
+        cover(&mut levels[0].as_surface(), &pick, &uniforms, &replace)?;
         for [large, small] in levels.array_windows() {
             let uniforms =
                 uniform! { source: smooth(large), spread: spread(large, 1.0), weight: 1.0_f32 };
-            cover(&mut small.as_surface(), &self.blur, &uniforms, &replace)?;
+            cover(&mut small.as_surface(), &blur, &uniforms, &replace)?;
         }
         // Each level counts this much of the next sharper one, so the radius shifts light outward.
         let (weight, mut total) = (1.7 * radius / (1.0 + radius), 1.0);
@@ -201,9 +284,9 @@ impl Presenter {
                 uniform! { source: smooth(small), spread: spread(small, 0.6), weight: weight };
             cover(
                 &mut large.as_surface(),
-                &self.blur,
+                &blur,
                 &uniforms,
-                &parameters(Some(Blend::Additive), false),
+                &DrawParameters { blend: blending(Blend::Additive), ..DrawParameters::default() },
             )?;
             total = 1.0 + weight * total;
         }

@@ -1,29 +1,55 @@
-//! The programs that draw quads, with and without a script's shader.
+//! The programs that draw quads and meshes, with and without a script's shader.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glium::Program;
 use glium::backend::Context;
+use glium::program::ProgramCreationInput;
+use glium::{DrawError, Program};
+use rustc_hash::FxHashMap;
 
-use super::{RenderError, Result, driver, program, table};
+use super::cache::Cache;
+use super::error::driver;
+use super::lights::TILES;
+use super::material::Features;
+use super::{RenderError, Result, table};
 use crate::base::curve::INTERVALS;
 use crate::base::text::{escaped, escaped_name};
 use crate::frame::Shader;
 
-/// What a program is compiled for. Leaving out what a call does not need matters in software.
+/// Colours are written as they are, so the target's own sRGB encoding stays off.
+pub fn program(
+    context: &Rc<Context>,
+    vertex_shader: &str,
+    fragment_shader: &str,
+) -> std::result::Result<Program, glium::ProgramCreationError> {
+    let input = ProgramCreationInput::SourceCode {
+        vertex_shader,
+        fragment_shader,
+        tessellation_control_shader: None,
+        tessellation_evaluation_shader: None,
+        geometry_shader: None,
+        transform_feedback_varyings: None,
+        outputs_srgb: true,
+        uses_point_size: true,
+    };
+    Program::new(context, input)
+}
+
+/// What a program for quads is compiled for. Leaving out what a call does not need matters in software.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub images: usize,
     pub points: bool,
     /// There are streaks, flat sprites or ribbons, and not only billboards.
     pub general: bool,
-    pub soft: bool,
     pub flipbook: bool,
     /// Cells fade into the next.
     pub blends: bool,
     /// There are sprites with a scale, a pivot or a tilt.
     pub shaped: bool,
+    /// Some are additive or premultiplied, among those that are blended by alpha.
+    pub mixed: bool,
     /// The only texture is the built-in glow, which is quicker to compute than to look up.
     pub glow: bool,
     /// Whether each four channels after the first four may have columns.
@@ -31,46 +57,100 @@ pub struct Variant {
     pub curves: bool,
 }
 
-pub fn compile(
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Geometry {
+    Quads(Variant),
+    /// `only_solid` is set where some pixels of a mesh are solid and others are not, and says which to draw.
+    Mesh {
+        textured: bool,
+        only_solid: Option<bool>,
+    },
+}
+
+fn compile(
     context: &Rc<Context>,
-    variant: Variant,
+    geometry: Geometry,
+    features: Features,
     shader: Option<&Arc<Shader>>,
 ) -> Result<Program> {
-    let Variant { images, points, general, soft, flipbook, blends, shaped, glow, columns, curves } =
-        variant;
-    let switches = [
-        ("POINTS", points),
-        ("GENERAL", general),
-        ("SOFT", soft),
-        ("FLIPBOOK", flipbook),
-        ("GLOW", glow),
-        ("COLUMNS_1", columns[0]),
-        ("COLUMNS_2", columns[1]),
-        ("COLUMNS_3", columns[2]),
-        ("COLUMNS_4", columns[3]),
-        ("BLENDS", blends),
-        ("SHAPED", shaped),
-        ("CURVES", curves),
-        ("SHADED", shader.is_some()),
+    let (own, images, [shared, vertex, fragment]) = match geometry {
+        Geometry::Quads(Variant {
+            images,
+            points,
+            general,
+            flipbook,
+            blends,
+            shaped,
+            mixed,
+            glow,
+            columns,
+            curves,
+        }) => (
+            vec![
+                ("POINTS", points),
+                ("GENERAL", general),
+                ("FLIPBOOK", flipbook),
+                ("BLENDS", blends),
+                ("SHAPED", shaped),
+                ("MIXED", mixed),
+                ("GLOW", glow),
+                ("COLUMNS_1", columns[0]),
+                ("COLUMNS_2", columns[1]),
+                ("COLUMNS_3", columns[2]),
+                ("COLUMNS_4", columns[3]),
+                ("CURVES", curves),
+            ],
+            images,
+            [
+                include_str!("shaders/quad.glsl"),
+                include_str!("shaders/quad.vert"),
+                include_str!("shaders/quad.frag"),
+            ],
+        ),
+        Geometry::Mesh { textured, only_solid } => (
+            vec![
+                ("TEXTURED", textured),
+                ("ONLY_SOLID", only_solid == Some(true)),
+                ("ONLY_CLEAR", only_solid == Some(false)),
+            ],
+            1,
+            [
+                include_str!("shaders/mesh.glsl"),
+                include_str!("shaders/mesh.vert"),
+                include_str!("shaders/mesh.frag"),
+            ],
+        ),
+    };
+    let switches = own
+        .into_iter()
+        .chain(features.switches())
+        .chain([("SHADED", shader.is_some())])
+        .map(|(name, on)| (name, usize::from(on)));
+    let numbers = [
+        ("IMAGES", images),
+        ("INTERVALS", INTERVALS),
+        ("ROW_BITS", table::row_bits(context) as usize),
+        ("TILES_X", TILES[0]),
+        ("TILES_Y", TILES[1]),
     ];
     let defines: String = switches
-        .iter()
-        .map(|(name, on)| format!("#define DPS_{name} {}\n", u8::from(*on)))
+        .chain(numbers)
+        .map(|(name, number)| format!("#define DPS_{name} {number}\n"))
         .collect();
-    let row_bits = table::row_bits(context);
+    let libraries = concat!(
+        include_str!("shaders/color.glsl"),
+        include_str!("shaders/common.glsl"),
+        include_str!("shaders/light.glsl")
+    );
     let header = |way: &str| {
-        format!(
-            "#version 330 core\n#define DPS_IMAGES {images}\n#define DPS_VARYING {way}\n\
-             #define DPS_INTERVALS {INTERVALS}\n#define DPS_ROW_BITS {row_bits}\n{defines}{}",
-            include_str!("shaders/quad.glsl")
-        )
+        format!("#version 330 core\n#define DPS_VARYING {way}\n{defines}{libraries}{shared}")
     };
     let custom = shader.map_or(String::new(), |shader| {
         format!("#line 1\n{}\n", shader.source.replace("#version", "// version"))
     });
     let (vertex, fragment) = (
-        header("out") + include_str!("shaders/quad.vert"),
-        header("in") + include_str!("shaders/quad.frag") + &custom,
+        header("out") + vertex,
+        header("in") + include_str!("shaders/material.glsl") + fragment + &custom,
     );
     program(context, &vertex, &fragment).map_err(|error| match shader {
         Some(shader) => RenderError::Shader(shader_message(
@@ -79,6 +159,57 @@ pub fn compile(
         )),
         None => driver(error),
     })
+}
+
+type Compiled = FxHashMap<(Geometry, Features), Result<Program>>;
+
+/// Each is compiled when it is first needed.
+#[derive(Default)]
+pub struct Programs {
+    plain: Compiled,
+    shaded: Cache<Shader, Compiled>,
+    broken: Option<RenderError>,
+}
+
+impl Programs {
+    /// Draws with a program. If the script's shader does not compile, it does without.
+    pub fn draw(
+        &mut self,
+        context: &Rc<Context>,
+        geometry: Geometry,
+        features: Features,
+        shader: Option<&Arc<Shader>>,
+        draw: impl FnOnce(&Program) -> std::result::Result<(), DrawError>,
+    ) -> Result<()> {
+        let key = (geometry, features);
+        let shaded = shader
+            .map(|shader| self.shaded.ensure(shader.id, shader, || Ok(Compiled::default())))
+            .transpose()?;
+        let shaded = shaded.map(|programs| {
+            &*programs.entry(key).or_insert_with(|| compile(context, geometry, features, shader))
+        });
+        self.broken = self.broken.take().or_else(|| shaded?.as_ref().err().cloned());
+        let program = shaded.filter(|program| program.is_ok());
+        let program = program.unwrap_or_else(|| {
+            self.plain.entry(key).or_insert_with(|| compile(context, geometry, features, None))
+        });
+        match (draw(program.as_ref().map_err(Clone::clone)?), shader) {
+            (Err(DrawError::UniformTypeMismatch { name, .. }), Some(shader)) => {
+                let file = escaped_name(&shader.file);
+                self.broken.get_or_insert(RenderError::Shader(format!(
+                    "{file}: the uniform {name} is declared with another type than its value has"
+                )));
+                Ok(())
+            }
+            (drawn, _) => drawn.map_err(driver),
+        }
+    }
+
+    /// Ends the frame, and reports a shader that it had to do without.
+    pub fn finish(&mut self) -> Result<()> {
+        self.shaded.sweep();
+        self.broken.take().map_or(Ok(()), Err)
+    }
 }
 
 /// Puts the file's name where drivers put the number of the source: `0:12(3)` or `0(12)`.

@@ -8,8 +8,8 @@ use super::batches::{IMAGES, Need};
 use super::table::integer;
 use crate::base::curve::Curve;
 use crate::base::lanes::VECTOR;
-use crate::frame::Look;
 use crate::frame::packed::{Channel, PackedSprites};
+use crate::frame::{Blend, Look};
 
 /// In texels.
 const CHUNK: usize = 1 + Channel::ALL.len() / 4;
@@ -60,8 +60,13 @@ impl Records {
                     .map(|count| count as f32),
                 look.plane[0].extend(atlas.last_level() as f32).into(),
                 look.plane[1].extend(material.stretch).into(),
-                [of_color, of_size, of_scale, 0.0],
-                [look.pivot.x, look.pivot.y, 0.0, 0.0],
+                [of_color, of_size, of_scale, f32::from(look.runs_along)],
+                [
+                    look.pivot.x,
+                    look.pivot.y,
+                    f32::from(look.blend != Blend::Additive),
+                    f32::from(look.blend == Blend::Premultiplied),
+                ],
             ]);
         }
     }

@@ -225,7 +225,7 @@ fn packed_sprites_are_those_that_are_spelt_out_also_when_moved() {
         all.sort(&view);
         let depths = all.order.numbers.iter().map(|number| {
             let (chunk, lane) = chunk_and_lane(*number);
-            view.depths().rank(all.packed.view(chunk).position(lane))
+            view.depths(Default::default()).rank(all.packed.view(chunk).position(lane))
         });
         assert!(depths.len() == want.len() && depths.is_sorted());
 

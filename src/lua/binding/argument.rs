@@ -233,6 +233,25 @@ impl<const N: usize> Argument for Channels<N> {
     }
 }
 
+/// A colour with no alpha: three numbers, or one table or string.
+pub struct Rgb(pub Vec3);
+
+impl Argument for Rgb {
+    const WIDTH: usize = 3;
+
+    fn form() -> Form {
+        Form { parts: &["r", "g", "b"], ..f32::form() }
+    }
+
+    fn read(arguments: &mut Arguments, name: &str) -> Result<Self> {
+        if arguments.values.front().is_some_and(|first| first.is_table() || first.is_string()) {
+            return arguments
+                .take(name, "a colour", |value| Some(Self(values::color(value)?.truncate())));
+        }
+        read_parts(arguments, name, &["r", "g", "b"]).map(|rgb| Self(rgb.into()))
+    }
+}
+
 /// May be left out.
 impl<T: Argument> Argument for Option<T> {
     fn form() -> Form {

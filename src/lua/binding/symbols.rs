@@ -141,6 +141,15 @@ impl Call<'_> {
         self.record(&[], |graph, _| graph.add(node))
     }
 
+    pub fn term(&self, value: Scalar) -> Result<Term> {
+        let mut term = Term(0);
+        self.record(&[value], |_, terms| {
+            term = terms[0];
+            Ok(term)
+        })
+        .map(|_| term)
+    }
+
     pub fn write(&self, field: Field, name: &str, value: Scalar) -> Result<()> {
         self.record(&[value], |graph, terms| field.write(name, terms[0], graph).map(|()| terms[0]))
             .map(drop)

@@ -20,6 +20,11 @@ impl Choice for BuiltIn {
         ("SQUARE", Self(Texture::square)),
         ("STAR", Self(Texture::star)),
         ("SMOKE", Self(Texture::smoke)),
+        ("NOISE", Self(Texture::noise)),
+        ("RING", Self(Texture::ring)),
+        ("RAY", Self(Texture::ray)),
+        ("FLAME", Self(Texture::flame)),
+        ("CLOUD", Self(Texture::cloud)),
     ];
 }
 
@@ -34,19 +39,16 @@ impl Argument for TextureName {
     }
 
     fn read(arguments: &mut Arguments, name: &str) -> Result<Self> {
-        arguments.take(
-            name,
-            "a texture, or dps.GLOW, dps.DISC, dps.SQUARE, dps.STAR or dps.SMOKE",
-            |value| {
-                let handle =
-                    values::integer(value).map(|number| Self::Handle(Handle(number as u64)));
-                handle.or_else(|| Some(Self::BuiltIn(BuiltIn::named(value)?.1.clone())))
-            },
-        )
+        arguments.take(name, "a texture, or one that is built in, such as dps.GLOW", Self::of)
     }
 }
 
 impl TextureName {
+    pub fn of(value: &mlua::Value) -> Option<Self> {
+        let handle = values::integer(value).map(|number| Self::Handle(Handle(number as u64)));
+        handle.or_else(|| Some(Self::BuiltIn(BuiltIn::named(value)?.1.clone())))
+    }
+
     pub fn find(self, context: &Context) -> Result<Arc<Texture>> {
         match self {
             Self::BuiltIn(BuiltIn(texture)) => Ok(texture()),

@@ -1,12 +1,17 @@
 //! Records a kernel by running its function once, on symbols that stand for every particle.
 
-use mlua::{Function, Table, Value};
+use std::sync::Arc;
 
-use super::argument;
+use mlua::{Function, MultiValue, Table, Value};
+
+use super::argument::{self, Arguments};
 use super::call::Call;
 use super::symbols::{OWNER, Operand, SYMBOL, Scalar, Vector, key};
+use crate::assets::glsl;
 use crate::base::error::{Error, Result};
+use crate::frame::Shader;
 use crate::kernel::graph::{Graph, Node};
+use crate::lua::report;
 use crate::lua::runtime::dispatch;
 use crate::lua::runtime::fault::{CallResult, Fault};
 use crate::lua::values::{self, describe};
@@ -49,15 +54,58 @@ fn particle(call: &Call) -> CallResult<Table> {
     Ok(particle)
 }
 
+pub fn read_uniform((name, value): (String, Value)) -> Result<(String, Uniform)> {
+    let plain = values::property(&value).ok_or_else(|| {
+        Error::invalid(&name, "a number, a boolean, a vector or a colour", describe(&value))
+    })?;
+    Uniform::of(&name, plain).map(|uniform| (name, uniform))
+}
+
 fn read_uniforms(table: Option<Table>) -> Result<Vec<(String, Uniform)>> {
-    let fields = table.map_or(Ok(Vec::new()), |table| argument::fields("uniforms", &table))?;
-    let read = |(name, value): (String, Value)| {
-        let plain = values::property(&value).ok_or_else(|| {
-            Error::invalid(&name, "a number, a boolean, a vector or a colour", describe(&value))
-        })?;
-        Uniform::of(&name, plain).map(|uniform| (name, uniform))
-    };
-    fields.into_iter().map(read).collect()
+    table
+        .map_or(Ok(Vec::new()), |table| argument::fields("uniforms", &table))?
+        .into_iter()
+        .map(read_uniform)
+        .collect()
+}
+
+/// What a shader's function is given.
+fn pixel(call: &Call) -> CallResult<Table> {
+    let read = call.method(|call, arguments| {
+        let name = key(arguments)?;
+        let symbol = |field| call.value(Operand::Scalar(call.leaf(Node::Read(field))?));
+        if let Some((_, expression)) = glsl::FIELDS.iter().find(|(known, _)| *known == name) {
+            return symbol(Field::Pixel(expression));
+        }
+        let names = call.try_context()?.attribute_names().clone();
+        match names.find(&name) {
+            Some(which) => symbol(Field::Sparse(which)),
+            None if name == "texel" => Ok(Value::Table(
+                call.lua.create_sequence_from(
+                    glsl::TEXEL
+                        .map(Field::Pixel)
+                        .map(symbol)
+                        .into_iter()
+                        .collect::<CallResult<Vec<_>>>()?,
+                )?,
+            )),
+            None => {
+                let known: Vec<_> = glsl::FIELDS
+                    .iter()
+                    .map(|(name, _)| *name)
+                    .chain(["texel"])
+                    .chain(names.own().map(|(name, _)| name))
+                    .collect();
+                Err(Error::unknown("shader field", &name, &known).into())
+            }
+        }
+    })?;
+    let write = call.method(|_, _| {
+        Err(Error::misplaced("a shader changes nothing; it returns r, g, b, a").into())
+    })?;
+    let pixel = call.lua.create_table()?;
+    pixel.set_metatable(Some(call.metatable(vec![("__index", read), ("__newindex", write)])?))?;
+    Ok(pixel)
 }
 
 fn uniform_symbols(call: &Call, uniforms: &[(String, Uniform)]) -> CallResult<Table> {
@@ -114,19 +162,54 @@ fn with_advice(call: &Call, fault: Fault) -> Fault {
     Fault::Raised(advised)
 }
 
-pub fn record(call: &Call, function: Function, uniforms: Option<Table>) -> CallResult<Kernel> {
-    let (host, uniforms) = (call.host, read_uniforms(uniforms)?);
+/// Runs `work` while a graph is recorded. `place` names it in errors.
+fn trace<R>(
+    call: &Call,
+    place: &'static str,
+    work: impl FnOnce() -> CallResult<R>,
+) -> CallResult<(Graph<Field>, R)> {
+    let tracing = &call.host.tracing;
+    tracing.graph.replace_with(|(_, begun)| (Some(Graph::default()), *begun + 1));
+    let result = call.host.stack.sealing(place, work);
+    let graph = tracing.graph.borrow_mut().0.take().unwrap_or_default();
+    Ok((graph, result.map_err(|fault| with_advice(call, fault))?))
+}
 
-    host.tracing.graph.replace_with(|(_, begun)| (Some(Graph::default()), *begun + 1));
-    let recorded: CallResult = host.stack.sealing("a kernel", || {
+pub fn record(call: &Call, function: Function, uniforms: Option<Table>) -> CallResult<Kernel> {
+    let uniforms = read_uniforms(uniforms)?;
+    let (graph, ()) = trace(call, "a kernel", || {
         let arguments = (
             particle(call)?,
             call.value(Operand::Scalar(call.leaf(Node::Dt)?))?,
             uniform_symbols(call, &uniforms)?,
         );
-        dispatch::protected(host, call.lua, &Value::Function(function), arguments)
-    });
-    let graph = host.tracing.graph.borrow_mut().0.take().unwrap_or_default();
-    recorded.map_err(|fault| with_advice(call, fault))?;
-    Ok(Kernel::new(graph, uniforms, host.budget())?)
+        dispatch::protected(call.host, call.lua, &Value::Function(function), arguments)
+    })?;
+    Ok(Kernel::new(graph, uniforms, call.host.budget())?)
+}
+
+pub fn record_shader(
+    call: &Call,
+    function: Function,
+    uniforms: Option<Table>,
+) -> CallResult<Arc<Shader>> {
+    let (uniforms, site) = (read_uniforms(uniforms)?, report::site(call.lua).unwrap_or_default());
+    let (graph, results) = trace(call, "a shader", || {
+        let arguments = (pixel(call)?, uniform_symbols(call, &uniforms)?);
+        let results: MultiValue =
+            dispatch::protected(call.host, call.lua, &Value::Function(function), arguments)?;
+        if results.len() != 4 {
+            return Err(Error::invalid(
+                "the function's result",
+                "four values, r, g, b and a",
+                results.len(),
+            )
+            .into());
+        }
+        let mut results = Arguments::new(results);
+        let [r, g, b, a] = ["r", "g", "b", "a"]
+            .map(|name| results.read(name).and_then(|result| call.term(result)));
+        Ok([r?, g?, b?, a?])
+    })?;
+    Ok(glsl::compile(site, &graph, results, uniforms, call.host.budget())?)
 }

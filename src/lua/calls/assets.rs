@@ -7,11 +7,13 @@ use crate::assets::registry::Asset;
 use crate::assets::{self, picture, shader, text};
 use crate::base::bitmap::Bitmap;
 use crate::base::error::{Error, Result};
+use crate::frame::shader::Uniforms;
 use crate::frame::{Filter, Flipbook, Sampling, Wrap};
 use crate::lua::binding::argument::{self, Arguments, Several};
 use crate::lua::binding::curves::Quantity;
 use crate::lua::binding::declare::Section;
 use crate::lua::binding::textures::TextureName;
+use crate::lua::binding::trace;
 use crate::lua::runtime::dispatch;
 use crate::lua::runtime::fault::CallResult;
 
@@ -128,20 +130,38 @@ fn textures(s: &mut Section) {
 
 fn shaders_and_meshes(s: &mut Section) {
     s.add(
-        "LoadShader(file) -> integer shader",
+        "LoadShader(file, uniforms) -> integer shader",
         "Reads GLSL 3.30 that defines `vec4 shade(Sprite sprite)`, which returns a colour with straight alpha. A `Sprite` has \
          `vec2 uv` (from its bottom left), `vec4 color`, `vec4 texel`, and `float age`, `life` (age / lifetime) and `time`. \
          Without a shader the result is `sprite.color * sprite.texel`. Names that start with `dps_` or `DPS_` are the engine's. \
-         It is compiled when it is first drawn.",
+         It is compiled when it is first drawn. `uniforms` has numbers, booleans, vectors, colours and up to four \
+         textures, by name, which `Set` changes later. The file may declare them, and need not.",
     )
     .example("dps.Shader(dps.LoadShader(\"ring.glsl\"))")
-    .runs(|call, file: String| {
-        let (name, bytes) = call.read(&file)?;
-        let shader = shader::load(&name, &bytes, call.host.budget())?;
+    .runs(|call, (file, table): (String, Option<Table>)| { let ((name, bytes), mut uniforms) = (call.read(&file)?, Uniforms::default());
+for (name, value) in table.map_or(Ok(Vec::new()), |table| argument::fields("uniforms", &table))? {
+ match TextureName::of(&value).and_then(|texture| texture.find(&call.context()).ok()) {
+  Some(texture) => uniforms.textures.push((name, texture)),
+  None => uniforms.numbers.push(trace::read_uniform((name, value)).map(|(name, uniform)| ([name.clone(), name], uniform))?),
+ }
+}
+let shader = shader::load(&name, &bytes, uniforms, call.host.budget())?;
         Ok(call.context().add_asset(Asset::Shader(shader)))
     });
-    s.add(
-        "LoadMesh(file) -> integer mesh",
+    s.add("NewShader(fn, uniforms) -> integer shader", "Records `fn(s, u)` as `NewKernel` does, and compiles it for the GPU. It returns r, g, b and a, which take the place \
+ of colour times texture. A pixel that is given NaN is not drawn.\n\n\
+ - `s` has `u v`, the drawn `r g b a`, `age life time`, the pixel's `x y z`, up to four attributes by name, and `texel`: \
+ the r, g, b and a of `Texture`, as a list.\n\
+ - All of `dps.kernel` works but `random` and `normal`. `k.sample` takes up to four textures. Up to four \
+ `k.seeded` numbers are those that kernels see.\n\
+ - It may have 1,024 operations, of which `k.noise` counts for 32 and `k.curl` for 96.\n\
+ - `Set` changes its uniforms, in `\"draw\"` too.")
+ .example("dps.Shader(dps.NewShader(function(s, u)\n  local wisp = dps.kernel.sample(dps.NOISE, s.u, s.v - s.time * u.rise)\n  return s.r, s.g * wisp, s.b, s.a * s.texel[4]\nend, { rise = 0.4 }))")
+ .runs(|call, (function, uniforms): (Function, Option<Table>)| {
+  let shader = trace::record_shader(call, function, uniforms)?;
+  Ok(call.context().add_asset(Asset::Shader(shader)))
+ });
+    s.add( "LoadMesh(file) -> integer mesh",
         "Reads a Wavefront OBJ, `.gltf` or `.glb` file, of up to 10,000,000 triangles.\n\n\
          - Of OBJ, materials are passed over, and faces with no usable normals are not lit. A face may reach round holes, \
          and a concave one may have up to 100,000 corners.\n\

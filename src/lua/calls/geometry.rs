@@ -1,12 +1,16 @@
 //! The immediate-mode geometry calls.
 
 use glam::{Affine3A, Vec2, Vec3};
+use mlua::Table;
 
 use crate::api::Context;
 use crate::assets::mesh_builder::Mode;
+use crate::base::error::Error;
 use crate::base::handle::Handle;
 use crate::lua::binding::argument::{Choice, Constant};
 use crate::lua::binding::declare::Section;
+use crate::lua::runtime::fault::CallResult;
+use crate::lua::values;
 
 impl Choice for Mode {
     const FAMILY: &str = "dps.Primitive";
@@ -24,8 +28,8 @@ impl Choice for Mode {
 pub fn section() -> Section {
     let mut s = Section::new(
         "Geometry",
-        "These work in `\"draw\"`, in a mesh callback and in `NewMesh`. `Color3f`, `Color4f` and `Blend` apply to what \
-         follows. Geometry with normals is lit and the rest is not. Both faces are drawn, and opaque geometry hides what is \
+        "These work in `\"draw\"`, in a mesh callback and in `NewMesh`. The colour and [the look](#the-look) apply to what \
+         follows, and the solids have texture coordinates. Geometry with normals is lit and the rest is not. Both faces are drawn, and opaque geometry hides what is \
          behind it, whatever the order of the calls.",
     );
     s.setting = ["dps.On(\"draw\", function()", "end)"];
@@ -74,6 +78,27 @@ pub fn section() -> Section {
     )
     .example("dps.SolidCone(0.3, 1)")
     .does(|dps, (radius, height): (f32, f32)| dps.solid_cone(radius, height));
+    s.add("SolidRing(inner, outer, degrees)", "A lit ring in the XY plane, or so many degrees of one, anticlockwise from +X. u goes round it, and v outward.")
+ .example("dps.SolidRing(1, 1.5, 120)").does(|dps, (inner, outer, degrees): (f32, f32, Option<f32>)| dps.solid_ring(inner, outer, degrees.unwrap_or(360.0)));
+    s.add(
+        "SolidCylinder(base_radius, top_radius, height)",
+        "A lit tube along +Z, open at both ends. u goes round it, and v along it.",
+    )
+    .example("dps.SolidCylinder(1, 1.4, 3)")
+    .does(|dps, (base, top, height): (f32, f32, f32)| dps.solid_cylinder(base, top, height));
+    s.add("DrawRibbon(points, width)", "A strip through a list of `{x, y, z}`, facing the camera. A `Texture` runs along it in u. It cannot be part of a `NewMesh`.")
+ .example("dps.DrawRibbon({ { 0, 0, 0 }, { 1, 2, 0 }, { 3, 2, 0 } }, 0.3)")
+ .runs(|call, (list, width): (Table, f32)| {
+  let point = |index: usize| -> CallResult<Vec3> {
+   let item = list.raw_get(index)?;
+   match values::numbers(&item).as_deref() {
+    Some(&[x, y, z]) if Vec3::new(x, y, z).is_finite() => Ok(Vec3::new(x, y, z)),
+    _ => Err(Error::invalid(&format!("points[{index}]"), "a finite {x, y, z}", values::describe(&item)).into()),
+   }
+  };
+  let points = (1..=values::list_length("points", &list)?).map(point).collect::<CallResult<Vec<_>>>()?;
+  Ok(call.context().draw_ribbon(&points, width)?)
+ });
     s.add("DrawMesh(m)", "Draws a mesh, tinted by the current colour.")
         .example("local kept = dps.NewMesh(function() dps.SolidCube(1) end)\ndps.DrawMesh(kept)\ndps.Remove(kept)")
         .does(|dps, mesh: Handle| dps.draw_mesh(mesh));

@@ -52,5 +52,7 @@ pub static CONSTANTS: LazyLock<Vec<(&str, Vec<&str>)>> = LazyLock::new(|| {
         family::<Blend>(),
         family::<SpriteKind>(),
         family::<Mode>(),
+        family::<crate::frame::DrawOrder>(),
+        family::<stage::ToneMap>(),
     ]
 });

@@ -1,5 +1,6 @@
 // The passes: PICK the bright light, BLUR it, SCALE it into eight bits, and compose the picture,
-// with any of BLOOM, TONE_MAP and TRANSPARENT.
+// with any of BLOOM, EXPOSED, EASED or FILMIC, and TRANSPARENT or a BACKDROP in the scene. The scene
+// may be LINEAR.
 
 uniform sampler2D source;
 uniform sampler2D bloom;
@@ -13,9 +14,7 @@ out vec4 result;
 // Light up to here passes the tone map unchanged.
 const float KNEE = 0.7;
 
-float peak(vec3 color) {
-    return max(color.r, max(color.g, color.b));
-}
+#define peak dps_peak
 
 vec3 four_taps() {
     vec2 other = vec2(spread.x, -spread.y);
@@ -30,31 +29,63 @@ vec3 eased(vec3 color) {
     return min(color, KNEE) + (1.0 - KNEE) * over / (1.0 + over);
 }
 
+// The brightest channel eases toward 1 and the others keep their shares of it, until there is so
+// much light that all go to white. In linear light.
+vec3 filmic(vec3 light) {
+    const float SHOULDER = 0.5;
+    float most = max(peak(light), 1e-6), over = max(most - SHOULDER, 0.0) / (1.0 - SHOULDER);
+    float mapped = min(most, SHOULDER) + (1.0 - SHOULDER) * over / (1.0 + over), excess = most - mapped;
+    return mix(light * (mapped / most), vec3(mapped), excess * excess / (excess * (excess + 2.0) + 14.0));
+}
+
 void main() {
 #if defined(PICK)
     // A soft threshold, as a small spark has been averaged with the dark round it.
-    vec3 color = min(four_taps(), 64.0);
+    vec3 color = clamp(four_taps() - background, 0.0, 64.0);
     result = vec4(color * peak(color) / (peak(color) + 0.35), 0.0);
 #elif defined(BLUR)
     result = vec4(weight * four_taps(), 0.0);
 #elif defined(SCALE)
     result = weight * texelFetch(source, ivec2(gl_FragCoord.xy), 0);
-#else
-    vec4 scene = min(texelFetch(source, ivec2(gl_FragCoord.xy), 0), vec4(vec3(60000.0), 1.0));
-#ifdef BLOOM
-    scene.rgb += texture(bloom, uv).rgb;
+#ifdef LINEAR
+    // Eight bits of linear light would band in the dark. The pattern hides what steps are left.
+    result = sqrt(result) + (fract(dot(gl_FragCoord.xy, vec2(0.7549, 0.5698))) - 0.5) / 256.0;
 #endif
-#ifdef TONE_MAP
-    vec3 color = eased(scene.rgb);
 #else
-    vec3 color = min(scene.rgb, 1.0);
+    vec4 scene = clamp(texelFetch(source, ivec2(gl_FragCoord.xy), 0), vec4(0.0), vec4(vec3(60000.0), 1.0));
+    vec3 color = scene.rgb;
+#if defined(BLOOM) && defined(LINEAR)
+    vec3 glow = texture(bloom, uv).rgb;
+    color += glow * glow;
+#elif defined(BLOOM)
+    color += texture(bloom, uv).rgb;
 #endif
-#ifdef TRANSPARENT
+#if !defined(LINEAR) && (defined(EXPOSED) || defined(FILMIC))
+#define CONVERTED
+    color = dps_to_linear(color);
+#endif
+    color *= weight;
+#if defined(FILMIC)
+    color = filmic(color);
+#elif defined(EASED)
+    color = eased(color);
+#else
+    color = min(color, 1.0);
+#endif
+#ifdef CONVERTED
+    color = dps_to_srgb(color);
+#endif
+#if defined(TRANSPARENT)
     // Light that covers nothing gets the least alpha that carries it.
     float alpha = max(scene.a, peak(color));
     result = vec4(color / max(alpha, 1e-6), alpha);
+#elif defined(BACKDROP)
+    result = vec4(color, 1.0);
 #else
     result = vec4(color + background * (1.0 - scene.a), 1.0);
+#endif
+#ifdef LINEAR
+    result.rgb = dps_to_srgb(result.rgb);
 #endif
 #endif
 }

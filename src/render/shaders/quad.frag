@@ -1,21 +1,5 @@
 uniform sampler2D dps_image0, dps_image1, dps_image2, dps_image3;
 uniform sampler2D dps_image4, dps_image5, dps_image6, dps_image7;
-uniform sampler2D dps_solid_depth;
-out vec4 dps_result;
-
-#if DPS_SHADED
-struct Sprite {
-    vec2 uv;
-    vec4 color;
-    vec4 texel;
-    float age;
-    float life;
-    float time;
-};
-
-// The script's file comes after this one.
-vec4 shade(Sprite sprite);
-#endif
 
 vec4 dps_sample(vec2 at) {
 #if DPS_GLOW
@@ -32,6 +16,7 @@ vec4 dps_sample(vec2 at) {
     vec2 size = vec2(max(ivec2(dps_atlas.xy) >> int(level), 1));
     vec2 side = floor((size + 0.5) / dps_cell.zw);
     vec2 inset = min(0.5 * side, 0.504);
+    at = DPS_SCROLLS == 1 ? fract(at) : at;
     at = (dps_cell.xy * side + clamp(at * side, inset, side - inset)) / size;
 #if DPS_BLENDS
     vec2 next = at + (dps_next_cell.xy - dps_cell.xy) * side / size;
@@ -52,34 +37,27 @@ vec4 dps_sample(vec2 at) {
 #endif
 }
 
-// The distance in front of the camera that a value in the depth buffer stands for.
-float dps_distance(float depth) {
-    float z = 2.0 * depth - 1.0;
-    return (dps_projection[3][2] - z * dps_projection[3][3]) / (dps_projection[2][2] - z * dps_projection[2][3]);
-}
-
 void main() {
 #if DPS_POINTS
     vec2 offset = vec2(gl_PointCoord.x, -gl_PointCoord.y) + dps_point.zw;
     offset = vec2(dot(dps_point.xy, offset), dps_point.x * offset.y - dps_point.y * offset.x);
     vec2 uv = offset + 0.5;
-    float kept = DPS_GLOW == 1 && DPS_SHADED == 0 ? 1.0 : step(max(abs(offset.x), abs(offset.y)), 0.501);
+    float kept = DPS_GLOW == 1 && DPS_RICH == 0 ? 1.0 : step(max(abs(offset.x), abs(offset.y)), 0.501);
 #else
     vec2 uv = dps_uv;
     float kept = 1.0;
 #endif
-    vec4 texel = dps_sample(uv);
-#if DPS_SHADED
-    texel.rgb /= max(texel.a, 1e-6);
-    vec4 color = shade(Sprite(uv, dps_color, texel, dps_age_and_life.x, dps_age_and_life.y, dps_time));
-    color = clamp(color, vec4(0.0), vec4(vec3(60000.0), 1.0));
-    color.rgb *= color.a;
+    vec3 light = vec3(1.0);
+#if DPS_LIT
+    light = max(dps_rim_light + dps_front_light * sqrt(max(1.0 - dot(dps_ball, dps_ball), 0.0)), 0.0);
+#endif
+#if DPS_RICH
+    vec4 color = dps_material(uv, dps_color, light, dps_time);
 #else
-    vec4 color = dps_color * texel;
+    vec4 color = dps_color * dps_sample(uv);
 #endif
 #if DPS_SOFT
-    float gap = dps_distance(texelFetch(dps_solid_depth, ivec2(gl_FragCoord.xy), 0).r) - dps_distance(gl_FragCoord.z);
-    kept *= dps_softness > 0.0 ? clamp(gap / dps_softness, 0.0, 1.0) : 1.0;
+    kept *= dps_softened(dps_softness);
 #endif
     dps_result = color * kept;
 }

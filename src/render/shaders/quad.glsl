@@ -1,7 +1,4 @@
-// What the two stages of a quad pass between them. DPS_VARYING is `out` in one and `in` in the other.
-// A script's shader is compiled with them, so every name that it could meet starts with dps_ or DPS_.
-
-uniform mat4 dps_projection;
+// What the two stages of a quad pass between them.
 
 #if DPS_GENERAL
 DPS_VARYING vec4 dps_color;
@@ -24,8 +21,12 @@ flat DPS_VARYING vec3 dps_atlas;
 // The next cell's column and row, and its share.
 flat DPS_VARYING vec3 dps_next_cell;
 #endif
-#if DPS_SHADED
-DPS_VARYING vec2 dps_age_and_life;
+#if DPS_LIT
+// Where it is on a ball of radius 1, and the light there: at the rim, and what is added by bulging.
+DPS_VARYING vec2 dps_ball;
+DPS_VARYING vec3 dps_rim_light, dps_front_light;
+#endif
+#if DPS_RICH
 flat DPS_VARYING float dps_time;
 #endif
 #if DPS_IMAGES > 1

@@ -4,8 +4,7 @@ uniform sampler2D dps_order;
 uniform sampler2D dps_records;
 uniform int dps_first;
 uniform int dps_first_slot;
-uniform mat4 dps_view;
-uniform vec2 dps_viewport;
+uniform float dps_lit;
 
 const float STREAK = 2.0;
 const float FLAT = 3.0;
@@ -14,9 +13,7 @@ const float FREE = 5.0;
 // The cosine of half the sharpest turn at which a ribbon is mitred.
 const float MITRE = 0.5;
 
-vec4 fetch(sampler2D table, int texel) {
-    return texelFetch(table, ivec2(texel & ((1 << DPS_ROW_BITS) - 1), texel >> DPS_ROW_BITS), 0);
-}
+#define fetch dps_fetch
 
 int integer(float stored) {
     return floatBitsToInt(stored) - 0x800000;
@@ -64,6 +61,26 @@ vec2 unit_or(vec2 direction, vec2 fallback) {
     return size > 1e-12 ? direction / size : fallback;
 }
 
+#if DPS_LIT
+// Light wraps round a soft ball, by half of 1 plus the cosine. So any number of lights add up to one
+// part that is the same everywhere, and one along each axis of the normal.
+void light_ball(vec3 at, vec2 ball) {
+    vec3 even = dps_ambient + 0.5 * dps_sun, way;
+    mat3 by_axis = outerProduct(0.5 * dps_sun, dps_to_sun);
+#if DPS_POINT_LIGHTS
+    for (int index = 0; index < dps_light_count; index++) {
+        vec3 light = 0.5 * dps_point_light(DPS_TILES_X * DPS_TILES_Y + 2 * index, at, way);
+        even += light;
+        // Some light from behind passes through.
+        by_axis += outerProduct(light, way.z < 0.0 ? way * vec3(1.0, 1.0, 0.5) : way);
+    }
+#endif
+    dps_ball = ball;
+    dps_rim_light = mix(vec3(1.0), even + by_axis * vec3(ball, 0.0), dps_lit);
+    dps_front_light = by_axis[2] * dps_lit;
+}
+#endif
+
 void main() {
 #if DPS_POINTS
     int number = integer(fetch(dps_order, dps_first + gl_VertexID).r);
@@ -73,14 +90,14 @@ void main() {
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1);
 #endif
     vec2 offset = corner - 0.5;
-    chunk = 6 * (number >> 9);
+    chunk = 8 * (number >> 9);
     vec4 head = fetch(dps_records, chunk);
     place_in_columns = integer(head.x) + (number & 511);
     stride = integer(head.y);
     has_column = integer(head.z) >> 1;
+bool ribbon = DPS_GENERAL == 1 && (integer(head.z) & 1) != 0;
 #if DPS_GENERAL
     // A ribbon's quad runs from its lane to the next.
-    bool ribbon = (integer(head.z) & 1) != 0;
     int other_end = place_in_columns + 1 - int(corner.y);
     if (ribbon) {
         place_in_columns += int(corner.y);
@@ -99,7 +116,7 @@ void main() {
     color *= curve_at(integer(curves.x), rest.y);
     place.w *= curve_at(integer(curves.y), rest.y).x;
 #endif
-    color = clamp(color, vec4(0.0), vec4(vec3(60000.0), 1.0));
+    color = dps_working(color);
     place.w = max(place.w, 0.0);
 
     // What is narrower than a pixel would flicker, so it is drawn a pixel wide and fainter.
@@ -108,12 +125,11 @@ void main() {
     // The computed glow has no mipmaps, and needs more pixels to be steady.
     float least = pixel * (DPS_GLOW == 1 ? 2.5 : 1.0), size = max(place.w, least);
     vec2 wanted = vec2(place.w), sides = vec2(size);
-#if DPS_SHAPED
+#if DPS_SHAPED || DPS_INPUTS
     vec4 scale_and_tilt = channels(4, DPS_COLUMNS_4 == 1);
-#if DPS_GENERAL
-    if (!ribbon)
 #endif
-    {
+#if DPS_SHAPED
+if (!ribbon) {
         vec2 scale = scale_and_tilt.xy * curve_at(integer(fetch(dps_records, material + 4).z), rest.y).xy;
         wanted *= abs(scale);
         sides = max(wanted, least);
@@ -137,6 +153,7 @@ void main() {
         ahead = cosine > MITRE ? ahead / cosine : own;
         shift = vec3(vec2(ahead.y, -ahead.x) * offset.x * size, 0.0);
         cover.y = 1.0;
+        corner = fetch(dps_records, material + 4).w == 0.0 ? corner : vec2(rest.z, 1.0 - corner.x);
     } else if (look.x == STREAK) {
         float stretch = length(along);
         shift = vec3(vec2(ahead.y, -ahead.x) * offset.x * sides.x + ahead * offset.y * (sides.y + stretch), 0.0);
@@ -148,8 +165,7 @@ void main() {
 #if DPS_SHAPED
     else if (look.x == UPRIGHT || look.x == FREE) {
         vec3 right = mat3(dps_view) * fetch(dps_records, material + 2).xyz, up = mat3(dps_view) * height_and_stretch.xyz;
-        vec3 to_eye = dps_projection[2][3] != 0.0 ? -at.xyz : vec3(0.0, 0.0, 1.0);
-        vec3 across = look.x == UPRIGHT ? cross(up, to_eye) : cross(right, up);
+        vec3 across = look.x == UPRIGHT ? cross(up, dps_to_eye(at.xyz)) : cross(right, up);
         across = length(across) > 1e-12 ? normalize(across) * length(right) : right;
         if (look.x == UPRIGHT) {
             shift = mat2x3(across, up) * turned;
@@ -164,8 +180,16 @@ void main() {
 #endif
     gl_Position = dps_projection * (at + vec4(shift, 0.0));
 
-    color.a *= cover.x * cover.y;
-    dps_color = DPS_SHADED == 1 ? color : vec4(color.rgb * color.a, color.a);
+    #if DPS_RICH
+    dps_color = vec4(color.rgb, color.a * (DPS_ERODES == 1 ? 1.0 : cover.x * cover.y));
+#else
+    // Whether it covers what is behind it, and whether its colour is premultiplied already.
+    vec2 blend = DPS_MIXED == 1 ? fetch(dps_records, material + 5).zw : vec2(1.0, 0.0);
+    dps_color = vec4(color.rgb * max(color.a, blend.y), color.a * blend.x) * (cover.x * cover.y);
+#endif
+#if DPS_LIT
+    light_ball(at.xyz + 0.5 * shift, shift.xy / max(length(shift), 1e-30) * length(2.0 * (ribbon ? vec2(offset.x, 0.0) : offset)));
+#endif
 #if DPS_POINTS
     // A turned sprite needs a larger point to lie in.
     float room = abs(turn.x) + abs(turn.y);
@@ -191,9 +215,16 @@ void main() {
     int next = (cell + 1) % (columns * int(book.y));
     dps_next_cell = vec3(float(next % columns), book.y - 1.0 - float(next / columns), fract(axis_and_cell.w));
 #endif
-#if DPS_SHADED
+#if DPS_RICH
     dps_age_and_life = rest.wy;
     dps_time = look.w;
+#endif
+#if DPS_SHADED
+    dps_world = place.xyz + inverse(mat3(dps_view)) * shift;
+#endif
+#if DPS_INPUTS
+    dps_inputs[0] = channels(5, true);
+    dps_inputs[1] = channels(6, true);
 #endif
 #if DPS_IMAGES > 1
     dps_slot = int(look.y) - dps_first_slot;

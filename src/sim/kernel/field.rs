@@ -17,6 +17,9 @@ pub enum Field {
     Contact,
     Index,
     Time,
+    /// What only a shader has, as an expression of GLSL.
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
+    Pixel(&'static str),
 }
 
 /// The present rotation is the first of these, plus the second times the third.

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use glam::{Vec3, Vec4};
 
 pub use self::field::Field;
-pub use self::run::KernelStep;
+pub use self::run::{KernelStep, seeded_key};
 use super::storage::block::Block;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Charge};
@@ -41,6 +41,15 @@ impl Uniform {
             Value::Vector(vector) => Ok(Self::Vector(vector)),
             Value::Color(color) => Ok(Self::Color(color)),
             _ => Err(Error::invalid(name, "a number, a boolean, a vector or a colour", value)),
+        }
+    }
+
+    pub fn slot(&mut self) -> Slot<'_> {
+        match self {
+            Self::Number(x) => Slot::Number(x, Range::Any),
+            Self::Flag(flag) => Slot::Flag(flag),
+            Self::Vector(vector) => Slot::Vector(vector, Range::Any),
+            Self::Color(color) => Slot::Color(color.as_mut()),
         }
     }
 
@@ -118,16 +127,10 @@ impl SharedKernel {
 
 impl Properties for Kernel {
     fn properties(&mut self) -> Vec<Property<'_>> {
-        let slots = self.uniforms.iter_mut().map(|(name, uniform)| {
-            let slot = match uniform {
-                Uniform::Number(x) => Slot::Number(x, Range::Any),
-                Uniform::Flag(flag) => Slot::Flag(flag),
-                Uniform::Vector(vector) => Slot::Vector(vector, Range::Any),
-                Uniform::Color(color) => Slot::Color(color.as_mut()),
-            };
-            Property::new(name, slot)
-        });
-        slots.collect()
+        self.uniforms
+            .iter_mut()
+            .map(|(name, uniform)| Property::new(name, uniform.slot()))
+            .collect()
     }
 
     fn check(&self) -> Result<()> {

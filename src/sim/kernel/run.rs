@@ -42,6 +42,12 @@ pub struct KernelStep<'a> {
     pub indexes: Option<&'a Lanes>,
 }
 
+/// The root of `k.seeded` for a block's particles.
+pub fn seeded_key(system_key: RandomKey, block: &Block, number: u64) -> RandomKey {
+    // No iteration has that number.
+    system_key.with(u64::MAX).with(block.page.into()).with(number)
+}
+
 pub fn evaluate_scalars(
     program: &Program,
     uniforms: &[(String, Uniform)],
@@ -101,8 +107,7 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &KernelS
                     for_lanes!(count, |lane| out[lane] = key.uniform(Id::at(ids, lane)));
                 }
                 Computation::Seeded(number) => {
-                    // No iteration has that number.
-                    let key = step.system_key.with(u64::MAX).with(block.page.into()).with(number);
+                    let key = seeded_key(step.system_key, block, number);
                     for_lanes!(count, |lane| out[lane] = key.uniform(Id::at(ids, lane)));
                 }
                 Computation::Normal(draw) => {

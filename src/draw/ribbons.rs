@@ -1,0 +1,96 @@
+//! Strips that face the camera: through a source's particles, or through any points.
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::builder::FrameBuilder;
+use super::moment::Moment;
+use super::style::{Appearance, Style};
+use crate::assets::address;
+use crate::base::error::Result;
+use crate::frame::shader::MOST_INPUTS;
+use crate::frame::{Frame, Sprite, SpriteKind, SpriteShape};
+use crate::sim::storage::block::Block;
+
+/// Adds a point to the strip that is being made.
+pub fn push(frame: &mut Frame, point: Sprite, inputs: Option<[f32; MOST_INPUTS]>) {
+    if let Some(inputs) = inputs {
+        frame.ribbon_shapes.resize(frame.ribbon_points.len(), SpriteShape::default());
+        frame.ribbon_shapes.push(SpriteShape { inputs, ..SpriteShape::default() });
+    }
+    frame.ribbon_points.push(point);
+}
+
+/// Makes a ribbon of the points from `first` on. Each is directed half way between the segments
+/// that meet there, whatever their lengths.
+pub fn end_strip(frame: &mut Frame, first: usize) {
+    let (points, mut came) = (&mut frame.ribbon_points[first..], Vec3::ZERO);
+    for index in 0..points.len() {
+        let here = points[index].position;
+        let next = points.get(index + 1).map_or(here, |next| next.position);
+        let goes = (next - here).normalize_or_zero();
+        points[index].axis = if came + goes == Vec3::ZERO { came } else { came + goes };
+        came = goes;
+    }
+    if points.len() > 1 {
+        frame.ribbons.push(first as u32..frame.ribbon_points.len() as u32);
+    }
+}
+
+/// As [`end_strip`], with u going from 0 to 1 by the distance along it.
+pub fn end_stretched_strip(frame: &mut Frame, first: usize) {
+    let (points, mut length) = (&mut frame.ribbon_points[first..], 0.0);
+    for index in 1..points.len() {
+        length += points[index].position.distance(points[index - 1].position);
+        points[index].rotation = length;
+    }
+    points.iter_mut().for_each(|point| point.rotation /= length.max(f32::MIN_POSITIVE));
+    end_strip(frame, first);
+}
+
+/// Draws a strip through the particles of each kind that asks for one, newest first. Each source has a
+/// kind of its own.
+pub fn of_particles(
+    blocks: &[Box<Block>],
+    moment: Moment,
+    builder: &mut FrameBuilder,
+) -> Result<()> {
+    let (mut strips, mut numbers) = (Vec::<Vec<(&Block, usize)>>::new(), FxHashMap::default());
+    let is_ribbon = |kind| Style::of(kind).kind == SpriteKind::Ribbon;
+    for block in blocks.iter().filter(|block| block.palette.iter().any(is_ribbon)) {
+        builder.charge.try_grow(block.len * (size_of::<Sprite>() + size_of::<SpriteShape>()))?;
+        for lane in moment.alive(block).iter().filter(|lane| is_ribbon(block.kind(*lane))) {
+            let number = *numbers.entry(address(block.kind(lane))).or_insert(strips.len());
+            strips.resize_with(strips.len().max(number + 1), Vec::new);
+            strips[number].push((block, lane));
+        }
+    }
+    for strip in strips {
+        let style = Style::of(strip[0].0.kind(strip[0].1));
+        let (look, first) = (
+            builder.ribbon_look(style, style.texture.as_ref(), false),
+            builder.frame.ribbon_points.len(),
+        );
+        for &(block, lane) in strip.iter().rev() {
+            let Appearance { color, size, life } = style.appearance(block, lane, moment.now);
+            let (position, age) =
+                (moment.position(block, lane), (moment.now - block.births[lane]).max(0.0) as f32);
+            let point = Sprite {
+                position,
+                size,
+                color: color.into(),
+                age,
+                life,
+                look,
+                ..Sprite::default()
+            };
+            push(
+                &mut builder.frame,
+                point,
+                (!style.inputs().is_empty()).then(|| moment.inputs(block, lane, style)),
+            );
+        }
+        end_stretched_strip(&mut builder.frame, first);
+    }
+    Ok(())
+}

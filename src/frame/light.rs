@@ -1,0 +1,73 @@
+//! Light, and the space that it is added in.
+
+use glam::{Affine3A, Vec3};
+
+use crate::base::property::{Properties, Property, Range, Slot};
+
+/// A point light. Its colour is sRGB.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Light {
+    /// Where it is.
+    pub position: Vec3,
+    /// Before `intensity`.
+    pub color: Vec3,
+    /// Multiplies its light.
+    pub intensity: f32,
+    /// It fades to nothing at this distance.
+    pub radius: f32,
+}
+
+impl Light {
+    /// With an intensity of 1.
+    pub fn new(position: Vec3, color: Vec3, radius: f32) -> Self {
+        Self { position, color, intensity: 1.0, radius }
+    }
+
+    pub(crate) fn transformed(self, transform: &Affine3A, scale: f32) -> Self {
+        Self {
+            position: transform.transform_point3(self.position),
+            radius: self.radius * scale,
+            ..self
+        }
+    }
+}
+
+impl Properties for Light {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        vec![
+            Property::vector("position", &mut self.position),
+            Property::new("color", Slot::Rgb(&mut self.color)),
+            Property::number("radius", &mut self.radius, Range::NotNegative),
+            Property::number("intensity", &mut self.intensity, Range::NotNegative).later(),
+        ]
+    }
+}
+
+/// The light that falls everywhere. Its colours are sRGB.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Lighting {
+    /// The way that the sun's light travels, of unit length or zero.
+    pub direction: Vec3,
+    /// On a surface that faces it.
+    pub sun: Vec3,
+    /// On every surface.
+    pub ambient: Vec3,
+}
+
+/// From sRGB to linear light. A colour above white is its hue times its brightest channel.
+/// `color.glsl` does the same.
+#[cfg(feature = "render")]
+pub fn to_linear(color: Vec3) -> Vec3 {
+    let peak = color.max_element().max(1.0);
+    (color / peak)
+        .map(|x| if x <= 0.04045 { x / 12.92 } else { libm::powf((x + 0.055) / 1.055, 2.4) })
+        * peak
+}
+
+/// The way back, from 0 to 1.
+#[cfg(feature = "render")]
+pub fn to_srgb(light: f32) -> f32 {
+    if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
+}

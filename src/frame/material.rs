@@ -1,0 +1,115 @@
+//! How a sprite, a ribbon or a mesh is coloured, beyond its texture and its blend.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec4};
+
+use super::shader::{Shader, Uniforms};
+use super::texture::Texture;
+
+/// How colour meets what is behind it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Blend {
+    /// Covers it.
+    #[default]
+    Alpha,
+    /// Adds light to it.
+    Additive,
+    /// Adds its colour whatever its alpha, and covers by its alpha.
+    Premultiplied,
+    /// Tints it.
+    Multiply,
+    /// Takes light from it.
+    Subtract,
+}
+
+/// Alpha that eats a shape away, in place of fading it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Erosion {
+    /// What is left is where its red is above 1 - alpha.
+    pub texture: Arc<Texture>,
+    /// How far above that it takes to be whole.
+    pub softness: f32,
+    /// The colour of the edge, and in alpha how much of it shows.
+    pub edge: Vec4,
+}
+
+/// The default changes nothing.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Material {
+    /// The distance from solid geometry over which it fades.
+    pub softness: f32,
+    /// Colours it, in place of texture times colour.
+    pub shader: Option<Arc<Shader>>,
+    /// Translucent things in lower layers are drawn first.
+    pub layer: i32,
+    /// How far a sprite takes the scene's light, from 0 to 1.
+    pub lit: f32,
+    /// How bright and sharp a solid's highlights are, from 0 to 1.
+    pub gloss: f32,
+    /// What its alpha does, if not fade it.
+    pub erosion: Option<Erosion>,
+    /// The repeats that its texture slides by in a second of age.
+    pub scroll: Vec2,
+    /// If not 0, it draws no colour, and shifts what is behind it by up to this share of the picture's height.
+    pub distortion: f32,
+    /// The shader's, when it was drawn.
+    pub(crate) uniforms: Option<Arc<Uniforms>>,
+    /// Which draw call it came from, where their order is kept.
+    pub(crate) call: u32,
+}
+
+/// Equal for materials that one call of the GPU can draw.
+pub type MaterialKey = ([usize; 3], [u32; 11], i32);
+
+impl Material {
+    pub(crate) fn key(&self) -> MaterialKey {
+        let erosion = self.erosion.as_ref();
+        let (softness, [r, g, b, a]) =
+            erosion.map_or((0.0, [0.0; 4]), |erosion| (erosion.softness, erosion.edge.into()));
+        let shared = [
+            self.shader.as_ref().map_or(0, |shader| shader.id as usize),
+            self.uniforms.as_ref().map_or(0, |uniforms| Arc::as_ptr(uniforms).addr()),
+            erosion.map_or(0, |erosion| Arc::as_ptr(&erosion.texture).addr()),
+        ];
+        let numbers = [
+            self.softness,
+            self.lit,
+            self.gloss,
+            self.scroll.x,
+            self.scroll.y,
+            self.distortion,
+            softness,
+            r,
+            g,
+            b,
+            a,
+        ];
+        (shared, numbers.map(f32::to_bits), self.layer)
+    }
+
+    /// Whether it does more than multiply a texture by a colour, and perhaps fade near solids.
+    #[inline]
+    pub(crate) fn is_rich(&self) -> bool {
+        self.shader.is_some()
+            || self.erosion.is_some()
+            || self.scroll != Vec2::ZERO
+            || [self.lit, self.gloss, self.distortion] != [0.0; 3]
+    }
+
+    pub(crate) fn is_default(&self) -> bool {
+        !self.is_rich() && self.softness == 0.0 && self.layer == 0
+    }
+
+    /// As a draw call with this number has it now.
+    pub(crate) fn at_call(&self, call: u32) -> Self {
+        Self {
+            uniforms: self.shader.as_ref().and_then(|shader| shader.uniforms()),
+            call,
+            ..self.clone()
+        }
+    }
+}

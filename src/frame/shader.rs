@@ -1,0 +1,89 @@
+//! Code that colours pixels, and the values that it is given.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::texture::Texture;
+use crate::base::curve::Curve;
+use crate::base::fingerprint::fingerprint;
+use crate::base::limits::Charge;
+use crate::base::property::{Properties, Property};
+use crate::sim::kernel::Uniform;
+use crate::sim::storage::sparse::Sparse;
+
+/// The most attributes that a shader reads, and the most `k.seeded` numbers that are a kernel's too.
+pub const MOST_OF_A_KIND: usize = 4;
+pub const MOST_INPUTS: usize = 2 * MOST_OF_A_KIND;
+pub const MOST_TEXTURES: usize = 4;
+
+/// A number that each particle hands to its shader.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
+pub enum ShaderInput {
+    Attribute(Sparse),
+    Seeded(u64),
+}
+
+#[cfg(feature = "render")]
+pub use crate::sim::kernel::Uniform as UniformNumbers;
+
+/// Each under the script's name for it, and its name in the GLSL.
+#[derive(Clone, Debug, Default)]
+pub struct Uniforms {
+    pub numbers: Vec<([String; 2], Uniform)>,
+    pub textures: Vec<(String, Arc<Texture>)>,
+}
+
+/// GLSL that defines `vec4 shade(Sprite sprite)`.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Shader {
+    /// Equal for shaders with equal source, as a key for caches.
+    pub id: u64,
+    /// The file that it came from.
+    pub file: String,
+    /// Its text.
+    pub source: String,
+    pub(crate) inputs: Vec<ShaderInput>,
+    /// The rows of `dps_curves`.
+    #[cfg_attr(not(feature = "render"), allow(dead_code))]
+    pub(crate) curves: Vec<Curve>,
+    /// `Set` replaces them, so that frames keep those that they were drawn with.
+    uniforms: Mutex<Option<Arc<Uniforms>>>,
+    _charge: Charge,
+}
+
+impl Shader {
+    pub(crate) fn new(
+        file: String,
+        source: String,
+        inputs: Vec<ShaderInput>,
+        curves: Vec<Curve>,
+        uniforms: Uniforms,
+        charge: Charge,
+    ) -> Arc<Self> {
+        let id = fingerprint((&source, curves.iter().map(|curve| curve.id).collect::<Vec<_>>()));
+        let shader =
+            Self { id, file, source, inputs, curves, uniforms: Mutex::default(), _charge: charge };
+        shader.set_uniforms(uniforms);
+        Arc::new(shader)
+    }
+
+    pub(crate) fn uniforms(&self) -> Option<Arc<Uniforms>> {
+        self.uniforms.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(crate) fn set_uniforms(&self, uniforms: Uniforms) {
+        let has_any = uniforms.numbers.len() + uniforms.textures.len() > 0;
+        *self.uniforms.lock().unwrap_or_else(PoisonError::into_inner) =
+            has_any.then(|| Arc::new(uniforms));
+    }
+}
+
+impl Properties for Uniforms {
+    fn properties(&mut self) -> Vec<Property<'_>> {
+        self.numbers
+            .iter_mut()
+            .map(|([name, _], uniform)| Property::new(name, uniform.slot()))
+            .collect()
+    }
+}

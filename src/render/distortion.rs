@@ -1,0 +1,70 @@
+//! Shifts what has been drawn. The shifts of all that distort are first added up in a picture of their own.
+
+use std::rc::Rc;
+
+use glium::backend::Context;
+use glium::index::{NoIndices, PrimitiveType};
+use glium::texture::UncompressedFloatFormat;
+use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter, SamplerBehavior, UniformValue};
+use glium::vertex::EmptyVertexAttributes;
+use glium::{Program, Surface, Texture2d};
+
+use super::error::driver;
+use super::inputs::PassInputs;
+use super::programs::program;
+use super::{Result, allocate};
+
+pub struct Distortion {
+    program: Program,
+    /// In shares of the picture's height.
+    pub shifts: Texture2d,
+    behind: Texture2d,
+}
+
+impl Distortion {
+    pub fn new(context: &Rc<Context>, size: allocate::Size) -> Result<Self> {
+        let program = program(
+            context,
+            include_str!("shaders/post.vert"),
+            include_str!("shaders/distort.frag"),
+        )
+        .map_err(driver)?;
+        let shifts = allocate::blank(context, "picture", UncompressedFloatFormat::F16F16, size)?;
+        Ok(Self {
+            program,
+            shifts,
+            behind: allocate::blank(
+                context,
+                "picture",
+                UncompressedFloatFormat::F16F16F16F16,
+                size,
+            )?,
+        })
+    }
+
+    pub fn apply(&self, target: &mut impl Surface, inputs: &PassInputs) -> Result<()> {
+        let behind = inputs.options.color.unwrap_or_else(|| {
+            target.fill(&self.behind.as_surface(), MagnifySamplerFilter::Nearest);
+            &self.behind
+        });
+        let (mut values, smooth) = (
+            inputs.values(),
+            SamplerBehavior {
+                minify_filter: MinifySamplerFilter::Linear,
+                ..SamplerBehavior::default()
+            },
+        );
+        values.add("shifts", UniformValue::Texture2d(&self.shifts, Some(smooth)));
+        values.add("behind", UniformValue::Texture2d(behind, Some(smooth)));
+        let parameters = PassInputs { test_depth: false, ..*inputs }.parameters(None);
+        target
+            .draw(
+                EmptyVertexAttributes { len: 3 },
+                NoIndices(PrimitiveType::TrianglesList),
+                &self.program,
+                &values,
+                &parameters,
+            )
+            .map_err(driver)
+    }
+}

@@ -1,0 +1,108 @@
+//! What the passes share while one frame is drawn.
+
+use std::rc::Rc;
+
+use glium::backend::Context;
+use glium::texture::DepthTexture2d;
+use glium::uniforms::{UniformValue, Uniforms};
+use glium::{
+    BlendingFunction, Depth, DepthTest, DrawParameters, LinearBlendingFactor, Rect, Texture2d,
+};
+
+use super::cache::Textures;
+use super::lights::Lights;
+use crate::frame::{Blend, Frame, View};
+
+/// How a frame fits into a game's own pipeline.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct RenderOptions<'a> {
+    /// The part of the target to draw in, if not all.
+    pub viewport: Option<Rect>,
+    /// The target holds linear light, so colours and textures are converted from sRGB.
+    pub linear: bool,
+    /// The view's projection gives what is nearer the greater depth.
+    pub reversed_depth: bool,
+    /// The depth of the game's scene, for `Softness` and `Distort`. It has the target's size, and is not the
+    /// target's own buffer.
+    pub depth: Option<&'a DepthTexture2d>,
+    /// What `Distort` shifts, likewise. With none, the target is copied.
+    pub color: Option<&'a Texture2d>,
+}
+
+#[derive(Clone, Copy)]
+pub struct PassInputs<'a> {
+    pub context: &'a Rc<Context>,
+    pub frame: &'a Frame,
+    pub view: &'a View,
+    pub options: &'a RenderOptions<'a>,
+    pub textures: &'a Textures,
+    pub lights: &'a Lights,
+    pub viewport: Rect,
+    pub test_depth: bool,
+    /// For each texture of the sprites, a look that has it.
+    pub images: &'a [usize],
+    /// Of the frame's own solids.
+    pub solid_depth: Option<&'a DepthTexture2d>,
+}
+
+/// For shaders that write premultiplied colour.
+pub fn blending(blend: Blend) -> glium::Blend {
+    use LinearBlendingFactor::{DestinationColor, One, OneMinusSourceAlpha, Zero};
+    let add = |source, destination| BlendingFunction::Addition { source, destination };
+    let (color, alpha) = match blend {
+        Blend::Alpha | Blend::Premultiplied => {
+            (add(One, OneMinusSourceAlpha), add(One, OneMinusSourceAlpha))
+        }
+        Blend::Additive => (add(One, One), add(Zero, One)),
+        Blend::Multiply => (add(DestinationColor, OneMinusSourceAlpha), add(Zero, One)),
+        Blend::Subtract => {
+            (BlendingFunction::ReverseSubtraction { source: One, destination: One }, add(Zero, One))
+        }
+    };
+    glium::Blend { color, alpha, ..glium::Blend::default() }
+}
+
+impl<'a> PassInputs<'a> {
+    /// `None` is opaque, and writes depth.
+    pub fn parameters(&self, blend: Option<Blend>) -> DrawParameters<'static> {
+        let test = if self.options.reversed_depth {
+            DepthTest::IfMoreOrEqual
+        } else {
+            DepthTest::IfLessOrEqual
+        };
+        let depth = Depth { test, write: blend.is_none(), ..Depth::default() };
+        DrawParameters {
+            blend: blend.map(blending).unwrap_or_default(),
+            depth: if self.test_depth { depth } else { Depth::default() },
+            viewport: Some(self.viewport),
+            ..DrawParameters::default()
+        }
+    }
+
+    /// The uniforms that every pass has.
+    pub fn values(&self) -> Values<'a> {
+        let Rect { left, bottom, width, height } = self.viewport;
+        Values(vec![
+            ("dps_view", UniformValue::Mat4(self.view.view.to_cols_array_2d())),
+            ("dps_projection", UniformValue::Mat4(self.view.projection.to_cols_array_2d())),
+            ("dps_viewport", UniformValue::Vec2([width as f32, height as f32])),
+            ("dps_origin", UniformValue::Vec2([left as f32, bottom as f32])),
+        ])
+    }
+}
+
+/// Uniforms whose number is known only at run time.
+pub struct Values<'a>(Vec<(&'a str, UniformValue<'a>)>);
+
+impl<'a> Values<'a> {
+    pub fn add(&mut self, name: &'a str, value: UniformValue<'a>) {
+        self.0.push((name, value));
+    }
+}
+
+impl Uniforms for Values<'_> {
+    fn visit_values<'a, F: FnMut(&str, UniformValue<'a>)>(&'a self, mut visit: F) {
+        self.0.iter().for_each(|(name, value)| visit(name, *value));
+    }
+}

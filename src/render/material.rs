@@ -1,0 +1,134 @@
+//! A material as a program's switches and uniforms, for quads and meshes alike. `material.glsl` is the rest.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use glium::uniforms::UniformValue;
+
+use super::cache::Encoding;
+use super::inputs::{PassInputs, Values};
+use crate::frame::light::to_linear;
+use crate::frame::shader::UniformNumbers;
+use crate::frame::{Blend, Material, Shader, Wrap};
+
+/// The switches that a material needs.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Features {
+    linear: bool,
+    rich: bool,
+    scrolls: bool,
+    erodes: bool,
+    distorts: bool,
+    /// It takes light, from the scene's own lights, and some of those are points.
+    lit: bool,
+    scene_lights: bool,
+    point_lights: bool,
+    glossy: bool,
+    /// It needs the depth of the frame's solids, and of the game's.
+    depths: [bool; 2],
+    inputs: bool,
+}
+
+impl Features {
+    pub fn switches(self) -> [(&'static str, bool); 12] {
+        [
+            ("LINEAR", self.linear),
+            ("RICH", self.rich),
+            ("SCROLLS", self.scrolls),
+            ("ERODES", self.erodes),
+            ("DISTORTS", self.distorts),
+            ("LIT", self.lit),
+            ("SCENE_LIGHTS", self.scene_lights),
+            ("POINT_LIGHTS", self.point_lights),
+            ("GLOSSY", self.glossy),
+            ("OWN_DEPTH", self.depths[0]),
+            ("GAME_DEPTH", self.depths[1]),
+            ("INPUTS", self.inputs),
+        ]
+    }
+}
+
+/// A material as one draw call has it.
+#[derive(Clone, Copy)]
+pub struct Shading<'a> {
+    pub material: &'a Material,
+    pub shader: Option<&'a Arc<Shader>>,
+    pub blend: Blend,
+    pub is_lit: bool,
+    pub is_soft: bool,
+}
+
+impl<'a> Shading<'a> {
+    pub fn features(self, inputs: &PassInputs) -> Features {
+        let Self { material, is_lit, .. } = self;
+        let (distorts, lights) = (material.distortion != 0.0, inputs.lights);
+        Features {
+            linear: inputs.options.linear,
+            rich: material.is_rich() || self.shader.is_some(),
+            scrolls: material.scroll != Vec2::ZERO,
+            erodes: material.erosion.is_some(),
+            distorts,
+            lit: is_lit,
+            scene_lights: is_lit && lights.are_set(),
+            point_lights: is_lit && lights.have_points(),
+            glossy: is_lit && material.gloss > 0.0,
+            depths: [inputs.solid_depth, inputs.options.depth]
+                .map(|depth| depth.is_some() && (self.is_soft || distorts)),
+            inputs: self.shader.is_some_and(|shader| !shader.inputs.is_empty()),
+        }
+    }
+
+    pub fn values(self, inputs: &PassInputs<'a>) -> Values<'a> {
+        let (mut values, material) = (inputs.values(), self.material);
+        values.add("dps_premultiplied", UniformValue::Bool(self.blend == Blend::Premultiplied));
+        for (name, depth) in
+            [("dps_own_depth", inputs.solid_depth), ("dps_game_depth", inputs.options.depth)]
+        {
+            depth.inspect(|depth| values.add(name, UniformValue::DepthTexture2d(depth, None)));
+        }
+        if self.is_lit {
+            inputs.lights.uniforms().for_each(|(name, value)| values.add(name, value));
+        }
+        values.add("dps_scroll", UniformValue::Vec2(material.scroll.into()));
+        for (name, number) in [
+            ("dps_lit", material.lit),
+            ("dps_gloss", material.gloss),
+            ("dps_distortion", material.distortion),
+        ] {
+            values.add(name, UniformValue::Float(number));
+        }
+        if let Some(erosion) = &material.erosion {
+            let edge = if inputs.options.linear {
+                to_linear(erosion.edge.truncate()).extend(erosion.edge.w)
+            } else {
+                erosion.edge
+            };
+            values.add(
+                "dps_erosion",
+                inputs.textures.sampler(&erosion.texture, Encoding::Raw, Wrap::Clamp),
+            );
+            values.add("dps_erosion_softness", UniformValue::Float(erosion.softness));
+            values.add("dps_erosion_edge", UniformValue::Vec4(edge.into()));
+        }
+        for ([_, name], uniform) in material.uniforms.iter().flat_map(|uniforms| &uniforms.numbers)
+        {
+            values.add(
+                name,
+                match *uniform {
+                    UniformNumbers::Number(x) => UniformValue::Float(x),
+                    UniformNumbers::Flag(flag) => UniformValue::Bool(flag),
+                    UniformNumbers::Vector(vector) => UniformValue::Vec3(vector.into()),
+                    UniformNumbers::Color(color) => UniformValue::Vec4(color.into()),
+                },
+            );
+        }
+        for (name, texture) in material.uniforms.iter().flat_map(|uniforms| &uniforms.textures) {
+            values.add(name, inputs.textures.sampler(texture, Encoding::Raw, Wrap::Clamp));
+        }
+        self.shader
+            .and_then(|shader| inputs.textures.curves(shader))
+            .into_iter()
+            .for_each(|curves| values.add("dps_curves", curves));
+        values
+    }
+}

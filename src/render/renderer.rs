@@ -1,0 +1,199 @@
+//! One frame, pass by pass.
+
+use std::rc::Rc;
+
+use glium::backend::{Context, Facade};
+use glium::framebuffer::SimpleFrameBuffer;
+use glium::texture::DepthTexture2d;
+use glium::{Api, Rect, Surface, Version};
+
+use super::batches::Batches;
+use super::cache::Textures;
+use super::distortion::Distortion;
+use super::error::driver;
+use super::inputs::{PassInputs, RenderOptions};
+use super::lights::Lights;
+use super::meshes::{MeshPass, Pieces};
+use super::passes::{self, Pass, Phase, Section};
+use super::programs::Programs;
+use super::quads::QuadPass;
+use super::{RenderError, Result, allocate};
+use crate::frame::{Frame, Material, View};
+
+/// Draws frames into a glium target. It keeps their textures, meshes and shaders on the GPU for as
+/// long as they are in use.
+pub struct Renderer {
+    pub(super) context: Rc<Context>,
+    textures: Textures,
+    lights: Lights,
+    batches: Batches,
+    painter: Painter,
+    /// The depth of the frame's solids, for what is soft or distorts. The target's own cannot be read.
+    solid_depth: Option<DepthTexture2d>,
+    distortion: Option<Distortion>,
+}
+
+/// What carries out passes.
+struct Painter {
+    quads: QuadPass,
+    meshes: MeshPass,
+    programs: Programs,
+}
+
+impl Painter {
+    /// Returns the number of calls.
+    fn draw(
+        &mut self,
+        target: &mut impl Surface,
+        inputs: &PassInputs,
+        pass: &Pass,
+    ) -> Result<usize> {
+        match pass {
+            Pass::Meshes(pieces) => self.meshes.draw(target, inputs, &mut self.programs, pieces),
+            Pass::Quads(run) => self.quads.draw(target, inputs, &mut self.programs, run),
+        }
+    }
+
+    fn draw_all(
+        &mut self,
+        target: &mut impl Surface,
+        inputs: &PassInputs,
+        passes: &[(Section, Pass)],
+    ) -> Result<usize> {
+        passes.iter().map(|(_, pass)| self.draw(target, inputs, pass)).sum()
+    }
+}
+
+impl Renderer {
+    /// For the given context.
+    pub fn new(facade: &impl Facade) -> Result<Self> {
+        let context = facade.get_context().clone();
+        if !matches!(*context.get_opengl_version(), Version(Api::Gl, major, minor) if (major, minor) >= (3, 3))
+        {
+            return Err(RenderError::Version(context.get_opengl_version_string().into()));
+        }
+        let painter = Painter {
+            quads: QuadPass::new(&context)?,
+            meshes: MeshPass::default(),
+            programs: Programs::default(),
+        };
+        let (textures, lights, batches, solid_depth, distortion) = Default::default();
+        Ok(Self { context, textures, lights, batches, painter, solid_depth, distortion })
+    }
+
+    /// Draws over what the target holds, and behind what its depth buffer holds. Of the frame's
+    /// [`stage`](Frame::stage) it takes only the order and the lighting, and it writes sRGB values as they
+    /// are. Returns the number of draw calls that it made.
+    pub fn draw(&mut self, target: &mut impl Surface, frame: &Frame, view: &View) -> Result<usize> {
+        self.draw_with(target, frame, view, &RenderOptions::default())
+    }
+
+    /// As [`Self::draw`], within a game's own pipeline.
+    pub fn draw_with(
+        &mut self,
+        target: &mut impl Surface,
+        frame: &Frame,
+        view: &View,
+        options: &RenderOptions,
+    ) -> Result<usize> {
+        let test_depth = target.has_depth_buffer();
+        self.draw_scene(target, frame, view, options, test_depth)
+    }
+
+    /// All that [`Self::draw`] does before it draws. Benchmarks time it.
+    #[doc(hidden)]
+    pub fn upload(&mut self, frame: &Frame, view: &View, height: u32) -> Result<()> {
+        self.prepare(frame, view, height, false)
+    }
+
+    fn prepare(&mut self, frame: &Frame, view: &View, height: u32, is_linear: bool) -> Result<()> {
+        self.textures.prepare(&self.context, frame, is_linear)?;
+        self.lights.upload(&self.context, frame, view, is_linear)?;
+        self.painter.meshes.prepare(&self.context, frame)?;
+        self.painter.quads.upload(&self.context, &mut self.batches, frame, view, height as f32)
+    }
+
+    pub(super) fn draw_scene(
+        &mut self,
+        target: &mut impl Surface,
+        frame: &Frame,
+        view: &View,
+        options: &RenderOptions,
+        test_depth: bool,
+    ) -> Result<usize> {
+        let size = target.get_dimensions();
+        let viewport =
+            options.viewport.unwrap_or(Rect { left: 0, bottom: 0, width: size.0, height: size.1 });
+        if [size.0, size.1, viewport.width, viewport.height].contains(&0) {
+            return Ok(0);
+        }
+        allocate::check_viewport(&self.context, (viewport.width, viewport.height))?;
+        self.prepare(frame, view, viewport.height, options.linear)?;
+        let Self { context, textures, lights, batches, painter, .. } = self;
+        let mut inputs = PassInputs {
+            context,
+            frame,
+            view,
+            options,
+            textures,
+            lights,
+            viewport,
+            test_depth,
+            images: &batches.images,
+            solid_depth: None,
+        };
+        let (pieces, mut calls) = (Pieces::of(frame, view), 0);
+        let (solids, passes) =
+            (Pass::Meshes(&pieces.opaque), passes::list(frame, view, batches, &pieces));
+
+        let distorts = passes.iter().any(|((_, phase), _)| *phase == Phase::Distortion);
+        let is_soft = frame.looks.iter().any(|look| look.softness > 0.0)
+            || frame
+                .meshes
+                .iter()
+                .flat_map(|batch| &batch.materials)
+                .any(|own: &Material| own.softness > 0.0);
+        let needs_depth = !pieces.opaque.is_empty() && (is_soft || distorts);
+        self.solid_depth.take_if(|depth| depth.dimensions() != size);
+        self.distortion.take_if(|distortion| distortion.shifts.dimensions() != size);
+        if needs_depth {
+            let depth =
+                self.solid_depth.take().map_or_else(|| allocate::depth(context, size), Ok)?;
+            let depth = &*self.solid_depth.insert(depth);
+            let mut buffer = SimpleFrameBuffer::depth_only(context, depth).map_err(driver)?;
+            buffer.clear_depth(f32::from(!options.reversed_depth));
+            calls += painter.draw(
+                &mut buffer,
+                &PassInputs { test_depth: true, lights: &Lights::default(), ..inputs },
+                &solids,
+            )?;
+            inputs.solid_depth = Some(depth);
+        }
+
+        calls += painter.draw(target, &inputs, &solids)?;
+        for section in passes.chunk_by(|(a, _), (b, _)| a == b) {
+            if section[0].0.1 != Phase::Distortion {
+                calls += painter.draw_all(target, &inputs, section)?;
+                continue;
+            }
+            let distortion =
+                self.distortion.take().map_or_else(|| Distortion::new(context, size), Ok)?;
+            let distortion = self.distortion.insert(distortion);
+            let mut shifts = distortion.shifts.as_surface();
+            shifts.clear_color(0.0, 0.0, 0.0, 0.0);
+            calls += 1 + painter.draw_all(
+                &mut shifts,
+                &PassInputs { test_depth: false, ..inputs },
+                section,
+            )?;
+            distortion.apply(target, &inputs)?;
+        }
+        painter.programs.finish().map(|()| calls)
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Renderer").finish_non_exhaustive()
+    }
+}

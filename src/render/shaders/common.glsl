@@ -1,0 +1,34 @@
+// What quads and meshes share, in both stages. DPS_VARYING is `out` in one and `in` in the other.
+// A script's shader is compiled with all this, so every name that it could meet starts with dps_ or DPS_.
+
+uniform mat4 dps_view;
+uniform mat4 dps_projection;
+uniform vec2 dps_viewport;
+uniform vec2 dps_origin;
+
+#define DPS_SOFT (DPS_OWN_DEPTH + DPS_GAME_DEPTH)
+
+#if DPS_RICH
+DPS_VARYING vec2 dps_age_and_life;
+#endif
+#if DPS_SHADED
+DPS_VARYING vec3 dps_world;
+#endif
+#if DPS_INPUTS
+DPS_VARYING vec4 dps_inputs[2];
+#endif
+
+vec4 dps_fetch(sampler2D table, int texel) {
+    return texelFetch(table, ivec2(texel & ((1 << DPS_ROW_BITS) - 1), texel >> DPS_ROW_BITS), 0);
+}
+
+// From a point in view space toward the viewer.
+vec3 dps_to_eye(vec3 at) {
+    return dps_projection[2][3] != 0.0 ? -at : vec3(0.0, 0.0, 1.0);
+}
+
+// A colour as the fragment stage wants it. A script's shader works in sRGB.
+vec4 dps_working(vec4 color) {
+    color = clamp(color, vec4(0.0), vec4(vec3(60000.0), 1.0));
+    return DPS_LINEAR == 1 && DPS_SHADED == 0 ? vec4(dps_to_linear(color.rgb), color.a) : color;
+}

@@ -1,0 +1,94 @@
+// A pixel's material, for quads and meshes alike.
+
+out vec4 dps_result;
+
+uniform bool dps_premultiplied;
+
+// The texture, premultiplied.
+vec4 dps_sample(vec2 at);
+
+#if DPS_SOFT
+uniform sampler2D dps_own_depth, dps_game_depth;
+
+// The distance in front of the camera that a value in a depth buffer stands for.
+float dps_distance(float depth) {
+    float z = 2.0 * depth - 1.0;
+    return (dps_projection[3][2] - z * dps_projection[3][3]) / (dps_projection[2][2] - z * dps_projection[2][3]);
+}
+
+// How much is left of a pixel that fades over this distance from the solid behind it.
+float dps_softened(float softness) {
+    float solid = 1e30;
+#if DPS_OWN_DEPTH
+    solid = dps_distance(texelFetch(dps_own_depth, ivec2(gl_FragCoord.xy), 0).r);
+#endif
+#if DPS_GAME_DEPTH
+    solid = min(solid, dps_distance(texelFetch(dps_game_depth, ivec2(gl_FragCoord.xy), 0).r));
+#endif
+    float gap = solid - dps_distance(gl_FragCoord.z);
+    // What distorts is drawn with no depth buffer to hide it.
+    return softness > 0.0 ? clamp(gap / softness, 0.0, 1.0) : float(DPS_DISTORTS == 0 || gap >= 0.0);
+}
+#endif
+
+vec4 dps_premultiply(vec4 color) {
+    return vec4(color.rgb * (dps_premultiplied ? 1.0 : color.a), color.a);
+}
+
+#if DPS_RICH
+uniform vec2 dps_scroll;
+uniform float dps_distortion, dps_erosion_softness;
+uniform sampler2D dps_erosion;
+uniform vec4 dps_erosion_edge;
+
+#if DPS_SHADED
+struct Sprite {
+    vec2 uv;
+    vec4 color;
+    vec4 texel;
+    float age;
+    float life;
+    float time;
+};
+
+// The script's file comes last.
+vec4 shade(Sprite sprite);
+#endif
+
+// The shift for a place in the texture: along the slope of its alpha, as that lies in the picture.
+vec2 dps_shift(vec2 at) {
+    const vec2 STEP = vec2(1.0 / 64.0, 0.0);
+    vec2 slope = 32.0 * vec2(dps_sample(at + STEP).a - dps_sample(at - STEP).a, dps_sample(at + STEP.yx).a - dps_sample(at - STEP.yx).a);
+    vec2 seen = vec2(dot(slope, dFdx(at)), dot(slope, dFdy(at)));
+    return seen * (dps_distortion * inversesqrt(dot(seen, seen) + 1e-20) * length(slope) * inversesqrt(dot(slope, slope) + 9.0));
+}
+
+// Premultiplied, from a straight colour. `light` falls on all but an eroding edge.
+vec4 dps_material(vec2 uv, vec4 color, vec3 light, float time) {
+    vec2 at = DPS_SCROLLS == 1 ? uv - dps_scroll * dps_age_and_life.x : uv;
+#if DPS_ERODES
+    float eaten = 1.0 - color.a;
+    color.a = 1.0;
+#endif
+    vec4 texel = DPS_DISTORTS == 1 && DPS_SHADED == 0 ? vec4(1.0) : dps_sample(at);
+#if DPS_SHADED
+    color = shade(Sprite(uv, color, vec4(texel.rgb / max(texel.a, 1e-6), texel.a), dps_age_and_life.x, dps_age_and_life.y, time));
+    // By its bits, as a driver may take `isnan` to be false.
+    color = any(greaterThan(floatBitsToUint(color) & 0x7fffffffu, uvec4(0x7f800000u))) ? vec4(0.0) : clamp(color, vec4(0.0), vec4(vec3(60000.0), 1.0));
+    color.rgb = DPS_LINEAR == 1 ? dps_to_linear(color.rgb) : color.rgb;
+    texel = vec4(1.0);
+#endif
+    color = dps_premultiply(color) * texel;
+    color.rgb *= light;
+#if DPS_ERODES
+    // The edge narrows while little is eaten, so that all is whole at an alpha of 1.
+    float above = (texture(dps_erosion, uv).r - eaten + 2e-6 * float(eaten == 0.0)) / max(min(dps_erosion_softness, eaten), 1e-6);
+    color.rgb = mix(color.rgb, dps_erosion_edge.rgb * color.a, dps_erosion_edge.a * clamp(2.0 - above, 0.0, 1.0));
+    color *= clamp(above, 0.0, 1.0);
+#endif
+#if DPS_DISTORTS
+    color = vec4(dps_shift(at) * color.a, 0.0, 0.0);
+#endif
+    return color;
+}
+#endif
