@@ -1,6 +1,8 @@
 -- Lorenz's strange attractor. The kernel is his three equations, written as plain Lua, and runs
 -- over every particle at native speed.
 
+local scene = require("lib.scene")
+
 local count = dps.Param("count", 40000, { min = 1000, max = 1000000 })
 local rho = dps.Param("rho", 28.0, { min = 15, max = 60 })
 local pace = dps.Param("pace", 0.3, { min = 0.02, max = 0.6 })
@@ -39,8 +41,7 @@ dps.EndParticleSystem()
 
 dps.Prewarm(12)
 dps.ClearColor(0.01, 0.008, 0.025)
-dps.Bloom(0.7)
-dps.ToneMap(true)
+scene.film(0.6)
 
 dps.On("param", function(name, value)
   if name == "count" then dps.Restart() else dps.Set(kernel, { [name] = value }) end

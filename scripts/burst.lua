@@ -35,8 +35,7 @@ burst()
 
 dps.LookAt(0, 0, 150,  0, 0, 0)
 dps.Perspective(45)
-dps.Bloom(0.7)
-dps.ToneMap(true)
+dps.Linear(true) dps.ToneMap(dps.FILMIC) dps.Bloom(0.7, 1.8)
 
 dps.On("key", function(key, pressed)
   if key == "e" and pressed then burst() end

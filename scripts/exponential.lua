@@ -1,6 +1,8 @@
 -- Exponential growth. One particle bounces inside a ball, and its collide callback splits it in
 -- two at every impact. MaxParticles is the cap: in a full system, NewParticle adds nothing.
 
+local scene = require("lib.scene")
+
 local cap = dps.Param("cap", 512, { min = 2, max = 20000 })
 local scatter = dps.Param("scatter", 0.16, { min = 0, max = 1 })
 
@@ -55,8 +57,7 @@ dps.EndParticleSystem()
 dps.Duration(7)
 dps.LookAt(0, 1.5, 11.5,  0, 0, 0)
 dps.ClearColor(0.015, 0.015, 0.04)
-dps.Bloom(0.6)
-dps.ToneMap(true)
+scene.film(0.6)
 
 dps.On("draw", function() dps.DrawParticleSystem(wall) end)
 dps.Play(balls, nil, objects)

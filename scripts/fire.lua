@@ -1,6 +1,7 @@
 -- A fire. Its motion is a kernel and its colour a curve: see lib/flame.lua.
 
 local flame = require("lib.flame")
+local scene = require("lib.scene")
 
 local rate = dps.Param("rate", 170, { min = 0, max = 3000 })
 local speed = dps.Param("speed", 17.0, { min = 1, max = 40 })
@@ -18,23 +19,30 @@ dps.EndForceSet()
 dps.NewForceSet(updraft) dps.NewWind(0, 8, 0, 1) dps.NewTurbulence(14, 3) dps.EndForceSet()
 
 dps.NewObjectSet(hearth)
-  flame.look(3.4, 0.46, green)
+  flame.look(3.4, 0.66, green)
   dps.NewSphere(0, -10, 0,  0, 1.5,  dps.SOURCE, rate, 0, 0)
 dps.EndObjectSet()
 
 dps.NewObjectSet(ashes)
   dps.LoadDefaults()
   dps.Blend(dps.ADDITIVE) dps.Sprite(dps.STREAK, 0.04) dps.Sizef(0.14, 0.05) dps.Lifetimef(1.8, 0.5)
-  dps.Color3f(green and 1 or 3, green and 3 or 1.1, 0.25)
+  dps.Color3f(green and 3 or 6, green and 6 or 3.2, 0.8)
   dps.ColorOverLife({ { 1, 1, 1, 1 }, { 1, 0.6, 0.3, 1 }, { 1, 0.3, 0, 0 } })
   dps.NewCone(0, -8, 0,  0, -10, 0,  0, 1.2,  dps.SOURCE, rate / 12, 8, 2)
 dps.EndObjectSet()
 
+local ground = scene.ground(22, { 0.42, 0.38, 0.35 }, 0.3)
+local light = dps.NewLight(0, -8, 1,  green and 0.5 or 1, green and 1 or 0.6, 0.25,  17)
+
 dps.Prewarm(2)
 dps.LookAt(0, -3, 25,  0, -3, 0)
 dps.ClearColor(0.015, 0.01, 0.015)
-dps.Bloom(0.6, 1.5)
-dps.ToneMap(true)
+dps.Ambient(0.1, 0.09, 0.13)
+scene.film(0.45)
 
+dps.On("draw", function()
+  dps.Set(light, { intensity = rate / 170 * (2.6 + 0.7 * dps.kernel.noise(6 * dps.GetTime(), 0, 0)) })
+  dps.LoadDefaults() dps.Translatef(0, -11.6, 0) dps.DrawMesh(ground)
+end)
 dps.Play(flames, forces, hearth)
 dps.Play(embers, updraft, ashes)

@@ -1,11 +1,13 @@
 -- Fireworks. Rockets rise from a cone. When one dies, its callback adds a shell of sparks, and an
 -- explosion force throws them apart.
 
+local scene = require("lib.scene")
+
 local rate = dps.Param("rate", 1.6, { min = 0.2, max = 8 })
 local spark_count = dps.Param("sparks", 130, { min = 20, max = 600 })
 local gold = dps.Param("gold", { 1.5, 0.9, 0.35 })
 
-local rockets, sparks, embers = dps.GenParticleSystem(3)
+local rockets, sparks, embers, smoke = dps.GenParticleSystem(4)
 local gravity, air = dps.GenForceSet(2)
 local launcher, templates = dps.GenObjectSet(2)
 dps.Name(rockets, "rockets") dps.Name(sparks, "sparks") dps.Name(air, "air")
@@ -22,9 +24,14 @@ dps.NewObjectSet(templates)
   dps.Lifetimef(0.7, 0.25)
   local tail = dps.NewSphere(0, 0, 0,  0, 0.05,  dps.SOURCE, 160, 0.8, 0.5)
   local glitter = dps.NewSphere(0, 0, 0,  0, 0.05,  dps.SOURCE, 22, 0.4, 0.3)
+  dps.PushState() dps.LoadDefaults() -- smoke, which the shells light
+  dps.Texture(dps.CLOUD) dps.Lit(1) dps.Sizef(7, 1) dps.SizeOverLife({ 0.6, 1.2 }) dps.Rotationf(0, 40) dps.Lifetimef(4, 0.5)
+  dps.ColorOverLife({ { 0, "#c0c0c000" }, { 0.1, "#c0c0c048" }, { 1, "#c0c0c000" } }) dps.Velocity3f(0.5, 0, 0)
+  local puff = dps.NewSphere(0, 0, 0,  1, 4,  dps.SOURCE, 0, 0.4, 0.1)
+  dps.PopState()
 dps.EndObjectSet()
 
-local colors = { { 1.7, 0.25, 0.3 }, { 0.3, 0.7, 1.9 }, { 0.4, 1.5, 0.5 }, { 1.4, 0.4, 1.8 }, { 0.3, 1.4, 1.5 } }
+local colors = { { 3.4, 0.9, 0.9 }, { 1, 1.9, 3.8 }, { 1, 2.6, 1.1 }, { 2.8, 1.2, 3.4 }, { 0.8, 2.5, 2.7 } }
 local function any_color() dps.Color3f(table.unpack(colors[math.random(#colors)])) end
 
 -- Each kind of shell sets the state for its sparks and adds them. Heavy sparks fly less far.
@@ -49,7 +56,7 @@ local function explode(rocket)
   -- A callback starts with the default state, at its particle.
   dps.Blend(dps.ADDITIVE)
   dps.NewParticleSystem(embers) -- the flash
-    dps.Sizef(11) dps.Lifetimef(0.25) dps.ColorOverLife({ { 1, 0.9, 0.7, 0.7 }, { 1, 0.5, 0.2, 0 } })
+    dps.Sizef(7) dps.Lifetimef(0.25) dps.ColorOverLife({ { 1, 0.9, 0.7, 0.7 }, { 1, 0.5, 0.2, 0 } })
     dps.NewParticle()
   dps.EndParticleSystem()
   dps.NewParticleSystem(sparks)
@@ -58,6 +65,11 @@ local function explode(rocket)
     launched = launched + 1
     shells[launched % #shells + 1]()
   dps.EndParticleSystem()
+  dps.NewParticleSystem(embers) -- one unseen particle is the whole shell's light, in its colour
+    dps.Sizef(0) dps.Trail(nil) dps.Emitter(nil) dps.Light(0.9, 20) dps.ColorOverLife({ "#ffffff", "#ffffff00" })
+    dps.NewParticle()
+  dps.EndParticleSystem()
+  dps.Burst(puff, smoke, 3, x, y, z)
   dps.NewForceSet(air)
     dps.NewExplosion(x, y, z,  120, 16 + 5 * math.random(), 1,  1, 1)
   dps.EndForceSet()
@@ -78,9 +90,10 @@ dps.Burst(mortar, rockets, 2)
 dps.Prewarm(1.6)
 dps.LookAt(0, 13, 39,  0, 18.5, 0)
 dps.ClearColor(0.012, 0.016, 0.045)
-dps.Bloom(0.9)
-dps.ToneMap(true)
+dps.Ambient(0.12, 0.13, 0.2)
+scene.film(0.8)
 
 dps.Play(rockets, gravity, launcher)
 dps.Play(sparks, air)
 dps.Play(embers, air)
+dps.Play(smoke)

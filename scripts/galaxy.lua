@@ -1,6 +1,8 @@
 -- A spiral galaxy. Each star keeps to an ellipse, and the ellipses are turned a little more the
 -- larger they are. Where they crowd there is an arm, which stays while the stars pass through it.
 
+local scene = require("lib.scene")
+
 local count = dps.Param("count", 100000, { min = 1000, max = 1000000 })
 local twist = dps.Param("twist", 0.8, { min = 0, max = 2 })
 local oval = dps.Param("oval", 0.2, { min = 0, max = 0.5 })
@@ -53,11 +55,15 @@ dps.IterateParticles(stars, orbits)
 
 dps.LookAt(0, 10.5, 13,  0, -0.9, 0)
 dps.ClearColor(0.006, 0.006, 0.02)
-dps.Bloom(0.9, 1.5)
-dps.ToneMap(true)
+dps.Exposure(0.3)
+scene.film(0.7)
 
 -- With this handler, the panel changes uniforms while the galaxy keeps turning.
 dps.On("param", function(name, value)
   if name == "count" then dps.Restart() else dps.Set(motion, { [name] = value }) end
 end)
+local bulge = dps.GenParticleSystem() -- its stars are too close to tell apart
+dps.LoadDefaults() dps.Blend(dps.ADDITIVE) dps.Color3f(2.6, 2.2, 1.6) dps.Sizef(3.4) dps.Scale3f(1, 0.7, 1)
+dps.NewParticleSystem(bulge) dps.NewParticle() dps.EndParticleSystem()
+dps.Play(bulge)
 dps.Play(stars, orbits)

@@ -1,6 +1,8 @@
 -- Rain under a street lamp. A drop dies on the ground, and its callback asks GetContact where, to
 -- leave a ring and a few droplets there.
 
+local scene = require("lib.scene")
+
 local rate = dps.Param("rate", 900, { min = 0, max = 10000 })
 local wind = dps.Param("wind", 2.5, { min = -10, max = 10 })
 
@@ -11,24 +13,17 @@ dps.Name(drops, "drops") dps.Name(lamplight, "air")
 
 local LAMP_X, LAMP_Y = -0.6, 5.6
 
--- There are no lights, so a kernel colours each particle by where it is under the lamp.
-local k = dps.kernel
-local function light(p)
-  local cone = k.sqrt((p.x - LAMP_X) ^ 2 + p.z ^ 2) / k.max(LAMP_Y + 0.5 - p.y, 0.01)
-  local lit = k.smoothstep(0.75, 0.3, cone)
-  p.r, p.g, p.b = k.mix(0.3, 2.2, lit), k.mix(0.45, 1.6, lit), k.mix(0.75, 0.9, lit)
-end
-dps.NewForceSet(lamplight) dps.NewKernel(light) dps.EndForceSet()
-dps.NewForceSet(gravity) dps.NewKernel(light) dps.NewGravity(0, -9.8, 0) dps.EndForceSet()
+dps.NewForceSet(gravity) dps.NewGravity(0, -9.8, 0) dps.EndForceSet()
 
-dps.Blend(dps.ADDITIVE)
+-- Water has no light of its own, and shows where the lamp's falls on it.
+dps.Blend(dps.ADDITIVE) dps.Lit(1)
 dps.NewObjectSet(templates)
-  dps.Color3f(0.2, 0.3, 0.5) dps.ColorOverLife({ { 1, 1, 1, 1 }, { 1, 1, 1, 0 } })
+  dps.Color3f(0.9, 0.95, 1) dps.ColorOverLife({ { 1, 1, 1, 1 }, { 1, 1, 1, 0 } })
   dps.Sizef(0.05, 0.015) dps.Lifetimef(0.33, 0.06)
   local splash = dps.NewCone(0, 0.01, 0,  0, 0, 0,  0.004, 0.008,  dps.SOURCE, 0, 1.8, 0.4)
   dps.Texture(dps.NewTexture(64, 64, function(u, v)
     local r = 2 * math.sqrt((u - 0.5) ^ 2 + (v - 0.5) ^ 2)
-    return 1, 1, 1, 0.7 * math.exp(-((r - 0.84) / 0.06) ^ 2)
+    return 1, 1, 1, 0.4 * math.exp(-((r - 0.84) / 0.06) ^ 2)
   end))
   dps.Sprite(dps.FLAT) dps.Sizef(0.8, 0.15) dps.SizeOverLife({ 0.1, 0.7, 1 }) dps.Lifetimef(0.6, 0.1)
   local ring = dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.SOURCE, 0, 0, 0)
@@ -37,7 +32,7 @@ dps.EndObjectSet()
 dps.NewObjectSet(street)
   dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.KILL)
   dps.LoadDefaults()
-  dps.Blend(dps.ADDITIVE) dps.Sprite(dps.STREAK, 0.045) dps.Sizef(0.05, 0.01) dps.Color4f(0, 0, 0, 0.8)
+  dps.Blend(dps.ADDITIVE) dps.Sprite(dps.STREAK, 0.045) dps.Sizef(0.035, 0.007) dps.Color4f(1, 1, 1, 0.8) dps.Lit(1)
   dps.Velocity3f(wind, -13, 0) dps.VelocityDev(0.2, 1, 0.2)
   dps.DieFunc(function()
     local x, _, z = dps.GetContact()
@@ -54,21 +49,18 @@ local function box(x, y, width, height)
 end
 local lamp = dps.NewMesh(function()
   dps.Color3f(0.2, 0.21, 0.25) box(LAMP_X - 1.6, 2.9, 0.12, 5.8) box(LAMP_X - 0.65, LAMP_Y + 0.17, 2, 0.12)
-  dps.Color3f(9, 6.5, 3.5) box(LAMP_X, LAMP_Y + 0.05, 0.6, 0.12)
+  dps.Blend(dps.ADDITIVE) dps.Color3f(30, 25, 17) box(LAMP_X, LAMP_Y + 0.05, 0.6, 0.12)
 end)
-dps.NewParticleSystem(rings) -- the pool of light, which lives for ever
-  dps.Blend(dps.ADDITIVE) dps.Sprite(dps.FLAT) dps.Sizef(11) dps.Color4f(1, 1, 1, 0.2) dps.Position3f(LAMP_X, 0, 0)
-  dps.NewParticle()
-dps.EndParticleSystem()
-dps.LoadDefaults()
+local ground = scene.ground(15, { 0.25, 0.26, 0.3 }, 0.1)
 
 dps.Prewarm(1.5)
 dps.LookAt(0, 3.6, 11,  0, 2.5, 0)
 dps.ClearColor(0.025, 0.035, 0.065)
-dps.Bloom(0.7, 1.5)
-dps.ToneMap(true)
+dps.Ambient(0.2, 0.25, 0.4)
+dps.Set(dps.NewLight(LAMP_X, LAMP_Y - 0.3, 0,  1, 0.82, 0.55,  9.5), { intensity = 13 })
+scene.film(0.6)
 
-dps.On("draw", function() dps.DrawMesh(lamp) end)
+dps.On("draw", function() dps.Gloss(0.55) dps.DrawMesh(ground) dps.DrawMesh(lamp) end)
 dps.Play(drops, lamplight, street)
 dps.Play(droplets, gravity)
 dps.Play(rings, lamplight)

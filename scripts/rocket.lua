@@ -1,6 +1,8 @@
 -- A smoking rocket. It is one particle with a mesh. Two sources are moved to its nozzle and aimed
 -- backward with Set, and travel there during the iteration, so the smoke has no gaps.
 
+local scene = require("lib.scene")
+
 local smoke_rate = dps.Param("smoke", 55, { min = 0, max = 300 })
 local pace = dps.Param("pace", 0.75, { min = 0.1, max = 2 })
 
@@ -18,13 +20,12 @@ dps.NewForceSet(air) dps.NewWind(0, 0.25, 0, 2.5) dps.NewTurbulence(1.6, 1.5) dp
 
 local x0, y0, z0 = course(0)
 dps.NewObjectSet(nozzle)
-  dps.Texture(dps.SMOKE) dps.Rotationf(0, 180) dps.Spinf(0, 30) dps.BrightnessDev(0.1)
+  dps.Texture(dps.SMOKE) dps.Lit(1) dps.Rotationf(0, 180) dps.Spinf(0, 30) dps.BrightnessDev(0.1)
   dps.Sizef(1, 0.2) dps.SizeOverLife(function(t) return 0.45 + 2.2 * t ^ 0.6 end) dps.Lifetimef(3.4, 0.4)
-  dps.ColorOverLife({ { 0, { 1.3, 0.6, 0.2, 0 } }, { 0.04, { 1.2, 0.7, 0.4, 0.9 } }, { 0.14, { 0.85, 0.82, 0.85, 0.85 } },
-    { 1, { 0.45, 0.5, 0.65, 0 } } })
+  dps.ColorOverLife({ { 0, "#e0e0e000" }, { 0.04, "#e0e0e0d0" }, { 1, "#e0e0e000", "out_quad" } })
   local smoke = dps.NewDisc(x0, y0, z0,  -1, 0, 0,  0, 0.1,  dps.SOURCE, smoke_rate, 2, 0.5)
-  dps.Blend(dps.ADDITIVE) dps.Sizef(0.75, 0.15) dps.SizeOverLife({ 1, 0.3 }) dps.Lifetimef(0.16, 0.04)
-  dps.ColorOverLife({ { 0.8, 0.8, 0.9 }, { 1.2, 0.6, 0.15 }, { 1, 0.2, 0, 0 } })
+  dps.Blend(dps.ADDITIVE) dps.Lit(0) dps.Sizef(0.75, 0.15) dps.SizeOverLife({ 1, 0.3 }) dps.Lifetimef(0.16, 0.04)
+  dps.ColorOverLife({ { 1.4, 1.3, 1.1 }, { 2.2, 1.2, 0.3 }, { 1.4, 0.4, 0, 0 } })
   local fire = dps.NewDisc(x0, y0, z0,  -1, 0, 0,  0, 0.08,  dps.SOURCE, 400, 4, 1)
 dps.EndObjectSet()
 dps.Set(smoke, { spread = 25 })
@@ -39,16 +40,18 @@ dps.Mesh(dps.NewMesh(function()
   dps.Color3f(0.9, 0.18, 0.14) ellipsoid(0.35, 0.7, 0.05, 0.35) ellipsoid(0.35, 0.05, 0.7, 0.35)
   dps.Translatef(0, 0, 1.95) dps.SolidCone(0.28, 0.65)
 end))
-dps.MeshRoll(true) dps.Sizef(1) dps.Position3f(x0, y0, z0)
+dps.MeshRoll(true) dps.Gloss(0.7) dps.Sizef(1) dps.Position3f(x0, y0, z0)
 dps.NewParticleSystem(rocket)
   local craft = dps.NewParticle()
 dps.EndParticleSystem()
 
+local glow = dps.NewLight(x0, y0, z0,  7, 3.8, 1.2,  5)
+
 dps.Prewarm(4)
 dps.LookAt(0, 0, 19,  0, 0, 0)
 dps.ClearColor(0.07, 0.13, 0.28)
-dps.Bloom(0.3)
-dps.ToneMap(true)
+dps.Sun(0.6, -1, -0.6,  1.05, 0.98, 0.9) dps.Ambient(0.3, 0.36, 0.52)
+scene.film(0.4)
 
 dps.On("update", function(dt)
   local x, y, z = course(dps.GetTime())
@@ -57,6 +60,7 @@ dps.On("update", function(dt)
   for _, source in ipairs { smoke, fire } do
     dps.Set(source, { center = { x, y, z }, normal = { px - x, py - y, pz - z } })
   end
+  dps.MoveTo(glow, px, py, pz + 0.4)
   dps.IterateParticles(rocket)
   dps.IterateParticles(exhaust, air, nozzle)
 end)

@@ -1,6 +1,8 @@
 -- Snow, as point sprites. Each flake has an acceleration of its own, fades to blue, and dies when
 -- it leaves a bounding box. Press r to start again.
 
+local scene = require("lib.scene")
+
 local rate = dps.Param("rate", 520, { min = 0, max = 6000 })
 local most = dps.Param("most", 9000, { min = 100, max = 60000 })
 local wind = dps.Param("wind", 0.7, { min = -4, max = 4 })
@@ -61,6 +63,8 @@ end)
 dps.Prewarm(9)
 dps.LookAt(0, 2.5, 15,  0, 4.2, 0)
 dps.ClearColor(0.05, 0.08, 0.17)
+dps.Sun(0.7, -0.6, -0.5,  0.75, 0.85, 1.1) dps.Ambient(0.42, 0.47, 0.62) -- moonlight
+scene.film(0.3)
 
 dps.On("key", function(key, pressed)
   if key == "r" and pressed then dps.Clear(flakes) end

@@ -1,6 +1,8 @@
 -- A squadron crosses a field of planets. Each ship is a particle that a MeshFunc draws and MeshRoll
 -- points along its way. The planets are AVOID objects, so the ships steer round them.
 
+local scene = require("lib.scene")
+
 local rate = dps.Param("rate", 5.0, { min = 1, max = 40 })
 local agility = dps.Param("agility", 45.0, { min = 0, max = 200 })
 local exhaust = dps.Param("exhaust", { 0.3, 0.8, 1.8 })
@@ -45,7 +47,7 @@ dps.NewObjectSet(space)
     dps.Color3f(r, g, b)
     dps.NewSphere(x, y, z,  0, radius,  dps.COLLIDE, 0, 0.2, 0)
     -- What they avoid is wider than the planet, as a ship is wider than a point.
-    dps.Color4f(r, g, b, 0.07)
+    dps.Color4f(r, g, b, 0.03)
     dps.NewSphere(x, y, z,  0, radius + 0.9,  dps.AVOID, agility, 0.5, 1.6)
   end
   planet(0, 0, 0,  3.6,  0.95, 0.6, 0.3)
@@ -54,7 +56,7 @@ dps.NewObjectSet(space)
   planet(13, 4.5, -5,  1.6,  0.75, 0.45, 0.85)
   dps.NewPlane(50, 0, 0,  1, 0, 0,  dps.KILL)
 
-  dps.Color3f(table.unpack(exhaust))
+  dps.Color3f(table.unpack(exhaust)) dps.Gloss(0.5)
   dps.Trail(1.3, 0.45) dps.Texture(dps.GLOW)
   dps.MeshFunc(ship) dps.MeshRoll(true)
   dps.NewDisc(-36, 0, 0,  1, 0, 0,  0, 6,  dps.SOURCE, rate, 11, 0)
@@ -69,7 +71,8 @@ dps.EndObjectSet()
 dps.Prewarm(6)
 dps.LookAt(13, 8, 21,  1, 0, 0)
 dps.ClearColor(0.015, 0.02, 0.05)
-dps.Bloom(0.35)
+dps.Sun(1, -0.5, -0.45,  1.15, 1.08, 0.98) dps.Ambient(0.13, 0.16, 0.27)
+scene.film(0.5)
 
 dps.On("draw", function() dps.DrawObjects(space) dps.DrawParticleSystem(stars) end)
 dps.Play(ships, forces, space)

@@ -1,6 +1,8 @@
 -- A sparkler, the simplest of effects: births at a point, a velocity that is uniform on each axis,
 -- a normal lifetime, gravity, and alpha that fades.
 
+local scene = require("lib.scene")
+
 local rate = dps.Param("rate", 900, { min = 0, max = 10000 })
 local speed = dps.Param("speed", 2.6, { min = 0.1, max = 8 })
 local color = dps.Param("color", { 1.9, 1.15, 0.45 })
@@ -18,9 +20,9 @@ dps.NewObjectSet(objects)
   dps.Color3f(table.unpack(color))
   dps.Lifetimef(3, 0.6)
   dps.BrightnessDev(0.3)
-  dps.ColorOverLife(function(t) return 1, 1 - 0.7 * t, 1 - t, (1 - t) ^ 2 end)
+  dps.ColorOverLife(function(t) return 2.4, 2.7 - 1.7 * t, 2.7 - 2.7 * t, (1 - t) ^ 2 end)
   dps.Sprite(dps.STREAK, 0.1)
-  dps.Sizef(0.045, 0.012)
+  dps.Sizef(0.03, 0.008)
   dps.Distribution(dps.UNIFORM) -- for the deviations that are set from here on
   dps.VelocityDev(speed, speed, speed)
   dps.NewSphere(0, 0, 0,  0, 0,  dps.SOURCE, rate, 0, 0)
@@ -42,11 +44,12 @@ end)
 dps.Prewarm(2)
 dps.LookAt(0, 0, 9.5,  0, -0.5, 0)
 dps.ClearColor(0.02, 0.015, 0.025)
-dps.Bloom(0.7)
-dps.ToneMap(true)
+dps.Ambient(0.15, 0.15, 0.2)
+dps.Set(dps.NewLight(0.3, 0, 0.8,  color[1], color[2], color[3],  7), { intensity = 3 })
+scene.film(0.7)
 
 dps.On("draw", function()
-  dps.Color3f(1, 1, 1)
+  dps.LoadDefaults()
   dps.DrawMesh(wire)
 end)
 dps.Play(sparks, forces, objects)

@@ -1,6 +1,8 @@
 -- A flight through stars. A disc source far ahead is aimed at the camera. Stars are born black,
 -- and NewTargetColor brings them to white, so that none pops into view.
 
+local scene = require("lib.scene")
+
 local speed = dps.Param("speed", 45.0, { min = 10, max = 200 })
 local density = dps.Param("density", 16, { min = 1, max = 100 })
 local stretch = dps.Param("stretch", 0.09, { min = 0, max = 0.5 })
@@ -33,10 +35,10 @@ dps.NewObjectSet(objects)
   stream({ 2.2, 2.4, 3 }, 0.02, 6)
 
   -- Faint clouds of gas, which fade again before they are near.
-  dps.Texture(dps.SMOKE)
+  dps.Texture(dps.CLOUD)
   dps.Sizef(58, 8) dps.Rotationf(0, 180) dps.Lifetimef(0.6 * DEPTH / speed)
   for _, tint in ipairs { { 0.9, 0.25, 1.3 }, { 0.15, 0.6, 1.5 } } do
-    dps.ColorOverLife(function(t) return tint[1], tint[2], tint[3], 0.45 * math.sin(math.pi * t) end)
+    dps.ColorOverLife(function(t) return tint[1], tint[2], tint[3], 0.2 * math.sin(math.pi * t) end)
     dps.NewDisc(0, 0, -DEPTH,  0, 0, 1,  5, 60,  dps.SOURCE, 0.03 * speed, speed, 0)
   end
 dps.EndObjectSet()
@@ -44,7 +46,7 @@ dps.EndObjectSet()
 dps.Prewarm(DEPTH / speed)
 dps.Perspective(60)
 dps.ClearColor(0.005, 0.005, 0.025)
-dps.Bloom(0.6)
+scene.film(0.7)
 
 dps.On("draw", function()
   local roll = 0.08 * dps.GetTime()

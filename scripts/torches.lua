@@ -2,6 +2,7 @@
 -- iteration and spreads its births along the way, so the arcs are even however fast it goes.
 
 local flame = require("lib.flame")
+local scene = require("lib.scene")
 
 local count = dps.Param("torches", 4, { min = 1, max = 12 })
 local turn_rate = dps.Param("degrees_per_second", 110.0, { min = -720, max = 720 })
@@ -21,12 +22,13 @@ local function tip(torch, time)
   return x + LENGTH * math.cos(radians), y + LENGTH * math.sin(radians), 0
 end
 
-local sources = {}
+local sources, lights = {}, {}
 dps.NewObjectSet(tips)
-  flame.look(2.2, 0.5, green)
+  flame.look(2.2, 0.6, green)
   for torch = 1, count do
     local x, y, z = tip(torch, 0)
     sources[torch] = dps.NewSphere(x, y, z,  0, 0.3,  dps.SOURCE, 230, 0, 0)
+    lights[torch] = dps.NewLight(x, y, z,  green and 2 or 5, green and 5 or 3.2, 1.4,  14)
   end
 dps.EndObjectSet()
 dps.LoadDefaults()
@@ -41,8 +43,8 @@ end)
 dps.Prewarm(1)
 dps.LookAt(0, 1, 32,  0, 1, 0)
 dps.ClearColor(0.02, 0.012, 0.025)
-dps.Bloom(0.6, 1.5)
-dps.ToneMap(true)
+dps.Ambient(0.25, 0.22, 0.26)
+scene.film(0.35)
 
 dps.On("update", function()
   for torch, source in ipairs(sources) do dps.MoveTo(source, tip(torch, dps.GetTime())) end
@@ -53,11 +55,13 @@ dps.On("draw", function()
   local x, y = center(dps.GetTime())
   dps.Translatef(x, y, -1)
   for torch = 1, count do
+    local tip_x, tip_y = tip(torch, dps.GetTime())
+    dps.MoveTo(lights[torch], tip_x, tip_y, 1.5)
     dps.PushMatrix()
     dps.Rotatef(angle(torch, dps.GetTime()), 0, 0, 1)
     dps.DrawMesh(rod)
     dps.PopMatrix()
   end
-  dps.Color3f(0.75, 0.58, 0.3)
+  dps.Color3f(0.75, 0.58, 0.3) dps.Gloss(0.7)
   dps.SolidSphere(0.55)
 end)

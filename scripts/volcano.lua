@@ -1,6 +1,8 @@
 -- A volcano. Lava leaves a cone source, bounces down a mountain of spheres and dies on a plane
 -- below. Now and then an explosion force throws the fountain wide.
 
+local scene = require("lib.scene")
+
 local rate = dps.Param("rate", 420, { min = 0, max = 6000 })
 local interval = dps.Param("interval", 2.5, { min = 0.5, max = 10 })
 local bounce = dps.Param("bounce", 0.3, { min = 0, max = 0.9 })
@@ -13,16 +15,16 @@ dps.Name(lava, "lava") dps.Name(smoke, "smoke") dps.Name(forces, "air")
 dps.NewForceSet(forces) dps.NewGravity(0, -9.8, 0) dps.EndForceSet()
 dps.NewForceSet(breeze) dps.NewWind(2.2, 2.4, -0.6, 0.5) dps.NewTurbulence(1.2, 3) dps.EndForceSet()
 
+local boulders = {}
 dps.NewObjectSet(mountain)
-  -- Rings of boulders, wider toward the foot. An object keeps the colour that it was made in.
+  -- Rings of boulders, wider toward the foot. Each is a sphere to the lava, and a rough stone to the eye.
   for ring = 0, 4 do
     local reach, count = 1.1 + 1.05 * ring + 0.14 * ring * ring, 6 + 2 * ring
     for i = 1, count do
-      local angle, shade = (i + 0.5 * ring) / count * 2 * math.pi, 0.8 + 0.3 * math.random()
-      local heat = 1 / (1 + ring)
-      dps.Color3f((0.15 + 0.3 * heat) * shade, (0.12 + 0.04 * heat) * shade, 0.13 * shade)
-      dps.NewSphere(reach * math.cos(angle), 6.6 - 1.45 * ring, reach * math.sin(angle),
-        0, 0.8 + 0.3 * ring + 0.2 * math.random(),  dps.COLLIDE, 0.05, bounce, 0)
+      local angle, radius = (i + 0.5 * ring) / count * 2 * math.pi, 0.8 + 0.3 * ring + 0.2 * math.random()
+      local x, y, z = reach * math.cos(angle), 6.6 - 1.45 * ring, reach * math.sin(angle)
+      dps.NewSphere(x, y, z,  0, radius,  dps.COLLIDE, 0.05, bounce, 0)
+      boulders[#boulders + 1] = { x, y, z, 0.96 * radius }
     end
   end
   dps.NewPlane(0, -1.5, 0,  0, 1, 0,  dps.KILL)
@@ -31,21 +33,31 @@ dps.NewObjectSet(mountain)
   dps.Sprite(dps.STREAK, 0.035)
   dps.Color3f(1, 1, 1)
   dps.BrightnessDev(0.2)
-  dps.ColorOverLife({ { 1.5, 0.9, 0.3 }, { 1.8, 0.55, 0.1 }, { 1.5, 0.28, 0.04 }, { 1, 0.12, 0.02 }, { 0.4, 0.03, 0, 0 } })
-  dps.Sizef(0.22, 0.08)
+  dps.ColorOverLife({ { 3, 2.4, 0.7 }, { 2.8, 1.7, 0.25 }, { 2.2, 0.95, 0.1 }, { 1.4, 0.42, 0.04 }, { 0.6, 0.08, 0, 0 } })
+  dps.Sizef(0.16, 0.06)
   dps.Lifetimef(4.5, 0.7)
   local vent = dps.NewCone(0, 8, 0,  0, 6.6, 0,  0, 0.36,  dps.SOURCE, rate, 8, 1.8)
+  dps.Sizef(0.5, 0.1) dps.Light(0.9, 4.5) -- a few large lumps light the rock as they fall
+  dps.NewCone(0, 8, 0,  0, 6.6, 0,  0, 0.42,  dps.SOURCE, rate / 140, 7.5, 1)
 dps.EndObjectSet()
 
 dps.NewObjectSet(chimney)
   dps.LoadDefaults()
-  dps.Texture(dps.SMOKE)
-  dps.ColorOverLife({ { 0, { 1, 0.4, 0.1, 0 } }, { 0.1, { 0.7, 0.25, 0.1, 0.7 } }, { 0.35, { 0.24, 0.17, 0.18, 0.6 } },
-    { 1, { 0.14, 0.13, 0.17, 0 } } })
+  dps.Texture(dps.CLOUD) dps.Lit(1)
+  dps.ColorOverLife({ { 0, "#b0a09800" }, { 0.12, "#b0a098e0" }, { 0.5, "#d0c8c8b0" }, { 1, "#d0c8d000" } })
   dps.SizeOverLife({ 1, 2.6, 3.6 })
-  dps.Sizef(2, 0.3) dps.Rotationf(0, 180) dps.Spinf(0, 15) dps.Lifetimef(5, 0.5)
+  dps.Sizef(2.4, 0.3) dps.Rotationf(0, 30) dps.Spinf(0, 15) dps.Lifetimef(5, 0.5)
   dps.NewDisc(0, 7.4, -0.6,  0, 1, 0,  0, 0.5,  dps.SOURCE, 4, 2.5, 0.5)
 dps.EndObjectSet()
+
+dps.LoadDefaults()
+local rock = dps.NewMesh(function()
+  dps.Color3f(0.58, 0.52, 0.5)
+  for seed, boulder in ipairs(boulders) do
+    local x, y, z, radius = table.unpack(boulder)
+    dps.PushMatrix() dps.Translatef(x, y, z) dps.Scalef(radius, radius, radius) scene.stone(seed, 4) dps.PopMatrix()
+  end
+end)
 
 dps.Every(interval, function()
   dps.Burst(vent, lava, math.floor(rate / 2))
@@ -58,9 +70,10 @@ end)
 dps.Prewarm(4.6)
 dps.LookAt(0, 8, 27,  0, 9.5, 0)
 dps.ClearColor(0.045, 0.03, 0.06)
-dps.Bloom(0.8)
-dps.ToneMap(true)
+dps.Sun(1, -1, -0.5,  0.42, 0.45, 0.62) dps.Ambient(0.2, 0.18, 0.26)
+dps.Set(dps.NewLight(0, 9, 1,  1, 0.58, 0.22,  15), { intensity = 4 })
+scene.film(0.6)
 
-dps.On("draw", function() dps.DrawObjects(mountain) end)
+dps.On("draw", function() dps.DrawMesh(rock) end)
 dps.Play(lava, forces, mountain)
 dps.Play(smoke, breeze, chimney)

@@ -1,10 +1,13 @@
 -- A waterfall. Water slides along a sloping rectangle, falls off its edge, and splashes where it
 -- meets the pool. Sliding is contact and not an impact, so it calls no callback.
 
+local scene = require("lib.scene")
+
 local flow = dps.Param("flow", 1000, { min = 0, max = 20000 })
 local mist_rate = dps.Param("mist", 4, { min = 0, max = 40 })
 local tint = dps.Param("color", { 0.5, 0.78, 1 })
 
+local k = dps.kernel
 local water, spray, mist = dps.GenParticleSystem(3)
 local forces, drift = dps.GenForceSet(2)
 local river, foot, templates = dps.GenObjectSet(3)
@@ -27,24 +30,24 @@ dps.NewObjectSet(templates)
 dps.EndObjectSet()
 
 dps.NewObjectSet(river)
-  dps.Color3f(0.1, 0.25, 0.36)
+  dps.Color3f(0.14, 0.33, 0.44) dps.Gloss(0.5) -- wet
   dps.NewRectangle(-2.4, 7, -7,  4.8, 0, 0,  0, -1, 7,  dps.COLLIDE, 0.002, 0, 0) -- the river bed
-  dps.Color3f(0.13, 0.16, 0.19)
+  dps.Color3f(0.2, 0.24, 0.27)
   dps.NewCube(-2.4, 0, -7,  2.4, 5.95, -0.15,  dps.COLLIDE, 0, 0.1, 0)
   for i = 0, 15 do -- pillars of rock on both banks
     local side, column, row, shade = i % 2 * 2 - 1, i // 2 % 4, i // 8, 0.8 + 0.4 * math.random()
     local x, z = side * (3.1 + 1.45 * column), -0.7 - 2.2 * row + 0.12 * column ^ 2
-    dps.Color3f(0.24 * shade, 0.34 * shade, 0.33 * shade)
+    dps.Color3f(0.33 * shade, 0.42 * shade, 0.38 * shade)
     dps.NewCylinder(x, 0, z,  x, 6.4 + 0.7 * row - 0.8 * column + math.random(), z,  0, 0.95,  dps.COLLIDE, 0, 0.1, 0)
   end
-  dps.Color3f(0.17, 0.2, 0.22)
+  dps.Color3f(0.27, 0.3, 0.32)
   dps.NewSphere(-1.3, 0.3, 3.3,  0, 1.2,  dps.COLLIDE, 0.2, 0.25, 0)
   dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.KILL)
 
   dps.LoadDefaults()
   dps.Blend(dps.ADDITIVE)
-  dps.Color4f(tint[1], tint[2], tint[3], 0.42) dps.BrightnessDev(0.3)
-  dps.Sprite(dps.STREAK, 0.08) dps.Sizef(0.17, 0.05) dps.Lifetimef(8)
+  dps.Color4f(tint[1], tint[2], tint[3], 0.5) dps.BrightnessDev(0.3)
+  dps.Sprite(dps.STREAK, 0.08) dps.Sizef(0.13, 0.04) dps.Lifetimef(8)
   dps.DieFunc(function(drop)
     local x, _, z = dps.GetPosition(drop)
     if math.random() < 0.5 then dps.Burst(splash, spray, 1, x, 0.02, z) end
@@ -55,13 +58,19 @@ dps.EndObjectSet()
 
 dps.NewObjectSet(foot)
   dps.LoadDefaults()
-  dps.Texture(dps.SMOKE) dps.Color3f(0.8, 0.92, 1) dps.Sizef(3, 0.5) dps.Rotationf(0, 180) dps.Lifetimef(2.5, 0.4)
-  dps.ColorOverLife({ { 1, 1, 1, 0 }, { 1, 1, 1, 0.4 }, { 1, 1, 1, 0.2 }, { 1, 1, 1, 0 } })
+  dps.Texture(dps.CLOUD) dps.Lit(0.7) dps.Softness(0.8) dps.Color3f(0.9, 0.96, 1) dps.Sizef(3, 0.5) dps.Rotationf(0, 30) dps.Lifetimef(2.5, 0.4)
+  dps.ColorOverLife({ { 1, 1, 1, 0 }, { 1, 1, 1, 0.3 }, { 1, 1, 1, 0.14 }, { 1, 1, 1, 0 } })
   dps.NewCube(-2.2, 0.5, 4,  2.2, 0.9, 5,  dps.SOURCE, mist_rate, 0.3, 0.2)
 dps.EndObjectSet()
 
 dps.LoadDefaults()
 local pool = dps.NewMesh(function()
+  dps.Shader(dps.NewShader(function(s) -- glints that drift outward
+    local wave = k.sample(dps.NOISE, 0.13 * s.x + 0.02 * s.time, 0.3 * s.z - 0.12 * s.time)
+      * k.sample(dps.NOISE, 0.21 * s.x, 0.4 * s.z + 0.05 * s.time)
+    local light = 1 + (s.g - 0.085) * (2 * wave + 6 * k.smoothstep(0.6, 0.9, wave) - 0.6)
+    return s.r * light, s.g * light, s.b * light, 1
+  end))
   dps.Begin(dps.TRIANGLE_FAN) -- pale where the water lands, and fading into the background
     dps.Color3f(0.16, 0.42, 0.55) dps.Vertex3f(0, 0, 4)
     dps.Color3f(0.035, 0.085, 0.125)
@@ -72,6 +81,8 @@ end)
 dps.Prewarm(6)
 dps.LookAt(7, 9.5, 17.5,  0, 2.8, 0)
 dps.ClearColor(0.035, 0.085, 0.125)
+dps.Sun(-0.6, -1, -0.5,  1.15, 1.08, 0.92) dps.Ambient(0.38, 0.46, 0.56)
+scene.film(0.3)
 
 dps.On("draw", function() dps.DrawMesh(pool) dps.DrawObjects(river) end)
 dps.Play(water, forces, river)

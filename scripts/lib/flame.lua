@@ -22,10 +22,9 @@ end
 ---@param green boolean
 function flame.look(size, glow, green)
   dps.Blend(dps.ADDITIVE)
-  dps.Texture(dps.SMOKE)
-  dps.Rotationf(0, 180)
-  dps.Spinf(0, 90)
-  dps.Color3f(glow * (green and 1 or 1.3), glow * (green and 1.3 or 1), glow * 0.6) -- a warm tint on the curve
+  dps.Texture(dps.FLAME) dps.Scale3f(1, 1.7, 1)
+  dps.Rotationf(0, 14)
+  dps.Color3f(glow * (green and 0.9 or 1.1), glow * (green and 1.1 or 0.9), glow * 0.25) -- an amber tint on the curve
   dps.Lifetimef(1.67, 0.67)
   dps.Sizef(size, size / 5)
   dps.SizeOverLife({ 1, 0 })
@@ -33,7 +32,7 @@ function flame.look(size, glow, green)
     local t = 1 - life
     local r, g, b, a = t, -(1 / (t - 2)) ^ 7, (1 - t) ^ 2, 1.2 - (t + 0.5) ^ -15
     if green then r, g = g, r end
-    return r, g, b, math.min(a, 1)
+    return r ^ 0.5, g ^ 0.5, b, math.min(a, 1) -- they are amounts of light, and a colour is given as sRGB
   end)
 end
 
