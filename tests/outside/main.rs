@@ -8,6 +8,7 @@ mod export;
 mod files;
 mod layers;
 mod lua;
+mod materials;
 mod mods;
 mod pictures;
 mod project;

@@ -4,11 +4,11 @@ use image::{ImageBuffer, Luma, RgbaImage};
 
 use crate::stage::{SET, Stage, assert_near, distance};
 
-fn draw(source: &str, at: f32) -> RgbaImage {
+pub fn draw(source: &str, at: f32) -> RgbaImage {
     Stage::with(SET.to_owned() + source).render(&format!("--at {at}"))
 }
 
-fn rgb(picture: &RgbaImage, x: u32, y: u32) -> [u8; 3] {
+pub fn rgb(picture: &RgbaImage, x: u32, y: u32) -> [u8; 3] {
     let [r, g, b, _] = picture.get_pixel(x, y).0;
     [r, g, b]
 }

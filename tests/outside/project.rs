@@ -35,3 +35,15 @@ fn the_spark_texture_is_this_formula() {
             == image::GrayImage::from_fn(64, 64, light)
     );
 }
+
+#[test]
+fn each_technique_runs_after_the_page_s_first_block() {
+    let text = fs::read_to_string(project("docs/look.md")).unwrap();
+    let mut blocks = text.split("```lua").skip(1).map(|block| block.split("```").next().unwrap());
+    let start = blocks.next().unwrap();
+    for (block, number) in blocks.zip(1..) {
+        let run = Stage::with(start.to_owned() + block).run("check effect.lua");
+        assert_eq!(run.err, "effect.lua: ok\n");
+        assert!(project(&format!("docs/images/look-{number}.jpg")).exists());
+    }
+}
