@@ -1,4 +1,4 @@
-//! Frame rates in a real window of 1280x720, beside LÖVE's. Needs a display and `love`.
+//! Frame rates in a real window, beside LÖVE's. Needs a display and `love`.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -30,14 +30,29 @@ fn frame_rate(command: &mut Command) -> f64 {
     rate
 }
 
-fn ours(arguments: &[&str]) -> f64 {
+fn ours(script: &str, size: &str, settings: &str) -> f64 {
     let mut command = Command::new(env!("CARGO_BIN_EXE_dps-run"));
-    frame_rate(command.args(arguments).args([
-        "--size",
-        "1280x720",
-        "--mods",
-        &format!("{FOLDER}/counter"),
-    ]))
+    command.args([script, "--size", size, "--mods", &format!("{FOLDER}/counter")]);
+    frame_rate(command.args(settings.split_whitespace().flat_map(|setting| ["--set", setting])))
+}
+
+/// The time of a frame of `lights.lua` with the first settings, over its time with the second.
+fn cost_over(settings: [&str; 2]) -> f64 {
+    let rates = |_| settings.map(|own| ours(&format!("{FOLDER}/lights.lua"), "1280x720", own));
+    let [slow, fast] = (0..3).map(rates).fold([0.0_f64; 2], |[a, b], [c, d]| [a.max(c), b.max(d)]);
+    fast / slow
+}
+
+fn light() {
+    println!("\n| Light | Result | Goal |\n| --- | --- | --- |");
+    for (measure, settings, goal) in [
+        ("`Linear` over not", ["sprites=1000 linear=true", "sprites=1000"], "at most 1.2"),
+        ("64 lights over one", ["lights=64", "lights=1"], "at most 3"),
+        ("The same, where each reaches all the floor", ["lights=64 radius=20", "radius=20"], ""),
+        ("The best of 100,000 lights over the best of 1,000", ["lights=100000", "lights=1000"], ""),
+    ] {
+        println!("| {measure} | {:.2} | {goal} |", cost_over(settings));
+    }
 }
 
 /// Recording apart, and with no window to pace it: from the upload to the last pixel.
@@ -74,17 +89,34 @@ fn calls_for_many_instances(display: &Window) -> usize {
 }
 
 fn main() {
+    let wanted = std::env::args().nth(1).filter(|part| !part.starts_with('-'));
+    let parts: [(_, fn()); 4] =
+        [("sprites", sprites), ("light", light), ("effects", effects), ("renderer", renderer)];
+    parts
+        .iter()
+        .filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))
+        .for_each(|(_, part)| part());
+}
+
+fn sprites() {
     let love = frame_rate(Command::new("love").arg(format!("{FOLDER}/love")));
     println!(
         "| 100,000 additive sprites | Frames a second | Times LÖVE's |\n| --- | --- | --- |\n| LÖVE | {love:.1} | |"
     );
     for kind in ["POINT", "BILLBOARD"] {
-        let rate = ours(&[&format!("{FOLDER}/sprites.lua"), "--set", &format!("kind={kind}")]);
+        let rate = ours(&format!("{FOLDER}/sprites.lua"), "1280x720", &format!("kind={kind}"));
         println!("| `{kind}` | {rate:.1} | {:.2}x |", rate / love);
     }
-    let rates: Vec<_> =
-        Script::bundled_names().map(|name| format!("{name} {:.0}", ours(&[name]))).collect();
-    println!("\nFrames a second: {}.", rates.join(", "));
+}
+
+fn effects() {
+    let rates: Vec<_> = Script::bundled_names()
+        .map(|name| format!("{name} {:.0}", ours(name, "640x360", "")))
+        .collect();
+    println!("\nFrames a second at 640x360: {}.", rates.join(", "));
+}
+
+fn renderer() {
     let event_loop = EventLoop::new().unwrap();
     let (_window, display) = SimpleWindowBuilder::new().build(&event_loop);
     println!("\nDraw calls for 200 instances of `burst`: {}.", calls_for_many_instances(&display));

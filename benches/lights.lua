@@ -1,0 +1,25 @@
+-- A floor that fills the picture, under some lights, with sprites and bloom if they are asked for.
+
+local lights, sprites = dps.Param("lights", 1), dps.Param("sprites", 0)
+local lamps, puffs = dps.GenParticleSystem(2)
+
+dps.Ortho(9)
+dps.Linear(dps.Param("linear", false))
+dps.Bloom(sprites > 0 and 0.6 or 0)
+dps.Ambient(0.1, 0.1, 0.1)
+dps.Distribution(dps.UNIFORM) dps.PositionDev(8, 4.5, 0) dps.Position3f(0, 0, 1)
+dps.Blend(dps.ADDITIVE) dps.Color3f(1, 0.6, 0.3) dps.Sizef(0.6)
+dps.NewParticleSystem(puffs) dps.NewParticles(sprites) dps.EndParticleSystem()
+dps.Sizef(0) dps.Light(1, dps.Param("radius", 2.5))
+dps.NewParticleSystem(lamps) dps.NewParticles(lights) dps.EndParticleSystem()
+dps.LoadDefaults()
+
+dps.On("draw", function()
+  dps.Scalef(8, 4.5, 1)
+  dps.Begin(dps.QUADS)
+  dps.Normal3f(0, 0, 1)
+  dps.Vertex3f(-1, -1, 0) dps.Vertex3f(1, -1, 0) dps.Vertex3f(1, 1, 0) dps.Vertex3f(-1, 1, 0)
+  dps.End()
+end)
+dps.Play(lamps)
+dps.Play(puffs)
