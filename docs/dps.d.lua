@@ -103,6 +103,12 @@ dps.AS_CALLED = "AS_CALLED"
 ---@type dps.ToneMap
 dps.FILMIC = "FILMIC"
 
+---@alias dps.Space "WORLD"|"LOCAL"
+---@type dps.Space
+dps.WORLD = "WORLD"
+---@type dps.Space
+dps.LOCAL = "LOCAL"
+
 --- Adds a handler. Handlers run in the order added.
 ---
 --- | Event | Arguments | When |
@@ -110,6 +116,7 @@ dps.FILMIC = "FILMIC"
 --- | `"update"` | `dt` | Once a tick. |
 --- | `"draw"` | | Once a frame. It has its own random numbers and a copy of the particle state, and may not change the simulation. |
 --- | `"loaded"` | | After the script and all mods have run. |
+--- | `"start"` | | Once for each instance, after `"loaded"`; also in an effect that is run alone. |
 --- | `"key"` | `name, pressed` | Names are lower case: `"e"`, `"space"`, `"left"`. |
 --- | `"mouse"` | `button, pressed, x, y` | `"left"`, `"right"` or `"middle"`; x and y run from 0 to 1, from the top left. |
 --- | `"mousemove"` | `x, y` | |
@@ -1568,7 +1575,7 @@ function dps.Sprite(s, stretch) end
 ---@param options? table
 function dps.Trail(seconds, width, options) end
 
---- Fades it over that distance where it cuts into solid geometry.
+--- Fades it over that distance where it cuts into solid geometry. Geometry that is opaque stays so.
 --- ```lua
 --- dps.Softness(0.5)
 --- ```
@@ -2270,6 +2277,78 @@ function dps.kernel.seeded(n) end
 ---@param z number|boolean|table
 ---@return number n
 function dps.kernel.noise(x, y, z) end
+
+--- Another effect, by its file or its bundled name, with those values for its parameters. Saving it reloads this one.
+--- ```lua
+--- local blast = dps.LoadEffect("explosion", { sparks = 40 })
+--- ```
+---@param file string
+---@param params? table
+---@return integer effect
+function dps.LoadEffect(file, params) end
+
+--- Starts an instance. The engine ticks it after this effect's own work, from the next tick on, and draws it. It goes when it has finished. Its stage calls are ignored.
+---
+--- | Option | Meaning |
+--- | --- | --- |
+--- | `position`, `rotation` | `{x, y, z}`; degrees, in the order of `Rotation3f` |
+--- | `scale` | One factor on its coordinates |
+--- | `seed` | Unless it is given, each instance has another. |
+--- | `space` | With `dps.WORLD`, the default, its objects, lights and the centres of its forces follow it, and its living particles stay. With `dps.LOCAL`, everything moves with it. |
+--- ```lua
+--- dps.Spawn(dps.LoadEffect("sparkler"), { position = { 3, 0, 0 }, scale = 0.5 })
+--- ```
+---@param effect integer
+---@param options? table
+---@return integer instance
+function dps.Spawn(effect, options) end
+
+--- Turns off its sources and timers, so that it finishes.
+--- ```lua
+--- local sparkler = dps.Spawn(dps.LoadEffect("sparkler"))
+--- dps.After(0.1, function() dps.Stop(sparkler) end)
+--- ```
+---@param instance integer
+function dps.Stop(instance) end
+
+--- Runs its handlers for an event whose name has a colon. What it emits reaches this effect's handlers, with the instance as the first argument. Only plain data goes either way.
+--- ```lua
+--- dps.Send(dps.Spawn(dps.LoadEffect("sparkler")), "game:hit", 3, { 1, 0, 0 })
+--- ```
+---@param instance integer
+---@param name string
+---@param ... any
+function dps.Send(instance, name, ...) end
+
+--- These sets act on the particles of all instances too, in this effect's coordinates, and are indexed once. Either may be nil. Their sources and any `NewForceFunc` are left out.
+--- ```lua
+--- dps.Environment(fs, os)
+--- ```
+---@param fs? integer
+---@param os? integer
+function dps.Environment(fs, os) end
+
+--- Says, at the top level, that this need run only once for all instances. Each starts as a copy of the sets, in which the same handles mean its own. Handlers and callbacks run for each, and Lua's variables are shared.
+--- ```lua
+--- dps.Pooled()
+--- ```
+function dps.Pooled() end
+
+--- A table of the running instance's own. The script and each mod have theirs.
+--- ```lua
+--- dps.On("start", function() dps.Instance().hits = 0 end)
+--- ```
+---@return table own
+function dps.Instance() end
+
+--- Where this instance is now, in its own coordinates. It is 0 until it has moved, and with `dps.LOCAL`. In a kernel it is `p.origin`.
+--- ```lua
+--- dps.Position3f(dps.GetOrigin())
+--- ```
+---@return number x
+---@return number y
+---@return number z
+function dps.GetOrigin() end
 
 --- Publishes a handle under a name, in place of any that had it.
 --- ```lua

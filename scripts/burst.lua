@@ -1,5 +1,6 @@
 -- The burst of the classic OpenGL tutorials, with their figures. It repeats, and e starts it again.
 
+dps.Pooled()
 local count = dps.Param("count", 1000, { min = 1, max = 20000 })
 local color = dps.Param("color", { 0.882, 0.552, 0.211 })
 local size = dps.Param("size", 4.0, { min = 0.5, max = 12 })
@@ -19,19 +20,19 @@ dps.NewObjectSet(templates)
   local origin = dps.NewSphere(0, 50, 0,  0, 0,  dps.SOURCE, 0, 0, 0) -- a point sprays every way
 dps.EndObjectSet()
 
-local timer
 local function burst()
+  local own = dps.Instance()
   dps.Clear(sparks)
   -- A source's speeds are normal and these are to be even, so each is set by hand.
   for _ = 1, count do
     dps.Set(origin, { speed = 12 + 48 * math.random() })
     dps.Burst(origin, sparks, 1)
   end
-  if dps.IsAlive(timer) then dps.Remove(timer) end
-  timer = dps.After(LIFETIME, burst)
+  if dps.IsAlive(own.timer) then dps.Remove(own.timer) end
+  own.timer = dps.After(LIFETIME, burst)
   dps.Emit("burst:start")
 end
-burst()
+dps.On("start", burst)
 
 dps.LookAt(0, 0, 150,  0, 0, 0)
 dps.Perspective(45)

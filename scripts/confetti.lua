@@ -1,6 +1,7 @@
 -- Two cannons fire confetti, in pixel units. Each flake takes a colour from a palette, tumbles in 3D,
 -- and flutters down.
 
+dps.Pooled()
 local count = dps.Param("count", 450, { min = 1, max = 5000 })
 local flutter = dps.Param("flutter", 1.0, { min = 0, max = 3 })
 

@@ -2,6 +2,8 @@
 
 local scene = require("lib.scene")
 
+dps.Pooled()
+local has_ground = dps.Param("ground", true) -- a game has its own
 local spark_count = dps.Param("sparks", 260, { min = 0, max = 3000 })
 local debris_count = dps.Param("debris", 9, { min = 0, max = 40 })
 
@@ -63,7 +65,7 @@ dps.EndObjectSet()
 
 local stone = dps.NewMesh(function() scene.stone(1, 3) end)
 dps.NewObjectSet(street)
-  dps.NewPlane(0, 0.1, 0,  0, 1, 0,  dps.COLLIDE, 0.35, 0.35, 0)
+  if has_ground then dps.NewPlane(0, 0.1, 0,  0, 1, 0,  dps.COLLIDE, 0.35, 0.35, 0) end
   dps.Blend(dps.ADDITIVE) dps.Sprite(dps.STREAK, 0.04) dps.Sizef(0.06, 0.02) dps.Lifetimef(1.2, 0.5) -- sparks
   dps.ColorOverLife({ { 9, 7.5, 3 }, { 4, 2.4, 0.4 }, { 1, 0.35, 0, 0 } })
   layer(0, spark_count, 0.6, 0.3, 14, 85)
@@ -79,6 +81,6 @@ dps.LookAt(0, 4.6, 14,  0, 2.7, 0)
 dps.ClearColor(0.035, 0.04, 0.065)
 dps.Sun(1, -1, -0.4,  0.5, 0.58, 0.75) dps.Ambient(0.16, 0.17, 0.24)
 scene.film(0.5)
-dps.On("draw", function() dps.DrawMesh(ground) end)
+if has_ground then dps.On("draw", function() dps.DrawMesh(ground) end) end
 dps.Play(cloud, air, blast)
 dps.Play(bits, gravity, street)

@@ -1,5 +1,6 @@
 -- Exponential growth. One particle bounces inside a ball, and its collide callback splits it in
 -- two at every impact. MaxParticles is the cap: in a full system, NewParticle adds nothing.
+-- It is scenery: the balls never die.
 
 local scene = require("lib.scene")
 

@@ -1,9 +1,10 @@
 -- A spiral galaxy. Each star keeps to an ellipse, and the ellipses are turned a little more the
 -- larger they are. Where they crowd there is an arm, which stays while the stars pass through it.
+-- It is scenery: its particles last for ever.
 
 local scene = require("lib.scene")
 
-local count = dps.Param("count", 100000, { min = 1000, max = 1000000 })
+local count = dps.Param("count", 40000, { min = 1000, max = 1000000 })
 local twist = dps.Param("twist", 0.8, { min = 0, max = 2 })
 local oval = dps.Param("oval", 0.2, { min = 0, max = 0.5 })
 
@@ -47,8 +48,8 @@ dps.NewParticleSystem(stars)
   dps.NewParticles(count)
   dps.Color3f(4.5, 1.3, 1.5) dps.Sizef(0.07, 0.03) -- nurseries of pink gas
   dps.NewParticles(600)
-  dps.Color3f(0.16, 0.15, 0.17) dps.Sizef(1.1, 0.2) -- the haze of all the stars that are too faint to see
-  dps.NewParticles(1000)
+  dps.Color3f(0.22, 0.21, 0.24) dps.Sizef(1.1, 0.2) -- the haze of all the stars that are too faint to see
+  dps.NewParticles(500)
 dps.EndParticleSystem()
 dps.IterateParticles(stars, birth)
 dps.IterateParticles(stars, orbits)

@@ -1,5 +1,6 @@
 -- Gusts blow leaves over hills. The hills are one mesh, which is drawn and is also the collider.
 -- With `align`, a leaf that comes to rest lies flat on it.
+-- It is scenery: its particles last for ever.
 
 local count = dps.Param("count", 5000, { min = 100, max = 100000 })
 local wind = dps.Param("wind", 1.0, { min = 0, max = 3 })

@@ -1,5 +1,6 @@
 -- A word dissolves into curling dust, and forms again. Its picture is the source, a birth kernel
 -- notes each grain's home, and a kernel works out from the time how far from home the grain is.
+-- It is scenery: its particles last for ever.
 
 local word = dps.Param("word", "particles")
 local count = dps.Param("count", 50000, { min = 1000, max = 500000 })

@@ -1,5 +1,5 @@
 -- A magic portal. A ring source feeds a vortex, an orbit force holds some of the sparks in, and a
--- shader paints the surface.
+-- shader paints the surface. It is scenery: the surface stays until it is removed.
 
 local scene = require("lib.scene")
 

@@ -1,5 +1,6 @@
 -- A smoking rocket. It is one particle with a mesh. Two sources are moved to its nozzle and aimed
 -- backward with Set, and travel there during the iteration, so the smoke has no gaps.
+-- It is scenery: the rocket flies until it is removed.
 
 local scene = require("lib.scene")
 

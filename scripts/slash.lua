@@ -3,6 +3,7 @@
 
 local scene = require("lib.scene")
 
+dps.Pooled()
 local color = dps.Param("color", { 0.3, 0.7, 1 })
 local period = dps.Param("period", 0.9, { min = 0.5, max = 3 })
 

@@ -1,5 +1,6 @@
 -- Snow, as point sprites. Each flake has an acceleration of its own, fades to blue, and dies when
 -- it leaves a bounding box. Press r to start again.
+-- It is scenery: its particles last for ever.
 
 local scene = require("lib.scene")
 

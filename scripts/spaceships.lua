@@ -1,5 +1,6 @@
 -- A squadron crosses a field of planets. Each ship is a particle that a MeshFunc draws and MeshRoll
 -- points along its way. The planets are AVOID objects, so the ships steer round them.
+-- It is scenery: its particles last for ever.
 
 local scene = require("lib.scene")
 

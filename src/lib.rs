@@ -1,6 +1,7 @@
 //! A particle engine that Lua drives.
 //!
 //! - A `Script` is an effect's source, and an `Effect` is one running instance of it.
+//! - A `Scene` plays thousands of instances of any scripts, in a game's own world.
 //! - A [`Context`] is the same state machine with no Lua.
 //! - Either records a [`frame::Frame`] of plain data, which a `Renderer` draws with glium, or which
 //!   any other renderer can read.
@@ -8,7 +9,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | none | [`Context`], [`forces`], [`shapes`] and [`frame`] |
-//! | `lua` | `Script` and `Effect` |
+//! | `lua` | `Script`, `Effect` and `Scene` |
 //! | `render` | `Renderer` |
 //! | `cli` (default) | both, and the `dps-run` program |
 
@@ -54,7 +55,8 @@ pub use self::cli::main as run_cli;
 pub use self::draw::style::TrailOptions;
 #[cfg(feature = "lua")]
 pub use self::lua::{
-    Datum, Effect, Emitted, Message, Options, Script, ScriptError, ScriptErrorKind,
+    Datum, Effect, EffectId, Emitted, FileSource, InstanceId, InstanceMut, MemoryFiles, Message,
+    Options, ParamInfo, SavedScene, Scene, Script, ScriptError, ScriptErrorKind, Space, Start,
 };
 #[cfg(feature = "render")]
 pub use self::render::{RenderError, RenderOptions, Renderer};
@@ -78,3 +80,8 @@ pub mod shapes {
         Cone, Cube, Cylinder, Disc, Line, Plane, Point, Rectangle, Shape, Sphere, Triangle,
     };
 }
+
+/// Has the manual's Rust examples compiled and run.
+#[cfg(all(doctest, feature = "lua"))]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;

@@ -12,7 +12,7 @@ use crate::frame::{Mesh, Shader, Texture};
 impl Context {
     /// It belongs to the current mod.
     pub(crate) fn add_asset(&mut self, asset: Asset) -> Handle {
-        self.assets.add(asset, self.current_mod)
+        self.assets.add(asset, self.current_mod, &self.world.budget)
     }
 
     /// [`Self::get`] for a light or a shader.

@@ -9,7 +9,7 @@ use super::Context;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::property::{Range, check_color};
-use crate::sim::kernel::{Kernel, SharedKernel};
+use crate::sim::kernel::Kernel;
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::sparse::{AttributeNames, Sparse};
 
@@ -85,7 +85,7 @@ impl Context {
 
     /// Sets a kernel that runs once for each newborn. Its handle serves [`Self::set`].
     pub fn birth_kernel(&mut self, kernel: Option<Kernel>) -> Result<Option<Handle>> {
-        let kernel = kernel.map(SharedKernel::new);
+        let kernel = kernel.map(Arc::new);
         let handle = kernel.clone().map(|kernel| {
             self.allow_change()?;
             self.world.add_birth_kernel(kernel, self.current_mod)

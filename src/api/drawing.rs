@@ -45,12 +45,23 @@ impl Context {
     /// Takes a frame to add to, until [`Self::end_frame`].
     pub(crate) fn begin_frame(&mut self, frame: &mut Frame, settings: FrameSettings) {
         let lag = if self.world.tick > 0 { settings.lag } else { 0.0 };
+        if settings.is_instance {
+            self.canvas.stage = frame.stage;
+        }
         self.canvas.builder.begin(frame, FrameSettings { lag, ..settings });
     }
 
     /// Gives the frame back. Nothing is added to it unless the drawing `succeeded`.
     pub(crate) fn end_frame(&mut self, succeeded: bool) -> Frame {
-        self.canvas.builder.frame.lights.extend(self.assets.lights());
+        let (pose, frame) = (self.shown_pose(), &mut self.canvas.builder.frame);
+        frame.lights.extend(self.assets.lights().map(|mut light| {
+            light.position = pose.point(light.position.as_dvec3()).as_vec3();
+            light
+        }));
+        // An instance's own stage calls are ignored, but its particles' lights are not.
+        if self.canvas.has_particle_lights {
+            frame.stage.lighting.get_or_insert_default();
+        }
         self.canvas.end_frame(&self.world, self.time() as f32, succeeded)
     }
 
@@ -66,7 +77,7 @@ impl Context {
         self.idle_pen()?;
         let system = &self.world.systems[&ps];
         self.canvas.prefetcher.note(system, Use::Draw, self.world.systems.len());
-        self.canvas.draw_system(system, self.world.tick)
+        self.canvas.draw_system(system, self.world.tick, None)
     }
 
     /// Draws a set's colliders and avoided objects as lit solids.

@@ -66,7 +66,7 @@ impl Context {
         }
         let job =
             Iteration { system, forces, objects, dt, time: self.time(), sources: !self.stopped };
-        job.run(&mut self.world, script, events)?;
+        job.run(&mut self.world, None, script, events)?;
 
         let system = &self.world.systems[&system];
         self.canvas.follow(system, dt)?;
@@ -75,10 +75,14 @@ impl Context {
             let has_idle_curve = set.sources_of(job.system).any(|s| s.template.has_idle_curve());
             self.warn_of_idle_curve(has_idle_curve);
         }
+        self.warn_of_lost(lost);
+        Ok(())
+    }
+
+    pub(super) fn warn_of_lost(&mut self, lost: bool) {
         if lost {
             self.warn_once("some particles stopped being finite, and were removed");
         }
-        Ok(())
     }
 
     /// How an event's callbacks start; `None` if an earlier one has removed the particle.

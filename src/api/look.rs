@@ -179,6 +179,7 @@ impl Context {
         );
         if intensity > 0.0 {
             self.canvas.stage.lighting.get_or_insert_default();
+            self.canvas.has_particle_lights = true;
         }
         self.restyle(|style| style.light = (intensity > 0.0).then_some(light));
         Ok(())

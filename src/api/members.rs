@@ -33,7 +33,8 @@ impl Context {
 
     /// Adds particles of the current state to the open system, and returns how many fitted.
     pub fn new_particles(&mut self, count: u64) -> Result<usize> {
-        self.spawn(self.open_set(SetKind::Particles)?, count)
+        let (ps, count) = (self.open_set(SetKind::Particles)?, self.thinned(count));
+        self.spawn(ps, count)
     }
 
     /// For a system that is known to exist.
@@ -60,6 +61,15 @@ impl Context {
         }
     }
 
+    fn thinned(&mut self, births: u64) -> u64 {
+        if self.world.density == 1.0 {
+            return births;
+        }
+        let total = self.spare_birth + births as f64 * self.world.density;
+        self.spare_birth = total.fract();
+        total as u64
+    }
+
     fn unless_stopped(&self, births: u64) -> u64 {
         if self.stopped && self.phase != Phase::Callback { 0 } else { births }
     }
@@ -80,7 +90,7 @@ impl Context {
             Some(place) => source.placement.at(Range::Any.check_vector("position", place)?),
             None => source.placement,
         };
-        let count = self.unless_stopped(count);
+        let count = self.thinned(self.unless_stopped(count));
         let before = source
             .template
             .kernel()
@@ -143,9 +153,14 @@ impl Context {
             Some(Entity::Particle) => {
                 return Ok(self.snapshot(handle)?.read(&self.world.attribute_names));
             }
-            Some(Entity::BirthKernel) => {
-                property::read(&self.world.birth_kernels[&handle].lock().properties())
-            }
+            Some(Entity::BirthKernel) => property::read(
+                &self
+                    .world
+                    .changed_kernels
+                    .present(&self.world.birth_kernels[&handle])
+                    .clone()
+                    .properties(),
+            ),
             Some(Entity::Force { set }) => {
                 let member = &self.world.force_sets[&set].members[&handle];
                 property::read(&force_properties(&mut *member.force.clone(), &mut {
@@ -153,7 +168,7 @@ impl Context {
                 }))
             }
             Some(Entity::Object { set }) => {
-                self.world.object_sets[&set].members[&handle].object.read()
+                self.world.object_sets[&set].members[&handle].unposed().read()
             }
             _ => self
                 .get_asset(handle)
@@ -185,10 +200,10 @@ impl Context {
                 self.world.attribute_names = names;
             }
             Some(Entity::BirthKernel) => {
-                let mut shared = self.world.birth_kernels[&handle].lock();
-                let mut kernel = shared.clone();
+                let made = &self.world.birth_kernels[&handle];
+                let mut kernel = self.world.changed_kernels.present(made).clone();
                 property::write(kernel.properties(), changes)?;
-                *shared = kernel;
+                self.world.changed_kernels.insert(made, kernel);
             }
             Some(Entity::Force { set }) => {
                 if let Some((_, member)) =

@@ -2,14 +2,19 @@
 //!
 //! [`Context`] holds the world, the assets and the canvas. Each file adds one chapter of its calls,
 //! which check their arguments and then change the layers below. `state` and `look` set the current
-//! particle state, and `scope` says what each kind of handler starts with and may do.
+//! particle state, and `scope` says what each kind of handler starts with and may do. `instance` is what
+//! a context needs as one effect within another, and a `crowd` is many such in one context.
 
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod assets;
 mod births;
+#[cfg(feature = "lua")]
+mod crowd;
 mod drawing;
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod geometry;
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
+mod instance;
 mod iterate;
 mod look;
 mod members;
@@ -32,6 +37,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+#[cfg(feature = "lua")]
+pub use self::crowd::{Crowd, Lifespan, Sharing};
 pub use self::scope::ScopeKind;
 use self::scope::{Opened, Phase};
 use self::state::{ModState, ModStates};
@@ -40,9 +47,10 @@ pub use self::stats::Stats;
 pub use self::tracer::{Symbol, Tracer};
 use crate::assets::registry::Assets;
 use crate::base::error::Result;
-use crate::base::handle::ModId;
+use crate::base::handle::{Handle, ModId};
 use crate::base::limits::Budget;
 use crate::draw::canvas::Canvas;
+use crate::geometry::pose::Pose;
 use crate::sim::event::Contact;
 use crate::sim::world::World;
 
@@ -88,6 +96,12 @@ pub struct Context {
     site: Option<String>,
     /// Only callbacks and emitters still add particles.
     stopped: bool,
+    /// The sets that act on its instances.
+    environment: [Option<Handle>; 2],
+    /// Its pose when the last tick began.
+    earlier_pose: Pose,
+    /// What thinning has left over of a birth.
+    spare_birth: f64,
     warnings: Vec<String>,
     warned: Vec<&'static str>,
 }
@@ -112,6 +126,9 @@ impl Context {
             contact: None,
             site: None,
             stopped: false,
+            environment: [None; 2],
+            earlier_pose: Pose::IDENTITY,
+            spare_birth: 0.5,
             warnings: Vec::new(),
             warned: Vec::new(),
         }
@@ -136,6 +153,7 @@ impl Context {
 
     pub(crate) fn end_tick(&mut self) {
         self.world.end_tick();
+        self.world.nearby.is_settled = true;
     }
 
     /// Effect time. In a frame between two ticks, it lies between theirs.

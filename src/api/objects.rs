@@ -16,6 +16,7 @@ use crate::sim::event::Contact;
 use crate::sim::object::{Action, Detail, Object};
 use crate::sim::template::Template;
 use crate::sim::world::SetKind;
+use crate::sim::world::object_set::ObjectMember;
 
 /// How far a ray goes.
 const FARTHEST: f32 = 1e12;
@@ -78,11 +79,10 @@ impl Context {
         curve: Option<Option<&Curve>>,
     ) -> Result<()> {
         self.allow_change()?;
-        let before = if bursts.is_some() || curve.is_some() {
-            self.source(handle)?
-        } else {
-            self.object(handle)?
-        };
+        if bursts.is_some() || curve.is_some() {
+            self.source(handle)?;
+        }
+        let before = self.object(handle)?;
         let mut timeline = before.timeline.clone();
         bursts.map_or(Ok(()), |bursts| timeline.set_bursts(bursts, self.budget()))?;
         curve.inspect(|curve| timeline.set_curve(*curve, self.budget()));
@@ -118,7 +118,7 @@ impl Context {
             return Range::Any.check_vector("position", place).map(|place| light.position = place);
         }
         self.allow_change()?;
-        let mut moved = self.object(object)?.clone();
+        let mut moved = self.object(object)?;
         moved.placement = moved.placement.at(Range::Any.check_vector("position", place)?);
         if let Some(set) = self.world.set_of(object).filter(|_| !moved.is_source()) {
             moved.placement = set.weld(moved.placement);
@@ -131,7 +131,7 @@ impl Context {
     /// the shorter way there during the next iteration, unless it is to `jump`.
     pub fn turn_to(&mut self, object: Handle, degrees: Vec3, jump: bool) -> Result<()> {
         self.allow_change()?;
-        let mut turned = self.object(object)?.clone();
+        let mut turned = self.object(object)?;
         turned.placement.turn = turn_by(Range::Any.check_vector("degrees", degrees)?.as_dvec3());
         self.world.replace_object(object, turned, !jump);
         Ok(())
@@ -168,7 +168,8 @@ impl Context {
     /// Gives a source a copy of the current state.
     pub fn recapture(&mut self, source: Handle) -> Result<()> {
         self.allow_change()?;
-        let object = Object { template: self.captured(), ..self.source(source)?.clone() };
+        self.source(source)?;
+        let object = Object { template: self.captured(), ..self.object(source)? };
         self.world.replace_object(source, object, true);
         Ok(())
     }
@@ -178,8 +179,12 @@ impl Context {
         self.world.object(handle).is_some()
     }
 
-    fn object(&self, handle: Handle) -> Result<&Object> {
-        self.world.object(handle).ok_or_else(|| self.wrong_handle("object", "an object", handle))
+    /// A copy of it, as the script has placed it.
+    pub(super) fn object(&self, handle: Handle) -> Result<Object> {
+        self.world
+            .member(handle)
+            .map(ObjectMember::unposed)
+            .ok_or_else(|| self.wrong_handle("object", "an object", handle))
     }
 
     pub(super) fn source(&self, handle: Handle) -> Result<&Object> {

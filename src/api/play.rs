@@ -45,6 +45,7 @@ impl Context {
     ) -> Result<()> {
         let mut rest = self.plays();
         while let Some(play) = self.next_play(&mut rest) {
+            self.act_as(play.owner);
             work(self, play)?;
         }
         Ok(())

@@ -32,7 +32,7 @@ impl Context {
 
     /// Keys a mod's random numbers by its name.
     pub(crate) fn name_mod(&mut self, owner: ModId, name: &str) {
-        self.world.name_mod(owner, name);
+        self.world.keys.name_mod(owner, name);
     }
 
     fn reset_state_of(&mut self, owner: ModId) {

@@ -202,7 +202,9 @@ impl Context {
 
     /// Makes each particle carry a copy of a source, which feeds `ps` or else its own system.
     pub fn emitter(&mut self, source: Option<Handle>, ps: Option<Handle>) -> Result<()> {
-        let emitter = source.map(|source| self.source(source).cloned()).transpose()?;
+        let emitter = source
+            .map(|source| self.source(source).and_then(|_| self.object(source)))
+            .transpose()?;
         ps.map_or(Ok(()), |ps| self.expect_set(SetKind::Particles, ps))?;
         let emitter = emitter.map(|source| Arc::new(Emitter::new(source, ps)));
         if let Some(emitter) = &emitter {

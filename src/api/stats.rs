@@ -9,6 +9,8 @@ use crate::sim::storage::sparse::Sparse;
 pub struct Stats {
     pub systems: usize,
     pub particles: usize,
+    /// What it has spawned itself.
+    pub instances: usize,
     pub forces: usize,
     pub objects: usize,
     /// Births that found their system full.
@@ -24,6 +26,7 @@ impl Context {
         let systems = self.world.systems.values();
         Stats {
             systems: systems.len(),
+            instances: 0,
             particles: systems.clone().map(|system| system.particles.count).sum(),
             forces: self.world.force_sets.values().map(|set| set.members.len()).sum(),
             objects: self.world.object_sets.values().map(|set| set.members.len()).sum(),
@@ -35,7 +38,7 @@ impl Context {
 
     /// Whether there is no particle, and no trail that one has left.
     pub(crate) fn is_drained(&self) -> bool {
-        self.stats().particles == 0 && !self.canvas.has_trails()
+        self.particle_count() == 0 && !self.canvas.has_trails()
     }
 
     /// The script's own attributes, and the sparse ones that some particle has.

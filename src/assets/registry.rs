@@ -6,10 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::base::handle::{Counter, FIRST_ASSET, FIRST_OF_MODS, Handle, ModId};
-use crate::base::limits::Charge;
+use crate::base::limits::{Budget, Charge};
 use crate::frame::{Light, Mesh, Shader, Texture};
 
-#[derive(Debug)]
+/// Roughly what a handle takes. Many can name one asset.
+const ENTRY_BYTES: usize = 128;
+
+#[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub enum Asset {
     Texture(Arc<Texture>),
@@ -18,9 +21,9 @@ pub enum Asset {
     Light(Light, #[expect(dead_code, reason = "it is held until the light goes")] Charge),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Assets {
-    all: FxHashMap<Handle, (Asset, ModId)>,
+    all: FxHashMap<Handle, (Asset, ModId, Charge)>,
     by_owner: BTreeSet<(ModId, Handle)>,
     /// With some that have been removed.
     lights: Vec<Handle>,
@@ -41,7 +44,7 @@ impl Default for Assets {
 }
 
 impl Assets {
-    pub fn add(&mut self, asset: Asset, owner: ModId) -> Handle {
+    pub fn add(&mut self, asset: Asset, owner: ModId, budget: &Arc<Budget>) -> Handle {
         let handle = self.handles[usize::from(owner != 0)].take(1);
         if matches!(asset, Asset::Light(..)) {
             if self.lights.len() == self.lights.capacity() {
@@ -50,14 +53,14 @@ impl Assets {
             }
             self.lights.push(handle);
         }
-        self.all.insert(handle, (asset, owner));
+        self.all.insert(handle, (asset, owner, budget.charge(ENTRY_BYTES)));
         self.by_owner.insert((owner, handle));
         handle
     }
 
     /// Particles that use it keep it.
     pub fn remove(&mut self, handle: Handle) -> bool {
-        self.all.remove(&handle).is_some_and(|(_, owner)| self.by_owner.remove(&(owner, handle)))
+        self.all.remove(&handle).is_some_and(|(_, owner, _)| self.by_owner.remove(&(owner, handle)))
     }
 
     /// Removes what a mod has made.
@@ -69,12 +72,12 @@ impl Assets {
     }
 
     pub fn get(&self, handle: Handle) -> Option<&Asset> {
-        self.all.get(&handle).map(|(asset, _)| asset)
+        self.all.get(&handle).map(|(asset, ..)| asset)
     }
 
     pub fn light_mut(&mut self, handle: Handle) -> Option<&mut Light> {
         match self.all.get_mut(&handle)? {
-            (Asset::Light(light, _), _) => Some(light),
+            (Asset::Light(light, _), ..) => Some(light),
             _ => None,
         }
     }
@@ -104,7 +107,8 @@ mod tests {
     #[test]
     fn a_mod_takes_only_its_own_assets_away() {
         let mut assets = Assets::default();
-        let handles = [0, 1, 2, 1].map(|owner| assets.add(Asset::Texture(Texture::glow()), owner));
+        let handles = [0, 1, 2, 1]
+            .map(|owner| assets.add(Asset::Texture(Texture::glow()), owner, &Budget::unlimited()));
         assets.remove_all_of(1);
         assert_eq!(handles.map(|handle| assets.get(handle).is_some()), [true, false, true, false]);
     }

@@ -20,7 +20,6 @@ pub struct Curve {
     pub(crate) id: u64,
     pub(crate) samples: Arc<[Vec4]>,
     /// The greatest value of the first channel.
-    #[cfg_attr(not(feature = "render"), allow(dead_code))]
     pub(crate) peak: f32,
 }
 

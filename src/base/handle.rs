@@ -13,6 +13,11 @@ pub type ModId = usize;
 /// their own range.
 pub type Serial = u64;
 
+/// An instance knows the objects of its environment by their own handles plus this.
+pub const FIRST_OF_ENVIRONMENTS: u64 = 1 << 37;
+/// The effects that a script loads count apart, as all the instances of a pooled script share them.
+#[cfg(feature = "lua")]
+pub const FIRST_EFFECT: u64 = 1 << 38;
 /// Mods count apart from the script, whose handles are then the same with them as without.
 pub const FIRST_OF_MODS: u64 = 1 << 39;
 /// Assets count apart from the rest, because drawing may make them.

@@ -17,6 +17,11 @@ pub const MEMBERS: usize = 1_000_000;
 pub const MEMBERS_WARNING: usize = 10_000;
 /// State and matrix stacks, nested events and nested emitters.
 pub const DEPTH: usize = 64;
+#[cfg(feature = "lua")]
+pub const INSTANCES: usize = 100_000;
+/// Effects within effects.
+#[cfg(feature = "lua")]
+pub const NESTING: usize = 8;
 pub const KERNEL_OPERATIONS: usize = 65_536;
 #[cfg(feature = "lua")]
 pub const SHADER_OPERATIONS: usize = 1024;

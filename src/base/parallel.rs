@@ -1,5 +1,6 @@
 //! Spreads work over the rayon pool that the caller is in.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -7,6 +8,30 @@ use std::sync::Mutex;
 const GRAIN: f32 = 6000.0;
 /// A run of this many pays for moving its data to another core's cache.
 const LONG_RUN: f32 = 40_000.0;
+
+thread_local! {
+    /// Whether work on this thread must stay off rayon's global pool.
+    static STAYS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Asking rayon would start its global pool, if this thread is in no other.
+#[inline]
+pub fn threads() -> usize {
+    if STAYS.get() && rayon::current_thread_index().is_none() {
+        1
+    } else {
+        rayon::current_num_threads()
+    }
+}
+
+/// Runs `work` on the pool that this thread is in, or else on this thread alone.
+#[cfg(feature = "lua")]
+pub fn without_global_pool<R>(work: impl FnOnce() -> R) -> R {
+    let before = STAYS.replace(true);
+    let result = work();
+    STAYS.set(before);
+    result
+}
 
 /// Runs `work` on runs of `items`, each of which costs about `cost` nanoseconds, and merges the
 /// results in order. `work` is told the index of its first item.
@@ -20,10 +45,10 @@ pub fn in_runs<T: Send, R: Send>(
     merge: &(impl Fn(R, R) -> R + Sync),
 ) -> R {
     let total = items.len() as f32 * cost;
-    if items.len() < 2 || total < 2.0 * GRAIN || rayon::current_num_threads() == 1 {
+    if items.len() < 2 || total < 2.0 * GRAIN || threads() == 1 {
         return work(0, items);
     }
-    let pairs = rayon::current_num_threads().div_ceil(2);
+    let pairs = threads().div_ceil(2);
     let share = (total / (2.0 * pairs as f32 * LONG_RUN)).clamp(1.0, 8.0) as usize;
     let parts = if pairs == 1 { 1 } else { pairs * share };
     let grain = (GRAIN / cost).ceil() as usize;
@@ -105,8 +130,7 @@ pub fn in_parts<T: Send>(
     start: &(impl Fn(usize) -> usize + Sync),
     work: &(impl Fn(Range<usize>, &mut [T]) + Sync),
 ) {
-    if items.len() < 2 || output.len() as f32 * cost < LONG_RUN || rayon::current_num_threads() == 1
-    {
+    if items.len() < 2 || output.len() as f32 * cost < LONG_RUN || threads() == 1 {
         return work(items, output);
     }
     let middle = items.start.midpoint(items.end);
@@ -126,7 +150,7 @@ pub fn sort(numbers: &mut [u128]) {
         let (low, _, high) = numbers.select_nth_unstable(numbers.len() / 2);
         rayon::join(|| among(low, threads / 2), || among(high, threads / 2));
     }
-    among(numbers, rayon::current_num_threads());
+    among(numbers, threads());
 }
 
 #[cfg(test)]

@@ -44,6 +44,12 @@ impl RandomKey {
         Self(x ^ x >> 31)
     }
 
+    /// As the seed of a family of its own.
+    #[cfg(feature = "lua")]
+    pub fn seed(self) -> u64 {
+        self.0
+    }
+
     pub fn stream(self) -> Stream {
         Stream::seed_from_u64(self.0)
     }

@@ -54,7 +54,7 @@ pub fn sim(mut launch: Launch, sim: Sim) -> Result<()> {
         if sim.stats {
             console::note(&stats(&effect, ticks, threads, load_time).to_string());
         }
-        shared_dump.and_then(|dump| effect.context(|context| dump.write(context))).transpose()?;
+        shared_dump.map(|dump| dump.write(&effect)).transpose()?;
         exit_status(&effect)
     });
     dump.inspect(|dump| dump.abandon());
@@ -71,6 +71,7 @@ fn stats(effect: &Playback, ticks: u64, threads: usize, load_time: Duration) -> 
         "dropped": stats.dropped,
         "lost": stats.lost,
         "systems": stats.systems,
+        "instances": stats.instances,
         "forces": stats.forces,
         "objects": stats.objects,
         "memory_bytes": stats.memory,

@@ -10,8 +10,8 @@ use crate::lua::Message;
 use crate::output::Failure;
 use crate::runner::with_flag;
 
-/// A mod that fails does not stop the effect, but it does decide the exit status.
-static MOD_FAILED: AtomicBool = AtomicBool::new(false);
+/// A mod or an instance that fails does not stop the effect, but it does decide the exit status.
+static PART_FAILED: AtomicBool = AtomicBool::new(false);
 /// Some output was lost, other than to a reader that stopped early, such as `head`.
 static WRITE_FAILED: AtomicBool = AtomicBool::new(false);
 static STDOUT_ENDED: AtomicBool = AtomicBool::new(false);
@@ -20,8 +20,12 @@ pub fn show(message: Message) {
     match message {
         Message::Print(_) => to_stdout(|| message.print()),
         Message::ModFailed(name, error) => {
-            MOD_FAILED.store(true, Relaxed);
+            PART_FAILED.store(true, Relaxed);
             _ = is_lost(&Message::ModFailed(name, with_flag(error)).print());
+        }
+        Message::InstanceFailed(name, error) => {
+            PART_FAILED.store(true, Relaxed);
+            _ = is_lost(&Message::InstanceFailed(name, with_flag(error)).print());
         }
         Message::Warning(_) => _ = is_lost(&message.print()),
     }
@@ -67,10 +71,10 @@ pub fn has_stdout_ended() -> bool {
 }
 
 pub fn forget_failed_mods() {
-    MOD_FAILED.store(false, Relaxed);
+    PART_FAILED.store(false, Relaxed);
 }
 
 /// Whether something has failed that did not stop the command.
 pub fn has_seen_failure() -> bool {
-    MOD_FAILED.load(Relaxed) || WRITE_FAILED.load(Relaxed)
+    PART_FAILED.load(Relaxed) || WRITE_FAILED.load(Relaxed)
 }

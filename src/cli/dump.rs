@@ -6,6 +6,9 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use crate::api::Context;
+use crate::base::handle::Handle;
+use crate::geometry::pose::Pose;
+use crate::lua::Playback;
 use crate::output::interrupt::{INTERRUPTED, catch_interrupt, is_interrupted};
 use crate::output::staged::Staged;
 use crate::output::{Failure, Result};
@@ -38,10 +41,10 @@ impl Dump {
         Ok(Self { staged: Some(Staged::new(path)?).into(), is_ply: extension == "ply" })
     }
 
-    pub fn write(&self, context: &Context) -> Result<()> {
+    pub fn write(&self, effect: &Playback) -> Result<()> {
         let mut slot = self.staged.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(staged) = slot.take() else { return Ok(()) };
-        staged.write(|file| self.rows(context, file).map_err(|cause| staged.failed(cause)))?;
+        staged.write(|file| self.rows(effect, file).map_err(|cause| staged.failed(cause)))?;
         if is_interrupted() { Err(INTERRUPTED) } else { staged.commit() }
     }
 
@@ -50,15 +53,23 @@ impl Dump {
         self.staged.lock().unwrap_or_else(PoisonError::into_inner).take();
     }
 
-    fn rows(&self, context: &Context, file: &mut impl Write) -> io::Result<()> {
-        let sparse = context.sparse_in_use();
+    fn rows(&self, effect: &Playback, file: &mut impl Write) -> io::Result<()> {
+        let sparse = effect
+            .context(|context| {
+                context
+                    .sparse_in_use()
+                    .into_iter()
+                    .map(|(name, _)| name.to_owned())
+                    .collect::<Vec<_>>()
+            })
+            .unwrap_or_default();
         if self.is_ply {
-            writeln!(file, "ply\nformat ascii 1.0\nelement vertex {}", context.stats().particles)?;
+            writeln!(file, "ply\nformat ascii 1.0\nelement vertex {}", effect.stats().particles)?;
             let kind = |attribute: Attribute| if attribute.is_wide() { "double" } else { "float" };
             let columns =
                 Attribute::ALL.map(|attribute| (kind(attribute), attribute.name())).into_iter();
             let columns = columns.chain(HANDLES.map(|name| ("double", name)));
-            let columns = columns.chain(sparse.iter().map(|(name, _)| ("float", *name)));
+            let columns = columns.chain(sparse.iter().map(|name| ("float", &**name)));
             for (kind, name) in columns.chain(BYTES.map(|name| ("uchar", name))) {
                 writeln!(file, "property {kind} {name}")?;
             }
@@ -68,13 +79,43 @@ impl Dump {
                 .map(Attribute::name)
                 .into_iter()
                 .chain(HANDLES)
-                .chain(sparse.iter().map(|(name, _)| *name));
+                .chain(sparse.iter().map(String::as_str));
             writeln!(file, "{}", names.collect::<Vec<_>>().join(","))?;
         }
+        effect.for_each_context(|instance, context, pose| {
+            self.particles(context, instance.zip(Some(pose)), &sparse, file)
+        })
+    }
+
+    /// An instance's particles are given in the effect's coordinates, with its handle in place of their system's.
+    fn particles(
+        &self,
+        context: &Context,
+        instance: Option<(Handle, &Pose)>,
+        sparse: &[String],
+        file: &mut impl Write,
+    ) -> io::Result<()> {
         let gap = if self.is_ply { ' ' } else { ',' };
+        let sparse: Vec<_> = sparse
+            .iter()
+            .map(|name| {
+                context.attribute_names().all().find(|(own, _)| own == name).map(|(_, which)| which)
+            })
+            .collect();
         for (system, handle, snapshot) in context.all_particles().take_while(|_| !is_interrupted())
         {
-            let p = snapshot.values;
+            let (mut p, system) = (snapshot.values, instance.map_or(system, |(handle, _)| handle));
+            if let Some((_, pose)) = instance {
+                p.set(
+                    Attribute::X,
+                    pose.point(p.vector(Attribute::X).as_dvec3()).as_vec3().to_array(),
+                );
+                p.set(
+                    Attribute::VelocityX,
+                    pose.vector(p.vector(Attribute::VelocityX).as_dvec3()).as_vec3().to_array(),
+                );
+                p[Attribute::Size] *= pose.scale as f32;
+            }
             for attribute in Attribute::ALL {
                 if attribute.is_wide() {
                     self.number(file, p.get(attribute), p.get(attribute).is_finite())?;
@@ -84,7 +125,7 @@ impl Dump {
                 write!(file, "{gap}")?;
             }
             write!(file, "{system}{gap}{handle}")?;
-            for value in sparse.iter().map(|(_, which)| snapshot.get(*which)) {
+            for value in sparse.iter().map(|which| which.map_or(0.0, |which| snapshot.get(which))) {
                 write!(file, "{gap}")?;
                 self.number(file, value, value.abs() < f32::MAX)?;
             }

@@ -24,7 +24,7 @@ use crate::base::limits::MIB;
 use crate::base::text::escaped;
 use crate::export::{self, ExportRequest};
 use crate::frame::Viewport;
-use crate::lua::{Options, Script, Setup, reference};
+use crate::lua::{Options, Role, Script, Setup, reference};
 use crate::output::{Failure, Result};
 use crate::runner::Launch;
 use crate::studio;
@@ -167,6 +167,7 @@ fn launch(path: &Path, shared: &Shared) -> Result<Launch> {
         script: shared.mods.iter().fold(find_script(path)?, Script::with_mods),
         options,
         setup: Setup {
+            role: Role::Alone,
             draws: true,
             listens: false,
             is_timed: false,

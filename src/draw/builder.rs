@@ -34,6 +34,8 @@ pub struct FrameSettings {
     pub transform: Affine3A,
     /// Whether sprites stay packed.
     pub packs: bool,
+    /// Whether it is drawn on the stage of its spawner, which the frame has already.
+    pub is_instance: bool,
 }
 
 /// How long a frame's lists were when recording began.
@@ -120,7 +122,10 @@ impl FrameBuilder {
                 ..stage
             };
             frame.meshes[before.meshes..].iter_mut().for_each(|batch| batch.time = time);
-            (frame.stage, frame.time) = (stage, if is_first { time } else { frame.time.max(time) });
+            if !self.settings.is_instance {
+                (frame.stage, frame.time) =
+                    (stage, if is_first { time } else { frame.time.max(time) });
+            }
             frame.looks[before.looks..].iter_mut().for_each(|look| look.time = time);
             if self.settings.transform != Affine3A::IDENTITY {
                 let transform = &self.settings.transform;

@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::builder::{FrameBuilder, FrameSettings};
+use super::members::MemberPlaces;
 use super::meshes::{self, MeshCall};
 use super::moment::Moment;
 use super::pen::Pen;
@@ -19,6 +20,7 @@ use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::limits::Budget;
 use crate::frame::{Camera, DrawOrder, Frame, Instance, Material, Sprite, Stage, Viewport};
+use crate::geometry::Bounds;
 use crate::sim::object::{Action, Detail};
 use crate::sim::storage::particles::Particles;
 use crate::sim::storage::prefetch::Prefetcher;
@@ -43,6 +45,8 @@ pub struct Canvas {
     mesh_calls: FxHashMap<Handle, u64>,
     solids: SolidCache,
     pub prefetcher: Prefetcher,
+    /// Whether particles have been made to give light.
+    pub has_particle_lights: bool,
 }
 
 impl Canvas {
@@ -58,7 +62,26 @@ impl Canvas {
             mesh_calls: FxHashMap::default(),
             solids: SolidCache::default(),
             prefetcher: Prefetcher::default(),
+            has_particle_lights: false,
         }
+    }
+
+    /// A copy, between two frames.
+    pub fn duplicate(&self) -> Self {
+        let Self { stage, viewport, has_particle_lights, .. } = *self;
+        Self {
+            stage,
+            viewport,
+            has_particle_lights,
+            trails: self.trails.clone(),
+            mesh_calls: self.mesh_calls.clone(),
+            ..Self::new(self.builder.charge.budget())
+        }
+    }
+
+    /// Round all its trails.
+    pub fn trail_bounds(&self) -> Bounds {
+        self.trails.values().map(Trails::bounds).fold(Bounds::EMPTY, Bounds::union)
     }
 
     /// Extends a system's trails after an iteration of `dt`.
@@ -80,14 +103,26 @@ impl Canvas {
     }
 
     /// Draws a system in the frame after `tick`, but for the mesh callbacks that it returns.
-    pub fn draw_system(&mut self, system: &System, tick: u64) -> Result<Vec<MeshCall>> {
+    pub fn draw_system(
+        &mut self,
+        system: &System,
+        tick: u64,
+        members: Option<&MemberPlaces>,
+    ) -> Result<Vec<MeshCall>> {
         self.next_call();
         let (builder, Particles { blocks, budget, .. }) = (&mut self.builder, &system.particles);
-        let FrameSettings { lag, transform, packs } = builder.settings;
+        let FrameSettings { lag, transform, packs, .. } = builder.settings;
         let (moment, placing) =
             (Moment::of(system, tick, lag), Placing::new(&self.pen.matrix, &transform));
-        let (writer, mut calls, mut has_others) =
-            (SpriteWriter { moment, placing }, Vec::new(), false);
+        let (writer, mut calls, mut has_others) = (
+            SpriteWriter {
+                moment,
+                placing,
+                spreads_sizes: members.is_some_and(|members| members.has_scales),
+            },
+            Vec::new(),
+            false,
+        );
         // Sprites that are to be spelt out are packed a few at a time, and stay in the cache.
         for blocks in blocks.chunks(if packs { BLOCKS_PER_CHECK } else { 8 }) {
             budget.check()?;
@@ -106,6 +141,9 @@ impl Canvas {
                     budget.check()?;
                 }
             }
+            members.inspect(|members| {
+                members.apply(blocks, placing.matrix, &mut builder.frame.packed, first)
+            });
             if !packs {
                 builder.unpack(first)?;
             }

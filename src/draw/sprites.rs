@@ -59,6 +59,8 @@ impl Placing {
 pub struct SpriteWriter {
     pub moment: Moment,
     pub placing: Placing,
+    /// Whether sizes need a column, as they will be changed.
+    pub spreads_sizes: bool,
 }
 
 impl SpriteWriter {
@@ -133,7 +135,12 @@ impl SpriteWriter {
             return Chunk::new(0, Mask::NONE);
         }
         let same = |attribute| block.column(attribute).same();
-        chunk.set(Channel::Size, same(Attribute::Size).map(|size| size * self.placing.scale));
+        chunk.set(
+            Channel::Size,
+            same(Attribute::Size)
+                .filter(|_| !self.spreads_sizes)
+                .map(|size| size * self.placing.scale),
+        );
         for (channel, attribute) in Channel::COLOR.into_iter().zip(Attribute::COLOR) {
             chunk.set(channel, same(attribute));
         }

@@ -14,6 +14,7 @@ use crate::base::error::Result;
 use crate::base::limits::{Budget, Charge};
 use crate::frame::Sprite;
 use crate::frame::shader::MOST_INPUTS;
+use crate::geometry::Bounds;
 use crate::sim::storage::block::{Block, SharedTraits};
 use crate::sim::storage::sparse::Sparse;
 use crate::sim::storage::system::System;
@@ -57,7 +58,7 @@ impl Point {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Ribbon {
     particle: u64,
     kind: SharedTraits,
@@ -127,7 +128,7 @@ impl Ribbon {
 }
 
 /// One system's ribbons, in order of their particles' handles.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Trails {
     ribbons: Vec<Ribbon>,
     charge: Charge,
@@ -140,6 +141,22 @@ impl Trails {
 
     pub fn is_empty(&self) -> bool {
         self.ribbons.is_empty()
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let of_ribbon = |ribbon: &Ribbon| {
+            let widest = Style::of(&ribbon.kind)
+                .trail
+                .as_ref()
+                .and_then(|trail| trail.options.width.as_ref())
+                .map_or(1.0, |curve| curve.peak);
+            ribbon
+                .points
+                .iter()
+                .map(|point| Bounds::around(point.position, Vec3::splat(point.width * widest)))
+                .fold(Bounds::EMPTY, Bounds::union)
+        };
+        self.ribbons.iter().map(of_ribbon).fold(Bounds::EMPTY, Bounds::union)
     }
 
     /// Adds where each particle has got to in an iteration of `dt`, the dying included.

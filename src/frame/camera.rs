@@ -2,9 +2,9 @@
 
 use glam::camera::rh::proj::opengl;
 use glam::camera::rh::view::look_to_mat4;
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
-use crate::geometry::unit;
+use crate::geometry::{Bounds, unit};
 
 /// How a camera maps space to the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,6 +95,26 @@ pub struct View {
 /// it must have the same bits on every platform.
 fn half_slope(fov: f32) -> f32 {
     libm::tanf(fov.to_radians() / 2.0)
+}
+
+impl View {
+    /// False only if nothing within the bounds can be seen. What is too far is not left out, as depth may be reversed.
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
+    pub(crate) fn may_see(&self, bounds: Bounds) -> bool {
+        let rows = (self.projection * self.view).transpose();
+        let planes = [
+            rows.w_axis + rows.x_axis,
+            rows.w_axis - rows.x_axis,
+            rows.w_axis + rows.y_axis,
+            rows.w_axis - rows.y_axis,
+            rows.w_axis,
+        ];
+        let is_beyond = |plane: Vec4| {
+            plane.dot(bounds.center().extend(1.0)) + plane.truncate().abs().dot(bounds.size() / 2.0)
+                < 0.0
+        };
+        !bounds.is_empty() && !planes.into_iter().any(is_beyond)
+    }
 }
 
 impl Camera {

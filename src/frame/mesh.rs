@@ -75,6 +75,7 @@ pub struct Mesh {
     pub parts: Vec<Part>,
     /// Made when it first becomes a shape.
     surface: OnceLock<Arc<TriangleMesh>>,
+    radius: OnceLock<f32>,
     _charge: Option<Charge>,
 }
 
@@ -85,7 +86,24 @@ impl Mesh {
         charge: Option<Charge>,
     ) -> Arc<Self> {
         let id = fingerprint(bytemuck::cast_slice::<_, u8>(&vertices));
-        Arc::new(Self { id, vertices, parts, surface: OnceLock::new(), _charge: charge })
+        Arc::new(Self {
+            id,
+            vertices,
+            parts,
+            surface: OnceLock::new(),
+            radius: OnceLock::new(),
+            _charge: charge,
+        })
+    }
+
+    /// How far it reaches from its origin.
+    pub(crate) fn radius(&self) -> f32 {
+        *self.radius.get_or_init(|| {
+            self.vertices
+                .iter()
+                .map(|vertex| Vec3::from(vertex.position).length())
+                .fold(0.0, f32::max)
+        })
     }
 
     /// Its triangles as a shape. Each faces the side that its normals are on, if it has any.

@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
@@ -9,6 +9,35 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// Round nothing.
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+    pub const ALL: Self = Self { min: Vec3::NEG_INFINITY, max: Vec3::INFINITY };
+
+    pub fn is_empty(self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        (self.min.cmple(other.min) & self.max.cmpge(other.max)).all()
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & self.max.cmpge(other.min)).all()
+    }
+
+    /// Round what it holds, when that is moved.
+    pub fn transformed(self, by: &Affine3A) -> Self {
+        if self.is_empty() || !self.size().is_finite() {
+            return if self.is_empty() { self } else { Self::ALL };
+        }
+        let (center, reach) =
+            (by.transform_point3(self.center()), by.matrix3.abs() * (self.size() / 2.0));
+        Self::around(
+            center,
+            reach + 1e-6 * (reach + center.abs() + self.center().abs()).element_sum(),
+        )
+    }
+
     pub fn around(center: Vec3, reach: Vec3) -> Self {
         Self { min: center - reach, max: center + reach }
     }
@@ -16,7 +45,7 @@ impl Bounds {
     /// Round the centres of some numbered boxes.
     pub fn of_centers(boxes: &[(u32, Self)]) -> Self {
         let centers = boxes.iter().map(|(_, bounds)| Self::around(bounds.center(), Vec3::ZERO));
-        centers.fold(Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY }, Self::union)
+        centers.fold(Self::EMPTY, Self::union)
     }
 
     pub fn union(self, other: Self) -> Self {

@@ -14,6 +14,7 @@ mod image;
 mod index;
 mod mesh;
 mod outline;
+pub mod pose;
 mod ray;
 mod sample;
 mod shape;

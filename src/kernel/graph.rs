@@ -22,6 +22,8 @@ pub enum Node<Input> {
     Constant(u32),
     Dt,
     Time,
+    /// One axis of the place of the instance.
+    Origin(u8),
     /// Which one, and which of its components.
     Uniform(usize, u8),
     /// As it is when the kernel starts.

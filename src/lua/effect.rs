@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use glam::Affine3A;
 use mlua::MultiValue;
 
+use super::instances::library::Role;
 use super::loading::script::Script;
 use super::options::Options;
 use super::playback::{Playback, Setup};
@@ -13,7 +14,7 @@ use super::runtime::datum::Datum;
 use super::runtime::outbox::{Emitted, Outbox};
 use super::runtime::persist::Kept;
 use super::runtime::schedule::Topic;
-use crate::api::{Context, TICK_RATE};
+use crate::api::TICK_RATE;
 use crate::draw::builder::FrameSettings;
 use crate::frame::{Frame, Viewport};
 
@@ -41,8 +42,13 @@ pub struct Effect {
 impl Effect {
     /// Runs the script's mods and its top level, and any `Prewarm`.
     pub fn spawn(script: &Script, options: Options) -> Result<Self, ScriptError> {
-        let setup =
-            Setup { draws: true, listens: true, is_timed: false, viewport: Viewport::default() };
+        let setup = Setup {
+            role: Role::Alone,
+            draws: true,
+            listens: true,
+            is_timed: false,
+            viewport: Viewport::default(),
+        };
         let mut playback = Playback::unloaded(script, options, setup);
         playback.load(Kept::new())?;
         match playback.param_problems().into_iter().next() {
@@ -75,8 +81,12 @@ impl Effect {
     }
 
     fn add_to(&mut self, frame: &mut Frame, packs: bool) -> Result<(), ScriptError> {
-        let settings =
-            FrameSettings { lag: self.playback.lead(), transform: self.transform, packs };
+        let settings = FrameSettings {
+            lag: self.playback.lead(),
+            transform: self.transform,
+            packs,
+            is_instance: false,
+        };
         self.playback.record(frame, settings, |_| Ok(()))
     }
 
@@ -126,8 +136,8 @@ impl Effect {
         self.playback.stop();
     }
 
-    /// Whether it has failed or quit; or else is stopped or past its `Duration`, with no particle
-    /// or trail left.
+    /// Whether it has failed or quit; or else is stopped or past its `Duration`, with no particle,
+    /// trail or instance left.
     pub fn is_finished(&self) -> bool {
         let playback = &self.playback;
         let elapsed = playback.ticks() as f64 / TICK_RATE;
@@ -135,7 +145,7 @@ impl Effect {
             playback.stopped || playback.duration().is_some_and(|duration| elapsed >= duration);
         playback.failure.is_some()
             || playback.exit_code().is_some()
-            || is_over && playback.context(Context::is_drained) == Some(true)
+            || is_over && playback.is_drained()
     }
 
     /// Starts again from `script`, keeping parameters, transform, `Persist()` and unread events.

@@ -66,6 +66,8 @@ pub enum Message {
     Warning(String),
     /// The name of a mod that was taken out, and why.
     ModFailed(String, ScriptError),
+    /// The name of an effect, one of whose instances was taken out, and why.
+    InstanceFailed(String, ScriptError),
 }
 
 impl Message {
@@ -76,6 +78,11 @@ impl Message {
             Self::Print(line) if *IS_TERMINAL => writeln!(io::stdout(), "{}", escaped(line)),
             Self::Print(line) => io::stdout().write_all(&[line, &b"\n"[..]].concat()),
             Self::Warning(warning) => writeln!(io::stderr(), "warning: {}", escaped(warning)),
+            Self::InstanceFailed(name, error) => writeln!(
+                io::stderr(),
+                "error: an instance of '{}' was taken out: {error}",
+                escaped_name(name)
+            ),
             Self::ModFailed(name, error) => {
                 writeln!(io::stderr(), "error: mod '{}' was taken out: {error}", escaped_name(name))
             }

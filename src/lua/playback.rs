@@ -1,30 +1,34 @@
 //! A script as it plays: loading, ticks, frames and restarts. A game drives it through an `Effect`,
 //! and the program through `runner`.
 
+use std::io;
 use std::sync::Arc;
 use std::time::Instant;
 
 use mlua::{IntoLuaMulti, Lua};
 
-use super::interpreter::Interpreter;
+use super::instances::library::Role;
+use super::instances::nested::{self, Nested};
+use super::instances::{record, tick};
+use super::launch;
 use super::loading::script::Script;
 use super::options::{Message, Options};
+use super::pace::{CATCH_UP, Pace};
 use super::report::{ScriptError, ScriptErrorKind};
 use super::runtime::fault::CallResult;
 use super::runtime::host::{Host, Request};
+use super::runtime::interpreter::Interpreter;
 use super::runtime::outbox::Outbox;
 use super::runtime::persist::Kept;
 use super::runtime::schedule::Topic;
-use super::runtime::{callbacks, dispatch, pressure};
+use super::runtime::{dispatch, pressure};
 use super::sandbox::watchdog::Watch;
 use crate::api::{Context, ScopeKind, Stats, TICK_RATE};
 use crate::base::error::Error;
-use crate::base::random::RandomKey;
+use crate::base::handle::Handle;
 use crate::draw::builder::FrameSettings;
 use crate::frame::{Frame, Viewport};
-
-/// The most ticks that one `advance` runs. The rest of a stall is dropped.
-const CATCH_UP: f64 = 4.0;
+use crate::geometry::pose::Pose;
 
 /// What lasts through restarts.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +40,7 @@ pub struct Setup {
     /// Whether iterations and their callbacks are timed.
     pub is_timed: bool,
     pub viewport: Viewport,
+    pub role: Role,
 }
 
 pub struct Playback {
@@ -47,8 +52,7 @@ pub struct Playback {
     pub watch: Arc<Watch>,
     /// It stays as it was after an error, until it is loaded again.
     pub failure: Option<ScriptError>,
-    /// How far the last tick is ahead of the time that `advance` has been given, in ticks.
-    lead: f64,
+    pub pace: Pace,
     pub stopped: bool,
     has_warned_of_drops: bool,
 }
@@ -66,7 +70,7 @@ impl Playback {
             options,
             watch,
             failure: None,
-            lead: 0.0,
+            pace: Pace::default(),
             stopped: false,
             has_warned_of_drops: false,
             setup,
@@ -76,8 +80,14 @@ impl Playback {
     /// Starts from the top, in a fresh Lua state.
     pub fn load(&mut self, kept: Kept) -> Result<(), ScriptError> {
         let unread = self.take_outbox();
-        (self.interpreter, self.failure, self.lead) = (None, None, 0.0);
-        let interpreter = Interpreter::new(&self.script, &self.options, kept, &self.watch);
+        (self.interpreter, self.failure, self.pace) = (None, None, Pace::default());
+        let interpreter = launch::create(
+            &self.script,
+            &self.options,
+            kept,
+            &self.watch,
+            launch::family(self.setup.role, self.setup.draws),
+        );
         let interpreter = self
             .interpreter
             .insert(interpreter.inspect_err(|error| self.failure = Some(error.clone()))?);
@@ -90,15 +100,15 @@ impl Playback {
         interpreter.host.inherit_events(unread);
         let mut context = interpreter.host.context.borrow_mut();
         context.set_viewport(self.setup.viewport);
-        if self.setup.draws && self.options.interpolate {
-            context.keep_previous_positions();
-        }
+
         if self.stopped {
             context.stop();
         }
         drop(context);
-        interpreter.load().inspect_err(|error| self.failure = Some(error.clone()))?;
-        self.tidy();
+        launch::load(interpreter).inspect_err(|error| self.failure = Some(error.clone()))?;
+        self.enter(|lua, host| {
+            dispatch::announce(host, lua, &Topic::Start, ScopeKind::Handler, ())
+        })?;
         while self.context(Context::ticks) < Some(self.prewarm_ticks()) && self.request().is_none()
         {
             self.run_tick()?;
@@ -106,7 +116,7 @@ impl Playback {
         Ok(())
     }
 
-    fn enter<R>(
+    pub fn enter<R>(
         &mut self,
         work: impl FnOnce(&Lua, &Host) -> CallResult<R>,
     ) -> Result<R, ScriptError> {
@@ -173,23 +183,9 @@ impl Playback {
     }
 
     fn run_tick(&mut self) -> Result<(), ScriptError> {
-        let stopped = self.stopped;
         self.enter(|lua, host| {
             let started = Instant::now();
-            host.context.borrow_mut().begin_tick();
-            let timers = if stopped { Ok(()) } else { dispatch::run_timers(host, lua) };
-            let result = timers
-                .and_then(|()| {
-                    dispatch::announce(
-                        host,
-                        lua,
-                        &Topic::Update,
-                        ScopeKind::Handler,
-                        TICK_RATE.recip(),
-                    )
-                })
-                .and_then(|()| callbacks::iterate_plays(host, lua));
-            host.context.borrow_mut().end_tick();
+            let result = tick::run(host, lua);
             host.timings.borrow_mut().ticks += started.elapsed();
             result
         })
@@ -200,22 +196,11 @@ impl Playback {
         &mut self,
         frame: &mut Frame,
         settings: FrameSettings,
-        overlay: impl FnOnce(&mut Context) -> Result<(), Error>,
+        mut overlay: impl FnMut(&mut Context) -> Result<(), Error>,
     ) -> Result<(), ScriptError> {
-        let seed = self.options.seed;
         self.enter(|lua, host| {
             let started = Instant::now();
-            host.context.borrow_mut().begin_frame(frame, settings);
-            // Seeded by the moment, so that a frame does not depend on those before it.
-            let moment = host.context.borrow().time().to_bits();
-            host.frame_random
-                .replace(Some(RandomKey::new(seed).with(u64::MAX).with(moment).stream()));
-            let mut result = dispatch::announce(host, lua, &Topic::Draw, ScopeKind::Draw, ())
-                .and_then(|()| callbacks::draw_plays(host, lua));
-            host.frame_random.replace(None);
-            let mut context = host.context.borrow_mut();
-            result = result.and_then(|()| Ok(overlay(&mut context)?));
-            *frame = context.end_frame(result.is_ok());
+            let result = record::run(host, lua, frame, settings, None, &mut overlay);
             host.timings.borrow_mut().frames += started.elapsed();
             result
         })
@@ -257,7 +242,7 @@ impl Playback {
 
     /// How far the last tick is ahead of the clock, as a share of a tick.
     pub fn lead(&self) -> f32 {
-        self.lead as f32
+        self.pace.lead as f32
     }
 
     pub fn exit_code(&self) -> Option<u8> {
@@ -268,7 +253,36 @@ impl Playback {
     }
 
     pub fn stats(&self) -> Stats {
-        self.context(Context::stats).unwrap_or_default()
+        let mut stats = self.context(Context::stats).unwrap_or_default();
+        self.host(|host| {
+            Nested::of(host).read(|roster| {
+                (stats.instances, stats.particles) =
+                    (roster.len(), stats.particles + roster.particle_count())
+            })
+        });
+        stats
+    }
+
+    /// Whether there is no particle, trail or instance.
+    pub fn is_drained(&self) -> bool {
+        self.host(|host| host.context.borrow().is_drained() && !nested::has_instances(host))
+            == Some(true)
+    }
+
+    /// Visits its context and then each instance's, with the instance and what leads from its coordinates to the effect's.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub fn for_each_context(
+        &self,
+        mut visit: impl FnMut(Option<Handle>, &Context, &Pose) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let Some(Interpreter { host, .. }) = &self.interpreter else { return Ok(()) };
+        visit(None, &host.context.borrow(), &Pose::IDENTITY)?;
+        let roster = Nested::of(host).roster.borrow();
+        roster.iter().try_for_each(|roster| {
+            roster.for_each_context(&Pose::IDENTITY, &mut |handle, context, pose| {
+                visit(Some(handle), context, pose)
+            })
+        })
     }
 
     /// Given parameters that do not fit; and, if the top level has run, those that nothing declares.
@@ -292,12 +306,10 @@ impl Playback {
 
     /// Runs the ticks that fall due in `seconds`, but no more than [`CATCH_UP`].
     pub fn advance(&mut self, seconds: f64) -> Result<(), ScriptError> {
-        let mut owed = (seconds.max(0.0) * TICK_RATE - self.lead).min(CATCH_UP);
-        while owed > 1e-6 {
-            self.tick()?;
-            owed -= 1.0;
-        }
-        self.lead = (-owed).max(0.0);
+        // A restart on the way begins a pace of its own.
+        let mut pace = self.pace;
+        (0..pace.advance(seconds * TICK_RATE, CATCH_UP)).try_for_each(|_| self.tick())?;
+        self.pace = pace;
         self.failure.clone().map_or(Ok(()), Err)
     }
 

@@ -38,7 +38,9 @@ impl Watcher {
         let events = signals.clone();
         let notifier = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             let is_write = |event: &notify::Event| !event.kind.is_access() || event.kind == CLOSED;
-            _ = event.ok().filter(is_write).map(|event| events.send(Signal::Event(event)));
+            if let Some(event) = event.ok().filter(is_write) {
+                _ = events.send(Signal::Event(event));
+            }
         });
         let state = WatchThread {
             script,

@@ -30,3 +30,5 @@ pub mod world;
 
 pub use self::spawn::spawner::Spawner;
 pub use self::step::iteration::Iteration;
+#[cfg(feature = "lua")]
+pub use self::step::members::{CrowdMembers, Member, Membership};

@@ -11,6 +11,7 @@ use crate::base::bitmap::Bitmap;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::property::{self, Properties, Property, Range, Slot, Value};
+use crate::geometry::pose::Pose;
 use crate::geometry::{Body, Extent, ImageDensity, Shape, TriangleMesh};
 
 /// What an object does to particles.
@@ -130,6 +131,19 @@ impl Placement {
     /// With the shape's first point at `place`.
     pub fn at(self, place: Vec3) -> Self {
         Self { offset: place.as_dvec3() - self.shape.anchor().as_dvec3(), ..self }
+    }
+
+    /// Where it is in an instance that has moved or turned by `pose`.
+    #[inline]
+    pub fn posed(self, pose: &Pose) -> Self {
+        if *pose == Pose::IDENTITY {
+            return self;
+        }
+        Self {
+            offset: pose.point(self.anchor()) - self.shape.anchor().as_dvec3(),
+            turn: pose.turn * self.turn,
+            ..self
+        }
     }
 
     /// Where its first point is.

@@ -21,6 +21,8 @@ pub struct StepReport {
     pub died: usize,
     /// Stopped being finite.
     pub lost: usize,
+    /// In a crowd, the ids of both.
+    pub gone: Vec<u64>,
     counted: usize,
     charges: Vec<Charge>,
 }
@@ -29,6 +31,7 @@ impl StepReport {
     pub fn then(mut self, mut later: Self) -> Self {
         self.events.append(&mut later.events);
         self.carriers.append(&mut later.carriers);
+        self.gone.append(&mut later.gone);
         self.charges.append(&mut later.charges);
         self.counted += later.counted;
         Self { died: self.died + later.died, lost: self.lost + later.lost, ..self }
@@ -51,11 +54,23 @@ impl StepReport {
 pub struct EventFilter {
     pub system: Handle,
     subscribed: Subscriptions,
+    is_crowd: bool,
 }
 
 impl EventFilter {
     pub fn of(system: &System) -> Self {
-        Self { system: system.handle, subscribed: system.subscribed }
+        Self {
+            system: system.handle,
+            subscribed: system.subscribed,
+            is_crowd: system.shares.is_some(),
+        }
+    }
+
+    #[inline]
+    pub fn note_gone(&self, block: &Block, lanes: Mask, report: &mut StepReport) {
+        if self.is_crowd {
+            report.gone.extend(lanes.iter().map(|lane| block.ids[lane]));
+        }
     }
 
     /// Whether any impact in a block may become an event.
@@ -107,6 +122,7 @@ impl EventFilter {
         report: &mut StepReport,
     ) -> usize {
         let count = dead.count();
+        self.note_gone(block, dead, report);
         block.living = block.living & !dead;
         block.held -= count;
         if self.subscribed.deaths || block.features.deaths {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
-use super::kernel::SharedKernel;
+use super::kernel::Kernel;
 use super::storage::attribute::Attribute;
 use super::storage::particle::Traits;
 use super::storage::sparse::Sparse;
@@ -46,7 +46,7 @@ pub struct BirthRules {
     /// Each with its mean.
     pub sparse: Vec<(Sparse, f32, Deviation)>,
     pub palette: Option<Arc<(Vec<Vec4>, Charge)>>,
-    pub kernel: Option<SharedKernel>,
+    pub kernel: Option<Arc<Kernel>>,
 }
 
 impl BirthRules {
@@ -73,7 +73,7 @@ impl Template {
     }
 
     #[inline]
-    pub fn kernel(&self) -> Option<&SharedKernel> {
+    pub fn kernel(&self) -> Option<&Arc<Kernel>> {
         self.rules.as_ref()?.kernel.as_ref()
     }
 

@@ -38,6 +38,29 @@ impl BirthSchedule {
         Self { count, index: 0, first: moment, interval: 0.0 }
     }
 
+    /// With `density` times as many births, which are as even as these, from one step to the next too.
+    #[inline]
+    pub fn thinned(self, density: f64) -> Self {
+        self.thinned_after(self.index as f64 * density, density)
+    }
+
+    /// The same where earlier births are not counted. The moment of the first stands in for what they left over.
+    #[inline]
+    pub fn thinned_alone(self, density: f64) -> Self {
+        self.thinned_after(self.first * 1024.0, density)
+    }
+
+    #[inline]
+    fn thinned_after(self, earlier: f64, density: f64) -> Self {
+        if density == 1.0 || self.count == 0 {
+            return self;
+        }
+        let before = 0.5 + earlier;
+        let count = (before.fract() + self.count as f64 * density) as u64;
+        let interval = self.interval * self.count as f64 / count.max(1) as f64;
+        Self { count, index: (0.5 + self.index as f64 * density) as u64, interval, ..self }
+    }
+
     #[inline(always)]
     pub fn moment(self, number: usize) -> f64 {
         // No system holds 2^31, and a narrow integer is the quicker to convert.
@@ -135,6 +158,20 @@ impl Timeline {
             });
             Arc::new(RateCurve { sums, _charge: budget.charge(size_of::<RateCurve>()) })
         });
+    }
+
+    /// Whether a source of this rate has any births still to come, at this time on its clock.
+    pub fn has_more(&self, rate: f64, clock: f64) -> bool {
+        let from = if self.period.is_finite() { 0.0 } else { clock };
+        let flows = (rate > 0.0 || self.per_distance > 0.0)
+            && self.start.max(from) < self.stop.min(self.period);
+        flows
+            || self
+                .bursts()
+                .iter()
+                .rev()
+                .take_while(|(time, _)| *time >= from - TOLERANCE)
+                .any(|(time, count)| *count > 0 && *time < self.period)
     }
 
     /// Where its curve ends.

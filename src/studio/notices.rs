@@ -17,7 +17,17 @@ const FLASH: Duration = Duration::from_secs(3);
 pub struct Log {
     /// What the script printed, and warnings, with whether each is one.
     pub lines: VecDeque<(String, bool)>,
-    failed_mods: Vec<(String, ScriptError)>,
+    /// Each with its title.
+    failures: Vec<(String, ScriptError)>,
+}
+
+impl Log {
+    fn fail(&mut self, title: String, error: &ScriptError) {
+        // An effect that loops meets the same failure in every round.
+        if self.failures.iter().all(|(known, _)| *known != title) {
+            self.failures.push((title, error.clone()));
+        }
+    }
 }
 
 pub struct Notices {
@@ -42,15 +52,11 @@ impl Notices {
                     log.lines.push_back((escaped(&line[..line.len().min(400)]), false))
                 }
                 Message::Warning(warning) => log.lines.push_back((escaped(warning), true)),
-                // An effect that loops meets the same failure in every round.
-                Message::ModFailed(name, _)
-                    if log.failed_mods.iter().any(|(known, _)| known == name) =>
-                {
-                    return;
-                }
                 Message::ModFailed(name, error) => {
-                    log.failed_mods.push((name.clone(), error.clone()))
+                    log.fail(format!("The mod '{}' was taken out", escaped_name(name)), error)
                 }
+                Message::InstanceFailed(name, error) => log
+                    .fail(format!("An instance of '{}' was taken out", escaped_name(name)), error),
             }
             if log.lines.len() > KEPT_LINES {
                 log.lines.pop_front();
@@ -66,7 +72,7 @@ impl Notices {
     }
 
     pub fn clear_failures(&self) {
-        self.log().failed_mods.clear();
+        self.log().failures.clear();
     }
 
     pub fn flash(&mut self, text: String) {
@@ -102,9 +108,7 @@ impl Notices {
             );
         }
         let log = self.log();
-        let mods = log.failed_mods.iter().map(|(name, error)| {
-            (format!("The mod '{}' was taken out", escaped_name(name)), error)
-        });
+        let mods = log.failures.iter().map(|(title, error)| (title.clone(), error));
         let own = [
             ("This save did not load", &player.load_error),
             ("The effect has stopped; save to run it again", &player.run_error),

@@ -7,7 +7,7 @@ use crate::stage::{Stage, project};
 /// Each page's Lua blocks add up to one script, which must work after every one.
 #[test]
 fn the_manual_s_code_runs() {
-    for page in ["README.md", "docs/tutorial.md", "docs/coming-from.md"] {
+    for page in ["README.md", "docs/tutorial.md", "docs/coming-from.md", "docs/instances.md"] {
         let (text, mut script) = (fs::read_to_string(project(page)).unwrap(), String::new());
         for block in text.split("```lua").skip(1) {
             script += block.split("```").next().unwrap();

@@ -216,7 +216,8 @@ fn packed_sprites_are_those_that_are_spelt_out_also_when_moved() {
     for (when_recorded, when_appended) in [(moved, Affine3A::IDENTITY), (Affine3A::IDENTITY, moved)]
     {
         let (mut own, mut all) = (Frame::default(), Frame::default());
-        let settings = FrameSettings { lag: 0.3, transform: when_recorded, packs: true };
+        let settings =
+            FrameSettings { lag: 0.3, transform: when_recorded, packs: true, is_instance: false };
         fixture.dps.add_to(&mut own, settings, |dps| dps.draw_particle_system(ps)).unwrap();
         all.append(own, when_appended);
         assert_eq!((all.sprites.len(), all.sprite_count()), (0, want.len()));

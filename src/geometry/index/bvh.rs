@@ -48,6 +48,18 @@ impl Bvh {
         self.nodes[0].bounds
     }
 
+    /// Visits each box that overlaps this one.
+    pub fn overlapping(&self, bounds: Bounds, mut visit: impl FnMut(u32)) {
+        let mut index = 0;
+        while let Some(node) = self.nodes.get(index) {
+            let overlaps = node.bounds.overlaps(bounds);
+            if overlaps && node.number != BRANCH {
+                visit(node.number);
+            }
+            index = if overlaps { index + 1 } else { node.next as usize };
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.nodes)
     }

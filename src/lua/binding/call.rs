@@ -4,11 +4,14 @@ use std::cell::{Ref, RefMut};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mlua::{Function, Lua, MultiValue, Value};
+use mlua::chunk::ChunkMode;
+use mlua::{Function, Lua, MultiValue, Table, Value};
 
 use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::ModId;
+use crate::base::text;
+use crate::lua::instances::nested;
 use crate::lua::report;
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::runtime::host::Host;
@@ -26,14 +29,18 @@ impl Call<'_> {
     /// The state machine, which must be let go before any of the script's code runs.
     #[inline]
     pub fn context(&self) -> RefMut<'_, Context> {
-        let mut context = self.host.context.borrow_mut();
+        let mut context = RefMut::map(self.host.context.borrow_mut(), |context| &mut **context);
         context.act_as(self.owner);
         context
     }
 
     /// For reading, by the functions that a force function may call in the middle of an iteration.
     pub fn try_context(&self) -> Result<Ref<'_, Context>> {
-        self.host.context.try_borrow().map_err(|_| Error::misplaced("not in a force function"))
+        self.host
+            .context
+            .try_borrow()
+            .map(|context| Ref::map(context, |context| &**context))
+            .map_err(|_| Error::misplaced("not in a force function"))
     }
 
     /// As [`Self::context`], for a call whose place a later error may name.
@@ -45,6 +52,45 @@ impl Call<'_> {
 
     pub fn keep(&self, function: Function) -> CallResult<Callback> {
         Ok(self.host.functions.borrow_mut().keep(Value::Function(function), self.owner)?)
+    }
+
+    pub fn compile(&self, name: &str, bytes: &Arc<[u8]>, globals: Table) -> CallResult<Function> {
+        let cache = &self.host.script.cache;
+        if let Some(code) = cache.chunk(name, bytes) {
+            self.host.errors.sources.borrow_mut().insert(name, bytes.clone(), self.owner)?;
+            // Only what this engine has compiled is ever in the cache.
+            return Ok(self
+                .lua
+                .load(&*code)
+                .set_mode(ChunkMode::Binary)
+                .set_environment(globals)
+                .into_function()?);
+        }
+        if bytes.starts_with(b"\x1bLua") {
+            return Err(
+                Error::file(name, "it is a binary chunk, and only source can be loaded").into()
+            );
+        }
+        let text = text::normalize(bytes).map_err(|cause| Error::file(name, cause))?;
+        // Lua would take it for a binary chunk.
+        if text.starts_with(b"\x1b") {
+            return Err(
+                Error::file(name, "it starts with an escape character, not with Lua").into()
+            );
+        }
+        self.host.errors.sources.borrow_mut().insert(name, bytes.clone(), self.owner)?;
+        // A `#!` line goes, but its line end stays, so that numbers hold.
+        let skipped = if text.starts_with(b"#") {
+            text.iter().take_while(|byte| **byte != b'\n').count()
+        } else {
+            0
+        };
+        let chunk =
+            self.lua.load(&text[skipped..]).set_name(format!("@{name}")).set_mode(ChunkMode::Text);
+        Ok(chunk
+            .set_environment(globals)
+            .into_function()
+            .inspect(|function| cache.keep_chunk(name, bytes, || function.dump(false)))?)
     }
 
     /// The name and bytes of a file that must exist.
@@ -63,8 +109,16 @@ pub fn function(
 ) -> mlua::Result<mlua::Function> {
     let (host, owner) = (call.host.clone(), call.owner);
     native::function(call.lua, move |lua, arguments| {
-        let run =
-            || host.errors.exit(lua, name, body(&Call { lua, host: &host, owner }, arguments));
+        let run = || {
+            let needs_own =
+                host.is_in_crowd.get() && name != "Instance" && !host.heap.is_finalizing();
+            let result = if needs_own { nested::leave_crowd(&host) } else { Ok(()) };
+            host.errors.exit(
+                lua,
+                name,
+                result.and_then(|()| body(&Call { lua, host: &host, owner }, arguments)),
+            )
+        };
         host.heap.expect_garbage();
         let exit = host.budget().catch_panic(|| {
             if host.heap.is_finalizing() { host.stack.sealing("a finalizer", run) } else { run() }

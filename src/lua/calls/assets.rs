@@ -1,5 +1,7 @@
 //! Making textures, shaders and meshes, and reading textures.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 use mlua::{Function, Table, Value};
 
@@ -7,9 +9,12 @@ use crate::assets::registry::Asset;
 use crate::assets::{self, picture, shader, text};
 use crate::base::bitmap::Bitmap;
 use crate::base::error::{Error, Result};
+use crate::base::fingerprint::fingerprint;
+use crate::base::handle::Handle;
 use crate::frame::shader::Uniforms;
 use crate::frame::{Filter, Flipbook, Sampling, Wrap};
 use crate::lua::binding::argument::{self, Arguments, Several};
+use crate::lua::binding::call::Call;
 use crate::lua::binding::curves::Quantity;
 use crate::lua::binding::declare::Section;
 use crate::lua::binding::textures::TextureName;
@@ -54,6 +59,25 @@ fn texture_options(table: Option<Table>) -> Result<(Flipbook, Sampling)> {
     Ok((flipbook, sampling))
 }
 
+/// Adds an asset, which is made just once if each instance of the script asks for it.
+fn add_shared(
+    call: &Call,
+    name: String,
+    bytes: &Arc<[u8]>,
+    make: impl FnOnce() -> Result<Asset>,
+) -> CallResult<Handle> {
+    let host = call.host;
+    let is_shared = host.lifecycle.is_pooled.get()
+        || call.context().ticks() == 0
+            && host.shared_assets.borrow_mut().insert(fingerprint(name.as_bytes()));
+    let asset = if is_shared {
+        host.script.cache.asset(&name, bytes, host.budget(), make)
+    } else {
+        make()
+    }?;
+    Ok(call.context().add_asset(asset))
+}
+
 pub fn section() -> Section {
     let mut s = Section::new(
         "Assets",
@@ -78,8 +102,8 @@ fn textures(s: &mut Section) {
     .example("dps.Texture(dps.LoadTexture(\"puff.png\", { columns = 4, rows = 2, fps = 12 }))")
     .runs(|call, (file, options): (String, Option<Table>)| {
         let ((flipbook, sampling), (name, bytes)) = (texture_options(options)?, call.read(&file)?);
-        let texture = picture::load(&name, &bytes, flipbook, sampling, call.host.budget())?;
-        Ok(call.context().add_asset(Asset::Texture(texture)))
+        let load = || picture::load(&name, &bytes, flipbook, sampling, call.host.budget()).map(Asset::Texture);
+add_shared(call, format!("texture {flipbook:?} {sampling:?} {name}"), &bytes, load)
     });
     s.add(
         "NewTexture(w, h, fn, options) -> integer texture",
@@ -111,9 +135,9 @@ fn textures(s: &mut Section) {
         let mut options = argument::options(options, &["font", "height"])?;
         let (font, height): (Option<String>, Option<u64>) = (options.read("font")?, options.read("height")?);
         let font = font.map(|file| call.read(&file)).transpose()?;
-        let font = font.as_ref().map(|(name, bytes)| (&**name, &**bytes));
-        let texture = text::render(&words, font, height.unwrap_or(TEXT_HEIGHT), call.host.budget())?;
-        Ok(call.context().add_asset(Asset::Texture(texture)))
+        let (bytes, height) = (font.as_ref().map_or_else(Arc::default, |(_, bytes)| bytes.clone()), height.unwrap_or(TEXT_HEIGHT));
+let font = font.as_ref().map(|(name, bytes)| (&**name, &**bytes));
+add_shared(call, format!("text {height} {words}"), &bytes, || text::render(&words, font, height, call.host.budget()).map(Asset::Texture))
     });
     s.add("GetSize(texture) -> integer width, integer height", "A texture's size in pixels.")
         .example("local width, height = dps.GetSize(dps.NewText(\"Hello\"))\ndps.Scale3f(width / height, 1, 1)")
@@ -173,8 +197,7 @@ let shader = shader::load(&name, &bytes, uniforms, call.host.budget())?;
     .runs(|call, file: String| {
         let ((name, bytes), folder) = (call.read(&file)?, file.rfind(['/', '\\']).map_or("", |slash| &file[..=slash]));
         let beside = |other: &str| call.read(&format!("{folder}{other}")).map(|(_, bytes)| bytes);
-        let mesh = assets::load_mesh(&name, &bytes, &beside, call.host.budget())?;
-        Ok(call.context().add_asset(Asset::Mesh(mesh)))
+        add_shared(call, format!("mesh {name}"), &bytes, || assets::load_mesh(&name, &bytes, &beside, call.host.budget()).map(Asset::Mesh))
     });
     s.add(
         "NewMesh(fn) -> integer mesh",

@@ -3,6 +3,7 @@
 mod assets;
 mod forces;
 mod geometry;
+mod instances;
 mod kernel;
 mod look;
 mod modding;
@@ -18,6 +19,7 @@ use std::sync::LazyLock;
 use super::binding::argument::Choice;
 use super::binding::declare::Section;
 use super::binding::textures::BuiltIn;
+use super::instances::controls::Space;
 use crate::assets::mesh_builder::Mode;
 use crate::frame::{Blend, SpriteKind};
 use crate::sim::object::Action;
@@ -36,6 +38,7 @@ pub static SECTIONS: LazyLock<Vec<Section>> = LazyLock::new(|| {
         assets::section(),
         geometry::section(),
         kernel::section(),
+        instances::section(),
         modding::section(),
     ]
 });
@@ -54,5 +57,6 @@ pub static CONSTANTS: LazyLock<Vec<(&str, Vec<&str>)>> = LazyLock::new(|| {
         family::<Mode>(),
         family::<crate::frame::DrawOrder>(),
         family::<stage::ToneMap>(),
+        family::<Space>(),
     ]
 });

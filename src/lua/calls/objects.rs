@@ -3,11 +3,12 @@
 use glam::Vec3;
 use mlua::Value;
 
-use super::properties;
+use super::{instances, properties};
 use crate::api::Context;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::property::Properties;
+use crate::geometry::turn::turn_by;
 use crate::geometry::{
     Cone, Cube, Cylinder, Disc, Line, Plane, Point, Rectangle, Shape, Sphere, Triangle,
 };
@@ -159,11 +160,19 @@ pub fn section() -> Section {
          `Set` travels too.",
     )
     .example("dps.MoveTo(source, 4, 0, 0)")
-    .does(|dps, (object, x, y, z, jump): (Handle, f32, f32, f32, Option<bool>)| dps.move_to(object, Vec3::new(x, y, z), jump == Some(true)));
+    .runs(|call, (object, x, y, z, jump): (Handle, f32, f32, f32, Option<bool>)| {
+        let (place, jump) = (Vec3::new(x, y, z), jump == Some(true));
+        instances::change(call, object, |instance| Ok(instance.move_by(jump, |pose| pose.position = place.into())?))
+            .unwrap_or_else(|| Ok(call.context().move_to(object, place, jump)?))
+    });
     s.add("TurnTo(object, x, y, z, jump)", "Turns a shape, from how it was made, by those degrees about its first point, in the order of `Rotation3f`. It \
  travels the shorter way there as with `MoveTo`: a source sweeps an even arc, and a collider bats particles. `Get` gives the shape unturned.")
  .example("dps.TurnTo(source, 0, 45, 0)")
- .does(|dps, (object, x, y, z, jump): (Handle, f32, f32, f32, Option<bool>)| dps.turn_to(object, Vec3::new(x, y, z), jump == Some(true)));
+ .runs(|call, (object, x, y, z, jump): (Handle, f32, f32, f32, Option<bool>)| {
+            let (degrees, jump) = (Vec3::new(x, y, z), jump == Some(true));
+            instances::change(call, object, |instance| Ok(instance.move_by(jump, |pose| pose.turn = turn_by(degrees.into()))?))
+                .unwrap_or_else(|| Ok(call.context().turn_to(object, degrees, jump)?))
+        });
     s.add("Raycast(os, origin, direction, distance) -> number x, number y, number z, number nx, number ny, number nz, integer object",
  "The first collider on the way, with the point and the normal that faces the ray, or nil.")
  .example("local _, ground = dps.Raycast(os, 0, 50, 0,  0, -1, 0)\ndps.Position3f(0, ground or 0, 0)")

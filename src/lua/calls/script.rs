@@ -2,14 +2,16 @@
 
 use mlua::{Function, MultiValue, Table, Value};
 
-use crate::api::ScopeKind;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
-use crate::base::limits::{DEPTH, MEMBERS_WARNING};
+use crate::base::limits::MEMBERS_WARNING;
 use crate::base::property::Range;
 use crate::lua::binding::argument::{self, Several};
 use crate::lua::binding::call::Call;
 use crate::lua::binding::declare::Section;
+use crate::lua::instances::library::Role;
+use crate::lua::instances::nested::Nested;
+use crate::lua::instances::packet::Packet;
 use crate::lua::runtime::datum::Datum;
 use crate::lua::runtime::dispatch;
 use crate::lua::runtime::fault::{CallResult, Fault};
@@ -92,6 +94,7 @@ fn events(s: &mut Section) {
          | `\"update\"` | `dt` | Once a tick. |\n\
          | `\"draw\"` | | Once a frame. It has its own random numbers and a copy of the particle state, and may not change the simulation. |\n\
          | `\"loaded\"` | | After the script and all mods have run. |\n\
+         | `\"start\"` | | Once for each instance, after `\"loaded\"`; also in an effect that is run alone. |\n\
          | `\"key\"` | `name, pressed` | Names are lower case: `\"e\"`, `\"space\"`, `\"left\"`. |\n\
          | `\"mouse\"` | `button, pressed, x, y` | `\"left\"`, `\"right\"` or `\"middle\"`; x and y run from 0 to 1, from the top left. |\n\
          | `\"mousemove\"` | `x, y` | |\n\
@@ -167,22 +170,28 @@ fn add_timer(call: &Call) -> CallResult<Handle> {
 fn set_timer(call: &Call, seconds: f64, function: Function, repeats: bool) -> CallResult<Handle> {
     let seconds = Range::NotNegative.check_wide("s", seconds)?;
     let (callback, handle, context) = (call.keep(function)?, add_timer(call)?, call.context());
-    let timer =
-        Timer { callback, due: context.time() + seconds, period: repeats.then_some(seconds) };
+    let timer = Timer {
+        callback,
+        due: context.time() + seconds,
+        period: repeats.then_some(seconds),
+        is_coroutine: false,
+    };
     call.host.schedule.borrow_mut().set_timer(handle, timer, context.ticks());
     Ok(handle)
 }
 
 fn emit(call: &Call, (name, arguments): (String, MultiValue)) -> CallResult {
     let (host, topic) = (call.host, Topic::own(&name)?);
-    Error::check_limit(host.stack.emit_depth.get() + 1, DEPTH, "nested Emit calls")?;
     if host.emitted.borrow().is_some() {
         queue_for_game(call, name, &arguments)?;
     }
-    host.stack.emit_depth.update(|depth| depth + 1);
-    let result = dispatch::announce(host, call.lua, &topic, ScopeKind::Handler, arguments);
-    host.stack.emit_depth.update(|depth| depth - 1);
-    result
+    let nested = Nested::of(host);
+    // What is emitted while drawing would let the frame rate change the spawner.
+    if nested.role == Role::InScript && call.context().allow_change().is_ok() {
+        let packet = Packet::new(host, call.lua, topic.clone(), &arguments)?;
+        nested.sent.borrow_mut().push(packet);
+    }
+    dispatch::emit(host, call.lua, &topic, arguments)
 }
 
 fn queue_for_game(call: &Call, name: String, arguments: &MultiValue) -> CallResult {
@@ -197,7 +206,9 @@ fn queue_for_game(call: &Call, name: String, arguments: &MultiValue) -> CallResu
         }));
     }
     if let Some(outbox) = &mut *call.host.emitted.borrow_mut() {
-        outbox.push(call.owner, Emitted { name, data });
+        let mod_name =
+            (call.owner != 0).then(|| call.host.mods.envs.borrow()[call.owner].name().into());
+        outbox.push(call.owner, Emitted { name, data, instance: None, mod_name });
     }
     Ok(())
 }

@@ -4,12 +4,13 @@ use std::cell::Cell;
 
 use mlua::{Table, Value};
 
-use super::properties;
+use super::{instances, properties};
 use crate::base::error::Error;
-use crate::base::handle::Handle;
+use crate::base::handle::{FIRST_ASSET, FIRST_PARTICLE, Handle};
 use crate::lua::binding::argument::{self, Answer, OrNil, Several};
 use crate::lua::binding::call::{self, Call};
 use crate::lua::binding::declare::Section;
+use crate::lua::instances::spawn;
 use crate::lua::runtime::callbacks::{self, Sets};
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::runtime::schedule::Topic;
@@ -93,7 +94,9 @@ fn members(s: &mut Section) {
         "The number of members. A particle whose die callback is due is no longer one.",
     )
     .example("assert(dps.Count(ps) == 1)")
-    .does(|dps, set: Handle| dps.count(set));
+    .runs(|call, set: Handle| {
+        Ok(instances::count(call, set).map_or_else(|| call.context().count(set), Ok)?)
+    });
     s.add(
         "Each(set) -> fun():integer iterator",
         "Iterates over the members, oldest first. It is safe while they come and go, and does not visit newcomers.",
@@ -127,7 +130,8 @@ fn members(s: &mut Section) {
     )
     .example("assert(dps.Get(source).rate == 100)")
     .runs(|call, handle: Handle| {
-        let values = call.context().get(handle)?;
+        let of_instance = (!handle.is_particle()).then(|| spawn::steer(call.host, handle, |instance| instance.get())).flatten();
+let values = of_instance.map_or_else(|| call.context().get(handle), Ok)?;
         let table = properties::table(call.lua, values, !handle.is_particle())?;
 if !handle.is_particle() && let Ok(bursts @ [_, ..]) = call.context().bursts(handle).map(<[_]>::to_vec).as_deref() {
  let pair = |&(time, count): &(f64, u64)| [Value::Number(time), Value::Integer(count as i64)];
@@ -178,6 +182,9 @@ fn set(call: &Call, (handle, table): (Handle, Table)) -> CallResult {
     let curve = take("rate_curve").map(|curve| properties::rate_curve(call, &curve)).transpose()?;
     let changes = properties::changes(fields)?;
     let changes: Vec<_> = changes.iter().map(|(name, value)| (&**name, *value)).collect();
+    if let Some(result) = instances::change(call, handle, |instance| Ok(instance.set(&changes)?)) {
+        return result;
+    }
     Ok(match is_object {
         true => call.context().set_object(
             handle,
@@ -190,10 +197,16 @@ fn set(call: &Call, (handle, table): (Handle, Table)) -> CallResult {
 }
 
 pub fn is_alive(call: &Call, handle: Handle) -> bool {
-    call.context().is_alive(handle) || call.host.schedule.borrow().contains(handle)
+    call.context().is_alive(handle)
+        || call.host.schedule.borrow().contains(handle)
+        || instances::is_instance(call, handle)
+        || instances::is_effect(call, handle)
 }
 
 fn remove(call: &Call, handle: Handle) -> CallResult {
+    if let Some(result) = instances::remove(call, handle) {
+        return result;
+    }
     let (mut context, mut schedule) = (call.context(), call.host.schedule.borrow_mut());
     if schedule.contains(handle) {
         context.allow_change()?;
@@ -202,6 +215,9 @@ fn remove(call: &Call, handle: Handle) -> CallResult {
     }
     let is_set = !handle.is_particle() && context.count(handle).is_ok();
     context.remove(handle)?;
+    if (FIRST_ASSET..FIRST_PARTICLE).contains(&handle.0) {
+        call.host.script.cache.drop_unused();
+    }
     if is_set {
         schedule.remove_topic(&Topic::Deaths(handle));
         schedule.remove_topic(&Topic::Impacts(handle));

@@ -46,7 +46,14 @@ pub fn set_up(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     })?;
     host.functions.borrow_mut().charge = Some(host.budget().charge(0));
     let caller = host.functions.borrow().caller(lua, &on_error)?;
-    host.tools.get_or_init(|| Tools { xpcall, on_error, caller, make_globals, string_fallback });
+    host.tools.get_or_init(|| Tools {
+        xpcall,
+        on_error,
+        caller,
+        main_thread: lua.current_thread(),
+        make_globals,
+        string_fallback,
+    });
     Ok(())
 }
 

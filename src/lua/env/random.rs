@@ -62,10 +62,17 @@ pub fn randomseed(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> 
     let bits = |n: f64| Some(if n.is_nan() { 0 } else { n.to_bits() as i64 });
     let part = |index| integer(call, ("randomseed", &arguments, index), bits);
     let (first, second) = (part(0)?, part(1)?.unwrap_or(0));
+    let is_given = first.is_some();
     let first = call.host.with_random(call.owner, |stream| {
         let first = first.unwrap_or_else(|| stream.random());
         *stream = RandomKey::new(first as u64).with(second as u64).stream();
         first
     })?;
+    call.host
+        .mods
+        .envs
+        .try_borrow_mut()
+        .into_iter()
+        .for_each(|mut envs| envs[call.owner].is_seeded |= is_given);
     Ok((first, second).into_lua_multi(call.lua)?)
 }

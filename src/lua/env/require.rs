@@ -1,16 +1,12 @@
 //! How source becomes a chunk: the top level of a script or mod, `require` and `dofile`.
 
-use std::sync::Arc;
-
-use mlua::chunk::ChunkMode;
-use mlua::{Function, MultiValue, Table, Value};
+use mlua::{MultiValue, Value};
 
 use super::globals::make_globals;
 use crate::api::ScopeKind;
 use crate::base::error::{Error, abridged};
 use crate::base::handle::ModId;
 use crate::base::limits::DEPTH;
-use crate::base::text;
 use crate::lua::binding::argument::Arguments;
 use crate::lua::binding::call::Call;
 use crate::lua::loading::files::outside_folder;
@@ -24,7 +20,7 @@ pub fn compile_file(call: &Call, arguments: MultiValue) -> CallResult<MultiValue
     let (file, globals): (String, _) = (arguments.read("filename")?, arguments.read("env")?);
     refuse_in_finalizer(call)?;
     let (name, bytes) = call.read(&file)?;
-    Ok(call.lua.pack_multi(compile(call, &name, &bytes, globals)?)?)
+    Ok(call.lua.pack_multi(call.compile(&name, &bytes, globals)?)?)
 }
 
 /// A finalizer can run in the middle of any call, while what loading needs is borrowed.
@@ -35,27 +31,6 @@ fn refuse_in_finalizer(call: &Call) -> CallResult {
         }
         _ => Ok(()),
     }
-}
-
-fn compile(call: &Call, name: &str, bytes: &Arc<[u8]>, globals: Table) -> CallResult<Function> {
-    if bytes.starts_with(b"\x1bLua") {
-        return Err(Error::file(name, "it is a binary chunk, and only source can be loaded").into());
-    }
-    let text = text::normalize(bytes).map_err(|cause| Error::file(name, cause))?;
-    // Lua would take it for a binary chunk.
-    if text.starts_with(b"\x1b") {
-        return Err(Error::file(name, "it starts with an escape character, not with Lua").into());
-    }
-    call.host.errors.sources.borrow_mut().insert(name, bytes.clone(), call.owner)?;
-    // A `#!` line goes, but its line end stays, so that numbers hold.
-    let skipped = if text.starts_with(b"#") {
-        text.iter().take_while(|byte| **byte != b'\n').count()
-    } else {
-        0
-    };
-    let chunk =
-        call.lua.load(&text[skipped..]).set_name(format!("@{name}")).set_mode(ChunkMode::Text);
-    Ok(chunk.set_environment(globals).into_function()?)
 }
 
 /// Runs the top level of the script or a mod, once.
@@ -92,7 +67,7 @@ pub fn load_env(call: &Call) -> CallResult {
         let exports: Value = dispatch::protected(
             host,
             lua,
-            &Value::Function(compile(call, &name, &bytes, globals)?),
+            &Value::Function(call.compile(&name, &bytes, globals)?),
             (),
         )?;
         let env = &mut host.mods.envs.borrow_mut()[owner];
@@ -128,7 +103,7 @@ pub fn find_module(call: &Call, arguments: MultiValue) -> CallResult<MultiValue>
             (host.script.files.read(&folder, file, host.budget())?, &globals)
         {
             return Ok(call.lua.pack_multi((
-                compile(call, &folder.name(file), &bytes, globals.clone())?,
+                call.compile(&folder.name(file), &bytes, globals.clone())?,
                 folder.name(file),
             ))?);
         }

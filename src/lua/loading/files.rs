@@ -1,7 +1,7 @@
 //! The files of an effect: confined to their folder, read once, and remembered for reloading.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use include_dir::Dir;
 
 use super::location::{Location, Resolved, Spellings, is_absence, is_escape, modified};
+use super::source::Store;
 use crate::base::error::{Error, Result, abridged};
 use crate::base::limits::Budget;
 
@@ -20,7 +21,7 @@ const MOST_SPARE_NAMES: usize = 10_000;
 /// Where a script's or a mod's files are.
 #[derive(Clone, Debug)]
 pub enum Root {
-    Disk(Location),
+    At(Location),
     Bundled(&'static Dir<'static>),
     /// A script that came as text has no files.
     Nowhere,
@@ -118,6 +119,9 @@ impl Disk {
 pub struct Files {
     on_disk: Mutex<Disk>,
     bundled: Mutex<BTreeSet<String>>,
+    /// The version that each of a game's sources had when it was first read.
+    stores: Mutex<BTreeMap<Store, u64>>,
+    stored: Mutex<BTreeMap<Location, Arc<[u8]>>>,
 }
 
 impl Files {
@@ -125,8 +129,62 @@ impl Files {
         self.on_disk.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Notes that a game's source is read, and gives a path as that takes it.
+    fn open_store(&self, store: &Store, path: &Path) -> String {
+        self.stores
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(store.clone())
+            .or_insert_with(|| store.0.version());
+        path.iter().map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/")
+    }
+
+    fn read_stored(
+        &self,
+        location: &Location,
+        read: impl FnOnce() -> io::Result<Vec<u8>>,
+        label: &str,
+        budget: &Budget,
+    ) -> Result<Content> {
+        let stored = || self.stored.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(content) = stored().get(location) {
+            return Ok(Some(content.clone()));
+        }
+        let content: Arc<[u8]> = match read() {
+            Err(error) if is_absence(&error) => return Ok(None),
+            result => result.map_err(|error| Error::file(label, error))?.into(),
+        };
+        budget.afford(content.len())?;
+        let mut stored = stored();
+        if stored.len() < MOST_SPARE_NAMES {
+            stored.insert(location.clone(), content.clone());
+        }
+        Ok(Some(content))
+    }
+
+    /// Whether a game's source is not as it was.
+    pub fn has_changed_store(&self) -> bool {
+        self.stores
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .any(|(store, version)| store.0.version() != *version)
+    }
+
     /// The entries of a folder that could be mods, by name, each with whether it is a folder.
     pub fn list(&self, folder: &Location) -> Result<Vec<(OsString, bool)>> {
+        if let Location::Stored(store, path) = folder {
+            let path = self.open_store(store, path);
+            let names = match store.0.list(&path) {
+                Err(error) if is_absence(&error) => Vec::new(),
+                names => names.map_err(|error| Error::file(&path, error))?,
+            };
+            let names = names.iter().map(|name| (name.trim_end_matches('/'), name.ends_with('/')));
+            let possible = names.filter(|(name, is_folder)| {
+                !name.starts_with('.') && (*is_folder || is_lua(name.as_ref()))
+            });
+            return Ok(possible.map(|(name, is_folder)| (name.into(), is_folder)).collect());
+        }
         let mut disk = self.disk();
         let seen = disk.seen.get(folder).cloned().unwrap_or_else(|| disk.look_at(folder).0);
         disk.remember(folder, seen.clone(), false);
@@ -147,17 +205,28 @@ impl Files {
         let parts = confine(name).ok_or_else(|| outside_folder(&label))?;
         match &folder.root {
             Root::Nowhere => Ok(None),
-            Root::Bundled(bundle) => Ok(bundle.get_file(parts.join("/")).map(|file| {
-                self.bundled.lock().unwrap_or_else(PoisonError::into_inner).insert(parts.join("/"));
-                file.contents().into()
-            })),
-            Root::Disk(root) => {
-                self.read_at(&root.below(PathBuf::from_iter(parts)), &label, budget)
+            Root::Bundled(bundle) => {
+                Ok(bundle.get_file(bundle.path().join(parts.join("/"))).map(|file| {
+                    self.bundled
+                        .lock()
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .insert(file.path().to_string_lossy().into());
+                    file.contents().into()
+                }))
             }
+            Root::At(root) => self.read_at(&root.below(PathBuf::from_iter(parts)), &label, budget),
         }
     }
 
     pub fn read_at(&self, location: &Location, label: &str, budget: &Budget) -> Result<Content> {
+        if let Location::Stored(store, path) = location {
+            return self.read_stored(
+                location,
+                || store.0.read(&self.open_store(store, path)),
+                label,
+                budget,
+            );
+        }
         let mut disk = self.disk();
         if let Some(seen) = disk.seen.get(location)
             && (seen.content.is_some() || seen.stamp == Stamp::Absent)
@@ -229,6 +298,27 @@ fn read_whole(file: io::Result<Resolved>, label: &str, budget: &Budget) -> Resul
 }
 
 impl Folder {
+    /// The folder that one of its files is in, and the file's name there.
+    pub fn of_file(&self, name: &str) -> Result<(Self, String)> {
+        let mut parts = confine(name).ok_or_else(|| outside_folder(&self.name(name)))?;
+        let file = parts.pop().unwrap_or_default().into();
+        let root = match &self.root {
+            root if parts.is_empty() => root.clone(),
+            Root::At(location) => Root::At(location.below(PathBuf::from_iter(&parts))),
+            Root::Bundled(bundle) => bundle
+                .get_dir(bundle.path().join(parts.join("/")))
+                .map_or(Root::Nowhere, Root::Bundled),
+            Root::Nowhere => Root::Nowhere,
+        };
+        Ok((
+            Self {
+                root,
+                label: parts.iter().fold(self.label.clone(), |label, part| label + part + "/"),
+            },
+            file,
+        ))
+    }
+
     /// How messages call one of its files.
     pub fn name(&self, file: &str) -> String {
         let file = if file.len() > 240 { abridged(file) } else { file.into() };

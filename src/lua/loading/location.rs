@@ -8,7 +8,8 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use cap_std::fs::{Dir, Metadata};
-use unicode_normalization::UnicodeNormalization;
+
+use super::source::{self, Store};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Location {
@@ -16,6 +17,8 @@ pub enum Location {
     Named(PathBuf),
     /// A path with no `..`, which must stay below that folder.
     Below(Arc<Location>, PathBuf),
+    /// In a game's own files.
+    Stored(Store, PathBuf),
 }
 
 /// What a location leads to now. It need not exist.
@@ -37,13 +40,17 @@ pub struct Spellings(HashMap<PathBuf, (Option<SystemTime>, HashMap<String, OsStr
 impl Location {
     /// A path that is confined to this folder.
     pub fn below(&self, relative: impl Into<PathBuf>) -> Self {
-        Self::Below(self.clone().into(), relative.into())
+        match self {
+            Self::Stored(store, path) => Self::Stored(store.clone(), path.join(relative.into())),
+            _ => Self::Below(self.clone().into(), relative.into()),
+        }
     }
 
     /// An entry of this folder, confined as the folder is.
     pub fn entry(&self, name: &OsStr) -> Self {
         match self {
             Self::Named(path) => Self::Named(path.join(name)),
+            Self::Stored(..) => self.below(name),
             Self::Below(folder, path) => Self::Below(folder.clone(), path.join(name)),
         }
     }
@@ -51,7 +58,7 @@ impl Location {
     /// The whole path, spelled as it was asked for.
     pub fn path(&self) -> PathBuf {
         match self {
-            Self::Named(path) => path.clone(),
+            Self::Named(path) | Self::Stored(_, path) => path.clone(),
             Self::Below(folder, path) => folder.path().join(path),
         }
     }
@@ -59,6 +66,7 @@ impl Location {
     pub fn resolve(&self, spellings: &mut Spellings) -> io::Result<Resolved> {
         let (parent, wanted) = match self {
             Self::Below(parent, wanted) => (parent.resolve(spellings)?, wanted),
+            Self::Stored(..) => return Err(ErrorKind::Unsupported.into()),
             Self::Named(path) => {
                 let (relative, identity) = (path.clone(), path.clone());
                 return Ok(Resolved { folder: None, relative, path: path.clone(), identity });
@@ -133,7 +141,7 @@ impl Spellings {
 }
 
 fn folded(name: &OsStr) -> String {
-    name.to_string_lossy().to_lowercase().nfc().collect()
+    source::folded(&name.to_string_lossy())
 }
 
 pub fn modified(metadata: &Metadata) -> Option<SystemTime> {

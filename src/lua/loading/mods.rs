@@ -1,6 +1,6 @@
 //! Finding mods, and reading their manifests.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::path::Path;
 
@@ -47,7 +47,7 @@ impl Mod {
     }
 
     fn from_folder(mods: &Location, name: &OsStr, files: &Files, budget: &Budget) -> Option<Self> {
-        let (root, name) = (Root::Disk(mods.entry(name)), name.to_string_lossy());
+        let (root, name) = (Root::At(mods.entry(name)), name.to_string_lossy());
         let label = format!("{}/{name}/", name_of(mods));
         let mut found = Self::new(name.into(), Folder { root, label }, None);
         match read_manifest(&found.folder, files, budget) {
@@ -80,7 +80,7 @@ fn name_of(location: &Location) -> String {
 
 /// A folder of mods, as the one-file mods in it see it.
 fn shared_folder(mods: &Location) -> Folder {
-    Folder { root: Root::Disk(mods.clone()), label: format!("{}/", name_of(mods)) }
+    Folder { root: Root::At(mods.clone()), label: format!("{}/", name_of(mods)) }
 }
 
 fn read_manifest(folder: &Folder, files: &Files, budget: &Budget) -> Result<Option<Manifest>> {
@@ -119,5 +119,23 @@ pub fn discover(script: &Script, budget: &Budget) -> Vec<Mod> {
             }),
         }
     }
-    found
+    leave_out(found, &script.without)
+}
+
+/// Takes out the mods with these names, and those that depend on them.
+fn leave_out(mut mods: Vec<Mod>, names: &[String]) -> Vec<Mod> {
+    let mut dependents = HashMap::<_, Vec<_>>::new();
+    for found in mods.iter().filter(|_| !names.is_empty()) {
+        found
+            .depends
+            .iter()
+            .for_each(|name| dependents.entry(name.clone()).or_default().push(found.name.clone()));
+    }
+    let (mut gone, mut next) = (BTreeSet::new(), names.to_vec());
+    while let Some(name) = next.pop() {
+        next.extend(dependents.remove(&name).into_iter().flatten());
+        gone.insert(name);
+    }
+    mods.retain(|found| !gone.contains(&found.name));
+    mods
 }

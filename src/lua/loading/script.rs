@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
+use super::cache::Cache;
 use super::files::{Files, Folder, Root};
 use super::location::{Location, Spellings};
-use crate::base::error::{Error, Result};
+use super::source::{FileSource, Store};
+use crate::base::error::{Error, Result, nearest};
 use crate::base::limits::Budget;
 use crate::lua::report::ScriptError;
 
@@ -18,6 +20,8 @@ enum ScriptSource {
     File(PathBuf),
     Bundled(&'static [u8]),
     Text(Arc<[u8]>),
+    /// A file that must lie in that folder.
+    Within(Folder, String),
 }
 
 /// An effect's source. Its files are read once, however many instances are spawned from it.
@@ -26,12 +30,22 @@ pub struct Script {
     origin: ScriptSource,
     name: String,
     mod_folders: Vec<Location>,
+    /// The mods that are left out, with those that depend on them.
+    pub(crate) without: Vec<String>,
     pub(in crate::lua) files: Arc<Files>,
+    pub(in crate::lua) cache: Arc<Cache>,
 }
 
 impl Script {
     fn new(origin: ScriptSource, name: String) -> Self {
-        Self { origin, name, mod_folders: Vec::new(), files: Arc::default() }
+        Self {
+            origin,
+            name,
+            mod_folders: Vec::new(),
+            without: Vec::new(),
+            files: Arc::default(),
+            cache: Arc::default(),
+        }
     }
 
     /// Reads a script from a file. Mods come from `mods/` beside it.
@@ -39,6 +53,67 @@ impl Script {
         let script = Self::at(path.as_ref());
         script.text(&Budget::unlimited())?;
         Ok(script)
+    }
+
+    /// Reads a script from a game's own files, as it does its assets. Mods come from `mods/` beside it.
+    ///
+    /// ```
+    /// let files = std::sync::Arc::new(dps::MemoryFiles::default());
+    /// files.insert("effects/puff.lua", "dps.Play(dps.GenParticleSystem())");
+    /// let script = dps::Script::from_files(files, "effects/puff.lua")?;
+    /// # Ok::<(), dps::ScriptError>(())
+    /// ```
+    pub fn from_files(files: Arc<dyn FileSource>, path: &str) -> Result<Self, ScriptError> {
+        let top = Folder {
+            root: Root::At(Location::Stored(Store(files), PathBuf::new())),
+            label: String::new(),
+        };
+        let (folder, file) = top.of_file(path)?;
+        let mod_folders = if let Root::At(location) = &folder.root {
+            vec![location.below("mods")]
+        } else {
+            Vec::new()
+        };
+        let script = Self {
+            mod_folders,
+            ..Self::new(
+                ScriptSource::Within(Folder { label: String::new(), ..folder }, file.clone()),
+                file,
+            )
+        };
+        script.text(&Budget::unlimited())?;
+        Ok(script)
+    }
+
+    /// An effect that this one loads: a file in or below `folder`, or else one that is bundled. Saving it makes this one stale.
+    pub(in crate::lua) fn nested(
+        &self,
+        folder: &Folder,
+        name: &str,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let (files, cache) = (self.files.clone(), self.cache.clone());
+        let bundled = Self::bundled(name);
+        if files
+            .read(folder, name, budget)
+            .or_else(|error| bundled.as_ref().map(|_| None).ok_or(error))?
+            .is_some()
+        {
+            let (folder, file) = folder.of_file(name)?;
+            return Ok(Self {
+                files,
+                cache,
+                ..Self::new(ScriptSource::Within(folder.clone(), file.clone()), folder.name(&file))
+            });
+        }
+        let hint = nearest(name, &Self::bundled_names().collect::<Vec<_>>())
+            .map_or(String::new(), |near| format!("; did you mean '{near}'?"));
+        bundled.map(|script| Self { cache, ..script }).ok_or_else(|| {
+            Error::file(
+                folder.name(name),
+                format!("there is no such file, and no such bundled effect{hint}"),
+            )
+        })
     }
 
     /// A file that is read when it is first needed, and so need not exist yet.
@@ -82,7 +157,7 @@ impl Script {
         let target = real(&folder);
         match self.mod_folders.iter_mut().find(|other| target.is_some() && real(other) == target) {
             Some(same @ Location::Below(..)) => *same = folder,
-            Some(Location::Named(_)) => {}
+            Some(_) => {}
             None => self.mod_folders.push(folder),
         }
         self
@@ -91,7 +166,7 @@ impl Script {
     /// Whether any file that its effects have used is now different on disk. It stays so until the
     /// script is refreshed.
     pub fn is_stale(&self) -> bool {
-        !self.changed_paths(false).is_empty()
+        self.files.has_changed_store() || !self.changed_paths(false).is_empty()
     }
 
     /// Takes up any saves, and says whether there were some. Effects that are already running keep
@@ -118,7 +193,7 @@ impl Script {
     /// A copy whose files are to be read again. This one stays as it is.
     #[must_use]
     pub fn refreshed(&self) -> Self {
-        Self { files: Arc::default(), ..self.clone() }
+        Self { files: Arc::default(), cache: Arc::default(), ..self.clone() }
     }
 
     pub(crate) fn changed_paths(&self, closely: bool) -> Vec<PathBuf> {
@@ -135,6 +210,11 @@ impl Script {
         self.files.paths()
     }
 
+    /// Whether both are of one reading of the files.
+    pub(in crate::lua) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.files, &other.files) && self.name == other.name
+    }
+
     pub(crate) fn name(&self) -> &str {
         &self.name
     }
@@ -145,9 +225,10 @@ impl Script {
 
     pub(in crate::lua) fn folder(&self) -> Folder {
         let root = match &self.origin {
-            ScriptSource::File(path) => Root::Disk(folder_of(path)),
+            ScriptSource::File(path) => Root::At(folder_of(path)),
             ScriptSource::Bundled(_) => Root::Bundled(&BUNDLE),
             ScriptSource::Text(_) => Root::Nowhere,
+            ScriptSource::Within(folder, _) => return folder.clone(),
         };
         Folder { root, label: String::new() }
     }
@@ -161,6 +242,10 @@ impl Script {
             }
             ScriptSource::Bundled(text) => Ok((*text).into()),
             ScriptSource::Text(text) => Ok(text.clone()),
+            ScriptSource::Within(folder, file) => self
+                .files
+                .read(folder, file, budget)?
+                .ok_or_else(|| Error::file(&self.name, "there is no such file")),
         }
     }
 }

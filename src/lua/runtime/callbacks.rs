@@ -14,6 +14,7 @@ use crate::api::ScopeKind;
 use crate::base::error::Error;
 use crate::base::handle::{Handle, ModId};
 use crate::draw::meshes::MeshCall;
+use crate::lua::sandbox::native::Plain;
 use crate::lua::values::{self, whole_if_possible};
 use crate::sim::event::{Callback, Event, EventKind};
 use crate::sim::storage::particle::Particle;
@@ -111,7 +112,8 @@ fn deliver(
     let number = |handle: Handle| handle.0 as i64;
     // A particle that an emitter put into another system was in none of these sets' care.
     let own = |set: Option<Handle>| set.filter(|_| event.system == ps).map(number);
-    let arguments = [Some(number(event.particle)), Some(number(event.system)), own(fs), own(os)];
+    let arguments = [Some(number(event.particle)), Some(number(event.system)), own(fs), own(os)]
+        .map(|handle| handle.map_or(Plain::Nil, Plain::Integer));
     let call = |id: u64| {
         let owner = host.functions.borrow().owner(id);
         let (Some(owner), Some(scope)) = (owner, scope()) else { return Ok(()) };

@@ -5,11 +5,15 @@ use mlua::{FromLuaMulti, IntoLuaMulti, Lua, MultiValue, Thread, Value};
 
 use super::failure;
 use super::fault::{CallResult, Fault};
+use super::functions::Functions;
 use super::host::Host;
 use super::schedule::{Timer, Topic};
-use crate::api::ScopeKind;
+use crate::api::{ScopeKind, TICK_RATE};
+use crate::base::error::Error;
 use crate::base::handle::{Handle, ModId};
+use crate::base::limits::DEPTH;
 use crate::lua::report::ScriptErrorKind;
+use crate::lua::sandbox::native::Plain;
 use crate::sim::event::Callback;
 
 /// Calls a function, and gives its first few results. Its error comes back as it was raised.
@@ -177,11 +181,47 @@ pub fn resume(
     let (context, mut schedule) = (host.context.borrow(), host.schedule.borrow_mut());
     match wait.filter(|_| result.is_ok() && !host.mods.has_failed(owner)) {
         Some(seconds) => {
-            let timer =
-                Timer { callback: token.clone(), due: context.time() + seconds, period: None };
+            let timer = Timer {
+                callback: token.clone(),
+                due: context.time() + seconds,
+                period: None,
+                is_coroutine: true,
+            };
             schedule.set_timer(handle, timer, context.ticks());
         }
         None => schedule.remove(handle),
     }
     result
+}
+
+/// Runs the handlers of an event of a script's own.
+pub fn emit(host: &Host, lua: &Lua, topic: &Topic, arguments: MultiValue) -> CallResult {
+    Error::check_limit(host.stack.emit_depth.get() + 1, DEPTH, "nested Emit calls")?;
+    host.stack.emit_depth.update(|depth| depth + 1);
+    let result = announce(host, lua, topic, ScopeKind::Handler, arguments);
+    host.stack.emit_depth.update(|depth| depth - 1);
+    result
+}
+
+/// As [`announce`], for the `"update"` handlers, by the cheapest kind of call.
+#[inline]
+pub fn update(host: &Host, lua: &Lua) -> CallResult {
+    let mut rest = host.schedule.borrow().present();
+    while let Some(id) = { host.schedule.borrow().next_handler(&Topic::Update, &mut rest) }
+        .filter(|_| host.lifecycle.request.get().is_none())
+    {
+        let Some(owner) = host.functions.borrow().owner(id) else { continue };
+        run_as(host, lua, owner, ScopeKind::Handler, || {
+            match host.tools().caller.call(
+                lua,
+                &host.tools().main_thread,
+                Functions::place(id),
+                [Plain::Number(TICK_RATE.recip())],
+            )? {
+                Some(error) => Err(Fault::Raised(error)),
+                None => check_time(host),
+            }
+        })?;
+    }
+    Ok(())
 }

@@ -81,7 +81,17 @@ pub fn fail_mod(host: &Host, owner: ModId, error: ScriptError) {
             failures.push((other, Error::file(host.mods.entry_name(other), cause).into()));
         }
         host.mods.to_purge.borrow_mut().push((owner, error.kind));
+        host.mods.failed.borrow_mut().push(name.clone());
         host.say(Message::ModFailed(name, error));
+    }
+}
+
+/// Takes out mods that have failed elsewhere, and been named there.
+pub fn take_out_quietly(host: &Host, lua: &Lua, names: &[String]) {
+    for name in names {
+        let Some(owner) = host.mods.index.borrow().find(name) else { continue };
+        host.mods.envs.borrow_mut()[owner].standing = Standing::Failed;
+        take_out(host, lua, owner, false);
     }
 }
 

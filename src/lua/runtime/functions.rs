@@ -89,7 +89,8 @@ impl Functions {
         }
     }
 
-    fn sweep(&mut self) -> mlua::Result<()> {
+    /// Lets go of the values whose tokens have gone.
+    pub fn sweep(&mut self) -> mlua::Result<()> {
         for (index, slot) in self.slots.iter_mut().enumerate() {
             if let Some((_, owner)) = slot.take_if(|(callback, _)| !callback.is_shared()) {
                 self.of_mods.remove(&(owner, index));

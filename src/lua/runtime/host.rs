@@ -1,11 +1,13 @@
 //! What the Lua side of one running effect keeps.
 
+use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mlua::{Function, Lua, Table};
+use mlua::{Function, Lua, Table, Thread};
+use rustc_hash::FxHashSet;
 
 use super::call_stack::CallStack;
 use super::errors::Errors;
@@ -29,6 +31,7 @@ use crate::lua::options::{Message, Options};
 use crate::lua::sandbox::heap::Heap;
 use crate::lua::sandbox::native::Caller;
 use crate::lua::sandbox::watchdog::Watch;
+use crate::sim::event::Callback;
 use crate::sim::kernel::Field;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +59,7 @@ pub struct Tools {
     pub on_error: Function,
     /// For die and collide callbacks.
     pub caller: Caller,
+    pub main_thread: Thread,
     pub make_globals: Function,
     /// The metatable that gives strings the running mod's own additions to `string`.
     pub string_fallback: Table,
@@ -69,6 +73,11 @@ pub struct Lifecycle {
     pub prewarm: Cell<f64>,
     /// Whether each iteration is timed, which a small one would notice.
     pub is_timed: Cell<bool>,
+    pub is_pooled: Cell<bool>,
+    /// Whether something has spawned it.
+    pub is_instance: Cell<bool>,
+    /// Whether the top level and the `"loaded"` handlers have run.
+    pub is_loaded: Cell<bool>,
 }
 
 /// The `Persist()` data that is not in the heap.
@@ -94,7 +103,8 @@ pub struct Host {
     pub heap: Rc<Heap>,
     pub tools: OnceCell<Tools>,
 
-    pub context: RefCell<Context>,
+    /// Boxed, as the instances of a pooled script take turns here.
+    pub context: RefCell<Box<Context>>,
     pub mods: ModTable,
     pub stack: CallStack,
     pub errors: Errors,
@@ -111,6 +121,14 @@ pub struct Host {
     /// The random numbers of the frame that is being drawn.
     pub frame_random: RefCell<Option<Stream>>,
     pub timings: RefCell<Timings>,
+    /// What `Instance()` gives the script and each mod.
+    pub instance_tables: RefCell<Vec<(ModId, Callback)>>,
+    /// The running instance is a member of a crowd, so the context here is not yet its own.
+    pub is_in_crowd: Cell<bool>,
+    /// Fingerprints of the assets that it has taken from the script's cache.
+    pub shared_assets: RefCell<FxHashSet<u64>>,
+    /// Its effects and their instances, which a higher layer defines.
+    pub nested: OnceCell<Box<dyn Any>>,
 }
 
 impl Host {
@@ -133,7 +151,7 @@ impl Host {
             errors: Errors::new(heap.clone(), budget.clone()),
             heap,
             tools: OnceCell::new(),
-            context: context.into(),
+            context: Box::new(context).into(),
             mods: ModTable::new(script, mods, options.seed),
             stack: CallStack::default(),
             lifecycle: Lifecycle::default(),
@@ -146,6 +164,10 @@ impl Host {
             emitted: RefCell::default(),
             frame_random: RefCell::default(),
             timings: RefCell::default(),
+            instance_tables: RefCell::default(),
+            is_in_crowd: false.into(),
+            shared_assets: RefCell::default(),
+            nested: OnceCell::new(),
         })
     }
 

@@ -4,7 +4,7 @@
 //! `schedule` of handlers and timers, kept `functions`, `params`, `persist` data, and the `outbox` of
 //! events for a game, each made of `datum`s. `dispatch` calls handlers, and `callbacks` those of
 //! particles. A `fault` that nothing catches goes to `failure`, which takes a mod out. So does
-//! `pressure`, when a mod's `holdings` would use up the memory.
+//! `pressure`, when a mod's `holdings` would use up the memory. An `interpreter` is a host with its Lua state.
 
 pub mod call_stack;
 pub mod callbacks;
@@ -16,6 +16,7 @@ pub mod fault;
 pub mod functions;
 mod holdings;
 pub mod host;
+pub mod interpreter;
 pub mod mod_table;
 pub mod outbox;
 pub mod owned;

@@ -31,9 +31,20 @@ pub struct ModEnv {
     pub exports: Value,
     pub persist: Option<Table>,
     pub random: Stream,
+    /// Whether it has given `math.randomseed` a seed.
+    pub is_seeded: bool,
+}
+
+fn stream(name: &str, seed: u64) -> Stream {
+    name.bytes().fold(RandomKey::new(seed).with(0), |key, byte| key.with(byte.into())).stream()
 }
 
 impl ModEnv {
+    /// What `math.random` would draw from after this top level, with another seed.
+    pub fn stream_for(&self, seed: u64) -> Stream {
+        if self.is_seeded { self.random.clone() } else { stream(self.name(), seed) }
+    }
+
     pub fn name(&self) -> &str {
         self.as_mod.as_ref().map_or("", |found| &found.name)
     }
@@ -54,6 +65,8 @@ pub struct ModTable {
     pub must_collect: Cell<bool>,
     /// One for each mod while memory is short, and otherwise none.
     pub audits: RefCell<Vec<Audit>>,
+    /// The names of those that have failed, until the effect's other instances have been told.
+    pub failed: RefCell<Vec<String>>,
     script_name: String,
 }
 
@@ -61,11 +74,11 @@ impl ModTable {
     pub fn new(script: &Script, mods: Vec<Mod>, seed: u64) -> Self {
         let env = |as_mod: Option<Mod>| {
             let name = as_mod.as_ref().map_or("", |found| &found.name);
-            let key =
-                name.bytes().fold(RandomKey::new(seed).with(0), |key, byte| key.with(byte.into()));
+            let random = stream(name, seed);
             ModEnv {
                 folder: as_mod.as_ref().map_or(script.folder(), |found| found.folder.clone()),
-                random: key.stream(),
+                random,
+                is_seeded: false,
                 as_mod,
                 standing: Standing::Waiting,
                 globals: None,
@@ -75,13 +88,14 @@ impl ModTable {
         };
         let index = ModIndex::new(&mods).into();
         let envs = std::iter::once(None).chain(mods.into_iter().map(Some)).map(env).collect();
-        let (to_purge, must_collect, audits) = Default::default();
+        let (to_purge, must_collect, audits, failed) = Default::default();
         Self {
             envs: RefCell::new(envs),
             index,
             to_purge,
             must_collect,
             audits,
+            failed,
             script_name: script.name().into(),
         }
     }

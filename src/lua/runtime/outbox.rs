@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::datum::Datum;
-use crate::base::handle::ModId;
+use crate::base::handle::{Handle, ModId};
 use crate::base::limits::{Budget, Charge};
 
 /// An event that a script sent with `dps.Emit`.
@@ -15,7 +15,15 @@ pub struct Emitted {
     pub name: String,
     /// What came with it.
     pub data: Vec<Datum>,
+    /// In a [`Scene`](crate::Scene), the instance that sent it.
+    pub instance: Option<InstanceId>,
+    /// The mod that sent it, if the script did not.
+    pub mod_name: Option<String>,
 }
+
+/// Names an instance in a [`Scene`](crate::Scene). No other instance, of any scene, ever has the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct InstanceId(pub(crate) Handle);
 
 impl Emitted {
     /// Roughly what one takes in its queue, with its name.
@@ -79,6 +87,10 @@ impl Outbox {
         for (owner, event) in earlier.take().into_iter().chain(self.take()) {
             self.push(owner, event);
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.queues.is_empty()
     }
 
     pub fn bytes_of(&self, owner: ModId) -> usize {

@@ -87,6 +87,15 @@ impl PersistedTable {
         }))
     }
 
+    /// Roughly what it takes.
+    pub fn bytes(&self) -> usize {
+        self.tables
+            .iter()
+            .map(|entries| 32 + size_of_val(&**entries))
+            .chain(self.texts.iter().map(|text| 32 + text.len()))
+            .sum()
+    }
+
     pub fn restore(&self, lua: &Lua) -> mlua::Result<Table> {
         let tables = lua.create_table_with_capacity(self.tables.len(), 0)?;
         let (texts, mut oldest_first) = (lua.create_table()?, Vec::from_iter(0..self.tables.len()));

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -21,20 +20,22 @@ pub enum Topic {
     Update,
     Draw,
     Loaded,
+    Start,
     Key,
     Mouse,
     MouseMove,
     Param,
-    Own(Rc<str>),
+    Own(Arc<str>),
     Deaths(Handle),
     Impacts(Handle),
 }
 
 impl Topic {
-    pub const BUILT_IN: [(&str, Self); 7] = [
+    pub const BUILT_IN: [(&str, Self); 8] = [
         ("update", Self::Update),
         ("draw", Self::Draw),
         ("loaded", Self::Loaded),
+        ("start", Self::Start),
         ("key", Self::Key),
         ("mouse", Self::Mouse),
         ("mousemove", Self::MouseMove),
@@ -78,6 +79,7 @@ pub struct Timer {
     /// In effect time.
     pub due: f64,
     pub period: Option<f64>,
+    pub is_coroutine: bool,
 }
 
 /// The tick in which a timer runs, and its due time in microseconds, which orders it there.
@@ -86,12 +88,14 @@ type Moment = (u64, u64);
 /// The order in which handlers and timers were made. Handles rise only within one mod.
 type Order = u64;
 
+#[derive(Clone)]
 struct Registration {
     state: Role,
     serial: Order,
     owner: ModId,
 }
 
+#[derive(Clone)]
 enum Role {
     Handler(Topic),
     Timer(Moment),
@@ -99,6 +103,7 @@ enum Role {
     Running,
 }
 
+#[derive(Clone)]
 pub struct Schedule {
     handlers: BTreeMap<(Topic, Order), (Handle, Callback)>,
     timers: BTreeMap<(Moment, Order), (Handle, Timer)>,
@@ -117,6 +122,10 @@ impl Schedule {
 
     pub fn contains(&self, handle: Handle) -> bool {
         self.entries.contains_key(&handle)
+    }
+
+    pub fn has_coroutines(&self) -> bool {
+        self.timers.values().any(|(_, timer)| timer.is_coroutine)
     }
 
     pub fn timer_count(&self) -> usize {

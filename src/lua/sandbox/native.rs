@@ -49,7 +49,15 @@ unsafe extern "C-unwind" fn relay(state: *mut ffi::lua_State) -> c_int {
     }
 }
 
-/// Calls the functions of a list, protected, with a few integers.
+/// An argument that takes no memory in Lua.
+#[derive(Clone, Copy)]
+pub enum Plain {
+    Nil,
+    Integer(i64),
+    Number(f64),
+}
+
+/// Calls the functions of a list, protected, with a few numbers.
 pub struct Caller {
     list_key: RegistryKey,
     handler_key: RegistryKey,
@@ -69,18 +77,18 @@ impl Caller {
 
     /// Calls the function at `place` on the running thread, and returns its error if it raises one.
     #[inline]
-    pub fn call(
+    pub fn call<const N: usize>(
         &self,
         lua: &Lua,
         running: &Thread,
         place: i64,
-        arguments: [Option<i64>; 4],
+        arguments: [Plain; N],
     ) -> mlua::Result<Option<Value>> {
         let state = running.state();
         // SAFETY: `running` keeps the state alive, there is room for all that is pushed, and all of
         // it is popped. Only the protected call can raise: the one store is to an array that has the room.
         let has_failed = unsafe {
-            if ffi::lua_checkstack(state, 7) == 0 {
+            if ffi::lua_checkstack(state, N as c_int + 4) == 0 {
                 return Err(mlua::Error::StackError);
             }
             ffi::lua_rawgeti(state, ffi::LUA_REGISTRYINDEX, self.handler_key.id().into());
@@ -88,11 +96,12 @@ impl Caller {
             ffi::lua_rawgeti(state, -1, place);
             for argument in arguments {
                 match argument {
-                    Some(number) => ffi::lua_pushinteger(state, number),
-                    None => ffi::lua_pushnil(state),
+                    Plain::Integer(number) => ffi::lua_pushinteger(state, number),
+                    Plain::Number(number) => ffi::lua_pushnumber(state, number),
+                    Plain::Nil => ffi::lua_pushnil(state),
                 }
             }
-            let has_failed = ffi::lua_pcall(state, 4, 0, -7) != ffi::LUA_OK;
+            let has_failed = ffi::lua_pcall(state, N as c_int, 0, -3 - N as c_int) != ffi::LUA_OK;
             if has_failed {
                 ffi::lua_rawgeti(state, ffi::LUA_REGISTRYINDEX, self.error_key.id().into());
                 ffi::lua_insert(state, -2);

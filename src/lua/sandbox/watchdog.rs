@@ -6,6 +6,9 @@ use std::time::{Duration, Instant};
 
 use crate::base::limits::Budget;
 
+/// So many instances may each loop for ever in one tick, before the effect that spawned them is stopped.
+const MOST_PARDONS: u32 = 8;
+
 /// What the watchdog knows of one effect.
 #[derive(Debug)]
 pub struct Watch {
@@ -17,6 +20,8 @@ pub struct Watch {
 struct Clock {
     deadline: Option<Instant>,
     cancelled: bool,
+    /// How often the clock has been put back for an instance, since it was last stopped.
+    pardons: u32,
 }
 
 /// The effects that are running now, with their deadlines.
@@ -45,6 +50,18 @@ impl Watch {
         Arc::new(Self { budget: Budget::new(memory_limit, time_limit), state: Mutex::default() })
     }
 
+    /// Starts the clock afresh after an instance has used up the time, unless too many have since it was last stopped.
+    pub fn pardon(&self) -> bool {
+        let mut state = lock(&self.state);
+        state.pardons += 1;
+        let is_granted = state.pardons <= MOST_PARDONS;
+        drop(state);
+        if is_granted {
+            self.start();
+        }
+        is_granted
+    }
+
     /// Starts the clock afresh.
     pub fn start(&self) {
         self.set_deadline(
@@ -58,6 +75,9 @@ impl Watch {
 
     fn set_deadline(&self, deadline: Option<Instant>) {
         let mut state = lock(&self.state);
+        if deadline.is_none() {
+            state.pardons = 0;
+        }
         if std::mem::replace(&mut state.deadline, deadline).is_some() {
             lock(&ALARMS).pending.retain(|(_, budget)| !Arc::ptr_eq(budget, &self.budget));
         }

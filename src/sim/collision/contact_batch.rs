@@ -272,6 +272,7 @@ mod tests {
         for round in 0..30 {
             let colliders = (round..=round + round % 3).map(|n| any_collider(&mut stream, n));
             let groups = ObstacleGroups {
+                nearby: None,
                 fixed: Some(ObstacleGroup::new(colliders, &budget).into()),
                 moving: None,
             };

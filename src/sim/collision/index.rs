@@ -44,6 +44,8 @@ pub struct ObstacleIndex {
     pub travels: bool,
     at_start: OnceLock<Box<Self>>,
     reversed: OnceLock<Box<Self>>,
+    /// For [`Self::overlapping`]: a tree of those that have bounds, and a list of the others.
+    by_bounds: OnceLock<(Option<Bvh>, Vec<u32>)>,
     charge: Charge,
 }
 
@@ -134,6 +136,18 @@ fn ball(obstacle: &Obstacle) -> Vec4 {
     center.extend(radius + 4e-6 * (radius + center.abs().element_sum()))
 }
 
+/// The bounds of those that have some, and the numbers of the others.
+fn part_by_bounds(obstacles: &[Obstacle]) -> (Vec<Numbered>, Vec<u32>) {
+    let (mut boxes, mut endless) = (Vec::new(), Vec::new());
+    for (number, obstacle) in (0..).zip(obstacles) {
+        match obstacle.bounds().filter(|bounds| bounds.size().is_finite()) {
+            Some(bounds) => boxes.push((number, bounds)),
+            None => endless.push(number),
+        }
+    }
+    (boxes, endless)
+}
+
 fn cover(members: &[u32]) -> [u16; 2] {
     let ball = |number: &u32| u16::try_from(number + FIRST_BALL).ok();
     match members {
@@ -152,13 +166,7 @@ fn misses(center: Vec3, radius: f32, middle: Vec3, reach: f32) -> bool {
 
 impl ObstacleIndex {
     pub fn new(obstacles: Vec<Obstacle>, budget: &Arc<Budget>) -> Self {
-        let (mut loose, mut boxes, mut rest) = (Vec::new(), Vec::new(), Vec::new());
-        for (number, obstacle) in (0..).zip(&obstacles) {
-            match obstacle.bounds().filter(|bounds| bounds.size().is_finite()) {
-                Some(bounds) => boxes.push((number, bounds)),
-                None => loose.push(number),
-            }
-        }
+        let ((boxes, mut loose), mut rest) = (part_by_bounds(&obstacles), Vec::new());
         let least = FEW.max(boxes.len() / (MOST_GRIDS + 1)) + 1;
         let groups = GridGroup::find(boxes, least, 0, &mut rest);
         let tree = (rest.len() > FEW).then(|| Bvh::new(&mut rest));
@@ -177,8 +185,20 @@ impl ObstacleIndex {
             .map(|(number, obstacle)| (obstacle.handle, number))
             .collect();
         sticky.sort_unstable();
-        let (at_start, reversed) = Default::default();
-        Self { obstacles, balls, loose, groups, tree, sticky, travels, at_start, reversed, charge }
+        let (at_start, reversed, by_bounds) = Default::default();
+        Self {
+            obstacles,
+            balls,
+            loose,
+            groups,
+            tree,
+            sticky,
+            travels,
+            at_start,
+            reversed,
+            by_bounds,
+            charge,
+        }
     }
 
     /// With each obstacle standing where it sets out from.
@@ -189,6 +209,17 @@ impl ObstacleIndex {
     /// With each obstacle travelling back to where it sets out from.
     pub fn reversed(&self) -> &Self {
         self.changed(&self.reversed, |obstacle| obstacle.at_start(true))
+    }
+
+    /// Visits each obstacle that may matter within some bounds.
+    pub fn overlapping(&self, bounds: Bounds, mut visit: impl FnMut(&Obstacle)) {
+        let (tree, endless) = self.by_bounds.get_or_init(|| {
+            let (mut boxes, endless) = part_by_bounds(&self.obstacles);
+            ((!boxes.is_empty()).then(|| Bvh::new(&mut boxes)), endless)
+        });
+        let mut visit = |number: u32| visit(&self.obstacles[number as usize]);
+        endless.iter().copied().for_each(&mut visit);
+        tree.iter().for_each(|tree| tree.overlapping(bounds, &mut visit));
     }
 
     pub fn sticky(&self, handle: Handle) -> Option<&Obstacle> {

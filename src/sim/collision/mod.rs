@@ -5,13 +5,14 @@
 //! something. Those near just one collider go to a `contact_batch`, which resolves them in vector
 //! loops. Each of the rest gets a `sweep`: its path is tested in 64 bits, earliest time of impact
 //! first, and again after each bounce. `avoid` uses the same tests to look ahead. A turned shape or a mesh is
-//! `posed`, and `grip` holds the particles that stick.
+//! `posed`, and `grip` holds the particles that stick. An instance also meets what is `nearby` in its environment.
 
 pub mod avoid;
 mod broad_phase;
 pub mod contact_batch;
 pub mod grip;
 mod index;
+pub mod nearby;
 pub mod obstacle;
 pub mod obstacles;
 mod posed;

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3, Vec3};
 
 use super::broad_phase::BroadPhase;
-use super::posed::Posed;
+use super::posed::{Posed, Stance};
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
+use crate::geometry::pose::Pose;
 use crate::geometry::{
     Body, Bounds, Collide, Crossing, Extent, Face, Funnel, Ray, Shape, Span, seam, with_shape,
 };
-use crate::sim::object::{Action, Grip, Object};
+use crate::sim::object::{Action, Grip, Object, Placement};
 use crate::sim::storage::motion::{HalfStep, Motion};
 
 /// Times an obstacle's scale, this outweighs the rounding of a path in a mesh's own coordinates.
@@ -69,44 +70,64 @@ impl Obstacle {
         if object.is_source() || !object.enabled {
             return None;
         }
-        let (shape, offset) = (object.placement.shape, object.placement.offset);
-        let bounds = shape.bounds().unwrap_or(Bounds::around(shape.anchor(), Vec3::ZERO));
-        let extent =
-            bounds.min.abs().max(bounds.max.abs()) + (offset.abs() + travel.abs()).as_vec3();
-        // Particles steer by where an object is, not by how it got there.
-        let action = object.action;
-        let (travel, before) = if matches!(action, Action::Avoid { .. }) {
-            (DVec3::ZERO, object.placement.turn)
-        } else {
-            (travel, before)
-        };
-        let posed =
-            Posed::of(object, before).map(|posed| posed.moving([0, 1], [offset - travel, offset]));
-        let scale =
-            extent.element_sum() + posed.as_ref().map_or(0.0, |posed| 3.0 * posed.radius as f32);
+        let (Placement { shape, offset, turn }, action) = (object.placement, object.action);
         let grip =
             if matches!(action, Action::Collide { .. }) { object.grip } else { Grip::default() };
         let inverted = object.inverted && shape.body() == Body::Solid;
+        let (posed, scale, seam, broad_phase) = Default::default();
+        let obstacle = Self {
+            handle,
+            shape,
+            offset,
+            travel,
+            action,
+            inverted,
+            grip,
+            posed,
+            scale,
+            seam,
+            broad_phase,
+        };
+        Some(obstacle.standing(Stance {
+            turns: [before, turn],
+            size: 1.0,
+            mesh: object.mesh().cloned(),
+        }))
+    }
+
+    /// A copy in other coordinates, which `poses` lead to at the start and the end of the step.
+    pub fn transformed(&self, handle: Handle, poses: &[Pose; 2]) -> Self {
+        let (pivot, own) = (
+            self.shape.anchor().as_dvec3(),
+            self.posed.as_ref().map_or(Stance::PLAIN, |posed| posed.stance()),
+        );
+        let (from, to) = (
+            poses[0].point(pivot + self.offset - self.travel),
+            poses[1].point(pivot + self.offset),
+        );
+        let turns = [0, 1].map(|end| poses[end].turn * own.turns[end]);
+        Self { handle, offset: to - pivot, travel: to - from, posed: None, ..*self }
+            .standing(Stance { turns, size: own.size * poses[1].scale, ..own })
+    }
+
+    /// Works out the fields that follow from the others.
+    fn standing(mut self, mut stance: Stance) -> Self {
+        let (shape, offset) = (self.shape, self.offset);
+        let bounds = shape.bounds().unwrap_or(Bounds::around(shape.anchor(), Vec3::ZERO));
+        let extent = bounds.min.abs().max(bounds.max.abs());
+        self.scale = (extent + (offset.abs() + self.travel.abs()).as_vec3()).element_sum();
+        // Particles steer by where an object is, not by how it got there.
+        if matches!(self.action, Action::Avoid { .. }) {
+            (self.travel, stance.turns[0]) = (DVec3::ZERO, stance.turns[1]);
+        }
+        self.posed = Posed::of(&shape, self.inverted, &stance)
+            .map(|posed| posed.moving([0, 1], [offset - self.travel, offset]));
+        self.scale += self.posed.as_ref().map_or(0.0, |posed| 3.0 * posed.radius as f32);
+        // Rounding in its own coordinates is the larger where it is shrunk.
+        self.scale /= stance.size.min(1.0) as f32;
         let has_edges = shape.body() == Body::Flat && shape.bounds().is_some();
-        let seam =
-            if has_edges { seam(bounds.min.abs().max(bounds.max.abs()).as_dvec3()) } else { 0.0 };
-        let broad_phase = BroadPhase::default();
-        Some(
-            Self {
-                handle,
-                shape,
-                offset,
-                travel,
-                action,
-                inverted,
-                grip,
-                posed,
-                scale,
-                seam,
-                broad_phase,
-            }
-            .with_broad_phase(),
-        )
+        self.seam = if has_edges { seam(extent.as_dvec3()) * stance.size } else { 0.0 };
+        self.with_broad_phase()
     }
 
     fn with_broad_phase(self) -> Self {
@@ -301,12 +322,16 @@ impl Obstacle {
     /// Whether a ray runs into it at any distance ahead.
     pub fn blocks(&self, ray: &Ray) -> bool {
         let ray = &self.posed.as_ref().map_or(*ray, |posed| posed.own_ray(ray));
-        if let Some(Posed { mesh: Some(mesh), radius, .. }) = self.posed.as_deref() {
+        if let Some(posed @ Posed { mesh: Some(mesh), radius, .. }) = self.posed.as_deref() {
             let mut is_blocked = false;
-            mesh.crossings(ray, (ray.origin.length() + radius) / ray.delta.length(), |span| {
-                is_blocked |= span.enter.t >= 0.0;
-                if is_blocked { 0.0 } else { f64::INFINITY }
-            });
+            mesh.crossings(
+                ray,
+                (ray.origin.length() + posed.own_length(*radius)) / ray.delta.length(),
+                |span| {
+                    is_blocked |= span.enter.t >= 0.0;
+                    if is_blocked { 0.0 } else { f64::INFINITY }
+                },
+            );
             return is_blocked;
         }
         let mut entries =

@@ -9,6 +9,7 @@ use super::obstacle::{Obstacle, Segment};
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
 use crate::base::limits::Budget;
+use crate::geometry::Bounds;
 use crate::sim::event::Contact;
 use crate::sim::object::Action;
 use crate::sim::storage::motion::{HalfStep, Motion};
@@ -41,6 +42,16 @@ impl ObstacleGroup {
         }
     }
 
+    /// Visits each that may matter within some bounds.
+    pub fn overlapping(&self, bounds: Bounds, mut visit: impl FnMut(&Obstacle)) {
+        self.solid.overlapping(bounds, &mut visit);
+        self.avoided.overlapping(bounds, visit);
+    }
+
+    pub fn lookahead(&self) -> f32 {
+        self.longest_lookahead
+    }
+
     pub fn len(&self) -> usize {
         self.solid.obstacles.len() + self.avoided.obstacles.len()
     }
@@ -52,20 +63,30 @@ pub struct ObstacleGroups {
     pub fixed: Option<Arc<ObstacleGroup>>,
     /// Those that have moved or changed lately.
     pub moving: Option<Arc<ObstacleGroup>>,
+    /// Those of an instance's environment that are near it, and whether they have done their travelling.
+    pub nearby: Option<(Arc<ObstacleGroup>, bool)>,
 }
 
 impl ObstacleGroups {
-    fn both(&self) -> [Option<&ObstacleGroup>; 2] {
-        [self.fixed.as_deref(), self.moving.as_deref()]
+    fn all(&self) -> [Option<&ObstacleGroup>; 3] {
+        [
+            self.fixed.as_deref(),
+            self.moving.as_deref(),
+            self.nearby.as_ref().map(|(group, _)| &**group),
+        ]
     }
 
     pub fn solid(&self) -> Obstacles<'_> {
-        Obstacles::of(self.both().map(|group| Some(&group?.solid)))
+        let mut indexes = self.all().map(|group| Some(&group?.solid));
+        if let Some((group, true)) = &self.nearby {
+            indexes[2] = Some(group.solid.reversed().at_start());
+        }
+        Obstacles::of(indexes)
     }
 
     /// With the seconds ahead that particles must look.
     pub fn avoided(&self) -> (Obstacles<'_>, f32) {
-        let groups = self.both();
+        let groups = self.all();
         let longest_lookahead =
             groups.iter().flatten().fold(0.0, |most, group| group.longest_lookahead.max(most));
         (
@@ -77,12 +98,12 @@ impl ObstacleGroups {
     }
 }
 
-/// The obstacles of one purpose, from the fixed group and the moving one.
+/// The obstacles of one purpose, from each of the groups.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Obstacles<'a>([Option<&'a ObstacleIndex>; 2]);
+pub struct Obstacles<'a>([Option<&'a ObstacleIndex>; 3]);
 
 impl<'a> Obstacles<'a> {
-    fn of(indexes: [Option<&'a ObstacleIndex>; 2]) -> Self {
+    fn of(indexes: [Option<&'a ObstacleIndex>; 3]) -> Self {
         Self(indexes.map(|index| index.filter(|index| !index.obstacles.is_empty())))
     }
 
@@ -103,24 +124,23 @@ impl<'a> Obstacles<'a> {
 
     /// Whether any of them travels in this step.
     pub fn travel(&self) -> bool {
-        self.0[1].is_some_and(|index| index.travels)
+        self.0[1..].iter().flatten().any(|index| index.travels)
     }
 
     /// As they stand when the step begins.
     pub fn at_start(&self) -> Self {
-        Self([self.0[0], self.0[1].map(ObstacleIndex::at_start)])
+        Self(self.0.map(|index| index.map(ObstacleIndex::at_start)))
     }
 
     /// Travelling back to where they stand when the step begins.
     pub fn reversed(&self) -> Self {
-        Self([self.0[0], self.0[1].map(ObstacleIndex::reversed)])
+        Self(self.0.map(|index| index.map(ObstacleIndex::reversed)))
     }
 
     /// All of them, if they are fixed and no more than [`FEW`].
     pub fn few(&self) -> Option<&'a [Obstacle]> {
-        let index =
-            self.0[0].filter(|index| self.0[1].is_none() && index.obstacles.len() <= FEW)?;
-        Some(&index.obstacles)
+        let ([Some(index), None, None] | [None, None, Some(index)]) = self.0 else { return None };
+        (index.obstacles.len() <= FEW && !index.travels).then_some(&index.obstacles)
     }
 
     #[inline(always)]
@@ -211,7 +231,7 @@ mod tests {
             let index = ObstacleIndex::new(all.clone(), &Budget::unlimited());
             assert_eq!(index.grid_count(), grids);
             assert!(index.cost() < 0.15 * all.len() as f32, "few are tested by every particle");
-            assert_finds_all(&Obstacles([Some(&index), None]), &all, &places, &mut stream);
+            assert_finds_all(&Obstacles([Some(&index), None, None]), &all, &places, &mut stream);
         }
     }
 

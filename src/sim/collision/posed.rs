@@ -9,9 +9,20 @@ use std::sync::Arc;
 use glam::{DMat3, DQuat, DVec3, Mat3, Vec3};
 
 use crate::base::lanes::for_lanes;
-use crate::geometry::{Bounds, Extent, Ray, TriangleMesh};
-use crate::sim::object::Object;
+use crate::geometry::{Bounds, Extent, Ray, Shape, TriangleMesh};
 use crate::sim::storage::motion::{HalfStep, Motion};
+
+/// What an obstacle has beyond a shape and an offset.
+pub struct Stance {
+    /// At the start and the end of the step.
+    pub turns: [DQuat; 2],
+    pub size: f64,
+    pub mesh: Option<Arc<TriangleMesh>>,
+}
+
+impl Stance {
+    pub const PLAIN: Self = Self { turns: [DQuat::IDENTITY; 2], size: 1.0, mesh: None };
+}
 
 #[derive(Clone, Debug)]
 pub struct Posed {
@@ -19,6 +30,8 @@ pub struct Posed {
     pivot: DVec3,
     /// At the start and the end of the step.
     turns: [DQuat; 2],
+    /// The factor on its size, about the pivot.
+    size: f64,
     pub mesh: Option<Arc<TriangleMesh>>,
     /// In its own coordinates; `None` if there is no end to where it matters.
     bounds: Option<Bounds>,
@@ -29,24 +42,39 @@ pub struct Posed {
 }
 
 impl Posed {
-    /// `None` for a plain shape that is not turned. It comes from the turn `before`.
-    pub fn of(object: &Object, before: DQuat) -> Option<Self> {
-        let (shape, turns, mesh) =
-            (object.placement.shape, [before, object.placement.turn], object.mesh().cloned());
-        if mesh.is_none() && turns == [DQuat::IDENTITY; 2] {
+    /// `None` for a plain shape that is neither turned nor scaled.
+    pub fn of(shape: &Shape, is_inverted: bool, stance: &Stance) -> Option<Self> {
+        let Stance { turns, size, ref mesh } = *stance;
+        if mesh.is_none() && turns == [DQuat::IDENTITY; 2] && size == 1.0 {
             return None;
         }
         let (pivot, bounds) = (
             shape.anchor().as_dvec3(),
             mesh.as_ref().map_or(shape.bounds(), |mesh| Some(mesh.bounds)),
         );
-        let mut posed =
-            Self { pivot, turns, mesh, bounds, radius: 0.0, to_own: Default::default() };
-        let reach = |corner: Vec3| corner.as_dvec3().distance(posed.own_pivot());
+        let mut posed = Self {
+            pivot,
+            turns,
+            size,
+            mesh: mesh.clone(),
+            bounds,
+            radius: 0.0,
+            to_own: Default::default(),
+        };
+        let reach = |corner: Vec3| corner.as_dvec3().distance(posed.own_pivot()) * size;
         posed.radius = bounds
             .map_or(0.0, |bounds| bounds.corners().map(reach).into_iter().fold(0.0, f64::max));
-        posed.bounds = bounds.filter(|_| !object.inverted);
+        posed.bounds = bounds.filter(|_| !is_inverted);
         Some(posed)
+    }
+
+    /// A length in its own coordinates.
+    pub fn own_length(&self, length: f64) -> f64 {
+        length / self.size
+    }
+
+    pub fn stance(&self) -> Stance {
+        Stance { turns: self.turns, size: self.size, mesh: self.mesh.clone() }
     }
 
     /// A mesh has its origin at the pivot.
@@ -60,8 +88,8 @@ impl Posed {
         let to_own = [0, 1].map(|end| {
             let back = turns[end].conjugate();
             (
-                DMat3::from_quat(back).as_mat3(),
-                (self.own_pivot() - back * (self.pivot + offsets[end])).as_vec3(),
+                (DMat3::from_quat(back) / self.size).as_mat3(),
+                (self.own_pivot() - back * (self.pivot + offsets[end]) / self.size).as_vec3(),
             )
         });
         Arc::new(Self { turns, to_own, ..self.clone() })
@@ -89,13 +117,22 @@ impl Posed {
     }
 
     #[inline]
+    fn own_vector(&self, vector: DVec3) -> DVec3 {
+        if self.size == 1.0 {
+            self.own_direction(vector)
+        } else {
+            self.own_direction(vector) / self.size
+        }
+    }
+
+    #[inline]
     pub fn own_point(&self, point: DVec3) -> DVec3 {
-        self.own_direction(point - self.pivot) + self.own_pivot()
+        self.own_vector(point - self.pivot) + self.own_pivot()
     }
 
     #[inline]
     pub fn own_ray(&self, ray: &Ray) -> Ray {
-        Ray { origin: self.own_point(ray.origin), delta: self.own_direction(ray.delta) }
+        Ray { origin: self.own_point(ray.origin), delta: self.own_vector(ray.delta) }
     }
 
     #[inline]
@@ -105,7 +142,7 @@ impl Posed {
 
     /// At the step's start, 0, or its end, 1.
     pub fn point(&self, own: DVec3, end: usize) -> DVec3 {
-        self.turns[end] * (own - self.own_pivot()) + self.pivot
+        self.turns[end] * (own - self.own_pivot()) * self.size + self.pivot
     }
 
     /// Whether it turns, and never reaches a particle that began the step at `start` and now has this

@@ -1,12 +1,21 @@
 //! A kernel as a force.
 
-use super::{Dynamics, ForceStep};
+use super::{Anchor, Dynamics, ForceStep};
+use crate::sim::kernel::KernelTime;
 use crate::sim::kernel::{Kernel, KernelStep};
 use crate::sim::storage::block::Block;
 
 impl Dynamics for Kernel {
     fn prepare(&mut self, step: &ForceStep) {
-        self.begin(step.time, step.dt);
+        self.begin(KernelTime { time: step.time, dt: step.seconds, origin: step.origin });
+    }
+
+    fn anchor(&self) -> Anchor {
+        Anchor::Space
+    }
+
+    fn suits_crowd(&self) -> bool {
+        self.is_pure()
     }
 
     fn apply(&self, block: &mut Block, step: &ForceStep) {

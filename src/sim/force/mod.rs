@@ -5,10 +5,12 @@
 //!
 //! - `builtin`: the public forces, in files by family.
 //! - `kernel`: a traced kernel as a force.
+//! - `coordinates`: lets a force act in other coordinates than the particles have.
 //! - `script`: a force that calls Lua for each particle.
 
 mod bound;
 pub mod builtin;
+mod coordinates;
 mod falloff;
 mod kernel;
 mod script;
@@ -16,6 +18,7 @@ mod script;
 use std::fmt::Debug;
 
 use dyn_clone::DynClone;
+use glam::Vec3;
 
 pub use self::bound::BoundForce;
 pub use self::falloff::Falloff;
@@ -26,6 +29,7 @@ use super::collision::obstacles::Obstacles;
 use super::storage::block::Block;
 use super::storage::motion::FusedVelocityStep;
 use super::storage::particles::Particles;
+use super::storage::shares::SLOTS;
 use crate::base::error::Result;
 use crate::base::handle::Serial;
 use crate::base::lanes::Mask;
@@ -34,6 +38,7 @@ use crate::base::maths;
 use crate::base::property::Properties;
 use crate::base::random::RandomKey;
 use crate::geometry::Shape;
+use crate::sim::kernel::KernelTime;
 
 /// Any of the structs in [`forces`](crate::forces).
 pub trait Force: Dynamics + 'static {}
@@ -55,6 +60,16 @@ pub enum Influence {
     /// It does just this.
     Fusable(FusedVelocityStep),
     Any,
+}
+
+/// How a force depends on where a particle is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Anchor {
+    Nowhere,
+    /// It fills space, and stays as it is when its instance moves.
+    Space,
+    /// It has a centre or an axis, which follows its instance.
+    Center,
 }
 
 /// What a force does. Most give only `apply`.
@@ -105,6 +120,20 @@ pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
         false
     }
 
+    fn anchor(&self) -> Anchor {
+        Anchor::Nowhere
+    }
+
+    /// Whether it can act on a block that holds the particles of several instances.
+    fn suits_crowd(&self) -> bool {
+        self.scope() == Scope::Block && !self.keeps_time()
+    }
+
+    /// Whether it calls a function of the script's.
+    fn calls_script(&self) -> bool {
+        false
+    }
+
     /// Whether births must record their place for it.
     fn needs_birthplaces(&self) -> bool {
         false
@@ -123,6 +152,8 @@ pub struct ForceStep<'a> {
     pub clock: f64,
     /// Effect time.
     pub time: f64,
+    /// Where the instance is.
+    pub origin: Vec3,
     /// How long this force had acted on this system when the step began.
     pub elapsed: f64,
     /// The force's serial number.
@@ -133,13 +164,22 @@ pub struct ForceStep<'a> {
     pub system_key: RandomKey,
     pub solid: Obstacles<'a>,
     pub budget: &'a Budget,
+    /// In a crowd, what takes the place of `key` and `elapsed` for each slot.
+    pub members: Option<&'a [MemberStep; SLOTS]>,
+}
+
+/// What a force knows of one member of a crowd.
+#[derive(Clone, Copy, Debug)]
+pub struct MemberStep {
+    /// As [`ForceStep::key_for`] would give it.
+    pub key: RandomKey,
+    pub elapsed: f64,
 }
 
 impl<'a> ForceStep<'a> {
     pub fn new(
-        seconds: f64,
+        KernelTime { time, dt: seconds, origin }: KernelTime,
         clock: f64,
-        time: f64,
         [key, system_key]: [RandomKey; 2],
         solid: Obstacles<'a>,
         budget: &'a Budget,
@@ -149,6 +189,8 @@ impl<'a> ForceStep<'a> {
             seconds,
             clock,
             time,
+            origin,
+            members: None,
             elapsed: 0.0,
             serial: 0,
             key,

@@ -23,6 +23,10 @@ impl Properties for ForceFunc {
 }
 
 impl Dynamics for ForceFunc {
+    fn calls_script(&self) -> bool {
+        true
+    }
+
     fn scope(&self) -> Scope {
         Scope::System
     }

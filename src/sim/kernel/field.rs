@@ -17,6 +17,8 @@ pub enum Field {
     Contact,
     Index,
     Time,
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
+    Origin(u8),
     /// What only a shader has, as an expression of GLSL.
     #[cfg_attr(not(feature = "lua"), allow(dead_code))]
     Pixel(&'static str),
@@ -49,7 +51,7 @@ impl Field {
         };
         all().find(|(known, _)| *known == name).map(|(_, field)| field).ok_or_else(|| {
             let known: Vec<_> =
-                all().map(|(name, _)| name).chain(["position", "velocity"]).collect();
+                all().map(|(name, _)| name).chain(["position", "velocity", "origin"]).collect();
             Error::unknown("particle field", name, &known)
         })
     }
@@ -57,6 +59,9 @@ impl Field {
     /// The fields that a vector's name stands for.
     #[cfg(feature = "lua")]
     pub fn vector(name: &str) -> Option<[Self; 3]> {
+        if name == "origin" {
+            return Some([0, 1, 2].map(Self::Origin));
+        }
         let first = [Attribute::X, Attribute::VelocityX]
             .into_iter()
             .find(|first| first.property() == Some(name))?;
@@ -65,7 +70,7 @@ impl Field {
 
     /// An error calls it `name`.
     pub fn write(self, name: &str, term: Term, graph: &mut Graph<Self>) -> Result<()> {
-        if matches!(self, Self::Life | Self::Contact | Self::Index | Self::Time) {
+        if matches!(self, Self::Life | Self::Contact | Self::Index | Self::Time | Self::Origin(_)) {
             return Err(Error::misplaced(format!("p.{name} can only be read")));
         }
         graph.write(self, term);
@@ -78,6 +83,7 @@ impl Field {
             Some(term) => Ok(term),
             None if matches!(self, Self::Dead | Self::Jump) => graph.constant(0.0),
             None if self == Self::Time => graph.add(Node::Time),
+            None if let Self::Origin(axis) = self => graph.add(Node::Origin(axis)),
             None if self == Self::Life => {
                 let [age, lifetime] = [Attribute::Age, Attribute::Lifetime]
                     .map(|attribute| Self::Attribute(attribute).read(graph));

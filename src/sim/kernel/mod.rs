@@ -8,17 +8,18 @@ mod field;
 mod run;
 mod sparse;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Weak};
 
 use glam::{Vec3, Vec4};
+use rustc_hash::FxHashMap;
 
 pub use self::field::Field;
-pub use self::run::{KernelStep, seeded_key};
+pub use self::run::{KernelStep, KernelTime, seeded_key};
 use super::storage::block::Block;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Charge};
 use crate::base::property::{Properties, Property, Range, Slot, Value};
-use crate::kernel::graph::Graph;
+use crate::kernel::graph::{Graph, Node};
 
 /// A value that `Set` can change without the kernel being recorded again.
 #[derive(Clone, Copy, Debug)]
@@ -93,8 +94,30 @@ impl Kernel {
     }
 
     /// Works out what all particles share in a step.
-    pub(crate) fn begin(&mut self, time: f64, dt: f32) {
-        run::evaluate_scalars(&self.program.0, &self.uniforms, time as f32, dt, &mut self.scalars);
+    pub(crate) fn begin(&mut self, time: KernelTime) {
+        run::evaluate_scalars(&self.program.0, &self.uniforms, time, &mut self.scalars);
+    }
+
+    /// [`Self::begin`] and [`Self::run`], with `scalars` as working space.
+    pub(crate) fn run_once(
+        &self,
+        time: KernelTime,
+        scalars: &mut Vec<f32>,
+        block: &mut Block,
+        step: &KernelStep,
+    ) {
+        run::evaluate_scalars(&self.program.0, &self.uniforms, time, scalars);
+        run::run(&self.program.0, scalars, block, step);
+    }
+
+    /// Whether its results follow from a particle's attributes alone.
+    pub(crate) fn is_pure(&self) -> bool {
+        use compile::Computation::{Normal, Random, Seeded};
+        let program = &self.program.0;
+        !program.scalars.iter().any(|node| matches!(node, Node::Time | Node::Origin(_)))
+            && !program.instructions.iter().any(|step| {
+                matches!(step, compile::Instruction::Compute(Random(_) | Normal(_) | Seeded(_), _))
+            })
     }
 
     pub(crate) fn run(&self, block: &mut Block, step: &KernelStep) {
@@ -111,17 +134,23 @@ impl Kernel {
     }
 }
 
-/// One that all the sources that were made with it share, so that `Set` reaches them.
-#[derive(Clone, Debug)]
-pub struct SharedKernel(Arc<Mutex<Kernel>>);
+/// The birth kernels that `Set` has changed. Sources keep a kernel as it was made, so that copies of a world can
+/// share them and still have uniforms of their own.
+#[derive(Clone, Debug, Default)]
+pub struct ChangedKernels(FxHashMap<usize, (Weak<Kernel>, Kernel)>);
 
-impl SharedKernel {
-    pub fn new(kernel: Kernel) -> Self {
-        Self(Arc::new(kernel.into()))
+impl ChangedKernels {
+    #[inline]
+    pub fn present<'a>(&'a self, made: &'a Arc<Kernel>) -> &'a Kernel {
+        self.0.get(&Arc::as_ptr(made).addr()).map_or(made, |(_, changed)| changed)
     }
 
-    pub fn lock(&self) -> MutexGuard<'_, Kernel> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn insert(&mut self, made: &Arc<Kernel>, changed: Kernel) {
+        if self.0.len() == self.0.capacity() {
+            self.0.retain(|_, (made, _)| made.strong_count() > 0);
+            self.0.reserve(self.0.len());
+        }
+        self.0.insert(Arc::as_ptr(made).addr(), (Arc::downgrade(made), changed));
     }
 }
 

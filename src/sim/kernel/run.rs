@@ -32,6 +32,16 @@ enum OperandValue<'a> {
     Lanes(&'a Lanes),
 }
 
+/// What is the same for all particles in a step.
+#[derive(Clone, Copy, Debug)]
+pub struct KernelTime {
+    /// Effect time.
+    pub time: f64,
+    pub dt: f64,
+    /// Where the instance is.
+    pub origin: Vec3,
+}
+
 /// What a kernel knows of the step that it runs in.
 pub struct KernelStep<'a> {
     pub clock: f64,
@@ -51,20 +61,20 @@ pub fn seeded_key(system_key: RandomKey, block: &Block, number: u64) -> RandomKe
 pub fn evaluate_scalars(
     program: &Program,
     uniforms: &[(String, Uniform)],
-    time: f32,
-    dt: f32,
+    KernelTime { time, dt, origin }: KernelTime,
     scalars: &mut Vec<f32>,
 ) {
     scalars.clear();
     for node in &program.scalars {
         scalars.push(match *node {
             Node::Constant(bits) => f32::from_bits(bits),
-            Node::Time => time,
+            Node::Time => time as f32,
+            Node::Origin(axis) => origin[axis.into()],
             Node::Uniform(index, component) => uniforms[index].1.component(component),
             Node::Apply(op, [a, b, c]) => {
                 Table::evaluate(&program.tables, op, [scalars[a.0], scalars[b.0], scalars[c.0]])
             }
-            _ => dt,
+            _ => dt as f32,
         });
     }
 }

@@ -12,16 +12,18 @@ use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::base::maths::{clamp, is_finite, max};
 use crate::base::random::Stream;
 use crate::geometry::turn::Slerp;
-use crate::geometry::{Sample, Shape, TriangleMesh, around, with_shape};
+use crate::geometry::{Bounds, Sample, Shape, TriangleMesh, around, with_shape};
 use crate::sim::collision::obstacles::Obstacles;
 use crate::sim::collision::sweep::{Sweep, Touch};
 use crate::sim::event::Contact;
-use crate::sim::kernel::SharedKernel;
+use crate::sim::kernel::Kernel;
 use crate::sim::object::{Detail, Object, Placement};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::Newborns;
 use crate::sim::storage::column::{Column, ColumnValues};
 use crate::sim::storage::motion::{HalfStep, Motion};
+use crate::sim::storage::particles::on_clock;
+use crate::sim::storage::shares::Shares;
 use crate::sim::storage::sparse::SparseColumns;
 use crate::sim::template::Template;
 use crate::sim::timeline::BirthSchedule;
@@ -41,6 +43,8 @@ struct SpawnRange {
     /// The source's offset at the start and the end of the step.
     from: DVec3,
     to: DVec3,
+    /// In a crowd, whose they are.
+    slot: usize,
 }
 
 /// A contact in the rest of a newborn's step.
@@ -53,6 +57,10 @@ pub struct NewbornContact {
 
 pub struct SpawnBatch {
     ranges: Vec<SpawnRange>,
+    /// The lanes whose source is turned, and how it turns during the step.
+    turns: Vec<(Range<usize>, Slerp)>,
+    /// In a crowd, each lane's.
+    pub ids: Lanes<u64>,
     /// The share of the step that has gone at each birth.
     moments: Lanes<f64>,
     samples: SpawnSamples,
@@ -76,6 +84,8 @@ impl SpawnBatch {
     pub fn new() -> Self {
         Self {
             ranges: Vec::new(),
+            turns: Vec::new(),
+            ids: Lanes::splat(0),
             moments: Lanes::splat(0.0),
             samples: SpawnSamples::new(),
             late: Motion::REST,
@@ -96,6 +106,7 @@ impl SpawnBatch {
 
     pub fn clear(&mut self) {
         self.ranges.clear();
+        self.turns.clear();
         self.hits.clear();
         self.gripped.clear();
         self.touched = Mask::NONE;
@@ -122,22 +133,57 @@ impl SpawnBatch {
             for_lanes!(in lanes.clone(), |lane| indexes[lane] = (first + f64::from(lane as i32)) as f32);
         }
         numbers.start += lanes.len();
-        self.ranges.push(SpawnRange { lanes, from, to });
+        self.ranges.push(SpawnRange { lanes, from, to, slot: 0 });
+    }
+
+    /// Says which member of a crowd the last lanes were reserved for, and how its source turns.
+    #[inline]
+    pub fn assign_last(&mut self, slot: usize, turns: [DQuat; 2]) {
+        if let Some(range) = self.ranges.last_mut() {
+            range.slot = slot;
+            self.turns.extend(slerp(turns).map(|slerp| (range.lanes.clone(), slerp)));
+        }
+    }
+
+    /// Gives an id to each newborn of a crowd but the `lost`.
+    pub fn label(&mut self, shares: &mut Shares, lost: Mask) {
+        for range in &self.ranges {
+            range
+                .lanes
+                .clone()
+                .filter(|lane| !lost.has(*lane))
+                .for_each(|lane| self.ids[lane] = shares.add(range.slot));
+        }
+    }
+
+    /// Where the newborns can get to in so many seconds.
+    pub fn reach(&self, seconds: f32) -> Bounds {
+        self.motion.reach(Mask::first(self.len()), seconds)
     }
 
     /// Works out particles of a template as they are at birth.
     pub fn sample_state(&mut self, template: &Template, stream: &mut Stream) {
         let (count, place) = (self.len(), template.mean.vector(Attribute::X));
-        self.samples.sample(template, None, count, stream);
+        self.samples.sample(
+            template,
+            None,
+            count,
+            [(0..count, 0)].into_iter(),
+            std::slice::from_mut(stream),
+        );
         let places = &mut self.birthplaces;
         for_lanes!(count, |lane| places.set(lane, place));
         self.apply_deviations(template);
     }
 
-    /// Works out particles of a source as they are at birth.
-    pub fn sample_source(&mut self, sweep: &SourceSweep, stream: &mut Stream) {
+    /// Works out particles of a source as they are at birth. There is one stream, or one for each slot of a crowd.
+    pub fn sample_source(&mut self, sweep: &SourceSweep, streams: &mut [Stream]) {
         let (count, source) = (self.len(), sweep.source);
-        self.samples.sample(&source.template, Some(source), count, stream);
+        let runs = self
+            .ranges
+            .chunk_by(|a, b| a.slot == b.slot)
+            .map(|run| (run[0].lanes.start..run[run.len() - 1].lanes.end, run[0].slot));
+        self.samples.sample(&source.template, Some(source), count, runs, streams);
         if let Some(Detail::Image(density, picture)) = &source.detail {
             self.samples.pick_pixels(density, picture.view(), count);
         }
@@ -153,7 +199,7 @@ impl SpawnBatch {
                 self.late.velocity.set(lane, between.normalize_or(heading));
             }
         }
-        let turn = self.turn(sweep);
+        self.turn(sweep);
         if source.spread > 0.0 {
             let (cap, batch) = (1.0 - libm::cosf(source.spread.to_radians()), &mut *self);
             for_lanes!(count, |lane| {
@@ -163,7 +209,7 @@ impl SpawnBatch {
                 headings.set(lane, around(headings.get(lane), cosine, turns));
             });
         }
-        for SpawnRange { lanes, from, to } in &self.ranges {
+        for SpawnRange { lanes, from, to, .. } in &self.ranges {
             let (from, to, moments) = (*from, *to, &self.moments);
             let (early, late, places) =
                 (&mut self.early, &self.late.position, &mut self.birthplaces);
@@ -174,9 +220,9 @@ impl SpawnBatch {
                 places.set(lane, (start + displacement * moments[lane]).as_vec3());
             });
         }
-        if let Some(turn) = turn.filter(|_| source.inherit != 0.0) {
+        for (lanes, turn) in self.turns.iter().filter(|_| source.inherit != 0.0) {
             let pivot = sweep.to.shape.anchor();
-            (0..count).for_each(|lane| {
+            lanes.clone().for_each(|lane| {
                 self.early.velocity.add(
                     lane,
                     turn.velocity((self.late.position.get(lane) - pivot).as_dvec3()).as_vec3(),
@@ -196,21 +242,24 @@ impl SpawnBatch {
 
     /// Turns each point and heading as its source is turned at that birth, if it is at all.
     #[inline]
-    fn turn(&mut self, SourceSweep { from, to, .. }: &SourceSweep) -> Option<Slerp> {
-        let slerp = ([from.turn, to.turn] != [DQuat::IDENTITY; 2])
-            .then(|| Slerp::new(from.turn, to.turn))?;
-        let pivots = [from, to].map(|placement| placement.shape.anchor());
-        for lane in 0..self.len() {
-            let turn = slerp.at(self.moments[lane]);
-            let turned = |vector: Vec3| (turn * vector.as_dvec3()).as_vec3();
-            for (points, pivot) in
-                [&mut self.early.position, &mut self.late.position].into_iter().zip(pivots)
-            {
-                points.set(lane, pivot + turned(points.get(lane) - pivot));
+    fn turn(&mut self, SourceSweep { from, to, .. }: &SourceSweep) {
+        self.turns.extend(
+            slerp([from.turn, to.turn])
+                .map(|slerp| (0..self.ranges.last().map_or(0, |range| range.lanes.end), slerp)),
+        );
+        for (lanes, slerp) in &self.turns {
+            let pivots = [from, to].map(|placement| placement.shape.anchor());
+            for lane in lanes.clone() {
+                let turn = slerp.at(self.moments[lane]);
+                let turned = |vector: Vec3| (turn * vector.as_dvec3()).as_vec3();
+                for (points, pivot) in
+                    [&mut self.early.position, &mut self.late.position].into_iter().zip(pivots)
+                {
+                    points.set(lane, pivot + turned(points.get(lane) - pivot));
+                }
+                self.late.velocity.set(lane, turned(self.late.velocity.get(lane)));
             }
-            self.late.velocity.set(lane, turned(self.late.velocity.get(lane)));
         }
-        Some(slerp)
     }
 
     /// Gives each its own position round its birthplace, its velocity and its age.
@@ -245,7 +294,7 @@ impl SpawnBatch {
         let batch = &mut *self;
         let mut lost = lanes_where!(count, |lane| {
             let (left, motion) = (1.0 - batch.moments[lane], &mut batch.motion);
-            batch.ages[lane] += f64::from(seconds) * left;
+            batch.ages[lane] = on_clock(batch.ages[lane] + f64::from(seconds) * left);
             motion.position.add(lane, motion.velocity.get(lane) * (seconds * left as f32));
             !is_finite(motion.position.get(lane))
         });
@@ -324,12 +373,7 @@ impl SpawnBatch {
     }
 
     /// Finishes the particles, and runs their birth kernel. Returns those that it makes not finite.
-    pub fn run_kernel(
-        &mut self,
-        template: &Template,
-        kernel: &SharedKernel,
-        to: &Destination,
-    ) -> Mask {
+    pub fn run_kernel(&mut self, template: &Template, kernel: &Kernel, to: &Destination) -> Mask {
         self.finish(template);
         let count = self.len();
         self.staging.run(
@@ -353,6 +397,12 @@ impl SpawnBatch {
     pub fn doomed(&self, template: &Template) -> Mask {
         template.kernel().map_or(Mask::NONE, |_| self.staging.block.kill_pending)
     }
+}
+
+/// `None` for a source that is not turned at either end of the step.
+#[inline]
+fn slerp(turns: [DQuat; 2]) -> Option<Slerp> {
+    (turns != [DQuat::IDENTITY; 2]).then(|| Slerp::new(turns[0], turns[1]))
 }
 
 /// A point of the shape and a heading for each lane.

@@ -89,30 +89,33 @@ impl SpawnSamples {
         }
     }
 
-    /// Draws for `count` particles of a template, which may be a source's.
+    /// Draws for `count` particles of a template, which may be a source's. Each run of lanes names its stream.
     pub fn sample(
         &mut self,
         template: &Template,
         source: Option<&Object>,
         count: usize,
-        stream: &mut Stream,
+        runs: impl Iterator<Item = (std::ops::Range<usize>, usize)>,
+        streams: &mut [Stream],
     ) {
         self.load(template, source);
         let units =
             source.map_or(0, |s| if s.spread > 0.0 { row::BRIGHTNESS } else { row::SPREAD });
-        // A local copy of the stream stays in registers.
-        let (mut local, has_seeds) =
-            (stream.clone(), template.rules.as_ref().is_some_and(|rules| rules.are_random()));
-        for lane in 0..count.min(LANES) {
-            self.rows[..units].iter_mut().for_each(|row| row[lane] = local.random());
-            for row in set_bits(self.varying) {
-                self.rows[row][lane] = f32::from_bits(local.random());
+        let has_seeds = template.rules.as_ref().is_some_and(|rules| rules.are_random());
+        for (lanes, stream) in runs {
+            // A local copy of the stream stays in registers.
+            let mut local = streams[stream].clone();
+            for lane in lanes.start..lanes.end.min(LANES) {
+                self.rows[..units].iter_mut().for_each(|row| row[lane] = local.random());
+                for row in set_bits(self.varying) {
+                    self.rows[row][lane] = f32::from_bits(local.random());
+                }
+                if has_seeds {
+                    self.seeds[lane] = local.random();
+                }
             }
-            if has_seeds {
-                self.seeds[lane] = local.random();
-            }
+            streams[stream] = local;
         }
-        *stream = local;
         for row in set_bits(self.varying) {
             let (values, mean, by) = (&mut self.rows[row], self.means[row], self.deviations[row]);
             for_lanes!(count, |lane| values[lane] = vary(mean, by, values[lane].to_bits()));

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::batch::{SourceSweep, SpawnBatch};
 use super::staging::Destination;
@@ -11,8 +11,10 @@ use crate::base::error::Result;
 use crate::base::lanes::{LANES, Mask};
 use crate::base::random::Stream;
 use crate::sim::collision::grip;
-use crate::sim::collision::obstacles::Obstacles;
+use crate::sim::collision::nearby::Nearby;
+use crate::sim::collision::obstacles::ObstacleGroups;
 use crate::sim::emitter::{Carrier, CarrierPath};
+use crate::sim::kernel::{ChangedKernels, KernelTime};
 use crate::sim::object::{Object, Placement};
 use crate::sim::report::{EventFilter, StepReport};
 use crate::sim::storage::block::Block;
@@ -28,9 +30,23 @@ thread_local! {
 pub struct Spawner<'a> {
     pub system: &'a mut System,
     pub registry: &'a mut Registry,
-    /// Effect time.
-    pub time: f64,
-    pub dt: f64,
+    pub kernels: &'a ChangedKernels,
+    pub time: KernelTime,
+}
+
+/// What newborns can run into.
+pub struct BirthObstacles<'a> {
+    pub groups: ObstacleGroups,
+    pub nearby: &'a mut Nearby,
+}
+
+/// The births that one member of a crowd is due.
+pub struct MemberBirths {
+    pub slot: usize,
+    pub schedule: BirthSchedule,
+    /// Its source's, at the start and the end of the step.
+    pub offsets: [DVec3; 2],
+    pub turns: [DQuat; 2],
 }
 
 impl Spawner<'_> {
@@ -50,8 +66,9 @@ impl Spawner<'_> {
         before: u64,
     ) -> Result<usize> {
         let sweep = SourceSweep { source, from: place, to: place, seconds: 1.0 };
-        let sample =
-            |batch: &mut SpawnBatch, stream: &mut Stream| batch.sample_source(&sweep, stream);
+        let sample = |batch: &mut SpawnBatch, stream: &mut Stream| {
+            batch.sample_source(&sweep, std::slice::from_mut(stream))
+        };
         let mut schedule = BirthSchedule::at_once(wanted, 1.0);
         schedule.index = before;
         self.add_now(&source.template, schedule, place.offset, sample)
@@ -88,8 +105,8 @@ impl Spawner<'_> {
         let (first_id, page) = (self.system.next_handle().0, self.system.particles.page);
         batch.run_kernel(
             template,
-            kernel,
-            &Destination { first_id, page, key: self.system.key, time: self.time, dt: self.dt },
+            self.kernels.present(kernel),
+            &Destination { first_id, page, key: self.system.key, time: self.time },
         )
     }
 
@@ -99,23 +116,12 @@ impl Spawner<'_> {
         &mut self,
         sweep: &SourceSweep,
         schedules: impl IntoIterator<Item = (BirthSchedule, [DVec3; 2])>,
-        solid: &Obstacles,
+        obstacles: &mut BirthObstacles,
         report: &mut StepReport,
     ) -> Result<()> {
         let template = &sweep.source.template;
-        let mut flush = |spawner: &mut Self, batch: &mut SpawnBatch| -> Result<()> {
-            if batch.len() > 0 {
-                batch.sample_source(sweep, &mut spawner.system.stream);
-                let lost = spawner.run_kernel(batch, template)
-                    | batch.advance(
-                        solid,
-                        sweep.seconds,
-                        spawner.system.subscribed.impacts || template.reports_impacts(),
-                    );
-                spawner.commit_timed(batch, template, lost, report)?;
-                batch.clear();
-            }
-            Ok(())
+        let mut flush = |spawner: &mut Self, batch: &mut SpawnBatch| {
+            spawner.flush(batch, sweep, obstacles, report)
         };
         BATCH.with_borrow_mut(|batch| {
             batch.clear();
@@ -134,6 +140,86 @@ impl Spawner<'_> {
             }
             flush(self, batch)
         })
+    }
+
+    /// As [`Self::flow`], for a crowd. Each member's particles are just what that would give it in a system of its own.
+    pub fn flow_for_members(
+        &mut self,
+        source: &Object,
+        due: &[MemberBirths],
+        obstacles: &mut BirthObstacles,
+        report: &mut StepReport,
+    ) -> Result<()> {
+        let (template, unturned) = (&source.template, Placement::of(source.placement.shape));
+        let sweep =
+            SourceSweep { source, from: &unturned, to: &unturned, seconds: self.time.dt as f32 };
+        BATCH.with_borrow_mut(|batch| {
+            batch.clear();
+            for &MemberBirths { slot, schedule, offsets, turns } in due {
+                let room = |system: &System| {
+                    system.capacity.saturating_sub(
+                        system.shares.as_ref().map_or(0, |shares| shares.all[slot].count),
+                    ) as u64
+                };
+                if schedule.count.saturating_add(batch.len() as u64) > room(self.system) {
+                    self.flush(batch, &sweep, obstacles, report)?;
+                }
+                let mut numbers = 0..schedule.count.min(room(self.system)) as usize;
+                if let Some(shares) =
+                    self.system.shares.as_mut().filter(|_| numbers.len() as u64 != schedule.count)
+                {
+                    shares.all[slot].dropped = shares.all[slot]
+                        .dropped
+                        .saturating_add(schedule.count - numbers.len() as u64);
+                }
+                while !numbers.is_empty() {
+                    batch.reserve(&mut numbers, offsets, schedule, template);
+                    batch.assign_last(slot, turns);
+                    if batch.len() == LANES {
+                        self.flush(batch, &sweep, obstacles, report)?;
+                    }
+                }
+            }
+            self.flush(batch, &sweep, obstacles, report)
+        })
+    }
+
+    /// Works out the particles that a batch has lanes for, adds them, and empties it.
+    fn flush(
+        &mut self,
+        batch: &mut SpawnBatch,
+        sweep: &SourceSweep,
+        obstacles: &mut BirthObstacles,
+        report: &mut StepReport,
+    ) -> Result<()> {
+        if batch.len() == 0 {
+            return Ok(());
+        }
+        let (template, System { shares, stream, .. }) = (&sweep.source.template, &mut *self.system);
+        batch.sample_source(
+            sweep,
+            shares.as_mut().map_or(std::slice::from_mut(stream), |shares| &mut shares.streams),
+        );
+        let mut lost = self.run_kernel(batch, template);
+        if !obstacles.nearby.is_empty() {
+            obstacles.nearby.gather(
+                &mut obstacles.groups,
+                sweep.seconds,
+                |seconds| batch.reach(seconds),
+                true,
+                &self.system.particles.budget,
+            );
+        }
+        lost |= batch.advance(
+            &obstacles.groups.solid(),
+            sweep.seconds,
+            self.system.subscribed.impacts || template.reports_impacts(),
+        );
+        self.system.shares.iter_mut().for_each(|shares| batch.label(shares, lost));
+        self.commit_timed(batch, template, lost, report)?;
+        self.system.shares.iter_mut().for_each(|shares| shares.remove(&mut report.gone));
+        batch.clear();
+        Ok(())
     }
 
     /// Adds a batch's particles but for the `lost`. `settle` gets each stretch that joins a block, as its
@@ -187,9 +273,13 @@ impl Spawner<'_> {
         report: &mut StepReport,
     ) -> Result<()> {
         let (events, clock, dt, mut seen) =
-            (EventFilter::of(self.system), self.system.particles.clock, self.dt, 0);
+            (EventFilter::of(self.system), self.system.particles.clock, self.time.dt, 0);
+        let is_crowd = self.system.shares.is_some();
         let carries = template.traits.as_ref().is_some_and(|traits| traits.emitter.is_some());
         self.commit(batch, template, true, lost, |batch, block, lanes, first| {
+            if is_crowd {
+                block.ids[lanes.clone()].copy_from_slice(&batch.ids[first..first + lanes.len()]);
+            }
             for (lane, born) in lanes.clone().zip(first..).take_while(|_| carries) {
                 let (from, moments) = batch.start_of(born);
                 report.carriers.extend(Carrier::of(
@@ -258,8 +348,8 @@ mod tests {
                     let mut spawner = Spawner {
                         system: &mut system,
                         registry: &mut registry,
-                        time: 0.0,
-                        dt: 1.0,
+                        kernels: &ChangedKernels::default(),
+                        time: KernelTime { time: 0.0, dt: 1.0, origin: glam::Vec3::ZERO },
                     };
                     spawner.burst(&source, &source.placement, batch, 0).unwrap();
                 }

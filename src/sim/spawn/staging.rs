@@ -5,8 +5,8 @@ use super::samples::{SpawnSamples, vary};
 use crate::base::lanes::{Lanes, Mask, for_lanes};
 use crate::base::limits::Budget;
 use crate::base::random::{RandomKey, scramble};
-use crate::sim::kernel::KernelStep;
-use crate::sim::kernel::SharedKernel;
+use crate::sim::kernel::KernelTime;
+use crate::sim::kernel::{Kernel, KernelStep};
 use crate::sim::storage::block::{Block, Newborns};
 use crate::sim::storage::column::Column;
 use crate::sim::storage::sparse::Sparse;
@@ -17,9 +17,7 @@ pub struct Destination {
     pub first_id: u64,
     pub page: u32,
     pub key: RandomKey,
-    /// Effect time.
-    pub time: f64,
-    pub dt: f64,
+    pub time: KernelTime,
 }
 
 pub struct Staging {
@@ -27,11 +25,16 @@ pub struct Staging {
     pub block: Box<Block>,
     /// Each lane's `p.index`.
     pub indexes: Lanes,
+    scalars: Vec<f32>,
 }
 
 impl Staging {
     pub fn new() -> Self {
-        Self { block: Block::new(&Budget::unlimited(), 0), indexes: Lanes::splat(0.0) }
+        Self {
+            block: Block::new(&Budget::unlimited(), 0),
+            indexes: Lanes::splat(0.0),
+            scalars: Vec::new(),
+        }
     }
 
     /// Draws the sparse attributes of particles that have these ages.
@@ -68,21 +71,14 @@ impl Staging {
     }
 
     /// Takes the first `count` newborns into the block, and runs the kernel over them.
-    pub fn run(
-        &mut self,
-        kernel: &SharedKernel,
-        newborns: &Newborns,
-        count: usize,
-        to: &Destination,
-    ) {
+    pub fn run(&mut self, kernel: &Kernel, newborns: &Newborns, count: usize, to: &Destination) {
         let block = &mut *self.block;
         let sparse = std::mem::take(&mut block.sparse);
         block.reuse(to.page, newborns);
         (block.living, block.held) = (Mask::NONE, 0);
         block.extend(to.first_id, &Newborns { kind: &None, ..*newborns }, 0..count, 0.0);
         block.sparse = sparse;
-        let mut kernel = kernel.lock();
-        kernel.begin(to.time, to.dt as f32);
+
         // No iteration has the number 0.
         let step = KernelStep {
             clock: 0.0,
@@ -90,6 +86,6 @@ impl Staging {
             system_key: to.key,
             indexes: Some(&self.indexes),
         };
-        kernel.run(block, &step);
+        kernel.run_once(to.time, &mut self.scalars, block, &step);
     }
 }

@@ -1,23 +1,29 @@
 //! One iteration of one system: forces, travel, deaths and births, in the contract's order.
 
 use super::births::Births;
+use super::members::CrowdMembers;
 use super::stepper::Stepper;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::lanes::LANES;
 use crate::base::parallel;
+use crate::geometry::Bounds;
+use crate::geometry::pose::Pose;
+use crate::sim::collision::nearby::Nearby;
 use crate::sim::collision::obstacles::{ObstacleGroups, Obstacles};
 use crate::sim::collision::sweep::Sweep;
 use crate::sim::event::Event;
 use crate::sim::force::{BoundForce, ForceStep, Scope, ScriptForce};
+use crate::sim::kernel::KernelTime;
 use crate::sim::report::{EventFilter, StepReport};
-use crate::sim::spawn::spawner::Spawner;
+use crate::sim::spawn::spawner::{BirthObstacles, Spawner};
 use crate::sim::storage::block::Block;
 use crate::sim::storage::motion::FusedVelocityStep;
-use crate::sim::storage::particles::Particles;
+use crate::sim::storage::particles::{Particles, clock_step};
 use crate::sim::storage::prefetch::Use;
 use crate::sim::storage::system::System;
 use crate::sim::world::World;
+use crate::sim::world::environment::{OuterForce, Surrounding};
 use crate::sim::world::object_set::Moves;
 
 /// Roughly the nanoseconds that a particle takes with no force or object.
@@ -41,11 +47,12 @@ impl Iteration {
     pub fn run(
         &self,
         world: &mut World,
+        crowd: Option<&mut CrowdMembers>,
         script: &mut ScriptForce,
         events: &mut Vec<Event>,
     ) -> Result<()> {
         let mut report = StepReport::default();
-        let result = self.step(world, script, &mut report);
+        let result = self.step(world, crowd, script, &mut report);
         // The sort is stable, so one particle's impacts stay in order, and ahead of its death.
         report.events.sort_by_key(|event| event.particle);
         *events = report.events;
@@ -55,6 +62,7 @@ impl Iteration {
     fn step(
         &self,
         world: &mut World,
+        crowd: Option<&mut CrowdMembers>,
         script: &mut ScriptForce,
         report: &mut StepReport,
     ) -> Result<()> {
@@ -65,33 +73,64 @@ impl Iteration {
 
         let mut objects = self.objects.and_then(|set| world.object_sets.get_mut(&set));
         let seen = objects.as_mut().map_or(Moves::default(), |set| set.catch_up(self.system));
-        let groups = objects.as_mut().map_or(ObstacleGroups::default(), |set| set.obstacles(seen));
-        let (solid, (avoided, lookahead)) = (groups.solid(), groups.avoided());
+        let mut groups =
+            objects.as_mut().map_or(ObstacleGroups::default(), |set| set.obstacles(seen));
         let moves = self.objects.zip(objects.as_ref().map(|set| set.moves().of_obstacles));
-        world.last_travel = moves.filter(|_| solid.travel());
-        world.last_travel.inspect(|moves| rewind_late_births(system, *moves, &solid));
+        world.last_travel = moves.filter(|_| groups.solid().travel());
+        world.last_travel.inspect(|moves| rewind_late_births(system, *moves, &groups.solid()));
 
         let first_in_tick = system.begin_iteration(world.tick);
         let (clock, began) = (system.particles.clock, system.elapsed_in(world.tick));
-        let key = system.key.with(system.iterations);
-        let step =
-            ForceStep::new(self.dt, clock, self.time, [key, system.key], solid, &world.budget);
-        let force_set = self.forces.and_then(|set| world.force_sets.get_mut(&set));
-        let mut forces = force_set.map_or(Vec::new(), |set| set.bind(self.system, step));
-        // Steering comes between the forces and the move, so with it none can be fused.
-        let fused = avoided.is_empty().then(|| BoundForce::fuse(&mut forces));
+        let (was_settled, nearby) = (world.nearby.is_settled, &mut world.nearby);
+        nearby.is_settled |= !first_in_tick;
+        self.gather(nearby, &mut groups, system);
+        let (solid, (avoided, lookahead)) = (groups.solid(), groups.avoided());
+
+        let time =
+            KernelTime { time: self.time, dt: self.dt, origin: world.pose.position.as_vec3() };
+        let step = ForceStep::new(
+            time,
+            clock,
+            [system.key.with(system.iterations), system.key],
+            solid,
+            &world.budget,
+        );
+        let (mut forces, prepared) = (Vec::new(), prepare_anew(&world.surroundings, &step));
+        let (pose, members) =
+            (Some(&world.pose).filter(|pose| **pose != Pose::IDENTITY), crowd.as_deref());
+        if let Some(set) = self.forces.and_then(|set| world.force_sets.get_mut(&set)) {
+            for (branch, force) in set.bind(self.system, step, pose) {
+                let force = forces.push_mut(force);
+                members.inspect(|all| {
+                    force.set_members(|slot| {
+                        all.step(system, slot, |seed| world.keys.key(seed, branch))
+                    })
+                });
+            }
+        }
+        for (index, outer) in world.surroundings.iter().enumerate() {
+            for (key, force) in outer.forces(prepared.get(index).map(Vec::as_slice), step) {
+                let force = forces.push_mut(force);
+                members.inspect(|all| force.set_members(|slot| all.step(system, slot, |_| key)));
+            }
+        }
+
+        // What is nearby is known only once all the forces have acted. Steering comes between them and the move.
+        let is_open = nearby.is_partial();
+        let fused = (avoided.is_empty() && !is_open).then(|| BoundForce::fuse(&mut forces));
         let stepper = Stepper {
             dt: self.dt as f32,
             seconds: self.dt,
-            clock: clock + self.dt,
+            clock: clock + clock_step(self.dt),
             applied: forces
                 .iter()
-                .rposition(|f| f.scope() == Scope::System)
+                .rposition(|f| is_open || f.scope() == Scope::System)
                 .map_or(0, |last| last + 1),
             forces: &forces,
             fused: fused.unwrap_or(FusedVelocityStep::NONE),
-            keep_unforced: !solid.is_empty()
-                && (!avoided.is_empty() || forces.iter().any(BoundForce::pushes)),
+            keep_unforced: is_open
+                || !solid.is_empty()
+                    && (!avoided.is_empty() || forces.iter().any(BoundForce::pushes)),
             solid,
             avoided,
             lookahead,
@@ -102,32 +141,39 @@ impl Iteration {
         system.particles.compact();
         let waiting =
             system.waiting.take(&mut system.particles, world.tick, began..began + self.dt);
-        let result = advance(&stepper, system, script, report);
+        let mut later = groups.clone();
+        let result = apply_early_forces(&stepper, system, script).map(|()| {
+            self.gather(nearby, &mut later, system);
+            let (solid, (avoided, lookahead)) = (later.solid(), later.avoided());
+            *report = advance(&Stepper { solid, avoided, lookahead, ..stepper }, system);
+        });
         restore_waiting(&stepper, system, waiting, clock, report);
         count_deaths(system, report);
         result.and(world.budget.check())?;
 
         let (next_handle, tail) =
             (system.next_handle(), system.particles.blocks.len().saturating_sub(1));
-        let births = Births {
-            dt: self.dt,
+        let (kernels, obstacles) =
+            (&world.changed_kernels, BirthObstacles { groups: later, nearby });
+        let mut births = Births {
+            time,
             tick: world.tick,
-            time: self.time,
+            density: world.density,
+            kernels,
             until: began + self.dt,
-            solid,
+            obstacles,
         };
-        if let Some(set) = objects.filter(|_| self.sources) {
-            births.of_sources(
-                set,
-                seen,
-                Spawner { system, registry: &mut world.registry, time: self.time, dt: self.dt },
-                report,
-            )?;
+        let spawner = Spawner { system, registry: &mut world.registry, kernels, time };
+        match (objects.filter(|_| self.sources), crowd) {
+            (Some(set), None) => births.of_sources(set, seen, spawner, report)?,
+            (Some(set), Some(crowd)) => births.of_members(set, crowd, spawner, report)?,
+            (None, _) => {}
         }
         births.of_emitters(self.system, &mut world.systems, &mut world.registry, report)?;
+        world.nearby.is_settled = was_settled;
+
         // Forces that kill apply to the newborns too.
-        let system = world.systems.get_mut(&self.system);
-        if let Some(system) = system {
+        if let Some(system) = world.systems.get_mut(&self.system) {
             system.particles.spare.clear();
             if system.next_handle() != next_handle {
                 system.particles.blocks[tail..]
@@ -138,6 +184,43 @@ impl Iteration {
         }
         report.account(&world.budget);
         world.budget.check()
+    }
+
+    /// Adds the obstacles of the environment that the system's particles may meet.
+    #[inline]
+    fn gather(
+        &self,
+        nearby: &mut Nearby,
+        groups: &mut ObstacleGroups,
+        System { particles, .. }: &System,
+    ) {
+        if !nearby.is_empty() {
+            let reach = |seconds| {
+                particles
+                    .blocks
+                    .iter()
+                    .map(|block| block.motion.reach(block.living, seconds))
+                    .fold(Bounds::EMPTY, Bounds::union)
+            };
+            nearby.gather(groups, self.dt as f32, reach, false, &particles.budget);
+        }
+    }
+}
+
+/// Copies of the environments' forces, if they were prepared for a step of another length.
+#[inline]
+fn prepare_anew(surroundings: &[Surrounding], step: &ForceStep) -> Vec<Vec<OuterForce>> {
+    let copy = |Surrounding { environment, .. }: &Surrounding| {
+        let (mut forces, time) = (environment.forces.clone(), environment.time);
+        forces.iter_mut().for_each(|outer| {
+            outer.force.prepare(&ForceStep { time: time.time, origin: time.origin, ..*step })
+        });
+        forces
+    };
+    if surroundings.iter().all(|outer| outer.environment.time.dt == step.seconds) {
+        Vec::new()
+    } else {
+        surroundings.iter().map(copy).collect()
     }
 }
 
@@ -168,20 +251,13 @@ fn apply_early_forces(
 }
 
 /// Takes every block through the step, on as many threads as it is worth.
-fn advance(
-    stepper: &Stepper,
-    system: &mut System,
-    script: &mut ScriptForce,
-    report: &mut StepReport,
-) -> Result<()> {
-    apply_early_forces(stepper, system, script)?;
+fn advance(stepper: &Stepper, system: &mut System) -> StepReport {
     let forces: f32 = stepper.forces[stepper.applied..].iter().map(BoundForce::cost).sum();
     let cost = BASE_COST + forces + stepper.solid.cost() + 4.0 * stepper.avoided.cost();
     let Particles { blocks, budget, clock, .. } = &mut system.particles;
     let run = |_, blocks: &mut [Box<Block>]| stepper.advance(blocks, budget);
-    *report = parallel::in_runs(blocks, cost * LANES as f32, &run, &StepReport::then);
     *clock = stepper.clock;
-    Ok(())
+    parallel::in_runs(blocks, cost * LANES as f32, &run, &StepReport::then)
 }
 
 /// Puts back the blocks that sat out a step which began at `clock`.
@@ -210,6 +286,7 @@ fn count_deaths(system: &mut System, report: &mut StepReport) {
     system.particles.count -= died + lost;
     system.particles.has_gaps |= died + lost > 0;
     system.lost += lost as u64;
+    system.shares.iter_mut().for_each(|shares| shares.remove(&mut report.gone));
 }
 
 /// Callbacks added some particles after the obstacles had travelled, and this system is about to

@@ -230,7 +230,9 @@ impl Stepper<'_> {
         report: &mut StepReport,
     ) {
         if !finite {
-            report.lost += remove_lost(block);
+            let lost = remove_lost(block);
+            report.lost += lost.count();
+            self.events.note_gone(block, lost, report);
         }
         if block.features.emitters {
             let living = block.living;
@@ -268,7 +270,7 @@ impl Stepper<'_> {
 }
 
 #[cold]
-fn remove_lost(block: &mut Block) -> usize {
+fn remove_lost(block: &mut Block) -> Mask {
     let motion = &block.motion;
     let lost = lanes_where!(block.len, |lane| {
         !(motion.position.get(lane).is_finite() & motion.velocity.get(lane).is_finite())
@@ -277,10 +279,10 @@ fn remove_lost(block: &mut Block) -> usize {
         block.motion.position.set(lane, Vec3::ZERO);
         block.motion.velocity.set(lane, Vec3::ZERO);
     }
-    let count = (lost & block.living).count();
+    let lost = lost & block.living;
     block.living = block.living & !lost;
-    block.held -= count;
-    count
+    block.held -= lost.count();
+    lost
 }
 
 fn remember_headings(block: &mut Block) {

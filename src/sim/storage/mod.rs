@@ -5,6 +5,7 @@
 //! One particle is read out and written back as `values`, and shown to callers as a `particle`.
 //! `origins` keeps birthplaces for restoring forces, and `waiting` lists particles that were born ahead
 //! of their system's clock. `prefetch` hides the wait for memory where there are many small systems.
+//! A system with `shares` holds the particles of many instances.
 
 pub mod attribute;
 pub mod block;
@@ -14,6 +15,7 @@ mod origins;
 pub mod particle;
 pub mod particles;
 pub mod prefetch;
+pub mod shares;
 pub mod snapshot;
 pub mod sparse;
 pub mod system;

@@ -2,8 +2,9 @@
 
 use glam::Vec3;
 
-use crate::base::lanes::{VECTOR, Vectors, for_lanes, inlined, padded, prefetch, widened};
+use crate::base::lanes::{Mask, VECTOR, Vectors, for_lanes, inlined, padded, prefetch, widened};
 use crate::base::maths::NEGLIGIBLE;
+use crate::geometry::Bounds;
 
 /// In one struct so that the compiler can see that the six arrays do not overlap.
 #[derive(Clone, Debug)]
@@ -101,6 +102,17 @@ impl HalfStep {
 
 impl Motion {
     pub const REST: Self = Self { position: Vectors::splat(0.0), velocity: Vectors::splat(0.0) };
+
+    /// The bounds of where these lanes can get to in so many seconds, in any direction.
+    pub fn reach(&self, lanes: Mask, seconds: f32) -> Bounds {
+        let each = lanes.iter().map(|lane| {
+            Bounds::around(
+                self.position.get(lane),
+                Vec3::splat(self.velocity.get(lane).abs().element_sum() * seconds),
+            )
+        });
+        each.filter(|bounds| bounds.size().is_finite()).fold(Bounds::EMPTY, Bounds::union)
+    }
 
     /// Applies `fused`, moves every lane in a straight line, and tells whether all are surely
     /// still finite. Meanwhile it fetches the motion that is `next`, as its arrays are too short

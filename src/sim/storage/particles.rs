@@ -29,6 +29,31 @@ pub struct Particles {
     recent: AtomicUsize,
 }
 
+impl Clone for Particles {
+    fn clone(&self) -> Self {
+        Self {
+            blocks: self.blocks.clone(),
+            budget: self.budget.clone(),
+            spare: Vec::new(),
+            recent: 0.into(),
+            ..*self
+        }
+    }
+}
+
+/// A time rounded to a whole number of 2^-40 s. Such times add with no rounding for over two hours, so a particle's age
+/// does not depend on when its system's clock began.
+#[inline(always)]
+pub fn on_clock(seconds: f64) -> f64 {
+    (seconds + 6144.0) - 6144.0
+}
+
+/// What a step adds to a system's clock. A very short one would lose too much by [`on_clock`].
+#[inline]
+pub fn clock_step(dt: f64) -> f64 {
+    if dt < 1e-3 { dt } else { on_clock(dt) }
+}
+
 impl Particles {
     pub fn new(budget: Arc<Budget>) -> Self {
         Self {

@@ -70,7 +70,7 @@ impl Footprint {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Prefetcher {
     /// This round's calls up to `next`, and then the last round's.
     calls: Vec<Footprint>,

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::block::{Block, Extra, Newborns};
 use super::particles::Particles;
+use super::shares::{Shares, lanes_of};
 use super::waiting::{LateBirths, Waiting};
 use crate::base::error::Result;
 use crate::base::handle::{
@@ -20,7 +21,7 @@ use crate::base::random::{RandomKey, Stream};
 const DEFAULT_CAPACITY: usize = 1_000_000;
 
 /// What the births of all systems share.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Registry {
     /// The system that each page of particle handles was given to.
     pages: FxHashMap<u64, Handle>,
@@ -60,7 +61,7 @@ pub struct Subscriptions {
     pub impacts: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct System {
     pub handle: Handle,
     pub particles: Particles,
@@ -81,6 +82,8 @@ pub struct System {
     pub late: LateBirths,
     pub key: RandomKey,
     pub stream: Stream,
+    /// If it is a crowd's.
+    pub shares: Option<Box<Shares>>,
     unused: Range<u64>,
     pages: Vec<u64>,
 }
@@ -108,6 +111,7 @@ impl System {
             late: LateBirths::default(),
             key,
             stream: key.stream(),
+            shares: None,
             pages: vec![unused.start / PAGE],
             unused,
         }
@@ -155,6 +159,54 @@ impl System {
             self.unused = registry.issue(self.handle);
             self.pages.push(self.unused.start / PAGE);
             self.particles.page += 1;
+        }
+    }
+
+    /// Copies one slot's particles from a crowd's system to this empty one. Its clock is then `clock`.
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
+    pub fn take_share(&mut self, crowd: &Self, slot: usize, clock: f64) {
+        let Some(Shares { all, streams }) = crowd.shares.as_deref() else { return };
+        let (share, first) = (all[slot], self.unused.start);
+        for block in &crowd.particles.blocks {
+            let own = lanes_of(block, slot) & block.living;
+            if own.any() {
+                let block = self.particles.blocks.push_mut(block.clone());
+                (block.living, block.held, block.page) = (own, own.count(), 0);
+                block.pack();
+                block.delay(clock - crowd.particles.clock);
+                block.ids.iter_mut().for_each(|id| *id = first + *id % PAGE);
+                self.particles.has_gaps = true;
+                self.particles.compact();
+            }
+        }
+        (self.particles.count, self.particles.clock, self.dropped) =
+            (share.count, clock, share.dropped);
+        (self.stream, self.unused.start) =
+            (streams[slot].clone(), (first + share.born).min(self.unused.end));
+    }
+
+    /// Takes one slot's particles out of a crowd's system, with no event.
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
+    pub fn clear_share(&mut self, slot: usize) {
+        let Some(share) = self.shares.as_mut().map(|shares| &mut shares.all[slot]) else { return };
+        let count = std::mem::take(&mut share.count);
+        for block in
+            self.particles.blocks.iter_mut().filter(|block| count > 0 || block.aged_out.any())
+        {
+            let own = lanes_of(block, slot);
+            block.held -= (block.living & own).count();
+            (block.living, block.aged_out) = (block.living & !own, block.aged_out & !own);
+        }
+        self.particles.count -= count;
+        self.particles.has_gaps |= count > 0;
+    }
+
+    /// Puts its clock back by so many seconds, if it is past them.
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
+    pub fn put_back_clock(&mut self, seconds: f64) {
+        if self.particles.clock > seconds {
+            self.particles.clock -= seconds;
+            self.particles.blocks.iter_mut().for_each(|block| block.delay(-seconds));
         }
     }
 

@@ -9,7 +9,7 @@ use super::particles::Particles;
 use crate::base::handle::Handle;
 
 /// Births from an emitter, which have aged and moved with their carrier.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct WaitingBirths {
     ids: Range<u64>,
     carriers: Handle,
@@ -18,7 +18,7 @@ struct WaitingBirths {
 }
 
 /// The births that sit out iterations until their system has caught up with them.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Waiting {
     tick: u64,
     /// In order of handle.
@@ -66,7 +66,7 @@ impl Waiting {
 }
 
 /// Particles that callbacks added after obstacles had travelled, such as the splash on a lift.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct LateBirths {
     /// The object set, and how many moves its obstacles had made.
     after: Option<(Handle, u64)>,

@@ -4,19 +4,23 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::environment::{ALL_INSTANCES, OuterForce};
+use super::keys::{Branch, Keys};
 use super::members::Members;
 use crate::base::handle::{Handle, Serial};
 use crate::base::limits::{Budget, Charge};
 use crate::base::random::RandomKey;
-use crate::sim::force::{BoundForce, Dynamics, ForceStep};
+use crate::geometry::pose::Pose;
+use crate::sim::force::{Anchor, BoundForce, Dynamics, ForceStep};
 
 /// What a clock takes, with its share of the table.
 const CLOCK_BYTES: usize = 32;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ForceMember {
     pub force: Box<dyn Dynamics>,
     pub enabled: bool,
+    branch: Branch,
     /// The root of its random numbers.
     key: RandomKey,
     /// By system. Kept only for a force that asks for it.
@@ -30,7 +34,7 @@ impl ForceMember {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ForceSet {
     pub members: Members<ForceMember>,
     charge: Charge,
@@ -46,9 +50,16 @@ impl ForceSet {
         serial: Serial,
         handle: Handle,
         force: Box<dyn Dynamics>,
-        key: RandomKey,
+        branch: Branch,
+        keys: &Keys,
     ) {
-        let member = ForceMember { force, enabled: true, key, clocks: FxHashMap::default() };
+        let member = ForceMember {
+            force,
+            enabled: true,
+            branch,
+            key: keys.key(keys.seed, branch),
+            clocks: FxHashMap::default(),
+        };
         self.members.insert(serial, handle, member);
     }
 
@@ -58,23 +69,70 @@ impl ForceSet {
         Some((serial, member))
     }
 
-    /// The forces that act in this step of `system`, whose clocks it advances.
-    pub fn bind<'a>(&'a mut self, system: Handle, step: ForceStep<'a>) -> Vec<BoundForce<'a>> {
-        let enabled = self.members.iter_mut().filter(|(_, member)| member.enabled);
-        let bound = enabled.map(|(serial, member)| {
+    pub fn reseed(&mut self, keys: &Keys) {
+        self.members
+            .iter_mut()
+            .for_each(|(_, member)| member.key = keys.key(keys.seed, member.branch));
+    }
+
+    /// The enabled forces, each with how long it has acted on `system`. It adds `seconds` to that.
+    fn advance(
+        &mut self,
+        system: Handle,
+        seconds: f64,
+    ) -> impl Iterator<Item = (Serial, &mut ForceMember, f64)> {
+        let charge = &mut self.charge;
+        self.members.iter_mut().filter(|(_, member)| member.enabled).map(move |(serial, member)| {
             let mut elapsed = 0.0;
             if member.force.keeps_time() {
                 let clock = member.clocks.entry(system).or_insert_with(|| {
-                    self.charge.grow(CLOCK_BYTES);
+                    charge.grow(CLOCK_BYTES);
                     0.0
                 });
-                elapsed = std::mem::replace(clock, *clock + step.seconds);
+                elapsed = std::mem::replace(clock, *clock + seconds);
             }
+            (serial, member, elapsed)
+        })
+    }
+
+    /// Counts time as spent on a system that has not been iterated yet.
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
+    pub fn skip(&mut self, system: Handle, seconds: f64) {
+        self.advance(system, seconds).for_each(drop);
+    }
+
+    /// The forces that act in this step of `system`, whose clocks it advances. Their centres follow `pose`.
+    #[inline]
+    pub fn bind<'a>(
+        &'a mut self,
+        system: Handle,
+        step: ForceStep<'a>,
+        pose: Option<&'a Pose>,
+    ) -> impl Iterator<Item = (Branch, BoundForce<'a>)> {
+        self.advance(system, step.seconds).map(move |(serial, member, elapsed)| {
             member.force.prepare(&step);
             let step = ForceStep { serial, elapsed, key: step.key.mixed(member.key), ..step };
-            BoundForce::new(&*member.force, step)
-        });
-        bound.collect()
+            (
+                member.branch,
+                BoundForce::new(
+                    &*member.force,
+                    step,
+                    pose.filter(|_| member.force.anchor() == Anchor::Center),
+                ),
+            )
+        })
+    }
+
+    /// Copies of the forces that act on all instances in this step.
+    pub fn copy_for_instances(&mut self, step: &ForceStep) -> Vec<OuterForce> {
+        let copies = self
+            .advance(ALL_INSTANCES, step.seconds)
+            .filter(|(_, member, _)| !member.force.calls_script())
+            .map(|(serial, member, elapsed)| {
+                member.force.prepare(step);
+                OuterForce { force: member.force.clone(), key: member.key, serial, elapsed }
+            });
+        copies.collect()
     }
 
     /// The forces that are over for every system that used them.

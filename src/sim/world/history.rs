@@ -12,7 +12,7 @@ use crate::sim::object::Placement;
 pub type Version = u64;
 
 /// The versions that some system saw last, and how many did.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct SeenVersions(BTreeMap<Version, usize>);
 
 impl SeenVersions {
@@ -32,7 +32,7 @@ impl SeenVersions {
 }
 
 /// The placements that one object has left, each with the version at which it left.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct History(Vec<(Version, Placement)>);
 
 impl History {

@@ -10,7 +10,7 @@ use crate::base::handle::{Handle, Serial};
 
 type Named<T> = (Handle, Box<T>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Members<T> {
     in_order: BTreeMap<Serial, Named<T>>,
     serials: FxHashMap<Handle, Serial>,

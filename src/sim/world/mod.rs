@@ -2,10 +2,13 @@
 //!
 //! [`World`] owns the systems, each `force_set` and each `object_set`. Both kinds of set keep their
 //! `members` in order, and what each system has had of them. An object set also keeps the `history`
-//! of its objects' moves, and can `weld` those that move together.
+//! of its objects' moves, and can `weld` those that move together. Random numbers come from
+//! `keys`. An instance's world also has the `environment` of its spawner.
 
+pub mod environment;
 mod force_set;
 mod history;
+pub mod keys;
 mod members;
 pub mod object_set;
 pub mod progress;
@@ -16,11 +19,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use self::environment::{ALL_INSTANCES, Environment, Surrounding};
 use self::force_set::ForceSet;
+use self::keys::{Branch, Keys};
 use self::members::Members;
-use self::object_set::ObjectSet;
-use super::force::Dynamics;
-use super::kernel::SharedKernel;
+use self::object_set::{ObjectMember, ObjectSet};
+use super::collision::nearby::{Nearby, OuterObstacles};
+use super::collision::obstacles::Obstacles;
+use super::force::{Dynamics, ForceStep};
+use super::kernel::KernelTime;
+use super::kernel::{ChangedKernels, Kernel};
 use super::object::Object;
 use super::spawn::spawner::Spawner;
 use super::storage::block::{Block, Extra};
@@ -31,6 +39,7 @@ use crate::base::error::Result;
 use crate::base::handle::{Counter, FIRST_OF_MODS, Handle, ModId, Serial};
 use crate::base::limits::{Budget, Charge};
 use crate::base::random::RandomKey;
+use crate::geometry::pose::Pose;
 
 /// The three kinds of set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,20 +82,13 @@ pub struct Play {
 /// What a pair in [`World::uses`] takes, with its share of the tree.
 const USE_BYTES: usize = 64;
 
-/// The random keys of one mod's systems and forces, or the script's. No other mod affects them.
-#[derive(Clone, Copy, Debug)]
-struct ModKeys {
-    root: RandomKey,
-    systems: u64,
-    forces: u64,
-}
-
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct World {
     pub systems: FxHashMap<Handle, System>,
     pub force_sets: FxHashMap<Handle, ForceSet>,
     pub object_sets: FxHashMap<Handle, ObjectSet>,
-    pub birth_kernels: FxHashMap<Handle, SharedKernel>,
+    pub birth_kernels: FxHashMap<Handle, Arc<Kernel>>,
+    pub changed_kernels: ChangedKernels,
     pub plays: Members<Play>,
     pub registry: Registry,
     pub attribute_names: AttributeNames,
@@ -107,8 +109,16 @@ pub struct World {
     uses: BTreeSet<(Handle, Handle)>,
     /// The force sets and object sets that have work to do at the end of this tick.
     active: Vec<Handle>,
-    keys: FxHashMap<ModId, ModKeys>,
-    seed: RandomKey,
+    pub keys: Keys,
+    /// Each system's.
+    branches: FxHashMap<Handle, Branch>,
+    /// How an instance has moved and turned since it was spawned.
+    pub pose: Pose,
+    /// The factor on births.
+    pub density: f64,
+    /// The environments of its spawner, and of that one's.
+    pub surroundings: Vec<Surrounding>,
+    pub nearby: Nearby,
     charge: Charge,
 }
 
@@ -131,21 +141,16 @@ impl World {
             owned: BTreeSet::new(),
             uses: BTreeSet::new(),
             active: Vec::new(),
-            keys: FxHashMap::default(),
-            seed: RandomKey::new(seed),
+            keys: Keys::new(seed),
+            branches: FxHashMap::default(),
+            pose: Pose::IDENTITY,
+            density: 1.0,
+            surroundings: Vec::new(),
+            nearby: Nearby::default(),
+            changed_kernels: ChangedKernels::default(),
             charge: budget.charge(0),
             budget,
         }
-    }
-
-    /// Keys a mod's random numbers by its name, which unlike its number no other mod changes.
-    pub fn name_mod(&mut self, owner: ModId, name: &str) {
-        self.keys_of(owner).root = name.bytes().fold(self.seed, |key, byte| key.with(byte.into()));
-    }
-
-    fn keys_of(&mut self, owner: ModId) -> &mut ModKeys {
-        let root = self.seed.with(owner as u64);
-        self.keys.entry(owner).or_insert(ModKeys { root, systems: 0, forces: 0 })
     }
 
     pub fn identify(&self, handle: Handle) -> Option<Entity> {
@@ -181,12 +186,85 @@ impl World {
     /// For a system that is known to exist.
     pub fn spawner(&mut self, system: Handle, time: f64, dt: f64) -> Spawner<'_> {
         let system = self.systems.get_mut(&system).expect("the caller checked the handle");
-        Spawner { system, registry: &mut self.registry, time, dt }
+        let time = KernelTime { time, dt, origin: self.pose.position.as_vec3() };
+        Spawner { system, registry: &mut self.registry, kernels: &self.changed_kernels, time }
+    }
+
+    /// The key that a system has with some seed.
+    pub fn key_of(&self, system: Handle, seed: u64) -> RandomKey {
+        self.keys.key(seed, self.branches[&system])
+    }
+
+    /// Gives it the random numbers that it would have had from another seed.
+    pub fn reseed(&mut self, seed: u64) {
+        self.keys.seed = seed;
+        for (handle, system) in &mut self.systems {
+            system.key = self.keys.key(seed, self.branches[handle]);
+            system.stream = system.key.stream();
+        }
+        self.force_sets.values_mut().for_each(|set| set.reseed(&self.keys));
+    }
+
+    /// Starts a slot of a crowd afresh.
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
+    pub fn reset_shares(&mut self, slot: usize, seed: u64) {
+        for (handle, system) in &mut self.systems {
+            system
+                .shares
+                .iter_mut()
+                .for_each(|shares| shares.reset(slot, self.keys.key(seed, self.branches[handle])));
+        }
+    }
+
+    /// Has its objects follow the instance. They `travel` there during the next iteration, or else jump.
+    pub fn set_pose(&mut self, pose: Pose, travel: bool) {
+        if std::mem::replace(&mut self.pose, pose) != pose {
+            self.object_sets.values_mut().for_each(|set| set.follow(&pose, travel, self.tick));
+        }
+    }
+
+    /// Takes the environments of a new tick.
+    pub fn surround(&mut self, surroundings: impl Iterator<Item = Surrounding>) {
+        self.surroundings.clear();
+        self.surroundings.extend(surroundings);
+        self.nearby.replace(self.surroundings.iter().map(|outer| OuterObstacles {
+            groups: outer.environment.obstacles.clone(),
+            poses: outer.poses,
+        }));
+    }
+
+    /// Takes these sets through a step for all instances, and gives what those are to read.
+    pub fn environment(
+        &mut self,
+        [forces, objects]: [Option<Handle>; 2],
+        time: f64,
+        dt: f64,
+    ) -> Environment {
+        [forces, objects].into_iter().flatten().for_each(|set| self.activate(set));
+        let time = KernelTime { time, dt, origin: self.pose.position.as_vec3() };
+        let step =
+            ForceStep::new(time, 0.0, [RandomKey::new(0); 2], Obstacles::default(), &self.budget);
+        let forces = forces
+            .and_then(|set| self.force_sets.get_mut(&set))
+            .map(|set| set.copy_for_instances(&step));
+        let obstacles = objects.and_then(|set| self.object_sets.get_mut(&set)).map(|set| {
+            let seen = set.catch_up(ALL_INSTANCES);
+            set.obstacles(seen)
+        });
+        Environment {
+            time,
+            forces: forces.unwrap_or_default(),
+            obstacles: obstacles.unwrap_or_default(),
+        }
+    }
+
+    pub fn member(&self, object: Handle) -> Option<&ObjectMember> {
+        let Entity::Object { set } = self.identify(object)? else { return None };
+        Some(&self.object_sets[&set].members[&object])
     }
 
     pub fn object(&self, handle: Handle) -> Option<&Object> {
-        let Entity::Object { set } = self.identify(handle)? else { return None };
-        Some(&self.object_sets[&set].members[&handle].object)
+        self.member(handle).map(|member| &member.object)
     }
 
     pub fn set_of(&mut self, object: Handle) -> Option<&mut ObjectSet> {
@@ -195,9 +273,9 @@ impl World {
     }
 
     pub fn replace_object(&mut self, handle: Handle, object: Object, travels: bool) {
-        let tick = self.tick;
+        let (tick, pose) = (self.tick, self.pose);
         if let Some(set) = self.set_of(handle) {
-            set.replace(handle, object, travels, tick);
+            set.replace(handle, object, &pose, travels, tick);
         }
     }
 
@@ -230,9 +308,8 @@ impl World {
         let (_, handle) = self.register(Entity::Set(kind), owner)?;
         match kind {
             SetKind::Particles => {
-                let keys = self.keys_of(owner);
-                keys.systems += 1;
-                let (key, budget) = (keys.root.with(2 * keys.systems), self.budget.clone());
+                self.branches.insert(handle, self.keys.next(owner, false));
+                let (key, budget) = (self.key_of(handle, self.keys.seed), self.budget.clone());
                 self.systems.insert(handle, System::new(handle, key, budget, &mut self.registry));
             }
             SetKind::Forces => _ = self.force_sets.insert(handle, ForceSet::new(&self.budget)),
@@ -251,20 +328,22 @@ impl World {
         if force.needs_birthplaces() {
             self.registry.restorers.insert(serial);
         }
-        let keys = self.keys_of(owner);
-        keys.forces += 1;
-        let key = keys.root.with(2 * keys.forces + 1);
-        self.force_sets.entry(set).and_modify(|set| set.insert(serial, handle, force, key));
+        let branch = self.keys.next(owner, true);
+        self.force_sets
+            .entry(set)
+            .and_modify(|set| set.insert(serial, handle, force, branch, &self.keys));
         Ok(handle)
     }
 
     pub fn add_object(&mut self, set: Handle, object: Object, owner: ModId) -> Result<Handle> {
         let (serial, handle) = self.register(Entity::Object { set }, owner)?;
+        let unposed = (self.pose != Pose::IDENTITY).then(|| object.clone());
         self.object_sets.entry(set).and_modify(|set| set.insert(serial, handle, object, self.tick));
+        unposed.into_iter().for_each(|object| self.replace_object(handle, object, false));
         Ok(handle)
     }
 
-    pub fn add_birth_kernel(&mut self, kernel: SharedKernel, owner: ModId) -> Result<Handle> {
+    pub fn add_birth_kernel(&mut self, kernel: Arc<Kernel>, owner: ModId) -> Result<Handle> {
         let (_, handle) = self.register(Entity::BirthKernel, owner)?;
         self.birth_kernels.insert(handle, kernel);
         Ok(handle)
@@ -365,6 +444,7 @@ impl World {
     fn remove_set(&mut self, set: Handle) {
         self.clear(set);
         self.force_sets.remove(&set);
+        self.branches.remove(&set);
         self.object_sets.remove(&set);
         self.systems.remove(&set).inspect(|system| self.registry.forget(system));
         let pairs = self.uses.extract_if((set, Handle(0))..(set, Handle(u64::MAX)), |_| true);

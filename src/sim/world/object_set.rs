@@ -13,6 +13,7 @@ use super::weld::Welder;
 use crate::base::error::Result;
 use crate::base::handle::{Handle, Serial};
 use crate::base::limits::{Budget, Charge};
+use crate::geometry::pose::Pose;
 use crate::geometry::turn::Slerp;
 use crate::sim::collision::obstacle::Obstacle;
 use crate::sim::collision::obstacles::{ObstacleGroup, ObstacleGroups};
@@ -26,15 +27,25 @@ const LARGE_INDEX: usize = 64;
 /// What a system's record takes, with its share of the table.
 const SEEN_BYTES: usize = 96;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ObjectMember {
     pub object: Object,
+    /// Its placement before that followed its instance, if it has.
+    unposed: Option<Box<Placement>>,
     history: History,
     /// The last tick in which it moved, how far, and the turn that it had.
     last_travel: (u64, DVec3, DQuat),
 }
 
 impl ObjectMember {
+    /// A copy of the object as the script has placed it, whatever its instance has done.
+    pub fn unposed(&self) -> Object {
+        Object {
+            placement: self.unposed.as_deref().copied().unwrap_or(self.object.placement),
+            ..self.object.clone()
+        }
+    }
+
     /// Where it was, `lag` of a tick before the end of a tick.
     pub fn placement_in(&self, tick: u64, lag: f64) -> Placement {
         let ((last, travel, before), placement) = (self.last_travel, self.object.placement);
@@ -66,7 +77,7 @@ pub struct Moves {
 }
 
 /// The sources, each after the only system that it feeds, if there is one.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Sources(BTreeSet<(Option<Handle>, Serial)>);
 
 impl Sources {
@@ -81,7 +92,7 @@ impl Sources {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ObjectSet {
     pub members: Members<ObjectMember>,
     sources: Sources,
@@ -141,6 +152,7 @@ impl ObjectSet {
         }
         let member = ObjectMember {
             object,
+            unposed: None,
             history: History::default(),
             last_travel: (0, DVec3::ZERO, DQuat::IDENTITY),
         };
@@ -173,8 +185,37 @@ impl ObjectSet {
         self.welder.weld(placement)
     }
 
-    /// Swaps in a changed object, which `travels` to its new place during the next iteration.
-    pub fn replace(&mut self, handle: Handle, object: Object, travels: bool, tick: u64) {
+    /// Swaps in a changed object, which then follows `pose`. It `travels` to its new place during the next iteration.
+    pub fn replace(
+        &mut self,
+        handle: Handle,
+        mut object: Object,
+        pose: &Pose,
+        travels: bool,
+        tick: u64,
+    ) {
+        let unposed = object.placement;
+        object.placement = unposed.posed(pose);
+        self.swap(handle, object, travels, tick);
+        if let Some((_, member)) = self
+            .members
+            .get_mut(handle)
+            .filter(|(_, member)| *pose != Pose::IDENTITY || member.unposed.is_some())
+        {
+            **member.unposed.get_or_insert_with(|| unposed.into()) = unposed;
+        }
+    }
+
+    /// Has all its objects follow a new pose.
+    pub fn follow(&mut self, pose: &Pose, travels: bool, tick: u64) {
+        let mut rest = 0..Serial::MAX;
+        while let Some((serial, handle)) = self.members.first_in(rest.clone()) {
+            rest.start = serial + 1;
+            self.replace(handle, self.members[&handle].unposed(), pose, travels, tick);
+        }
+    }
+
+    fn swap(&mut self, handle: Handle, object: Object, travels: bool, tick: u64) {
         let Some((serial, member)) = self.members.get_mut(handle) else { return };
         let is_source = object.is_source();
         if is_source != member.object.is_source() {
@@ -246,7 +287,7 @@ impl ObjectSet {
         let groups = if seen.all < self.settled_version {
             // This system was last iterated so long ago that fixed obstacles have moved since.
             let all = ObstacleGroup::new(members.into_iter().filter_map(travelling), budget);
-            ObstacleGroups { fixed: None, moving: Some(Arc::new(all)) }
+            ObstacleGroups { fixed: None, moving: Some(Arc::new(all)), nearby: None }
         } else {
             let fixed = self.fixed.get_or_insert_with(|| {
                 let unchanged = members.into_iter().filter(|(h, _)| !self.moving.contains_key(h));
@@ -258,7 +299,7 @@ impl ObjectSet {
             let moving = self.moving.keys().filter_map(|h| travelling((h, &members[h])));
             let moving =
                 (!self.moving.is_empty()).then(|| ObstacleGroup::new(moving, budget).into());
-            ObstacleGroups { fixed: Some(fixed.clone()), moving }
+            ObstacleGroups { fixed: Some(fixed.clone()), moving, nearby: None }
         };
         self.cached = [Some((seen.of_obstacles, groups.clone())), self.cached[0].take()];
         groups
@@ -273,6 +314,30 @@ impl ObjectSet {
     pub fn sources_of(&self, system: Handle) -> impl Iterator<Item = &Object> {
         let members = self.sources.feeding(system).filter_map(|s| self.members.by_serial(s));
         members.map(|member| &member.object).filter(|source| source.enabled)
+    }
+
+    /// As [`Self::sources_of`], each with its serial number and how far it has got.
+    pub fn progress_of(
+        &self,
+        system: Handle,
+    ) -> impl Iterator<Item = (Serial, &Object, SourceProgress)> {
+        let members = self
+            .sources
+            .feeding(system)
+            .filter_map(|serial| Some((serial, &self.members.by_serial(serial)?.object)));
+        members
+            .filter(|(_, source)| source.enabled)
+            .map(move |(serial, source)| (serial, source, self.progress.get(system, serial)))
+    }
+
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
+    pub fn set_progress(
+        &mut self,
+        system: Handle,
+        source: Serial,
+        progress: SourceProgress,
+    ) -> Result<()> {
+        self.progress.of(system, source, &self.members).map(|own| *own = progress)
     }
 
     /// Calls `flow` for each enabled source that feeds a system which has caught up from `seen`,

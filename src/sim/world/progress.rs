@@ -8,6 +8,8 @@ use super::members::Members;
 use crate::base::error::Result;
 use crate::base::handle::{Handle, Serial};
 use crate::base::limits::{Budget, Charge};
+use crate::sim::object::Object;
+use crate::sim::timeline::{BirthSchedule, SourceStep};
 
 /// What a record takes, with its share of the tables.
 const BYTES: usize = 64;
@@ -21,7 +23,45 @@ pub struct SourceProgress {
     pub births: u64,
 }
 
-#[derive(Debug)]
+impl SourceProgress {
+    /// Takes a step of `dt`, in which the source travels so far. Returns its steady births, and adds others to `others`.
+    #[inline]
+    pub fn advance(
+        &mut self,
+        source: &Object,
+        dt: f64,
+        distance: impl FnOnce() -> f64,
+        others: &mut Vec<BirthSchedule>,
+    ) -> Result<BirthSchedule> {
+        let (rate, times) = (source.birth_rate(), self.clock..self.clock + dt);
+        self.clock = times.end;
+        if source.timeline.is_steady() {
+            let totals = self.fractions[0]..self.fractions[0] + rate * dt;
+            self.fractions[0] = totals.end.fract();
+            return Ok(BirthSchedule::between(totals, 0.0..1.0));
+        }
+        source.timeline.check_step(dt)?;
+        let step = SourceStep { times, begins: 0.0, dt, rate, distance: distance() };
+        source.timeline.schedule(&step, &mut self.fractions, others);
+        Ok(BirthSchedule::default())
+    }
+
+    /// Counts a schedule's births, and gives the share of them that `density` asks for.
+    #[inline]
+    pub fn number(&mut self, mut schedule: BirthSchedule, density: f64) -> BirthSchedule {
+        (schedule.index, self.births) = (self.births, self.births.saturating_add(schedule.count));
+        schedule.thinned(density)
+    }
+
+    /// The births of the next step, if the source stands still.
+    pub fn due(mut self, source: &Object, dt: f64) -> f64 {
+        let mut others = Vec::new();
+        let steady = self.advance(source, dt, || 0.0, &mut others).unwrap_or_default();
+        others.iter().chain([&steady]).map(|schedule| schedule.count as f64).sum()
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Progress {
     by_system: FxHashMap<Handle, FxHashMap<Serial, SourceProgress>>,
     charge: Charge,
@@ -49,6 +89,14 @@ impl Progress {
             }
         }
         Ok(sources.entry(source).or_default())
+    }
+
+    pub fn get(&self, system: Handle, source: Serial) -> SourceProgress {
+        self.by_system
+            .get(&system)
+            .and_then(|sources| sources.get(&source))
+            .copied()
+            .unwrap_or_default()
     }
 
     pub fn forget(&mut self, system: Handle) {

@@ -14,7 +14,7 @@ use crate::sim::object::Placement;
 const ROUNDING: f64 = 2e-7;
 
 /// The offsets given since the last iteration, axis by axis, each with its tolerance.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Welder([BTreeMap<i64, (f64, f64)>; 3]);
 
 /// Orders as the number does.

@@ -10,7 +10,7 @@ use crate::base::maths::{self, clamp, square, when};
 use crate::base::property::{Properties, Property, Range, Value};
 use crate::base::random::Id;
 use crate::geometry::{Cone, Cylinder, Shape, Sphere, around, unit};
-use crate::sim::force::{Dynamics, Falloff, ForceStep};
+use crate::sim::force::{Anchor, Dynamics, Falloff, ForceStep};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::Block;
 
@@ -44,6 +44,10 @@ impl Properties for OrbitPoint {
 }
 
 impl Dynamics for OrbitPoint {
+    fn anchor(&self) -> Anchor {
+        Anchor::Center
+    }
+
     fn guides(&self) -> Vec<Shape> {
         ball_guides(self.center, self.falloff)
     }
@@ -104,6 +108,10 @@ impl Properties for Vortex {
 }
 
 impl Dynamics for OrbitLine {
+    fn anchor(&self) -> Anchor {
+        Anchor::Center
+    }
+
     fn guides(&self) -> Vec<Shape> {
         line_guides(self.center, self.axis, self.falloff)
     }
@@ -120,6 +128,10 @@ impl Dynamics for OrbitLine {
 }
 
 impl Dynamics for Vortex {
+    fn anchor(&self) -> Anchor {
+        Anchor::Center
+    }
+
     fn guides(&self) -> Vec<Shape> {
         line_guides(self.center, self.axis, self.falloff)
     }
@@ -154,6 +166,10 @@ impl Properties for Jet {
 }
 
 impl Dynamics for Jet {
+    fn anchor(&self) -> Anchor {
+        Anchor::Center
+    }
+
     fn guides(&self) -> Vec<Shape> {
         ball_guides(self.center, self.falloff)
     }
@@ -213,6 +229,10 @@ impl Properties for Explosion {
 }
 
 impl Dynamics for Explosion {
+    fn anchor(&self) -> Anchor {
+        Anchor::Center
+    }
+
     fn guides(&self) -> Vec<Shape> {
         ball_guides(self.center, self.reach())
     }
@@ -294,6 +314,10 @@ impl Properties for Tornado {
 }
 
 impl Dynamics for Tornado {
+    fn anchor(&self) -> Anchor {
+        Anchor::Center
+    }
+
     fn guides(&self) -> Vec<Shape> {
         vec![
             Cone { base: self.top, apex: self.base, inner: self.radius, outer: self.radius }.into(),
@@ -377,6 +401,10 @@ impl Properties for Radial {
 }
 
 impl Dynamics for Radial {
+    fn anchor(&self) -> Anchor {
+        Anchor::Center
+    }
+
     fn guides(&self) -> Vec<Shape> {
         line_guides(self.center, self.axis, Falloff::default())
     }

@@ -4,13 +4,34 @@ use glam::Vec3;
 
 use super::magnitude;
 use crate::base::curl;
-use crate::base::lanes::{Vectors, for_lanes};
+use crate::base::lanes::{Lanes, Vectors, for_lanes};
 use crate::base::property::{Properties, Property, Range, Slot};
 use crate::base::random::Id;
 use crate::sim::collision::sweep::Sweep;
-use crate::sim::force::{Dynamics, ForceStep};
+use crate::sim::force::{Anchor, Dynamics, ForceStep, MemberStep};
 use crate::sim::storage::block::Block;
 use crate::sim::storage::motion::{HalfStep, Motion};
+use crate::sim::storage::shares::{SLOTS, slot_at};
+
+/// Runs the body for each lane of a block, with its three normal deviates.
+macro_rules! for_deviates {
+    ($block:ident, $step:ident, |$lane:ident, $deviates:ident| $body:expr) => {{
+        let (ids, count) = (&$block.ids, $block.len);
+        match $step.members {
+            None => {
+                let key = $step.key.with($block.page.into());
+                for_lanes!(count, |$lane| {
+                    let $deviates = key.normal_vector(Id::at(ids, $lane));
+                    $body
+                })
+            }
+            Some(members) => for_lanes!(count, |$lane| {
+                let $deviates = members[slot_at(ids, $lane)].key.normal_vector(Id::at(ids, $lane));
+                $body
+            }),
+        }
+    }};
+}
 
 fn deviation(place: &mut Vec3) -> Property<'_> {
     Property::new("dev", Slot::Vector(place, Range::NotNegative))
@@ -31,10 +52,8 @@ impl Properties for RandomAccel {
 
 impl Dynamics for RandomAccel {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
-        let (dev, key) = (self.dev * step.dt.sqrt(), step.key_for(block));
-        let (ids, velocity) = (&block.ids, &mut block.motion.velocity);
-        for_lanes!(block.len, |lane| velocity
-            .add(lane, key.normal_vector(Id::at(ids, lane)) * dev));
+        let (dev, velocity) = (self.dev * step.dt.sqrt(), &mut block.motion.velocity);
+        for_deviates!(block, step, |lane, deviates| velocity.add(lane, deviates * dev));
     }
 
     fn cost(&self) -> f32 {
@@ -57,17 +76,16 @@ impl Properties for RandomDisplace {
 
 impl Dynamics for RandomDisplace {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
-        let (dev, key, count) = (self.dev * step.dt.sqrt(), step.key_for(block), block.len);
+        let (dev, count) = (self.dev * step.dt.sqrt(), block.len);
         if step.solid.is_empty() {
-            let (ids, position) = (&block.ids, &mut block.motion.position);
-            return for_lanes!(count, |lane| position
-                .add(lane, key.normal_vector(Id::at(ids, lane)) * dev));
+            let position = &mut block.motion.position;
+            return for_deviates!(block, step, |lane, deviates| position.add(lane, deviates * dev));
         }
         // The jump as a motion that takes one second.
         let mut jump = Motion { position: block.motion.position, velocity: Vectors::splat(0.0) };
-        let (ids, by, position) = (&block.ids, &mut jump.velocity, &mut block.motion.position);
-        for_lanes!(count, |lane| {
-            by.set(lane, key.normal_vector(Id::at(ids, lane)) * dev);
+        let (by, position) = (&mut jump.velocity, &mut block.motion.position);
+        for_deviates!(block, step, |lane, deviates| {
+            by.set(lane, deviates * dev);
             position.add(lane, by.get(lane));
         });
         // It happens at the start of the step, before any obstacle has moved.
@@ -106,10 +124,8 @@ impl Properties for RandomVelocity {
 
 impl Dynamics for RandomVelocity {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
-        let (Self { velocity: mean, dev }, key) = (*self, step.key_for(block));
-        let (ids, velocity) = (&block.ids, &mut block.motion.velocity);
-        for_lanes!(block.len, |lane| velocity
-            .set(lane, mean + key.normal_vector(Id::at(ids, lane)) * dev));
+        let (Self { velocity: mean, dev }, velocity) = (*self, &mut block.motion.velocity);
+        for_deviates!(block, step, |lane, deviates| velocity.set(lane, mean + deviates * dev));
     }
 
     fn cost(&self) -> f32 {
@@ -144,10 +160,45 @@ impl Properties for Turbulence {
     }
 }
 
+impl Turbulence {
+    #[inline(always)]
+    fn drift(&self, elapsed: f64) -> f32 {
+        let drift = elapsed * f64::from(self.speed);
+        (if drift.abs() < curl::PERIOD { drift } else { drift % curl::PERIOD }) as f32
+    }
+
+    /// Each member's pattern has drifted for its own time.
+    fn apply_to_crowd(&self, block: &mut Block, members: &[MemberStep; SLOTS], kick: f32) {
+        let (mut drifts, frequency) = (Lanes::splat(0.0), self.scale.recip());
+        (0..block.len)
+            .for_each(|lane| drifts[lane] = self.drift(members[slot_at(&block.ids, lane)].elapsed));
+        for &[a, b, c, d] in curl::FIELD.as_chunks::<4>().0 {
+            let (motion, drifts) = (&mut block.motion, &drifts);
+            for_lanes!(block.len, |lane| {
+                let (point, drift) = (motion.position.get(lane), drifts[lane]);
+                let (a, b) = (a.scaled(drift, frequency, kick), b.scaled(drift, frequency, kick));
+                let (c, d) = (c.scaled(drift, frequency, kick), d.scaled(drift, frequency, kick));
+                motion.velocity.add(lane, a.at(point) + b.at(point) + (c.at(point) + d.at(point)));
+            });
+        }
+    }
+}
+
 impl Dynamics for Turbulence {
+    fn anchor(&self) -> Anchor {
+        Anchor::Space
+    }
+
+    fn suits_crowd(&self) -> bool {
+        true
+    }
+
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         let (kick, frequency) = (self.magnitude * step.dt, self.scale.recip());
-        let drift = (step.elapsed * f64::from(self.speed) % curl::PERIOD) as f32;
+        if let Some(members) = step.members {
+            return self.apply_to_crowd(block, members, kick);
+        }
+        let drift = self.drift(step.elapsed);
         // Four at a time, which is as many as fit in the registers.
         for waves in curl::FIELD.as_chunks::<4>().0 {
             let ([a, b, c, d], motion) =

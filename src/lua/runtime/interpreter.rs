@@ -1,68 +1,37 @@
 //! One Lua state, from its top level to its close. Each way in runs under the time limit.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use mlua::Lua;
 
-use super::binding::call::Call;
-use super::env::{globals, require};
-use super::loading::script::Script;
-use super::options::{Message, Options};
-use super::report::ScriptError;
-use super::runtime::fault::CallResult;
-use super::runtime::host::Host;
-use super::runtime::persist::{Kept, PersistedTable};
-use super::runtime::schedule::Topic;
-use super::runtime::{dispatch, failure};
-use super::sandbox::heap::MeteredLua;
-use super::sandbox::watchdog::Watch;
-use crate::api::ScopeKind;
+use super::failure;
+use super::fault::CallResult;
+use super::host::Host;
+use super::persist::{Kept, PersistedTable};
 use crate::base::error::Error;
+use crate::lua::options::Message;
+use crate::lua::report::ScriptError;
+use crate::lua::sandbox::heap::MeteredLua;
 
 pub struct Interpreter {
     pub host: Rc<Host>,
-    state: MeteredLua,
+    pub state: MeteredLua,
 }
 
+// SAFETY: only counts of references and Lua's own pointers keep it from being `Send`. All of those are in this
+// host, its Lua state and its instances' interpreters, which go with it. No thread keeps one between two calls.
+unsafe impl Send for Interpreter {}
+
 impl Interpreter {
-    /// A state in which nothing has run yet.
-    pub fn new(
-        script: &Script,
-        options: &Options,
-        kept: Kept,
-        watch: &Arc<Watch>,
-    ) -> Result<Self, ScriptError> {
-        let build = || {
-            let state = MeteredLua::new(globals::new_state()?, watch.budget.clone())?;
-            let host =
-                Rc::new(Host::new(&state.lua, script, options, kept, watch, state.heap.clone())?);
-            globals::set_up(&state.lua, &host)?;
-            Ok(Self { host, state })
-        };
-        build().map_err(|error| match error {
-            mlua::Error::MemoryError(_) => watch.budget.out_of_memory().into(),
-            other => Error::file(script.name(), other).into(),
-        })
-    }
-
-    /// Runs the mods, the script and the `"loaded"` handlers.
-    pub fn load(&self) -> Result<(), ScriptError> {
-        let envs = self.host.mods.envs.borrow().len();
-        for owner in (1..envs).chain([0]) {
-            self.enter(|lua, host| require::load_env(&Call { lua, host, owner }))?;
-        }
-        self.enter(|lua, host| {
-            dispatch::announce(host, lua, &Topic::Loaded, ScopeKind::Handler, ())
-        })
-    }
-
     pub fn enter<R>(
         &self,
         work: impl FnOnce(&Lua, &Rc<Host>) -> CallResult<R>,
     ) -> Result<R, ScriptError> {
         let (lua, host) = (&self.state.lua, &self.host);
-        host.watch.start();
+        // An instance runs on its spawner's clock.
+        if !host.lifecycle.is_instance.get() {
+            host.watch.start();
+        }
         host.heap.expect_garbage();
         let result = host.budget().catch_panic(|| {
             let run = || work(lua, host).map_err(|fault| failure::report(host, lua, 0, fault));
@@ -73,7 +42,9 @@ impl Interpreter {
             (Some(result), None) => result,
             (_, failure) => Err(failure.unwrap_or_else(|| Error::Internal(String::new())).into()),
         };
-        host.watch.stop();
+        if !host.lifecycle.is_instance.get() {
+            host.watch.stop();
+        }
         let warnings = host.context.borrow_mut().take_warnings();
         warnings.into_iter().for_each(|warning| host.say(Message::Warning(warning)));
         result

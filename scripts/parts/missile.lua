@@ -1,0 +1,20 @@
+-- A missile's flame and smoke, which stay behind it as it is moved. It flies along its +Y.
+
+dps.Pooled()
+local color = dps.Param("color", { 1, 0.6, 0.2 })
+
+local exhaust, air, nozzle = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
+dps.Name(exhaust, "exhaust") dps.Name(air, "air")
+dps.NewForceSet(air) dps.NewDamping(3) dps.EndForceSet()
+
+dps.NewObjectSet(nozzle)
+  dps.Texture(dps.SMOKE) dps.Rotationf(0, 180) dps.Lifetimef(0.7, 0.15)
+  dps.Sizef(0.3, 0.05) dps.SizeOverLife({ 0.6, 2 }) dps.ColorOverLife({ "#ffc09060", "#70707838", "#70707800" })
+  dps.Name(dps.NewDisc(0, 0, 0,  0, -1, 0,  0, 0.03,  dps.SOURCE, 0, 0.5, 0.3), "smoke")
+  dps.Set(dps.Find("smoke"), { per_distance = 4 })
+
+  dps.Texture(dps.GLOW) dps.Blend(dps.ADDITIVE) dps.Color3f(3 * color[1], 3 * color[2], 3 * color[3])
+  dps.Lifetimef(0.09, 0.02) dps.SizeOverLife({ 1, 0.3 }) dps.ColorOverLife({ { 2, 2, 2 }, { 1, 0.6, 0.4, 0 } })
+  dps.Name(dps.NewDisc(0, 0, 0,  0, -1, 0,  0, 0.02,  dps.SOURCE, 130, 2, 0.5), "flame")
+dps.EndObjectSet()
+dps.Play(exhaust, air, nozzle)

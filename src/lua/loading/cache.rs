@@ -1,0 +1,70 @@
+//! What is made of a script's files, for all its instances: compiled code, textures and meshes.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::assets::registry::Asset;
+use crate::base::error::Result;
+use crate::base::limits::Budget;
+
+/// With more assets than this, those that nothing uses are let go.
+const MOST_ASSETS: usize = 64;
+
+/// By name, each with the bytes that it was made of.
+type Made<T> = Mutex<HashMap<String, (Arc<[u8]>, T)>>;
+
+#[derive(Debug, Default)]
+pub struct Cache {
+    chunks: Made<Arc<[u8]>>,
+    assets: Made<Asset>,
+}
+
+fn lock<T>(made: &Mutex<T>) -> MutexGuard<'_, T> {
+    made.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn find<T: Clone>(made: &Made<T>, name: &str, bytes: &Arc<[u8]>) -> Option<T> {
+    lock(made).get(name).filter(|(own, _)| own == bytes).map(|(_, made)| made.clone())
+}
+
+impl Cache {
+    /// The bytecode that a file was compiled to.
+    pub fn chunk(&self, name: &str, bytes: &Arc<[u8]>) -> Option<Arc<[u8]>> {
+        find(&self.chunks, name, bytes)
+    }
+
+    pub fn keep_chunk(&self, name: &str, bytes: &Arc<[u8]>, code: impl FnOnce() -> Vec<u8>) {
+        let mut chunks = lock(&self.chunks);
+        // A script can load one file under ever more names.
+        if chunks.len() < 4 * MOST_ASSETS {
+            chunks.insert(name.into(), (bytes.clone(), code().into()));
+        }
+    }
+
+    /// `name` has all that the asset depends on, but for the bytes. It counts against the budget that it was first made in.
+    pub fn asset(
+        &self,
+        name: &str,
+        bytes: &Arc<[u8]>,
+        budget: &Budget,
+        make: impl FnOnce() -> Result<Asset>,
+    ) -> Result<Asset> {
+        if let Some(asset) = find(&self.assets, name, bytes) {
+            return Ok(asset);
+        }
+        if lock(&self.assets).len() >= MOST_ASSETS || !budget.has_room(budget.used()) {
+            self.drop_unused();
+        }
+        make().inspect(|asset| {
+            _ = lock(&self.assets).insert(name.into(), (bytes.clone(), asset.clone()))
+        })
+    }
+
+    pub fn drop_unused(&self) {
+        lock(&self.assets).retain(|_, (_, asset)| match asset {
+            Asset::Texture(texture) => Arc::strong_count(texture) > 1,
+            Asset::Mesh(mesh) => Arc::strong_count(mesh) > 1,
+            _ => false,
+        });
+    }
+}

@@ -1,0 +1,20 @@
+//! Turns time that passes into whole ticks.
+
+/// The most ticks that one `advance` runs. The rest of a stall is dropped.
+pub const CATCH_UP: f64 = 4.0;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pace {
+    /// How far the last tick is ahead of the time that has passed, in ticks.
+    pub lead: f64,
+}
+
+impl Pace {
+    /// Lets so many ticks' worth of time pass, and returns how many fall due, up to `most`.
+    pub fn advance(&mut self, ticks: f64, most: f64) -> u64 {
+        let owed = (ticks.max(0.0) - self.lead).min(most);
+        let due = (owed - 1e-6).ceil().max(0.0);
+        self.lead = (due - owed).max(0.0);
+        due as u64
+    }
+}
