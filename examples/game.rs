@@ -1,96 +1,185 @@
-//! A small glium game. Torches circle a wall that the game draws itself, into the same depth
-//! buffer. One is lit each second, or at any key, and is stopped when it says that it is tired.
+//! A small arena. Run with W, A, S and D, and fire with the space bar. The player carries a torch, missiles leave
+//! their smoke behind, and their sparks bounce off the level and the player. Saving an effect reloads it.
 
-#![expect(clippy::disallowed_methods, reason = "a game need not give the same bits everywhere")]
+#[path = "arena/level.rs"]
+mod level;
 
+use std::collections::HashSet;
 use std::error::Error;
+use std::path::Path;
 use std::time::Instant;
 
-use dps::frame::{Camera, Frame};
-use dps::glam::{Affine3A, Vec3};
+use dps::frame::{Camera, Frame, Mesh};
+use dps::glam::{Quat, Vec3};
 use dps::glium::backend::glutin::SimpleWindowBuilder;
 use dps::glium::glutin::surface::WindowSurface;
 use dps::glium::winit::application::ApplicationHandler;
-use dps::glium::winit::event::WindowEvent;
+use dps::glium::winit::event::{KeyEvent, WindowEvent};
 use dps::glium::winit::event_loop::{ActiveEventLoop, EventLoop};
+use dps::glium::winit::keyboard::{KeyCode, PhysicalKey};
 use dps::glium::winit::window::{Window, WindowId};
-use dps::glium::{Display, Rect, Surface};
-use dps::{Datum, Effect, Options, Renderer, Script};
+use dps::glium::{Display, Surface};
+use dps::{Action, Datum, EffectId, Handle, InstanceId, Options, Renderer, Scene, Script, Start};
 
-const TORCH: &str = r#"
-local flames, objects = dps.GenParticleSystem(), dps.GenObjectSet()
-dps.NewObjectSet(objects)
-  dps.Blend(dps.ADDITIVE) dps.Sizef(0.7, 0.2) dps.SizeOverLife({ 1, 0 }) dps.Lifetimef(0.8, 0.2)
-  dps.Color3f(table.unpack(dps.Param("color", { 1, 0.4, 0.1 })))
-  local source = dps.NewCone(0, 0.3, 0,  0, 0, 0,  0, 0.1,  dps.SOURCE, 120, 2, 0.5)
-dps.EndObjectSet()
-dps.On("game:flare", function(count) dps.Burst(source, flames, count) end)
-dps.After(5, function() dps.Emit("torch:tired") end)
-dps.On("update", function() dps.IterateParticles(flames, nil, objects) end)
-dps.On("draw", function() dps.DrawParticleSystem(flames) end)
-"#;
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
-struct Game {
-    renderer: Renderer,
-    display: Display<WindowSurface>,
-    window: Window,
-    script: Script,
-    /// Kept for its memory.
-    frame: Frame,
-    /// Each with the time when it was lit.
-    torches: Vec<(Effect, f64)>,
-    started: Instant,
-    time: f64,
+const RUNNING_SPEED: f32 = 6.0;
+const MISSILE_SPEED: f32 = 14.0;
+const SECONDS_BETWEEN_SHOTS: f32 = 0.15;
+const BOUNCE: Action = Action::Collide { friction: 0.2, resilience: 0.5, cutoff: 0.0 };
+
+struct Missile {
+    trail: InstanceId,
+    position: Vec3,
+    heading: Vec3,
 }
 
-impl Game {
-    fn light(&mut self) -> Result<(), Box<dyn Error>> {
-        let mut options = Options::default();
-        options.seed = self.time.to_bits();
-        options.params.push(("color".into(), format!("1,0.4,{}", 0.5 + 0.5 * self.time.sin())));
-        let mut torch = Effect::spawn(&self.script, options)?;
-        torch.send("game:flare", &[Datum::Number(60.0)])?;
-        self.torches.push((torch, self.time));
+struct Arena {
+    scene: Scene,
+    /// The missile's, the impact's and the torch's.
+    effects: [(EffectId, Script); 3],
+    torch: InstanceId,
+    body: Handle,
+    player: Vec3,
+    heading: Vec3,
+    until_next_shot: f32,
+    missiles: Vec<Missile>,
+}
+
+impl Arena {
+    fn new() -> Result<Self> {
+        let (mut scene, player) = (Scene::new(Options::default())?, Vec3::new(0.0, 0.9, 0.0));
+        scene.add_force(dps::forces::Gravity { acceleration: Vec3::NEG_Y * 9.8 })?;
+        scene.add_mesh(&Mesh::from_triangles(&level::level())?, BOUNCE)?;
+        let body = scene
+            .add_shape(dps::shapes::Sphere { center: player, inner: 0.0, outer: 0.45 }, BOUNCE)?;
+        scene.set_particle_budget(Some(20_000));
+
+        let mut load = |path| -> Result<_> {
+            let script = Script::load(Path::new(env!("CARGO_MANIFEST_DIR")).join(path))?;
+            Ok((scene.load(&script, &[])?, script))
+        };
+        let effects = [
+            load("scripts/parts/missile.lua")?,
+            load("scripts/parts/impact.lua")?,
+            load("examples/arena/torch.lua")?,
+        ];
+        let torch = scene.play(effects[2].0, Start::at(player + Vec3::Y))?;
+        Ok(Self {
+            scene,
+            effects,
+            torch,
+            body,
+            player,
+            heading: Vec3::X,
+            until_next_shot: 0.0,
+            missiles: Vec::new(),
+        })
+    }
+
+    fn run(&mut self, keys: &HashSet<KeyCode>, dt: f32) -> Result {
+        let axis = |less, more| f32::from(keys.contains(&more)) - f32::from(keys.contains(&less));
+        let way =
+            Vec3::new(axis(KeyCode::KeyA, KeyCode::KeyD), 0.0, axis(KeyCode::KeyW, KeyCode::KeyS))
+                .normalize_or_zero();
+        let next = self.player + way * RUNNING_SPEED * dt;
+        self.heading = way.normalize_or(self.heading);
+        if !level::is_solid(next, 0.4) {
+            self.player = next;
+        }
+        self.scene.move_object(self.body, self.player, false)?;
+        if let Some(mut torch) = self.scene.instance(self.torch) {
+            torch.move_to(self.player + Vec3::Y)?;
+        }
         Ok(())
     }
 
-    fn play(&mut self) -> Result<(), Box<dyn Error>> {
-        let before = std::mem::replace(&mut self.time, self.started.elapsed().as_secs_f64());
-        if before.floor() != self.time.floor() {
-            self.light()?;
+    fn fire(&mut self) -> Result {
+        let mut start = Start::at(self.player + self.heading * 0.6);
+        start.rotation = Quat::from_rotation_arc(Vec3::Y, self.heading);
+        let trail = self.scene.play(self.effects[0].0, start)?;
+        self.missiles.push(Missile { trail, position: start.position, heading: self.heading });
+        self.until_next_shot = SECONDS_BETWEEN_SHOTS;
+        Ok(self
+            .scene
+            .instance(self.torch)
+            .map_or(Ok(()), |mut torch| torch.send("game:flare", &[Datum::Number(5.0)]))?)
+    }
+
+    fn fly(&mut self, dt: f32) -> Result {
+        for mut missile in std::mem::take(&mut self.missiles) {
+            let Some(mut trail) = self.scene.instance(missile.trail) else { continue };
+            let next = missile.position + missile.heading * MISSILE_SPEED * dt;
+            if level::is_solid(next, 0.1) {
+                trail.stop();
+                let mut start = Start::at(missile.position);
+                start.rotation = Quat::from_rotation_arc(Vec3::Y, -missile.heading);
+                self.scene.play(self.effects[1].0, start)?;
+            } else {
+                trail.move_to(next)?;
+                missile.position = next;
+                self.missiles.push(missile);
+            }
         }
-        self.frame.clear();
-        for (torch, lit) in &mut self.torches {
-            let angle = 1.2 * (self.time - *lit) as f32;
-            torch.set_transform(Affine3A::from_translation(Vec3::new(
-                3.0 * angle.cos(),
-                -1.0,
-                3.0 * angle.sin(),
-            )));
-            // One that fails is finished, and the rest go on.
-            if let Err(error) =
-                torch.advance(self.time - before).and_then(|()| torch.record(&mut self.frame))
+        Ok(())
+    }
+
+    fn update(&mut self, keys: &HashSet<KeyCode>, dt: f32) -> Result {
+        for (effect, script) in &mut self.effects {
+            if script.refresh()
+                && let Err(error) = self.scene.reload(*effect, script)
             {
                 eprintln!("{error}");
             }
-            if torch.take_events().iter().any(|event| event.name == "torch:tired") {
-                torch.stop();
-            }
         }
-        self.torches.retain(|(torch, _)| !torch.is_finished());
+        self.run(keys, dt)?;
+        self.until_next_shot -= dt;
+        if keys.contains(&KeyCode::Space) && self.until_next_shot <= 0.0 {
+            self.fire()?;
+        }
+        self.fly(dt)?;
+        Ok(self.scene.advance(dt.into())?)
+    }
+}
 
+struct Game {
+    renderer: Renderer,
+    painter: level::Painter,
+    display: Display<WindowSurface>,
+    window: Window,
+    arena: Arena,
+    keys: HashSet<KeyCode>,
+    /// Kept for its memory.
+    frame: Frame,
+    last_frame: Instant,
+}
+
+impl Game {
+    fn play(&mut self) -> Result {
+        // A missile must not pass through a wall in one long frame.
+        let dt = std::mem::replace(&mut self.last_frame, Instant::now())
+            .elapsed()
+            .as_secs_f32()
+            .min(0.04);
+        self.arena.update(&self.keys, dt)?;
+
+        let (size, mut camera) = (self.window.inner_size(), Camera::default());
+        camera.eye = Vec3::new(0.0, 15.0, 13.0);
+        let view = camera.view(size.width as f32 / size.height.max(1) as f32);
+        self.frame.clear();
+        self.arena.scene.record(&mut self.frame, Some(&view))?;
+
+        let (player, reach) = (self.arena.player, Vec3::new(0.3, 0.7, 0.3));
+        let triangles: Vec<_> = level::level()
+            .into_iter()
+            .chain(level::triangles([player - reach, player + reach]))
+            .collect();
         let mut target = self.display.draw();
-        let (width, height) = target.get_dimensions();
-        let view = Camera::default().view(width as f32 / height as f32);
         target.clear_color_and_depth((0.02, 0.02, 0.04, 1.0), 1.0);
-        // The wall is the least geometry that a game can have: a cleared rectangle with a depth.
-        let depth = (view.projection * view.view).project_point3(Vec3::ZERO).z / 2.0 + 0.5;
-        let wall =
-            Rect { left: width * 9 / 20, bottom: 0, width: width / 10, height: height * 3 / 4 };
-        target.clear(Some(&wall), Some((0.2, 0.2, 0.25, 1.0)), false, Some(depth), None);
+        let painted = self.painter.draw(&self.display, &mut target, &triangles, &self.frame, &view);
         let drawn = self.renderer.draw(&mut target, &self.frame, &view);
         target.finish()?;
-        Ok(drawn.map(drop)?)
+        painted.and(Ok(drawn.map(drop)?))
     }
 }
 
@@ -98,34 +187,42 @@ impl ApplicationHandler for Game {
     fn resumed(&mut self, _: &ActiveEventLoop) {}
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let result = match event {
-            WindowEvent::CloseRequested => return event_loop.exit(),
-            WindowEvent::Resized(size) => return self.display.resize(size.into()),
-            WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed() => self.light(),
-            WindowEvent::RedrawRequested => self.play(),
-            _ => return,
-        };
-        if let Err(error) = result {
-            eprintln!("{error}");
-            event_loop.exit();
+        match event {
+            WindowEvent::CloseRequested => event_loop.exit(),
+            WindowEvent::Resized(size) => self.display.resize(size.into()),
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. },
+                ..
+            } => {
+                _ = if state.is_pressed() { self.keys.insert(key) } else { self.keys.remove(&key) };
+            }
+            WindowEvent::RedrawRequested => {
+                if let Err(error) = self.play() {
+                    eprintln!("{error}");
+                    event_loop.exit();
+                }
+                self.window.request_redraw();
+            }
+            _ => {}
         }
-        self.window.request_redraw();
     }
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result {
     let event_loop = EventLoop::new()?;
-    let (window, display) = SimpleWindowBuilder::new().with_title("Torches").build(&event_loop);
-    let (renderer, script) = (Renderer::new(&display)?, Script::from_source("torch.lua", TORCH));
+    let (window, display) =
+        SimpleWindowBuilder::new().with_title("Arena").with_inner_size(960, 600).build(&event_loop);
+    let (renderer, painter, arena) =
+        (Renderer::new(&display)?, level::Painter::new(&display)?, Arena::new()?);
     let mut game = Game {
         renderer,
+        painter,
         display,
         window,
-        script,
+        arena,
+        keys: HashSet::new(),
         frame: Frame::default(),
-        torches: Vec::new(),
-        started: Instant::now(),
-        time: 0.0,
+        last_frame: Instant::now(),
     };
     Ok(event_loop.run_app(&mut game)?)
 }
