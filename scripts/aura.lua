@@ -5,15 +5,17 @@ local scene = require("lib.scene")
 local color = dps.Param("color", { 0.25, 1, 0.7 })
 local rate = dps.Param("rate", 45, { min = 0, max = 500 })
 
-local RADIUS = 2
+-- All that moves with the time comes round in a period, as the particles do.
+local RADIUS, PERIOD = 2, 8
+dps.Loop(PERIOD)
 local k = dps.kernel
 local sparkles, air, circle = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(sparkles, "sparkles") dps.Name(air, "air")
+dps.Name(sparkles, "sparkles") dps.Name(air, "air") dps.Name(circle, "circle")
 local function tint(light, alpha) dps.Color4f(light * color[1], light * color[2], light * color[3], alpha or 1) end
 
 -- A band of runes between two rules. Each is a stem and a few strokes between the points of a grid.
-local RUNES, strokes = 24, {}
-for rune = 0, RUNES - 1 do
+local RUNES, KINDS, strokes = 24, 6, {}
+for rune = 0, KINDS - 1 do
   strokes[rune] = { { 0.5, 0.22, 0.5, 0.78 } }
   for stroke = 2, math.random(3, 4) do
     strokes[rune][stroke] = { 0.5, 0.08 + 0.14 * math.random(5), math.random(2) * 0.52 - 0.28, 0.08 + 0.14 * math.random(5) }
@@ -21,7 +23,7 @@ for rune = 0, RUNES - 1 do
 end
 local runes = dps.NewTexture(32 * RUNES, 32, function(u, v)
   local nearest, x = math.abs(math.abs(v - 0.5) - 0.44), u * RUNES % 1
-  for _, line in ipairs(strokes[math.floor(u * RUNES)]) do
+  for _, line in ipairs(strokes[math.floor(u * RUNES) % KINDS]) do
     local dx, dy, px, py = line[3] - line[1], line[4] - line[2], x - line[1], v - line[2]
     local along = math.max(0, math.min(1, (px * dx + py * dy) / (dx * dx + dy * dy)))
     nearest = math.min(nearest, math.sqrt((px - along * dx) ^ 2 + (py - along * dy) ^ 2))
@@ -30,8 +32,8 @@ local runes = dps.NewTexture(32 * RUNES, 32, function(u, v)
 end)
 
 local veil = dps.NewShader(function(s)
-  local rays = k.sample(dps.NOISE, 3 * s.u + 0.03 * s.time, 0.09 * s.v - 0.07 * s.time)
-  local wisps = k.sample(dps.NOISE, 2 * s.u - 0.05 * s.time + 0.2 * s.v, 0.4 * s.v - 0.3 * s.time)
+  local rays = k.sample(dps.NOISE, 3 * s.u, 0.09 * s.v - s.time / PERIOD)
+  local wisps = k.sample(dps.NOISE, 2 * s.u - s.time / PERIOD + 0.2 * s.v, 0.4 * s.v - 2 * s.time / PERIOD)
   return s.r, s.g, s.b, s.a * k.max(0.25 + 0.5 * rays + 0.25 * wisps - s.v, 0) ^ 2.5 * (0.2 + rays * wisps)
 end)
 
@@ -39,9 +41,9 @@ dps.NewForceSet(air) dps.NewRadial(0, 0, 0,  0, 1, 0,  -0.5, 1.4) dps.NewWind(0,
 dps.NewObjectSet(circle)
   dps.Blend(dps.ADDITIVE) dps.Texture(dps.STAR) tint(5) dps.Sizef(0.24, 0.09) dps.Lifetimef(2, 0.4)
   dps.SizeOverLife(function(t) return math.sin(math.pi * t) * (0.75 + 0.25 * math.sin(40 * t)) end)
-  dps.NewDisc(0, 0.05, 0,  0, 1, 0,  0.4 * RADIUS, RADIUS,  dps.SOURCE, rate, 0.4, 0.3)
+  dps.Name(dps.NewDisc(0, 0.05, 0,  0, 1, 0,  0.4 * RADIUS, RADIUS,  dps.SOURCE, rate, 0.4, 0.3), "floor")
   dps.Texture(dps.GLOW) dps.Sizef(0.1) dps.Trail(0.9, 0.05) tint(4)
-  dps.NewDisc(0, 0.05, 0,  0, 1, 0,  RADIUS, RADIUS,  dps.SOURCE, rate / 12, 0.8, 0.3)
+  dps.Name(dps.NewDisc(0, 0.05, 0,  0, 1, 0,  RADIUS, RADIUS,  dps.SOURCE, rate / 12, 0.8, 0.3), "rim")
 dps.EndObjectSet()
 dps.LoadDefaults()
 
@@ -55,18 +57,18 @@ dps.Ambient(0.1, 0.11, 0.17)
 scene.film(0.7)
 
 dps.On("draw", function()
-  local time = dps.GetTime()
+  local turn = 2 * math.pi * dps.GetTime() / PERIOD
   dps.DrawMesh(ground)
   dps.Translatef(0, 0.02, 0) dps.Rotatef(-90, 1, 0, 0)
-  dps.Blend(dps.ADDITIVE) tint(3 + 0.6 * math.sin(2 * time))
+  dps.Blend(dps.ADDITIVE) tint(3 + 0.6 * math.sin(3 * turn))
   dps.Texture(runes)
-  dps.Scroll(0.03, 0) dps.SolidRing(RADIUS, 1.25 * RADIUS)
-  dps.Scroll(-0.06, 0) dps.SolidRing(0.36 * RADIUS, 0.48 * RADIUS)
+  dps.Scroll(KINDS / RUNES / PERIOD, 0) dps.SolidRing(RADIUS, 1.25 * RADIUS)
+  dps.Scroll(-2 * KINDS / RUNES / PERIOD, 0) dps.SolidRing(0.36 * RADIUS, 0.48 * RADIUS)
   dps.Scroll(0, 0) dps.Texture(nil)
 
   local star = {}
   for point = 0, 7 do
-    local angle = point * 4 * math.pi / 7 - 0.15 * time
+    local angle = (point * 4 * math.pi - turn) / 7
     star[point + 1] = { RADIUS * math.cos(angle), RADIUS * math.sin(angle), 0.02 }
   end
   for side = 1, 7 do dps.DrawRibbon({ star[side], star[side + 1] }, 0.04) end

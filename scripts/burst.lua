@@ -7,7 +7,7 @@ local size = dps.Param("size", 4.0, { min = 0.5, max = 12 })
 
 local LIFETIME = 1.67
 local sparks, templates = dps.GenParticleSystem(), dps.GenObjectSet()
-dps.Name(sparks, "sparks")
+dps.Name(sparks, "sparks") dps.Name(templates, "templates")
 
 dps.Texture(dps.LoadTexture("assets/spark.bmp"))
 dps.Blend(dps.ADDITIVE)
@@ -18,6 +18,7 @@ dps.Lifetimef(LIFETIME)
 dps.Acceleration3f(36, -288, 0)
 dps.NewObjectSet(templates)
   local origin = dps.NewSphere(0, 50, 0,  0, 0,  dps.SOURCE, 0, 0, 0) -- a point sprays every way
+  dps.Name(origin, "origin")
 dps.EndObjectSet()
 
 local function burst()

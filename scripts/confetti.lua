@@ -27,6 +27,7 @@ dps.NewObjectSet(cannons)
   for side, x in ipairs { 0, WIDTH } do
     local cannon = dps.NewDisc(x, 0, 0,  (WIDTH / 2 - x) / 1000, 1, 0,  0, 12,  dps.SOURCE, 0, 1700, 520)
     dps.Set(cannon, { spread = 24, period = 3.6, bursts = { { 0.25 * (side - 1), count } } })
+    dps.Name(cannon, "cannon" .. side)
   end
   dps.NewPlane(0, -30, 0,  0, 1, 0,  dps.KILL)
 dps.EndObjectSet()

@@ -9,7 +9,7 @@ local scatter = dps.Param("scatter", 0.16, { min = 0, max = 1 })
 
 local balls, wall = dps.GenParticleSystem(2)
 local objects, templates = dps.GenObjectSet(2)
-dps.Name(balls, "balls") dps.Name(objects, "room")
+dps.Name(balls, "balls") dps.Name(objects, "room") dps.Name(wall, "wall") dps.Name(templates, "templates")
 dps.MaxParticles(balls, cap)
 
 local RADIUS, SPEED = 4, 17
@@ -45,7 +45,8 @@ dps.EndObjectSet()
 dps.Blend(dps.ADDITIVE)
 dps.NewObjectSet(templates) -- a haze of dots, to show where the wall is
   dps.Color3f(0.2, 0.35, 0.7) dps.Sizef(0.09)
-  dps.Burst(dps.NewSphere(0, 0, 0,  RADIUS, RADIUS,  dps.SOURCE, 0, 0, 0), wall, 2500)
+  local source = dps.NewSphere(0, 0, 0,  RADIUS, RADIUS,  dps.SOURCE, 0, 0, 0)
+  dps.Name(source, "haze") dps.Burst(source, wall, 2500)
 dps.EndObjectSet()
 
 dps.NewParticleSystem(balls)

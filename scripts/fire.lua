@@ -10,7 +10,8 @@ local green = dps.Param("green", false)
 local flames, embers = dps.GenParticleSystem(2)
 local forces, updraft = dps.GenForceSet(2)
 local hearth, ashes = dps.GenObjectSet(2)
-dps.Name(flames, "flames") dps.Name(embers, "embers") dps.Name(forces, "air")
+dps.Name(flames, "flames") dps.Name(embers, "embers") dps.Name(forces, "air") dps.Name(updraft, "updraft")
+dps.Name(hearth, "hearth") dps.Name(ashes, "ashes")
 
 dps.NewForceSet(forces)
   flame.motion(speed)
@@ -20,7 +21,7 @@ dps.NewForceSet(updraft) dps.NewWind(0, 8, 0, 1) dps.NewTurbulence(14, 3) dps.En
 
 dps.NewObjectSet(hearth)
   flame.look(3.4, 0.66, green)
-  dps.NewSphere(0, -10, 0,  0, 1.5,  dps.SOURCE, rate, 0, 0)
+  dps.Name(dps.NewSphere(0, -10, 0,  0, 1.5,  dps.SOURCE, rate, 0, 0), "flame")
 dps.EndObjectSet()
 
 dps.NewObjectSet(ashes)
@@ -28,7 +29,7 @@ dps.NewObjectSet(ashes)
   dps.Blend(dps.ADDITIVE) dps.Sprite(dps.STREAK, 0.04) dps.Sizef(0.14, 0.05) dps.Lifetimef(1.8, 0.5)
   dps.Color3f(green and 3 or 6, green and 6 or 3.2, 0.8)
   dps.ColorOverLife({ { 1, 1, 1, 1 }, { 1, 0.6, 0.3, 1 }, { 1, 0.3, 0, 0 } })
-  dps.NewCone(0, -8, 0,  0, -10, 0,  0, 1.2,  dps.SOURCE, rate / 12, 8, 2)
+  dps.Name(dps.NewCone(0, -8, 0,  0, -10, 0,  0, 1.2,  dps.SOURCE, rate / 12, 8, 2), "ember")
 dps.EndObjectSet()
 
 local ground = scene.ground(22, { 0.42, 0.38, 0.35 }, 0.3)

@@ -10,7 +10,8 @@ local gold = dps.Param("gold", { 1.5, 0.9, 0.35 })
 local rockets, sparks, embers, smoke = dps.GenParticleSystem(4)
 local gravity, air = dps.GenForceSet(2)
 local launcher, templates = dps.GenObjectSet(2)
-dps.Name(rockets, "rockets") dps.Name(sparks, "sparks") dps.Name(air, "air")
+dps.Name(rockets, "rockets") dps.Name(sparks, "sparks") dps.Name(air, "air") dps.Name(embers, "embers") dps.Name(smoke, "smoke")
+dps.Name(gravity, "gravity") dps.Name(launcher, "launcher") dps.Name(templates, "templates")
 
 dps.NewForceSet(gravity) dps.NewGravity(0, -9.8, 0) dps.EndForceSet()
 dps.NewForceSet(air) dps.NewGravity(0, -3.2, 0) dps.NewDamping(1.5) dps.EndForceSet()
@@ -22,12 +23,12 @@ dps.NewObjectSet(templates)
   dps.ColorOverLife({ { 1.6, 1.6, 1.6, 1 }, { 1, 0.8, 0.5, 0.9 }, { 0.8, 0.3, 0.1, 0 } })
   dps.Sizef(0.3, 0.1)
   dps.Lifetimef(0.7, 0.25)
-  local tail = dps.NewSphere(0, 0, 0,  0, 0.05,  dps.SOURCE, 160, 0.8, 0.5)
-  local glitter = dps.NewSphere(0, 0, 0,  0, 0.05,  dps.SOURCE, 22, 0.4, 0.3)
+  local tail = dps.NewSphere(0, 0, 0,  0, 0.05,  dps.SOURCE, 160, 0.8, 0.5) dps.Name(tail, "tail")
+  local glitter = dps.NewSphere(0, 0, 0,  0, 0.05,  dps.SOURCE, 22, 0.4, 0.3) dps.Name(glitter, "glitter")
   dps.PushState() dps.LoadDefaults() -- smoke, which the shells light
   dps.Texture(dps.CLOUD) dps.Lit(1) dps.Sizef(7, 1) dps.SizeOverLife({ 0.6, 1.2 }) dps.Rotationf(0, 40) dps.Lifetimef(4, 0.5)
   dps.ColorOverLife({ { 0, "#c0c0c000" }, { 0.1, "#c0c0c048" }, { 1, "#c0c0c000" } }) dps.Velocity3f(0.5, 0, 0)
-  local puff = dps.NewSphere(0, 0, 0,  1, 4,  dps.SOURCE, 0, 0.4, 0.1)
+  local puff = dps.NewSphere(0, 0, 0,  1, 4,  dps.SOURCE, 0, 0.4, 0.1) dps.Name(puff, "puff")
   dps.PopState()
 dps.EndObjectSet()
 
@@ -49,6 +50,8 @@ local shells = {
     dps.Emitter(glitter, embers) dps.NewParticles(spark_count * 2 // 3)
   end,
 }
+-- Mods may add to both. A mod's shell is the name of an event, so that its mistakes stay its own.
+dps.Name(shells, "shells") dps.Name(colors, "colors")
 
 local launched = 0
 local function explode(rocket)
@@ -63,7 +66,8 @@ local function explode(rocket)
     dps.Sizef(0.6, 0.1) dps.Lifetimef(1.9, 0.25) dps.Massf(1, 0.04)
     dps.ColorOverLife({ { 0, { 0.5, 0.5, 0.5 } }, { 0.1, { 1.3, 1.3, 1.3 } }, { 0.7, { 1, 1, 1 } }, { 1, { 1, 0.5, 0.2, 0 } } })
     launched = launched + 1
-    shells[launched % #shells + 1]()
+    local shell = shells[launched % #shells + 1]
+    if type(shell) == "string" then dps.Emit(shell, x, y, z, spark_count) else shell(x, y, z, spark_count) end
   dps.EndParticleSystem()
   dps.NewParticleSystem(embers) -- one unseen particle is the whole shell's light, in its colour
     dps.Sizef(0) dps.Trail(nil) dps.Emitter(nil) dps.Light(0.9, 20) dps.ColorOverLife({ "#ffffff", "#ffffff00" })
@@ -83,7 +87,7 @@ dps.NewObjectSet(launcher)
   dps.Emitter(tail, embers)
   dps.DieFunc(explode)
   dps.PositionDev(7, 0, 2)
-  local mortar = dps.NewCone(0, 1, 0,  0, 0, 0,  0, 0.3,  dps.SOURCE, rate, 21, 1.5)
+  local mortar = dps.NewCone(0, 1, 0,  0, 0, 0,  0, 0.3,  dps.SOURCE, rate, 21, 1.5) dps.Name(mortar, "mortar")
 dps.EndObjectSet()
 dps.Burst(mortar, rockets, 2)
 

@@ -11,7 +11,7 @@ local oval = dps.Param("oval", 0.2, { min = 0, max = 0.5 })
 local k = dps.kernel
 local stars = dps.GenParticleSystem()
 local birth, orbits = dps.GenForceSet(2)
-dps.Name(stars, "stars") dps.Name(orbits, "air")
+dps.Name(stars, "stars") dps.Name(orbits, "air") dps.Name(birth, "birth")
 dps.MaxParticles(stars, count + 2000)
 
 -- This kernel runs once, to give each star its orbit. `user` is its radius, and `mass`, which
@@ -64,6 +64,7 @@ dps.On("param", function(name, value)
   if name == "count" then dps.Restart() else dps.Set(motion, { [name] = value }) end
 end)
 local bulge = dps.GenParticleSystem() -- its stars are too close to tell apart
+dps.Name(bulge, "bulge")
 dps.LoadDefaults() dps.Blend(dps.ADDITIVE) dps.Color3f(2.6, 2.2, 1.6) dps.Sizef(3.4) dps.Scale3f(1, 0.7, 1)
 dps.NewParticleSystem(bulge) dps.NewParticle() dps.EndParticleSystem()
 dps.Play(bulge)

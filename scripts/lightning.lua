@@ -9,7 +9,7 @@ local rate = dps.Param("strikes", 9.0, { min = 1, max = 30 })
 
 local k = dps.kernel
 local sparks, air, poles = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(sparks, "sparks") dps.Name(air, "air")
+dps.Name(sparks, "sparks") dps.Name(air, "air") dps.Name(poles, "poles")
 
 local function place(side, time)
   return k.vec(side * (4.2 + 0.6 * math.sin(0.9 * time)), 2.3 + 0.9 * math.sin(1.3 * time + side), side * math.cos(0.7 * time))
@@ -24,6 +24,7 @@ dps.NewObjectSet(poles)
   for side = -1, 1, 2 do
     local x, y, z = table.unpack(place(side, 0))
     sources[side] = dps.NewSphere(x, y, z,  0.35, 0.35,  dps.SOURCE, 110, 2.6, 1.2)
+    dps.Name(sources[side], side < 0 and "left" or "right")
   end
 dps.EndObjectSet()
 dps.LoadDefaults()

@@ -9,7 +9,7 @@ local scatter = dps.Param("scatter", 1.0, { min = 0, max = 3 })
 local PERIOD = 6
 local k = dps.kernel
 local dust, air, letters = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(dust, "dust") dps.Name(air, "air")
+dps.Name(dust, "dust") dps.Name(air, "air") dps.Name(letters, "letters")
 
 local text = dps.NewText(word, { height = 256 })
 local across, up = dps.GetSize(text)
@@ -20,7 +20,8 @@ dps.Attribute("home_x", 0) dps.Attribute("home_y", 0)
 dps.BirthKernel(function(p) p.home_x, p.home_y = p.x, p.y end)
 dps.Blend(dps.ADDITIVE) dps.Sprite(dps.POINT)
 dps.NewObjectSet(letters)
-  dps.Burst(dps.NewImageShape(text, -width / 2, -height / 2, 0,  width, 0, 0,  0, height, 0,  dps.SOURCE, 0, 0, 0), dust, count)
+  local source = dps.NewImageShape(text, -width / 2, -height / 2, 0,  width, 0, 0,  0, height, 0,  dps.SOURCE, 0, 0, 0)
+  dps.Name(source, "word") dps.Burst(source, dust, count)
 dps.EndObjectSet()
 
 dps.NewForceSet(air)

@@ -9,7 +9,7 @@ local depths = dps.Param("depths", { 0.55, 0.15, 1 })
 
 local sparks, surface = dps.GenParticleSystem(2)
 local forces, objects = dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(sparks, "sparks") dps.Name(forces, "air")
+dps.Name(sparks, "sparks") dps.Name(forces, "air") dps.Name(surface, "surface") dps.Name(objects, "objects")
 
 local RADIUS, HEIGHT = 2.6, 3.1
 
@@ -26,9 +26,9 @@ dps.NewObjectSet(objects)
   dps.Color3f(table.unpack(rim)) dps.BrightnessDev(0.3)
   dps.ColorOverLife({ { 0, { 1, 1, 1, 0 } }, { 0.15, { 3, 2, 1.6, 1 } }, { 0.5, { 1.8, 1.3, 1.5, 0.7 } }, { 1, { 4, 0.4, 1, 0 } } })
   dps.Sprite(dps.STREAK, 0.07) dps.Sizef(0.055, 0.02) dps.Lifetimef(0.8, 0.35)
-  dps.NewDisc(0, HEIGHT, 0,  0, 0, 1,  RADIUS - 0.1, RADIUS + 0.05,  dps.SOURCE, rate, 0.4, 0.6)
+  dps.Name(dps.NewDisc(0, HEIGHT, 0,  0, 0, 1,  RADIUS - 0.1, RADIUS + 0.05,  dps.SOURCE, rate, 0.4, 0.6), "rim")
   dps.Sprite(dps.BILLBOARD) dps.Texture(dps.STAR) dps.Sizef(0.4, 0.15) dps.Lifetimef(1.4, 0.4)
-  dps.NewDisc(0, HEIGHT, 0.2,  0, 0, 1,  1, RADIUS,  dps.SOURCE, rate / 50, 3, 1)
+  dps.Name(dps.NewDisc(0, HEIGHT, 0.2,  0, 0, 1,  1, RADIUS,  dps.SOURCE, rate / 50, 3, 1), "glint")
 dps.EndObjectSet()
 
 dps.NewParticleSystem(surface)

@@ -9,7 +9,7 @@ local pace = dps.Param("pace", 0.75, { min = 0.1, max = 2 })
 
 local rocket, exhaust = dps.GenParticleSystem(2)
 local air, nozzle = dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(exhaust, "exhaust") dps.Name(air, "air")
+dps.Name(exhaust, "exhaust") dps.Name(air, "air") dps.Name(rocket, "rocket") dps.Name(nozzle, "nozzle")
 
 -- A figure of eight.
 local function course(time)
@@ -24,10 +24,10 @@ dps.NewObjectSet(nozzle)
   dps.Texture(dps.SMOKE) dps.Lit(1) dps.Rotationf(0, 180) dps.Spinf(0, 30) dps.BrightnessDev(0.1)
   dps.Sizef(1, 0.2) dps.SizeOverLife(function(t) return 0.45 + 2.2 * t ^ 0.6 end) dps.Lifetimef(3.4, 0.4)
   dps.ColorOverLife({ { 0, "#e0e0e000" }, { 0.04, "#e0e0e0d0" }, { 1, "#e0e0e000", "out_quad" } })
-  local smoke = dps.NewDisc(x0, y0, z0,  -1, 0, 0,  0, 0.1,  dps.SOURCE, smoke_rate, 2, 0.5)
+  local smoke = dps.NewDisc(x0, y0, z0,  -1, 0, 0,  0, 0.1,  dps.SOURCE, smoke_rate, 2, 0.5) dps.Name(smoke, "smoke")
   dps.Blend(dps.ADDITIVE) dps.Lit(0) dps.Sizef(0.75, 0.15) dps.SizeOverLife({ 1, 0.3 }) dps.Lifetimef(0.16, 0.04)
   dps.ColorOverLife({ { 1.4, 1.3, 1.1 }, { 2.2, 1.2, 0.3 }, { 1.4, 0.4, 0, 0 } })
-  local fire = dps.NewDisc(x0, y0, z0,  -1, 0, 0,  0, 0.08,  dps.SOURCE, 400, 4, 1)
+  local fire = dps.NewDisc(x0, y0, z0,  -1, 0, 0,  0, 0.08,  dps.SOURCE, 400, 4, 1) dps.Name(fire, "fire")
 dps.EndObjectSet()
 dps.Set(smoke, { spread = 25 })
 

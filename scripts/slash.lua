@@ -10,7 +10,7 @@ local period = dps.Param("period", 0.9, { min = 0.5, max = 3 })
 local ARC, REACH, HEIGHT, SWING = 270, 3.2, 2.3, 0.3
 local k = dps.kernel
 local sparks, air, blade = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(sparks, "sparks") dps.Name(air, "air")
+dps.Name(sparks, "sparks") dps.Name(air, "air") dps.Name(blade, "blade")
 
 dps.NewForceSet(air) dps.NewGravity(0, -7, 0) dps.NewDamping(2.5) dps.EndForceSet()
 
@@ -22,7 +22,7 @@ dps.NewObjectSet(blade)
     local hilt = k.vec(0, HEIGHT, 0)
     p.position = hilt + k.normalize(p.position - hilt) * REACH * (1 - 0.2 * k.random() ^ 2)
   end)
-  local edge = dps.NewLine(0, HEIGHT, 0,  REACH, HEIGHT, 0,  dps.SOURCE, 1100, 1.2, 0.8)
+  local edge = dps.NewLine(0, HEIGHT, 0,  REACH, HEIGHT, 0,  dps.SOURCE, 1100, 1.2, 0.8) dps.Name(edge, "edge")
   dps.Set(edge, { stop = 0.8 * SWING, period = period, inherit = 0.16 })
 dps.EndObjectSet()
 dps.LoadDefaults()

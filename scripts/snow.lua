@@ -9,7 +9,7 @@ local most = dps.Param("most", 9000, { min = 100, max = 60000 })
 local wind = dps.Param("wind", 0.7, { min = -4, max = 4 })
 
 local flakes, forces, objects = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(flakes, "flakes") dps.Name(forces, "air")
+dps.Name(flakes, "flakes") dps.Name(forces, "air") dps.Name(objects, "objects")
 dps.MaxParticles(flakes, most)
 
 dps.NewForceSet(forces)

@@ -10,7 +10,7 @@ local exhaust = dps.Param("exhaust", { 0.3, 0.8, 1.8 })
 
 local ships, stars = dps.GenParticleSystem(2)
 local forces, space, sky = dps.GenForceSet(), dps.GenObjectSet(2)
-dps.Name(ships, "ships") dps.Name(forces, "air") dps.Name(space, "space")
+dps.Name(ships, "ships") dps.Name(forces, "air") dps.Name(space, "space") dps.Name(stars, "stars") dps.Name(sky, "sky")
 
 -- One flat, lit facet and its mirror image. A mesh is built upright along +Y, facing +Z.
 local function facets(a, b, c)
@@ -60,13 +60,14 @@ dps.NewObjectSet(space)
   dps.Color3f(table.unpack(exhaust)) dps.Gloss(0.5)
   dps.Trail(1.3, 0.45) dps.Texture(dps.GLOW)
   dps.MeshFunc(ship) dps.MeshRoll(true)
-  dps.NewDisc(-36, 0, 0,  1, 0, 0,  0, 6,  dps.SOURCE, rate, 11, 0)
+  dps.Name(dps.NewDisc(-36, 0, 0,  1, 0, 0,  0, 6,  dps.SOURCE, rate, 11, 0), "gate")
 dps.EndObjectSet()
 
 dps.NewObjectSet(sky)
   dps.LoadDefaults()
   dps.Blend(dps.ADDITIVE) dps.Color3f(1.2, 1.3, 1.6) dps.BrightnessDev(0.5) dps.Sizef(0.7, 0.3)
-  dps.Burst(dps.NewSphere(0, 0, 0,  150, 150,  dps.SOURCE, 0, 0, 0), stars, 2500)
+  local source = dps.NewSphere(0, 0, 0,  150, 150,  dps.SOURCE, 0, 0, 0)
+  dps.Name(source, "heavens") dps.Burst(source, stars, 2500)
 dps.EndObjectSet()
 
 dps.Prewarm(6)

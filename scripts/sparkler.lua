@@ -8,7 +8,7 @@ local speed = dps.Param("speed", 2.6, { min = 0.1, max = 8 })
 local color = dps.Param("color", { 1.9, 1.15, 0.45 })
 
 local sparks, forces, objects = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(sparks, "sparks") dps.Name(forces, "air")
+dps.Name(sparks, "sparks") dps.Name(forces, "air") dps.Name(objects, "objects")
 
 dps.NewForceSet(forces)
   dps.NewGravity(0, -1.1, 0)
@@ -25,12 +25,12 @@ dps.NewObjectSet(objects)
   dps.Sizef(0.03, 0.008)
   dps.Distribution(dps.UNIFORM) -- for the deviations that are set from here on
   dps.VelocityDev(speed, speed, speed)
-  dps.NewSphere(0, 0, 0,  0, 0,  dps.SOURCE, rate, 0, 0)
+  dps.Name(dps.NewSphere(0, 0, 0,  0, 0,  dps.SOURCE, rate, 0, 0), "tip")
 
   -- Brief stars that crackle round the tip.
   dps.Sprite(dps.BILLBOARD) dps.Texture(dps.STAR)
   dps.Sizef(0.55, 0.35) dps.Rotationf(0, 180) dps.Lifetimef(0.14, 0.08)
-  dps.NewSphere(0, 0, 0,  0, 2.2,  dps.SOURCE, rate / 4, 1, 0)
+  dps.Name(dps.NewSphere(0, 0, 0,  0, 2.2,  dps.SOURCE, rate / 4, 1, 0), "halo")
 dps.EndObjectSet()
 
 local wire = dps.NewMesh(function()

@@ -8,7 +8,7 @@ local density = dps.Param("density", 16, { min = 1, max = 100 })
 local stretch = dps.Param("stretch", 0.09, { min = 0, max = 0.5 })
 
 local stars, forces, objects = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(stars, "stars") dps.Name(forces, "air")
+dps.Name(stars, "stars") dps.Name(forces, "air") dps.Name(objects, "objects")
 
 local DEPTH = 160
 dps.NewForceSet(forces)
@@ -21,25 +21,25 @@ dps.NewObjectSet(objects)
   dps.Lifetimef((DEPTH - 6) / speed) -- it ends as the star leaves the picture
 
   -- A curve multiplies the colour, so each source's stars have a tint of their own.
-  local function stream(tint, share, inner)
+  local function stream(name, tint, share, inner)
     dps.ColorOverLife({ tint })
-    dps.NewDisc(0, 0, -DEPTH,  0, 0, 1,  inner, 55,  dps.SOURCE, share * density * speed, speed, 0)
+    dps.Name(dps.NewDisc(0, 0, -DEPTH,  0, 0, 1,  inner, 55,  dps.SOURCE, share * density * speed, speed, 0), name)
   end
   dps.Sprite(dps.STREAK, stretch)
   dps.Sizef(0.22, 0.08)
-  stream({ 1.7, 2.1, 3.2 }, 0.7, 2)
-  stream({ 3, 2.2, 1.4 }, 0.3, 2)
+  stream("blue", { 1.7, 2.1, 3.2 }, 0.7, 2)
+  stream("amber", { 3, 2.2, 1.4 }, 0.3, 2)
   dps.Sprite(dps.BILLBOARD)
   dps.Texture(dps.STAR)
   dps.Sizef(2.2, 0.6)
-  stream({ 2.2, 2.4, 3 }, 0.02, 6)
+  stream("bright", { 2.2, 2.4, 3 }, 0.02, 6)
 
   -- Faint clouds of gas, which fade again before they are near.
   dps.Texture(dps.CLOUD)
   dps.Sizef(58, 8) dps.Rotationf(0, 180) dps.Lifetimef(0.6 * DEPTH / speed)
-  for _, tint in ipairs { { 0.9, 0.25, 1.3 }, { 0.15, 0.6, 1.5 } } do
+  for cloud, tint in ipairs { { 0.9, 0.25, 1.3 }, { 0.15, 0.6, 1.5 } } do
     dps.ColorOverLife(function(t) return tint[1], tint[2], tint[3], 0.2 * math.sin(math.pi * t) end)
-    dps.NewDisc(0, 0, -DEPTH,  0, 0, 1,  5, 60,  dps.SOURCE, 0.03 * speed, speed, 0)
+    dps.Name(dps.NewDisc(0, 0, -DEPTH,  0, 0, 1,  5, 60,  dps.SOURCE, 0.03 * speed, speed, 0), "gas" .. cloud)
   end
 dps.EndObjectSet()
 

@@ -10,7 +10,7 @@ local green = dps.Param("green", false)
 
 local LENGTH = 8
 local flames, forces, tips = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(flames, "flames") dps.Name(forces, "air")
+dps.Name(flames, "flames") dps.Name(forces, "air") dps.Name(tips, "tips")
 
 dps.NewForceSet(forces) flame.motion(5) dps.EndForceSet()
 
@@ -28,6 +28,7 @@ dps.NewObjectSet(tips)
   for torch = 1, count do
     local x, y, z = tip(torch, 0)
     sources[torch] = dps.NewSphere(x, y, z,  0, 0.3,  dps.SOURCE, 230, 0, 0)
+    dps.Name(sources[torch], "torch" .. torch)
     lights[torch] = dps.NewLight(x, y, z,  green and 2 or 5, green and 5 or 3.2, 1.4,  14)
   end
 dps.EndObjectSet()

@@ -11,7 +11,8 @@ local k = dps.kernel
 local water, spray, mist = dps.GenParticleSystem(3)
 local forces, drift = dps.GenForceSet(2)
 local river, foot, templates = dps.GenObjectSet(3)
-dps.Name(water, "water") dps.Name(spray, "spray") dps.Name(forces, "air")
+dps.Name(water, "water") dps.Name(spray, "spray") dps.Name(forces, "air") dps.Name(mist, "mist") dps.Name(drift, "drift")
+dps.Name(river, "river") dps.Name(foot, "foot") dps.Name(templates, "templates")
 
 dps.NewForceSet(forces) dps.NewGravity(0, -9.8, 0) dps.NewRandomAccel(0.2, 0, 0.25) dps.EndForceSet()
 dps.NewForceSet(drift) dps.NewWind(0.3, 0.6, 0.4, 0.8) dps.EndForceSet()
@@ -19,14 +20,14 @@ dps.NewForceSet(drift) dps.NewWind(0.3, 0.6, 0.4, 0.8) dps.EndForceSet()
 dps.NewObjectSet(templates)
   dps.Blend(dps.ADDITIVE) dps.Color3f(0.85, 0.95, 1) dps.Sizef(0.1, 0.04) dps.Lifetimef(0.7, 0.2)
   dps.ColorOverLife({ { 1, 1, 1, 0.9 }, { 1, 1, 1, 0 } })
-  local splash = dps.NewCone(0, 0.1, 0,  0, 0, 0,  0, 0.09,  dps.SOURCE, 0, 2.8, 1.2)
+  local splash = dps.NewCone(0, 0.1, 0,  0, 0, 0,  0, 0.09,  dps.SOURCE, 0, 2.8, 1.2) dps.Name(splash, "splash")
   dps.Texture(dps.NewTexture(64, 64, function(u, v) -- a thin ring
     local r = 2 * math.sqrt((u - 0.5) ^ 2 + (v - 0.5) ^ 2)
     return 1, 1, 1, 0.4 * math.exp(-((r - 0.86) / 0.05) ^ 2)
   end))
   dps.Sprite(dps.FLAT) dps.Sizef(3.4, 0.8) dps.SizeOverLife({ 0.1, 0.7, 1 }) dps.Lifetimef(1.8)
   dps.Acceleration3f(0, 9.8, 0) -- so that it floats
-  local ripple = dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.SOURCE, 0, 0, 0)
+  local ripple = dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.SOURCE, 0, 0, 0) dps.Name(ripple, "ripple")
 dps.EndObjectSet()
 
 dps.NewObjectSet(river)
@@ -53,14 +54,14 @@ dps.NewObjectSet(river)
     if math.random() < 0.5 then dps.Burst(splash, spray, 1, x, 0.02, z) end
     if math.random() < 0.0025 then dps.Burst(ripple, spray, 1, x, 0.02, z) end
   end)
-  dps.NewRectangle(2.2, 7.05, -6.9,  0, 0.2, 0,  -4.4, 0, 0,  dps.SOURCE, flow, 0.8, 0.3)
+  dps.Name(dps.NewRectangle(2.2, 7.05, -6.9,  0, 0.2, 0,  -4.4, 0, 0,  dps.SOURCE, flow, 0.8, 0.3), "spring")
 dps.EndObjectSet()
 
 dps.NewObjectSet(foot)
   dps.LoadDefaults()
   dps.Texture(dps.CLOUD) dps.Lit(0.7) dps.Softness(0.8) dps.Color3f(0.9, 0.96, 1) dps.Sizef(3, 0.5) dps.Rotationf(0, 30) dps.Lifetimef(2.5, 0.4)
   dps.ColorOverLife({ { 1, 1, 1, 0 }, { 1, 1, 1, 0.3 }, { 1, 1, 1, 0.14 }, { 1, 1, 1, 0 } })
-  dps.NewCube(-2.2, 0.5, 4,  2.2, 0.9, 5,  dps.SOURCE, mist_rate, 0.3, 0.2)
+  dps.Name(dps.NewCube(-2.2, 0.5, 4,  2.2, 0.9, 5,  dps.SOURCE, mist_rate, 0.3, 0.2), "fog")
 dps.EndObjectSet()
 
 dps.LoadDefaults()

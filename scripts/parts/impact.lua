@@ -4,7 +4,7 @@ dps.Pooled()
 local color = dps.Param("color", { 1, 0.6, 0.2 })
 
 local sparks, sources = dps.GenParticleSystem(), dps.GenObjectSet()
-dps.Name(sparks, "sparks")
+dps.Name(sparks, "sparks") dps.Name(sources, "sources")
 
 local function burst(name, count, speed)
   local source = dps.NewDisc(0, 0.05, 0,  0, 1, 0,  0, 0,  dps.SOURCE, 0, speed, 0.35 * speed)

@@ -4,7 +4,7 @@ dps.Pooled()
 local color = dps.Param("color", { 1, 0.6, 0.2 })
 
 local exhaust, air, nozzle = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(exhaust, "exhaust") dps.Name(air, "air")
+dps.Name(exhaust, "exhaust") dps.Name(air, "air") dps.Name(nozzle, "nozzle")
 dps.NewForceSet(air) dps.NewDamping(3) dps.EndForceSet()
 
 dps.NewObjectSet(nozzle)

@@ -77,6 +77,7 @@ impl Context {
                 && system.capacity as u64 <= PAGE / 4
         };
         let can_share = !self.calls_script()
+            && world.period.is_none()
             && self.assets.lights().next().is_none()
             && self.environment == [None; 2]
             && world.systems.values().all(is_untouched)

@@ -76,6 +76,9 @@ impl Context {
         self.expect_set(SetKind::Particles, ps)?;
         self.idle_pen()?;
         let system = &self.world.systems[&ps];
+        if system.is_muted {
+            return Ok(Vec::new());
+        }
         self.canvas.prefetcher.note(system, Use::Draw, self.world.systems.len());
         self.canvas.draw_system(system, self.world.tick, None)
     }

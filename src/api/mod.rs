@@ -19,6 +19,8 @@ mod iterate;
 mod look;
 mod members;
 mod objects;
+#[cfg(feature = "cli")]
+pub(crate) mod outline;
 mod play;
 mod scope;
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
@@ -148,7 +150,7 @@ impl Context {
     }
 
     pub(crate) fn begin_tick(&mut self) {
-        self.world.tick += 1;
+        self.world.begin_tick();
     }
 
     pub(crate) fn end_tick(&mut self) {

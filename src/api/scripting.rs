@@ -12,6 +12,33 @@ impl Context {
         self.world.tick
     }
 
+    /// Has births and random numbers repeat after so many ticks.
+    pub(crate) fn set_period(&mut self, ticks: u64) -> Result<()> {
+        self.allow_change()?;
+        self.world.period = Some((ticks, ticks as f64 / super::TICK_RATE));
+        Ok(())
+    }
+
+    pub(crate) fn period(&self) -> Option<u64> {
+        self.world.period.map(|(ticks, _)| ticks)
+    }
+
+    /// How many ticks of its loop came before this one.
+    pub(crate) fn loop_phase(&self) -> Option<u64> {
+        self.world.phase()
+    }
+
+    /// Differs for any two moments, unless they are whole loops apart.
+    pub(crate) fn moment(&self) -> f64 {
+        self.world.phase().map_or(self.time(), |phase| {
+            (phase + 1) as f64 - f64::from(self.canvas.builder.settings.lag)
+        })
+    }
+
+    pub(crate) fn add_time(&mut self, ps: Handle, time: std::time::Duration) {
+        self.world.systems.entry(ps).and_modify(|system| system.time += time);
+    }
+
     pub(crate) fn set_site(&mut self, site: Option<String>) {
         self.site = site;
     }

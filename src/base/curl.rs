@@ -60,6 +60,11 @@ impl Wave {
         Self { frequency: self.frequency * frequency, phase, push: self.push * gain, ..self }
     }
 
+    /// Where a drift of 1 stands for `length`, and comes to whole cycles.
+    pub fn looped(self, length: f32) -> Self {
+        Self { rate: (self.rate * length).clamp(-1e6, 1e6).round(), ..self }
+    }
+
     /// Two parabolas stand in for a sine.
     #[inline(always)]
     pub fn at(self, point: Vec3) -> Vec3 {

@@ -59,17 +59,21 @@ impl Ease {
 }
 
 impl Easing {
-    /// By a name such as `"out_cubic"`.
-    pub fn named(name: &str) -> Result<Self> {
+    pub(crate) fn all() -> Vec<(String, Self)> {
         let ways =
             [("in", Self::In as fn(Ease) -> Self), ("out", Self::Out), ("in_out", Self::InOut)];
         let eased = ways.into_iter().flat_map(|(way, make)| {
             Ease::NAMED.map(|(shape, ease)| (format!("{way}_{shape}"), make(ease)))
         });
-        let all: Vec<_> = [("linear".into(), Self::Linear), ("step".into(), Self::Step)]
+        [("linear".into(), Self::Linear), ("step".into(), Self::Step)]
             .into_iter()
             .chain(eased)
-            .collect();
+            .collect()
+    }
+
+    /// By a name such as `"out_cubic"`.
+    pub fn named(name: &str) -> Result<Self> {
+        let all = Self::all();
         let found = all.iter().find(|(known, _)| known == name).map(|(_, easing)| *easing);
         found.ok_or_else(|| {
             Error::unknown("easing", name, &all.iter().map(|(name, _)| &**name).collect::<Vec<_>>())

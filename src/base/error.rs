@@ -91,9 +91,39 @@ impl Error {
     }
 }
 
+/// Other engines' words, and the calls and properties that do the same here.
+const OTHER_WORDS: [(&[&str], &[&str]); 10] = [
+    (&["box"], &["NewCube", "SolidCube"]),
+    (&["ribbon"], &["Trail", "DrawRibbon"]),
+    (&["beam"], &["DrawRibbon"]),
+    (&["drag", "lineardamping", "airresistance"], &["NewDamping", "damping", "rate"]),
+    (&["emitterrate", "emissionrate", "spawnrate", "rateovertime"], &["rate", "SOURCE"]),
+    (&["rateoverdistance"], &["per_distance"]),
+    (&["bounce", "bounciness", "restitution"], &["resilience", "COLLIDE"]),
+    (&["attractor"], &["NewOrbitPoint"]),
+    (&["subemitter"], &["Emitter"]),
+    (&["circle"], &["NewDisc", "SolidRing"]),
+];
+
 /// The known name that `name` is most likely a slip for, if any is close.
 pub fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     let name = abridged(name).to_lowercase();
+    let word = name.replace(['_', ' '], "");
+    let ours = OTHER_WORDS.iter().filter(|(theirs, _)| {
+        ["", "new", "set", "draw", "solid"]
+            .iter()
+            .any(|start| word.strip_prefix(start).is_some_and(|rest| theirs.contains(&rest)))
+    });
+    // Of several, `NewBox` is the one that starts alike.
+    let ours: Vec<_> = ours
+        .flat_map(|(_, ours)| *ours)
+        .filter_map(|ours| known.iter().find(|known| *known == ours))
+        .collect();
+    if let Some(found) =
+        ours.iter().find(|ours| ours.to_lowercase().get(..3) == word.get(..3)).or(ours.first())
+    {
+        return Some(found);
+    }
     let likeness = |other: &str| {
         let other = other.to_lowercase();
         let shared =
@@ -121,6 +151,11 @@ mod tests {
         let known = ["Color3f", "Color4f", "NewGravity", "NewGravitate", "Lifetimef"];
         assert_eq!(nearest("Colour3f", &known), Some("Color3f"));
         assert_eq!(nearest("gravity", &known), Some("NewGravity"));
+        let ours =
+            ["NewCube", "SolidCube", "Trail", "DrawRibbon", "NewDamping", "Emitter", "SOURCE"];
+        let found = ["NewBox", "SolidBox", "Ribbon", "NewBeam", "Drag", "EmitterRate"]
+            .map(|theirs| nearest(theirs, &ours).unwrap());
+        assert_eq!(found, ["NewCube", "SolidCube", "Trail", "DrawRibbon", "NewDamping", "SOURCE"]);
         assert_eq!(nearest("Lifetime", &known), Some("Lifetimef"));
         let error = Error::unknown("key", "weight", &["mass", "size"]);
         assert_eq!(error.to_string(), "unknown key 'weight'; the choices are mass, size");

@@ -41,6 +41,23 @@ pub enum CliCommand {
         #[arg(required = true, value_name = "SCRIPT")]
         scripts: Vec<PathBuf>,
     },
+    /// List what an effect offers to mods: its parameters, names, sets, events, files and mods
+    Inspect {
+        /// A Lua file, a pack, or the name of a bundled effect
+        script: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Put a script or a mod, with all that it uses, into one .zip that works wherever it does
+    Pack {
+        /// A Lua file, the folder of an effect or a mod, or the name of a bundled effect
+        #[arg(value_name = "SCRIPT_OR_MOD")]
+        path: PathBuf,
+        /// The .zip to write
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+    },
     /// Write a starter effect, with completion for editors set up
     New {
         /// The folder to write it in
@@ -70,6 +87,9 @@ pub struct Shared {
     /// Also load the mods in this folder; may be repeated
     #[arg(long, global = true, value_name = "DIR")]
     pub mods: Vec<PathBuf>,
+    /// Leave out this mod, and those that depend on it; may be repeated
+    #[arg(long, global = true, value_name = "MOD")]
+    pub without: Vec<String>,
     /// All the threads that simulate [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     pub threads: Option<u16>,
@@ -128,6 +148,12 @@ pub struct Export {
     /// All frames in one PNG, with a .json index beside it
     #[arg(long)]
     pub sheet: bool,
+    /// The frames in each row of a sheet [default: a near-square grid]
+    #[arg(long, value_name = "N", requires = "sheet", value_parser = clap::value_parser!(u32).range(1..=i64::from(TEXTURE_SIDE)))]
+    pub columns: Option<u32>,
+    /// The empty pixels between the frames of a sheet [default: 0]
+    #[arg(long, value_name = "N", requires = "sheet", value_parser = clap::value_parser!(u32).range(0..=i64::from(TEXTURE_SIDE)))]
+    pub padding: Option<u32>,
     /// Make the last frame lead into the first
     #[arg(long = "loop")]
     pub looped: bool,

@@ -12,7 +12,7 @@ use super::dump::Dump;
 use crate::base::error::Error;
 use crate::base::lanes;
 use crate::frame::Frame;
-use crate::lua::{Kept, Playback};
+use crate::lua::{Kept, Message, Playback};
 use crate::output::interrupt::{INTERRUPTED, is_interrupted};
 use crate::output::{self, Failure, Result};
 use crate::runner::controls::{self, Overlay};
@@ -21,7 +21,7 @@ use crate::runner::{Launch, Worker};
 const CHECK_TICKS: u32 = 300;
 
 /// Runs a job on the effect's thread, which is given up if it cannot be interrupted.
-fn supervise<R: Send + 'static>(
+pub fn supervise<R: Send + 'static>(
     launch: Launch,
     is_interrupted: impl Fn() -> bool,
     job: impl FnOnce(Playback) -> Result<R> + Send + 'static,
@@ -119,15 +119,38 @@ fn check_one(mut effect: Playback) -> Result<Vec<Error>> {
         .partition(|error| matches!(error, Error::Unknown { .. }));
     Failure::check_params(&misfits)?;
     loaded?;
+    play_briefly(&mut effect, CHECK_TICKS, 2, |_| ())?;
+    exit_status(&effect).map(|()| strays)
+}
+
+/// Records a frame after every so many ticks, and calls `look` after each tick.
+pub fn play_briefly(
+    effect: &mut Playback,
+    ticks: u32,
+    ticks_a_frame: u32,
+    mut look: impl FnMut(&Playback),
+) -> Result<()> {
     let mut frame = Frame::default();
-    for tick in 0..=CHECK_TICKS {
+    look(effect);
+    for tick in 0..=ticks {
         if effect.exit_code().is_some() {
             break;
         }
-        if tick % 2 == 0 {
-            controls::record(&mut effect, &mut frame, 0.0, Overlay::default())?;
+        if tick % ticks_a_frame == 0 {
+            controls::record(effect, &mut frame, 0.0, Overlay::default())?;
         }
         effect.tick()?;
+        look(effect);
     }
-    exit_status(&effect).map(|()| strays)
+    Ok(())
+}
+
+/// For a command whose output is not the script's.
+pub fn without_prints(mut launch: Launch) -> Launch {
+    launch.options.on_message = Arc::new(|message| {
+        if !matches!(message, Message::Print(_)) {
+            console::show(message)
+        }
+    });
+    launch
 }

@@ -1,12 +1,14 @@
 //! The `dps-run` program: its commands and exit statuses.
 //!
-//! The `arguments` choose a command: the studio, export, a `batch` run with its `dump`, or the
-//! `starter`. All of them write through the `console`.
+//! The `arguments` choose a command: the studio, export, a `batch` run with its `dump`, `inspect`,
+//! `pack`, or the `starter`. All of them write through the `console`.
 
 mod arguments;
 mod batch;
 mod console;
 mod dump;
+mod inspect;
+mod pack;
 mod starter;
 
 use std::ffi::OsString;
@@ -19,15 +21,16 @@ use std::time::Duration;
 use clap::{CommandFactory, Parser};
 
 use self::arguments::{Cli, CliCommand, Export, Shared};
-use crate::base::error::nearest;
-use crate::base::limits::MIB;
+use crate::base::error::{Error, nearest};
+use crate::base::limits::{Budget, MIB};
 use crate::base::text::escaped;
-use crate::export::{self, ExportRequest};
 use crate::frame::Viewport;
-use crate::lua::{Options, Role, Script, Setup, reference};
+use crate::lua::{MAIN_FILE, Options, Role, Script, ScriptError, Setup, installed_mods, reference};
+use crate::output::interrupt::catch_interrupt;
+use crate::output::request::ExportRequest;
 use crate::output::{Failure, Result};
 use crate::runner::Launch;
-use crate::studio;
+use crate::{export, studio};
 
 const DEFAULT_SIZE: (u32, u32) = (1280, 720);
 
@@ -66,6 +69,7 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 launch(script.as_deref().unwrap_or("fireworks".as_ref()), &shared)?,
                 shared.size,
                 script.is_none(),
+                export::export,
             );
             // The window has shown the failure, and it may have been mended since.
             console::forget_failed_mods();
@@ -75,9 +79,8 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
         (None, Some(CliCommand::Check { scripts })) => {
             batch::check(scripts.iter().map(|path| (&**path, launch(path, &shared))))
         }
-        (
-            None,
-            Some(CliCommand::Export(Export {
+        (None, Some(CliCommand::Export(arguments))) => {
+            let Export {
                 script,
                 output,
                 at,
@@ -87,11 +90,12 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 transparent,
                 supersample,
                 sheet,
+                columns,
+                padding,
                 looped,
-            })),
-        ) => {
-            let size = shared.size.unwrap_or(DEFAULT_SIZE);
-            export::export(
+            } = arguments;
+            let (size, padding) = (shared.size.unwrap_or(DEFAULT_SIZE), padding.unwrap_or(0));
+            let (launch, request) = (
                 launch(&script, &shared)?,
                 ExportRequest {
                     output,
@@ -103,9 +107,21 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                     transparent,
                     supersample,
                     sheet,
+                    columns,
+                    padding,
                     looped,
                 },
-            )
+            );
+            catch_interrupt();
+            export::export(launch, request, Arc::default())
+        }
+        (None, Some(CliCommand::Inspect { script, json })) => {
+            print(inspect::inspect(launch(&script, &shared)?, json)?.as_bytes())
+        }
+        (None, Some(CliCommand::Pack { path, output })) => {
+            pack::pack(&path, &output, (shared.memory_limit as usize).saturating_mul(MIB), || {
+                launch(&path, &shared)
+            })
         }
         (None, Some(CliCommand::New { dir, from })) => starter::write(&dir, from.as_deref()),
         (None, Some(CliCommand::Completions { shell })) => {
@@ -127,19 +143,16 @@ fn find_script(path: &Path) -> Result<Script> {
     let bundled = path.to_str().and_then(Script::bundled);
     match (path.metadata(), bundled) {
         (Ok(file), _) if !file.is_dir() => Ok(Script::at(path)),
-        (Ok(_), _) if path.join(starter::MAIN_FILE).is_file() => {
-            Ok(Script::at(&path.join(starter::MAIN_FILE)))
-        }
+        (Ok(_), _) if path.join(MAIN_FILE).is_file() => Ok(Script::at(&path.join(MAIN_FILE))),
         (_, Some(script)) => Ok(script),
-        (Ok(_), None) => {
-            Err(Failure::file(path, format!("it is a folder with no {}", starter::MAIN_FILE)))
-        }
+        (Ok(_), None) => Err(Failure::file(path, format!("it is a folder with no {}", MAIN_FILE))),
         (Err(cause), None) if cause.kind() != std::io::ErrorKind::NotFound => {
             Err(Failure::file(path, cause))
         }
         (Err(_), None) => {
-            let names: Vec<_> =
-                Script::bundled_names().chain(["sim", "export", "check", "new"]).collect();
+            let names: Vec<_> = Script::bundled_names()
+                .chain(["sim", "export", "check", "new", "inspect", "pack"])
+                .collect();
             let hint = nearest(&path.to_string_lossy(), &names)
                 .map(|near| format!("; did you mean '{near}'?"));
             Err(Failure::file(
@@ -162,9 +175,22 @@ fn launch(path: &Path, shared: &Shared) -> Result<Launch> {
         on_message: Arc::new(console::show),
         ..Options::default()
     };
+    let mut script = shared.mods.iter().fold(find_script(path)?, Script::with_mods);
+    script.without.clone_from(&shared.without);
+    if !shared.without.is_empty() {
+        let installed = installed_mods(&script, &Budget::new(options.memory_limit, None))
+            .map_err(ScriptError::from)?;
+        let known: Vec<_> = installed.iter().map(String::as_str).collect();
+        if let Some(stray) = shared.without.iter().find(|name| !installed.contains(name)) {
+            return Err(Failure::Usage(format!(
+                "--without: {}",
+                Error::unknown("mod", stray, &known)
+            )));
+        }
+    }
     let (width, height) = shared.size.unwrap_or(DEFAULT_SIZE);
     Ok(Launch {
-        script: shared.mods.iter().fold(find_script(path)?, Script::with_mods),
+        script,
         options,
         setup: Setup {
             role: Role::Alone,

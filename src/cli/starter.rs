@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::console;
 use crate::base::error::Error;
-use crate::lua::{Effect, Options, Script, reference};
+use crate::lua::{Effect, MAIN_FILE, Options, Script, reference};
 use crate::output::{Failure, Result};
-
-pub const MAIN_FILE: &str = "effect.lua";
 
 const EDITOR_SETTINGS: &str = r#"{
   "runtime.version": "Lua 5.4",

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde_json::json;
 
-use super::plan::{Container, Plan, grid};
+use super::plan::{Container, Grid, Plan};
 use super::{palette, video};
 use crate::output::Result;
 use crate::output::picture::{Format, Pictures};
@@ -30,7 +30,7 @@ pub fn encode(
         }
         Container::Sheet => {
             files.push(index(plan, numbers.clone())?);
-            sheet(plan.format, numbers.end - numbers.start, &files[0], pictures)?;
+            sheet(plan, numbers.end - numbers.start, &files[0], pictures)?;
         }
         Container::Apng => apng(plan, numbers.end - numbers.start, &files[0], pictures)?,
         Container::Gif => gif(plan, &files[0], pictures)?,
@@ -74,19 +74,19 @@ fn gif(plan: &Plan, staged: &Staged, pictures: &mut Pictures) -> Result<()> {
 }
 
 /// Holds one row of frames at a time.
-fn sheet(cell: Format, count: u64, staged: &Staged, pictures: &mut Pictures) -> Result<()> {
-    let ((columns, rows), failed) = (grid(count), |cause| staged.failed(cause));
-    let whole =
-        Format { width: cell.width * columns as u32, height: cell.height * rows as u32, ..cell };
+fn sheet(plan: &Plan, count: u64, staged: &Staged, pictures: &mut Pictures) -> Result<()> {
+    let (Grid { columns, rows, pitch, size }, cell, failed) =
+        (plan.grid(count), plan.format, |cause| staged.failed(cause));
+    let whole = Format { width: size[0] as u32, height: size[1] as u32, ..cell };
     let (line, stride) = (4 * cell.width as usize, 4 * whole.width as usize);
     staged.write(|file| {
         let mut writer = whole.png(file).write_header().map_err(failed)?;
         let mut stream = writer.stream_writer().map_err(failed)?;
-        for _ in 0..rows {
-            let mut band = vec![0; stride * cell.height as usize];
+        for row in 0..rows {
+            let mut band = vec![0; stride * pitch[1].min(size[1] - row * pitch[1]) as usize];
             for (column, picture) in (0..columns as usize).zip(&mut *pictures) {
                 for (to, from) in band.chunks_mut(stride).zip(picture?.0.chunks(line)) {
-                    to[column * line..][..line].copy_from_slice(from);
+                    to[4 * column * pitch[0] as usize..][..line].copy_from_slice(from);
                 }
             }
             stream.write_all(&whole.for_png(&band)).map_err(|cause| staged.failed(cause))?;
@@ -97,7 +97,8 @@ fn sheet(cell: Format, count: u64, staged: &Staged, pictures: &mut Pictures) -> 
 
 /// A sheet's frames in TexturePacker's hash format.
 fn index(plan: &Plan, numbers: Range<u64>) -> Result<Staged> {
-    let (output, (columns, rows)) = (&plan.request.output, grid(numbers.end - numbers.start));
+    let (output, Grid { columns, pitch, size, .. }) =
+        (&plan.request.output, plan.grid(numbers.end - numbers.start));
     let (w, h) = (u64::from(plan.format.width), u64::from(plan.format.height));
     let (stem, digits) = (
         output.file_stem().unwrap_or_default().to_string_lossy(),
@@ -105,7 +106,7 @@ fn index(plan: &Plan, numbers: Range<u64>) -> Result<Staged> {
     );
     let frames = (0..).zip(numbers).map(|(index, number)| {
         let frame = json!({
-            "frame": { "x": index % columns * w, "y": index / columns * h, "w": w, "h": h },
+            "frame": { "x": index % columns * pitch[0], "y": index / columns * pitch[1], "w": w, "h": h },
             "rotated": false,
             "trimmed": false,
             "spriteSourceSize": { "x": 0, "y": 0, "w": w, "h": h },
@@ -119,12 +120,13 @@ fn index(plan: &Plan, numbers: Range<u64>) -> Result<Staged> {
         "version": "1.0",
         "image": output.file_name().unwrap_or_default().to_string_lossy(),
         "format": if plan.format.transparent { "RGBA8888" } else { "RGB888" },
-        "size": { "w": columns * w, "h": rows * h },
+        "size": { "w": size[0], "h": size[1] },
         "scale": "1",
         "fps": plan.fps,
     });
     let staged = Staged::new(&output.with_extension("json"))?;
-    let document = json!({ "frames": frames.collect::<serde_json::Map<_, _>>(), "meta": meta });
+    let frames: serde_json::Map<_, _> = frames.collect();
+    let document = json!({ "frames": frames, "animations": { stem.as_ref(): frames.keys().collect::<Vec<_>>() }, "meta": meta });
     staged.write(|file| writeln!(file, "{document:#}").map_err(|cause| staged.failed(cause)))?;
     Ok(staged)
 }

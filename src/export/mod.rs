@@ -11,17 +11,18 @@ mod video;
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-pub use self::plan::ExportRequest;
 use self::plan::{Container, Plan};
 use crate::api::TICK_RATE;
 use crate::frame::Frame;
 use crate::lua::{Message, Playback};
-use crate::output::interrupt::{INTERRUPTED, catch_interrupt, is_interrupted};
+use crate::output::interrupt::{INTERRUPTED, is_interrupted};
 use crate::output::picture::Picture;
+use crate::output::request::{ExportRequest, Progress};
 use crate::output::staged::Staged;
 use crate::output::{Failure, Result, context, load};
 use crate::render::Presenter;
@@ -30,10 +31,12 @@ use crate::runner::{Launch, Worker};
 
 /// The longest fade that closes a loop, in seconds.
 const LONGEST_FADE: f64 = 2.0;
+/// The ticks that a `Loop` is given for its first particles to go.
+const LONGEST_SETTLING: u64 = 3600;
 
 enum SourceMessage {
-    /// With the frames that the request comes to for this effect.
-    Loaded(Range<u64>),
+    /// With the frames that the request comes to for this effect, and whether those loop as they are.
+    Loaded(Range<u64>, bool),
     Frame(Box<Frame>),
 }
 
@@ -44,6 +47,7 @@ struct FrameSource {
     recycle: Sender<Box<Frame>>,
     /// Until it has been used.
     warn: Cell<Option<OnMessage>>,
+    progress: Arc<Progress>,
 }
 
 type OnMessage = Arc<dyn Fn(Message) + Send + Sync>;
@@ -53,8 +57,9 @@ impl FrameSource {
     fn start(
         launch: Launch,
         plan: &Plan,
+        progress: Arc<Progress>,
         select: impl FnOnce(Range<u64>) -> Range<u64> + Send + 'static,
-    ) -> Result<(Self, Range<u64>)> {
+    ) -> Result<(Self, Range<u64>, bool)> {
         let (plan, warn) = (plan.clone(), Some(launch.options.on_message.clone()).into());
         let (recycle, spares) = mpsc::channel();
         let worker = Worker::start(launch, 1, move |effect, reports| {
@@ -62,15 +67,19 @@ impl FrameSource {
                 play(effect, &plan, select, &spares, |report| reports.send(Ok(report)).is_ok());
             _ = result.map_err(|failure| reports.send(Err(failure)));
         })?;
-        let source = Self { worker, recycle, warn };
+        let source = Self { worker, recycle, warn, progress };
         match source.receive()? {
-            SourceMessage::Loaded(numbers) => Ok((source, numbers)),
+            SourceMessage::Loaded(numbers, is_seamless) => Ok((source, numbers, is_seamless)),
             SourceMessage::Frame(_) => unreachable!("no frame comes before the effect has loaded"),
         }
     }
 
     fn receive(&self) -> Result<SourceMessage> {
-        self.worker.wait(is_interrupted)?.ok_or(INTERRUPTED)?
+        self.worker.wait(|| self.is_given_up())?.ok_or(INTERRUPTED)?
+    }
+
+    fn is_given_up(&self) -> bool {
+        is_interrupted() || self.progress.is_cancelled.load(Relaxed)
     }
 
     fn picture(&self, plan: &Plan, presenter: &mut Presenter) -> Result<Picture> {
@@ -91,7 +100,7 @@ impl FrameSource {
                 _ = self.recycle.send(frame);
                 picture
             }
-            SourceMessage::Loaded(_) => unreachable!("an effect loads once"),
+            SourceMessage::Loaded(..) => unreachable!("an effect loads once"),
         }
     }
 }
@@ -106,9 +115,11 @@ fn play(
 ) -> Result<()> {
     load(&mut effect)?;
     let numbers = plan.numbers(effect.duration())?;
+    let is_seamless = plan.request.looped
+        && settle_loop(&mut effect, (numbers.end - numbers.start) as f64 / plan.fps)?;
     let (wanted, mut ticks) = (select(numbers.clone()), 0.0);
     let mut frame = Box::<Frame>::default();
-    let mut listened = send(SourceMessage::Loaded(numbers));
+    let mut listened = send(SourceMessage::Loaded(numbers, is_seamless));
     // Earlier frames are recorded too, so that a script which counts them gives the same pictures.
     for number in if plan.is_still() { wanted.start } else { 0 }..wanted.end {
         let moment = plan.time_of(number) * TICK_RATE;
@@ -133,7 +144,24 @@ fn play(
     Ok(())
 }
 
-pub fn export(mut launch: Launch, request: ExportRequest) -> Result<()> {
+/// If `seconds` are whole loops of the effect's, plays loops until one ends as the last did, and says whether one has.
+fn settle_loop(effect: &mut Playback, seconds: f64) -> Result<bool> {
+    let is_whole = |period: &u64| {
+        let loops = seconds * TICK_RATE / *period as f64;
+        (loops - loops.round()).abs() < 1e-6
+    };
+    let Some(period) = effect.period().filter(is_whole) else { return Ok(false) };
+    for _ in 0..LONGEST_SETTLING.div_ceil(period).max(2) {
+        let before = effect.stats().particles;
+        (0..period).try_for_each(|_| effect.tick())?;
+        if effect.stats().particles == before {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+pub fn export(mut launch: Launch, request: ExportRequest, progress: Arc<Progress>) -> Result<()> {
     let plan = Plan::new(request)?;
     if matches!(plan.container, Container::Mp4 | Container::WebM) {
         video::check_ffmpeg()?;
@@ -141,41 +169,47 @@ pub fn export(mut launch: Launch, request: ExportRequest) -> Result<()> {
     if let Some(warning) = plan.warning() {
         (launch.options.on_message)(Message::Warning(warning));
     }
-    catch_interrupt();
     launch.setup.viewport = plan.format.viewport(None);
-    let (source, numbers) = FrameSource::start(launch.clone(), &plan, |numbers| numbers)?;
+    let (source, numbers, is_seamless) =
+        FrameSource::start(launch.clone(), &plan, progress.clone(), |numbers| numbers)?;
     let first = Staged::new(&plan.path_of(numbers.start))?;
     let gl = context::offscreen()?;
     let mut presenter = Presenter::new(&gl.context)?;
 
     // A loop starts as what would follow its end, and fades from that into its own beginning.
     let count = numbers.end - numbers.start;
-    let fade = if plan.request.looped {
+    let fade = if plan.request.looped && !is_seamless {
         (count / 2).min((LONGEST_FADE * plan.fps) as u64).max(1)
     } else {
         0
     };
     launch.options.on_message = Arc::new(drop);
     let sequel = (fade > 0)
-        .then(|| FrameSource::start(launch, &plan, move |numbers| numbers.end..numbers.end + fade))
+        .then(|| {
+            FrameSource::start(launch, &plan, progress.clone(), move |numbers| {
+                numbers.end..numbers.end + fade
+            })
+        })
         .transpose()?;
 
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left")
         .unwrap_or(ProgressStyle::default_bar());
-    let progress =
+    progress.total.store(count, Relaxed);
+    let bar =
         if count > 1 { ProgressBar::new(count).with_style(style) } else { ProgressBar::hidden() };
     let mut pictures = (0..count).map(|index| {
         let mut picture = source.picture(&plan, &mut presenter)?;
-        if let Some((sequel, _)) = sequel.as_ref().filter(|_| index < fade) {
+        if let Some((sequel, ..)) = sequel.as_ref().filter(|_| index < fade) {
             picture
                 .blend(&sequel.picture(&plan, &mut presenter)?, 1.0 - index as f32 / fade as f32);
         }
-        progress.inc(1);
+        bar.inc(1);
+        progress.done.fetch_add(1, Relaxed);
         Ok(picture)
     });
     let files = encode::encode(&plan, numbers, first, &mut pictures);
-    progress.finish_and_clear();
-    if is_interrupted() {
+    bar.finish_and_clear();
+    if source.is_given_up() {
         return Err(INTERRUPTED);
     }
     files?.into_iter().try_for_each(Staged::commit)

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use crate::api::TICK_RATE;
 use crate::base::limits::TEXTURE_SIDE;
 use crate::output::picture::Format;
+use crate::output::request::ExportRequest;
 use crate::output::{Failure, Result};
 
 const DEFAULT_SECONDS: f64 = 5.0;
@@ -13,21 +14,6 @@ const DEFAULT_FPS: f64 = 30.0;
 const MOST_FRAMES: f64 = 1e7;
 /// Above this, a frame's delay nears 10 ms, which browsers take to mean 100 ms.
 const APNG_FPS: f64 = 90.0;
-
-/// The options as they were given.
-#[derive(Clone, Debug)]
-pub struct ExportRequest {
-    pub output: PathBuf,
-    pub size: (u32, u32),
-    pub at: Option<f64>,
-    pub from: Option<f64>,
-    pub to: Option<f64>,
-    pub fps: Option<f64>,
-    pub transparent: bool,
-    pub supersample: u32,
-    pub sheet: bool,
-    pub looped: bool,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Container {
@@ -62,10 +48,13 @@ fn sequence(name: &str) -> Option<Container> {
     })
 }
 
-/// The columns and rows of a sheet.
-pub fn grid(count: u64) -> (u64, u64) {
-    let columns = (count as f64).sqrt().ceil() as u64;
-    (columns, count.div_ceil(columns))
+/// Where the frames of a sheet lie.
+pub struct Grid {
+    pub columns: u64,
+    pub rows: u64,
+    /// In pixels: from one frame to the next, and of the whole.
+    pub pitch: [u64; 2],
+    pub size: [u64; 2],
 }
 
 impl Plan {
@@ -134,6 +123,23 @@ impl Plan {
         })
     }
 
+    pub fn grid(&self, count: u64) -> Grid {
+        let (columns, padding) = (
+            self.request.columns.map_or((count as f64).sqrt().ceil() as u64, u64::from),
+            u64::from(self.request.padding),
+        );
+        let (rows, pitch) = (
+            count.div_ceil(columns),
+            [self.format.width, self.format.height].map(|side| u64::from(side) + padding),
+        );
+        Grid {
+            columns,
+            rows,
+            pitch,
+            size: [columns * pitch[0] - padding, rows * pitch[1] - padding],
+        }
+    }
+
     pub fn is_still(&self) -> bool {
         self.request.at.is_some()
     }
@@ -160,9 +166,7 @@ impl Plan {
                 "{to} s is more than the limit of {MOST_FRAMES} frames; give a smaller --to"
             ));
         }
-        let (columns, rows) = grid((end - start) as u64);
-        let (width, height) =
-            (columns * u64::from(self.format.width), rows * u64::from(self.format.height));
+        let [width, height] = self.grid((end - start) as u64).size;
         if self.container == Container::Sheet && width.max(height) > TEXTURE_SIDE.into() {
             return refuse(format!(
                 "the sheet would be {width}x{height}, and a side may be {TEXTURE_SIDE}; lower --size, --fps or --to"

@@ -11,7 +11,7 @@ use super::options::Options;
 use super::playback::{Playback, Setup};
 use super::report::ScriptError;
 use super::runtime::datum::Datum;
-use super::runtime::outbox::{Emitted, Outbox};
+use super::runtime::outbox::Emitted;
 use super::runtime::persist::Kept;
 use super::runtime::schedule::Topic;
 use crate::api::TICK_RATE;
@@ -112,9 +112,7 @@ impl Effect {
     /// Takes the events that the script and its mods have emitted since the last call, oldest
     /// first. Past [`Options::event_capacity`] the oldest are dropped, with one warning.
     pub fn take_events(&mut self) -> Vec<Emitted> {
-        let events =
-            self.playback.host(|host| host.emitted.borrow_mut().as_mut().map(Outbox::take));
-        events.flatten().into_iter().flatten().map(|(_, event)| event).collect()
+        self.playback.take_events()
     }
 
     /// How many events have been dropped unread since it was spawned.
@@ -136,13 +134,14 @@ impl Effect {
         self.playback.stop();
     }
 
-    /// Whether it has failed or quit; or else is stopped or past its `Duration`, with no particle,
+    /// Whether it has failed or quit; or else is stopped or past a `Duration` that is no `Loop`, with no particle,
     /// trail or instance left.
     pub fn is_finished(&self) -> bool {
         let playback = &self.playback;
         let elapsed = playback.ticks() as f64 / TICK_RATE;
-        let is_over =
-            playback.stopped || playback.duration().is_some_and(|duration| elapsed >= duration);
+        let is_over = playback.stopped
+            || playback.period().is_none()
+                && playback.duration().is_some_and(|duration| elapsed >= duration);
         playback.failure.is_some()
             || playback.exit_code().is_some()
             || is_over && playback.is_drained()

@@ -33,6 +33,7 @@ pub fn create(
     watch: &Arc<Watch>,
     family: Family,
 ) -> Result<Interpreter, ScriptError> {
+    let script = &*script.opened(&watch.budget)?;
     let build = || {
         let state = MeteredLua::new(globals::new_state()?, watch.budget.clone())?;
         let host =

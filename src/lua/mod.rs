@@ -1,6 +1,6 @@
 //! Effects written in Lua. Each part uses only those listed before it.
 //!
-//! - `values`, `report`, `options`: plain Lua values, a script's errors, and what a caller chooses.
+//! - `values`, `literal`, `report`, `options`: plain Lua values, Lua as text, a script's errors, and what a caller chooses.
 //! - `sandbox`: a Lua state that keeps to its limits.
 //! - `loading`: the files of a script and its mods.
 //! - `runtime`: the state of a running effect, and the ways into its code.
@@ -10,20 +10,28 @@
 //! - `launch`: making a Lua state, and running its top level.
 //! - `playback`: ticks, frames and restarts.
 //! - `effect`, `scene`: the API for games.
+//! - `outline`, `console`, `rewrite`: what the tools show of an effect, run in it, and save into it.
 
 mod binding;
 mod calls;
+#[cfg(feature = "cli")]
+pub mod console;
 mod effect;
 mod env;
 mod instances;
 mod launch;
+mod literal;
 mod loading;
 mod options;
+#[cfg(feature = "cli")]
+pub mod outline;
 mod pace;
 mod playback;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub mod reference;
 mod report;
+#[cfg(feature = "cli")]
+pub mod rewrite;
 mod runtime;
 mod sandbox;
 mod scene;
@@ -41,9 +49,11 @@ pub use self::scene::{EffectId, InstanceMut, ParamInfo, SavedScene, Scene, Start
 #[cfg(feature = "cli")]
 pub use self::{
     instances::library::Role,
+    loading::{gather, mods::installed_mods, pack::MAIN_FILE},
     playback::{Playback, Setup},
     runtime::{
         host::Timings,
+        keyframes::{Keyframe, Keyframes},
         params::{Param, ParamValue},
         persist::Kept,
         schedule::Topic,

@@ -5,6 +5,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::runtime::outbox::Emitted;
 use mlua::{IntoLuaMulti, Lua};
 
 use super::instances::library::Role;
@@ -21,7 +22,7 @@ use super::runtime::interpreter::Interpreter;
 use super::runtime::outbox::Outbox;
 use super::runtime::persist::Kept;
 use super::runtime::schedule::Topic;
-use super::runtime::{dispatch, pressure};
+use super::runtime::{dispatch, pressure, retry};
 use super::sandbox::watchdog::Watch;
 use crate::api::{Context, ScopeKind, Stats, TICK_RATE};
 use crate::base::error::Error;
@@ -54,6 +55,8 @@ pub struct Playback {
     pub failure: Option<ScriptError>,
     pub pace: Pace,
     pub stopped: bool,
+    /// How often it has been loaded.
+    pub runs: u64,
     has_warned_of_drops: bool,
 }
 
@@ -72,6 +75,7 @@ impl Playback {
             failure: None,
             pace: Pace::default(),
             stopped: false,
+            runs: 0,
             has_warned_of_drops: false,
             setup,
         }
@@ -81,31 +85,14 @@ impl Playback {
     pub fn load(&mut self, kept: Kept) -> Result<(), ScriptError> {
         let unread = self.take_outbox();
         (self.interpreter, self.failure, self.pace) = (None, None, Pace::default());
-        let interpreter = launch::create(
-            &self.script,
-            &self.options,
-            kept,
-            &self.watch,
-            launch::family(self.setup.role, self.setup.draws),
+        self.runs += 1;
+        let loaded = retry::load(|| self.create(kept.clone()), launch::load).and_then(
+            |(interpreter, loaded)| {
+                self.interpreter.insert(interpreter).host.inherit_events(unread);
+                loaded
+            },
         );
-        let interpreter = self
-            .interpreter
-            .insert(interpreter.inspect_err(|error| self.failure = Some(error.clone()))?);
-        let outbox = self
-            .setup
-            .listens
-            .then(|| Outbox::new(self.options.event_capacity, &self.watch.budget));
-        interpreter.host.emitted.replace(outbox);
-        interpreter.host.lifecycle.is_timed.set(self.setup.is_timed);
-        interpreter.host.inherit_events(unread);
-        let mut context = interpreter.host.context.borrow_mut();
-        context.set_viewport(self.setup.viewport);
-
-        if self.stopped {
-            context.stop();
-        }
-        drop(context);
-        launch::load(interpreter).inspect_err(|error| self.failure = Some(error.clone()))?;
+        loaded.inspect_err(|error| self.failure = Some(error.clone()))?;
         self.enter(|lua, host| {
             dispatch::announce(host, lua, &Topic::Start, ScopeKind::Handler, ())
         })?;
@@ -114,6 +101,45 @@ impl Playback {
             self.run_tick()?;
         }
         Ok(())
+    }
+
+    fn create(&self, kept: Kept) -> Result<Interpreter, ScriptError> {
+        let family = launch::family(self.setup.role, self.setup.draws);
+        let interpreter = launch::create(&self.script, &self.options, kept, &self.watch, family)?;
+        let host = &interpreter.host;
+        host.emitted.replace(
+            self.setup
+                .listens
+                .then(|| Outbox::new(self.options.event_capacity, &self.watch.budget)),
+        );
+        host.lifecycle.is_timed.set(self.setup.is_timed);
+        host.context.borrow_mut().set_viewport(self.setup.viewport);
+        if self.stopped {
+            host.context.borrow_mut().stop();
+        }
+        Ok(interpreter)
+    }
+
+    /// As [`Self::enter`], for a tool. It works on an effect that has failed, and its own failure is not the effect's.
+    #[cfg(feature = "cli")]
+    pub(super) fn visit<R>(
+        &self,
+        work: impl FnOnce(&Lua, &std::rc::Rc<Host>) -> CallResult<R>,
+    ) -> Result<R, ScriptError> {
+        self.interpreter
+            .as_ref()
+            .ok_or_else(|| self.failure.clone().unwrap_or_default())?
+            .enter(work)
+    }
+
+    pub fn take_events(&self) -> Vec<Emitted> {
+        let events = self.host(|host| host.emitted.borrow_mut().as_mut().map(Outbox::take));
+        events.flatten().into_iter().flatten().map(|(_, event)| event).collect()
+    }
+
+    /// The ticks of its `Loop`.
+    pub fn period(&self) -> Option<u64> {
+        self.context(Context::period).flatten()
     }
 
     pub fn enter<R>(

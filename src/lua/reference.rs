@@ -33,6 +33,24 @@ fn heading(section: &Section, declaration: &Declaration) -> String {
     )
 }
 
+/// Each function and constant by its whole name, with its parameters, for completion.
+pub fn completions() -> Vec<(String, String)> {
+    let functions = SECTIONS.iter().flat_map(|section| {
+        section.functions.iter().map(|declaration| {
+            let names: Vec<_> = spread(declaration).map(|(name, _)| name).collect();
+            (format!("{}.{}", section.table, declaration.name), format!("({})", names.join(", ")))
+        })
+    });
+    functions
+        .chain(
+            CONSTANTS
+                .iter()
+                .flat_map(|(_, names)| names)
+                .map(|name| (format!("dps.{name}"), String::new())),
+        )
+        .collect()
+}
+
 /// `docs/reference.md`.
 pub fn markdown() -> String {
     let mut page = String::from(

@@ -39,19 +39,29 @@ impl Failure {
     /// Says what went wrong on standard error, and gives the exit status for it.
     pub fn report(&self) -> u8 {
         use std::io::{IsTerminal, Write};
-        let (text, status) = match self {
+        let status = match self {
             Self::Status(status) => return *status,
-            Self::Usage(text) => (escaped(text), 2),
-            Self::Other(text) => (escaped(text), 1),
-            Self::Script(error) => (error.to_string(), 1),
+            Self::Usage(_) => 2,
+            _ => 1,
         };
         let colored = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         _ = writeln!(
             std::io::stderr(),
-            "{} {text}",
+            "{} {self}",
             if colored { "\x1b[1;31merror:\x1b[0m" } else { "error:" }
         );
         status
+    }
+}
+
+/// With control characters escaped.
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Usage(text) | Self::Other(text) => f.write_str(&escaped(text)),
+            Self::Script(error) => error.fmt(f),
+            Self::Status(_) => f.write_str("it was stopped"),
+        }
     }
 }
 

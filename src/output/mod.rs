@@ -2,7 +2,7 @@
 //!
 //! A `context` is OpenGL with or without a window, and a `picture` is a frame that it has drawn. A
 //! `staged` file replaces an old one only when it is whole, also after an `interrupt`. A `failure`
-//! ends a command.
+//! ends a command. A `request` is what either asks of an export.
 
 pub mod context;
 mod failure;
@@ -13,3 +13,5 @@ pub mod staged;
 mod tests;
 
 pub use self::failure::{Failure, Result, load};
+
+pub mod request;

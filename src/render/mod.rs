@@ -30,5 +30,5 @@ pub use self::error::RenderError;
 use self::error::Result;
 pub use self::inputs::RenderOptions;
 #[cfg(feature = "cli")]
-pub use self::post::Presenter;
+pub use self::post::{Background, Presenter};
 pub use self::renderer::Renderer;

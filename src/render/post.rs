@@ -88,6 +88,18 @@ impl Targets {
     }
 }
 
+/// What is behind the effect.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Background {
+    /// Its `ClearColor`.
+    #[default]
+    Own,
+    /// Straight alpha.
+    Transparent,
+    /// Squares of two greys, as a game would show the transparent picture.
+    Squares([f32; 2]),
+}
+
 pub struct Presenter {
     renderer: Renderer,
     /// The passes of `post.frag`, by the switches that they were compiled with.
@@ -180,15 +192,17 @@ impl Presenter {
         Ok(targets)
     }
 
-    /// Fills the target. A `transparent` picture has straight alpha in place of the background.
+    /// Fills an area of the target.
     pub fn present(
         &mut self,
         target: &mut impl Surface,
+        area: Rect,
         frame: &Frame,
         view: &View,
-        transparent: bool,
+        background: Background,
     ) -> Result<()> {
-        let (width, height) = target.get_dimensions();
+        let (Rect { width, height, .. }, transparent) = (area, background != Background::Own);
+        let squares = if let Background::Squares(greys) = background { Some(greys) } else { None };
         if width == 0 || height == 0 {
             return Ok(());
         }
@@ -223,10 +237,16 @@ impl Presenter {
             ("EXPOSED", exposure != 0.0),
             ("LINEAR", linear),
             ("TRANSPARENT", transparent),
+            ("SQUARES", squares.is_some()),
             ("BACKDROP", is_in_scene),
         ])?;
-        let uniforms = uniform! { source: smooth(&targets.scene), bloom: smooth(&targets.glow), background: clear_color.to_array(), weight: libm::exp2f(exposure) };
-        cover(target, &compose, &uniforms, &DrawParameters::default())?;
+        let uniforms = uniform! { source: smooth(&targets.scene), bloom: smooth(&targets.glow), background: clear_color.to_array(), weight: libm::exp2f(exposure), greys: squares.unwrap_or_default() };
+        cover(
+            target,
+            &compose,
+            &uniforms,
+            &DrawParameters { viewport: Some(area), ..DrawParameters::default() },
+        )?;
         self.targets = Some(targets);
         drawn
     }
@@ -314,7 +334,14 @@ impl Presenter {
         };
         let picture =
             self.picture.take().filter(|kept| kept.dimensions() == size).map_or_else(fresh, Ok)?;
-        self.present(&mut picture.as_surface(), frame, view, transparent)?;
+        let background = if transparent { Background::Transparent } else { Background::Own };
+        self.present(
+            &mut picture.as_surface(),
+            Rect { left: 0, bottom: 0, width, height },
+            frame,
+            view,
+            background,
+        )?;
 
         // In bands, so that the picture is in memory only once.
         let mut bytes = allocate::pixels("picture", size)?;

@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 
 use super::controls::Overlay;
 use super::flags::with_flag;
-use super::session::{Command, Report, Session, Shot};
+use super::session::{Command, FrameRequest, Report, Session, Shot};
+use super::trials::{Mix, Trials};
 use super::watcher::Watcher;
 use super::worker::{Launch, Worker};
 use crate::base::error::Error;
 use crate::frame::{Frame, Viewport};
-use crate::lua::{Kept, Script, ScriptError};
+use crate::lua::{Kept, ParamValue, Script, ScriptError};
 
 /// How long a reload waits for the old effect's `Persist()` data, before it takes the last it has.
 const HANDOVER: Duration = Duration::from_secs(1);
@@ -19,6 +20,7 @@ const HANDOVER: Duration = Duration::from_secs(1);
 struct Running {
     worker: Worker<Report>,
     commands: Sender<Command>,
+    script: Script,
 }
 
 /// What the window must hear of.
@@ -28,6 +30,8 @@ pub enum News {
     Reloading,
     Failed(ScriptError),
     Quit(u8),
+    /// What a line from the console has given, or why a trial was refused.
+    Answer(Result<String, String>),
 }
 
 pub struct Player {
@@ -35,6 +39,7 @@ pub struct Player {
     wake: Arc<dyn Fn() + Send + Sync>,
     watcher: Watcher,
     saves: Receiver<Script>,
+    saved: Sender<Script>,
     playing: Option<Running>,
     loading: Option<Running>,
     kept: Arc<Mutex<Kept>>,
@@ -45,6 +50,11 @@ pub struct Player {
     is_outdated: bool,
     paused: bool,
     overlay: Overlay,
+    mix: Mix,
+    wants_outline: bool,
+    /// The values that the panel has given, which a frame that is on its way does not have yet.
+    tuned: Vec<(String, ParamValue)>,
+    pub installed_mods: Vec<String>,
     pub speed: f64,
     pub shot: Box<Shot>,
     /// Why the last save was not taken up.
@@ -57,10 +67,10 @@ impl Player {
     /// `wake` is called, from other threads, when there is something for [`Self::poll`].
     pub fn start(launch: Launch, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let ((saved, saves), wake) = (mpsc::channel(), Arc::new(wake));
-        let waker = wake.clone();
+        let (waker, watched) = (wake.clone(), saved.clone());
         _ = saved.send(launch.script.clone());
         let watcher = Watcher::start(launch.script.clone(), move |script| {
-            _ = saved.send(script);
+            _ = watched.send(script);
             waker();
         });
         Self {
@@ -68,6 +78,7 @@ impl Player {
             wake,
             watcher,
             saves,
+            saved,
             playing: None,
             loading: None,
             kept: Arc::default(),
@@ -76,6 +87,10 @@ impl Player {
             is_outdated: false,
             paused: false,
             overlay: Overlay::default(),
+            mix: Mix::default(),
+            wants_outline: false,
+            tuned: Vec::new(),
+            installed_mods: Vec::new(),
             speed: 1.0,
             shot: Box::default(),
             load_error: None,
@@ -87,6 +102,7 @@ impl Player {
     pub fn open(&mut self, script: Script) {
         (self.playing, self.kept, self.paused) = (None, Arc::default(), false);
         self.launch.options.params.clear();
+        self.mix = Mix::default();
         self.watcher.follow(script.clone());
         self.load_error = self.load(script).err();
     }
@@ -101,14 +117,16 @@ impl Player {
         self.post(Command::Keep(done));
         let goal = self.paused.then(|| self.shot.seeking.unwrap_or(self.shot.ticks));
         let (kept, wake) = (self.kept.clone(), self.wake.clone());
-        let worker = Worker::start(self.launch.clone(), 8, move |effect, reports| {
-            _ = handover.recv_timeout(HANDOVER);
-            Session { effect, kept, goal, spare: Frame::default() }.run(&inbox, |report| {
-                _ = reports.send(report);
-                wake();
-            });
-        })?;
-        self.loading = Some(Running { worker, commands });
+        let worker =
+            Worker::start(self.launch.clone(), 8, move |effect, reports| {
+                _ = handover.recv_timeout(HANDOVER);
+                Session { effect, kept, goal, spare: Frame::default(), trials: Trials::default() }
+                    .run(&inbox, |report| {
+                        _ = reports.send(report);
+                        wake();
+                    });
+            })?;
+        self.loading = Some(Running { worker, commands, script: self.launch.script.clone() });
         Ok(())
     }
 
@@ -128,7 +146,8 @@ impl Player {
             self.loading.as_ref().map_or(Ok(None), |new| new.worker.receive(Duration::ZERO))
         });
         match loaded {
-            Ok(Some(Report::Loaded(problems))) => {
+            Ok(Some(Report::Loaded(problems, mods))) => {
+                (self.installed_mods, self.tuned) = (mods, Vec::new());
                 self.playing = self.loading.take();
                 (self.load_error, self.run_error, self.clock, self.is_awaiting) =
                     (None, None, None, false);
@@ -148,9 +167,16 @@ impl Player {
             .as_ref()
             .and_then(|playing| playing.worker.receive(Duration::ZERO).transpose())
         {
-            self.is_awaiting = false;
+            self.is_awaiting &= matches!(report, Ok(Report::Answer(_)));
             match report.inspect_err(|_| self.playing = None) {
-                Ok(Report::Shot(shot)) => {
+                Ok(Report::Answer(answer)) => news.push(News::Answer(answer)),
+                Ok(Report::Shot(mut shot)) => {
+                    for (name, value) in &self.tuned {
+                        shot.params
+                            .iter_mut()
+                            .filter(|param| param.name == *name)
+                            .for_each(|param| param.value = value.clone());
+                    }
                     let shown = std::mem::replace(&mut self.shot, shot);
                     self.post(Command::Recycle(shown));
                     (self.run_error, is_fresh) = (None, true);
@@ -163,7 +189,7 @@ impl Player {
                         news.push(News::Failed(error));
                     }
                 }
-                Ok(Report::Loaded(_)) => {}
+                Ok(Report::Loaded(..)) => {}
             }
         }
         (news, is_fresh)
@@ -183,7 +209,12 @@ impl Player {
     pub fn request_frame(&mut self) {
         let now = Instant::now();
         let elapsed = self.clock.map_or(0.0, |then| (now - then).as_secs_f64());
-        self.post(Command::Frame(elapsed * self.speed, self.overlay));
+        self.post(Command::Frame(FrameRequest {
+            seconds: elapsed * self.speed,
+            overlay: self.overlay,
+            mix: self.mix.clone(),
+            wants_outline: self.wants_outline,
+        }));
         (self.clock, self.is_awaiting, self.is_outdated) =
             ((!self.paused).then_some(now), true, false);
     }
@@ -225,11 +256,61 @@ impl Player {
     }
 
     /// The value lasts through reloads, unless it is the default, which may then be edited.
-    pub fn set_param(&mut self, name: &str, text: String, is_default: bool) {
-        self.send(Command::Param(name.into(), text.clone(), self.paused));
-        let given = &mut self.launch.options.params;
-        given.retain(|(known, _)| known != name);
-        given.extend((!is_default).then(|| (name.into(), text)));
+    pub fn set_param(&mut self, index: usize, value: ParamValue) {
+        let param = &mut self.shot.params[index];
+        let (name, text, is_default) =
+            (param.name.clone(), value.to_string(), value == param.default);
+        param.value = value.clone();
+        self.send(Command::Param(name.clone(), text.clone(), self.paused));
+        self.forget_params(std::slice::from_ref(&name));
+        self.tuned.retain(|(known, _)| *known != name);
+        self.tuned.push((name.clone(), value));
+        self.launch.options.params.extend((!is_default).then_some((name, text)));
+    }
+
+    /// These have their defaults from the next reload on.
+    pub fn forget_params(&mut self, names: &[String]) {
+        self.launch.options.params.retain(|(name, _)| !names.contains(name));
+    }
+
+    /// Starts the effect again, if that changes its mods.
+    pub fn leave_out_mods(&mut self, without: Vec<String>) {
+        if without != self.launch.script.without {
+            let mut script = self.launch.script.clone();
+            script.without = without;
+            self.watcher.follow(script.clone());
+            _ = self.saved.send(script);
+        }
+    }
+
+    /// It differs from [`Self::script`] while the last save has not loaded.
+    pub fn playing_script(&self) -> &Script {
+        self.playing.as_ref().map_or(&self.launch.script, |playing| &playing.script)
+    }
+
+    /// For another run of what is playing, which says nothing.
+    pub fn launch(&self) -> Launch {
+        let mut launch = Launch { script: self.playing_script().clone(), ..self.launch.clone() };
+        launch
+            .options
+            .params
+            .retain(|(name, _)| self.shot.params.iter().any(|param| param.name == *name));
+        launch.options.on_message = Arc::new(drop);
+        launch
+    }
+
+    pub fn mix(&self) -> &Mix {
+        &self.mix
+    }
+
+    pub fn set_mix(&mut self, mix: Mix) {
+        self.is_outdated |= self.mix != mix;
+        self.mix = mix;
+    }
+
+    pub fn ask_for_outlines(&mut self, wants: bool) {
+        self.is_outdated |= wants && !self.wants_outline;
+        self.wants_outline = wants;
     }
 
     pub fn overlay(&self) -> Overlay {

@@ -5,17 +5,32 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::controls::{self, Input, Overlay};
+use super::trials::{Mix, PropertyChange, Trials};
 use crate::api::{Stats, TICK_RATE};
 use crate::base::error::Error;
 use crate::frame::{Frame, Viewport};
-use crate::lua::{Kept, Param, Playback, ScriptError, Timings, Topic};
+use crate::lua::outline::Outline;
+use crate::lua::{Kept, Param, Playback, ScriptError, Timings, Topic, console, installed_mods};
 
 /// How long a seek runs before it shows its progress and listens again.
 const SLICE: Duration = Duration::from_millis(40);
+/// The names, sets and members of a set that the panel lists.
+const MOST_LISTED: usize = 100;
+
+pub struct FrameRequest {
+    /// The effect time that is to pass first.
+    pub seconds: f64,
+    pub overlay: Overlay,
+    pub mix: Mix,
+    pub wants_outline: bool,
+}
 
 pub enum Command {
-    /// Lets this much effect time pass, and asks for a frame.
-    Frame(f64, Overlay),
+    Frame(FrameRequest),
+    Try(PropertyChange),
+    UndoTrials,
+    /// A line from the console.
+    Evaluate(String),
     /// A frame that has been shown, whose memory the next can use.
     Recycle(Box<Shot>),
     /// Replays to a tick over the next frames; `None` stays wherever a seek has got to.
@@ -41,11 +56,16 @@ pub struct Shot {
     pub stats: Stats,
     pub timings: Timings,
     pub takes_mouse: bool,
+    pub is_looped: bool,
+    pub has_trials: bool,
+    pub outline: Option<Outline>,
 }
 
 pub enum Report {
-    /// The top level has run. These given parameters were passed over.
-    Loaded(Vec<Error>),
+    /// The top level has run. These given parameters were passed over, and these mods are installed.
+    Loaded(Vec<Error>, Vec<String>),
+    /// What a line from the console has given, or why a trial was refused.
+    Answer(Result<String, String>),
     Shot(Box<Shot>),
     Failed(ScriptError),
     Quit(u8),
@@ -56,6 +76,7 @@ pub struct Session {
     pub kept: Arc<Mutex<Kept>>,
     pub goal: Option<u64>,
     pub spare: Frame,
+    pub trials: Trials,
 }
 
 impl Session {
@@ -65,12 +86,24 @@ impl Session {
             return report(Report::Failed(error));
         }
         self.keep();
-        report(Report::Loaded(self.effect.param_problems()));
+        report(Report::Loaded(
+            self.effect.param_problems(),
+            installed_mods(&self.effect.script, &self.effect.watch.budget).unwrap_or_default(),
+        ));
         while let Ok(first) = commands.recv() {
             let (mut wanted, mut afresh, mut result) = (None, None, Ok(()));
             for command in std::iter::once(first).chain(commands.try_iter()) {
                 match command {
-                    Command::Frame(seconds, overlay) => wanted = Some((seconds, overlay)),
+                    Command::Frame(request) => wanted = Some(request),
+                    Command::Evaluate(line) => report(Report::Answer(
+                        console::evaluate(&self.effect, &line).map_err(|error| error.message),
+                    )),
+                    Command::Try(change) => {
+                        _ = self
+                            .trials
+                            .add(&self.effect, change)
+                            .map_err(|error| report(Report::Answer(Err(error.to_string()))))
+                    }
                     other => result = result.and(self.obey(other, &mut afresh)),
                 }
             }
@@ -79,9 +112,7 @@ impl Session {
                 self.goal = replay.then(|| self.goal.unwrap_or(self.effect.ticks()));
                 result = self.effect.restart();
             }
-            let shot = result.and_then(|()| {
-                wanted.map(|(seconds, overlay)| self.shoot(seconds, overlay)).transpose()
-            });
+            let shot = result.and_then(|()| wanted.map(|request| self.shoot(&request)).transpose());
             match (self.effect.exit_code(), shot) {
                 (_, Err(error)) => report(Report::Failed(error)),
                 (Some(code), _) => report(Report::Quit(code)),
@@ -97,7 +128,8 @@ impl Session {
 
     fn obey(&mut self, command: Command, afresh: &mut Option<bool>) -> Result<(), ScriptError> {
         match command {
-            Command::Frame(..) => {}
+            Command::Frame(_) | Command::Evaluate(_) | Command::Try(_) => {}
+            Command::UndoTrials => (self.trials, *afresh) = (Trials::default(), Some(true)),
             Command::Recycle(shot) => self.spare = shot.frame,
             Command::Seek(goal) => self.goal = goal,
             Command::Step => self.goal = Some(self.goal.unwrap_or(self.effect.ticks()) + 1),
@@ -113,7 +145,9 @@ impl Session {
         Ok(())
     }
 
-    fn shoot(&mut self, seconds: f64, overlay: Overlay) -> Result<Box<Shot>, ScriptError> {
+    fn shoot(&mut self, request: &FrameRequest) -> Result<Box<Shot>, ScriptError> {
+        let FrameRequest { seconds, overlay, ref mix, wants_outline } = *request;
+        self.trials.renew(&self.effect);
         match self.goal {
             Some(goal) => self.seek(goal)?,
             None => self.effect.advance(seconds)?,
@@ -122,12 +156,18 @@ impl Session {
         let is_over = effect
             .duration()
             .is_some_and(|duration| effect.ticks() as f64 >= duration * TICK_RATE + 1e-6);
-        if is_over && seconds > 0.0 && self.goal.is_none() && effect.exit_code().is_none() {
+        if is_over
+            && effect.period().is_none()
+            && seconds > 0.0
+            && self.goal.is_none()
+            && effect.exit_code().is_none()
+        {
             effect.restart()?;
         }
         // A paused effect shows a tick itself, so that coming back to it gives the same picture.
         let (mut frame, lag) =
             (std::mem::take(&mut self.spare), if seconds > 0.0 { effect.lead() } else { 0.0 });
+        mix.apply(effect);
         controls::record(effect, &mut frame, lag, overlay)?;
         controls::sort(effect, &mut frame);
         Ok(Box::new(Shot {
@@ -139,12 +179,16 @@ impl Session {
             stats: effect.stats(),
             timings: controls::timings(effect),
             takes_mouse: effect.has_handlers(&Topic::Mouse),
+            is_looped: effect.period().is_some(),
+            has_trials: !self.trials.is_empty(),
+            outline: wants_outline.then(|| Outline::of(effect, MOST_LISTED)),
         }))
     }
 
     fn seek(&mut self, goal: u64) -> Result<(), ScriptError> {
         if goal < self.effect.ticks() || self.effect.failure.is_some() {
             controls::rewind(&mut self.effect)?;
+            self.trials.renew(&self.effect);
         }
         let started = Instant::now();
         while started.elapsed() < SLICE {

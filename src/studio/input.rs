@@ -1,28 +1,14 @@
 //! From the window's events to what the studio does and what the script hears.
 
 use glam::Vec2;
-use winit::dpi::PhysicalSize;
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{Key, NamedKey, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
+use super::action::StudioAction;
 use super::orbit::Gesture;
-use crate::lua::Script;
+use crate::lua::{MAIN_FILE, Script};
 use crate::runner::controls::Input;
-
-pub enum StudioAction {
-    Quit,
-    TogglePanel,
-    TogglePause,
-    Step,
-    Restart,
-    Open(Script),
-    ReleaseCamera,
-    Camera(Gesture),
-    FullScreen,
-    Screenshot,
-    Script(Input),
-}
 
 /// The studio keeps to keys that effects have no use for.
 fn shortcut(key: &Key) -> Option<StudioAction> {
@@ -66,25 +52,31 @@ pub struct Controls {
     /// From (0, 0) at the top left to (1, 1).
     pointer: Vec2,
     is_shifted: bool,
+    /// Ctrl, or on a Mac, Command.
+    is_commanded: bool,
     /// What the script has heard go down, and so must hear come up wherever the pointer is by then.
     keys: Vec<(PhysicalKey, String)>,
     buttons: Vec<MouseButton>,
 }
 
 impl Controls {
-    /// `is_taken` says that the panel has used the event.
+    /// `corner` and `size` are the picture's, in physical pixels as the pointer is. `is_taken` says that the panel has used the event.
     pub fn read(
         &mut self,
         event: &WindowEvent,
-        size: PhysicalSize<u32>,
+        [corner, size]: [Vec2; 2],
         is_taken: bool,
         script_takes_mouse: bool,
     ) -> Vec<StudioAction> {
-        // Both this and the pointer are in physical pixels, whatever the display's scale.
-        let size = Vec2::new(size.width as f32, size.height as f32).max(Vec2::ONE);
+        let size = size.max(Vec2::ONE);
         match *event {
             WindowEvent::ModifiersChanged(modifiers) => {
-                self.is_shifted = modifiers.state().shift_key()
+                let held = modifiers.state();
+                (self.is_shifted, self.is_commanded) =
+                    (held.shift_key(), held.control_key() || held.super_key());
+            }
+            WindowEvent::DroppedFile(ref path) => {
+                return vec![StudioAction::Open(Script::at(&if path.is_dir() { path.join(MAIN_FILE) } else { path.clone() }).into())];
             }
             WindowEvent::KeyboardInput { ref event, is_synthetic, .. }
                 if !(is_synthetic && event.state.is_pressed()) =>
@@ -96,7 +88,7 @@ impl Controls {
                 return Vec::from_iter(self.button(button, state.is_pressed(), is_taken));
             }
             WindowEvent::CursorMoved { position, .. } => {
-                let pointer = Vec2::new(position.x as f32, position.y as f32) / size;
+                let pointer = (Vec2::new(position.x as f32, position.y as f32) - corner) / size;
                 let moved =
                     (pointer - std::mem::replace(&mut self.pointer, pointer)) * size / size.y;
                 let Vec2 { x, y } = pointer.clamp(Vec2::ZERO, Vec2::ONE);
@@ -137,8 +129,11 @@ impl Controls {
         }
         match shortcut(&event.logical_key) {
             Some(StudioAction::Step) => Some(StudioAction::Step),
-            // In a text field, Esc only leaves the field.
-            Some(StudioAction::Quit) | None if is_taken => None,
+            None if self.is_commanded && event.key_without_modifiers() == "s" => {
+                (!event.repeat).then_some(StudioAction::Save)
+            }
+            // In a text field, Esc only leaves the field. In the console, Tab completes.
+            Some(StudioAction::Quit | StudioAction::TogglePanel) | None if is_taken => None,
             _ if event.repeat => None,
             Some(action) => Some(action),
             None => {
@@ -192,7 +187,7 @@ mod tests {
     fn losing_the_focus_releases_what_is_held_once() {
         let (keys, buttons) = (vec![(KeyCode::KeyW.into(), "w".into())], vec![MouseButton::Right]);
         let mut controls = Controls { keys, buttons, ..Controls::default() };
-        let mut leave = || controls.read(&WindowEvent::Focused(false), (8, 8).into(), false, true);
+        let mut leave = || controls.read(&WindowEvent::Focused(false), [Vec2::ONE; 2], false, true);
         assert!(matches!(&leave()[..], [
             StudioAction::Script(Input::Key { name, pressed: false }),
             StudioAction::Script(Input::Mouse { button: "right", pressed: false, .. }),

@@ -1,19 +1,21 @@
 //! The window: its event loop, and drawing.
 //!
-//! `input` turns events into actions, for the user's `orbit` camera or for the script. `pace` times
-//! the frames. Over the picture go the `panel`, with its `params`, and `notices`.
+//! `input` turns each event into an `action`, for the user's `orbit` camera or for the script. `pace` times
+//! the frames. Over the picture go the `notices`, and beside it the `panel`. `save` writes its values into the script.
 
+mod action;
 mod input;
 mod notices;
 mod orbit;
 mod pace;
 mod panel;
-mod params;
+mod save;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use egui_glium::EguiGlium;
+use glam::Vec2;
 use glium::{Display, Surface};
 use glutin::surface::WindowSurface;
 use winit::application::ApplicationHandler;
@@ -22,11 +24,12 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Fullscreen, Window, WindowId};
 
-use self::input::{Controls, StudioAction};
-use self::notices::Notices;
+use self::action::StudioAction;
+use self::input::Controls;
+use self::notices::{LineKind, Notices};
 use self::orbit::Orbit;
 use self::pace::Pace;
-use self::panel::Panel;
+use self::panel::{Exporter, Panel};
 use crate::base::text::escaped_name;
 use crate::lua::ScriptError;
 use crate::output::picture::Format;
@@ -43,6 +46,8 @@ struct Screen {
     egui: EguiGlium,
     display: Display<WindowSurface>,
     window: Window,
+    /// What the panel left in the last frame, as a corner and a size in physical pixels.
+    picture: [Vec2; 2],
 }
 
 impl Screen {
@@ -53,17 +58,24 @@ impl Screen {
         )?;
         let presenter = Presenter::new(&display)?;
         let egui = EguiGlium::new(egui::ViewportId::ROOT, &display, &window, event_loop);
-        panel::style(egui.egui_ctx());
-        Ok(Self { presenter, egui, display, window })
+        panel::style::apply(egui.egui_ctx());
+        let PhysicalSize { width, height } = window.inner_size();
+        Ok(Self {
+            presenter,
+            egui,
+            display,
+            window,
+            picture: [Vec2::ZERO, Vec2::new(width as f32, height as f32)],
+        })
     }
 
     fn format(&self) -> Format {
-        let PhysicalSize { width, height } = self.window.inner_size();
+        let [width, height] = self.picture[1].to_array().map(|side| (side as u32).max(1));
         Format { width, height, transparent: false }
     }
 
     fn has_area(&self) -> bool {
-        let Format { width, height, .. } = self.format();
+        let PhysicalSize { width, height } = self.window.inner_size();
         width > 0 && height > 0
     }
 
@@ -87,7 +99,12 @@ struct Studio {
 }
 
 /// Plays an effect until the window is closed. The `gallery` lists the bundled ones beside it.
-pub fn run(mut launch: Launch, size: Option<(u32, u32)>, gallery: bool) -> Result<()> {
+pub fn run(
+    mut launch: Launch,
+    size: Option<(u32, u32)>,
+    gallery: bool,
+    exporter: Exporter,
+) -> Result<()> {
     let event_loop = context::event_loop().map_err(|cause| {
         let name = launch.script.name();
         Failure::Other(format!("cannot open a window: {cause}. Without one, try: dps-run export {name} --at 3 -o picture.png"))
@@ -100,7 +117,7 @@ pub fn run(mut launch: Launch, size: Option<(u32, u32)>, gallery: bool) -> Resul
             PhysicalSize::<u32>::from(size).into()
         }),
         player: Player::start(launch, move || _ = proxy.send_event(())),
-        panel: Panel::new(gallery),
+        panel: Panel::new(gallery, exporter),
         notices,
         controls: Controls::default(),
         orbit: Orbit::default(),
@@ -123,6 +140,14 @@ impl Studio {
                 self.outcome = Failure::check_params(&problems).err().map(Err);
             }
             News::Loaded(_) => {}
+            News::Answer(Ok(text)) if text.is_empty() => {}
+            News::Answer(Ok(text)) => self.notices.log().add(text.as_bytes(), LineKind::Output),
+            News::Answer(Err(text)) => {
+                self.notices.log().add(text.as_bytes(), LineKind::Error);
+                if !self.panel.has_console {
+                    self.notices.flash(text);
+                }
+            }
             News::Reloading => self.notices.clear_failures(),
             News::Failed(error) => _ = Failure::Script(error).report(),
             News::Quit(status) => self.outcome = Some(Err(Failure::Status(status))),
@@ -142,7 +167,14 @@ impl Studio {
             StudioAction::Restart => player.send(Command::Restart),
             StudioAction::Open(script) => {
                 self.orbit = Orbit::default();
-                player.open(script);
+                self.notices.clear_failures();
+                player.open(*script);
+            }
+            StudioAction::Save => {
+                self.notices.flash(save::save(player).unwrap_or_else(|failure| {
+                    failure.report();
+                    format!("Not saved: {failure}")
+                }))
             }
             StudioAction::ReleaseCamera => self.orbit = Orbit::default(),
             StudioAction::Camera(gesture) => self.orbit.apply(gesture, camera),
@@ -178,26 +210,36 @@ impl Studio {
         let Some(screen) = self.screen.as_mut().filter(|screen| screen.has_area()) else {
             return;
         };
-        let mut actions = Vec::new();
+        let (mut actions, before) = (Vec::new(), screen.picture);
         screen.egui.run(&screen.window, |egui| {
-            self.panel.show(
-                egui,
-                &mut self.player,
-                &self.notices,
-                self.orbit.is_held(),
-                &mut actions,
-            );
+            self.panel.show(egui, &mut self.player, &self.notices, &self.orbit, &mut actions);
             self.notices.show(egui, &self.player, self.panel.is_open);
+            let free = egui.available_rect() * egui.pixels_per_point();
+            let [corner, end] =
+                [free.min, free.max].map(|point| Vec2::new(point.x, point.y).round());
+            screen.picture = [corner, (end - corner).max(Vec2::ONE)];
         });
+        if screen.picture != before {
+            self.player.set_viewport(
+                screen.format().viewport(self.orbit.over(self.player.shot.frame.stage.camera)),
+            );
+        }
         let (started, frame) = (Instant::now(), &self.player.shot.frame);
         let camera = self.orbit.over(frame.stage.camera).unwrap_or(frame.stage.camera);
         let mut target = screen.display.draw();
-        let (width, height) = target.get_dimensions();
+        let (format @ Format { width, height, .. }, corner) = (screen.format(), screen.picture[0]);
+        let area = glium::Rect {
+            left: corner.x as u32,
+            bottom: target.get_dimensions().1.saturating_sub(corner.y as u32 + height),
+            width,
+            height,
+        };
         let drawn = screen.presenter.present(
             &mut target,
+            area,
             frame,
-            &camera.view(width as f32 / height as f32),
-            false,
+            &camera.view(format.aspect()),
+            self.panel.background,
         );
         if let Err(RenderError::Driver(_)) = drawn {
             target.clear_color(0.0, 0.0, 0.0, 1.0);
@@ -242,14 +284,11 @@ impl ApplicationHandler for Studio {
             WindowEvent::Occluded(is_covered) => self.is_covered = is_covered,
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
                 screen.display.resize(size.into());
-                self.player.set_viewport(
-                    screen.format().viewport(self.orbit.over(self.player.shot.frame.stage.camera)),
-                );
             }
             _ => {}
         }
         // egui would take Tab to move its focus.
-        let response = if input::is_tab(&event) {
+        let response = if input::is_tab(&event) && !panel::is_typing(screen.egui.egui_ctx()) {
             Default::default()
         } else {
             screen.egui.on_event(&screen.window, &event)
@@ -259,11 +298,11 @@ impl ApplicationHandler for Studio {
         {
             screen.window.request_redraw();
         }
-        let (size, takes_mouse) = (screen.window.inner_size(), self.player.shot.takes_mouse);
+        let (picture, takes_mouse) = (screen.picture, self.player.shot.takes_mouse);
         let is_taken = response.consumed
             || input::is_pointer(&event) && screen.egui.egui_ctx().is_pointer_over_area();
         self.controls
-            .read(&event, size, is_taken, takes_mouse)
+            .read(&event, picture, is_taken, takes_mouse)
             .into_iter()
             .for_each(|action| self.act(action));
     }
@@ -284,7 +323,7 @@ impl ApplicationHandler for Studio {
             self.pace.frame_arrived(now);
             self.panel.measure(&self.player.shot);
         }
-        if is_fresh || has_news || self.notices.take_expired() {
+        if is_fresh || has_news || self.panel.is_due(now) || self.notices.take_expired() {
             screen.window.request_redraw();
         }
 
@@ -302,6 +341,7 @@ impl ApplicationHandler for Studio {
             (self.player.wants_frame() && !is_hidden).then_some(self.pace.next_frame),
             (self.player.is_busy() || is_hidden).then_some(now + CHECK),
             self.notices.expiry(),
+            self.panel.next_look,
         ];
         event_loop.set_control_flow(
             alarms.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil),

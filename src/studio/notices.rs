@@ -11,17 +11,30 @@ use crate::lua::{Message, Options, ScriptError};
 use crate::runner::Player;
 
 const KEPT_LINES: usize = 200;
-const FLASH: Duration = Duration::from_secs(3);
+const FLASH: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LineKind {
+    Output,
+    Typed,
+    Warning,
+    Error,
+}
 
 #[derive(Default)]
 pub struct Log {
-    /// What the script printed, and warnings, with whether each is one.
-    pub lines: VecDeque<(String, bool)>,
+    /// For the console.
+    pub lines: VecDeque<(String, LineKind)>,
     /// Each with its title.
     failures: Vec<(String, ScriptError)>,
 }
 
 impl Log {
+    pub fn add(&mut self, line: &[u8], kind: LineKind) {
+        self.lines.push_back((escaped(&line[..line.len().min(800)]), kind));
+        self.lines.drain(..self.lines.len().saturating_sub(KEPT_LINES));
+    }
+
     fn fail(&mut self, title: String, error: &ScriptError) {
         // An effect that loops meets the same failure in every round.
         if self.failures.iter().all(|(known, _)| *known != title) {
@@ -48,19 +61,15 @@ impl Notices {
         options.on_message = Arc::new(move |message| {
             let mut log = lock(&shared);
             match &message {
-                Message::Print(line) => {
-                    log.lines.push_back((escaped(&line[..line.len().min(400)]), false))
-                }
-                Message::Warning(warning) => log.lines.push_back((escaped(warning), true)),
+                Message::Print(line) => log.add(line, LineKind::Output),
+                Message::Warning(warning) => log.add(warning.as_bytes(), LineKind::Warning),
                 Message::ModFailed(name, error) => {
                     log.fail(format!("The mod '{}' was taken out", escaped_name(name)), error)
                 }
                 Message::InstanceFailed(name, error) => log
                     .fail(format!("An instance of '{}' was taken out", escaped_name(name)), error),
             }
-            if log.lines.len() > KEPT_LINES {
-                log.lines.pop_front();
-            }
+
             drop(log);
             forward(message);
         });
@@ -97,15 +106,22 @@ impl Notices {
         if let Some(status) =
             self.flash.as_ref().map(|(text, _)| &**text).or((!is_panel_open).then_some(hint))
         {
-            let corner = egui.available_rect().left_bottom() + egui::vec2(10.0, -8.0);
-            let font = egui::FontId::proportional(12.0);
-            egui.layer_painter(egui::LayerId::background()).text(
-                corner,
-                Align2::LEFT_BOTTOM,
-                status,
-                font,
-                Color32::from_gray(120),
+            let (room, painter) = (
+                egui.available_rect().shrink(10.0),
+                egui.layer_painter(egui::LayerId::background()),
             );
+            let color = if self.flash.is_some() { Color32::WHITE } else { Color32::from_gray(120) };
+            let text = painter.layout(
+                status.into(),
+                egui::FontId::proportional(12.0),
+                color,
+                room.width(),
+            );
+            let rect = Align2::LEFT_BOTTOM.anchor_size(room.left_bottom(), text.size());
+            if self.flash.is_some() {
+                painter.rect_filled(rect.expand(6.0), 4, Color32::from_black_alpha(210));
+            }
+            painter.galley(rect.min, text, color);
         }
         let log = self.log();
         let mods = log.failures.iter().map(|(title, error)| (title.clone(), error));
@@ -178,7 +194,10 @@ mod tests {
         let notices = Notices::listening(&mut options);
         (options.on_message)(Message::Print(b"a\x1b[2J\tb"[..].into()));
         (options.on_message)(Message::Warning("\u{7}".into()));
-        let want = [("a\\u{1b}[2J\tb".to_owned(), false), ("\\u{7}".to_owned(), true)];
+        let want = [
+            ("a\\u{1b}[2J\tb".to_owned(), LineKind::Output),
+            ("\\u{7}".to_owned(), LineKind::Warning),
+        ];
         assert_eq!(notices.log().lines, want);
     }
 }

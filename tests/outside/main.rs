@@ -18,4 +18,5 @@ mod safety;
 mod scene;
 mod script;
 mod stage;
+mod tools;
 mod window;

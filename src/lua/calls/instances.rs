@@ -16,6 +16,7 @@ use crate::lua::instances::library::LoadedEffect;
 use crate::lua::instances::nested::{self, Nested};
 use crate::lua::instances::packet::Packet;
 use crate::lua::instances::spawn::{self, SpawnRequest, Steering};
+use crate::lua::literal::Literal;
 use crate::lua::runtime::fault::{CallResult, Fault};
 use crate::lua::runtime::host::Host;
 use crate::lua::runtime::params::ParamValue;
@@ -137,7 +138,10 @@ fn load_effect(call: &Call, (file, table): (String, Option<Table>)) -> CallResul
     let given = table.map_or(Ok(Vec::new()), |table| argument::fields("params", &table))?;
     let params = given
         .into_iter()
-        .map(|(name, value)| Ok((name.clone(), ParamValue::of(&name, &value)?.to_string())))
+        .map(|(name, value)| match Literal::of(&value).filter(|_| value.is_table()) {
+            Some(list) => Ok((name, list.to_string())),
+            None => Ok((name.clone(), ParamValue::of(&name, &value)?.to_string())),
+        })
         .collect::<Result<Vec<_>>>()?;
     let folder = host.mods.envs.borrow()[call.owner].folder.clone();
     let script = host.script.nested(&folder, &file, host.budget())?;

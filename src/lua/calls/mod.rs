@@ -60,3 +60,6 @@ pub static CONSTANTS: LazyLock<Vec<(&str, Vec<&str>)>> = LazyLock::new(|| {
         family::<Space>(),
     ]
 });
+
+#[cfg(feature = "cli")]
+pub use self::modding::{find_published, is_published};

@@ -1,13 +1,17 @@
 //! What lets a mod find and hear an effect's sets.
 
-use mlua::Function;
+use mlua::{Function, Value};
 
 use super::script::add_handler;
 use super::sets::is_alive;
-use crate::base::error::Error;
+use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
+use crate::lua::binding::argument::{Argument, Arguments, Form};
+use crate::lua::binding::call::Call;
 use crate::lua::binding::declare::{Draft, Section};
+use crate::lua::runtime::host::Published;
 use crate::lua::runtime::schedule::Topic;
+use crate::lua::values;
 use crate::sim::event::EventKind;
 use crate::sim::world::SetKind;
 
@@ -21,28 +25,54 @@ impl Draft<'_> {
     }
 }
 
+/// A handle or a table.
+struct Publishable(Value);
+
+impl Argument for Publishable {
+    fn form() -> Form {
+        Form::of("integer|table")
+    }
+
+    fn read(arguments: &mut Arguments, name: &str) -> Result<Self> {
+        arguments.take(name, "a handle or a table", |value| {
+            (value.is_table() || values::integer(value).is_some()).then(|| Self(value.clone()))
+        })
+    }
+}
+
+/// Whether it is still there.
+pub fn is_published(call: &Call, published: &Published) -> bool {
+    !matches!(published, Published::Handle(handle) if !is_alive(call, *handle))
+}
+
+pub fn find_published(call: &Call, name: &str) -> Value {
+    match call.host.names.borrow().get(name).filter(|published| is_published(call, published)) {
+        Some(Published::Handle(handle)) => Value::Integer(handle.0 as i64),
+        Some(Published::Table(token)) => {
+            call.host.functions.borrow().get(token.id()).unwrap_or_default().0
+        }
+        None => Value::Nil,
+    }
+}
+
 pub fn section() -> Section {
     let mut s = Section::new("Mods", "See [Modding](modding.md).");
-    s.add("Name(h, name)", "Publishes a handle under a name, in place of any that had it.")
+    s.add("Name(h, name)", "Publishes a handle, or a table that mods may change, under a name, in place of any that had it.")
         .example("dps.Name(ps, \"sparks\")")
-        .runs(|call, (handle, name): (Handle, String)| {
+        .runs(|call, (Publishable(value), name): (Publishable, String)| {
             call.context().allow_change()?;
-            if !is_alive(call, handle) {
-                return Err(call
-                    .context()
-                    .wrong_handle("h", "the handle of something that exists", handle)
-                    .into());
-            }
-            Ok(call.host.names.borrow_mut().insert(&name, handle, call.owner)?)
+            let published = match values::integer(&value).map(|number| Handle(number as u64)) {
+                Some(handle) if is_alive(call, handle) => Published::Handle(handle),
+                Some(handle) => return Err(call.context().wrong_handle("h", "the handle of something that exists", handle).into()),
+                None => Published::Table(call.host.functions.borrow_mut().keep(value, call.owner)?),
+            };
+            Ok(call.host.names.borrow_mut().insert(&name, published, call.owner)?)
         });
-    s.add(
-        "Find(name) -> integer handle",
-        "The handle that was published under a name, or nil if there is none or it is gone.",
+    s.add("Find(name) -> any handle",
+        "The handle or table that was published under a name, or nil if there is none or it is gone.",
     )
     .example("dps.Name(fs, \"weather\")\nassert(dps.Find(\"weather\") == fs)")
-    .runs(|call, name: String| {
-        Ok(call.host.names.borrow().get(&name).copied().filter(|h| is_alive(call, *h)))
-    });
+    .runs(|call, name: String| Ok(find_published(call, &name)));
     s.add(
         "Sets(kind) -> integer[] sets",
         "Lists the script's `\"particles\"`, `\"forces\"` or `\"objects\"` sets, named or not.",

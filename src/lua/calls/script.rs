@@ -2,6 +2,7 @@
 
 use mlua::{Function, MultiValue, Table, Value};
 
+use crate::api::TICK_RATE;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
 use crate::base::limits::MEMBERS_WARNING;
@@ -34,16 +35,27 @@ pub fn section() -> Section {
     s.add(
         "Param(name, default, options) -> any value",
         "A number, boolean, string or colour that `--set name=value` or the panel can override. `options` may have \
-         `min`, `max` and `choices`. A default written as an integer gets a slider of whole numbers. Declare \
+         `min`, `max` and `choices`. Its `kind` may be `\"curve\"`, `\"gradient\"` or `\"vector\"`, for a table that the panel edits as such, \
+         and that `--set` takes as it is written in Lua. A default written as an integer gets a slider of whole numbers. Declare \
          parameters at the top level.",
     )
-    .example("local rate = dps.Param(\"rate\", 200, { min = 0, max = 5000 })\ndps.Set(source, { rate = rate })")
+    .example("local rate = dps.Param(\"rate\", 200, { min = 0, max = 5000 })\ndps.Set(source, { rate = rate })\ndps.SizeOverLife(dps.Param(\"size\", { 1, 0 }, { kind = \"curve\" }))")
     .runs(param);
     s.add("Duration(s)", "The effect's length. The window loops it, and an export ends there.")
         .example("dps.Duration(4)")
         .runs(|call, seconds: f64| {
             call.context().allow_change()?;
             call.host.lifecycle.duration.set(Some(Range::Positive.check_wide("s", seconds)?));
+            Ok(())
+        });
+    s.add("Loop(s)", "Sets `Duration`, rounded to whole ticks, and has the effect repeat with that period once its first particles are gone. \
+        The sources' clocks, all random numbers and `NewTurbulence` repeat. `GetTime` and timers go on, so give what you drive with them the same period. \
+        The window plays on without a restart, an instance is not stopped, and `export --loop` needs no fade.")
+        .example("dps.Loop(2)")
+        .runs(|call, seconds: f64| {
+            let ticks = (Range::Positive.check_wide("s", seconds)? * TICK_RATE).round().clamp(1.0, u32::MAX.into());
+            call.context().set_period(ticks as u64)?;
+            call.host.lifecycle.duration.set(Some(ticks / TICK_RATE));
             Ok(())
         });
     s.add("Prewarm(s)", "The time, up to an hour, that is simulated before the first frame. `sim` draws no frame, and ignores it.")
@@ -226,17 +238,22 @@ fn param(
         )
         .into());
     }
-    let mut options = argument::options(options, &["min", "max", "choices"])?;
+    let mut options = argument::options(options, &["min", "max", "choices", "kind"])?;
     let (min, max, list): (Option<f64>, Option<f64>, Option<Table>) =
         (options.read("min")?, options.read("max")?, options.read("choices")?);
-    let (default, mut choices) = (ParamValue::of("default", &default)?, Vec::new());
+    let kind: Option<String> = options.read("kind")?;
+    let read = |name, value: &Value| {
+        kind.as_ref()
+            .map_or_else(|| ParamValue::of(name, value), |kind| ParamValue::of_kind(kind, value))
+    };
+    let (default, mut choices) = (read("default", &default)?, Vec::new());
     let mut length = default.to_string().len();
     for choice in list.iter().flat_map(Table::sequence_values) {
-        length += 1 + choices.push_mut(ParamValue::of("choices", &choice?)?).to_string().len();
+        length += 1 + choices.push_mut(read("choices", &choice?)?).to_string().len();
         Error::check_limit(length, LONGEST, "characters in a parameter's values")?;
     }
     Error::check_limit(length, LONGEST, "characters in a parameter's values")?;
-    if min.or(max).is_some() && !matches!(default, ParamValue::Number(..)) {
+    if min.or(max).is_some() && default.bounded_numbers().is_empty() {
         return Err(
             Error::invalid("default", "a number, as there is a min or a max", default).into()
         );

@@ -85,6 +85,10 @@ fn missing(path: &'static str, name: &str) -> Error {
     // Those who come from C keep the prefix.
     let bare = name.strip_prefix("dps").or(name.strip_prefix("DPS_")).unwrap_or(name);
     let hint = match nearest(bare, &known) {
+        Some("SOURCE") if bare.to_lowercase().contains("rate") => {
+            "did you mean a shape with dps.SOURCE and a rate, or dps.Set(source, { rate = n })?"
+                .into()
+        }
         Some(near) => format!("did you mean '{path}.{near}'?"),
         None => "the reference lists all names".into(),
     };

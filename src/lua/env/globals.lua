@@ -51,20 +51,22 @@ end
 
 ---@param env dps.ModEnv
 ---@param loaded table<string, any>
+---@param preload table<string, function>
 ---@return fun(name: string): any, string?
-local function make_require(env, loaded)
+local function make_require(env, loaded, preload)
   local loading = {}
   return function(name)
     if type(name) == "number" then name = tostring(name) end
     if type(name) ~= "string" then error(("bad argument #1 to 'require' (string expected, got %s)"):format(type(name)), 2) end
     if loaded[name] ~= nil then return loaded[name] end
     if loading[name] then error(("require: '%s' requires itself, directly or through others"):format(name), 2) end
-    local chunk, found = env.find(name)
+    local chunk, found = preload[name], ":preload:"
+    if chunk == nil then chunk, found = env.find(name) end
     if not chunk then return found end
     loading[name] = true
     local _ <close> = setmetatable({}, { __close = function() loading[name] = nil end })
     local value = chunk(name, found)
-    loaded[name] = value == nil or value
+    if value ~= nil then loaded[name] = value elseif loaded[name] == nil then loaded[name] = true end
     return loaded[name], found
   end
 end
@@ -76,7 +78,8 @@ local function make_globals(env)
   -- In order, as the order in which tables are made shows where they are keys.
   for name, library in pairs(libraries) do loaded[name] = copy(library) end
   copy(loaded, globals)
-  globals._G, globals.require = globals, make_require(env, loaded)
+  globals.package = { loaded = loaded, preload = {} }
+  globals._G, globals.require = globals, make_require(env, loaded, globals.package.preload)
   globals.math.random, globals.math.randomseed = env.random, env.randomseed
 
   function globals.loadfile(file, _, own_globals)

@@ -64,12 +64,9 @@ pub fn load_env(call: &Call) -> CallResult {
         let globals = make_globals(call, compile_file, find_module)?;
         host.mods.envs.borrow_mut()[owner].globals = Some(globals.clone());
         dispatch::share_string_methods(host, owner);
-        let exports: Value = dispatch::protected(
-            host,
-            lua,
-            &Value::Function(call.compile(&name, &bytes, globals)?),
-            (),
-        )?;
+        let chunk = Value::Function(call.compile(&name, &bytes, globals)?);
+        host.mods.envs.borrow_mut()[owner].has_run = true;
+        let exports: Value = dispatch::protected(host, lua, &chunk, ())?;
         let env = &mut host.mods.envs.borrow_mut()[owner];
         if env.standing == Standing::Loading {
             (env.standing, env.exports) = (Standing::Loaded, exports);

@@ -15,6 +15,7 @@ use crate::lua::runtime::interpreter::Interpreter;
 use crate::lua::runtime::outbox::Outbox;
 use crate::lua::runtime::params::Param;
 use crate::lua::runtime::persist::Kept;
+use crate::lua::runtime::retry;
 use crate::lua::runtime::schedule::Topic;
 use crate::lua::sandbox::watchdog::Watch;
 use crate::sim::event::Callback;
@@ -72,9 +73,13 @@ pub fn timing(host: &Host, draws: bool) -> (u64, u64) {
     let prewarm = if draws { (host.lifecycle.prewarm.get() * TICK_RATE).round() as u64 } else { 0 };
     (
         prewarm,
-        host.lifecycle.duration.get().map_or(u64::MAX, |seconds| {
-            prewarm.saturating_add((seconds * TICK_RATE - 1e-6).ceil() as u64)
-        }),
+        host.lifecycle
+            .duration
+            .get()
+            .filter(|_| host.context.borrow().period().is_none())
+            .map_or(u64::MAX, |seconds| {
+                prewarm.saturating_add((seconds * TICK_RATE - 1e-6).ceil() as u64)
+            }),
     )
 }
 
@@ -139,23 +144,25 @@ impl LoadedEffect {
         watch: &Arc<Watch>,
         seed: u64,
         kept: Kept,
-        prepare: impl FnOnce(&mut Context),
+        mut prepare: impl FnMut(&mut Context),
         has_instances: fn(&Host) -> bool,
     ) -> Result<Option<Interpreter>, ScriptError> {
-        let interpreter = (self.family.create)(
-            &self.script,
-            &Options { seed, ..self.options.clone() },
-            kept,
-            watch,
-            self.family.clone(),
-        )?;
+        let create = || {
+            let interpreter = (self.family.create)(
+                &self.script,
+                &Options { seed, ..self.options.clone() },
+                kept.clone(),
+                watch,
+                self.family.clone(),
+            )?;
+            let outbox = (self.family.role == Role::InScene)
+                .then(|| Outbox::new(self.options.event_capacity, &watch.budget));
+            interpreter.host.emitted.replace(outbox);
+            prepare(&mut interpreter.host.context.borrow_mut());
+            Ok(interpreter)
+        };
+        let (interpreter, loaded) = retry::load(create, self.family.load)?;
         let host = &interpreter.host;
-        host.emitted.replace(
-            (self.family.role == Role::InScene)
-                .then(|| Outbox::new(self.options.event_capacity, &watch.budget)),
-        );
-        prepare(&mut host.context.borrow_mut());
-        let loaded = (self.family.load)(&interpreter);
         self.note_failed_mods(host);
         loaded?;
         if let Some(problem) = host.params.borrow().problems().into_iter().next() {

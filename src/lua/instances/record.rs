@@ -30,7 +30,7 @@ pub fn run(
 ) -> CallResult {
     host.context.borrow_mut().begin_frame(frame, settings);
     // Seeded by the moment, so that a frame does not depend on those before it.
-    let (seed, moment) = (host.context.borrow().seed(), host.context.borrow().time().to_bits());
+    let (seed, moment) = (host.context.borrow().seed(), host.context.borrow().moment().to_bits());
     host.frame_random.replace(Some(RandomKey::new(seed).with(u64::MAX).with(moment).stream()));
     let mut result = dispatch::announce(host, lua, &Topic::Draw, ScopeKind::Draw, ())
         .and_then(|()| callbacks::draw_plays(host, lua));

@@ -32,9 +32,22 @@ const MEMBERS_PER_READING: usize = 16;
 
 pub fn run(host: &Host, lua: &Lua) -> CallResult {
     host.context.borrow_mut().begin_tick();
+    let phase = host.context.borrow().loop_phase();
+    phase.inspect(|phase| repeat_random_numbers(host, *phase));
     let is_stopped = host.context.borrow().is_stopped();
     let timers = if is_stopped { Ok(()) } else { dispatch::run_timers(host, lua) };
     finish(host, lua, timers.and_then(|()| dispatch::update(host, lua)))
+}
+
+/// Gives `math.random`, and the seeds of new instances, what they had in this tick of the last loop.
+fn repeat_random_numbers(host: &Host, phase: u64) {
+    let seed = host.context.borrow().seed() ^ (phase + 1).reverse_bits();
+    host.mods.envs.borrow_mut().iter_mut().for_each(|env| env.reseed(seed));
+    Nested::of(host)
+        .roster
+        .borrow_mut()
+        .iter_mut()
+        .for_each(|roster| roster.spawned = [phase << 32; 2]);
 }
 
 /// The rest of a tick whose handlers have had this result.

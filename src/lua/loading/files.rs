@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
+use super::pack::{Pack, is_pack};
 use include_dir::Dir;
 
-use super::location::{Location, Resolved, Spellings, is_absence, is_escape, modified};
+use super::location::{Location, Resolved, Spellings, confine, is_absence, is_escape, modified};
 use super::source::Store;
 use crate::base::error::{Error, Result, abridged};
 use crate::base::limits::Budget;
@@ -63,7 +64,7 @@ fn possible_mods(folder: &Resolved) -> Vec<(OsString, bool)> {
         .filter(|name| !name.as_encoded_bytes().starts_with(b"."))
         .map(|name| (folder.path.join(&name).is_dir(), name))
         .filter_map(|(is_folder, name)| {
-            (is_folder || is_lua(name.as_ref())).then_some((name, is_folder))
+            (is_folder || may_be_mod(name.as_ref())).then_some((name, is_folder))
         })
         .collect();
     names.sort();
@@ -74,8 +75,9 @@ pub fn outside_folder(name: &str) -> Error {
     Error::file(name, "only files below the script's own folder can be read")
 }
 
-fn is_lua(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua"))
+fn may_be_mod(file: &Path) -> bool {
+    is_pack(&file.to_string_lossy())
+        || file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua"))
 }
 
 type Content = Option<Arc<[u8]>>;
@@ -122,6 +124,10 @@ pub struct Files {
     /// The version that each of a game's sources had when it was first read.
     stores: Mutex<BTreeMap<Store, u64>>,
     stored: Mutex<BTreeMap<Location, Arc<[u8]>>>,
+    /// Each with the zip that it was opened from.
+    packs: Mutex<Vec<(Arc<[u8]>, Pack)>>,
+    /// What has been found, by its name in messages.
+    used: Mutex<BTreeSet<String>>,
 }
 
 impl Files {
@@ -181,7 +187,7 @@ impl Files {
             };
             let names = names.iter().map(|name| (name.trim_end_matches('/'), name.ends_with('/')));
             let possible = names.filter(|(name, is_folder)| {
-                !name.starts_with('.') && (*is_folder || is_lua(name.as_ref()))
+                !name.starts_with('.') && (*is_folder || may_be_mod(name.as_ref()))
             });
             return Ok(possible.map(|(name, is_folder)| (name.into(), is_folder)).collect());
         }
@@ -203,7 +209,7 @@ impl Files {
     pub fn read(&self, folder: &Folder, name: &str, budget: &Budget) -> Result<Content> {
         let label = folder.name(name);
         let parts = confine(name).ok_or_else(|| outside_folder(&label))?;
-        match &folder.root {
+        let content = match &folder.root {
             Root::Nowhere => Ok(None),
             Root::Bundled(bundle) => {
                 Ok(bundle.get_file(bundle.path().join(parts.join("/"))).map(|file| {
@@ -214,8 +220,56 @@ impl Files {
                     file.contents().into()
                 }))
             }
-            Root::At(root) => self.read_at(&root.below(PathBuf::from_iter(parts)), &label, budget),
+            Root::At(root) => self.read_at(&root.below(PathBuf::from_iter(&parts)), &label, budget),
+        }?;
+        let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        if content.is_some() && used.len() < MOST_SPARE_NAMES {
+            used.insert(folder.label.clone() + &parts.join("/"));
         }
+        Ok(content)
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn used(&self) -> BTreeSet<String> {
+        self.used.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Unpacks a zip that was read here, once.
+    pub fn open_pack(&self, zip: &Arc<[u8]>, label: &str, budget: &Budget) -> Result<Pack> {
+        let mut packs = self.packs.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, pack)) = packs.iter().find(|(known, _)| Arc::ptr_eq(known, zip)) {
+            return Ok(pack.clone());
+        }
+        let pack = Pack::open(zip, label, budget, packs.iter().map(|(_, pack)| pack.bytes).sum())?;
+        Ok(packs.push_mut((zip.clone(), pack)).1.clone())
+    }
+
+    /// The names of all files that are not hidden, in and below one of a folder's folders.
+    #[cfg(feature = "cli")]
+    pub fn walk(&self, folder: &Folder, inner: &str) -> Result<Vec<String>> {
+        let Root::At(root) = &folder.root else { return Ok(Vec::new()) };
+        let (mut files, mut folders) = (Vec::new(), vec![inner.to_owned()]);
+        while let Some(inner) = folders.pop() {
+            let parts = confine(&inner).ok_or_else(|| outside_folder(&folder.name(&inner)))?;
+            // A link may lead back to its own folder.
+            Error::check_limit(parts.len(), 16, "folders within folders")
+                .map_err(|cause| Error::file(folder.name(&inner), cause))?;
+            let entries = root
+                .below(PathBuf::from_iter(&parts))
+                .entries()
+                .map_err(|cause| Error::file(folder.name(&inner), cause))?;
+            for (name, is_folder) in entries.into_iter().filter(|(name, _)| !name.starts_with('.'))
+            {
+                if is_folder { &mut folders } else { &mut files }
+                    .push([&parts[..], &[&name]].concat().join("/"));
+            }
+            Error::check_limit(
+                files.len() + folders.len(),
+                super::pack::MOST_FILES,
+                "files in a pack",
+            )?;
+        }
+        Ok(files)
     }
 
     pub fn read_at(&self, location: &Location, label: &str, budget: &Budget) -> Result<Content> {
@@ -323,35 +377,5 @@ impl Folder {
     pub fn name(&self, file: &str) -> String {
         let file = if file.len() > 240 { abridged(file) } else { file.into() };
         format!("{}{}", self.label, file.replace('\\', "/"))
-    }
-}
-
-/// The parts of a relative name, with either slash; `None` if it leaves the folder.
-fn confine(name: &str) -> Option<Vec<&str>> {
-    if name.starts_with(['/', '\\']) || name.get(1..2) == Some(":") || name.len() > 4096 {
-        return None;
-    }
-    let mut parts = Vec::new();
-    for part in name.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop()?,
-            _ if cfg!(windows) && part.contains(':') => return None,
-            _ => parts.push(part),
-        }
-    }
-    Some(parts)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_name_may_wander_inside_its_folder_but_not_leave_it() {
-        assert_eq!(confine(r".\art//old/..\a.png"), Some(vec!["art", "a.png"]));
-        for name in ["../a", "a/../../b", "/etc/passwd", r"\\server\a", r"C:\a", r"a\..\..\b"] {
-            assert_eq!(confine(name), None, "{name}");
-        }
     }
 }

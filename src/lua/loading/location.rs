@@ -63,6 +63,30 @@ impl Location {
         }
     }
 
+    pub fn file_name(&self) -> String {
+        self.path().file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    /// The names in this folder, each with whether it is a folder.
+    #[cfg(feature = "cli")]
+    pub fn entries(&self) -> io::Result<Vec<(String, bool)>> {
+        if let Self::Stored(store, path) = self {
+            let names =
+                store.0.list(path.to_string_lossy().replace('\\', "/").trim_end_matches('/'))?;
+            return Ok(names
+                .iter()
+                .map(|name| (name.trim_end_matches('/').into(), name.ends_with('/')))
+                .collect());
+        }
+        let folder = self.resolve(&mut Spellings::default())?;
+        let names = folder.open_dir()?.entries()?.map(|entry| Ok(entry?.file_name()));
+        names
+            .map(|name| {
+                name.map(|name| (name.to_string_lossy().into(), folder.path.join(&name).is_dir()))
+            })
+            .collect()
+    }
+
     pub fn resolve(&self, spellings: &mut Spellings) -> io::Result<Resolved> {
         let (parent, wanted) = match self {
             Self::Below(parent, wanted) => (parent.resolve(spellings)?, wanted),
@@ -155,4 +179,34 @@ pub fn is_escape(error: &io::Error) -> bool {
 
 pub fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// The parts of a relative name, with either slash; `None` if it leaves the folder.
+pub fn confine(name: &str) -> Option<Vec<&str>> {
+    if name.starts_with(['/', '\\']) || name.get(1..2) == Some(":") || name.len() > 4096 {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for part in name.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop()?,
+            _ if cfg!(windows) && part.contains(':') => return None,
+            _ => parts.push(part),
+        }
+    }
+    Some(parts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_may_wander_inside_its_folder_but_not_leave_it() {
+        assert_eq!(confine(r".\art//old/..\a.png"), Some(vec!["art", "a.png"]));
+        for name in ["../a", "a/../../b", "/etc/passwd", r"\\server\a", r"C:\a", r"a\..\..\b"] {
+            assert_eq!(confine(name), None, "{name}");
+        }
+    }
 }

@@ -13,3 +13,8 @@ pub mod mod_order;
 pub mod mods;
 pub mod script;
 pub mod source;
+
+#[cfg(feature = "cli")]
+pub mod gather;
+mod manifest;
+pub mod pack;

@@ -151,15 +151,17 @@ impl DependencyGraph {
 mod tests {
     use super::*;
     use crate::lua::loading::files::{Folder, Root};
+    use crate::lua::loading::location::Location;
 
     fn ordered(mods: &[(&str, &str, &str)]) -> Vec<String> {
         let mods = mods.iter().map(|(name, depends, optional)| Mod {
-            name: (*name).into(),
-            folder: Folder { root: Root::Nowhere, label: format!("{name}/") },
-            file: None,
             depends: depends.split_whitespace().map(String::from).collect(),
             optional: optional.split_whitespace().map(String::from).collect(),
-            problem: None,
+            ..Mod::new(
+                (*name).into(),
+                Location::Named(name.into()),
+                Folder { root: Root::Nowhere, label: format!("{name}/") },
+            )
         });
         order(mods.collect())
             .into_iter()

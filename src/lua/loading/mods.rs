@@ -1,125 +1,247 @@
-//! Finding mods, and reading their manifests.
+//! Finding an effect's mods.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::Path;
 
-use serde::Deserialize;
-
 use super::files::{Files, Folder, Root};
 use super::location::Location;
+use super::manifest::{self, Manifest};
+use super::pack::is_pack;
 use super::script::Script;
+use super::source::folded;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Budget;
-use crate::base::text;
-
-/// `mod.toml`. The version and description are for people.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Manifest {
-    name: Option<String>,
-    version: Option<toml::Value>,
-    description: Option<String>,
-    depends: Vec<String>,
-    optional: BTreeSet<String>,
-}
 
 #[derive(Clone, Debug)]
 pub struct Mod {
     pub name: String,
+    /// Its entry in the folder of mods: a file, a folder or a pack.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub home: Location,
+    pub is_packed: bool,
     pub folder: Folder,
     /// Set for a mod that is one file; any other starts at `init.lua`.
     pub file: Option<Location>,
+    pub version: Option<String>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub description: Option<String>,
     pub depends: Vec<String>,
     pub optional: BTreeSet<String>,
+    /// The only effects that it applies to.
+    pub effects: Option<Vec<String>>,
     /// Why it cannot be loaded.
     pub problem: Option<Error>,
 }
 
 impl Mod {
-    fn new(name: String, folder: Folder, file: Option<Location>) -> Self {
-        Self { name, folder, file, depends: Vec::new(), optional: BTreeSet::new(), problem: None }
+    pub fn new(name: String, home: Location, folder: Folder) -> Self {
+        let (is_packed, file, version, description, depends, optional, effects, problem) =
+            Default::default();
+        Self {
+            name,
+            home,
+            is_packed,
+            folder,
+            file,
+            version,
+            description,
+            depends,
+            optional,
+            effects,
+            problem,
+        }
     }
 
-    fn from_file(mods: &Location, file: &OsStr) -> Self {
-        let name = Path::new(file).with_extension("").to_string_lossy().into();
-        Self::new(name, shared_folder(mods), Some(mods.entry(file)))
+    /// `None` for a folder or a zip that holds no mod, such as the assets of the one-file mods beside it.
+    fn of_entry(
+        mods: &Location,
+        (entry, is_folder): (&OsStr, bool),
+        files: &Files,
+        budget: &Budget,
+    ) -> Option<Self> {
+        let (home, name) = (mods.entry(entry), entry.to_string_lossy());
+        let (label, stem) = (
+            format!("{}/{name}", mods.file_name()),
+            Path::new(entry).with_extension("").to_string_lossy().into_owned(),
+        );
+        let own = |root| Folder { root: Root::At(root), label: format!("{label}/") };
+        if is_folder {
+            return Self::new(name.into(), home.clone(), own(home)).with_manifest(files, budget);
+        }
+        let plain = Self {
+            file: Some(home.clone()),
+            is_packed: is_pack(&name),
+            ..Self::new(stem, home.clone(), shared_folder(mods))
+        };
+        if !plain.is_packed {
+            return Some(plain);
+        }
+        match files
+            .read_at(&home, &label, budget)
+            .and_then(|zip| files.open_pack(&zip.unwrap_or_default(), &label, budget))
+        {
+            Ok(pack) => {
+                let file = pack.main.and_then(|main| {
+                    Some(pack.root.below(super::location::confine(&main)?.join("/")))
+                });
+                Self {
+                    name: pack.name.unwrap_or(plain.name),
+                    file,
+                    folder: own(pack.root),
+                    ..plain
+                }
+                .with_manifest(files, budget)
+            }
+            Err(problem) => Some(Self { problem: Some(problem), ..plain }),
+        }
     }
 
-    fn from_folder(mods: &Location, name: &OsStr, files: &Files, budget: &Budget) -> Option<Self> {
-        let (root, name) = (Root::At(mods.entry(name)), name.to_string_lossy());
-        let label = format!("{}/{name}/", name_of(mods));
-        let mut found = Self::new(name.into(), Folder { root, label }, None);
-        match read_manifest(&found.folder, files, budget) {
-            // A folder with neither file holds assets or modules of the one-file mods beside it.
-            Ok(None) if matches!(files.read(&found.folder, "init.lua", budget), Ok(None)) => {
-                return None;
+    fn with_manifest(self, files: &Files, budget: &Budget) -> Option<Self> {
+        match manifest::read(&self.folder, files, budget) {
+            Ok(None)
+                if self.file.is_none()
+                    && matches!(files.read(&self.folder, "init.lua", budget), Ok(None)) =>
+            {
+                None
             }
             Ok(manifest) => {
-                let Manifest { name, depends, optional, .. } = manifest.unwrap_or_default();
-                found = Self { name: name.unwrap_or(found.name), depends, optional, ..found };
+                let Manifest { name, version, description, depends, optional, effects } =
+                    manifest.unwrap_or_default();
+                let version = version.as_ref().and_then(manifest::version_text);
+                Some(Self {
+                    name: name.unwrap_or(self.name),
+                    version,
+                    description,
+                    depends,
+                    optional,
+                    effects,
+                    ..self
+                })
             }
-            Err(problem) => found.problem = Some(problem),
+            Err(problem) => Some(Self { problem: Some(problem), ..self }),
         }
-        Some(found)
     }
 
     /// How messages call the file that it starts at.
     pub fn entry_name(&self) -> String {
-        self.folder.name(&self.file.as_ref().map_or("init.lua".into(), name_of))
+        self.folder.name(&self.file.as_ref().map_or("init.lua".into(), Location::file_name))
     }
 
     pub fn refuse(&mut self, cause: String) {
         self.problem.get_or_insert(Error::file(self.entry_name(), cause));
     }
-}
 
-fn name_of(location: &Location) -> String {
-    location.path().file_name().unwrap_or_default().to_string_lossy().into()
+    /// Whether its `effects` name this script; `None` if it has none.
+    fn is_for(&self, script: &Script) -> Option<bool> {
+        let is_it = |name: &String| {
+            [script.effect_name(), script.name(), script.name().trim_end_matches(".lua")]
+                .map(folded)
+                .contains(&folded(name))
+        };
+        Some(self.effects.as_ref()?.iter().any(is_it))
+    }
 }
 
 /// A folder of mods, as the one-file mods in it see it.
 fn shared_folder(mods: &Location) -> Folder {
-    Folder { root: Root::At(mods.clone()), label: format!("{}/", name_of(mods)) }
+    Folder { root: Root::At(mods.clone()), label: format!("{}/", mods.file_name()) }
 }
 
-fn read_manifest(folder: &Folder, files: &Files, budget: &Budget) -> Result<Option<Manifest>> {
-    let Some(bytes) = files.read(folder, "mod.toml", budget)? else { return Ok(None) };
-    let file = folder.name("mod.toml");
-    let text = text::decode(&bytes).map_err(|cause| Error::file(&file, cause))?;
-    toml::from_str(&text).map(Some).map_err(|error| {
-        let before = text.bytes().take(error.span().map_or(0, |span| span.start));
-        let line = before.filter(|byte| *byte == b'\n').count();
-        // Text that is pasted from a web page has these, and they cannot be seen.
-        let is_odd_space = |c: char| c.is_whitespace() && !c.is_ascii();
-        let hint = match text.lines().nth(line) {
-            Some(text) if text.contains(is_odd_space) => "; the line has a no-break or wide space",
-            _ => "",
-        };
-        Error::file(format!("{file}:{}", line + 1), error.message().to_owned() + hint)
-    })
-}
-
-/// A script's mods, in no particular order.
-pub fn discover(script: &Script, budget: &Budget) -> Vec<Mod> {
+/// All in a script's folders of mods. A packed one gives way to a loose one of its name, and one in the script's pack to any other.
+fn installed(script: &Script, budget: &Budget) -> Vec<Mod> {
     let mut found = Vec::new();
     for mods in script.mod_folders() {
+        let rank = |found: Mod| ((script.pack_mods.as_ref() == Some(mods), found.is_packed), found);
         match script.files.list(mods) {
-            Ok(entries) => found.extend(entries.iter().filter_map(|(name, is_folder)| {
-                if *is_folder {
-                    Mod::from_folder(mods, name, &script.files, budget)
-                } else {
-                    Some(Mod::from_file(mods, name))
-                }
-            })),
+            Ok(entries) => found.extend(
+                entries
+                    .iter()
+                    .filter_map(|(name, is_folder)| {
+                        Mod::of_entry(mods, (name, *is_folder), &script.files, budget)
+                    })
+                    .map(rank),
+            ),
             // It fails as a mod would, so that the effect goes on.
-            Err(problem) => found.push(Mod {
+            Err(problem) => found.push(rank(Mod {
                 problem: Some(problem),
-                ..Mod::new(name_of(mods), shared_folder(mods), None)
-            }),
+                ..Mod::new(mods.file_name(), mods.clone(), shared_folder(mods))
+            })),
         }
     }
-    leave_out(found, &script.without)
+    found.sort_by_key(|(rank, _)| *rank);
+    let mut best = HashMap::new();
+    found
+        .into_iter()
+        .filter(|(rank, found)| best.entry(found.name.clone()).or_insert(*rank) == rank)
+        .map(|(_, found)| found)
+        .collect()
+}
+
+#[cfg(feature = "cli")]
+pub fn installed_mods(script: &Script, budget: &Budget) -> Result<Vec<String>> {
+    Ok(installed(&*script.opened(budget)?, budget).into_iter().map(|found| found.name).collect())
+}
+
+/// The mods that apply to a script, in no particular order.
+pub fn discover(script: &Script, budget: &Budget) -> Vec<Mod> {
+    let mut mods = installed(script, budget);
+    check_versions(&mut mods);
+    let strangers = mods
+        .iter()
+        .filter(|found| found.is_for(script) == Some(false))
+        .map(|found| found.name.clone());
+    let unwanted: Vec<_> = strangers.chain(script.without.iter().cloned()).collect();
+    let mods = leave_out(mods, &unwanted);
+    if script.is_nested { only_those_for(script, mods) } else { mods }
+}
+
+/// Leaves bare names in `depends` and `optional`, and refuses the mods whose requirements are not met.
+fn check_versions(mods: &mut [Mod]) {
+    let versions: HashMap<_, _> =
+        mods.iter().map(|found| (found.name.clone(), found.version.clone())).collect();
+    for found in mods {
+        let mut problems = Vec::new();
+        // A mod's own name may look like a requirement.
+        let mut bare = |entry: &String| match manifest::split_requirement(entry)
+            .filter(|_| !versions.contains_key(entry))
+        {
+            Some((name, requirement)) => {
+                problems.extend(versions.get(name).and_then(|version| {
+                    manifest::check_requirement(name, requirement, version.as_deref()).err()
+                }));
+                name.into()
+            }
+            None => entry.clone(),
+        };
+        (found.depends, found.optional) = (
+            found.depends.iter().map(&mut bare).collect(),
+            found.optional.iter().map(&mut bare).collect(),
+        );
+        problems.into_iter().for_each(|cause| found.refuse(cause));
+    }
+}
+
+/// An effect within another gets the mods that name it or came in its pack, and what those depend on.
+fn only_those_for(script: &Script, mut mods: Vec<Mod>) -> Vec<Mod> {
+    let is_own = |found: &Mod| {
+        script
+            .pack_mods
+            .as_ref()
+            .is_some_and(|own| own.entry(found.home.file_name().as_ref()) == found.home)
+    };
+    let by_name: HashMap<_, _> = mods.iter().map(|found| (&found.name, found)).collect();
+    let (mut wanted, mut next): (HashSet<String>, Vec<_>) = (
+        HashSet::new(),
+        mods.iter().filter(|found| found.is_for(script) == Some(true) || is_own(found)).collect(),
+    );
+    while let Some(found) = next.pop() {
+        if wanted.insert(found.name.clone()) {
+            next.extend(found.depends.iter().filter_map(|name| by_name.get(name)));
+        }
+    }
+    mods.retain(|found| wanted.contains(&found.name));
+    mods
 }
 
 /// Takes out the mods with these names, and those that depend on them.

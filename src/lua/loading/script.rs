@@ -1,8 +1,10 @@
 //! A script and its mods, from which any number of effects can be spawned.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::pack::{MAIN_FILE, is_pack};
 use include_dir::{Dir, include_dir};
 
 use super::cache::Cache;
@@ -30,6 +32,12 @@ pub struct Script {
     origin: ScriptSource,
     name: String,
     mod_folders: Vec<Location>,
+    /// The one among those that is in its own pack.
+    pub(in crate::lua) pack_mods: Option<Location>,
+    /// What mods know it by.
+    effect_name: String,
+    /// Another effect has loaded it.
+    pub(in crate::lua) is_nested: bool,
     /// The mods that are left out, with those that depend on them.
     pub(crate) without: Vec<String>,
     pub(in crate::lua) files: Arc<Files>,
@@ -40,6 +48,9 @@ impl Script {
     fn new(origin: ScriptSource, name: String) -> Self {
         Self {
             origin,
+            effect_name: stem(&name),
+            is_nested: false,
+            pack_mods: None,
             name,
             mod_folders: Vec::new(),
             without: Vec::new(),
@@ -48,7 +59,7 @@ impl Script {
         }
     }
 
-    /// Reads a script from a file. Mods come from `mods/` beside it.
+    /// Reads a script, or a pack, from a file. Mods come from `mods/` beside it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ScriptError> {
         let script = Self::at(path.as_ref());
         script.text(&Budget::unlimited())?;
@@ -93,6 +104,12 @@ impl Script {
         budget: &Budget,
     ) -> Result<Self> {
         let (files, cache) = (self.files.clone(), self.cache.clone());
+        let within = |script| Self {
+            mod_folders: self.mod_folders.clone(),
+            without: self.without.clone(),
+            is_nested: true,
+            ..script
+        };
         let bundled = Self::bundled(name);
         if files
             .read(folder, name, budget)
@@ -100,20 +117,66 @@ impl Script {
             .is_some()
         {
             let (folder, file) = folder.of_file(name)?;
-            return Ok(Self {
+            let script = within(Self {
                 files,
                 cache,
                 ..Self::new(ScriptSource::Within(folder.clone(), file.clone()), folder.name(&file))
             });
+            return Ok(script.opened(budget)?.into_owned());
         }
         let hint = nearest(name, &Self::bundled_names().collect::<Vec<_>>())
             .map_or(String::new(), |near| format!("; did you mean '{near}'?"));
-        bundled.map(|script| Self { cache, ..script }).ok_or_else(|| {
+        bundled.map(|script| within(Self { cache, files, ..script })).ok_or_else(|| {
             Error::file(
                 folder.name(name),
                 format!("there is no such file, and no such bundled effect{hint}"),
             )
         })
+    }
+
+    /// Itself, or if it is a pack, the script in that.
+    pub(in crate::lua) fn opened(&self, budget: &Budget) -> Result<Cow<'_, Self>> {
+        if !is_pack(&self.name) || matches!(self.origin, ScriptSource::Text(_)) {
+            return Ok(Cow::Borrowed(self));
+        }
+        let pack = self.files.open_pack(&self.text(budget)?, &self.name, budget)?;
+        let main = pack.main.filter(|main| !is_pack(main)).ok_or_else(|| {
+            Error::file(
+                &self.name,
+                format!("it has no {MAIN_FILE}; if it is a mod, put it in mods/"),
+            )
+        })?;
+        let label = if self.is_nested { format!("{}/", self.name) } else { String::new() };
+        let (folder, mod_folders) = (
+            Folder { root: Root::At(pack.root.clone()), label },
+            [&self.mod_folders[..], &[pack.root.below("mods")]].concat(),
+        );
+        let effect_name =
+            pack.name.unwrap_or_else(|| stem(if main == MAIN_FILE { &self.name } else { &main }));
+        Ok(Cow::Owned(Self {
+            name: folder.name(&main),
+            origin: ScriptSource::Within(folder, main),
+            mod_folders,
+            effect_name,
+            pack_mods: Some(pack.root.below("mods")),
+            ..self.clone()
+        }))
+    }
+
+    pub(crate) fn effect_name(&self) -> &str {
+        &self.effect_name
+    }
+
+    /// The file that a save would go to, with what it held when it was read.
+    #[cfg(feature = "cli")]
+    pub(crate) fn as_loaded(&self) -> Option<(&Path, Arc<[u8]>)> {
+        let ScriptSource::File(path) = &self.origin else { return None };
+        Some((&**path, self.text(&Budget::unlimited()).ok()?)).filter(|_| !is_pack(&self.name))
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn files_used(&self) -> impl IntoIterator<Item = String> {
+        self.files.used()
     }
 
     /// A file that is read when it is first needed, and so need not exist yet.
@@ -122,7 +185,8 @@ impl Script {
         let path = std::path::absolute(path).unwrap_or(path.into());
         // These mods come with the script, so they are confined as its other files are.
         let mod_folders = vec![folder_of(&path).below("mods")];
-        Self { mod_folders, ..Self::new(ScriptSource::File(path), name) }
+        let effect_name = stem(&path.to_string_lossy());
+        Self { mod_folders, effect_name, ..Self::new(ScriptSource::File(path), name) }
     }
 
     /// One of the effects that come with the engine, such as `"fireworks"`.
@@ -248,6 +312,13 @@ impl Script {
                 .ok_or_else(|| Error::file(&self.name, "there is no such file")),
         }
     }
+}
+
+/// A file's name with no extension, or its folder's if it is that folder's script.
+fn stem(file: &str) -> String {
+    let path = Path::new(file);
+    let folder = path.parent().and_then(Path::file_name).filter(|_| path.ends_with(MAIN_FILE));
+    folder.or(path.file_stem()).unwrap_or_default().to_string_lossy().into()
 }
 
 fn folder_of(file: &Path) -> Location {

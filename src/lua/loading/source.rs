@@ -61,12 +61,14 @@ impl FileSource for MemoryFiles {
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
-        let (contents, start) =
-            (self.0.read().unwrap_or_else(PoisonError::into_inner), folded(folder) + "/");
+        let (contents, start) = (
+            self.0.read().unwrap_or_else(PoisonError::into_inner),
+            if folder.is_empty() { String::new() } else { folded(folder) + "/" },
+        );
         let below =
             contents.files.range(start.clone()..).take_while(|(path, _)| path.starts_with(&start));
         let names: BTreeSet<_> = below
-            .filter_map(|(_, (path, _))| path.split_inclusive('/').nth(folder.split('/').count()))
+            .filter_map(|(_, (path, _))| path.split_inclusive('/').nth(start.matches('/').count()))
             .collect();
         Ok(names.into_iter().map(String::from).collect())
     }

@@ -51,6 +51,7 @@ pub fn iterate(host: &Host, lua: &Lua, owner: ModId, sets: Sets) -> CallResult {
     let stepped = started.map(|started| {
         let stepped = Instant::now();
         host.timings.borrow_mut().iterations += stepped - started;
+        host.context.borrow_mut().add_time(sets.0, stepped - started);
         stepped
     });
     if events.is_empty() {

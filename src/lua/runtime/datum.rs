@@ -8,6 +8,7 @@ use mlua::{IntoLua, Lua, Table, Value};
 use super::fault::CallResult;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Charge, DEPTH};
+use crate::lua::literal::Literal;
 use crate::lua::values::whole_if_possible;
 
 /// The most entries that are copied from one argument's tables, but for a plain list of numbers.
@@ -44,6 +45,72 @@ impl Datum {
     /// A copy, which is added to `charge`; `None` if a table in it cannot be copied whole.
     pub(in crate::lua) fn of(value: &Value, charge: &mut Charge) -> CallResult<Option<Self>> {
         Copier { charge, open: Vec::new(), entries: 0 }.copy(value)
+    }
+
+    pub(in crate::lua) fn of_literal(literal: &Literal) -> Self {
+        match literal {
+            Literal::Bool(flag) => Self::Bool(*flag),
+            Literal::Number(n) => Self::Number(*n),
+            Literal::Text(text) => Self::Text(text.clone()),
+            Literal::List(items) => literal.numbers().map_or_else(
+                || {
+                    Self::Table(
+                        (1..)
+                            .map(|index: u32| Self::Number(index.into()))
+                            .zip(items.iter().map(Self::of_literal))
+                            .collect(),
+                    )
+                },
+                Self::Numbers,
+            ),
+        }
+    }
+
+    /// `None` if it has a table that is no list.
+    pub(in crate::lua) fn literal(&self) -> Option<Literal> {
+        Some(match self {
+            Self::Nil => return None,
+            Self::Bool(flag) => Literal::Bool(*flag),
+            Self::Number(n) => Literal::Number(*n),
+            Self::Text(text) => Literal::Text(text.clone()),
+            Self::Numbers(numbers) => Literal::list_of(numbers),
+            Self::Table(entries) => {
+                let items = entries.iter().zip(1_u32..).map(|((key, value), index)| {
+                    value.literal().filter(|_| *key == Self::Number(index.into()))
+                });
+                Literal::List(items.collect::<Option<_>>()?)
+            }
+        })
+    }
+
+    /// As Lua, for people to read, with long tables and strings cut short.
+    #[cfg(feature = "cli")]
+    pub(crate) fn summary(&self) -> String {
+        const MOST: usize = 32;
+        let entry = |((key, value), index): (&(Self, Self), u32)| {
+            // No table holds a nil.
+            let value = if *value == Self::Nil { "function".into() } else { value.summary() };
+            match key {
+                Self::Text(name) => format!("{} = {value}", crate::base::error::abridged(name)),
+                _ if *key == Self::Number(index.into()) => value,
+                _ => format!("[{}] = {value}", key.summary()),
+            }
+        };
+        let (mut items, count): (Vec<_>, _) = match self {
+            Self::Nil => return "nil".into(),
+            Self::Bool(flag) => return flag.to_string(),
+            Self::Number(n) => return Literal::Number(*n).to_string(),
+            Self::Text(text) => return Literal::Text(text.chars().take(400).collect()).to_string(),
+            Self::Numbers(numbers) => (
+                numbers.iter().take(MOST).map(|n| Self::Number(*n).summary()).collect(),
+                numbers.len(),
+            ),
+            Self::Table(entries) => {
+                (entries.iter().zip(1..).take(MOST).map(entry).collect(), entries.len())
+            }
+        };
+        items.extend((count > MOST).then(|| "...".into()));
+        if items.is_empty() { "{}".into() } else { format!("{{ {} }}", items.join(", ")) }
     }
 
     /// Refuses what Lua could not take.

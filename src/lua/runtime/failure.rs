@@ -74,6 +74,7 @@ pub fn fail_mod(host: &Host, owner: ModId, error: ScriptError) {
         if std::mem::replace(&mut envs[owner].standing, Standing::Failed) == Standing::Failed {
             continue;
         }
+        envs[owner].error = Some(error.clone());
         let name = envs[owner].name().to_owned();
         drop(envs);
         for other in host.mods.index.borrow_mut().take_dependents(&name) {

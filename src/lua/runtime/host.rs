@@ -21,7 +21,7 @@ use super::schedule::Schedule;
 use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
-use crate::base::limits::Budget;
+use crate::base::limits::{Budget, MIB};
 use crate::base::random::Stream;
 use crate::kernel::graph::Graph;
 use crate::lua::loading::mod_order::order;
@@ -95,6 +95,19 @@ pub struct Tracing {
     pub metatables: [OnceCell<Table>; 2],
 }
 
+/// What `Name` has published.
+pub enum Published {
+    Handle(Handle),
+    Table(Callback),
+}
+
+/// What has been said in a load that may yet be done again, each with the mod that was running.
+#[derive(Default)]
+pub struct HeldMessages {
+    pub messages: Vec<(ModId, Message)>,
+    bytes: usize,
+}
+
 /// Each part is borrowed alone, since a call into Lua can come back for any of them.
 pub struct Host {
     pub script: Script,
@@ -115,7 +128,8 @@ pub struct Host {
     pub functions: RefCell<Functions>,
     pub schedule: RefCell<Schedule>,
     pub params: RefCell<Params>,
-    pub names: RefCell<OwnedMap<Handle>>,
+    pub names: RefCell<OwnedMap<Published>>,
+    pub held: RefCell<Option<HeldMessages>>,
     /// Events for a game to take; `None` if nobody listens.
     pub emitted: RefCell<Option<Outbox>>,
     /// The random numbers of the frame that is being drawn.
@@ -161,6 +175,7 @@ impl Host {
             schedule: Schedule::new(budget).into(),
             params: Params::new(options.params.clone(), budget).into(),
             names: OwnedMap::new(budget).into(),
+            held: RefCell::default(),
             emitted: RefCell::default(),
             frame_random: RefCell::default(),
             timings: RefCell::default(),
@@ -180,7 +195,20 @@ impl Host {
     }
 
     pub fn say(&self, message: Message) {
-        (self.options.on_message)(message);
+        let mut held = self.held.borrow_mut();
+        let Some(HeldMessages { messages, bytes }) = &mut *held else {
+            drop(held);
+            return (self.options.on_message)(message);
+        };
+        *bytes += 64 + if let Message::Print(line) = &message { line.len() } else { 0 };
+        messages.push((self.stack.running.get(), message));
+        // A flood is let through, at the price of being heard twice.
+        let flood = held.take_if(|held| held.bytes > MIB);
+        drop(held);
+        flood
+            .into_iter()
+            .flat_map(|held| held.messages)
+            .for_each(|(_, message)| (self.options.on_message)(message));
     }
 
     /// Takes over the events that an earlier run left unread.

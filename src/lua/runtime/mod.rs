@@ -24,3 +24,6 @@ pub mod params;
 pub mod persist;
 pub mod pressure;
 pub mod schedule;
+
+pub mod keyframes;
+pub mod retry;

@@ -10,7 +10,7 @@ use crate::lua::loading::files::Folder;
 use crate::lua::loading::mod_index::ModIndex;
 use crate::lua::loading::mods::Mod;
 use crate::lua::loading::script::Script;
-use crate::lua::report::ScriptErrorKind;
+use crate::lua::report::{ScriptError, ScriptErrorKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Standing {
@@ -26,6 +26,10 @@ pub struct ModEnv {
     pub as_mod: Option<Mod>,
     pub folder: Folder,
     pub standing: Standing,
+    /// Whether any of its code has run.
+    pub has_run: bool,
+    /// Why it was taken out.
+    pub error: Option<ScriptError>,
     pub globals: Option<Table>,
     /// What a mod returned.
     pub exports: Value,
@@ -43,6 +47,10 @@ impl ModEnv {
     /// What `math.random` would draw from after this top level, with another seed.
     pub fn stream_for(&self, seed: u64) -> Stream {
         if self.is_seeded { self.random.clone() } else { stream(self.name(), seed) }
+    }
+
+    pub fn reseed(&mut self, seed: u64) {
+        self.random = stream(self.name(), seed);
     }
 
     pub fn name(&self) -> &str {
@@ -81,6 +89,8 @@ impl ModTable {
                 is_seeded: false,
                 as_mod,
                 standing: Standing::Waiting,
+                has_run: false,
+                error: None,
                 globals: None,
                 exports: Value::Nil,
                 persist: None,

@@ -26,6 +26,11 @@ impl<V> OwnedMap<V> {
         self.entries.get(name).map(|(value, ..)| value)
     }
 
+    #[cfg(feature = "cli")]
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &V)> {
+        self.entries.iter().map(|(name, (value, ..))| (&**name, value))
+    }
+
     /// Takes the place of any entry of that name, whoever made it.
     pub fn insert(&mut self, name: &str, value: V, owner: ModId) -> Result<()> {
         let (charge, name) = (self.budget.reserve(name.len() + ENTRY_BYTES)?, Rc::from(name));

@@ -1,16 +1,22 @@
 //! Parameters: what a script declares, and the text that overrides it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::Arc;
 
 use mlua::{IntoLua, Lua, Value};
 
+use super::keyframes::Keyframes;
 use crate::base::error::{Error, Result};
 use crate::base::handle::ModId;
 use crate::base::limits::{Budget, Charge};
 use crate::base::property::Range;
+use crate::lua::literal::Literal;
 use crate::lua::values::{describe, whole_if_possible};
+
+const CURVE: &str = "a curve, such as {1, 0} or {{0, 1}, {0.3, 2, \"out_quad\"}, {1, 0}}, whose keys rise from 0 to 1";
+const GRADIENT: &str = "a gradient, such as {\"#ffffff\", {1, 0.5, 0, 0}} or {{0, \"#ffffff\"}, {1, \"#ff800000\"}}, whose keys rise from 0 to 1";
+const VECTOR: &str = "a vector, such as {0, 1, 0}";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ParamValue {
@@ -20,6 +26,10 @@ pub enum ParamValue {
     Text(String),
     /// Three channels or four.
     Color(Vec<f64>),
+    /// Two numbers to four.
+    Vector(Vec<f64>),
+    Curve(Keyframes),
+    Gradient(Keyframes),
 }
 
 /// As it is written after `--set`.
@@ -29,9 +39,10 @@ impl fmt::Display for ParamValue {
             Self::Number(n, _) => n.fmt(f),
             Self::Bool(flag) => flag.fmt(f),
             Self::Text(text) => text.fmt(f),
-            Self::Color(channels) => {
-                channels.iter().map(f64::to_string).collect::<Vec<_>>().join(",").fmt(f)
+            Self::Color(numbers) | Self::Vector(numbers) => {
+                numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(",").fmt(f)
             }
+            Self::Curve(keyframes) | Self::Gradient(keyframes) => keyframes.written.fmt(f),
         }
     }
 }
@@ -69,7 +80,77 @@ impl ParamValue {
             Self::Number(n, false) => Ok(Value::Number(*n)),
             Self::Bool(flag) => Ok(Value::Boolean(*flag)),
             Self::Text(text) => text.as_str().into_lua(lua),
-            Self::Color(channels) => channels.as_slice().into_lua(lua),
+            Self::Color(numbers) | Self::Vector(numbers) => numbers.as_slice().into_lua(lua),
+            Self::Curve(keyframes) | Self::Gradient(keyframes) => keyframes.written.to_lua(lua),
+        }
+    }
+
+    /// One whose `kind` the script has named.
+    pub fn of_kind(kind: &str, value: &Value) -> Result<Self> {
+        let expected = match kind {
+            "curve" => CURVE,
+            "gradient" => GRADIENT,
+            "vector" => VECTOR,
+            _ => return Err(Error::unknown("kind", kind, &["curve", "gradient", "vector"])),
+        };
+        Literal::of(value)
+            .and_then(|literal| Self::of_literal(kind, literal))
+            .ok_or_else(|| Error::invalid("default", expected, describe(value)))
+    }
+
+    fn of_literal(kind: &str, literal: Literal) -> Option<Self> {
+        match kind {
+            "curve" => Keyframes::read(literal, false).map(Self::Curve),
+            "gradient" => Keyframes::read(literal, true).map(Self::Gradient),
+            _ => literal
+                .numbers()
+                .filter(|numbers| {
+                    (2..=4).contains(&numbers.len())
+                        && numbers.iter().all(|n| (*n as f32).is_finite())
+                })
+                .map(Self::Vector),
+        }
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Number(..) => "number",
+            Self::Bool(_) => "boolean",
+            Self::Text(_) => "string",
+            Self::Color(_) => "color",
+            Self::Vector(_) => "vector",
+            Self::Curve(_) => "curve",
+            Self::Gradient(_) => "gradient",
+        }
+    }
+
+    pub fn literal(&self) -> Literal {
+        match self {
+            Self::Number(n, _) => Literal::Number(*n),
+            Self::Bool(flag) => Literal::Bool(*flag),
+            Self::Text(text) => Literal::Text(text.clone()),
+            Self::Color(numbers) | Self::Vector(numbers) => Literal::list_of(numbers),
+            Self::Curve(keyframes) | Self::Gradient(keyframes) => keyframes.written.clone(),
+        }
+    }
+
+    /// As Lua, where a float stays a float.
+    #[cfg(feature = "cli")]
+    pub fn source(&self) -> String {
+        if let Self::Number(n, false) = self {
+            format!("{n:?}")
+        } else {
+            self.literal().to_string()
+        }
+    }
+
+    /// Those that a `min` and a `max` are for.
+    pub fn bounded_numbers(&self) -> Vec<f64> {
+        match self {
+            Self::Number(n, _) => vec![*n],
+            Self::Vector(numbers) => numbers.clone(),
+            Self::Curve(keyframes) => keyframes.keys.iter().map(|key| key.value[0]).collect(),
+            _ => Vec::new(),
         }
     }
 
@@ -78,6 +159,19 @@ impl ParamValue {
         let word = text.trim();
         match self {
             Self::Text(_) => Some(Self::Text(text.into())),
+            Self::Curve(_) | Self::Gradient(_) => {
+                Self::of_literal(self.kind(), Literal::parse(word)?)
+            }
+            Self::Vector(default) => {
+                let literal =
+                    Literal::parse(word).or_else(|| Literal::parse(&format!("{{{word}}}")));
+                Self::of_literal(
+                    self.kind(),
+                    literal.filter(|literal| {
+                        literal.numbers().is_some_and(|numbers| numbers.len() == default.len())
+                    })?,
+                )
+            }
             Self::Number(_, whole) => word
                 .parse()
                 .ok()
@@ -130,7 +224,7 @@ impl Param {
         size_of::<Declared>() + 2 * self.name.len() + bytes.sum::<usize>()
     }
 
-    fn expected(&self) -> String {
+    pub fn expected(&self) -> String {
         match (&self.default, self.min, self.max) {
             _ if !self.choices.is_empty() => {
                 format!(
@@ -147,6 +241,20 @@ impl Param {
             (ParamValue::Bool(_), ..) => "true or false".into(),
             (ParamValue::Text(_), ..) => "text".into(),
             (ParamValue::Color(_), ..) => "a colour, such as 1,0.5,0 or #ff8000".into(),
+            (other, min, max) => {
+                let form = match other {
+                    ParamValue::Vector(numbers) => {
+                        &format!("a vector of {} numbers", numbers.len())
+                    }
+                    ParamValue::Curve(_) => CURVE,
+                    _ => GRADIENT,
+                };
+                let [min, max] =
+                    [("none below", min), ("none above", max)].map(|(words, bound)| {
+                        bound.map_or(String::new(), |bound| format!(", with {words} {bound}"))
+                    });
+                format!("{form}{min}{max}")
+            }
         }
     }
 
@@ -157,7 +265,7 @@ impl Param {
                 |n: f64| self.min.is_none_or(|min| n >= min) && self.max.is_none_or(|max| n <= max);
             (self.choices.is_empty()
                 || self.choices.iter().any(|choice| choice.to_string() == value.to_string()))
-                && !matches!(value, ParamValue::Number(n, _) if !in_range(*n))
+                && value.bounded_numbers().into_iter().all(in_range)
         };
         self.default
             .parse_alike(text)
@@ -183,6 +291,8 @@ pub struct Params {
     places: HashMap<String, usize>,
     /// Given values that did not fit, and were passed over.
     pub misfits: Vec<Error>,
+    /// Names that may be given, though nothing declares them.
+    pub excused: BTreeSet<String>,
     budget: Arc<Budget>,
 }
 
@@ -190,8 +300,8 @@ impl Params {
     const MOST: usize = 10_000;
 
     pub fn new(given: Vec<(String, String)>, budget: &Arc<Budget>) -> Self {
-        let (declared, places, misfits) = Default::default();
-        Self { given, declared, places, misfits, budget: budget.clone() }
+        let (declared, places, misfits, excused) = Default::default();
+        Self { given, declared, places, misfits, excused, budget: budget.clone() }
     }
 
     /// In the order in which they were declared.
@@ -240,7 +350,10 @@ impl Params {
 
     /// What is wrong with the given values.
     pub fn problems(&self) -> Vec<Error> {
-        let strays = self.given.iter().filter(|(name, _)| !self.places.contains_key(name));
+        let strays = self
+            .given
+            .iter()
+            .filter(|(name, _)| !self.places.contains_key(name) && !self.excused.contains(name));
         self.misfits.iter().cloned().chain(strays.map(|(name, _)| self.unknown(name))).collect()
     }
 

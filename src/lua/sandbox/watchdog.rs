@@ -40,12 +40,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Watch {
     pub fn new(memory_limit: usize, time_limit: Option<Duration>) -> Arc<Self> {
-        static WATCHDOG: Once = Once::new();
         if time_limit.is_some() {
-            WATCHDOG.call_once(|| {
-                let thread = std::thread::Builder::new().name("dps watchdog".into());
-                thread.spawn(patrol).expect("the system has room for one more thread");
-            });
+            start_watchdog();
         }
         Arc::new(Self { budget: Budget::new(memory_limit, time_limit), state: Mutex::default() })
     }
@@ -67,6 +63,13 @@ impl Watch {
         self.set_deadline(
             self.budget.time_limit().and_then(|limit| Instant::now().checked_add(limit)),
         );
+    }
+
+    /// Starts the clock afresh, with another limit.
+    #[cfg(feature = "cli")]
+    pub fn start_for(&self, limit: Duration) {
+        start_watchdog();
+        self.set_deadline(Some(Instant::now() + limit));
     }
 
     pub fn stop(&self) {
@@ -112,6 +115,14 @@ impl Watch {
             .deadline
             .is_some_and(|deadline| deadline.elapsed() > Duration::from_secs(1))
     }
+}
+
+fn start_watchdog() {
+    static WATCHDOG: Once = Once::new();
+    WATCHDOG.call_once(|| {
+        let thread = std::thread::Builder::new().name("dps watchdog".into());
+        thread.spawn(patrol).expect("the system has room for one more thread");
+    });
 }
 
 fn patrol() {

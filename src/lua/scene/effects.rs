@@ -21,7 +21,7 @@ use crate::sim::event::Callback;
 pub struct ParamInfo {
     /// Its name.
     pub name: String,
-    /// What it is in this effect. A colour is [`Datum::Numbers`].
+    /// What it is in this effect. A colour or a vector is [`Datum::Numbers`], and a curve is the table that Lua has.
     pub value: Datum,
     /// What the script gave.
     pub default: Datum,
@@ -34,30 +34,19 @@ pub struct ParamInfo {
 }
 
 fn datum(value: &ParamValue) -> Datum {
-    match value {
-        ParamValue::Number(number, _) => Datum::Number(*number),
-        ParamValue::Bool(flag) => Datum::Bool(*flag),
-        ParamValue::Text(text) => Datum::Text(text.clone()),
-        ParamValue::Color(channels) => Datum::Numbers(channels.clone()),
-    }
+    Datum::of_literal(&value.literal())
 }
 
 /// As it is written after `--set`.
 pub fn text_of(name: &str, value: &Datum) -> Result<String> {
-    let value = match value {
-        Datum::Number(number) => ParamValue::Number(*number, false),
-        Datum::Bool(flag) => ParamValue::Bool(*flag),
-        Datum::Text(text) => ParamValue::Text(text.clone()),
-        Datum::Numbers(channels) => ParamValue::Color(channels.clone()),
-        _ => {
-            return Err(Error::invalid(
-                name,
-                "a number, a boolean, text or a list of numbers",
-                "another value",
-            ));
-        }
-    };
-    Ok(value.to_string())
+    match value {
+        Datum::Text(text) => Ok(text.clone()),
+        _ => value.check(0).and_then(|()| {
+            value.literal().map(|literal| literal.to_string()).ok_or_else(|| {
+                Error::invalid(name, "a number, a boolean, text or a list", "another value")
+            })
+        }),
+    }
 }
 
 pub fn unknown_effect() -> Error {

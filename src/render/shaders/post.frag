@@ -1,12 +1,13 @@
 // The passes: PICK the bright light, BLUR it, SCALE it into eight bits, and compose the picture,
 // with any of BLOOM, EXPOSED, EASED or FILMIC, and TRANSPARENT or a BACKDROP in the scene. The scene
-// may be LINEAR.
+// may be LINEAR, and a transparent picture may be laid over SQUARES.
 
 uniform sampler2D source;
 uniform sampler2D bloom;
 uniform vec2 spread;
 uniform float weight;
 uniform vec3 background;
+uniform vec2 greys;
 
 in vec2 uv;
 out vec4 result;
@@ -86,6 +87,10 @@ void main() {
 #endif
 #ifdef LINEAR
     result.rgb = dps_to_srgb(result.rgb);
+#endif
+#ifdef SQUARES
+    ivec2 square = ivec2(gl_FragCoord.xy) / 16;
+    result = vec4(mix(vec3(greys[(square.x + square.y) & 1]), result.rgb, result.a), 1.0);
 #endif
 #endif
 }

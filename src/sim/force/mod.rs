@@ -110,6 +110,11 @@ pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
         Vec::new()
     }
 
+    /// What the tools call it.
+    fn name(&self) -> &'static str {
+        std::any::type_name::<Self>().rsplit("::").next().unwrap_or_default()
+    }
+
     /// Whether it reads [`ForceStep::elapsed`].
     fn keeps_time(&self) -> bool {
         false
@@ -156,6 +161,8 @@ pub struct ForceStep<'a> {
     pub origin: Vec3,
     /// How long this force had acted on this system when the step began.
     pub elapsed: f64,
+    /// The seconds after which the effect repeats; 0 if it does not.
+    pub period: f64,
     /// The force's serial number.
     pub serial: Serial,
     /// The force's random key for this step.
@@ -192,6 +199,7 @@ impl<'a> ForceStep<'a> {
             origin,
             members: None,
             elapsed: 0.0,
+            period: 0.0,
             serial: 0,
             key,
             system_key,

@@ -95,6 +95,7 @@ impl Iteration {
             solid,
             &world.budget,
         );
+        let step = ForceStep { period: world.period.map_or(0.0, |(_, seconds)| seconds), ..step };
         let (mut forces, prepared) = (Vec::new(), prepare_anew(&world.surroundings, &step));
         let (pose, members) =
             (Some(&world.pose).filter(|pose| **pose != Pose::IDENTITY), crowd.as_deref());
@@ -151,6 +152,9 @@ impl Iteration {
         count_deaths(system, report);
         result.and(world.budget.check())?;
 
+        if world.period.is_some() {
+            system.stream = system.key.with(u64::MAX - 2).with(system.iterations).stream();
+        }
         let (next_handle, tail) =
             (system.next_handle(), system.particles.blocks.len().saturating_sub(1));
         let (kernels, obstacles) =

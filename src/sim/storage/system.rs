@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
@@ -73,6 +74,12 @@ pub struct System {
     pub subscribed: Subscriptions,
     /// Whether it has ever had a particle with a trail.
     pub has_trails: bool,
+    /// It is not drawn.
+    pub is_muted: bool,
+    /// What its iterations have taken, if they are timed.
+    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
+    pub time: Duration,
+    /// Since it was made, or since its loop last began.
     pub iterations: u64,
     /// The tick of its last iteration, and its clock when that tick began.
     pub last_tick: Option<(u64, f64)>,
@@ -104,6 +111,8 @@ impl System {
             lost: 0,
             subscribed: Subscriptions::default(),
             has_trails: false,
+            is_muted: false,
+            time: Duration::ZERO,
             iterations: 0,
             last_tick: None,
             last_sets: [None; 2],
@@ -120,6 +129,21 @@ impl System {
     /// A handle above those of all its particles so far.
     pub fn next_handle(&self) -> Handle {
         Handle(self.unused.start)
+    }
+
+    /// Has its next particles get the random numbers that the first ones had. Those go by a handle's place in its page.
+    pub fn begin_loop(&mut self, registry: &mut Registry) {
+        if !self.unused.start.is_multiple_of(PAGE) {
+            self.unused = registry.issue(self.handle);
+            let oldest =
+                self.particles.blocks.first().map_or(self.unused.start, |block| block.ids[0])
+                    / PAGE;
+            self.pages
+                .extract_if(.., |page| *page < oldest)
+                .for_each(|page| _ = registry.pages.remove(&page));
+            self.pages.push(self.unused.start / PAGE);
+        }
+        (self.iterations, self.particles.page) = (0, 0);
     }
 
     /// Counts an iteration, and tells whether it is the first of its tick.

@@ -95,6 +95,8 @@ pub struct World {
     pub prefetcher: Prefetcher,
     pub budget: Arc<Budget>,
     pub tick: u64,
+    /// The ticks after which its births and random numbers repeat, and the seconds.
+    pub period: Option<(u64, f64)>,
     /// The object set of the last iteration and its count of moves, if obstacles travelled in it.
     pub last_travel: Option<(Handle, u64)>,
     /// The serial number of the next entity.
@@ -134,6 +136,7 @@ impl World {
             attribute_names: AttributeNames::default(),
             prefetcher: Prefetcher::default(),
             tick: 0,
+            period: None,
             last_travel: None,
             serial: 1,
             handles: [1, FIRST_OF_MODS].map(Counter::starting_at),
@@ -282,6 +285,12 @@ impl World {
     /// The script's sets, or all that a mod has made, oldest first.
     pub fn owned_by(&self, owner: ModId) -> impl Iterator<Item = Handle> {
         self.owned.range((owner, Handle(0))..(owner + 1, Handle(0))).map(|(_, handle)| *handle)
+    }
+
+    /// The script's sets, and then all that the mods have made, each with its owner.
+    #[cfg(feature = "cli")]
+    pub fn owned(&self) -> impl Iterator<Item = (ModId, Handle)> {
+        self.owned.iter().copied()
     }
 
     pub fn take_handle(&mut self, owner: ModId) -> Handle {
@@ -457,6 +466,24 @@ impl World {
                 self.activate(other);
             }
         }
+    }
+
+    /// Of a loop: how many of its ticks came before this one.
+    pub fn phase(&self) -> Option<u64> {
+        Some(self.tick.checked_sub(1)? % self.period?.0)
+    }
+
+    pub fn begin_tick(&mut self) {
+        self.tick += 1;
+        let Some(phase) = self.phase() else { return };
+        if phase == 0 {
+            self.systems.values_mut().for_each(|system| system.begin_loop(&mut self.registry));
+            self.object_sets.values_mut().for_each(ObjectSet::rewind_sources);
+        }
+        // The first round has fewer deaths than the others, which must not shift the numbers of later ticks.
+        self.systems
+            .values_mut()
+            .for_each(|system| system.stream = system.key.with(u64::MAX - 1).with(phase).stream());
     }
 
     /// Ends a tick: spent forces go.

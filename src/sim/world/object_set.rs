@@ -396,6 +396,10 @@ impl ObjectSet {
         }
     }
 
+    pub fn rewind_sources(&mut self) {
+        self.progress.clear();
+    }
+
     pub fn forget(&mut self, system: Handle) {
         self.progress.forget(system);
         if let Some(seen) = self.seen_by.remove(&system) {

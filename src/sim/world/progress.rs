@@ -99,6 +99,11 @@ impl Progress {
             .unwrap_or_default()
     }
 
+    pub fn clear(&mut self) {
+        self.by_system.clear();
+        self.charge.resize(0);
+    }
+
     pub fn forget(&mut self, system: Handle) {
         self.charge
             .shrink(self.by_system.remove(&system).map_or(0, |sources| sources.len() * BYTES));

@@ -198,9 +198,15 @@ impl Dynamics for Turbulence {
         if let Some(members) = step.members {
             return self.apply_to_crowd(block, members, kick);
         }
-        let drift = self.drift(step.elapsed);
+        let (drift, field) = match Some(step.period).filter(|period| *period > 0.0) {
+            Some(period) => (
+                (step.elapsed / period).fract() as f32,
+                &curl::FIELD.map(|wave| wave.looped(period as f32 * self.speed)),
+            ),
+            None => (self.drift(step.elapsed), &*curl::FIELD),
+        };
         // Four at a time, which is as many as fit in the registers.
-        for waves in curl::FIELD.as_chunks::<4>().0 {
+        for waves in field.as_chunks::<4>().0 {
             let ([a, b, c, d], motion) =
                 (waves.map(|wave| wave.scaled(drift, frequency, kick)), &mut block.motion);
             for_lanes!(block.len, |lane| {

@@ -1,0 +1,113 @@
+//! `mod.toml`, and the versions that it asks for.
+
+use std::collections::BTreeSet;
+
+use semver::{Version, VersionReq};
+use serde::Deserialize;
+
+use super::files::{Files, Folder};
+use crate::base::error::{Error, Result};
+use crate::base::limits::Budget;
+use crate::base::text;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Manifest {
+    pub name: Option<String>,
+    pub version: Option<toml::Value>,
+    pub description: Option<String>,
+    pub depends: Vec<String>,
+    pub optional: BTreeSet<String>,
+    pub effects: Option<Vec<String>>,
+}
+
+pub fn read(folder: &Folder, files: &Files, budget: &Budget) -> Result<Option<Manifest>> {
+    let Some(bytes) = files.read(folder, "mod.toml", budget)? else { return Ok(None) };
+    let file = folder.name("mod.toml");
+    let text = text::decode(&bytes).map_err(|cause| Error::file(&file, cause))?;
+    toml::from_str(&text).map(Some).map_err(|error| {
+        let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+        let line = before.filter(|byte| *byte == b'\n').count();
+        // Text that is pasted from a web page has these, and they cannot be seen.
+        let is_odd_space = |c: char| c.is_whitespace() && !c.is_ascii();
+        let hint = match text.lines().nth(line) {
+            Some(text) if text.contains(is_odd_space) => "; the line has a no-break or wide space",
+            _ => "",
+        };
+        Error::file(format!("{file}:{}", line + 1), error.message().to_owned() + hint)
+    })
+}
+
+/// A version as it was written, whether as a string or as a number.
+pub fn version_text(version: &toml::Value) -> Option<String> {
+    version
+        .as_str()
+        .map(String::from)
+        .or(version.as_integer().map(|n| n.to_string()))
+        .or(version.as_float().map(|n| format!("{n:?}")))
+}
+
+/// Parts `"crackle >= 1.2"` into the name and the requirement, if it has one.
+pub fn split_requirement(entry: &str) -> Option<(&str, &str)> {
+    let starts = |&(at, character): &(usize, char)| {
+        "<>=^~*".contains(character) || character.is_ascii_digit() && entry[..at].ends_with(' ')
+    };
+    let (name, requirement) = entry.split_at(entry.char_indices().find(starts)?.0);
+    Some((name.trim(), requirement.trim()))
+}
+
+/// The error says why the mod `name`, of this version, will not do.
+pub fn check_requirement(
+    name: &str,
+    requirement: &str,
+    version: Option<&str>,
+) -> Result<(), String> {
+    let wanted = VersionReq::parse(requirement).map_err(|cause| {
+        format!("'{requirement}', which it asks of '{name}', is no version requirement: {cause}")
+    })?;
+    // People leave out the zeros at the end.
+    let parse = |text: &str| {
+        ["", ".0", ".0.0"].iter().find_map(|end| {
+            Version::parse(&format!("{}{end}", text.trim().trim_start_matches('v'))).ok()
+        })
+    };
+    match version {
+        _ if wanted == VersionReq::STAR
+            || version.and_then(parse).is_some_and(|found| wanted.matches(&found)) =>
+        {
+            Ok(())
+        }
+        Some(found) => Err(format!(
+            "it needs '{name}' {requirement}, and the version that is installed is {found}"
+        )),
+        None => Err(format!(
+            "it needs '{name}' {requirement}, and the one that is installed has no version"
+        )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn requirements_mean_what_they_do_in_cargo() {
+        let holds = |entry, version| {
+            split_requirement(entry).is_some_and(|(name, wanted)| {
+                name == "mp3" && check_requirement(name, wanted, Some(version)).is_ok()
+            })
+        };
+        assert!(
+            holds("mp3 >= 1.2", "1.10")
+                && holds("mp3 1.2", "1.3.1")
+                && holds("mp3>=1, <3", "2")
+                && holds("mp3 *", "beta")
+        );
+        assert!(
+            !holds("mp3 >= 1.2", "1.0")
+                && !holds("mp3 1.2", "2.0")
+                && !holds("mp3 >= x", "1")
+                && !holds("mp3", "1")
+        );
+    }
+}

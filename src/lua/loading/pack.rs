@@ -1,0 +1,132 @@
+//! A pack: a script or a mod with its files, as a zip.
+
+use std::io::{Cursor, Read};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use zip::ZipArchive;
+
+use super::location::{Location, confine};
+use super::source::{FileSource, MemoryFiles, Store};
+use crate::base::error::{Error, Result, abridged};
+use crate::base::limits::{Budget, MIB};
+use crate::base::text;
+
+pub const MANIFEST: &str = "pack.toml";
+/// The newest that can be read, and the one that is written.
+pub const FORMAT: u32 = 1;
+/// The script of a folder, and of a pack that does not say.
+pub const MAIN_FILE: &str = "effect.lua";
+pub const MOST_FILES: usize = 65_535;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Manifest {
+    format: u32,
+    name: Option<String>,
+    main: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pack {
+    pub root: Location,
+    /// Of the effect or the mod, whatever the file is called now.
+    pub name: Option<String>,
+    /// The file to run, unless it is a mod's folder.
+    pub main: Option<String>,
+    /// Unpacked.
+    pub bytes: usize,
+}
+
+pub fn is_pack(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("zip"))
+}
+
+impl Pack {
+    /// `taken` bytes of the budget are for other packs. Errors call it `label`.
+    pub fn open(zip: &[u8], label: &str, budget: &Budget, taken: usize) -> Result<Self> {
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::file(
+                label,
+                format!("it is damaged, or is no zip file that can be read: {cause}"),
+            )
+        };
+        let mut archive = ZipArchive::new(Cursor::new(zip)).map_err(|cause| damaged(&cause))?;
+        Error::check_limit(archive.len(), MOST_FILES, "files in a pack")
+            .map_err(|cause| Error::file(label, cause))?;
+        let (mut entries, mut bytes) = (Vec::new(), 0_usize);
+        for index in 0..archive.len() {
+            let entry = archive.by_index_raw(index).map_err(|cause| damaged(&cause))?;
+            let name = text::decode(entry.name_raw()).map_err(|cause| damaged(&cause))?;
+            let parts = confine(&name).filter(|_| !entry.is_symlink());
+            let parts = parts.ok_or_else(|| {
+                Error::file(label, format!("'{}' is a link, or leads outside it", abridged(&name)))
+            })?;
+            if !name.ends_with(['/', '\\']) && parts.first() != Some(&"__MACOSX") {
+                bytes = bytes.saturating_add(entry.size().try_into().unwrap_or(usize::MAX));
+                entries.push((index, parts.join("/")));
+            }
+        }
+        budget.afford(bytes.saturating_add(taken)).map_err(|cause| {
+            Error::file(label, format!("it unpacks to {} MiB: {cause}", bytes / MIB))
+        })?;
+
+        // People zip the folder, and not what is in it.
+        let top = entries
+            .first()
+            .and_then(|(_, path)| path.split_once('/'))
+            .map(|(top, _)| format!("{top}/"));
+        let top = top
+            .filter(|top| entries.iter().all(|(_, path)| path.starts_with(top)))
+            .unwrap_or_default();
+        let (files, mut scripts) = (MemoryFiles::default(), Vec::new());
+        for (index, path) in &entries {
+            let (path, entry) =
+                (&path[top.len()..], archive.by_index(*index).map_err(|cause| damaged(&cause))?);
+            let (size, mut content) = (entry.size(), Vec::new());
+            let read =
+                entry.take(size + 1).read_to_end(&mut content).map_err(|cause| damaged(&cause))?;
+            if read as u64 != size {
+                return Err(damaged(&format!(
+                    "'{}' is not of the size that it claims",
+                    abridged(path)
+                )));
+            }
+            budget.check()?;
+            scripts.extend(
+                (!path.contains('/') && path.to_lowercase().ends_with(".lua"))
+                    .then(|| path.to_owned()),
+            );
+            files.insert(path, content);
+        }
+
+        let manifest = read_manifest(&files)
+            .map_err(|cause| Error::file(format!("{label}/{MANIFEST}"), cause))?;
+        let main = match &scripts[..] {
+            _ if manifest.main.is_some() => manifest.main,
+            _ if files.read(MAIN_FILE).is_ok() => Some(MAIN_FILE.into()),
+            [only] if !only.eq_ignore_ascii_case("init.lua") => Some(only.clone()),
+            _ => None,
+        };
+        let name = manifest.name.or_else(|| top.strip_suffix('/').map(String::from));
+        Ok(Self {
+            root: Location::Stored(Store(Arc::new(files)), PathBuf::new()),
+            name,
+            main,
+            bytes,
+        })
+    }
+}
+
+fn read_manifest(files: &MemoryFiles) -> Result<Manifest, String> {
+    let text = text::decode(&files.read(MANIFEST).unwrap_or_default())?;
+    let manifest: Manifest = toml::from_str(&text).map_err(|error| error.message().to_owned())?;
+    if manifest.format > FORMAT {
+        return Err(format!(
+            "it has format {}, and this dps reads up to {FORMAT}; update dps",
+            manifest.format
+        ));
+    }
+    Ok(manifest)
+}

@@ -1,0 +1,83 @@
+//! What a running effect offers to mods and to the studio: its names, its sets and its mods.
+
+use std::collections::BTreeMap;
+
+use super::binding::call::Call;
+use super::calls::is_published;
+use super::playback::Playback;
+use super::report::ScriptError;
+use super::runtime::datum::Datum;
+use super::runtime::host::Published;
+use crate::api::outline::SetOutline;
+use crate::base::handle::Handle;
+
+#[derive(Clone, Debug)]
+pub struct NameOutline {
+    /// `None` for a table.
+    pub handle: Option<Handle>,
+    /// What kind of thing it is, or what is in the table.
+    pub description: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct ModOutline {
+    pub name: String,
+    pub version: Option<String>,
+    pub description: Option<String>,
+    pub error: Option<ScriptError>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    pub names: BTreeMap<String, NameOutline>,
+    pub sets: Vec<SetOutline>,
+    /// In the order of loading. The sets' owners count these from 1.
+    pub mods: Vec<ModOutline>,
+}
+
+impl Outline {
+    /// With no more than `most` names, sets, and members of each.
+    pub fn of(playback: &Playback, most: usize) -> Self {
+        let outline = playback.visit(|lua, host| {
+            let (call, mut names) = (Call { lua, host, owner: 0 }, BTreeMap::new());
+            for (name, published) in host
+                .names
+                .borrow()
+                .iter()
+                .filter(|(_, published)| is_published(&call, published))
+                .take(most)
+            {
+                let (handle, description) = match published {
+                    Published::Handle(handle) => {
+                        (Some(*handle), host.context.borrow().kind_of(*handle))
+                    }
+                    Published::Table(token) => {
+                        let table = host.functions.borrow().get(token.id()).unwrap_or_default().0;
+                        (
+                            None,
+                            Datum::of(&table, &mut host.budget().charge(0))?
+                                .map_or("a table".into(), |datum| datum.summary()),
+                        )
+                    }
+                };
+                names.insert(name.into(), NameOutline { handle, description });
+            }
+            let envs = host.mods.envs.borrow();
+            let mods = envs.iter().filter_map(|env| {
+                let found = env.as_mod.as_ref()?;
+                Some(ModOutline {
+                    name: found.name.clone(),
+                    version: found.version.clone(),
+                    description: found.description.clone(),
+                    error: env.error.clone(),
+                })
+            });
+            Ok(Self { names, sets: host.context.borrow().outline(most), mods: mods.collect() })
+        });
+        outline.unwrap_or_default()
+    }
+
+    pub fn name_of(&self, handle: Handle) -> Option<&str> {
+        self.names.iter().find(|(_, named)| named.handle == Some(handle)).map(|(name, _)| &**name)
+    }
+}

@@ -1,0 +1,62 @@
+//! The panel's look, and the small widgets that its parts share.
+
+use egui::{Button, Color32, Context, RichText, Ui, vec2};
+
+use crate::studio::action::StudioAction;
+
+pub const ACCENT: Color32 = Color32::from_rgb(240, 150, 60);
+pub const TROUBLE: Color32 = Color32::from_rgb(255, 130, 120);
+
+pub fn apply(egui: &Context) {
+    egui.set_theme(egui::Theme::Dark);
+    egui.style_mut(|style| {
+        style.visuals.panel_fill = Color32::from_rgb(22, 24, 30);
+        style.visuals.extreme_bg_color = Color32::from_rgb(13, 14, 18);
+        style.visuals.selection.bg_fill = Color32::from_rgb(170, 96, 30);
+        style.visuals.selection.stroke.color = Color32::WHITE;
+        style.visuals.slider_trailing_fill = true;
+        style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(185);
+        style.spacing.item_spacing = vec2(8.0, 6.0);
+        style.spacing.button_padding = vec2(8.0, 3.0);
+        style.interaction.selectable_labels = false;
+    });
+}
+
+pub fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(8.0);
+    ui.label(RichText::new(text.to_uppercase()).size(10.5).extra_letter_spacing(1.0).color(ACCENT));
+}
+
+pub fn action_button(
+    ui: &mut Ui,
+    label: &str,
+    key: &str,
+    action: StudioAction,
+    actions: &mut Vec<StudioAction>,
+) {
+    if ui.add(Button::new(label).min_size(vec2(56.0, 0.0))).on_hover_text(key).clicked() {
+        actions.push(action);
+    }
+}
+
+pub fn hint(ui: &mut Ui, text: &str) {
+    ui.label(RichText::new(text).size(11.0).color(Color32::from_gray(135)));
+}
+
+/// The name at the start of a row, in a column of its own.
+pub fn name_label(ui: &mut Ui, name: &str, is_changed: bool) -> egui::Response {
+    let text = RichText::new(crate::base::text::escaped_name(name)).color(if is_changed {
+        ACCENT
+    } else {
+        Color32::from_gray(185)
+    });
+    ui.allocate_ui_with_layout(
+        vec2(84.0, 18.0),
+        egui::Layout::left_to_right(egui::Align::Center),
+        |ui| {
+            ui.set_min_width(84.0);
+            ui.add(egui::Label::new(text).truncate().sense(egui::Sense::click()))
+        },
+    )
+    .inner
+}
