@@ -187,10 +187,11 @@ function dps.Start(fn) end
 ---@param s number
 function dps.Wait(s) end
 
---- A number, boolean, string or colour that `--set name=value` or the panel can override. `options` may have `min`, `max` and `choices`. A default written as an integer gets a slider of whole numbers. Declare parameters at the top level.
+--- A number, boolean, string or colour that `--set name=value` or the panel can override. `options` may have `min`, `max` and `choices`. Its `kind` may be `"curve"`, `"gradient"` or `"vector"`, for a table that the panel edits as such, and that `--set` takes as it is written in Lua. A default written as an integer gets a slider of whole numbers. Declare parameters at the top level.
 --- ```lua
 --- local rate = dps.Param("rate", 200, { min = 0, max = 5000 })
 --- dps.Set(source, { rate = rate })
+--- dps.SizeOverLife(dps.Param("size", { 1, 0 }, { kind = "curve" }))
 --- ```
 ---@param name string
 ---@param default any
@@ -204,6 +205,13 @@ function dps.Param(name, default, options) end
 --- ```
 ---@param s number
 function dps.Duration(s) end
+
+--- Sets `Duration`, rounded to whole ticks, and has the effect repeat with that period once its first particles are gone. The sources' clocks, all random numbers and `NewTurbulence` repeat. `GetTime` and timers go on, so give what you drive with them the same period. The window plays on without a restart, an instance is not stopped, and `export --loop` needs no fade.
+--- ```lua
+--- dps.Loop(2)
+--- ```
+---@param s number
+function dps.Loop(s) end
 
 --- The time, up to an hour, that is simulated before the first frame. `sim` draws no frame, and ignores it.
 --- ```lua
@@ -2350,21 +2358,21 @@ function dps.Instance() end
 ---@return number z
 function dps.GetOrigin() end
 
---- Publishes a handle under a name, in place of any that had it.
+--- Publishes a handle, or a table that mods may change, under a name, in place of any that had it.
 --- ```lua
 --- dps.Name(ps, "sparks")
 --- ```
----@param h integer
+---@param h integer|table
 ---@param name string
 function dps.Name(h, name) end
 
---- The handle that was published under a name, or nil if there is none or it is gone.
+--- The handle or table that was published under a name, or nil if there is none or it is gone.
 --- ```lua
 --- dps.Name(fs, "weather")
 --- assert(dps.Find("weather") == fs)
 --- ```
 ---@param name string
----@return integer handle
+---@return any handle
 function dps.Find(name) end
 
 --- Lists the script's `"particles"`, `"forces"` or `"objects"` sets, named or not.

@@ -76,7 +76,10 @@ impl Controls {
                     (held.shift_key(), held.control_key() || held.super_key());
             }
             WindowEvent::DroppedFile(ref path) => {
-                return vec![StudioAction::Open(Script::at(&if path.is_dir() { path.join(MAIN_FILE) } else { path.clone() }).into())];
+                return vec![StudioAction::Open(
+                    Script::at(&if path.is_dir() { path.join(MAIN_FILE) } else { path.clone() })
+                        .into(),
+                )];
             }
             WindowEvent::KeyboardInput { ref event, is_synthetic, .. }
                 if !(is_synthetic && event.state.is_pressed()) =>

@@ -71,6 +71,7 @@ local function storm(count)
   pcall(dps.NewParticleSystem, r.ps) pcall(dps.NewForceSet, r.fs) pcall(dps.NewObjectSet, r.os)
   for _ = 1, count do
     local name = pick(names)
+    if accepted[name] then name = pick(names) end
     local passed, result = arguments_for(dps[name])
     accepted[name] = accepted[name] or passed
     if math.type(result) == "integer" and name:find("^[NG]e[wn]") then handles[4 + math.random(0, math.min(#handles - 3, 12))] = result end

@@ -2,7 +2,8 @@ local t = require("testing")
 local case, expect, refuses = t.case, t.expect, t.refuses
 
 case("there is no way to the system", function()
-  for _, name in ipairs { "io", "debug", "package" } do expect(_G[name], nil) end
+  for _, name in ipairs { "io", "debug" } do expect(_G[name], nil) end
+  for name in pairs(package) do assert(name == "preload" or name == "loaded", name) end
   local names = {}
   for name in pairs(os) do names[#names + 1] = name end
   expect(names, { "clock", "date", "difftime", "time" })

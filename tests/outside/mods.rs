@@ -97,12 +97,14 @@ fn twins_and_broken_manifests_are_named() {
 #[test]
 fn the_example_mods_change_the_fireworks() {
     let stage = Stage::new();
-    let dump = |mods: &str| {
-        Run::of(stage.command("sim fireworks --ticks 420 --dump a.csv --mods").arg(project(mods)))
-            .succeeds();
+    let dump = |without: &str| {
+        let line = format!(
+            "sim fireworks --ticks 420 --dump a.csv --without heart --without frost {without} --mods"
+        );
+        Run::of(stage.command(&line).arg(project("examples/mods"))).succeeds();
         stage.read("a.csv").lines().count()
     };
-    assert!(dump("examples/mods") > dump("docs"));
+    assert!(dump("") > dump("--without crackle"));
 }
 
 #[test]
@@ -185,8 +187,7 @@ fn a_greedy_mod_gives_back_all_that_it_took() {
 
 #[test]
 fn a_mod_s_ordinary_error_loses_neither_its_events_nor_its_persist() {
-    let source =
-        "local kept = dps.Persist() kept.n = (kept.n or 0) + 1 dps.Emit('a:b', kept.n) error()";
+    let source = "local kept = dps.Persist() kept.n = (kept.n or 0) + 1 dps.Emit('a:b', kept.n) dps.After(0, error)";
     let (mut effect, kinds) = with_mod("dps.After(1.5, dps.Restart)", source);
     let heard: Vec<_> = effect.take_events().into_iter().flat_map(|event| event.data).collect();
     assert_eq!(heard, [1.0, 2.0].map(Datum::Number));

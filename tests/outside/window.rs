@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use image::RgbaImage;
 
-use crate::stage::{SET, Stage, distance};
+use crate::stage::{SET, Stage, assert_near, distance};
 
 struct Window {
     stage: Stage,
@@ -62,6 +62,23 @@ impl Window {
         self.xdotool(&format!("mousemove {x} {y} sleep 0.3 mousedown 1 sleep 0.3 mousemove {to_x} {to_y} sleep 0.3 mouseup 1"));
     }
 
+    fn click(&self, x: u32, y: u32) {
+        self.xdotool(&format!("mousemove {x} {y} sleep 0.3 click 1 sleep 0.3"));
+    }
+
+    /// A line for the console.
+    fn enter(&self, line: &str) {
+        assert!(
+            Command::new("xdotool")
+                .args(["type", line])
+                .env("DISPLAY", &self.display)
+                .status()
+                .unwrap()
+                .success()
+        );
+        self.xdotool("key Return");
+    }
+
     fn picture(&self) -> RgbaImage {
         let line = format!(
             "-v error -f x11grab -draw_mouse 0 -i {} -frames:v 1 -f rawvideo -pix_fmt rgba -",
@@ -95,7 +112,7 @@ impl Window {
 
     #[track_caller]
     fn turns(&self, color: [u8; 3]) {
-        self.until(&format!("{color:?}"), || self.picture().get_pixel(400, 450).0[..3] == color);
+        self.until(&format!("{color:?}"), || self.picture().get_pixel(400, 300).0[..3] == color);
     }
 
     #[track_caller]
@@ -224,7 +241,7 @@ fn a_slider_changes_the_picture_and_its_value_survives_a_reload() {
     let window = Window::playing(&format!("{source}0)"));
     window.turns([0, 255, 0]);
     window.press("Tab");
-    window.drag((620, 72), (790, 72));
+    window.drag((600, 84), (790, 84));
     window.turns([255, 255, 0]);
     window.stage.write("effect.lua", format!("{source}1)"));
     window.turns([255, 255, 255]);
@@ -240,7 +257,7 @@ fn pause_step_scrub_orbit_and_a_paused_reload() {
     window.turns([0, 0, 255]);
     window.press("Tab");
     let scrub = |x: u32| {
-        window.drag((x, 581), (x, 581));
+        window.drag((x, 578), (x, 578));
         window.settled()
     };
     let moment = scrub(600);
@@ -271,4 +288,67 @@ fn a_stall_is_dropped_and_not_made_up_in_a_flood() {
         dps.After(1, function() print('most', most) end)",
     );
     window.says("most\t4");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ffmpeg"]
+fn a_dragged_key_is_saved_into_the_script_and_no_other_byte_changes() {
+    let (before, after) = (
+        "\u{feff}-- größer\r\nlocal  glow = dps.Param('glow', ",
+        ", { kind = 'curve', max = 1 })\r\nlocal ps = dps.GenParticleSystem() dps.Ortho(1) dps.Texture(dps.SQUARE) dps.Lifetimef(1e6)\r\n\
+        dps.Sizef(9) dps.SizeOverLife(glow) dps.NewParticleSystem(ps) dps.NewParticle() dps.EndParticleSystem()\r\n\
+        dps.ClearColor(0, 0, 1) dps.Play(ps)",
+    );
+    let window = Window::playing(&format!("{before}{{0,0}}{after}"));
+    window.turns([0, 0, 255]);
+    assert_eq!(window.stage.render("--at 0").get_pixel(50, 50).0, [0, 0, 255, 255]);
+    window.press("Tab");
+    window.drag((497, 189), (497, 110));
+    window.turns([255; 3]);
+    window.press("ctrl+s");
+    window.until("the save", || !window.stage.read("effect.lua").contains("{0,0}"));
+    let saved = window.stage.read("effect.lua");
+    assert!(
+        saved.strip_prefix(before).and_then(|rest| rest.strip_suffix(after)).is_some(),
+        "{saved}"
+    );
+    assert_eq!(window.stage.render("--at 0").get_pixel(50, 50).0, [255; 4]);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ffmpeg"]
+fn a_system_is_seen_alone_in_the_middle_of_what_the_panel_leaves_and_exported() {
+    let window = Window::playing(&format!(
+        "{SET} dps.Duration(0.2) dps.Color3f(1, 0, 0) put(0, 0, 0) dps.Color3f(0, 1, 0) dps.Sizef(99) put(0, 0, 1, other)"
+    ));
+    window.turns([0, 255, 0]);
+    window.press("Tab");
+    window.click(575, 47);
+    window.click(501, 111);
+    window.turns([0, 0, 0]);
+    let scene = window.scene();
+    let red: Vec<_> = scene
+        .enumerate_pixels()
+        .filter(|(.., pixel)| pixel[0] > 200)
+        .map(|(x, y, _)| [x, y])
+        .collect();
+    assert_near([0, 1].map(|axis| (red[0][axis] + red[red.len() - 1][axis]) / 2), [240, 279], 3);
+    window.click(695, 47);
+    window.click(516, 269);
+    window.until("the export", || window.stage.list("").iter().any(|name| name.ends_with(".gif")));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ffmpeg"]
+fn the_console_changes_a_force_and_outlives_its_mistakes() {
+    let window = Window::playing(&format!(
+        "{SET} dps.NewForceSet(fs) dps.Name(dps.NewTargetColor(1, 0, 0, 1, 99), 'dye') dps.EndForceSet() dps.Sizef(99) put(0, 0, 0)"
+    ));
+    window.turns([255, 0, 0]);
+    window.press("Tab");
+    window.click(40, 578);
+    window.enter("dps.Set(");
+    window.enter("while true do end");
+    window.enter("dps.Set(dye, { color = { 0, 0, 1, 1 } })");
+    window.turns([0, 0, 255]);
 }

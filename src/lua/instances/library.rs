@@ -259,8 +259,8 @@ impl Library {
         let _charge = host.budget().reserve(
             EFFECT_BYTES + params.iter().map(|(name, text)| name.len() + text.len()).sum::<usize>(),
         )?;
-        let (filter, say) =
-            (Arc::new(Mutex::new(MessageFilter::default())), host.options.on_message.clone());
+        let (filter, sink) =
+            (Arc::new(Mutex::new(MessageFilter::default())), host.messages.clone());
         let shared = filter.clone();
         let on_message = Arc::new(move |message: Message| {
             let mut filter = shared.lock().unwrap_or_else(PoisonError::into_inner);
@@ -272,7 +272,7 @@ impl Library {
                 _ => true,
             };
             drop(filter);
-            is_new.then(|| say(message));
+            is_new.then(|| sink.say(0, message));
         });
         let role = if self.family.role == Role::Scene { Role::InScene } else { Role::InScript };
         let (handle, family) = (

@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 use super::call_stack::CallStack;
 use super::errors::Errors;
 use super::functions::Functions;
+use super::messages::MessageSink;
 use super::mod_table::ModTable;
 use super::outbox::Outbox;
 use super::owned::OwnedMap;
@@ -21,7 +22,7 @@ use super::schedule::Schedule;
 use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
-use crate::base::limits::{Budget, MIB};
+use crate::base::limits::Budget;
 use crate::base::random::Stream;
 use crate::kernel::graph::Graph;
 use crate::lua::loading::mod_order::order;
@@ -101,13 +102,6 @@ pub enum Published {
     Table(Callback),
 }
 
-/// What has been said in a load that may yet be done again, each with the mod that was running.
-#[derive(Default)]
-pub struct HeldMessages {
-    pub messages: Vec<(ModId, Message)>,
-    bytes: usize,
-}
-
 /// Each part is borrowed alone, since a call into Lua can come back for any of them.
 pub struct Host {
     pub script: Script,
@@ -129,7 +123,7 @@ pub struct Host {
     pub schedule: RefCell<Schedule>,
     pub params: RefCell<Params>,
     pub names: RefCell<OwnedMap<Published>>,
-    pub held: RefCell<Option<HeldMessages>>,
+    pub messages: Arc<MessageSink>,
     /// Events for a game to take; `None` if nobody listens.
     pub emitted: RefCell<Option<Outbox>>,
     /// The random numbers of the frame that is being drawn.
@@ -175,7 +169,7 @@ impl Host {
             schedule: Schedule::new(budget).into(),
             params: Params::new(options.params.clone(), budget).into(),
             names: OwnedMap::new(budget).into(),
-            held: RefCell::default(),
+            messages: MessageSink::new(options.on_message.clone()),
             emitted: RefCell::default(),
             frame_random: RefCell::default(),
             timings: RefCell::default(),
@@ -195,20 +189,7 @@ impl Host {
     }
 
     pub fn say(&self, message: Message) {
-        let mut held = self.held.borrow_mut();
-        let Some(HeldMessages { messages, bytes }) = &mut *held else {
-            drop(held);
-            return (self.options.on_message)(message);
-        };
-        *bytes += 64 + if let Message::Print(line) = &message { line.len() } else { 0 };
-        messages.push((self.stack.running.get(), message));
-        // A flood is let through, at the price of being heard twice.
-        let flood = held.take_if(|held| held.bytes > MIB);
-        drop(held);
-        flood
-            .into_iter()
-            .flat_map(|held| held.messages)
-            .for_each(|(_, message)| (self.options.on_message)(message));
+        self.messages.say(self.stack.running.get(), message);
     }
 
     /// Takes over the events that an earlier run left unread.

@@ -17,6 +17,7 @@ pub mod functions;
 mod holdings;
 pub mod host;
 pub mod interpreter;
+pub mod messages;
 pub mod mod_table;
 pub mod outbox;
 pub mod owned;

@@ -1,6 +1,6 @@
 //! Loading again without the mods that have failed on the way, so that their half-made changes go too.
 
-use super::host::{HeldMessages, Host};
+use super::host::Host;
 use super::interpreter::Interpreter;
 use super::mod_table::{ModEnv, Standing};
 use crate::lua::options::Message;
@@ -19,7 +19,9 @@ pub fn load(
     let mut interpreter = create()?;
     for _ in 1..MOST_ATTEMPTS {
         let host = &interpreter.host;
-        host.held.replace((host.mods.envs.borrow().len() > 1).then(HeldMessages::default));
+        if host.mods.envs.borrow().len() > 1 {
+            host.messages.hold();
+        }
         let loaded = load(&interpreter);
         let has_left_changes = |env: &ModEnv| env.has_run && env.standing == Standing::Failed;
         let is_hopeless = host.watch.is_cancelled()
@@ -28,7 +30,7 @@ pub fn load(
             });
         let is_final = is_hopeless || !host.mods.envs.borrow().iter().any(has_left_changes);
         // The others will say the rest again.
-        for (owner, message) in host.held.take().into_iter().flat_map(|held| held.messages) {
+        for (owner, message) in host.messages.release() {
             if is_final || host.mods.has_failed(owner) || matches!(message, Message::ModFailed(..))
             {
                 host.say(message);

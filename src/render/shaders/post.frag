@@ -53,7 +53,7 @@ void main() {
     result = sqrt(result) + (fract(dot(gl_FragCoord.xy, vec2(0.7549, 0.5698))) - 0.5) / 256.0;
 #endif
 #else
-    vec4 scene = clamp(texelFetch(source, ivec2(gl_FragCoord.xy), 0), vec4(0.0), vec4(vec3(60000.0), 1.0));
+    vec4 scene = clamp(texelFetch(source, ivec2(uv * vec2(textureSize(source, 0))), 0), vec4(0.0), vec4(vec3(60000.0), 1.0));
     vec3 color = scene.rgb;
 #if defined(BLOOM) && defined(LINEAR)
     vec3 glow = texture(bloom, uv).rgb;

@@ -21,6 +21,8 @@ pub struct Console {
     /// How far back in it the line is from.
     back: usize,
     pub wants_focus: bool,
+    /// What was typed after Enter within one frame, and so belongs to the next line.
+    typed_ahead: Vec<egui::Event>,
 }
 
 /// The name that a line ends in, and the names that start with it in any letter case, each with its parameters.
@@ -67,6 +69,7 @@ impl Console {
 
     pub fn show(&mut self, ui: &mut Ui, player: &mut Player, notices: &Notices) {
         ui.spacing_mut().item_spacing.y = 2.0;
+        ui.set_min_height(ui.available_height());
         let output = ScrollArea::vertical()
             .max_height((ui.available_height() - 42.0).max(0.0))
             .min_scrolled_height(0.0)
@@ -91,12 +94,15 @@ impl Console {
             .flat_map(|outline| outline.names.keys())
             .map(|name| &**name)
             .collect();
-        if ui.memory(|memory| memory.has_focus(Self::id())) {
+        let has_focus = ui.memory(|memory| memory.has_focus(Self::id()));
+        let is_entered = has_focus && self.take_enter(ui);
+        if has_focus {
             self.take_keys(ui, &published);
         }
         let field = TextEdit::singleline(&mut self.line)
             .id(Self::id())
             .code_editor()
+            .return_key(None)
             .desired_width(f32::INFINITY)
             .hint_text("Lua, such as dps.Get(dps.Each(air)())   Tab completes; Up and Down recall");
         let response = ui.add(field);
@@ -122,8 +128,7 @@ impl Console {
             .truncate(),
         );
 
-        let is_entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        if std::mem::take(&mut self.wants_focus) || is_entered {
+        if std::mem::take(&mut self.wants_focus) {
             response.request_focus();
         }
         if is_entered && !self.line.trim().is_empty() {
@@ -134,6 +139,21 @@ impl Console {
             self.back = 0;
             player.send(Command::Evaluate(line));
         }
+    }
+
+    fn take_enter(&mut self, ui: &Ui) -> bool {
+        let is_enter = |event: &egui::Event| {
+            matches!(event, egui::Event::Key { key: Key::Enter, pressed: true, .. })
+        };
+        let is_entered = ui.input_mut(|input| {
+            input.events.splice(..0, self.typed_ahead.drain(..));
+            let enter = input.events.iter().position(is_enter);
+            enter.inspect(|enter| self.typed_ahead = input.events.split_off(enter + 1)).is_some()
+        });
+        if is_entered {
+            ui.ctx().request_repaint();
+        }
+        is_entered
     }
 
     fn take_keys(&mut self, ui: &Ui, published: &[&str]) {
