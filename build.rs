@@ -3,6 +3,11 @@
 fn main() {
     // The bundled effects are compiled in, so a new one must cause a rebuild.
     println!("cargo::rerun-if-changed=scripts");
+    // `./dev web` compiles for size, and needs an attribute that is not stable to keep the vector loops fast.
+    println!("cargo::rustc-check-cfg=cfg(fast_loops)\ncargo::rerun-if-env-changed=DPS_FAST_LOOPS");
+    if std::env::var_os("DPS_FAST_LOOPS").is_some() {
+        println!("cargo::rustc-cfg=fast_loops");
+    }
     #[cfg(feature = "lua")]
     build_lua();
 }

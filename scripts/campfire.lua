@@ -4,7 +4,8 @@ local scene = require("lib.scene")
 
 local vigor = dps.Param("vigor", 1.0, { min = 0.2, max = 3 })
 local wind = dps.Param("wind", 0.25, { min = -2, max = 2 })
-local colors = dps.Param("heat", { { 0, "#a02800" }, { 0.3, { 1, 0.5, 0.04 } }, { 0.6, { 1.3, 0.95, 0.14 } }, { 1, { 1.8, 1.6, 0.5 } } }, { kind = "gradient" })
+local colors = dps.Param("heat", { { 0, "#a02800" }, { 0.3, { 1, 0.5, 0.04 } }, { 0.6, { 1.3, 0.95, 0.14 } }, { 1, { 1.8, 1.6, 0.5 } } },
+  { kind = "gradient" })
 local billow = dps.Param("billow", { 0.7, 1.5, 2 }, { kind = "curve", min = 0 })
 local flue = dps.Param("smoke", { 0, 1.6, -0.2 }, { kind = "vector" })
 

@@ -13,6 +13,7 @@
 //! | `render` | `Renderer` |
 //! | `cli` (default) | both, and the `dps-run` program |
 
+#![cfg_attr(fast_loops, feature(optimize_attribute))]
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
 mod api;
@@ -79,6 +80,19 @@ pub mod shapes {
     pub use crate::geometry::{
         Cone, Cube, Cylinder, Disc, Line, Plane, Point, Rectangle, Shape, Sphere, Triangle,
     };
+}
+
+/// What the bindings in this workspace need beyond the API. It may change in any release.
+#[doc(hidden)]
+pub mod bindings {
+    #[cfg(target_os = "emscripten")]
+    pub use crate::assets::text::FONT_SOURCE;
+    pub use crate::frame::camera::Viewport;
+    pub use crate::frame::orbit::{Gesture, Orbit};
+    #[cfg(feature = "lua")]
+    pub use crate::lua::{Input, Playback, Role, Setup, dump};
+    #[cfg(feature = "render")]
+    pub use crate::render::{Background, Presenter};
 }
 
 /// Has the manual's Rust examples compiled and run.

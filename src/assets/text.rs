@@ -12,6 +12,17 @@ use crate::frame::{Flipbook, Sampling, Texture};
 /// The most characters in a text.
 const LONGEST: usize = 10_000;
 
+/// In a browser the font is a file of its own, so that only a page that shows text fetches it.
+#[cfg(target_os = "emscripten")]
+pub static FONT_SOURCE: std::sync::OnceLock<fn() -> &'static [u8]> = std::sync::OnceLock::new();
+
+fn built_in_font() -> &'static [u8] {
+    #[cfg(target_os = "emscripten")]
+    return FONT_SOURCE.get().map_or(&[], |fetch| fetch());
+    #[cfg(not(target_os = "emscripten"))]
+    dejavu::sans::bold()
+}
+
 /// White text on nothing, `height` pixels high in all. Its lines are centred. `font` is a file's name
 /// and bytes.
 pub fn render(
@@ -28,7 +39,7 @@ pub fn render(
             height,
         ));
     }
-    let (file, bytes) = font.unwrap_or(("the built-in font", dejavu::sans::bold()));
+    let (file, bytes) = font.unwrap_or_else(|| ("the built-in font", built_in_font()));
     let broken = || Error::file(file, "it is not a TTF or OTF font, or it is damaged");
     let font = FontRef::try_from_slice(bytes)
         .ok()

@@ -51,7 +51,7 @@ pub struct Budget {
     can_collect: AtomicBool,
     memory_limit: usize,
     time_limit: Option<Duration>,
-    expired: AtomicBool,
+    expired: Arc<AtomicBool>,
     /// The message of a panic.
     failure: Mutex<Option<String>>,
 }
@@ -169,12 +169,13 @@ impl Budget {
     }
 
     /// The flag itself, for Lua to poll.
-    pub fn expiry(&self) -> &AtomicBool {
+    pub fn expiry(&self) -> &Arc<AtomicBool> {
         &self.expired
     }
 
+    #[inline]
     pub fn is_expired(&self) -> bool {
-        self.expired.load(Relaxed)
+        super::alarms::is_set(&self.expired)
     }
 
     /// Long native loops poll this, and give up when it fails.

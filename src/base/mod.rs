@@ -1,5 +1,7 @@
 //! What every layer shares: errors, handles, limits, named properties and vector loops.
 
+#[cfg_attr(not(feature = "lua"), allow(dead_code))]
+pub mod alarms;
 pub mod bitmap;
 pub mod curl;
 pub mod curve;

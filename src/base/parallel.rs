@@ -17,7 +17,7 @@ thread_local! {
 /// Asking rayon would start its global pool, if this thread is in no other.
 #[inline]
 pub fn threads() -> usize {
-    if STAYS.get() && rayon::current_thread_index().is_none() {
+    if cfg!(target_os = "emscripten") || STAYS.get() && rayon::current_thread_index().is_none() {
         1
     } else {
         rayon::current_num_threads()
@@ -144,7 +144,7 @@ pub fn in_parts<T: Send>(
 /// Sorts numbers, of which each thread takes a share once they are parted at the median.
 pub fn sort(numbers: &mut [u128]) {
     fn among(numbers: &mut [u128], threads: usize) {
-        if threads < 2 || numbers.len() < 4096 {
+        if cfg!(target_os = "emscripten") || threads < 2 || numbers.len() < 4096 {
             return numbers.sort_unstable();
         }
         let (low, _, high) = numbers.select_nth_unstable(numbers.len() / 2);

@@ -10,7 +10,7 @@ use crate::base::text::escaped_name;
 use crate::lua::outline::Outline;
 use crate::lua::{Datum, Param, ParamValue, Playback};
 use crate::output::{self, Result};
-use crate::runner::{Launch, controls};
+use crate::runner::Launch;
 use crate::sim::world::SetKind;
 
 const TICKS: u32 = 600;
@@ -48,7 +48,7 @@ fn find(mut effect: Playback) -> Result<Findings> {
     let files =
         std::iter::once(effect.script.name().into()).chain(effect.script.files_used()).collect();
     Ok(Findings {
-        params: controls::params(&effect),
+        params: effect.params(),
         outline: Outline::of(&effect, MOST_LISTED),
         events,
         files,

@@ -159,6 +159,11 @@ impl Texture {
         GLOW.clone()
     }
 
+    pub(crate) fn glow_id() -> u64 {
+        static ID: LazyLock<u64> = LazyLock::new(|| Texture::glow().id);
+        *ID
+    }
+
     /// A circle with a sharp edge.
     pub fn disc() -> Arc<Self> {
         static DISC: LazyLock<Arc<Texture>> =

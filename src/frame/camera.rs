@@ -40,6 +40,7 @@ impl Default for Viewport {
 }
 
 impl Viewport {
+    /// Its width over its height.
     pub fn aspect(self) -> f32 {
         self.size[0].max(1) as f32 / self.size[1].max(1) as f32
     }

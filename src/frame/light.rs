@@ -24,6 +24,12 @@ impl Light {
         Self { position, color, intensity: 1.0, radius }
     }
 
+    /// How much it matters to a viewer at the origin.
+    pub(crate) fn weight(&self) -> f32 {
+        let size = 1.0 / (1.0 + self.position.length_squared() / (self.radius * self.radius));
+        self.color.element_sum() * self.intensity * size
+    }
+
     pub(crate) fn transformed(self, transform: &Affine3A, scale: f32) -> Self {
         Self {
             position: transform.transform_point3(self.position),

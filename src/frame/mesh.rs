@@ -143,7 +143,6 @@ pub struct Instance {
     pub age: f32,
     /// Age over lifetime.
     pub life: f32,
-    #[cfg_attr(not(feature = "render"), allow(dead_code))]
     pub(crate) inputs: [f32; MOST_INPUTS],
 }
 

@@ -3,19 +3,27 @@
 //! Colours are sRGB with straight alpha, and are blended as they are unless [`Stage::linear`] is set.
 //!
 //! A frame holds sprites in two ways. `draw` spells each out as a [`Sprite`], for any renderer to read.
-//! `record` packs them for this crate's renderer, which is several times quicker.
+//! `record` packs them for this crate's renderer, which is several times quicker. A [`DrawList`] turns
+//! either into triangles.
 
 mod built_in;
-mod camera;
+pub(crate) mod camera;
+mod draw_list;
 pub(crate) mod light;
 pub(crate) mod material;
 
 mod mesh;
+#[doc(hidden)]
+pub(crate) mod orbit;
 pub(crate) mod order;
 pub(crate) mod packed;
+pub(crate) mod pieces;
+mod quads;
 pub(crate) mod shader;
 mod sort;
 mod texture;
+mod triangles;
+mod vertex;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -28,11 +36,13 @@ use self::packed::PackedSprites;
 
 pub(crate) use self::camera::Viewport;
 pub use self::camera::{Camera, Projection, View};
+pub use self::draw_list::{DrawCommand, DrawList, ShaderValue};
 pub use self::light::{Light, Lighting};
 pub use self::material::{Blend, Erosion, Material};
 pub use self::mesh::{Instance, Mesh, MeshBatch, Part, Primitive, Vertex};
 pub use self::shader::Shader;
 pub use self::texture::{Filter, Flipbook, Sampling, Texture, Wrap};
+pub use self::vertex::{DrawVertex, MaterialVertex};
 
 /// Everything that one picture of an effect shows.
 #[derive(Clone, Debug, Default)]
@@ -213,6 +223,11 @@ pub struct Look {
 
 impl Look {
     pub(crate) const GROUND: [Vec3; 2] = [Vec3::X, Vec3::NEG_Z];
+
+    /// Whether its texture repeats, unless that says otherwise.
+    pub(crate) fn repeats(&self) -> bool {
+        self.is_tiled || self.material.scroll != Vec2::ZERO
+    }
 }
 
 /// A flat sprite's plane under a transform, less the `scale` that goes into the sprite's size.

@@ -340,6 +340,17 @@ impl PackedSprites {
         sprites: &mut Vec<Sprite>,
         shapes: &mut Vec<SpriteShape>,
     ) {
+        self.unpack_from(first, sprites, shapes);
+        self.truncate(first);
+    }
+
+    /// As [`Self::unpack`], but they stay here too.
+    pub fn unpack_from(
+        &self,
+        first: usize,
+        sprites: &mut Vec<Sprite>,
+        shapes: &mut Vec<SpriteShape>,
+    ) {
         for view in (first..self.chunks.len()).map(|index| self.view(index)) {
             if view.has_shapes(&self.materials) {
                 shapes.resize(sprites.len(), SpriteShape::default());
@@ -348,7 +359,6 @@ impl PackedSprites {
             }
             view.unpack(&self.materials, sprites);
         }
-        self.truncate(first);
     }
 
     #[cfg(any(feature = "render", test))]

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::texture::Texture;
-use crate::base::curve::Curve;
+use crate::base::curve::{Curve, INTERVALS};
 use crate::base::fingerprint::fingerprint;
 use crate::base::limits::Charge;
 use crate::base::property::{Properties, Property};
@@ -23,7 +23,6 @@ pub enum ShaderInput {
     Seeded(u64),
 }
 
-#[cfg(feature = "render")]
 pub use crate::sim::kernel::Uniform as UniformNumbers;
 
 /// Each under the script's name for it, and its name in the GLSL.
@@ -45,7 +44,6 @@ pub struct Shader {
     pub source: String,
     pub(crate) inputs: Vec<ShaderInput>,
     /// The rows of `dps_curves`.
-    #[cfg_attr(not(feature = "render"), allow(dead_code))]
     pub(crate) curves: Vec<Curve>,
     /// `Set` replaces them, so that frames keep those that they were drawn with.
     uniforms: Mutex<Option<Arc<Uniforms>>>,
@@ -66,6 +64,16 @@ impl Shader {
             Self { id, file, source, inputs, curves, uniforms: Mutex::default(), _charge: charge };
         shader.set_uniforms(uniforms);
         Arc::new(shader)
+    }
+
+    /// Its source after what that counts on, for another renderer. That sets the globals `vec3 dps_world` and
+    /// `vec4 dps_inputs[2]`, and then calls `shade`.
+    pub fn whole_source(&self) -> String {
+        let declarations = "struct Sprite { vec2 uv; vec4 color; vec4 texel; float age; float life; float time; };\nvec3 dps_world;\nvec4 dps_inputs[2];";
+        format!(
+            "#define DPS_INTERVALS {INTERVALS}\n{declarations}\n#line 1\n{}\n",
+            self.source.replace("#version", "// version")
+        )
     }
 
     pub(crate) fn uniforms(&self) -> Option<Arc<Uniforms>> {

@@ -122,6 +122,16 @@ impl Texture {
         })
     }
 
+    /// Its bytes as a GPU wants them for a [`DrawVertex`](super::DrawVertex): the bottom row first. `times_alpha`
+    /// premultiplies them, so that they filter with no dark fringes.
+    pub fn rows_from_bottom(&self, times_alpha: bool) -> Vec<u8> {
+        let scaled = |&[r, g, b, a]: &[u8; 4]| {
+            let scale = |channel: u8| ((u16::from(channel) * u16::from(a) + 127) / 255) as u8;
+            if times_alpha { [scale(r), scale(g), scale(b), a] } else { [r, g, b, a] }
+        };
+        self.pixels.chunks(self.width as usize).rev().flatten().flat_map(scaled).collect()
+    }
+
     pub(crate) fn density(&self, budget: &Arc<Budget>) -> Result<Arc<ImageDensity>> {
         if let Some(density) = self.density.get() {
             return Ok(density.clone());

@@ -3,7 +3,6 @@
 use std::fmt::{self, Display};
 
 use glam::Affine3A;
-use mlua::MultiValue;
 
 use super::instances::library::Role;
 use super::loading::script::Script;
@@ -13,7 +12,6 @@ use super::report::ScriptError;
 use super::runtime::datum::Datum;
 use super::runtime::outbox::Emitted;
 use super::runtime::persist::Kept;
-use super::runtime::schedule::Topic;
 use crate::api::TICK_RATE;
 use crate::draw::builder::FrameSettings;
 use crate::frame::{Frame, Viewport};
@@ -102,11 +100,7 @@ impl Effect {
 
     /// Runs the script's handlers for an event whose name has a colon, such as `"game:hit"`.
     pub fn send(&mut self, name: &str, data: &[Datum]) -> Result<(), ScriptError> {
-        let topic = Topic::own(name)?;
-        data.iter().try_for_each(|datum| datum.check(0))?;
-        self.playback.announce(&topic, |lua| {
-            data.iter().map(|datum| datum.to_lua(lua)).collect::<mlua::Result<MultiValue>>()
-        })
+        self.playback.send(name, data)
     }
 
     /// Takes the events that the script and its mods have emitted since the last call, oldest

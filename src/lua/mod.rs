@@ -8,7 +8,7 @@
 //! - `binding`, `calls`: how a function of `dps` is declared, and all those declarations.
 //! - `env`, `reference`: the globals, and the manual's page, which are both made from them.
 //! - `launch`: making a Lua state, and running its top level.
-//! - `playback`: ticks, frames and restarts.
+//! - `playback`, `input`, `dump`: ticks, frames and restarts; keys and clicks; particles as text.
 //! - `effect`, `scene`: the API for games.
 //! - `outline`, `console`, `rewrite`: what the tools show of an effect, run in it, and save into it.
 
@@ -16,8 +16,12 @@ mod binding;
 mod calls;
 #[cfg(feature = "cli")]
 pub mod console;
+#[doc(hidden)]
+pub mod dump;
 mod effect;
 mod env;
+#[doc(hidden)]
+mod input;
 mod instances;
 mod launch;
 mod literal;
@@ -26,6 +30,7 @@ mod options;
 #[cfg(feature = "cli")]
 pub mod outline;
 mod pace;
+#[doc(hidden)]
 mod playback;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub mod reference;
@@ -38,25 +43,25 @@ mod scene;
 mod values;
 
 pub use self::effect::Effect;
+pub use self::input::Input;
 pub use self::instances::controls::Space;
+pub use self::instances::library::Role;
 pub use self::loading::script::Script;
 pub use self::loading::source::{FileSource, MemoryFiles};
 pub use self::options::{Message, Options};
+pub use self::playback::{Playback, Setup};
 pub use self::report::{ScriptError, ScriptErrorKind};
 pub use self::runtime::datum::Datum;
 pub use self::runtime::outbox::{Emitted, InstanceId};
 pub use self::scene::{EffectId, InstanceMut, ParamInfo, SavedScene, Scene, Start};
 #[cfg(feature = "cli")]
 pub use self::{
-    instances::library::Role,
     loading::{gather, mods::installed_mods, pack::MAIN_FILE},
-    playback::{Playback, Setup},
     runtime::{
         host::Timings,
         keyframes::{Keyframe, Keyframes},
         params::{Param, ParamValue},
         persist::Kept,
-        schedule::Topic,
     },
     sandbox::watchdog::Watch,
 };

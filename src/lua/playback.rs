@@ -5,7 +5,6 @@ use std::io;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::runtime::outbox::Emitted;
 use mlua::{IntoLuaMulti, Lua};
 
 use super::instances::library::Role;
@@ -19,7 +18,8 @@ use super::report::{ScriptError, ScriptErrorKind};
 use super::runtime::fault::CallResult;
 use super::runtime::host::{Host, Request};
 use super::runtime::interpreter::Interpreter;
-use super::runtime::outbox::Outbox;
+use super::runtime::outbox::{Emitted, Outbox};
+use super::runtime::params::Param;
 use super::runtime::persist::Kept;
 use super::runtime::schedule::Topic;
 use super::runtime::{dispatch, pressure, retry};
@@ -266,6 +266,28 @@ impl Playback {
         self.host(|host| host.lifecycle.duration.get()).flatten()
     }
 
+    /// Whether it is past a `Duration` that is no `Loop`, so that a player starts it again.
+    pub fn is_over(&self) -> bool {
+        let is_past = |duration| self.ticks() as f64 >= duration * TICK_RATE + 1e-6;
+        self.duration().is_some_and(is_past)
+            && self.period().is_none()
+            && self.exit_code().is_none()
+    }
+
+    pub fn params(&self) -> Vec<Param> {
+        self.host(|host| host.params.borrow().all().cloned().collect()).unwrap_or_default()
+    }
+
+    /// Fills `frame` for this crate's renderer, interpolated to the clock.
+    pub fn record_now(&mut self, frame: &mut Frame) -> Result<(), ScriptError> {
+        frame.clear();
+        self.record(
+            frame,
+            FrameSettings { lag: self.lead(), packs: true, ..FrameSettings::default() },
+            |_| Ok(()),
+        )
+    }
+
     /// How far the last tick is ahead of the clock, as a share of a tick.
     pub fn lead(&self) -> f32 {
         self.pace.lead as f32
@@ -296,7 +318,6 @@ impl Playback {
     }
 
     /// Visits its context and then each instance's, with the instance and what leads from its coordinates to the effect's.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn for_each_context(
         &self,
         mut visit: impl FnMut(Option<Handle>, &Context, &Pose) -> io::Result<()>,

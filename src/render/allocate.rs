@@ -30,6 +30,11 @@ fn check_size(what: &str, (width, height): Size, (widest, tallest): Size) -> Res
     Ok(())
 }
 
+/// WebGL can neither describe a texture nor map a buffer, and it checks every call itself.
+fn can_ask(context: &Rc<Context>) -> bool {
+    context.get_opengl_version().0 == glium::Api::Gl
+}
+
 fn no_memory(what: &str, (width, height): Size) -> RenderError {
     RenderError::Driver(format!("there is not enough memory for a {what} of {width}x{height}"))
 }
@@ -49,7 +54,9 @@ pub fn texture<T: Deref<Target = TextureAny>>(
     check_size(what, size, (longest_side(context), longest_side(context)))?;
     let texture = create().map_err(driver)?;
     // A texture that got no storage has no format.
-    texture.get_internal_format().map_err(|_| no_memory(what, size))?;
+    if can_ask(context) {
+        texture.get_internal_format().map_err(|_| no_memory(what, size))?;
+    }
     Ok(texture)
 }
 
@@ -79,17 +86,23 @@ pub fn pixels(what: &str, size: Size) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Refuses a framebuffer in which a pixel cannot be written and then read from its `color`, as `P`.
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+pub fn whiten(framebuffer: &mut impl Surface, area: &Rect) {
+    framebuffer.clear(Some(area), Some((1.0, 1.0, 1.0, 1.0)), false, None, None);
+}
+
+/// Refuses a framebuffer unless what `write` puts in a corner can then be read from `color`, as `P`.
 pub fn check_complete<P: PixelValue + Default + PartialEq>(
     context: &Rc<Context>,
-    framebuffer: &mut impl Surface,
     color: &Texture2d,
+    write: impl FnOnce(&Rect),
 ) -> Result<()> {
+    if !can_ask(context) {
+        return Ok(());
+    }
     let (corner, read) =
         (Rect { left: 0, bottom: 0, width: 1, height: 1 }, PixelBuffer::new_empty(context, 1));
     read.write(&[P::default()]);
-    framebuffer.clear(Some(&corner), Some((1.0, 1.0, 1.0, 1.0)), false, None, None);
+    write(&corner);
     let image = color.main_level().first_layer().into_image(None);
     image.inspect(|image| image.raw_read_to_pixel_buffer(&corner, &read));
     if read.read().map_err(driver)? == [P::default()] {

@@ -13,6 +13,7 @@ use super::programs::Variant;
 use crate::base::lanes::{LANES, Mask};
 use crate::frame::order::{DepthOrder, Depths, find_sprite};
 use crate::frame::packed::{Channel, ChunkView, PackedLook, PackedSprites, sprite_number};
+use crate::frame::pieces::Turn;
 use crate::frame::{Blend, DrawOrder, Frame, Look, SpriteKind, Texture, View};
 
 /// Textures that one call can draw from, so that sorted sprites of mixed looks still go together.
@@ -65,14 +66,6 @@ pub struct Batch {
     /// If they are: the rank of the farthest that is no small point.
     first_large: Option<u32>,
 }
-
-/// Whether a look's texture repeats, unless it says otherwise.
-pub fn repeats(look: &Look) -> bool {
-    look.is_tiled || look.material.scroll != Vec2::ZERO
-}
-
-/// What decides when a sorted thing is drawn: its layer, its draw call, and its rank by depth.
-pub type Turn = (i32, u32, u32);
 
 impl Batch {
     fn include(&mut self, index: usize, look: &Look, need: Need, is_ribbon: bool, is_shaped: bool) {
@@ -232,7 +225,7 @@ impl Batches {
                 own => own,
             };
             // A rich material needs the other texture units for itself.
-            let page = if is_rich || repeats(look) {
+            let page = if is_rich || look.repeats() {
                 (true, image)
             } else {
                 (false, image / IMAGES.len())
@@ -243,7 +236,7 @@ impl Batches {
                     is_rich.then(|| material.key()),
                     material.layer,
                     blend,
-                    repeats(look),
+                    look.repeats(),
                     page,
                 ),
                 groups.len(),
@@ -251,7 +244,7 @@ impl Batches {
             self.needs.push(Need {
                 group: *groups.entry(group).or_insert(next),
                 image,
-                is_glow: key == glow && !repeats(look),
+                is_glow: key == glow && !look.repeats(),
                 blend,
             });
         }

@@ -71,13 +71,9 @@ impl Lights {
                 .lights
                 .iter()
                 .map(|light| {
-                    let position = view.view.transform_point3(light.position);
-                    let size =
-                        1.0 / (1.0 + position.length_squared() / (light.radius * light.radius));
-                    (
-                        light.color.element_sum() * light.intensity * size,
-                        Light { position, ..*light },
-                    )
+                    let light =
+                        Light { position: view.view.transform_point3(light.position), ..*light };
+                    (light.weight(), light)
                 })
                 .filter(|(weight, _)| *weight > 0.0 && weight.is_finite()),
         );

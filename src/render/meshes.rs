@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock};
 
 use glam::Vec3;
 use glium::backend::Context;
@@ -13,15 +12,13 @@ use glium::{IndexBuffer, Surface, VertexBuffer, implement_vertex};
 use rustc_hash::FxHashMap;
 
 use super::Result;
-use super::batches::Turn;
-use super::cache::{Cache, Encoding, sprite_key};
+use super::cache::{Cache, Encoding};
 use super::error::driver;
 use super::inputs::PassInputs;
 use super::material::Shading;
 use super::programs::{Geometry, Programs};
-use crate::frame::{
-    Blend, Frame, Instance, Material, Mesh, MeshBatch, Part, Primitive, Texture, Vertex, View, Wrap,
-};
+use crate::frame::pieces::Piece;
+use crate::frame::{Blend, Frame, Mesh, Primitive, Vertex, Wrap};
 
 #[derive(Clone, Copy)]
 struct Corner {
@@ -42,112 +39,6 @@ struct Placed {
     last_inputs: [f32; 4],
 }
 implement_vertex!(Placed, columns, place, tint, age_and_life, first_inputs, last_inputs);
-
-/// One part of one copy of a mesh.
-#[derive(Clone, Copy)]
-pub struct Piece<'a> {
-    pub turn: Turn,
-    pub material: &'a Material,
-    /// `None` is opaque.
-    pub blend: Option<Blend>,
-    /// Its material decides which pixels are solid, so it is drawn once for those and once for the rest.
-    is_partly_solid: bool,
-    batch: &'a MeshBatch,
-    part: &'a Part,
-    instance: &'a Instance,
-}
-
-impl<'a> Piece<'a> {
-    fn texture(&self) -> Option<&'a Arc<Texture>> {
-        self.part.texture.as_ref().or(self.batch.texture.as_ref()).filter(|_| self.part.textured)
-    }
-
-    /// Equal for pieces that one call can draw.
-    fn kind(&self) -> impl Ord + use<> {
-        let material =
-            (!self.material.is_default()).then(|| (self.material.key(), self.batch.time.to_bits()));
-        (
-            self.turn.0,
-            self.batch.mesh.id,
-            self.texture().map(|texture| sprite_key(texture)),
-            self.part.primitive,
-            self.blend,
-            self.is_partly_solid,
-            material,
-        )
-    }
-}
-
-#[derive(Default)]
-pub struct Pieces<'a> {
-    pub opaque: Vec<Piece<'a>>,
-    /// In their turns.
-    pub sorted: Vec<Piece<'a>>,
-    /// Those that add light last, or distort.
-    pub others: Vec<Piece<'a>>,
-}
-
-impl<'a> Pieces<'a> {
-    pub fn of(frame: &'a Frame, view: &View) -> Self {
-        static DEFAULT: LazyLock<Material> = LazyLock::new(Material::default);
-        let (mut pieces, depths) = (Self::default(), view.depths(frame.stage.order));
-        for (batch, (index, part)) in frame
-            .meshes
-            .iter()
-            .flat_map(|batch| batch.mesh.parts.iter().enumerate().map(move |part| (batch, part)))
-        {
-            let material = batch.materials.get(index).unwrap_or(&DEFAULT);
-            let blend = if material.distortion == 0.0 {
-                part.blend.max(batch.blend)
-            } else {
-                Blend::Additive
-            };
-            let may_be_solid = blend == Blend::Alpha;
-            let is_partly_solid =
-                may_be_solid && (material.erosion.is_some() || material.shader.is_some());
-            for instance in &batch.instances {
-                let turn = (
-                    material.layer,
-                    material.call,
-                    depths.rank(instance.transform.transform_point3(part.center)),
-                );
-                let piece = Piece {
-                    turn,
-                    material,
-                    blend: Some(blend),
-                    is_partly_solid,
-                    batch,
-                    part,
-                    instance,
-                };
-                let is_opaque = may_be_solid
-                    && part.opaque
-                    && instance.color[3] >= 1.0
-                    && piece.texture().is_none_or(|texture| texture.opaque);
-                let hides = if is_partly_solid { material.softness == 0.0 } else { is_opaque };
-                if hides {
-                    pieces.opaque.push(Piece { blend: None, ..piece });
-                }
-                if !is_opaque || is_partly_solid {
-                    if frame.stage.order.sorts(blend, material) {
-                        &mut pieces.sorted
-                    } else {
-                        &mut pieces.others
-                    }
-                    .push(piece);
-                }
-            }
-        }
-        pieces.sorted.sort_by_key(|piece| piece.turn);
-        for unordered in [&mut pieces.opaque, &mut pieces.others] {
-            // Nearest first, so that what is hidden fails the depth test before it is shaded.
-            unordered.sort_by_key(|piece| {
-                (piece.turn.1, piece.kind(), piece.part.vertices.start, !piece.turn.2)
-            });
-        }
-        pieces
-    }
-}
 
 /// A mesh on the GPU. Corners that repeat are stored once, and so are shaded once.
 struct Buffers {

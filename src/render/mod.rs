@@ -18,7 +18,7 @@ mod lights;
 mod material;
 mod meshes;
 mod passes;
-#[cfg(feature = "cli")]
+#[doc(hidden)]
 mod post;
 mod programs;
 mod quads;
@@ -29,6 +29,5 @@ mod table;
 pub use self::error::RenderError;
 use self::error::Result;
 pub use self::inputs::RenderOptions;
-#[cfg(feature = "cli")]
 pub use self::post::{Background, Presenter};
 pub use self::renderer::Renderer;

@@ -1,7 +1,7 @@
 //! The order in which a frame's translucent things are drawn.
 
 use super::batches::{Batches, Run};
-use super::meshes::{Piece, Pieces};
+use crate::frame::pieces::{Piece, Pieces};
 use crate::frame::{Frame, Material, View};
 
 pub enum Pass<'a> {

@@ -4,12 +4,9 @@ use std::rc::Rc;
 
 use glam::{Vec3, Vec4};
 use glium::backend::{Context, Facade};
-use glium::framebuffer::SimpleFrameBuffer;
+use glium::framebuffer::{DepthRenderBuffer, RenderBuffer, SimpleFrameBuffer};
 use glium::index::{NoIndices, PrimitiveType};
-use glium::texture::{
-    DepthFormat, DepthTexture2d, DepthTexture2dMultisample, MipmapsOption, RawImage2d,
-    Texture2dMultisample, UncompressedFloatFormat,
-};
+use glium::texture::{DepthFormat, DepthTexture2d, RawImage2d, UncompressedFloatFormat};
 use glium::uniforms::{
     MagnifySamplerFilter, MinifySamplerFilter, Sampler, SamplerWrapFunction, Uniforms,
 };
@@ -34,7 +31,7 @@ struct Targets {
     scene: Texture2d,
     depth: DepthTexture2d,
     /// What is drawn into first, for antialiasing, with the samples that were asked for.
-    multisampled: Option<(u32, Texture2dMultisample, DepthTexture2dMultisample)>,
+    multisampled: Option<(u32, RenderBuffer, DepthRenderBuffer)>,
     /// Each half the size of the one before.
     levels: Vec<Texture2d>,
     /// The finished glow. It is sampled for every pixel, which is far quicker in eight bits.
@@ -49,14 +46,11 @@ impl Targets {
     /// Keeps as many samples as the driver allows, up to those that are `wanted`.
     fn set_samples(&mut self, context: &Rc<Context>, wanted: u32) -> Result<()> {
         self.multisampled.take_if(|(samples, ..)| *samples != wanted);
-        let (format, mipmaps, size) = (
-            UncompressedFloatFormat::F16F16F16F16,
-            MipmapsOption::NoMipmap,
-            self.scene.dimensions(),
-        );
+        let (format, (width, height)) =
+            (UncompressedFloatFormat::F16F16F16F16, self.scene.dimensions());
         let allowed = context
             .get_capabilities()
-            .internal_formats_textures
+            .internal_formats_renderbuffers
             .get(&format.to_texture_format())
             .and_then(|about| about.multisamples.clone());
         // A driver that cannot say has four.
@@ -67,21 +61,31 @@ impl Targets {
             .filter(|samples| *samples > 1);
         let samples = allowed.clone().filter(|samples| *samples <= wanted).max().or(allowed.min());
         if let Some(samples) = samples.filter(|_| wanted > 1 && self.multisampled.is_none()) {
-            let color = allocate::texture(context, "picture", size, || {
-                Texture2dMultisample::empty_with_format(
-                    context, format, mipmaps, size.0, size.1, samples,
-                )
+            let color = RenderBuffer::new_multisample(context, format, width, height, samples)
+                .map_err(driver)?;
+            let depth = DepthRenderBuffer::new_multisample(
+                context,
+                DepthFormat::I24,
+                width,
+                height,
+                samples,
+            )
+            .map_err(driver)?;
+            // They have no format to ask for, so a pixel is sent through them.
+            let mut buffer =
+                SimpleFrameBuffer::with_depth_buffer(context, &color, &depth).map_err(driver)?;
+            allocate::check_complete::<(f32, f32, f32, f32)>(context, &self.scene, |corner| {
+                self.scene.as_surface().clear(
+                    Some(corner),
+                    Some((0.0, 0.0, 0.0, 0.0)),
+                    false,
+                    None,
+                    None,
+                );
+                allocate::whiten(&mut buffer, corner);
+                buffer.fill(&self.scene.as_surface(), MagnifySamplerFilter::Nearest);
             })?;
-            let depth = allocate::texture(context, "picture", size, || {
-                DepthTexture2dMultisample::empty_with_format(
-                    context,
-                    DepthFormat::I24,
-                    mipmaps,
-                    size.0,
-                    size.1,
-                    samples,
-                )
-            })?;
+            drop(buffer);
             self.multisampled = Some((wanted, color, depth));
         }
         Ok(())
@@ -141,6 +145,10 @@ impl Presenter {
         })
     }
 
+    pub fn renderer(&mut self) -> &mut Renderer {
+        &mut self.renderer
+    }
+
     /// `post.frag`, with those of the switches that are on.
     fn pass(&mut self, switches: &[(&str, bool)]) -> Result<Rc<Program>> {
         let defines: String = switches
@@ -152,7 +160,7 @@ impl Presenter {
             return Ok(known.clone());
         }
         let source = format!(
-            "#version 330 core\n{defines}{}{}",
+            "{defines}{}{}",
             include_str!("shaders/color.glsl"),
             include_str!("shaders/post.frag")
         );
@@ -184,11 +192,12 @@ impl Presenter {
             glow: shrunk(UncompressedFloatFormat::U8U8U8U8, first)?,
             levels: shifts.map(float).collect::<Result<_>>()?,
         };
-        allocate::check_complete::<(f32, f32, f32, f32)>(
-            context,
-            &mut targets.framebuffer(context)?,
-            &targets.scene,
-        )?;
+        allocate::check_complete::<(f32, f32, f32, f32)>(context, &targets.scene, |corner| {
+            targets
+                .framebuffer(context)
+                .iter_mut()
+                .for_each(|buffer| allocate::whiten(buffer, corner))
+        })?;
         Ok(targets)
     }
 
@@ -325,11 +334,9 @@ impl Presenter {
         let fresh = || {
             let picture =
                 allocate::blank(&context, "picture", UncompressedFloatFormat::U8U8U8U8, size)?;
-            allocate::check_complete::<(u8, u8, u8, u8)>(
-                &context,
-                &mut picture.as_surface(),
-                &picture,
-            )?;
+            allocate::check_complete::<(u8, u8, u8, u8)>(&context, &picture, |corner| {
+                allocate::whiten(&mut picture.as_surface(), corner)
+            })?;
             Ok(picture)
         };
         let picture =

@@ -23,9 +23,15 @@ pub fn program(
     vertex_shader: &str,
     fragment_shader: &str,
 ) -> std::result::Result<Program, glium::ProgramCreationError> {
+    let version = match context.get_opengl_version().0 {
+        glium::Api::Gl => "#version 330 core\n",
+        glium::Api::GlEs => {
+            "#version 300 es\nprecision highp float;\nprecision highp int;\nprecision highp sampler2D;\n"
+        }
+    };
     let input = ProgramCreationInput::SourceCode {
-        vertex_shader,
-        fragment_shader,
+        vertex_shader: &[version, vertex_shader].concat(),
+        fragment_shader: &[version, fragment_shader].concat(),
         tessellation_control_shader: None,
         tessellation_evaluation_shader: None,
         geometry_shader: None,
@@ -142,9 +148,7 @@ fn compile(
         include_str!("shaders/common.glsl"),
         include_str!("shaders/light.glsl")
     );
-    let header = |way: &str| {
-        format!("#version 330 core\n#define DPS_VARYING {way}\n{defines}{libraries}{shared}")
-    };
+    let header = |way: &str| format!("#define DPS_VARYING {way}\n{defines}{libraries}{shared}");
     let custom = shader.map_or(String::new(), |shader| {
         format!("#line 1\n{}\n", shader.source.replace("#version", "// version"))
     });

@@ -10,7 +10,7 @@ use glium::vertex::EmptyVertexAttributes;
 use glium::{IndexBuffer, Surface};
 
 use super::Result;
-use super::batches::{Batches, IMAGES, Run, repeats};
+use super::batches::{Batches, IMAGES, Run};
 use super::cache::Encoding;
 use super::error::driver;
 use super::inputs::PassInputs;
@@ -99,7 +99,7 @@ impl QuadPass {
             is_lit: material.lit > 0.0,
             is_soft: batch.is_soft,
         };
-        let wrap = if repeats(look) { Wrap::Repeat } else { Wrap::Clamp };
+        let wrap = if look.repeats() { Wrap::Repeat } else { Wrap::Clamp };
         let parameters = inputs.parameters(Some(batch.blend));
         for first in run.clone().step_by(QUADS_PER_CALL) {
             let (mut values, count) = (shading.values(inputs), QUADS_PER_CALL.min(run.end - first));

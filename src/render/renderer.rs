@@ -13,11 +13,12 @@ use super::distortion::Distortion;
 use super::error::driver;
 use super::inputs::{PassInputs, RenderOptions};
 use super::lights::Lights;
-use super::meshes::{MeshPass, Pieces};
+use super::meshes::MeshPass;
 use super::passes::{self, Pass, Phase, Section};
 use super::programs::Programs;
 use super::quads::QuadPass;
 use super::{RenderError, Result, allocate};
+use crate::frame::pieces::Pieces;
 use crate::frame::{Frame, Material, View};
 
 /// Draws frames into a glium target. It keeps their textures, meshes and shaders on the GPU for as
@@ -68,7 +69,9 @@ impl Renderer {
     /// For the given context.
     pub fn new(facade: &impl Facade) -> Result<Self> {
         let context = facade.get_context().clone();
-        if !matches!(*context.get_opengl_version(), Version(Api::Gl, major, minor) if (major, minor) >= (3, 3))
+        let Version(api, major, minor) = *context.get_opengl_version();
+        if (major, minor) < (3, 3) && api == Api::Gl
+            || api == Api::GlEs && !cfg!(target_os = "emscripten")
         {
             return Err(RenderError::Version(context.get_opengl_version_string().into()));
         }

@@ -2,31 +2,12 @@
 
 use crate::draw::builder::FrameSettings;
 use crate::frame::Frame;
-use crate::lua::{Param, Playback, ScriptError, Timings, Topic};
-
-#[derive(Clone, Debug)]
-pub enum Input {
-    Key { name: String, pressed: bool },
-    Mouse { button: &'static str, pressed: bool, x: f32, y: f32 },
-    MouseMove { x: f32, y: f32 },
-}
+use crate::lua::{Playback, ScriptError, Timings};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Overlay {
     pub grid: bool,
     pub shapes: bool,
-}
-
-pub fn send_input(playback: &mut Playback, input: &Input) -> Result<(), ScriptError> {
-    match *input {
-        Input::Key { ref name, pressed } => {
-            playback.announce(&Topic::Key, |_| Ok((name.as_str(), pressed)))
-        }
-        Input::Mouse { button, pressed, x, y } => {
-            playback.announce(&Topic::Mouse, |_| Ok((button, pressed, x, y)))
-        }
-        Input::MouseMove { x, y } => playback.announce(&Topic::MouseMove, |_| Ok((x, y))),
-    }
 }
 
 /// Fills `frame` with the moment that is `lag` of a tick before the last tick.
@@ -63,8 +44,4 @@ pub fn rewind(playback: &mut Playback) -> Result<(), ScriptError> {
 
 pub fn timings(playback: &Playback) -> Timings {
     playback.host(|host| *host.timings.borrow()).unwrap_or_default()
-}
-
-pub fn params(playback: &Playback) -> Vec<Param> {
-    playback.host(|host| host.params.borrow().all().cloned().collect()).unwrap_or_default()
 }

@@ -4,13 +4,13 @@ use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::controls::{self, Input, Overlay};
+use super::controls::{self, Overlay};
 use super::trials::{Mix, PropertyChange, Trials};
-use crate::api::{Stats, TICK_RATE};
+use crate::api::Stats;
 use crate::base::error::Error;
 use crate::frame::{Frame, Viewport};
 use crate::lua::outline::Outline;
-use crate::lua::{Kept, Param, Playback, ScriptError, Timings, Topic, console, installed_mods};
+use crate::lua::{Input, Kept, Param, Playback, ScriptError, Timings, console, installed_mods};
 
 /// How long a seek runs before it shows its progress and listens again.
 const SLICE: Duration = Duration::from_millis(40);
@@ -134,7 +134,7 @@ impl Session {
             Command::Seek(goal) => self.goal = goal,
             Command::Step => self.goal = Some(self.goal.unwrap_or(self.effect.ticks()) + 1),
             Command::Restart => *afresh = Some(false),
-            Command::Input(input) => controls::send_input(&mut self.effect, &input)?,
+            Command::Input(input) => self.effect.send_input(&input)?,
             Command::Param(name, text, replay) if !self.effect.change_param(&name, &text)? => {
                 *afresh = Some(replay)
             }
@@ -153,15 +153,7 @@ impl Session {
             None => self.effect.advance(seconds)?,
         }
         let effect = &mut self.effect;
-        let is_over = effect
-            .duration()
-            .is_some_and(|duration| effect.ticks() as f64 >= duration * TICK_RATE + 1e-6);
-        if is_over
-            && effect.period().is_none()
-            && seconds > 0.0
-            && self.goal.is_none()
-            && effect.exit_code().is_none()
-        {
+        if effect.is_over() && seconds > 0.0 && self.goal.is_none() {
             effect.restart()?;
         }
         // A paused effect shows a tick itself, so that coming back to it gives the same picture.
@@ -175,10 +167,10 @@ impl Session {
             ticks: effect.ticks(),
             seeking: self.goal,
             duration: effect.duration(),
-            params: controls::params(effect),
+            params: effect.params(),
             stats: effect.stats(),
             timings: controls::timings(effect),
-            takes_mouse: effect.has_handlers(&Topic::Mouse),
+            takes_mouse: effect.takes_mouse(),
             is_looped: effect.period().is_some(),
             has_trials: !self.trials.is_empty(),
             outline: wants_outline.then(|| Outline::of(effect, MOST_LISTED)),

@@ -1,8 +1,7 @@
 //! What the keys, the pointer and the panel ask of the studio.
 
-use super::orbit::Gesture;
-use crate::lua::Script;
-use crate::runner::controls::Input;
+use crate::frame::orbit::Gesture;
+use crate::lua::{Input, Script};
 
 pub enum StudioAction {
     Quit,

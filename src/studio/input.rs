@@ -6,9 +6,8 @@ use winit::keyboard::{Key, NamedKey, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use super::action::StudioAction;
-use super::orbit::Gesture;
-use crate::lua::{MAIN_FILE, Script};
-use crate::runner::controls::Input;
+use crate::frame::orbit::Gesture;
+use crate::lua::{Input, MAIN_FILE, Script};
 
 /// The studio keeps to keys that effects have no use for.
 fn shortcut(key: &Key) -> Option<StudioAction> {

@@ -64,25 +64,7 @@ fn every_bundled_effect_repeats() {
 
 #[test]
 fn every_force_repeats() {
-    let stage = Stage::with(
-        "local ps, fs, os, k = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet(), dps.kernel
-        dps.NewForceSet(fs)
-          dps.NewRandomVelocity(0, 1, 0, 1, 1, 1) dps.NewGravity(0, -9, 0) dps.NewWind(1, 0, 0, 1) dps.NewDamping(1)
-          dps.NewVortex(0, 0, 0, 1, 2, 3, 1) dps.NewTornado(0, -2, 0, 0, 2, 0, 1, 1, 1, 1) dps.NewExplosion(0, 0, 0, 9, 9, 1)
-          dps.NewOrbitPoint(0, 0, 0, 1) dps.NewOrbitLine(0, 0, 0, 1, 0, 1, 1) dps.NewJet(0, 0, 0, 1, 1, 1) dps.NewFollow(1)
-          dps.NewGravitate(0.01, 1) dps.Set(dps.NewGravitate(0.01, 1), { theta = 0.8 }) dps.NewMatchVelocity(9, 0.4)
-          dps.NewTurbulence(9, 1) dps.NewRandomAccel(1, 1, 1) dps.NewRandomDisplace(1, 1, 1) dps.NewRestore(2)
-          dps.NewSpeedLimit(0.1, 9) dps.NewTargetColor(0, 1, 0, 1, 1) dps.NewTargetSize(1, 1) dps.NewKillSlow(0.2)
-          dps.NewKernel(function(p) p.user = k.noise(p.x, k.exp(p.y) % 3, k.atan(p.z, p.x)) + k.log(p.mass) ^ 2 + p.mass ^ k.random() end)
-        dps.EndForceSet()
-        dps.NewObjectSet(os)
-          dps.Massf(1, 0.2) dps.Lifetimef(0.15, 0.05) dps.Spinf(0, 9)
-          dps.NewSphere(0, 0, 0, 0, 2, dps.SOURCE, 15000, 1, 1) dps.NewCone(0, -1, 0, 0, 0, 0, 0, 1, dps.COLLIDE, 0.1, 0.5, 0)
-          dps.NewCube(1, 1, 1, 2, 2, 2, dps.AVOID, 1, 1, 1)
-          for x = -9, 9 do dps.NewSphere(x / 4, 1, 0, 0, 0.1, dps.KILL) end
-        dps.EndObjectSet()
-        dps.On('update', function() dps.IterateParticles(ps, fs, os) end)",
-    );
+    let stage = Stage::with(include_str!("../hashes/forces.lua"));
     assert_pinned("forces.txt", [("all", assert_repeats(&stage, "effect.lua", 14))].into_iter());
 }
 
@@ -128,27 +110,7 @@ fn a_mod_that_keeps_to_its_own_sets_changes_no_other_particle() {
 
 #[test]
 fn birth_rules_timelines_and_meshes_repeat() {
-    let stage = Stage::with(
-        "local ps, fs, os, k = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet(), dps.kernel
-        dps.Attribute('heat', 1, 1) dps.Spin3f(0, 0, 0, 90, 90, 90) dps.Lifetimef(0.5, 0.2) dps.Palette({ '#ff8000', '#0080ff80' })
-        dps.BirthKernel(function(p) p.velocity = p.velocity + k.curl(p.x, p.index, k.random()) end)
-        dps.NewForceSet(fs)
-          dps.NewRadial(0, 0, 0, 0, 1, 0, 9, 3) dps.NewFriction(1)
-          dps.NewKernel(function(p) p.heat, p.rx = p.heat + p.contact + k.sample(dps.STAR, p.x, p.y), p.rx + k.curve({ 0, 1 }, k.seeded(1)) end)
-        dps.EndForceSet()
-        dps.NewObjectSet(os)
-          local ball = dps.NewMesh(function() dps.SolidSphere(2) end)
-          local all = {
-            dps.NewImageShape(dps.NewText('dps'), 0, 0, 0, 1, 0, 0, 0, 1, 0, dps.SOURCE, 20000, 5, 2),
-            dps.NewMeshShape(ball, 0.5, 0, 0, dps.SOURCE, 0, -3, 1),
-            dps.NewMeshShape(ball, 0, 0, 0, dps.COLLIDE, 0.1, 0, 0),
-            dps.NewCone(0, 1, 0, 0, 0, 1, 0, 1, dps.COLLIDE, 0, 1, 0),
-          }
-        dps.EndObjectSet()
-        dps.Set(all[2], { bursts = { { 0.1, 3000 } }, period = 0.25 }) dps.Set(all[3], { align = true }) dps.Set(all[4], { stick = true })
-        dps.On('update', function() for n, object in ipairs(all) do dps.TurnTo(object, 50 * dps.GetTime(), n * 40 * dps.GetTime(), 0) end end)
-        dps.Play(ps, fs, os)",
-    );
+    let stage = Stage::with(include_str!("../hashes/shapes.lua"));
     assert_pinned("shapes.txt", [("all", assert_repeats(&stage, "effect.lua", 40))].into_iter());
     let header = stage.read("state.csv").lines().next().unwrap().to_owned();
     assert!(header.ends_with("user,system,handle,rx,ry,tumble_x,tumble_y,heat"), "{header}");

@@ -99,8 +99,14 @@ pub fn widened<R>(work: impl FnOnce(Width) -> R) -> R {
 
 /// Keeps the rarely used narrow loops out of the caller's code.
 #[inline(never)]
+#[cfg_attr(fast_loops, optimize(speed))]
 fn outlined<R>(work: impl FnOnce(Width) -> R, scalar: bool) -> R {
-    if scalar { work(Width::Scalar) } else { work(Width::Baseline) }
+    // A browser has no `DPS_SIMD`, and no room for each loop twice.
+    if scalar && !cfg!(target_os = "emscripten") {
+        work(Width::Scalar)
+    } else {
+        work(Width::Baseline)
+    }
 }
 
 #[inline(always)]
@@ -184,6 +190,7 @@ macro_rules! inlined {
     };
 }
 
+#[cfg(target_arch = "x86_64")]
 #[inline(always)]
 pub fn as_task<R, F: FnOnce() -> R>(task: F) -> F {
     task

@@ -91,17 +91,23 @@ impl Draft<'_> {
         self,
         body: impl Fn(&Call, P) -> CallResult<R> + Send + Sync + 'static,
     ) {
-        let list = self.signature.split(['(', ')']).nth(1).unwrap_or_default();
-        let names: Vec<_> = list.split(", ").filter(|name| !name.is_empty()).collect();
-        let forms = P::forms();
-        assert_eq!(names.len(), forms.len(), "{} does not match its body", self.signature);
-        let parameters = names.iter().map(ToString::to_string).zip(forms).collect();
+        let (names, parameters) = self.name_parameters(P::forms());
         self.reads(parameters, Vec::new(), move |call, mut arguments| {
             let parameters = P::read(&mut arguments, &names)?;
             let mut results = arguments.finish()?;
             body(call, parameters)?.push(&mut results);
             Ok(results)
         });
+    }
+
+    // This and `finish` stay out of line, or each function would have a copy.
+    #[inline(never)]
+    fn name_parameters(&self, forms: Vec<Form>) -> (Vec<&'static str>, Vec<(String, Form)>) {
+        let list = self.signature.split(['(', ')']).nth(1).unwrap_or_default();
+        let names: Vec<_> = list.split(", ").filter(|name| !name.is_empty()).collect();
+        assert_eq!(names.len(), forms.len(), "{} does not match its body", self.signature);
+        let parameters = names.iter().map(ToString::to_string).zip(forms).collect();
+        (names, parameters)
     }
 
     /// A body that reads its own arguments, for parameters that are known only at run time.
@@ -111,6 +117,11 @@ impl Draft<'_> {
         later: Vec<String>,
         body: impl Fn(&Call, Arguments) -> CallResult<MultiValue> + Send + Sync + 'static,
     ) {
+        self.finish(parameters, later, Box::new(body));
+    }
+
+    #[inline(never)]
+    fn finish(self, parameters: Vec<(String, Form)>, later: Vec<String>, body: Box<FunctionBody>) {
         let Self { section, signature, summary, example } = self;
         let (call, results) = signature.split_once(" -> ").unwrap_or((signature, ""));
         let name = call.split('(').next().unwrap_or(call);
@@ -122,7 +133,7 @@ impl Draft<'_> {
             summary,
             example,
             later,
-            body: Box::new(body),
+            body,
         });
     }
 }

@@ -7,6 +7,7 @@ use crate::api::{Context, Lifespan, Sharing, TICK_RATE};
 use crate::base::error::Result;
 use crate::base::handle::{Counter, FIRST_EFFECT, FIRST_OF_MODS, Handle, ModId};
 use crate::base::limits::Charge;
+use crate::frame::Stage;
 use crate::lua::loading::script::Script;
 use crate::lua::options::{Message, Options};
 use crate::lua::report::ScriptError;
@@ -26,6 +27,7 @@ const MOST_NAMED: usize = 10;
 const EFFECT_BYTES: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
 pub enum Role {
     Alone,
     Scene,
@@ -186,7 +188,7 @@ impl LoadedEffect {
         &mut self,
         watch: &Arc<Watch>,
         has_instances: fn(&Host) -> bool,
-    ) -> Result<Vec<Param>, ScriptError> {
+    ) -> Result<(Vec<Param>, Stage), ScriptError> {
         let filter = self.filter.clone();
         let hold = |held| {
             std::mem::replace(&mut filter.lock().unwrap_or_else(PoisonError::into_inner).held, held)
@@ -199,8 +201,8 @@ impl LoadedEffect {
             .filter(|_| own.is_none())
             .for_each(|message| (self.options.on_message)(message));
         let interpreter = own.as_ref().or(self.pool.as_ref().map(|pool| &pool.interpreter));
-        Ok(interpreter.map_or(Vec::new(), |interpreter| {
-            interpreter.host.params.borrow().all().cloned().collect()
+        Ok(interpreter.map_or_else(Default::default, |Interpreter { host, .. }| {
+            (host.params.borrow().all().cloned().collect(), *host.context.borrow_mut().stage())
         }))
     }
 

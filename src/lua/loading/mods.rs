@@ -10,7 +10,7 @@ use super::manifest::{self, Manifest};
 use super::pack::is_pack;
 use super::script::Script;
 use super::source::folded;
-use crate::base::error::{Error, Result};
+use crate::base::error::Error;
 use crate::base::limits::Budget;
 
 #[derive(Clone, Debug)]
@@ -179,7 +179,7 @@ fn installed(script: &Script, budget: &Budget) -> Vec<Mod> {
 }
 
 #[cfg(feature = "cli")]
-pub fn installed_mods(script: &Script, budget: &Budget) -> Result<Vec<String>> {
+pub fn installed_mods(script: &Script, budget: &Budget) -> crate::base::error::Result<Vec<String>> {
     Ok(installed(&*script.opened(budget)?, budget).into_iter().map(|found| found.name).collect())
 }
 

@@ -25,6 +25,18 @@ pub struct Emitted {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstanceId(pub(crate) Handle);
 
+impl InstanceId {
+    /// As a number, for a game's own scripts or another language. It is never 0.
+    pub fn to_bits(self) -> u64 {
+        self.0.0
+    }
+
+    /// The way back. A number that names no instance gives a stale id.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(Handle(bits))
+    }
+}
+
 impl Emitted {
     /// Roughly what one takes in its queue, with its name.
     pub(in crate::lua) const OVERHEAD: usize = 256;

@@ -91,7 +91,7 @@ impl MeteredLua {
                 collected: None.into(),
             });
             ffi::lua_setallocf(state, allocate, Rc::as_ptr(&heap).cast_mut().cast());
-            vm::dps_lua_watch(state, heap.budget.expiry());
+            vm::dps_lua_watch(state, &**heap.budget.expiry());
             heap
         };
         heap.recount(0, used);

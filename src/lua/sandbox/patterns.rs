@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+
+use crate::base::alarms;
 
 // Lua's own limits.
 const DEPTH: usize = 200;
@@ -232,7 +233,7 @@ impl<'a> Matcher<'a> {
             return self.halt(Stop::Malformed("pattern too complex"));
         };
         let subject = self.subject;
-        while !self.interrupted.load(Relaxed) {
+        while !alarms::is_set(self.interrupted) {
             (at, pattern) = match pattern {
                 [] => return Some(at),
                 [b'$'] => return (at == subject.len()).then_some(at),
@@ -279,7 +280,7 @@ impl<'a> Matcher<'a> {
         let run = match item {
             CharClass::Any => None,
             CharClass::Set(..) => {
-                text.iter().position(|b| !item.has(*b) || self.interrupted.load(Relaxed))
+                text.iter().position(|b| !item.has(*b) || alarms::is_set(self.interrupted))
             }
             _ => text.iter().position(|byte| !item.has(*byte)),
         };

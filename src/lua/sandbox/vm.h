@@ -164,7 +164,11 @@ static inline unsigned dps_open(lua_State *L) {
 
 /* The flag is a Rust AtomicBool. Microsoft's compiler makes a volatile load atomic. */
 static inline int dps_is_interrupted(lua_State *L) {
-#if defined(__GNUC__)
+#if defined(__EMSCRIPTEN__) /* No thread sets it there. Rust looks at the clock, if it is asked often enough. */
+  int dps_lua_is_set(const volatile unsigned char *flag);
+  static unsigned polls;
+  return *G(L)->interrupted || (++polls % 4 == 0 && dps_lua_is_set(G(L)->interrupted));
+#elif defined(__GNUC__)
   return (int)__builtin_expect(__atomic_load_n(G(L)->interrupted, __ATOMIC_RELAXED), 0);
 #else
   return *G(L)->interrupted;

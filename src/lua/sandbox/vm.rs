@@ -85,6 +85,13 @@ from_libm! {
     sin(x) sinh(x) tan(x) tanh(x)
 }
 
+// SAFETY: as above.
+#[cfg(target_os = "emscripten")]
+#[unsafe(no_mangle)]
+extern "C" fn dps_lua_is_set(flag: &AtomicBool) -> c_int {
+    crate::base::alarms::is_set(flag).into()
+}
+
 /// `strtod` with no locale. Lua takes a numeral only if nothing but spaces surrounds it.
 // SAFETY: as above.
 #[unsafe(no_mangle)]
@@ -100,13 +107,14 @@ unsafe extern "C" fn dps_lua_parse_decimal(text: *const c_char, end: *mut *const
 
 unsafe extern "C-unwind" {
     #[link_name = "luaL_typeerror"]
-    fn type_error_raw(state: *mut lua_State, argument: c_int, expected: *const c_char) -> !;
+    fn type_error_raw(state: *mut lua_State, argument: c_int, expected: *const c_char) -> c_int;
 }
 
 /// Raises Lua's "bad argument" for a value of the wrong type.
 pub unsafe fn type_error(state: *mut lua_State, argument: c_int, expected: &CStr) -> ! {
     // SAFETY: nothing here needs dropping when Lua jumps out.
-    unsafe { type_error_raw(state, argument, expected.as_ptr()) }
+    unsafe { type_error_raw(state, argument, expected.as_ptr()) };
+    unreachable!("it has raised an error")
 }
 
 /// Raises a short message, after the caller's file and line.

@@ -1,9 +1,9 @@
-//! The time limit. One thread sleeps until the nearest deadline, and then sets a flag in that
-//! effect's budget. It touches nothing else: Lua and the engine poll the flag (see `vm.h`).
+//! The time limit. An alarm sets a flag in the effect's budget, which Lua and the engine poll (see `vm.h`).
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use crate::base::alarms;
 use crate::base::limits::Budget;
 
 /// So many instances may each loop for ever in one tick, before the effect that spawned them is stopped.
@@ -24,16 +24,6 @@ struct Clock {
     pardons: u32,
 }
 
-/// The effects that are running now, with their deadlines.
-struct Alarms {
-    pending: Vec<(Instant, Arc<Budget>)>,
-    /// When the watchdog will wake by itself, if ever.
-    wakes: Option<Instant>,
-}
-
-static ALARMS: Mutex<Alarms> = Mutex::new(Alarms { pending: Vec::new(), wakes: None });
-static SOONER: Condvar = Condvar::new();
-
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -41,7 +31,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Watch {
     pub fn new(memory_limit: usize, time_limit: Option<Duration>) -> Arc<Self> {
         if time_limit.is_some() {
-            start_watchdog();
+            alarms::start();
         }
         Arc::new(Self { budget: Budget::new(memory_limit, time_limit), state: Mutex::default() })
     }
@@ -68,7 +58,7 @@ impl Watch {
     /// Starts the clock afresh, with another limit.
     #[cfg(feature = "cli")]
     pub fn start_for(&self, limit: Duration) {
-        start_watchdog();
+        alarms::start();
         self.set_deadline(Some(Instant::now() + limit));
     }
 
@@ -82,16 +72,11 @@ impl Watch {
             state.pardons = 0;
         }
         if std::mem::replace(&mut state.deadline, deadline).is_some() {
-            lock(&ALARMS).pending.retain(|(_, budget)| !Arc::ptr_eq(budget, &self.budget));
+            alarms::clear(self.budget.expiry());
         }
         self.budget.set_expired(state.cancelled || self.budget.has_failed());
         if let Some(deadline) = deadline {
-            let mut alarms = lock(&ALARMS);
-            alarms.pending.push((deadline, self.budget.clone()));
-            if alarms.wakes.is_none_or(|wakes| deadline < wakes) {
-                alarms.wakes = Some(deadline);
-                SOONER.notify_one();
-            }
+            alarms::set(deadline, self.budget.expiry());
         }
     }
 
@@ -114,28 +99,5 @@ impl Watch {
         lock(&self.state)
             .deadline
             .is_some_and(|deadline| deadline.elapsed() > Duration::from_secs(1))
-    }
-}
-
-fn start_watchdog() {
-    static WATCHDOG: Once = Once::new();
-    WATCHDOG.call_once(|| {
-        let thread = std::thread::Builder::new().name("dps watchdog".into());
-        thread.spawn(patrol).expect("the system has room for one more thread");
-    });
-}
-
-fn patrol() {
-    let mut alarms = lock(&ALARMS);
-    loop {
-        let now = Instant::now();
-        for (_, budget) in alarms.pending.extract_if(.., |(deadline, _)| *deadline <= now) {
-            budget.set_expired(true);
-        }
-        // A time that was asked for is kept, so that the ticks before it need not wake this thread.
-        let deadlines = alarms.pending.iter().map(|(deadline, _)| *deadline);
-        alarms.wakes = deadlines.chain(alarms.wakes.filter(|wakes| *wakes > now)).min();
-        let rest = alarms.wakes.map_or(Duration::MAX, |wakes| wakes - now);
-        alarms = SOONER.wait_timeout(alarms, rest).unwrap_or_else(PoisonError::into_inner).0;
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::root::{self, EffectId, Scene, Variant};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
+use crate::frame::Stage;
 use crate::lua::instances::{body, nested};
 use crate::lua::loading::script::Script;
 use crate::lua::report::ScriptError;
@@ -21,6 +22,8 @@ use crate::sim::event::Callback;
 pub struct ParamInfo {
     /// Its name.
     pub name: String,
+    /// `"number"`, `"boolean"`, `"string"`, `"color"`, `"vector"`, `"curve"` or `"gradient"`.
+    pub kind: &'static str,
     /// What it is in this effect. A colour or a vector is [`Datum::Numbers`], and a curve is the table that Lua has.
     pub value: Datum,
     /// What the script gave.
@@ -35,6 +38,22 @@ pub struct ParamInfo {
 
 fn datum(value: &ParamValue) -> Datum {
     Datum::of_literal(&value.literal())
+}
+
+#[doc(hidden)]
+impl From<&Param> for ParamInfo {
+    fn from(Param { name, default, value, min, max, choices }: &Param) -> Self {
+        let (kind, choices) = (default.kind(), choices.iter().map(datum).collect());
+        Self {
+            name: name.clone(),
+            kind,
+            value: datum(value),
+            default: datum(default),
+            min: *min,
+            max: *max,
+            choices,
+        }
+    }
 }
 
 /// As it is written after `--set`.
@@ -86,7 +105,8 @@ impl Scene {
         })?;
         let library = nested::Nested::of(&self.root.host).library.borrow();
         self.variants.retain(|handle, _| library.effects.contains_key(handle));
-        self.variants.insert(Handle(token.id()), Variant { effect, declared: declared? });
+        let (declared, stage) = declared?;
+        self.variants.insert(Handle(token.id()), Variant { effect, declared, stage });
         Ok(token)
     }
 
@@ -110,20 +130,17 @@ impl Scene {
 
     /// An effect's parameters, in the order in which they were declared.
     pub fn params(&self, effect: EffectId) -> Vec<ParamInfo> {
-        let info = |Param { name, default, value, min, max, choices }: &Param| ParamInfo {
-            name: name.clone(),
-            value: datum(value),
-            default: datum(default),
-            min: *min,
-            max: *max,
-            choices: choices.iter().map(datum).collect(),
-        };
         self.effects
             .get(&effect)
             .into_iter()
             .flat_map(|handle| &self.variants[handle].declared)
-            .map(info)
+            .map(ParamInfo::from)
             .collect()
+    }
+
+    /// The camera, background, order and light that an effect's top level has set. Its instances do not bring them along.
+    pub fn stage(&self, effect: EffectId) -> Option<Stage> {
+        self.effects.get(&effect).map(|handle| self.variants[handle].stage)
     }
 
     /// Starts all of an effect's instances again from `script`. They keep their ids, places, seeds and parameters, and those

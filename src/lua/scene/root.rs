@@ -12,7 +12,7 @@ use crate::api::TICK_RATE;
 use crate::base::handle::Handle;
 use crate::base::parallel;
 use crate::draw::builder::FrameSettings;
-use crate::frame::{Frame, View, Viewport};
+use crate::frame::{Frame, Stage, View, Viewport};
 use crate::lua::instances::library::Role;
 use crate::lua::instances::nested::Nested;
 use crate::lua::instances::roster::Roster;
@@ -49,6 +49,7 @@ pub struct EffectId(pub(super) u64);
 pub struct Variant {
     pub effect: EffectId,
     pub declared: Vec<Param>,
+    pub stage: Stage,
 }
 
 /// Any number of instances of any scripts, in a game's own world.

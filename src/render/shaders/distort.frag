@@ -1,5 +1,3 @@
-#version 330 core
-
 uniform sampler2D shifts;
 uniform sampler2D behind;
 uniform vec2 dps_viewport;

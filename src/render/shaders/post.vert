@@ -1,5 +1,3 @@
-#version 330 core
-
 out vec2 uv;
 
 // One triangle that covers the target.

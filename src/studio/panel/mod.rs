@@ -27,8 +27,8 @@ use self::style::{action_button, heading, hint};
 use self::systems::Systems;
 use super::action::StudioAction;
 use super::notices::Notices;
-use super::orbit::Orbit;
 use crate::base::text::escaped_name;
+use crate::frame::orbit::Orbit;
 use crate::render::Background;
 use crate::runner::{Player, Shot};
 

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec2, Vec3};
 
-use crate::frame::{Camera, Projection};
+use super::{Camera, Projection};
 
 /// Drags are in heights of the window.
 #[derive(Clone, Copy, Debug)]

@@ -1,0 +1,120 @@
+//! A frame's meshes, in the order in which they are drawn.
+
+use std::sync::{Arc, LazyLock};
+
+use super::{Blend, Frame, Instance, Material, MeshBatch, Part, Texture, View};
+
+/// What decides when a sorted thing is drawn: its layer, its draw call, and its rank by depth.
+pub type Turn = (i32, u32, u32);
+
+/// One part of one copy of a mesh.
+#[derive(Clone, Copy)]
+pub struct Piece<'a> {
+    pub turn: Turn,
+    pub material: &'a Material,
+    /// `None` is opaque.
+    pub blend: Option<Blend>,
+    /// Its material decides which pixels are solid, so it is drawn once for those and once for the rest.
+    pub is_partly_solid: bool,
+    pub batch: &'a MeshBatch,
+    pub part: &'a Part,
+    pub instance: &'a Instance,
+}
+
+impl<'a> Piece<'a> {
+    pub fn texture(&self) -> Option<&'a Arc<Texture>> {
+        self.part.texture.as_ref().or(self.batch.texture.as_ref()).filter(|_| self.part.textured)
+    }
+
+    /// Equal for pieces that one call can draw.
+    pub fn kind(&self) -> impl Ord + use<> {
+        let material =
+            (!self.material.is_default()).then(|| (self.material.key(), self.batch.time.to_bits()));
+        (
+            self.turn.0,
+            self.batch.mesh.id,
+            self.texture().map(|texture| {
+                (
+                    texture.id,
+                    texture.sampling.wrap.map(|wrap| wrap as u8),
+                    texture.sampling.filter as u8,
+                )
+            }),
+            self.part.primitive,
+            self.blend,
+            self.is_partly_solid,
+            material,
+        )
+    }
+}
+
+#[derive(Default)]
+pub struct Pieces<'a> {
+    pub opaque: Vec<Piece<'a>>,
+    /// In their turns.
+    pub sorted: Vec<Piece<'a>>,
+    /// Those that add light last, or distort.
+    pub others: Vec<Piece<'a>>,
+}
+
+impl<'a> Pieces<'a> {
+    pub fn of(frame: &'a Frame, view: &View) -> Self {
+        static DEFAULT: LazyLock<Material> = LazyLock::new(Material::default);
+        let (mut pieces, depths) = (Self::default(), view.depths(frame.stage.order));
+        for (batch, (index, part)) in frame
+            .meshes
+            .iter()
+            .flat_map(|batch| batch.mesh.parts.iter().enumerate().map(move |part| (batch, part)))
+        {
+            let material = batch.materials.get(index).unwrap_or(&DEFAULT);
+            let blend = if material.distortion == 0.0 {
+                part.blend.max(batch.blend)
+            } else {
+                Blend::Additive
+            };
+            let may_be_solid = blend == Blend::Alpha;
+            let is_partly_solid =
+                may_be_solid && (material.erosion.is_some() || material.shader.is_some());
+            for instance in &batch.instances {
+                let turn = (
+                    material.layer,
+                    material.call,
+                    depths.rank(instance.transform.transform_point3(part.center)),
+                );
+                let piece = Piece {
+                    turn,
+                    material,
+                    blend: Some(blend),
+                    is_partly_solid,
+                    batch,
+                    part,
+                    instance,
+                };
+                let is_opaque = may_be_solid
+                    && part.opaque
+                    && instance.color[3] >= 1.0
+                    && piece.texture().is_none_or(|texture| texture.opaque);
+                let hides = if is_partly_solid { material.softness == 0.0 } else { is_opaque };
+                if hides {
+                    pieces.opaque.push(Piece { blend: None, ..piece });
+                }
+                if !is_opaque || is_partly_solid {
+                    if frame.stage.order.sorts(blend, material) {
+                        &mut pieces.sorted
+                    } else {
+                        &mut pieces.others
+                    }
+                    .push(piece);
+                }
+            }
+        }
+        pieces.sorted.sort_by_key(|piece| piece.turn);
+        for unordered in [&mut pieces.opaque, &mut pieces.others] {
+            // Nearest first, so that what is hidden fails the depth test before it is shaded.
+            unordered.sort_by_key(|piece| {
+                (piece.turn.1, piece.kind(), piece.part.vertices.start, !piece.turn.2)
+            });
+        }
+        pieces
+    }
+}

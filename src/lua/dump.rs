@@ -1,0 +1,129 @@
+//! Every particle as text. Each number is written with the digits that give back all its bits.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use super::playback::Playback;
+use crate::api::Context;
+use crate::base::handle::Handle;
+use crate::geometry::pose::Pose;
+use crate::sim::storage::attribute::Attribute;
+
+const HANDLES: [&str; 2] = ["system", "handle"];
+
+/// The colour again, with the names and type that PLY viewers take it from.
+const BYTES: [&str; 4] = ["red", "green", "blue", "alpha"];
+
+/// Rounded down: its usual digits are out of range for a reader that parses in 64 bits.
+const LARGEST_SINGLE: &str = "3.4028234e38";
+
+pub struct DumpWriter {
+    /// Or else CSV.
+    pub is_ply: bool,
+    pub is_interrupted: fn() -> bool,
+}
+
+impl DumpWriter {
+    pub fn rows(&self, effect: &Playback, file: &mut impl Write) -> io::Result<()> {
+        let sparse = effect
+            .context(|context| {
+                context
+                    .sparse_in_use()
+                    .into_iter()
+                    .map(|(name, _)| name.to_owned())
+                    .collect::<Vec<_>>()
+            })
+            .unwrap_or_default();
+        if self.is_ply {
+            writeln!(file, "ply\nformat ascii 1.0\nelement vertex {}", effect.stats().particles)?;
+            let kind = |attribute: Attribute| if attribute.is_wide() { "double" } else { "float" };
+            let columns =
+                Attribute::ALL.map(|attribute| (kind(attribute), attribute.name())).into_iter();
+            let columns = columns.chain(HANDLES.map(|name| ("double", name)));
+            let columns = columns.chain(sparse.iter().map(|name| ("float", &**name)));
+            for (kind, name) in columns.chain(BYTES.map(|name| ("uchar", name))) {
+                writeln!(file, "property {kind} {name}")?;
+            }
+            writeln!(file, "end_header")?;
+        } else {
+            let names = Attribute::ALL
+                .map(Attribute::name)
+                .into_iter()
+                .chain(HANDLES)
+                .chain(sparse.iter().map(String::as_str));
+            writeln!(file, "{}", names.collect::<Vec<_>>().join(","))?;
+        }
+        effect.for_each_context(|instance, context, pose| {
+            self.particles(context, instance.zip(Some(pose)), &sparse, file)
+        })
+    }
+
+    /// An instance's particles are given in the effect's coordinates, with its handle in place of their system's.
+    fn particles(
+        &self,
+        context: &Context,
+        instance: Option<(Handle, &Pose)>,
+        sparse: &[String],
+        file: &mut impl Write,
+    ) -> io::Result<()> {
+        let gap = if self.is_ply { ' ' } else { ',' };
+        let sparse: Vec<_> = sparse
+            .iter()
+            .map(|name| {
+                context.attribute_names().all().find(|(own, _)| own == name).map(|(_, which)| which)
+            })
+            .collect();
+        for (system, handle, snapshot) in
+            context.all_particles().take_while(|_| !(self.is_interrupted)())
+        {
+            let (mut p, system) = (snapshot.values, instance.map_or(system, |(handle, _)| handle));
+            if let Some((_, pose)) = instance {
+                p.set(
+                    Attribute::X,
+                    pose.point(p.vector(Attribute::X).as_dvec3()).as_vec3().to_array(),
+                );
+                p.set(
+                    Attribute::VelocityX,
+                    pose.vector(p.vector(Attribute::VelocityX).as_dvec3()).as_vec3().to_array(),
+                );
+                p[Attribute::Size] *= pose.scale as f32;
+            }
+            for attribute in Attribute::ALL {
+                if attribute.is_wide() {
+                    self.number(file, p.get(attribute), p.get(attribute).is_finite())?;
+                } else {
+                    self.number(file, p[attribute], p[attribute].abs() < f32::MAX)?;
+                }
+                write!(file, "{gap}")?;
+            }
+            write!(file, "{system}{gap}{handle}")?;
+            for value in sparse.iter().map(|which| which.map_or(0.0, |which| snapshot.get(which))) {
+                write!(file, "{gap}")?;
+                self.number(file, value, value.abs() < f32::MAX)?;
+            }
+            if self.is_ply {
+                let bytes = p.color().to_array().map(|channel| (channel * 255.0).round() as u8);
+                bytes.iter().try_for_each(|byte| write!(file, " {byte}"))?;
+            }
+            writeln!(file)?;
+        }
+        Ok(())
+    }
+
+    /// PLY readers stop at a number that is not `in_range` for its type.
+    fn number(
+        &self,
+        file: &mut impl Write,
+        number: impl fmt::Debug + Into<f64>,
+        in_range: bool,
+    ) -> io::Result<()> {
+        if in_range || !self.is_ply {
+            return write!(file, "{number:?}");
+        }
+        match number.into() {
+            above if above > 0.0 => write!(file, "{LARGEST_SINGLE}"),
+            below if below < 0.0 => write!(file, "-{LARGEST_SINGLE}"),
+            _ => write!(file, "0"),
+        }
+    }
+}
