@@ -1,0 +1,446 @@
+/*
+ * The dps particle engine. docs/c.md is the manual. `./dev docs` writes this file from bindings/c/src.
+ *
+ * Each call returns DPS_OK, or another status and a message for dps_last_error. Text is UTF-8. A handle that is stale, zero
+ * or of another kind is refused, and so is a null pointer. A scene may be used from any thread, but from one at a time.
+ */
+
+#ifndef DPS_H
+#define DPS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// With the colour times alpha as the source: source + destination * (1 - alpha).
+#define DPS_BLEND_ALPHA 0
+
+// source + destination
+#define DPS_BLEND_ADDITIVE 1
+
+// As DPS_BLEND_ALPHA, but the vertex's colour is not multiplied by its alpha.
+#define DPS_BLEND_PREMULTIPLIED 2
+
+// source * destination + destination * (1 - alpha)
+#define DPS_BLEND_MULTIPLY 3
+
+// destination - source
+#define DPS_BLEND_SUBTRACT 4
+
+// The name is a path on disk.
+#define DPS_FROM_DISK 0
+
+// It is a path among those of dps_add_file and dps_set_reader.
+#define DPS_FROM_MEMORY 1
+
+// It is one of the effects that come with dps, such as "fireworks".
+#define DPS_FROM_BUNDLE 2
+
+// There is no more for now.
+#define DPS_EVENT_NONE 0
+
+// From dps.Emit.
+#define DPS_EVENT_EMITTED 1
+
+// This and the next two have their text as their one value.
+#define DPS_EVENT_PRINT 2
+
+#define DPS_EVENT_WARNING 3
+
+// An instance or a mod has failed, and was taken out.
+#define DPS_EVENT_ERROR 4
+
+// Its living particles move with it.
+#define DPS_START_LOCAL 1
+
+// It has the seed that is given. Otherwise each instance has another.
+#define DPS_START_SEEDED 2
+
+// The target holds linear light.
+#define DPS_GL_LINEAR 1
+
+// The projection gives what is nearer the greater depth.
+#define DPS_GL_REVERSED_DEPTH 2
+
+// Replaces the viewport with a finished picture, as dps-run draws it. See dps_use_stage.
+#define DPS_GL_FINISHED 4
+
+#define DPS_NIL 0
+
+#define DPS_BOOLEAN 1
+
+#define DPS_NUMBER 2
+
+#define DPS_TEXT 3
+
+#define DPS_LIST 4
+
+#define DPS_TABLE 5
+
+// How a call went. Later versions may add more.
+typedef enum DpsStatus {
+  DPS_OK,
+  DPS_NULL_POINTER,
+  DPS_STALE_HANDLE,
+  DPS_INVALID_UTF8,
+  DPS_INVALID_ARGUMENT,
+  DPS_FILE_ERROR,
+  DPS_SCRIPT_ERROR,
+  DPS_TIME_LIMIT,
+  DPS_MEMORY_LIMIT,
+  DPS_OPENGL_ERROR,
+  // Another thread is using the scene, or this call came from within its DpsReader.
+  DPS_BUSY,
+  // A fault in dps itself. Free the scene.
+  DPS_INTERNAL_ERROR,
+} DpsStatus;
+
+// Any number of instances of any effects.
+typedef uint64_t DpsScene;
+
+// A camera, in OpenGL's conventions: the matrices go column by column, and it looks along -Z.
+typedef struct DpsView {
+  float view[16];
+  float projection[16];
+  // The picture's, in pixels.
+  uint32_t width;
+  uint32_t height;
+} DpsView;
+
+typedef struct DpsVertex {
+  // In the world.
+  float position[3];
+  // (0, 0) is the corner of a texture's first pixel.
+  float uv[2];
+  // sRGB with straight alpha. It may be above 1.
+  float color[4];
+} DpsVertex;
+
+// What erosion and shaders need of a vertex.
+typedef struct DpsMaterialVertex {
+  // Across the sprite itself, with no flipbook or scrolling.
+  float uv[2];
+  float age;
+  float life;
+  float inputs[8];
+} DpsMaterialVertex;
+
+typedef struct DpsTexture {
+  // Equal for equal pixels, as a key for your copy.
+  uint64_t id;
+  uint32_t width;
+  uint32_t height;
+  // RGBA with straight alpha, row by row from the bottom of the picture.
+  const uint8_t *pixels;
+  // The same, times alpha, which filters with no dark fringes.
+  const uint8_t *premultiplied;
+  bool repeats;
+  bool is_smooth;
+} DpsTexture;
+
+// Text that ends in a zero.
+typedef const char *DpsText;
+
+typedef struct DpsUniform {
+  DpsText name;
+  // Null unless it is a sampler, which takes the straight pixels.
+  const struct DpsTexture *texture;
+  // 1 for a float, 3 or 4 for a vector, or more for a sampler of float RGBA texels in rows of `row`.
+  const float *numbers;
+  size_t count;
+  uint32_t row;
+  bool is_bool;
+} DpsUniform;
+
+typedef struct DpsShader {
+  // Equal for equal source.
+  uint64_t id;
+  // GLSL 3.30. Set its globals `vec3 dps_world` and `vec4 dps_inputs[2]`, and call `vec4 shade(Sprite sprite)`.
+  DpsText source;
+  const struct DpsUniform *uniforms;
+  size_t uniform_count;
+} DpsShader;
+
+typedef struct DpsErosion {
+  // What is left is where its red is above 1 - alpha.
+  const struct DpsTexture *texture;
+  float softness;
+  float edge[4];
+} DpsErosion;
+
+// Triangles that are drawn alike. Later versions may add fields at its end, so the list holds pointers.
+typedef struct DpsCommand {
+  uint32_t first_index;
+  uint32_t index_count;
+  // Never null. It multiplies the colour.
+  const struct DpsTexture *texture;
+  // One of DPS_BLEND_*.
+  uint32_t blend;
+  // It writes depth. The rest only test it.
+  bool is_opaque;
+  // Either may be null. A back end that ignores them draws a plain sprite.
+  const struct DpsShader *shader;
+  const struct DpsErosion *erosion;
+  // For the shader.
+  float time;
+} DpsCommand;
+
+typedef struct DpsDrawList {
+  const struct DpsVertex *vertices;
+  // As many, or null if no command has a shader or erosion.
+  const struct DpsMaterialVertex *material_vertices;
+  size_t vertex_count;
+  const uint32_t *indices;
+  size_t index_count;
+  const struct DpsCommand *const *commands;
+  size_t command_count;
+} DpsDrawList;
+
+// Gives a file's bytes and sets their length, or gives null if there is no such file. They are copied at once. A path is relative,
+// and has no "..". One that ends in "/" asks for the names in that folder, a line each, with "/" after those of folders.
+typedef const void *(*DpsReader)(void *user, const char *path, size_t *length);
+
+// A script that a scene has loaded.
+typedef uint64_t DpsEffect;
+
+typedef struct DpsValue {
+  // From DPS_NIL to DPS_TABLE.
+  uint32_t kind;
+  // For a boolean, 0 or 1.
+  double number;
+  DpsText text;
+  // A list's numbers; or a table's first key, that key's value, and so on.
+  const struct DpsValue *items;
+  size_t count;
+} DpsValue;
+
+typedef struct DpsParam {
+  DpsText name;
+  // "number", "boolean", "string", "color", "vector", "curve" or "gradient".
+  DpsText kind;
+  struct DpsValue value;
+  // Infinite where the script has set none.
+  double min;
+  double max;
+  // A list of all that it may be; empty for any.
+  const struct DpsValue *choices;
+  size_t choice_count;
+} DpsParam;
+
+// Y is up.
+typedef struct DpsVector {
+  float x;
+  float y;
+  float z;
+} DpsVector;
+
+// How a script shows itself when it plays alone.
+typedef struct DpsStage {
+  struct DpsView view;
+  struct DpsVector background;
+  // At what its camera looks at; 1 if it is in pixels.
+  float pixels_per_unit;
+} DpsStage;
+
+// One playing of an effect.
+typedef uint64_t DpsInstance;
+
+typedef struct DpsEvent {
+  // One of DPS_EVENT_*.
+  uint32_t kind;
+  // Of what was emitted, or of the effect or mod that has failed; or else empty.
+  DpsText name;
+  // Who emitted it. The mod's name is empty for the script itself.
+  DpsInstance instance;
+  DpsText mod_name;
+  const struct DpsValue *values;
+  size_t count;
+} DpsEvent;
+
+// A quaternion. All zeros is no turn.
+typedef struct DpsRotation {
+  float x;
+  float y;
+  float z;
+  float w;
+} DpsRotation;
+
+// Where and how an instance starts. What is left at zero has its default.
+typedef struct DpsStart {
+  struct DpsVector position;
+  struct DpsRotation rotation;
+  float scale;
+  // Any of DPS_START_*.
+  uint32_t flags;
+  uint64_t seed;
+} DpsStart;
+
+// What a collider does to the particles that meet it.
+typedef struct DpsSurface {
+  // The share of the speed along it that an impact takes, from 0 to 1.
+  float friction;
+  // The share of the speed into it that is given back.
+  float resilience;
+  // They die on it instead.
+  bool kills;
+} DpsSurface;
+
+// A collider or a force.
+typedef uint64_t DpsObject;
+
+// Finds an OpenGL function by its name, as SDL_GL_GetProcAddress does.
+typedef void *(*DpsGlLoader)(const char *name);
+
+// It belongs to one context, and to the thread that made it.
+typedef uint64_t DpsRenderer;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// What a view sees, in the order in which to draw it. All of it is valid until the next call of this for the scene.
+enum DpsStatus dps_get_draw_list(DpsScene scene, const struct DpsView *view, struct DpsDrawList *list);
+
+// Copies a script, a pack, a mod or an asset into the scene, under a relative path. It replaces one with that path.
+enum DpsStatus dps_add_file(DpsScene scene, DpsText path, const void *bytes, size_t length);
+
+// Has the reader asked for each file that was not added, from within any call that runs a script. Null takes it away.
+enum DpsStatus dps_set_reader(DpsScene scene, DpsReader reader, void *user);
+
+// Loads a script or a pack, with its mods. `from` is one of DPS_FROM_*. Each of the params is as after --set, such as "rate=2.5".
+enum DpsStatus dps_load(DpsScene scene,
+                        uint32_t from,
+                        DpsText name,
+                        const DpsText *params,
+                        size_t param_count,
+                        DpsEffect *effect);
+
+// Its instances play on.
+enum DpsStatus dps_unload(DpsScene scene, DpsEffect effect);
+
+// Whether a file that it has read has changed on disk, or any has been added. A reader's files are for you to watch.
+enum DpsStatus dps_is_stale(DpsScene scene, DpsEffect effect, bool *is_stale);
+
+// Reads its files again, and restarts its instances where they are. If the script fails, they go on as they were.
+enum DpsStatus dps_reload(DpsScene scene, DpsEffect effect);
+
+// An effect's parameters. They are valid until the next call of this for the scene.
+enum DpsStatus dps_get_params(DpsScene scene, DpsEffect effect, const struct DpsParam **params, size_t *count);
+
+// The camera and the background that an effect's top level has set, for a picture of this size.
+enum DpsStatus dps_get_stage(DpsScene scene, DpsEffect effect, uint32_t width, uint32_t height, struct DpsStage *stage);
+
+// Draws the whole scene with this effect's draw order and lighting, and for DPS_GL_FINISHED its background, bloom and tone map.
+enum DpsStatus dps_use_stage(DpsScene scene, DpsEffect effect);
+
+// Takes the oldest message, or else the oldest emitted event. It is valid until the next call of this for the scene.
+enum DpsStatus dps_next_event(DpsScene scene, struct DpsEvent *event);
+
+// Starts an instance, which goes when it has finished. `start` may be null, and so may `instance`.
+enum DpsStatus dps_spawn(DpsScene scene, DpsEffect effect, const struct DpsStart *start, DpsInstance *instance);
+
+enum DpsStatus dps_is_alive(DpsScene scene, DpsInstance instance, bool *is_alive);
+
+// It travels there as time next passes, so its sources leave an even trail.
+enum DpsStatus dps_move(DpsScene scene, DpsInstance instance, struct DpsVector position);
+
+enum DpsStatus dps_turn(DpsScene scene, DpsInstance instance, struct DpsRotation rotation);
+
+// Puts it there at once, with no trail between.
+enum DpsStatus dps_teleport(DpsScene scene, DpsInstance instance, struct DpsVector position, struct DpsRotation rotation);
+
+// The factor on its time, from 0 to 1,000.
+enum DpsStatus dps_set_speed(DpsScene scene, DpsInstance instance, float speed);
+
+// The factor on its births, from 0 to 1,000.
+enum DpsStatus dps_set_density(DpsScene scene, DpsInstance instance, float density);
+
+enum DpsStatus dps_set_visible(DpsScene scene, DpsInstance instance, bool is_visible);
+
+// The value is text, as after --set. If the script has no "param" handler, the instance starts again.
+enum DpsStatus dps_set_param(DpsScene scene, DpsInstance instance, DpsText name, DpsText value);
+
+// Runs its handlers for an event whose name has a colon, such as "game:hit".
+enum DpsStatus dps_send(DpsScene scene, DpsInstance instance, DpsText name, const struct DpsValue *values, size_t count);
+
+// Turns off its sources and timers, so that it finishes.
+enum DpsStatus dps_stop(DpsScene scene, DpsInstance instance);
+
+// Takes it out at once.
+enum DpsStatus dps_remove(DpsScene scene, DpsInstance instance);
+
+// In each dps_add_*, `object` may be null.
+enum DpsStatus dps_add_plane(DpsScene scene,
+                             struct DpsVector point,
+                             struct DpsVector normal,
+                             struct DpsSurface surface,
+                             DpsObject *object);
+
+enum DpsStatus dps_add_sphere(DpsScene scene,
+                              struct DpsVector center,
+                              float radius,
+                              struct DpsSurface surface,
+                              DpsObject *object);
+
+// Between two opposite corners.
+enum DpsStatus dps_add_box(DpsScene scene, struct DpsVector a, struct DpsVector b, struct DpsSurface surface, DpsObject *object);
+
+// A level. Each three corners are a triangle.
+enum DpsStatus dps_add_triangles(DpsScene scene,
+                                 const struct DpsVector *corners,
+                                 size_t corner_count,
+                                 struct DpsSurface surface,
+                                 DpsObject *object);
+
+enum DpsStatus dps_add_gravity(DpsScene scene, struct DpsVector acceleration, DpsObject *object);
+
+// Particles approach its velocity, at the rate `drag`.
+enum DpsStatus dps_add_wind(DpsScene scene, struct DpsVector velocity, float drag, DpsObject *object);
+
+enum DpsStatus dps_set_wind(DpsScene scene, DpsObject wind, struct DpsVector velocity);
+
+// A collider pushes the particles on its way, unless it is to `jump`.
+enum DpsStatus dps_move_object(DpsScene scene, DpsObject object, struct DpsVector place, bool jump);
+
+// In degrees, as dps.TurnTo has them.
+enum DpsStatus dps_turn_object(DpsScene scene, DpsObject object, struct DpsVector degrees, bool jump);
+
+enum DpsStatus dps_remove_object(DpsScene scene, DpsObject object);
+
+// For the current context, which has OpenGL 3.3. It tests depth if the framebuffer that is bound now has a depth buffer.
+// In each dps_gl_* call that context must be current, and its state is put back as it was.
+enum DpsStatus dps_gl_new(DpsGlLoader loader, DpsRenderer *renderer);
+
+// Draws what a view sees into the bound framebuffer and the viewport, over its colour and behind its depth. `flags` are any of DPS_GL_*.
+enum DpsStatus dps_gl_draw(DpsRenderer renderer,
+                           DpsScene scene,
+                           const struct DpsView *view,
+                           uint32_t flags);
+
+enum DpsStatus dps_gl_free(DpsRenderer renderer);
+
+// The time limit is in seconds, for one script's load, tick or frame; the memory limit is in bytes, for the whole scene.
+// With 0 they are 5 s and 2 GiB. The first scene starts one thread, which keeps the time limit. All else runs in your calls.
+enum DpsStatus dps_scene_new(uint64_t seed, double time_limit, size_t memory_limit, DpsScene *scene);
+
+enum DpsStatus dps_scene_free(DpsScene scene);
+
+// Lets time pass, by running the ticks of 1/60 s that fall due, but no more than four.
+enum DpsStatus dps_advance(DpsScene scene, double seconds);
+
+// Runs exactly one tick.
+enum DpsStatus dps_tick(DpsScene scene);
+
+// Births thin evenly as the scene nears so many particles. With 0 there is no budget.
+enum DpsStatus dps_set_particle_budget(DpsScene scene, size_t particles);
+
+enum DpsStatus dps_particle_count(DpsScene scene, size_t *count);
+
+// Why this thread's last failed call failed. It is valid until another fails, and is never null.
+const char *dps_last_error(void);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* DPS_H */
