@@ -1,0 +1,9 @@
+function love.conf(settings)
+  settings.modules.audio, settings.modules.sound, settings.modules.joystick = false, false, false
+end
+
+-- Its own handler would wait in the window for ever.
+function love.errorhandler(message)
+  io.stderr:write(debug.traceback(tostring(message)), "\n")
+  os.exit(1)
+end

@@ -1,0 +1,73 @@
+-- Run by tests/hosts.rs, in a folder with dps.lua and the effects that it compares.
+local dps = require("dps")
+local graphics, folder = love.graphics, love.filesystem.getSource()
+
+local function write(name, bytes)
+  local file = assert(io.open(folder .. "/" .. name, "wb"))
+  file:write(bytes)
+  file:close()
+end
+
+local function picture(width, height, transform)
+  local canvas = graphics.newCanvas(width, height)
+  graphics.push("all")
+  graphics.setCanvas(canvas)
+  graphics.clear(0.1, 0.15, 0.2, 1)
+  transform()
+  dps.draw()
+  assert(graphics.getShader() == nil and graphics.getBlendMode() == "alpha")
+  graphics.pop()
+  return canvas:newImageData()
+end
+
+for _, name in ipairs { "shapes", "materials" } do
+  local effect = dps.load(name .. ".lua", { scale = 10 })
+  effect:useStage()
+  local instance = effect:spawn(100, 50, { seed = 0 })
+  for _ = 1, 60 do dps.update(1 / 60) end
+  write(name .. ".png", picture(480, 270, function()
+    graphics.translate(240, 135)
+    graphics.scale(2.7)
+    graphics.translate(-100, -50)
+  end):encode("png"):getString())
+  instance:remove()
+  instance:move(0, 0)
+  assert(not instance:isAlive() and dps.getParticleCount() == 0)
+  effect:release()
+end
+
+local DOT = [[local ps = dps.GenParticleSystem() dps.Pixels(9, 9) dps.Texture(dps.SQUARE) dps.Sizef(dps.Param("size", 4)) dps.Lifetimef(99)
+  dps.Color3f(require("color")()) dps.Position3f(0, 10, 0) dps.NewParticleSystem(ps) dps.NewParticle() dps.EndParticleSystem() dps.Play(ps)
+  dps.On("game:ask", function(list, options) dps.Emit("dot:answer", { list[2], options.n }, "x") end)]]
+write("dot.lua", DOT)
+write("color.lua", "return function() return 1, 0, 0 end")
+local heard, said = {}, {}
+function dps.onEvent(...) heard = { ... } end
+function dps.onMessage(kind, text) said[kind] = text end
+local dot = dps.load("dot.lua")
+local instance = dot:spawn(20, 20, { angle = math.pi / 2, attached = true })
+local function color()
+  love.timer.sleep(0.3)
+  dps.update(1 / 60)
+  return table.concat({ picture(40, 40, graphics.origin):getPixel(30, 20) }, " ")
+end
+assert(dot:getParams().size == 4 and color() == "1 0 0 1", "up, turned clockwise, is right")
+instance:send("game:ask", { 1, 2 }, { n = 3 })
+dps.update(0)
+assert(heard[1] == "dot:answer" and heard[2] == instance and heard[3][1] == 2 and heard[3][2] == 3 and heard[4] == "x")
+write("color.lua", "return function() return 0, 1, 0 end")
+assert(color() == "0 1 0 1", "a save is taken up")
+write("dot.lua", "\nerror('oops')")
+assert(color() == "0 1 0 1" and said.error:find("dot.lua:2: oops"), "a mistake loses nothing")
+assert(select(2, pcall(dps.load, "none.lua")):find("none.lua") and select(2, pcall(dot.spawn, dot, 0 / 0, 0)):find("position"))
+
+dofile(folder .. "/example.lua")
+local count = dps.getParticleCount()
+for frame = 1, 260 do
+  if frame % 30 == 0 then love.mousepressed(frame * 2, 100) end
+  love.update(1 / 60)
+  graphics.origin()
+  love.draw()
+end
+assert(dps.getParticleCount() > count + 50)
+love.event.quit(0)

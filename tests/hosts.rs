@@ -1,0 +1,129 @@
+//! C programs and LÖVE against an installed library. `./dev hosts` installs one, and names it in `DPS_PREFIX`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// With the effects and their pictures from `dps-run`.
+fn folder() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    shell(
+        &folder,
+        r#"cp "$ROOT"/bindings/c/tests/*.lua . && for name in shapes materials; do dps-run export $name.lua --at 1 --size 480x270 -o $name-native.png; done"#,
+    );
+    folder
+}
+
+fn shell(folder: &TempDir, script: &str) {
+    let prefix = std::env::var("DPS_PREFIX").expect("run this through ./dev hosts");
+    let mut command = Command::new("sh");
+    command.args(["-ec", script]).current_dir(folder).env("ROOT", project(""));
+    command
+        .env("PKG_CONFIG_PATH", format!("{prefix}/lib/pkgconfig"))
+        .env("LD_LIBRARY_PATH", format!("{prefix}/lib"));
+    command
+        .env("PATH", format!("{prefix}/bin:{}", std::env::var("PATH").unwrap()))
+        .env("CC", "cc -std=c99 -g -Wall -Wextra -Werror");
+    // The thread for the time limit still runs at the end, so what it holds counts as possibly lost.
+    command.env("VALGRIND", "valgrind --quiet --fair-sched=yes --error-exitcode=9 --leak-check=full --errors-for-leak-kinds=definite,indirect --show-leak-kinds=definite,indirect");
+    let output = command.output().unwrap();
+    assert!(
+        output.status.success(),
+        "{script}\n{}{}",
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr)
+    );
+}
+
+/// By the peak signal to noise ratio.
+fn assert_alike(folder: &TempDir, file: &str, effect: &str, least_decibels: f64) {
+    let [a, b] = [file, &format!("{effect}-native.png")]
+        .map(|name| image::open(folder.path().join(name)).unwrap().into_rgb8());
+    assert!(
+        a.dimensions() == b.dimensions()
+            && b.pixels().filter(|pixel| *pixel != b.get_pixel(0, 0)).count() > 10_000
+    );
+    let squares: f64 =
+        a.iter().zip(b.iter()).map(|(a, b)| f64::from(u32::from(a.abs_diff(*b)).pow(2))).sum();
+    let decibels = 10.0 * libm::log10(255.0 * 255.0 * a.len() as f64 / squares);
+    println!("{file} of {effect}: {decibels:.1} dB");
+    assert!(decibels >= least_decibels, "{file} of {effect}: {decibels:.1} dB");
+}
+
+fn first_block(page: &str, language: &str) -> String {
+    fs::read_to_string(project(page))
+        .unwrap()
+        .split(&format!("```{language}\n"))
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap()
+        .into()
+}
+
+#[test]
+fn right_and_wrong_calls_are_clean_under_valgrind_with_either_library() {
+    let folder = folder();
+    fs::write(folder.path().join("manual.c"), first_block("docs/c.md", "c")).unwrap();
+    shell(
+        &folder,
+        r#"
+        $CC "$ROOT/bindings/c/tests/calls.c" $(pkg-config --cflags --libs dps) -o shared && $VALGRIND ./shared
+        $CC "$ROOT/bindings/c/tests/calls.c" $(pkg-config --static --cflags --libs dps | sed 's/-ldps/-l:libdps.a/') -o static
+        LD_LIBRARY_PATH= ./static
+        $CC manual.c $(pkg-config --cflags --libs dps) -o manual && ./manual | grep '^[1-9][0-9]* triangles'
+        echo '#include <dps.h>' | c++ -x c++ -fsyntax-only $(pkg-config --cflags dps) -"#,
+    );
+}
+
+#[test]
+fn the_draw_list_example_is_clean_under_valgrind_and_draws_what_export_does() {
+    let folder = folder();
+    shell(
+        &folder,
+        r#"
+        $CC "$ROOT/bindings/c/examples/draw_list.c" $(pkg-config --cflags --libs dps sdl2) -o example
+        SDL_VIDEODRIVER=dummy $VALGRIND ./example shapes.lua software.bmp
+        xvfb-run -a ./example shapes.lua sdl.bmp"#,
+    );
+    assert_alike(&folder, "sdl.bmp", "shapes", 32.0);
+}
+
+#[test]
+fn opengl_draws_what_export_does_and_puts_the_state_back() {
+    let folder = folder();
+    for (program, least) in [("examples/opengl.c", 60.0), ("tests/state.c", 45.0)] {
+        shell(
+            &folder,
+            &format!(
+                r#"$CC "$ROOT/bindings/c/{program}" $(pkg-config --cflags --libs dps sdl2 gl) -o example"#
+            ),
+        );
+        for effect in ["shapes", "materials"] {
+            shell(&folder, &format!("xvfb-run -a ./example {effect}.lua gl.bmp"));
+            assert_alike(&folder, "gl.bmp", effect, least);
+        }
+    }
+}
+
+#[test]
+fn love_draws_what_export_does_and_reloads() {
+    let folder = folder();
+    let run = r#"
+        cd "$ROOT/bindings/love" && cp -r dps.lua tests/* example/effects "$OLDPWD" && cp example/main.lua "$OLDPWD/example.lua" && cd -
+        cp "$LD_LIBRARY_PATH/libdps.so" . && LD_LIBRARY_PATH= xvfb-run -a love ."#;
+    shell(&folder, run);
+    ["shapes", "materials"]
+        .iter()
+        .for_each(|effect| assert_alike(&folder, &format!("{effect}.png"), effect, 35.0));
+    let ending = "love.mousepressed(9, 9) love.update(0.05) love.draw() assert(dps.getParticleCount() > 0) love.event.quit()";
+    fs::write(folder.path().join("main.lua"), first_block("docs/love.md", "lua") + ending).unwrap();
+    shell(&folder, r#"cp "$ROOT/scripts/fire.lua" . && xvfb-run -a love ."#);
+}
