@@ -1,0 +1,141 @@
+//! What the worker asks, and what it is told. `src/protocol.ts` has the same.
+
+use dps::{Datum, Message, ParamInfo, ScriptError};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Request {
+    /// `file` is read from the page, unless it is `bundled`. `draws` is off for a run like `dps-run sim`.
+    Load {
+        file: String,
+        bundled: bool,
+        seed: u64,
+        params: Vec<(String, String)>,
+        draws: bool,
+    },
+    Restart {},
+    Advance {
+        seconds: f64,
+    },
+    Tick {
+        count: u32,
+    },
+    SetParam {
+        name: String,
+        value: String,
+    },
+    Send {
+        name: String,
+        values: Vec<Value>,
+    },
+    Key {
+        name: String,
+        pressed: bool,
+    },
+    Mouse {
+        button: u8,
+        pressed: bool,
+        x: f32,
+        y: f32,
+    },
+    MouseMove {
+        x: f32,
+        y: f32,
+    },
+    Turn {
+        x: f32,
+        y: f32,
+    },
+    Pan {
+        x: f32,
+        y: f32,
+    },
+    Zoom {
+        notches: f32,
+    },
+    ResetCamera {},
+    Resize {
+        width: u32,
+        height: u32,
+    },
+    /// There is a new context, or with `false` none.
+    Context {
+        exists: bool,
+    },
+    Draw {
+        transparent: bool,
+    },
+    Dump {},
+}
+
+/// JSON nests no deeper than its parser allows.
+pub fn datum(value: &Value) -> Datum {
+    match value {
+        Value::Null => Datum::Nil,
+        Value::Bool(flag) => Datum::Bool(*flag),
+        Value::Number(number) => Datum::Number(number.as_f64().unwrap_or_default()),
+        Value::String(text) => Datum::Text(text.clone()),
+        Value::Array(items) => Datum::Table(
+            (1..)
+                .map(|index: u32| Datum::Number(index.into()))
+                .zip(items.iter().map(datum))
+                .collect(),
+        ),
+        Value::Object(fields) => Datum::Table(
+            fields.iter().map(|(key, value)| (Datum::Text(key.clone()), datum(value))).collect(),
+        ),
+    }
+}
+
+pub fn value(datum: &Datum) -> Value {
+    match datum {
+        Datum::Bool(flag) => json!(flag),
+        Datum::Number(number) => json!(number),
+        Datum::Text(text) => json!(text),
+        Datum::Numbers(numbers) => json!(numbers),
+        Datum::Table(entries)
+            if (1..)
+                .zip(entries)
+                .all(|(index, (key, _)): (u32, _)| *key == Datum::Number(index.into())) =>
+        {
+            entries.iter().map(|(_, item)| value(item)).collect()
+        }
+        Datum::Table(entries) => {
+            let name = |key: &Datum| {
+                if let Datum::Text(name) = key {
+                    name.clone()
+                } else {
+                    value(key).to_string().trim_end_matches(".0").into()
+                }
+            };
+            entries.iter().map(|(key, item)| (name(key), value(item))).collect()
+        }
+        _ => Value::Null,
+    }
+}
+
+/// `text` is its value as after `--set`.
+pub fn param(info: ParamInfo, text: String) -> Value {
+    let choices: Value = info.choices.iter().map(value).collect();
+    json!({ "name": info.name, "kind": info.kind, "value": value(&info.value), "text": text, "min": info.min, "max": info.max, "choices": choices })
+}
+
+pub fn problem(error: &ScriptError) -> Value {
+    json!({ "message": error.message, "line": error.line.as_ref().map(|(number, _)| number), "traceback": error.traceback })
+}
+
+pub fn message(message: Message) -> Value {
+    let (kind, text) = match message {
+        Message::Print(line) => {
+            ("print", String::from_utf8_lossy(&line[..line.len().min(4096)]).into())
+        }
+        Message::Warning(text) => ("warning", text),
+        Message::ModFailed(name, error) | Message::InstanceFailed(name, error) => {
+            ("error", format!("'{name}' was taken out: {error}"))
+        }
+        other => ("warning", format!("{other:?}")),
+    };
+    json!({ "kind": kind, "text": text })
+}

@@ -1,0 +1,56 @@
+import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
+import { StreamLanguage } from "@codemirror/language";
+import { lua } from "@codemirror/legacy-modes/mode/lua";
+import { lintGutter, setDiagnostics } from "@codemirror/lint";
+import { EditorState } from "@codemirror/state";
+import { oneDark } from "@codemirror/theme-one-dark";
+import { EditorView, basicSetup } from "codemirror";
+
+/** From build.js. */
+declare const DECLARATIONS: { name: string; parameters?: string; summary?: string }[];
+
+function complete(context: CompletionContext): CompletionResult | null {
+  const word = context.matchBefore(/\b(dps\.kernel|dps|k)\.\w*/);
+  if (!word) return null;
+  const start = word.text.lastIndexOf(".") + 1;
+  // By custom, `k` is `dps.kernel`.
+  const table = word.text.slice(0, start).replace(/^k\./, "dps.kernel.");
+  const options = DECLARATIONS.filter(({ name }) => name.slice(0, name.lastIndexOf(".") + 1) === table).map(
+    ({ name, parameters, summary }): Completion => ({ label: name.slice(table.length), detail: parameters, info: summary, type: parameters ? "function" : "constant" }),
+  );
+  return { from: word.from + start, options, validFor: /^\w*$/ };
+}
+
+export class Editor {
+  readonly #view: EditorView;
+  readonly #onChange: () => void;
+
+  constructor(parent: HTMLElement, onChange: () => void) {
+    [this.#view, this.#onChange] = [new EditorView({ parent }), onChange];
+  }
+
+  get text(): string {
+    return this.#view.state.doc.toString();
+  }
+
+  /** As an edit, which can be undone. */
+  set text(insert: string) {
+    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert } });
+  }
+
+  /** Another script, with a history of its own. */
+  open(doc: string): void {
+    const language = StreamLanguage.define(lua);
+    const changes = EditorView.updateListener.of(({ docChanged }) => docChanged && this.#onChange());
+    const label = EditorView.contentAttributes.of({ "aria-label": "The script" });
+    const extensions = [basicSetup, language, language.data.of({ autocomplete: complete }), oneDark, lintGutter(), EditorView.lineWrapping, changes, label];
+    this.#view.setState(EditorState.create({ doc, extensions }));
+  }
+
+  /** With no line, takes the mark away. */
+  mark(number?: number, message = ""): void {
+    const { state } = this.#view;
+    const line = number === undefined ? undefined : state.doc.line(Math.min(Math.max(number, 1), state.doc.lines));
+    this.#view.dispatch(setDiagnostics(state, line ? [{ from: line.from, to: line.to, severity: "error", message }] : []));
+  }
+}

@@ -1,0 +1,14 @@
+declare module "dps-engine" {
+  export interface Engine {
+    _dps_call(request: number): number;
+    _free(block: number): void;
+    stringToNewUTF8(text: string): number;
+    UTF8ToString(text: number): string;
+    GL: {
+      registerContext(context: WebGL2RenderingContext, attributes: object): number;
+      makeContextCurrent(handle: number): void;
+    };
+  }
+
+  export default function start(options: { readFile: (path: string) => Uint8Array | undefined }): Promise<Engine>;
+}
