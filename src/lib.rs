@@ -10,8 +10,9 @@
 //! | --- | --- |
 //! | none | [`Context`], [`forces`], [`shapes`] and [`frame`] |
 //! | `lua` | `Script`, `Effect` and `Scene` |
+//! | `import` | `lua`, and other tools' files as scripts |
 //! | `render` | `Renderer` |
-//! | `cli` (default) | both, and the `dps-run` program |
+//! | `cli` (default) | all those, and the `dps-run` program |
 
 #![cfg_attr(fast_loops, feature(optimize_attribute))]
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
@@ -26,6 +27,8 @@ mod draw;
 mod export;
 pub mod frame;
 mod geometry;
+#[cfg(feature = "import")]
+mod import;
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod kernel;
 #[cfg(feature = "lua")]

@@ -58,6 +58,17 @@ pub enum CliCommand {
         #[arg(short, long, value_name = "OUT")]
         output: PathBuf,
     },
+    /// Turn an effect of Particle Designer, cocos2d, libGDX or Godot into a script and its textures
+    Import {
+        /// A .pex, .plist, .p or .tscn file
+        file: PathBuf,
+        /// The folder to write effect.lua in
+        #[arg(short, long, value_name = "DIR")]
+        output: PathBuf,
+        /// Of a Godot scene, only the particle node with this name or path
+        #[arg(long, value_name = "NAME")]
+        node: Option<String>,
+    },
     /// Write a starter effect, with completion for editors set up
     New {
         /// The folder to write it in

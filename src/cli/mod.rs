@@ -1,13 +1,14 @@
 //! The `dps-run` program: its commands and exit statuses.
 //!
 //! The `arguments` choose a command: the studio, export, a `batch` run with its `dump`, `inspect`,
-//! `pack`, or the `starter`. All of them write through the `console`.
+//! `pack`, or the `starter` and `import`, which make `new_files`. All of them write through the `console`.
 
 mod arguments;
 mod batch;
 mod console;
 mod dump;
 mod inspect;
+mod new_files;
 mod pack;
 mod starter;
 
@@ -25,7 +26,9 @@ use crate::base::error::{Error, nearest};
 use crate::base::limits::{Budget, MIB};
 use crate::base::text::escaped;
 use crate::frame::Viewport;
-use crate::lua::{MAIN_FILE, Options, Role, Script, ScriptError, Setup, installed_mods, reference};
+use crate::lua::{
+    MAIN_FILE, Message, Options, Role, Script, ScriptError, Setup, installed_mods, reference,
+};
 use crate::output::interrupt::catch_interrupt;
 use crate::output::request::ExportRequest;
 use crate::output::{Failure, Result};
@@ -123,6 +126,9 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 launch(&path, &shared)
             })
         }
+        (None, Some(CliCommand::Import { file, output, node })) => {
+            import(&file, &output, node.as_deref(), &shared)
+        }
         (None, Some(CliCommand::New { dir, from })) => starter::write(&dir, from.as_deref()),
         (None, Some(CliCommand::Completions { shell })) => {
             let mut text = Vec::new();
@@ -131,6 +137,16 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
         }
         (None, Some(CliCommand::Reference)) => print(reference::markdown().as_bytes()),
     }
+}
+
+fn import(file: &Path, output: &Path, node: Option<&str>, shared: &Shared) -> Result<()> {
+    let budget = Budget::new((shared.memory_limit as usize).saturating_mul(MIB), None);
+    let imported = Script::at(file).import(node, &budget).map_err(ScriptError::from)?;
+    imported.warnings.into_iter().for_each(|warning| console::show(Message::Warning(warning)));
+    new_files::write(
+        output,
+        [(MAIN_FILE.into(), imported.script.into())].into_iter().chain(imported.textures).collect(),
+    )
 }
 
 fn print(text: &[u8]) -> Result<()> {
@@ -151,7 +167,7 @@ fn find_script(path: &Path) -> Result<Script> {
         }
         (Err(_), None) => {
             let names: Vec<_> = Script::bundled_names()
-                .chain(["sim", "export", "check", "new", "inspect", "pack"])
+                .chain(["sim", "export", "check", "new", "inspect", "pack", "import"])
                 .collect();
             let hint = nearest(&path.to_string_lossy(), &names)
                 .map(|near| format!("; did you mean '{near}'?"));

@@ -8,7 +8,7 @@ use super::env::{globals, require};
 use super::instances::library::{Family, Role};
 use super::instances::nested::Nested;
 use super::loading::script::Script;
-use super::options::Options;
+use super::options::{Message, Options};
 use super::report::ScriptError;
 use super::runtime::dispatch;
 use super::runtime::host::Host;
@@ -34,6 +34,10 @@ pub fn create(
     family: Family,
 ) -> Result<Interpreter, ScriptError> {
     let script = &*script.opened(&watch.budget)?;
+    script
+        .take_warnings()
+        .into_iter()
+        .for_each(|warning| (options.on_message)(Message::Warning(warning)));
     let build = || {
         let state = MeteredLua::new(globals::new_state()?, watch.budget.clone())?;
         let host =

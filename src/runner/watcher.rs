@@ -23,7 +23,7 @@ const PATIENCE: Duration = Duration::from_millis(1500);
 
 enum Signal {
     Event(notify::Event),
-    Follow(Script),
+    Follow(Box<Script>),
     Stop,
 }
 
@@ -55,7 +55,7 @@ impl Watcher {
     }
 
     pub fn follow(&self, script: Script) {
-        _ = self.signals.send(Signal::Follow(script));
+        _ = self.signals.send(Signal::Follow(script.into()));
     }
 }
 
@@ -89,7 +89,7 @@ impl WatchThread {
                         .min(*stirred.get_or_insert(Instant::now()) + PATIENCE);
                 }
                 Ok(Signal::Event(_)) => {}
-                Ok(Signal::Follow(script)) => self.script = script,
+                Ok(Signal::Follow(script)) => self.script = *script,
                 Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {
                     self.watch_folders();

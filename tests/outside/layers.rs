@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use crate::stage::project;
 
 /// Each may use only those after it.
-const LAYERS: [&str; 15] = [
+const LAYERS: [&str; 16] = [
     "cli", "studio", "export", "output", "render", "runner", "lua", "api", "draw", "assets",
-    "frame", "sim", "kernel", "geometry", "base",
+    "frame", "sim", "kernel", "geometry", "import", "base",
 ];
 
 /// Layers that stand side by side, so that the first may not use the others either.

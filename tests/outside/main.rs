@@ -6,6 +6,7 @@ mod context;
 mod embedding;
 mod export;
 mod files;
+mod importing;
 mod instances;
 mod layers;
 mod lua;

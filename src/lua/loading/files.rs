@@ -234,13 +234,17 @@ impl Files {
         self.used.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Unpacks a zip that was read here, once.
-    pub fn open_pack(&self, zip: &Arc<[u8]>, label: &str, budget: &Budget) -> Result<Pack> {
+    /// Makes a pack of a file that was read here, once. `open` is told what the others take.
+    pub fn open_pack(
+        &self,
+        zip: &Arc<[u8]>,
+        open: impl FnOnce(usize) -> Result<Pack>,
+    ) -> Result<Pack> {
         let mut packs = self.packs.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, pack)) = packs.iter().find(|(known, _)| Arc::ptr_eq(known, zip)) {
             return Ok(pack.clone());
         }
-        let pack = Pack::open(zip, label, budget, packs.iter().map(|(_, pack)| pack.bytes).sum())?;
+        let pack = open(packs.iter().map(|(_, pack)| pack.bytes).sum())?;
         Ok(packs.push_mut((zip.clone(), pack)).1.clone())
     }
 
@@ -371,6 +375,15 @@ impl Folder {
             },
             file,
         ))
+    }
+
+    /// The folders from the one above a file's own, up to this one.
+    pub fn above(&self, name: &str) -> Vec<Self> {
+        let parts = confine(name).unwrap_or_default();
+        (1..parts.len())
+            .rev()
+            .filter_map(|count| Some(self.of_file(&parts[..count].join("/")).ok()?.0))
+            .collect()
     }
 
     /// How messages call one of its files.

@@ -7,6 +7,7 @@
 
 pub mod cache;
 pub mod files;
+mod foreign;
 pub mod location;
 pub mod mod_index;
 pub mod mod_order;

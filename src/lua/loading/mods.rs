@@ -7,7 +7,7 @@ use std::path::Path;
 use super::files::{Files, Folder, Root};
 use super::location::Location;
 use super::manifest::{self, Manifest};
-use super::pack::is_pack;
+use super::pack::{Pack, is_pack};
 use super::script::Script;
 use super::source::folded;
 use crate::base::error::Error;
@@ -79,7 +79,8 @@ impl Mod {
         }
         match files
             .read_at(&home, &label, budget)
-            .and_then(|zip| files.open_pack(&zip.unwrap_or_default(), &label, budget))
+            .map(Option::unwrap_or_default)
+            .and_then(|zip| files.open_pack(&zip, |taken| Pack::open(&zip, &label, budget, taken)))
         {
             Ok(pack) => {
                 let file = pack.main.and_then(|main| {

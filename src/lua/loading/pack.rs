@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
 use zip::ZipArchive;
@@ -37,6 +37,8 @@ pub struct Pack {
     pub main: Option<String>,
     /// Unpacked.
     pub bytes: usize,
+    /// What an import could not carry over. Whoever says it takes it, so it is said once.
+    pub warnings: Arc<Mutex<Vec<String>>>,
 }
 
 pub fn is_pack(name: &str) -> bool {
@@ -44,6 +46,26 @@ pub fn is_pack(name: &str) -> bool {
 }
 
 impl Pack {
+    #[cfg(feature = "import")]
+    pub fn of_script(
+        contents: impl Iterator<Item = (String, Vec<u8>)>,
+        warnings: Vec<String>,
+    ) -> Self {
+        let (files, mut bytes) = (MemoryFiles::default(), 0);
+        for (name, content) in contents {
+            bytes += content.len();
+            files.insert(&name, content);
+        }
+        let root = Location::Stored(Store(Arc::new(files)), PathBuf::new());
+        Self {
+            root,
+            name: None,
+            main: Some(MAIN_FILE.into()),
+            bytes,
+            warnings: Arc::new(warnings.into()),
+        }
+    }
+
     /// `taken` bytes of the budget are for other packs. Errors call it `label`.
     pub fn open(zip: &[u8], label: &str, budget: &Budget, taken: usize) -> Result<Self> {
         let damaged = |cause: &dyn std::fmt::Display| {
@@ -115,6 +137,7 @@ impl Pack {
             name,
             main,
             bytes,
+            warnings: Arc::default(),
         })
     }
 }

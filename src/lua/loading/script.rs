@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::pack::{MAIN_FILE, is_pack};
 use include_dir::{Dir, include_dir};
 
 use super::cache::Cache;
 use super::files::{Files, Folder, Root};
+use super::foreign::{self, Folders, is_foreign};
 use super::location::{Location, Spellings};
+use super::pack::{MAIN_FILE, Pack, is_pack};
 use super::source::{FileSource, Store};
 use crate::base::error::{Error, Result, nearest};
 use crate::base::limits::Budget;
@@ -34,6 +35,9 @@ pub struct Script {
     mod_folders: Vec<Location>,
     /// The one among those that is in its own pack.
     pub(in crate::lua) pack_mods: Option<Location>,
+    /// The folders above its own that lie within its sandbox, nearest first.
+    above: Vec<Folder>,
+    warnings: Arc<Mutex<Vec<String>>>,
     /// What mods know it by.
     effect_name: String,
     /// Another effect has loaded it.
@@ -51,6 +55,8 @@ impl Script {
             effect_name: stem(&name),
             is_nested: false,
             pack_mods: None,
+            above: Vec::new(),
+            warnings: Arc::default(),
             name,
             mod_folders: Vec::new(),
             without: Vec::new(),
@@ -59,7 +65,7 @@ impl Script {
         }
     }
 
-    /// Reads a script, or a pack, from a file. Mods come from `mods/` beside it.
+    /// Reads a script, a pack, or with the `import` feature another tool's effect, from a file. Mods come from `mods/` beside it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ScriptError> {
         let script = Self::at(path.as_ref());
         script.text(&Budget::unlimited())?;
@@ -87,6 +93,7 @@ impl Script {
         };
         let script = Self {
             mod_folders,
+            above: top.above(path),
             ..Self::new(
                 ScriptSource::Within(Folder { label: String::new(), ..folder }, file.clone()),
                 file,
@@ -116,10 +123,11 @@ impl Script {
             .or_else(|error| bundled.as_ref().map(|_| None).ok_or(error))?
             .is_some()
         {
-            let (folder, file) = folder.of_file(name)?;
+            let (above, (folder, file)) = (folder.above(name), folder.of_file(name)?);
             let script = within(Self {
                 files,
                 cache,
+                above,
                 ..Self::new(ScriptSource::Within(folder.clone(), file.clone()), folder.name(&file))
             });
             return Ok(script.opened(budget)?.into_owned());
@@ -134,12 +142,58 @@ impl Script {
         })
     }
 
-    /// Itself, or if it is a pack, the script in that.
+    /// Whether its file is not Lua, but holds a script or turns into one.
+    fn is_container(&self) -> bool {
+        is_pack(&self.name) || is_foreign(&self.name)
+    }
+
+    /// A file that the user has named has all the folders above it.
+    fn folders_upward(&self) -> Vec<Folder> {
+        match &self.origin {
+            ScriptSource::File(path) => {
+                let folder = path.parent().unwrap_or(path);
+                let folder = folder.canonicalize().unwrap_or(folder.into());
+                folder
+                    .ancestors()
+                    .map(|own| Folder {
+                        root: Root::At(Location::Named(own.into())),
+                        label: String::new(),
+                    })
+                    .collect()
+            }
+            _ => [&[self.folder()], &self.above[..]].concat(),
+        }
+    }
+
+    /// Another tool's file as a script and its textures.
+    #[cfg(feature = "cli")]
+    pub(crate) fn import(
+        &self,
+        node: Option<&str>,
+        budget: &Budget,
+    ) -> Result<crate::import::Imported> {
+        let folders = Folders { files: &self.files, folders: &self.folders_upward(), budget };
+        crate::import::convert(&self.name, &self.text(budget)?, node, &folders, budget)
+    }
+
+    pub(in crate::lua) fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Itself, or the script that it holds or turns into.
     pub(in crate::lua) fn opened(&self, budget: &Budget) -> Result<Cow<'_, Self>> {
-        if !is_pack(&self.name) || matches!(self.origin, ScriptSource::Text(_)) {
+        if !self.is_container() || matches!(self.origin, ScriptSource::Text(_)) {
             return Ok(Cow::Borrowed(self));
         }
-        let pack = self.files.open_pack(&self.text(budget)?, &self.name, budget)?;
+        let bytes = self.text(budget)?;
+        let pack = self.files.open_pack(&bytes, |taken| match is_pack(&self.name) {
+            true => Pack::open(&bytes, &self.name, budget, taken),
+            false => foreign::import(
+                &self.name,
+                &bytes,
+                &Folders { files: &self.files, folders: &self.folders_upward(), budget },
+            ),
+        })?;
         let main = pack.main.filter(|main| !is_pack(main)).ok_or_else(|| {
             Error::file(
                 &self.name,
@@ -159,6 +213,7 @@ impl Script {
             mod_folders,
             effect_name,
             pack_mods: Some(pack.root.below("mods")),
+            warnings: pack.warnings,
             ..self.clone()
         }))
     }
@@ -171,7 +226,7 @@ impl Script {
     #[cfg(feature = "cli")]
     pub(crate) fn as_loaded(&self) -> Option<(&Path, Arc<[u8]>)> {
         let ScriptSource::File(path) = &self.origin else { return None };
-        Some((&**path, self.text(&Budget::unlimited()).ok()?)).filter(|_| !is_pack(&self.name))
+        Some((&**path, self.text(&Budget::unlimited()).ok()?)).filter(|_| !self.is_container())
     }
 
     #[cfg(feature = "cli")]

@@ -1,0 +1,239 @@
+//! Particle Designer's model, as Starling plays a `.pex` and cocos2d a `.plist`.
+
+use std::collections::HashMap;
+
+use glam::DVec3;
+
+use super::images;
+use super::model::{
+    Effect, Emitter, Forces, Heading, Launch, Look, MOST_PARTICLES, Motion, Place, Texture,
+    Timeline,
+};
+use super::reader::{Parsed, Reader};
+use super::values::{Keys, Span, Track};
+
+const FRAME: f64 = 1.0 / 60.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Starling,
+    Cocos,
+}
+
+#[derive(Default)]
+pub struct Fields {
+    /// By names in small letters. One that is no number is an error only if it is needed.
+    numbers: HashMap<String, Parsed<f64>>,
+    pub texture_name: String,
+    pub texture_data: Option<Parsed<Vec<u8>>>,
+    pub has_config_name: bool,
+}
+
+impl Fields {
+    pub fn set(&mut self, name: &str, value: Parsed<f64>) {
+        self.numbers.insert(name.into(), value);
+    }
+
+    fn get(&self, name: &str) -> Parsed<f64> {
+        self.numbers.get(name).cloned().unwrap_or(Ok(0.0))
+    }
+
+    fn span(&self, name: &str) -> Parsed<Span> {
+        Ok(Span::around(
+            self.get(name)?,
+            self.get(&format!("{}variance", name.trim_end_matches("eration")))?,
+        ))
+    }
+
+    pub fn effect(self, dialect: Dialect, reader: &mut Reader) -> Parsed<Effect> {
+        let (count, life) = (self.get("maxparticles")?.floor(), self.span("particlelifespan")?);
+        if !(1.0..=MOST_PARTICLES).contains(&count) {
+            return Err(format!(
+                "it has no particles, or too many: maxParticles is {count}, and may be from 1 to {MOST_PARTICLES}"
+            ));
+        }
+        let (life, rate) = match dialect {
+            Dialect::Starling => (
+                life + (0.01 - life.mean()).max(0.0),
+                (count - 1.0).max(1.0) / life.mean().max(0.01),
+            ),
+            // With a mean lifetime of 0, the system is filled again in every frame.
+            Dialect::Cocos => (life, count / life.mean().max(FRAME)),
+        };
+        if life.high <= 0.0 {
+            reader.warn("", "no lifetime is above 0, so each particle is given one frame");
+        }
+        // A lifetime of 0 or less uses up its turn.
+        let lifetime = if life.high > 0.0 {
+            Span::between(life.low.max(0.0), life.high)
+        } else {
+            Span::fixed(1.5 * FRAME)
+        };
+        let rate = if life.low < 0.0 && life.high > 0.0 {
+            rate * lifetime.half() / life.half()
+        } else {
+            rate
+        };
+        let (duration, is_orbit) = (self.get("duration")?, self.get("emittertype")? == 1.0);
+        let stop = (duration >= 0.0).then_some(duration.max(FRAME));
+        let half = [
+            DVec3::X * self.get("sourcepositionvariancex")?.abs(),
+            DVec3::Y * self.get("sourcepositionvariancey")?.abs(),
+        ];
+        let emitter = Emitter {
+            capacity: Some(count),
+            timeline: Timeline { rate: Track::fixed(rate), stop, ..Timeline::default() },
+            lifetime: lifetime.into(),
+            place: if is_orbit { Place::default() } else { Place::box_of(half) },
+            motion: if is_orbit { self.orbit(dialect)? } else { self.forces(dialect)? },
+            look: self.look(dialect, is_orbit, reader)?,
+            ..Emitter::default()
+        };
+        Ok(Effect {
+            tool: if dialect == Dialect::Cocos { "cocos2d" } else { "Particle Designer" },
+            is_flat: true,
+            prewarm: 0.0,
+            emitters: vec![emitter],
+        })
+    }
+
+    /// -1 where cocos2d flips the motion.
+    fn flip(&self, dialect: Dialect) -> Parsed<f64> {
+        Ok(if dialect == Dialect::Cocos && self.get("ycoordflipped")? == -1.0 { -1.0 } else { 1.0 })
+    }
+
+    fn forces(&self, dialect: Dialect) -> Parsed<Motion> {
+        let (up, flip) = (if dialect == Dialect::Cocos { 1.0 } else { -1.0 }, self.flip(dialect)?);
+        let forces = Forces {
+            gravity: DVec3::new(self.get("gravityx")?, self.get("gravityy")? * up, 0.0) * flip,
+            radial: (self.span("radialacceleration")? * flip).into(),
+            tangential: (self.span("tangentialacceleration")? * (up * flip)).into(),
+            axis: DVec3::Z,
+            ..Forces::default()
+        };
+        Ok(Motion::Forces(
+            Launch::Fan { speed: self.span("speed")? * flip, angle: self.span("angle")? * up },
+            forces.into(),
+        ))
+    }
+
+    fn orbit(&self, dialect: Dialect) -> Parsed<Motion> {
+        let up = if dialect == Dialect::Cocos { self.flip(dialect)? } else { -1.0 };
+        let whole = |name| {
+            self.span(name)
+                .map(|span| if self.has_config_name { span + -span.mean().fract() } else { span })
+        };
+        let (from, to) = (whole("maxradius")?, whole("minradius")?);
+        let radius = if dialect == Dialect::Cocos && self.get("minradius")? == -1.0 {
+            from.into()
+        } else {
+            Track::between(from, to, Keys::line(0.0, 1.0))
+        };
+        Ok(Motion::Orbit {
+            radius,
+            phase: self.span("angle")? * up,
+            turn: whole("rotatepersecond")? * up,
+        })
+    }
+
+    fn look(&self, dialect: Dialect, is_orbit: bool, reader: &mut Reader) -> Parsed<Look> {
+        let (is_cocos, mut look) = (dialect == Dialect::Cocos, Look::default());
+        // What is drawn must be clamped as it is drawn, so it keeps both of its ends.
+        let over_life = |from: Span, to: Span, allowed: Span| {
+            let clamp = |span: Span| {
+                if span.is_fixed() {
+                    Span::fixed(span.low.clamp(allowed.low, allowed.high))
+                } else {
+                    span
+                }
+            };
+            let (from, to, line) = (clamp(from), clamp(to), Keys::line(0.0, 1.0));
+            let fits =
+                [from, to].iter().all(|span| span.low >= allowed.low && span.high <= allowed.high);
+            if fits { Track::between(from, to, line) } else { Track::Between(from, to, line) }
+        };
+        let (from, to) = (self.span("startparticlesize")?, self.span("finishparticlesize")?);
+        let keeps_size = is_cocos && self.get("finishparticlesize")? == -1.0;
+        look.size = if keeps_size {
+            from.into()
+        } else {
+            over_life(from, to, Span::between(0.0, f64::MAX))
+        };
+        look.rotation = Track::between(
+            self.span("rotationstart")?,
+            self.span("rotationend")?,
+            Keys::line(0.0, 1.0),
+        ) * -1.0;
+        if is_cocos && !is_orbit && self.get("rotationisdir")? != 0.0 {
+            // The launch takes the place of the first rotation, and the rate of turn stays.
+            let (from, to) = (self.span("rotationstart")?, self.span("rotationend")?);
+            let turn = Span::around(from.mean() - to.mean(), from.half().max(to.half()));
+            (look.rotation, look.heading) =
+                (Track::scaled(turn, Keys::line(0.0, 1.0)), Heading::Launch);
+        }
+        for (channel, name) in look.color.iter_mut().zip(["red", "green", "blue", "alpha"]) {
+            let span = |end| {
+                Parsed::Ok(Span::around(
+                    self.get(&format!("{end}color{name}"))?,
+                    self.get(&format!("{end}colorvariance{name}"))?,
+                ))
+            };
+            *channel = over_life(span("start")?, span("finish")?, Span::between(0.0, 1.0));
+        }
+        look.clamps_draws = is_cocos;
+        self.blend(&mut look, is_cocos, reader)?;
+        let picture = reader.picture(
+            "",
+            if self.texture_name.is_empty() { "particle" } else { &self.texture_name },
+            |reader| {
+                let file = if self.texture_name.is_empty() {
+                    Err("the file names none".into())
+                } else {
+                    reader.read_beside(&self.texture_name)
+                };
+                let file = file.and_then(|bytes| images::decode(&self.texture_name, &bytes));
+                file.or_else(|cause| images::embedded(&self.texture_data.clone().ok_or(cause)??))
+            },
+        );
+        if let Some(picture) = picture {
+            look.aspect.y = if is_cocos {
+                1.0
+            } else {
+                f64::from(picture.size[1]) / f64::from(picture.size[0])
+            };
+            look.texture = Texture::File(picture);
+        }
+        Ok(look)
+    }
+
+    fn blend(&self, look: &mut Look, is_cocos: bool, reader: &mut Reader) -> Parsed<()> {
+        // The target is opaque, so its alpha is 1.
+        let factor = |name| {
+            self.get(name).map(|factor| match factor as i64 {
+                772 => 1,
+                773 => 0,
+                other => other,
+            })
+        };
+        look.blend = match (factor("blendfuncsource")?, factor("blendfuncdestination")?) {
+            (1, 1) if is_cocos => {
+                look.color[3] = Track::fixed(1.0);
+                "ADDITIVE"
+            }
+            (1 | 770, 1) => "ADDITIVE",
+            (1 | 770, 771) | (0, 0) => "ALPHA",
+            (774, 0 | 771) | (0, 768) => "MULTIPLY",
+            (source, destination) => {
+                let nearest = if matches!(destination, 1 | 769) { "ADDITIVE" } else { "ALPHA" };
+                reader.warn(
+                    "",
+                    &format!(
+                        "the blend factors {source} and {destination} are replaced by {nearest}"
+                    ),
+                );
+                nearest
+            }
+        };
+        Ok(())
+    }
+}

@@ -1,0 +1,219 @@
+//! How a node's particles are drawn.
+
+use glam::{DVec3, DVec4};
+
+use super::particles::Particles;
+use super::resource::Object;
+use super::textures;
+use crate::import::model::{Heading, Look, Shape, Texture};
+use crate::import::reader::{Parsed, quoted};
+use crate::import::values::{Keys, Span, Track};
+
+/// The width that a missing texture is taken to have.
+const STAND_IN: f64 = 32.0;
+
+impl Particles<'_, '_> {
+    pub fn look(&mut self) -> Parsed<Look> {
+        let mut look = Look {
+            size: self.parameter(if self.is_cpu { "scale_amount" } else { "scale" })?,
+            ..Look::default()
+        };
+        (look.rotation, look.spin) =
+            (self.parameter("angle")?, self.parameter("angular_velocity")? * self.pace);
+        (look.hue, look.palette) =
+            (self.parameter("hue_variation")?, self.gradient("color_initial_ramp")?);
+        if self.is_cpu && !self.node.is_old && self.process.value("hue_variation_curve").is_none() {
+            look.hue = Track::default();
+        }
+        let (color, ramp) =
+            (DVec4::from(self.process.array("color", [1.0; 4])?), self.gradient("color_ramp")?);
+        // In Godot 3 a GPU node's ramp takes the place of its colour.
+        let color =
+            if self.node.is_old && !self.is_cpu && ramp.is_some() { DVec4::ONE } else { color };
+        let mut ramp = ramp.unwrap_or_else(|| [(); 4].map(|()| Keys::one()));
+        let factors = [
+            self.curve("emission_curve")?.map(|glow| glow.map(|glow| 1.0 + glow)),
+            self.curve("alpha_curve")?,
+        ];
+        for (index, channel) in ramp.iter_mut().enumerate() {
+            factors[index / 3].iter().for_each(|factor| *channel = channel.times(factor));
+        }
+        look.color = std::array::from_fn(|channel| {
+            Track::scaled(Span::fixed(color[channel]), ramp[channel].clone())
+        });
+        if self.flag("align_y") || self.node.object.number("transform_align", 0.0)? >= 2.0 {
+            (look.heading, look.rotation, look.spin) =
+                (Heading::Velocity, Track::default(), Track::default());
+        }
+        if self.node.object.flag("trail_enabled", false) {
+            self.warn("its trails are left out; see dps.Trail");
+        }
+        let (width, tint) =
+            if self.is_flat { self.sprite(&mut look)? } else { self.mesh(&mut look)? };
+        look.size = look.size * (width * Self::scale_of(self.space()));
+        look.color = std::array::from_fn(|channel| look.color[channel].clone() * tint[channel]);
+        Ok(look)
+    }
+
+    /// One that is a shader is passed over.
+    fn material(&mut self, owner: &Object, key: &str) -> Parsed<Option<Object>> {
+        let material = self.resource(owner, key)?;
+        if material.as_ref().is_some_and(|material| material.class == "ShaderMaterial") {
+            self.warn("the ShaderMaterial that draws it is left out");
+            return Ok(None);
+        }
+        Ok(material)
+    }
+
+    /// Its texture, flipbook and blend. Gives the size of a cell, in pixels.
+    fn surface(
+        &mut self,
+        look: &mut Look,
+        owner: &Object,
+        key: &str,
+        material: &Object,
+        has_cells: bool,
+    ) -> Parsed<[f64; 2]> {
+        let blend = material.number(
+            if material.class == "SpatialMaterial" { "params_blend_mode" } else { "blend_mode" },
+            0.0,
+        )?;
+        look.blend = ["ALPHA", "ADDITIVE", "SUBTRACT", "MULTIPLY", "PREMULTIPLIED"]
+            .get(blend as usize)
+            .unwrap_or(&"ALPHA");
+        let picture = match textures::picture(owner, key, self.project, self.reader)? {
+            Some(Some(picture)) => picture,
+            Some(None) => return Ok([STAND_IN; 2]),
+            None => {
+                look.texture = Texture::Square;
+                return Ok([1.0; 2]);
+            }
+        };
+        for (axis, name) in ["h", "v"].into_iter().enumerate().filter(|_| has_cells) {
+            look.cells[axis] = (material.number(&format!("particles_anim_{name}_frames"), 1.0)?
+                as u32)
+                .clamp(1, picture.size[axis].min(256));
+        }
+        let count = f64::from(look.cells[0] * look.cells[1]);
+        let (offset, speed) = (self.parameter("anim_offset")?, self.parameter("anim_speed")?);
+        if offset.changes() || speed.changes() {
+            self.warn("the curves of its flipbook are left out");
+        }
+        look.repeats_frames = material.flag("particles_anim_loop", false);
+        look.frame = (!offset.is_zero() || speed.constant() != Some(1.0))
+            .then(|| Track::sum(offset.range(), speed.range(), Keys::line(0.0, 1.0)) * count);
+        let cell = [0, 1].map(|axis| f64::from(picture.size[axis]) / f64::from(look.cells[axis]));
+        look.texture = Texture::File(picture);
+        Ok(cell)
+    }
+
+    /// Gives the width at a scale of 1, and a factor on the colour.
+    fn sprite(&mut self, look: &mut Look) -> Parsed<(f64, DVec4)> {
+        let (node, space) = (&self.node.object, self.space());
+        let material = self.material(node, "material")?.unwrap_or_else(Object::empty);
+        let [width, height] = self.surface(
+            look,
+            node,
+            "texture",
+            &material,
+            material.flag("particles_animation", false),
+        )?;
+        (look.aspect.y, look.is_sharp) =
+            (height / width, [1.0, 3.0, 5.0].contains(&node.number("texture_filter", 0.0)?));
+        if let Some(rotation) = look.rotation.steady().filter(|_| look.heading == Heading::None) {
+            look.rotation =
+                (rotation + libm::atan2(space.x_axis.y, space.x_axis.x).to_degrees()).into();
+        }
+        Ok((width, self.placement.modulate))
+    }
+
+    /// As [`Self::sprite`].
+    fn mesh(&mut self, look: &mut Look) -> Parsed<(f64, DVec4)> {
+        let node = &self.node.object;
+        let mesh = self
+            .resource(node, if self.is_cpu { "mesh" } else { "draw_pass_1" })?
+            .unwrap_or_else(Object::empty);
+        if node.value("draw_pass_2").is_some() {
+            self.warn("only its first draw pass is drawn");
+        }
+        let material = match self.material(node, "material_override")? {
+            None => self.material(&mesh, "material")?,
+            own => own,
+        };
+        let (is_old, given) = (self.node.is_old, material.clone().unwrap_or_else(Object::empty));
+        let billboard =
+            given.number(if is_old { "params_billboard_mode" } else { "billboard_mode" }, 0.0)?;
+        self.surface(look, &given, "albedo_texture", &given, billboard == 3.0)?;
+        let side = if is_old && mesh.class != "QuadMesh" { 2.0 } else { 1.0 };
+        let size;
+        (look.shape, size) = match &*mesh.class {
+            "QuadMesh" | "PlaneMesh" => {
+                let is_upright = mesh
+                    .number("orientation", if mesh.class == "QuadMesh" { 2.0 } else { 1.0 })?
+                    != 1.0;
+                let faces_camera =
+                    billboard != 0.0 || node.number("transform_align", 0.0)? % 2.0 == 1.0;
+                let [width, height] =
+                    mesh.array("size", [if mesh.class == "QuadMesh" { 1.0 } else { 2.0 }; 2])?;
+                (
+                    if faces_camera {
+                        Shape::Billboard
+                    } else if is_upright {
+                        Shape::Upright
+                    } else {
+                        Shape::Lying
+                    },
+                    DVec3::new(width, height, width),
+                )
+            }
+            "SphereMesh" => (
+                Shape::Sphere,
+                DVec3::splat(2.0 * mesh.number("radius", side / 2.0)?)
+                    .with_y(mesh.number("height", side)?),
+            ),
+            "BoxMesh" | "CubeMesh" => (Shape::Cube, mesh.vector("size", DVec3::splat(side))?),
+            "CylinderMesh" => (
+                Shape::Cylinder,
+                DVec3::splat(
+                    mesh.number("top_radius", side / 2.0)?
+                        + mesh.number("bottom_radius", side / 2.0)?,
+                )
+                .with_y(mesh.number("height", 2.0)?),
+            ),
+            other => {
+                self.warn(&if other.is_empty() {
+                    "it has no mesh, so a sprite stands in".into()
+                } else {
+                    format!("a sprite stands in for its {}", quoted(other))
+                });
+                (Shape::Billboard, DVec3::splat(0.2))
+            }
+        };
+        let width = size.x.abs().max(1e-6);
+        look.aspect = size / width;
+        if given.flag("proximity_fade_enabled", false) || given.flag("proximity_fade_enable", false)
+        {
+            look.softness = given.number("proximity_fade_distance", 1.0)?.abs();
+        }
+        if material.is_some() && !given.flag("vertex_color_use_as_albedo", false) {
+            (look.color, look.palette, look.hue) =
+                ([1.0; 4].map(Track::fixed), None, Track::default());
+        }
+        let mut tint = DVec4::from(given.array("albedo_color", [1.0; 4])?);
+        if given.flag("emission_enabled", false) && given.number("shading_mode", 1.0)? != 0.0 {
+            let energy = given.number(
+                if is_old { "emission_energy" } else { "emission_energy_multiplier" },
+                1.0,
+            )?;
+            tint += (given.vector("emission", DVec3::ZERO)? * energy).extend(0.0);
+        }
+        let is_translucent = given.number("transparency", 0.0)? != 0.0
+            || given.flag("flags_transparent", false)
+            || look.blend != "ALPHA"
+            || look.softness > 0.0;
+        if material.is_some() && !is_translucent {
+            (look.color[3], tint.w) = (Track::fixed(1.0), 1.0);
+        }
+        Ok((width, tint))
+    }
+}

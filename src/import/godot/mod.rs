@@ -1,0 +1,151 @@
+//! Godot 3 and 4's particle nodes.
+//!
+//! `syntax` parses a file, `resource` follows what it refers to, and `scene` builds its tree. Each of the `particles` in that
+//! has its `emission`, `motion` and `look`, with `curves` and `textures`.
+
+mod curves;
+mod emission;
+mod look;
+mod motion;
+mod particles;
+mod resource;
+mod scene;
+mod syntax;
+mod textures;
+
+use glam::DVec3;
+
+use self::particles::Particles;
+use self::resource::{Document, Object, Project};
+use self::scene::{Node, Tree};
+use super::model::{Effect, Emitter, MOST_EMITTERS, SHORTEST_LIFE};
+use super::reader::{Parsed, Reader, quoted};
+use super::values::Span;
+
+const CLASSES: [&str; 7] = [
+    "CPUParticles2D",
+    "GPUParticles2D",
+    "Particles2D",
+    "CPUParticles3D",
+    "GPUParticles3D",
+    "CPUParticles",
+    "Particles",
+];
+/// In seconds.
+const LONGEST_PREWARM: f64 = 60.0;
+
+fn is_flat(node: &Node) -> bool {
+    node.object.class.ends_with("2D")
+}
+
+fn pace(node: &Node) -> Parsed<f64> {
+    Ok(Some(node.object.number("speed_scale", 1.0)?)
+        .filter(|pace| *pace > 0.0)
+        .unwrap_or(1.0)
+        .clamp(1e-3, 1e3))
+}
+
+fn prewarm(node: &Node) -> Parsed<f64> {
+    Ok((node.object.number("preprocess", 0.0)? / pace(node)?).clamp(0.0, LONGEST_PREWARM))
+}
+
+pub fn read(bytes: &[u8], wanted: Option<&str>, reader: &mut Reader) -> Parsed<Effect> {
+    let (document, project, mut tree) =
+        (Document::parse(bytes, "")?, Project::find(reader), Tree::default());
+    tree.add(&document, ".", 0, &project, reader)?;
+    let all: Vec<_> =
+        tree.nodes.iter().filter(|node| CLASSES.contains(&&*node.object.class)).collect();
+    let by_path = all.iter().find(|node| Some(&*node.path) == wanted);
+    let nodes = match wanted
+        .map(|wanted| (wanted, by_path.or(all.iter().find(|node| node.name == wanted))))
+    {
+        _ if all.is_empty() => return Err("the scene has no particle node".into()),
+        None => all.clone(),
+        Some((_, Some(node))) => vec![*node],
+        Some((wanted, None)) => {
+            let names: Vec<_> = all.iter().take(30).map(|node| quoted(&node.name)).collect();
+            return Err(format!(
+                "the scene has no particle node {}; it has {}",
+                quoted(wanted),
+                names.join(", ")
+            ));
+        }
+    };
+    if nodes.len() > MOST_EMITTERS {
+        return Err(format!(
+            "the scene has more than the limit of {MOST_EMITTERS} particle nodes; choose one"
+        ));
+    }
+    let prewarm = nodes.iter().filter_map(|node| prewarm(node).ok()).fold(0.0, f64::max);
+    let (flat, mut emitters, mut shaded) = (is_flat(nodes[0]), Vec::new(), None);
+    for node in nodes {
+        if is_flat(node) != flat {
+            reader.warn(&node.name, "it is left out, as 2D and 3D nodes cannot play together");
+        } else if let Some(emitter) = emitter(node, &tree, prewarm, &project, reader)
+            .map_err(|cause| format!("the node {}: {cause}", quoted(&node.name)))?
+        {
+            emitters.push(emitter);
+        } else {
+            shaded = Some(quoted(&node.name));
+            reader.warn(&node.name, "it is left out, as a ShaderMaterial moves it");
+        }
+    }
+    if let (Some(name), []) = (shaded, &emitters[..]) {
+        return Err(format!(
+            "a ShaderMaterial moves the particles of {name}, and it cannot be imported"
+        ));
+    }
+    emitters.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(Effect {
+        tool: if document.is_old { "Godot 3" } else { "Godot 4" },
+        is_flat: flat,
+        prewarm,
+        emitters: emitters.into_iter().map(|own| own.1).collect(),
+    })
+}
+
+/// With its z-index, unless a shader moves it.
+fn emitter(
+    node: &Node,
+    tree: &Tree,
+    whole_prewarm: f64,
+    project: &Project,
+    reader: &mut Reader,
+) -> Parsed<Option<(f64, Emitter)>> {
+    let (is_cpu, is_flat, pace) =
+        (node.object.class.starts_with("CPU"), is_flat(node), pace(node)?);
+    let process = if is_cpu {
+        Some(node.object.clone())
+    } else {
+        node.object.resource("process_material", project, reader)?
+    };
+    match &process {
+        Some(material) if material.class == "ShaderMaterial" => return Ok(None),
+        None => reader.warn(&node.name, "it has no process_material, so a new one stands in"),
+        Some(_) => {}
+    }
+    let (process, placement) =
+        (process.unwrap_or_else(Object::empty), tree.placement(node, is_flat)?);
+    let mut own = Particles { node, process, placement, is_flat, is_cpu, pace, project, reader };
+    let cycle = (node.object.number("lifetime", 1.0)? / pace).clamp(SHORTEST_LIFE, 1e6);
+    let emitter = Emitter {
+        name: node.name.clone(),
+        // One that asks for less prewarming than the rest starts later.
+        timeline: own.timeline(cycle, whole_prewarm - prewarm(node)?)?,
+        lifetime: (Span::between(
+            1.0 - own.process.number("lifetime_randomness", 0.0)?.clamp(0.0, 1.0),
+            1.0,
+        ) * cycle)
+            .into(),
+        center: own.to_ours()
+            * placement
+                .transform
+                .transform_point3(own.process.vector("emission_shape_offset", DVec3::ZERO)?),
+        place: own.place()?,
+        motion: own.motion(cycle)?,
+        look: own.look()?,
+        is_attached: own.is_local(),
+        ..Emitter::default()
+    };
+    Ok(Some((placement.z_index, emitter)))
+}

@@ -1,0 +1,170 @@
+//! A scene's tree, with the scenes that it instances.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use glam::{DAffine3, DMat3, DVec3, DVec4};
+
+use super::resource::{Document, Object, Project, Reference, follow};
+use crate::import::reader::{Parsed, Reader, quoted};
+
+const MOST_NODES: usize = 50_000;
+const DEEPEST_INSTANCE: usize = 16;
+
+pub struct Node {
+    pub name: String,
+    /// From the root, whose own is ".".
+    pub path: String,
+    pub object: Object,
+    pub is_old: bool,
+    parent: Option<usize>,
+}
+
+/// What a node has with its parents.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    pub transform: DAffine3,
+    pub modulate: DVec4,
+    pub z_index: f64,
+}
+
+#[derive(Default)]
+pub struct Tree {
+    /// Each after its parent.
+    pub nodes: Vec<Node>,
+    by_path: HashMap<String, usize>,
+    sections: usize,
+}
+
+fn join(parent: &str, name: &str) -> String {
+    match (parent, name) {
+        (".", name) | (name, ".") => name.into(),
+        _ => format!("{parent}/{name}"),
+    }
+}
+
+impl Tree {
+    /// Adds a scene whose root is at this path.
+    pub fn add(
+        &mut self,
+        document: &Rc<Document>,
+        root: &str,
+        depth: usize,
+        project: &Project,
+        reader: &mut Reader,
+    ) -> Parsed<()> {
+        for (index, section) in document.sections.iter().enumerate() {
+            self.sections += 1;
+            if depth > DEEPEST_INSTANCE || self.sections > MOST_NODES {
+                return Err(format!(
+                    "it is beyond the limit of {MOST_NODES} nodes and resources, or of {DEEPEST_INSTANCE} scenes within scenes"
+                ));
+            }
+            if section.tag != "node" {
+                continue;
+            }
+            let (name, parent) = (
+                section.attribute("name"),
+                section.header.get("parent").map(|parent| join(root, &parent.text())),
+            );
+            let path = parent.as_ref().map_or(root.into(), |parent| join(parent, &name));
+            if path.len() > 4096 {
+                return Err(format!(
+                    "the path of {} is longer than the limit of 4096 bytes",
+                    quoted(&name)
+                ));
+            }
+            let (parent, count) =
+                (parent.and_then(|parent| self.by_path.get(&parent).copied()), self.nodes.len());
+            let own = *self.by_path.entry(path.clone()).or_insert(count);
+            if own == count {
+                self.nodes.push(Node {
+                    name,
+                    path: path.clone(),
+                    object: Object::empty(),
+                    is_old: document.is_old,
+                    parent,
+                });
+            }
+            if let Some(Reference::File(file)) = section
+                .header
+                .get("instance")
+                .map(|value| follow(document, value))
+                .transpose()?
+                .flatten()
+                .filter(|_| own == count || depth > 0)
+            {
+                match project.document(&file, reader) {
+                    Ok(inner) => self.add(&inner, &path, depth + 1, project, reader)?,
+                    // Models hold no particles.
+                    Err(_) if !file.ends_with("scn") => {}
+                    Err(cause) => reader
+                        .warn(&file, &format!("any particles in this scene are left out: {cause}")),
+                }
+            }
+            let object = &mut self.nodes[own].object;
+            object.class = Some(section.attribute("type"))
+                .filter(|class| !class.is_empty())
+                .unwrap_or_else(|| object.class.clone());
+            object.layers.push((document.clone(), index));
+        }
+        Ok(())
+    }
+
+    pub fn placement(&self, node: &Node, is_flat: bool) -> Parsed<Placement> {
+        let mut all = Placement {
+            transform: DAffine3::IDENTITY,
+            modulate: node.object.array("self_modulate", [1.0; 4])?.into(),
+            z_index: 0.0,
+        };
+        for Node { object, .. } in
+            std::iter::successors(Some(node), |node| Some(&self.nodes[node.parent?]))
+        {
+            all.transform =
+                if is_flat { flat_transform(object)? } else { spatial_transform(object)? }
+                    * all.transform;
+            all.modulate *= DVec4::from(object.array("modulate", [1.0; 4])?);
+            all.z_index += object.number("z_index", 0.0)?;
+        }
+        let is_sound = all
+            .transform
+            .to_cols_array()
+            .iter()
+            .chain(&all.modulate.to_array())
+            .all(|number| number.abs() <= 1e9);
+        is_sound
+            .then_some(all)
+            .ok_or_else(|| "its parents' transforms or colours are out of range".into())
+    }
+}
+
+fn flat_transform(object: &Object) -> Parsed<DAffine3> {
+    let corner = |name: &str| {
+        Parsed::Ok(
+            object.number(&format!("offset_{name}"), 0.0)?
+                + object.number(&format!("margin_{name}"), 0.0)?,
+        )
+    };
+    let ([x, y], [wide, high]) = (
+        object.array("position", [corner("left")?, corner("top")?])?,
+        object.array("scale", [1.0; 2])?,
+    );
+    // A node of a 3D scene has three.
+    let turn = object.number("rotation", 0.0).unwrap_or_default();
+    let [(sin, cos), (skewed_sin, skewed_cos)] =
+        [turn, turn + object.number("skew", 0.0)?].map(libm::sincos);
+    Ok(DAffine3::from_cols(
+        DVec3::new(cos, sin, 0.0) * wide,
+        DVec3::new(-skewed_sin, skewed_cos, 0.0) * high,
+        DVec3::Z,
+        DVec3::new(x, y, 0.0),
+    ))
+}
+
+fn spatial_transform(object: &Object) -> Parsed<DAffine3> {
+    let numbers = object.array("transform", DAffine3::IDENTITY.to_cols_array())?;
+    Ok(DAffine3::from_mat3_translation(
+        DMat3::from_cols_slice(&numbers).transpose(),
+        DVec3::from_slice(&numbers[9..]),
+    ))
+}

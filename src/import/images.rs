@@ -1,0 +1,97 @@
+//! Pictures, as other tools keep them.
+
+use std::io::{Cursor, Read};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use image::imageops::{self, FilterType};
+use image::{ImageFormat, ImageReader, Limits, RgbaImage};
+
+use super::reader::Parsed;
+use super::svg;
+use crate::base::limits::MIB;
+
+pub const LONGEST_SIDE: u32 = 4096;
+const LARGEST_UNPACKED: u64 = 80 * MIB as u64;
+
+pub fn decode(name: &str, bytes: &[u8]) -> Parsed<RgbaImage> {
+    if name.to_ascii_lowercase().ends_with(".svg") {
+        return svg::render(bytes, LONGEST_SIDE);
+    }
+    let (mut reader, mut limits) = (ImageReader::new(Cursor::new(bytes)), Limits::default());
+    (limits.max_image_width, limits.max_image_height, limits.max_alloc) =
+        (Some(LONGEST_SIDE), Some(LONGEST_SIDE), Some(4 * LARGEST_UNPACKED));
+    reader.limits(limits);
+    reader.set_format(
+        image::guess_format(bytes)
+            .or_else(|_| ImageFormat::from_path(name))
+            .map_err(|_| "it is no picture that can be read")?,
+    );
+    match reader.decode() {
+        Ok(image) if image.width() > 0 && image.height() > 0 => Ok(image.into_rgba8()),
+        Ok(_) => Err("it has no pixels".into()),
+        Err(image::ImageError::Limits(_)) => {
+            Err(format!("it is larger than the limit of {LONGEST_SIDE} pixels a side"))
+        }
+        Err(cause) => Err(format!("it is damaged: {cause}")),
+    }
+}
+
+pub fn from_base64(text: &str) -> Parsed<Vec<u8>> {
+    STANDARD_PAD_INDIFFERENT
+        .decode(text.split_whitespace().collect::<String>())
+        .map_err(|cause| format!("its data is damaged: {cause}"))
+}
+
+/// Particle Designer gzips the file of a picture.
+pub fn embedded(packed: &[u8]) -> Parsed<RgbaImage> {
+    let mut bytes = Vec::new();
+    if !packed.starts_with(&[0x1f, 0x8b]) {
+        return decode("", packed);
+    }
+    let size =
+        flate2::read::GzDecoder::new(packed).take(LARGEST_UNPACKED + 1).read_to_end(&mut bytes);
+    if size.map_err(|cause| format!("its data is damaged: {cause}"))? as u64 > LARGEST_UNPACKED {
+        return Err(format!(
+            "it unpacks to more than the limit of {} MiB",
+            LARGEST_UNPACKED as usize / MIB
+        ));
+    }
+    decode("", &bytes)
+}
+
+pub fn unpremultiply(image: &mut RgbaImage) {
+    for image::Rgba([r, g, b, a]) in image.pixels_mut().filter(|pixel| pixel[3] > 0) {
+        [*r, *g, *b] =
+            [*r, *g, *b].map(|channel| (u32::from(channel) * 255 / u32::from(*a)).min(255) as u8);
+    }
+}
+
+/// A flipbook of one row. All get one width, and keep their shapes unless they are to `fill` their cells.
+pub fn row_of(images: &[RgbaImage], fill: bool) -> RgbaImage {
+    let width = images
+        .iter()
+        .map(RgbaImage::width)
+        .max()
+        .unwrap_or(1)
+        .min(2 * LONGEST_SIDE / images.len() as u32);
+    let own_height =
+        |image: &RgbaImage| (image.height() * width).div_ceil(image.width()).min(LONGEST_SIDE);
+    let height = images.iter().map(own_height).max().unwrap_or(1);
+    let mut row = RgbaImage::new(width * images.len() as u32, height);
+    for (column, image) in (0..).zip(images) {
+        let cell = imageops::resize(
+            image,
+            width,
+            if fill { height } else { own_height(image) },
+            FilterType::Triangle,
+        );
+        imageops::replace(
+            &mut row,
+            &cell,
+            column * i64::from(width),
+            ((height - cell.height()) / 2).into(),
+        );
+    }
+    row
+}

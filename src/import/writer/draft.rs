@@ -1,0 +1,103 @@
+//! The parts of one emitter's code, while they are gathered.
+
+use super::text::{curve, number, product, sum};
+use crate::import::model::Emitter;
+use crate::import::values::{Keys, Span, Track};
+
+/// Calls of dps come before kernels wherever they can say the same.
+pub struct Draft<'a> {
+    pub emitter: &'a Emitter,
+    pub is_flat: bool,
+    /// The particle state.
+    pub state: Vec<String>,
+    /// The lines of the birth kernel.
+    pub birth: Vec<String>,
+    /// The forces before the kernel, its lines, and those after it.
+    pub forces: Vec<String>,
+    pub step: Vec<String>,
+    pub late_forces: Vec<String>,
+    /// An expression for the angle at which it is launched or steered, which may read `t`.
+    pub angle: String,
+    draws: u32,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(emitter: &'a Emitter, is_flat: bool) -> Self {
+        let (state, birth, forces, step, late_forces) = Default::default();
+        Self {
+            emitter,
+            is_flat,
+            state,
+            birth,
+            forces,
+            step,
+            late_forces,
+            angle: "0".into(),
+            draws: 0,
+        }
+    }
+
+    pub fn call(&mut self, function: &str, arguments: impl AsRef<str>) {
+        self.state.push(format!("dps.{function}({})", arguments.as_ref()));
+    }
+
+    /// A number from 0 to 1 that stays with the particle.
+    pub fn share(&mut self) -> String {
+        self.draws += 1;
+        format!("k.seeded({})", self.draws)
+    }
+
+    pub fn draw(&mut self, span: Span) -> String {
+        if span.is_fixed() {
+            return number(span.low);
+        }
+        self.draws += 1;
+        format!("between({}, {}, {})", number(span.low), number(span.high), self.draws)
+    }
+
+    pub fn track(&mut self, track: &Track, t: &str) -> String {
+        self.limited(track, t, Span::between(f64::MIN, f64::MAX), false)
+    }
+
+    /// Kept within what is `allowed`: as a whole, or else each draw.
+    pub fn limited(&mut self, track: &Track, t: &str, allowed: Span, by_draw: bool) -> String {
+        let limit = |value: String, range: Span| match (
+            range.low < allowed.low - 1e-9,
+            range.high > allowed.high + 1e-9,
+        ) {
+            (true, true) => {
+                format!("k.clamp({value}, {}, {})", number(allowed.low), number(allowed.high))
+            }
+            (true, false) => format!("k.max({value}, {})", number(allowed.low)),
+            (false, true) => format!("k.min({value}, {})", number(allowed.high)),
+            (false, false) => value,
+        };
+        let value = match track {
+            Track::Scaled(span, keys) => product(&self.draw(*span), &along(keys, t)),
+            Track::Sum(base, gain, keys) => {
+                sum([self.draw(*base), product(&self.draw(*gain), &along(keys, t))])
+            }
+            Track::Between(from, to, keys) => {
+                let [from, to] = [from, to].map(|span| {
+                    if by_draw { limit(self.draw(*span), *span) } else { self.draw(*span) }
+                });
+                let value = format!("k.mix({from}, {to}, {})", along(keys, t));
+                if by_draw {
+                    return value;
+                }
+                value
+            }
+        };
+        limit(value, track.range())
+    }
+}
+
+fn along(keys: &Keys, t: &str) -> String {
+    match (keys.constant(), keys.ends()) {
+        (Some(value), _) => number(value),
+        (_, Some([0.0, 1.0])) => t.into(),
+        (_, Some([1.0, 0.0])) => format!("1 - {t}"),
+        (_, Some([from, to])) => format!("k.mix({}, {}, {t})", number(from), number(to)),
+        _ => format!("k.curve({}, {t})", curve(std::slice::from_ref(keys))),
+    }
+}

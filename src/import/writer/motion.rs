@@ -1,0 +1,219 @@
+//! How particles move.
+
+use glam::DVec3;
+
+use super::draft::Draft;
+use super::text::{factor, number, numbers, product, sum, vector};
+use crate::import::model::{Figure, Forces, Launch, Motion, Place};
+use crate::import::values::{Span, Track};
+
+fn heading(degrees: f64) -> DVec3 {
+    let (sin, cos) = libm::sincos(degrees.to_radians());
+    DVec3::new(cos, sin, 0.0)
+}
+
+impl Draft<'_> {
+    /// Gives a direction and a speed, if a point source can launch the particles.
+    pub fn motion(&mut self) -> Option<(DVec3, Span)> {
+        match &self.emitter.motion {
+            Motion::Forces(launch, forces) => {
+                self.forces(forces);
+                match *launch {
+                    Launch::Fan { speed, angle } => self.fan(speed, angle),
+                    Launch::Patch { speed, axes, spread }
+                        if spread == [0.0; 2] || speed == Span::ZERO =>
+                    {
+                        self.straight(axes[0], speed)
+                    }
+                    Launch::Patch { speed, axes, spread } => {
+                        self.patch(speed, axes, spread);
+                        None
+                    }
+                }
+            }
+            Motion::Orbit { radius, phase, turn } => {
+                let (radius, phase, turn, center) =
+                    (self.track(radius, "t"), self.draw(*phase), self.draw(*turn), self.center());
+                let lines = |angle: &str| {
+                    [
+                        format!("local angle = {} * DEGREE", factor(angle)),
+                        format!(
+                            "p.position = {center} - k.vec(k.cos(angle), k.sin(angle), 0) * {}",
+                            factor(&radius)
+                        ),
+                    ]
+                };
+                self.birth.extend(lines(&phase));
+                self.step.extend(lines(&sum([phase.clone(), product(&turn, "p.age + dt")])));
+                None
+            }
+            Motion::Steered { speed, angle, drift } => self.steered(speed, angle, drift),
+        }
+    }
+
+    fn straight(&mut self, direction: DVec3, speed: Span) -> Option<(DVec3, Span)> {
+        if speed == Span::ZERO || direction.length() < 1e-4 {
+        } else if speed.is_fixed() {
+            self.call("Velocity3f", vector(direction * speed.low));
+        } else if matches!(&self.emitter.place, Place::Box(axes) if axes.is_empty()) {
+            return Some((direction.normalize(), speed * direction.length()));
+        } else {
+            let speed = self.draw(speed);
+            self.birth.push(format!("p.velocity = k.vec({}) * {speed}", vector(direction)));
+        }
+        None
+    }
+
+    fn fan(&mut self, speed: Span, angle: Span) -> Option<(DVec3, Span)> {
+        let angle = angle + -360.0 * (angle.mean() / 360.0).floor();
+        self.angle = self.draw(angle);
+        if angle.is_fixed() || speed == Span::ZERO {
+            return self.straight(heading(angle.low), speed);
+        }
+        let speed = self.draw(speed);
+        self.birth.extend([
+            format!("local speed, angle = {speed}, {} * DEGREE", self.angle),
+            "p.vx, p.vy = speed * k.cos(angle), speed * k.sin(angle)".into(),
+        ]);
+        None
+    }
+
+    fn patch(&mut self, speed: Span, axes: [DVec3; 3], spread: [f64; 2]) {
+        let ([ahead, side, up], [yaw, pitch]) = (
+            axes.map(|axis| format!("k.vec({})", vector(axis))),
+            spread.map(|half| self.draw(Span::around(0.0, half))),
+        );
+        let speed = self.draw(speed);
+        self.birth.extend([
+            format!("local yaw, pitch = {yaw} * DEGREE, {pitch} * DEGREE"),
+            format!("local level = {ahead} * k.cos(yaw) + {side} * k.sin(yaw)"),
+            format!(
+                "p.velocity = {}",
+                product(&format!("level * k.cos(pitch) + {up} * k.sin(pitch)"), &speed)
+            ),
+        ]);
+    }
+
+    fn steered(
+        &mut self,
+        speed: &Track,
+        angle: &Track,
+        drift: &[Track; 2],
+    ) -> Option<(DVec3, Span)> {
+        let (is_outward, is_aged) = (
+            matches!(self.emitter.place, Place::Figure(Figure::Rim(_, true), _)),
+            !self.emitter.age.is_zero(),
+        );
+        if let (Some(speed), Some(angle), false) = (
+            speed.steady(),
+            angle.steady(),
+            is_outward || is_aged || !drift.iter().all(Track::is_zero),
+        ) {
+            return self.fan(speed, angle);
+        }
+        if !is_outward {
+            self.angle = self.track(angle, "t");
+        }
+        let changes =
+            speed.changes() || angle.changes() && !is_outward || drift.iter().any(Track::changes);
+        let (own, [wind, gravity], mut lines) = (
+            self.track(speed, "t"),
+            drift.each_ref().map(|part| self.track(part, "t")),
+            Vec::new(),
+        );
+        let [x, y] =
+            match angle.constant().filter(|_| !is_outward).or(speed.is_zero().then_some(0.0)) {
+                Some(angle) => {
+                    [heading(angle).x, heading(angle).y].map(|part| product(&number(part), &own))
+                }
+                None => {
+                    lines.extend([
+                        format!("local speed = {own}"),
+                        format!("local angle = {} * DEGREE", factor(&self.angle)),
+                    ]);
+                    ["speed * k.cos(angle)", "speed * k.sin(angle)"].map(String::from)
+                }
+            };
+        lines.extend(
+            [("p.vx", sum([x, wind])), ("p.vy", sum([y, gravity]))]
+                .into_iter()
+                .filter(|own| own.1 != "0")
+                .map(|(axis, value)| format!("{axis} = {value}")),
+        );
+        if is_aged || !changes {
+            self.birth.extend(lines.clone());
+        }
+        self.birth.extend(is_aged.then(|| "p.position = p.position + p.velocity * p.age".into()));
+        self.step.extend(lines.into_iter().filter(|_| changes));
+        None
+    }
+
+    fn forces(&mut self, forces: &Forces) {
+        if !forces.linear.is_zero() {
+            let linear = self.track(&forces.linear, "t");
+            self.step.push(format!(
+                "p.velocity = p.velocity + k.normalize(p.velocity) * ({})",
+                product(&linear, "dt")
+            ));
+        }
+        // What is along the velocity is along it before gravity has bent it.
+        let gravity = (forces.gravity != DVec3::ZERO)
+            .then(|| format!("dps.NewGravity({})", vector(forces.gravity)));
+        let builtin =
+            if forces.linear.is_zero() || forces.friction.constant().is_none() || forces.is_drag {
+                &mut self.forces
+            } else {
+                &mut self.late_forces
+            };
+        builtin.extend(gravity);
+        builtin.extend(forces.turbulence.map(|own| {
+            format!("dps.NewTurbulence({})", numbers(own.map(|part| part.clamp(1e-3, 1e9))))
+        }));
+        let axis = vector(forces.axis.normalize_or(DVec3::Y));
+        match (forces.radial.constant(), forces.tangential.constant()) {
+            (Some(0.0), Some(0.0)) => {}
+            (Some(radial), Some(round)) => builtin.push(format!(
+                "dps.NewRadial({},  {axis},  {})",
+                vector(self.emitter.center),
+                numbers([radial, round])
+            )),
+            _ => {
+                let (radial, round) =
+                    (self.track(&forces.radial, "t"), self.track(&forces.tangential, "t"));
+                let push = sum([
+                    product("outward", &radial),
+                    product(&format!("k.normalize(k.cross({{ {axis} }}, outward))"), &round),
+                ]);
+                self.step
+                    .push(format!("local outward = k.normalize(p.position - {})", self.center()));
+                self.step.push(format!("p.velocity = p.velocity + {}", product(&push, "dt")));
+            }
+        }
+        match forces.friction.constant() {
+            Some(..=0.0) => {}
+            Some(loss) if !forces.is_drag => {
+                self.late_forces.push(format!("dps.NewFriction({})", number(loss)))
+            }
+            _ => {
+                let loss = product(
+                    &self.limited(&forces.friction, "t", Span::between(0.0, f64::MAX), false),
+                    if forces.is_drag { "speed * speed * dt" } else { "dt" },
+                );
+                self.step.extend([
+                    "local speed = k.length(p.velocity)".into(),
+                    format!("p.velocity = k.normalize(p.velocity) * k.max(speed - {loss}, 0)"),
+                ]);
+            }
+        }
+        if !forces.orbit.is_zero() {
+            let orbit = self.track(&forces.orbit, "t");
+            self.step.push(format!(
+                "local arm, turn = p.position - {}, {}",
+                self.center(),
+                product(&orbit, "DEGREE * dt")
+            ));
+            self.step.push("p.x = p.x + arm.x * (k.cos(turn) - 1) - arm.y * k.sin(turn)".into());
+            self.step.push("p.y = p.y + arm.y * (k.cos(turn) - 1) + arm.x * k.sin(turn)".into());
+        }
+    }
+}

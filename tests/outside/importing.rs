@@ -1,0 +1,282 @@
+//! Other tools' effects. With no variance, their paths can be worked out by hand.
+
+use std::collections::HashMap;
+use std::io::{Cursor, Write};
+
+use base64::Engine;
+use image::{ImageFormat, Rgba, RgbaImage};
+
+use crate::stage::{Stage, project};
+
+fn sample(name: &str) -> String {
+    std::fs::read_to_string(project("tests/import").join(name)).unwrap()
+}
+
+fn dot(format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    RgbaImage::from_pixel(8, 16, Rgba([0, 255, 0, 255])).write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+/// With each pair's first text changed into its second.
+fn stage(name: &str, changes: &[[&str; 2]]) -> Stage {
+    let change = |text: String, [from, to]: &[&str; 2]| {
+        assert!(text.contains(from), "{from}");
+        text.replace(from, to)
+    };
+    let stage = Stage::new();
+    stage
+        .write(name, changes.iter().fold(sample(name), change))
+        .write("dot.png", dot(ImageFormat::Png));
+    stage
+}
+
+/// Oldest first.
+fn particles(stage: &Stage, script: &str, ticks: u32) -> Vec<HashMap<String, f64>> {
+    stage.run(&format!("sim {script} --ticks {ticks} --dump a.csv")).succeeds();
+    let text = stage.read("a.csv");
+    let names = text.lines().next().unwrap().split(',');
+    text.lines()
+        .skip(1)
+        .map(|row| {
+            names
+                .clone()
+                .zip(row.split(','))
+                .map(|(name, cell)| (name.into(), cell.parse().unwrap()))
+                .collect()
+        })
+        .collect()
+}
+
+/// `want` gives the values of the `fields` from a particle's age.
+#[track_caller]
+fn assert_path<const N: usize>(
+    rows: &[HashMap<String, f64>],
+    count: usize,
+    fields: [&str; N],
+    tolerance: f64,
+    want: impl Fn(f64) -> [f64; N],
+) {
+    assert!(rows.len().abs_diff(count) <= count / 20, "{} particles", rows.len());
+    for row in rows {
+        let (got, want) = (fields.map(|field| row[field]), want(row["age"]));
+        assert!(
+            got.iter().zip(want).all(|(got, want)| (got - want).abs() <= tolerance),
+            "at {}: got {got:?}, want {want:?}",
+            row["age"]
+        );
+    }
+}
+
+fn on_circle(radius: f64, degrees: f64) -> [f64; 2] {
+    [libm::cos(degrees.to_radians()), libm::sin(degrees.to_radians())].map(|part| -radius * part)
+}
+
+#[test]
+fn a_pex_has_y_down_and_turns_clockwise() {
+    let rows = particles(&stage("jet.pex", &[]), "jet.pex", 200);
+    assert_path(&rows, 40, ["x", "y", "rotation"], 1.0, |t| {
+        [15.0 * t * t, 100.0 * t - 25.0 * t * t, -10.0 - 30.0 * t]
+    });
+    let rows =
+        particles(&stage("jet.pex", &[["Type value=\"0", "Type value=\"1"]]), "jet.pex", 200);
+    assert_path(&rows, 40, ["x", "y"], 0.05, |t| on_circle(80.0 - 30.0 * t, -270.0 - 90.0 * t));
+    let pushed = [[
+        "<gravity x=\"30\" y=\"50\"/>",
+        "<radialAcceleration value=\"40\"/><radialAccelVariance value=\"0.001\"/>",
+    ]];
+    assert_path(&particles(&stage("jet.pex", &pushed), "jet.pex", 200), 40, ["x", "y"], 1.5, |t| {
+        [0.0, 100.0 * t + 20.0 * t * t]
+    });
+}
+
+#[test]
+fn the_start_and_the_finish_of_a_size_are_drawn_apart() {
+    let varied = [
+        [
+            "SizeVariance value=\"0\"/>",
+            "SizeVariance value=\"20\"/><startParticleSizeVariance value=\"1\"/>",
+        ],
+        ["\"41\"", "\"4001\""],
+    ];
+    let rows = particles(&stage("jet.pex", &varied), "jet.pex", 200);
+    for (ages, want) in [(0.0..0.02, [9.0, 11.0]), (1.95..2.0, [10.0, 50.0])] {
+        let sizes = rows.iter().filter(|row| ages.contains(&row["age"])).map(|row| row["size"]);
+        let got = [sizes.clone().fold(f64::MAX, f64::min), sizes.fold(0.0, f64::max)];
+        assert!(
+            (0..2).all(|end| (got[end] - want[end]).abs() < 0.1 * (want[1] - want[0]) + 0.3),
+            "{got:?}"
+        );
+    }
+}
+
+#[test]
+fn a_plist_has_y_up_unless_it_is_flipped() {
+    let flipped = ["Flipped</key><integer>1", "Flipped</key><integer>-1"];
+    for (changes, up) in [(&[][..], 1.0), (&[flipped], -1.0)] {
+        let rows = particles(&stage("jet.plist", changes), "jet.plist", 200);
+        assert_path(&rows, 40, ["x", "y", "size"], 1.0, |t| {
+            [up * 15.0 * t * t, up * (100.0 * t - 25.0 * t * t), 10.0]
+        });
+        let rows = particles(
+            &stage("jet.plist", &[changes, &[["Type</key><real>0", "Type</key><real>1"]]].concat()),
+            "jet.plist",
+            200,
+        );
+        assert_path(&rows, 40, ["x", "y"], 0.05, |t| on_circle(80.0, up * (90.0 + 90.0 * t)));
+    }
+    let refilled = stage(
+        "jet.plist",
+        &[[
+            "Lifespan</key><real>2.0",
+            "Lifespan</key><real>0</real><key>particleLifespanVariance</key><real>1",
+        ]],
+    );
+    assert!((35..=40).contains(&particles(&refilled, "jet.plist", 100).len()));
+}
+
+#[test]
+fn libgdx_has_no_inertia_and_one_lifetime_for_a_cycle() {
+    let stage = stage("jet.p", &[["\n", "\r\n"]]);
+    assert!(particles(&stage, "jet.p", 14).is_empty() && particles(&stage, "jet.p", 16).len() == 1);
+    assert_path(&particles(&stage, "jet.p", 120), 21, ["x", "y", "size", "rotation"], 0.7, |t| {
+        [5.0 + 30.0 * t, 100.0 * t - 20.0 * t * t, 16.0, 90.0]
+    });
+    stage.write("jet.p", sample("jet.p").replace("highMax: 2000", "highMax: 9000"));
+    let rows = particles(&stage, "jet.p", 120);
+    assert!(rows.iter().all(|row| row["lifetime"] == rows[0]["lifetime"] && row["lifetime"] > 2.0));
+    stage.write("jet.p", sample("jet.p").replace("min: 0", "min: 50"));
+    assert_eq!(particles(&stage, "jet.p", 16).len(), 50);
+}
+
+#[test]
+fn godot_s_defaults_transforms_and_slots_are_followed() {
+    let stage = stage("four.tscn", &[]);
+    stage.run("import four.tscn -o falling --node Falling").succeeds();
+    assert_path(&particles(&stage, "falling", 100), 8, ["x", "y", "size"], 8.5, |t| {
+        [10.0, -20.0 - 490.0 * t * t, 1.0]
+    });
+    stage.run("import four.tscn -o braking --node Braking").succeeds();
+    let rows = particles(&stage, "braking", 57);
+    assert_path(&rows, 4, ["x", "y", "size"], 2.0, |t| {
+        [10.0, -20.0 + 200.0 * t - 100.0 * t * t, 8.0]
+    });
+    assert!(
+        rows.iter().zip([0.95, 0.7, 0.45, 0.2]).all(|(row, age)| (row["age"] - age).abs() < 0.002),
+        "{rows:?}"
+    );
+    assert!(particles(&stage, "braking", 200).is_empty());
+    stage.run("import four.tscn -o none --node Rising").ends(1, "it has 'Falling', 'Braking'");
+}
+
+#[test]
+fn a_file_gives_one_script_however_it_was_saved() {
+    let script = |name: &str, bytes: &[u8]| {
+        let stage = stage(name, &[]);
+        assert!(
+            !stage
+                .write(name, bytes)
+                .run(&format!("import {name} -o out"))
+                .succeeds()
+                .err
+                .contains("warning")
+        );
+        assert_eq!(stage.run("check out").err, "out: ok\n");
+        stage.read("out/effect.lua")
+    };
+    for name in ["jet.pex", "jet.plist", "jet.p", "three.tscn"] {
+        let (text, clean) = (
+            format!("\u{feff}{}", sample(name).replace('\n', "\r\n")),
+            script(name, sample(name).as_bytes()),
+        );
+        assert_eq!(script(name, text.as_bytes()), clean);
+        assert_eq!(
+            script(name, &text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
+            clean
+        );
+    }
+    let mut binary = Vec::new();
+    plist::Value::from_reader_xml(sample("jet.plist").as_bytes())
+        .unwrap()
+        .to_writer_binary(&mut binary)
+        .unwrap();
+    assert_eq!(script("jet.plist", &binary), script("jet.plist", sample("jet.plist").as_bytes()));
+    assert!(
+        script(
+            "jet.pex",
+            sample("jet.pex")
+                .to_uppercase()
+                .replace("DOT.PNG", "dot.png")
+                .replace("?XML", "?xml")
+                .as_bytes()
+        )
+        .lines()
+        .count()
+            < 40
+    );
+}
+
+#[test]
+fn textures_of_each_kind_become_png_and_a_missing_one_is_a_warning() {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    packed.write_all(&dot(ImageFormat::Tiff)).unwrap();
+    let data = format!(
+        "\"gone.tiff\" data=\"{}\"",
+        base64::prelude::BASE64_STANDARD.encode(packed.finish().unwrap())
+    );
+    let svg = r#"<svg xmlns="http://www.w3.org/2000/svg" width="8" height="16"><rect width="8" height="16" fill="lime"/></svg>"#;
+    for (name, file) in
+        [(&*data, "gone.png"), ("\"a.webp\"", "a.png"), ("\"/home/art/b.svg\"", "b.png")]
+    {
+        let stage = stage("jet.pex", &[["\"dot.png\"", name]]);
+        stage
+            .write("a.webp", dot(ImageFormat::WebP))
+            .write("b.svg", svg)
+            .run("import jet.pex -o out")
+            .succeeds();
+        assert!(stage.picture(&format!("out/{file}")) == stage.picture("dot.png"), "{file}");
+        stage.run("import jet.pex -o out").ends(1, "exists already");
+    }
+    let stage = stage("jet.pex", &[]);
+    stage.write("in/jet.pex", sample("jet.pex").replace("dot.png", "../dot.png"));
+    stage.run("import in/jet.pex -o out").ends(0, "warning: the texture 'dot.png' is replaced");
+    assert!(
+        stage.list("out") == ["effect.lua"]
+            && stage.read("out/effect.lua").contains("-- Differs: the texture 'dot.png'")
+    );
+}
+
+#[test]
+fn a_project_s_root_is_found_but_not_beyond_a_script_s_sandbox() {
+    let stage = stage("four.tscn", &[]);
+    stage
+        .write("game/fx/four.tscn", sample("four.tscn"))
+        .write("game/effect.lua", "dps.Spawn(dps.LoadEffect('fx/four.tscn'))");
+    assert_eq!(stage.run("sim game/fx/four.tscn").succeeds().err, "");
+    assert_eq!(stage.run("sim game").succeeds().err.matches("'dot.png' is replaced").count(), 1);
+    stage
+        .write("game/project.godot", "")
+        .run("sim game/fx/four.tscn")
+        .ends(0, "'dot.png' is replaced");
+    assert_eq!(
+        stage.write("game/dot.png", dot(ImageFormat::Png)).run("sim game").succeeds().err,
+        ""
+    );
+    assert!(particles(&stage, "game", 30).len() > 5);
+}
+
+#[test]
+fn names_stay_text_and_a_bad_file_writes_nothing() {
+    let stage = stage(
+        "jet.p",
+        &[["jet\n", "\") ]] \u{1b} print(1) --[[\n"], ["dot.png", "]]\"print(2)\u{85}.png"]],
+    );
+    assert!(!stage.run("import jet.p -o out").succeeds().err.contains(['\u{1b}', '\u{85}']));
+    stage.run("sim out").succeeds().prints("");
+    stage
+        .write("empty.tscn", "[gd_scene format=3]\n[node name=\"a\" type=\"Node2D\"]")
+        .write("cut.pex", &sample("jet.pex")[..300]);
+    stage.run("import empty.tscn -o none").ends(1, "empty.tscn: the scene has no particle node");
+    stage.run("import cut.pex -o none").ends(1, "cut.pex: it is cut short");
+    assert!(!stage.path("none").exists());
+}
