@@ -1,4 +1,4 @@
-//! C programs and LÖVE against an installed library. `./dev hosts` installs one, and names it in `DPS_PREFIX`.
+//! C programs, LÖVE and Godot against an installed dps. `./dev hosts` installs one, and names it in `DPS_PREFIX`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -126,4 +126,22 @@ fn love_draws_what_export_does_and_reloads() {
     let ending = "love.mousepressed(9, 9) love.update(0.05) love.draw() assert(dps.getParticleCount() > 0) love.event.quit()";
     fs::write(folder.path().join("main.lua"), first_block("docs/love.md", "lua") + ending).unwrap();
     shell(&folder, r#"cp "$ROOT/scripts/fire.lua" . && xvfb-run -a love ."#);
+}
+
+#[test]
+fn an_imported_scene_looks_as_it_does_in_godot_3() {
+    let folder = tempfile::tempdir().unwrap();
+    let flag = |x: u32, y: u32| image::Rgba([255, 255, 255, if x < 5 || y < 7 { 255 } else { 60 }]);
+    image::RgbaImage::from_fn(14, 18, flag).save(folder.path().join("dot.png")).unwrap();
+    shell(
+        &folder,
+        r#"
+        cp "$ROOT"/tests/import/three.tscn "$ROOT"/tests/import/capture.gd .
+        printf '[display]\nwindow/size/width=480\nwindow/size/height=270\n' > project.godot
+        HOME=$PWD xvfb-run -a godot3-runner --audio-driver Dummy --fixed-fps 60 -s capture.gd
+        dps-run import three.tscn -o out
+        echo 'dps.Pixels(480, 270) dps.LookAt(240, -135, 480,  240, -135, 0) dps.ClearColor(0, 0, 0)' >> out/effect.lua
+        dps-run export out --at 1.6 --size 480x270 -o three-native.png"#,
+    );
+    assert_alike(&folder, "godot.png", "three", 25.0);
 }

@@ -5,8 +5,10 @@ use glam::DVec3;
 use super::model::{Effect, Emitter, Figure, Launch, Motion, Place};
 use super::values::Track;
 
-const SAMPLES: u32 = 96;
-const STEPS: u32 = 24;
+const SAMPLES: u32 = 48;
+const STEPS: u32 = 120;
+/// The steps from one place that counts to the next.
+const STRIDE: u32 = 5;
 /// The share of an emitter's places that may lie beyond each side.
 const STRAYS: f64 = 0.02;
 
@@ -34,7 +36,17 @@ pub fn bounds(effect: &Effect) -> [DVec3; 2] {
             }))
         })
     });
-    corners.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default()
+    // Among many emitters, the few that reach farthest would make the rest too small to see.
+    let corners: Vec<_> = corners.collect();
+    [(0, -1.0), (1, 1.0)].map(|(corner, side)| {
+        DVec3::from([0, 1, 2].map(|axis| {
+            let mut reaches: Vec<_> = corners.iter().map(|own| side * own[corner][axis]).collect();
+            reaches.sort_by(|a, b| b.total_cmp(a));
+            let centers = effect.emitters.iter().map(|emitter| side * emitter.center[axis]);
+            side * centers
+                .fold(reaches[if reaches.len() < 12 { 0 } else { reaches.len() / 3 }], f64::max)
+        }))
+    })
 }
 
 /// One particle's places while it shows, each with its radius.
@@ -120,7 +132,8 @@ fn path(emitter: &Emitter, sample: u32) -> Vec<(DVec3, f64)> {
             .fold(at(&look.size, t, 1).abs() * look.aspect.y.abs().max(1.0), |size, height| {
                 size.max(at(height, t, 2))
             });
-        (at(&look.color[3], t, 0) > 0.02).then_some((emitter.center + shown, size / 2.0))
+        (step.is_multiple_of(STRIDE) && at(&look.color[3], t, 0) > 0.02)
+            .then_some((emitter.center + shown, size / 2.0))
     };
     (0..STEPS).filter_map(step).collect()
 }

@@ -69,6 +69,15 @@ impl Encoding {
     }
 }
 
+/// For floats and depths, which WebGL reads as nothing if they are filtered.
+pub fn unfiltered() -> SamplerBehavior {
+    SamplerBehavior {
+        minify_filter: MinifySamplerFilter::Nearest,
+        magnify_filter: MagnifySamplerFilter::Nearest,
+        ..SamplerBehavior::default()
+    }
+}
+
 enum Upload {
     Plain(Texture2d),
     Srgb(SrgbTexture2d),
@@ -165,12 +174,8 @@ impl Textures {
     }
 
     pub fn curves(&self, shader: &Shader) -> Option<UniformValue<'_>> {
-        let (minify_filter, magnify_filter) =
-            (MinifySamplerFilter::Nearest, MagnifySamplerFilter::Nearest);
-        let behavior =
-            SamplerBehavior { minify_filter, magnify_filter, ..SamplerBehavior::default() };
         (!shader.curves.is_empty())
-            .then(|| UniformValue::Texture2d(self.curves.get(shader.id), Some(behavior)))
+            .then(|| UniformValue::Texture2d(self.curves.get(shader.id), Some(unfiltered())))
     }
 
     /// Of the whole picture. It wraps in the `usual` way unless it says otherwise.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use glium::uniforms::UniformValue;
 
-use super::cache::Encoding;
+use super::cache::{Encoding, unfiltered};
 use super::inputs::{PassInputs, Values};
 use crate::frame::light::to_linear;
 use crate::frame::shader::UniformNumbers;
@@ -84,7 +84,9 @@ impl<'a> Shading<'a> {
         for (name, depth) in
             [("dps_own_depth", inputs.solid_depth), ("dps_game_depth", inputs.options.depth)]
         {
-            depth.inspect(|depth| values.add(name, UniformValue::DepthTexture2d(depth, None)));
+            depth.inspect(|depth| {
+                values.add(name, UniformValue::DepthTexture2d(depth, Some(unfiltered())))
+            });
         }
         if self.is_lit {
             inputs.lights.uniforms().for_each(|(name, value)| values.add(name, value));

@@ -8,9 +8,10 @@ use std::rc::Rc;
 
 use glium::backend::Context;
 use glium::texture::{ClientFormat, RawImage2d, UncompressedFloatFormat};
-use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter, SamplerBehavior, UniformValue};
+use glium::uniforms::UniformValue;
 use glium::{Rect, Texture2d};
 
+use super::cache::unfiltered;
 use super::{Result, allocate};
 use crate::frame::packed::BIAS;
 
@@ -76,11 +77,6 @@ impl<const N: usize> Table<N> {
     }
 
     pub fn latest(&self) -> Option<UniformValue<'_>> {
-        let unfiltered = SamplerBehavior {
-            minify_filter: MinifySamplerFilter::Nearest,
-            magnify_filter: MagnifySamplerFilter::Nearest,
-            ..SamplerBehavior::default()
-        };
-        Some(UniformValue::Texture2d(self.textures.back()?, Some(unfiltered)))
+        Some(UniformValue::Texture2d(self.textures.back()?, Some(unfiltered())))
     }
 }

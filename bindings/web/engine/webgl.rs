@@ -64,6 +64,10 @@ unsafe impl Backend for Current {
             "glGetIntegerv" => get_integer as *const c_void,
             "glGetInternalformativ" => describe_format as *const c_void,
             "glGetTexLevelParameteriv" => describe_texture as *const c_void,
+            // SAFETY: as below. glium copies between framebuffers by their old names.
+            "glBindFramebufferEXT" | "glBlitFramebufferEXT" => unsafe {
+                self.get_proc_address(name.trim_end_matches("EXT"))
+            },
             "glGetStringi" => get_extension as *const c_void,
             // SAFETY: it takes any name.
             _ => CString::new(name).map_or(std::ptr::null(), |name| unsafe {

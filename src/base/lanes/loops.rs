@@ -47,6 +47,18 @@ impl Width {
             *byte = match self {
                 #[cfg(target_arch = "x86_64")]
                 Self::Avx2(simd) => mask32x8::simd_from(simd, *flags).to_bitmask() as u8,
+                #[cfg(target_feature = "simd128")]
+                Self::Baseline => {
+                    let signs = |at: usize| {
+                        std::arch::wasm32::i32x4_bitmask(std::arch::wasm32::i32x4(
+                            flags[at],
+                            flags[at + 1],
+                            flags[at + 2],
+                            flags[at + 3],
+                        ))
+                    };
+                    signs(0) | signs(4) << 4
+                }
                 _ => (0..8).fold(0, |bits, index| bits | flags[index] as u8 & 1 << index),
             };
         }

@@ -83,6 +83,8 @@ impl Mask {
 impl BitAnd for Mask {
     type Output = Self;
 
+    #[inline]
+    #[cfg_attr(fast_loops, optimize(speed))]
     fn bitand(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
     }
@@ -91,6 +93,8 @@ impl BitAnd for Mask {
 impl BitOr for Mask {
     type Output = Self;
 
+    #[inline]
+    #[cfg_attr(fast_loops, optimize(speed))]
     fn bitor(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
@@ -105,6 +109,8 @@ impl BitOrAssign for Mask {
 impl Not for Mask {
     type Output = Self;
 
+    #[inline]
+    #[cfg_attr(fast_loops, optimize(speed))]
     fn not(self) -> Self {
         Self(self.0.map(u64::not))
     }

@@ -124,7 +124,11 @@ impl Particles<'_, '_> {
             look.rotation =
                 (rotation + libm::atan2(space.x_axis.y, space.x_axis.x).to_degrees()).into();
         }
-        Ok((width, self.placement.modulate))
+        let tint = self.placement.modulate;
+        if tint.w <= 0.0 {
+            self.warn("it is shown, though it was saved with a modulate of no alpha");
+        }
+        Ok((width, if tint.w > 0.0 { tint } else { tint.with_w(1.0) }))
     }
 
     /// As [`Self::sprite`].

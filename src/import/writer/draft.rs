@@ -16,6 +16,8 @@ pub struct Draft<'a> {
     pub forces: Vec<String>,
     pub step: Vec<String>,
     pub late_forces: Vec<String>,
+    /// The lines that set what depends on the share `t` of its life alone. Both kernels run them.
+    pub over_life: Vec<String>,
     /// An expression for the angle at which it is launched or steered, which may read `t`.
     pub angle: String,
     draws: u32,
@@ -23,7 +25,7 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(emitter: &'a Emitter, is_flat: bool) -> Self {
-        let (state, birth, forces, step, late_forces) = Default::default();
+        let (state, birth, forces, step, late_forces, over_life) = Default::default();
         Self {
             emitter,
             is_flat,
@@ -32,6 +34,7 @@ impl<'a> Draft<'a> {
             forces,
             step,
             late_forces,
+            over_life,
             angle: "0".into(),
             draws: 0,
         }

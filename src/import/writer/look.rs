@@ -19,7 +19,8 @@ impl Draft<'_> {
 
     /// In the birth kernel, unless it `changes`.
     fn assign(&mut self, field: &str, value: &str, changes: bool) {
-        if changes { &mut self.step } else { &mut self.birth }.push(format!("p.{field} = {value}"));
+        if changes { &mut self.over_life } else { &mut self.birth }
+            .push(format!("p.{field} = {value}"));
     }
 
     fn texture(&mut self, look: &Look) {
@@ -132,7 +133,7 @@ impl Draft<'_> {
 
     fn rotation(&mut self, look: &Look) {
         if look.heading == Heading::Velocity && self.is_flat {
-            return self.step.push("p.rotation = k.atan(p.vy, p.vx) / DEGREE + 90".into());
+            return self.over_life.push("p.rotation = k.atan(p.vy, p.vx) / DEGREE + 90".into());
         }
         let (mut rotation, mut spin) = (look.rotation.clone(), look.spin.clone());
         let life = self.emitter.lifetime.constant().filter(|life| *life > 0.0);
@@ -152,12 +153,17 @@ impl Draft<'_> {
         let is_steered = matches!(&self.emitter.motion, Motion::Steered { angle, .. } if angle.changes())
             && look.heading == Heading::Launch;
         let changes = rotation.changes() || spin.steady().is_none() || is_steered;
-        match rotation.steady().filter(|_| !changes && angle == "0") {
+        match rotation
+            .steady()
+            .zip(angle.parse::<f64>().ok())
+            .filter(|_| !changes)
+            .map(|(span, angle)| span + angle)
+        {
             Some(Span::ZERO) => {}
             Some(span) => self.call("Rotationf", deviated(span, "")),
             None => {
                 let turned = if changes {
-                    product(&self.track(&spin, "t"), "p.age + dt")
+                    product(&self.track(&spin, "t"), "t * p.lifetime")
                 } else {
                     "0".into()
                 };
@@ -224,7 +230,7 @@ impl Draft<'_> {
                 curve(&palette.each_ref().map(|keys| keys.map(|part| part.max(0.0)))),
                 self.share()
             );
-            self.step.extend(has_hue.then(|| pick.clone()));
+            self.over_life.extend(has_hue.then(|| pick.clone()));
             self.birth.extend([
                 pick,
                 "p.r, p.g, p.b, p.a = p.r * pick[1], p.g * pick[2], p.b * pick[3], p.a * pick[4]"
@@ -236,13 +242,13 @@ impl Draft<'_> {
         }
         for (index, value) in own {
             match has_hue && index < 3 {
-                true => self.step.push(format!("local {} = {value}", CHANNELS[index])),
+                true => self.over_life.push(format!("local {} = {value}", CHANNELS[index])),
                 false => self.assign(CHANNELS[index], &value, look.color[index].changes()),
             }
         }
         if has_hue {
             let hue = self.track(&look.hue, "t");
-            self.step.push(format!(
+            self.over_life.push(format!(
                 "local hue, grey = {} * 2 * math.pi, 0.299 * r + 0.587 * g + 0.114 * b",
                 factor(&hue)
             ));
@@ -251,7 +257,7 @@ impl Draft<'_> {
                 "0.035 * g - 0.328 * r + 0.292 * b",
                 "1.25 * r - 1.05 * g - 0.203 * b",
             ]) {
-                self.step.push(format!("p.{channel} = k.max(k.mix(grey, {channel}, k.cos(hue)) + ({across}) * k.sin(hue), 0)"));
+                self.over_life.push(format!("p.{channel} = k.max(k.mix(grey, {channel}, k.cos(hue)) + ({across}) * k.sin(hue), 0)"));
             }
         }
     }

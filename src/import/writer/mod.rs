@@ -84,6 +84,16 @@ fn write_emitter(lines: &mut Lines, emitter: &Emitter, is_flat: bool, name: &str
     });
     draft.look();
     let uses = |kernel: &[String], name| kernel.iter().any(|line| mentions(line, name));
+    let has_t = uses(&draft.over_life, "t");
+    if !draft.over_life.is_empty() {
+        let call =
+            |t: &str| if has_t { format!("over_life(p, {t})") } else { "over_life(p)".into() };
+        draft.birth.push(call(if emitter.age.is_zero() { "0" } else { "t" }));
+        draft.step.push(call("t"));
+    }
+    draft.birth.extend(
+        (!emitter.age.is_zero()).then(|| "p.position = p.position + p.velocity * p.age".into()),
+    );
     // A life's curves are read at the end of a step, as the other players read them.
     for (kernel, t) in
         [(&mut draft.step, "(p.age + dt) / p.lifetime"), (&mut draft.birth, "p.age / p.lifetime")]
@@ -113,6 +123,11 @@ fn write_emitter(lines: &mut Lines, emitter: &Emitter, is_flat: bool, name: &str
         }
     }
     state.iter().for_each(|line| lines.line(line));
+    lines.block(
+        if has_t { "local function over_life(p, t)" } else { "local function over_life(p)" },
+        &draft.over_life,
+        "end",
+    );
     lines.block("dps.BirthKernel(function(p)", &draft.birth, "end)");
     draft.source(lines, shape, speed, name);
     if has_forces {

@@ -34,17 +34,16 @@ impl Draft<'_> {
             Motion::Orbit { radius, phase, turn } => {
                 let (radius, phase, turn, center) =
                     (self.track(radius, "t"), self.draw(*phase), self.draw(*turn), self.center());
-                let lines = |angle: &str| {
-                    [
-                        format!("local angle = {} * DEGREE", factor(angle)),
-                        format!(
-                            "p.position = {center} - k.vec(k.cos(angle), k.sin(angle), 0) * {}",
-                            factor(&radius)
-                        ),
-                    ]
-                };
-                self.birth.extend(lines(&phase));
-                self.step.extend(lines(&sum([phase.clone(), product(&turn, "p.age + dt")])));
+                self.over_life.extend([
+                    format!(
+                        "local angle = {} * DEGREE",
+                        factor(&sum([phase, product(&turn, "t * p.lifetime")]))
+                    ),
+                    format!(
+                        "p.position = {center} - k.vec(k.cos(angle), k.sin(angle), 0) * {}",
+                        factor(&radius)
+                    ),
+                ]);
                 None
             }
             Motion::Steered { speed, angle, drift } => self.steered(speed, angle, drift),
@@ -140,11 +139,7 @@ impl Draft<'_> {
                 .filter(|own| own.1 != "0")
                 .map(|(axis, value)| format!("{axis} = {value}")),
         );
-        if is_aged || !changes {
-            self.birth.extend(lines.clone());
-        }
-        self.birth.extend(is_aged.then(|| "p.position = p.position + p.velocity * p.age".into()));
-        self.step.extend(lines.into_iter().filter(|_| changes));
+        if changes { &mut self.over_life } else { &mut self.birth }.extend(lines);
         None
     }
 

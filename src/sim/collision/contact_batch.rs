@@ -134,6 +134,7 @@ impl ContactBatcher {
         }
     }
 
+    #[cfg_attr(fast_loops, optimize(speed))]
     fn settle_batch(
         &mut self,
         number: usize,
