@@ -125,7 +125,7 @@ fn love_draws_what_export_does_and_reloads() {
         .for_each(|effect| assert_alike(&folder, &format!("{effect}.png"), effect, 35.0));
     let ending = "love.mousepressed(9, 9) love.update(0.05) love.draw() assert(dps.getParticleCount() > 0) love.event.quit()";
     fs::write(folder.path().join("main.lua"), first_block("docs/love.md", "lua") + ending).unwrap();
-    shell(&folder, r#"cp "$ROOT/scripts/fire.lua" . && xvfb-run -a love ."#);
+    shell(&folder, r#"cp -r "$ROOT"/scripts/* . && xvfb-run -a love ."#);
 }
 
 #[test]

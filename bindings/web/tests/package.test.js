@@ -19,7 +19,7 @@ async function show(markup) {
 }
 
 test("the manual's first example plays, and its types check", async () => {
-  cpSync(join(project, "scripts/fire.lua"), join(folder, "fire.lua"));
+  cpSync(join(project, "scripts"), folder, { recursive: true });
   write("manual.html", readFileSync(join(project, "docs/web.md"), "utf8").split("```html")[1].split("```")[0]);
   const page = await visit(browser, `${url}manual.html`);
   await page.waitForFunction(() => document.querySelector("dps-effect").particleCount > 20);
