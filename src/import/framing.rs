@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::model::{Effect, Emitter, Figure, Launch, Motion, Place};
-use super::values::Track;
+use super::values::{Track, heading};
 
 const SAMPLES: u32 = 48;
 const STEPS: u32 = 120;
@@ -11,11 +11,6 @@ const STEPS: u32 = 120;
 const STRIDE: u32 = 5;
 /// The share of an emitter's places that may lie beyond each side.
 const STRAYS: f64 = 0.02;
-
-fn heading(degrees: f64) -> DVec3 {
-    let (sin, cos) = libm::sincos(degrees.to_radians());
-    DVec3::new(cos, sin, 0.0)
-}
 
 /// The two corners of a box round most of what shows.
 pub fn bounds(effect: &Effect) -> [DVec3; 2] {

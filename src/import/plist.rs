@@ -20,8 +20,7 @@ pub fn read(bytes: &[u8], reader: &mut Reader) -> Parsed<Effect> {
     let (mut fields, mut key, mut depth, mut size) = (Fields::default(), None, 0, 0);
     // A binary list can name one value any number of times, so both count and size are limited.
     for event in Events::new(Cursor::new(source)).take(MOST_VALUES) {
-        let event = event
-            .map_err(|cause| format!("it is cut short, or is not a property list: {cause}"))?;
+        let event = event.map_err(|_| "it is cut short or damaged, or is not a property list")?;
         size += match &event {
             Event::String(text) => text.len(),
             Event::Data(data) => data.len(),

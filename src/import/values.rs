@@ -2,6 +2,14 @@
 
 use std::ops::{Add, Mul};
 
+use glam::DVec3;
+
+/// The unit vector at an angle in the XY plane.
+pub fn heading(degrees: f64) -> DVec3 {
+    let (sin, cos) = libm::sincos(degrees.to_radians());
+    DVec3::new(cos, sin, 0.0)
+}
+
 /// An even draw between two numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Span {

@@ -71,10 +71,10 @@ impl Player {
             Request::Load { file, bundled, seed, params, draws } => {
                 self.load(&file, bundled, seed, params, draws)?
             }
-            Request::Context { exists } => {
+            Request::NewContext {} => {
                 // What a lost context held went with it, and its names may now be those of others.
                 std::mem::forget(self.canvas.take());
-                self.canvas = exists.then(Canvas::new).transpose().map_err(failure)?;
+                self.canvas = Some(Canvas::new().map_err(failure)?);
             }
             Request::Resize { width, height } => self.viewport.size = [width, height],
             Request::Turn { x, y } => self.orbit.apply(Gesture::Turn(Vec2::new(x, y)), camera),

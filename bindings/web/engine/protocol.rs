@@ -60,10 +60,8 @@ pub enum Request {
         width: u32,
         height: u32,
     },
-    /// There is a new context, or with `false` none.
-    Context {
-        exists: bool,
-    },
+    /// The canvas has a new one.
+    NewContext {},
     Draw {
         transparent: bool,
     },

@@ -59,7 +59,7 @@ export type Request =
   | { zoom: { notches: number } }
   | { resetCamera: Nothing }
   | { resize: { width: number; height: number } }
-  | { context: { exists: boolean } }
+  | { newContext: Nothing }
   | { draw: { transparent: boolean } }
   | { dump: Nothing };
 

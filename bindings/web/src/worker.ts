@@ -45,7 +45,7 @@ function useContext(engine: Engine, canvas: OffscreenCanvas): void {
   }
   lastFrame = null;
   engine.GL.makeContextCurrent(engine.GL.registerContext(gl, { majorVersion: 2, minorVersion: 0, enableExtensionsByDefault: true }));
-  const { error } = call(engine, { context: { exists: true } });
+  const { error } = call(engine, { newContext: {} });
   if (error) throw new Error(error.message);
 }
 

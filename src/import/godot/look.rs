@@ -27,9 +27,7 @@ impl Particles<'_, '_> {
         }
         let (color, ramp) =
             (DVec4::from(self.process.array("color", [1.0; 4])?), self.gradient("color_ramp")?);
-        // In Godot 3 a GPU node's ramp takes the place of its colour.
-        let color =
-            if self.node.is_old && !self.is_cpu && ramp.is_some() { DVec4::ONE } else { color };
+
         let mut ramp = ramp.unwrap_or_else(|| [(); 4].map(|()| Keys::one()));
         let factors = [
             self.curve("emission_curve")?.map(|glow| glow.map(|glow| 1.0 + glow)),

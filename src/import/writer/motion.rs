@@ -5,12 +5,7 @@ use glam::DVec3;
 use super::draft::Draft;
 use super::text::{factor, number, numbers, product, sum, vector};
 use crate::import::model::{Figure, Forces, Launch, Motion, Place};
-use crate::import::values::{Span, Track};
-
-fn heading(degrees: f64) -> DVec3 {
-    let (sin, cos) = libm::sincos(degrees.to_radians());
-    DVec3::new(cos, sin, 0.0)
-}
+use crate::import::values::{Span, Track, heading};
 
 impl Draft<'_> {
     /// Gives a direction and a speed, if a point source can launch the particles.
