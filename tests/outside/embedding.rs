@@ -247,7 +247,7 @@ fn a_draw_list_is_sorted_for_its_view_and_the_same_from_packed_sprites() {
     use dps::frame::{Blend, DrawList, Frame};
     let source = format!(
         "{} dps.Blend(dps.ADDITIVE) put(0, 0, -9) dps.Blend(dps.ALPHA) put(3, 0, 2) put(0, 0, 1) dps.Distort(1) put(0, 0, 0)
-        dps.On('draw', function() dps.Distort(0) dps.SolidCube(1) end)",
+        dps.On('draw', function() dps.LoadDefaults() dps.SolidCube(1) end)",
         crate::stage::SET
     );
     let mut effect =
@@ -256,6 +256,7 @@ fn a_draw_list_is_sorted_for_its_view_and_the_same_from_packed_sprites() {
     let [spelt, packed] = [dps::Effect::draw, dps::Effect::record].map(|fill| {
         let (mut frame, mut list) = (Frame::default(), DrawList::default());
         fill(&mut effect, &mut frame).unwrap();
+        assert!(!frame.meshes[0].mesh.parts[0].textured);
         list.build(&frame, &frame.stage.camera.view(1.0), 100);
         list
     });
