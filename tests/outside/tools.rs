@@ -252,6 +252,7 @@ fn packs_of_format_1_and_zips_made_by_hand_open_and_bad_ones_are_refused_by_name
         (flipped, "damaged"),
         (zip_of(&[("effect.lua", &vec![b' '; 20 << 20])]), "unpacks to 20 MiB"),
         (zip_of(&[("pack.toml", b"format = 2")]), "update dps"),
+        (zip_of(&[("pack.toml", b"main = ''")]), "pack.toml: its main is ''"),
     ];
     for (zip, cause) in bad {
         stage.write("bad.zip", &zip);

@@ -151,5 +151,9 @@ fn read_manifest(files: &MemoryFiles) -> Result<Manifest, String> {
             manifest.format
         ));
     }
+    let holds = |path| confine(path).is_some_and(|parts| files.read(&parts.join("/")).is_ok());
+    if let Some(main) = manifest.main.as_deref().filter(|main| !holds(main)) {
+        return Err(format!("its main is '{}', which the pack does not hold", abridged(main)));
+    }
     Ok(manifest)
 }
