@@ -138,7 +138,7 @@ fn an_imported_scene_looks_as_it_does_in_godot_3() {
         r#"
         cp "$ROOT"/tests/import/three.tscn "$ROOT"/tests/import/capture.gd .
         printf '[display]\nwindow/size/width=480\nwindow/size/height=270\n' > project.godot
-        HOME=$PWD xvfb-run -a godot3-runner --audio-driver Dummy --fixed-fps 60 -s capture.gd
+        HOME=$PWD xvfb-run -a timeout 120 godot3-runner --audio-driver Dummy --fixed-fps 60 -s capture.gd
         dps-run import three.tscn -o out
         echo 'dps.Pixels(480, 270) dps.LookAt(240, -135, 480,  240, -135, 0) dps.ClearColor(0, 0, 0)' >> out/effect.lua
         dps-run export out --at 1.6 --size 480x270 -o three-native.png"#,

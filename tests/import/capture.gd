@@ -13,4 +13,4 @@ func _idle(_delta):
 		var image = root.get_texture().get_data()
 		image.flip_y()
 		image.save_png("res://godot.png")
-	return frames == 97
+		quit()
