@@ -202,9 +202,6 @@ impl Context {
             Some(recording) => {
                 recording.stamp(mesh, instance, &style.texture, style.blend, &style.own_material())
             }
-            None if style.texture.is_none() => {
-                self.canvas.builder.instance(solids::untextured(mesh), style, instance)
-            }
             None => self.canvas.builder.instance(mesh, style, instance),
         }
     }

@@ -25,7 +25,8 @@ impl Context {
     /// Adds an object to the open object set. A source keeps a copy of the current state.
     pub fn new_object(&mut self, shape: impl Into<Shape>, action: Action) -> Result<Handle> {
         let set = self.open_set(SetKind::Objects)?;
-        self.add_object(set, Object::new(shape.into(), action, self.captured())?)
+        let template = self.captured(matches!(action, Action::Source { .. }));
+        self.add_object(set, Object::new(shape.into(), action, template)?)
     }
 
     /// Adds a mesh's triangles, with its origin at `position`, as one two-sided surface.
@@ -37,9 +38,10 @@ impl Context {
     ) -> Result<Handle> {
         let set = self.open_set(SetKind::Objects)?;
         let detail = Detail::Mesh(mesh.surface(self.budget())?, mesh.clone());
+        let template = self.captured(matches!(action, Action::Source { .. }));
         self.add_object(
             set,
-            Object::detailed(Point::new(position).into(), Some(detail), action, self.captured())?,
+            Object::detailed(Point::new(position).into(), Some(detail), action, template)?,
         )
     }
 
@@ -52,11 +54,15 @@ impl Context {
     ) -> Result<Handle> {
         let set = self.open_set(SetKind::Objects)?;
         let detail = Detail::Image(texture.density(self.budget())?, texture.clone());
-        self.add_object(set, Object::detailed(place.into(), Some(detail), action, self.captured())?)
+        let template = self.captured(matches!(action, Action::Source { .. }));
+        self.add_object(set, Object::detailed(place.into(), Some(detail), action, template)?)
     }
 
     /// The state, for an object to keep.
-    fn captured(&self) -> Template {
+    fn captured(&mut self, is_source: bool) -> Template {
+        if is_source {
+            self.give_style_to_particles();
+        }
         let mut template = self.state().template.clone();
         // A ribbon joins the particles of one kind, so this source's must not be another's.
         if self.style().kind == SpriteKind::Ribbon {
@@ -169,7 +175,7 @@ impl Context {
     pub fn recapture(&mut self, source: Handle) -> Result<()> {
         self.allow_change()?;
         self.source(source)?;
-        let object = Object { template: self.captured(), ..self.object(source)? };
+        let object = Object { template: self.captured(true), ..self.object(source)? };
         self.world.replace_object(source, object, true);
         Ok(())
     }

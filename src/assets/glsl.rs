@@ -199,5 +199,5 @@ pub fn compile(
     );
     let charge =
         budget.reserve(source.len() + curves.iter().map(Curve::bytes).sum::<usize>() + OVERHEAD)?;
-    Ok(Shader::new(name, source, inputs, curves, uniforms, charge))
+    Ok(Shader::new(name, source, true, inputs, curves, uniforms, charge))
 }

@@ -27,6 +27,7 @@ pub struct Figure {
     pub mode: Mode,
     pub vertices: Vec<Vertex>,
     pub textured: bool,
+    pub is_solid: bool,
     pub texture: Option<Arc<Texture>>,
     pub blend: Blend,
     pub material: Option<Arc<Material>>,
@@ -38,6 +39,7 @@ impl Figure {
             mode,
             vertices: Vec::new(),
             textured: false,
+            is_solid: false,
             texture: None,
             blend: Blend::Alpha,
             material: None,
@@ -109,7 +111,7 @@ impl MeshBuilder {
         self.reserve(copies * figure.vertices.len())?;
         let start = self.vertices.len();
         let primitive = figure.unfold(&mut self.vertices);
-        let Figure { textured, blend, .. } = *figure;
+        let Figure { textured, is_solid, blend, .. } = *figure;
         let texture = figure.texture.clone().filter(|_| textured);
         let (vertices, opaque, center) = Default::default();
         self.close(
@@ -118,6 +120,7 @@ impl MeshBuilder {
                 primitive,
                 vertices,
                 textured,
+                is_solid,
                 texture,
                 blend,
                 opaque,
@@ -148,10 +151,12 @@ impl MeshBuilder {
                 color: (Vec4::from(vertex.color) * Vec4::from(instance.color)).into(),
                 ..*vertex
             }));
-            let texture = part.texture.clone().or(texture.clone()).filter(|_| part.textured);
+            let texture =
+                part.texture.clone().or(texture.clone()).filter(|_| part.textured || part.is_solid);
             self.close(
                 start,
                 Part {
+                    textured: part.textured || texture.is_some(),
                     texture,
                     blend: blend.max(part.blend),
                     material: part.material.clone().or(material.clone()),
@@ -177,7 +182,7 @@ impl MeshBuilder {
         let material = |part: &Part| {
             (
                 part.primitive,
-                part.textured,
+                [part.textured, part.is_solid],
                 address(&part.texture),
                 part.blend,
                 part.opaque,
@@ -213,6 +218,14 @@ impl MeshBuilder {
             .filter(|_| has_materials)
             .map(|part| part.material.as_deref().cloned().unwrap_or_default())
             .collect();
-        MeshBatch { mesh, texture: None, blend: Blend::Alpha, instances, materials, time }
+        MeshBatch {
+            mesh,
+            texture: None,
+            covers_solids: false,
+            blend: Blend::Alpha,
+            instances,
+            materials,
+            time,
+        }
     }
 }

@@ -18,8 +18,8 @@ use crate::frame::{
     SpriteShape, Stage, Texture, mean_scale,
 };
 
-/// What tells one batch of meshes from another: the mesh, the texture, the blend and the material.
-type BatchKey = (usize, usize, Blend, Option<MaterialKey>);
+/// What tells one batch of meshes from another: the mesh, the texture and whether it covers solids, the blend and the material.
+type BatchKey = (usize, (usize, bool), Blend, Option<MaterialKey>);
 
 type LookKey = (usize, Option<MaterialKey>, Blend, SpriteKind, [bool; 2], [[u32; 3]; 2], [u32; 2]);
 
@@ -171,8 +171,8 @@ impl FrameBuilder {
 
     /// For geometry that is given vertex by vertex.
     pub fn loose_material(&self, style: &Style) -> Option<Arc<Material>> {
-        (self.call != 0 || !style.material.is_default())
-            .then(|| style.material.at_call(self.call).into())
+        let material = style.mesh_material();
+        (self.call != 0 || !material.is_default()).then(|| material.at_call(self.call).into())
     }
 
     /// Spells out the packed sprites from the chunk `first` on.
@@ -282,11 +282,12 @@ impl FrameBuilder {
     pub fn instance(&mut self, mesh: &Arc<Mesh>, style: &Style, instance: Instance) -> Result<()> {
         // The renderer lists each part of each copy.
         self.charge.try_grow(size_of::<Instance>() + 32 * mesh.parts.len())?;
+        let (material, covers_solids) = (style.mesh_material(), !style.for_sprites.texture);
         let key = (
             Arc::as_ptr(mesh).addr(),
-            address(&style.texture),
+            (address(&style.texture), covers_solids),
             style.blend,
-            key_of(&style.material),
+            key_of(&material),
         );
         let index = *self.batches.entry(key).or_insert_with(|| {
             self.charge.grow(size_of::<MeshBatch>() + size_of::<BatchKey>());
@@ -297,13 +298,14 @@ impl FrameBuilder {
                 .parts
                 .iter()
                 .filter(|_| has_materials)
-                .map(|part| part.material.as_deref().unwrap_or(&style.material).at_call(self.call))
+                .map(|part| part.material.as_deref().unwrap_or(&material).at_call(self.call))
                 .collect();
             self.charge.grow(size_of_val(&*materials));
             let (mesh, texture) = (mesh.clone(), style.texture.clone());
             self.frame.meshes.push(MeshBatch {
                 mesh,
                 texture,
+                covers_solids,
                 blend: style.blend,
                 materials,
                 time: 0.0,

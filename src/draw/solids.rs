@@ -10,7 +10,7 @@ use crate::assets::mesh_builder::{Figure, MeshBuilder, Mode};
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::limits::Budget;
-use crate::frame::{Camera, Mesh, Part, Vertex, mean_scale};
+use crate::frame::{Camera, Mesh, Vertex, mean_scale};
 use crate::geometry::{Cone, Cube, Outline, Outlined, Shape};
 
 pub const AROUND: usize = 24;
@@ -28,25 +28,6 @@ pub static CUBE: LazyLock<Arc<Mesh>> =
 pub static CONE: LazyLock<Arc<Mesh>> = LazyLock::new(|| {
     shared(Cone { apex: Vec3::Z, outer: 1.0, ..Cone::default() }.outline(), AROUND)
 });
-
-/// One of the unit solids above as it is drawn with no texture, when its parts do not claim one. Others stay as they are.
-pub fn untextured(mesh: &Arc<Mesh>) -> &Arc<Mesh> {
-    static TWINS: LazyLock<Vec<Arc<Mesh>>> = LazyLock::new(|| {
-        let twin = |own: &Arc<Mesh>| {
-            Mesh::new(
-                own.vertices.clone(),
-                own.parts.iter().map(|part| Part { textured: false, ..part.clone() }).collect(),
-                None,
-            )
-        };
-        SPHERES.iter().chain([&*CUBE, &*CONE]).map(twin).collect()
-    });
-    SPHERES
-        .iter()
-        .chain([&*CUBE, &*CONE])
-        .position(|own| Arc::ptr_eq(own, mesh))
-        .map_or(mesh, |index| &TWINS[index])
-}
 
 fn shared(outline: Outline, steps: usize) -> Arc<Mesh> {
     tessellate(outline, steps, &Budget::unlimited()).expect("there is no limit to pass")
@@ -68,7 +49,7 @@ pub fn spoke(axis: Vec3, step: usize, steps: usize) -> Vec3 {
 }
 
 fn tessellate(outline: Outline, steps: usize, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
-    let mut figure = Figure { textured: true, ..Figure::new(Mode::Quads) };
+    let mut figure = Figure { is_solid: true, ..Figure::new(Mode::Quads) };
     let mut corner = |position: Vec3, normal: Vec3, uv: [f32; 2]| {
         let normal = normal.normalize_or_zero().into();
         figure.vertices.push(Vertex { position: position.into(), normal, uv, color: [1.0; 4] });

@@ -49,8 +49,10 @@ pub struct Part {
     pub primitive: Primitive,
     /// Which they are.
     pub vertices: Range<u32>,
-    /// Whether they have texture coordinates.
+    /// Whether they were given texture coordinates. A cube, sphere or cone has its own; see [`MeshBatch::texture_of`].
     pub textured: bool,
+    /// Whether it is a cube, sphere or cone.
+    pub(crate) is_solid: bool,
     /// Its own texture; without one, it takes its batch's.
     pub texture: Option<Arc<Texture>>,
     /// Of this and its batch's, the later in the list of blends counts.
@@ -160,6 +162,8 @@ pub struct MeshBatch {
     pub mesh: Arc<Mesh>,
     /// For the parts that have texture coordinates and no texture.
     pub texture: Option<Arc<Texture>>,
+    /// Whether that is for cubes, spheres and cones too.
+    pub(crate) covers_solids: bool,
     /// See [`Part::blend`].
     pub blend: Blend,
     /// Where it stands.
@@ -168,6 +172,14 @@ pub struct MeshBatch {
     pub materials: Vec<Material>,
     /// The time of the effect that drew it.
     pub time: f32,
+}
+
+impl MeshBatch {
+    /// The texture that one of its mesh's parts is drawn with.
+    pub fn texture_of<'a>(&'a self, part: &'a Part) -> Option<&'a Arc<Texture>> {
+        let is_mapped = part.textured || (part.is_solid && self.covers_solids);
+        part.texture.as_ref().or(self.texture.as_ref()).filter(|_| is_mapped)
+    }
 }
 
 #[cfg(test)]

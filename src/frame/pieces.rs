@@ -23,7 +23,7 @@ pub struct Piece<'a> {
 
 impl<'a> Piece<'a> {
     pub fn texture(&self) -> Option<&'a Arc<Texture>> {
-        self.part.texture.as_ref().or(self.batch.texture.as_ref()).filter(|_| self.part.textured)
+        self.batch.texture_of(self.part)
     }
 
     /// Equal for pieces that one call can draw.

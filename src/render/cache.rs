@@ -105,9 +105,7 @@ impl Textures {
             for (index, part) in batch.mesh.parts.iter().enumerate() {
                 let is_shaded =
                     batch.materials.get(index).is_some_and(|material| material.shader.is_some());
-                let texture =
-                    part.texture.as_ref().or(batch.texture.as_ref()).filter(|_| part.textured);
-                texture.map_or(Ok(()), |texture| {
+                batch.texture_of(part).map_or(Ok(()), |texture| {
                     self.ensure(context, texture, encoding(is_shaded), false)
                 })?;
             }

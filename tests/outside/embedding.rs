@@ -247,7 +247,7 @@ fn a_draw_list_is_sorted_for_its_view_and_the_same_from_packed_sprites() {
     use dps::frame::{Blend, DrawList, Frame};
     let source = format!(
         "{} dps.Blend(dps.ADDITIVE) put(0, 0, -9) dps.Blend(dps.ALPHA) put(3, 0, 2) put(0, 0, 1) dps.Distort(1) put(0, 0, 0)
-        dps.On('draw', function() dps.LoadDefaults() dps.SolidCube(1) end)",
+        dps.On('draw', function() dps.Distort(0) dps.SolidCube(1) end)",
         crate::stage::SET
     );
     let mut effect =

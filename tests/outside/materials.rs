@@ -104,6 +104,41 @@ fn erosion_scrolling_and_distortion_follow_their_textures() {
 
 #[test]
 #[ignore = "needs OpenGL"]
+fn what_was_set_for_sprites_reaches_solids_only_when_it_is_set_again() {
+    let stage = Stage::new();
+    stage.write("green.glsl", "vec4 shade(Sprite s) { return vec4(0, 1, 0, 1); }");
+    let middle = |source: &str| {
+        stage.write("effect.lua", format!("{SET} dps.Texture(nil) {source}"));
+        rgb(&stage.render("--at 0"), 50, 50)
+    };
+    let kept = "local cube = dps.NewMesh(function() dps.SolidCube(1) end)";
+    for solid in [
+        "dps.On('draw', function() dps.SolidSphere(1) end)",
+        "dps.On('draw', function() dps.DrawMesh(cube) end)",
+        "dps.Mesh(cube) put(0, 0, 0)",
+        "dps.MeshFunc(function() dps.SolidCube(1) end) put(0, 0, 0)",
+    ] {
+        let plain = middle(&format!("{kept} {solid}"));
+        for set in [
+            "dps.Texture(dps.NewTexture(1, 1, function() return 0, 1, 0 end))",
+            "dps.Shader(dps.LoadShader('green.glsl'))",
+        ] {
+            let source = "dps.NewObjectSet(os) dps.NewSphere(4, 4, 0, 0, 0, dps.SOURCE, 0, 0, 0) dps.EndObjectSet()";
+            for sprites in ["put(4, 4, 0)", source] {
+                assert_eq!(
+                    middle(&format!("{kept} {set} {sprites} {solid}")),
+                    plain,
+                    "{set} {solid}"
+                );
+            }
+            let [red, green, _] = middle(&format!("{kept} {set} put(4, 4, 0) {set} {solid}"));
+            assert!(plain[0] > 100 && red == 0 && green > 100, "{set} {solid}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
 fn meshes_trails_and_shaded_sprites_share_a_frame() {
     let picture = draw(
         "dps.Linear(true) dps.Color3f(0, 1, 0) put(-3, 0, 0)
