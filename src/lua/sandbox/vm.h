@@ -40,6 +40,10 @@ double dps_lua_sin(double), dps_lua_sinh(double), dps_lua_tan(double), dps_lua_t
 #define tanh dps_lua_tanh
 #endif
 
+#if defined(lmathlib_c) /* Lua takes Windows for C89, and would work out `math.log(x, 2)` without log2. */
+#undef LUA_USE_C89
+#endif
+
 /* Text, as in the C locale, whichever one the embedding program has set. */
 
 #if defined(lvm_c)
