@@ -151,7 +151,10 @@ fn the_program_names_the_option_that_raises_a_limit() {
 fn the_command_line_explains_itself() {
     let stage = Stage::with("");
     stage.run("sim firewroks").ends(1, "did you mean 'fireworks'");
-    stage.run("effect.lua").ends(1, "dps-run export");
+    // Other systems always have a display.
+    if cfg!(target_os = "linux") {
+        stage.run("effect.lua").ends(1, "dps-run export");
+    }
     for wrong in ["--threads 0", "--size 0x5", "--set x", "--time-limit -1", "--seed x"] {
         stage.run(&format!("sim effect.lua {wrong}")).ends(2, "invalid value");
     }
