@@ -127,6 +127,10 @@ impl Motion {
         let next: *const Self = next.unwrap_or(self);
         if fused.gain == Vec3::ZERO && !fused.decays() {
             self.integrate_with::<false>(count, fused, dt, next)
+        } else if cfg!(target_family = "wasm") {
+            // That build widens the two passes, but not the fused one.
+            fused.apply_to(&mut self.velocity, count);
+            self.integrate_with::<false>(count, fused, dt, next)
         } else {
             self.integrate_with::<true>(count, fused, dt, next)
         }
