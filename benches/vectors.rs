@@ -14,11 +14,15 @@ const LEAST_GAIN: f64 = 2.0;
 
 /// Each loop with a scene that spends most of its time there. They are small, so that no loop waits
 /// for memory.
-const LOOPS: [(&str, &str); 14] = [
+const LOOPS: [(&str, &str); 15] = [
     ("The move", "scene=ballistic"),
     (
         "The broad phase",
         "scene=force;force=for x = 20, 24 do dps.NewSphere(x * 1e4,0,0, 0,1, dps.KILL) end",
+    ),
+    (
+        "Contacts",
+        "scene=force;force=dps.NewGravity(0,-1e4,0) dps.NewPlane(0,-6,0, 0,1,0, dps.COLLIDE, 0,0,0)",
     ),
     ("A kernel", "scene=kernel"),
     ("Gravitate", "scene=nbody;count=512"),

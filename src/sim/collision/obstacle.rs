@@ -280,12 +280,12 @@ impl Obstacle {
     /// A copy of a plain collider, in which the compiler can see that it is.
     #[inline(always)]
     pub fn as_plain_collider(&self) -> Self {
-        let action = match self.action {
-            Action::Collide { friction, resilience, cutoff } => {
-                Action::Collide { friction, resilience, cutoff }
-            }
-            _ => Action::ALL[0].1,
+        // An action that is made within the match becomes a copy, whose kind is unknown again.
+        let (friction, resilience, cutoff) = match self.action {
+            Action::Collide { friction, resilience, cutoff } => (friction, resilience, cutoff),
+            _ => Default::default(),
         };
+        let action = Action::Collide { friction, resilience, cutoff };
         Self { action, inverted: false, posed: None, ..*self }
     }
 
