@@ -155,11 +155,16 @@ impl<P: Polygon> Collide for P {
         let [a, b, c, d] = self.corners();
         let seam = seam(a.abs().max(b.abs()).max(c.abs()).max(d.abs()));
         let within = |point: DVec3, (start, edge): (DVec3, DVec3)| {
-            let (outward, length) = (edge.cross(normal), edge.length());
+            let outward = edge.cross(normal);
+            let beyond = outward.dot(point - start);
+            if beyond <= 0.0 {
+                return true;
+            }
+            let length = edge.length();
             let starts_over = outward.dot(ray.origin - start) <= seam * length;
             // A hair of overlap is always needed, for the rounding of this very test.
             let overlap = if starts_over { seam } else { 1e-6 * seam };
-            outward.dot(point - start) <= overlap * length
+            beyond <= overlap * length
         };
         let covers = |point| (0..P::SIDES).all(|index| within(point, self.edge(index)));
         Span::sheet(ray, self.corners()[0], normal, covers)
