@@ -134,6 +134,7 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &KernelS
 }
 
 /// A loop for each operation, so that the choice is made outside it.
+#[inline(always)]
 fn apply(op: Op, inputs: [OperandValue; 3], tables: &[Table], count: usize, out: &mut Lanes) {
     macro_rules! loops {
         ($($op:ident)+ => |$lane:ident| $a:expr, $b:expr, $c:expr) => {
@@ -148,19 +149,12 @@ fn apply(op: Op, inputs: [OperandValue; 3], tables: &[Table], count: usize, out:
         [OperandValue::Lanes(x), OperandValue::Lanes(y), OperandValue::Lanes(z)]
             if let Op::Curl(axis) = op =>
         {
-            copy(OperandValue::Scalar(0.0), count, out);
-            for wave in curl::FIELD.iter() {
-                let (wave, out) =
-                    (curl::Wave { push: Vec3::splat(wave.push[axis.into()]), ..*wave }, &mut *out);
-                for_lanes!(count, |lane| out[lane] +=
-                    wave.at(Vec3::new(x[lane], y[lane], z[lane])).x);
-            }
+            curl_along(axis.into(), [x, y, z], count, out)
         }
         [OperandValue::Lanes(u), OperandValue::Lanes(v), _]
             if let Op::Lookup(table, channel) = op =>
         {
-            let table = &tables[usize::from(table)];
-            (0..count).for_each(|lane| out[lane] = table.at(u[lane], v[lane])[channel.into()]);
+            look_up(&tables[usize::from(table)], channel.into(), [u, v], count, out)
         }
         [OperandValue::Scalar(a), OperandValue::Lanes(b), _] => {
             loops!(Add Subtract Multiply Divide => |lane| a, b[lane], a);
@@ -174,6 +168,20 @@ fn apply(op: Op, inputs: [OperandValue; 3], tables: &[Table], count: usize, out:
         ),
         _ => unreachable!("{op:?} of scalars alone is not an instruction"),
     }
+}
+
+#[inline(never)]
+fn curl_along(axis: usize, [x, y, z]: [&Lanes; 3], count: usize, out: &mut Lanes) {
+    copy(OperandValue::Scalar(0.0), count, out);
+    for wave in curl::FIELD.iter() {
+        let (wave, out) = (curl::Wave { push: Vec3::splat(wave.push[axis]), ..*wave }, &mut *out);
+        for_lanes!(count, |lane| out[lane] += wave.at(Vec3::new(x[lane], y[lane], z[lane])).x);
+    }
+}
+
+#[inline(never)]
+fn look_up(table: &Table, channel: usize, [u, v]: [&Lanes; 2], count: usize, out: &mut Lanes) {
+    (0..count).for_each(|lane| out[lane] = table.at(u[lane], v[lane])[channel]);
 }
 
 fn update(op: Op, own: &mut Lanes, other: OperandValue, count: usize) {
