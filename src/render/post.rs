@@ -229,15 +229,7 @@ impl Presenter {
             is_in_scene.then(|| if linear { to_linear(clear_color) } else { clear_color });
         let drawn = self.paint(&targets, frame, view, backdrop);
         if bloom_strength > 0.0 {
-            let weight = bloom_strength
-                * self.bloom(&targets, frame.stage.bloom_radius, backdrop.unwrap_or_default())?;
-            let uniforms = uniform! { source: smooth(&targets.levels[0]), weight: weight };
-            cover(
-                &mut targets.glow.as_surface(),
-                &*self.pass(&[("SCALE", true), ("LINEAR", linear)])?,
-                &uniforms,
-                &DrawParameters::default(),
-            )?;
+            self.bloom(&targets, &frame.stage, backdrop.unwrap_or_default())?;
         }
         let compose = self.pass(&[
             ("BLOOM", bloom_strength > 0.0),
@@ -291,24 +283,27 @@ impl Presenter {
         drawn.map(drop)
     }
 
-    /// Leaves the glow of what is above the `backdrop` in the first level, and returns the factor that
-    /// keeps its light constant.
-    fn bloom(&mut self, targets: &Targets, radius: f32, backdrop: Vec3) -> Result<f32> {
-        let (pick, blur) = (self.pass(&[("PICK", true)])?, self.pass(&[("BLUR", true)])?);
+    /// Draws the glow of what is above the `backdrop`.
+    fn bloom(&mut self, targets: &Targets, stage: &Stage, backdrop: Vec3) -> Result<()> {
         let (levels, replace) = (&targets.levels, DrawParameters::default());
+        let first = &levels[0];
+        let is_halved = targets.scene.dimensions() == (2 * first.width(), 2 * first.height());
+        let pick = self.pass(&[("PICK", true), ("HALVED", is_halved)])?;
+        let blur = self.pass(&[("BLUR", true)])?;
+        let finish = self.pass(&[("FINISH", true), ("LINEAR", stage.linear)])?;
         let spread = |texture: &Texture2d, pixels: f32| {
             [pixels / texture.width() as f32, pixels / texture.height() as f32]
         };
-        let uniforms = uniform! { source: smooth(&targets.scene), spread: spread(&levels[0], 0.25), background: backdrop.to_array() };
-        cover(&mut levels[0].as_surface(), &pick, &uniforms, &replace)?;
+        let uniforms = uniform! { source: smooth(&targets.scene), spread: spread(first, 0.25), background: backdrop.to_array() };
+        cover(&mut first.as_surface(), &pick, &uniforms, &replace)?;
         for [large, small] in levels.array_windows() {
             let uniforms =
                 uniform! { source: smooth(large), spread: spread(large, 1.0), weight: 1.0_f32 };
             cover(&mut small.as_surface(), &blur, &uniforms, &replace)?;
         }
         // Each level counts this much of the next sharper one, so the radius shifts light outward.
-        let (weight, mut total) = (1.7 * radius / (1.0 + radius), 1.0);
-        for [large, small] in levels.array_windows().rev() {
+        let weight = 1.7 * stage.bloom_radius / (1.0 + stage.bloom_radius);
+        for [large, small] in levels[1..].array_windows().rev() {
             let uniforms =
                 uniform! { source: smooth(small), spread: spread(small, 0.6), weight: weight };
             cover(
@@ -317,9 +312,12 @@ impl Presenter {
                 &uniforms,
                 &DrawParameters { blend: blending(Blend::Additive), ..DrawParameters::default() },
             )?;
-            total = 1.0 + weight * total;
         }
-        Ok(total.recip())
+        // Dividing by all the weights keeps the light constant.
+        let total = levels.iter().fold(0.0, |total, _| 1.0 + weight * total);
+        let (second, weight) = levels.get(1).map_or((first, 0.0), |second| (second, weight));
+        let uniforms = uniform! { bloom: smooth(first), source: smooth(second), spread: spread(second, 0.6), weight: weight, strength: stage.bloom_strength / total };
+        cover(&mut targets.glow.as_surface(), &finish, &uniforms, &replace)
     }
 
     /// The picture as RGBA, row by row from the top.

@@ -1,11 +1,11 @@
-// The passes: PICK the bright light, BLUR it, SCALE it into eight bits, and compose the picture,
+// The passes: PICK the bright light, BLUR it, FINISH it in eight bits, and compose the picture,
 // with any of BLOOM, EXPOSED, EASED or FILMIC, and TRANSPARENT or a BACKDROP in the scene. The scene
 // may be LINEAR, and a transparent picture may be laid over SQUARES.
 
 uniform sampler2D source;
 uniform sampler2D bloom;
 uniform vec2 spread;
-uniform float weight;
+uniform float weight, strength;
 uniform vec3 background;
 uniform vec2 greys;
 
@@ -42,12 +42,18 @@ vec3 filmic(vec3 light) {
 void main() {
 #if defined(PICK)
     // A soft threshold, as a small spark has been averaged with the dark round it.
-    vec3 color = clamp(four_taps() - background, 0.0, 64.0);
+#ifdef HALVED
+    // One tap, between four pixels, is their mean.
+    vec3 color = texture(source, uv).rgb;
+#else
+    vec3 color = four_taps();
+#endif
+    color = clamp(color - background, 0.0, 64.0);
     result = vec4(color * peak(color) / (peak(color) + 0.35), 0.0);
 #elif defined(BLUR)
     result = vec4(weight * four_taps(), 0.0);
-#elif defined(SCALE)
-    result = weight * texelFetch(source, ivec2(gl_FragCoord.xy), 0);
+#elif defined(FINISH)
+    result = vec4(strength * (texelFetch(bloom, ivec2(gl_FragCoord.xy), 0).rgb + weight * four_taps()), 0.0);
 #ifdef LINEAR
     // Eight bits of linear light would band in the dark. The pattern hides what steps are left.
     result = sqrt(result) + (fract(dot(gl_FragCoord.xy, vec2(0.7549, 0.5698))) - 0.5) / 256.0;
