@@ -173,7 +173,6 @@ impl MeshPass {
         values.add("dps_time", UniformValue::Float(first.batch.time));
         values.add("dps_softness", UniformValue::Float(material.softness));
         let has_faces = first.part.primitive == Primitive::Triangles;
-        values.add("dps_has_faces", UniformValue::Bool(has_faces));
         let list = || {
             let ranges = parts.iter().map(|piece| piece.part.vertices.clone());
             let mut indexes: Vec<_> = ranges.flatten().collect();
@@ -192,6 +191,7 @@ impl MeshPass {
             .map_or_else(list, Ok)?;
         let geometry = Geometry::Mesh {
             textured: first.texture().is_some(),
+            has_faces,
             only_solid: first.is_partly_solid.then_some(first.blend.is_none()),
         };
         let drawn = programs.draw(

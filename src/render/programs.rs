@@ -69,6 +69,7 @@ pub enum Geometry {
     /// `only_solid` is set where some pixels of a mesh are solid and others are not, and says which to draw.
     Mesh {
         textured: bool,
+        has_faces: bool,
         only_solid: Option<bool>,
     },
 }
@@ -113,9 +114,10 @@ fn compile(
                 include_str!("shaders/quad.frag"),
             ],
         ),
-        Geometry::Mesh { textured, only_solid } => (
+        Geometry::Mesh { textured, has_faces, only_solid } => (
             vec![
                 ("TEXTURED", textured),
+                ("FACES", has_faces),
                 ("ONLY_SOLID", only_solid == Some(true)),
                 ("ONLY_CLEAR", only_solid == Some(false)),
             ],

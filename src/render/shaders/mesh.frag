@@ -1,6 +1,4 @@
 uniform sampler2D dps_image;
-// Triangles are wound so that their normals are on the front. Lines and points have no faces.
-uniform bool dps_has_faces;
 uniform float dps_time, dps_softness, dps_gloss;
 
 vec4 dps_sample(vec2 at) {
@@ -19,12 +17,13 @@ void dps_shine(vec3 light, vec3 way, vec3 normal, vec3 to_eye, inout vec3 scatte
 
 void main() {
     vec3 light = vec3(1.0), highlight = vec3(0.0);
-    float size = length(dps_normal);
-    if (DPS_LIT == 1 && size > 1e-6) {
-        // Both faces are lit as if they were the front.
+    float squared = dot(dps_normal, dps_normal);
+    if (DPS_LIT == 1 && squared > 1e-12) {
+        // Both faces are lit as if they were the front. Triangles are wound so that their normals are
+        // on the front, and lines and points have no faces.
         vec3 to_eye = normalize(dps_to_eye(dps_at)), way;
-        bool is_front = dps_has_faces ? gl_FrontFacing == (dps_handedness > 0.0) : dot(dps_normal, to_eye) >= 0.0;
-        vec3 normal = dps_normal / (is_front ? size : -size);
+        bool is_front = DPS_FACES == 1 ? gl_FrontFacing == (dps_handedness > 0.0) : dot(dps_normal, to_eye) >= 0.0;
+        vec3 normal = dps_normal * ((is_front ? 1.0 : -1.0) * inversesqrt(squared));
         light = dps_ambient + (DPS_SCENE_LIGHTS == 1 ? 0.0 : 0.07 * normal.y);
         dps_shine(dps_sun, dps_to_sun, normal, to_eye, light, highlight);
 #if DPS_POINT_LIGHTS
