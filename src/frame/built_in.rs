@@ -11,10 +11,11 @@ use crate::base::noise;
 
 /// Layers of noise, each twice as fine as the last.
 fn billows(point: Vec3, layers: u8) -> f32 {
+    let weights = std::iter::successors(Some(1.0_f32), |weight| Some(weight * 0.52));
     (0..layers)
-        .map(|layer| {
-            noise::value(point * f32::from(1_u8 << layer) + 17.0 * f32::from(layer))
-                * powf(0.52, layer.into())
+        .zip(weights)
+        .map(|(layer, weight)| {
+            weight * noise::value(point * f32::from(1_u8 << layer) + 17.0 * f32::from(layer))
         })
         .sum()
 }
