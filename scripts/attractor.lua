@@ -4,7 +4,7 @@
 
 local scene = require("lib.scene")
 
-local count = dps.Param("count", 15000, { min = 1000, max = 1000000 })
+local count = dps.Param("count", 7000, { min = 1000, max = 1000000 })
 local rho = dps.Param("rho", 28.0, { min = 15, max = 60 })
 local pace = dps.Param("pace", 0.3, { min = 0.02, max = 0.6 })
 

@@ -3,7 +3,7 @@
 
 local scene = require("lib.scene")
 
-local rate = dps.Param("rate", 40.0, { min = 1, max = 600 })
+local rate = dps.Param("rate", 30.0, { min = 1, max = 600 })
 
 local GRAVITY, SIDE = 9.8, 40
 local k = dps.kernel
@@ -53,7 +53,7 @@ dps.On("update", function(dt)
     local x, y, z = dps.Raycast(terrain, from.x, from.y, from.z,  way.x, way.y, way.z,  k.length(way))
     missile.place = from + way
     if x then
-      local is_large = math.random() < 0.02
+      local is_large = math.random() < 0.012
       dps.Spawn(is_large and blast or army.impact, { position = { x, y + 0.02, z }, scale = is_large and 0.5 or 1 })
       dps.Emit("barrage:hit", x, y, z)
     end

@@ -42,11 +42,11 @@ dps.NewObjectSet(blast)
   layer("light", 0, 1, 1.8, 0, 0, 0)
   dps.Shader(fire) dps.Texture(dps.CLOUD) dps.Rotationf(0, 180) dps.Spinf(0, 30) dps.Lifetimef(1.05, 0.2) -- the fireball
   dps.Sizef(3.6, 0.5) dps.SizeOverLife({ { 0, 0.25 }, { 1, 1.15, "out_expo" } })
-  layer("fireball", 0, 22, 1.4, 0.6, 9.5, 85)
+  layer("fireball", 0, 17, 1.4, 0.6, 9.5, 85)
   dps.Texture(dps.CLOUD) dps.Lit(1) dps.Rotationf(0, 25) dps.Spinf(0, 10) dps.Lifetimef(2.9, 0.3) dps.Layer(-1) -- smoke
   dps.Color3f(0.62, 0.58, 0.56) dps.ColorOverLife({ { 0, "#ffffff00" }, { 0.1, "#ffffffe0" }, { 1, "#ffffff00", "in_quad" } })
   dps.Sizef(4, 0.4) dps.SizeOverLife({ { 0, 0.4 }, { 1, 1.35, "out_cubic" } })
-  layer("smoke", 0.08, 13, 1.6, 0.9, 10, 70)
+  layer("smoke", 0.08, 10, 1.6, 0.9, 10, 70)
   dps.Blend(dps.ADDITIVE) dps.Texture(dps.RING) dps.Sprite(dps.FLAT) dps.Layer(-2) -- the ring
   dps.Acceleration3f(0, -3.1, 0) dps.Lifetimef(0.7) dps.ColorOverLife({ { 3, 2.5, 1.3 }, { 1, 0.6, 0.2, 0.3 }, { 1, 0.4, 0.1, 0 } })
   dps.Sizef(15) dps.SizeOverLife({ { 0, 0.1 }, { 1, 1, "out_cubic" } })

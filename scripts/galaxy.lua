@@ -4,32 +4,29 @@
 
 local scene = require("lib.scene")
 
-local count = dps.Param("count", 40000, { min = 1000, max = 1000000 })
+local count = dps.Param("count", 16000, { min = 1000, max = 1000000 })
 local twist = dps.Param("twist", 0.8, { min = 0, max = 2 })
 local oval = dps.Param("oval", 0.2, { min = 0, max = 0.5 })
 
 local k = dps.kernel
-local stars = dps.GenParticleSystem()
-local birth, orbits = dps.GenForceSet(2)
-dps.Name(stars, "stars") dps.Name(orbits, "air") dps.Name(birth, "birth")
+local stars, orbits = dps.GenParticleSystem(), dps.GenForceSet()
+dps.Name(stars, "stars") dps.Name(orbits, "air")
 dps.MaxParticles(stars, count + 2000)
 
--- This kernel runs once, to give each star its orbit. `user` is its radius, and `mass`, which
--- nothing else here uses, its phase.
-dps.NewForceSet(birth)
-  dps.NewKernel(function(p)
-    local radius = -1.75 * k.log(k.max(k.random() * k.random(), 1e-4)) + 0.05
-    p.user, p.mass = radius, 1 + 2 * math.pi * k.random()
-    p.y = k.normal() * (0.07 + 0.45 * k.exp(-radius ^ 2 / 2.5))
-    local young = k.smoothstep(0.8, 4.5, radius)
-    p.r, p.g, p.b = p.r * k.mix(1, 0.42, young), p.g * k.mix(0.72, 0.62, young), p.b * k.mix(0.42, 1.15, young)
-  end)
-dps.EndForceSet()
+-- Each star is born with its orbit: a radius, in `user`, and a phase.
+dps.Attribute("phase", 0)
+dps.BirthKernel(function(p)
+  local radius = -1.75 * k.log(k.max(k.random() * k.random(), 1e-4)) + 0.05
+  p.user, p.phase = radius, 2 * math.pi * k.random()
+  p.y = k.normal() * (0.07 + 0.45 * k.exp(-radius ^ 2 / 2.5))
+  local young = k.smoothstep(0.8, 4.5, radius)
+  p.r, p.g, p.b = p.r * k.mix(1, 0.42, young), p.g * k.mix(0.72, 0.62, young), p.b * k.mix(0.42, 1.15, young)
+end)
 
 dps.NewForceSet(orbits)
   local motion = dps.NewKernel(function(p, _, u)
     local radius = p.user
-    local phase = p.mass + p.time * 0.9 / (radius + 0.8)
+    local phase = p.phase + p.time * 0.9 / (radius + 0.8)
     local squash = u.oval * k.smoothstep(0.3, 2, radius)
     local along, across = radius * (1 + squash) * k.cos(phase), radius * (1 - squash) * k.sin(phase)
     local tilt = 0.04 * p.time - u.twist * radius
@@ -44,14 +41,13 @@ dps.Blend(dps.ADDITIVE)
 dps.Sprite(dps.POINT)
 dps.NewParticleSystem(stars)
   local light = 0.85 * math.sqrt(100000 / count) -- so that the whole is as bright for any count
-  dps.Color3f(light, light, light) dps.BrightnessDev(0.35) dps.Sizef(0.052 * math.sqrt(light), 0.008)
+  dps.Color3f(light, light, light) dps.BrightnessDev(0.35) dps.Sizef(0.047 * math.sqrt(light), 0.008)
   dps.NewParticles(count)
   dps.Color3f(4.5, 1.3, 1.5) dps.Sizef(0.07, 0.03) -- nurseries of pink gas
-  dps.NewParticles(600)
-  dps.Color3f(0.22, 0.21, 0.24) dps.Sizef(1.1, 0.2) -- the haze of all the stars that are too faint to see
-  dps.NewParticles(500)
+  dps.NewParticles(400)
+  dps.Color3f(0.25, 0.24, 0.275) dps.Sizef(1.1, 0.2) -- the haze of all the stars that are too faint to see
+  dps.NewParticles(400)
 dps.EndParticleSystem()
-dps.IterateParticles(stars, birth)
 dps.IterateParticles(stars, orbits)
 
 dps.LookAt(0, 10.5, 13,  0, -0.9, 0)

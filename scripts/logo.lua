@@ -3,7 +3,7 @@
 -- It is scenery: its particles last for ever.
 
 local word = dps.Param("word", "particles")
-local count = dps.Param("count", 50000, { min = 1000, max = 500000 })
+local count = dps.Param("count", 20000, { min = 1000, max = 500000 })
 local scatter = dps.Param("scatter", 1.0, { min = 0, max = 3 })
 
 local PERIOD = 6

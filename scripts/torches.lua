@@ -24,10 +24,10 @@ end
 
 local sources, lights = {}, {}
 dps.NewObjectSet(tips)
-  flame.look(2.2, 0.6, green)
+  flame.look(2.2, 0.76, green)
   for torch = 1, count do
     local x, y, z = tip(torch, 0)
-    sources[torch] = dps.NewSphere(x, y, z,  0, 0.3,  dps.SOURCE, 230, 0, 0)
+    sources[torch] = dps.NewSphere(x, y, z,  0, 0.3,  dps.SOURCE, 130, 0, 0)
     dps.Name(sources[torch], "torch" .. torch)
     lights[torch] = dps.NewLight(x, y, z,  green and 2 or 5, green and 5 or 3.2, 1.4,  14)
   end

@@ -10,9 +10,9 @@ local tint = dps.Param("color", { 0.5, 0.78, 1 })
 local k = dps.kernel
 local water, spray, mist = dps.GenParticleSystem(3)
 local forces, drift = dps.GenForceSet(2)
-local river, foot, templates = dps.GenObjectSet(3)
+local river, banks, foot, templates = dps.GenObjectSet(4)
 dps.Name(water, "water") dps.Name(spray, "spray") dps.Name(forces, "air") dps.Name(mist, "mist") dps.Name(drift, "drift")
-dps.Name(river, "river") dps.Name(foot, "foot") dps.Name(templates, "templates")
+dps.Name(river, "river") dps.Name(banks, "banks") dps.Name(foot, "foot") dps.Name(templates, "templates")
 
 dps.NewForceSet(forces) dps.NewGravity(0, -9.8, 0) dps.NewRandomAccel(0.2, 0, 0.25) dps.EndForceSet()
 dps.NewForceSet(drift) dps.NewWind(0.3, 0.6, 0.4, 0.8) dps.EndForceSet()
@@ -30,17 +30,21 @@ dps.NewObjectSet(templates)
   local ripple = dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.SOURCE, 0, 0, 0) dps.Name(ripple, "ripple")
 dps.EndObjectSet()
 
+local function pillars(column) -- of rock, on both banks
+  for i = 0, 3 do
+    local side, row, shade = i % 2 * 2 - 1, i // 2, 0.8 + 0.4 * math.random()
+    local x, z = side * (3.1 + 1.45 * column), -0.7 - 2.2 * row + 0.12 * column ^ 2
+    dps.Color3f(0.33 * shade, 0.42 * shade, 0.38 * shade)
+    dps.NewCylinder(x, 0, z,  x, 6.4 + 0.7 * row - 0.8 * column + math.random(), z,  0, 0.95,  dps.COLLIDE, 0, 0.1, 0)
+  end
+end
+
 dps.NewObjectSet(river)
   dps.Color3f(0.14, 0.33, 0.44) dps.Gloss(0.5) -- wet
   dps.NewRectangle(-2.4, 7, -7,  4.8, 0, 0,  0, -1, 7,  dps.COLLIDE, 0.002, 0, 0) -- the river bed
   dps.Color3f(0.2, 0.24, 0.27)
   dps.NewCube(-2.4, 0, -7,  2.4, 5.95, -0.15,  dps.COLLIDE, 0, 0.1, 0)
-  for i = 0, 15 do -- pillars of rock on both banks
-    local side, column, row, shade = i % 2 * 2 - 1, i // 2 % 4, i // 8, 0.8 + 0.4 * math.random()
-    local x, z = side * (3.1 + 1.45 * column), -0.7 - 2.2 * row + 0.12 * column ^ 2
-    dps.Color3f(0.33 * shade, 0.42 * shade, 0.38 * shade)
-    dps.NewCylinder(x, 0, z,  x, 6.4 + 0.7 * row - 0.8 * column + math.random(), z,  0, 0.95,  dps.COLLIDE, 0, 0.1, 0)
-  end
+  pillars(0)
   dps.Color3f(0.27, 0.3, 0.32)
   dps.NewSphere(-1.3, 0.3, 3.3,  0, 1.2,  dps.COLLIDE, 0.2, 0.25, 0)
   dps.NewPlane(0, 0, 0,  0, 1, 0,  dps.KILL)
@@ -57,10 +61,14 @@ dps.NewObjectSet(river)
   dps.Name(dps.NewRectangle(2.2, 7.05, -6.9,  0, 0.2, 0,  -4.4, 0, 0,  dps.SOURCE, flow, 0.8, 0.3), "spring")
 dps.EndObjectSet()
 
+-- The water never reaches these, so they are only drawn. A set of a dozen obstacles or fewer is the quickest.
+dps.LoadDefaults() dps.Gloss(0.5)
+dps.NewObjectSet(banks) for column = 1, 3 do pillars(column) end dps.EndObjectSet()
+
 dps.NewObjectSet(foot)
   dps.LoadDefaults()
-  dps.Texture(dps.CLOUD) dps.Lit(0.7) dps.Softness(0.8) dps.Color3f(0.9, 0.96, 1) dps.Sizef(3, 0.5) dps.Rotationf(0, 30) dps.Lifetimef(2.5, 0.4)
-  dps.ColorOverLife({ { 1, 1, 1, 0 }, { 1, 1, 1, 0.3 }, { 1, 1, 1, 0.14 }, { 1, 1, 1, 0 } })
+  dps.Texture(dps.CLOUD) dps.Lit(0.7) dps.Softness(0.8) dps.Color3f(0.9, 0.96, 1) dps.Sizef(2.6, 0.4) dps.Rotationf(0, 30) dps.Lifetimef(2, 0.3)
+  dps.ColorOverLife({ { 1, 1, 1, 0 }, { 1, 1, 1, 0.38 }, { 1, 1, 1, 0.18 }, { 1, 1, 1, 0 } })
   dps.Name(dps.NewCube(-2.2, 0.5, 4,  2.2, 0.9, 5,  dps.SOURCE, mist_rate, 0.3, 0.2), "fog")
 dps.EndObjectSet()
 
@@ -85,7 +93,7 @@ dps.ClearColor(0.035, 0.085, 0.125)
 dps.Sun(-0.6, -1, -0.5,  1.15, 1.08, 0.92) dps.Ambient(0.38, 0.46, 0.56)
 scene.film(0.3)
 
-dps.On("draw", function() dps.DrawMesh(pool) dps.DrawObjects(river) end)
+dps.On("draw", function() dps.DrawMesh(pool) dps.DrawObjects(river) dps.DrawObjects(banks) end)
 dps.Play(water, forces, river)
 dps.Play(spray, forces)
 dps.Play(mist, drift, foot)
