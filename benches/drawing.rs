@@ -110,9 +110,12 @@ fn sprites() {
 }
 
 fn effects() {
-    let rates: Vec<_> = Script::bundled_names()
-        .map(|name| format!("{name} {:.0}", ours(name, "640x360", "")))
-        .collect();
+    // In turns, as the machine's speed changes and the first run fills the driver's shader cache.
+    let mut best: Vec<_> = Script::bundled_names().map(|name| (name, 0.0_f64)).collect();
+    for _ in 0..3 {
+        best.iter_mut().for_each(|(name, rate)| *rate = rate.max(ours(name, "640x360", "")));
+    }
+    let rates: Vec<_> = best.iter().map(|(name, rate)| format!("{name} {rate:.0}")).collect();
     println!("\nFrames a second at 640x360: {}.", rates.join(", "));
 }
 
