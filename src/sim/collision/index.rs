@@ -327,10 +327,12 @@ impl ObstacleIndex {
             // A longer path may leave its cell's margin, so it always counts as near.
             out_reaches[lane] = half.length() * 1.0001 + when(!is_short, f32::INFINITY);
         });
+        // As slices, or the loop would fetch each list's address and length for every particle.
+        let (covers, all_balls) = (&group.covers[..], &self.balls[..]);
         for (lane, cell) in cells.iter().enumerate().take(count) {
-            let [first, second] = group.covers[*cell as usize];
-            balls[0][lane] = self.balls[usize::from(first)].into();
-            balls[1][lane] = self.balls[usize::from(second)].into();
+            let [first, second] = covers[*cell as usize];
+            balls[0][lane] = all_balls[usize::from(first)].into();
+            balls[1][lane] = all_balls[usize::from(second)].into();
         }
         let (mut flags, middles, reaches, balls) =
             (Lanes::splat(0_i32), &*middles, &*reaches, &*balls);

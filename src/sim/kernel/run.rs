@@ -184,6 +184,7 @@ fn look_up(table: &Table, channel: usize, [u, v]: [&Lanes; 2], count: usize, out
     (0..count).for_each(|lane| out[lane] = table.at(u[lane], v[lane])[channel]);
 }
 
+#[inline(always)]
 fn update(op: Op, own: &mut Lanes, other: OperandValue, count: usize) {
     macro_rules! loops {
         ($($op:ident)+) => {
