@@ -1,7 +1,8 @@
 //! Triangles as one surface.
 //!
 //! Their corners are `weld`ed, so that no edge has a gap. The `occupancy` map tells which of a block's
-//! paths come near the surface at all, and the `tree` finds the triangles that one path may cross.
+//! paths come near the surface at all. The `tree` narrows those down to the ones that reach a triangle's
+//! plane, and finds the triangles that one path may cross.
 
 mod occupancy;
 mod tree;
@@ -37,6 +38,14 @@ pub struct TriangleMesh {
 #[inline(always)]
 fn normal([a, b, c]: Corners) -> DVec3 {
     (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3())
+}
+
+/// Whether a path comes within `margin` of a triangle's plane.
+#[inline(always)]
+fn reaches_plane(corners: Corners, from: Vec3, by: Vec3, margin: f32) -> bool {
+    let (normal, half) = (normal(corners), by.as_dvec3() / 2.0);
+    let height = normal.dot(from.as_dvec3() + half - corners[0].as_dvec3());
+    height.abs() <= normal.dot(half).abs() + f64::from(margin) * normal.abs().element_sum()
 }
 
 fn bounds_of([a, b, c]: Corners) -> Bounds {
@@ -106,7 +115,26 @@ impl TriangleMesh {
 
     /// The lanes whose paths, which go `by` from `from`, may come within `slack` of the surface.
     pub fn near(&self, from: &Vectors, by: &Vectors, count: usize, slack: f32) -> Mask {
-        self.occupancy.near(from, by, count, slack)
+        let lanes = self.occupancy.near(from, by, count, slack) & Mask::first(count);
+        // Where most are near they lie on the surface, and the filter would keep them all.
+        if !lanes.any() || 4 * lanes.count() > 3 * count {
+            return lanes;
+        }
+        // A wide margin costs nothing here, as it is still tiny beside a step.
+        let margin = |by: Vec3| 4.0 * (slack + 1e-6 * by.abs().element_sum());
+        self.tree.filter(
+            &self.triangles,
+            lanes,
+            #[inline(always)]
+            |lane| {
+                let by = by.get(lane);
+                Bounds::around(from.get(lane) + by / 2.0, by.abs() / 2.0 + margin(by))
+            },
+            #[inline(always)]
+            |lane, corners| {
+                reaches_plane(corners, from.get(lane), by.get(lane), margin(by.get(lane)))
+            },
+        )
     }
 
     pub fn is_near(&self, from: Vec3, by: Vec3, slack: f32) -> bool {
@@ -185,13 +213,16 @@ mod tests {
             let mesh = TriangleMesh::new(triangles.into_iter(), &Budget::unlimited()).unwrap();
             let (mut from, mut by) = (Vectors::splat(0.0), Vectors::splat(0.0));
             for lane in 0..LANES {
-                // Aimed near the surface, along an axis or not, and short or long.
+                // Aimed near the surface, along an axis or not, and short or long. Enough are far away
+                // for the filter to run.
+                let away = Vec3::splat(if lane % 7 < 2 { 500.0 } else { 0.0 });
                 let reach = libm::powf(10.0, stream.random_range(-3.0..1.5));
                 let way = any_vector(&mut stream, reach) * [Vec3::ONE, Vec3::X, Vec3::Y][lane % 3];
                 from.set(
                     lane,
                     mesh.sample(any_vector(&mut stream, 0.5) + 0.5).0
-                        - way * stream.random_range(0.01..2.0),
+                        - way * stream.random_range(0.01..2.0)
+                        + away,
                 );
                 by.set(lane, way);
             }
@@ -220,7 +251,19 @@ mod tests {
                 hits += usize::from(want <= 1.0);
             }
         }
-        assert!(hits > 1000, "only {hits} paths hit");
+        assert!(hits > 700, "only {hits} paths hit");
+    }
+
+    #[test]
+    fn a_path_that_stops_short_of_a_slope_is_not_near_it() {
+        let slope = [Vec3::ZERO, Vec3::Z * 8.0, Vec3::new(8.0, 4.0, 0.0)];
+        let mesh = TriangleMesh::new([slope].into_iter(), &Budget::unlimited()).unwrap();
+        let (mut from, mut by) = (Vectors::splat(99.0), Vectors::splat(0.0));
+        for (lane, fall) in [0.99, 1.0, 1.01, -1.0, f32::MAX].into_iter().enumerate() {
+            from.set(lane, Vec3::new(2.0, 2.0, 2.0));
+            by.set(lane, Vec3::NEG_Y * fall);
+        }
+        assert_eq!(mesh.near(&from, &by, 16, 1e-5).iter().collect::<Vec<_>>(), [1, 2, 4]);
     }
 
     #[test]

@@ -146,10 +146,11 @@ impl Occupancy {
             (columns[lane], slices[lane]) = layout.cover(of(from), of(by), slack);
         });
         let [columns, slices] = &mut covers;
+        let occupied = &self.columns[..];
         slices
             .iter_mut()
             .zip(&columns[..count])
-            .for_each(|(slices, column)| *slices &= self.columns[*column as usize]);
+            .for_each(|(slices, column)| *slices &= occupied[*column as usize]);
         let slices = &*slices;
         lanes_where!(count, |lane| slices[lane] != 0)
     }

@@ -1,11 +1,13 @@
 //! A bounding-volume hierarchy with eight boxes to a node, which are tested together. It is complete,
 //! so the children of node `n` are those from `8 * n` on in the next level, and no links are stored.
 
+use std::cell::RefCell;
+
 use glam::Vec3;
 
 use super::{Corners, bounds_of};
 use crate::base::error::Result;
-use crate::base::lanes::{VECTOR, inlined, prefetch, widened};
+use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, Width, inlined, prefetch, widened};
 use crate::base::limits::Budget;
 use crate::base::maths::{clamp, max, min};
 use crate::geometry::bounds::Bounds;
@@ -14,6 +16,30 @@ use crate::geometry::ray::Ray;
 const WIDTH: usize = 8;
 /// Enough for the most triangles that a mesh may have.
 const MOST_LEVELS: usize = 10;
+/// [`Tree::filter`] gives up on a lane that meets more boxes than this in one node.
+const MOST_BRANCHES: usize = 4;
+/// And on those that do not fit in a level's list.
+const MOST_VISITS: usize = MOST_BRANCHES * LANES;
+
+/// A lane, and a node or a triangle whose box overlaps that lane's.
+#[derive(Clone, Copy)]
+struct Visit {
+    lane: u32,
+    index: u32,
+}
+
+struct Scratch {
+    boxes: Lanes<Bounds>,
+    /// Of one level and of the next.
+    visits: [[Visit; MOST_VISITS + MOST_BRANCHES]; 2],
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch {
+        boxes: Lanes::splat(Bounds::EMPTY),
+        visits: [[Visit { lane: 0, index: 0 }; _]; 2],
+    }));
+}
 
 /// The low and the high sides of its boxes, axis by axis.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +60,28 @@ impl Node {
         }
         (node, all)
     }
+
+    /// A bit for each of its boxes that overlaps a finite one.
+    #[inline(always)]
+    fn overlapping(&self, Bounds { min, max }: Bounds, width: Width) -> u32 {
+        let [[left, right], [bottom, top], [back, front]] = &self.0;
+        bits_where(width, |slot| {
+            (left[slot] <= max.x)
+                & (right[slot] >= min.x)
+                & (bottom[slot] <= max.y)
+                & (top[slot] >= min.y)
+                & (back[slot] <= max.z)
+                & (front[slot] >= min.z)
+        })
+    }
+}
+
+#[inline(always)]
+fn bits_where(width: Width, test: impl Fn(usize) -> bool) -> u32 {
+    let (mut flags, mut bits) = ([0; VECTOR], [0; 2]);
+    (0..WIDTH).for_each(|slot| flags[slot] = -i32::from(test(slot)));
+    width.pack(flags, &mut bits);
+    bits[0].into()
 }
 
 /// From the level whose boxes are the triangles', up to the root.
@@ -87,6 +135,57 @@ impl Tree {
         self.levels.iter().map(|level| size_of_val(&**level)).sum()
     }
 
+    /// Keeps at least those `lanes` that `may_touch` a triangle whose box overlaps their `bounds`.
+    ///
+    /// All go down a level together and with few branches, so their waits for memory overlap.
+    pub fn filter(
+        &self,
+        triangles: &[Corners],
+        lanes: Mask,
+        bounds: impl Fn(usize) -> Bounds,
+        may_touch: impl Fn(usize, Corners) -> bool,
+    ) -> Mask {
+        SCRATCH.with_borrow_mut(|scratch| {
+            let Scratch { boxes, visits: [visits, next] } = &mut **scratch;
+            widened(inlined!(|width| {
+                let (mut visits, mut next, mut count, mut kept) = (visits, next, 0, Mask::NONE);
+                for lane in lanes.iter() {
+                    boxes[lane] = bounds(lane);
+                    if boxes[lane].size().is_finite() {
+                        visits[count] = Visit { lane: lane as u32, index: 0 };
+                        count += 1;
+                    } else {
+                        kept.set(lane, true);
+                    }
+                }
+                for level in self.levels.iter().rev() {
+                    let (level, mut found) = (&level[..], 0);
+                    for &Visit { lane, index } in &visits[..count] {
+                        let mut bits =
+                            level[index as usize].overlapping(boxes[lane as usize], width);
+                        let branches = bits.count_ones() as usize;
+                        if branches > MOST_BRANCHES || found > MOST_VISITS {
+                            kept.set(lane as usize, true);
+                            continue;
+                        }
+                        // Those past `branches` are written over, or never read.
+                        for visit in &mut next[found..found + MOST_BRANCHES] {
+                            let index = index * WIDTH as u32 + bits.trailing_zeros();
+                            (*visit, bits) = (Visit { lane, index }, bits & bits.wrapping_sub(1));
+                        }
+                        found += branches;
+                    }
+                    (visits, next, count) = (next, visits, found);
+                }
+                for &Visit { lane, index } in &visits[..count] {
+                    let lane = lane as usize;
+                    kept.set(lane, kept.has(lane) | may_touch(lane, triangles[index as usize]));
+                }
+                kept
+            }))
+        })
+    }
+
     /// Visits each triangle whose box the ray may touch for `t` from 0 to `until`, even if it was rounded
     /// to 32 bits. `visit` returns the `t` beyond which nothing matters any more.
     #[inline]
@@ -120,14 +219,11 @@ impl Tree {
                         exit[slot] = min(exit[slot], (sides[!first & 1][slot] - late) * per_unit);
                     }
                 }
-                let mut flags = [0; VECTOR];
-                (0..WIDTH).for_each(|slot| flags[slot] = -i32::from(enter[slot] <= exit[slot]));
-                let mut bits = [0; 2];
-                width.pack(flags, &mut bits);
+                let bits = bits_where(width, |slot| enter[slot] <= exit[slot]);
                 // A ray that is not finite passes any test, even that of a slot with no box.
                 let boxes = if level == 0 { triangles.len() } else { self.levels[level - 1].len() }
                     - index * WIDTH;
-                left[level] = u32::from(bits[0]) & ((1 << boxes.min(WIDTH)) - 1);
+                left[level] = bits & ((1 << boxes.min(WIDTH)) - 1);
                 loop {
                     while left[level] == 0 {
                         if level == top {

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 
 use crate::base::lanes::{Mask, lanes_where};
 use crate::base::maths::when;
-use crate::geometry::{Collide, Shape, Sphere, with_shape};
+use crate::geometry::{Bounds, Collide, Shape, Sphere, with_shape};
 use crate::sim::storage::motion::{HalfStep, Motion};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -122,4 +122,16 @@ impl BroadPhase {
             !far
         })
     }
+}
+
+/// The particles whose paths may enter a box.
+pub fn near_bounds(bounds: Bounds, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
+    let (center, reach) = (bounds.center(), bounds.size() * 0.5001);
+    Mask::first(count)
+        & lanes_where!(count, |lane| {
+            let half = half_step.half(motion.velocity.get(lane));
+            let middle = motion.position.get(lane) + half;
+            let gap = (middle - center).abs() - (reach + half.abs() * 1.0001 + middle.abs() * 1e-6);
+            (gap.x <= 0.0) & (gap.y <= 0.0) & (gap.z <= 0.0)
+        })
 }

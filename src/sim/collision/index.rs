@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3, Vec4};
 
+use super::broad_phase::near_bounds;
 use super::obstacle::{Obstacle, Segment};
 use crate::base::handle::Handle;
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
@@ -284,15 +285,7 @@ impl ObstacleIndex {
     }
 
     fn near_in_tree(&self, tree: &Bvh, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
-        let (center, reach) = (tree.bounds().center(), tree.bounds().size() * 0.5001);
-        let mut near = Mask::first(count)
-            & lanes_where!(count, |lane| {
-                let half = half_step.half(motion.velocity.get(lane));
-                let middle = motion.position.get(lane) + half;
-                let gap =
-                    (middle - center).abs() - (reach + half.abs() * 1.0001 + middle.abs() * 1e-6);
-                (gap.x <= 0.0) & (gap.y <= 0.0) & (gap.z <= 0.0)
-            });
+        let mut near = near_bounds(tree.bounds(), motion, count, half_step);
         for lane in near.iter() {
             let (from, half) =
                 (motion.position.get(lane), half_step.half(motion.velocity.get(lane)));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3, Vec3};
 
-use super::broad_phase::BroadPhase;
+use super::broad_phase::{BroadPhase, near_bounds};
 use super::posed::{Posed, Stance};
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
@@ -214,17 +214,21 @@ impl Obstacle {
 
     /// All the space where it can matter during the step; `None` if that has no end.
     pub fn bounds(&self) -> Option<Bounds> {
-        let bounds = self.posed.as_ref().map_or_else(
-            || self.shape.bounds().filter(|_| !self.inverted),
-            |posed| posed.bounds(),
-        )?;
+        let bounds = self
+            .posed
+            .as_ref()
+            .map_or_else(|| self.shape.bounds().filter(|_| !self.inverted), |posed| posed.swept)?;
         let bounds = bounds.shifted(self.offset.as_vec3()).widened(1e-6 * self.scale);
         Some(bounds.union(bounds.shifted(-self.travel.as_vec3())))
     }
 
     /// The particles that may touch it in this step.
     pub fn near(&self, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
+        let is_far = |bounds: Bounds| {
+            !near_bounds(bounds.widened(MESH_SLACK * self.scale), motion, count, half_step).any()
+        };
         match &self.posed {
+            Some(posed) if posed.mesh.is_some() && self.bounds().is_some_and(is_far) => Mask::NONE,
             Some(posed) => self.near_posed(posed, motion, count, half_step),
             None => self.broad_phase.candidates(&self.shape, motion, count, half_step),
         }

@@ -37,6 +37,8 @@ pub struct Posed {
     bounds: Option<Bounds>,
     /// How far that reaches from the pivot.
     pub radius: f64,
+    /// All the space that it takes during the step, less the offset.
+    pub swept: Option<Bounds>,
     /// From the world to its own coordinates, at the start and the end of the step, for the broad phase.
     to_own: [(Mat3, Vec3); 2],
 }
@@ -59,6 +61,7 @@ impl Posed {
             mesh: mesh.clone(),
             bounds,
             radius: 0.0,
+            swept: None,
             to_own: Default::default(),
         };
         let reach = |corner: Vec3| corner.as_dvec3().distance(posed.own_pivot()) * size;
@@ -92,7 +95,8 @@ impl Posed {
                 (self.own_pivot() - back * (self.pivot + offsets[end]) / self.size).as_vec3(),
             )
         });
-        Arc::new(Self { turns, to_own, ..self.clone() })
+        let posed = Self { turns, to_own, ..self.clone() };
+        Arc::new(Self { swept: posed.swept_bounds(), ..posed })
     }
 
     /// The turn that it makes in this step, if any.
@@ -156,8 +160,7 @@ impl Posed {
         self.bounds.is_some() && self.turns[0] != self.turns[1] && is_clear(start) && is_clear(from)
     }
 
-    /// All the space that it takes during the step.
-    pub fn bounds(&self) -> Option<Bounds> {
+    fn swept_bounds(&self) -> Option<Bounds> {
         let corners = self
             .bounds?
             .corners()
