@@ -39,16 +39,21 @@ case("nothing leaves a closed mesh or a turned container, at edges and corners t
     local middle = mesh and { 0, 0, 0 } or { 1, 1, 1 }
     for n = 0, 26 do r:launch(middle, k.vec(n % 3 - 1, n // 3 % 3 - 1, n // 9 - 1) * 90) end
     dps.VelocityDev(20, 20, 20) dps.Velocity3f(0, 0, 0) r:add("Particles", 40) dps.VelocityDev(0, 0, 0)
+    -- With others far away, a mesh filters the paths that are near it.
+    local others = trial // 4 % 2 * 40
+    for _ = 1, others do r:launch { 0, -1e4, 0 } end
     local place, degrees, pace = k.vec(0, 0, 0), k.vec(0, 0, 0), ({ 0, 1, 8, 60 })[trial // 12 + 1]
     r:run(1.5, 60, function()
       place, degrees = place + k.vec(0.02, 0.01 * k.normal(), 0) * pace, degrees + k.vec(1, 2 * math.random(), -0.7) * pace
       dps.MoveTo(vessel, table.unpack(place)) dps.TurnTo(vessel, table.unpack(degrees))
     end)
     r:step()
-    expect(dps.Count(r.ps), 67)
+    expect(dps.Count(r.ps), 67 + others)
+    local inside = 0
     for p in dps.Each(r.ps) do
-      assert(outside(turned(k.vec(dps.GetPosition(p)) - place, degrees, true)) < 1e-3, "one has left in trial " .. trial)
+      if outside(turned(k.vec(dps.GetPosition(p)) - place, degrees, true)) < 1e-3 then inside = inside + 1 end
     end
+    assert(inside == 67, "one has left in trial " .. trial)
   end
 end)
 
