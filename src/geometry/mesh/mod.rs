@@ -213,20 +213,23 @@ mod tests {
             let mesh = TriangleMesh::new(triangles.into_iter(), &Budget::unlimited()).unwrap();
             let (mut from, mut by) = (Vectors::splat(0.0), Vectors::splat(0.0));
             for lane in 0..LANES {
-                // Aimed near the surface, along an axis or not, and short or long. Enough are far away
-                // for the filter to run.
-                let away = Vec3::splat(if lane % 7 < 2 { 500.0 } else { 0.0 });
+                // Aimed near the surface, along an axis or not, and short or long.
                 let reach = libm::powf(10.0, stream.random_range(-3.0..1.5));
                 let way = any_vector(&mut stream, reach) * [Vec3::ONE, Vec3::X, Vec3::Y][lane % 3];
                 from.set(
                     lane,
                     mesh.sample(any_vector(&mut stream, 0.5) + 0.5).0
-                        - way * stream.random_range(0.01..2.0)
-                        + away,
+                        - way * stream.random_range(0.01..2.0),
                 );
                 by.set(lane, way);
             }
-            let near = mesh.near(&from, &by, LANES, 1e-5);
+            // With every other path far away, the filter runs too.
+            let filtered = |first: usize| {
+                let mut some = Vectors::splat(500.0);
+                (first..LANES).step_by(2).for_each(|lane| some.set(lane, from.get(lane)));
+                mesh.near(&some, &by, LANES, 1e-5)
+            };
+            let near = mesh.near(&from, &by, LANES, 1e-5) & (filtered(0) | filtered(1));
             for lane in 0..LANES {
                 let ray = Ray { origin: from.get(lane).as_dvec3(), delta: by.get(lane).as_dvec3() };
                 let every = mesh
@@ -251,7 +254,7 @@ mod tests {
                 hits += usize::from(want <= 1.0);
             }
         }
-        assert!(hits > 700, "only {hits} paths hit");
+        assert!(hits > 1000, "only {hits} paths hit");
     }
 
     #[test]
