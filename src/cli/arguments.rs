@@ -153,6 +153,9 @@ pub struct Export {
     /// Straight alpha in place of the background
     #[arg(long)]
     pub transparent: bool,
+    /// As --transparent, for a compositor that blends in linear light
+    #[arg(long)]
+    pub linear_alpha: bool,
     /// Render so many times larger, up to 8, and average in linear light
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=8))]
     pub supersample: u32,

@@ -89,7 +89,7 @@ impl FrameSource {
                     && frame.changes_background()
                     && let Some(warn) = self.warn.take()
                 {
-                    warn(Message::Warning("alpha cannot carry MULTIPLY, SUBTRACT or Distort, so with --transparent they change only the effect itself".into()));
+                    warn(Message::Warning("alpha cannot carry Distort, or the hue of MULTIPLY and SUBTRACT, so with --transparent the background is only darkened".into()));
                 }
                 let picture = plan.format.supersampled(
                     presenter,
@@ -200,8 +200,8 @@ pub fn export(mut launch: Launch, request: ExportRequest, progress: Arc<Progress
     let mut pictures = (0..count).map(|index| {
         let mut picture = source.picture(&plan, &mut presenter)?;
         if let Some((sequel, ..)) = sequel.as_ref().filter(|_| index < fade) {
-            picture
-                .blend(&sequel.picture(&plan, &mut presenter)?, 1.0 - index as f32 / fade as f32);
+            let other = sequel.picture(&plan, &mut presenter)?;
+            plan.format.fade(&mut picture, &other, 1.0 - index as f32 / fade as f32);
         }
         bar.inc(1);
         progress.done.fetch_add(1, Relaxed);

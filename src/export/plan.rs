@@ -102,7 +102,12 @@ impl Plan {
             _ => {}
         }
         let plan = Self {
-            format: Format { width, height, transparent: request.transparent },
+            format: Format {
+                width,
+                height,
+                transparent: request.transparent,
+                linear_alpha: request.linear_alpha,
+            },
             request,
             container,
             fps,

@@ -3,13 +3,13 @@
 use std::io::Write;
 use std::path::Path;
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 
 use super::Result;
+use super::pixel::Blending;
 use super::staged::Staged;
-use crate::frame::light::{to_linear, to_srgb};
 use crate::frame::{Camera, Frame, Viewport};
-use crate::render::Presenter;
+use crate::render::{Background, Presenter};
 
 /// A picture's size, and whether it keeps its alpha.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +17,8 @@ pub struct Format {
     pub width: u32,
     pub height: u32,
     pub transparent: bool,
+    /// That alpha is for a compositor that blends in linear light.
+    pub linear_alpha: bool,
 }
 
 /// Straight RGBA, row by row from the top.
@@ -49,13 +51,41 @@ impl Format {
         factor: u32,
     ) -> Result<Picture> {
         let size = (self.width.saturating_mul(factor), self.height.saturating_mul(factor));
-        let large = Picture(presenter.capture(
-            frame,
-            &camera.view(self.aspect()),
-            size,
-            self.transparent,
-        )?);
-        Ok(if factor == 1 { large } else { large.shrunk(size.0 as usize, factor as usize) })
+        let background = match (self.transparent, self.blending()) {
+            (false, _) => Background::Own,
+            (true, Blending::Srgb) => Background::Transparent,
+            (true, Blending::Linear) => Background::LinearAlpha,
+        };
+        let view = camera.view(self.aspect());
+        let large = Picture(presenter.capture(frame, &view, size, background)?);
+        Ok(if factor == 1 { large } else { self.shrunk(&large, factor as usize) })
+    }
+
+    fn blending(self) -> Blending {
+        if self.linear_alpha { Blending::Linear } else { Blending::Srgb }
+    }
+
+    fn shrunk(self, large: &Picture, factor: usize) -> Picture {
+        let blending = self.blending();
+        let width = self.width as usize * factor;
+        let mean = |band: &[[u8; 4]], left: usize| {
+            let pixels = band.chunks(width).flat_map(|row| &row[left..left + factor]);
+            let sum: Vec4 = pixels.map(|pixel| blending.light(*pixel)).sum();
+            blending.pixel_of_light(sum / (factor * factor) as f32)
+        };
+        let bands = large.0.as_chunks::<4>().0.chunks(width * factor);
+        let rows = bands.map(|band| (0..width).step_by(factor).flat_map(|left| mean(band, left)));
+        Picture(rows.flatten().collect())
+    }
+
+    /// Fades a picture toward another. Over black, that is the same fade with alpha as without.
+    pub fn fade(self, picture: &mut Picture, other: &Picture, share: f32) {
+        let blending = self.blending();
+        let pixels = picture.0.as_chunks_mut::<4>().0;
+        for (ours, theirs) in pixels.iter_mut().zip(other.0.as_chunks::<4>().0) {
+            let mixed = blending.over_black(*ours).lerp(blending.over_black(*theirs), share);
+            *ours = blending.pixel_over_black(mixed);
+        }
     }
 
     pub fn png<W: Write>(self, file: W) -> png::Encoder<'static, W> {
@@ -91,48 +121,6 @@ impl Format {
         let staged = Staged::new(path)?;
         self.write_png(picture, &staged)?;
         staged.commit()
-    }
-}
-
-impl Picture {
-    fn shrunk(&self, width: usize, factor: usize) -> Self {
-        let light: [f32; 256] =
-            std::array::from_fn(|byte| to_linear(Vec3::splat(byte as f32 / 255.0)).x);
-        let mean = |band: &[[u8; 4]], left: usize| {
-            let pixels = band.chunks(width).flat_map(|row| &row[left..left + factor]);
-            let sum: Vec4 = pixels
-                .map(|&[r, g, b, a]| {
-                    Vec3::from([r, g, b].map(|byte| light[usize::from(byte)])).extend(1.0)
-                        * f32::from(a)
-                })
-                .sum();
-            let color = (sum.truncate() / sum.w.max(1.0)).map(to_srgb) * 255.0;
-            color
-                .extend(sum.w / (factor * factor) as f32)
-                .round()
-                .to_array()
-                .map(|channel| channel as u8)
-        };
-        let bands = self.0.as_chunks::<4>().0.chunks(width * factor);
-        Self(
-            bands
-                .flat_map(|band| (0..width).step_by(factor).flat_map(move |left| mean(band, left)))
-                .collect(),
-        )
-    }
-
-    /// Fades toward another. Colours are weighed by alpha, so that clear pixels lend none.
-    pub fn blend(&mut self, other: &Self, share: f32) {
-        for (ours, theirs) in
-            self.0.as_chunks_mut::<4>().0.iter_mut().zip(other.0.as_chunks::<4>().0)
-        {
-            let (a, b) = (f32::from(ours[3]) * (1.0 - share), f32::from(theirs[3]) * share);
-            for (ours, theirs) in ours.iter_mut().zip(theirs).take(3) {
-                *ours = ((f32::from(*ours) * a + f32::from(*theirs) * b) / (a + b).max(1e-6))
-                    .round() as u8;
-            }
-            ours[3] = (a + b).round() as u8;
-        }
     }
 }
 

@@ -13,6 +13,7 @@ pub struct ExportRequest {
     pub to: Option<f64>,
     pub fps: Option<f64>,
     pub transparent: bool,
+    pub linear_alpha: bool,
     pub supersample: u32,
     pub sheet: bool,
     pub columns: Option<u32>,

@@ -98,8 +98,10 @@ pub enum Background {
     /// Its `ClearColor`.
     #[default]
     Own,
-    /// Straight alpha.
+    /// Straight alpha, for a viewer that blends sRGB values.
     Transparent,
+    /// Straight alpha, for a compositor that blends in linear light.
+    LinearAlpha,
     /// Squares of two greys, as a game would show the transparent picture.
     Squares([f32; 2]),
 }
@@ -238,6 +240,7 @@ impl Presenter {
             ("EXPOSED", exposure != 0.0),
             ("LINEAR", linear),
             ("TRANSPARENT", transparent),
+            ("LINEAR_ALPHA", background == Background::LinearAlpha),
             ("SQUARES", squares.is_some()),
             ("BACKDROP", is_in_scene),
         ])?;
@@ -326,7 +329,7 @@ impl Presenter {
         frame: &Frame,
         view: &View,
         (width, height): (u32, u32),
-        transparent: bool,
+        background: Background,
     ) -> Result<Vec<u8>> {
         let (context, size) = (self.renderer.context.clone(), (width, height));
         let fresh = || {
@@ -339,7 +342,6 @@ impl Presenter {
         };
         let picture =
             self.picture.take().filter(|kept| kept.dimensions() == size).map_or_else(fresh, Ok)?;
-        let background = if transparent { Background::Transparent } else { Background::Own };
         self.present(
             &mut picture.as_surface(),
             Rect { left: 0, bottom: 0, width, height },

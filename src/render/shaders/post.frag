@@ -1,6 +1,6 @@
 // The passes: PICK the bright light, BLUR it, FINISH it in eight bits, and compose the picture,
 // with any of BLOOM, EXPOSED, EASED or FILMIC, and TRANSPARENT or a BACKDROP in the scene. The scene
-// may be LINEAR, and a transparent picture may be laid over SQUARES.
+// may be LINEAR. A transparent picture may have LINEAR_ALPHA, or be laid over SQUARES.
 
 uniform sampler2D source;
 uniform sampler2D bloom;
@@ -14,6 +14,8 @@ out vec4 result;
 
 // Light up to here passes the tone map unchanged.
 const float KNEE = 0.7;
+// 255 times the most light that is still black in eight bits of sRGB.
+const float FAINTEST = 0.5 / 12.92;
 
 #define peak dps_peak
 
@@ -82,17 +84,25 @@ void main() {
 #ifdef CONVERTED
     color = dps_to_srgb(color);
 #endif
-#if defined(TRANSPARENT)
+#if !defined(TRANSPARENT) && !defined(BACKDROP)
+    color += background * (1.0 - scene.a);
+#endif
+    // Alpha is divided out in the space in which the picture will be blended.
+#if defined(LINEAR) && !defined(LINEAR_ALPHA)
+    color = dps_to_srgb(color);
+#elif defined(LINEAR_ALPHA) && !defined(LINEAR)
+    color = dps_to_linear(color);
+#endif
     // Light that covers nothing gets the least alpha that carries it.
+#if defined(LINEAR_ALPHA)
+    // One step of alpha is much light here, so it is rounded up before the division.
+    float alpha = max(round(255.0 * scene.a), ceil(255.0 * peak(color) - FAINTEST)) / 255.0;
+    result = vec4(dps_to_srgb(min(color / max(alpha, 1e-6), 1.0)) * float(alpha > 0.0), alpha);
+#elif defined(TRANSPARENT)
     float alpha = max(scene.a, peak(color));
     result = vec4(color / max(alpha, 1e-6), alpha);
-#elif defined(BACKDROP)
-    result = vec4(color, 1.0);
 #else
-    result = vec4(color + background * (1.0 - scene.a), 1.0);
-#endif
-#ifdef LINEAR
-    result.rgb = dps_to_srgb(result.rgb);
+    result = vec4(color, 1.0);
 #endif
 #ifdef SQUARES
     ivec2 square = ivec2(gl_FragCoord.xy) / 16;
