@@ -1,5 +1,6 @@
 //! Iterating, and running through an iteration's events.
 
+use super::objects::LATE_BURST;
 use super::{Context, ScopeKind};
 use crate::base::error::Result;
 use crate::base::handle::Handle;
@@ -73,7 +74,13 @@ impl Context {
         let lost = system.lost > 0;
         if let Some(set) = objects.map(|set| &self.world.object_sets[&set]) {
             let has_idle_curve = set.sources_of(job.system).any(|s| s.template.has_idle_curve());
+            let has_late_burst = self.world.period.is_some_and(|(_, seconds)| {
+                set.sources_of(job.system).any(|source| source.timeline.has_late_burst(seconds))
+            });
             self.warn_of_idle_curve(has_idle_curve);
+            if has_late_burst {
+                self.warn_once(LATE_BURST);
+            }
         }
         self.warn_of_lost(lost);
         Ok(())

@@ -165,6 +165,9 @@ impl Context {
 
     /// Takes the warnings given since the last call. Each kind is given once.
     pub fn take_warnings(&mut self) -> Vec<String> {
+        if std::mem::take(&mut self.world.registry.has_overflowed) {
+            self.warn_once("a system is full at 1,000,000 particles, and births are dropped; set its capacity with MaxParticles");
+        }
         std::mem::take(&mut self.warnings)
     }
 

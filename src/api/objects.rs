@@ -20,6 +20,8 @@ use crate::sim::world::object_set::ObjectMember;
 
 /// How far a ray goes.
 const FARTHEST: f32 = 1e12;
+pub(super) const LATE_BURST: &str =
+    "a burst comes after the end of its source's period or of the Loop, so it never fires";
 
 impl Context {
     /// Adds an object to the open object set. A source keeps a copy of the current state.
@@ -67,6 +69,7 @@ impl Context {
         // A ribbon joins the particles of one kind, so this source's must not be another's.
         if self.style().kind == SpriteKind::Ribbon {
             template.traits_mut();
+            template.is_ribbon = true;
         }
         template
     }
@@ -96,6 +99,9 @@ impl Context {
         if let Some(ps) = object.system.filter(|ps| Some(*ps) != before.system) {
             let wrong = |_| self.wrong_handle("system", "a particle system", ps);
             self.expect_set(SetKind::Particles, ps).map_err(wrong)?;
+        }
+        if object.timeline.has_late_burst(f64::INFINITY) {
+            self.warn_once(LATE_BURST);
         }
         let travels = object.is_source() || object.placement == before.placement;
         self.world.replace_object(handle, object, travels);

@@ -130,6 +130,7 @@ impl Context {
             ));
         }
         system.capacity = count;
+        system.has_own_capacity = true;
         Ok(())
     }
 

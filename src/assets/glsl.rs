@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::OVERHEAD;
 use super::shader::declarations;
-use crate::base::curve::Curve;
+use crate::base::curve::{self, Curve};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, SHADER_OPERATIONS};
 use crate::frame::Shader;
@@ -19,6 +19,11 @@ use crate::kernel::graph::{Graph, Node, Term};
 use crate::kernel::op::Op;
 use crate::kernel::table::Table;
 use crate::sim::kernel::{Field, Uniform};
+
+/// Where [`curve::GLSL`] finds a traced shader's curves.
+const CURVE_ROWS: &str = "uniform sampler2D dps_curves;
+#define DPS_CURVE(row, index) texelFetch(dps_curves, ivec2(index, row), 0)
+";
 
 /// What a shader may read of its pixel, beside attributes.
 pub const FIELDS: [(&str, &str); 12] = [
@@ -191,7 +196,7 @@ pub fn compile(
     }
     let (Writer { inputs, curves, uniforms, .. }, [r, g, b, a]) =
         (writer, results.map(|term| term.0));
-    let library = include_str!("traced.glsl").to_owned()
+    let library = [CURVE_ROWS, curve::GLSL, include_str!("traced.glsl")].concat()
         + &if body.contains("dps_curl") { curl() } else { String::new() };
     let source = format!(
         "{}{library}vec4 shade(Sprite sprite) {{\n{body}    return vec4(t{r}, t{g}, t{b}, t{a});\n}}\n",

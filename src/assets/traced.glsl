@@ -1,11 +1,7 @@
 // What traced shaders call. Each function gives what its namesake in `base/` gives.
 
-uniform sampler2D dps_curves;
-
 vec4 dps_curve(int row, vec2 t) {
-    float place = clamp(t.x, 0.0, 1.0) * float(DPS_INTERVALS);
-    int index = clamp(int(place), 0, DPS_INTERVALS - 1);
-    return mix(texelFetch(dps_curves, ivec2(index, row), 0), texelFetch(dps_curves, ivec2(index + 1, row), 0), place - float(index));
+    return dps_curve_at(row, clamp(t.x, 0.0, 1.0));
 }
 
 // GLSL's own is undefined at 0 and below.

@@ -12,13 +12,30 @@ use super::property::{Range, Value};
 
 /// A multiple of many small numbers, so that evenly spaced keys fall on samples.
 pub const INTERVALS: usize = 240;
+/// With this many, a curve's texels still fit in a row of the smallest texture that OpenGL allows.
+const MOST_KNOTS: usize = 256;
+/// A key that the samples miss by more than this share of the curve's height gets a knot.
+const VISIBLE: f32 = 1.0 / 255.0;
+/// Defines `dps_curve_at`.
+pub const GLSL: &str = include_str!("curve.glsl");
+
+/// A jump or a corner that the samples would blur.
+#[derive(Clone, Copy, Debug)]
+struct Knot {
+    /// In intervals.
+    place: f32,
+    before: Vec4,
+    after: Vec4,
+}
 
 /// A colour over `t = age / lifetime`, a scale in the first three channels, or a number in the first.
 #[derive(Clone, Debug)]
 pub struct Curve {
-    /// Equal for curves with equal samples.
+    /// Equal for equal curves.
     pub(crate) id: u64,
-    pub(crate) samples: Arc<[Vec4]>,
+    samples: Arc<[Vec4]>,
+    /// In order of place.
+    knots: Option<Arc<[Knot]>>,
     /// The greatest value of the first channel.
     pub(crate) peak: f32,
 }
@@ -40,7 +57,7 @@ impl Curve {
         for (t, ..) in keys {
             earlier = Range::Between(earlier, 1.0).check("a key's t", *t)?;
         }
-        Self::try_from_fn(|t| {
+        let sampled = Self::try_from_fn::<Error>(|t| {
             Ok(match keys.partition_point(|(key, ..)| *key <= t) {
                 0 => keys[0].1,
                 next if next == keys.len() => last.1,
@@ -49,7 +66,42 @@ impl Curve {
                     a.lerp(b, easing.at((t - from) / (to - from)))
                 }
             })
-        })
+        })?;
+        Ok(sampled.with_knots_at(keys))
+    }
+
+    fn with_knots_at(self, keys: &[(f32, Vec4, Easing)]) -> Self {
+        let height = keys.iter().fold(Vec4::ZERO, |most, (_, value, _)| most.max(value.abs()));
+        let mut knots = Vec::new();
+        let mut left = keys[0].1;
+        for together in keys.chunk_by(|a, b| a.0 == b.0) {
+            let (t, reached, easing) = together[0];
+            let before = if easing == Easing::Step { left } else { reached };
+            let after = together[together.len() - 1].1;
+            let is_missed = (self.at(t) - after).abs().cmpgt(height * VISIBLE).any();
+            if (before != after || is_missed) && t > 0.0 {
+                knots.push(Knot { place: t * INTERVALS as f32, before, after });
+            }
+            left = after;
+        }
+        if knots.len() > MOST_KNOTS {
+            knots.retain(|knot| knot.before != knot.after);
+            knots.truncate(MOST_KNOTS);
+        }
+        let mut samples = self.samples.to_vec();
+        // Rounding may have taken a sample from the wrong side of a knot.
+        for knot in knots.iter().filter(|knot| (knot.place - knot.place.round()).abs() < 1e-3) {
+            let nearest = knot.place.round();
+            samples[nearest as usize] = if nearest < knot.place { knot.before } else { knot.after };
+        }
+        Self::new(samples.into(), (!knots.is_empty()).then(|| knots.into()))
+    }
+
+    fn new(samples: Arc<[Vec4]>, knots: Option<Arc<[Knot]>>) -> Self {
+        let curve = Self { id: 0, samples, knots, peak: 0.0 };
+        let texels: Vec<_> = curve.texels().collect();
+        let id = fingerprint(bytemuck::cast_slice::<_, u8>(&texels));
+        Self { id, peak: curve.values().fold(0.0, |peak, value| value.x.max(peak)), ..curve }
     }
 
     pub(crate) fn try_from_fn<E: From<Error>>(
@@ -64,22 +116,64 @@ impl Curve {
             }
             Ok(sample)
         });
-        let samples: Arc<[Vec4]> = samples.collect::<Result<_, E>>()?;
-        let id = fingerprint(bytemuck::cast_slice::<_, u8>(&samples));
-        Ok(Self { id, peak: samples.iter().fold(0.0, |peak, sample| sample.x.max(peak)), samples })
+        Ok(Self::new(samples.collect::<Result<_, E>>()?, None))
+    }
+
+    fn knots(&self) -> &[Knot] {
+        self.knots.as_deref().unwrap_or_default()
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&*self.samples)
+        size_of_val(&*self.samples) + size_of_val(self.knots())
+    }
+
+    /// Those that it runs straight between, in no order.
+    pub(crate) fn values(&self) -> impl Iterator<Item = Vec4> {
+        let of_knots = self.knots().iter().flat_map(|knot| [knot.before, knot.after]);
+        self.samples.iter().copied().chain(of_knots)
+    }
+
+    /// The same in order, each after its place in intervals. A jump is two at one place.
+    pub(crate) fn points(&self) -> Vec<(f32, Vec4)> {
+        let of_knots = self
+            .knots()
+            .iter()
+            .flat_map(|knot| [knot.before, knot.after].map(|value| (knot.place, value)));
+        let of_samples = self.samples.iter().enumerate().map(|(at, value)| (at as f32, *value));
+        let mut points: Vec<_> = of_knots.chain(of_samples).collect();
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        points
+    }
+
+    /// For [`GLSL`]: the samples, the number of knots, and each knot's place and two values.
+    pub(crate) fn texels(&self) -> impl Iterator<Item = [f32; 4]> {
+        let count = Vec4::splat(self.knots().len() as f32);
+        let knots =
+            self.knots().iter().flat_map(|knot| [Vec4::splat(knot.place), knot.before, knot.after]);
+        self.samples.iter().copied().chain([count]).chain(knots).map(Vec4::into)
     }
 
     #[inline(always)]
     pub(crate) fn at(&self, t: f32) -> Vec4 {
         let place = t * INTERVALS as f32;
         let index = (place as u32 as usize).min(INTERVALS - 1);
-        self.samples[index]
-            + (self.samples[index + 1] - self.samples[index]) * (place - index as f32)
+        let low = (index as f32, self.samples[index]);
+        let high = (index as f32 + 1.0, self.samples[index + 1]);
+        match &self.knots {
+            None => low.1 + (high.1 - low.1) * (place - low.0),
+            Some(knots) => among_knots(knots, place, low, high),
+        }
     }
+}
+
+/// The value at a place between two samples, where a knot may be nearer than either.
+fn among_knots(knots: &[Knot], place: f32, low: (f32, Vec4), high: (f32, Vec4)) -> Vec4 {
+    let (passed, ahead) = knots.split_at(knots.partition_point(|knot| knot.place <= place));
+    let earlier = passed.last().filter(|knot| knot.place >= low.0);
+    let later = ahead.first().filter(|knot| knot.place <= high.0);
+    let (from, low) = earlier.map_or(low, |knot| (knot.place, knot.after));
+    let (to, high) = later.map_or(high, |knot| (knot.place, knot.before));
+    low + (high - low) * ((place - from) / (to - from).max(1e-9))
 }
 
 /// A colour and a size as they are drawn, at that share of a life. `quad.vert` does the same.
@@ -111,5 +205,26 @@ mod tests {
             assert!((curve.at(t).x - want).abs() < 1e-5, "at {t}");
         }
         assert!(Curve::from_keys(&[(0.5, Vec4::ONE), (0.4, Vec4::ONE)]).is_err());
+    }
+
+    #[test]
+    fn a_step_is_sharp_wherever_it_is() {
+        for thousandths in 1..=1000 {
+            let t = thousandths as f32 / 1000.0;
+            let eased = [(0.0, Vec4::ZERO, Easing::Linear), (t, Vec4::ONE, Easing::Step)];
+            let doubled = [(t, Vec4::ZERO), (t, Vec4::ONE)];
+            for curve in [Curve::from_eased_keys(&eased), Curve::from_keys(&doubled)] {
+                let curve = curve.unwrap();
+                let found = [t - 1e-5, t, (t + 1e-5).min(1.0)].map(|t| curve.at(t).x);
+                assert_eq!(found, [0.0, 1.0, 1.0], "at {t}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_flash_between_two_samples_is_kept() {
+        let keys = [(0.501, Vec4::ZERO), (0.502, Vec4::splat(8.0)), (0.503, Vec4::ZERO)];
+        let curve = Curve::from_keys(&keys).unwrap();
+        assert_eq!((curve.at(0.502).x, curve.peak), (8.0, 8.0));
     }
 }

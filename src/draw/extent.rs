@@ -31,7 +31,7 @@ fn reach(block: &Block, lanes: Mask, dt: f32) -> f32 {
         let scale = style
             .scale_curve
             .iter()
-            .flat_map(|kept| kept.0.samples.iter())
+            .flat_map(|kept| kept.0.values())
             .map(|sample| sample.abs().max_element())
             .reduce(f32::max);
         let size =

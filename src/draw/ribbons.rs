@@ -11,6 +11,7 @@ use crate::base::error::Result;
 use crate::frame::shader::MOST_INPUTS;
 use crate::frame::{Frame, Sprite, SpriteKind, SpriteShape};
 use crate::sim::storage::block::Block;
+use crate::sim::storage::strand::Strand;
 
 /// Adds a point to the strip that is being made.
 pub fn push(frame: &mut Frame, point: Sprite, inputs: Option<[f32; MOST_INPUTS]>) {
@@ -48,7 +49,7 @@ pub fn end_stretched_strip(frame: &mut Frame, first: usize) {
     end_strip(frame, first);
 }
 
-/// Draws a strip through the particles of each kind that asks for one, newest first. Each source has a
+/// Draws a strip through each strand of each kind that asks for one, newest first. Each source has a
 /// kind of its own.
 pub fn of_particles(
     blocks: &[Box<Block>],
@@ -60,7 +61,8 @@ pub fn of_particles(
     for block in blocks.iter().filter(|block| block.palette.iter().any(is_ribbon)) {
         builder.charge.try_grow(block.len * (size_of::<Sprite>() + size_of::<SpriteShape>()))?;
         for lane in moment.alive(block).iter().filter(|lane| is_ribbon(block.kind(*lane))) {
-            let number = *numbers.entry(address(block.kind(lane))).or_insert(strips.len());
+            let key = (address(block.kind(lane)), Strand::of(block, lane));
+            let number = *numbers.entry(key).or_insert(strips.len());
             strips.resize_with(strips.len().max(number + 1), Vec::new);
             strips[number].push((block, lane));
         }

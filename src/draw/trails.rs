@@ -17,6 +17,7 @@ use crate::frame::shader::MOST_INPUTS;
 use crate::geometry::Bounds;
 use crate::sim::storage::block::{Block, SharedTraits};
 use crate::sim::storage::sparse::Sparse;
+use crate::sim::storage::strand::JUMP;
 use crate::sim::storage::system::System;
 
 /// A trail has about this few points where it runs straight, and at most this many where it winds.
@@ -25,8 +26,6 @@ const POINTS: [f64; 2] = [5.0, 64.0];
 const STRAIGHT: f32 = 0.999;
 /// The cosine of a corner, which is worth a point however soon it comes, up to twice the most.
 const CORNER: f32 = 0.9;
-/// A step is a jump if it is this many times what the particle's speed and recent steps explain.
-const JUMP: f32 = 4.0;
 /// How much of the longest recent step still counts one iteration later.
 const MEMORY: f32 = 0.9;
 

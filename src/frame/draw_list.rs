@@ -13,7 +13,6 @@ use super::vertex::{Corner, DrawVertex, Eye, MaterialVertex};
 use super::{
     Blend, DrawOrder, Frame, Look, Material, Sprite, SpriteShape, Texture, View, Wrap, triangles,
 };
-use crate::base::curve::INTERVALS;
 
 /// Triangles that are drawn alike. Both faces show.
 #[derive(Clone, Debug)]
@@ -70,13 +69,8 @@ impl DrawCommand {
         all.extend(
             textures.map(|(name, texture)| (&**name, ShaderValue::Texture(texture.clone()))),
         );
-        let curves = self.material.shader.iter().flat_map(|shader| &shader.curves);
-        let texels: Vec<_> =
-            curves.flat_map(|curve| curve.samples.iter().map(Vec4::to_array)).collect();
-        all.extend(
-            (!texels.is_empty())
-                .then(|| ("dps_curves", ShaderValue::Table(INTERVALS as u32 + 1, texels))),
-        );
+        let curves = self.material.shader.as_ref().and_then(|shader| shader.curve_table());
+        all.extend(curves.map(|(width, texels)| ("dps_curves", ShaderValue::Table(width, texels))));
         all
     }
 

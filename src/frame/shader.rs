@@ -87,6 +87,13 @@ impl Shader {
         )
     }
 
+    /// The width and the texels of `dps_curves`, if it has any.
+    pub(crate) fn curve_table(&self) -> Option<(u32, Vec<[f32; 4]>)> {
+        let width = self.curves.iter().map(|curve| curve.texels().count()).max()?;
+        let row = |curve| Curve::texels(curve).chain(std::iter::repeat([0.0; 4])).take(width);
+        Some((width as u32, self.curves.iter().flat_map(row).collect()))
+    }
+
     pub(crate) fn uniforms(&self) -> Option<Arc<Uniforms>> {
         self.uniforms.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

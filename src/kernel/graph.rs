@@ -66,10 +66,10 @@ impl<Input: Copy + Eq + Hash> Graph<Input> {
             return Ok(*term);
         }
         if matches!(node, Node::Apply(..) | Node::Random(_) | Node::Normal(_) | Node::Seeded(_)) {
-            Error::check_limit(self.operations + 1, KERNEL_OPERATIONS, "operations in a kernel")?;
+            Error::check_limit(self.operations + 1, KERNEL_OPERATIONS, "operations in a kernel or shader")?;
             self.operations += 1;
         }
-        Error::check_limit(self.nodes.len(), 16 * KERNEL_OPERATIONS, "values in a kernel")?;
+        Error::check_limit(self.nodes.len(), 16 * KERNEL_OPERATIONS, "values in a kernel or shader")?;
         self.nodes.push(node);
         Ok(*self.known.entry(node).or_insert(Term(self.nodes.len() - 1)))
     }
@@ -115,7 +115,7 @@ impl<Input: Copy + Eq + Hash> Graph<Input> {
     pub fn look_up(&mut self, table: &Table, place: &[Term]) -> Result<[Term; 4]> {
         let index =
             self.tables.iter().position(|known| known.is(table)).unwrap_or(self.tables.len());
-        Error::check_limit(index + 1, 256, "curves and textures in a kernel")?;
+        Error::check_limit(index + 1, 256, "curves and textures in a kernel or shader")?;
         self.tables.extend((index == self.tables.len()).then(|| table.clone()));
         let [r, g, b, a] =
             [0, 1, 2, 3].map(|channel| self.apply(Op::Lookup(index as u8, channel), place));

@@ -17,7 +17,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::atlas::{Atlas, Level};
 use super::{Result, allocate};
-use crate::base::curve::INTERVALS;
 use crate::frame::light::{to_linear, to_srgb};
 use crate::frame::{Filter, Frame, Material, Sampling, Shader, Texture, Wrap};
 
@@ -154,12 +153,9 @@ impl Textures {
             return Ok(());
         };
         let upload = || {
-            let size = (INTERVALS as u32 + 1, shader.curves.len() as u32);
-            let numbers = shader
-                .curves
-                .iter()
-                .flat_map(|curve| curve.samples.iter().flat_map(Vec4::to_array))
-                .collect();
+            let (width, texels) = shader.curve_table().unwrap_or_default();
+            let size = (width, shader.curves.len() as u32);
+            let numbers = texels.into_flattened();
             let (image, format) = (
                 RawImage2d::<f32>::from_raw_rgba(numbers, size),
                 UncompressedFloatFormat::F32F32F32F32,

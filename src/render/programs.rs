@@ -13,9 +13,14 @@ use super::error::driver;
 use super::lights::TILES;
 use super::material::Features;
 use super::{RenderError, Result, table};
-use crate::base::curve::INTERVALS;
+use crate::base::curve::{self, INTERVALS};
 use crate::base::text::{escaped, escaped_name};
 use crate::frame::Shader;
+
+/// Where [`curve::GLSL`] finds the curves of sprites.
+const CURVE_RECORDS: &str = "uniform sampler2D dps_records;
+#define DPS_CURVE(start, index) dps_fetch(dps_records, start + index)
+";
 
 /// Colours are written as they are, so the target's own sRGB encoding stays off.
 pub fn program(
@@ -155,7 +160,7 @@ fn compile(
         format!("#line 1\n{}\n", shader.source.replace("#version", "// version"))
     });
     let (vertex, fragment) = (
-        header("out") + vertex,
+        header("out") + CURVE_RECORDS + curve::GLSL + vertex,
         header("in") + include_str!("shaders/material.glsl") + fragment + &custom,
     );
     program(context, &vertex, &fragment).map_err(|error| match shader {

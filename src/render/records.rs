@@ -73,8 +73,9 @@ impl Records {
 
     fn add_curve(&mut self, curve: &Curve) -> usize {
         *self.curves.entry(curve.id).or_insert_with(|| {
-            self.texels.extend(curve.samples.iter().map(|sample| sample.to_array()));
-            self.texels.len() - curve.samples.len()
+            let start = self.texels.len();
+            self.texels.extend(curve.texels());
+            start
         })
     }
 }

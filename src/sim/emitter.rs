@@ -10,6 +10,7 @@ use super::storage::attribute::Attribute;
 use super::storage::block::Block;
 use super::storage::particle::{Traits, reached};
 use super::storage::sparse::Sparse;
+use super::storage::strand::Strand;
 use super::timeline::{BirthSchedule, SourceStep};
 use crate::base::handle::Handle;
 
@@ -72,6 +73,10 @@ impl Carrier {
         let [first, last] = [start, end].map(|moment| age - (1.0 - moment) * dt);
         let (first, last) =
             (first.max(0.0), if last >= reached(lifetime) { lifetime.into() } else { last });
+        let width = emitter.source.template.mean[Attribute::Size];
+        let is_ribbon = emitter.source.template.is_ribbon;
+        let strand =
+            if is_ribbon { Strand::of_carrier(block, lane, from, width) } else { Strand::default() };
         let [from, to] =
             [from, block.motion.position.get(lane)].map(|place| place.as_dvec3() - emitter.anchor);
         let displacement = (to - from) / (end - start).max(1e-9);
@@ -91,7 +96,7 @@ impl Carrier {
             let mut totals =
                 [rate * timeline.flowed(first), block.sparse.get(Sparse::ODOMETER, lane).into()];
             timeline.schedule(
-                &SourceStep { times: first..last, begins: start, dt, rate, distance },
+                &SourceStep { times: first..last, begins: start, dt, rate, distance, loop_length: None },
                 &mut totals,
                 &mut others,
             );
@@ -104,6 +109,7 @@ impl Carrier {
                 block.set_sparse(Sparse::EMITTED, lane, index as f32);
             }
         }
+        others.iter_mut().chain([&mut steady]).for_each(|schedule| schedule.strand = strand);
         Some(Self { emitter, system, steady, others, offsets })
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, DQuat, DVec3, Vec3};
 
 use super::storage::particle::Attachment;
+use super::storage::strand::Strand;
 use super::template::Template;
 use super::timeline::Timeline;
 use crate::base::bitmap::Bitmap;
@@ -172,6 +173,8 @@ pub struct Object {
     pub system: Option<Handle>,
     pub template: Template,
     pub timeline: Timeline,
+    /// Of a source's births. It is another after each jump.
+    pub strand: Strand,
 }
 
 impl Object {
@@ -197,6 +200,7 @@ impl Object {
             system: None,
             template,
             timeline: Timeline::default(),
+            strand: Strand::default(),
         };
         object.validate()?;
         Ok(object)

@@ -38,6 +38,8 @@ pub struct Template {
     /// `None` for the plain kind, so that resetting the state touches no shared count.
     pub traits: Option<Arc<Traits>>,
     pub rules: Option<Arc<BirthRules>>,
+    /// It is a source's whose particles are joined, so each must know its strand.
+    pub is_ribbon: bool,
 }
 
 /// The parts of the state that most particles do without.

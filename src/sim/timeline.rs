@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::storage::strand::Strand;
 use crate::base::curve::{Curve, INTERVALS};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Charge};
@@ -19,6 +20,8 @@ pub struct BirthSchedule {
     pub count: u64,
     /// The first one's `p.index`.
     pub index: u64,
+    /// If they are joined in a ribbon.
+    pub strand: Strand,
     /// The share of the step that has gone at the first, and between one and the next.
     first: f64,
     interval: f64,
@@ -31,11 +34,11 @@ impl BirthSchedule {
         let interval = (moments.end - moments.start) / (totals.end - totals.start);
         let count = (totals.end.floor() - totals.start.floor()) as u64;
         let first = moments.start + (totals.start.floor() + 1.0 - totals.start) * interval;
-        Self { count, index: 0, first, interval }
+        Self { count, first, interval, ..Self::default() }
     }
 
     pub fn at_once(count: u64, moment: f64) -> Self {
-        Self { count, index: 0, first: moment, interval: 0.0 }
+        Self { count, first: moment, ..Self::default() }
     }
 
     /// With `density` times as many births, which are as even as these, from one step to the next too.
@@ -72,19 +75,31 @@ impl BirthSchedule {
 /// A time and a count.
 type Burst = (f64, u64);
 
-/// A curve's running integral at each of its samples, with what is below 0 taken as 0.
+/// A curve's running integral, with what is below 0 taken as 0.
 #[derive(Debug)]
 struct RateCurve {
-    sums: [f64; INTERVALS + 1],
+    /// Rising places, in the curve's intervals, each with the integral up to it.
+    sums: Vec<(f64, f64)>,
     _charge: Charge,
 }
 
 impl RateCurve {
+    fn new(curve: &Curve, budget: &Arc<Budget>) -> Self {
+        let mut sums = vec![(0.0, 0.0)];
+        for pair in curve.points().windows(2).filter(|pair| pair[0].0 < pair[1].0) {
+            let [low, high] = [pair[0].1, pair[1].1].map(|value| f64::from(value.x).max(0.0));
+            let ((from, sum), to) = (sums[sums.len() - 1], f64::from(pair[1].0));
+            sums.push((to, sum + low.midpoint(high) * (to - from) / INTERVALS as f64));
+        }
+        Self { _charge: budget.charge(size_of_val(&*sums)), sums }
+    }
+
     /// From 0 to `t`.
     fn integral(&self, t: f64) -> f64 {
         let place = t * INTERVALS as f64;
-        let index = (place as usize).min(INTERVALS - 1);
-        self.sums[index] + (self.sums[index + 1] - self.sums[index]) * (place - index as f64)
+        let next = self.sums.partition_point(|(at, _)| *at <= place).clamp(1, self.sums.len() - 1);
+        let ((from, low), (to, high)) = (self.sums[next - 1], self.sums[next]);
+        low + (high - low) * ((place - from) / (to - from))
     }
 }
 
@@ -121,6 +136,8 @@ pub struct SourceStep {
     pub dt: f64,
     pub rate: f64,
     pub distance: f64,
+    /// The time at which a `Loop` sets its clock back.
+    pub loop_length: Option<f64>,
 }
 
 impl Timeline {
@@ -149,15 +166,24 @@ impl Timeline {
     }
 
     pub fn set_curve(&mut self, curve: Option<&Curve>, budget: &Arc<Budget>) {
-        self.curve = curve.map(|curve| {
-            let (mut sums, rate) =
-                ([0.0; INTERVALS + 1], |index: usize| f64::from(curve.samples[index].x).max(0.0));
-            (0..INTERVALS).for_each(|index| {
-                sums[index + 1] =
-                    sums[index] + rate(index).midpoint(rate(index + 1)) / INTERVALS as f64
-            });
-            Arc::new(RateCurve { sums, _charge: budget.charge(size_of::<RateCurve>()) })
-        });
+        self.curve = curve.map(|curve| Arc::new(RateCurve::new(curve, budget)));
+    }
+
+    /// Whether it has a burst that its clock never reaches, if that starts again after `loop_length` too.
+    pub fn has_late_burst(&self, loop_length: f64) -> bool {
+        let end = self.period.min(loop_length);
+        self.bursts().last().is_some_and(|(time, _)| *time > end + TOLERANCE)
+    }
+
+    /// The rate nearest to this one that gives a whole number of births in a loop, and at least one.
+    pub fn rate_in_loop(&self, rate: f64, loop_length: f64) -> f64 {
+        let earned = rate * self.flowed(loop_length);
+        let whole = earned.round().max(1.0);
+        if earned == 0.0 || (whole..whole * (1.0 + TOLERANCE)).contains(&earned) {
+            return rate;
+        }
+        // A hair more, so that rounding cannot lose the last.
+        rate * (whole / earned) * (1.0 + 1e-9)
     }
 
     /// Whether a source of this rate has any births still to come, at this time on its clock.
@@ -171,7 +197,7 @@ impl Timeline {
                 .iter()
                 .rev()
                 .take_while(|(time, _)| *time >= from - TOLERANCE)
-                .any(|(time, count)| *count > 0 && *time < self.period)
+                .any(|(time, count)| *count > 0 && *time <= self.period + TOLERANCE)
     }
 
     /// Where its curve ends.
@@ -225,8 +251,11 @@ impl Timeline {
                 |time: f64| (step.begins + (began + time - from) / step.dt).clamp(step.begins, 1.0);
             let (from, to) = (from - began, (to - began).max(from - began));
             let [due, later] = [from, to].map(|end| {
-                self.bursts()
-                    .partition_point(|(time, _)| *time < (end - TOLERANCE).min(self.period))
+                // No step follows a loop's last, so that one takes a burst at its very end.
+                let is_final = |length: f64| (began + end - length).abs() < TOLERANCE;
+                let takes_end = end > TOLERANCE && step.loop_length.is_some_and(is_final);
+                let end = if takes_end { end + TOLERANCE } else { end - TOLERANCE };
+                self.bursts().partition_point(|(time, _)| *time < end.min(self.period + TOLERANCE))
             });
             schedules.extend(
                 self.bursts()[due..later]
@@ -311,14 +340,16 @@ mod tests {
                     dt,
                     rate: 40.0,
                     distance: 0.0,
+                    loop_length: None,
                 };
                 timeline.schedule(&step, &mut totals, &mut schedules);
                 clock += dt;
             }
             // Ten periods, each with two bursts and half a second at a mean of 20 a second.
+            // The burst at the end of the last one is the next step's.
             assert_eq!(
                 schedules.iter().map(|schedule| schedule.count).sum::<u64>(),
-                110_100,
+                110_100 + 9 * 5,
                 "{longest}"
             );
         }

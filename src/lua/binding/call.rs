@@ -101,14 +101,16 @@ impl Call<'_> {
         Ok((name.clone(), bytes.ok_or_else(|| Error::file(name, "there is no such file"))?))
     }
 }
-/// A Lua function for a mod, whose errors carry `name`.
+/// A Lua function for a mod, whose errors carry `name`, or with none that of the call which records a kernel.
 pub fn function(
     call: &Call,
-    name: &'static str,
+    name: impl Into<Option<&'static str>>,
     body: impl Fn(&Call, MultiValue) -> CallResult<MultiValue> + 'static,
 ) -> mlua::Result<mlua::Function> {
     let (host, owner) = (call.host.clone(), call.owner);
+    let name = name.into();
     native::function(call.lua, move |lua, arguments| {
+        let name = name.or(host.tracing.call.get()).unwrap_or("kernel");
         let run = || {
             let needs_own =
                 host.is_in_crowd.get() && name != "Instance" && !host.heap.is_finalizing();

@@ -225,7 +225,7 @@ impl Call<'_> {
         let body = move |call: &Call, arguments: MultiValue| {
             Ok(body(call, &mut Arguments::new(arguments))?.into_lua_multi(call.lua)?)
         };
-        Ok(call::function(self, "NewKernel", body)?)
+        Ok(call::function(self, None, body)?)
     }
 }
 
@@ -261,7 +261,7 @@ fn operand_metatable(call: &Call, is_vector: bool) -> CallResult<Table> {
     }
     for (name, signs, calls) in comparisons.into_iter().filter(|_| !is_vector) {
         let advice = format!(
-            "{signs} cannot compare a {SYMBOL}, which stands for every particle; use dps.kernel.{calls}, \
+            "{signs} cannot compare a {SYMBOL}, which stands for every particle or pixel; use dps.kernel.{calls}, \
              and dps.kernel.select in place of if"
         );
         methods.push((name, call.method(move |_, _| Err(Error::misplaced(&advice).into()))?));

@@ -137,7 +137,7 @@ fn uniform_symbols(call: &Call, uniforms: &[(String, Uniform)]) -> CallResult<Ta
 }
 
 /// Adds the call to use to Lua's complaint that, say, `math.sin` was given a symbol.
-fn with_advice(call: &Call, fault: Fault) -> Fault {
+fn with_advice(call: &Call, place: &str, fault: Fault) -> Fault {
     let Fault::Raised(Value::String(text)) = &fault else { return fault };
     let message = text.to_string_lossy();
     if !message.contains(&format!("number expected, got {SYMBOL}")) {
@@ -151,7 +151,7 @@ fn with_advice(call: &Call, fault: Fault) -> Fault {
         "fmod" | "modf" | "pow" | "rad" | "deg" => "arithmetic operators".into(),
         _ => "the functions of dps.kernel, such as dps.kernel.sin".into(),
     };
-    let advised = call.lua.create_string(format!("{message}; in a kernel, use {advice}"));
+    let advised = call.lua.create_string(format!("{message}; in {place}, use {advice}"));
     let Ok(advised) = advised.map(Value::String) else { return fault };
     call.host
         .errors
@@ -162,22 +162,24 @@ fn with_advice(call: &Call, fault: Fault) -> Fault {
     Fault::Raised(advised)
 }
 
-/// Runs `work` while a graph is recorded. `place` names it in errors.
+/// Runs `work` while a graph is recorded. Errors have the call's `name`, and say what `place` they are in.
 fn trace<R>(
     call: &Call,
+    name: &'static str,
     place: &'static str,
     work: impl FnOnce() -> CallResult<R>,
 ) -> CallResult<(Graph<Field>, R)> {
     let tracing = &call.host.tracing;
     tracing.graph.replace_with(|(_, begun)| (Some(Graph::default()), *begun + 1));
+    tracing.call.set(Some(name));
     let result = call.host.stack.sealing(place, work);
     let graph = tracing.graph.borrow_mut().0.take().unwrap_or_default();
-    Ok((graph, result.map_err(|fault| with_advice(call, fault))?))
+    Ok((graph, result.map_err(|fault| with_advice(call, place, fault))?))
 }
 
-pub fn record(call: &Call, function: Function, uniforms: Option<Table>) -> CallResult<Kernel> {
+pub fn record(call: &Call, name: &'static str, function: Function, uniforms: Option<Table>) -> CallResult<Kernel> {
     let uniforms = read_uniforms(uniforms)?;
-    let (graph, ()) = trace(call, "a kernel", || {
+    let (graph, ()) = trace(call, name, "a kernel", || {
         let arguments = (
             particle(call)?,
             call.value(Operand::Scalar(call.leaf(Node::Dt)?))?,
@@ -194,7 +196,7 @@ pub fn record_shader(
     uniforms: Option<Table>,
 ) -> CallResult<Arc<Shader>> {
     let (uniforms, site) = (read_uniforms(uniforms)?, report::site(call.lua).unwrap_or_default());
-    let (graph, results) = trace(call, "a shader", || {
+    let (graph, results) = trace(call, "NewShader", "a shader", || {
         let arguments = (pixel(call)?, uniform_symbols(call, &uniforms)?);
         let results: MultiValue =
             dispatch::protected(call.host, call.lua, &Value::Function(function), arguments)?;

@@ -60,7 +60,7 @@ pub fn section() -> Section {
     )
     .runs(|call, (function, uniforms): (Function, Option<Table>)| {
         call.context().expect_open(SetKind::Forces)?;
-        let kernel = trace::record(call, function, uniforms)?;
+        let kernel = trace::record(call, "NewKernel", function, uniforms)?;
         Ok(call.context().new_force(kernel)?)
     });
     s

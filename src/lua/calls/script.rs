@@ -140,12 +140,14 @@ fn timers(s: &mut Section) {
             let thread = call.lua.create_thread(tools.xpcall.clone())?;
             let token = call.host.functions.borrow_mut().keep(Value::Thread(thread.clone()), call.owner)?;
             let handle = add_timer(call)?;
-            dispatch::resume(call.host, call.lua, handle, &token, &thread, call.owner, (function, &tools.on_error))?;
+            let task = dispatch::Task { handle, token: &token, thread: &thread, owner: call.owner };
+            let now = call.context().time();
+            dispatch::resume(call.host, call.lua, task, now, (function, &tools.on_error))?;
             Ok(handle)
         });
     s.add(
         "Wait(s)",
-        "Suspends the function that `Start` is running, as a timer would. No set may be open.",
+        "Suspends the function that `Start` is running, as a timer would. Waits of a tick or more add up with no drift. No set may be open.",
     )
     .example("dps.Start(function()\n  dps.Wait(0.1)\n  dps.Set(source, { enabled = false })\nend)")
     .runs(|call, seconds: f64| -> CallResult {

@@ -59,7 +59,7 @@ pub fn section() -> Section {
     s.add("Play(ps, fs, os) -> integer play", "The engine iterates these sets after each tick's `\"update\"` handlers, and draws the system after the \
  `\"draw\"` handlers, in the order of these calls. It ends when it or its system is removed.")
  .example("dps.Play(ps, fs, os)").does(|dps, (ps, fs, os): Sets| dps.play(ps, fs, os));
-    s.add("MaxParticles(ps, n)", "A system's capacity; 1,000,000 unless set. Births in a full system are dropped and counted.")
+    s.add("MaxParticles(ps, n)", "A system's capacity; 1,000,000 unless set. Births in a full system are dropped and counted, with a warning if it was not set.")
         .example("dps.MaxParticles(ps, 5000)")
         .does(|dps, (ps, count): (Handle, u64)| dps.max_particles(ps, count as usize));
     members(&mut s);

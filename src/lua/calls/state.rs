@@ -193,7 +193,7 @@ fn shape_and_variety(s: &mut Section) {
  it first moves. `Set` changes its uniforms for every source that has it. nil is none.")
   .example("dps.BirthKernel(function(particle, _, u)\n  particle.x = particle.x + particle.index * u.gap\nend, { gap = 0.5 })")
   .runs(|call, (OrNil(function), uniforms): (OrNil<Function>, Option<Table>)| {
-   let kernel = function.map(|function| trace::record(call, function, uniforms)).transpose()?;
+   let kernel = function.map(|function| trace::record(call, "BirthKernel", function, uniforms)).transpose()?;
    Ok(call.context().birth_kernel(kernel)?)
   });
 }

@@ -135,7 +135,11 @@ pub fn run_timers(host: &Host, lua: &Lua) -> CallResult {
         let Some((handle, timer)) = host.schedule.borrow_mut().take_due(tick) else { break };
         let found = host.functions.borrow().get(timer.callback.id());
         if let Some((Value::Thread(thread), owner)) = found {
-            resume(host, lua, handle, &timer.callback, &thread, owner, ())?;
+            let task = Task { handle, token: &timer.callback, thread: &thread, owner };
+            // After a wait of less than a tick it runs late, and that is not made up for.
+            let is_late = timer.tick() < tick;
+            let clock = if is_late { host.context.borrow().time() } else { timer.due };
+            resume(host, lua, task, clock, ())?;
             continue;
         }
         match timer.period {
@@ -151,14 +155,20 @@ pub fn run_timers(host: &Host, lua: &Lua) -> CallResult {
     Ok(())
 }
 
-/// Runs a `Start` coroutine, whose body is `xpcall`, until it waits or ends.
+/// A `Start` coroutine, whose body is `xpcall`.
+pub struct Task<'a> {
+    pub handle: Handle,
+    pub token: &'a Callback,
+    pub thread: &'a Thread,
+    pub owner: ModId,
+}
+
+/// Runs a task until it waits or ends. The wait counts from its own `clock`.
 pub fn resume(
     host: &Host,
     lua: &Lua,
-    handle: Handle,
-    token: &Callback,
-    thread: &Thread,
-    owner: ModId,
+    Task { handle, token, thread, owner }: Task,
+    clock: f64,
     arguments: impl IntoLuaMulti,
 ) -> CallResult {
     let mut wait = None;
@@ -183,7 +193,7 @@ pub fn resume(
         Some(seconds) => {
             let timer = Timer {
                 callback: token.clone(),
-                due: context.time() + seconds,
+                due: clock + seconds,
                 period: None,
                 is_coroutine: true,
             };

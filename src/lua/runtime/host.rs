@@ -92,6 +92,8 @@ pub struct Persisted {
 pub struct Tracing {
     /// The kernel that is being recorded, and how many have been begun.
     pub graph: RefCell<(Option<Graph<Field>>, i64)>,
+    /// The name of the call that began the last.
+    pub call: Cell<Option<&'static str>>,
     /// Of a symbol, and of a vector.
     pub metatables: [OnceCell<Table>; 2],
 }

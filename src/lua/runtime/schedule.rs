@@ -82,6 +82,13 @@ pub struct Timer {
     pub is_coroutine: bool,
 }
 
+impl Timer {
+    /// The first that ends at or after its due time.
+    pub fn tick(&self) -> u64 {
+        ((self.due - 1e-6) * TICK_RATE).ceil() as u64
+    }
+}
+
 /// The tick in which a timer runs, and its due time in microseconds, which orders it there.
 type Moment = (u64, u64);
 
@@ -162,7 +169,7 @@ impl Schedule {
     /// Sets a timer that has not been removed, for a tick after `now`.
     pub fn set_timer(&mut self, handle: Handle, timer: Timer, now: u64) {
         if let Some(entry) = self.entries.get_mut(&handle) {
-            let tick = (((timer.due - 1e-6) * TICK_RATE).ceil() as u64).max(now + 1);
+            let tick = timer.tick().max(now + 1);
             let moment = (tick, (timer.due * 1e6).round() as u64);
             entry.state = Role::Timer(moment);
             self.timers.insert((moment, entry.serial), (handle, timer));

@@ -6,6 +6,7 @@
 //! replaces the standard functions that could hang or that depend on addresses, with `strings` and
 //! `patterns`, and with `traversal` in the order of `keys`. `native` makes Lua functions of Rust ones.
 
+mod added;
 pub mod heap;
 pub mod keys;
 mod ledger;

@@ -127,3 +127,23 @@ pub fn weak_table(lua: &Lua, mode: &str) -> mlua::Result<Table> {
     table.set_metatable(Some(lua.create_table_from([("__mode", mode)])?))?;
     Ok(table)
 }
+
+/// Reads a number from a list on the stack.
+pub unsafe fn integer(state: *mut ffi::lua_State, list: c_int, place: ffi::lua_Integer) -> ffi::lua_Integer {
+    // SAFETY: the caller has a table at `list`, and room on the stack.
+    unsafe {
+        ffi::lua_rawgeti(state, list, place);
+        let value = ffi::lua_tointeger(state, -1);
+        ffi::lua_pop(state, 1);
+        value
+    }
+}
+
+pub unsafe fn set_integer(state: *mut ffi::lua_State, list: c_int, place: ffi::lua_Integer, value: ffi::lua_Integer) {
+    // SAFETY: the caller has a table at `list`, and room on the stack.
+    unsafe {
+        ffi::lua_pushinteger(state, value);
+        ffi::lua_rawseti(state, list, place);
+    }
+}
+

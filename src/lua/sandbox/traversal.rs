@@ -1,6 +1,7 @@
 //! `next` and `pairs`, in the order of [`super::keys`].
 //!
-//! A table's sorted keys are cached in a Lua list, until it gains a key or the next collection.
+//! A table's sorted keys are cached in a Lua list, until the next collection. Once it has gained keys,
+//! the list serves only to find the first, with the help of [`super::added`].
 //! No result depends on whether a list was cached.
 //!
 //! All here runs as a C function of Lua's, with the table first on the stack and room for 20 more
@@ -13,24 +14,23 @@ use mlua::Lua;
 use mlua::ffi::{self, lua_Integer, lua_State, lua_upvalueindex};
 
 use super::keys::{self, Rank, Slots};
-use super::native::weak_table;
-use super::vm;
+use super::native::{integer, set_integer, weak_table};
+use super::{added, vm};
 
-/// In a list: the place of the key that `next` last gave, and of the first that may be in use.
+/// In a list: the place of the key that `next` last gave, the keys that were added or else false, and the place of
+/// the first key that may be in use. `vm.h` knows the second.
 const CURSOR: lua_Integer = 1;
-const FIRST: lua_Integer = 2;
+const ADDED: lua_Integer = 2;
+const FIRST: lua_Integer = 3;
 /// A table this small is searched or sorted afresh each time.
 const SMALL: usize = 8;
-/// `next` searches a table this often, with no key added, before it is worth sorting: when it is
-/// asked for the first key, and when it is in a traversal.
+/// `next` searches a table this often before it is worth sorting: when it is asked for the first key,
+/// and when it is in a traversal with no key added.
 const SEARCHES: [lua_Integer; 2] = [4, 1];
 
-/// Its address is the registry's key for the cache: from a table to its list, or else to the
-/// number of searches.
-static CACHE: u8 = 0;
-
+/// The registry's key for the cache: from a table to its list, or else to the number of searches.
 fn cache_key() -> *const c_void {
-    (&raw const CACHE).cast()
+    (&raw const vm::dps_lua_cache_key).cast()
 }
 
 pub fn make_cache(lua: &Lua) -> mlua::Result<()> {
@@ -41,18 +41,35 @@ pub fn make_cache(lua: &Lua) -> mlua::Result<()> {
     }
 }
 
-/// Pushes the table's entry in the cache, and gives its type.
-unsafe fn push_cached(state: *mut lua_State) -> c_int {
+/// Pushes the table's entry in the cache, and gives its type. More entries will do `for_first_key`.
+unsafe fn push_cached(state: *mut lua_State, for_first_key: bool) -> c_int {
     // SAFETY: see the module's comment.
     unsafe {
-        if vm::dps_lua_take_new_keys(ffi::lua_topointer(state, 1)) != 0 {
+        let has_unlisted_keys = vm::dps_lua_take_new_keys(ffi::lua_topointer(state, 1)) != 0;
+        ffi::lua_rawgetp(state, ffi::LUA_REGISTRYINDEX, cache_key());
+        ffi::lua_pushvalue(state, 1);
+        let kind = ffi::lua_rawget(state, -2);
+        let is_stale = match kind {
+            ffi::LUA_TTABLE => has_unlisted_keys || !for_first_key && has_added_keys(state),
+            _ => has_unlisted_keys && !for_first_key,
+        };
+        if is_stale {
             ffi::lua_pushnil(state);
             store_cached(state);
             return ffi::LUA_TNIL;
         }
-        ffi::lua_rawgetp(state, ffi::LUA_REGISTRYINDEX, cache_key());
-        ffi::lua_pushvalue(state, 1);
-        ffi::lua_rawget(state, -2)
+        kind
+    }
+}
+
+/// Of the list at the top.
+unsafe fn has_added_keys(state: *mut lua_State) -> bool {
+    // SAFETY: see the module's comment.
+    unsafe {
+        let has_any = ffi::lua_rawgeti(state, -1, ADDED) == ffi::LUA_TTABLE
+            && added::is_used(state, ffi::lua_gettop(state));
+        ffi::lua_pop(state, 1);
+        has_any
     }
 }
 
@@ -83,7 +100,7 @@ unsafe fn push_list(state: *mut lua_State, count: usize) {
     // SAFETY: see the module's comment. The slots are read after the last allocation, and no more
     // than `count` entries are written, to the scratch space or to the list.
     unsafe {
-        ffi::lua_createtable(state, c_int::try_from(count + 2).unwrap_or(c_int::MAX), 0);
+        ffi::lua_createtable(state, c_int::try_from(count + FIRST as usize).unwrap_or(c_int::MAX), 0);
         let list = ffi::lua_gettop(state);
         let scratch: *mut RankedSlot = if count <= nearby.len() {
             nearby.as_mut_ptr().cast()
@@ -106,30 +123,14 @@ unsafe fn push_list(state: *mut lua_State, count: usize) {
         let entries = std::slice::from_raw_parts_mut(scratch, found);
         keys::sort(entries, &|| vm::dps_lua_poll(state));
         set_integer(state, list, CURSOR, FIRST + 1);
+        ffi::lua_pushboolean(state, 0);
+        ffi::lua_rawseti(state, list, ADDED);
         set_integer(state, list, FIRST, FIRST + 1);
         for (place, (_, slot)) in (FIRST + 1..).zip(entries) {
             slots.push_key(state, *slot);
             ffi::lua_rawseti(state, list, place);
         }
         ffi::lua_settop(state, list);
-    }
-}
-
-unsafe fn integer(state: *mut lua_State, list: c_int, place: lua_Integer) -> lua_Integer {
-    // SAFETY: see the module's comment.
-    unsafe {
-        ffi::lua_rawgeti(state, list, place);
-        let value = ffi::lua_tointeger(state, -1);
-        ffi::lua_pop(state, 1);
-        value
-    }
-}
-
-unsafe fn set_integer(state: *mut lua_State, list: c_int, place: lua_Integer, value: lua_Integer) {
-    // SAFETY: see the module's comment.
-    unsafe {
-        ffi::lua_pushinteger(state, value);
-        ffi::lua_rawseti(state, list, place);
     }
 }
 
@@ -234,7 +235,7 @@ pub unsafe extern "C-unwind" fn next(state: *mut lua_State) -> c_int {
         if slots.array_size + slots.node_count <= SMALL {
             return search(state, &slots);
         }
-        if push_cached(state) != ffi::LUA_TTABLE {
+        if push_cached(state, is_start) != ffi::LUA_TTABLE {
             let searches = ffi::lua_tointeger(state, -1);
             if searches < SEARCHES[usize::from(!is_start)] {
                 ffi::lua_pushinteger(state, searches + 1);
@@ -245,13 +246,42 @@ pub unsafe extern "C-unwind" fn next(state: *mut lua_State) -> c_int {
             store_cached(state);
         }
         let list = ffi::lua_gettop(state);
-        let (place, results) = if is_start {
-            push_first_entry(state, list)
-        } else {
-            push_entry(state, list, place_after(state, list, integer(state, list, CURSOR)))
-        };
+        if is_start {
+            return first(state, list);
+        }
+        let (place, results) =
+            push_entry(state, list, place_after(state, list, integer(state, list, CURSOR)));
         set_integer(state, list, CURSOR, place);
         results
+    }
+}
+
+/// `next(t)`, from its list and the keys that were added since.
+unsafe fn first(state: *mut lua_State, list: c_int) -> c_int {
+    // SAFETY: see the module's comment. The stack keeps the ranks' strings alive.
+    unsafe {
+        if ffi::lua_rawgeti(state, list, ADDED) != ffi::LUA_TTABLE {
+            added::push_new(state, ffi::lua_rawlen(state, list));
+            ffi::lua_rawseti(state, list, ADDED);
+            // Allocating may have run a finalizer that added keys.
+            return next(state);
+        }
+        let added = ffi::lua_gettop(state);
+        let (place, results) = push_first_entry(state, list);
+        set_integer(state, list, CURSOR, place);
+        if !added::push_least(state, added) {
+            return results;
+        }
+        let rank = |place| {
+            ffi::lua_pushvalue(state, place);
+            let rank = Rank::of_top(state);
+            ffi::lua_pop(state, 1);
+            rank
+        };
+        if results == 2 && rank(added + 1).precedes(&rank(added + 3)) {
+            ffi::lua_pop(state, 2);
+        }
+        2
     }
 }
 
@@ -294,7 +324,7 @@ pub unsafe extern "C-unwind" fn pairs(state: *mut lua_State) -> c_int {
 unsafe fn push_exact_list(state: *mut lua_State, count: usize) -> lua_Integer {
     // SAFETY: see the module's comment.
     unsafe {
-        if count > SMALL && push_cached(state) == ffi::LUA_TTABLE {
+        if count > SMALL && push_cached(state, false) == ffi::LUA_TTABLE {
             let list = ffi::lua_gettop(state);
             let (first, _) = push_first_entry(state, list);
             ffi::lua_settop(state, list);

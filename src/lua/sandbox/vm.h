@@ -154,8 +154,9 @@ static void *dps_resize(lua_State *L, lua_Alloc resize, void *data, void *block,
 #include "ldo.h"
 #include "lgc.h"
 #include "ltable.h"
+#include "lvm.h"
 
-/* A spare bit of Table.flags: no key has been added since it was set. */
+/* A spare bit of Table.flags: every key that was added since it was set is in the list of added.rs. */
 #define DPS_NO_NEW_KEYS (1 << 6)
 
 /* Returns the seed of string hashes. It is fixed, as it can decide `#` of a table with holes. */
@@ -185,8 +186,11 @@ static inline void dps_poll(lua_State *L) {
   if (dps_is_interrupted(L)) dps_lua_raise(L);
 }
 
-static inline void dps_note_store(Table *t, const TValue *old, const TValue *value) {
-  if (isempty(old) && !ttisnil(value)) t->flags &= ~DPS_NO_NEW_KEYS;
+int dps_lua_list_key(lua_State *L, Table *t, const TValue *key);
+
+static inline void dps_note_store(lua_State *L, Table *t, const TValue *key, const TValue *old, const TValue *value) {
+  if (t->flags & DPS_NO_NEW_KEYS && isempty(old) && !ttisnil(value) && !dps_lua_list_key(L, t, key))
+    t->flags &= ~DPS_NO_NEW_KEYS;
 }
 
 #if defined(ltable_c) || defined(lfunc_c)
@@ -255,16 +259,48 @@ static inline size_t dps_read_number(const char *text, TValue *number) {
 #define luaO_str2num dps_read_number
 
 #define luaH_finishset(L, t, key, slot, value) \
-  (dps_note_store(t, slot, value), luaH_finishset(L, t, key, slot, value))
+  (dps_note_store(L, t, key, slot, value), luaH_finishset(L, t, key, slot, value))
 #endif
 
 #if defined(lapi_c)
-#define dps_note_raw_store(t, old, value) \
-  ((t)->flags & DPS_NO_NEW_KEYS ? dps_note_store(t, old, value) : (void)0)
-#define luaH_set(L, t, key, value) \
-  (dps_note_raw_store(t, luaH_get(t, key), value), luaH_set(L, t, key, value))
-#define luaH_setint(L, t, key, value) \
-  (dps_note_raw_store(t, luaH_getint(t, key), value), luaH_setint(L, t, key, value))
+const char dps_lua_cache_key = 0;
+
+/* Appends to the table's list of added keys, if it has one with room. Nothing is allocated. */
+int dps_lua_list_key(lua_State *L, Table *t, const TValue *key) {
+  TValue wanted;
+  const TValue *found;
+  Table *added;
+  lua_Integer count, whole;
+  if (ttisnil(key) || (ttisfloat(key) && luai_numisnan(fltvalue(key)))) return 0;
+  setpvalue(&wanted, (void *)&dps_lua_cache_key);
+  found = luaH_get(hvalue(&G(L)->l_registry), &wanted);
+  sethvalue(L, &wanted, t);
+  if (ttistable(found)) found = luaH_get(hvalue(found), &wanted);
+  if (ttistable(found)) found = luaH_getint(hvalue(found), 2); /* ADDED in traversal.rs */
+  if (!ttistable(found)) return 0;
+  added = hvalue(found);
+  count = ivalue(&added->array[0]);
+  if (count + 2 >= (lua_Integer)luaH_realasize(added)) return 0;
+  setobj2t(L, &added->array[count + 2], key);
+  if (ttisfloat(key) && luaV_flttointeger(fltvalue(key), &whole, F2Ieq)) setivalue(&added->array[count + 2], whole);
+  setivalue(&added->array[0], count + 1);
+  luaC_barrierback(L, obj2gco(added), key);
+  return 1;
+}
+
+static inline void dps_set(lua_State *L, Table *t, const TValue *key, TValue *value) {
+  if (t->flags & DPS_NO_NEW_KEYS) dps_note_store(L, t, key, luaH_get(t, key), value);
+  luaH_set(L, t, key, value);
+}
+
+static inline void dps_set_integer(lua_State *L, Table *t, lua_Integer index, TValue *value) {
+  TValue key;
+  setivalue(&key, index);
+  if (t->flags & DPS_NO_NEW_KEYS) dps_note_store(L, t, &key, luaH_getint(t, index), value);
+  luaH_setint(L, t, index, value);
+}
+#define luaH_set dps_set
+#define luaH_setint dps_set_integer
 
 /* The functions that vm.rs declares and describes. */
 

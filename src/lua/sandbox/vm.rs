@@ -68,6 +68,9 @@ unsafe extern "C-unwind" {
     pub fn dps_lua_count_keys(table: *const c_void, is_sequence: *mut c_int) -> usize;
     /// Whether this is the first call for the table, or a key has been added since the last.
     pub fn dps_lua_take_new_keys(table: *const c_void) -> c_int;
+
+    /// Only its address matters.
+    pub static dps_lua_cache_key: u8;
 }
 
 macro_rules! from_libm {

@@ -1,7 +1,6 @@
 // `frame/packed.rs` describes the columns, and `records.rs` the records.
 uniform sampler2D dps_columns;
 uniform sampler2D dps_order;
-uniform sampler2D dps_records;
 uniform int dps_first;
 uniform int dps_first_slot;
 uniform float dps_lit;
@@ -40,13 +39,9 @@ vec3 position_at(int place) {
     return vec3(fetch(dps_columns, place).r, fetch(dps_columns, place + stride).r, fetch(dps_columns, place + 2 * stride).r);
 }
 
-// As `Curve::at`. A curve that starts at 0 is none.
+// A curve that starts at 0 is none.
 vec4 curve_at(int start, float life) {
-    float place = life * float(DPS_INTERVALS);
-    int index = clamp(int(place), 0, DPS_INTERVALS - 1);
-    if (start == 0) return vec4(1.0);
-    vec4 low = fetch(dps_records, start + index);
-    return low + (fetch(dps_records, start + index + 1) - low) * (place - float(index));
+    return start == 0 ? vec4(1.0) : dps_curve_at(start, life);
 }
 
 // The part of a direction that the camera sees, at a point in view space. The clamp keeps a streak

@@ -12,6 +12,7 @@ use crate::geometry::{Collide, Shape, Sphere, with_shape};
 use crate::sim::object::Action;
 use crate::sim::storage::block::Block;
 use crate::sim::storage::motion::{FusedVelocityStep, HalfStep, Motion};
+use crate::sim::storage::remainder;
 
 /// A particle, by its block's index in a group and its lane.
 #[derive(Clone, Copy)]
@@ -65,7 +66,7 @@ fn sweep(
     seconds: f32,
 ) -> Sweep {
     let (from, velocity) = (motion.position.get(lane), fused.apply(motion.velocity.get(lane)));
-    Sweep { from, velocity, added: velocity - unforced.get(lane), begins: 0.0, seconds }
+    Sweep { from, velocity, added: velocity - unforced.get(lane), begins: 0.0, seconds, remainder: None }
 }
 
 impl ContactBatcher {
@@ -92,12 +93,14 @@ impl ContactBatcher {
             block: index,
             lane: lane as u16,
         });
+        // The vector loops know nothing of remainders.
+        let keepers = remainder::keepers(block);
         let mut unsettled = Mask::NONE;
         if let Some(few) = settings.solid.few() {
             let (mut each, mut any) = ([Mask::NONE; FEW], Mask::NONE);
             for (near, obstacle) in each.iter_mut().zip(few) {
                 *near = obstacle.near(motion, block.len, half_step) & free;
-                unsettled |= if obstacle.is_plain_collider() { any & *near } else { *near };
+                unsettled |= if obstacle.is_plain_collider() { (any | keepers) & *near } else { *near };
                 any |= *near;
             }
             for (number, near) in each[..few.len()].iter().enumerate() {
@@ -119,7 +122,10 @@ impl ContactBatcher {
             unsettled = settings.solid.near(motion, block.len, half_step) & free;
         }
         if unsettled.any() {
-            let sweep = |lane| sweep(motion, unforced, lane, settings.fused, settings.seconds);
+            let sweep = |lane| Sweep {
+                remainder: keepers.has(lane).then(|| remainder::owed_to(block, lane)),
+                ..sweep(motion, unforced, lane, settings.fused, settings.seconds)
+            };
             self.sweeps.extend(unsettled.iter().map(|lane| (particle(lane), sweep(lane))));
         }
     }
@@ -293,7 +299,7 @@ mod tests {
                 }
                 blocks.push(block);
                 batcher.gather(&mut blocks, None, Mask::first(LANES), false, &settings);
-                blocks[index].motion.integrate(LANES, fused, settings.seconds, None);
+                remainder::integrate(&mut blocks[index], fused, settings.seconds, None);
             }
             batcher.settle(&mut blocks, &settings);
             for (particle, sweep) in batcher.sweeps.drain(..) {

@@ -16,4 +16,5 @@ pub mod nearby;
 pub mod obstacle;
 pub mod obstacles;
 mod posed;
+pub mod rays;
 pub mod sweep;

@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
-
 use super::index::{FEW, Hit, ObstacleIndex};
 use super::obstacle::{Obstacle, Segment};
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
 use crate::base::limits::Budget;
 use crate::geometry::Bounds;
-use crate::sim::event::Contact;
 use crate::sim::object::Action;
 use crate::sim::storage::motion::{HalfStep, Motion};
 
@@ -145,50 +142,15 @@ impl<'a> Obstacles<'a> {
 
     #[inline(always)]
     pub fn first_hit(&self, path: &Segment) -> Option<Hit<'a>> {
-        self.first_hit_where(path, |_| true)
-    }
-
-    #[inline(always)]
-    fn first_hit_where(
-        &self,
-        path: &Segment,
-        counts: impl Fn(&Obstacle) -> bool + Copy,
-    ) -> Option<Hit<'a>> {
         let mut first = None;
         for index in self.0.into_iter().flatten() {
-            index.find_earlier_hit(path, &mut first, counts);
+            index.find_earlier_hit(path, &mut first, |_| true);
         }
         first
     }
 
     pub fn sticky(&self, handle: Handle) -> Option<&'a Obstacle> {
         self.0.into_iter().flatten().find_map(|index| index.sticky(handle))
-    }
-
-    /// The first collider within a distance along a unit direction. None of them may travel.
-    pub fn raycast(&self, origin: DVec3, direction: DVec3, distance: f64) -> Option<Contact> {
-        // In stretches that grow, as a test's rounding grows with the length of its path.
-        let mut stretch = 0.0..distance.min(16.0);
-        while !stretch.is_empty() {
-            let path = Segment::whole(
-                origin + direction * stretch.start,
-                origin + direction * stretch.end,
-                1.0,
-            );
-            if let Some(Hit { obstacle, crossing }) = self.first_hit_where(&path, |obstacle| {
-                matches!(obstacle.action, Action::Collide { .. })
-            }) {
-                let position = path.from.lerp(path.to, crossing.t.max(0.0)).as_vec3();
-                return Some(Contact {
-                    position,
-                    normal: crossing.normal.as_vec3(),
-                    speed: 0.0,
-                    object: obstacle.handle,
-                });
-            }
-            stretch = stretch.end..distance.min(16.0 * stretch.end);
-        }
-        None
     }
 }
 

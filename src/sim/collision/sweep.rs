@@ -30,6 +30,8 @@ pub struct Sweep {
     pub begins: f64,
     /// The length of the whole step.
     pub seconds: f32,
+    /// What rounding has taken from `from`, if the particle keeps that.
+    pub remainder: Option<Vec3>,
 }
 
 pub struct SweepResult {
@@ -37,6 +39,32 @@ pub struct SweepResult {
     pub velocity: Vec3,
     pub killed: Option<Kill>,
     pub touch: Option<Touch>,
+    /// What rounding has taken from `position`, if the particle keeps that and has met something.
+    pub remainder: Option<Vec3>,
+}
+
+impl SweepResult {
+    #[inline(always)]
+    fn at(position: Vec3, velocity: Vec3, touch: Option<Touch>) -> Self {
+        Self { position, velocity, killed: None, touch, remainder: None }
+    }
+}
+
+/// What rounding has taken from the two ends of a segment.
+struct Remainders {
+    start: DVec3,
+    end: DVec3,
+}
+
+impl Remainders {
+    /// Goes on to the segment from a crossing to `to`, and gives that end with what was taken along the surface.
+    fn restore(&mut self, crossing: Crossing, to: DVec3) -> DVec3 {
+        let taken = self.start.lerp(self.end, crossing.t.clamp(0.0, 1.0));
+        self.start = taken - crossing.normal * taken.dot(crossing.normal);
+        let to = to + self.start;
+        self.end = to - to.as_vec3().as_dvec3();
+        to
+    }
 }
 
 /// The last collider that a sweep met.
@@ -138,14 +166,21 @@ impl ContactState<'_> {
 impl Sweep {
     /// Of a particle that only moves if it is pushed.
     pub fn resting(from: Vec3) -> Self {
-        Self { from, velocity: Vec3::ZERO, added: Vec3::ZERO, begins: 0.0, seconds: 1.0 }
+        Self { from, velocity: Vec3::ZERO, added: Vec3::ZERO, begins: 0.0, seconds: 1.0, remainder: None }
+    }
+
+    /// How far it would go with no contact.
+    #[inline(always)]
+    fn step(&self) -> Vec3 {
+        let step = self.velocity * (self.seconds * (1.0 - self.begins) as f32);
+        self.remainder.map_or(step, |remainder| step + remainder)
     }
 
     /// The segment that it would follow with no contact, and its end.
     #[inline(always)]
     fn path(&self) -> (Segment, Vec3) {
-        let Self { from, velocity, added, begins, seconds } = *self;
-        let to = from + velocity * (seconds * (1.0 - begins) as f32);
+        let Self { from, added, begins, seconds, .. } = *self;
+        let to = from + self.step();
         (
             Segment {
                 from: from.as_dvec3(),
@@ -165,9 +200,7 @@ impl Sweep {
         let (path, to) = self.path();
         match to.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
             Some(hit) => self.rebound(obstacles, path, hit, on_impact, true),
-            None => {
-                SweepResult { position: to, velocity: self.velocity, killed: None, touch: None }
-            }
+            None => SweepResult::at(to, self.velocity, None),
         }
     }
 
@@ -285,7 +318,8 @@ impl Sweep {
     fn free_contact(&self, obstacles: &Obstacles, path: &Segment, state: &ContactState) -> Contact {
         let contact = state.contact();
         let path = Segment { to: contact.position.as_dvec3(), ..*path };
-        let point = Self { velocity: state.carried.as_vec3(), added: Vec3::ZERO, ..*self };
+        let velocity = state.carried.as_vec3();
+        let point = Self { velocity, added: Vec3::ZERO, remainder: None, ..*self };
         let pushed =
             obstacles.first_hit(&path).map(|hit| point.rebound(obstacles, path, hit, None, false));
         Contact { position: pushed.map_or(contact.position, |end| end.position), ..contact }
@@ -301,6 +335,10 @@ impl Sweep {
     ) -> SweepResult {
         let (mut velocity, mut touches) = (self.velocity.as_dvec3(), [None::<RestingContact>; 2]);
         let mut touch = None;
+        let mut remainders = self.remainder.map(|start| Remainders {
+            start: start.as_dvec3(),
+            end: path.from + self.step().as_dvec3() - path.to,
+        });
         for contacts in 1.. {
             let (state, object) = (approach(&mut path, hit, velocity), hit.obstacle.handle);
             let had_friction = touches.iter().flatten().any(|touch| touch.object == object);
@@ -309,7 +347,7 @@ impl Sweep {
             else {
                 let (contact, velocity) = (state.contact(), velocity.as_vec3());
                 let killed = Some(Kill { contact, moment: 1.0 - state.left });
-                return SweepResult { position: contact.position, velocity, killed, touch };
+                return SweepResult { killed, ..SweepResult::at(contact.position, velocity, touch) };
             };
             if let Some(on_impact) = on_impact.as_mut().filter(|_| is_impact) {
                 on_impact(self.free_contact(obstacles, &path, &state));
@@ -324,12 +362,7 @@ impl Sweep {
                     anchor: Some(hit.obstacle.own_point(position.as_dvec3()).as_vec3()),
                     lies_on,
                 });
-                return SweepResult {
-                    position,
-                    velocity: state.carried.as_vec3(),
-                    killed: None,
-                    touch,
-                };
+                return SweepResult::at(position, state.carried.as_vec3(), touch);
             }
             touch = Some(Touch {
                 object,
@@ -352,15 +385,16 @@ impl Sweep {
                     None => follow_curve(&state, &path, to, relative),
                 };
             }
+            if let Some(remainders) = &mut remainders {
+                to = remainders.restore(hit.crossing, to);
+            }
             let position = to.as_vec3();
             (path.to, velocity) = (position.as_dvec3(), relative + state.carried);
             match position.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
                 None => {
                     return SweepResult {
-                        position,
-                        velocity: velocity.as_vec3(),
-                        killed: None,
-                        touch,
+                        remainder: remainders.map(|remainders| remainders.end.as_vec3()),
+                        ..SweepResult::at(position, velocity.as_vec3(), touch)
                     };
                 }
                 Some(_) if stuck => break,
@@ -369,7 +403,7 @@ impl Sweep {
         }
         // Even the last contact would round into a wall, so it stays at its start, which is free.
         let position = self.stay(obstacles, hit.obstacle.travel_for(&path) * (1.0 - self.begins));
-        SweepResult { position, velocity: velocity.as_vec3(), killed: None, touch }
+        SweepResult::at(position, velocity.as_vec3(), touch)
     }
 
     /// Its start, `carried` along with the obstacles, and nudged clear of them after rounding.

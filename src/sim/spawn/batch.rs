@@ -25,6 +25,7 @@ use crate::sim::storage::motion::{HalfStep, Motion};
 use crate::sim::storage::particles::on_clock;
 use crate::sim::storage::shares::Shares;
 use crate::sim::storage::sparse::SparseColumns;
+use crate::sim::storage::strand::Strand;
 use crate::sim::template::Template;
 use crate::sim::timeline::BirthSchedule;
 
@@ -45,6 +46,7 @@ struct SpawnRange {
     to: DVec3,
     /// In a crowd, whose they are.
     slot: usize,
+    strand: Strand,
 }
 
 /// A contact in the rest of a newborn's step.
@@ -133,7 +135,11 @@ impl SpawnBatch {
             for_lanes!(in lanes.clone(), |lane| indexes[lane] = (first + f64::from(lane as i32)) as f32);
         }
         numbers.start += lanes.len();
-        self.ranges.push(SpawnRange { lanes, from, to, slot: 0 });
+        self.ranges.push(SpawnRange { lanes, from, to, slot: 0, strand: schedule.strand });
+    }
+
+    pub fn strand_of(&self, lane: usize) -> Strand {
+        self.ranges[self.ranges.partition_point(|range| range.lanes.end <= lane)].strand
     }
 
     /// Says which member of a crowd the last lanes were reserved for, and how its source turns.
@@ -301,7 +307,7 @@ impl SpawnBatch {
         for lane in near.iter() {
             let (from, velocity) = (self.birthplaces.get(lane), self.motion.velocity.get(lane));
             let particle =
-                Sweep { from, velocity, added: Vec3::ZERO, begins: self.moments[lane], seconds };
+                Sweep { velocity, begins: self.moments[lane], seconds, ..Sweep::resting(from) };
             let hits = &mut self.hits;
             let mut note = |contact| hits.push(NewbornContact { lane, contact, fatal_at: None });
             let end = particle.resolve(solid, is_subscribed.then_some(&mut note));

@@ -71,6 +71,7 @@ impl Spawner<'_> {
         };
         let mut schedule = BirthSchedule::at_once(wanted, 1.0);
         schedule.index = before;
+        schedule.strand = source.strand;
         self.add_now(&source.template, schedule, place.offset, sample)
     }
 
@@ -82,7 +83,7 @@ impl Spawner<'_> {
         sample: impl Fn(&mut SpawnBatch, &mut Stream),
     ) -> Result<usize> {
         let (mut numbers, before) = (
-            0..self.system.admit(schedule.count, template.bytes_each())?,
+            0..self.system.admit(schedule.count, template.bytes_each(), self.registry)?,
             self.system.particles.count,
         );
         BATCH.with_borrow_mut(|batch| {
@@ -130,7 +131,7 @@ impl Spawner<'_> {
                 if schedule.count.saturating_add(batch.len() as u64) > self.system.room() as u64 {
                     flush(self, batch)?;
                 }
-                let mut numbers = 0..self.system.admit(schedule.count, template.bytes_each())?;
+                let mut numbers = 0..self.system.admit(schedule.count, template.bytes_each(), self.registry)?;
                 while !numbers.is_empty() {
                     batch.reserve(&mut numbers, offsets, schedule, template);
                     if batch.len() == LANES {
@@ -246,6 +247,9 @@ impl Spawner<'_> {
                 for (lane, born) in lanes.clone().zip(next..).take_while(|_| has_marks) {
                     block.kill_pending.set(lane, doomed.has(born));
                     block.touched.set(lane, batch.touched.has(born));
+                }
+                for (lane, born) in lanes.clone().zip(next..).take_while(|_| template.is_ribbon) {
+                    batch.strand_of(born).give_to(block, lane);
                 }
                 let died = settle(batch, block, lanes.clone(), next);
                 next += lanes.len();

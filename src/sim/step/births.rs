@@ -19,6 +19,8 @@ pub struct Births<'a> {
     pub time: KernelTime,
     pub tick: u64,
     pub density: f64,
+    /// The seconds of a `Loop`.
+    pub loop_length: Option<f64>,
     pub kernels: &'a ChangedKernels,
     /// The seconds into the tick at which the iteration ends.
     pub until: f64,
@@ -40,13 +42,15 @@ impl Births<'_> {
             let steady = progress.advance(
                 source,
                 dt,
+                self.loop_length,
                 || to.anchor().distance(from.anchor()),
                 &mut others,
             )?;
             if steady.count == 0 && others.is_empty() {
                 return Ok(());
             }
-            let schedules = [steady].into_iter().chain(others.drain(..)).map(|schedule| {
+            let schedules = [steady].into_iter().chain(others.drain(..)).map(|mut schedule| {
+                schedule.strand = source.strand;
                 (progress.number(schedule, self.density), [from.offset, to.offset])
             });
             spawner.flow(
@@ -85,6 +89,7 @@ impl Births<'_> {
                 let steady = progress.advance(
                     source,
                     self.time.dt,
+                    self.loop_length,
                     || to.anchor().distance(from.anchor()),
                     &mut others,
                 )?;

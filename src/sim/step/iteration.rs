@@ -163,6 +163,7 @@ impl Iteration {
             time,
             tick: world.tick,
             density: world.density,
+            loop_length: world.period.map(|(_, seconds)| seconds),
             kernels,
             until: began + self.dt,
             obstacles,

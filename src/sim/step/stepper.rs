@@ -18,6 +18,7 @@ use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::column::Column;
 use crate::sim::storage::motion::{FusedVelocityStep, Motion};
+use crate::sim::storage::remainder;
 use crate::sim::storage::sparse::Sparse;
 
 /// The blocks whose contacts are worked out together. They fit in the second-level cache.
@@ -190,7 +191,7 @@ impl Stepper<'_> {
             let (start, motion) = block.extra_mut(Extra::Start);
             start.copy_from(&motion.position, count);
         }
-        block.motion.integrate(count, self.fused, self.dt, next)
+        remainder::integrate(block, self.fused, self.dt, next)
     }
 
     /// Resolves, one by one, the contacts that the vector loops could not.
@@ -213,6 +214,9 @@ impl Stepper<'_> {
             block.motion.position.set(lane, end.position);
             block.motion.velocity.set(lane, end.velocity);
             block.touched.set(lane, end.touch.is_some());
+            if let Some(left) = end.remainder {
+                remainder::replace(block, lane, left);
+            }
             end.touch
                 .filter(Touch::grips)
                 .inspect(|touch| grip::apply(touch, block, lane, self.clock));
@@ -229,6 +233,7 @@ impl Stepper<'_> {
         kills: &[(BlockLane, Kill)],
         report: &mut StepReport,
     ) {
+        remainder::release_stopped(block, self.dt);
         if !finite {
             let lost = remove_lost(block);
             report.lost += lost.count();

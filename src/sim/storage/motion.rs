@@ -2,7 +2,10 @@
 
 use glam::Vec3;
 
-use crate::base::lanes::{Mask, VECTOR, Vectors, for_lanes, inlined, padded, prefetch, widened};
+use super::far;
+use crate::base::lanes::{
+    Lanes, Mask, VECTOR, Vectors, for_lanes, inlined, padded, prefetch, widened,
+};
 use crate::base::maths::NEGLIGIBLE;
 use crate::geometry::Bounds;
 
@@ -114,25 +117,26 @@ impl Motion {
         each.filter(|bounds| bounds.size().is_finite()).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// Applies `fused`, moves every lane in a straight line, and tells whether all are surely
-    /// still finite. Meanwhile it fetches the motion that is `next`, as its arrays are too short
-    /// for the processor's own prefetcher.
+    /// Applies `fused`, and moves every lane in a straight line. It keeps up the `remainders` of the axes that
+    /// have them. Meanwhile it fetches the motion that is `next`, as its arrays are too short for the
+    /// processor's own prefetcher.
     pub fn integrate(
         &mut self,
         count: usize,
         fused: FusedVelocityStep,
         dt: f32,
+        remainders: [Option<&mut Lanes>; 3],
         next: Option<&Self>,
-    ) -> bool {
+    ) -> [AxisSummary; 3] {
         let next: *const Self = next.unwrap_or(self);
         if fused.gain == Vec3::ZERO && !fused.decays() {
-            self.integrate_with::<false>(count, fused, dt, next)
+            self.integrate_with::<false>(count, fused, dt, remainders, next)
         } else if cfg!(target_family = "wasm") {
             // That build widens the two passes, but not the fused one.
             fused.apply_to(&mut self.velocity, count);
-            self.integrate_with::<false>(count, fused, dt, next)
+            self.integrate_with::<false>(count, fused, dt, remainders, next)
         } else {
-            self.integrate_with::<true>(count, fused, dt, next)
+            self.integrate_with::<true>(count, fused, dt, remainders, next)
         }
     }
 
@@ -142,28 +146,85 @@ impl Motion {
         count: usize,
         fused: FusedVelocityStep,
         dt: f32,
+        mut remainders: [Option<&mut Lanes>; 3],
         next: *const Self,
-    ) -> bool {
+    ) -> [AxisSummary; 3] {
         widened(inlined!(|width| {
-            let (mut sums, mut ahead) = ([0.0_f32; VECTOR], next.cast::<[f32; VECTOR]>());
+            let mut summaries = [AxisSummary::default(); 3];
+            let mut ahead = next.cast::<[f32; VECTOR]>();
             for axis in 0..3 {
-                let (places, speeds) = (&mut self.position.0[axis], &mut self.velocity.0[axis]);
+                let places = &mut self.position.0[axis];
+                let speeds = &mut self.velocity.0[axis];
+                let mut farthest = [0; VECTOR];
+                let mut keeps = [0; VECTOR];
                 for vector in 0..padded(count) / VECTOR {
                     prefetch(ahead);
                     prefetch(ahead.wrapping_add(1));
                     ahead = ahead.wrapping_add(2);
-                    for (index, sum) in sums.iter_mut().enumerate() {
+                    let Some(remainders) = &mut remainders[axis] else {
+                        for (index, farthest) in farthest.iter_mut().enumerate() {
+                            let lane = width.lane(vector * VECTOR + index);
+                            if FUSED {
+                                speeds[lane] = fused.along(axis, speeds[lane]);
+                            }
+                            places[lane] += speeds[lane] * dt;
+                            *farthest = magnitude(places[lane]).max(*farthest);
+                        }
+                        continue;
+                    };
+                    // A copy, as the compiler cannot see that the column is no part of the motion.
+                    let stored = &mut remainders.as_chunks_mut::<VECTOR>().0[vector];
+                    let mut kept = *stored;
+                    for (index, kept) in kept.iter_mut().enumerate() {
                         let lane = width.lane(vector * VECTOR + index);
                         if FUSED {
                             speeds[lane] = fused.along(axis, speeds[lane]);
                         }
-                        places[lane] += speeds[lane] * dt;
-                        *sum += places[lane];
+                        let from = places[lane];
+                        let step = speeds[lane] * dt + far::owed(from, *kept);
+                        places[lane] = from + step;
+                        // Its first step goes without, as it would in a block that had no column.
+                        let left = if kept.is_nan() { 0.0 } else { step - (places[lane] - from) };
+                        let is_needed = far::needs_remainder(places[lane], speeds[lane], dt);
+                        *kept = if is_needed { left } else { f32::NAN };
+                        keeps[index] |= i32::from(is_needed);
+                        farthest[index] = magnitude(places[lane]).max(farthest[index]);
                     }
+                    *stored = kept;
                 }
+                summaries[axis] = AxisSummary {
+                    farthest: farthest.into_iter().fold(0, i32::max),
+                    keeps_remainders: keeps != [0; VECTOR],
+                };
             }
-            sums.iter().fold(true, |finite, sum| finite & sum.is_finite())
+            summaries
         }))
+    }
+}
+
+/// Rises with a number's size, and is greatest for NaN.
+#[inline(always)]
+fn magnitude(number: f32) -> i32 {
+    number.abs().to_bits() as i32
+}
+
+/// What a move has seen along one axis, in spare and dead lanes too.
+#[derive(Clone, Copy, Default)]
+pub struct AxisSummary {
+    /// The greatest [`magnitude`] of a place.
+    farthest: i32,
+    pub keeps_remainders: bool,
+}
+
+impl AxisSummary {
+    #[inline]
+    pub fn is_finite(self) -> bool {
+        self.farthest < magnitude(f32::INFINITY)
+    }
+
+    #[inline]
+    pub fn is_far(self) -> bool {
+        self.farthest >= magnitude(far::FAR)
     }
 }
 

@@ -49,12 +49,26 @@ impl Sparse {
     /// Of a carrier: the part of a birth that its travel has earned, and its births so far.
     pub const ODOMETER: Self = Self(9);
     pub const EMITTED: Self = Self(10);
+    /// What rounding has taken from each coordinate.
+    pub const REMAINDER: [Self; 3] = [Self::unnamed(0), Self::unnamed(1), Self::unnamed(2)];
+    /// Of a ribbon's carrier: where its last step ended, how far it was moved before that step, and its jumps.
+    pub const LAST_END: [Self; 3] = [Self::unnamed(3), Self::unnamed(4), Self::unnamed(5)];
+    pub const LAST_GAP: Self = Self::unnamed(6);
+    pub const JUMPS: Self = Self::unnamed(7);
+    /// The two halves of a `Strand`.
+    pub const STRAND: [Self; 2] = [Self::unnamed(8), Self::unnamed(9)];
 
-    pub const COUNT: usize = TABLE.len() + 2 * OWN_NAMES;
+    pub const COUNT: usize = Self::unnamed(10).0 as usize;
+
+    /// These follow the script's names, as a name's slot decides its random numbers.
+    const fn unnamed(number: u8) -> Self {
+        Self((TABLE.len() + 2 * OWN_NAMES) as u8 + number)
+    }
 
     #[inline]
     pub fn default(self) -> f32 {
-        TABLE.get(self.slot()).map_or(0.0, |row| row.2)
+        let starts_unknown = (Self::REMAINDER[0]..=Self::LAST_END[2]).contains(&self);
+        TABLE.get(self.slot()).map_or(if starts_unknown { f32::NAN } else { 0.0 }, |row| row.2)
     }
 
     #[inline]
@@ -70,7 +84,7 @@ impl Sparse {
 
     /// Whether scripts can see it.
     pub fn is_named(self) -> bool {
-        TABLE.get(self.slot()).is_none_or(|row| !row.0.is_empty())
+        TABLE.get(self.slot()).map_or(self < Self::unnamed(0), |row| !row.0.is_empty())
     }
 }
 
@@ -177,6 +191,18 @@ impl SparseColumns {
         self.column_mut(which, charge).lanes_mut(charge)
     }
 
+    /// The columns of [`Sparse::REMAINDER`] that it has.
+    #[inline]
+    pub fn remainders(&mut self, charge: &mut Charge) -> [Option<&mut Lanes>; 3] {
+        let mut found = [None, None, None];
+        for (which, column) in &mut self.0 {
+            if let Some(axis) = Sparse::REMAINDER.iter().position(|axis| axis == which) {
+                found[axis] = Some(column.lanes_mut(charge));
+            }
+        }
+        found
+    }
+
     /// As [`Column::set`].
     pub fn set(
         &mut self,
@@ -230,6 +256,6 @@ mod tests {
             (0..OWN_NAMES).for_each(|n| _ = names.add(&format!("{prefix}{n}"), is_of_mod).unwrap());
             assert!(matches!(names.add("more", is_of_mod), Err(Error::Limit { limit: 32, .. })));
         }
-        assert_eq!(names.find("ours31").map(Sparse::slot), Some(Sparse::COUNT - 1));
+        assert_eq!(names.find("ours31").map(Sparse::slot), Some(Sparse::unnamed(0).slot() - 1));
     }
 }

@@ -32,6 +32,8 @@ pub struct Registry {
     pub restorers: BTreeSet<Serial>,
     /// Frames will be drawn between ticks, so particles keep their previous position.
     pub interpolating: bool,
+    /// A system that was given no capacity has dropped births.
+    pub has_overflowed: bool,
 }
 
 impl Registry {
@@ -67,6 +69,8 @@ pub struct System {
     pub handle: Handle,
     pub particles: Particles,
     pub capacity: usize,
+    /// Whether that was asked for, so that dropping births is no surprise.
+    pub has_own_capacity: bool,
     /// Births that found it full.
     pub dropped: u64,
     /// Particles that stopped being finite.
@@ -107,6 +111,7 @@ impl System {
             handle,
             particles: Particles::new(budget),
             capacity: DEFAULT_CAPACITY,
+            has_own_capacity: false,
             dropped: 0,
             lost: 0,
             subscribed: Subscriptions::default(),
@@ -169,10 +174,11 @@ impl System {
     }
 
     /// How many of `wanted` births fit. The rest are counted as dropped.
-    pub fn admit(&mut self, wanted: u64, bytes_each: usize) -> Result<usize> {
+    pub fn admit(&mut self, wanted: u64, bytes_each: usize, registry: &mut Registry) -> Result<usize> {
         let fitting = wanted.min(self.room() as u64);
         self.particles.budget.afford((fitting as usize).saturating_mul(bytes_each))?;
         self.dropped = self.dropped.saturating_add(wanted - fitting);
+        registry.has_overflowed |= fitting < wanted && !self.has_own_capacity;
         Ok(fitting as usize)
     }
 

@@ -17,8 +17,9 @@ use crate::geometry::pose::Pose;
 use crate::geometry::turn::Slerp;
 use crate::sim::collision::obstacle::Obstacle;
 use crate::sim::collision::obstacles::{ObstacleGroup, ObstacleGroups};
+use crate::sim::collision::rays::RayIndex;
 use crate::sim::event::Contact;
-use crate::sim::object::{Object, Placement};
+use crate::sim::object::{Action, Object, Placement};
 
 /// Obstacles that have not changed for this many ticks go back into the fixed index.
 const SETTLING_TICKS: u64 = 60;
@@ -115,6 +116,8 @@ pub struct ObjectSet {
     fixed: Option<Arc<ObstacleGroup>>,
     /// The last two results of [`Self::obstacles`], by the moves that their systems had seen.
     cached: [Option<(u64, ObstacleGroups)>; 2],
+    /// From the first raycast on.
+    rays: Option<Box<RayIndex>>,
     charge: Charge,
 }
 
@@ -137,6 +140,7 @@ impl ObjectSet {
             next_settling: 0,
             fixed: None,
             cached: [None, None],
+            rays: None,
             charge: budget.charge(0),
         }
     }
@@ -157,12 +161,14 @@ impl ObjectSet {
             last_travel: (0, DVec3::ZERO, DQuat::IDENTITY),
         };
         self.members.insert(serial, handle, member);
+        self.rays.iter_mut().for_each(|rays| rays.note_change(handle));
     }
 
     pub fn remove(&mut self, handle: Handle) {
         let Some((serial, member)) = self.members.remove(handle) else { return };
         self.charge.shrink(member.history.bytes());
         self.moved.remove(&handle);
+        self.rays.iter_mut().for_each(|rays| rays.remove(handle));
         if member.object.is_source() {
             self.sources.0.remove(&(member.object.system, serial));
         } else if self.moving.remove(&handle).is_some() {
@@ -235,6 +241,8 @@ impl ObjectSet {
             member.history.clear();
         }
         if is_source {
+            let jumps = !travels && old.placement != member.object.placement;
+            member.object.strand.0 = old.strand.0 + u64::from(jumps);
             if old.system != member.object.system {
                 self.sources.0.remove(&(old.system, serial));
                 self.sources.0.insert((member.object.system, serial));
@@ -242,6 +250,7 @@ impl ObjectSet {
             return;
         }
         self.cached = [None, None];
+        self.rays.iter_mut().for_each(|rays| rays.note_change(handle));
         // What is changed before the first iteration is only being set up.
         let unsettled = sets_out || self.fixed.is_some() || self.moving.contains_key(&handle);
         if unsettled && self.moving.insert(handle, tick).is_none() {
@@ -307,7 +316,16 @@ impl ObjectSet {
 
     /// The first collider within a distance along a unit direction, as they all stand now.
     pub fn raycast(&mut self, origin: DVec3, direction: DVec3, distance: f64) -> Option<Contact> {
-        self.obstacles(self.moves).solid().raycast(origin, direction, distance)
+        let members = &self.members;
+        let collider = |handle: Handle| {
+            let object = &members[&handle].object;
+            Obstacle::moving(handle, object, DVec3::ZERO, object.placement.turn)
+                .filter(|obstacle| matches!(obstacle.action, Action::Collide { .. }))
+        };
+        let all = || RayIndex::new(members.into_iter().map(|(handle, _)| *handle)).into();
+        let rays = self.rays.get_or_insert_with(all);
+        rays.update(collider, self.charge.budget());
+        rays.raycast(origin, direction, distance)
     }
 
     /// The enabled sources that feed a system.

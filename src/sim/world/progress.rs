@@ -30,10 +30,13 @@ impl SourceProgress {
         &mut self,
         source: &Object,
         dt: f64,
+        loop_length: Option<f64>,
         distance: impl FnOnce() -> f64,
         others: &mut Vec<BirthSchedule>,
     ) -> Result<BirthSchedule> {
-        let (rate, times) = (source.birth_rate(), self.clock..self.clock + dt);
+        let rate = source.birth_rate();
+        let rate = loop_length.map_or(rate, |length| source.timeline.rate_in_loop(rate, length));
+        let times = self.clock..self.clock + dt;
         self.clock = times.end;
         if source.timeline.is_steady() {
             let totals = self.fractions[0]..self.fractions[0] + rate * dt;
@@ -41,7 +44,7 @@ impl SourceProgress {
             return Ok(BirthSchedule::between(totals, 0.0..1.0));
         }
         source.timeline.check_step(dt)?;
-        let step = SourceStep { times, begins: 0.0, dt, rate, distance: distance() };
+        let step = SourceStep { times, begins: 0.0, dt, rate, distance: distance(), loop_length };
         source.timeline.schedule(&step, &mut self.fractions, others);
         Ok(BirthSchedule::default())
     }
@@ -56,7 +59,7 @@ impl SourceProgress {
     /// The births of the next step, if the source stands still.
     pub fn due(mut self, source: &Object, dt: f64) -> f64 {
         let mut others = Vec::new();
-        let steady = self.advance(source, dt, || 0.0, &mut others).unwrap_or_default();
+        let steady = self.advance(source, dt, None, || 0.0, &mut others).unwrap_or_default();
         others.iter().chain([&steady]).map(|schedule| schedule.count as f64).sum()
     }
 }
