@@ -12,6 +12,7 @@ use crate::frame::{Mesh, Shader, Texture};
 impl Context {
     /// It belongs to the current mod.
     pub(crate) fn add_asset(&mut self, asset: Asset) -> Handle {
+        asset.warnings().iter().for_each(|warning| self.warn_once(warning));
         self.assets.add(asset, self.current_mod, &self.world.budget)
     }
 

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec2, Vec3};
 
 use super::Context;
 use super::scope::{Phase, SavedScope, ScopeKind};
-use crate::assets::mesh_builder::{Figure, MeshBuilder, Mode, normal_matrix};
+use crate::assets::mesh_builder::{Figure, MeshBuilder, Mode, is_mirror, normal_matrix};
 use crate::assets::registry::Asset;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
@@ -15,8 +15,10 @@ use crate::base::property::{Range, Value};
 use crate::draw::pen::Pen;
 use crate::draw::solids;
 use crate::draw::style::Style;
+use crate::frame::texture::Playhead;
 use crate::frame::{Instance, Mesh, Vertex};
 use crate::geometry::unit;
+use crate::sim::storage::sparse::Sparse;
 
 impl Context {
     /// The pen, for a call that may not come between `Begin` and `End`.
@@ -33,6 +35,21 @@ impl Context {
         self.canvas.recordings.last_mut().filter(|_| self.phase == Phase::Recording)
     }
 
+    /// Geometry plays a flipbook by effect time, or in a mesh callback by its particle's age. A mesh that is being
+    /// made takes only `Framef`, and gets the rest when it is drawn.
+    fn playhead(&self) -> Playhead {
+        let rules = self.state().template.rules.as_deref();
+        let frame =
+            rules.and_then(|rules| rules.sparse.iter().find(|(which, ..)| *which == Sparse::FRAME));
+        let own =
+            Playhead { frame: frame.map_or(0.0, |(_, mean, _)| *mean), ..Playhead::default() };
+        match self.canvas.pen.playhead {
+            Some(of_particle) => of_particle + own,
+            None if self.phase == Phase::Recording => own,
+            None => Playhead { age: self.time() as f32, ..own },
+        }
+    }
+
     pub(crate) fn begin(&mut self, mode: Mode) -> Result<()> {
         self.canvas.next_call();
         let (style, site) = (self.style(), self.site.clone());
@@ -41,7 +58,11 @@ impl Context {
         } else {
             self.canvas.builder.loose_material(style)
         };
+        // Figures that differ in nothing else can be drawn together if they play no flipbook.
+        let may_play = self.phase == Phase::Recording || style.flipbook().is_some();
         let figure = Figure {
+            is_mirrored: is_mirror(&self.canvas.pen.matrix),
+            playhead: if may_play { self.playhead() } else { Playhead::default() },
             texture: style.texture.clone(),
             blend: style.blend,
             material,
@@ -175,14 +196,16 @@ impl Context {
         if self.phase == Phase::Recording {
             return Err(Error::misplaced("a ribbon faces the camera, so a mesh cannot hold one"));
         }
-        let (template, time) =
-            (&self.mod_states[self.current_mod].state.template, self.time() as f32);
+        let template = &self.mod_states[self.current_mod].state.template;
+        let time = self.time() as f32;
+        let playhead = self.playhead();
         self.canvas.draw_ribbon(
             points,
             Range::NotNegative.check("width", width)?,
             template.mean.color(),
             Style::of(&template.traits),
             time,
+            playhead,
         )
     }
 
@@ -194,10 +217,11 @@ impl Context {
         let transform = self.idle_pen()?.matrix * Affine3A::from_scale(scale);
         self.canvas.next_call();
         let template = &self.mod_states[self.current_mod].state.template;
-        let (instance, style) = (
-            Instance::new(transform, template.mean.color(), self.time() as f32),
-            Style::of(&template.traits),
-        );
+        let style = Style::of(&template.traits);
+        let instance = Instance {
+            playhead: self.playhead(),
+            ..Instance::new(transform, template.mean.color(), self.time() as f32)
+        };
         match self.canvas.recordings.last_mut().filter(|_| self.phase == Phase::Recording) {
             Some(recording) => {
                 recording.stamp(mesh, instance, &style.texture, style.blend, &style.own_material())

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use glam::{Vec2, Vec4};
 
 use super::Context;
-use super::scope::Phase;
 use crate::base::curve::Curve;
 use crate::base::error::Result;
 use crate::base::limits::Charge;
@@ -32,16 +31,6 @@ impl Context {
         let traits = self.template().traits_mut();
         (traits.oriented, traits.has_trail) = (style.roll, style.trail.is_some());
         traits.look = Some(Arc::new(style));
-    }
-
-    /// Call this before particles or a source take the state.
-    #[inline]
-    pub(super) fn give_style_to_particles(&mut self) {
-        let given = self.style().given_to_particles();
-        // A callback's state ends with it.
-        if given != self.style().for_sprites && self.phase != Phase::Callback {
-            self.restyle(|style| style.for_sprites = given);
-        }
     }
 
     pub(super) fn warn_of_idle_curve(&mut self, idle: bool) {
@@ -82,9 +71,9 @@ impl Context {
         Ok(())
     }
 
-    /// Sets the texture.
+    /// Sets the texture. With none, sprites have the glow, and solids are plain.
     pub fn texture(&mut self, texture: Option<Arc<Texture>>) {
-        self.restyle(|style| (style.texture, style.for_sprites.texture) = (texture, false));
+        self.restyle(|style| style.texture = texture);
     }
 
     /// Sets the blend.
@@ -130,9 +119,7 @@ impl Context {
     /// Sets the distance from solid geometry over which it fades.
     pub fn softness(&mut self, distance: f32) -> Result<()> {
         let distance = Range::NotNegative.check("distance", distance)?;
-        self.restyle(|style| {
-            (style.material.softness, style.for_sprites.softness) = (distance, false)
-        });
+        self.restyle(|style| style.material.softness = distance);
         Ok(())
     }
 
@@ -200,7 +187,7 @@ impl Context {
 
     #[cfg_attr(not(feature = "lua"), allow(dead_code))]
     pub(crate) fn shader(&mut self, shader: Option<Arc<Shader>>) {
-        self.restyle(|style| (style.material.shader, style.for_sprites.shader) = (shader, false));
+        self.restyle(|style| style.material.shader = shader);
     }
 
     /// Draws each particle as a mesh, and not as a sprite.

@@ -43,7 +43,6 @@ impl Context {
     }
 
     fn spawn(&mut self, ps: Handle, count: u64) -> Result<usize> {
-        self.give_style_to_particles();
         let (ModState { state, dt, .. }, count) =
             (&*self.mod_states[self.current_mod], self.unless_stopped(count));
         let added = self.world.spawner(ps, self.time(), *dt).spawn(&state.template, count)?;

@@ -58,6 +58,8 @@ use crate::sim::world::World;
 
 /// The ticks in a second of effect time.
 pub const TICK_RATE: f64 = 60.0;
+/// A script can make ever more texts that each deserve one.
+const MOST_WARNINGS: usize = 200;
 
 /// One effect's particles, forces, objects and current state.
 ///
@@ -105,7 +107,7 @@ pub struct Context {
     /// What thinning has left over of a birth.
     spare_birth: f64,
     warnings: Vec<String>,
-    warned: Vec<&'static str>,
+    warned: Vec<String>,
 }
 
 impl Context {
@@ -171,9 +173,9 @@ impl Context {
         std::mem::take(&mut self.warnings)
     }
 
-    pub(crate) fn warn_once(&mut self, warning: &'static str) {
-        if !self.warned.contains(&warning) {
-            self.warned.push(warning);
+    pub(crate) fn warn_once(&mut self, warning: &str) {
+        if self.warned.len() < MOST_WARNINGS && !self.warned.iter().any(|given| given == warning) {
+            self.warned.push(warning.into());
             self.warnings.push(warning.into());
         }
     }

@@ -27,7 +27,7 @@ impl Context {
     /// Adds an object to the open object set. A source keeps a copy of the current state.
     pub fn new_object(&mut self, shape: impl Into<Shape>, action: Action) -> Result<Handle> {
         let set = self.open_set(SetKind::Objects)?;
-        let template = self.captured(action);
+        let template = self.captured();
         self.add_object(set, Object::new(shape.into(), action, template)?)
     }
 
@@ -40,7 +40,7 @@ impl Context {
     ) -> Result<Handle> {
         let set = self.open_set(SetKind::Objects)?;
         let detail = Detail::Mesh(mesh.surface(self.budget())?, mesh.clone());
-        let template = self.captured(action);
+        let template = self.captured();
         self.add_object(
             set,
             Object::detailed(Point::new(position).into(), Some(detail), action, template)?,
@@ -56,15 +56,12 @@ impl Context {
     ) -> Result<Handle> {
         let set = self.open_set(SetKind::Objects)?;
         let detail = Detail::Image(texture.density(self.budget())?, texture.clone());
-        let template = self.captured(action);
+        let template = self.captured();
         self.add_object(set, Object::detailed(place.into(), Some(detail), action, template)?)
     }
 
     /// The state, for an object to keep.
-    fn captured(&mut self, action: Action) -> Template {
-        if matches!(action, Action::Source { .. }) {
-            self.give_style_to_particles();
-        }
+    fn captured(&self) -> Template {
         let mut template = self.state().template.clone();
         // A ribbon joins the particles of one kind, so this source's must not be another's.
         if self.style().kind == SpriteKind::Ribbon {
@@ -180,8 +177,8 @@ impl Context {
     /// Gives a source a copy of the current state.
     pub fn recapture(&mut self, source: Handle) -> Result<()> {
         self.allow_change()?;
-        let action = self.source(source)?.action;
-        let object = Object { template: self.captured(action), ..self.object(source)? };
+        self.source(source)?;
+        let object = Object { template: self.captured(), ..self.object(source)? };
         self.world.replace_object(source, object, true);
         Ok(())
     }

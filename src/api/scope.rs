@@ -91,10 +91,8 @@ impl Context {
                 self.phase = Phase::MeshCallback;
                 states = self.start_afresh();
                 self.mod_states[current_mod].state = ParticleState::of_mesh(call);
-                pen = Some(Box::new(std::mem::replace(
-                    &mut self.canvas.pen,
-                    Pen::at(call.transform),
-                )));
+                pen =
+                    Some(Box::new(std::mem::replace(&mut self.canvas.pen, Pen::of_particle(call))));
             }
             ScopeKind::Recording => {
                 self.phase = Phase::Recording;

@@ -122,8 +122,8 @@ impl Writer {
                     Op::Add => format!("{a} + {b}"),
                     Op::Subtract => format!("{a} - {b}"),
                     Op::Multiply => format!("{a} * {b}"),
-                    Op::Divide => format!("{a} / {b}"),
-                    Op::Modulo => format!("mod({a}, {b})"),
+                    Op::Divide => format!("dps_divide({a}, {b})"),
+                    Op::Modulo => format!("{a} - floor(dps_divide({a}, {b})) * {b}"),
                     Op::Power => format!("dps_power({a}, {b})"),
                     Op::Negate => format!("-{a}"),
                     Op::Sin | Op::Cos | Op::Exp | Op::Log | Op::Sqrt | Op::Abs | Op::Floor => {
@@ -204,5 +204,5 @@ pub fn compile(
     );
     let charge =
         budget.reserve(source.len() + curves.iter().map(Curve::bytes).sum::<usize>() + OVERHEAD)?;
-    Ok(Shader::new(name, source, true, inputs, curves, uniforms, charge))
+    Ok(Shader::new(name, source, inputs, curves, uniforms, charge))
 }

@@ -7,6 +7,8 @@ use glam::{Affine3A, Mat3A, Vec3, Vec4};
 use super::address;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, Charge, TRIANGLES};
+use crate::frame::mesh::Cutout;
+use crate::frame::texture::Playhead;
 use crate::frame::{Blend, Instance, Material, Mesh, MeshBatch, Part, Primitive, Texture, Vertex};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,10 +29,13 @@ pub struct Figure {
     pub mode: Mode,
     pub vertices: Vec<Vertex>,
     pub textured: bool,
-    pub is_solid: bool,
+    /// Whether its vertices have come through a mirror, which reverses their winding.
+    pub is_mirrored: bool,
     pub texture: Option<Arc<Texture>>,
     pub blend: Blend,
     pub material: Option<Arc<Material>>,
+    pub cutout: Option<Cutout>,
+    pub playhead: Playhead,
 }
 
 impl Figure {
@@ -39,10 +44,12 @@ impl Figure {
             mode,
             vertices: Vec::new(),
             textured: false,
-            is_solid: false,
+            is_mirrored: false,
             texture: None,
             blend: Blend::Alpha,
             material: None,
+            cutout: None,
+            playhead: Playhead::default(),
         }
     }
 
@@ -54,7 +61,13 @@ impl Figure {
             Mode::Lines => out.extend(all.chunks_exact(2).flatten()),
             Mode::LineStrip => out.extend(all.windows(2).flatten()),
             Mode::Triangles => out.extend(all.chunks_exact(3).flatten()),
-            Mode::TriangleStrip => out.extend(all.windows(3).flatten()),
+            Mode::TriangleStrip => {
+                // Every other triangle is turned round, so that all face the same way.
+                let corners = [[0, 1, 2], [0, 2, 1]].into_iter().cycle();
+                out.extend(
+                    all.windows(3).zip(corners).flat_map(|(own, order)| order.map(|i| own[i])),
+                )
+            }
             Mode::TriangleFan => {
                 out.extend(all.windows(2).skip(1).flat_map(|edge| [all[0], edge[0], edge[1]]))
             }
@@ -70,10 +83,21 @@ impl Figure {
     }
 }
 
-/// The transform for normals: the inverse transpose but for scale, which exists for any matrix.
+pub fn is_mirror(transform: &Affine3A) -> bool {
+    // In 32 bits, that of a very small model would round to 0.
+    transform.as_daffine3().matrix3.determinant() < 0.0
+}
+
+/// The transform for normals: the inverse transpose but for its size, which exists for any matrix.
 pub fn normal_matrix(transform: &Affine3A) -> Mat3A {
     let Mat3A { x_axis, y_axis, z_axis } = transform.matrix3;
-    Mat3A::from_cols(y_axis.cross(z_axis), z_axis.cross(x_axis), x_axis.cross(y_axis))
+    let cofactors =
+        Mat3A::from_cols(y_axis.cross(z_axis), z_axis.cross(x_axis), x_axis.cross(y_axis));
+    if is_mirror(transform) { -cofactors } else { cofactors }
+}
+
+fn turn_over(triangles: &mut [Vertex]) {
+    triangles.as_chunks_mut::<3>().0.iter_mut().for_each(|corners| corners.swap(1, 2));
 }
 
 #[derive(Debug)]
@@ -111,23 +135,23 @@ impl MeshBuilder {
         self.reserve(copies * figure.vertices.len())?;
         let start = self.vertices.len();
         let primitive = figure.unfold(&mut self.vertices);
-        let Figure { textured, is_solid, blend, .. } = *figure;
-        let texture = figure.texture.clone().filter(|_| textured);
-        let (vertices, opaque, center) = Default::default();
-        self.close(
-            start,
-            Part {
-                primitive,
-                vertices,
-                textured,
-                is_solid,
-                texture,
-                blend,
-                opaque,
-                center,
-                material: figure.material.clone(),
-            },
-        );
+        if figure.is_mirrored && primitive == Primitive::Triangles {
+            turn_over(&mut self.vertices[start..]);
+        }
+        // `close` works out its range, opacity and centre.
+        let part = Part {
+            primitive,
+            vertices: 0..0,
+            textured: figure.textured,
+            texture: figure.texture.clone().filter(|_| figure.textured),
+            blend: figure.blend,
+            opaque: false,
+            center: Vec3::ZERO,
+            material: figure.material.clone(),
+            cutout: figure.cutout.clone(),
+            playhead: figure.playhead,
+        };
+        self.close(start, part);
         Ok(())
     }
 
@@ -151,18 +175,24 @@ impl MeshBuilder {
                 color: (Vec4::from(vertex.color) * Vec4::from(instance.color)).into(),
                 ..*vertex
             }));
-            let texture =
-                part.texture.clone().or(texture.clone()).filter(|_| part.textured || part.is_solid);
-            self.close(
-                start,
-                Part {
-                    textured: part.textured || texture.is_some(),
-                    texture,
-                    blend: blend.max(part.blend),
-                    material: part.material.clone().or(material.clone()),
-                    ..part.clone()
-                },
-            );
+            if part.primitive == Primitive::Triangles && is_mirror(&instance.transform) {
+                turn_over(&mut self.vertices[start..]);
+            }
+            // The instance's alpha has gone into the vertices, and must not move the cut.
+            let cutout = part.cutout.clone().map(|cutout| Cutout {
+                cutoff: cutout.cutoff * instance.color[3],
+                alpha: cutout.alpha * instance.color[3],
+                ..cutout
+            });
+            let part = Part {
+                texture: part.texture.clone().or(texture.clone()).filter(|_| part.textured),
+                blend: blend.max(part.blend),
+                material: part.material.clone().or(material.clone()),
+                cutout,
+                playhead: part.playhead + instance.playhead,
+                ..part.clone()
+            };
+            self.close(start, part);
         }
         Ok(())
     }
@@ -174,7 +204,10 @@ impl MeshBuilder {
             return;
         }
         self.charge.grow(size_of_val(added) + size_of::<Part>());
-        let opaque = added.iter().all(|vertex| vertex.color[3] >= 1.0);
+        let opaque = match &part.cutout {
+            Some(cutout) => cutout.alpha >= 1.0,
+            None => added.iter().all(|vertex| vertex.color[3] >= 1.0),
+        };
         let center = added.iter().map(|vertex| Vec3::from(vertex.position)).sum::<Vec3>()
             / added.len() as f32;
         let part =
@@ -182,14 +215,17 @@ impl MeshBuilder {
         let material = |part: &Part| {
             (
                 part.primitive,
-                [part.textured, part.is_solid],
+                part.textured,
+                part.cutout.as_ref().map(Cutout::key),
+                part.playhead,
                 address(&part.texture),
                 part.blend,
                 part.opaque,
                 part.material.as_ref().map(|own| (own.key(), own.call)),
             )
         };
-        let is_clear = !opaque || part.texture.as_ref().is_some_and(|texture| !texture.opaque);
+        let has_clear_texture = part.texture.as_ref().is_some_and(|texture| !texture.opaque);
+        let is_clear = !opaque || has_clear_texture && part.cutout.is_none();
         match self.parts.last_mut() {
             Some(last)
                 if material(last) == material(&part)
@@ -205,7 +241,11 @@ impl MeshBuilder {
     }
 
     pub fn finish(self) -> Arc<Mesh> {
-        Mesh::new(self.vertices, self.parts, Some(self.charge))
+        self.finish_with(Vec::new())
+    }
+
+    pub fn finish_with(self, warnings: Vec<String>) -> Arc<Mesh> {
+        Mesh::new(self.vertices, self.parts, warnings, Some(self.charge))
     }
 
     pub fn into_batch(self, time: f32) -> MeshBatch {
@@ -218,14 +258,6 @@ impl MeshBuilder {
             .filter(|_| has_materials)
             .map(|part| part.material.as_deref().cloned().unwrap_or_default())
             .collect();
-        MeshBatch {
-            mesh,
-            texture: None,
-            covers_solids: false,
-            blend: Blend::Alpha,
-            instances,
-            materials,
-            time,
-        }
+        MeshBatch { mesh, texture: None, blend: Blend::Alpha, instances, materials, time }
     }
 }

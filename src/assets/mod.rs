@@ -1,7 +1,7 @@
 //! Textures, meshes and shaders. Reading their files is left to the layers above.
 //!
 //! `picture`, `text`, `obj`, `gltf` and `shader` each make an asset within a budget, and `memory` offers
-//! them to Rust. A
+//! them to Rust. `shaping` lays out a line of text. A
 //! `mesh_builder` makes a mesh of primitives, from a file or from geometry calls. The `registry`
 //! keeps what an effect has loaded, by handle.
 
@@ -15,6 +15,7 @@ pub mod picture;
 pub mod registry;
 #[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub mod shader;
+mod shaping;
 pub mod text;
 mod triangulate;
 

@@ -1,6 +1,7 @@
 //! The assets of one effect, by handle.
 
 use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -21,9 +22,32 @@ pub enum Asset {
     Light(Light, #[expect(dead_code, reason = "it is held until the light goes")] Charge),
 }
 
+impl Asset {
+    /// Tells those apart that never change, and so can be shared.
+    fn identity(&self) -> Option<usize> {
+        match self {
+            Self::Texture(texture) => Some(Arc::as_ptr(texture).addr()),
+            Self::Mesh(mesh) => Some(Arc::as_ptr(mesh).addr()),
+            Self::Shader(shader) if shader.uniforms().is_none() => Some(Arc::as_ptr(shader).addr()),
+            _ => None,
+        }
+    }
+
+    /// What it was to have, and lacks.
+    pub fn warnings(&self) -> &[String] {
+        match self {
+            Self::Texture(texture) => &texture.warnings,
+            Self::Mesh(mesh) => &mesh.warnings,
+            _ => &[],
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Assets {
     all: FxHashMap<Handle, (Asset, ModId, Charge)>,
+    /// By owner and identity: its handle, and how many more times it has been added than removed.
+    shared: FxHashMap<(ModId, usize), (Handle, u64)>,
     by_owner: BTreeSet<(ModId, Handle)>,
     /// With some that have been removed.
     lights: Vec<Handle>,
@@ -33,9 +57,10 @@ pub struct Assets {
 
 impl Default for Assets {
     fn default() -> Self {
-        let (all, by_owner) = Default::default();
+        let (all, shared, by_owner) = Default::default();
         Self {
             all,
+            shared,
             by_owner,
             lights: Vec::new(),
             handles: [FIRST_ASSET, FIRST_ASSET + FIRST_OF_MODS].map(Counter::starting_at),
@@ -44,8 +69,15 @@ impl Default for Assets {
 }
 
 impl Assets {
+    /// One that its owner has already keeps its handle, until it has been removed as often as added.
     pub fn add(&mut self, asset: Asset, owner: ModId, budget: &Arc<Budget>) -> Handle {
+        let key = asset.identity().map(|identity| (owner, identity));
+        if let Some((handle, uses)) = key.and_then(|key| self.shared.get_mut(&key)) {
+            *uses += 1;
+            return *handle;
+        }
         let handle = self.handles[usize::from(owner != 0)].take(1);
+        self.shared.extend(key.map(|key| (key, (handle, 1))));
         if matches!(asset, Asset::Light(..)) {
             if self.lights.len() == self.lights.capacity() {
                 self.lights.retain(|light| self.all.contains_key(light));
@@ -60,15 +92,27 @@ impl Assets {
 
     /// Particles that use it keep it.
     pub fn remove(&mut self, handle: Handle) -> bool {
-        self.all.remove(&handle).is_some_and(|(_, owner, _)| self.by_owner.remove(&(owner, handle)))
+        let Some(&(ref asset, owner, _)) = self.all.get(&handle) else { return false };
+        if let Some(identity) = asset.identity()
+            && let Entry::Occupied(mut shared) = self.shared.entry((owner, identity))
+        {
+            shared.get_mut().1 -= 1;
+            if shared.get().1 > 0 {
+                return true;
+            }
+            shared.remove();
+        }
+        self.all.remove(&handle);
+        self.by_owner.remove(&(owner, handle))
     }
 
     /// Removes what a mod has made.
     pub fn remove_all_of(&mut self, owner: ModId) {
         let owned = (owner, Handle(0))..(owner + 1, Handle(0));
-        self.by_owner
-            .extract_if(owned, |_| true)
-            .for_each(|(_, handle)| _ = self.all.remove(&handle));
+        for (_, handle) in self.by_owner.extract_if(owned, |_| true) {
+            let identity = self.all.remove(&handle).and_then(|(asset, ..)| asset.identity());
+            identity.inspect(|identity| _ = self.shared.remove(&(owner, *identity)));
+        }
     }
 
     pub fn get(&self, handle: Handle) -> Option<&Asset> {

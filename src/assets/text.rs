@@ -1,10 +1,13 @@
 //! Text as a texture.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use ab_glyph::{Font, FontRef, Glyph, ScaleFont, point};
+use ab_glyph::{Font, FontRef, Glyph, GlyphId, ScaleFont, point};
+use harfrust::ShaperFont;
 
 use super::picture;
+use super::shaping::{self, ShapedGlyph};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Budget, TEXTURE_SIDE};
 use crate::frame::{Flipbook, Sampling, Texture};
@@ -41,33 +44,31 @@ pub fn render(
     }
     let (file, bytes) = font.unwrap_or_else(|| ("the built-in font", built_in_font()));
     let broken = || Error::file(file, "it is not a TTF or OTF font, or it is damaged");
+    let _copy = budget.reserve(bytes.len())?;
+    let shaper = harfrust::Font::new(bytes.to_vec(), 0).ok_or_else(broken)?;
+    let shaper = ShaperFont::new(&shaper);
     let font = FontRef::try_from_slice(bytes)
         .ok()
         .filter(|font| font.height_unscaled() > 0.0)
         .ok_or_else(broken)?;
-    let font = font.as_scaled(height as f32 / text.lines().count().max(1) as f32);
+    let lines =
+        text.lines().map(|line| shaping::shape(&shaper, &line.replace(char::is_control, " ")));
+    let lines = lines.collect::<Result<Vec<_>, _>>().map_err(|_| broken())?;
 
-    let mut glyphs = Vec::new();
-    for (line, row) in text.lines().zip(0_u16..) {
-        let (first, mut x, mut last) = (glyphs.len(), 0.0, None);
-        for character in
-            line.chars().map(|character| if character.is_control() { ' ' } else { character })
-        {
-            let id = font.glyph_id(character);
-            x += last.replace(id).map_or(0.0, |last| font.kern(last, id));
-            glyphs.push(Glyph {
-                id,
-                scale: font.scale(),
-                position: point(x, font.ascent() + font.height() * f32::from(row)),
-            });
-            x += font.h_advance(id);
-        }
-        glyphs[first..].iter_mut().for_each(|glyph| glyph.position.x -= x / 2.0);
+    let (line_height, shift) = fit(&font, &lines, height as f32, budget)?;
+    let font = font.as_scaled(line_height);
+    let unit = font.h_scale_factor();
+    let (mut glyphs, mut reach) = (Vec::new(), 0.5_f32);
+    for ((line, width), row) in lines.iter().zip(0_u16..) {
+        let half = *width as f32 * unit / 2.0;
+        let baseline = shift + font.ascent() + font.height() * f32::from(row);
+        reach = reach.max(half);
+        glyphs.extend(line.iter().map(|&ShapedGlyph { id, place: [x, y], .. }| Glyph {
+            id: GlyphId(id),
+            scale: font.scale(),
+            position: point(x as f32 * unit - half, baseline - y as f32 * unit),
+        }));
     }
-    let ends = glyphs
-        .iter()
-        .flat_map(|glyph| [glyph.position.x, glyph.position.x + font.h_advance(glyph.id)]);
-    let mut reach = ends.fold(0.5, |reach, x| x.abs().max(reach));
     for glyph in &glyphs {
         budget.check()?;
         let Some(bounds) = font.outline_glyph(glyph.clone()).map(|outline| outline.px_bounds())
@@ -101,7 +102,58 @@ pub fn render(
             }
         });
     }
-    picture::finish(width as u32, pixels, Flipbook::default(), Sampling::default(), charge)
+    let (flipbook, sampling) = (Flipbook::default(), Sampling::default());
+    let mut texture = Texture::unshared(width as u32, pixels, flipbook, sampling, Some(charge));
+    texture.warnings.extend(undrawn(font.font(), &lines, file));
+    Ok(texture.into())
+}
+
+/// The glyphs of a line, and its width.
+type Line = (Vec<ShapedGlyph>, i64);
+
+/// The height of a line, and how far all are moved down, with which no ink is outside the picture.
+/// Stacked accents reach beyond a font's own bounds.
+fn fit(font: &FontRef, lines: &[Line], height: f32, budget: &Budget) -> Result<(f32, f32)> {
+    let count = lines.len().max(1) as f32;
+    // In lines, downward from the top.
+    let (mut top, mut bottom) = (f32::INFINITY, f32::NEG_INFINITY);
+    for ((line, _), row) in lines.iter().zip(0_u16..) {
+        for glyph in line {
+            budget.check()?;
+            let Some(outline) = font.outline(GlyphId(glyph.id)) else { continue };
+            for y in [outline.bounds.min.y, outline.bounds.max.y] {
+                let below_ascent = font.ascent_unscaled() - y - glyph.place[1] as f32;
+                let depth = f32::from(row) + below_ascent / font.height_unscaled();
+                (top, bottom) = (top.min(depth), bottom.max(depth));
+            }
+        }
+    }
+    let line_height = height / count.max(bottom - top);
+    let down = (-top * line_height).max(0.0);
+    let up = (bottom * line_height - height).max(0.0);
+    Ok((line_height, if down > 0.0 { down } else { -up }))
+}
+
+/// A warning that names the characters which the font lacks, or has only in colour.
+fn undrawn(font: &FontRef, lines: &[Line], file: &str) -> Option<String> {
+    let is_undrawn = |glyph: &&ShapedGlyph| {
+        let should_show = glyph.advance != 0 && !glyph.character.is_whitespace();
+        glyph.id == 0 || should_show && font.outline(GlyphId(glyph.id)).is_none()
+    };
+    let glyphs = lines.iter().flat_map(|(line, _)| line).filter(is_undrawn);
+    let characters: BTreeSet<_> = glyphs.map(|glyph| glyph.character).collect();
+    let named: Vec<_> = characters
+        .iter()
+        .take(8)
+        .map(|own| format!("{own:?} (U+{:04X})", u32::from(*own)))
+        .collect();
+    let more = if characters.len() > named.len() { " and more" } else { "" };
+    (!named.is_empty()).then(|| {
+        format!(
+            "{file} has no outline for {}{more}; give NewText a font that has, and not a colour one",
+            named.join(", ")
+        )
+    })
 }
 
 #[cfg(test)]
@@ -119,6 +171,31 @@ mod tests {
         assert!([&one, &two, &stacked].iter().all(|text| text.height == 64));
         assert!(one.pixels.contains(&[255; 4]) && one.pixels[0][3] == 0);
         assert!(text("").pixels.iter().all(|pixel| pixel[3] == 0));
+    }
+
+    fn drawn(text: &str) -> Arc<Texture> {
+        render(text, None, 128, &Budget::unlimited()).unwrap()
+    }
+
+    #[test]
+    fn an_accent_is_the_same_however_it_is_encoded_and_is_never_cut() {
+        assert_eq!(drawn("e\u{301}E\u{302}\u{303}").pixels, drawn("éỄ").pixels);
+        let ink = |text| drawn(text).pixels.iter().map(|pixel| f64::from(pixel[3])).sum::<f64>();
+        assert!(ink("Ễ") - ink("Ê") > 0.8 * (ink("Ẽ") - ink("E")));
+        assert_eq!(drawn("q\u{307}").width, drawn("q").width);
+    }
+
+    #[test]
+    fn hebrew_runs_from_the_right_and_arabic_is_joined() {
+        assert_eq!(drawn("אב").pixels, drawn("\u{202d}בא").pixels);
+        // The initial and the final form of beh.
+        assert_eq!(drawn("بب").pixels, drawn("\u{fe91}\u{fe90}").pixels);
+    }
+
+    #[test]
+    fn only_a_character_that_is_not_drawn_is_named() {
+        assert!(drawn("a火").warnings[0].contains("'火' (U+706B);"));
+        assert!(drawn("a b\tc\u{200d}\u{a0}❤\u{fe0f}\n").warnings.is_empty());
     }
 
     #[test]

@@ -4,6 +4,12 @@ vec4 dps_curve(int row, vec2 t) {
     return dps_curve_at(row, clamp(t.x, 0.0, 1.0));
 }
 
+// A driver may multiply by the reciprocal, and so get just under 2 for 6 / 3, which `floor` would make 1.
+float dps_divide(float x, float y) {
+    float rough = x / y, whole = round(rough);
+    return whole * y == x ? whole : rough;
+}
+
 // GLSL's own is undefined at 0 and below.
 float dps_power(float x, float y) {
     float size = x == 0.0 ? (y == 0.0 ? 1.0 : y > 0.0 ? 0.0 : uintBitsToFloat(0x7f800000u)) : pow(abs(x), y);

@@ -11,12 +11,39 @@ pub trait Bitmap: std::any::Any + Debug + Send + Sync {
     fn view(&self) -> BitmapView<'_>;
 }
 
+/// What lies beyond a texture's edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The texture again.
+    Repeat,
+    /// Its outermost pixels.
+    Clamp,
+    /// The texture again, with every other copy mirrored.
+    Mirror,
+}
+
+impl Wrap {
+    /// The pixel that shows at a place along a side of this length.
+    #[inline]
+    fn fit(self, at: i64, side: u32) -> u32 {
+        let side = i64::from(side);
+        let pixel = match self {
+            Self::Repeat => at.rem_euclid(side),
+            Self::Clamp => at.clamp(0, side - 1),
+            Self::Mirror => at.rem_euclid(2 * side).min((-1 - at).rem_euclid(2 * side)),
+        };
+        pixel as u32
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct BitmapView<'a> {
     /// RGBA, row by row from the top.
     pub pixels: &'a [[u8; 4]],
     pub size: [u32; 2],
-    pub repeats: bool,
+    /// Across, and then up.
+    pub wraps: [Wrap; 2],
     pub is_smooth: bool,
 }
 
@@ -24,12 +51,10 @@ impl BitmapView<'_> {
     /// Counted from the bottom left.
     #[inline]
     fn texel(self, x: i64, y: i64) -> Vec4 {
-        let fit = |at: i64, side: u32| if self.repeats { at.rem_euclid(side.into()) } else { at.clamp(0, i64::from(side) - 1) } as u32;
         let [width, height] = self.size;
-        Vec4::from(
-            self.pixels[((height - 1 - fit(y, height)) * width + fit(x, width)) as usize]
-                .map(f32::from),
-        ) / 255.0
+        let column = self.wraps[0].fit(x, width);
+        let row = height - 1 - self.wraps[1].fit(y, height);
+        Vec4::from(self.pixels[(row * width + column) as usize].map(f32::from)) / 255.0
     }
 
     /// In pixels. Far beyond any picture it stands still, so that no cast saturates.
@@ -54,5 +79,18 @@ impl BitmapView<'_> {
         let mix = |a: Vec4, b: Vec4, share: f32| a + (b - a) * share;
         let row = |y| mix(self.texel(x, y), self.texel(x + 1, y), share.x);
         mix(row(y), row(y + 1), share.y)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_wrap_is_that_of_opengl() {
+        let pixels = |wrap: Wrap| [-4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6].map(|at| wrap.fit(at, 3));
+        assert_eq!(pixels(Wrap::Repeat), [2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0]);
+        assert_eq!(pixels(Wrap::Clamp), [0, 0, 0, 0, 0, 1, 2, 2, 2, 2, 2]);
+        assert_eq!(pixels(Wrap::Mirror), [2, 2, 1, 0, 0, 1, 2, 2, 1, 0, 0]);
     }
 }

@@ -57,6 +57,9 @@ pub enum CliCommand {
         /// The .zip to write
         #[arg(short, long, value_name = "OUT")]
         output: PathBuf,
+        /// Leave out files and folders with this name or path, in which * stands for anything; may be repeated
+        #[arg(long, value_name = "PATTERN", value_parser = |text: &str| glob::Pattern::new(text.trim_end_matches('/')))]
+        exclude: Vec<glob::Pattern>,
     },
     /// Turn an effect of Particle Designer, cocos2d, libGDX or Godot into a script and its textures
     Import {
@@ -171,6 +174,9 @@ pub struct Export {
     /// Make the last frame lead into the first
     #[arg(long = "loop")]
     pub looped: bool,
+    /// The window has started it
+    #[arg(long, hide = true)]
+    pub for_window: bool,
 }
 
 fn seed(text: &str) -> Result<u64, &'static str> {

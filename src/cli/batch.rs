@@ -90,20 +90,29 @@ fn stats(effect: &Playback, ticks: u64, threads: usize, load_time: Duration) -> 
 /// Checks them all, and fails if any does. A `--set` name need only suit one of them.
 pub fn check<'a>(scripts: impl Iterator<Item = (&'a Path, Result<Launch>)>) -> Result<()> {
     let (mut status, mut strays) = (0, None::<Vec<Error>>);
+    // Their verdict waits until some script has taken each `--set` name.
+    let mut undecided = Vec::new();
+    let say =
+        |path: &Path, verdict| console::note(&format!("{}: {verdict}", console::name_of(path)));
     for (path, launch) in scripts {
-        match launch.and_then(|launch| supervise(launch, || false, check_one)) {
+        let failed_before = console::failed_parts();
+        let result = launch.and_then(|launch| supervise(launch, || false, check_one));
+        let has_failed = result.is_err() || console::failed_parts() > failed_before;
+        match result {
             Ok(own) => {
                 let name = |error: &Error| {
                     if let Error::Unknown { name, .. } = error { Some(name.clone()) } else { None }
                 };
                 let earlier = strays.get_or_insert(own.clone());
                 earlier.retain(|stray| own.iter().any(|other| name(other) == name(stray)));
-                console::note(&format!("{}: ok", console::name_of(path)));
             }
             Err(failure) => {
-                (status, strays) = (status.max(console::report(failure)), Some(Vec::new()));
-                console::note(&format!("{}: failed", console::name_of(path)));
+                (status, strays) = (status.max(console::report(failure)), Some(Vec::new()))
             }
+        }
+        undecided.push((path, if has_failed { "failed" } else { "ok" }));
+        if strays.as_ref().is_some_and(Vec::is_empty) {
+            undecided.drain(..).for_each(|(path, verdict)| say(path, verdict));
         }
     }
     Failure::check_params(&strays.unwrap_or_default())?;

@@ -2,8 +2,8 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use crate::base::text::{escaped, escaped_name};
 use crate::lua::Message;
@@ -11,7 +11,7 @@ use crate::output::Failure;
 use crate::runner::with_flag;
 
 /// A mod or an instance that fails does not stop the effect, but it does decide the exit status.
-static PART_FAILED: AtomicBool = AtomicBool::new(false);
+static FAILED_PARTS: AtomicU64 = AtomicU64::new(0);
 /// Some output was lost, other than to a reader that stopped early, such as `head`.
 static WRITE_FAILED: AtomicBool = AtomicBool::new(false);
 static STDOUT_ENDED: AtomicBool = AtomicBool::new(false);
@@ -20,11 +20,11 @@ pub fn show(message: Message) {
     match message {
         Message::Print(_) => to_stdout(|| message.print()),
         Message::ModFailed(name, error) => {
-            PART_FAILED.store(true, Relaxed);
+            FAILED_PARTS.fetch_add(1, Relaxed);
             _ = is_lost(&Message::ModFailed(name, with_flag(error)).print());
         }
         Message::InstanceFailed(name, error) => {
-            PART_FAILED.store(true, Relaxed);
+            FAILED_PARTS.fetch_add(1, Relaxed);
             _ = is_lost(&Message::InstanceFailed(name, with_flag(error)).print());
         }
         Message::Warning(_) => _ = is_lost(&message.print()),
@@ -70,11 +70,16 @@ pub fn has_stdout_ended() -> bool {
     STDOUT_ENDED.load(Relaxed)
 }
 
+/// How many mods and instances have failed so far.
+pub fn failed_parts() -> u64 {
+    FAILED_PARTS.load(Relaxed)
+}
+
 pub fn forget_failed_mods() {
-    PART_FAILED.store(false, Relaxed);
+    FAILED_PARTS.store(0, Relaxed);
 }
 
 /// Whether something has failed that did not stop the command.
 pub fn has_seen_failure() -> bool {
-    PART_FAILED.load(Relaxed) || WRITE_FAILED.load(Relaxed)
+    failed_parts() > 0 || WRITE_FAILED.load(Relaxed)
 }

@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::lua::Playback;
 use crate::lua::dump::DumpWriter;
+use crate::output::inputs::Inputs;
 use crate::output::interrupt::{INTERRUPTED, catch_interrupt, is_interrupted};
 use crate::output::staged::Staged;
 use crate::output::{Failure, Result};
@@ -33,6 +34,7 @@ impl Dump {
     pub fn write(&self, effect: &Playback) -> Result<()> {
         let mut slot = self.staged.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(staged) = slot.take() else { return Ok(()) };
+        Inputs::of(&effect.script).spare(staged.destination())?;
         staged.write(|file| {
             DumpWriter { is_ply: self.is_ply, is_interrupted }
                 .rows(effect, file)

@@ -28,6 +28,8 @@ struct Findings {
 pub fn inspect(launch: Launch, as_json: bool) -> Result<String> {
     let mut launch = batch::without_prints(launch);
     launch.setup.listens = true;
+    // They are taken after each tick, and the memory limit bounds one tick's.
+    launch.options.event_capacity = usize::MAX;
     let found = batch::supervise(launch, || false, find)?;
     Ok(if as_json { format!("{:#}\n", found.json()) } else { found.text() })
 }

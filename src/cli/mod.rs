@@ -1,10 +1,12 @@
 //! The `dps-run` program: its commands and exit statuses.
 //!
-//! The `arguments` choose a command: the studio, export, a `batch` run with its `dump`, `inspect`,
-//! `pack`, or the `starter` and `import`, which make `new_files`. All of them write through the `console`.
+//! The `arguments` choose a command: the studio, which exports in a `child`, export, a `batch` run with its `dump`, `inspect`,
+//! `pack` with its `choices`, or the `starter` and `import`, which make `new_files`. All of them write through the `console`.
 
 mod arguments;
 mod batch;
+mod child;
+mod choices;
 mod console;
 mod dump;
 mod inspect;
@@ -72,7 +74,7 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 launch(script.as_deref().unwrap_or("fireworks".as_ref()), &shared)?,
                 shared.size,
                 script.is_none(),
-                export::export,
+                child::export,
             );
             // The window has shown the failure, and it may have been mended since.
             console::forget_failed_mods();
@@ -97,10 +99,14 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 columns,
                 padding,
                 looped,
+                for_window,
             } = arguments;
             let (size, padding) = (shared.size.unwrap_or(DEFAULT_SIZE), padding.unwrap_or(0));
+            // The window gives a file's whole path, so no file can pass for a bundled effect.
+            let bundled = script.to_str().filter(|_| for_window).and_then(Script::bundled);
+            let found = bundled.map_or_else(|| find_script(&script), Ok)?;
             let (launch, request) = (
-                launch(&script, &shared)?,
+                launch_of(found, &shared)?,
                 ExportRequest {
                     output,
                     size,
@@ -118,16 +124,21 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 },
             );
             catch_interrupt();
+            if for_window {
+                return child::serve(launch, request);
+            }
             export::export(launch, request, Arc::default())
         }
         (None, Some(CliCommand::Inspect { script, json })) => {
             print(inspect::inspect(launch(&script, &shared)?, json)?.as_bytes())
         }
-        (None, Some(CliCommand::Pack { path, output })) => {
-            pack::pack(&path, &output, (shared.memory_limit as usize).saturating_mul(MIB), || {
-                launch(&path, &shared)
-            })
-        }
+        (None, Some(CliCommand::Pack { path, output, exclude })) => pack::pack(
+            &path,
+            &output,
+            &exclude,
+            (shared.memory_limit as usize).saturating_mul(MIB),
+            || launch(&path, &shared),
+        ),
         (None, Some(CliCommand::Import { file, output, node })) => {
             import(&file, &output, node.as_deref(), &shared)
         }
@@ -182,6 +193,10 @@ fn find_script(path: &Path) -> Result<Script> {
 }
 
 fn launch(path: &Path, shared: &Shared) -> Result<Launch> {
+    launch_of(find_script(path)?, shared)
+}
+
+fn launch_of(script: Script, shared: &Shared) -> Result<Launch> {
     if let Some(missing) = shared.mods.iter().find(|folder| !folder.is_dir()) {
         return Err(Failure::file(missing, "there is no such folder of mods"));
     }
@@ -193,7 +208,7 @@ fn launch(path: &Path, shared: &Shared) -> Result<Launch> {
         on_message: Arc::new(console::show),
         ..Options::default()
     };
-    let mut script = shared.mods.iter().fold(find_script(path)?, Script::with_mods);
+    let mut script = shared.mods.iter().fold(script, Script::with_mods);
     script.without.clone_from(&shared.without);
     if !shared.without.is_empty() {
         let installed = installed_mods(&script, &Budget::new(options.memory_limit, None))

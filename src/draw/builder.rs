@@ -18,8 +18,8 @@ use crate::frame::{
     SpriteShape, Stage, Texture, mean_scale,
 };
 
-/// What tells one batch of meshes from another: the mesh, the texture and whether it covers solids, the blend and the material.
-type BatchKey = (usize, (usize, bool), Blend, Option<MaterialKey>);
+/// What tells one batch of meshes from another: the mesh, the texture, the blend and the material.
+type BatchKey = (usize, usize, Blend, Option<MaterialKey>);
 
 type LookKey = (usize, Option<MaterialKey>, Blend, SpriteKind, [bool; 2], [[u32; 3]; 2], [u32; 2]);
 
@@ -62,6 +62,8 @@ pub struct FrameBuilder {
     before: Lengths,
     /// The number of the present draw call, where their order is kept.
     call: u32,
+    /// How much larger the matrix and the instance make what is being drawn.
+    scale: f32,
     looks: FxHashMap<LookKey, u32>,
     materials: FxHashMap<PackedLookKey, u32>,
     /// The style and axes of the last material that was asked for, which is often the next.
@@ -81,6 +83,7 @@ impl FrameBuilder {
             charge,
             before,
             call: 0,
+            scale: 1.0,
             looks,
             materials,
             last_material,
@@ -169,10 +172,31 @@ impl FrameBuilder {
         self.forget_looks();
     }
 
+    /// Says what matrix the next things are drawn under, as `Softness` is a length.
+    pub fn set_matrix(&mut self, matrix: &Affine3A) {
+        let scale = mean_scale(matrix) * mean_scale(&self.settings.transform);
+        if std::mem::replace(&mut self.scale, scale) != scale {
+            self.last_material = None;
+        }
+    }
+
+    /// As the frame is to have it.
+    fn placed(&self, material: &Material) -> Material {
+        Material { softness: material.softness * self.scale, ..material.at_call(self.call) }
+    }
+
+    /// Two shaders with one source still have uniforms of their own.
+    #[inline]
+    fn key_of(&self, material: &Material) -> Option<MaterialKey> {
+        let ([_, uniforms, erosion], numbers, layer) =
+            (!material.is_default()).then(|| self.placed(material).key())?;
+        Some(([address(&material.shader), uniforms, erosion], numbers, layer))
+    }
+
     /// For geometry that is given vertex by vertex.
     pub fn loose_material(&self, style: &Style) -> Option<Arc<Material>> {
-        let material = style.mesh_material();
-        (self.call != 0 || !material.is_default()).then(|| material.at_call(self.call).into())
+        let material = &style.material;
+        (self.call != 0 || !material.is_default()).then(|| self.placed(material).into())
     }
 
     /// Spells out the packed sprites from the chunk `first` on.
@@ -240,33 +264,34 @@ impl FrameBuilder {
         let image = texture.map_or(0, |texture| Arc::as_ptr(texture).addr());
         let key = (
             image,
-            key_of(&style.material),
+            self.key_of(&style.material),
             blend,
             kind,
             [runs_along, is_tiled],
             bytemuck::cast(plane),
             bytemuck::cast(pivot),
         );
-        *self.looks.entry(key).or_insert_with(|| {
-            self.charge.grow(size_of::<Look>() + size_of::<LookKey>());
-            let (texture, material) =
-                (texture.cloned().unwrap_or_else(Texture::glow), style.material.at_call(self.call));
-            let (softness, shader) = (material.softness, material.shader.clone());
-            self.frame.looks.push(Look {
-                texture,
-                blend,
-                kind,
-                softness,
-                shader,
-                time: 0.0,
-                plane,
-                pivot,
-                runs_along,
-                is_tiled,
-                material,
-            });
-            self.frame.looks.len() as u32 - 1
-        })
+        if let Some(known) = self.looks.get(&key) {
+            return *known;
+        }
+        self.charge.grow(size_of::<Look>() + size_of::<LookKey>());
+        let texture = texture.cloned().unwrap_or_else(Texture::glow);
+        let material = self.placed(&style.material);
+        let (softness, shader) = (material.softness, material.shader.clone());
+        self.frame.looks.push(Look {
+            texture,
+            blend,
+            kind,
+            softness,
+            shader,
+            time: 0.0,
+            plane,
+            pivot,
+            runs_along,
+            is_tiled,
+            material,
+        });
+        *self.looks.entry(key).or_insert(self.frame.looks.len() as u32 - 1)
     }
 
     /// With no texture that runs `along` it, the style's own lies across it.
@@ -282,14 +307,10 @@ impl FrameBuilder {
     pub fn instance(&mut self, mesh: &Arc<Mesh>, style: &Style, instance: Instance) -> Result<()> {
         // The renderer lists each part of each copy.
         self.charge.try_grow(size_of::<Instance>() + 32 * mesh.parts.len())?;
-        let (material, covers_solids) = (style.mesh_material(), !style.for_sprites.texture);
-        let key = (
-            Arc::as_ptr(mesh).addr(),
-            (address(&style.texture), covers_solids),
-            style.blend,
-            key_of(&material),
-        );
-        let index = *self.batches.entry(key).or_insert_with(|| {
+        let material = &style.material;
+        let key =
+            (Arc::as_ptr(mesh).addr(), address(&style.texture), style.blend, self.key_of(material));
+        let index = self.batches.get(&key).copied().unwrap_or_else(|| {
             self.charge.grow(size_of::<MeshBatch>() + size_of::<BatchKey>());
             let has_materials = self.call != 0
                 || key.3.is_some()
@@ -298,30 +319,21 @@ impl FrameBuilder {
                 .parts
                 .iter()
                 .filter(|_| has_materials)
-                .map(|part| part.material.as_deref().unwrap_or(&material).at_call(self.call))
+                .map(|part| self.placed(part.material.as_deref().unwrap_or(material)))
                 .collect();
             self.charge.grow(size_of_val(&*materials));
             let (mesh, texture) = (mesh.clone(), style.texture.clone());
             self.frame.meshes.push(MeshBatch {
                 mesh,
                 texture,
-                covers_solids,
                 blend: style.blend,
                 materials,
                 time: 0.0,
                 instances: self.frame.spare_instances.pop().unwrap_or_default(),
             });
-            self.frame.meshes.len() - 1
+            *self.batches.entry(key).or_insert(self.frame.meshes.len() - 1)
         });
         self.frame.meshes[index].instances.push(instance);
         Ok(())
     }
-}
-
-/// Two shaders with one source still have uniforms of their own.
-#[inline]
-fn key_of(material: &Material) -> Option<MaterialKey> {
-    let ([_, uniforms, erosion], numbers, layer) =
-        (!material.is_default()).then(|| material.key())?;
-    Some(([address(&material.shader), uniforms, erosion], numbers, layer))
 }

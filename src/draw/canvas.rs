@@ -19,6 +19,7 @@ use crate::assets::mesh_builder::MeshBuilder;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::limits::Budget;
+use crate::frame::texture::Playhead;
 use crate::frame::{Camera, DrawOrder, Frame, Instance, Material, Sprite, Stage, Viewport};
 use crate::geometry::Bounds;
 use crate::sim::object::{Action, Detail};
@@ -162,6 +163,7 @@ impl Canvas {
     /// Begins a draw call.
     #[inline]
     pub fn next_call(&mut self) {
+        self.builder.set_matrix(&self.pen.matrix);
         if self.stage.order == DrawOrder::AsCalled {
             self.builder.next_call();
         }
@@ -175,6 +177,7 @@ impl Canvas {
         color: Vec4,
         style: &Style,
         age: f32,
+        playhead: Playhead,
     ) -> Result<()> {
         self.next_call();
         let builder = &mut self.builder;
@@ -183,11 +186,13 @@ impl Canvas {
             builder.ribbon_look(style, style.texture.as_ref(), false),
             builder.frame.ribbon_points.len(),
         );
+        let cell = style.texture.as_ref().and_then(|texture| texture.cell(playhead));
         builder.frame.ribbon_points.extend(points.iter().map(|&position| Sprite {
             position,
             size,
             color: color.into(),
             age,
+            cell: cell.unwrap_or(0.0) as u32,
             look,
             ..Sprite::default()
         }));

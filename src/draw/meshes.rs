@@ -8,6 +8,7 @@ use super::moment::Moment;
 use super::style::{Appearance, Style};
 use crate::base::error::Result;
 use crate::base::handle::Handle;
+use crate::frame::texture::Playhead;
 use crate::frame::{Instance, Light, mean_scale};
 use crate::sim::storage::block::{Block, SharedTraits};
 use crate::sim::storage::sparse::Sparse;
@@ -22,6 +23,7 @@ pub struct MeshCall {
     pub count: u64,
     pub transform: Affine3A,
     pub color: Vec4,
+    pub playhead: Playhead,
     pub traits: SharedTraits,
 }
 
@@ -53,6 +55,8 @@ pub fn record(
             continue;
         }
         let transform = matrix * moment.placement(block, lane, style);
+        let age = (moment.now - block.births[lane]).max(0.0) as f32;
+        let playhead = Playhead { age, life, frame: block.sparse.get(Sparse::FRAME, lane) };
         if let Some(mesh) = &style.mesh {
             let own = Vec3::from(Sparse::SCALE.map(|axis| block.sparse.get(axis, lane)));
             let curve =
@@ -64,11 +68,8 @@ pub fn record(
                 Instance {
                     life,
                     inputs: moment.inputs(block, lane, style),
-                    ..Instance::new(
-                        transform,
-                        color,
-                        (moment.now - block.births[lane]).max(0.0) as f32,
-                    )
+                    playhead,
+                    ..Instance::new(transform, color, age)
                 },
             )?;
         }
@@ -80,7 +81,7 @@ pub fn record(
             let particle = Handle(block.ids[lane]);
             let count = *counts.entry(particle).and_modify(|count| *count += 1).or_default();
             let (callback, traits) = (callback.id(), block.kind(lane).clone());
-            calls.push(MeshCall { callback, particle, count, transform, color, traits });
+            calls.push(MeshCall { callback, particle, count, transform, color, playhead, traits });
         }
     }
     Ok(())

@@ -2,8 +2,10 @@
 
 use glam::{Affine3A, Vec2, Vec3};
 
+use super::meshes::MeshCall;
 use crate::assets::mesh_builder::Figure;
 use crate::base::limits::Charge;
+use crate::frame::texture::Playhead;
 
 /// What one draw handler, mesh callback or recording has to itself.
 #[derive(Debug, Default)]
@@ -15,11 +17,13 @@ pub struct Pen {
     pub uv: Option<Vec2>,
     /// With the place of its `Begin`, and the memory of its vertices.
     pub figure: Option<(Figure, Option<String>, Charge)>,
+    /// In a mesh callback, how far its particle has played a flipbook.
+    pub playhead: Option<Playhead>,
 }
 
 impl Pen {
-    pub fn at(matrix: Affine3A) -> Self {
-        Self { matrix, ..Self::default() }
+    pub fn of_particle(call: &MeshCall) -> Self {
+        Self { matrix: call.transform, playhead: Some(call.playhead), ..Self::default() }
     }
 
     /// The place of a `Begin` that has had no `End`.

@@ -49,7 +49,7 @@ pub fn spoke(axis: Vec3, step: usize, steps: usize) -> Vec3 {
 }
 
 fn tessellate(outline: Outline, steps: usize, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
-    let mut figure = Figure { is_solid: true, ..Figure::new(Mode::Quads) };
+    let mut figure = Figure { textured: true, ..Figure::new(Mode::Quads) };
     let mut corner = |position: Vec3, normal: Vec3, uv: [f32; 2]| {
         let normal = normal.normalize_or_zero().into();
         figure.vertices.push(Vertex { position: position.into(), normal, uv, color: [1.0; 4] });

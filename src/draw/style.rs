@@ -1,6 +1,5 @@
 //! The look: the part of the particle state that only drawing reads.
 
-use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
 use glam::{Vec2, Vec4};
@@ -40,15 +39,6 @@ pub struct TrailOptions {
     pub hides_head: bool,
 }
 
-/// Which of a style's settings sprites have been given since they were set. In version 1 of the script format these
-/// did not reach solids, so scripts leave them set and expect their solids plain.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct ForSprites {
-    pub texture: bool,
-    pub shader: bool,
-    pub softness: bool,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Style {
     /// Sprites fall back on the glow, and meshes on no texture.
@@ -67,7 +57,6 @@ pub struct Style {
     pub size_curve: Option<Arc<(Curve, Charge)>>,
     pub scale_curve: Option<Arc<(Curve, Charge)>>,
     pub pivot: Vec2,
-    pub for_sprites: ForSprites,
     pub _charge: Option<Charge>,
 }
 
@@ -126,37 +115,9 @@ impl Style {
         Some(self.texture.as_ref()?.flipbook).filter(|book| book.columns * book.rows > 1)
     }
 
-    /// What `for_sprites` becomes when particles are given this style.
-    #[inline]
-    pub fn given_to_particles(&self) -> ForSprites {
-        if self.mesh.is_some() || self.mesh_func.is_some() {
-            return self.for_sprites;
-        }
-        ForSprites {
-            texture: self.texture.is_some(),
-            shader: self.material.shader.as_ref().is_some_and(|shader| !shader.is_traced),
-            softness: self.material.softness != 0.0,
-        }
-    }
-
-    /// Without what was set for sprites.
-    #[inline]
-    pub fn mesh_material(&self) -> Cow<'_, Material> {
-        let mut material = Cow::Borrowed(&self.material);
-        if self.for_sprites.shader {
-            material.to_mut().shader = None;
-        }
-        if self.for_sprites.softness {
-            material.to_mut().softness = 0.0;
-        }
-        material
-    }
-
     /// For a part of a mesh that is being made.
     pub fn own_material(&self) -> Option<Arc<Material>> {
-        Some(self.mesh_material())
-            .filter(|own| !own.is_default())
-            .map(|own| own.into_owned().into())
+        (!self.material.is_default()).then(|| self.material.clone().into())
     }
 
     /// What its shader reads of each particle.

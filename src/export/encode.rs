@@ -124,7 +124,7 @@ fn index(plan: &Plan, numbers: Range<u64>) -> Result<Staged> {
         "scale": "1",
         "fps": plan.fps,
     });
-    let staged = Staged::new(&output.with_extension("json"))?;
+    let staged = Staged::new(&plan.index_path())?;
     let frames: serde_json::Map<_, _> = frames.collect();
     let document = json!({ "frames": frames, "animations": { stem.as_ref(): frames.keys().collect::<Vec<_>>() }, "meta": meta });
     staged.write(|file| writeln!(file, "{document:#}").map_err(|cause| staged.failed(cause)))?;

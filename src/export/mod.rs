@@ -1,8 +1,9 @@
 //! Rendering to files, with no display. Frames stream from the effect's thread to the encoder.
 //!
-//! The `plan` checks the options. `encode` writes pictures, with a `palette` for GIF, and hands
+//! The `plan` checks the options, and `earlier` the files that are already there. `encode` writes pictures, with a `palette` for GIF, and hands
 //! `video` to ffmpeg.
 
+mod earlier;
 mod encode;
 mod palette;
 mod plan;
@@ -24,7 +25,7 @@ use crate::output::interrupt::{INTERRUPTED, is_interrupted};
 use crate::output::picture::Picture;
 use crate::output::request::{ExportRequest, Progress};
 use crate::output::staged::Staged;
-use crate::output::{Failure, Result, context, load};
+use crate::output::{Failure, Result, context, load, strict};
 use crate::render::Presenter;
 use crate::runner::controls::{self, Overlay};
 use crate::runner::{Launch, Worker};
@@ -172,6 +173,8 @@ pub fn export(mut launch: Launch, request: ExportRequest, progress: Arc<Progress
     launch.setup.viewport = plan.format.viewport(None);
     let (source, numbers, is_seamless) =
         FrameSource::start(launch.clone(), &plan, progress.clone(), |numbers| numbers)?;
+    let (script, warn) = (launch.script.clone(), launch.options.on_message.clone());
+    earlier::check_outputs(&plan, numbers.clone(), &script)?;
     let first = Staged::new(&plan.path_of(numbers.start))?;
     let gl = context::offscreen()?;
     let mut presenter = Presenter::new(&gl.context)?;
@@ -207,10 +210,16 @@ pub fn export(mut launch: Launch, request: ExportRequest, progress: Arc<Progress
         progress.done.fetch_add(1, Relaxed);
         Ok(picture)
     });
-    let files = encode::encode(&plan, numbers, first, &mut pictures);
+    let files = encode::encode(&plan, numbers.clone(), first, &mut pictures);
     bar.finish_and_clear();
     if source.is_given_up() {
         return Err(INTERRUPTED);
     }
-    files?.into_iter().try_for_each(Staged::commit)
+    let files = files?;
+    strict::check()?;
+    // It may have read more while it played.
+    earlier::check_outputs(&plan, numbers.clone(), &script)?;
+    files.into_iter().try_for_each(Staged::commit)?;
+    earlier::stale_frames(&plan, numbers).into_iter().for_each(|text| warn(Message::Warning(text)));
+    Ok(())
 }

@@ -194,6 +194,11 @@ impl Plan {
         }
     }
 
+    /// Of the list of a sheet's frames.
+    pub fn index_path(&self) -> PathBuf {
+        self.request.output.with_extension("json")
+    }
+
     /// How long a frame lasts, in `units` a second, with the rounding spread so that none builds up.
     pub fn delay(&self, index: u64, units: f64) -> u16 {
         let start = |index: u64| (index as f64 * units / self.fps).round();

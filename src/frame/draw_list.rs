@@ -4,8 +4,6 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Vec4;
-
 use super::pieces::{Piece, Pieces};
 use super::quads::Quad;
 use super::shader::UniformNumbers;
@@ -101,7 +99,8 @@ impl DrawCommand {
                 ..look.material.clone()
             },
         );
-        let repeats = texture.sampling.wrap.map_or(look.repeats(), |wrap| wrap == Wrap::Repeat);
+        let usual = if look.repeats() { Wrap::Repeat } else { Wrap::Clamp };
+        let repeats = texture.sampling.wraps(usual) != [Wrap::Clamp; 2];
         Self {
             indices: 0..0,
             texture,
@@ -114,15 +113,18 @@ impl DrawCommand {
     }
 
     fn of_piece(piece: &Piece) -> Self {
-        let texture = piece.texture().cloned().unwrap_or_else(Texture::square);
-        let (repeats, blend) =
-            (texture.sampling.wrap != Some(Wrap::Clamp), piece.blend.unwrap_or_default());
+        let cutout = piece.part.cutout.as_ref();
+        let stencil = cutout.and_then(|cutout| cutout.stencil.as_ref());
+        let texture = stencil.or(piece.texture()).cloned().unwrap_or_else(Texture::square);
+        let repeats = texture.sampling.wraps(Wrap::Repeat) != [Wrap::Clamp; 2];
+        let blend = piece.blend.unwrap_or_default();
         Self {
             indices: 0..0,
             texture,
             repeats,
             blend,
-            is_opaque: piece.blend.is_none(),
+            // What is cut out would hide things if it wrote depth.
+            is_opaque: piece.blend.is_none() && cutout.is_none(),
             material: piece.material.clone(),
             time: piece.batch.time,
         }

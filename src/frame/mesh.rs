@@ -9,6 +9,7 @@ use glam::{Affine3A, Vec3, Vec4};
 use super::Texture;
 use super::material::{Blend, Material};
 use super::shader::MOST_INPUTS;
+use super::texture::Playhead;
 use crate::base::error::Result;
 use crate::base::fingerprint::fingerprint;
 use crate::base::limits::{Budget, Charge};
@@ -41,6 +42,24 @@ pub enum Primitive {
     Triangles,
 }
 
+/// Alpha that cuts a part out, in place of fading it.
+#[derive(Clone, Debug)]
+pub struct Cutout {
+    /// A pixel is left out if the alpha of its vertices and texture is below this.
+    pub cutoff: f32,
+    /// The alpha of those that are kept.
+    pub alpha: f32,
+    /// The part's texture with the cut made in its pixels, for renderers that cannot make it themselves.
+    pub stencil: Option<Arc<Texture>>,
+}
+
+impl Cutout {
+    /// Equal for cutouts that one call of the GPU can draw.
+    pub fn key(&self) -> [u32; 2] {
+        [self.cutoff, self.alpha].map(f32::to_bits)
+    }
+}
+
 /// A run of a mesh's vertices that are drawn alike.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -49,10 +68,8 @@ pub struct Part {
     pub primitive: Primitive,
     /// Which they are.
     pub vertices: Range<u32>,
-    /// Whether they were given texture coordinates. A cube, sphere or cone has its own; see [`MeshBatch::texture_of`].
+    /// Whether they have texture coordinates, as the solids do.
     pub textured: bool,
-    /// Whether it is a cube, sphere or cone.
-    pub(crate) is_solid: bool,
     /// Its own texture; without one, it takes its batch's.
     pub texture: Option<Arc<Texture>>,
     /// Of this and its batch's, the later in the list of blends counts.
@@ -63,6 +80,9 @@ pub struct Part {
     pub center: Vec3,
     /// Its own; without one, it takes the one that it is drawn with.
     pub(crate) material: Option<Arc<Material>>,
+    pub(crate) cutout: Option<Cutout>,
+    /// It is added to the instance's.
+    pub(crate) playhead: Playhead,
 }
 
 /// Geometry that does not change.
@@ -75,6 +95,8 @@ pub struct Mesh {
     pub vertices: Vec<Vertex>,
     /// In the order recorded.
     pub parts: Vec<Part>,
+    /// What its file has that is not drawn.
+    pub warnings: Vec<String>,
     /// Made when it first becomes a shape.
     surface: OnceLock<Arc<TriangleMesh>>,
     radius: OnceLock<f32>,
@@ -85,6 +107,7 @@ impl Mesh {
     pub(crate) fn new(
         vertices: Vec<Vertex>,
         parts: Vec<Part>,
+        warnings: Vec<String>,
         charge: Option<Charge>,
     ) -> Arc<Self> {
         let id = fingerprint(bytemuck::cast_slice::<_, u8>(&vertices));
@@ -92,6 +115,7 @@ impl Mesh {
             id,
             vertices,
             parts,
+            warnings,
             surface: OnceLock::new(),
             radius: OnceLock::new(),
             _charge: charge,
@@ -146,11 +170,19 @@ pub struct Instance {
     /// Age over lifetime.
     pub life: f32,
     pub(crate) inputs: [f32; MOST_INPUTS],
+    pub(crate) playhead: Playhead,
 }
 
 impl Instance {
     pub(crate) fn new(transform: Affine3A, color: Vec4, age: f32) -> Self {
-        Self { transform, color: color.into(), age, life: 0.0, inputs: Default::default() }
+        Self {
+            transform,
+            color: color.into(),
+            age,
+            life: 0.0,
+            inputs: Default::default(),
+            playhead: Playhead::default(),
+        }
     }
 }
 
@@ -162,8 +194,6 @@ pub struct MeshBatch {
     pub mesh: Arc<Mesh>,
     /// For the parts that have texture coordinates and no texture.
     pub texture: Option<Arc<Texture>>,
-    /// Whether that is for cubes, spheres and cones too.
-    pub(crate) covers_solids: bool,
     /// See [`Part::blend`].
     pub blend: Blend,
     /// Where it stands.
@@ -177,8 +207,7 @@ pub struct MeshBatch {
 impl MeshBatch {
     /// The texture that one of its mesh's parts is drawn with.
     pub fn texture_of<'a>(&'a self, part: &'a Part) -> Option<&'a Arc<Texture>> {
-        let is_mapped = part.textured || (part.is_solid && self.covers_solids);
-        part.texture.as_ref().or(self.texture.as_ref()).filter(|_| is_mapped)
+        part.texture.as_ref().or(self.texture.as_ref()).filter(|_| part.textured)
     }
 }
 

@@ -12,7 +12,7 @@ mod draw_list;
 pub(crate) mod light;
 pub(crate) mod material;
 
-mod mesh;
+pub(crate) mod mesh;
 #[doc(hidden)]
 pub(crate) mod orbit;
 pub(crate) mod order;
@@ -21,7 +21,7 @@ pub(crate) mod pieces;
 mod quads;
 pub(crate) mod shader;
 mod sort;
-mod texture;
+pub(crate) mod texture;
 mod triangles;
 mod vertex;
 

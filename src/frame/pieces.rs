@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{Blend, Frame, Instance, Material, MeshBatch, Part, Texture, View};
+use super::mesh::Cutout;
+use super::{Blend, Frame, Instance, Material, MeshBatch, Part, Texture, View, Wrap};
 
 /// What decides when a sorted thing is drawn: its layer, its draw call, and its rank by depth.
 pub type Turn = (i32, u32, u32);
@@ -26,6 +27,16 @@ impl<'a> Piece<'a> {
         self.batch.texture_of(self.part)
     }
 
+    /// Whether light falls on it. What adds light or takes it away is not shaded itself.
+    pub fn is_lit(&self) -> bool {
+        !matches!(self.blend, Some(Blend::Additive | Blend::Subtract))
+    }
+
+    /// The cell of its texture that shows, if that is a flipbook. A fraction is the share of the next.
+    pub fn cell(&self) -> Option<f32> {
+        self.texture()?.cell(self.instance.playhead + self.part.playhead)
+    }
+
     /// Equal for pieces that one call can draw.
     pub fn kind(&self) -> impl Ord + use<> {
         let material =
@@ -34,12 +45,16 @@ impl<'a> Piece<'a> {
             self.turn.0,
             self.batch.mesh.id,
             self.texture().map(|texture| {
+                let Texture { id, flipbook, sampling, .. } = &**texture;
                 (
-                    texture.id,
-                    texture.sampling.wrap.map(|wrap| wrap as u8),
-                    texture.sampling.filter as u8,
+                    *id,
+                    flipbook.columns,
+                    flipbook.rows,
+                    sampling.wraps(Wrap::Repeat),
+                    sampling.filter,
                 )
             }),
+            self.part.cutout.as_ref().map(Cutout::key),
             self.part.primitive,
             self.blend,
             self.is_partly_solid,
@@ -93,7 +108,8 @@ impl<'a> Pieces<'a> {
                 let is_opaque = may_be_solid
                     && part.opaque
                     && instance.color[3] >= 1.0
-                    && piece.texture().is_none_or(|texture| texture.opaque);
+                    && (part.cutout.is_some()
+                        || piece.texture().is_none_or(|texture| texture.opaque));
                 let hides = if is_partly_solid { material.softness == 0.0 } else { is_opaque };
                 if hides {
                     pieces.opaque.push(Piece { blend: None, ..piece });

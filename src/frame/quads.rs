@@ -38,16 +38,8 @@ impl Quad<'_> {
     fn corner(&self, at: Vec3, shift: Vec3, own_uv: Vec2, cover: f32) -> Corner {
         let (Look { texture, material, blend, .. }, sprite) = (self.look, self.sprite);
         let mut uv = own_uv - material.scroll * sprite.age;
-        let (columns, rows) = (texture.flipbook.columns, texture.flipbook.rows);
-        if columns * rows > 1 {
-            let cells = Vec2::new(columns as f32, rows as f32);
-            let inset = (0.5 * cells / Vec2::new(texture.width as f32, texture.height as f32))
-                .min(Vec2::splat(0.5));
-            let cell = Vec2::new(
-                (sprite.cell % columns) as f32,
-                cells.y - 1.0 - (sprite.cell / columns) as f32,
-            );
-            uv = (cell + own_uv.clamp(inset, 1.0 - inset)) / cells;
+        if texture.flipbook.columns * texture.flipbook.rows > 1 {
+            uv = texture.in_cell(sprite.cell, own_uv);
         }
         let mut color = Vec4::from(sprite.color);
         color.w = color.w.min(1.0) * if material.erosion.is_some() { 1.0 } else { cover };

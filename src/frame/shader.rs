@@ -45,8 +45,6 @@ pub struct Shader {
     pub(crate) inputs: Vec<ShaderInput>,
     /// The rows of `dps_curves`.
     pub(crate) curves: Vec<Curve>,
-    /// Whether it was written in Lua.
-    pub(crate) is_traced: bool,
     /// `Set` replaces them, so that frames keep those that they were drawn with.
     uniforms: Mutex<Option<Arc<Uniforms>>>,
     _charge: Charge,
@@ -56,23 +54,14 @@ impl Shader {
     pub(crate) fn new(
         file: String,
         source: String,
-        is_traced: bool,
         inputs: Vec<ShaderInput>,
         curves: Vec<Curve>,
         uniforms: Uniforms,
         charge: Charge,
     ) -> Arc<Self> {
         let id = fingerprint((&source, curves.iter().map(|curve| curve.id).collect::<Vec<_>>()));
-        let shader = Self {
-            id,
-            file,
-            source,
-            is_traced,
-            inputs,
-            curves,
-            uniforms: Mutex::default(),
-            _charge: charge,
-        };
+        let shader =
+            Self { id, file, source, inputs, curves, uniforms: Mutex::default(), _charge: charge };
         shader.set_uniforms(uniforms);
         Arc::new(shader)
     }

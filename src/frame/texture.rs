@@ -1,8 +1,12 @@
 //! Pictures, and how they are read.
 
 use std::hash::Hash;
+use std::ops::Add;
 use std::sync::{Arc, OnceLock};
 
+use glam::Vec2;
+
+pub use crate::base::bitmap::Wrap;
 use crate::base::bitmap::{Bitmap, BitmapView};
 use crate::base::error::Result;
 use crate::base::fingerprint::fingerprint;
@@ -42,18 +46,29 @@ impl Flipbook {
     }
 }
 
-/// What lies beyond a texture's edges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Wrap {
-    /// The texture again.
-    Repeat,
-    /// Its outermost pixels.
-    Clamp,
+/// How far something has played whatever flipbook it is drawn with.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Playhead {
+    pub age: f32,
+    pub life: f32,
+    /// The cells by which it is moved on.
+    pub frame: f32,
+}
+
+impl Add for Playhead {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            age: self.age + other.age,
+            life: self.life + other.life,
+            frame: self.frame + other.frame,
+        }
+    }
 }
 
 /// How a texture is read between the centres of its pixels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Filter {
     /// Smoothly.
@@ -69,10 +84,20 @@ pub enum Filter {
 pub struct Sampling {
     /// With `None` it repeats on a mesh, and is clamped elsewhere.
     pub wrap: Option<Wrap>,
+    /// Takes the place of `wrap` above and below it.
+    pub wrap_v: Option<Wrap>,
     /// Between its pixels.
     pub filter: Filter,
     /// Whether each cell of a flipbook fades into the next.
     pub blend_frames: bool,
+}
+
+impl Sampling {
+    /// The wraps across and up, for a use in which this one is the `usual`.
+    pub fn wraps(&self, usual: Wrap) -> [Wrap; 2] {
+        let across = self.wrap.unwrap_or(usual);
+        [across, self.wrap_v.unwrap_or(across)]
+    }
 }
 
 /// An image.
@@ -93,6 +118,8 @@ pub struct Texture {
     pub flipbook: Flipbook,
     /// How it is read.
     pub sampling: Sampling,
+    /// What was asked for and is not in it, such as a character that the font lacks.
+    pub warnings: Vec<String>,
     /// Made when it first becomes a shape.
     density: OnceLock<Arc<ImageDensity>>,
     _charge: Option<Charge>,
@@ -106,10 +133,20 @@ impl Texture {
         sampling: Sampling,
         charge: Option<Charge>,
     ) -> Arc<Self> {
+        Self::unshared(width, pixels, flipbook, sampling, charge).into()
+    }
+
+    pub(crate) fn unshared(
+        width: u32,
+        pixels: Vec<[u8; 4]>,
+        flipbook: Flipbook,
+        sampling: Sampling,
+        charge: Option<Charge>,
+    ) -> Self {
         let (id, height) =
             (fingerprint((width, pixels.as_flattened())), pixels.len() as u32 / width);
         let opaque = pixels.iter().all(|pixel| pixel[3] == u8::MAX);
-        Arc::new(Self {
+        Self {
             id,
             width,
             height,
@@ -117,9 +154,26 @@ impl Texture {
             opaque,
             flipbook,
             sampling,
+            warnings: Vec::new(),
             density: OnceLock::new(),
             _charge: charge,
-        })
+        }
+    }
+
+    /// The cell that shows, if it has several. A fraction is the share of the next.
+    pub(crate) fn cell(&self, Playhead { age, life, frame }: Playhead) -> Option<f32> {
+        let has_cells = self.flipbook.columns * self.flipbook.rows > 1;
+        has_cells.then(|| self.flipbook.cell(age, life, frame, self.sampling.blend_frames))
+    }
+
+    /// Where a place within a cell lies in the whole. It stays half a pixel from the cell's neighbours.
+    pub(crate) fn in_cell(&self, cell: u32, uv: Vec2) -> Vec2 {
+        let Flipbook { columns, rows, .. } = self.flipbook;
+        let cells = Vec2::new(columns as f32, rows as f32);
+        let size = Vec2::new(self.width as f32, self.height as f32);
+        let inset = (0.5 * cells / size).min(Vec2::splat(0.5));
+        let corner = Vec2::new((cell % columns) as f32, cells.y - 1.0 - (cell / columns) as f32);
+        (corner + uv.clamp(inset, 1.0 - inset)) / cells
     }
 
     /// Its bytes as a GPU wants them for a [`DrawVertex`](super::DrawVertex): the bottom row first. `times_alpha`
@@ -145,12 +199,11 @@ impl Texture {
 
 impl Bitmap for Texture {
     fn view(&self) -> BitmapView<'_> {
-        let Sampling { wrap, filter, .. } = self.sampling;
         BitmapView {
             pixels: &self.pixels,
             size: [self.width, self.height],
-            repeats: wrap == Some(Wrap::Repeat),
-            is_smooth: filter == Filter::Linear,
+            wraps: self.sampling.wraps(Wrap::Clamp),
+            is_smooth: self.sampling.filter == Filter::Linear,
         }
     }
 }

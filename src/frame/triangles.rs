@@ -4,7 +4,7 @@ use glam::{Mat3A, Vec2, Vec3, Vec4};
 
 use super::pieces::Piece;
 use super::vertex::{Corner, Eye, MaterialVertex};
-use super::{Blend, Primitive, Vertex};
+use super::{Primitive, Vertex};
 
 /// Lines and points become quads of about a pixel.
 pub fn of(piece: &Piece, eye: &Eye, triangles: &mut Vec<[Corner; 3]>) {
@@ -13,11 +13,16 @@ pub fn of(piece: &Piece, eye: &Eye, triangles: &mut Vec<[Corner; 3]>) {
     let Mat3A { x_axis: x, y_axis: y, z_axis: z } = to_view.matrix3;
     // The inverse transpose but for scale, which exists even for a flattened mesh.
     let for_normals = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
-    let is_lit = !(piece.blend == Some(Blend::Additive) && eye.is_lit);
+    let is_lit = piece.is_lit();
+    let flipbook = piece.texture().zip(piece.cell());
     let place = |vertex: &Vertex| to_view.transform_point3(vertex.position.into());
     let corner = |vertex: &Vertex, shift: Vec2| {
         let (at, mut color) =
             (place(vertex), Vec4::from(vertex.color) * Vec4::from(instance.color));
+        if let Some(cutout) = &part.cutout {
+            let is_kept = vertex.color[3] >= cutout.cutoff;
+            color.w = if is_kept { cutout.alpha * instance.color[3] } else { 0.0 };
+        }
         if let Some(normal) =
             (for_normals * Vec3::from(vertex.normal)).try_normalize().filter(|_| is_lit)
         {
@@ -32,14 +37,11 @@ pub fn of(piece: &Piece, eye: &Eye, triangles: &mut Vec<[Corner; 3]>) {
             life: instance.life,
             inputs: instance.inputs,
         };
-        (
-            eye.vertex(
-                at + (shift * eye.pixel(at)).extend(0.0),
-                Vec2::from(vertex.uv) - material.scroll * instance.age,
-                color,
-            ),
-            own,
-        )
+        let uv = match flipbook {
+            Some((texture, cell)) => texture.in_cell(cell as u32, vertex.uv.into()),
+            None => Vec2::from(vertex.uv) - material.scroll * instance.age,
+        };
+        (eye.vertex(at + (shift * eye.pixel(at)).extend(0.0), uv, color), own)
     };
     let vertices =
         &piece.batch.mesh.vertices[part.vertices.start as usize..part.vertices.end as usize];

@@ -1,6 +1,7 @@
 //! Particle Designer's model, as Starling plays a `.pex` and cocos2d a `.plist`.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 
@@ -13,6 +14,11 @@ use super::reader::{Parsed, Reader};
 use super::values::{Keys, Span, Track};
 
 const FRAME: f64 = 1.0 / 60.0;
+/// OpenGL's blend factor.
+const SOURCE_ALPHA: f64 = 770.0;
+/// Where the emitter stood in the editor, and what a player of its dialect passes over too.
+const UNSEEN: [&str; 4] =
+    ["sourcepositionx", "sourcepositiony", "ycoordflipped", "absoluteposition"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -23,7 +29,8 @@ pub enum Dialect {
 #[derive(Default)]
 pub struct Fields {
     /// By names in small letters. One that is no number is an error only if it is needed.
-    numbers: HashMap<String, Parsed<f64>>,
+    numbers: BTreeMap<String, Parsed<f64>>,
+    read: RefCell<BTreeSet<String>>,
     pub texture_name: String,
     pub texture_data: Option<Parsed<Vec<u8>>>,
     pub has_config_name: bool,
@@ -35,6 +42,7 @@ impl Fields {
     }
 
     fn get(&self, name: &str) -> Parsed<f64> {
+        self.read.borrow_mut().insert(name.into());
         self.numbers.get(name).cloned().unwrap_or(Ok(0.0))
     }
 
@@ -89,12 +97,26 @@ impl Fields {
             look: self.look(dialect, is_orbit, reader)?,
             ..Emitter::default()
         };
+        self.warn_of_unused(dialect, reader);
         Ok(Effect {
             tool: if dialect == Dialect::Cocos { "cocos2d" } else { "Particle Designer" },
             is_flat: true,
             prewarm: 0.0,
             emitters: vec![emitter],
         })
+    }
+
+    fn warn_of_unused(&self, dialect: Dialect, reader: &mut Reader) {
+        // A file has the numbers of both modes, and all of the emitter's place.
+        _ = (self.forces(dialect), self.orbit(dialect), self.get("rotationisdir"));
+        let read = self.read.borrow();
+        let is_unused = |name: &str| !read.contains(name) && !UNSEEN.contains(&name);
+        let unused =
+            self.numbers.iter().filter(|(name, value)| is_unused(name) && **value != Ok(0.0));
+        let names: Vec<_> = unused.map(|(name, _)| &**name).collect();
+        if !names.is_empty() {
+            reader.warn("", &format!("these properties are not used: {}", names.join(", ")));
+        }
     }
 
     /// -1 where cocos2d flips the motion.
@@ -182,6 +204,8 @@ impl Fields {
         }
         look.clamps_draws = is_cocos;
         self.blend(&mut look, is_cocos, reader)?;
+        // The players premultiply the texture, so this factor applies its alpha a second time.
+        let is_darkened = self.get("blendfuncsource")? == SOURCE_ALPHA;
         let picture = reader.picture(
             "",
             if self.texture_name.is_empty() { "particle" } else { &self.texture_name },
@@ -192,7 +216,9 @@ impl Fields {
                     reader.read_beside(&self.texture_name)
                 };
                 let file = file.and_then(|bytes| images::decode(&self.texture_name, &bytes));
-                file.or_else(|cause| images::embedded(&self.texture_data.clone().ok_or(cause)??))
+                let image = file
+                    .or_else(|cause| images::embedded(&self.texture_data.clone().ok_or(cause)??))?;
+                Ok(if is_darkened { images::premultiplied(image) } else { image })
             },
         );
         if let Some(picture) = picture {

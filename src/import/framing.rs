@@ -11,11 +11,15 @@ const STEPS: u32 = 120;
 const STRIDE: u32 = 5;
 /// The share of an emitter's places that may lie beyond each side.
 const STRAYS: f64 = 0.02;
+/// The seconds of playing that are framed. To frame all of a long life would make everything too small to see.
+const WATCHED: f64 = 5.0;
 
 /// The two corners of a box round most of what shows.
 pub fn bounds(effect: &Effect) -> [DVec3; 2] {
     let corners = effect.emitters.iter().map(|emitter| {
-        let path: Vec<_> = (0..SAMPLES).flat_map(|sample| path(emitter, sample)).collect();
+        let path: Vec<_> = (0..SAMPLES)
+            .flat_map(|sample| path(emitter, sample, effect.prewarm + WATCHED))
+            .collect();
         [-1.0, 1.0].map(|side| {
             DVec3::from([0, 1, 2].map(|axis| {
                 let mut reaches: Vec<_> = path
@@ -44,8 +48,8 @@ pub fn bounds(effect: &Effect) -> [DVec3; 2] {
     })
 }
 
-/// One particle's places while it shows, each with its radius.
-fn path(emitter: &Emitter, sample: u32) -> Vec<(DVec3, f64)> {
+/// One particle's places while it shows and is no older than `oldest`, each with its radius.
+fn path(emitter: &Emitter, sample: u32, oldest: f64) -> Vec<(DVec3, f64)> {
     // Multiples of roots of primes are spread evenly, and apart from each other.
     let draw = |which: usize| {
         (f64::from(sample + 1)
@@ -73,7 +77,9 @@ fn path(emitter: &Emitter, sample: u32) -> Vec<(DVec3, f64)> {
         emitter.offset[1].at(draw(8)),
         0.0,
     );
-    let dt = at(&emitter.lifetime, draw(2), 3).max(0.0) / f64::from(STEPS);
+    let lifetime = at(&emitter.lifetime, draw(2), 3).max(0.0);
+    let dt = lifetime.min(oldest) / f64::from(STEPS);
+    let watched = (oldest / lifetime).min(1.0);
     let mut velocity = match emitter.motion {
         Motion::Forces(Launch::Fan { speed, angle }, _) => {
             heading(angle.at(draw(4))) * speed.at(draw(5))
@@ -85,7 +91,7 @@ fn path(emitter: &Emitter, sample: u32) -> Vec<(DVec3, f64)> {
         _ => DVec3::ZERO,
     };
     let step = |step: u32| {
-        let (t, before) = (f64::from(step) / f64::from(STEPS), place);
+        let (t, before) = (watched * f64::from(step) / f64::from(STEPS), place);
         match &emitter.motion {
             Motion::Orbit { radius, phase, turn } => {
                 place = -heading(phase.at(draw(4)) + turn.at(draw(5)) * dt * f64::from(step))

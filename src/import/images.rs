@@ -43,14 +43,15 @@ pub fn from_base64(text: &str) -> Parsed<Vec<u8>> {
         .map_err(|cause| format!("its data is damaged: {cause}"))
 }
 
-/// Particle Designer gzips the file of a picture.
+/// Particle Designer gzips the file of a picture, and other editors use zlib or nothing.
 pub fn embedded(packed: &[u8]) -> Parsed<RgbaImage> {
+    let unpacker: Box<dyn Read> = match packed {
+        [0x1f, 0x8b, ..] => Box::new(flate2::read::GzDecoder::new(packed)),
+        [method, ..] if method & 0x8f == 8 => Box::new(flate2::read::ZlibDecoder::new(packed)),
+        _ => return decode("", packed),
+    };
     let mut bytes = Vec::new();
-    if !packed.starts_with(&[0x1f, 0x8b]) {
-        return decode("", packed);
-    }
-    let size =
-        flate2::read::GzDecoder::new(packed).take(LARGEST_UNPACKED + 1).read_to_end(&mut bytes);
+    let size = unpacker.take(LARGEST_UNPACKED + 1).read_to_end(&mut bytes);
     if size.map_err(|cause| format!("its data is damaged: {cause}"))? as u64 > LARGEST_UNPACKED {
         return Err(format!(
             "it unpacks to more than the limit of {} MiB",
@@ -58,6 +59,14 @@ pub fn embedded(packed: &[u8]) -> Parsed<RgbaImage> {
         ));
     }
     decode("", &bytes)
+}
+
+pub fn premultiplied(mut image: RgbaImage) -> RgbaImage {
+    for image::Rgba([r, g, b, a]) in image.pixels_mut() {
+        [*r, *g, *b] =
+            [*r, *g, *b].map(|channel| ((u32::from(channel) * u32::from(*a) + 127) / 255) as u8);
+    }
+    image
 }
 
 pub fn unpremultiply(image: &mut RgbaImage) {

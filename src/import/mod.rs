@@ -28,7 +28,7 @@ const LARGEST_FILE: usize = 32 * MIB;
 
 pub struct Imported {
     pub script: String,
-    /// PNG files, by name.
+    /// PNG files and models, by name.
     pub textures: Vec<(String, Vec<u8>)>,
     /// What could not be carried over.
     pub warnings: Vec<String>,

@@ -181,6 +181,8 @@ pub enum Shape {
     Sphere,
     Cube,
     Cylinder,
+    /// In a file of this name.
+    Model(String),
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -211,6 +213,8 @@ pub struct Look {
     /// Unless it is the width times `aspect.y`.
     pub height: Option<Track>,
     pub aspect: DVec3,
+    /// The point of a sprite that is at the particle, in widths and heights from its centre.
+    pub pivot: [f64; 2],
     pub rotation: Track,
     /// Times the age, this is added to the rotation.
     pub spin: Track,
@@ -252,6 +256,7 @@ impl Default for Look {
             softness: 0.0,
             size,
             height,
+            pivot: [0.0; 2],
             aspect: DVec3::ONE,
             rotation,
             spin,

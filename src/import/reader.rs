@@ -129,7 +129,19 @@ impl<'a> Reader<'a> {
                 "the textures have more than the limit of {MOST_PIXELS} pixels in all"
             ));
         }
-        let (name, mut png) = (file_name(name), Vec::new());
+        let mut png = Vec::new();
+        image
+            .write_to(&mut Cursor::new(&mut png), ImageFormat::Png)
+            .map_err(|cause| cause.to_string())?;
+        Ok(Picture {
+            file: self.keep_file(name, "png", png),
+            size: [image.width(), image.height()],
+        })
+    }
+
+    /// Adds a file to those that go beside the script, and gives the name that it has there.
+    pub fn keep_file(&mut self, name: &str, extension: &str, bytes: Vec<u8>) -> String {
+        let name = file_name(name);
         let stem = slug(name.rsplit_once('.').map_or(name, |(stem, _)| stem), "texture");
         // Windows keeps some short names for its devices.
         let stem = if matches!(
@@ -140,18 +152,22 @@ impl<'a> Reader<'a> {
         } else {
             stem
         };
-        let mut names =
-            (1..).map(
-                |copy| if copy == 1 { format!("{stem}.png") } else { format!("{stem}_{copy}.png") },
-            );
+        let mut names = (1..).map(|copy| {
+            if copy == 1 {
+                format!("{stem}.{extension}")
+            } else {
+                format!("{stem}_{copy}.{extension}")
+            }
+        });
+        let same = |(file, own): &&(String, Vec<u8>)| *own == bytes && file.starts_with(&stem);
+        if let Some((file, _)) = self.files.iter().find(same) {
+            return file.clone();
+        }
         let file = names
             .find(|file| self.files.iter().all(|(taken, _)| taken != file))
             .unwrap_or_default();
-        image
-            .write_to(&mut Cursor::new(&mut png), ImageFormat::Png)
-            .map_err(|cause| cause.to_string())?;
-        self.files.push((file.clone(), png));
-        Ok(Picture { file, size: [image.width(), image.height()] })
+        self.files.push((file.clone(), bytes));
+        file
     }
 
     pub fn finish(self) -> (Vec<(String, Vec<u8>)>, Vec<String>) {

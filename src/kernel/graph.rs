@@ -66,10 +66,18 @@ impl<Input: Copy + Eq + Hash> Graph<Input> {
             return Ok(*term);
         }
         if matches!(node, Node::Apply(..) | Node::Random(_) | Node::Normal(_) | Node::Seeded(_)) {
-            Error::check_limit(self.operations + 1, KERNEL_OPERATIONS, "operations in a kernel or shader")?;
+            Error::check_limit(
+                self.operations + 1,
+                KERNEL_OPERATIONS,
+                "operations in a kernel or shader",
+            )?;
             self.operations += 1;
         }
-        Error::check_limit(self.nodes.len(), 16 * KERNEL_OPERATIONS, "values in a kernel or shader")?;
+        Error::check_limit(
+            self.nodes.len(),
+            16 * KERNEL_OPERATIONS,
+            "values in a kernel or shader",
+        )?;
         self.nodes.push(node);
         Ok(*self.known.entry(node).or_insert(Term(self.nodes.len() - 1)))
     }

@@ -18,7 +18,7 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{Window, WindowAttributes};
 
-use super::{Failure, Result};
+use super::{Failure, Result, strict};
 
 const ADVICE: &str = "Update the graphics driver, or install Mesa (on Debian: libegl1 and libgl1-mesa-dri). \
     `dps-run sim` and `dps-run check` need no OpenGL";
@@ -112,13 +112,19 @@ pub struct Offscreen {
 
 /// Through EGL where there is one, which needs no display; or else in a hidden window.
 pub fn offscreen() -> Result<Offscreen> {
+    let strict = strict::attributes()?;
     #[cfg(all(unix, not(target_os = "macos")))]
-    let cause = match guarded(egl::context) {
+    let cause = match guarded(|| egl::context(strict.as_ref())) {
         Ok(context) => return Ok(Offscreen { context, _window: None }),
         Err(cause) => cause,
     };
     #[cfg(not(all(unix, not(target_os = "macos"))))]
     let cause = "there is no desktop";
+    if strict.is_some() {
+        return Err(Failure::Other(format!(
+            "cannot get the context that DPS_GL asks for: {cause}"
+        )));
+    }
     let event_loop = event_loop()
         .map_err(|_| Failure::Other(format!("cannot get OpenGL 3.3: {cause}. {ADVICE}")))?;
     let (window, display) = open(Window::default_attributes().with_visible(false), |builder| {
@@ -169,29 +175,34 @@ mod egl {
     }
 
     /// On the first device that works. EGL lists real GPUs before software.
-    pub fn context() -> Result<Rc<Context>, Box<dyn Error>> {
+    pub fn context(
+        strict: Option<&ContextAttributesBuilder>,
+    ) -> Result<Rc<Context>, Box<dyn Error>> {
         let mut result = Err("EGL has no device".into());
         for device in Device::query_devices()? {
-            result = result.or_else(|_| on(&device));
+            result = result.or_else(|_| on(&device, strict));
         }
         result
     }
 
-    fn on(device: &Device) -> Result<Rc<Context>, Box<dyn Error>> {
+    fn on(
+        device: &Device,
+        strict: Option<&ContextAttributesBuilder>,
+    ) -> Result<Rc<Context>, Box<dyn Error>> {
         let template =
             ConfigTemplateBuilder::new().with_surface_type(ConfigSurfaceTypes::empty()).build();
+        let (attributes, listener) = match strict {
+            Some(attributes) => (attributes.clone().build(None), strict::listener()),
+            None => (core_3_3(None), glium::debug::DebugCallbackBehavior::Ignore),
+        };
         // SAFETY: no raw display or window is involved, and the context is current when glium gets it.
         unsafe {
             let display = Display::with_device(device, None)?;
             let config =
                 display.find_configs(template)?.next().ok_or("EGL has no configuration")?;
             let context =
-                display.create_context(&config, &core_3_3(None))?.make_current_surfaceless()?;
-            Ok(Context::new(
-                Surfaceless(context),
-                true,
-                glium::debug::DebugCallbackBehavior::Ignore,
-            )?)
+                display.create_context(&config, &attributes)?.make_current_surfaceless()?;
+            Ok(Context::new(Surfaceless(context), true, listener)?)
         }
     }
 }

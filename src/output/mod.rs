@@ -6,10 +6,12 @@
 
 pub mod context;
 mod failure;
+pub mod inputs;
 pub mod interrupt;
 pub mod picture;
 mod pixel;
 pub mod staged;
+pub mod strict;
 #[cfg(test)]
 mod tests;
 

@@ -11,9 +11,6 @@ use super::staged::Staged;
 use crate::frame::{Camera, Frame, Viewport};
 use crate::render::{Background, Presenter};
 
-/// The keyword and the text by which an export knows a PNG file for its own.
-pub const SIGNATURE: (&str, &str) = ("Software", "dps");
-
 /// A picture's size, and whether it keeps its alpha.
 #[derive(Clone, Copy, Debug)]
 pub struct Format {
@@ -93,7 +90,6 @@ impl Format {
 
     pub fn png<W: Write>(self, file: W) -> png::Encoder<'static, W> {
         let mut encoder = png::Encoder::new(file, self.width, self.height);
-        _ = encoder.add_text_chunk(SIGNATURE.0.into(), SIGNATURE.1.into());
         encoder.set_color(if self.transparent {
             png::ColorType::Rgba
         } else {

@@ -45,6 +45,10 @@ impl Staged {
         &self.temporary
     }
 
+    pub fn destination(&self) -> &Path {
+        &self.destination
+    }
+
     pub fn failed(&self, cause: impl std::fmt::Display) -> Failure {
         Failure::file(&self.destination, cause)
     }

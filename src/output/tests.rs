@@ -3,9 +3,9 @@
 use glam::{Mat4, Vec3, Vec4};
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::texture::DepthTexture2d;
-use glium::{Rect, Surface, Texture2d};
+use glium::{CapabilitiesSource, Rect, Surface, Texture2d};
 
-use super::context;
+use super::{context, strict};
 use crate::frame::{Frame, View};
 use crate::lua::{Effect, Options, Script};
 use crate::render::{RenderOptions, Renderer};
@@ -66,8 +66,26 @@ fn a_frame_is_drawn_as_the_options_say() {
     let soft = square("dps.Color3f(1, 1, 1) dps.Softness(2.5)");
     assert_eq!(draw(soft, 1.0, RenderOptions { depth: Some(&wall), ..usual }), [48; 2]);
 
+    // The same with an endless far plane, and reversed where the context has `glClipControl`.
+    let endless = |z_axis: Vec4, w_axis: Vec4| {
+        let (frame, _) = square("dps.Color3f(1, 1, 1) dps.Softness(2)");
+        let projection = Mat4::from_cols(Vec4::X, Vec4::Y, z_axis, w_axis);
+        (frame, View { view: Mat4::from_translation(Vec3::NEG_Z), projection })
+    };
+    let sky = depth_of(1.0);
+    let view = endless(Vec4::new(0.0, 0.0, -1.0, -1.0), Vec4::NEG_Z * 0.2);
+    assert_eq!(draw(view, 1.0, RenderOptions { depth: Some(&sky), ..usual }), [252; 2]);
+    if gl.get_extensions().gl_arb_clip_control {
+        for (depth, red) in [(0.0, 252), (0.1 / 1.8, 100)] {
+            let wall = depth_of(depth);
+            let options = RenderOptions { zero_to_one_depth: true, depth: Some(&wall), ..reversed };
+            assert_eq!(draw(endless(Vec4::NEG_W, Vec4::Z * 0.1), depth, options), [red; 2]);
+        }
+    }
+
     let scene = Texture2d::empty(gl, SIDE, SIDE).unwrap();
     scene.as_surface().clear_color(1.0, 0.0, 0.0, 1.0);
     let haze = square("dps.Texture(dps.GLOW) dps.Distort(0.1)");
     assert_eq!(draw(haze, 1.0, RenderOptions { color: Some(&scene), ..usual }), [252; 2]);
+    assert!(strict::check().is_ok());
 }

@@ -105,7 +105,8 @@ pub struct Batches {
 }
 
 impl Batches {
-    pub fn arrange(&mut self, frame: &Frame, view: &View, height: f32) {
+    /// Without `has_points`, what would be a point is a quad.
+    pub fn arrange(&mut self, frame: &Frame, view: &View, height: f32, has_points: bool) {
         self.pack_loose(frame);
         let order = frame.stage.order;
         self.find_needs(&frame.looks, order);
@@ -130,6 +131,7 @@ impl Batches {
                         || look.pivot != Vec2::ZERO
                         || matches!(look.kind, SpriteKind::Upright | SpriteKind::Free));
                 let is_point = look.kind == SpriteKind::Point
+                    && has_points
                     && !is_ribbon
                     && !is_shaped
                     && !look.material.is_rich();

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock, Weak};
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use glium::backend::Context;
 use glium::texture::{
     ClientFormat, MipmapsOption, RawImage2d, SrgbFormat, SrgbTexture2d, UncompressedFloatFormat,
@@ -105,7 +105,7 @@ impl Textures {
                 let is_shaded =
                     batch.materials.get(index).is_some_and(|material| material.shader.is_some());
                 batch.texture_of(part).map_or(Ok(()), |texture| {
-                    self.ensure(context, texture, encoding(is_shaded), false)
+                    self.ensure(context, texture, encoding(is_shaded), true)
                 })?;
             }
             batch.materials.iter().try_for_each(|material| {
@@ -177,21 +177,17 @@ impl Textures {
         self.read(key(texture, encoding, false), texture.sampling, usual)
     }
 
-    pub fn for_sprite(
-        &self,
-        texture: &Texture,
-        encoding: Encoding,
-        usual: Wrap,
-    ) -> UniformValue<'_> {
+    /// Likewise, but a flipbook's cells are kept apart.
+    pub fn by_cell(&self, texture: &Texture, encoding: Encoding, usual: Wrap) -> UniformValue<'_> {
         self.read(key(texture, encoding, true), texture.sampling, usual)
     }
 
     fn read(&self, key: u64, sampling: Sampling, usual: Wrap) -> UniformValue<'_> {
-        let wrap = if sampling.wrap.unwrap_or(usual) == Wrap::Repeat {
-            SamplerWrapFunction::Repeat
-        } else {
-            SamplerWrapFunction::Clamp
-        };
+        let [across, up] = sampling.wraps(usual).map(|wrap| match wrap {
+            Wrap::Repeat => SamplerWrapFunction::Repeat,
+            Wrap::Clamp => SamplerWrapFunction::Clamp,
+            Wrap::Mirror => SamplerWrapFunction::Mirror,
+        });
         let (minify_filter, magnify_filter) = match sampling.filter {
             Filter::Linear => {
                 (MinifySamplerFilter::LinearMipmapNearest, MagnifySamplerFilter::Linear)
@@ -201,7 +197,7 @@ impl Textures {
             }
         };
         let behavior = Some(SamplerBehavior {
-            wrap_function: (wrap, wrap, wrap),
+            wrap_function: (across, up, across),
             minify_filter,
             magnify_filter,
             ..SamplerBehavior::default()

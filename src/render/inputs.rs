@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use glium::backend::Context;
+use glium::draw_parameters::ClipControlDepth;
 use glium::texture::DepthTexture2d;
 use glium::uniforms::{UniformValue, Uniforms};
 use glium::{
@@ -23,6 +24,8 @@ pub struct RenderOptions<'a> {
     pub linear: bool,
     /// The view's projection gives what is nearer the greater depth.
     pub reversed_depth: bool,
+    /// The projection is for `glClipControl` with `GL_ZERO_TO_ONE`, as is usual with reversed depth.
+    pub zero_to_one_depth: bool,
     /// The depth of the game's scene, for `Softness` and `Distort`. It has the target's size, and is not the
     /// target's own buffer.
     pub depth: Option<&'a DepthTexture2d>,
@@ -44,6 +47,8 @@ pub struct PassInputs<'a> {
     pub images: &'a [usize],
     /// Of the frame's own solids.
     pub solid_depth: Option<&'a DepthTexture2d>,
+    /// That is twice as wide and high as the target, which has several samples in a pixel.
+    pub is_depth_fine: bool,
 }
 
 /// For shaders that write premultiplied colour.
@@ -76,6 +81,10 @@ impl<'a> PassInputs<'a> {
             blend: blend.map(blending).unwrap_or_default(),
             depth: if self.test_depth { depth } else { Depth::default() },
             viewport: Some(self.viewport),
+            clip_control_depth: match self.options.zero_to_one_depth {
+                true => ClipControlDepth::ZeroToOne,
+                false => ClipControlDepth::NegativeOneToOne,
+            },
             ..DrawParameters::default()
         }
     }

@@ -26,11 +26,12 @@ pub struct Features {
     glossy: bool,
     /// It needs the depth of the frame's solids, and of the game's.
     depths: [bool; 2],
+    fine_depth: bool,
     inputs: bool,
 }
 
 impl Features {
-    pub fn switches(self) -> [(&'static str, bool); 12] {
+    pub fn switches(self) -> [(&'static str, bool); 13] {
         [
             ("LINEAR", self.linear),
             ("RICH", self.rich),
@@ -43,6 +44,7 @@ impl Features {
             ("GLOSSY", self.glossy),
             ("OWN_DEPTH", self.depths[0]),
             ("GAME_DEPTH", self.depths[1]),
+            ("FINE_DEPTH", self.fine_depth),
             ("INPUTS", self.inputs),
         ]
     }
@@ -74,6 +76,7 @@ impl<'a> Shading<'a> {
             glossy: is_lit && material.gloss > 0.0,
             depths: [inputs.solid_depth, inputs.options.depth]
                 .map(|depth| depth.is_some() && (self.is_soft || distorts)),
+            fine_depth: inputs.is_depth_fine && (self.is_soft || distorts),
             inputs: self.shader.is_some_and(|shader| !shader.inputs.is_empty()),
         }
     }
@@ -88,6 +91,8 @@ impl<'a> Shading<'a> {
                 values.add(name, UniformValue::DepthTexture2d(depth, Some(unfiltered())))
             });
         }
+        let to_clip = if inputs.options.zero_to_one_depth { [1.0, 0.0] } else { [2.0, -1.0] };
+        values.add("dps_depth_to_clip", UniformValue::Vec2(to_clip));
         if self.is_lit {
             inputs.lights.uniforms().for_each(|(name, value)| values.add(name, value));
         }

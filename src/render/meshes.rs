@@ -12,13 +12,14 @@ use glium::{IndexBuffer, Surface, VertexBuffer, implement_vertex};
 use rustc_hash::FxHashMap;
 
 use super::Result;
+use super::atlas::Atlas;
 use super::cache::{Cache, Encoding};
 use super::error::driver;
 use super::inputs::PassInputs;
 use super::material::Shading;
 use super::programs::{Geometry, Programs};
 use crate::frame::pieces::Piece;
-use crate::frame::{Blend, Frame, Mesh, Primitive, Vertex, Wrap};
+use crate::frame::{Frame, Mesh, Primitive, Vertex, Wrap};
 
 #[derive(Clone, Copy)]
 struct Corner {
@@ -34,11 +35,11 @@ struct Placed {
     columns: [[f32; 3]; 3],
     place: [f32; 3],
     tint: [f32; 4],
-    age_and_life: [f32; 2],
+    age_life_and_cell: [f32; 3],
     first_inputs: [f32; 4],
     last_inputs: [f32; 4],
 }
-implement_vertex!(Placed, columns, place, tint, age_and_life, first_inputs, last_inputs);
+implement_vertex!(Placed, columns, place, tint, age_life_and_cell, first_inputs, last_inputs);
 
 /// A mesh on the GPU. Corners that repeat are stored once, and so are shaded once.
 struct Buffers {
@@ -111,7 +112,9 @@ impl MeshPass {
             };
             let copies = run(&|piece| piece.part.vertices == first.part.vertices);
             let parts = if copies == 1 {
-                run(&|piece| std::ptr::eq(piece.instance, first.instance))
+                run(&|piece| {
+                    std::ptr::eq(piece.instance, first.instance) && piece.cell() == first.cell()
+                })
             } else {
                 1
             };
@@ -129,11 +132,11 @@ impl MeshPass {
         copies: &[Piece],
         parts: &[Piece],
     ) -> Result<()> {
-        let placed = copies.iter().map(|Piece { instance, .. }| Placed {
+        let placed = copies.iter().map(|piece @ Piece { instance, .. }| Placed {
             columns: instance.transform.matrix3.to_cols_array_2d(),
             place: instance.transform.translation.into(),
             tint: instance.color,
-            age_and_life: [instance.age, instance.life],
+            age_life_and_cell: [instance.age, instance.life, piece.cell().unwrap_or(0.0)],
             first_inputs: instance.inputs.as_chunks().0[0],
             last_inputs: instance.inputs.as_chunks().0[1],
         });
@@ -149,26 +152,34 @@ impl MeshPass {
             Primitive::Triangles => PrimitiveType::TrianglesList,
         };
         let (material, blend) = (first.material, first.blend.unwrap_or_default());
-        // What adds light is itself a light, in a scene that has any.
-        let is_lit = !(blend == Blend::Additive && inputs.lights.are_set());
         let shading = Shading {
             material,
             shader: material.shader.as_ref(),
             blend,
-            is_lit,
+            is_lit: first.is_lit(),
             // An opaque solid is what others fade against, so it is never soft itself.
             is_soft: material.softness > 0.0 && first.blend.is_some(),
         };
         let mut values = shading.values(inputs);
         if let Some(texture) = first.texture() {
+            let encoding = Encoding::of(inputs.options.linear, shading.shader.is_some());
+            values.add("dps_image", inputs.textures.by_cell(texture, encoding, Wrap::Repeat));
+        }
+        let flipbook = first.texture().filter(|texture| Atlas::of(texture).is_flipbook());
+        if let Some(texture) = flipbook {
+            let atlas = Atlas::of(texture);
+            let [width, height] = atlas.size;
+            let repeats = texture.sampling.wraps(Wrap::Repeat).map(|wrap| wrap != Wrap::Clamp);
+            values.add("dps_book", UniformValue::Vec2(atlas.cells.map(|count| count as f32)));
             values.add(
-                "dps_image",
-                inputs.textures.sampler(
-                    texture,
-                    Encoding::of(inputs.options.linear, shading.shader.is_some()),
-                    Wrap::Repeat,
-                ),
+                "dps_atlas",
+                UniformValue::Vec3([width, height, atlas.last_level()].map(|number| number as f32)),
             );
+            values.add("dps_repeats", UniformValue::Vec2(repeats.map(f32::from)));
+        }
+        if let Some(cutout) = &first.part.cutout {
+            values.add("dps_cutoff", UniformValue::Float(cutout.cutoff));
+            values.add("dps_kept_alpha", UniformValue::Float(cutout.alpha));
         }
         values.add("dps_time", UniformValue::Float(first.batch.time));
         values.add("dps_softness", UniformValue::Float(material.softness));
@@ -191,6 +202,8 @@ impl MeshPass {
             .map_or_else(list, Ok)?;
         let geometry = Geometry::Mesh {
             textured: first.texture().is_some(),
+            flipbook: flipbook.is_some(),
+            cutout: first.part.cutout.is_some(),
             has_faces,
             only_solid: first.is_partly_solid.then_some(first.blend.is_none()),
         };

@@ -107,6 +107,9 @@ pub enum Background {
 }
 
 pub struct Presenter {
+    /// As in [`RenderOptions`], for the views that it is given.
+    pub reversed_depth: bool,
+    pub zero_to_one_depth: bool,
     renderer: Renderer,
     /// The passes of `post.frag`, by the switches that they were compiled with.
     programs: FxHashMap<String, Rc<Program>>,
@@ -140,6 +143,8 @@ fn cover(
 impl Presenter {
     pub fn new(facade: &impl Facade) -> Result<Self> {
         Ok(Self {
+            reversed_depth: false,
+            zero_to_one_depth: false,
             renderer: Renderer::new(facade)?,
             programs: FxHashMap::default(),
             targets: None,
@@ -275,10 +280,15 @@ impl Presenter {
             None,
             Some(backdrop.map_or(Vec4::ZERO, |color| color.extend(1.0)).into()),
             false,
-            has_solids.then_some(1.0),
+            has_solids.then_some(f32::from(!self.reversed_depth)),
             None,
         );
-        let options = RenderOptions { linear: frame.stage.linear, ..RenderOptions::default() };
+        let options = RenderOptions {
+            linear: frame.stage.linear,
+            reversed_depth: self.reversed_depth,
+            zero_to_one_depth: self.zero_to_one_depth,
+            ..RenderOptions::default()
+        };
         let drawn = self.renderer.draw_scene(&mut scene, frame, view, &options, has_solids);
         if targets.multisampled.is_some() {
             scene.fill(&targets.scene.as_surface(), MagnifySamplerFilter::Nearest);

@@ -74,6 +74,8 @@ pub enum Geometry {
     /// `only_solid` is set where some pixels of a mesh are solid and others are not, and says which to draw.
     Mesh {
         textured: bool,
+        flipbook: bool,
+        cutout: bool,
         has_faces: bool,
         only_solid: Option<bool>,
     },
@@ -119,9 +121,11 @@ fn compile(
                 include_str!("shaders/quad.frag"),
             ],
         ),
-        Geometry::Mesh { textured, has_faces, only_solid } => (
+        Geometry::Mesh { textured, flipbook, cutout, has_faces, only_solid } => (
             vec![
                 ("TEXTURED", textured),
+                ("FLIPBOOK", flipbook),
+                ("CUTOUT", cutout),
                 ("FACES", has_faces),
                 ("ONLY_SOLID", only_solid == Some(true)),
                 ("ONLY_CLEAR", only_solid == Some(false)),

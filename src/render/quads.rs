@@ -7,7 +7,7 @@ use glium::backend::Context;
 use glium::index::{NoIndices, PrimitiveType};
 use glium::uniforms::UniformValue;
 use glium::vertex::EmptyVertexAttributes;
-use glium::{IndexBuffer, Surface};
+use glium::{Api, IndexBuffer, Profile, Surface};
 
 use super::Result;
 use super::batches::{Batches, IMAGES, Run};
@@ -55,7 +55,10 @@ impl QuadPass {
         view: &View,
         height: f32,
     ) -> Result<()> {
-        batches.arrange(frame, view, height);
+        // A compatibility context gives a point no coordinates without `GL_POINT_SPRITE`, which glium cannot set.
+        let has_points = context.get_opengl_version().0 == Api::GlEs
+            || matches!(context.get_opengl_profile(), Some(Profile::Core));
+        batches.arrange(frame, view, height, has_points);
         if batches.order(frame).all(<[u32]>::is_empty) {
             return Ok(());
         }
@@ -106,7 +109,7 @@ impl QuadPass {
             for (name, look) in IMAGES.into_iter().zip(&inputs.images[first_image..=last_image]) {
                 let look = &inputs.frame.looks[*look];
                 let encoding = Encoding::of(inputs.options.linear, look.shader.is_some());
-                values.add(name, inputs.textures.for_sprite(&look.texture, encoding, wrap));
+                values.add(name, inputs.textures.by_cell(&look.texture, encoding, wrap));
             }
             for (name, latest) in [
                 ("dps_columns", self.column_table.latest()),

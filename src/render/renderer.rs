@@ -70,9 +70,8 @@ impl Renderer {
     pub fn new(facade: &impl Facade) -> Result<Self> {
         let context = facade.get_context().clone();
         let Version(api, major, minor) = *context.get_opengl_version();
-        if (major, minor) < (3, 3) && api == Api::Gl
-            || api == Api::GlEs && !cfg!(target_os = "emscripten")
-        {
+        let least = if api == Api::Gl { (3, 3) } else { (3, 0) };
+        if (major, minor) < least {
             return Err(RenderError::Version(context.get_opengl_version_string().into()));
         }
         let painter = Painter {
@@ -144,6 +143,7 @@ impl Renderer {
             test_depth,
             images: &batches.images,
             solid_depth: None,
+            is_depth_fine: false,
         };
         let (pieces, mut calls) = (Pieces::of(frame, view), 0);
         let (solids, passes) =
@@ -157,20 +157,28 @@ impl Renderer {
                 .flat_map(|batch| &batch.materials)
                 .any(|own: &Material| own.softness > 0.0);
         let needs_depth = !pieces.opaque.is_empty() && (is_soft || distorts);
-        self.solid_depth.take_if(|depth| depth.dimensions() != size);
+        let can_be_fine = 2 * size.0.max(size.1) <= allocate::longest_side(context);
+        let scale = if frame.stage.samples > 1 && can_be_fine { 2 } else { 1 };
+        let depth_size = (scale * size.0, scale * size.1);
+        self.solid_depth.take_if(|depth| depth.dimensions() != depth_size);
         self.distortion.take_if(|distortion| distortion.shifts.dimensions() != size);
         if needs_depth {
             let depth =
-                self.solid_depth.take().map_or_else(|| allocate::depth(context, size), Ok)?;
+                self.solid_depth.take().map_or_else(|| allocate::depth(context, depth_size), Ok)?;
             let depth = &*self.solid_depth.insert(depth);
             let mut buffer = SimpleFrameBuffer::depth_only(context, depth).map_err(driver)?;
             buffer.clear_depth(f32::from(!options.reversed_depth));
+            let [left, bottom, width, height] =
+                [viewport.left, viewport.bottom, viewport.width, viewport.height]
+                    .map(|n| scale * n);
+            let viewport = Rect { left, bottom, width, height };
             calls += painter.draw(
                 &mut buffer,
-                &PassInputs { test_depth: true, lights: &Lights::default(), ..inputs },
+                &PassInputs { test_depth: true, viewport, lights: &Lights::default(), ..inputs },
                 &solids,
             )?;
             inputs.solid_depth = Some(depth);
+            inputs.is_depth_fine = scale > 1;
         }
 
         calls += painter.draw(target, &inputs, &solids)?;

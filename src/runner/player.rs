@@ -35,6 +35,8 @@ pub enum News {
 }
 
 pub struct Player {
+    /// The values of the command line.
+    given: Vec<(String, String)>,
     launch: Launch,
     wake: Arc<dyn Fn() + Send + Sync>,
     watcher: Watcher,
@@ -74,6 +76,7 @@ impl Player {
             waker();
         });
         Self {
+            given: launch.options.params.clone(),
             launch,
             wake,
             watcher,
@@ -102,6 +105,7 @@ impl Player {
     pub fn open(&mut self, script: Script) {
         (self.playing, self.kept, self.paused) = (None, Arc::default(), false);
         self.launch.options.params.clear();
+        self.given.clear();
         self.mix = Mix::default();
         self.watcher.follow(script.clone());
         self.load_error = self.load(script).err();
@@ -266,6 +270,13 @@ impl Player {
         self.tuned.retain(|(known, _)| *known != name);
         self.tuned.push((name.clone(), value));
         self.launch.options.params.extend((!is_default).then_some((name, text)));
+    }
+
+    /// Whether a parameter has a value that is neither in the script nor on the command line.
+    pub fn has_unsaved_values(&self) -> bool {
+        let is_declared = |name: &String| self.shot.params.iter().any(|param| param.name == *name);
+        let mut values = self.launch.options.params.iter();
+        values.any(|value| !self.given.contains(value) && is_declared(&value.0))
     }
 
     /// These have their defaults from the next reload on.

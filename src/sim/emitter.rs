@@ -75,8 +75,11 @@ impl Carrier {
             (first.max(0.0), if last >= reached(lifetime) { lifetime.into() } else { last });
         let width = emitter.source.template.mean[Attribute::Size];
         let is_ribbon = emitter.source.template.is_ribbon;
-        let strand =
-            if is_ribbon { Strand::of_carrier(block, lane, from, width) } else { Strand::default() };
+        let strand = if is_ribbon {
+            Strand::of_carrier(block, lane, from, width)
+        } else {
+            Strand::default()
+        };
         let [from, to] =
             [from, block.motion.position.get(lane)].map(|place| place.as_dvec3() - emitter.anchor);
         let displacement = (to - from) / (end - start).max(1e-9);
@@ -96,7 +99,14 @@ impl Carrier {
             let mut totals =
                 [rate * timeline.flowed(first), block.sparse.get(Sparse::ODOMETER, lane).into()];
             timeline.schedule(
-                &SourceStep { times: first..last, begins: start, dt, rate, distance, loop_length: None },
+                &SourceStep {
+                    times: first..last,
+                    begins: start,
+                    dt,
+                    rate,
+                    distance,
+                    loop_length: None,
+                },
                 &mut totals,
                 &mut others,
             );

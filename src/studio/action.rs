@@ -5,6 +5,8 @@ use crate::lua::{Input, Script};
 
 pub enum StudioAction {
     Quit,
+    /// Closes what is open, or else quits.
+    Escape,
     TogglePanel,
     TogglePause,
     Step,

@@ -13,7 +13,7 @@ use crate::lua::{Input, MAIN_FILE, Script};
 fn shortcut(key: &Key) -> Option<StudioAction> {
     let Key::Named(key) = key else { return None };
     Some(match key {
-        NamedKey::Escape => StudioAction::Quit,
+        NamedKey::Escape => StudioAction::Escape,
         NamedKey::Tab => StudioAction::TogglePanel,
         NamedKey::F5 => StudioAction::Restart,
         NamedKey::F6 => StudioAction::TogglePause,
@@ -134,8 +134,8 @@ impl Controls {
             None if self.is_commanded && event.key_without_modifiers() == "s" => {
                 (!event.repeat).then_some(StudioAction::Save)
             }
-            // In a text field, Esc only leaves the field. In the console, Tab completes.
-            Some(StudioAction::Quit | StudioAction::TogglePanel) | None if is_taken => None,
+            // Esc only leaves a text field, or closes a list or a picker. In the console, Tab completes.
+            Some(StudioAction::Escape | StudioAction::TogglePanel) | None if is_taken => None,
             _ if event.repeat => None,
             Some(action) => Some(action),
             None => {

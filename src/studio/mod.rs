@@ -1,13 +1,15 @@
 //! The window: its event loop, and drawing.
 //!
 //! `input` turns each event into an `action`, for the user's `orbit` camera or for the script. `pace` times
-//! the frames. Over the picture go the `notices`, and beside it the `panel`. `save` writes its values into the script.
+//! the frames. Over the picture go the `notices`, and beside it the `panel`. `save` writes its values into the script,
+//! and a `question` comes before they are lost.
 
 mod action;
 mod input;
 mod notices;
 mod pace;
 mod panel;
+mod question;
 mod save;
 
 use std::path::PathBuf;
@@ -28,6 +30,7 @@ use self::input::Controls;
 use self::notices::{LineKind, Notices};
 use self::pace::Pace;
 use self::panel::{Exporter, Panel};
+use self::question::Answer;
 use crate::base::text::escaped_name;
 use crate::frame::orbit::Orbit;
 use crate::lua::ScriptError;
@@ -94,6 +97,8 @@ struct Studio {
     pace: Pace,
     is_covered: bool,
     has_loaded: bool,
+    /// It would lose changes, so it waits for an answer.
+    in_question: Option<StudioAction>,
     outcome: Option<Result<()>>,
 }
 
@@ -123,6 +128,7 @@ pub fn run(
         pace: Pace::new(Instant::now()),
         is_covered: false,
         has_loaded: false,
+        in_question: None,
         outcome: None,
     };
     event_loop
@@ -154,10 +160,41 @@ impl Studio {
     }
 
     fn act(&mut self, action: StudioAction) {
+        let has_changes = self.player.has_unsaved_values() || self.player.shot.has_trials;
+        match action {
+            StudioAction::Quit | StudioAction::Open(_) if has_changes => {
+                self.in_question = Some(action);
+                self.screen.iter().for_each(|screen| screen.window.request_redraw());
+            }
+            action => self.carry_out(action),
+        }
+    }
+
+    fn hear(&mut self, answer: Answer) {
+        let Some(action) = self.in_question.take() else { return };
+        let goes_on = match answer {
+            Answer::Save => {
+                self.carry_out(StudioAction::Save);
+                !self.player.has_unsaved_values()
+            }
+            Answer::Discard => true,
+            Answer::Cancel => false,
+        };
+        if goes_on {
+            self.carry_out(action);
+        }
+        self.screen.iter().for_each(|screen| screen.window.request_redraw());
+    }
+
+    fn carry_out(&mut self, action: StudioAction) {
         let (Some(screen), player) = (&mut self.screen, &mut self.player) else { return };
         let camera = player.shot.frame.stage.camera;
         match action {
             StudioAction::Quit => self.outcome = Some(Ok(())),
+            StudioAction::Escape if self.panel.is_open && self.panel.has_console => {
+                self.panel.has_console = false
+            }
+            StudioAction::Escape => return self.act(StudioAction::Quit),
             StudioAction::TogglePanel => self.panel.is_open ^= true,
             StudioAction::TogglePause => {
                 player.set_paused(!player.is_paused() || player.shot.seeking.is_some())
@@ -210,9 +247,13 @@ impl Studio {
             return;
         };
         let (mut actions, before) = (Vec::new(), screen.picture);
+        let mut answer = None;
         screen.egui.run(&screen.window, |egui| {
             self.panel.show(egui, &mut self.player, &self.notices, &self.orbit, &mut actions);
             self.notices.show(egui, &self.player, self.panel.is_open);
+            if self.in_question.is_some() {
+                answer = question::ask(egui, self.player.playing_script().as_loaded().is_some());
+            }
             let free = egui.available_rect() * egui.pixels_per_point();
             let [corner, end] =
                 [free.min, free.max].map(|point| Vec2::new(point.x, point.y).round());
@@ -261,6 +302,7 @@ impl Studio {
             screen.window.request_redraw();
         }
         actions.into_iter().for_each(|action| self.act(action));
+        answer.into_iter().for_each(|answer| self.hear(answer));
     }
 }
 
@@ -279,7 +321,8 @@ impl ApplicationHandler for Studio {
         let Some(screen) = &mut self.screen else { return };
         match event {
             WindowEvent::RedrawRequested => return self.draw(),
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.outcome = Some(Ok(())),
+            WindowEvent::CloseRequested => return self.act(StudioAction::Quit),
+            WindowEvent::Destroyed => self.outcome = Some(Ok(())),
             WindowEvent::Occluded(is_covered) => self.is_covered = is_covered,
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
                 screen.display.resize(size.into());
@@ -298,7 +341,10 @@ impl ApplicationHandler for Studio {
             screen.window.request_redraw();
         }
         let (picture, takes_mouse) = (screen.picture, self.player.shot.takes_mouse);
+        let is_busy =
+            self.in_question.is_some() || egui::Popup::is_any_open(screen.egui.egui_ctx());
         let is_taken = response.consumed
+            || is_busy
             || input::is_pointer(&event) && screen.egui.egui_ctx().is_pointer_over_area();
         self.controls
             .read(&event, picture, is_taken, takes_mouse)

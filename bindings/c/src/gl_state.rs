@@ -93,7 +93,7 @@ fn integers(name: GLenum) -> [GLint; 4] {
     values
 }
 
-fn integer(name: GLenum) -> u32 {
+pub fn integer(name: GLenum) -> u32 {
     integers(name)[0] as u32
 }
 

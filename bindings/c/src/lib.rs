@@ -11,6 +11,7 @@ mod effects;
 mod events;
 mod files;
 mod gl_state;
+mod gl_target;
 mod instances;
 mod level;
 mod opengl;

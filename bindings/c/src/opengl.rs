@@ -2,7 +2,7 @@
 //!
 //! glium remembers the state that it has set. So the caller's is swapped for that on the way in, and back on the way out.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::{ManuallyDrop, MaybeUninit};
@@ -11,11 +11,12 @@ use std::rc::Rc;
 use engine::bindings::{Background, Presenter};
 use engine::glium::backend::{Backend, Context};
 use engine::glium::debug::DebugCallbackBehavior;
-use engine::glium::{self, Rect, SwapBuffersError};
+use engine::glium::{self, CapabilitiesSource, Rect, SwapBuffersError};
 use engine::{RenderError, RenderOptions};
 
 use crate::arguments::{DpsView, output, required};
-use crate::gl_state::GlState;
+use crate::gl_state::{GlState, integer};
+use crate::gl_target::{TARGET, stand_in};
 use crate::scene::{DpsScene, new_handle, with_scene};
 use crate::status::{DpsStatus, Failure, Result, c_string, guard};
 
@@ -27,7 +28,7 @@ pub type DpsGlLoader = Option<unsafe extern "C" fn(name: *const c_char) -> *mut 
 
 /// The target holds linear light.
 pub const DPS_GL_LINEAR: u32 = 1;
-/// The projection gives what is nearer the greater depth.
+/// The projection gives what is nearer the greater depth. What glClipControl has set is followed, with or without this.
 pub const DPS_GL_REVERSED_DEPTH: u32 = 2;
 /// Replaces the viewport with a finished picture, as dps-run draws it. See dps_use_stage.
 pub const DPS_GL_FINISHED: u32 = 4;
@@ -35,17 +36,8 @@ pub const DPS_GL_FINISHED: u32 = 4;
 struct Borrowed(unsafe extern "C" fn(*const c_char) -> *mut c_void);
 
 thread_local! {
-    /// The caller's framebuffer, which stands in for the window's.
-    static TARGET: Cell<u32> = const { Cell::new(0) };
     /// Those that are left when the thread ends are not dropped, as their contexts may be gone.
     static RENDERERS: ManuallyDrop<RefCell<BTreeMap<DpsRenderer, Renderer>>> = ManuallyDrop::default();
-}
-
-extern "system" fn bind_framebuffer(target: u32, framebuffer: u32) {
-    // SAFETY: glium calls this where it would call OpenGL.
-    unsafe {
-        gl::BindFramebuffer(target, if framebuffer == 0 { TARGET.get() } else { framebuffer })
-    }
 }
 
 // SAFETY: the header has the caller keep the context current during each call.
@@ -55,11 +47,8 @@ unsafe impl Backend for Borrowed {
     }
 
     unsafe fn get_proc_address(&self, name: &str) -> *const c_void {
-        if name == "glBindFramebuffer" {
-            return bind_framebuffer as *const c_void;
-        }
         // SAFETY: a loader takes any name.
-        unsafe { self.0(c_string(name).as_ptr()) }
+        stand_in(name).unwrap_or_else(|| unsafe { self.0(c_string(name).as_ptr()) })
     }
 
     fn get_framebuffer_dimensions(&self) -> (u32, u32) {
@@ -179,8 +168,13 @@ pub extern "C" fn dps_gl_draw(
                 let [left, bottom, width, height] = viewport.map(|number| number.max(0) as u32);
                 let (area, mut options) =
                     (Rect { left, bottom, width, height }, RenderOptions::default());
-                (options.viewport, options.linear, options.reversed_depth) =
-                    (Some(area), flags & DPS_GL_LINEAR != 0, flags & DPS_GL_REVERSED_DEPTH != 0);
+                options.viewport = Some(area);
+                options.linear = flags & DPS_GL_LINEAR != 0;
+                options.reversed_depth = flags & DPS_GL_REVERSED_DEPTH != 0;
+                options.zero_to_one_depth = context.get_extensions().gl_arb_clip_control
+                    && integer(gl::CLIP_DEPTH_MODE) == gl::ZERO_TO_ONE;
+                presenter.reversed_depth = options.reversed_depth;
+                presenter.zero_to_one_depth = options.zero_to_one_depth;
                 // Its drop would panic, so it is finished by hand.
                 let mut target = ManuallyDrop::new(glium::Frame::new(
                     context.clone(),

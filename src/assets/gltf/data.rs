@@ -1,16 +1,19 @@
 //! A glTF file's buffers, accessors and images. Every index and length is checked.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::Range;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use glam::Vec4;
-use gltf::json::accessor::{ComponentType, GenericComponentType};
+use glam::{Mat4, Vec4};
+use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType, sparse};
+use gltf::json::mesh::{Primitive, Semantic};
 use gltf::json::root::Get;
 use gltf::json::validation::Checked;
-use gltf::json::{self, Index, Root};
+use gltf::json::{self, Index, Root, Value};
 use rustc_hash::FxHashMap;
 
 use crate::assets::{decode, picture};
@@ -24,12 +27,17 @@ pub type ReadBeside<'a> = &'a dyn Fn(&str) -> Result<Arc<[u8]>>;
 /// What an item of JSON may take once it is parsed.
 const ITEM_BYTES: usize = 256;
 
-/// The document, a `.glb`'s own buffer, and their memory.
-pub fn parse(
-    file: &str,
-    bytes: &[u8],
-    budget: &Arc<Budget>,
-) -> Result<(Root, Option<Vec<u8>>, Charge)> {
+pub struct Parsed {
+    root: Root,
+    /// As they are written, as the crate keeps none of their extensions.
+    materials: Value,
+    is_animated: bool,
+    /// A `.glb`'s own buffer.
+    blob: Option<Vec<u8>>,
+    _charge: Charge,
+}
+
+pub fn parse(file: &str, bytes: &[u8], budget: &Arc<Budget>) -> Result<Parsed> {
     let broken = |cause: &dyn Display| {
         Error::file(file, format!("it is not glTF 2.0, or it is damaged: {cause}"))
     };
@@ -49,27 +57,44 @@ pub fn parse(
     // Embedded buffers are long strings, which do not grow.
     let items = text.bytes().filter(|byte| matches!(byte, b',' | b'{')).count();
     charge.try_grow(ITEM_BYTES * items + bytes.len())?;
-    let root = json::deserialize::from_str(text.trim_end_matches('\0'))
-        .map_err(|cause| broken(&abridged(&cause.to_string())))?;
-    Ok((root, blob.map(Cow::into_owned), charge))
+    let failed = |cause: json::Error| broken(&abridged(&cause.to_string()));
+    let mut whole: Value =
+        json::deserialize::from_str(text.trim_end_matches('\0')).map_err(failed)?;
+    // The crate would refuse some of these that are valid, and nothing here needs them.
+    let [animations, _] = ["animations", "cameras"].map(|key| whole.as_object_mut()?.remove(key));
+    Ok(Parsed {
+        materials: whole["materials"].clone(),
+        root: json::deserialize::from_value(whole).map_err(failed)?,
+        is_animated: animations.is_some_and(|list| !list[0].is_null()),
+        blob: blob.map(Cow::into_owned),
+        _charge: charge,
+    })
 }
 
-/// A list of numbers or vectors in a buffer.
+/// A list of numbers or vectors.
 pub struct Accessor {
     pub count: usize,
-    buffer: Arc<[u8]>,
-    start: usize,
-    stride: usize,
-    kind: ComponentType,
+    /// With none, all are 0.
+    items: Option<Items>,
+    /// The rising indexes of the items that are replaced, and what replaces them.
+    sparse: Option<(Items, Items)>,
     components: usize,
     is_normalized: bool,
 }
 
-impl Accessor {
-    pub fn component(&self, index: usize, component: usize) -> Option<f64> {
-        let at = (index < self.count)
-            .then(|| self.start + index * self.stride + component * self.kind.size())?;
-        let bytes = &self.buffer[at..];
+/// Evenly spaced in a buffer.
+struct Items {
+    count: usize,
+    buffer: Arc<[u8]>,
+    start: usize,
+    stride: usize,
+    kind: ComponentType,
+}
+
+impl Items {
+    fn component(&self, index: usize, component: usize, is_normalized: bool) -> Option<f64> {
+        let bytes =
+            self.buffer.get(self.start + index * self.stride + component * self.kind.size()..)?;
         let (number, largest) = match self.kind {
             ComponentType::I8 => (f64::from(*bytes.first()? as i8), 127.0),
             ComponentType::U8 => (f64::from(*bytes.first()?), 255.0),
@@ -78,7 +103,41 @@ impl Accessor {
             ComponentType::U32 => (f64::from(u32::from_le_bytes(*bytes.first_chunk()?)), 1.0),
             ComponentType::F32 => (f64::from(f32::from_le_bytes(*bytes.first_chunk()?)), 1.0),
         };
-        Some(if self.is_normalized { number / largest } else { number })
+        Some(if is_normalized { number / largest } else { number })
+    }
+
+    /// The place of a number among rising ones.
+    fn find(&self, number: usize) -> Option<usize> {
+        let (mut low, mut high) = (0, self.count);
+        while low < high {
+            let middle = low.midpoint(high);
+            match (self.component(middle, 0, false)? as usize).cmp(&number) {
+                Ordering::Less => low = middle + 1,
+                Ordering::Equal => return Some(middle),
+                Ordering::Greater => high = middle,
+            }
+        }
+        None
+    }
+}
+
+impl Accessor {
+    pub fn component(&self, index: usize, component: usize) -> Option<f64> {
+        if index >= self.count || component >= self.components {
+            return None;
+        }
+        let replaced =
+            self.sparse.as_ref().and_then(|(indexes, values)| Some((values, indexes.find(index)?)));
+        match replaced.or(self.items.as_ref().map(|items| (items, index))) {
+            Some((items, index)) => items.component(index, component, self.is_normalized),
+            None => Some(0.0),
+        }
+    }
+
+    pub fn matrix(&self, index: usize) -> Option<Mat4> {
+        let numbers: Option<Vec<_>> =
+            (0..16).map(|component| Some(self.component(index, component)? as f32)).collect();
+        Some(Mat4::from_cols_slice(&numbers?))
     }
 
     /// Components that it lacks are those of (0, 0, 0, 1).
@@ -91,33 +150,57 @@ impl Accessor {
     }
 }
 
+/// How a material takes an image's alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AlphaMode {
+    Opaque,
+    /// With the bits of the least alpha that is kept.
+    Mask(u32),
+    Blend,
+}
+
 pub struct Document<'a> {
     pub budget: &'a Arc<Budget>,
+    pub root: &'a Root,
+    pub materials: &'a Value,
+    /// Those that have been made, by their images.
+    pub textures: FxHashMap<(usize, Sampling, AlphaMode), Arc<Texture>>,
     file: &'a str,
-    root: &'a Root,
     blob: Option<&'a [u8]>,
     read: ReadBeside<'a>,
     buffers: FxHashMap<usize, (Arc<[u8]>, Charge)>,
-    textures: FxHashMap<usize, Arc<Texture>>,
+    left_out: BTreeSet<String>,
 }
 
 impl<'a> Document<'a> {
     pub fn new(
         file: &'a str,
-        root: &'a Root,
-        blob: Option<&'a [u8]>,
+        parsed: &'a Parsed,
         read: ReadBeside<'a>,
         budget: &'a Arc<Budget>,
     ) -> Self {
         Self {
             budget,
+            root: &parsed.root,
+            materials: &parsed.materials,
+            textures: FxHashMap::default(),
             file,
-            root,
-            blob,
+            blob: parsed.blob.as_deref(),
             read,
             buffers: FxHashMap::default(),
-            textures: FxHashMap::default(),
+            left_out: parsed.is_animated.then(|| "animations".into()).into_iter().collect(),
         }
+    }
+
+    /// Notes something that the file has, and that is not drawn.
+    pub fn leave_out(&mut self, what: &str) {
+        self.left_out.insert(abridged(what));
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let names: Vec<_> = self.left_out.iter().take(20).map(String::as_str).collect();
+        (!names.is_empty())
+            .then(|| format!("{}: it is drawn without: {}", self.file, names.join(", ")))
     }
 
     pub fn refuse(&self, cause: impl Display) -> Error {
@@ -183,41 +266,54 @@ impl<'a> Document<'a> {
         else {
             return Err(self.refuse(format!("accessor {index} has an unknown type")));
         };
-        let Some(view) = accessor.buffer_view.filter(|_| accessor.sparse.is_none()) else {
-            return Err(
-                self.refuse(format!("accessor {index} is sparse or compressed; export it plainly"))
-            );
+        let (components, count) = (shape.multiplicity(), accessor.count.0);
+        let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
+        let mut items = |view, offset: u64, count: u64, kind: ComponentType, components: usize| {
+            let (buffer, within, stride) = self.view(view)?;
+            let size = components * kind.size();
+            let stride = stride.unwrap_or(0).max(size);
+            let last = u128::from(offset) + u128::from(count.saturating_sub(1)) * stride as u128;
+            if last + size as u128 > within.len() as u128 {
+                let cause = format!("accessor {index} reaches past the end of its buffer view");
+                return Err(self.refuse(cause));
+            }
+            let start = within.start + offset as usize;
+            Ok(Items { count: count as usize, buffer, start, stride, kind })
         };
-        let ((buffer, within, stride), components) = (self.view(view)?, shape.multiplicity());
-        let (size, offset, count) = (
-            components * kind.size(),
-            accessor.byte_offset.map_or(0, |offset| offset.0),
-            accessor.count.0,
-        );
-        let stride = stride.unwrap_or(0).max(size);
-        if u128::from(offset) + u128::from(count.saturating_sub(1)) * stride as u128 + size as u128
-            > within.len() as u128
-        {
-            return Err(
-                self.refuse(format!("accessor {index} reaches past the end of its buffer view"))
-            );
-        }
-        let start = within.start + offset as usize;
+        let dense = accessor.buffer_view.map(|view| items(view, offset, count, kind, components));
+        let sparse =
+            accessor.sparse.as_ref().map(|sparse::Sparse { count, indices, values, .. }| {
+                let index_kind = match indices.component_type {
+                    Checked::Valid(IndexComponentType(kind)) => kind,
+                    Checked::Invalid => ComponentType::U32,
+                };
+                Ok((
+                    items(indices.buffer_view, indices.byte_offset.0, count.0, index_kind, 1)?,
+                    items(values.buffer_view, values.byte_offset.0, count.0, kind, components)?,
+                ))
+            });
         Ok(Accessor {
-            count: count as usize,
-            buffer,
-            start,
-            stride,
-            kind,
+            count: count.min(u32::MAX.into()) as usize,
+            items: dense.transpose()?,
+            sparse: sparse.transpose()?,
             components,
             is_normalized: accessor.normalized,
         })
     }
 
-    pub fn texture(&mut self, index: Index<json::Image>) -> Result<Arc<Texture>> {
-        if let Some(texture) = self.textures.get(&index.value()) {
-            return Ok(texture.clone());
-        }
+    pub fn attribute(
+        &mut self,
+        primitive: &Primitive,
+        which: Semantic,
+    ) -> Result<Option<Accessor>> {
+        primitive
+            .attributes
+            .get(&Checked::Valid(which))
+            .map(|index| self.accessor(*index))
+            .transpose()
+    }
+
+    pub fn image(&mut self, index: Index<json::Image>, sampling: Sampling) -> Result<Arc<Texture>> {
         let image = self.get(index, "image")?;
         let (bytes, within) = match (image.buffer_view, &image.uri) {
             (Some(view), _) => self.view(view).map(|(buffer, within, _)| (buffer, within))?,
@@ -225,14 +321,7 @@ impl<'a> Document<'a> {
             (None, None) => return Err(self.refuse(format!("image {index} has no data"))),
         };
         let name = format!("{}: image {index}", self.file);
-        let texture = picture::load(
-            &name,
-            &bytes[within],
-            Flipbook::default(),
-            Sampling::default(),
-            self.budget,
-        )?;
-        Ok(self.textures.entry(index.value()).or_insert(texture).clone())
+        picture::load(&name, &bytes[within], Flipbook::default(), sampling, self.budget)
     }
 }
 

@@ -1,26 +1,38 @@
-//! glTF 2.0, as `.gltf` or `.glb`: the default scene's triangles, with their transforms and base colours.
+//! glTF 2.0, as `.gltf` or `.glb`: the default scene's triangles, each in its `pose` and with its `material`.
 //!
 //! The crate parses the file. Its own checks and readers can panic on a damaged one, so `data` follows
 //! the indexes.
 
 mod data;
+mod material;
+mod pose;
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use glam::{Vec3, Vec4, Vec4Swizzles};
 use gltf::json::mesh::{Mode as Topology, Primitive, Semantic};
 use gltf::json::validation::Checked;
-use gltf::json::{Index, Node};
 
-use self::data::Document;
 pub use self::data::ReadBeside;
-use super::mesh_builder::{Figure, MeshBuilder, Mode, normal_matrix};
+use self::data::{Accessor, AlphaMode, Document};
+use self::material::Material;
+use self::pose::{Pose, Scene};
+use super::mesh_builder::{Figure, MeshBuilder, Mode};
 use crate::base::error::{Result, abridged};
 use crate::base::limits::Budget;
 use crate::frame::{Mesh, Vertex};
 
-/// Extensions that a file may require, and that change nothing which is read here.
-const HARMLESS: [&str; 3] = ["KHR_mesh_quantization", "KHR_materials_", "KHR_lights_"];
+/// Extensions that are followed, or that change nothing which is drawn.
+const KNOWN: [&str; 6] = [
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+    "KHR_materials_unlit",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_animation_pointer",
+    "KHR_xmp_json_ld",
+];
+/// How the names begin of extensions that a file can be drawn without, even if it requires them.
+const DISPENSABLE: [&str; 2] = ["KHR_materials_", "KHR_lights_"];
 
 pub fn is_gltf(file: &str, bytes: &[u8]) -> bool {
     bytes.starts_with(b"glTF")
@@ -28,51 +40,39 @@ pub fn is_gltf(file: &str, bytes: &[u8]) -> bool {
 }
 
 pub fn load(file: &str, bytes: &[u8], read: ReadBeside, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
-    let (root, blob, _charge) = data::parse(file, bytes, budget)?;
-    let mut document = Document::new(file, &root, blob.as_deref(), read, budget);
-    if let Some(name) = root
-        .extensions_required
-        .iter()
-        .find(|name| !HARMLESS.iter().any(|known| name.starts_with(known)))
-    {
-        return Err(document
-            .refuse(format!("it needs the extension {}; export it without that", abridged(name))));
-    }
-    let scene = document.get(root.scene.unwrap_or(Index::new(0)), "scene")?;
-    let mut pending: Vec<_> =
-        scene.nodes.iter().rev().map(|node| (*node, Affine3A::IDENTITY)).collect();
-    let (mut builder, mut is_visited) = (MeshBuilder::new(budget), vec![false; root.nodes.len()]);
-    while let Some((index, parent)) = pending.pop() {
-        let node = document.get(index, "node")?;
-        if std::mem::replace(&mut is_visited[index.value()], true) {
-            return Err(
-                document.refuse(format!("node {index} is in the scene twice, or within itself"))
-            );
-        }
-        let transform = parent * transform_of(node);
-        let mesh = node.mesh.map(|mesh| document.get(mesh, "mesh")).transpose()?;
-        for primitive in mesh.iter().flat_map(|mesh| &mesh.primitives) {
+    let parsed = data::parse(file, bytes, budget)?;
+    let mut document = Document::new(file, &parsed, read, budget);
+    check_extensions(&mut document)?;
+    let scene = Scene::read(&document)?;
+    let mut builder = MeshBuilder::new(budget);
+    for &(index, node) in &scene.nodes {
+        let Some(mesh) = node.mesh else { continue };
+        let mesh = document.get(mesh, "mesh")?;
+        let weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
+        let joints = scene.joints(&mut document, node)?;
+        for primitive in &mesh.primitives {
             budget.check()?;
-            add(&mut document, primitive, transform, &mut builder)?;
+            let pose = Pose::read(&mut document, &scene, index, &joints, weights, primitive)?;
+            add(&mut document, primitive, &pose, &mut builder)?;
         }
-        pending.extend(node.children.iter().flatten().rev().map(|child| (*child, transform)));
     }
     if builder.is_empty() {
         return Err(document.refuse("its scene has no triangles"));
     }
-    Ok(builder.finish())
+    Ok(builder.finish_with(document.warning().into_iter().collect()))
 }
 
-fn transform_of(node: &Node) -> Affine3A {
-    let rotation = node.rotation.map_or(Quat::IDENTITY, |rotation| {
-        Quat::from_vec4(Vec4::from(rotation.0).normalize_or(Vec4::W))
-    });
-    let (scale, translation) =
-        (node.scale.map_or(Vec3::ONE, Vec3::from), node.translation.map_or(Vec3::ZERO, Vec3::from));
-    match node.matrix {
-        Some(matrix) => Affine3A::from_mat4(Mat4::from_cols_array(&matrix)),
-        None => Affine3A::from_scale_rotation_translation(scale, rotation, translation),
+fn check_extensions(document: &mut Document) -> Result<()> {
+    let root = document.root;
+    let is_unknown = |name: &&String| !KNOWN.contains(&name.as_str());
+    let is_needed = |name: &&String| !DISPENSABLE.iter().any(|start| name.starts_with(start));
+    if let Some(name) = root.extensions_required.iter().filter(is_unknown).find(is_needed) {
+        let cause = format!("it needs the extension {}; export it without that", abridged(name));
+        return Err(document.refuse(cause));
     }
+    let named = root.extensions_used.iter().chain(&root.extensions_required);
+    named.filter(is_unknown).for_each(|name| document.leave_out(name));
+    Ok(())
 }
 
 /// glTF's colours are linear, and ours are sRGB.
@@ -86,29 +86,28 @@ fn to_srgb(color: Vec4) -> [f32; 4] {
 fn add(
     document: &mut Document,
     primitive: &Primitive,
-    transform: Affine3A,
+    pose: &Pose,
     builder: &mut MeshBuilder,
 ) -> Result<()> {
     let corners_of: fn(usize) -> [usize; 3] = match primitive.mode {
         Checked::Valid(Topology::Triangles) => |n| [3 * n, 3 * n + 1, 3 * n + 2],
         Checked::Valid(Topology::TriangleStrip) => |n| [n + n % 2, n + 1 - n % 2, n + 2],
         Checked::Valid(Topology::TriangleFan) => |n| [0, n + 1, n + 2],
-        _ => return Ok(()),
+        _ => {
+            document.leave_out("points and lines");
+            return Ok(());
+        }
     };
-    let material =
-        primitive.material.map(|material| document.get(material, "material")).transpose()?;
-    let base = material.map(|material| &material.pbr_metallic_roughness);
-    let picture = base.and_then(|base| base.base_color_texture.as_ref());
-    let mut read = |semantic| {
-        primitive
-            .attributes
-            .get(&Checked::Valid(semantic))
-            .map(|index| document.accessor(*index))
-            .transpose()
+    let Some(positions) = document.attribute(primitive, Semantic::Positions)? else {
+        return Ok(());
     };
-    let Some(positions) = read(Semantic::Positions)? else { return Ok(()) };
-    let (normals, colors) = (read(Semantic::Normals)?, read(Semantic::Colors(0))?);
-    let uvs = read(Semantic::TexCoords(picture.map_or(0, |picture| picture.tex_coord)))?;
+    let material = Material::read(document, primitive.material)?;
+    let normals = document.attribute(primitive, Semantic::Normals)?;
+    let colors = document.attribute(primitive, Semantic::Colors(0))?;
+    let uvs = document.attribute(primitive, Semantic::TexCoords(material.uv_set))?;
+    if material.texture.is_some() && uvs.is_none() {
+        document.leave_out("a texture that has no coordinates");
+    }
     let indexes = primitive.indices.map(|index| document.accessor(index)).transpose()?;
     let count = indexes.as_ref().unwrap_or(&positions).count;
     let count = if primitive.mode == Checked::Valid(Topology::Triangles) {
@@ -117,55 +116,47 @@ fn add(
         count.saturating_sub(2)
     };
 
-    let _charge = builder.reserve(3 * count)?;
-    let (tint, turn) =
-        (base.map_or(Vec4::ONE, |base| base.base_color_factor.0.into()), normal_matrix(&transform));
-    let (is_mirrored, is_blended) = (
-        transform.matrix3.determinant() < 0.0,
-        material.is_some_and(|own| {
-            own.alpha_mode != Checked::Valid(gltf::json::material::AlphaMode::Opaque)
-        }),
-    );
+    let _charge = builder.reserve(count.saturating_mul(3))?;
     let vertex = |corner: usize| {
         let index = indexes
             .as_ref()
             .map_or(Some(corner), |indexes| Some(indexes.component(corner, 0)? as usize))?;
-        let optional = |accessor: &Option<data::Accessor>, default| {
+        let optional = |accessor: &Option<Accessor>, default| {
             accessor.as_ref().map_or(Some(default), |accessor| accessor.get(index))
         };
-        let (normal, uv, color) = (
-            optional(&normals, Vec4::ZERO)?,
-            optional(&uvs, Vec4::Y)?,
-            optional(&colors, Vec4::ONE)? * tint,
-        );
-        let position = transform.transform_point3(positions.get(index)?.truncate());
-        let normal =
-            (turn * normal.truncate()).normalize_or_zero() * if is_mirrored { -1.0 } else { 1.0 };
-        let color = to_srgb(if is_blended { color } else { color.with_w(1.0) });
+        let normal = optional(&normals, Vec4::ZERO)?.truncate();
+        let [position, normal] = pose.apply(index, [positions.get(index)?.truncate(), normal])?;
+        let uv = material.uv_transform.transform_point2(optional(&uvs, Vec4::Y)?.xy());
+        let color = optional(&colors, Vec4::ONE)? * material.color;
+        let is_opaque = material.alpha_mode == AlphaMode::Opaque;
+        let color = to_srgb(if is_opaque { color.with_w(1.0) } else { color });
         (position.is_finite() && uv.is_finite() && Vec4::from(color).is_finite()).then(|| Vertex {
             position: position.into(),
-            normal: normal.into(),
+            normal: if material.is_lit { normal.into() } else { [0.0; 3] },
             uv: [uv.x, 1.0 - uv.y],
             color,
         })
     };
-    let mut figure = Figure { textured: uvs.is_some(), ..Figure::new(Mode::Triangles) };
+    let is_mirrored = pose.is_mirror();
+    let mut figure = Figure {
+        textured: uvs.is_some(),
+        texture: material.texture.clone(),
+        cutout: material.cutout.clone(),
+        ..Figure::new(Mode::Triangles)
+    };
     for number in 0..count {
         document.budget.check()?;
         let [Some(a), Some(b), Some(c)] = corners_of(number).map(vertex) else {
             return Err(document.refuse("a triangle has a corner that is missing or not finite"));
         };
         let mut triangle = if is_mirrored { [a, c, b] } else { [a, b, c] };
-        if normals.is_none() {
+        if normals.is_none() && material.is_lit {
             let [a, b, c] = triangle.map(|vertex| Vec3::from(vertex.position));
             triangle
                 .iter_mut()
                 .for_each(|vertex| vertex.normal = (b - a).cross(c - a).normalize_or_zero().into());
         }
         figure.vertices.extend(triangle);
-    }
-    if let Some(picture) = picture.filter(|_| figure.textured) {
-        figure.texture = Some(document.texture(document.get(picture.index, "texture")?.source)?);
     }
     builder.add(&figure)
 }
@@ -233,6 +224,56 @@ mod tests {
             );
             assert!(Vec4::from(color).abs_diff_eq(Vec4::new(1.0, 0.5, 0.0, 1.0), 1e-3));
         }
+    }
+
+    fn changed(changes: &[(&str, &str)]) -> Arc<Mesh> {
+        let text = changes.iter().fold(text(r#""uri":"my data.bin","#), |text, (from, to)| {
+            assert!(text.contains(from), "{from}");
+            text.replacen(from, to, 1)
+        });
+        loaded(text.as_bytes()).unwrap()
+    }
+
+    #[test]
+    fn what_is_not_drawn_is_named_and_refuses_nothing() {
+        assert!(changed(&[]).warnings.is_empty());
+        let pointer = r#""scene":1,"extensionsUsed":["KHR_animation_pointer","EXT_mesh_gpu_instancing"],
+            "animations":[{"channels":[{"sampler":0,"target":{"path":"pointer"}}],"samplers":[]}]"#;
+        let mesh =
+            changed(&[(r#""scene":1"#, pointer), ("\"pbr", r#""emissiveFactor":[1,0,0],"pbr"#)]);
+        let expected = "a.gltf: it is drawn without: EXT_mesh_gpu_instancing, animations, emission";
+        assert_eq!(mesh.warnings, [expected]);
+    }
+
+    #[test]
+    fn a_specular_material_has_its_diffuse_colour_and_an_unlit_one_no_normals() {
+        let extensions = r#""extensions":{"KHR_materials_unlit":{},
+            "KHR_materials_pbrSpecularGlossiness":{"diffuseFactor":[0,0,1,0.5]}},"pbr"#;
+        let Vertex { color, normal, .. } = changed(&[("\"pbr", extensions)]).vertices[0];
+        assert!(Vec4::from(color).abs_diff_eq(Vec4::new(0.0, 0.0, 1.0, 1.0), 1e-6));
+        assert_eq!(normal, [0.0; 3]);
+    }
+
+    #[test]
+    fn a_sparse_morph_moves_a_vertex_by_its_weight() {
+        // It replaces item 3, which the last index names, with the square's second corner.
+        let sparse = r#""type":"SCALAR"},{"componentType":5126,"count":4,"type":"VEC3","sparse":{"count":1,
+            "indices":{"bufferView":0,"byteOffset":58,"componentType":5123},"values":{"bufferView":0,"byteOffset":12}}}"#;
+        let target = r#""material":0,"targets":[{"POSITION":2}]}],"weights":[0.25]"#;
+        let mesh = changed(&[(r#""type":"SCALAR"}"#, sparse), (r#""material":0}]"#, target)]);
+        assert_eq!([4, 5].map(|at| mesh.vertices[at].position), [[7.0, 0.0, 0.0], [7.5, 2.0, 0.0]]);
+    }
+
+    #[test]
+    fn a_skinned_mesh_is_where_its_joints_are() {
+        // Zeros name the one joint, and each weight has a part that is 1.
+        let more = r#""type":"SCALAR"},{"componentType":5123,"count":4,"type":"VEC4"}"#;
+        let mesh = changed(&[
+            (r#""type":"SCALAR"}"#, more),
+            (r#""POSITION":0"#, r#""POSITION":0,"JOINTS_0":2,"WEIGHTS_0":0"#),
+            (r#""mesh":0}]"#, r#""mesh":0,"skin":0}],"skins":[{"joints":[0]}]"#),
+        ]);
+        assert_eq!(mesh.vertices[5].position, [6.0, 1.0, 0.0]);
     }
 
     #[test]

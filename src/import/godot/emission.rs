@@ -1,6 +1,6 @@
 //! When and where a node's particles are born.
 
-use glam::{DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 use image::{Rgba, RgbaImage};
 
 use super::particles::Particles;
@@ -16,6 +16,10 @@ impl Particles<'_, '_> {
         let (amount, is_once) = (node.number("amount", 8.0)?.floor(), node.flag("one_shot", false));
         if !(1.0..=MOST_PARTICLES).contains(&amount) {
             return Err(format!("its amount is {amount}, and may be from 1 to {MOST_PARTICLES}"));
+        }
+        let amount = (amount * node.number("amount_ratio", 1.0)?.clamp(0.0, 1.0)).round().max(1.0);
+        if node.number("amount_ratio", 1.0)? <= 0.0 {
+            self.reader.warn(&self.node.name, "it has one particle, though its amount_ratio is 0");
         }
         let span = cycle * (1.0 - node.number("explosiveness", 0.0)?.clamp(0.0, 1.0));
         if node.number("randomness", 0.0)? != 0.0 && span > 0.0 {
@@ -45,14 +49,25 @@ impl Particles<'_, '_> {
         })
     }
 
+    fn shape_basis(&self) -> Parsed<DMat3> {
+        Ok(self.basis()
+            * DMat3::from_diagonal(self.process.vector("emission_shape_scale", DVec3::ONE)?))
+    }
+
     pub fn place(&mut self) -> Parsed<Place> {
-        let (process, basis, is_old) = (self.process.clone(), self.basis(), self.node.is_old);
+        let (process, basis, is_old) =
+            (self.process.clone(), self.shape_basis()?, self.node.is_old);
         // Godot 4 put the sphere's surface second.
         let shape = match process.number("emission_shape", 0.0)? {
             shape @ 1.0.. if is_old => shape + 1.0,
             shape => shape,
         };
         let (scale, is_cpu_2d) = (Self::scale_of(basis), self.is_flat && self.is_cpu);
+        let stretch = process.vector("emission_shape_scale", DVec3::ONE)?.abs();
+        let is_even = stretch.x == stretch.y && (self.is_flat || stretch.x == stretch.z);
+        if [1.0, 2.0, 6.0].contains(&shape) && !is_even {
+            self.warn("its round emission shape is scaled alike along all axes");
+        }
         Ok(match shape {
             1.0 | 2.0 => match process.number("emission_sphere_radius", 1.0)?.abs() * scale {
                 ..1e-4 => Place::default(),
@@ -137,7 +152,7 @@ impl Particles<'_, '_> {
 
     /// In 2D they become a picture, which is a file beside the script, and not a thousand lines within it.
     fn points(&mut self) -> Parsed<Place> {
-        let (points, basis) = (self.point_list()?, self.basis());
+        let (points, basis) = (self.point_list()?, self.shape_basis()?);
         let Some((least, most)) =
             points.iter().map(|point| (*point, *point)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
         else {

@@ -3,7 +3,7 @@
 use glam::{DVec3, DVec4};
 
 use super::particles::Particles;
-use super::resource::Object;
+use super::resource::{Object, Reference};
 use super::textures;
 use crate::import::model::{Heading, Look, Shape, Texture};
 use crate::import::reader::{Parsed, quoted};
@@ -129,12 +129,21 @@ impl Particles<'_, '_> {
         Ok((width, if tint.w > 0.0 { tint } else { tint.with_w(1.0) }))
     }
 
+    /// The name beside the script of the OBJ file that a property names, if it does.
+    fn model(&mut self, key: &str) -> Parsed<Option<String>> {
+        let Some(Reference::File(path)) = self.node.object.reference(key)? else { return Ok(None) };
+        let is_obj = path.to_lowercase().ends_with(".obj");
+        let bytes = is_obj.then(|| self.project.read(&path, self.reader).ok()).flatten();
+        Ok(bytes.map(|bytes| self.reader.keep_file(&path, "obj", bytes.to_vec())))
+    }
+
     /// As [`Self::sprite`].
     fn mesh(&mut self, look: &mut Look) -> Parsed<(f64, DVec4)> {
         let node = &self.node.object;
-        let mesh = self
-            .resource(node, if self.is_cpu { "mesh" } else { "draw_pass_1" })?
-            .unwrap_or_else(Object::empty);
+        let key = if self.is_cpu { "mesh" } else { "draw_pass_1" };
+        let model = self.model(key)?;
+        let mesh = if model.is_some() { None } else { self.resource(node, key)? };
+        let mesh = mesh.unwrap_or_else(Object::empty);
         if node.value("draw_pass_2").is_some() {
             self.warn("only its first draw pass is drawn");
         }
@@ -149,6 +158,7 @@ impl Particles<'_, '_> {
         let side = if is_old && mesh.class != "QuadMesh" { 2.0 } else { 1.0 };
         let size;
         (look.shape, size) = match &*mesh.class {
+            _ if let Some(file) = model => (Shape::Model(file), DVec3::ONE),
             "QuadMesh" | "PlaneMesh" => {
                 let is_upright = mesh
                     .number("orientation", if mesh.class == "QuadMesh" { 2.0 } else { 1.0 })?
@@ -157,6 +167,9 @@ impl Particles<'_, '_> {
                     billboard != 0.0 || node.number("transform_align", 0.0)? % 2.0 == 1.0;
                 let [width, height] =
                     mesh.array("size", [if mesh.class == "QuadMesh" { 1.0 } else { 2.0 }; 2])?;
+                let offset = mesh.vector("center_offset", DVec3::ZERO)?;
+                let upward = if is_upright { offset.y } else { -offset.z };
+                look.pivot = [-offset.x / width.max(1e-6), -upward / height.max(1e-6)];
                 (
                     if faces_camera {
                         Shape::Billboard
@@ -191,6 +204,12 @@ impl Particles<'_, '_> {
                 (Shape::Billboard, DVec3::splat(0.2))
             }
         };
+        let keeps_scale = given.flag("billboard_keep_scale", false)
+            || given.flag("params_billboard_keep_scale", false)
+            || is_old && billboard == 3.0;
+        if billboard != 0.0 && !keeps_scale {
+            look.size = Track::fixed(Self::scale_of(self.space()).max(1e-6).recip());
+        }
         let width = size.x.abs().max(1e-6);
         look.aspect = size / width;
         if given.flag("proximity_fade_enabled", false) || given.flag("proximity_fade_enable", false)

@@ -1,7 +1,7 @@
 //! Godot 3 and 4's particle nodes.
 //!
 //! `syntax` parses a file, `resource` follows what it refers to, and `scene` builds its tree. Each of the `particles` in that
-//! has its `emission`, `motion` and `look`, with `curves` and `textures`.
+//! has its `emission`, `motion` and `look`, with `curves` and `textures`. What none of them reads is `unused`.
 
 mod curves;
 mod emission;
@@ -12,25 +12,17 @@ mod resource;
 mod scene;
 mod syntax;
 mod textures;
+mod unused;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use self::particles::Particles;
 use self::resource::{Document, Object, Project};
-use self::scene::{Node, Tree};
+use self::scene::{CLASSES, Node, Tree};
 use super::model::{Effect, Emitter, MOST_EMITTERS, SHORTEST_LIFE};
 use super::reader::{Parsed, Reader, quoted};
 use super::values::Span;
 
-const CLASSES: [&str; 7] = [
-    "CPUParticles2D",
-    "GPUParticles2D",
-    "Particles2D",
-    "CPUParticles3D",
-    "GPUParticles3D",
-    "CPUParticles",
-    "Particles",
-];
 /// In seconds.
 const LONGEST_PREWARM: f64 = 60.0;
 
@@ -85,6 +77,7 @@ pub fn read(bytes: &[u8], wanted: Option<&str>, reader: &mut Reader) -> Parsed<E
             .map_err(|cause| format!("the node {}: {cause}", quoted(&node.name)))?
         {
             emitters.push(emitter);
+            unused::warn(&node.object, &node.name, reader);
         } else {
             shaded = Some(quoted(&node.name));
             reader.warn(&node.name, "it is left out, as a ShaderMaterial moves it");
@@ -94,6 +87,13 @@ pub fn read(bytes: &[u8], wanted: Option<&str>, reader: &mut Reader) -> Parsed<E
         return Err(format!(
             "a ShaderMaterial moves the particles of {name}, and it cannot be imported"
         ));
+    }
+    for resource in [document.clone()]
+        .into_iter()
+        .chain(project.documents())
+        .flat_map(|own| own.resources_read())
+    {
+        unused::warn(&resource, &resource.class, reader);
     }
     emitters.sort_by(|a, b| a.0.total_cmp(&b.0));
     Ok(Effect {
@@ -124,8 +124,13 @@ fn emitter(
         None => reader.warn(&node.name, "it has no process_material, so a new one stands in"),
         Some(_) => {}
     }
-    let (process, placement) =
-        (process.unwrap_or_else(Object::empty), tree.placement(node, is_flat)?);
+    let process = process.unwrap_or_else(Object::empty);
+    let mut placement = tree.placement(node, is_flat)?;
+    // An animation usually grows it. Godot 4 saves 0 as 0.00001.
+    if Particles::scale_of(placement.transform.matrix3) < 1e-4 {
+        reader.warn(&node.name, "it is shown at a scale of 1, though it was saved with 0");
+        placement.transform.matrix3 = DMat3::IDENTITY;
+    }
     let mut own = Particles { node, process, placement, is_flat, is_cpu, pace, project, reader };
     let cycle = (node.object.number("lifetime", 1.0)? / pace).clamp(SHORTEST_LIFE, 1e6);
     let emitter = Emitter {

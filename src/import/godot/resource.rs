@@ -1,7 +1,7 @@
 //! The files of a Godot project, and the properties of the nodes and resources in them.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -19,6 +19,8 @@ pub struct Document {
     folder: String,
     /// The sections of resources, by whether they are external and by id.
     ids: HashMap<(bool, String), usize>,
+    /// By section, the properties that have been asked for.
+    read: RefCell<BTreeMap<usize, BTreeSet<String>>>,
 }
 
 impl Document {
@@ -53,7 +55,15 @@ impl Document {
             folder: path[..path.rfind('/').map_or(0, |slash| slash + 1)].into(),
             ids,
             sections,
+            read: RefCell::default(),
         }))
+    }
+
+    /// The resources of which anything has been asked.
+    pub fn resources_read(self: &Rc<Self>) -> Vec<Object> {
+        let read = self.read.borrow();
+        let resources = read.keys().filter(|index| self.sections[**index].tag != "node");
+        resources.map(|index| Object::of(self, *index)).collect()
     }
 }
 
@@ -62,7 +72,7 @@ impl Document {
 pub struct Project {
     /// How far above the scene `project.godot` is.
     root: Option<usize>,
-    documents: RefCell<HashMap<String, Parsed<Rc<Document>>>>,
+    documents: RefCell<BTreeMap<String, Parsed<Rc<Document>>>>,
     bytes: RefCell<usize>,
 }
 
@@ -82,6 +92,11 @@ impl Project {
                 .transpose()?,
         };
         found.ok_or_else(|| "there is no such file".into())
+    }
+
+    /// Those that have been parsed so far.
+    pub fn documents(&self) -> Vec<Rc<Document>> {
+        self.documents.borrow().values().flatten().cloned().collect()
     }
 
     pub fn document(&self, path: &str, reader: &Reader) -> Parsed<Rc<Document>> {
@@ -123,7 +138,29 @@ impl Object {
         Self { class: String::new(), layers: Vec::new() }
     }
 
+    /// The names of its properties that nothing has asked for.
+    pub fn unread_keys(&self) -> impl Iterator<Item = &str> {
+        self.layers.iter().flat_map(|(document, index)| {
+            let is_read =
+                |key| document.read.borrow().get(index).is_some_and(|read| read.contains(key));
+            document.sections[*index]
+                .fields
+                .keys()
+                .map(String::as_str)
+                .filter(move |key| !is_read(*key))
+        })
+    }
+
     fn find(&self, key: &str) -> Option<(&Rc<Document>, &Value)> {
+        for (document, index) in &self.layers {
+            let is_set = document.sections[*index].fields.contains_key(key);
+            document
+                .read
+                .borrow_mut()
+                .entry(*index)
+                .or_default()
+                .extend(is_set.then(|| key.into()));
+        }
         self.layers.iter().rev().find_map(|(document, index)| {
             Some((document, document.sections[*index].fields.get(key)?))
         })

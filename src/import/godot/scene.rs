@@ -1,14 +1,26 @@
 //! A scene's tree, with the scenes that it instances.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use glam::{DAffine3, DMat3, DVec3, DVec4};
 
 use super::resource::{Document, Object, Project, Reference, follow};
+use super::syntax::Section;
 use crate::import::reader::{Parsed, Reader, quoted};
 
+pub const CLASSES: [&str; 7] = [
+    "CPUParticles2D",
+    "GPUParticles2D",
+    "Particles2D",
+    "CPUParticles3D",
+    "GPUParticles3D",
+    "CPUParticles",
+    "Particles",
+];
+/// That are particles or their parents, and that are gone through in all.
 const MOST_NODES: usize = 50_000;
+const MOST_SECTIONS: usize = 2_000_000;
 const DEEPEST_INSTANCE: usize = 16;
 
 pub struct Node {
@@ -34,6 +46,10 @@ pub struct Tree {
     pub nodes: Vec<Node>,
     by_path: HashMap<String, usize>,
     sections: usize,
+    /// The paths of particle nodes, of scenes that have some, and of their parents. A level's other nodes are passed over.
+    needed: HashSet<String>,
+    /// By the path of a scene's file.
+    has_particles: HashMap<String, bool>,
 }
 
 fn join(parent: &str, name: &str) -> String {
@@ -43,7 +59,72 @@ fn join(parent: &str, name: &str) -> String {
     }
 }
 
+/// The file of the scene that a node is an instance of.
+fn instanced(document: &Rc<Document>, section: &Section) -> Parsed<Option<String>> {
+    let reference =
+        section.header.get("instance").map(|value| follow(document, value)).transpose()?;
+    Ok(if let Some(Some(Reference::File(file))) = reference { Some(file) } else { None })
+}
+
+/// A node's path and its parent's, in a scene whose root is at `root`.
+fn paths(section: &Section, root: &str) -> Parsed<(String, Option<String>)> {
+    let name = section.attribute("name");
+    let parent = section.header.get("parent").map(|parent| join(root, &parent.text()));
+    let path = parent.as_ref().map_or(root.into(), |parent| join(parent, &name));
+    if path.len() > 4096 {
+        return Err(format!(
+            "the path of {} is longer than the limit of 4096 bytes",
+            quoted(&name)
+        ));
+    }
+    Ok((path, parent))
+}
+
 impl Tree {
+    /// Whether a node is particles, or a scene with some. One that cannot be read may be.
+    fn may_show(
+        &mut self,
+        document: &Rc<Document>,
+        section: &Section,
+        depth: usize,
+        (project, reader): (&Project, &Reader),
+    ) -> Parsed<bool> {
+        let Some(file) = instanced(document, section)? else {
+            return Ok(section.tag == "node" && CLASSES.contains(&&*section.attribute("type")));
+        };
+        if let Some(known) = self.has_particles.get(&file) {
+            return Ok(*known);
+        }
+        // So one that is within itself is gone into, and refused there.
+        self.has_particles.insert(file.clone(), true);
+        // Models hold no particles.
+        let mut has_any = file.ends_with("scn");
+        if let Some(inner) =
+            project.document(&file, reader).ok().filter(|_| depth <= DEEPEST_INSTANCE)
+        {
+            has_any = false;
+            for section in &inner.sections {
+                has_any =
+                    has_any || self.may_show(&inner, section, depth + 1, (project, reader))?;
+            }
+        }
+        self.has_particles.insert(file, has_any);
+        Ok(has_any)
+    }
+
+    fn check_size(&self, depth: usize) -> Parsed<()> {
+        if depth > DEEPEST_INSTANCE
+            || self.sections > MOST_SECTIONS
+            || self.needed.len() > MOST_NODES
+        {
+            return Err(format!(
+                "it is beyond the limit of {MOST_NODES} nodes that lead to particles, of {MOST_SECTIONS} nodes and \
+                 resources in all, or of {DEEPEST_INSTANCE} scenes within scenes"
+            ));
+        }
+        Ok(())
+    }
+
     /// Adds a scene whose root is at this path.
     pub fn add(
         &mut self,
@@ -53,27 +134,25 @@ impl Tree {
         project: &Project,
         reader: &mut Reader,
     ) -> Parsed<()> {
-        for (index, section) in document.sections.iter().enumerate() {
-            self.sections += 1;
-            if depth > DEEPEST_INSTANCE || self.sections > MOST_NODES {
-                return Err(format!(
-                    "it is beyond the limit of {MOST_NODES} nodes and resources, or of {DEEPEST_INSTANCE} scenes within scenes"
-                ));
+        self.sections += document.sections.len();
+        self.check_size(depth)?;
+        let nodes =
+            || document.sections.iter().enumerate().filter(|(_, section)| section.tag == "node");
+        for (_, section) in nodes() {
+            if self.may_show(document, section, depth, (project, reader))? {
+                let (path, _) = paths(section, root)?;
+                let parents = path.rmatch_indices('/').map(|(slash, _)| &path[..slash]);
+                let mut upward = [&*path].into_iter().chain(parents).chain(["."]);
+                while upward.next().is_some_and(|path| self.needed.insert(path.into())) {}
+                self.check_size(depth)?;
             }
-            if section.tag != "node" {
+        }
+        for (index, section) in nodes() {
+            let (path, parent) = paths(section, root)?;
+            if !self.needed.contains(&path) {
                 continue;
             }
-            let (name, parent) = (
-                section.attribute("name"),
-                section.header.get("parent").map(|parent| join(root, &parent.text())),
-            );
-            let path = parent.as_ref().map_or(root.into(), |parent| join(parent, &name));
-            if path.len() > 4096 {
-                return Err(format!(
-                    "the path of {} is longer than the limit of 4096 bytes",
-                    quoted(&name)
-                ));
-            }
+            let name = section.attribute("name");
             let (parent, count) =
                 (parent.and_then(|parent| self.by_path.get(&parent).copied()), self.nodes.len());
             let own = *self.by_path.entry(path.clone()).or_insert(count);
@@ -86,17 +165,10 @@ impl Tree {
                     parent,
                 });
             }
-            if let Some(Reference::File(file)) = section
-                .header
-                .get("instance")
-                .map(|value| follow(document, value))
-                .transpose()?
-                .flatten()
-                .filter(|_| own == count || depth > 0)
+            if let Some(file) = instanced(document, section)?.filter(|_| own == count || depth > 0)
             {
                 match project.document(&file, reader) {
                     Ok(inner) => self.add(&inner, &path, depth + 1, project, reader)?,
-                    // Models hold no particles.
                     Err(_) if !file.ends_with("scn") => {}
                     Err(cause) => reader
                         .warn(&file, &format!("any particles in this scene are left out: {cause}")),

@@ -24,6 +24,9 @@ pub fn read(bytes: &[u8], reader: &mut Reader) -> Parsed<Effect> {
 }
 
 fn emitter(own: &Sections, reader: &mut Reader) -> Parsed<Emitter> {
+    for title in own.strangers() {
+        reader.warn(own.name, &format!("the section {} is not used", quoted(title)));
+    }
     let (life, count) = (own.get("Life")?, own.get("Count")?);
     let mut lifetime = life.track()? * 0.001;
     if lifetime.range().high < SHORTEST_LIFE {

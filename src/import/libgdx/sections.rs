@@ -1,10 +1,13 @@
 //! The text of a `.p` file: emitters of sections of `key: value` lines.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::import::model::MOST_EMITTERS;
 use crate::import::reader::{Parsed, number, quoted};
 use crate::import::values::{Keys, MOST_KEYS, Span, Track};
+
+const TITLES: &str = "Delay, Duration, Count, Emission, Life, Life Offset, X Offset, Y Offset, Spawn Shape, Spawn Width, \
+    Spawn Height, Scale, X Scale, Y Scale, Velocity, Angle, Rotation, Wind, Gravity, Tint, Transparency, Options, Image Path, Image Paths";
 
 #[derive(Default)]
 pub struct Section<'a> {
@@ -78,6 +81,17 @@ impl<'a> Sections<'a> {
         self.sections
             .get(title)
             .ok_or_else(|| format!("the emitter {} has no section '{title}'", quoted(self.name)))
+    }
+
+    /// The titles of the sections that are on, and that libGDX itself does not write.
+    pub fn strangers(&self) -> BTreeSet<&'a str> {
+        let is_strange = |title: &&str| !TITLES.split(", ").any(|known| known == *title);
+        self.sections
+            .keys()
+            .copied()
+            .filter(is_strange)
+            .filter(|title| self.active(title).is_some())
+            .collect()
     }
 
     /// Unless it is missing, or turned off.

@@ -32,6 +32,7 @@ impl Draft<'_> {
             ),
             _ => None,
         };
+        let is_mesh = solid.is_some() || matches!(look.shape, Shape::Model(_));
         let (count, mut options) = (f64::from(look.cells[0] * look.cells[1]), Vec::new());
         options.extend(
             ["columns", "rows"]
@@ -51,7 +52,7 @@ impl Draft<'_> {
             Texture::File(picture) => {
                 self.call("Texture", format!("dps.LoadTexture(\"{}\"{options})", picture.file))
             }
-            Texture::Square if solid.is_none() => self.call("Texture", "dps.SQUARE"),
+            Texture::Square if !is_mesh => self.call("Texture", "dps.SQUARE"),
             _ => {}
         }
         match look
@@ -76,16 +77,20 @@ impl Draft<'_> {
         }
         match (solid, &look.shape) {
             (Some(solid), _) => self.call("Mesh", format!("dps.NewMesh(function() {solid} end)")),
+            (_, Shape::Model(file)) => self.call("Mesh", format!("dps.LoadMesh(\"{file}\")")),
             (_, Shape::Upright) => self.call("Sprite", "dps.FREE"),
             (_, Shape::Lying) => self.call("Sprite", "dps.FLAT"),
             _ => {}
         }
         if look.heading == Heading::Velocity && !self.is_flat {
-            if solid.is_some() {
+            if is_mesh {
                 self.call("MeshRoll", "true")
             } else {
                 self.call("Sprite", "dps.STREAK, 0.001")
             }
+        }
+        if look.pivot != [0.0; 2] {
+            self.call("Pivot", numbers(look.pivot));
         }
         if look.blend != "ALPHA" {
             self.call("Blend", format!("dps.{}", look.blend));

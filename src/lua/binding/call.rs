@@ -87,10 +87,9 @@ impl Call<'_> {
         };
         let chunk =
             self.lua.load(&text[skipped..]).set_name(format!("@{name}")).set_mode(ChunkMode::Text);
-        Ok(chunk
-            .set_environment(globals)
-            .into_function()
-            .inspect(|function| cache.keep_chunk(name, bytes, || function.dump(false)))?)
+        Ok(chunk.set_environment(globals).into_function().inspect(|function| {
+            cache.keep_chunk(name, bytes, self.host.budget(), || function.dump(false))
+        })?)
     }
 
     /// The name and bytes of a file that must exist.

@@ -177,7 +177,12 @@ fn trace<R>(
     Ok((graph, result.map_err(|fault| with_advice(call, place, fault))?))
 }
 
-pub fn record(call: &Call, name: &'static str, function: Function, uniforms: Option<Table>) -> CallResult<Kernel> {
+pub fn record(
+    call: &Call,
+    name: &'static str,
+    function: Function,
+    uniforms: Option<Table>,
+) -> CallResult<Kernel> {
     let uniforms = read_uniforms(uniforms)?;
     let (graph, ()) = trace(call, name, "a kernel", || {
         let arguments = (

@@ -9,7 +9,6 @@ use crate::assets::registry::Asset;
 use crate::assets::{self, picture, shader, text};
 use crate::base::bitmap::Bitmap;
 use crate::base::error::{Error, Result};
-use crate::base::fingerprint::fingerprint;
 use crate::base::handle::Handle;
 use crate::frame::shader::Uniforms;
 use crate::frame::{Filter, Flipbook, Sampling, Wrap};
@@ -47,6 +46,7 @@ fn texture_options(table: Option<Table>) -> Result<(Flipbook, Sampling)> {
     let flipbook =
         Flipbook { columns: cells("columns")?, rows: cells("rows")?, fps: options.read("fps")? };
     let sampling = Sampling {
+        wrap_v: None,
         wrap: word(&mut options, "wrap", [("repeat", Wrap::Repeat), ("clamp", Wrap::Clamp)])?,
         filter: word(
             &mut options,
@@ -59,29 +59,46 @@ fn texture_options(table: Option<Table>) -> Result<(Flipbook, Sampling)> {
     Ok((flipbook, sampling))
 }
 
-/// Adds an asset, which is made just once if each instance of the script asks for it.
+/// Adds an asset, which is made just once, however often the script and its instances ask for it.
 fn add_shared(
     call: &Call,
     name: String,
     bytes: &Arc<[u8]>,
     make: impl FnOnce() -> Result<Asset>,
 ) -> CallResult<Handle> {
-    let host = call.host;
-    let is_shared = host.lifecycle.is_pooled.get()
-        || call.context().ticks() == 0
-            && host.shared_assets.borrow_mut().insert(fingerprint(name.as_bytes()));
-    let asset = if is_shared {
-        host.script.cache.asset(&name, bytes, host.budget(), make)
-    } else {
-        make()
-    }?;
+    let asset = call.host.script.cache.asset(&name, bytes, call.host.budget(), make)?;
     Ok(call.context().add_asset(asset))
+}
+
+fn load_shader(call: &Call, (file, table): (String, Option<Table>)) -> CallResult<Handle> {
+    let (name, bytes) = call.read(&file)?;
+    let given = table.map_or(Ok(Vec::new()), |table| argument::fields("uniforms", &table))?;
+    let load =
+        |uniforms| shader::load(&name, &bytes, uniforms, call.host.budget()).map(Asset::Shader);
+    let mut uniforms = Uniforms::default();
+    // One with uniforms is not shared, as `Set` changes those.
+    if given.is_empty() {
+        return add_shared(call, format!("shader {name}"), &bytes, || load(uniforms));
+    }
+    for (name, value) in given {
+        match TextureName::of(&value).and_then(|texture| texture.find(&call.context()).ok()) {
+            Some(texture) => uniforms.textures.push((name, texture)),
+            None => {
+                let (name, uniform) = trace::read_uniform((name, value))?;
+                uniforms.numbers.push(([name.clone(), name], uniform));
+            }
+        }
+    }
+    let shader = load(uniforms)?;
+    Ok(call.context().add_asset(shader))
 }
 
 pub fn section() -> Section {
     let mut s = Section::new(
         "Assets",
-        "Files are named relative to the folder of the script or mod, and must lie below it.",
+        "Files are named relative to the folder of the script or mod, and must lie below it.\n\n\
+         To load the same file or make the same text again, with the same options, costs nothing and gives the same handle. \
+         That lasts until it has been given to `Remove` as many times.",
     );
     textures(&mut s);
     shaders_and_meshes(&mut s);
@@ -127,17 +144,19 @@ add_shared(call, format!("texture {flipbook:?} {sampling:?} {name}"), &bytes, lo
     s.add(
         "NewText(text, options) -> integer texture",
         "A texture of white UTF-8 text on nothing, with its lines centred. `height` is that of the whole, in pixels: 128 \
-         unless given. `font` is a TTF or OTF file; the built-in one is DejaVu Sans Bold. Letters are set from left to \
-         right with kerning, and are not joined.",
+         unless given. `font` is a TTF or OTF file; the built-in one is DejaVu Sans Bold. Accents, ligatures, joined \
+         scripts and right-to-left text are set as the font says. A character that it lacks, or has only in colour, gets a warning.",
     )
     .example("dps.Texture(dps.NewText(\"+100\", { height = 64 }))")
     .runs(|call, (words, options): (String, Option<Table>)| {
         let mut options = argument::options(options, &["font", "height"])?;
         let (font, height): (Option<String>, Option<u64>) = (options.read("font")?, options.read("height")?);
         let font = font.map(|file| call.read(&file)).transpose()?;
-        let (bytes, height) = (font.as_ref().map_or_else(Arc::default, |(_, bytes)| bytes.clone()), height.unwrap_or(TEXT_HEIGHT));
-let font = font.as_ref().map(|(name, bytes)| (&**name, &**bytes));
-add_shared(call, format!("text {height} {words}"), &bytes, || text::render(&words, font, height, call.host.budget()).map(Asset::Texture))
+        let (file, bytes) = font.clone().unwrap_or_default();
+        let font = font.as_ref().map(|(name, bytes)| (&**name, &**bytes));
+        let height = height.unwrap_or(TEXT_HEIGHT);
+        let render = || text::render(&words, font, height, call.host.budget()).map(Asset::Texture);
+        add_shared(call, format!("text {height} {file:?} {words}"), &bytes, render)
     });
     s.add("GetSize(texture) -> integer width, integer height", "A texture's size in pixels.")
         .example("local width, height = dps.GetSize(dps.NewText(\"Hello\"))\ndps.Scale3f(width / height, 1, 1)")
@@ -162,16 +181,7 @@ fn shaders_and_meshes(s: &mut Section) {
          textures, by name, which `Set` changes later. The file may declare them, and need not.",
     )
     .example("dps.Shader(dps.LoadShader(\"ring.glsl\"))")
-    .runs(|call, (file, table): (String, Option<Table>)| { let ((name, bytes), mut uniforms) = (call.read(&file)?, Uniforms::default());
-for (name, value) in table.map_or(Ok(Vec::new()), |table| argument::fields("uniforms", &table))? {
- match TextureName::of(&value).and_then(|texture| texture.find(&call.context()).ok()) {
-  Some(texture) => uniforms.textures.push((name, texture)),
-  None => uniforms.numbers.push(trace::read_uniform((name, value)).map(|(name, uniform)| ([name.clone(), name], uniform))?),
- }
-}
-let shader = shader::load(&name, &bytes, uniforms, call.host.budget())?;
-        Ok(call.context().add_asset(Asset::Shader(shader)))
-    });
+    .runs(load_shader);
     s.add("NewShader(fn, uniforms) -> integer shader", "Records `fn(s, u)` as `NewKernel` does, and compiles it for the GPU. It returns r, g, b and a, which take the place \
  of colour times texture. A pixel that is given NaN is not drawn.\n\n\
  - `s` has `u v`, the drawn `r g b a`, `age life time`, the pixel's `x y z`, up to four attributes by name, and `texel`: \
@@ -189,9 +199,9 @@ let shader = shader::load(&name, &bytes, uniforms, call.host.budget())?;
         "Reads a Wavefront OBJ, `.gltf` or `.glb` file, of up to 10,000,000 triangles.\n\n\
          - Of OBJ, materials are passed over, and faces with no usable normals are not lit. A face may reach round holes, \
          and a concave one may have up to 100,000 corners.\n\
-         - Of glTF it takes the default scene's triangles, with their transforms, base colours and base colour textures. \
-         Its other files must lie in or below its own folder. Skins, morphs and animations are passed over, and \
-         compressed or sparse data is refused.",
+         - Of glTF it takes the default scene's triangles, in the pose that its skins and morphs are saved in. They have their \
+         base or diffuse colour and texture, with its sampler, transform and alpha mode. A warning names the rest, such as \
+         animations and normal maps. Its other files must lie in or below its own folder. Compressed data is refused.",
     )
     .example("dps.Mesh(dps.LoadMesh(\"leaf.obj\"))")
     .runs(|call, file: String| {

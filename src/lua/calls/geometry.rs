@@ -31,8 +31,9 @@ pub fn section() -> Section {
         "These work in `\"draw\"`, in a mesh callback and in `NewMesh`. The colour and [the look](#the-look) apply to what \
          follows, and the solids have texture coordinates. Geometry with normals is lit and the rest is not. Both faces are drawn, and opaque geometry hides what is \
          behind it, whatever the order of the calls.\n\n\
-         What was set for sprites stays theirs. Once a source or a particle has taken a `Texture`, it no longer covers cubes, \
-         spheres and cones; a `Softness`, or a `Shader` from a file, no longer reaches meshes and geometry. Set it again to share it.",
+         The look applies to whatever is drawn next, sprite or solid. Until `Texture` is set, solids have none, so call \
+         `Texture(nil)` or `LoadDefaults()` before you draw a plain one after textured sprites. Solids that add or subtract are not lit. \
+         What is recorded under a negative scale still faces outward.",
     );
     s.setting = ["dps.On(\"draw\", function()", "end)"];
     let triangle = "dps.Begin(dps.TRIANGLES)\ndps.Normal3f(0, 0, 1)\ndps.Vertex3f(0, 0, 0)\ndps.Vertex3f(1, 0, 0)\ndps.Vertex3f(0, 1, 0)\ndps.End()";

@@ -12,7 +12,6 @@ use crate::lua::binding::argument::{self, Arguments, Choice, Constant, Several};
 use crate::lua::binding::call::Call;
 use crate::lua::binding::declare::Section;
 use crate::lua::instances::controls::Space;
-use crate::lua::instances::library::LoadedEffect;
 use crate::lua::instances::nested::{self, Nested};
 use crate::lua::instances::packet::Packet;
 use crate::lua::instances::spawn::{self, SpawnRequest, Steering};
@@ -35,7 +34,7 @@ pub fn section() -> Section {
         `MoveTo`, `TurnTo`, `Remove` and `IsAlive` work on an instance. `Count` gives its particles, or an effect's living \
         instances. `Get` and `Set` know its `speed` and `density`, which are factors of up to 1,000 on its time and its births, and `visible`.",
     );
-    s.add("LoadEffect(file, params) -> integer effect", "Another effect, by its file or its bundled name, with those values for its parameters. Saving it reloads this one.")
+    s.add("LoadEffect(file, params) -> integer effect", "Another effect, by its file or its bundled name, with those values for its parameters. Saving it reloads this one. To load it again with the same values gives the same handle.")
         .example("local blast = dps.LoadEffect(\"explosion\", { sparks = 40 })").runs(load_effect);
     s.add("Spawn(effect, options) -> integer instance",
         "Starts an instance. The engine ticks it after this effect's own work, from the next tick on, and draws it. It goes when it has \
@@ -127,8 +126,7 @@ pub fn remove(call: &Call, handle: Handle) -> Option<CallResult> {
     }
     let library = &mut Nested::of(call.host).library.borrow_mut();
     Some(call.context().allow_change().map_err(Fault::from).map(|()| {
-        library.find(handle).into_iter().for_each(|effect| effect.is_removed = true);
-        library.drop_unused();
+        library.unload(handle);
     }))
 }
 
@@ -143,23 +141,14 @@ fn load_effect(call: &Call, (file, table): (String, Option<Table>)) -> CallResul
             None => Ok((name.clone(), ParamValue::of(&name, &value)?.to_string())),
         })
         .collect::<Result<Vec<_>>>()?;
-    let folder = host.mods.envs.borrow()[call.owner].folder.clone();
-    let script = host.script.nested(&folder, &file, host.budget())?;
-    let mut library = Nested::of(host).library.borrow_mut();
-
-    // Each instance of a pooled script would otherwise load it again.
-    let is_alike = |known: &&LoadedEffect| {
-        !known.is_removed && known.script.name() == script.name() && known.options.params == params
-    };
-    if host.lifecycle.is_pooled.get()
-        && host.lifecycle.is_loaded.get()
-        && let Some(known) = library.effects.values().find(is_alike)
-    {
-        return Ok(known.handle());
+    let request = (call.owner, file, params.clone());
+    if let Some(known) = Nested::of(host).library.borrow_mut().load_again(&request) {
+        return Ok(known);
     }
-    drop(library);
+    let folder = host.mods.envs.borrow()[call.owner].folder.clone();
+    let script = host.script.nested(&folder, &request.1, host.budget())?;
     call.compile(script.name(), &script.text(host.budget())?, call.lua.create_table()?)?;
-    library = Nested::of(host).library.borrow_mut();
+    let mut library = Nested::of(host).library.borrow_mut();
     // Deeper effects are not tried out, as one may load itself. Their instances meet any mistake.
     let is_tried = !params.is_empty() && library.family.depth == 0;
     let effect = library.add(host, script, params, call.owner)?;
@@ -171,7 +160,9 @@ fn load_effect(call: &Call, (file, table): (String, Option<Table>)) -> CallResul
         library.effects.remove(&handle);
         return Err(Error::misplaced(error.message).into());
     }
-    Ok(effect.handle())
+    let handle = effect.handle();
+    library.share(request, handle);
+    Ok(handle)
 }
 
 fn vector(options: &mut Arguments, name: &str) -> Result<Vec3> {

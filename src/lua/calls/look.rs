@@ -76,7 +76,7 @@ pub fn section() -> Section {
     .sets_curve(Quantity::Scale, Context::scale_over_life);
     s.add("Pivot(x, y)", "The point of a sprite that lies at the particle, in widths and heights from its centre: (0, -0.5) is its foot.")
  .example("dps.Pivot(0, -0.5)").does(|dps, pivot: (f32, f32)| dps.pivot(pivot.into()));
-    s.add("Texture(t)", "A texture's handle, or `dps.GLOW` (the default), `dps.DISC`, `dps.SQUARE`, `dps.STAR`, `dps.SMOKE`, `dps.NOISE` (seamless), `dps.RING`, `dps.RAY`, or the flipbooks `dps.FLAME` and `dps.CLOUD`.")
+    s.add("Texture(t)", "A texture's handle, or `dps.GLOW`, `dps.DISC`, `dps.SQUARE`, `dps.STAR`, `dps.SMOKE`, `dps.NOISE` (seamless), `dps.RING`, `dps.RAY`, or the flipbooks `dps.FLAME` and `dps.CLOUD`. With nil, the default, sprites have `dps.GLOW` and solids have none.")
         .example("dps.Texture(dps.SMOKE)")
         .does(|dps, OrNil(name): OrNil<TextureName>| {
             name.map(|name| name.find(dps)).transpose().map(|texture| dps.texture(texture))

@@ -119,6 +119,8 @@ pub struct LoadedEffect {
     pub pool: Option<Pool>,
     /// It goes with its last instance.
     pub is_removed: bool,
+    /// How many times a script has loaded it again, less those that it has removed it.
+    reloads: u64,
     /// Its top level has run, and does not take the parameters that it was given.
     pub has_wrong_params: bool,
     /// Mods that have failed in one instance, and are still to be taken out of the others.
@@ -235,9 +237,13 @@ impl LoadedEffect {
     }
 }
 
+/// Who has asked for an effect, by what name, and with what parameters.
+type Request = (ModId, String, Vec<(String, String)>);
+
 pub struct Library {
     pub family: Family,
     pub effects: BTreeMap<Handle, LoadedEffect>,
+    by_request: BTreeMap<Request, Handle>,
     /// The script's, and the mods'.
     handles: [Counter; 2],
 }
@@ -247,6 +253,7 @@ impl Library {
         Self {
             family,
             effects: BTreeMap::new(),
+            by_request: BTreeMap::new(),
             handles: [FIRST_EFFECT, FIRST_EFFECT + FIRST_OF_MODS].map(Counter::starting_at),
         }
     }
@@ -290,6 +297,7 @@ impl Library {
             options,
             pool,
             is_removed,
+            reloads: 0,
             has_wrong_params: false,
             failed_mods,
             family,
@@ -313,5 +321,25 @@ impl Library {
 
     pub fn drop_unused(&mut self) {
         self.effects.retain(|_, effect| !effect.is_removed || effect.token.is_shared());
+        self.by_request.retain(|_, handle| self.effects.contains_key(handle));
+    }
+
+    /// Has the same request give this effect from now on.
+    pub fn share(&mut self, request: Request, effect: Handle) {
+        self.by_request.insert(request, effect);
+    }
+
+    pub fn load_again(&mut self, request: &Request) -> Option<Handle> {
+        let handle = *self.by_request.get(request)?;
+        self.find(handle)?.reloads += 1;
+        Some(handle)
+    }
+
+    /// Undoes one load. After the last, it goes with its last instance.
+    pub fn unload(&mut self, handle: Handle) {
+        let Some(effect) = self.find(handle) else { return };
+        effect.is_removed = effect.reloads == 0;
+        effect.reloads = effect.reloads.saturating_sub(1);
+        self.drop_unused();
     }
 }

@@ -1,13 +1,15 @@
 //! What is made of a script's files, for all its instances: compiled code, textures and meshes.
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::assets::registry::Asset;
 use crate::base::error::Result;
-use crate::base::limits::Budget;
+use crate::base::limits::{Budget, Charge};
 
-/// With more assets than this, those that nothing uses are let go.
+/// With more assets than this, and twice as many as were last in use, those that nothing uses are let go.
 const MOST_ASSETS: usize = 64;
 
 /// By name, each with the bytes that it was made of.
@@ -15,8 +17,9 @@ type Made<T> = Mutex<HashMap<String, (Arc<[u8]>, T)>>;
 
 #[derive(Debug, Default)]
 pub struct Cache {
-    chunks: Made<Arc<[u8]>>,
+    chunks: Made<(Arc<[u8]>, Arc<Charge>)>,
     assets: Made<Asset>,
+    last_in_use: AtomicUsize,
 }
 
 fn lock<T>(made: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -30,14 +33,25 @@ fn find<T: Clone>(made: &Made<T>, name: &str, bytes: &Arc<[u8]>) -> Option<T> {
 impl Cache {
     /// The bytecode that a file was compiled to.
     pub fn chunk(&self, name: &str, bytes: &Arc<[u8]>) -> Option<Arc<[u8]>> {
-        find(&self.chunks, name, bytes)
+        find(&self.chunks, name, bytes).map(|(code, _)| code)
     }
 
-    pub fn keep_chunk(&self, name: &str, bytes: &Arc<[u8]>, code: impl FnOnce() -> Vec<u8>) {
-        let mut chunks = lock(&self.chunks);
+    pub fn keep_chunk(
+        &self,
+        name: &str,
+        bytes: &Arc<[u8]>,
+        budget: &Arc<Budget>,
+        code: impl FnOnce() -> Vec<u8>,
+    ) {
         // A script can load one file under ever more names.
-        if chunks.len() < 4 * MOST_ASSETS {
-            chunks.insert(name.into(), (bytes.clone(), code().into()));
+        if lock(&self.chunks).len() >= 4 * MOST_ASSETS {
+            return;
+        }
+        let code: Arc<[u8]> = code().into();
+        // It only saves time, so it must not take the room that a script needs.
+        if budget.has_room(budget.used() + code.len()) {
+            let charge = budget.charge(code.len()).into();
+            lock(&self.chunks).insert(name.into(), (bytes.clone(), (code, charge)));
         }
     }
 
@@ -52,7 +66,8 @@ impl Cache {
         if let Some(asset) = find(&self.assets, name, bytes) {
             return Ok(asset);
         }
-        if lock(&self.assets).len() >= MOST_ASSETS || !budget.has_room(budget.used()) {
+        let most = MOST_ASSETS.max(2 * self.last_in_use.load(Relaxed));
+        if lock(&self.assets).len() >= most || !budget.has_room(budget.used()) {
             self.drop_unused();
         }
         make().inspect(|asset| {
@@ -61,10 +76,14 @@ impl Cache {
     }
 
     pub fn drop_unused(&self) {
-        lock(&self.assets).retain(|_, (_, asset)| match asset {
+        lock(&self.chunks).retain(|_, (bytes, _)| Arc::strong_count(bytes) > 1);
+        let mut assets = lock(&self.assets);
+        assets.retain(|_, (_, asset)| match asset {
             Asset::Texture(texture) => Arc::strong_count(texture) > 1,
             Asset::Mesh(mesh) => Arc::strong_count(mesh) > 1,
-            _ => false,
+            Asset::Shader(shader) => Arc::strong_count(shader) > 1,
+            Asset::Light(..) => false,
         });
+        self.last_in_use.store(assets.len(), Relaxed);
     }
 }

@@ -13,7 +13,7 @@ use include_dir::Dir;
 use super::location::{Location, Resolved, Spellings, confine, is_absence, is_escape, modified};
 use super::source::Store;
 use crate::base::error::{Error, Result, abridged};
-use crate::base::limits::Budget;
+use crate::base::limits::{Budget, Charge};
 
 /// A script can ask for ever more names that are missing, or are other names of one file. Those are
 /// not remembered beyond this.
@@ -95,7 +95,7 @@ struct Seen {
 struct Disk {
     seen: BTreeMap<Location, Seen>,
     /// By [`Resolved::identity`], so that a file is held once, however many names it has.
-    contents: BTreeMap<PathBuf, (Stamp, Arc<[u8]>)>,
+    contents: BTreeMap<PathBuf, (Stamp, Arc<[u8]>, Charge)>,
     spare_names: usize,
     spellings: Spellings,
 }
@@ -116,16 +116,16 @@ impl Disk {
 }
 
 /// Every path that an effect has looked at. Restarts and further instances get the same bytes, so
-/// they are not touched by a save that has not been taken up.
+/// they are not touched by a save that has not been taken up. Those count against the budget that first read them.
 #[derive(Debug, Default)]
 pub struct Files {
     on_disk: Mutex<Disk>,
     bundled: Mutex<BTreeSet<String>>,
     /// The version that each of a game's sources had when it was first read.
     stores: Mutex<BTreeMap<Store, u64>>,
-    stored: Mutex<BTreeMap<Location, Arc<[u8]>>>,
+    stored: Mutex<BTreeMap<Location, (Arc<[u8]>, Charge)>>,
     /// Each with the zip that it was opened from.
-    packs: Mutex<Vec<(Arc<[u8]>, Pack)>>,
+    packs: Mutex<Vec<(Arc<[u8]>, Pack, Charge)>>,
     /// What has been found, by its name in messages.
     used: Mutex<BTreeSet<String>>,
 }
@@ -150,20 +150,20 @@ impl Files {
         location: &Location,
         read: impl FnOnce() -> io::Result<Vec<u8>>,
         label: &str,
-        budget: &Budget,
+        budget: &Arc<Budget>,
     ) -> Result<Content> {
         let stored = || self.stored.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(content) = stored().get(location) {
+        if let Some((content, _)) = stored().get(location) {
             return Ok(Some(content.clone()));
         }
         let content: Arc<[u8]> = match read() {
             Err(error) if is_absence(&error) => return Ok(None),
             result => result.map_err(|error| Error::file(label, error))?.into(),
         };
-        budget.afford(content.len())?;
+        let charge = budget.reserve(content.len())?;
         let mut stored = stored();
         if stored.len() < MOST_SPARE_NAMES {
-            stored.insert(location.clone(), content.clone());
+            stored.insert(location.clone(), (content.clone(), charge));
         }
         Ok(Some(content))
     }
@@ -206,7 +206,7 @@ impl Files {
     }
 
     /// A file that a script named, which must lie below its folder; `None` if there is none.
-    pub fn read(&self, folder: &Folder, name: &str, budget: &Budget) -> Result<Content> {
+    pub fn read(&self, folder: &Folder, name: &str, budget: &Arc<Budget>) -> Result<Content> {
         let label = folder.name(name);
         let parts = confine(name).ok_or_else(|| outside_folder(&label))?;
         let content = match &folder.root {
@@ -234,49 +234,64 @@ impl Files {
         self.used.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Makes a pack of a file that was read here, once. `open` is told what the others take.
+    /// Makes a pack of a file that was read here, once.
     pub fn open_pack(
         &self,
         zip: &Arc<[u8]>,
-        open: impl FnOnce(usize) -> Result<Pack>,
+        budget: &Arc<Budget>,
+        open: impl FnOnce() -> Result<Pack>,
     ) -> Result<Pack> {
         let mut packs = self.packs.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, pack)) = packs.iter().find(|(known, _)| Arc::ptr_eq(known, zip)) {
+        if let Some((_, pack, _)) = packs.iter().find(|(known, ..)| Arc::ptr_eq(known, zip)) {
             return Ok(pack.clone());
         }
-        let pack = open(packs.iter().map(|(_, pack)| pack.bytes).sum())?;
-        Ok(packs.push_mut((zip.clone(), pack)).1.clone())
+        let pack = open()?;
+        let charge = budget.reserve(pack.bytes)?;
+        Ok(packs.push_mut((zip.clone(), pack, charge)).1.clone())
     }
 
-    /// The names of all files that are not hidden, in and below one of a folder's folders.
+    /// Lets go of what has been read in a folder. A save there is still noticed.
+    pub fn release(&self, folder: &Folder) {
+        let Root::At(root) = &folder.root else { return };
+        let mut stored = self.stored.lock().unwrap_or_else(PoisonError::into_inner);
+        stored.retain(|file, _| !file.is_in(root));
+        let Disk { seen, contents, .. } = &mut *self.disk();
+        let released = seen.iter_mut().filter(|(file, _)| file.is_in(root));
+        let released: BTreeSet<_> =
+            released.filter_map(|(_, seen)| Some(seen.content.take()?.as_ptr())).collect();
+        contents.retain(|_, (_, content, _)| !released.contains(&content.as_ptr()));
+    }
+
+    /// The names of the files in and below a folder. It passes over files and folders that are hidden or not wanted.
     #[cfg(feature = "cli")]
-    pub fn walk(&self, folder: &Folder, inner: &str) -> Result<Vec<String>> {
+    pub fn walk(&self, folder: &Folder, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
         let Root::At(root) = &folder.root else { return Ok(Vec::new()) };
-        let (mut files, mut folders) = (Vec::new(), vec![inner.to_owned()]);
+        let (mut files, mut folders) = (Vec::new(), vec![String::new()]);
         while let Some(inner) = folders.pop() {
+            let failed = |cause: &dyn std::fmt::Display| Error::file(folder.name(&inner), cause);
             let parts = confine(&inner).ok_or_else(|| outside_folder(&folder.name(&inner)))?;
             // A link may lead back to its own folder.
             Error::check_limit(parts.len(), 16, "folders within folders")
-                .map_err(|cause| Error::file(folder.name(&inner), cause))?;
-            let entries = root
-                .below(PathBuf::from_iter(&parts))
-                .entries()
-                .map_err(|cause| Error::file(folder.name(&inner), cause))?;
-            for (name, is_folder) in entries.into_iter().filter(|(name, _)| !name.starts_with('.'))
-            {
-                if is_folder { &mut folders } else { &mut files }
-                    .push([&parts[..], &[&name]].concat().join("/"));
+                .map_err(|cause| failed(&cause))?;
+            let entries = root.below(PathBuf::from_iter(&parts)).entries();
+            for (name, is_folder) in entries.map_err(|cause| failed(&cause))? {
+                let path = [&parts[..], &[&name]].concat().join("/");
+                if !name.starts_with('.') && is_wanted(&path) {
+                    if is_folder { &mut folders } else { &mut files }.push(path);
+                }
             }
-            Error::check_limit(
-                files.len() + folders.len(),
-                super::pack::MOST_FILES,
-                "files in a pack",
-            )?;
+            let found = files.len() + folders.len();
+            Error::check_limit(found, super::pack::MOST_FILES, "files in a pack")?;
         }
         Ok(files)
     }
 
-    pub fn read_at(&self, location: &Location, label: &str, budget: &Budget) -> Result<Content> {
+    pub fn read_at(
+        &self,
+        location: &Location,
+        label: &str,
+        budget: &Arc<Budget>,
+    ) -> Result<Content> {
         if let Location::Stored(store, path) = location {
             return self.read_stored(
                 location,
@@ -294,7 +309,7 @@ impl Files {
         // Stamped before it is read, so that a save during the read is noticed.
         let (mut seen, file) = disk.look_at(location);
         let identity = file.as_ref().map(|file| file.identity.clone()).unwrap_or_default();
-        let known = disk.contents.get(&identity).cloned();
+        let known = disk.contents.get(&identity).map(|known| (known.0.clone(), known.1.clone()));
         // The watcher and other instances need not wait for the read.
         drop(disk);
         let is_known = known.is_some();
@@ -307,8 +322,9 @@ impl Files {
         };
         let mut disk = self.disk();
         seen.content = result.clone().unwrap_or_default();
-        if let Some(content) = &seen.content {
-            disk.contents.insert(identity, (seen.stamp.clone(), content.clone()));
+        if let Some(content) = seen.content.clone().filter(|_| !is_known) {
+            let charge = budget.charge(content.len());
+            disk.contents.insert(identity, (seen.stamp.clone(), content, charge));
         }
         let is_spare = is_known || seen.content.is_none();
         disk.remember(location, seen, is_spare);
@@ -337,7 +353,7 @@ impl Files {
     }
 }
 
-fn read_whole(file: io::Result<Resolved>, label: &str, budget: &Budget) -> Result<Content> {
+fn read_whole(file: io::Result<Resolved>, label: &str, budget: &Arc<Budget>) -> Result<Content> {
     let failed =
         |error| if is_escape(&error) { outside_folder(label) } else { Error::file(label, error) };
     let (metadata, file) = match file.and_then(|file| Ok((file.metadata()?, file))) {

@@ -1,5 +1,7 @@
 //! Another tool's effect, which is imported as it is loaded.
 
+use std::sync::Arc;
+
 use super::files::{Files, Folder};
 use super::pack::Pack;
 use crate::base::error::Result;
@@ -16,7 +18,7 @@ pub fn is_foreign(name: &str) -> bool {
 pub struct Folders<'a> {
     pub files: &'a Files,
     pub folders: &'a [Folder],
-    pub budget: &'a Budget,
+    pub budget: &'a Arc<Budget>,
 }
 
 #[cfg(feature = "import")]
@@ -25,7 +27,7 @@ impl crate::import::Surroundings for Folders<'_> {
         self.folders.len()
     }
 
-    fn read(&self, up: usize, path: &str) -> Result<Option<std::sync::Arc<[u8]>>> {
+    fn read(&self, up: usize, path: &str) -> Result<Option<Arc<[u8]>>> {
         self.files.read(&self.folders[up], path, self.budget)
     }
 }

@@ -4,153 +4,236 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use glob::{MatchOptions, Pattern};
+
 use super::files::{Files, Folder, Root};
 use super::location::{Location, confine};
-use super::mods::discover;
+use super::mods::{Mod, discover, installed};
 use super::pack::{FORMAT, MANIFEST, MOST_FILES};
 use super::script::Script;
+use super::source::folded;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Budget;
 use crate::base::text;
 use crate::lua::literal::{Token, tokens};
 
-/// By their paths in the pack.
-pub type Contents = BTreeMap<String, Arc<[u8]>>;
+/// The extensions of what dps reads: code, pictures, models, fonts, shaders, other tools' effects, and packs.
+const KINDS: &str = "lua toml png bmp jpg jpeg tga tif tiff webp svg obj gltf glb bin ttf otf ttc glsl frag fs \
+                     pex plist p tscn tres godot zip";
+/// How the names of a licence and its like begin.
+const LICENCES: [&str; 7] =
+    ["license", "licence", "copying", "notice", "credits", "ofl", "unlicense"];
+/// What comes just before the name of a file in the code that reads it.
+const READERS: [&str; 7] =
+    ["require", "dofile", "LoadTexture", "LoadMesh", "LoadShader", "LoadEffect", "font"];
 
-struct Gatherer<'a> {
-    files: &'a Files,
-    budget: &'a Budget,
-    contents: Contents,
-    bytes: usize,
+#[derive(Default)]
+pub struct Gathered {
+    /// By their paths in the pack.
+    pub contents: BTreeMap<String, Arc<[u8]>>,
+    /// What was in a folder, and is of no kind that dps reads.
+    pub passed_over: BTreeSet<String>,
+    /// What the effect reads, and a pattern kept out.
+    pub excluded_but_read: BTreeSet<String>,
 }
 
-impl Gatherer<'_> {
-    fn add(&mut self, path: String, content: Arc<[u8]>) -> Result<()> {
-        self.bytes += content.len();
-        self.bytes -= self.contents.insert(path, content).map_or(0, |earlier| earlier.len());
-        self.budget.afford(self.bytes)?;
-        Error::check_limit(self.contents.len(), MOST_FILES, "files in a pack")
-    }
+pub struct Gatherer<'a> {
+    budget: &'a Arc<Budget>,
+    excluded: &'a [Pattern],
+    gathered: Gathered,
+    /// The paths so far, by their folded forms.
+    spellings: BTreeMap<String, String>,
+}
 
-    /// All in a folder that is not hidden, and is not called `skipped`.
-    fn add_whole(&mut self, folder: &Folder, prefix: &str, skipped: &str) -> Result<()> {
-        for name in self.files.walk(folder, "")?.into_iter().filter(|name| name != skipped) {
-            self.files
-                .read(folder, &name, self.budget)?
-                .map_or(Ok(()), |content| self.add(format!("{prefix}{name}"), content))?;
-        }
-        Ok(())
-    }
+fn is_of_known_kind(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    KINDS.split(' ').any(|kind| kind == extension)
+        || LICENCES.iter().any(|start| name.starts_with(start))
+}
 
-    /// Those of `names` that are files, and the files that their Lua names in turn. A brief run does not meet them all.
-    fn add_named(&mut self, folder: &Folder, prefix: &str, mut names: Vec<String>) -> Result<()> {
-        let mut tried = BTreeSet::new();
-        while let Some(name) = names.pop() {
-            let Some(name) = confine(&name)
-                .map(|parts| parts.join("/"))
-                .filter(|name| tried.insert(name.to_lowercase()))
-            else {
-                continue;
-            };
-            let Ok(Some(content)) = self.files.read(folder, &name, self.budget) else { continue };
-            if name.to_lowercase().ends_with(".lua") {
-                names.extend(self.named_in(folder, &name, &content));
-            }
-            self.add(format!("{prefix}{name}"), content)?;
-        }
-        Ok(())
-    }
-
-    /// Whatever a string in a file could be the name of: a file, a module, or the start of a name in a folder.
-    fn named_in(&self, folder: &Folder, file: &str, source: &[u8]) -> Vec<String> {
-        let (source, mut names) = (text::normalize(source).unwrap_or_default(), Vec::new());
-        let strings = tokens(&source).filter_map(|(token, _)| {
-            if let Token::Text(text) = token { String::from_utf8(text).ok() } else { None }
-        });
-        let own_folder = &file[..file.rfind('/').map_or(0, |slash| slash + 1)];
-        for string in
-            strings.filter(|string| (1..256).contains(&string.len())).collect::<BTreeSet<_>>()
-        {
-            for start in BTreeSet::from(["", own_folder]) {
-                let (name, module) = (
-                    format!("{start}{}", string.replace('\\', "/")),
-                    format!("{start}{}", string.replace('.', "/")),
-                );
-                let is_file = matches!(self.files.read(folder, &name, self.budget), Ok(Some(_)));
-                if let Some((inner, _)) = name.rsplit_once('/').filter(|(inner, _)| {
-                    !is_file && inner.len() > start.len() && !inner.contains('.')
-                }) {
-                    names.extend(
-                        self.files.walk(folder, inner).unwrap_or_default().into_iter().filter(
-                            |other| other.starts_with(name.split('%').next().unwrap_or_default()),
-                        ),
-                    );
+/// The files that some code reads by a name that it spells out, perhaps too late for a brief run to see.
+fn plainly_read(source: &[u8]) -> Vec<String> {
+    let source = text::normalize(source).unwrap_or_default();
+    let (mut names, mut reader) = (Vec::new(), None);
+    let mut tokens = tokens(&source).map(|(token, _)| token).peekable();
+    while let Some(token) = tokens.next() {
+        match token {
+            Token::Word(word) => reader = READERS.into_iter().find(|name| name.as_bytes() == word),
+            Token::Symbol(b'(' | b'=') => {}
+            Token::Text(name) if !matches!(tokens.peek(), Some(Token::Symbol(b'.'))) => {
+                let name = String::from_utf8_lossy(&name);
+                let module = name.replace('.', "/");
+                match reader.take() {
+                    Some("require") => {
+                        names.extend([format!("{module}.lua"), module + "/init.lua"])
+                    }
+                    Some(_) => names.push(name.into()),
+                    None => {}
                 }
-                names.extend([name, format!("{module}.lua"), format!("{module}/init.lua")]);
             }
+            _ => reader = None,
         }
-        names
+    }
+    names
+}
+
+impl<'a> Gatherer<'a> {
+    /// A pattern is matched against a path in the pack, against each folder on it, and against their names.
+    pub fn new(budget: &'a Arc<Budget>, excluded: &'a [Pattern]) -> Self {
+        Self { budget, excluded, gathered: Gathered::default(), spellings: BTreeMap::new() }
     }
 
-    fn finish(mut self, name: &str, main: Option<&str>) -> Result<Contents> {
+    fn is_excluded(&self, path: &str) -> bool {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::default() };
+        let folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+        let mut candidates = folders.chain([path]).chain(path.split('/'));
+        candidates.any(|name| self.excluded.iter().any(|own| own.matches_with(name, options)))
+    }
+
+    /// Tells whether it is new.
+    fn add(&mut self, path: String, content: Arc<[u8]>) -> Result<bool> {
+        if let Some(earlier) = self.spellings.get(&folded(&path)) {
+            let cause = format!("a pack cannot hold both this and '{earlier}'; rename one");
+            let is_same = self.gathered.contents[earlier] == content;
+            return if is_same { Ok(false) } else { Err(Error::file(path, cause)) };
+        }
+        self.spellings.insert(folded(&path), path.clone());
+        self.gathered.contents.insert(path, content);
+        Error::check_limit(self.spellings.len(), MOST_FILES, "files in a pack").map(|()| true)
+    }
+
+    /// All in a folder that is not hidden or excluded, and that `takes`.
+    fn add_folder(
+        &mut self,
+        files: &Files,
+        folder: &Folder,
+        prefix: &str,
+        mut takes: impl FnMut(&str) -> bool,
+    ) -> Result<()> {
+        let is_wanted = |name: &str| !self.is_excluded(&format!("{prefix}{name}"));
+        for name in files.walk(folder, is_wanted)?.into_iter().filter(|name| takes(name)) {
+            if let Some(content) = files.read(folder, &name, self.budget)? {
+                self.add(format!("{prefix}{name}"), content)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Those of `names` that are files, and what their code plainly reads in turn.
+    fn add_read(
+        &mut self,
+        files: &Files,
+        folder: &Folder,
+        prefix: &str,
+        mut names: Vec<String>,
+    ) -> Result<()> {
+        while let Some(name) = names.pop() {
+            let Some(name) = confine(&name).map(|parts| parts.join("/")) else { continue };
+            let content = match files.read(folder, &name, self.budget) {
+                Ok(Some(content)) => content,
+                Ok(None) | Err(Error::File { .. }) => continue,
+                Err(error) => return Err(error),
+            };
+            let path = format!("{prefix}{name}");
+            if self.is_excluded(&path) {
+                self.gathered.excluded_but_read.insert(path);
+            } else if self.add(path, content.clone())? && folded(&name).ends_with(".lua") {
+                names.extend(plainly_read(&content));
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, name: &str, main: Option<&str>) -> Gathered {
         let line =
             |(key, text): (&str, &str)| format!("{key} = {}\n", serde_json::Value::from(text));
         let lines: String =
             [("name", name)].into_iter().chain(main.map(|main| ("main", main))).map(line).collect();
-        self.add(MANIFEST.into(), format!("format = {FORMAT}\n{lines}").into_bytes().into())?;
-        Ok(self.contents)
+        let manifest = format!("format = {FORMAT}\n{lines}");
+        let Gathered { contents, passed_over, .. } = &mut self.gathered;
+        contents.insert(MANIFEST.into(), manifest.into_bytes().into());
+        passed_over.retain(|name| !self.spellings.contains_key(&folded(name)));
+        self.gathered
     }
-}
 
-/// A script with its mods, all that its runs so far have read, and all that its code names.
-pub fn of_script(script: &Script, budget: &Budget) -> Result<Contents> {
-    let script = script.opened(budget)?;
-    let mut gatherer =
-        Gatherer { files: &script.files, budget, contents: Contents::new(), bytes: 0 };
-    let (folder, text) = (script.folder(), script.text(budget)?);
-    let mut names = gatherer.named_in(&folder, "", &text);
-    names.extend(script.files.used().into_iter().filter(|name| !name.starts_with("mods/")));
-    gatherer.add_named(&folder, "", names)?;
-    gatherer.add(script.name().into(), text)?;
-    for found in discover(&script, budget) {
-        found.problem.clone().map_or(Ok(()), Err)?;
-        match found.file.as_ref().filter(|_| !found.is_packed) {
-            Some(file) => {
-                let (name, content) = (
-                    file.file_name(),
-                    script.files.read_at(file, &found.entry_name(), budget)?.unwrap_or_default(),
-                );
-                let names = gatherer.named_in(&found.folder, "", &content);
-                gatherer.add_named(&found.folder, "mods/", names)?;
-                gatherer.add(format!("mods/{name}"), content)?;
-            }
-            None if found.is_packed => gatherer.add(
-                format!("mods/{}", found.home.file_name()),
-                script.files.read_at(&found.home, &found.name, budget)?.unwrap_or_default(),
-            )?,
-            None => gatherer.add_whole(
-                &found.folder,
-                &format!("mods/{}/", found.home.file_name()),
-                "",
-            )?,
+    /// A script with its mods, and all that its runs so far have read. If it `owns_folder`, the rest of that too,
+    /// but for the pack itself, which is to be at `output`.
+    pub fn script(mut self, script: &Script, owns_folder: bool, output: &Path) -> Result<Gathered> {
+        let script = script.opened(self.budget)?;
+        let (files, folder) = (&*script.files, script.folder());
+        let homes: BTreeSet<_> = installed(&script, self.budget)
+            .iter()
+            .map(|found| folded(&found.home.file_name()))
+            .collect();
+        let is_in_mod = |within_mods: &str| {
+            homes.contains(&folded(within_mods.split('/').next().unwrap_or_default()))
+        };
+        let is_own = |name: &str| !folded(name).strip_prefix("mods/").is_some_and(is_in_mod);
+        let used = files.used();
+
+        let text = script.text(self.budget)?;
+        self.add(script.name().into(), text.clone())?;
+        if owns_folder || script.pack_mods.is_some() {
+            let (itself, mut passed_over) = (within(&folder, output), BTreeSet::new());
+            self.add_folder(files, &folder, "", |name| {
+                let is_candidate =
+                    is_own(name) && name != MANIFEST && Some(name) != itself.as_deref();
+                let is_known = script.pack_mods.is_some() || is_of_known_kind(name);
+                passed_over.extend((is_candidate && !is_known).then(|| name.to_owned()));
+                is_candidate && is_known
+            })?;
+            self.gathered.passed_over = passed_over;
         }
+        let read = used.iter().filter(|name| is_own(name)).cloned().chain(plainly_read(&text));
+        self.add_read(files, &folder, "", read.collect())?;
+
+        for found in discover(&script, self.budget) {
+            // Mods of one file share their folder.
+            let beside = used.iter().filter_map(|name| name.strip_prefix(&found.folder.label));
+            let beside = beside.filter(|name| !is_in_mod(name)).map(String::from);
+            self.add_mod(files, &found, beside)?;
+        }
+        Ok(self.finish(script.effect_name(), Some(script.name())))
     }
-    gatherer.finish(script.effect_name(), Some(script.name()))
+
+    /// `beside` is what has been read in the folder that a mod of one file lies in.
+    fn add_mod(
+        &mut self,
+        files: &Files,
+        found: &Mod,
+        beside: impl Iterator<Item = String>,
+    ) -> Result<()> {
+        let path = format!("mods/{}", found.home.file_name());
+        if self.is_excluded(&path) {
+            return Ok(());
+        }
+        found.problem.clone().map_or(Ok(()), Err)?;
+        if found.file.is_none() && !found.is_packed {
+            return self.add_folder(files, &found.folder, &format!("{path}/"), |_| true);
+        }
+        let content = files.read_at(&found.home, &path, self.budget)?.unwrap_or_default();
+        if !found.is_packed {
+            let names = beside.chain(plainly_read(&content)).collect();
+            self.add_read(files, &found.folder, "mods/", names)?;
+        }
+        self.add(path, content).map(drop)
+    }
+
+    /// A mod's whole folder, but for the pack itself, which is to be at `output`.
+    pub fn mod_folder(mut self, path: &Path, output: &Path) -> Result<Gathered> {
+        let root = Location::Named(path.canonicalize().unwrap_or(path.into()));
+        let name = root.file_name();
+        let folder = Folder { root: Root::At(root), label: format!("{name}/") };
+        let itself = within(&folder, output);
+        self.add_folder(&Files::default(), &folder, "", |name| Some(name) != itself.as_deref())?;
+        Ok(self.finish(&name, None))
+    }
 }
 
-/// A mod's whole folder, but for the pack itself, which is to be at `output`.
-pub fn of_mod(path: &Path, output: &Path, budget: &Budget) -> Result<Contents> {
-    let [path, output] = [path, output].map(|path| path.canonicalize().unwrap_or(path.into()));
-    let (files, root) = (Files::default(), Location::Named(path.clone()));
-    let mut gatherer = Gatherer { files: &files, budget, contents: Contents::new(), bytes: 0 };
-    let (name, skipped) = (
-        root.file_name(),
-        output.strip_prefix(&path).unwrap_or(&output).to_string_lossy().replace('\\', "/"),
-    );
-    gatherer.add_whole(
-        &Folder { root: Root::At(root), label: format!("{name}/") },
-        "",
-        &skipped,
-    )?;
-    gatherer.finish(&name, None)
+/// A file's name in a folder on disk, if it is there.
+fn within(folder: &Folder, file: &Path) -> Option<String> {
+    let Root::At(Location::Named(root)) = &folder.root else { return None };
+    let (root, file) = (root.canonicalize().ok()?, file.canonicalize().ok()?);
+    Some(file.strip_prefix(root).ok()?.to_string_lossy().replace('\\', "/"))
 }

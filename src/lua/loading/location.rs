@@ -63,6 +63,17 @@ impl Location {
         }
     }
 
+    /// Whether it was named from within that folder.
+    pub fn is_in(&self, folder: &Self) -> bool {
+        match (self, folder) {
+            (Self::Below(parent, _), _) => **parent == *folder || parent.is_in(folder),
+            (Self::Stored(own, path), Self::Stored(other, start)) => {
+                own == other && path.starts_with(start)
+            }
+            _ => false,
+        }
+    }
+
     pub fn file_name(&self) -> String {
         self.path().file_name().unwrap_or_default().to_string_lossy().into()
     }

@@ -1,50 +1,74 @@
 //! `mod.toml`, and the versions that it asks for.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use semver::{Version, VersionReq};
 use serde::Deserialize;
+use toml::de::DeTable;
 
 use super::files::{Files, Folder};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, abridged};
 use crate::base::limits::Budget;
 use crate::base::text;
 
+const KEYS: [&str; 6] = ["name", "version", "description", "depends", "optional", "effects"];
+/// What other tools call `depends`.
+const LIKE_DEPENDS: [&str; 2] = ["dependencies", "requires"];
+
+/// Other keys, such as `author`, are for people.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Manifest {
     pub name: Option<String>,
-    pub version: Option<toml::Value>,
+    #[serde(skip)]
+    pub version: Option<String>,
     pub description: Option<String>,
     pub depends: Vec<String>,
     pub optional: BTreeSet<String>,
     pub effects: Option<Vec<String>>,
 }
 
-pub fn read(folder: &Folder, files: &Files, budget: &Budget) -> Result<Option<Manifest>> {
+pub fn read(folder: &Folder, files: &Files, budget: &Arc<Budget>) -> Result<Option<Manifest>> {
     let Some(bytes) = files.read(folder, "mod.toml", budget)? else { return Ok(None) };
     let file = folder.name("mod.toml");
     let text = text::decode(&bytes).map_err(|cause| Error::file(&file, cause))?;
-    toml::from_str(&text).map(Some).map_err(|error| {
-        let before = text.bytes().take(error.span().map_or(0, |span| span.start));
-        let line = before.filter(|byte| *byte == b'\n').count();
+    let refuse = |at: usize, cause: &str| {
+        let line = text.bytes().take(at).filter(|byte| *byte == b'\n').count();
         // Text that is pasted from a web page has these, and they cannot be seen.
         let is_odd_space = |c: char| c.is_whitespace() && !c.is_ascii();
         let hint = match text.lines().nth(line) {
             Some(text) if text.contains(is_odd_space) => "; the line has a no-break or wide space",
             _ => "",
         };
-        Error::file(format!("{file}:{}", line + 1), error.message().to_owned() + hint)
-    })
+        Error::file(format!("{file}:{}", line + 1), format!("{cause}{hint}"))
+    };
+    let broken =
+        |error: toml::de::Error| refuse(error.span().map_or(0, |span| span.start), error.message());
+    let mut manifest: Manifest = toml::from_str(&text).map_err(broken)?;
+    for (key, value) in DeTable::parse(&text).map_err(broken)?.get_ref() {
+        let name = &**key.get_ref();
+        if name == "version" {
+            // As it is written, since the number 1.10 is 1.1.
+            let written = value.get_ref().as_str().or(text.get(value.span()));
+            manifest.version = written.map(String::from);
+        } else if let Some(meant) = mistaken_for(name) {
+            let cause = format!("unknown field `{}`; did you mean `{meant}`?", abridged(name));
+            return Err(refuse(key.span().start, &cause));
+        }
+    }
+    Ok(Some(manifest))
 }
 
-/// A version as it was written, whether as a string or as a number.
-pub fn version_text(version: &toml::Value) -> Option<String> {
-    version
-        .as_str()
-        .map(String::from)
-        .or(version.as_integer().map(|n| n.to_string()))
-        .or(version.as_float().map(|n| format!("{n:?}")))
+/// The key that an unknown one was probably meant to be, so that to pass over it would be wrong.
+fn mistaken_for(key: &str) -> Option<&'static str> {
+    let lowercase = key.to_lowercase();
+    let is_near = |known: &&str| strsim::osa_distance(&lowercase, known) <= known.len() / 5;
+    match key {
+        _ if KEYS.contains(&key) || key.len() > 20 => None,
+        _ if LIKE_DEPENDS.contains(&&*lowercase) => Some("depends"),
+        _ => KEYS.into_iter().find(is_near),
+    }
 }
 
 /// Parts `"crackle >= 1.2"` into the name and the requirement, if it has one.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::files::{Files, Folder, Root};
 use super::location::Location;
@@ -58,7 +59,7 @@ impl Mod {
         mods: &Location,
         (entry, is_folder): (&OsStr, bool),
         files: &Files,
-        budget: &Budget,
+        budget: &Arc<Budget>,
     ) -> Option<Self> {
         let (home, name) = (mods.entry(entry), entry.to_string_lossy());
         let (label, stem) = (
@@ -80,7 +81,7 @@ impl Mod {
         match files
             .read_at(&home, &label, budget)
             .map(Option::unwrap_or_default)
-            .and_then(|zip| files.open_pack(&zip, |taken| Pack::open(&zip, &label, budget, taken)))
+            .and_then(|zip| files.open_pack(&zip, budget, || Pack::open(&zip, &label, budget)))
         {
             Ok(pack) => {
                 let file = pack.main.and_then(|main| {
@@ -98,7 +99,7 @@ impl Mod {
         }
     }
 
-    fn with_manifest(self, files: &Files, budget: &Budget) -> Option<Self> {
+    fn with_manifest(self, files: &Files, budget: &Arc<Budget>) -> Option<Self> {
         match manifest::read(&self.folder, files, budget) {
             Ok(None)
                 if self.file.is_none()
@@ -109,7 +110,6 @@ impl Mod {
             Ok(manifest) => {
                 let Manifest { name, version, description, depends, optional, effects } =
                     manifest.unwrap_or_default();
-                let version = version.as_ref().and_then(manifest::version_text);
                 Some(Self {
                     name: name.unwrap_or(self.name),
                     version,
@@ -136,9 +136,12 @@ impl Mod {
     /// Whether its `effects` name this script; `None` if it has none.
     fn is_for(&self, script: &Script) -> Option<bool> {
         let is_it = |name: &String| {
-            [script.effect_name(), script.name(), script.name().trim_end_matches(".lua")]
-                .map(folded)
-                .contains(&folded(name))
+            let name = folded(name);
+            let file = name.rsplit(['/', '\\']).next().unwrap_or_default();
+            let stem = file.strip_suffix(".lua").or(file.strip_suffix(".zip")).unwrap_or(file);
+            let own = folded(script.name());
+            stem == folded(script.effect_name())
+                || [&own, own.trim_end_matches(".lua")].contains(&&*name)
         };
         Some(self.effects.as_ref()?.iter().any(is_it))
     }
@@ -150,7 +153,7 @@ fn shared_folder(mods: &Location) -> Folder {
 }
 
 /// All in a script's folders of mods. A packed one gives way to a loose one of its name, and one in the script's pack to any other.
-fn installed(script: &Script, budget: &Budget) -> Vec<Mod> {
+pub fn installed(script: &Script, budget: &Arc<Budget>) -> Vec<Mod> {
     let mut found = Vec::new();
     for mods in script.mod_folders() {
         let rank = |found: Mod| ((script.pack_mods.as_ref() == Some(mods), found.is_packed), found);
@@ -180,12 +183,15 @@ fn installed(script: &Script, budget: &Budget) -> Vec<Mod> {
 }
 
 #[cfg(feature = "cli")]
-pub fn installed_mods(script: &Script, budget: &Budget) -> crate::base::error::Result<Vec<String>> {
+pub fn installed_mods(
+    script: &Script,
+    budget: &Arc<Budget>,
+) -> crate::base::error::Result<Vec<String>> {
     Ok(installed(&*script.opened(budget)?, budget).into_iter().map(|found| found.name).collect())
 }
 
 /// The mods that apply to a script, in no particular order.
-pub fn discover(script: &Script, budget: &Budget) -> Vec<Mod> {
+pub fn discover(script: &Script, budget: &Arc<Budget>) -> Vec<Mod> {
     let mut mods = installed(script, budget);
     check_versions(&mut mods);
     let strangers = mods
@@ -201,19 +207,25 @@ pub fn discover(script: &Script, budget: &Budget) -> Vec<Mod> {
 fn check_versions(mods: &mut [Mod]) {
     let versions: HashMap<_, _> =
         mods.iter().map(|found| (found.name.clone(), found.version.clone())).collect();
+    let mut spellings: Vec<_> = versions.keys().map(|name| (folded(name), name)).collect();
+    spellings.sort();
+    let spellings: HashMap<_, _> = spellings.into_iter().collect();
+    // An installed mod's own spelling of a name, in whatever letter case that is given.
+    let installed = |name: &str| {
+        let exact = versions.get_key_value(name).map(|(name, _)| name);
+        exact.or(spellings.get(&folded(name)).copied())
+    };
     for found in mods {
         let mut problems = Vec::new();
-        // A mod's own name may look like a requirement.
-        let mut bare = |entry: &String| match manifest::split_requirement(entry)
-            .filter(|_| !versions.contains_key(entry))
-        {
-            Some((name, requirement)) => {
-                problems.extend(versions.get(name).and_then(|version| {
-                    manifest::check_requirement(name, requirement, version.as_deref()).err()
-                }));
-                name.into()
-            }
-            None => entry.clone(),
+        let mut bare = |entry: &String| {
+            // A mod's own name may look like a requirement.
+            let split = manifest::split_requirement(entry).filter(|_| installed(entry).is_none());
+            let name = split.map_or(&**entry, |(name, _)| name);
+            let Some(name) = installed(name) else { return name.into() };
+            problems.extend(split.and_then(|(_, requirement)| {
+                manifest::check_requirement(name, requirement, versions[name].as_deref()).err()
+            }));
+            name.clone()
         };
         (found.depends, found.optional) = (
             found.depends.iter().map(&mut bare).collect(),

@@ -1,5 +1,6 @@
 //! A pack: a script or a mod with its files, as a zip.
 
+use std::borrow::Cow;
 use std::io::{Cursor, Read};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -66,8 +67,8 @@ impl Pack {
         }
     }
 
-    /// `taken` bytes of the budget are for other packs. Errors call it `label`.
-    pub fn open(zip: &[u8], label: &str, budget: &Budget, taken: usize) -> Result<Self> {
+    /// Errors call it `label`.
+    pub fn open(zip: &[u8], label: &str, budget: &Budget) -> Result<Self> {
         let damaged = |cause: &dyn std::fmt::Display| {
             Error::file(
                 label,
@@ -80,28 +81,24 @@ impl Pack {
         let (mut entries, mut bytes) = (Vec::new(), 0_usize);
         for index in 0..archive.len() {
             let entry = archive.by_index_raw(index).map_err(|cause| damaged(&cause))?;
-            let name = text::decode(entry.name_raw()).map_err(|cause| damaged(&cause))?;
+            // macOS writes UTF-8 without saying so, and Windows the code page that the format prescribes.
+            let name = str::from_utf8(entry.name_raw()).map(Cow::from).or_else(|_| entry.name());
+            let name = name.map_err(|cause| damaged(&cause))?;
             let parts = confine(&name).filter(|_| !entry.is_symlink());
             let parts = parts.ok_or_else(|| {
                 Error::file(label, format!("'{}' is a link, or leads outside it", abridged(&name)))
             })?;
-            if !name.ends_with(['/', '\\']) && parts.first() != Some(&"__MACOSX") {
+            if !name.ends_with(['/', '\\']) && !parts.iter().any(|part| is_litter(part)) {
                 bytes = bytes.saturating_add(entry.size().try_into().unwrap_or(usize::MAX));
                 entries.push((index, parts.join("/")));
             }
         }
-        budget.afford(bytes.saturating_add(taken)).map_err(|cause| {
+        budget.afford(bytes).map_err(|cause| {
             Error::file(label, format!("it unpacks to {} MiB: {cause}", bytes / MIB))
         })?;
 
-        // People zip the folder, and not what is in it.
-        let top = entries
-            .first()
-            .and_then(|(_, path)| path.split_once('/'))
-            .map(|(top, _)| format!("{top}/"));
-        let top = top
-            .filter(|top| entries.iter().all(|(_, path)| path.starts_with(top)))
-            .unwrap_or_default();
+        let top = top_folder(entries.iter().map(|(_, path)| &**path).collect());
+        entries.retain(|(_, path)| path.starts_with(&top));
         let (files, mut scripts) = (MemoryFiles::default(), Vec::new());
         for (index, path) in &entries {
             let (path, entry) =
@@ -131,7 +128,8 @@ impl Pack {
             [only] if !only.eq_ignore_ascii_case("init.lua") => Some(only.clone()),
             _ => None,
         };
-        let name = manifest.name.or_else(|| top.strip_suffix('/').map(String::from));
+        let name =
+            manifest.name.or_else(|| top.split_terminator('/').next_back().map(String::from));
         Ok(Self {
             root: Location::Stored(Store(Arc::new(files)), PathBuf::new()),
             name,
@@ -140,6 +138,23 @@ impl Pack {
             warnings: Arc::default(),
         })
     }
+}
+
+/// What a file manager leaves behind.
+fn is_litter(name: &str) -> bool {
+    name.starts_with("._") || ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name)
+}
+
+/// The folder that all the code is in, with its slash. People zip a folder and not what is in it, and put notes beside it.
+fn top_folder(mut paths: Vec<&str>) -> String {
+    paths.retain(|path| {
+        let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+        name.ends_with(".lua") || name == MANIFEST || name == "mod.toml"
+    });
+    let first = paths.first().copied().unwrap_or_default();
+    let folders = first.match_indices('/').map(|(slash, _)| &first[..=slash]);
+    let shared = folders.take_while(|folder| paths.iter().all(|path| path.starts_with(folder)));
+    shared.last().unwrap_or_default().into()
 }
 
 fn read_manifest(files: &MemoryFiles) -> Result<Manifest, String> {

@@ -108,7 +108,7 @@ impl Script {
         &self,
         folder: &Folder,
         name: &str,
-        budget: &Budget,
+        budget: &Arc<Budget>,
     ) -> Result<Self> {
         let (files, cache) = (self.files.clone(), self.cache.clone());
         let within = |script| Self {
@@ -170,7 +170,7 @@ impl Script {
     pub(crate) fn import(
         &self,
         node: Option<&str>,
-        budget: &Budget,
+        budget: &Arc<Budget>,
     ) -> Result<crate::import::Imported> {
         let folders = Folders { files: &self.files, folders: &self.folders_upward(), budget };
         crate::import::convert(&self.name, &self.text(budget)?, node, &folders, budget)
@@ -181,13 +181,13 @@ impl Script {
     }
 
     /// Itself, or the script that it holds or turns into.
-    pub(in crate::lua) fn opened(&self, budget: &Budget) -> Result<Cow<'_, Self>> {
+    pub(in crate::lua) fn opened(&self, budget: &Arc<Budget>) -> Result<Cow<'_, Self>> {
         if !self.is_container() || matches!(self.origin, ScriptSource::Text(_)) {
             return Ok(Cow::Borrowed(self));
         }
         let bytes = self.text(budget)?;
-        let pack = self.files.open_pack(&bytes, |taken| match is_pack(&self.name) {
-            true => Pack::open(&bytes, &self.name, budget, taken),
+        let pack = self.files.open_pack(&bytes, budget, || match is_pack(&self.name) {
+            true => Pack::open(&bytes, &self.name, budget),
             false => foreign::import(
                 &self.name,
                 &bytes,
@@ -225,8 +225,22 @@ impl Script {
     /// The file that a save would go to, with what it held when it was read.
     #[cfg(feature = "cli")]
     pub(crate) fn as_loaded(&self) -> Option<(&Path, Arc<[u8]>)> {
-        let ScriptSource::File(path) = &self.origin else { return None };
-        Some((&**path, self.text(&Budget::unlimited()).ok()?)).filter(|_| !self.is_container())
+        Some((self.path()?, self.text(&Budget::unlimited()).ok()?)).filter(|_| !self.is_container())
+    }
+
+    /// Absolute, if it is a file on disk.
+    #[cfg(feature = "cli")]
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let ScriptSource::File(path) = &self.origin { Some(path) } else { None }
+    }
+
+    /// Those of [`Self::with_mods`].
+    #[cfg(feature = "cli")]
+    pub(crate) fn named_mod_folders(&self) -> impl Iterator<Item = &Path> {
+        self.mod_folders.iter().filter_map(|folder| match folder {
+            Location::Named(path) => Some(&**path),
+            _ => None,
+        })
     }
 
     #[cfg(feature = "cli")]
@@ -352,7 +366,7 @@ impl Script {
         Folder { root, label: String::new() }
     }
 
-    pub(in crate::lua) fn text(&self, budget: &Budget) -> Result<Arc<[u8]>> {
+    pub(in crate::lua) fn text(&self, budget: &Arc<Budget>) -> Result<Arc<[u8]>> {
         match &self.origin {
             ScriptSource::File(path) => {
                 let text =

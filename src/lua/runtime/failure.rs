@@ -126,6 +126,8 @@ fn take_out(host: &Host, lua: &Lua, owner: ModId, ran_away: bool) {
     host.errors.sources.borrow_mut().remove_all_of(owner);
     host.context.borrow_mut().remove_all_of(owner);
     if ran_away {
+        host.script.files.release(&host.mods.envs.borrow()[owner].folder);
+        host.script.cache.drop_unused();
         host.params.borrow_mut().remove_all_of(owner);
         host.emitted.borrow_mut().iter_mut().for_each(|outbox| outbox.remove_all_of(owner));
         host.mods.must_collect.set(true);

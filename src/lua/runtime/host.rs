@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mlua::{Function, Lua, Table, Thread};
-use rustc_hash::FxHashSet;
 
 use super::call_stack::CallStack;
 use super::errors::Errors;
@@ -135,8 +134,6 @@ pub struct Host {
     pub instance_tables: RefCell<Vec<(ModId, Callback)>>,
     /// The running instance is a member of a crowd, so the context here is not yet its own.
     pub is_in_crowd: Cell<bool>,
-    /// Fingerprints of the assets that it has taken from the script's cache.
-    pub shared_assets: RefCell<FxHashSet<u64>>,
     /// Its effects and their instances, which a higher layer defines.
     pub nested: OnceCell<Box<dyn Any>>,
 }
@@ -177,7 +174,6 @@ impl Host {
             timings: RefCell::default(),
             instance_tables: RefCell::default(),
             is_in_crowd: false.into(),
-            shared_assets: RefCell::default(),
             nested: OnceCell::new(),
         })
     }

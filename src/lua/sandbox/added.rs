@@ -80,8 +80,8 @@ unsafe fn drop_least(state: *mut lua_State, added: c_int, count: lua_Integer) {
         let mut parent = 1;
         while 2 * parent < count {
             let left = 2 * parent;
-            let child =
-                left + lua_Integer::from(left + 1 < count && precedes(state, added, left + 1, left));
+            let child = left
+                + lua_Integer::from(left + 1 < count && precedes(state, added, left + 1, left));
             if !order(state, added, parent, child) {
                 break;
             }

@@ -129,7 +129,11 @@ pub fn weak_table(lua: &Lua, mode: &str) -> mlua::Result<Table> {
 }
 
 /// Reads a number from a list on the stack.
-pub unsafe fn integer(state: *mut ffi::lua_State, list: c_int, place: ffi::lua_Integer) -> ffi::lua_Integer {
+pub unsafe fn integer(
+    state: *mut ffi::lua_State,
+    list: c_int,
+    place: ffi::lua_Integer,
+) -> ffi::lua_Integer {
     // SAFETY: the caller has a table at `list`, and room on the stack.
     unsafe {
         ffi::lua_rawgeti(state, list, place);
@@ -139,11 +143,15 @@ pub unsafe fn integer(state: *mut ffi::lua_State, list: c_int, place: ffi::lua_I
     }
 }
 
-pub unsafe fn set_integer(state: *mut ffi::lua_State, list: c_int, place: ffi::lua_Integer, value: ffi::lua_Integer) {
+pub unsafe fn set_integer(
+    state: *mut ffi::lua_State,
+    list: c_int,
+    place: ffi::lua_Integer,
+    value: ffi::lua_Integer,
+) {
     // SAFETY: the caller has a table at `list`, and room on the stack.
     unsafe {
         ffi::lua_pushinteger(state, value);
         ffi::lua_rawseti(state, list, place);
     }
 }
-

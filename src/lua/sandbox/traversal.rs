@@ -100,7 +100,11 @@ unsafe fn push_list(state: *mut lua_State, count: usize) {
     // SAFETY: see the module's comment. The slots are read after the last allocation, and no more
     // than `count` entries are written, to the scratch space or to the list.
     unsafe {
-        ffi::lua_createtable(state, c_int::try_from(count + FIRST as usize).unwrap_or(c_int::MAX), 0);
+        ffi::lua_createtable(
+            state,
+            c_int::try_from(count + FIRST as usize).unwrap_or(c_int::MAX),
+            0,
+        );
         let list = ffi::lua_gettop(state);
         let scratch: *mut RankedSlot = if count <= nearby.len() {
             nearby.as_mut_ptr().cast()

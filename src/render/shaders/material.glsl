@@ -9,25 +9,53 @@ vec4 dps_sample(vec2 at);
 
 #if DPS_SOFT
 uniform sampler2D dps_own_depth, dps_game_depth;
+// From a value in a depth buffer to z in clip space: a factor, and a term.
+uniform vec2 dps_depth_to_clip;
 
 // The distance in front of the camera that a value in a depth buffer stands for.
 float dps_distance(float depth) {
-    float z = 2.0 * depth - 1.0;
-    return (dps_projection[3][2] - z * dps_projection[3][3]) / (dps_projection[2][2] - z * dps_projection[2][3]);
+    float z = dps_depth_to_clip.x * depth + dps_depth_to_clip.y;
+    float divisor = dps_projection[2][2] - z * dps_projection[2][3];
+    // A far plane may be at infinity.
+    return divisor == 0.0 ? 1e30 : (dps_projection[3][2] - z * dps_projection[3][3]) / divisor;
 }
 
-// How much is left of a pixel that fades over this distance from the solid behind it.
-float dps_softened(float softness) {
+// From this pixel to the solids at a texel of their depth, or to the game's scene if that is nearer.
+float dps_gap(ivec2 texel) {
     float solid = 1e30;
 #if DPS_OWN_DEPTH
-    solid = dps_distance(texelFetch(dps_own_depth, ivec2(gl_FragCoord.xy), 0).r);
+    solid = dps_distance(texelFetch(dps_own_depth, texel, 0).r);
 #endif
 #if DPS_GAME_DEPTH
     solid = min(solid, dps_distance(texelFetch(dps_game_depth, ivec2(gl_FragCoord.xy), 0).r));
 #endif
-    float gap = solid - dps_distance(gl_FragCoord.z);
+    return solid - dps_distance(gl_FragCoord.z);
+}
+
+#if DPS_FINE_DEPTH
+// The sum of what is left at the corners of a square of texels, and how many of those are not hidden.
+vec2 dps_left_at_corners(ivec2 low, ivec2 high, float softness) {
+    ivec2 last = textureSize(dps_own_depth, 0) - 1;
+    ivec4 at = ivec4(max(low, 0), min(high, last));
+    vec4 gaps = vec4(dps_gap(at.xy), dps_gap(at.zy), dps_gap(at.xw), dps_gap(at.zw));
+    return vec2(dot(clamp(gaps / softness, 0.0, 1.0), vec4(1.0)), dot(step(0.0, gaps), vec4(1.0)));
+}
+#endif
+
+// How much is left of a pixel that fades over this distance from the solid behind it.
+float dps_softened(float softness) {
+    ivec2 texel = ivec2(gl_FragCoord.xy) << DPS_FINE_DEPTH;
+#if DPS_FINE_DEPTH && !DPS_DISTORTS
+    // The depth test takes out the samples that a solid hides, so only the others count here.
+    // A sample can lie beyond all four of the pixel's own texels.
+    vec2 left = dps_left_at_corners(texel, texel + 1, softness);
+    if (left.y == 0.0) left = dps_left_at_corners(texel - 1, texel + 2, softness);
+    return softness > 0.0 ? left.x / max(left.y, 1.0) : 1.0;
+#else
+    float gap = dps_gap(texel);
     // What distorts is drawn with no depth buffer to hide it.
     return softness > 0.0 ? clamp(gap / softness, 0.0, 1.0) : float(DPS_DISTORTS == 0 || gap >= 0.0);
+#endif
 }
 #endif
 

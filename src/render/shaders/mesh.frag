@@ -1,9 +1,48 @@
 uniform sampler2D dps_image;
 uniform float dps_time, dps_softness, dps_gloss;
 
-vec4 dps_sample(vec2 at) {
+#if DPS_FLIPBOOK
+// The size of the first level, and the number of the last.
+uniform vec3 dps_atlas;
+// 1 for an axis along which the cell repeats.
+uniform vec2 dps_repeats;
+
+// The level is chosen here, so that the filter can be kept half of its pixels inside the cell.
+vec4 dps_texel(vec2 at) {
+    vec2 pixels = at * dps_atlas.xy / dps_book;
+    vec2 right = dFdx(pixels), up = dFdy(pixels);
+    float level = min(floor(0.5 * log2(max(max(dot(right, right), dot(up, up)), 1.0)) + 0.5), dps_atlas.z);
+    vec2 size = vec2(max(ivec2(dps_atlas.xy) >> int(level), 1));
+    vec2 side = floor((size + 0.5) / dps_book);
+    vec2 inset = min(0.5 * side, 0.504);
+    vec2 within = clamp((at - dps_repeats * floor(at)) * side, inset, side - inset);
+    vec4 own = textureLod(dps_image, (dps_cells.xy * side + within) / size, level);
+    vec4 next = textureLod(dps_image, (dps_cells.zw * side + within) / size, level);
+    return mix(own, next, dps_share_of_next);
+}
+#else
+vec4 dps_texel(vec2 at) {
     return DPS_TEXTURED == 1 ? texture(dps_image, at) : vec4(1.0);
 }
+#endif
+
+vec4 dps_sample(vec2 at) {
+    vec4 texel = dps_texel(at);
+    return DPS_CUTOUT == 1 ? vec4(texel.rgb / max(texel.a, 1e-6), 1.0) : texel;
+}
+
+#if DPS_CUTOUT
+uniform float dps_cutoff;
+
+bool dps_is_cut_out() {
+    vec2 at = dps_uv;
+#if DPS_SCROLLS
+    at -= dps_scroll * dps_age_and_life.x;
+#endif
+    // An alpha that equals the cutoff is kept, however it was rounded on its way.
+    return dps_texel(at).a * dps_coverage < dps_cutoff * 0.99999;
+}
+#endif
 
 // Adds one light's share to what the surface scatters, and to its highlight.
 void dps_shine(vec3 light, vec3 way, vec3 normal, vec3 to_eye, inout vec3 scattered, inout vec3 highlight) {
@@ -43,6 +82,9 @@ void main() {
     vec4 color = dps_premultiply(vec4(dps_color.rgb * light, dps_color.a)) * dps_sample(dps_uv);
 #endif
     color.rgb += highlight * color.a;
+#if DPS_CUTOUT
+    if (dps_is_cut_out()) discard;
+#endif
 #if DPS_ONLY_SOLID || DPS_ONLY_CLEAR
     if ((color.a >= 0.998) != (DPS_ONLY_SOLID == 1)) discard;
 #endif

@@ -6,9 +6,21 @@ in vec4 color;
 in mat3 columns;
 in vec3 place;
 in vec4 tint;
-in vec2 age_and_life;
+in vec3 age_life_and_cell;
 in vec4 first_inputs;
 in vec4 last_inputs;
+
+#if DPS_CUTOUT
+uniform float dps_kept_alpha;
+#endif
+
+#if DPS_FLIPBOOK
+// Cells are counted row by row from the top left.
+vec2 place_of(int cell) {
+    ivec2 book = ivec2(dps_book);
+    return vec2(cell % book.x, book.y - 1 - cell / book.x % book.y);
+}
+#endif
 
 void main() {
     vec3 world = columns * position + place;
@@ -21,9 +33,19 @@ void main() {
     // A camera that mirrors the picture reverses the winding of what faces it.
     dps_handedness = determinant(mat3(dps_view)) * dps_projection[0][0] * dps_projection[1][1];
     dps_uv = uv;
+#if DPS_CUTOUT
+    dps_coverage = color.a;
+    dps_color = dps_working(vec4(color.rgb, dps_kept_alpha) * tint);
+#else
     dps_color = dps_working(color * tint);
+#endif
+#if DPS_FLIPBOOK
+    int cell = int(age_life_and_cell.z);
+    dps_cells = vec4(place_of(cell), place_of(cell + 1));
+    dps_share_of_next = fract(age_life_and_cell.z);
+#endif
 #if DPS_RICH
-    dps_age_and_life = age_and_life;
+    dps_age_and_life = age_life_and_cell.xy;
 #endif
 #if DPS_SHADED
     dps_world = world;

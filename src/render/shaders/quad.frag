@@ -49,7 +49,9 @@ void main() {
 #endif
     vec3 light = vec3(1.0);
 #if DPS_LIT
-    light = max(dps_rim_light + dps_front_light * sqrt(max(1.0 - dot(dps_ball, dps_ball), 0.0)), 0.0);
+    float squared = dot(dps_ball, dps_ball);
+    vec3 normal = vec3(dps_ball * inversesqrt(max(squared, 1.0)), sqrt(max(1.0 - squared, 0.0)));
+    light = max(dps_even_light + dps_light_by_axis * normal, 0.0);
 #endif
 #if DPS_RICH
     vec4 color = dps_material(uv, dps_color, light, dps_time);

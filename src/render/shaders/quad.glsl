@@ -22,9 +22,11 @@ flat DPS_VARYING vec3 dps_atlas;
 flat DPS_VARYING vec3 dps_next_cell;
 #endif
 #if DPS_LIT
-// Where it is on a ball of radius 1, and the light there: at the rim, and what is added by bulging.
+// Where it is on a ball of radius 1, and the parts of the light. They meet the normal only in each pixel,
+// as a corner lies outside the ball, where a lamp's share would be below 0.
 DPS_VARYING vec2 dps_ball;
-DPS_VARYING vec3 dps_rim_light, dps_front_light;
+DPS_VARYING vec3 dps_even_light;
+DPS_VARYING mat3 dps_light_by_axis;
 #endif
 #if DPS_RICH
 flat DPS_VARYING float dps_time;

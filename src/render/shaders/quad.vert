@@ -71,8 +71,8 @@ void light_ball(vec3 at, vec2 ball) {
     }
 #endif
     dps_ball = ball;
-    dps_rim_light = mix(vec3(1.0), even + by_axis * vec3(ball, 0.0), dps_lit);
-    dps_front_light = by_axis[2] * dps_lit;
+    dps_even_light = mix(vec3(1.0), even, dps_lit);
+    dps_light_by_axis = by_axis * dps_lit;
 }
 #endif
 

@@ -66,7 +66,14 @@ fn sweep(
     seconds: f32,
 ) -> Sweep {
     let (from, velocity) = (motion.position.get(lane), fused.apply(motion.velocity.get(lane)));
-    Sweep { from, velocity, added: velocity - unforced.get(lane), begins: 0.0, seconds, remainder: None }
+    Sweep {
+        from,
+        velocity,
+        added: velocity - unforced.get(lane),
+        begins: 0.0,
+        seconds,
+        remainder: None,
+    }
 }
 
 impl ContactBatcher {
@@ -100,7 +107,8 @@ impl ContactBatcher {
             let (mut each, mut any) = ([Mask::NONE; FEW], Mask::NONE);
             for (near, obstacle) in each.iter_mut().zip(few) {
                 *near = obstacle.near(motion, block.len, half_step) & free;
-                unsettled |= if obstacle.is_plain_collider() { (any | keepers) & *near } else { *near };
+                unsettled |=
+                    if obstacle.is_plain_collider() { (any | keepers) & *near } else { *near };
                 any |= *near;
             }
             for (number, near) in each[..few.len()].iter().enumerate() {

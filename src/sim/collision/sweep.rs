@@ -166,7 +166,14 @@ impl ContactState<'_> {
 impl Sweep {
     /// Of a particle that only moves if it is pushed.
     pub fn resting(from: Vec3) -> Self {
-        Self { from, velocity: Vec3::ZERO, added: Vec3::ZERO, begins: 0.0, seconds: 1.0, remainder: None }
+        Self {
+            from,
+            velocity: Vec3::ZERO,
+            added: Vec3::ZERO,
+            begins: 0.0,
+            seconds: 1.0,
+            remainder: None,
+        }
     }
 
     /// How far it would go with no contact.
@@ -347,7 +354,10 @@ impl Sweep {
             else {
                 let (contact, velocity) = (state.contact(), velocity.as_vec3());
                 let killed = Some(Kill { contact, moment: 1.0 - state.left });
-                return SweepResult { killed, ..SweepResult::at(contact.position, velocity, touch) };
+                return SweepResult {
+                    killed,
+                    ..SweepResult::at(contact.position, velocity, touch)
+                };
             };
             if let Some(on_impact) = on_impact.as_mut().filter(|_| is_impact) {
                 on_impact(self.free_contact(obstacles, &path, &state));

@@ -131,7 +131,8 @@ impl Spawner<'_> {
                 if schedule.count.saturating_add(batch.len() as u64) > self.system.room() as u64 {
                     flush(self, batch)?;
                 }
-                let mut numbers = 0..self.system.admit(schedule.count, template.bytes_each(), self.registry)?;
+                let mut numbers =
+                    0..self.system.admit(schedule.count, template.bytes_each(), self.registry)?;
                 while !numbers.is_empty() {
                     batch.reserve(&mut numbers, offsets, schedule, template);
                     if batch.len() == LANES {

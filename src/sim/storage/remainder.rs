@@ -48,7 +48,12 @@ pub fn replace(block: &mut Block, lane: usize, remainder: Vec3) {
 
 /// Moves a block as [`Motion::integrate`] does, and tells whether all of it is still finite.
 #[inline]
-pub fn integrate(block: &mut Block, fused: FusedVelocityStep, dt: f32, next: Option<&Motion>) -> bool {
+pub fn integrate(
+    block: &mut Block,
+    fused: FusedVelocityStep,
+    dt: f32,
+    next: Option<&Motion>,
+) -> bool {
     let remainders = block.sparse.remainders(&mut block.charge);
     let has_column = remainders.each_ref().map(Option::is_some);
     let summaries = block.motion.integrate(block.len, fused, dt, remainders, next);

@@ -174,7 +174,12 @@ impl System {
     }
 
     /// How many of `wanted` births fit. The rest are counted as dropped.
-    pub fn admit(&mut self, wanted: u64, bytes_each: usize, registry: &mut Registry) -> Result<usize> {
+    pub fn admit(
+        &mut self,
+        wanted: u64,
+        bytes_each: usize,
+        registry: &mut Registry,
+    ) -> Result<usize> {
         let fitting = wanted.min(self.room() as u64);
         self.particles.budget.afford((fitting as usize).saturating_mul(bytes_each))?;
         self.dropped = self.dropped.saturating_add(wanted - fitting);

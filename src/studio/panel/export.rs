@@ -1,4 +1,4 @@
-//! Exporting from the window, on a thread of its own.
+//! Exporting from the window. A thread waits for it, while the effect plays on.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;

@@ -1,0 +1,72 @@
+//! Running an effect under each choice of its parameters, so that it reads all the files that it can need.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use super::{batch, console};
+use crate::api::TICK_RATE;
+use crate::lua::{Message, Param, ParamValue};
+use crate::output::{self, Result};
+use crate::runner::Launch;
+
+/// A run lasts for the effect's `Duration`, within these bounds.
+const SECONDS: [f64; 2] = [5.0, 60.0];
+/// Each choice is tried alone, and then in this many combinations with others.
+const MOST_COMBINATIONS: usize = 256;
+
+/// Names and values, as `--set` takes them.
+type Choices = BTreeSet<(String, String)>;
+
+fn run(launch: Launch) -> Result<Vec<Param>> {
+    batch::supervise(
+        launch,
+        || false,
+        |mut effect| {
+            output::load(&mut effect)?;
+            let seconds = effect.duration().unwrap_or(0.0).clamp(SECONDS[0], SECONDS[1]);
+            batch::play_briefly(&mut effect, (seconds * TICK_RATE) as u32, 30, |_| ())?;
+            Ok(effect.params())
+        },
+    )
+}
+
+/// Its other choices, if it has a list of them or is a switch.
+fn alternatives(param: &Param) -> impl Iterator<Item = (String, String)> {
+    let flipped =
+        if let ParamValue::Bool(on) = param.value { Some(ParamValue::Bool(!on)) } else { None };
+    let others = param.choices.iter().filter(|choice| **choice != param.value).cloned();
+    others.chain(flipped).map(|choice| (param.name.clone(), choice.to_string()))
+}
+
+/// Only the run with the values that it was given must succeed.
+pub fn run_under_all(launch: &Launch) -> Result<()> {
+    let mut pending = VecDeque::from([(Choices::new(), run(launch.clone())?)]);
+    let (mut tried, mut tried_alone, mut combinations) = (BTreeSet::new(), BTreeSet::new(), 0);
+    while let Some((chosen, params)) = pending.pop_front() {
+        let open =
+            params.iter().filter(|param| !chosen.iter().any(|(name, _)| *name == param.name));
+        for choice in open.flat_map(alternatives) {
+            let mut choices = chosen.clone();
+            choices.insert(choice.clone());
+            let is_combination = !tried_alone.insert(choice.clone());
+            if is_combination && combinations == MOST_COMBINATIONS || !tried.insert(choices.clone())
+            {
+                continue;
+            }
+            combinations += usize::from(is_combination);
+            let mut launch = launch.clone();
+            launch.options.on_message = Arc::new(drop);
+            launch.options.params.retain(|(name, _)| !choices.iter().any(|(own, _)| own == name));
+            launch.options.params.extend(choices.iter().cloned());
+            match run(launch) {
+                Ok(params) => pending.push_back((choices, params)),
+                Err(_) if is_combination => {}
+                Err(_) => console::show(Message::Warning(format!(
+                    "the effect fails with --set {}={}, so files that it would then read may be missing",
+                    choice.0, choice.1
+                ))),
+            }
+        }
+    }
+    Ok(())
+}
