@@ -12,11 +12,11 @@ const engine = join(cargo.target_directory, "wasm32-unknown-emscripten/web");
 const fonts = dirname(cargo.packages.find(({ name }) => name === "dejavu").manifest_path);
 const inFonts = (pattern) => join(fonts, readdirSync(fonts, { recursive: true }).find((path) => pattern.test(path)));
 
-/** Each function and constant of the definitions for editors. */
+/** Each function, constant and table of the definitions for editors. */
 function declarations() {
   const text = readFileSync("../../docs/dps.d.lua", "utf8");
   const functions = [...text.matchAll(/^--- (.*)\n(?:---.*\n)*function (\S+?)(\(.*\)) end$/gm)];
-  const constants = [...text.matchAll(/^(dps\.[A-Z_]+) = /gm)];
+  const constants = [...text.matchAll(/^(dps\.\w+) = /gm)];
   return [...functions.map(([, summary, name, parameters]) => ({ name, parameters, summary })), ...constants.map(([, name]) => ({ name }))];
 }
 

@@ -1,12 +1,15 @@
 //! The engine as a WebAssembly module, with one call that takes JSON and gives JSON.
 //!
 //! `protocol` has what may be asked, and the `player` does it, with `files` from the page and a canvas from `webgl`.
+//! `tuning` changes an effect without losing its moment, and the `inbox` holds its messages for the reply.
 
 #![warn(clippy::undocumented_unsafe_blocks)]
 
 mod files;
+mod inbox;
 mod player;
 mod protocol;
+mod tuning;
 mod webgl;
 
 use std::cell::RefCell;

@@ -1,6 +1,6 @@
 //! One effect on one canvas.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use dps::bindings::dump::DumpWriter;
 use dps::bindings::{Background, Gesture, Input, Orbit, Playback, Role, Setup, Viewport};
@@ -10,13 +10,13 @@ use dps::{Message, Options, Script, ScriptError};
 use serde_json::{Value, json};
 
 use crate::files::PageFiles;
-use crate::protocol::{self, Request};
+use crate::inbox::Inbox;
+use crate::protocol::{self, Load, Request};
+use crate::tuning::Replay;
 use crate::webgl::Canvas;
 
 /// A quarter of what WebAssembly can address here.
 const MEMORY_LIMIT: usize = 512 << 20;
-/// In one call. The rest are dropped, so that a flood cannot stall the page.
-const MOST_MESSAGES: usize = 100;
 
 #[derive(Default)]
 pub struct Player {
@@ -25,7 +25,7 @@ pub struct Player {
     frame: Frame,
     orbit: Orbit,
     viewport: Viewport,
-    messages: Arc<Mutex<Vec<Message>>>,
+    inbox: Inbox,
 }
 
 fn failure(message: impl ToString) -> ScriptError {
@@ -36,29 +36,27 @@ fn failure(message: impl ToString) -> ScriptError {
 
 impl Player {
     pub fn answer(&mut self, request: Request) -> Value {
-        let lists_params = matches!(
-            request,
-            Request::Load { .. } | Request::SetParam { .. } | Request::Restart {}
-        );
+        let lists_params =
+            matches!(request, Request::Load(_) | Request::SetParam { .. } | Request::Restart {});
         let mut reply = self
             .carry_out(request)
             .unwrap_or_else(|error| json!({ "error": protocol::problem(&error) }));
-        reply["messages"] = self
-            .messages
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .drain(..)
-            .map(protocol::message)
-            .collect();
+        reply["messages"] = self.inbox.take().into_iter().map(protocol::message).collect();
         if let Some(playback) = &self.playback {
-            let events = playback.take_events().into_iter();
+            let events = self.inbox.events.drain(..).chain(playback.take_events());
             reply["events"] = events.map(|event| json!({ "name": event.name, "values": event.data.iter().map(protocol::value).collect::<Value>() })).collect();
-            reply["status"] = json!({ "ticks": playback.ticks(), "particles": playback.stats().particles, "takesMouse": playback.takes_mouse() });
+            reply["status"] = json!({ "ticks": playback.ticks(), "particles": playback.stats().particles, "takesMouse": playback.takes_mouse(), "hasFailed": playback.failure.is_some() });
             if lists_params {
                 reply["params"] = playback
                     .params()
                     .iter()
-                    .map(|param| protocol::param(param.into(), param.value.to_string()))
+                    .map(|param| {
+                        protocol::param(
+                            param.into(),
+                            param.value.to_string(),
+                            param.default.to_string(),
+                        )
+                    })
                     .collect();
             }
         }
@@ -68,8 +66,13 @@ impl Player {
     fn carry_out(&mut self, request: Request) -> Result<Value, ScriptError> {
         let camera = self.frame.stage.camera;
         match request {
-            Request::Load { file, bundled, seed, params, draws } => {
-                self.load(&file, bundled, seed, params, draws)?
+            Request::Load(load) => self.load(load)?,
+            Request::SetParam { name, value, paused } => {
+                if let Some(playback) = &mut self.playback {
+                    let replay =
+                        Replay { goal: playback.ticks(), is_paused: paused, inbox: &self.inbox };
+                    self.inbox.events = replay.set_param(playback, &name, &value)?;
+                }
             }
             Request::NewContext {} => {
                 // What a lost context held went with it, and its names may now be those of others.
@@ -94,43 +97,34 @@ impl Player {
         Ok(json!({}))
     }
 
-    /// If its top level fails, the effect before goes on.
-    fn load(
-        &mut self,
-        file: &str,
-        bundled: bool,
-        seed: u64,
-        params: Vec<(String, String)>,
-        draws: bool,
-    ) -> Result<(), ScriptError> {
-        let script = match bundled {
+    /// If it fails before its first frame, the effect before goes on.
+    fn load(&mut self, load: Load) -> Result<(), ScriptError> {
+        let file = &load.file;
+        let script = match load.bundled {
             true => Script::bundled(file)
                 .ok_or_else(|| failure(format!("no effect named {file:?} comes with dps")))?,
             false => Script::from_files(Arc::new(PageFiles), file)?,
         };
-        let (mut options, messages) = (Options::default(), self.messages.clone());
-        (options.seed, options.params, options.memory_limit) = (seed, params, MEMORY_LIMIT);
-        options.on_message = Arc::new(move |message| {
-            let mut messages = messages.lock().unwrap_or_else(PoisonError::into_inner);
-            if messages.len() < MOST_MESSAGES {
-                messages.push(message);
-            }
-        });
-        let mut playback = Playback::unloaded(
-            &script,
-            options,
-            Setup {
-                draws,
-                listens: true,
-                is_timed: false,
-                viewport: self.viewport,
-                role: Role::Alone,
-            },
-        );
+        let inbox = self.inbox.clone();
+        let mut options = Options::default();
+        options.seed = load.seed;
+        options.params = load.params;
+        options.memory_limit = MEMORY_LIMIT;
+        options.on_message = Arc::new(move |message| inbox.push(message));
+        let setup = Setup {
+            draws: load.draws,
+            listens: true,
+            is_timed: false,
+            viewport: self.viewport,
+            role: Role::Alone,
+        };
+        let mut playback = Playback::unloaded(&script, options, setup);
         playback.load(Default::default())?;
-        playback.param_problems().into_iter().for_each(|problem| {
-            (playback.options.on_message)(Message::Warning(problem.to_string()))
-        });
+        for problem in playback.param_problems() {
+            self.inbox.push(Message::Warning(problem.to_string()));
+        }
+        let replay = Replay { goal: load.ticks, is_paused: load.paused, inbox: &self.inbox };
+        self.inbox.events = replay.run(&mut playback)?;
         self.playback = Some(playback);
         Ok(())
     }
@@ -155,9 +149,6 @@ impl Player {
 fn drive(playback: &mut Playback, request: Request) -> Result<Value, ScriptError> {
     match request {
         Request::Restart {} => playback.restart()?,
-        Request::SetParam { name, value } if !playback.change_param(&name, &value)? => {
-            playback.restart()?
-        }
         Request::Dump {} => {
             let mut rows = Vec::new();
             DumpWriter { is_ply: false, is_interrupted: || false }

@@ -5,16 +5,25 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 #[derive(Deserialize)]
+pub struct Load {
+    /// It is read from the page, unless it is `bundled`.
+    pub file: String,
+    pub bundled: bool,
+    pub seed: u64,
+    pub params: Vec<(String, String)>,
+    /// It is off for a run like `dps-run sim`.
+    pub draws: bool,
+    /// The moment to start at.
+    #[serde(default)]
+    pub ticks: u64,
+    #[serde(default)]
+    pub paused: bool,
+}
+
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Request {
-    /// `file` is read from the page, unless it is `bundled`. `draws` is off for a run like `dps-run sim`.
-    Load {
-        file: String,
-        bundled: bool,
-        seed: u64,
-        params: Vec<(String, String)>,
-        draws: bool,
-    },
+    Load(Load),
     Restart {},
     Advance {
         seconds: f64,
@@ -25,6 +34,7 @@ pub enum Request {
     SetParam {
         name: String,
         value: String,
+        paused: bool,
     },
     Send {
         name: String,
@@ -114,10 +124,10 @@ pub fn value(datum: &Datum) -> Value {
     }
 }
 
-/// `text` is its value as after `--set`.
-pub fn param(info: ParamInfo, text: String) -> Value {
+/// `text` and `default_text` are as after `--set`.
+pub fn param(info: ParamInfo, text: String, default_text: String) -> Value {
     let choices: Value = info.choices.iter().map(value).collect();
-    json!({ "name": info.name, "kind": info.kind, "value": value(&info.value), "text": text, "min": info.min, "max": info.max, "choices": choices })
+    json!({ "name": info.name, "kind": info.kind, "value": value(&info.value), "text": text, "defaultText": default_text, "min": info.min, "max": info.max, "choices": choices })
 }
 
 pub fn problem(error: &ScriptError) -> Value {

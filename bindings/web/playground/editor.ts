@@ -1,9 +1,11 @@
+import { acceptCompletion, autocompletion, moveCompletionSelection, selectedCompletionIndex } from "@codemirror/autocomplete";
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
-import { StreamLanguage } from "@codemirror/language";
+import { StreamLanguage, syntaxTree } from "@codemirror/language";
 import { lua } from "@codemirror/legacy-modes/mode/lua";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { EditorState } from "@codemirror/state";
 import { oneDark } from "@codemirror/theme-one-dark";
+import { keymap } from "@codemirror/view";
 import { EditorView, basicSetup } from "codemirror";
 
 /** From build.js. */
@@ -11,15 +13,26 @@ declare const DECLARATIONS: { name: string; parameters?: string; summary?: strin
 
 function complete(context: CompletionContext): CompletionResult | null {
   const word = context.matchBefore(/\b(dps\.kernel|dps|k)\.\w*/);
-  if (!word) return null;
+  const isProse = /comment|string/i.test(syntaxTree(context.state).resolveInner(context.pos, -1).name);
+  if (!word || isProse) return null;
   const start = word.text.lastIndexOf(".") + 1;
   // By custom, `k` is `dps.kernel`.
   const table = word.text.slice(0, start).replace(/^k\./, "dps.kernel.");
   const options = DECLARATIONS.filter(({ name }) => name.slice(0, name.lastIndexOf(".") + 1) === table).map(
     ({ name, parameters, summary }): Completion => ({ label: name.slice(table.length), detail: parameters, info: summary, type: parameters ? "function" : "constant" }),
   );
+  if (table === "dps." && !options.some(({ label }) => label === "kernel")) options.push({ label: "kernel", type: "namespace" });
   return { from: word.from + start, options, validFor: /^\w*$/ };
 }
+
+/** Takes the completion that is chosen, or else the first. With none on offer, Tab leaves the editor. */
+function accept(view: EditorView): boolean {
+  if (selectedCompletionIndex(view.state) === null) moveCompletionSelection(true)(view);
+  return acceptCompletion(view);
+}
+
+/** Nothing is chosen at first, so Enter makes a new line. */
+const COMPLETION = [autocompletion({ selectOnOpen: false, interactionDelay: 0 }), keymap.of([{ key: "Tab", run: accept }])];
 
 export class Editor {
   readonly #view: EditorView;
@@ -43,8 +56,13 @@ export class Editor {
     const language = StreamLanguage.define(lua);
     const changes = EditorView.updateListener.of(({ docChanged }) => docChanged && this.#onChange());
     const label = EditorView.contentAttributes.of({ "aria-label": "The script" });
-    const extensions = [basicSetup, language, language.data.of({ autocomplete: complete }), oneDark, lintGutter(), EditorView.lineWrapping, changes, label];
+    const extensions = [basicSetup, COMPLETION, language, language.data.of({ autocomplete: complete }), oneDark, lintGutter(), EditorView.lineWrapping, changes, label];
     this.#view.setState(EditorState.create({ doc, extensions }));
+  }
+
+  /** No script, and so nothing to type into. */
+  close(): void {
+    this.#view.setState(EditorState.create({ extensions: EditorView.editable.of(false) }));
   }
 
   /** With no line, takes the mark away. */

@@ -1,134 +1,189 @@
-// The playground. The address says which script is open, and each script has a draft of its own in the browser's storage.
+// The playground. A document is a script with its values. The page's address says which is open, and every change is kept.
 
 import "../src/index.js";
-import type { DpsEffect, Message } from "../src/index.js";
+import type { DpsEffect, Message, Param } from "../src/index.js";
+import { type Address, FIRST, format, nameOf, parse } from "./address.js";
+import { Doc } from "./doc.js";
+import { byId, make } from "./dom.js";
 import { Editor } from "./editor.js";
-import { row } from "./params.js";
-import { decode, encode } from "./share.js";
-
-/** From build.js. */
-declare const EFFECTS: string[];
+import { fillGallery, listDrafts, markInGallery } from "./lists.js";
+import { Panel } from "./panel.js";
+import { encode } from "./share.js";
+import * as shelf from "./shelf.js";
+import * as values from "./values.js";
 
 /** From the last key to the reload, in milliseconds. */
 const PAUSE = 300;
 const LOG_LINES = 200;
 
-const byId = (id: string) => document.getElementById(id) as HTMLElement;
 const effect = document.querySelector("dps-effect") as DpsEffect;
-const [link, revert] = [byId("link") as HTMLInputElement, byId("revert") as HTMLButtonElement];
+const link = byId<HTMLInputElement>("link");
 const editor = new Editor(byId("editor"), edited);
-let opened = { key: "", original: "" };
+const panel = new Panel(byId("params"), effect, tuned);
+
+/** There is none while one is being opened, or if that has failed. */
+let doc: Doc | undefined;
+let dormant = new Set<string>();
 let timer: number | undefined;
+/** They count the opens and the runs that were begun. One that a later one has overtaken gives up. */
+let opens = 0;
+let runs = 0;
 
 function log({ kind, text }: Message): void {
-  byId("log").append(Object.assign(document.createElement("div"), { className: kind, textContent: text }));
+  byId("log").append(make("div", { className: kind }, text));
   if (byId("log").childElementCount > LOG_LINES) byId("log").firstElementChild?.remove();
 }
 
-/** Storage may be full, or turned off. */
-function withStorage<T>(work: (storage: Storage) => T): T | undefined {
-  try {
-    return work(localStorage);
-  } catch {
-    log({ kind: "warning", text: "This browser will not keep what you type. Use Share to keep it." });
-  }
+/** With no text, takes the notice away. */
+function notify(text = "", action?: { label: string; run: () => void }): void {
+  const buttons = action ? [make("button", { onclick: action.run }, action.label)] : [];
+  byId("notice").replaceChildren(...(text ? [make("span", {}, text), ...buttons] : []));
 }
 
-function run(): Promise<boolean> {
+function showAddress(address: Address, title: string): void {
+  history.replaceState(null, "", format(address));
+  byId("title").textContent = title;
+  document.title = `${title} · dps playground`;
+  markInGallery(address);
+}
+
+function showState(): void {
+  link.hidden = true;
+  byId<HTMLButtonElement>("revert").disabled = !doc?.canRevert;
+  byId<HTMLButtonElement>("share").disabled = !doc;
+  byId("reset").hidden = !doc?.settings.size;
+  listDrafts(discard);
+  if (shelf.hasUnsaved()) notify("This browser will not keep your changes. Use Share to keep them.");
+}
+
+function discard(address: Address): void {
+  shelf.discard(address);
+  if (!doc || format(address) !== format(doc.address)) return showState();
+  if (address.kind === "draft") history.replaceState(null, "", format(FIRST));
+  void open();
+}
+
+/** A paused effect comes back at the same moment. */
+async function run(time = effect.paused ? effect.time : 0): Promise<void> {
   clearTimeout(timer);
+  const running = doc;
+  const turn = ++runs;
+  if (!running) return;
   byId("log").replaceChildren();
-  return effect.load({ code: editor.text, base: "scripts/" });
+  const sent = values.texts(running.settings, dormant);
+  const isLoaded = await effect.load({ code: running.text, base: "scripts/", params: Object.fromEntries(sent), time });
+  if (!isLoaded || turn !== runs || running !== doc) return;
+
+  const current = values.current(running.settings, effect.params);
+  if (current.size !== running.settings.size) running.settings = current;
+  const wasDormant = dormant;
+  dormant = values.dormant(current, effect.params);
+  const hasWoken = [...wasDormant].some((name) => current.has(name) && !dormant.has(name));
+  if (hasWoken || sent.some(([name]) => dormant.has(name) || !current.has(name))) return run(time);
+  editor.mark();
+  panel.show(effect.params);
 }
 
 function edited(): void {
-  [revert.disabled, link.hidden] = [editor.text === opened.original, true];
-  withStorage((storage) => (revert.disabled ? storage.removeItem(opened.key) : storage.setItem(opened.key, editor.text)));
+  if (!doc || doc.text === editor.text) return;
+  notify();
+  doc.text = editor.text;
+  doc.settings = values.stamped(doc.settings, effect.params);
   clearTimeout(timer);
   timer = setTimeout(() => void run(), PAUSE);
 }
 
+function tuned({ name, text, defaultText }: Param): void {
+  dormant.delete(name);
+  doc?.set(name, text === defaultText ? undefined : { text, over: defaultText });
+}
+
 async function open(): Promise<void> {
-  const hash = location.hash || (withStorage((storage) => storage.getItem("dps last")) ?? "");
-  const [asked, address] = [new URLSearchParams(hash.slice(1)), location.hash];
-  const [code, name] = [asked.get("code"), EFFECTS.find((name) => name === asked.get("effect")) ?? "fireworks"];
-  let original = "", problem;
-  try {
-    original = code === null ? await (await fetch(`scripts/${name}.lua`)).text() : await decode(code);
-  } catch (error) {
-    problem = (error as Error).message;
-  }
-  if (address !== location.hash) return;
-  opened = { key: `dps draft ${code ?? name}`, original };
-  if (!problem) withStorage((storage) => storage.setItem("dps last", hash));
-  editor.open(withStorage((storage) => storage.getItem(opened.key)) ?? original);
-  [revert.disabled, link.hidden, byId("title").textContent] = [editor.text === original, true, code === null ? name : "a shared script"];
-  for (const entry of byId("gallery").children) entry.ariaCurrent = code === null && entry.textContent === name ? "page" : null;
-  document.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
-  effect.forgetParams();
+  const address = parse(location.hash) ?? shelf.last() ?? FIRST;
+  const turn = ++opens;
+  doc = undefined;
+  dormant = new Set();
+  showAddress(address, nameOf(address));
+  notify();
+  showState();
+  editor.close();
+  panel.show([]);
+  byId("log").replaceChildren();
+  byId<HTMLDetailsElement>("drafts").open = false;
+  // Or else the last document's picture would stay, if this one fails.
+  const cleared = effect.load({ code: "", params: {} });
   void effect.resetCamera();
-  const isLoaded = await run();
-  if (problem) log({ kind: "error", text: problem });
-  if (!isLoaded || !asked.has("set")) return;
-  for (const [name, value] of new URLSearchParams(asked.get("set") ?? "")) await effect.setParam(name, value);
-  showParams();
+  const retry = { label: "Try again", run: () => void open() };
+  const opened = await Doc.open(address).catch((error: Error) => error);
+  if (turn !== opens) return;
+  if (opened instanceof Error) return notify(opened.message, retry);
+
+  doc = opened;
+  opened.onChange = showState;
+  opened.onCopy = () => {
+    showAddress(opened.address, opened.title);
+    notify("This was also changed in another tab, so yours is now a copy. Both are under Drafts.");
+  };
+  shelf.setLast(address);
+  showAddress(address, opened.title);
+  notify(opened.problem, retry);
+  showState();
+  editor.open(opened.text);
+  await cleared;
+  if (turn === opens) await run(0);
 }
 
-/** The values that differ from the script's, for a link. */
-const changed = new Map<string, string>();
-/** Those that are still to be sent. A slider moves faster than an effect restarts. */
-const pending = new Map<string, string>();
-
-async function change(name: string, text: string): Promise<void> {
-  const isSending = pending.size > 0;
-  pending.set(name, text);
-  if (isSending) return;
-  while (pending.size > 0) {
-    for (const [name, text] of pending) {
-      if (await effect.setParam(name, text)) changed.set(name, text);
-      if (pending.get(name) === text) pending.delete(name);
-    }
-  }
+/** Shows a document whose text and values have both been replaced. */
+function replaced(): void {
+  editor.text = doc?.text ?? "";
+  void run();
 }
 
-function showParams(): void {
-  byId("params").replaceChildren(...effect.params.slice(0, 100).map((param) => row(param, (text) => void change(param.name, text))));
+function revert(): void {
+  const undo = doc?.revert();
+  replaced();
+  const restore = () => {
+    notify();
+    undo?.();
+    replaced();
+  };
+  notify("The script and its values are as they came.", { label: "Undo", run: restore });
 }
 
 async function share(): Promise<void> {
-  const asked = new URLSearchParams({ code: await encode(editor.text) });
-  if (changed.size > 0) asked.set("set", new URLSearchParams([...changed]).toString());
-  [link.value, link.hidden] = [new URL(`#${asked}`, location.href).href, false];
+  if (!doc) return;
+  const set = new URLSearchParams(values.texts(doc.settings, dormant)).toString();
+  link.value = new URL(format({ kind: "code", id: await encode(doc.text), set }), location.href).href;
+  link.hidden = false;
   link.select();
   const isCopied = await navigator.clipboard?.writeText(link.value).then(() => true, () => false);
   log({ kind: "print", text: isCopied ? "The link has been copied." : "Copy the link from the top of the page." });
 }
 
-effect.addEventListener("dps-load", () => {
-  editor.mark();
-  showParams();
-});
 effect.addEventListener("dps-message", ({ detail }) => log(detail));
-effect.addEventListener("dps-error", ({ detail: { message, traceback } }) => {
+effect.addEventListener("dps-error", ({ detail: { message, traceback, param } }) => {
   const [, line] = /^effect\.lua:(\d+)/m.exec([message, ...traceback].join("\n")) ?? [];
-  if (line) editor.mark(Number(line), message);
+  if (line && param === undefined) editor.mark(Number(line), message);
 });
 
-byId("gallery").append(...EFFECTS.map((name, index) => {
-  const entry = Object.assign(document.createElement("a"), { href: `#effect=${name}`, textContent: name });
-  entry.style.setProperty("--index", String(index));
-  return entry;
-}));
 byId("pause").onclick = () => {
   effect.paused = !effect.paused;
   byId("pause").textContent = effect.paused ? "Play" : "Pause";
 };
-byId("restart").onclick = () => void effect.restart();
+byId("restart").onclick = () => void run(0);
 byId("camera").onclick = () => void effect.resetCamera();
 byId("share").onclick = () => void share();
-revert.onclick = () => (editor.text = opened.original);
+byId("revert").onclick = revert;
+byId("reset").onclick = () => {
+  if (doc) doc.settings = new Map();
+  void run(effect.time);
+};
 setInterval(() => (byId("status").textContent = `${effect.time.toFixed(1)} s · ${effect.particleCount.toLocaleString("en")} particles`), 250);
-addEventListener("hashchange", () => {
-  changed.clear();
-  void open();
+addEventListener("hashchange", () => void open());
+addEventListener("storage", () => {
+  doc?.guard();
+  listDrafts(discard);
 });
+addEventListener("beforeunload", (event) => shelf.hasUnsaved() && event.preventDefault());
+fillGallery();
 void open();

@@ -1,6 +1,12 @@
+import { Attributes, parsePairs } from "./attributes.js";
+import { download } from "./download.js";
 import { listen } from "./input.js";
 import { Link } from "./link.js";
 import type { Batch, Emitted, Files, Message, Param, Problem, Reply, Request, Status, Value } from "./protocol.js";
+import { STYLE } from "./style.js";
+
+/** A number, a boolean, a list of numbers, or text as after `--set`. */
+export type ParamValue = number | boolean | string | number[];
 
 /** A script that is given as text or bytes. */
 export interface Source {
@@ -12,6 +18,10 @@ export interface Source {
   files?: Record<string, string | Uint8Array>;
   /** The URL of a folder that has the rest. */
   base?: string;
+  /** Values for its parameters, in place of those that `setParam` has given. */
+  params?: Record<string, ParamValue>;
+  /** The moment to start at, in seconds. */
+  time?: number;
 }
 
 export interface DpsEventMap {
@@ -30,30 +40,16 @@ interface Loaded {
 /** How long a new script waits for one that is still running, before that one's worker is ended. In milliseconds. */
 const PATIENCE = 1500;
 
-const STYLE = `
-  :host { display: block; position: relative; aspect-ratio: 16 / 9; overflow: hidden; background: #000; }
-  :host([hidden]) { display: none; }
-  :host([transparent]) { background: none; }
-  :host([orbit]) { touch-action: none; cursor: grab; }
-  canvas { position: absolute; width: 100%; height: 100%; }
-  p { position: absolute; inset: auto 0 0; margin: 0; padding: 8px 12px; max-height: 50%; overflow: auto; font: 13px monospace;
-      white-space: pre-wrap; overflow-wrap: anywhere; color: #ffd9d4; background: #4a1512e6; }
-  p:empty { display: none; }`;
-
-// So that a server which renders pages can import this.
-const Base = globalThis.HTMLElement ?? Object;
+const TICK_RATE = 60;
 
 /**
  * `<dps-effect src="fire.lua">`. `src` is a script or a pack; `effect` names one that comes with dps instead. `seed` and `params`
  * ("rate=2; gold=1,0.5,0") are read as it loads. `paused`, `transparent` and `orbit` are switches.
  */
-export class DpsEffect extends Base {
+export class DpsEffect extends Attributes {
   static readonly observedAttributes = ["src", "effect", "seed", "params", "paused", "transparent"];
 
-  /** What the script has declared. */
-  params: Param[] = [];
   readonly #notice = document.createElement("p");
-  readonly #changed = new Map<string, string>();
   readonly #observers = [
     new IntersectionObserver((entries) => {
       this.#isOnScreen = entries.at(-1)?.isIntersecting ?? false;
@@ -63,8 +59,17 @@ export class DpsEffect extends Base {
   ];
   #link: Link | undefined;
   #loaded: Loaded | undefined;
-  #status: Status = { ticks: 0, particles: 0, takesMouse: false };
-  #loads = 0;
+  /** The script that the engine is loading now. */
+  #coming: Loaded | undefined;
+  #status: Status = { ticks: 0, particles: 0, takesMouse: false, hasFailed: false };
+  #params: Param[] = [];
+  /** What `setParam` has given. */
+  #changed = new Map<string, string>();
+  /** Counts the loads that were begun. One that a later one has overtaken gives up. */
+  #turn = 0;
+  #isLoading = false;
+  /** The calls that wait for a script to load. */
+  readonly #backlog: (() => Promise<unknown>)[] = [];
   #input: Request[] = [];
   #size = "";
   #isOnScreen = false;
@@ -80,7 +85,7 @@ export class DpsEffect extends Base {
     Object.assign(this.#notice, { role: "alert", part: "error" });
     root.append(this.#notice);
     listen(this, {
-      orbits: () => this.hasAttribute("orbit"),
+      orbits: () => this.orbit,
       takesMouse: () => this.#status.takesMouse,
       hear: (request) => {
         if (this.#input.length < 256) this.#input.push(request);
@@ -89,17 +94,19 @@ export class DpsEffect extends Base {
     });
   }
 
-  get paused(): boolean {
-    return this.hasAttribute("paused");
+  /** What the script has declared. */
+  get params(): Param[] {
+    return this.#params;
   }
 
-  set paused(isPaused: boolean) {
-    this.toggleAttribute("paused", isPaused);
+  /** Sets the attribute, as React and Vue expect of a property with its name. */
+  set params(text: string | null) {
+    this.reflect("params", text);
   }
 
   /** Effect time, in seconds. */
   get time(): number {
-    return this.#status.ticks / 60;
+    return this.#status.ticks / TICK_RATE;
   }
 
   get particleCount(): number {
@@ -107,50 +114,64 @@ export class DpsEffect extends Base {
   }
 
   /** Plays a script, with the values that `setParam` has given. If its top level fails, the one before goes on, and this gives false. */
-  load({ code, name = "effect.lua", files = {}, base }: Source): Promise<boolean> {
+  load({ code, name = "effect.lua", files = {}, base, params, time }: Source): Promise<boolean> {
     const bytes = (content: string | Uint8Array) => (typeof content === "string" ? new TextEncoder().encode(content) : content);
     const given = Object.fromEntries(Object.entries({ ...files, [name]: code }).map(([path, content]) => [path, bytes(content)]));
-    return this.#start({ file: name, bundled: false, files: { given, base: base && new URL(base, document.baseURI).href } });
+    const values = params && new Map(Object.entries(params).map(([name, value]) => [name, String(value)]));
+    return this.#start({ file: name, bundled: false, files: { given, base: base && new URL(base, document.baseURI).href } }, values, time);
   }
 
-  /** The value is a number, a boolean, a list of numbers, or text as after `--set`. Gives whether it was taken. */
-  async setParam(name: string, value: number | boolean | string | number[]): Promise<boolean> {
-    const isTaken = await this.#ask({ setParam: { name, value: String(value) } });
-    if (isTaken) this.#changed.set(name, String(value));
-    return isTaken;
+  /** Goes on from the same moment with the new value. Gives false, and changes nothing, if it does not fit or the script fails on it. */
+  setParam(name: string, value: ParamValue): Promise<boolean> {
+    const text = String(value);
+    return this.#whenLoaded(async () => {
+      const changed = this.#changed;
+      const isTaken = await this.#ask({ setParam: { name, value: text, paused: this.paused } });
+      if (isTaken) changed.set(name, text);
+      return isTaken;
+    });
   }
 
   /** Forgets what `setParam` has given, from the next load on. */
   forgetParams(): void {
-    this.#changed.clear();
+    this.#changed = new Map();
   }
 
   /** Runs the script's handlers for an event whose name has a colon. */
   send(name: string, ...values: Value[]): Promise<boolean> {
-    return this.#ask({ send: { name, values } });
+    return this.#whenLoaded(() => this.#ask({ send: { name, values } }));
   }
 
   restart(): Promise<boolean> {
-    return this.#ask({ restart: {} });
+    return this.#whenLoaded(() => this.#ask({ restart: {} }));
   }
 
   /** Runs so many ticks of 1/60 s, even while it is paused. */
   step(count = 1): Promise<boolean> {
-    return this.#ask({ tick: { count } });
+    return this.#whenLoaded(() => this.#ask({ tick: { count } }));
   }
 
   resetCamera(): Promise<boolean> {
-    return this.#ask({ resetCamera: {} });
+    return this.#whenLoaded(() => this.#ask({ resetCamera: {} }));
   }
 
   /** This moment as a PNG. */
   async snapshot(): Promise<Blob | undefined> {
-    return (await this.#exchange({ requests: [...this.#resizing(), this.#drawing()], wantsPicture: true })).at(-1)?.picture;
+    let picture: Blob | undefined;
+    if (!this.#loaded && !this.#isLoading) return undefined;
+    await this.#whenLoaded(async () => {
+      picture = (await this.#exchange({ requests: [...this.#resizing(), this.#drawing()], wantsPicture: true })).at(-1)?.picture;
+      return true;
+    });
+    return picture;
   }
 
   connectedCallback(): void {
     this.#observers.forEach((observer) => observer.observe(this));
-    if (this.#loaded && !this.#link) void this.#start(this.#loaded);
+    this.adoptProperties();
+    if (this.#link || this.#isLoading) return;
+    if (this.#loaded) void this.#start(this.#loaded);
+    else if (this.#namesScript()) void this.#follow(this.#beginLoad());
   }
 
   disconnectedCallback(): void {
@@ -162,47 +183,86 @@ export class DpsEffect extends Base {
 
   attributeChangedCallback(name: string): void {
     if (name === "paused" || name === "transparent") return this.#redraw();
+    if (!this.#namesScript() && !this.#loaded && !this.#isLoading) return;
     // Attributes that are set together cause one load.
-    const turn = ++this.#loads;
-    queueMicrotask(() => turn === this.#loads && void this.#follow(turn));
+    const turn = this.#beginLoad();
+    queueMicrotask(() => turn === this.#turn && void this.#follow(turn));
   }
 
+  #namesScript(): boolean {
+    return this.hasAttribute("src") || this.hasAttribute("effect");
+  }
+
+  #beginLoad(): number {
+    this.#isLoading = true;
+    return ++this.#turn;
+  }
+
+  /** Makes the calls that have waited. If nothing plays, they give false. */
+  #endLoad(turn: number): Promise<unknown> | undefined {
+    if (turn !== this.#turn) return undefined;
+    this.#isLoading = false;
+    this.#coming = undefined;
+    return Promise.all(this.#backlog.splice(0).map((call) => call()));
+  }
+
+  /** A call is meant for the script that was last asked for, so it waits for that one. */
+  #whenLoaded(call: () => Promise<boolean>): Promise<boolean> {
+    if (this.#isLoading) {
+      return new Promise((resolve, reject) => this.#backlog.push(async () => (this.#loaded ? call().then(resolve, reject) : resolve(false))));
+    }
+    if (this.#loaded) return call();
+    // No script has been asked for, and the page may be waiting for this answer before it does ask.
+    this.#backlog.push(async () => this.#loaded && call());
+    return Promise.resolve(true);
+  }
+
+  /** Loads what the attributes name. */
   async #follow(turn: number): Promise<unknown> {
-    const [src, effect] = [this.getAttribute("src"), this.getAttribute("effect")];
+    const src = this.getAttribute("src");
+    const effect = this.getAttribute("effect");
     this.forgetParams();
     if (effect !== null) return this.#start({ file: effect, bundled: true, files: { given: {} } });
-    if (src === null) return this.#loaded && this.#start(this.#loaded);
+    const given = this.#coming ?? this.#loaded;
+    if (src === null) return given ? this.#start(given) : this.#endLoad(turn);
     try {
-      const response = await fetch(src);
-      if (!response.ok) throw new Error(`the server answered ${response.status}`);
-      const [code, url] = [new Uint8Array(await response.arrayBuffer()), new URL(response.url)];
+      const { bytes, url } = await download(src);
       const base = url.protocol.startsWith("http") ? new URL(".", url).href : undefined;
       const name = base ? decodeURIComponent(url.pathname.split("/").pop() ?? "") : "";
-      return turn === this.#loads && (await this.load({ code, name: name || undefined, base }));
+      return turn === this.#turn && (await this.load({ code: bytes, name: name || undefined, base }));
     } catch (cause) {
-      if (turn === this.#loads) this.#fail({ message: `${src}: ${(cause as Error).message}`, traceback: [] });
+      if (turn === this.#turn) this.#fail({ message: `${src}: ${(cause as Error).message}`, traceback: [] });
+      return this.#endLoad(turn);
     }
   }
 
-  async #start(loaded: Loaded): Promise<boolean> {
-    const turn = ++this.#loads;
+  async #start(loaded: Loaded, values?: Map<string, string>, time = 0): Promise<boolean> {
+    const turn = this.#beginLoad();
+    this.#coming = loaded;
     if (this.#link?.isBusy) {
       const link = this.#link;
       const isStuck = await Promise.race([link.send({ requests: [] }).then(() => false), new Promise((wake) => setTimeout(wake, PATIENCE, true))]);
-      if (turn !== this.#loads) return false;
+      if (turn !== this.#turn) return false;
       if (isStuck) this.#unlink();
     }
     if (this.#link?.failure !== undefined) this.#unlink();
-    if (!this.#link && !this.#relink()) return false;
-    const attribute = (this.getAttribute("params") ?? "").split(";").flatMap((pair) => [...pair.matchAll(/^\s*([^=]+?)\s*=\s*(.*?)\s*$/gs)]);
-    const params = [...attribute.map(([, name = "", value = ""]): [string, string] => [name, value]), ...this.#changed];
-    const load = { file: loaded.file, bundled: loaded.bundled, seed: Number(this.getAttribute("seed")), params, draws: true };
-    const reply = (await this.#exchange({ requests: [...this.#resizing(), { load }], files: loaded.files })).at(-1);
-    if (!reply || reply.error) return false;
-    [this.#loaded, this.#notice.textContent, this.#lastTime] = [loaded, "", undefined];
-    this.#tell("dps-load", this.params);
+    const isLoaded = (this.#link !== undefined || this.#relink()) && (await this.#sendLoad(loaded, values ?? this.#changed, time));
+    if (isLoaded) {
+      this.#loaded = loaded;
+      this.#changed = values ?? this.#changed;
+      this.#lastTime = undefined;
+    }
+    await this.#endLoad(turn);
+    if (isLoaded) this.#tell("dps-load", this.params);
     this.#redraw();
-    return true;
+    return isLoaded;
+  }
+
+  async #sendLoad({ file, bundled, files }: Loaded, values: Map<string, string>, time: number): Promise<boolean> {
+    const params = [...parsePairs(this.getAttribute("params") ?? ""), ...values];
+    const load = { file, bundled, seed: this.seed, params, draws: true, ticks: Math.round(time * TICK_RATE), paused: this.paused };
+    const reply = (await this.#exchange({ requests: [...this.#resizing(), { load }], files })).at(-1);
+    return reply !== undefined && !reply.error;
   }
 
   #relink(): boolean {
@@ -234,12 +294,23 @@ export class DpsEffect extends Base {
 
   async #exchange(batch: Batch): Promise<Reply[]> {
     const replies = (await this.#link?.send(batch)) ?? [];
-    for (const { status, params, messages, events, error } of replies) {
-      [this.#status, this.params] = [status ?? this.#status, params ?? this.params];
+    for (const [index, { status, params, messages, events, error }] of replies.entries()) {
+      // A picture comes after the last request's reply.
+      const request = batch.requests[index];
+      if (!request) break;
+      const hasJustFailed = status?.hasFailed === true && !this.#status.hasFailed;
+      this.#status = status ?? this.#status;
+      this.#params = params ?? this.#params;
       messages.forEach((message) => this.#tell("dps-message", message));
       events?.forEach((event) => this.#tell("dps-emit", event));
-      if (error) this.#fail(error);
-      else if (params) this.#notice.textContent = "";
+      if (!error) {
+        if (params) this.#notice.textContent = "";
+      } else if (hasJustFailed || "load" in request || "restart" in request || "draw" in request) {
+        this.#fail(error);
+      } else {
+        // A call that was refused is the page's own business, and not its visitors'.
+        this.#tell("dps-error", "setParam" in request ? { ...error, param: request.setParam.name } : error);
+      }
     }
     return replies;
   }
@@ -262,7 +333,7 @@ export class DpsEffect extends Base {
   }
 
   #drawing(): Request {
-    return { draw: { transparent: this.hasAttribute("transparent") } };
+    return { draw: { transparent: this.transparent } };
   }
 
   #redraw(): void {

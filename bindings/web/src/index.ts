@@ -1,6 +1,6 @@
 import { DpsEffect, type DpsEventMap } from "./element.js";
 
-export { DpsEffect, type DpsEventMap, type Source } from "./element.js";
+export { DpsEffect, type DpsEventMap, type ParamValue, type Source } from "./element.js";
 export type { Emitted, Message, Param, Problem, Value } from "./protocol.js";
 
 declare global {

@@ -10,6 +10,8 @@ export interface Param {
   value: Value;
   /** The value as it is written after `--set`. */
   text: string;
+  /** The default that the script gives, written in the same way. */
+  defaultText: string;
   min: number | null;
   max: number | null;
   /** All that it may be; empty for any. */
@@ -21,6 +23,8 @@ export interface Problem {
   /** It starts with the file and the line, where they are known. */
   message: string;
   traceback: string[];
+  /** The parameter whose new value was refused, if that is the problem. */
+  param?: string;
 }
 
 /** What a script has printed or been warned of, or the failure of one of its instances or mods. */
@@ -39,17 +43,19 @@ export interface Status {
   ticks: number;
   particles: number;
   takesMouse: boolean;
+  /** Whether an error has stopped the effect. */
+  hasFailed: boolean;
 }
 
 type Point = { x: number; y: number };
 type Nothing = Record<string, never>;
 
 export type Request =
-  | { load: { file: string; bundled: boolean; seed: number; params: [string, string][]; draws: boolean } }
+  | { load: { file: string; bundled: boolean; seed: number; params: [string, string][]; draws: boolean; ticks: number; paused: boolean } }
   | { restart: Nothing }
   | { advance: { seconds: number } }
   | { tick: { count: number } }
-  | { setParam: { name: string; value: string } }
+  | { setParam: { name: string; value: string; paused: boolean } }
   | { send: { name: string; values: Value[] } }
   | { key: { name: string; pressed: boolean } }
   | { mouse: Point & { button: number; pressed: boolean } }

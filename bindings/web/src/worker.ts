@@ -1,7 +1,13 @@
 // The engine runs here, so that no script can hold up the page.
 
 import start, { type Engine } from "dps-engine";
+import { avoidFeedback } from "./feedback.js";
 import type { Answer, Batch, Files, Reply, Request } from "./protocol.js";
+
+interface ProvokingVertex {
+  readonly FIRST_VERTEX_CONVENTION_WEBGL: number;
+  provokingVertexWEBGL(convention: number): void;
+}
 
 const NO_WEBGL = "This browser has no WebGL 2, or it is turned off, so effects cannot be drawn.";
 
@@ -43,6 +49,11 @@ function useContext(engine: Engine, canvas: OffscreenCanvas): void {
   if (!gl.getExtension("EXT_color_buffer_float") && !gl.getExtension("EXT_color_buffer_half_float")) {
     throw new Error("This browser's WebGL 2 cannot draw in floating point, so effects cannot be drawn.");
   }
+  // Metal and Direct3D take a flat varying from a triangle's first vertex, and are slow at WebGL's rule, which takes the last.
+  // Each of ours is the same at all three, so either will do.
+  const provoking = gl.getExtension("WEBGL_provoking_vertex") as ProvokingVertex | null;
+  provoking?.provokingVertexWEBGL(provoking.FIRST_VERTEX_CONVENTION_WEBGL);
+  avoidFeedback(gl);
   lastFrame = null;
   engine.GL.makeContextCurrent(engine.GL.registerContext(gl, { majorVersion: 2, minorVersion: 0, enableExtensionsByDefault: true }));
   const { error } = call(engine, { newContext: {} });

@@ -1,11 +1,11 @@
-// Chromium, the native program, and pictures to compare.
+// The browsers, the native program, and pictures to compare.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 import { PNG } from "pngjs";
 import { serve } from "../serve.js";
 
@@ -21,9 +21,15 @@ export function native(...line) {
   return execFileSync(process.env.DPS_RUN ?? join(project, "target/debug/dps-run"), line, { stdio: "pipe" });
 }
 
-export async function launch(...flags) {
-  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  const browser = await chromium.launch({ executablePath, args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...flags] });
+/** `DPS_BROWSER=firefox` drives the installed Firefox in place of Chromium. It has WebGL only on a display. */
+export const isFirefox = process.env.DPS_BROWSER === "firefox";
+
+export async function launch({ hasWebGl = true } = {}) {
+  const flags = hasWebGl ? [] : ["--disable-webgl", "--disable-webgl2", "--disable-gpu", "--disable-software-rasterizer"];
+  const find = (name) => execFileSync("sh", ["-c", `command -v ${name}`]).toString().trim();
+  const browser = isFirefox
+    ? await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX ?? find("firefox-esr"), headless: false, firefoxUserPrefs: { "webgl.force-enabled": hasWebGl, "webgl.disabled": !hasWebGl } })
+    : await chromium.launch({ executablePath: process.env.CHROMIUM ?? find("chromium"), args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", ...flags] });
   after(() => browser.close());
   return browser;
 }
@@ -40,7 +46,7 @@ export async function visit(browser, url, options = {}) {
   page.setDefaultTimeout(90_000);
   page.faults = [];
   page.on("pageerror", (error) => page.faults.push(error.message));
-  page.on("console", (message) => /GL_INVALID|INVALID_[A-Z]+|panicked|Content Security/.test(message.text()) && page.faults.push(message.text()));
+  page.on("console", (message) => /GL_INVALID|INVALID_[A-Z]+|WebGL warning.*(invalid|feedback|illegal)|panicked|Content Security/.test(message.text()) && page.faults.push(message.text()));
   page.on("request", (request) => new URL(request.url()).origin === new URL(url).origin || page.faults.push(request.url()));
   await page.goto(url);
   return page;

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { host, launch, likeness, native, project, scratch, turns, visit } from "./browser.js";
+import { host, isFirefox, launch, likeness, native, project, scratch, turns, visit } from "./browser.js";
 
 const folder = scratch();
 const npm = (...line) => execFileSync("npm", [...line, "--silent", "--offline"], { cwd: folder }).toString().trim();
@@ -75,6 +75,25 @@ test("a pack plays with its files, hears the page and answers it", async () => {
   }
 });
 
+test("calls wait for the script, a refused one shows no banner, and src is a property", async () => {
+  write("sky.lua", `local green = 0
+    dps.ClearColor(dps.Param("red", 0.0, { max = 1 }), 0, 1)
+    dps.On("page:ask", function() dps.Emit("sky:answer", green) end)`);
+  const page = await show("<dps-effect></dps-effect>");
+  const heard = await page.evaluate(async () => {
+    const effect = document.querySelector("dps-effect");
+    const heard = [];
+    effect.addEventListener("dps-emit", ({ detail }) => heard.push(detail.name));
+    effect.addEventListener("dps-error", ({ detail }) => heard.push(detail.param));
+    effect.src = "sky.lua";
+    return [await Promise.all([effect.setParam("red", 1), effect.send("page:ask"), effect.setParam("red", 7)]), heard];
+  });
+  assert.deepEqual(heard, [[true, true, false], ["sky:answer", "red"]]);
+  await turns(page, [255, 0, 255]);
+  assert.equal(await page.getByRole("alert").count(), 0);
+  await page.close();
+});
+
 test("a script has the sandbox and the limits that it has anywhere", async () => {
   const page = await show("<dps-effect></dps-effect>");
   for (const [code, want] of [
@@ -105,6 +124,8 @@ test("it rests while it is off screen, and goes on after a lost context", async 
   await page.evaluate(() => scrollTo(0, 0));
   await page.waitForFunction((rested) => document.querySelector("dps-effect").time > rested, rested);
 
+  // Only Chromium can be made to lose one.
+  if (isFirefox) return page.close();
   await (await browser.newBrowserCDPSession()).send("Browser.crashGpuProcess");
   await page.waitForTimeout(3000);
   await page.evaluate(() => document.querySelector("dps-effect").send("page:blue"));
@@ -115,6 +136,6 @@ test("it rests while it is off screen, and goes on after a lost context", async 
 test("a missing file is named, and so is a missing WebGL 2", async () => {
   assert.match(await (await show('<dps-effect src="none.lua"></dps-effect>')).getByRole("alert").textContent(), /none\.lua: .*404/);
   write("page.html", '<script type="module" src="node_modules/dps-effect/dist/index.js"></script><dps-effect effect="fire"></dps-effect>');
-  const page = await visit(await launch("--disable-webgl", "--disable-webgl2", "--disable-gpu", "--disable-software-rasterizer"), `${url}page.html`);
+  const page = await visit(await launch({ hasWebGl: false }), `${url}page.html`);
   assert.match(await page.getByRole("alert").textContent(), /no WebGL 2/);
 });
