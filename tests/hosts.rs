@@ -114,11 +114,21 @@ fn opengl_draws_what_export_does_and_puts_the_state_back() {
 }
 
 #[test]
+fn distortion_and_softness_hold_in_any_framebuffer_and_depth_convention() {
+    shell(
+        &tempfile::tempdir().unwrap(),
+        r#"$CC "$ROOT/bindings/c/tests/targets.c" $(pkg-config --cflags --libs dps sdl2 gl) -o targets
+        cp "$ROOT/bindings/c/tests/haze.lua" . && xvfb-run -a ./targets haze.lua"#,
+    );
+}
+
+#[test]
 fn love_draws_what_export_does_and_reloads() {
     let folder = folder();
     let run = r#"
         cd "$ROOT/bindings/love" && cp -r dps.lua tests/* example/effects "$OLDPWD" && cp example/main.lua "$OLDPWD/example.lua" && cd -
-        cp "$LD_LIBRARY_PATH/libdps.so" . && LD_LIBRARY_PATH= xvfb-run -a love ."#;
+        cp "$LD_LIBRARY_PATH/libdps.so" . && LD_LIBRARY_PATH= xvfb-run -a love .
+        GAMMA_CORRECT=1 xvfb-run -a love ."#;
     shell(&folder, run);
     ["shapes", "materials"]
         .iter()

@@ -450,6 +450,11 @@ uniform bool dps_is_premultiplied, dps_multiplies, dps_erodes;
 uniform Image dps_erosion;
 uniform vec4 dps_edge;
 uniform float dps_softness, dps_time;
+// With `gammacorrect`, a colour becomes light before its alpha weighs it.
+vec4 dps_light_of(vec4 premultiplied) {
+  float weight = max(premultiplied.a, 1e-6);
+  return vec4(gammaCorrectColor(premultiplied.rgb / weight) * weight, premultiplied.a);
+}
 vec4 effect(vec4 tint, Image image, vec2 uv, vec2 pixel) {
   vec4 color = dps_tint, texel = Texel(image, uv);
   float eaten = 1.0 - color.a;
@@ -459,13 +464,13 @@ vec4 effect(vec4 tint, Image image, vec2 uv, vec2 pixel) {
   color = shade(Sprite(dps_own.xy, color, vec4(texel.rgb / max(texel.a, 1e-6), texel.a), dps_own.z, dps_own.w, dps_time));
   color = clamp(color, vec4(0.0), vec4(vec3(60000.0), 1.0)), texel = vec4(1.0);
 #endif
-  color = vec4(color.rgb * (dps_is_premultiplied ? 1.0 : color.a), color.a) * texel;
+  color = vec4(gammaCorrectColor(color.rgb) * (dps_is_premultiplied ? 1.0 : color.a), color.a) * dps_light_of(texel);
   if (dps_erodes) {
     float above = (Texel(dps_erosion, dps_own.xy).r - eaten + 2e-6 * float(eaten == 0.0)) / max(min(dps_softness, eaten), 1e-6);
-    color.rgb = mix(color.rgb, dps_edge.rgb * color.a, dps_edge.a * clamp(2.0 - above, 0.0, 1.0));
+    color.rgb = mix(color.rgb, gammaCorrectColor(dps_edge.rgb) * color.a, dps_edge.a * clamp(2.0 - above, 0.0, 1.0));
     color *= clamp(above, 0.0, 1.0);
   }
-  color = gammaCorrectColor(color) * vec4(tint.rgb * tint.a, tint.a);
+  color *= vec4(tint.rgb * tint.a, tint.a);
   return dps_multiplies ? vec4(color.rgb + 1.0 - color.a, 1.0) : color;
 }]]
 

@@ -136,3 +136,20 @@ case("a surplus argument is counted, and only a near name is offered", function(
   refuses("did you mean 'dps.NewVortex'?", function() return dps.NewVortx end)
   assert(not select(2, pcall(function() return dps.NewTeapot end)):find("did you mean"))
 end)
+
+case("next agrees with pairs while a table grows and shrinks", function()
+  math.randomseed(3)
+  local keys = { true, false, 0.5, -3, "", "a" }
+  for index = 1, 40 do
+    keys[#keys + 1] = index
+    keys[#keys + 1] = "key" .. index
+  end
+  local subject = {}
+  for step = 1, 4000 do
+    local first = next(subject)
+    local after, state = pairs(subject)
+    assert(first == after(state), step)
+    if first ~= nil and math.random(3) == 1 then subject[first] = nil end
+    subject[keys[math.random(#keys)]] = math.random(4) > 1 and step or nil
+  end
+end)

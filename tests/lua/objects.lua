@@ -346,3 +346,24 @@ case("a degenerate shape is refused when made or set, and changes nothing", func
   refuses("inner", dps.Set, ball, { center = { 9, 9, 9 }, inner = 2 })
   expect({ dps.Count(r.os), table.unpack(dps.Get(ball).center) }, { 1, 0, 0, 0 })
 end)
+
+case("a ray meets the set as it is after each change", function()
+  math.randomseed(8)
+  local r, balls = rig(), {}
+  for _ = 1, 600 do
+    local lane, height = math.random(40), math.random(50)
+    if not balls[lane] then
+      balls[lane] = { handle = r:add("Sphere", 3 * lane, height, 0, 0, 1, dps.COLLIDE, 0, 1, 0), top = height + 1 }
+    elseif math.random(3) == 1 then
+      dps.Remove(balls[lane].handle)
+      balls[lane] = nil
+    else
+      dps.MoveTo(balls[lane].handle, 3 * lane, height, 0, true)
+      balls[lane].top = height + 1
+    end
+    for _, aimed in ipairs { lane, math.random(40) } do
+      local _, y = dps.Raycast(r.os, 3 * aimed, 100, 0, 0, -1, 0, 200)
+      expect(y, balls[aimed] and balls[aimed].top, 1e-3)
+    end
+  end
+end)

@@ -280,3 +280,102 @@ fn names_stay_text_and_a_bad_file_writes_nothing() {
     stage.run("import cut.pex -o none").ends(1, "cut.pex: it is cut short");
     assert!(!stage.path("none").exists());
 }
+
+/// The script and the warnings.
+fn imported(stage: &Stage, name: &str) -> (String, String) {
+    let warnings = stage.run(&format!("import {name} -o out")).succeeds().err.clone();
+    (stage.read("out/effect.lua"), warnings)
+}
+
+#[test]
+fn a_texture_may_be_zlib_and_its_alpha_counts_twice_where_its_player_has_it_so() {
+    let mut png = Cursor::new(Vec::new());
+    let veil = RgbaImage::from_pixel(2, 2, Rgba([255, 255, 255, 128]));
+    veil.write_to(&mut png, ImageFormat::Png).unwrap();
+    let mut packed = flate2::write::ZlibEncoder::new(Vec::new(), Default::default());
+    packed.write_all(png.get_ref()).unwrap();
+    let data = base64::prelude::BASE64_STANDARD.encode(packed.finish().unwrap());
+    let texture = format!("\"gone.png\" data=\"{data}\"");
+    for (source_factor, brightness) in [("\"770\"", 128), ("\"1\"", 255)] {
+        let stage = stage("jet.pex", &[["\"dot.png\"", &texture], ["\"770\"", source_factor]]);
+        imported(&stage, "jet.pex");
+        let texel = *stage.picture("out/gone.png").get_pixel(0, 0);
+        assert_eq!(texel, Rgba([brightness, brightness, brightness, 128]));
+    }
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn an_effect_with_a_long_life_is_framed_so_that_it_shows() {
+    let life = ["Lifespan</key><real>2.0", "Lifespan</key><real>600.0"];
+    let stage = stage("jet.plist", &[life, ["<integer>40<", "<integer>9000<"]]);
+    stage.run("export jet.plist --at 3 -o a.png --size 320x180").succeeds();
+    let picture = stage.picture("a.png");
+    let lit = picture.pixels().filter(|pixel| *pixel != picture.get_pixel(0, 0)).count();
+    assert!(lit > 20, "{lit} pixels");
+}
+
+#[test]
+fn any_property_that_was_not_used_is_named() {
+    for (name, from, to) in [
+        ("jet.pex", "<blendFuncSource", "<wobble value=\"3\"/><blendFuncSource"),
+        ("jet.plist", "<key>speed", "<key>wobble</key><real>3</real><key>speed"),
+        ("four.tscn", "amount = 4", "amount = 4\nwobble = 3"),
+        ("four.tscn", "spread = 0.0", "spread = 0.0\nwobble = 3"),
+    ] {
+        let (_, warnings) = imported(&stage(name, &[[from, to]]), name);
+        assert!(warnings.contains("not used: wobble"), "{name}: {warnings}");
+    }
+}
+
+const EMBERS: &str = r#"[gd_scene format=3]
+[ext_resource type="ArrayMesh" path="res://chip.obj" id="chip"]
+[sub_resource type="ParticleProcessMaterial" id="m"]
+emission_shape = 3
+emission_box_extents = Vector3(1, 1, 1)
+emission_shape_scale = Vector3(5, 0, 0)
+gravity = Vector3(0, 0, 0)
+[node name="Level" type="Node3D"]
+[node name="Embers" type="GPUParticles3D" parent="."]
+amount = 200
+amount_ratio = 0.25
+process_material = SubResource("m")
+draw_pass_1 = ExtResource("chip")
+"#;
+
+fn level(scene: &str) -> Stage {
+    let stage = Stage::new();
+    stage.write("level.tscn", scene).write("chip.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    stage
+}
+
+#[test]
+fn godot_s_ratio_shape_scale_and_obj_mesh_are_followed() {
+    let stage = level(EMBERS);
+    assert!(imported(&stage, "level.tscn").0.contains("LoadMesh(\"chip.obj\")"));
+    let rows = particles(&stage, "out", 120);
+    assert_path(&rows, 50, ["y", "z"], 1e-5, |_| [0.0; 2]);
+    let reach = rows.iter().map(|row| row["x"].abs()).fold(0.0, f64::max);
+    assert!((4.0..=5.0).contains(&reach), "{reach}");
+}
+
+#[test]
+fn a_node_that_is_scaled_to_nothing_is_named() {
+    let flat = format!("{EMBERS}transform = Transform3D(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)\n");
+    assert!(imported(&level(&flat), "level.tscn").1.contains("scale"));
+}
+
+#[test]
+fn an_effect_is_found_among_thousands_of_rocks() {
+    let rock = |index| {
+        format!("[node name=\"Rock{index}\" parent=\".\" instance=ExtResource(\"rock\")]\n")
+    };
+    let resource =
+        "[ext_resource type=\"PackedScene\" path=\"res://rock.tscn\" id=\"rock\"]\n[sub_resource";
+    let stage = level(
+        &(EMBERS.replace("[sub_resource", resource) + &String::from_iter((0..5000).map(rock))),
+    );
+    stage.write("rock.tscn", "[gd_scene format=3]\n[node name=\"Rock\" type=\"MeshInstance3D\"]\n");
+    stage.run("import level.tscn -o out --node Embers").succeeds();
+    assert_eq!(particles(&stage, "out", 120).len(), 50);
+}

@@ -301,3 +301,84 @@ fn an_edge_is_smoothed_by_more_samples_or_a_larger_picture() {
     assert_near(edge(" dps.Antialias(4)", ""), [128; 3], 2);
     assert_near(edge("", "--supersample 2"), [188; 3], 2);
 }
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_lamp_never_darkens_lit_smoke_wherever_it_is() {
+    let smoke = "dps.Ambient(0.3, 0.3, 0.3) dps.Lit(1) dps.Sizef(8) put(0, 0, 0)";
+    let unlit = draw(smoke, 0.0);
+    for place in ["0, 0, 0", "1, 0, 0.2", "0, 2, -1", "-3, 0, 3"] {
+        let lit = draw(&format!("{smoke} dps.NewLight({place}, 1, 1, 1, 6)"), 0.0);
+        assert!(lit.iter().zip(unlit.iter()).all(|(lit, unlit)| lit >= unlit), "{place}");
+        assert!(lit != unlit, "{place}");
+    }
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn softness_keeps_the_smooth_edge_of_a_solid_in_front() {
+    let scene = |softness: f32| {
+        let source = format!(
+            "dps.Antialias(4) dps.Softness({softness}) dps.Sizef(10) put(0, 0, -4) dps.LoadDefaults() dps.Color3f(0, 0, 0)
+            dps.On('draw', function() dps.Begin(dps.TRIANGLES)
+              dps.Vertex3f(-4, -3, 0) dps.Vertex3f(4, -2, 0) dps.Vertex3f(1, 4, 0) dps.End() end)"
+        );
+        draw(&source, 0.0)
+    };
+    let (hard, soft) = (scene(0.0), scene(0.5));
+    assert!(hard.pixels().filter(|pixel| (40..215).contains(&pixel[0])).count() > 50);
+    assert!(hard.iter().zip(soft.iter()).all(|(hard, soft)| hard.abs_diff(*soft) <= 2));
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn softness_scales_with_the_matrix() {
+    // A quarter of its softness from the wall, at any scale.
+    for scale in [1, 3] {
+        let source = format!(
+            "local scaled = dps.GenParticleSystem() dps.Softness(1) put(0, 0, 0.25, scaled) dps.LoadDefaults() dps.Color3f(0, 0, 0)
+            dps.On('draw', function() dps.Begin(dps.TRIANGLES)
+              dps.Vertex3f(-4, -3, 0) dps.Vertex3f(4, -3, 0) dps.Vertex3f(0, 4, 0) dps.End()
+              dps.PushMatrix() dps.Scalef({scale}, {scale}, {scale}) dps.DrawParticleSystem(scaled) dps.PopMatrix() end)"
+        );
+        assert_near(rgb(&draw(&source, 0.0), 50, 50), [64; 3], 3);
+    }
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_step_in_a_curve_is_a_step() {
+    let source =
+        "dps.Lifetimef(100) dps.ColorOverLife({ { 0, { 1, 0, 0 } }, { 0.3, { 0, 1, 0 }, 'step' } })
+        dps.Agef(29.99) put(-2, 0, 0) dps.Agef(30.01) put(2, 0, 0)";
+    let picture = draw(source, 0.0);
+    assert_eq!([rgb(&picture, 30, 50), rgb(&picture, 70, 50)], [[255, 0, 0], [0, 255, 0]]);
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_shader_divides_whole_numbers_exactly() {
+    let source = "dps.Sizef(10) dps.Shader(dps.NewShader(function(s, u)
+          local divisor = dps.kernel.floor(s.u * 50) + 1
+          local multiple = divisor * u.times
+          return multiple % divisor, multiple // divisor - u.times + 1, 0, 1
+        end, { times = 41 })) put(0, 0, 0)";
+    let picture = draw(source, 0.0);
+    assert!((0..100).all(|x| rgb(&picture, x, 50) == [0, 255, 0]));
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_transparent_picture_over_black_is_the_opaque_one() {
+    for linear in [false, true] {
+        let stage = Stage::with(format!(
+            "{SET} dps.Linear({linear}) dps.Texture(dps.CLOUD) dps.Sizef(6) dps.Color4f(1, 0.6, 0.2, 0.5)
+            put(-1, 0, 0) dps.Blend(dps.ADDITIVE) put(1, 0, 0)"
+        ));
+        let (opaque, clear) = (stage.render("--at 0"), stage.render("--at 0 --transparent"));
+        for (opaque, clear) in opaque.pixels().zip(clear.pixels()) {
+            let seen = [0, 1, 2].map(|c| f64::from(clear[c]) * f64::from(clear[3]) / 255.0);
+            assert_near(seen, [0, 1, 2].map(|c| opaque[c].into()), 2);
+        }
+    }
+}

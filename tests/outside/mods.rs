@@ -222,3 +222,18 @@ fn a_mod_that_is_large_or_makes_garbage_but_does_not_grow_stays() {
         .run("sim effect.lua --memory-limit 32")
         .ends(1, "the memory limit of 32 MiB is reached; mod 'large' holds 20 MiB");
 }
+
+#[test]
+fn a_manifest_is_read_as_its_author_meant_it() {
+    let stage = Stage::new();
+    stage.write("show.lua", "");
+    stage.write(
+        "mods/a/mod.toml",
+        "version = 1.10\nauthor = 'A'\neffects = ['show.lua']\ndepends = ['BASE']",
+    );
+    stage.write("mods/a/init.lua", "print('a')").write("mods/base.lua", "print('base')");
+    assert_eq!(stage.run("sim show.lua --ticks 0").prints("base a").err, "");
+    assert!(stage.run("inspect show.lua").out.contains("1.10"));
+    stage.write("mods/a/mod.toml", "depend = ['base']");
+    assert!(stage.run("sim show.lua --ticks 0").err.contains("depends"));
+}

@@ -4,6 +4,7 @@ use std::io::{Cursor, Write};
 
 use serde_json::{Value, json};
 
+use crate::packing::zip_of;
 use crate::stage::{SET, Stage, distance, project};
 
 fn inspected(stage: &Stage, arguments: &str) -> Value {
@@ -20,15 +21,6 @@ fn dumped(stage: &Stage, arguments: &str, column: &str) -> Vec<f32> {
 
 fn is_same(a: &[f32], b: &[f32]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-3)
-}
-
-fn zip_of(files: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in files {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(content).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
 }
 
 #[test]
@@ -192,7 +184,9 @@ fn a_pack_works_wherever_its_script_or_mod_does() {
     stage.write("show/mods/own.lua", "print('own')");
     stage.write("hello/init.lua", "print(dofile('text/h' .. 'i.lua'))");
     stage.write("hello/text/hi.lua", "return 'hi'");
-    assert!(!stage.run("pack show -o a.zip").succeeds().err.contains("private"));
+    assert!(
+        !stage.run("pack show -o a.zip --exclude private.lua").succeeds().err.contains("private")
+    );
     stage.run("pack hello -o mods/download.zip").succeeds();
     stage.run("pack a.zip -o b.zip --without hello").succeeds();
     ["show", "hello"]

@@ -352,3 +352,27 @@ fn the_console_changes_a_force_and_outlives_its_mistakes() {
     window.enter("dps.Set(dye, { color = { 0, 0, 1, 1 } })");
     window.turns([0, 0, 255]);
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ffmpeg"]
+fn escape_closes_what_is_open_and_quitting_asks_about_unsaved_changes() {
+    let source = "dps.ClearColor(1, dps.Param('green', 0, { min = 0, max = 1 }), 0)";
+    let mut window = Window::playing(source);
+    window.turns([255, 0, 0]);
+    window.press("Tab");
+    window.drag((600, 84), (790, 84));
+    window.turns([255, 255, 0]);
+
+    let is_asking = || window.picture().get_pixel(20, 300).0[..3] != [255, 255, 0];
+    window.press("Escape");
+    window.until("the question", is_asking);
+    window.press("Escape");
+    window.turns([255, 255, 0]);
+    assert_eq!(window.stage.read("effect.lua"), source);
+
+    window.press("Escape");
+    window.until("the question", is_asking);
+    window.press("s");
+    assert!(window.program.wait().unwrap().success());
+    assert_eq!(window.stage.read("effect.lua"), source.replace("'green', 0", "'green', 1"));
+}

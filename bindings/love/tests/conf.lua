@@ -1,5 +1,6 @@
 function love.conf(settings)
   settings.modules.audio, settings.modules.sound, settings.modules.joystick = false, false, false
+  settings.gammacorrect = os.getenv("GAMMA_CORRECT") ~= nil
 end
 
 -- Its own handler would wait in the window for ever.

@@ -20,6 +20,20 @@ local function picture(width, height, transform)
   return canvas:newImageData()
 end
 
+-- White that is half clear: over white it stays white, and over black it is half the light, as LÖVE's own is.
+if graphics.isGammaCorrect() then
+  write("veil.lua", [[local ps = dps.GenParticleSystem() dps.Pixels(9, 9) dps.Sizef(99) dps.Lifetimef(9) dps.Color4f(1, 1, 1, 0.625)
+    dps.Texture(dps.NewTexture(1, 1, function() return 1, 1, 1, 0.8 end))
+    dps.NewParticleSystem(ps) dps.NewParticle() dps.EndParticleSystem() dps.Play(ps)]])
+  dps.load("veil.lua"):spawn(4, 4)
+  dps.update(1 / 60)
+  for behind, want in pairs { [0] = 188, [1] = 255 } do
+    local got = 255 * picture(8, 8, function() graphics.clear(behind, behind, behind, 1) end):getPixel(4, 4)
+    assert(math.abs(got - want) < 2, got)
+  end
+  return love.event.quit(0)
+end
+
 for _, name in ipairs { "shapes", "materials" } do
   local effect = dps.load(name .. ".lua", { scale = 10 })
   effect:useStage()

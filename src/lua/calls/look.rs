@@ -89,7 +89,7 @@ pub fn section() -> Section {
         "`dps.BILLBOARD` (the default), `dps.POINT` (the same, as a quicker OpenGL point while it is small), `dps.FLAT` (lying in \
          the XZ plane of the current matrix), `dps.UPRIGHT` (it turns only about Y), `dps.FREE` (it lies in its own XY plane; see \
          `Rotation3f`), `dps.RIBBON` (one strip through a source's particles in order of birth, as wide as their size, \
-         along which a `Texture` runs from the newest), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.",
+         along which a `Texture` runs from the newest; each carrier has its own, and it breaks at a jump), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.",
     )
     .example("dps.Sprite(dps.STREAK, 0.03)")
     .does(|dps, (Constant(kind), stretch): (Constant<SpriteKind>, Option<f32>)| dps.sprite(kind, stretch));
@@ -104,7 +104,7 @@ pub fn section() -> Section {
  let options = options.map_or(Ok(TrailOptions::default()), |options| trail_options(call, options))?;
  Ok(call.context().trail_with(seconds.unwrap_or(0.0), width, options)?)
 });
-    s.add("Softness(distance)", "Fades it over that distance where it cuts into solid geometry. Geometry that is opaque stays so.")
+    s.add("Softness(distance)", "Fades it over that distance where it cuts into solid geometry. The distance scales with the matrix. Geometry that is opaque stays so.")
         .example("dps.Softness(0.5)")
         .does(|dps, distance: f32| dps.softness(distance));
     s.add("Shader(s)", "Colours it with a shader from `NewShader` or `LoadShader`; nil is none.")

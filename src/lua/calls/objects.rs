@@ -79,7 +79,7 @@ pub fn shapes() -> Section {
          | Property | Meaning |\n| --- | --- |\n\
          | `start`, `stop` | It flows from `start`, or 0, until `stop`, or for ever. |\n\
          | `bursts` | A list of `{time, count}`: births at those moments, whatever `start` and `stop` say. |\n\
-         | `period` | Its clock starts again every so many seconds. |\n\
+         | `period` | Its clock starts again every so many seconds. A burst at the very end fires, and a later one gets a warning. |\n\
          | `rate_curve` | Multiplies the rate by a curve from `start` to `stop`, or else to the end of the period. |\n\
          | `per_distance` | While it flows, so many more births for each unit that it travels, evenly along the way. |",
     );

@@ -49,7 +49,8 @@ pub fn section() -> Section {
             Ok(())
         });
     s.add("Loop(s)", "Sets `Duration`, rounded to whole ticks, and has the effect repeat with that period once its first particles are gone. \
-        The sources' clocks, all random numbers and `NewTurbulence` repeat. `GetTime` and timers go on, so give what you drive with them the same period. \
+        The sources' clocks, all random numbers and `NewTurbulence` repeat. A source's births in a period are rounded to the nearest whole number, and at least 1. \
+        `GetTime` and timers go on, so give what you drive with them the same period. \
         The window plays on without a restart, an instance is not stopped, and `export --loop` needs no fade.")
         .example("dps.Loop(2)")
         .runs(|call, seconds: f64| {
