@@ -177,7 +177,7 @@ function dps.Every(s, fn) end
 ---@return integer task
 function dps.Start(fn) end
 
---- Suspends the function that `Start` is running, as a timer would. No set may be open.
+--- Suspends the function that `Start` is running, as a timer would. Waits of a tick or more add up with no drift. No set may be open.
 --- ```lua
 --- dps.Start(function()
 ---   dps.Wait(0.1)
@@ -206,7 +206,7 @@ function dps.Param(name, default, options) end
 ---@param s number
 function dps.Duration(s) end
 
---- Sets `Duration`, rounded to whole ticks, and has the effect repeat with that period once its first particles are gone. The sources' clocks, all random numbers and `NewTurbulence` repeat. `GetTime` and timers go on, so give what you drive with them the same period. The window plays on without a restart, an instance is not stopped, and `export --loop` needs no fade.
+--- Sets `Duration`, rounded to whole ticks, and has the effect repeat with that period once its first particles are gone. The sources' clocks, all random numbers and `NewTurbulence` repeat. A source's births in a period are rounded to the nearest whole number, and at least 1. `GetTime` and timers go on, so give what you drive with them the same period. The window plays on without a restart, an instance is not stopped, and `export --loop` needs no fade.
 --- ```lua
 --- dps.Loop(2)
 --- ```
@@ -381,7 +381,7 @@ function dps.DrawParticleSystem(ps) end
 ---@return integer play
 function dps.Play(ps, fs, os) end
 
---- A system's capacity; 1,000,000 unless set. Births in a full system are dropped and counted.
+--- A system's capacity; 1,000,000 unless set. Births in a full system are dropped and counted, with a warning if it was not set.
 --- ```lua
 --- dps.MaxParticles(ps, 5000)
 --- ```
@@ -1545,7 +1545,7 @@ function dps.ScaleOverLife(c) end
 ---@param y number
 function dps.Pivot(x, y) end
 
---- A texture's handle, or `dps.GLOW` (the default), `dps.DISC`, `dps.SQUARE`, `dps.STAR`, `dps.SMOKE`, `dps.NOISE` (seamless), `dps.RING`, `dps.RAY`, or the flipbooks `dps.FLAME` and `dps.CLOUD`.
+--- A texture's handle, or `dps.GLOW`, `dps.DISC`, `dps.SQUARE`, `dps.STAR`, `dps.SMOKE`, `dps.NOISE` (seamless), `dps.RING`, `dps.RAY`, or the flipbooks `dps.FLAME` and `dps.CLOUD`. With nil, the default, sprites have `dps.GLOW` and solids have none.
 --- ```lua
 --- dps.Texture(dps.SMOKE)
 --- ```
@@ -1559,7 +1559,7 @@ function dps.Texture(t) end
 ---@param b dps.Blend
 function dps.Blend(b) end
 
---- `dps.BILLBOARD` (the default), `dps.POINT` (the same, as a quicker OpenGL point while it is small), `dps.FLAT` (lying in the XZ plane of the current matrix), `dps.UPRIGHT` (it turns only about Y), `dps.FREE` (it lies in its own XY plane; see `Rotation3f`), `dps.RIBBON` (one strip through a source's particles in order of birth, as wide as their size, along which a `Texture` runs from the newest), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.
+--- `dps.BILLBOARD` (the default), `dps.POINT` (the same, as a quicker OpenGL point while it is small), `dps.FLAT` (lying in the XZ plane of the current matrix), `dps.UPRIGHT` (it turns only about Y), `dps.FREE` (it lies in its own XY plane; see `Rotation3f`), `dps.RIBBON` (one strip through a source's particles in order of birth, as wide as their size, along which a `Texture` runs from the newest; each carrier has its own, and it breaks at a jump), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.
 --- ```lua
 --- dps.Sprite(dps.STREAK, 0.03)
 --- ```
@@ -1583,7 +1583,7 @@ function dps.Sprite(s, stretch) end
 ---@param options? table
 function dps.Trail(seconds, width, options) end
 
---- Fades it over that distance where it cuts into solid geometry. Geometry that is opaque stays so.
+--- Fades it over that distance where it cuts into solid geometry. The distance scales with the matrix. Geometry that is opaque stays so.
 --- ```lua
 --- dps.Softness(0.5)
 --- ```
@@ -1702,7 +1702,7 @@ function dps.LoadTexture(file, options) end
 ---@return integer texture
 function dps.NewTexture(w, h, fn, options) end
 
---- A texture of white UTF-8 text on nothing, with its lines centred. `height` is that of the whole, in pixels: 128 unless given. `font` is a TTF or OTF file; the built-in one is DejaVu Sans Bold. Letters are set from left to right with kerning, and are not joined.
+--- A texture of white UTF-8 text on nothing, with its lines centred. `height` is that of the whole, in pixels: 128 unless given. `font` is a TTF or OTF file; the built-in one is DejaVu Sans Bold. Accents, ligatures, joined scripts and right-to-left text are set as the font says. A character that it lacks, or has only in colour, gets a warning.
 --- ```lua
 --- dps.Texture(dps.NewText("+100", { height = 64 }))
 --- ```
@@ -1763,7 +1763,7 @@ function dps.NewShader(fn, uniforms) end
 --- Reads a Wavefront OBJ, `.gltf` or `.glb` file, of up to 10,000,000 triangles.
 ---
 --- - Of OBJ, materials are passed over, and faces with no usable normals are not lit. A face may reach round holes, and a concave one may have up to 100,000 corners.
---- - Of glTF it takes the default scene's triangles, with their transforms, base colours and base colour textures. Its other files must lie in or below its own folder. Skins, morphs and animations are passed over, and compressed or sparse data is refused.
+--- - Of glTF it takes the default scene's triangles, in the pose that its skins and morphs are saved in. They have their base or diffuse colour and texture, with its sampler, transform and alpha mode. A warning names the rest, such as animations and normal maps. Its other files must lie in or below its own folder. Compressed data is refused.
 --- ```lua
 --- dps.Mesh(dps.LoadMesh("leaf.obj"))
 --- ```
@@ -2286,7 +2286,7 @@ function dps.kernel.seeded(n) end
 ---@return number n
 function dps.kernel.noise(x, y, z) end
 
---- Another effect, by its file or its bundled name, with those values for its parameters. Saving it reloads this one.
+--- Another effect, by its file or its bundled name, with those values for its parameters. Saving it reloads this one. To load it again with the same values gives the same handle.
 --- ```lua
 --- local blast = dps.LoadEffect("explosion", { sparks = 40 })
 --- ```

@@ -1,11 +1,11 @@
 //! Running an effect under each choice of its parameters, so that it reads all the files that it can need.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use super::{batch, console};
 use crate::api::TICK_RATE;
-use crate::lua::{Message, Param, ParamValue};
+use crate::lua::{Message, Param, ParamValue, Playback, Script};
 use crate::output::{self, Result};
 use crate::runner::Launch;
 
@@ -13,21 +13,28 @@ use crate::runner::Launch;
 const SECONDS: [f64; 2] = [5.0, 60.0];
 /// Each choice is tried alone, and then in this many combinations with others.
 const MOST_COMBINATIONS: usize = 256;
+/// One that loads itself with new values would otherwise have no end.
+const MOST_EFFECTS: usize = 1024;
 
 /// Names and values, as `--set` takes them.
 type Choices = BTreeSet<(String, String)>;
 
-fn run(launch: Launch) -> Result<Vec<Param>> {
-    batch::supervise(
-        launch,
-        || false,
-        |mut effect| {
-            output::load(&mut effect)?;
-            let seconds = effect.duration().unwrap_or(0.0).clamp(SECONDS[0], SECONDS[1]);
-            batch::play_briefly(&mut effect, (seconds * TICK_RATE) as u32, 30, |_| ())?;
-            Ok(effect.params())
-        },
-    )
+/// Effects with their parameters' values, by their names and those values.
+type Loaded = BTreeMap<(String, Vec<(String, String)>), Script>;
+
+/// Adds the effects that it loads to `loaded`.
+fn run(launch: Launch, loaded: &mut Loaded) -> Result<Vec<Param>> {
+    let play = |mut effect: Playback| {
+        output::load(&mut effect)?;
+        let seconds = effect.duration().unwrap_or(0.0).clamp(SECONDS[0], SECONDS[1]);
+        batch::play_briefly(&mut effect, (seconds * TICK_RATE) as u32, 30, |_| ())?;
+        Ok((effect.params(), effect.loaded_effects()))
+    };
+    let (params, effects) = batch::supervise(launch, || false, play)?;
+    for (script, values) in effects {
+        loaded.insert((script.name().into(), values), script);
+    }
+    Ok(params)
 }
 
 /// Its other choices, if it has a list of them or is a switch.
@@ -38,9 +45,30 @@ fn alternatives(param: &Param) -> impl Iterator<Item = (String, String)> {
     others.chain(flipped).map(|choice| (param.name.clone(), choice.to_string()))
 }
 
-/// Only the run with the values that it was given must succeed.
+/// Also runs each effect that it loads, as one may be spawned only by a key or by a game.
 pub fn run_under_all(launch: &Launch) -> Result<()> {
-    let mut pending = VecDeque::from([(Choices::new(), run(launch.clone())?)]);
+    let mut loaded = Loaded::new();
+    run_choices(launch, &mut loaded)?;
+    let mut tried = BTreeSet::new();
+    while let Some(((name, values), script)) = loaded.pop_first() {
+        if tried.len() == MOST_EFFECTS || !tried.insert((name.clone(), values.clone())) {
+            continue;
+        }
+        let mut launch = Launch { script, ..launch.clone() };
+        launch.options.on_message = Arc::new(drop);
+        launch.options.params = values;
+        if run_choices(&launch, &mut loaded).is_err() {
+            console::show(Message::Warning(format!(
+                "{name} fails when it plays alone, so files that it reads may be missing"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Only the run with the values that it was given must succeed.
+fn run_choices(launch: &Launch, loaded: &mut Loaded) -> Result<()> {
+    let mut pending = VecDeque::from([(Choices::new(), run(launch.clone(), loaded)?)]);
     let (mut tried, mut tried_alone, mut combinations) = (BTreeSet::new(), BTreeSet::new(), 0);
     while let Some((chosen, params)) = pending.pop_front() {
         let open =
@@ -58,7 +86,7 @@ pub fn run_under_all(launch: &Launch) -> Result<()> {
             launch.options.on_message = Arc::new(drop);
             launch.options.params.retain(|(name, _)| !choices.iter().any(|(own, _)| own == name));
             launch.options.params.extend(choices.iter().cloned());
-            match run(launch) {
+            match run(launch, loaded) {
                 Ok(params) => pending.push_back((choices, params)),
                 Err(_) if is_combination => {}
                 Err(_) => console::show(Message::Warning(format!(

@@ -278,6 +278,16 @@ impl Playback {
         self.host(|host| host.params.borrow().all().cloned().collect()).unwrap_or_default()
     }
 
+    /// What `LoadEffect` has loaded, each with the values that it was given.
+    pub fn loaded_effects(&self) -> Vec<(Script, Vec<(String, String)>)> {
+        let list = |host: &Host| {
+            let library = Nested::of(host).library.borrow();
+            let effects = library.effects.values();
+            effects.map(|effect| (effect.script.clone(), effect.options.params.clone())).collect()
+        };
+        self.host(list).unwrap_or_default()
+    }
+
     /// Fills `frame` for this crate's renderer, interpolated to the clock.
     pub fn record_now(&mut self, frame: &mut Frame) -> Result<(), ScriptError> {
         frame.clear();

@@ -29,6 +29,10 @@ pub fn is_tab(event: &WindowEvent) -> bool {
     matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Tab)
 }
 
+pub fn is_escape(event: &WindowEvent) -> bool {
+    matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Escape)
+}
+
 pub fn is_pointer(event: &WindowEvent) -> bool {
     matches!(
         event,

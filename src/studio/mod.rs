@@ -191,6 +191,7 @@ impl Studio {
         let camera = player.shot.frame.stage.camera;
         match action {
             StudioAction::Quit => self.outcome = Some(Ok(())),
+            StudioAction::Escape if self.in_question.is_some() => return self.hear(Answer::Cancel),
             StudioAction::Escape if self.panel.is_open && self.panel.has_console => {
                 self.panel.has_console = false
             }
@@ -341,11 +342,14 @@ impl ApplicationHandler for Studio {
             screen.window.request_redraw();
         }
         let (picture, takes_mouse) = (screen.picture, self.player.shot.takes_mouse);
-        let is_busy =
-            self.in_question.is_some() || egui::Popup::is_any_open(screen.egui.egui_ctx());
-        let is_taken = response.consumed
-            || is_busy
-            || input::is_pointer(&event) && screen.egui.egui_ctx().is_pointer_over_area();
+        let egui = screen.egui.egui_ctx();
+        let is_taken = if self.in_question.is_some() {
+            !input::is_escape(&event)
+        } else {
+            response.consumed
+                || egui::Popup::is_any_open(egui)
+                || input::is_pointer(&event) && egui.is_pointer_over_area()
+        };
         self.controls
             .read(&event, picture, is_taken, takes_mouse)
             .into_iter()

@@ -24,7 +24,8 @@ pub fn ask(egui: &Context, can_save: bool) -> Option<Answer> {
             let choices = [
                 is_chosen("Save (S)", Key::S, can_save).then_some(Answer::Save),
                 is_chosen("Discard (D)", Key::D, true).then_some(Answer::Discard),
-                is_chosen("Cancel (Esc)", Key::Escape, true).then_some(Answer::Cancel),
+                // The studio hears Esc itself, or the press that has asked would also answer.
+                ui.button("Cancel (Esc)").clicked().then_some(Answer::Cancel),
             ];
             choices.into_iter().flatten().next()
         })

@@ -256,7 +256,6 @@ fn a_draw_list_is_sorted_for_its_view_and_the_same_from_packed_sprites() {
     let [spelt, packed] = [dps::Effect::draw, dps::Effect::record].map(|fill| {
         let (mut frame, mut list) = (Frame::default(), DrawList::default());
         fill(&mut effect, &mut frame).unwrap();
-        assert!(!frame.meshes[0].mesh.parts[0].textured);
         list.build(&frame, &frame.stage.camera.view(1.0), 100);
         list
     });

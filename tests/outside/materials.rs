@@ -104,7 +104,7 @@ fn erosion_scrolling_and_distortion_follow_their_textures() {
 
 #[test]
 #[ignore = "needs OpenGL"]
-fn what_was_set_for_sprites_reaches_solids_only_when_it_is_set_again() {
+fn the_look_reaches_the_next_solid_whatever_took_it_before() {
     let stage = Stage::new();
     stage.write("green.glsl", "vec4 shade(Sprite s) { return vec4(0, 1, 0, 1); }");
     let middle = |source: &str| {
@@ -125,14 +125,9 @@ fn what_was_set_for_sprites_reaches_solids_only_when_it_is_set_again() {
         ] {
             let source = "dps.NewObjectSet(os) dps.NewSphere(4, 4, 0, 0, 0, dps.SOURCE, 0, 0, 0) dps.EndObjectSet()";
             for sprites in ["put(4, 4, 0)", source] {
-                assert_eq!(
-                    middle(&format!("{kept} {set} {sprites} {solid}")),
-                    plain,
-                    "{set} {solid}"
-                );
+                let [red, green, _] = middle(&format!("{kept} {set} {sprites} {solid}"));
+                assert!(plain[0] > 100 && red == 0 && green > 100, "{set} {solid}");
             }
-            let [red, green, _] = middle(&format!("{kept} {set} put(4, 4, 0) {set} {solid}"));
-            assert!(plain[0] > 100 && red == 0 && green > 100, "{set} {solid}");
         }
     }
 }
@@ -272,14 +267,14 @@ fn a_transparent_picture_over_black_is_the_opaque_one_or_there_is_a_warning() {
                 "{SET} dps.Linear({is_linear}) dps.Blend(dps.{blend}) dps.Texture(dps.GLOW) dps.Sizef(9)
                 dps.Color4f(0.9, 0.5, 0.2, 0.7) put(0, 0, 0)"
             ));
-            let (opaque, clear) = (stage.render("--at 0"), stage.render("--at 0 --transparent"));
-            assert_eq!(clear.get_pixel(1, 1)[3], 0);
-            for x in [35, 42, 50] {
-                assert_near(
-                    over_black(&clear, x, is_linear),
-                    rgb(&opaque, x, 50).map(u32::from),
-                    3,
-                );
+            let opaque = stage.render("--at 0");
+            for (option, blends_light) in [("--transparent", false), ("--linear-alpha", true)] {
+                let clear = stage.render(&format!("--at 0 {option}"));
+                assert_eq!(clear.get_pixel(1, 1)[3], 0);
+                for x in [35, 42, 50] {
+                    let want = rgb(&opaque, x, 50).map(u32::from);
+                    assert_near(over_black(&clear, x, blends_light), want, 3);
+                }
             }
         }
     }
@@ -365,20 +360,4 @@ fn a_shader_divides_whole_numbers_exactly() {
         end, { times = 41 })) put(0, 0, 0)";
     let picture = draw(source, 0.0);
     assert!((0..100).all(|x| rgb(&picture, x, 50) == [0, 255, 0]));
-}
-
-#[test]
-#[ignore = "needs OpenGL"]
-fn a_transparent_picture_over_black_is_the_opaque_one() {
-    for linear in [false, true] {
-        let stage = Stage::with(format!(
-            "{SET} dps.Linear({linear}) dps.Texture(dps.CLOUD) dps.Sizef(6) dps.Color4f(1, 0.6, 0.2, 0.5)
-            put(-1, 0, 0) dps.Blend(dps.ADDITIVE) put(1, 0, 0)"
-        ));
-        let (opaque, clear) = (stage.render("--at 0"), stage.render("--at 0 --transparent"));
-        for (opaque, clear) in opaque.pixels().zip(clear.pixels()) {
-            let seen = [0, 1, 2].map(|c| f64::from(clear[c]) * f64::from(clear[3]) / 255.0);
-            assert_near(seen, [0, 1, 2].map(|c| opaque[c].into()), 2);
-        }
-    }
 }

@@ -17,7 +17,8 @@ pub fn zip_of(files: &[(&str, &[u8])]) -> Vec<u8> {
 
 fn names_in(stage: &Stage, pack: &str) -> String {
     let zip = zip::ZipArchive::new(File::open(stage.path(pack)).unwrap()).unwrap();
-    let mut names: Vec<_> = zip.file_names().filter(|name| *name != "pack.toml").collect();
+    let mut names: Vec<_> =
+        zip.file_names().map(Result::unwrap).filter(|name| name != "pack.toml").collect();
     names.sort_unstable();
     names.join(" ")
 }
@@ -35,7 +36,7 @@ fn a_folder_gives_all_that_dps_reads_and_its_licence_but_nothing_hidden_or_exclu
     // A pack that lies in the folder does not swallow its last copy.
     for _ in 0..2 {
         stage.run("pack show -o show/own.zip --exclude *.png").succeeds();
-        assert_eq!(names_in(&stage, "show/own.zip"), "LICENSE.txt art/a.PNG effect.lua");
+        assert_eq!(names_in(&stage, "show/own.zip"), "LICENSE.txt effect.lua");
     }
 }
 

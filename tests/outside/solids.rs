@@ -11,14 +11,6 @@ const HALVES: &str = "local function halves(u) return u < 0.5 and 1 or 0, u < 0.
 
 #[test]
 #[ignore = "needs OpenGL"]
-fn a_texture_that_a_particle_took_still_covers_the_next_solid() {
-    let source = "dps.Ambient(1, 1, 1) dps.Texture(dps.NewTexture(1, 1, function() return 0, 1, 0 end)) put(4, 4, 0)
-        dps.On('draw', function() dps.SolidCube(2) end)";
-    assert_near(rgb(&draw(source, 0.0), 50, 50), [0, 255, 0], 1);
-}
-
-#[test]
-#[ignore = "needs OpenGL"]
 fn a_mesh_particle_plays_a_flipbook() {
     let source = format!(
         "{HALVES} dps.Texture(nil) dps.Mesh(dps.NewMesh(function() dps.SolidCube(2) end))

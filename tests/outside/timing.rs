@@ -36,13 +36,13 @@ fn a_burst_at_the_end_of_a_period_fires_and_a_later_one_is_named() {
 #[test]
 fn a_loop_has_the_nearest_whole_number_of_births_and_at_least_one() {
     for (rate, in_ten_loops) in [(0.1, "10"), (0.4, "10"), (1.2, "20"), (1.3, "30"), (4.0, "80")] {
-        counts("dps.Loop(2)", &format!("var1 = {rate}"), &[1200]).prints(in_ten_loops);
+        counts("dps.Loop(2)", &format!("rate = {rate}"), &[1200]).prints(in_ten_loops);
     }
 }
 
 #[test]
 fn a_step_in_a_rate_curve_has_no_ramp() {
-    let changes = "var1 = 60000, stop = 1, rate_curve = { { 0, 0 }, { 0.9, 1, 'step' }, { 1, 1 } }";
+    let changes = "rate = 60000, stop = 1, rate_curve = { { 0, 0 }, { 0.9, 1, 'step' }, { 1, 1 } }";
     let run = counts("", changes, &[53, 60]);
     let born: Vec<u32> = run.out.lines().map(|line| line.parse().unwrap()).collect();
     assert!(born[0] == 0 && born[1].abs_diff(6000) <= 1, "{run:?}");

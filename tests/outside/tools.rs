@@ -1,7 +1,5 @@
 //! Loops, parameters that are tables, `inspect`, packs, and what `mod.toml` can ask for.
 
-use std::io::{Cursor, Write};
-
 use serde_json::{Value, json};
 
 use crate::packing::zip_of;

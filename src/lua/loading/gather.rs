@@ -139,7 +139,11 @@ impl<'a> Gatherer<'a> {
             if self.is_excluded(&path) {
                 self.gathered.excluded_but_read.insert(path);
             } else if self.add(path, content.clone())? && folded(&name).ends_with(".lua") {
-                names.extend(plainly_read(&content));
+                // A module names files from the script's folder, and an effect from its own.
+                let own_folder = name.rfind('/').map_or("", |slash| &name[..=slash]);
+                for read in plainly_read(&content) {
+                    names.extend([format!("{own_folder}{read}"), read]);
+                }
             }
         }
         Ok(())
