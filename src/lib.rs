@@ -95,7 +95,7 @@ pub mod bindings {
     #[cfg(feature = "lua")]
     pub use crate::lua::{Input, Playback, Role, Setup, dump};
     #[cfg(feature = "render")]
-    pub use crate::render::{Background, Presenter};
+    pub use crate::render::{Background, Presenter, es_function};
 }
 
 /// Has the manual's Rust examples compiled and run.

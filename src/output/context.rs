@@ -145,6 +145,7 @@ mod egl {
     use glutin::config::ConfigSurfaceTypes;
 
     use super::*;
+    use crate::render::es_function;
 
     struct Surfaceless(PossiblyCurrentContext);
 
@@ -155,8 +156,15 @@ mod egl {
         }
 
         unsafe fn get_proc_address(&self, symbol: &str) -> *const c_void {
-            CString::new(symbol)
-                .map_or(std::ptr::null(), |symbol| self.0.display().get_proc_address(&symbol))
+            let load = |symbol: &str| {
+                CString::new(symbol)
+                    .map_or(std::ptr::null(), |symbol| self.0.display().get_proc_address(&symbol))
+            };
+            match self.0.context_api() {
+                // SAFETY: ES is asked for only as version 3.
+                ContextApi::Gles(_) => unsafe { es_function(symbol, load) },
+                ContextApi::OpenGl(_) => load(symbol),
+            }
         }
 
         fn get_framebuffer_dimensions(&self) -> (u32, u32) {

@@ -5,7 +5,7 @@
 //! `inputs` and `lights` that all passes share. For sprites and ribbons, `batches` decides the order and the
 //! calls, and `records` describes their columns, each of which goes in a `table`. Textures stay in the
 //! `cache`, a flipbook's as an `atlas`. `post` adds bloom and tone mapping. All memory is asked for
-//! through `allocate`.
+//! through `allocate`. `es` fits glium to OpenGL ES and WebGL.
 
 mod allocate;
 mod atlas;
@@ -13,6 +13,7 @@ mod batches;
 mod cache;
 mod distortion;
 mod error;
+mod es;
 mod inputs;
 mod lights;
 mod material;
@@ -28,6 +29,7 @@ mod table;
 
 pub use self::error::RenderError;
 use self::error::Result;
+pub use self::es::es_function;
 pub use self::inputs::RenderOptions;
 pub use self::post::{Background, Presenter};
 pub use self::renderer::Renderer;

@@ -356,23 +356,28 @@ fn the_console_changes_a_force_and_outlives_its_mistakes() {
 #[test]
 #[ignore = "needs Xvfb, xdotool and ffmpeg"]
 fn escape_closes_what_is_open_and_quitting_asks_about_unsaved_changes() {
-    let source = "dps.ClearColor(1, dps.Param('green', 0, { min = 0, max = 1 }), 0)";
+    let source = "dps.ClearColor(table.unpack(dps.Param('sky', { 1, 0, 0 }), 1, 3))";
     let mut window = Window::playing(source);
+    let color_at = |x, y| window.picture().get_pixel(x, y).0;
     window.turns([255, 0, 0]);
     window.press("Tab");
-    window.drag((600, 84), (790, 84));
-    window.turns([255, 255, 0]);
+    window.click(595, 84);
+    window.click(450, 200);
+    window.until("another colour", || color_at(20, 300)[1] > 0);
+    let chosen = color_at(20, 300);
+    window.press("Escape");
+    window.until("the picker to close", || color_at(345, 400) == chosen);
 
-    let is_asking = || window.picture().get_pixel(20, 300).0[..3] != [255, 255, 0];
+    // The question dims the picture.
     window.press("Escape");
-    window.until("the question", is_asking);
+    window.until("the question", || color_at(20, 300) != chosen);
     window.press("Escape");
-    window.turns([255, 255, 0]);
+    window.until("the question to go", || color_at(20, 300) == chosen);
     assert_eq!(window.stage.read("effect.lua"), source);
 
     window.press("Escape");
-    window.until("the question", is_asking);
+    window.until("the question", || color_at(20, 300) != chosen);
     window.press("s");
     assert!(window.program.wait().unwrap().success());
-    assert_eq!(window.stage.read("effect.lua"), source.replace("'green', 0", "'green', 1"));
+    assert_ne!(window.stage.read("effect.lua"), source);
 }
