@@ -213,6 +213,8 @@ pub struct Look {
     /// Unless it is the width times `aspect.y`.
     pub height: Option<Track>,
     pub aspect: DVec3,
+    /// Multiplies each side over the life.
+    pub stretch: Option<[Keys; 3]>,
     /// The point of a sprite that is at the particle, in widths and heights from its centre.
     pub pivot: [f64; 2],
     pub rotation: Track,
@@ -258,6 +260,7 @@ impl Default for Look {
             height,
             pivot: [0.0; 2],
             aspect: DVec3::ONE,
+            stretch: None,
             rotation,
             spin,
             heading,

@@ -379,3 +379,17 @@ fn an_effect_is_found_among_thousands_of_rocks() {
     stage.run("import level.tscn -o out --node Embers").succeeds();
     assert_eq!(particles(&stage, "out", 120).len(), 50);
 }
+
+#[test]
+fn a_scale_that_is_split_has_a_curve_for_each_axis() {
+    let split = "emitting = false\nsplit_scale = true\nscale_curve_y = SubResource(\"c\")";
+    let of_each =
+        ["\"CurveTexture\" id=\"t\"]\ncurve =", "\"CurveXYZTexture\" id=\"t\"]\ncurve_x ="];
+    let stage = stage("four.tscn", &[["emitting = false", split], of_each]);
+    let (script, warnings) = imported(&stage, "four.tscn");
+    let script: String = script.split_whitespace().collect();
+    for to in ["{1,0,1}", "{0,1,1}"] {
+        assert!(script.contains(&format!("ScaleOverLife({{{{1,1,1}},{to}}})")), "{script}");
+    }
+    assert!(!warnings.contains("scale"), "{warnings}");
+}

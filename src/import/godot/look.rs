@@ -2,6 +2,7 @@
 
 use glam::{DVec3, DVec4};
 
+use super::curves;
 use super::particles::Particles;
 use super::resource::{Object, Reference};
 use super::textures;
@@ -14,10 +15,13 @@ const STAND_IN: f64 = 32.0;
 
 impl Particles<'_, '_> {
     pub fn look(&mut self) -> Parsed<Look> {
-        let mut look = Look {
-            size: self.parameter(if self.is_cpu { "scale_amount" } else { "scale" })?,
-            ..Look::default()
+        let stretch = self.stretch()?;
+        let name = if self.is_cpu { "scale_amount" } else { "scale" };
+        let size = match stretch {
+            Some(_) => self.parameter_with(name, None)?,
+            None => self.parameter(name)?,
         };
+        let mut look = Look { size, stretch, ..Look::default() };
         (look.rotation, look.spin) =
             (self.parameter("angle")?, self.parameter("angular_velocity")? * self.pace);
         (look.hue, look.palette) =
@@ -51,6 +55,21 @@ impl Particles<'_, '_> {
         look.size = look.size * (width * Self::scale_of(self.space()));
         look.color = std::array::from_fn(|channel| look.color[channel].clone() * tint[channel]);
         Ok(look)
+    }
+
+    /// A curve for each axis, if the scale has those in place of its one.
+    fn stretch(&mut self) -> Parsed<Option<[Keys; 3]>> {
+        let process = self.process.clone();
+        let (owner, prefix) = match self.resource(&process, "scale_curve")? {
+            Some(texture) if texture.class == "CurveXYZTexture" => (texture, "curve"),
+            _ if process.flag("split_scale", false) => (process, "scale_curve"),
+            _ => return Ok(None),
+        };
+        let mut along = |axis| match self.resource(&owner, &format!("{prefix}_{axis}"))? {
+            Some(curve) => curves::curve(&curve),
+            None => Ok(Keys::one()),
+        };
+        Ok(Some([along("x")?, along("y")?, along("z")?]))
     }
 
     /// One that is a shader is passed over.
@@ -169,6 +188,9 @@ impl Particles<'_, '_> {
                     mesh.array("size", [if mesh.class == "QuadMesh" { 1.0 } else { 2.0 }; 2])?;
                 let offset = mesh.vector("center_offset", DVec3::ZERO)?;
                 let upward = if is_upright { offset.y } else { -offset.z };
+                if let (Some(stretch), false) = (&mut look.stretch, is_upright) {
+                    stretch.swap(1, 2);
+                }
                 look.pivot = [-offset.x / width.max(1e-6), -upward / height.max(1e-6)];
                 (
                     if faces_camera {
@@ -209,6 +231,7 @@ impl Particles<'_, '_> {
             || is_old && billboard == 3.0;
         if billboard != 0.0 && !keeps_scale {
             look.size = Track::fixed(Self::scale_of(self.space()).max(1e-6).recip());
+            look.stretch = None;
         }
         let width = size.x.abs().max(1e-6);
         look.aspect = size / width;

@@ -52,7 +52,12 @@ impl Particles<'_, '_> {
 
     /// One of the parameters that have a range and a curve.
     pub fn parameter(&mut self, name: &str) -> Parsed<Track> {
-        let (curve, is_scale) = (self.curve(&format!("{name}_curve"))?, name.starts_with("scale"));
+        let curve = self.curve(&format!("{name}_curve"))?;
+        self.parameter_with(name, curve)
+    }
+
+    pub fn parameter_with(&self, name: &str, curve: Option<Keys>) -> Parsed<Track> {
+        let is_scale = name.starts_with("scale");
         let get =
             |end: &str, default: bool| self.process.number(&format!("{name}{end}"), default.into());
         if !self.node.is_old {

@@ -134,6 +134,9 @@ impl Draft<'_> {
         if vector(look.aspect) != "1, 1, 1" {
             self.call("Scale3f", vector(look.aspect));
         }
+        if let Some(stretch) = &look.stretch {
+            self.call("ScaleOverLife", curve(stretch));
+        }
     }
 
     fn rotation(&mut self, look: &Look) {
