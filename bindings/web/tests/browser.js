@@ -21,7 +21,10 @@ export function native(...line) {
   return execFileSync(process.env.DPS_RUN ?? join(project, "target/debug/dps-run"), line, { stdio: "pipe" });
 }
 
-/** `DPS_BROWSER=firefox` drives the installed Firefox in place of Chromium. It has WebGL only on a display. */
+/**
+ * `DPS_BROWSER=firefox` drives the installed Firefox in place of Chromium. It has WebGL only on a display.
+ * Playwright is held at 1.64, as later ones send a command that Debian's Firefox lacks.
+ */
 export const isFirefox = process.env.DPS_BROWSER === "firefox";
 
 export async function launch({ hasWebGl = true } = {}) {

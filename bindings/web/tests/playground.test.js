@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { turns } from "./browser.js";
-import { playground, url, write } from "./playground.js";
+import { enter, playground, url, write } from "./playground.js";
 
 test("what is typed shows, a mistake has its line, and a refresh loses nothing", async () => {
   const page = await playground();
@@ -96,8 +96,7 @@ test("a change while it is paused or playing keeps the moment", async () => {
   await page.getByRole("button", { name: "Pause" }).click();
   await page.locator("dps-effect").evaluate((effect) => effect.restart().then(() => effect.step(30)));
   const before = await state();
-  await sparks.fill(String(Number(await sparks.inputValue()) + 200));
-  await sparks.blur();
+  await enter(sparks, String(Number(await sparks.inputValue()) + 200));
   await page.waitForFunction((count) => document.querySelector("dps-effect").particleCount > count + 100, before.particleCount);
   assert.equal((await state()).time, 0.5);
 
@@ -114,18 +113,17 @@ test("a change while it is paused or playing keeps the moment", async () => {
 test("a value that is refused marks its control, and the effect goes on", async () => {
   const page = await playground("#effect=logo");
   const refuses = async (control, bad, good) => {
-    await control.fill(bad);
-    await control.blur();
+    await enter(control, bad);
     await control.and(page.locator("[aria-invalid]")).waitFor();
     const time = await page.locator("dps-effect").evaluate((effect) => effect.time);
     await page.waitForFunction((time) => document.querySelector("dps-effect").time !== time, time);
     assert.equal(await page.getByRole("alert").count(), 0);
-    await control.fill(good);
-    await control.blur();
+    await enter(control, good);
     await page.locator("[aria-invalid]").first().waitFor({ state: "detached" });
   };
   await refuses(page.locator("#params [type=text]"), "", "hi");
   await write(page, "for _ = 1, #('x'):rep(dps.Param('count', 10, { max = 2000 })) do end");
+  await page.locator("#params [type=text]").waitFor({ state: "detached" });
   await refuses(page.getByRole("spinbutton", { name: "count" }), "1500.5", "1500");
   await refuses(page.getByRole("spinbutton", { name: "count" }), "3000", "3");
   await page.close();
