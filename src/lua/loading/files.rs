@@ -115,6 +115,8 @@ impl Disk {
     }
 }
 
+type Bytes = Arc<[u8]>;
+
 /// Every path that an effect has looked at. Restarts and further instances get the same bytes, so
 /// they are not touched by a save that has not been taken up. Those count against the budget that first read them.
 #[derive(Debug, Default)]
@@ -123,9 +125,9 @@ pub struct Files {
     bundled: Mutex<BTreeSet<String>>,
     /// The version that each of a game's sources had when it was first read.
     stores: Mutex<BTreeMap<Store, u64>>,
-    stored: Mutex<BTreeMap<Location, (Arc<[u8]>, Charge)>>,
+    stored: Mutex<BTreeMap<Location, (Bytes, Charge)>>,
     /// Each with the zip that it was opened from.
-    packs: Mutex<Vec<(Arc<[u8]>, Pack, Charge)>>,
+    packs: Mutex<Vec<(Bytes, Pack, Charge)>>,
     /// What has been found, by its name in messages.
     used: Mutex<BTreeSet<String>>,
 }

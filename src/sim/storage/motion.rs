@@ -187,14 +187,15 @@ impl Motion {
                         let left = if kept.is_nan() { 0.0 } else { step - (places[lane] - from) };
                         let is_needed = far::needs_remainder(places[lane], speeds[lane], dt);
                         *kept = if is_needed { left } else { f32::NAN };
-                        keeps[index] |= i32::from(is_needed);
+                        keeps[index] = if is_needed { 1 } else { keeps[index] };
                         farthest[index] = magnitude(places[lane]).max(farthest[index]);
                     }
                     *stored = kept;
                 }
                 summaries[axis] = AxisSummary {
-                    farthest: farthest.into_iter().fold(0, i32::max),
-                    keeps_remainders: keeps != [0; VECTOR],
+                    is_finite: !any_reaches(&farthest, magnitude(f32::INFINITY)),
+                    is_far: any_reaches(&farthest, magnitude(far::FAR)),
+                    keeps_remainders: any_reaches(&keeps, 1),
                 };
             }
             summaries
@@ -208,24 +209,18 @@ fn magnitude(number: f32) -> i32 {
     number.abs().to_bits() as i32
 }
 
+/// One comparison of vectors, where their maximum would be taken lane by lane.
+#[inline(always)]
+fn any_reaches(values: &[i32; VECTOR], least: i32) -> bool {
+    values.iter().fold(false, |any, value| any | (*value >= least))
+}
+
 /// What a move has seen along one axis, in spare and dead lanes too.
 #[derive(Clone, Copy, Default)]
 pub struct AxisSummary {
-    /// The greatest [`magnitude`] of a place.
-    farthest: i32,
+    pub is_finite: bool,
+    pub is_far: bool,
     pub keeps_remainders: bool,
-}
-
-impl AxisSummary {
-    #[inline]
-    pub fn is_finite(self) -> bool {
-        self.farthest < magnitude(f32::INFINITY)
-    }
-
-    #[inline]
-    pub fn is_far(self) -> bool {
-        self.farthest >= magnitude(far::FAR)
-    }
 }
 
 #[cfg(test)]

@@ -60,11 +60,11 @@ pub fn integrate(
     for (axis, summary) in summaries.into_iter().enumerate() {
         if has_column[axis] && !summary.keeps_remainders {
             block.sparse.drop_where(|which| which == Sparse::REMAINDER[axis], &mut block.charge);
-        } else if !has_column[axis] && summary.is_far() {
+        } else if !has_column[axis] && summary.is_far {
             start(block, axis, dt);
         }
     }
-    summaries.iter().all(|summary| summary.is_finite())
+    summaries.iter().all(|summary| summary.is_finite)
 }
 
 /// Gives a block the column for an axis, if one of its particles now needs it.
