@@ -17,6 +17,7 @@ const MOST_KNOTS: usize = 256;
 /// A key that the samples miss by more than this share of the curve's height gets a knot.
 const VISIBLE: f32 = 1.0 / 255.0;
 /// Defines `dps_curve_at`.
+#[cfg(any(feature = "lua", feature = "render"))]
 pub const GLSL: &str = include_str!("curve.glsl");
 
 /// A jump or a corner that the samples would blur.

@@ -23,11 +23,10 @@ unsafe impl Backend for Current {
     }
 
     unsafe fn get_proc_address(&self, name: &str) -> *const c_void {
-        // SAFETY: it takes any name.
         let load = |name: &str| {
-            CString::new(name).map_or(std::ptr::null(), |name| unsafe {
-                emscripten_webgl_get_proc_address(name.as_ptr())
-            })
+            let Ok(name) = CString::new(name) else { return std::ptr::null() };
+            // SAFETY: it takes any name.
+            unsafe { emscripten_webgl_get_proc_address(name.as_ptr()) }
         };
         // SAFETY: WebGL 2 is ES 3.
         unsafe { es_function(name, load) }
