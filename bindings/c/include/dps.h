@@ -59,7 +59,7 @@
 // The target holds linear light.
 #define DPS_GL_LINEAR 1
 
-// The projection gives what is nearer the greater depth.
+// The projection gives what is nearer the greater depth. What glClipControl has set is followed, with or without this.
 #define DPS_GL_REVERSED_DEPTH 2
 
 // Replaces the viewport with a finished picture, as dps-run draws it. See dps_use_stage.
