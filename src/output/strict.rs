@@ -4,7 +4,6 @@
 
 use std::sync::Mutex;
 
-use glium::debug::{DebugCallbackBehavior, MessageType};
 use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, Version};
 
 use super::{Failure, Result};
@@ -26,7 +25,11 @@ pub fn attributes() -> Result<Option<ContextAttributesBuilder>> {
     }))
 }
 
-pub fn listener() -> DebugCallbackBehavior {
+/// Only EGL makes such a context.
+#[cfg(all(unix, not(target_os = "macos")))]
+pub fn listener() -> glium::debug::DebugCallbackBehavior {
+    use glium::debug::{DebugCallbackBehavior, MessageType};
+
     let callback = Box::new(|_, kind, _, _, is_reported: bool, text: &str| {
         // glium says which errors come of its own probing.
         if let (MessageType::Error, true, Ok(mut first)) = (kind, is_reported, FIRST_ERROR.lock()) {
