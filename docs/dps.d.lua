@@ -1473,7 +1473,7 @@ function dps.Antialias(samples) end
 ---@param mode dps.DrawOrder
 function dps.DrawOrder(mode) end
 
---- Light that travels that way. A surface that faces a white sun shows its own colour. The first `Sun`, `Ambient` or light replaces the fixed light over the viewer's shoulder; what is not set is then black, and additive solids are not lit.
+--- Light that travels that way. A surface that faces a white sun shows its own colour. The first `Sun`, `Ambient` or light replaces the fixed light over the viewer's shoulder; what is not set is then black.
 --- ```lua
 --- dps.Sun(1, -2, -1,  1, 0.9, 0.7)
 --- ```

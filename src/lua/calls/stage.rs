@@ -114,7 +114,7 @@ fn light(s: &mut Section) {
  together, so that smoke hides fire. `dps.AS_CALLED` keeps the order of the draw calls, and oldest first, as 2D engines do. Opaque \
  solids always come first.").example("dps.DrawOrder(dps.BY_DEPTH)").sets(|dps, Constant(order)| dps.stage().order = order);
     s.add("Sun(direction, color)", "Light that travels that way. A surface that faces a white sun shows its own colour. The first `Sun`, `Ambient` or light \
- replaces the fixed light over the viewer's shoulder; what is not set is then black, and additive solids are not lit.")
+ replaces the fixed light over the viewer's shoulder; what is not set is then black.")
   .example("dps.Sun(1, -2, -1,  1, 0.9, 0.7)").does(|dps, (direction, Rgb(color)): (Vec3, Rgb)| dps.sun(direction, color));
     s.add("Ambient(color)", "Light from all sides.")
         .example("dps.Ambient(0.1, 0.12, 0.2)")
