@@ -94,8 +94,9 @@ impl Material {
         let mut texture = |mode| index.map_or(Ok(None), |index| texture(document, index, mode));
         let (texture, cutout) = match alpha_mode {
             AlphaMode::Mask(_) => {
+                let whole = texture(AlphaMode::Blend)?;
                 let stencil = texture(AlphaMode::Mask((cutoff / color.w).to_bits()))?;
-                (texture(AlphaMode::Blend)?, Some(Cutout { cutoff, alpha: 1.0, stencil }))
+                (whole, Some(Cutout { cutoff, alpha: 1.0, stencil }))
             }
             mode => (texture(mode)?, None),
         };
@@ -131,7 +132,8 @@ fn texture(
     if let Some(texture) = document.textures.get(&key) {
         return Ok(Some(texture.clone()));
     }
-    let mut texture = document.image(own.source, sampling)?;
+    let decoded = document.textures.get(&(own.source.value(), sampling, AlphaMode::Blend)).cloned();
+    let mut texture = decoded.map_or_else(|| document.image(own.source, sampling), Ok)?;
     if mode != AlphaMode::Blend && !texture.opaque {
         let cutoff = if let AlphaMode::Mask(bits) = mode { f32::from_bits(bits) } else { 0.0 };
         let cut =
