@@ -113,10 +113,7 @@ impl Fields {
         let is_unused = |name: &str| !read.contains(name) && !UNSEEN.contains(&name);
         let unused =
             self.numbers.iter().filter(|(name, value)| is_unused(name) && **value != Ok(0.0));
-        let names: Vec<_> = unused.map(|(name, _)| &**name).collect();
-        if !names.is_empty() {
-            reader.warn("", &format!("these properties are not used: {}", names.join(", ")));
-        }
+        reader.warn_of_unused("", unused.map(|(name, _)| &**name));
     }
 
     /// -1 where cocos2d flips the motion.

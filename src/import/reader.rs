@@ -79,6 +79,14 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Names the properties of a part that a reader has not used, if there are any.
+    pub fn warn_of_unused<'n>(&mut self, part: &str, names: impl IntoIterator<Item = &'n str>) {
+        let names = Vec::from_iter(names);
+        if !names.is_empty() {
+            self.warn(part, &format!("these properties are not used: {}", names.join(", ")));
+        }
+    }
+
     pub fn read(&self, up: usize, path: &str) -> Parsed<Option<Arc<[u8]>>> {
         self.surroundings.read(up, path).map_err(|cause| cause.to_string())
     }

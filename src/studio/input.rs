@@ -25,12 +25,8 @@ fn shortcut(key: &Key) -> Option<StudioAction> {
     })
 }
 
-pub fn is_tab(event: &WindowEvent) -> bool {
-    matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Tab)
-}
-
-pub fn is_escape(event: &WindowEvent) -> bool {
-    matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Escape)
+pub fn is_key(event: &WindowEvent, key: NamedKey) -> bool {
+    matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == key)
 }
 
 pub fn is_pointer(event: &WindowEvent) -> bool {

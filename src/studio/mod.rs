@@ -23,6 +23,7 @@ use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
+use winit::keyboard::NamedKey;
 use winit::window::{Fullscreen, Window, WindowId};
 
 use self::action::StudioAction;
@@ -331,11 +332,12 @@ impl ApplicationHandler for Studio {
             _ => {}
         }
         // egui would take Tab to move its focus.
-        let response = if input::is_tab(&event) && !panel::is_typing(screen.egui.egui_ctx()) {
-            Default::default()
-        } else {
-            screen.egui.on_event(&screen.window, &event)
-        };
+        let response =
+            if input::is_key(&event, NamedKey::Tab) && !panel::is_typing(screen.egui.egui_ctx()) {
+                Default::default()
+            } else {
+                screen.egui.on_event(&screen.window, &event)
+            };
         if response.repaint
             && (self.panel.is_open || !matches!(event, WindowEvent::CursorMoved { .. }))
         {
@@ -344,7 +346,7 @@ impl ApplicationHandler for Studio {
         let (picture, takes_mouse) = (screen.picture, self.player.shot.takes_mouse);
         let egui = screen.egui.egui_ctx();
         let is_taken = if self.in_question.is_some() {
-            !input::is_escape(&event)
+            !input::is_key(&event, NamedKey::Escape)
         } else {
             response.consumed
                 || egui::Popup::is_any_open(egui)

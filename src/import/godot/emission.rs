@@ -17,8 +17,9 @@ impl Particles<'_, '_> {
         if !(1.0..=MOST_PARTICLES).contains(&amount) {
             return Err(format!("its amount is {amount}, and may be from 1 to {MOST_PARTICLES}"));
         }
-        let amount = (amount * node.number("amount_ratio", 1.0)?.clamp(0.0, 1.0)).round().max(1.0);
-        if node.number("amount_ratio", 1.0)? <= 0.0 {
+        let ratio = node.number("amount_ratio", 1.0)?;
+        let amount = (amount * ratio.clamp(0.0, 1.0)).round().max(1.0);
+        if ratio <= 0.0 {
             self.reader.warn(&self.node.name, "it has one particle, though its amount_ratio is 0");
         }
         let span = cycle * (1.0 - node.number("explosiveness", 0.0)?.clamp(0.0, 1.0));

@@ -33,8 +33,7 @@ pub fn warn(object: &Object, part: &str, reader: &mut Reader) {
         matches!(&*object.class, "CurveTexture" | "GradientTexture" | "GradientTexture1D");
     let is_seen = |key: &&str| !UNSEEN.iter().any(|start| key.starts_with(start));
     let unused: BTreeSet<_> = object.unread_keys().filter(is_seen).collect();
-    if !unused.is_empty() && !is_ramp {
-        let names = Vec::from_iter(unused).join(", ");
-        reader.warn(part, &format!("these properties are not used: {names}"));
+    if !is_ramp {
+        reader.warn_of_unused(part, unused);
     }
 }

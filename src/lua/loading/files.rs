@@ -80,7 +80,8 @@ fn may_be_mod(file: &Path) -> bool {
         || file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua"))
 }
 
-type Content = Option<Arc<[u8]>>;
+type Content = Option<Bytes>;
+type Bytes = Arc<[u8]>;
 
 /// What a location held when it was first looked at.
 #[derive(Clone, Debug)]
@@ -114,8 +115,6 @@ impl Disk {
         }
     }
 }
-
-type Bytes = Arc<[u8]>;
 
 /// Every path that an effect has looked at. Restarts and further instances get the same bytes, so
 /// they are not touched by a save that has not been taken up. Those count against the budget that first read them.
