@@ -1,5 +1,5 @@
-//! Flags that are set at a deadline. One thread sleeps until the nearest, and touches nothing else. In a browser no
-//! thread can start, so there whoever reads a flag looks at the clock now and then.
+//! Flags that are set at a deadline. One thread sleeps until the nearest, and touches nothing else.
+//! In a browser no thread can start, so there whoever reads a flag looks at the clock now and then.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;

@@ -24,7 +24,8 @@ pub fn normalize(bytes: &[u8]) -> Result<Vec<u8>, &'static str> {
 fn unify_line_ends(text: &mut Vec<u8>) {
     // DOS editors end a file with Ctrl-Z.
     text.pop_if(|last| *last == 0x1a);
-    let (mut read, mut written) = (0, 0);
+    let mut read = 0;
+    let mut written = 0;
     while read < text.len() {
         let (byte, length) = match text[read..] {
             [b'\r', b'\r', b'\n', ..] => (b'\n', 3),
@@ -33,7 +34,8 @@ fn unify_line_ends(text: &mut Vec<u8>) {
             _ => (text[read], 1),
         };
         text[written] = byte;
-        (read, written) = (read + length, written + 1);
+        read += length;
+        written += 1;
     }
     text.truncate(written);
 }
@@ -63,9 +65,16 @@ pub fn escaped(text: impl AsRef<[u8]>) -> String {
 }
 
 /// As [`escaped`], for a name, which must not start a line of its own.
-#[cfg_attr(not(any(feature = "lua", feature = "render")), allow(dead_code))]
 pub fn escaped_name(name: impl AsRef<[u8]>) -> String {
     escaped(name).replace('\n', "\\n")
+}
+
+/// Cuts text that came from a script down to what a message can show.
+pub fn abridged(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.into(),
+    }
 }
 
 #[cfg(test)]

@@ -7,11 +7,11 @@ use glam::DVec3;
 
 use super::images;
 use super::model::{
-    Effect, Emitter, Forces, Heading, Launch, Look, MOST_PARTICLES, Motion, Place, Texture,
-    Timeline,
+    BirthPlace, Forces, ForeignEffect, ForeignEmitter, ForeignLook, ForeignMotion, ForeignTexture,
+    ForeignTimeline, Heading, LaunchRule, MOST_PARTICLES,
 };
 use super::reader::{Parsed, Reader};
-use super::values::{Keys, Span, Track};
+use super::values::{Interval, Keys, ValueTrack};
 
 const FRAME: f64 = 1.0 / 60.0;
 /// OpenGL's blend factor.
@@ -27,7 +27,7 @@ pub enum Dialect {
 }
 
 #[derive(Default)]
-pub struct Fields {
+pub struct DesignerFields {
     /// By names in small letters. One that is no number is an error only if it is needed.
     numbers: BTreeMap<String, Parsed<f64>>,
     read: RefCell<BTreeSet<String>>,
@@ -36,7 +36,7 @@ pub struct Fields {
     pub has_config_name: bool,
 }
 
-impl Fields {
+impl DesignerFields {
     pub fn set(&mut self, name: &str, value: Parsed<f64>) {
         self.numbers.insert(name.into(), value);
     }
@@ -46,15 +46,16 @@ impl Fields {
         self.numbers.get(name).cloned().unwrap_or(Ok(0.0))
     }
 
-    fn span(&self, name: &str) -> Parsed<Span> {
-        Ok(Span::around(
+    fn span(&self, name: &str) -> Parsed<Interval> {
+        Ok(Interval::around(
             self.get(name)?,
             self.get(&format!("{}variance", name.trim_end_matches("eration")))?,
         ))
     }
 
-    pub fn effect(self, dialect: Dialect, reader: &mut Reader) -> Parsed<Effect> {
-        let (count, life) = (self.get("maxparticles")?.floor(), self.span("particlelifespan")?);
+    pub fn effect(self, dialect: Dialect, reader: &mut Reader) -> Parsed<ForeignEffect> {
+        let count = self.get("maxparticles")?.floor();
+        let life = self.span("particlelifespan")?;
         if !(1.0..=MOST_PARTICLES).contains(&count) {
             return Err(format!(
                 "it has no particles, or too many: maxParticles is {count}, and may be from 1 to {MOST_PARTICLES}"
@@ -73,32 +74,37 @@ impl Fields {
         }
         // A lifetime of 0 or less uses up its turn.
         let lifetime = if life.high > 0.0 {
-            Span::between(life.low.max(0.0), life.high)
+            Interval::between(life.low.max(0.0), life.high)
         } else {
-            Span::fixed(1.5 * FRAME)
+            Interval::fixed(1.5 * FRAME)
         };
         let rate = if life.low < 0.0 && life.high > 0.0 {
             rate * lifetime.half() / life.half()
         } else {
             rate
         };
-        let (duration, is_orbit) = (self.get("duration")?, self.get("emittertype")? == 1.0);
+        let duration = self.get("duration")?;
+        let is_orbit = self.get("emittertype")? == 1.0;
         let stop = (duration >= 0.0).then_some(duration.max(FRAME));
         let half = [
             DVec3::X * self.get("sourcepositionvariancex")?.abs(),
             DVec3::Y * self.get("sourcepositionvariancey")?.abs(),
         ];
-        let emitter = Emitter {
+        let emitter = ForeignEmitter {
             capacity: Some(count),
-            timeline: Timeline { rate: Track::fixed(rate), stop, ..Timeline::default() },
+            timeline: ForeignTimeline {
+                rate: ValueTrack::fixed(rate),
+                stop,
+                ..ForeignTimeline::default()
+            },
             lifetime: lifetime.into(),
-            place: if is_orbit { Place::default() } else { Place::box_of(half) },
+            place: if is_orbit { BirthPlace::default() } else { BirthPlace::box_of(half) },
             motion: if is_orbit { self.orbit(dialect)? } else { self.forces(dialect)? },
             look: self.look(dialect, is_orbit, reader)?,
-            ..Emitter::default()
+            ..ForeignEmitter::default()
         };
         self.warn_of_unused(dialect, reader);
-        Ok(Effect {
+        Ok(ForeignEffect {
             tool: if dialect == Dialect::Cocos { "cocos2d" } else { "Particle Designer" },
             is_flat: true,
             prewarm: 0.0,
@@ -121,8 +127,9 @@ impl Fields {
         Ok(if dialect == Dialect::Cocos && self.get("ycoordflipped")? == -1.0 { -1.0 } else { 1.0 })
     }
 
-    fn forces(&self, dialect: Dialect) -> Parsed<Motion> {
-        let (up, flip) = (if dialect == Dialect::Cocos { 1.0 } else { -1.0 }, self.flip(dialect)?);
+    fn forces(&self, dialect: Dialect) -> Parsed<ForeignMotion> {
+        let up = if dialect == Dialect::Cocos { 1.0 } else { -1.0 };
+        let flip = self.flip(dialect)?;
         let forces = Forces {
             gravity: DVec3::new(self.get("gravityx")?, self.get("gravityy")? * up, 0.0) * flip,
             radial: (self.span("radialacceleration")? * flip).into(),
@@ -130,74 +137,84 @@ impl Fields {
             axis: DVec3::Z,
             ..Forces::default()
         };
-        Ok(Motion::Forces(
-            Launch::Fan { speed: self.span("speed")? * flip, angle: self.span("angle")? * up },
+        Ok(ForeignMotion::Forces(
+            LaunchRule::Fan { speed: self.span("speed")? * flip, angle: self.span("angle")? * up },
             forces.into(),
         ))
     }
 
-    fn orbit(&self, dialect: Dialect) -> Parsed<Motion> {
+    fn orbit(&self, dialect: Dialect) -> Parsed<ForeignMotion> {
         let up = if dialect == Dialect::Cocos { self.flip(dialect)? } else { -1.0 };
         let whole = |name| {
             self.span(name)
                 .map(|span| if self.has_config_name { span + -span.mean().fract() } else { span })
         };
-        let (from, to) = (whole("maxradius")?, whole("minradius")?);
+        let from = whole("maxradius")?;
+        let to = whole("minradius")?;
         let radius = if dialect == Dialect::Cocos && self.get("minradius")? == -1.0 {
             from.into()
         } else {
-            Track::between(from, to, Keys::line(0.0, 1.0))
+            ValueTrack::between(from, to, Keys::line(0.0, 1.0))
         };
-        Ok(Motion::Orbit {
+        Ok(ForeignMotion::Orbit {
             radius,
             phase: self.span("angle")? * up,
             turn: whole("rotatepersecond")? * up,
         })
     }
 
-    fn look(&self, dialect: Dialect, is_orbit: bool, reader: &mut Reader) -> Parsed<Look> {
-        let (is_cocos, mut look) = (dialect == Dialect::Cocos, Look::default());
+    fn look(&self, dialect: Dialect, is_orbit: bool, reader: &mut Reader) -> Parsed<ForeignLook> {
+        let is_cocos = dialect == Dialect::Cocos;
+        let mut look = ForeignLook::default();
         // What is drawn must be clamped as it is drawn, so it keeps both of its ends.
-        let over_life = |from: Span, to: Span, allowed: Span| {
-            let clamp = |span: Span| {
+        let over_life = |from: Interval, to: Interval, allowed: Interval| {
+            let clamp = |span: Interval| {
                 if span.is_fixed() {
-                    Span::fixed(span.low.clamp(allowed.low, allowed.high))
+                    Interval::fixed(span.low.clamp(allowed.low, allowed.high))
                 } else {
                     span
                 }
             };
-            let (from, to, line) = (clamp(from), clamp(to), Keys::line(0.0, 1.0));
+            let from = clamp(from);
+            let to = clamp(to);
+            let line = Keys::line(0.0, 1.0);
             let fits =
                 [from, to].iter().all(|span| span.low >= allowed.low && span.high <= allowed.high);
-            if fits { Track::between(from, to, line) } else { Track::Between(from, to, line) }
+            if fits {
+                ValueTrack::between(from, to, line)
+            } else {
+                ValueTrack::Between(from, to, line)
+            }
         };
-        let (from, to) = (self.span("startparticlesize")?, self.span("finishparticlesize")?);
+        let from = self.span("startparticlesize")?;
+        let to = self.span("finishparticlesize")?;
         let keeps_size = is_cocos && self.get("finishparticlesize")? == -1.0;
         look.size = if keeps_size {
             from.into()
         } else {
-            over_life(from, to, Span::between(0.0, f64::MAX))
+            over_life(from, to, Interval::between(0.0, f64::MAX))
         };
-        look.rotation = Track::between(
+        look.rotation = ValueTrack::between(
             self.span("rotationstart")?,
             self.span("rotationend")?,
             Keys::line(0.0, 1.0),
         ) * -1.0;
         if is_cocos && !is_orbit && self.get("rotationisdir")? != 0.0 {
             // The launch takes the place of the first rotation, and the rate of turn stays.
-            let (from, to) = (self.span("rotationstart")?, self.span("rotationend")?);
-            let turn = Span::around(from.mean() - to.mean(), from.half().max(to.half()));
-            (look.rotation, look.heading) =
-                (Track::scaled(turn, Keys::line(0.0, 1.0)), Heading::Launch);
+            let from = self.span("rotationstart")?;
+            let to = self.span("rotationend")?;
+            let turn = Interval::around(from.mean() - to.mean(), from.half().max(to.half()));
+            look.rotation = ValueTrack::scaled(turn, Keys::line(0.0, 1.0));
+            look.heading = Heading::Launch;
         }
         for (channel, name) in look.color.iter_mut().zip(["red", "green", "blue", "alpha"]) {
             let span = |end| {
-                Parsed::Ok(Span::around(
+                Parsed::Ok(Interval::around(
                     self.get(&format!("{end}color{name}"))?,
                     self.get(&format!("{end}colorvariance{name}"))?,
                 ))
             };
-            *channel = over_life(span("start")?, span("finish")?, Span::between(0.0, 1.0));
+            *channel = over_life(span("start")?, span("finish")?, Interval::between(0.0, 1.0));
         }
         look.clamps_draws = is_cocos;
         self.blend(&mut look, is_cocos, reader)?;
@@ -210,9 +227,9 @@ impl Fields {
                 let file = if self.texture_name.is_empty() {
                     Err("the file names none".into())
                 } else {
-                    reader.read_beside(&self.texture_name)
+                    images::load(&self.texture_name, |path| reader.read_beside(path))
                 };
-                let file = file.and_then(|bytes| images::decode(&self.texture_name, &bytes));
+
                 let image = file
                     .or_else(|cause| images::embedded(&self.texture_data.clone().ok_or(cause)??))?;
                 Ok(if is_darkened { images::premultiplied(image) } else { image })
@@ -224,12 +241,12 @@ impl Fields {
             } else {
                 f64::from(picture.size[1]) / f64::from(picture.size[0])
             };
-            look.texture = Texture::File(picture);
+            look.texture = ForeignTexture::File(picture);
         }
         Ok(look)
     }
 
-    fn blend(&self, look: &mut Look, is_cocos: bool, reader: &mut Reader) -> Parsed<()> {
+    fn blend(&self, look: &mut ForeignLook, is_cocos: bool, reader: &mut Reader) -> Parsed<()> {
         // The target is opaque, so its alpha is 1.
         let factor = |name| {
             self.get(name).map(|factor| match factor as i64 {
@@ -240,7 +257,7 @@ impl Fields {
         };
         look.blend = match (factor("blendfuncsource")?, factor("blendfuncdestination")?) {
             (1, 1) if is_cocos => {
-                look.color[3] = Track::fixed(1.0);
+                look.color[3] = ValueTrack::fixed(1.0);
                 "ADDITIVE"
             }
             (1 | 770, 1) => "ADDITIVE",

@@ -2,8 +2,10 @@
 
 use glam::DVec3;
 
-use super::model::{Effect, Emitter, Figure, Launch, Motion, Place};
-use super::values::{Track, heading};
+use super::model::{
+    BirthPlace, EmitterFigure, ForeignEffect, ForeignEmitter, ForeignMotion, LaunchRule,
+};
+use super::values::{ValueTrack, heading};
 
 const SAMPLES: u32 = 48;
 const STEPS: u32 = 120;
@@ -11,11 +13,12 @@ const STEPS: u32 = 120;
 const STRIDE: u32 = 5;
 /// The share of an emitter's places that may lie beyond each side.
 const STRAYS: f64 = 0.02;
-/// The seconds of playing that are framed. To frame all of a long life would make everything too small to see.
+/// The seconds of playing that are framed. To frame all of a long life would make everything too
+/// small to see.
 const WATCHED: f64 = 5.0;
 
 /// The two corners of a box round most of what shows.
-pub fn bounds(effect: &Effect) -> [DVec3; 2] {
+pub fn bounds(effect: &ForeignEffect) -> [DVec3; 2] {
     let corners = effect.emitters.iter().map(|emitter| {
         let path: Vec<_> = (0..SAMPLES)
             .flat_map(|sample| path(emitter, sample, effect.prewarm + WATCHED))
@@ -49,27 +52,27 @@ pub fn bounds(effect: &Effect) -> [DVec3; 2] {
 }
 
 /// One particle's places while it shows and is no older than `oldest`, each with its radius.
-fn path(emitter: &Emitter, sample: u32, oldest: f64) -> Vec<(DVec3, f64)> {
+fn path(emitter: &ForeignEmitter, sample: u32, oldest: f64) -> Vec<(DVec3, f64)> {
     // Multiples of roots of primes are spread evenly, and apart from each other.
     let draw = |which: usize| {
         (f64::from(sample + 1)
             * [2.0_f64, 3.0, 5.0, 7.0, 11.0, 13.0, 17.0, 19.0, 23.0, 29.0][which].sqrt())
         .fract()
     };
-    let (signed, at) = (
-        |which| 2.0 * draw(which) - 1.0,
-        |track: &Track, t, which| track.at(t, [draw(which), draw(9 - which)]),
-    );
+    let signed = |which| 2.0 * draw(which) - 1.0;
+    let at = |track: &ValueTrack, t, which| track.at(t, [draw(which), draw(9 - which)]);
     let mut place = match &emitter.place {
-        Place::Box(axes) => (0..).zip(axes).map(|(which, axis)| *axis * signed(which)).sum(),
-        Place::Ball { radius: size, .. } | Place::Ring { outer: size, .. } => {
+        BirthPlace::Box(axes) => (0..).zip(axes).map(|(which, axis)| *axis * signed(which)).sum(),
+        BirthPlace::Ball { radius: size, .. } | BirthPlace::Ring { outer: size, .. } => {
             DVec3::new(signed(0), signed(1), signed(2)).normalize_or_zero() * size
         }
-        Place::Pixels { corner, sides, .. } => *corner + sides[0] * draw(0) + sides[1] * draw(1),
-        Place::Figure(Figure::Line, [width, height]) => {
+        BirthPlace::Pixels { corner, sides, .. } => {
+            *corner + sides[0] * draw(0) + sides[1] * draw(1)
+        }
+        BirthPlace::Figure(EmitterFigure::Line, [width, height]) => {
             DVec3::new(width.range().high, height.range().high, 0.0) * draw(0)
         }
-        Place::Figure(_, [width, height]) => {
+        BirthPlace::Figure(_, [width, height]) => {
             DVec3::new(width.range().high * signed(0), height.range().high * signed(1), 0.0) / 2.0
         }
     } + DVec3::new(
@@ -81,24 +84,27 @@ fn path(emitter: &Emitter, sample: u32, oldest: f64) -> Vec<(DVec3, f64)> {
     let dt = lifetime.min(oldest) / f64::from(STEPS);
     let watched = (oldest / lifetime).min(1.0);
     let mut velocity = match emitter.motion {
-        Motion::Forces(Launch::Fan { speed, angle }, _) => {
+        ForeignMotion::Forces(LaunchRule::Fan { speed, angle }, _) => {
             heading(angle.at(draw(4))) * speed.at(draw(5))
         }
-        Motion::Forces(Launch::Patch { speed, axes: [ahead, side, up], spread }, _) => {
+        ForeignMotion::Forces(LaunchRule::Patch { speed, axes: [ahead, side, up], spread }, _) => {
             let [yaw, pitch] = [heading(spread[0] * signed(4)), heading(spread[1] * signed(6))];
             ((ahead * yaw.x + side * yaw.y) * pitch.x + up * pitch.y) * speed.at(draw(5))
         }
         _ => DVec3::ZERO,
     };
     let step = |step: u32| {
-        let (t, before) = (watched * f64::from(step) / f64::from(STEPS), place);
+        let t = watched * f64::from(step) / f64::from(STEPS);
+        let before = place;
         match &emitter.motion {
-            Motion::Orbit { radius, phase, turn } => {
+            ForeignMotion::Orbit { radius, phase, turn } => {
                 place = -heading(phase.at(draw(4)) + turn.at(draw(5)) * dt * f64::from(step))
                     * at(radius, t, 6)
             }
-            Motion::Steered { speed, angle, drift } => {
-                let angle = if let Place::Figure(Figure::Rim(angles, true), _) = emitter.place {
+            ForeignMotion::Steered { speed, angle, drift } => {
+                let angle = if let BirthPlace::Figure(EmitterFigure::Rim(angles, true), _) =
+                    emitter.place
+                {
                     angles.at(draw(4))
                 } else {
                     at(angle, t, 4)
@@ -107,7 +113,7 @@ fn path(emitter: &Emitter, sample: u32, oldest: f64) -> Vec<(DVec3, f64)> {
                     + DVec3::new(at(&drift[0], t, 6), at(&drift[1], t, 7), 0.0))
                     * dt;
             }
-            Motion::Forces(_, forces) => {
+            ForeignMotion::Forces(_, forces) => {
                 let round =
                     forces.axis.cross(place).normalize_or_zero() * at(&forces.tangential, t, 7);
                 velocity += (forces.gravity
@@ -123,10 +129,9 @@ fn path(emitter: &Emitter, sample: u32, oldest: f64) -> Vec<(DVec3, f64)> {
                 place = turn.truncate().rotate(place.truncate()).extend(place.z) + velocity * dt;
             }
         }
-        let (look, shown) = (
-            &emitter.look,
-            if matches!(emitter.motion, Motion::Orbit { .. }) { place } else { before },
-        );
+        let look = &emitter.look;
+        let shown =
+            if matches!(emitter.motion, ForeignMotion::Orbit { .. }) { place } else { before };
         let size = look
             .height
             .iter()

@@ -1,26 +1,36 @@
 //! Pictures, as other tools keep them.
 
 use std::io::{Cursor, Read};
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use dps_common::budget::MIB;
 use image::imageops::{self, FilterType};
 use image::{ImageFormat, ImageReader, Limits, RgbaImage};
 
 use super::reader::Parsed;
-use super::svg;
-use crate::base::limits::MIB;
 
 pub const LONGEST_SIDE: u32 = 4096;
 const LARGEST_UNPACKED: u64 = 80 * MIB as u64;
 
-pub fn decode(name: &str, bytes: &[u8]) -> Parsed<RgbaImage> {
-    if name.to_ascii_lowercase().ends_with(".svg") {
-        return svg::render(bytes, LONGEST_SIDE);
+/// The picture at a path, whose bytes `read` gives. For an SVG it takes the PNG of the same name.
+pub fn load(path: &str, read: impl Fn(&str) -> Parsed<Arc<[u8]>>) -> Parsed<RgbaImage> {
+    match path.rsplit_once('.') {
+        Some((stem, extension)) if extension.eq_ignore_ascii_case("svg") => {
+            let advice = "an SVG is not drawn; save it as a PNG with the same name, beside it";
+            decode("", &read(&format!("{stem}.png")).map_err(|_| advice)?)
+        }
+        _ => decode(path, &read(path)?),
     }
-    let (mut reader, mut limits) = (ImageReader::new(Cursor::new(bytes)), Limits::default());
-    (limits.max_image_width, limits.max_image_height, limits.max_alloc) =
-        (Some(LONGEST_SIDE), Some(LONGEST_SIDE), Some(4 * LARGEST_UNPACKED));
+}
+
+fn decode(name: &str, bytes: &[u8]) -> Parsed<RgbaImage> {
+    let mut reader = ImageReader::new(Cursor::new(bytes));
+    let mut limits = Limits::default();
+    limits.max_image_width = Some(LONGEST_SIDE);
+    limits.max_image_height = Some(LONGEST_SIDE);
+    limits.max_alloc = Some(4 * LARGEST_UNPACKED);
     reader.limits(limits);
     reader.set_format(
         image::guess_format(bytes)
@@ -76,7 +86,8 @@ pub fn unpremultiply(image: &mut RgbaImage) {
     }
 }
 
-/// A flipbook of one row. All get one width, and keep their shapes unless they are to `fill` their cells.
+/// A flipbook of one row. All get one width, and keep their shapes unless they are to `fill` their
+/// cells.
 pub fn row_of(images: &[RgbaImage], fill: bool) -> RgbaImage {
     let width = images
         .iter()

@@ -2,47 +2,47 @@
 
 use glam::DVec3;
 
-use super::values::{Keys, Span, Track};
+use super::values::{Interval, Keys, ValueTrack};
 
 pub const MOST_EMITTERS: usize = 200;
 pub const MOST_PARTICLES: f64 = 1e6;
 pub const SHORTEST_LIFE: f64 = 0.001;
 
 #[derive(Debug)]
-pub struct Effect {
+pub struct ForeignEffect {
     /// What made the file.
     pub tool: &'static str,
     /// It is in the XY plane, in pixels, and is drawn in order.
     pub is_flat: bool,
     pub prewarm: f64,
-    pub emitters: Vec<Emitter>,
+    pub emitters: Vec<ForeignEmitter>,
 }
 
 #[derive(Debug, Default)]
-pub struct Emitter {
+pub struct ForeignEmitter {
     pub name: String,
     pub capacity: Option<f64>,
-    pub timeline: Timeline,
+    pub timeline: ForeignTimeline,
     /// Over the timeline's cycle.
-    pub lifetime: Track,
+    pub lifetime: ValueTrack,
     /// One draw of it serves all the births of a cycle.
     pub shares_lifetime: bool,
     /// At birth, over the cycle. It has moved for so long already.
-    pub age: Track,
+    pub age: ValueTrack,
     pub center: DVec3,
-    pub place: Place,
+    pub place: BirthPlace,
     /// Added to the place, along X and Y.
-    pub offset: [Span; 2],
-    pub motion: Motion,
-    pub look: Look,
+    pub offset: [Interval; 2],
+    pub motion: ForeignMotion,
+    pub look: ForeignLook,
     /// Its particles move with it, which a game chooses when it spawns the effect.
     pub is_attached: bool,
 }
 
 #[derive(Debug, Default)]
-pub struct Timeline {
+pub struct ForeignTimeline {
     /// Births a second, over the cycle. It is drawn for each cycle.
-    pub rate: Track,
+    pub rate: ValueTrack,
     pub start: f64,
     pub stop: Option<f64>,
     pub period: Option<f64>,
@@ -56,10 +56,11 @@ pub struct Timeline {
 
 /// Where particles are born, round the centre.
 #[derive(Debug)]
-pub enum Place {
+pub enum BirthPlace {
     /// Up to three half axes. With none it is a point.
     Box(Vec<DVec3>),
-    /// With no `is_surface`, the distance from the centre is even. `is_circle` keeps the direction in the XY plane.
+    /// With no `is_surface`, the distance from the centre is even. `is_circle` keeps the direction
+    /// in the XY plane.
     Ball {
         radius: f64,
         is_surface: bool,
@@ -73,65 +74,69 @@ pub enum Place {
     },
     /// The opaque pixels of a picture, from its bottom left corner along two sides.
     Pixels {
-        picture: Picture,
+        picture: PictureFile,
         corner: DVec3,
         sides: [DVec3; 2],
     },
     /// A figure whose width and height change over the cycle.
-    Figure(Figure, [Track; 2]),
+    Figure(EmitterFigure, [ValueTrack; 2]),
 }
 
-impl Default for Place {
+impl Default for BirthPlace {
     fn default() -> Self {
         Self::Box(Vec::new())
     }
 }
 
-impl Place {
+impl BirthPlace {
     pub fn box_of(axes: impl IntoIterator<Item = DVec3>) -> Self {
         Self::Box(axes.into_iter().filter(|axis| axis.length() > 1e-4).collect())
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Figure {
+pub enum EmitterFigure {
     Rectangle,
     /// From the centre to the width and height.
     Line,
     Ellipse,
     /// Of an ellipse, between these angles. With `true`, particles head outward.
-    Rim(Span, bool),
+    Rim(Interval, bool),
 }
 
 #[derive(Debug)]
-pub enum Motion {
-    Forces(Launch, Box<Forces>),
-    /// The place is the centre minus the radius at the phase, which turns by so many degrees a second.
+pub enum ForeignMotion {
+    Forces(LaunchRule, Box<Forces>),
+    /// The place is the centre minus the radius at the phase, which turns by so many degrees a
+    /// second.
     Orbit {
-        radius: Track,
-        phase: Span,
-        turn: Span,
+        radius: ValueTrack,
+        phase: Interval,
+        turn: Interval,
     },
     /// With no inertia: the velocity is the speed at the angle, plus the drift.
     Steered {
-        speed: Track,
-        angle: Track,
-        drift: [Track; 2],
+        speed: ValueTrack,
+        angle: ValueTrack,
+        drift: [ValueTrack; 2],
     },
 }
 
-impl Default for Motion {
+impl Default for ForeignMotion {
     fn default() -> Self {
-        Self::Forces(Launch::Fan { speed: Span::ZERO, angle: Span::ZERO }, Box::default())
+        Self::Forces(
+            LaunchRule::Fan { speed: Interval::ZERO, angle: Interval::ZERO },
+            Box::default(),
+        )
     }
 }
 
 #[derive(Debug)]
-pub enum Launch {
+pub enum LaunchRule {
     /// In the XY plane.
-    Fan { speed: Span, angle: Span },
+    Fan { speed: Interval, angle: Interval },
     /// Along the first axis, turned by up to so many degrees toward each of the others.
-    Patch { speed: Span, axes: [DVec3; 3], spread: [f64; 2] },
+    Patch { speed: Interval, axes: [DVec3; 3], spread: [f64; 2] },
 }
 
 /// Accelerations, none of which weakens with distance.
@@ -139,38 +144,38 @@ pub enum Launch {
 pub struct Forces {
     pub gravity: DVec3,
     /// Along the velocity.
-    pub linear: Track,
-    pub radial: Track,
+    pub linear: ValueTrack,
+    pub radial: ValueTrack,
     /// Round `axis`, by the right-hand rule.
-    pub tangential: Track,
+    pub tangential: ValueTrack,
     pub axis: DVec3,
     /// Taken off the speed.
-    pub friction: Track,
+    pub friction: ValueTrack,
     /// That is multiplied by the square of the speed.
     pub is_drag: bool,
     /// Degrees a second round the centre, which the velocity knows nothing of.
-    pub orbit: Track,
+    pub orbit: ValueTrack,
     /// The magnitude, and the size of the eddies.
     pub turbulence: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Picture {
+pub struct PictureFile {
     pub file: String,
     pub size: [u32; 2],
 }
 
 #[derive(Debug, Default)]
-pub enum Texture {
+pub enum ForeignTexture {
     /// It stands in for one that is missing.
     #[default]
     Glow,
     Square,
-    File(Picture),
+    File(PictureFile),
 }
 
 #[derive(Debug, Default)]
-pub enum Shape {
+pub enum ForeignShape {
     #[default]
     Billboard,
     /// In the XY plane.
@@ -196,83 +201,71 @@ pub enum Heading {
 }
 
 #[derive(Debug)]
-pub struct Look {
-    pub texture: Texture,
+pub struct ForeignLook {
+    pub texture: ForeignTexture,
     pub is_sharp: bool,
     /// Columns and rows.
     pub cells: [u32; 2],
     /// Counted in cells. With `None` they play once over the life.
-    pub frame: Option<Track>,
+    pub frame: Option<ValueTrack>,
     pub repeats_frames: bool,
-    pub shape: Shape,
+    pub shape: ForeignShape,
     /// The name of one of dps's.
     pub blend: &'static str,
     pub softness: f64,
     /// The width.
-    pub size: Track,
+    pub size: ValueTrack,
     /// Unless it is the width times `aspect.y`.
-    pub height: Option<Track>,
+    pub height: Option<ValueTrack>,
     pub aspect: DVec3,
     /// Multiplies each side over the life.
     pub stretch: Option<[Keys; 3]>,
     /// The point of a sprite that is at the particle, in widths and heights from its centre.
     pub pivot: [f64; 2],
-    pub rotation: Track,
+    pub rotation: ValueTrack,
     /// Times the age, this is added to the rotation.
-    pub spin: Track,
+    pub spin: ValueTrack,
     pub heading: Heading,
-    pub color: [Track; 4],
+    pub color: [ValueTrack; 4],
     /// Each draw of a size or a colour is kept in range, and not only what lies between them.
     pub clamps_draws: bool,
     /// A colour from anywhere along this multiplies it.
     pub palette: Option<[Keys; 4]>,
     /// In turns.
-    pub hue: Track,
+    pub hue: ValueTrack,
 }
 
-impl Default for Look {
+impl Default for ForeignLook {
     fn default() -> Self {
-        let (
-            texture,
-            is_sharp,
-            frame,
-            repeats_frames,
-            shape,
-            height,
-            rotation,
-            spin,
-            heading,
-            clamps_draws,
-            palette,
-            hue,
-        ) = Default::default();
-        let (size, color) = (Track::fixed(1.0), [1.0; 4].map(Track::fixed));
+        let size = ValueTrack::fixed(1.0);
+        let color = [1.0; 4].map(ValueTrack::fixed);
         Self {
-            texture,
-            is_sharp,
+            texture: Default::default(),
+            is_sharp: Default::default(),
             cells: [1, 1],
-            frame,
-            repeats_frames,
-            shape,
+            frame: Default::default(),
+            repeats_frames: Default::default(),
+            shape: Default::default(),
             blend: "ALPHA",
             softness: 0.0,
             size,
-            height,
+            height: Default::default(),
             pivot: [0.0; 2],
             aspect: DVec3::ONE,
             stretch: None,
-            rotation,
-            spin,
-            heading,
+            rotation: Default::default(),
+            spin: Default::default(),
+            heading: Default::default(),
             color,
-            clamps_draws,
-            palette,
-            hue,
+            clamps_draws: Default::default(),
+            palette: Default::default(),
+            hue: Default::default(),
         }
     }
 }
 
-/// A name from a file as small letters, digits and underscores, which is safe as a file's name and within a Lua string.
+/// A name from a file as small letters, digits and underscores, which is safe as a file's name and
+/// within a Lua string.
 pub fn slug(name: &str, fallback: &str) -> String {
     let words: Vec<_> =
         name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();

@@ -2,17 +2,18 @@
 
 use quick_xml::events::Event;
 
-use super::designer::{Dialect, Fields};
+use super::designer::{DesignerFields, Dialect};
 use super::images;
-use super::model::Effect;
+use super::model::ForeignEffect;
 use super::reader::{Parsed, Reader, number, text};
 
-pub fn read(bytes: &[u8], reader: &mut Reader) -> Parsed<Effect> {
-    let (source, mut fields, mut depth) = (text(bytes)?, Fields::default(), 0);
-    let (mut xml, damaged) =
-        (quick_xml::Reader::from_str(&source), |cause: &dyn std::fmt::Display| {
-            format!("it is cut short, or is not XML: {cause}")
-        });
+pub fn read(bytes: &[u8], reader: &mut Reader) -> Parsed<ForeignEffect> {
+    let source = text(bytes)?;
+    let mut fields = DesignerFields::default();
+    let mut depth = 0;
+    let mut xml = quick_xml::Reader::from_str(&source);
+    let damaged =
+        |cause: &dyn std::fmt::Display| format!("it is cut short, or is not XML: {cause}");
     loop {
         let (element, opens) = match xml.read_event().map_err(|cause| damaged(&cause))? {
             Event::Start(element) => (element, true),
@@ -38,7 +39,8 @@ pub fn read(bytes: &[u8], reader: &mut Reader) -> Parsed<Effect> {
         }
         for attribute in element.attributes().with_checks(false).take(16).filter(|_| depth == 1) {
             let attribute = attribute.map_err(|cause| damaged(&cause))?;
-            let (key, value) = (attribute.key.as_ref().to_ascii_lowercase(), attribute.value);
+            let key = attribute.key.as_ref().to_ascii_lowercase();
+            let value = attribute.value;
             match (&*name, &*key) {
                 ("texture", "name") => {
                     fields.texture_name =

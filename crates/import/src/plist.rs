@@ -4,20 +4,23 @@ use std::io::Cursor;
 
 use plist::stream::{Event, Reader as Events};
 
-use super::designer::{Dialect, Fields};
-use super::model::Effect;
+use super::designer::{DesignerFields, Dialect};
+use super::model::ForeignEffect;
 use super::reader::{Parsed, Reader, number, text};
 use super::{LARGEST_FILE, images};
 
 const MOST_VALUES: usize = 10_000;
 
-pub fn read(bytes: &[u8], reader: &mut Reader) -> Parsed<Effect> {
+pub fn read(bytes: &[u8], reader: &mut Reader) -> Parsed<ForeignEffect> {
     let source = if bytes.starts_with(b"bplist") {
         bytes.to_vec()
     } else {
         text(bytes)?.trim_start().into()
     };
-    let (mut fields, mut key, mut depth, mut size) = (Fields::default(), None, 0, 0);
+    let mut fields = DesignerFields::default();
+    let mut key = None;
+    let mut depth = 0;
+    let mut size = 0;
     // A binary list can name one value any number of times, so both count and size are limited.
     for event in Events::new(Cursor::new(source)).take(MOST_VALUES) {
         let event = event.map_err(|_| "it is cut short or damaged, or is not a property list")?;

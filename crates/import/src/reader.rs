@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
+use dps_common::text::{abridged, decode, escaped_name};
 use image::{ImageFormat, RgbaImage};
 
-use super::model::{Picture, slug};
-use crate::base::error::abridged;
-use crate::base::limits::Budget;
-use crate::base::text::{decode, escaped_name};
+use super::model::{PictureFile, slug};
 
 /// With why a file cannot be imported.
 pub type Parsed<T> = Result<T, String>;
@@ -24,14 +23,14 @@ pub trait Surroundings {
     fn folders(&self) -> usize;
 
     /// A file in or below the folder that is `up` above its own; `None` if there is none.
-    fn read(&self, up: usize, path: &str) -> crate::base::error::Result<Option<Arc<[u8]>>>;
+    fn read(&self, up: usize, path: &str) -> Result<Option<Arc<[u8]>>, String>;
 }
 
 pub struct Reader<'a> {
     pub surroundings: &'a dyn Surroundings,
     pub budget: &'a Budget,
     /// By what each was made from.
-    pictures: BTreeMap<String, Parsed<Picture>>,
+    pictures: BTreeMap<String, Parsed<PictureFile>>,
     files: Vec<(String, Vec<u8>)>,
     pixels: u64,
     warnings: Vec<String>,
@@ -88,10 +87,11 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(&self, up: usize, path: &str) -> Parsed<Option<Arc<[u8]>>> {
-        self.surroundings.read(up, path).map_err(|cause| cause.to_string())
+        self.surroundings.read(up, path)
     }
 
-    /// One in or below the effect's own folder. Of a path that leads elsewhere, only the last part counts.
+    /// One in or below the effect's own folder. Of a path that leads elsewhere, only the last part
+    /// counts.
     pub fn read_beside(&self, path: &str) -> Parsed<Arc<[u8]>> {
         let found = self
             .read(0, path)
@@ -101,13 +101,14 @@ impl<'a> Reader<'a> {
         found?.ok_or_else(|| "there is no such file".into())
     }
 
-    /// The texture that `make` gives for a `key`, in a file that is named after `name`. If it fails, that is a warning.
+    /// The texture that `make` gives for a `key`, in a file that is named after `name`. If it
+    /// fails, that is a warning.
     pub fn picture(
         &mut self,
         key: &str,
         name: &str,
         make: impl FnOnce(&Self) -> Parsed<RgbaImage>,
-    ) -> Option<Picture> {
+    ) -> Option<PictureFile> {
         if !self.pictures.contains_key(key) {
             let made = self
                 .budget
@@ -130,7 +131,7 @@ impl<'a> Reader<'a> {
         found.inspect_err(warn).ok()
     }
 
-    fn keep(&mut self, name: &str, image: &RgbaImage) -> Parsed<Picture> {
+    fn keep(&mut self, name: &str, image: &RgbaImage) -> Parsed<PictureFile> {
         self.pixels += u64::from(image.width()) * u64::from(image.height());
         if self.pixels > MOST_PIXELS {
             return Err(format!(
@@ -141,7 +142,7 @@ impl<'a> Reader<'a> {
         image
             .write_to(&mut Cursor::new(&mut png), ImageFormat::Png)
             .map_err(|cause| cause.to_string())?;
-        Ok(Picture {
+        Ok(PictureFile {
             file: self.keep_file(name, "png", png),
             size: [image.width(), image.height()],
         })

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
+
 use super::{Surroundings, convert};
-use crate::base::error::Result;
-use crate::base::limits::Budget;
 
 const FILES: [(&str, &str); 5] = [
-    ("a.pex", include_str!("../../tests/import/jet.pex")),
-    ("a.plist", include_str!("../../tests/import/jet.plist")),
-    ("a.p", include_str!("../../tests/import/jet.p")),
-    ("a.tscn", include_str!("../../tests/import/three.tscn")),
-    ("a.tscn", include_str!("../../tests/import/four.tscn")),
+    ("a.pex", include_str!("../../../tests/import/jet.pex")),
+    ("a.plist", include_str!("../../../tests/import/jet.plist")),
+    ("a.p", include_str!("../../../tests/import/jet.p")),
+    ("a.tscn", include_str!("../../../tests/import/three.tscn")),
+    ("a.tscn", include_str!("../../../tests/import/four.tscn")),
 ];
 
 /// Whatever is asked for, it has this.
@@ -22,12 +22,12 @@ impl Surroundings for Everywhere<'_> {
         1
     }
 
-    fn read(&self, _: usize, _: &str) -> Result<Option<Arc<[u8]>>> {
+    fn read(&self, _: usize, _: &str) -> Result<Option<Arc<[u8]>>, String> {
         Ok(Some(self.0.into()))
     }
 }
 
-fn import(name: &str, bytes: &[u8]) -> Result<String> {
+fn import(name: &str, bytes: &[u8]) -> Result<String, super::ImportError> {
     convert(name, bytes, None, &Everywhere(bytes), &Budget::unlimited())
         .map(|imported| imported.script)
 }
@@ -52,7 +52,8 @@ fn no_damage_causes_a_panic_or_a_script_with_a_number_that_is_none() {
         "é",
         "SubResource( 3 )",
     ];
-    let (mut state, mut imported) = (1_u64, 0);
+    let mut state = 1_u64;
+    let mut imported = 0;
     let mut below = |count: usize| {
         state =
             state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
@@ -114,9 +115,4 @@ fn endless_nesting_meets_a_limit() {
     ] {
         assert!(import(name, text.as_bytes()).unwrap_err().to_string().contains(cause), "{name}");
     }
-    assert!(
-        super::images::decode("a.svg", "<g>".repeat(1 << 20).as_bytes())
-            .unwrap_err()
-            .contains("limit")
-    );
 }

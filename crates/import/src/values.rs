@@ -12,12 +12,12 @@ pub fn heading(degrees: f64) -> DVec3 {
 
 /// An even draw between two numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Span {
+pub struct Interval {
     pub low: f64,
     pub high: f64,
 }
 
-impl Span {
+impl Interval {
     pub const ZERO: Self = Self::fixed(0.0);
 
     pub const fn fixed(value: f64) -> Self {
@@ -49,7 +49,7 @@ impl Span {
     }
 }
 
-impl Mul<f64> for Span {
+impl Mul<f64> for Interval {
     type Output = Self;
 
     fn mul(self, factor: f64) -> Self {
@@ -57,7 +57,7 @@ impl Mul<f64> for Span {
     }
 }
 
-impl Add<f64> for Span {
+impl Add<f64> for Interval {
     type Output = Self;
 
     fn add(self, shift: f64) -> Self {
@@ -97,8 +97,8 @@ impl Keys {
                 .chain(corners)
                 .map(|t| (t, value(t.clamp(0.0, 1.0)))),
         );
-        let (tolerance, mut keys) =
-            (0.012 * samples.iter().fold(0.0, |peak, key| key.1.abs().max(peak)), vec![samples[0]]);
+        let tolerance = 0.012 * samples.iter().fold(0.0, |peak, key| key.1.abs().max(peak));
+        let mut keys = vec![samples[0]];
         let mut runs = vec![&samples[..]];
         while let Some(run) = runs.pop() {
             let chord = Self(vec![run[0], run[run.len() - 1]]);
@@ -141,8 +141,8 @@ impl Keys {
         }
     }
 
-    pub fn range(&self) -> Span {
-        self.0.iter().fold(Span::fixed(self.0[0].1), |all, key| Span {
+    pub fn range(&self) -> Interval {
+        self.0.iter().fold(Interval::fixed(self.0[0].1), |all, key| Interval {
             low: all.low.min(key.1),
             high: all.high.max(key.1),
         })
@@ -160,68 +160,68 @@ impl Keys {
 
 /// A value over a particle's life. Each span is drawn once for each particle.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Track {
+pub enum ValueTrack {
     /// A draw times a curve.
-    Scaled(Span, Keys),
+    Scaled(Interval, Keys),
     /// From one draw to another, as the curve goes from 0 to 1.
-    Between(Span, Span, Keys),
+    Between(Interval, Interval, Keys),
     /// One draw, plus another times a curve.
-    Sum(Span, Span, Keys),
+    Sum(Interval, Interval, Keys),
 }
 
-impl Default for Track {
+impl Default for ValueTrack {
     fn default() -> Self {
-        Span::ZERO.into()
+        Interval::ZERO.into()
     }
 }
 
-impl From<Span> for Track {
-    fn from(span: Span) -> Self {
+impl From<Interval> for ValueTrack {
+    fn from(span: Interval) -> Self {
         Self::Scaled(span, Keys::one())
     }
 }
 
 /// Each constructor gives the simplest form.
-impl Track {
+impl ValueTrack {
     pub fn fixed(value: f64) -> Self {
-        Span::fixed(value).into()
+        Interval::fixed(value).into()
     }
 
-    pub fn scaled(span: Span, curve: Keys) -> Self {
+    pub fn scaled(span: Interval, curve: Keys) -> Self {
         match curve.constant() {
-            _ if span == Span::ZERO => span.into(),
+            _ if span == Interval::ZERO => span.into(),
             Some(factor) => (span * factor).into(),
             None => Self::Scaled(span, curve),
         }
     }
 
-    pub fn between(from: Span, to: Span, curve: Keys) -> Self {
+    pub fn between(from: Interval, to: Interval, curve: Keys) -> Self {
         match curve.constant() {
             Some(1.0) => to.into(),
             _ if from.is_fixed() => Self::sum(from, to + -from.low, curve),
-            _ if to == Span::ZERO => Self::scaled(from, curve.map(|share| 1.0 - share)),
+            _ if to == Interval::ZERO => Self::scaled(from, curve.map(|share| 1.0 - share)),
             Some(0.0) => from.into(),
             _ => Self::Between(from, to, curve),
         }
     }
 
-    pub fn sum(base: Span, gain: Span, curve: Keys) -> Self {
+    pub fn sum(base: Interval, gain: Interval, curve: Keys) -> Self {
         match curve.constant() {
-            _ if base == Span::ZERO => Self::scaled(gain, curve),
-            _ if gain == Span::ZERO => base.into(),
+            _ if base == Interval::ZERO => Self::scaled(gain, curve),
+            _ if gain == Interval::ZERO => base.into(),
             Some(share) if gain.is_fixed() || share == 0.0 => (base + gain.low * share).into(),
             Some(share) if base.is_fixed() => (gain * share + base.low).into(),
             None if base.is_fixed() && gain.is_fixed() => {
                 let values = curve.map(|share| base.low + gain.low * share);
                 let peak = values.range().high.abs().max(values.range().low.abs());
-                Self::scaled(Span::fixed(peak), values.map(|value| value / peak.max(1e-30)))
+                Self::scaled(Interval::fixed(peak), values.map(|value| value / peak.max(1e-30)))
             }
             _ => Self::Sum(base, gain, curve),
         }
     }
 
     /// Its span, if it does not change over time.
-    pub fn steady(&self) -> Option<Span> {
+    pub fn steady(&self) -> Option<Interval> {
         if let Self::Scaled(span, curve) = self {
             curve.constant().map(|factor| *span * factor)
         } else {
@@ -259,7 +259,7 @@ impl Track {
     }
 
     /// All that it can be.
-    pub fn range(&self) -> Span {
+    pub fn range(&self) -> Interval {
         let corner = |bits: u8| {
             self.with_share([bits & 1, bits >> 1 & 1].map(f64::from), |curve| {
                 curve.range().at(f64::from(bits >> 2))
@@ -275,7 +275,7 @@ impl Track {
     }
 }
 
-impl Mul<f64> for Track {
+impl Mul<f64> for ValueTrack {
     type Output = Self;
 
     fn mul(self, factor: f64) -> Self {

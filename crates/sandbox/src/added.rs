@@ -1,9 +1,11 @@
-//! The keys that a table has gained since its sorted list was made, so that `next(t)` stays cheap as it grows.
+//! The keys that a table has gained since its sorted list was made, so that `next(t)` stays cheap
+//! as it grows.
 //!
-//! They are in a Lua list of a fixed size. `vm.h` appends to it, and gives up the sorted list when it is full.
-//! Here they are made into a heap, with the least key first.
+//! They are in a Lua list of a fixed size. `vm.h` appends to it, and gives up the sorted list when
+//! it is full. Here they are made into a heap, with the least key first.
 //!
-//! All here runs within `next`, on the terms of [`super::traversal`]. `added` is the list's place on the stack.
+//! All here runs within `next`, on the terms of [`super::traversal`]. `added` is the list's place
+//! on the stack.
 
 use std::ffi::c_int;
 

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use dps_common::budget::{Budget, Collector};
 use mlua::{Lua, ffi};
 
 use super::ledger::Ledger;
 use super::vm;
-use crate::base::limits::{Budget, Collector};
 
 /// Counts Lua's memory against the effect's budget.
 pub struct Heap {
@@ -77,9 +77,11 @@ impl MeteredLua {
     pub fn new(lua: Lua, budget: Arc<Budget>) -> mlua::Result<Self> {
         // Without a limit of its own, mlua takes it that no allocation can fail.
         lua.set_memory_limit(usize::MAX)?;
-        let (state, used, mut data) =
-            (lua.current_thread().state(), lua.used_memory(), std::ptr::null_mut());
-        // SAFETY: the state is alive, and `drop` takes the heap and the flag out of it before they go.
+        let state = lua.current_thread().state();
+        let used = lua.used_memory();
+        let mut data = std::ptr::null_mut();
+        // SAFETY: the state is alive, and `drop` takes the heap and the flag out of it before they
+        // go.
         let heap = unsafe {
             let heap = Rc::new(Heap {
                 ledger: Ledger::default(),
@@ -99,12 +101,24 @@ impl MeteredLua {
     }
 }
 
+impl MeteredLua {
+    /// Has it poll its budget's flag anew, after that budget was merged into another.
+    pub fn follow_budget(&self) {
+        if let Some(state) = self.heap.state.get() {
+            // SAFETY: the state is alive, and its budget keeps its successor, and so the flag, for
+            // as long.
+            unsafe { vm::dps_lua_watch(state, &**self.heap.budget.expiry()) };
+        }
+    }
+}
+
 impl Drop for MeteredLua {
     fn drop(&mut self) {
         /// Closing runs the finalizers, with no watchdog, so they are interrupted at once.
         static INTERRUPTED: AtomicBool = AtomicBool::new(true);
         if let Some(state) = self.heap.state.take() {
-            // SAFETY: the state is alive, and all its blocks came from the allocator that goes back.
+            // SAFETY: the state is alive, and all its blocks came from the allocator that goes
+            // back.
             unsafe {
                 vm::dps_lua_watch(state, &raw const INTERRUPTED);
                 ffi::lua_setallocf(state, self.heap.inner.0, self.heap.inner.1);
@@ -128,7 +142,8 @@ unsafe extern "C" fn allocate(
     // SAFETY: `data` is the heap that `MeteredLua` keeps alive.
     let heap = unsafe { &*data.cast::<Heap>() };
     // For a new block, Lua passes its type in place of the old size.
-    let (held, wanted) = (if block.is_null() { 0 } else { footprint(old) }, footprint(new));
+    let held = if block.is_null() { 0 } else { footprint(old) };
+    let wanted = footprint(new);
     if wanted > held
         && !(heap.budget.has_room(wanted - held) || heap.lenient.get() && wanted - held < 1 << 16)
     {

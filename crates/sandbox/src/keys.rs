@@ -34,7 +34,8 @@ pub struct Rank<'a> {
 impl Rank<'_> {
     #[inline(always)]
     pub fn precedes(&self, other: &Self) -> bool {
-        let (head, other_head) = (self.head, other.head);
+        let head = self.head;
+        let other_head = other.head;
         if head == other_head { ({ self.text }) < other.text } else { head < other_head }
     }
 
@@ -46,7 +47,8 @@ impl Rank<'_> {
         let (class, value): (u128, _) = match key.kind {
             Kind::Integer => {
                 // The largest integers round up to 2^63, which the cast back falls one short of.
-                let (whole, nearest) = (key.bits as i64, key.bits as i64 as f64);
+                let whole = key.bits as i64;
+                let nearest = key.bits as i64 as f64;
                 (
                     0,
                     number(
@@ -136,7 +138,8 @@ impl Slots {
     /// Calls `visit` with each key's rank and slot.
     #[inline(always)]
     pub fn each_key<'a>(&'a self, mut visit: impl FnMut(Rank<'a>, usize)) {
-        let (mut after, mut key) = (0, RawKey::default());
+        let mut after = 0;
+        let mut key = RawKey::default();
         loop {
             // SAFETY: the table is alive and unchanged, and so keeps its strings.
             unsafe {

@@ -7,7 +7,8 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use crate::base::handle::ModId;
+/// Whom memory is counted for. The first owner is 0.
+type Owner = usize;
 
 /// A smaller block is noted with a chance of its size over this, and then stands for this much.
 const SAMPLE_BYTES: usize = 4096;
@@ -18,17 +19,17 @@ pub type Allocation = (usize, usize);
 #[derive(Default)]
 pub struct Ledger {
     /// Whose code is running.
-    owner: Cell<ModId>,
+    owner: Cell<Owner>,
     /// Set once a mod has run, so that an effect with none pays nothing.
     is_open: Cell<bool>,
     /// The owner of each noted block, by address. The script's are left out.
-    blocks: RefCell<FxHashMap<usize, ModId>>,
+    blocks: RefCell<FxHashMap<usize, Owner>>,
     held: RefCell<Vec<usize>>,
 }
 
 impl Ledger {
     #[inline]
-    pub fn switch_to(&self, owner: ModId) {
+    pub fn switch_to(&self, owner: Owner) {
         self.owner.set(owner);
         self.is_open.update(|is_open| is_open || owner != 0);
     }
@@ -42,7 +43,8 @@ impl Ledger {
     }
 
     fn transfer(&self, old: Allocation, new: Allocation) {
-        let (mut blocks, mut held) = (self.blocks.borrow_mut(), self.held.borrow_mut());
+        let mut blocks = self.blocks.borrow_mut();
+        let mut held = self.held.borrow_mut();
         // A block that is resized keeps its owner, where that is known.
         let owner = match weight(old) {
             0 => self.owner.get(),
@@ -61,7 +63,7 @@ impl Ledger {
     }
 
     /// An estimate in bytes, garbage included.
-    pub fn held_by(&self, owner: ModId) -> usize {
+    pub fn held_by(&self, owner: Owner) -> usize {
         self.held.borrow().get(owner).copied().unwrap_or(0)
     }
 }
@@ -79,7 +81,8 @@ mod tests {
 
     #[test]
     fn a_block_counts_for_its_maker_whoever_resizes_or_frees_it() {
-        let (ledger, none) = (Ledger::default(), (0, 0));
+        let ledger = Ledger::default();
+        let none = (0, 0);
         let small = || (0..100_000).map(|n| (0x10_0000 + 64 * n, 56));
         ledger.switch_to(1);
         small().for_each(|block| ledger.note(none, block));

@@ -24,7 +24,8 @@ fn closure(lua: &Lua, body: lua_CFunction, upvalues: impl IntoLuaMulti) -> mlua:
 /// Replaces what all mods share, in the tables where Lua looks for a function's name.
 pub fn install(lua: &Lua) -> mlua::Result<()> {
     let globals = lua.globals();
-    let (string, table): (Table, Table) = (globals.raw_get("string")?, globals.raw_get("table")?);
+    let string: Table = globals.raw_get("string")?;
+    let table: Table = globals.raw_get("table")?;
     let replacements: [(_, _, lua_CFunction); 8] = [
         (&globals, "next", traversal::next),
         (&globals, "pairs", traversal::pairs),
@@ -155,7 +156,8 @@ unsafe extern "C-unwind" fn print(state: *mut lua_State) -> c_int {
     let mut buffer = MaybeUninit::<ffi::luaL_Buffer>::uninit();
     // SAFETY: see the module's comment. The buffer does not move once it is begun.
     unsafe {
-        let (count, buffer) = (ffi::lua_gettop(state), buffer.as_mut_ptr());
+        let count = ffi::lua_gettop(state);
+        let buffer = buffer.as_mut_ptr();
         ffi::lua_pushvalue(state, lua_upvalueindex(1));
         ffi::luaL_buffinit(state, buffer);
         for argument in 1..=count {
@@ -231,7 +233,8 @@ fn merge_sort<'a>(
     let mut width = 1;
     while width < list.len() {
         for (pair, merged) in list.chunks(2 * width).zip(spare.chunks_mut(2 * width)) {
-            let (mut left, mut right) = (0, width);
+            let mut left = 0;
+            let mut right = width;
             for slot in merged {
                 let is_right =
                     right < pair.len() && (left == width || is_less(pair[right], pair[left]));

@@ -5,6 +5,8 @@ use std::ffi::c_int;
 
 use mlua::{Function, Lua, MultiValue, RegistryKey, Table, Thread, Value, ffi};
 
+use crate::buffers::Buffered;
+
 /// How a function written in Rust ends.
 pub enum Exit {
     Return(MultiValue),
@@ -22,11 +24,11 @@ pub fn function(
     lua: &Lua,
     body: impl Fn(&Lua, MultiValue) -> Exit + 'static,
 ) -> mlua::Result<Function> {
-    let inner = lua.create_function(move |lua, arguments| {
+    let inner = lua.create_function(move |lua, Buffered(arguments)| {
         Ok(match body(lua, arguments) {
-            Exit::Return(values) => (RETURN, values),
-            Exit::Raise(error) => (RAISE, MultiValue::from_iter([error])),
-            Exit::Yield(values) => (YIELD, values),
+            Exit::Return(values) => (RETURN, Buffered(values)),
+            Exit::Raise(error) => (RAISE, Buffered(MultiValue::from_iter([error]))),
+            Exit::Yield(values) => (YIELD, Buffered(values)),
         })
     })?;
     // SAFETY: the one value on the stack becomes the upvalue that `relay` expects.
@@ -86,7 +88,8 @@ impl Caller {
     ) -> mlua::Result<Option<Value>> {
         let state = running.state();
         // SAFETY: `running` keeps the state alive, there is room for all that is pushed, and all of
-        // it is popped. Only the protected call can raise: the one store is to an array that has the room.
+        // it is popped. Only the protected call can raise: the one store is to an array that has
+        // the room.
         let has_failed = unsafe {
             if ffi::lua_checkstack(state, N as c_int + 4) == 0 {
                 return Err(mlua::Error::StackError);
@@ -129,6 +132,10 @@ pub fn weak_table(lua: &Lua, mode: &str) -> mlua::Result<Table> {
 }
 
 /// Reads a number from a list on the stack.
+///
+/// # Safety
+///
+/// There must be a table at `list`, and room on the stack for one value.
 pub unsafe fn integer(
     state: *mut ffi::lua_State,
     list: c_int,
@@ -143,6 +150,11 @@ pub unsafe fn integer(
     }
 }
 
+/// Writes a number into a list on the stack.
+///
+/// # Safety
+///
+/// As for [`integer`]. Lua may raise an error, so nothing above may need dropping.
 pub unsafe fn set_integer(
     state: *mut ffi::lua_State,
     list: c_int,

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
-use crate::base::alarms;
+use dps_common::alarms;
 
 // Lua's own limits.
 const DEPTH: usize = 200;
@@ -54,9 +54,11 @@ pub fn is_plain(pattern: &[u8]) -> bool {
 
 /// For each byte, a bit for each class that it is in, at the place of the class's letter.
 static CLASSES: [u32; 256] = {
-    let (mut table, mut index) = ([0; 256], 0);
+    let mut table = [0; 256];
+    let mut index = 0;
     while index < 128 {
-        let (byte, mut letter) = (index as u8, b'a');
+        let byte = index as u8;
+        let mut letter = b'a';
         while letter <= b'z' {
             if let Some(true) = class_has(letter, byte) {
                 table[index] |= 1 << (letter - b'a');

@@ -1,15 +1,13 @@
-//! `Persist()` tables, carried from one Lua state to the next.
+//! A table and all that it holds, carried from one Lua state to another.
 
-use std::collections::BTreeMap;
-
+use dps_common::budget::Budget;
 use mlua::{Lua, Table, Value};
 use rustc_hash::FxHashMap;
 
-use crate::base::limits::Budget;
-use crate::lua::sandbox::keys;
+use crate::keys;
 
 #[derive(Clone, Debug)]
-enum Plain {
+enum Held {
     Bool(bool),
     Integer(i64),
     Number(f64),
@@ -20,8 +18,8 @@ enum Plain {
 /// One table and all that it holds. Tables and strings are numbered, so that sharing and cycles
 /// survive and depth costs no stack.
 #[derive(Clone, Debug, Default)]
-pub struct PersistedTable {
-    tables: Vec<Vec<(Plain, Plain)>>,
+pub struct TableSnapshot {
+    tables: Vec<Vec<(Held, Held)>>,
     /// When each table was made, since that orders it as a key.
     serials: Vec<u64>,
     texts: Vec<Vec<u8>>,
@@ -29,13 +27,11 @@ pub struct PersistedTable {
     pub is_partial: bool,
 }
 
-/// The script's snapshot under the empty name, and each mod's under its own.
-pub type Kept = BTreeMap<String, PersistedTable>;
-
-impl PersistedTable {
+impl TableSnapshot {
     pub fn of(lua: &Lua, root: &Table, budget: &Budget) -> mlua::Result<Self> {
         // The tables that are still to be copied wait in Lua, which limits how many Rust may hold.
-        let (queue, mut snapshot) = (lua.create_sequence_from([root])?, Self::default());
+        let queue = lua.create_sequence_from([root])?;
+        let mut snapshot = Self::default();
         let mut numbers = FxHashMap::from_iter([(root.to_pointer(), 0)]);
         while let Some(table) = queue.raw_get::<Option<Table>>(snapshot.tables.len() + 1)? {
             let mut entries = Vec::new();
@@ -64,13 +60,13 @@ impl PersistedTable {
         value: &Value,
         queue: &Table,
         numbers: &mut FxHashMap<*const std::ffi::c_void, usize>,
-    ) -> mlua::Result<Option<Plain>> {
+    ) -> mlua::Result<Option<Held>> {
         Ok(Some(match value {
-            Value::Boolean(flag) => Plain::Bool(*flag),
-            Value::Integer(n) => Plain::Integer(*n),
-            Value::Number(n) => Plain::Number(*n),
+            Value::Boolean(flag) => Held::Bool(*flag),
+            Value::Integer(n) => Held::Integer(*n),
+            Value::Number(n) => Held::Number(*n),
             Value::String(text) => {
-                Plain::Text(*numbers.entry(text.to_pointer()).or_insert_with(|| {
+                Held::Text(*numbers.entry(text.to_pointer()).or_insert_with(|| {
                     self.texts.push(text.as_bytes().to_vec());
                     self.texts.len() - 1
                 }))
@@ -81,7 +77,7 @@ impl PersistedTable {
                 if number == next {
                     queue.raw_push(table)?;
                 }
-                Plain::Table(number)
+                Held::Table(number)
             }
             _ => return Ok(None),
         }))
@@ -98,18 +94,19 @@ impl PersistedTable {
 
     pub fn restore(&self, lua: &Lua) -> mlua::Result<Table> {
         let tables = lua.create_table_with_capacity(self.tables.len(), 0)?;
-        let (texts, mut oldest_first) = (lua.create_table()?, Vec::from_iter(0..self.tables.len()));
+        let texts = lua.create_table()?;
+        let mut oldest_first = Vec::from_iter(0..self.tables.len());
         oldest_first.sort_by_key(|number| self.serials[*number]);
         for number in oldest_first {
             tables.raw_set(number + 1, lua.create_table()?)?;
         }
         self.texts.iter().try_for_each(|text| texts.raw_push(lua.create_string(text)?))?;
-        let value = |plain: &Plain| match *plain {
-            Plain::Bool(flag) => Ok(Value::Boolean(flag)),
-            Plain::Integer(n) => Ok(Value::Integer(n)),
-            Plain::Number(n) => Ok(Value::Number(n)),
-            Plain::Text(number) => texts.raw_get(number + 1),
-            Plain::Table(number) => tables.raw_get(number + 1),
+        let value = |plain: &Held| match *plain {
+            Held::Bool(flag) => Ok(Value::Boolean(flag)),
+            Held::Integer(n) => Ok(Value::Integer(n)),
+            Held::Number(n) => Ok(Value::Number(n)),
+            Held::Text(number) => texts.raw_get(number + 1),
+            Held::Table(number) => tables.raw_get(number + 1),
         };
         for (table, entries) in tables.sequence_values::<Table>().zip(&self.tables) {
             let table = table?;
@@ -125,10 +122,11 @@ mod tests {
 
     #[test]
     fn tables_come_back_in_the_order_in_which_they_were_made() {
-        let (old, new) = (Lua::new(), Lua::new());
+        let old = Lua::new();
+        let new = Lua::new();
         let build = "local set = {} for i = 1, 50 do set[{}] = i end return set";
         let snapshot =
-            PersistedTable::of(&old, &old.load(build).eval().unwrap(), &Budget::unlimited())
+            TableSnapshot::of(&old, &old.load(build).eval().unwrap(), &Budget::unlimited())
                 .unwrap();
         let set = snapshot.restore(&new).unwrap();
         let mut entries: Vec<(Table, i64)> = set.pairs().map(Result::unwrap).collect();
@@ -138,11 +136,12 @@ mod tests {
 
     #[test]
     fn cycles_depth_and_number_types_survive_and_functions_do_not() {
-        let (old, new) = (Lua::new(), Lua::new());
+        let old = Lua::new();
+        let new = Lua::new();
         let build = "local t = { 1, 2.0, f = print, s = '\\xff' } t.me = t \
             for _ = 1, 20000 do t.deep = { t.deep } end return t";
         let snapshot =
-            PersistedTable::of(&old, &old.load(build).eval().unwrap(), &Budget::unlimited())
+            TableSnapshot::of(&old, &old.load(build).eval().unwrap(), &Budget::unlimited())
                 .unwrap();
         let check = "local t, n = ..., 0 local link = t.deep while link do n, link = n + 1, link[1] end \
             return t.me == t and math.type(t[1]) .. math.type(t[2]) == 'integerfloat' and t.s == '\\xff' \

@@ -83,7 +83,8 @@ unsafe fn push_range(state: *mut lua_State, range: &Range<usize>) -> c_int {
 unsafe fn first_match(state: *mut lua_State, is_find: bool) -> c_int {
     // SAFETY: see the module's comment.
     unsafe {
-        let (subject, pattern) = (text(state, 1), text(state, 2));
+        let subject = text(state, 1);
+        let pattern = text(state, 2);
         let from = start(state, subject);
         if is_find && (ffi::lua_toboolean(state, 4) != 0 || patterns::is_plain(pattern)) {
             // This search is linear.
@@ -115,29 +116,30 @@ pub unsafe extern "C-unwind" fn r#match(state: *mut lua_State) -> c_int {
 }
 
 /// Where a `gmatch` goes on from, and where its last match ended.
-type Progress = (usize, Option<usize>);
+type MatchProgress = (usize, Option<usize>);
 
 pub unsafe extern "C-unwind" fn gmatch(state: *mut lua_State) -> c_int {
     // SAFETY: see the module's comment.
     unsafe {
-        let (subject, _) = (text(state, 1), text(state, 2));
+        let subject = text(state, 1);
+        let _ = text(state, 2);
         let from = start(state, subject);
         ffi::lua_settop(state, 2);
-        ffi::lua_newuserdatauv(state, size_of::<Progress>(), 0)
-            .cast::<Progress>()
+        ffi::lua_newuserdatauv(state, size_of::<MatchProgress>(), 0)
+            .cast::<MatchProgress>()
             .write((from, None));
         ffi::lua_pushcclosure(state, next_match, 3);
     }
     1
 }
 
-/// Its upvalues are the subject, the pattern and the [`Progress`].
+/// Its upvalues are the subject, the pattern and the [`MatchProgress`].
 unsafe extern "C-unwind" fn next_match(state: *mut lua_State) -> c_int {
     // SAFETY: see the module's comment.
     unsafe {
-        let (subject, pattern) =
-            (text(state, lua_upvalueindex(1)), text(state, lua_upvalueindex(2)));
-        let progress = ffi::lua_touserdata(state, lua_upvalueindex(3)).cast::<Progress>();
+        let subject = text(state, lua_upvalueindex(1));
+        let pattern = text(state, lua_upvalueindex(2));
+        let progress = ffi::lua_touserdata(state, lua_upvalueindex(3)).cast::<MatchProgress>();
         let mut matcher = Matcher::new(subject, pattern, false, &*vm::dps_lua_flag(state));
         let (from, last_end) = *progress;
         let Some(whole) = or_raise(state, matcher.find(from, last_end)) else { return 0 };
@@ -202,21 +204,26 @@ pub unsafe extern "C-unwind" fn gsub(state: *mut lua_State) -> c_int {
     let mut buffer = MaybeUninit::<luaL_Buffer>::uninit();
     // SAFETY: see the module's comment. The buffer does not move once it is begun.
     unsafe {
-        let (subject, pattern, buffer) = (text(state, 1), text(state, 2), buffer.as_mut_ptr());
-        let (kind, most) = (ffi::lua_type(state, 3), ffi::luaL_optinteger(state, 4, i64::MAX));
+        let subject = text(state, 1);
+        let pattern = text(state, 2);
+        let buffer = buffer.as_mut_ptr();
+        let kind = ffi::lua_type(state, 3);
+        let most = ffi::luaL_optinteger(state, 4, i64::MAX);
         if !matches!(kind, ffi::LUA_TFUNCTION | ffi::LUA_TTABLE) && ffi::lua_isstring(state, 3) == 0
         {
             type_error(state, 3, c"string/function/table");
         }
         let mut matcher = Matcher::new(subject, pattern, true, &*vm::dps_lua_flag(state));
         let most = if matcher.is_anchored() { most.min(1) } else { most };
-        let (mut count, mut last_end) = (0, None);
+        let mut count = 0;
+        let mut last_end = None;
         ffi::luaL_buffinit(state, buffer);
         while count < most
             && let from = last_end.unwrap_or(0)
             && let Some(whole) = or_raise(state, matcher.find(from, last_end))
         {
-            (count, last_end) = (count + 1, Some(whole.end));
+            count += 1;
+            last_end = Some(whole.end);
             append(buffer, &subject[from..whole.start]);
             if kind == ffi::LUA_TFUNCTION {
                 ffi::lua_pushvalue(state, 3);
@@ -248,13 +255,15 @@ pub unsafe extern "C-unwind" fn rep(state: *mut lua_State) -> c_int {
     // SAFETY: see the module's comment. The buffer has room for `count` periods; each copy is from
     // the same place in an earlier period, of bytes that are already written.
     unsafe {
-        let (unit, count) = (text(state, 1), ffi::luaL_checkinteger(state, 2).max(0));
+        let unit = text(state, 1);
+        let count = ffi::luaL_checkinteger(state, 2).max(0);
         let separator = if ffi::lua_isnoneornil(state, 3) != 0 { &[] } else { text(state, 3) };
         let period = unit.len() + separator.len();
         let Some(Ok(room)) = count.checked_mul(period as i64).map(isize::try_from) else {
             raise(state, format_args!("resulting string too large"))
         };
-        let (room, buffer) = (room as usize, buffer.as_mut_ptr());
+        let room = room as usize;
+        let buffer = buffer.as_mut_ptr();
         let target = ffi::luaL_buffinitsize(state, buffer, room).cast::<u8>();
         if room > 0 {
             target.copy_from_nonoverlapping(unit.as_ptr(), unit.len());
@@ -276,10 +285,10 @@ pub unsafe extern "C-unwind" fn rep(state: *mut lua_State) -> c_int {
 #[cfg(test)]
 mod tests {
     use mlua::{Function, Lua};
-    use rand::RngExt;
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
 
-    use crate::base::random::RandomKey;
-    use crate::lua::sandbox::library;
+    use crate::library;
 
     /// Gives all that the functions return or raise for one input, as text.
     const OUTCOMES: &str = r##"
@@ -327,7 +336,9 @@ mod tests {
                 .collect();
         let letters: Vec<_> = "aaabb1()] -%^$\0é".chars().collect();
         let templates = ["", "x", "%0%0", "<%1>", "%2%%", "%", "%x"];
-        let (states, mut stream, mut matched) = (states(), RandomKey::new(5).stream(), 0);
+        let states = states();
+        let mut stream = Xoshiro256PlusPlus::seed_from_u64(5);
+        let mut matched = 0;
         for _ in 0..30_000 {
             let pattern: String = (0..stream.random_range(0..6))
                 .map(|_| pieces[stream.random_range(0..pieces.len())])
@@ -346,7 +357,8 @@ mod tests {
 
     #[test]
     fn classes_and_limits_are_lua_s() {
-        let (states, ascii) = (states(), String::from_iter((0..=255_u8).map(char::from)));
+        let states = states();
+        let ascii = String::from_iter((0..=255_u8).map(char::from));
         for letter in ascii.chars().filter(char::is_ascii) {
             agreed(&states, (&ascii, &format!("%{letter}"), None, ""));
         }

@@ -1,8 +1,8 @@
 //! `next` and `pairs`, in the order of [`super::keys`].
 //!
-//! A table's sorted keys are cached in a Lua list, until the next collection. Once it has gained keys,
-//! the list serves only to find the first, with the help of [`super::added`].
-//! No result depends on whether a list was cached.
+//! A table's sorted keys are cached in a Lua list, until the next collection. Once it has gained
+//! keys, the list serves only to find the first, with the help of [`super::added`]. No result
+//! depends on whether a list was cached.
 //!
 //! All here runs as a C function of Lua's, with the table first on the stack and room for 20 more
 //! values. An error jumps out, so nothing here may need dropping.
@@ -17,15 +17,15 @@ use super::keys::{self, Rank, Slots};
 use super::native::{integer, set_integer, weak_table};
 use super::{added, vm};
 
-/// In a list: the place of the key that `next` last gave, the keys that were added or else false, and the place of
-/// the first key that may be in use. `vm.h` knows the second.
+/// In a list: the place of the key that `next` last gave, the keys that were added or else false,
+/// and the place of the first key that may be in use. `vm.h` knows the second.
 const CURSOR: lua_Integer = 1;
 const ADDED: lua_Integer = 2;
 const FIRST: lua_Integer = 3;
 /// A table this small is searched or sorted afresh each time.
 const SMALL: usize = 8;
-/// `next` searches a table this often before it is worth sorting: when it is asked for the first key,
-/// and when it is in a traversal with no key added.
+/// `next` searches a table this often before it is worth sorting: when it is asked for the first
+/// key, and when it is in a traversal with no key added.
 const SEARCHES: [lua_Integer; 2] = [4, 1];
 
 /// The registry's key for the cache: from a table to its list, or else to the number of searches.
@@ -111,7 +111,8 @@ unsafe fn push_list(state: *mut lua_State, count: usize) {
         } else {
             ffi::lua_newuserdatauv(state, count.saturating_mul(size_of::<RankedSlot>()), 0).cast()
         };
-        let (slots, mut found) = (Slots::of_first(state), 0);
+        let slots = Slots::of_first(state);
+        let mut found = 0;
         slots.each_key(|rank, slot| {
             if found < count {
                 scratch.add(found).write((rank, slot));
@@ -149,7 +150,8 @@ unsafe fn place_after(state: *mut lua_State, list: c_int, guess: lua_Integer) ->
         }
         ffi::lua_pushvalue(state, 2);
         let key = Rank::of_top(state);
-        let (mut low, mut high) = (FIRST + 1, ffi::lua_rawlen(state, list) as lua_Integer + 1);
+        let mut low = FIRST + 1;
+        let mut high = ffi::lua_rawlen(state, list) as lua_Integer + 1;
         while low < high {
             let middle = low.midpoint(high);
             ffi::lua_rawgeti(state, list, middle);
@@ -224,7 +226,8 @@ pub unsafe extern "C-unwind" fn next(state: *mut lua_State) -> c_int {
     unsafe {
         ffi::luaL_checktype(state, 1, ffi::LUA_TTABLE);
         ffi::lua_settop(state, 2);
-        let (slots, is_start) = (Slots::of_first(state), ffi::lua_isnil(state, 2) != 0);
+        let slots = Slots::of_first(state);
+        let is_start = ffi::lua_isnil(state, 2) != 0;
         let is_in_array = || {
             ffi::lua_isinteger(state, 2) != 0
                 && (1..=slots.array_size as lua_Integer).contains(&ffi::lua_tointeger(state, 2))

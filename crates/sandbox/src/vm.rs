@@ -10,7 +10,6 @@ use mlua::ffi::{self, lua_State};
 /// What a [`RawKey`]'s bits are.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-#[expect(dead_code, reason = "they are made in C")]
 pub enum Kind {
     #[default]
     Integer,
@@ -92,7 +91,7 @@ from_libm! {
 #[cfg(target_os = "emscripten")]
 #[unsafe(no_mangle)]
 extern "C" fn dps_lua_is_set(flag: &AtomicBool) -> c_int {
-    crate::base::alarms::is_set(flag).into()
+    dps_common::alarms::is_set(flag).into()
 }
 
 /// `strtod` with no locale. Lua takes a numeral only if nothing but spaces surrounds it.
@@ -114,6 +113,10 @@ unsafe extern "C-unwind" {
 }
 
 /// Raises Lua's "bad argument" for a value of the wrong type.
+///
+/// # Safety
+///
+/// Lua must have called the caller, which may hold nothing that needs dropping.
 pub unsafe fn type_error(state: *mut lua_State, argument: c_int, expected: &CStr) -> ! {
     // SAFETY: nothing here needs dropping when Lua jumps out.
     unsafe { type_error_raw(state, argument, expected.as_ptr()) };
@@ -121,10 +124,15 @@ pub unsafe fn type_error(state: *mut lua_State, argument: c_int, expected: &CStr
 }
 
 /// Raises a short message, after the caller's file and line.
+///
+/// # Safety
+///
+/// Lua must have called the caller, which may hold nothing that needs dropping.
 pub unsafe fn raise(state: *mut lua_State, message: std::fmt::Arguments) -> ! {
     let mut text = [0_u8; 128];
     _ = (&mut text[..127]).write_fmt(message);
-    // SAFETY: a C function has room on its stack, and nothing here needs dropping. The text ends in a zero.
+    // SAFETY: a C function has room on its stack, and nothing here needs dropping. The text ends in
+    // a zero.
     unsafe {
         ffi::luaL_where(state, 1);
         ffi::lua_pushstring(state, text.as_ptr().cast());
@@ -136,9 +144,8 @@ pub unsafe fn raise(state: *mut lua_State, message: std::fmt::Arguments) -> ! {
 #[cfg(test)]
 mod tests {
     use mlua::Lua;
-    use rand::RngExt;
-
-    use crate::base::random::RandomKey;
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
 
     #[test]
     fn maths_has_libm_s_bits_at_run_time_and_when_folded() {
@@ -161,11 +168,13 @@ mod tests {
             ("math.sinh(Y)", |_, y| libm::sinh(y)),
             ("math.tanh(X)", |x, _| libm::tanh(x)),
         ];
-        let (lua, mut stream) = (Lua::new(), RandomKey::new(3).stream());
+        let lua = Lua::new();
+        let mut stream = Xoshiro256PlusPlus::seed_from_u64(3);
         for (text, formula) in formulas {
             // Another library would be a bit off in a few of so many.
             for _ in 0..500 {
-                let (x, y): (f64, f64) = (stream.random(), stream.random_range(1.5..30.0));
+                let x: f64 = stream.random();
+                let y: f64 = stream.random_range(1.5..30.0);
                 let literal = text.replace('X', &format!("{x:e}")).replace('Y', &y.to_string());
                 let chunk = lua.load(format!("local X, Y = ... return {text}, {literal}"));
                 let got: (f64, f64) = chunk.call((x, y)).unwrap();

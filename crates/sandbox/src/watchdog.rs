@@ -1,19 +1,27 @@
-//! The time limit. An alarm sets a flag in the effect's budget, which Lua and the engine poll (see `vm.h`).
+//! The time limit. An alarm sets a flag in the effect's budget, which Lua and the engine poll (see
+//! `vm.h`).
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::base::alarms;
-use crate::base::limits::Budget;
+use dps_common::alarms;
+use dps_common::budget::Budget;
 
-/// So many instances may each loop for ever in one tick, before the effect that spawned them is stopped.
-const MOST_PARDONS: u32 = 8;
+/// The time that is left halves with each instance that loops for ever, but no more often than
+/// this.
+const MOST_HALVINGS: u32 = 8;
 
 /// What the watchdog knows of one effect.
 #[derive(Debug)]
 pub struct Watch {
     pub budget: Arc<Budget>,
     state: Mutex<Clock>,
+    /// Whether it has a call to time, which can be read with no lock.
+    is_running: AtomicBool,
+    /// The watch that has taken over from it.
+    successor: OnceLock<Arc<Watch>>,
 }
 
 #[derive(Debug, Default)]
@@ -33,14 +41,47 @@ impl Watch {
         if time_limit.is_some() {
             alarms::start();
         }
-        Arc::new(Self { budget: Budget::new(memory_limit, time_limit), state: Mutex::default() })
+        Arc::new(Self {
+            budget: Budget::new(memory_limit, time_limit),
+            state: Mutex::default(),
+            is_running: false.into(),
+            successor: OnceLock::new(),
+        })
     }
 
-    /// Starts the clock afresh after an instance has used up the time, unless too many have since it was last stopped.
-    pub fn pardon(&self) -> bool {
-        let mut state = lock(&self.state);
+    fn present(&self) -> &Self {
+        self.successor.get().map_or(self, |successor| successor)
+    }
+
+    /// Hands its time and its memory over to another watch. No other thread may be using either.
+    pub fn merge_into(&self, other: &Arc<Self>) {
+        self.budget.merge_into(&other.budget);
+        self.successor.get_or_init(|| other.clone());
+    }
+
+    /// Runs `work` under the time limit, which starts now unless this is part of a call that is
+    /// already timed.
+    #[inline]
+    pub fn timed<R>(&self, work: impl FnOnce() -> R) -> R {
+        let is_running = &self.present().is_running;
+        if is_running.load(Relaxed) {
+            return work();
+        }
+        is_running.store(true, Relaxed);
+        self.start();
+        let result = work();
+        self.set_deadline(None);
+        is_running.store(false, Relaxed);
+        result
+    }
+
+    /// Gives the others more time after an instance has used it up, unless `most` have in this
+    /// call. It is half as much each time, so any number that loop take about twice the limit
+    /// together.
+    pub fn pardon(&self, most: u32) -> bool {
+        let mut state = lock(&self.present().state);
         state.pardons += 1;
-        let is_granted = state.pardons <= MOST_PARDONS;
+        let is_granted = state.pardons <= most;
         drop(state);
         if is_granted {
             self.start();
@@ -48,26 +89,25 @@ impl Watch {
         is_granted
     }
 
+    /// The time that the clock now starts with.
+    pub fn allowance(&self) -> Option<Duration> {
+        let halvings = lock(&self.present().state).pardons.min(MOST_HALVINGS);
+        self.budget.time_limit().map(|limit| limit / (1 << halvings))
+    }
+
     /// Starts the clock afresh.
     pub fn start(&self) {
-        self.set_deadline(
-            self.budget.time_limit().and_then(|limit| Instant::now().checked_add(limit)),
-        );
+        self.set_deadline(self.allowance().and_then(|limit| Instant::now().checked_add(limit)));
     }
 
     /// Starts the clock afresh, with another limit.
-    #[cfg(feature = "cli")]
     pub fn start_for(&self, limit: Duration) {
         alarms::start();
         self.set_deadline(Some(Instant::now() + limit));
     }
 
-    pub fn stop(&self) {
-        self.set_deadline(None);
-    }
-
     fn set_deadline(&self, deadline: Option<Instant>) {
-        let mut state = lock(&self.state);
+        let mut state = lock(&self.present().state);
         if deadline.is_none() {
             state.pardons = 0;
         }
@@ -81,22 +121,20 @@ impl Watch {
     }
 
     /// Interrupts whatever the effect is doing, now and from now on.
-    #[cfg(feature = "cli")]
     pub fn cancel(&self) {
-        let mut state = lock(&self.state);
+        let mut state = lock(&self.present().state);
         state.cancelled = true;
         self.budget.set_expired(true);
     }
 
     /// Whether it was cancelled or met an internal error, for which no mod is to blame.
     pub fn is_cancelled(&self) -> bool {
-        lock(&self.state).cancelled || self.budget.has_failed()
+        lock(&self.present().state).cancelled || self.budget.has_failed()
     }
 
     /// Whether the effect has ignored its deadline for so long that its thread must be given up.
-    #[cfg(feature = "cli")]
     pub fn is_stuck(&self) -> bool {
-        lock(&self.state)
+        lock(&self.present().state)
             .deadline
             .is_some_and(|deadline| deadline.elapsed() > Duration::from_secs(1))
     }

@@ -1,9 +1,9 @@
 //! Godot's curves and gradients.
 
-use super::resource::Object;
-use super::syntax::Value;
-use crate::import::reader::{Parsed, number};
-use crate::import::values::{Keys, MOST_KEYS};
+use super::resource::GodotObject;
+use super::syntax::GodotValue;
+use crate::reader::{Parsed, number};
+use crate::values::{Keys, MOST_KEYS};
 
 fn check_count(count: usize) -> Parsed<()> {
     if count > MOST_KEYS {
@@ -14,11 +14,12 @@ fn check_count(count: usize) -> Parsed<()> {
 }
 
 /// Each segment is a cubic Bézier, with its handles a third of the way along.
-pub fn curve(curve: &Object) -> Parsed<Keys> {
-    let data = if let Some(Value::List(data)) = curve.value("_data") { &data[..] } else { &[] };
+pub fn curve(curve: &GodotObject) -> Parsed<Keys> {
+    let data =
+        if let Some(GodotValue::List(data)) = curve.value("_data") { &data[..] } else { &[] };
     check_count(data.len() / 5)?;
-    let point = |point: &[Value; 5]| match point {
-        [Value::Numbers(place), Value::Number(left), Value::Number(right), ..]
+    let point = |point: &[GodotValue; 5]| match point {
+        [GodotValue::Numbers(place), GodotValue::Number(left), GodotValue::Number(right), ..]
             if place.len() == 2 =>
         {
             [place[0], place[1], *left, *right]
@@ -34,8 +35,10 @@ pub fn curve(curve: &Object) -> Parsed<Keys> {
             Some(0) => points[0][1],
             None => points.last().map_or(0.0, |last| last[1]),
             Some(next) => {
-                let (a, b) = (&points[next - 1], &points[next]);
-                let (third, u) = ((b[0] - a[0]) / 3.0, (t - a[0]) / (b[0] - a[0]));
+                let a = &points[next - 1];
+                let b = &points[next];
+                let third = (b[0] - a[0]) / 3.0;
+                let u = (t - a[0]) / (b[0] - a[0]);
                 let v = 1.0 - u;
                 v * v * v * a[1]
                     + 3.0 * v * v * u * (a[1] + third * a[3])
@@ -46,11 +49,9 @@ pub fn curve(curve: &Object) -> Parsed<Keys> {
     }))
 }
 
-pub fn gradient(gradient: &Object) -> Parsed<[Keys; 4]> {
-    let (offsets, colors) = (
-        gradient.numbers("offsets", &[0.0, 1.0])?,
-        gradient.numbers("colors", &[0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 1.0])?,
-    );
+pub fn gradient(gradient: &GodotObject) -> Parsed<[Keys; 4]> {
+    let offsets = gradient.numbers("offsets", &[0.0, 1.0])?;
+    let colors = gradient.numbers("colors", &[0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 1.0])?;
     let mode = gradient.number("interpolation_mode", 0.0)?;
     check_count(offsets.len())?;
     Ok(std::array::from_fn(|channel| {

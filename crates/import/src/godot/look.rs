@@ -2,35 +2,34 @@
 
 use glam::{DVec3, DVec4};
 
-use super::curves;
-use super::particles::Particles;
-use super::resource::{Object, Reference};
-use super::textures;
-use crate::import::model::{Heading, Look, Shape, Texture};
-use crate::import::reader::{Parsed, quoted};
-use crate::import::values::{Keys, Span, Track};
+use super::particles::ParticleNode;
+use super::resource::{GodotObject, Reference};
+use super::{curves, textures};
+use crate::model::{ForeignLook, ForeignShape, ForeignTexture, Heading};
+use crate::reader::{Parsed, quoted};
+use crate::values::{Interval, Keys, ValueTrack};
 
 /// The width that a missing texture is taken to have.
 const STAND_IN: f64 = 32.0;
 
-impl Particles<'_, '_> {
-    pub fn look(&mut self) -> Parsed<Look> {
+impl ParticleNode<'_, '_> {
+    pub fn look(&mut self) -> Parsed<ForeignLook> {
         let stretch = self.stretch()?;
         let name = if self.is_cpu { "scale_amount" } else { "scale" };
         let size = match stretch {
             Some(_) => self.parameter_with(name, None)?,
             None => self.parameter(name)?,
         };
-        let mut look = Look { size, stretch, ..Look::default() };
+        let mut look = ForeignLook { size, stretch, ..ForeignLook::default() };
         (look.rotation, look.spin) =
             (self.parameter("angle")?, self.parameter("angular_velocity")? * self.pace);
         (look.hue, look.palette) =
             (self.parameter("hue_variation")?, self.gradient("color_initial_ramp")?);
         if self.is_cpu && !self.node.is_old && self.process.value("hue_variation_curve").is_none() {
-            look.hue = Track::default();
+            look.hue = ValueTrack::default();
         }
-        let (color, ramp) =
-            (DVec4::from(self.process.array("color", [1.0; 4])?), self.gradient("color_ramp")?);
+        let color = DVec4::from(self.process.array("color", [1.0; 4])?);
+        let ramp = self.gradient("color_ramp")?;
 
         let mut ramp = ramp.unwrap_or_else(|| [(); 4].map(|()| Keys::one()));
         let factors = [
@@ -41,11 +40,12 @@ impl Particles<'_, '_> {
             factors[index / 3].iter().for_each(|factor| *channel = channel.times(factor));
         }
         look.color = std::array::from_fn(|channel| {
-            Track::scaled(Span::fixed(color[channel]), ramp[channel].clone())
+            ValueTrack::scaled(Interval::fixed(color[channel]), ramp[channel].clone())
         });
         if self.flag("align_y") || self.node.object.number("transform_align", 0.0)? >= 2.0 {
-            (look.heading, look.rotation, look.spin) =
-                (Heading::Velocity, Track::default(), Track::default());
+            look.heading = Heading::Velocity;
+            look.rotation = ValueTrack::default();
+            look.spin = ValueTrack::default();
         }
         if self.node.object.flag("trail_enabled", false) {
             self.warn("its trails are left out; see dps.Trail");
@@ -73,7 +73,7 @@ impl Particles<'_, '_> {
     }
 
     /// One that is a shader is passed over.
-    fn material(&mut self, owner: &Object, key: &str) -> Parsed<Option<Object>> {
+    fn material(&mut self, owner: &GodotObject, key: &str) -> Parsed<Option<GodotObject>> {
         let material = self.resource(owner, key)?;
         if material.as_ref().is_some_and(|material| material.class == "ShaderMaterial") {
             self.warn("the ShaderMaterial that draws it is left out");
@@ -85,10 +85,10 @@ impl Particles<'_, '_> {
     /// Its texture, flipbook and blend. Gives the size of a cell, in pixels.
     fn surface(
         &mut self,
-        look: &mut Look,
-        owner: &Object,
+        look: &mut ForeignLook,
+        owner: &GodotObject,
         key: &str,
-        material: &Object,
+        material: &GodotObject,
         has_cells: bool,
     ) -> Parsed<[f64; 2]> {
         let blend = material.number(
@@ -102,7 +102,7 @@ impl Particles<'_, '_> {
             Some(Some(picture)) => picture,
             Some(None) => return Ok([STAND_IN; 2]),
             None => {
-                look.texture = Texture::Square;
+                look.texture = ForeignTexture::Square;
                 return Ok([1.0; 2]);
             }
         };
@@ -112,22 +112,24 @@ impl Particles<'_, '_> {
                 .clamp(1, picture.size[axis].min(256));
         }
         let count = f64::from(look.cells[0] * look.cells[1]);
-        let (offset, speed) = (self.parameter("anim_offset")?, self.parameter("anim_speed")?);
+        let offset = self.parameter("anim_offset")?;
+        let speed = self.parameter("anim_speed")?;
         if offset.changes() || speed.changes() {
             self.warn("the curves of its flipbook are left out");
         }
         look.repeats_frames = material.flag("particles_anim_loop", false);
         look.frame = (!offset.is_zero() || speed.constant() != Some(1.0))
-            .then(|| Track::sum(offset.range(), speed.range(), Keys::line(0.0, 1.0)) * count);
+            .then(|| ValueTrack::sum(offset.range(), speed.range(), Keys::line(0.0, 1.0)) * count);
         let cell = [0, 1].map(|axis| f64::from(picture.size[axis]) / f64::from(look.cells[axis]));
-        look.texture = Texture::File(picture);
+        look.texture = ForeignTexture::File(picture);
         Ok(cell)
     }
 
     /// Gives the width at a scale of 1, and a factor on the colour.
-    fn sprite(&mut self, look: &mut Look) -> Parsed<(f64, DVec4)> {
-        let (node, space) = (&self.node.object, self.space());
-        let material = self.material(node, "material")?.unwrap_or_else(Object::empty);
+    fn sprite(&mut self, look: &mut ForeignLook) -> Parsed<(f64, DVec4)> {
+        let node = &self.node.object;
+        let space = self.space();
+        let material = self.material(node, "material")?.unwrap_or_else(GodotObject::empty);
         let [width, height] = self.surface(
             look,
             node,
@@ -157,12 +159,12 @@ impl Particles<'_, '_> {
     }
 
     /// As [`Self::sprite`].
-    fn mesh(&mut self, look: &mut Look) -> Parsed<(f64, DVec4)> {
+    fn mesh(&mut self, look: &mut ForeignLook) -> Parsed<(f64, DVec4)> {
         let node = &self.node.object;
         let key = if self.is_cpu { "mesh" } else { "draw_pass_1" };
         let model = self.model(key)?;
         let mesh = if model.is_some() { None } else { self.resource(node, key)? };
-        let mesh = mesh.unwrap_or_else(Object::empty);
+        let mesh = mesh.unwrap_or_else(GodotObject::empty);
         if node.value("draw_pass_2").is_some() {
             self.warn("only its first draw pass is drawn");
         }
@@ -170,14 +172,15 @@ impl Particles<'_, '_> {
             None => self.material(&mesh, "material")?,
             own => own,
         };
-        let (is_old, given) = (self.node.is_old, material.clone().unwrap_or_else(Object::empty));
+        let is_old = self.node.is_old;
+        let given = material.clone().unwrap_or_else(GodotObject::empty);
         let billboard =
             given.number(if is_old { "params_billboard_mode" } else { "billboard_mode" }, 0.0)?;
         self.surface(look, &given, "albedo_texture", &given, billboard == 3.0)?;
         let side = if is_old && mesh.class != "QuadMesh" { 2.0 } else { 1.0 };
         let size;
         (look.shape, size) = match &*mesh.class {
-            _ if let Some(file) = model => (Shape::Model(file), DVec3::ONE),
+            _ if let Some(file) = model => (ForeignShape::Model(file), DVec3::ONE),
             "QuadMesh" | "PlaneMesh" => {
                 let is_upright = mesh
                     .number("orientation", if mesh.class == "QuadMesh" { 2.0 } else { 1.0 })?
@@ -194,23 +197,25 @@ impl Particles<'_, '_> {
                 look.pivot = [-offset.x / width.max(1e-6), -upward / height.max(1e-6)];
                 (
                     if faces_camera {
-                        Shape::Billboard
+                        ForeignShape::Billboard
                     } else if is_upright {
-                        Shape::Upright
+                        ForeignShape::Upright
                     } else {
-                        Shape::Lying
+                        ForeignShape::Lying
                     },
                     DVec3::new(width, height, width),
                 )
             }
             "SphereMesh" => (
-                Shape::Sphere,
+                ForeignShape::Sphere,
                 DVec3::splat(2.0 * mesh.number("radius", side / 2.0)?)
                     .with_y(mesh.number("height", side)?),
             ),
-            "BoxMesh" | "CubeMesh" => (Shape::Cube, mesh.vector("size", DVec3::splat(side))?),
+            "BoxMesh" | "CubeMesh" => {
+                (ForeignShape::Cube, mesh.vector("size", DVec3::splat(side))?)
+            }
             "CylinderMesh" => (
-                Shape::Cylinder,
+                ForeignShape::Cylinder,
                 DVec3::splat(
                     mesh.number("top_radius", side / 2.0)?
                         + mesh.number("bottom_radius", side / 2.0)?,
@@ -223,14 +228,14 @@ impl Particles<'_, '_> {
                 } else {
                     format!("a sprite stands in for its {}", quoted(other))
                 });
-                (Shape::Billboard, DVec3::splat(0.2))
+                (ForeignShape::Billboard, DVec3::splat(0.2))
             }
         };
         let keeps_scale = given.flag("billboard_keep_scale", false)
             || given.flag("params_billboard_keep_scale", false)
             || is_old && billboard == 3.0;
         if billboard != 0.0 && !keeps_scale {
-            look.size = Track::fixed(Self::scale_of(self.space()).max(1e-6).recip());
+            look.size = ValueTrack::fixed(Self::scale_of(self.space()).max(1e-6).recip());
             look.stretch = None;
         }
         let width = size.x.abs().max(1e-6);
@@ -240,8 +245,9 @@ impl Particles<'_, '_> {
             look.softness = given.number("proximity_fade_distance", 1.0)?.abs();
         }
         if material.is_some() && !given.flag("vertex_color_use_as_albedo", false) {
-            (look.color, look.palette, look.hue) =
-                ([1.0; 4].map(Track::fixed), None, Track::default());
+            look.color = [1.0; 4].map(ValueTrack::fixed);
+            look.palette = None;
+            look.hue = ValueTrack::default();
         }
         let mut tint = DVec4::from(given.array("albedo_color", [1.0; 4])?);
         if given.flag("emission_enabled", false) && given.number("shading_mode", 1.0)? != 0.0 {
@@ -256,7 +262,8 @@ impl Particles<'_, '_> {
             || look.blend != "ALPHA"
             || look.softness > 0.0;
         if material.is_some() && !is_translucent {
-            (look.color[3], tint.w) = (Track::fixed(1.0), 1.0);
+            look.color[3] = ValueTrack::fixed(1.0);
+            tint.w = 1.0;
         }
         Ok((width, tint))
     }

@@ -1,7 +1,8 @@
 //! Godot 3 and 4's particle nodes.
 //!
-//! `syntax` parses a file, `resource` follows what it refers to, and `scene` builds its tree. Each of the `particles` in that
-//! has its `emission`, `motion` and `look`, with `curves` and `textures`. What none of them reads is `unused`.
+//! `syntax` parses a file, `resource` follows what it refers to, and `scene` builds its tree. Each
+//! of the `particles` in that has its `emission`, `motion` and `look`, with `curves` and
+//! `textures`. What none of them reads is `unused`.
 
 mod curves;
 mod emission;
@@ -16,34 +17,35 @@ mod unused;
 
 use glam::{DMat3, DVec3};
 
-use self::particles::Particles;
-use self::resource::{Document, Object, Project};
-use self::scene::{CLASSES, Node, Tree};
-use super::model::{Effect, Emitter, MOST_EMITTERS, SHORTEST_LIFE};
+use self::particles::ParticleNode;
+use self::resource::{GodotDocument, GodotObject, Project};
+use self::scene::{CLASSES, NodeTree, SceneNode};
+use super::model::{ForeignEffect, ForeignEmitter, MOST_EMITTERS, SHORTEST_LIFE};
 use super::reader::{Parsed, Reader, quoted};
-use super::values::Span;
+use super::values::Interval;
 
 /// In seconds.
 const LONGEST_PREWARM: f64 = 60.0;
 
-fn is_flat(node: &Node) -> bool {
+fn is_flat(node: &SceneNode) -> bool {
     node.object.class.ends_with("2D")
 }
 
-fn pace(node: &Node) -> Parsed<f64> {
+fn pace(node: &SceneNode) -> Parsed<f64> {
     Ok(Some(node.object.number("speed_scale", 1.0)?)
         .filter(|pace| *pace > 0.0)
         .unwrap_or(1.0)
         .clamp(1e-3, 1e3))
 }
 
-fn prewarm(node: &Node) -> Parsed<f64> {
+fn prewarm(node: &SceneNode) -> Parsed<f64> {
     Ok((node.object.number("preprocess", 0.0)? / pace(node)?).clamp(0.0, LONGEST_PREWARM))
 }
 
-pub fn read(bytes: &[u8], wanted: Option<&str>, reader: &mut Reader) -> Parsed<Effect> {
-    let (document, project, mut tree) =
-        (Document::parse(bytes, "")?, Project::find(reader), Tree::default());
+pub fn read(bytes: &[u8], wanted: Option<&str>, reader: &mut Reader) -> Parsed<ForeignEffect> {
+    let document = GodotDocument::parse(bytes, "")?;
+    let project = Project::find(reader);
+    let mut tree = NodeTree::default();
     tree.add(&document, ".", 0, &project, reader)?;
     let all: Vec<_> =
         tree.nodes.iter().filter(|node| CLASSES.contains(&&*node.object.class)).collect();
@@ -69,7 +71,9 @@ pub fn read(bytes: &[u8], wanted: Option<&str>, reader: &mut Reader) -> Parsed<E
         ));
     }
     let prewarm = nodes.iter().filter_map(|node| prewarm(node).ok()).fold(0.0, f64::max);
-    let (flat, mut emitters, mut shaded) = (is_flat(nodes[0]), Vec::new(), None);
+    let flat = is_flat(nodes[0]);
+    let mut emitters = Vec::new();
+    let mut shaded = None;
     for node in nodes {
         if is_flat(node) != flat {
             reader.warn(&node.name, "it is left out, as 2D and 3D nodes cannot play together");
@@ -96,7 +100,7 @@ pub fn read(bytes: &[u8], wanted: Option<&str>, reader: &mut Reader) -> Parsed<E
         unused::warn(&resource, &resource.class, reader);
     }
     emitters.sort_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(Effect {
+    Ok(ForeignEffect {
         tool: if document.is_old { "Godot 3" } else { "Godot 4" },
         is_flat: flat,
         prewarm,
@@ -106,14 +110,15 @@ pub fn read(bytes: &[u8], wanted: Option<&str>, reader: &mut Reader) -> Parsed<E
 
 /// With its z-index, unless a shader moves it.
 fn emitter(
-    node: &Node,
-    tree: &Tree,
+    node: &SceneNode,
+    tree: &NodeTree,
     whole_prewarm: f64,
     project: &Project,
     reader: &mut Reader,
-) -> Parsed<Option<(f64, Emitter)>> {
-    let (is_cpu, is_flat, pace) =
-        (node.object.class.starts_with("CPU"), is_flat(node), pace(node)?);
+) -> Parsed<Option<(f64, ForeignEmitter)>> {
+    let is_cpu = node.object.class.starts_with("CPU");
+    let is_flat = is_flat(node);
+    let pace = pace(node)?;
     let process = if is_cpu {
         Some(node.object.clone())
     } else {
@@ -124,20 +129,20 @@ fn emitter(
         None => reader.warn(&node.name, "it has no process_material, so a new one stands in"),
         Some(_) => {}
     }
-    let process = process.unwrap_or_else(Object::empty);
+    let process = process.unwrap_or_else(GodotObject::empty);
     let mut placement = tree.placement(node, is_flat)?;
     // An animation usually grows it. Godot 4 saves 0 as 0.00001.
-    if Particles::scale_of(placement.transform.matrix3) < 1e-4 {
+    if ParticleNode::scale_of(placement.transform.matrix3) < 1e-4 {
         reader.warn(&node.name, "it is shown at a scale of 1, though it was saved with 0");
         placement.transform.matrix3 = DMat3::IDENTITY;
     }
-    let mut own = Particles { node, process, placement, is_flat, is_cpu, pace, project, reader };
+    let mut own = ParticleNode { node, process, placement, is_flat, is_cpu, pace, project, reader };
     let cycle = (node.object.number("lifetime", 1.0)? / pace).clamp(SHORTEST_LIFE, 1e6);
-    let emitter = Emitter {
+    let emitter = ForeignEmitter {
         name: node.name.clone(),
         // One that asks for less prewarming than the rest starts later.
         timeline: own.timeline(cycle, whole_prewarm - prewarm(node)?)?,
-        lifetime: (Span::between(
+        lifetime: (Interval::between(
             1.0 - own.process.number("lifetime_randomness", 0.0)?.clamp(0.0, 1.0),
             1.0,
         ) * cycle)
@@ -150,7 +155,7 @@ fn emitter(
         motion: own.motion(cycle)?,
         look: own.look()?,
         is_attached: own.is_local(),
-        ..Emitter::default()
+        ..ForeignEmitter::default()
     };
     Ok(Some((placement.z_index, emitter)))
 }

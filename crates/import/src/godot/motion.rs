@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::particles::Particles;
-use crate::import::model::{Forces, Launch, Motion};
-use crate::import::reader::Parsed;
-use crate::import::values::Span;
+use super::particles::ParticleNode;
+use crate::model::{Forces, ForeignMotion, LaunchRule};
+use crate::reader::Parsed;
+use crate::values::Interval;
 
 /// What dps does not take, by the start of a property's name.
 const LEFT_OUT: [(&str, &str); 8] = [
@@ -19,8 +19,8 @@ const LEFT_OUT: [(&str, &str); 8] = [
     ("trail_divisor", "trail_divisor is left out; see dps.Trail"),
 ];
 
-impl Particles<'_, '_> {
-    pub fn motion(&mut self, lifetime: f64) -> Parsed<Motion> {
+impl ParticleNode<'_, '_> {
+    pub fn motion(&mut self, lifetime: f64) -> Parsed<ForeignMotion> {
         for (key, warning) in LEFT_OUT {
             if self.process.value(key).is_some_and(|value| value.text() != "0") {
                 self.warn(warning);
@@ -31,10 +31,11 @@ impl Particles<'_, '_> {
             (true, false) => 980.0,
             _ => -9.8,
         };
-        let (space, pace) = (self.space(), self.pace);
+        let space = self.space();
+        let pace = self.pace;
         let gravity = space * self.process.vector("gravity", DVec3::Y * default)? * pace * pace;
-        let (factor, is_drag) =
-            (Self::scale_of(space) * pace * pace, self.flag("damping_as_friction"));
+        let factor = Self::scale_of(space) * pace * pace;
+        let is_drag = self.flag("damping_as_friction");
         // In 2D, Y is turned over, and so is what goes round.
         let (axis, turn) = if self.is_flat || self.is_planar() {
             (DVec3::Z, space.x_axis.cross(space.y_axis).z.signum())
@@ -59,26 +60,24 @@ impl Particles<'_, '_> {
         let launch = self.launch()?;
         if self.process.flag("turbulence_enabled", false) {
             self.warn("its turbulence is replaced by NewTurbulence, which differs");
-            let (Launch::Fan { speed, .. } | Launch::Patch { speed, .. }) = launch;
+            let (LaunchRule::Fan { speed, .. } | LaunchRule::Patch { speed, .. }) = launch;
             let speed = (speed.mean().abs() + gravity.length() * lifetime / 4.0).max(1e-2);
             forces.turbulence = Some([3.0 * speed / lifetime, 0.5 * speed * lifetime]);
         }
-        Ok(Motion::Forces(launch, forces.into()))
+        Ok(ForeignMotion::Forces(launch, forces.into()))
     }
 
-    fn launch(&mut self) -> Parsed<Launch> {
-        let (speed, basis) =
-            (self.parameter("initial_velocity")?.range() * self.pace, self.basis());
-        let (direction, spread) = (
-            self.process.vector("direction", DVec3::X)?,
-            self.process.number("spread", 45.0)?.abs(),
-        );
+    fn launch(&mut self) -> Parsed<LaunchRule> {
+        let speed = self.parameter("initial_velocity")?.range() * self.pace;
+        let basis = self.basis();
+        let direction = self.process.vector("direction", DVec3::X)?;
+        let spread = self.process.number("spread", 45.0)?.abs();
         let planar = direction.with_z(0.0).normalize_or(DVec3::X);
         if self.is_flat && self.is_planar() {
             let ahead = basis * planar;
-            return Ok(Launch::Fan {
+            return Ok(LaunchRule::Fan {
                 speed: speed * ahead.length(),
-                angle: Span::around(libm::atan2(ahead.y, ahead.x).to_degrees(), spread),
+                angle: Interval::around(libm::atan2(ahead.y, ahead.x).to_degrees(), spread),
             });
         }
         let (axes, flatness) = if self.is_planar() {
@@ -88,7 +87,7 @@ impl Particles<'_, '_> {
             let side = DVec3::Y.cross(ahead).normalize_or(DVec3::Z);
             ([ahead, side, side.cross(ahead)], self.process.number("flatness", 0.0)?)
         };
-        Ok(Launch::Patch {
+        Ok(LaunchRule::Patch {
             speed,
             axes: axes.map(|axis| basis * axis),
             spread: [spread, spread * (1.0 - flatness).abs()],

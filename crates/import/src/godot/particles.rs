@@ -3,16 +3,16 @@
 use glam::{DMat3, DVec3};
 
 use super::curves;
-use super::resource::{Object, Project};
-use super::scene::{Node, Placement};
-use crate::import::reader::{Parsed, Reader};
-use crate::import::values::{Keys, Span, Track};
+use super::resource::{GodotObject, Project};
+use super::scene::{NodePlacement, SceneNode};
+use crate::reader::{Parsed, Reader};
+use crate::values::{Interval, Keys, ValueTrack};
 
-pub struct Particles<'a, 'r> {
-    pub node: &'a Node,
+pub struct ParticleNode<'a, 'r> {
+    pub node: &'a SceneNode,
     /// The node itself, or its `process_material`.
-    pub process: Object,
-    pub placement: Placement,
+    pub process: GodotObject,
+    pub placement: NodePlacement,
     pub is_flat: bool,
     pub is_cpu: bool,
     /// The factor on its time.
@@ -21,17 +21,17 @@ pub struct Particles<'a, 'r> {
     pub reader: &'a mut Reader<'r>,
 }
 
-impl Particles<'_, '_> {
+impl ParticleNode<'_, '_> {
     pub fn warn(&mut self, what: &str) {
         self.reader.warn(&self.node.name, what);
     }
 
-    pub fn resource(&mut self, owner: &Object, key: &str) -> Parsed<Option<Object>> {
+    pub fn resource(&mut self, owner: &GodotObject, key: &str) -> Parsed<Option<GodotObject>> {
         owner.resource(key, self.project, self.reader)
     }
 
     /// What a GPU node wraps in a texture.
-    fn unwrapped(&mut self, key: &str, inner: &str) -> Parsed<Option<Object>> {
+    fn unwrapped(&mut self, key: &str, inner: &str) -> Parsed<Option<GodotObject>> {
         match self.resource(&self.process.clone(), key)? {
             Some(texture) if texture.class == "CurveXYZTexture" => {
                 self.warn(&format!("of {key}, the curve of X serves all axes"));
@@ -51,33 +51,34 @@ impl Particles<'_, '_> {
     }
 
     /// One of the parameters that have a range and a curve.
-    pub fn parameter(&mut self, name: &str) -> Parsed<Track> {
+    pub fn parameter(&mut self, name: &str) -> Parsed<ValueTrack> {
         let curve = self.curve(&format!("{name}_curve"))?;
         self.parameter_with(name, curve)
     }
 
-    pub fn parameter_with(&self, name: &str, curve: Option<Keys>) -> Parsed<Track> {
+    pub fn parameter_with(&self, name: &str, curve: Option<Keys>) -> Parsed<ValueTrack> {
         let is_scale = name.starts_with("scale");
         let get =
             |end: &str, default: bool| self.process.number(&format!("{name}{end}"), default.into());
         if !self.node.is_old {
-            return Ok(Track::scaled(
-                Span::between(get("_min", is_scale)?, get("_max", is_scale)?),
+            return Ok(ValueTrack::scaled(
+                Interval::between(get("_min", is_scale)?, get("_max", is_scale)?),
                 curve.unwrap_or_else(Keys::one),
             ));
         }
-        let (value, random) = (get("", is_scale)?, get("_random", false)?);
-        let factor = Span::between(
+        let value = get("", is_scale)?;
+        let random = get("_random", false)?;
+        let factor = Interval::between(
             1.0 - random
                 * if matches!(name, "angular_velocity" | "hue_variation") { 2.0 } else { 1.0 },
             1.0,
         );
         Ok(match curve {
-            _ if is_scale => Track::scaled(
-                Span::between(value, value + (1.0 - value) * random),
+            _ if is_scale => ValueTrack::scaled(
+                Interval::between(value, value + (1.0 - value) * random),
                 curve.unwrap_or_else(Keys::one),
             ),
-            Some(curve) => Track::scaled(factor, curve.map(|added| value + added)),
+            Some(curve) => ValueTrack::scaled(factor, curve.map(|added| value + added)),
             None => (factor * value).into(),
         })
     }

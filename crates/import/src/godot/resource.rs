@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::syntax::{self, Section, Value};
-use crate::import::LARGEST_FILE;
-use crate::import::reader::{Parsed, Reader, number, quoted, text};
+use super::syntax::{self, GodotSection, GodotValue};
+use crate::LARGEST_FILE;
+use crate::reader::{Parsed, Reader, number, quoted, text};
 
-pub struct Document {
-    pub sections: Vec<Section>,
+pub struct GodotDocument {
+    pub sections: Vec<GodotSection>,
     /// Or else Godot 4.
     pub is_old: bool,
     /// Its folder, as `res://` and a path, or else from the folder of the file that is imported.
@@ -23,7 +23,7 @@ pub struct Document {
     read: RefCell<BTreeMap<usize, BTreeSet<String>>>,
 }
 
-impl Document {
+impl GodotDocument {
     pub fn parse(bytes: &[u8], path: &str) -> Parsed<Rc<Self>> {
         if bytes.starts_with(b"RSRC") || bytes.starts_with(b"RSCC") {
             return Err("it is in Godot's binary format; save it as text".into());
@@ -60,10 +60,10 @@ impl Document {
     }
 
     /// The resources of which anything has been asked.
-    pub fn resources_read(self: &Rc<Self>) -> Vec<Object> {
+    pub fn resources_read(self: &Rc<Self>) -> Vec<GodotObject> {
         let read = self.read.borrow();
         let resources = read.keys().filter(|index| self.sections[**index].tag != "node");
-        resources.map(|index| Object::of(self, *index)).collect()
+        resources.map(|index| GodotObject::of(self, *index)).collect()
     }
 }
 
@@ -72,7 +72,7 @@ impl Document {
 pub struct Project {
     /// How far above the scene `project.godot` is.
     root: Option<usize>,
-    documents: RefCell<BTreeMap<String, Parsed<Rc<Document>>>>,
+    documents: RefCell<BTreeMap<String, Parsed<Rc<GodotDocument>>>>,
     bytes: RefCell<usize>,
 }
 
@@ -95,18 +95,18 @@ impl Project {
     }
 
     /// Those that have been parsed so far.
-    pub fn documents(&self) -> Vec<Rc<Document>> {
+    pub fn documents(&self) -> Vec<Rc<GodotDocument>> {
         self.documents.borrow().values().flatten().cloned().collect()
     }
 
-    pub fn document(&self, path: &str, reader: &Reader) -> Parsed<Rc<Document>> {
+    pub fn document(&self, path: &str, reader: &Reader) -> Parsed<Rc<GodotDocument>> {
         let load = || {
             let bytes = self.read(path, reader)?;
             if self.bytes.replace_with(|before| *before + bytes.len()) + bytes.len() > LARGEST_FILE
             {
                 return Err("the scene's resources are larger than the limit".into());
             }
-            Document::parse(&bytes, path)
+            GodotDocument::parse(&bytes, path)
         };
         self.documents.borrow_mut().entry(path.into()).or_insert_with(load).clone()
     }
@@ -114,20 +114,21 @@ impl Project {
 
 /// What a property refers to.
 pub enum Reference {
-    Inner(Object),
+    Inner(GodotObject),
     /// By its path.
     File(String),
 }
 
-/// A node or a resource. A node of an instanced scene has a section in each scene that changes it, and the last counts first.
+/// A node or a resource. A node of an instanced scene has a section in each scene that changes it,
+/// and the last counts first.
 #[derive(Clone)]
-pub struct Object {
+pub struct GodotObject {
     pub class: String,
-    pub layers: Vec<(Rc<Document>, usize)>,
+    pub layers: Vec<(Rc<GodotDocument>, usize)>,
 }
 
-impl Object {
-    pub fn of(document: &Rc<Document>, index: usize) -> Self {
+impl GodotObject {
+    pub fn of(document: &Rc<GodotDocument>, index: usize) -> Self {
         let section = &document.sections[index];
         let class = if section.tag == "resource" { &document.sections[0] } else { section }
             .attribute("type");
@@ -151,7 +152,7 @@ impl Object {
         })
     }
 
-    fn find(&self, key: &str) -> Option<(&Rc<Document>, &Value)> {
+    fn find(&self, key: &str) -> Option<(&Rc<GodotDocument>, &GodotValue)> {
         for (document, index) in &self.layers {
             let is_set = document.sections[*index].fields.contains_key(key);
             document
@@ -166,15 +167,15 @@ impl Object {
         })
     }
 
-    pub fn value(&self, key: &str) -> Option<&Value> {
+    pub fn value(&self, key: &str) -> Option<&GodotValue> {
         self.find(key)
             .map(|(_, value)| value)
-            .filter(|value| !matches!(value, Value::Text(word) if word == "null"))
+            .filter(|value| !matches!(value, GodotValue::Text(word) if word == "null"))
     }
 
     pub fn number(&self, key: &str, default: f64) -> Parsed<f64> {
         self.value(key).map_or(Ok(default), |value| {
-            number(key, if let Value::Number(own) = value { Some(*own) } else { None })
+            number(key, if let GodotValue::Number(own) = value { Some(*own) } else { None })
         })
     }
 
@@ -185,7 +186,9 @@ impl Object {
     pub fn numbers(&self, key: &str, default: &[f64]) -> Parsed<Vec<f64>> {
         match self.value(key) {
             None => Ok(default.into()),
-            Some(Value::Numbers(all)) => all.iter().map(|own| number(key, Some(*own))).collect(),
+            Some(GodotValue::Numbers(all)) => {
+                all.iter().map(|own| number(key, Some(*own))).collect()
+            }
             Some(_) => Err(format!("{} is not a list of numbers", quoted(key))),
         }
     }
@@ -231,15 +234,16 @@ impl Object {
     }
 }
 
-pub fn follow(document: &Rc<Document>, value: &Value) -> Parsed<Option<Reference>> {
-    let Value::Call(kind, arguments) = value else { return Ok(None) };
-    let (is_external, id) = (kind == "ExtResource", arguments[0].text());
+pub fn follow(document: &Rc<GodotDocument>, value: &GodotValue) -> Parsed<Option<Reference>> {
+    let GodotValue::Call(kind, arguments) = value else { return Ok(None) };
+    let is_external = kind == "ExtResource";
+    let id = arguments[0].text();
     let index = *document
         .ids
         .get(&(is_external, id.clone()))
         .ok_or_else(|| format!("it names a resource {} that it does not have", quoted(&id)))?;
     Ok(Some(match document.sections[index].attribute("path") {
-        _ if !is_external => Reference::Inner(Object::of(document, index)),
+        _ if !is_external => Reference::Inner(GodotObject::of(document, index)),
         path if path.starts_with("res://") => Reference::File(path),
         path => Reference::File(document.folder.clone() + &path),
     }))

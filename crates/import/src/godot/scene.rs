@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use glam::{DAffine3, DMat3, DVec3, DVec4};
 
-use super::resource::{Document, Object, Project, Reference, follow};
-use super::syntax::Section;
-use crate::import::reader::{Parsed, Reader, quoted};
+use super::resource::{GodotDocument, GodotObject, Project, Reference, follow};
+use super::syntax::GodotSection;
+use crate::reader::{Parsed, Reader, quoted};
 
 pub const CLASSES: [&str; 7] = [
     "CPUParticles2D",
@@ -23,30 +23,31 @@ const MOST_NODES: usize = 50_000;
 const MOST_SECTIONS: usize = 2_000_000;
 const DEEPEST_INSTANCE: usize = 16;
 
-pub struct Node {
+pub struct SceneNode {
     pub name: String,
     /// From the root, whose own is ".".
     pub path: String,
-    pub object: Object,
+    pub object: GodotObject,
     pub is_old: bool,
     parent: Option<usize>,
 }
 
 /// What a node has with its parents.
 #[derive(Clone, Copy)]
-pub struct Placement {
+pub struct NodePlacement {
     pub transform: DAffine3,
     pub modulate: DVec4,
     pub z_index: f64,
 }
 
 #[derive(Default)]
-pub struct Tree {
+pub struct NodeTree {
     /// Each after its parent.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<SceneNode>,
     by_path: HashMap<String, usize>,
     sections: usize,
-    /// The paths of particle nodes, of scenes that have some, and of their parents. A level's other nodes are passed over.
+    /// The paths of particle nodes, of scenes that have some, and of their parents. A level's other
+    /// nodes are passed over.
     needed: HashSet<String>,
     /// By the path of a scene's file.
     has_particles: HashMap<String, bool>,
@@ -60,14 +61,14 @@ fn join(parent: &str, name: &str) -> String {
 }
 
 /// The file of the scene that a node is an instance of.
-fn instanced(document: &Rc<Document>, section: &Section) -> Parsed<Option<String>> {
+fn instanced(document: &Rc<GodotDocument>, section: &GodotSection) -> Parsed<Option<String>> {
     let reference =
         section.header.get("instance").map(|value| follow(document, value)).transpose()?;
     Ok(if let Some(Some(Reference::File(file))) = reference { Some(file) } else { None })
 }
 
 /// A node's path and its parent's, in a scene whose root is at `root`.
-fn paths(section: &Section, root: &str) -> Parsed<(String, Option<String>)> {
+fn paths(section: &GodotSection, root: &str) -> Parsed<(String, Option<String>)> {
     let name = section.attribute("name");
     let parent = section.header.get("parent").map(|parent| join(root, &parent.text()));
     let path = parent.as_ref().map_or(root.into(), |parent| join(parent, &name));
@@ -80,12 +81,12 @@ fn paths(section: &Section, root: &str) -> Parsed<(String, Option<String>)> {
     Ok((path, parent))
 }
 
-impl Tree {
+impl NodeTree {
     /// Whether a node is particles, or a scene with some. One that cannot be read may be.
     fn may_show(
         &mut self,
-        document: &Rc<Document>,
-        section: &Section,
+        document: &Rc<GodotDocument>,
+        section: &GodotSection,
         depth: usize,
         (project, reader): (&Project, &Reader),
     ) -> Parsed<bool> {
@@ -128,7 +129,7 @@ impl Tree {
     /// Adds a scene whose root is at this path.
     pub fn add(
         &mut self,
-        document: &Rc<Document>,
+        document: &Rc<GodotDocument>,
         root: &str,
         depth: usize,
         project: &Project,
@@ -153,14 +154,14 @@ impl Tree {
                 continue;
             }
             let name = section.attribute("name");
-            let (parent, count) =
-                (parent.and_then(|parent| self.by_path.get(&parent).copied()), self.nodes.len());
+            let parent = parent.and_then(|parent| self.by_path.get(&parent).copied());
+            let count = self.nodes.len();
             let own = *self.by_path.entry(path.clone()).or_insert(count);
             if own == count {
-                self.nodes.push(Node {
+                self.nodes.push(SceneNode {
                     name,
                     path: path.clone(),
-                    object: Object::empty(),
+                    object: GodotObject::empty(),
                     is_old: document.is_old,
                     parent,
                 });
@@ -183,13 +184,13 @@ impl Tree {
         Ok(())
     }
 
-    pub fn placement(&self, node: &Node, is_flat: bool) -> Parsed<Placement> {
-        let mut all = Placement {
+    pub fn placement(&self, node: &SceneNode, is_flat: bool) -> Parsed<NodePlacement> {
+        let mut all = NodePlacement {
             transform: DAffine3::IDENTITY,
             modulate: node.object.array("self_modulate", [1.0; 4])?.into(),
             z_index: 0.0,
         };
-        for Node { object, .. } in
+        for SceneNode { object, .. } in
             std::iter::successors(Some(node), |node| Some(&self.nodes[node.parent?]))
         {
             all.transform =
@@ -210,17 +211,15 @@ impl Tree {
     }
 }
 
-fn flat_transform(object: &Object) -> Parsed<DAffine3> {
+fn flat_transform(object: &GodotObject) -> Parsed<DAffine3> {
     let corner = |name: &str| {
         Parsed::Ok(
             object.number(&format!("offset_{name}"), 0.0)?
                 + object.number(&format!("margin_{name}"), 0.0)?,
         )
     };
-    let ([x, y], [wide, high]) = (
-        object.array("position", [corner("left")?, corner("top")?])?,
-        object.array("scale", [1.0; 2])?,
-    );
+    let [x, y] = object.array("position", [corner("left")?, corner("top")?])?;
+    let [wide, high] = object.array("scale", [1.0; 2])?;
     // A node of a 3D scene has three.
     let turn = object.number("rotation", 0.0).unwrap_or_default();
     let [(sin, cos), (skewed_sin, skewed_cos)] =
@@ -233,7 +232,7 @@ fn flat_transform(object: &Object) -> Parsed<DAffine3> {
     ))
 }
 
-fn spatial_transform(object: &Object) -> Parsed<DAffine3> {
+fn spatial_transform(object: &GodotObject) -> Parsed<DAffine3> {
     let numbers = object.array("transform", DAffine3::IDENTITY.to_cols_array())?;
     Ok(DAffine3::from_mat3_translation(
         DMat3::from_cols_slice(&numbers).transpose(),

@@ -2,33 +2,33 @@
 
 use std::collections::BTreeMap;
 
-use crate::import::reader::{Parsed, quoted};
+use crate::reader::{Parsed, quoted};
 
 const DEEPEST: usize = 32;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Value {
+pub enum GodotValue {
     Number(f64),
     /// A string, or a bare word such as `true`.
     Text(String),
     /// Such as `Vector2(1, 2)` or `PackedFloat32Array(...)`, of which nothing else is needed.
     Numbers(Vec<f64>),
     /// Such as `SubResource("a")`, by its name.
-    Call(String, Vec<Value>),
-    List(Vec<Value>),
-    Dictionary(Fields),
+    Call(String, Vec<GodotValue>),
+    List(Vec<GodotValue>),
+    Dictionary(GodotFields),
 }
 
-pub type Fields = BTreeMap<String, Value>;
+pub type GodotFields = BTreeMap<String, GodotValue>;
 
 #[derive(Debug, Default)]
-pub struct Section {
+pub struct GodotSection {
     pub tag: String,
-    pub header: Fields,
-    pub fields: Fields,
+    pub header: GodotFields,
+    pub fields: GodotFields,
 }
 
-impl Value {
+impl GodotValue {
     /// A resource's id is a number in Godot 3.
     pub fn text(&self) -> String {
         match self {
@@ -39,9 +39,9 @@ impl Value {
     }
 }
 
-impl Section {
+impl GodotSection {
     pub fn attribute(&self, name: &str) -> String {
-        self.header.get(name).map(Value::text).unwrap_or_default()
+        self.header.get(name).map(GodotValue::text).unwrap_or_default()
     }
 }
 
@@ -49,7 +49,7 @@ struct Parser<'a> {
     rest: &'a str,
 }
 
-pub fn parse(text: &str) -> Parsed<Vec<Section>> {
+pub fn parse(text: &str) -> Parsed<Vec<GodotSection>> {
     let mut parser = Parser { rest: text };
     parser.sections().map_err(|expected| {
         let line = 1 + text[..text.len() - parser.rest.len()].matches('\n').count();
@@ -87,14 +87,15 @@ impl<'a> Parser<'a> {
         self.take_until(|c| !c.is_alphanumeric() && !"_.+-".contains(c))
     }
 
-    fn sections(&mut self) -> Step<Vec<Section>> {
-        let mut sections = Vec::<Section>::new();
+    fn sections(&mut self) -> Step<Vec<GodotSection>> {
+        let mut sections = Vec::<GodotSection>::new();
         while {
             self.skip_space();
             !self.rest.is_empty()
         } {
             if self.take('[') {
-                let mut section = Section { tag: self.word().into(), ..Section::default() };
+                let mut section =
+                    GodotSection { tag: self.word().into(), ..GodotSection::default() };
                 while !self.take(']') {
                     self.field(&mut section.header)?;
                 }
@@ -108,7 +109,7 @@ impl<'a> Parser<'a> {
         Ok(sections)
     }
 
-    fn field(&mut self, fields: &mut Fields) -> Step<()> {
+    fn field(&mut self, fields: &mut GodotFields) -> Step<()> {
         let key = if self.take('"') {
             self.string()?
         } else {
@@ -121,7 +122,8 @@ impl<'a> Parser<'a> {
 
     /// After its opening quote.
     fn string(&mut self) -> Step<String> {
-        let (mut text, mut characters) = (String::new(), self.rest.chars());
+        let mut text = String::new();
+        let mut characters = self.rest.chars();
         while let Some(character) = characters.next() {
             self.rest = characters.as_str();
             match character {
@@ -140,7 +142,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Up to `end`, with commas or colons between them.
-    fn items(&mut self, end: char, depth: usize, mut add: impl FnMut(Value)) -> Step<()> {
+    fn items(&mut self, end: char, depth: usize, mut add: impl FnMut(GodotValue)) -> Step<()> {
         while !self.take(end) {
             add(self.value(depth + 1)?);
             _ = self.take(',') || self.take(':');
@@ -148,22 +150,22 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn list(&mut self, end: char, depth: usize) -> Step<Vec<Value>> {
+    fn list(&mut self, end: char, depth: usize) -> Step<Vec<GodotValue>> {
         let mut items = Vec::new();
         self.items(end, depth, |item| items.push(item)).map(|()| items)
     }
 
-    fn value(&mut self, depth: usize) -> Step<Value> {
+    fn value(&mut self, depth: usize) -> Step<GodotValue> {
         if depth > DEEPEST {
             return Err("values that nest no deeper than 32");
         }
         _ = self.take('&') || self.take('^');
         if self.take('"') {
-            return self.string().map(Value::Text);
+            return self.string().map(GodotValue::Text);
         } else if self.take('[') {
-            return self.list(']', depth).map(Value::List);
+            return self.list(']', depth).map(GodotValue::List);
         } else if self.take('{') {
-            return Ok(Value::Dictionary(
+            return Ok(GodotValue::Dictionary(
                 self.list('}', depth)?
                     .as_chunks::<2>()
                     .0
@@ -179,18 +181,21 @@ impl<'a> Parser<'a> {
             self.list(']', depth)?;
         }
         let Some(rest) = self.rest.strip_prefix('(') else {
-            return Ok(word.parse().map_or_else(|_| Value::Text(word.into()), Value::Number));
+            return Ok(word
+                .parse()
+                .map_or_else(|_| GodotValue::Text(word.into()), GodotValue::Number));
         };
-        let (mut numbers, mut others) = (Vec::new(), Vec::new());
+        let mut numbers = Vec::new();
+        let mut others = Vec::new();
         self.rest = rest;
         self.items(')', depth, |item| match item {
-            Value::Number(number) if !word.ends_with("Resource") => numbers.push(number),
+            GodotValue::Number(number) if !word.ends_with("Resource") => numbers.push(number),
             other => others.push(other),
         })?;
         Ok(if others.is_empty() {
-            Value::Numbers(numbers)
+            GodotValue::Numbers(numbers)
         } else {
-            Value::Call(word.into(), others)
+            GodotValue::Call(word.into(), others)
         })
     }
 }

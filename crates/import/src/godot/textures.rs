@@ -4,19 +4,19 @@ use glam::DVec2;
 use image::{Rgba, RgbaImage, imageops};
 
 use super::curves;
-use super::resource::{Object, Project, Reference};
-use super::syntax::Value;
-use crate::import::images::{self, LONGEST_SIDE};
-use crate::import::model::Picture;
-use crate::import::reader::{Parsed, Reader, quoted};
+use super::resource::{GodotObject, Project, Reference};
+use super::syntax::GodotValue;
+use crate::images::{self, LONGEST_SIDE};
+use crate::model::PictureFile;
+use crate::reader::{Parsed, Reader, quoted};
 
 /// The texture that a property names, which is `None` within if it cannot be had.
 pub fn picture(
-    owner: &Object,
+    owner: &GodotObject,
     key: &str,
     project: &Project,
     reader: &mut Reader,
-) -> Parsed<Option<Option<Picture>>> {
+) -> Parsed<Option<Option<PictureFile>>> {
     Ok(owner.reference(key)?.map(|reference| {
         let (id, name) = match &reference {
             Reference::File(path) => (path.clone(), path.clone()),
@@ -28,10 +28,10 @@ pub fn picture(
     }))
 }
 
-fn object(reference: Reference, project: &Project, reader: &Reader) -> Parsed<Object> {
+fn object(reference: Reference, project: &Project, reader: &Reader) -> Parsed<GodotObject> {
     match reference {
         Reference::Inner(object) => Ok(object),
-        Reference::File(path) => Object::load(&path, project, reader),
+        Reference::File(path) => GodotObject::load(&path, project, reader),
     }
 }
 
@@ -44,7 +44,7 @@ fn pixels(
     if let Reference::File(path) = &reference
         && !path.ends_with(".tres")
     {
-        return images::decode(path, &project.read(path, reader)?);
+        return images::load(path, |path| project.read(path, reader));
     }
     let texture = object(reference, project, reader)?;
     let part = |key| {
@@ -56,10 +56,8 @@ fn pixels(
     match &*texture.class {
         "CanvasTexture" => pixels(part("diffuse_texture")?, depth + 1, project, reader),
         "AtlasTexture" => {
-            let (whole, [x, y, width, height]) = (
-                pixels(part("atlas")?, depth + 1, project, reader)?,
-                texture.array("region", [0.0; 4])?.map(|side| side as u32),
-            );
+            let whole = pixels(part("atlas")?, depth + 1, project, reader)?;
+            let [x, y, width, height] = texture.array("region", [0.0; 4])?.map(|side| side as u32);
             let part = imageops::crop_imm(&whole, x, y, width, height).to_image();
             Ok(if part.is_empty() { whole } else { part })
         }
@@ -90,11 +88,11 @@ fn pixels(
 }
 
 /// Its format, its width and height, and its bytes.
-pub fn raw_image(image: &Object) -> Parsed<(String, [u32; 2], Vec<u8>)> {
-    let Some(Value::Dictionary(data)) = image.value("data") else {
+pub fn raw_image(image: &GodotObject) -> Parsed<(String, [u32; 2], Vec<u8>)> {
+    let Some(GodotValue::Dictionary(data)) = image.value("data") else {
         return Err("it has no data".into());
     };
-    let text = |key| data.get(key).map(Value::text).unwrap_or_default();
+    let text = |key| data.get(key).map(GodotValue::text).unwrap_or_default();
     let side = |key| {
         text(key)
             .parse()
@@ -103,24 +101,25 @@ pub fn raw_image(image: &Object) -> Parsed<(String, [u32; 2], Vec<u8>)> {
             .ok_or_else(|| format!("its {key} is not from 1 to {LONGEST_SIDE}"))
     };
     let bytes = match data.get("data") {
-        Some(Value::Numbers(bytes)) => bytes.iter().map(|byte| *byte as u8).collect(),
-        Some(Value::Call(_, arguments)) => images::from_base64(&arguments[0].text())?,
+        Some(GodotValue::Numbers(bytes)) => bytes.iter().map(|byte| *byte as u8).collect(),
+        Some(GodotValue::Call(_, arguments)) => images::from_base64(&arguments[0].text())?,
         _ => Vec::new(),
     };
     Ok((text("format"), [side("width")?, side("height")?], bytes))
 }
 
-fn gradient(texture: &Object, gradient: &Object) -> Parsed<RgbaImage> {
-    let (colors, fill, repeat) =
-        (curves::gradient(gradient)?, texture.number("fill", 0.0)?, texture.number("repeat", 0.0)?);
+fn gradient(texture: &GodotObject, gradient: &GodotObject) -> Parsed<RgbaImage> {
+    let colors = curves::gradient(gradient)?;
+    let fill = texture.number("fill", 0.0)?;
+    let repeat = texture.number("repeat", 0.0)?;
     let [from, to] = [texture.array("fill_from", [0.0; 2])?, texture.array("fill_to", [1.0, 0.0])?]
         .map(DVec2::from);
     let size = DVec2::new(texture.number("width", 64.0)?, texture.number("height", 64.0)?)
         .clamp(DVec2::ONE, DVec2::splat(2048.0))
         .floor();
     Ok(RgbaImage::from_fn(size.x as u32, size.y as u32, |x, y| {
-        let (at, way) =
-            (DVec2::new(x.into(), y.into()) / (size - 1.0).max(DVec2::ONE) - from, to - from);
+        let at = DVec2::new(x.into(), y.into()) / (size - 1.0).max(DVec2::ONE) - from;
+        let way = to - from;
         let t = match fill {
             1.0 => at.length() / way.length(),
             2.0 => at.abs().max_element() / way.abs().max_element(),

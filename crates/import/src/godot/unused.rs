@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::resource::Object;
-use crate::import::reader::Reader;
+use super::resource::GodotObject;
+use crate::reader::Reader;
 
 /// How the names begin of those that change nothing which is seen once the node plays.
 const UNSEEN: [&str; 17] = [
@@ -27,7 +27,7 @@ const UNSEEN: [&str; 17] = [
 ];
 
 /// `part` says what the object is.
-pub fn warn(object: &Object, part: &str, reader: &mut Reader) {
+pub fn warn(object: &GodotObject, part: &str, reader: &mut Reader) {
     // A curve's or a gradient's texture only samples it.
     let is_ramp =
         matches!(&*object.class, "CurveTexture" | "GradientTexture" | "GradientTexture1D");

@@ -7,38 +7,37 @@ use glam::DVec3;
 use self::sections::Sections;
 use super::images;
 use super::model::{
-    Effect, Emitter, Figure, Heading, Look, MOST_PARTICLES, Motion, Place, SHORTEST_LIFE, Texture,
-    Timeline,
+    BirthPlace, EmitterFigure, ForeignEffect, ForeignEmitter, ForeignLook, ForeignMotion,
+    ForeignTexture, ForeignTimeline, Heading, MOST_PARTICLES, SHORTEST_LIFE,
 };
 use super::reader::{Parsed, Reader, file_name, quoted, text};
-use super::values::{Span, Track};
+use super::values::{Interval, ValueTrack};
 
 const MOST_IMAGES: usize = 64;
 
-pub fn read(bytes: &[u8], reader: &mut Reader) -> Parsed<Effect> {
+pub fn read(bytes: &[u8], reader: &mut Reader) -> Parsed<ForeignEffect> {
     let emitters = sections::parse(&text(bytes)?)?
         .iter()
         .map(|own| emitter(own, reader))
         .collect::<Parsed<_>>()?;
-    Ok(Effect { tool: "libGDX", is_flat: true, prewarm: 0.0, emitters })
+    Ok(ForeignEffect { tool: "libGDX", is_flat: true, prewarm: 0.0, emitters })
 }
 
-fn emitter(own: &Sections, reader: &mut Reader) -> Parsed<Emitter> {
+fn emitter(own: &Sections, reader: &mut Reader) -> Parsed<ForeignEmitter> {
     for title in own.strangers() {
         reader.warn(own.name, &format!("the section {} is not used", quoted(title)));
     }
-    let (life, count) = (own.get("Life")?, own.get("Count")?);
+    let life = own.get("Life")?;
+    let count = own.get("Count")?;
     let mut lifetime = life.track()? * 0.001;
     if lifetime.range().high < SHORTEST_LIFE {
-        lifetime = Track::fixed(SHORTEST_LIFE);
+        lifetime = ValueTrack::fixed(SHORTEST_LIFE);
     }
-    let (age, mut capacity) = (
-        own.track("Life Offset")? * 0.001,
-        count.number("max")?.clamp(0.0, MOST_PARTICLES).floor(),
-    );
+    let age = own.track("Life Offset")? * 0.001;
+    let mut capacity = count.number("max")?.clamp(0.0, MOST_PARTICLES).floor();
     let shares_lifetime =
         !life.flag("independent") && lifetime.steady().is_some_and(|span| !span.is_fixed());
-    let is_drawn = |track: &Track| track.at(0.5, [0.0; 2]) != track.at(0.5, [1.0; 2]);
+    let is_drawn = |track: &ValueTrack| track.at(0.5, [0.0; 2]) != track.at(0.5, [1.0; 2]);
     if !life.flag("independent") && !shares_lifetime && is_drawn(&lifetime)
         || is_drawn(&age) && !own.get("Life Offset")?.flag("independent")
     {
@@ -50,15 +49,16 @@ fn emitter(own: &Sections, reader: &mut Reader) -> Parsed<Emitter> {
     let timeline = timeline(own, lifetime.range(), &mut capacity, reader)?;
     let (place, center) = place(own)?;
     let drift = ["Wind", "Gravity"].map(|title| {
-        if own.active("Velocity").is_some() { own.track(title) } else { Ok(Track::default()) }
+        if own.active("Velocity").is_some() { own.track(title) } else { Ok(ValueTrack::default()) }
     });
-    let ([wind, gravity], offset) = (drift, [own.low("X Offset")?, own.low("Y Offset")?]);
-    Ok(Emitter {
+    let [wind, gravity] = drift;
+    let offset = [own.low("X Offset")?, own.low("Y Offset")?];
+    Ok(ForeignEmitter {
         name: own.name.into(),
         capacity: Some(capacity),
         center: center + DVec3::new(offset[0].mean(), offset[1].mean(), 0.0),
         offset: offset.map(|span| span + -span.mean()),
-        motion: Motion::Steered {
+        motion: ForeignMotion::Steered {
             speed: own.track("Velocity")?,
             angle: own.track("Angle")?,
             drift: [wind?, gravity?],
@@ -75,10 +75,10 @@ fn emitter(own: &Sections, reader: &mut Reader) -> Parsed<Emitter> {
 
 fn timeline(
     own: &Sections,
-    life: Span,
+    life: Interval,
     capacity: &mut f64,
     reader: &mut Reader,
-) -> Parsed<Timeline> {
+) -> Parsed<ForeignTimeline> {
     let [delay, duration] =
         [own.low("Delay")?, own.get("Duration")?.span("low")?].map(|span| span * 0.001);
     if !delay.is_fixed() || !duration.is_fixed() {
@@ -87,18 +87,21 @@ fn timeline(
             "the delay and the duration are their means, and are not drawn for each cycle",
         );
     }
-    let (start, cycle, repeats) =
-        (delay.mean().max(0.0), duration.mean().max(0.001), own.get("Options")?.flag("continuous"));
+    let start = delay.mean().max(0.0);
+    let cycle = duration.mean().max(0.001);
+    let repeats = own.get("Options")?.flag("continuous");
     let mut rate = match own.get("Emission")?.track()? {
-        Track::Scaled(span, curve) if span.low >= 0.0 => {
-            Track::scaled(Span::between(span.low.floor(), span.high.floor()), curve)
+        ValueTrack::Scaled(span, curve) if span.low >= 0.0 => {
+            ValueTrack::scaled(Interval::between(span.low.floor(), span.high.floor()), curve)
         }
-        other => Track::scaled(Span::fixed(1.0), other.averaged()),
+        other => ValueTrack::scaled(Interval::fixed(1.0), other.averaged()),
     };
     let least = own.get("Count")?.number("min")?.floor().clamp(0.0, *capacity);
-    // It tops up to that count for as long as it runs. Where the rate would not keep it there, a system that stays full does.
+    // It tops up to that count for as long as it runs. Where the rate would not keep it there, a
+    // system that stays full does.
     if least > 0.0 && (repeats || cycle > life.low) && rate.range().high * life.mean() <= least {
-        (*capacity, rate) = (least, Track::fixed(60.0 * least));
+        *capacity = least;
+        rate = ValueTrack::fixed(60.0 * least);
     }
     let has_cycles = start > 0.0
         || rate.changes()
@@ -106,7 +109,7 @@ fn timeline(
             .iter()
             .any(|title| own.track(title).is_ok_and(|track| track.changes()));
     let period = (repeats && has_cycles).then_some(start + cycle);
-    Ok(Timeline {
+    Ok(ForeignTimeline {
         rate,
         start,
         stop: (!repeats).then_some(start + cycle),
@@ -118,9 +121,9 @@ fn timeline(
 }
 
 /// With how far its middle is from the emitter.
-fn place(own: &Sections) -> Parsed<(Place, DVec3)> {
-    let (shape, sides) =
-        (own.get("Spawn Shape")?, [own.track("Spawn Width")?, own.track("Spawn Height")?]);
+fn place(own: &Sections) -> Parsed<(BirthPlace, DVec3)> {
+    let shape = own.get("Spawn Shape")?;
+    let sides = [own.track("Spawn Width")?, own.track("Spawn Height")?];
     let size = sides[0]
         .constant()
         .zip(sides[1].constant())
@@ -128,46 +131,53 @@ fn place(own: &Sections) -> Parsed<(Place, DVec3)> {
     let figure = match (shape.text("shape"), size) {
         ("point", _) => return Ok(Default::default()),
         ("square", Some(half)) => {
-            return Ok((Place::box_of([DVec3::X * half, DVec3::Y * half]), DVec3::ZERO));
+            return Ok((BirthPlace::box_of([DVec3::X * half, DVec3::Y * half]), DVec3::ZERO));
         }
-        ("line", Some(half)) => return Ok((Place::box_of([half]), half)),
-        ("square", _) => Figure::Rectangle,
-        ("line", _) => Figure::Line,
-        ("ellipse", _) if !shape.flag("edges") => Figure::Ellipse,
+        ("line", Some(half)) => return Ok((BirthPlace::box_of([half]), half)),
+        ("square", _) => EmitterFigure::Rectangle,
+        ("line", _) => EmitterFigure::Line,
+        ("ellipse", _) if !shape.flag("edges") => EmitterFigure::Ellipse,
         ("ellipse", _) => {
             let angles = match shape.text("side") {
                 "top" => [-179.0, 0.0],
                 "bottom" => [0.0, 179.0],
                 _ => [0.0, 360.0],
             };
-            Figure::Rim(
-                Span::between(angles[0], angles[1]),
+            EmitterFigure::Rim(
+                Interval::between(angles[0], angles[1]),
                 !own.active("Angle").is_some_and(|angle| angle.has_curve()),
             )
         }
         (other, _) => return Err(format!("{} is no spawn shape", quoted(other))),
     };
-    Ok((Place::Figure(figure, sides), DVec3::ZERO))
+    Ok((BirthPlace::Figure(figure, sides), DVec3::ZERO))
 }
 
-fn look(own: &Sections, reader: &mut Reader) -> Parsed<Look> {
-    let (options, tint, mut look) = (own.get("Options")?, own.get("Tint")?, Look::default());
-    look.size = own.get("X Scale").or_else(|missing| own.get("Scale").or(Err(missing)))?.track()?;
-    look.height = own.active("Y Scale").map(|height| height.track()).transpose()?;
-    look.rotation = own.track("Rotation")?;
+fn look(own: &Sections, reader: &mut Reader) -> Parsed<ForeignLook> {
+    let options = own.get("Options")?;
+    let tint = own.get("Tint")?;
+    let mut look = ForeignLook {
+        size: own.get("X Scale").or_else(|missing| own.get("Scale").or(Err(missing)))?.track()?,
+        height: own.active("Y Scale").map(|height| height.track()).transpose()?,
+        rotation: own.track("Rotation")?,
+        ..ForeignLook::default()
+    };
     let has_curve = |title| own.active(title).is_some_and(|section| section.has_curve());
     if options.flag("aligned") && (!has_curve("Angle") || has_curve("Rotation")) {
         look.heading = Heading::Launch;
     }
     for channel in 0..3 {
-        look.color[channel] =
-            Track::scaled(Span::fixed(1.0), tint.curve("colors", |key| 3 * key + channel)?);
+        look.color[channel] = ValueTrack::scaled(
+            Interval::fixed(1.0),
+            tint.curve("colors", |key| 3 * key + channel)?,
+        );
     }
     look.color[3] = own.get("Transparency")?.track()?;
     look.blend = if options.flag("additive") { "ADDITIVE" } else { "ALPHA" };
 
-    let (mode, is_premultiplied, fills) =
-        (options.text("spriteMode"), options.flag("premultipliedAlpha"), look.height.is_some());
+    let mode = options.text("spriteMode");
+    let is_premultiplied = options.flag("premultipliedAlpha");
+    let fills = look.height.is_some();
     let paths = &own.images[..own.images.len().min(if matches!(mode, "random" | "animated") {
         MOST_IMAGES
     } else {
@@ -180,7 +190,7 @@ fn look(own: &Sections, reader: &mut Reader) -> Parsed<Look> {
     let picture = reader.picture(&key, paths.first().unwrap_or(&"particle"), |reader| {
         let load = |path: &&str| {
             reader.budget.check().map_err(|cause| cause.to_string())?;
-            let image = reader.read_beside(path).and_then(|bytes| images::decode(path, &bytes));
+            let image = images::load(path, |path| reader.read_beside(path));
             let mut image = image.map_err(|cause| {
                 if paths.len() > 1 {
                     format!("{}: {cause}", quoted(file_name(path)))
@@ -210,13 +220,13 @@ fn look(own: &Sections, reader: &mut Reader) -> Parsed<Look> {
     });
     if let Some(picture) = picture {
         look.cells[0] = paths.len() as u32;
-        look.frame = (mode == "random").then(|| Span::between(0.0, paths.len() as f64).into());
+        look.frame = (mode == "random").then(|| Interval::between(0.0, paths.len() as f64).into());
         look.aspect.y = if fills {
             1.0
         } else {
             f64::from(picture.size[1] * look.cells[0]) / f64::from(picture.size[0])
         };
-        look.texture = Texture::File(picture);
+        look.texture = ForeignTexture::File(picture);
     }
     Ok(look)
 }

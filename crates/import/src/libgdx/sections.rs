@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::import::model::MOST_EMITTERS;
-use crate::import::reader::{Parsed, number, quoted};
-use crate::import::values::{Keys, MOST_KEYS, Span, Track};
+use crate::model::MOST_EMITTERS;
+use crate::reader::{Parsed, number, quoted};
+use crate::values::{Interval, Keys, MOST_KEYS, ValueTrack};
 
 const TITLES: &str = "Delay, Duration, Count, Emission, Life, Life Offset, X Offset, Y Offset, Spawn Shape, Spawn Width, \
     Spawn Height, Scale, X Scale, Y Scale, Velocity, Angle, Rotation, Wind, Gravity, Tint, Transparency, Options, Image Path, Image Paths";
 
 #[derive(Default)]
-pub struct Section<'a> {
+pub struct GdxSection<'a> {
     title: &'a str,
     fields: HashMap<&'a str, &'a str>,
 }
@@ -19,7 +19,7 @@ pub struct Section<'a> {
 pub struct Sections<'a> {
     pub name: &'a str,
     pub images: Vec<&'a str>,
-    sections: HashMap<&'a str, Section<'a>>,
+    sections: HashMap<&'a str, GdxSection<'a>>,
 }
 
 fn title(line: &str) -> Option<&str> {
@@ -27,8 +27,9 @@ fn title(line: &str) -> Option<&str> {
 }
 
 pub fn parse(text: &str) -> Parsed<Vec<Sections<'_>>> {
-    let (mut emitters, mut open, mut lines) =
-        (Vec::<Sections>::new(), "", (1..).zip(text.lines().map(str::trim)).peekable());
+    let mut emitters = Vec::<Sections>::new();
+    let mut open = "";
+    let mut lines = (1..).zip(text.lines().map(str::trim)).peekable();
     while let Some((number, line)) = lines.next() {
         if lines.peek().is_some_and(|(_, next)| title(next) == Some("Delay")) {
             emitters.push(Sections { name: line, ..Sections::default() });
@@ -42,7 +43,7 @@ pub fn parse(text: &str) -> Parsed<Vec<Sections<'_>>> {
             (None, ..) => break,
             (Some(emitter), Some(title), _) => {
                 open = title;
-                emitter.sections.insert(title, Section { title, ..Section::default() });
+                emitter.sections.insert(title, GdxSection { title, ..GdxSection::default() });
             }
             (Some(emitter), ..) if open.starts_with("Image Path") => emitter.images.push(line),
             (Some(emitter), _, Some((key, value))) => {
@@ -77,7 +78,7 @@ pub fn parse(text: &str) -> Parsed<Vec<Sections<'_>>> {
 }
 
 impl<'a> Sections<'a> {
-    pub fn get(&self, title: &str) -> Parsed<&Section<'a>> {
+    pub fn get(&self, title: &str) -> Parsed<&GdxSection<'a>> {
         self.sections
             .get(title)
             .ok_or_else(|| format!("the emitter {} has no section '{title}'", quoted(self.name)))
@@ -95,21 +96,21 @@ impl<'a> Sections<'a> {
     }
 
     /// Unless it is missing, or turned off.
-    pub fn active(&self, title: &str) -> Option<&Section<'a>> {
+    pub fn active(&self, title: &str) -> Option<&GdxSection<'a>> {
         self.sections.get(title).filter(|section| section.text("active") != "false")
     }
 
     /// Zero unless it is active.
-    pub fn track(&self, title: &str) -> Parsed<Track> {
-        self.active(title).map_or(Ok(Track::default()), Section::track)
+    pub fn track(&self, title: &str) -> Parsed<ValueTrack> {
+        self.active(title).map_or(Ok(ValueTrack::default()), GdxSection::track)
     }
 
-    pub fn low(&self, title: &str) -> Parsed<Span> {
-        self.active(title).map_or(Ok(Span::ZERO), |section| section.span("low"))
+    pub fn low(&self, title: &str) -> Parsed<Interval> {
+        self.active(title).map_or(Ok(Interval::ZERO), |section| section.span("low"))
     }
 }
 
-impl<'a> Section<'a> {
+impl<'a> GdxSection<'a> {
     pub fn text(&self, key: &str) -> &'a str {
         self.fields.get(key).copied().unwrap_or_default()
     }
@@ -122,8 +123,11 @@ impl<'a> Section<'a> {
         number(&format!("{key} in {}", self.title), self.text(key).parse().ok())
     }
 
-    pub fn span(&self, end: &str) -> Parsed<Span> {
-        Ok(Span::between(self.number(&format!("{end}Min"))?, self.number(&format!("{end}Max"))?))
+    pub fn span(&self, end: &str) -> Parsed<Interval> {
+        Ok(Interval::between(
+            self.number(&format!("{end}Min"))?,
+            self.number(&format!("{end}Max"))?,
+        ))
     }
 
     /// Each of the timeline's moments, with the number that has this name and index.
@@ -144,11 +148,11 @@ impl<'a> Section<'a> {
         Ok(Keys::new((0..count).map(key).collect::<Parsed<Vec<_>>>()?))
     }
 
-    pub fn track(&self) -> Parsed<Track> {
+    pub fn track(&self) -> Parsed<ValueTrack> {
         let make = if self.flag("relative") && self.title != "Transparency" {
-            Track::sum
+            ValueTrack::sum
         } else {
-            Track::between
+            ValueTrack::between
         };
         Ok(make(self.span("low")?, self.span("high")?, self.curve("scaling", |key| key)?))
     }

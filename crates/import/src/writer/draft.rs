@@ -1,12 +1,12 @@
 //! The parts of one emitter's code, while they are gathered.
 
 use super::text::{curve, number, product, sum};
-use crate::import::model::Emitter;
-use crate::import::values::{Keys, Span, Track};
+use crate::model::ForeignEmitter;
+use crate::values::{Interval, Keys, ValueTrack};
 
 /// Calls of dps come before kernels wherever they can say the same.
-pub struct Draft<'a> {
-    pub emitter: &'a Emitter,
+pub struct ScriptDraft<'a> {
+    pub emitter: &'a ForeignEmitter,
     pub is_flat: bool,
     /// The particle state.
     pub state: Vec<String>,
@@ -23,18 +23,17 @@ pub struct Draft<'a> {
     draws: u32,
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(emitter: &'a Emitter, is_flat: bool) -> Self {
-        let (state, birth, forces, step, late_forces, over_life) = Default::default();
+impl<'a> ScriptDraft<'a> {
+    pub fn new(emitter: &'a ForeignEmitter, is_flat: bool) -> Self {
         Self {
             emitter,
             is_flat,
-            state,
-            birth,
-            forces,
-            step,
-            late_forces,
-            over_life,
+            state: Default::default(),
+            birth: Default::default(),
+            forces: Default::default(),
+            step: Default::default(),
+            late_forces: Default::default(),
+            over_life: Default::default(),
             angle: "0".into(),
             draws: 0,
         }
@@ -50,7 +49,7 @@ impl<'a> Draft<'a> {
         format!("k.seeded({})", self.draws)
     }
 
-    pub fn draw(&mut self, span: Span) -> String {
+    pub fn draw(&mut self, span: Interval) -> String {
         if span.is_fixed() {
             return number(span.low);
         }
@@ -58,13 +57,19 @@ impl<'a> Draft<'a> {
         format!("between({}, {}, {})", number(span.low), number(span.high), self.draws)
     }
 
-    pub fn track(&mut self, track: &Track, t: &str) -> String {
-        self.limited(track, t, Span::between(f64::MIN, f64::MAX), false)
+    pub fn track(&mut self, track: &ValueTrack, t: &str) -> String {
+        self.limited(track, t, Interval::between(f64::MIN, f64::MAX), false)
     }
 
     /// Kept within what is `allowed`: as a whole, or else each draw.
-    pub fn limited(&mut self, track: &Track, t: &str, allowed: Span, by_draw: bool) -> String {
-        let limit = |value: String, range: Span| match (
+    pub fn limited(
+        &mut self,
+        track: &ValueTrack,
+        t: &str,
+        allowed: Interval,
+        by_draw: bool,
+    ) -> String {
+        let limit = |value: String, range: Interval| match (
             range.low < allowed.low - 1e-9,
             range.high > allowed.high + 1e-9,
         ) {
@@ -76,11 +81,11 @@ impl<'a> Draft<'a> {
             (false, false) => value,
         };
         let value = match track {
-            Track::Scaled(span, keys) => product(&self.draw(*span), &along(keys, t)),
-            Track::Sum(base, gain, keys) => {
+            ValueTrack::Scaled(span, keys) => product(&self.draw(*span), &along(keys, t)),
+            ValueTrack::Sum(base, gain, keys) => {
                 sum([self.draw(*base), product(&self.draw(*gain), &along(keys, t))])
             }
-            Track::Between(from, to, keys) => {
+            ValueTrack::Between(from, to, keys) => {
                 let [from, to] = [from, to].map(|span| {
                     if by_draw { limit(self.draw(*span), *span) } else { self.draw(*span) }
                 });

@@ -1,14 +1,14 @@
 //! How particles are drawn.
 
-use super::draft::Draft;
+use super::draft::ScriptDraft;
 use super::text::{curve, deviated, factor, number, numbers, product, sum, vector};
-use crate::import::model::{Heading, Look, Motion, Shape, Texture};
-use crate::import::values::{Keys, Span, Track};
+use crate::model::{ForeignLook, ForeignMotion, ForeignShape, ForeignTexture, Heading};
+use crate::values::{Interval, Keys, ValueTrack};
 
-const NOT_NEGATIVE: Span = Span { low: 0.0, high: f64::MAX };
+const NOT_NEGATIVE: Interval = Interval { low: 0.0, high: f64::MAX };
 const CHANNELS: [&str; 4] = ["r", "g", "b", "a"];
 
-impl Draft<'_> {
+impl ScriptDraft<'_> {
     pub fn look(&mut self) {
         let look = &self.emitter.look;
         self.texture(look);
@@ -23,17 +23,18 @@ impl Draft<'_> {
             .push(format!("p.{field} = {value}"));
     }
 
-    fn texture(&mut self, look: &Look) {
+    fn texture(&mut self, look: &ForeignLook) {
         let solid = match look.shape {
-            Shape::Sphere => Some("dps.SolidSphere(0.5)"),
-            Shape::Cube => Some("dps.SolidCube(1)"),
-            Shape::Cylinder => Some(
+            ForeignShape::Sphere => Some("dps.SolidSphere(0.5)"),
+            ForeignShape::Cube => Some("dps.SolidCube(1)"),
+            ForeignShape::Cylinder => Some(
                 "dps.Rotatef(-90, 1, 0, 0) dps.Translatef(0, 0, -0.5) dps.SolidCylinder(0.5, 0.5, 1)",
             ),
             _ => None,
         };
-        let is_mesh = solid.is_some() || matches!(look.shape, Shape::Model(_));
-        let (count, mut options) = (f64::from(look.cells[0] * look.cells[1]), Vec::new());
+        let is_mesh = solid.is_some() || matches!(look.shape, ForeignShape::Model(_));
+        let count = f64::from(look.cells[0] * look.cells[1]);
+        let mut options = Vec::new();
         options.extend(
             ["columns", "rows"]
                 .into_iter()
@@ -49,10 +50,10 @@ impl Draft<'_> {
             format!(", {{ {} }}", options.join(", "))
         };
         match &look.texture {
-            Texture::File(picture) => {
+            ForeignTexture::File(picture) => {
                 self.call("Texture", format!("dps.LoadTexture(\"{}\"{options})", picture.file))
             }
-            Texture::Square if !is_mesh => self.call("Texture", "dps.SQUARE"),
+            ForeignTexture::Square if !is_mesh => self.call("Texture", "dps.SQUARE"),
             _ => {}
         }
         match look
@@ -66,9 +67,9 @@ impl Draft<'_> {
             }
             Some((frame, _)) => {
                 let allowed = if look.repeats_frames {
-                    Span::between(f64::MIN, f64::MAX)
+                    Interval::between(f64::MIN, f64::MAX)
                 } else {
-                    Span::between(0.0, count - 1.0)
+                    Interval::between(0.0, count - 1.0)
                 };
                 let value = self.limited(frame, "t", allowed, false);
                 self.assign("frame", &value, frame.changes());
@@ -77,9 +78,11 @@ impl Draft<'_> {
         }
         match (solid, &look.shape) {
             (Some(solid), _) => self.call("Mesh", format!("dps.NewMesh(function() {solid} end)")),
-            (_, Shape::Model(file)) => self.call("Mesh", format!("dps.LoadMesh(\"{file}\")")),
-            (_, Shape::Upright) => self.call("Sprite", "dps.FREE"),
-            (_, Shape::Lying) => self.call("Sprite", "dps.FLAT"),
+            (_, ForeignShape::Model(file)) => {
+                self.call("Mesh", format!("dps.LoadMesh(\"{file}\")"))
+            }
+            (_, ForeignShape::Upright) => self.call("Sprite", "dps.FREE"),
+            (_, ForeignShape::Lying) => self.call("Sprite", "dps.FLAT"),
             _ => {}
         }
         if look.heading == Heading::Velocity && !self.is_flat {
@@ -100,9 +103,9 @@ impl Draft<'_> {
         }
     }
 
-    fn size(&mut self, look: &Look) {
+    fn size(&mut self, look: &ForeignLook) {
         match (&look.size, &look.height) {
-            (Track::Scaled(width, across), Some(Track::Scaled(height, up)))
+            (ValueTrack::Scaled(width, across), Some(ValueTrack::Scaled(height, up)))
                 if width.is_fixed() && height.is_fixed() && width.low > 0.0 =>
             {
                 self.call("Sizef", deviated(*width, " * size"));
@@ -120,7 +123,7 @@ impl Draft<'_> {
                     self.assign(field, &value, side.changes());
                 }
             }
-            (Track::Scaled(span, keys), None) if span.low >= 0.0 => {
+            (ValueTrack::Scaled(span, keys), None) if span.low >= 0.0 => {
                 self.call("Sizef", deviated(*span, " * size"));
                 if keys.constant().is_none() {
                     self.call("SizeOverLife", curve(&[keys.map(|share| share.max(0.0))]));
@@ -139,26 +142,30 @@ impl Draft<'_> {
         }
     }
 
-    fn rotation(&mut self, look: &Look) {
+    fn rotation(&mut self, look: &ForeignLook) {
         if look.heading == Heading::Velocity && self.is_flat {
             return self.over_life.push("p.rotation = k.atan(p.vy, p.vx) / DEGREE + 90".into());
         }
-        let (mut rotation, mut spin) = (look.rotation.clone(), look.spin.clone());
+        let mut rotation = look.rotation.clone();
+        let mut spin = look.spin.clone();
         let life = self.emitter.lifetime.constant().filter(|life| *life > 0.0);
         // A turn that is even over a fixed lifetime is a spin.
         let even = match &rotation {
-            Track::Scaled(span, keys) => keys
+            ValueTrack::Scaled(span, keys) => keys
                 .ends()
                 .filter(|ends| ends[0] == 0.0 || span.is_fixed())
                 .map(|[from, to]| (*span * from, *span * (to - from))),
-            Track::Sum(base, gain, keys) if keys.ends() == Some([0.0, 1.0]) => Some((*base, *gain)),
+            ValueTrack::Sum(base, gain, keys) if keys.ends() == Some([0.0, 1.0]) => {
+                Some((*base, *gain))
+            }
             _ => None,
         };
         if let Some(((start, turn), life)) = even.zip(life).filter(|_| spin.is_zero()) {
-            (rotation, spin) = (start.into(), (turn * life.recip()).into());
+            rotation = start.into();
+            spin = (turn * life.recip()).into();
         }
         let angle = if look.heading == Heading::Launch { self.angle.clone() } else { "0".into() };
-        let is_steered = matches!(&self.emitter.motion, Motion::Steered { angle, .. } if angle.changes())
+        let is_steered = matches!(&self.emitter.motion, ForeignMotion::Steered { angle, .. } if angle.changes())
             && look.heading == Heading::Launch;
         let changes = rotation.changes() || spin.steady().is_none() || is_steered;
         match rotation
@@ -167,7 +174,7 @@ impl Draft<'_> {
             .filter(|_| !changes)
             .map(|(span, angle)| span + angle)
         {
-            Some(Span::ZERO) => {}
+            Some(Interval::ZERO) => {}
             Some(span) => self.call("Rotationf", deviated(span, "")),
             None => {
                 let turned = if changes {
@@ -179,26 +186,26 @@ impl Draft<'_> {
                 self.assign("rotation", &value, changes);
             }
         }
-        if let Some(span) = spin.steady().filter(|span| !changes && *span != Span::ZERO) {
+        if let Some(span) = spin.steady().filter(|span| !changes && *span != Interval::ZERO) {
             self.call("Spinf", deviated(span, ""));
         }
     }
 
-    fn color(&mut self, look: &Look) {
+    fn color(&mut self, look: &ForeignLook) {
         // Turning the hue mixes the channels, so it needs them all in the kernel.
         let has_hue = !look.hue.is_zero();
-        let (mut spans, mut curves, mut own) =
-            ([Span::fixed(1.0); 4], [(); 4].map(|()| Keys::one()), Vec::new());
+        let mut spans = [Interval::fixed(1.0); 4];
+        let mut curves = [(); 4].map(|()| Keys::one());
+        let mut own = Vec::new();
         for (index, track) in look.color.iter().enumerate() {
             match track {
-                Track::Scaled(span, keys) if span.low >= 0.0 && (index == 3 || !has_hue) => {
-                    (spans[index], curves[index]) = (*span, keys.map(|share| share.max(0.0)));
+                ValueTrack::Scaled(span, keys) if span.low >= 0.0 && (index == 3 || !has_hue) => {
+                    spans[index] = *span;
+                    curves[index] = keys.map(|share| share.max(0.0));
                     // An alpha above 1 would be cut off before its curve.
                     if index == 3 && span.high > 1.0 {
-                        (spans[3], curves[3]) = (
-                            *span * span.high.recip(),
-                            curves[3].map(|share| (share * span.high).min(1.0)),
-                        );
+                        spans[3] = *span * span.high.recip();
+                        curves[3] = curves[3].map(|share| (share * span.high).min(1.0));
                     }
                 }
                 _ => own.push((
@@ -206,7 +213,7 @@ impl Draft<'_> {
                     self.limited(
                         track,
                         "t",
-                        if has_hue { NOT_NEGATIVE } else { Span::between(0.0, 1.0) },
+                        if has_hue { NOT_NEGATIVE } else { Interval::between(0.0, 1.0) },
                         look.clamps_draws,
                     ),
                 )),
@@ -216,18 +223,17 @@ impl Draft<'_> {
         if spans.iter().all(|span| span.is_fixed())
             && curves.iter().any(|keys| keys.constant().is_none())
         {
-            (curves, spans) = (
-                std::array::from_fn(|index| curves[index].map(|share| share * spans[index].low)),
-                [Span::fixed(1.0); 4],
-            );
+            curves =
+                std::array::from_fn(|index| curves[index].map(|share| share * spans[index].low));
+            spans = [Interval::fixed(1.0); 4];
         }
-        match spans.map(Span::mean) {
+        match spans.map(Interval::mean) {
             [1.0, 1.0, 1.0, 1.0] => {}
             [r, g, b, 1.0] => self.call("Color3f", numbers([r, g, b])),
             means => self.call("Color4f", numbers(means)),
         }
         if spans.iter().any(|span| !span.is_fixed()) {
-            self.call("RGBADev", numbers(spans.map(Span::half)));
+            self.call("RGBADev", numbers(spans.map(Interval::half)));
         }
         if curves.iter().any(|keys| keys.constant().is_none()) {
             self.call("ColorOverLife", curve(&curves));

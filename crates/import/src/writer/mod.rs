@@ -10,13 +10,13 @@ mod text;
 
 use glam::DVec3;
 
-use self::draft::Draft;
+use self::draft::ScriptDraft;
 use self::source::counted;
 use self::text::{Lines, number, numbers, vector};
 use super::framing;
-use super::model::{Effect, Emitter, slug};
+use super::model::{ForeignEffect, ForeignEmitter, slug};
 use super::reader::quoted;
-use super::values::Span;
+use super::values::Interval;
 
 /// Whether some code has this name in it, and not as a field.
 fn mentions(code: &str, name: &str) -> bool {
@@ -24,8 +24,9 @@ fn mentions(code: &str, name: &str) -> bool {
         .any(|word| word.split('.').next() == Some(name))
 }
 
-pub fn script(effect: &Effect, file: &str, warnings: &[String]) -> String {
-    let (mut body, mut names) = (Lines::default(), Vec::new());
+pub fn script(effect: &ForeignEffect, file: &str, warnings: &[String]) -> String {
+    let mut body = Lines::default();
+    let mut names = Vec::new();
     for emitter in &effect.emitters {
         let name = slug(&emitter.name, "particles");
         let name = (1..)
@@ -46,7 +47,8 @@ pub fn script(effect: &Effect, file: &str, warnings: &[String]) -> String {
         names.push(name);
     }
 
-    let (mut lines, uses) = (Lines::default(), |name| mentions(&body.text, name));
+    let mut lines = Lines::default();
+    let uses = |name| mentions(&body.text, name);
     lines.comment(&format!("Imported from {}, an effect of {}.", quoted(file), effect.tool));
     if effect.emitters.iter().any(|emitter| emitter.is_attached) {
         lines.comment(
@@ -75,11 +77,11 @@ pub fn script(effect: &Effect, file: &str, warnings: &[String]) -> String {
     lines.text
 }
 
-fn write_emitter(lines: &mut Lines, emitter: &Emitter, is_flat: bool, name: &str) {
-    let mut draft = Draft::new(emitter, is_flat);
+fn write_emitter(lines: &mut Lines, emitter: &ForeignEmitter, is_flat: bool, name: &str) {
+    let mut draft = ScriptDraft::new(emitter, is_flat);
     draft.lifetime();
     let shape = draft.shape();
-    let (shape, speed) = draft.motion().map_or((shape, Span::ZERO), |(direction, speed)| {
+    let (shape, speed) = draft.motion().map_or((shape, Interval::ZERO), |(direction, speed)| {
         (("NewPlane", [emitter.center, direction].map(vector).into()), speed)
     });
     draft.look();
@@ -152,8 +154,8 @@ fn write_emitter(lines: &mut Lines, emitter: &Emitter, is_flat: bool, name: &str
     ));
 }
 
-fn write_stage(lines: &mut Lines, effect: &Effect) {
-    let end = |Emitter { timeline, lifetime, .. }: &Emitter| {
+fn write_stage(lines: &mut Lines, effect: &ForeignEffect) {
+    let end = |ForeignEmitter { timeline, lifetime, .. }: &ForeignEmitter| {
         let last = timeline
             .bursts
             .iter()
@@ -170,15 +172,14 @@ fn write_stage(lines: &mut Lines, effect: &Effect) {
         lines.line(format!("dps.Prewarm({})", number(effect.prewarm)));
     }
     let [least, most] = framing::bounds(effect);
-    let (size, short) = ((most - least).max(DVec3::splat(1e-3)), |value: f64| {
-        format!("{value:.2e}").parse().unwrap_or(value)
-    });
-    let (target, height) = (
-        ((least + most) / 2.0 / size.max_element() * 200.0).round() * size.max_element() / 200.0,
-        1.15 * size.y.max(size.x * 9.0 / 16.0),
-    );
+    let size = (most - least).max(DVec3::splat(1e-3));
+    let short = |value: f64| format!("{value:.2e}").parse().unwrap_or(value);
+    let target =
+        ((least + most) / 2.0 / size.max_element() * 200.0).round() * size.max_element() / 200.0;
+    let height = 1.15 * size.y.max(size.x * 9.0 / 16.0);
     if effect.is_flat {
-        let (height, target) = (9.0 * (height / 9.0).ceil(), target.with_z(0.0).round());
+        let height = 9.0 * (height / 9.0).ceil();
+        let target = target.with_z(0.0).round();
         let width = height * 16.0 / 9.0;
         lines.line(format!(
             "dps.Pixels({}) dps.LookAt({},  {})",

@@ -2,33 +2,35 @@
 
 use glam::DVec3;
 
-use super::draft::Draft;
+use super::draft::ScriptDraft;
 use super::text::{factor, number, numbers, product, sum, vector};
-use crate::import::model::{Figure, Forces, Launch, Motion, Place};
-use crate::import::values::{Span, Track, heading};
+use crate::model::{BirthPlace, EmitterFigure, Forces, ForeignMotion, LaunchRule};
+use crate::values::{Interval, ValueTrack, heading};
 
-impl Draft<'_> {
+impl ScriptDraft<'_> {
     /// Gives a direction and a speed, if a point source can launch the particles.
-    pub fn motion(&mut self) -> Option<(DVec3, Span)> {
+    pub fn motion(&mut self) -> Option<(DVec3, Interval)> {
         match &self.emitter.motion {
-            Motion::Forces(launch, forces) => {
+            ForeignMotion::Forces(launch, forces) => {
                 self.forces(forces);
                 match *launch {
-                    Launch::Fan { speed, angle } => self.fan(speed, angle),
-                    Launch::Patch { speed, axes, spread }
-                        if spread == [0.0; 2] || speed == Span::ZERO =>
+                    LaunchRule::Fan { speed, angle } => self.fan(speed, angle),
+                    LaunchRule::Patch { speed, axes, spread }
+                        if spread == [0.0; 2] || speed == Interval::ZERO =>
                     {
                         self.straight(axes[0], speed)
                     }
-                    Launch::Patch { speed, axes, spread } => {
+                    LaunchRule::Patch { speed, axes, spread } => {
                         self.patch(speed, axes, spread);
                         None
                     }
                 }
             }
-            Motion::Orbit { radius, phase, turn } => {
-                let (radius, phase, turn, center) =
-                    (self.track(radius, "t"), self.draw(*phase), self.draw(*turn), self.center());
+            ForeignMotion::Orbit { radius, phase, turn } => {
+                let radius = self.track(radius, "t");
+                let phase = self.draw(*phase);
+                let turn = self.draw(*turn);
+                let center = self.center();
                 self.over_life.extend([
                     format!(
                         "local angle = {} * DEGREE",
@@ -41,15 +43,15 @@ impl Draft<'_> {
                 ]);
                 None
             }
-            Motion::Steered { speed, angle, drift } => self.steered(speed, angle, drift),
+            ForeignMotion::Steered { speed, angle, drift } => self.steered(speed, angle, drift),
         }
     }
 
-    fn straight(&mut self, direction: DVec3, speed: Span) -> Option<(DVec3, Span)> {
-        if speed == Span::ZERO || direction.length() < 1e-4 {
+    fn straight(&mut self, direction: DVec3, speed: Interval) -> Option<(DVec3, Interval)> {
+        if speed == Interval::ZERO || direction.length() < 1e-4 {
         } else if speed.is_fixed() {
             self.call("Velocity3f", vector(direction * speed.low));
-        } else if matches!(&self.emitter.place, Place::Box(axes) if axes.is_empty()) {
+        } else if matches!(&self.emitter.place, BirthPlace::Box(axes) if axes.is_empty()) {
             return Some((direction.normalize(), speed * direction.length()));
         } else {
             let speed = self.draw(speed);
@@ -58,10 +60,10 @@ impl Draft<'_> {
         None
     }
 
-    fn fan(&mut self, speed: Span, angle: Span) -> Option<(DVec3, Span)> {
+    fn fan(&mut self, speed: Interval, angle: Interval) -> Option<(DVec3, Interval)> {
         let angle = angle + -360.0 * (angle.mean() / 360.0).floor();
         self.angle = self.draw(angle);
-        if angle.is_fixed() || speed == Span::ZERO {
+        if angle.is_fixed() || speed == Interval::ZERO {
             return self.straight(heading(angle.low), speed);
         }
         let speed = self.draw(speed);
@@ -72,11 +74,9 @@ impl Draft<'_> {
         None
     }
 
-    fn patch(&mut self, speed: Span, axes: [DVec3; 3], spread: [f64; 2]) {
-        let ([ahead, side, up], [yaw, pitch]) = (
-            axes.map(|axis| format!("k.vec({})", vector(axis))),
-            spread.map(|half| self.draw(Span::around(0.0, half))),
-        );
+    fn patch(&mut self, speed: Interval, axes: [DVec3; 3], spread: [f64; 2]) {
+        let [ahead, side, up] = axes.map(|axis| format!("k.vec({})", vector(axis)));
+        let [yaw, pitch] = spread.map(|half| self.draw(Interval::around(0.0, half)));
         let speed = self.draw(speed);
         self.birth.extend([
             format!("local yaw, pitch = {yaw} * DEGREE, {pitch} * DEGREE"),
@@ -90,31 +90,29 @@ impl Draft<'_> {
 
     fn steered(
         &mut self,
-        speed: &Track,
-        angle: &Track,
-        drift: &[Track; 2],
-    ) -> Option<(DVec3, Span)> {
-        let (is_outward, is_aged) = (
-            matches!(self.emitter.place, Place::Figure(Figure::Rim(_, true), _)),
-            !self.emitter.age.is_zero(),
-        );
+        speed: &ValueTrack,
+        angle: &ValueTrack,
+        drift: &[ValueTrack; 2],
+    ) -> Option<(DVec3, Interval)> {
+        let is_outward =
+            matches!(self.emitter.place, BirthPlace::Figure(EmitterFigure::Rim(_, true), _));
+        let is_aged = !self.emitter.age.is_zero();
         if let (Some(speed), Some(angle), false) = (
             speed.steady(),
             angle.steady(),
-            is_outward || is_aged || !drift.iter().all(Track::is_zero),
+            is_outward || is_aged || !drift.iter().all(ValueTrack::is_zero),
         ) {
             return self.fan(speed, angle);
         }
         if !is_outward {
             self.angle = self.track(angle, "t");
         }
-        let changes =
-            speed.changes() || angle.changes() && !is_outward || drift.iter().any(Track::changes);
-        let (own, [wind, gravity], mut lines) = (
-            self.track(speed, "t"),
-            drift.each_ref().map(|part| self.track(part, "t")),
-            Vec::new(),
-        );
+        let changes = speed.changes()
+            || angle.changes() && !is_outward
+            || drift.iter().any(ValueTrack::changes);
+        let own = self.track(speed, "t");
+        let [wind, gravity] = drift.each_ref().map(|part| self.track(part, "t"));
+        let mut lines = Vec::new();
         let [x, y] =
             match angle.constant().filter(|_| !is_outward).or(speed.is_zero().then_some(0.0)) {
                 Some(angle) => {
@@ -168,8 +166,8 @@ impl Draft<'_> {
                 numbers([radial, round])
             )),
             _ => {
-                let (radial, round) =
-                    (self.track(&forces.radial, "t"), self.track(&forces.tangential, "t"));
+                let radial = self.track(&forces.radial, "t");
+                let round = self.track(&forces.tangential, "t");
                 let push = sum([
                     product("outward", &radial),
                     product(&format!("k.normalize(k.cross({{ {axis} }}, outward))"), &round),
@@ -186,7 +184,7 @@ impl Draft<'_> {
             }
             _ => {
                 let loss = product(
-                    &self.limited(&forces.friction, "t", Span::between(0.0, f64::MAX), false),
+                    &self.limited(&forces.friction, "t", Interval::between(0.0, f64::MAX), false),
                     if forces.is_drag { "speed * speed * dt" } else { "dt" },
                 );
                 self.step.extend([

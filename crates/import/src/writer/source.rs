@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::draft::Draft;
+use super::draft::ScriptDraft;
 use super::text::{Lines, curve, deviated, number, numbers, product, sum, vector};
-use crate::import::model::{Figure, Place, SHORTEST_LIFE};
-use crate::import::values::{Span, Track};
+use crate::model::{BirthPlace, EmitterFigure, SHORTEST_LIFE};
+use crate::values::{Interval, ValueTrack};
 
 /// So many births a second are beyond any effect.
 const HIGHEST_RATE: f64 = 1e8;
@@ -14,7 +14,7 @@ pub fn counted(count: f64) -> String {
     format!("math.ceil({})", product(&count.to_string(), "density"))
 }
 
-impl Draft<'_> {
+impl ScriptDraft<'_> {
     /// The emitter's middle in a kernel, which follows an instance that moves.
     pub fn center(&self) -> String {
         let center = self.emitter.center;
@@ -27,10 +27,11 @@ impl Draft<'_> {
 
     /// Gives the shape's function and its geometry.
     pub fn shape(&mut self) -> (&'static str, Vec<String>) {
-        let (emitter, center) = (self.emitter, self.emitter.center);
+        let emitter = self.emitter;
+        let center = self.emitter.center;
         let point = ("NewSphere", vec![vector(center), "0, 0".into()]);
         let shape = match &emitter.place {
-            Place::Box(axes) => match axes[..] {
+            BirthPlace::Box(axes) => match axes[..] {
                 [] => point,
                 [u] => ("NewLine", [center - u, center + u].map(vector).into()),
                 [u, v, w]
@@ -49,7 +50,7 @@ impl Draft<'_> {
                 [u, v, ..] => {
                     let is_plane = u.normalize().cross(v.normalize()).length() > 1e-3;
                     for axis in &axes[if is_plane { 2 } else { 0 }..] {
-                        let share = self.draw(Span::around(0.0, 1.0));
+                        let share = self.draw(Interval::around(0.0, 1.0));
                         self.birth.push(format!(
                             "p.position = p.position + k.vec({}) * {share}",
                             vector(*axis)
@@ -62,27 +63,28 @@ impl Draft<'_> {
                     }
                 }
             },
-            &Place::Ball { radius, is_surface, is_circle } => {
+            &BirthPlace::Ball { radius, is_surface, is_circle } => {
                 if !is_surface {
                     self.birth.push(format!(
                         "p.position = k.mix({}, p.position, k.random())",
                         self.center().trim_matches(['(', ')'])
                     ));
                 }
-                let (center, radii) = (vector(center), numbers([radius; 2]));
+                let center = vector(center);
+                let radii = numbers([radius; 2]);
                 if is_circle {
                     ("NewDisc", vec![center, "0, 0, 1".into(), radii])
                 } else {
                     ("NewSphere", vec![center, radii])
                 }
             }
-            &Place::Ring { axis, height, inner, outer }
+            &BirthPlace::Ring { axis, height, inner, outer }
                 if height < 1e-3 * (1.0 + center.length())
                     || self.is_flat && axis.z.abs() > 0.999 =>
             {
                 ("NewDisc", vec![vector(center), vector(axis), numbers([inner, outer])])
             }
-            &Place::Ring { axis, height, inner, outer } => (
+            &BirthPlace::Ring { axis, height, inner, outer } => (
                 "NewCylinder",
                 vec![
                     vector(center - axis * height / 2.0),
@@ -90,7 +92,7 @@ impl Draft<'_> {
                     numbers([inner, outer]),
                 ],
             ),
-            Place::Pixels { picture, corner, sides } => (
+            BirthPlace::Pixels { picture, corner, sides } => (
                 "NewImageShape",
                 vec![
                     format!("dps.LoadTexture(\"{}\")", picture.file),
@@ -99,14 +101,14 @@ impl Draft<'_> {
                     vector(sides[1]),
                 ],
             ),
-            Place::Figure(figure, sides) => {
+            BirthPlace::Figure(figure, sides) => {
                 self.figure(*figure, sides);
                 point
             }
         };
         if self.is_flat
             && matches!(shape.0, "NewSphere" | "NewCylinder")
-            && matches!(emitter.place, Place::Ball { .. } | Place::Ring { .. })
+            && matches!(emitter.place, BirthPlace::Ball { .. } | BirthPlace::Ring { .. })
         {
             self.birth.push("p.z = 0".into());
         }
@@ -121,19 +123,19 @@ impl Draft<'_> {
             .extend(shifts.map(|(axis, shift)| format!("{axis} = {}", sum([axis.into(), shift]))));
     }
 
-    fn figure(&mut self, figure: Figure, sides: &[Track; 2]) {
+    fn figure(&mut self, figure: EmitterFigure, sides: &[ValueTrack; 2]) {
         let [width, height] = sides.each_ref().map(|side| self.track(side, "phase"));
         let [x, y] = match figure {
-            Figure::Rectangle => [(); 2].map(|()| self.draw(Span::around(0.0, 0.5))),
-            Figure::Line => {
+            EmitterFigure::Rectangle => [(); 2].map(|()| self.draw(Interval::around(0.0, 0.5))),
+            EmitterFigure::Line => {
                 let share = self.share();
                 [share.clone(), share]
             }
-            Figure::Ellipse | Figure::Rim(..) => {
-                let (angles, reach) = if let Figure::Rim(angles, _) = figure {
+            EmitterFigure::Ellipse | EmitterFigure::Rim(..) => {
+                let (angles, reach) = if let EmitterFigure::Rim(angles, _) = figure {
                     (angles, "0.5")
                 } else {
-                    (Span::between(0.0, 360.0), "k.sqrt(k.random()) / 2")
+                    (Interval::between(0.0, 360.0), "k.sqrt(k.random()) / 2")
                 };
                 self.angle = self.draw(angles);
                 self.birth.push(format!("local bearing, reach = {} * DEGREE, {reach}", self.angle));
@@ -158,7 +160,7 @@ impl Draft<'_> {
                 let lifetime = self.limited(
                     &emitter.lifetime,
                     "phase",
-                    Span::between(SHORTEST_LIFE, f64::MAX),
+                    Interval::between(SHORTEST_LIFE, f64::MAX),
                     false,
                 );
                 self.call("Lifetimef", number(emitter.lifetime.range().high.max(SHORTEST_LIFE)));
@@ -189,16 +191,19 @@ impl Draft<'_> {
         &self,
         lines: &mut Lines,
         (function, geometry): (&str, Vec<String>),
-        speed: Span,
+        speed: Interval,
         name: &str,
     ) {
-        let (emitter, timeline) = (self.emitter, &self.emitter.timeline);
+        let emitter = self.emitter;
+        let timeline = &self.emitter.timeline;
         let (rate, keys) = match &timeline.rate {
-            Track::Scaled(rate, keys) => (*rate, keys.clone()),
-            other => (Span::fixed(1.0), other.averaged()),
+            ValueTrack::Scaled(rate, keys) => (*rate, keys.clone()),
+            other => (Interval::fixed(1.0), other.averaged()),
         };
-        let rate =
-            Span::between(rate.low.clamp(0.0, HIGHEST_RATE), rate.high.clamp(0.0, HIGHEST_RATE));
+        let rate = Interval::between(
+            rate.low.clamp(0.0, HIGHEST_RATE),
+            rate.high.clamp(0.0, HIGHEST_RATE),
+        );
         let mut bursts = timeline.bursts.clone();
         bursts.extend(
             (timeline.opening > 0.0 && timeline.period.is_none())
@@ -249,14 +254,14 @@ impl Draft<'_> {
                 counted(timeline.opening)
             ));
         }
-        let draw = |span: Span| {
+        let draw = |span: Interval| {
             format!("{} + {} * math.random()", number(span.low), number(span.high - span.low))
         };
         let life = emitter
             .lifetime
             .steady()
             .filter(|_| emitter.shares_lifetime)
-            .map(|span| Span::between(span.low.max(SHORTEST_LIFE), span.high));
+            .map(|span| Interval::between(span.low.max(SHORTEST_LIFE), span.high));
         let drawn: Vec<_> = life
             .map(|span| format!("lifetime = {}", draw(span)))
             .into_iter()

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::import::values::{Keys, Span};
+use crate::values::{Interval, Keys};
 
 /// What the usual linter allows.
 const WIDTH: usize = 120;
@@ -22,7 +22,7 @@ pub fn vector(vector: DVec3) -> String {
 }
 
 /// A mean and any deviation, each with a `factor` such as `" * size"`.
-pub fn deviated(span: Span, factor: &str) -> String {
+pub fn deviated(span: Interval, factor: &str) -> String {
     let mean = number(span.mean()) + factor;
     if span.is_fixed() { mean } else { format!("{mean}, {}{factor}", number(span.half())) }
 }
@@ -91,7 +91,8 @@ pub struct Lines {
 impl Lines {
     /// No string in it has a space, so it may be broken at any.
     pub fn line(&mut self, code: impl AsRef<str>) {
-        let (indent, mut rest) = ("  ".repeat(self.depth), code.as_ref());
+        let indent = "  ".repeat(self.depth);
+        let mut rest = code.as_ref();
         let mut start = if rest.is_empty() { String::new() } else { indent.clone() };
         while start.len() + rest.len() > WIDTH {
             let fitting = &rest[..WIDTH - start.len()];
@@ -99,14 +100,16 @@ impl Lines {
                 |mark: &str| fitting.rfind(mark).map(|at| at + mark.len()).filter(|at| *at > 40);
             let Some(at) = ["}, ", "), ", ", ", " "].into_iter().find_map(after) else { break };
             self.text += &format!("{start}{}\n", rest[..at].trim_end());
-            (start, rest) = (format!("{indent}    "), &rest[at..]);
+            start = format!("{indent}    ");
+            rest = &rest[at..];
         }
         self.text += &format!("{start}{rest}\n");
     }
 
     /// Any text. It has no line ends, and a space follows each `--`, so it stays a comment.
     pub fn comment(&mut self, text: &str) {
-        let (start, mut line) = (format!("{}--", "  ".repeat(self.depth)), String::new());
+        let start = format!("{}--", "  ".repeat(self.depth));
+        let mut line = String::new();
         let pieces = text.split_whitespace().flat_map(|word| {
             word.chars()
                 .collect::<Vec<_>>()
