@@ -15,7 +15,8 @@ use crate::sim::storage::sparse::{AttributeNames, Sparse};
 
 impl Context {
     fn set_sparse(&mut self, which: Sparse, name: &str, mean: f32, dev: f32) -> Result<()> {
-        let (mean, deviation) = (Range::Any.check(name, mean)?, self.deviation(dev)?);
+        let mean = Range::Any.check(name, mean)?;
+        let deviation = self.deviation(dev)?;
         self.template().rules_mut().set(which, mean, deviation);
         Ok(())
     }
@@ -27,6 +28,7 @@ impl Context {
             Some(which) => which,
             None => {
                 self.allow_change()?;
+                self.own_sets();
                 self.world.attribute_names.add(name, self.current_mod != 0)?
             }
         };
@@ -73,7 +75,8 @@ impl Context {
         self.set_sparse(Sparse::FRAME, "n", cells, dev)
     }
 
-    /// Has each particle's colour multiplied by one of these, picked at its birth. None is no palette.
+    /// Has each particle's colour multiplied by one of these, picked at its birth. None is no
+    /// palette.
     pub fn palette(&mut self, colors: &[Vec4]) -> Result<()> {
         let charge = self.budget().reserve(size_of_val(colors))?;
         let colors =
@@ -88,6 +91,7 @@ impl Context {
         let kernel = kernel.map(Arc::new);
         let handle = kernel.clone().map(|kernel| {
             self.allow_change()?;
+            self.own_sets();
             self.world.add_birth_kernel(kernel, self.current_mod)
         });
         let handle = handle.transpose()?;

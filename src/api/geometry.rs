@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec2, Vec3};
 
 use super::Context;
 use super::scope::{Phase, SavedScope, ScopeKind};
-use crate::assets::mesh_builder::{Figure, MeshBuilder, Mode, is_mirror, normal_matrix};
+use crate::assets::mesh_builder::{Figure, FigureMode, MeshBuilder, is_mirror, normal_matrix};
 use crate::assets::registry::Asset;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
@@ -21,22 +21,12 @@ use crate::geometry::unit;
 use crate::sim::storage::sparse::Sparse;
 
 impl Context {
-    /// The pen, for a call that may not come between `Begin` and `End`.
-    pub(super) fn idle_pen(&mut self) -> Result<&mut Pen> {
-        self.allow_geometry()?;
-        if let Some((_, site, _)) = &self.canvas.pen.figure {
-            let site = site.as_ref().map_or(String::new(), |site| format!(" at {site}"));
-            return Err(Error::misplaced(format!("the Begin{site} needs its End first")));
-        }
-        Ok(&mut self.canvas.pen)
-    }
-
     fn recording(&mut self) -> Option<&mut MeshBuilder> {
         self.canvas.recordings.last_mut().filter(|_| self.phase == Phase::Recording)
     }
 
-    /// Geometry plays a flipbook by effect time, or in a mesh callback by its particle's age. A mesh that is being
-    /// made takes only `Framef`, and gets the rest when it is drawn.
+    /// Geometry plays a flipbook by effect time, or in a mesh callback by its particle's age. A
+    /// mesh that is being made takes only `Framef`, and gets the rest when it is drawn.
     fn playhead(&self) -> Playhead {
         let rules = self.state().template.rules.as_deref();
         let frame =
@@ -50,9 +40,11 @@ impl Context {
         }
     }
 
-    pub(crate) fn begin(&mut self, mode: Mode) -> Result<()> {
+    /// Starts a figure, which takes vertices until [`Self::end_figure`].
+    pub fn begin(&mut self, mode: FigureMode) -> Result<()> {
         self.canvas.next_call();
-        let (style, site) = (self.style(), self.site.clone());
+        let style = self.style();
+        let site = self.site.clone();
         let material = if self.phase == Phase::Recording {
             style.own_material()
         } else {
@@ -73,7 +65,8 @@ impl Context {
         Ok(())
     }
 
-    pub(crate) fn vertex(&mut self, position: Vec3) -> Result<()> {
+    /// Adds a vertex to the figure, with the current colour, normal and texture coordinates.
+    pub fn vertex(&mut self, position: Vec3) -> Result<()> {
         self.allow_geometry()?;
         let color = self.state().template.mean.color().into();
         let Pen { matrix, normal, uv, figure, .. } = &mut self.canvas.pen;
@@ -90,34 +83,40 @@ impl Context {
         Ok(())
     }
 
-    pub(crate) fn normal(&mut self, normal: Vec3) -> Result<()> {
+    /// Sets the normal of the vertices that follow.
+    pub fn normal(&mut self, normal: Vec3) -> Result<()> {
         self.allow_geometry().map(|()| self.canvas.pen.normal = normal)
     }
 
-    pub(crate) fn tex_coord(&mut self, uv: Vec2) -> Result<()> {
+    /// Sets the texture coordinates of the vertices that follow.
+    pub fn tex_coord(&mut self, uv: Vec2) -> Result<()> {
         self.allow_geometry().map(|()| self.canvas.pen.uv = Some(uv))
     }
 
-    pub(crate) fn end_figure(&mut self) -> Result<()> {
+    /// Draws the figure.
+    pub fn end_figure(&mut self) -> Result<()> {
         self.allow_geometry()?;
         let pen = &mut self.canvas.pen;
         let (figure, _, _charge) =
             pen.figure.take().ok_or_else(|| Error::misplaced("there was no Begin"))?;
-        (pen.normal, pen.uv) = (Vec3::ZERO, None);
+        pen.normal = Vec3::ZERO;
+        pen.uv = None;
         match self.recording() {
             Some(recording) => recording.add(&figure),
             None => self.canvas.builder.loose.add(&figure),
         }
     }
 
-    pub(crate) fn push_matrix(&mut self) -> Result<()> {
+    /// Saves the matrix that geometry is drawn with.
+    pub fn push_matrix(&mut self) -> Result<()> {
         let pen = self.idle_pen()?;
         Error::check_limit(pen.stack.len() + 1, DEPTH, "matrices on the stack")?;
         pen.stack.push(pen.matrix);
         Ok(())
     }
 
-    pub(crate) fn pop_matrix(&mut self) -> Result<()> {
+    /// Goes back to the matrix that was saved last.
+    pub fn pop_matrix(&mut self) -> Result<()> {
         let pen = self.idle_pen()?;
         pen.matrix = pen
             .stack
@@ -126,29 +125,34 @@ impl Context {
         Ok(())
     }
 
-    pub(crate) fn transform(&mut self, by: Affine3A) -> Result<()> {
+    /// Multiplies the matrix by another.
+    pub fn transform(&mut self, by: Affine3A) -> Result<()> {
         self.idle_pen().map(|pen| pen.matrix *= by)
     }
 
-    pub(crate) fn rotate(&mut self, degrees: f32, axis: Vec3) -> Result<()> {
+    /// Turns the matrix about an axis.
+    pub fn rotate(&mut self, degrees: f32, axis: Vec3) -> Result<()> {
         if axis == Vec3::ZERO {
             return Err(Error::invalid("axis", "a direction other than zero", Value::from(axis)));
         }
         self.transform(Affine3A::from_axis_angle(unit(axis), (degrees % 360.0).to_radians()))
     }
 
-    pub(crate) fn solid_sphere(&mut self, radius: f32) -> Result<()> {
+    /// Draws a ball about the origin.
+    pub fn solid_sphere(&mut self, radius: f32) -> Result<()> {
         let scale = Vec3::splat(Range::NotNegative.check("radius", radius)?);
         let camera = (self.phase != Phase::Recording).then(|| self.canvas.viewer());
         let transform = self.canvas.pen.matrix * Affine3A::from_scale(scale);
         self.draw_scaled(solids::sphere(transform, camera.as_ref()), scale)
     }
 
-    pub(crate) fn solid_cube(&mut self, size: f32) -> Result<()> {
+    /// Draws a cube about the origin.
+    pub fn solid_cube(&mut self, size: f32) -> Result<()> {
         self.draw_scaled(&solids::CUBE, Vec3::splat(Range::NotNegative.check("size", size)?))
     }
 
-    pub(crate) fn solid_cone(&mut self, radius: f32, height: f32) -> Result<()> {
+    /// Draws a cone that stands on the XY plane.
+    pub fn solid_cone(&mut self, radius: f32, height: f32) -> Result<()> {
         let radius = Range::NotNegative.check("radius", radius)?;
         self.draw_scaled(
             &solids::CONE,
@@ -156,9 +160,10 @@ impl Context {
         )
     }
 
-    pub(crate) fn solid_ring(&mut self, inner: f32, outer: f32, degrees: f32) -> Result<()> {
-        let (inner, outer) =
-            (Range::NotNegative.check("inner", inner)?, Range::NotNegative.check("outer", outer)?);
+    /// Draws a flat ring in the XY plane, or so many degrees of one.
+    pub fn solid_ring(&mut self, inner: f32, outer: f32, degrees: f32) -> Result<()> {
+        let inner = Range::NotNegative.check("inner", inner)?;
+        let outer = Range::NotNegative.check("outer", outer)?;
         if inner > outer {
             return Err(Error::invalid("inner", format!("at most outer, which is {outer}"), inner));
         }
@@ -169,11 +174,10 @@ impl Context {
         )
     }
 
-    pub(crate) fn solid_cylinder(&mut self, base: f32, top: f32, height: f32) -> Result<()> {
-        let (base, top) = (
-            Range::NotNegative.check("base_radius", base)?,
-            Range::NotNegative.check("top_radius", top)?,
-        );
+    /// Draws an open tube that stands on the XY plane, with a radius for each end.
+    pub fn solid_cylinder(&mut self, base: f32, top: f32, height: f32) -> Result<()> {
+        let base = Range::NotNegative.check("base_radius", base)?;
+        let top = Range::NotNegative.check("top_radius", top)?;
         self.draw_band(
             Vec2::new(base, 0.0),
             Vec2::new(top, Range::NotNegative.check("height", height)?),
@@ -186,17 +190,18 @@ impl Context {
         builder.add(&Figure {
             vertices: solids::band(from, to, degrees).collect(),
             textured: true,
-            ..Figure::new(Mode::TriangleStrip)
+            ..Figure::new(FigureMode::TriangleStrip)
         })?;
         self.draw_scaled(&builder.finish(), Vec3::ONE)
     }
 
-    pub(crate) fn draw_ribbon(&mut self, points: &[Vec3], width: f32) -> Result<()> {
+    /// Draws a strip through the points that faces the camera.
+    pub fn draw_ribbon(&mut self, points: &[Vec3], width: f32) -> Result<()> {
         self.idle_pen()?;
         if self.phase == Phase::Recording {
             return Err(Error::misplaced("a ribbon faces the camera, so a mesh cannot hold one"));
         }
-        let template = &self.mod_states[self.current_mod].state.template;
+        let template = &self.own[self.world.row].states[self.current_mod].state.template;
         let time = self.time() as f32;
         let playhead = self.playhead();
         self.canvas.draw_ribbon(
@@ -209,14 +214,15 @@ impl Context {
         )
     }
 
-    pub(crate) fn draw_mesh(&mut self, mesh: Handle) -> Result<()> {
+    /// Draws a mesh from [`Self::new_mesh`].
+    pub fn draw_mesh(&mut self, mesh: Handle) -> Result<()> {
         self.draw_scaled(&self.find_mesh(mesh)?, Vec3::ONE)
     }
 
     fn draw_scaled(&mut self, mesh: &Arc<Mesh>, scale: Vec3) -> Result<()> {
         let transform = self.idle_pen()?.matrix * Affine3A::from_scale(scale);
         self.canvas.next_call();
-        let template = &self.mod_states[self.current_mod].state.template;
+        let template = &self.own[self.world.row].states[self.current_mod].state.template;
         let style = Style::of(&template.traits);
         let instance = Instance {
             playhead: self.playhead(),
@@ -230,20 +236,40 @@ impl Context {
         }
     }
 
+    /// Makes a mesh of what `draw` draws.
+    pub fn new_mesh(&mut self, draw: impl FnOnce(&mut Self) -> Result<()>) -> Result<Handle> {
+        let saved = self.begin_recording();
+        let outcome = draw(self);
+        self.end_recording(saved, outcome)
+    }
+
     /// Geometry calls go into a new mesh until [`Self::end_recording`].
     pub(crate) fn begin_recording(&mut self) -> SavedScope {
         self.canvas.recordings.push(MeshBuilder::new(&self.world.budget));
         self.enter(ScopeKind::Recording)
     }
 
-    /// Keeps the mesh only if its function `succeeded`.
-    pub(crate) fn end_recording(
+    /// Keeps the mesh only if its function has given `Ok`.
+    pub(crate) fn end_recording<E: From<Error>>(
         &mut self,
         saved: SavedScope,
-        succeeded: bool,
-    ) -> Result<Option<Handle>> {
-        let recording = self.canvas.recordings.pop().filter(|_| succeeded);
-        self.leave(saved)?;
-        Ok(recording.map(|recording| self.add_asset(Asset::Mesh(recording.finish()))))
+        outcome: Result<(), E>,
+    ) -> Result<Handle, E> {
+        let recording = self.canvas.recordings.pop();
+        let left = self.leave(saved);
+        outcome?;
+        left?;
+        let recording = recording.ok_or_else(|| Error::misplaced("no mesh is being made"))?;
+        Ok(self.add_asset(Asset::Mesh(recording.finish())))
+    }
+
+    /// The pen, for a call that may not come between `Begin` and `End`.
+    pub(super) fn idle_pen(&mut self) -> Result<&mut Pen> {
+        self.allow_geometry()?;
+        if let Some((_, site, _)) = &self.canvas.pen.figure {
+            let site = site.as_ref().map_or(String::new(), |site| format!(" at {site}"));
+            return Err(Error::misplaced(format!("the Begin{site} needs its End first")));
+        }
+        Ok(&mut self.canvas.pen)
     }
 }

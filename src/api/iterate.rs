@@ -1,20 +1,27 @@
 //! Iterating, and running through an iteration's events.
 
+use std::time::Instant;
+
 use super::objects::LATE_BURST;
 use super::{Context, ScopeKind};
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::property::Range;
-use crate::sim::Iteration;
 use crate::sim::event::{Event, EventKind};
 use crate::sim::force::ScriptForce;
+use crate::sim::storage::rows::{ROWS, id_of};
 use crate::sim::world::SetKind;
+use crate::sim::world::object_set::Moves;
+use crate::sim::{Iteration, StepReport};
 
 impl Context {
     /// Sets the time that one iteration covers.
     pub fn time_increment(&mut self, dt: f64) -> Result<()> {
         self.allow_change()?;
-        self.mod_states[self.current_mod].dt = Range::NotNegative.check_wide("dt", dt)?;
+        if Range::NotNegative.check_wide("dt", dt)? != self.mod_state().dt {
+            self.own_sets();
+            self.mod_state_mut().dt = dt;
+        }
         Ok(())
     }
 
@@ -27,14 +34,14 @@ impl Context {
         os: Option<Handle>,
         mut callback: impl FnMut(&mut Self, &Event) -> Result<()>,
     ) -> Result<()> {
-        let mut events = Vec::new();
-        let mut result = self.iterate(ps, fs, os, &mut |_, _| None, &mut events);
-        for event in &events {
+        let (report, mut result) = self.iterate(ps, fs, os, &mut |_, _| None);
+        for event in &report.events {
             if let Some(scope) = self.scope_for(event).filter(|_| event.callback.is_some()) {
                 result = result.and(self.within(scope, |context| callback(context, event)));
             }
             self.conclude(event);
         }
+        report.recycle();
         result
     }
 
@@ -50,53 +57,74 @@ impl Context {
         os.map_or(Ok(()), |set| self.expect_set(SetKind::Objects, set))
     }
 
-    /// The iteration alone. Whatever it returns, each event must then be concluded.
+    /// The iteration alone, for the present row. Whatever it returns, each event must then be
+    /// concluded.
     pub(crate) fn iterate(
         &mut self,
         system: Handle,
         forces: Option<Handle>,
         objects: Option<Handle>,
         script: &mut ScriptForce,
-        events: &mut Vec<Event>,
-    ) -> Result<()> {
-        self.allow_iteration()?;
-        self.expect_sets(system, forces, objects)?;
-        let dt = self.mod_states[self.current_mod].dt;
-        if (dt as f32) < f32::MIN_POSITIVE {
-            return Ok(());
+    ) -> (StepReport, Result<()>) {
+        if let Err(error) =
+            self.allow_iteration().and_then(|()| self.expect_sets(system, forces, objects))
+        {
+            return (StepReport::new(), Err(error));
         }
-        let job =
-            Iteration { system, forces, objects, dt, time: self.time(), sources: !self.stopped };
-        job.run(&mut self.world, None, script, events)?;
-
-        let system = &self.world.systems[&system];
-        self.canvas.follow(system, dt)?;
-        let lost = system.lost > 0;
-        if let Some(set) = objects.map(|set| &self.world.object_sets[&set]) {
-            let has_idle_curve = set.sources_of(job.system).any(|s| s.template.has_idle_curve());
-            let has_late_burst = self.world.period.is_some_and(|(_, seconds)| {
-                set.sources_of(job.system).any(|source| source.timeline.has_late_burst(seconds))
-            });
-            self.warn_of_idle_curve(has_idle_curve);
-            if has_late_burst {
-                self.warn_once(LATE_BURST);
-            }
-        }
-        self.warn_of_lost(lost);
-        Ok(())
+        self.own_sets();
+        self.run(Iteration { system, forces, objects, dt: self.mod_state().dt }, script)
     }
 
-    pub(super) fn warn_of_lost(&mut self, lost: bool) {
-        if lost {
+    /// For all the rows that are due.
+    pub(super) fn run(
+        &mut self,
+        job: Iteration,
+        script: &mut ScriptForce,
+    ) -> (StepReport, Result<()>) {
+        if (job.dt as f32) < f32::MIN_POSITIVE {
+            return (StepReport::new(), Ok(()));
+        }
+        let started = self.iteration_time.map(|_| Instant::now());
+        let (report, result) = job.run(&mut self.world, script);
+        let Some(system) = self.world.systems.get_mut(&job.system) else { return (report, result) };
+        let result = result.and(self.canvas.follow(system, self.world.due, job.dt));
+        if let Some((total, started)) = self.iteration_time.as_mut().zip(started) {
+            let time = started.elapsed();
+            *total += time;
+            system.time += time;
+        }
+        if system.lost > 0 {
             self.warn_once("some particles stopped being finite, and were removed");
         }
+        let sets = job.objects.into_iter().flat_map(|set| {
+            let copies = self.world.own_sets.range((set, 0)..(set, ROWS)).map(|(_, copy)| copy);
+            copies.chain(self.world.object_sets.get(&set))
+        });
+        let mut has_idle_curve = false;
+        let mut has_late_burst = false;
+        for (_, source, _) in sets.flat_map(|set| set.sources_of(job.system, Moves::default())) {
+            has_idle_curve |= source.template.has_idle_curve();
+            has_late_burst |= self
+                .world
+                .period
+                .is_some_and(|(_, seconds)| source.timeline.has_late_burst(seconds));
+        }
+        self.warn_of_idle_curve(has_idle_curve);
+        if has_late_burst {
+            self.warn_once(LATE_BURST);
+        }
+        (report, result)
     }
 
     /// How an event's callbacks start; `None` if an earlier one has removed the particle.
     #[inline]
     pub(crate) fn scope_for(&self, event: &Event) -> Option<ScopeKind<'static>> {
-        let (block, lane) =
-            self.world.systems.get(&event.system)?.particles.find(event.particle)?;
+        let (block, lane) = self
+            .world
+            .systems
+            .get(&event.system)?
+            .particles
+            .find(id_of(self.world.row, event.particle))?;
         Some(ScopeKind::Callback {
             position: block.motion.position.get(lane),
             contact: event.contact,
@@ -109,7 +137,7 @@ impl Context {
         if event.kind == EventKind::Die
             && let Some(system) = self.world.systems.get_mut(&event.system)
         {
-            system.particles.remove(event.particle);
+            system.remove(id_of(self.world.row, event.particle));
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use dps_common::budget::Charge;
 use glam::{Vec2, Vec4};
 
 use super::Context;
 use crate::base::curve::Curve;
 use crate::base::error::Result;
-use crate::base::limits::Charge;
 use crate::base::property::{Range, check_color};
 use crate::draw::style::{Style, Trail, TrailOptions};
 use crate::frame::{Blend, Erosion, Mesh, Shader, SpriteKind, Texture};
@@ -29,7 +29,9 @@ impl Context {
         };
         change(&mut style);
         let traits = self.template().traits_mut();
-        (traits.oriented, traits.has_trail) = (style.roll, style.trail.is_some());
+        traits.oriented = style.roll;
+        traits.has_trail = style.trail.is_some();
+        traits.has_orientation = style.has_orientation();
         traits.look = Some(Arc::new(style));
     }
 
@@ -149,8 +151,8 @@ impl Context {
         softness: f32,
         edge: Vec4,
     ) -> Result<()> {
-        let (softness, edge) =
-            (Range::NotNegative.check("softness", softness)?, check_color("edge_color", edge)?);
+        let softness = Range::NotNegative.check("softness", softness)?;
+        let edge = check_color("edge_color", edge)?;
         self.restyle(|style| {
             style.material.erosion = texture.map(|texture| Erosion { texture, softness, edge })
         });
@@ -164,7 +166,8 @@ impl Context {
         Ok(())
     }
 
-    /// Has it shift what is behind it, by up to that share of the picture's height, and draw no colour.
+    /// Has it shift what is behind it, by up to that share of the picture's height, and draw no
+    /// colour.
     pub fn distort(&mut self, strength: f32) -> Result<()> {
         Range::Between(-1.0, 1.0)
             .check("strength", strength)
@@ -185,8 +188,8 @@ impl Context {
         Ok(())
     }
 
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
-    pub(crate) fn shader(&mut self, shader: Option<Arc<Shader>>) {
+    /// Sets the shader that colours pixels, in place of the usual one.
+    pub fn shader(&mut self, shader: Option<Arc<Shader>>) {
         self.restyle(|style| style.material.shader = shader);
     }
 
@@ -195,8 +198,9 @@ impl Context {
         self.restyle(|style| style.mesh = mesh);
     }
 
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
-    pub(crate) fn mesh_func(&mut self, callback: Option<Callback>) {
+    /// Has [`Self::draw_particles`] hand each particle to its closure, with this token, and draw no
+    /// sprite.
+    pub fn mesh_func(&mut self, callback: Option<Callback>) {
         self.restyle(|style| style.mesh_func = callback);
     }
 

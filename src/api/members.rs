@@ -9,9 +9,11 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::{MEMBERS, MEMBERS_WARNING};
 use crate::base::property::{self, Properties, Property, Range, Slot, Value, as_written};
+use crate::base::random::RandomKey;
 use crate::sim::Spawner;
 use crate::sim::force::{Dynamics, Force};
 use crate::sim::storage::particle::Particle;
+use crate::sim::storage::rows::{Row, id_of};
 use crate::sim::storage::snapshot::Snapshot;
 use crate::sim::storage::values::AttributeValues;
 use crate::sim::world::{Entity, SetKind};
@@ -28,24 +30,27 @@ impl Context {
     /// Adds a particle of the current state to the open system; `None` if that is full.
     pub fn new_particle(&mut self) -> Result<Option<Handle>> {
         let ps = self.open_set(SetKind::Particles)?;
-        Ok((self.spawn(ps, 1)? == 1).then(|| Handle(self.world.systems[&ps].next_handle().0 - 1)))
+        Ok((self.spawn(ps, 1)? == 1)
+            .then(|| Handle(self.world.systems[&ps].shares[self.world.row].next_handle().0 - 1)))
     }
 
     /// Adds particles of the current state to the open system, and returns how many fitted.
     pub fn new_particles(&mut self, count: u64) -> Result<usize> {
-        let (ps, count) = (self.open_set(SetKind::Particles)?, self.thinned(count));
+        let ps = self.open_set(SetKind::Particles)?;
+        let count = self.thinned(count);
         self.spawn(ps, count)
     }
 
     /// For a system that is known to exist.
     pub(super) fn spawner(&mut self, ps: Handle) -> Spawner<'_> {
-        self.world.spawner(ps, self.time(), self.mod_states[self.current_mod].dt)
+        self.world.spawner(ps, self.mod_state().dt)
     }
 
     fn spawn(&mut self, ps: Handle, count: u64) -> Result<usize> {
-        let (ModState { state, dt, .. }, count) =
-            (&*self.mod_states[self.current_mod], self.unless_stopped(count));
-        let added = self.world.spawner(ps, self.time(), *dt).spawn(&state.template, count)?;
+        let row = self.world.row;
+        let count = self.unless_stopped(count);
+        let ModState { state, dt, .. } = &*self.own[row].states[self.current_mod];
+        let added = self.world.spawner(ps, *dt).spawn(row, &state.template, count)?;
         self.warn_of_idle_curve(added > 0 && state.template.has_idle_curve());
         self.note_births(ps, added);
         Ok(added)
@@ -55,23 +60,29 @@ impl Context {
     #[inline]
     fn note_births(&mut self, ps: Handle, count: usize) {
         if let Some(after) = self.world.last_travel.filter(|_| self.phase == Phase::Callback) {
+            let row = self.world.row;
             let system = self.spawner(ps).system;
-            let end = system.next_handle().0;
+            let end = id_of(row, system.shares[row].next_handle());
             system.late.add(end - count as u64..end, after);
         }
     }
 
+    /// Keeps each of so many births by the chance that the density gives.
     fn thinned(&mut self, births: u64) -> u64 {
-        if self.world.density == 1.0 {
+        let Row { density, seed, .. } = *self.world.own();
+        if density == 1.0 {
             return births;
         }
-        let total = self.spare_birth + births as f64 * self.world.density;
-        self.spare_birth = total.fract();
+        let spare = self.own[self.world.row]
+            .spare_birth
+            .get_or_insert_with(|| RandomKey::new(seed).chance());
+        let total = *spare + births as f64 * density;
+        *spare = total.fract();
         total as u64
     }
 
     fn unless_stopped(&self, births: u64) -> u64 {
-        if self.stopped && self.phase != Phase::Callback { 0 } else { births }
+        if self.world.own().is_stopped && self.phase != Phase::Callback { 0 } else { births }
     }
 
     /// Gives `count` births from a source now, with its shape's first point at `place` if given.
@@ -84,34 +95,42 @@ impl Context {
         place: Option<Vec3>,
     ) -> Result<usize> {
         self.allow_change()?;
-        let (handle, source) = (source, self.source(source)?.clone());
+        let handle = source;
+        let source = self.source(source)?.clone();
         self.expect_set(SetKind::Particles, ps)?;
         let placement = match place {
-            Some(place) => source.placement.at(Range::Any.check_vector("position", place)?),
+            Some(place) => {
+                let place = Range::Any.check_vector("position", place)?.as_dvec3();
+                source.placement.at(self.world.poses.pose(self.world.row).inverse().point(place))
+            }
             None => source.placement,
         };
         let count = self.thinned(self.unless_stopped(count));
-        let before = source
-            .template
-            .kernel()
-            .map_or(Ok(0), |_| self.world.count_births(handle, ps, count))?;
-        let added = self.spawner(ps).burst(&source, &placement, count, before)?;
+        let before =
+            source.template.kernel().map_or(0, |_| self.world.count_births(handle, ps, count));
+        let row = self.world.row;
+        let added = self.spawner(ps).burst(row, &source, &placement, count, before)?;
         self.note_births(ps, added);
         self.warn_of_idle_curve(added > 0 && source.template.has_idle_curve());
         Ok(added)
     }
 
     /// Adds a force to the open force set.
-    pub fn new_force(&mut self, mut force: impl Force) -> Result<Handle> {
+    pub fn new_force(&mut self, force: impl Force) -> Result<Handle> {
+        self.add_force(Box::new(force))
+    }
+
+    pub(crate) fn add_force(&mut self, mut force: Box<dyn Dynamics>) -> Result<Handle> {
         let set = self.open_set(SetKind::Forces)?;
         force.validate()?;
         self.make_room_in(set, "forces in a set")?;
-        self.world.add_force(set, Box::new(force), self.current_mod)
+        self.world.add_force(set, force, self.current_mod)
     }
 
     pub(super) fn make_room_in(&mut self, set: Handle, what: &'static str) -> Result<()> {
         let count = self.count(set)? + 1;
         Error::check_limit(count, MEMBERS, what)?;
+        self.own_sets();
         if count == MEMBERS_WARNING {
             self.warn_once("a set has 10,000 forces or objects; is one being added in every tick?");
         }
@@ -167,9 +186,7 @@ impl Context {
                     member.enabled
                 }))
             }
-            Some(Entity::Object { set }) => {
-                self.world.object_sets[&set].members[&handle].unposed().read()
-            }
+            Some(Entity::Object { .. }) => self.object(handle)?.read(),
             _ => self
                 .get_asset(handle)
                 .ok_or_else(|| self.wrong_handle("h", HAS_PROPERTIES, handle))?,
@@ -184,7 +201,7 @@ impl Context {
 
     /// Changes named properties of a particle, force or object: all of them, or none.
     pub fn set(&mut self, handle: Handle, changes: &[(&str, Value)]) -> Result<()> {
-        if !handle.is_particle() && self.assets.get(handle).is_some() {
+        if !handle.is_particle() && self.assets().get(handle).is_some() {
             return self.set_asset(handle, changes);
         }
         self.allow_change()?;
@@ -200,19 +217,23 @@ impl Context {
                 self.world.attribute_names = names;
             }
             Some(Entity::BirthKernel) => {
+                self.own_sets();
                 let made = &self.world.birth_kernels[&handle];
                 let mut kernel = self.world.changed_kernels.present(made).clone();
                 property::write(kernel.properties(), changes)?;
                 self.world.changed_kernels.insert(made, kernel);
             }
             Some(Entity::Force { set }) => {
+                self.own_sets();
                 if let Some((_, member)) =
                     self.world.force_sets.get_mut(&set).and_then(|set| set.members.get_mut(handle))
                 {
-                    let (mut force, mut enabled) = (member.force.clone(), member.enabled);
+                    let mut force = member.force.clone();
+                    let mut enabled = member.enabled;
                     property::write(force_properties(&mut *force, &mut enabled), changes)?;
                     force.check()?;
-                    (member.force, member.enabled) = (force, enabled);
+                    member.force = force;
+                    member.enabled = enabled;
                 }
             }
             Some(Entity::Object { .. }) => self.set_object(handle, changes, None, None)?,

@@ -2,18 +2,15 @@
 //!
 //! [`Context`] holds the world, the assets and the canvas. Each file adds one chapter of its calls,
 //! which check their arguments and then change the layers below. `state` and `look` set the current
-//! particle state, and `scope` says what each kind of handler starts with and may do. `instance` is what
-//! a context needs as one effect within another, and a `crowd` is many such in one context.
+//! particle state, and `scope` says what each kind of handler starts with and may do. Many
+//! instances can be `rows` of one context, by the rules of `sharing`, and `instance` is what it
+//! needs as an effect within another.
 
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod assets;
 mod births;
-#[cfg(feature = "lua")]
-mod crowd;
 mod drawing;
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod geometry;
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
+#[cfg(feature = "lua")]
 mod instance;
 mod iterate;
 mod look;
@@ -22,42 +19,48 @@ mod objects;
 #[cfg(feature = "cli")]
 pub(crate) mod outline;
 mod play;
+#[cfg(feature = "lua")]
+mod row_frames;
+#[cfg(feature = "lua")]
+mod rows;
 mod scope;
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
+#[cfg(feature = "lua")]
 mod scripting;
 mod sets;
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
+mod sharing;
 mod stage;
 mod state;
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+#[cfg(feature = "lua")]
 mod stats;
 #[cfg(test)]
 mod tests;
 mod tracer;
 
+use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
-use rustc_hash::FxHashMap;
+use dps_common::budget::Budget;
+use smallvec::{SmallVec, smallvec};
 
 #[cfg(feature = "lua")]
-pub use self::crowd::{Crowd, Lifespan, Sharing};
+pub use self::rows::Halt;
 pub use self::scope::ScopeKind;
 use self::scope::{Opened, Phase};
 use self::state::{ModState, ModStates};
-#[cfg(feature = "lua")]
+#[cfg(feature = "cli")]
 pub use self::stats::Stats;
 pub use self::tracer::{Symbol, Tracer};
 use crate::assets::registry::Assets;
 use crate::base::error::Result;
-use crate::base::handle::{Handle, ModId};
-use crate::base::limits::Budget;
+use crate::base::handle::{Handle, ModId, Serial};
+use crate::base::shared::CopyOnWrite;
 use crate::draw::canvas::Canvas;
-use crate::geometry::pose::Pose;
+use crate::geometry::Bounds;
 use crate::sim::event::Contact;
+pub use crate::sim::storage::rows::TICK_RATE;
+use crate::sim::storage::rows::{PerRow, RowSet};
 use crate::sim::world::World;
-
-/// The ticks in a second of effect time.
-pub const TICK_RATE: f64 = 60.0;
 /// A script can make ever more texts that each deserve one.
 const MOST_WARNINGS: usize = 200;
 
@@ -84,13 +87,12 @@ const MOST_WARNINGS: usize = 200;
 #[derive(Debug)]
 pub struct Context {
     world: World,
-    assets: Assets,
     canvas: Canvas,
-    mod_states: ModStates,
+    own: PerRow<RowState>,
     /// While a frame is drawn, the states of the mods that it has run, as they were before.
-    saved_states: Option<FxHashMap<ModId, Box<ModState>>>,
+    saved_states: Option<SmallVec<[SavedState; 1]>>,
     /// In the default state, for the next callback.
-    spare_state: Option<Box<ModState>>,
+    spare_state: Option<CopyOnWrite<ModState>>,
     /// Whose call this is.
     current_mod: ModId,
     open: [Option<Opened>; 3],
@@ -98,16 +100,32 @@ pub struct Context {
     contact: Option<Contact>,
     /// Where the present call was made, if a later error may need to say so.
     site: Option<String>,
-    /// Only callbacks and emitters still add particles.
-    stopped: bool,
+
     /// The sets that act on its instances.
     environment: [Option<Handle>; 2],
-    /// Its pose when the last tick began.
-    earlier_pose: Pose,
-    /// What thinning has left over of a birth.
-    spare_birth: f64,
+    /// The serial numbers of the plays that this round has still to iterate.
+    plays_left: Range<Serial>,
+    /// The other rows, if a call has just given this context to the present row alone.
+    left_behind: Option<Box<Context>>,
+    /// Each row's, if they have been asked for since it last changed.
+    bounds: Vec<Bounds>,
+    /// Whether a shader's uniforms have been set since this was last cleared.
+    has_set_uniforms: bool,
+    /// The time that its iterations have taken, if they are timed, which a small one would notice.
+    iteration_time: Option<Duration>,
     warnings: Vec<String>,
     warned: Vec<String>,
+}
+
+type SavedState = (ModId, CopyOnWrite<ModState>);
+
+/// What a row has to itself, beyond what it has in the world.
+#[derive(Clone, Debug, Default)]
+struct RowState {
+    states: ModStates,
+    assets: CopyOnWrite<Assets>,
+    /// What thinning has left over of a birth, once it has thinned any.
+    spare_birth: Option<f64>,
 }
 
 impl Context {
@@ -117,11 +135,16 @@ impl Context {
     }
 
     pub(crate) fn with_budget(seed: u64, budget: Arc<Budget>) -> Self {
+        let own = RowState { states: smallvec![CopyOnWrite::default()], ..RowState::default() };
+        Self::of(Canvas::new(&budget), World::new(seed, budget), smallvec![own])
+    }
+
+    /// Between two calls of a script.
+    fn of(canvas: Canvas, world: World, own: PerRow<RowState>) -> Self {
         Self {
-            assets: Assets::default(),
-            canvas: Canvas::new(&budget),
-            world: World::new(seed, budget),
-            mod_states: vec![Box::default()],
+            world,
+            canvas,
+            own,
             saved_states: None,
             spare_state: None,
             current_mod: 0,
@@ -129,10 +152,12 @@ impl Context {
             phase: Phase::Free,
             contact: None,
             site: None,
-            stopped: false,
             environment: [None; 2],
-            earlier_pose: Pose::IDENTITY,
-            spare_birth: 0.5,
+            plays_left: 0..0,
+            left_behind: None,
+            bounds: Vec::new(),
+            has_set_uniforms: false,
+            iteration_time: None,
             warnings: Vec::new(),
             warned: Vec::new(),
         }
@@ -141,28 +166,49 @@ impl Context {
     /// Advances effect time by 1/60 s, runs `update`, and then removes spent explosions.
     pub fn tick(&mut self, update: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.allow_iteration()?;
-        self.begin_tick();
+        self.begin_round(RowSet::only(0));
         let result = self.within(ScopeKind::Handler, update).and_then(|()| {
             self.for_each_play(|dps, play| {
                 dps.iterate_particles(play.system, play.forces, play.objects, |_, _| Ok(()))
             })
         });
-        self.end_tick();
+        self.end_round();
         result
     }
 
-    pub(crate) fn begin_tick(&mut self) {
-        self.world.begin_tick();
+    /// Begins a tick of some rows.
+    pub(crate) fn begin_round(&mut self, due: RowSet) {
+        self.world.begin_round(due);
+        self.bounds.clear();
     }
 
-    pub(crate) fn end_tick(&mut self) {
-        self.world.end_tick();
-        self.world.nearby.is_settled = true;
+    pub(crate) fn end_round(&mut self) {
+        self.world.end_round();
+        self.world.are_surroundings_settled = true;
     }
 
     /// Effect time. In a frame between two ticks, it lies between theirs.
     pub fn time(&self) -> f64 {
-        (self.world.tick as f64 - f64::from(self.canvas.builder.settings.lag)) / TICK_RATE
+        (self.world.own().tick as f64 - f64::from(self.canvas.builder.settings.lag)) / TICK_RATE
+    }
+
+    /// Makes later calls use this owner's state, and marks what they make as its own.
+    #[inline]
+    pub(crate) fn act_as(&mut self, owner: ModId) {
+        let states = &mut self.own[self.world.row].states;
+        if states.len() <= owner {
+            states.resize_with(owner + 1, CopyOnWrite::default);
+        }
+        if let Some(saved) = &mut self.saved_states
+            && saved.iter().all(|(known, _)| *known != owner)
+        {
+            saved.push((owner, states[owner].clone()));
+        }
+        self.current_mod = owner;
+    }
+
+    pub(crate) fn ticks(&self) -> u64 {
+        self.world.own().tick
     }
 
     /// Takes the warnings given since the last call. Each kind is given once.

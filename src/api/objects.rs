@@ -16,7 +16,6 @@ use crate::sim::event::Contact;
 use crate::sim::object::{Action, Detail, Object};
 use crate::sim::template::Template;
 use crate::sim::world::SetKind;
-use crate::sim::world::object_set::ObjectMember;
 
 /// How far a ray goes.
 const FARTHEST: f32 = 1e12;
@@ -47,7 +46,8 @@ impl Context {
         )
     }
 
-    /// Adds a picture as a source. Its births are in proportion to its alpha, and take on its colour.
+    /// Adds a picture as a source. Its births are in proportion to its alpha, and take on its
+    /// colour.
     pub fn new_image_shape(
         &mut self,
         texture: &Arc<Texture>,
@@ -76,6 +76,13 @@ impl Context {
         self.world.add_object(set, object, self.current_mod)
     }
 
+    fn replace_object(&mut self, handle: Handle, object: Object, travels: bool) {
+        if !(object.is_source() && self.source(handle).is_ok()) {
+            self.own_sets();
+        }
+        self.world.replace_object(handle, object, travels);
+    }
+
     /// [`Self::set`] for an object, with what is no [`Value`].
     pub(crate) fn set_object(
         &mut self,
@@ -101,7 +108,7 @@ impl Context {
             self.warn_once(LATE_BURST);
         }
         let travels = object.is_source() || object.placement == before.placement;
-        self.world.replace_object(handle, object, travels);
+        self.replace_object(handle, object, travels);
         Ok(())
     }
 
@@ -123,26 +130,30 @@ impl Context {
     /// Moves an object's first point to `place`. It travels there during the next iteration,
     /// unless it is to `jump`.
     pub fn move_to(&mut self, object: Handle, place: Vec3, jump: bool) -> Result<()> {
-        if let Some(light) = self.assets.light_mut(object) {
+        if let Some(light) = self.light_mut(object) {
             return Range::Any.check_vector("position", place).map(|place| light.position = place);
         }
         self.allow_change()?;
         let mut moved = self.object(object)?;
-        moved.placement = moved.placement.at(Range::Any.check_vector("position", place)?);
+        moved.placement =
+            moved.placement.at(Range::Any.check_vector("position", place)?.as_dvec3());
+        if !moved.is_source() {
+            self.own_sets();
+        }
         if let Some(set) = self.world.set_of(object).filter(|_| !moved.is_source()) {
             moved.placement = set.weld(moved.placement);
         }
-        self.world.replace_object(object, moved, !jump);
+        self.replace_object(object, moved, !jump);
         Ok(())
     }
 
-    /// Turns an object about its first point, from how it was made: about Z, then X, then Y. It travels
-    /// the shorter way there during the next iteration, unless it is to `jump`.
+    /// Turns an object about its first point, from how it was made: about Z, then X, then Y. It
+    /// travels the shorter way there during the next iteration, unless it is to `jump`.
     pub fn turn_to(&mut self, object: Handle, degrees: Vec3, jump: bool) -> Result<()> {
         self.allow_change()?;
         let mut turned = self.object(object)?;
         turned.placement.turn = turn_by(Range::Any.check_vector("degrees", degrees)?.as_dvec3());
-        self.world.replace_object(object, turned, !jump);
+        self.replace_object(object, turned, !jump);
         Ok(())
     }
 
@@ -167,11 +178,19 @@ impl Context {
         };
         let distance =
             Range::NotNegative.check("distance", distance.unwrap_or(FARTHEST))?.min(FARTHEST);
-        Ok(self
+        let pose = *self.world.poses.pose(self.world.row);
+        let origin = pose.inverse().point(origin);
+        let direction = pose.inverse().vector(direction);
+        let contact = self
             .world
             .object_sets
             .get_mut(&os)
-            .and_then(|set| set.raycast(origin, direction, distance.into())))
+            .and_then(|set| set.raycast(origin, direction, distance.into()));
+        Ok(contact.map(|contact| Contact {
+            position: pose.point(contact.position.as_dvec3()).as_vec3(),
+            normal: pose.vector(contact.normal.as_dvec3()).as_vec3(),
+            ..contact
+        }))
     }
 
     /// Gives a source a copy of the current state.
@@ -179,7 +198,7 @@ impl Context {
         self.allow_change()?;
         self.source(source)?;
         let object = Object { template: self.captured(), ..self.object(source)? };
-        self.world.replace_object(source, object, true);
+        self.replace_object(source, object, true);
         Ok(())
     }
 
@@ -188,11 +207,11 @@ impl Context {
         self.world.object(handle).is_some()
     }
 
-    /// A copy of it, as the script has placed it.
+    /// A copy of it.
     pub(super) fn object(&self, handle: Handle) -> Result<Object> {
         self.world
-            .member(handle)
-            .map(ObjectMember::unposed)
+            .object(handle)
+            .cloned()
             .ok_or_else(|| self.wrong_handle("object", "an object", handle))
     }
 

@@ -14,7 +14,8 @@ pub struct SetOutline {
     pub kind: SetKind,
     pub owner: ModId,
     pub count: usize,
-    /// A system's: all the time that its iterations have taken, if they are timed, and the sets of the last.
+    /// A system's: all the time that its iterations have taken, if they are timed, and the sets of
+    /// the last.
     pub time: Duration,
     pub uses: Vec<Handle>,
     /// The oldest of its forces or objects.

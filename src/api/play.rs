@@ -8,11 +8,13 @@ use crate::base::handle::{Handle, Serial};
 use crate::sim::world::{Play, SetKind};
 
 impl Context {
-    /// Has [`Self::tick`] iterate these sets after its closure, and [`Self::draw`] and [`Self::record`]
-    /// draw the system after theirs. [`Self::remove`] ends it. No events are reported for it.
+    /// Has [`Self::tick`] iterate these sets after its closure, and [`Self::record`]
+    /// draw the system after theirs. [`Self::remove`] ends it. No events are
+    /// reported for it.
     pub fn play(&mut self, ps: Handle, fs: Option<Handle>, os: Option<Handle>) -> Result<Handle> {
         self.allow_change()?;
         self.expect_sets(ps, fs, os)?;
+        self.own_sets();
         self.world.add_play(Play { system: ps, forces: fs, objects: os, owner: self.current_mod })
     }
 
@@ -24,8 +26,8 @@ impl Context {
     /// Takes the next of them. It goes on without a set that is gone, and ends with its system.
     pub(crate) fn next_play(&mut self, rest: &mut Range<Serial>) -> Option<Play> {
         loop {
-            let (serial, handle) = self.world.plays.first_in(rest.clone())?;
-            let (play, world) = (self.world.plays[&handle], &mut self.world);
+            let (serial, handle, &play) = self.world.plays.first_in(rest.clone())?;
+            let world = &mut self.world;
             rest.start = serial + 1;
             if world.has_set(SetKind::Particles, play.system) {
                 let forces = play.forces.filter(|set| world.has_set(SetKind::Forces, *set));

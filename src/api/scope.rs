@@ -1,11 +1,13 @@
 //! What a handler or callback starts with, what it may do, and what is put back when it returns.
 
 use glam::Vec3;
+use smallvec::smallvec;
 
 use super::Context;
 use super::state::{ModState, ParticleState};
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
+use crate::base::shared::CopyOnWrite;
 use crate::draw::meshes::MeshCall;
 use crate::draw::pen::Pen;
 use crate::sim::event::Contact;
@@ -31,7 +33,6 @@ pub struct Opened {
 
 /// A way into a script's function.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub enum ScopeKind<'a> {
     /// Keeps the caller's phase and particle state.
     Handler,
@@ -57,7 +58,7 @@ pub struct SavedScope {
 
 enum SavedStates {
     Kept,
-    Own(Box<ModState>),
+    Own(CopyOnWrite<ModState>),
     /// Those that are changed are kept in the context.
     All,
 }
@@ -66,31 +67,32 @@ impl Context {
     /// Starts a function of the current mod. Every call must be followed by [`Self::leave`].
     #[inline(always)]
     pub(crate) fn enter(&mut self, scope: ScopeKind) -> SavedScope {
-        let (phase, contact, current_mod) = (self.phase, self.contact, self.current_mod);
-        let (mut states, mut pen) = (SavedStates::Kept, None);
+        let phase = self.phase;
+        let contact = self.contact;
+        let current_mod = self.current_mod;
+        let mut states = SavedStates::Kept;
+        let mut pen = None;
         match scope {
             ScopeKind::Handler => {}
             ScopeKind::Callback { position, contact } => {
-                (self.phase, self.contact) = (Phase::Callback, contact);
+                self.phase = Phase::Callback;
+                self.contact = contact;
                 states = self.start_afresh();
-                self.mod_states[current_mod]
-                    .state
-                    .template
-                    .mean
-                    .set(Attribute::X, position.to_array());
+                self.mod_state_mut().state.template.mean.set(Attribute::X, position.to_array());
             }
             ScopeKind::Draw => {
                 self.phase = Phase::Draw;
                 states = SavedStates::All;
-                self.saved_states = Some(
-                    [(current_mod, self.mod_states[current_mod].clone())].into_iter().collect(),
-                );
+                self.saved_states = Some(smallvec![(
+                    current_mod,
+                    self.own[self.world.row].states[current_mod].clone()
+                )]);
                 pen = Some(Box::new(std::mem::take(&mut self.canvas.pen)));
             }
             ScopeKind::Mesh(call) => {
                 self.phase = Phase::MeshCallback;
                 states = self.start_afresh();
-                self.mod_states[current_mod].state = ParticleState::of_mesh(call);
+                self.mod_state_mut().state = ParticleState::of_mesh(call);
                 pen =
                     Some(Box::new(std::mem::replace(&mut self.canvas.pen, Pen::of_particle(call))));
             }
@@ -111,8 +113,8 @@ impl Context {
 
     #[inline]
     fn start_afresh(&mut self) -> SavedStates {
-        let (own, mut fresh) =
-            (&mut self.mod_states[self.current_mod], self.spare_state.take().unwrap_or_default());
+        let own = &mut self.own[self.world.row].states[self.current_mod];
+        let mut fresh = self.spare_state.take().unwrap_or_default();
         fresh.dt = own.dt;
         SavedStates::Own(std::mem::replace(own, fresh))
     }
@@ -124,20 +126,24 @@ impl Context {
         if let Some(before) = saved.open {
             self.open = *before;
         }
-        (self.phase, self.contact, self.current_mod) =
-            (saved.phase, saved.contact, saved.current_mod);
+        self.phase = saved.phase;
+        self.contact = saved.contact;
+        self.current_mod = saved.current_mod;
         match saved.states {
             SavedStates::Kept => {}
             SavedStates::Own(mut own) => {
-                own.dt = self.mod_states[saved.current_mod].dt;
-                let mut used = std::mem::replace(&mut self.mod_states[saved.current_mod], own);
+                if own.dt != self.mod_state().dt {
+                    own.dt = self.mod_state().dt;
+                }
+                let mut used =
+                    std::mem::replace(&mut self.own[self.world.row].states[saved.current_mod], own);
                 used.state = ParticleState::default();
                 used.stack.clear();
                 self.spare_state = Some(used);
             }
             SavedStates::All => {
                 let saved = self.saved_states.take().into_iter().flatten();
-                saved.for_each(|(owner, state)| self.mod_states[owner] = state);
+                saved.for_each(|(owner, state)| self.own[self.world.row].states[owner] = state);
             }
         }
         let unfinished =

@@ -1,20 +1,21 @@
 //! What only a scripting layer asks for: mods, subscriptions, and the places of calls.
 
+#[cfg(feature = "cli")]
+use std::time::Duration;
+
 use super::Context;
-use super::state::ModState;
+use crate::assets::registry::Asset;
 use crate::base::error::Result;
 use crate::base::handle::{Handle, ModId};
+use crate::base::shared::CopyOnWrite;
 use crate::sim::event::{Contact, EventKind};
 use crate::sim::world::{Entity, SetKind};
 
 impl Context {
-    pub(crate) fn ticks(&self) -> u64 {
-        self.world.tick
-    }
-
     /// Has births and random numbers repeat after so many ticks.
     pub(crate) fn set_period(&mut self, ticks: u64) -> Result<()> {
         self.allow_change()?;
+        self.own_sets();
         self.world.period = Some((ticks, ticks as f64 / super::TICK_RATE));
         Ok(())
     }
@@ -25,36 +26,28 @@ impl Context {
 
     /// How many ticks of its loop came before this one.
     pub(crate) fn loop_phase(&self) -> Option<u64> {
-        self.world.phase()
+        self.world.phase(self.world.row)
     }
 
     /// Differs for any two moments, unless they are whole loops apart.
     pub(crate) fn moment(&self) -> f64 {
-        self.world.phase().map_or(self.time(), |phase| {
+        self.world.phase(self.world.row).map_or(self.time(), |phase| {
             (phase + 1) as f64 - f64::from(self.canvas.builder.settings.lag)
         })
     }
 
-    pub(crate) fn add_time(&mut self, ps: Handle, time: std::time::Duration) {
-        self.world.systems.entry(ps).and_modify(|system| system.time += time);
+    /// Has each iteration timed from now on.
+    pub(crate) fn time_iterations(&mut self) {
+        self.iteration_time.get_or_insert_default();
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn iteration_time(&self) -> Option<Duration> {
+        self.iteration_time
     }
 
     pub(crate) fn set_site(&mut self, site: Option<String>) {
         self.site = site;
-    }
-
-    /// Makes later calls use this owner's state, and marks what they make as its own.
-    #[inline]
-    pub(crate) fn act_as(&mut self, owner: ModId) {
-        if self.mod_states.len() <= owner {
-            self.mod_states.resize_with(owner + 1, Box::default);
-        }
-
-        if let Some(saved) = self.saved_states.as_mut().filter(|_| owner != self.current_mod) {
-            saved.entry(owner).or_insert_with(|| self.mod_states[owner].clone());
-        }
-
-        self.current_mod = owner;
     }
 
     /// Keys a mod's random numbers by its name.
@@ -63,8 +56,12 @@ impl Context {
     }
 
     fn reset_state_of(&mut self, owner: ModId) {
-        self.saved_states.iter_mut().for_each(|saved| _ = saved.remove(&owner));
-        self.mod_states.get_mut(owner).into_iter().for_each(|state| **state = ModState::default());
+        self.saved_states.iter_mut().for_each(|saved| saved.retain(|(known, _)| *known != owner));
+        self.own[self.world.row]
+            .states
+            .get_mut(owner)
+            .into_iter()
+            .for_each(|state| *state = CopyOnWrite::default());
     }
 
     /// Makes particles keep their previous position, so that frames can fall between ticks.
@@ -73,7 +70,7 @@ impl Context {
     }
 
     pub(crate) fn stop(&mut self) {
-        self.stopped = true;
+        self.world.own_mut().is_stopped = true;
     }
 
     pub(crate) fn contact(&self) -> Option<Contact> {
@@ -100,13 +97,14 @@ impl Context {
             .collect()
     }
 
-    /// Removes the sets, forces and objects that a mod made, and its particle state.
+    /// Removes the sets, forces and objects that a mod made, from all rows, and the present row's
+    /// particle state and assets.
     pub(crate) fn remove_all_of(&mut self, gone: ModId) {
         self.reset_state_of(gone);
-        self.assets.remove_all_of(gone);
+        self.assets_mut().remove_all_of(gone);
         for handle in self.world.owned_by(gone).collect::<Vec<_>>() {
             self.world.remove(handle);
-            self.canvas.forget(handle);
+            self.world.occupied.iter().for_each(|row| self.canvas.forget(handle, row));
         }
     }
 
@@ -114,5 +112,9 @@ impl Context {
     pub(crate) fn reserve_handle(&mut self) -> Result<Handle> {
         self.allow_change()?;
         Ok(self.world.take_handle(self.current_mod))
+    }
+
+    pub(crate) fn asset(&self, handle: Handle) -> Option<Asset> {
+        self.assets().get(handle).cloned()
     }
 }

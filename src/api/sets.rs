@@ -5,6 +5,8 @@ use super::scope::Opened;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::{MAX_PARTICLES, SETS_PER_CALL};
+use crate::sim::object::Object;
+use crate::sim::storage::rows::id_of;
 use crate::sim::storage::system::System;
 use crate::sim::world::{Entity, SetKind};
 
@@ -47,6 +49,7 @@ impl Context {
                 count,
             ));
         }
+        self.own_sets();
         self.world.add_sets(kind, count, self.current_mod)
     }
 
@@ -56,7 +59,8 @@ impl Context {
         self.expect_set(kind, set)?;
         if let Some(Opened { site, .. }) = &self.open[kind as usize] {
             let since = site.as_ref().map_or(String::new(), |site| format!(", since {site}"));
-            let (noun, suffix) = (kind.noun(), kind.suffix());
+            let noun = kind.noun();
+            let suffix = kind.suffix();
             return Err(Error::misplaced(format!(
                 "{noun} is already open{since}; call End{suffix} first"
             )));
@@ -90,6 +94,7 @@ impl Context {
 
     pub(super) fn system_mut(&mut self, ps: Handle) -> Result<&mut System> {
         self.expect_set(SetKind::Particles, ps)?;
+        self.own_sets();
         Ok(self.spawner(ps).system)
     }
 
@@ -99,8 +104,8 @@ impl Context {
             Some(Entity::Set(kind)) => kind.noun(),
             Some(Entity::Particle) => "a particle",
             Some(Entity::Force { .. }) => "a force",
-            Some(Entity::Object { set })
-                if self.world.object_sets[&set].members[&handle].object.is_source() =>
+            Some(Entity::Object { .. })
+                if self.world.object(handle).is_some_and(Object::is_source) =>
             {
                 "a source"
             }
@@ -108,14 +113,14 @@ impl Context {
             Some(Entity::BirthKernel) => "a birth kernel",
             Some(Entity::Play) => "a Play",
             None if handle.is_particle() => "a particle that is gone",
-            None => self.assets.noun(handle).unwrap_or("gone, or was never one"),
+            None => self.assets().noun(handle).unwrap_or("gone, or was never one"),
         };
         Error::invalid(parameter, expected, format!("{}, which is {what}", handle.0 as i64))
     }
 
     /// Whether a handle names something that still exists.
     pub fn is_alive(&self, handle: Handle) -> bool {
-        self.world.identify(handle).is_some() || self.assets.noun(handle).is_some()
+        self.world.identify(handle).is_some() || self.assets().noun(handle).is_some()
     }
 
     /// Sets a system's capacity. Particles that it already has stay.
@@ -137,8 +142,15 @@ impl Context {
     /// The number of members of a set.
     pub fn count(&self, set: Handle) -> Result<usize> {
         let world = &self.world;
-        (world.systems.get(&set).map(|system| system.particles.count))
-            .or_else(|| Some(world.force_sets.get(&set)?.members.len()))
+        (world.systems.get(&set).map(|system| system.shares[world.row].count))
+            .or_else(|| {
+                let forces = &world.force_sets.get(&set)?.members;
+                Some(if world.is_private {
+                    forces.len()
+                } else {
+                    forces.handles().filter(|force| self.is_alive(*force)).count()
+                })
+            })
             .or_else(|| Some(world.object_sets.get(&set)?.members.len()))
             .ok_or_else(|| {
                 self.wrong_handle("set", "a particle system, force set or object set", set)
@@ -153,43 +165,81 @@ impl Context {
 
     pub(crate) fn cursor(&self, set: Handle) -> Result<Cursor> {
         self.count(set)?;
-        let end = self.world.systems.get(&set).map_or(self.world.serial, |ps| ps.next_handle().0);
+        let end = self
+            .world
+            .systems
+            .get(&set)
+            .map_or(self.world.serial, |ps| ps.shares[self.world.row].next_handle().0);
         Ok(Cursor { set, next: 0, end })
     }
 
     pub(crate) fn advance(&self, cursor: &mut Cursor) -> Option<Handle> {
-        let (world, rest) = (&self.world, cursor.next..cursor.end);
+        let world = &self.world;
+        let rest = cursor.next..cursor.end;
         let (place, member) = match world.identify(cursor.set)? {
             Entity::Set(SetKind::Particles) => {
-                let particle = world.systems[&cursor.set].particles.first_from(Handle(rest.start));
+                let particle = world.systems[&cursor.set]
+                    .particles
+                    .first_from(id_of(world.row, Handle(rest.start)));
                 particle.filter(|p| p.0 < rest.end).map(|p| (p.0, p))?
             }
-            Entity::Set(SetKind::Forces) => world.force_sets[&cursor.set].members.first_in(rest)?,
-            _ => world.object_sets[&cursor.set].members.first_in(rest)?,
+            Entity::Set(SetKind::Forces) => {
+                let (serial, force, _) = world.force_sets[&cursor.set].members.first_in(rest)?;
+                (serial, force)
+            }
+            _ => {
+                let (serial, object, _) = world.object_sets[&cursor.set].members.first_in(rest)?;
+                (serial, object)
+            }
         };
         cursor.next = place + 1;
-        Some(member)
+        if member.is_particle() || self.is_alive(member) {
+            Some(member)
+        } else {
+            self.advance(cursor)
+        }
     }
 
     /// Empties a set, with no callbacks.
     pub fn clear(&mut self, set: Handle) -> Result<()> {
         self.allow_change()?;
         self.count(set)?;
+        if !self.world.has_set(SetKind::Particles, set) {
+            self.own_sets();
+        }
         self.world.clear(set);
-        self.canvas.forget(set);
+        self.canvas.forget(set, self.world.row);
         Ok(())
     }
 
     /// Removes whatever has a handle, at once and with no callback.
     pub fn remove(&mut self, handle: Handle) -> Result<()> {
-        if self.assets.remove(handle) {
+        if self.assets().get(handle).is_some() {
+            self.assets_mut().remove(handle);
             return Ok(());
         }
         self.allow_change()?;
-        if !self.world.remove(handle) {
-            return Err(self.wrong_handle("h", "the handle of something that exists", handle));
+        let row = self.world.row;
+        match self.world.identify(handle) {
+            None => {
+                return Err(self.wrong_handle("h", "the handle of something that exists", handle));
+            }
+            Some(Entity::Particle) => {
+                let system = self
+                    .world
+                    .registry
+                    .system_of(row, handle)
+                    .and_then(|ps| self.world.systems.get_mut(&ps));
+                system
+                    .filter(|system| system.has_trails)
+                    .map_or(Ok(()), |system| self.canvas.end_trail(system, id_of(row, handle)))?;
+            }
+            Some(_) => {
+                self.own_sets();
+                self.canvas.forget(handle, 0);
+            }
         }
-        self.canvas.forget(handle);
+        self.world.remove(handle);
         Ok(())
     }
 }

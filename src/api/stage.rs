@@ -11,7 +11,8 @@ use crate::frame::{Camera, Light, Projection, Stage, Viewport};
 use crate::geometry::unit;
 
 impl Context {
-    pub(crate) fn look_at(&mut self, eye: Vec3, target: Vec3, up: Option<Vec3>) -> Result<()> {
+    /// Places the camera. `up` defaults to Y.
+    pub fn look_at(&mut self, eye: Vec3, target: Vec3, up: Option<Vec3>) -> Result<()> {
         if eye == target {
             return Err(Error::invalid("target", "a point other than eye", Value::from(target)));
         }
@@ -26,42 +27,43 @@ impl Context {
             ));
         }
         let camera = &mut self.canvas.stage.camera;
-        (camera.eye, camera.target, camera.up) = (eye, target, up.unwrap_or(Vec3::Y));
+        camera.eye = eye;
+        camera.target = target;
+        camera.up = up.unwrap_or(Vec3::Y);
         Ok(())
     }
 
-    pub(crate) fn perspective(
-        &mut self,
-        fov: f32,
-        near: Option<f32>,
-        far: Option<f32>,
-    ) -> Result<()> {
+    /// Gives the camera a vertical field of view in degrees, and the distances that it sees between.
+    pub fn perspective(&mut self, fov: f32, near: Option<f32>, far: Option<f32>) -> Result<()> {
         if !(fov > 0.0 && fov < 180.0) {
             return Err(Error::invalid("fov_y", "an angle above 0 and below 180", fov));
         }
         let usual = Camera::default();
-        let (near, far) =
-            (Range::Positive.check("near", near.unwrap_or(usual.near))?, far.unwrap_or(usual.far));
+        let near = Range::Positive.check("near", near.unwrap_or(usual.near))?;
+        let far = far.unwrap_or(usual.far);
         if far <= near {
             return Err(Error::invalid("far", format!("more than near, which is {near}"), far));
         }
         let camera = &mut self.canvas.stage.camera;
-        (camera.projection, camera.near, camera.far) = (Projection::Perspective(fov), near, far);
+        camera.projection = Projection::Perspective(fov);
+        camera.near = near;
+        camera.far = far;
         Ok(())
     }
 
-    pub(crate) fn ortho(&mut self, height: f32) -> Result<()> {
+    /// Has the camera show so many units from bottom to top, with no perspective.
+    pub fn ortho(&mut self, height: f32) -> Result<()> {
         self.canvas.stage.camera.projection =
             Projection::Orthographic(Range::Positive.check("height", height)?);
         Ok(())
     }
 
-    pub(crate) fn pixels(&mut self, width: f32, height: f32) -> Result<()> {
-        let (width, height) = (
-            Range::Between(1e-6, 1e9).check("width", width)?,
-            Range::Between(1e-6, 1e9).check("height", height)?,
-        );
-        let (target, depth) = (Vec3::new(width, height, 0.0) / 2.0, width.max(height));
+    /// Has the camera show a rectangle of the XY plane, whose bottom left corner is the origin.
+    pub fn pixels(&mut self, width: f32, height: f32) -> Result<()> {
+        let width = Range::Between(1e-6, 1e9).check("width", width)?;
+        let height = Range::Between(1e-6, 1e9).check("height", height)?;
+        let target = Vec3::new(width, height, 0.0) / 2.0;
+        let depth = width.max(height);
         let projection = Projection::Fit { width, height };
         self.canvas.stage.camera = Camera {
             eye: target.with_z(depth),
@@ -74,27 +76,33 @@ impl Context {
         Ok(())
     }
 
-    pub(crate) fn viewport_size(&self) -> Result<[u32; 2]> {
+    /// The size in pixels of the picture that is being drawn.
+    pub fn viewport_size(&self) -> Result<[u32; 2]> {
         self.allow_drawing().map(|()| self.canvas.viewport.size)
     }
 
-    pub(crate) fn clear_color(&mut self, color: Vec3) -> Result<()> {
+    /// Sets the background.
+    pub fn clear_color(&mut self, color: Vec3) -> Result<()> {
         self.canvas.stage.clear_color = check_color("color", color.extend(1.0))?.truncate();
         Ok(())
     }
 
-    pub(crate) fn bloom(&mut self, strength: f32, radius: Option<f32>) -> Result<()> {
+    /// Has light that is brighter than white spread. `radius` defaults to 1.
+    pub fn bloom(&mut self, strength: f32, radius: Option<f32>) -> Result<()> {
         let strength = Range::NotNegative.check("strength", strength)?;
         let radius = Range::NotNegative.check("radius", radius.unwrap_or(1.0))?;
-        (self.canvas.stage.bloom_strength, self.canvas.stage.bloom_radius) = (strength, radius);
+        self.canvas.stage.bloom_strength = strength;
+        self.canvas.stage.bloom_radius = radius;
         Ok(())
     }
 
-    pub(crate) fn stage(&mut self) -> &mut Stage {
+    /// All that belongs to the whole picture: the camera, the background and the light.
+    pub fn stage(&mut self) -> &mut Stage {
         &mut self.canvas.stage
     }
 
-    pub(crate) fn sun(&mut self, direction: Vec3, color: Vec3) -> Result<()> {
+    /// Sets the way that sunlight travels, and its colour.
+    pub fn sun(&mut self, direction: Vec3, color: Vec3) -> Result<()> {
         if direction == Vec3::ZERO {
             return Err(Error::invalid(
                 "direction",
@@ -104,28 +112,33 @@ impl Context {
         }
         let color = check_color("color", color.extend(1.0))?.truncate();
         let lighting = self.stage().lighting.get_or_insert_default();
-        (lighting.direction, lighting.sun) = (unit(direction), color);
+        lighting.direction = unit(direction);
+        lighting.sun = color;
         Ok(())
     }
 
-    pub(crate) fn ambient(&mut self, color: Vec3) -> Result<()> {
+    /// Sets the light that comes from all sides.
+    pub fn ambient(&mut self, color: Vec3) -> Result<()> {
         self.stage().lighting.get_or_insert_default().ambient =
             check_color("color", color.extend(1.0))?.truncate();
         Ok(())
     }
 
-    pub(crate) fn new_light(&mut self, mut light: Light) -> Result<Handle> {
+    /// Adds a point light, which [`Self::set`] and [`Self::move_to`] change.
+    pub fn new_light(&mut self, mut light: Light) -> Result<Handle> {
         light.validate()?;
         let charge = self.budget().reserve(4 * size_of::<Light>() + 64)?;
         self.stage().lighting.get_or_insert_default();
         Ok(self.add_asset(Asset::Light(light, charge)))
     }
 
-    pub(crate) fn set_viewport(&mut self, viewport: Viewport) {
+    /// Tells it the picture that it is drawn in.
+    pub fn set_viewport(&mut self, viewport: Viewport) {
         self.canvas.viewport = viewport;
     }
 
-    pub(crate) fn pick(&self, x: f32, y: f32) -> (Vec3, Vec3) {
+    /// The start and the direction of the camera's ray through a point of the picture.
+    pub fn pick(&self, x: f32, y: f32) -> (Vec3, Vec3) {
         self.canvas.viewer().ray(x, y, self.canvas.viewport.aspect())
     }
 }

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
+use smallvec::SmallVec;
 
 use super::{Context, TICK_RATE};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::DEPTH;
 use crate::base::property::{Range, Value, check_color};
+use crate::base::shared::CopyOnWrite;
 use crate::draw::meshes::MeshCall;
 use crate::sim::emitter::Emitter;
 use crate::sim::event::Callback;
@@ -41,8 +43,8 @@ pub struct ModState {
     pub dt: f64,
 }
 
-/// The script's, and then each mod's. Boxed, so that a callback swaps in its own without copying.
-pub type ModStates = Vec<Box<ModState>>;
+/// The script's, and then each mod's.
+pub type ModStates = SmallVec<[CopyOnWrite<ModState>; 1]>;
 
 impl Default for ModState {
     fn default() -> Self {
@@ -52,13 +54,23 @@ impl Default for ModState {
 
 impl Context {
     #[inline]
+    pub(super) fn mod_state(&self) -> &ModState {
+        &self.own[self.world.row].states[self.current_mod]
+    }
+
+    #[inline]
+    pub(super) fn mod_state_mut(&mut self) -> &mut ModState {
+        &mut self.own[self.world.row].states[self.current_mod]
+    }
+
+    #[inline]
     pub(super) fn state(&self) -> &ParticleState {
-        &self.mod_states[self.current_mod].state
+        &self.mod_state().state
     }
 
     #[inline]
     pub(super) fn template(&mut self) -> &mut Template {
-        &mut self.mod_states[self.current_mod].state.template
+        &mut self.mod_state_mut().state.template
     }
 
     pub(super) fn deviation(&self, amount: f32) -> Result<Deviation> {
@@ -146,9 +158,11 @@ impl Context {
 
     /// Sets the age at birth, and its deviation.
     pub fn age(&mut self, age: f64, dev: f32) -> Result<()> {
-        let (age, dev) = (Attribute::Age.range().check_wide("age", age)?, self.deviation(dev)?);
+        let age = Attribute::Age.range().check_wide("age", age)?;
+        let dev = self.deviation(dev)?;
         let Template { mean, deviations, .. } = self.template();
-        (mean.age, deviations[Attribute::Age as usize]) = (age, dev);
+        mean.age = age;
+        deviations[Attribute::Age as usize] = dev;
         Ok(())
     }
 
@@ -187,7 +201,7 @@ impl Context {
 
     /// Sets how deviations that are set from now on are read.
     pub fn distribution(&mut self, distribution: Distribution) {
-        self.mod_states[self.current_mod].state.distribution = distribution;
+        self.mod_state_mut().state.distribution = distribution;
     }
 
     /// Makes deaths reach the closure of [`Self::iterate_particles`].
@@ -217,12 +231,12 @@ impl Context {
 
     /// Resets the particle state and the look.
     pub fn load_defaults(&mut self) {
-        self.mod_states[self.current_mod].state = ParticleState::default();
+        self.mod_state_mut().state = ParticleState::default();
     }
 
     /// Saves the particle state and the look.
     pub fn push_state(&mut self) -> Result<()> {
-        let own = &mut self.mod_states[self.current_mod];
+        let own = self.mod_state_mut();
         Error::check_limit(own.stack.len() + 1, DEPTH, "states on the stack")?;
         own.stack.push(own.state.clone());
         Ok(())
@@ -230,7 +244,7 @@ impl Context {
 
     /// Restores what was last saved.
     pub fn pop_state(&mut self) -> Result<()> {
-        let own = &mut self.mod_states[self.current_mod];
+        let own = self.mod_state_mut();
         own.state =
             own.stack.pop().ok_or_else(|| Error::misplaced("no state was saved with PushState"))?;
         Ok(())
@@ -240,7 +254,8 @@ impl Context {
     /// callbacks or emitter.
     pub fn load_particle(&mut self, p: Handle) -> Result<()> {
         let snapshot = self.snapshot(p)?;
-        let (mut mean, mut rules) = (snapshot.values, BirthRules::default());
+        let mut mean = snapshot.values;
+        let mut rules = BirthRules::default();
         self.world
             .attribute_names
             .all()

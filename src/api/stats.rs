@@ -2,10 +2,12 @@
 
 use super::Context;
 use crate::base::handle::Handle;
+use crate::sim::storage::rows::handle_of;
 use crate::sim::storage::snapshot::Snapshot;
 use crate::sim::storage::sparse::Sparse;
 
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg(feature = "cli")]
 pub struct Stats {
     pub systems: usize,
     pub particles: usize,
@@ -22,6 +24,7 @@ pub struct Stats {
 }
 
 impl Context {
+    #[cfg(feature = "cli")]
     pub(crate) fn stats(&self) -> Stats {
         let systems = self.world.systems.values();
         Stats {
@@ -36,15 +39,11 @@ impl Context {
         }
     }
 
-    /// Whether there is no particle, and no trail that one has left.
-    pub(crate) fn is_drained(&self) -> bool {
-        self.particle_count() == 0 && !self.canvas.has_trails()
-    }
-
     /// The script's own attributes, and the sparse ones that some particle has.
     pub(crate) fn sparse_in_use(&self) -> Vec<(&str, Sparse)> {
         let blocks = self.world.systems.values().flat_map(|system| &system.particles.blocks);
-        let (mut is_used, names) = ([false; Sparse::COUNT], &self.world.attribute_names);
+        let mut is_used = [false; Sparse::COUNT];
+        let names = &self.world.attribute_names;
         blocks
             .flat_map(|block| block.sparse.kept())
             .chain(names.own().map(|(_, which)| which))
@@ -52,15 +51,21 @@ impl Context {
         names.all().filter(|(_, which)| is_used[which.slot()]).collect()
     }
 
-    /// Every particle, after its system's handle and its own, oldest system first, and the
+    /// Every particle of a row, after its system's handle and its own, oldest system first, and the
     /// script's before the mods'.
-    pub(crate) fn all_particles(&self) -> impl Iterator<Item = (Handle, Handle, Snapshot)> {
+    pub(crate) fn all_particles(
+        &self,
+        row: usize,
+    ) -> impl Iterator<Item = (Handle, Handle, Snapshot)> {
         let mut systems: Vec<_> = self.world.systems.keys().copied().collect();
         systems.sort_unstable();
-        systems.into_iter().flat_map(|ps| {
+        systems.into_iter().flat_map(move |ps| {
             let particles = &self.world.systems[&ps].particles;
-            particles.living().map(move |(block, lane)| {
-                (ps, Handle(block.ids[lane]), Snapshot::of(block, lane, particles.clock))
+            let lanes = particles.blocks.iter().flat_map(move |block| {
+                (block.lanes_of_row(row) & block.living).iter().map(move |lane| (block, lane))
+            });
+            lanes.map(move |(block, lane)| {
+                (ps, handle_of(block.ids[lane]), Snapshot::of(block, lane, particles.clock))
             })
         })
     }

@@ -5,23 +5,25 @@ use std::ops::{Add, Div, Mul, Neg, Rem, Sub};
 use std::sync::Arc;
 
 use super::Context;
+use crate::assets::glsl;
 use crate::base::curve::Curve;
 use crate::base::error::{Error, Result};
 use crate::base::property::Value;
-use crate::frame::Texture;
+use crate::frame::{Shader, Texture};
 use crate::kernel::graph::{Graph, Node, Term};
 use crate::kernel::op::Op;
 use crate::kernel::table::Table;
 use crate::sim::kernel::{Field, Kernel, Uniform};
 use crate::sim::storage::sparse::AttributeNames;
 
-/// The particle that a kernel's function is given. Its fields have the names that they have in Lua.
-/// A mistake is reported when the function returns.
+/// The particle that a kernel's function is given, or the pixel that a shader's is. Its fields have
+/// the names that they have in Lua. A mistake is reported when the function returns.
 #[derive(Debug)]
 pub struct Tracer {
     graph: RefCell<Result<Graph<Field>>>,
     uniforms: Vec<(String, Uniform)>,
     names: AttributeNames,
+    is_shader: bool,
 }
 
 /// A number that stands for every particle's. Truth is 1 and falsehood 0.
@@ -43,17 +45,46 @@ impl Context {
         uniforms: &[(&str, Value)],
         function: impl FnOnce(&Tracer),
     ) -> Result<Kernel> {
+        let tracer = self.tracer(uniforms, false)?;
+        function(&tracer);
+        Kernel::new(tracer.graph.into_inner()?, tracer.uniforms, self.budget())
+    }
+
+    /// Records a shader, for [`Self::shader`]. Its function gives a pixel's red, green, blue and
+    /// alpha.
+    ///
+    /// ```
+    /// let mut dps = dps::Context::new(0);
+    /// let fading = dps.new_shader(&[], |s| {
+    ///     let [red, green, blue, alpha] = s.texel();
+    ///     [red, green, blue, alpha * s.get("v")]
+    /// })?;
+    /// dps.shader(Some(fading));
+    /// # Ok::<(), dps::Error>(())
+    /// ```
+    pub fn new_shader(
+        &self,
+        uniforms: &[(&str, Value)],
+        function: impl FnOnce(&Tracer) -> [Symbol<'_>; 4],
+    ) -> Result<Arc<Shader>> {
+        let tracer = self.tracer(uniforms, true)?;
+        let color =
+            function(&tracer).map(|channel| tracer.record(&[channel], |_, own| Ok(own[0])).1);
+        let graph = tracer.graph.into_inner()?;
+        glsl::compile("a shader".into(), &graph, color, tracer.uniforms, self.budget())
+    }
+
+    fn tracer(&self, uniforms: &[(&str, Value)], is_shader: bool) -> Result<Tracer> {
         let uniforms = uniforms
             .iter()
             .map(|(name, value)| Ok(((*name).into(), Uniform::of(name, *value)?)))
             .collect::<Result<_>>()?;
-        let tracer = Tracer {
+        Ok(Tracer {
             graph: RefCell::new(Ok(Graph::default())),
             uniforms,
             names: self.attribute_names().clone(),
-        };
-        function(&tracer);
-        Kernel::new(tracer.graph.into_inner()?, tracer.uniforms, self.budget())
+            is_shader,
+        })
     }
 }
 
@@ -64,8 +95,8 @@ impl Tracer {
         operands: &[Symbol],
         build: impl FnOnce(&mut Graph<Field>, &[Term]) -> Result<Term>,
     ) -> Symbol<'_> {
-        let (mut graph, terms) =
-            (self.graph.borrow_mut(), operands.iter().map(|symbol| symbol.1).collect::<Vec<_>>());
+        let mut graph = self.graph.borrow_mut();
+        let terms = operands.iter().map(|symbol| symbol.1).collect::<Vec<_>>();
         let built = match &mut *graph {
             Err(error) => Err(error.clone()),
             Ok(_) if operands.iter().any(|symbol| !std::ptr::eq(symbol.0, self)) => {
@@ -74,6 +105,14 @@ impl Tracer {
             Ok(graph) => build(graph, &terms),
         };
         Symbol(self, built.map_err(|error| *graph = Err(error)).unwrap_or(Term(0)))
+    }
+
+    fn field(&self, name: &str) -> Result<Field> {
+        if self.is_shader {
+            glsl::field(name, &self.names)
+        } else {
+            Field::named(name, &self.names)
+        }
     }
 
     fn apply(&self, op: Op, operands: &[Symbol]) -> Symbol<'_> {
@@ -88,14 +127,26 @@ impl Tracer {
 
     /// A field as it is at this point.
     pub fn get(&self, name: &str) -> Symbol<'_> {
-        self.record(&[], |graph, _| Field::named(name, &self.names)?.read(graph))
+        self.record(&[], |graph, _| self.field(name)?.read(graph))
     }
 
     /// Writes a field.
     pub fn set(&self, name: &str, value: Symbol) {
         self.record(&[value], |graph, terms| {
-            Field::named(name, &self.names)?.write(name, terms[0], graph).map(|()| terms[0])
+            self.field(name)?.write(name, terms[0], graph).map(|()| terms[0])
         });
+    }
+
+    /// In a shader, the red, green, blue and alpha of the texture at the pixel.
+    pub fn texel(&self) -> [Symbol<'_>; 4] {
+        glsl::TEXEL.map(|channel| {
+            self.record(&[], |graph, _| {
+                if !self.is_shader {
+                    return Err(Error::misplaced("only a shader has a texel"));
+                }
+                Field::Pixel(channel).read(graph)
+            })
+        })
     }
 
     /// A constant.
@@ -106,6 +157,11 @@ impl Tracer {
     /// The length of the step.
     pub fn dt(&self) -> Symbol<'_> {
         self.record(&[], |graph, _| graph.add(Node::Dt))
+    }
+
+    /// Where the particle's instance is, as Lua's `p.origin`. It is 0 where there is no instance.
+    pub fn origin(&self) -> [Symbol<'_>; 3] {
+        [0, 1, 2].map(|axis| self.record(&[], |graph, _| Field::Origin(axis).read(graph)))
     }
 
     /// One component of a uniform; 0 for a number.

@@ -5,6 +5,7 @@ use std::any::Any;
 use std::fmt::Write;
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
@@ -12,13 +13,14 @@ use super::OVERHEAD;
 use super::shader::declarations;
 use crate::base::curve::{self, Curve};
 use crate::base::error::{Error, Result};
-use crate::base::limits::{Budget, SHADER_OPERATIONS};
+use crate::base::limits::SHADER_OPERATIONS;
 use crate::frame::Shader;
 use crate::frame::shader::{MOST_OF_A_KIND, MOST_TEXTURES, ShaderInput, Uniforms};
 use crate::kernel::graph::{Graph, Node, Term};
 use crate::kernel::op::Op;
 use crate::kernel::table::Table;
 use crate::sim::kernel::{Field, Uniform};
+use crate::sim::storage::sparse::AttributeNames;
 
 /// Where [`curve::GLSL`] finds a traced shader's curves.
 const CURVE_ROWS: &str = "uniform sampler2D dps_curves;
@@ -26,7 +28,7 @@ const CURVE_ROWS: &str = "uniform sampler2D dps_curves;
 ";
 
 /// What a shader may read of its pixel, beside attributes.
-pub const FIELDS: [(&str, &str); 12] = [
+const FIELDS: [(&str, &str); 12] = [
     ("u", "sprite.uv.x"),
     ("v", "sprite.uv.y"),
     ("r", "sprite.color.r"),
@@ -42,6 +44,18 @@ pub const FIELDS: [(&str, &str); 12] = [
 ];
 pub const TEXEL: [&str; 4] =
     ["sprite.texel.r", "sprite.texel.g", "sprite.texel.b", "sprite.texel.a"];
+
+/// What a shader reads by this name.
+pub fn field(name: &str, attributes: &AttributeNames) -> Result<Field> {
+    if let Some((_, expression)) = FIELDS.iter().find(|(known, _)| *known == name) {
+        return Ok(Field::Pixel(expression));
+    }
+    attributes.find(name).map(Field::Sparse).ok_or_else(|| {
+        let built_in = FIELDS.iter().map(|(name, _)| *name).chain(["texel"]);
+        let known: Vec<_> = built_in.chain(attributes.own().map(|(name, _)| name)).collect();
+        Error::unknown("shader field", name, &known)
+    })
+}
 
 /// What noise and curl count for among a shader's operations.
 const NOISE_COST: usize = 32;
@@ -82,8 +96,8 @@ impl Writer {
                 format!("dps_curve({}, ", self.curves.len() - 1)
             }
             Table::Picture(picture) => {
-                let (textures, picture): (_, Arc<dyn Any + Send + Sync>) =
-                    (&mut self.uniforms.textures, picture.clone());
+                let textures = &mut self.uniforms.textures;
+                let picture: Arc<dyn Any + Send + Sync> = picture.clone();
                 Error::check_limit(textures.len() + 1, MOST_TEXTURES, "textures in a shader")?;
                 let name = format!("dps_texture{}", textures.len());
                 textures.extend(picture.downcast().map(|texture| (name.clone(), texture)));
@@ -185,7 +199,8 @@ pub fn compile(
     }
     Error::check_limit(operations, SHADER_OPERATIONS, "operations in a shader")?;
 
-    let (mut writer, mut body) = (Writer::default(), String::new());
+    let mut writer = Writer::default();
+    let mut body = String::new();
     writer.uniforms.numbers = uniforms
         .into_iter()
         .enumerate()
@@ -194,8 +209,8 @@ pub fn compile(
     for (index, node) in graph.nodes.iter().enumerate().filter(|(index, _)| is_used[*index]) {
         _ = writeln!(body, "    float t{index} = {};", writer.expression(*node, &graph.tables)?);
     }
-    let (Writer { inputs, curves, uniforms, .. }, [r, g, b, a]) =
-        (writer, results.map(|term| term.0));
+    let Writer { inputs, curves, uniforms, .. } = writer;
+    let [r, g, b, a] = results.map(|term| term.0);
     let library = [CURVE_ROWS, curve::GLSL, include_str!("traced.glsl")].concat()
         + &if body.contains("dps_curl") { curl() } else { String::new() };
     let source = format!(

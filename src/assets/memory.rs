@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
 use glam::Vec3;
 
-use super::mesh_builder::{Figure, MeshBuilder, Mode};
+use super::mesh_builder::{Figure, FigureMode, MeshBuilder};
 use super::{load_mesh, picture, text};
 use crate::base::error::{Error, Result};
-use crate::base::limits::Budget;
 use crate::base::property::Range;
-use crate::frame::{Flipbook, Mesh, Sampling, Texture, Vertex};
+use crate::frame::shader::Uniforms;
+use crate::frame::{Flipbook, Mesh, Sampling, Shader, Texture, Vertex};
 
 impl Texture {
     /// Of sRGB pixels with straight alpha, row by row from the top.
@@ -37,7 +38,8 @@ impl Texture {
         picture::load(name, bytes, flipbook, sampling, &Budget::unlimited())
     }
 
-    /// White text on nothing, `height` pixels high, in the built-in font or that of a TTF or OTF file.
+    /// White text on nothing, `height` pixels high, in the built-in font or that of a TTF or OTF
+    /// file.
     pub fn text(text: &str, font: Option<&[u8]>, height: u32) -> Result<Arc<Self>> {
         text::render(
             text,
@@ -48,11 +50,18 @@ impl Texture {
     }
 }
 
+impl Shader {
+    /// Takes GLSL that defines `vec4 shade(Sprite sprite)`. Errors call it `name`.
+    pub fn from_glsl(name: &str, source: &str) -> Result<Arc<Self>> {
+        super::shader::load(name, source.as_bytes(), Uniforms::default(), &Budget::unlimited())
+    }
+}
+
 impl Mesh {
     /// Of white, lit triangles. Each faces the side from which its corners run anticlockwise.
     pub fn from_triangles(triangles: &[[Vec3; 3]]) -> Result<Arc<Self>> {
-        let (mut builder, mut figure) =
-            (MeshBuilder::new(&Budget::unlimited()), Figure::new(Mode::Triangles));
+        let mut builder = MeshBuilder::new(&Budget::unlimited());
+        let mut figure = Figure::new(FigureMode::Triangles);
         for &[a, b, c] in triangles {
             let normal = (b - a).cross(c - a).normalize_or_zero().into();
             for corner in [a, b, c] {

@@ -2,31 +2,39 @@
 
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, Charge};
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
 use super::address;
 use crate::base::error::{Error, Result};
-use crate::base::limits::{Budget, Charge, TRIANGLES};
+use crate::base::limits::TRIANGLES;
 use crate::frame::mesh::Cutout;
 use crate::frame::texture::Playhead;
 use crate::frame::{Blend, Instance, Material, Mesh, MeshBatch, Part, Primitive, Texture, Vertex};
 
+/// How a figure's vertices are joined, as in OpenGL's `glBegin`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
-pub enum Mode {
+pub enum FigureMode {
+    /// Each is a point.
     Points,
+    /// Each two are a line.
     Lines,
+    /// One line runs through them all.
     LineStrip,
+    /// Each three are a triangle.
     Triangles,
+    /// Each makes a triangle with the two before it.
     TriangleStrip,
+    /// Each makes a triangle with the one before it and the first.
     TriangleFan,
+    /// Each four are a quadrilateral.
     Quads,
 }
 
 /// What lies between a `Begin` and its `End`.
 #[derive(Debug)]
 pub struct Figure {
-    pub mode: Mode,
+    pub mode: FigureMode,
     pub vertices: Vec<Vertex>,
     pub textured: bool,
     /// Whether its vertices have come through a mirror, which reverses their winding.
@@ -39,7 +47,7 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub fn new(mode: Mode) -> Self {
+    pub fn new(mode: FigureMode) -> Self {
         Self {
             mode,
             vertices: Vec::new(),
@@ -57,27 +65,27 @@ impl Figure {
     fn unfold(&self, out: &mut Vec<Vertex>) -> Primitive {
         let all = &self.vertices[..];
         match self.mode {
-            Mode::Points => out.extend(all),
-            Mode::Lines => out.extend(all.chunks_exact(2).flatten()),
-            Mode::LineStrip => out.extend(all.windows(2).flatten()),
-            Mode::Triangles => out.extend(all.chunks_exact(3).flatten()),
-            Mode::TriangleStrip => {
+            FigureMode::Points => out.extend(all),
+            FigureMode::Lines => out.extend(all.chunks_exact(2).flatten()),
+            FigureMode::LineStrip => out.extend(all.windows(2).flatten()),
+            FigureMode::Triangles => out.extend(all.chunks_exact(3).flatten()),
+            FigureMode::TriangleStrip => {
                 // Every other triangle is turned round, so that all face the same way.
                 let corners = [[0, 1, 2], [0, 2, 1]].into_iter().cycle();
                 out.extend(
                     all.windows(3).zip(corners).flat_map(|(own, order)| order.map(|i| own[i])),
                 )
             }
-            Mode::TriangleFan => {
+            FigureMode::TriangleFan => {
                 out.extend(all.windows(2).skip(1).flat_map(|edge| [all[0], edge[0], edge[1]]))
             }
-            Mode::Quads => {
+            FigureMode::Quads => {
                 out.extend(all.chunks_exact(4).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|i| quad[i])))
             }
         }
         match self.mode {
-            Mode::Points => Primitive::Points,
-            Mode::Lines | Mode::LineStrip => Primitive::Lines,
+            FigureMode::Points => Primitive::Points,
+            FigureMode::Lines | FigureMode::LineStrip => Primitive::Lines,
             _ => Primitive::Triangles,
         }
     }
@@ -123,14 +131,14 @@ impl MeshBuilder {
             TRIANGLES,
             "triangles in a mesh",
         )?;
-        self.charge.budget().reserve(vertices * size_of::<Vertex>())
+        Ok(self.charge.budget().reserve(vertices * size_of::<Vertex>())?)
     }
 
     pub fn add(&mut self, figure: &Figure) -> Result<()> {
         let copies = match figure.mode {
-            Mode::Points | Mode::Lines | Mode::Triangles => 1,
-            Mode::LineStrip | Mode::Quads => 2,
-            Mode::TriangleStrip | Mode::TriangleFan => 3,
+            FigureMode::Points | FigureMode::Lines | FigureMode::Triangles => 1,
+            FigureMode::LineStrip | FigureMode::Quads => 2,
+            FigureMode::TriangleStrip | FigureMode::TriangleFan => 3,
         };
         self.reserve(copies * figure.vertices.len())?;
         let start = self.vertices.len();
@@ -249,8 +257,8 @@ impl MeshBuilder {
     }
 
     pub fn into_batch(self, time: f32) -> MeshBatch {
-        let (mesh, instances) =
-            (self.finish(), vec![Instance::new(Affine3A::IDENTITY, Vec4::ONE, time)]);
+        let mesh = self.finish();
+        let instances = vec![Instance::new(Affine3A::IDENTITY, Vec4::ONE, time)];
         let has_materials = mesh.parts.iter().any(|part| part.material.is_some());
         let materials = mesh
             .parts

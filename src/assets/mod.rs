@@ -1,11 +1,10 @@
 //! Textures, meshes and shaders. Reading their files is left to the layers above.
 //!
-//! `picture`, `text`, `obj`, `gltf` and `shader` each make an asset within a budget, and `memory` offers
-//! them to Rust. `shaping` lays out a line of text. A
-//! `mesh_builder` makes a mesh of primitives, from a file or from geometry calls. The `registry`
-//! keeps what an effect has loaded, by handle.
+//! `picture`, `text`, `obj`, `gltf` and `shader` each make an asset within a budget, and `memory`
+//! offers them to Rust. `shaping` lays out a line of text. A `mesh_builder` makes a mesh of
+//! primitives, from a file or from geometry calls. The `registry` keeps what an effect has loaded,
+//! by handle.
 
-#[cfg(feature = "lua")]
 pub mod glsl;
 mod gltf;
 mod memory;
@@ -13,7 +12,6 @@ pub mod mesh_builder;
 mod obj;
 pub mod picture;
 pub mod registry;
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub mod shader;
 mod shaping;
 pub mod text;
@@ -21,8 +19,9 @@ mod triangulate;
 
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, Charge};
+
 use crate::base::error::{Error, Result};
-use crate::base::limits::{Budget, Charge};
 use crate::frame::Mesh;
 
 /// What an asset takes beyond its content.
@@ -37,7 +36,7 @@ pub fn address<T>(shared: &Option<Arc<T>>) -> usize {
 fn decode(file: &str, bytes: &[u8], budget: &Arc<Budget>) -> Result<(String, Charge)> {
     // Decoding holds two copies for a moment.
     let mut charge = budget.reserve(3 * bytes.len())?;
-    let text = crate::base::text::decode(bytes).map_err(|cause| Error::file(file, cause))?;
+    let text = dps_common::text::decode(bytes).map_err(|cause| Error::file(file, cause))?;
     charge.resize(bytes.len() + text.len());
     Ok((text, charge))
 }

@@ -3,19 +3,20 @@
 
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
+use dps_common::text::abridged;
 use glam::Vec3;
 
-use super::mesh_builder::{Figure, MeshBuilder, Mode};
+use super::mesh_builder::{Figure, FigureMode, MeshBuilder};
 use super::triangulate::triangulate;
-use crate::base::error::{Error, Result, abridged};
-use crate::base::limits::Budget;
+use crate::base::error::{Error, Result};
 use crate::frame::{Mesh, Vertex};
 
 /// A corner of the face that is being read: its vertex, and the work of cutting the face up.
 const CORNER_BYTES: usize = size_of::<Vertex>() + 160;
 
 #[derive(Default)]
-struct Lists {
+struct ObjLists {
     positions: Vec<([f32; 3], [f32; 4])>,
     uvs: Vec<[f32; 2]>,
     normals: Vec<[f32; 3]>,
@@ -27,8 +28,10 @@ pub fn load(file: &str, bytes: &[u8], budget: &Arc<Budget>) -> Result<Arc<Mesh>>
 }
 
 fn parse(file: &str, text: &str, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
-    let (mut lists, mut builder, mut statement, mut charge) =
-        (Lists::default(), MeshBuilder::new(budget), String::new(), budget.charge(0));
+    let mut lists = ObjLists::default();
+    let mut builder = MeshBuilder::new(budget);
+    let mut statement = String::new();
+    let mut charge = budget.charge(0);
     // The empty line ends a last statement that is continued.
     for (number, line) in (1..).zip(text.lines().chain([""])) {
         let line = without_comment(line).trim_end();
@@ -46,7 +49,7 @@ fn parse(file: &str, text: &str, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
             Some(element @ ("f" | "l" | "p")) => {
                 charge.try_grow(words.clone().count().saturating_mul(CORNER_BYTES))?;
                 let mut figure = lists.figure(element, words).map_err(at_line)?;
-                if figure.mode == Mode::Triangles {
+                if figure.mode == FigureMode::Triangles {
                     let corners = figure.vertices;
                     let indexes = triangulate(&corners, budget, at_line)?;
                     charge.try_grow(indexes.len() * size_of::<Vertex>())?;
@@ -65,7 +68,7 @@ fn parse(file: &str, text: &str, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
     Ok(builder.finish())
 }
 
-impl Lists {
+impl ObjLists {
     fn bytes(&self) -> usize {
         size_of_val(&*self.positions) + size_of_val(&*self.uvs) + size_of_val(&*self.normals)
     }
@@ -76,9 +79,9 @@ impl Lists {
         words: impl Iterator<Item = &'a str>,
     ) -> Result<Figure, String> {
         let (mode, least) = match element {
-            "f" => (Mode::Triangles, 3),
-            "l" => (Mode::LineStrip, 2),
-            _ => (Mode::Points, 1),
+            "f" => (FigureMode::Triangles, 3),
+            "l" => (FigureMode::LineStrip, 2),
+            _ => (FigureMode::Points, 1),
         };
         let mut figure = Figure::new(mode);
         for word in words {
@@ -104,7 +107,8 @@ impl Lists {
         list: &str,
         words: impl Iterator<Item = &'a str>,
     ) -> Result<(), String> {
-        let (mut numbers, mut count) = ([0.0; 6], 0);
+        let mut numbers = [0.0; 6];
+        let mut count = 0;
         for word in words {
             let number = match word.parse::<f32>() {
                 Ok(number) if number.is_finite() => number,

@@ -3,12 +3,13 @@
 use std::io::Cursor;
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, Charge, MIB};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 use super::OVERHEAD;
 use crate::base::error::{Error, Result};
-use crate::base::limits::{Budget, Charge, MIB, TEXTURE_SIDE};
+use crate::base::limits::TEXTURE_SIDE;
 use crate::base::property::Range;
 use crate::frame::{Flipbook, Sampling, Texture};
 
@@ -26,7 +27,7 @@ pub fn reserve(width: u64, height: u64, budget: &Arc<Budget>) -> Result<Charge> 
             ));
         }
     }
-    budget.reserve(4 * (width * height) as usize + OVERHEAD)
+    Ok(budget.reserve(4 * (width * height) as usize + OVERHEAD)?)
 }
 
 /// Refuses cells that do not fit in a picture of this size.
@@ -95,6 +96,13 @@ pub fn load(
     let mut image = DynamicImage::from_decoder(decoder).map_err(broken)?;
     image.apply_orientation(orientation);
 
-    let (width, pixels) = (image.width(), image.into_rgba8().as_chunks().0.to_vec());
+    let width = image.width();
+    let pixels = match image {
+        // The usual case is converted here, as `image` is not optimised.
+        DynamicImage::ImageRgb8(rgb) => {
+            rgb.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, 255]).collect()
+        }
+        other => other.into_rgba8().as_chunks().0.to_vec(),
+    };
     finish(width, pixels, flipbook, sampling, charge)
 }

@@ -4,17 +4,16 @@ use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, Charge};
 use rustc_hash::FxHashMap;
 
 use crate::base::handle::{Counter, FIRST_ASSET, FIRST_OF_MODS, Handle, ModId};
-use crate::base::limits::{Budget, Charge};
 use crate::frame::{Light, Mesh, Shader, Texture};
 
 /// Roughly what a handle takes. Many can name one asset.
 const ENTRY_BYTES: usize = 128;
 
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub enum Asset {
     Texture(Arc<Texture>),
     Mesh(Arc<Mesh>),
@@ -57,11 +56,10 @@ pub struct Assets {
 
 impl Default for Assets {
     fn default() -> Self {
-        let (all, shared, by_owner) = Default::default();
         Self {
-            all,
-            shared,
-            by_owner,
+            all: Default::default(),
+            shared: Default::default(),
+            by_owner: Default::default(),
             lights: Vec::new(),
             handles: [FIRST_ASSET, FIRST_ASSET + FIRST_OF_MODS].map(Counter::starting_at),
         }
@@ -69,7 +67,8 @@ impl Default for Assets {
 }
 
 impl Assets {
-    /// One that its owner has already keeps its handle, until it has been removed as often as added.
+    /// One that its owner has already keeps its handle, until it has been removed as often as
+    /// added.
     pub fn add(&mut self, asset: Asset, owner: ModId, budget: &Arc<Budget>) -> Handle {
         let key = asset.identity().map(|identity| (owner, identity));
         if let Some((handle, uses)) = key.and_then(|key| self.shared.get_mut(&key)) {
@@ -107,6 +106,7 @@ impl Assets {
     }
 
     /// Removes what a mod has made.
+    #[cfg(feature = "lua")]
     pub fn remove_all_of(&mut self, owner: ModId) {
         let owned = (owner, Handle(0))..(owner + 1, Handle(0));
         for (_, handle) in self.by_owner.extract_if(owned, |_| true) {

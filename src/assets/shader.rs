@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
+use dps_common::text::abridged;
 use rustc_hash::FxHashSet;
 
 use super::{OVERHEAD, decode};
-use crate::base::error::{Error, Result, abridged};
-use crate::base::limits::Budget;
+use crate::base::error::{Error, Result};
 use crate::frame::Shader;
 use crate::frame::shader::{MOST_TEXTURES, Uniforms};
 use crate::sim::kernel::Uniform;

@@ -1,4 +1,5 @@
-//! From a line of text to glyphs in their places, with accents, ligatures, joined scripts and right-to-left runs.
+//! From a line of text to glyphs in their places, with accents, ligatures, joined scripts and
+//! right-to-left runs.
 
 use std::ops::Range;
 
@@ -16,7 +17,8 @@ pub struct ShapedGlyph {
 
 /// The glyphs from left to right, and the line's width.
 pub fn shape(font: &ShaperFont, line: &str) -> Result<(Vec<ShapedGlyph>, i64), ShapeError> {
-    let (mut glyphs, mut pen) = (Vec::new(), 0);
+    let mut glyphs = Vec::new();
+    let mut pen = 0;
     for (run, direction) in runs(line) {
         let text = &line[run];
         let mut buffer = Buffer::new();
@@ -59,7 +61,9 @@ fn runs(line: &str) -> Vec<(Range<usize>, Direction)> {
 
 /// Spaces, signs and accents go with the letters before them.
 fn by_script(line: &str, run: Range<usize>) -> Vec<Range<usize>> {
-    let (mut parts, mut start, mut current) = (Vec::new(), run.start, None);
+    let mut parts = Vec::new();
+    let mut start = run.start;
+    let mut current = None;
     for (at, character) in line[run.clone()].char_indices() {
         let script = harfrust::unicode::script(character.into());
         if [Script::COMMON, Script::INHERITED, Script::UNKNOWN].contains(&script) {

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ab_glyph::{Font, FontRef, Glyph, GlyphId, ScaleFont, point};
+use dps_common::budget::Budget;
 use harfrust::ShaperFont;
 
 use super::picture;
 use super::shaping::{self, ShapedGlyph};
 use crate::base::error::{Error, Result};
-use crate::base::limits::{Budget, TEXTURE_SIDE};
+use crate::base::limits::TEXTURE_SIDE;
 use crate::frame::{Flipbook, Sampling, Texture};
 
 /// The most characters in a text.
@@ -17,7 +18,14 @@ const LONGEST: usize = 10_000;
 
 /// In a browser the font is a file of its own, so that only a page that shows text fetches it.
 #[cfg(target_os = "emscripten")]
-pub static FONT_SOURCE: std::sync::OnceLock<fn() -> &'static [u8]> = std::sync::OnceLock::new();
+static FONT_SOURCE: std::sync::OnceLock<fn() -> &'static [u8]> = std::sync::OnceLock::new();
+
+/// Says how to fetch the font that `NewText` uses unless it is given one. Only the first call
+/// counts.
+#[cfg(target_os = "emscripten")]
+pub fn set_font_source(fetch: fn() -> &'static [u8]) {
+    FONT_SOURCE.get_or_init(|| fetch);
+}
 
 fn built_in_font() -> &'static [u8] {
     #[cfg(target_os = "emscripten")]
@@ -26,8 +34,8 @@ fn built_in_font() -> &'static [u8] {
     dejavu::sans::bold()
 }
 
-/// White text on nothing, `height` pixels high in all. Its lines are centred. `font` is a file's name
-/// and bytes.
+/// White text on nothing, `height` pixels high in all. Its lines are centred. `font` is a file's
+/// name and bytes.
 pub fn render(
     text: &str,
     font: Option<(&str, &[u8])>,
@@ -58,7 +66,8 @@ pub fn render(
     let (line_height, shift) = fit(&font, &lines, height as f32, budget)?;
     let font = font.as_scaled(line_height);
     let unit = font.h_scale_factor();
-    let (mut glyphs, mut reach) = (Vec::new(), 0.5_f32);
+    let mut glyphs = Vec::new();
+    let mut reach = 0.5_f32;
     for ((line, width), row) in lines.iter().zip(0_u16..) {
         let half = *width as f32 * unit / 2.0;
         let baseline = shift + font.ascent() + font.height() * f32::from(row);
@@ -94,29 +103,31 @@ pub fn render(
         budget.check()?;
         let corner = outline.px_bounds().min;
         outline.draw(|x, y, cover| {
-            let (x, y) =
-                (i64::from(x) + corner.x as i64 + width as i64 / 2, i64::from(y) + corner.y as i64);
+            let x = i64::from(x) + corner.x as i64 + width as i64 / 2;
+            let y = i64::from(y) + corner.y as i64;
             if (0..width as i64).contains(&x) && (0..height as i64).contains(&y) {
                 let alpha = &mut pixels[(y * width as i64 + x) as usize][3];
                 *alpha = alpha.saturating_add((cover * 255.0).round() as u8);
             }
         });
     }
-    let (flipbook, sampling) = (Flipbook::default(), Sampling::default());
+    let flipbook = Flipbook::default();
+    let sampling = Sampling::default();
     let mut texture = Texture::unshared(width as u32, pixels, flipbook, sampling, Some(charge));
     texture.warnings.extend(undrawn(font.font(), &lines, file));
     Ok(texture.into())
 }
 
 /// The glyphs of a line, and its width.
-type Line = (Vec<ShapedGlyph>, i64);
+type TextLine = (Vec<ShapedGlyph>, i64);
 
 /// The height of a line, and how far all are moved down, with which no ink is outside the picture.
 /// Stacked accents reach beyond a font's own bounds.
-fn fit(font: &FontRef, lines: &[Line], height: f32, budget: &Budget) -> Result<(f32, f32)> {
+fn fit(font: &FontRef, lines: &[TextLine], height: f32, budget: &Budget) -> Result<(f32, f32)> {
     let count = lines.len().max(1) as f32;
     // In lines, downward from the top.
-    let (mut top, mut bottom) = (f32::INFINITY, f32::NEG_INFINITY);
+    let mut top = f32::INFINITY;
+    let mut bottom = f32::NEG_INFINITY;
     for ((line, _), row) in lines.iter().zip(0_u16..) {
         for glyph in line {
             budget.check()?;
@@ -124,7 +135,8 @@ fn fit(font: &FontRef, lines: &[Line], height: f32, budget: &Budget) -> Result<(
             for y in [outline.bounds.min.y, outline.bounds.max.y] {
                 let below_ascent = font.ascent_unscaled() - y - glyph.place[1] as f32;
                 let depth = f32::from(row) + below_ascent / font.height_unscaled();
-                (top, bottom) = (top.min(depth), bottom.max(depth));
+                top = top.min(depth);
+                bottom = bottom.max(depth);
             }
         }
     }
@@ -135,7 +147,7 @@ fn fit(font: &FontRef, lines: &[Line], height: f32, budget: &Budget) -> Result<(
 }
 
 /// A warning that names the characters which the font lacks, or has only in colour.
-fn undrawn(font: &FontRef, lines: &[Line], file: &str) -> Option<String> {
+fn undrawn(font: &FontRef, lines: &[TextLine], file: &str) -> Option<String> {
     let is_undrawn = |glyph: &&ShapedGlyph| {
         let should_show = glyph.advance != 0 && !glyph.character.is_whitespace();
         glyph.id == 0 || should_show && font.outline(GlyphId(glyph.id)).is_none()
@@ -166,7 +178,9 @@ mod tests {
     #[test]
     fn lines_share_the_height_and_more_letters_are_wider() {
         let text = |text| render(text, None, 64, &Budget::unlimited()).unwrap();
-        let (one, two, stacked) = (text("H"), text("HH"), text("HH\r\nH"));
+        let one = text("H");
+        let two = text("HH");
+        let stacked = text("HH\r\nH");
         assert!(two.width.abs_diff(2 * one.width) <= 2 && stacked.width.abs_diff(one.width) <= 2);
         assert!([&one, &two, &stacked].iter().all(|text| text.height == 64));
         assert!(one.pixels.contains(&[255; 4]) && one.pixels[0][3] == 0);
@@ -200,8 +214,9 @@ mod tests {
 
     #[test]
     fn a_damaged_font_is_refused_or_drawn() {
-        let (mut stream, budget, mut refused) =
-            (RandomKey::new(2).stream(), Budget::new(1 << 26, None), 0);
+        let mut stream = RandomKey::new(2).stream();
+        let budget = Budget::new(1 << 26, None);
+        let mut refused = 0;
         for round in 0..400 {
             let mut bytes = dejavu::sans::extra_light().to_vec();
             let reach = [400, 40_000, bytes.len()][round % 3];

@@ -4,11 +4,11 @@ use std::fmt::Display;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use dps_common::budget::Budget;
 use earcut::Earcut;
 use glam::{DVec3, Vec3};
 
 use crate::base::error::{Error, Result};
-use crate::base::limits::Budget;
 use crate::frame::Vertex;
 
 /// Ear clipping is near linear on most outlines, but quadratic on spirals and tangles.

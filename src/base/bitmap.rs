@@ -75,7 +75,9 @@ impl BitmapView<'_> {
             return self.nearest(uv);
         }
         let place = self.place(uv) - 0.5;
-        let (x, y, share) = (place.x.floor() as i64, place.y.floor() as i64, place - place.floor());
+        let x = place.x.floor() as i64;
+        let y = place.y.floor() as i64;
+        let share = place - place.floor();
         let mix = |a: Vec4, b: Vec4, share: f32| a + (b - a) * share;
         let row = |y| mix(self.texel(x, y), self.texel(x + 1, y), share.x);
         mix(row(y), row(y + 1), share.y)

@@ -1,5 +1,5 @@
-//! Curl noise, as a sum of plane waves. Each pushes at right angles to the way that it travels, so the
-//! sum has no divergence. It is a third of the work of taking the curl of lattice noise.
+//! Curl noise, as a sum of plane waves. Each pushes at right angles to the way that it travels, so
+//! the sum has no divergence. It is a third of the work of taking the curl of lattice noise.
 
 use std::sync::LazyLock;
 
@@ -32,10 +32,11 @@ pub static FIELD: LazyLock<[Wave; WAVES]> = LazyLock::new(|| {
     std::array::from_fn(|index| {
         // Each step goes through all of 0 to 1 in another order.
         let shuffled = |step: usize| ((index * step % WAVES) as f32 + 0.5) / WAVES as f32;
-        let (n, height) = (index as f32, 1.0 - shuffled(1));
+        let n = index as f32;
+        let height = 1.0 - shuffled(1);
         let outward = Vec3::new(cos(n * GOLDEN_ANGLE), 0.0, sin(n * GOLDEN_ANGLE));
-        let (way, across) =
-            (outward * (1.0 - height * height).sqrt() + Vec3::Y * height, outward.cross(Vec3::Y));
+        let way = outward * (1.0 - height * height).sqrt() + Vec3::Y * height;
+        let across = outward.cross(Vec3::Y);
         let push = across * cos(n * TWIST) + way.cross(across) * sin(n * TWIST);
         Wave {
             frequency: way * (0.45 + 0.7 * shuffled(7)),
@@ -85,7 +86,8 @@ mod tests {
 
     #[test]
     fn it_has_unit_strength_on_all_axes_alike_and_no_divergence() {
-        let (mut stream, mut squares) = (RandomKey::new(0).stream(), Vec3::ZERO);
+        let mut stream = RandomKey::new(0).stream();
+        let mut squares = Vec3::ZERO;
         for _ in 0..20_000 {
             let point = any_vector(&mut stream, 8.0);
             let change = |axis: usize| {
@@ -104,8 +106,8 @@ mod tests {
         let mut stream = RandomKey::new(1).stream();
         let mut likeness = |distance: f32| {
             let pair = |_| {
-                let (point, way) =
-                    (any_vector(&mut stream, 30.0), any_vector(&mut stream, 1.0).normalize());
+                let point = any_vector(&mut stream, 30.0);
+                let way = any_vector(&mut stream, 1.0).normalize();
                 curl(point, 0.0).dot(curl(point + way * distance, 0.0))
             };
             (0..5000).map(pair).sum::<f32>() / 5e3

@@ -17,7 +17,6 @@ const MOST_KNOTS: usize = 256;
 /// A key that the samples miss by more than this share of the curve's height gets a knot.
 const VISIBLE: f32 = 1.0 / 255.0;
 /// Defines `dps_curve_at`.
-#[cfg(any(feature = "lua", feature = "render"))]
 pub const GLSL: &str = include_str!("curve.glsl");
 
 /// A jump or a corner that the samples would blur.
@@ -29,7 +28,8 @@ struct Knot {
     after: Vec4,
 }
 
-/// A colour over `t = age / lifetime`, a scale in the first three channels, or a number in the first.
+/// A colour over `t = age / lifetime`, a scale in the first three channels, or a number in the
+/// first.
 #[derive(Clone, Debug)]
 pub struct Curve {
     /// Equal for equal curves.
@@ -37,8 +37,8 @@ pub struct Curve {
     samples: Arc<[Vec4]>,
     /// In order of place.
     knots: Option<Arc<[Knot]>>,
-    /// The greatest value of the first channel.
-    pub(crate) peak: f32,
+
+    peak: f32,
 }
 
 impl Curve {
@@ -63,7 +63,8 @@ impl Curve {
                 0 => keys[0].1,
                 next if next == keys.len() => last.1,
                 next => {
-                    let ((from, a, _), (to, b, easing)) = (keys[next - 1], keys[next]);
+                    let (from, a, _) = keys[next - 1];
+                    let (to, b, easing) = keys[next];
                     a.lerp(b, easing.at((t - from) / (to - from)))
                 }
             })
@@ -126,6 +127,12 @@ impl Curve {
 
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&*self.samples) + size_of_val(self.knots())
+    }
+
+    /// The greatest value of the first channel.
+    #[inline]
+    pub fn peak(&self) -> f32 {
+        self.peak
     }
 
     /// Those that it runs straight between, in no order.

@@ -2,6 +2,9 @@
 
 use std::fmt::Display;
 
+use dps_common::budget::Overrun;
+use dps_common::text::abridged;
+
 /// The result of a call that can be refused.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -91,6 +94,16 @@ impl Error {
     }
 }
 
+impl From<Overrun> for Error {
+    fn from(overrun: Overrun) -> Self {
+        match overrun {
+            Overrun::Time(seconds) => Self::TimeLimit(seconds),
+            Overrun::Memory(mebibytes) => Self::MemoryLimit(mebibytes),
+            Overrun::Panic(message) => Self::Internal(message),
+        }
+    }
+}
+
 /// Other engines' words, and the calls and properties that do the same here.
 const OTHER_WORDS: [(&[&str], &[&str]); 10] = [
     (&["box"], &["NewCube", "SolidCube"]),
@@ -132,14 +145,6 @@ pub fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     };
     let scored = known.iter().map(|other| (likeness(other), *other));
     scored.filter(|(score, _)| *score >= 0.7).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
-}
-
-/// Cuts text that came from a script down to what a message can show.
-pub fn abridged(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.into(),
-    }
 }
 
 #[cfg(test)]

@@ -25,8 +25,10 @@ pub const FIRST_ASSET: u64 = 1 << 40;
 /// Particles take everything from here up to 2^53, the last integer that a Lua float holds.
 pub const FIRST_PARTICLE: u64 = 1 << 41;
 pub const FIRST_PARTICLE_OF_MODS: u64 = 1 << 52;
-/// A system takes particle handles a page at a time, so a handle leads back to its system.
-pub const PAGE: u64 = 1 << 24;
+/// A system takes particle handles a page at a time, so a handle leads back to its system. A page
+/// has more handles than a system can have particles, so their places in it tell living particles
+/// apart.
+pub const PAGE: u64 = 1 << 27;
 
 impl Handle {
     pub(crate) fn is_particle(self) -> bool {

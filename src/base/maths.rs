@@ -23,6 +23,13 @@ pub fn max(a: f32, b: f32) -> f32 {
     if b > a { b } else { a }
 }
 
+/// The floor of a number that is not negative. `f64::floor` is a call on processors that the build
+/// must run on.
+#[inline(always)]
+pub fn whole_part(x: f64) -> f64 {
+    if x < (1_u64 << 52) as f64 { x as i64 as f64 } else { x }
+}
+
 /// Keeps NaN, and does not mind `low` above `high`.
 #[inline(always)]
 pub fn clamp(x: f32, low: f32, high: f32) -> f32 {
@@ -107,7 +114,8 @@ pub fn exp(x: f32) -> f32 {
     let series = [0.5, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0, 1.0 / 5040.0];
     // Scaled in two halves, as the whole power of two may not be a float.
     let power = |n: i32| f32::from_bits((n.wrapping_add(127) as u32) << 23);
-    let (all, half) = (whole(doublings), whole(doublings) >> 1);
+    let all = whole(doublings);
+    let half = whole(doublings) >> 1;
     (1.0 + (r + r * r * polynomial(r, series))) * power(half) * power(all - half)
 }
 

@@ -1,7 +1,5 @@
 //! What every layer shares: errors, handles, limits, named properties and vector loops.
 
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
-pub mod alarms;
 pub mod bitmap;
 pub mod curl;
 pub mod curve;
@@ -16,4 +14,4 @@ pub mod noise;
 pub mod parallel;
 pub mod property;
 pub mod random;
-pub mod text;
+pub mod shared;

@@ -37,7 +37,8 @@ impl Cell {
 /// Gradient noise, which is zero at whole coordinates.
 #[inline(always)]
 fn sample(point: Vec3) -> f32 {
-    let (low, t) = (point.floor(), point - point.floor());
+    let low = point.floor();
+    let t = point - point.floor();
     let sides = |x: f32, shift: u32, extra: u32| {
         let index = whole(clamp(x, -4e6, 4e6)) as u32;
         [(index & 1023) << shift ^ extra, (index.wrapping_add(1) & 1023) << shift ^ extra]

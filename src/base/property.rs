@@ -135,6 +135,18 @@ pub fn check_color(name: &str, color: Vec4) -> Result<Vec4> {
     Err(Error::invalid(name, "a colour with no channel below 0", Value::from(color)))
 }
 
+/// The channels of `"#rrggbb"` or `"#rrggbbaa"`.
+#[cfg(feature = "lua")]
+pub fn hex_color(text: &[u8]) -> Option<Vec4> {
+    let digits = text.strip_prefix(b"#").filter(|digits| matches!(digits.len(), 6 | 8))?;
+    let mut color = Vec4::ONE;
+    for (channel, pair) in digits.chunks(2).enumerate() {
+        let digit = |at: usize| char::from(pair[at]).to_digit(16);
+        color[channel] = (16 * digit(0)? + digit(1)?) as f32 / 255.0;
+    }
+    Some(color)
+}
+
 /// Where a property lives, and what it accepts.
 #[derive(Debug)]
 pub enum Slot<'a> {

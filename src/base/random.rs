@@ -27,7 +27,7 @@ impl Id {
 }
 
 /// The root of a family of random numbers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct RandomKey(u64);
 
 impl RandomKey {
@@ -57,6 +57,11 @@ impl RandomKey {
     /// A key that depends on both.
     pub fn mixed(self, other: Self) -> Self {
         self.with(other.0)
+    }
+
+    /// As a number in [0, 1).
+    pub fn chance(self) -> f64 {
+        (self.0 >> 11) as f64 / (1_u64 << 53) as f64
     }
 
     /// For one particle. Works in 32 bits, which vectors multiply quickly.
@@ -124,7 +129,8 @@ mod tests {
     #[test]
     fn deviates_are_standard_and_independent_of_their_neighbours() {
         let mean = |f: &dyn Fn(Id) -> f32| (0..100_000).map(Id).map(f).sum::<f32>() / 1e5;
-        let (key, next) = (RandomKey::new(1).with(5), RandomKey::new(1).with(6));
+        let key = RandomKey::new(1).with(5);
+        let next = RandomKey::new(1).with(6);
         assert!((mean(&|id| key.uniform(id)) - 0.5).abs() < 0.005);
         assert!((mean(&|id| key.normal_vector(id).length_squared()) - 3.0).abs() < 0.03);
         for (a, b) in [(0, 1), (0, 2), (1, 2)] {
@@ -141,10 +147,38 @@ mod tests {
         let tails =
             (0..31).flat_map(|shift| (0..500).map(move |n| (!SIGN - n * 2_147_483) >> shift));
         for bits in tails {
-            let (deviate, tail) = (f64::from(normal(bits)), f64::from(bits | 1) / f64::from(SIGN));
+            let deviate = f64::from(normal(bits));
+            let tail = f64::from(bits | 1) / f64::from(SIGN);
             let beyond = |x: f64| libm::erfc(x / std::f64::consts::SQRT_2);
             assert!((beyond(deviate + 0.001)..beyond(deviate - 0.001)).contains(&tail), "{bits}");
             assert_eq!(normal(bits | SIGN), -normal(bits));
         }
+    }
+
+    /// The greatest gap between the cumulative distributions of two samples of one size.
+    fn kolmogorov_distance(
+        ours: impl Iterator<Item = f32>,
+        theirs: impl Iterator<Item = f32>,
+    ) -> f32 {
+        let mut all: Vec<_> = ours.map(|x| (x, 1)).chain(theirs.map(|x| (x, -1))).collect();
+        all.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let leads = all.iter().scan(0_i32, |lead, (_, side)| {
+            *lead += side;
+            Some(lead.abs())
+        });
+        2.0 * leads.max().unwrap() as f32 / all.len() as f32
+    }
+
+    #[test]
+    fn the_vector_samplers_agree_with_rand_distr() {
+        use rand_distr::{Distribution, StandardNormal, StandardUniform};
+
+        let key = RandomKey::new(2);
+        let ids = || (0..50_000).map(Id);
+        let normals = StandardNormal.sample_iter(key.with(1).stream()).take(50_000);
+        let uniforms = StandardUniform.sample_iter(key.with(2).stream()).take(50_000);
+        // Equal distributions pass this distance once in a thousand tries.
+        assert!(kolmogorov_distance(ids().map(|id| key.normal(id)), normals) < 0.0124);
+        assert!(kolmogorov_distance(ids().map(|id| key.uniform(id)), uniforms) < 0.0124);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, Charge};
 use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -10,18 +11,18 @@ use crate::assets::address;
 use crate::assets::mesh_builder::MeshBuilder;
 use crate::base::curve::Curve;
 use crate::base::error::Result;
-use crate::base::limits::{Budget, Charge};
 use crate::frame::material::MaterialKey;
-use crate::frame::packed::{Chunk, PackedLook};
+use crate::frame::packed::PackedLook;
 use crate::frame::{
-    Blend, DrawOrder, Frame, Instance, Look, Material, Mesh, MeshBatch, Sprite, SpriteKind,
-    SpriteShape, Stage, Texture, mean_scale,
+    Blend, DrawOrder, Frame, Instance, Look, Material, Mesh, MeshBatch, SpriteKind, Stage, Texture,
+    mean_scale,
 };
 
 /// What tells one batch of meshes from another: the mesh, the texture, the blend and the material.
-type BatchKey = (usize, usize, Blend, Option<MaterialKey>);
+type BatchKey = (usize, usize, Blend, Option<MaterialKey>, u32);
 
-type LookKey = (usize, Option<MaterialKey>, Blend, SpriteKind, [bool; 2], [[u32; 3]; 2], [u32; 2]);
+type LookKey =
+    (usize, Option<MaterialKey>, Blend, SpriteKind, [bool; 2], [[u32; 3]; 2], [u32; 2], u32);
 
 type PackedLookKey = (u32, u32, [Option<u64>; 3]);
 
@@ -32,8 +33,7 @@ pub struct FrameSettings {
     pub lag: f32,
     /// Places all that is drawn.
     pub transform: Affine3A,
-    /// Whether sprites stay packed.
-    pub packs: bool,
+
     /// Whether it is drawn on the stage of its spawner, which the frame has already.
     pub is_instance: bool,
 }
@@ -42,7 +42,6 @@ pub struct FrameSettings {
 #[derive(Debug, Default)]
 struct Lengths {
     looks: usize,
-    sprites: usize,
     chunks: usize,
     materials: usize,
     ribbons: usize,
@@ -64,6 +63,8 @@ pub struct FrameBuilder {
     call: u32,
     /// How much larger the matrix and the instance make what is being drawn.
     scale: f32,
+    /// The effect time of what is being drawn.
+    time: f32,
     looks: FxHashMap<LookKey, u32>,
     materials: FxHashMap<PackedLookKey, u32>,
     /// The style and axes of the last material that was asked for, which is often the next.
@@ -73,29 +74,30 @@ pub struct FrameBuilder {
 
 impl FrameBuilder {
     pub fn new(budget: &Arc<Budget>) -> Self {
-        let (frame, settings, before, looks, materials, last_material, batches) =
-            Default::default();
-        let (loose, charge) = (MeshBuilder::new(budget), budget.charge(0));
+        let loose = MeshBuilder::new(budget);
+        let charge = budget.charge(0);
         Self {
-            frame,
-            settings,
+            frame: Default::default(),
+            settings: Default::default(),
             loose,
             charge,
-            before,
+            before: Default::default(),
             call: 0,
             scale: 1.0,
-            looks,
-            materials,
-            last_material,
-            batches,
+            time: 0.0,
+            looks: Default::default(),
+            materials: Default::default(),
+            last_material: Default::default(),
+            batches: Default::default(),
         }
     }
 
-    /// Takes a frame to add to.
-    pub fn begin(&mut self, frame: &mut Frame, settings: FrameSettings) {
+    /// Takes a frame to add to, at some effect time.
+    pub fn begin(&mut self, frame: &mut Frame, settings: FrameSettings, time: f32) {
+        self.time = time;
         self.before = Lengths {
             looks: frame.looks.len(),
-            sprites: frame.sprites.len(),
+
             chunks: frame.packed.chunks.len(),
             materials: frame.packed.materials.len(),
             ribbons: frame.ribbons.len(),
@@ -103,15 +105,19 @@ impl FrameBuilder {
             meshes: frame.meshes.len(),
             lights: frame.lights.len(),
         };
-        (self.frame, self.settings, self.call) = (std::mem::take(frame), settings, 0);
+        self.frame = std::mem::take(frame);
+        self.settings = settings;
+        self.call = 0;
         if self.frame.stage.order == DrawOrder::AsCalled {
             self.call = self.frame.calls;
         }
     }
 
     /// Gives the frame back. It is as it was, unless the drawing `succeeded`.
-    pub fn end(&mut self, stage: Stage, time: f32, succeeded: bool) -> Frame {
-        let (mut frame, before) = (std::mem::take(&mut self.frame), &self.before);
+    pub fn end(&mut self, stage: Stage, succeeded: bool) -> Frame {
+        let mut frame = std::mem::take(&mut self.frame);
+        let before = &self.before;
+        let time = self.time;
         if !self.loose.is_empty() {
             let fresh = MeshBuilder::new(self.charge.budget());
             frame.meshes.push(std::mem::replace(&mut self.loose, fresh).into_batch(time));
@@ -124,12 +130,12 @@ impl FrameBuilder {
                 lighting: stage.lighting.or(frame.stage.lighting.filter(|_| !is_first)),
                 ..stage
             };
-            frame.meshes[before.meshes..].iter_mut().for_each(|batch| batch.time = time);
+
             if !self.settings.is_instance {
-                (frame.stage, frame.time) =
-                    (stage, if is_first { time } else { frame.time.max(time) });
+                frame.stage = stage;
+                frame.time = if is_first { time } else { frame.time.max(time) };
             }
-            frame.looks[before.looks..].iter_mut().for_each(|look| look.time = time);
+
             if self.settings.transform != Affine3A::IDENTITY {
                 let transform = &self.settings.transform;
                 frame.lights[before.lights..]
@@ -143,8 +149,7 @@ impl FrameBuilder {
             }
         } else {
             frame.looks.truncate(before.looks);
-            frame.sprites.truncate(before.sprites);
-            frame.sprite_shapes.truncate(before.sprites);
+
             frame.packed.truncate(before.chunks);
             frame.packed.materials.truncate(before.materials);
             frame.ribbons.truncate(before.ribbons);
@@ -153,7 +158,8 @@ impl FrameBuilder {
             frame.lights.truncate(before.lights);
             frame.ribbon_shapes.truncate(before.ribbon_points);
         }
-        (frame.order.depths, self.settings) = Default::default();
+        frame.order.depths = Default::default();
+        self.settings = Default::default();
         self.forget_looks();
         self.charge.resize(0);
         frame
@@ -180,6 +186,22 @@ impl FrameBuilder {
         }
     }
 
+    /// Says how large the next things are drawn, and at what effect time, where several rows are
+    /// drawn together.
+    pub fn set_row(&mut self, scale: f32, time: f32) {
+        let before = (self.scale, self.time);
+        self.scale = scale * mean_scale(&self.settings.transform);
+        self.time = time;
+        if before != (self.scale, self.time) {
+            self.last_material = None;
+        }
+    }
+
+    /// Tells apart the looks of a material at different effect times, if it could show them.
+    fn time_key(&self, reads_time: bool) -> u32 {
+        if reads_time { self.time.to_bits() } else { 0 }
+    }
+
     /// As the frame is to have it.
     fn placed(&self, material: &Material) -> Material {
         Material { softness: material.softness * self.scale, ..material.at_call(self.call) }
@@ -199,19 +221,6 @@ impl FrameBuilder {
         (self.call != 0 || !material.is_default()).then(|| self.placed(material).into())
     }
 
-    /// Spells out the packed sprites from the chunk `first` on.
-    pub fn unpack(&mut self, first: usize) -> Result<()> {
-        let chunks = &self.frame.packed.chunks[first..];
-        self.charge.shrink(chunks.iter().map(Chunk::bytes).sum());
-        self.charge
-            .try_grow(chunks.iter().map(|chunk| chunk.shown.count() * size_of::<Sprite>()).sum())?;
-        let shapes = self.frame.sprite_shapes.len();
-        self.frame.packed.unpack(first, &mut self.frame.sprites, &mut self.frame.sprite_shapes);
-        self.charge.try_grow(
-            self.frame.sprite_shapes.len().saturating_sub(shapes) * size_of::<SpriteShape>(),
-        )
-    }
-
     /// The material of a style's sprites. The style must outlive the frame's recording.
     #[inline]
     pub fn material(&mut self, style: &Style, axes: [Vec3; 3]) -> u32 {
@@ -227,12 +236,10 @@ impl FrameBuilder {
     }
 
     fn find_material(&mut self, style: &Style, axes: [Vec3; 3]) -> u32 {
-        let (look, stretch, curves) = (
-            self.look(style, style.texture.as_ref(), [false; 2], axes),
-            style.stretch,
-            [&style.color_curve, &style.size_curve, &style.scale_curve]
-                .map(|kept| Some(&kept.as_ref()?.0)),
-        );
+        let look = self.look(style, style.texture.as_ref(), [false; 2], axes);
+        let stretch = style.stretch;
+        let curves = [&style.color_curve, &style.size_curve, &style.scale_curve]
+            .map(|kept| Some(&kept.as_ref()?.0));
         let key = (look, stretch.to_bits(), curves.map(|curve| Some(curve?.id)));
         *self.materials.entry(key).or_insert_with(|| {
             self.charge.grow(size_of::<PackedLook>() + size_of::<PackedLookKey>());
@@ -270,6 +277,7 @@ impl FrameBuilder {
             [runs_along, is_tiled],
             bytemuck::cast(plane),
             bytemuck::cast(pivot),
+            self.time_key(style.material.reads_time()),
         );
         if let Some(known) = self.looks.get(&key) {
             return *known;
@@ -277,14 +285,12 @@ impl FrameBuilder {
         self.charge.grow(size_of::<Look>() + size_of::<LookKey>());
         let texture = texture.cloned().unwrap_or_else(Texture::glow);
         let material = self.placed(&style.material);
-        let (softness, shader) = (material.softness, material.shader.clone());
+
         self.frame.looks.push(Look {
             texture,
             blend,
             kind,
-            softness,
-            shader,
-            time: 0.0,
+            time: self.time,
             plane,
             pivot,
             runs_along,
@@ -308,28 +314,35 @@ impl FrameBuilder {
         // The renderer lists each part of each copy.
         self.charge.try_grow(size_of::<Instance>() + 32 * mesh.parts.len())?;
         let material = &style.material;
-        let key =
-            (Arc::as_ptr(mesh).addr(), address(&style.texture), style.blend, self.key_of(material));
+        let reads_time = material.reads_time()
+            || mesh.parts.iter().flat_map(|part| &part.material).any(|own| own.reads_time());
+        let key = (
+            Arc::as_ptr(mesh).addr(),
+            address(&style.texture),
+            style.blend,
+            self.key_of(material),
+            self.time_key(reads_time),
+        );
         let index = self.batches.get(&key).copied().unwrap_or_else(|| {
             self.charge.grow(size_of::<MeshBatch>() + size_of::<BatchKey>());
             let has_materials = self.call != 0
                 || key.3.is_some()
                 || mesh.parts.iter().any(|part| part.material.is_some());
-            let materials: Vec<_> = mesh
-                .parts
-                .iter()
-                .filter(|_| has_materials)
-                .map(|part| self.placed(part.material.as_deref().unwrap_or(material)))
-                .collect();
+            let (instances, mut materials) = self.frame.spare_lists.pop().unwrap_or_default();
+            let parts = mesh.parts.iter().filter(|_| has_materials);
+            materials.extend(
+                parts.map(|part| self.placed(part.material.as_deref().unwrap_or(material))),
+            );
             self.charge.grow(size_of_val(&*materials));
-            let (mesh, texture) = (mesh.clone(), style.texture.clone());
+            let mesh = mesh.clone();
+            let texture = style.texture.clone();
             self.frame.meshes.push(MeshBatch {
                 mesh,
                 texture,
                 blend: style.blend,
                 materials,
-                time: 0.0,
-                instances: self.frame.spare_instances.pop().unwrap_or_default(),
+                time: self.time,
+                instances,
             });
             *self.batches.entry(key).or_insert(self.frame.meshes.len() - 1)
         });

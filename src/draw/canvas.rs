@@ -2,29 +2,35 @@
 
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
 use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 
-use super::builder::{FrameBuilder, FrameSettings};
-use super::members::MemberPlaces;
+use super::builder::FrameBuilder;
 use super::meshes::{self, MeshCall};
-use super::moment::Moment;
+use super::moment::Showing;
 use super::pen::Pen;
-use super::ribbons;
 use super::solids::SolidCache;
 use super::sprites::{Placing, SpriteWriter};
 use super::style::Style;
-use super::trails::Trails;
+use super::trail_log::TrailLog;
+#[cfg(feature = "lua")]
+use super::views::{RowView, Views};
+use super::{ribbons, trail_strips, trails};
 use crate::assets::mesh_builder::MeshBuilder;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
-use crate::base::limits::Budget;
 use crate::frame::texture::Playhead;
 use crate::frame::{Camera, DrawOrder, Frame, Instance, Material, Sprite, Stage, Viewport};
+#[cfg(feature = "lua")]
 use crate::geometry::Bounds;
+use crate::geometry::pose::Pose;
 use crate::sim::object::{Action, Detail};
+use crate::sim::storage::block::Block;
 use crate::sim::storage::particles::Particles;
 use crate::sim::storage::prefetch::Prefetcher;
+use crate::sim::storage::rows::{PerRow, RowSet, put, row_of};
 use crate::sim::storage::system::System;
 use crate::sim::world::World;
 use crate::sim::world::object_set::ObjectSet;
@@ -41,9 +47,12 @@ pub struct Canvas {
     pub builder: FrameBuilder,
     /// The meshes that `NewMesh` is recording, innermost last.
     pub recordings: Vec<MeshBuilder>,
-    trails: FxHashMap<Handle, Trails>,
+    /// By system.
+    trails: FxHashMap<Handle, PerRow<TrailLog>>,
     /// How often each particle's mesh callback has run.
-    mesh_calls: FxHashMap<Handle, u64>,
+    mesh_calls: PerRow<FxHashMap<Handle, u64>>,
+    #[cfg(feature = "lua")]
+    pub views: Views,
     solids: SolidCache,
     pub prefetcher: Prefetcher,
     /// Whether particles have been made to give light.
@@ -60,42 +69,69 @@ impl Canvas {
             builder: FrameBuilder::new(budget),
             recordings: Vec::new(),
             trails: FxHashMap::default(),
-            mesh_calls: FxHashMap::default(),
+            mesh_calls: smallvec![FxHashMap::default()],
+            #[cfg(feature = "lua")]
+            views: Views::default(),
             solids: SolidCache::default(),
             prefetcher: Prefetcher::default(),
             has_particle_lights: false,
         }
     }
 
-    /// A copy, between two frames.
-    pub fn duplicate(&self) -> Self {
+    /// The same, with nothing of any row.
+    pub fn empty_copy(&self) -> Self {
         let Self { stage, viewport, has_particle_lights, .. } = *self;
-        Self {
-            stage,
-            viewport,
-            has_particle_lights,
-            trails: self.trails.clone(),
-            mesh_calls: self.mesh_calls.clone(),
-            ..Self::new(self.builder.charge.budget())
+        Self { stage, viewport, has_particle_lights, ..Self::new(self.builder.charge.budget()) }
+    }
+
+    /// A system's trails, with room for so many rows.
+    fn logs(&mut self, system: Handle, rows: usize) -> &mut [TrailLog] {
+        let logs = self.trails.entry(system).or_default();
+        if logs.len() < rows {
+            logs.resize(rows, TrailLog::new(self.builder.charge.budget()));
+        }
+        logs
+    }
+
+    /// Copies what the row `from` has on another canvas, to be the vacant row `to`'s.
+    pub fn adopt(&mut self, to: usize, other: &Self, from: usize) {
+        put(&mut self.mesh_calls, to, other.mesh_calls[from].clone());
+        self.has_particle_lights |= other.has_particle_lights;
+        for (system, logs) in &other.trails {
+            if let Some(log) = logs.get(from) {
+                self.logs(*system, to + 1)[to] = log.clone();
+            }
         }
     }
 
-    /// Round all its trails.
-    pub fn trail_bounds(&self) -> Bounds {
-        self.trails.values().map(Trails::bounds).fold(Bounds::EMPTY, Bounds::union)
+    pub fn vacate(&mut self, row: usize) {
+        self.mesh_calls[row] = FxHashMap::default();
+        for log in self.trails.values_mut().filter_map(|logs| logs.get_mut(row)) {
+            *log = TrailLog::new(self.builder.charge.budget());
+        }
     }
 
-    /// Extends a system's trails after an iteration of `dt`.
-    #[inline]
-    pub fn follow(&mut self, system: &System, dt: f64) -> Result<()> {
+    /// Swaps all that their rows have.
+    pub fn trade_rows(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.trails, &mut other.trails);
+        std::mem::swap(&mut self.mesh_calls, &mut other.mesh_calls);
+    }
+
+    /// Extends the trails of some rows after an iteration of `dt`.
+    pub fn follow(&mut self, system: &mut System, rows: RowSet, dt: f64) -> Result<()> {
         if !system.has_trails {
             return Ok(());
         }
-        let trails = self
-            .trails
-            .entry(system.handle)
-            .or_insert_with(|| Trails::new(&system.particles.budget));
-        trails.extend(system, dt)
+        let logs = self.logs(system.handle, system.shares.len());
+        trails::extend(system, rows, logs, dt)
+    }
+
+    /// Lets a particle's trail fade, as the particle is about to be removed.
+    pub fn end_trail(&mut self, system: &mut System, id: u64) -> Result<()> {
+        let clock = system.particles.clock;
+        let Some((block, lane)) = system.particles.find_mut(id) else { return Ok(()) };
+        let log = &mut self.logs(system.handle, system.shares.len())[row_of(id)];
+        trails::end(block, lane, &system.shares[row_of(id)], log, clock)
     }
 
     /// The camera that the picture is seen through.
@@ -103,58 +139,56 @@ impl Canvas {
         self.viewport.camera.unwrap_or(self.stage.camera)
     }
 
-    /// Draws a system in the frame after `tick`, but for the mesh callbacks that it returns.
+    /// Draws a row's share of a system in the frame after a round, but for the mesh callbacks that
+    /// it returns.
     pub fn draw_system(
         &mut self,
         system: &System,
-        tick: u64,
-        members: Option<&MemberPlaces>,
+        round: u64,
+        row: usize,
     ) -> Result<Vec<MeshCall>> {
+        let showing = Showing::of_row(system, round, row, self.builder.settings.lag);
+        if system.particles.is_shared {
+            return self.draw_blocks(showing, &system.particles.of_row(row).blocks);
+        }
+        self.draw_blocks(showing, &system.particles.blocks)
+    }
+
+    fn draw_blocks(&mut self, showing: Showing, all: &[Box<Block>]) -> Result<Vec<MeshCall>> {
         self.next_call();
-        let (builder, Particles { blocks, budget, .. }) = (&mut self.builder, &system.particles);
-        let FrameSettings { lag, transform, packs, .. } = builder.settings;
-        let (moment, placing) =
-            (Moment::of(system, tick, lag), Placing::new(&self.pen.matrix, &transform));
-        let (writer, mut calls, mut has_others) = (
-            SpriteWriter {
-                moment,
-                placing,
-                spreads_sizes: members.is_some_and(|members| members.has_scales),
-            },
-            Vec::new(),
-            false,
-        );
-        // Sprites that are to be spelt out are packed a few at a time, and stay in the cache.
-        for blocks in blocks.chunks(if packs { BLOCKS_PER_CHECK } else { 8 }) {
+        let System { particles: Particles { budget, .. }, handle, shares, has_trails, .. } =
+            showing.system;
+        if *has_trails {
+            self.logs(*handle, shares.len());
+        }
+        let builder = &mut self.builder;
+        let placing = Placing::new(&self.pen.matrix, &builder.settings.transform);
+        let writer = SpriteWriter { showing, placing };
+        let mut calls = Vec::new();
+        let mut has_others = false;
+        for blocks in all.chunks(BLOCKS_PER_CHECK) {
             budget.check()?;
-            let first = builder.frame.packed.chunks.len();
             if writer.record(blocks, builder)? {
                 has_others = true;
                 for block in blocks {
                     meshes::record(
                         block,
-                        moment,
+                        &showing,
                         self.pen.matrix,
                         builder,
-                        &mut self.mesh_calls,
+                        &mut self.mesh_calls[showing.row],
                         &mut calls,
                     )?;
                     budget.check()?;
                 }
             }
-            members.inspect(|members| {
-                members.apply(blocks, placing.matrix, &mut builder.frame.packed, first)
-            });
-            if !packs {
-                builder.unpack(first)?;
-            }
         }
         let first = builder.frame.ribbon_points.len();
-        if let Some(trails) = system.has_trails.then(|| self.trails.get(&system.handle)).flatten() {
-            trails.draw(moment.now, builder)?;
+        if let Some(logs) = has_trails.then(|| self.trails.get(handle)).flatten() {
+            trail_strips::draw(&showing, all, logs, builder)?;
         }
         if has_others {
-            ribbons::of_particles(blocks, moment, builder)?;
+            ribbons::of_particles(all, &showing, builder)?;
         }
         placing.move_points(&mut builder.frame.ribbon_points[first..]);
         Ok(calls)
@@ -182,10 +216,8 @@ impl Canvas {
         self.next_call();
         let builder = &mut self.builder;
         builder.charge.try_grow(points.len() * size_of::<Sprite>())?;
-        let (look, first) = (
-            builder.ribbon_look(style, style.texture.as_ref(), false),
-            builder.frame.ribbon_points.len(),
-        );
+        let look = builder.ribbon_look(style, style.texture.as_ref(), false);
+        let first = builder.frame.ribbon_points.len();
         let cell = style.texture.as_ref().and_then(|texture| texture.cell(playhead));
         builder.frame.ribbon_points.extend(points.iter().map(|&position| Sprite {
             position,
@@ -202,16 +234,18 @@ impl Canvas {
         Ok(())
     }
 
-    /// Draws a set's colliders and avoided objects in the frame after `tick`.
-    pub fn draw_objects(&mut self, set: &ObjectSet, tick: u64) -> Result<()> {
+    /// Draws a set's colliders and avoided objects in the frame after a round, where they have
+    /// followed `pose`.
+    pub fn draw_objects(&mut self, set: &ObjectSet, round: u64, pose: &Pose) -> Result<()> {
         self.next_call();
         let camera = self.viewer();
         for (handle, member) in &set.members {
             let object = &member.object;
             let is_solid = matches!(object.action, Action::Collide { .. } | Action::Avoid { .. });
             if is_solid && object.enabled && !object.inverted {
-                let placement = member.placement_in(tick, self.builder.settings.lag.into());
-                let (shape, matrix) = (placement.shape, self.pen.matrix * placement.transform());
+                let placement = member.placement_in(round, self.builder.settings.lag.into());
+                let shape = placement.shape;
+                let matrix = self.pen.matrix * pose.affine() * placement.transform();
                 let (mesh, transform) = match &object.detail {
                     Some(Detail::Mesh(_, drawn)) if let Ok(mesh) = drawn.clone().downcast() => {
                         (mesh, matrix * Affine3A::from_translation(shape.anchor()))
@@ -238,19 +272,63 @@ impl Canvas {
         Ok(())
     }
 
-    /// Gives back the frame that was drawn at effect time `time`.
-    pub fn end_frame(&mut self, world: &World, time: f32, succeeded: bool) -> Frame {
-        self.mesh_calls.retain(|particle, _| world.find(*particle).is_some());
+    /// Gives back the frame.
+    pub fn end_frame(&mut self, world: &World, succeeded: bool) -> Frame {
+        self.mesh_calls[world.row].retain(|particle, _| world.find(*particle).is_some());
         self.solids.end_frame();
         self.prefetcher.end_round();
-        self.builder.end(self.stage, time, succeeded)
+        self.builder.end(self.stage, succeeded)
     }
 
-    pub fn has_trails(&self) -> bool {
-        self.trails.values().any(|trails| !trails.is_empty())
+    /// Takes out a row's trails of a system.
+    pub fn forget(&mut self, system: Handle, row: usize) {
+        match self.trails.get_mut(&system).map(|logs| &mut logs[..]) {
+            Some([_]) if row == 0 => _ = self.trails.remove(&system),
+            Some(logs) if row < logs.len() => {
+                logs[row] = TrailLog::new(self.builder.charge.budget())
+            }
+            _ => {}
+        }
+    }
+}
+
+/// For a scene, which has many rows.
+#[cfg(feature = "lua")]
+impl Canvas {
+    /// A copy, between two frames.
+    pub fn duplicate(&self) -> Self {
+        Self {
+            trails: self.trails.clone(),
+            mesh_calls: self.mesh_calls.clone(),
+            ..self.empty_copy()
+        }
     }
 
-    pub fn forget(&mut self, system: Handle) {
-        self.trails.remove(&system);
+    /// Widens each row's bounds to hold its trails.
+    pub fn add_trail_bounds(&mut self, world: &World, bounds: &mut [Bounds]) {
+        let mut views = Views::default();
+        for system in world.systems.values().filter(|system| system.has_trails) {
+            views.reset(world.rows.len());
+            world
+                .occupied
+                .iter()
+                .for_each(|row| views.show(row, RowView { lag: 1.0, ..views.rows[row] }));
+            let logs = self.logs(system.handle, world.rows.len());
+            trail_strips::add_bounds(&Showing::of_rows(system, world.round, &views), logs, bounds);
+        }
+    }
+
+    /// Draws all the rows that its views show, none of which may have a mesh callback.
+    pub fn draw_rows(&mut self, system: &System, round: u64) -> Result<()> {
+        let views = std::mem::take(&mut self.views);
+        let result =
+            self.draw_blocks(Showing::of_rows(system, round, &views), &system.particles.blocks);
+        self.views = views;
+        result.map(drop)
+    }
+
+    /// Whether a row has trails whose particles have gone.
+    pub fn has_orphans(&self, row: usize) -> bool {
+        self.trails.values().any(|logs| logs.get(row).is_some_and(|log| !log.orphans.is_empty()))
     }
 }

@@ -18,7 +18,8 @@ fn largest(column: &Column, lanes: Mask) -> f32 {
     )
 }
 
-/// How far from its particle anything of a block is drawn, in any frame since the last tick, but for trails.
+/// How far from its particle anything of a block is drawn, in any frame since the last tick, but
+/// for trails.
 fn reach(block: &Block, lanes: Mask, dt: f32) -> f32 {
     let scales = Sparse::SCALE
         .map(|axis| block.sparse.column(axis).map_or(1.0, |column| largest(column, lanes)));
@@ -34,8 +35,9 @@ fn reach(block: &Block, lanes: Mask, dt: f32) -> f32 {
             .flat_map(|kept| kept.0.values())
             .map(|sample| sample.abs().max_element())
             .reduce(f32::max);
-        let size =
-            size * scale.unwrap_or(1.0) * style.size_curve.as_ref().map_or(1.0, |kept| kept.0.peak);
+        let size = size
+            * scale.unwrap_or(1.0)
+            * style.size_curve.as_ref().map_or(1.0, |kept| kept.0.peak());
         let radius =
             style.mesh.as_ref().map_or((style.pivot.abs() + 0.5).length(), |mesh| mesh.radius());
         let drawn = if style.mesh_func.is_some() {
@@ -50,10 +52,10 @@ fn reach(block: &Block, lanes: Mask, dt: f32) -> f32 {
 
 /// Visits each particle that a frame may show, with a box round all that is drawn of it.
 #[inline]
-pub fn for_each_box(system: &System, tick: u64, mut visit: impl FnMut(&Block, usize, Bounds)) {
+pub fn for_each_box(system: &System, round: u64, mut visit: impl FnMut(&Block, usize, Bounds)) {
     for block in &system.particles.blocks {
         let lanes = block.living | block.aged_out;
-        let reach = Vec3::splat(reach(block, lanes, system.elapsed_in(tick) as f32));
+        let reach = Vec3::splat(reach(block, lanes, system.elapsed_in(round) as f32));
         lanes.iter().for_each(|lane| {
             visit(block, lane, Bounds::around(block.motion.position.get(lane), reach))
         });

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3, Vec4};
 
 use super::solids::{AROUND, spoke};
-use crate::assets::mesh_builder::{Figure, Mode};
+use crate::assets::mesh_builder::{Figure, FigureMode};
 use crate::frame::{Camera, Vertex};
 use crate::geometry::{Body, Cube, Extent, Outline, Outlined, Shape};
 use crate::sim::object::{Action, Object};
@@ -47,17 +47,20 @@ impl Wires {
     }
 
     fn grid(&mut self, center: Vec3, normal: Vec3, lines: i8, color: Vec4) {
-        let (u, v) = (spoke(normal, 0, 4) * self.unit, spoke(normal, 1, 4) * self.unit);
+        let u = spoke(normal, 0, 4) * self.unit;
+        let v = spoke(normal, 1, 4) * self.unit;
         for (along, across) in [(u, v), (v, u)] {
             for index in -lines..=lines {
-                let (middle, half) = (center + across * f32::from(index), along * f32::from(lines));
+                let middle = center + across * f32::from(index);
+                let half = along * f32::from(lines);
                 self.line(middle - half, middle + half, color);
             }
         }
     }
 
     fn shape(&mut self, shape: Shape, color: Vec3) {
-        let (color, anchor) = (color.extend(0.8), shape.anchor());
+        let color = color.extend(0.8);
+        let anchor = shape.anchor();
         if shape.body() == Body::Degenerate || shape.bounds().is_none() {
             Vec3::AXES.into_iter().for_each(|axis| {
                 self.line(anchor - axis * self.unit / 5.0, anchor + axis * self.unit / 5.0, color)
@@ -100,7 +103,8 @@ impl Wires {
 /// The lines of the overlays that are asked for.
 pub fn lines(world: &World, camera: Camera, grid: bool, shapes: bool) -> Figure {
     let unit = libm::exp10f(libm::log10f(camera.eye.distance(camera.target) / 4.0).floor());
-    let mut wires = Wires { figure: Figure::new(Mode::Lines), unit, transform: Affine3A::IDENTITY };
+    let mut wires =
+        Wires { figure: Figure::new(FigureMode::Lines), unit, transform: Affine3A::IDENTITY };
     if grid {
         wires.grid(Vec3::ZERO, Vec3::Y, 20, Vec4::new(0.6, 0.65, 0.75, 0.25));
         Vec3::AXES

@@ -4,20 +4,22 @@ use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::builder::FrameBuilder;
-use super::moment::Moment;
+use super::moment::Showing;
 use super::style::{Appearance, Style};
 use crate::base::error::Result;
 use crate::base::handle::Handle;
+use crate::base::lanes::Mask;
 use crate::frame::texture::Playhead;
 use crate::frame::{Instance, Light, mean_scale};
+use crate::sim::event::Callback;
 use crate::sim::storage::block::{Block, SharedTraits};
+use crate::sim::storage::rows::{handle_of, row_at};
 use crate::sim::storage::sparse::Sparse;
 
 /// A mesh callback that is still to run.
 #[derive(Debug)]
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub struct MeshCall {
-    pub callback: u64,
+    pub callback: Callback,
     pub particle: Handle,
     /// How often it has run for this particle before.
     pub count: u64,
@@ -27,21 +29,34 @@ pub struct MeshCall {
     pub traits: SharedTraits,
 }
 
-/// Draws a block's meshes and lights, and adds its callbacks to `calls`. `counts` has how often each has run.
+/// Draws a block's meshes and lights, and adds its callbacks to `calls`. `counts` has how often
+/// each has run.
 pub fn record(
     block: &Block,
-    moment: Moment,
+    showing: &Showing,
     matrix: Affine3A,
     builder: &mut FrameBuilder,
     counts: &mut FxHashMap<Handle, u64>,
     calls: &mut Vec<MeshCall>,
 ) -> Result<()> {
-    for lane in moment.alive(block).iter() {
+    let is_other = |kind| {
+        let style = Style::of(kind);
+        style.mesh.is_some() || style.mesh_func.is_some() || style.light.is_some()
+    };
+    let mut others = Mask::NONE;
+    if !block.palette.iter().any(is_other) {
+        return Ok(());
+    }
+    block
+        .runs_of_kind()
+        .filter(|(_, kind)| is_other(kind))
+        .for_each(|(lanes, _)| others.add(lanes));
+    for lane in (showing.alive(block) & others).iter() {
+        let moment = showing.at(block, lane);
+        let matrix = showing.enter(row_at(&block.ids, lane), builder).unwrap_or(matrix);
         let style = Style::of(block.kind(lane));
         let is_mesh = style.mesh.is_some() || style.mesh_func.is_some();
-        if !is_mesh && style.light.is_none() {
-            continue;
-        }
+
         let Appearance { color, size, life } = style.appearance(block, lane, moment.now);
         if let Some((intensity, radius)) = style.light.filter(|_| color.w > 0.0) {
             let light = Light {
@@ -78,9 +93,10 @@ pub fn record(
             && block.living.has(lane)
         {
             builder.charge.try_grow(size_of::<MeshCall>())?;
-            let particle = Handle(block.ids[lane]);
+            let particle = handle_of(block.ids[lane]);
             let count = *counts.entry(particle).and_modify(|count| *count += 1).or_default();
-            let (callback, traits) = (callback.id(), block.kind(lane).clone());
+            let callback = callback.clone();
+            let traits = block.kind(lane).clone();
             calls.push(MeshCall { callback, particle, count, transform, color, playhead, traits });
         }
     }

@@ -1,18 +1,19 @@
 //! Turns particles, trails and geometry into a [`Frame`](crate::frame::Frame). It only records.
 //!
 //! The `canvas` takes the draw calls, and its `builder` holds the frame. Each particle's `style`
-//! says whether it joins the `sprites` or the `meshes`, as it is at the `moment` of the frame.
-//! `trails` are laid down as
+//! says whether it joins the `sprites` or the `meshes`, as it is at the `moment` of the frame. Rows
+//! that are drawn together each have their own `views`. `trails` are laid down in a `trail_log` as
 //! a system is iterated. The `pen` holds the state of the geometry calls, `solids` are shapes as
-//! triangles, and `guides` are the studio's wireframes. A crowd's sprites are then moved to its `members`, and
-//! `extent` says how much space particles take.
+//! triangles, and `guides` are the studio's wireframes. `extent` says how much space particles
+//! take.
 
 pub mod builder;
 pub mod canvas;
+#[cfg(feature = "lua")]
 pub mod extent;
+mod gathered;
 #[cfg(feature = "cli")]
 pub mod guides;
-pub mod members;
 pub mod meshes;
 mod moment;
 pub mod pen;
@@ -20,4 +21,7 @@ mod ribbons;
 pub mod solids;
 mod sprites;
 pub mod style;
+mod trail_log;
+mod trail_strips;
 mod trails;
+pub mod views;

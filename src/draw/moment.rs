@@ -2,16 +2,18 @@
 
 use glam::{Affine3A, Mat3, Vec3};
 
+use super::builder::FrameBuilder;
 use super::style::Style;
+use super::views::Views;
 use crate::base::lanes::{Mask, Vectors, lanes_where};
 use crate::base::random::{Id, RandomKey};
 use crate::frame::shader::{MOST_INPUTS, ShaderInput};
-use crate::sim::kernel::seeded_key;
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::particle::reached;
+use crate::sim::storage::rows::{RowSet, row_at};
 use crate::sim::storage::sparse::Sparse;
-use crate::sim::storage::system::System;
+use crate::sim::storage::system::{Share, System};
 
 #[derive(Clone, Copy)]
 pub struct Moment {
@@ -20,8 +22,103 @@ pub struct Moment {
     clock: f64,
     /// The gap between them, as a share of a tick.
     pub lag: f32,
-    /// The system's.
+    /// That of its row's share of the system.
     key: RandomKey,
+}
+
+/// A system in one frame.
+#[derive(Clone, Copy)]
+pub struct Showing<'a> {
+    pub system: &'a System,
+    /// The length of its last tick, on its clock. One that was not iterated in that tick stands
+    /// still.
+    span: f64,
+    /// The one row that is drawn, and its lag; or the first of several, and the longest of their
+    /// lags.
+    pub row: usize,
+    lag: f32,
+    /// If several are.
+    pub views: Option<&'a Views>,
+}
+
+impl<'a> Showing<'a> {
+    /// Of one row, `lag` of a tick before the end of a round.
+    pub fn of_row(system: &'a System, round: u64, row: usize, lag: f32) -> Self {
+        Self { system, span: system.elapsed_in(round), row, lag, views: None }
+    }
+
+    #[cfg(feature = "lua")]
+    pub fn of_rows(system: &'a System, round: u64, views: &'a Views) -> Self {
+        Self { views: Some(views), ..Self::of_row(system, round, views.first, views.longest_lag) }
+    }
+
+    pub fn rows(&self) -> RowSet {
+        self.views.map_or(RowSet::only(self.row), |views| views.shown)
+    }
+
+    #[inline]
+    fn lagging(&self, row: usize, lag: f32) -> Moment {
+        let clock = self.system.particles.clock;
+        let lag = if self.span > 0.0 { lag } else { 0.0 };
+        Moment {
+            now: clock - self.span * f64::from(lag),
+            clock,
+            lag,
+            key: self.system.shares[row].key,
+        }
+    }
+
+    /// That of all its rows, or the earliest of theirs.
+    pub fn earliest(&self) -> Moment {
+        self.lagging(self.row, self.lag)
+    }
+
+    #[inline]
+    pub fn moment(&self, row: usize) -> Moment {
+        self.lagging(row, self.views.map_or(self.lag, |views| views.rows[row].lag))
+    }
+
+    #[inline]
+    pub fn at(&self, block: &Block, lane: usize) -> Moment {
+        self.moment(row_at(&block.ids, lane).min(self.system.shares.len() - 1))
+    }
+
+    /// Has the builder make looks for a row, and gives what leads from its coordinates to its
+    /// spawner's, if several are drawn.
+    pub fn enter(&self, row: usize, builder: &mut FrameBuilder) -> Option<Affine3A> {
+        let view = &self.views?.rows[row];
+        builder.set_row(view.scale(), view.time);
+        Some(view.matrix())
+    }
+
+    /// The particles that are alive.
+    pub fn alive(&self, block: &Block) -> Mask {
+        let shown = block.lanes_of(self.rows());
+        let births = &block.births;
+        let earliest = self.earliest();
+        let mut alive = block.living & shown;
+        let Some(previous) = earliest.previous(block) else { return alive };
+        let lifetimes = block.column(Attribute::Lifetime);
+        for lane in (block.aged_out & shown).iter() {
+            alive.set(lane, births[lane] + reached(lifetimes.get(lane)) > self.at(block, lane).now);
+        }
+        let now = earliest.now;
+        if block.last_birth <= now {
+            return alive;
+        }
+        // A source's births wait for their moment. What a script adds, or makes young again, shows
+        // at once, as whatever it replaces has gone at once.
+        for lane in (alive & lanes_where!(block.len, |lane| births[lane] > now)).iter() {
+            let from = previous.get(lane);
+            let to = block.motion.position.get(lane);
+            let is_made_young = births[lane] >= earliest.clock && from != to;
+            alive.set(
+                lane,
+                from.is_nan() || is_made_young || births[lane] <= self.at(block, lane).now,
+            );
+        }
+        alive
+    }
 }
 
 /// A position `lag` of a tick ago. A particle with no previous one is shown where it is.
@@ -39,16 +136,9 @@ pub fn radians(at_birth: f32, spin: f32, age: f32) -> f32 {
 }
 
 impl Moment {
-    /// `lag` of a tick before `tick`. A system that was not iterated in that tick stands still.
-    #[inline]
-    pub fn of(system: &System, tick: u64, lag: f32) -> Self {
-        let clock = system.particles.clock;
-        match system.last_tick {
-            Some((last, began)) if last == tick => {
-                Self { now: clock - (clock - began) * f64::from(lag), clock, lag, key: system.key }
-            }
-            _ => Self { now: clock, clock, lag: 0.0, key: system.key },
-        }
+    /// At the end of a row's last tick.
+    pub fn at_tick(clock: f64, share: &Share) -> Self {
+        Self { now: clock, clock, lag: 0.0, key: share.key }
     }
 
     /// The positions to interpolate from, if any.
@@ -57,34 +147,10 @@ impl Moment {
         if self.lag > 0.0 { block.extra(Extra::Previous) } else { None }
     }
 
-    /// The particles that are alive.
-    #[inline]
-    pub fn alive(self, block: &Block) -> Mask {
-        let (births, now, mut alive) = (&block.births, self.now, block.living);
-        let Some(previous) = self.previous(block) else { return alive };
-        let lifetimes = block.column(Attribute::Lifetime);
-        for lane in block.aged_out.iter() {
-            alive.set(lane, births[lane] + reached(lifetimes.get(lane)) > now);
-        }
-        if block.last_birth <= now {
-            return alive;
-        }
-        // A source's births wait for their moment. What a script adds, or makes young again, shows at
-        // once, as whatever it replaces has gone at once.
-        for lane in (alive & lanes_where!(block.len, |lane| births[lane] > now)).iter() {
-            let (from, to) = (previous.get(lane), block.motion.position.get(lane));
-            let is_made_young = births[lane] >= self.clock && from != to;
-            alive.set(lane, from.is_nan() || is_made_young);
-        }
-        alive
-    }
-
     /// From a mesh's own space to its particle's place, heading and rotation.
     pub fn placement(self, block: &Block, lane: usize, style: &Style) -> Affine3A {
-        let (read, age) = (
-            |attribute| block.column(attribute).get(lane),
-            (self.now - block.births[lane]).max(0.0),
-        );
+        let read = |attribute| block.column(attribute).get(lane);
+        let age = (self.now - block.births[lane]).max(0.0);
         let mut turn = Mat3::from_rotation_z(radians(
             read(Attribute::Rotation),
             read(Attribute::Spin),
@@ -120,7 +186,7 @@ impl Moment {
         match input {
             ShaderInput::Attribute(which) => block.present(which, lane, self.now),
             ShaderInput::Seeded(number) => {
-                seeded_key(self.key, block, number).uniform(Id::at(&block.ids, lane))
+                Share::seeded_key(self.key).with(number).uniform(Id::at(&block.ids, lane))
             }
         }
     }

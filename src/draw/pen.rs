@@ -1,10 +1,10 @@
 //! The state of the immediate-mode geometry calls.
 
+use dps_common::budget::Charge;
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::meshes::MeshCall;
 use crate::assets::mesh_builder::Figure;
-use crate::base::limits::Charge;
 use crate::frame::texture::Playhead;
 
 /// What one draw handler, mesh callback or recording has to itself.

@@ -3,13 +3,13 @@
 use std::f32::consts::TAU;
 use std::sync::{Arc, LazyLock};
 
+use dps_common::budget::Budget;
 use glam::{Affine3A, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use crate::assets::mesh_builder::{Figure, MeshBuilder, Mode};
+use crate::assets::mesh_builder::{Figure, FigureMode, MeshBuilder};
 use crate::base::error::Result;
 use crate::base::handle::Handle;
-use crate::base::limits::Budget;
 use crate::frame::{Camera, Mesh, Vertex, mean_scale};
 use crate::geometry::{Cone, Cube, Outline, Outlined, Shape};
 
@@ -33,7 +33,8 @@ fn shared(outline: Outline, steps: usize) -> Arc<Mesh> {
     tessellate(outline, steps, &Budget::unlimited()).expect("there is no limit to pass")
 }
 
-/// The plainest unit ball that looks round where `transform` puts it. With no camera, a middling one.
+/// The plainest unit ball that looks round where `transform` puts it. With no camera, a middling
+/// one.
 pub fn sphere(transform: Affine3A, camera: Option<&Camera>) -> &'static Arc<Mesh> {
     let Some(camera) = camera else { return &SPHERES[1] };
     let share = mean_scale(&transform)
@@ -49,7 +50,7 @@ pub fn spoke(axis: Vec3, step: usize, steps: usize) -> Vec3 {
 }
 
 fn tessellate(outline: Outline, steps: usize, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
-    let mut figure = Figure { textured: true, ..Figure::new(Mode::Quads) };
+    let mut figure = Figure { textured: true, ..Figure::new(FigureMode::Quads) };
     let mut corner = |position: Vec3, normal: Vec3, uv: [f32; 2]| {
         let normal = normal.normalize_or_zero().into();
         figure.vertices.push(Vertex { position: position.into(), normal, uv, color: [1.0; 4] });
@@ -86,8 +87,8 @@ fn tessellate(outline: Outline, steps: usize, budget: &Arc<Budget>) -> Result<Ar
                     for (index, step) in
                         [(index, step), (index, step + 1), (index + 1, step + 1), (index + 1, step)]
                     {
-                        let (here, along) =
-                            (point(index), point(index + 1) - point(index.max(1) - 1));
+                        let here = point(index);
+                        let along = point(index + 1) - point(index.max(1) - 1);
                         let outward = spoke(axis, step, steps);
                         corner(
                             origin + outward * here.x + axis * here.y,
@@ -104,10 +105,11 @@ fn tessellate(outline: Outline, steps: usize, budget: &Arc<Budget>) -> Result<Ar
     Ok(builder.finish())
 }
 
-/// A band round the Z axis, as a strip: `degrees` of it from +X, from one radius and height to another.
-/// u goes round it, and v from the first to the second.
+/// A band round the Z axis, as a strip: `degrees` of it from +X, from one radius and height to
+/// another. u goes round it, and v from the first to the second.
 pub fn band(from: Vec2, to: Vec2, degrees: f32) -> impl Iterator<Item = Vertex> {
-    let (steps, along) = ((degrees.abs() / 5.0).ceil().max(1.0), to - from);
+    let steps = (degrees.abs() / 5.0).ceil().max(1.0);
+    let along = to - from;
     (0..=steps as u32).flat_map(move |step| {
         let u = step as f32 / steps;
         let (sine, cosine) = libm::sincosf((u * degrees % 360.0).to_radians());
@@ -158,6 +160,9 @@ impl SolidCache {
     }
 
     pub fn end_frame(&mut self) {
-        self.last_frame = std::mem::take(&mut self.this_frame);
+        // The rows of a world take turns, and not all of them draw objects.
+        if !self.this_frame.is_empty() {
+            self.last_frame = std::mem::take(&mut self.this_frame);
+        }
     }
 }

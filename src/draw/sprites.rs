@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat3, Vec3};
 
 use super::builder::FrameBuilder;
-use super::moment::{Moment, between, radians};
+use super::gathered::{Arrays, GATHERED};
+use super::moment::{Moment, Showing, between, radians};
 use super::style::{Style, age_and_life};
 use crate::base::error::{Error, Result};
 use crate::base::lanes::{
@@ -18,6 +19,8 @@ use crate::frame::{Sprite, mean_scale, transformed_plane};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::Block;
 use crate::sim::storage::column::Column;
+use crate::sim::storage::motion::Motion;
+use crate::sim::storage::rows::{ROWS, row_at};
 use crate::sim::storage::sparse::Sparse;
 
 /// Roughly the nanoseconds that a vector of a column takes.
@@ -50,23 +53,56 @@ impl Placing {
         if *matrix == Affine3A::IDENTITY && *transform == Affine3A::IDENTITY {
             return Self { matrix: None, scale: 1.0, axes: Vec3::AXES };
         }
-        let (matrix, scale) = (*transform * *matrix, mean_scale(matrix) * mean_scale(transform));
+        let scale = mean_scale(matrix) * mean_scale(transform);
+        let matrix = *transform * *matrix;
         Self { matrix: Some(matrix), scale, axes: transformed_plane(Vec3::AXES, &matrix, scale) }
     }
 }
 
 /// One `DrawParticleSystem`.
-pub struct SpriteWriter {
-    pub moment: Moment,
+pub struct SpriteWriter<'a> {
+    pub showing: Showing<'a>,
     pub placing: Placing,
-    /// Whether sizes need a column, as they will be changed.
-    pub spreads_sizes: bool,
 }
 
-impl SpriteWriter {
-    /// Adds the sprites of these blocks, and tells whether some particles are more than sprites, or something else.
+#[derive(Clone, Copy)]
+enum KindMaterial {
+    Hidden,
+    Same(f32),
+    /// With the number of its table.
+    ByRow(u32),
+}
+
+impl SpriteWriter<'_> {
+    /// The factor on all sizes.
+    fn scale(&self) -> f32 {
+        let alike = self.showing.views.filter(|views| !views.scales_differ);
+        self.placing.scale * alike.map_or(1.0, |views| views.rows[views.first].scale())
+    }
+
+    fn differs_by_row(&self, block: &Block) -> bool {
+        self.showing
+            .views
+            .is_some_and(|views| block.palette.iter().any(|kind| views.differ_for(Style::of(kind))))
+    }
+
+    /// The material of a style's sprites in one row.
+    fn material(&self, style: &Style, row: usize, builder: &mut FrameBuilder) -> f32 {
+        let mut axes = self.placing.axes;
+        if let Some(view) = self.showing.views.map(|views| &views.rows[row]) {
+            builder.set_row(view.scale(), view.time);
+            axes = Vec3::AXES
+                .map(|axis| Mat3::from_cols(axes[0], axes[1], axes[2]) * (view.turn * axis));
+        }
+        builder.material(style, axes) as f32
+    }
+
+    /// Adds the sprites of these blocks, and tells whether some particles are more than sprites, or
+    /// something else.
     pub fn record(&self, blocks: &[Box<Block>], builder: &mut FrameBuilder) -> Result<bool> {
-        let (first, mut has_others, mut bytes) = (builder.frame.packed.chunks.len(), false, 0);
+        let first = builder.frame.packed.chunks.len();
+        let mut has_others = false;
+        let mut bytes = 0;
         Error::check_limit(first + blocks.len(), MOST_CHUNKS, "blocks of sprites in a frame")?;
         for (index, block) in blocks.iter().enumerate() {
             blocks.get(index + 2).inspect(|block| block.prefetch_header());
@@ -76,33 +112,55 @@ impl SpriteWriter {
         }
         if let Err(error) = builder.charge.try_grow(bytes) {
             builder.frame.packed.truncate(first);
-            return Err(error);
+            return Err(error.into());
         }
 
         let (chunks, vectors) = builder.frame.packed.unwritten(first);
         let chunks = &*chunks;
+        let moment = self.showing.earliest();
         let write = |range: Range<usize>, mut rest: &mut [Vector]| {
-            let mut stream = (bytes > CACHED)
-                .then(|| (StreamWriter::default(), [Vector::default(); LANES / VECTOR]));
-            for index in range {
-                blocks.get(index + 2).inspect(|block| block.prefetch_header());
-                blocks.get(index + 1).inspect(|block| self.prefetch(block));
-                let (block, chunk) = (&*blocks[index], &chunks[index]);
-                for channel in chunk.channels() {
-                    let out = rest.split_off_mut(..chunk.stride()).unwrap_or_default();
-                    match &mut stream {
-                        Some((stream, staged)) => {
-                            self.write(block, channel, &mut staged[..out.len()]);
-                            stream.copy(&staged[..out.len()], out);
+            GATHERED.with_borrow_mut(|gathered| {
+                let mut stream = (bytes > CACHED)
+                    .then(|| (StreamWriter::default(), [Vector::default(); LANES / VECTOR]));
+                for index in range.filter(|index| chunks[*index].len > 0) {
+                    blocks.get(index + 2).inspect(|block| block.prefetch_header());
+                    blocks.get(index + 1).inspect(|block| self.prefetch(block));
+                    let block = &*blocks[index];
+                    let chunk = &chunks[index];
+                    let Motion { position: latest, velocity } = &block.motion;
+                    let arrays = match self.showing.views {
+                        Some(views) => gathered.fill(block, chunk, &self.showing, views),
+                        None => Arrays {
+                            latest,
+                            previous: moment.previous(block),
+                            velocity,
+                            births: &block.births,
+                            scales: None,
+                        },
+                    };
+                    for channel in chunk.channels() {
+                        let out = rest.split_off_mut(..chunk.stride()).unwrap_or_default();
+                        match &mut stream {
+                            Some((stream, staged)) => {
+                                self.write(
+                                    block,
+                                    &arrays,
+                                    moment,
+                                    channel,
+                                    &mut staged[..out.len()],
+                                );
+                                stream.copy(&staged[..out.len()], out);
+                            }
+                            None => self.write(block, &arrays, moment, channel, out),
                         }
-                        None => self.write(block, channel, out),
                     }
                 }
-            }
+            })
         };
         parallel::in_parts(0..blocks.len(), vectors, COST, &|index| chunks[index].start, &write);
-        for (index, block) in (first..).zip(blocks).filter(|(_, block)| block.palette.len() > 1) {
-            self.write_materials(block, index, builder);
+        let mut by_row = Vec::new();
+        for (index, block) in (first..).zip(blocks) {
+            self.write_materials(block, index, builder, &mut by_row);
         }
         Ok(has_others)
     }
@@ -110,15 +168,15 @@ impl SpriteWriter {
     /// Decides which channels a block needs, and which of them vary.
     #[inline]
     fn lay_out(&self, block: &Block, builder: &mut FrameBuilder, has_others: &mut bool) -> Chunk {
-        let mut chunk = Chunk::new(block.len, self.moment.alive(block));
-        let (mut has_sprites, spells_out) = (false, !builder.settings.packs);
+        let mut chunk = Chunk::new(block.len, self.showing.alive(block));
+        let mut has_sprites = false;
         for style in block.palette.iter().map(Style::of) {
             *has_others |= !style.is_sprite() || style.light.is_some();
             if !style.is_sprite() {
                 continue;
             }
             has_sprites = true;
-            let is_read = spells_out || style.material.is_rich();
+            let is_read = style.material.is_rich();
             chunk.varying |= ((1 << style.inputs().len()) - 1) << Channel::Input0 as u32;
             for (channel, is_needed) in [
                 (Channel::Age, is_read),
@@ -131,15 +189,14 @@ impl SpriteWriter {
                 chunk.varying |= if is_needed { channel.bit() } else { 0 };
             }
         }
-        if !has_sprites {
+        if !has_sprites || !chunk.shown.any() {
             return Chunk::new(0, Mask::NONE);
         }
         let same = |attribute| block.column(attribute).same();
+        let scales_differ = self.showing.views.is_some_and(|views| views.scales_differ);
         chunk.set(
             Channel::Size,
-            same(Attribute::Size)
-                .filter(|_| !self.spreads_sizes)
-                .map(|size| size * self.placing.scale),
+            same(Attribute::Size).filter(|_| !scales_differ).map(|size| size * self.scale()),
         );
         for (channel, attribute) in Channel::COLOR.into_iter().zip(Attribute::COLOR) {
             chunk.set(channel, same(attribute));
@@ -161,7 +218,9 @@ impl SpriteWriter {
             }
         }
         let material = match &block.palette[..] {
-            [only] => Some(builder.material(Style::of(only), self.placing.axes) as f32),
+            [only] if !self.differs_by_row(block) => {
+                Some(self.material(Style::of(only), self.showing.row, builder))
+            }
             _ => None,
         };
         chunk.set(Channel::Material, material);
@@ -173,7 +232,7 @@ impl SpriteWriter {
     fn prefetch(&self, block: &Block) {
         let start =
             |lanes: *const Vector| (0..3).for_each(|line| prefetch_far(lanes.wrapping_add(line)));
-        let vectors = [Some(&block.motion.position), self.moment.previous(block)];
+        let vectors = [Some(&block.motion.position), self.showing.earliest().previous(block)];
         vectors
             .into_iter()
             .flatten()
@@ -187,16 +246,18 @@ impl SpriteWriter {
         start(block.births.as_ptr().cast());
     }
 
-    fn write_position(&self, block: &Block, axis: usize, out: &mut [Vector]) {
-        let (latest, lag) = (&block.motion.position, self.moment.lag);
-        match (self.placing.matrix, self.moment.previous(block)) {
+    fn write_position(&self, arrays: &Arrays, lag: f32, axis: usize, out: &mut [Vector]) {
+        let latest = arrays.latest;
+        match (self.placing.matrix, arrays.previous) {
             (None, None) => copy(&latest.0[axis], out),
             (None, Some(previous)) => {
-                let (latest, previous) = (&latest.0[axis], &previous.0[axis]);
+                let latest = &latest.0[axis];
+                let previous = &previous.0[axis];
                 fill_lanes!(out, |lane| between(latest[lane], previous[lane], lag));
             }
             (Some(matrix), previous) => {
-                let (row, shift) = (Vec3::from(matrix.matrix3.row(axis)), matrix.translation[axis]);
+                let row = Vec3::from(matrix.matrix3.row(axis));
+                let shift = matrix.translation[axis];
                 let (previous, lag) = previous.map_or((latest, 0.0), |previous| (previous, lag));
                 fill_lanes!(out, |lane| {
                     let along =
@@ -207,17 +268,29 @@ impl SpriteWriter {
         }
     }
 
-    fn write(&self, block: &Block, channel: Channel, out: &mut [Vector]) {
-        let (births, now, spare, other_spare) =
-            (&block.births, self.moment.now, &mut None, &mut None);
+    fn write(
+        &self,
+        block: &Block,
+        arrays: &Arrays,
+        moment: Moment,
+        channel: Channel,
+        out: &mut [Vector],
+    ) {
+        let births = arrays.births;
+        let now = moment.now;
+        let spare = &mut None;
+        let other_spare = &mut None;
         match channel {
             Channel::X | Channel::Y | Channel::Z => {
-                self.write_position(block, channel as usize, out)
+                self.write_position(arrays, moment.lag, channel as usize, out)
             }
             Channel::Size => {
-                let (sizes, scale) =
-                    (block.column(Attribute::Size).lanes(spare), self.placing.scale);
-                fill_lanes!(out, |lane| sizes[lane] * scale);
+                let sizes = block.column(Attribute::Size).lanes(spare);
+                let scale = self.scale();
+                match arrays.scales {
+                    Some(scales) => fill_lanes!(out, |lane| sizes[lane] * scale * scales[lane]),
+                    None => fill_lanes!(out, |lane| sizes[lane] * scale),
+                }
             }
             Channel::Red | Channel::Green | Channel::Blue | Channel::Alpha => {
                 copy(block.column(Attribute::COLOR[channel as usize % 4]).lanes(spare), out);
@@ -253,7 +326,8 @@ impl SpriteWriter {
                 ));
             }
             Channel::AxisX | Channel::AxisY | Channel::AxisZ => {
-                let (axis, velocity) = (channel as usize % 4, &block.motion.velocity);
+                let axis = channel as usize % 4;
+                let velocity = arrays.velocity;
                 match self.placing.matrix.map(|matrix| Vec3::from(matrix.matrix3.row(axis))) {
                     Some(row) => fill_lanes!(out, |lane| row.dot(velocity.get(lane))),
                     None => copy(&velocity.0[axis], out),
@@ -282,35 +356,64 @@ impl SpriteWriter {
                     let input =
                         Style::of(kind).inputs().get(input as usize - Channel::Input0 as usize);
                     lanes.for_each(|lane| {
-                        values[lane] =
-                            input.map_or(0.0, |input| self.moment.input(*input, block, lane))
+                        values[lane] = input.map_or(0.0, |input| {
+                            self.showing.at(block, lane).input(*input, block, lane)
+                        })
                     });
                 }
             }
         }
     }
 
-    /// For a block of several kinds. Those that are meshes are hidden.
-    fn write_materials(&self, block: &Block, index: usize, builder: &mut FrameBuilder) {
+    /// For a block of several kinds, or of rows that look different. Those that are meshes are
+    /// hidden. `by_row` keeps the materials of such rows, for each style.
+    fn write_materials(
+        &self,
+        block: &Block,
+        index: usize,
+        builder: &mut FrameBuilder,
+        by_row: &mut Vec<(usize, [f32; ROWS])>,
+    ) {
         let Some(column) = builder.frame.packed.chunks[index].column(Channel::Material) else {
             return;
         };
         // Each kind is looked up once. A mesh's lanes name the first material, which exists.
-        let material = |style: &Style| {
-            style.is_sprite().then(|| builder.material(style, self.placing.axes) as f32)
-        };
-        let mut of_kind = [None; LANES];
-        of_kind
+        let mut of_kind = [KindMaterial::Hidden; LANES];
+        for (found, style) in of_kind
             .iter_mut()
-            .zip(block.palette.iter().map(Style::of).map(material))
-            .for_each(|(place, found)| *place = found);
+            .zip(block.palette.iter().map(Style::of))
+            .filter(|(_, style)| style.is_sprite())
+        {
+            let Some(views) = self.showing.views.filter(|views| views.differ_for(style)) else {
+                *found = KindMaterial::Same(self.material(style, self.showing.row, builder));
+                continue;
+            };
+            let address = std::ptr::from_ref(style).addr();
+            let known = by_row.iter().rev().take(8).position(|(known, _)| *known == address);
+            if known.is_none() {
+                by_row.push((address, [f32::NAN; ROWS]));
+            }
+            let table = by_row.len() - 1 - known.unwrap_or(0);
+            for row in (block.rows & views.shown).iter() {
+                if by_row[table].1[row].is_nan() {
+                    by_row[table].1[row] = self.material(style, row, builder);
+                }
+            }
+            *found = KindMaterial::ByRow(table as u32);
+        }
         let (chunks, vectors) = builder.frame.packed.unwritten(index);
         let materials: &mut [f32] = bytemuck::cast_slice_mut(&mut vectors[column]);
         for (lane, kind) in block.kinds.lanes(&mut None)[..block.len].iter().enumerate() {
-            materials[lane] = of_kind[usize::from(*kind)].unwrap_or_else(|| {
-                chunks[0].shown.set(lane, false);
-                0.0
-            });
+            materials[lane] = match of_kind[usize::from(*kind)] {
+                KindMaterial::Same(material) => material,
+                KindMaterial::ByRow(table) if chunks[0].shown.has(lane) => {
+                    by_row[table as usize].1[row_at(&block.ids, lane)]
+                }
+                _ => {
+                    chunks[0].shown.set(lane, false);
+                    0.0
+                }
+            };
         }
     }
 }

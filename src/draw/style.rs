@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
+use dps_common::budget::Charge;
 use glam::{Vec2, Vec4};
 
 use crate::base::curve::{Curve, over_life};
-use crate::base::limits::Charge;
 use crate::base::maths::{clamp, max};
 use crate::frame::shader::ShaderInput;
 use crate::frame::{Blend, Flipbook, Material, Mesh, SpriteKind, Texture};
@@ -124,6 +124,13 @@ impl Style {
     #[inline]
     pub fn inputs(&self) -> &[ShaderInput] {
         self.material.shader.as_ref().map_or(&[], |shader| &shader.inputs)
+    }
+
+    /// Whether its particles are drawn with turns in three dimensions that their motion does not
+    /// give.
+    pub fn has_orientation(&self) -> bool {
+        !self.roll
+            && (self.mesh.is_some() || self.mesh_func.is_some() || self.kind == SpriteKind::Free)
     }
 
     /// Whether it is drawn as a sprite.

@@ -1,279 +1,351 @@
-//! Ribbons. They are laid down as the system is iterated, so the frame rate does not shape them,
-//! and kept by handle, so that one can outlive its particle and never join another's.
+//! Lays trails down as a system is iterated, so that the frame rate does not shape them.
+//!
+//! A trail's head is in columns of its particle's block, and moves with it. Vector loops decide
+//! which heads have come far enough, or bent enough, to leave a point behind. A trail outlives its
+//! particle as an orphan.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+use std::cell::RefCell;
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
-use super::builder::FrameBuilder;
 use super::moment::Moment;
-use super::ribbons::{self, end_strip};
-use super::style::{Style, Trail};
+use super::style::{Style, age_and_life};
+use super::trail_log::{FIRST, JUMPED, Orphan, TrailLog, TrailPoint};
 use crate::base::error::Result;
-use crate::base::limits::{Budget, Charge};
-use crate::frame::Sprite;
-use crate::frame::shader::MOST_INPUTS;
-use crate::geometry::Bounds;
-use crate::sim::storage::block::{Block, SharedTraits};
+use crate::base::lanes::{LANES, Lanes, Vectors, for_lanes, lanes_where};
+use crate::base::maths::{max, min, when};
+use crate::sim::EventFilter;
+use crate::sim::storage::attribute::Attribute;
+use crate::sim::storage::block::{Block, Extra};
+use crate::sim::storage::rows::{RowSet, row_at};
 use crate::sim::storage::sparse::Sparse;
 use crate::sim::storage::strand::JUMP;
-use crate::sim::storage::system::System;
+use crate::sim::storage::system::{Share, System};
 
 /// A trail has about this few points where it runs straight, and at most this many where it winds.
-const POINTS: [f64; 2] = [5.0, 64.0];
+const POINTS: [f32; 2] = [5.0, 64.0];
+
 /// The cosine of a bend that is worth a point.
 const STRAIGHT: f32 = 0.999;
-/// The cosine of a corner, which is worth a point however soon it comes, up to twice the most.
+
+/// The cosine of a corner, which is worth a point however soon it comes, up to as many again as the
+/// most.
 const CORNER: f32 = 0.9;
+
 /// How much of the longest recent step still counts one iteration later.
 const MEMORY: f32 = 0.9;
 
-#[derive(Clone, Copy, Debug)]
-struct Point {
-    color: Vec4,
-    position: Vec3,
-    width: f32,
-    time: f64,
-    /// How far its particle had gone.
-    distance: f64,
-    /// It comes after a jump, and is not joined to the point before.
-    starts: bool,
+/// The last point that was laid, and where the head is.
+const LAID: Extra = Extra::Trail(0);
+const HEAD: Extra = Extra::Trail(1);
+
+/// The seconds since that point; how far the texture had run there; and how many more corners the
+/// trail may have.
+const SINCE: Extra = Extra::Trail(2);
+
+/// The longest of the recent steps that were not jumps; the last step whatever it was; and the bits
+/// of that point's number.
+const STEPS: Extra = Extra::Trail(3);
+
+/// What a head does in an iteration.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+enum Move {
+    Glides,
+    LaysPoint,
+    /// The same, on a trail whose texture repeats.
+    LaysTiledPoint,
+    Jumps,
+    Begins,
 }
 
-impl Point {
-    /// The point at `time` on the way to `next`.
-    fn toward(self, next: Self, time: f64) -> Self {
-        let share =
-            ((time - self.time) / (next.time - self.time).max(1e-12)).clamp(0.0, 1.0) as f32;
-        Self {
-            color: self.color.lerp(next.color, share),
-            position: self.position.lerp(next.position, share),
-            width: self.width + (next.width - self.width) * share,
-            time: time.clamp(self.time, next.time),
-            distance: self.distance + (next.distance - self.distance) * f64::from(share),
-            starts: false,
+/// The head of a living particle's trail.
+pub struct Head {
+    pub position: Vec3,
+    /// The number of the last point that it laid, and how far the texture had run there.
+    pub link: u32,
+    pub distance: f32,
+}
+
+impl Head {
+    pub fn of(block: &Block, lane: usize) -> Option<Self> {
+        let link = Some(block.extra(STEPS)?.0[2][lane]).filter(|link| !link.is_nan())?.to_bits();
+        Some(Self {
+            position: block.extra(HEAD)?.get(lane),
+            link,
+            distance: block.extra(SINCE)?.0[1][lane],
+        })
+    }
+
+    /// As a point at `time`, when its system's clock is `clock`.
+    pub fn point(&self, block: &Block, lane: usize, clock: f64, time: f64) -> TrailPoint {
+        let read = |attribute| block.column(attribute).get(lane);
+        let (_, life) = age_and_life(clock - block.births[lane], read(Attribute::Lifetime));
+        TrailPoint {
+            color: Attribute::COLOR.map(read),
+            position: self.position,
+            size: read(Attribute::Size),
+            life,
+            link: self.link,
+            time,
         }
     }
 }
 
-#[derive(Clone, Debug)]
-struct Ribbon {
-    particle: u64,
-    kind: SharedTraits,
-    seconds: f64,
-    /// Oldest first.
-    points: VecDeque<Point>,
-    /// The longest of the recent steps that were not jumps, and the last step whatever it was.
-    steps: (f32, f32),
-    /// Its particle's, for its shader.
-    inputs: Option<[f32; MOST_INPUTS]>,
-}
-
-impl Ribbon {
-    /// Goes on to `point`. `travel` is how far the particle's velocity carries it in an iteration.
-    ///
-    /// Scripts and kernels set positions both to steer and to jump, so the size of the step
-    /// decides: one that is steered in every tick keeps its trail, unless a kernel says that it `has_jumped`.
-    fn follow(&mut self, point: Point, travel: Vec3, has_jumped: bool) {
-        let Some(&last) = self.points.back() else { return };
-        let (step, (recent, latest)) = (point.position.distance(last.position), self.steps);
-        let point = Point { distance: last.distance + f64::from(step), ..point };
-        let is_jump =
-            has_jumped || step > point.width.max(JUMP * travel.length().max(recent).max(latest));
-        self.steps = ((MEMORY * recent).max(if is_jump { 0.0 } else { step }), step);
-        if is_jump {
-            let position = point.position - travel;
-            self.points.push_back(Point { position, time: last.time, starts: true, ..point });
-        }
-        self.push(point);
-    }
-
-    fn push(&mut self, point: Point) {
-        if let [Some(before), Some(last)] =
-            [2, 1].map(|back| self.points.get(self.points.len().wrapping_sub(back)))
-            && !last.starts
-        {
-            let (came, goes) = (last.position - before.position, point.position - last.position);
-            let turns = |cosine: f32| came.dot(goes) < cosine * came.length() * goes.length();
-            let is_corner = turns(CORNER) && (self.points.len() as f64) < 2.0 * POINTS[1];
-            let spacing = self.seconds / POINTS[usize::from(turns(STRAIGHT))];
-            if last.time - before.time < spacing && !is_corner {
-                self.points.pop_back();
-            }
-        }
-        self.points.push_back(point);
-    }
-
-    /// Drops what has faded by `now`, and tells whether anything is left.
-    fn fade(&mut self, now: f64) -> bool {
-        while self.points.get(1).is_some_and(|point| point.time + self.seconds < now) {
-            self.points.pop_front();
-        }
-        self.points.back().is_some_and(|point| point.time + self.seconds >= now)
-    }
-
-    /// From the faded end to the head, cut at both to the moment of the frame.
-    fn shown(&self, now: f64) -> impl Iterator<Item = Point> {
-        let start = now - self.seconds;
-        let pairs = self.points.iter().zip(self.points.iter().skip(1));
-        let mut pairs =
-            pairs.filter(move |(from, to)| to.time > start && from.time < now).peekable();
-        let tail = pairs.peek().map(|(from, to)| from.toward(**to, start));
-        tail.into_iter().chain(
-            pairs.map(move |(from, to)| if to.time > now { from.toward(*to, now) } else { *to }),
-        )
-    }
-}
-
-/// One system's ribbons, in order of their particles' handles.
-#[derive(Clone, Debug)]
-pub struct Trails {
-    ribbons: Vec<Ribbon>,
-    charge: Charge,
-}
-
-impl Trails {
-    pub fn new(budget: &Arc<Budget>) -> Self {
-        Self { ribbons: Vec::new(), charge: budget.charge(0) }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.ribbons.is_empty()
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        let of_ribbon = |ribbon: &Ribbon| {
-            let widest = Style::of(&ribbon.kind)
-                .trail
-                .as_ref()
-                .and_then(|trail| trail.options.width.as_ref())
-                .map_or(1.0, |curve| curve.peak);
-            ribbon
-                .points
-                .iter()
-                .map(|point| Bounds::around(point.position, Vec3::splat(point.width * widest)))
-                .fold(Bounds::EMPTY, Bounds::union)
+/// Adds where each particle of some rows has got to in an iteration of `dt`, and ends the trails of
+/// the dying.
+pub fn extend(system: &mut System, rows: RowSet, logs: &mut [TrailLog], dt: f64) -> Result<()> {
+    let events = EventFilter::of(system);
+    let clock = system.particles.clock;
+    let mut result = Ok(());
+    for block in system.particles.blocks.iter_mut().filter(|block| block.features.trails) {
+        let lay = |heads: [&mut Vectors; 4], block: &Block| {
+            follow(heads, block, (&system.shares, logs), (clock, dt))
         };
-        self.ribbons.iter().map(of_ribbon).fold(Bounds::EMPTY, Bounds::union)
-    }
-
-    /// Adds where each particle has got to in an iteration of `dt`, the dying included.
-    pub fn extend(&mut self, system: &System, dt: f64) -> Result<()> {
-        let (particles, known, mut next) = (&system.particles, self.ribbons.len(), 0);
-        for block in particles.blocks.iter().filter(|block| block.features.trails) {
-            for lane in (block.living | block.dying).iter() {
-                let (style, particle) = (Style::of(block.kind(lane)), block.ids[lane]);
-                let Some(trail) = &style.trail else { continue };
-                let inputs = (!style.inputs().is_empty())
-                    .then(|| Moment::of(system, 0, 0.0).inputs(block, lane, style));
-                let point = point_of(block, lane, style, trail, particles.clock);
-                let velocity = block.motion.velocity.get(lane);
-                next += self.ribbons[next..known]
-                    .iter()
-                    .take_while(|ribbon| ribbon.particle < particle)
-                    .count();
-                if let Some(ribbon) =
-                    self.ribbons[next..known].first_mut().filter(|r| r.particle == particle)
-                {
-                    ribbon.inputs = inputs;
-                    ribbon.follow(
-                        point,
-                        velocity * dt as f32,
-                        block.sparse.get(Sparse::JUMPED, lane) != 0.0,
-                    );
-                    continue;
-                }
-                self.charge.try_grow(size_of::<Ribbon>() + 8 * size_of::<Point>())?;
-                let flown = (particles.clock - block.births[lane]).clamp(0.0, dt);
-                let position = point.position - velocity * flown as f32;
-                let points = [
-                    Point {
-                        position,
-                        time: point.time - flown,
-                        distance: -f64::from(position.distance(point.position)),
-                        ..point
-                    },
-                    point,
-                ]
-                .into();
-                self.ribbons.push(Ribbon {
-                    particle,
-                    kind: block.kind(lane).clone(),
-                    seconds: trail.seconds.into(),
-                    points,
-                    steps: (velocity.length() * dt as f32, 0.0),
-                    inputs,
-                });
-            }
+        result = result.and_then(|()| block.with_extras([LAID, HEAD, SINCE, STEPS], lay));
+        for lane in block.dying.iter() {
+            let row = row_at(&block.ids, lane);
+            result =
+                result.and_then(|()| end(block, lane, &system.shares[row], &mut logs[row], clock));
         }
-        // A frame may be up to a tick behind.
-        let earliest_frame = particles.clock - dt;
-        self.ribbons.retain_mut(|ribbon| ribbon.fade(earliest_frame));
-        let points: usize = self.ribbons.iter().map(|ribbon| ribbon.points.capacity()).sum();
-        self.charge.resize(size_of_val(&*self.ribbons) + points * size_of::<Point>());
-        self.charge.budget().check()
+        system.particles.has_gaps |= block.dying.any();
+        events.release_unreported(block);
     }
+    for row in rows.iter() {
+        let Share { clock, iterations, .. } = system.shares[row];
+        logs[row].fade(clock, dt, POINTS[0].recip().into(), (iterations + row as u64) % 16 == 1);
+    }
+    result
+}
 
-    pub fn draw(&self, now: f64, builder: &mut FrameBuilder) -> Result<()> {
-        for ribbon in &self.ribbons {
-            builder.charge.try_grow(ribbon.points.len() * size_of::<Sprite>())?;
-            let style = Style::of(&ribbon.kind);
-            let Some(Trail { options, .. }) = style.trail.as_deref() else { continue };
-            let look = builder.ribbon_look(style, options.texture.as_ref(), options.tile.is_some());
-            // Whole repeats are left out, so that u stays small.
-            let tiling = options.tile.map(|tile| {
-                (f64::from(tile), (ribbon.points[0].distance / f64::from(tile)).floor())
-            });
-            let frame = &mut builder.frame;
-            let mut first = frame.ribbon_points.len();
-            for Point { color, position, width, time, distance, starts } in ribbon.shown(now) {
-                if starts {
-                    end_strip(frame, first);
-                    first = frame.ribbon_points.len();
-                }
-                let (age, life) =
-                    ((now - time) as f32, ((now - time) / ribbon.seconds).min(1.0) as f32);
-                let size = width
-                    * options.width.as_ref().map_or(1.0 - life, |curve| curve.at(life).x.max(0.0));
-                let color = (color
-                    * options
-                        .color
-                        .as_ref()
-                        .map_or(Vec4::ONE.with_w(1.0 - life), |curve| curve.at(life)))
-                .into();
-                let rotation = options.texture.as_ref().map_or(0.0, |_| {
-                    tiling.map_or(life, |(tile, whole)| (whole - distance / tile) as f32)
-                });
-                ribbons::push(
-                    frame,
-                    Sprite {
-                        position,
-                        size,
-                        color,
-                        rotation,
-                        age,
-                        life,
-                        look,
-                        ..Sprite::default()
-                    },
-                    ribbon.inputs,
-                );
-            }
-            end_strip(frame, first);
+/// Makes an orphan of a particle's trail, if it has one.
+pub fn end(
+    block: &mut Block,
+    lane: usize,
+    share: &Share,
+    log: &mut TrailLog,
+    clock: f64,
+) -> Result<()> {
+    let style = Style::of(block.kind(lane));
+    let (Some(head), Some(trail)) = (Head::of(block, lane), &style.trail) else { return Ok(()) };
+    let laid = block.extra(LAID).map_or(head.position, |laid| laid.get(lane));
+    let orphan = Orphan {
+        kind: block.kind(lane).clone(),
+        last: log.lay(trail.seconds, head.point(block, lane, clock, share.clock))?,
+        distance: head.distance + head.position.distance(laid),
+        ends: share.clock + f64::from(trail.seconds),
+        inputs: (!style.inputs().is_empty())
+            .then(|| Moment::at_tick(clock, share).inputs(block, lane, style).into()),
+    };
+    log.adopt(orphan);
+    block.extra_mut(STEPS).0.0[2][lane] = f32::NAN;
+    Ok(())
+}
+
+/// What each lane's kind says of its trail. Its length is 0 if it has none.
+struct Settings {
+    seconds: Lanes,
+    /// A step is no jump unless it is longer than this, or where this is NaN than the particle's
+    /// size.
+    widths: Lanes,
+    /// The length of a repeat of its texture.
+    tiles: Lanes,
+}
+
+thread_local! {
+    static SETTINGS: RefCell<Box<Settings>> = RefCell::new(Box::new(Settings { seconds: Lanes::splat(0.0), widths: Lanes::splat(0.0), tiles: Lanes::splat(0.0) }));
+}
+
+impl Settings {
+    fn read(&mut self, block: &Block) {
+        for (lanes, kind) in block.runs_of_kind() {
+            let trail = Style::of(kind).trail.as_deref();
+            self.seconds[lanes.clone()].fill(trail.map_or(0.0, |trail| trail.seconds));
+            self.widths[lanes.clone()]
+                .fill(trail.and_then(|trail| trail.width).unwrap_or(f32::NAN));
+            self.tiles[lanes].fill(trail.and_then(|trail| trail.options.tile).unwrap_or(0.0));
+        }
+    }
+}
+
+/// Decides what each head does, and brings its record of steps and corners up to date.
+///
+/// Scripts and kernels set positions both to steer and to jump, so the size of the step decides:
+/// one that is steered in every tick keeps its trail, unless a kernel says that it has jumped.
+fn decide(
+    [laid, heads]: [&Vectors; 2],
+    [since, steps]: [&mut Vectors; 2],
+    block: &Block,
+    settings: &Settings,
+    dt: f32,
+) -> Lanes<Move> {
+    let count = block.len;
+    let motion = &block.motion;
+    let mut moves = Lanes::splat(Move::Glides);
+    let jumped = &mut None;
+    let sizes = &mut None;
+    let jumped = block.sparse.lanes(Sparse::JUMPED, jumped);
+    let sizes = block.column(Attribute::Size).lanes(sizes);
+    let out = &mut moves;
+    for_lanes!(count, |lane| {
+        let seconds = settings.seconds[lane];
+        let head = heads.get(lane);
+        let came = head - laid.get(lane);
+        let goes = motion.position.get(lane) - head;
+        let step = goes.length();
+        let recent = steps.0[0][lane];
+        let latest = steps.0[1][lane];
+        let explained = max(motion.velocity.get(lane).length() * dt, max(recent, latest));
+        let width =
+            if settings.widths[lane].is_nan() { sizes[lane] } else { settings.widths[lane] };
+        let is_jump = (jumped[lane] != 0.0) | (step > max(width, JUMP * explained));
+        steps.0[0][lane] = max(MEMORY * recent, when(!is_jump, step));
+        steps.0[1][lane] = step;
+        let along = came.dot(goes);
+        let lengths = came.length() * step;
+        let points = if along < STRAIGHT * lengths { POINTS[1] } else { POINTS[0] };
+        let is_due = since.0[0][lane] * points >= seconds;
+        let corners = min(since.0[2][lane] + POINTS[1] * dt / seconds, POINTS[1]);
+        let is_corner = (along < CORNER * lengths) & (corners >= 1.0) & !is_due;
+        since.0[2][lane] = corners - when(is_corner, 1.0);
+        let lays = if settings.tiles[lane] > 0.0 { Move::LaysTiledPoint } else { Move::LaysPoint };
+        let goes_on = if is_due | is_corner { lays } else { Move::Glides };
+        let continues = if is_jump { Move::Jumps } else { goes_on };
+        let own = if steps.0[2][lane].is_nan() { Move::Begins } else { continues };
+        out[lane] = if seconds > 0.0 { own } else { Move::Glides };
+    });
+    moves
+}
+
+fn follow(
+    [laid, heads, since, steps]: [&mut Vectors; 4],
+    block: &Block,
+    rows: (&[Share], &mut [TrailLog]),
+    (clock, dt): (f64, f64),
+) -> Result<()> {
+    SETTINGS.with_borrow_mut(|settings| {
+        settings.read(block);
+        let moves = &decide([laid, heads], [since, steps], block, settings, dt as f32);
+        let mut laying = Laying {
+            laid,
+            heads,
+            since,
+            steps,
+            block,
+            settings,
+            moves,
+            shares: rows.0,
+            logs: rows.1,
+            clock,
+            dt,
+        };
+        laying.lay_plain_points()?;
+        laying.lay_other_points()
+    })?;
+    heads.copy_from(&block.motion.position, block.len);
+    let waited = &mut since.0[0];
+    let dt = dt as f32;
+    for_lanes!(block.len, |lane| waited[lane] += dt);
+    Ok(())
+}
+
+/// The heads of one block, while they leave their points.
+struct Laying<'a> {
+    laid: &'a mut Vectors,
+    heads: &'a Vectors,
+    since: &'a mut Vectors,
+    steps: &'a mut Vectors,
+    block: &'a Block,
+    settings: &'a Settings,
+    moves: &'a Lanes<Move>,
+    shares: &'a [Share],
+    logs: &'a mut [TrailLog],
+    clock: f64,
+    dt: f64,
+}
+
+impl Laying<'_> {
+    /// Nearly all points are of these, so all but the writing of each is done in vector loops.
+    fn lay_plain_points(&mut self) -> Result<()> {
+        let Self { block, heads, moves, settings, shares, clock, dt, .. } = *self;
+        let count = block.len;
+        let busy = lanes_where!(count, |lane| moves[lane] == Move::LaysPoint) & block.held_lanes();
+        if !busy.any() {
+            return Ok(());
+        }
+        let [a, b, c, d, e, f] = &mut [const { None }; 6];
+        let [red, green, blue, alpha] = Attribute::COLOR.map(|channel| block.column(channel));
+        let color = [red.lanes(a), green.lanes(b), blue.lanes(c), alpha.lanes(d)];
+        let sizes = block.column(Attribute::Size).lanes(e);
+        let lifetimes = block.column(Attribute::Lifetime).lanes(f);
+        let mut lives = Lanes::splat(0.0);
+        let out = &mut lives;
+        let births = &block.births;
+        let then = clock - dt;
+        for_lanes!(count, |lane| out[lane] = age_and_life(then - births[lane], lifetimes[lane]).1);
+        let laid = &mut *self.laid;
+        let waited = &mut self.since.0[0];
+        for_lanes!(count, |lane| {
+            let lays = moves[lane] == Move::LaysPoint;
+            let head = heads.get(lane);
+            let last = laid.get(lane);
+            laid.0[0][lane] = if lays { head.x } else { last.x };
+            laid.0[1][lane] = if lays { head.y } else { last.y };
+            laid.0[2][lane] = if lays { head.z } else { last.z };
+            waited[lane] = when(!lays, waited[lane]);
+        });
+        let links = &mut self.steps.0[2];
+        for lane in busy.iter().map(|lane| lane % LANES) {
+            let row = row_at(&block.ids, lane);
+            let point = TrailPoint {
+                color: [color[0][lane], color[1][lane], color[2][lane], color[3][lane]],
+                position: heads.get(lane),
+                size: sizes[lane],
+                life: lives[lane],
+                link: links[lane].to_bits(),
+                time: shares[row].clock - dt,
+            };
+            links[lane] = f32::from_bits(self.logs[row].lay(settings.seconds[lane], point)?);
         }
         Ok(())
     }
-}
 
-fn point_of(block: &Block, lane: usize, style: &Style, trail: &Trail, time: f64) -> Point {
-    let shown = style.appearance(block, lane, time);
-    Point {
-        color: shown.color,
-        position: block.motion.position.get(lane),
-        width: trail.width.unwrap_or(shown.size),
-        time,
-        distance: 0.0,
-        starts: false,
+    /// Of trails that begin, jump or have tiles.
+    fn lay_other_points(&mut self) -> Result<()> {
+        let Self { block, heads, moves, settings, shares, clock, dt, .. } = *self;
+        let busy = lanes_where!(block.len, |lane| moves[lane] as u32 > Move::LaysPoint as u32);
+        for lane in (busy & block.held_lanes()).iter() {
+            let row = row_at(&block.ids, lane);
+            let log = &mut self.logs[row];
+            let now = shares[row].clock;
+            let position = block.motion.position.get(lane);
+            let velocity = block.motion.velocity.get(lane);
+            let mut distance = self.since.0[1][lane];
+            let head =
+                Head { position: heads.get(lane), link: self.steps.0[2][lane].to_bits(), distance };
+            let mut point = head.point(block, lane, clock - dt, now - dt);
+            if moves[lane] == Move::Begins {
+                point.time = now - (clock - block.births[lane]).clamp(0.0, dt);
+                point.position = position - velocity * (now - point.time) as f32;
+                point.link = FIRST;
+                self.steps.set(lane, Vec3::new(velocity.length() * dt as f32, 0.0, 0.0));
+                self.since.0[2][lane] = POINTS[1];
+                distance = 0.0;
+            } else if settings.tiles[lane] > 0.0 {
+                // Whole repeats are left out, so that u stays small.
+                distance = (distance + point.position.distance(self.laid.get(lane)))
+                    % settings.tiles[lane];
+            }
+            let seconds = settings.seconds[lane];
+            if moves[lane] == Move::Jumps {
+                point.link = log.lay(seconds, point)? | JUMPED;
+                point.position = position - velocity * dt as f32;
+            }
+            self.steps.0[2][lane] = f32::from_bits(log.lay(seconds, point)?);
+            self.laid.set(lane, point.position);
+            self.since.0[0][lane] = (now - dt - point.time) as f32;
+            self.since.0[1][lane] = distance;
+        }
+        Ok(())
     }
 }

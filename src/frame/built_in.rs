@@ -30,22 +30,21 @@ fn byte(share: f32) -> u8 {
 }
 
 impl Texture {
-    /// Sixteen cells that fade into each other. `shade` gives grey and alpha for a place, from -1 to 1
-    /// with Y up, and a share of the animation.
+    /// Sixteen cells that fade into each other. `shade` gives grey and alpha for a place, from -1
+    /// to 1 with Y up, and a share of the animation.
     fn animated(shade: impl Fn(Vec2, f32) -> [f32; 2]) -> Arc<Self> {
         const CELL: u32 = 96;
         let pixel = |n: u32| {
-            let (x, y) = (n % (4 * CELL), n / (4 * CELL));
+            let x = n % (4 * CELL);
+            let y = n / (4 * CELL);
             let place = (Vec2::new((x % CELL) as f32, (CELL - 1 - y % CELL) as f32) + 0.5) * 2.0
                 / CELL as f32
                 - 1.0;
             let [grey, alpha] = shade(place, (x / CELL + y / CELL * 4) as f32 / 15.0).map(byte);
             [grey, grey, grey, alpha]
         };
-        let (flipbook, sampling) = (
-            Flipbook { columns: 4, rows: 4, fps: None },
-            Sampling { blend_frames: true, ..Sampling::default() },
-        );
+        let flipbook = Flipbook { columns: 4, rows: 4, fps: None };
+        let sampling = Sampling { blend_frames: true, ..Sampling::default() };
         Self::new(4 * CELL, (0..16 * CELL * CELL).map(pixel).collect(), flipbook, sampling, None)
     }
 
@@ -105,8 +104,8 @@ impl Texture {
     pub fn flame() -> Arc<Self> {
         static FLAME: LazyLock<Arc<Texture>> = LazyLock::new(|| {
             Texture::animated(|p, t| {
-                let (height, flow) =
-                    (p.y / 2.0 + 0.5, Vec3::new(1.7 * p.x, 1.1 * p.y - 1.6 * t, 0.7 * t));
+                let height = p.y / 2.0 + 0.5;
+                let flow = Vec3::new(1.7 * p.x, 1.1 * p.y - 1.6 * t, 0.7 * t);
                 let across =
                     (p.x + 0.42 * height * billows(flow * 0.8 + 9.0, 2)) / (0.75 - 0.5 * height);
                 let body = 1.0
@@ -124,7 +123,8 @@ impl Texture {
         static CLOUD: LazyLock<Arc<Texture>> = LazyLock::new(|| {
             Texture::animated(|p, t| {
                 let lumps = |p: Vec2| billows((p * (2.1 - 0.6 * t)).extend(3.0 + 0.8 * t), 4);
-                let (here, above) = (lumps(p), lumps(p + Vec2::new(-0.04, 0.08)));
+                let here = lumps(p);
+                let above = lumps(p + Vec2::new(-0.04, 0.08));
                 let density = 1.0 - p.length() * (1.25 - 0.2 * t) + (0.3 + 0.25 * t) * here;
                 [
                     0.8 + 0.45 * (here - above) + 0.08 * here,
@@ -201,10 +201,8 @@ impl Texture {
             Texture::drawn(128, |p| {
                 let octave =
                     |n: f32| noise::value(Vec3::from((p * 1.7 * powf(2.0, n), n))) * powf(0.55, n);
-                let (billow, body): (f32, _) = (
-                    [0.0, 1.0, 2.0, 3.0].map(octave).iter().sum(),
-                    (1.0 - p.length_squared()).max(0.0),
-                );
+                let billow: f32 = [0.0, 1.0, 2.0, 3.0].map(octave).iter().sum();
+                let body = (1.0 - p.length_squared()).max(0.0);
                 powf(body, 1.5) * (0.25 + 0.6 * body + 0.6 * billow)
             })
         });

@@ -1,10 +1,14 @@
 //! Cameras, and the matrices that they give.
 
+#[cfg(feature = "lua")]
+use glam::Vec4;
 use glam::camera::rh::proj::opengl;
 use glam::camera::rh::view::look_to_mat4;
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3};
 
-use crate::geometry::{Bounds, unit};
+#[cfg(feature = "lua")]
+use crate::geometry::Bounds;
+use crate::geometry::unit;
 
 /// How a camera maps space to the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,8 +18,8 @@ pub enum Projection {
     Perspective(f32),
     /// With this many units from top to bottom.
     Orthographic(f32),
-    /// Orthographic, and as large as shows all of a rectangle round the target. That rectangle lies in the
-    /// picture's bottom left corner.
+    /// Orthographic, and as large as shows all of a rectangle round the target. That rectangle lies
+    /// in the picture's bottom left corner.
     Fit {
         /// In units.
         width: f32,
@@ -99,8 +103,9 @@ fn half_slope(fov: f32) -> f32 {
 }
 
 impl View {
-    /// False only if nothing within the bounds can be seen. What is too far is not left out, as depth may be reversed.
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
+    /// False only if nothing within the bounds can be seen. What is too far is not left out, as
+    /// depth may be reversed.
+    #[cfg(feature = "lua")]
     pub(crate) fn may_see(&self, bounds: Bounds) -> bool {
         let rows = (self.projection * self.view).transpose();
         let planes = [
@@ -138,13 +143,16 @@ impl Camera {
 
     /// The matrices for a picture whose width is `aspect` times its height.
     pub fn view(&self, aspect: f32) -> View {
-        let ([forward, _, up], near, far) = (self.axes(), self.near, self.far);
+        let [forward, _, up] = self.axes();
+        let near = self.near;
+        let far = self.far;
         let projection = match self.projection {
             Projection::Perspective(fov) => {
                 opengl::perspective(fov.to_radians(), aspect, near, far)
             }
             Projection::Orthographic(height) => {
-                let (x, y) = (height * aspect / 2.0, height / 2.0);
+                let x = height * aspect / 2.0;
+                let y = height / 2.0;
                 opengl::orthographic(-x, x, -y, y, near, far)
             }
             Projection::Fit { width, height } => {
@@ -192,7 +200,8 @@ mod tests {
         ] {
             for eye in [Vec3::new(3.0, 4.0, 5.0), Vec3::Y * 9.0] {
                 let camera = Camera { eye, projection, ..Camera::default() };
-                let ((origin, direction), view) = (camera.ray(0.75, 0.1, 2.0), camera.view(2.0));
+                let (origin, direction) = camera.ray(0.75, 0.1, 2.0);
+                let view = camera.view(2.0);
                 let seen = (view.projection * view.view).project_point3(origin + direction * 5.0);
                 assert!(seen.truncate().distance([0.5, 0.8].into()) < 1e-5, "{seen}");
             }

@@ -1,6 +1,5 @@
 //! A frame as triangles and commands, for any renderer.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -91,14 +90,12 @@ impl DrawCommand {
     }
 
     fn of_look(look: &Look) -> Self {
-        let (texture, material) = (
-            look.texture.clone(),
-            Material {
-                shader: look.shader.clone(),
-                softness: look.softness,
-                ..look.material.clone()
-            },
-        );
+        let texture = look.texture.clone();
+        let material = Material {
+            shader: look.material.shader.clone(),
+            softness: look.material.softness,
+            ..look.material.clone()
+        };
         let usual = if look.repeats() { Wrap::Repeat } else { Wrap::Clamp };
         let repeats = texture.sampling.wraps(usual) != [Wrap::Clamp; 2];
         Self {
@@ -131,9 +128,11 @@ impl DrawCommand {
     }
 }
 
-/// What a view shows of a frame, in the order in which to draw it. Keep it, so that its memory is used again.
+/// What a view shows of a frame, in the order in which to draw it. Keep it, so that its memory is
+/// used again.
 ///
-/// Shape, order, flipbooks, scrolling and light are done, the last at each vertex. What distorts is left out.
+/// Shape, order, flipbooks, scrolling and light are done, the last at each vertex. What distorts is
+/// left out.
 ///
 /// ```
 /// use dps::frame::{Camera, DrawList, Frame};
@@ -154,7 +153,8 @@ pub struct DrawList {
     pub material_vertices: Vec<MaterialVertex>,
     /// Three for each triangle.
     pub indices: Vec<u32>,
-    /// Solids come first, and farthest first, so a host with no depth buffer gets much the same picture.
+    /// Solids come first, and farthest first, so a host with no depth buffer gets much the same
+    /// picture.
     pub commands: Vec<DrawCommand>,
 }
 
@@ -173,16 +173,17 @@ impl DrawList {
         self.material_vertices.clear();
         self.indices.clear();
         self.commands.clear();
-        let (eye, pieces, (sprites, shapes)) =
-            (Eye::new(frame, view, height), Pieces::of(frame, view), all_sprites(frame));
+        let eye = Eye::new(frame, view, height);
+        let pieces = Pieces::of(frame, view);
+        let (sprites, shapes) = all_sprites(frame);
         let by_depth = view.depths(DrawOrder::ByDepth);
         let mut solids: Vec<_> =
             pieces.opaque.iter().filter(|piece| !piece.is_partly_solid).collect();
         solids.sort_by_cached_key(|piece| {
             by_depth.rank(piece.instance.transform.transform_point3(piece.part.center))
         });
-        let (mut corners, translucent) =
-            (Vec::new(), [&pieces.sorted[..], &pieces.others].concat());
+        let mut corners = Vec::new();
+        let translucent = [&pieces.sorted[..], &pieces.others].concat();
         let mut add_piece = |list: &mut Self, piece: &Piece| {
             triangles::of(piece, &eye, &mut corners);
             if piece.blend.is_none() {
@@ -197,7 +198,8 @@ impl DrawList {
         };
         solids.into_iter().for_each(|piece| add_piece(self, piece));
 
-        let (mut last_look, points) = (None, &frame.ribbon_points);
+        let mut last_look = None;
+        let points = &frame.ribbon_points;
         for item in order(frame, view, &sprites, &translucent) {
             let (sprite, corners) = match item {
                 Item::Piece(index) => {
@@ -258,18 +260,9 @@ fn quad<'a>(
     shapes: &[SpriteShape],
     index: u32,
 ) -> Quad<'a> {
-    let (sprite, shape) =
-        (&sprites[index as usize], shapes.get(index as usize).copied().unwrap_or_default());
+    let sprite = &sprites[index as usize];
+    let shape = shapes.get(index as usize).copied().unwrap_or_default();
     Quad { eye, look: &frame.looks[sprite.look as usize], sprite, shape }
-}
-
-/// Those that are spelt out, and then those that are packed.
-fn all_sprites(frame: &Frame) -> (Cow<'_, [Sprite]>, Cow<'_, [SpriteShape]>) {
-    let (mut sprites, mut shapes) = (Cow::from(&frame.sprites), Cow::from(&frame.sprite_shapes));
-    if !frame.packed.chunks.is_empty() {
-        frame.packed.unpack_from(0, sprites.to_mut(), shapes.to_mut());
-    }
-    (sprites, shapes)
 }
 
 /// All that is translucent: layer by layer, first what is sorted and then what adds light.
@@ -279,8 +272,10 @@ fn order(
     sprites: &[Sprite],
     pieces: &[Piece],
 ) -> impl Iterator<Item = Item> + use<> {
-    let (order, points) = (frame.stage.order, &frame.ribbon_points);
-    let (depths, mut items) = (view.depths(order), Vec::new());
+    let order = frame.stage.order;
+    let points = &frame.ribbon_points;
+    let depths = view.depths(order);
+    let mut items = Vec::new();
     let mut add = |item, blend, material: &Material, rank, group| match order.sorts(blend, material)
     {
         _ if material.distortion != 0.0 => {}
@@ -311,4 +306,11 @@ fn order(
     }
     items.sort_by_key(|(turn, _)| *turn);
     items.into_iter().map(|(_, item)| item)
+}
+
+fn all_sprites(frame: &Frame) -> (Vec<Sprite>, Vec<SpriteShape>) {
+    let mut sprites = Default::default();
+    let mut shapes = Default::default();
+    frame.packed.unpack(&mut sprites, &mut shapes);
+    (sprites, shapes)
 }

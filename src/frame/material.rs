@@ -54,7 +54,8 @@ pub struct Material {
     pub erosion: Option<Erosion>,
     /// The repeats that its texture slides by in a second of age.
     pub scroll: Vec2,
-    /// If not 0, it draws no colour, and shifts what is behind it by up to this share of the picture's height.
+    /// If not 0, it draws no colour, and shifts what is behind it by up to this share of the
+    /// picture's height.
     pub distortion: f32,
     /// The shader's, when it was drawn.
     pub(crate) uniforms: Option<Arc<Uniforms>>,
@@ -102,6 +103,10 @@ impl Material {
 
     pub(crate) fn is_default(&self) -> bool {
         !self.is_rich() && self.softness == 0.0 && self.layer == 0
+    }
+
+    pub(crate) fn reads_time(&self) -> bool {
+        self.shader.as_ref().is_some_and(|shader| shader.reads_time)
     }
 
     /// As a draw call with this number has it now.

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
+use dps_common::budget::{Budget, Charge};
 use glam::{Affine3A, Vec3, Vec4};
 
 use super::Texture;
@@ -12,7 +13,6 @@ use super::shader::MOST_INPUTS;
 use super::texture::Playhead;
 use crate::base::error::Result;
 use crate::base::fingerprint::fingerprint;
-use crate::base::limits::{Budget, Charge};
 use crate::geometry::TriangleMesh;
 
 /// A corner of a triangle, an end of a line, or a point.
@@ -49,7 +49,8 @@ pub struct Cutout {
     pub cutoff: f32,
     /// The alpha of those that are kept.
     pub alpha: f32,
-    /// The part's texture with the cut made in its pixels, for renderers that cannot make it themselves.
+    /// The part's texture with the cut made in its pixels, for renderers that cannot make it
+    /// themselves.
     pub stencil: Option<Arc<Texture>>,
 }
 
@@ -123,7 +124,7 @@ impl Mesh {
     }
 
     /// How far it reaches from its origin.
-    pub(crate) fn radius(&self) -> f32 {
+    pub fn radius(&self) -> f32 {
         *self.radius.get_or_init(|| {
             self.vertices
                 .iter()
@@ -145,10 +146,8 @@ impl Mesh {
         });
         let surface = TriangleMesh::new(
             triangles.map(|corners| {
-                let ([a, b, c], normal) = (
-                    corners.map(|corner| Vec3::from(corner.position)),
-                    corners.iter().map(|corner| Vec3::from(corner.normal)).sum(),
-                );
+                let [a, b, c] = corners.map(|corner| Vec3::from(corner.position));
+                let normal = corners.iter().map(|corner| Vec3::from(corner.normal)).sum();
                 if (b - a).cross(c - a).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] }
             }),
             budget,
@@ -217,7 +216,8 @@ mod tests {
 
     #[test]
     fn it_is_indexed_once() {
-        let (mesh, budget) = (Mesh::from_triangles(&[Vec3::AXES]).unwrap(), Budget::unlimited());
+        let mesh = Mesh::from_triangles(&[Vec3::AXES]).unwrap();
+        let budget = Budget::unlimited();
         assert!(Arc::ptr_eq(&mesh.surface(&budget).unwrap(), &mesh.surface(&budget).unwrap()));
     }
 }

@@ -1,19 +1,17 @@
 //! What to draw, as plain data. The window, the exporter and a game all read the same [`Frame`].
 //!
-//! Colours are sRGB with straight alpha, and are blended as they are unless [`Stage::linear`] is set.
+//! Colours are sRGB with straight alpha, and are blended as they are unless [`Stage::linear`] is
+//! set.
 //!
-//! A frame holds sprites in two ways. `draw` spells each out as a [`Sprite`], for any renderer to read.
-//! `record` packs them for this crate's renderer, which is several times quicker. A [`DrawList`] turns
-//! either into triangles.
+//! A frame holds its sprites packed, as this crate's renderer takes them. [`Frame::sprites`] spells
+//! each out for any other, and a [`DrawList`] turns the whole frame into triangles.
 
 mod built_in;
 pub(crate) mod camera;
 mod draw_list;
 pub(crate) mod light;
 pub(crate) mod material;
-
 pub(crate) mod mesh;
-#[doc(hidden)]
 pub(crate) mod orbit;
 pub(crate) mod order;
 pub(crate) mod packed;
@@ -31,15 +29,14 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec2, Vec3};
 
-use self::order::DepthOrder;
-use self::packed::PackedSprites;
-
-pub(crate) use self::camera::Viewport;
-pub use self::camera::{Camera, Projection, View};
+pub use self::camera::{Camera, Projection, View, Viewport};
 pub use self::draw_list::{DrawCommand, DrawList, ShaderValue};
 pub use self::light::{Light, Lighting};
 pub use self::material::{Blend, Erosion, Material};
 pub use self::mesh::{Instance, Mesh, MeshBatch, Part, Primitive, Vertex};
+pub use self::orbit::{Gesture, Orbit};
+use self::order::DepthOrder;
+use self::packed::PackedSprites;
 pub use self::shader::Shader;
 pub use self::texture::{Filter, Flipbook, Sampling, Texture, Wrap};
 pub use self::vertex::{DrawVertex, MaterialVertex};
@@ -54,14 +51,10 @@ pub struct Frame {
     pub time: f32,
     /// What [`Sprite::look`] counts in.
     pub looks: Vec<Look>,
-    /// In the order drawn, and oldest first within a system. `draw` fills this, and `record` does not.
-    pub sprites: Vec<Sprite>,
-    /// For each of the first so many `sprites`; the rest have the default. It is empty until one has not.
-    pub sprite_shapes: Vec<SpriteShape>,
     /// Each is a range of `ribbon_points`, from tail to head.
     pub ribbons: Vec<Range<u32>>,
-    /// In these, `size` is the ribbon's width `axis` its direction, and `rotation` the `u` of a texture that
-    /// runs along it.
+    /// In these, `size` is the ribbon's width `axis` its direction, and `rotation` the `u` of a
+    /// texture that runs along it.
     pub ribbon_points: Vec<Sprite>,
     /// As `sprite_shapes`, for those points.
     pub(crate) ribbon_shapes: Vec<SpriteShape>,
@@ -76,7 +69,7 @@ pub struct Frame {
     /// The draw calls so far, where their order is kept.
     pub(crate) calls: u32,
     /// Emptied lists of instances, for the batches to come.
-    pub(crate) spare_instances: Vec<Vec<Instance>>,
+    pub(crate) spare_lists: Vec<(Vec<Instance>, Vec<Material>)>,
 }
 
 /// What surrounds the particles.
@@ -91,10 +84,8 @@ pub struct Stage {
     pub bloom_strength: f32,
     /// How far it spreads; 1 is usual.
     pub bloom_radius: f32,
-    /// Whether light above white is compressed rather than clipped.
-    pub tone_map: bool,
-    /// Whether that is done by the filmic curve.
-    pub filmic: bool,
+    /// What becomes of light above white.
+    pub tone_map: ToneMap,
     /// Each stop doubles the light.
     pub exposure: f32,
     /// Whether light is added, blended and filtered in linear space.
@@ -105,6 +96,19 @@ pub struct Stage {
     pub order: DrawOrder,
     /// With none, a fixed light shines over the viewer's shoulder.
     pub lighting: Option<Lighting>,
+}
+
+/// What becomes of light above white.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ToneMap {
+    /// It is clipped.
+    #[default]
+    Off,
+    /// It is compressed, and what is below white stays nearly as it is.
+    Eased,
+    /// All light goes through a filmic curve.
+    Filmic,
 }
 
 /// The order of translucent things within a layer.
@@ -142,9 +146,10 @@ pub struct Sprite {
     pub axis: Vec3,
     /// Anticlockwise, in radians.
     pub rotation: f32,
-    /// The particle's age in seconds.
+    /// The particle's age in seconds. It is 0 for a sprite whose material does not read it.
     pub age: f32,
-    /// Age over lifetime; 0 for a particle that lives for ever.
+    /// Age over lifetime. It is 0 for a particle that lives for ever, and for a sprite that has no
+    /// use for it.
     pub life: f32,
     /// The cell of a flipbook, counted row by row from the top left.
     pub cell: u32,
@@ -184,7 +189,8 @@ pub enum SpriteKind {
     Streak,
     /// Lying in its look's [`plane`](Look::plane).
     Flat,
-    /// Standing along the second side of its look's [`plane`](Look::plane), and turned about that to face the camera.
+    /// Standing along the second side of its look's [`plane`](Look::plane), and turned about that
+    /// to face the camera.
     Upright,
     /// Lying in its look's [`plane`](Look::plane), and then tilted by its [`SpriteShape`].
     Free,
@@ -202,10 +208,6 @@ pub struct Look {
     pub blend: Blend,
     /// Of no meaning for a ribbon.
     pub kind: SpriteKind,
-    /// The distance from solid geometry over which it fades.
-    pub softness: f32,
-    /// Colours it, in place of texture times colour.
-    pub shader: Option<Arc<Shader>>,
     /// The time of the effect that drew it, for its shader.
     pub time: f32,
     /// The width and the height of a flat sprite of size 1 and rotation 0, as vectors. They are +X
@@ -242,8 +244,8 @@ pub(crate) fn transformed_plane<const N: usize>(
 impl Sprite {
     #[inline]
     pub(crate) fn transformed(self, transform: &Affine3A, scale: f32) -> Self {
-        let (position, axis) =
-            (transform.transform_point3(self.position), transform.transform_vector3(self.axis));
+        let position = transform.transform_point3(self.position);
+        let axis = transform.transform_vector3(self.axis);
         Self { position, axis, size: self.size * scale, ..self }
     }
 }
@@ -259,20 +261,23 @@ impl Frame {
     pub fn clear(&mut self) {
         (self.stage, self.time, self.order.depths, self.calls) = Default::default();
         self.looks.clear();
-        self.sprites.clear();
-        self.sprite_shapes.clear();
+
         self.ribbons.clear();
         self.ribbon_points.clear();
         self.ribbon_shapes.clear();
         self.lights.clear();
         self.packed.clear();
-        // Reversed, so that each batch gets its own list back.
-        self.spare_instances.clear();
-        self.spare_instances.extend(self.meshes.drain(..).rev().map(|batch| batch.instances));
-        self.spare_instances.iter_mut().for_each(Vec::clear);
+        self.spare_lists.clear();
+        // Reversed, so that each batch gets its own lists back.
+        for MeshBatch { mut instances, mut materials, .. } in self.meshes.drain(..).rev() {
+            instances.clear();
+            materials.clear();
+            self.spare_lists.push((instances, materials));
+        }
     }
 
-    /// Whether it has a blend or a distortion that changes the background, and that alpha cannot carry.
+    /// Whether it has a blend or a distortion that changes the background, and that alpha cannot
+    /// carry.
     pub fn changes_background(&self) -> bool {
         let changes = |blend, material: Option<&Material>| {
             matches!(blend, Blend::Multiply | Blend::Subtract)
@@ -288,13 +293,29 @@ impl Frame {
 
     /// How many sprites it has, packed or not.
     pub fn sprite_count(&self) -> usize {
-        self.sprites.len()
-            + self.packed.chunks.iter().map(|chunk| chunk.shown.count()).sum::<usize>()
+        self.packed.chunks.iter().map(|chunk| chunk.shown.count()).sum::<usize>()
+    }
+
+    /// Each sprite, in the order of drawing, with its curves applied.
+    pub fn sprites(&self) -> impl Iterator<Item = Sprite> {
+        self.packed.views().flat_map(|view| {
+            let mut sprites = Vec::with_capacity(view.chunk.shown.count());
+            view.unpack(&self.packed.materials, &mut sprites);
+            sprites
+        })
+    }
+
+    /// The scale and tilt of each of those.
+    pub fn sprite_shapes(&self) -> impl Iterator<Item = SpriteShape> {
+        self.packed.views().flat_map(move |view| {
+            view.chunk.shown.iter().map(move |lane| view.shape(&self.packed.materials, lane))
+        })
     }
 
     /// Adds what another frame shows, moved by `transform`, so that both sort and draw as one.
     pub fn append(&mut self, other: Self, transform: Affine3A) {
-        let (looks, points) = (self.looks.len() as u32, self.ribbon_points.len() as u32);
+        let looks = self.looks.len() as u32;
+        let points = self.ribbon_points.len() as u32;
         let scale = mean_scale(&transform);
         let place = |sprite: &Sprite| Sprite {
             look: sprite.look + looks,
@@ -309,11 +330,7 @@ impl Frame {
                 ..look
             }),
         );
-        if !other.sprite_shapes.is_empty() {
-            self.sprite_shapes.resize(self.sprites.len(), SpriteShape::default());
-            self.sprite_shapes.extend(other.sprite_shapes);
-        }
-        self.sprites.extend(other.sprites.iter().map(place));
+
         if !other.ribbon_shapes.is_empty() {
             self.ribbon_shapes.resize(self.ribbon_points.len(), SpriteShape::default());
             self.ribbon_shapes.extend(other.ribbon_shapes);

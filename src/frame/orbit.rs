@@ -4,16 +4,20 @@ use glam::{Quat, Vec2, Vec3};
 
 use super::{Camera, Projection};
 
-/// Drags are in heights of the window.
+/// Something that the user does to the camera. Drags are in heights of the window.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Gesture {
+    /// Goes round the target.
     Turn(Vec2),
+    /// Moves the target.
     Pan(Vec2),
+    /// Goes nearer, by so many notches of a wheel.
     Zoom(f32),
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Pose {
+struct OrbitPose {
     eye: Vec3,
     target: Vec3,
     up: Vec3,
@@ -21,17 +25,19 @@ struct Pose {
     zoom: f32,
 }
 
-#[derive(Default)]
-pub struct Orbit(Option<Pose>);
+/// The user's camera, which takes over from the script's at the first gesture.
+#[derive(Debug, Default)]
+pub struct Orbit(Option<OrbitPose>);
 
 impl Orbit {
+    /// Whether the user has taken over.
     pub fn is_held(&self) -> bool {
         self.0.is_some()
     }
 
     /// The user's place with the script's lens, if the user has taken over.
     pub fn over(&self, script: Camera) -> Option<Camera> {
-        let Pose { eye, target, up, zoom } = self.0?;
+        let OrbitPose { eye, target, up, zoom } = self.0?;
         let projection = match script.projection {
             Projection::Orthographic(height) => Projection::Orthographic(height * zoom),
             Projection::Fit { width, height } => {
@@ -49,10 +55,12 @@ impl Orbit {
         })
     }
 
+    /// Moves the user's camera, which starts as the script's.
     pub fn apply(&mut self, gesture: Gesture, script: Camera) {
         let camera = self.over(script).unwrap_or(script);
-        let ([_, right, up], arm) = (camera.axes(), camera.eye - camera.target);
-        let pose = self.0.get_or_insert(Pose {
+        let [_, right, up] = camera.axes();
+        let arm = camera.eye - camera.target;
+        let pose = self.0.get_or_insert(OrbitPose {
             eye: script.eye,
             target: script.target,
             up: script.up.normalize(),
@@ -70,7 +78,8 @@ impl Orbit {
             }
             Gesture::Pan(drag) => {
                 let shift = (up * drag.y - right * drag.x) * camera.height_at(arm.length());
-                (pose.eye, pose.target) = (pose.eye + shift, pose.target + shift);
+                pose.eye += shift;
+                pose.target += shift;
             }
             Gesture::Zoom(notches) => {
                 let zoom = (pose.zoom * libm::powf(0.88, notches)).clamp(1e-3, 1e3);
@@ -89,7 +98,8 @@ mod tests {
 
     #[test]
     fn turning_keeps_the_distance_and_never_passes_over_the_top() {
-        let (mut orbit, script) = (Orbit::default(), Camera::default());
+        let mut orbit = Orbit::default();
+        let script = Camera::default();
         (0..50).for_each(|_| orbit.apply(Gesture::Turn(Vec2::new(0.0, 0.1)), script));
         let eye = orbit.over(script).unwrap().eye;
         assert!((eye.length() - 10.0).abs() < 1e-3 && eye.y > 9.9 && eye.z > 0.0, "{eye}");

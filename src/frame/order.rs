@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::packed::{Channel, ChunkView, PackedSprites, chunk_and_lane, sprite_number};
-use super::sort::{Segment, sort};
+use super::sort::{SortSegment, sort};
 use super::{Blend, DrawOrder, Frame, Look, View};
 use crate::base::lanes::{LANES, Lanes, Mask, for_lanes};
 use crate::base::parallel;
@@ -52,12 +52,14 @@ fn shown_where(view: ChunkView, passes: impl Fn(usize) -> bool) -> Mask {
     shown
 }
 
-/// The chunk that has this index when several lists of them are counted through, and its list's index.
+/// The chunk that has this index when several lists of them are counted through, and its list's
+/// index.
 #[inline]
 pub fn find_chunk<'a>(lists: &[&'a PackedSprites], mut index: usize) -> (usize, ChunkView<'a>) {
     let mut list = 0;
     while index >= lists[list].chunks.len() {
-        (index, list) = (index - lists[list].chunks.len(), list + 1);
+        index -= lists[list].chunks.len();
+        list += 1;
     }
     (list, lists[list].view(index))
 }
@@ -79,7 +81,7 @@ pub struct DepthOrder {
     pub numbers: Vec<u32>,
     /// The camera that it holds for.
     pub depths: Option<(Depths, DrawOrder)>,
-    segments: Vec<Segment>,
+    segments: Vec<SortSegment>,
 }
 
 impl DepthOrder {
@@ -94,8 +96,8 @@ impl DepthOrder {
         let is_sorted = |look: &Look| order.sorts(look.blend, &look.material);
         let has_alpha = looks.iter().any(is_sorted);
         let chunks = if has_alpha { lists.iter().map(|list| list.chunks.len()).sum() } else { 0 };
-        self.segments.resize_with(chunks.div_ceil(SEGMENT), Segment::default);
-        let rank_segment = |index: usize, segment: &mut Segment| {
+        self.segments.resize_with(chunks.div_ceil(SEGMENT), SortSegment::default);
+        let rank_segment = |index: usize, segment: &mut SortSegment| {
             segment.ranks.clear();
             segment.numbers.clear();
             let mut ranks = Lanes::splat(0);
@@ -134,12 +136,13 @@ fn rank_chunk(view: ChunkView, depths: Depths, ranks: &mut [u32; LANES]) {
 }
 
 impl Frame {
-    /// Those of [`Self::sprites`] that are blended by [`Blend::Alpha`], as indexes, farthest first. Those at one
-    /// depth keep their order, so they do not flicker.
+    /// Those of [`Self::sprites`] that are blended by [`Blend::Alpha`], as indexes, farthest first.
+    /// Those at one depth keep their order, so they do not flicker.
     pub fn back_to_front(&self, view: &View) -> Vec<usize> {
-        let (depths, mut segment, mut sorted) =
-            (view.depths(DrawOrder::ByDepth), Segment::default(), Vec::new());
-        for (number, sprite) in (0..).zip(&self.sprites) {
+        let depths = view.depths(DrawOrder::ByDepth);
+        let mut segment = SortSegment::default();
+        let mut sorted = Vec::new();
+        for (number, sprite) in (0..).zip(self.sprites()) {
             if self.looks.get(sprite.look as usize).is_some_and(|look| look.blend == Blend::Alpha) {
                 segment.ranks.push(depths.rank(sprite.position));
                 segment.numbers.push(number);
@@ -149,11 +152,11 @@ impl Frame {
         sorted.into_iter().map(|number| number as usize).collect()
     }
 
-    /// Sorts the packed sprites for a view now, on the rayon pool that it is called from. The renderer
-    /// does that itself, unless it is done already for the same camera. A frame with ribbons or
-    /// spelt-out sprites is left to the renderer.
+    /// Sorts the sprites for a view now, on the rayon pool that it is called from. The renderer
+    /// does that itself, unless it is done already for the same camera. A frame with ribbons
+    /// is left to the renderer.
     pub fn sort(&mut self, view: &View) {
-        if self.sprites.is_empty() && self.ribbons.is_empty() {
+        if self.ribbons.is_empty() {
             self.order.sort(
                 &[&self.packed],
                 &self.looks,
@@ -171,16 +174,18 @@ mod tests {
 
     #[test]
     fn the_farthest_come_first_and_ties_keep_their_order() {
-        let (texture, blend, kind) = (Texture::glow(), Blend::Alpha, SpriteKind::Billboard);
+        let texture = Texture::glow();
+        let blend = Blend::Alpha;
+        let kind = SpriteKind::Billboard;
         let sprites = [0.0, 12.0, -5.0, 0.0, 3.0, 0.0]
             .map(|z| Sprite { position: Vec3::Z * z, ..Sprite::default() });
-        let (time, plane) = (0.0, Look::GROUND);
+        let time = 0.0;
+        let plane = Look::GROUND;
         let looks = vec![Look {
             texture,
             blend,
             kind,
-            softness: 0.0,
-            shader: None,
+
             time,
             plane,
             pivot: Default::default(),
@@ -188,7 +193,9 @@ mod tests {
             is_tiled: false,
             material: Default::default(),
         }];
-        let frame = Frame { looks, sprites: sprites.into(), ..Frame::default() };
+        let mut frame = Frame { looks, ..Frame::default() };
+        frame.packed.materials.push(Default::default());
+        frame.packed.pack(&sprites, &[], crate::base::lanes::Mask::first(sprites.len()), false);
         assert_eq!(frame.back_to_front(&Camera::default().view(1.0)), [2, 0, 3, 5, 4, 1]);
     }
 }

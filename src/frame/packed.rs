@@ -102,7 +102,7 @@ pub struct Chunk {
     /// Lanes in use, shown or not.
     pub len: usize,
     /// Each lane is a point of a ribbon, and stands for the segment that leads to the next.
-    #[cfg_attr(not(feature = "render"), allow(dead_code))]
+    #[cfg(feature = "render")]
     pub is_ribbon: bool,
     pub shown: Mask,
 }
@@ -112,7 +112,15 @@ impl Chunk {
         let varying = Channel::X.bit() | Channel::Y.bit() | Channel::Z.bit();
         let mut values = [0.0; Channel::ALL.len()];
         values[Channel::ScaleX as usize..][..2].fill(1.0);
-        Self { values, varying, start: 0, len, is_ribbon: false, shown }
+        Self {
+            values,
+            varying,
+            start: 0,
+            len,
+            #[cfg(feature = "render")]
+            is_ribbon: false,
+            shown,
+        }
     }
 
     /// Gives a channel one value, or with `None` a column.
@@ -198,11 +206,9 @@ impl<'a> ChunkView<'a> {
         self.positions().map(|axis| axis[lane]).into()
     }
 
-    fn shape(self, materials: &[PackedLook], lane: usize) -> SpriteShape {
-        let ([x, y, tilt_x, tilt_y], material) = (
-            Channel::SHAPE.map(|channel| self.get(channel, lane)),
-            &materials[self.get(Channel::Material, lane) as usize],
-        );
+    pub fn shape(self, materials: &[PackedLook], lane: usize) -> SpriteShape {
+        let [x, y, tilt_x, tilt_y] = Channel::SHAPE.map(|channel| self.get(channel, lane));
+        let material = &materials[self.get(Channel::Material, lane) as usize];
         let curve = material
             .scale_curve
             .as_ref()
@@ -230,11 +236,12 @@ impl<'a> ChunkView<'a> {
                 }))
     }
 
-    fn unpack(self, materials: &[PackedLook], sprites: &mut Vec<Sprite>) {
+    pub fn unpack(self, materials: &[PackedLook], sprites: &mut Vec<Sprite>) {
         use Channel::{
             Age, Alpha, AxisX, AxisY, AxisZ, Blue, Cell, Green, Life, Red, Rotation, Size, X, Y, Z,
         };
-        // The lanes of one word of the mask are gathered first, so that all channels are read alike.
+        // The lanes of one word of the mask are gathered first, so that all channels are read
+        // alike.
         const GROUP: usize = 4 * VECTOR;
         let mut group: [_; Channel::ScaleX as usize] =
             std::array::from_fn(|channel| [self.chunk.values[channel]; GROUP]);
@@ -334,24 +341,13 @@ impl PackedSprites {
         ChunkView { chunk, vectors: &self.buffer[chunk.start..] }
     }
 
-    pub fn unpack(
-        &mut self,
-        first: usize,
-        sprites: &mut Vec<Sprite>,
-        shapes: &mut Vec<SpriteShape>,
-    ) {
-        self.unpack_from(first, sprites, shapes);
-        self.truncate(first);
+    pub fn views(&self) -> impl Iterator<Item = ChunkView<'_>> {
+        (0..self.chunks.len()).map(|index| self.view(index))
     }
 
-    /// As [`Self::unpack`], but they stay here too.
-    pub fn unpack_from(
-        &self,
-        first: usize,
-        sprites: &mut Vec<Sprite>,
-        shapes: &mut Vec<SpriteShape>,
-    ) {
-        for view in (first..self.chunks.len()).map(|index| self.view(index)) {
+    /// Spells out all the sprites, and their shapes as far as the last that has one.
+    pub fn unpack(&self, sprites: &mut Vec<Sprite>, shapes: &mut Vec<SpriteShape>) {
+        for view in self.views() {
             if view.has_shapes(&self.materials) {
                 shapes.resize(sprites.len(), SpriteShape::default());
                 shapes
@@ -362,6 +358,7 @@ impl PackedSprites {
     }
 
     #[cfg(any(feature = "render", test))]
+    #[cfg_attr(not(feature = "render"), expect(unused_variables))]
     pub fn pack(
         &mut self,
         sprites: &[Sprite],
@@ -371,10 +368,8 @@ impl PackedSprites {
     ) {
         let channels = |sprite: &Sprite, shape: SpriteShape| -> [f32; Channel::ALL.len()] {
             let rest = [sprite.look as f32, sprite.life, sprite.rotation, sprite.age];
-            let (place, axis) = (
-                sprite.position.extend(sprite.size),
-                sprite.axis.extend(sprite.cell as f32 + shape.next_cell),
-            );
+            let place = sprite.position.extend(sprite.size);
+            let axis = sprite.axis.extend(sprite.cell as f32 + shape.next_cell);
             bytemuck::cast([
                 place.to_array(),
                 sprite.color,
@@ -388,6 +383,7 @@ impl PackedSprites {
         let count = if shapes.is_empty() { Channel::ScaleX as usize } else { Channel::ALL.len() };
         self.push(Chunk {
             varying: (1 << count) - 1,
+            #[cfg(feature = "render")]
             is_ribbon,
             ..Chunk::new(sprites.len(), shown)
         });
@@ -400,8 +396,8 @@ impl PackedSprites {
         }
     }
 
-    /// Adds another frame's sprites, moved by `transform`, which changes sizes by `scale`. Its looks
-    /// now start at `first_look`.
+    /// Adds another frame's sprites, moved by `transform`, which changes sizes by `scale`. Its
+    /// looks now start at `first_look`.
     pub fn append(&mut self, other: &Self, transform: &Affine3A, scale: f32, first_look: u32) {
         let first_material = self.materials.len() as f32;
         self.materials.extend(
@@ -412,7 +408,8 @@ impl PackedSprites {
         );
         for view in (0..other.chunks.len()).map(|index| other.view(index)) {
             let moved = |channel: Channel, lane: usize| {
-                let (value, axis) = (view.get(channel, lane), channel as usize % 4);
+                let value = view.get(channel, lane);
+                let axis = channel as usize % 4;
                 let direction = || Vec3::from(Channel::AXIS.map(|axis| view.get(axis, lane)));
                 match channel {
                     Channel::X | Channel::Y | Channel::Z => {
@@ -441,7 +438,8 @@ impl PackedSprites {
     }
 }
 
-/// Added to an integer, it gives the bits of a float that is not denormal, which a GPU may flush to zero.
+/// Added to an integer, it gives the bits of a float that is not denormal, which a GPU may flush to
+/// zero.
 pub const BIAS: u32 = 1 << 23;
 
 /// What names a sprite in a list of the order.

@@ -15,7 +15,8 @@ pub struct Piece<'a> {
     pub material: &'a Material,
     /// `None` is opaque.
     pub blend: Option<Blend>,
-    /// Its material decides which pixels are solid, so it is drawn once for those and once for the rest.
+    /// Its material decides which pixels are solid, so it is drawn once for those and once for the
+    /// rest.
     pub is_partly_solid: bool,
     pub batch: &'a MeshBatch,
     pub part: &'a Part,
@@ -32,7 +33,8 @@ impl<'a> Piece<'a> {
         !matches!(self.blend, Some(Blend::Additive | Blend::Subtract))
     }
 
-    /// The cell of its texture that shows, if that is a flipbook. A fraction is the share of the next.
+    /// The cell of its texture that shows, if that is a flipbook. A fraction is the share of the
+    /// next.
     pub fn cell(&self) -> Option<f32> {
         self.texture()?.cell(self.instance.playhead + self.part.playhead)
     }
@@ -75,7 +77,8 @@ pub struct Pieces<'a> {
 impl<'a> Pieces<'a> {
     pub fn of(frame: &'a Frame, view: &View) -> Self {
         static DEFAULT: LazyLock<Material> = LazyLock::new(Material::default);
-        let (mut pieces, depths) = (Self::default(), view.depths(frame.stage.order));
+        let mut pieces = Self::default();
+        let depths = view.depths(frame.stage.order);
         for (batch, (index, part)) in frame
             .meshes
             .iter()

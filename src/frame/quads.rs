@@ -25,7 +25,8 @@ fn rotation(radians: f32) -> Vec2 {
 }
 
 impl Quad<'_> {
-    /// Its place in view space, and the least width that it is drawn with. What is narrower is made fainter instead.
+    /// Its place in view space, and the least width that it is drawn with. What is narrower is made
+    /// fainter instead.
     fn place(&self) -> (Vec3, f32) {
         let at = self.eye.to_view.transform_point3(self.sprite.position);
         (
@@ -36,7 +37,8 @@ impl Quad<'_> {
 
     /// `at` is its centre, and `cover` the share of its area that it really has.
     fn corner(&self, at: Vec3, shift: Vec3, own_uv: Vec2, cover: f32) -> Corner {
-        let (Look { texture, material, blend, .. }, sprite) = (self.look, self.sprite);
+        let Look { texture, material, blend, .. } = self.look;
+        let sprite = self.sprite;
         let mut uv = own_uv - material.scroll * sprite.age;
         if texture.flipbook.columns * texture.flipbook.rows > 1 {
             uv = texture.in_cell(sprite.cell, own_uv);
@@ -67,11 +69,13 @@ impl Quad<'_> {
     }
 
     pub fn corners(&self) -> [Corner; 4] {
-        let (Self { eye, look, sprite, shape }, (at, least)) = (self, self.place());
+        let Self { eye, look, sprite, shape } = self;
+        let (at, least) = self.place();
         let wanted = sprite.size.max(0.0) * shape.scale.abs();
-        let (sides, turn) = (wanted.max(Vec2::splat(least)), rotation(sprite.rotation));
-        let (mut cover, [right, up]) =
-            (wanted / sides, look.plane.map(|side| eye.to_view.transform_vector3(side)));
+        let sides = wanted.max(Vec2::splat(least));
+        let turn = rotation(sprite.rotation);
+        let mut cover = wanted / sides;
+        let [right, up] = look.plane.map(|side| eye.to_view.transform_vector3(side));
         let across =
             |normal: Vec3| normal.try_normalize().map_or(right, |normal| normal * right.length());
         // Where its own X and Y point, each as long as the quad.
@@ -81,15 +85,16 @@ impl Quad<'_> {
         let [x, y] = match look.kind {
             SpriteKind::Streak => {
                 let along = eye.seen(sprite.axis, at);
-                let (ahead, stretch) = (unit_or(along, Vec2::Y), along.length());
+                let ahead = unit_or(along, Vec2::Y);
+                let stretch = along.length();
                 cover.y = (wanted.y + stretch) / (sides.y + stretch);
                 [-ahead.perp() * sides.x, ahead * (sides.y + stretch)].map(|side| side.extend(0.0))
             }
             SpriteKind::Flat => turned(right, up),
             SpriteKind::Upright => turned(across(up.cross(eye.toward_viewer(at))), up),
             SpriteKind::Free => {
-                let (front, [about_x, about_y]) =
-                    (across(right.cross(up)), shape.tilt.to_array().map(rotation));
+                let front = across(right.cross(up));
+                let [about_x, about_y] = shape.tilt.to_array().map(rotation);
                 turned(
                     right * about_y.x - front * about_y.y,
                     up * about_x.x + (right * about_y.y + front * about_y.x) * about_x.y,
@@ -105,9 +110,10 @@ impl Quad<'_> {
 
     /// The two corners at a point of a ribbon, for the segment that runs this way.
     pub fn ribbon_end(&self, segment: Vec3) -> [Corner; 2] {
-        let ((at, least), wanted) = (self.place(), self.sprite.size.max(0.0));
-        let (ahead, width) =
-            (unit_or(self.eye.seen(self.sprite.axis, at), Vec2::Y), wanted.max(least));
+        let (at, least) = self.place();
+        let wanted = self.sprite.size.max(0.0);
+        let ahead = unit_or(self.eye.seen(self.sprite.axis, at), Vec2::Y);
+        let width = wanted.max(least);
         let own = unit_or(self.eye.seen(segment, at), ahead);
         let ahead = if own.dot(ahead) > MITRE { ahead / own.dot(ahead) } else { own };
         [0.0, 1.0].map(|side| {

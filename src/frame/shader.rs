@@ -2,22 +2,23 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use dps_common::budget::Charge;
+
 use super::texture::Texture;
 use crate::base::curve::{Curve, INTERVALS};
 use crate::base::fingerprint::fingerprint;
-use crate::base::limits::Charge;
 use crate::base::property::{Properties, Property};
 use crate::sim::kernel::Uniform;
 use crate::sim::storage::sparse::Sparse;
 
-/// The most attributes that a shader reads, and the most `k.seeded` numbers that are a kernel's too.
+/// The most attributes that a shader reads, and the most `k.seeded` numbers that are a kernel's
+/// too.
 pub const MOST_OF_A_KIND: usize = 4;
 pub const MOST_INPUTS: usize = 2 * MOST_OF_A_KIND;
 pub const MOST_TEXTURES: usize = 4;
 
 /// A number that each particle hands to its shader.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub enum ShaderInput {
     Attribute(Sparse),
     Seeded(u64),
@@ -45,6 +46,8 @@ pub struct Shader {
     pub(crate) inputs: Vec<ShaderInput>,
     /// The rows of `dps_curves`.
     pub(crate) curves: Vec<Curve>,
+    /// False only if instances of different ages can share it in one draw.
+    pub(crate) reads_time: bool,
     /// `Set` replaces them, so that frames keep those that they were drawn with.
     uniforms: Mutex<Option<Arc<Uniforms>>>,
     _charge: Charge,
@@ -60,14 +63,23 @@ impl Shader {
         charge: Charge,
     ) -> Arc<Self> {
         let id = fingerprint((&source, curves.iter().map(|curve| curve.id).collect::<Vec<_>>()));
-        let shader =
-            Self { id, file, source, inputs, curves, uniforms: Mutex::default(), _charge: charge };
+        let reads_time = source.contains("time");
+        let shader = Self {
+            id,
+            file,
+            source,
+            reads_time,
+            inputs,
+            curves,
+            uniforms: Mutex::default(),
+            _charge: charge,
+        };
         shader.set_uniforms(uniforms);
         Arc::new(shader)
     }
 
-    /// Its source after what that counts on, for another renderer. That sets the globals `vec3 dps_world` and
-    /// `vec4 dps_inputs[2]`, and then calls `shade`.
+    /// Its source after what that counts on, for another renderer. That sets the globals `vec3
+    /// dps_world` and `vec4 dps_inputs[2]`, and then calls `shade`.
     pub fn whole_source(&self) -> String {
         let declarations = "struct Sprite { vec2 uv; vec4 color; vec4 texel; float age; float life; float time; };\nvec3 dps_world;\nvec4 dps_inputs[2];";
         format!(

@@ -4,13 +4,13 @@ use std::hash::Hash;
 use std::ops::Add;
 use std::sync::{Arc, OnceLock};
 
+use dps_common::budget::{Budget, Charge};
 use glam::Vec2;
 
 pub use crate::base::bitmap::Wrap;
 use crate::base::bitmap::{Bitmap, BitmapView};
 use crate::base::error::Result;
 use crate::base::fingerprint::fingerprint;
-use crate::base::limits::{Budget, Charge};
 use crate::geometry::ImageDensity;
 
 /// How a texture is cut into the cells of an animation.
@@ -20,7 +20,8 @@ pub struct Flipbook {
     pub columns: u32,
     /// Rows of cells.
     pub rows: u32,
-    /// Cells a second, in a loop; at 0 it stands still. With `None` they play once over a particle's life.
+    /// Cells a second, in a loop; at 0 it stands still. With `None` they play once over a
+    /// particle's life.
     pub fps: Option<f32>,
 }
 
@@ -31,7 +32,8 @@ impl Default for Flipbook {
 }
 
 impl Flipbook {
-    /// The cell, moved on by `frame` and wrapped. With `blends`, its fraction is the share of the next.
+    /// The cell, moved on by `frame` and wrapped. With `blends`, its fraction is the share of the
+    /// next.
     #[inline]
     pub(crate) fn cell(&self, age: f32, life: f32, frame: f32, blends: bool) -> f32 {
         let count = (self.columns * self.rows) as f32;
@@ -143,8 +145,8 @@ impl Texture {
         sampling: Sampling,
         charge: Option<Charge>,
     ) -> Self {
-        let (id, height) =
-            (fingerprint((width, pixels.as_flattened())), pixels.len() as u32 / width);
+        let id = fingerprint((width, pixels.as_flattened()));
+        let height = pixels.len() as u32 / width;
         let opaque = pixels.iter().all(|pixel| pixel[3] == u8::MAX);
         Self {
             id,
@@ -166,7 +168,8 @@ impl Texture {
         has_cells.then(|| self.flipbook.cell(age, life, frame, self.sampling.blend_frames))
     }
 
-    /// Where a place within a cell lies in the whole. It stays half a pixel from the cell's neighbours.
+    /// Where a place within a cell lies in the whole. It stays half a pixel from the cell's
+    /// neighbours.
     pub(crate) fn in_cell(&self, cell: u32, uv: Vec2) -> Vec2 {
         let Flipbook { columns, rows, .. } = self.flipbook;
         let cells = Vec2::new(columns as f32, rows as f32);
@@ -176,8 +179,8 @@ impl Texture {
         (corner + uv.clamp(inset, 1.0 - inset)) / cells
     }
 
-    /// Its bytes as a GPU wants them for a [`DrawVertex`](super::DrawVertex): the bottom row first. `times_alpha`
-    /// premultiplies them, so that they filter with no dark fringes.
+    /// Its bytes as a GPU wants them for a [`DrawVertex`](super::DrawVertex): the bottom row first.
+    /// `times_alpha` premultiplies them, so that they filter with no dark fringes.
     pub fn rows_from_bottom(&self, times_alpha: bool) -> Vec<u8> {
         let scaled = |&[r, g, b, a]: &[u8; 4]| {
             let scale = |channel: u8| ((u16::from(channel) * u16::from(a) + 127) / 255) as u8;

@@ -17,8 +17,8 @@ pub fn of(piece: &Piece, eye: &Eye, triangles: &mut Vec<[Corner; 3]>) {
     let flipbook = piece.texture().zip(piece.cell());
     let place = |vertex: &Vertex| to_view.transform_point3(vertex.position.into());
     let corner = |vertex: &Vertex, shift: Vec2| {
-        let (at, mut color) =
-            (place(vertex), Vec4::from(vertex.color) * Vec4::from(instance.color));
+        let at = place(vertex);
+        let mut color = Vec4::from(vertex.color) * Vec4::from(instance.color);
         if let Some(cutout) = &part.cutout {
             let is_kept = vertex.color[3] >= cutout.cutoff;
             color.w = if is_kept { cutout.alpha * instance.color[3] } else { 0.0 };

@@ -56,10 +56,8 @@ pub struct Eye {
 impl Eye {
     /// The fixed light is that of `light.glsl`.
     pub fn new(frame: &Frame, view: &View, height: u32) -> Self {
-        let (to_view, lighting) = (
-            Affine3A::from_mat4(view.view),
-            frame.stage.lighting.or((!frame.lights.is_empty()).then(Default::default)),
-        );
+        let to_view = Affine3A::from_mat4(view.view);
+        let lighting = frame.stage.lighting.or((!frame.lights.is_empty()).then(Default::default));
         let fixed = (Vec3::new(-0.36, 0.66, 0.66), Vec3::splat(0.72), Vec3::splat(0.27));
         let (to_sun, sun, ambient) = lighting.map_or(fixed, |all| {
             (to_view.transform_vector3(-all.direction).normalize_or_zero(), all.sun, all.ambient)

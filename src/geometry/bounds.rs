@@ -30,8 +30,8 @@ impl Bounds {
         if self.is_empty() || !self.size().is_finite() {
             return if self.is_empty() { self } else { Self::ALL };
         }
-        let (center, reach) =
-            (by.transform_point3(self.center()), by.matrix3.abs() * (self.size() / 2.0));
+        let center = by.transform_point3(self.center());
+        let reach = by.matrix3.abs() * (self.size() / 2.0);
         Self::around(
             center,
             reach + 1e-6 * (reach + center.abs() + self.center().abs()).element_sum(),

@@ -1,5 +1,6 @@
 //! Where a shape is, and what it is made of.
 
+use arrayvec::ArrayVec;
 use glam::Vec3;
 
 use super::bounds::Bounds;
@@ -25,6 +26,9 @@ impl Body {
     }
 }
 
+/// The points that move with a shape. No shape has more than three.
+pub type Points<'a> = ArrayVec<&'a mut Vec3, 3>;
+
 pub trait Extent {
     /// Whether `bounds` is sure to give a box.
     const BOUNDED: bool = true;
@@ -32,7 +36,7 @@ pub trait Extent {
     fn body(&self) -> Body;
 
     /// The points that move with it. The first is the one that `MoveTo` places.
-    fn points(&mut self) -> Vec<&mut Vec3>;
+    fn points(&mut self) -> Points<'_>;
 
     /// `None` if it is unbounded.
     fn bounds(&self) -> Option<Bounds>;

@@ -2,9 +2,10 @@
 //!
 //! A `shape` does three jobs, each through a trait of its own: [`Collide`] for collisions and
 //! steering, [`Sample`] for sources, and [`Outlined`] for drawing. [`Extent`] says where it is.
-//! Collisions are found along a [`Ray`], as the [`Span`]s of it that lie in the material.
-//! `index` has the structures that find boxes and points near a place. A `mesh` and an `image` are
-//! too large to be shapes, and are shared by the objects that have them.
+//! Collisions are found along a [`Ray`], as the [`Span`]s of it that lie in the material. `index`
+//! has the structures that find boxes and points near a place. A `mesh` and an `image` are too
+//! large to be shapes, and are shared by the objects that have them. Each picks its places by
+//! `weights`.
 
 mod bounds;
 mod collide;
@@ -21,6 +22,7 @@ mod shape;
 #[cfg(test)]
 pub mod tests;
 pub mod turn;
+mod weights;
 
 pub use self::bounds::Bounds;
 pub use self::collide::{Collide, Funnel};

@@ -1,6 +1,6 @@
 //! Where one set of coordinates lies in another.
 
-use glam::{Affine3A, DQuat, DVec3, Vec3};
+use glam::{Affine3A, DAffine3, DQuat, DVec3, Vec3};
 
 use super::turn::Slerp;
 
@@ -59,6 +59,14 @@ impl Pose {
             Vec3::splat(self.scale as f32),
             self.turn.as_quat(),
             self.position.as_vec3(),
+        )
+    }
+
+    pub fn wide_affine(&self) -> DAffine3 {
+        DAffine3::from_scale_rotation_translation(
+            DVec3::splat(self.scale),
+            self.turn,
+            self.position,
         )
     }
 }

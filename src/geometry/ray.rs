@@ -80,7 +80,8 @@ impl Span {
     pub const WHOLE: Self =
         Self { enter: Crossing::never(f64::NEG_INFINITY), exit: Crossing::never(f64::INFINITY) };
 
-    /// Through a flat sheet, if `covers` the point where the line meets its plane. The normal may have any length.
+    /// Through a flat sheet, if `covers` the point where the line meets its plane. The normal may
+    /// have any length.
     #[inline(always)]
     pub fn sheet(ray: &Ray, point: DVec3, normal: DVec3, covers: impl Fn(DVec3) -> bool) -> Spans {
         let closing = -ray.delta.dot(normal);
@@ -106,7 +107,8 @@ impl Span {
         }
         let wall =
             |at: f64, normal| Crossing { t: (at - height) / climb, normal, face: Face::Front };
-        let (floor, ceiling) = (wall(low, -axis), wall(high, axis));
+        let floor = wall(low, -axis);
+        let ceiling = wall(high, axis);
         let (enter, exit) = if climb > 0.0 { (floor, ceiling) } else { (ceiling, floor) };
         Some(Self { enter, exit })
     }

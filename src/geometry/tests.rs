@@ -40,7 +40,8 @@ fn for_many_shapes(mut test: impl FnMut(Shape, &mut Stream)) {
 #[test]
 fn spans_end_on_the_surface_and_distance_never_overstates() {
     for_many_shapes(|shape, stream| {
-        let (origin, delta) = (any_vector(stream, 2.0), any_vector(stream, 1.0));
+        let origin = any_vector(stream, 2.0);
+        let delta = any_vector(stream, 1.0);
         let ray = Ray { origin: origin.as_dvec3(), delta: delta.as_dvec3() };
         let distance = shape.distance(origin);
         assert!(
@@ -89,7 +90,8 @@ fn samples_of_a_solid_are_spread_as_points_that_fall_inside_it_are() {
             let mean = points.iter().sum::<Vec3>() / 8000.0;
             (mean, points.iter().map(|p| p.distance_squared(mean)).sum::<f32>() / 8000.0)
         };
-        let (got, want) = (moments(&sampled), moments(&inside));
+        let got = moments(&sampled);
+        let want = moments(&inside);
         assert!(got.0.distance(want.0) < 0.04 && (got.1 / want.1 - 1.0).abs() < 0.04, "{shape:?}");
     }
 }

@@ -16,7 +16,8 @@ pub fn turn_by(degrees: DVec3) -> DQuat {
 /// The degrees that [`turn_by`] makes this turn of.
 pub fn degrees_of(turn: DQuat) -> DVec3 {
     let front = turn * DVec3::Z;
-    let (x, y) = (libm::atan2(-front.y, front.with_y(0.0).length()), libm::atan2(front.x, front.z));
+    let x = libm::atan2(-front.y, front.with_y(0.0).length());
+    let y = libm::atan2(front.x, front.z);
     // Found last, this makes up for any `y`, which means nothing when the front is straight up.
     let right = (about(DVec3::Y, y) * about(DVec3::X, x)).conjugate() * (turn * DVec3::X);
     DVec3::new(x, y, libm::atan2(right.y, right.x)).map(f64::to_degrees)
@@ -39,14 +40,18 @@ pub struct Slerp {
 }
 
 impl Slerp {
+    #[inline]
     pub fn new(start: DQuat, end: DQuat) -> Self {
+        if start == end {
+            return Self { start, axis: DVec3::Y, radians: 0.0 };
+        }
         let step = end * start.conjugate();
         let step = if step.w < 0.0 { -step } else { step };
-        let radians =
-            if start == end { 0.0 } else { 2.0 * libm::atan2(step.xyz().length(), step.w) };
+        let radians = 2.0 * libm::atan2(step.xyz().length(), step.w);
         Self { start, axis: step.xyz().normalize_or(DVec3::Y), radians }
     }
 
+    #[inline]
     pub fn at(&self, share: f64) -> DQuat {
         if self.radians == 0.0 {
             self.start

@@ -32,7 +32,8 @@ pub enum Op {
     Noise,
     /// One axis of the curl noise.
     Curl(u8),
-    /// One channel of one of the graph's tables, which [`Table::evaluate`](super::table::Table::evaluate) reads.
+    /// One channel of one of the graph's tables, which
+    /// [`Table::evaluate`](super::table::Table::evaluate) reads.
     Lookup(u8, u8),
 }
 
@@ -44,7 +45,8 @@ fn choose<T>(condition: bool, yes: T, no: T) -> T {
 impl Op {
     #[inline(always)]
     pub fn eval<T: Real>(self, a: T, b: T, c: T) -> T {
-        let (zero, one) = (T::from(0.0), T::from(1.0));
+        let zero = T::from(0.0);
+        let one = T::from(1.0);
         match self {
             Self::Add => a + b,
             Self::Subtract => a - b,

@@ -72,7 +72,8 @@ pub fn blank(
 }
 
 pub fn depth(context: &Rc<Context>, size: Size) -> Result<DepthTexture2d> {
-    let (format, mipmaps) = (DepthFormat::I24, MipmapsOption::NoMipmap);
+    let format = DepthFormat::I24;
+    let mipmaps = MipmapsOption::NoMipmap;
     texture(context, "picture", size, || {
         DepthTexture2d::empty_with_format(context, format, mipmaps, size.0, size.1)
     })
@@ -90,7 +91,8 @@ pub fn whiten(framebuffer: &mut impl Surface, area: &Rect) {
     framebuffer.clear(Some(area), Some((1.0, 1.0, 1.0, 1.0)), false, None, None);
 }
 
-/// Refuses a framebuffer unless what `write` puts in a corner can then be read from `color`, as `P`.
+/// Refuses a framebuffer unless what `write` puts in a corner can then be read from `color`, as
+/// `P`.
 pub fn check_complete<P: PixelValue + Default + PartialEq>(
     context: &Rc<Context>,
     color: &Texture2d,
@@ -99,8 +101,8 @@ pub fn check_complete<P: PixelValue + Default + PartialEq>(
     if !can_ask(context) {
         return Ok(());
     }
-    let (corner, read) =
-        (Rect { left: 0, bottom: 0, width: 1, height: 1 }, PixelBuffer::new_empty(context, 1));
+    let corner = Rect { left: 0, bottom: 0, width: 1, height: 1 };
+    let read = PixelBuffer::new_empty(context, 1);
     read.write(&[P::default()]);
     write(&corner);
     let image = color.main_level().first_layer().into_image(None);

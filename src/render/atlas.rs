@@ -21,7 +21,8 @@ pub struct Level {
 
 impl Atlas {
     pub fn of(texture: &Texture) -> Self {
-        let (columns, rows) = (texture.flipbook.columns, texture.flipbook.rows);
+        let columns = texture.flipbook.columns;
+        let rows = texture.flipbook.rows;
         let size = [texture.width / columns * columns, texture.height / rows * rows];
         Self { cells: [columns, rows], size }
     }
@@ -44,15 +45,18 @@ impl Atlas {
     pub fn shrink(self, source: &Level, level: u32, mut bytes: Vec<u8>) -> Level {
         let size = self.size_at(level);
         let [across, up] = [0, 1].map(|axis| {
-            let (cells, side) = (self.cells[axis], source.size[axis]);
+            let cells = self.cells[axis];
+            let side = source.size[axis];
             let used = if level == 0 { side } else { side / cells * cells };
             let mut spans = spans(used, cells, size[axis] / cells);
             spans.resize(size[axis] as usize, 0..0);
             spans
         });
-        let (pixels, stride) = (source.bytes.as_chunks::<4>().0, source.size[0] as usize);
+        let pixels = source.bytes.as_chunks::<4>().0;
+        let stride = source.size[0] as usize;
         for (rows, columns) in up.iter().flat_map(|y| across.iter().map(move |x| (y, x))) {
-            let (mut sum, count) = ([0; 4], (rows.len() * columns.len()).max(1));
+            let mut sum = [0; 4];
+            let count = (rows.len() * columns.len()).max(1);
             for pixel in rows.clone().flat_map(|row| &pixels[row * stride..][columns.clone()]) {
                 sum.iter_mut().zip(pixel).for_each(|(sum, byte)| *sum += usize::from(*byte));
             }
@@ -101,7 +105,8 @@ mod tests {
             assert_eq!(atlas.last_level() + 1, levels);
             for number in 0..levels {
                 level = atlas.shrink(&level, number, Vec::new());
-                let (wide, tall) = (level.size[0] / columns, level.size[1] / rows);
+                let wide = level.size[0] / columns;
+                let tall = level.size[1] / rows;
                 for (x, y) in
                     (0..wide * columns).flat_map(|x| (0..tall * rows).map(move |y| (x, y)))
                 {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::atlas::Atlas;
 use super::cache::sprite_key;
-use super::programs::Variant;
+use super::programs::ProgramVariant;
 use crate::base::lanes::{LANES, Mask};
 use crate::frame::order::{DepthOrder, Depths, find_sprite};
 use crate::frame::packed::{Channel, ChunkView, PackedLook, PackedSprites, sprite_number};
@@ -54,7 +54,7 @@ const BATCHES: usize = 5;
 /// Sprites that one program draws.
 #[derive(Default)]
 pub struct Batch {
-    pub variant: Variant,
+    pub variant: ProgramVariant,
     /// The first and the last of its textures' numbers; `None` if it is empty.
     pub images: Option<(usize, usize)>,
     /// One of its looks, for the material.
@@ -72,9 +72,11 @@ impl Batch {
         let (first, last) = self.images.map_or((need.image, need.image), |(first, last)| {
             (first.min(need.image), last.max(need.image))
         });
-        (self.images, self.look) = (Some((first, last)), index);
+        self.images = Some((first, last));
+        self.look = index;
         let variant = &mut self.variant;
-        (variant.images, variant.glow) = (last - first + 1, first == last && need.is_glow);
+        variant.images = last - first + 1;
+        variant.glow = first == last && need.is_glow;
         variant.flipbook |= Atlas::of(&look.texture).is_flipbook();
         variant.general |=
             is_ribbon || !matches!(look.kind, SpriteKind::Billboard | SpriteKind::Point);
@@ -82,7 +84,8 @@ impl Batch {
         variant.blends |=
             look.texture.sampling.blend_frames && Atlas::of(&look.texture).is_flipbook();
         variant.mixed |= look.blend != need.blend && look.material.distortion == 0.0;
-        (self.blend, self.is_soft) = (need.blend, self.is_soft || look.softness > 0.0);
+        self.blend = need.blend;
+        self.is_soft = self.is_soft || look.material.softness > 0.0;
     }
 }
 
@@ -110,7 +113,8 @@ impl Batches {
         self.pack_loose(frame);
         let order = frame.stage.order;
         self.find_needs(&frame.looks, order);
-        let (lists, depths) = ([&self.loose, &frame.packed], view.depths(order));
+        let lists = [&self.loose, &frame.packed];
+        let depths = view.depths(order);
         self.order.depths = None;
         if frame.order.depths != Some((depths, order)) || !self.loose.chunks.is_empty() {
             self.order.sort(&lists, &frame.looks, depths, order);
@@ -123,8 +127,10 @@ impl Batches {
         for (index, (list, view)) in chunks.enumerate() {
             each_material(view, |material, lanes| {
                 let material = &list.materials[material];
-                let (number, is_ribbon) = (material.look as usize, view.chunk.is_ribbon);
-                let (look, need) = (&frame.looks[number], self.needs[number]);
+                let number = material.look as usize;
+                let is_ribbon = view.chunk.is_ribbon;
+                let look = &frame.looks[number];
+                let need = self.needs[number];
                 let is_shaped = !is_ribbon
                     && (view.chunk.is_shaped()
                         || material.scale_curve.is_some()
@@ -166,7 +172,8 @@ impl Batches {
     fn pack_loose(&mut self, frame: &Frame) {
         /// The last point of one chunk is also the first of the next.
         const SEGMENTS: usize = LANES - 1;
-        let (loose, points) = (&mut self.loose, &frame.ribbon_points);
+        let loose = &mut self.loose;
+        let points = &frame.ribbon_points;
         loose.clear();
         self.segments.clear();
         self.segments.resize(points.len().div_ceil(SEGMENTS), Mask::NONE);
@@ -185,15 +192,6 @@ impl Batches {
                 true,
             );
         }
-        let mut shapes = frame.sprite_shapes.chunks(LANES);
-        for sprites in frame.sprites.chunks(LANES) {
-            loose.pack(
-                sprites,
-                shapes.next().unwrap_or_default(),
-                Mask::first(sprites.len()),
-                false,
-            );
-        }
         let looks = if loose.chunks.is_empty() { 0 } else { frame.looks.len() as u32 };
         loose.materials.extend((0..looks).map(|look| PackedLook {
             look,
@@ -204,21 +202,25 @@ impl Batches {
 
     /// Also empties the batches.
     fn find_needs(&mut self, looks: &[Look], order: DrawOrder) {
-        let (mut numbers, mut groups, glow) =
-            (FxHashMap::default(), FxHashMap::default(), Texture::glow().id);
+        let mut numbers = FxHashMap::default();
+        let mut groups = FxHashMap::default();
+        let glow = Texture::glow().id;
         self.images.clear();
         self.needs.clear();
         for (index, look) in looks.iter().enumerate() {
             let key = sprite_key(&look.texture);
-            let image = *numbers.entry((key, look.shader.is_some())).or_insert_with(|| {
-                self.images.push(index);
-                self.images.len() - 1
-            });
-            let (material, shader) = (&look.material, look.shader.as_ref().map(|shader| shader.id));
+            let image =
+                *numbers.entry((key, look.material.shader.is_some())).or_insert_with(|| {
+                    self.images.push(index);
+                    self.images.len() - 1
+                });
+            let material = &look.material;
+            let shader = look.material.shader.as_ref().map(|shader| shader.id);
             let is_rich = material.is_rich() || shader.is_some();
             let blend = match look.blend {
                 _ if material.distortion != 0.0 => Blend::Additive,
-                // Their colours are made to suit the one way of blending, so that sorted sprites of all three share a call.
+                // Their colours are made to suit the one way of blending, so that sorted sprites of
+                // all three share a call.
                 Blend::Additive | Blend::Premultiplied
                     if !is_rich && order.sorts(look.blend, material) =>
                 {
@@ -232,17 +234,15 @@ impl Batches {
             } else {
                 (false, image / IMAGES.len())
             };
-            let (group, next) = (
-                (
-                    shader,
-                    is_rich.then(|| material.key()),
-                    material.layer,
-                    blend,
-                    look.repeats(),
-                    page,
-                ),
-                groups.len(),
+            let group = (
+                shader,
+                is_rich.then(|| material.key()),
+                material.layer,
+                blend,
+                look.repeats(),
+                page,
             );
+            let next = groups.len();
             self.needs.push(Need {
                 group: *groups.entry(group).or_insert(next),
                 image,
@@ -290,7 +290,8 @@ impl Batches {
         depths: Depths,
         range: Range<usize>,
     ) -> impl Iterator<Item = Run<'a>> {
-        let (sorted, lists) = (self.sorted(frame), self.lists(frame));
+        let sorted = self.sorted(frame);
+        let lists = self.lists(frame);
         let group = move |place: usize| self.needs[find_sprite(&lists, sorted[place]).0].group;
         let is_mixed =
             self.batches.iter().step_by(BATCHES).filter(|batch| batch.images.is_some()).count() > 1;
@@ -301,7 +302,8 @@ impl Batches {
                 .then(|| rest.clone().find(|place| group(*place) != own))
                 .flatten()
                 .unwrap_or(rest.end);
-            // Among sorted points the large ones are mostly the nearest, and need not slow the rest.
+            // Among sorted points the large ones are mostly the nearest, and need not slow the
+            // rest.
             let batch = &self.batches[BATCHES * own];
             let small = match batch.first_large {
                 Some(0) => 0,
@@ -365,9 +367,12 @@ impl PointSizes {
 
     /// A size curve counts at its peak.
     fn large(&self, view: ChunkView, material: &PackedLook, mut lanes: Mask) -> Mask {
-        let largest = self.largest / material.size_curve.as_ref().map_or(1.0, |curve| curve.peak);
-        let ([x, y, z], sizes) = (view.positions(), view.column(Channel::Size));
-        let (to_w, shift, size) = (self.to_w.truncate(), self.to_w.w, view.get(Channel::Size, 0));
+        let largest = self.largest / material.size_curve.as_ref().map_or(1.0, |curve| curve.peak());
+        let [x, y, z] = view.positions();
+        let sizes = view.column(Channel::Size);
+        let to_w = self.to_w.truncate();
+        let shift = self.to_w.w;
+        let size = view.get(Channel::Size, 0);
         let is_large = |lane: usize| {
             let w = to_w.dot(Vec3::new(x[lane], y[lane], z[lane])) + shift;
             // What is behind the camera is clipped either way.

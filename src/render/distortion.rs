@@ -1,4 +1,5 @@
-//! Shifts what has been drawn. The shifts of all that distort are first added up in a picture of their own.
+//! Shifts what has been drawn. The shifts of all that distort are first added up in a picture of
+//! their own.
 
 use std::rc::Rc;
 
@@ -47,13 +48,11 @@ impl Distortion {
             target.fill(&self.behind.as_surface(), MagnifySamplerFilter::Nearest);
             &self.behind
         });
-        let (mut values, smooth) = (
-            inputs.values(),
-            SamplerBehavior {
-                minify_filter: MinifySamplerFilter::Linear,
-                ..SamplerBehavior::default()
-            },
-        );
+        let mut values = inputs.values();
+        let smooth = SamplerBehavior {
+            minify_filter: MinifySamplerFilter::Linear,
+            ..SamplerBehavior::default()
+        };
         values.add("shifts", UniformValue::Texture2d(&self.shifts, Some(smooth)));
         values.add("behind", UniformValue::Texture2d(behind, Some(smooth)));
         let parameters = PassInputs { test_depth: false, ..*inputs }.parameters(None);

@@ -60,5 +60,6 @@ unsafe extern "system" fn get_extension(name: u32, index: u32) -> *const c_char 
 /// glium asks about formats that ES lacks, and the renderer needs none of the answers.
 extern "system" fn describe_format(_: u32, _: u32, _: u32, _: i32, _: *mut i32) {}
 
-/// ES 3.0 has no such call. With no answer, glium takes a depth texture to have 24 bits, as ours have.
+/// ES 3.0 has no such call. With no answer, glium takes a depth texture to have 24 bits, as ours
+/// have.
 extern "system" fn describe_texture(_: u32, _: i32, _: u32, _: *mut i32) {}

@@ -24,10 +24,11 @@ pub struct RenderOptions<'a> {
     pub linear: bool,
     /// The view's projection gives what is nearer the greater depth.
     pub reversed_depth: bool,
-    /// The projection is for `glClipControl` with `GL_ZERO_TO_ONE`, as is usual with reversed depth.
+    /// The projection is for `glClipControl` with `GL_ZERO_TO_ONE`, as is usual with reversed
+    /// depth.
     pub zero_to_one_depth: bool,
-    /// The depth of the game's scene, for `Softness` and `Distort`. It has the target's size, and is not the
-    /// target's own buffer.
+    /// The depth of the game's scene, for `Softness` and `Distort`. It has the target's size, and
+    /// is not the target's own buffer.
     pub depth: Option<&'a DepthTexture2d>,
     /// What `Distort` shifts, likewise. With none, the target is copied.
     pub color: Option<&'a Texture2d>,

@@ -1,6 +1,7 @@
 //! The point lights that count, and which of them can reach each tile of the picture.
 //!
-//! `light.glsl` reads one table: where each tile's list is, then all the lights, and then those lists.
+//! `light.glsl` reads one table: where each tile's list is, then all the lights, and then those
+//! lists.
 
 use std::rc::Rc;
 
@@ -9,7 +10,7 @@ use glium::backend::Context;
 use glium::uniforms::UniformValue;
 
 use super::Result;
-use super::table::Table;
+use super::table::GpuTable;
 use crate::frame::light::to_linear;
 use crate::frame::{Frame, Light, View};
 
@@ -27,7 +28,8 @@ fn choose(lights: &mut Vec<(f32, Light)>) {
             .then(|| lights.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0)).1.0)
     };
     // The first that is left out, and the last that is whole.
-    let (none, full) = (rank(MOST), rank(FULL - 1));
+    let none = rank(MOST);
+    let full = rank(FULL - 1);
     rank(MOST);
     lights.truncate(MOST);
     for (weight, _) in lights {
@@ -42,7 +44,7 @@ fn choose(lights: &mut Vec<(f32, Light)>) {
 pub struct Lights {
     chosen: Vec<(f32, Light)>,
     texels: Vec<[f32; 4]>,
-    table: Table<4>,
+    table: GpuTable<4>,
     /// In view space and the target's colour space: the way to the sun, its colour, and the ambient
     /// light. `None` is the fixed light.
     everywhere: Option<[Vec3; 3]>,
@@ -92,7 +94,8 @@ impl Lights {
             ]
             .map(<[f32; 4]>::from)
         }));
-        // For each column and each row of tiles, a bit for each light that reaches between its two sides.
+        // For each column and each row of tiles, a bit for each light that reaches between its two
+        // sides.
         let [columns, rows] = [0, 1].map(|axis| {
             let side = |edge: usize| {
                 let plane = view.projection.row(axis)

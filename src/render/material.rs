@@ -1,4 +1,5 @@
-//! A material as a program's switches and uniforms, for quads and meshes alike. `material.glsl` is the rest.
+//! A material as a program's switches and uniforms, for quads and meshes alike. `material.glsl` is
+//! the rest.
 
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use crate::frame::{Blend, Material, Shader, Wrap};
 
 /// The switches that a material needs.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Features {
+pub struct ShaderFeatures {
     linear: bool,
     rich: bool,
     scrolls: bool,
@@ -30,7 +31,7 @@ pub struct Features {
     inputs: bool,
 }
 
-impl Features {
+impl ShaderFeatures {
     pub fn switches(self) -> [(&'static str, bool); 13] {
         [
             ("LINEAR", self.linear),
@@ -61,10 +62,11 @@ pub struct Shading<'a> {
 }
 
 impl<'a> Shading<'a> {
-    pub fn features(self, inputs: &PassInputs) -> Features {
+    pub fn features(self, inputs: &PassInputs) -> ShaderFeatures {
         let Self { material, is_lit, .. } = self;
-        let (distorts, lights) = (material.distortion != 0.0, inputs.lights);
-        Features {
+        let distorts = material.distortion != 0.0;
+        let lights = inputs.lights;
+        ShaderFeatures {
             linear: inputs.options.linear,
             rich: material.is_rich() || self.shader.is_some(),
             scrolls: material.scroll != Vec2::ZERO,
@@ -82,7 +84,8 @@ impl<'a> Shading<'a> {
     }
 
     pub fn values(self, inputs: &PassInputs<'a>) -> Values<'a> {
-        let (mut values, material) = (inputs.values(), self.material);
+        let mut values = inputs.values();
+        let material = self.material;
         values.add("dps_premultiplied", UniformValue::Bool(self.blend == Blend::Premultiplied));
         for (name, depth) in
             [("dps_own_depth", inputs.solid_depth), ("dps_game_depth", inputs.options.depth)]

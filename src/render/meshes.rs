@@ -13,22 +13,22 @@ use rustc_hash::FxHashMap;
 
 use super::Result;
 use super::atlas::Atlas;
-use super::cache::{Cache, Encoding};
+use super::cache::{Encoding, GpuCache};
 use super::error::driver;
 use super::inputs::PassInputs;
 use super::material::Shading;
-use super::programs::{Geometry, Programs};
+use super::programs::{Geometry, GlPrograms};
 use crate::frame::pieces::Piece;
 use crate::frame::{Frame, Mesh, Primitive, Vertex, Wrap};
 
 #[derive(Clone, Copy)]
-struct Corner {
+struct MeshCorner {
     position: [f32; 3],
     normal: [f32; 3],
     uv: [f32; 2],
     color: [f32; 4],
 }
-implement_vertex!(Corner, position, normal, uv, color);
+implement_vertex!(MeshCorner, position, normal, uv, color);
 
 #[derive(Clone, Copy)]
 struct Placed {
@@ -43,7 +43,7 @@ implement_vertex!(Placed, columns, place, tint, age_life_and_cell, first_inputs,
 
 /// A mesh on the GPU. Corners that repeat are stored once, and so are shaded once.
 struct Buffers {
-    corners: VertexBuffer<Corner>,
+    corners: VertexBuffer<MeshCorner>,
     indexes: Vec<u32>,
     /// By the range of vertices that they stand for.
     parts: RefCell<FxHashMap<Range<u32>, IndexBuffer<u32>>>,
@@ -51,11 +51,12 @@ struct Buffers {
 
 impl Buffers {
     fn new(context: &Rc<Context>, mesh: &Mesh) -> Result<Self> {
-        let (mut corners, mut known) = (Vec::new(), FxHashMap::default());
+        let mut corners = Vec::new();
+        let mut known = FxHashMap::default();
         let indexes = mesh.vertices.iter().map(|vertex| {
             *known.entry(bytemuck::bytes_of(vertex)).or_insert_with(|| {
                 let Vertex { position, normal, uv, color } = *vertex;
-                corners.push(Corner { position, normal, uv, color });
+                corners.push(MeshCorner { position, normal, uv, color });
                 corners.len() as u32 - 1
             })
         });
@@ -80,7 +81,7 @@ fn wind(triangle: &mut [u32; 3], vertices: &[Vertex]) {
 
 #[derive(Default)]
 pub struct MeshPass {
-    buffers: Cache<Mesh, Buffers>,
+    buffers: GpuCache<Mesh, Buffers>,
 }
 
 impl MeshPass {
@@ -99,7 +100,7 @@ impl MeshPass {
         &self,
         target: &mut impl Surface,
         inputs: &PassInputs,
-        programs: &mut Programs,
+        programs: &mut GlPrograms,
         mut pieces: &[Piece],
     ) -> Result<usize> {
         let mut calls = 0;
@@ -119,7 +120,8 @@ impl MeshPass {
                 1
             };
             self.call(target, inputs, programs, &pieces[..copies], &pieces[..parts])?;
-            (pieces, calls) = (&pieces[copies.max(parts)..], calls + 1);
+            pieces = &pieces[copies.max(parts)..];
+            calls += 1;
         }
         Ok(calls)
     }
@@ -128,7 +130,7 @@ impl MeshPass {
         &self,
         target: &mut impl Surface,
         inputs: &PassInputs,
-        programs: &mut Programs,
+        programs: &mut GlPrograms,
         copies: &[Piece],
         parts: &[Piece],
     ) -> Result<()> {
@@ -145,13 +147,15 @@ impl MeshPass {
         let placed = placed
             .per_instance()
             .map_err(|_| super::RenderError::Driver("there is no instancing".into()))?;
-        let (first, buffers) = (&parts[0], self.buffers.get(parts[0].batch.mesh.id));
+        let first = &parts[0];
+        let buffers = self.buffers.get(parts[0].batch.mesh.id);
         let primitive = match first.part.primitive {
             Primitive::Points => PrimitiveType::Points,
             Primitive::Lines => PrimitiveType::LinesList,
             Primitive::Triangles => PrimitiveType::TrianglesList,
         };
-        let (material, blend) = (first.material, first.blend.unwrap_or_default());
+        let material = first.material;
+        let blend = first.blend.unwrap_or_default();
         let shading = Shading {
             material,
             shader: material.shader.as_ref(),
@@ -195,7 +199,8 @@ impl MeshPass {
             IndexBuffer::new(inputs.context, primitive, &indexes).map_err(driver)
         };
         // One part's list is kept from frame to frame, and a run of parts is listed anew.
-        let (mut kept, range) = (buffers.parts.borrow_mut(), first.part.vertices.clone());
+        let mut kept = buffers.parts.borrow_mut();
+        let range = first.part.vertices.clone();
         let found = (parts.len() == 1).then(|| kept.remove(&range)).flatten();
         let indexes = found
             .filter(|indexes| indexes.get_primitives_type() == primitive)

@@ -1,11 +1,12 @@
 //! Draws a [`Frame`](crate::frame::Frame) with OpenGL 3.3 core.
 //!
-//! The `renderer` turns a frame into a list of `passes`, each of which draws some `meshes`, some `quads`,
-//! or a `distortion`. Meshes and quads take their `material` alike, with one of the `programs`, and the
-//! `inputs` and `lights` that all passes share. For sprites and ribbons, `batches` decides the order and the
-//! calls, and `records` describes their columns, each of which goes in a `table`. Textures stay in the
-//! `cache`, a flipbook's as an `atlas`. `post` adds bloom and tone mapping. All memory is asked for
-//! through `allocate`. `es` fits glium to OpenGL ES and WebGL.
+//! The `renderer` turns a frame into a list of `passes`, each of which draws some `meshes`, some
+//! `quads`, or a `distortion`. Meshes and quads take their `material` alike, with one of the
+//! `programs`, and the `inputs` and `lights` that all passes share. For sprites and ribbons,
+//! `batches` decides the order and the calls, and `records` describes their columns, each of which
+//! goes in a `table`. Textures stay in the `cache`, a flipbook's as an `atlas`. `post` adds bloom
+//! and tone mapping. All memory is asked for through `allocate`. `es` fits glium to OpenGL ES and
+//! WebGL.
 
 mod allocate;
 mod atlas;
@@ -19,7 +20,6 @@ mod lights;
 mod material;
 mod meshes;
 mod passes;
-#[doc(hidden)]
 mod post;
 mod programs;
 mod quads;

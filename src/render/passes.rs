@@ -11,7 +11,7 @@ pub enum Pass<'a> {
 
 /// The parts of a layer, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Phase {
+pub enum PassPhase {
     Sorted,
     Light,
     /// These draw how far to shift what the others have drawn.
@@ -19,10 +19,10 @@ pub enum Phase {
 }
 
 /// A layer, and a part of it.
-pub type Section = (i32, Phase);
+pub type PassSection = (i32, PassPhase);
 
-fn section(material: &Material, phase: Phase) -> Section {
-    (material.layer, if material.distortion == 0.0 { phase } else { Phase::Distortion })
+fn section(material: &Material, phase: PassPhase) -> PassSection {
+    (material.layer, if material.distortion == 0.0 { phase } else { PassPhase::Distortion })
 }
 
 /// All but the opaque pieces, section by section.
@@ -31,7 +31,7 @@ pub fn list<'a>(
     view: &View,
     batches: &'a Batches,
     pieces: &'a Pieces,
-) -> Vec<(Section, Pass<'a>)> {
+) -> Vec<(PassSection, Pass<'a>)> {
     let quads = |phase| {
         move |run: Run<'a>| (section(&frame.looks[run.1.look].material, phase), Pass::Quads(run))
     };
@@ -40,8 +40,10 @@ pub fn list<'a>(
             pieces.chunk_by(move |a, b| section(a.material, phase) == section(b.material, phase));
         alike.map(move |pieces| (section(pieces[0].material, phase), Pass::Meshes(pieces)))
     };
-    let (mut passes, mut rest, mut drawn, depths) =
-        (Vec::new(), &pieces.sorted[..], 0, view.depths(frame.stage.order));
+    let mut passes = Vec::new();
+    let mut rest = &pieces.sorted[..];
+    let mut drawn = 0;
+    let depths = view.depths(frame.stage.order);
     // Each run of meshes that has no quad within its turns goes in between the quads.
     while let Some(first) = rest.first() {
         let quads_before = |piece: &Piece| {
@@ -54,17 +56,18 @@ pub fn list<'a>(
         let until = quads_before(first).max(drawn);
         let run =
             rest.split_off(..rest.partition_point(|piece| quads_before(piece) <= until).max(1));
-        passes.extend(batches.sorted_runs(frame, depths, drawn..until).map(quads(Phase::Sorted)));
-        passes.extend(meshes(run.unwrap_or_default(), Phase::Sorted));
+        passes
+            .extend(batches.sorted_runs(frame, depths, drawn..until).map(quads(PassPhase::Sorted)));
+        passes.extend(meshes(run.unwrap_or_default(), PassPhase::Sorted));
         drawn = until;
     }
     passes.extend(
         batches
             .sorted_runs(frame, depths, drawn..batches.sorted(frame).len())
-            .map(quads(Phase::Sorted)),
+            .map(quads(PassPhase::Sorted)),
     );
-    passes.extend(meshes(&pieces.others, Phase::Light));
-    passes.extend(batches.other_runs(frame).map(quads(Phase::Light)));
+    passes.extend(meshes(&pieces.others, PassPhase::Light));
+    passes.extend(batches.other_runs(frame).map(quads(PassPhase::Light)));
     passes.sort_by_key(|(section, _)| *section);
     passes
 }

@@ -20,14 +20,14 @@ use super::programs::program;
 use super::renderer::Renderer;
 use super::{Result, allocate};
 use crate::frame::light::to_linear;
-use crate::frame::{Blend, Frame, Stage, View};
+use crate::frame::{Blend, Frame, Stage, ToneMap, View};
 
 /// Bloom is blurred down to about this many rows, so that it looks alike at any size.
 const SMALLEST_LEVEL: u32 = 8;
 /// The rows of a picture that are read back at a time.
 const BAND: u32 = 256;
 
-struct Targets {
+struct PostTargets {
     scene: Texture2d,
     depth: DepthTexture2d,
     /// What is drawn into first, for antialiasing, with the samples that were asked for.
@@ -38,7 +38,7 @@ struct Targets {
     glow: Texture2d,
 }
 
-impl Targets {
+impl PostTargets {
     fn framebuffer(&self, context: &Rc<Context>) -> Result<SimpleFrameBuffer<'_>> {
         SimpleFrameBuffer::with_depth_buffer(context, &self.scene, &self.depth).map_err(driver)
     }
@@ -46,8 +46,8 @@ impl Targets {
     /// Keeps as many samples as the driver allows, up to those that are `wanted`.
     fn set_samples(&mut self, context: &Rc<Context>, wanted: u32) -> Result<()> {
         self.multisampled.take_if(|(samples, ..)| *samples != wanted);
-        let (format, (width, height)) =
-            (UncompressedFloatFormat::F16F16F16F16, self.scene.dimensions());
+        let format = UncompressedFloatFormat::F16F16F16F16;
+        let (width, height) = self.scene.dimensions();
         let allowed = context
             .get_capabilities()
             .internal_formats_renderbuffers
@@ -94,6 +94,7 @@ impl Targets {
 
 /// What is behind the effect.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Background {
     /// Its `ClearColor`.
     #[default]
@@ -106,14 +107,17 @@ pub enum Background {
     Squares([f32; 2]),
 }
 
+/// Draws finished pictures, as `dps-run` does: with the background, bloom and tone mapping of a
+/// frame's stage.
 pub struct Presenter {
     /// As in [`RenderOptions`], for the views that it is given.
     pub reversed_depth: bool,
+    /// Likewise.
     pub zero_to_one_depth: bool,
     renderer: Renderer,
     /// The passes of `post.frag`, by the switches that they were compiled with.
     programs: FxHashMap<String, Rc<Program>>,
-    targets: Option<Targets>,
+    targets: Option<PostTargets>,
     /// What [`Self::capture`] last drew into.
     picture: Option<Texture2d>,
 }
@@ -141,6 +145,7 @@ fn cover(
 }
 
 impl Presenter {
+    /// For a context that has OpenGL 3.3 or WebGL 2.
     pub fn new(facade: &impl Facade) -> Result<Self> {
         Ok(Self {
             reversed_depth: false,
@@ -152,6 +157,7 @@ impl Presenter {
         })
     }
 
+    /// The renderer that it draws with, for a frame that needs no finishing.
     pub fn renderer(&mut self) -> &mut Renderer {
         &mut self.renderer
     }
@@ -176,7 +182,7 @@ impl Presenter {
         Ok(self.programs.entry(defines).or_insert(program.into()).clone())
     }
 
-    fn targets(&self, width: u32, height: u32) -> Result<Targets> {
+    fn targets(&self, width: u32, height: u32) -> Result<PostTargets> {
         let context = &self.renderer.context;
         let shrunk = |format, shift: u32| {
             let size = ((width >> shift).max(1), (height >> shift).max(1));
@@ -192,7 +198,7 @@ impl Presenter {
         let first = if height >= 600 { 2 } else { 1 };
         let shifts =
             (first..).take_while(|shift| *shift == first || height >> shift >= SMALLEST_LEVEL);
-        let targets = Targets {
+        let targets = PostTargets {
             scene: float(0)?,
             multisampled: None,
             depth: allocate::depth(context, (width, height))?,
@@ -217,7 +223,8 @@ impl Presenter {
         view: &View,
         background: Background,
     ) -> Result<()> {
-        let (Rect { width, height, .. }, transparent) = (area, background != Background::Own);
+        let Rect { width, height, .. } = area;
+        let transparent = background != Background::Own;
         let squares = if let Background::Squares(greys) = background { Some(greys) } else { None };
         if width == 0 || height == 0 {
             return Ok(());
@@ -226,11 +233,11 @@ impl Presenter {
         let kept =
             self.targets.take().filter(|targets| targets.scene.dimensions() == (width, height));
         let mut targets = kept.map_or_else(|| self.targets(width, height), Ok)?;
-        let Stage {
-            clear_color, bloom_strength, tone_map, filmic, exposure, linear, samples, ..
-        } = frame.stage;
+        let Stage { clear_color, bloom_strength, tone_map, exposure, linear, samples, .. } =
+            frame.stage;
         targets.set_samples(&self.renderer.context, samples)?;
-        // Otherwise the background is put behind the finished picture, where tone mapping leaves it alone.
+        // Otherwise the background is put behind the finished picture, where tone mapping leaves it
+        // alone.
         let is_in_scene = !transparent && (linear || frame.changes_background());
         let backdrop =
             is_in_scene.then(|| if linear { to_linear(clear_color) } else { clear_color });
@@ -240,8 +247,8 @@ impl Presenter {
         }
         let compose = self.pass(&[
             ("BLOOM", bloom_strength > 0.0),
-            ("EASED", tone_map && !filmic),
-            ("FILMIC", tone_map && filmic),
+            ("EASED", tone_map == ToneMap::Eased),
+            ("FILMIC", tone_map == ToneMap::Filmic),
             ("EXPOSED", exposure != 0.0),
             ("LINEAR", linear),
             ("TRANSPARENT", transparent),
@@ -262,7 +269,7 @@ impl Presenter {
 
     fn paint(
         &mut self,
-        targets: &Targets,
+        targets: &PostTargets,
         frame: &Frame,
         view: &View,
         backdrop: Option<Vec3>,
@@ -297,8 +304,9 @@ impl Presenter {
     }
 
     /// Draws the glow of what is above the `backdrop`.
-    fn bloom(&mut self, targets: &Targets, stage: &Stage, backdrop: Vec3) -> Result<()> {
-        let (levels, replace) = (&targets.levels, DrawParameters::default());
+    fn bloom(&mut self, targets: &PostTargets, stage: &Stage, backdrop: Vec3) -> Result<()> {
+        let levels = &targets.levels;
+        let replace = DrawParameters::default();
         let first = &levels[0];
         let is_halved = targets.scene.dimensions() == (2 * first.width(), 2 * first.height());
         let pick = self.pass(&[("PICK", true), ("HALVED", is_halved)])?;
@@ -341,7 +349,8 @@ impl Presenter {
         (width, height): (u32, u32),
         background: Background,
     ) -> Result<Vec<u8>> {
-        let (context, size) = (self.renderer.context.clone(), (width, height));
+        let context = self.renderer.context.clone();
+        let size = (width, height);
         let fresh = || {
             let picture =
                 allocate::blank(&context, "picture", UncompressedFloatFormat::U8U8U8U8, size)?;

@@ -3,18 +3,18 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use dps_common::text::{escaped, escaped_name};
 use glium::backend::Context;
 use glium::program::ProgramCreationInput;
 use glium::{DrawError, Program};
 use rustc_hash::FxHashMap;
 
-use super::cache::Cache;
+use super::cache::GpuCache;
 use super::error::driver;
 use super::lights::TILES;
-use super::material::Features;
+use super::material::ShaderFeatures;
 use super::{RenderError, Result, table};
 use crate::base::curve::{self, INTERVALS};
-use crate::base::text::{escaped, escaped_name};
 use crate::frame::Shader;
 
 /// Where [`curve::GLSL`] finds the curves of sprites.
@@ -47,9 +47,10 @@ pub fn program(
     Program::new(context, input)
 }
 
-/// What a program for quads is compiled for. Leaving out what a call does not need matters in software.
+/// What a program for quads is compiled for. Leaving out what a call does not need matters in
+/// software.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Variant {
+pub struct ProgramVariant {
     pub images: usize,
     pub points: bool,
     /// There are streaks, flat sprites or ribbons, and not only billboards.
@@ -70,8 +71,9 @@ pub struct Variant {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Geometry {
-    Quads(Variant),
-    /// `only_solid` is set where some pixels of a mesh are solid and others are not, and says which to draw.
+    Quads(ProgramVariant),
+    /// `only_solid` is set where some pixels of a mesh are solid and others are not, and says which
+    /// to draw.
     Mesh {
         textured: bool,
         flipbook: bool,
@@ -84,11 +86,11 @@ pub enum Geometry {
 fn compile(
     context: &Rc<Context>,
     geometry: Geometry,
-    features: Features,
+    features: ShaderFeatures,
     shader: Option<&Arc<Shader>>,
 ) -> Result<Program> {
     let (own, images, [shared, vertex, fragment]) = match geometry {
-        Geometry::Quads(Variant {
+        Geometry::Quads(ProgramVariant {
             images,
             points,
             general,
@@ -163,10 +165,8 @@ fn compile(
     let custom = shader.map_or(String::new(), |shader| {
         format!("#line 1\n{}\n", shader.source.replace("#version", "// version"))
     });
-    let (vertex, fragment) = (
-        header("out") + CURVE_RECORDS + curve::GLSL + vertex,
-        header("in") + include_str!("shaders/material.glsl") + fragment + &custom,
-    );
+    let vertex = header("out") + CURVE_RECORDS + curve::GLSL + vertex;
+    let fragment = header("in") + include_str!("shaders/material.glsl") + fragment + &custom;
     program(context, &vertex, &fragment).map_err(|error| match shader {
         Some(shader) => RenderError::Shader(shader_message(
             &escaped_name(&shader.file),
@@ -176,23 +176,23 @@ fn compile(
     })
 }
 
-type Compiled = FxHashMap<(Geometry, Features), Result<Program>>;
+type Compiled = FxHashMap<(Geometry, ShaderFeatures), Result<Program>>;
 
 /// Each is compiled when it is first needed.
 #[derive(Default)]
-pub struct Programs {
+pub struct GlPrograms {
     plain: Compiled,
-    shaded: Cache<Shader, Compiled>,
+    shaded: GpuCache<Shader, Compiled>,
     broken: Option<RenderError>,
 }
 
-impl Programs {
+impl GlPrograms {
     /// Draws with a program. If the script's shader does not compile, it does without.
     pub fn draw(
         &mut self,
         context: &Rc<Context>,
         geometry: Geometry,
-        features: Features,
+        features: ShaderFeatures,
         shader: Option<&Arc<Shader>>,
         draw: impl FnOnce(&Program) -> std::result::Result<(), DrawError>,
     ) -> Result<()> {

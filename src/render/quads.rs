@@ -15,9 +15,9 @@ use super::cache::Encoding;
 use super::error::driver;
 use super::inputs::PassInputs;
 use super::material::Shading;
-use super::programs::{Geometry, Programs, Variant};
+use super::programs::{Geometry, GlPrograms, ProgramVariant};
 use super::records::Records;
-use super::table::Table;
+use super::table::GpuTable;
 use crate::frame::{Frame, View, Wrap};
 
 const QUADS_PER_CALL: usize = 1 << 17;
@@ -25,9 +25,9 @@ const QUADS_PER_CALL: usize = 1 << 17;
 pub struct QuadPass {
     corners: IndexBuffer<u32>,
     records: Records,
-    column_table: Table<1>,
-    order_table: Table<1>,
-    record_table: Table<4>,
+    column_table: GpuTable<1>,
+    order_table: GpuTable<1>,
+    record_table: GpuTable<4>,
     /// The channels that have had columns, and whether there have been curves. Both only grow, so
     /// that programs are not compiled again and again.
     varying: u32,
@@ -41,9 +41,15 @@ impl QuadPass {
             .collect();
         let corners =
             IndexBuffer::new(context, PrimitiveType::TrianglesList, &corners).map_err(driver)?;
-        let (records, column_table, order_table, record_table) = Default::default();
-        let (varying, has_curves) = Default::default();
-        Ok(Self { corners, records, column_table, order_table, record_table, varying, has_curves })
+        Ok(Self {
+            corners,
+            records: Default::default(),
+            column_table: Default::default(),
+            order_table: Default::default(),
+            record_table: Default::default(),
+            varying: Default::default(),
+            has_curves: Default::default(),
+        })
     }
 
     /// Arranges a frame's sprites for a picture of that height, and sends them to the GPU.
@@ -55,7 +61,8 @@ impl QuadPass {
         view: &View,
         height: f32,
     ) -> Result<()> {
-        // A compatibility context gives a point no coordinates without `GL_POINT_SPRITE`, which glium cannot set.
+        // A compatibility context gives a point no coordinates without `GL_POINT_SPRITE`, which
+        // glium cannot set.
         let has_points = context.get_opengl_version().0 == Api::GlEs
             || matches!(context.get_opengl_profile(), Some(Profile::Core));
         batches.arrange(frame, view, height, has_points);
@@ -81,12 +88,13 @@ impl QuadPass {
         &self,
         target: &mut impl Surface,
         inputs: &PassInputs,
-        programs: &mut Programs,
+        programs: &mut GlPrograms,
         (run, batch, points): &Run,
     ) -> Result<usize> {
-        let (look, (first_image, last_image), points) =
-            (&inputs.frame.looks[batch.look], batch.images.unwrap_or_default(), *points);
-        let variant = Variant {
+        let look = &inputs.frame.looks[batch.look];
+        let (first_image, last_image) = batch.images.unwrap_or_default();
+        let points = *points;
+        let variant = ProgramVariant {
             points,
             general: batch.variant.general && !points,
             shaped: batch.variant.shaped && !points,
@@ -94,7 +102,8 @@ impl QuadPass {
             curves: self.has_curves,
             ..batch.variant
         };
-        let (material, shader) = (&look.material, look.shader.as_ref());
+        let material = &look.material;
+        let shader = look.material.shader.as_ref();
         let shading = Shading {
             material,
             shader,
@@ -105,10 +114,11 @@ impl QuadPass {
         let wrap = if look.repeats() { Wrap::Repeat } else { Wrap::Clamp };
         let parameters = inputs.parameters(Some(batch.blend));
         for first in run.clone().step_by(QUADS_PER_CALL) {
-            let (mut values, count) = (shading.values(inputs), QUADS_PER_CALL.min(run.end - first));
+            let mut values = shading.values(inputs);
+            let count = QUADS_PER_CALL.min(run.end - first);
             for (name, look) in IMAGES.into_iter().zip(&inputs.images[first_image..=last_image]) {
                 let look = &inputs.frame.looks[*look];
-                let encoding = Encoding::of(inputs.options.linear, look.shader.is_some());
+                let encoding = Encoding::of(inputs.options.linear, look.material.shader.is_some());
                 values.add(name, inputs.textures.by_cell(&look.texture, encoding, wrap));
             }
             for (name, latest) in [

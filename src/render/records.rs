@@ -27,7 +27,8 @@ impl Records {
         self.texels.clear();
         self.curves.clear();
         let first_material = CHUNK * lists.iter().map(|list| list.chunks.len()).sum::<usize>();
-        let (mut columns, mut materials) = (0, first_material);
+        let mut columns = 0;
+        let mut materials = first_material;
         for list in lists {
             for chunk in &list.chunks {
                 let flags = 2 * chunk.varying as usize + usize::from(chunk.is_ribbon);
@@ -44,18 +45,14 @@ impl Records {
         for (material, at) in
             lists.iter().flat_map(|list| &list.materials).zip((first_material..).step_by(MATERIAL))
         {
-            let (look, slot) = (
-                &looks[material.look as usize],
-                needs[material.look as usize].image % IMAGES.len(),
-            );
-            let (atlas, curves) = (
-                Atlas::of(&look.texture),
-                [&material.color_curve, &material.size_curve, &material.scale_curve],
-            );
+            let look = &looks[material.look as usize];
+            let slot = needs[material.look as usize].image % IMAGES.len();
+            let atlas = Atlas::of(&look.texture);
+            let curves = [&material.color_curve, &material.size_curve, &material.scale_curve];
             let [of_color, of_size, of_scale] = curves
                 .map(|curve| integer(curve.as_ref().map_or(0, |curve| self.add_curve(curve))));
             self.texels[at..at + MATERIAL].copy_from_slice(&[
-                [look.kind as u8 as f32, slot as f32, look.softness, look.time],
+                [look.kind as u8 as f32, slot as f32, look.material.softness, look.time],
                 [atlas.cells[0], atlas.cells[1], atlas.size[0], atlas.size[1]]
                     .map(|count| count as f32),
                 look.plane[0].extend(atlas.last_level() as f32).into(),

@@ -14,8 +14,8 @@ use super::error::driver;
 use super::inputs::{PassInputs, RenderOptions};
 use super::lights::Lights;
 use super::meshes::MeshPass;
-use super::passes::{self, Pass, Phase, Section};
-use super::programs::Programs;
+use super::passes::{self, Pass, PassPhase, PassSection};
+use super::programs::GlPrograms;
 use super::quads::QuadPass;
 use super::{RenderError, Result, allocate};
 use crate::frame::pieces::Pieces;
@@ -29,7 +29,8 @@ pub struct Renderer {
     lights: Lights,
     batches: Batches,
     painter: Painter,
-    /// The depth of the frame's solids, for what is soft or distorts. The target's own cannot be read.
+    /// The depth of the frame's solids, for what is soft or distorts. The target's own cannot be
+    /// read.
     solid_depth: Option<DepthTexture2d>,
     distortion: Option<Distortion>,
 }
@@ -38,7 +39,7 @@ pub struct Renderer {
 struct Painter {
     quads: QuadPass,
     meshes: MeshPass,
-    programs: Programs,
+    programs: GlPrograms,
 }
 
 impl Painter {
@@ -59,7 +60,7 @@ impl Painter {
         &mut self,
         target: &mut impl Surface,
         inputs: &PassInputs,
-        passes: &[(Section, Pass)],
+        passes: &[(PassSection, Pass)],
     ) -> Result<usize> {
         passes.iter().map(|(_, pass)| self.draw(target, inputs, pass)).sum()
     }
@@ -77,15 +78,22 @@ impl Renderer {
         let painter = Painter {
             quads: QuadPass::new(&context)?,
             meshes: MeshPass::default(),
-            programs: Programs::default(),
+            programs: GlPrograms::default(),
         };
-        let (textures, lights, batches, solid_depth, distortion) = Default::default();
-        Ok(Self { context, textures, lights, batches, painter, solid_depth, distortion })
+        Ok(Self {
+            context,
+            textures: Default::default(),
+            lights: Default::default(),
+            batches: Default::default(),
+            painter,
+            solid_depth: Default::default(),
+            distortion: Default::default(),
+        })
     }
 
     /// Draws over what the target holds, and behind what its depth buffer holds. Of the frame's
-    /// [`stage`](Frame::stage) it takes only the order and the lighting, and it writes sRGB values as they
-    /// are. Returns the number of draw calls that it made.
+    /// [`stage`](Frame::stage) it takes only the order and the lighting, and it writes sRGB values
+    /// as they are. Returns the number of draw calls that it made.
     pub fn draw(&mut self, target: &mut impl Surface, frame: &Frame, view: &View) -> Result<usize> {
         self.draw_with(target, frame, view, &RenderOptions::default())
     }
@@ -145,12 +153,13 @@ impl Renderer {
             solid_depth: None,
             is_depth_fine: false,
         };
-        let (pieces, mut calls) = (Pieces::of(frame, view), 0);
-        let (solids, passes) =
-            (Pass::Meshes(&pieces.opaque), passes::list(frame, view, batches, &pieces));
+        let pieces = Pieces::of(frame, view);
+        let mut calls = 0;
+        let solids = Pass::Meshes(&pieces.opaque);
+        let passes = passes::list(frame, view, batches, &pieces);
 
-        let distorts = passes.iter().any(|((_, phase), _)| *phase == Phase::Distortion);
-        let is_soft = frame.looks.iter().any(|look| look.softness > 0.0)
+        let distorts = passes.iter().any(|((_, phase), _)| *phase == PassPhase::Distortion);
+        let is_soft = frame.looks.iter().any(|look| look.material.softness > 0.0)
             || frame
                 .meshes
                 .iter()
@@ -183,7 +192,7 @@ impl Renderer {
 
         calls += painter.draw(target, &inputs, &solids)?;
         for section in passes.chunk_by(|(a, _), (b, _)| a == b) {
-            if section[0].0.1 != Phase::Distortion {
+            if section[0].0.1 != PassPhase::Distortion {
                 calls += painter.draw_all(target, &inputs, section)?;
                 continue;
             }

@@ -1,7 +1,8 @@
 //! Data that is new in each frame, in a texture that a vertex shader reads row by row.
 //!
 //! A buffer texture will not do. WebGL 2 has none, and glium does not record the unit that it binds
-//! one to: it soon runs out of units, and then gives one unit to two samplers of the same draw call.
+//! one to: it soon runs out of units, and then gives one unit to two samplers of the same draw
+//! call.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -30,11 +31,11 @@ pub fn integer(number: usize) -> f32 {
 
 /// Texels of `N` floats, which is 1 or 4.
 #[derive(Default)]
-pub struct Table<const N: usize> {
+pub struct GpuTable<const N: usize> {
     textures: VecDeque<Texture2d>,
 }
 
-impl<const N: usize> Table<N> {
+impl<const N: usize> GpuTable<N> {
     /// Uploads some lists, end to end, straight from where they are.
     pub fn write<'a>(
         &mut self,
@@ -45,8 +46,8 @@ impl<const N: usize> Table<N> {
             1 => (UncompressedFloatFormat::F32, ClientFormat::F32),
             _ => (UncompressedFloatFormat::F32F32F32F32, ClientFormat::F32F32F32F32),
         };
-        let (row, count) =
-            (1 << row_bits(context), lists.clone().map(|list| list.len() / N).sum::<usize>());
+        let row = 1 << row_bits(context);
+        let count = lists.clone().map(|list| list.len() / N).sum::<usize>();
         let rows = count.div_ceil(row).max(1) as u32;
         let oldest = (self.textures.len() == IN_TURN).then(|| self.textures.pop_front()).flatten();
         let texture = match oldest.filter(|old| (rows..=4 * rows).contains(&old.height())) {

@@ -32,7 +32,8 @@ impl Callback {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contact {
-    /// On the surface, on the particle's side. A surface that moves has carried it to the step's end.
+    /// On the surface, on the particle's side. A surface that moves has carried it to the step's
+    /// end.
     pub position: Vec3,
     /// Faces the particle.
     pub normal: Vec3,
@@ -68,4 +69,6 @@ pub struct Event {
     pub contact: Option<Contact>,
     /// Its system reports all events of this kind.
     pub(crate) is_subscribed: bool,
+    /// The row that the particle had in its iteration.
+    pub(crate) row: u8,
 }

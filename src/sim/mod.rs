@@ -3,7 +3,8 @@
 //! - `event`: what an iteration reports to the layers above.
 //! - `storage`: particles, in blocks of columns.
 //! - `kernel`: traced arithmetic, compiled to loops over a block.
-//! - `template`, `timeline`, `object`, `emitter`: the particle state, and the objects that keep a copy of it.
+//! - `template`, `timeline`, `object`, `emitter`: the particle state, and the objects that keep a
+//!   copy of it.
 //! - `report`: what a step gathers while it runs, and which events it keeps.
 //! - `collision`: finds and resolves contacts.
 //! - `spawn`: turns a template or a source into new particles.
@@ -28,7 +29,8 @@ pub mod template;
 pub mod timeline;
 pub mod world;
 
+pub use self::report::{EventFilter, StepReport};
 pub use self::spawn::spawner::Spawner;
 pub use self::step::iteration::Iteration;
 #[cfg(feature = "lua")]
-pub use self::step::members::{CrowdMembers, Member, Membership};
+pub use self::step::resting::push_resting;

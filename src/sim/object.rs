@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DQuat, DVec3, Vec3};
+use glam::{Affine3A, DQuat, DVec3};
 
 use super::storage::particle::Attachment;
 use super::storage::strand::Strand;
@@ -12,7 +12,6 @@ use crate::base::bitmap::Bitmap;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::property::{self, Properties, Property, Range, Slot, Value};
-use crate::geometry::pose::Pose;
 use crate::geometry::{Body, Extent, ImageDensity, Shape, TriangleMesh};
 
 /// What an object does to particles.
@@ -130,21 +129,8 @@ impl Placement {
     }
 
     /// With the shape's first point at `place`.
-    pub fn at(self, place: Vec3) -> Self {
-        Self { offset: place.as_dvec3() - self.shape.anchor().as_dvec3(), ..self }
-    }
-
-    /// Where it is in an instance that has moved or turned by `pose`.
-    #[inline]
-    pub fn posed(self, pose: &Pose) -> Self {
-        if *pose == Pose::IDENTITY {
-            return self;
-        }
-        Self {
-            offset: pose.point(self.anchor()) - self.shape.anchor().as_dvec3(),
-            turn: pose.turn * self.turn,
-            ..self
-        }
+    pub fn at(self, place: DVec3) -> Self {
+        Self { offset: place - self.shape.anchor().as_dvec3(), ..self }
     }
 
     /// Where its first point is.
@@ -258,8 +244,8 @@ impl Object {
 
 impl Properties for Object {
     fn properties(&mut self) -> Vec<Property<'_>> {
-        let (is_source, is_collider) =
-            (self.is_source(), matches!(self.action, Action::Collide { .. }));
+        let is_source = self.is_source();
+        let is_collider = matches!(self.action, Action::Collide { .. });
         let mut all = self.placement.shape.properties();
         all.extend(self.action.properties());
         all.extend([

@@ -1,51 +1,103 @@
-//! What a step reports: events, deaths, and the particles that carry emitters.
+//! What a step reports: events, deaths, and the births that emitters owe.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::emitter::Carrier;
-use super::event::{Contact, Event, EventKind};
+use dps_common::budget::{Budget, Charge};
+
+use super::emitter::Carriers;
+use super::event::{Callback, Contact, Event, EventKind};
 use super::storage::block::Block;
+use super::storage::rows::{handle_of, row_at};
 use super::storage::system::{Subscriptions, System};
+use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
-use crate::base::limits::{Budget, Charge};
 
 /// A report is counted against the budget in steps of at least this many bytes.
 const UNCOUNTED: usize = 1 << 16;
+
+/// The most bytes that a report may have had, for its room to be kept.
+const MOST_KEPT: usize = 4 << 20;
+
+thread_local! {
+    /// Reports that are empty, and keep their room.
+    static SPARE: RefCell<Vec<StepReport>> = RefCell::default();
+}
 
 /// What a run of blocks has to report.
 #[derive(Default)]
 pub struct StepReport {
     pub events: Vec<Event>,
-    pub carriers: Vec<Carrier>,
+    pub carriers: Carriers,
     pub died: usize,
     /// Stopped being finite.
     pub lost: usize,
-    /// In a crowd, the ids of both.
-    pub gone: Vec<u64>,
+    /// Where rows share the system, the row of each of both.
+    pub gone: Vec<u8>,
+    /// Rows that could not have their births, while the others went on.
+    pub refused: Vec<(usize, Error)>,
     counted: usize,
     charges: Vec<Charge>,
 }
 
 impl StepReport {
+    pub fn new() -> Self {
+        SPARE.with_borrow_mut(Vec::pop).unwrap_or_default()
+    }
+
+    /// Keeps its room for the next report, unless that is very large.
+    pub fn recycle(mut self) {
+        if self.counted <= MOST_KEPT {
+            self.events.clear();
+            self.carriers.clear();
+            self.gone.clear();
+            self.refused.clear();
+            self.charges.clear();
+            self.died = 0;
+            self.lost = 0;
+            self.counted = 0;
+            SPARE.with_borrow_mut(|spare| spare.extend((spare.len() < 16).then_some(self)));
+        }
+    }
+
     pub fn then(mut self, mut later: Self) -> Self {
         self.events.append(&mut later.events);
         self.carriers.append(&mut later.carriers);
         self.gone.append(&mut later.gone);
         self.charges.append(&mut later.charges);
         self.counted += later.counted;
-        Self { died: self.died + later.died, lost: self.lost + later.lost, ..self }
+        self.died += later.died;
+        self.lost += later.lost;
+        later.recycle();
+        self
     }
 
     /// Counts a long report against the budget: dozens of impacts outweigh their particle.
-    #[inline]
     pub fn account(&mut self, budget: &Arc<Budget>) {
         // Merging and sorting each need half as much again.
-        let bytes = (size_of_val(&*self.events) + size_of_val(&*self.carriers)) * 3 / 2;
+        let bytes = (size_of_val(&*self.events) + self.carriers.bytes()) * 3 / 2;
         if bytes > self.counted + UNCOUNTED {
             self.charges.push(budget.charge(bytes - self.counted));
             self.counted = bytes;
         }
+    }
+
+    /// Takes the deaths so far off a system's counts.
+    pub fn count_deaths(&mut self, system: &mut System) {
+        let died = std::mem::take(&mut self.died);
+        let lost = std::mem::take(&mut self.lost);
+        system.lost += lost as u64;
+        system.count_deaths(died + lost, &mut self.gone);
+    }
+
+    /// An error in one row's births. It is the step's, unless other rows share the system.
+    pub fn refuse(&mut self, system: &System, row: usize, error: Error) -> Result<()> {
+        if !system.particles.is_shared {
+            return Err(error);
+        }
+        self.refused.push((row, error));
+        Ok(())
     }
 }
 
@@ -54,7 +106,7 @@ impl StepReport {
 pub struct EventFilter {
     pub system: Handle,
     subscribed: Subscriptions,
-    is_crowd: bool,
+    is_shared: bool,
 }
 
 impl EventFilter {
@@ -62,14 +114,13 @@ impl EventFilter {
         Self {
             system: system.handle,
             subscribed: system.subscribed,
-            is_crowd: system.shares.is_some(),
+            is_shared: system.particles.is_shared,
         }
     }
 
-    #[inline]
     pub fn note_gone(&self, block: &Block, lanes: Mask, report: &mut StepReport) {
-        if self.is_crowd {
-            report.gone.extend(lanes.iter().map(|lane| block.ids[lane]));
+        if self.is_shared {
+            report.gone.extend(lanes.iter().map(|lane| row_at(&block.ids, lane) as u8));
         }
     }
 
@@ -78,26 +129,39 @@ impl EventFilter {
         self.subscribed.impacts || block.features.impacts
     }
 
-    #[inline]
+    /// `None` if nothing listens.
+    fn event(
+        &self,
+        kind: EventKind,
+        block: &Block,
+        lane: usize,
+        contact: Option<Contact>,
+    ) -> Option<Event> {
+        let traits = block.kind(lane).as_deref();
+        let (callback, is_subscribed) = match kind {
+            EventKind::Collide => {
+                (traits.and_then(|traits| traits.collide.as_ref()), self.subscribed.impacts)
+            }
+            EventKind::Die => {
+                (traits.and_then(|traits| traits.die.as_ref()), self.subscribed.deaths)
+            }
+        };
+        (callback.is_some() || is_subscribed).then(|| Event {
+            kind,
+            particle: handle_of(block.ids[lane]),
+            system: self.system,
+            callback: callback.map(Callback::id),
+            contact,
+            is_subscribed,
+            row: row_at(&block.ids, lane) as u8,
+        })
+    }
+
     pub fn impact(&self, block: &Block, lane: usize, contact: Contact, report: &mut StepReport) {
-        let callback =
-            block.kind(lane).as_ref().and_then(|traits| Some(traits.collide.as_ref()?.id()));
-        if callback.is_some() || self.subscribed.impacts {
-            let (kind, system, contact) = (EventKind::Collide, self.system, Some(contact));
-            let particle = Handle(block.ids[lane]);
-            report.events.push(Event {
-                kind,
-                particle,
-                system,
-                callback,
-                contact,
-                is_subscribed: self.subscribed.impacts,
-            });
-        }
+        report.events.extend(self.event(EventKind::Collide, block, lane, Some(contact)));
     }
 
     /// Ends these lives, of which some are `expired`, at the end of a step. Returns their number.
-    #[inline]
     pub fn kill_at_end(
         &self,
         block: &mut Block,
@@ -113,7 +177,8 @@ impl EventFilter {
         count
     }
 
-    /// Ends these lives and returns their number. Those that are reported stay readable.
+    /// Ends these lives and returns their number. Those that are reported, or that have a trail to
+    /// end, stay readable.
     pub fn kill(
         &self,
         block: &mut Block,
@@ -127,26 +192,26 @@ impl EventFilter {
         block.held -= count;
         if self.subscribed.deaths || block.features.deaths {
             for lane in dead.iter() {
-                let traits = block.kind(lane).as_deref();
-                let callback = traits.and_then(|traits| Some(traits.die.as_ref()?.id()));
-                if callback.is_some()
-                    || self.subscribed.deaths
-                    || traits.is_some_and(|t| t.has_trail)
+                let event = self.event(EventKind::Die, block, lane, contact);
+                if event.is_some()
+                    || block.kind(lane).as_ref().is_some_and(|traits| traits.has_trail)
                 {
-                    let (particle, system) = (Handle(block.ids[lane]), self.system);
-                    report.events.push(Event {
-                        kind: EventKind::Die,
-                        particle,
-                        system,
-                        callback,
-                        contact,
-                        is_subscribed: self.subscribed.deaths,
-                    });
                     block.dying.set(lane, true);
                     block.held += 1;
                 }
+                report.events.extend(event);
             }
         }
         count
+    }
+
+    /// Lets go of the dying that were kept only for their trails.
+    pub fn release_unreported(&self, block: &mut Block) {
+        for lane in block.dying.iter() {
+            if self.event(EventKind::Die, block, lane, None).is_none() {
+                block.dying.set(lane, false);
+                block.held -= 1;
+            }
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dps_common::budget::Charge;
 use glam::Vec4;
 
 use super::kernel::Kernel;
@@ -9,7 +10,6 @@ use super::storage::attribute::Attribute;
 use super::storage::particle::Traits;
 use super::storage::sparse::Sparse;
 use super::storage::values::AttributeValues;
-use crate::base::limits::Charge;
 
 /// How a deviation is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

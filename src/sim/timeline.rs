@@ -3,13 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, Charge};
+
 use super::storage::strand::Strand;
 use crate::base::curve::{Curve, INTERVALS};
 use crate::base::error::{Error, Result};
-use crate::base::limits::{Budget, Charge};
+use crate::base::maths::whole_part;
 use crate::base::property::{Properties, Property, Range as Accepted, Slot};
 
-/// A burst this close before the end of a step belongs to the next, so that rounding cannot move it.
+/// A burst this close before the end of a step belongs to the next, so that rounding cannot move
+/// it.
 const TOLERANCE: f64 = 1e-6;
 /// In one iteration.
 const MOST_PERIODS: usize = 10_000;
@@ -30,10 +33,12 @@ pub struct BirthSchedule {
 impl BirthSchedule {
     /// A birth falls at each whole number that a running total passes, over these `moments` of the
     /// step.
+    #[inline]
     pub fn between(totals: Range<f64>, moments: Range<f64>) -> Self {
         let interval = (moments.end - moments.start) / (totals.end - totals.start);
-        let count = (totals.end.floor() - totals.start.floor()) as u64;
-        let first = moments.start + (totals.start.floor() + 1.0 - totals.start) * interval;
+        let before = whole_part(totals.start);
+        let count = (whole_part(totals.end) - before) as u64;
+        let first = moments.start + (before + 1.0 - totals.start) * interval;
         Self { count, first, interval, ..Self::default() }
     }
 
@@ -41,27 +46,18 @@ impl BirthSchedule {
         Self { count, first: moment, ..Self::default() }
     }
 
-    /// With `density` times as many births, which are as even as these, from one step to the next too.
+    /// With each birth kept by the chance `density`, and as evenly as that allows, from one step to
+    /// the next too. `chance` gives a random number from 0 to 1, which is the same for all the
+    /// births of one source.
     #[inline]
-    pub fn thinned(self, density: f64) -> Self {
-        self.thinned_after(self.index as f64 * density, density)
-    }
-
-    /// The same where earlier births are not counted. The moment of the first stands in for what they left over.
-    #[inline]
-    pub fn thinned_alone(self, density: f64) -> Self {
-        self.thinned_after(self.first * 1024.0, density)
-    }
-
-    #[inline]
-    fn thinned_after(self, earlier: f64, density: f64) -> Self {
+    pub fn thinned(self, density: f64, chance: impl FnOnce() -> f64) -> Self {
         if density == 1.0 || self.count == 0 {
             return self;
         }
-        let before = 0.5 + earlier;
+        let before = chance() + self.index as f64 * density;
         let count = (before.fract() + self.count as f64 * density) as u64;
         let interval = self.interval * self.count as f64 / count.max(1) as f64;
-        Self { count, index: (0.5 + self.index as f64 * density) as u64, interval, ..self }
+        Self { count, index: before as u64, interval, ..self }
     }
 
     #[inline(always)]
@@ -88,7 +84,8 @@ impl RateCurve {
         let mut sums = vec![(0.0, 0.0)];
         for pair in curve.points().windows(2).filter(|pair| pair[0].0 < pair[1].0) {
             let [low, high] = [pair[0].1, pair[1].1].map(|value| f64::from(value.x).max(0.0));
-            let ((from, sum), to) = (sums[sums.len() - 1], f64::from(pair[1].0));
+            let (from, sum) = sums[sums.len() - 1];
+            let to = f64::from(pair[1].0);
             sums.push((to, sum + low.midpoint(high) * (to - from) / INTERVALS as f64));
         }
         Self { _charge: budget.charge(size_of_val(&*sums)), sums }
@@ -98,7 +95,8 @@ impl RateCurve {
     fn integral(&self, t: f64) -> f64 {
         let place = t * INTERVALS as f64;
         let next = self.sums.partition_point(|(at, _)| *at <= place).clamp(1, self.sums.len() - 1);
-        let ((from, low), (to, high)) = (self.sums[next - 1], self.sums[next]);
+        let (from, low) = self.sums[next - 1];
+        let (to, high) = self.sums[next];
         low + (high - low) * ((place - from) / (to - from))
     }
 }
@@ -159,7 +157,8 @@ impl Timeline {
         bursts.iter().try_for_each(|(time, _)| {
             Accepted::NotNegative.check_wide("a burst's time", *time).map(drop)
         })?;
-        let (charge, mut bursts) = (budget.reserve(size_of_val(bursts))?, bursts.to_vec());
+        let charge = budget.reserve(size_of_val(bursts))?;
+        let mut bursts = bursts.to_vec();
         bursts.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.bursts = (!bursts.is_empty()).then(|| Arc::new((bursts, charge)));
         Ok(())
@@ -169,21 +168,23 @@ impl Timeline {
         self.curve = curve.map(|curve| Arc::new(RateCurve::new(curve, budget)));
     }
 
-    /// Whether it has a burst that its clock never reaches, if that starts again after `loop_length` too.
+    /// Whether it has a burst that its clock never reaches, if that starts again after
+    /// `loop_length` too.
     pub fn has_late_burst(&self, loop_length: f64) -> bool {
         let end = self.period.min(loop_length);
         self.bursts().last().is_some_and(|(time, _)| *time > end + TOLERANCE)
     }
 
-    /// The rate nearest to this one that gives a whole number of births in a loop, and at least one.
+    /// The rate nearest to this one that gives a whole number of births in a loop, and at least
+    /// one.
     pub fn rate_in_loop(&self, rate: f64, loop_length: f64) -> f64 {
         let earned = rate * self.flowed(loop_length);
-        let whole = earned.round().max(1.0);
-        if earned == 0.0 || (whole..whole * (1.0 + TOLERANCE)).contains(&earned) {
+        let rounded = earned.round().max(1.0);
+        if earned == 0.0 || (rounded..rounded * (1.0 + TOLERANCE)).contains(&earned) {
             return rate;
         }
         // A hair more, so that rounding cannot lose the last.
-        rate * (whole / earned) * (1.0 + 1e-9)
+        rate * (rounded / earned) * (1.0 + 1e-9)
     }
 
     /// Whether a source of this rate has any births still to come, at this time on its clock.
@@ -207,7 +208,8 @@ impl Timeline {
 
     /// The seconds at its full rate that its flow comes to, by this time within a period.
     fn flowed_within(&self, time: f64) -> f64 {
-        let (length, flown) = (self.end() - self.start, time.min(self.stop) - self.start);
+        let length = self.end() - self.start;
+        let flown = time.min(self.stop) - self.start;
         match &self.curve {
             _ if flown <= 0.0 => 0.0,
             Some(curve) => curve.integral(flown / length) * length,
@@ -235,8 +237,8 @@ impl Timeline {
         )
     }
 
-    /// Adds a step's births to `schedules`. `totals` are the running totals of those that its rate and
-    /// its travel have earned.
+    /// Adds a step's births to `schedules`. `totals` are the running totals of those that its rate
+    /// and its travel have earned.
     pub fn schedule(
         &self,
         step: &SourceStep,
@@ -249,7 +251,8 @@ impl Timeline {
             let began = if period == 0 { 0.0 } else { period as f64 * self.period };
             let moment =
                 |time: f64| (step.begins + (began + time - from) / step.dt).clamp(step.begins, 1.0);
-            let (from, to) = (from - began, (to - began).max(from - began));
+            let to = (to - began).max(from - began);
+            let from = from - began;
             let [due, later] = [from, to].map(|end| {
                 // No step follows a loop's last, so that one takes a burst at its very end.
                 let is_final = |length: f64| (began + end - length).abs() < TOLERANCE;
@@ -263,7 +266,8 @@ impl Timeline {
                     .map(|&(time, count)| BirthSchedule::at_once(count, moment(time))),
             );
 
-            let (from, to) = (from.max(self.start), to.min(self.stop).min(self.period));
+            let from = from.max(self.start);
+            let to = to.min(self.stop).min(self.period);
             if from < to {
                 let share = (to - from) / (step.times.end - step.times.start);
                 let travelled = f64::from(self.per_distance) * (1.0 + 6e-8) * step.distance * share;
@@ -321,7 +325,8 @@ mod tests {
 
     #[test]
     fn the_births_do_not_depend_on_the_steps() {
-        let (budget, mut stream) = (Budget::unlimited(), RandomKey::new(1).stream());
+        let budget = Budget::unlimited();
+        let mut stream = RandomKey::new(1).stream();
         let mut timeline = Timeline { start: 0.1, stop: 0.6, period: 0.7, ..Timeline::default() };
         timeline.set_bursts(&[(0.35, 1000), (0.0, 10_000), (0.7, 5)], &budget).unwrap();
         timeline.set_curve(
@@ -329,7 +334,9 @@ mod tests {
             &budget,
         );
         for longest in [0.003_f64, 1.0 / 60.0, 0.35, 3.0] {
-            let (mut clock, mut totals, mut schedules) = (0.0, [0.5, 0.0], Vec::new());
+            let mut clock = 0.0;
+            let mut totals = [0.5, 0.0];
+            let mut schedules = Vec::new();
             while clock < 7.0 {
                 let dt = (longest
                     * [1.0, stream.random()][usize::from(!(0.01..=1.0).contains(&longest))])

@@ -1,13 +1,13 @@
 //! What frames hold, with no renderer.
 
+use dps_common::budget::{Budget, MIB};
 use glam::{Affine3A, Vec3, Vec4};
 
 use crate::api::Context;
-use crate::assets::mesh_builder::Mode;
+use crate::assets::mesh_builder::FigureMode;
 use crate::base::curve::Curve;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
-use crate::base::limits::{Budget, MIB};
 use crate::draw::builder::FrameSettings;
 use crate::frame::packed::chunk_and_lane;
 use crate::frame::{Camera, Frame, SpriteKind};
@@ -52,7 +52,8 @@ impl Fixture {
 
     /// A die callback leaves an heir that lives for ever.
     fn tick(&mut self) {
-        let (ps, os) = (self.ps, self.os);
+        let ps = self.ps;
+        let os = self.os;
         let heir = |dps: &mut Context, _: &_| {
             dps.open(SetKind::Particles, ps)?;
             dps.new_particle()?;
@@ -63,16 +64,16 @@ impl Fixture {
 
     fn frame(&mut self, lag: f32, matrix: Affine3A) -> Frame {
         let ps = self.ps;
-        let (mut frame, settings) =
-            (Frame::default(), FrameSettings { lag, ..FrameSettings::default() });
+        let mut frame = Frame::default();
+        let settings = FrameSettings { lag, ..FrameSettings::default() };
         let draw = |dps: &mut Context| dps.transform(matrix).and(dps.draw_particle_system(ps));
-        self.dps.add_to(&mut frame, settings, draw).unwrap();
+        self.dps.record_with(&mut frame, settings, draw).unwrap();
         frame
     }
 
     /// The sprites in frames at each of [`LAGS`].
     fn counts(&mut self) -> [usize; 4] {
-        LAGS.map(|lag| self.frame(lag, Affine3A::IDENTITY).sprites.len())
+        LAGS.map(|lag| self.frame(lag, Affine3A::IDENTITY).sprite_count())
     }
 
     /// From and to where along X each ribbon runs.
@@ -114,7 +115,8 @@ fn what_is_added_or_made_young_between_ticks_shows_at_once() {
     let mut scene = Fixture::new();
     scene.dps.velocity(Vec3::X).unwrap();
     scene.dps.age(0.001, 0.0).unwrap();
-    let (source, old) = (scene.source(0.0), scene.put());
+    let source = scene.source(0.0);
+    let old = scene.put();
     scene.tick();
     scene.dps.burst(source, scene.ps, 30, None).unwrap();
     scene.dps.set(old, &[("age", 0.0.into())]).unwrap();
@@ -125,11 +127,12 @@ fn what_is_added_or_made_young_between_ticks_shows_at_once() {
 fn no_frame_shows_a_particle_on_its_way_through_a_jump() {
     let mut scene = Fixture::new();
     scene.dps.velocity(Vec3::X * 60.0).unwrap();
-    let (jumper, stayer) = (scene.put(), scene.put());
+    let jumper = scene.put();
+    let stayer = scene.put();
     scene.tick();
     scene.place(jumper, Vec3::X * 40.0);
     scene.dps.set(stayer, &[("size", 2.0.into())]).unwrap();
-    let sprites = scene.frame(0.25, Affine3A::IDENTITY).sprites;
+    let sprites = scene.frame(0.25, Affine3A::IDENTITY).sprites().collect::<Vec<_>>();
     assert_eq!(sprites[0].position.x, 40.0);
     assert!((sprites[1].position.x - 0.75).abs() < 1e-5);
 }
@@ -175,8 +178,8 @@ fn appended_frames_keep_their_own_times_and_planes() {
         let frame = scene.frame(0.0, Affine3A::from_scale(Vec3::new(4.0, 1.0, 1.0)));
         all.append(frame, Affine3A::from_rotation_x(std::f32::consts::FRAC_PI_2));
     }
-    assert_eq!(all.sprites.len(), 2);
-    for (sprite, time) in all.sprites.iter().zip([0.5, 0.1]) {
+    assert_eq!(all.sprite_count(), 2);
+    for (sprite, time) in all.sprites().zip([0.5, 0.1]) {
         let look = &all.looks[sprite.look as usize];
         let [width, height] = look.plane.map(|side| side * sprite.size);
         assert_eq!(look.time, time);
@@ -187,8 +190,8 @@ fn appended_frames_keep_their_own_times_and_planes() {
 #[test]
 fn the_vertices_of_an_open_figure_count_against_the_memory_limit() {
     let mut dps = Context::with_budget(0, Budget::new(MIB, None));
-    let result = dps.draw(|dps| {
-        dps.begin(Mode::Points)?;
+    let result = dps.record(&mut Frame::default(), |dps| {
+        dps.begin(FigureMode::Points)?;
         (0..10_000).try_for_each(|_| dps.vertex(Vec3::ZERO))?;
         assert!(dps.budget().used() > 480_000);
         (0..20_000).try_for_each(|_| dps.vertex(Vec3::ZERO))
@@ -198,7 +201,7 @@ fn the_vertices_of_an_open_figure_count_against_the_memory_limit() {
 }
 
 #[test]
-fn packed_sprites_are_those_that_are_spelt_out_also_when_moved() {
+fn sprites_are_the_same_whether_moved_as_they_are_recorded_or_appended() {
     let mut fixture = Fixture::new();
     let dps = &mut fixture.dps;
     dps.lifetime(Some(0.2), 0.1).unwrap();
@@ -209,18 +212,18 @@ fn packed_sprites_are_those_that_are_spelt_out_also_when_moved() {
     fixture.dps.size_over_life(Curve::from_keys(&[(0.0, Vec4::ONE), (1.0, Vec4::ZERO)]).ok());
     fixture.source(5000.0);
     (0..20).for_each(|_| fixture.tick());
-    let (ps, moved) =
-        (fixture.ps, Affine3A::from_scale(Vec3::splat(2.0)) * Affine3A::from_rotation_y(1.0));
-    let want = fixture.frame(0.3, moved).sprites;
+    let ps = fixture.ps;
+    let moved = Affine3A::from_scale(Vec3::splat(2.0)) * Affine3A::from_rotation_y(1.0);
+    let want = fixture.frame(0.3, moved).sprites().collect::<Vec<_>>();
     assert!(want.len() > 2000);
     for (when_recorded, when_appended) in [(moved, Affine3A::IDENTITY), (Affine3A::IDENTITY, moved)]
     {
-        let (mut own, mut all) = (Frame::default(), Frame::default());
-        let settings =
-            FrameSettings { lag: 0.3, transform: when_recorded, packs: true, is_instance: false };
-        fixture.dps.add_to(&mut own, settings, |dps| dps.draw_particle_system(ps)).unwrap();
+        let mut own = Frame::default();
+        let mut all = Frame::default();
+        let settings = FrameSettings { lag: 0.3, transform: when_recorded, is_instance: false };
+        fixture.dps.record_with(&mut own, settings, |dps| dps.draw_particle_system(ps)).unwrap();
         all.append(own, when_appended);
-        assert_eq!((all.sprites.len(), all.sprite_count()), (0, want.len()));
+        assert_eq!(all.sprite_count(), want.len());
 
         let view = Camera::default().view(1.0);
         all.sort(&view);
@@ -230,8 +233,7 @@ fn packed_sprites_are_those_that_are_spelt_out_also_when_moved() {
         });
         assert!(depths.len() == want.len() && depths.is_sorted());
 
-        all.packed.unpack(0, &mut all.sprites, &mut all.sprite_shapes);
-        for (got, want) in all.sprites.iter().zip(&want) {
+        for (got, want) in all.sprites().zip(&want) {
             assert!(
                 got.position.abs_diff_eq(want.position, 1e-5)
                     && got.axis.abs_diff_eq(want.axis, 1e-5)
@@ -243,12 +245,46 @@ fn packed_sprites_are_those_that_are_spelt_out_also_when_moved() {
 
 #[test]
 fn a_drawing_that_fails_adds_nothing_to_the_frame() {
-    let (mut fixture, mut frame) = (Fixture::new(), Frame::default());
-    let (ps, _) = (fixture.ps, fixture.put());
+    let mut fixture = Fixture::new();
+    let mut frame = Frame::default();
+    let ps = fixture.ps;
+    let _ = fixture.put();
     fixture.dps.record(&mut frame, |dps| dps.draw_particle_system(ps)).unwrap();
     let failing = |dps: &mut Context| {
         dps.draw_particle_system(ps).and(dps.solid_cube(1.0)).and(dps.pop_matrix())
     };
     assert!(fixture.dps.record(&mut frame, failing).is_err());
     assert_eq!((frame.sprite_count(), frame.looks.len(), frame.meshes.len()), (1, 1, 0));
+}
+
+#[test]
+fn a_mesh_function_draws_at_each_particle() {
+    let mut fixture = Fixture::new();
+    fixture.dps.mesh_func(Some(Callback::new(7)));
+    fixture.dps.position(Vec3::X).unwrap();
+    let particle = fixture.put();
+    let Fixture { mut dps, ps, .. } = fixture;
+    dps.end(SetKind::Particles).unwrap();
+    dps.end(SetKind::Objects).unwrap();
+    let cube = dps.new_mesh(|dps| dps.solid_cube(1.0)).unwrap();
+
+    let mut frame = Frame::default();
+    let draw_one = |dps: &mut Context, callback: Callback, count, own| {
+        assert_eq!((callback.id(), count, own), (7, 0, particle));
+        dps.draw_mesh(cube)
+    };
+    dps.record(&mut frame, |dps| dps.draw_particles(ps, draw_one)).unwrap();
+    assert_eq!(frame.sprite_count(), 0);
+    assert_eq!(frame.meshes[0].instances[0].transform.translation, Vec3::X.into());
+}
+
+#[test]
+fn a_shader_reads_pixels_and_a_kernel_does_not() {
+    let dps = Context::new(0);
+    let shader = dps.new_shader(&[], |s| s.texel().map(|channel| channel * s.get("u"))).unwrap();
+    assert!(shader.source.contains("sprite.texel.a") && shader.source.contains("sprite.uv.x"));
+    let unknown = dps.new_shader(&[], |s| [s.get("mass"); 4]).unwrap_err();
+    assert!(unknown.to_string().contains("mass"));
+    let misplaced = dps.kernel(&[], |p| p.set("r", p.texel()[0])).unwrap_err();
+    assert!(misplaced.to_string().contains("only a shader"));
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, MIB};
 use glam::Vec3;
 
 use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
-use crate::base::limits::{Budget, MIB};
 use crate::base::property::Value;
 use crate::geometry::Sphere;
 use crate::sim::event::Callback;
@@ -77,11 +77,12 @@ fn systems_share_one_index_of_the_colliders_that_move() -> Result<()> {
 fn a_system_that_is_left_out_for_long_still_sees_all_the_travel() -> Result<()> {
     let mut dps = Context::new(0);
     let collide = Action::Collide { friction: 0.0, resilience: 0.0, cutoff: 0.0 };
-    let ((busy, os), rare) =
-        (systems_and_balls(&mut dps, 1, collide)?, dps.gen_set(SetKind::Particles)?);
+    let (busy, os) = systems_and_balls(&mut dps, 1, collide)?;
+    let rare = dps.gen_set(SetKind::Particles)?;
     dps.position(Vec3::X * 2.0)?;
     dps.open(SetKind::Particles, rare)?;
-    let (p, ball) = (dps.new_particle()?.unwrap(), dps.each(os)?.next().unwrap());
+    let p = dps.new_particle()?.unwrap();
+    let ball = dps.each(os)?.next().unwrap();
     dps.end(SetKind::Particles)?;
     dps.tick(|dps| iterate(dps, rare, None, Some(os)))?;
     dps.move_to(ball, Vec3::X * 5.0, false)?;
@@ -94,18 +95,20 @@ fn a_system_that_is_left_out_for_long_still_sees_all_the_travel() -> Result<()> 
 #[test]
 fn removing_a_system_gives_back_what_its_sets_kept_of_it() -> Result<()> {
     let mut dps = Context::new(0);
-    let ((_, os), fs) = (systems_and_balls(&mut dps, 9, TRICKLE)?, dps.gen_set(SetKind::Forces)?);
+    let (_, os) = systems_and_balls(&mut dps, 9, TRICKLE)?;
+    let fs = dps.gen_set(SetKind::Forces)?;
     dps.open(SetKind::Forces, fs)?;
     dps.new_force(Restore { time: 1.0 })?;
     dps.end(SetKind::Forces)?;
     let mut used = Vec::new();
-    for _ in 0..50 {
+    for _ in 0..1000 {
         let ps = dps.gen_set(SetKind::Particles)?;
         dps.tick(|dps| iterate(dps, ps, Some(fs), Some(os)))?;
         dps.remove(ps)?;
         used.push(dps.budget().used());
     }
-    assert_eq!(used[0], used[49]);
+    // Some tables are tidied only when they are full.
+    assert!(used[200..].iter().max() <= used[..200].iter().max(), "{used:?}");
     Ok(())
 }
 
@@ -113,7 +116,8 @@ fn removing_a_system_gives_back_what_its_sets_kept_of_it() -> Result<()> {
 fn restoring_forces_share_one_record_of_birthplaces() -> Result<()> {
     let bytes_each = |forces: usize, scatter: f32| {
         let mut dps = Context::new(0);
-        let (ps, fs) = (dps.gen_set(SetKind::Particles)?, dps.gen_set(SetKind::Forces)?);
+        let ps = dps.gen_set(SetKind::Particles)?;
+        let fs = dps.gen_set(SetKind::Forces)?;
         dps.open(SetKind::Forces, fs)?;
         (0..forces).try_for_each(|_| dps.new_force(Restore { time: 1.0 }).map(drop))?;
         dps.position_dev(Vec3::splat(scatter))?;

@@ -72,7 +72,8 @@ impl Trial {
         for particle in &mut self.model {
             match self.stream.random_range(0..20) {
                 0 => {
-                    (particle.size, particle.lifetime) = (7.0, particle.age as f32 + 2.0);
+                    particle.size = 7.0;
+                    particle.lifetime = particle.age as f32 + 2.0;
                     let [size, lifetime] =
                         [particle.size, particle.lifetime].map(|x| Value::Number(x.into()));
                     self.dps.set(particle.handle, &[("size", size), ("lifetime", lifetime)])?;
@@ -105,7 +106,8 @@ impl Trial {
         assert!(self.dps.each(self.ps)?.eq(self.model.iter().map(|p| p.handle)));
         for want in &self.model {
             let p = self.dps.particle(want.handle)?;
-            let (x, speed) = (p.position.x, p.velocity.x);
+            let x = p.position.x;
+            let speed = p.velocity.x;
             let got =
                 Modelled { x, speed, size: p.size, age: p.age, lifetime: p.lifetime, ..*want };
             assert_eq!(got, *want);

@@ -8,6 +8,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use dps_common::budget::{Budget, Charge};
+use dps_common::text::abridged;
 use glam::{Mat4, Vec4};
 use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType, sparse};
 use gltf::json::mesh::{Primitive, Semantic};
@@ -17,8 +19,7 @@ use gltf::json::{self, Index, Root, Value};
 use rustc_hash::FxHashMap;
 
 use crate::assets::{decode, picture};
-use crate::base::error::{Error, Result, abridged};
-use crate::base::limits::{Budget, Charge};
+use crate::base::error::{Error, Result};
 use crate::frame::{Flipbook, Sampling, Texture};
 
 /// Reads a file in the glTF file's folder, by a name that has no `..` in it.
@@ -27,7 +28,7 @@ pub type ReadBeside<'a> = &'a dyn Fn(&str) -> Result<Arc<[u8]>>;
 /// What an item of JSON may take once it is parsed.
 const ITEM_BYTES: usize = 256;
 
-pub struct Parsed {
+pub struct GltfResult {
     root: Root,
     /// As they are written, as the crate keeps none of their extensions.
     materials: Value,
@@ -37,7 +38,7 @@ pub struct Parsed {
     _charge: Charge,
 }
 
-pub fn parse(file: &str, bytes: &[u8], budget: &Arc<Budget>) -> Result<Parsed> {
+pub fn parse(file: &str, bytes: &[u8], budget: &Arc<Budget>) -> Result<GltfResult> {
     let broken = |cause: &dyn Display| {
         Error::file(file, format!("it is not glTF 2.0, or it is damaged: {cause}"))
     };
@@ -62,7 +63,7 @@ pub fn parse(file: &str, bytes: &[u8], budget: &Arc<Budget>) -> Result<Parsed> {
         json::deserialize::from_str(text.trim_end_matches('\0')).map_err(failed)?;
     // The crate would refuse some of these that are valid, and nothing here needs them.
     let [animations, _] = ["animations", "cameras"].map(|key| whole.as_object_mut()?.remove(key));
-    Ok(Parsed {
+    Ok(GltfResult {
         materials: whole["materials"].clone(),
         root: json::deserialize::from_value(whole).map_err(failed)?,
         is_animated: animations.is_some_and(|list| !list[0].is_null()),
@@ -108,7 +109,8 @@ impl Items {
 
     /// The place of a number among rising ones.
     fn find(&self, number: usize) -> Option<usize> {
-        let (mut low, mut high) = (0, self.count);
+        let mut low = 0;
+        let mut high = self.count;
         while low < high {
             let middle = low.midpoint(high);
             match (self.component(middle, 0, false)? as usize).cmp(&number) {
@@ -159,7 +161,7 @@ pub enum AlphaMode {
     Blend,
 }
 
-pub struct Document<'a> {
+pub struct GltfDocument<'a> {
     pub budget: &'a Arc<Budget>,
     pub root: &'a Root,
     pub materials: &'a Value,
@@ -172,10 +174,10 @@ pub struct Document<'a> {
     left_out: BTreeSet<String>,
 }
 
-impl<'a> Document<'a> {
+impl<'a> GltfDocument<'a> {
     pub fn new(
         file: &'a str,
-        parsed: &'a Parsed,
+        parsed: &'a GltfResult,
         read: ReadBeside<'a>,
         budget: &'a Arc<Budget>,
     ) -> Self {
@@ -248,10 +250,8 @@ impl<'a> Document<'a> {
             self.buffers
                 .insert(view.buffer.value(), (bytes.clone(), self.budget.reserve(bytes.len())?));
         }
-        let (buffer, start) = (
-            self.buffers[&view.buffer.value()].0.clone(),
-            view.byte_offset.map_or(0, |offset| offset.0),
-        );
+        let buffer = self.buffers[&view.buffer.value()].0.clone();
+        let start = view.byte_offset.map_or(0, |offset| offset.0);
         let end = start.checked_add(view.byte_length.0).filter(|end| *end <= buffer.len() as u64);
         let end = end.ok_or_else(|| {
             self.refuse(format!("buffer view {index} reaches past the end of its buffer"))
@@ -266,7 +266,8 @@ impl<'a> Document<'a> {
         else {
             return Err(self.refuse(format!("accessor {index} has an unknown type")));
         };
-        let (components, count) = (shape.multiplicity(), accessor.count.0);
+        let components = shape.multiplicity();
+        let count = accessor.count.0;
         let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
         let mut items = |view, offset: u64, count: u64, kind: ComponentType, components: usize| {
             let (buffer, within, stride) = self.view(view)?;
@@ -287,7 +288,7 @@ impl<'a> Document<'a> {
                     Checked::Valid(IndexComponentType(kind)) => kind,
                     Checked::Invalid => ComponentType::U32,
                 };
-                Ok((
+                Ok::<_, Error>((
                     items(indices.buffer_view, indices.byte_offset.0, count.0, index_kind, 1)?,
                     items(values.buffer_view, values.byte_offset.0, count.0, kind, components)?,
                 ))

@@ -1,4 +1,5 @@
-//! What a glTF material comes to here: a colour, a texture with its sampler and transform, and an alpha mode.
+//! What a glTF material comes to here: a colour, a texture with its sampler and transform, and an
+//! alpha mode.
 
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use gltf::json::texture::{MagFilter, WrappingMode};
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index, Value};
 
-use super::data::{AlphaMode, Document};
+use super::data::{AlphaMode, GltfDocument};
 use crate::assets::picture;
 use crate::base::error::Result;
 use crate::frame::mesh::Cutout;
@@ -22,7 +23,7 @@ const UNDRAWN: [(&str, &str); 5] = [
     ("/extensions/KHR_materials_pbrSpecularGlossiness/specularGlossinessTexture", "gloss maps"),
 ];
 
-pub struct Material {
+pub struct GltfMaterial {
     /// Linear.
     pub color: Vec4,
     pub alpha_mode: AlphaMode,
@@ -67,8 +68,8 @@ fn sampling(sampler: &json::texture::Sampler) -> Sampling {
     }
 }
 
-impl Material {
-    pub fn read(document: &mut Document, index: Option<Index<json::Material>>) -> Result<Self> {
+impl GltfMaterial {
+    pub fn read(document: &mut GltfDocument, index: Option<Index<json::Material>>) -> Result<Self> {
         index.map(|index| document.get(index, "material")).transpose()?;
         let own = index.map_or(&Value::Null, |index| &document.materials[index.value()]);
         for (_, name) in UNDRAWN.iter().filter(|(path, _)| own.pointer(path).is_some()) {
@@ -116,7 +117,7 @@ impl Material {
 
 /// With its alpha as that mode leaves it.
 fn texture(
-    document: &mut Document,
+    document: &mut GltfDocument,
     index: Index<json::Texture>,
     mode: AlphaMode,
 ) -> Result<Option<Arc<Texture>>> {

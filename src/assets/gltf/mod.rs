@@ -1,7 +1,8 @@
-//! glTF 2.0, as `.gltf` or `.glb`: the default scene's triangles, each in its `pose` and with its `material`.
+//! glTF 2.0, as `.gltf` or `.glb`: the default scene's triangles, each in its `pose` and with its
+//! `material`.
 //!
-//! The crate parses the file. Its own checks and readers can panic on a damaged one, so `data` follows
-//! the indexes.
+//! The crate parses the file. Its own checks and readers can panic on a damaged one, so `data`
+//! follows the indexes.
 
 mod data;
 mod material;
@@ -9,17 +10,18 @@ mod pose;
 
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
+use dps_common::text::abridged;
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use gltf::json::mesh::{Mode as Topology, Primitive, Semantic};
 use gltf::json::validation::Checked;
 
 pub use self::data::ReadBeside;
-use self::data::{Accessor, AlphaMode, Document};
-use self::material::Material;
-use self::pose::{Pose, Scene};
-use super::mesh_builder::{Figure, MeshBuilder, Mode};
-use crate::base::error::{Result, abridged};
-use crate::base::limits::Budget;
+use self::data::{Accessor, AlphaMode, GltfDocument};
+use self::material::GltfMaterial;
+use self::pose::{GltfScene, NodePose};
+use super::mesh_builder::{Figure, FigureMode, MeshBuilder};
+use crate::base::error::Result;
 use crate::frame::{Mesh, Vertex};
 
 /// Extensions that are followed, or that change nothing which is drawn.
@@ -41,9 +43,9 @@ pub fn is_gltf(file: &str, bytes: &[u8]) -> bool {
 
 pub fn load(file: &str, bytes: &[u8], read: ReadBeside, budget: &Arc<Budget>) -> Result<Arc<Mesh>> {
     let parsed = data::parse(file, bytes, budget)?;
-    let mut document = Document::new(file, &parsed, read, budget);
+    let mut document = GltfDocument::new(file, &parsed, read, budget);
     check_extensions(&mut document)?;
-    let scene = Scene::read(&document)?;
+    let scene = GltfScene::read(&document)?;
     let mut builder = MeshBuilder::new(budget);
     for &(index, node) in &scene.nodes {
         let Some(mesh) = node.mesh else { continue };
@@ -52,7 +54,7 @@ pub fn load(file: &str, bytes: &[u8], read: ReadBeside, budget: &Arc<Budget>) ->
         let joints = scene.joints(&mut document, node)?;
         for primitive in &mesh.primitives {
             budget.check()?;
-            let pose = Pose::read(&mut document, &scene, index, &joints, weights, primitive)?;
+            let pose = NodePose::read(&mut document, &scene, index, &joints, weights, primitive)?;
             add(&mut document, primitive, &pose, &mut builder)?;
         }
     }
@@ -62,7 +64,7 @@ pub fn load(file: &str, bytes: &[u8], read: ReadBeside, budget: &Arc<Budget>) ->
     Ok(builder.finish_with(document.warning().into_iter().collect()))
 }
 
-fn check_extensions(document: &mut Document) -> Result<()> {
+fn check_extensions(document: &mut GltfDocument) -> Result<()> {
     let root = document.root;
     let is_unknown = |name: &&String| !KNOWN.contains(&name.as_str());
     let is_needed = |name: &&String| !DISPENSABLE.iter().any(|start| name.starts_with(start));
@@ -84,9 +86,9 @@ fn to_srgb(color: Vec4) -> [f32; 4] {
 }
 
 fn add(
-    document: &mut Document,
+    document: &mut GltfDocument,
     primitive: &Primitive,
-    pose: &Pose,
+    pose: &NodePose,
     builder: &mut MeshBuilder,
 ) -> Result<()> {
     let corners_of: fn(usize) -> [usize; 3] = match primitive.mode {
@@ -101,7 +103,7 @@ fn add(
     let Some(positions) = document.attribute(primitive, Semantic::Positions)? else {
         return Ok(());
     };
-    let material = Material::read(document, primitive.material)?;
+    let material = GltfMaterial::read(document, primitive.material)?;
     let normals = document.attribute(primitive, Semantic::Normals)?;
     let colors = document.attribute(primitive, Semantic::Colors(0))?;
     let uvs = document.attribute(primitive, Semantic::TexCoords(material.uv_set))?;
@@ -142,7 +144,7 @@ fn add(
         textured: uvs.is_some(),
         texture: material.texture.clone(),
         cutout: material.cutout.clone(),
-        ..Figure::new(Mode::Triangles)
+        ..Figure::new(FigureMode::Triangles)
     };
     for number in 0..count {
         document.budget.check()?;
@@ -300,7 +302,8 @@ mod tests {
 
     #[test]
     fn no_damage_makes_it_panic() {
-        let (mut stream, mut refused) = (RandomKey::new(1).stream(), 0);
+        let mut stream = RandomKey::new(1).stream();
+        let mut refused = 0;
         for round in 0..5000 {
             let mut bytes = binary();
             let at = stream.random_range(0..bytes.len());

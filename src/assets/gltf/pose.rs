@@ -1,10 +1,11 @@
-//! Where a primitive's vertices are as the file stands: through its morphs, and then its skin or its node.
+//! Where a primitive's vertices are as the file stands: through its morphs, and then its skin or
+//! its node.
 
 use glam::{Affine3A, Mat3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json::mesh::{Primitive, Semantic};
 use gltf::json::{Index, Node};
 
-use super::data::{Accessor, Document};
+use super::data::{Accessor, GltfDocument};
 use crate::assets::mesh_builder::{is_mirror, normal_matrix};
 use crate::base::error::Result;
 
@@ -21,15 +22,15 @@ fn transform_of(node: &Node) -> Affine3A {
 }
 
 /// The default scene's nodes.
-pub struct Scene<'a> {
+pub struct GltfScene<'a> {
     /// Parents first.
     pub nodes: Vec<(Index<Node>, &'a Node)>,
     /// By index; `None` for a node that is not in the scene.
     transforms: Vec<Option<Affine3A>>,
 }
 
-impl<'a> Scene<'a> {
-    pub fn read(document: &Document<'a>) -> Result<Self> {
+impl<'a> GltfScene<'a> {
+    pub fn read(document: &GltfDocument<'a>) -> Result<Self> {
         let root = document.root;
         let tops = &document.get(root.scene.unwrap_or(Index::new(0)), "scene")?.nodes;
         let mut pending: Vec<_> = tops.iter().rev().map(|top| (*top, Affine3A::IDENTITY)).collect();
@@ -52,7 +53,7 @@ impl<'a> Scene<'a> {
     }
 
     /// What each joint of a node's skin does to a vertex. There are none if it has no skin.
-    pub fn joints(&self, document: &mut Document, node: &Node) -> Result<Vec<Mat4>> {
+    pub fn joints(&self, document: &mut GltfDocument, node: &Node) -> Result<Vec<Mat4>> {
         let Some(skin) = node.skin else { return Ok(Vec::new()) };
         let skin = document.get(skin, "skin")?;
         let unbinds = skin.inverse_bind_matrices.map(|all| document.accessor(all)).transpose()?;
@@ -74,7 +75,7 @@ struct Morph {
     changes: [Option<Accessor>; 2],
 }
 
-pub struct Pose<'a> {
+pub struct NodePose<'a> {
     transform: Affine3A,
     for_normals: Mat3A,
     morphs: Vec<Morph>,
@@ -83,10 +84,10 @@ pub struct Pose<'a> {
     influences: Vec<[Accessor; 2]>,
 }
 
-impl<'a> Pose<'a> {
+impl<'a> NodePose<'a> {
     pub fn read(
-        document: &mut Document,
-        scene: &Scene,
+        document: &mut GltfDocument,
+        scene: &GltfScene,
         node: Index<Node>,
         joints: &'a [Mat4],
         weights: &[f32],

@@ -111,7 +111,6 @@ pub fn widened<R>(work: impl FnOnce(Width) -> R) -> R {
 
 /// Keeps the rarely used narrow loops out of the caller's code.
 #[inline(never)]
-#[cfg_attr(fast_loops, optimize(speed))]
 fn outlined<R>(work: impl FnOnce(Width) -> R, scalar: bool) -> R {
     // A browser has no `DPS_SIMD`, and no room for each loop twice.
     if scalar && !cfg!(target_os = "emscripten") {
@@ -121,11 +120,22 @@ fn outlined<R>(work: impl FnOnce(Width) -> R, scalar: bool) -> R {
     }
 }
 
+/// A `for` loop with no iterator, which a debug build would call for each step.
+#[inline(always)]
+fn count_up(Range { mut start, end }: Range<usize>, mut body: impl FnMut(usize)) {
+    while start < end {
+        body(start);
+        start += 1;
+    }
+}
+
 #[inline(always)]
 fn run_lanes(width: Width, lanes: Range<usize>, mut body: impl FnMut(usize)) {
-    for lane in lanes.start..lanes.end.min(LANES) {
-        body(width.lane(lane));
-    }
+    count_up(
+        lanes.start..lanes.end.min(LANES),
+        #[inline(always)]
+        |lane| body(width.lane(lane)),
+    );
 }
 
 #[inline(always)]
@@ -149,9 +159,13 @@ pub fn select(count: usize, mut test: impl FnMut(usize) -> bool) -> Mask {
         )]
         for vector in 0..padded(count) / VECTOR {
             let mut flags = [0; VECTOR];
-            for (index, flag) in flags.iter_mut().enumerate() {
-                *flag = -i32::from(test(width.lane(vector * VECTOR + index)));
-            }
+            count_up(
+                0..VECTOR,
+                #[inline(always)]
+                |index| {
+                    flags[index] = -i32::from(test(width.lane(vector * VECTOR + index)));
+                },
+            );
             width.pack(flags, &mut parts[vector]);
         }
         Mask(mask.0.map(u64::from_le))
@@ -243,7 +257,9 @@ macro_rules! lanes_where {
     };
 }
 
-pub(crate) use {for_lanes, inlined, lanes_where};
+pub(crate) use for_lanes;
+pub(crate) use inlined;
+pub(crate) use lanes_where;
 
 #[cfg(test)]
 mod tests {

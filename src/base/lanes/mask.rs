@@ -34,6 +34,21 @@ impl Mask {
         mask
     }
 
+    /// With each lane moved up by so many.
+    pub fn shifted_up(self, lanes: usize) -> Self {
+        let word = |index: Option<usize>| index.map_or(0, |index| u128::from(self.0[index]));
+        Self(std::array::from_fn(|to| {
+            let from = to.checked_sub(lanes / 64);
+            let pair = word(from) << 64 | word(from.and_then(|from| from.checked_sub(1)));
+            (pair << (lanes % 64) >> 64) as u64
+        }))
+    }
+
+    pub fn last(&self) -> Option<usize> {
+        let word = self.0.iter().rposition(|word| *word != 0)?;
+        Some(64 * word + self.0[word].ilog2() as usize)
+    }
+
     #[inline]
     pub fn has(&self, lane: usize) -> bool {
         self.0[lane / 64] >> (lane % 64) & 1 == 1
@@ -67,7 +82,8 @@ impl Mask {
     /// The lanes that are set, in order.
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = usize> {
-        let (mut word, mut bits) = (0, self.0[0]);
+        let mut word = 0;
+        let mut bits = self.0[0];
         std::iter::from_fn(move || {
             while bits == 0 {
                 word += 1;
@@ -84,7 +100,6 @@ impl BitAnd for Mask {
     type Output = Self;
 
     #[inline]
-    #[cfg_attr(fast_loops, optimize(speed))]
     fn bitand(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
     }
@@ -94,7 +109,6 @@ impl BitOr for Mask {
     type Output = Self;
 
     #[inline]
-    #[cfg_attr(fast_loops, optimize(speed))]
     fn bitor(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
@@ -110,7 +124,6 @@ impl Not for Mask {
     type Output = Self;
 
     #[inline]
-    #[cfg_attr(fast_loops, optimize(speed))]
     fn not(self) -> Self {
         Self(self.0.map(u64::not))
     }

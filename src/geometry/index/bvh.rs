@@ -1,5 +1,5 @@
-//! A bounding-volume hierarchy over boxes. It is slower than a grid where boxes are alike and evenly
-//! spread, but no arrangement of them makes it slow.
+//! A bounding-volume hierarchy over boxes. It is slower than a grid where boxes are alike and
+//! evenly spread, but no arrangement of them makes it slow.
 
 use glam::DVec3;
 
@@ -31,10 +31,12 @@ impl Bvh {
 
     /// Halves by count along the axis on which the centres differ most, and returns the bounds.
     fn grow(&mut self, boxes: &mut [(u32, Bounds)]) -> Bounds {
-        let (index, (number, mut bounds)) = (self.nodes.len(), boxes[0]);
+        let index = self.nodes.len();
+        let (number, mut bounds) = boxes[0];
         self.nodes.push(BvhNode { bounds, number, next: index as u32 + 1 });
         if boxes.len() > 1 {
-            let (axis, half) = (Bounds::of_centers(boxes).size().max_position(), boxes.len() / 2);
+            let axis = Bounds::of_centers(boxes).size().max_position();
+            let half = boxes.len() / 2;
             let along = |(_, bounds): &(u32, Bounds)| bounds.center()[axis];
             boxes.select_nth_unstable_by(half, |a, b| along(a).total_cmp(&along(b)));
             let (low, high) = boxes.split_at_mut(half);
@@ -68,12 +70,15 @@ impl Bvh {
     /// bits. `visit` returns the `t` beyond which nothing matters any more, or `None` to stop.
     pub fn walk(&self, ray: &Ray, mut visit: impl FnMut(u32) -> Option<f64>) {
         let slack = 1e-6 * (ray.origin.abs() + ray.delta.abs()).element_sum() + 1e-30;
-        let (origins, per_unit) = ([ray.origin + slack, ray.origin - slack], ray.delta.recip());
-        let (mut index, mut until) = (0, 1.0_f64);
+        let origins = [ray.origin + slack, ray.origin - slack];
+        let per_unit = ray.delta.recip();
+        let mut index = 0;
+        let mut until = 1.0_f64;
         while let Some(node) = self.nodes.get(index) {
             let low: DVec3 = (node.bounds.min.as_dvec3() - origins[0]) * per_unit;
             let high: DVec3 = (node.bounds.max.as_dvec3() - origins[1]) * per_unit;
-            let (enter, exit) = (low.min(high).max_element(), low.max(high).min_element());
+            let enter = low.min(high).max_element();
+            let exit = low.max(high).min_element();
             if enter > exit || enter > until || exit < 0.0 {
                 index = node.next as usize;
                 continue;

@@ -56,8 +56,8 @@ impl Cells {
         // The extra covers the rounding of the positions that are looked up.
         let size = bounds.min.abs().max(bounds.max.abs());
         let reach = size * 1e-6 + self.margin * 1.01;
-        let (low, high) =
-            (self.coordinates(bounds.min - reach), self.coordinates(bounds.max + reach));
+        let low = self.coordinates(bounds.min - reach);
+        let high = self.coordinates(bounds.max + reach);
         let rows = (low.z..=high.z).flat_map(move |z| (low.y..=high.y).map(move |y| (y, z)));
         rows.flat_map(move |(y, z)| {
             (low.x..=high.x).map(move |x| IVec3::new(x, y, z).dot(self.strides) as usize)
@@ -89,7 +89,8 @@ impl Grid {
         }
         let cells = Cells::covering(bounds, side);
 
-        let (mut starts, mut pairs) = (vec![0_u32; cells.count() as usize + 1], 0);
+        let mut starts = vec![0_u32; cells.count() as usize + 1];
+        let mut pairs = 0;
         for (_, bounds) in boxes {
             let others = &mut starts[cells.index(bounds.center()) as usize];
             pairs += u64::from(std::mem::replace(others, *others + 1));
@@ -161,10 +162,11 @@ impl Grid {
             return Some((0.0, 1.0));
         }
         let margin = f64::from(self.cells.margin);
-        let (low, high) =
-            (self.bounds.min.as_dvec3() - margin, self.bounds.max.as_dvec3() + margin);
+        let low = self.bounds.min.as_dvec3() - margin;
+        let high = self.bounds.max.as_dvec3() + margin;
         let inside = Span::within(ray, low, high)?;
-        let (from, until) = (inside.enter.t.max(0.0), inside.exit.t.min(1.0));
+        let from = inside.enter.t.max(0.0);
+        let until = inside.exit.t.min(1.0);
         (from <= until).then_some((from, until))
     }
 }

@@ -44,7 +44,9 @@ impl MassTree {
     /// Returns their moment and their total.
     fn grow(&mut self, range: Range<usize>) -> (DVec3, f64) {
         let members = &mut self.members[range.clone()];
-        let (index, half, first) = (self.nodes.len(), members.len() / 2, members[0].0);
+        let index = self.nodes.len();
+        let half = members.len() / 2;
+        let first = members[0].0;
         let points = members.iter().map(|(mass, _)| Bounds::around(mass.position, Vec3::ZERO));
         let bounds = points.fold(Bounds::around(first.position, Vec3::ZERO), Bounds::union);
         self.nodes.push(MassNode { bounds, whole: first, members: range.clone(), next: 0 });
@@ -71,7 +73,8 @@ impl MassTree {
 
     /// Splits the members into compact groups of at most `most`, in order.
     pub fn groups(&self, most: usize) -> Vec<(Bounds, Range<usize>)> {
-        let (mut groups, mut index) = (Vec::new(), 0);
+        let mut groups = Vec::new();
+        let mut index = 0;
         while let Some(node) = self.nodes.get(index) {
             index += 1;
             if node.members.len() <= most {
@@ -85,7 +88,8 @@ impl MassTree {
     /// The masses as seen from anywhere in `group`, out to `reach`. A cluster stands in for its
     /// members where its width is below `theta` times its distance.
     pub fn seen_from(&self, group: Bounds, theta: f32, reach: f32) -> Vec<PointMass> {
-        let (mut seen, mut index) = (Vec::with_capacity(2048), 0);
+        let mut seen = Vec::with_capacity(2048);
+        let mut index = 0;
         while let Some(node) = self.nodes.get(index) {
             let gap =
                 (node.bounds.min - group.max).max(group.min - node.bounds.max).max(Vec3::ZERO);
@@ -93,7 +97,8 @@ impl MassTree {
             let center = node.whole.position;
             let distance = center.max(group.min).min(group.max).distance(center);
             let is_far = gap != Vec3::ZERO && node.bounds.size().max_element() < theta * distance;
-            let (is_leaf, inside) = (node.next == index + 1, index + 1);
+            let is_leaf = node.next == index + 1;
+            let inside = index + 1;
             index = node.next;
             if gap.length() > reach {
                 continue;

@@ -1,6 +1,7 @@
 //! Spatial indexes.
 //!
-//! - `grid` and `bvh` find the boxes along a ray. The grid is faster; the tree takes any arrangement.
+//! - `grid` and `bvh` find the boxes along a ray. The grid is faster; the tree takes any
+//!   arrangement.
 //! - `neighbors` finds the points within a radius of each other.
 //! - `mass_tree` groups distant masses, for gravitation.
 

@@ -57,7 +57,8 @@ impl NeighborGrid {
     /// Splits the points into runs of at most `most` within one row, each with that row's number.
     pub fn runs(&self, most: usize) -> Vec<(u64, Range<usize>)> {
         let split = |(row, range): &(u64, Range<usize>)| {
-            let (row, end) = (*row, range.end);
+            let row = *row;
+            let end = range.end;
             range.clone().step_by(most).map(move |start| (row, start..end.min(start + most)))
         };
         self.rows.iter().flat_map(split).collect()
@@ -65,7 +66,8 @@ impl NeighborGrid {
 
     /// Prepares to go along a row, from the point at `first` on.
     pub fn cursor(&self, row: u64, first: usize) -> RowCursor<'_> {
-        let (low, mut windows) = (self.xs[first] - self.reach, [Window::default(); 9]);
+        let low = self.xs[first] - self.reach;
+        let mut windows = [Window::default(); 9];
         let layers = [row.wrapping_sub(1 << 32), row, row.wrapping_add(1 << 32)];
         let rows = layers.into_iter().flat_map(|middle| {
             let first = self.rows.partition_point(|(row, _)| *row < middle.saturating_sub(1));
@@ -118,7 +120,8 @@ impl RowCursor<'_> {
     /// must be in the row and after the last.
     pub fn near(&mut self, run: &Range<usize>) -> [Range<usize>; 9] {
         let NeighborGrid { xs, reach, .. } = self.rows;
-        let (low, high) = (xs[run.start] - reach, xs[run.end - 1] + reach);
+        let low = xs[run.start] - reach;
+        let high = xs[run.end - 1] + reach;
         for Window { start, limit, .. } in &mut self.windows {
             *start = pass(xs, *start..*limit, |x| x < low);
         }

@@ -1,8 +1,8 @@
 //! Triangles as one surface.
 //!
-//! Their corners are `weld`ed, so that no edge has a gap. The `occupancy` map tells which of a block's
-//! paths come near the surface at all. The `tree` narrows those down to the ones that reach a triangle's
-//! plane, and finds the triangles that one path may cross.
+//! Their corners are `weld`ed, so that no edge has a gap. The `occupancy` map tells which of a
+//! block's paths come near the surface at all. The `tree` narrows those down to the ones that reach
+//! a triangle's plane, and finds the triangles that one path may cross.
 
 mod occupancy;
 mod tree;
@@ -10,14 +10,15 @@ mod weld;
 
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, Charge};
 use glam::{DVec2, DVec3, Vec3};
 
 use self::occupancy::Occupancy;
-use self::tree::Tree;
+use self::tree::TriangleTree;
+use super::weights::Weights;
 use super::{Bounds, Ray, Span};
 use crate::base::error::{Error, Result};
 use crate::base::lanes::{Mask, Vectors};
-use crate::base::limits::{Budget, Charge};
 use crate::base::random::{scramble, uniform};
 
 pub type Corners = [Vec3; 3];
@@ -26,9 +27,8 @@ pub type Corners = [Vec3; 3];
 pub struct TriangleMesh {
     /// In the tree's order.
     triangles: Vec<Corners>,
-    /// Twice the area of all up to each.
-    areas: Vec<f64>,
-    tree: Tree,
+    areas: Weights,
+    tree: TriangleTree,
     occupancy: Occupancy,
     pub bounds: Bounds,
     _charge: Charge,
@@ -43,7 +43,8 @@ fn normal([a, b, c]: Corners) -> DVec3 {
 /// Whether a path comes within `margin` of a triangle's plane.
 #[inline(always)]
 fn reaches_plane(corners: Corners, from: Vec3, by: Vec3, margin: f32) -> bool {
-    let (normal, half) = (normal(corners), by.as_dvec3() / 2.0);
+    let normal = normal(corners);
+    let half = by.as_dvec3() / 2.0;
     let height = normal.dot(from.as_dvec3() + half - corners[0].as_dvec3());
     height.abs() <= normal.dot(half).abs() + f64::from(margin) * normal.abs().element_sum()
 }
@@ -73,29 +74,21 @@ impl TriangleMesh {
         kept.extend(triangles.filter(|corners| corners.iter().all(|corner| corner.is_finite())));
         weld::weld(kept.as_flattened_mut(), budget)?;
         kept.retain(|corners| normal(*corners) != DVec3::ZERO);
-        let Some(bounds) = kept.iter().copied().map(bounds_of).reduce(Bounds::union) else {
-            return Err(Error::invalid(
-                "mesh",
-                "a mesh with some area",
-                "one that has no triangle with any",
-            ));
-        };
+        let has_no_area =
+            || Error::invalid("mesh", "a mesh with some area", "one that has no triangle with any");
+        let bounds =
+            kept.iter().copied().map(bounds_of).reduce(Bounds::union).ok_or_else(has_no_area)?;
         if !bounds.size().is_finite() {
             return Err(Error::invalid("mesh", "a size that is finite in 32 bits", "a larger one"));
         }
-        let tree = Tree::new(&mut kept, budget)?;
-        let (occupancy, mut sum) = (Occupancy::new(&kept, bounds), 0.0);
-        let areas: Vec<_> = kept
-            .iter()
-            .map(|corners| {
-                sum += normal(*corners).length();
-                sum
-            })
-            .collect();
+        let tree = TriangleTree::new(&mut kept, budget)?;
+        let occupancy = Occupancy::new(&kept, bounds);
+        let areas = Weights::new(kept.iter().map(|corners| normal(*corners).length()));
+        let areas = areas.ok_or_else(has_no_area)?;
         charge.resize(
             size_of::<Self>()
                 + count * size_of::<Corners>()
-                + size_of_val(&*areas)
+                + kept.len() * Weights::BYTES_EACH
                 + tree.bytes()
                 + occupancy.bytes(),
         );
@@ -105,10 +98,7 @@ impl TriangleMesh {
     /// Maps the unit cube evenly onto the surface. Returns a point and the normal there.
     #[inline]
     pub fn sample(&self, random: Vec3) -> (Vec3, Vec3) {
-        let last = self.areas.len() - 1;
-        let goal = fine_pick(random) * self.areas[last];
-        let corners @ [a, b, c] =
-            self.triangles[self.areas.partition_point(|sum| *sum <= goal).min(last)];
+        let corners @ [a, b, c] = self.triangles[self.areas.pick(fine_pick(random))];
         let share = if random.x + random.y > 1.0 { 1.0 - random } else { random };
         (a + (b - a) * share.x + (c - a) * share.y, normal(corners).normalize().as_vec3())
     }
@@ -155,8 +145,8 @@ impl TriangleMesh {
     }
 }
 
-/// Space as it is seen along a ray. Each corner falls on the same point whichever triangle asks, so the
-/// ray cannot pass between neighbours (Woop, Benthin and Wald, 2013).
+/// Space as it is seen along a ray. Each corner falls on the same point whichever triangle asks, so
+/// the ray cannot pass between neighbours (Woop, Benthin and Wald, 2013).
 struct Sight {
     axes: [usize; 3],
     shear: DVec2,
@@ -176,7 +166,9 @@ impl Sight {
             let apart = (corner.as_dvec3() - ray.origin).to_array();
             DVec2::new(apart[self.axes[0]], apart[self.axes[1]]) - self.shear * apart[self.axes[2]]
         };
-        let (a, b, c) = (seen(corners[0]), seen(corners[1]), seen(corners[2]));
+        let a = seen(corners[0]);
+        let b = seen(corners[1]);
+        let c = seen(corners[2]);
         let sides = DVec3::new(a.perp_dot(b), b.perp_dot(c), c.perp_dot(a));
         if sides.cmplt(DVec3::ZERO).any() && sides.cmpgt(DVec3::ZERO).any() {
             return None;
@@ -196,7 +188,8 @@ mod tests {
 
     #[test]
     fn the_indexes_agree_with_testing_every_triangle() {
-        let (mut stream, mut hits) = (RandomKey::new(1).stream(), 0);
+        let mut stream = RandomKey::new(1).stream();
+        let mut hits = 0;
         for (count, squash) in [
             (1, Vec3::ONE),
             (9, Vec3::ONE),
@@ -205,13 +198,14 @@ mod tests {
             (600, Vec3::ONE),
         ] {
             let triangle = |n| {
-                let (center, size) =
-                    (any_vector(&mut stream, 4.0), [0.3, 6.0][usize::from(n % 50 == 0)]);
+                let center = any_vector(&mut stream, 4.0);
+                let size = [0.3, 6.0][usize::from(n % 50 == 0)];
                 [(); 3].map(|()| (center + any_vector(&mut stream, size)) * squash)
             };
             let triangles: Vec<_> = (0..count).map(triangle).collect();
             let mesh = TriangleMesh::new(triangles.into_iter(), &Budget::unlimited()).unwrap();
-            let (mut from, mut by) = (Vectors::splat(0.0), Vectors::splat(0.0));
+            let mut from = Vectors::splat(0.0);
+            let mut by = Vectors::splat(0.0);
             for lane in 0..LANES {
                 // Aimed near the surface, along an axis or not, and short or long.
                 let reach = libm::powf(10.0, stream.random_range(-3.0..1.5));
@@ -236,8 +230,8 @@ mod tests {
                     .triangles
                     .iter()
                     .filter_map(|corners| Some(Sight::along(&ray).cross(&ray, *corners)?.enter.t));
-                let (want, mut got) =
-                    (every.filter(|t| (0.0..=1.0).contains(t)).fold(2.0, f64::min), 2.0);
+                let want = every.filter(|t| (0.0..=1.0).contains(t)).fold(2.0, f64::min);
+                let mut got = 2.0;
                 mesh.crossings(&ray, 1.0, |span| {
                     got = if (0.0..=1.0).contains(&span.enter.t) {
                         span.enter.t.min(got)
@@ -261,7 +255,8 @@ mod tests {
     fn a_path_that_stops_short_of_a_slope_is_not_near_it() {
         let slope = [Vec3::ZERO, Vec3::Z * 8.0, Vec3::new(8.0, 4.0, 0.0)];
         let mesh = TriangleMesh::new([slope].into_iter(), &Budget::unlimited()).unwrap();
-        let (mut from, mut by) = (Vectors::splat(99.0), Vectors::splat(0.0));
+        let mut from = Vectors::splat(99.0);
+        let mut by = Vectors::splat(0.0);
         for (lane, fall) in [0.99, 1.0, 1.01, -1.0, f32::MAX].into_iter().enumerate() {
             from.set(lane, Vec3::new(2.0, 2.0, 2.0));
             by.set(lane, Vec3::NEG_Y * fall);
@@ -271,7 +266,8 @@ mod tests {
 
     #[test]
     fn a_triangle_takes_less_than_150_bytes() {
-        let (budget, mut stream) = (Budget::unlimited(), RandomKey::new(2).stream());
+        let budget = Budget::unlimited();
+        let mut stream = RandomKey::new(2).stream();
         let triangles: Vec<_> =
             (0..5000).map(|_| [(); 3].map(|()| any_vector(&mut stream, 1.0))).collect();
         let _mesh = TriangleMesh::new(triangles.into_iter(), &budget).unwrap();

@@ -1,9 +1,9 @@
 //! Where a mesh has surface at all, coarsely, so that one look-up clears most paths.
 //!
-//! It is a grid of columns that stand along the mesh's thinnest axis, with a bit for each of 32 slices of
-//! a column. Each level has columns twice as wide as the last, and each column also has the bits of
-//! its next neighbours. So a box is covered by the column of its lowest corner, in the level that suits
-//! its size.
+//! It is a grid of columns that stand along the mesh's thinnest axis, with a bit for each of 32
+//! slices of a column. Each level has columns twice as wide as the last, and each column also has
+//! the bits of its next neighbours. So a box is covered by the column of its lowest corner, in the
+//! level that suits its size.
 
 use glam::Vec3;
 
@@ -61,7 +61,8 @@ impl Layout {
             | (high.x < least.x)
             | (high.y < least.y)
             | (high.z < least.z);
-        let (low, high) = (self.cell(low), self.cell(high));
+        let low = self.cell(low);
+        let high = self.cell(high);
         let span = high[0].wrapping_sub(low[0]).max(high[1].wrapping_sub(low[1])) & (self.side - 1);
         // A float's exponent is its logarithm.
         let level = (((2 * span as i32 - 1).max(1) as f32).to_bits() >> 23) - 127;
@@ -85,10 +86,8 @@ pub struct Occupancy {
 
 impl Occupancy {
     pub fn new(triangles: &[Corners], bounds: Bounds) -> Self {
-        let (along, side) = (
-            bounds.size().min_position(),
-            (1 << triangles.len().isqrt().max(1).ilog2()).min(MOST_SIDE),
-        );
+        let along = bounds.size().min_position();
+        let side = (1 << triangles.len().isqrt().max(1).ilog2()).min(MOST_SIDE);
         let mut layout = Layout {
             axes: [(along + 1) % 3, (along + 2) % 3, along],
             bounds,
@@ -98,7 +97,8 @@ impl Occupancy {
         layout.bounds = Bounds { min: layout.ordered(bounds.min), max: layout.ordered(bounds.max) };
         layout.per_unit = Vec3::new(side as f32, side as f32, SLICES as f32)
             / layout.bounds.size().max(Vec3::splat(1e-30));
-        let (mut columns, top) = (vec![0; (2 * side * side) as usize], side.ilog2());
+        let mut columns = vec![0; (2 * side * side) as usize];
+        let top = side.ilog2();
         let at = |level, u, v| layout.index(level, u, v) as usize;
         for Bounds { min, max } in triangles.iter().copied().map(bounds_of) {
             let [low, high] = [min, max].map(|corner| layout.cell(layout.ordered(corner)));
@@ -138,9 +138,10 @@ impl Occupancy {
     }
 
     pub fn near(&self, from: &Vectors, by: &Vectors, count: usize, slack: f32) -> Mask {
-        let (layout, mut covers) = (self.layout, [Lanes::splat(0); 2]);
-        let ([from, by], [columns, slices]) =
-            ([from, by].map(|vectors| layout.axes.map(|axis| &vectors.0[axis])), &mut covers);
+        let layout = self.layout;
+        let mut covers = [Lanes::splat(0); 2];
+        let [from, by] = [from, by].map(|vectors| layout.axes.map(|axis| &vectors.0[axis]));
+        let [columns, slices] = &mut covers;
         for_lanes!(count, |lane| {
             let of = |axes: [&Lanes; 3]| Vec3::new(axes[0][lane], axes[1][lane], axes[2][lane]);
             (columns[lane], slices[lane]) = layout.cover(of(from), of(by), slack);

@@ -1,14 +1,15 @@
-//! A bounding-volume hierarchy with eight boxes to a node, which are tested together. It is complete,
-//! so the children of node `n` are those from `8 * n` on in the next level, and no links are stored.
+//! A bounding-volume hierarchy with eight boxes to a node, which are tested together. It is
+//! complete, so the children of node `n` are those from `8 * n` on in the next level, and no links
+//! are stored.
 
 use std::cell::RefCell;
 
+use dps_common::budget::Budget;
 use glam::Vec3;
 
 use super::{Corners, bounds_of};
 use crate::base::error::Result;
 use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, Width, inlined, prefetch, widened};
-use crate::base::limits::Budget;
 use crate::base::maths::{clamp, max, min};
 use crate::geometry::bounds::Bounds;
 use crate::geometry::ray::Ray;
@@ -16,7 +17,7 @@ use crate::geometry::ray::Ray;
 const WIDTH: usize = 8;
 /// Enough for the most triangles that a mesh may have.
 const MOST_LEVELS: usize = 10;
-/// [`Tree::filter`] gives up on a lane that meets more boxes than this in one node.
+/// [`TriangleTree::filter`] gives up on a lane that meets more boxes than this in one node.
 const MOST_BRANCHES: usize = 4;
 /// And on those that do not fit in a level's list.
 const MOST_VISITS: usize = MOST_BRANCHES * LANES;
@@ -28,14 +29,14 @@ struct Visit {
     index: u32,
 }
 
-struct Scratch {
+struct TreeScratch {
     boxes: Lanes<Bounds>,
     /// Of one level and of the next.
     visits: [[Visit; MOST_VISITS + MOST_BRANCHES]; 2],
 }
 
 thread_local! {
-    static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch {
+    static SCRATCH: RefCell<Box<TreeScratch>> = RefCell::new(Box::new(TreeScratch {
         boxes: Lanes::splat(Bounds::EMPTY),
         visits: [[Visit { lane: 0, index: 0 }; _]; 2],
     }));
@@ -44,9 +45,9 @@ thread_local! {
 /// The low and the high sides of its boxes, axis by axis.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
-struct Node([[[f32; WIDTH]; 2]; 3]);
+struct TreeNode([[[f32; WIDTH]; 2]; 3]);
 
-impl Node {
+impl TreeNode {
     /// With the box round all its boxes.
     fn of(boxes: impl Iterator<Item = Bounds>) -> (Self, Bounds) {
         let mut node = Self([[[f32::INFINITY; WIDTH], [f32::NEG_INFINITY; WIDTH]]; 3]);
@@ -78,7 +79,8 @@ impl Node {
 
 #[inline(always)]
 fn bits_where(width: Width, test: impl Fn(usize) -> bool) -> u32 {
-    let (mut flags, mut bits) = ([0; VECTOR], [0; 2]);
+    let mut flags = [0; VECTOR];
+    let mut bits = [0; 2];
     (0..WIDTH).for_each(|slot| flags[slot] = -i32::from(test(slot)));
     width.pack(flags, &mut bits);
     bits[0].into()
@@ -86,8 +88,8 @@ fn bits_where(width: Width, test: impl Fn(usize) -> bool) -> u32 {
 
 /// From the level whose boxes are the triangles', up to the root.
 #[derive(Debug)]
-pub struct Tree {
-    levels: Vec<Vec<Node>>,
+pub struct TriangleTree {
+    levels: Vec<Vec<TreeNode>>,
 }
 
 /// Orders triangles so that every aligned run of a power of [`WIDTH`] lies close together. Their
@@ -112,7 +114,7 @@ fn arrange(triangles: &mut [(Corners, u32)], budget: &Budget) -> Result<()> {
     arrange(low, budget).and_then(|()| arrange(high, budget))
 }
 
-impl Tree {
+impl TriangleTree {
     /// Puts the triangles, of which there must be some, in its own order.
     pub fn new(triangles: &mut [Corners], budget: &Budget) -> Result<Self> {
         let mut numbered: Vec<_> = triangles.iter().copied().zip(0..).collect();
@@ -120,12 +122,13 @@ impl Tree {
         triangles.iter_mut().zip(numbered).for_each(|(place, (corners, _))| *place = corners);
         let (leaves, mut boxes): (Vec<_>, Vec<_>) = triangles
             .chunks(WIDTH)
-            .map(|some| Node::of(some.iter().copied().map(bounds_of)))
+            .map(|some| TreeNode::of(some.iter().copied().map(bounds_of)))
             .unzip();
         let mut levels = vec![leaves];
         while boxes.len() > 1 {
             let level;
-            (level, boxes) = boxes.chunks(WIDTH).map(|some| Node::of(some.iter().copied())).unzip();
+            (level, boxes) =
+                boxes.chunks(WIDTH).map(|some| TreeNode::of(some.iter().copied())).unzip();
             levels.push(level);
         }
         Ok(Self { levels })
@@ -146,9 +149,12 @@ impl Tree {
         may_touch: impl Fn(usize, Corners) -> bool,
     ) -> Mask {
         SCRATCH.with_borrow_mut(|scratch| {
-            let Scratch { boxes, visits: [visits, next] } = &mut **scratch;
+            let TreeScratch { boxes, visits: [visits, next] } = &mut **scratch;
             widened(inlined!(|width| {
-                let (mut visits, mut next, mut count, mut kept) = (visits, next, 0, Mask::NONE);
+                let mut visits = visits;
+                let mut next = next;
+                let mut count = 0;
+                let mut kept = Mask::NONE;
                 for lane in lanes.iter() {
                     boxes[lane] = bounds(lane);
                     if boxes[lane].size().is_finite() {
@@ -159,7 +165,8 @@ impl Tree {
                     }
                 }
                 for level in self.levels.iter().rev() {
-                    let (level, mut found) = (&level[..], 0);
+                    let level = &level[..];
+                    let mut found = 0;
                     for &Visit { lane, index } in &visits[..count] {
                         let mut bits =
                             level[index as usize].overlapping(boxes[lane as usize], width);
@@ -171,7 +178,8 @@ impl Tree {
                         // Those past `branches` are written over, or never read.
                         for visit in &mut next[found..found + MOST_BRANCHES] {
                             let index = index * WIDTH as u32 + bits.trailing_zeros();
-                            (*visit, bits) = (Visit { lane, index }, bits & bits.wrapping_sub(1));
+                            *visit = Visit { lane, index };
+                            bits = bits & bits.wrapping_sub(1);
                         }
                         found += branches;
                     }
@@ -186,8 +194,8 @@ impl Tree {
         })
     }
 
-    /// Visits each triangle whose box the ray may touch for `t` from 0 to `until`, even if it was rounded
-    /// to 32 bits. `visit` returns the `t` beyond which nothing matters any more.
+    /// Visits each triangle whose box the ray may touch for `t` from 0 to `until`, even if it was
+    /// rounded to 32 bits. `visit` returns the `t` beyond which nothing matters any more.
     #[inline]
     pub fn walk(
         &self,
@@ -198,21 +206,25 @@ impl Tree {
     ) {
         let slack =
             1e-6 * (ray.origin.abs() + ray.delta.abs() * until).element_sum() as f32 + 1e-30;
-        let (origin, delta, mut until) =
-            (ray.origin.as_vec3().to_array(), ray.delta.as_vec3().to_array(), until as f32);
+        let origin = ray.origin.as_vec3().to_array();
+        let delta = ray.delta.as_vec3().to_array();
+        let mut until = until as f32;
         let slabs = [0, 1, 2].map(|axis| {
-            let (is_backward, per_unit) =
-                (delta[axis].is_sign_negative(), clamp(delta[axis].recip(), -1e30, 1e30));
+            let is_backward = delta[axis].is_sign_negative();
+            let per_unit = clamp(delta[axis].recip(), -1e30, 1e30);
             let slack = slack.copysign(delta[axis]);
             (usize::from(is_backward), origin[axis] + slack, origin[axis] - slack, per_unit)
         });
         widened(inlined!(|width| {
             // The boxes that are still to be entered, for each level on the way down.
-            let (mut left, top) = ([0_u32; MOST_LEVELS], self.levels.len() - 1);
-            let (mut level, mut index) = (top, 0);
+            let mut left = [0_u32; MOST_LEVELS];
+            let top = self.levels.len() - 1;
+            let mut level = top;
+            let mut index = 0;
             loop {
-                let (node, mut enter, mut exit) =
-                    (&self.levels[level][index].0, [0.0; WIDTH], [until; WIDTH]);
+                let node = &self.levels[level][index].0;
+                let mut enter = [0.0; WIDTH];
+                let mut exit = [until; WIDTH];
                 for (sides, &(first, early, late, per_unit)) in node.iter().zip(&slabs) {
                     for slot in 0..WIDTH {
                         enter[slot] = max(enter[slot], (sides[first & 1][slot] - early) * per_unit);
@@ -229,7 +241,8 @@ impl Tree {
                         if level == top {
                             return;
                         }
-                        (level, index) = (level + 1, index / WIDTH);
+                        level += 1;
+                        index /= WIDTH;
                     }
                     let child = index * WIDTH + left[level].trailing_zeros() as usize;
                     left[level] &= left[level] - 1;
@@ -240,7 +253,8 @@ impl Tree {
                             .for_each(|line| prefetch(first.wrapping_byte_add(64 * line)));
                     }
                     if level > 0 {
-                        (level, index) = (level - 1, child);
+                        level -= 1;
+                        index = child;
                         break;
                     }
                     until = min(until, max(visit(triangles[child]) as f32, 0.0));

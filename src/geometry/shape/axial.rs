@@ -31,7 +31,8 @@ impl Axis {
 
     /// Round either side, over the rim of either end, or through the opening there.
     pub fn escape_directions(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
-        let (along, side) = (self.direction, self.direction.cross(ray.delta));
+        let along = self.direction;
+        let side = self.direction.cross(ray.delta);
         let outward = (hit - self.origin).reject_from_normalized(along);
         let ends = [self.origin, self.origin + along * self.length].map(|end| end - ray.origin);
         vec![side, -side, along, -along, outward, ends[0], ends[1]]

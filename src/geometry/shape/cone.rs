@@ -4,6 +4,7 @@ use super::axial::{Axis, check_ends, check_radii, circle_bounds, cylindrical, ra
 use crate::base::error::Result;
 use crate::base::maths::{max, square};
 use crate::base::property::{Properties, Property};
+use crate::geometry::extent::Points;
 use crate::geometry::{
     Body, Bounds, Collide, Crossing, Extent, Face, Funnel, Outline, Outlined, Ray, Sample, Span,
     Spans, unit,
@@ -40,8 +41,8 @@ impl Extent for Cone {
         Body::round(self.inner, self.outer)
     }
 
-    fn points(&mut self) -> Vec<&mut Vec3> {
-        vec![&mut self.base, &mut self.apex]
+    fn points(&mut self) -> Points<'_> {
+        Points::from_iter([&mut self.base, &mut self.apex])
     }
 
     fn bounds(&self) -> Option<Bounds> {
@@ -72,8 +73,8 @@ impl Collide for Cone {
     }
 
     fn funnel(&self, inverted: bool) -> Option<Funnel> {
-        let (axis, radius) =
-            (Axis::between(self.apex, self.base), if inverted { self.outer } else { self.inner });
+        let axis = Axis::between(self.apex, self.base);
+        let radius = if inverted { self.outer } else { self.inner };
         let sine = f64::from(radius) / (square(axis.length) + square(f64::from(radius))).sqrt();
         (inverted == (self.inner == 0.0)).then_some(Funnel {
             tip: axis.origin,
@@ -123,8 +124,8 @@ fn endless(axis: &Axis, ray: &Ray, radius: f32) -> Option<Span> {
     let (local, across) = axis.split(ray);
     let slope = f64::from(radius) / axis.length;
     // The cone's radius at the ray's origin, and how fast that grows along the ray.
-    let (width, growth) =
-        (slope * local.origin.dot(axis.direction), slope * local.delta.dot(axis.direction));
+    let width = slope * local.origin.dot(axis.direction);
+    let growth = slope * local.delta.dot(axis.direction);
     // Inside this cone or its mirror image, a t² + 2 b t + c is negative.
     let a = across.delta.length_squared() - growth * growth;
     let b = across.origin.dot(across.delta) - width * growth;
@@ -137,7 +138,8 @@ fn endless(axis: &Axis, ray: &Ray, radius: f32) -> Option<Span> {
         - across.origin.cross(across.delta).length_squared();
     let q = -b - discriminant.max(0.0).sqrt().copysign(b);
     let roots = if q == 0.0 { [0.0; 2] } else { [q / a, c / q] };
-    let (first, last) = (roots[0].min(roots[1]), roots[0].max(roots[1]));
+    let first = roots[0].min(roots[1]);
+    let last = roots[0].max(roots[1]);
     let wall = |t: f64| {
         let outward = across.at(t).normalize_or_zero();
         Crossing { t, normal: (outward - axis.direction * slope).normalize(), face: Face::Convex }

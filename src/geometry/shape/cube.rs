@@ -2,6 +2,7 @@ use glam::{DVec3, Vec3};
 
 use crate::base::maths::max;
 use crate::base::property::{Properties, Property};
+use crate::geometry::extent::Points;
 use crate::geometry::{Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Span, Spans};
 
 /// An axis-aligned box. As a source it sprays along +Y.
@@ -39,8 +40,8 @@ impl Extent for Cube {
         }
     }
 
-    fn points(&mut self) -> Vec<&mut Vec3> {
-        vec![&mut self.a, &mut self.b]
+    fn points(&mut self) -> Points<'_> {
+        Points::from_iter([&mut self.a, &mut self.b])
     }
 
     fn bounds(&self) -> Option<Bounds> {
@@ -51,7 +52,8 @@ impl Extent for Cube {
 impl Collide for Cube {
     #[inline(always)]
     fn distance(&self, point: Vec3) -> f32 {
-        let (below, above) = (self.extent().min - point, point - self.extent().max);
+        let below = self.extent().min - point;
+        let above = point - self.extent().max;
         max(max(max(below.x, above.x), max(below.y, above.y)), max(below.z, above.z))
     }
 

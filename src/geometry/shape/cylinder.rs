@@ -4,6 +4,7 @@ use super::axial::{Axis, check_ends, check_radii, circle_bounds, cylindrical, ra
 use crate::base::error::Result;
 use crate::base::maths::max;
 use crate::base::property::{Properties, Property};
+use crate::geometry::extent::Points;
 use crate::geometry::{Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Span, Spans};
 
 /// A cylinder, or a tube open at both ends where `inner` is above 0. As a source it sprays from
@@ -37,8 +38,8 @@ impl Extent for Cylinder {
         Body::round(self.inner, self.outer)
     }
 
-    fn points(&mut self) -> Vec<&mut Vec3> {
-        vec![&mut self.base, &mut self.top]
+    fn points(&mut self) -> Points<'_> {
+        Points::from_iter([&mut self.base, &mut self.top])
     }
 
     fn bounds(&self) -> Option<Bounds> {
@@ -81,7 +82,9 @@ impl Sample for Cylinder {
 impl Outlined for Cylinder {
     fn outline(&self) -> Outline {
         let axis = Axis::between(self.base, self.top);
-        let (inner, outer, top) = (self.inner, self.outer, axis.length as f32);
+        let inner = self.inner;
+        let outer = self.outer;
+        let top = axis.length as f32;
         let corners = [[inner, 0.0], [outer, 0.0], [outer, top], [inner, top], [inner, 0.0]];
         let strips = corners.windows(2).map(<[_]>::to_vec).collect();
         Outline::Lathe { origin: self.base, axis: axis.direction.as_vec3(), strips }

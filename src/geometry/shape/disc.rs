@@ -4,6 +4,7 @@ use super::axial::{check_radii, circle_bounds, cylindrical, radii, ring_point};
 use crate::base::error::Result;
 use crate::base::maths::max;
 use crate::base::property::{Properties, Property};
+use crate::geometry::extent::Points;
 use crate::geometry::{
     Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Span, Spans, seam, unit,
 };
@@ -38,8 +39,8 @@ impl Extent for Disc {
         if self.outer == 0.0 { Body::Degenerate } else { Body::Flat }
     }
 
-    fn points(&mut self) -> Vec<&mut Vec3> {
-        vec![&mut self.center]
+    fn points(&mut self) -> Points<'_> {
+        Points::from_iter([&mut self.center])
     }
 
     fn bounds(&self) -> Option<Bounds> {
@@ -56,8 +57,10 @@ impl Collide for Disc {
 
     #[inline(always)]
     fn spans(&self, ray: &Ray) -> Spans {
-        let (center, normal) = (self.center.as_dvec3(), self.normal.as_dvec3());
-        let (inner, outer) = (f64::from(self.inner), f64::from(self.outer));
+        let center = self.center.as_dvec3();
+        let normal = self.normal.as_dvec3();
+        let inner = f64::from(self.inner);
+        let outer = f64::from(self.outer);
         let seam = seam(center.abs() + outer);
         let start = (ray.origin - center).reject_from(normal).length();
         let overlap = if (start >= inner - seam) & (start <= outer + seam) { seam } else { 0.0 };
@@ -67,7 +70,8 @@ impl Collide for Disc {
     }
 
     fn escape_directions(&self, ray: &Ray, hit: DVec3) -> Vec<DVec3> {
-        let (center, normal) = (self.center.as_dvec3(), self.normal.as_dvec3());
+        let center = self.center.as_dvec3();
+        let normal = self.normal.as_dvec3();
         vec![hit - center, center - ray.origin, normal, -normal]
     }
 }

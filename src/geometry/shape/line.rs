@@ -1,6 +1,7 @@
 use glam::{DVec3, Vec3};
 
 use crate::base::property::{Properties, Property};
+use crate::geometry::extent::Points;
 use crate::geometry::{
     Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Spans, around,
 };
@@ -33,8 +34,8 @@ impl Extent for Line {
         Body::Degenerate
     }
 
-    fn points(&mut self) -> Vec<&mut Vec3> {
-        vec![&mut self.a, &mut self.b]
+    fn points(&mut self) -> Points<'_> {
+        Points::from_iter([&mut self.a, &mut self.b])
     }
 
     fn bounds(&self) -> Option<Bounds> {

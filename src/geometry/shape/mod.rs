@@ -24,6 +24,7 @@ pub use self::plane::Plane;
 pub use self::point::Point;
 pub use self::polygon::{Rectangle, Triangle};
 pub use self::sphere::Sphere;
+use super::extent::Points;
 use super::{Body, Bounds, Collide, Extent, Funnel, Outline, Outlined, Ray, Sample, Spans};
 use crate::base::error::Result;
 use crate::base::property::{Properties, Property};
@@ -74,7 +75,7 @@ impl Extent for Shape {
         with_shape!(self, |shape| shape.body())
     }
 
-    fn points(&mut self) -> Vec<&mut Vec3> {
+    fn points(&mut self) -> Points<'_> {
         with_shape!(self, |shape| shape.points())
     }
 

@@ -1,6 +1,7 @@
 use glam::{DVec3, Vec3};
 
 use crate::base::property::{Properties, Property};
+use crate::geometry::extent::Points;
 use crate::geometry::{
     Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Span, Spans, unit,
 };
@@ -38,8 +39,8 @@ impl Extent for Plane {
         Body::Flat
     }
 
-    fn points(&mut self) -> Vec<&mut Vec3> {
-        vec![&mut self.point]
+    fn points(&mut self) -> Points<'_> {
+        Points::from_iter([&mut self.point])
     }
 
     fn bounds(&self) -> Option<Bounds> {

@@ -1,11 +1,13 @@
 use glam::{DVec3, Vec3};
 
 use crate::base::property::{Properties, Property};
+use crate::geometry::extent::Points;
 use crate::geometry::{
     Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Spans, around,
 };
 
-/// A point. Alone it can only be a source, which sprays in all directions. It is also where a mesh stands.
+/// A point. Alone it can only be a source, which sprays in all directions. It is also where a mesh
+/// stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Point {
@@ -31,8 +33,8 @@ impl Extent for Point {
         Body::Degenerate
     }
 
-    fn points(&mut self) -> Vec<&mut Vec3> {
-        vec![&mut self.position]
+    fn points(&mut self) -> Points<'_> {
+        Points::from_iter([&mut self.position])
     }
 
     fn bounds(&self) -> Option<Bounds> {

@@ -5,6 +5,7 @@ use glam::{DVec3, Vec3};
 use crate::base::error::{Error, Result};
 use crate::base::maths::max;
 use crate::base::property::{Properties, Property, Value};
+use crate::geometry::extent::Points;
 use crate::geometry::{
     Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Span, Spans, seam,
 };
@@ -63,7 +64,7 @@ pub trait Polygon: Properties + Copy {
     /// Anticlockwise about the normal.
     fn corners(&self) -> [DVec3; 4];
 
-    fn moving_points(&mut self) -> Vec<&mut Vec3>;
+    fn moving_points(&mut self) -> Points<'_>;
 
     #[inline(always)]
     fn sides(&self) -> (DVec3, DVec3) {
@@ -90,12 +91,14 @@ impl Polygon for Rectangle {
 
     #[inline(always)]
     fn corners(&self) -> [DVec3; 4] {
-        let (origin, u, v) = (self.origin.as_dvec3(), self.u.as_dvec3(), self.v.as_dvec3());
+        let origin = self.origin.as_dvec3();
+        let u = self.u.as_dvec3();
+        let v = self.v.as_dvec3();
         [origin, origin + u, origin + u + v, origin + v]
     }
 
-    fn moving_points(&mut self) -> Vec<&mut Vec3> {
-        vec![&mut self.origin]
+    fn moving_points(&mut self) -> Points<'_> {
+        Points::from_iter([&mut self.origin])
     }
 }
 
@@ -107,8 +110,8 @@ impl Polygon for Triangle {
         [self.a.as_dvec3(), self.b.as_dvec3(), self.c.as_dvec3(), self.a.as_dvec3()]
     }
 
-    fn moving_points(&mut self) -> Vec<&mut Vec3> {
-        vec![&mut self.a, &mut self.b, &mut self.c]
+    fn moving_points(&mut self) -> Points<'_> {
+        Points::from_iter([&mut self.a, &mut self.b, &mut self.c])
     }
 }
 
@@ -126,7 +129,7 @@ impl<P: Polygon> Extent for P {
         Body::Flat
     }
 
-    fn points(&mut self) -> Vec<&mut Vec3> {
+    fn points(&mut self) -> Points<'_> {
         self.moving_points()
     }
 

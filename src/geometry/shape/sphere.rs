@@ -6,6 +6,7 @@ use super::axial::{check_radii, radii};
 use crate::base::error::Result;
 use crate::base::maths::{max, square};
 use crate::base::property::{Properties, Property};
+use crate::geometry::extent::Points;
 use crate::geometry::{
     Body, Bounds, Collide, Extent, Outline, Outlined, Ray, Sample, Span, Spans, around,
 };
@@ -37,8 +38,8 @@ impl Extent for Sphere {
         Body::round(self.inner, self.outer)
     }
 
-    fn points(&mut self) -> Vec<&mut Vec3> {
-        vec![&mut self.center]
+    fn points(&mut self) -> Points<'_> {
+        Points::from_iter([&mut self.center])
     }
 
     fn bounds(&self) -> Option<Bounds> {

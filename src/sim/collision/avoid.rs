@@ -3,26 +3,29 @@
 use glam::{DVec3, Vec3};
 
 use super::index::Hit;
+use super::layers::{Layers, Paths};
 use super::obstacle::Segment;
-use super::obstacles::Obstacles;
 use crate::geometry::Ray;
 use crate::sim::object::Action;
 use crate::sim::storage::block::Block;
-use crate::sim::storage::motion::HalfStep;
+use crate::sim::storage::rows::row_at;
 
 /// How far beyond grazing, in radians, counts as safely past.
 const MARGIN: f64 = 0.005;
 
 /// Turns each particle that would hit something within its lookahead, at most `lookahead` seconds.
-pub fn steer(block: &mut Block, avoided: &Obstacles, lookahead: f32, dt: f32) {
-    let motion = &mut block.motion;
-    for lane in (avoided.near(motion, block.len, HalfStep::of(lookahead)) & block.living).iter() {
-        let (from, velocity) = (motion.position.get(lane).as_dvec3(), motion.velocity.get(lane));
-        let to = from + velocity.as_dvec3() * f64::from(lookahead);
-        let path = Segment::whole(from, to, lookahead);
-        if let Some(hit) = to.is_finite().then(|| avoided.first_hit(&path)).flatten() {
-            motion.velocity.set(lane, turned(velocity, &path, &hit, dt));
-        }
+pub fn steer(block: &mut Block, avoided: &Layers, lookahead: f32, dt: f32) {
+    for lane in (avoided.near(&Paths::of(block, lookahead)) & block.living).iter() {
+        let motion = &mut block.motion;
+        let from = motion.position.get(lane);
+        let velocity = motion.velocity.get(lane);
+        let to = from.as_dvec3() + velocity.as_dvec3() * f64::from(lookahead);
+        let path = Segment::whole(from.as_dvec3(), to, lookahead);
+        avoided.around(row_at(&block.ids, lane), from, velocity.length() * lookahead, |avoided| {
+            if let Some(hit) = to.is_finite().then(|| avoided.first_hit(&path)).flatten() {
+                motion.velocity.set(lane, turned(velocity, &path, &hit, dt));
+            }
+        });
     }
 }
 
@@ -38,7 +41,8 @@ fn turned(velocity: Vec3, path: &Segment, hit: &Hit, dt: f32) -> Vec3 {
 
 /// The side to turn to, and the angle that gets past.
 fn escape_turn(ray: &Ray, hit: &Hit) -> (DVec3, f64) {
-    let (heading, normal) = (ray.delta.normalize(), hit.crossing.normal);
+    let heading = ray.delta.normalize();
+    let normal = hit.crossing.normal;
     let sideways = |way: DVec3| {
         let across = way.normalize_or_zero().reject_from_normalized(heading);
         (across.length() > 1e-9).then(|| across.normalize())
@@ -61,7 +65,8 @@ fn escape_turn(ray: &Ray, hit: &Hit) -> (DVec3, f64) {
             let middle = (clear + blocked) / 2.0;
             *(if is_clear(toward(middle)) { &mut clear } else { &mut blocked }) = middle;
         }
-        (best, least) = (Some((side, clear)), clear - MARGIN / 8.0);
+        best = Some((side, clear));
+        least = clear - MARGIN / 8.0;
     }
     // There is no way round a plane, nor out of a container, so it turns along the wall.
     best.unwrap_or_else(|| {

@@ -23,7 +23,8 @@ pub struct BroadPhase {
 impl BroadPhase {
     /// For an obstacle that travels so far to end the step at `offset`.
     pub fn new(offset: DVec3, travel: DVec3, scale: f32, is_container: bool, kills: bool) -> Self {
-        let (middle, half) = ((offset - travel / 2.0).as_vec3(), travel.as_vec3() / 2.0);
+        let middle = (offset - travel / 2.0).as_vec3();
+        let half = travel.as_vec3() / 2.0;
         let fatal_side = when(kills, if is_container { -1.0 } else { 1.0 });
         Self { middle, half, scale, fatal_side, is_container }
     }
@@ -31,7 +32,8 @@ impl BroadPhase {
     /// Whether a path that goes twice `half` from `from` may touch the shape.
     #[inline(always)]
     pub fn may_touch<S: Collide>(self, shape: &S, from: Vec3, half: Vec3) -> bool {
-        let (middle, half) = (from + half - self.middle, half - self.half);
+        let middle = from + half - self.middle;
+        let half = half - self.half;
         let distance = shape.distance(middle);
         self.reaches(shape, distance, middle, half) | (distance * self.fatal_side < 0.0)
     }
@@ -97,9 +99,12 @@ impl BroadPhase {
         count: usize,
         half_step: HalfStep,
     ) -> Mask {
-        let (places, speeds) = (&motion.position.0[axis], &motion.velocity.0[axis]);
-        let (scale, gained) = (half_step.scale, half_step.gained()[axis]);
-        let (height, rise) = (height - gained, self.half[axis] - gained);
+        let places = &motion.position.0[axis];
+        let speeds = &motion.velocity.0[axis];
+        let scale = half_step.scale;
+        let gained = half_step.gained()[axis];
+        let height = height - gained;
+        let rise = self.half[axis] - gained;
         let slack = 4e-6 * (self.scale + gained.abs()) + f32::MIN_POSITIVE;
         lanes_where!(count, |lane| {
             let half = speeds[lane] * scale;
@@ -109,13 +114,14 @@ impl BroadPhase {
 
     /// For a solid ball, with no square root. All that is inside it passes.
     fn near_ball(self, ball: &Sphere, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
-        let (Motion { position, velocity }, gained) = (motion, half_step.gained());
+        let Motion { position, velocity } = motion;
+        let gained = half_step.gained();
         let center = ball.center + self.middle - gained;
         let radius = ball.outer + 4e-6 * self.scale + (gained - self.half).length() * 1.0001;
         lanes_where!(count, |lane| {
             let half = velocity.get(lane) * half_step.scale;
-            let (apart, reach) =
-                (position.get(lane) - center + half, half.length_squared() * 1.0002);
+            let apart = position.get(lane) - center + half;
+            let reach = half.length_squared() * 1.0002;
             // |apart| <= radius + |half|, squared twice.
             let excess = apart.length_squared() - (reach + radius * radius);
             let far = excess * excess.abs() > reach * (4.0 * radius * radius);
@@ -126,7 +132,8 @@ impl BroadPhase {
 
 /// The particles whose paths may enter a box.
 pub fn near_bounds(bounds: Bounds, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
-    let (center, reach) = (bounds.center(), bounds.size() * 0.5001);
+    let center = bounds.center();
+    let reach = bounds.size() * 0.5001;
     Mask::first(count)
         & lanes_where!(count, |lane| {
             let half = half_step.half(motion.velocity.get(lane));

@@ -1,23 +1,24 @@
 //! Particles that stick to a collider, or lie flat on it.
 
-use glam::{DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3};
 
+use super::layers::Layers;
 use super::obstacle::Obstacle;
-use super::obstacles::Obstacles;
 use super::sweep::Touch;
 use crate::base::handle::Handle;
 use crate::base::lanes::{Mask, lanes_where};
 use crate::geometry::turn::{degrees_of, turn_between, turn_by};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::{Block, Extra};
+use crate::sim::storage::rows::row_at;
 use crate::sim::storage::sparse::Sparse;
 
 /// A handle is kept in two floats, each of which holds a part of this size exactly.
 const PART: u64 = 1 << 22;
 
-fn holder<'a>(block: &Block, lane: usize, solid: &Obstacles<'a>) -> Option<&'a Obstacle> {
+fn holder(block: &Block, lane: usize, solid: &Layers) -> Option<Obstacle> {
     let parts = block.extra(Extra::Holder)?.get(lane);
-    solid.sticky(Handle(parts.x as u64 * PART + parts.y as u64))
+    solid.sticky(row_at(&block.ids, lane), Handle(parts.x as u64 * PART + parts.y as u64))
 }
 
 fn degrees(block: &Block, lane: usize, clock: f64) -> DVec3 {
@@ -57,9 +58,26 @@ pub fn apply(touch: &Touch, block: &mut Block, lane: usize, clock: f64) {
     hold_still(block, lane, degrees);
 }
 
+/// Turns a particle, and lets it tumble on from there.
+pub fn turn(block: &mut Block, lane: usize, by: DQuat, clock: f64) {
+    let turned = degrees_of(by * turn_by(degrees(block, lane, clock)));
+    let age = clock - block.births[lane];
+    for axis in 0..2 {
+        let tumbled = f64::from(block.sparse.get(Sparse::TUMBLE[axis], lane)) * age;
+        block.set_sparse(Sparse::TILT[axis], lane, (turned[axis] - tumbled) as f32);
+    }
+    let spun = f64::from(block.column(Attribute::Spin).get(lane)) * age;
+    block.columns[Attribute::Rotation.slot()].set(
+        lane,
+        (turned.z - spun) as f32,
+        block.len == 1,
+        &mut block.charge,
+    );
+}
+
 /// The particles that are stuck. Those whose collider has gone, or is no longer sticky, come free.
 #[inline]
-pub fn stuck(block: &mut Block, solid: &Obstacles) -> Mask {
+pub fn stuck(block: &mut Block, solid: &Layers) -> Mask {
     let Some(holders) = block.extra(Extra::Holder).map(|holders| &holders.0[0]) else {
         return Mask::NONE;
     };
@@ -74,7 +92,7 @@ pub fn stuck(block: &mut Block, solid: &Obstacles) -> Mask {
 }
 
 /// Puts them where their colliders have carried them, whatever the forces did.
-pub fn carry(block: &mut Block, stuck: Mask, solid: &Obstacles, dt: f64, clock: f64) {
+pub fn carry(block: &mut Block, stuck: Mask, solid: &Layers, dt: f64, clock: f64) {
     block.touched |= stuck;
     for lane in stuck.iter() {
         let (Some(obstacle), Some(anchors)) =

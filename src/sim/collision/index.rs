@@ -4,13 +4,13 @@
 use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
+use dps_common::budget::{Budget, Charge};
 use glam::{DVec3, Vec3, Vec4};
 
 use super::broad_phase::near_bounds;
 use super::obstacle::{Obstacle, Segment};
 use crate::base::handle::Handle;
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
-use crate::base::limits::{Budget, Charge};
 use crate::base::maths::{clamp, when};
 use crate::geometry::{Bounds, Bvh, Crossing, Grid, Ray, Shape};
 use crate::sim::storage::motion::{HalfStep, Motion};
@@ -30,6 +30,23 @@ pub struct Hit<'a> {
     pub crossing: Crossing,
 }
 
+impl<'a> Hit<'a> {
+    /// Replaces `first` with the path's hit on an obstacle, if that comes before it.
+    #[inline]
+    pub fn keep_earlier(obstacle: &'a Obstacle, path: &Segment, first: &mut Option<Self>) {
+        if obstacle.may_meet(path)
+            && let Some(crossing) = obstacle.hit(path)
+        {
+            // Ties go to the older object, so the order of the search does not show.
+            let rank = |hit: &Hit| (hit.crossing.t.max(0.0), hit.obstacle.handle);
+            let hit = Hit { obstacle, crossing };
+            if first.as_ref().is_none_or(|first| rank(&hit) < rank(first)) {
+                *first = Some(hit);
+            }
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct ObstacleIndex {
     pub obstacles: Vec<Obstacle>,
@@ -43,6 +60,10 @@ pub struct ObstacleIndex {
     sticky: Vec<(Handle, u32)>,
     /// Whether any of them travels.
     pub travels: bool,
+    /// The farthest that any of them carries a particle, and the most that any multiplies a speed
+    /// by.
+    pub longest_travel: f32,
+    pub resilience: f32,
     at_start: OnceLock<Box<Self>>,
     reversed: OnceLock<Box<Self>>,
     /// For [`Self::overlapping`]: a tree of those that have bounds, and a list of the others.
@@ -139,7 +160,8 @@ fn ball(obstacle: &Obstacle) -> Vec4 {
 
 /// The bounds of those that have some, and the numbers of the others.
 fn part_by_bounds(obstacles: &[Obstacle]) -> (Vec<Numbered>, Vec<u32>) {
-    let (mut boxes, mut endless) = (Vec::new(), Vec::new());
+    let mut boxes = Vec::new();
+    let mut endless = Vec::new();
     for (number, obstacle) in (0..).zip(obstacles) {
         match obstacle.bounds().filter(|bounds| bounds.size().is_finite()) {
             Some(bounds) => boxes.push((number, bounds)),
@@ -167,7 +189,8 @@ fn misses(center: Vec3, radius: f32, middle: Vec3, reach: f32) -> bool {
 
 impl ObstacleIndex {
     pub fn new(obstacles: Vec<Obstacle>, budget: &Arc<Budget>) -> Self {
-        let ((boxes, mut loose), mut rest) = (part_by_bounds(&obstacles), Vec::new());
+        let (boxes, mut loose) = part_by_bounds(&obstacles);
+        let mut rest = Vec::new();
         let least = FEW.max(boxes.len() / (MOST_GRIDS + 1)) + 1;
         let groups = GridGroup::find(boxes, least, 0, &mut rest);
         let tree = (rest.len() > FEW).then(|| Bvh::new(&mut rest));
@@ -186,7 +209,8 @@ impl ObstacleIndex {
             .map(|(number, obstacle)| (obstacle.handle, number))
             .collect();
         sticky.sort_unstable();
-        let (at_start, reversed, by_bounds) = Default::default();
+        let longest_travel = obstacles.iter().map(Obstacle::longest_travel).fold(0.0, f32::max);
+        let resilience = obstacles.iter().map(Obstacle::resilience).fold(1.0, f32::max);
         Self {
             obstacles,
             balls,
@@ -195,9 +219,11 @@ impl ObstacleIndex {
             tree,
             sticky,
             travels,
-            at_start,
-            reversed,
-            by_bounds,
+            longest_travel,
+            resilience,
+            at_start: Default::default(),
+            reversed: Default::default(),
+            by_bounds: Default::default(),
             charge,
         }
     }
@@ -287,8 +313,8 @@ impl ObstacleIndex {
     fn near_in_tree(&self, tree: &Bvh, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
         let mut near = near_bounds(tree.bounds(), motion, count, half_step);
         for lane in near.iter() {
-            let (from, half) =
-                (motion.position.get(lane), half_step.half(motion.velocity.get(lane)));
+            let from = motion.position.get(lane);
+            let half = half_step.half(motion.velocity.get(lane));
             let mut is_near = false;
             tree.walk(&Ray { origin: from.as_dvec3(), delta: half.as_dvec3() * 2.0 }, |number| {
                 is_near = self.obstacles[number as usize].is_near(from, half);
@@ -308,8 +334,11 @@ impl ObstacleIndex {
         half_step: HalfStep,
         queries: &mut GridQueries,
     ) -> Mask {
-        let (GridQueries { middles, reaches, cells, balls }, layout) = (queries, group.grid.cells);
-        let (out, out_reaches, out_cells) = (&mut *middles, &mut *reaches, &mut *cells);
+        let GridQueries { middles, reaches, cells, balls } = queries;
+        let layout = group.grid.cells;
+        let out = &mut *middles;
+        let out_reaches = &mut *reaches;
+        let out_cells = &mut *cells;
         for_lanes!(count, |lane| {
             let half = half_step.half(motion.velocity.get(lane));
             let middle = motion.position.get(lane) + half;
@@ -321,14 +350,17 @@ impl ObstacleIndex {
             out_reaches[lane] = half.length() * 1.0001 + when(!is_short, f32::INFINITY);
         });
         // As slices, or the loop would fetch each list's address and length for every particle.
-        let (covers, all_balls) = (&group.covers[..], &self.balls[..]);
+        let covers = &group.covers[..];
+        let all_balls = &self.balls[..];
         for (lane, cell) in cells.iter().enumerate().take(count) {
             let [first, second] = covers[*cell as usize];
             balls[0][lane] = all_balls[usize::from(first)].into();
             balls[1][lane] = all_balls[usize::from(second)].into();
         }
-        let (mut flags, middles, reaches, balls) =
-            (Lanes::splat(0_i32), &*middles, &*reaches, &*balls);
+        let mut flags = Lanes::splat(0_i32);
+        let middles = &*middles;
+        let reaches = &*reaches;
+        let balls = &*balls;
         let out = &mut flags;
         for_lanes!(count, |lane| {
             let misses = |[x, y, z, radius]: [f32; 4]| {
@@ -339,8 +371,8 @@ impl ObstacleIndex {
         let flags = &flags;
         let mut near = lanes_where!(count, |lane| flags[lane] == 0) & Mask::first(count);
         for lane in near.iter().filter(|lane| reaches[*lane] < f32::INFINITY) {
-            let (from, half) =
-                (motion.position.get(lane), half_step.half(motion.velocity.get(lane)));
+            let from = motion.position.get(lane);
+            let half = half_step.half(motion.velocity.get(lane));
             let is_near = |number: u32| {
                 self.may_cross(number, middles.get(lane), half)
                     && self.obstacles[number as usize].is_near(from, half)
@@ -350,7 +382,8 @@ impl ObstacleIndex {
         near
     }
 
-    /// Replaces `first` with any hit on the path that comes before it, on an obstacle that `counts`.
+    /// Replaces `first` with any hit on the path that comes before it, on an obstacle that
+    /// `counts`.
     #[inline(always)]
     pub fn find_earlier_hit<'a>(
         &'a self,
@@ -359,21 +392,12 @@ impl ObstacleIndex {
         counts: impl Fn(&Obstacle) -> bool,
     ) {
         let ray = Ray { origin: path.from, delta: path.to - path.from };
-        let (middle, reach) =
-            (ray.at(0.5).as_vec3(), ray.delta.abs().element_sum() as f32 * 0.5001);
+        let middle = ray.at(0.5).as_vec3();
+        let reach = ray.delta.abs().element_sum() as f32 * 0.5001;
         let mut consider = |number: u32| {
             let obstacle = &self.obstacles[number as usize];
-            if self.may_reach(number, middle, reach)
-                && counts(obstacle)
-                && obstacle.may_meet(path)
-                && let Some(crossing) = obstacle.hit(path)
-            {
-                // Ties go to the older object, so the order of the search does not show.
-                let rank = |hit: &Hit| (hit.crossing.t.max(0.0), hit.obstacle.handle);
-                let hit = Hit { obstacle, crossing };
-                if first.as_ref().is_none_or(|first| rank(&hit) < rank(first)) {
-                    *first = Some(hit);
-                }
+            if self.may_reach(number, middle, reach) && counts(obstacle) {
+                Hit::keep_earlier(obstacle, path, first);
             }
             first.as_ref().map_or(1.0, |hit| hit.crossing.t)
         };

@@ -1,5 +1,6 @@
 //! An object that particles can run into, as one iteration sees it.
 
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3, Vec3};
@@ -70,11 +71,11 @@ impl Obstacle {
         if object.is_source() || !object.enabled {
             return None;
         }
-        let (Placement { shape, offset, turn }, action) = (object.placement, object.action);
+        let Placement { shape, offset, turn } = object.placement;
+        let action = object.action;
         let grip =
             if matches!(action, Action::Collide { .. }) { object.grip } else { Grip::default() };
         let inverted = object.inverted && shape.body() == Body::Solid;
-        let (posed, scale, seam, broad_phase) = Default::default();
         let obstacle = Self {
             handle,
             shape,
@@ -83,10 +84,10 @@ impl Obstacle {
             action,
             inverted,
             grip,
-            posed,
-            scale,
-            seam,
-            broad_phase,
+            posed: Default::default(),
+            scale: Default::default(),
+            seam: Default::default(),
+            broad_phase: Default::default(),
         };
         Some(obstacle.standing(Stance {
             turns: [before, turn],
@@ -97,28 +98,73 @@ impl Obstacle {
 
     /// A copy in other coordinates, which `poses` lead to at the start and the end of the step.
     pub fn transformed(&self, handle: Handle, poses: &[Pose; 2]) -> Self {
-        let (pivot, own) = (
-            self.shape.anchor().as_dvec3(),
-            self.posed.as_ref().map_or(Stance::PLAIN, |posed| posed.stance()),
-        );
-        let (from, to) = (
-            poses[0].point(pivot + self.offset - self.travel),
-            poses[1].point(pivot + self.offset),
-        );
+        let [start, end] = poses;
+        if start == end && self.posed.is_none() && self.only_shifts(end) {
+            let (offset, scale) = self.shifted(end);
+            return Self {
+                handle,
+                offset,
+                scale,
+                travel: self.travel * end.scale,
+                posed: None,
+                ..*self
+            }
+            .with_broad_phase();
+        }
+        let pivot = self.shape.anchor().as_dvec3();
+        let own = self.posed.as_ref().map_or(Stance::PLAIN, |posed| posed.stance());
+        let from = start.point(pivot + self.offset - self.travel);
+        let to = end.point(pivot + self.offset);
         let turns = [0, 1].map(|end| poses[end].turn * own.turns[end]);
+        let stance = Stance { turns, size: own.size * end.scale, ..own };
         Self { handle, offset: to - pivot, travel: to - from, posed: None, ..*self }
-            .standing(Stance { turns, size: own.size * poses[1].scale, ..own })
+            .standing(stance)
+    }
+
+    /// Drops such a copy.
+    pub fn recycle(self) {
+        self.posed.into_iter().for_each(Posed::recycle);
+    }
+
+    /// Whether a pose leaves its shape as it is. A plane is the same at any scale.
+    pub fn only_shifts(&self, pose: &Pose) -> bool {
+        pose.turn == DQuat::IDENTITY && (pose.scale == 1.0 || matches!(self.shape, Shape::Plane(_)))
+    }
+
+    /// The offset that such a pose gives it, and the size of the numbers that then describe it.
+    #[inline]
+    pub fn shifted(&self, pose: &Pose) -> (DVec3, f32) {
+        let pivot = self.shape.anchor().as_dvec3();
+        let offset = self.offset * pose.scale + (pivot * (pose.scale - 1.0) + pose.position);
+        let growth = (offset.abs() - self.offset.abs()).element_sum() as f32;
+        (offset, self.scale + growth.max(0.0))
+    }
+
+    pub fn placing(&self) -> (DVec3, f32) {
+        (self.offset, self.scale)
+    }
+
+    /// The farthest that it carries a particle in this step.
+    pub fn longest_travel(&self) -> f32 {
+        let turning = self.posed.as_ref().filter(|posed| posed.step().is_some());
+        (self.travel.length() + turning.map_or(0.0, |posed| 2.0 * posed.radius)) as f32
+    }
+
+    pub fn resilience(&self) -> f32 {
+        if let Action::Collide { resilience, .. } = self.action { resilience } else { 0.0 }
     }
 
     /// Works out the fields that follow from the others.
     fn standing(mut self, mut stance: Stance) -> Self {
-        let (shape, offset) = (self.shape, self.offset);
+        let shape = self.shape;
+        let offset = self.offset;
         let bounds = shape.bounds().unwrap_or(Bounds::around(shape.anchor(), Vec3::ZERO));
         let extent = bounds.min.abs().max(bounds.max.abs());
         self.scale = (extent + (offset.abs() + self.travel.abs()).as_vec3()).element_sum();
         // Particles steer by where an object is, not by how it got there.
         if matches!(self.action, Action::Avoid { .. }) {
-            (self.travel, stance.turns[0]) = (DVec3::ZERO, stance.turns[1]);
+            self.travel = DVec3::ZERO;
+            stance.turns[0] = stance.turns[1];
         }
         self.posed = Posed::of(&shape, self.inverted, &stance)
             .map(|posed| posed.moving([0, 1], [offset - self.travel, offset]));
@@ -145,10 +191,11 @@ impl Obstacle {
         }
     }
 
-    /// A copy that ends the step where this one starts it. It stands there, or comes back from this one's end.
+    /// A copy that ends the step where this one starts it. It stands there, or comes back from this
+    /// one's end.
     pub fn at_start(&self, comes_back: bool) -> Self {
-        let (offset, travel) =
-            (self.offset - self.travel, if comes_back { -self.travel } else { DVec3::ZERO });
+        let offset = self.offset - self.travel;
+        let travel = if comes_back { -self.travel } else { DVec3::ZERO };
         let posed = self
             .posed
             .as_ref()
@@ -257,7 +304,8 @@ impl Obstacle {
             if let Some(mesh) = &posed.mesh {
                 return mesh.is_near(start, by, MESH_SLACK * self.scale);
             }
-            (from, half) = (start, by / 2.0);
+            from = start;
+            half = by / 2.0;
         }
         with_shape!(&self.shape, |shape| self.broad_phase.may_touch(shape, from, half))
     }
@@ -281,16 +329,18 @@ impl Obstacle {
             && self.grip == Grip::default()
     }
 
-    /// A copy of a plain collider, in which the compiler can see that it is.
+    /// A copy of a plain collider, in which the compiler can see that it is, with a
+    /// [`Self::placing`].
     #[inline(always)]
-    pub fn as_plain_collider(&self) -> Self {
+    pub fn as_plain_collider(&self, (offset, scale): (DVec3, f32)) -> ManuallyDrop<Self> {
         // An action that is made within the match becomes a copy, whose kind is unknown again.
         let (friction, resilience, cutoff) = match self.action {
             Action::Collide { friction, resilience, cutoff } => (friction, resilience, cutoff),
             _ => Default::default(),
         };
         let action = Action::Collide { friction, resilience, cutoff };
-        Self { action, inverted: false, posed: None, ..*self }
+        // It owns nothing, and a call to drop it would keep a loop from being widened.
+        ManuallyDrop::new(Self { action, offset, scale, inverted: false, posed: None, ..*self })
     }
 
     /// The clearance that keeps a particle at `point` on its side when it is rounded to 32 bits,
@@ -306,7 +356,8 @@ impl Obstacle {
         1e-9 * (point.abs().element_sum() + f64::from(self.scale)) + 1e-30
     }
 
-    /// The path as the shape sees it, in which the shape stands still, as it is turned at the step's end.
+    /// The path as the shape sees it, in which the shape stands still, as it is turned at the
+    /// step's end.
     #[inline(always)]
     pub fn ray(&self, path: &Segment) -> Ray {
         let origin = path.from - self.offset + self.travel_for(path) * (1.0 - path.begins);
@@ -360,10 +411,8 @@ impl Obstacle {
         {
             return None;
         }
-        let (ray, path) = (
-            posed.own_ray(&self.ray(path)),
-            &Segment { push: posed.own_direction(path.push), ..*path },
-        );
+        let ray = posed.own_ray(&self.ray(path));
+        let path = &Segment { push: posed.own_direction(path.push), ..*path };
         let mut first: Option<Crossing> = None;
         match &posed.mesh {
             Some(mesh) => mesh.crossings(&ray, self.last(path), |span| {

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
+
 use super::index::{FEW, Hit, ObstacleIndex};
 use super::obstacle::{Obstacle, Segment};
 use crate::base::handle::Handle;
 use crate::base::lanes::Mask;
-use crate::base::limits::Budget;
-use crate::geometry::Bounds;
 use crate::sim::object::Action;
 use crate::sim::storage::motion::{HalfStep, Motion};
 
@@ -23,7 +23,9 @@ pub struct ObstacleGroup {
 
 impl ObstacleGroup {
     pub fn new(obstacles: impl Iterator<Item = Obstacle>, budget: &Arc<Budget>) -> Self {
-        let (mut solid, mut avoided, mut longest_lookahead) = (Vec::new(), Vec::new(), 0.0_f32);
+        let mut solid = Vec::new();
+        let mut avoided = Vec::new();
+        let mut longest_lookahead = 0.0_f32;
         for obstacle in obstacles {
             if let Action::Avoid { lookahead, .. } = obstacle.action {
                 longest_lookahead = longest_lookahead.max(lookahead);
@@ -39,16 +41,6 @@ impl ObstacleGroup {
         }
     }
 
-    /// Visits each that may matter within some bounds.
-    pub fn overlapping(&self, bounds: Bounds, mut visit: impl FnMut(&Obstacle)) {
-        self.solid.overlapping(bounds, &mut visit);
-        self.avoided.overlapping(bounds, visit);
-    }
-
-    pub fn lookahead(&self) -> f32 {
-        self.longest_lookahead
-    }
-
     pub fn len(&self) -> usize {
         self.solid.obstacles.len() + self.avoided.obstacles.len()
     }
@@ -60,97 +52,101 @@ pub struct ObstacleGroups {
     pub fixed: Option<Arc<ObstacleGroup>>,
     /// Those that have moved or changed lately.
     pub moving: Option<Arc<ObstacleGroup>>,
-    /// Those of an instance's environment that are near it, and whether they have done their travelling.
-    pub nearby: Option<(Arc<ObstacleGroup>, bool)>,
 }
 
 impl ObstacleGroups {
-    fn all(&self) -> [Option<&ObstacleGroup>; 3] {
-        [
-            self.fixed.as_deref(),
-            self.moving.as_deref(),
-            self.nearby.as_ref().map(|(group, _)| &**group),
-        ]
-    }
-
     pub fn solid(&self) -> Obstacles<'_> {
-        let mut indexes = self.all().map(|group| Some(&group?.solid));
-        if let Some((group, true)) = &self.nearby {
-            indexes[2] = Some(group.solid.reversed().at_start());
-        }
-        Obstacles::of(indexes)
+        Obstacles::of([&self.fixed, &self.moving].map(|group| Some(&group.as_ref()?.solid)))
     }
 
-    /// With the seconds ahead that particles must look.
-    pub fn avoided(&self) -> (Obstacles<'_>, f32) {
-        let groups = self.all();
-        let longest_lookahead =
-            groups.iter().flatten().fold(0.0, |most, group| group.longest_lookahead.max(most));
-        (
-            Obstacles::of(
-                groups.map(|group| Some(&group.filter(|_| longest_lookahead > 0.0)?.avoided)),
-            ),
-            longest_lookahead,
-        )
+    /// The seconds ahead that particles must look.
+    pub fn lookahead(&self) -> f32 {
+        self.fixed
+            .iter()
+            .chain(&self.moving)
+            .fold(0.0, |most, group| group.longest_lookahead.max(most))
+    }
+
+    pub fn avoided(&self) -> Obstacles<'_> {
+        let groups = [&self.fixed, &self.moving]
+            .map(|group| group.as_ref().filter(|_| self.lookahead() > 0.0));
+        Obstacles::of(groups.map(|group| Some(&group?.avoided)))
     }
 }
 
-/// The obstacles of one purpose, from each of the groups.
+/// The obstacles of one purpose, in one set of coordinates.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Obstacles<'a>([Option<&'a ObstacleIndex>; 3]);
+pub struct Obstacles<'a> {
+    /// The fixed, and the moving.
+    indexes: [Option<&'a ObstacleIndex>; 2],
+    /// Those of other layers that are near one particle.
+    pub copies: &'a [Obstacle],
+}
 
 impl<'a> Obstacles<'a> {
-    fn of(indexes: [Option<&'a ObstacleIndex>; 3]) -> Self {
-        Self(indexes.map(|index| index.filter(|index| !index.obstacles.is_empty())))
+    fn of(indexes: [Option<&'a ObstacleIndex>; 2]) -> Self {
+        Self {
+            indexes: indexes.map(|index| index.filter(|index| !index.obstacles.is_empty())),
+            copies: &[],
+        }
     }
 
-    #[inline]
+    pub fn indexes(self) -> impl Iterator<Item = &'a ObstacleIndex> {
+        self.indexes.into_iter().flatten()
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.0.iter().all(Option::is_none)
+        self.indexes.iter().all(Option::is_none)
     }
 
     pub fn cost(&self) -> f32 {
-        self.0.iter().flatten().map(|index| index.cost()).sum()
+        self.indexes().map(ObstacleIndex::cost).sum()
     }
 
     /// The particles that may touch something in this step.
     pub fn near(&self, motion: &Motion, count: usize, half_step: HalfStep) -> Mask {
-        let indexes = self.0.iter().flatten();
-        indexes.fold(Mask::NONE, |near, index| near | index.near(motion, count, half_step))
+        self.indexes().fold(Mask::NONE, |near, index| near | index.near(motion, count, half_step))
     }
 
     /// Whether any of them travels in this step.
     pub fn travel(&self) -> bool {
-        self.0[1..].iter().flatten().any(|index| index.travels)
+        self.indexes[1].is_some_and(|index| index.travels)
     }
 
     /// As they stand when the step begins.
     pub fn at_start(&self) -> Self {
-        Self(self.0.map(|index| index.map(ObstacleIndex::at_start)))
+        Self::of(self.indexes.map(|index| index.map(ObstacleIndex::at_start)))
     }
 
     /// Travelling back to where they stand when the step begins.
     pub fn reversed(&self) -> Self {
-        Self(self.0.map(|index| index.map(ObstacleIndex::reversed)))
+        Self::of(self.indexes.map(|index| index.map(ObstacleIndex::reversed)))
     }
 
     /// All of them, if they are fixed and no more than [`FEW`].
     pub fn few(&self) -> Option<&'a [Obstacle]> {
-        let ([Some(index), None, None] | [None, None, Some(index)]) = self.0 else { return None };
-        (index.obstacles.len() <= FEW && !index.travels).then_some(&index.obstacles)
+        match self.indexes {
+            [None, None] => Some(&[]),
+            [Some(index), None] if index.obstacles.len() <= FEW && !index.travels => {
+                Some(&index.obstacles)
+            }
+            _ => None,
+        }
     }
 
-    #[inline(always)]
     pub fn first_hit(&self, path: &Segment) -> Option<Hit<'a>> {
         let mut first = None;
-        for index in self.0.into_iter().flatten() {
+        for index in self.indexes() {
             index.find_earlier_hit(path, &mut first, |_| true);
+        }
+        for obstacle in self.copies {
+            Hit::keep_earlier(obstacle, path, &mut first);
         }
         first
     }
 
     pub fn sticky(&self, handle: Handle) -> Option<&'a Obstacle> {
-        self.0.into_iter().flatten().find_map(|index| index.sticky(handle))
+        self.indexes().find_map(|index| index.sticky(handle))
     }
 }
 
@@ -160,7 +156,6 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-
     use crate::base::lanes::LANES;
     use crate::base::random::{RandomKey, Stream};
     use crate::geometry::Extent;
@@ -193,7 +188,7 @@ mod tests {
             let index = ObstacleIndex::new(all.clone(), &Budget::unlimited());
             assert_eq!(index.grid_count(), grids);
             assert!(index.cost() < 0.15 * all.len() as f32, "few are tested by every particle");
-            assert_finds_all(&Obstacles([Some(&index), None, None]), &all, &places, &mut stream);
+            assert_finds_all(&Obstacles::of([Some(&index), None]), &all, &places, &mut stream);
         }
     }
 

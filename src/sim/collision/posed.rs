@@ -1,9 +1,10 @@
 //! The obstacles that particles meet in the obstacle's own coordinates: turned shapes, and meshes.
 //!
 //! One that turns during a step is taken as it stands at the step's end. For each particle it then
-//! travels in a straight line, as far as the turn carries the point where that particle began. So a path
-//! has its true place on the obstacle at both ends of the step, and is straight between them.
+//! travels in a straight line, as far as the turn carries the point where that particle began. So a
+//! path has its true place on the obstacle at both ends of the step, and is straight between them.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use glam::{DMat3, DQuat, DVec3, Mat3, Vec3};
@@ -11,6 +12,10 @@ use glam::{DMat3, DQuat, DVec3, Mat3, Vec3};
 use crate::base::lanes::for_lanes;
 use crate::geometry::{Bounds, Extent, Ray, Shape, TriangleMesh};
 use crate::sim::storage::motion::{HalfStep, Motion};
+
+thread_local! {
+    static SPARE: RefCell<Vec<Arc<Posed>>> = RefCell::default();
+}
 
 /// What an obstacle has beyond a shape and an offset.
 pub struct Stance {
@@ -39,7 +44,8 @@ pub struct Posed {
     pub radius: f64,
     /// All the space that it takes during the step, less the offset.
     pub swept: Option<Bounds>,
-    /// From the world to its own coordinates, at the start and the end of the step, for the broad phase.
+    /// From the world to its own coordinates, at the start and the end of the step, for the broad
+    /// phase.
     to_own: [(Mat3, Vec3); 2],
 }
 
@@ -50,10 +56,8 @@ impl Posed {
         if mesh.is_none() && turns == [DQuat::IDENTITY; 2] && size == 1.0 {
             return None;
         }
-        let (pivot, bounds) = (
-            shape.anchor().as_dvec3(),
-            mesh.as_ref().map_or(shape.bounds(), |mesh| Some(mesh.bounds)),
-        );
+        let pivot = shape.anchor().as_dvec3();
+        let bounds = mesh.as_ref().map_or(shape.bounds(), |mesh| Some(mesh.bounds));
         let mut posed = Self {
             pivot,
             turns,
@@ -96,7 +100,19 @@ impl Posed {
             )
         });
         let posed = Self { turns, to_own, ..self.clone() };
-        Arc::new(Self { swept: posed.swept_bounds(), ..posed })
+        let posed = Self { swept: posed.swept_bounds(), ..posed };
+        let Some(mut kept) = SPARE.with_borrow_mut(Vec::pop) else { return Arc::new(posed) };
+        *Arc::make_mut(&mut kept) = posed;
+        kept
+    }
+
+    /// Keeps its room for the next, as each particle that is near an obstacle of another layer
+    /// makes one.
+    pub fn recycle(mut self: Arc<Self>) {
+        if let Some(posed) = Arc::get_mut(&mut self) {
+            posed.mesh = None;
+            SPARE.with_borrow_mut(|spare| spare.extend((spare.len() < 64).then_some(self)));
+        }
     }
 
     /// The turn that it makes in this step, if any.
@@ -149,8 +165,8 @@ impl Posed {
         self.turns[end] * (own - self.own_pivot()) * self.size + self.pivot
     }
 
-    /// Whether it turns, and never reaches a particle that began the step at `start` and now has this
-    /// path. A wide turn's straight lines would cut through it all the same.
+    /// Whether it turns, and never reaches a particle that began the step at `start` and now has
+    /// this path. A wide turn's straight lines would cut through it all the same.
     pub fn turns_clear_of(&self, start: DVec3, [from, to]: [DVec3; 2]) -> bool {
         let is_clear = |from: DVec3| {
             let nearest = (self.pivot - from).dot(to - from)

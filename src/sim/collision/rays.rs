@@ -1,18 +1,19 @@
 //! The colliders that rays meet, in an index that takes changes one at a time.
 //!
-//! It is a stack of indexes, each under half the size of the one before. A collider that changes goes into a new one
-//! on top, which takes in those that are not much larger. So each is indexed anew only a few times.
+//! It is a stack of indexes, each under half the size of the one before. A collider that changes
+//! goes into a new one on top, which takes in those that are not much larger. So each is indexed
+//! anew only a few times.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::index::{Hit, ObstacleIndex};
 use super::obstacle::{Obstacle, Segment};
 use crate::base::handle::Handle;
-use crate::base::limits::Budget;
 use crate::sim::event::Contact;
 
 #[derive(Clone, Debug)]

@@ -57,7 +57,8 @@ struct Remainders {
 }
 
 impl Remainders {
-    /// Goes on to the segment from a crossing to `to`, and gives that end with what was taken along the surface.
+    /// Goes on to the segment from a crossing to `to`, and gives that end with what was taken along
+    /// the surface.
     fn restore(&mut self, crossing: Crossing, to: DVec3) -> DVec3 {
         let taken = self.start.lerp(self.end, crossing.t.clamp(0.0, 1.0));
         self.start = taken - crossing.normal * taken.dot(crossing.normal);
@@ -152,7 +153,8 @@ impl ContactState<'_> {
 
     /// At a skin above the surface, as that is at the end of the step.
     fn contact(&self) -> Contact {
-        let (obstacle, normal) = (self.hit.obstacle, self.hit.crossing.normal);
+        let obstacle = self.hit.obstacle;
+        let normal = self.hit.crossing.normal;
         let point = self.carried_point();
         Contact {
             position: (point + normal * obstacle.skin(point, normal).max(self.skin)).as_vec3(),
@@ -269,8 +271,10 @@ impl Sweep {
         let Action::Collide { friction, resilience, cutoff } = state.hit.obstacle.action else {
             return None;
         };
-        let (Crossing { normal, face, .. }, relative) = (state.hit.crossing, state.relative);
-        let (closing, added) = (-relative.dot(normal), -self.added.as_dvec3().dot(normal));
+        let Crossing { normal, face, .. } = state.hit.crossing;
+        let relative = state.relative;
+        let closing = -relative.dot(normal);
+        let added = -self.added.as_dvec3().dot(normal);
         let pressed = if face == Face::Concave {
             added.abs() + GRAZING / 2.0 * relative.length()
         } else {
@@ -311,9 +315,11 @@ impl Sweep {
         relative: DVec3,
         contacts: usize,
     ) -> Option<DVec3> {
-        let (obstacle, added) = (state.hit.obstacle, self.added.as_dvec3());
+        let obstacle = state.hit.obstacle;
+        let added = self.added.as_dvec3();
         let Funnel { tip, axis, sine } = obstacle.funnel()?;
-        let (pressed, speed) = (added.length(), relative.length());
+        let pressed = added.length();
+        let speed = relative.length();
         let rest = tip + axis * (obstacle.skin(tip, DVec3::splat(0.5)) / sine);
         let is_held = -added.dot(axis) > pressed * sine && (speed <= 2.0 * pressed || contacts > 2);
         let reach = speed.max(pressed) * f64::from(self.seconds) + 8.0 * rest.distance(tip);
@@ -340,19 +346,22 @@ impl Sweep {
         mut on_impact: OnImpact,
         may_stick: bool,
     ) -> SweepResult {
-        let (mut velocity, mut touches) = (self.velocity.as_dvec3(), [None::<RestingContact>; 2]);
+        let mut velocity = self.velocity.as_dvec3();
+        let mut touches = [None::<RestingContact>; 2];
         let mut touch = None;
         let mut remainders = self.remainder.map(|start| Remainders {
             start: start.as_dvec3(),
             end: path.from + self.step().as_dvec3() - path.to,
         });
         for contacts in 1.. {
-            let (state, object) = (approach(&mut path, hit, velocity), hit.obstacle.handle);
+            let state = approach(&mut path, hit, velocity);
+            let object = hit.obstacle.handle;
             let had_friction = touches.iter().flatten().any(|touch| touch.object == object);
             let Some(Response { mut relative, is_impact, rebounds }) =
                 self.respond(&state, had_friction, |friction| self.kept_in_contact(friction))
             else {
-                let (contact, velocity) = (state.contact(), velocity.as_vec3());
+                let contact = state.contact();
+                let velocity = velocity.as_vec3();
                 let killed = Some(Kill { contact, moment: 1.0 - state.left });
                 return SweepResult {
                     killed,
@@ -362,7 +371,8 @@ impl Sweep {
             if let Some(on_impact) = on_impact.as_mut().filter(|_| is_impact) {
                 on_impact(self.free_contact(obstacles, &path, &state));
             }
-            let (normal, mut lift) = (hit.crossing.normal, hit.crossing.normal);
+            let normal = hit.crossing.normal;
+            let mut lift = hit.crossing.normal;
             let Grip { sticks, aligns } = hit.obstacle.grip;
             let lies_on = (aligns && (sticks || !rebounds)).then_some(normal);
             if sticks && may_stick {
@@ -399,7 +409,8 @@ impl Sweep {
                 to = remainders.restore(hit.crossing, to);
             }
             let position = to.as_vec3();
-            (path.to, velocity) = (position.as_dvec3(), relative + state.carried);
+            path.to = position.as_dvec3();
+            velocity = relative + state.carried;
             match position.is_finite().then(|| obstacles.first_hit(&path)).flatten() {
                 None => {
                     return SweepResult {
@@ -435,8 +446,10 @@ impl Sweep {
 /// Advances the path's start to just short of a hit.
 #[inline(always)]
 fn approach<'a>(path: &mut Segment, hit: Hit<'a>, velocity: DVec3) -> ContactState<'a> {
-    let (obstacle, normal) = (hit.obstacle, hit.crossing.normal);
-    let (delta, t) = (path.to - path.from, hit.crossing.t.clamp(0.0, 1.0));
+    let obstacle = hit.obstacle;
+    let normal = hit.crossing.normal;
+    let delta = path.to - path.from;
+    let t = hit.crossing.t.clamp(0.0, 1.0);
     let closing = -obstacle.ray(path).delta.dot(normal);
     let clearance = hit.crossing.t.min(1.0) * closing;
     let point = path.from + delta * t - normal * clearance.min(0.0);
@@ -496,7 +509,8 @@ fn follow_curve(
     to: DVec3,
     relative: DVec3,
 ) -> (DVec3, DVec3) {
-    let (obstacle, normal) = (state.hit.obstacle, state.hit.crossing.normal);
+    let obstacle = state.hit.obstacle;
+    let normal = state.hit.crossing.normal;
     let rise = normal * to.distance(state.point);
     let probe = Segment { from: to + rise, to, begins: 1.0, ..*path };
     match obstacle

@@ -1,14 +1,13 @@
 //! A force as one iteration applies it.
 
 use super::coordinates::Coordinates;
-use super::{Dynamics, ForceStep, Influence, MemberStep, Scope, ScriptForce};
+use super::{Dynamics, ForceStep, Influence, Scope, ScriptForce};
 use crate::base::error::Result;
 use crate::base::lanes::Mask;
-use crate::geometry::pose::Pose;
 use crate::sim::storage::block::Block;
 use crate::sim::storage::motion::FusedVelocityStep;
 use crate::sim::storage::particles::Particles;
-use crate::sim::storage::shares::SLOTS;
+use crate::sim::storage::rows::RowSet;
 
 /// A force and its step.
 pub struct BoundForce<'a> {
@@ -16,23 +15,17 @@ pub struct BoundForce<'a> {
     step: ForceStep<'a>,
     /// The move applies it, so it has no pass of its own.
     is_fused: bool,
-    coordinates: Option<Box<Coordinates>>,
-    members: Option<Box<[MemberStep; SLOTS]>>,
+    /// By row; empty if all have the force's own.
+    coordinates: &'a [Coordinates],
 }
 
 impl<'a> BoundForce<'a> {
-    /// `pose` leads from the force's coordinates to the particles'.
-    #[inline]
-    pub fn new(force: &'a dyn Dynamics, step: ForceStep<'a>, pose: Option<&Pose>) -> Self {
-        let coordinates = pose.and_then(|pose| Coordinates::of(pose, force.anchor()));
-        Self { force, step, is_fused: false, coordinates, members: None }
-    }
-
-    /// Has it act on a crowd, whose slots have these steps.
-    pub fn set_members(&mut self, member: impl Fn(usize) -> MemberStep) {
-        if matches!(self.force.influence(&self.step), Influence::Any) {
-            self.members = Some(Box::new(std::array::from_fn(member)));
-        }
+    pub fn new(
+        force: &'a dyn Dynamics,
+        step: ForceStep<'a>,
+        coordinates: &'a [Coordinates],
+    ) -> Self {
+        Self { force, step, is_fused: false, coordinates }
     }
 
     /// Joins as many of the last forces as it can into one step, for the move to apply.
@@ -41,12 +34,7 @@ impl<'a> BoundForce<'a> {
         for bound in forces.iter_mut().rev() {
             fused = match bound.force.influence(&bound.step) {
                 Influence::None => continue,
-                Influence::Fusable(own)
-                    if bound.coordinates.is_none()
-                        && let Some(joined) = own.then(fused) =>
-                {
-                    joined
-                }
+                Influence::Fusable(own) if let Some(joined) = own.then(fused) => joined,
                 _ => break,
             };
             bound.is_fused = true;
@@ -71,38 +59,55 @@ impl<'a> BoundForce<'a> {
     pub fn apply(&self, block: &mut Block) {
         // A set may hold a million forces, too many to run between two looks at the clock.
         if !self.is_fused && !self.step.budget.is_expired() {
-            match (&self.coordinates, &self.members) {
-                (None, None) => self.force.apply(block, &self.step),
-                _ => self.apply_for_instance(block),
+            match self.coordinates {
+                [] => self.force.apply(block, &self.step),
+                rows => {
+                    Coordinates::within(rows, block, |block| self.force.apply(block, &self.step))
+                }
             }
         }
     }
 
-    #[inline(never)]
-    fn apply_for_instance(&self, block: &mut Block) {
-        let step = ForceStep { members: self.members.as_deref(), ..self.step };
-        let Some(coordinates) = &self.coordinates else { return self.force.apply(block, &step) };
-        let before = coordinates.enter(block);
-        self.force.apply(block, &step);
-        coordinates.leave(block, &before);
-    }
-
+    /// Applies a force that reads a whole system, which for a particle is its own row's share of
+    /// it.
     pub fn apply_to_system(
         &self,
         particles: &mut Particles,
+        rows: RowSet,
         script: &mut ScriptForce,
     ) -> Result<()> {
-        let Some(coordinates) = &self.coordinates else {
+        if !particles.is_shared {
+            return self.apply_to_row(particles, script);
+        }
+        for row in rows.iter() {
+            let mut own = particles.of_row(row);
+            self.apply_to_row(&mut own, script)?;
+            let mut velocities = own.living().map(|(block, lane)| block.motion.velocity.get(lane));
+            for block in &mut particles.blocks {
+                for (lane, velocity) in
+                    (block.lanes_of_row(row) & block.living).iter().zip(&mut velocities)
+                {
+                    block.motion.velocity.set(lane, velocity);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_to_row(&self, particles: &mut Particles, script: &mut ScriptForce) -> Result<()> {
+        if self.coordinates.is_empty() {
             return self.force.apply_to_system(particles, &self.step, script);
+        }
+        let enter = |block: &mut Box<Block>| {
+            let before = block.motion.clone();
+            Coordinates::enter(self.coordinates, block);
+            (before, block.motion.clone())
         };
-        let before: Vec<_> =
-            particles.blocks.iter_mut().map(|block| coordinates.enter(block)).collect();
+        let motions: Vec<_> = particles.blocks.iter_mut().map(enter).collect();
         let result = self.force.apply_to_system(particles, &self.step, script);
-        particles
-            .blocks
-            .iter_mut()
-            .zip(&before)
-            .for_each(|(block, before)| coordinates.leave(block, before));
+        for (block, (before, entered)) in particles.blocks.iter_mut().zip(&motions) {
+            Coordinates::leave(self.coordinates, block, before, entered);
+        }
         result
     }
 

@@ -3,7 +3,6 @@
 use glam::Vec3;
 
 use crate::base::maths::when;
-use crate::base::property::{Property, Range, Slot};
 
 /// The default that is added to distances, so that no pull is infinite.
 pub const EPSILON: f32 = 0.001;
@@ -24,17 +23,6 @@ impl Default for Falloff {
 }
 
 impl Falloff {
-    /// Appends its two properties to a force's own.
-    pub(super) fn after<'a>(&'a mut self, own: impl Into<Vec<Property<'a>>>) -> Vec<Property<'a>> {
-        let mut all = own.into();
-        all.push(Property::number("epsilon", &mut self.epsilon, Range::NotNegative).optional());
-        all.push(
-            Property::new("max_radius", Slot::Bound(&mut self.max_radius, Range::NotNegative))
-                .optional(),
-        );
-        all
-    }
-
     /// `amount / (r + epsilon)²`, divided by `per` as well, or 0 where that is out of reach.
     #[inline(always)]
     pub(super) fn share(self, amount: f32, r: f32, per: f32) -> f32 {

@@ -1,26 +1,31 @@
 //! A kernel as a force.
 
 use super::{Anchor, Dynamics, ForceStep};
-use crate::sim::kernel::KernelTime;
-use crate::sim::kernel::{Kernel, KernelStep};
+use crate::sim::kernel::{Kernel, KernelStep, KernelTime};
 use crate::sim::storage::block::Block;
 
 impl Dynamics for Kernel {
     fn prepare(&mut self, step: &ForceStep) {
-        self.begin(KernelTime { time: step.time, dt: step.seconds, origin: step.origin });
+        self.begin(
+            KernelTime { time: step.time, dt: step.seconds, origin: step.origin },
+            step.is_by_row,
+        );
     }
 
     fn anchor(&self) -> Anchor {
         Anchor::Space
     }
 
-    fn suits_crowd(&self) -> bool {
-        self.is_pure()
+    fn is_random(&self) -> bool {
+        self.draws_numbers()
+    }
+
+    fn reads_rows(&self) -> bool {
+        self.differs_by_row()
     }
 
     fn apply(&self, block: &mut Block, step: &ForceStep) {
-        let ForceStep { clock, key, system_key, .. } = *step;
-        self.run(block, &KernelStep { clock, key, system_key, indexes: None });
+        self.run(block, &KernelStep { clock: step.clock, rows: step.rows, indexes: None });
     }
 
     fn cost(&self) -> f32 {

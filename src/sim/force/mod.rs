@@ -3,7 +3,8 @@
 //! A force is a struct with [`Properties`], which `Get` and `Set` use, and [`Dynamics`], which says
 //! what it does to a block. An iteration pairs each with its [`ForceStep`] as a [`BoundForce`].
 //!
-//! - `builtin`: the public forces, in files by family.
+//! - `builtin`: the public forces, in files by family, each of which `declare` makes from one
+//!   declaration.
 //! - `kernel`: a traced kernel as a force.
 //! - `coordinates`: lets a force act in other coordinates than the particles have.
 //! - `script`: a force that calls Lua for each particle.
@@ -11,34 +12,40 @@
 mod bound;
 pub mod builtin;
 mod coordinates;
+pub mod declare;
 mod falloff;
 mod kernel;
+#[cfg(feature = "lua")]
 mod script;
 
 use std::fmt::Debug;
 
+use dps_common::budget::Budget;
 use dyn_clone::DynClone;
 use glam::Vec3;
 
 pub use self::bound::BoundForce;
+pub use self::coordinates::Coordinates;
 pub use self::falloff::Falloff;
-pub use self::script::ScriptForce;
 #[cfg(feature = "lua")]
 pub use self::{falloff::EPSILON, script::ForceFunc};
-use super::collision::obstacles::Obstacles;
+use super::collision::layers::Layers;
+use super::event::Callback;
 use super::storage::block::Block;
 use super::storage::motion::FusedVelocityStep;
+use super::storage::particle::Particle;
 use super::storage::particles::Particles;
-use super::storage::shares::SLOTS;
+use super::storage::rows::RowStep;
 use crate::base::error::Result;
 use crate::base::handle::Serial;
 use crate::base::lanes::Mask;
-use crate::base::limits::Budget;
 use crate::base::maths;
 use crate::base::property::Properties;
-use crate::base::random::RandomKey;
 use crate::geometry::Shape;
 use crate::sim::kernel::KernelTime;
+
+/// Gives a callback's acceleration for a particle, or `None` to pass over the rest in this step.
+pub type ScriptForce<'a> = dyn FnMut(&Callback, &Particle) -> Option<Vec3> + 'a;
 
 /// Any of the structs in [`forces`](crate::forces).
 pub trait Force: Dynamics + 'static {}
@@ -115,7 +122,7 @@ pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
         std::any::type_name::<Self>().rsplit("::").next().unwrap_or_default()
     }
 
-    /// Whether it reads [`ForceStep::elapsed`].
+    /// Whether it reads [`RowStep::elapsed`].
     fn keeps_time(&self) -> bool {
         false
     }
@@ -129,9 +136,19 @@ pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
         Anchor::Nowhere
     }
 
-    /// Whether it can act on a block that holds the particles of several instances.
-    fn suits_crowd(&self) -> bool {
-        self.scope() == Scope::Block && !self.keeps_time()
+    /// Whether it reads the keys of [`ForceStep::rows`].
+    fn is_random(&self) -> bool {
+        false
+    }
+
+    /// Whether it reads anything of those.
+    fn reads_rows(&self) -> bool {
+        self.keeps_time() || self.is_random()
+    }
+
+    /// Its [`RowStep::phase`] once it has acted for so long.
+    fn phase(&self, _elapsed: f64, _step: &ForceStep) -> f32 {
+        0.0
     }
 
     /// Whether it calls a function of the script's.
@@ -155,63 +172,36 @@ pub struct ForceStep<'a> {
     pub seconds: f64,
     /// The system's clock at the start of the step.
     pub clock: f64,
-    /// Effect time.
+    /// Effect time and where the instance is, unless those are to be read by row.
     pub time: f64,
-    /// Where the instance is.
     pub origin: Vec3,
-    /// How long this force had acted on this system when the step began.
-    pub elapsed: f64,
-    /// The seconds after which the effect repeats; 0 if it does not.
+    pub is_by_row: bool,
+    /// The seconds after which the force's effect repeats; 0 if it does not.
     pub period: f64,
     /// The force's serial number.
     pub serial: Serial,
-    /// The force's random key for this step.
-    pub key: RandomKey,
-    /// The system's, which never changes.
-    pub system_key: RandomKey,
-    pub solid: Obstacles<'a>,
+    /// By row, for a force that reads it.
+    pub rows: &'a [RowStep],
+    pub solid: &'a Layers<'a>,
     pub budget: &'a Budget,
-    /// In a crowd, what takes the place of `key` and `elapsed` for each slot.
-    pub members: Option<&'a [MemberStep; SLOTS]>,
-}
-
-/// What a force knows of one member of a crowd.
-#[derive(Clone, Copy, Debug)]
-pub struct MemberStep {
-    /// As [`ForceStep::key_for`] would give it.
-    pub key: RandomKey,
-    pub elapsed: f64,
 }
 
 impl<'a> ForceStep<'a> {
-    pub fn new(
-        KernelTime { time, dt: seconds, origin }: KernelTime,
-        clock: f64,
-        [key, system_key]: [RandomKey; 2],
-        solid: Obstacles<'a>,
-        budget: &'a Budget,
-    ) -> Self {
+    pub fn new(time: KernelTime, period: f64, solid: &'a Layers<'a>, budget: &'a Budget) -> Self {
+        let KernelTime { time, dt: seconds, origin } = time;
         Self {
             dt: seconds as f32,
             seconds,
-            clock,
+            clock: 0.0,
             time,
             origin,
-            members: None,
-            elapsed: 0.0,
-            period: 0.0,
+            is_by_row: false,
+            period,
             serial: 0,
-            key,
-            system_key,
+            rows: &[],
             solid,
             budget,
         }
-    }
-
-    /// The root of the force's random numbers for the particles of a block.
-    #[inline(always)]
-    pub fn key_for(&self, block: &Block) -> RandomKey {
-        self.key.with(block.page.into())
     }
 
     /// What is left of a difference that relaxes at `rate` for this step.

@@ -1,19 +1,12 @@
 //! The force that asks the layer above about each particle.
 
-use glam::Vec3;
-
-use super::{Dynamics, ForceStep, Scope};
+use super::{Dynamics, ForceStep, Scope, ScriptForce};
 use crate::base::error::Result;
 use crate::base::property::{Properties, Property};
 use crate::sim::event::Callback;
-use crate::sim::storage::particle::Particle;
 use crate::sim::storage::particles::Particles;
 
-/// Gives a callback's acceleration for a particle, or `None` to pass over the rest in this step.
-pub type ScriptForce<'a> = dyn FnMut(&Callback, &Particle) -> Option<Vec3> + 'a;
-
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 pub struct ForceFunc(pub Callback);
 
 impl Properties for ForceFunc {

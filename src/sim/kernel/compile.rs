@@ -42,6 +42,9 @@ pub enum Computation {
     /// Into a register, spreading a scalar over the lanes.
     Copy(Place),
     Read(Field),
+    /// The time, or an axis of the origin, of each particle's row.
+    Time,
+    Origin(u8),
     Random(u64),
     Normal(u64),
     Seeded(u64),
@@ -133,19 +136,53 @@ fn last_readers(graph: &Graph<Field>) -> Vec<Option<usize>> {
     last
 }
 
-pub fn compile(mut graph: Graph<Field>) -> Result<Program> {
+/// A kernel's code.
+#[derive(Debug)]
+pub struct KernelPrograms {
+    pub plain: Program,
+    /// For rows that differ in their time or their origin, if it reads those.
+    pub by_row: Option<Program>,
+    pub is_random: bool,
+}
+
+pub fn compile(mut graph: Graph<Field>) -> Result<KernelPrograms> {
     rebase_rotation(&mut graph)?;
     let nodes = &graph.nodes;
     graph.writes.retain(|(field, term)| nodes[term.0] != Node::Read(*field));
+    // Position comes first, so that a later write of NaN can still mark the particle as lost.
+    graph.writes.sort_by_key(|(field, _)| !matches!(Place::of(*field), Some(Place::Motion(0..3))));
+    let plain = program(&graph, false);
+    let reads_row = plain.scalars.iter().any(|node| matches!(node, Node::Time | Node::Origin(_)));
+    let draws = |step: &Instruction| {
+        matches!(
+            step,
+            Instruction::Compute(
+                Computation::Random(_) | Computation::Normal(_) | Computation::Seeded(_),
+                _
+            )
+        )
+    };
+    Ok(KernelPrograms {
+        is_random: plain.instructions.iter().any(draws),
+        plain,
+        by_row: reads_row.then(|| program(&graph, true)),
+    })
+}
+
+fn program(graph: &Graph<Field>, is_by_row: bool) -> Program {
     let written: Vec<_> = graph.writes.iter().filter_map(|(field, _)| Place::of(*field)).collect();
-    let mut last = last_readers(&graph);
-    let (mut compiler, mut places) =
-        (Compiler::default(), vec![Place::Scalar(0); graph.nodes.len()]);
+    let mut last = last_readers(graph);
+    let mut compiler = Compiler::default();
+    let mut places = vec![Place::Scalar(0); graph.nodes.len()];
     for (index, node) in graph.nodes.iter().enumerate() {
         places[index] = match *node {
             _ if last[index].is_none() => continue,
             Node::Read(field) if let Some(array) = Place::of(field) => array,
             Node::Read(field) => Place::Register(compiler.emit(Computation::Read(field))),
+            Node::Time if is_by_row => Place::Register(compiler.emit(Computation::Time)),
+            Node::Origin(axis) if is_by_row => {
+                Place::Register(compiler.emit(Computation::Origin(axis)))
+            }
             Node::Random(draw) => Place::Register(compiler.emit(Computation::Random(draw))),
             Node::Normal(draw) => Place::Register(compiler.emit(Computation::Normal(draw))),
             Node::Seeded(number) => Place::Register(compiler.emit(Computation::Seeded(number))),
@@ -171,9 +208,7 @@ pub fn compile(mut graph: Graph<Field>) -> Result<Program> {
             shared => compiler.scalar(shared),
         };
     }
-    // Position comes first, so that a later write of NaN can still mark the particle as lost.
-    graph.writes.sort_by_key(|(field, _)| !matches!(Place::of(*field), Some(Place::Motion(0..3))));
-    for (field, term) in graph.writes {
+    for &(field, term) in &graph.writes {
         let register = match places[term.0] {
             place if Place::of(field) == Some(place) => continue,
             Place::Register(register) => register,
@@ -181,7 +216,7 @@ pub fn compile(mut graph: Graph<Field>) -> Result<Program> {
         };
         compiler.program.writes.push((field, register));
     }
-    Ok(Program { tables: graph.tables, ..compiler.program })
+    Program { tables: graph.tables.clone(), ..compiler.program }
 }
 
 #[cfg(test)]
@@ -192,20 +227,19 @@ mod tests {
     #[test]
     fn constants_fold_repeats_are_shared_and_dead_code_goes() {
         let mut graph = Graph::default();
-        let (x, dt) = (
-            Field::Attribute(Attribute::X).read(&mut graph).unwrap(),
-            graph.add(Node::Dt).unwrap(),
-        );
+        let x = Field::Attribute(Attribute::X).read(&mut graph).unwrap();
+        let dt = graph.add(Node::Dt).unwrap();
         let two = graph.constant(2.0).unwrap();
         let mut apply = |op, operands: &[Term]| graph.apply(op, operands).unwrap();
         let four = apply(Op::Add, &[two, two]);
         let gain = apply(Op::Multiply, &[four, dt]);
-        let (wave, again) = (apply(Op::Sin, &[x]), apply(Op::Sin, &[x]));
+        let wave = apply(Op::Sin, &[x]);
+        let again = apply(Op::Sin, &[x]);
         apply(Op::Exp, &[x]);
         let sum = apply(Op::Add, &[wave, again]);
         let result = apply(Op::Multiply, &[sum, gain]);
         graph.write(Field::Attribute(Attribute::VelocityY), result);
-        let program = compile(graph).unwrap();
+        let program = compile(graph).unwrap().plain;
         assert_eq!(
             (program.instructions.len(), program.registers, program.scalars.len()),
             (3, 1, 3)

@@ -17,10 +17,8 @@ pub enum Field {
     Contact,
     Index,
     Time,
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
     Origin(u8),
     /// What only a shader has, as an expression of GLSL.
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
     Pixel(&'static str),
 }
 

@@ -1,7 +1,7 @@
 //! Kernels: code that was traced as a graph, and runs as a force or at births.
 //!
-//! `compile` turns the graph into a program over registers of one block each, and `run` executes it.
-//! `field` says what it may read and write of a particle.
+//! `compile` turns the graph into a program over registers of one block each, and `run` executes
+//! it. `field` says what it may read and write of a particle.
 
 mod compile;
 mod field;
@@ -10,16 +10,16 @@ mod sparse;
 
 use std::sync::{Arc, Weak};
 
+use dps_common::budget::{Budget, Charge};
 use glam::{Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 pub use self::field::Field;
-pub use self::run::{KernelStep, KernelTime, seeded_key};
+pub use self::run::{KernelStep, KernelTime};
 use super::storage::block::Block;
 use crate::base::error::{Error, Result};
-use crate::base::limits::{Budget, Charge};
 use crate::base::property::{Properties, Property, Range, Slot, Value};
-use crate::kernel::graph::{Graph, Node};
+use crate::kernel::graph::Graph;
 
 /// A value that `Set` can change without the kernel being recorded again.
 #[derive(Clone, Copy, Debug)]
@@ -73,13 +73,16 @@ impl Uniform {
     }
 }
 
-/// Code for each particle, from [`Context::kernel`](crate::Context::kernel). It is a force, or a birth kernel.
+/// Code for each particle, from [`Context::kernel`](crate::Context::kernel). It is a force, or a
+/// birth kernel.
 #[derive(Clone, Debug)]
 pub struct Kernel {
-    program: Arc<(compile::Program, Charge)>,
+    programs: Arc<(compile::KernelPrograms, Charge)>,
     uniforms: Vec<(String, Uniform)>,
     /// What all particles share in the present step.
     scalars: Vec<f32>,
+    /// Whether each row has its own time and origin in that step.
+    is_by_row: bool,
 }
 
 impl Kernel {
@@ -88,54 +91,70 @@ impl Kernel {
         uniforms: Vec<(String, Uniform)>,
         budget: &Arc<Budget>,
     ) -> Result<Self> {
-        let program = compile::compile(graph)?;
-        let charge = budget.reserve(program.bytes() + size_of_val(&*uniforms))?;
-        Ok(Self { program: Arc::new((program, charge)), uniforms, scalars: Vec::new() })
+        let programs = compile::compile(graph)?;
+        let bytes =
+            programs.plain.bytes() + programs.by_row.as_ref().map_or(0, compile::Program::bytes);
+        let charge = budget.reserve(bytes + size_of_val(&*uniforms))?;
+        Ok(Self {
+            programs: Arc::new((programs, charge)),
+            uniforms,
+            scalars: Vec::new(),
+            is_by_row: false,
+        })
+    }
+
+    fn program(&self, is_by_row: bool) -> &compile::Program {
+        let programs = &self.programs.0;
+        programs.by_row.as_ref().filter(|_| is_by_row).unwrap_or(&programs.plain)
     }
 
     /// Works out what all particles share in a step.
-    pub(crate) fn begin(&mut self, time: KernelTime) {
-        run::evaluate_scalars(&self.program.0, &self.uniforms, time, &mut self.scalars);
+    pub(crate) fn begin(&mut self, time: KernelTime, is_by_row: bool) {
+        let mut scalars = std::mem::take(&mut self.scalars);
+        run::evaluate_scalars(self.program(is_by_row), &self.uniforms, time, &mut scalars);
+        self.scalars = scalars;
+        self.is_by_row = is_by_row;
     }
 
-    /// [`Self::begin`] and [`Self::run`], with `scalars` as working space.
+    /// [`Self::begin`] and [`Self::run`] for a step of `dt`, with `scalars` as working space.
     pub(crate) fn run_once(
         &self,
-        time: KernelTime,
+        dt: f64,
         scalars: &mut Vec<f32>,
         block: &mut Block,
         step: &KernelStep,
     ) {
-        run::evaluate_scalars(&self.program.0, &self.uniforms, time, scalars);
-        run::run(&self.program.0, scalars, block, step);
+        let program = self.program(step.rows.len() > 1);
+        let time = KernelTime { time: step.rows[0].time.into(), dt, origin: step.rows[0].origin };
+        run::evaluate_scalars(program, &self.uniforms, time, scalars);
+        run::run(program, scalars, block, step);
     }
 
-    /// Whether its results follow from a particle's attributes alone.
-    pub(crate) fn is_pure(&self) -> bool {
-        use compile::Computation::{Normal, Random, Seeded};
-        let program = &self.program.0;
-        !program.scalars.iter().any(|node| matches!(node, Node::Time | Node::Origin(_)))
-            && !program.instructions.iter().any(|step| {
-                matches!(step, compile::Instruction::Compute(Random(_) | Normal(_) | Seeded(_), _))
-            })
+    pub(crate) fn draws_numbers(&self) -> bool {
+        self.programs.0.is_random
+    }
+
+    /// Whether it reads anything of a particle's row.
+    pub(crate) fn differs_by_row(&self) -> bool {
+        self.draws_numbers() || self.programs.0.by_row.is_some()
     }
 
     pub(crate) fn run(&self, block: &mut Block, step: &KernelStep) {
-        run::run(&self.program.0, &self.scalars, block, step);
+        run::run(self.program(self.is_by_row), &self.scalars, block, step);
     }
 
     /// Its number of instructions.
     pub(crate) fn length(&self) -> usize {
-        self.program.0.instructions.len()
+        self.program(false).instructions.len()
     }
 
     pub(crate) fn reads(&self, field: Field) -> bool {
-        self.program.0.instructions.iter().any(|instruction| matches!(instruction, compile::Instruction::Compute(compile::Computation::Read(read), _) if *read == field))
+        self.program(false).instructions.iter().any(|instruction| matches!(instruction, compile::Instruction::Compute(compile::Computation::Read(read), _) if *read == field))
     }
 }
 
-/// The birth kernels that `Set` has changed. Sources keep a kernel as it was made, so that copies of a world can
-/// share them and still have uniforms of their own.
+/// The birth kernels that `Set` has changed. Sources keep a kernel as it was made, so that copies
+/// of a world can share them and still have uniforms of their own.
 #[derive(Clone, Debug, Default)]
 pub struct ChangedKernels(FxHashMap<usize, (Weak<Kernel>, Kernel)>);
 

@@ -10,7 +10,7 @@ use super::{Uniform, sparse};
 use crate::base::curl;
 use crate::base::lanes::{Lanes, Mask, for_lanes, lanes_where, padded};
 use crate::base::maths::max;
-use crate::base::random::{Id, RandomKey};
+use crate::base::random::Id;
 use crate::kernel::graph::Node;
 use crate::kernel::op::Op;
 use crate::kernel::table::Table;
@@ -18,6 +18,7 @@ use crate::sim::storage::attribute::{Attribute, Storage};
 use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::column::Column;
 use crate::sim::storage::motion::Motion;
+use crate::sim::storage::rows::{RowStep, for_lanes_by_row};
 use crate::sim::storage::sparse::Sparse;
 
 thread_local! {
@@ -45,17 +46,9 @@ pub struct KernelTime {
 /// What a kernel knows of the step that it runs in.
 pub struct KernelStep<'a> {
     pub clock: f64,
-    /// For this kernel and step.
-    pub key: RandomKey,
-    pub system_key: RandomKey,
+    pub rows: &'a [RowStep],
     /// Of newborns.
     pub indexes: Option<&'a Lanes>,
-}
-
-/// The root of `k.seeded` for a block's particles.
-pub fn seeded_key(system_key: RandomKey, block: &Block, number: u64) -> RandomKey {
-    // No iteration has that number.
-    system_key.with(u64::MAX).with(block.page.into()).with(number)
 }
 
 pub fn evaluate_scalars(
@@ -105,25 +98,51 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &KernelS
                 Place::Motion(array) => OperandValue::Lanes(&block.motion.velocity.0[array % 3]),
                 _ => held(operand),
             };
-            let (out, ids, count) = (&mut **result, &block.ids, block.len);
+            let out = &mut **result;
+            let ids = &block.ids;
+            let count = block.len;
             match *work {
                 Computation::Apply(op, [a, b, c]) => {
                     apply(op, [input(a), input(b), input(c)], &program.tables, count, out)
                 }
                 Computation::Copy(operand) => copy(input(operand), count, out),
                 Computation::Read(field) => read(field, block, step, out),
-                Computation::Random(draw) => {
-                    let key = step.key.with(block.page.into()).with(draw);
-                    for_lanes!(count, |lane| out[lane] = key.uniform(Id::at(ids, lane)));
+                Computation::Time => {
+                    for_lanes_by_row!(count, ids, step.rows, |row| row.time, |lane, time| out
+                        [lane] =
+                        time)
                 }
-                Computation::Seeded(number) => {
-                    let key = seeded_key(step.system_key, block, number);
-                    for_lanes!(count, |lane| out[lane] = key.uniform(Id::at(ids, lane)));
+                Computation::Origin(axis) => {
+                    let axis = usize::from(axis) % 3;
+                    for_lanes_by_row!(
+                        count,
+                        ids,
+                        step.rows,
+                        |row| row.origin.as_ref()[axis],
+                        |lane, place| out[lane] = place
+                    )
                 }
-                Computation::Normal(draw) => {
-                    let key = step.key.with(block.page.into()).with(draw);
-                    for_lanes!(count, |lane| out[lane] = key.normal(Id::at(ids, lane)));
-                }
+                Computation::Random(draw) => for_lanes_by_row!(
+                    count,
+                    ids,
+                    step.rows,
+                    |row| row.key.with(draw),
+                    |lane, key| out[lane] = key.uniform(Id::at(ids, lane))
+                ),
+                Computation::Seeded(number) => for_lanes_by_row!(
+                    count,
+                    ids,
+                    step.rows,
+                    |row| row.seeded.with(number),
+                    |lane, key| out[lane] = key.uniform(Id::at(ids, lane))
+                ),
+                Computation::Normal(draw) => for_lanes_by_row!(
+                    count,
+                    ids,
+                    step.rows,
+                    |row| row.key.with(draw),
+                    |lane, key| out[lane] = key.normal(Id::at(ids, lane))
+                ),
             }
             std::mem::swap(result, &mut registers[*target]);
         }
@@ -174,7 +193,8 @@ fn apply(op: Op, inputs: [OperandValue; 3], tables: &[Table], count: usize, out:
 fn curl_along(axis: usize, [x, y, z]: [&Lanes; 3], count: usize, out: &mut Lanes) {
     copy(OperandValue::Scalar(0.0), count, out);
     for wave in curl::FIELD.iter() {
-        let (wave, out) = (curl::Wave { push: Vec3::splat(wave.push[axis]), ..*wave }, &mut *out);
+        let wave = curl::Wave { push: Vec3::splat(wave.push[axis]), ..*wave };
+        let out = &mut *out;
         for_lanes!(count, |lane| out[lane] += wave.at(Vec3::new(x[lane], y[lane], z[lane])).x);
     }
 }
@@ -206,7 +226,10 @@ fn copy(input: OperandValue, count: usize, out: &mut Lanes) {
 }
 
 fn read(field: Field, block: &Block, step: &KernelStep, out: &mut Lanes) {
-    let (count, births, clock, mut spare) = (block.len, &block.births, step.clock, None);
+    let count = block.len;
+    let births = &block.births;
+    let clock = step.clock;
+    let mut spare = None;
     let attribute = match field {
         Field::Attribute(attribute) => attribute,
         Field::Sparse(which) => return sparse::read(which, block, clock, out),
@@ -237,7 +260,8 @@ fn read(field: Field, block: &Block, step: &KernelStep, out: &mut Lanes) {
 }
 
 fn write(field: Field, values: &Lanes, block: &mut Block, clock: f64) {
-    let (count, whole) = (block.len, OperandValue::Lanes(values));
+    let count = block.len;
+    let whole = OperandValue::Lanes(values);
     let chosen = || lanes_where!(count, |lane| values[lane] != 0.0);
     let attribute = match field {
         Field::Attribute(attribute) => attribute,
@@ -276,14 +300,16 @@ fn write(field: Field, values: &Lanes, block: &mut Block, clock: f64) {
         }
     }
     if matches!(attribute, Attribute::Lifetime | Attribute::Age) {
-        (block.next_death, block.last_birth) = (f64::NEG_INFINITY, block.last_birth.max(clock));
+        block.next_death = f64::NEG_INFINITY;
+        block.last_birth = block.last_birth.max(clock);
     }
     lose_beyond(if attribute.may_be_infinite() { f32::INFINITY } else { f32::MAX }, values, block);
 }
 
 /// A value that is not finite marks its particle as lost.
 fn lose_beyond(largest: f32, values: &Lanes, block: &mut Block) {
-    let (count, x) = (block.len, &mut block.motion.position.0[0]);
+    let count = block.len;
+    let x = &mut block.motion.position.0[0];
     for_lanes!(count, |lane| x[lane] =
         if values[lane].abs() <= largest { x[lane] } else { f32::NAN });
 }

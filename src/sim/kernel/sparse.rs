@@ -1,5 +1,5 @@
-//! A kernel's way to the sparse attributes. It works with the present tilts, and blocks store those at
-//! age 0.
+//! A kernel's way to the sparse attributes. It works with the present tilts, and blocks store those
+//! at age 0.
 
 use crate::base::lanes::{Lanes, for_lanes, padded};
 use crate::base::maths::max;
@@ -51,8 +51,9 @@ pub fn keep_tilts(ages: &Lanes, block: &mut Block, clock: f64) {
         let Some(rates) = block.sparse.column(rate).map(|rates| *rates.lanes(&mut None)) else {
             continue;
         };
-        let (stored, births, rates) =
-            (block.sparse.lanes_mut(tilt, &mut block.charge), &block.births, &rates);
+        let stored = block.sparse.lanes_mut(tilt, &mut block.charge);
+        let births = &block.births;
+        let rates = &rates;
         for_lanes!(block.len, |lane| stored[lane] +=
             rates[lane] * ((clock - births[lane]) as f32 - max(ages[lane], 0.0)));
     }

@@ -7,13 +7,13 @@ use bytemuck::NoUninit;
 use glam::{DQuat, DVec3, Vec3};
 
 use super::samples::{SpawnSamples, row};
-use super::staging::{Destination, Staging};
+use super::staging::Staging;
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::base::maths::{clamp, is_finite, max};
-use crate::base::random::Stream;
+use crate::geometry::pose::Pose;
 use crate::geometry::turn::Slerp;
-use crate::geometry::{Bounds, Sample, Shape, TriangleMesh, around, with_shape};
-use crate::sim::collision::obstacles::Obstacles;
+use crate::geometry::{Sample, Shape, TriangleMesh, around, with_shape};
+use crate::sim::collision::layers::{Layers, Paths};
 use crate::sim::collision::sweep::{Sweep, Touch};
 use crate::sim::event::Contact;
 use crate::sim::kernel::Kernel;
@@ -21,11 +21,13 @@ use crate::sim::object::{Detail, Object, Placement};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::Newborns;
 use crate::sim::storage::column::{Column, ColumnValues};
-use crate::sim::storage::motion::{HalfStep, Motion};
+use crate::sim::storage::frames::Frames;
+use crate::sim::storage::motion::{FusedVelocityStep, Motion};
 use crate::sim::storage::particles::on_clock;
-use crate::sim::storage::shares::Shares;
+use crate::sim::storage::rows::{RowSet, RowStep, row_at};
 use crate::sim::storage::sparse::SparseColumns;
 use crate::sim::storage::strand::Strand;
+use crate::sim::storage::system::Share;
 use crate::sim::template::Template;
 use crate::sim::timeline::BirthSchedule;
 
@@ -36,17 +38,41 @@ pub struct SourceSweep<'a> {
     pub from: &'a Placement,
     pub to: &'a Placement,
     pub seconds: f32,
+    /// Where each row's instance is, if the births are to be worked out in its frame, and whether
+    /// that travels in this step.
+    pub frames: Option<(&'a Frames, bool)>,
 }
 
-/// The births of one source, or of one carrier, in one step.
-struct SpawnRange {
-    lanes: Range<usize>,
-    /// The source's offset at the start and the end of the step.
-    from: DVec3,
-    to: DVec3,
-    /// In a crowd, whose they are.
-    slot: usize,
-    strand: Strand,
+impl SourceSweep<'_> {
+    /// A row's poses at the start and the end of the step, unless its frame is that of its
+    /// particles.
+    pub fn poses(&self, row: usize) -> Option<[&Pose; 2]> {
+        let (frames, travels) = self.frames.filter(|(frames, _)| frames.displaced.has(row))?;
+        let poses = frames.inward(row);
+        Some([&poses[usize::from(!travels)], &poses[1]])
+    }
+}
+
+/// The births that one row is owed in a step.
+#[derive(Clone, Copy)]
+pub struct DueBirths<'a> {
+    pub row: usize,
+    pub schedule: &'a BirthSchedule,
+    /// If a carrier gives them, the source's offsets at the step's start and end.
+    pub carried: Option<&'a [DVec3; 2]>,
+}
+
+/// What a batch has to note of each birth, beside its id and its moment.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    indexes: bool,
+    strands: bool,
+}
+
+impl Needs {
+    pub fn of(template: &Template) -> Self {
+        Self { indexes: template.kernel().is_some(), strands: template.is_ribbon }
+    }
 }
 
 /// A contact in the rest of a newborn's step.
@@ -58,11 +84,20 @@ pub struct NewbornContact {
 }
 
 pub struct SpawnBatch {
-    ranges: Vec<SpawnRange>,
-    /// The lanes whose source is turned, and how it turns during the step.
-    turns: Vec<(Range<usize>, Slerp)>,
-    /// In a crowd, each lane's.
+    /// If carriers give the births, each lane's offsets at the start and the end of the step.
+    /// Otherwise all have their source's.
+    carried: [[Lanes<f64>; 3]; 2],
+    is_carried: bool,
+    /// If they are joined in ribbons, where each stretch of lanes ends, and its strand.
+    strands: Vec<(usize, Strand)>,
+    /// The stretches of lanes that are one row's.
+    runs: Vec<(Range<usize>, usize)>,
+    len: usize,
+    /// The lanes whose instance is turned, each with that turn.
+    pub turns: Vec<(usize, DQuat)>,
     pub ids: Lanes<u64>,
+    /// The rows that have lanes in it.
+    rows: RowSet,
     /// The share of the step that has gone at each birth.
     moments: Lanes<f64>,
     samples: SpawnSamples,
@@ -85,9 +120,14 @@ pub struct SpawnBatch {
 impl SpawnBatch {
     pub fn new() -> Self {
         Self {
-            ranges: Vec::new(),
+            carried: [[Lanes::splat(0.0); 3]; 2],
+            is_carried: false,
+            strands: Vec::new(),
+            runs: Vec::new(),
+            len: 0,
             turns: Vec::new(),
             ids: Lanes::splat(0),
+            rows: RowSet::NONE,
             moments: Lanes::splat(0.0),
             samples: SpawnSamples::new(),
             late: Motion::REST,
@@ -103,93 +143,77 @@ impl SpawnBatch {
     }
 
     pub fn len(&self) -> usize {
-        self.ranges.last().map_or(0, |range| range.lanes.end)
+        self.len
     }
 
     pub fn clear(&mut self) {
-        self.ranges.clear();
+        self.is_carried = false;
+        self.strands.clear();
+        self.runs.clear();
+        self.len = 0;
         self.turns.clear();
+        self.rows = RowSet::NONE;
         self.hits.clear();
         self.gripped.clear();
         self.touched = Mask::NONE;
     }
 
-    /// Reserves lanes for as many of these births of a schedule as fit.
-    #[inline]
-    pub fn reserve(
-        &mut self,
-        numbers: &mut Range<usize>,
-        [from, to]: [DVec3; 2],
-        schedule: BirthSchedule,
-        template: &Template,
-    ) {
-        let lanes = self.len()..LANES.min(self.len() + numbers.len());
-        for (place, number) in self.moments[lanes.clone()].iter_mut().zip(numbers.clone()) {
-            *place = schedule.moment(number);
+    /// Gives the next lanes to the births with these ids, of which the first has this number in its
+    /// schedule.
+    #[inline(always)]
+    pub fn reserve(&mut self, ids: Range<u64>, first: usize, due: DueBirths, needs: Needs) {
+        let DueBirths { row, schedule, carried } = due;
+        let start = self.len;
+        if ids.is_empty() {
+            return;
         }
-        if template.kernel().is_some() {
-            let (first, indexes) = (
-                schedule.index as f64 + numbers.start as f64 - lanes.start as f64,
-                &mut self.staging.indexes,
-            );
-            for_lanes!(in lanes.clone(), |lane| indexes[lane] = (first + f64::from(lane as i32)) as f32);
+        for (id, number) in ids.zip(first..) {
+            let lane = self.len % LANES;
+            self.moments[lane] = schedule.moment(number);
+            self.ids[lane] = id;
+            if needs.indexes {
+                let index = schedule.index as f64 + f64::from(number as i32);
+                self.staging.indexes[lane] = index as f32;
+            }
+            for (axes, offset) in self.carried.iter_mut().zip(carried.into_iter().flatten()) {
+                [axes[0][lane], axes[1][lane], axes[2][lane]] = offset.to_array();
+            }
+            self.len += 1;
         }
-        numbers.start += lanes.len();
-        self.ranges.push(SpawnRange { lanes, from, to, slot: 0, strand: schedule.strand });
+        self.is_carried = carried.is_some();
+        match self.runs.last_mut() {
+            Some((run, last)) if *last == row => run.end = self.len,
+            _ => {
+                self.runs.push((start..self.len, row));
+                self.rows.set(row, true);
+            }
+        }
+        if needs.strands {
+            self.strands.push((self.len, schedule.strand));
+        }
     }
 
     pub fn strand_of(&self, lane: usize) -> Strand {
-        self.ranges[self.ranges.partition_point(|range| range.lanes.end <= lane)].strand
-    }
-
-    /// Says which member of a crowd the last lanes were reserved for, and how its source turns.
-    #[inline]
-    pub fn assign_last(&mut self, slot: usize, turns: [DQuat; 2]) {
-        if let Some(range) = self.ranges.last_mut() {
-            range.slot = slot;
-            self.turns.extend(slerp(turns).map(|slerp| (range.lanes.clone(), slerp)));
-        }
-    }
-
-    /// Gives an id to each newborn of a crowd but the `lost`.
-    pub fn label(&mut self, shares: &mut Shares, lost: Mask) {
-        for range in &self.ranges {
-            range
-                .lanes
-                .clone()
-                .filter(|lane| !lost.has(*lane))
-                .for_each(|lane| self.ids[lane] = shares.add(range.slot));
-        }
-    }
-
-    /// Where the newborns can get to in so many seconds.
-    pub fn reach(&self, seconds: f32) -> Bounds {
-        self.motion.reach(Mask::first(self.len()), seconds)
+        self.strands[self.strands.partition_point(|(end, _)| *end <= lane)].1
     }
 
     /// Works out particles of a template as they are at birth.
-    pub fn sample_state(&mut self, template: &Template, stream: &mut Stream) {
-        let (count, place) = (self.len(), template.mean.vector(Attribute::X));
-        self.samples.sample(
-            template,
-            None,
-            count,
-            [(0..count, 0)].into_iter(),
-            std::slice::from_mut(stream),
-        );
+    pub fn sample_state(&mut self, template: &Template, shares: &mut [Share]) {
+        let count = self.len();
+        let place = template.mean.vector(Attribute::X);
+        let runs = self.runs.iter().cloned();
+        self.samples.sample(template, None, count, runs, shares);
         let places = &mut self.birthplaces;
         for_lanes!(count, |lane| places.set(lane, place));
         self.apply_deviations(template);
     }
 
-    /// Works out particles of a source as they are at birth. There is one stream, or one for each slot of a crowd.
-    pub fn sample_source(&mut self, sweep: &SourceSweep, streams: &mut [Stream]) {
-        let (count, source) = (self.len(), sweep.source);
-        let runs = self
-            .ranges
-            .chunk_by(|a, b| a.slot == b.slot)
-            .map(|run| (run[0].lanes.start..run[run.len() - 1].lanes.end, run[0].slot));
-        self.samples.sample(&source.template, Some(source), count, runs, streams);
+    /// Works out particles of a source as they are at birth, in the frame of their instance.
+    pub fn sample_source(&mut self, sweep: &SourceSweep, shares: &mut [Share]) {
+        let count = self.len();
+        let source = sweep.source;
+        let runs = self.runs.iter().cloned();
+        self.samples.sample(&source.template, Some(source), count, runs, shares);
         if let Some(Detail::Image(density, picture)) = &source.detail {
             self.samples.pick_pixels(density, picture.view(), count);
         }
@@ -199,90 +223,138 @@ impl SpawnBatch {
         } else {
             sample_shape(&sweep.from.shape, source.mesh(), &self.samples, count, &mut self.early);
             for lane in 0..count {
-                let (earlier, heading) =
-                    (self.early.velocity.get(lane), self.late.velocity.get(lane));
+                let earlier = self.early.velocity.get(lane);
+                let heading = self.late.velocity.get(lane);
                 let between = earlier.lerp(heading, self.moments[lane] as f32);
                 self.late.velocity.set(lane, between.normalize_or(heading));
             }
         }
-        self.turn(sweep);
+        let turn = (sweep.from.turn != DQuat::IDENTITY || sweep.to.turn != DQuat::IDENTITY)
+            .then(|| Slerp::new(sweep.from.turn, sweep.to.turn));
+        turn.as_ref().inspect(|turn| self.turn(sweep, turn));
         if source.spread > 0.0 {
-            let (cap, batch) = (1.0 - libm::cosf(source.spread.to_radians()), &mut *self);
+            let cap = 1.0 - libm::cosf(source.spread.to_radians());
+            let batch = &mut *self;
             for_lanes!(count, |lane| {
-                let (rows, headings) = (&batch.samples.rows, &mut batch.late.velocity);
-                let (cosine, turns) =
-                    (1.0 - cap * rows[row::SPREAD][lane], rows[row::SPREAD + 1][lane]);
+                let rows = &batch.samples.rows;
+                let headings = &mut batch.late.velocity;
+                let cosine = 1.0 - cap * rows[row::SPREAD][lane];
+                let turns = rows[row::SPREAD + 1][lane];
                 headings.set(lane, around(headings.get(lane), cosine, turns));
             });
         }
-        for SpawnRange { lanes, from, to, .. } in &self.ranges {
-            let (from, to, moments) = (*from, *to, &self.moments);
-            let (early, late, places) =
-                (&mut self.early, &self.late.position, &mut self.birthplaces);
-            for_lanes!(in lanes.clone(), |lane| {
-                let start = early.position.get(lane).as_dvec3() + from;
-                let displacement = late.get(lane).as_dvec3() + to - start;
-                early.velocity.set(lane, displacement.as_vec3());
-                places.set(lane, (start + displacement * moments[lane]).as_vec3());
-            });
-        }
-        for (lanes, turn) in self.turns.iter().filter(|_| source.inherit != 0.0) {
+        self.place(sweep);
+        if let Some(turn) = turn.filter(|_| source.inherit != 0.0) {
             let pivot = sweep.to.shape.anchor();
-            lanes.clone().for_each(|lane| {
-                self.early.velocity.add(
-                    lane,
-                    turn.velocity((self.late.position.get(lane) - pivot).as_dvec3()).as_vec3(),
-                )
-            });
+            for lane in 0..count {
+                let arm = self.late.position.get(lane) - pivot;
+                self.early.velocity.add(lane, turn.velocity(arm.as_dvec3()).as_vec3());
+            }
         }
         self.apply_deviations(&source.template);
-        let (velocity, headings) = (&mut self.motion.velocity, &self.late.velocity);
+        let velocity = &mut self.motion.velocity;
+        let headings = &self.late.velocity;
         let speeds = &self.samples.rows[row::SPEED];
         for_lanes!(count, |lane| velocity.add(lane, headings.get(lane) * speeds[lane]));
         if source.inherit != 0.0 {
-            let (velocity, displacements) = (&mut self.motion.velocity, &self.early.velocity);
+            let velocity = &mut self.motion.velocity;
+            let displacements = &self.early.velocity;
             let share = source.inherit / sweep.seconds;
             for_lanes!(count, |lane| velocity.add(lane, displacements.get(lane) * share));
         }
     }
 
-    /// Turns each point and heading as its source is turned at that birth, if it is at all.
-    #[inline]
-    fn turn(&mut self, SourceSweep { from, to, .. }: &SourceSweep) {
-        self.turns.extend(
-            slerp([from.turn, to.turn])
-                .map(|slerp| (0..self.ranges.last().map_or(0, |range| range.lanes.end), slerp)),
-        );
-        for (lanes, slerp) in &self.turns {
-            let pivots = [from, to].map(|placement| placement.shape.anchor());
+    /// Puts each on its way from the early point to the late one, and leaves that way in
+    /// `early.velocity`.
+    fn place(&mut self, sweep: &SourceSweep) {
+        let count = self.len;
+        for axis in 0..3 {
+            let early = &self.early.position.0[axis];
+            let late = &self.late.position.0[axis];
+            let ways = &mut self.early.velocity.0[axis];
+            let places = &mut self.birthplaces.0[axis];
+            let moments = &self.moments;
+            macro_rules! place {
+                ($lane:ident, $from:expr, $to:expr) => {{
+                    let start = f64::from(early[$lane]) + $from;
+                    let way = f64::from(late[$lane]) + $to - start;
+                    ways[$lane] = way as f32;
+                    places[$lane] = (start + way * moments[$lane]) as f32;
+                }};
+            }
+            if self.is_carried {
+                let [from, to] = self.carried.each_ref().map(|axes| &axes[axis]);
+                for_lanes!(count, |lane| place!(lane, from[lane], to[lane]));
+            } else {
+                let [from, to] = [sweep.from, sweep.to].map(|placement| placement.offset[axis]);
+                for_lanes!(count, |lane| place!(lane, from, to));
+            }
+        }
+    }
+
+    /// Turns each point and heading as its source is turned at that birth.
+    fn turn(&mut self, SourceSweep { from, to, .. }: &SourceSweep, slerp: &Slerp) {
+        let pivots = [from, to].map(|placement| placement.shape.anchor());
+        for lane in 0..self.len() {
+            let turn = slerp.at(self.moments[lane]);
+            let turned = |vector: Vec3| (turn * vector.as_dvec3()).as_vec3();
+            for (points, pivot) in
+                [&mut self.early.position, &mut self.late.position].into_iter().zip(pivots)
+            {
+                points.set(lane, pivot + turned(points.get(lane) - pivot));
+            }
+            self.late.velocity.set(lane, turned(self.late.velocity.get(lane)));
+        }
+    }
+
+    /// Takes each newborn from its instance's frame, as that stands at its birth, to the
+    /// coordinates of the particles.
+    pub fn leave_frames(&mut self, sweep: &SourceSweep) {
+        let Object { inherit, template, .. } = sweep.source;
+        let has_orientation = template.traits.as_ref().is_some_and(|traits| traits.has_orientation);
+        let inherited = f64::from(inherit / sweep.seconds);
+        for (lanes, row) in &self.runs {
+            let Some([from, to]) = sweep.poses(*row) else { continue };
+            let slerp = (from.turn != DQuat::IDENTITY || to.turn != DQuat::IDENTITY)
+                .then(|| Slerp::new(from.turn, to.turn));
             for lane in lanes.clone() {
-                let turn = slerp.at(self.moments[lane]);
-                let turned = |vector: Vec3| (turn * vector.as_dvec3()).as_vec3();
-                for (points, pivot) in
-                    [&mut self.early.position, &mut self.late.position].into_iter().zip(pivots)
-                {
-                    points.set(lane, pivot + turned(points.get(lane) - pivot));
+                let mut arm = self.birthplaces.get(lane).as_dvec3();
+                let mut velocity = self.motion.velocity.get(lane).as_dvec3();
+                let mut travel = to.position - from.position;
+                let origin = from.position + travel * self.moments[lane];
+                if let Some(slerp) = &slerp {
+                    let turn = slerp.at(self.moments[lane]);
+                    arm = turn * arm;
+                    velocity = turn * velocity;
+                    travel += slerp.velocity(arm);
+                    self.turns.extend(has_orientation.then_some((lane, turn)));
                 }
-                self.late.velocity.set(lane, turned(self.late.velocity.get(lane)));
+                self.birthplaces.set(lane, (origin + arm).as_vec3());
+                self.motion.position.set(lane, (origin + arm).as_vec3());
+                self.motion.velocity.set(lane, (velocity + travel * inherited).as_vec3());
             }
         }
     }
 
     /// Gives each its own position round its birthplace, its velocity and its age.
     fn apply_deviations(&mut self, template: &Template) {
-        let (count, samples, mean) = (self.len(), &self.samples, template.mean.age);
+        let count = self.len();
+        let samples = &self.samples;
+        let mean = template.mean.age;
         for (axis, places) in self.birthplaces.0.iter_mut().enumerate() {
             if let ColumnValues::Each(by) = samples.values(row::POSITION + axis) {
                 for_lanes!(count, |lane| places[lane] =
                     clamp(places[lane] + by[lane], f32::MIN, f32::MAX));
             }
         }
-        let (motion, places) = (&mut self.motion, &self.birthplaces);
+        let motion = &mut self.motion;
+        let places = &self.birthplaces;
         for_lanes!(count, |lane| {
             motion.position.set(lane, places.get(lane));
             motion.velocity.set(lane, samples.vector(row::VELOCITY, lane));
         });
-        let (ages, by) = (&mut self.ages, &samples.rows[row::AGE]);
+        let ages = &mut self.ages;
+        let by = &samples.rows[row::AGE];
         for_lanes!(count, |lane| {
             let age = mean + f64::from(by[lane]);
             ages[lane] = if age > 0.0 { age } else { 0.0 };
@@ -290,27 +362,42 @@ impl SpawnBatch {
     }
 
     /// Ages and moves each for the rest of the step, and returns those that stop being finite.
-    pub fn advance(&mut self, solid: &Obstacles, seconds: f32, is_subscribed: bool) -> Mask {
-        let (count, all) = (self.len(), Mask::first(self.len()));
+    pub fn advance(&mut self, solid: &Layers, seconds: f32, is_subscribed: bool) -> Mask {
+        let count = self.len();
+        let all = Mask::first(self.len());
         // The broad phase tests a whole step, which covers a newborn's share only if nothing moves.
         let near = match solid.travel() {
-            false => solid.near(&self.motion, count, HalfStep::of(seconds)) & all,
+            false => {
+                solid.near(&Paths {
+                    motion: &self.motion,
+                    ids: &self.ids,
+                    count,
+                    fused: FusedVelocityStep::NONE,
+                    seconds,
+                }) & all
+            }
             true => all,
         };
         let batch = &mut *self;
         let mut lost = lanes_where!(count, |lane| {
-            let (left, motion) = (1.0 - batch.moments[lane], &mut batch.motion);
+            let left = 1.0 - batch.moments[lane];
+            let motion = &mut batch.motion;
             batch.ages[lane] = on_clock(batch.ages[lane] + f64::from(seconds) * left);
             motion.position.add(lane, motion.velocity.get(lane) * (seconds * left as f32));
             !is_finite(motion.position.get(lane))
         });
         for lane in near.iter() {
-            let (from, velocity) = (self.birthplaces.get(lane), self.motion.velocity.get(lane));
+            let from = self.birthplaces.get(lane);
+            let velocity = self.motion.velocity.get(lane);
             let particle =
                 Sweep { velocity, begins: self.moments[lane], seconds, ..Sweep::resting(from) };
             let hits = &mut self.hits;
             let mut note = |contact| hits.push(NewbornContact { lane, contact, fatal_at: None });
-            let end = particle.resolve(solid, is_subscribed.then_some(&mut note));
+            let end = solid.resolve(
+                row_at(&self.ids, lane),
+                &particle,
+                is_subscribed.then_some(&mut note),
+            );
             hits.extend(end.killed.map(|kill| NewbornContact {
                 lane,
                 contact: kill.contact,
@@ -334,7 +421,9 @@ impl SpawnBatch {
 
     /// Brings the attributes into their ranges, and into the form that blocks keep. Call it once.
     pub fn finish(&mut self, template: &Template) {
-        let (count, samples, ages) = (self.len(), &mut self.samples, &self.ages);
+        let count = self.len();
+        let samples = &mut self.samples;
+        let ages = &self.ages;
         if let Some(rules) = &template.rules {
             self.staging.sample(rules, samples, ages, count);
             if let Some((colors, _)) = rules.palette.as_deref() {
@@ -364,32 +453,61 @@ impl SpawnBatch {
     }
 
     pub fn newborns<'a>(&'a self, template: &'a Template, are_timed: bool) -> Newborns<'a> {
-        let (mut newborns, staged) = (
-            sampled(&self.samples, &self.motion, &self.birthplaces, &self.ages, template),
-            &self.staging.block,
+        let mut newborns = sampled(
+            &self.samples,
+            &self.motion,
+            &self.birthplaces,
+            &self.ages,
+            (&self.ids, self.rows),
+            template,
         );
+        let staged = &self.staging.block;
         if template.rules.is_some() {
             newborns.sparse = &staged.sparse;
         }
         if template.kernel().is_some() {
-            (newborns.columns, newborns.user) =
-                (staged.columns.each_ref().map(staged_values), staged_values(&staged.user));
+            newborns.columns = staged.columns.each_ref().map(staged_values);
+            newborns.user = staged_values(&staged.user);
         }
         Newborns { are_timed, ..newborns }
     }
 
-    /// Finishes the particles, and runs their birth kernel. Returns those that it makes not finite.
-    pub fn run_kernel(&mut self, template: &Template, kernel: &Kernel, to: &Destination) -> Mask {
+    /// Finishes the particles, and runs their birth kernel, which is told of each of so many `rows`
+    /// by `step`. Returns those that it makes not finite.
+    pub fn run_kernel(
+        &mut self,
+        template: &Template,
+        kernel: &Kernel,
+        dt: f64,
+        rows: usize,
+        step: impl Fn(usize) -> RowStep,
+    ) -> Mask {
         self.finish(template);
+        self.staging
+            .rows
+            .resize(if kernel.differs_by_row() { rows } else { 1 }, RowStep::default());
+        self.rows
+            .iter()
+            .filter(|_| kernel.differs_by_row())
+            .for_each(|row| self.staging.rows[row] = step(row));
         let count = self.len();
         self.staging.run(
             kernel,
-            &sampled(&self.samples, &self.motion, &self.birthplaces, &self.ages, template),
+            &sampled(
+                &self.samples,
+                &self.motion,
+                &self.birthplaces,
+                &self.ages,
+                (&self.ids, self.rows),
+                template,
+            ),
             count,
-            to,
+            dt,
         );
-        let (staged, motion, birthplaces, ages) =
-            (&*self.staging.block, &mut self.motion, &mut self.birthplaces, &mut self.ages);
+        let staged = &*self.staging.block;
+        let motion = &mut self.motion;
+        let birthplaces = &mut self.birthplaces;
+        let ages = &mut self.ages;
         motion.position.copy_from(&staged.motion.position, count);
         motion.velocity.copy_from(&staged.motion.velocity, count);
         birthplaces.copy_from(&staged.motion.position, count);
@@ -403,12 +521,6 @@ impl SpawnBatch {
     pub fn doomed(&self, template: &Template) -> Mask {
         template.kernel().map_or(Mask::NONE, |_| self.staging.block.kill_pending)
     }
-}
-
-/// `None` for a source that is not turned at either end of the step.
-#[inline]
-fn slerp(turns: [DQuat; 2]) -> Option<Slerp> {
-    (turns != [DQuat::IDENTITY; 2]).then(|| Slerp::new(turns[0], turns[1]))
 }
 
 /// A point of the shape and a heading for each lane.
@@ -439,11 +551,15 @@ fn sampled<'a>(
     motion: &'a Motion,
     birthplaces: &'a Vectors,
     ages: &'a Lanes<f64>,
+    (ids, rows): (&'a Lanes<u64>, RowSet),
     template: &'a Template,
 ) -> Newborns<'a> {
     let columns = Attribute::COLUMNS.map(|attribute| samples.values(row::of(attribute)));
-    let (user, kind) = (ColumnValues::Same(template.mean.user), &template.traits);
+    let user = ColumnValues::Same(template.mean.user);
+    let kind = &template.traits;
     Newborns {
+        ids,
+        rows,
         motion,
         birthplaces,
         ages,

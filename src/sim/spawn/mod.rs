@@ -1,8 +1,9 @@
 //! Births.
 //!
-//! The `spawner` reserves lanes in a `batch`. `samples` draws their random numbers, and the batch turns
-//! those into attributes and moves each newborn for its share of the step. The spawner then copies the
-//! batch into the system's last block. Particles with birth rules pass through `staging` on the way.
+//! The `spawner` reserves lanes in a `batch`. `samples` draws their random numbers, and the batch
+//! turns those into attributes and moves each newborn for its share of the step. The spawner then
+//! copies the batch into the system's last block. Particles with birth rules pass through `staging`
+//! on the way.
 
 pub mod batch;
 mod samples;

@@ -8,11 +8,12 @@ use crate::base::bitmap::BitmapView;
 use crate::base::lanes::{LANES, Lanes, Mask, VECTOR, for_lanes, lanes_where, padded};
 use crate::base::maths::{clamp, max, min};
 use crate::base::property::Range;
-use crate::base::random::{Stream, normal, scramble, uniform};
+use crate::base::random::{normal, scramble, uniform};
 use crate::geometry::{ImageDensity, fine_pick};
 use crate::sim::object::{Action, Object};
 use crate::sim::storage::attribute::{Attribute, Storage};
 use crate::sim::storage::column::ColumnValues;
+use crate::sim::storage::system::Share;
 use crate::sim::template::{Deviation, Distribution, Template};
 
 /// The rows, in the order of drawing.
@@ -89,22 +90,23 @@ impl SpawnSamples {
         }
     }
 
-    /// Draws for `count` particles of a template, which may be a source's. Each run of lanes names its stream.
+    /// Draws for `count` particles of a template, which may be a source's. Each run of lanes names
+    /// the row whose stream it draws from.
     pub fn sample(
         &mut self,
         template: &Template,
         source: Option<&Object>,
         count: usize,
         runs: impl Iterator<Item = (std::ops::Range<usize>, usize)>,
-        streams: &mut [Stream],
+        shares: &mut [Share],
     ) {
         self.load(template, source);
         let units =
             source.map_or(0, |s| if s.spread > 0.0 { row::BRIGHTNESS } else { row::SPREAD });
         let has_seeds = template.rules.as_ref().is_some_and(|rules| rules.are_random());
-        for (lanes, stream) in runs {
+        for (lanes, owner) in runs {
             // A local copy of the stream stays in registers.
-            let mut local = streams[stream].clone();
+            let mut local = shares[owner].stream.clone();
             for lane in lanes.start..lanes.end.min(LANES) {
                 self.rows[..units].iter_mut().for_each(|row| row[lane] = local.random());
                 for row in set_bits(self.varying) {
@@ -114,10 +116,12 @@ impl SpawnSamples {
                     self.seeds[lane] = local.random();
                 }
             }
-            streams[stream] = local;
+            shares[owner].stream = local;
         }
         for row in set_bits(self.varying) {
-            let (values, mean, by) = (&mut self.rows[row], self.means[row], self.deviations[row]);
+            let values = &mut self.rows[row];
+            let mean = self.means[row];
+            let by = self.deviations[row];
             for_lanes!(count, |lane| values[lane] = vary(mean, by, values[lane].to_bits()));
             let attribute = row.checked_sub(row::POSITION).map(|index| Attribute::ALL[index]);
             if attribute.is_some_and(|attribute| attribute.range() == Range::Positive) {
@@ -150,7 +154,8 @@ impl SpawnSamples {
 
     #[inline(always)]
     fn describe(&mut self, row: usize, mean: f32, deviation: Deviation) {
-        (self.means[row], self.deviations[row]) = (mean, deviation);
+        self.means[row] = mean;
+        self.deviations[row] = deviation;
         self.varying |= u64::from(deviation.amount != 0.0 && mean != f32::INFINITY) << row;
     }
 

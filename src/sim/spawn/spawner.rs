@@ -1,29 +1,38 @@
 //! Births: from the particle state, in bursts, and from sources and emitters over a step.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::ops::Range;
 
-use glam::{DQuat, DVec3};
+use glam::{DVec3, Vec3};
 
-use super::batch::{SourceSweep, SpawnBatch};
-use super::staging::Destination;
-use crate::base::error::Result;
+use super::batch::{DueBirths, Needs, SourceSweep, SpawnBatch};
+use crate::base::error::{Error, Result};
 use crate::base::lanes::{LANES, Mask};
-use crate::base::random::Stream;
 use crate::sim::collision::grip;
-use crate::sim::collision::nearby::Nearby;
-use crate::sim::collision::obstacles::ObstacleGroups;
-use crate::sim::emitter::{Carrier, CarrierPath};
-use crate::sim::kernel::{ChangedKernels, KernelTime};
+use crate::sim::collision::layers::Layers;
+use crate::sim::emitter::{CarrierPath, CarrierStep};
+use crate::sim::kernel::ChangedKernels;
 use crate::sim::object::{Object, Placement};
 use crate::sim::report::{EventFilter, StepReport};
 use crate::sim::storage::block::Block;
-use crate::sim::storage::system::{Registry, System};
+use crate::sim::storage::frames::Frames;
+use crate::sim::storage::registry::Registry;
+use crate::sim::storage::rows::{Row, RowStep, row_at};
+use crate::sim::storage::system::{FEW_BIRTHS, Share, System};
 use crate::sim::template::Template;
 use crate::sim::timeline::BirthSchedule;
 
 thread_local! {
-    static BATCH: RefCell<Box<SpawnBatch>> = RefCell::new(Box::new(SpawnBatch::new()));
+    static BATCH: Cell<Option<Box<SpawnBatch>>> = const { Cell::new(None) };
+}
+
+/// Lends an empty batch. A thread keeps one, as making it takes longer than most births.
+fn with_batch<R>(work: impl FnOnce(&mut SpawnBatch) -> R) -> R {
+    let mut batch = BATCH.take().unwrap_or_else(|| Box::new(SpawnBatch::new()));
+    batch.clear();
+    let result = work(&mut batch);
+    BATCH.set(Some(batch));
+    result
 }
 
 /// Adds particles to one system.
@@ -31,158 +40,213 @@ pub struct Spawner<'a> {
     pub system: &'a mut System,
     pub registry: &'a mut Registry,
     pub kernels: &'a ChangedKernels,
-    pub time: KernelTime,
+    pub rows: &'a [Row],
+    /// Where each row's instance is.
+    pub poses: &'a Frames,
+    pub dt: f64,
 }
 
-/// What newborns can run into.
-pub struct BirthObstacles<'a> {
-    pub groups: ObstacleGroups,
-    pub nearby: &'a mut Nearby,
+/// The births of one source in one step, while they are gathered into batches.
+pub struct Flow<'a> {
+    pub spawner: Spawner<'a>,
+    batch: &'a mut SpawnBatch,
+    sweep: &'a SourceSweep<'a>,
+    solid: &'a Layers<'a>,
+    report: &'a mut StepReport,
+    needs: Needs,
 }
 
-/// The births that one member of a crowd is due.
-pub struct MemberBirths {
-    pub slot: usize,
-    pub schedule: BirthSchedule,
-    /// Its source's, at the start and the end of the step.
-    pub offsets: [DVec3; 2],
-    pub turns: [DQuat; 2],
+impl Flow<'_> {
+    #[inline(always)]
+    pub fn give(&mut self, due: DueBirths) -> Result<()> {
+        let count = due.schedule.count;
+        let fits = count <= FEW_BIRTHS && self.batch.len() + (count as usize) < LANES;
+        match fits.then(|| self.spawner.system.take_few_ids(due.row, count)).flatten() {
+            Some(ids) => {
+                self.batch.reserve(ids, 0, due, self.needs);
+                Ok(())
+            }
+            None => self.give_many(due.row, *due.schedule, due.carried),
+        }
+    }
+
+    /// For births that may not fit: in the batch, in their system, or in its page of handles.
+    #[inline(never)]
+    fn give_many(
+        &mut self,
+        row: usize,
+        schedule: BirthSchedule,
+        carried: Option<&[DVec3; 2]>,
+    ) -> Result<()> {
+        // Some in the batch may die at once and free their room, so they are added first.
+        if schedule.count > self.spawner.system.room(row) as u64 {
+            self.flush()?;
+        }
+        let template = &self.sweep.source.template;
+        let mut numbers = match self.spawner.system.admit(
+            row,
+            schedule.count,
+            || template.bytes_each(),
+            self.spawner.registry,
+        ) {
+            Ok(count) => 0..count,
+            Err(error) => return self.refuse(row, error),
+        };
+        while !numbers.is_empty() {
+            self.spawner.reserve(
+                self.batch,
+                &mut numbers,
+                DueBirths { row, schedule: &schedule, carried },
+                self.needs,
+            );
+            if self.batch.len() == LANES {
+                self.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub fn refuse(&mut self, row: usize, error: Error) -> Result<()> {
+        self.report.refuse(self.spawner.system, row, error)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.spawner.flush(self.batch, self.sweep, self.solid, self.report)
+    }
 }
 
 impl Spawner<'_> {
-    /// Adds up to `wanted` particles of the given state, and returns how many fitted.
-    pub fn spawn(&mut self, template: &Template, wanted: u64) -> Result<usize> {
-        let sample =
-            |batch: &mut SpawnBatch, stream: &mut Stream| batch.sample_state(template, stream);
-        self.add_now(template, BirthSchedule::at_once(wanted, 1.0), DVec3::ZERO, sample)
+    /// Adds up to `wanted` particles of the given state to a row, and returns how many fitted.
+    pub fn spawn(&mut self, row: usize, template: &Template, wanted: u64) -> Result<usize> {
+        let schedule = &BirthSchedule::at_once(wanted, 1.0);
+        self.add_now(template, DueBirths { row, schedule, carried: None }, |spawner, batch| {
+            batch.sample_state(template, &mut spawner.system.shares);
+            spawner.run_kernel(batch, template, false)
+        })
     }
 
-    /// Adds up to `wanted` particles from a source that stands at `place`, and has given `before`.
+    /// Adds up to `wanted` particles from a source that stands at `place` in its row's frame, and
+    /// has given `before`.
     pub fn burst(
         &mut self,
+        row: usize,
         source: &Object,
         place: &Placement,
         wanted: u64,
         before: u64,
     ) -> Result<usize> {
-        let sweep = SourceSweep { source, from: place, to: place, seconds: 1.0 };
-        let sample = |batch: &mut SpawnBatch, stream: &mut Stream| {
-            batch.sample_source(&sweep, std::slice::from_mut(stream))
+        let sweep = SourceSweep {
+            source,
+            from: place,
+            to: place,
+            seconds: 1.0,
+            frames: Some((self.poses, false)),
         };
         let mut schedule = BirthSchedule::at_once(wanted, 1.0);
         schedule.index = before;
-        schedule.strand = source.strand;
-        self.add_now(&source.template, schedule, place.offset, sample)
+        schedule.strand = source.strand.after(self.rows[row].jumps);
+        let due = DueBirths { row, schedule: &schedule, carried: None };
+        self.add_now(&source.template, due, |spawner, batch| spawner.sample(batch, &sweep))
     }
 
+    /// `sample` works out a batch's particles, and returns those that are lost.
     fn add_now(
         &mut self,
         template: &Template,
-        schedule: BirthSchedule,
-        offset: DVec3,
-        sample: impl Fn(&mut SpawnBatch, &mut Stream),
+        due: DueBirths,
+        sample: impl Fn(&mut Self, &mut SpawnBatch) -> Mask,
     ) -> Result<usize> {
-        let (mut numbers, before) = (
-            0..self.system.admit(schedule.count, template.bytes_each(), self.registry)?,
-            self.system.particles.count,
-        );
-        BATCH.with_borrow_mut(|batch| {
+        let mut numbers = 0..self.system.admit(
+            due.row,
+            due.schedule.count,
+            || template.bytes_each(),
+            self.registry,
+        )?;
+        let before = self.system.shares[due.row].count;
+        with_batch(|batch| {
             while !numbers.is_empty() {
                 batch.clear();
-                batch.reserve(&mut numbers, [offset; 2], schedule, template);
-                sample(batch, &mut self.system.stream);
-                let lost = self.run_kernel(batch, template);
-                self.commit(batch, template, false, lost, |_, _, _, _| 0)?;
+                self.reserve(batch, &mut numbers, due, Needs::of(template));
+                let lost = sample(self, batch);
+                self.commit(batch, template, false, lost, |_, _, _, _| {})?;
             }
-            Ok(self.system.particles.count - before)
+            Ok(self.system.shares[due.row].count - before)
         })
+    }
+
+    /// Gives lanes and ids to as many as fit of the births that have these numbers in their
+    /// schedule.
+    #[inline(always)]
+    fn reserve(
+        &mut self,
+        batch: &mut SpawnBatch,
+        numbers: &mut Range<usize>,
+        due: DueBirths,
+        needs: Needs,
+    ) {
+        let ids =
+            self.system.take_ids(due.row, numbers.len().min(LANES - batch.len()), self.registry);
+        let first = numbers.start;
+        numbers.start += (ids.end - ids.start) as usize;
+        batch.reserve(ids, first, due, needs);
+    }
+
+    /// Works out a source's particles as they are at birth, and returns those that are lost.
+    fn sample(&mut self, batch: &mut SpawnBatch, sweep: &SourceSweep) -> Mask {
+        batch.sample_source(sweep, &mut self.system.shares);
+        let lost = self.run_kernel(batch, &sweep.source.template, sweep.frames.is_some());
+        if sweep.frames.is_some_and(|(frames, _)| frames.displaced.any()) {
+            batch.leave_frames(sweep);
+        }
+        lost
     }
 
     /// Runs the birth kernel, if there is one, and returns the lanes that it loses.
-    #[inline]
-    fn run_kernel(&mut self, batch: &mut SpawnBatch, template: &Template) -> Mask {
-        let Some(kernel) = template.kernel() else { return Mask::NONE };
-        self.system.reserve_handles(batch.len(), self.registry);
-        let (first_id, page) = (self.system.next_handle().0, self.system.particles.page);
-        batch.run_kernel(
-            template,
-            self.kernels.present(kernel),
-            &Destination { first_id, page, key: self.system.key, time: self.time },
-        )
-    }
-
-    /// Gives the births of each schedule, which comes with the source's offsets at the start and
-    /// the end of the step. Each newborn ages and moves for the rest of the step.
-    pub fn flow(
+    fn run_kernel(
         &mut self,
-        sweep: &SourceSweep,
-        schedules: impl IntoIterator<Item = (BirthSchedule, [DVec3; 2])>,
-        obstacles: &mut BirthObstacles,
-        report: &mut StepReport,
-    ) -> Result<()> {
-        let template = &sweep.source.template;
-        let mut flush = |spawner: &mut Self, batch: &mut SpawnBatch| {
-            spawner.flush(batch, sweep, obstacles, report)
-        };
-        BATCH.with_borrow_mut(|batch| {
-            batch.clear();
-            for (schedule, offsets) in schedules.into_iter().filter(|(due, _)| due.count > 0) {
-                // Some in the batch may die at once and free their room, so they are added first.
-                if schedule.count.saturating_add(batch.len() as u64) > self.system.room() as u64 {
-                    flush(self, batch)?;
-                }
-                let mut numbers =
-                    0..self.system.admit(schedule.count, template.bytes_each(), self.registry)?;
-                while !numbers.is_empty() {
-                    batch.reserve(&mut numbers, offsets, schedule, template);
-                    if batch.len() == LANES {
-                        flush(self, batch)?;
-                    }
-                }
+        batch: &mut SpawnBatch,
+        template: &Template,
+        is_in_frame: bool,
+    ) -> Mask {
+        let Some(kernel) = template.kernel() else { return Mask::NONE };
+        batch.run_kernel(template, self.kernels.present(kernel), self.dt, self.rows.len(), |row| {
+            let share = &self.system.shares[row];
+            RowStep {
+                // No iteration has the number 0.
+                key: share.key.with(0).with(0),
+                seeded: Share::seeded_key(share.key),
+                time: self.rows[row].time() as f32,
+                origin: if is_in_frame {
+                    Vec3::ZERO
+                } else {
+                    self.poses.pose(row).position.as_vec3()
+                },
+                ..RowStep::default()
             }
-            flush(self, batch)
         })
     }
 
-    /// As [`Self::flow`], for a crowd. Each member's particles are just what that would give it in a system of its own.
-    pub fn flow_for_members(
+    /// Gives the births that `owe` names, which fall within a step. Each newborn ages and moves for
+    /// the rest of it.
+    pub fn flow(
         &mut self,
-        source: &Object,
-        due: &[MemberBirths],
-        obstacles: &mut BirthObstacles,
+        sweep: &SourceSweep,
+        solid: &Layers,
         report: &mut StepReport,
+        owe: impl FnOnce(&mut Flow) -> Result<()>,
     ) -> Result<()> {
-        let (template, unturned) = (&source.template, Placement::of(source.placement.shape));
-        let sweep =
-            SourceSweep { source, from: &unturned, to: &unturned, seconds: self.time.dt as f32 };
-        BATCH.with_borrow_mut(|batch| {
-            batch.clear();
-            for &MemberBirths { slot, schedule, offsets, turns } in due {
-                let room = |system: &System| {
-                    system.capacity.saturating_sub(
-                        system.shares.as_ref().map_or(0, |shares| shares.all[slot].count),
-                    ) as u64
-                };
-                if schedule.count.saturating_add(batch.len() as u64) > room(self.system) {
-                    self.flush(batch, &sweep, obstacles, report)?;
-                }
-                let mut numbers = 0..schedule.count.min(room(self.system)) as usize;
-                if let Some(shares) =
-                    self.system.shares.as_mut().filter(|_| numbers.len() as u64 != schedule.count)
-                {
-                    shares.all[slot].dropped = shares.all[slot]
-                        .dropped
-                        .saturating_add(schedule.count - numbers.len() as u64);
-                }
-                while !numbers.is_empty() {
-                    batch.reserve(&mut numbers, offsets, schedule, template);
-                    batch.assign_last(slot, turns);
-                    if batch.len() == LANES {
-                        self.flush(batch, &sweep, obstacles, report)?;
-                    }
-                }
-            }
-            self.flush(batch, &sweep, obstacles, report)
+        let spawner = Spawner { system: self.system, registry: self.registry, ..*self };
+        with_batch(|batch| {
+            let mut flow = Flow {
+                spawner,
+                batch,
+                sweep,
+                solid,
+                report,
+                needs: Needs::of(&sweep.source.template),
+            };
+            owe(&mut flow).and(flow.flush())
         })
     }
 
@@ -191,82 +255,75 @@ impl Spawner<'_> {
         &mut self,
         batch: &mut SpawnBatch,
         sweep: &SourceSweep,
-        obstacles: &mut BirthObstacles,
+        solid: &Layers,
         report: &mut StepReport,
     ) -> Result<()> {
         if batch.len() == 0 {
             return Ok(());
         }
-        let (template, System { shares, stream, .. }) = (&sweep.source.template, &mut *self.system);
-        batch.sample_source(
-            sweep,
-            shares.as_mut().map_or(std::slice::from_mut(stream), |shares| &mut shares.streams),
-        );
-        let mut lost = self.run_kernel(batch, template);
-        if !obstacles.nearby.is_empty() {
-            obstacles.nearby.gather(
-                &mut obstacles.groups,
-                sweep.seconds,
-                |seconds| batch.reach(seconds),
-                true,
-                &self.system.particles.budget,
-            );
-        }
+        let template = &sweep.source.template;
+        let mut lost = self.sample(batch, sweep);
         lost |= batch.advance(
-            &obstacles.groups.solid(),
+            solid,
             sweep.seconds,
             self.system.subscribed.impacts || template.reports_impacts(),
         );
-        self.system.shares.iter_mut().for_each(|shares| batch.label(shares, lost));
-        self.commit_timed(batch, template, lost, report)?;
-        self.system.shares.iter_mut().for_each(|shares| shares.remove(&mut report.gone));
+        let result = self.commit_timed(batch, template, lost, report);
+        report.count_deaths(self.system);
         batch.clear();
-        Ok(())
+        result
     }
 
-    /// Adds a batch's particles but for the `lost`. `settle` gets each stretch that joins a block, as its
-    /// lanes there and its first lane in the batch, and returns how many of them have died.
-    #[inline(always)]
+    /// Adds a batch's particles but for the `lost`. `settle` gets each stretch that joins a block,
+    /// as its lanes there and its first lane in the batch.
     fn commit(
         &mut self,
         batch: &mut SpawnBatch,
         template: &Template,
         are_timed: bool,
         lost: Mask,
-        mut settle: impl FnMut(&SpawnBatch, &mut Block, Range<usize>, usize) -> usize,
+        mut settle: impl FnMut(&SpawnBatch, &mut Block, Range<usize>, usize),
     ) -> Result<()> {
-        let has_kernel = template.kernel().is_some();
-        if !has_kernel {
+        if template.kernel().is_none() {
             batch.finish(template);
         }
-        let (newborns, doomed, mut next) =
-            (batch.newborns(template, are_timed), batch.doomed(template), 0);
+        let newborns = batch.newborns(template, are_timed);
+        let doomed = batch.doomed(template);
         let has_marks = (doomed | batch.touched).any();
-        for end in lost.iter().chain([batch.len()]) {
-            while next < end {
-                let (block, lanes) = self.system.add(&newborns, next..end, self.registry)?;
-                for (lane, born) in lanes.clone().zip(next..).take_while(|_| has_marks) {
-                    block.kill_pending.set(lane, doomed.has(born));
-                    block.touched.set(lane, batch.touched.has(born));
-                }
-                for (lane, born) in lanes.clone().zip(next..).take_while(|_| template.is_ribbon) {
-                    batch.strand_of(born).give_to(block, lane);
-                }
-                let died = settle(batch, block, lanes.clone(), next);
-                next += lanes.len();
-                self.system.particles.count -= died;
-                self.system.particles.has_gaps |= died > 0;
+        let clock = self.system.particles.clock;
+        let mut left_out = lost;
+        let mut result = Ok(());
+        self.system.lost += lost.count() as u64;
+        for Range { start: mut next, end } in (Mask::first(batch.len()) & !lost).runs() {
+            while next < end && result.is_ok() {
+                result =
+                    self.system.add(&newborns, next..end, self.registry).map(|(block, lanes)| {
+                        let born = next..next + lanes.len();
+                        for (lane, born) in lanes.clone().zip(next..).take_while(|_| has_marks) {
+                            block.kill_pending.set(lane, doomed.has(born));
+                            block.touched.set(lane, batch.touched.has(born));
+                        }
+                        for (lane, born) in
+                            lanes.clone().zip(next..).take_while(|_| template.is_ribbon)
+                        {
+                            batch.strand_of(born).give_to(block, lane);
+                        }
+                        for (lane, turn) in
+                            batch.turns.iter().filter(|(lane, _)| born.contains(lane))
+                        {
+                            grip::turn(block, lanes.start + lane - next, *turn, clock);
+                        }
+                        settle(batch, block, lanes, next);
+                        next = born.end;
+                    });
             }
-            if end < batch.len() {
-                self.system.lost += 1;
-                // The kernel has drawn the others' random numbers by their handles.
-                if has_kernel {
-                    self.system.skip_handle();
-                }
+            if next < end {
+                left_out.add(next..end);
             }
-            next = end + 1;
         }
-        Ok(())
+        // They were counted when they got their ids.
+        left_out.iter().for_each(|lane| self.system.shares[row_at(&batch.ids, lane)].count -= 1);
+        result
     }
 
     /// Adds particles that were born within a step, and reports their contacts and deaths.
@@ -277,42 +334,44 @@ impl Spawner<'_> {
         lost: Mask,
         report: &mut StepReport,
     ) -> Result<()> {
-        let (events, clock, dt, mut seen) =
-            (EventFilter::of(self.system), self.system.particles.clock, self.time.dt, 0);
-        let is_crowd = self.system.shares.is_some();
+        let events = EventFilter::of(self.system);
+        let clock = self.system.particles.clock;
+        let dt = self.dt;
         let carries = template.traits.as_ref().is_some_and(|traits| traits.emitter.is_some());
+        let mut seen = 0;
         self.commit(batch, template, true, lost, |batch, block, lanes, first| {
-            if is_crowd {
-                block.ids[lanes.clone()].copy_from_slice(&batch.ids[first..first + lanes.len()]);
-            }
-            for (lane, born) in lanes.clone().zip(first..).take_while(|_| carries) {
-                let (from, moments) = batch.start_of(born);
-                report.carriers.extend(Carrier::of(
+            if carries {
+                let newborns = Mask::first(lanes.end) & !Mask::first(lanes.start);
+                report.carriers.add(
                     block,
-                    lane,
-                    events.system,
-                    CarrierPath { from, moments, dt, clock },
-                ));
+                    newborns,
+                    CarrierStep { system: events.system, dt, clock },
+                    |_, lane| {
+                        let (from, moments) = batch.start_of(first + lane - lanes.start);
+                        CarrierPath { lane, from, moments }
+                    },
+                );
             }
             for (born, touch) in
                 batch.gripped.iter().filter(|(born, _)| (first..first + lanes.len()).contains(born))
             {
                 grip::apply(touch, block, lanes.start + born - first, clock);
             }
-            let (hits, mut died) = (&batch.hits[seen..], 0);
+            let hits = &batch.hits[seen..];
             let hits = &hits[..hits.partition_point(|hit| hit.lane < first + lanes.len())];
             seen += hits.len();
             for hit in hits.iter().filter(|hit| !lost.has(hit.lane)) {
-                let (lane, contact) = (lanes.start + hit.lane - first, hit.contact);
+                let lane = lanes.start + hit.lane - first;
+                let contact = hit.contact;
                 if hit.fatal_at.is_some() {
-                    died += events.kill(block, Mask::only(lane), Some(contact), report);
+                    report.died += events.kill(block, Mask::only(lane), Some(contact), report);
                 } else {
                     events.impact(block, lane, contact, report);
                 }
             }
             // A newborn can be past its lifetime already.
             let expired = block.expired(clock) & !Mask::first(lanes.start);
-            died + events.kill_at_end(block, expired, expired, report)
+            report.died += events.kill_at_end(block, expired, expired, report);
         })?;
         report.account(&self.system.particles.budget);
         Ok(())
@@ -321,9 +380,10 @@ impl Spawner<'_> {
 
 #[cfg(test)]
 mod tests {
+    use dps_common::budget::Budget;
+
     use super::*;
     use crate::base::handle::Handle;
-    use crate::base::limits::Budget;
     use crate::base::random::RandomKey;
     use crate::geometry::tests::any_shape;
     use crate::sim::object::Action;
@@ -337,7 +397,8 @@ mod tests {
         {
             template.deviations[attribute as usize].amount = 2.0;
         }
-        (template.brightness.amount, template.mean[Attribute::Spin]) = (0.5, 90.0);
+        template.brightness.amount = 0.5;
+        template.mean[Attribute::Spin] = 90.0;
         let by = template.brightness;
         template.rules_mut().set(crate::sim::storage::sparse::Sparse::FRAME, 1.0, by);
         for kind in 0..8 {
@@ -347,6 +408,9 @@ mod tests {
                 Object { spread: 20.0, ..Object::new(shape, action, template.clone()).unwrap() };
             let [singly, in_sevens, at_once] = [1, 7, 1400].map(|batch| {
                 let mut registry = Registry::default();
+                registry.pages.push(Default::default());
+                let mut poses = Frames::default();
+                poses.set(0, [crate::geometry::pose::Pose::IDENTITY; 2]);
                 let mut system =
                     System::new(Handle(1), RandomKey::new(6), Budget::unlimited(), &mut registry);
                 for _ in 0..1400 / batch {
@@ -354,9 +418,11 @@ mod tests {
                         system: &mut system,
                         registry: &mut registry,
                         kernels: &ChangedKernels::default(),
-                        time: KernelTime { time: 0.0, dt: 1.0, origin: glam::Vec3::ZERO },
+                        rows: &[Row::new(0)],
+                        poses: &poses,
+                        dt: 1.0,
                     };
-                    spawner.burst(&source, &source.placement, batch, 0).unwrap();
+                    spawner.burst(0, &source, &source.placement, batch, 0).unwrap();
                 }
                 system.particles.collect(|block, lane| {
                     (

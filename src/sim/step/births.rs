@@ -1,178 +1,208 @@
 //! The births of one iteration: from the sources of its object set, and then from emitters.
 
-use std::sync::Arc;
+use std::cell::Cell;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::members::CrowdMembers;
 use crate::base::error::Result;
-use crate::base::handle::Handle;
-use crate::sim::emitter::Carrier;
-use crate::sim::kernel::{ChangedKernels, KernelTime};
+use crate::base::handle::{Handle, ModId, PAGE};
+use crate::base::random::RandomKey;
+use crate::sim::collision::layers::Layers;
+use crate::sim::emitter::{CarriedBirths, CarrierRun};
+use crate::sim::kernel::ChangedKernels;
+use crate::sim::object::Object;
 use crate::sim::report::StepReport;
-use crate::sim::spawn::batch::SourceSweep;
-use crate::sim::spawn::spawner::{BirthObstacles, MemberBirths, Spawner};
-use crate::sim::storage::system::{Registry, System};
+use crate::sim::spawn::batch::{DueBirths, SourceSweep};
+use crate::sim::spawn::spawner::{Flow, Spawner};
+use crate::sim::storage::block::HeadStart;
+use crate::sim::storage::frames::Frames;
+use crate::sim::storage::registry::Registry;
+use crate::sim::storage::rows::{Row, RowMap, RowSet, row_of};
+use crate::sim::storage::system::System;
+use crate::sim::timeline::BirthSchedule;
+use crate::sim::world::Entity;
 use crate::sim::world::object_set::{Moves, ObjectSet};
+use crate::sim::world::progress::{SourcePace, SourceProgress};
+
+/// Tells the chance that thins a source's births from the other random numbers of its system.
+const THINNING: u64 = u64::MAX - 3;
+
+thread_local! {
+    static SCHEDULES: Cell<Vec<BirthSchedule>> = Cell::default();
+}
 
 pub struct Births<'a> {
-    pub time: KernelTime,
-    pub tick: u64,
-    pub density: f64,
+    pub dt: f64,
     /// The seconds of a `Loop`.
     pub loop_length: Option<f64>,
+    pub solid: &'a Layers<'a>,
+}
+
+/// What a world keeps of its sources.
+pub struct SourceLedger<'a> {
+    pub progress: &'a mut RowMap<(Handle, Handle), SourceProgress>,
+    pub entities: &'a FxHashMap<Handle, (Entity, ModId)>,
+    /// Whether their instances travel in this step.
+    pub travels: bool,
+}
+
+/// The systems that emitters may feed.
+pub struct BirthTargets<'a> {
+    pub systems: &'a mut FxHashMap<Handle, System>,
+    pub registry: &'a mut Registry,
     pub kernels: &'a ChangedKernels,
-    /// The seconds into the tick at which the iteration ends.
-    pub until: f64,
-    pub obstacles: BirthObstacles<'a>,
+    pub rows: &'a [Row],
+    pub poses: &'a Frames,
 }
 
 impl Births<'_> {
-    /// `seen` is where the sources were at the system's last iteration.
+    /// For some rows that all have this set. `seen` is where its sources were at the system's last
+    /// iteration.
     pub fn of_sources(
-        &mut self,
-        set: &mut ObjectSet,
-        seen: Moves,
-        mut spawner: Spawner,
-        report: &mut StepReport,
-    ) -> Result<()> {
-        let (dt, mut others) = (self.time.dt, Vec::new());
-        set.flow(spawner.system.handle, seen, |source, from, progress| {
-            let to = &source.placement;
-            let steady = progress.advance(
-                source,
-                dt,
-                self.loop_length,
-                || to.anchor().distance(from.anchor()),
-                &mut others,
-            )?;
-            if steady.count == 0 && others.is_empty() {
-                return Ok(());
-            }
-            let schedules = [steady].into_iter().chain(others.drain(..)).map(|mut schedule| {
-                schedule.strand = source.strand;
-                (progress.number(schedule, self.density), [from.offset, to.offset])
-            });
-            spawner.flow(
-                &SourceSweep { source, from, to, seconds: dt as f32 },
-                schedules,
-                &mut self.obstacles,
-                report,
-            )
-        })
-    }
-
-    /// As [`Self::of_sources`], for each member of a crowd.
-    pub fn of_members(
-        &mut self,
+        &self,
         set: &ObjectSet,
-        crowd: &mut CrowdMembers,
-        mut spawner: Spawner,
+        seen: Moves,
+        rows: RowSet,
+        sources: &mut SourceLedger,
+        spawner: &mut Spawner,
         report: &mut StepReport,
     ) -> Result<()> {
-        let (system, mut others, mut due) =
-            (spawner.system.handle, Vec::new(), Vec::with_capacity(crowd.all.len()));
-        for (serial, source, _) in set.progress_of(system) {
-            let Some(all) = crowd.progress.get_mut(&(system, serial)) else { continue };
-            for (slot, (member, progress)) in crowd
-                .all
-                .iter()
-                .zip(all)
-                .enumerate()
-                .filter(|(_, (member, _))| member.gives_birth())
-            {
-                let posed = member
-                    .poses
-                    .as_ref()
-                    .map(|poses| poses.map(|pose| source.placement.posed(&pose)));
-                let [from, to] = posed.as_ref().map_or([&source.placement; 2], <[_; 2]>::each_ref);
-                let steady = progress.advance(
-                    source,
-                    self.time.dt,
-                    self.loop_length,
-                    || to.anchor().distance(from.anchor()),
-                    &mut others,
-                )?;
-                for schedule in [steady].iter().chain(&others).filter(|schedule| schedule.count > 0)
-                {
-                    let schedule = progress.number(*schedule, member.density * self.density);
-                    due.push(MemberBirths {
-                        slot,
-                        schedule,
-                        offsets: [from.offset, to.offset],
-                        turns: [from.turn, to.turn],
-                    });
+        let system = spawner.system.handle;
+        let entities = sources.entities;
+        let is_wanted =
+            |(system, source)| entities.contains_key(&system) && entities.contains_key(&source);
+        let states = spawner.rows;
+        let mut others = SCHEDULES.take();
+        for (handle, source, from) in set.sources_of(system, seen) {
+            let to = &source.placement;
+            let sweep = SourceSweep {
+                source,
+                from,
+                to,
+                seconds: self.dt as f32,
+                frames: Some((spawner.poses, sources.travels)),
+            };
+            let progress = sources.progress.of((system, handle), states.len(), is_wanted);
+            let pace = SourcePace::of(source, self.dt, self.loop_length);
+            let distance = |row| match sweep.poses(row) {
+                Some([start, end]) => end.point(to.anchor()).distance(start.point(from.anchor())),
+                None => to.anchor().distance(from.anchor()),
+            };
+            spawner.flow(&sweep, self.solid, report, |flow| {
+                for row in rows.iter().filter(|row| !states[*row].is_stopped) {
+                    let progress = &mut progress[row];
+                    let state = &states[row];
+                    if let Some(steady) = progress.advance_steadily(&pace) {
+                        give(flow, (handle, source), (row, state), progress.number(steady))?;
+                        continue;
+                    }
+                    if let Err(error) = progress.advance(&pace, distance(row), &mut others) {
+                        flow.refuse(row, error)?;
+                    }
+                    for schedule in others.drain(..) {
+                        give(flow, (handle, source), (row, state), progress.number(schedule))?;
+                    }
                 }
-                others.clear();
-            }
-            spawner.flow_for_members(source, &due, &mut self.obstacles, report)?;
-            due.clear();
+                Ok(())
+            })?;
         }
+        SCHEDULES.set(others);
         Ok(())
     }
 
-    /// Runs the emitters of the report's carriers, and then of the carriers that those give birth to.
-    #[inline]
+    /// Runs the emitters of the report's carriers, and then of the carriers that those give birth
+    /// to. Their births have a `head_start` in any system that is behind.
     pub fn of_emitters(
-        &mut self,
-        iterated: Handle,
-        systems: &mut FxHashMap<Handle, System>,
-        registry: &mut Registry,
+        &self,
+        head_start: HeadStart,
+        targets: &mut BirthTargets,
         report: &mut StepReport,
     ) -> Result<()> {
-        let mut fed = FxHashSet::default();
-        while !report.carriers.is_empty() {
-            let carriers = std::mem::take(&mut report.carriers);
-            let are_alike = |a: &Carrier, b: &Carrier| {
-                Arc::ptr_eq(&a.emitter, &b.emitter) && a.system == b.system
-            };
-            for alike in carriers.chunk_by(are_alike) {
-                let Some(system) = systems.get_mut(&alike[0].target()) else { continue };
-                let (source, first) = (&alike[0].emitter.source, system.next_handle());
-                source.timeline.check_step(self.time.dt)?;
+        let BirthTargets { systems, registry, kernels, rows, poses } = targets;
+        let mut fed = SmallVec::<[Handle; 4]>::new();
+        let mut generation = StepReport::new();
+        while !report.carriers.runs.is_empty() {
+            std::mem::swap(&mut generation.carriers, &mut report.carriers);
+            let mut rest = &generation.carriers.births[..];
+            for CarrierRun { emitter, target, count } in &generation.carriers.runs {
+                let births = rest.split_off(..*count).unwrap_or_default();
+                let Some(system) = systems.get_mut(target) else { continue };
+                let source = &emitter.source;
+                source.timeline.check_step(self.dt)?;
+                let is_first = !fed.contains(target);
+                fed.extend(is_first.then_some(*target));
+                self.hold_back(system, head_start, is_first, rows[0].tick == 0 && rows.len() == 1);
                 let sweep = SourceSweep {
                     source,
                     from: &source.placement,
                     to: &source.placement,
-                    seconds: self.time.dt as f32,
+                    seconds: self.dt as f32,
+                    frames: None,
                 };
-                let schedules = alike
-                    .iter()
-                    .flat_map(Carrier::births)
-                    .map(|(schedule, offsets)| (schedule.thinned_alone(self.density), offsets));
-                Spawner { system, registry, kernels: self.kernels, time: self.time }.flow(
-                    &sweep,
-                    schedules,
-                    &mut self.obstacles,
-                    report,
-                )?;
+                let mut spawner = Spawner { system, registry, kernels, rows, poses, dt: self.dt };
+                let result = spawner.flow(&sweep, self.solid, report, |flow| {
+                    births.iter().try_for_each(|CarriedBirths { carrier, schedule, offsets }| {
+                        let row = row_of(*carrier);
+                        let Row { seed, density, .. } = rows[row];
+                        let chance =
+                            || RandomKey::new(seed).with(THINNING).with(carrier % PAGE).chance();
+                        let schedule = &schedule.thinned(density, chance);
+                        flow.give(DueBirths { row, schedule, carried: Some(offsets) })
+                    })
+                });
+                system.particles.head_start = None;
+                result?;
                 system.particles.budget.check()?;
-                self.hold_back(system, first, iterated, &mut fed);
             }
+            generation.carriers.clear();
         }
+        generation.recycle();
         Ok(())
     }
 
-    /// If `target` is behind the iterated system, its births from `first` on must not age again
-    /// when it catches up. `fed` holds the systems that this iteration has done that for.
+    /// If `target` is behind the iterated system, its next births must not age again when it
+    /// catches up. `is_first` says that this iteration has not fed it yet.
     fn hold_back(
         &self,
         target: &mut System,
-        first: Handle,
-        iterated: Handle,
-        fed: &mut FxHashSet<Handle>,
+        mut head_start: HeadStart,
+        is_first: bool,
+        is_top_level: bool,
     ) {
-        let (elapsed, mut until) = (target.elapsed_in(self.tick), self.until);
-        if elapsed + self.time.dt / 4.0 >= until {
+        let elapsed = target.elapsed_in(head_start.round);
+        if elapsed + self.dt / 4.0 >= head_start.until {
             return;
         }
         // The top level has no ticks to pair iterations by, so only the last one counts.
-        if self.tick == 0 {
-            until = elapsed + self.time.dt;
-            if fed.insert(target.handle) {
-                target.waiting.release(iterated);
-            }
+        if is_top_level {
+            head_start.until = elapsed + self.dt;
         }
-        target.waiting.add(first.0..target.next_handle().0, iterated, self.tick, until);
+        if is_first {
+            let is_replaced =
+                |earlier: &HeadStart| is_top_level && earlier.carriers == head_start.carriers;
+            target.particles.end_head_starts(|earlier| {
+                earlier.round == head_start.round && !is_replaced(earlier)
+            });
+            target.particles.join_tail();
+        }
+        target.particles.head_start = Some(head_start);
     }
+}
+
+/// Gives a row the births that a source owes it, as its density thins them.
+#[inline(always)]
+fn give(
+    flow: &mut Flow,
+    (handle, source): (Handle, &Object),
+    (row, state): (usize, &Row),
+    schedule: BirthSchedule,
+) -> Result<()> {
+    if schedule.count == 0 {
+        return Ok(());
+    }
+    let chance = || flow.spawner.system.shares[row].key.with(THINNING).with(handle.0).chance();
+    let mut schedule = schedule.thinned(state.density, chance);
+    schedule.strand = source.strand.after(state.jumps);
+    flow.give(DueBirths { row, schedule: &schedule, carried: None })
 }

@@ -1,29 +1,27 @@
-//! One iteration of one system: forces, travel, deaths and births, in the contract's order.
+//! One iteration of one system, for all the rows that are due: forces, travel, deaths and births,
+//! in the contract's order.
 
-use super::births::Births;
-use super::members::CrowdMembers;
+use super::binding::{Binder, Tables};
+use super::births::{BirthTargets, Births, SourceLedger};
+use super::obstacles::{Scenery, rewind_late_births};
 use super::stepper::Stepper;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::lanes::LANES;
 use crate::base::parallel;
-use crate::geometry::Bounds;
 use crate::geometry::pose::Pose;
-use crate::sim::collision::nearby::Nearby;
-use crate::sim::collision::obstacles::{ObstacleGroups, Obstacles};
-use crate::sim::collision::sweep::Sweep;
-use crate::sim::event::Event;
-use crate::sim::force::{BoundForce, ForceStep, Scope, ScriptForce};
+use crate::sim::collision::obstacles::ObstacleGroups;
+use crate::sim::force::{Anchor, BoundForce, ForceStep, Scope, ScriptForce};
 use crate::sim::kernel::KernelTime;
 use crate::sim::report::{EventFilter, StepReport};
-use crate::sim::spawn::spawner::{BirthObstacles, Spawner};
-use crate::sim::storage::block::Block;
+use crate::sim::spawn::spawner::Spawner;
+use crate::sim::storage::block::{Block, HeadStart};
 use crate::sim::storage::motion::FusedVelocityStep;
 use crate::sim::storage::particles::{Particles, clock_step};
 use crate::sim::storage::prefetch::Use;
-use crate::sim::storage::system::System;
+use crate::sim::storage::rows::{ROWS, RowSet, RowStep};
 use crate::sim::world::World;
-use crate::sim::world::environment::{OuterForce, Surrounding};
+use crate::sim::world::environment::{ALL_INSTANCES, OuterForce, Surrounding};
 use crate::sim::world::object_set::Moves;
 
 /// Roughly the nanoseconds that a particle takes with no force or object.
@@ -35,216 +33,266 @@ pub struct Iteration {
     pub forces: Option<Handle>,
     pub objects: Option<Handle>,
     pub dt: f64,
-    /// Effect time.
-    pub time: f64,
-    /// Whether sources give birth; emitters always do.
-    pub sources: bool,
 }
 
 impl Iteration {
-    /// Runs it over sets that exist, and gives its events, oldest particle first. Only the time or
-    /// memory limit can fail it, and even then `events` names every particle left dying.
-    pub fn run(
-        &self,
-        world: &mut World,
-        crowd: Option<&mut CrowdMembers>,
-        script: &mut ScriptForce,
-        events: &mut Vec<Event>,
-    ) -> Result<()> {
-        let mut report = StepReport::default();
-        let result = self.step(world, crowd, script, &mut report);
+    /// Runs it over sets that exist. Its report has the events row by row, oldest particle first.
+    /// Only the time or memory limit can fail it, and even then those name every particle left
+    /// dying.
+    pub fn run(&self, world: &mut World, script: &mut ScriptForce) -> (StepReport, Result<()>) {
+        let mut report = StepReport::new();
+        let mut tables = Tables::new();
+        let result = self.step(world, &mut tables, script, &mut report);
+        tables.recycle();
         // The sort is stable, so one particle's impacts stay in order, and ahead of its death.
-        report.events.sort_by_key(|event| event.particle);
-        *events = report.events;
-        result
+        report.events.sort_by_key(|event| (event.row, event.particle));
+        (report, result)
     }
 
     fn step(
         &self,
         world: &mut World,
-        crowd: Option<&mut CrowdMembers>,
+        tables: &mut Tables,
         script: &mut ScriptForce,
         report: &mut StepReport,
     ) -> Result<()> {
         world.note_use(self.system, [self.forces, self.objects])?;
         let systems = world.systems.len();
+        let period = world.loop_length();
+        let due = world.due;
         let Some(system) = world.systems.get_mut(&self.system) else { return Ok(()) };
         world.prefetcher.note(system, Use::Iterate, systems);
+        let first_in_round = system.begin_iteration(world.round, due, self.dt);
+        let clock = system.particles.clock;
+        let began = system.elapsed_in(world.round);
 
         let mut objects = self.objects.and_then(|set| world.object_sets.get_mut(&set));
         let seen = objects.as_mut().map_or(Moves::default(), |set| set.catch_up(self.system));
-        let mut groups =
-            objects.as_mut().map_or(ObstacleGroups::default(), |set| set.obstacles(seen));
-        let moves = self.objects.zip(objects.as_ref().map(|set| set.moves().of_obstacles));
-        world.last_travel = moves.filter(|_| groups.solid().travel());
-        world.last_travel.inspect(|moves| rewind_late_births(system, *moves, &groups.solid()));
+        let own = &objects.as_mut().map_or(ObstacleGroups::default(), |set| set.obstacles(seen));
+        let travels = [first_in_round, first_in_round && !world.are_surroundings_settled];
+        let scenery = Scenery {
+            own,
+            poses: &world.poses,
+            surroundings: &world.surroundings,
+            placements: &world.placements,
+            travels,
+        };
+        let solid = &scenery.layers(ObstacleGroups::solid);
+        let avoided = &scenery.layers(ObstacleGroups::avoided);
+        world.last_travel = solid.travel().then(|| {
+            // Other layers travel once in each round.
+            let round = if solid.others.is_empty() { 0 } else { world.round << 32 };
+            (
+                self.objects.unwrap_or(ALL_INSTANCES),
+                objects.as_ref().map_or(0, |set| set.moves().of_obstacles) ^ round,
+            )
+        });
+        world.last_travel.inspect(|travel| rewind_late_births(system, *travel, solid));
 
-        let first_in_tick = system.begin_iteration(world.tick);
-        let (clock, began) = (system.particles.clock, system.elapsed_in(world.tick));
-        let (was_settled, nearby) = (world.nearby.is_settled, &mut world.nearby);
-        nearby.is_settled |= !first_in_tick;
-        self.gather(nearby, &mut groups, system);
-        let (solid, (avoided, lookahead)) = (groups.solid(), groups.avoided());
-
-        let time =
-            KernelTime { time: self.time, dt: self.dt, origin: world.pose.position.as_vec3() };
-        let step = ForceStep::new(
-            time,
+        let rows = &world.rows[..];
+        let poses = &world.poses;
+        let time = KernelTime {
+            time: rows[0].time(),
+            dt: self.dt,
+            origin: poses.pose(0).position.as_vec3(),
+        };
+        let step = ForceStep {
             clock,
-            [system.key.with(system.iterations), system.key],
-            solid,
-            &world.budget,
-        );
-        let step = ForceStep { period: world.period.map_or(0.0, |(_, seconds)| seconds), ..step };
-        let (mut forces, prepared) = (Vec::new(), prepare_anew(&world.surroundings, &step));
-        let (pose, members) =
-            (Some(&world.pose).filter(|pose| **pose != Pose::IDENTITY), crowd.as_deref());
-        if let Some(set) = self.forces.and_then(|set| world.force_sets.get_mut(&set)) {
-            for (branch, force) in set.bind(self.system, step, pose) {
-                let force = forces.push_mut(force);
-                members.inspect(|all| {
-                    force.set_members(|slot| {
-                        all.step(system, slot, |seed| world.keys.key(seed, branch))
-                    })
-                });
+            is_by_row: rows.len() > 1,
+            ..ForceStep::new(time, period, solid, &world.budget)
+        };
+        let prepared = prepare_anew(&world.surroundings, &step);
+        let mut binder = Binder::new(system, rows, due, tables);
+        let set = self.forces.and_then(|set| world.force_sets.get_mut(&set));
+        for (serial, handle, member) in set.into_iter().flat_map(|set| set.acting_on(self.system)) {
+            member.force.prepare(&step);
+            let is_wanted = |(force, system)| {
+                world.entities.contains_key(&force)
+                    && (system == ALL_INSTANCES || world.entities.contains_key(&system))
+            };
+            let mut clocks = member
+                .force
+                .keeps_time()
+                .then(|| world.clocks.of((handle, self.system), rows.len(), is_wanted));
+            let step_of = |row: usize| RowStep {
+                elapsed: clocks.as_mut().map_or(0.0, |clocks| {
+                    let elapsed = clocks[row];
+                    clocks[row] += self.dt;
+                    elapsed
+                }),
+                time: rows[row].time() as f32,
+                origin: poses.pose(row).position.as_vec3(),
+                ..RowStep::default()
+            };
+            let follows = member.force.anchor() == Anchor::Center && poses.displaced.any();
+            let pose_of: &dyn Fn(usize) -> Pose = &|row| *poses.pose(row);
+            binder.add(
+                &*member.force,
+                ForceStep { serial, ..step },
+                |row| world.keys.key(rows[row].seed, member.branch),
+                step_of,
+                follows.then_some(pose_of),
+            );
+        }
+        let mut has_outer_forces = false;
+        for (index, Surrounding { environment, poses }) in world.surroundings.iter().enumerate() {
+            for &OuterForce { ref force, key, serial, elapsed } in
+                prepared.get(index).unwrap_or(&environment.forces)
+            {
+                // Kept apart from the serial numbers of the instance's own forces.
+                let step = ForceStep { serial: !serial, period: environment.period, ..step };
+                let pose_of = |row| poses[1].then(world.placements.pose(row));
+                binder.add(
+                    &**force,
+                    step,
+                    |_| key,
+                    |_| RowStep { elapsed, ..RowStep::default() },
+                    Some(&pose_of),
+                );
+                has_outer_forces = true;
             }
         }
-        for (index, outer) in world.surroundings.iter().enumerate() {
-            for (key, force) in outer.forces(prepared.get(index).map(Vec::as_slice), step) {
-                let force = forces.push_mut(force);
-                members.inspect(|all| force.set_members(|slot| all.step(system, slot, |_| key)));
-            }
-        }
+        let mut forces = binder.finish();
 
-        // What is nearby is known only once all the forces have acted. Steering comes between them and the move.
-        let is_open = nearby.is_partial();
-        let fused = (avoided.is_empty() && !is_open).then(|| BoundForce::fuse(&mut forces));
+        // Steering comes between the forces and the move. An environment's forces may have to be
+        // turned for some row, which must not change how the others' are rounded.
+        let fused =
+            (avoided.is_empty() && !has_outer_forces).then(|| BoundForce::fuse(&mut forces));
         let stepper = Stepper {
             dt: self.dt as f32,
             seconds: self.dt,
             clock: clock + clock_step(self.dt),
             applied: forces
                 .iter()
-                .rposition(|f| is_open || f.scope() == Scope::System)
+                .rposition(|force| force.scope() == Scope::System)
                 .map_or(0, |last| last + 1),
             forces: &forces,
             fused: fused.unwrap_or(FusedVelocityStep::NONE),
-            keep_unforced: is_open
-                || !solid.is_empty()
-                    && (!avoided.is_empty() || forces.iter().any(BoundForce::pushes)),
+            keep_unforced: !solid.is_empty()
+                && (!avoided.is_empty() || forces.iter().any(BoundForce::pushes)),
             solid,
             avoided,
-            lookahead,
-            keep_previous: first_in_tick && world.registry.interpolating,
+            lookahead: scenery.lookahead(),
+            keep_previous: first_in_round && world.registry.interpolating,
             keep_origins: !world.registry.restorers.is_empty(),
             events: EventFilter::of(system),
         };
-        system.particles.compact();
-        let waiting =
-            system.waiting.take(&mut system.particles, world.tick, began..began + self.dt);
-        let mut later = groups.clone();
-        let result = apply_early_forces(&stepper, system, script).map(|()| {
-            self.gather(nearby, &mut later, system);
-            let (solid, (avoided, lookahead)) = (later.solid(), later.avoided());
-            *report = advance(&Stepper { solid, avoided, lookahead, ..stepper }, system);
-        });
-        restore_waiting(&stepper, system, waiting, clock, report);
-        count_deaths(system, report);
-        result.and(world.budget.check())?;
+        let ahead = take_those_ahead(&mut system.particles, world.round, began + self.dt / 2.0);
+        let result = apply_early_forces(&stepper, &mut system.particles, due, script);
+        if result.is_ok() {
+            std::mem::replace(report, advance(&stepper, &mut system.particles)).recycle();
+        }
+        put_back(&stepper, &mut system.particles, ahead, clock, report);
+        report.count_deaths(system);
+        result?;
+        world.budget.check()?;
 
-        if world.period.is_some() {
-            system.stream = system.key.with(u64::MAX - 2).with(system.iterations).stream();
+        for row in due.iter().take_while(|_| period > 0.0) {
+            let share = &mut system.shares[row];
+            share.stream = share.key.with(u64::MAX - 2).with(share.iterations).stream();
         }
-        let (next_handle, tail) =
-            (system.next_handle(), system.particles.blocks.len().saturating_sub(1));
-        let (kernels, obstacles) =
-            (&world.changed_kernels, BirthObstacles { groups: later, nearby });
-        let mut births = Births {
-            time,
-            tick: world.tick,
-            density: world.density,
-            loop_length: world.period.map(|(_, seconds)| seconds),
-            kernels,
-            until: began + self.dt,
-            obstacles,
-        };
-        let spawner = Spawner { system, registry: &mut world.registry, kernels, time };
-        match (objects.filter(|_| self.sources), crowd) {
-            (Some(set), None) => births.of_sources(set, seen, spawner, report)?,
-            (Some(set), Some(crowd)) => births.of_members(set, crowd, spawner, report)?,
-            (None, _) => {}
+        let tail = system.particles.blocks.len().saturating_sub(1);
+        let before =
+            (tail, system.particles.blocks.last().map(|block| block.ids[block.len.max(1) - 1]));
+        let births =
+            Births { dt: self.dt, loop_length: world.period.map(|(_, seconds)| seconds), solid };
+        if let Some((name, set)) = self.objects.zip(objects).filter(|(_, set)| set.has_sources()) {
+            let mut spawner = Spawner {
+                system,
+                registry: &mut world.registry,
+                kernels: &world.changed_kernels,
+                rows,
+                poses,
+                dt: self.dt,
+            };
+            let mut sources = SourceLedger {
+                progress: &mut world.progress,
+                entities: &world.entities,
+                travels: first_in_round,
+            };
+            let mut sharing = due;
+            for ((_, row), own) in world
+                .own_sets
+                .range_mut((name, 0)..(name, ROWS))
+                .filter(|((_, row), _)| due.has(*row))
+            {
+                let seen = own.catch_up(self.system);
+                births.of_sources(
+                    own,
+                    seen,
+                    RowSet::only(*row),
+                    &mut sources,
+                    &mut spawner,
+                    report,
+                )?;
+                sharing.set(*row, false);
+            }
+            births.of_sources(set, seen, sharing, &mut sources, &mut spawner, report)?;
         }
-        births.of_emitters(self.system, &mut world.systems, &mut world.registry, report)?;
-        world.nearby.is_settled = was_settled;
+        if !report.carriers.runs.is_empty() {
+            let head_start =
+                HeadStart { round: world.round, until: began + self.dt, carriers: self.system };
+            let mut targets = BirthTargets {
+                systems: &mut world.systems,
+                registry: &mut world.registry,
+                kernels: &world.changed_kernels,
+                rows,
+                poses,
+            };
+            births.of_emitters(head_start, &mut targets, report)?;
+        }
 
         // Forces that kill apply to the newborns too.
         if let Some(system) = world.systems.get_mut(&self.system) {
-            system.particles.spare.clear();
-            if system.next_handle() != next_handle {
-                system.particles.blocks[tail..]
-                    .iter_mut()
-                    .for_each(|block| stepper.end(block, report));
-                count_deaths(system, report);
+            let Particles { blocks, spare, .. } = &mut system.particles;
+            spare.truncate(usize::from(blocks.len() > 1));
+            if before
+                != (
+                    blocks.len().saturating_sub(1),
+                    blocks.last().map(|block| block.ids[block.len.max(1) - 1]),
+                )
+            {
+                blocks[tail..].iter_mut().for_each(|block| stepper.end(block, report));
+                report.count_deaths(system);
             }
         }
         report.account(&world.budget);
-        world.budget.check()
-    }
-
-    /// Adds the obstacles of the environment that the system's particles may meet.
-    #[inline]
-    fn gather(
-        &self,
-        nearby: &mut Nearby,
-        groups: &mut ObstacleGroups,
-        System { particles, .. }: &System,
-    ) {
-        if !nearby.is_empty() {
-            let reach = |seconds| {
-                particles
-                    .blocks
-                    .iter()
-                    .map(|block| block.motion.reach(block.living, seconds))
-                    .fold(Bounds::EMPTY, Bounds::union)
-            };
-            nearby.gather(groups, self.dt as f32, reach, false, &particles.budget);
-        }
+        Ok(world.budget.check()?)
     }
 }
 
 /// Copies of the environments' forces, if they were prepared for a step of another length.
-#[inline]
 fn prepare_anew(surroundings: &[Surrounding], step: &ForceStep) -> Vec<Vec<OuterForce>> {
+    if surroundings.iter().all(|outer| outer.environment.time.dt == step.seconds) {
+        return Vec::new();
+    }
     let copy = |Surrounding { environment, .. }: &Surrounding| {
-        let (mut forces, time) = (environment.forces.clone(), environment.time);
+        let KernelTime { time, origin, .. } = environment.time;
+        let mut forces = environment.forces.clone();
         forces.iter_mut().for_each(|outer| {
-            outer.force.prepare(&ForceStep { time: time.time, origin: time.origin, ..*step })
+            outer.force.prepare(&ForceStep { time, origin, is_by_row: false, ..*step })
         });
         forces
     };
-    if surroundings.iter().all(|outer| outer.environment.time.dt == step.seconds) {
-        Vec::new()
-    } else {
-        surroundings.iter().map(copy).collect()
-    }
+    surroundings.iter().map(copy).collect()
 }
 
 /// A force that reads the whole system needs the forces before it applied to every block first.
 fn apply_early_forces(
     stepper: &Stepper,
-    system: &mut System,
+    particles: &mut Particles,
+    due: RowSet,
     script: &mut ScriptForce,
 ) -> Result<()> {
     if stepper.applied == 0 {
         return Ok(());
     }
-    let particles = &mut system.particles;
     parallel::for_each(&mut particles.blocks, BASE_COST * LANES as f32, |_, block| {
         stepper.begin(block, None);
     });
     for force in &stepper.forces[..stepper.applied] {
         if force.scope() == Scope::System {
-            force.apply_to_system(particles, script)?;
+            force.apply_to_system(particles, due, script)?;
         } else {
             parallel::for_each(&mut particles.blocks, force.cost() * LANES as f32, |_, block| {
                 force.apply(block)
@@ -256,54 +304,51 @@ fn apply_early_forces(
 }
 
 /// Takes every block through the step, on as many threads as it is worth.
-fn advance(stepper: &Stepper, system: &mut System) -> StepReport {
+fn advance(stepper: &Stepper, particles: &mut Particles) -> StepReport {
     let forces: f32 = stepper.forces[stepper.applied..].iter().map(BoundForce::cost).sum();
     let cost = BASE_COST + forces + stepper.solid.cost() + 4.0 * stepper.avoided.cost();
-    let Particles { blocks, budget, clock, .. } = &mut system.particles;
+    let Particles { blocks, budget, clock, .. } = particles;
     let run = |_, blocks: &mut [Box<Block>]| stepper.advance(blocks, budget);
     *clock = stepper.clock;
     parallel::in_runs(blocks, cost * LANES as f32, &run, &StepReport::then)
 }
 
+/// Readies the blocks for a step whose middle is so far into a round. It takes out, with their
+/// places, those that have already lived through most of it.
+fn take_those_ahead(
+    particles: &mut Particles,
+    round: u64,
+    middle: f64,
+) -> Vec<(usize, Box<Block>)> {
+    let mut ahead = Vec::new();
+    if !particles.has_head_starts {
+        particles.compact();
+        return ahead;
+    }
+    particles.end_head_starts(|start| start.round == round && start.until > middle);
+    particles.compact();
+    for place in (0..particles.blocks.len()).rev() {
+        if particles.blocks[place].head_start.is_some() {
+            let block = particles.blocks.remove(place);
+            particles.count -= block.living.count();
+            ahead.push((place, block));
+        }
+    }
+    ahead
+}
+
 /// Puts back the blocks that sat out a step which began at `clock`.
-#[inline]
-fn restore_waiting(
+fn put_back(
     stepper: &Stepper,
-    system: &mut System,
-    mut waiting: Vec<Box<Block>>,
+    particles: &mut Particles,
+    ahead: Vec<(usize, Box<Block>)>,
     clock: f64,
     report: &mut StepReport,
 ) {
-    if waiting.is_empty() {
-        return;
-    }
-    let particles = &mut system.particles;
-    for block in &mut waiting {
+    for (place, mut block) in ahead.into_iter().rev() {
         block.delay(particles.clock - clock);
         particles.count += block.living.count();
-        stepper.end(block, report);
-    }
-    particles.put_back(waiting);
-}
-
-fn count_deaths(system: &mut System, report: &mut StepReport) {
-    let (died, lost) = (std::mem::take(&mut report.died), std::mem::take(&mut report.lost));
-    system.particles.count -= died + lost;
-    system.particles.has_gaps |= died + lost > 0;
-    system.lost += lost as u64;
-    system.shares.iter_mut().for_each(|shares| shares.remove(&mut report.gone));
-}
-
-/// Callbacks added some particles after the obstacles had travelled, and this system is about to
-/// see that same travel. To keep those particles on their side of each obstacle, the obstacles first
-/// travel back and push them.
-#[cold]
-fn rewind_late_births(system: &mut System, moves: (Handle, u64), solid: &Obstacles) {
-    for particle in system.late.take(moves) {
-        if let Some((block, lane)) = system.particles.find_mut(particle) {
-            let from = block.motion.position.get(lane);
-            let end = Sweep::resting(from).resolve(&solid.reversed(), None);
-            block.motion.position.set(lane, end.killed.map_or(end.position, |_| from));
-        }
+        stepper.end(&mut block, report);
+        particles.blocks.insert(place, block);
     }
 }

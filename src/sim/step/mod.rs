@@ -1,10 +1,14 @@
 //! One iteration of one system.
 //!
-//! `iteration` finds the sets and shares the blocks among threads. On each, the `stepper` applies the
-//! forces, moves the particles, resolves their contacts and marks their deaths. `births` then runs the
-//! sources and emitters, on one thread. A crowd's iteration does that for each of its `members`.
+//! `iteration` finds the sets and shares the blocks among threads. On each, the `stepper` applies
+//! the forces, moves the particles, resolves their contacts and marks their deaths. `births` then
+//! runs the sources and emitters, on one thread. Before all that, `obstacles` finds what the
+//! particles can meet, and `binding` gives each force what it needs to know of each row.
 
+mod binding;
 mod births;
 pub mod iteration;
-pub mod members;
+pub mod obstacles;
+#[cfg(feature = "lua")]
+pub mod resting;
 mod stepper;

@@ -3,15 +3,15 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
 use glam::Vec3;
 
 use crate::base::lanes::{Mask, Vectors, for_lanes, lanes_where};
-use crate::base::limits::Budget;
 use crate::sim::collision::contact_batch::{BlockLane, ContactBatcher, SweepSettings};
-use crate::sim::collision::obstacles::Obstacles;
+use crate::sim::collision::layers::Layers;
 use crate::sim::collision::sweep::{Kill, Touch};
 use crate::sim::collision::{avoid, grip};
-use crate::sim::emitter::{Carrier, CarrierPath};
+use crate::sim::emitter::{CarrierPath, CarrierStep, busy_carriers};
 use crate::sim::force::BoundForce;
 use crate::sim::report::{EventFilter, StepReport};
 use crate::sim::storage::attribute::Attribute;
@@ -19,20 +19,21 @@ use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::column::Column;
 use crate::sim::storage::motion::{FusedVelocityStep, Motion};
 use crate::sim::storage::remainder;
+use crate::sim::storage::rows::row_at;
 use crate::sim::storage::sparse::Sparse;
 
 /// The blocks whose contacts are worked out together. They fit in the second-level cache.
 const GROUP: usize = 16;
 
 /// Working space that each thread keeps, as clearing it for each block would cost a pass.
-struct Scratch {
+struct StepScratch {
     unforced: Vectors,
     batcher: ContactBatcher,
     kills: Vec<(BlockLane, Kill)>,
 }
 
 thread_local! {
-    static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(Box::new(Scratch {
+    static SCRATCH: RefCell<Box<StepScratch>> = RefCell::new(Box::new(StepScratch {
         unforced: Vectors::splat(0.0),
         batcher: ContactBatcher::new(),
         kills: Vec::new(),
@@ -52,8 +53,8 @@ pub struct Stepper<'a> {
     pub fused: FusedVelocityStep,
     /// Contacts need the velocities from before the forces, and some force's pass changes them.
     pub keep_unforced: bool,
-    pub solid: Obstacles<'a>,
-    pub avoided: Obstacles<'a>,
+    pub solid: &'a Layers<'a>,
+    pub avoided: &'a Layers<'a>,
     pub lookahead: f32,
     /// This is the tick's first iteration, and frames will be drawn between ticks.
     pub keep_previous: bool,
@@ -94,10 +95,12 @@ impl Stepper<'_> {
         for (axis, attribute) in Attribute::ACCELERATION.into_iter().enumerate() {
             if accelerated[axis] {
                 let column = &block.columns[attribute.slot()];
-                let (mut spare, dt) = (None, self.dt);
-                let (own, velocity) =
-                    (column.lanes(&mut spare), &mut block.motion.velocity.0[axis]);
-                // Adding a zero could flip the sign of one, but only in blocks that have the column.
+                let mut spare = None;
+                let dt = self.dt;
+                let own = column.lanes(&mut spare);
+                let velocity = &mut block.motion.velocity.0[axis];
+                // Adding a zero could flip the sign of one, but only in blocks that have the
+                // column.
                 for_lanes!(count, |lane| if own[lane] != 0.0 {
                     velocity[lane] += own[lane] * dt
                 });
@@ -108,12 +111,13 @@ impl Stepper<'_> {
 
     /// Takes a run of blocks through the step, unless the budget runs out.
     pub fn advance(&self, mut blocks: &mut [Box<Block>], budget: &Arc<Budget>) -> StepReport {
-        let mut report = StepReport::default();
+        let mut report = StepReport::new();
+        let settings = SweepSettings::new(self.solid, self.fused, self.dt);
         let size = if self.solid.is_empty() { 1 } else { GROUP };
         SCRATCH.with_borrow_mut(|scratch| {
             while !blocks.is_empty() && budget.check().is_ok() {
                 let group = blocks.split_off_mut(..size.min(blocks.len())).unwrap_or_default();
-                self.advance_group(group, blocks, scratch, budget, &mut report);
+                self.advance_group(group, blocks, scratch, &settings, budget, &mut report);
             }
         });
         report
@@ -123,11 +127,11 @@ impl Stepper<'_> {
         &self,
         group: &mut [Box<Block>],
         after: &[Box<Block>],
-        scratch: &mut Scratch,
+        scratch: &mut StepScratch,
+        settings: &SweepSettings,
         budget: &Arc<Budget>,
         report: &mut StepReport,
     ) {
-        let settings = SweepSettings { solid: self.solid, fused: self.fused, seconds: self.dt };
         let mut finite = [true; GROUP];
         for index in 0..group.len() {
             let (begun, rest) = group.split_at_mut(index + 1);
@@ -135,20 +139,20 @@ impl Stepper<'_> {
             let next = upcoming.next();
             upcoming.next().inspect(|block| block.prefetch());
             let unforced = self.apply_forces(&mut begun[index], &mut scratch.unforced);
-            let stuck = grip::stuck(&mut begun[index], &self.solid);
+            let stuck = grip::stuck(&mut begun[index], self.solid);
             if !self.solid.is_empty() && !budget.is_expired() {
                 let free = begun[index].living & !stuck;
                 let is_subscribed = self.events.reports_impacts(&begun[index]);
-                scratch.batcher.gather(begun, unforced, free, is_subscribed, &settings);
+                scratch.batcher.gather(begun, unforced, free, is_subscribed, settings);
             }
             finite[index] = self.integrate(&mut begun[index], next.map(|next| &next.motion));
             if stuck.any() {
-                grip::carry(&mut begun[index], stuck, &self.solid, self.seconds, self.clock);
+                grip::carry(&mut begun[index], stuck, self.solid, self.seconds, self.clock);
                 finite[index] = false;
             }
         }
         if !self.solid.is_empty() {
-            scratch.batcher.settle(group, &settings);
+            scratch.batcher.settle(group, settings);
             self.resolve_sweeps(group, scratch, &mut finite, budget, report);
         }
         scratch.kills.sort_unstable_by_key(|(particle, _)| (particle.block, particle.lane));
@@ -164,7 +168,8 @@ impl Stepper<'_> {
         report.account(budget);
     }
 
-    /// Applies the forces that are not fused, and steering. Returns the earlier velocities, if kept.
+    /// Applies the forces that are not fused, and steering. Returns the earlier velocities, if
+    /// kept.
     fn apply_forces<'s>(
         &self,
         block: &mut Block,
@@ -179,7 +184,7 @@ impl Stepper<'_> {
             force.apply(block);
         }
         if !self.avoided.is_empty() {
-            avoid::steer(block, &self.avoided, self.lookahead, self.dt);
+            avoid::steer(block, self.avoided, self.lookahead, self.dt);
         }
         block.touched = Mask::NONE;
         is_kept.then_some(unforced)
@@ -198,7 +203,7 @@ impl Stepper<'_> {
     fn resolve_sweeps(
         &self,
         group: &mut [Box<Block>],
-        scratch: &mut Scratch,
+        scratch: &mut StepScratch,
         finite: &mut [bool; GROUP],
         budget: &Arc<Budget>,
         report: &mut StepReport,
@@ -206,11 +211,16 @@ impl Stepper<'_> {
         for (particle, sweep) in
             scratch.batcher.sweeps.drain(..).take_while(|_| !budget.is_expired())
         {
-            let (index, lane) = (usize::from(particle.block), usize::from(particle.lane));
+            let index = usize::from(particle.block);
+            let lane = usize::from(particle.lane);
             let block = &mut group[index];
             let is_subscribed = self.events.reports_impacts(block);
             let mut on_impact = |contact| self.events.impact(block, lane, contact, report);
-            let end = sweep.resolve(&self.solid, is_subscribed.then_some(&mut on_impact));
+            let end = self.solid.resolve(
+                row_at(&block.ids, lane),
+                &sweep,
+                is_subscribed.then_some(&mut on_impact),
+            );
             block.motion.position.set(lane, end.position);
             block.motion.velocity.set(lane, end.velocity);
             block.touched.set(lane, end.touch.is_some());
@@ -240,19 +250,21 @@ impl Stepper<'_> {
             self.events.note_gone(block, lost, report);
         }
         if block.features.emitters {
-            let living = block.living;
-            let carrier = |lane: usize| {
+            let mut carriers = busy_carriers(block, self.seconds, self.clock);
+            kills.iter().for_each(|(particle, _)| {
+                carriers |= Mask::only(particle.lane.into()) & block.living
+            });
+            let step =
+                CarrierStep { system: self.events.system, dt: self.seconds, clock: self.clock };
+            report.carriers.add(block, carriers, step, |block, lane| {
                 let kill = kills.binary_search_by_key(&lane, |(particle, _)| particle.lane.into());
-                let moments = 0.0..kill.map_or(1.0, |index| kills[index].1.moment);
-                let path = CarrierPath {
-                    from: block.extra(Extra::Start)?.get(lane),
-                    moments,
-                    dt: self.seconds,
-                    clock: self.clock,
-                };
-                Carrier::of(block, lane, self.events.system, path)
-            };
-            report.carriers.extend(living.iter().filter_map(carrier));
+                let from = block.extra(Extra::Start).unwrap_or(&block.motion.position).get(lane);
+                CarrierPath {
+                    lane,
+                    from,
+                    moments: 0.0..kill.map_or(1.0, |index| kills[index].1.moment),
+                }
+            });
         }
         if block.features.headings {
             remember_headings(block);

@@ -17,7 +17,7 @@ pub enum Storage {
     User,
 }
 
-struct Row {
+struct AttributeRow {
     name: &'static str,
     property: &'static str,
     storage: Storage,
@@ -32,8 +32,8 @@ macro_rules! attributes {
             $($(#[$doc])* $variant),+
         }
 
-        const TABLE: &[Row] = &[$(
-            Row { name: $name, property: $property, storage: Storage::$storage, default: $default, range: $range }
+        const TABLE: &[AttributeRow] = &[$(
+            AttributeRow { name: $name, property: $property, storage: Storage::$storage, default: $default, range: $range }
         ),+];
 
         impl Attribute {
@@ -86,8 +86,9 @@ impl Attribute {
 
     /// Each attribute's place among those with the same storage, and those in columns, in order.
     const LAYOUT: ([usize; Self::COUNT], [Self; Self::COLUMN_COUNT]) = {
-        let (mut slots, mut columns, mut row) =
-            ([0; Self::COUNT], [Self::X; Self::COLUMN_COUNT], 0);
+        let mut slots = [0; Self::COUNT];
+        let mut columns = [Self::X; Self::COLUMN_COUNT];
+        let mut row = 0;
         while row < Self::COUNT {
             slots[row] = count(TABLE[row].storage, row);
             if matches!(TABLE[row].storage, Storage::Column) {

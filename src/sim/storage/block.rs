@@ -6,16 +6,19 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, Charge};
+use smallvec::{SmallVec, smallvec};
+
 use super::attribute::Attribute;
 use super::column::{Column, ColumnValues, Packing};
 use super::motion::Motion;
 use super::origins::Origins;
 use super::particle::{Traits, reached};
+use super::rows::{RowSet, row_at, row_of};
 use super::sparse::{Sparse, SparseColumns};
 use super::values::AttributeValues;
 use crate::base::handle::{Handle, Serial};
-use crate::base::lanes::{LANES, Lanes, Mask, Vectors, lanes_where, prefetch};
-use crate::base::limits::{Budget, Charge};
+use crate::base::lanes::{Lanes, Mask, Vectors, lanes_where, prefetch};
 
 /// A vector that only some blocks keep for their particles. It is NaN where it is not yet known.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,9 +34,12 @@ pub enum Extra {
     Start,
     /// Where this restoring force will put it.
     Home(Serial),
-    /// For a particle that is stuck: the collider's handle in two parts, and its place on that collider.
+    /// For a particle that is stuck: the collider's handle in two parts, and its place on that
+    /// collider.
     Holder,
     Anchor,
+    /// One part of the head of its trail.
+    Trail(u8),
 }
 
 /// A particle's rotation after it has spun for so many more seconds.
@@ -77,6 +83,9 @@ impl Features {
 
 /// Particles of one kind that are ready to join a block.
 pub struct Newborns<'a> {
+    pub ids: &'a Lanes<u64>,
+    /// The rows that those ids are of.
+    pub rows: RowSet,
     pub motion: &'a Motion,
     /// Where they were before the rest of the step moved them.
     pub birthplaces: &'a Vectors,
@@ -87,6 +96,23 @@ pub struct Newborns<'a> {
     pub kind: &'a SharedTraits,
     /// Whether they were born at moments within a step, and have moved since.
     pub are_timed: bool,
+}
+
+/// How far particles have lived that another system's emitters added before their own system was
+/// iterated. They sit out its iterations until it has caught up.
+#[derive(Clone, Copy, Debug)]
+pub struct HeadStart {
+    pub round: u64,
+    /// The seconds into that round.
+    pub until: f64,
+    /// The system of their carriers.
+    pub carriers: Handle,
+}
+
+impl PartialEq for HeadStart {
+    fn eq(&self, other: &Self) -> bool {
+        (self.round, self.until) == (other.round, other.until)
+    }
 }
 
 /// What every step reads comes first, in as few cache lines as can be.
@@ -120,8 +146,10 @@ pub struct Block {
     pub len: usize,
     /// Lanes that are living or dying.
     pub held: usize,
-    /// Which of its system's pages of handles its particles are from.
-    pub page: u32,
+    /// The rows that may have lanes in it.
+    pub rows: RowSet,
+    /// Set if its particles were born ahead of their system's clock.
+    pub head_start: Option<HeadStart>,
     pub charge: Charge,
     pub motion: Motion,
     pub ids: Lanes<u64>,
@@ -130,7 +158,7 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn new(budget: &Arc<Budget>, page: u32) -> Box<Self> {
+    pub fn new(budget: &Arc<Budget>) -> Box<Self> {
         Box::new(Self {
             motion: Motion::REST,
             ids: Lanes::splat(0),
@@ -144,7 +172,8 @@ impl Block {
             sparse: SparseColumns::default(),
             origins: None,
             touched: Mask::NONE,
-            page,
+            rows: RowSet::NONE,
+            head_start: None,
             living: Mask::NONE,
             dying: Mask::NONE,
             kill_pending: Mask::NONE,
@@ -157,8 +186,9 @@ impl Block {
         })
     }
 
-    /// Makes a block whose particles have all gone as good as new, with the arrays that these will need.
-    pub fn reuse(&mut self, page: u32, newborns: &Newborns) {
+    /// Makes a block whose particles have all gone as good as new, with the arrays that these will
+    /// need.
+    pub fn reuse(&mut self, newborns: &Newborns) {
         self.charge.shrink(self.palette.drain(..).map(|kind| bytes_of(&kind)).sum());
         for (column, values) in self.columns.iter_mut().zip(&newborns.columns) {
             if matches!(values, ColumnValues::Same(_)) {
@@ -170,8 +200,11 @@ impl Block {
         self.sparse.drop_where(|which| newborns.sparse.column(which).is_none(), &mut self.charge);
         (self.features, self.origins, self.kill_pending, self.aged_out, self.touched) =
             Default::default();
-        (self.next_death, self.last_birth, self.len, self.page) =
-            (f64::INFINITY, f64::NEG_INFINITY, 0, page);
+        self.next_death = f64::INFINITY;
+        self.last_birth = f64::NEG_INFINITY;
+        self.len = 0;
+        self.rows = RowSet::NONE;
+        self.head_start = None;
     }
 
     /// Starts to fetch all but its arrays.
@@ -235,6 +268,24 @@ impl Block {
         (&mut self.extras[index].1, &mut self.motion)
     }
 
+    /// Lends several different extras, which are created on first use, beside the rest of the
+    /// block.
+    pub fn with_extras<const N: usize, R>(
+        &mut self,
+        which: [Extra; N],
+        work: impl FnOnce([&mut Vectors; N], &Self) -> R,
+    ) -> R {
+        let indexes = which.map(|which| {
+            self.extra_mut(which);
+            self.extras.iter().position(|(kept, _)| *kept == which).unwrap_or_default()
+        });
+        let mut extras = std::mem::take(&mut self.extras);
+        let lent = extras.get_disjoint_mut(indexes).expect("they are different extras");
+        let result = work(lent.map(|(_, vectors)| &mut **vectors), self);
+        self.extras = extras;
+        result
+    }
+
     pub fn drop_extra(&mut self, which: Extra) {
         if self.extra(which).is_some() {
             self.extras.retain(|(kept, _)| *kept != which);
@@ -242,9 +293,10 @@ impl Block {
         }
     }
 
-    /// Adds some of the newborns, with consecutive ids. They must fit.
-    pub fn extend(&mut self, first_id: u64, newborns: &Newborns, from: Range<usize>, clock: f64) {
-        let (at, end) = (self.len, self.len + from.len());
+    /// Adds some of the newborns. They must fit.
+    pub fn extend(&mut self, newborns: &Newborns, from: Range<usize>, clock: f64) {
+        let at = self.len;
+        let end = self.len + from.len();
         (self.len, self.held) = (end, self.held + from.len());
         self.living.add(at..end);
         self.last_birth = self.last_birth.max(clock);
@@ -259,7 +311,8 @@ impl Block {
         self.unset_extras(at..end);
         self.motion.position.copy_to(at, &newborns.motion.position, from.clone());
         self.motion.velocity.copy_to(at, &newborns.motion.velocity, from.clone());
-        self.ids[at..end].iter_mut().zip(first_id..).for_each(|(place, id)| *place = id);
+        self.ids[at..end].copy_from_slice(&newborns.ids[from.clone()]);
+        self.rows = self.rows | newborns.rows;
         let births = &mut self.births[at..end];
         births
             .iter_mut()
@@ -273,7 +326,8 @@ impl Block {
         }
     }
 
-    /// Records where the lanes from `at` on were born, while `newest` is the newest restoring force.
+    /// Records where the lanes from `at` on were born, while `newest` is the newest restoring
+    /// force.
     pub fn note_origins(
         &mut self,
         at: usize,
@@ -294,12 +348,18 @@ impl Block {
 
     #[inline]
     fn fill_kind(&mut self, lanes: Range<usize>, kind: &SharedTraits) {
+        let name = self.name_of(kind);
+        self.kinds.fill(lanes, name, &mut self.charge);
+    }
+
+    /// A kind's index in the palette, to which it is added if it is not found.
+    #[inline]
+    fn name_of(&mut self, kind: &SharedTraits) -> u16 {
         let address = |kind: &SharedTraits| kind.as_ref().map(Arc::as_ptr);
         // Kinds come in runs, so a short look back finds nearly every repeat.
-        let recent = (0..self.palette.len()).rev().take(8);
-        let found = recent.into_iter().find(|i| address(&self.palette[*i]) == address(kind));
-        let index = found.map_or_else(|| self.add_kind(kind), |index| index as u16);
-        self.kinds.fill(lanes, index, &mut self.charge);
+        let mut recent = (0..self.palette.len()).rev().take(8);
+        let found = recent.find(|index| address(&self.palette[*index]) == address(kind));
+        found.map_or_else(|| self.add_kind(kind), |index| index as u16)
     }
 
     fn add_kind(&mut self, kind: &SharedTraits) -> u16 {
@@ -332,7 +392,8 @@ impl Block {
         for (column, attribute) in self.columns.iter().zip(Attribute::COLUMNS) {
             values[attribute] = column.get(lane);
         }
-        (values.age, values.user) = (clock - self.births[lane], self.user.get(lane));
+        values.age = clock - self.births[lane];
+        values.user = self.user.get(lane);
         values[Attribute::Rotation] = turned(&values, values.age);
         values
     }
@@ -352,17 +413,34 @@ impl Block {
         self.sparse.set(which, lane, value, self.len == 1, &mut self.charge);
     }
 
-    /// The lane of a particle that is living or dying.
-    #[inline]
-    pub fn find(&self, id: Handle) -> Option<usize> {
-        let lane = self.first_from(id.0);
-        (lane < self.len
-            && self.ids[lane] == id.0
-            && (self.living.has(lane) || self.dying.has(lane)))
-        .then_some(lane)
+    /// The lanes that are living or dying.
+    pub fn held_lanes(&self) -> Mask {
+        self.living | self.dying
     }
 
-    /// The first lane whose id is `id` or later.
+    /// The lanes of some rows, dead ones included.
+    pub fn lanes_of(&self, rows: RowSet) -> Mask {
+        if !(self.rows & rows).any() {
+            return Mask::NONE;
+        }
+        if !(self.rows - rows).any() {
+            return Mask::first(self.len);
+        }
+        let ids = &self.ids;
+        let rows = &rows;
+        lanes_where!(self.len, |lane| rows.has(row_at(ids, lane))) & Mask::first(self.len)
+    }
+
+    /// As [`Self::lanes_of`], and quicker.
+    pub fn lanes_of_row(&self, row: usize) -> Mask {
+        if !self.rows.has(row) {
+            return Mask::NONE;
+        }
+        let ids = &self.ids;
+        lanes_where!(self.len, |lane| row_at(ids, lane) == row) & Mask::first(self.len)
+    }
+
+    /// The first lane whose id is `id` or later, in a block that has only ever had one row.
     #[inline]
     pub fn first_from(&self, id: u64) -> usize {
         // Ids are consecutive until the block is first packed.
@@ -378,7 +456,8 @@ impl Block {
         if clock < self.next_death {
             return Mask::NONE;
         }
-        let (births, lifetimes) = (&self.births, self.column(Attribute::Lifetime));
+        let births = &self.births;
+        let lifetimes = self.column(Attribute::Lifetime);
         let expired = match lifetimes {
             &Column::Same(lifetime) => {
                 lanes_where!(self.len, |lane| births[lane] + reached(lifetime) <= clock)
@@ -428,69 +507,107 @@ impl Block {
 
     /// Drops the kinds that no particle has any more.
     fn prune_palette(&mut self) {
-        let old = std::mem::take(&mut self.palette);
-        self.charge.shrink(old.iter().map(bytes_of).sum());
-        self.features = Features::default();
-        let mut renamed = vec![None; old.len()];
+        let mut names: SmallVec<[Option<u16>; 32]> = smallvec![None; self.palette.len()];
         for lane in 0..self.len {
-            let kind = usize::from(self.kinds.get(lane));
-            let name = *renamed[kind].get_or_insert_with(|| self.add_kind(&old[kind]));
-            self.kinds.set(lane, name, false, &mut self.charge);
+            names[usize::from(self.kinds.get(lane))] = Some(0);
         }
-    }
-
-    /// Moves the lanes from `at` on to a block of their own.
-    pub fn split_off(&mut self, at: usize) -> Box<Self> {
-        let mut younger = Box::new(self.clone());
-        for (block, kept) in [(self, Mask::first(at)), (&mut *younger, !Mask::first(at))] {
-            (block.living, block.dying) = (block.living & kept, block.dying & kept);
-            block.held = (block.living | block.dying).count();
-            block.pack();
+        if names.iter().all(Option::is_some) {
+            return;
         }
-        younger
+        (0..).zip(names.iter_mut().flatten()).for_each(|(number, name)| *name = number);
+        let mut are_used = names.iter().map(Option::is_some);
+        let unused = self.palette.extract_if(.., |_| are_used.next() == Some(false));
+        self.charge.shrink(unused.map(|kind| bytes_of(&kind)).sum());
+        self.features = Features::default();
+        self.palette.iter().for_each(|kind| self.features.include(kind));
+        self.kinds.rename(self.len, |kind| {
+            names.get(usize::from(kind)).copied().flatten().unwrap_or_default()
+        });
     }
 
     /// Keeps its particles as old as they are, while their system's clock goes on.
     pub fn delay(&mut self, seconds: f64) {
         self.births[..self.len].iter_mut().for_each(|birth| *birth += seconds);
         self.last_birth += seconds;
-        self.next_death = f64::NEG_INFINITY;
+        // A little less, as this sum may round up.
+        self.next_death += seconds - 1e-9;
     }
 
-    /// Takes over the particles of the next younger block. They must fit.
-    pub fn absorb(&mut self, other: &mut Self) {
-        self.pack();
-        other.pack();
-        let (at, count) = (self.len, other.len);
-        self.unset_extras(at..LANES);
+    /// Copies some lanes of another block, which must fit, and adds so many seconds to their times
+    /// of birth.
+    pub fn append(&mut self, other: &Self, lanes: Mask, delay: f64) {
+        let kept = &Packing::keeping(lanes);
+        let at = self.len;
+        let end = self.len + kept.len();
+        self.unset_extras(at..end);
+        let gather = |from: &Vectors, to: &mut Vectors| {
+            from.0.iter().zip(&mut to.0).for_each(|(from, to)| kept.gather(from, &mut to[at..]));
+        };
         for (which, vectors) in &other.extras {
-            self.extra_mut(*which).0.copy_to(at, vectors, 0..count);
+            gather(vectors, self.extra_mut(*which).0);
         }
-        self.motion.position.copy_to(at, &other.motion.position, 0..count);
-        self.motion.velocity.copy_to(at, &other.motion.velocity, 0..count);
-        self.ids[at..at + count].copy_from_slice(&other.ids[..count]);
-        self.births[at..at + count].copy_from_slice(&other.births[..count]);
+        gather(&other.motion.position, &mut self.motion.position);
+        gather(&other.motion.velocity, &mut self.motion.velocity);
+        kept.gather(&other.ids, &mut self.ids[at..]);
+        kept.gather(&other.births, &mut self.births[at..]);
+        self.births[at..end].iter_mut().for_each(|birth| *birth += delay);
         for (to, from) in self.columns.iter_mut().zip(&other.columns) {
-            to.append(at, from, count, &mut self.charge);
+            to.append(at, from, kept, &mut self.charge);
         }
-        self.user.append(at, &other.user, count, &mut self.charge);
-        self.sparse.extend(at, &other.sparse, 0..count, &mut self.charge);
+        self.user.append(at, &other.user, kept, &mut self.charge);
+        self.sparse.append(at, &other.sparse, kept, &mut self.charge);
         if self.origins.is_some() || other.origins.is_some() {
-            let theirs = other.origins.get_or_insert_with(|| Origins::new(&self.charge));
-            self.origins
-                .get_or_insert_with(|| Origins::new(&self.charge))
-                .append(at, theirs, count);
+            let origins = self.origins.get_or_insert_with(|| Origins::new(&self.charge));
+            origins.append(at, other.origins.as_deref(), kept);
         }
-        for lane in 0..count {
-            self.fill_kind(at + lane..at + lane + 1, other.kind(lane));
-            self.living.set(at + lane, other.living.has(lane));
-            self.dying.set(at + lane, other.dying.has(lane));
-            self.touched.set(at + lane, other.touched.has(lane));
-            self.kill_pending.set(at + lane, other.kill_pending.has(lane));
+        self.append_kinds(at..end, other, kept);
+        for (own, theirs) in [
+            (&mut self.living, other.living),
+            (&mut self.dying, other.dying),
+            (&mut self.touched, other.touched),
+            (&mut self.kill_pending, other.kill_pending),
+            (&mut self.aged_out, other.aged_out),
+        ] {
+            *own = *own & Mask::first(at) | kept.mask(theirs & lanes).shifted_up(at);
         }
-        self.len += count;
-        self.held += count;
-        self.next_death = self.next_death.min(other.next_death);
-        self.last_birth = self.last_birth.max(other.last_birth);
+        match other.rows.iter().nth(1) {
+            None => self.rows = self.rows | other.rows,
+            Some(_) => self.ids[at..end].iter().for_each(|id| self.rows.set(row_of(*id), true)),
+        }
+        self.len = end;
+        self.held = self.held_lanes().count();
+        self.next_death = self.next_death.min(other.next_death + delay - 1e-9);
+        self.last_birth = self.last_birth.max(other.last_birth + delay);
+    }
+
+    /// Gives some lanes the kinds of those that are `kept` of another block.
+    fn append_kinds(&mut self, lanes: Range<usize>, other: &Self, kept: &Packing) {
+        if other.kinds.same().is_some() {
+            return self.fill_kind(lanes, other.kind(0));
+        }
+        let mut names: SmallVec<[Option<u16>; 32]> = smallvec![None; other.palette.len()];
+        let mut kinds = Lanes::splat(0);
+        for (to, from) in kept.lanes().enumerate() {
+            let kind = usize::from(other.kinds.get(from));
+            kinds[to] = *names[kind].get_or_insert_with(|| self.name_of(&other.palette[kind]));
+        }
+        match names.iter().flatten().count() {
+            0 | 1 => self.kinds.fill(lanes, kinds[0], &mut self.charge),
+            _ => self.kinds.extend(
+                lanes.start,
+                &ColumnValues::Each(&kinds),
+                0..lanes.len(),
+                &mut self.charge,
+            ),
+        }
+    }
+
+    /// Takes out all that some rows have in it, with no event. `lanes` are those rows' lanes.
+    pub fn vacate(&mut self, rows: RowSet, lanes: Mask) {
+        self.living = self.living & !lanes;
+        self.dying = self.dying & !lanes;
+        self.aged_out = self.aged_out & !lanes;
+        self.held = self.held_lanes().count();
+        self.rows = self.rows - rows;
     }
 }

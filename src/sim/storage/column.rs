@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use bytemuck::NoUninit;
+use dps_common::budget::Charge;
 
 use crate::base::lanes::{LANES, Lanes, Mask};
-use crate::base::limits::Charge;
 
 /// The most runs that a column holds before it takes a value for each lane.
 const RUNS: usize = 4;
@@ -88,6 +88,15 @@ impl<T: NoUninit> Column<T> {
             _ if identical(self.get(lane), value) => {}
             _ if alone => *self = Self::Same(value),
             _ => self.lanes_mut(charge)[lane] = value,
+        }
+    }
+
+    /// Replaces the values of the first `count` lanes.
+    pub fn rename(&mut self, count: usize, new: impl Fn(T) -> T) {
+        match self {
+            Self::Same(value) => *value = new(*value),
+            Self::Runs(runs) => runs.values = runs.values.map(new),
+            Self::Each(lanes) => lanes[..count].iter_mut().for_each(|value| *value = new(*value)),
         }
     }
 
@@ -195,18 +204,19 @@ impl<T: NoUninit> Column<T> {
         }
     }
 
-    /// Copies the first `count` lanes of `other` to the lanes from `at` on.
-    pub fn append(&mut self, at: usize, other: &Self, count: usize, charge: &mut Charge) {
+    /// Copies the lanes that a packing keeps of `other` to the lanes from `at` on, which follow all
+    /// those in use.
+    pub fn append(&mut self, at: usize, other: &Self, kept: &Packing, charge: &mut Charge) {
         let runs = match other {
-            _ if count == 0 => return,
             Self::Same(value) => Runs::of(*value),
             Self::Runs(runs) => *runs,
-            Self::Each(lanes) => {
-                return self.extend(at, &ColumnValues::Each(lanes), 0..count, charge);
-            }
+            Self::Each(lanes) => return kept.gather(lanes, &mut self.lanes_mut(charge)[at..]),
         };
-        for (run, value) in runs.iter().filter(|(run, _)| run.start < run.end.min(count)) {
-            self.fill(at + run.start..at + run.end.min(count), value, charge);
+        for (run, value) in runs.iter() {
+            let run = at + kept.kept_before(run.start)..at + kept.kept_before(run.end);
+            if !run.is_empty() {
+                self.fill(run, value, charge);
+            }
         }
     }
 }
@@ -223,7 +233,8 @@ pub struct Packing {
 impl Packing {
     pub fn keeping(kept: Mask) -> Self {
         let settled = (!kept).iter().next().unwrap_or(kept.count());
-        let (mut sources, mut moved) = ([0; LANES], 0);
+        let mut sources = [0; LANES];
+        let mut moved = 0;
         for lane in (kept & !Mask::first(settled)).iter() {
             sources[moved % LANES] = lane as u16;
             moved += 1;
@@ -250,6 +261,20 @@ impl Packing {
         }
     }
 
+    /// As [`Self::apply`], into another array.
+    pub fn gather<T: Copy>(&self, lanes: &Lanes<T>, into: &mut [T]) {
+        let (settled, moved) = into.split_at_mut(self.settled);
+        settled.copy_from_slice(&lanes[..self.settled]);
+        for (to, from) in moved.iter_mut().zip(self.sources()) {
+            *to = lanes[usize::from(*from) % LANES];
+        }
+    }
+
+    /// The lanes that it keeps, in order.
+    pub fn lanes(&self) -> impl Iterator<Item = usize> {
+        (0..self.settled).chain(self.sources().iter().map(|lane| usize::from(*lane)))
+    }
+
     pub fn mask(&self, mask: Mask) -> Mask {
         let mut packed = mask & Mask::first(self.settled);
         if mask.any() {
@@ -263,19 +288,22 @@ impl Packing {
 
 #[cfg(test)]
 mod tests {
+    use dps_common::budget::Budget;
     use rand::RngExt;
 
     use super::*;
-    use crate::base::limits::Budget;
     use crate::base::random::RandomKey;
 
     #[test]
     fn a_column_reads_as_a_plain_list_after_any_history() {
-        let (mut stream, mut charge) = (RandomKey::new(2).stream(), Budget::unlimited().charge(0));
+        let mut stream = RandomKey::new(2).stream();
+        let mut charge = Budget::unlimited().charge(0);
         for _ in 0..300 {
-            let (mut column, mut expected) = (Column::Same(0_u16), Vec::new());
+            let mut column = Column::Same(0_u16);
+            let mut expected = Vec::new();
             for _ in 0..12 {
-                let (at, value) = (expected.len(), stream.random_range(0..3));
+                let at = expected.len();
+                let value = stream.random_range(0..3);
                 match stream.random_range(0..8) {
                     0..4 => {
                         let end = LANES.min(at + stream.random_range(1..200));
@@ -291,7 +319,12 @@ mod tests {
                         expected.drain(gone.start.min(gone.end)..gone.end);
                     }
                     6 if 2 * at <= LANES => {
-                        column.append(at, &column.clone(), at, &mut charge);
+                        column.append(
+                            at,
+                            &column.clone(),
+                            &Packing::keeping(Mask::first(at)),
+                            &mut charge,
+                        );
                         expected.extend_from_within(..);
                     }
                     7 if at > 0 => {

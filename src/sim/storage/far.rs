@@ -1,8 +1,10 @@
-//! Which particles keep the remainder of their rounding. `remainder` has the reason, and keeps them.
+//! Which particles keep the remainder of their rounding. `remainder` has the reason, and keeps
+//! them.
 
 /// Nearer than this, rounding changes a speed by less than 0.00006 at 60 steps a second.
 pub const FAR: f32 = 32.0;
-/// If a particle would need fewer steps to reach the origin, rounding changes its speed by less than 0.006%.
+/// If a particle would need fewer steps to reach the origin, rounding changes its speed by less
+/// than 0.006%.
 const SLOW: f32 = 1024.0;
 /// Friction and damping leave speeds below this, which are rest.
 const AT_REST: f32 = 1e-5;

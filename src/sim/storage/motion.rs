@@ -117,9 +117,9 @@ impl Motion {
         each.filter(|bounds| bounds.size().is_finite()).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// Applies `fused`, and moves every lane in a straight line. It keeps up the `remainders` of the axes that
-    /// have them. Meanwhile it fetches the motion that is `next`, as its arrays are too short for the
-    /// processor's own prefetcher.
+    /// Applies `fused`, and moves every lane in a straight line. It keeps up the `remainders` of
+    /// the axes that have them. Meanwhile it fetches the motion that is `next`, as its arrays are
+    /// too short for the processor's own prefetcher.
     pub fn integrate(
         &mut self,
         count: usize,

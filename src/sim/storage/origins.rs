@@ -3,12 +3,12 @@
 
 use std::ops::Range;
 
+use dps_common::budget::Charge;
 use glam::Vec3;
 
 use super::column::{Column, ColumnValues, Packing};
 use crate::base::handle::Serial;
 use crate::base::lanes::Vectors;
-use crate::base::limits::Charge;
 
 #[derive(Clone, Debug)]
 pub struct Origins {
@@ -47,11 +47,15 @@ impl Origins {
         self.newest.pack(packing);
     }
 
-    /// Copies the first `count` lanes of `other` to the lanes from `at` on.
-    pub fn append(&mut self, at: usize, other: &Self, count: usize) {
+    /// Copies the lanes that a packing keeps of `other` to the lanes from `at` on. With no `other`,
+    /// they are unknown.
+    pub fn append(&mut self, at: usize, other: Option<&Self>, kept: &Packing) {
+        let Some(other) = other else {
+            return self.newest.fill(at..at + kept.len(), 0, &mut self.charge);
+        };
         for (to, from) in self.places.iter_mut().zip(&other.places) {
-            to.append(at, from, count, &mut self.charge);
+            to.append(at, from, kept, &mut self.charge);
         }
-        self.newest.append(at, &other.newest, count, &mut self.charge);
+        self.newest.append(at, &other.newest, kept, &mut self.charge);
     }
 }

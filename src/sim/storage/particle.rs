@@ -80,7 +80,9 @@ pub struct Traits {
     pub look: Option<Attachment>,
     /// Its last direction of motion is remembered.
     pub oriented: bool,
-    /// It has a trail, so its death is reported even with no callback.
+    /// It is turned in three dimensions, so it turns with the instance that it is born in.
+    pub has_orientation: bool,
+    /// It has a trail, so it is kept at its death until that has been ended.
     pub has_trail: bool,
 }
 

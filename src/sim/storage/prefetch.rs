@@ -1,8 +1,8 @@
 //! Fetches the next small system while this one is worked on.
 //!
-//! Thousands of small systems do not fit in the cache, and each would wait for memory a dozen times.
-//! But scripts go through them in the same order in every tick. So the addresses that each call used
-//! are noted, and fetched one call early in the next round. A stale address does no harm.
+//! Thousands of small systems do not fit in the cache, and each would wait for memory a dozen
+//! times. But scripts go through them in the same order in every tick. So the addresses that each
+//! call used are noted, and fetched one call early in the next round. A stale address does no harm.
 
 use super::attribute::Attribute;
 use super::block::{Block, Extra};

@@ -1,9 +1,9 @@
 //! What rounding has taken from the places of slow particles that are far from the origin.
 //!
 //! At x = 10,000, 32-bit numbers are 0.001 apart, so a shorter step would be lost each time. Such a
-//! particle keeps the remainder, and adds it to its next step. Each axis of each particle decides for
-//! itself, at the end of a step, so no result depends on its block. A block has a column only for an
-//! axis that one of its particles needs, and the others have NaN there.
+//! particle keeps the remainder, and adds it to its next step. Each axis of each particle decides
+//! for itself, at the end of a step, so no result depends on its block. A block has a column only
+//! for an axis that one of its particles needs, and the others have NaN there.
 
 use glam::Vec3;
 
@@ -78,7 +78,8 @@ fn start(block: &mut Block, axis: usize, dt: f32) {
     }
 }
 
-/// Drops the remainders of the particles that contacts have stopped, so that those go back to the vector loops.
+/// Drops the remainders of the particles that contacts have stopped, so that those go back to the
+/// vector loops.
 #[inline]
 pub fn release_stopped(block: &mut Block, dt: f32) {
     if !(has_any(block) && block.touched.any()) {

@@ -54,7 +54,8 @@ impl Snapshot {
         [orientation, tumble]: &'a mut [Angles; 2],
         names: &'a AttributeNames,
     ) -> Vec<Property<'a>> {
-        let (mut all, (scale, rest)) = (self.values.properties(), self.sparse.split_at_mut(3));
+        let mut all = self.values.properties();
+        let (scale, rest) = self.sparse.split_at_mut(3);
         all.extend(
             scale
                 .as_mut_array::<3>()
@@ -80,7 +81,8 @@ impl Snapshot {
     }
 
     pub fn changed(mut self, changes: &[(&str, Value)], names: &AttributeNames) -> Result<Self> {
-        let (before, mut after) = (self.angles(), self.angles());
+        let before = self.angles();
+        let mut after = self.angles();
         property::write(self.properties(&mut after, names), changes)?;
         for (before, Angles { all, tilt, about_z }) in before.into_iter().zip(after) {
             (self.sparse[tilt[0].slot()], self.sparse[tilt[1].slot()]) = (all.x, all.y);

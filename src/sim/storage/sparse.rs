@@ -3,11 +3,13 @@
 
 use std::ops::Range;
 
+use dps_common::budget::Charge;
+use dps_common::text::abridged;
+
 use super::attribute::Attribute;
 use super::column::{Column, ColumnValues, Packing};
-use crate::base::error::{Error, Result, abridged};
+use crate::base::error::{Error, Result};
 use crate::base::lanes::Lanes;
-use crate::base::limits::Charge;
 
 /// The most names that the script may have, and that its mods may have together.
 pub const OWN_NAMES: usize = 32;
@@ -51,7 +53,8 @@ impl Sparse {
     pub const EMITTED: Self = Self(10);
     /// What rounding has taken from each coordinate.
     pub const REMAINDER: [Self; 3] = [Self::unnamed(0), Self::unnamed(1), Self::unnamed(2)];
-    /// Of a ribbon's carrier: where its last step ended, how far it was moved before that step, and its jumps.
+    /// Of a ribbon's carrier: where its last step ended, how far it was moved before that step, and
+    /// its jumps.
     pub const LAST_END: [Self; 3] = [Self::unnamed(3), Self::unnamed(4), Self::unnamed(5)];
     pub const LAST_GAP: Self = Self::unnamed(6);
     pub const JUMPS: Self = Self::unnamed(7);
@@ -241,6 +244,17 @@ impl SparseColumns {
                 .column(*which)
                 .map_or(ColumnValues::Same(which.default()), |theirs| theirs.values(spare));
             column.extend(at, &values, from.clone(), charge);
+        }
+    }
+
+    /// As [`Column::append`].
+    pub fn append(&mut self, at: usize, other: &Self, kept: &Packing, charge: &mut Charge) {
+        other.kept().for_each(|which| _ = self.column_mut(which, charge));
+        for (which, column) in &mut self.0 {
+            match other.column(*which) {
+                Some(theirs) => column.append(at, theirs, kept, charge),
+                None => column.fill(at..at + kept.len(), which.default(), charge),
+            }
         }
     }
 }

@@ -1,8 +1,10 @@
-//! Which unbroken run of births a particle of a ribbon belongs to: one source's or one carrier's, between two jumps.
+//! Which unbroken run of births a particle of a ribbon belongs to: one source's or one carrier's,
+//! between two jumps.
 
 use glam::Vec3;
 
 use super::block::Block;
+use super::rows::handle_of;
 use super::sparse::Sparse;
 use crate::base::fingerprint::fingerprint;
 
@@ -26,7 +28,13 @@ impl Strand {
         }
     }
 
-    /// For the births of a carrier that set out `from` somewhere in this step. A ribbon spans a gap of its own `width`.
+    /// Of the same source, in an instance that has jumped so often.
+    pub fn after(self, jumps: u64) -> Self {
+        Self(self.0 + jumps)
+    }
+
+    /// For the births of a carrier that set out `from` somewhere in this step. A ribbon spans a gap
+    /// of its own `width`.
     pub fn of_carrier(block: &mut Block, lane: usize, from: Vec3, width: f32) -> Self {
         let to = block.motion.position.get(lane);
         let last_end = Vec3::from(Sparse::LAST_END.map(|axis| block.sparse.get(axis, lane)));
@@ -41,6 +49,6 @@ impl Strand {
         }
         block.set_sparse(Sparse::LAST_GAP, lane, gap);
         block.set_sparse(Sparse::JUMPS, lane, (jumps % (1 << BITS)) as f32);
-        Self(fingerprint((block.ids[lane], jumps)))
+        Self(fingerprint((handle_of(block.ids[lane]).0, jumps)))
     }
 }

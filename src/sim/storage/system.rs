@@ -1,61 +1,29 @@
-//! A particle system: its particles, with the capacity, handles and random stream of their births.
+//! A particle system: its particles, and each row's share of it.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
+use dps_common::budget::Budget;
 use glam::Vec3;
-use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 
 use super::block::{Block, Extra, Newborns};
+use super::late::LateBirths;
 use super::particles::Particles;
-use super::shares::{Shares, lanes_of};
-use super::waiting::{LateBirths, Waiting};
+use super::registry::Registry;
+use super::rows::{PerRow, RowSet, id_of, put, row_of};
 use crate::base::error::Result;
-use crate::base::handle::{
-    FIRST_OF_MODS, FIRST_PARTICLE, FIRST_PARTICLE_OF_MODS, Handle, PAGE, Serial,
-};
-use crate::base::limits::Budget;
+use crate::base::handle::{Handle, PAGE};
 use crate::base::random::{RandomKey, Stream};
 
 const DEFAULT_CAPACITY: usize = 1_000_000;
 
-/// What the births of all systems share.
-#[derive(Clone, Debug, Default)]
-pub struct Registry {
-    /// The system that each page of particle handles was given to.
-    pages: FxHashMap<u64, Handle>,
-    /// How many pages the script's systems have had, and the mods'.
-    issued: [u64; 2],
-    /// The restoring forces that exist, each of which must know where particles are born.
-    pub restorers: BTreeSet<Serial>,
-    /// Frames will be drawn between ticks, so particles keep their previous position.
-    pub interpolating: bool,
-    /// A system that was given no capacity has dropped births.
-    pub has_overflowed: bool,
-}
+/// So many births need not ask for memory first. They are refused when their block is made.
+pub const FEW_BIRTHS: u64 = 16;
 
-impl Registry {
-    fn issue(&mut self, system: Handle) -> Range<u64> {
-        let range = usize::from(system.0 >= FIRST_OF_MODS);
-        let first = [FIRST_PARTICLE, FIRST_PARTICLE_OF_MODS][range] + self.issued[range] * PAGE;
-        self.issued[range] += 1;
-        self.pages.insert(first / PAGE, system);
-        first..first + PAGE
-    }
-
-    #[inline]
-    pub fn system_of(&self, particle: Handle) -> Option<Handle> {
-        self.pages.get(&(particle.0 / PAGE)).copied()
-    }
-
-    pub fn forget(&mut self, system: &System) {
-        for page in &system.pages {
-            self.pages.remove(page);
-        }
-    }
-}
+/// A clock is put back by so many seconds, before it is too large to add to with no rounding.
+const LONGEST_CLOCK: f64 = 4096.0;
 
 /// Which events are reported for every particle, whether or not it has a callback.
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,10 +32,47 @@ pub struct Subscriptions {
     pub impacts: bool,
 }
 
+/// What one row would have in a system of its own.
+#[derive(Clone, Debug)]
+pub struct Share {
+    pub key: RandomKey,
+    /// Its births draw from this.
+    pub stream: Stream,
+    /// Its living particles, and those that are in the batch that is being born.
+    pub count: usize,
+    /// Since the system was made, or since the row's loop last began.
+    pub iterations: u64,
+    /// The time for which it has been iterated.
+    pub clock: f64,
+    /// What is left of its page of handles.
+    pub unused: Range<u64>,
+}
+
+impl Share {
+    #[cfg(feature = "lua")]
+    pub fn reseed(&mut self, key: RandomKey) {
+        self.key = key;
+        self.stream = key.stream();
+    }
+
+    /// The root of `k.seeded`, for a share that has this key.
+    pub fn seeded_key(key: RandomKey) -> RandomKey {
+        // No iteration has that number.
+        key.with(u64::MAX).with(0)
+    }
+
+    /// A handle above those of all its particles so far.
+    pub fn next_handle(&self) -> Handle {
+        Handle(self.unused.start)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct System {
     pub handle: Handle,
     pub particles: Particles,
+    pub shares: PerRow<Share>,
+    /// For each row.
     pub capacity: usize,
     /// Whether that was asked for, so that dropping births is no surprise.
     pub has_own_capacity: bool,
@@ -81,35 +86,29 @@ pub struct System {
     /// It is not drawn.
     pub is_muted: bool,
     /// What its iterations have taken, if they are timed.
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
     pub time: Duration,
-    /// Since it was made, or since its loop last began.
-    pub iterations: u64,
-    /// The tick of its last iteration, and its clock when that tick began.
-    pub last_tick: Option<(u64, f64)>,
+    /// The round of its last iteration, and its clock when that round began.
+    pub last_round: Option<(u64, f64)>,
     /// The force set and object set of its last iteration.
     pub last_sets: [Option<Handle>; 2],
-    pub waiting: Waiting,
     pub late: LateBirths,
-    pub key: RandomKey,
-    pub stream: Stream,
-    /// If it is a crowd's.
-    pub shares: Option<Box<Shares>>,
-    unused: Range<u64>,
-    pages: Vec<u64>,
 }
 
 impl System {
+    /// For a world of one row.
     pub fn new(
         handle: Handle,
         key: RandomKey,
         budget: Arc<Budget>,
         registry: &mut Registry,
     ) -> Self {
-        let unused = registry.issue(handle);
+        let unused = registry.issue(0, handle);
+        let share =
+            Share { key, stream: key.stream(), count: 0, iterations: 0, clock: 0.0, unused };
         Self {
             handle,
             particles: Particles::new(budget),
+            shares: smallvec![share],
             capacity: DEFAULT_CAPACITY,
             has_own_capacity: false,
             dropped: 0,
@@ -118,154 +117,152 @@ impl System {
             has_trails: false,
             is_muted: false,
             time: Duration::ZERO,
-            iterations: 0,
-            last_tick: None,
+            last_round: None,
             last_sets: [None; 2],
-            waiting: Waiting::default(),
             late: LateBirths::default(),
-            key,
-            stream: key.stream(),
-            shares: None,
-            pages: vec![unused.start / PAGE],
-            unused,
         }
     }
 
-    /// A handle above those of all its particles so far.
-    pub fn next_handle(&self) -> Handle {
-        Handle(self.unused.start)
-    }
-
-    /// Has its next particles get the random numbers that the first ones had. Those go by a handle's place in its page.
-    pub fn begin_loop(&mut self, registry: &mut Registry) {
-        if !self.unused.start.is_multiple_of(PAGE) {
-            self.unused = registry.issue(self.handle);
-            let oldest =
-                self.particles.blocks.first().map_or(self.unused.start, |block| block.ids[0])
-                    / PAGE;
-            self.pages
-                .extract_if(.., |page| *page < oldest)
-                .for_each(|page| _ = registry.pages.remove(&page));
-            self.pages.push(self.unused.start / PAGE);
+    /// One with the same settings, and no rows.
+    pub fn empty_copy(&self) -> Self {
+        Self {
+            particles: self.particles.empty_copy(),
+            shares: Default::default(),
+            late: Default::default(),
+            dropped: 0,
+            lost: 0,
+            ..*self
         }
-        (self.iterations, self.particles.page) = (0, 0);
     }
 
-    /// Counts an iteration, and tells whether it is the first of its tick.
-    pub fn begin_iteration(&mut self, tick: u64) -> bool {
-        self.iterations += 1;
-        let is_first = self.last_tick.is_none_or(|(last, _)| last != tick);
+    /// Copies what the row `from` has in another system, to be the row `to`'s here.
+    pub fn adopt(&mut self, to: usize, other: &Self, from: usize) {
+        put(&mut self.shares, to, other.shares[from].clone());
+        self.particles.is_shared |= to > 0;
+        self.particles.adopt(to, &other.particles, from);
+        self.has_trails |= other.has_trails;
+    }
+
+    pub fn clear_row(&mut self, row: usize) {
+        self.particles.clear_row(row);
+        self.shares[row].count = 0;
+    }
+
+    /// Takes out a living or dying particle at once.
+    pub fn remove(&mut self, id: u64) -> bool {
+        let Some(was_living) = self.particles.remove(id) else { return false };
+        self.shares[row_of(id)].count -= usize::from(was_living);
+        true
+    }
+
+    /// Counts deaths in its blocks. If rows share it, `rows` has the row of each.
+    pub fn count_deaths(&mut self, count: usize, rows: &mut Vec<u8>) {
+        self.particles.count -= count;
+        self.particles.has_gaps |= count > 0;
+        if !self.particles.is_shared {
+            self.shares[0].count -= count;
+        }
+        rows.drain(..).for_each(|row| self.shares[usize::from(row)].count -= 1);
+    }
+
+    /// Has a row's next particles get the random numbers that its first ones had. Those go by a
+    /// handle's place in its page.
+    pub fn begin_loop(&mut self, row: usize, registry: &mut Registry) {
+        let share = &mut self.shares[row];
+        share.iterations = 0;
+        if !share.unused.start.is_multiple_of(PAGE) {
+            share.unused = registry.issue(row, self.handle);
+            let oldest = self.particles.first_from(id_of(row, Handle(0)));
+            registry.forget(row, self.handle, oldest.unwrap_or(share.next_handle()));
+        }
+    }
+
+    /// Counts an iteration of `dt` for some rows, and tells whether it is the first of its round.
+    pub fn begin_iteration(&mut self, round: u64, rows: RowSet, dt: f64) -> bool {
+        for row in rows.iter() {
+            self.shares[row].iterations += 1;
+            self.shares[row].clock += dt;
+        }
+        let is_first = self.last_round.is_none_or(|(last, _)| last != round);
         if is_first {
-            self.last_tick = Some((tick, self.particles.clock));
+            if self.particles.clock > LONGEST_CLOCK {
+                self.particles.put_back_clock(LONGEST_CLOCK);
+            }
+            self.last_round = Some((round, self.particles.clock));
         }
         is_first
     }
 
-    /// The time that it has been iterated for in a tick.
-    pub fn elapsed_in(&self, tick: u64) -> f64 {
-        self.last_tick
-            .filter(|(last, _)| *last == tick)
+    /// The time that it has been iterated for in a round.
+    pub fn elapsed_in(&self, round: u64) -> f64 {
+        self.last_round
+            .filter(|(last, _)| *last == round)
             .map_or(0.0, |(_, began)| self.particles.clock - began)
     }
 
-    /// How many more particles it may have.
-    pub fn room(&self) -> usize {
-        self.capacity.saturating_sub(self.particles.count)
+    /// How many more particles a row may have.
+    pub fn room(&self, row: usize) -> usize {
+        self.capacity.saturating_sub(self.shares[row].count)
     }
 
-    /// How many of `wanted` births fit. The rest are counted as dropped.
+    /// How many of a row's `wanted` births fit. The rest are counted as dropped.
+    #[inline]
     pub fn admit(
         &mut self,
+        row: usize,
         wanted: u64,
-        bytes_each: usize,
+        bytes_each: impl FnOnce() -> usize,
         registry: &mut Registry,
     ) -> Result<usize> {
-        let fitting = wanted.min(self.room() as u64);
-        self.particles.budget.afford((fitting as usize).saturating_mul(bytes_each))?;
+        let fitting = wanted.min(self.room(row) as u64);
+        if fitting > FEW_BIRTHS {
+            self.particles.budget.afford((fitting as usize).saturating_mul(bytes_each()))?;
+        }
         self.dropped = self.dropped.saturating_add(wanted - fitting);
         registry.has_overflowed |= fitting < wanted && !self.has_own_capacity;
         Ok(fitting as usize)
     }
 
-    /// Makes sure that its next `count` handles are consecutive.
+    /// Counts up to `wanted` births of a row, and gives their ids, which are consecutive.
     #[inline]
-    pub fn reserve_handles(&mut self, count: usize, registry: &mut Registry) {
-        if self.unused.end - self.unused.start < count as u64 {
-            self.unused = registry.issue(self.handle);
-            self.pages.push(self.unused.start / PAGE);
-            self.particles.page += 1;
+    pub fn take_ids(&mut self, row: usize, wanted: usize, registry: &mut Registry) -> Range<u64> {
+        let share = &mut self.shares[row];
+        if share.unused.is_empty() {
+            share.unused = registry.issue(row, self.handle);
         }
+        let count = (wanted as u64).min(share.unused.end - share.unused.start);
+        let first = id_of(row, share.next_handle());
+        share.unused.start += count;
+        share.count += count as usize;
+        first..first + count
     }
 
-    /// Copies one slot's particles from a crowd's system to this empty one. Its clock is then `clock`.
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
-    pub fn take_share(&mut self, crowd: &Self, slot: usize, clock: f64) {
-        let Some(Shares { all, streams }) = crowd.shares.as_deref() else { return };
-        let (share, first) = (all[slot], self.unused.start);
-        for block in &crowd.particles.blocks {
-            let own = lanes_of(block, slot) & block.living;
-            if own.any() {
-                let block = self.particles.blocks.push_mut(block.clone());
-                (block.living, block.held, block.page) = (own, own.count(), 0);
-                block.pack();
-                block.delay(clock - crowd.particles.clock);
-                block.ids.iter_mut().for_each(|id| *id = first + *id % PAGE);
-                self.particles.has_gaps = true;
-                self.particles.compact();
-            }
+    /// [`Self::admit`] and [`Self::take_ids`] for a few births, if the row has room and handles for
+    /// all.
+    #[inline(always)]
+    pub fn take_few_ids(&mut self, row: usize, count: u64) -> Option<Range<u64>> {
+        let share = &mut self.shares[row];
+        let has_room = share.count + count as usize <= self.capacity;
+        if !has_room || share.unused.start + count > share.unused.end {
+            return None;
         }
-        (self.particles.count, self.particles.clock, self.dropped) =
-            (share.count, clock, share.dropped);
-        (self.stream, self.unused.start) =
-            (streams[slot].clone(), (first + share.born).min(self.unused.end));
+        let first = id_of(row, share.next_handle());
+        share.unused.start += count;
+        share.count += count as usize;
+        Some(first..first + count)
     }
 
-    /// Takes one slot's particles out of a crowd's system, with no event.
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
-    pub fn clear_share(&mut self, slot: usize) {
-        let Some(share) = self.shares.as_mut().map(|shares| &mut shares.all[slot]) else { return };
-        let count = std::mem::take(&mut share.count);
-        for block in
-            self.particles.blocks.iter_mut().filter(|block| count > 0 || block.aged_out.any())
-        {
-            let own = lanes_of(block, slot);
-            block.held -= (block.living & own).count();
-            (block.living, block.aged_out) = (block.living & !own, block.aged_out & !own);
-        }
-        self.particles.count -= count;
-        self.particles.has_gaps |= count > 0;
-    }
-
-    /// Puts its clock back by so many seconds, if it is past them.
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
-    pub fn put_back_clock(&mut self, seconds: f64) {
-        if self.particles.clock > seconds {
-            self.particles.clock -= seconds;
-            self.particles.blocks.iter_mut().for_each(|block| block.delay(-seconds));
-        }
-    }
-
-    /// Passes over a handle that was reserved.
-    pub fn skip_handle(&mut self) {
-        self.unused.start += 1;
-    }
-
-    /// Adds the first few of some newborns that [`Self::admit`] found room for, and returns their
-    /// block and lanes.
+    /// Adds the first few of some newborns that have their ids, and returns their block and lanes.
     pub fn add(
         &mut self,
         newborns: &Newborns,
         from: Range<usize>,
-        registry: &mut Registry,
+        registry: &Registry,
     ) -> Result<(&mut Block, Range<usize>)> {
-        self.reserve_handles(1, registry);
-        let (traits, first) = (newborns.kind.as_deref(), from.start);
+        let traits = newborns.kind.as_deref();
+        let first = from.start;
         self.has_trails |= traits.is_some_and(|traits| traits.has_trail);
-        let count = from.len().min((self.unused.end - self.unused.start) as usize);
-        let (block, lanes) =
-            self.particles.extend(self.unused.start, newborns, first..first + count)?;
-        self.unused.start += lanes.len() as u64;
-
+        let (block, lanes) = self.particles.extend(newborns, from)?;
         let added = first..first + lanes.len();
         if let Some(newest) = registry.restorers.last() {
             block.note_origins(lanes.start, newborns.birthplaces, added.clone(), *newest);

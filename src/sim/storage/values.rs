@@ -17,7 +17,8 @@ pub struct AttributeValues {
 
 impl AttributeValues {
     pub const DEFAULT: Self = {
-        let (mut floats, mut row) = ([0.0; Attribute::COUNT], 0);
+        let mut floats = [0.0; Attribute::COUNT];
+        let mut row = 0;
         while row < Attribute::COUNT {
             floats[row] = Attribute::ALL[row].default();
             row += 1;
@@ -78,10 +79,12 @@ impl IndexMut<Attribute> for AttributeValues {
 
 impl Properties for AttributeValues {
     fn properties(&mut self) -> Vec<Property<'_>> {
-        let (mut rest, mut age, mut user) =
-            (&mut self.floats[..], Some(&mut self.age), Some(&mut self.user));
+        let mut rest = &mut self.floats[..];
+        let mut age = Some(&mut self.age);
+        let mut user = Some(&mut self.user);
         let property = |parts: &[Attribute]| {
-            let (floats, first) = (rest.split_off_mut(..parts.len())?, parts[0]);
+            let floats = rest.split_off_mut(..parts.len())?;
+            let first = parts[0];
             let slot = match (first.storage(), parts.len()) {
                 (Storage::Birth, _) => Slot::Wide(age.take()?, first.range()),
                 (Storage::User, _) => Slot::Wide(user.take()?, first.range()),

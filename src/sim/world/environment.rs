@@ -6,8 +6,7 @@ use crate::base::handle::{Handle, Serial};
 use crate::base::random::RandomKey;
 use crate::geometry::pose::Pose;
 use crate::sim::collision::obstacles::ObstacleGroups;
-use crate::sim::force::BoundForce;
-use crate::sim::force::{Anchor, Dynamics, ForceStep};
+use crate::sim::force::Dynamics;
 use crate::sim::kernel::KernelTime;
 
 /// Stands for all the instances, where a set keeps something for each system.
@@ -27,53 +26,25 @@ pub struct OuterForce {
 pub struct Environment {
     /// What its forces were prepared for.
     pub time: KernelTime,
+    /// The seconds of its own effect's `Loop`; 0 if that has none.
+    pub period: f64,
     pub forces: Vec<OuterForce>,
     pub obstacles: ObstacleGroups,
 }
 
 impl Environment {
-    /// Whether it acts alike wherever an instance is.
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
-    pub fn is_uniform(&self) -> bool {
-        let groups = self.obstacles.fixed.iter().chain(&self.obstacles.moving);
-        groups.map(|group| group.len()).sum::<usize>() == 0
-            && self
-                .forces
-                .iter()
-                .all(|outer| outer.force.anchor() == Anchor::Nowhere && outer.force.suits_crowd())
+    #[cfg(feature = "lua")]
+    pub fn is_empty(&self) -> bool {
+        self.forces.is_empty()
+            && self.obstacles.solid().is_empty()
+            && self.obstacles.avoided().is_empty()
     }
 }
 
-/// An environment, as one instance sees it.
+/// An environment, as the instances of one spawner see it.
 #[derive(Clone, Debug)]
 pub struct Surrounding {
     pub environment: Arc<Environment>,
-    /// From its coordinates to the instance's, at the start and the end of the tick.
+    /// From its coordinates to the spawner's, at the start and the end of the tick.
     pub poses: [Pose; 2],
-}
-
-impl Surrounding {
-    /// As it is seen in coordinates that `poses` lead to.
-    pub fn seen_from(&self, poses: &[Pose; 2]) -> Self {
-        Self {
-            environment: self.environment.clone(),
-            poses: [0, 1].map(|end| self.poses[end].then(&poses[end])),
-        }
-    }
-
-    /// Its forces, each as an iteration has it. `own` are copies that were prepared for another step.
-    pub fn forces<'a>(
-        &'a self,
-        own: Option<&'a [OuterForce]>,
-        step: ForceStep<'a>,
-    ) -> impl Iterator<Item = (RandomKey, BoundForce<'a>)> {
-        own.unwrap_or(&self.environment.forces).iter().map(
-            move |&OuterForce { ref force, key, serial, elapsed }| {
-                // Kept apart from the serial numbers of the instance's own forces.
-                let mut step = step;
-                (step.serial, step.elapsed, step.key) = (!serial, elapsed, step.key.mixed(key));
-                (key, BoundForce::new(&**force, step, Some(&self.poses[1])))
-            },
-        )
-    }
 }

@@ -85,8 +85,9 @@ mod tests {
             offset: DVec3::X * x as f64,
             ..Placement::of(Cube::default().into())
         };
-        let (mut stream, mut history, mut seen) =
-            (RandomKey::new(8).stream(), History::default(), SeenVersions::default());
+        let mut stream = RandomKey::new(8).stream();
+        let mut history = History::default();
+        let mut seen = SeenVersions::default();
         let mut systems = [0; 6];
         systems.iter().for_each(|version| seen.add(*version));
         for version in 1..3000 {

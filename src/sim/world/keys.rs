@@ -20,16 +20,12 @@ struct ModKeys {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Keys {
-    pub seed: u64,
+pub struct KeyTree {
     mods: FxHashMap<ModId, ModKeys>,
 }
 
-impl Keys {
-    pub fn new(seed: u64) -> Self {
-        Self { seed, mods: FxHashMap::default() }
-    }
-
+impl KeyTree {
+    #[cfg(feature = "lua")]
     pub fn name_mod(&mut self, owner: ModId, name: &str) {
         self.mods.entry(owner).or_default().name = Some(name.into());
     }
@@ -42,10 +38,8 @@ impl Keys {
 
     /// The key that a branch has with some seed.
     pub fn key(&self, seed: u64, Branch(owner, number): Branch) -> RandomKey {
-        let (seed, name) = (
-            RandomKey::new(seed),
-            (owner != 0).then(|| self.mods.get(&owner)?.name.as_ref()).flatten(),
-        );
+        let seed = RandomKey::new(seed);
+        let name = (owner != 0).then(|| self.mods.get(&owner)?.name.as_ref()).flatten();
         name.map_or(seed.with(owner as u64), |name| {
             name.bytes().fold(seed, |key, byte| key.with(byte.into()))
         })

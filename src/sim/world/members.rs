@@ -42,13 +42,14 @@ impl<T> Members<T> {
         Some((serial, &mut self.in_order.get_mut(&serial)?.1))
     }
 
-    pub fn by_serial(&self, serial: Serial) -> Option<&T> {
-        Some(&self.in_order.get(&serial)?.1)
+    pub fn by_serial(&self, serial: Serial) -> Option<(Handle, &T)> {
+        self.in_order.get(&serial).map(|(handle, member)| (*handle, &**member))
     }
 
     /// The oldest among these serial numbers.
-    pub fn first_in(&self, serials: Range<Serial>) -> Option<(Serial, Handle)> {
-        self.in_order.range(serials).next().map(|(serial, (handle, _))| (*serial, *handle))
+    pub fn first_in(&self, serials: Range<Serial>) -> Option<(Serial, Handle, &T)> {
+        let (serial, (handle, member)) = self.in_order.range(serials).next()?;
+        Some((*serial, *handle, member))
     }
 
     pub fn handles(&self) -> impl Iterator<Item = Handle> {
@@ -59,8 +60,8 @@ impl<T> Members<T> {
         self.in_order.values().map(|(_, member)| &**member)
     }
 
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Serial, &mut T)> {
-        self.in_order.iter_mut().map(|(serial, (_, member))| (*serial, &mut **member))
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Serial, Handle, &mut T)> {
+        self.in_order.iter_mut().map(|(serial, (handle, member))| (*serial, *handle, &mut **member))
     }
 }
 

@@ -1,45 +1,50 @@
-//! Every set and member of one effect, by handle.
+//! Every set and member of one effect, by handle, and the `rows` that play them.
 //!
 //! [`World`] owns the systems, each `force_set` and each `object_set`. Both kinds of set keep their
-//! `members` in order, and what each system has had of them. An object set also keeps the `history`
-//! of its objects' moves, and can `weld` those that move together. Random numbers come from
-//! `keys`. An instance's world also has the `environment` of its spawner.
+//! `members` in order. An object set also keeps the `history` of its objects' moves, and can `weld`
+//! those that move together. Random numbers come from `keys`, and each source has its `progress`.
+//! The world of instances also has the `environment` of their spawner. A `round` is one tick of
+//! some of the rows.
 
 pub mod environment;
 mod force_set;
 mod history;
+#[cfg(feature = "lua")]
+mod instances;
 pub mod keys;
 mod members;
 pub mod object_set;
 pub mod progress;
+mod round;
+mod rows;
 mod weld;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, Charge};
 use rustc_hash::FxHashMap;
 
-use self::environment::{ALL_INSTANCES, Environment, Surrounding};
-use self::force_set::ForceSet;
-use self::keys::{Branch, Keys};
+use self::environment::Surrounding;
+use self::force_set::{Clocks, ForceSet};
+use self::keys::{Branch, KeyTree};
 use self::members::Members;
 use self::object_set::{ObjectMember, ObjectSet};
-use super::collision::nearby::{Nearby, OuterObstacles};
-use super::collision::obstacles::Obstacles;
-use super::force::{Dynamics, ForceStep};
-use super::kernel::KernelTime;
+use self::progress::SourceProgress;
+use super::force::Dynamics;
 use super::kernel::{ChangedKernels, Kernel};
 use super::object::Object;
-use super::spawn::spawner::Spawner;
 use super::storage::block::{Block, Extra};
+use super::storage::frames::Frames;
 use super::storage::prefetch::Prefetcher;
+use super::storage::registry::Registry;
+use super::storage::rows::{PerRow, ROWS, Row, RowMap, RowSet, id_of};
 use super::storage::sparse::AttributeNames;
-use super::storage::system::{Registry, System};
+use super::storage::system::System;
 use crate::base::error::Result;
-use crate::base::handle::{Counter, FIRST_OF_MODS, Handle, ModId, Serial};
-use crate::base::limits::{Budget, Charge};
-use crate::base::random::RandomKey;
+use crate::base::handle::{Handle, ModId, Serial};
 use crate::geometry::pose::Pose;
+use crate::sim::Spawner;
 
 /// The three kinds of set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,63 +99,96 @@ pub struct World {
     pub attribute_names: AttributeNames,
     pub prefetcher: Prefetcher,
     pub budget: Arc<Budget>,
-    pub tick: u64,
     /// The ticks after which its births and random numbers repeat, and the seconds.
     pub period: Option<(u64, f64)>,
-    /// The object set of the last iteration and its count of moves, if obstacles travelled in it.
-    pub last_travel: Option<(Handle, u64)>,
     /// The serial number of the next entity.
     pub serial: Serial,
-    /// The script's, and the mods'.
-    handles: [Counter; 2],
     /// Everything but particles.
-    entities: FxHashMap<Handle, (Entity, ModId)>,
+    pub(super) entities: FxHashMap<Handle, (Entity, ModId)>,
     /// The script's sets, and all entities of mods.
     owned: BTreeSet<(ModId, Handle)>,
     /// Each system and each set that it has been iterated with, in both orders.
     uses: BTreeSet<(Handle, Handle)>,
-    /// The force sets and object sets that have work to do at the end of this tick.
-    active: Vec<Handle>,
-    pub keys: Keys,
+    pub keys: KeyTree,
     /// Each system's.
     branches: FxHashMap<Handle, Branch>,
-    /// How an instance has moved and turned since it was spawned.
-    pub pose: Pose,
-    /// The factor on births.
-    pub density: f64,
-    /// The environments of its spawner, and of that one's.
+
+    pub rows: PerRow<Row>,
+    /// The row that calls are for.
+    pub row: usize,
+    pub occupied: RowSet,
+    /// Whether its sets are one row's alone, so that they can be changed. That row is 0.
+    pub is_private: bool,
+    /// How each row has moved and turned since it was spawned.
+    pub poses: Frames,
+    /// Where each row has its spawner's coordinates.
+    pub placements: Frames,
+    /// By system and source.
+    pub progress: RowMap<(Handle, Handle), SourceProgress>,
+    pub clocks: Clocks,
+    /// By set and row: the copies that rows have taken in order to change a source.
+    pub own_sets: BTreeMap<(Handle, usize), ObjectSet>,
+
+    /// How many rounds have begun.
+    pub round: u64,
+    /// The rows that take part in this one. Between rounds, all do.
+    pub due: RowSet,
+    /// The force sets and object sets that have work to do at the end of this round.
+    active: Vec<Handle>,
+    /// Tells the travel that obstacles made in the last iteration from any other, if they made
+    /// some.
+    pub last_travel: Option<(Handle, u64)>,
+    /// The environments of the rows' spawner, and of that one's.
     pub surroundings: Vec<Surrounding>,
-    pub nearby: Nearby,
+    /// Whether an earlier round has seen those travel.
+    pub are_surroundings_settled: bool,
     charge: Charge,
 }
 
 impl World {
+    /// With one row, whose own it is.
     pub fn new(seed: u64, budget: Arc<Budget>) -> Self {
+        let mut world = Self::without_rows(budget);
+        world.rows.push(Row::new(seed));
+        world.registry.pages.push(Arc::default());
+        world.poses.set(0, [Pose::IDENTITY; 2]);
+        world.placements = world.poses.clone();
+        Self { occupied: RowSet::only(0), due: RowSet::only(0), is_private: true, ..world }
+    }
+
+    fn without_rows(budget: Arc<Budget>) -> Self {
         Self {
             systems: FxHashMap::default(),
             force_sets: FxHashMap::default(),
             object_sets: FxHashMap::default(),
             birth_kernels: FxHashMap::default(),
+            changed_kernels: ChangedKernels::default(),
             plays: Members::default(),
             registry: Registry::default(),
             attribute_names: AttributeNames::default(),
             prefetcher: Prefetcher::default(),
-            tick: 0,
             period: None,
-            last_travel: None,
             serial: 1,
-            handles: [1, FIRST_OF_MODS].map(Counter::starting_at),
             entities: FxHashMap::default(),
             owned: BTreeSet::new(),
             uses: BTreeSet::new(),
-            active: Vec::new(),
-            keys: Keys::new(seed),
+            keys: KeyTree::default(),
             branches: FxHashMap::default(),
-            pose: Pose::IDENTITY,
-            density: 1.0,
+            rows: PerRow::new(),
+            row: 0,
+            occupied: RowSet::NONE,
+            is_private: false,
+            poses: Frames::default(),
+            placements: Frames::default(),
+            progress: RowMap::new(&budget),
+            clocks: RowMap::new(&budget),
+            own_sets: BTreeMap::new(),
+            round: 0,
+            due: RowSet::NONE,
+            active: Vec::new(),
+            last_travel: None,
             surroundings: Vec::new(),
-            nearby: Nearby::default(),
-            changed_kernels: ChangedKernels::default(),
+            are_surroundings_settled: false,
             charge: budget.charge(0),
             budget,
         }
@@ -158,7 +196,10 @@ impl World {
 
     pub fn identify(&self, handle: Handle) -> Option<Entity> {
         if !handle.is_particle() {
-            return self.entities.get(&handle).map(|(entity, _)| *entity);
+            let entity = self.entities.get(&handle)?.0;
+            // A force that is spent for this row may still act on others.
+            let is_gone = matches!(entity, Entity::Force { set } if !self.is_private && self.is_spent(set, handle));
+            return Some(entity).filter(|_| !is_gone);
         }
         self.find(handle).map(|_| Entity::Particle)
     }
@@ -173,97 +214,40 @@ impl World {
     }
 
     /// A particle's system, block and lane.
-    #[inline]
     pub fn find(&self, particle: Handle) -> Option<(&System, &Block, usize)> {
-        let system = self.systems.get(&self.registry.system_of(particle)?)?;
-        system.particles.find(particle).map(|(block, lane)| (system, block, lane))
+        let system = self.systems.get(&self.registry.system_of(self.row, particle)?)?;
+        system.particles.find(id_of(self.row, particle)).map(|(block, lane)| (system, block, lane))
     }
 
     /// A particle's block and lane, and its system's clock.
     pub fn find_mut(&mut self, particle: Handle) -> Option<(&mut Block, usize, f64)> {
-        let particles = &mut self.systems.get_mut(&self.registry.system_of(particle)?)?.particles;
+        let particles =
+            &mut self.systems.get_mut(&self.registry.system_of(self.row, particle)?)?.particles;
         let clock = particles.clock;
-        particles.find_mut(particle).map(|(block, lane)| (block, lane, clock))
+        particles.find_mut(id_of(self.row, particle)).map(|(block, lane)| (block, lane, clock))
     }
 
     /// For a system that is known to exist.
-    pub fn spawner(&mut self, system: Handle, time: f64, dt: f64) -> Spawner<'_> {
+    pub fn spawner(&mut self, system: Handle, dt: f64) -> Spawner<'_> {
         let system = self.systems.get_mut(&system).expect("the caller checked the handle");
-        let time = KernelTime { time, dt, origin: self.pose.position.as_vec3() };
-        Spawner { system, registry: &mut self.registry, kernels: &self.changed_kernels, time }
-    }
-
-    /// The key that a system has with some seed.
-    pub fn key_of(&self, system: Handle, seed: u64) -> RandomKey {
-        self.keys.key(seed, self.branches[&system])
-    }
-
-    /// Gives it the random numbers that it would have had from another seed.
-    pub fn reseed(&mut self, seed: u64) {
-        self.keys.seed = seed;
-        for (handle, system) in &mut self.systems {
-            system.key = self.keys.key(seed, self.branches[handle]);
-            system.stream = system.key.stream();
-        }
-        self.force_sets.values_mut().for_each(|set| set.reseed(&self.keys));
-    }
-
-    /// Starts a slot of a crowd afresh.
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
-    pub fn reset_shares(&mut self, slot: usize, seed: u64) {
-        for (handle, system) in &mut self.systems {
-            system
-                .shares
-                .iter_mut()
-                .for_each(|shares| shares.reset(slot, self.keys.key(seed, self.branches[handle])));
+        Spawner {
+            system,
+            registry: &mut self.registry,
+            kernels: &self.changed_kernels,
+            rows: &self.rows,
+            poses: &self.poses,
+            dt,
         }
     }
 
-    /// Has its objects follow the instance. They `travel` there during the next iteration, or else jump.
-    pub fn set_pose(&mut self, pose: Pose, travel: bool) {
-        if std::mem::replace(&mut self.pose, pose) != pose {
-            self.object_sets.values_mut().for_each(|set| set.follow(&pose, travel, self.tick));
-        }
-    }
-
-    /// Takes the environments of a new tick.
-    pub fn surround(&mut self, surroundings: impl Iterator<Item = Surrounding>) {
-        self.surroundings.clear();
-        self.surroundings.extend(surroundings);
-        self.nearby.replace(self.surroundings.iter().map(|outer| OuterObstacles {
-            groups: outer.environment.obstacles.clone(),
-            poses: outer.poses,
-        }));
-    }
-
-    /// Takes these sets through a step for all instances, and gives what those are to read.
-    pub fn environment(
-        &mut self,
-        [forces, objects]: [Option<Handle>; 2],
-        time: f64,
-        dt: f64,
-    ) -> Environment {
-        [forces, objects].into_iter().flatten().for_each(|set| self.activate(set));
-        let time = KernelTime { time, dt, origin: self.pose.position.as_vec3() };
-        let step =
-            ForceStep::new(time, 0.0, [RandomKey::new(0); 2], Obstacles::default(), &self.budget);
-        let forces = forces
-            .and_then(|set| self.force_sets.get_mut(&set))
-            .map(|set| set.copy_for_instances(&step));
-        let obstacles = objects.and_then(|set| self.object_sets.get_mut(&set)).map(|set| {
-            let seen = set.catch_up(ALL_INSTANCES);
-            set.obstacles(seen)
-        });
-        Environment {
-            time,
-            forces: forces.unwrap_or_default(),
-            obstacles: obstacles.unwrap_or_default(),
-        }
+    /// An object set, as the present row has it.
+    pub fn object_set(&self, set: Handle) -> Option<&ObjectSet> {
+        self.own_sets.get(&(set, self.row)).or_else(|| self.object_sets.get(&set))
     }
 
     pub fn member(&self, object: Handle) -> Option<&ObjectMember> {
         let Entity::Object { set } = self.identify(object)? else { return None };
-        Some(&self.object_sets[&set].members[&object])
+        Some(&self.object_set(set)?.members[&object])
     }
 
     pub fn object(&self, handle: Handle) -> Option<&Object> {
@@ -275,16 +259,15 @@ impl World {
         self.object_sets.get_mut(&set)
     }
 
+    /// Unless the world is private, this must be a source, and stay one. The row then gets a copy
+    /// of its set.
     pub fn replace_object(&mut self, handle: Handle, object: Object, travels: bool) {
-        let (tick, pose) = (self.tick, self.pose);
-        if let Some(set) = self.set_of(handle) {
-            set.replace(handle, object, &pose, travels, tick);
+        let Some(Entity::Object { set: name }) = self.identify(handle) else { return };
+        let Some(mut set) = self.object_sets.get_mut(&name) else { return };
+        if !self.is_private {
+            set = self.own_sets.entry((name, self.row)).or_insert_with(|| set.clone());
         }
-    }
-
-    /// The script's sets, or all that a mod has made, oldest first.
-    pub fn owned_by(&self, owner: ModId) -> impl Iterator<Item = Handle> {
-        self.owned.range((owner, Handle(0))..(owner + 1, Handle(0))).map(|(_, handle)| *handle)
+        set.replace(handle, object, travels, self.round);
     }
 
     /// The script's sets, and then all that the mods have made, each with its owner.
@@ -294,10 +277,11 @@ impl World {
     }
 
     pub fn take_handle(&mut self, owner: ModId) -> Handle {
-        self.handles[usize::from(owner != 0)].take(1)
+        self.rows[self.row].handles[usize::from(owner != 0)].take(1)
     }
 
     fn register(&mut self, entity: Entity, owner: ModId) -> Result<(Serial, Handle)> {
+        debug_assert!(self.is_private, "rows share these sets");
         self.charge.try_grow(entity.bytes())?;
         let handle = self.take_handle(owner);
         self.entities.insert(handle, (entity, owner));
@@ -317,8 +301,10 @@ impl World {
         let (_, handle) = self.register(Entity::Set(kind), owner)?;
         match kind {
             SetKind::Particles => {
-                self.branches.insert(handle, self.keys.next(owner, false));
-                let (key, budget) = (self.key_of(handle, self.keys.seed), self.budget.clone());
+                let branch = self.keys.next(owner, false);
+                self.branches.insert(handle, branch);
+                let key = self.keys.key(self.rows[0].seed, branch);
+                let budget = self.budget.clone();
                 self.systems.insert(handle, System::new(handle, key, budget, &mut self.registry));
             }
             SetKind::Forces => _ = self.force_sets.insert(handle, ForceSet::new(&self.budget)),
@@ -338,17 +324,17 @@ impl World {
             self.registry.restorers.insert(serial);
         }
         let branch = self.keys.next(owner, true);
-        self.force_sets
-            .entry(set)
-            .and_modify(|set| set.insert(serial, handle, force, branch, &self.keys));
+        self.force_sets.entry(set).and_modify(|set| set.insert(serial, handle, force, branch));
         Ok(handle)
     }
 
     pub fn add_object(&mut self, set: Handle, object: Object, owner: ModId) -> Result<Handle> {
         let (serial, handle) = self.register(Entity::Object { set }, owner)?;
-        let unposed = (self.pose != Pose::IDENTITY).then(|| object.clone());
-        self.object_sets.entry(set).and_modify(|set| set.insert(serial, handle, object, self.tick));
-        unposed.into_iter().for_each(|object| self.replace_object(handle, object, false));
+
+        self.object_sets
+            .entry(set)
+            .and_modify(|set| set.insert(serial, handle, object, self.round));
+
         Ok(handle)
     }
 
@@ -376,7 +362,7 @@ impl World {
                 self.pair(system, set);
             }
         }
-        self.budget.afford(0)
+        Ok(self.budget.afford(0)?)
     }
 
     fn pair(&mut self, system: Handle, set: Handle) {
@@ -387,10 +373,13 @@ impl World {
     }
 
     /// Counts births that a source gives a system at once, and returns how many it had given it.
-    pub fn count_births(&mut self, source: Handle, system: Handle, count: u64) -> Result<u64> {
-        let Some(Entity::Object { set }) = self.identify(source) else { return Ok(0) };
-        self.pair(system, set);
-        self.object_sets.get_mut(&set).map_or(Ok(0), |set| set.count_births(source, system, count))
+    pub fn count_births(&mut self, source: Handle, system: Handle, count: u64) -> u64 {
+        let is_wanted = |(system, source)| {
+            self.entities.contains_key(&system) && self.entities.contains_key(&source)
+        };
+        let births =
+            &mut self.progress.of((system, source), self.rows.len(), is_wanted)[self.row].births;
+        std::mem::replace(births, births.saturating_add(count))
     }
 
     #[inline]
@@ -414,14 +403,15 @@ impl World {
         members
             .extend(self.object_sets.get(&set).into_iter().flat_map(|set| set.members.handles()));
         members.into_iter().for_each(|member| _ = self.remove(member));
-        self.systems.entry(set).and_modify(|system| system.particles.clear());
+        self.systems.entry(set).and_modify(|system| system.clear_row(self.row));
     }
 
     /// Whether there was anything to remove.
     pub fn remove(&mut self, handle: Handle) -> bool {
         if handle.is_particle() {
-            let system = self.registry.system_of(handle).and_then(|ps| self.systems.get_mut(&ps));
-            return system.is_some_and(|system| system.particles.remove(handle));
+            let system =
+                self.registry.system_of(self.row, handle).and_then(|ps| self.systems.get_mut(&ps));
+            return system.is_some_and(|system| system.remove(id_of(self.row, handle)));
         }
         let Some((entity, owner)) = self.entities.remove(&handle) else { return false };
         self.owned.remove(&(owner, handle));
@@ -429,7 +419,8 @@ impl World {
         match entity {
             Entity::Force { set } => self.remove_force(set, handle),
             Entity::Object { set } => {
-                _ = self.object_sets.entry(set).and_modify(|set| set.remove(handle))
+                let copies = self.own_sets.range_mut((set, 0)..(set, ROWS)).map(|(_, copy)| copy);
+                copies.chain(self.object_sets.get_mut(&set)).for_each(|set| set.remove(handle));
             }
             Entity::BirthKernel => _ = self.birth_kernels.remove(&handle),
             Entity::Play => _ = self.plays.remove(handle),
@@ -443,8 +434,8 @@ impl World {
         if let Some((serial, member)) = removed
             && self.registry.restorers.remove(&serial)
         {
-            for system in member.systems() {
-                let blocks = self.systems.get_mut(&system).map(|s| &mut s.particles.blocks);
+            for system in &member.systems {
+                let blocks = self.systems.get_mut(system).map(|s| &mut s.particles.blocks);
                 blocks.into_iter().flatten().for_each(|b| b.drop_extra(Extra::Home(serial)));
             }
         }
@@ -455,7 +446,9 @@ impl World {
         self.force_sets.remove(&set);
         self.branches.remove(&set);
         self.object_sets.remove(&set);
-        self.systems.remove(&set).inspect(|system| self.registry.forget(system));
+        self.systems
+            .remove(&set)
+            .inspect(|_| self.registry.forget(self.row, set, Handle(u64::MAX)));
         let pairs = self.uses.extract_if((set, Handle(0))..(set, Handle(u64::MAX)), |_| true);
         for (_, other) in pairs.collect::<Vec<_>>() {
             self.uses.remove(&(other, set));
@@ -466,37 +459,5 @@ impl World {
                 self.activate(other);
             }
         }
-    }
-
-    /// Of a loop: how many of its ticks came before this one.
-    pub fn phase(&self) -> Option<u64> {
-        Some(self.tick.checked_sub(1)? % self.period?.0)
-    }
-
-    pub fn begin_tick(&mut self) {
-        self.tick += 1;
-        let Some(phase) = self.phase() else { return };
-        if phase == 0 {
-            self.systems.values_mut().for_each(|system| system.begin_loop(&mut self.registry));
-            self.object_sets.values_mut().for_each(ObjectSet::rewind_sources);
-        }
-        // The first round has fewer deaths than the others, which must not shift the numbers of later ticks.
-        self.systems
-            .values_mut()
-            .for_each(|system| system.stream = system.key.with(u64::MAX - 1).with(phase).stream());
-    }
-
-    /// Ends a tick: spent forces go.
-    pub fn end_tick(&mut self) {
-        self.prefetcher.end_round();
-        let mut active = std::mem::take(&mut self.active);
-        active.sort_unstable();
-        active.dedup();
-        for set in active.drain(..) {
-            self.object_sets.entry(set).and_modify(|objects| objects.end_tick(self.tick));
-            let spent = self.force_sets.get(&set).into_iter().flat_map(ForceSet::spent);
-            spent.collect::<Vec<_>>().into_iter().for_each(|force| _ = self.remove(force));
-        }
-        self.active = active;
     }
 }

@@ -3,17 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, Charge};
 use glam::{DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::history::{History, SeenVersions, Version};
 use super::members::Members;
-use super::progress::{Progress, SourceProgress};
 use super::weld::Welder;
-use crate::base::error::Result;
 use crate::base::handle::{Handle, Serial};
-use crate::base::limits::{Budget, Charge};
-use crate::geometry::pose::Pose;
 use crate::geometry::turn::Slerp;
 use crate::sim::collision::obstacle::Obstacle;
 use crate::sim::collision::obstacles::{ObstacleGroup, ObstacleGroups};
@@ -31,26 +28,18 @@ const SEEN_BYTES: usize = 96;
 #[derive(Clone, Debug)]
 pub struct ObjectMember {
     pub object: Object,
-    /// Its placement before that followed its instance, if it has.
-    unposed: Option<Box<Placement>>,
+
     history: History,
-    /// The last tick in which it moved, how far, and the turn that it had.
+    /// The last round in which it moved, how far, and the turn that it had.
     last_travel: (u64, DVec3, DQuat),
 }
 
 impl ObjectMember {
-    /// A copy of the object as the script has placed it, whatever its instance has done.
-    pub fn unposed(&self) -> Object {
-        Object {
-            placement: self.unposed.as_deref().copied().unwrap_or(self.object.placement),
-            ..self.object.clone()
-        }
-    }
-
-    /// Where it was, `lag` of a tick before the end of a tick.
-    pub fn placement_in(&self, tick: u64, lag: f64) -> Placement {
-        let ((last, travel, before), placement) = (self.last_travel, self.object.placement);
-        if last != tick {
+    /// Where it was, `lag` of a tick before the end of a round.
+    pub fn placement_in(&self, round: u64, lag: f64) -> Placement {
+        let (last, travel, before) = self.last_travel;
+        let placement = self.object.placement;
+        if last != round {
             return placement;
         }
         Placement {
@@ -85,7 +74,8 @@ impl Sources {
     /// Oldest first.
     fn feeding(&self, system: Handle) -> impl Iterator<Item = Serial> {
         let of = |only| self.0.range((only, 0)..(only, Serial::MAX)).map(|(_, serial)| *serial);
-        let (mut shared, mut own) = (of(None).peekable(), of(Some(system)).peekable());
+        let mut shared = of(None).peekable();
+        let mut own = of(Some(system)).peekable();
         std::iter::from_fn(move || match (shared.peek(), own.peek()) {
             (Some(a), Some(b)) if b < a => own.next(),
             _ => shared.next().or_else(|| own.next()),
@@ -97,11 +87,10 @@ impl Sources {
 pub struct ObjectSet {
     pub members: Members<ObjectMember>,
     sources: Sources,
-    progress: Progress,
     /// The moves that each system had seen at its last iteration.
     seen_by: FxHashMap<Handle, Moves>,
     moves: Moves,
-    /// At the end of the last tick in which it was iterated, which is where a new system starts.
+    /// At the end of the last round in which it was iterated, which is where a new system starts.
     settled: Moves,
     seen: SeenVersions,
     /// The members that have moved since then.
@@ -128,7 +117,7 @@ impl ObjectSet {
         Self {
             members: Members::default(),
             sources: Sources::default(),
-            progress: Progress::new(budget),
+
             seen_by: FxHashMap::default(),
             moves: Moves::default(),
             settled: Moves::default(),
@@ -145,18 +134,18 @@ impl ObjectSet {
         }
     }
 
-    pub fn insert(&mut self, serial: Serial, handle: Handle, object: Object, tick: u64) {
+    pub fn insert(&mut self, serial: Serial, handle: Handle, object: Object, round: u64) {
         if object.is_source() {
             self.sources.0.insert((object.system, serial));
         } else if self.fixed.as_ref().is_some_and(|fixed| fixed.len() > LARGE_INDEX) {
-            self.moving.insert(handle, tick);
+            self.moving.insert(handle, round);
             self.cached = [None, None];
         } else {
             self.drop_indexes();
         }
         let member = ObjectMember {
             object,
-            unposed: None,
+
             history: History::default(),
             last_travel: (0, DVec3::ZERO, DQuat::IDENTITY),
         };
@@ -179,7 +168,8 @@ impl ObjectSet {
     }
 
     fn drop_indexes(&mut self) {
-        (self.fixed, self.cached) = (None, [None, None]);
+        self.fixed = None;
+        self.cached = [None, None];
     }
 
     /// The placement to give an obstacle that is asked to be at `placement`.
@@ -191,42 +181,13 @@ impl ObjectSet {
         self.welder.weld(placement)
     }
 
-    /// Swaps in a changed object, which then follows `pose`. It `travels` to its new place during the next iteration.
-    pub fn replace(
-        &mut self,
-        handle: Handle,
-        mut object: Object,
-        pose: &Pose,
-        travels: bool,
-        tick: u64,
-    ) {
-        let unposed = object.placement;
-        object.placement = unposed.posed(pose);
-        self.swap(handle, object, travels, tick);
-        if let Some((_, member)) = self
-            .members
-            .get_mut(handle)
-            .filter(|(_, member)| *pose != Pose::IDENTITY || member.unposed.is_some())
-        {
-            **member.unposed.get_or_insert_with(|| unposed.into()) = unposed;
-        }
-    }
-
-    /// Has all its objects follow a new pose.
-    pub fn follow(&mut self, pose: &Pose, travels: bool, tick: u64) {
-        let mut rest = 0..Serial::MAX;
-        while let Some((serial, handle)) = self.members.first_in(rest.clone()) {
-            rest.start = serial + 1;
-            self.replace(handle, self.members[&handle].unposed(), pose, travels, tick);
-        }
-    }
-
-    fn swap(&mut self, handle: Handle, object: Object, travels: bool, tick: u64) {
+    /// Swaps in a changed object. It `travels` to its new place during the next iteration.
+    pub fn replace(&mut self, handle: Handle, object: Object, travels: bool, round: u64) {
         let Some((serial, member)) = self.members.get_mut(handle) else { return };
         let is_source = object.is_source();
         if is_source != member.object.is_source() {
             self.remove(handle);
-            return self.insert(serial, handle, object, tick);
+            return self.insert(serial, handle, object, round);
         }
         let old = std::mem::replace(&mut member.object, object);
         let sets_out = travels && old.placement != member.object.placement;
@@ -253,7 +214,7 @@ impl ObjectSet {
         self.rays.iter_mut().for_each(|rays| rays.note_change(handle));
         // What is changed before the first iteration is only being set up.
         let unsettled = sets_out || self.fixed.is_some() || self.moving.contains_key(&handle);
-        if unsettled && self.moving.insert(handle, tick).is_none() {
+        if unsettled && self.moving.insert(handle, round).is_none() {
             self.fixed = None;
         }
     }
@@ -284,7 +245,8 @@ impl ObjectSet {
         if let Some((_, groups)) = cached.find(|(moves, _)| *moves == seen.of_obstacles) {
             return groups.clone();
         }
-        let (members, budget) = (&self.members, self.charge.budget());
+        let members = &self.members;
+        let budget = self.charge.budget();
         let travelling = |(handle, member): (&Handle, &ObjectMember)| {
             Obstacle::moving(
                 *handle,
@@ -296,7 +258,7 @@ impl ObjectSet {
         let groups = if seen.all < self.settled_version {
             // This system was last iterated so long ago that fixed obstacles have moved since.
             let all = ObstacleGroup::new(members.into_iter().filter_map(travelling), budget);
-            ObstacleGroups { fixed: None, moving: Some(Arc::new(all)), nearby: None }
+            ObstacleGroups { fixed: None, moving: Some(Arc::new(all)) }
         } else {
             let fixed = self.fixed.get_or_insert_with(|| {
                 let unchanged = members.into_iter().filter(|(h, _)| !self.moving.contains_key(h));
@@ -308,7 +270,7 @@ impl ObjectSet {
             let moving = self.moving.keys().filter_map(|h| travelling((h, &members[h])));
             let moving =
                 (!self.moving.is_empty()).then(|| ObstacleGroup::new(moving, budget).into());
-            ObstacleGroups { fixed: Some(fixed.clone()), moving, nearby: None }
+            ObstacleGroups { fixed: Some(fixed.clone()), moving }
         };
         self.cached = [Some((seen.of_obstacles, groups.clone())), self.cached[0].take()];
         groups
@@ -328,71 +290,29 @@ impl ObjectSet {
         rays.raycast(origin, direction, distance)
     }
 
-    /// The enabled sources that feed a system.
-    pub fn sources_of(&self, system: Handle) -> impl Iterator<Item = &Object> {
-        let members = self.sources.feeding(system).filter_map(|s| self.members.by_serial(s));
-        members.map(|member| &member.object).filter(|source| source.enabled)
-    }
-
-    /// As [`Self::sources_of`], each with its serial number and how far it has got.
-    pub fn progress_of(
+    /// The enabled sources that feed a system, oldest first, each with where it was when that had
+    /// `seen` so many moves.
+    pub fn sources_of(
         &self,
         system: Handle,
-    ) -> impl Iterator<Item = (Serial, &Object, SourceProgress)> {
-        let members = self
-            .sources
-            .feeding(system)
-            .filter_map(|serial| Some((serial, &self.members.by_serial(serial)?.object)));
-        members
-            .filter(|(_, source)| source.enabled)
-            .map(move |(serial, source)| (serial, source, self.progress.get(system, serial)))
-    }
-
-    #[cfg_attr(not(feature = "lua"), allow(dead_code))]
-    pub fn set_progress(
-        &mut self,
-        system: Handle,
-        source: Serial,
-        progress: SourceProgress,
-    ) -> Result<()> {
-        self.progress.of(system, source, &self.members).map(|own| *own = progress)
-    }
-
-    /// Calls `flow` for each enabled source that feeds a system which has caught up from `seen`,
-    /// with the placement that it comes from and how far it has got.
-    pub fn flow(
-        &mut self,
-        system: Handle,
         seen: Moves,
-        mut flow: impl FnMut(&Object, &Placement, &mut SourceProgress) -> Result<()>,
-    ) -> Result<()> {
-        if self.sources.0.is_empty() {
-            return Ok(());
-        }
-
-        for serial in self.sources.feeding(system) {
-            let Some(member) = self.members.by_serial(serial).filter(|m| m.object.enabled) else {
-                continue;
-            };
-            let progress = self.progress.of(system, serial, &self.members)?;
-            flow(&member.object, member.placement_at(seen.all), progress)?;
-        }
-        Ok(())
+    ) -> impl Iterator<Item = (Handle, &Object, &Placement)> {
+        let members =
+            self.sources.feeding(system).filter_map(|serial| self.members.by_serial(serial));
+        let enabled = members.filter(|(_, member)| member.object.enabled);
+        enabled.map(move |(handle, member)| (handle, &member.object, member.placement_at(seen.all)))
     }
 
-    /// Counts births that a source gives at once, and returns how many it had given.
-    pub fn count_births(&mut self, source: Handle, system: Handle, count: u64) -> Result<u64> {
-        let Some((serial, _)) = self.members.get_mut(source) else { return Ok(0) };
-        let births = &mut self.progress.of(system, serial, &self.members)?.births;
-        Ok(std::mem::replace(births, births.saturating_add(count)))
+    pub fn has_sources(&self) -> bool {
+        !self.sources.0.is_empty()
     }
 
-    /// Ends a tick in which it was iterated.
-    pub fn end_tick(&mut self, tick: u64) {
+    /// Ends a round in which it was iterated.
+    pub fn end_round(&mut self, round: u64) {
         for handle in std::mem::take(&mut self.moved) {
             if let Some((_, member)) = self.members.get_mut(handle) {
                 member.last_travel = (
-                    tick,
+                    round,
                     member.travel_since(self.settled.all),
                     member.placement_at(self.settled.all).turn,
                 );
@@ -403,23 +323,19 @@ impl ObjectSet {
         self.seen.add(self.moves.all);
         self.settled = self.moves;
         // All at once, as each time costs a new index.
-        if tick >= self.next_settling {
-            self.next_settling = tick + SETTLING_TICKS;
-            for (handle, _) in self.moving.extract_if(.., |_, last| *last + SETTLING_TICKS <= tick)
+        if round >= self.next_settling {
+            self.next_settling = round + SETTLING_TICKS;
+            for (handle, _) in self.moving.extract_if(.., |_, last| *last + SETTLING_TICKS <= round)
             {
                 self.settled_version =
                     self.settled_version.max(self.members[&handle].history.last_move());
-                (self.fixed, self.cached) = (None, [None, None]);
+                self.fixed = None;
+                self.cached = [None, None];
             }
         }
     }
 
-    pub fn rewind_sources(&mut self) {
-        self.progress.clear();
-    }
-
     pub fn forget(&mut self, system: Handle) {
-        self.progress.forget(system);
         if let Some(seen) = self.seen_by.remove(&system) {
             self.seen.remove(seen.all);
             self.charge.shrink(SEEN_BYTES);

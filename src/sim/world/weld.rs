@@ -36,8 +36,9 @@ impl Welder {
         let anchor = placement.shape.anchor().as_dvec3();
         let tolerances = (anchor.abs() + (anchor + placement.offset).abs()) * ROUNDING;
         let welded = |axis: usize| {
-            let (known, offset, tolerance) =
-                (&mut self.0[axis], placement.offset[axis], tolerances[axis]);
+            let known = &mut self.0[axis];
+            let offset = placement.offset[axis];
+            let tolerance = tolerances[axis];
             let neighbours =
                 [known.range(key(offset)..).next(), known.range(..key(offset)).next_back()];
             let alike = neighbours.into_iter().flatten().map(|(_, neighbour)| *neighbour);
@@ -61,7 +62,7 @@ mod tests {
         let mut welder = Welder::default();
         let mut offset = |start: f64, by: f64| {
             let shape = Plane { point: Vec3::splat(start as f32), normal: Vec3::Y }.into();
-            let moved = Placement::of(shape).at(Vec3::splat((start + by) as f32));
+            let moved = Placement::of(shape).at(Vec3::splat((start + by) as f32).as_dvec3());
             welder.weld(moved).offset
         };
         let first = offset(0.7, -0.123);

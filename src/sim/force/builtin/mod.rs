@@ -13,12 +13,8 @@ pub use self::random::*;
 pub use self::relax::*;
 pub use self::rule::*;
 pub use self::uniform::*;
-use crate::base::property::{Property, Range};
 
-fn magnitude(place: &mut f32) -> Property<'_> {
-    Property::number("magnitude", place, Range::Any)
-}
-
-fn rate(place: &mut f32) -> Property<'_> {
-    Property::number("rate", place, Range::NotNegative)
-}
+/// All of them, in the order of the reference.
+#[cfg(feature = "lua")]
+pub(crate) const FAMILIES: [&[super::declare::BuiltInForce]; 6] =
+    [uniform::FAMILY, relax::FAMILY, field::FAMILY, mutual::FAMILY, random::FAMILY, rule::FAMILY];

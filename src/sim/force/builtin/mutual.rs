@@ -3,21 +3,63 @@
 
 use std::ops::Range;
 
+use dps_common::budget::Budget;
 use glam::Vec3;
 
-use super::{magnitude, rate};
 use crate::base::error::Result;
 use crate::base::lanes::{
     Lanes, VECTOR, Vectors, for_lanes, inlined, lanes_where, padded, widened,
 };
-use crate::base::limits::Budget;
 use crate::base::maths::{is_finite, when};
 use crate::base::parallel;
-use crate::base::property::{self, Properties, Property};
 use crate::geometry::{MassTree, NeighborGrid, PointMass};
+use crate::sim::force::declare::{NOT_NEGATIVE, forces};
 use crate::sim::force::{Dynamics, Falloff, ForceStep, Scope, ScriptForce};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::particles::Particles;
+
+forces! {
+    /// Pulls every particle toward every other, by `pull(magnitude × the other's mass)`. The exact
+    /// sum takes a time that grows with the square of the count.
+    ///
+    /// ```lua
+    /// local gravity = dps.NewGravitate(0.01, 0.5)
+    /// dps.Set(gravity, { theta = 0.7 })
+    /// ```
+    pub struct Gravitate {
+        /// The strength. A negative one repels.
+        pub magnitude: f32,
+        /// How the pull fades.
+        pub falloff: Falloff,
+        /// 0, the default, is exact. Above 0, a cluster that is narrower than `theta` times its
+        /// distance acts as one mass. 0.7 is much faster, and within 1%.
+        pub theta: f32 => NOT_NEGATIVE.later(),
+    }
+
+    /// Pulls each particle toward the next older one, with the acceleration `pull(magnitude)`.
+    ///
+    /// ```lua
+    /// dps.NewFollow(5, 1)
+    /// ```
+    pub struct Follow {
+        /// The strength. A negative one repels.
+        pub magnitude: f32,
+        /// How the pull fades.
+        pub falloff: Falloff,
+    }
+
+    /// Makes particles flock. Each one's velocity relaxes to the mean of its neighbours'.
+    ///
+    /// ```lua
+    /// dps.NewMatchVelocity(2, 1.5)
+    /// ```
+    pub struct MatchVelocity {
+        /// How fast, per second. In one second, a rate of 1 closes 63% of the difference.
+        pub rate: f32 => NOT_NEGATIVE,
+        /// How near a neighbour must be, in units.
+        pub radius: f32 => NOT_NEGATIVE,
+    }
+}
 
 /// The most working memory that a particle needs here.
 const WORKING_BYTES: usize = 80;
@@ -52,7 +94,8 @@ impl Accumulator {
                 let next = sources.get(index + 1).unwrap_or(&first).position;
                 for lane in 0..padded(targets) {
                     let lane = width.lane(lane);
-                    let (position, r) = (self.position.get(lane), self.distance[lane]);
+                    let position = self.position.get(lane);
+                    let r = self.distance[lane];
                     self.pull
                         .add(lane, (source.position - position) * falloff.share(source.mass, r, r));
                     self.distance[lane] = (next - position).length();
@@ -90,25 +133,6 @@ fn apply_changes(particles: &mut Particles, changes: &[Vec3], places: impl Itera
         for (lane, change) in block.living.iter().zip(&mut ordered) {
             block.motion.velocity.add(lane, change);
         }
-    }
-}
-
-/// Every particle attracts every other, in proportion to its mass.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Gravitate {
-    /// Negative repels.
-    pub magnitude: f32,
-    /// How it fades.
-    pub falloff: Falloff,
-    /// 0 is exact. Above 0, a cluster narrower than `theta` times its distance acts as one mass.
-    pub theta: f32,
-}
-
-impl Properties for Gravitate {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        let mut all = self.falloff.after([magnitude(&mut self.magnitude)]);
-        all.push(Property::number("theta", &mut self.theta, property::Range::NotNegative).later());
-        all
     }
 }
 
@@ -172,24 +196,6 @@ impl Dynamics for Gravitate {
     }
 }
 
-/// Velocity relaxes to the mean of the other particles nearby.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct MatchVelocity {
-    /// Per second.
-    pub rate: f32,
-    /// How near they must be.
-    pub radius: f32,
-}
-
-impl Properties for MatchVelocity {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![
-            rate(&mut self.rate),
-            Property::number("radius", &mut self.radius, property::Range::NotNegative),
-        ]
-    }
-}
-
 /// For each of up to a vector of targets, the sum of its neighbours' velocities less its own, axis
 /// by axis, and their number. `reach` is the square of their radius.
 fn sum_differences(
@@ -201,13 +207,15 @@ fn sum_differences(
     let mut own = [[0.0; VECTOR]; 6];
     for (lane, (position, velocity)) in targets.iter().enumerate().take(VECTOR) {
         for axis in 0..3 {
-            (own[axis][lane], own[3 + axis][lane]) = (position[axis], velocity[axis]);
+            own[axis][lane] = position[axis];
+            own[3 + axis][lane] = velocity[axis];
         }
     }
     let [x, y, z, u, v, w] = own;
     widened(inlined!(|width| {
         // It will find itself, which adds nothing to the sum of differences.
-        let (mut sums, mut counts) = ([[0.0; VECTOR]; 3], [-1.0; VECTOR]);
+        let mut sums = [[0.0; VECTOR]; 3];
+        let mut counts = [-1.0; VECTOR];
         for sources in sources {
             for sources in sources.chunks(SOURCES_PER_CHECK).take_while(|_| !budget.is_expired()) {
                 for (position, velocity) in sources {
@@ -241,8 +249,8 @@ impl Dynamics for MatchVelocity {
     ) -> Result<()> {
         let _working = particles.budget.reserve(particles.count * WORKING_BYTES)?;
         let motions = particles.collect(|block, lane| {
-            let (position, velocity) =
-                (block.motion.position.get(lane), block.motion.velocity.get(lane));
+            let position = block.motion.position.get(lane);
+            let velocity = block.motion.velocity.get(lane);
             // One that is about to be removed as lost is nobody's neighbour.
             if is_finite(position + velocity) {
                 (position, velocity)
@@ -256,7 +264,8 @@ impl Dynamics for MatchVelocity {
             parallel::sort,
         );
         let sorted: Vec<_> = rows.order.iter().map(|place| motions[*place as usize]).collect();
-        let (reach, share) = (self.radius * self.radius, 1.0 - step.decay(self.rate));
+        let reach = self.radius * self.radius;
+        let share = 1.0 - step.decay(self.rate);
 
         let stretches = rows.runs(8 * VECTOR);
         let changes = changes_by_group(&stretches, 4000.0, |row, stretch, changes| {
@@ -277,21 +286,6 @@ impl Dynamics for MatchVelocity {
     }
 }
 
-/// Each particle is pulled toward the next older one.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Follow {
-    /// Negative repels.
-    pub magnitude: f32,
-    /// How it fades.
-    pub falloff: Falloff,
-}
-
-impl Properties for Follow {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        self.falloff.after([magnitude(&mut self.magnitude)])
-    }
-}
-
 impl Dynamics for Follow {
     fn scope(&self) -> Scope {
         Scope::System
@@ -303,10 +297,13 @@ impl Dynamics for Follow {
         step: &ForceStep,
         _: &mut ScriptForce,
     ) -> Result<()> {
-        let (falloff, kick) = (self.falloff, self.magnitude * step.dt);
-        let (mut leader, mut leaders) = (None, Vectors::splat(0.0));
+        let falloff = self.falloff;
+        let kick = self.magnitude * step.dt;
+        let mut leader = None;
+        let mut leaders = Vectors::splat(0.0);
         for block in &mut particles.blocks {
-            let (velocity, position) = (&mut block.motion.velocity, &block.motion.position);
+            let velocity = &mut block.motion.velocity;
+            let position = &block.motion.position;
             // Each follows the lane before it, but for those that come after a gap.
             leaders.copy_to(1, position, 0..block.len.saturating_sub(1));
             for run in (lanes_where!(block.len, |lane| is_finite(position.get(lane)))

@@ -2,15 +2,74 @@
 
 use glam::{Vec3, Vec4};
 
-use super::rate;
 use crate::base::lanes::for_lanes;
 use crate::base::maths::flush;
-use crate::base::property::{Properties, Property, Range, Slot};
+use crate::sim::force::declare::{NOT_NEGATIVE, forces};
 use crate::sim::force::{Dynamics, ForceStep, Influence};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::Block;
 use crate::sim::storage::column::Column;
 use crate::sim::storage::motion::FusedVelocityStep;
+
+forces! {
+    /// Blows particles along. Each one's velocity relaxes to the wind's, at the rate `drag / mass`.
+    ///
+    /// ```lua
+    /// dps.NewWind(3, 0, 0, 0.5)
+    /// ```
+    pub struct Wind {
+        /// The wind's velocity, in units a second.
+        pub velocity: Vec3,
+        /// The rate, per second, for a particle of mass 1.
+        pub drag: f32 => NOT_NEGATIVE,
+    }
+
+    /// Slows particles down, as air does. Each one's velocity relaxes to zero.
+    ///
+    /// ```lua
+    /// dps.NewDamping(0.8)
+    /// ```
+    pub struct Damping {
+        /// How fast, per second. In one second, a rate of 1 closes 63% of the difference.
+        pub rate: f32 => NOT_NEGATIVE,
+    }
+
+    /// Changes each particle's colour, which relaxes to a target.
+    ///
+    /// ```lua
+    /// dps.NewTargetColor(1, 0.2, 0, 0, 1.5)
+    /// ```
+    pub struct TargetColor {
+        /// The target, as sRGB and alpha.
+        pub color: Vec4,
+        /// How fast, per second. In one second, a rate of 1 closes 63% of the difference.
+        pub rate: f32 => NOT_NEGATIVE,
+    }
+
+    /// Steers each particle's velocity, which relaxes to a target whatever the mass.
+    ///
+    /// ```lua
+    /// dps.NewTargetVelocity(0, 2, 0, 1)
+    /// ```
+    pub struct TargetVelocity {
+        /// The target, in units a second.
+        pub velocity: Vec3,
+        /// How fast, per second. In one second, a rate of 1 closes 63% of the difference.
+        pub rate: f32 => NOT_NEGATIVE,
+    }
+
+    /// Changes each particle's size, which relaxes to a target.
+    ///
+    /// ```lua
+    /// dps.NewTargetSize(2, 0.5)
+    /// ```
+    pub struct TargetSize {
+        /// The target, in units.
+        pub size: f32 => NOT_NEGATIVE,
+        /// How fast, per second. In one second, a rate of 1 closes 63% of the difference.
+        pub rate: f32 => NOT_NEGATIVE,
+    }
+}
 
 #[inline(always)]
 pub(super) fn relaxed(value: f32, target: f32, decay: f32) -> f32 {
@@ -40,19 +99,6 @@ fn relax_attribute(block: &mut Block, attribute: Attribute, target: f32, decay: 
     }
 }
 
-/// Velocity relaxes to zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Damping {
-    /// Per second.
-    pub rate: f32,
-}
-
-impl Properties for Damping {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![rate(&mut self.rate)]
-    }
-}
-
 impl Dynamics for Damping {
     fn influence(&self, step: &ForceStep) -> Influence {
         Influence::Fusable(FusedVelocityStep::decaying(step.decay(self.rate)))
@@ -63,30 +109,16 @@ impl Dynamics for Damping {
     }
 }
 
-/// Velocity relaxes to the wind's, at rate `drag / mass`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Wind {
-    /// The wind's velocity.
-    pub velocity: Vec3,
-    /// The rate for a particle of mass 1.
-    pub drag: f32,
-}
-
-impl Properties for Wind {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        let drag = Property::number("drag", &mut self.drag, Range::NotNegative);
-        vec![Property::vector("velocity", &mut self.velocity), drag]
-    }
-}
-
 impl Dynamics for Wind {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
-        let (Self { velocity: wind, drag }, step) = (*self, *step);
+        let Self { velocity: wind, drag } = *self;
+        let step = *step;
         match &block.columns[Attribute::Mass.slot()] {
             &Column::Same(mass) => relax_velocity(block, wind, step.decay(drag / mass)),
             masses => {
                 let mut spare = None;
-                let (masses, velocity) = (masses.lanes(&mut spare), &mut block.motion.velocity);
+                let masses = masses.lanes(&mut spare);
+                let velocity = &mut block.motion.velocity;
                 for_lanes!(block.len, |lane| {
                     let decay = step.decay(drag / masses[lane]);
                     velocity.set(lane, relaxed_vector(velocity.get(lane), wind, decay));
@@ -96,39 +128,9 @@ impl Dynamics for Wind {
     }
 }
 
-/// Velocity relaxes to a target, whatever the mass.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct TargetVelocity {
-    /// The target.
-    pub velocity: Vec3,
-    /// Per second.
-    pub rate: f32,
-}
-
-impl Properties for TargetVelocity {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![Property::vector("velocity", &mut self.velocity), rate(&mut self.rate)]
-    }
-}
-
 impl Dynamics for TargetVelocity {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         relax_velocity(block, self.velocity, step.decay(self.rate));
-    }
-}
-
-/// Colour relaxes to a target.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct TargetColor {
-    /// The target, as sRGB and alpha.
-    pub color: Vec4,
-    /// Per second.
-    pub rate: f32,
-}
-
-impl Properties for TargetColor {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![Property::new("color", Slot::Color(self.color.as_mut())), rate(&mut self.rate)]
     }
 }
 
@@ -142,21 +144,6 @@ impl Dynamics for TargetColor {
 
     fn influence(&self, _: &ForceStep) -> Influence {
         Influence::None
-    }
-}
-
-/// Size relaxes to a target.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct TargetSize {
-    /// The target.
-    pub size: f32,
-    /// Per second.
-    pub rate: f32,
-}
-
-impl Properties for TargetSize {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![Property::number("size", &mut self.size, Range::NotNegative), rate(&mut self.rate)]
     }
 }
 

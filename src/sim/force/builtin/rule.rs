@@ -3,27 +3,69 @@
 use crate::base::error::{Error, Result};
 use crate::base::lanes::{Mask, for_lanes, lanes_where};
 use crate::base::maths::{clamp, flush, square, when};
-use crate::base::property::{Properties, Property, Range};
+use crate::sim::force::declare::{NOT_NEGATIVE, forces};
 use crate::sim::force::{Dynamics, ForceStep, Influence};
 use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::particle::reached;
+use crate::sim::storage::rows::for_lanes_by_row;
 
-/// Clamps the speed. A particle at rest stays at rest.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct SpeedLimit {
-    /// The least speed.
-    pub min: f32,
-    /// The greatest.
-    pub max: f32,
-}
+forces! {
+    /// Keeps each particle's speed within a range. A particle at rest stays at rest.
+    ///
+    /// ```lua
+    /// dps.NewSpeedLimit(1, 5)
+    /// ```
+    pub struct SpeedLimit {
+        /// The least speed, in units a second.
+        pub min: f32 => NOT_NEGATIVE,
+        /// The greatest speed.
+        pub max: f32 => NOT_NEGATIVE,
+    } where SpeedLimit::check_order;
 
-impl Properties for SpeedLimit {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        let limits = [("min", &mut self.min), ("max", &mut self.max)];
-        limits.map(|(name, limit)| Property::number(name, limit, Range::NotNegative)).into()
+    /// Takes speed away at a constant rate, until the particle is at rest.
+    ///
+    /// ```lua
+    /// dps.NewFriction(3)
+    /// ```
+    pub struct Friction {
+        /// In units a second, per second.
+        pub deceleration: f32 => NOT_NEGATIVE,
     }
 
-    fn check(&self) -> Result<()> {
+    /// Brings each particle home, and holds it there. Home is where the force first found the
+    /// particle, or where it was born if that was later.
+    ///
+    /// ```lua
+    /// dps.NewRestore(2)
+    /// ```
+    pub struct Restore {
+        /// The seconds that the way home takes.
+        pub time: f32 => NOT_NEGATIVE,
+    }
+
+    /// Kills the particles that have reached an age by the end of the step.
+    ///
+    /// ```lua
+    /// dps.NewKillOld(5)
+    /// ```
+    pub struct KillOld {
+        /// In seconds.
+        pub age: f32 => NOT_NEGATIVE,
+    }
+
+    /// Kills the particles that are too slow at the end of the step.
+    ///
+    /// ```lua
+    /// dps.NewKillSlow(0.05)
+    /// ```
+    pub struct KillSlow {
+        /// The least speed that survives, in units a second.
+        pub speed: f32 => NOT_NEGATIVE,
+    }
+}
+
+impl SpeedLimit {
+    fn check_order(&self) -> Result<()> {
         if self.min > self.max {
             return Err(Error::invalid(
                 "min",
@@ -37,7 +79,8 @@ impl Properties for SpeedLimit {
 
 impl Dynamics for SpeedLimit {
     fn apply(&self, block: &mut Block, _: &ForceStep) {
-        let (Self { min, max }, velocities) = (*self, &mut block.motion.velocity);
+        let Self { min, max } = *self;
+        let velocities = &mut block.motion.velocity;
         for_lanes!(block.len, |lane| {
             let velocity = velocities.get(lane);
             // Scaled first, so that a speed near the end of the floats does not overflow.
@@ -51,14 +94,6 @@ impl Dynamics for SpeedLimit {
     }
 }
 
-/// Takes speed away at a constant rate, down to rest.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Friction {
-    /// In units a second, per second.
-    pub deceleration: f32,
-}
-
 impl Friction {
     /// From its field.
     pub fn new(deceleration: f32) -> Self {
@@ -66,38 +101,22 @@ impl Friction {
     }
 }
 
-impl Properties for Friction {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![Property::number("deceleration", &mut self.deceleration, Range::NotNegative)]
-    }
-}
-
 impl Dynamics for Friction {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
-        let (loss, velocities) = (self.deceleration * step.dt, &mut block.motion.velocity);
+        let loss = self.deceleration * step.dt;
+        let velocities = &mut block.motion.velocity;
         for_lanes!(block.len, |lane| {
-            let (velocity, speed) = (velocities.get(lane), velocities.get(lane).length());
+            let velocity = velocities.get(lane);
+            let speed = velocities.get(lane).length();
             velocities.set(lane, velocity * when(speed > loss, 1.0 - loss / speed));
         });
     }
 }
 
-/// Kills what is at least so old at the end of a step.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct KillOld {
-    /// In seconds.
-    pub age: f32,
-}
-
-impl Properties for KillOld {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![Property::number("age", &mut self.age, Range::NotNegative)]
-    }
-}
-
 impl Dynamics for KillOld {
     fn mark_kills(&self, block: &Block, step: &ForceStep, kills: &mut Mask) {
-        let (births, latest) = (&block.births, step.clock + step.seconds - reached(self.age));
+        let births = &block.births;
+        let latest = step.clock + step.seconds - reached(self.age);
         *kills |= lanes_where!(block.len, |lane| births[lane] <= latest);
     }
 
@@ -106,22 +125,10 @@ impl Dynamics for KillOld {
     }
 }
 
-/// Kills what is slower than a speed at the end of a step.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct KillSlow {
-    /// In units a second.
-    pub speed: f32,
-}
-
-impl Properties for KillSlow {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![Property::number("speed", &mut self.speed, Range::NotNegative)]
-    }
-}
-
 impl Dynamics for KillSlow {
     fn mark_kills(&self, block: &Block, _: &ForceStep, kills: &mut Mask) {
-        let (velocity, least) = (&block.motion.velocity, self.speed * self.speed);
+        let velocity = &block.motion.velocity;
+        let least = self.speed * self.speed;
         *kills |= lanes_where!(block.len, |lane| velocity.get(lane).length_squared() < least);
     }
 
@@ -130,29 +137,24 @@ impl Dynamics for KillSlow {
     }
 }
 
-/// Brings each particle to rest where the force first found it, or where it was born if that was
-/// after the force was made, and then holds it there.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Restore {
-    /// The seconds of a system's iterations that it takes.
-    pub time: f32,
-}
-
-impl Properties for Restore {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![Property::number("time", &mut self.time, Range::NotNegative)]
+impl Restore {
+    /// The share of its velocity that a particle keeps in a step, and what it gains for each unit
+    /// of its way home.
+    #[inline(always)]
+    fn gains(time: f32, elapsed: f64, seconds: f64) -> (f32, f32) {
+        // It follows the cubic that ends at home and at rest, and arrives a step early, as a step
+        // that moves a particle leaves it with a velocity.
+        let left = f64::from(time) - elapsed - seconds;
+        let share = seconds / if left > seconds { left } else { seconds };
+        (square(1.0 - share) as f32, (share * share * (3.0 - 2.0 * share) / seconds) as f32)
     }
 }
 
 impl Dynamics for Restore {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
-        // It follows the cubic that ends at home and at rest, and arrives a step early, as a step
-        // that moves a particle leaves it with a velocity.
-        let left = (f64::from(self.time) - step.elapsed - step.seconds).max(step.seconds);
-        let share = step.seconds / left;
-        let kept = square(1.0 - share) as f32;
-        let spring = (share * share * (3.0 - 2.0 * share) / step.seconds) as f32;
-        let (count, origins) = (block.len, block.origins.take());
+        let count = block.len;
+        let origins = block.origins.take();
+        let ids = &{ block.ids };
         let (homes, motion) = block.extra_mut(Extra::Home(step.serial));
         let known = &homes.0[0];
         for lane in (lanes_where!(count, |lane| known[lane].is_nan()) & Mask::first(count)).iter() {
@@ -160,11 +162,20 @@ impl Dynamics for Restore {
             homes.set(lane, birthplace.unwrap_or(motion.position.get(lane)));
         }
         let homes = &*homes;
-        for_lanes!(count, |lane| {
-            let way = homes.get(lane) - motion.position.get(lane);
-            let velocity = motion.velocity.get(lane) * kept + way * spring;
-            motion.velocity.set(lane, velocity.map(flush));
-        });
+        let time = self.time;
+        let seconds = step.seconds;
+        for_lanes_by_row!(
+            count,
+            ids,
+            step.rows,
+            |row| Self::gains(time, row.elapsed, seconds),
+            |lane, gains| {
+                let (kept, spring) = gains;
+                let way = homes.get(lane) - motion.position.get(lane);
+                let velocity = motion.velocity.get(lane) * kept + way * spring;
+                motion.velocity.set(lane, velocity.map(flush));
+            }
+        );
         block.origins = origins;
     }
 

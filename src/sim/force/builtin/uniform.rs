@@ -2,20 +2,19 @@
 
 use glam::Vec3;
 
-use crate::base::property::{Properties, Property};
+use crate::sim::force::declare::forces;
 use crate::sim::force::{Dynamics, ForceStep, Influence};
 use crate::sim::storage::motion::FusedVelocityStep;
 
-/// A constant acceleration.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Gravity {
-    /// In units a second, per second.
-    pub acceleration: Vec3,
-}
-
-impl Properties for Gravity {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![Property::vector("acceleration", &mut self.acceleration)]
+forces! {
+    /// Accelerates every particle alike, whatever its mass.
+    ///
+    /// ```lua
+    /// dps.NewGravity(0, -9.8, 0)
+    /// ```
+    pub struct Gravity {
+        /// In units a second, per second.
+        pub acceleration: Vec3,
     }
 }
 

@@ -1,0 +1,60 @@
+//! Drawing many rows at once.
+
+use super::{Context, TICK_RATE};
+use crate::base::error::Result;
+use crate::draw::builder::FrameSettings;
+use crate::draw::style::Style;
+use crate::draw::views::RowView;
+use crate::frame::Frame;
+use crate::geometry::pose::Pose;
+
+impl Context {
+    /// Whether a shader's uniforms have been set in this frame, so that what uses it must be drawn
+    /// before another row sets them.
+    pub(crate) fn has_set_uniforms(&self) -> bool {
+        self.has_set_uniforms
+    }
+
+    pub(crate) fn has_mesh_callbacks(&self) -> bool {
+        let blocks = self.world.systems.values().flat_map(|system| &system.particles.blocks);
+        blocks.flat_map(|block| &block.palette).any(|kind| Style::of(kind).mesh_func.is_some())
+    }
+
+    /// Has the next [`Self::record_rows`] draw no row yet.
+    pub(crate) fn hide_rows(&mut self) {
+        self.canvas.views.reset(self.world.rows.len());
+    }
+
+    /// Has it draw a row, whose coordinates have this pose in its spawner's.
+    #[inline]
+    pub(crate) fn show_row(&mut self, row: usize, pose: &Pose, lag: f32) {
+        let tick = self.world.rows[row].tick;
+        let lag = if tick > 0 { lag } else { 0.0 };
+        let place = pose.position.extend(pose.scale).as_vec4().to_array();
+        let time = ((tick as f64 - f64::from(lag)) * TICK_RATE.recip()) as f32;
+        self.canvas.views.show(row, RowView { place, turn: pose.turn.as_quat(), lag, time });
+    }
+
+    /// Adds the lights of the rows that are shown, and all that those play, to a frame at once.
+    pub(crate) fn record_rows(&mut self, frame: &mut Frame, settings: FrameSettings) -> Result<()> {
+        self.canvas.views.shown = self.canvas.views.shown & self.world.occupied;
+        let Some(first) = self.canvas.views.shown.iter().next() else { return Ok(()) };
+        self.select(first);
+        self.begin_frame(frame, settings);
+        let mut lights = std::mem::take(&mut self.canvas.builder.frame.lights);
+        for row in self.canvas.views.shown.iter() {
+            let view = &self.canvas.views.rows[row];
+            lights.extend(
+                self.lights(row, view.lag)
+                    .map(|light| light.transformed(&view.matrix(), view.scale())),
+            );
+        }
+        self.canvas.builder.frame.lights = lights;
+        let result = self.world.plays.values().try_for_each(|play| {
+            let system = self.world.systems.get(&play.system);
+            system.map_or(Ok(()), |system| self.canvas.draw_rows(system, self.world.round))
+        });
+        *frame = self.end_frame(result.is_ok());
+        result
+    }
+}

@@ -1,0 +1,104 @@
+//! Brings the rows of a block, which a frame sees in different places and at different moments, to
+//! one of each.
+
+use std::cell::RefCell;
+
+use glam::Vec3;
+
+use super::moment::{Showing, between};
+use super::views::Views;
+use crate::base::lanes::{LANES, Lanes, Vectors, for_lanes};
+use crate::frame::packed::{Channel, Chunk};
+use crate::sim::storage::block::Block;
+use crate::sim::storage::motion::Motion;
+use crate::sim::storage::rows::entry_at;
+
+/// The arrays that a block's sprites are written from, in one set of coordinates and at one moment.
+#[derive(Clone, Copy)]
+pub struct Arrays<'a> {
+    pub latest: &'a Vectors,
+    pub previous: Option<&'a Vectors>,
+    pub velocity: &'a Vectors,
+    pub births: &'a Lanes<f64>,
+    /// A factor on each size.
+    pub scales: Option<&'a Lanes>,
+}
+
+/// Those arrays, for a block whose rows are seen in different places.
+pub struct Gathered {
+    places: [[f32; 4]; LANES],
+    motion: Motion,
+    births: Lanes<f64>,
+    scales: Lanes,
+}
+
+thread_local! {
+    pub static GATHERED: RefCell<Box<Gathered>> = RefCell::new(Box::new(Gathered {
+        places: [[0.0; 4]; LANES],
+        motion: Motion::REST,
+        births: Lanes::splat(0.0),
+        scales: Lanes::splat(0.0),
+    }));
+}
+
+impl Gathered {
+    /// Takes each lane that a chunk needs to its spawner's coordinates, and to the earliest of the
+    /// rows' moments.
+    pub fn fill<'a>(
+        &'a mut self,
+        block: &'a Block,
+        chunk: &Chunk,
+        showing: &Showing,
+        views: &Views,
+    ) -> Arrays<'a> {
+        let count = block.len.min(LANES);
+        let ids = &block.ids;
+        let earliest = showing.earliest();
+        let Self { places, motion, births, scales } = self;
+        (0..count).for_each(|lane| places[lane] = entry_at(&views.rows, ids, lane).place);
+        let latest = &block.motion.position;
+        let previous = earliest.previous(block);
+        let lags_differ = views.lags_differ && earliest.lag > 0.0;
+        let places = &*places;
+        let position = &mut motion.position;
+        let lag = earliest.lag;
+        if views.has_turns || lags_differ {
+            for lane in 0..count {
+                let moment = showing.at(block, lane);
+                let [x, y, z, scale] = places[lane];
+                let own = entry_at(&views.rows, ids, lane).turn * moment.position(block, lane);
+                position.set(lane, own * scale + Vec3::new(x, y, z));
+                births[lane] = block.births[lane] + (earliest.now - moment.now);
+            }
+        } else {
+            let (previous, lag) = previous.map_or((latest, 0.0), |previous| (previous, lag));
+            for_lanes!(count, |lane| {
+                let [x, y, z, scale] = places[lane];
+                let along =
+                    |axis: usize| between(latest.0[axis][lane], previous.0[axis][lane], lag);
+                position.set(
+                    lane,
+                    Vec3::new(along(0), along(1), along(2)) * scale + Vec3::new(x, y, z),
+                );
+            });
+        }
+        for lane in (0..count).take_while(|_| chunk.varies(Channel::AxisX)) {
+            let own = block.motion.velocity.get(lane) * places[lane][3];
+            motion.velocity.set(
+                lane,
+                if views.has_turns { entry_at(&views.rows, ids, lane).turn * own } else { own },
+            );
+        }
+        if views.scales_differ {
+            let scales = &mut *scales;
+            for_lanes!(count, |lane| scales[lane] = places[lane][3]);
+        }
+        Arrays {
+            latest: &motion.position,
+            previous: None,
+            velocity: &motion.velocity,
+            births: if lags_differ { births } else { &block.births },
+            scales: views.scales_differ.then_some(scales),
+        }
+    }
+}
