@@ -62,8 +62,8 @@ fn renderer_milliseconds(display: &Window, kind: &str, count: u32) -> f64 {
     let script = Script::load(format!("{FOLDER}/sprites.lua")).unwrap();
     let mut frame = Frame::default();
     Effect::spawn(&script, options).unwrap().record(&mut frame).unwrap();
-    let (mut renderer, view) =
-        (Renderer::new(display).unwrap(), frame.stage.camera.view(16.0 / 9.0));
+    let mut renderer = Renderer::new(display).unwrap();
+    let view = frame.stage.camera.view(16.0 / 9.0);
     let picture = Texture2d::empty(display, 1280, 720).unwrap();
     let draw = |_| {
         let started = Instant::now();
@@ -75,7 +75,8 @@ fn renderer_milliseconds(display: &Window, kind: &str, count: u32) -> f64 {
 }
 
 fn calls_for_many_instances(display: &Window) -> usize {
-    let (script, mut frame) = (Script::bundled("burst").unwrap(), Frame::default());
+    let script = Script::bundled("burst").unwrap();
+    let mut frame = Frame::default();
     for index in 0..200_u8 {
         let mut effect = Effect::spawn(&script, Options::default()).unwrap();
         effect.set_transform(Affine3A::from_translation(Vec3::X * f32::from(index)));

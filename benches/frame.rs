@@ -23,13 +23,17 @@ enum Work {
 /// The seconds for a frame between two ticks.
 fn frame(settings: &str, work: Work, threads: usize) -> f64 {
     on(threads, || {
-        let (mut effect, mut frame, view) =
-            (scene(settings, 1), Frame::default(), Camera::default().view(1.0));
+        let mut effect = scene(settings, 1);
+        let mut frame = Frame::default();
+        let view = Camera::default().view(1.0);
         effect.advance(0.01).unwrap();
         seconds(|| {
             frame.clear();
             match work {
-                Work::Draw => effect.draw(&mut frame).unwrap(),
+                Work::Draw => {
+                    effect.record(&mut frame).unwrap();
+                    frame.sprites().for_each(|sprite| _ = std::hint::black_box(sprite));
+                }
                 Work::Record => effect.record(&mut frame).unwrap(),
                 Work::RecordAndSort => {
                     effect.record(&mut frame).map(|()| frame.sort(&view)).unwrap()
@@ -69,7 +73,7 @@ fn recording() {
         row("Times LuaJIT's speed", peer / plain, goal);
         row("With a depth sort, over without", sorted / plain, "at most 4");
         row("That on two threads, times one's speed", sorted / on_two, "at least 1.6");
-        row("`Effect::draw`, over `record`", spelt_out / plain, "");
+        row("With each sprite read from `frame.sprites()`, over without", spelt_out / plain, "");
     }
     let [small, large] = best(|| {
         ["systems=2000;count=50", ""]
@@ -85,7 +89,8 @@ fn whole_frame() {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
     for (blend, goal) in [("ADDITIVE", "at most 3"), ("ALPHA", "")] {
         let mut effect = scene(&format!("scene=fountain;count=1000000;blend={blend}"), 185);
-        let (mut renderer, mut frame) = (Renderer::new(&display).unwrap(), Frame::default());
+        let mut renderer = Renderer::new(&display).unwrap();
+        let mut frame = Frame::default();
         let view = Camera::default().view(16.0 / 9.0);
         effect.advance(0.01).unwrap();
         let [tick, record, upload] = best(|| {

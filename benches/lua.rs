@@ -13,7 +13,8 @@ const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/lua.lua");
 const TURNS: usize = 5;
 
 fn in_dps() -> String {
-    let (printed, mut options) = (Arc::new(Mutex::new(String::new())), Options::default());
+    let printed = Arc::new(Mutex::new(String::new()));
+    let mut options = Options::default();
     let sink = printed.clone();
     options.time_limit = Some(Duration::from_secs(600));
     options.on_message = Arc::new(move |message| {

@@ -35,7 +35,8 @@ fn against_luajit() {
         };
         let ours = |threads| tick(&format!("scene={name};count={count}"), warm, threads);
         let [peer, one, two] = best(|| [peer(), ours(1), ours(2)]);
-        let (one, two) = (peer / one, peer / two);
+        let one = peer / one;
+        let two = peer / two;
         println!("| {name} | {count} | {:.2} | {one:.1}x | {two:.1}x |", peer * 1e3);
     }
 }
@@ -106,7 +107,9 @@ fn against_itself() {
         (0..ticks).for_each(|_| _ = (show.tick().unwrap(), show.take_events()));
         show
     };
-    let (mut shows, mut times, mut memories) = ([show(3600), show(60 * 3600)], [0.0; 2], [0.0; 2]);
+    let mut shows = [show(3600), show(60 * 3600)];
+    let mut times = [0.0; 2];
+    let mut memories = [0.0; 2];
     // Five minutes of each, tick about, as the cost of one depends on the rockets that it gets.
     for side in (0..2).cycle().take(2 * 5 * 3600) {
         let started = Instant::now();

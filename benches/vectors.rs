@@ -41,7 +41,8 @@ const LOOPS: [(&str, &str); 15] = [
 fn time((name, settings): (&str, &str)) -> f64 {
     let settings = format!("count=8192;{settings}");
     let record = || {
-        let (mut effect, mut frame) = (scene(&settings, 1), Frame::default());
+        let mut effect = scene(&settings, 1);
+        let mut frame = Frame::default();
         effect.advance(0.01).unwrap();
         seconds(|| {
             frame.clear();

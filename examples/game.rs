@@ -1,5 +1,6 @@
-//! A small arena. Run with W, A, S and D, and fire with the space bar. The player carries a torch, missiles leave
-//! their smoke behind, and their sparks bounce off the level and the player. Saving an effect reloads it.
+//! A small arena. Run with W, A, S and D, and fire with the space bar. The player carries a torch,
+//! missiles leave their smoke behind, and their sparks bounce off the level and the player. Saving
+//! an effect reloads it.
 
 #[path = "arena/level.rs"]
 mod level;
@@ -48,7 +49,8 @@ struct Arena {
 
 impl Arena {
     fn new() -> Result<Self> {
-        let (mut scene, player) = (Scene::new(Options::default())?, Vec3::new(0.0, 0.9, 0.0));
+        let mut scene = Scene::new(Options::default())?;
+        let player = Vec3::new(0.0, 0.9, 0.0);
         scene.add_force(dps::forces::Gravity { acceleration: Vec3::NEG_Y * 9.8 })?;
         scene.add_mesh(&Mesh::from_triangles(&level::level())?, BOUNCE)?;
         let body = scene
@@ -163,13 +165,15 @@ impl Game {
             .min(0.04);
         self.arena.update(&self.keys, dt)?;
 
-        let (size, mut camera) = (self.window.inner_size(), Camera::default());
+        let size = self.window.inner_size();
+        let mut camera = Camera::default();
         camera.eye = Vec3::new(0.0, 15.0, 13.0);
         let view = camera.view(size.width as f32 / size.height.max(1) as f32);
         self.frame.clear();
         self.arena.scene.record(&mut self.frame, Some(&view))?;
 
-        let (player, reach) = (self.arena.player, Vec3::new(0.3, 0.7, 0.3));
+        let player = self.arena.player;
+        let reach = Vec3::new(0.3, 0.7, 0.3);
         let triangles: Vec<_> = level::level()
             .into_iter()
             .chain(level::triangles([player - reach, player + reach]))
@@ -212,8 +216,9 @@ fn main() -> Result {
     let event_loop = EventLoop::new()?;
     let (window, display) =
         SimpleWindowBuilder::new().with_title("Arena").with_inner_size(960, 600).build(&event_loop);
-    let (renderer, painter, arena) =
-        (Renderer::new(&display)?, level::Painter::new(&display)?, Arena::new()?);
+    let renderer = Renderer::new(&display)?;
+    let painter = level::Painter::new(&display)?;
+    let arena = Arena::new()?;
     let mut game = Game {
         renderer,
         painter,

@@ -6,7 +6,8 @@ use dps::{Action, Callback, Context, SetKind, forces, shapes};
 fn main() -> dps::Result<()> {
     let mut dps = Context::new(0);
     let balls = dps.gen_set(SetKind::Particles)?;
-    let (air, room) = (dps.gen_set(SetKind::Forces)?, dps.gen_set(SetKind::Objects)?);
+    let air = dps.gen_set(SetKind::Forces)?;
+    let room = dps.gen_set(SetKind::Objects)?;
 
     dps.open(SetKind::Forces, air)?;
     dps.new_force(forces::Gravity { acceleration: Vec3::new(0.0, -9.8, 0.0) })?;

@@ -14,7 +14,6 @@
 //! | `render` | `Renderer` |
 //! | `cli` (default) | all those, and the `dps-run` program |
 
-#![cfg_attr(fast_loops, feature(optimize_attribute))]
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
 mod api;
@@ -22,23 +21,26 @@ mod assets;
 mod base;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "lua")]
+mod data;
 mod draw;
 #[cfg(feature = "cli")]
 mod export;
 pub mod frame;
 mod geometry;
-#[cfg(feature = "import")]
-mod import;
-#[cfg_attr(not(feature = "lua"), allow(dead_code))]
 mod kernel;
 #[cfg(feature = "lua")]
 mod lua;
 #[cfg(feature = "cli")]
 mod output;
+#[cfg(feature = "lua")]
+mod package;
 #[cfg(feature = "render")]
 mod render;
 #[cfg(feature = "cli")]
 mod runner;
+#[cfg(feature = "lua")]
+mod scene;
 mod sim;
 #[cfg(feature = "cli")]
 mod studio;
@@ -48,6 +50,9 @@ pub use glam;
 pub use glium;
 
 pub use self::api::{Context, Symbol, Tracer};
+pub use self::assets::mesh_builder::FigureMode;
+#[cfg(target_os = "emscripten")]
+pub use self::assets::text::set_font_source;
 pub use self::base::curve::Curve;
 pub use self::base::easing::{Ease, Easing};
 pub use self::base::error::{Error, Result};
@@ -56,14 +61,31 @@ pub use self::base::property::Value;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use self::cli::main as run_cli;
+#[cfg(feature = "lua")]
+pub use self::data::datum::Datum;
 pub use self::draw::style::TrailOptions;
 #[cfg(feature = "lua")]
 pub use self::lua::{
-    Datum, Effect, EffectId, Emitted, FileSource, InstanceId, InstanceMut, MemoryFiles, Message,
-    Options, ParamInfo, SavedScene, Scene, Script, ScriptError, ScriptErrorKind, Space, Start,
+    input::Input,
+    options::{Message, Options},
+    reference,
+    runtime::{
+        outbox::{Emitted, InstanceId},
+        spawner::Space,
+    },
+};
+#[cfg(feature = "lua")]
+pub use self::package::{
+    script::Script,
+    script_error::{ScriptError, ScriptErrorKind},
+    source::{FileSource, MemoryFiles},
 };
 #[cfg(feature = "render")]
-pub use self::render::{RenderError, RenderOptions, Renderer};
+pub use self::render::{Background, Presenter, RenderError, RenderOptions, Renderer, es_function};
+#[cfg(feature = "lua")]
+pub use self::scene::{
+    Effect, EffectId, InstanceMut, Loader, ParamInfo, Prepared, SavedScene, Scene, Setup, Start,
+};
 pub use self::sim::event::{Callback, Contact, Event, EventKind};
 pub use self::sim::kernel::Kernel;
 pub use self::sim::object::Action;
@@ -83,19 +105,6 @@ pub mod shapes {
     pub use crate::geometry::{
         Cone, Cube, Cylinder, Disc, Line, Plane, Point, Rectangle, Shape, Sphere, Triangle,
     };
-}
-
-/// What the bindings in this workspace need beyond the API. It may change in any release.
-#[doc(hidden)]
-pub mod bindings {
-    #[cfg(target_os = "emscripten")]
-    pub use crate::assets::text::FONT_SOURCE;
-    pub use crate::frame::camera::Viewport;
-    pub use crate::frame::orbit::{Gesture, Orbit};
-    #[cfg(feature = "lua")]
-    pub use crate::lua::{Input, Playback, Role, Setup, dump};
-    #[cfg(feature = "render")]
-    pub use crate::render::{Background, Presenter, es_function};
 }
 
 /// Has the manual's Rust examples compiled and run.

@@ -43,7 +43,8 @@ fn bytes_a_frame(count: usize) -> usize {
     );
     let mut effect =
         Effect::spawn(&Script::from_source("fountain.lua", &source), Options::default()).unwrap();
-    let (mut frame, view) = (Frame::default(), Camera::default().view(1.0));
+    let mut frame = Frame::default();
+    let view = Camera::default().view(1.0);
     effect.advance(0.01).unwrap();
     let mut play = |frames: usize| {
         let before = BYTES.load(Relaxed);

@@ -1,4 +1,5 @@
-//! C programs, LÖVE and Godot against an installed dps. `./dev hosts` installs one, and names it in `DPS_PREFIX`.
+//! C programs, LÖVE and Godot against an installed dps. `./dev hosts` installs one, and names it in
+//! `DPS_PREFIX`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -30,7 +31,8 @@ fn shell(folder: &TempDir, script: &str) {
     command
         .env("PATH", format!("{prefix}/bin:{}", std::env::var("PATH").unwrap()))
         .env("CC", "cc -std=c99 -g -Wall -Wextra -Werror");
-    // The thread for the time limit still runs at the end, so what it holds counts as possibly lost.
+    // The thread for the time limit still runs at the end, so what it holds counts as possibly
+    // lost.
     command.env("VALGRIND", "valgrind --quiet --fair-sched=yes --error-exitcode=9 --leak-check=full --errors-for-leak-kinds=definite,indirect --show-leak-kinds=definite,indirect");
     let output = command.output().unwrap();
     assert!(
@@ -153,6 +155,7 @@ fn an_imported_scene_looks_as_it_does_in_godot_3() {
         echo 'dps.Pixels(480, 270) dps.LookAt(240, -135, 480,  240, -135, 0) dps.ClearColor(0, 0, 0)' >> out/effect.lua
         dps-run export out --at 1.6 --size 480x270 -o three-native.png"#,
     );
-    // Godot's CPU particles run one step ahead of its GPU ones, so no frame matches both. One frame later gives 21 dB.
+    // Godot's CPU particles run one step ahead of its GPU ones, so no frame matches both. One frame
+    // later gives 21 dB.
     assert_alike(&folder, "godot.png", "three", 23.0);
 }

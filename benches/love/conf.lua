@@ -1,7 +1,13 @@
 function love.conf(settings)
-  settings.window.width, settings.window.height, settings.window.vsync = 1280, 720, 0
-  settings.modules.audio, settings.modules.sound, settings.modules.joystick = false, false, false
+  settings.window.width = 1280
+  settings.window.height = 720
+  settings.window.vsync = 0
+  settings.modules.audio = false
+  settings.modules.sound = false
+  settings.modules.joystick = false
 end
 
 -- Its own handler would wait in the window for ever.
-function love.errorhandler(message) io.stderr:write(tostring(message), "\n") end
+function love.errorhandler(message)
+  io.stderr:write(tostring(message), "\n")
+end

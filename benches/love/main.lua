@@ -1,11 +1,14 @@
 -- The scene of ../sprites.lua, with LÖVE's own particle system.
 
-local system, frames = nil, 0
+local system = nil
+local frames = 0
 
 function love.load()
   io.stdout:setvbuf("line")
   local glow = love.image.newImageData(8, 8)
-  glow:mapPixel(function(x, y) return 1, 1, 1, math.max(0, 1 - ((x - 3.5) ^ 2 + (y - 3.5) ^ 2) / 16) ^ 2 end)
+  glow:mapPixel(function(x, y)
+    return 1, 1, 1, math.max(0, 1 - ((x - 3.5) ^ 2 + (y - 3.5) ^ 2) / 16) ^ 2
+  end)
   system = love.graphics.newParticleSystem(love.graphics.newImage(glow), 100000)
   system:setParticleLifetime(1e6)
   system:setEmissionArea("uniform", 640, 360)
@@ -15,7 +18,9 @@ function love.load()
   system:emit(100000)
 end
 
-function love.update(dt) system:update(dt) end
+function love.update(dt)
+  system:update(dt)
+end
 
 function love.draw()
   love.graphics.setBlendMode("add")

@@ -14,7 +14,8 @@ pub fn seconds(mut work: impl FnMut()) -> f64 {
     let started = Instant::now();
     work();
     let once = started.elapsed().as_secs_f64();
-    let (repeats, rounds) = ((0.02 / once).clamp(1.0, 1e5) as u32, if once > 0.5 { 0 } else { 5 });
+    let repeats = (0.02 / once).clamp(1.0, 1e5) as u32;
+    let rounds = if once > 0.5 { 0 } else { 5 };
     let round = |_| {
         let started = Instant::now();
         (0..repeats).for_each(|_| work());

@@ -7,7 +7,7 @@ local ffi = require("ffi")
 jit.off(true, true)
 
 -- `./dev docs` writes this from dps.h.
-ffi.cdef [[
+ffi.cdef([[
 static const int DPS_BLEND_ALPHA = 0;
 static const int DPS_BLEND_ADDITIVE = 1;
 static const int DPS_BLEND_PREMULTIPLIED = 2;
@@ -101,25 +101,33 @@ enum DpsStatus dps_tick(DpsScene scene);
 enum DpsStatus dps_set_particle_budget(DpsScene scene, size_t particles);
 enum DpsStatus dps_particle_count(DpsScene scene, size_t *count);
 const char *dps_last_error(void);
-]]
+]])
 
 local function open_library()
   local file = ({ Windows = "dps.dll", OSX = "libdps.dylib" })[ffi.os] or "libdps.so"
-  local source, causes = love.filesystem.getSource(), {}
-  for _, path in ipairs { os.getenv("DPS_LIBRARY") or source .. "/" .. file, love.filesystem.getSourceBaseDirectory() .. "/" .. file, file } do
+  local source = love.filesystem.getSource()
+  local causes = {}
+  for _, path in ipairs({
+    os.getenv("DPS_LIBRARY") or source .. "/" .. file,
+    love.filesystem.getSourceBaseDirectory() .. "/" .. file,
+    file,
+  }) do
     local is_open, library = pcall(ffi.load, path)
     if is_open and ffi.os == "Windows" then
       -- Its thread for the time limit outlives a restart of LÖVE, so it must stay loaded.
       ffi.cdef("void *LoadLibraryA(const char *name);")
       ffi.C.LoadLibraryA(path)
     end
-    if is_open then return library end
+    if is_open then
+      return library
+    end
     causes[#causes + 1] = library
   end
   error(("dps needs %s beside main.lua, or beside the game:\n%s"):format(file, table.concat(causes, "\n")), 0)
 end
 
-local C, graphics = open_library(), love.graphics
+local C = open_library()
+local graphics = love.graphics
 
 ---@class dps.Module
 ---@field watches boolean Whether saved files are reloaded. It is on, except in a fused game.
@@ -133,19 +141,24 @@ function dps.onMessage(kind, text)
 end
 
 local function check(status)
-  if status ~= C.DPS_OK then error(ffi.string(C.dps_last_error()), 3) end
+  if status ~= C.DPS_OK then
+    error(ffi.string(C.dps_last_error()), 3)
+  end
 end
 
 local handle = ffi.new("uint64_t[1]")
 check(C.dps_scene_new(0, 0, 0, handle))
 local scene = handle[0]
 -- Frees the scene when LÖVE restarts.
-dps.finalizer = ffi.gc(ffi.new("char[1]"), function() C.dps_scene_free(scene) end)
+dps.finalizer = ffi.gc(ffi.new("char[1]"), function()
+  C.dps_scene_free(scene)
+end)
 
 -- Files ---------------------------------------------------------------------------------------------------------------
 
 --- What each file or folder was like when it was read.
-local stamps, last_read = {}, nil
+local stamps = {}
+local last_read = nil
 
 local function listing(folder)
   local names = love.filesystem.getDirectoryItems(folder)
@@ -156,9 +169,13 @@ local function listing(folder)
 end
 
 local function stamp(path)
-  if path:sub(-1) == "/" then return listing(path) end
+  if path:sub(-1) == "/" then
+    return listing(path)
+  end
   local info = love.filesystem.getInfo(path)
-  if not info or not info.size then return "" end
+  if not info or not info.size then
+    return ""
+  end
   -- Times are in whole seconds, so small files are told apart by what they hold.
   return info.size < 65536 and love.filesystem.read(path) or info.size .. " " .. tostring(info.modtime)
 end
@@ -174,11 +191,20 @@ end, nil))
 -- Values --------------------------------------------------------------------------------------------------------------
 
 local function from_c(value)
-  if value.kind == C.DPS_BOOLEAN then return value.number ~= 0 end
-  if value.kind == C.DPS_NUMBER then return value.number end
-  if value.kind == C.DPS_TEXT then return ffi.string(value.text) end
-  if value.kind == C.DPS_NIL then return nil end
-  local result, is_list = {}, value.kind == C.DPS_LIST
+  if value.kind == C.DPS_BOOLEAN then
+    return value.number ~= 0
+  end
+  if value.kind == C.DPS_NUMBER then
+    return value.number
+  end
+  if value.kind == C.DPS_TEXT then
+    return ffi.string(value.text)
+  end
+  if value.kind == C.DPS_NIL then
+    return nil
+  end
+  local result = {}
+  local is_list = value.kind == C.DPS_LIST
   for index = 0, tonumber(value.count) - 1, is_list and 1 or 2 do
     result[is_list and index + 1 or from_c(value.items[index])] = from_c(value.items[is_list and index or index + 1])
   end
@@ -190,16 +216,27 @@ local function to_c(list, count, kept, within)
   local values = ffi.new("DpsValue[?]", count)
   kept[#kept + 1] = values
   for index = 1, count do
-    local item, value = list[index], values[index - 1]
-    if type(item) == "boolean" then value.kind, value.number = C.DPS_BOOLEAN, item and 1 or 0
-    elseif type(item) == "number" then value.kind, value.number = C.DPS_NUMBER, item
-    elseif type(item) == "string" then value.kind, value.text = C.DPS_TEXT, item
+    local item = list[index]
+    local value = values[index - 1]
+    if type(item) == "boolean" then
+      value.kind = C.DPS_BOOLEAN
+      value.number = item and 1 or 0
+    elseif type(item) == "number" then
+      value.kind = C.DPS_NUMBER
+      value.number = item
+    elseif type(item) == "string" then
+      value.kind = C.DPS_TEXT
+      value.text = item
     elseif type(item) == "table" then
       assert(not within[item], "a table that holds itself cannot be sent")
       local entries = {}
-      for key, inner in pairs(item) do entries[#entries + 1], entries[#entries + 2] = key, inner end
+      for key, inner in pairs(item) do
+        entries[#entries + 1], entries[#entries + 2] = key, inner
+      end
       within[item] = true
-      value.kind, value.items, value.count = C.DPS_TABLE, to_c(entries, #entries, kept, within), #entries
+      value.kind = C.DPS_TABLE
+      value.items = to_c(entries, #entries, kept, within)
+      value.count = #entries
       within[item] = nil
     end
   end
@@ -208,9 +245,15 @@ end
 
 ---@alias dps.ParamValue number|boolean|string|number[]
 
-local function text_of(value) return type(value) == "table" and table.concat(value, ",") or tostring(value) end
-local function point(x, y, z) return { x, -y, z or 0 } end
-local function rotation(angle) return { 0, 0, -math.sin(angle / 2), math.cos(angle / 2) } end
+local function text_of(value)
+  return type(value) == "table" and table.concat(value, ",") or tostring(value)
+end
+local function point(x, y, z)
+  return { x, -y, z or 0 }
+end
+local function rotation(angle)
+  return { 0, 0, -math.sin(angle / 2), math.cos(angle / 2) }
+end
 
 -- Instances -----------------------------------------------------------------------------------------------------------
 
@@ -224,17 +267,23 @@ local instances = setmetatable({}, { __mode = "v" })
 
 local function steer(instance, call, ...)
   local status = call(scene, instance.id, ...)
-  if status ~= C.DPS_STALE_HANDLE and status ~= C.DPS_OK then error(ffi.string(C.dps_last_error()), 3) end
+  if status ~= C.DPS_STALE_HANDLE and status ~= C.DPS_OK then
+    error(ffi.string(C.dps_last_error()), 3)
+  end
 end
 
 --- It travels there as time next passes, and leaves an even trail.
 ---@param x number
 ---@param y number
-function Instance:move(x, y) steer(self, C.dps_move, point(x, y)) end
+function Instance:move(x, y)
+  steer(self, C.dps_move, point(x, y))
+end
 
 ---@param x number
 ---@param y number
-function Instance:teleport(x, y) steer(self, C.dps_teleport, point(x, y), rotation(self.angle)) end
+function Instance:teleport(x, y)
+  steer(self, C.dps_teleport, point(x, y), rotation(self.angle))
+end
 
 ---@param angle number In radians, clockwise.
 function Instance:turn(angle)
@@ -243,30 +292,43 @@ function Instance:turn(angle)
 end
 
 ---@param speed number A factor on its time.
-function Instance:setSpeed(speed) steer(self, C.dps_set_speed, speed) end
+function Instance:setSpeed(speed)
+  steer(self, C.dps_set_speed, speed)
+end
 
 ---@param density number A factor on its births.
-function Instance:setDensity(density) steer(self, C.dps_set_density, density) end
+function Instance:setDensity(density)
+  steer(self, C.dps_set_density, density)
+end
 
 ---@param is_visible boolean
-function Instance:setVisible(is_visible) steer(self, C.dps_set_visible, is_visible) end
+function Instance:setVisible(is_visible)
+  steer(self, C.dps_set_visible, is_visible)
+end
 
 ---@param name string
 ---@param value dps.ParamValue
-function Instance:setParam(name, value) steer(self, C.dps_set_param, name, text_of(value)) end
+function Instance:setParam(name, value)
+  steer(self, C.dps_set_param, name, text_of(value))
+end
 
 --- Runs its handlers for an event whose name has a colon.
 ---@param name string
 ---@param ... any
 function Instance:send(name, ...)
-  local kept, count = {}, select("#", ...)
+  local kept = {}
+  local count = select("#", ...)
   steer(self, C.dps_send, name, to_c({ ... }, count, kept, {}), count)
 end
 
 --- Turns off its sources, so that it finishes.
-function Instance:stop() steer(self, C.dps_stop) end
+function Instance:stop()
+  steer(self, C.dps_stop)
+end
 
-function Instance:remove() steer(self, C.dps_remove) end
+function Instance:remove()
+  steer(self, C.dps_remove)
+end
 
 ---@return boolean
 function Instance:isAlive()
@@ -289,8 +351,11 @@ local effects = {}
 ---@param options? { scale?: number, params?: table<string, dps.ParamValue> }
 ---@return dps.Effect
 function dps.load(path, options)
-  local params, stage = {}, ffi.new("DpsStage")
-  for name, value in pairs(options and options.params or {}) do params[#params + 1] = name .. "=" .. text_of(value) end
+  local params = {}
+  local stage = ffi.new("DpsStage")
+  for name, value in pairs(options and options.params or {}) do
+    params[#params + 1] = name .. "=" .. text_of(value)
+  end
   local from = (path:find("%.") or love.filesystem.getInfo(path)) and C.DPS_FROM_MEMORY or C.DPS_FROM_BUNDLE
   check(C.dps_load(scene, from, path, ffi.new("DpsText[?]", #params, params), #params, handle))
   check(C.dps_get_stage(scene, handle[0], 800, 600, stage))
@@ -308,7 +373,8 @@ function Effect:spawn(x, y, options)
   options = options or {}
   local flags = (options.attached and C.DPS_START_LOCAL or 0) + (options.seed and C.DPS_START_SEEDED or 0)
   local angle = options.angle or 0
-  local start = ffi.new("DpsStart", { point(x, y), rotation(angle), self.scale * (options.scale or 1), flags, options.seed or 0 })
+  local start =
+    ffi.new("DpsStart", { point(x, y), rotation(angle), self.scale * (options.scale or 1), flags, options.seed or 0 })
   check(C.dps_spawn(scene, self.id, start, handle))
   local instance = setmetatable({ id = tonumber(handle[0]), angle = angle }, Instance)
   instances[instance.id] = instance
@@ -317,14 +383,20 @@ end
 
 ---@return table<string, any> values What it has declared with `dps.Param`.
 function Effect:getParams()
-  local params, count, values = ffi.new("const DpsParam *[1]"), ffi.new("size_t[1]"), {}
+  local params = ffi.new("const DpsParam *[1]")
+  local count = ffi.new("size_t[1]")
+  local values = {}
   check(C.dps_get_params(scene, self.id, params, count))
-  for index = 0, tonumber(count[0]) - 1 do values[ffi.string(params[0][index].name)] = from_c(params[0][index].value) end
+  for index = 0, tonumber(count[0]) - 1 do
+    values[ffi.string(params[0][index].name)] = from_c(params[0][index].value)
+  end
   return values
 end
 
 --- Draws all effects with this one's draw order and light.
-function Effect:useStage() check(C.dps_use_stage(scene, self.id)) end
+function Effect:useStage()
+  check(C.dps_use_stage(scene, self.id))
+end
 
 --- Its instances play on.
 function Effect:release()
@@ -344,9 +416,13 @@ Collider.__index = Collider
 --- It pushes the particles on its way.
 ---@param x number Of its centre.
 ---@param y number
-function Collider:move(x, y) check(C.dps_move_object(scene, self.id, point(x, y), false)) end
+function Collider:move(x, y)
+  check(C.dps_move_object(scene, self.id, point(x, y), false))
+end
 
-function Collider:remove() check(C.dps_remove_object(scene, self.id)) end
+function Collider:remove()
+  check(C.dps_remove_object(scene, self.id))
+end
 
 local function collider(add, a, b, surface)
   surface = surface or {}
@@ -357,7 +433,9 @@ end
 ---@param y number
 ---@param surface? dps.Surface
 ---@return dps.Collider
-function dps.addGround(y, surface) return collider(C.dps_add_plane, point(0, y), { 0, 1, 0 }, surface) end
+function dps.addGround(y, surface)
+  return collider(C.dps_add_plane, point(0, y), { 0, 1, 0 }, surface)
+end
 
 ---@param x number
 ---@param y number
@@ -374,7 +452,9 @@ end
 ---@param radius number
 ---@param surface? dps.Surface
 ---@return dps.Collider
-function dps.addBall(x, y, radius, surface) return collider(C.dps_add_sphere, point(x, y), radius, surface) end
+function dps.addBall(x, y, radius, surface)
+  return collider(C.dps_add_sphere, point(x, y), radius, surface)
+end
 
 local wind
 
@@ -383,8 +463,12 @@ local wind
 ---@param y number
 ---@param drag number
 function dps.setWind(x, y, drag)
-  if drag > 0 then check(C.dps_add_wind(scene, point(x, y), drag, handle)) end
-  if wind then check(C.dps_remove_object(scene, wind)) end
+  if drag > 0 then
+    check(C.dps_add_wind(scene, point(x, y), drag, handle))
+  end
+  if wind then
+    check(C.dps_remove_object(scene, wind))
+  end
   wind = drag > 0 and handle[0]
 end
 
@@ -397,7 +481,8 @@ end
 
 -- Time ----------------------------------------------------------------------------------------------------------------
 
-local next_look, event = 0, ffi.new("DpsEvent")
+local next_look = 0
+local event = ffi.new("DpsEvent")
 local KINDS = { [C.DPS_EVENT_PRINT] = "print", [C.DPS_EVENT_WARNING] = "warning", [C.DPS_EVENT_ERROR] = "error" }
 
 local function reload_saved()
@@ -407,7 +492,9 @@ local function reload_saved()
     has_changed = has_changed or stamps[path] ~= before
   end
   for effect in pairs(has_changed and effects or {}) do
-    if C.dps_reload(scene, effect.id) ~= C.DPS_OK then dps.onMessage("error", ffi.string(C.dps_last_error())) end
+    if C.dps_reload(scene, effect.id) ~= C.DPS_OK then
+      dps.onMessage("error", ffi.string(C.dps_last_error()))
+    end
   end
 end
 
@@ -419,8 +506,11 @@ function dps.update(dt)
   end
   check(C.dps_advance(scene, dt))
   while C.dps_next_event(scene, event) == C.DPS_OK and event.kind ~= C.DPS_EVENT_NONE do
-    local values, count = {}, tonumber(event.count)
-    for index = 1, count do values[index] = from_c(event.values[index - 1]) end
+    local values = {}
+    local count = tonumber(event.count)
+    for index = 1, count do
+      values[index] = from_c(event.values[index - 1])
+    end
     if KINDS[event.kind] then
       dps.onMessage(KINDS[event.kind], values[1])
     elseif dps.onEvent then
@@ -438,7 +528,8 @@ varying vec4 dps_tint, dps_own, dps_first, dps_last;
 varying vec3 dps_place;
 ]]
 
-local VERTEX = SHARED .. [[
+local VERTEX = SHARED
+  .. [[
 attribute vec4 DpsColor, DpsOwn, DpsFirst, DpsLast;
 vec4 position(mat4 transform, vec4 at) {
   dps_tint = DpsColor, dps_own = DpsOwn, dps_first = DpsFirst, dps_last = DpsLast, dps_place = at.xyz;
@@ -474,13 +565,16 @@ vec4 effect(vec4 tint, Image image, vec2 uv, vec2 pixel) {
   return dps_multiplies ? vec4(color.rgb + 1.0 - color.a, 1.0) : color;
 }]]
 
-local MODES = { [C.DPS_BLEND_ADDITIVE] = "add", [C.DPS_BLEND_MULTIPLY] = "multiply", [C.DPS_BLEND_SUBTRACT] = "subtract" }
+local MODES =
+  { [C.DPS_BLEND_ADDITIVE] = "add", [C.DPS_BLEND_MULTIPLY] = "multiply", [C.DPS_BLEND_SUBTRACT] = "subtract" }
 local FORMAT = { { "VertexPosition", "float", 3 }, { "VertexTexCoord", "float", 2 }, { "DpsColor", "float", 4 } }
 local MATERIAL_FORMAT = { { "DpsOwn", "float", 4 }, { "DpsFirst", "float", 4 }, { "DpsLast", "float", 4 } }
 
 --- Images and shaders stay for as long as they are used once in this many draws.
 local KEPT_DRAWS = 600
-local recent, older, draws = {}, {}, 0
+local recent = {}
+local older = {}
+local draws = 0
 
 local function cached(key, make, ...)
   recent[key] = recent[key] or older[key] or make(...)
@@ -491,38 +585,68 @@ local function new_image(width, height, format, pixels, has_mipmaps)
   local data = love.image.newImageData(width, height, format)
   ffi.copy(data:getFFIPointer(), pixels, data:getSize())
   local image = graphics.newImage(data, { mipmaps = has_mipmaps, linear = true })
-  if image:getMipmapCount() > 1 then image:setMipmapFilter("nearest") else image:setFilter("nearest") end
+  if image:getMipmapCount() > 1 then
+    image:setMipmapFilter("nearest")
+  else
+    image:setFilter("nearest")
+  end
   return image
 end
 
 local function image_of(texture, field)
-  local image = cached(field .. tostring(texture.id), new_image, texture.width, texture.height, "rgba8", texture[field], true)
+  local image =
+    cached(field .. tostring(texture.id), new_image, texture.width, texture.height, "rgba8", texture[field], true)
   image:setWrap(texture.repeats and "repeat" or "clamp")
   image:setFilter(texture.is_smooth and "linear" or "nearest")
   return image
 end
 
-local function plain_shader() return graphics.newShader(SHARED .. PIXEL, VERTEX) end
+local function plain_shader()
+  return graphics.newShader(SHARED .. PIXEL, VERTEX)
+end
 
 local function new_shader(source)
   local is_sound, shader = pcall(graphics.newShader, SHARED .. ffi.string(source) .. PIXEL, VERTEX)
-  if not is_sound then dps.onMessage("error", shader) end
+  if not is_sound then
+    dps.onMessage("error", shader)
+  end
   return is_sound and shader or cached("plain", plain_shader)
 end
 
 local function use_material(command)
-  local own, erosion = command.shader, command.erosion
+  local own = command.shader
+  local erosion = command.erosion
   local shader = own ~= nil and cached(tostring(own.id), new_shader, own.source) or cached("plain", plain_shader)
-  local function send(name, value) if shader:hasUniform(name) then shader:send(name, value) end end
+  local function send(name, value)
+    if shader:hasUniform(name) then
+      shader:send(name, value)
+    end
+  end
   for index = 0, own ~= nil and tonumber(own.uniform_count) - 1 or -1 do
-    local uniform, value = own.uniforms[index], {}
+    local uniform = own.uniforms[index]
+    local value = {}
     local count = tonumber(uniform.count)
-    if uniform.texture ~= nil then value = image_of(uniform.texture, "pixels")
+    if uniform.texture ~= nil then
+      value = image_of(uniform.texture, "pixels")
     elseif uniform.row > 0 then
-      value = cached("curves" .. tostring(own.id), new_image, uniform.row, count / 4 / uniform.row, "rgba32f", uniform.numbers, false)
-    elseif uniform.is_bool then value = uniform.numbers[0] ~= 0
-    elseif count == 1 then value = uniform.numbers[0]
-    else for part = 1, count do value[part] = uniform.numbers[part - 1] end end
+      value = cached(
+        "curves" .. tostring(own.id),
+        new_image,
+        uniform.row,
+        count / 4 / uniform.row,
+        "rgba32f",
+        uniform.numbers,
+        false
+      )
+    elseif uniform.is_bool then
+      value = uniform.numbers[0] ~= 0
+    elseif count == 1 then
+      value = uniform.numbers[0]
+    else
+      for part = 1, count do
+        value[part] = uniform.numbers[part - 1]
+      end
+    end
     send(ffi.string(uniform.name), value)
   end
   send("dps_time", command.time)
@@ -552,13 +676,21 @@ local function upload(list)
   if not mesh or mesh:getVertexCount() < count then
     mesh = graphics.newMesh(FORMAT, 2 * count, "triangles", "stream")
     material_mesh = graphics.newMesh(MATERIAL_FORMAT, 2 * count, "triangles", "stream")
-    for _, attribute in ipairs(MATERIAL_FORMAT) do mesh:attachAttribute(attribute[1], material_mesh) end
+    for _, attribute in ipairs(MATERIAL_FORMAT) do
+      mesh:attachAttribute(attribute[1], material_mesh)
+    end
   end
-  send_bytes(list.vertices, count * ffi.sizeof("DpsVertex"), function(data) mesh:setVertices(data) end)
+  send_bytes(list.vertices, count * ffi.sizeof("DpsVertex"), function(data)
+    mesh:setVertices(data)
+  end)
   if list.material_vertices ~= nil then
-    send_bytes(list.material_vertices, count * ffi.sizeof("DpsMaterialVertex"), function(data) material_mesh:setVertices(data) end)
+    send_bytes(list.material_vertices, count * ffi.sizeof("DpsMaterialVertex"), function(data)
+      material_mesh:setVertices(data)
+    end)
   end
-  send_bytes(list.indices, 4 * tonumber(list.index_count), function(data) mesh:setVertexMap(data, "uint32") end)
+  send_bytes(list.indices, 4 * tonumber(list.index_count), function(data)
+    mesh:setVertexMap(data, "uint32")
+  end)
 end
 
 --- A square that holds all of the target, as LÖVE's transform has it now; nothing if that is flat.
@@ -566,22 +698,35 @@ local function current_view()
   local canvas = graphics.getCanvas()
   local width, height = (type(canvas) == "userdata" and canvas.getDimensions or graphics.getDimensions)(canvas)
   local x, y = graphics.inverseTransformPoint(width / 2, height / 2)
-  local function reach(corner_x, corner_y) return math.sqrt((corner_x - x) ^ 2 + (corner_y - y) ^ 2) end
+  local function reach(corner_x, corner_y)
+    return math.sqrt((corner_x - x) ^ 2 + (corner_y - y) ^ 2)
+  end
   local radius = math.max(reach(graphics.inverseTransformPoint(0, 0)), reach(graphics.inverseTransformPoint(width, 0)))
-  local side = math.sqrt(width ^ 2 + height ^ 2) * (type(canvas) == "userdata" and canvas:getDPIScale() or graphics.getDPIScale())
+  local side = math.sqrt(width ^ 2 + height ^ 2)
+    * (type(canvas) == "userdata" and canvas:getDPIScale() or graphics.getDPIScale())
   if radius > 1e-20 and radius < 1e20 then
     local view = { 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -x, y, 0, 1 }
-    return ffi.new("DpsView", { view, { 1 / radius, 0, 0, 0, 0, 1 / radius, 0, 0, 0, 0, -1e-6, 0, 0, 0, 0, 1 }, side, side })
+    return ffi.new(
+      "DpsView",
+      { view, { 1 / radius, 0, 0, 0, 0, 1 / radius, 0, 0, 0, 0, -1e-6, 0, 0, 0, 0, 1 }, side, side }
+    )
   end
 end
 
 --- Draws all instances, under LÖVE's transform, colour, scissor and canvas.
 function dps.draw()
-  local view, list = current_view(), ffi.new("DpsDrawList")
-  if view then check(C.dps_get_draw_list(scene, view, list)) end
+  local view = current_view()
+  local list = ffi.new("DpsDrawList")
+  if view then
+    check(C.dps_get_draw_list(scene, view, list))
+  end
   draws = draws + 1
-  if draws % KEPT_DRAWS == 0 then recent, older = {}, recent end
-  if list.command_count == 0 then return end
+  if draws % KEPT_DRAWS == 0 then
+    recent, older = {}, recent
+  end
+  if list.command_count == 0 then
+    return
+  end
   upload(list)
   graphics.push("all")
   graphics.setMeshCullMode("none")

@@ -15,9 +15,10 @@ const inFonts = (pattern) => join(fonts, readdirSync(fonts, { recursive: true })
 /** Each function, constant and table of the definitions for editors. */
 function declarations() {
   const text = readFileSync("../../docs/dps.d.lua", "utf8");
-  const functions = [...text.matchAll(/^--- (.*)\n(?:---.*\n)*function (\S+?)(\(.*\)) end$/gm)];
+  const functions = [...text.matchAll(/^((?:--- .*\n)+)(?:---.*\n)*function (\S+?)(\(.*\)) end$/gm)];
   const constants = [...text.matchAll(/^(dps\.\w+) = /gm)];
-  return [...functions.map(([, summary, name, parameters]) => ({ name, parameters, summary })), ...constants.map(([, name]) => ({ name }))];
+  const joined = (lines) => lines.replaceAll(/^--- /gm, "").trim().replaceAll("\n", " ");
+  return [...functions.map(([, lines, name, parameters]) => ({ name, parameters, summary: joined(lines) })), ...constants.map(([, name]) => ({ name }))];
 }
 
 ["dist", "site"].forEach((folder) => rmSync(folder, { recursive: true, force: true }));

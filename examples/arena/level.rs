@@ -99,12 +99,11 @@ impl Painter {
             .iter()
             .map(|corner| Vertex { position: corner.to_array() })
             .collect();
-        let (mut places, mut colors) = ([[1.0_f32; 4]; 4], [[0.0_f32; 4]; 4]);
+        let mut places = [[1.0_f32; 4]; 4];
+        let mut colors = [[0.0_f32; 4]; 4];
         for (light, (place, color)) in frame.lights.iter().zip(places.iter_mut().zip(&mut colors)) {
-            (*place, *color) = (
-                light.position.extend(light.radius).into(),
-                (light.color * light.intensity).extend(0.0).into(),
-            );
+            *place = light.position.extend(light.radius).into();
+            *color = (light.color * light.intensity).extend(0.0).into();
         }
         let uniforms = uniform! { matrix: (view.projection * view.view).to_cols_array_2d(), places: places, colors: colors };
         let depth = Depth { test: DepthTest::IfLess, write: true, ..Depth::default() };

@@ -57,7 +57,8 @@ pub enum CliCommand {
         /// The .zip to write
         #[arg(short, long, value_name = "OUT")]
         output: PathBuf,
-        /// Leave out files and folders with this name or path, in which * stands for anything; may be repeated
+        /// Leave out files and folders with this name or path, in which * stands for anything; may
+        /// be repeated
         #[arg(long, value_name = "PATTERN", value_parser = |text: &str| glob::Pattern::new(text.trim_end_matches('/')))]
         exclude: Vec<glob::Pattern>,
     },

@@ -12,11 +12,13 @@ use super::dump::Dump;
 use crate::base::error::Error;
 use crate::base::lanes;
 use crate::frame::Frame;
-use crate::lua::{Kept, Message, Playback};
+use crate::lua::options::Message;
+use crate::lua::runtime::host::Kept;
 use crate::output::interrupt::{INTERRUPTED, is_interrupted};
 use crate::output::{self, Failure, Result};
 use crate::runner::controls::{self, Overlay};
 use crate::runner::{Launch, Worker};
+use crate::scene::Effect;
 
 const CHECK_TICKS: u32 = 300;
 
@@ -24,13 +26,13 @@ const CHECK_TICKS: u32 = 300;
 pub fn supervise<R: Send + 'static>(
     launch: Launch,
     is_interrupted: impl Fn() -> bool,
-    job: impl FnOnce(Playback) -> Result<R> + Send + 'static,
+    job: impl FnOnce(Effect) -> Result<R> + Send + 'static,
 ) -> Result<R> {
     let worker = Worker::start(launch, 1, |effect, reports| _ = reports.send(job(effect)))?;
     worker.wait(is_interrupted)?.unwrap_or(Err(INTERRUPTED))
 }
 
-fn exit_status(effect: &Playback) -> Result<()> {
+fn exit_status(effect: &Effect) -> Result<()> {
     effect
         .exit_code()
         .filter(|status| *status != 0)
@@ -38,14 +40,17 @@ fn exit_status(effect: &Playback) -> Result<()> {
 }
 
 pub fn sim(mut launch: Launch, sim: Sim) -> Result<()> {
-    (launch.setup.draws, launch.setup.is_timed) = (false, sim.stats);
+    launch.setup.draws = false;
+    launch.setup.is_timed = sim.stats;
     let dump = sim.dump.as_deref().map(Dump::new).transpose()?.map(Arc::new);
-    let (threads, shared_dump) = (launch.threads, dump.clone());
+    let threads = launch.threads;
+    let shared_dump = dump.clone();
     let only_prints = dump.is_none() && !sim.stats;
     let result = supervise(launch, is_interrupted, move |mut effect| {
         let started = Instant::now();
         output::load(&mut effect)?;
-        let (load_time, mut ticks) = (started.elapsed(), 0);
+        let load_time = started.elapsed();
+        let mut ticks = 0;
         let is_pointless = || only_prints && console::has_stdout_ended();
         while ticks < sim.ticks && effect.exit_code().is_none() && !is_pointless() {
             effect.tick()?;
@@ -61,8 +66,9 @@ pub fn sim(mut launch: Launch, sim: Sim) -> Result<()> {
     result
 }
 
-fn stats(effect: &Playback, ticks: u64, threads: usize, load_time: Duration) -> serde_json::Value {
-    let (stats, time) = (effect.stats(), controls::timings(effect));
+fn stats(effect: &Effect, ticks: u64, threads: usize, load_time: Duration) -> serde_json::Value {
+    let stats = effect.stats();
+    let time = effect.timings();
     let per_tick =
         |time: Duration| (time.as_nanos() / u128::from(effect.ticks().max(1))) as f64 / 1e6;
     json!({
@@ -89,7 +95,8 @@ fn stats(effect: &Playback, ticks: u64, threads: usize, load_time: Duration) -> 
 
 /// Checks them all, and fails if any does. A `--set` name need only suit one of them.
 pub fn check<'a>(scripts: impl Iterator<Item = (&'a Path, Result<Launch>)>) -> Result<()> {
-    let (mut status, mut strays) = (0, None::<Vec<Error>>);
+    let mut status = 0;
+    let mut strays = None::<Vec<Error>>;
     // Their verdict waits until some script has taken each `--set` name.
     let mut undecided = Vec::new();
     let say =
@@ -120,7 +127,7 @@ pub fn check<'a>(scripts: impl Iterator<Item = (&'a Path, Result<Launch>)>) -> R
 }
 
 /// Returns the `--set` names that the script does not declare.
-fn check_one(mut effect: Playback) -> Result<Vec<Error>> {
+fn check_one(mut effect: Effect) -> Result<Vec<Error>> {
     let loaded = effect.load(Kept::new());
     let (strays, misfits): (Vec<_>, Vec<_>) = effect
         .param_problems()
@@ -134,10 +141,10 @@ fn check_one(mut effect: Playback) -> Result<Vec<Error>> {
 
 /// Records a frame after every so many ticks, and calls `look` after each tick.
 pub fn play_briefly(
-    effect: &mut Playback,
+    effect: &mut Effect,
     ticks: u32,
     ticks_a_frame: u32,
-    mut look: impl FnMut(&Playback),
+    mut look: impl FnMut(&mut Effect),
 ) -> Result<()> {
     let mut frame = Frame::default();
     look(effect);

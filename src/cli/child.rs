@@ -11,7 +11,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
-use crate::base::limits::MIB;
+use dps_common::budget::MIB;
+
 use crate::export;
 use crate::output::interrupt::INTERRUPTED;
 use crate::output::request::{ExportRequest, Progress};
@@ -82,7 +83,8 @@ pub fn export(launch: Launch, request: ExportRequest, progress: Arc<Progress>) -
 pub fn serve(mut launch: Launch, request: ExportRequest) -> Result<()> {
     launch.options.on_message = Arc::new(drop);
     let progress = Arc::<Progress>::default();
-    let (cancelled, shown) = (progress.clone(), progress.clone());
+    let cancelled = progress.clone();
+    let shown = progress.clone();
     thread::spawn(move || {
         _ = io::stdin().read(&mut [0]);
         cancelled.is_cancelled.store(true, Relaxed);

@@ -1,13 +1,18 @@
-//! Running an effect under each choice of its parameters, so that it reads all the files that it can need.
+//! Running an effect under each choice of its parameters, so that it reads all the files that it
+//! can need.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use super::{batch, console};
 use crate::api::TICK_RATE;
-use crate::lua::{Message, Param, ParamValue, Playback, Script};
+use crate::data::param_value::ParamValue;
+use crate::data::params::Param;
+use crate::lua::options::Message;
 use crate::output::{self, Result};
+use crate::package::script::Script;
 use crate::runner::Launch;
+use crate::scene::Effect;
 
 /// A run lasts for the effect's `Duration`, within these bounds.
 const SECONDS: [f64; 2] = [5.0, 60.0];
@@ -20,15 +25,15 @@ const MOST_EFFECTS: usize = 1024;
 type Choices = BTreeSet<(String, String)>;
 
 /// Effects with their parameters' values, by their names and those values.
-type Loaded = BTreeMap<(String, Vec<(String, String)>), Script>;
+type LoadedScripts = BTreeMap<(String, Vec<(String, String)>), Script>;
 
 /// Adds the effects that it loads to `loaded`.
-fn run(launch: Launch, loaded: &mut Loaded) -> Result<Vec<Param>> {
-    let play = |mut effect: Playback| {
+fn run(launch: Launch, loaded: &mut LoadedScripts) -> Result<Vec<Param>> {
+    let play = |mut effect: Effect| {
         output::load(&mut effect)?;
         let seconds = effect.duration().unwrap_or(0.0).clamp(SECONDS[0], SECONDS[1]);
         batch::play_briefly(&mut effect, (seconds * TICK_RATE) as u32, 30, |_| ())?;
-        Ok((effect.params(), effect.loaded_effects()))
+        Ok((effect.declared_params(), effect.loaded_effects()))
     };
     let (params, effects) = batch::supervise(launch, || false, play)?;
     for (script, values) in effects {
@@ -47,7 +52,7 @@ fn alternatives(param: &Param) -> impl Iterator<Item = (String, String)> {
 
 /// Also runs each effect that it loads, as one may be spawned only by a key or by a game.
 pub fn run_under_all(launch: &Launch) -> Result<()> {
-    let mut loaded = Loaded::new();
+    let mut loaded = LoadedScripts::new();
     run_choices(launch, &mut loaded)?;
     let mut tried = BTreeSet::new();
     while let Some(((name, values), script)) = loaded.pop_first() {
@@ -67,9 +72,11 @@ pub fn run_under_all(launch: &Launch) -> Result<()> {
 }
 
 /// Only the run with the values that it was given must succeed.
-fn run_choices(launch: &Launch, loaded: &mut Loaded) -> Result<()> {
+fn run_choices(launch: &Launch, loaded: &mut LoadedScripts) -> Result<()> {
     let mut pending = VecDeque::from([(Choices::new(), run(launch.clone(), loaded)?)]);
-    let (mut tried, mut tried_alone, mut combinations) = (BTreeSet::new(), BTreeSet::new(), 0);
+    let mut tried = BTreeSet::new();
+    let mut tried_alone = BTreeSet::new();
+    let mut combinations = 0;
     while let Some((chosen, params)) = pending.pop_front() {
         let open =
             params.iter().filter(|param| !chosen.iter().any(|(name, _)| *name == param.name));

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use crate::base::text::{escaped, escaped_name};
-use crate::lua::Message;
+use dps_common::text::{escaped, escaped_name};
+
+use crate::lua::options::Message;
 use crate::output::Failure;
 use crate::runner::with_flag;
 

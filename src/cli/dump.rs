@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use crate::lua::Playback;
-use crate::lua::dump::DumpWriter;
 use crate::output::inputs::Inputs;
 use crate::output::interrupt::{INTERRUPTED, catch_interrupt, is_interrupted};
 use crate::output::staged::Staged;
 use crate::output::{Failure, Result};
+use crate::scene::Effect;
+use crate::scene::dump::DumpWriter;
 
 /// The effect's thread writes it. That thread may be given up, so the main one cleans up.
 pub struct Dump {
@@ -31,7 +31,7 @@ impl Dump {
         Ok(Self { staged: Some(Staged::new(path)?).into(), is_ply: extension == "ply" })
     }
 
-    pub fn write(&self, effect: &Playback) -> Result<()> {
+    pub fn write(&self, effect: &Effect) -> Result<()> {
         let mut slot = self.staged.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(staged) = slot.take() else { return Ok(()) };
         Inputs::of(&effect.script).spare(staged.destination())?;

@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use dps_common::text::escaped_name;
 use serde_json::{Map, Value, json};
 
 use super::batch;
-use crate::base::text::escaped_name;
-use crate::lua::outline::Outline;
-use crate::lua::{Datum, Param, ParamValue, Playback};
+use crate::data::datum::Datum;
+use crate::data::param_value::ParamValue;
+use crate::data::params::Param;
+use crate::lua::outline::EffectOutline;
 use crate::output::{self, Result};
 use crate::runner::Launch;
+use crate::scene::Effect;
 use crate::sim::world::SetKind;
 
 const TICKS: u32 = 600;
@@ -19,7 +22,7 @@ const MOST_LISTED: usize = 1000;
 
 struct Findings {
     params: Vec<Param>,
-    outline: Outline,
+    outline: EffectOutline,
     /// By name: how often, and the arguments of the first.
     events: BTreeMap<String, (u64, Vec<String>)>,
     files: Vec<String>,
@@ -34,7 +37,7 @@ pub fn inspect(launch: Launch, as_json: bool) -> Result<String> {
     Ok(if as_json { format!("{:#}\n", found.json()) } else { found.text() })
 }
 
-fn find(mut effect: Playback) -> Result<Findings> {
+fn find(mut effect: Effect) -> Result<Findings> {
     output::load(&mut effect)?;
     let mut events = BTreeMap::<_, (u64, _)>::new();
     batch::play_briefly(&mut effect, TICKS, 60, |effect| {
@@ -50,8 +53,8 @@ fn find(mut effect: Playback) -> Result<Findings> {
     let files =
         std::iter::once(effect.script.name().into()).chain(effect.script.files_used()).collect();
     Ok(Findings {
-        params: effect.params(),
-        outline: Outline::of(&effect, MOST_LISTED),
+        params: effect.declared_params(),
+        outline: effect.outline(MOST_LISTED),
         events,
         files,
     })
@@ -112,7 +115,8 @@ impl Findings {
     }
 
     fn text(&self) -> String {
-        let (Self { params, outline, events, files }, mut text) = (self, String::new());
+        let Self { params, outline, events, files } = self;
+        let mut text = String::new();
         let mut section = |title: &str, rows: Vec<(String, String)>| {
             let width =
                 rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).min(30);

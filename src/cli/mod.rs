@@ -1,7 +1,8 @@
 //! The `dps-run` program: its commands and exit statuses.
 //!
-//! The `arguments` choose a command: the studio, which exports in a `child`, export, a `batch` run with its `dump`, `inspect`,
-//! `pack` with its `choices`, or the `starter` and `import`, which make `new_files`. All of them write through the `console`.
+//! The `arguments` choose a command: the studio, which exports in a `child`, export, a `batch` run
+//! with its `dump`, `inspect`, `pack` with its `choices`, or the `starter` and `import`, which make
+//! `new_files`. All of them write through the `console`.
 
 mod arguments;
 mod batch;
@@ -22,19 +23,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
+use dps_common::budget::{Budget, MIB};
+use dps_common::text::escaped;
 
 use self::arguments::{Cli, CliCommand, Export, Shared};
 use crate::base::error::{Error, nearest};
-use crate::base::limits::{Budget, MIB};
-use crate::base::text::escaped;
 use crate::frame::Viewport;
-use crate::lua::{
-    MAIN_FILE, Message, Options, Role, Script, ScriptError, Setup, installed_mods, reference,
-};
+use crate::lua::options::{Message, Options};
+use crate::lua::reference;
 use crate::output::interrupt::catch_interrupt;
 use crate::output::request::ExportRequest;
 use crate::output::{Failure, Result};
+use crate::package::mods::installed_mods;
+use crate::package::pack::MAIN_FILE;
+use crate::package::script::Script;
+use crate::package::script_error::ScriptError;
 use crate::runner::Launch;
+use crate::scene::Setup;
 use crate::{export, studio};
 
 const DEFAULT_SIZE: (u32, u32) = (1280, 720);
@@ -101,28 +106,27 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 looped,
                 for_window,
             } = arguments;
-            let (size, padding) = (shared.size.unwrap_or(DEFAULT_SIZE), padding.unwrap_or(0));
+            let size = shared.size.unwrap_or(DEFAULT_SIZE);
+            let padding = padding.unwrap_or(0);
             // The window gives a file's whole path, so no file can pass for a bundled effect.
             let bundled = script.to_str().filter(|_| for_window).and_then(Script::bundled);
             let found = bundled.map_or_else(|| find_script(&script), Ok)?;
-            let (launch, request) = (
-                launch_of(found, &shared)?,
-                ExportRequest {
-                    output,
-                    size,
-                    at,
-                    from,
-                    to,
-                    fps,
-                    transparent: transparent || linear_alpha,
-                    linear_alpha,
-                    supersample,
-                    sheet,
-                    columns,
-                    padding,
-                    looped,
-                },
-            );
+            let launch = launch_of(found, &shared)?;
+            let request = ExportRequest {
+                output,
+                size,
+                at,
+                from,
+                to,
+                fps,
+                transparent: transparent || linear_alpha,
+                linear_alpha,
+                supersample,
+                sheet,
+                columns,
+                padding,
+                looped,
+            };
             catch_interrupt();
             if for_window {
                 return child::serve(launch, request);
@@ -226,7 +230,7 @@ fn launch_of(script: Script, shared: &Shared) -> Result<Launch> {
         script,
         options,
         setup: Setup {
-            role: Role::Alone,
+            ends: false,
             draws: true,
             listens: false,
             is_timed: false,

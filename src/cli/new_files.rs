@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::console;
-use crate::lua::MAIN_FILE;
 use crate::output::{Failure, Result};
+use crate::package::pack::MAIN_FILE;
 
 pub fn write(folder: &Path, files: Vec<(String, Vec<u8>)>) -> Result<()> {
     if let Some((name, _)) =

@@ -4,18 +4,20 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 
+use dps_common::budget::Budget;
+use dps_common::text::escaped_name;
 use glob::Pattern;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::{batch, choices, console};
-use crate::base::limits::Budget;
-use crate::base::text::escaped_name;
-use crate::lua::gather::{Gathered, Gatherer};
-use crate::lua::{MAIN_FILE, Message, ScriptError};
+use crate::lua::options::Message;
 use crate::output::inputs::Inputs;
 use crate::output::staged::Staged;
 use crate::output::{Failure, Result};
+use crate::package::gather::{GatheredFiles, Gatherer};
+use crate::package::pack::MAIN_FILE;
+use crate::package::script_error::ScriptError;
 use crate::runner::Launch;
 
 /// `launch` is asked for unless the path is a mod's folder.
@@ -56,7 +58,10 @@ pub fn pack(
     Ok(())
 }
 
-fn report(Gathered { contents, passed_over, excluded_but_read }: &Gathered, output: &Path) {
+fn report(
+    GatheredFiles { contents, passed_over, excluded_but_read }: &GatheredFiles,
+    output: &Path,
+) {
     let taken: Vec<_> = contents.keys().map(escaped_name).collect();
     console::note(&format!("{}: {}", console::name_of(output), taken.join(", ")));
     let kinds: BTreeSet<_> = passed_over
@@ -75,7 +80,7 @@ fn report(Gathered { contents, passed_over, excluded_but_read }: &Gathered, outp
     }
 }
 
-fn write(gathered: &Gathered, output: &Path) -> Result<()> {
+fn write(gathered: &GatheredFiles, output: &Path) -> Result<()> {
     let staged = Staged::new(output)?;
     staged.write(|file| {
         let mut zip = ZipWriter::new(file);

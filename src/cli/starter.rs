@@ -4,8 +4,12 @@ use std::path::Path;
 
 use super::new_files;
 use crate::base::error::Error;
-use crate::lua::{Effect, MAIN_FILE, Options, Script, reference};
+use crate::lua::options::Options;
+use crate::lua::reference;
 use crate::output::{Failure, Result};
+use crate::package::pack::MAIN_FILE;
+use crate::package::script::Script;
+use crate::scene::Effect;
 
 const EDITOR_SETTINGS: &str = r#"{
   "runtime.version": "Lua 5.4",

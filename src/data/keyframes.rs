@@ -2,12 +2,11 @@
 
 use glam::Vec4;
 
+use super::datum::Datum;
 use crate::base::curve::Curve;
 use crate::base::easing::Easing;
 use crate::base::error::Result;
-use crate::base::property::as_written;
-use crate::lua::literal::Literal;
-use crate::lua::values::hex_color;
+use crate::base::property::{as_written, hex_color};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Keyframe {
@@ -21,24 +20,26 @@ pub struct Keyframe {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Keyframes {
     pub keys: Vec<Keyframe>,
-    pub written: Literal,
+    pub written: Datum,
 }
 
-fn value_of(item: &Literal, is_color: bool) -> Option<Vec<f64>> {
+fn value_of(item: &Datum, is_color: bool) -> Option<Vec<f64>> {
     match (item, is_color) {
-        (Literal::Number(n), false) => Some(vec![*n]),
-        (Literal::Text(hex), true) => {
+        (Datum::Number(n), false) => Some(vec![*n]),
+        (Datum::Text(hex), true) => {
             Some(hex_color(hex.as_bytes())?.to_array().map(as_written).into())
         }
-        (_, true) => item.numbers().filter(|channels| matches!(channels.len(), 3 | 4)),
+        (_, true) => {
+            item.numbers().filter(|channels| matches!(channels.len(), 3 | 4)).map(Vec::from)
+        }
         _ => None,
     }
 }
 
 impl Keyframes {
     /// From evenly spaced values, or from keys, as `SizeOverLife` and `ColorOverLife` take them.
-    pub fn read(written: Literal, is_color: bool) -> Option<Self> {
-        let Literal::List(items) = &written else { return None };
+    pub fn read(written: Datum, is_color: bool) -> Option<Self> {
+        let items = written.items()?;
         let even = items.iter().zip(0_u32..).map(|(item, index)| {
             Some(Keyframe {
                 t: f64::from(index) / (items.len() - 1).max(1) as f64,
@@ -47,12 +48,11 @@ impl Keyframes {
             })
         });
         let keyed = items.iter().map(|item| {
-            let Literal::List(parts) = item else { return None };
-            let (t, value, easing) = match &parts[..] {
-                [Literal::Number(t), value] => (*t, value, None),
-                [Literal::Number(t), value, Literal::Text(easing)] => {
-                    (*t, value, Some(easing.clone()))
-                }
+            let parts = item.items()?;
+            let parts: Vec<&Datum> = parts.iter().map(|part| &**part).collect();
+            let (t, value, easing) = match parts[..] {
+                [Datum::Number(t), value] => (*t, value, None),
+                [Datum::Number(t), value, Datum::Text(easing)] => (*t, value, Some(easing.clone())),
                 _ => return None,
             };
             Some(Keyframe { t, value: value_of(value, is_color)?, easing })
@@ -67,18 +67,18 @@ impl Keyframes {
         let key = |Keyframe { t, value, easing }: &Keyframe| {
             let value: Vec<_> = value.iter().copied().map(rounded).collect();
             let value = if let [number] = value[..] {
-                Literal::Number(number)
+                Datum::Number(number)
             } else {
-                Literal::list_of(&value)
+                Datum::Numbers(value)
             };
-            Literal::List(
-                [Literal::Number(rounded(*t)), value]
+            Datum::list(
+                [Datum::Number(rounded(*t)), value]
                     .into_iter()
-                    .chain(easing.clone().map(Literal::Text))
+                    .chain(easing.clone().map(Datum::Text))
                     .collect(),
             )
         };
-        Self { written: Literal::List(keys.iter().map(key).collect()), keys }
+        Self { written: Datum::list(keys.iter().map(key).collect()), keys }
     }
 
     pub fn curve(&self) -> Result<Curve> {

@@ -1,210 +1,13 @@
-//! Parameters: what a script declares, and the text that overrides it.
+//! The parameters that a script declares, and the values that it is given for them.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fmt;
 use std::sync::Arc;
 
-use mlua::{IntoLua, Lua, Value};
+use dps_common::budget::{Budget, Charge};
 
-use super::keyframes::Keyframes;
+use super::param_value::{CURVE, GRADIENT, ParamValue};
 use crate::base::error::{Error, Result};
 use crate::base::handle::ModId;
-use crate::base::limits::{Budget, Charge};
-use crate::base::property::Range;
-use crate::lua::literal::Literal;
-use crate::lua::values::{describe, whole_if_possible};
-
-const CURVE: &str = "a curve, such as {1, 0} or {{0, 1}, {0.3, 2, \"out_quad\"}, {1, 0}}, whose keys rise from 0 to 1";
-const GRADIENT: &str = "a gradient, such as {\"#ffffff\", {1, 0.5, 0, 0}} or {{0, \"#ffffff\"}, {1, \"#ff800000\"}}, whose keys rise from 0 to 1";
-const VECTOR: &str = "a vector, such as {0, 1, 0}";
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum ParamValue {
-    /// With whether the script wrote its default as an integer.
-    Number(f64, bool),
-    Bool(bool),
-    Text(String),
-    /// Three channels or four.
-    Color(Vec<f64>),
-    /// Two numbers to four.
-    Vector(Vec<f64>),
-    Curve(Keyframes),
-    Gradient(Keyframes),
-}
-
-/// As it is written after `--set`.
-impl fmt::Display for ParamValue {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Number(n, _) => n.fmt(f),
-            Self::Bool(flag) => flag.fmt(f),
-            Self::Text(text) => text.fmt(f),
-            Self::Color(numbers) | Self::Vector(numbers) => {
-                numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(",").fmt(f)
-            }
-            Self::Curve(keyframes) | Self::Gradient(keyframes) => keyframes.written.fmt(f),
-        }
-    }
-}
-
-fn color(channels: Vec<f64>) -> Option<ParamValue> {
-    let valid = (3..=4).contains(&channels.len())
-        && channels.iter().all(|x| Range::NotNegative.contains(*x as f32));
-    valid.then_some(ParamValue::Color(channels))
-}
-
-impl ParamValue {
-    pub fn of(name: &str, value: &Value) -> Result<Self> {
-        let found = match value {
-            Value::Integer(n) => Some(Self::Number(*n as f64, true)),
-            Value::Number(n) => Some(Self::Number(Range::Any.check_wide(name, *n)?, false)),
-            Value::Boolean(flag) => Some(Self::Bool(*flag)),
-            Value::String(text) => Some(Self::Text(text.to_string_lossy())),
-            Value::Table(table) => {
-                table.sequence_values().take(5).collect::<Result<_, _>>().ok().and_then(color)
-            }
-            _ => None,
-        };
-        found.ok_or_else(|| {
-            Error::invalid(
-                name,
-                "a number, a boolean, a string or a colour {r, g, b [, a]}",
-                describe(value),
-            )
-        })
-    }
-
-    pub fn to_lua(&self, lua: &Lua) -> mlua::Result<Value> {
-        match self {
-            Self::Number(n, true) => Ok(whole_if_possible(*n)),
-            Self::Number(n, false) => Ok(Value::Number(*n)),
-            Self::Bool(flag) => Ok(Value::Boolean(*flag)),
-            Self::Text(text) => text.as_str().into_lua(lua),
-            Self::Color(numbers) | Self::Vector(numbers) => numbers.as_slice().into_lua(lua),
-            Self::Curve(keyframes) | Self::Gradient(keyframes) => keyframes.written.to_lua(lua),
-        }
-    }
-
-    /// One whose `kind` the script has named.
-    pub fn of_kind(kind: &str, value: &Value) -> Result<Self> {
-        let expected = match kind {
-            "curve" => CURVE,
-            "gradient" => GRADIENT,
-            "vector" => VECTOR,
-            _ => return Err(Error::unknown("kind", kind, &["curve", "gradient", "vector"])),
-        };
-        Literal::of(value)
-            .and_then(|literal| Self::of_literal(kind, literal))
-            .ok_or_else(|| Error::invalid("default", expected, describe(value)))
-    }
-
-    fn of_literal(kind: &str, literal: Literal) -> Option<Self> {
-        match kind {
-            "curve" => Keyframes::read(literal, false).map(Self::Curve),
-            "gradient" => Keyframes::read(literal, true).map(Self::Gradient),
-            _ => literal
-                .numbers()
-                .filter(|numbers| {
-                    (2..=4).contains(&numbers.len())
-                        && numbers.iter().all(|n| (*n as f32).is_finite())
-                })
-                .map(Self::Vector),
-        }
-    }
-
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Number(..) => "number",
-            Self::Bool(_) => "boolean",
-            Self::Text(_) => "string",
-            Self::Color(_) => "color",
-            Self::Vector(_) => "vector",
-            Self::Curve(_) => "curve",
-            Self::Gradient(_) => "gradient",
-        }
-    }
-
-    pub fn literal(&self) -> Literal {
-        match self {
-            Self::Number(n, _) => Literal::Number(*n),
-            Self::Bool(flag) => Literal::Bool(*flag),
-            Self::Text(text) => Literal::Text(text.clone()),
-            Self::Color(numbers) | Self::Vector(numbers) => Literal::list_of(numbers),
-            Self::Curve(keyframes) | Self::Gradient(keyframes) => keyframes.written.clone(),
-        }
-    }
-
-    /// As Lua, where a float stays a float.
-    #[cfg(feature = "cli")]
-    pub fn source(&self) -> String {
-        if let Self::Number(n, false) = self {
-            format!("{n:?}")
-        } else {
-            self.literal().to_string()
-        }
-    }
-
-    /// Those that a `min` and a `max` are for.
-    pub fn bounded_numbers(&self) -> Vec<f64> {
-        match self {
-            Self::Number(n, _) => vec![*n],
-            Self::Vector(numbers) => numbers.clone(),
-            Self::Curve(keyframes) => keyframes.keys.iter().map(|key| key.value[0]).collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// Text as a value of this one's type.
-    fn parse_alike(&self, text: &str) -> Option<Self> {
-        let word = text.trim();
-        match self {
-            Self::Text(_) => Some(Self::Text(text.into())),
-            Self::Curve(_) | Self::Gradient(_) => {
-                Self::of_literal(self.kind(), Literal::parse(word)?)
-            }
-            Self::Vector(default) => {
-                let literal =
-                    Literal::parse(word).or_else(|| Literal::parse(&format!("{{{word}}}")));
-                Self::of_literal(
-                    self.kind(),
-                    literal.filter(|literal| {
-                        literal.numbers().is_some_and(|numbers| numbers.len() == default.len())
-                    })?,
-                )
-            }
-            Self::Number(_, whole) => word
-                .parse()
-                .ok()
-                .filter(|n: &f64| (*n as f32).is_finite())
-                .map(|n| Self::Number(n, *whole)),
-            Self::Bool(_) => match word.to_lowercase().as_str() {
-                "true" | "on" | "yes" | "1" => Some(Self::Bool(true)),
-                "false" | "off" | "no" | "0" => Some(Self::Bool(false)),
-                _ => None,
-            },
-            Self::Color(default) => {
-                let channels: Option<Vec<f64>> = match word.strip_prefix('#') {
-                    Some(hex) if hex.len() % 2 == 0 => {
-                        let byte = |at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok();
-                        (0..hex.len())
-                            .step_by(2)
-                            .map(|at| Some(f64::from(byte(at)?) / 255.0))
-                            .collect()
-                    }
-                    _ => word
-                        .trim_matches(['{', '}'])
-                        .split(',')
-                        .map(|part| part.trim().parse().ok())
-                        .collect(),
-                };
-                let Self::Color(mut channels) = color(channels?)? else { return None };
-                // The script unpacks as many channels as it gave.
-                channels.resize(default.len(), 1.0);
-                Some(Self::Color(channels))
-            }
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Param {
@@ -300,8 +103,14 @@ impl Params {
     const MOST: usize = 10_000;
 
     pub fn new(given: Vec<(String, String)>, budget: &Arc<Budget>) -> Self {
-        let (declared, places, misfits, excused) = Default::default();
-        Self { given, declared, places, misfits, excused, budget: budget.clone() }
+        Self {
+            given,
+            declared: Default::default(),
+            places: Default::default(),
+            misfits: Default::default(),
+            excused: Default::default(),
+            budget: budget.clone(),
+        }
     }
 
     /// In the order in which they were declared.
@@ -338,7 +147,8 @@ impl Params {
     pub fn change(&mut self, name: &str, text: &str) -> Result<ParamValue> {
         let place = *self.places.get(name).ok_or_else(|| self.unknown(name))?;
         let Declared { param, owner, .. } = &mut self.declared[place];
-        (param.value, *owner) = (param.read(name, text)?, 0);
+        param.value = param.read(name, text)?;
+        *owner = 0;
         Ok(param.value.clone())
     }
 
@@ -365,29 +175,5 @@ impl Params {
             name: name.into(),
             hint: format!("the effect declares {hint}"),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_takes_the_type_of_the_default_and_comes_back_unchanged() {
-        let orange = ParamValue::Color(vec![1.0, 0.2, 0.0]);
-        for text in ["#ff3300", "1, 0.2, 0", "{1,0.2,0,1}", &orange.to_string()] {
-            assert_eq!(
-                ParamValue::Color(vec![0.0; 3]).parse_alike(text).as_ref(),
-                Some(&orange),
-                "{text}"
-            );
-        }
-        assert_eq!(orange.parse_alike("#ff33é"), None);
-        assert_eq!(
-            ParamValue::Number(1.0, true).parse_alike("1e3"),
-            Some(ParamValue::Number(1000.0, true))
-        );
-        assert_eq!(ParamValue::Number(1.0, true).parse_alike("nan"), None);
-        assert_eq!(ParamValue::Bool(true).parse_alike("Off"), Some(ParamValue::Bool(false)));
     }
 }

@@ -6,11 +6,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::plan::{Container, Plan};
-use crate::lua::Script;
 use crate::output::inputs::Inputs;
 use crate::output::{Failure, Result};
+use crate::package::script::Script;
 
-/// Refuses to replace a file that the effect reads, or one that was not named and is not an export's own.
+/// Refuses to replace a file that the effect reads, or one that was not named and is not an
+/// export's own.
 pub fn check_outputs(plan: &Plan, numbers: Range<u64>, script: &Script) -> Result<()> {
     let inputs = Inputs::of(script);
     let files = if let Container::Sequence(..) = plan.container { usize::MAX } else { 1 };

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde_json::json;
 
-use super::plan::{Container, Grid, Plan};
+use super::plan::{Container, Plan, SheetGrid};
 use super::{palette, video};
 use crate::output::Result;
 use crate::output::picture::{Format, Pictures};
@@ -56,8 +56,9 @@ fn apng(plan: &Plan, count: u64, staged: &Staged, pictures: &mut Pictures) -> Re
 }
 
 fn gif(plan: &Plan, staged: &Staged, pictures: &mut Pictures) -> Result<()> {
-    let (width, height, failed) =
-        (plan.format.width as u16, plan.format.height as u16, |cause| staged.failed(cause));
+    let width = plan.format.width as u16;
+    let height = plan.format.height as u16;
+    let failed = |cause| staged.failed(cause);
     staged.write(|file| {
         let mut encoder = gif::Encoder::new(file, width, height, &[]).map_err(failed)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
@@ -75,10 +76,12 @@ fn gif(plan: &Plan, staged: &Staged, pictures: &mut Pictures) -> Result<()> {
 
 /// Holds one row of frames at a time.
 fn sheet(plan: &Plan, count: u64, staged: &Staged, pictures: &mut Pictures) -> Result<()> {
-    let (Grid { columns, rows, pitch, size }, cell, failed) =
-        (plan.grid(count), plan.format, |cause| staged.failed(cause));
+    let SheetGrid { columns, rows, pitch, size } = plan.grid(count);
+    let cell = plan.format;
+    let failed = |cause| staged.failed(cause);
     let whole = Format { width: size[0] as u32, height: size[1] as u32, ..cell };
-    let (line, stride) = (4 * cell.width as usize, 4 * whole.width as usize);
+    let line = 4 * cell.width as usize;
+    let stride = 4 * whole.width as usize;
     staged.write(|file| {
         let mut writer = whole.png(file).write_header().map_err(failed)?;
         let mut stream = writer.stream_writer().map_err(failed)?;
@@ -97,13 +100,12 @@ fn sheet(plan: &Plan, count: u64, staged: &Staged, pictures: &mut Pictures) -> R
 
 /// A sheet's frames in TexturePacker's hash format.
 fn index(plan: &Plan, numbers: Range<u64>) -> Result<Staged> {
-    let (output, Grid { columns, pitch, size, .. }) =
-        (&plan.request.output, plan.grid(numbers.end - numbers.start));
-    let (w, h) = (u64::from(plan.format.width), u64::from(plan.format.height));
-    let (stem, digits) = (
-        output.file_stem().unwrap_or_default().to_string_lossy(),
-        numbers.end.to_string().len().max(4),
-    );
+    let output = &plan.request.output;
+    let SheetGrid { columns, pitch, size, .. } = plan.grid(numbers.end - numbers.start);
+    let w = u64::from(plan.format.width);
+    let h = u64::from(plan.format.height);
+    let stem = output.file_stem().unwrap_or_default().to_string_lossy();
+    let digits = numbers.end.to_string().len().max(4);
     let frames = (0..).zip(numbers).map(|(index, number)| {
         let frame = json!({
             "frame": { "x": index % columns * pitch[0], "y": index / columns * pitch[1], "w": w, "h": h },

@@ -1,7 +1,7 @@
 //! Rendering to files, with no display. Frames stream from the effect's thread to the encoder.
 //!
-//! The `plan` checks the options, and `earlier` the files that are already there. `encode` writes pictures, with a `palette` for GIF, and hands
-//! `video` to ffmpeg.
+//! The `plan` checks the options, and `earlier` the files that are already there. `encode` writes
+//! pictures, with a `palette` for GIF, and hands `video` to ffmpeg.
 
 mod earlier;
 mod encode;
@@ -20,7 +20,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use self::plan::{Container, Plan};
 use crate::api::TICK_RATE;
 use crate::frame::Frame;
-use crate::lua::{Message, Playback};
+use crate::lua::options::Message;
 use crate::output::interrupt::{INTERRUPTED, is_interrupted};
 use crate::output::picture::Picture;
 use crate::output::request::{ExportRequest, Progress};
@@ -29,6 +29,7 @@ use crate::output::{Failure, Result, context, load, strict};
 use crate::render::Presenter;
 use crate::runner::controls::{self, Overlay};
 use crate::runner::{Launch, Worker};
+use crate::scene::Effect;
 
 /// The longest fade that closes a loop, in seconds.
 const LONGEST_FADE: f64 = 2.0;
@@ -36,7 +37,8 @@ const LONGEST_FADE: f64 = 2.0;
 const LONGEST_SETTLING: u64 = 3600;
 
 enum SourceMessage {
-    /// With the frames that the request comes to for this effect, and whether those loop as they are.
+    /// With the frames that the request comes to for this effect, and whether those loop as they
+    /// are.
     Loaded(Range<u64>, bool),
     Frame(Box<Frame>),
 }
@@ -61,7 +63,8 @@ impl FrameSource {
         progress: Arc<Progress>,
         select: impl FnOnce(Range<u64>) -> Range<u64> + Send + 'static,
     ) -> Result<(Self, Range<u64>, bool)> {
-        let (plan, warn) = (plan.clone(), Some(launch.options.on_message.clone()).into());
+        let plan = plan.clone();
+        let warn = Some(launch.options.on_message.clone()).into();
         let (recycle, spares) = mpsc::channel();
         let worker = Worker::start(launch, 1, move |effect, reports| {
             let result =
@@ -108,7 +111,7 @@ impl FrameSource {
 
 /// Runs on the effect's thread, for as long as `send` finds a listener.
 fn play(
-    mut effect: Playback,
+    mut effect: Effect,
     plan: &Plan,
     select: impl FnOnce(Range<u64>) -> Range<u64>,
     spares: &Receiver<Box<Frame>>,
@@ -118,7 +121,8 @@ fn play(
     let numbers = plan.numbers(effect.duration())?;
     let is_seamless = plan.request.looped
         && settle_loop(&mut effect, (numbers.end - numbers.start) as f64 / plan.fps)?;
-    let (wanted, mut ticks) = (select(numbers.clone()), 0.0);
+    let wanted = select(numbers.clone());
+    let mut ticks = 0.0;
     let mut frame = Box::<Frame>::default();
     let mut listened = send(SourceMessage::Loaded(numbers, is_seamless));
     // Earlier frames are recorded too, so that a script which counts them gives the same pictures.
@@ -145,8 +149,9 @@ fn play(
     Ok(())
 }
 
-/// If `seconds` are whole loops of the effect's, plays loops until one ends as the last did, and says whether one has.
-fn settle_loop(effect: &mut Playback, seconds: f64) -> Result<bool> {
+/// If `seconds` are whole loops of the effect's, plays loops until one ends as the last did, and
+/// says whether one has.
+fn settle_loop(effect: &mut Effect, seconds: f64) -> Result<bool> {
     let is_whole = |period: &u64| {
         let loops = seconds * TICK_RATE / *period as f64;
         (loops - loops.round()).abs() < 1e-6
@@ -155,7 +160,9 @@ fn settle_loop(effect: &mut Playback, seconds: f64) -> Result<bool> {
     for _ in 0..LONGEST_SETTLING.div_ceil(period).max(2) {
         let before = effect.stats().particles;
         (0..period).try_for_each(|_| effect.tick())?;
-        if effect.stats().particles == before {
+        if effect.stats().particles == before
+            && effect.repeats_after((seconds * TICK_RATE).round() as u64)
+        {
             return Ok(true);
         }
     }
@@ -173,7 +180,8 @@ pub fn export(mut launch: Launch, request: ExportRequest, progress: Arc<Progress
     launch.setup.viewport = plan.format.viewport(None);
     let (source, numbers, is_seamless) =
         FrameSource::start(launch.clone(), &plan, progress.clone(), |numbers| numbers)?;
-    let (script, warn) = (launch.script.clone(), launch.options.on_message.clone());
+    let script = launch.script.clone();
+    let warn = launch.options.on_message.clone();
     earlier::check_outputs(&plan, numbers.clone(), &script)?;
     let first = Staged::new(&plan.path_of(numbers.start))?;
     let gl = context::offscreen()?;

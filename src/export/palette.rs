@@ -72,7 +72,8 @@ pub fn reduce(pixels: &[[u8; 4]]) -> (Vec<[u8; 3]>, Vec<u8>) {
         let halves = clusters.swap_remove(worst).split();
         clusters.extend(halves);
     }
-    // By the square of the area, so that a flat background keeps its very colour and does not flicker.
+    // By the square of the area, so that a flat background keeps its very colour and does not
+    // flicker.
     let color = |cluster: &Cluster| {
         mean(cluster.swatches, |swatch| square(f64::from(swatch.pixels)))
             .round()

@@ -49,7 +49,7 @@ fn sequence(name: &str) -> Option<Container> {
 }
 
 /// Where the frames of a sheet lie.
-pub struct Grid {
+pub struct SheetGrid {
     pub columns: u64,
     pub rows: u64,
     /// In pixels: from one frame to the next, and of the whole.
@@ -84,7 +84,8 @@ impl Plan {
                 ));
             }
         };
-        let ((width, height), fps) = (request.size, request.fps.unwrap_or(DEFAULT_FPS));
+        let (width, height) = request.size;
+        let fps = request.fps.unwrap_or(DEFAULT_FPS);
         match container {
             Container::Gif | Container::Mp4 if request.transparent => {
                 return refuse(format!(
@@ -128,16 +129,12 @@ impl Plan {
         })
     }
 
-    pub fn grid(&self, count: u64) -> Grid {
-        let (columns, padding) = (
-            self.request.columns.map_or((count as f64).sqrt().ceil() as u64, u64::from),
-            u64::from(self.request.padding),
-        );
-        let (rows, pitch) = (
-            count.div_ceil(columns),
-            [self.format.width, self.format.height].map(|side| u64::from(side) + padding),
-        );
-        Grid {
+    pub fn grid(&self, count: u64) -> SheetGrid {
+        let columns = self.request.columns.map_or((count as f64).sqrt().ceil() as u64, u64::from);
+        let padding = u64::from(self.request.padding);
+        let rows = count.div_ceil(columns);
+        let pitch = [self.format.width, self.format.height].map(|side| u64::from(side) + padding);
+        SheetGrid {
             columns,
             rows,
             pitch,
@@ -155,10 +152,8 @@ impl Plan {
             let number = (at * self.fps).round() as u64;
             return Ok(number..number + 1);
         }
-        let (from, to) = (
-            self.request.from.unwrap_or(0.0),
-            self.request.to.or(duration).unwrap_or(DEFAULT_SECONDS),
-        );
+        let from = self.request.from.unwrap_or(0.0);
+        let to = self.request.to.or(duration).unwrap_or(DEFAULT_SECONDS);
         let [start, end] = [from, to].map(|seconds| (seconds * self.fps - 1e-6).ceil());
         if end <= start {
             return refuse(format!(
@@ -199,7 +194,8 @@ impl Plan {
         self.request.output.with_extension("json")
     }
 
-    /// How long a frame lasts, in `units` a second, with the rounding spread so that none builds up.
+    /// How long a frame lasts, in `units` a second, with the rounding spread so that none builds
+    /// up.
     pub fn delay(&self, index: u64, units: f64) -> u16 {
         let start = |index: u64| (index as f64 * units / self.fps).round();
         (start(index + 1) - start(index)) as u16

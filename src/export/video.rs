@@ -52,7 +52,8 @@ pub fn encode(plan: &Plan, staged: &Staged, pictures: &mut Pictures) -> Result<(
     let errors = ffmpeg.stderr.take();
     let log = std::thread::spawn(|| read_log(errors));
 
-    let (mut pipe, mut is_whole) = (ffmpeg.stdin.take(), true);
+    let mut pipe = ffmpeg.stdin.take();
+    let mut is_whole = true;
     for picture in pictures {
         // It must be gone before its file is deleted, or it could make the file again.
         let picture = picture.inspect_err(|_| _ = ffmpeg.kill().and_then(|()| ffmpeg.wait()))?;

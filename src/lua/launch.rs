@@ -3,27 +3,22 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use dps_sandbox::heap::MeteredLua;
+use dps_sandbox::watchdog::Watch;
+
 use super::binding::call::Call;
 use super::env::{globals, require};
-use super::instances::library::{Family, Role};
-use super::instances::nested::Nested;
-use super::loading::script::Script;
 use super::options::{Message, Options};
-use super::report::ScriptError;
 use super::runtime::dispatch;
-use super::runtime::host::Host;
+use super::runtime::host::{Host, Kept};
 use super::runtime::interpreter::Interpreter;
-use super::runtime::persist::Kept;
+use super::runtime::messages::MessageSink;
 use super::runtime::schedule::Topic;
-use super::sandbox::heap::MeteredLua;
-use super::sandbox::watchdog::Watch;
+use super::runtime::spawner::InstanceSpawner;
 use crate::api::ScopeKind;
 use crate::base::error::Error;
-
-/// For an effect that nothing has spawned. `draws` says whether frames will be drawn.
-pub fn family(role: Role, draws: bool) -> Family {
-    Family { role, draws, depth: 0, census: Arc::default(), create, load }
-}
+use crate::package::script::Script;
+use crate::package::script_error::ScriptError;
 
 /// A state in which nothing has run yet.
 pub fn create(
@@ -31,7 +26,7 @@ pub fn create(
     options: &Options,
     kept: Kept,
     watch: &Arc<Watch>,
-    family: Family,
+    scene: (Rc<dyn InstanceSpawner>, Arc<MessageSink>),
 ) -> Result<Interpreter, ScriptError> {
     let script = &*script.opened(&watch.budget)?;
     script
@@ -40,14 +35,17 @@ pub fn create(
         .for_each(|warning| (options.on_message)(Message::Warning(warning)));
     let build = || {
         let state = MeteredLua::new(globals::new_state()?, watch.budget.clone())?;
-        let host =
-            Rc::new(Host::new(&state.lua, script, options, kept, watch, state.heap.clone())?);
+        let host = Rc::new(Host::new(
+            &state.lua,
+            script,
+            options,
+            kept,
+            watch,
+            state.heap.clone(),
+            scene,
+        )?);
         globals::set_up(&state.lua, &host)?;
-        if family.draws && options.interpolate {
-            host.context.borrow_mut().keep_previous_positions();
-        }
-        host.lifecycle.is_instance.set(family.depth > 0);
-        Nested::attach(&host, family);
+
         Ok(Interpreter { host, state })
     };
     build().map_err(|error| match error {
@@ -65,5 +63,6 @@ pub fn load(interpreter: &Interpreter) -> Result<(), ScriptError> {
     interpreter
         .enter(|lua, host| dispatch::announce(host, lua, &Topic::Loaded, ScopeKind::Handler, ()))?;
     interpreter.host.lifecycle.is_loaded.set(true);
+    interpreter.host.recall.take();
     Ok(())
 }

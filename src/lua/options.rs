@@ -5,9 +5,10 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use super::report::ScriptError;
-use crate::base::limits::MIB;
-use crate::base::text::{escaped, escaped_name};
+use dps_common::budget::MIB;
+use dps_common::text::{escaped, escaped_name};
+
+use crate::package::script_error::ScriptError;
 
 /// How to run one instance of a script.
 #[derive(Clone)]
@@ -24,7 +25,7 @@ pub struct Options {
     /// Whether a frame that falls between two ticks is interpolated, which costs a copy of the
     /// positions in each tick. On unless changed.
     pub interpolate: bool,
-    /// How many unread events are kept for [`Effect::take_events`](super::Effect::take_events),
+    /// How many unread events are kept for [`Effect::take_events`](crate::Effect::take_events),
     /// from the script and from each mod; 4,096 unless changed.
     pub event_capacity: usize,
     /// Takes what the script prints, warnings and failed mods. Unless changed, they go to standard

@@ -1,10 +1,13 @@
 //! Reading plain Lua values, and describing them in messages.
 
+use arrayvec::ArrayVec;
+use dps_common::text::abridged;
 use glam::{Vec3, Vec4};
 use mlua::{Table, Value};
 
-use crate::base::error::{Error, Result, abridged};
+use crate::base::error::{Error, Result};
 use crate::base::property;
+use crate::base::property::hex_color;
 
 /// A number, but not a string that looks like one.
 #[inline]
@@ -26,12 +29,19 @@ pub fn integer(value: &Value) -> Option<i64> {
 }
 
 /// The numbers of a table that has nothing else, if there are no more than four.
-pub fn numbers(value: &Value) -> Option<Vec<f32>> {
+pub fn numbers(value: &Value) -> Option<ArrayVec<f32, 4>> {
     let table = value.as_table()?;
-    let list =
-        table.sequence_values::<Value>().take(5).map(|item| Some(number(&item.ok()?)? as f32));
-    let list: Vec<_> = list.collect::<Option<_>>()?;
-    (list.len() <= 4 && table.pairs::<Value, Value>().nth(list.len()).is_none()).then_some(list)
+    let mut list = ArrayVec::new();
+    for item in table.sequence_values::<Value>() {
+        list.try_push(number(&item.ok()?)? as f32).ok()?;
+    }
+    table.pairs::<Value, Value>().nth(list.len()).is_none().then_some(list)
+}
+
+/// Which of some names a key is.
+pub fn position(key: &Value, names: &[&str]) -> Option<usize> {
+    let key = key.as_string()?.as_bytes();
+    names.iter().position(|name| name.as_bytes() == &*key)
 }
 /// A whole number as a Lua integer, so that it prints and indexes as one.
 pub fn whole_if_possible(n: f64) -> Value {
@@ -52,17 +62,6 @@ pub fn describe(value: &Value) -> String {
 /// A table's key as a name to look up, or to show where there is no such name.
 pub fn key_name(key: &Value) -> String {
     key.as_string().map_or_else(|| describe(key), |name| name.to_string_lossy())
-}
-
-/// The channels of `"#rrggbb"` or `"#rrggbbaa"`.
-pub fn hex_color(text: &[u8]) -> Option<Vec4> {
-    let digits = text.strip_prefix(b"#").filter(|digits| matches!(digits.len(), 6 | 8))?;
-    let mut color = Vec4::ONE;
-    for (channel, pair) in digits.chunks(2).enumerate() {
-        let digit = |at: usize| char::from(pair[at]).to_digit(16);
-        color[channel] = (16 * digit(0)? + digit(1)?) as f32 / 255.0;
-    }
-    Some(color)
 }
 
 /// A colour as a table or as a string.

@@ -203,7 +203,8 @@ mod egl {
             Some(attributes) => (attributes.clone().build(None), strict::listener()),
             None => (core_3_3(None), glium::debug::DebugCallbackBehavior::Ignore),
         };
-        // SAFETY: no raw display or window is involved, and the context is current when glium gets it.
+        // SAFETY: no raw display or window is involved, and the context is current when glium gets
+        // it.
         unsafe {
             let display = Display::with_device(device, None)?;
             let config =

@@ -1,9 +1,12 @@
 //! Why a command did not succeed, and its exit status.
 
+use dps_common::text::escaped;
+
 use crate::base::error::Error;
-use crate::base::text::escaped;
-use crate::lua::{Kept, Playback, ScriptError};
+use crate::lua::runtime::host::Kept;
+use crate::package::script_error::ScriptError;
 use crate::render::RenderError;
+use crate::scene::Effect;
 
 #[derive(Debug)]
 pub enum Failure {
@@ -19,7 +22,7 @@ pub enum Failure {
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
 /// Runs the top level. A wrong `--set` is reported first, as it may be why that failed.
-pub fn load(effect: &mut Playback) -> Result<()> {
+pub fn load(effect: &mut Effect) -> Result<()> {
     let loaded = effect.load(Kept::new());
     Failure::check_params(&effect.param_problems())?;
     Ok(loaded?)

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{Failure, Result};
-use crate::lua::Script;
+use crate::package::script::Script;
 
 pub struct Inputs(HashSet<PathBuf>);
 

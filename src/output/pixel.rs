@@ -1,5 +1,5 @@
-//! Pixels with straight alpha, and what they show over black. Pictures are averaged and faded as they
-//! look there, so that a transparent one stays equal to the opaque one.
+//! Pixels with straight alpha, and what they show over black. Pictures are averaged and faded as
+//! they look there, so that a transparent one stays equal to the opaque one.
 
 use std::sync::LazyLock;
 
@@ -14,7 +14,8 @@ pub enum Blending {
     Linear,
 }
 
-/// The most light that is still black in eight bits of sRGB, in steps of alpha. `post.frag` has it too.
+/// The most light that is still black in eight bits of sRGB, in steps of alpha. `post.frag` has it
+/// too.
 const FAINTEST: f32 = 0.5 / 12.92;
 
 fn light_of(bytes: [u8; 3]) -> Vec3 {

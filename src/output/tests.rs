@@ -1,4 +1,5 @@
-//! The renderer within a game's own pipeline. It is tested here, where there is a context with no window.
+//! The renderer within a game's own pipeline. It is tested here, where there is a context with no
+//! window.
 
 use glam::{Mat4, Vec3, Vec4};
 use glium::framebuffer::SimpleFrameBuffer;
@@ -7,8 +8,10 @@ use glium::{CapabilitiesSource, Rect, Surface, Texture2d};
 
 use super::{context, strict};
 use crate::frame::{Frame, View};
-use crate::lua::{Effect, Options, Script};
+use crate::lua::options::Options;
+use crate::package::script::Script;
 use crate::render::{RenderOptions, Renderer};
+use crate::scene::Effect;
 
 const SIDE: u32 = 32;
 
@@ -38,7 +41,8 @@ fn a_frame_is_drawn_as_the_options_say() {
     let mut renderer = Renderer::new(gl).unwrap();
     // The red of the middle row, at a quarter and at three quarters of the width.
     let mut draw = |(frame, view): (Frame, View), depth: f32, options: RenderOptions| {
-        let (color, depth) = (Texture2d::empty(gl, SIDE, SIDE).unwrap(), depth_of(depth));
+        let color = Texture2d::empty(gl, SIDE, SIDE).unwrap();
+        let depth = depth_of(depth);
         let mut target = SimpleFrameBuffer::with_depth_buffer(gl, &color, &depth).unwrap();
         target.clear_color(0.0, 0.0, 0.0, 1.0);
         renderer.draw_with(&mut target, &frame, &view, &options).unwrap();

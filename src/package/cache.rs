@@ -5,20 +5,22 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use dps_common::budget::{Budget, Charge};
+
 use crate::assets::registry::Asset;
 use crate::base::error::Result;
-use crate::base::limits::{Budget, Charge};
 
-/// With more assets than this, and twice as many as were last in use, those that nothing uses are let go.
+/// With more assets than this, and twice as many as were last in use, those that nothing uses are
+/// let go.
 const MOST_ASSETS: usize = 64;
 
 /// By name, each with the bytes that it was made of.
-type Made<T> = Mutex<HashMap<String, (Arc<[u8]>, T)>>;
+type CacheEntry<T> = Mutex<HashMap<String, (Arc<[u8]>, T)>>;
 
 #[derive(Debug, Default)]
-pub struct Cache {
-    chunks: Made<(Arc<[u8]>, Arc<Charge>)>,
-    assets: Made<Asset>,
+pub struct ScriptCache {
+    chunks: CacheEntry<(Arc<[u8]>, Arc<Charge>)>,
+    assets: CacheEntry<Asset>,
     last_in_use: AtomicUsize,
 }
 
@@ -26,11 +28,11 @@ fn lock<T>(made: &Mutex<T>) -> MutexGuard<'_, T> {
     made.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn find<T: Clone>(made: &Made<T>, name: &str, bytes: &Arc<[u8]>) -> Option<T> {
+fn find<T: Clone>(made: &CacheEntry<T>, name: &str, bytes: &Arc<[u8]>) -> Option<T> {
     lock(made).get(name).filter(|(own, _)| own == bytes).map(|(_, made)| made.clone())
 }
 
-impl Cache {
+impl ScriptCache {
     /// The bytecode that a file was compiled to.
     pub fn chunk(&self, name: &str, bytes: &Arc<[u8]>) -> Option<Arc<[u8]>> {
         find(&self.chunks, name, bytes).map(|(code, _)| code)
@@ -55,7 +57,8 @@ impl Cache {
         }
     }
 
-    /// `name` has all that the asset depends on, but for the bytes. It counts against the budget that it was first made in.
+    /// `name` has all that the asset depends on, but for the bytes. It counts against the budget
+    /// that it was first made in.
     pub fn asset(
         &self,
         name: &str,

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use super::pack::{Pack, is_pack};
+use dps_common::budget::{Budget, Charge};
+use dps_common::text::abridged;
 use include_dir::Dir;
 
 use super::location::{Location, Resolved, Spellings, confine, is_absence, is_escape, modified};
-use super::source::Store;
-use crate::base::error::{Error, Result, abridged};
-use crate::base::limits::{Budget, Charge};
+use super::pack::{Pack, is_pack};
+use super::source::FileStore;
+use crate::base::error::{Error, Result};
 
 /// A script can ask for ever more names that are missing, or are other names of one file. Those are
 /// not remembered beyond this.
@@ -117,13 +118,14 @@ impl Disk {
 }
 
 /// Every path that an effect has looked at. Restarts and further instances get the same bytes, so
-/// they are not touched by a save that has not been taken up. Those count against the budget that first read them.
+/// they are not touched by a save that has not been taken up. Those count against the budget that
+/// first read them.
 #[derive(Debug, Default)]
 pub struct Files {
     on_disk: Mutex<Disk>,
     bundled: Mutex<BTreeSet<String>>,
     /// The version that each of a game's sources had when it was first read.
-    stores: Mutex<BTreeMap<Store, u64>>,
+    stores: Mutex<BTreeMap<FileStore, u64>>,
     stored: Mutex<BTreeMap<Location, (Bytes, Charge)>>,
     /// Each with the zip that it was opened from.
     packs: Mutex<Vec<(Bytes, Pack, Charge)>>,
@@ -137,7 +139,7 @@ impl Files {
     }
 
     /// Notes that a game's source is read, and gives a path as that takes it.
-    fn open_store(&self, store: &Store, path: &Path) -> String {
+    fn open_store(&self, store: &FileStore, path: &Path) -> String {
         self.stores
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -263,11 +265,13 @@ impl Files {
         contents.retain(|_, (_, content, _)| !released.contains(&content.as_ptr()));
     }
 
-    /// The names of the files in and below a folder. It passes over files and folders that are hidden or not wanted.
+    /// The names of the files in and below a folder. It passes over files and folders that are
+    /// hidden or not wanted.
     #[cfg(feature = "cli")]
     pub fn walk(&self, folder: &Folder, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
         let Root::At(root) = &folder.root else { return Ok(Vec::new()) };
-        let (mut files, mut folders) = (Vec::new(), vec![String::new()]);
+        let mut files = Vec::new();
+        let mut folders = vec![String::new()];
         while let Some(inner) = folders.pop() {
             let failed = |cause: &dyn std::fmt::Display| Error::file(folder.name(&inner), cause);
             let parts = confine(&inner).ok_or_else(|| outside_folder(&folder.name(&inner)))?;
@@ -332,10 +336,12 @@ impl Files {
         result
     }
 
+    #[cfg(feature = "cli")]
     pub fn bundled(&self) -> BTreeSet<String> {
         self.bundled.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    #[cfg(feature = "cli")]
     pub fn paths(&self) -> Vec<PathBuf> {
         self.disk().seen.values().map(|seen| seen.path.clone()).collect()
     }
@@ -343,7 +349,8 @@ impl Files {
     /// The paths that are not as they were. `closely` also compares contents, as two saves can
     /// fall within one step of a file system's clock.
     pub fn changed(&self, closely: bool) -> Vec<PathBuf> {
-        let (before, mut disk) = (self.disk().seen.clone(), Disk::default());
+        let before = self.disk().seen.clone();
+        let mut disk = Disk::default();
         let changed = before.into_iter().filter_map(|(location, old)| {
             let (new, file) = disk.look_at(&location);
             let differs = |old: Arc<[u8]>| file.and_then(|f| f.read()).is_ok_and(|new| new != *old);
@@ -395,6 +402,7 @@ impl Folder {
     }
 
     /// The folders from the one above a file's own, up to this one.
+    #[cfg(feature = "import")]
     pub fn above(&self, name: &str) -> Vec<Self> {
         let parts = confine(name).unwrap_or_default();
         (1..parts.len())

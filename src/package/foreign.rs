@@ -2,40 +2,41 @@
 
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
+
 use super::files::{Files, Folder};
 use super::pack::Pack;
-use crate::base::error::Result;
-use crate::base::limits::Budget;
-
-pub fn is_foreign(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, own)| {
-        ["pex", "plist", "p", "tscn"].iter().any(|known| own.eq_ignore_ascii_case(known))
-    })
-}
+use crate::base::error::{Error, Result};
 
 /// The folders that its textures may come from: its own, and then those above it.
-#[cfg_attr(not(feature = "import"), expect(dead_code))]
 pub struct Folders<'a> {
     pub files: &'a Files,
     pub folders: &'a [Folder],
     pub budget: &'a Arc<Budget>,
 }
 
-#[cfg(feature = "import")]
-impl crate::import::Surroundings for Folders<'_> {
+impl dps_import::Surroundings for Folders<'_> {
     fn folders(&self) -> usize {
         self.folders.len()
     }
 
-    fn read(&self, up: usize, path: &str) -> Result<Option<Arc<[u8]>>> {
-        self.files.read(&self.folders[up], path, self.budget)
+    fn read(&self, up: usize, path: &str) -> Result<Option<Arc<[u8]>>, String> {
+        self.files.read(&self.folders[up], path, self.budget).map_err(|cause| cause.to_string())
+    }
+}
+
+impl From<dps_import::ImportError> for Error {
+    fn from(error: dps_import::ImportError) -> Self {
+        match error {
+            dps_import::ImportError::File { file, cause } => Self::File { file, cause },
+            dps_import::ImportError::Overrun(overrun) => overrun.into(),
+        }
     }
 }
 
 /// What `dps-run import` would write.
-#[cfg(feature = "import")]
 pub fn import(name: &str, bytes: &[u8], folders: &Folders) -> Result<Pack> {
-    let imported = crate::import::convert(name, bytes, None, folders, folders.budget)?;
+    let imported = dps_import::convert(name, bytes, None, folders, folders.budget)?;
     let files = imported
         .textures
         .into_iter()
@@ -43,13 +44,5 @@ pub fn import(name: &str, bytes: &[u8], folders: &Folders) -> Result<Pack> {
     Ok(Pack::of_script(
         files,
         imported.warnings.iter().map(|warning| format!("{name}: {warning}")).collect(),
-    ))
-}
-
-#[cfg(not(feature = "import"))]
-pub fn import(name: &str, _: &[u8], _: &Folders) -> Result<Pack> {
-    Err(crate::base::error::Error::file(
-        name,
-        "this build of dps cannot import it; convert it with 'dps-run import'",
     ))
 }

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
+use dps_common::text;
 use glob::{MatchOptions, Pattern};
 
 use super::files::{Files, Folder, Root};
@@ -12,12 +14,11 @@ use super::mods::{Mod, discover, installed};
 use super::pack::{FORMAT, MANIFEST, MOST_FILES};
 use super::script::Script;
 use super::source::folded;
+use super::tokens::{Token, tokens};
 use crate::base::error::{Error, Result};
-use crate::base::limits::Budget;
-use crate::base::text;
-use crate::lua::literal::{Token, tokens};
 
-/// The extensions of what dps reads: code, pictures, models, fonts, shaders, other tools' effects, and packs.
+/// The extensions of what dps reads: code, pictures, models, fonts, shaders, other tools' effects,
+/// and packs.
 const KINDS: &str = "lua toml png bmp jpg jpeg tga tif tiff webp svg obj gltf glb bin ttf otf ttc glsl frag fs \
                      pex plist p tscn tres godot zip";
 /// How the names of a licence and its like begin.
@@ -28,7 +29,7 @@ const READERS: [&str; 7] =
     ["require", "dofile", "LoadTexture", "LoadMesh", "LoadShader", "LoadEffect", "font"];
 
 #[derive(Default)]
-pub struct Gathered {
+pub struct GatheredFiles {
     /// By their paths in the pack.
     pub contents: BTreeMap<String, Arc<[u8]>>,
     /// What was in a folder, and is of no kind that dps reads.
@@ -40,7 +41,7 @@ pub struct Gathered {
 pub struct Gatherer<'a> {
     budget: &'a Arc<Budget>,
     excluded: &'a [Pattern],
-    gathered: Gathered,
+    gathered: GatheredFiles,
     /// The paths so far, by their folded forms.
     spellings: BTreeMap<String, String>,
 }
@@ -52,10 +53,12 @@ fn is_of_known_kind(path: &str) -> bool {
         || LICENCES.iter().any(|start| name.starts_with(start))
 }
 
-/// The files that some code reads by a name that it spells out, perhaps too late for a brief run to see.
+/// The files that some code reads by a name that it spells out, perhaps too late for a brief run to
+/// see.
 fn plainly_read(source: &[u8]) -> Vec<String> {
     let source = text::normalize(source).unwrap_or_default();
-    let (mut names, mut reader) = (Vec::new(), None);
+    let mut names = Vec::new();
+    let mut reader = None;
     let mut tokens = tokens(&source).map(|(token, _)| token).peekable();
     while let Some(token) = tokens.next() {
         match token {
@@ -79,9 +82,10 @@ fn plainly_read(source: &[u8]) -> Vec<String> {
 }
 
 impl<'a> Gatherer<'a> {
-    /// A pattern is matched against a path in the pack, against each folder on it, and against their names.
+    /// A pattern is matched against a path in the pack, against each folder on it, and against
+    /// their names.
     pub fn new(budget: &'a Arc<Budget>, excluded: &'a [Pattern]) -> Self {
-        Self { budget, excluded, gathered: Gathered::default(), spellings: BTreeMap::new() }
+        Self { budget, excluded, gathered: GatheredFiles::default(), spellings: BTreeMap::new() }
     }
 
     fn is_excluded(&self, path: &str) -> bool {
@@ -149,23 +153,29 @@ impl<'a> Gatherer<'a> {
         Ok(())
     }
 
-    fn finish(mut self, name: &str, main: Option<&str>) -> Gathered {
+    fn finish(mut self, name: &str, main: Option<&str>) -> GatheredFiles {
         let line =
             |(key, text): (&str, &str)| format!("{key} = {}\n", serde_json::Value::from(text));
         let lines: String =
             [("name", name)].into_iter().chain(main.map(|main| ("main", main))).map(line).collect();
         let manifest = format!("format = {FORMAT}\n{lines}");
-        let Gathered { contents, passed_over, .. } = &mut self.gathered;
+        let GatheredFiles { contents, passed_over, .. } = &mut self.gathered;
         contents.insert(MANIFEST.into(), manifest.into_bytes().into());
         passed_over.retain(|name| !self.spellings.contains_key(&folded(name)));
         self.gathered
     }
 
-    /// A script with its mods, and all that its runs so far have read. If it `owns_folder`, the rest of that too,
-    /// but for the pack itself, which is to be at `output`.
-    pub fn script(mut self, script: &Script, owns_folder: bool, output: &Path) -> Result<Gathered> {
+    /// A script with its mods, and all that its runs so far have read. If it `owns_folder`, the
+    /// rest of that too, but for the pack itself, which is to be at `output`.
+    pub fn script(
+        mut self,
+        script: &Script,
+        owns_folder: bool,
+        output: &Path,
+    ) -> Result<GatheredFiles> {
         let script = script.opened(self.budget)?;
-        let (files, folder) = (&*script.files, script.folder());
+        let files = &*script.files;
+        let folder = script.folder();
         let homes: BTreeSet<_> = installed(&script, self.budget)
             .iter()
             .map(|found| folded(&found.home.file_name()))
@@ -179,7 +189,8 @@ impl<'a> Gatherer<'a> {
         let text = script.text(self.budget)?;
         self.add(script.name().into(), text.clone())?;
         if owns_folder || script.pack_mods.is_some() {
-            let (itself, mut passed_over) = (within(&folder, output), BTreeSet::new());
+            let itself = within(&folder, output);
+            let mut passed_over = BTreeSet::new();
             self.add_folder(files, &folder, "", |name| {
                 let is_candidate =
                     is_own(name) && name != MANIFEST && Some(name) != itself.as_deref();
@@ -225,7 +236,7 @@ impl<'a> Gatherer<'a> {
     }
 
     /// A mod's whole folder, but for the pack itself, which is to be at `output`.
-    pub fn mod_folder(mut self, path: &Path, output: &Path) -> Result<Gathered> {
+    pub fn mod_folder(mut self, path: &Path, output: &Path) -> Result<GatheredFiles> {
         let root = Location::Named(path.canonicalize().unwrap_or(path.into()));
         let name = root.file_name();
         let folder = Folder { root: Root::At(root), label: format!("{name}/") };
@@ -238,6 +249,7 @@ impl<'a> Gatherer<'a> {
 /// A file's name in a folder on disk, if it is there.
 fn within(folder: &Folder, file: &Path) -> Option<String> {
     let Root::At(Location::Named(root)) = &folder.root else { return None };
-    let (root, file) = (root.canonicalize().ok()?, file.canonicalize().ok()?);
+    let root = root.canonicalize().ok()?;
+    let file = file.canonicalize().ok()?;
     Some(file.strip_prefix(root).ok()?.to_string_lossy().replace('\\', "/"))
 }

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use cap_std::fs::{Dir, Metadata};
 
-use super::source::{self, Store};
+use super::source::{self, FileStore};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Location {
@@ -18,7 +18,7 @@ pub enum Location {
     /// A path with no `..`, which must stay below that folder.
     Below(Arc<Location>, PathBuf),
     /// In a game's own files.
-    Stored(Store, PathBuf),
+    Stored(FileStore, PathBuf),
 }
 
 /// What a location leads to now. It need not exist.
@@ -103,11 +103,13 @@ impl Location {
             Self::Below(parent, wanted) => (parent.resolve(spellings)?, wanted),
             Self::Stored(..) => return Err(ErrorKind::Unsupported.into()),
             Self::Named(path) => {
-                let (relative, identity) = (path.clone(), path.clone());
+                let relative = path.clone();
+                let identity = path.clone();
                 return Ok(Resolved { folder: None, relative, path: path.clone(), identity });
             }
         };
-        let (folder, mut relative) = (parent.open_dir()?, PathBuf::from("."));
+        let folder = parent.open_dir()?;
+        let mut relative = PathBuf::from(".");
         let mut path = parent.path;
         for part in wanted {
             let entry = |name: &OsStr| folder.symlink_metadata(relative.join(name)).ok();

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
+use dps_common::text;
+use dps_common::text::abridged;
 use semver::{Version, VersionReq};
 use serde::Deserialize;
 use toml::de::DeTable;
 
 use super::files::{Files, Folder};
-use crate::base::error::{Error, Result, abridged};
-use crate::base::limits::Budget;
-use crate::base::text;
+use crate::base::error::{Error, Result};
 
 const KEYS: [&str; 6] = ["name", "version", "description", "depends", "optional", "effects"];
 /// What other tools call `depends`.
@@ -19,7 +20,7 @@ const LIKE_DEPENDS: [&str; 2] = ["dependencies", "requires"];
 /// Other keys, such as `author`, are for people.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Manifest {
+pub struct ModManifest {
     pub name: Option<String>,
     #[serde(skip)]
     pub version: Option<String>,
@@ -29,7 +30,7 @@ pub struct Manifest {
     pub effects: Option<Vec<String>>,
 }
 
-pub fn read(folder: &Folder, files: &Files, budget: &Arc<Budget>) -> Result<Option<Manifest>> {
+pub fn read(folder: &Folder, files: &Files, budget: &Arc<Budget>) -> Result<Option<ModManifest>> {
     let Some(bytes) = files.read(folder, "mod.toml", budget)? else { return Ok(None) };
     let file = folder.name("mod.toml");
     let text = text::decode(&bytes).map_err(|cause| Error::file(&file, cause))?;
@@ -45,7 +46,7 @@ pub fn read(folder: &Folder, files: &Files, budget: &Arc<Budget>) -> Result<Opti
     };
     let broken =
         |error: toml::de::Error| refuse(error.span().map_or(0, |span| span.start), error.message());
-    let mut manifest: Manifest = toml::from_str(&text).map_err(broken)?;
+    let mut manifest: ModManifest = toml::from_str(&text).map_err(broken)?;
     for (key, value) in DeTable::parse(&text).map_err(broken)?.get_ref() {
         let name = &**key.get_ref();
         if name == "version" {

@@ -11,7 +11,8 @@ const MOST_NAMED: usize = 8;
 pub fn order(mut mods: Vec<Mod>) -> Vec<Mod> {
     mods.sort_by(|a, b| a.name.cmp(&b.name));
     refuse_twins(&mut mods);
-    let (mut graph, mut ordered) = (DependencyGraph::new(&mut mods), Vec::new());
+    let mut graph = DependencyGraph::new(&mut mods);
+    let mut ordered = Vec::new();
     while ordered.len() < mods.len() {
         // An optional dependency gives way where it would close a circle.
         match graph.ready.first().or(graph.nearly_ready.first()) {
@@ -88,8 +89,10 @@ impl DependencyGraph {
             depends.iter().for_each(|other| graph.nodes[*other].dependents.push((index, false)));
             optional.iter().for_each(|other| graph.nodes[*other].dependents.push((index, true)));
             let node = &mut graph.nodes[index];
-            (node.awaited, node.awaited_optional) = (depends.len(), optional.len());
-            (node.depends, node.is_refused) = (depends, found.problem.is_some());
+            node.awaited = depends.len();
+            node.awaited_optional = optional.len();
+            node.depends = depends;
+            node.is_refused = found.problem.is_some();
             graph.queue_if_ready(index);
         }
         graph
@@ -150,8 +153,8 @@ impl DependencyGraph {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lua::loading::files::{Folder, Root};
-    use crate::lua::loading::location::Location;
+    use crate::package::files::{Folder, Root};
+    use crate::package::location::Location;
 
     fn ordered(mods: &[(&str, &str, &str)]) -> Vec<String> {
         let mods = mods.iter().map(|(name, depends, optional)| Mod {

@@ -5,27 +5,27 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
+
 use super::files::{Files, Folder, Root};
 use super::location::Location;
-use super::manifest::{self, Manifest};
+use super::manifest;
 use super::pack::{Pack, is_pack};
 use super::script::Script;
 use super::source::folded;
 use crate::base::error::Error;
-use crate::base::limits::Budget;
 
 #[derive(Clone, Debug)]
 pub struct Mod {
     pub name: String,
     /// Its entry in the folder of mods: a file, a folder or a pack.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub home: Location,
     pub is_packed: bool,
     pub folder: Folder,
     /// Set for a mod that is one file; any other starts at `init.lua`.
     pub file: Option<Location>,
     pub version: Option<String>,
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    #[cfg(feature = "cli")]
     pub description: Option<String>,
     pub depends: Vec<String>,
     pub optional: BTreeSet<String>,
@@ -37,35 +37,34 @@ pub struct Mod {
 
 impl Mod {
     pub fn new(name: String, home: Location, folder: Folder) -> Self {
-        let (is_packed, file, version, description, depends, optional, effects, problem) =
-            Default::default();
         Self {
             name,
             home,
-            is_packed,
+            is_packed: Default::default(),
             folder,
-            file,
-            version,
-            description,
-            depends,
-            optional,
-            effects,
-            problem,
+            file: Default::default(),
+            version: Default::default(),
+            #[cfg(feature = "cli")]
+            description: Default::default(),
+            depends: Default::default(),
+            optional: Default::default(),
+            effects: Default::default(),
+            problem: Default::default(),
         }
     }
 
-    /// `None` for a folder or a zip that holds no mod, such as the assets of the one-file mods beside it.
+    /// `None` for a folder or a zip that holds no mod, such as the assets of the one-file mods
+    /// beside it.
     fn of_entry(
         mods: &Location,
         (entry, is_folder): (&OsStr, bool),
         files: &Files,
         budget: &Arc<Budget>,
     ) -> Option<Self> {
-        let (home, name) = (mods.entry(entry), entry.to_string_lossy());
-        let (label, stem) = (
-            format!("{}/{name}", mods.file_name()),
-            Path::new(entry).with_extension("").to_string_lossy().into_owned(),
-        );
+        let home = mods.entry(entry);
+        let name = entry.to_string_lossy();
+        let label = format!("{}/{name}", mods.file_name());
+        let stem = Path::new(entry).with_extension("").to_string_lossy().into_owned();
         let own = |root| Folder { root: Root::At(root), label: format!("{label}/") };
         if is_folder {
             return Self::new(name.into(), home.clone(), own(home)).with_manifest(files, budget);
@@ -108,15 +107,15 @@ impl Mod {
                 None
             }
             Ok(manifest) => {
-                let Manifest { name, version, description, depends, optional, effects } =
-                    manifest.unwrap_or_default();
+                let manifest = manifest.unwrap_or_default();
                 Some(Self {
-                    name: name.unwrap_or(self.name),
-                    version,
-                    description,
-                    depends,
-                    optional,
-                    effects,
+                    name: manifest.name.unwrap_or(self.name),
+                    version: manifest.version,
+                    #[cfg(feature = "cli")]
+                    description: manifest.description,
+                    depends: manifest.depends,
+                    optional: manifest.optional,
+                    effects: manifest.effects,
                     ..self
                 })
             }
@@ -152,7 +151,8 @@ fn shared_folder(mods: &Location) -> Folder {
     Folder { root: Root::At(mods.clone()), label: format!("{}/", mods.file_name()) }
 }
 
-/// All in a script's folders of mods. A packed one gives way to a loose one of its name, and one in the script's pack to any other.
+/// All in a script's folders of mods. A packed one gives way to a loose one of its name, and one in
+/// the script's pack to any other.
 pub fn installed(script: &Script, budget: &Arc<Budget>) -> Vec<Mod> {
     let mut found = Vec::new();
     for mods in script.mod_folders() {
@@ -203,7 +203,8 @@ pub fn discover(script: &Script, budget: &Arc<Budget>) -> Vec<Mod> {
     if script.is_nested { only_those_for(script, mods) } else { mods }
 }
 
-/// Leaves bare names in `depends` and `optional`, and refuses the mods whose requirements are not met.
+/// Leaves bare names in `depends` and `optional`, and refuses the mods whose requirements are not
+/// met.
 fn check_versions(mods: &mut [Mod]) {
     let versions: HashMap<_, _> =
         mods.iter().map(|found| (found.name.clone(), found.version.clone())).collect();
@@ -227,15 +228,14 @@ fn check_versions(mods: &mut [Mod]) {
             }));
             name.clone()
         };
-        (found.depends, found.optional) = (
-            found.depends.iter().map(&mut bare).collect(),
-            found.optional.iter().map(&mut bare).collect(),
-        );
+        found.depends = found.depends.iter().map(&mut bare).collect();
+        found.optional = found.optional.iter().map(&mut bare).collect();
         problems.into_iter().for_each(|cause| found.refuse(cause));
     }
 }
 
-/// An effect within another gets the mods that name it or came in its pack, and what those depend on.
+/// An effect within another gets the mods that name it or came in its pack, and what those depend
+/// on.
 fn only_those_for(script: &Script, mut mods: Vec<Mod>) -> Vec<Mod> {
     let is_own = |found: &Mod| {
         script
@@ -244,10 +244,9 @@ fn only_those_for(script: &Script, mut mods: Vec<Mod>) -> Vec<Mod> {
             .is_some_and(|own| own.entry(found.home.file_name().as_ref()) == found.home)
     };
     let by_name: HashMap<_, _> = mods.iter().map(|found| (&found.name, found)).collect();
-    let (mut wanted, mut next): (HashSet<String>, Vec<_>) = (
-        HashSet::new(),
-        mods.iter().filter(|found| found.is_for(script) == Some(true) || is_own(found)).collect(),
-    );
+    let mut wanted: HashSet<String> = HashSet::new();
+    let mut next: Vec<_> =
+        mods.iter().filter(|found| found.is_for(script) == Some(true) || is_own(found)).collect();
     while let Some(found) = next.pop() {
         if wanted.insert(found.name.clone()) {
             next.extend(found.depends.iter().filter_map(|name| by_name.get(name)));
@@ -266,7 +265,8 @@ fn leave_out(mut mods: Vec<Mod>, names: &[String]) -> Vec<Mod> {
             .iter()
             .for_each(|name| dependents.entry(name.clone()).or_default().push(found.name.clone()));
     }
-    let (mut gone, mut next) = (BTreeSet::new(), names.to_vec());
+    let mut gone = BTreeSet::new();
+    let mut next = names.to_vec();
     while let Some(name) = next.pop() {
         next.extend(dependents.remove(&name).into_iter().flatten());
         gone.insert(name);

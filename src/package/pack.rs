@@ -5,14 +5,15 @@ use std::io::{Cursor, Read};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use dps_common::budget::{Budget, MIB};
+use dps_common::text;
+use dps_common::text::abridged;
 use serde::Deserialize;
 use zip::ZipArchive;
 
 use super::location::{Location, confine};
-use super::source::{FileSource, MemoryFiles, Store};
-use crate::base::error::{Error, Result, abridged};
-use crate::base::limits::{Budget, MIB};
-use crate::base::text;
+use super::source::{FileSource, FileStore, MemoryFiles};
+use crate::base::error::{Error, Result};
 
 pub const MANIFEST: &str = "pack.toml";
 /// The newest that can be read, and the one that is written.
@@ -23,7 +24,7 @@ pub const MOST_FILES: usize = 65_535;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-struct Manifest {
+struct PackManifest {
     format: u32,
     name: Option<String>,
     main: Option<String>,
@@ -52,12 +53,13 @@ impl Pack {
         contents: impl Iterator<Item = (String, Vec<u8>)>,
         warnings: Vec<String>,
     ) -> Self {
-        let (files, mut bytes) = (MemoryFiles::default(), 0);
+        let files = MemoryFiles::default();
+        let mut bytes = 0;
         for (name, content) in contents {
             bytes += content.len();
             files.insert(&name, content);
         }
-        let root = Location::Stored(Store(Arc::new(files)), PathBuf::new());
+        let root = Location::Stored(FileStore(Arc::new(files)), PathBuf::new());
         Self {
             root,
             name: None,
@@ -78,10 +80,12 @@ impl Pack {
         let mut archive = ZipArchive::new(Cursor::new(zip)).map_err(|cause| damaged(&cause))?;
         Error::check_limit(archive.len(), MOST_FILES, "files in a pack")
             .map_err(|cause| Error::file(label, cause))?;
-        let (mut entries, mut bytes) = (Vec::new(), 0_usize);
+        let mut entries = Vec::new();
+        let mut bytes = 0_usize;
         for index in 0..archive.len() {
             let entry = archive.by_index_raw(index).map_err(|cause| damaged(&cause))?;
-            // macOS writes UTF-8 without saying so, and Windows the code page that the format prescribes.
+            // macOS writes UTF-8 without saying so, and Windows the code page that the format
+            // prescribes.
             let name = str::from_utf8(entry.name_raw()).map(Cow::from).or_else(|_| entry.name());
             let name = name.map_err(|cause| damaged(&cause))?;
             let parts = confine(&name).filter(|_| !entry.is_symlink());
@@ -99,11 +103,13 @@ impl Pack {
 
         let top = top_folder(entries.iter().map(|(_, path)| &**path).collect());
         entries.retain(|(_, path)| path.starts_with(&top));
-        let (files, mut scripts) = (MemoryFiles::default(), Vec::new());
+        let files = MemoryFiles::default();
+        let mut scripts = Vec::new();
         for (index, path) in &entries {
-            let (path, entry) =
-                (&path[top.len()..], archive.by_index(*index).map_err(|cause| damaged(&cause))?);
-            let (size, mut content) = (entry.size(), Vec::new());
+            let path = &path[top.len()..];
+            let entry = archive.by_index(*index).map_err(|cause| damaged(&cause))?;
+            let size = entry.size();
+            let mut content = Vec::new();
             let read =
                 entry.take(size + 1).read_to_end(&mut content).map_err(|cause| damaged(&cause))?;
             if read as u64 != size {
@@ -131,7 +137,7 @@ impl Pack {
         let name =
             manifest.name.or_else(|| top.split_terminator('/').next_back().map(String::from));
         Ok(Self {
-            root: Location::Stored(Store(Arc::new(files)), PathBuf::new()),
+            root: Location::Stored(FileStore(Arc::new(files)), PathBuf::new()),
             name,
             main,
             bytes,
@@ -145,7 +151,8 @@ fn is_litter(name: &str) -> bool {
     name.starts_with("._") || ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name)
 }
 
-/// The folder that all the code is in, with its slash. People zip a folder and not what is in it, and put notes beside it.
+/// The folder that all the code is in, with its slash. People zip a folder and not what is in it,
+/// and put notes beside it.
 fn top_folder(mut paths: Vec<&str>) -> String {
     paths.retain(|path| {
         let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
@@ -157,9 +164,10 @@ fn top_folder(mut paths: Vec<&str>) -> String {
     shared.last().unwrap_or_default().into()
 }
 
-fn read_manifest(files: &MemoryFiles) -> Result<Manifest, String> {
+fn read_manifest(files: &MemoryFiles) -> Result<PackManifest, String> {
     let text = text::decode(&files.read(MANIFEST).unwrap_or_default())?;
-    let manifest: Manifest = toml::from_str(&text).map_err(|error| error.message().to_owned())?;
+    let manifest: PackManifest =
+        toml::from_str(&text).map_err(|error| error.message().to_owned())?;
     if manifest.format > FORMAT {
         return Err(format!(
             "it has format {}, and this dps reads up to {FORMAT}; update dps",

@@ -4,17 +4,18 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use dps_common::budget::Budget;
 use include_dir::{Dir, include_dir};
 
-use super::cache::Cache;
+use super::cache::ScriptCache;
 use super::files::{Files, Folder, Root};
-use super::foreign::{self, Folders, is_foreign};
+#[cfg(feature = "import")]
+use super::foreign::{self, Folders};
 use super::location::{Location, Spellings};
 use super::pack::{MAIN_FILE, Pack, is_pack};
-use super::source::{FileSource, Store};
+use super::script_error::ScriptError;
+use super::source::{FileSource, FileStore};
 use crate::base::error::{Error, Result, nearest};
-use crate::base::limits::Budget;
-use crate::lua::report::ScriptError;
 
 static BUNDLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
 
@@ -34,18 +35,19 @@ pub struct Script {
     name: String,
     mod_folders: Vec<Location>,
     /// The one among those that is in its own pack.
-    pub(in crate::lua) pack_mods: Option<Location>,
+    pub(crate) pack_mods: Option<Location>,
     /// The folders above its own that lie within its sandbox, nearest first.
+    #[cfg(feature = "import")]
     above: Vec<Folder>,
     warnings: Arc<Mutex<Vec<String>>>,
     /// What mods know it by.
     effect_name: String,
     /// Another effect has loaded it.
-    pub(in crate::lua) is_nested: bool,
+    pub(crate) is_nested: bool,
     /// The mods that are left out, with those that depend on them.
     pub(crate) without: Vec<String>,
-    pub(in crate::lua) files: Arc<Files>,
-    pub(in crate::lua) cache: Arc<Cache>,
+    pub(crate) files: Arc<Files>,
+    pub(crate) cache: Arc<ScriptCache>,
 }
 
 impl Script {
@@ -55,6 +57,7 @@ impl Script {
             effect_name: stem(&name),
             is_nested: false,
             pack_mods: None,
+            #[cfg(feature = "import")]
             above: Vec::new(),
             warnings: Arc::default(),
             name,
@@ -65,14 +68,16 @@ impl Script {
         }
     }
 
-    /// Reads a script, a pack, or with the `import` feature another tool's effect, from a file. Mods come from `mods/` beside it.
+    /// Reads a script, a pack, or with the `import` feature another tool's effect, from a file.
+    /// Mods come from `mods/` beside it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ScriptError> {
         let script = Self::at(path.as_ref());
         script.text(&Budget::unlimited())?;
         Ok(script)
     }
 
-    /// Reads a script from a game's own files, as it does its assets. Mods come from `mods/` beside it.
+    /// Reads a script from a game's own files, as it does its assets. Mods come from `mods/` beside
+    /// it.
     ///
     /// ```
     /// let files = std::sync::Arc::new(dps::MemoryFiles::default());
@@ -82,7 +87,7 @@ impl Script {
     /// ```
     pub fn from_files(files: Arc<dyn FileSource>, path: &str) -> Result<Self, ScriptError> {
         let top = Folder {
-            root: Root::At(Location::Stored(Store(files), PathBuf::new())),
+            root: Root::At(Location::Stored(FileStore(files), PathBuf::new())),
             label: String::new(),
         };
         let (folder, file) = top.of_file(path)?;
@@ -93,6 +98,7 @@ impl Script {
         };
         let script = Self {
             mod_folders,
+            #[cfg(feature = "import")]
             above: top.above(path),
             ..Self::new(
                 ScriptSource::Within(Folder { label: String::new(), ..folder }, file.clone()),
@@ -103,14 +109,11 @@ impl Script {
         Ok(script)
     }
 
-    /// An effect that this one loads: a file in or below `folder`, or else one that is bundled. Saving it makes this one stale.
-    pub(in crate::lua) fn nested(
-        &self,
-        folder: &Folder,
-        name: &str,
-        budget: &Arc<Budget>,
-    ) -> Result<Self> {
-        let (files, cache) = (self.files.clone(), self.cache.clone());
+    /// An effect that this one loads: a file in or below `folder`, or else one that is bundled.
+    /// Saving it makes this one stale.
+    pub(crate) fn nested(&self, folder: &Folder, name: &str, budget: &Arc<Budget>) -> Result<Self> {
+        let files = self.files.clone();
+        let cache = self.cache.clone();
         let within = |script| Self {
             mod_folders: self.mod_folders.clone(),
             without: self.without.clone(),
@@ -123,10 +126,13 @@ impl Script {
             .or_else(|error| bundled.as_ref().map(|_| None).ok_or(error))?
             .is_some()
         {
-            let (above, (folder, file)) = (folder.above(name), folder.of_file(name)?);
+            #[cfg(feature = "import")]
+            let above = folder.above(name);
+            let (folder, file) = folder.of_file(name)?;
             let script = within(Self {
                 files,
                 cache,
+                #[cfg(feature = "import")]
                 above,
                 ..Self::new(ScriptSource::Within(folder.clone(), file.clone()), folder.name(&file))
             });
@@ -148,6 +154,7 @@ impl Script {
     }
 
     /// A file that the user has named has all the folders above it.
+    #[cfg(feature = "import")]
     fn folders_upward(&self) -> Vec<Folder> {
         match &self.origin {
             ScriptSource::File(path) => {
@@ -171,28 +178,34 @@ impl Script {
         &self,
         node: Option<&str>,
         budget: &Arc<Budget>,
-    ) -> Result<crate::import::Imported> {
+    ) -> Result<dps_import::Imported> {
         let folders = Folders { files: &self.files, folders: &self.folders_upward(), budget };
-        crate::import::convert(&self.name, &self.text(budget)?, node, &folders, budget)
+        Ok(dps_import::convert(&self.name, &self.text(budget)?, node, &folders, budget)?)
     }
 
-    pub(in crate::lua) fn take_warnings(&self) -> Vec<String> {
+    pub(crate) fn take_warnings(&self) -> Vec<String> {
         std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Itself, or the script that it holds or turns into.
-    pub(in crate::lua) fn opened(&self, budget: &Arc<Budget>) -> Result<Cow<'_, Self>> {
+    pub(crate) fn opened(&self, budget: &Arc<Budget>) -> Result<Cow<'_, Self>> {
         if !self.is_container() || matches!(self.origin, ScriptSource::Text(_)) {
             return Ok(Cow::Borrowed(self));
         }
         let bytes = self.text(budget)?;
         let pack = self.files.open_pack(&bytes, budget, || match is_pack(&self.name) {
             true => Pack::open(&bytes, &self.name, budget),
+            #[cfg(feature = "import")]
             false => foreign::import(
                 &self.name,
                 &bytes,
                 &Folders { files: &self.files, folders: &self.folders_upward(), budget },
             ),
+            #[cfg(not(feature = "import"))]
+            false => Err(Error::file(
+                &self.name,
+                "this build of dps cannot import it; convert it with 'dps-run import'",
+            )),
         })?;
         let main = pack.main.filter(|main| !is_pack(main)).ok_or_else(|| {
             Error::file(
@@ -201,10 +214,8 @@ impl Script {
             )
         })?;
         let label = if self.is_nested { format!("{}/", self.name) } else { String::new() };
-        let (folder, mod_folders) = (
-            Folder { root: Root::At(pack.root.clone()), label },
-            [&self.mod_folders[..], &[pack.root.below("mods")]].concat(),
-        );
+        let folder = Folder { root: Root::At(pack.root.clone()), label };
+        let mod_folders = [&self.mod_folders[..], &[pack.root.below("mods")]].concat();
         let effect_name =
             pack.name.unwrap_or_else(|| stem(if main == MAIN_FILE { &self.name } else { &main }));
         Ok(Cow::Owned(Self {
@@ -269,7 +280,7 @@ impl Script {
         BUNDLE.files().filter_map(|file| file.path().to_str()?.strip_suffix(".lua"))
     }
 
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    #[cfg(feature = "cli")]
     pub(crate) fn bundled_file(name: &str) -> Option<&'static [u8]> {
         BUNDLE.get_file(name).map(|file| file.contents())
     }
@@ -333,18 +344,18 @@ impl Script {
         self.files.changed(closely)
     }
 
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    #[cfg(feature = "cli")]
     pub(crate) fn bundled_files_used(&self) -> impl IntoIterator<Item = String> {
         self.files.bundled()
     }
 
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    #[cfg(feature = "cli")]
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
         self.files.paths()
     }
 
     /// Whether both are of one reading of the files.
-    pub(in crate::lua) fn is_same(&self, other: &Self) -> bool {
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.files, &other.files) && self.name == other.name
     }
 
@@ -352,11 +363,11 @@ impl Script {
         &self.name
     }
 
-    pub(in crate::lua) fn mod_folders(&self) -> &[Location] {
+    pub(crate) fn mod_folders(&self) -> &[Location] {
         &self.mod_folders
     }
 
-    pub(in crate::lua) fn folder(&self) -> Folder {
+    pub(crate) fn folder(&self) -> Folder {
         let root = match &self.origin {
             ScriptSource::File(path) => Root::At(folder_of(path)),
             ScriptSource::Bundled(_) => Root::Bundled(&BUNDLE),
@@ -366,7 +377,7 @@ impl Script {
         Folder { root, label: String::new() }
     }
 
-    pub(in crate::lua) fn text(&self, budget: &Arc<Budget>) -> Result<Arc<[u8]>> {
+    pub(crate) fn text(&self, budget: &Arc<Budget>) -> Result<Arc<[u8]>> {
         match &self.origin {
             ScriptSource::File(path) => {
                 let text =
@@ -392,4 +403,11 @@ fn stem(file: &str) -> String {
 
 fn folder_of(file: &Path) -> Location {
     Location::Named(file.parent().unwrap_or(file).into())
+}
+
+/// Whether a file is another tool's effect.
+fn is_foreign(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, own)| {
+        ["pex", "plist", "p", "tscn"].iter().any(|known| own.eq_ignore_ascii_case(known))
+    })
 }

@@ -61,10 +61,8 @@ impl FileSource for MemoryFiles {
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
-        let (contents, start) = (
-            self.0.read().unwrap_or_else(PoisonError::into_inner),
-            if folder.is_empty() { String::new() } else { folded(folder) + "/" },
-        );
+        let contents = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        let start = if folder.is_empty() { String::new() } else { folded(folder) + "/" };
         let below =
             contents.files.range(start.clone()..).take_while(|(path, _)| path.starts_with(&start));
         let names: BTreeSet<_> = below
@@ -80,29 +78,29 @@ impl FileSource for MemoryFiles {
 
 /// A source that is told from others by its address.
 #[derive(Clone)]
-pub struct Store(pub Arc<dyn FileSource>);
+pub struct FileStore(pub Arc<dyn FileSource>);
 
-impl Ord for Store {
+impl Ord for FileStore {
     fn cmp(&self, other: &Self) -> Ordering {
         Arc::as_ptr(&self.0).addr().cmp(&Arc::as_ptr(&other.0).addr())
     }
 }
 
-impl PartialOrd for Store {
+impl PartialOrd for FileStore {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Store {
+impl PartialEq for FileStore {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Store {}
+impl Eq for FileStore {}
 
-impl fmt::Debug for Store {
+impl fmt::Debug for FileStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Store")
     }

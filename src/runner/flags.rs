@@ -1,6 +1,6 @@
 //! The program's own words in an error, which the library leaves out.
 
-use crate::lua::{ScriptError, ScriptErrorKind};
+use crate::package::script_error::{ScriptError, ScriptErrorKind};
 
 /// Names the option that raises the limit which was reached.
 pub fn with_flag(mut error: ScriptError) -> ScriptError {

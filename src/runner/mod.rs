@@ -3,7 +3,8 @@
 //!
 //! A `worker` is that thread. For the window it runs a `session`, which obeys commands through the
 //! `controls` and answers with frames. The `player` is the window's side, and starts a new worker
-//! when the `watcher` sees a save. `trials` are what the user tries out by hand. `flags` adds the program's options to an error.
+//! when the `watcher` sees a save. `trials` are what the user tries out by hand. `flags` adds the
+//! program's options to an error.
 
 pub mod controls;
 mod flags;

@@ -11,8 +11,11 @@ use super::trials::{Mix, Trials};
 use super::watcher::Watcher;
 use super::worker::{Launch, Worker};
 use crate::base::error::Error;
+use crate::data::param_value::ParamValue;
 use crate::frame::{Frame, Viewport};
-use crate::lua::{Kept, ParamValue, Script, ScriptError};
+use crate::lua::runtime::host::Kept;
+use crate::package::script::Script;
+use crate::package::script_error::ScriptError;
 
 /// How long a reload waits for the old effect's `Persist()` data, before it takes the last it has.
 const HANDOVER: Duration = Duration::from_secs(1);
@@ -68,8 +71,10 @@ pub struct Player {
 impl Player {
     /// `wake` is called, from other threads, when there is something for [`Self::poll`].
     pub fn start(launch: Launch, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let ((saved, saves), wake) = (mpsc::channel(), Arc::new(wake));
-        let (waker, watched) = (wake.clone(), saved.clone());
+        let (saved, saves) = mpsc::channel();
+        let wake = Arc::new(wake);
+        let waker = wake.clone();
+        let watched = saved.clone();
         _ = saved.send(launch.script.clone());
         let watcher = Watcher::start(launch.script.clone(), move |script| {
             _ = watched.send(script);
@@ -117,10 +122,12 @@ impl Player {
 
     fn load(&mut self, script: Script) -> Result<(), ScriptError> {
         self.launch.script = script;
-        let ((commands, inbox), (done, handover)) = (mpsc::channel(), mpsc::channel());
+        let (commands, inbox) = mpsc::channel();
+        let (done, handover) = mpsc::channel();
         self.post(Command::Keep(done));
         let goal = self.paused.then(|| self.shot.seeking.unwrap_or(self.shot.ticks));
-        let (kept, wake) = (self.kept.clone(), self.wake.clone());
+        let kept = self.kept.clone();
+        let wake = self.wake.clone();
         let worker =
             Worker::start(self.launch.clone(), 8, move |effect, reports| {
                 _ = handover.recv_timeout(HANDOVER);
@@ -143,7 +150,8 @@ impl Player {
 
     /// Takes in saves and reports. Returns the news, and whether there is a new frame.
     pub fn poll(&mut self) -> (Vec<News>, bool) {
-        let (mut news, mut is_fresh) = (Vec::new(), false);
+        let mut news = Vec::new();
+        let mut is_fresh = false;
         let saved = self.saves.try_iter().last().inspect(|_| news.push(News::Reloading));
         let started = saved.map_or(Ok(()), |script| self.load(script));
         let loaded = started.and_then(|()| {
@@ -153,8 +161,10 @@ impl Player {
             Ok(Some(Report::Loaded(problems, mods))) => {
                 (self.installed_mods, self.tuned) = (mods, Vec::new());
                 self.playing = self.loading.take();
-                (self.load_error, self.run_error, self.clock, self.is_awaiting) =
-                    (None, None, None, false);
+                self.load_error = None;
+                self.run_error = None;
+                self.clock = None;
+                self.is_awaiting = false;
                 self.set_viewport(self.launch.setup.viewport);
                 self.is_outdated = true;
                 news.push(News::Loaded(problems));
@@ -183,13 +193,15 @@ impl Player {
                     }
                     let shown = std::mem::replace(&mut self.shot, shot);
                     self.post(Command::Recycle(shown));
-                    (self.run_error, is_fresh) = (None, true);
+                    self.run_error = None;
+                    is_fresh = true;
                 }
                 Ok(Report::Quit(code)) => news.push(News::Quit(code)),
                 Ok(Report::Failed(error)) | Err(error) => {
                     let error = with_flag(error);
                     if self.run_error.as_ref() != Some(&error) {
-                        (self.run_error, self.clock) = (Some(error.clone()), None);
+                        self.run_error = Some(error.clone());
+                        self.clock = None;
                         news.push(News::Failed(error));
                     }
                 }
@@ -219,8 +231,9 @@ impl Player {
             mix: self.mix.clone(),
             wants_outline: self.wants_outline,
         }));
-        (self.clock, self.is_awaiting, self.is_outdated) =
-            ((!self.paused).then_some(now), true, false);
+        self.clock = (!self.paused).then_some(now);
+        self.is_awaiting = true;
+        self.is_outdated = false;
     }
 
     /// Stops the clock for as long as no frame is asked for.
@@ -245,25 +258,29 @@ impl Player {
 
     /// This also ends a seek.
     pub fn set_paused(&mut self, paused: bool) {
-        (self.paused, self.clock) = (paused, None);
+        self.paused = paused;
+        self.clock = None;
         self.send(Command::Seek(None));
     }
 
     pub fn seek(&mut self, tick: u64) {
-        (self.paused, self.clock) = (true, None);
+        self.paused = true;
+        self.clock = None;
         self.send(Command::Seek(Some(tick)));
     }
 
     pub fn step(&mut self) {
-        (self.paused, self.clock) = (true, None);
+        self.paused = true;
+        self.clock = None;
         self.send(Command::Step);
     }
 
     /// The value lasts through reloads, unless it is the default, which may then be edited.
     pub fn set_param(&mut self, index: usize, value: ParamValue) {
         let param = &mut self.shot.params[index];
-        let (name, text, is_default) =
-            (param.name.clone(), value.to_string(), value == param.default);
+        let name = param.name.clone();
+        let text = value.to_string();
+        let is_default = value == param.default;
         param.value = value.clone();
         self.send(Command::Param(name.clone(), text.clone(), self.paused));
         self.forget_params(std::slice::from_ref(&name));

@@ -8,9 +8,14 @@ use super::controls::{self, Overlay};
 use super::trials::{Mix, PropertyChange, Trials};
 use crate::api::Stats;
 use crate::base::error::Error;
+use crate::data::params::Param;
 use crate::frame::{Frame, Viewport};
-use crate::lua::outline::Outline;
-use crate::lua::{Input, Kept, Param, Playback, ScriptError, Timings, console, installed_mods};
+use crate::lua::input::Input;
+use crate::lua::outline::EffectOutline;
+use crate::lua::runtime::host::Kept;
+use crate::package::mods::installed_mods;
+use crate::package::script_error::ScriptError;
+use crate::scene::{Effect, Timings};
 
 /// How long a seek runs before it shows its progress and listens again.
 const SLICE: Duration = Duration::from_millis(40);
@@ -58,11 +63,12 @@ pub struct Shot {
     pub takes_mouse: bool,
     pub is_looped: bool,
     pub has_trials: bool,
-    pub outline: Option<Outline>,
+    pub outline: Option<EffectOutline>,
 }
 
 pub enum Report {
-    /// The top level has run. These given parameters were passed over, and these mods are installed.
+    /// The top level has run. These given parameters were passed over, and these mods are
+    /// installed.
     Loaded(Vec<Error>, Vec<String>),
     /// What a line from the console has given, or why a trial was refused.
     Answer(Result<String, String>),
@@ -72,7 +78,7 @@ pub enum Report {
 }
 
 pub struct Session {
-    pub effect: Playback,
+    pub effect: Effect,
     pub kept: Arc<Mutex<Kept>>,
     pub goal: Option<u64>,
     pub spare: Frame,
@@ -91,12 +97,14 @@ impl Session {
             installed_mods(&self.effect.script, &self.effect.watch.budget).unwrap_or_default(),
         ));
         while let Ok(first) = commands.recv() {
-            let (mut wanted, mut afresh, mut result) = (None, None, Ok(()));
+            let mut wanted = None;
+            let mut afresh = None;
+            let mut result = Ok(());
             for command in std::iter::once(first).chain(commands.try_iter()) {
                 match command {
                     Command::Frame(request) => wanted = Some(request),
                     Command::Evaluate(line) => report(Report::Answer(
-                        console::evaluate(&self.effect, &line).map_err(|error| error.message),
+                        self.effect.evaluate(&line).map_err(|error| error.message),
                     )),
                     Command::Try(change) => {
                         _ = self
@@ -139,7 +147,7 @@ impl Session {
                 *afresh = Some(replay)
             }
             Command::Param(..) => {}
-            Command::Viewport(viewport) => self.effect.set_viewport(viewport),
+            Command::Viewport(viewport) => self.effect.look_through(viewport),
             Command::Keep(_done) => self.keep(),
         }
         Ok(())
@@ -157,8 +165,8 @@ impl Session {
             effect.restart()?;
         }
         // A paused effect shows a tick itself, so that coming back to it gives the same picture.
-        let (mut frame, lag) =
-            (std::mem::take(&mut self.spare), if seconds > 0.0 { effect.lead() } else { 0.0 });
+        let mut frame = std::mem::take(&mut self.spare);
+        let lag = if seconds > 0.0 { effect.lead() } else { 0.0 };
         mix.apply(effect);
         controls::record(effect, &mut frame, lag, overlay)?;
         controls::sort(effect, &mut frame);
@@ -167,19 +175,19 @@ impl Session {
             ticks: effect.ticks(),
             seeking: self.goal,
             duration: effect.duration(),
-            params: effect.params(),
+            params: effect.declared_params(),
             stats: effect.stats(),
-            timings: controls::timings(effect),
+            timings: effect.timings(),
             takes_mouse: effect.takes_mouse(),
             is_looped: effect.period().is_some(),
             has_trials: !self.trials.is_empty(),
-            outline: wants_outline.then(|| Outline::of(effect, MOST_LISTED)),
+            outline: wants_outline.then(|| effect.outline(MOST_LISTED)),
         }))
     }
 
     fn seek(&mut self, goal: u64) -> Result<(), ScriptError> {
         if goal < self.effect.ticks() || self.effect.failure.is_some() {
-            controls::rewind(&mut self.effect)?;
+            self.effect.rewind()?;
             self.trials.renew(&self.effect);
         }
         let started = Instant::now();

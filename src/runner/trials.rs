@@ -3,7 +3,7 @@
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::property::Value;
-use crate::lua::Playback;
+use crate::scene::Effect;
 
 /// Which systems are drawn.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,8 +22,8 @@ impl Mix {
         }
     }
 
-    pub fn apply(&self, effect: &Playback) {
-        effect.host(|host| host.context.borrow_mut().mute(|system| self.hides(system)));
+    pub fn apply(&self, effect: &Effect) {
+        effect.with_context(|context| context.mute(|system| self.hides(system)));
     }
 }
 
@@ -42,12 +42,12 @@ pub struct Trials {
     run: u64,
 }
 
-fn set(effect: &Playback, PropertyChange { handle, name, value }: &PropertyChange) -> Result<()> {
-    effect.host(|host| host.context.borrow_mut().set(*handle, &[(name, *value)])).unwrap_or(Ok(()))
+fn set(effect: &Effect, PropertyChange { handle, name, value }: &PropertyChange) -> Result<()> {
+    effect.with_context(|context| context.set(*handle, &[(name, *value)])).unwrap_or(Ok(()))
 }
 
 impl Trials {
-    pub fn add(&mut self, effect: &Playback, change: PropertyChange) -> Result<()> {
+    pub fn add(&mut self, effect: &Effect, change: PropertyChange) -> Result<()> {
         set(effect, &change)?;
         self.changes
             .retain(|earlier| (earlier.handle, &earlier.name) != (change.handle, &change.name));
@@ -59,8 +59,9 @@ impl Trials {
         self.changes.is_empty()
     }
 
-    /// Makes the changes again if the effect has been restarted. What it has not made yet is passed over.
-    pub fn renew(&mut self, effect: &Playback) {
+    /// Makes the changes again if the effect has been restarted. What it has not made yet is passed
+    /// over.
+    pub fn renew(&mut self, effect: &Effect) {
         if std::mem::replace(&mut self.run, effect.runs) != effect.runs {
             self.changes.iter().for_each(|change| _ = set(effect, change));
         }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use notify::event::{AccessKind, AccessMode, EventKind, ModifyKind};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::lua::Script;
+use crate::package::script::Script;
 
 /// A save is taken up once its folder has been quiet for this long.
 const QUIET: Duration = Duration::from_millis(25);
@@ -80,7 +80,8 @@ struct WatchThread {
 
 impl WatchThread {
     fn run(mut self, signals: &Receiver<Signal>, on_save: impl Fn(Script)) {
-        let (mut next_look, mut stirred) = (Instant::now() + QUIET, None);
+        let mut next_look = Instant::now() + QUIET;
+        let mut stirred = None;
         loop {
             match signals.recv_timeout(next_look.saturating_duration_since(Instant::now())) {
                 Ok(Signal::Event(event)) if self.note(&event) => {
@@ -166,7 +167,7 @@ mod tests {
     use std::io::Write;
 
     use super::*;
-    use crate::lua::{Effect, Options};
+    use crate::{Effect, Options};
 
     #[test]
     fn each_way_of_saving_is_one_reload_of_the_whole_file() {
@@ -181,7 +182,7 @@ mod tests {
         let expect = |n: u8| {
             let script = saves.recv_timeout(Duration::from_secs(10)).unwrap();
             let events = Effect::spawn(&script, Options::default()).unwrap().take_events();
-            assert_eq!(events.last().unwrap().data, [crate::lua::Datum::Number(n.into())]);
+            assert_eq!(events.last().unwrap().data, [crate::Datum::Number(n.into())]);
         };
         let pause = || std::thread::sleep(Duration::from_millis(300));
 

@@ -5,8 +5,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::Duration;
 
+use dps_sandbox::watchdog::Watch;
+
 use crate::base::error::Error;
-use crate::lua::{Options, Playback, Script, ScriptError, Setup, Watch};
+use crate::lua::options::Options;
+use crate::package::script::Script;
+use crate::package::script_error::ScriptError;
+use crate::scene::{Effect, Setup};
 
 /// Lua's C functions nest up to 200 deep, with the engine's frames in between.
 const STACK: usize = 16 << 20;
@@ -32,19 +37,20 @@ impl<R: Send + 'static> Worker<R> {
     pub fn start(
         launch: Launch,
         backlog: usize,
-        job: impl FnOnce(Playback, &SyncSender<R>) + Send + 'static,
+        job: impl FnOnce(Effect, &SyncSender<R>) + Send + 'static,
     ) -> Result<Self, ScriptError> {
         let Launch { script, options, setup, threads } = launch;
-        let (watch, name) =
-            (Watch::new(options.memory_limit, options.time_limit), script.name().to_owned());
+        let watch = Watch::new(options.memory_limit, options.time_limit);
+        let name = script.name().to_owned();
         let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK);
         // A panic has printed itself, and the closed channel tells the owner.
         let pool = builder.thread_name(|n| format!("dps {n}")).panic_handler(drop).build();
         let pool = pool.map_err(|error| {
             Error::file(&name, format!("{threads} threads cannot be started: {error}"))
         })?;
-        let ((sender, reports), shared) = (mpsc::sync_channel(backlog), watch.clone());
-        pool.spawn(move || job(Playback::watched(&script, options, setup, shared), &sender));
+        let (sender, reports) = mpsc::sync_channel(backlog);
+        let shared = watch.clone();
+        pool.spawn(move || job(Effect::watched(&script, options, setup, shared), &sender));
         Ok(Self { reports, watch, name })
     }
 
@@ -53,7 +59,7 @@ impl<R: Send + 'static> Worker<R> {
         let cause = match self.reports.recv_timeout(patience) {
             Ok(report) => return Ok(Some(report)),
             Err(RecvTimeoutError::Timeout) if !self.watch.is_stuck() => return Ok(None),
-            Err(RecvTimeoutError::Timeout) => self.watch.budget.out_of_time(),
+            Err(RecvTimeoutError::Timeout) => self.watch.budget.out_of_time().into(),
             Err(RecvTimeoutError::Disconnected) => {
                 Error::misplaced("the effect's thread has ended")
             }

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use super::playback::Playback;
+use rustc_hash::FxHashSet;
+
+use super::effect::Effect;
 use crate::api::Context;
 use crate::base::handle::Handle;
 use crate::geometry::pose::Pose;
@@ -23,19 +25,27 @@ pub struct DumpWriter {
     pub is_interrupted: fn() -> bool,
 }
 
+impl Effect {
+    /// Writes every living particle as a row of CSV, as `dps-run sim --dump` does.
+    pub fn write_csv(&self, file: &mut impl Write) -> io::Result<()> {
+        DumpWriter { is_ply: false, is_interrupted: || false }.rows(self, file)
+    }
+}
+
 impl DumpWriter {
-    pub fn rows(&self, effect: &Playback, file: &mut impl Write) -> io::Result<()> {
-        let sparse = effect
-            .context(|context| {
-                context
-                    .sparse_in_use()
-                    .into_iter()
-                    .map(|(name, _)| name.to_owned())
-                    .collect::<Vec<_>>()
-            })
-            .unwrap_or_default();
+    pub fn rows(&self, effect: &Effect, file: &mut impl Write) -> io::Result<()> {
+        let mut sparse = Vec::<String>::new();
+        let mut seen = FxHashSet::default();
+        effect.walk(|_, context, _| {
+            if seen.insert(std::ptr::from_ref(context)) {
+                let names = context.sparse_in_use().into_iter().map(|(name, _)| name.to_owned());
+                let new: Vec<_> = names.filter(|name| !sparse.contains(name)).collect();
+                sparse.extend(new);
+            }
+            io::Result::Ok(())
+        })?;
         if self.is_ply {
-            writeln!(file, "ply\nformat ascii 1.0\nelement vertex {}", effect.stats().particles)?;
+            writeln!(file, "ply\nformat ascii 1.0\nelement vertex {}", effect.particle_count())?;
             let kind = |attribute: Attribute| if attribute.is_wide() { "double" } else { "float" };
             let columns =
                 Attribute::ALL.map(|attribute| (kind(attribute), attribute.name())).into_iter();
@@ -53,15 +63,18 @@ impl DumpWriter {
                 .chain(sparse.iter().map(String::as_str));
             writeln!(file, "{}", names.collect::<Vec<_>>().join(","))?;
         }
-        effect.for_each_context(|instance, context, pose| {
-            self.particles(context, instance.zip(Some(pose)), &sparse, file)
+        effect.walk(|instance, context, pose| {
+            let spawned = Some((instance.handle, pose)).filter(|(handle, _)| handle.0 != 0);
+            self.particles(context, instance.row, spawned, &sparse, file)
         })
     }
 
-    /// An instance's particles are given in the effect's coordinates, with its handle in place of their system's.
+    /// An instance's particles are given in the effect's coordinates, with its handle in place of
+    /// their system's.
     fn particles(
         &self,
         context: &Context,
+        row: usize,
         instance: Option<(Handle, &Pose)>,
         sparse: &[String],
         file: &mut impl Write,
@@ -74,9 +87,10 @@ impl DumpWriter {
             })
             .collect();
         for (system, handle, snapshot) in
-            context.all_particles().take_while(|_| !(self.is_interrupted)())
+            context.all_particles(row).take_while(|_| !(self.is_interrupted)())
         {
-            let (mut p, system) = (snapshot.values, instance.map_or(system, |(handle, _)| handle));
+            let mut p = snapshot.values;
+            let system = instance.map_or(system, |(handle, _)| handle);
             if let Some((_, pose)) = instance {
                 p.set(
                     Attribute::X,

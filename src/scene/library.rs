@@ -1,106 +1,108 @@
-//! The effects that a spawner has loaded.
+//! The effects that a spawner has loaded. A pooled one is a program: its top level has run once,
+//! for all its instances.
 
+use std::any::Any;
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::api::{Context, Lifespan, Sharing, TICK_RATE};
+use dps_common::budget::{Budget, Charge};
+use dps_sandbox::watchdog::Watch;
+
+use crate::api::Context;
 use crate::base::error::Result;
 use crate::base::handle::{Counter, FIRST_EFFECT, FIRST_OF_MODS, Handle, ModId};
-use crate::base::limits::Charge;
+use crate::data::params::Param;
 use crate::frame::Stage;
-use crate::lua::loading::script::Script;
+use crate::lua::launch;
 use crate::lua::options::{Message, Options};
-use crate::lua::report::ScriptError;
-use crate::lua::runtime::host::Host;
+use crate::lua::runtime::host::{Host, Kept};
+use crate::lua::runtime::instance::InstanceState;
 use crate::lua::runtime::interpreter::Interpreter;
+use crate::lua::runtime::made::{MadeAssets, Recall};
+use crate::lua::runtime::messages::MessageSink;
 use crate::lua::runtime::outbox::Outbox;
-use crate::lua::runtime::params::Param;
-use crate::lua::runtime::persist::Kept;
 use crate::lua::runtime::retry;
-use crate::lua::runtime::schedule::Topic;
-use crate::lua::sandbox::watchdog::Watch;
+use crate::lua::runtime::spawner::{EffectRequest, InstanceSpawner};
+use crate::package::script::Script;
+use crate::package::script_error::ScriptError;
 use crate::sim::event::Callback;
 
 /// Of one effect's instances, no more than this many are named for the same mistake.
 const MOST_NAMED: usize = 10;
+
 /// Roughly what an effect takes before it has run.
 const EFFECT_BYTES: usize = 1024;
 
+/// What spawns the instances of a library's effects.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[doc(hidden)]
 pub enum Role {
-    Alone,
-    Scene,
-    /// A game hears its events.
-    InScene,
-    /// A script does.
-    InScript,
+    /// A scene of one. That instance sets the stage, and stays when it has failed or finished.
+    Lead,
+    /// A game, which hears their events.
+    Game,
+    Script,
 }
 
-type Create = fn(&Script, &Options, Kept, &Arc<Watch>, Family) -> Result<Interpreter, ScriptError>;
-
-/// An effect's place among those that run together.
+/// What a spawner hands down to all that it plays.
 #[derive(Clone)]
-pub struct Family {
+pub struct Heritage {
     pub role: Role,
+    /// Whether frames will be drawn, so that `Prewarm` applies and positions can be interpolated.
     pub draws: bool,
+    /// Whether a lead is stopped at its `Duration`. A tool plays on, or starts it again.
+    pub lead_ends: bool,
+    /// How many spawners its instances have above them. A lead has none.
     pub depth: usize,
-    pub census: Arc<Census>,
-    /// These make a Lua state and run its top level. They belong to a higher layer.
-    pub create: Create,
-    pub load: fn(&Interpreter) -> Result<(), ScriptError>,
+    /// Each living instance holds a clone of what is inside.
+    #[expect(clippy::redundant_allocation, reason = "only the inner count is of instances")]
+    pub census: Arc<Arc<()>>,
+    pub watch: Arc<Watch>,
+    pub options: Options,
+    pub messages: Arc<MessageSink>,
+    /// Makes the scene's side of a Lua state. It belongs to a higher part.
+    pub family: fn(Heritage) -> Rc<dyn Kin>,
 }
 
-/// Counts the living instances at all depths, each of which holds a clone.
-#[derive(Default)]
-pub struct Census(pub Arc<()>);
-
-impl Census {
-    pub fn count(&self) -> usize {
-        Arc::strong_count(&self.0) - 1
+impl Heritage {
+    /// The living instances at all depths, apart from any lead.
+    pub fn instance_count(&self) -> usize {
+        Arc::strong_count(&*self.census) - 1
     }
 }
 
-/// A pooled script after its top level. Between runs, its host has what each instance starts as.
-pub struct Pool {
+/// The scene's side of a Lua state, as the parts below `spawner` need it.
+pub trait Kin: InstanceSpawner + Any {
+    fn library(&self) -> &RefCell<Library>;
+
+    fn has_instances(&self) -> bool;
+}
+
+/// A Lua state, with the effects that it has loaded.
+pub struct Runtime {
     pub interpreter: Interpreter,
-    pub sharing: Sharing,
-    pub lifespan: Lifespan,
-    pub prewarm: u64,
-    pub has_start: bool,
+    pub family: Rc<dyn Kin>,
 }
 
-/// The ticks of a script's `Prewarm`, and those after which it is stopped.
-pub fn timing(host: &Host, draws: bool) -> (u64, u64) {
-    let prewarm = if draws { (host.lifecycle.prewarm.get() * TICK_RATE).round() as u64 } else { 0 };
-    (
-        prewarm,
-        host.lifecycle
-            .duration
-            .get()
-            .filter(|_| host.context.borrow().period().is_none())
-            .map_or(u64::MAX, |seconds| {
-                prewarm.saturating_add((seconds * TICK_RATE - 1e-6).ceil() as u64)
-            }),
-    )
-}
-
-impl Pool {
-    fn new(interpreter: Interpreter, draws: bool) -> Self {
-        let (host, (prewarm, ticks)) = (&interpreter.host, timing(&interpreter.host, draws));
-        let schedule = host.schedule.borrow();
-        let is_plain = prewarm == 0
-            && schedule.timer_count() == 0
-            && !schedule.has_handlers(&Topic::Draw)
-            && host.lifecycle.request.get().is_none();
-        let sharing = if is_plain { host.context.borrow().sharing() } else { Sharing::Never };
-        let (lifespan, has_start) = (
-            Lifespan { ticks, has_update: schedule.has_handlers(&Topic::Update) },
-            schedule.has_handlers(&Topic::Start),
-        );
-        drop(schedule);
-        Self { interpreter, sharing, lifespan, prewarm, has_start }
+impl Runtime {
+    /// Has it, and the programs that it has loaded, poll the flag of the budget that theirs was
+    /// merged into.
+    pub fn follow_budget(&self) {
+        self.interpreter.state.follow_budget();
+        let library = self.family.library().borrow();
+        library.effects.values().flat_map(|effect| &effect.program).for_each(Self::follow_budget);
     }
+}
+
+/// What an instance is after its `Prewarm`, where any seed will do.
+#[derive(Default)]
+pub enum Warm {
+    #[default]
+    Unknown,
+    /// It has something that cannot be copied.
+    Never,
+    Ready(Box<Context>, Box<InstanceState>),
 }
 
 /// Keeps an effect from saying the same thing for each of its instances.
@@ -116,7 +118,13 @@ pub struct LoadedEffect {
     pub token: Callback,
     pub script: Script,
     pub options: Options,
-    pub pool: Option<Pool>,
+    /// If it is pooled. Between turns, its host has what each instance starts as.
+    pub program: Option<Runtime>,
+    pub warm: Warm,
+    /// What its top level has computed, if that is run for each instance.
+    pub made: MadeAssets,
+    /// How often that has changed, as mods were taken out of it.
+    pub generation: u64,
     /// It goes with its last instance.
     pub is_removed: bool,
     /// How many times a script has loaded it again, less those that it has removed it.
@@ -125,7 +133,6 @@ pub struct LoadedEffect {
     pub has_wrong_params: bool,
     /// Mods that have failed in one instance, and are still to be taken out of the others.
     pub failed_mods: Vec<String>,
-    family: Family,
     filter: Arc<Mutex<MessageFilter>>,
     /// The last mistake of an instance, and how many in a row have made it.
     last_failure: (String, usize),
@@ -137,73 +144,101 @@ impl LoadedEffect {
         Handle(self.token.id())
     }
 
-    pub fn draws(&self) -> bool {
-        self.family.draws
-    }
-
-    /// Runs the top level in a new Lua state, after `prepare`. If the script turns out to be pooled, that state becomes
-    /// its pool, and is not returned. `has_instances` tells whether a host has spawned any.
-    pub fn run_top_level(
+    /// Runs the top level in a new Lua state, after `prepare`. It gives that state even if the top
+    /// level has failed.
+    pub fn launch(
         &mut self,
-        watch: &Arc<Watch>,
+        heritage: &Heritage,
         seed: u64,
         kept: Kept,
-        mut prepare: impl FnMut(&mut Context),
-        has_instances: fn(&Host) -> bool,
-    ) -> Result<Option<Interpreter>, ScriptError> {
+        mut prepare: impl FnMut(&Host),
+    ) -> Result<(Runtime, Result<(), ScriptError>), ScriptError> {
+        let options = Options { seed, ..self.options.clone() };
+        let mut last_family = None;
+        // A second attempt leaves out a mod, so it is not like the first.
+        let mut made = Some(self.made.clone()).filter(|_| heritage.role != Role::Lead);
         let create = || {
-            let interpreter = (self.family.create)(
+            let messages = MessageSink::new(options.on_message.clone());
+            let own = Heritage {
+                role: Role::Script,
+                depth: heritage.depth + 1,
+                options: options.clone(),
+                messages: messages.clone(),
+                ..heritage.clone()
+            };
+            let family = last_family.insert((heritage.family)(own)).clone();
+            let interpreter = launch::create(
                 &self.script,
-                &Options { seed, ..self.options.clone() },
+                &options,
                 kept.clone(),
-                watch,
-                self.family.clone(),
+                &heritage.watch,
+                (family, messages),
             )?;
-            let outbox = (self.family.role == Role::InScene)
-                .then(|| Outbox::new(self.options.event_capacity, &watch.budget));
-            interpreter.host.emitted.replace(outbox);
-            prepare(&mut interpreter.host.context.borrow_mut());
+            let host = &interpreter.host;
+            if heritage.draws && options.interpolate {
+                host.context.borrow_mut().keep_previous_positions();
+            }
+            host.lifecycle.is_instance.set(heritage.role != Role::Lead);
+            host.emitted.replace(
+                (heritage.role == Role::Game)
+                    .then(|| Outbox::new(options.event_capacity, host.budget())),
+            );
+            host.sent.replace((heritage.role == Role::Script).then(Vec::new));
+            host.recall.replace(made.take().map(Recall::new));
+            prepare(host);
             Ok(interpreter)
         };
-        let (interpreter, loaded) = retry::load(create, self.family.load)?;
-        let host = &interpreter.host;
-        self.note_failed_mods(host);
+        let (interpreter, loaded) = retry::load(create, launch::load)?;
+        self.note_failed_mods(&interpreter.host);
+        Ok((Runtime { interpreter, family: last_family.expect("a state has been made") }, loaded))
+    }
+
+    /// As [`Self::launch`], for an instance. If the script turns out to be pooled, that state
+    /// becomes its program, and is not returned.
+    pub fn run_top_level(
+        &mut self,
+        heritage: &Heritage,
+        seed: u64,
+        kept: Kept,
+        prepare: impl FnMut(&Host),
+    ) -> Result<Option<Runtime>, ScriptError> {
+        let (runtime, loaded) = self.launch(heritage, seed, kept, prepare)?;
+        let host = &runtime.interpreter.host;
         loaded?;
         if let Some(problem) = host.params.borrow().problems().into_iter().next() {
             self.has_wrong_params = true;
             return Err(ScriptError::in_file(self.script.name(), problem));
         }
         if !host.lifecycle.is_pooled.get() {
-            return Ok(Some(interpreter));
+            return Ok(Some(runtime));
         }
-        if host.schedule.borrow().has_coroutines() || has_instances(host) {
+        if host.instance().schedule.borrow().has_coroutines() || runtime.family.has_instances() {
             let name = self.script.name();
             host.say(Message::Warning(format!("{name} is not pooled, as its top level leaves a coroutine or an instance; make those in a \"start\" handler")));
-            return Ok(Some(interpreter));
+            return Ok(Some(runtime));
         }
-        self.pool = Some(Pool::new(interpreter, self.family.draws));
+        host.context.borrow_mut().freeze();
+        self.program = Some(runtime);
         Ok(None)
     }
 
-    /// Runs the top level to learn its parameters. What it prints is shown only if this run is the one for all instances.
-    pub fn try_out(
-        &mut self,
-        watch: &Arc<Watch>,
-        has_instances: fn(&Host) -> bool,
-    ) -> Result<(Vec<Param>, Stage), ScriptError> {
+    /// Runs the top level to learn its parameters. What it prints is shown only if this run is the
+    /// one for all instances.
+    pub fn try_out(&mut self, heritage: &Heritage) -> Result<(Vec<Param>, Stage), ScriptError> {
         let filter = self.filter.clone();
         let hold = |held| {
             std::mem::replace(&mut filter.lock().unwrap_or_else(PoisonError::into_inner).held, held)
         };
         hold(Some(Vec::new()));
-        let own = self.run_top_level(watch, self.options.seed, Kept::new(), |_| (), has_instances);
-        let (held, own) = (hold(None), own?);
+        let own = self.run_top_level(heritage, self.options.seed, Kept::new(), |_| ());
+        let held = hold(None);
+        let own = own?;
         held.into_iter()
             .flatten()
             .filter(|_| own.is_none())
             .for_each(|message| (self.options.on_message)(message));
-        let interpreter = own.as_ref().or(self.pool.as_ref().map(|pool| &pool.interpreter));
-        Ok(interpreter.map_or_else(Default::default, |Interpreter { host, .. }| {
+        let host = own.as_ref().or(self.program.as_ref()).map(|runtime| &runtime.interpreter.host);
+        Ok(host.map_or_else(Default::default, |host| {
             (host.params.borrow().all().cloned().collect(), *host.context.borrow_mut().stage())
         }))
     }
@@ -214,12 +249,8 @@ impl LoadedEffect {
         for name in host.mods.failed.take() {
             self.script.without.push(name.clone());
             self.failed_mods.push(name);
+            self.made = MadeAssets::default();
         }
-    }
-
-    /// Works out anew what its instances start as.
-    pub fn refresh_pool(&mut self) {
-        self.pool = self.pool.take().map(|pool| Pool::new(pool.interpreter, self.family.draws));
     }
 
     pub fn warn(&self, warnings: Vec<String>) {
@@ -237,75 +268,93 @@ impl LoadedEffect {
     }
 }
 
-/// Who has asked for an effect, by what name, and with what parameters.
-type Request = (ModId, String, Vec<(String, String)>);
-
 pub struct Library {
-    pub family: Family,
+    pub heritage: Heritage,
     pub effects: BTreeMap<Handle, LoadedEffect>,
-    by_request: BTreeMap<Request, Handle>,
+    /// What a game is to hear of their instances.
+    pub outbox: Option<Outbox>,
+    by_request: BTreeMap<EffectRequest, Handle>,
     /// The script's, and the mods'.
     handles: [Counter; 2],
 }
 
 impl Library {
-    pub fn new(family: Family) -> Self {
-        Self {
-            family,
-            effects: BTreeMap::new(),
-            by_request: BTreeMap::new(),
-            handles: [FIRST_EFFECT, FIRST_EFFECT + FIRST_OF_MODS].map(Counter::starting_at),
-        }
+    pub fn new(heritage: Heritage) -> Self {
+        let outbox = (heritage.role == Role::Game)
+            .then(|| Outbox::new(heritage.options.event_capacity, &heritage.watch.budget));
+        let handles = [FIRST_EFFECT, FIRST_EFFECT + FIRST_OF_MODS].map(Counter::starting_at);
+        Self { heritage, effects: BTreeMap::new(), outbox, by_request: BTreeMap::new(), handles }
     }
 
+    pub fn budget(&self) -> &Arc<Budget> {
+        &self.heritage.watch.budget
+    }
+
+    /// Adds an effect of which nothing has run yet.
     pub fn add(
         &mut self,
-        host: &Host,
         script: Script,
         params: Vec<(String, String)>,
         owner: ModId,
-    ) -> Result<&mut LoadedEffect> {
-        let _charge = host.budget().reserve(
+    ) -> Result<Callback> {
+        let _charge = self.budget().reserve(
             EFFECT_BYTES + params.iter().map(|(name, text)| name.len() + text.len()).sum::<usize>(),
         )?;
-        let (filter, sink) =
-            (Arc::new(Mutex::new(MessageFilter::default())), host.messages.clone());
-        let shared = filter.clone();
-        let on_message = Arc::new(move |message: Message| {
-            let mut filter = shared.lock().unwrap_or_else(PoisonError::into_inner);
-            let is_new = match (&message, &mut filter.held) {
-                (Message::Print(_) | Message::Warning(_), Some(held)) => return held.push(message),
-                (Message::Warning(text) | Message::ModFailed(text, _), _) => {
-                    filter.said.insert(text.clone())
-                }
-                _ => true,
-            };
-            drop(filter);
-            is_new.then(|| sink.say(0, message));
-        });
-        let role = if self.family.role == Role::Scene { Role::InScene } else { Role::InScript };
-        let (handle, family) = (
-            self.handles[usize::from(owner != 0)].take(1),
-            Family { role, depth: self.family.depth + 1, ..self.family.clone() },
-        );
-        let (token, options) =
-            (Callback::new(handle.0), Options { params, on_message, ..host.options.clone() });
-        let (pool, is_removed, failed_mods, last_failure) = Default::default();
+        let filter = Arc::new(Mutex::new(MessageFilter::default()));
+        let mut options = Options { params, ..self.heritage.options.clone() };
+        if self.heritage.role != Role::Lead {
+            let filter = filter.clone();
+            let sink = self.heritage.messages.clone();
+            options.on_message = Arc::new(move |message: Message| {
+                let mut filter = filter.lock().unwrap_or_else(PoisonError::into_inner);
+                let is_new = match (&message, &mut filter.held) {
+                    (Message::Print(_) | Message::Warning(_), Some(held)) => {
+                        return held.push(message);
+                    }
+                    (Message::Warning(text) | Message::ModFailed(text, _), _) => {
+                        filter.said.insert(text.clone())
+                    }
+                    _ => true,
+                };
+                drop(filter);
+                is_new.then(|| sink.say(0, message));
+            });
+        }
         let effect = LoadedEffect {
-            token,
+            token: Callback::new(0),
             script,
             options,
-            pool,
-            is_removed,
+            program: None,
+            warm: Warm::Unknown,
+            made: MadeAssets::default(),
+            generation: 0,
+            is_removed: false,
             reloads: 0,
             has_wrong_params: false,
-            failed_mods,
-            family,
+            failed_mods: Vec::new(),
             filter,
-            last_failure,
+            last_failure: Default::default(),
             _charge,
         };
-        Ok(self.effects.entry(handle).or_insert(effect))
+        Ok(self.insert(effect, owner))
+    }
+
+    /// Gives an effect that has no instance a handle here.
+    pub fn insert(&mut self, effect: LoadedEffect, owner: ModId) -> Callback {
+        let handle = self.handles[usize::from(owner != 0)].take(1);
+        self.effects
+            .entry(handle)
+            .or_insert(LoadedEffect { token: Callback::new(handle.0), ..effect })
+            .token
+            .clone()
+    }
+
+    /// As [`Self::of`], with what it inherits.
+    pub fn with_heritage(&mut self, token: &Callback) -> (&mut LoadedEffect, &Heritage) {
+        (
+            self.effects.get_mut(&Handle(token.id())).expect("an effect outlives its instances"),
+            &self.heritage,
+        )
     }
 
     /// An instance's, which is kept for as long as that lives.
@@ -325,11 +374,11 @@ impl Library {
     }
 
     /// Has the same request give this effect from now on.
-    pub fn share(&mut self, request: Request, effect: Handle) {
+    pub fn share(&mut self, request: EffectRequest, effect: Handle) {
         self.by_request.insert(request, effect);
     }
 
-    pub fn load_again(&mut self, request: &Request) -> Option<Handle> {
+    pub fn load_again(&mut self, request: &EffectRequest) -> Option<Handle> {
         let handle = *self.by_request.get(request)?;
         self.find(handle)?.reloads += 1;
         Some(handle)

@@ -1,5 +1,6 @@
 //! Turns time that passes into whole ticks.
 
+use crate::base::maths::whole_part;
 /// The most ticks that one `advance` runs. The rest of a stall is dropped.
 pub const CATCH_UP: f64 = 4.0;
 
@@ -13,7 +14,8 @@ impl Pace {
     /// Lets so many ticks' worth of time pass, and returns how many fall due, up to `most`.
     pub fn advance(&mut self, ticks: f64, most: f64) -> u64 {
         let owed = (ticks.max(0.0) - self.lead).min(most);
-        let due = (owed - 1e-6).ceil().max(0.0);
+        let least = (owed - 1e-6).max(0.0);
+        let due = whole_part(least) + f64::from(whole_part(least) < least);
         self.lead = (due - owed).max(0.0);
         due as u64
     }

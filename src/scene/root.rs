@@ -1,34 +1,33 @@
 //! The scene, and its ticks and frames.
 
+use std::cell::RefCell;
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use mlua::Lua;
+use dps_sandbox::watchdog::Watch;
 use rustc_hash::FxHashMap;
 
-use crate::api::TICK_RATE;
+use super::controls::{TickEnd, Track};
+use super::library::{Heritage, Library, Role};
+use super::pace::{CATCH_UP, Pace};
+use super::record::Viewing;
+use super::roster::Roster;
+use super::spawner;
+use super::tick::{self, Cue};
+use super::turn::{Family, Troupe};
+use crate::api::{Context, TICK_RATE};
 use crate::base::handle::Handle;
 use crate::base::parallel;
+use crate::data::params::Param;
 use crate::draw::builder::FrameSettings;
-use crate::frame::{Frame, Stage, View, Viewport};
-use crate::lua::instances::library::Role;
-use crate::lua::instances::nested::Nested;
-use crate::lua::instances::roster::Roster;
-use crate::lua::instances::{record, tick};
-use crate::lua::launch;
-use crate::lua::loading::script::Script;
+use crate::frame::{Camera, Frame, Stage, View, Viewport};
 use crate::lua::options::Options;
-use crate::lua::pace::{CATCH_UP, Pace};
-use crate::lua::report::ScriptError;
-use crate::lua::runtime::fault::CallResult;
-use crate::lua::runtime::host::Host;
-use crate::lua::runtime::interpreter::Interpreter;
+use crate::lua::runtime::messages::MessageSink;
 use crate::lua::runtime::outbox::{Emitted, InstanceId, Outbox};
-use crate::lua::runtime::params::Param;
-use crate::lua::runtime::persist::Kept;
-use crate::lua::sandbox::watchdog::Watch;
+use crate::package::script_error::ScriptError;
+use crate::sim::storage::rows::RowSet;
 use crate::sim::world::SetKind;
 
 /// Births begin to thin when less than this share of the particle budget is left.
@@ -38,6 +37,24 @@ const THINNING_FROM: f64 = 0.25;
 pub fn unique() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Relaxed)
+}
+
+/// For a scene that draws.
+pub fn heritage(role: Role, options: Options, watch: Arc<Watch>) -> Heritage {
+    let messages = MessageSink::new(options.on_message.clone());
+    let options = Options { params: Vec::new(), ..options };
+    let depth = usize::from(role != Role::Lead);
+    Heritage {
+        role,
+        draws: true,
+        lead_ends: true,
+        depth,
+        census: Arc::default(),
+        watch,
+        options,
+        messages,
+        family: spawner::family,
+    }
 }
 
 /// Names a script, with values for its parameters, that a [`Scene`] has loaded.
@@ -54,8 +71,9 @@ pub struct Variant {
 
 /// Any number of instances of any scripts, in a game's own world.
 ///
-/// It simulates on the rayon pool that it is called from, as in `pool.install(|| scene.advance(dt))`, and otherwise on the
-/// calling thread alone. An instance that fails is named through [`Options::on_message`] and goes.
+/// It simulates on the rayon pool that it is called from, as in `pool.install(||
+/// scene.advance(dt))`, and otherwise on the calling thread alone. An instance that fails is named
+/// through [`Options::on_message`] and goes.
 ///
 /// ```
 /// use dps::{Options, Scene, Script, Start};
@@ -72,7 +90,12 @@ pub struct Variant {
 /// # Ok::<(), dps::ScriptError>(())
 /// ```
 pub struct Scene {
-    pub(super) root: Interpreter,
+    pub(super) family: Family,
+    /// It has the scene's clock and seed, and its forces and objects.
+    pub(super) level: Box<Context>,
+    viewport: Viewport,
+    /// Whether some instance has been played since the last tick.
+    pub(super) has_newcomers: bool,
     pub(super) id: u64,
     pub(super) pace: Pace,
     /// What each effect's new instances are of.
@@ -83,114 +106,147 @@ pub struct Scene {
     particle_budget: Option<usize>,
 }
 
+// SAFETY: only counts of references and Lua's own pointers keep it from being `Send`. All of those
+// are within the scene, and go with it. No method, public or hidden, lets one out, and no thread
+// keeps one between two calls.
+unsafe impl Send for Scene {}
+
 impl Scene {
-    /// An empty scene. The seed and the memory limit are for all its instances together, and the time limit is for each.
-    /// [`Options::params`] is not used.
+    /// An empty scene. The seed and the memory limit are for all its instances together, and the
+    /// time limit is for each. [`Options::params`] is not used.
     pub fn new(options: Options) -> Result<Self, ScriptError> {
-        let (options, script) =
-            (Options { params: Vec::new(), ..options }, Script::from_source("the scene", ""));
         let watch = Watch::new(options.memory_limit, options.time_limit);
-        let root = launch::create(
-            &script,
-            &options,
-            Kept::new(),
-            &watch,
-            launch::family(Role::Scene, true),
-        )?;
-        root.host.emitted.replace(Some(Outbox::new(options.event_capacity, &watch.budget)));
-        let mut context = root.host.context.borrow_mut();
-        let sets = [context.gen_set(SetKind::Forces)?, context.gen_set(SetKind::Objects)?];
-        drop(context);
-        let (pace, effects, variants, particle_budget) = Default::default();
-        Ok(Self { root, id: unique(), pace, effects, variants, sets, particle_budget })
+        Self::with_heritage(heritage(Role::Game, options, watch))
     }
 
+    pub(super) fn with_heritage(heritage: Heritage) -> Result<Self, ScriptError> {
+        let mut level =
+            Box::new(Context::with_budget(heritage.options.seed, heritage.watch.budget.clone()));
+        let sets = [level.gen_set(SetKind::Forces)?, level.gen_set(SetKind::Objects)?];
+        let family = Family { library: Library::new(heritage).into(), roster: RefCell::default() };
+        Ok(Self {
+            family,
+            level,
+            viewport: Default::default(),
+            has_newcomers: false,
+            id: unique(),
+            pace: Default::default(),
+            effects: Default::default(),
+            variants: Default::default(),
+            sets,
+            particle_budget: Default::default(),
+        })
+    }
+
+    /// Runs `work` under the time limit, and turns a panic into an error.
+    pub(super) fn guarded<R>(
+        &self,
+        work: impl FnOnce() -> Result<R, ScriptError>,
+    ) -> Result<R, ScriptError> {
+        let (watch, role) = {
+            let heritage = &self.family.library.borrow().heritage;
+            (heritage.watch.clone(), heritage.role)
+        };
+        let timed = || watch.timed(|| watch.budget.guard(work));
+        if role == Role::Lead { timed() } else { parallel::without_global_pool(timed) }
+    }
+
+    /// The same, with its effects and instances.
     pub(super) fn enter<R>(
         &self,
-        work: impl FnOnce(&Lua, &Rc<Host>) -> CallResult<R>,
+        work: impl FnOnce(&mut Troupe) -> Result<R, ScriptError>,
     ) -> Result<R, ScriptError> {
-        parallel::without_global_pool(|| self.root.enter(work))
+        self.guarded(|| self.family.with_troupe(|mut troupe| work(&mut troupe)))
     }
 
-    pub(super) fn nested(&self) -> &Nested {
-        Nested::of(&self.root.host)
-    }
-
-    /// Lets `seconds` pass, by running the ticks that fall due, but no more than four. An instance that has been moved
-    /// since the last call is taken evenly along its way. The next frame is interpolated to the very moment.
+    /// Lets `seconds` pass, by running the ticks that fall due, but no more than four. An instance
+    /// that has been moved since the last call is taken evenly along its way. The next frame is
+    /// interpolated to the very moment.
     pub fn advance(&mut self, seconds: f64) -> Result<(), ScriptError> {
-        let (lead, ticks) = (self.pace.lead, (seconds * TICK_RATE).min(self.pace.lead + CATCH_UP));
+        let lead = self.pace.lead;
+        let ticks = (seconds * TICK_RATE).min(self.pace.lead + CATCH_UP);
         let due = self.pace.advance(if seconds > 0.0 { ticks } else { 0.0 }, CATCH_UP);
-        // A tick runs as the clock passes its start, so that is the last moment at which a pose is known.
-        let result = (0..due).try_for_each(|number| self.step((lead + number as f64) / ticks));
-        self.end_moves();
+        if seconds > 0.0 {
+            self.for_each_moving(|track| track.pace(ticks));
+        }
+        let mut result = (0..due).try_for_each(|number| {
+            // A tick runs as the clock passes its start, so it may end after the last moment at
+            // which a pose is known.
+            let end = lead + number as f64 + 1.0;
+            self.step(TickEnd { share: end / ticks, beyond: (end - ticks).max(0.0) })
+        });
+        if due == 0 && seconds > 0.0 && std::mem::take(&mut self.has_newcomers) {
+            // In slow motion the next tick may be many frames away, so they join the one that is
+            // being shown.
+            result = self.tick_instances(Cue { is_late: true, ..Cue::plain(self.level.ticks()) });
+        }
+        self.for_each_moving(|track| track.departure = track.target);
         result
     }
 
     /// Runs one tick, which is 1/60 s. Instances get all the way to where they have been moved.
     pub fn tick(&mut self) -> Result<(), ScriptError> {
-        let result = self.step(1.0);
-        self.end_moves();
+        let result = self.step(TickEnd::WHOLE);
+        self.for_each_moving(|track| track.departure = track.target);
         result
     }
 
-    fn step(&mut self, share: f64) -> Result<(), ScriptError> {
+    fn step(&mut self, progress: TickEnd) -> Result<(), ScriptError> {
         let thinning = self.particle_budget.map_or(1.0, |budget| {
-            let (room, due) = (
-                budget.saturating_sub(self.particle_count()) as f64,
-                self.nested().read(Roster::births_due),
-            );
+            let room = budget.saturating_sub(self.particle_count()) as f64;
+            let due = self.family.read(Roster::births_due);
             (room / (THINNING_FROM * budget as f64).max(due).max(1.0)).min(1.0)
         });
-        self.nested().share.set(share);
-        self.nested().thinning.set(thinning);
-        self.enter(|lua, host| tick::run(host, lua))
+        self.has_newcomers = false;
+        self.level.begin_round(RowSet::only(0));
+        self.family.with_troupe(|Troupe { roster, .. }| {
+            self.level.step_environment(&mut roster.surroundings);
+            roster.density = thinning;
+        });
+        self.level.end_round();
+        self.tick_instances(Cue { progress, ..Cue::plain(self.level.ticks()) })
     }
 
-    fn end_moves(&mut self) {
-        for instance in
-            self.nested().roster().slots.iter_mut().flatten().filter(|instance| instance.is_moving)
-        {
-            instance.controls.track.departure = instance.controls.track.target;
-        }
+    fn tick_instances(&self, cue: Cue) -> Result<(), ScriptError> {
+        self.guarded(|| tick::run(&self.family, cue, |error| error, || Ok(())))
     }
 
-    /// Adds the instances to `frame`, packed for this crate's renderer. With a `view`, those that it cannot see are left out.
+    fn for_each_moving(&mut self, change: impl Fn(&mut Track)) {
+        let instances =
+            self.family.roster.get_mut().iter_mut().flat_map(|roster| &mut roster.slots).flatten();
+        instances
+            .filter(|instance| instance.controls.is_moving)
+            .for_each(|instance| change(&mut instance.controls.track));
+    }
+
+    /// Adds the instances to `frame`. With a `view`, those that it cannot see are left out.
     /// It may be called for any number of views. The frame keeps its own [`stage`](Frame::stage).
     pub fn record(&mut self, frame: &mut Frame, view: Option<&View>) -> Result<(), ScriptError> {
-        self.add_to(frame, view, true)
-    }
-
-    /// As [`Self::record`], with each sprite spelt out in [`Frame::sprites`] for another renderer.
-    pub fn draw(&mut self, frame: &mut Frame, view: Option<&View>) -> Result<(), ScriptError> {
-        self.add_to(frame, view, false)
-    }
-
-    fn add_to(
-        &mut self,
-        frame: &mut Frame,
-        view: Option<&View>,
-        packs: bool,
-    ) -> Result<(), ScriptError> {
         let settings = FrameSettings {
             lag: self.pace.lead as f32,
-            packs,
             is_instance: true,
             ..FrameSettings::default()
         };
-        self.enter(|lua, host| record::run(host, lua, frame, settings, view, &mut |_| Ok(())))
+        self.enter(|troupe| {
+            troupe.record(
+                frame,
+                Viewing {
+                    settings,
+                    view,
+                    viewport: Viewport { camera: Some(Camera::default()), ..self.viewport },
+                },
+                &mut |_| Ok(()),
+            )
+        })
     }
 
     /// Tells scripts the picture's size in pixels, for `GetViewport`. It starts as 1280 by 720.
     pub fn set_viewport(&mut self, width: u32, height: u32) {
-        self.root
-            .host
-            .context
-            .borrow_mut()
-            .set_viewport(Viewport { size: [width, height], camera: None });
+        self.viewport = Viewport { size: [width, height], camera: None };
     }
 
-    /// Keeps the particles of all instances to about so many. As they near it, the births of all thin alike.
+    /// Keeps the particles of all instances to about so many. As they near it, the births of all
+    /// thin alike.
     pub fn set_particle_budget(&mut self, particles: Option<usize>) {
         self.particle_budget = particles;
     }
@@ -198,10 +254,10 @@ impl Scene {
     /// Takes the events that the instances have emitted since the last call, oldest first. Past
     /// [`Options::event_capacity`] the oldest are dropped.
     pub fn take_events(&mut self) -> Vec<Emitted> {
-        self.root
-            .host
-            .emitted
-            .borrow_mut()
+        self.family
+            .library
+            .get_mut()
+            .outbox
             .iter_mut()
             .flat_map(Outbox::take)
             .map(|(_, event)| event)
@@ -210,30 +266,30 @@ impl Scene {
 
     /// How many events have been dropped unread.
     pub fn dropped_events(&self) -> u64 {
-        self.root.host.emitted.borrow().as_ref().map_or(0, |outbox| outbox.dropped)
+        self.family.library.borrow().outbox.as_ref().map_or(0, |outbox| outbox.dropped)
     }
 
     /// The living instances, oldest first.
     pub fn instances(&self) -> Vec<InstanceId> {
-        self.nested()
+        self.family
             .read(|roster| roster.iter().map(|instance| InstanceId(instance.handle)).collect())
     }
 
     /// The living particles of all instances.
     pub fn particle_count(&self) -> usize {
-        self.nested().read(Roster::particle_count)
+        self.family.read(Roster::particle_count)
     }
 
     /// The bytes that count against its memory limit.
     pub fn memory_used(&self) -> usize {
-        self.root.host.budget().used()
+        self.level.budget().used()
     }
 }
 
 impl fmt::Debug for Scene {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Scene")
-            .field("instances", &self.nested().read(Roster::len))
+            .field("instances", &self.family.read(Roster::len))
             .finish_non_exhaustive()
     }
 }

@@ -1,7 +1,8 @@
 //! What the keys, the pointer and the panel ask of the studio.
 
 use crate::frame::orbit::Gesture;
-use crate::lua::{Input, Script};
+use crate::lua::input::Input;
+use crate::package::script::Script;
 
 pub enum StudioAction {
     Quit,

@@ -7,7 +7,9 @@ use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use super::action::StudioAction;
 use crate::frame::orbit::Gesture;
-use crate::lua::{Input, MAIN_FILE, Script};
+use crate::lua::input::Input;
+use crate::package::pack::MAIN_FILE;
+use crate::package::script::Script;
 
 /// The studio keeps to keys that effects have no use for.
 fn shortcut(key: &Key) -> Option<StudioAction> {
@@ -47,7 +49,7 @@ fn key_name(key: &Key) -> Option<String> {
 }
 
 #[derive(Default)]
-pub struct Controls {
+pub struct InputState {
     /// From (0, 0) at the top left to (1, 1).
     pointer: Vec2,
     is_shifted: bool,
@@ -58,8 +60,9 @@ pub struct Controls {
     buttons: Vec<MouseButton>,
 }
 
-impl Controls {
-    /// `corner` and `size` are the picture's, in physical pixels as the pointer is. `is_taken` says that the panel has used the event.
+impl InputState {
+    /// `corner` and `size` are the picture's, in physical pixels as the pointer is. `is_taken` says
+    /// that the panel has used the event.
     pub fn read(
         &mut self,
         event: &WindowEvent,
@@ -134,7 +137,8 @@ impl Controls {
             None if self.is_commanded && event.key_without_modifiers() == "s" => {
                 (!event.repeat).then_some(StudioAction::Save)
             }
-            // Esc only leaves a text field, or closes a list or a picker. In the console, Tab completes.
+            // Esc only leaves a text field, or closes a list or a picker. In the console, Tab
+            // completes.
             Some(StudioAction::Escape | StudioAction::TogglePanel) | None if is_taken => None,
             _ if event.repeat => None,
             Some(action) => Some(action),
@@ -187,8 +191,9 @@ mod tests {
 
     #[test]
     fn losing_the_focus_releases_what_is_held_once() {
-        let (keys, buttons) = (vec![(KeyCode::KeyW.into(), "w".into())], vec![MouseButton::Right]);
-        let mut controls = Controls { keys, buttons, ..Controls::default() };
+        let keys = vec![(KeyCode::KeyW.into(), "w".into())];
+        let buttons = vec![MouseButton::Right];
+        let mut controls = InputState { keys, buttons, ..InputState::default() };
         let mut leave = || controls.read(&WindowEvent::Focused(false), [Vec2::ONE; 2], false, true);
         assert!(matches!(&leave()[..], [
             StudioAction::Script(Input::Key { name, pressed: false }),

@@ -1,8 +1,8 @@
 //! The window: its event loop, and drawing.
 //!
-//! `input` turns each event into an `action`, for the user's `orbit` camera or for the script. `pace` times
-//! the frames. Over the picture go the `notices`, and beside it the `panel`. `save` writes its values into the script,
-//! and a `question` comes before they are lost.
+//! `input` turns each event into an `action`, for the user's `orbit` camera or for the script.
+//! `pace` times the frames. Over the picture go the `notices`, and beside it the `panel`. `save`,
+//! with `rewrite`, writes its values into the script, and a `question` comes before they are lost.
 
 mod action;
 mod input;
@@ -10,11 +10,13 @@ mod notices;
 mod pace;
 mod panel;
 mod question;
+mod rewrite;
 mod save;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use dps_common::text::escaped_name;
 use egui_glium::EguiGlium;
 use glam::Vec2;
 use glium::{Display, Surface};
@@ -27,16 +29,15 @@ use winit::keyboard::NamedKey;
 use winit::window::{Fullscreen, Window, WindowId};
 
 use self::action::StudioAction;
-use self::input::Controls;
+use self::input::InputState;
 use self::notices::{LineKind, Notices};
-use self::pace::Pace;
+use self::pace::FramePacer;
 use self::panel::{Exporter, Panel};
-use self::question::Answer;
-use crate::base::text::escaped_name;
+use self::question::UserAnswer;
 use crate::frame::orbit::Orbit;
-use crate::lua::ScriptError;
 use crate::output::picture::Format;
 use crate::output::{Failure, Result, context};
+use crate::package::script_error::ScriptError;
 use crate::render::{Presenter, RenderError};
 use crate::runner::{Command, Launch, News, Player};
 
@@ -93,9 +94,9 @@ struct Studio {
     player: Player,
     panel: Panel,
     notices: Notices,
-    controls: Controls,
+    controls: InputState,
     orbit: Orbit,
-    pace: Pace,
+    pace: FramePacer,
     is_covered: bool,
     has_loaded: bool,
     /// It would lose changes, so it waits for an answer.
@@ -115,7 +116,8 @@ pub fn run(
         Failure::Other(format!("cannot open a window: {cause}. Without one, try: dps-run export {name} --at 3 -o picture.png"))
     })?;
     launch.setup.is_timed = true;
-    let (notices, proxy) = (Notices::listening(&mut launch.options), event_loop.create_proxy());
+    let notices = Notices::listening(&mut launch.options);
+    let proxy = event_loop.create_proxy();
     let mut studio = Studio {
         screen: None,
         size: size.map_or(LogicalSize::new(1280, 720).into(), |size| {
@@ -124,9 +126,9 @@ pub fn run(
         player: Player::start(launch, move || _ = proxy.send_event(())),
         panel: Panel::new(gallery, exporter),
         notices,
-        controls: Controls::default(),
+        controls: InputState::default(),
         orbit: Orbit::default(),
-        pace: Pace::new(Instant::now()),
+        pace: FramePacer::new(Instant::now()),
         is_covered: false,
         has_loaded: false,
         in_question: None,
@@ -171,15 +173,15 @@ impl Studio {
         }
     }
 
-    fn hear(&mut self, answer: Answer) {
+    fn hear(&mut self, answer: UserAnswer) {
         let Some(action) = self.in_question.take() else { return };
         let goes_on = match answer {
-            Answer::Save => {
+            UserAnswer::Save => {
                 self.carry_out(StudioAction::Save);
                 !self.player.has_unsaved_values()
             }
-            Answer::Discard => true,
-            Answer::Cancel => false,
+            UserAnswer::Discard => true,
+            UserAnswer::Cancel => false,
         };
         if goes_on {
             self.carry_out(action);
@@ -192,7 +194,9 @@ impl Studio {
         let camera = player.shot.frame.stage.camera;
         match action {
             StudioAction::Quit => self.outcome = Some(Ok(())),
-            StudioAction::Escape if self.in_question.is_some() => return self.hear(Answer::Cancel),
+            StudioAction::Escape if self.in_question.is_some() => {
+                return self.hear(UserAnswer::Cancel);
+            }
             StudioAction::Escape if self.panel.is_open && self.panel.has_console => {
                 self.panel.has_console = false
             }
@@ -224,7 +228,8 @@ impl Studio {
                 let free = (1..)
                     .map(|n| PathBuf::from(format!("{stem}-{n:03}.png")))
                     .find(|path| path.symlink_metadata().is_err());
-                let (path, format) = (free.unwrap_or_default(), screen.format());
+                let path = free.unwrap_or_default();
+                let format = screen.format();
                 let picture = format.capture(
                     &mut screen.presenter,
                     &player.shot.frame,
@@ -248,7 +253,8 @@ impl Studio {
         let Some(screen) = self.screen.as_mut().filter(|screen| screen.has_area()) else {
             return;
         };
-        let (mut actions, before) = (Vec::new(), screen.picture);
+        let mut actions = Vec::new();
+        let before = screen.picture;
         let mut answer = None;
         screen.egui.run(&screen.window, |egui| {
             self.panel.show(egui, &mut self.player, &self.notices, &self.orbit, &mut actions);
@@ -266,10 +272,12 @@ impl Studio {
                 screen.format().viewport(self.orbit.over(self.player.shot.frame.stage.camera)),
             );
         }
-        let (started, frame) = (Instant::now(), &self.player.shot.frame);
+        let started = Instant::now();
+        let frame = &self.player.shot.frame;
         let camera = self.orbit.over(frame.stage.camera).unwrap_or(frame.stage.camera);
         let mut target = screen.display.draw();
-        let (format @ Format { width, height, .. }, corner) = (screen.format(), screen.picture[0]);
+        let format @ Format { width, height, .. } = screen.format();
+        let corner = screen.picture[0];
         let area = glium::Rect {
             left: corner.x as u32,
             bottom: target.get_dimensions().1.saturating_sub(corner.y as u32 + height),
@@ -343,7 +351,8 @@ impl ApplicationHandler for Studio {
         {
             screen.window.request_redraw();
         }
-        let (picture, takes_mouse) = (screen.picture, self.player.shot.takes_mouse);
+        let picture = screen.picture;
+        let takes_mouse = self.player.shot.takes_mouse;
         let egui = screen.egui.egui_ctx();
         let is_taken = if self.in_question.is_some() {
             !input::is_key(&event, NamedKey::Escape)

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use dps_common::text::{escaped, escaped_name};
 use egui::{Align2, Color32, Context, Frame, RichText};
 
-use crate::base::text::{escaped, escaped_name};
-use crate::lua::{Message, Options, ScriptError};
+use crate::lua::options::{Message, Options};
+use crate::package::script_error::ScriptError;
 use crate::runner::Player;
 
 const KEPT_LINES: usize = 200;
@@ -22,14 +23,14 @@ pub enum LineKind {
 }
 
 #[derive(Default)]
-pub struct Log {
+pub struct NoticeLog {
     /// For the console.
     pub lines: VecDeque<(String, LineKind)>,
     /// Each with its title.
     failures: Vec<(String, ScriptError)>,
 }
 
-impl Log {
+impl NoticeLog {
     pub fn add(&mut self, line: &[u8], kind: LineKind) {
         self.lines.push_back((escaped(&line[..line.len().min(800)]), kind));
         self.lines.drain(..self.lines.len().saturating_sub(KEPT_LINES));
@@ -44,19 +45,20 @@ impl Log {
 }
 
 pub struct Notices {
-    log: Arc<Mutex<Log>>,
+    log: Arc<Mutex<NoticeLog>>,
     flash: Option<(String, Instant)>,
     pub render_error: Option<ScriptError>,
 }
 
-fn lock(log: &Mutex<Log>) -> MutexGuard<'_, Log> {
+fn lock(log: &Mutex<NoticeLog>) -> MutexGuard<'_, NoticeLog> {
     log.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Notices {
     /// Listens in on an effect's messages, which still go where they went.
     pub fn listening(options: &mut Options) -> Self {
-        let (log, forward) = (Arc::<Mutex<Log>>::default(), options.on_message.clone());
+        let log = Arc::<Mutex<NoticeLog>>::default();
+        let forward = options.on_message.clone();
         let shared = log.clone();
         options.on_message = Arc::new(move |message| {
             let mut log = lock(&shared);
@@ -76,7 +78,7 @@ impl Notices {
         Self { log, flash: None, render_error: None }
     }
 
-    pub fn log(&self) -> MutexGuard<'_, Log> {
+    pub fn log(&self) -> MutexGuard<'_, NoticeLog> {
         lock(&self.log)
     }
 
@@ -106,10 +108,8 @@ impl Notices {
         if let Some(status) =
             self.flash.as_ref().map(|(text, _)| &**text).or((!is_panel_open).then_some(hint))
         {
-            let (room, painter) = (
-                egui.available_rect().shrink(10.0),
-                egui.layer_painter(egui::LayerId::background()),
-            );
+            let room = egui.available_rect().shrink(10.0);
+            let painter = egui.layer_painter(egui::LayerId::background());
             let color = if self.flash.is_some() { Color32::WHITE } else { Color32::from_gray(120) };
             let text = painter.layout(
                 status.into(),

@@ -9,7 +9,7 @@ const RATE_CHECK: Duration = Duration::from_millis(500);
 /// the window is hidden.
 const UNWANTED: Duration = Duration::from_millis(250);
 
-pub struct Pace {
+pub struct FramePacer {
     frame_time: Duration,
     next_rate_check: Instant,
     pub next_frame: Instant,
@@ -17,7 +17,7 @@ pub struct Pace {
     undrawn: Option<Instant>,
 }
 
-impl Pace {
+impl FramePacer {
     pub fn new(now: Instant) -> Self {
         Self { frame_time: Duration::ZERO, next_rate_check: now, next_frame: now, undrawn: None }
     }
@@ -57,7 +57,7 @@ mod tests {
     #[test]
     fn it_takes_up_a_rate_that_is_known_only_later() {
         let start = Instant::now();
-        let mut pace = Pace::new(start);
+        let mut pace = FramePacer::new(start);
         let frames =
             [None, Some(144_000), Some(30_000)].into_iter().zip(0..).map(|(rate, turn)| {
                 let moments =
@@ -74,7 +74,8 @@ mod tests {
     #[test]
     fn a_window_that_is_not_drawn_counts_as_hidden_until_it_is() {
         let start = Instant::now();
-        let (mut pace, later) = (Pace::new(start), start + Duration::from_secs(1));
+        let mut pace = FramePacer::new(start);
+        let later = start + Duration::from_secs(1);
         pace.frame_arrived(start);
         assert!(!pace.is_unwatched(start + Duration::from_millis(40)));
         pace.frame_arrived(later);

@@ -2,14 +2,14 @@
 
 use egui::{Context, Id, Key, Modal};
 
-pub enum Answer {
+pub enum UserAnswer {
     Save,
     Discard,
     Cancel,
 }
 
 /// `can_save` is false if the script has no file of its own.
-pub fn ask(egui: &Context, can_save: bool) -> Option<Answer> {
+pub fn ask(egui: &Context, can_save: bool) -> Option<UserAnswer> {
     let modal = Modal::new(Id::new("unsaved")).show(egui, |ui| {
         ui.heading("Your changes are not saved");
         if !can_save {
@@ -22,10 +22,10 @@ pub fn ask(egui: &Context, can_save: bool) -> Option<Answer> {
                 button.clicked() || is_enabled && ui.input(|input| input.key_pressed(key))
             };
             let choices = [
-                is_chosen("Save (S)", Key::S, can_save).then_some(Answer::Save),
-                is_chosen("Discard (D)", Key::D, true).then_some(Answer::Discard),
+                is_chosen("Save (S)", Key::S, can_save).then_some(UserAnswer::Save),
+                is_chosen("Discard (D)", Key::D, true).then_some(UserAnswer::Discard),
                 // The studio hears Esc itself, or the press that has asked would also answer.
-                ui.button("Cancel (Esc)").clicked().then_some(Answer::Cancel),
+                ui.button("Cancel (Esc)").clicked().then_some(UserAnswer::Cancel),
             ];
             choices.into_iter().flatten().next()
         })

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::literal::{Literal, Token, tokens};
-use super::runtime::params::Param;
+use crate::data::datum::Datum;
+use crate::data::params::Param;
+use crate::package::tokens::{Token, tokens};
 
 #[derive(Debug, PartialEq)]
 pub struct Rewritten {
@@ -37,8 +38,9 @@ pub fn with_defaults(source: &[u8], params: &[Param]) -> Result<Rewritten, &'sta
 
 fn rewrite(source: &[u8], params: &[Param]) -> Rewritten {
     let (tokens, places): (Vec<_>, Vec<_>) = tokens(source).unzip();
-    let (mut edits, mut written, mut left) =
-        (Vec::<(Range<usize>, String)>::new(), Vec::new(), Vec::new());
+    let mut edits = Vec::<(Range<usize>, String)>::new();
+    let mut written = Vec::new();
+    let mut left = Vec::new();
     // What a legacy file's encoding is cannot be known, and Lua's escapes hold in all.
     let is_unicode = str::from_utf8(source).is_ok();
     let spelled = |character: char| {
@@ -60,8 +62,8 @@ fn rewrite(source: &[u8], params: &[Param]) -> Rewritten {
             .filter(|start| tokens[start - head.len()..].starts_with(&head))
         {
             if let Some((default, rest @ [Token::Symbol(b',' | b')'), ..])) =
-                Literal::read(&tokens[start..])
-                && default == param.default.literal()
+                Datum::read(&tokens[start..])
+                && default == param.default.datum()
             {
                 edits.push((
                     places[start].start..places[tokens.len() - rest.len() - 1].end,
@@ -80,7 +82,7 @@ fn rewrite(source: &[u8], params: &[Param]) -> Rewritten {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lua::runtime::params::ParamValue::{self, Number, Text};
+    use crate::data::param_value::ParamValue::{self, Number, Text};
 
     fn param(name: &str, default: ParamValue, value: ParamValue) -> Param {
         Param { name: name.into(), default, value, min: None, max: None, choices: Vec::new() }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::lua::rewrite::{self, Rewritten};
+use super::rewrite::{self, Rewritten};
 use crate::output::staged::Staged;
 use crate::output::{Failure, Result};
 use crate::runner::Player;

@@ -1,8 +1,14 @@
 local t = require("testing")
-local case, expect, refuses, rig, length = t.case, t.expect, t.refuses, t.rig, t.length
+local case = t.case
+local expect = t.expect
+local refuses = t.refuses
+local rig = t.rig
+local length = t.length
 
-for _, rate in ipairs { 30, 60, 240 } do
-  local function at_rate(name, body) case(("%s, at %d steps a second"):format(name, rate), body) end
+for _, rate in ipairs({ 30, 60, 240 }) do
+  local function at_rate(name, body)
+    case(("%s, at %d steps a second"):format(name, rate), body)
+  end
 
   at_rate("a parabola, less the step's known lag", function()
     local r = rig()
@@ -14,16 +20,24 @@ for _, rate in ipairs { 30, 60, 240 } do
   end)
 
   at_rate("everything that relaxes", function()
-    local r, left = rig(), math.exp(-1.5)
-    r:add("Wind", 2, 0, 0, 3) r:add("TargetSize", 2, 1.5) r:add("TargetColor", 0, 0, 0, 0, 1.5)
-    dps.Sizef(1) dps.Massf(2)
+    local r = rig()
+    local left = math.exp(-1.5)
+    r:add("Wind", 2, 0, 0, 3)
+    r:add("TargetSize", 2, 1.5)
+    r:add("TargetColor", 0, 0, 0, 0, 1.5)
+    dps.Sizef(1)
+    dps.Massf(2)
     local heavy = r:launch({ 0, 0, 0 }, { 0, 8, 0 })
     dps.Massf(1)
-    local light = r:launch { 0, 0, 0 }
+    local light = r:launch({ 0, 0, 0 })
     r:run(1, rate)
     expect({ dps.GetVelocity(heavy) }, { 2 - 2 * left, 8 * left, 0 }, 1e-4)
-    expect({ dps.Get(heavy).size, dps.GetColor(heavy), (dps.GetVelocity(light)) }, { 2 - left, left, 2 - 2 * left ^ 2 }, 1e-4)
-    for name, arguments in pairs { Damping = { 1.5 }, TargetVelocity = { 0, 0, 0, 1.5 } } do
+    expect(
+      { dps.Get(heavy).size, dps.GetColor(heavy), (dps.GetVelocity(light)) },
+      { 2 - left, left, 2 - 2 * left ^ 2 },
+      1e-4
+    )
+    for name, arguments in pairs({ Damping = { 1.5 }, TargetVelocity = { 0, 0, 0, 1.5 } }) do
       r = rig()
       r:add(name, table.unpack(arguments))
       local p = r:launch({ 0, 0, 0 }, { 8, 0, 0 })
@@ -34,17 +48,31 @@ for _, rate in ipairs { 30, 60, 240 } do
 
   at_rate("random walks spread alike", function()
     local r = rig()
-    r:add("RandomAccel", 2, 0, 0) r:add("RandomDisplace", 0, 3, 0)
+    r:add("RandomAccel", 2, 0, 0)
+    r:add("RandomDisplace", 0, 3, 0)
     r:add("Particles", 3000)
     r:run(1, rate)
-    expect(r:spread(function(p) return p.velocity[1] end), { 0, 2 }, 0.12)
-    expect(r:spread(function(p) return p.position[2] end), { 0, 3 }, 0.18)
+    expect(
+      r:spread(function(p)
+        return p.velocity[1]
+      end),
+      { 0, 2 },
+      0.12
+    )
+    expect(
+      r:spread(function(p)
+        return p.position[2]
+      end),
+      { 0, 3 },
+      0.18
+    )
   end)
 
   at_rate("an explosion gives its whole kick once", function()
     local r = rig()
     r:add("Explosion", 0, 0, 0, 20, 0.9, 0.5, 1, 9)
-    local near, beyond = r:launch { 0, 2, 0 }, r:launch { 0, 9.5, 0 }
+    local near = r:launch({ 0, 2, 0 })
+    local beyond = r:launch({ 0, 9.5, 0 })
     r:run(1, rate)
     expect({ dps.GetVelocity(near) }, { 0, 0.1, 0 }, 1e-3)
     expect({ dps.GetVelocity(beyond) }, { 0, 0, 0 }, 0)
@@ -54,7 +82,8 @@ for _, rate in ipairs { 30, 60, 240 } do
     local r = rig()
     local old = r:launch({ 0, 0, 0 }, { 4, 0, 0 })
     r:run(1, rate)
-    r:add("Gravity", 0, -10, 0) r:add("Restore", 2)
+    r:add("Gravity", 0, -10, 0)
+    r:add("Restore", 2)
     local young = r:launch({ 1, 2, 3 }, { 0, 9, 9 })
     r:run(1, rate)
     assert(dps.GetPosition(old) > 4.5, "it never left")
@@ -67,8 +96,9 @@ end
 
 case("terminal velocity", function()
   local r = rig()
-  r:add("Gravity", 0, -10, 0) r:add("Damping", 2)
-  local p = r:launch { 0, 0, 0 }
+  r:add("Gravity", 0, -10, 0)
+  r:add("Damping", 2)
+  local p = r:launch({ 0, 0, 0 })
   r:run(8, 600)
   expect({ dps.GetVelocity(p) }, { 0, -5, 0 }, 0.01)
 end)
@@ -82,7 +112,7 @@ case("a damped velocity ends at zero, not among the denormal numbers", function(
 end)
 
 case("a circular orbit closes after its period", function()
-  for name, arguments in pairs { OrbitPoint = { 0, 0, 0, 32, 0 }, OrbitLine = { 0, 5, 0, 0, 3, 0, 32, 0 } } do
+  for name, arguments in pairs({ OrbitPoint = { 0, 0, 0, 32, 0 }, OrbitLine = { 0, 5, 0, 0, 3, 0, 32, 0 } }) do
     local r = rig()
     r:add(name, table.unpack(arguments))
     local p = r:launch({ 2, 0, 0 }, { 0, 0, 4 })
@@ -96,7 +126,8 @@ case("a vortex, a jet and a follower pull as their formulas say", function()
     local r = rig()
     r:add(...)
     dps.Massf(2)
-    local first, second = r:launch { 0, 0, 0 }, r:launch { 0, 0, 3 }
+    local first = r:launch({ 0, 0, 0 })
+    local second = r:launch({ 0, 0, 3 })
     r:step(1)
     expect({ dps.GetVelocity(first) }, { 0, 0, 0 }, 0)
     return { dps.GetVelocity(second) }
@@ -119,7 +150,9 @@ end
 
 case("gravitation keeps momentum", function()
   local r = cloud(700)
-  local function momentum(p) return p.mass * p.velocity[1] end
+  local function momentum(p)
+    return p.mass * p.velocity[1]
+  end
   local before = r:spread(momentum)
   r:add("Gravitate", 0.3, 0.2)
   r:run(0.25)
@@ -128,33 +161,46 @@ case("gravitation keeps momentum", function()
 end)
 
 case("the tree is within 1% of the exact sum", function()
-  for _, reach in ipairs { 3, 100 } do
+  for _, reach in ipairs({ 3, 100 }) do
     local kicks = {}
-    for i, theta in ipairs { 0, 0.7 } do
+    for i, theta in ipairs({ 0, 0.7 }) do
       local r = cloud(3000)
       dps.Set(r:add("Gravitate", 1, 0.1, reach), { theta = theta })
       r:step(1)
       kicks[i] = {}
-      for p in dps.Each(r.ps) do table.insert(kicks[i], { dps.GetVelocity(p) }) end
+      for p in dps.Each(r.ps) do
+        table.insert(kicks[i], { dps.GetVelocity(p) })
+      end
     end
-    local errors, sizes = 0, 0
+    local errors = 0
+    local sizes = 0
     for i, exact in ipairs(kicks[1]) do
-      for axis = 1, 3 do errors, sizes = errors + (kicks[2][i][axis] - exact[axis]) ^ 2, sizes + exact[axis] ^ 2 end
+      for axis = 1, 3 do
+        errors = errors + (kicks[2][i][axis] - exact[axis]) ^ 2
+        sizes = sizes + exact[axis] ^ 2
+      end
     end
     assert(errors > 0 and math.sqrt(errors / sizes) < 0.01, math.sqrt(errors / sizes))
   end
 end)
 
 case("the grid finds the neighbours that testing every pair finds", function()
-  local r, before = cloud(600), {}
+  local r = cloud(600)
+  local before = {}
   r:launch({ 1e9, -1e9, 1e9 }, { 7, 0, 0 })
-  for p in dps.Each(r.ps) do table.insert(before, { handle = p, vx = dps.GetVelocity(p), dps.GetPosition(p) }) end
+  for p in dps.Each(r.ps) do
+    table.insert(before, { handle = p, vx = dps.GetVelocity(p), dps.GetPosition(p) })
+  end
   r:add("MatchVelocity", math.log(2), 0.9)
   r:step(1)
   for _, a in ipairs(before) do
-    local sum, count = 0, 0
+    local sum = 0
+    local count = 0
     for _, b in ipairs(before) do
-      if a ~= b and length(a[1] - b[1], a[2] - b[2], a[3] - b[3]) <= 0.9 then sum, count = sum + b.vx, count + 1 end
+      if a ~= b and length(a[1] - b[1], a[2] - b[2], a[3] - b[3]) <= 0.9 then
+        sum = sum + b.vx
+        count = count + 1
+      end
     end
     expect(dps.GetVelocity(a.handle), count > 0 and (a.vx + sum / count) / 2 or a.vx)
   end
@@ -162,18 +208,31 @@ end)
 
 case("zero distance gives no NaN", function()
   local r = rig()
-  r:add("Gravitate", 1, 0) r:add("OrbitPoint", 0, 0, 0, 1, 0) r:add("OrbitLine", 0, 0, 0, 1, 1, 0, 1, 0)
-  r:add("Vortex", 0, 0, 0, 0, 1, 0, 1, 0) r:add("Jet", 0, 0, 0, 1, 1, 1, 0) r:add("Explosion", 0, 0, 0, 1, 1, 1, 0)
-  r:add("Follow", 1, 0) r:add("SpeedLimit", 1, 2) r:add("MatchVelocity", 1, 0) r:add("Tornado", 0, 0, 0, 0, 1, 0, 1, 1, 0, 1)
+  r:add("Gravitate", 1, 0)
+  r:add("OrbitPoint", 0, 0, 0, 1, 0)
+  r:add("OrbitLine", 0, 0, 0, 1, 1, 0, 1, 0)
+  r:add("Vortex", 0, 0, 0, 0, 1, 0, 1, 0)
+  r:add("Jet", 0, 0, 0, 1, 1, 1, 0)
+  r:add("Explosion", 0, 0, 0, 1, 1, 1, 0)
+  r:add("Follow", 1, 0)
+  r:add("SpeedLimit", 1, 2)
+  r:add("MatchVelocity", 1, 0)
+  r:add("Tornado", 0, 0, 0, 0, 1, 0, 1, 1, 0, 1)
   r:add("Particles", 40)
   r:run(0.1)
-  expect({ dps.Count(r.ps), table.unpack(r:spread(function(p) return length(table.unpack(p.position)) end)) }, { 40, 0, 0 }, 0)
+  expect(
+    { dps.Count(r.ps), table.unpack(r:spread(function(p)
+      return length(table.unpack(p.position))
+    end)) },
+    { 40, 0, 0 },
+    0
+  )
 end)
 
 case("a tornado draws in, spins and lifts", function()
   local r = rig()
   r:add("Tornado", 0, 0, 0, 0, 10, 0, 3, 6, 2, 2)
-  local p = r:launch { 4, 3, 0 }
+  local p = r:launch({ 4, 3, 0 })
   r:run(0.3)
   local vx, vy, vz = dps.GetVelocity(p)
   assert(vx < 0 and vy > 0 and vz < 0)
@@ -188,7 +247,13 @@ case("turbulence has the strength that it is given", function()
   dps.PositionDev(9, 9, 9)
   r:add("Particles", 4000)
   r:step(1)
-  expect(math.sqrt(r:spread(function(p) return length(table.unpack(p.velocity)) ^ 2 end)[1]), 5, 0.25)
+  expect(
+    math.sqrt(r:spread(function(p)
+      return length(table.unpack(p.velocity)) ^ 2
+    end)[1]),
+    5,
+    0.25
+  )
 end)
 
 case("random velocity is drawn anew, and speed limits keep direction", function()
@@ -196,27 +261,46 @@ case("random velocity is drawn anew, and speed limits keep direction", function(
   r:add("RandomVelocity", 4, 0, 0, 1, 0, 0)
   r:add("Particles", 4000)
   r:run(0.2)
-  expect(r:spread(function(p) return p.velocity[1] end), { 4, 1 }, 0.06)
+  expect(
+    r:spread(function(p)
+      return p.velocity[1]
+    end),
+    { 4, 1 },
+    0.06
+  )
   r:add("SpeedLimit", 9, 9)
   r:step()
-  expect(r:spread(function(p) return math.abs(p.velocity[1]) end), { 9, 0 })
+  expect(
+    r:spread(function(p)
+      return math.abs(p.velocity[1])
+    end),
+    { 9, 0 }
+  )
 end)
 
 case("the old and the slow die at the end of the step, with their callback", function()
-  local r, dead = rig(), {}
-  r:add("KillOld", 0.5) r:add("KillSlow", 1)
-  dps.DieFunc(function(p) dead[#dead + 1] = dps.Get(p).age end)
-  r:launch({ 0, 0, 0 }, { 2, 0, 0 }) r:launch({ 0, 0, 0 }, { 0.9, 0, 0 })
+  local r = rig()
+  local dead = {}
+  r:add("KillOld", 0.5)
+  r:add("KillSlow", 1)
+  dps.DieFunc(function(p)
+    dead[#dead + 1] = dps.Get(p).age
+  end)
+  r:launch({ 0, 0, 0 }, { 2, 0, 0 })
+  r:launch({ 0, 0, 0 }, { 0.9, 0, 0 })
   r:run(1)
   expect(dead, { 1 / 60, 0.5 })
 end)
 
 case("systems that share a set each have its clock to themselves", function()
-  local r, late = rig(), rig()
+  local r = rig()
+  local late = rig()
   late.fs = r.fs
   r:add("Explosion", 0, 0, 0, 10, 4, 1, 1, 5)
-  local a, b = r:launch { 1, 0, 0 }, late:launch { 1, 0, 0 }
-  r:run(1) late:run(1)
+  local a = r:launch({ 1, 0, 0 })
+  local b = late:launch({ 1, 0, 0 })
+  r:run(1)
+  late:run(1)
   assert(dps.GetVelocity(a) > 0.9)
   expect({ dps.GetPosition(b) }, { dps.GetPosition(a) }, 0)
 end)
@@ -229,10 +313,12 @@ case("a force function sees the forces before it, and may not call dps", functio
     return 0, dps.kernel.max(vx, 0), user
   end)
   dps.Userf(7)
-  local p = r:launch { 0, 0, 0 }
+  local p = r:launch({ 0, 0, 0 })
   r:step(1)
   expect({ dps.GetVelocity(p) }, { 3, 3, 7 })
-  r:add("ForceFunc", function() return "up" end)
+  r:add("ForceFunc", function()
+    return "up"
+  end)
   refuses("three numbers", r.step, r)
 end)
 

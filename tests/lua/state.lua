@@ -1,9 +1,14 @@
 local t = require("testing")
-local case, expect, refuses, rig = t.case, t.expect, t.refuses, t.rig
+local case = t.case
+local expect = t.expect
+local refuses = t.refuses
+local rig = t.rig
 
 case("a bad call names the line, function, parameter, expectation and value", function()
-  local _, problem = pcall(function() return dps.Massf(-2) end)
-  expect(problem, "state.lua:5: Massf: mass: expected a number above 0, got -2")
+  local _, problem = pcall(function()
+    return dps.Massf(-2)
+  end)
+  expect(problem, "state.lua:9: Massf: mass: expected a number above 0, got -2")
   refuses("Position3f: z: expected a number, got nothing", dps.Position3f, 1, 2)
   refuses('x: expected a number, got the string "1"', dps.Position3f, "1", 2, 3)
   refuses("argument 4: expected at most 3 arguments, got 4", dps.Position3f, 1, 2, 3, 4)
@@ -11,14 +16,16 @@ case("a bad call names the line, function, parameter, expectation and value", fu
   refuses("n: expected a whole number of 0 or more, got 1.5", dps.NewParticles, 1.5)
   refuses("dps.NORMAL, dps.UNIFORM", dps.Distribution, dps.KILL)
   refuses("which is a force set", dps.IterateParticles, dps.GenForceSet())
-  refuses("did you mean 'dps.NewGravity'?", function() return dps.dpsNewGravity end)
-  refuses("did you mean 'velocity'?", dps.Set, rig():launch { 0, 0, 0 }, { velocty = { 1, 2, 3 } })
+  refuses("did you mean 'dps.NewGravity'?", function()
+    return dps.dpsNewGravity
+  end)
+  refuses("did you mean 'velocity'?", dps.Set, rig():launch({ 0, 0, 0 }), { velocty = { 1, 2, 3 } })
 end)
 
 case("only one set of a kind is open", function()
   local first, second = dps.GenForceSet(2)
   dps.NewForceSet(first)
-  refuses("already open, since state.lua:20", dps.NewForceSet, second)
+  refuses("already open, since state.lua:27", dps.NewForceSet, second)
   dps.EndForceSet()
   refuses("call NewForceSet first", dps.NewDamping, 1)
 end)
@@ -29,13 +36,30 @@ case("deviations follow the distribution that was current when they were set", f
   dps.Distribution(dps.UNIFORM)
   dps.VelocityDev(3, 0, 0)
   r:add("Particles", 8000)
-  expect(r:spread(function(p) return p.position[1] end), { 0, 2 }, 0.06)
-  expect(r:spread(function(p) return p.velocity[1] end), { 0, math.sqrt(3) }, 0.06)
+  expect(
+    r:spread(function(p)
+      return p.position[1]
+    end),
+    { 0, 2 },
+    0.06
+  )
+  expect(
+    r:spread(function(p)
+      return p.velocity[1]
+    end),
+    { 0, math.sqrt(3) },
+    0.06
+  )
 end)
 
 case("deviation never gives a value out of range", function()
   local r = rig()
-  dps.Massf(1, 5) dps.Lifetimef(1, 5) dps.Sizef(1, 5) dps.Agef(0, 5) dps.RGBADev(5, 5, 5, 5) dps.BrightnessDev(5)
+  dps.Massf(1, 5)
+  dps.Lifetimef(1, 5)
+  dps.Sizef(1, 5)
+  dps.Agef(0, 5)
+  dps.RGBADev(5, 5, 5, 5)
+  dps.BrightnessDev(5)
   r:add("Particles", 500)
   for handle in dps.Each(r.ps) do
     local p = dps.Get(handle)
@@ -45,10 +69,10 @@ case("deviation never gives a value out of range", function()
 end)
 
 case("a particle dies in the very step that reaches its lifetime", function()
-  for _, steps in ipairs { 1, 6, 27, 6006 } do
+  for _, steps in ipairs({ 1, 6, 27, 6006 }) do
     local r = rig()
     dps.Lifetimef(steps / 60)
-    local p = r:launch { 0, 0, 0 }
+    local p = r:launch({ 0, 0, 0 })
     r:run((steps - 1) / 60)
     expect(dps.IsAlive(p), true)
     r:step()
@@ -59,7 +83,7 @@ end)
 case("Set changes what it names, and Get gives it back", function()
   local r = rig()
   dps.Spinf(90)
-  local p = r:launch { 0, 0, 0 }
+  local p = r:launch({ 0, 0, 0 })
   r:run(1)
   dps.Set(p, { spin = -30, age = 5, user = p, lifetime = 7 })
   r:run(1)
@@ -75,11 +99,16 @@ case("Set changes what it names, and Get gives it back", function()
 end)
 
 case("Each skips what goes and what comes", function()
-  local r, seen = rig(), {}
-  local a, b, c = r:launch { 0, 0, 0 }, r:launch { 0, 0, 0 }, r:launch { 0, 0, 0 }
+  local r = rig()
+  local seen = {}
+  local a = r:launch({ 0, 0, 0 })
+  local b = r:launch({ 0, 0, 0 })
+  local c = r:launch({ 0, 0, 0 })
   for p in dps.Each(r.ps) do
     seen[#seen + 1] = p
-    if p == a then dps.Remove(b) end
+    if p == a then
+      dps.Remove(b)
+    end
     dps.Remove(p)
     r:add("Particles", 600)
   end
@@ -87,26 +116,37 @@ case("Each skips what goes and what comes", function()
 end)
 
 case("callbacks run oldest first, impacts before death", function()
-  local r, log = rig(), {}
+  local r = rig()
+  local log = {}
   r:add("Plane", 0, 0, 0, 0, 1, 0, dps.COLLIDE, 0, 1, 0)
-  dps.CollideFunc(function(p) log[#log + 1] = "hit" .. dps.Get(p).user end)
-  dps.DieFunc(function(p) log[#log + 1] = "die" .. dps.Get(p).user end)
+  dps.CollideFunc(function(p)
+    log[#log + 1] = "hit" .. dps.Get(p).user
+  end)
+  dps.DieFunc(function(p)
+    log[#log + 1] = "die" .. dps.Get(p).user
+  end)
   dps.Lifetimef(0.5)
-  for user, height in ipairs { 0.9, 5, 0.1 } do dps.Userf(user) r:launch({ 0, height, 0 }, { 0, -1, 0 }) end
+  for user, height in ipairs({ 0.9, 5, 0.1 }) do
+    dps.Userf(user)
+    r:launch({ 0, height, 0 }, { 0, -1, 0 })
+  end
   r:step(1)
   expect(log, { "hit1", "die1", "die2", "hit3", "die3" })
 end)
 
 case("a callback has a scope of its own, and may do anything but iterate", function()
-  local r, other = rig(), dps.GenParticleSystem()
+  local r = rig()
+  local other = dps.GenParticleSystem()
   dps.MaxParticles(r.ps, 1)
   dps.DieFunc(function(_, ps, fs)
     refuses("may not iterate", dps.IterateParticles, other)
     dps.Remove(fs)
-    dps.NewParticleSystem(ps) assert(dps.NewParticle(), "the dead made no room") dps.EndParticleSystem()
+    dps.NewParticleSystem(ps)
+    assert(dps.NewParticle(), "the dead made no room")
+    dps.EndParticleSystem()
   end)
   dps.Sizef(3)
-  dps.Kill(r:launch { 1, 2, 3 })
+  dps.Kill(r:launch({ 1, 2, 3 }))
   dps.NewParticleSystem(other)
   r:step()
   expect(dps.Get(dps.NewParticle()).size, 3)
@@ -115,8 +155,12 @@ case("a callback has a scope of its own, and may do anything but iterate", funct
 end)
 
 case("one failing callback does not rob the others", function()
-  local r, deaths = rig(), 0
-  dps.DieFunc(function() deaths = deaths + 1 error({ deaths }) end)
+  local r = rig()
+  local deaths = 0
+  dps.DieFunc(function()
+    deaths = deaths + 1
+    error({ deaths })
+  end)
   dps.Lifetimef(0.01)
   r:add("Particles", 3)
   local _, raised = pcall(r.step, r)
@@ -125,9 +169,13 @@ case("one failing callback does not rob the others", function()
 end)
 
 case("a callback that clears or removes its system ends the rest", function()
-  for _, wipe in ipairs { dps.Clear, dps.Remove } do
-    local r, deaths = rig(), 0
-    dps.DieFunc(function(_, ps) deaths = deaths + 1 wipe(ps) end)
+  for _, wipe in ipairs({ dps.Clear, dps.Remove }) do
+    local r = rig()
+    local deaths = 0
+    dps.DieFunc(function(_, ps)
+      deaths = deaths + 1
+      wipe(ps)
+    end)
     dps.Lifetimef(0.01)
     r:add("Particles", 2000)
     r:step()
@@ -136,10 +184,13 @@ case("a callback that clears or removes its system ends the rest", function()
 end)
 
 case("a fresh callback for each burst does not pile up", function()
-  local r, closures = rig(), setmetatable({}, { __mode = "k" })
+  local r = rig()
+  local closures = setmetatable({}, { __mode = "k" })
   dps.Lifetimef(0.05)
   for n = 1, 2000 do
-    local callback = function() return n end
+    local callback = function()
+      return n
+    end
     closures[callback] = true
     dps.DieFunc(callback)
     r:add("Particles", 5)
@@ -147,14 +198,19 @@ case("a fresh callback for each burst does not pile up", function()
   end
   collectgarbage()
   local left = 0
-  for _ in pairs(closures) do left = left + 1 end
+  for _ in pairs(closures) do
+    left = left + 1
+  end
   assert(left < 400, left .. " are still held")
 end)
 
 case("what stops being finite is removed, and harms no other", function()
   local r = rig()
-  r:add("Gravitate", 1, 1) r:add("MatchVelocity", 1, 1) r:add("Follow", 1, 1)
-  local wild, tame = r:launch({ 3e38, 0, 0 }, { 3e38, 0, 0 }), r:launch { 0, 0, 0 }
+  r:add("Gravitate", 1, 1)
+  r:add("MatchVelocity", 1, 1)
+  r:add("Follow", 1, 1)
+  local wild = r:launch({ 3e38, 0, 0 }, { 3e38, 0, 0 })
+  local tame = r:launch({ 0, 0, 0 })
   r:step(1)
   expect({ dps.IsAlive(wild), dps.IsAlive(tame) }, { false, true })
 end)

@@ -1,15 +1,15 @@
 //! What Lua can do with particles and shapes, Rust can do too.
 
-use dps::glam::{Vec3, Vec4};
-
 use dps::frame::{Flipbook, Mesh, Sampling, SpriteKind, Texture};
+use dps::glam::{Vec3, Vec4};
 use dps::shapes::Rectangle;
 use dps::{Action, Context, Curve, Result, SetKind, Value};
 
 #[test]
 fn a_picture_from_memory_rains_on_a_mesh_from_memory() -> Result<()> {
     let mut dps = Context::new(0);
-    let (ps, os) = (dps.gen_set(SetKind::Particles)?, dps.gen_set(SetKind::Objects)?);
+    let ps = dps.gen_set(SetKind::Particles)?;
+    let os = dps.gen_set(SetKind::Objects)?;
     let picture = Texture::from_pixels(
         2,
         vec![[0; 4], [255, 0, 0, 255]],
@@ -52,9 +52,10 @@ fn a_picture_from_memory_rains_on_a_mesh_from_memory() -> Result<()> {
 
     let heat = |p| dps.get(p).unwrap().into_iter().find(|(name, _)| name == "heat").unwrap().1;
     assert!(dps.each(ps)?.map(heat).eq([2.0, 12.0, 22.0].map(Value::Number)));
-    let frame = dps.draw(|_| Ok(()))?;
-    assert_eq!((frame.sprites.len(), frame.sprite_shapes.len()), (3, 3));
-    for (sprite, shape) in frame.sprites.iter().zip(&frame.sprite_shapes) {
+    let mut frame = dps::frame::Frame::default();
+    dps.record(&mut frame, |_| Ok(()))?;
+    assert_eq!((frame.sprites().count(), frame.sprite_shapes().count()), (3, 3));
+    for (sprite, shape) in frame.sprites().zip(frame.sprite_shapes()) {
         assert!(sprite.position.x >= 1.0 && (0.0..1e-5).contains(&sprite.position.y));
         assert_eq!((sprite.color, shape.scale.to_array()), ([1.0, 0.0, 0.0, 1.0], [1.0, 1.5]));
         assert!((shape.tilt.x.to_degrees() + 90.0).abs() < 1e-3);

@@ -20,13 +20,15 @@ const PUFF: &str = "local ps, os = dps.GenParticleSystem(), dps.GenObjectSet()
 
 fn spawn(script: &Script, seed: u64) -> Effect {
     let mut options = Options::default();
-    (options.seed, options.time_limit) = (seed, Some(Duration::from_millis(500)));
+    options.seed = seed;
+    options.time_limit = Some(Duration::from_millis(500));
     Effect::spawn(script, options).unwrap()
 }
 
 /// Options that keep what the effect says.
 pub fn listening() -> (Options, Arc<Mutex<Vec<Message>>>) {
-    let (mut options, messages) = (Options::default(), Arc::<Mutex<Vec<_>>>::default());
+    let mut options = Options::default();
+    let messages = Arc::<Mutex<Vec<_>>>::default();
     let shared = messages.clone();
     options.on_message = Arc::new(move |message| shared.lock().unwrap().push(message));
     (options, messages)
@@ -38,7 +40,7 @@ fn first_data(effect: &mut Effect) -> Vec<Datum> {
 
 fn frame_of(effect: &mut Effect) -> Frame {
     let mut frame = Frame::default();
-    effect.draw(&mut frame).unwrap();
+    effect.record(&mut frame).unwrap();
     frame
 }
 
@@ -50,7 +52,7 @@ fn instances_have_their_own_seed_parameters_and_place() {
     twin.set_transform(Affine3A::from_translation(Vec3::X * 8.0));
     let [a, twin, other] = [&mut a, &mut twin, &mut other].map(|effect| {
         effect.advance(0.05).unwrap();
-        frame_of(effect).sprites[0]
+        frame_of(effect).sprites().next().unwrap()
     });
     assert_eq!((twin.position, twin.size, a.size), (a.position + Vec3::X * 8.0, 3.0, 1.0));
     assert_ne!(a.position, other.position);
@@ -75,7 +77,8 @@ fn events_go_both_ways_and_a_stopped_instance_drains() {
 fn a_looping_instance_fails_alone_and_a_reload_mends_it() {
     let stage = Stage::with(PUFF);
     let script = Script::load(stage.path("effect.lua")).unwrap();
-    let (mut stuck, mut sound) = (spawn(&script, 0), spawn(&script, 0));
+    let mut stuck = spawn(&script, 0);
+    let mut sound = spawn(&script, 0);
     assert!(
         stuck.send("game:spin", &[]).unwrap_err().message.contains("effect.lua:6: the time limit")
     );
@@ -126,7 +129,8 @@ fn a_keyed_table_crosses_both_ways() {
         dps.On('game:echo', function(t) dps.Emit('a:b', t) end)
         dps.Emit('a:b', { 'first', to = at, from = at, [true] = { hit = false }, [2.5] = {} })";
     let mut effect = spawn(&Script::from_source("a.lua", source), 0);
-    let (text, at) = (|text: &str| Datum::Text(text.into()), Datum::Numbers(vec![1.0, 2.0]));
+    let text = |text: &str| Datum::Text(text.into());
+    let at = Datum::Numbers(vec![1.0, 2.0]);
     let table = Datum::Table(vec![
         (Datum::Number(1.0), text("first")),
         (Datum::Number(2.5), Datum::Numbers(Vec::new())),
@@ -198,8 +202,10 @@ fn an_error_tells_its_kind_and_names_no_flag() {
         ("dps.NewTexture(9999, 9999, print)", ScriptErrorKind::MemoryLimit),
         ("while true do dps.PushState() end", ScriptErrorKind::Limit),
     ] {
-        let (stage, mut options) = (Stage::with(source), Options::default());
-        (options.memory_limit, options.time_limit) = (9 << 20, Some(Duration::from_millis(500)));
+        let stage = Stage::with(source);
+        let mut options = Options::default();
+        options.memory_limit = 9 << 20;
+        options.time_limit = Some(Duration::from_millis(500));
         let script = Script::load(stage.write("broken.lua", "end").path("effect.lua")).unwrap();
         let error = Effect::spawn(&script, options).unwrap_err();
         assert_eq!(error.kind, kind, "{error}");
@@ -220,7 +226,7 @@ fn a_burst_sent_between_ticks_is_in_the_next_frame() {
         let mut effect = spawn(&Script::from_source("puff.lua", &source), 0);
         effect.advance(seconds).unwrap();
         effect.send("game:hit", &[]).unwrap();
-        let places: Vec<_> = frame_of(&mut effect).sprites.iter().map(|s| s.position).collect();
+        let places: Vec<_> = frame_of(&mut effect).sprites().map(|s| s.position).collect();
         assert_eq!(places, [Vec3::X * 5.0; 7], "after {seconds} s");
     }
 }
@@ -229,22 +235,23 @@ fn a_burst_sent_between_ticks_is_in_the_next_frame() {
 fn each_instance_in_a_frame_has_its_own_shader_time() {
     let stage = Stage::with(format!("dps.Shader(dps.LoadShader('s.glsl')) {PUFF}"));
     stage.write("s.glsl", "vec4 shade(Sprite s) { return vec4(s.time); }");
-    let (script, mut frame) = (Script::load(stage.path("effect.lua")).unwrap(), Frame::default());
+    let script = Script::load(stage.path("effect.lua")).unwrap();
+    let mut frame = Frame::default();
     for ticks in [30, 15, 45] {
-        let (mut effect, first) = (spawn(&script, 0), frame.sprites.len());
+        let mut effect = spawn(&script, 0);
+        let first = frame.sprite_count();
         (0..ticks).for_each(|_| effect.tick().unwrap());
-        effect.draw(&mut frame).unwrap();
-        assert!(frame.sprites.len() > first);
+        effect.record(&mut frame).unwrap();
+        assert!(frame.sprite_count() > first);
     }
-    let mut times: Vec<_> =
-        frame.sprites.iter().map(|s| frame.looks[s.look as usize].time).collect();
+    let mut times: Vec<_> = frame.sprites().map(|s| frame.looks[s.look as usize].time).collect();
     times.dedup();
     assert_eq!(times, [0.5, 0.25, 0.75]);
 }
 
 #[test]
 fn a_draw_list_is_sorted_for_its_view_and_the_same_from_packed_sprites() {
-    use dps::frame::{Blend, DrawList, Frame};
+    use dps::frame::{Blend, DrawList};
     let source = format!(
         "{} dps.Blend(dps.ADDITIVE) put(0, 0, -9) dps.Blend(dps.ALPHA) put(3, 0, 2) put(0, 0, 1) dps.Distort(1) put(0, 0, 0)
         dps.On('draw', function() dps.Distort(0) dps.SolidCube(1) end)",
@@ -253,20 +260,16 @@ fn a_draw_list_is_sorted_for_its_view_and_the_same_from_packed_sprites() {
     let mut effect =
         dps::Effect::spawn(&dps::Script::from_source("a", &source), dps::Options::default())
             .unwrap();
-    let [spelt, packed] = [dps::Effect::draw, dps::Effect::record].map(|fill| {
-        let (mut frame, mut list) = (Frame::default(), DrawList::default());
-        fill(&mut effect, &mut frame).unwrap();
-        list.build(&frame, &frame.stage.camera.view(1.0), 100);
-        list
-    });
+    let frame = frame_of(&mut effect);
+    let mut list = DrawList::default();
+    list.build(&frame, &frame.stage.camera.view(1.0), 100);
     let commands: Vec<_> =
-        spelt.commands.iter().map(|own| (own.is_opaque, own.blend, own.indices.len())).collect();
+        list.commands.iter().map(|own| (own.is_opaque, own.blend, own.indices.len())).collect();
     assert_eq!(
         commands,
         [(true, Blend::Alpha, 36), (false, Blend::Alpha, 12), (false, Blend::Additive, 6)]
     );
     let corners: Vec<_> =
-        spelt.vertices[36..].iter().step_by(4).map(|corner| corner.position).collect();
+        list.vertices[36..].iter().step_by(4).map(|corner| corner.position).collect();
     assert_eq!(corners, [[-1.0, -1.0, 1.0], [2.0, -1.0, 2.0], [-1.0, -1.0, -9.0]]);
-    assert_eq!((spelt.vertices, spelt.indices), (packed.vertices, packed.indices));
 }

@@ -125,10 +125,8 @@ fn a_sheet_holds_what_its_index_says_and_a_loop_has_no_seam() {
     let largest = frames.windows(2).map(|pair| distance(&pair[0], &pair[1])).fold(0.0, f64::max);
     assert!(distance(&frames[13], &frames[0]) < 1.3 * largest);
     export(&stage, "-o sheet.png --sheet --loop --to 1.4 --fps 10").succeeds();
-    let (sheet, index) = (
-        stage.picture("sheet.png"),
-        serde_json::from_str::<serde_json::Value>(&stage.read("sheet.json")).unwrap(),
-    );
+    let sheet = stage.picture("sheet.png");
+    let index = serde_json::from_str::<serde_json::Value>(&stage.read("sheet.json")).unwrap();
     assert_eq!(sheet.dimensions(), (4 * 48, 4 * 48));
     for (number, frame) in frames.iter().enumerate() {
         let at = |key: &str| {

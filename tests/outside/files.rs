@@ -83,7 +83,8 @@ fn a_way_out_is_refused_alike_whether_or_not_the_file_is_there() {
     stage.write("private/secret.lua", "print('reached')");
     link(&stage, stage.path("private"), "in/out");
     // Each name is short, but the real path grows longer than the system can resolve.
-    let (long, mut deep) = ("n".repeat(200), "in".to_owned());
+    let long = "n".repeat(200);
+    let mut deep = "in".to_owned();
     for _ in 0..24 {
         std::fs::create_dir(stage.path(&format!("{deep}/{long}"))).unwrap();
         deep += "/d";

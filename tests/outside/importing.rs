@@ -59,7 +59,8 @@ fn assert_path<const N: usize>(
 ) {
     assert!(rows.len().abs_diff(count) <= count / 20, "{} particles", rows.len());
     for row in rows {
-        let (got, want) = (fields.map(|field| row[field]), want(row["age"]));
+        let got = fields.map(|field| row[field]);
+        let want = want(row["age"]);
         assert!(
             got.iter().zip(want).all(|(got, want)| (got - want).abs() <= tolerance),
             "at {}: got {got:?}, want {want:?}",
@@ -185,10 +186,8 @@ fn a_file_gives_one_script_however_it_was_saved() {
         stage.read("out/effect.lua")
     };
     for name in ["jet.pex", "jet.plist", "jet.p", "three.tscn"] {
-        let (text, clean) = (
-            format!("\u{feff}{}", sample(name).replace('\n', "\r\n")),
-            script(name, sample(name).as_bytes()),
-        );
+        let text = format!("\u{feff}{}", sample(name).replace('\n', "\r\n"));
+        let clean = script(name, sample(name).as_bytes());
         assert_eq!(script(name, text.as_bytes()), clean);
         assert_eq!(
             script(name, &text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
@@ -224,19 +223,21 @@ fn textures_of_each_kind_become_png_and_a_missing_one_is_a_warning() {
         "\"gone.tiff\" data=\"{}\"",
         base64::prelude::BASE64_STANDARD.encode(packed.finish().unwrap())
     );
-    let svg = r#"<svg xmlns="http://www.w3.org/2000/svg" width="8" height="16"><rect width="8" height="16" fill="lime"/></svg>"#;
     for (name, file) in
         [(&*data, "gone.png"), ("\"a.webp\"", "a.png"), ("\"/home/art/b.svg\"", "b.png")]
     {
         let stage = stage("jet.pex", &[["\"dot.png\"", name]]);
         stage
             .write("a.webp", dot(ImageFormat::WebP))
-            .write("b.svg", svg)
+            .write("b.png", dot(ImageFormat::Png))
             .run("import jet.pex -o out")
             .succeeds();
         assert!(stage.picture(&format!("out/{file}")) == stage.picture("dot.png"), "{file}");
         stage.run("import jet.pex -o out").ends(1, "exists already");
     }
+    stage("jet.pex", &[["dot.png", "c.svg"]])
+        .run("import jet.pex -o out")
+        .ends(0, "save it as a PNG");
     let stage = stage("jet.pex", &[]);
     stage.write("in/jet.pex", sample("jet.pex").replace("dot.png", "../dot.png"));
     stage.run("import in/jet.pex -o out").ends(0, "warning: the texture 'dot.png' is replaced");

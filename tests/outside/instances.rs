@@ -224,26 +224,28 @@ fn with_random_effect(spawner: &str) -> Stage {
 }
 
 #[test]
-fn an_instance_in_a_crowd_has_the_particles_that_it_has_alone_on_any_threads() {
+fn an_instance_among_others_has_the_particles_that_it_has_alone_on_any_threads() {
     let stage = with_random_effect(
-        "local n = 0 dps.Every(0, function() for _ = 1, n < 600 and 20 or 0 do dps.Spawn(effect, { seed = n }) n = n + 1 end end)",
+        "local n = 0 dps.Every(0, function() for _ = 1, n < 30 and 1 or 0 do dps.Spawn(effect, { seed = n }) n = n + 1 end end)
+        for _ = 1, dps.Param('others', 0) do dps.Spawn(effect) end",
     );
-    for variant in 1..=12 {
-        let crowd = dumped(
+    for variant in 1..=40 {
+        let all = dumped(
             &stage,
-            &format!("effect.lua --ticks 70 --set variant={variant} --threads {}", 1 + variant % 3),
+            &format!(
+                "effect.lua --ticks 70 --set variant={variant} --threads {} --set others={}",
+                1 + variant % 3,
+                if variant % 8 == 0 { 240 } else { 0 }
+            ),
         );
-        assert!(crowd.len() > 550);
-        for seed in [0, 301, 599] {
+        assert!(all.len() > 15);
+        for seed in [0, 15, 29] {
             let alone = dumped(
                 &stage,
-                &format!(
-                    "random.lua --ticks {} --seed {seed} --set variant={variant}",
-                    69 - seed / 20
-                ),
+                &format!("random.lua --ticks {} --seed {seed} --set variant={variant}", 69 - seed),
             );
             assert!(
-                alone.iter().all(|alone| crowd.contains(alone)),
+                alone.iter().all(|alone| all.contains(alone)),
                 "variant {variant}, seed {seed}"
             );
         }
@@ -261,14 +263,17 @@ fn pooling_changes_no_particle_whatever_is_done_to_the_instances() {
           function(it) dps.Set(it, { speed = 2 + any() }) end, function(it) dps.Send(it, 'test:burst') end, dps.Stop, dps.Remove,
         }
         dps.After(0.4, function() dps.NewForceSet(fs) dps.NewRandomAccel(1, 1, 1) dps.NewWind(1, 0, 0, 1) dps.EndForceSet() end)
-        dps.After(1.1, function() dps.NewObjectSet(os) dps.NewSphere(0, 0, 0, 0, 1, dps.COLLIDE, 0, 1, 0) dps.EndObjectSet() end)
+        dps.After(0.5, function() dps.NewObjectSet(os) dps.NewPlane(0, -0.5, 0, 0, 1, 0, dps.COLLIDE, 0.1, 0.5, 0)
+          local ball = dps.NewSphere(0, 0, 0, 0, 1, dps.COLLIDE, 0, 1, 0) dps.EndObjectSet()
+          dps.After(0.3, function() dps.Every(0, function() dps.MoveTo(ball, dps.GetTime() - 0.8, 0, 0) end) end) end)
         dps.On('update', function()
-          all[#all + 1] = dps.Spawn(effect, { position = { any(), 0, 0 }, rotation = { 0, 0, #all % 2 * 40 }, scale = #all % 5 // 4 + 1 })
+          all[#all + 1] = dps.Spawn(effect, { position = { any(), 0, 0 }, rotation = { 0, 0, #all % 2 * 40 }, scale = #all % 5 // 4 + 1,
+            space = #all % 7 == 3 and dps.LOCAL or dps.WORLD })
           local it = all[math.random(#all)]
           if dps.IsAlive(it) then STEPS[math.random(#STEPS)](it) end
         end)",
     );
-    for variant in 1..=12 {
+    for variant in 1..=40 {
         let run = |pooled| {
             dumped(
                 &stage,
@@ -279,7 +284,7 @@ fn pooling_changes_no_particle_whatever_is_done_to_the_instances() {
             )
         };
         let pooled = run(true);
-        assert!(pooled.len() > 20 && pooled == run(false), "variant {variant}");
+        assert!(pooled.len() > 15 && pooled == run(false), "variant {variant}");
     }
 }
 
@@ -305,4 +310,144 @@ fn an_instance_is_drawn_where_it_is_on_its_spawner_s_stage() {
             );
         },
     );
+}
+
+#[test]
+fn births_turn_with_their_instance() {
+    let spawner = "local it = dps.Spawn(puff, { rotation = { 0, 0, -90 } }) dps.After(0.51, function() dps.Send(it, 'test:where') end)";
+    for state in
+        ["dps.Velocity3f(0, 4, 0)", "dps.BirthKernel(function(p) p.vy = 4 + p.origin.x end)"]
+    {
+        prints(
+            &format!(
+                "{state} dps.Recapture(source) dps.Set(source, {{ bursts = {{ {{ 0, 1 }} }} }})"
+            ),
+            spawner,
+            "2.00 0.00 0.00",
+        );
+    }
+    prints(
+        "dps.Sprite(dps.FREE) dps.Rotation3f(0, 0, 10) dps.Recapture(source) dps.Set(source, { bursts = { { 0, 1 } } })
+        dps.After(0.5, function() for p in dps.Each(ps) do print(('%.0f'):format(dps.Get(p).rotation)) end end)",
+        "dps.Spawn(puff, { rotation = { 0, 0, 30 } })",
+        "40",
+    );
+}
+
+#[test]
+fn each_birth_is_kept_by_the_chance_that_density_gives() {
+    for setup in [
+        "dps.Set(source, { bursts = { { 0, 1 } } })",
+        "dps.After(0, function() dps.Burst(source, ps, 1) end)",
+    ] {
+        // Four standard deviations of 1,000 tries at 0.4 are 62.
+        prints(
+            setup,
+            "for _ = 1, 1000 do dps.Set(dps.Spawn(puff), { density = 0.4 }) end
+            dps.After(0.5, function() print(math.abs(dps.Count(puff) - 400) < 62) end)",
+            "true",
+        );
+    }
+}
+
+#[test]
+fn a_slowed_instance_follows_its_true_path_and_is_pushed_between_its_ticks() {
+    prints(
+        "dps.Set(source, { rate = 30, inherit = 1 })
+        dps.After(1.5, function() for p in dps.Each(ps) do assert(math.abs(dps.Get(p).velocity[1] - 6 / 0.7) < 1e-3) end print(dps.Count(ps)) end)",
+        "local it = dps.Spawn(puff) dps.Set(it, { speed = 0.7 }) dps.On('update', function() dps.MoveTo(it, 6 * dps.GetTime(), 0, 0) end)",
+        "30",
+    );
+    prints(
+        "dps.Set(source, { bursts = { { 0, 1 } } })",
+        "local level = dps.GenObjectSet()
+        dps.NewObjectSet(level) local wall = dps.NewPlane(-1, 0, 0, 1, 0, 0, dps.COLLIDE, 0, 0, 0) dps.EndObjectSet()
+        dps.Environment(nil, level) local it = dps.Spawn(puff) dps.After(0.1, function() dps.Set(it, { speed = 0 }) end)
+        dps.On('update', function() dps.MoveTo(wall, math.min(2 * dps.GetTime() - 1, 3), 0, 0) end)
+        dps.After(3, function() dps.Send(it, 'test:where') end)",
+        "3.00 0.00 0.00",
+    );
+}
+
+#[test]
+fn one_that_draws_or_shines_lasts_for_its_duration_and_one_that_is_kept_until_it_is_stopped() {
+    let watch = |options: &str| {
+        format!(
+            "local it = dps.Spawn(puff, {{ {options} }}) dps.After(3, function() return it and dps.Stop(it) end)
+            dps.On('update', function() if it and not dps.IsAlive(it) then it = print(('%.1f'):format(dps.GetTime())) end end)"
+        )
+    };
+    prints("dps.Duration(2) dps.On('draw', function() end)", &watch(""), "2.0");
+    prints("dps.Duration(2) dps.NewLight(0, 0, 0, 1, 1, 1, 5)", &watch(""), "2.0");
+    prints("dps.Duration(2)", &watch(""), "0.0");
+    prints("", &watch("keep = true"), "3.0");
+}
+
+#[test]
+fn an_oversize_burst_takes_out_only_the_instance_that_has_it() {
+    both_ways(
+        "dps.MaxParticles(ps, 5e7) dps.Set(source, { rate = 60 }) dps.On('test:big', function() dps.Set(source, { bursts = { { 0.3, 4e7 } } }) end)",
+        "local all = {} for i = 1, 9 do all[i] = dps.Spawn(puff) end dps.Send(all[4], 'test:big')
+        dps.After(0.51, function() print(dps.Count(puff), dps.Count(all[3]), dps.Count(all[5])) end)",
+        |stage| _ = stage.run("sim effect.lua --ticks 40 --memory-limit 64").ends(1, "memory limit").prints("8 30 30"),
+    );
+}
+
+#[test]
+fn an_environment_s_turbulence_keeps_its_own_time_in_an_instance_that_loops() {
+    let spawner = "local fs = dps.GenForceSet() dps.NewForceSet(fs) dps.NewTurbulence(9, 1) dps.EndForceSet() dps.Environment(fs)
+        dps.Spawn(puff, { seed = 1 })";
+    let [plain, looping] = ["", "dps.Loop(0.25)"].map(|setup| {
+        let stage = Stage::with(format!("local puff = dps.LoadEffect('puff.lua') {spawner}"));
+        stage.write(
+            "puff.lua",
+            puff("", &format!("{setup} dps.After(0, function() dps.Burst(source, ps, 1) end)")),
+        );
+        dumped(&stage, "effect.lua --ticks 50")
+    });
+    assert!(plain.len() == 1 && plain == looping);
+}
+
+#[test]
+fn a_dump_has_the_attributes_that_only_an_instance_has() {
+    let setup =
+        "dps.Attribute('heat', 3) dps.Recapture(source) dps.Set(source, { bursts = { { 0, 1 } } })";
+    both_ways(setup, "dps.Spawn(puff)", |stage| {
+        stage.run("sim effect.lua --ticks 5 --dump state.csv").succeeds();
+        let last: Vec<_> = stage
+            .read("state.csv")
+            .lines()
+            .map(|line| line.rsplit(',').next().unwrap().to_owned())
+            .collect();
+        assert_eq!(last, ["heat", "3.0"]);
+    });
+}
+
+#[test]
+fn what_an_unpooled_top_level_computes_is_made_once_unless_that_would_show() {
+    let mesh = |body: &str| {
+        format!("dps.NewMesh(function() {body} for _ = 1, 200 do dps.SolidSphere(1) end end)")
+    };
+    let spawner = "for _ = 1, 20 do dps.Spawn(puff) end";
+    // Twenty of these meshes, or of these textures, would not fit.
+    for made in [
+        mesh(""),
+        "dps.NewTexture(512, 512, function(u, v) return u, v, dps.kernel.noise(u, v, 0), 1 end)"
+            .into(),
+    ] {
+        both_ways(&made, spawner, |stage| {
+            _ = stage.run("sim effect.lua --ticks 2 --memory-limit 20").succeeds()
+        });
+    }
+    let small = |body: &str| format!("dps.NewMesh(function() {body} dps.SolidCube(1) end)");
+    for (setup, distinct) in [
+        (format!("local list = {{}} {} print(#list)", small("list[1] = 1")), 1),
+        (format!("{} print(1)", small("print(0)")), 2),
+        ("local x = math.random() print(dps.GetPixel(dps.NewTexture(1, 1, function() return x, x, x, 1 end), 0, 0))".into(), 3),
+    ] {
+        let stage = Stage::with("local puff = dps.LoadEffect('puff.lua') for _ = 1, 3 do dps.Spawn(puff) end");
+        let run = stage.write("puff.lua", puff("", &setup)).run("sim effect.lua --ticks 2");
+        let lines: Vec<_> = run.succeeds().out.lines().collect();
+        assert_eq!((lines.len() % 3, std::collections::BTreeSet::from_iter(&lines).len()), (0, distinct), "{lines:?}");
+    }
 }

@@ -7,18 +7,22 @@ use std::path::{Path, PathBuf};
 use crate::stage::project;
 
 /// Each may use only those after it.
-const LAYERS: [&str; 16] = [
-    "cli", "studio", "export", "output", "render", "runner", "lua", "api", "draw", "assets",
-    "frame", "sim", "kernel", "geometry", "import", "base",
+const LAYERS: [&str; 18] = [
+    "cli", "studio", "export", "output", "render", "runner", "scene", "lua", "data", "package",
+    "api", "draw", "assets", "frame", "sim", "kernel", "geometry", "base",
 ];
 
 /// Layers that stand side by side, so that the first may not use the others either.
-const APART: [(&str, &[&str]); 2] =
-    [("studio", &["export"]), ("render", &["runner", "lua", "api", "draw", "assets", "sim"])];
+const APART: [(&str, &[&str]); 2] = [
+    ("studio", &["export"]),
+    ("render", &["runner", "scene", "lua", "api", "draw", "assets", "sim"]),
+];
 
 /// Crates that only some layers may use.
-const CRATES: [(&str, &[&str]); 6] = [
+const CRATES: [(&str, &[&str]); 8] = [
     ("mlua", &["lua"]),
+    ("dps_sandbox", &["lua", "scene", "runner"]),
+    ("dps_import", &["package"]),
     ("glium", &["render", "output", "studio"]),
     ("winit", &["output", "studio"]),
     ("egui", &["studio"]),
@@ -36,7 +40,9 @@ fn files(path: &Path) -> Vec<PathBuf> {
 fn paths(source: &str) -> Vec<Vec<String>> {
     let code: Vec<_> = source.lines().map(|line| line.split("//").next().unwrap()).collect();
     let code = code.join("\n").replace("::", "\0");
-    let (mut all, mut groups, mut path) = (Vec::new(), Vec::<Vec<String>>::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut groups = Vec::<Vec<String>>::new();
+    let mut path = Vec::new();
     for piece in code.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
         let (word, end) = piece.split_at(piece.floor_char_boundary(piece.len() - 1));
         path.extend((!word.is_empty()).then(|| word.to_owned()));
@@ -54,7 +60,8 @@ fn paths(source: &str) -> Vec<Vec<String>> {
     all
 }
 
-/// The paths that a file's code names, from the root of the crate or of another. Its tests are left out.
+/// The paths that a file's code names, from the root of the crate or of another. Its tests are left
+/// out.
 fn imports(file: &Path) -> Vec<Vec<String>> {
     let module = module_of(file);
     let source = fs::read_to_string(file).unwrap();
@@ -144,7 +151,8 @@ fn the_parts_of_a_folder_form_no_circle() {
         }
     }
     assert!(uses.len() > 200, "only {} imports were seen", uses.len());
-    // What is left, when parts that use nothing or that nothing uses are taken away, is on a circle.
+    // What is left, when parts that use nothing or that nothing uses are taken away, is on a
+    // circle.
     while let Some(edge) = uses
         .iter()
         .find(|(from, to)| {

@@ -1,5 +1,5 @@
-//! The program and the library, from the outside. Tests that need OpenGL, a display or ffmpeg are marked as ignored,
-//! and `./dev test` runs them.
+//! The program and the library, from the outside. Tests that need OpenGL, a display or ffmpeg are
+//! marked as ignored, and `./dev test` runs them.
 
 mod console;
 mod context;
@@ -10,6 +10,7 @@ mod importing;
 mod instances;
 mod layers;
 mod lua;
+mod manual;
 mod materials;
 mod mods;
 mod outputs;

@@ -96,8 +96,8 @@ fn erosion_scrolling_and_distortion_follow_their_textures() {
     assert_near(rgb(&slid, 75, 50), [129; 3], 3);
     let behind =
         format!("{ramp} dps.Texture(ramp) put(0, 0, -1) dps.Texture(dps.GLOW) dps.Sizef(6)");
-    let (still, bent) =
-        (draw(&behind, 0.0), draw(&format!("{behind} dps.Distort(0.1) put(0, 0, 0)"), 0.0));
+    let still = draw(&behind, 0.0);
+    let bent = draw(&format!("{behind} dps.Distort(0.1) put(0, 0, 0)"), 0.0);
     let shift = |x| rgb(&bent, x, 50)[0].abs_diff(rgb(&still, x, 50)[0]);
     assert!(shift(5) == 0 && (3..=27).contains(&shift(42)), "{}", shift(42));
 }
@@ -148,7 +148,8 @@ fn meshes_trails_and_shaded_sprites_share_a_frame() {
     assert!(rgb(&draw(only_meshes, 0.1), 50, 50)[0] > 100);
 }
 
-/// Each cell of a grid shows a random function of (u, v). The script prints what plain Lua makes of it.
+/// Each cell of a grid shows a random function of (u, v). The script prints what plain Lua makes of
+/// it.
 const RANDOM_SHADERS: &str = "
     local k = dps.kernel
     local ramp = dps.NewTexture(16, 16, function(u, v) return u, v, u * v end, { wrap = 'clamp' })
@@ -193,7 +194,8 @@ fn a_random_shader_gives_what_plain_lua_does() {
     for seed in 0..2 {
         let run =
             stage.run(&format!("export effect.lua -o a.png --size 100x100 --at 0 --seed {seed}"));
-        let (lines, picture) = (run.succeeds().out.lines(), stage.picture("a.png"));
+        let lines = run.succeeds().out.lines();
+        let picture = stage.picture("a.png");
         assert_eq!(lines.clone().count(), 150);
         for line in lines {
             let numbers: Vec<f64> =
@@ -320,7 +322,8 @@ fn softness_keeps_the_smooth_edge_of_a_solid_in_front() {
         );
         draw(&source, 0.0)
     };
-    let (hard, soft) = (scene(0.0), scene(0.5));
+    let hard = scene(0.0);
+    let soft = scene(0.5);
     assert!(hard.pixels().filter(|pixel| (40..215).contains(&pixel[0])).count() > 50);
     assert!(hard.iter().zip(soft.iter()).all(|(hard, soft)| hard.abs_diff(*soft) <= 2));
 }

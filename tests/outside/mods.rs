@@ -145,8 +145,10 @@ fn the_script_is_not_charged_for_the_time_that_taking_mods_out_takes() {
 
 /// An effect with one mod and 32 MiB, after two seconds, and the kinds of the mod's failures.
 fn with_mod(script: &str, source: &str) -> (Effect, Vec<ScriptErrorKind>) {
-    let (stage, (mut options, messages)) = (Stage::with(script), listening());
-    (options.memory_limit, options.time_limit) = (32 << 20, None);
+    let stage = Stage::with(script);
+    let (mut options, messages) = listening();
+    options.memory_limit = 32 << 20;
+    options.time_limit = None;
     let script = Script::load(stage.write("mods/a.lua", source).path("effect.lua")).unwrap();
     let mut effect = Effect::spawn(&script, options).unwrap_or_else(|e| panic!("{source}: {e}"));
     (0..120).for_each(|_| effect.tick().unwrap_or_else(|error| panic!("{source}: {error}")));

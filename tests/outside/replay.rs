@@ -19,8 +19,8 @@ fn hash(text: &str) -> u64 {
     text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
 }
 
-/// The hashes are the same on every platform. A change that is meant to alter particles renews them,
-/// with `DPS_WRITE_HASHES=1`, in a commit of its own.
+/// The hashes are the same on every platform. A change that is meant to alter particles renews
+/// them, with `DPS_WRITE_HASHES=1`, in a commit of its own.
 fn assert_pinned(file: &str, hashes: impl Iterator<Item = (&'static str, u64)>) {
     let lines: String = hashes.map(|(name, hash)| format!("{hash:016x} {name}\n")).collect();
     let path = project("tests/hashes").join(file);

@@ -101,7 +101,8 @@ fn a_panic_is_an_internal_error_that_no_script_catches() {
         xpcall(coroutine.wrap(function() pcall(print, 'panic') print('inner') end), print) print('outer')
     end)";
     stage.write("mods/guarded.lua", guarded);
-    let (heard, mut options) = (Arc::new(Mutex::new(Vec::new())), Options::default());
+    let heard = Arc::new(Mutex::new(Vec::new()));
+    let mut options = Options::default();
     let log = heard.clone();
     options.on_message = Arc::new(move |message| {
         assert!(!matches!(&message, Message::Print(line) if line == b"panic"), "out of ink");
@@ -186,7 +187,7 @@ fn the_memory_limit_counts_everything_together() {
         "fill(1.3e6)",
         "fill(1e6) local kept = ('x'):rep(20 << 20)",
         "fill(1e6) dps.NewForceSet(fs) dps.NewKernel(function(p) p.r, p.g, p.b, p.a = p.x, p.x, p.x, p.x end) dps.EndForceSet() dps.IterateParticles(ps, fs)",
-        "dps.Trail(9) fill(2e5) dps.IterateParticles(ps)",
+        "dps.Trail(9) fill(4e5) dps.IterateParticles(ps)",
         "dps.NewTexture(4000, 4000, print)",
         "dps.NewMesh(function() while true do dps.SolidSphere(1) end end)",
         "while true do dps.On('update', print) end",

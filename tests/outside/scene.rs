@@ -31,13 +31,12 @@ fn run(scene: &mut Scene, ticks: u32) {
 
 fn frame_of(scene: &mut Scene) -> Frame {
     let mut frame = Frame::default();
-    scene.draw(&mut frame, None).unwrap();
+    scene.record(&mut frame, None).unwrap();
     frame
 }
 
 fn sorted_x(scene: &mut Scene) -> Vec<f32> {
-    let mut places: Vec<_> =
-        frame_of(scene).sprites.iter().map(|sprite| sprite.position.x).collect();
+    let mut places: Vec<_> = frame_of(scene).sprites().map(|sprite| sprite.position.x).collect();
     places.sort_by(f32::total_cmp);
     places
 }
@@ -65,8 +64,8 @@ fn a_trail_is_even_at_any_frame_rate_and_a_teleport_leaves_none() {
 
 #[test]
 fn a_stale_id_reaches_nothing_and_a_transform_that_is_not_finite_is_refused() {
-    let ((mut scene, effect), (mut other, _)) =
-        (scene_with("dps.Pooled()", &[]), scene_with("", &[]));
+    let (mut scene, effect) = scene_with("dps.Pooled()", &[]);
+    let (mut other, _) = scene_with("", &[]);
     let id = scene.play(effect, Start::default()).unwrap();
     assert!(
         scene.instance(id).unwrap().move_to(Vec3::NAN).is_err()
@@ -100,13 +99,14 @@ fn parameters_are_typed_listed_and_each_instance_s_own() {
         );
         set("size", Datum::Number(3.0)).unwrap();
         run(&mut scene, 1);
-        assert_eq!(frame_of(&mut scene).sprites.iter().map(|sprite| sprite.size).sum::<f32>(), 5.0);
+        assert_eq!(frame_of(&mut scene).sprites().map(|sprite| sprite.size).sum::<f32>(), 5.0);
     }
 }
 
 #[test]
 fn files_come_from_the_game_and_a_reload_reaches_every_instance() {
-    let (files, (options, messages)) = (Arc::new(MemoryFiles::default()), listening());
+    let files = Arc::new(MemoryFiles::default());
+    let (options, messages) = listening();
     files.insert(
         "fx/a.lua",
         format!(
@@ -120,8 +120,8 @@ fn files_come_from_the_game_and_a_reload_reaches_every_instance() {
     );
     files
         .insert("fx/mods/bad.lua", "print('bad') dps.On('update', function() error('broken') end)");
-    let (mut scene, mut script) =
-        (Scene::new(options).unwrap(), Script::from_files(files.clone(), "fx/a.lua").unwrap());
+    let mut scene = Scene::new(options).unwrap();
+    let mut script = Script::from_files(files.clone(), "fx/a.lua").unwrap();
     let effect = scene.load(&script, &[]).unwrap();
     let ids = [0, 1].map(|_| scene.play(effect, Start::default()).unwrap());
     let events = scene.take_events();
@@ -184,8 +184,7 @@ fn the_level_and_the_wind_are_given_once() {
             .unwrap()
     });
     run(&mut scene, 90);
-    let heights: Vec<_> =
-        frame_of(&mut scene).sprites.iter().map(|sprite| sprite.position.y).collect();
+    let heights: Vec<_> = frame_of(&mut scene).sprites().map(|sprite| sprite.position.y).collect();
     assert!(
         heights.iter().all(|y| *y > -1e-5) && heights.iter().filter(|y| **y < 0.2).count() > 300
     );
@@ -205,7 +204,8 @@ fn a_view_records_only_the_instances_whose_bounds_it_sees() {
             "{low} {high}"
         );
         let mut other = Camera::default();
-        (other.eye.x, other.target.x) = (500.0, 500.0);
+        other.eye.x = 500.0;
+        other.target.x = 500.0;
         let count = |scene: &mut Scene, camera: Camera| {
             let mut frame = Frame::default();
             scene
@@ -269,7 +269,7 @@ fn a_restored_scene_goes_on_with_the_same_bits_on_another_thread() {
             .map(|effect| scene.play(*effect, Start::at(Vec3::ONE)).unwrap())
             .collect();
         (0..40).for_each(|_| scene.advance(0.021).unwrap());
-        (ids, frame_of(scene).sprites)
+        (ids, frame_of(scene).sprites().collect::<Vec<_>>())
     };
     let (ids, first) = go_on(&mut scene);
     scene.restore(&saved).unwrap();
@@ -310,7 +310,8 @@ fn spawning_for_minutes_leaves_the_memory_level() {
         }
         scene.memory_used()
     };
-    let (early, late) = (after(600), after(6000));
+    let early = after(600);
+    let late = after(6000);
     assert!(late < early + early / 10, "{early} {late}");
 }
 
@@ -332,4 +333,182 @@ fn every_bundled_effect_finishes_after_a_stop_or_says_that_it_is_scenery() {
         );
     }
     assert_eq!(endless, [""; 0]);
+}
+
+/// All that a frame shows, in an order that does not depend on how it was batched.
+fn contents(frame: &Frame) -> Vec<Vec<f32>> {
+    let of_sprite = |sprite: &dps::frame::Sprite| {
+        let look = &frame.looks[sprite.look as usize];
+        let time = if look.material.shader.is_some() { look.time } else { 0.0 };
+        let lengths = [sprite.size, look.material.softness, time];
+        [&sprite.position.to_array()[..], &lengths, &sprite.color, &look.plane[0].to_array()]
+            .concat()
+    };
+    let sprites =
+        frame.sprites().chain(frame.ribbon_points.iter().copied()).map(|sprite| of_sprite(&sprite));
+    let meshes = frame.meshes.iter().flat_map(|batch| &batch.instances).map(|mesh| {
+        let columns = mesh.transform.to_cols_array();
+        [&columns[9..], &columns[..9]].concat()
+    });
+    let lights =
+        frame.lights.iter().map(|light| light.position.extend(light.radius).to_array().to_vec());
+    let mut all: Vec<_> = sprites.chain(meshes).chain(lights).collect();
+    all.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    all
+}
+
+#[test]
+fn rows_that_are_drawn_together_look_as_they_do_apart() {
+    let script = Script::load(crate::stage::project("tests/lua/random_effect.lua")).unwrap();
+    for variant in 1..=30 {
+        let [together, apart] = [true, false].map(|pooled| {
+            let mut scene = Scene::new(Options::default()).unwrap();
+            let params =
+                [("variant", Datum::Number(variant.into())), ("pooled", Datum::Bool(pooled))];
+            let effect = scene.load(&script, &params).unwrap();
+            for number in 0..6_u8 {
+                let mut start = Start::at(Vec3::X * f32::from(number));
+                start.rotation = Quat::from_rotation_y(f32::from(number % 3));
+                start.scale = 1.0 + f32::from(number % 2 * (variant % 2));
+                start.space =
+                    if number == variant % 9 { dps::Space::Local } else { dps::Space::World };
+                let id = scene.play(effect, start).unwrap();
+                scene
+                    .instance(id)
+                    .unwrap()
+                    .set_speed(1.0 - 0.1 * f32::from(number * (variant % 3) / 2))
+                    .unwrap();
+                scene.instance(id).unwrap().set_visible(number != 4);
+                (0..7).for_each(|_| scene.advance(0.013).unwrap());
+            }
+            contents(&frame_of(&mut scene))
+        });
+        assert_eq!(together.len(), apart.len(), "variant {variant}");
+        for own in &together {
+            let near = &apart[apart.partition_point(|other| other[0] < own[0] - 1e-3)..];
+            let is_same = |other: &Vec<f32>| {
+                other.len() == own.len() && other.iter().zip(own).all(|(a, b)| (a - b).abs() < 1e-3)
+            };
+            assert!(
+                near.iter().take_while(|other| other[0] < own[0] + 1e-3).any(is_same),
+                "variant {variant}: {own:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_attached_instance_keeps_up_with_its_bone_and_a_sudden_move_does_not_overshoot() {
+    let (mut scene, effect) = scene_with("dps.Pooled() dps.NewLight(0, 0, 0, 1, 1, 1, 5)", &[]);
+    let id = scene.play(effect, Start::default()).unwrap();
+    for frame in 1..=50 {
+        let place = Vec3::X * 0.1 * frame as f32;
+        scene.instance(id).unwrap().move_to(place).unwrap();
+        scene.advance(0.007).unwrap();
+        assert!(frame_of(&mut scene).lights[0].position.abs_diff_eq(place, 1e-4), "frame {frame}");
+    }
+    (0..9).for_each(|_| scene.advance(0.007).unwrap());
+    scene.instance(id).unwrap().move_to(Vec3::X * 20.0).unwrap();
+    (0..9).for_each(|_| scene.advance(0.007).unwrap());
+    assert!(sorted_x(&mut scene).iter().all(|x| *x <= 20.0));
+}
+
+#[test]
+fn a_new_instance_is_seen_at_once_in_slow_motion() {
+    let source = "dps.Pooled() local ps, os = dps.GenParticleSystem(), dps.GenObjectSet() dps.NewObjectSet(os)
+        dps.Set(dps.NewSphere(0, 0, 0, 0, 0, dps.SOURCE, 0, 0, 0), { bursts = { { 0, 5 } } }) dps.EndObjectSet() dps.Play(ps, nil, os)";
+    let mut scene = Scene::new(Options::default()).unwrap();
+    let effect = scene.load(&Script::from_source("flash.lua", source), &[]).unwrap();
+    for played in 1..=30 {
+        scene.play(effect, Start::default()).unwrap();
+        scene.advance(0.05 / 60.0).unwrap();
+        assert_eq!(frame_of(&mut scene).sprite_count(), 5 * played);
+    }
+}
+
+#[test]
+fn a_parameter_that_a_handler_took_lasts_through_a_reload() {
+    let extra =
+        "local power = dps.Param('power', 1) dps.On('param', function(_, value) power = value end)
+        dps.On('game:ask', function() dps.Emit('game:power', power) end)";
+    let (mut scene, effect) = scene_with(extra, &[]);
+    let ids = [(); 2].map(|()| scene.play(effect, Start::default()).unwrap());
+    scene.instance(ids[1]).unwrap().set_param("power", &Datum::Number(7.0)).unwrap();
+    scene.reload(effect, &script(extra)).unwrap();
+    ids.iter().for_each(|id| scene.instance(*id).unwrap().send("game:ask", &[]).unwrap());
+    let answers: Vec<_> = scene
+        .take_events()
+        .into_iter()
+        .filter(|event| event.name == "game:power")
+        .flat_map(|event| event.data)
+        .collect();
+    assert_eq!(answers, [Datum::Number(1.0), Datum::Number(7.0)]);
+}
+
+#[test]
+fn an_instance_that_is_too_large_to_draw_goes_alone() {
+    let mut options = Options::default();
+    options.memory_limit = 16 << 20;
+    options.on_message = std::sync::Arc::new(|_| ());
+    let mut scene = Scene::new(options).unwrap();
+    let source = "dps.Pooled() local ps = dps.GenParticleSystem() dps.Play(ps) dps.Mesh(dps.NewMesh(function() dps.SolidCube(1) end))
+        dps.On('game:fill', function(count) dps.NewParticleSystem(ps) dps.NewParticles(count) dps.EndParticleSystem() end)";
+    let effect = scene.load(&Script::from_source("cubes.lua", source), &[]).unwrap();
+    let ids = [3.0, 2e5, 4.0].map(|count| {
+        let id = scene.play(effect, Start::default()).unwrap();
+        scene.instance(id).unwrap().send("game:fill", &[Datum::Number(count)]).unwrap();
+        id
+    });
+    let frame = frame_of(&mut scene);
+    assert_eq!(frame.meshes.iter().map(|batch| batch.instances.len()).sum::<usize>(), 7);
+    assert_eq!(scene.instances(), [ids[0], ids[2]]);
+}
+
+#[test]
+fn instances_with_no_seed_start_from_one_prewarm_and_then_part() {
+    let extra = "dps.Pooled() dps.Prewarm(2)
+        dps.On('update', function() dps.Instance().ticks = (dps.Instance().ticks or 0) + 1 all = (all or 0) + 1 end)
+        dps.On('game:ask', function() dps.Emit('game:ticks', dps.Instance().ticks, all, math.random(1 << 30)) end)";
+    let (mut scene, effect) = scene_with(extra, &[]);
+    let ids = [(); 2].map(|()| scene.play(effect, Start::default()).unwrap());
+    run(&mut scene, 1);
+    ids.iter().for_each(|id| scene.instance(*id).unwrap().send("game:ask", &[]).unwrap());
+    let events: Vec<_> =
+        scene.take_events().into_iter().filter(|event| event.name == "game:ticks").collect();
+    assert!(
+        events.iter().all(|event| event.data[..2] == [Datum::Number(121.0), Datum::Number(122.0)]),
+        "{events:?}"
+    );
+    assert_ne!(events[0].data[2], events[1].data[2]);
+    assert!(ids.iter().all(|id| scene.instance(*id).unwrap().particle_count() >= 59));
+}
+
+#[test]
+fn an_effect_that_is_prepared_on_another_thread_keeps_to_its_scene_s_limits() {
+    let mut options = Options::default();
+    options.time_limit = Some(std::time::Duration::from_millis(300));
+    options.on_message = std::sync::Arc::new(|_| ());
+    let mut scene = Scene::new(options).unwrap();
+    let loader = scene.loader();
+    let empty = scene.memory_used();
+    let extra = "dps.Pooled() kept = ('x'):rep(1 << 20) dps.On('game:spin', function() while true do end end)";
+    let prepared =
+        std::thread::spawn(move || loader.prepare(&script(extra), &[])).join().unwrap().unwrap();
+    let effect = scene.add(prepared).unwrap();
+    assert!(scene.memory_used() > empty + (1 << 20));
+    let ids = [(); 2].map(|()| scene.play(effect, Start::default()).unwrap());
+    scene.instance(ids[0]).unwrap().send("game:spin", &[]).unwrap();
+    run(&mut scene, 30);
+    assert!(scene.instances() == [ids[1]] && scene.particle_count() >= 29);
+    scene.instance(ids[1]).unwrap().remove();
+    scene.unload(effect);
+    run(&mut scene, 1);
+    assert_eq!(scene.memory_used(), empty);
+}
+
+#[test]
+fn an_effect_is_stopped_at_its_duration_and_then_finishes() {
+    let mut effect = dps::Effect::spawn(&script("dps.Duration(0.5)"), Options::default()).unwrap();
+    let ticks = (1..200).find(|_| effect.tick().is_ok() && effect.is_finished());
+    assert!(ticks.is_some_and(|ticks| (89..=91).contains(&ticks)), "{ticks:?}");
 }

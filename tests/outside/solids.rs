@@ -48,7 +48,8 @@ fn a_mirrored_mesh_faces_outward() {
     crate::stage::sim(source, "--ticks 0").prints("50");
 }
 
-/// The left and right of a square that fills the view, on blue. Its texture is red, then green and mostly clear.
+/// The left and right of a square that fills the view, on blue. Its texture is red, then green and
+/// mostly clear.
 fn gltf_square(mut material: Value, texture: Value, sampler: Value) -> [[u8; 3]; 2] {
     let corners = [[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]].map(|at| at.map(|n| n as f32));
     let places = corners.iter().flat_map(|[u, v]| [10.0 * u - 5.0, 10.0 * v - 5.0, 0.0]);
@@ -86,7 +87,9 @@ fn gltf_square(mut material: Value, texture: Value, sampler: Value) -> [[u8; 3];
 #[test]
 #[ignore = "needs OpenGL"]
 fn gltf_alpha_modes_transforms_and_samplers_are_drawn_as_specified() {
-    let (red, green, blue) = ([255, 0, 0], [0, 255, 0], [0, 0, 255]);
+    let red = [255, 0, 0];
+    let green = [0, 255, 0];
+    let blue = [0, 0, 255];
     for (material, right) in [
         (json!({}), green),
         (json!({ "alphaMode": "BLEND" }), [0, 51, 204]),
@@ -101,7 +104,9 @@ fn gltf_alpha_modes_transforms_and_samplers_are_drawn_as_specified() {
     // The sides are now at u = 1.25 and 1.75.
     let shifted =
         json!({ "index": 0, "extensions": { "KHR_texture_transform": { "offset": [1, 0] } } });
-    let (repeat, clamp, mirror) = (10497, 33071, 33648);
+    let repeat = 10497;
+    let clamp = 33071;
+    let mirror = 33648;
     for (wrap, want) in [(repeat, [red, green]), (clamp, [green, green]), (mirror, [green, red])] {
         let sides = gltf_square(json!({}), shifted.clone(), json!({ "wrapS": wrap }));
         assert_near(sides[0], want[0], 1);

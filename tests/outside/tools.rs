@@ -75,8 +75,8 @@ fn a_sheet_has_the_columns_and_the_padding_that_are_asked_for() {
     stage
         .run("export effect.lua -o s.png --sheet --size 4x3 --to 1 --fps 5 --columns 2 --padding 1")
         .succeeds();
-    let (sheet, index) =
-        (stage.picture("s.png"), serde_json::from_str::<Value>(&stage.read("s.json")).unwrap());
+    let sheet = stage.picture("s.png");
+    let index = serde_json::from_str::<Value>(&stage.read("s.json")).unwrap();
     assert_eq!(sheet.dimensions(), (9, 11));
     assert!(
         sheet
@@ -123,7 +123,8 @@ fn curves_gradients_and_vectors_are_set_as_lua_writes_them() {
 
 #[test]
 fn inspect_shows_that_every_bundled_effect_names_its_sets_and_sources() {
-    let (stage, mut unnamed) = (Stage::with(""), Vec::new());
+    let stage = Stage::with("");
+    let mut unnamed = Vec::new();
     for name in dps::Script::bundled_names() {
         let found = inspected(&stage, &format!("{name} --time-limit 0"));
         for set in found["sets"].as_array().unwrap() {
@@ -214,7 +215,8 @@ fn a_pack_works_wherever_its_script_or_mod_does() {
 
 #[test]
 fn packs_of_format_1_and_zips_made_by_hand_open_and_bad_ones_are_refused_by_name() {
-    let (stage, code) = (Stage::with(""), &b"print((require('Lib.a')))"[..]);
+    let stage = Stage::with("");
+    let code = &b"print((require('Lib.a')))"[..];
     let good = zip_of(&[
         ("pack.toml", b"format = 1\nname = \"x\"\nmain = \"b.lua\"\n"),
         ("b.lua", code),

@@ -30,10 +30,8 @@ impl Window {
             ":{}",
             BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap()
         );
-        let (log, mut command) = (
-            File::create(stage.path("log")).unwrap(),
-            stage.command(&format!("{options} --size 800x600")),
-        );
+        let log = File::create(stage.path("log")).unwrap();
+        let mut command = stage.command(&format!("{options} --size 800x600"));
         command
             .env("DISPLAY", &display)
             .env("WINIT_X11_SCALE_FACTOR", scale)
@@ -293,12 +291,10 @@ fn a_stall_is_dropped_and_not_made_up_in_a_flood() {
 #[test]
 #[ignore = "needs Xvfb, xdotool and ffmpeg"]
 fn a_dragged_key_is_saved_into_the_script_and_no_other_byte_changes() {
-    let (before, after) = (
-        "\u{feff}-- größer\r\nlocal  glow = dps.Param('glow', ",
-        ", { kind = 'curve', max = 1 })\r\nlocal ps = dps.GenParticleSystem() dps.Ortho(1) dps.Texture(dps.SQUARE) dps.Lifetimef(1e6)\r\n\
+    let before = "\u{feff}-- größer\r\nlocal  glow = dps.Param('glow', ";
+    let after = ", { kind = 'curve', max = 1 })\r\nlocal ps = dps.GenParticleSystem() dps.Ortho(1) dps.Texture(dps.SQUARE) dps.Lifetimef(1e6)\r\n\
         dps.Sizef(9) dps.SizeOverLife(glow) dps.NewParticleSystem(ps) dps.NewParticle() dps.EndParticleSystem()\r\n\
-        dps.ClearColor(0, 0, 1) dps.Play(ps)",
-    );
+        dps.ClearColor(0, 0, 1) dps.Play(ps)";
     let window = Window::playing(&format!("{before}{{0,0}}{after}"));
     window.turns([0, 0, 255]);
     assert_eq!(window.stage.render("--at 0").get_pixel(50, 50).0, [0, 0, 255, 255]);

@@ -25,15 +25,15 @@ fn for_luajit(header: &str) -> String {
 
 fn main() -> Result<(), Box<dyn Error>> {
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
-    let (builder, mut header) = (
-        cbindgen::Builder::new().with_config(cbindgen::Config::from_file("cbindgen.toml")?),
-        Vec::new(),
-    );
+    let builder =
+        cbindgen::Builder::new().with_config(cbindgen::Config::from_file("cbindgen.toml")?);
+    let mut header = Vec::new();
     builder.with_src("src/lib.rs").generate()?.write(&mut header);
-    let (header, love) = (String::from_utf8(header)?, fs::read_to_string("../love/dps.lua")?);
-    let (before, rest) = love.split_once("ffi.cdef [[\n").ok_or("dps.lua has no cdef")?;
-    let (_, after) = rest.split_once("]]\n").ok_or("its cdef has no end")?;
-    let love = format!("{before}ffi.cdef [[\n{}]]\n{after}", for_luajit(&header));
+    let header = String::from_utf8(header)?;
+    let love = fs::read_to_string("../love/dps.lua")?;
+    let (before, rest) = love.split_once("ffi.cdef([[\n").ok_or("dps.lua has no cdef")?;
+    let (_, after) = rest.split_once("]])\n").ok_or("its cdef has no end")?;
+    let love = format!("{before}ffi.cdef([[\n{}]])\n{after}", for_luajit(&header));
     for (path, text) in [("include/dps.h", header), ("../love/dps.lua", love)] {
         if !std::env::args().any(|argument| argument == "--check") {
             fs::write(path, text)?;

@@ -139,10 +139,10 @@ impl Lender<'_> {
             (Weak::new(), [false, true].map(|times_alpha| texture.rows_from_bottom(times_alpha)))
         });
         *owner = Arc::downgrade(texture);
-        let (Texture { id, width, height, sampling, .. }, [pixels, premultiplied]) =
-            (&**texture, rows.each_ref().map(|rows| rows.as_ptr()));
-        let (repeats, is_smooth) =
-            (repeats || sampling.wrap == Some(Wrap::Repeat), sampling.filter == Filter::Linear);
+        let Texture { id, width, height, sampling, .. } = &**texture;
+        let [pixels, premultiplied] = rows.each_ref().map(|rows| rows.as_ptr());
+        let repeats = repeats || sampling.wrap == Some(Wrap::Repeat);
+        let is_smooth = sampling.filter == Filter::Linear;
         self.one(DpsTexture {
             id: *id,
             width: *width,
@@ -156,8 +156,9 @@ impl Lender<'_> {
 
     fn shader(&mut self, shader: &Shader, command: &DrawCommand) -> *const DpsShader {
         let uniform = |(name, value): (&str, ShaderValue)| {
-            let (mut texture, mut row, is_bool) =
-                (null(), 0, matches!(value, ShaderValue::Bool(_)));
+            let mut texture = null();
+            let mut row = 0;
+            let is_bool = matches!(value, ShaderValue::Bool(_));
             let numbers = match value {
                 ShaderValue::Bool(flag) => vec![flag.into()],
                 ShaderValue::Numbers(numbers) => numbers,
@@ -175,8 +176,8 @@ impl Lender<'_> {
             DpsUniform { name: self.loans.text(name), texture, numbers, count, row, is_bool }
         };
         let uniforms = command.uniforms().into_iter().map(uniform).collect();
-        let ((uniforms, uniform_count), source) =
-            (self.loans.array(uniforms), self.loans.text(&shader.whole_source()));
+        let (uniforms, uniform_count) = self.loans.array(uniforms);
+        let source = self.loans.text(&shader.whole_source());
         self.one(DpsShader { id: shader.id, source, uniforms, uniform_count })
     }
 
@@ -222,7 +223,7 @@ pub extern "C" fn dps_get_draw_list(
             let view = given.read()?;
             state.begin_frame(given.width, given.height);
             let State { scene, frame, list, pixels, loans: [.., loans], .. } = state;
-            scene.draw(frame, Some(&view))?;
+            scene.record(frame, Some(&view))?;
             list.build(frame, &view, given.height);
             loans.clear();
             pixels.retain(|_, (owner, _)| owner.strong_count() > 0);

@@ -61,7 +61,8 @@ pub unsafe extern "C" fn dps_load(
 ) -> DpsStatus {
     with_scene(scene, |state| {
         output("effect", effect, || {
-            let (name, mut given) = (name.read("name")?, Vec::new());
+            let name = name.read("name")?;
+            let mut given = Vec::new();
             // SAFETY: the caller has given their count.
             for param in unsafe { array("params", params, param_count)? } {
                 let (name, text) = param
@@ -147,17 +148,15 @@ pub extern "C" fn dps_get_params(
 ) -> DpsStatus {
     with_scene(scene, |state| {
         output("count", count, || {
-            let (declared, loans) =
-                (state.scene.params(state.effect(effect)?), &mut state.loans[1]);
+            let declared = state.scene.params(state.effect(effect)?);
+            let loans = &mut state.loans[1];
             loans.clear();
             let lent = declared
                 .iter()
                 .map(|param| {
                     let (choices, choice_count) = loans.values(&param.choices);
-                    let (min, max) = (
-                        param.min.unwrap_or(f64::NEG_INFINITY),
-                        param.max.unwrap_or(f64::INFINITY),
-                    );
+                    let min = param.min.unwrap_or(f64::NEG_INFINITY);
+                    let max = param.max.unwrap_or(f64::INFINITY);
                     DpsParam {
                         name: loans.text(&param.name),
                         kind: loans.text(param.kind),
@@ -195,8 +194,8 @@ pub extern "C" fn dps_get_stage(
     with_scene(scene, |state| {
         output("stage", stage, || {
             let stage = state.scene.stage(state.effect(effect)?).unwrap_or_default();
-            let (camera, view) =
-                (stage.camera, stage.camera.view(width.max(1) as f32 / height.max(1) as f32));
+            let camera = stage.camera;
+            let view = stage.camera.view(width.max(1) as f32 / height.max(1) as f32);
             let distance = (view.projection * view.view * camera.target.extend(1.0)).w;
             let is_in_pixels = matches!(camera.projection, engine::frame::Projection::Fit { .. });
             Ok(DpsStage {

@@ -27,8 +27,8 @@ pub struct Files {
 
 impl Files {
     fn ask(&self, path: &str) -> Option<Vec<u8>> {
-        let ((reader, user), mut length) =
-            (*self.reader.lock().unwrap_or_else(PoisonError::into_inner), 0);
+        let (reader, user) = *self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut length = 0;
         // SAFETY: a reader keeps to what its type's comment says.
         unsafe {
             let bytes = reader?(user as *mut c_void, c_string(path).as_ptr(), &mut length);

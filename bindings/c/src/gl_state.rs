@@ -173,8 +173,8 @@ impl GlState {
             floats: [clear, blend, depth, range, line],
             ..
         } = *self;
-        let ([depth_test, writes_depth, front, polygons, provoking], mask) =
-            (self.raster, self.color_mask.map(|flag| flag as u8));
+        let [depth_test, writes_depth, front, polygons, provoking] = self.raster;
+        let mask = self.color_mask.map(|flag| flag as u8);
         // SAFETY: the caller's promise. No call takes a pointer.
         unsafe {
             for (name, is_on) in SWITCHES.into_iter().zip(self.switches) {

@@ -63,11 +63,13 @@ extern "system" fn blit(
             return copy();
         }
         gl::BindFramebuffer(gl::DRAW_FRAMEBUFFER, source);
-        let (drawn_buffer, read_buffer) = (integer(gl::DRAW_BUFFER0), integer(gl::READ_BUFFER));
+        let drawn_buffer = integer(gl::DRAW_BUFFER0);
+        let read_buffer = integer(gl::READ_BUFFER);
         let has_samples = integer(gl::SAMPLE_BUFFERS) != 0;
         gl::ReadBuffer(drawn_buffer);
 
-        let (mut between, mut storage) = (0, 0);
+        let mut between = 0;
+        let mut storage = 0;
         if has_samples {
             let bound = integer(gl::RENDERBUFFER_BINDING);
             gl::GenRenderbuffers(1, &raw mut storage);

@@ -36,8 +36,9 @@ pub extern "C" fn dps_spawn(
     with_scene(scene, |state| {
         let mut own = Start::default();
         if let Some(&DpsStart { position, rotation, scale, flags, seed }) = start {
-            (own.position, own.rotation, own.scale) =
-                (position.into(), rotation.into(), if scale == 0.0 { 1.0 } else { scale });
+            own.position = position.into();
+            own.rotation = rotation.into();
+            own.scale = if scale == 0.0 { 1.0 } else { scale };
             own.seed = (flags & DPS_START_SEEDED != 0).then_some(seed);
             own.space = if flags & DPS_START_LOCAL == 0 { Space::World } else { Space::Local };
         }

@@ -8,11 +8,10 @@ use std::ffi::{CStr, c_char, c_void};
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::rc::Rc;
 
-use engine::bindings::{Background, Presenter};
 use engine::glium::backend::{Backend, Context};
 use engine::glium::debug::DebugCallbackBehavior;
 use engine::glium::{self, CapabilitiesSource, Rect, SwapBuffersError};
-use engine::{RenderError, RenderOptions};
+use engine::{Background, Presenter, RenderError, RenderOptions};
 
 use crate::arguments::{DpsView, output, required};
 use crate::gl_state::{GlState, integer};
@@ -126,7 +125,8 @@ pub extern "C" fn dps_gl_new(
 ) -> DpsStatus {
     guard(|| {
         output("renderer", renderer, || {
-            let (loader, mut state) = (required("loader", loader)?, None);
+            let loader = required("loader", loader)?;
+            let mut state = None;
             // SAFETY: a loader takes any name.
             gl::load_with(|name| unsafe { loader(c_string(name).as_ptr()) });
             let (context, presenter) = in_own_state(&mut state, |_| {
@@ -166,8 +166,8 @@ pub extern "C" fn dps_gl_draw(
                 })?;
             in_own_state(own, |viewport| {
                 let [left, bottom, width, height] = viewport.map(|number| number.max(0) as u32);
-                let (area, mut options) =
-                    (Rect { left, bottom, width, height }, RenderOptions::default());
+                let area = Rect { left, bottom, width, height };
+                let mut options = RenderOptions::default();
                 options.viewport = Some(area);
                 options.linear = flags & DPS_GL_LINEAR != 0;
                 options.reversed_depth = flags & DPS_GL_REVERSED_DEPTH != 0;

@@ -94,7 +94,8 @@ pub extern "C" fn dps_scene_new(
     scene: Option<&mut MaybeUninit<DpsScene>>,
 ) -> DpsStatus {
     let create = || {
-        let (mut options, messages) = (Options::default(), Arc::<Mutex<VecDeque<_>>>::default());
+        let mut options = Options::default();
+        let messages = Arc::<Mutex<VecDeque<_>>>::default();
         let limit = Duration::try_from_secs_f64(time_limit).map_err(|_| {
             Failure::invalid(format!("time_limit: {time_limit} is no length of time"))
         })?;
@@ -114,20 +115,18 @@ pub extern "C" fn dps_scene_new(
                 queue.pop_front();
             }
         });
-        let (files, effects, objects, events, stage, frame, list, pixels, loans) =
-            Default::default();
         let state = State {
             scene: Scene::new(options)?,
             messages,
-            files,
-            effects,
-            objects,
-            events,
-            stage,
-            frame,
-            list,
-            pixels,
-            loans,
+            files: Default::default(),
+            effects: Default::default(),
+            objects: Default::default(),
+            events: Default::default(),
+            stage: Default::default(),
+            frame: Default::default(),
+            list: Default::default(),
+            pixels: Default::default(),
+            loans: Default::default(),
         };
         let handle = new_handle();
         lock(&SCENES).insert(handle, Arc::new(state.into()));

@@ -1,6 +1,6 @@
 -- On the left, a sprite a quarter of its softness from a wall. On the right, one that distorts what is behind it.
 local ps = dps.GenParticleSystem()
-dps.LookAt(0, 0, 10,  0, 0, 0)
+dps.LookAt(0, 0, 10, 0, 0, 0)
 dps.NewParticleSystem(ps)
 dps.Sizef(3)
 dps.Texture(dps.SQUARE)

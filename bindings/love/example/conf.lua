@@ -1,4 +1,5 @@
 function love.conf(settings)
   settings.window.title = "Meteors: click to fire"
-  settings.modules.audio, settings.modules.sound = false, false
+  settings.modules.audio = false
+  settings.modules.sound = false
 end

@@ -1,18 +1,32 @@
 -- Shoot the meteors before they land. Save a script in effects/ while it runs, and it changes.
 local dps = require("dps")
 
-local GROUND, GUN = 560, { x = 400, y = 545 }
-local comet, blast = dps.load("effects/comet.lua"), dps.load("effects/blast.lua")
-local meteors, shots, score, shake, next_meteor = {}, {}, 0, 0, 0
+local GROUND = 560
+local GUN = { x = 400, y = 545 }
+local comet = dps.load("effects/comet.lua")
+local blast = dps.load("effects/blast.lua")
+local meteors = {}
+local shots = {}
+local score = 0
+local shake = 0
+local next_meteor = 0
 
 dps.addGround(GROUND, { bounce = 0.4, friction = 0.3 })
 function dps.onEvent(name, _, strength)
-  if name == "blast:bang" then shake = strength end
+  if name == "blast:bang" then
+    shake = strength
+  end
 end
 
 local function launch(list, x, y, to_x, to_y, speed, scale)
   local angle = math.atan2(to_y - y, to_x - x)
-  local body = { x = x, y = y, dx = speed * math.cos(angle), dy = speed * math.sin(angle), trail = comet:spawn(x, y, { scale = scale }) }
+  local body = {
+    x = x,
+    y = y,
+    dx = speed * math.cos(angle),
+    dy = speed * math.sin(angle),
+    trail = comet:spawn(x, y, { scale = scale }),
+  }
   list[body] = true
   return body
 end
@@ -24,20 +38,26 @@ end
 local function finish(list, body, explodes)
   list[body] = nil
   body.trail:stop()
-  if explodes then blast:spawn(body.x, math.min(body.y, GROUND - 4)) end
+  if explodes then
+    blast:spawn(body.x, math.min(body.y, GROUND - 4))
+  end
 end
 
 function love.update(dt)
-  next_meteor, shake = next_meteor - dt, shake * 0.01 ^ dt
+  next_meteor = next_meteor - dt
+  shake = shake * 0.01 ^ dt
   if next_meteor <= 0 then
     next_meteor = 1.1
     launch(meteors, love.math.random(800), -20, love.math.random(100, 700), GROUND, 170, 1)
   end
-  for _, list in ipairs { meteors, shots } do
+  for _, list in ipairs({ meteors, shots }) do
     for body in pairs(list) do
-      body.x, body.y = body.x + body.dx * dt, body.y + body.dy * dt
+      body.x = body.x + body.dx * dt
+      body.y = body.y + body.dy * dt
       body.trail:move(body.x, body.y)
-      if body.y > GROUND or body.y < -40 or math.abs(body.x - 400) > 500 then finish(list, body, body.y > GROUND) end
+      if body.y > GROUND or body.y < -40 or math.abs(body.x - 400) > 500 then
+        finish(list, body, body.y > GROUND)
+      end
     end
   end
   for meteor in pairs(meteors) do

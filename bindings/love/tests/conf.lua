@@ -1,5 +1,7 @@
 function love.conf(settings)
-  settings.modules.audio, settings.modules.sound, settings.modules.joystick = false, false, false
+  settings.modules.audio = false
+  settings.modules.sound = false
+  settings.modules.joystick = false
   settings.gammacorrect = os.getenv("GAMMA_CORRECT") ~= nil
 end
 

@@ -1,6 +1,7 @@
 -- Run by tests/hosts.rs, in a folder with dps.lua and the effects that it compares.
 local dps = require("dps")
-local graphics, folder = love.graphics, love.filesystem.getSource()
+local graphics = love.graphics
+local folder = love.filesystem.getSource()
 
 local function write(name, bytes)
   local file = assert(io.open(folder .. "/" .. name, "wb"))
@@ -22,42 +23,60 @@ end
 
 -- White that is half clear: over white it stays white, and over black it is half the light, as LÖVE's own is.
 if graphics.isGammaCorrect() then
-  write("veil.lua", [[local ps = dps.GenParticleSystem() dps.Pixels(9, 9) dps.Sizef(99) dps.Lifetimef(9) dps.Color4f(1, 1, 1, 0.625)
+  write(
+    "veil.lua",
+    [[local ps = dps.GenParticleSystem() dps.Pixels(9, 9) dps.Sizef(99) dps.Lifetimef(9) dps.Color4f(1, 1, 1, 0.625)
     dps.Texture(dps.NewTexture(1, 1, function() return 1, 1, 1, 0.8 end))
-    dps.NewParticleSystem(ps) dps.NewParticle() dps.EndParticleSystem() dps.Play(ps)]])
+    dps.NewParticleSystem(ps) dps.NewParticle() dps.EndParticleSystem() dps.Play(ps)]]
+  )
   dps.load("veil.lua"):spawn(4, 4)
   dps.update(1 / 60)
-  for behind, want in pairs { [0] = 188, [1] = 255 } do
-    local got = 255 * picture(8, 8, function() graphics.clear(behind, behind, behind, 1) end):getPixel(4, 4)
+  for behind, want in pairs({ [0] = 188, [1] = 255 }) do
+    local got = 255 * picture(8, 8, function()
+      graphics.clear(behind, behind, behind, 1)
+    end):getPixel(4, 4)
     assert(math.abs(got - want) < 2, got)
   end
   return love.event.quit(0)
 end
 
-for _, name in ipairs { "shapes", "materials" } do
+for _, name in ipairs({ "shapes", "materials" }) do
   local effect = dps.load(name .. ".lua", { scale = 10 })
   effect:useStage()
   local instance = effect:spawn(100, 50, { seed = 0 })
-  for _ = 1, 60 do dps.update(1 / 60) end
-  write(name .. ".png", picture(480, 270, function()
-    graphics.translate(240, 135)
-    graphics.scale(2.7)
-    graphics.translate(-100, -50)
-  end):encode("png"):getString())
+  for _ = 1, 60 do
+    dps.update(1 / 60)
+  end
+  write(
+    name .. ".png",
+    picture(480, 270, function()
+        graphics.translate(240, 135)
+        graphics.scale(2.7)
+        graphics.translate(-100, -50)
+      end)
+      :encode("png")
+      :getString()
+  )
   instance:remove()
   instance:move(0, 0)
   assert(not instance:isAlive() and dps.getParticleCount() == 0)
   effect:release()
 end
 
-local DOT = [[local ps = dps.GenParticleSystem() dps.Pixels(9, 9) dps.Texture(dps.SQUARE) dps.Sizef(dps.Param("size", 4)) dps.Lifetimef(99)
+local DOT =
+  [[local ps = dps.GenParticleSystem() dps.Pixels(9, 9) dps.Texture(dps.SQUARE) dps.Sizef(dps.Param("size", 4)) dps.Lifetimef(99)
   dps.Color3f(require("color")()) dps.Position3f(0, 10, 0) dps.NewParticleSystem(ps) dps.NewParticle() dps.EndParticleSystem() dps.Play(ps)
   dps.On("game:ask", function(list, options) dps.Emit("dot:answer", { list[2], options.n }, "x") end)]]
 write("dot.lua", DOT)
 write("color.lua", "return function() return 1, 0, 0 end")
-local heard, said = {}, {}
-function dps.onEvent(...) heard = { ... } end
-function dps.onMessage(kind, text) said[kind] = text end
+local heard = {}
+local said = {}
+function dps.onEvent(...)
+  heard = { ... }
+end
+function dps.onMessage(kind, text)
+  said[kind] = text
+end
 local dot = dps.load("dot.lua")
 local instance = dot:spawn(20, 20, { angle = math.pi / 2, attached = true })
 local function color()
@@ -73,12 +92,17 @@ write("color.lua", "return function() return 0, 1, 0 end")
 assert(color() == "0 1 0 1", "a save is taken up")
 write("dot.lua", "\nerror('oops')")
 assert(color() == "0 1 0 1" and said.error:find("dot.lua:2: oops"), "a mistake loses nothing")
-assert(select(2, pcall(dps.load, "none.lua")):find("none.lua") and select(2, pcall(dot.spawn, dot, 0 / 0, 0)):find("position"))
+assert(
+  select(2, pcall(dps.load, "none.lua")):find("none.lua")
+    and select(2, pcall(dot.spawn, dot, 0 / 0, 0)):find("position")
+)
 
 dofile(folder .. "/example.lua")
 local count = dps.getParticleCount()
 for frame = 1, 260 do
-  if frame % 30 == 0 then love.mousepressed(frame * 2, 100) end
+  if frame % 30 == 0 then
+    love.mousepressed(frame * 2, 100)
+  end
   love.update(1 / 60)
   graphics.origin()
   love.draw()

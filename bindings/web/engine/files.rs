@@ -14,7 +14,8 @@ pub struct PageFiles;
 
 impl FileSource for PageFiles {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        let (path, mut length) = (CString::new(path)?, 0);
+        let path = CString::new(path)?;
+        let mut length = 0;
         // SAFETY: `library.js` gives null, or a block of that length from `malloc`.
         unsafe {
             let block = dps_read_file(path.as_ptr(), &mut length);

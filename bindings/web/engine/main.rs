@@ -1,7 +1,7 @@
 //! The engine as a WebAssembly module, with one call that takes JSON and gives JSON.
 //!
-//! `protocol` has what may be asked, and the `player` does it, with `files` from the page and a canvas from `webgl`.
-//! `tuning` changes an effect without losing its moment, and the `inbox` holds its messages for the reply.
+//! `protocol` has what may be asked, and the `player` does it, with `files` from the page and a
+//! canvas from `webgl`. The `inbox` holds a script's messages for the reply.
 
 #![warn(clippy::undocumented_unsafe_blocks)]
 
@@ -9,7 +9,6 @@ mod files;
 mod inbox;
 mod player;
 mod protocol;
-mod tuning;
 mod webgl;
 
 use std::cell::RefCell;
@@ -41,5 +40,5 @@ pub unsafe extern "C" fn dps_call(request: *const c_char) -> *const c_char {
 
 fn main() {
     #[cfg(target_os = "emscripten")]
-    dps::bindings::FONT_SOURCE.get_or_init(|| files::font);
+    dps::set_font_source(files::font);
 }

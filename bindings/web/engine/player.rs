@@ -2,17 +2,14 @@
 
 use std::sync::Arc;
 
-use dps::bindings::dump::DumpWriter;
-use dps::bindings::{Background, Gesture, Input, Orbit, Playback, Role, Setup, Viewport};
-use dps::frame::Frame;
+use dps::frame::{Frame, Gesture, Orbit, Viewport};
 use dps::glam::Vec2;
-use dps::{Message, Options, Script, ScriptError};
+use dps::{Background, Effect, Input, Message, Options, Script, ScriptError, Setup};
 use serde_json::{Value, json};
 
 use crate::files::PageFiles;
 use crate::inbox::Inbox;
 use crate::protocol::{self, Load, Request};
-use crate::tuning::Replay;
 use crate::webgl::Canvas;
 
 /// A quarter of what WebAssembly can address here.
@@ -20,7 +17,7 @@ const MEMORY_LIMIT: usize = 512 << 20;
 
 #[derive(Default)]
 pub struct Player {
-    playback: Option<Playback>,
+    effect: Option<Effect>,
     canvas: Option<Canvas>,
     frame: Frame,
     orbit: Orbit,
@@ -42,22 +39,12 @@ impl Player {
             .carry_out(request)
             .unwrap_or_else(|error| json!({ "error": protocol::problem(&error) }));
         reply["messages"] = self.inbox.take().into_iter().map(protocol::message).collect();
-        if let Some(playback) = &self.playback {
-            let events = self.inbox.events.drain(..).chain(playback.take_events());
+        if let Some(effect) = &mut self.effect {
+            let events = effect.take_events().into_iter();
             reply["events"] = events.map(|event| json!({ "name": event.name, "values": event.data.iter().map(protocol::value).collect::<Value>() })).collect();
-            reply["status"] = json!({ "ticks": playback.ticks(), "particles": playback.stats().particles, "takesMouse": playback.takes_mouse(), "hasFailed": playback.failure.is_some() });
+            reply["status"] = json!({ "ticks": effect.ticks(), "particles": effect.particle_count(), "takesMouse": effect.takes_mouse(), "hasFailed": effect.failure().is_some() });
             if lists_params {
-                reply["params"] = playback
-                    .params()
-                    .iter()
-                    .map(|param| {
-                        protocol::param(
-                            param.into(),
-                            param.value.to_string(),
-                            param.default.to_string(),
-                        )
-                    })
-                    .collect();
+                reply["params"] = effect.params().iter().map(protocol::param).collect();
             }
         }
         reply
@@ -68,10 +55,8 @@ impl Player {
         match request {
             Request::Load(load) => self.load(load)?,
             Request::SetParam { name, value, paused } => {
-                if let Some(playback) = &mut self.playback {
-                    let replay =
-                        Replay { goal: playback.ticks(), is_paused: paused, inbox: &self.inbox };
-                    self.inbox.events = replay.set_param(playback, &name, &value)?;
+                if let Some(effect) = &mut self.effect {
+                    effect.tune(&name, &value, paused)?;
                 }
             }
             Request::NewContext {} => {
@@ -86,14 +71,11 @@ impl Player {
             Request::ResetCamera {} => self.orbit = Orbit::default(),
             Request::Draw { transparent } => self.draw(transparent)?,
             other => {
-                return self
-                    .playback
-                    .as_mut()
-                    .map_or(Ok(json!({})), |playback| drive(playback, other));
+                return self.effect.as_mut().map_or(Ok(json!({})), |effect| drive(effect, other));
             }
         }
         self.viewport.camera = self.orbit.over(self.frame.stage.camera);
-        self.playback.iter_mut().for_each(|playback| playback.set_viewport(self.viewport));
+        self.effect.iter_mut().for_each(|effect| effect.look_through(self.viewport));
         Ok(json!({}))
     }
 
@@ -111,67 +93,62 @@ impl Player {
         options.params = load.params;
         options.memory_limit = MEMORY_LIMIT;
         options.on_message = Arc::new(move |message| inbox.push(message));
-        let setup = Setup {
-            draws: load.draws,
-            listens: true,
-            is_timed: false,
-            viewport: self.viewport,
-            role: Role::Alone,
-        };
-        let mut playback = Playback::unloaded(&script, options, setup);
-        playback.load(Default::default())?;
-        for problem in playback.param_problems() {
+        let mut setup = Setup::default();
+        setup.draws = load.draws;
+        setup.viewport = self.viewport;
+        setup.ends = false;
+        let mut effect = Effect::spawn_with(&script, options, setup)?;
+        for problem in effect.param_problems() {
             self.inbox.push(Message::Warning(problem.to_string()));
         }
-        let replay = Replay { goal: load.ticks, is_paused: load.paused, inbox: &self.inbox };
-        self.inbox.events = replay.run(&mut playback)?;
-        self.playback = Some(playback);
+        effect.replay(load.ticks, load.paused)?;
+        self.effect = Some(effect);
         Ok(())
     }
 
     /// After an error, the last frame stays.
     fn draw(&mut self, transparent: bool) -> Result<(), ScriptError> {
-        let (Some(playback), Some(canvas)) = (&mut self.playback, &mut self.canvas) else {
+        let (Some(effect), Some(canvas)) = (&mut self.effect, &mut self.canvas) else {
             return Ok(());
         };
-        let recorded =
-            if playback.failure.is_some() { Ok(()) } else { playback.record_now(&mut self.frame) };
-        let (camera, background) = (
-            self.frame.stage.camera,
-            if transparent { Background::Transparent } else { Background::Own },
-        );
+        let recorded = if effect.failure().is_some() {
+            Ok(())
+        } else {
+            self.frame.clear();
+            effect.record(&mut self.frame)
+        };
+        let camera = self.frame.stage.camera;
+        let background = if transparent { Background::Transparent } else { Background::Own };
         let view = self.orbit.over(camera).unwrap_or(camera).view(self.viewport.aspect());
         recorded
             .and(canvas.draw(&self.frame, &view, self.viewport.size, background).map_err(failure))
     }
 }
 
-fn drive(playback: &mut Playback, request: Request) -> Result<Value, ScriptError> {
+fn drive(effect: &mut Effect, request: Request) -> Result<Value, ScriptError> {
     match request {
-        Request::Restart {} => playback.restart()?,
+        Request::Restart {} => effect.restart()?,
         Request::Dump {} => {
             let mut rows = Vec::new();
-            DumpWriter { is_ply: false, is_interrupted: || false }
-                .rows(playback, &mut rows)
-                .map_err(failure)?;
+            effect.write_csv(&mut rows).map_err(failure)?;
             return Ok(json!({ "dump": String::from_utf8_lossy(&rows) }));
         }
         // It has been reported.
-        _ if playback.failure.is_some() => {}
-        Request::Advance { .. } if playback.is_over() => playback.restart()?,
-        Request::Advance { seconds } => playback.advance(seconds)?,
-        Request::Tick { count } => (0..count).try_for_each(|_| playback.tick())?,
+        _ if effect.failure().is_some() => {}
+        Request::Advance { .. } if effect.is_over() => effect.restart()?,
+        Request::Advance { seconds } => effect.advance(seconds)?,
+        Request::Tick { count } => (0..count).try_for_each(|_| effect.tick())?,
         Request::Send { name, values } => {
-            playback.send(&name, &values.iter().map(protocol::datum).collect::<Vec<_>>())?
+            effect.send(&name, &values.iter().map(protocol::datum).collect::<Vec<_>>())?
         }
-        Request::Key { name, pressed } => playback.send_input(&Input::Key { name, pressed })?,
-        Request::Mouse { button, pressed, x, y } => playback.send_input(&Input::Mouse {
+        Request::Key { name, pressed } => effect.send_input(&Input::Key { name, pressed })?,
+        Request::Mouse { button, pressed, x, y } => effect.send_input(&Input::Mouse {
             button: ["left", "middle", "right"][usize::from(button.min(2))],
             pressed,
             x,
             y,
         })?,
-        Request::MouseMove { x, y } => playback.send_input(&Input::MouseMove { x, y })?,
+        Request::MouseMove { x, y } => effect.send_input(&Input::MouseMove { x, y })?,
         _ => {}
     }
     Ok(json!({}))

@@ -125,9 +125,9 @@ pub fn value(datum: &Datum) -> Value {
 }
 
 /// `text` and `default_text` are as after `--set`.
-pub fn param(info: ParamInfo, text: String, default_text: String) -> Value {
+pub fn param(info: &ParamInfo) -> Value {
     let choices: Value = info.choices.iter().map(value).collect();
-    json!({ "name": info.name, "kind": info.kind, "value": value(&info.value), "text": text, "defaultText": default_text, "min": info.min, "max": info.max, "choices": choices })
+    json!({ "name": info.name, "kind": info.kind, "value": value(&info.value), "text": info.text, "defaultText": info.default_text, "min": info.min, "max": info.max, "choices": choices })
 }
 
 pub fn problem(error: &ScriptError) -> Value {

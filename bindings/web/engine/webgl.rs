@@ -3,12 +3,11 @@
 use std::ffi::{CString, c_char, c_void};
 use std::rc::Rc;
 
-use dps::RenderError;
-use dps::bindings::{Background, Presenter, es_function};
 use dps::frame::{Frame, View};
 use dps::glium::backend::{Backend, Context};
 use dps::glium::debug::DebugCallbackBehavior;
 use dps::glium::{self, Rect, SwapBuffersError};
+use dps::{Background, Presenter, RenderError, es_function};
 
 unsafe extern "C" {
     fn emscripten_webgl_get_proc_address(name: *const c_char) -> *const c_void;

@@ -25,10 +25,10 @@ dps.On("loaded", function()
   -- Particles that no source has made are tinted as they move.
   for _, set in ipairs(dps.Sets("forces")) do
     dps.NewForceSet(set)
-      dps.NewKernel(function(p)
-        local light = k.max(p.r, k.max(p.g, p.b))
-        p.r, p.g, p.b = 0.35 * light, 0.7 * light, light
-      end)
+    dps.NewKernel(function(p)
+      local light = k.max(p.r, k.max(p.g, p.b))
+      p.r, p.g, p.b = 0.35 * light, 0.7 * light, light
+    end)
     dps.EndForceSet()
   end
 end)

@@ -1,6 +1,7 @@
 //! From Lua's values to typed arguments, and back. A parameter's Rust type gives its check, its
 //! error message and its type in the reference.
 
+use dps_sandbox::buffers;
 use glam::{Vec3, Vec4};
 use mlua::{Function, MultiValue, Table, Value};
 
@@ -43,6 +44,12 @@ impl Arguments {
         T::read(self, name)
     }
 
+    #[inline]
+    fn next(&mut self, name: &str, expected: &str) -> Result<Value> {
+        self.taken += 1;
+        self.values.pop_front().ok_or_else(|| Error::invalid(name, expected, "nothing"))
+    }
+
     /// The next, through a conversion that gives `None` for what is not `expected`.
     #[inline]
     pub fn take<T>(
@@ -51,9 +58,7 @@ impl Arguments {
         expected: &str,
         convert: impl FnOnce(&Value) -> Option<T>,
     ) -> Result<T> {
-        self.taken += 1;
-        let value =
-            self.values.pop_front().ok_or_else(|| Error::invalid(name, expected, "nothing"))?;
+        let value = self.next(name, expected)?;
         convert(&value).ok_or_else(|| Error::invalid(name, expected, describe(&value)))
     }
 
@@ -76,9 +81,9 @@ impl Arguments {
 
     /// Refuses any that are left, and gives back the buffer for the results.
     #[inline]
-    pub fn finish(self) -> Result<MultiValue> {
+    pub fn finish(mut self) -> Result<MultiValue> {
         if self.values.is_empty() {
-            return Ok(self.values);
+            return Ok(std::mem::take(&mut self.values));
         }
         let expected = match self.taken {
             0 => "no arguments".into(),
@@ -87,6 +92,13 @@ impl Arguments {
         };
         let given = self.taken + self.values.len();
         Err(Error::invalid(&format!("argument {}", self.taken + 1), expected, given))
+    }
+}
+
+impl Drop for Arguments {
+    #[inline]
+    fn drop(&mut self) {
+        buffers::give_back(std::mem::take(&mut self.values));
     }
 }
 
@@ -114,12 +126,20 @@ pub fn fields(parameter: &str, table: &Table) -> Result<Vec<(String, Value)>> {
 
 /// The entries of a table of options, in the order of `known`, as arguments to be read.
 pub fn options(table: Option<Table>, known: &[&str]) -> Result<Arguments> {
-    let mut values = vec![Value::Nil; known.len()];
-    for (name, value) in table.map_or(Ok(Vec::new()), |table| fields("options", &table))? {
-        let index = known.iter().position(|option| *option == name);
-        values[index.ok_or_else(|| Error::unknown("option", &name, known))?] = value;
+    let mut values = buffers::take();
+    values.resize(known.len(), Value::Nil);
+    let Some(table) = table else { return Ok(Arguments::new(values)) };
+    let read = table.for_each(|key: Value, value: Value| {
+        let index = values::position(&key, known);
+        values[index.ok_or_else(|| mlua::Error::runtime("it has another key"))?] = value;
+        Ok(())
+    });
+    if read.is_err() {
+        let fields = fields("options", &table)?;
+        let stray = fields.iter().find(|(name, _)| !known.contains(&name.as_str()));
+        return Err(Error::unknown("option", stray.map_or("", |(name, _)| name), known));
     }
-    Ok(Arguments::new(MultiValue::from_vec(values)))
+    Ok(Arguments::new(values))
 }
 
 macro_rules! simple_arguments {
@@ -142,9 +162,41 @@ simple_arguments! {
     u64: "integer", "a whole number of 0 or more", |value| integer(value)?.try_into().ok();
     Handle: "integer", "a handle", |value| Some(Handle(integer(value)? as u64));
     String: "string", "a string", |value| Some(value.as_string()?.to_string_lossy());
-    Function: "function", "a function", |value| value.as_function().cloned();
-    Table: "table", "a table", |value| value.as_table().cloned();
-    Value: "any", "a value", |value| Some(value.clone());
+}
+
+/// These are moved and not cloned, as the first clone of a reference allocates.
+macro_rules! moved_arguments {
+    ($($type:ty: $lua_type:literal, $expected:literal, $pattern:pat => $value:expr;)+) => {$(
+        impl Argument for $type {
+            fn form() -> Form {
+                Form::of($lua_type)
+            }
+
+            #[inline]
+            fn read(arguments: &mut Arguments, name: &str) -> Result<Self> {
+                match arguments.next(name, $expected)? {
+                    $pattern => Ok($value),
+                    other => Err(Error::invalid(name, $expected, describe(&other))),
+                }
+            }
+        }
+    )+};
+}
+
+moved_arguments! {
+    Function: "function", "a function", Value::Function(function) => function;
+    Table: "table", "a table", Value::Table(table) => table;
+}
+
+impl Argument for Value {
+    fn form() -> Form {
+        Form::of("any")
+    }
+
+    #[inline]
+    fn read(arguments: &mut Arguments, name: &str) -> Result<Self> {
+        arguments.next(name, "a value")
+    }
 }
 
 impl Argument for f64 {
@@ -318,7 +370,7 @@ impl<T: Choice> Argument for Constant<T> {
     }
 
     fn read(arguments: &mut Arguments, name: &str) -> Result<Self> {
-        let value = arguments.take(name, "", |value| Some(value.clone())).ok();
+        let value = arguments.next(name, "").ok();
         let given = || value.as_ref().map_or("nothing".into(), describe);
         let option = value
             .as_ref()

@@ -4,18 +4,18 @@ use std::cell::{Ref, RefMut};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use dps_common::text;
+use dps_sandbox::native::{self, Exit};
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, MultiValue, Table, Value};
 
 use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::ModId;
-use crate::base::text;
-use crate::lua::instances::nested;
 use crate::lua::report;
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::runtime::host::Host;
-use crate::lua::sandbox::native::{self, Exit};
+use crate::lua::runtime::recall;
 use crate::sim::event::Callback;
 
 pub struct Call<'a> {
@@ -45,7 +45,8 @@ impl Call<'_> {
 
     /// As [`Self::context`], for a call whose place a later error may name.
     pub fn context_here(&self) -> RefMut<'_, Context> {
-        let (site, mut context) = (report::site(self.lua), self.context());
+        let site = report::site(self.lua);
+        let mut context = self.context();
         context.set_site(site);
         context
     }
@@ -95,30 +96,33 @@ impl Call<'_> {
     /// The name and bytes of a file that must exist.
     pub fn read(&self, file: &str) -> Result<(String, Arc<[u8]>)> {
         let folder = self.host.mods.envs.borrow()[self.owner].folder.clone();
-        let (name, bytes) =
-            (folder.name(file), self.host.script.files.read(&folder, file, self.host.budget())?);
+        let name = folder.name(file);
+        let bytes = self.host.script.files.read(&folder, file, self.host.budget())?;
         Ok((name.clone(), bytes.ok_or_else(|| Error::file(name, "there is no such file"))?))
     }
 }
-/// A Lua function for a mod, whose errors carry `name`, or with none that of the call which records a kernel.
+/// A Lua function for a mod, whose errors carry `name`, or with none that of the call which records
+/// a kernel.
 pub fn function(
     call: &Call,
     name: impl Into<Option<&'static str>>,
     body: impl Fn(&Call, MultiValue) -> CallResult<MultiValue> + 'static,
 ) -> mlua::Result<mlua::Function> {
-    let (host, owner) = (call.host.clone(), call.owner);
+    let host = call.host.clone();
+    let owner = call.owner;
     let name = name.into();
     native::function(call.lua, move |lua, arguments| {
         let name = name.or(host.tracing.call.get()).unwrap_or("kernel");
         let run = || {
-            let needs_own =
-                host.is_in_crowd.get() && name != "Instance" && !host.heap.is_finalizing();
-            let result = if needs_own { nested::leave_crowd(&host) } else { Ok(()) };
-            host.errors.exit(
-                lua,
-                name,
-                result.and_then(|()| body(&Call { lua, host: &host, owner }, arguments)),
-            )
+            let result = body(&Call { lua, host: &host, owner }, arguments);
+            if host.recall.try_borrow().is_ok_and(|recall| recall.is_some()) {
+                recall::note_call(
+                    &host,
+                    name,
+                    result.as_ref().is_ok_and(|results| !results.is_empty()),
+                );
+            }
+            host.errors.exit(lua, name, result)
         };
         host.heap.expect_garbage();
         let exit = host.budget().catch_panic(|| {

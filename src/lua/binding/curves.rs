@@ -129,8 +129,9 @@ impl Quantity {
     }
 
     fn keys(self, call: &Call, name: &str, table: &Table) -> CallResult<Vec<(f32, Vec4, Easing)>> {
-        let (count, mut keys, mut forms) =
-            (values::list_length(name, table)?, Vec::new(), [false; 2]);
+        let count = values::list_length(name, table)?;
+        let mut keys = Vec::new();
+        let mut forms = [false; 2];
         call.host.budget().afford(count * size_of::<(f32, Vec4, Easing)>())?;
         for (index, item) in table.sequence_values::<Value>().enumerate() {
             let item = item?;

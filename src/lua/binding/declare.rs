@@ -16,61 +16,84 @@ pub struct Declaration {
     pub parameters: Vec<(String, Form)>,
     /// Each as a LuaLS type and a name.
     pub results: Vec<&'static str>,
-    pub summary: &'static str,
-    /// Runs as a test, after [`EXAMPLE_PREAMBLE`].
-    pub example: &'static str,
-    /// Named properties beyond the parameters.
-    pub later: Vec<String>,
+    pub text: Text,
     pub body: Box<FunctionBody>,
 }
 
-/// What every example may take for granted.
-pub const EXAMPLE_PREAMBLE: &str = "\
-local ps, fs, os = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
-dps.NewParticleSystem(ps)
-local p = dps.NewParticle()
-dps.EndParticleSystem()
-dps.NewObjectSet(os)
-local source = dps.NewSphere(0, 0, 0, 0, 1, dps.SOURCE, 100, 2, 0.5)
-dps.EndObjectSet()
-";
+/// A piece of the reference, in Markdown.
+pub struct Text(pub std::borrow::Cow<'static, str>);
+
+/// Makes a [`Text`] of a doc comment.
+macro_rules! text {
+    ($(#[doc = $line:literal])+) => {
+        $crate::lua::binding::declare::Text(concat!($($line, "\n"),+).into())
+    };
+}
+
+/// A function's entry in the reference.
+pub struct Entry {
+    /// Like `"Count(set) -> integer count"`. The types of its parameters come from its body.
+    pub signature: &'static str,
+    /// A sentence, a list of its arguments, and an example that runs as a test.
+    pub text: Text,
+}
+
+/// Makes an [`Entry`] of a doc comment and a signature.
+macro_rules! entry {
+    ($(#[doc = $line:literal])+ $signature:literal) => {
+        $crate::lua::binding::declare::Entry {
+            signature: $signature,
+            text: $crate::lua::binding::declare::text!($(#[doc = $line])+),
+        }
+    };
+}
+
+pub(crate) use entry;
+pub(crate) use text;
 
 /// A chapter of the reference.
 pub struct Section {
-    pub title: &'static str,
-    pub introduction: &'static str,
+    pub chapter: Chapter,
     /// `"dps"`, or a table within it.
     pub table: &'static str,
+    pub functions: Vec<Declaration>,
+}
+
+/// What the reference says of a section as a whole.
+pub struct Chapter {
+    pub title: &'static str,
+    pub introduction: Text,
     /// What its examples run between, if they need a set to be open or a frame to be drawn.
     pub setting: [&'static str; 2],
-    pub functions: Vec<Declaration>,
 }
 
 /// A function that has its description, and waits for its body.
 pub struct Draft<'a> {
     section: &'a mut Section,
     signature: &'static str,
-    summary: &'static str,
-    example: &'static str,
+    text: Text,
 }
 
 impl Section {
-    pub fn new(title: &'static str, introduction: &'static str) -> Self {
-        Self { title, introduction, table: "dps", setting: ["", ""], functions: Vec::new() }
+    pub fn new(title: &'static str, introduction: Text) -> Self {
+        Self::within(title, ["", ""], introduction)
     }
 
-    /// `signature` is like `"Count(set) -> integer count"`. The types of its parameters come from
-    /// the body's.
-    pub fn add(&mut self, signature: &'static str, summary: &'static str) -> Draft<'_> {
-        Draft { section: self, signature, summary, example: "" }
+    /// One whose examples run between two pieces of Lua.
+    pub fn within(title: &'static str, setting: [&'static str; 2], introduction: Text) -> Self {
+        Self {
+            chapter: Chapter { title, introduction, setting },
+            table: "dps",
+            functions: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, Entry { signature, text }: Entry) -> Draft<'_> {
+        Draft { section: self, signature, text }
     }
 }
 
 impl Draft<'_> {
-    pub fn example(self, example: &'static str) -> Self {
-        Self { example, ..self }
-    }
-
     /// A body that needs only the state machine.
     pub fn does<P: Parameters, R: Answer>(
         self,
@@ -92,7 +115,7 @@ impl Draft<'_> {
         body: impl Fn(&Call, P) -> CallResult<R> + Send + Sync + 'static,
     ) {
         let (names, parameters) = self.name_parameters(P::forms());
-        self.reads(parameters, Vec::new(), move |call, mut arguments| {
+        self.reads(parameters, move |call, mut arguments| {
             let parameters = P::read(&mut arguments, &names)?;
             let mut results = arguments.finish()?;
             body(call, parameters)?.push(&mut results);
@@ -114,25 +137,19 @@ impl Draft<'_> {
     pub fn reads(
         self,
         parameters: Vec<(String, Form)>,
-        later: Vec<String>,
         body: impl Fn(&Call, Arguments) -> CallResult<MultiValue> + Send + Sync + 'static,
     ) {
-        self.finish(parameters, later, Box::new(body));
+        self.finish(parameters, Box::new(body));
     }
 
     #[inline(never)]
-    fn finish(self, parameters: Vec<(String, Form)>, later: Vec<String>, body: Box<FunctionBody>) {
-        let Self { section, signature, summary, example } = self;
-        let (call, results) = signature.split_once(" -> ").unwrap_or((signature, ""));
-        let name = call.split('(').next().unwrap_or(call);
-        let results = results.split(", ").filter(|result| !result.is_empty()).collect();
-        section.functions.push(Declaration {
-            name,
+    fn finish(self, parameters: Vec<(String, Form)>, body: Box<FunctionBody>) {
+        let (call, results) = self.signature.split_once(" -> ").unwrap_or((self.signature, ""));
+        self.section.functions.push(Declaration {
+            name: call.split('(').next().unwrap_or(call),
             parameters,
-            results,
-            summary,
-            example,
-            later,
+            results: results.split(", ").filter(|result| !result.is_empty()).collect(),
+            text: self.text,
             body,
         });
     }

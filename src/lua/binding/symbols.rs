@@ -1,7 +1,8 @@
-//! The values of a kernel as Lua sees them: plain numbers, symbols that stand for every particle, and
-//! vectors of either.
+//! The values of a kernel as Lua sees them: plain numbers, symbols that stand for every particle,
+//! and vectors of either.
 
-use mlua::{Function, IntoLuaMulti, MultiValue, Table, Value};
+use dps_sandbox::buffers;
+use mlua::{Function, MultiValue, Table, Value};
 
 use super::argument::{Argument, Arguments, Form};
 use super::call::{self, Call};
@@ -26,7 +27,7 @@ pub enum Scalar {
     Symbol(Term, i64),
 }
 
-pub struct Vector(pub [Scalar; 3]);
+pub struct VectorOperand(pub [Scalar; 3]);
 
 /// An operation on a vector is done on each axis.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +41,7 @@ impl Scalar {
         match value {
             Value::Boolean(flag) => Some(Self::Plain(f64::from(*flag))),
             Value::Table(symbol) => Some(Self::Symbol(
-                Term(symbol.raw_get("term").ok()?),
+                Term(symbol.raw_get::<Option<_>>("term").ok()??),
                 symbol.raw_get("kernel").ok()?,
             )),
             other => values::number(other).map(Self::Plain),
@@ -48,7 +49,7 @@ impl Scalar {
     }
 }
 
-impl Vector {
+impl VectorOperand {
     fn of(value: &Value) -> Option<Self> {
         let list = value.as_table().filter(|list| list.raw_len() == 3)?;
         let [x, y, z] = [1, 2, 3].map(|index| Scalar::of(&list.raw_get(index).ok()?));
@@ -79,7 +80,7 @@ impl Argument for Scalar {
     }
 }
 
-impl Argument for Vector {
+impl Argument for VectorOperand {
     fn form() -> Form {
         Form::of("table")
     }
@@ -96,14 +97,17 @@ impl Argument for Operand {
 
     fn read(arguments: &mut Arguments, name: &str) -> Result<Self> {
         arguments.take(name, "a number, a boolean, a vector or a symbolic value", |value| {
-            Scalar::of(value).map(Self::Scalar).or_else(|| Some(Self::Vector(Vector::of(value)?.0)))
+            Scalar::of(value)
+                .map(Self::Scalar)
+                .or_else(|| Some(Self::Vector(VectorOperand::of(value)?.0)))
         })
     }
 }
 
 /// The name after the table in the arguments of `__index` or `__newindex`.
 pub fn key(arguments: &mut Arguments) -> Result<String> {
-    let (_, key): (Value, Value) = (arguments.read("table")?, arguments.read("key")?);
+    let _: Value = arguments.read("table")?;
+    let key: Value = arguments.read("key")?;
     Ok(key_name(&key))
 }
 
@@ -223,7 +227,10 @@ impl Call<'_> {
         body: impl Fn(&Call, &mut Arguments) -> CallResult<Value> + 'static,
     ) -> CallResult<Function> {
         let body = move |call: &Call, arguments: MultiValue| {
-            Ok(body(call, &mut Arguments::new(arguments))?.into_lua_multi(call.lua)?)
+            let result = body(call, &mut Arguments::new(arguments))?;
+            let mut results = buffers::take();
+            results.push_back(result);
+            Ok(results)
         };
         Ok(call::function(self, None, body)?)
     }
@@ -245,10 +252,8 @@ fn operand_metatable(call: &Call, is_vector: bool) -> CallResult<Table> {
         ("__le", "<= or >=", "le or ge"),
         ("__eq", "== or ~=", "eq"),
     ];
-    let (mut methods, noun) = (
-        if is_vector { components(call)? } else { Vec::new() },
-        if is_vector { "vector" } else { SYMBOL },
-    );
+    let mut methods = if is_vector { components(call)? } else { Vec::new() };
+    let noun = if is_vector { "vector" } else { SYMBOL };
     for (name, ops) in operators {
         let method = call.method(move |call, arguments| {
             let first = call.apply(
@@ -273,20 +278,22 @@ fn operand_metatable(call: &Call, is_vector: bool) -> CallResult<Table> {
 
 /// A vector is a list of three, whose parts also have names.
 fn components(call: &Call) -> CallResult<Vec<(&'static str, Function)>> {
-    let axis = |key: &Value| {
-        let name = key_name(key);
-        AXES.iter()
-            .position(|axis| *axis == name)
-            .ok_or_else(|| Error::unknown("component", &name, &AXES))
+    // Lua looks a name up with no allocation.
+    let numbers = call.lua.create_table_from(AXES.into_iter().zip(0_usize..))?;
+    let axis = move |key: &Value| {
+        let axis: Option<usize> = numbers.raw_get(key).ok().flatten();
+        axis.ok_or_else(|| Error::unknown("component", &key_name(key), &AXES))
     };
+    let axis_to_write = axis.clone();
     let read = call.method(move |_, arguments| {
-        let (vector, key): (Table, Value) = (arguments.read("vector")?, arguments.read("key")?);
+        let vector: Table = arguments.read("vector")?;
+        let key: Value = arguments.read("key")?;
         // `ipairs` must find the list's end.
         Ok(if key.is_string() { vector.raw_get(axis(&key)? + 1)? } else { Value::Nil })
     })?;
     let write = call.method(move |call, arguments| {
-        let (vector, axis): (Table, _) =
-            (arguments.read("vector")?, axis(&arguments.read("key")?)?);
+        let vector: Table = arguments.read("vector")?;
+        let axis = axis_to_write(&arguments.read("key")?)?;
         let value = arguments.read(AXES[axis])?;
         if let Some(fields) = Field::vector(&key_name(&vector.raw_get(OWNER)?)) {
             call.write(fields[axis], AXES[axis], value)?;

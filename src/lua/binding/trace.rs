@@ -6,7 +6,7 @@ use mlua::{Function, MultiValue, Table, Value};
 
 use super::argument::{self, Arguments};
 use super::call::Call;
-use super::symbols::{OWNER, Operand, SYMBOL, Scalar, Vector, key};
+use super::symbols::{OWNER, Operand, SYMBOL, Scalar, VectorOperand, key};
 use crate::assets::glsl;
 use crate::base::error::{Error, Result};
 use crate::frame::Shader;
@@ -42,7 +42,7 @@ fn particle(call: &Call) -> CallResult<Table> {
         match Field::vector(&name) {
             Some(fields) => fields
                 .into_iter()
-                .zip(arguments.read::<Vector>(&parameter)?.0)
+                .zip(arguments.read::<VectorOperand>(&parameter)?.0)
                 .try_for_each(|(field, value)| call.write(field, &name, value))?,
             None => call.write(field(call, &name)?, &name, arguments.read(&parameter)?)?,
         }
@@ -74,31 +74,13 @@ fn pixel(call: &Call) -> CallResult<Table> {
     let read = call.method(|call, arguments| {
         let name = key(arguments)?;
         let symbol = |field| call.value(Operand::Scalar(call.leaf(Node::Read(field))?));
-        if let Some((_, expression)) = glsl::FIELDS.iter().find(|(known, _)| *known == name) {
-            return symbol(Field::Pixel(expression));
+        let field = glsl::field(&name, call.try_context()?.attribute_names());
+        if field.is_err() && name == "texel" {
+            let channels = glsl::TEXEL.map(Field::Pixel).map(symbol);
+            let channels = channels.into_iter().collect::<CallResult<Vec<_>>>()?;
+            return Ok(Value::Table(call.lua.create_sequence_from(channels)?));
         }
-        let names = call.try_context()?.attribute_names().clone();
-        match names.find(&name) {
-            Some(which) => symbol(Field::Sparse(which)),
-            None if name == "texel" => Ok(Value::Table(
-                call.lua.create_sequence_from(
-                    glsl::TEXEL
-                        .map(Field::Pixel)
-                        .map(symbol)
-                        .into_iter()
-                        .collect::<CallResult<Vec<_>>>()?,
-                )?,
-            )),
-            None => {
-                let known: Vec<_> = glsl::FIELDS
-                    .iter()
-                    .map(|(name, _)| *name)
-                    .chain(["texel"])
-                    .chain(names.own().map(|(name, _)| name))
-                    .collect();
-                Err(Error::unknown("shader field", &name, &known).into())
-            }
-        }
+        symbol(field?)
     })?;
     let write = call.method(|_, _| {
         Err(Error::misplaced("a shader changes nothing; it returns r, g, b, a").into())
@@ -162,7 +144,8 @@ fn with_advice(call: &Call, place: &str, fault: Fault) -> Fault {
     Fault::Raised(advised)
 }
 
-/// Runs `work` while a graph is recorded. Errors have the call's `name`, and say what `place` they are in.
+/// Runs `work` while a graph is recorded. Errors have the call's `name`, and say what `place` they
+/// are in.
 fn trace<R>(
     call: &Call,
     name: &'static str,
@@ -200,7 +183,8 @@ pub fn record_shader(
     function: Function,
     uniforms: Option<Table>,
 ) -> CallResult<Arc<Shader>> {
-    let (uniforms, site) = (read_uniforms(uniforms)?, report::site(call.lua).unwrap_or_default());
+    let uniforms = read_uniforms(uniforms)?;
+    let site = report::site(call.lua).unwrap_or_default();
     let (graph, results) = trace(call, "NewShader", "a shader", || {
         let arguments = (pixel(call)?, uniform_symbols(call, &uniforms)?);
         let results: MultiValue =

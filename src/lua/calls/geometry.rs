@@ -4,15 +4,15 @@ use glam::{Affine3A, Vec2, Vec3};
 use mlua::Table;
 
 use crate::api::Context;
-use crate::assets::mesh_builder::Mode;
+use crate::assets::mesh_builder::FigureMode;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
 use crate::lua::binding::argument::{Choice, Constant};
-use crate::lua::binding::declare::Section;
+use crate::lua::binding::declare::{Section, entry, text};
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::values;
 
-impl Choice for Mode {
+impl Choice for FigureMode {
     const FAMILY: &str = "dps.Primitive";
     const OPTIONS: &[(&str, Self)] = &[
         ("POINTS", Self::Points),
@@ -26,84 +26,285 @@ impl Choice for Mode {
 }
 
 pub fn section() -> Section {
-    let mut s = Section::new(
+    let mut section = Section::within(
         "Geometry",
-        "These work in `\"draw\"`, in a mesh callback and in `NewMesh`. The colour and [the look](#the-look) apply to what \
-         follows, and the solids have texture coordinates. Geometry with normals is lit and the rest is not. Both faces are drawn, and opaque geometry hides what is \
-         behind it, whatever the order of the calls.\n\n\
-         The look applies to whatever is drawn next, sprite or solid. Until `Texture` is set, solids have none, so call \
-         `Texture(nil)` or `LoadDefaults()` before you draw a plain one after textured sprites. Solids that add or subtract are not lit. \
-         What is recorded under a negative scale still faces outward.",
+        ["dps.On(\"draw\", function()", "end)"],
+        text! {
+            /// These calls draw shapes, as in old OpenGL. They work in `"draw"`, in a `MeshFunc`
+            /// and in `NewMesh`. Geometry with normals is lit, and the rest is not. Both faces are
+            /// drawn, and opaque geometry hides what is behind it, whatever the order of the calls.
+            ///
+            /// The colour and [the look](#the-look) apply to whatever is drawn next, sprite or
+            /// solid. So call `Texture(nil)` or `LoadDefaults()` before you draw a plain solid
+            /// after textured sprites. The solids have texture coordinates. Solids that add or
+            /// subtract are not lit. What is recorded under a negative scale still faces outward.
+        },
     );
-    s.setting = ["dps.On(\"draw\", function()", "end)"];
-    let triangle = "dps.Begin(dps.TRIANGLES)\ndps.Normal3f(0, 0, 1)\ndps.Vertex3f(0, 0, 0)\ndps.Vertex3f(1, 0, 0)\ndps.Vertex3f(0, 1, 0)\ndps.End()";
-    s.add("Begin(mode)", "Starts `dps.POINTS`, `dps.LINES`, `dps.LINE_STRIP`, `dps.TRIANGLES`, `dps.TRIANGLE_STRIP`, `dps.TRIANGLE_FAN` or `dps.QUADS`.")
-        .example(triangle)
+    section
+        .add(entry! {
+            /// Starts a figure, whose vertices follow.
+            ///
+            /// - `mode`: How they are joined: `dps.POINTS`, `dps.LINES`, `dps.LINE_STRIP`,
+            ///   `dps.TRIANGLES`, `dps.TRIANGLE_STRIP`, `dps.TRIANGLE_FAN` or `dps.QUADS`.
+            ///
+            /// ```lua
+            /// dps.Begin(dps.TRIANGLES)
+            /// dps.Normal3f(0, 0, 1)
+            /// dps.Vertex3f(0, 0, 0)
+            /// dps.Vertex3f(1, 0, 0)
+            /// dps.Vertex3f(0, 1, 0)
+            /// dps.End()
+            /// ```
+            "Begin(mode)"
+        })
         .runs(|call, Constant(mode)| Ok(call.context_here().begin(mode)?));
-    s.add("Vertex3f(x, y, z)", "Adds a vertex.").example(triangle).sets_vector(Context::vertex);
-    s.add("Normal3f(x, y, z)", "The normal of the vertices that follow, until `End`.")
-        .example(triangle)
+    section
+        .add(entry! {
+            /// Adds a vertex to the figure.
+            ///
+            /// - `x`, `y`, `z`: Its place, in units.
+            ///
+            /// ```lua
+            /// dps.Begin(dps.LINES)
+            /// dps.Vertex3f(0, 0, 0)
+            /// dps.Vertex3f(1, 2, 0)
+            /// dps.End()
+            /// ```
+            "Vertex3f(x, y, z)"
+        })
+        .sets_vector(Context::vertex);
+    section
+        .add(entry! {
+            /// Sets the normal of the vertices that follow, until `End`.
+            ///
+            /// - `x`, `y`, `z`: The direction that the surface faces.
+            ///
+            /// ```lua
+            /// dps.Begin(dps.TRIANGLES)
+            /// dps.Normal3f(0, 0, 1)
+            /// dps.Vertex3f(0, 0, 0)
+            /// dps.Vertex3f(1, 0, 0)
+            /// dps.Vertex3f(0, 1, 0)
+            /// dps.End()
+            /// ```
+            "Normal3f(x, y, z)"
+        })
         .sets_vector(Context::normal);
-    s.add("End()", "Ends what `Begin` started.").example(triangle).does(|dps, ()| dps.end_figure());
-    s.add("TexCoord2f(u, v)", "Where the vertices that follow lie in the texture that was set before `Begin`, from (0, 0) at its bottom left.")
-        .example(
-            "dps.Texture(dps.STAR)\ndps.Begin(dps.QUADS)\nfor _, corner in ipairs { { 0, 0 }, { 1, 0 }, { 1, 1 }, { 0, 1 } } do\n  \
-             dps.TexCoord2f(corner[1], corner[2])\n  dps.Vertex3f(corner[1], corner[2], 0)\nend\ndps.End()",
-        )
+    section
+        .add(entry! {
+            /// Ends the figure that `Begin` started.
+            ///
+            /// ```lua
+            /// dps.Begin(dps.POINTS)
+            /// dps.Vertex3f(0, 1, 0)
+            /// dps.End()
+            /// ```
+            "End()"
+        })
+        .does(|dps, ()| dps.end_figure());
+    section
+        .add(entry! {
+            /// Says where the vertices that follow lie in the texture. Set the texture before
+            /// `Begin`.
+            ///
+            /// - `u`, `v`: From (0, 0) at its bottom left to (1, 1).
+            ///
+            /// ```lua
+            /// dps.Texture(dps.STAR)
+            /// dps.Begin(dps.QUADS)
+            /// for _, corner in ipairs({ { 0, 0 }, { 1, 0 }, { 1, 1 }, { 0, 1 } }) do
+            ///   dps.TexCoord2f(corner[1], corner[2])
+            ///   dps.Vertex3f(corner[1], corner[2], 0)
+            /// end
+            /// dps.End()
+            /// ```
+            "TexCoord2f(u, v)"
+        })
         .does(|dps, uv: (f32, f32)| dps.tex_coord(Vec2::from(uv)));
-    let placed = "dps.PushMatrix()\ndps.Translatef(0, 2, 0)\ndps.Rotatef(45, 0, 1, 0)\ndps.Scalef(2, 1, 1)\ndps.SolidCube(1)\ndps.PopMatrix()";
-    s.add("PushMatrix()", "Saves the current matrix.")
-        .example(placed)
+    section
+        .add(entry! {
+            /// Saves the current matrix, which places all that is drawn.
+            ///
+            /// ```lua
+            /// dps.PushMatrix()
+            /// dps.Translatef(0, 2, 0)
+            /// dps.Rotatef(45, 0, 1, 0)
+            /// dps.Scalef(2, 1, 1)
+            /// dps.SolidCube(1)
+            /// dps.PopMatrix()
+            /// ```
+            "PushMatrix()"
+        })
         .does(|dps, ()| dps.push_matrix());
-    s.add("PopMatrix()", "Restores the matrix that was last saved.")
-        .example(placed)
+    section
+        .add(entry! {
+            /// Restores the matrix that was last saved.
+            ///
+            /// ```lua
+            /// dps.PushMatrix()
+            /// dps.Translatef(0, 2, 0)
+            /// dps.Rotatef(45, 0, 1, 0)
+            /// dps.Scalef(2, 1, 1)
+            /// dps.SolidCube(1)
+            /// dps.PopMatrix()
+            /// ```
+            "PopMatrix()"
+        })
         .does(|dps, ()| dps.pop_matrix());
-    s.add("Translatef(x, y, z)", "Moves what follows.")
-        .example(placed)
+    section
+        .add(entry! {
+            /// Moves what is drawn next.
+            ///
+            /// - `x`, `y`, `z`: In units.
+            ///
+            /// ```lua
+            /// dps.Translatef(0, 2, 0)
+            /// dps.SolidCube(1)
+            /// ```
+            "Translatef(x, y, z)"
+        })
         .sets_vector(|dps, by| dps.transform(Affine3A::from_translation(by)));
-    s.add("Rotatef(deg, x, y, z)", "Turns what follows about an axis, by the right-hand rule.")
-        .example(placed)
+    section
+        .add(entry! {
+            /// Turns what is drawn next, by the right-hand rule.
+            ///
+            /// - `deg`: The angle, in degrees.
+            /// - `x`, `y`, `z`: The axis.
+            ///
+            /// ```lua
+            /// dps.Rotatef(45, 0, 1, 0)
+            /// dps.SolidCube(1)
+            /// ```
+            "Rotatef(deg, x, y, z)"
+        })
         .does(|dps, (degrees, x, y, z): (f32, f32, f32, f32)| {
             dps.rotate(degrees, Vec3::new(x, y, z))
         });
-    s.add("Scalef(x, y, z)", "Scales what follows.")
-        .example(placed)
+    section
+        .add(entry! {
+            /// Scales what is drawn next.
+            ///
+            /// - `x`, `y`, `z`: The factor on each axis.
+            ///
+            /// ```lua
+            /// dps.Scalef(2, 1, 1)
+            /// dps.SolidCube(1)
+            /// ```
+            "Scalef(x, y, z)"
+        })
         .sets_vector(|dps, by| dps.transform(Affine3A::from_scale(by)));
-    s.add("SolidCube(size)", "A lit cube round the origin.")
-        .example(placed)
+    section
+        .add(entry! {
+            /// Draws a lit cube round the origin.
+            ///
+            /// - `size`: The length of a side, in units.
+            ///
+            /// ```lua
+            /// dps.SolidCube(1)
+            /// ```
+            "SolidCube(size)"
+        })
         .does(|dps, size: f32| dps.solid_cube(size));
-    s.add("SolidSphere(radius)", "A lit ball round the origin.")
-        .example("dps.SolidSphere(0.5)")
+    section
+        .add(entry! {
+            /// Draws a lit ball round the origin.
+            ///
+            /// - `radius`: In units.
+            ///
+            /// ```lua
+            /// dps.SolidSphere(0.5)
+            /// ```
+            "SolidSphere(radius)"
+        })
         .does(|dps, radius: f32| dps.solid_sphere(radius));
-    s.add(
-        "SolidCone(radius, height)",
-        "A lit cone that has its base at the origin and points along +Z.",
-    )
-    .example("dps.SolidCone(0.3, 1)")
-    .does(|dps, (radius, height): (f32, f32)| dps.solid_cone(radius, height));
-    s.add("SolidRing(inner, outer, degrees)", "A lit ring in the XY plane, or so many degrees of one, anticlockwise from +X. u goes round it, and v outward.")
- .example("dps.SolidRing(1, 1.5, 120)").does(|dps, (inner, outer, degrees): (f32, f32, Option<f32>)| dps.solid_ring(inner, outer, degrees.unwrap_or(360.0)));
-    s.add(
-        "SolidCylinder(base_radius, top_radius, height)",
-        "A lit tube along +Z, open at both ends. u goes round it, and v along it.",
-    )
-    .example("dps.SolidCylinder(1, 1.4, 3)")
-    .does(|dps, (base, top, height): (f32, f32, f32)| dps.solid_cylinder(base, top, height));
-    s.add("DrawRibbon(points, width)", "A strip through a list of `{x, y, z}`, facing the camera. A `Texture` runs along it in u. It cannot be part of a `NewMesh`.")
- .example("dps.DrawRibbon({ { 0, 0, 0 }, { 1, 2, 0 }, { 3, 2, 0 } }, 0.3)")
- .runs(|call, (list, width): (Table, f32)| {
-  let point = |index: usize| -> CallResult<Vec3> {
-   let item = list.raw_get(index)?;
-   match values::numbers(&item).as_deref() {
-    Some(&[x, y, z]) if Vec3::new(x, y, z).is_finite() => Ok(Vec3::new(x, y, z)),
-    _ => Err(Error::invalid(&format!("points[{index}]"), "a finite {x, y, z}", values::describe(&item)).into()),
-   }
-  };
-  let points = (1..=values::list_length("points", &list)?).map(point).collect::<CallResult<Vec<_>>>()?;
-  Ok(call.context().draw_ribbon(&points, width)?)
- });
-    s.add("DrawMesh(m)", "Draws a mesh, tinted by the current colour.")
-        .example("local kept = dps.NewMesh(function() dps.SolidCube(1) end)\ndps.DrawMesh(kept)\ndps.Remove(kept)")
+    section
+        .add(entry! {
+            /// Draws a lit cone that has its base at the origin, and points along +Z.
+            ///
+            /// - `radius`, `height`: In units.
+            ///
+            /// ```lua
+            /// dps.SolidCone(0.3, 1)
+            /// ```
+            "SolidCone(radius, height)"
+        })
+        .does(|dps, (radius, height): (f32, f32)| dps.solid_cone(radius, height));
+    section
+        .add(entry! {
+            /// Draws a lit ring in the XY plane. Its texture goes round it in u, and outward in
+            /// v.
+            ///
+            /// - `inner`, `outer`: Its radii, in units.
+            /// - `degrees`: How much of it is drawn, anticlockwise from +X. It is 360 by
+            ///   default.
+            ///
+            /// ```lua
+            /// dps.SolidRing(1, 1.5, 120)
+            /// ```
+            "SolidRing(inner, outer, degrees)"
+        })
+        .does(|dps, (inner, outer, degrees): (f32, f32, Option<f32>)| {
+            dps.solid_ring(inner, outer, degrees.unwrap_or(360.0))
+        });
+    section
+        .add(entry! {
+            /// Draws a lit tube along +Z, which is open at both ends. Its texture goes round it
+            /// in u, and along it in v.
+            ///
+            /// - `base_radius`, `top_radius`, `height`: In units.
+            ///
+            /// ```lua
+            /// dps.SolidCylinder(1, 1.4, 3)
+            /// ```
+            "SolidCylinder(base_radius, top_radius, height)"
+        })
+        .does(|dps, (base, top, height): (f32, f32, f32)| dps.solid_cylinder(base, top, height));
+    section
+        .add(entry! {
+            /// Draws a strip that faces the camera, such as a beam or a bolt. A `Texture` runs
+            /// along it in u. It cannot be part of a `NewMesh`.
+            ///
+            /// - `points`: A list of `{x, y, z}` that it runs through.
+            /// - `width`: In units.
+            ///
+            /// ```lua
+            /// dps.DrawRibbon({ { 0, 0, 0 }, { 1, 2, 0 }, { 3, 2, 0 } }, 0.3)
+            /// ```
+            "DrawRibbon(points, width)"
+        })
+        .runs(|call, (list, width): (Table, f32)| {
+            let point = |index: usize| -> CallResult<Vec3> {
+                let item = list.raw_get(index)?;
+                match values::numbers(&item).as_deref() {
+                    Some(&[x, y, z]) if Vec3::new(x, y, z).is_finite() => Ok(Vec3::new(x, y, z)),
+                    _ => Err(Error::invalid(
+                        &format!("points[{index}]"),
+                        "a finite {x, y, z}",
+                        values::describe(&item),
+                    )
+                    .into()),
+                }
+            };
+            let points = (1..=values::list_length("points", &list)?)
+                .map(point)
+                .collect::<CallResult<Vec<_>>>()?;
+            Ok(call.context().draw_ribbon(&points, width)?)
+        });
+    section
+        .add(entry! {
+            /// Draws a mesh, tinted by the current colour.
+            ///
+            /// - `m`: From `NewMesh` or `LoadMesh`.
+            ///
+            /// ```lua
+            /// local kept = dps.NewMesh(function()
+            ///   dps.SolidCube(1)
+            /// end)
+            /// dps.DrawMesh(kept)
+            /// dps.Remove(kept)
+            /// ```
+            "DrawMesh(m)"
+        })
         .does(|dps, mesh: Handle| dps.draw_mesh(mesh));
-    s
+    section
 }

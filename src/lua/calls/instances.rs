@@ -6,20 +6,19 @@ use mlua::{MultiValue, Table, Value};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::property::{self, Range};
+use crate::data::datum::Datum;
+use crate::data::param_value::ParamValue;
 use crate::geometry::pose::Pose;
 use crate::geometry::turn::turn_by;
 use crate::lua::binding::argument::{self, Arguments, Choice, Constant, Several};
 use crate::lua::binding::call::Call;
-use crate::lua::binding::declare::Section;
-use crate::lua::instances::controls::Space;
-use crate::lua::instances::nested::{self, Nested};
-use crate::lua::instances::packet::Packet;
-use crate::lua::instances::spawn::{self, SpawnRequest, Steering};
-use crate::lua::literal::Literal;
+use crate::lua::binding::declare::{Section, entry, text};
+use crate::lua::runtime::dispatch;
 use crate::lua::runtime::fault::{CallResult, Fault};
 use crate::lua::runtime::host::Host;
-use crate::lua::runtime::params::ParamValue;
+use crate::lua::runtime::packet::Packet;
 use crate::lua::runtime::schedule::Topic;
+use crate::lua::runtime::spawner::{SCALES, Space, SpawnRequest, Steer};
 use crate::lua::values;
 
 impl Choice for Space {
@@ -28,44 +27,143 @@ impl Choice for Space {
 }
 
 pub fn section() -> Section {
-    let mut s = Section::new(
+    let mut section = Section::new(
         "Instances",
-        "An effect can play others, by the thousand. See [Instances](instances.md).\n\n\
-        `MoveTo`, `TurnTo`, `Remove` and `IsAlive` work on an instance. `Count` gives its particles, or an effect's living \
-        instances. `Get` and `Set` know its `speed` and `density`, which are factors of up to 1,000 on its time and its births, and `visible`.",
+        text! {
+            /// An effect can play other effects, by the thousand. Each playing is an instance, and
+            /// the effect that starts it is its spawner. [Instances](instances.md) explains them.
+            ///
+            /// `MoveTo`, `TurnTo`, `Remove` and `IsAlive` work on an instance. `Count` gives an
+            /// instance's particles, or an effect's living instances. `Get` and `Set` know its
+            /// `speed` and its `density`, which are factors of up to 1,000 on its time and on its
+            /// births, and `visible`.
+        },
     );
-    s.add("LoadEffect(file, params) -> integer effect", "Another effect, by its file or its bundled name, with those values for its parameters. Saving it reloads this one. To load it again with the same values gives the same handle.")
-        .example("local blast = dps.LoadEffect(\"explosion\", { sparks = 40 })").runs(load_effect);
-    s.add("Spawn(effect, options) -> integer instance",
-        "Starts an instance. The engine ticks it after this effect's own work, from the next tick on, and draws it. It goes when it has \
-         finished. Its stage calls are ignored.\n\n\
-         | Option | Meaning |\n| --- | --- |\n\
-         | `position`, `rotation` | `{x, y, z}`; degrees, in the order of `Rotation3f` |\n\
-         | `scale` | One factor on its coordinates |\n\
-         | `seed` | Unless it is given, each instance has another. |\n\
-         | `space` | With `dps.WORLD`, the default, its objects, lights and the centres of its forces follow it, and its living particles stay. With `dps.LOCAL`, everything moves with it. |")
-        .example("dps.Spawn(dps.LoadEffect(\"sparkler\"), { position = { 3, 0, 0 }, scale = 0.5 })").runs(spawn_instance);
-    s.add("Stop(instance)", "Turns off its sources and timers, so that it finishes.")
-        .example("local sparkler = dps.Spawn(dps.LoadEffect(\"sparkler\"))\ndps.After(0.1, function() dps.Stop(sparkler) end)")
-        .runs(|call, handle: Handle| change(call, handle, |instance| { instance.stop(); Ok(()) }).unwrap_or_else(|| Err(not_an_instance(call, handle))));
-    s.add("Send(instance, name, ...)", "Runs its handlers for an event whose name has a colon. What it emits reaches this effect's handlers, with the instance as \
-        the first argument. Only plain data goes either way.")
-        .example("dps.Send(dps.Spawn(dps.LoadEffect(\"sparkler\")), \"game:hit\", 3, { 1, 0, 0 })").runs(send);
-    s.add("Environment(fs, os)", "These sets act on the particles of all instances too, in this effect's coordinates, and are indexed once. Either may be nil. \
-        Their sources and any `NewForceFunc` are left out.")
-        .example("dps.Environment(fs, os)").does(|dps, (fs, os): (Option<Handle>, Option<Handle>)| dps.set_environment(fs, os));
-    s.add("Pooled()", "Says, at the top level, that this need run only once for all instances. Each starts as a copy of the sets, in which the same handles \
-        mean its own. Handlers and callbacks run for each, and Lua's variables are shared.")
-        .example("dps.Pooled()").runs(pooled);
-    s.add(
-        "Instance() -> table own",
-        "A table of the running instance's own. The script and each mod have theirs.",
-    )
-    .example("dps.On(\"start\", function() dps.Instance().hits = 0 end)")
-    .runs(own_table);
-    s.add("GetOrigin() -> number x, number y, number z", "Where this instance is now, in its own coordinates. It is 0 until it has moved, and with `dps.LOCAL`. In a kernel it is `p.origin`.")
-        .example("dps.Position3f(dps.GetOrigin())").does(|dps, ()| Ok(Several(dps.shown_pose().position.to_array())));
-    s
+    section
+        .add(entry! {
+            /// Loads another effect, for `Spawn`. Saving that effect's file reloads this one.
+            /// If you load it again with the same values, you get the same handle.
+            ///
+            /// - `file`: A file below the script's folder, or the name of a bundled effect.
+            /// - `params`: Values for its parameters, by name.
+            ///
+            /// ```lua
+            /// local blast = dps.LoadEffect("explosion", { sparks = 40 })
+            /// ```
+            "LoadEffect(file, params) -> integer effect"
+        })
+        .runs(load_effect);
+    section
+        .add(entry! {
+            /// Starts an instance. From the next tick on, the engine ticks it after this
+            /// effect's own work, and draws it. The engine removes it when it has finished. Its
+            /// calls on [the stage](#the-stage) are ignored.
+            ///
+            /// - `effect`: From `LoadEffect`.
+            /// - `options`: A table that may have the fields below.
+            ///
+            /// The options:
+            ///
+            /// - `position` is `{x, y, z}`, and the origin by default.
+            /// - `rotation` is three angles in degrees, in the order of `Rotation3f`.
+            /// - `scale` is one factor on its coordinates, and 1 by default.
+            /// - `seed` fixes its random numbers. By default each instance has another.
+            /// - `space` is `dps.WORLD` by default: its objects, its lights and the centres of
+            ///   its forces follow it, and its living particles stay behind. With `dps.LOCAL`,
+            ///   everything moves with it.
+            /// - `keep = true` makes it stay until it is stopped, even with nothing to show.
+            ///
+            /// ```lua
+            /// dps.Spawn(dps.LoadEffect("sparkler"), { position = { 3, 0, 0 }, scale = 0.5 })
+            /// ```
+            "Spawn(effect, options) -> integer instance"
+        })
+        .runs(spawn_instance);
+    section
+        .add(entry! {
+            /// Turns off an instance's sources and timers, so that it finishes once its
+            /// particles have died.
+            ///
+            /// - `instance`: From `Spawn`.
+            ///
+            /// ```lua
+            /// local sparkler = dps.Spawn(dps.LoadEffect("sparkler"))
+            /// dps.After(0.1, function()
+            ///   dps.Stop(sparkler)
+            /// end)
+            /// ```
+            "Stop(instance)"
+        })
+        .runs(|call, handle: Handle| {
+            steer(call, handle, Steer::Stop).unwrap_or_else(|| Err(not_an_instance(call, handle)))
+        });
+    section
+        .add(entry! {
+            /// Runs an instance's handlers for an event. The way back is `Emit`: this effect's
+            /// handlers get what an instance emits, with the instance as their first argument.
+            ///
+            /// - `instance`: From `Spawn`.
+            /// - `name`: A name with a colon in it.
+            /// - `...`: The arguments. Only plain data goes either way.
+            ///
+            /// ```lua
+            /// dps.Send(dps.Spawn(dps.LoadEffect("sparkler")), "game:hit", 3, { 1, 0, 0 })
+            /// ```
+            "Send(instance, name, ...)"
+        })
+        .runs(send);
+    section
+        .add(entry! {
+            /// Makes some forces and objects act on the particles of all this effect's
+            /// instances, in this effect's coordinates. Sources and any `NewForceFunc` are left
+            /// out.
+            ///
+            /// - `fs`, `os`: A force set and an object set. Either may be nil.
+            ///
+            /// ```lua
+            /// dps.Environment(fs, os)
+            /// ```
+            "Environment(fs, os)"
+        })
+        .does(|dps, (fs, os): (Option<Handle>, Option<Handle>)| dps.set_environment(fs, os));
+    section
+        .add(entry! {
+            /// Says that this script's top level need run only once for all its instances. Each
+            /// instance then starts as a copy of the sets, in which the same handles mean its
+            /// own. Handlers and callbacks run for each instance, and they share Lua's
+            /// variables. Call this at the top level.
+            ///
+            /// ```lua
+            /// dps.Pooled()
+            /// ```
+            "Pooled()"
+        })
+        .runs(pooled);
+    section
+        .add(entry! {
+            /// Returns a table that belongs to the running instance. The script and each mod
+            /// have their own.
+            ///
+            /// ```lua
+            /// dps.On("start", function()
+            ///   dps.Instance().hits = 0
+            /// end)
+            /// ```
+            "Instance() -> table own"
+        })
+        .runs(own_table);
+    section
+        .add(entry! {
+            /// Returns where this instance is now, in its own coordinates. That is 0 until it
+            /// has moved, and always with `dps.LOCAL`. A kernel has it as `p.origin`.
+            ///
+            /// ```lua
+            /// dps.Position3f(dps.GetOrigin())
+            /// ```
+            "GetOrigin() -> number x, number y, number z"
+        })
+        .does(|dps, ()| Ok(Several(dps.shown_pose().position.to_array())));
+    section
 }
 
 fn not_an_instance(call: &Call, handle: Handle) -> Fault {
@@ -85,49 +183,37 @@ fn wrong(call: &Call, parameter: &str, expected: &str, handle: Handle) -> Error 
 }
 
 pub fn is_instance(call: &Call, handle: Handle) -> bool {
-    !handle.is_particle() && Nested::of(call.host).read(|roster| roster.index_of(handle).is_some())
+    !handle.is_particle() && call.host.spawner.has_instance(handle)
 }
 
 pub fn is_effect(call: &Call, handle: Handle) -> bool {
-    !handle.is_particle() && Nested::of(call.host).library.borrow_mut().find(handle).is_some()
+    !handle.is_particle() && call.host.spawner.instances_of(handle).is_some()
 }
 
 /// Changes an instance; `None` if the handle names none.
-pub fn change(
-    call: &Call,
-    handle: Handle,
-    work: impl FnOnce(&mut Steering) -> CallResult,
-) -> Option<CallResult> {
-    if !is_instance(call, handle) {
-        return None;
-    }
-    let allowed = call.context().allow_change();
-    spawn::steer(call.host, handle, |instance| {
-        allowed.map_err(Fault::from).and_then(|()| work(instance))
+pub fn steer(call: &Call, handle: Handle, command: Steer) -> Option<CallResult> {
+    is_instance(call, handle).then(|| {
+        call.context().allow_change()?;
+        Ok(call.host.spawner.steer(handle, command)?)
     })
 }
 
 /// An instance's particles, or an effect's instances.
 pub fn count(call: &Call, handle: Handle) -> Option<usize> {
-    spawn::steer(call.host, handle, |instance| instance.roster.particles_of(instance.index))
-        .or_else(|| {
-            is_effect(call, handle)
-                .then(|| Nested::of(call.host).read(|roster| roster.count_of(handle)))
-        })
+    call.host.spawner.particles_of(handle).or_else(|| call.host.spawner.instances_of(handle))
 }
 
 /// Removes an instance or an effect, whose instances go on.
 pub fn remove(call: &Call, handle: Handle) -> Option<CallResult> {
     if !is_effect(call, handle) {
-        return change(call, handle, |instance| {
-            instance.roster.remove(instance.index);
-            Ok(())
-        });
+        return steer(call, handle, Steer::Remove);
     }
-    let library = &mut Nested::of(call.host).library.borrow_mut();
-    Some(call.context().allow_change().map_err(Fault::from).map(|()| {
-        library.unload(handle);
-    }))
+    Some(
+        call.context()
+            .allow_change()
+            .map_err(Fault::from)
+            .map(|()| call.host.spawner.unload(handle)),
+    )
 }
 
 fn load_effect(call: &Call, (file, table): (String, Option<Table>)) -> CallResult<Handle> {
@@ -136,33 +222,23 @@ fn load_effect(call: &Call, (file, table): (String, Option<Table>)) -> CallResul
     let given = table.map_or(Ok(Vec::new()), |table| argument::fields("params", &table))?;
     let params = given
         .into_iter()
-        .map(|(name, value)| match Literal::of(&value).filter(|_| value.is_table()) {
-            Some(list) => Ok((name, list.to_string())),
-            None => Ok((name.clone(), ParamValue::of(&name, &value)?.to_string())),
+        .map(|(name, value)| {
+            let list = Datum::of_small(&value).filter(|_| value.is_table());
+            let text = match list.and_then(|list| list.source()) {
+                Some(source) => source,
+                None => ParamValue::of(&name, &value)?.to_string(),
+            };
+            Ok((name, text))
         })
         .collect::<Result<Vec<_>>>()?;
-    let request = (call.owner, file, params.clone());
-    if let Some(known) = Nested::of(host).library.borrow_mut().load_again(&request) {
+    let request = (call.owner, file, params);
+    if let Some(known) = host.spawner.load_again(&request) {
         return Ok(known);
     }
     let folder = host.mods.envs.borrow()[call.owner].folder.clone();
     let script = host.script.nested(&folder, &request.1, host.budget())?;
     call.compile(script.name(), &script.text(host.budget())?, call.lua.create_table()?)?;
-    let mut library = Nested::of(host).library.borrow_mut();
-    // Deeper effects are not tried out, as one may load itself. Their instances meet any mistake.
-    let is_tried = !params.is_empty() && library.family.depth == 0;
-    let effect = library.add(host, script, params, call.owner)?;
-    if is_tried
-        && let Err(error) = effect.try_out(&host.watch, nested::has_instances)
-        && effect.has_wrong_params
-    {
-        let handle = effect.handle();
-        library.effects.remove(&handle);
-        return Err(Error::misplaced(error.message).into());
-    }
-    let handle = effect.handle();
-    library.share(request, handle);
-    Ok(handle)
+    Ok(host.spawner.load(request, script)?)
 }
 
 fn vector(options: &mut Arguments, name: &str) -> Result<Vec3> {
@@ -178,18 +254,19 @@ fn spawn_instance(call: &Call, (effect, table): (Handle, Option<Table>)) -> Call
         return Err(wrong(call, "effect", "an effect from LoadEffect", effect).into());
     }
     let mut options =
-        argument::options(table, &["position", "rotation", "scale", "seed", "space"])?;
-    let (position, degrees): (DVec3, DVec3) =
-        (vector(&mut options, "position")?.into(), vector(&mut options, "rotation")?.into());
+        argument::options(table, &["position", "rotation", "scale", "seed", "space", "keep"])?;
+    let position: DVec3 = vector(&mut options, "position")?.into();
+    let degrees: DVec3 = vector(&mut options, "rotation")?.into();
     let scale = options
         .read::<Option<f64>>("scale")?
-        .map_or(Ok(1.0), |scale| spawn::SCALES.check_wide("scale", scale))?;
+        .map_or(Ok(1.0), |scale| SCALES.check_wide("scale", scale))?;
     let seed = (!options.skip_absent(1))
         .then(|| options.take("seed", "a whole number", values::integer))
         .transpose()?;
     let space: Option<Constant<Space>> = options.read("space")?;
-    let (pose, handle) =
-        (Pose { position, turn: turn_by(degrees), scale }, call.context().reserve_handle()?);
+    let keep = options.read::<Option<bool>>("keep")? == Some(true);
+    let pose = Pose { position, turn: turn_by(degrees), scale };
+    let handle = call.context().reserve_handle()?;
     let request = SpawnRequest {
         handle,
         effect,
@@ -197,20 +274,14 @@ fn spawn_instance(call: &Call, (effect, table): (Handle, Option<Table>)) -> Call
         pose,
         space: space.map_or(Space::World, |Constant(space)| space),
         seed: seed.map(|seed| seed as u64),
+        keep,
     };
-    if let Err(error) = spawn::spawn(call.host, request)? {
-        Nested::of(call.host)
-            .library
-            .borrow_mut()
-            .find(effect)
-            .into_iter()
-            .for_each(|effect| effect.name_failure(error.clone()));
-    }
+    call.host.spawner.spawn(&call.context(), request)?;
     Ok(handle)
 }
 
 fn send(call: &Call, (handle, name, arguments): (Handle, String, MultiValue)) -> CallResult {
-    let packet = Packet::new(call.host, call.lua, Topic::own(&name)?, &arguments)?;
+    let packet = Packet::new(call.host.budget(), call.lua, Topic::own(&name)?, &arguments)?;
     if packet.arguments.is_partial {
         return Err(Error::invalid(
             "an argument",
@@ -219,11 +290,9 @@ fn send(call: &Call, (handle, name, arguments): (Handle, String, MultiValue)) ->
         )
         .into());
     }
-    let announce = |instance: &mut Steering| {
-        instance.announce(&packet.topic, |lua, _| Ok(packet.unpack(lua)?))
-    };
-    change(call, handle, announce).unwrap_or_else(|| Err(not_an_instance(call, handle)))?;
-    spawn::deliver(call.host, call.lua)
+    steer(call, handle, Steer::Send(&packet))
+        .unwrap_or_else(|| Err(not_an_instance(call, handle)))?;
+    dispatch::deliver_mail(call.host, call.lua)
 }
 
 fn pooled(call: &Call, (): ()) -> CallResult {
@@ -231,6 +300,7 @@ fn pooled(call: &Call, (): ()) -> CallResult {
     if call.owner != 0 || call.host.lifecycle.is_loaded.get() || context.allow_change().is_err() {
         return Err(Error::misplaced("only at the script's top level").into());
     }
+    call.host.recall.take();
     // What follows is for all instances, and not just for the one that is being spawned.
     if !call.host.lifecycle.is_pooled.replace(true) && call.host.lifecycle.is_instance.get() {
         context.make_template();
@@ -239,14 +309,16 @@ fn pooled(call: &Call, (): ()) -> CallResult {
 }
 
 fn own_table(call: &Call, (): ()) -> CallResult<Value> {
-    let Host { instance_tables, functions, lifecycle, .. } = &**call.host;
+    let Host { functions, lifecycle, .. } = &**call.host;
+    let instance = call.host.instance();
     if lifecycle.is_pooled.get() && !lifecycle.is_loaded.get() {
         return Err(Error::misplaced(
             "a pooled script has no instance yet; do this in a \"start\" handler",
         )
         .into());
     }
-    let known = instance_tables
+    let known = instance
+        .tables
         .borrow()
         .iter()
         .find(|(owner, _)| *owner == call.owner)
@@ -256,6 +328,6 @@ fn own_table(call: &Call, (): ()) -> CallResult<Value> {
     }
     let table = Value::Table(call.lua.create_table()?);
     let token = functions.borrow_mut().keep(table.clone(), call.owner)?;
-    instance_tables.borrow_mut().push((call.owner, token));
+    instance.tables.borrow_mut().push((call.owner, token));
     Ok(table)
 }

@@ -11,13 +11,13 @@ use crate::kernel::table::Table;
 use crate::lua::binding::argument::{Arguments, Several};
 use crate::lua::binding::call::Call;
 use crate::lua::binding::curves::{CurveSource, Quantity};
-use crate::lua::binding::declare::{Draft, Parameters, Section};
-use crate::lua::binding::symbols::{Operand, Scalar, Vector};
+use crate::lua::binding::declare::{Draft, Parameters, Section, entry, text};
+use crate::lua::binding::symbols::{Operand, Scalar, VectorOperand};
 use crate::lua::binding::textures::TextureName;
 use crate::sim::kernel::Field;
 
-type Pair = (Operand, Operand);
-type Triple = (Operand, Operand, Operand);
+type TwoOperands = (Operand, Operand);
+type ThreeOperands = (Operand, Operand, Operand);
 
 impl Draft<'_> {
     fn computes<P: Parameters>(
@@ -52,13 +52,14 @@ impl Draft<'_> {
 
     fn folds(self, op: Op) {
         self.computes(move |k, (first, rest): (Operand, MultiValue)| {
-            let (count, mut rest) = (rest.len(), Arguments::new(rest));
+            let count = rest.len();
+            let mut rest = Arguments::new(rest);
             (0..count).try_fold(first, |so_far, _| k.apply(op, [so_far, rest.read("...")?]))
         });
     }
 }
 
-fn clamp(k: &Call, (x, low, high): Triple) -> Result<Operand> {
+fn clamp(k: &Call, (x, low, high): ThreeOperands) -> Result<Operand> {
     k.apply(Op::Min, [k.apply(Op::Max, [x, low])?, high])
 }
 
@@ -67,150 +68,407 @@ fn truth(k: &Call, x: Operand) -> Result<Operand> {
 }
 
 pub fn section() -> Section {
-    let mut s = Section::new(
+    let mut section = Section::within(
         "Kernels",
-        "`NewKernel` calls its function once, records the arithmetic, and runs that record over all particles.\n\n\
-         - `p` reads and writes `x y z vx vy vz r g b a size rotation spin mass age lifetime user`, `sx sy sz` (the scale), \
-         `rx ry tumble_x tumble_y frame`, the script's attributes by name, and the vectors `position` and `velocity`.\n\
-         - It reads `time`, `life` (age over lifetime; 0 with no lifetime) and `contact` (whether it touched a collider in its \
-         last step). In a birth kernel, `index` counts from 0 the births of that source in that system, of that carrier, or \
-         of that `NewParticles` call.\n\
-         - It takes `dead`, and `jump`: the position is a jump, which no trail or frame between ticks spans.\n\
-         - A vector has `.x .y .z`. Operators and functions work on each of its axes, and take `{x, y, z}` as one too.\n\
-         - The operators are `+ - * / % // ^` and unary minus. Lua's loops and helper functions unroll.\n\
-         - Lua values that it reads are fixed when it is recorded; uniforms are for what changes.\n\
-         - `<` and `math.sin` on a symbolic value are errors that name the call to use. **Lua hides the rest**: `if`, `and`, \
-         `or` and `not` take any symbolic value as true, and `p.x == 0` is always false. Use `select`, `both`, `either`, \
-         `negate` and `eq`.\n\
-         - It works in 32 bits. `sin`, `cos` and `atan` are within 3e-7, for angles up to 10,000; `exp` and `log` within \
-         3e-7 of their value, and `^` within 3e-6.\n\
-         - A particle that is given NaN is removed, with one warning.\n\n\
-         These functions take plain numbers too.",
+        [
+            "local k = dps.kernel\ndps.NewForceSet(fs)\ndps.NewKernel(function(p, dt)",
+            "end)\ndps.EndForceSet()",
+        ],
+        text! {
+            /// A kernel is arithmetic that you write in Lua, and that runs for all particles at
+            /// native speed. `NewKernel` calls your function just once, with symbolic values that
+            /// stand for every particle, and records what it does with them.
+            ///
+            /// - Your function reads and writes these fields of `p`: `x y z vx vy vz r g b a size
+            ///   rotation spin mass age lifetime user`, the scale `sx sy sz`, `rx ry tumble_x
+            ///   tumble_y frame`, the script's attributes by name, and the vectors `position` and
+            ///   `velocity`.
+            /// - It reads `time`, `life` (age over lifetime, or 0 with no lifetime) and `contact`
+            ///   (whether the particle touched a collider in its last step).
+            /// - In a birth kernel, `index` counts the births from 0: those of that source in that
+            ///   system, of that carrier, or of that `NewParticles` call.
+            /// - It can set `dead` to kill the particle. It can set `jump` to say that the new
+            ///   position is a jump, which no trail and no frame between ticks spans.
+            /// - A vector has `.x`, `.y` and `.z`. Operators and functions work on each of its
+            ///   axes, and take `{x, y, z}` as a vector too.
+            /// - The operators are `+ - * / % // ^` and unary minus. Lua's loops and helper
+            ///   functions work, and are unrolled.
+            /// - The Lua values that it reads are fixed when it is recorded. Use uniforms for what
+            ///   changes.
+            /// - `<` or `math.sin` on a symbolic value is an error that names the call to use.
+            /// - **Some mistakes cannot be seen.** `if`, `and`, `or` and `not` take any symbolic
+            ///   value as true, and `p.x == 0` is always false. Use `select`, `both`, `either`,
+            ///   `negate` and `eq`.
+            /// - It works in 32 bits. `sin`, `cos` and `atan` are within 3e-7, for angles up to
+            ///   10,000. `exp` and `log` are within 3e-7 of their value, and `^` is within 3e-6.
+            /// - A particle that is given NaN is removed, with one warning.
+            ///
+            /// The functions below take plain numbers too, so you can use them anywhere in a
+            /// script.
+        },
     );
-    s.table = "dps.kernel";
-    s.setting = [
-        "local k = dps.kernel\ndps.NewForceSet(fs)\ndps.NewKernel(function(p, dt)",
-        "end)\ndps.EndForceSet()",
-    ];
-    maths(&mut s);
-    logic(&mut s);
-    vectors(&mut s);
-    tables(&mut s);
-    s.add("random() -> number x", "Uniform in [0, 1), anew for each particle and step.")
-        .example("p.a = k.random()")
+    section.table = "dps.kernel";
+    maths(&mut section);
+    logic(&mut section);
+    vectors(&mut section);
+    tables(&mut section);
+    section
+        .add(entry! {
+            /// Returns an even random number from 0 up to 1, which is new for each particle and
+            /// each step.
+            ///
+            /// ```lua
+            /// p.a = k.random()
+            /// ```
+            "random() -> number x"
+        })
         .draws(Node::Random, |stream| stream.random());
-    s.add("normal() -> number x", "A standard normal deviate, anew for each particle and step.")
-        .example("p.vx = p.vx + k.normal() * k.sqrt(dt)")
+    section
+        .add(entry! {
+            /// Returns a random number with mean 0 and standard deviation 1, which is new for
+            /// each particle and each step.
+            ///
+            /// ```lua
+            /// p.vx = p.vx + k.normal() * k.sqrt(dt)
+            /// ```
+            "normal() -> number x"
+        })
         .draws(Node::Normal, |stream| normal(stream.random()).into());
-    s.add("seeded(n) -> number x", "Uniform in [0, 1), another for each particle and each plain number `n`, and the same all its life in every kernel.")
- .example("p.vx = k.sin(p.time + 6.28 * k.seeded(1))")
- .computes(|k, n: f64| match k.is_recording() {
-  true => k.leaf(Node::Seeded((n + 0.0).to_bits())).map(Operand::Scalar),
-  false => Err(Error::misplaced("only in a kernel, where there is a particle")),
- });
-    s.add(
-        "noise(x, y, z) -> number n",
-        "Smooth noise from -1 to 1, with features about a unit wide.",
-    )
-    .example("p.vy = k.noise(p.x, p.z, p.time)")
-    .computes(|k, (x, y, z): Triple| k.apply(Op::Noise, [x, y, z]));
-    s
+    section
+        .add(entry! {
+            /// Returns an even random number from 0 up to 1, which a particle keeps all its
+            /// life and in every kernel.
+            ///
+            /// - `n`: A plain number. Each one gives a particle a different random number.
+            ///
+            /// ```lua
+            /// p.vx = k.sin(p.time + 6.28 * k.seeded(1))
+            /// ```
+            "seeded(n) -> number x"
+        })
+        .computes(|k, n: f64| match k.is_recording() {
+            true => k.leaf(Node::Seeded((n + 0.0).to_bits())).map(Operand::Scalar),
+            false => Err(Error::misplaced("only in a kernel, where there is a particle")),
+        });
+    section
+        .add(entry! {
+            /// Returns smooth noise from -1 to 1, with features about a unit wide.
+            ///
+            /// - `x`, `y`, `z`: The place.
+            ///
+            /// ```lua
+            /// p.vy = k.noise(p.x, p.z, p.time)
+            /// ```
+            "noise(x, y, z) -> number n"
+        })
+        .computes(|k, (x, y, z): ThreeOperands| k.apply(Op::Noise, [x, y, z]));
+    section
 }
 
-fn maths(s: &mut Section) {
-    s.add("sin(x) -> number y", "The sine of an angle in radians.")
-        .example("p.vx = k.sin(p.y)")
+fn maths(section: &mut Section) {
+    section
+        .add(entry! {
+            /// Returns the sine of an angle.
+            ///
+            /// - `x`: In radians.
+            ///
+            /// ```lua
+            /// p.vx = k.sin(p.y)
+            /// ```
+            "sin(x) -> number y"
+        })
         .applies(Op::Sin);
-    s.add("cos(x) -> number y", "The cosine.").example("p.vz = k.cos(p.y)").applies(Op::Cos);
-    s.add("tan(x) -> number y", "The tangent.").example("p.vy = k.tan(0.1 * p.age)").computes(
-        |k, x: Operand| k.apply(Op::Divide, [k.apply(Op::Sin, [x])?, k.apply(Op::Cos, [x])?]),
-    );
-    s.add("atan(y, x) -> number angle", "The angle of (x, y), in radians; x is 1 unless given.")
-        .example("p.rotation = k.atan(p.vy, p.vx) * 180 / math.pi")
+    section
+        .add(entry! {
+            /// Returns the cosine of an angle.
+            ///
+            /// - `x`: In radians.
+            ///
+            /// ```lua
+            /// p.vz = k.cos(p.y)
+            /// ```
+            "cos(x) -> number y"
+        })
+        .applies(Op::Cos);
+    section
+        .add(entry! {
+            /// Returns the tangent of an angle.
+            ///
+            /// - `x`: In radians.
+            ///
+            /// ```lua
+            /// p.vy = k.tan(0.1 * p.age)
+            /// ```
+            "tan(x) -> number y"
+        })
+        .computes(|k, x: Operand| {
+            k.apply(Op::Divide, [k.apply(Op::Sin, [x])?, k.apply(Op::Cos, [x])?])
+        });
+    section
+        .add(entry! {
+            /// Returns the angle of a point from the X axis, in radians.
+            ///
+            /// - `y`, `x`: The point. `x` is 1 by default.
+            ///
+            /// ```lua
+            /// p.rotation = k.atan(p.vy, p.vx) * 180 / math.pi
+            /// ```
+            "atan(y, x) -> number angle"
+        })
         .computes(|k, (y, x): (Operand, Option<Operand>)| {
             k.apply(Op::Atan2, [y, x.unwrap_or(Operand::plain(1.0))])
         });
-    s.add("exp(x) -> number y", "e to the power x.")
-        .example("p.vx = p.vx * k.exp(-2 * dt)")
+    section
+        .add(entry! {
+            /// Returns e to a power.
+            ///
+            /// - `x`: The power.
+            ///
+            /// ```lua
+            /// p.vx = p.vx * k.exp(-2 * dt)
+            /// ```
+            "exp(x) -> number y"
+        })
         .applies(Op::Exp);
-    s.add("log(x, base) -> number y", "The logarithm, natural unless a base is given.")
-        .example("p.size = k.log(1 + p.age)")
+    section
+        .add(entry! {
+            /// Returns the logarithm of a number.
+            ///
+            /// - `x`: The number.
+            /// - `base`: It is e by default.
+            ///
+            /// ```lua
+            /// p.size = k.log(1 + p.age)
+            /// ```
+            "log(x, base) -> number y"
+        })
         .computes(|k, (x, base): (Operand, Option<Operand>)| {
             let natural = k.apply(Op::Log, [x])?;
             base.map_or(Ok(natural), |base| {
                 k.apply(Op::Divide, [natural, k.apply(Op::Log, [base])?])
             })
         });
-    s.add("sqrt(x) -> number y", "The square root.")
-        .example("p.user = k.sqrt(p.x ^ 2 + p.z ^ 2)")
+    section
+        .add(entry! {
+            /// Returns the square root of a number.
+            ///
+            /// - `x`: 0 or more.
+            ///
+            /// ```lua
+            /// p.user = k.sqrt(p.x ^ 2 + p.z ^ 2)
+            /// ```
+            "sqrt(x) -> number y"
+        })
         .applies(Op::Sqrt);
-    s.add("abs(x) -> number y", "The size without the sign.")
-        .example("p.y = k.abs(p.y)")
+    section
+        .add(entry! {
+            /// Returns a number without its sign.
+            ///
+            /// - `x`: The number.
+            ///
+            /// ```lua
+            /// p.y = k.abs(p.y)
+            /// ```
+            "abs(x) -> number y"
+        })
         .applies(Op::Abs);
-    s.add("floor(x) -> number y", "The whole number at or below x.")
-        .example("p.g = k.floor(p.y) % 2")
+    section
+        .add(entry! {
+            /// Rounds a number down to a whole one.
+            ///
+            /// - `x`: The number.
+            ///
+            /// ```lua
+            /// p.g = k.floor(p.y) % 2
+            /// ```
+            "floor(x) -> number y"
+        })
         .applies(Op::Floor);
-    s.add("min(x, ...) -> number least", "The least.")
-        .example("p.size = k.min(p.age, 1)")
+    section
+        .add(entry! {
+            /// Returns the least of some numbers.
+            ///
+            /// - `x`, `...`: The numbers.
+            ///
+            /// ```lua
+            /// p.size = k.min(p.age, 1)
+            /// ```
+            "min(x, ...) -> number least"
+        })
         .folds(Op::Min);
-    s.add("max(x, ...) -> number greatest", "The greatest.")
-        .example("p.y = k.max(p.y, 0)")
+    section
+        .add(entry! {
+            /// Returns the greatest of some numbers.
+            ///
+            /// - `x`, `...`: The numbers.
+            ///
+            /// ```lua
+            /// p.y = k.max(p.y, 0)
+            /// ```
+            "max(x, ...) -> number greatest"
+        })
         .folds(Op::Max);
-    s.add("clamp(x, low, high) -> number y", "x, kept from `low` to `high`.")
-        .example("p.x = k.clamp(p.x, -5, 5)")
+    section
+        .add(entry! {
+            /// Keeps a number within a range.
+            ///
+            /// - `x`: The number.
+            /// - `low`, `high`: The ends of the range.
+            ///
+            /// ```lua
+            /// p.x = k.clamp(p.x, -5, 5)
+            /// ```
+            "clamp(x, low, high) -> number y"
+        })
         .computes(clamp);
-    s.add("mix(a, b, t) -> number y", "`a + (b - a) * t`.")
-        .example("p.r = k.mix(p.r, 1, dt)")
-        .computes(|k, (a, b, t): Triple| {
+    section
+        .add(entry! {
+            /// Returns a value between two others: `a + (b - a) * t`.
+            ///
+            /// - `a`, `b`: The two values.
+            /// - `t`: The share of the way from `a` to `b`.
+            ///
+            /// ```lua
+            /// p.r = k.mix(p.r, 1, dt)
+            /// ```
+            "mix(a, b, t) -> number y"
+        })
+        .computes(|k, (a, b, t): ThreeOperands| {
             k.apply(Op::Add, [a, k.apply(Op::Multiply, [k.apply(Op::Subtract, [b, a])?, t])?])
         });
-    s.add(
-        "smoothstep(from, to, x) -> number y",
-        "Eases from 0 to 1 as x goes from `from` to `to`.",
-    )
-    .example("p.a = k.smoothstep(0, 0.3, p.age)")
-    .computes(|k, (from, to, x): Triple| {
-        let share = k.apply(
-            Op::Divide,
-            [k.apply(Op::Subtract, [x, from])?, k.apply(Op::Subtract, [to, from])?],
-        )?;
-        let t = clamp(k, (share, Operand::plain(0.0), Operand::plain(1.0)))?;
-        let ease = k.apply(Op::Subtract, [Operand::plain(3.0), k.apply(Op::Add, [t, t])?])?;
-        k.apply(Op::Multiply, [k.apply(Op::Multiply, [t, t])?, ease])
-    });
+    section
+        .add(entry! {
+            /// Eases from 0 to 1 as a number goes through a range.
+            ///
+            /// - `from`, `to`: Where the result is 0, and where it is 1.
+            /// - `x`: The number.
+            ///
+            /// ```lua
+            /// p.a = k.smoothstep(0, 0.3, p.age)
+            /// ```
+            "smoothstep(from, to, x) -> number y"
+        })
+        .computes(|k, (from, to, x): ThreeOperands| {
+            let share = k.apply(
+                Op::Divide,
+                [k.apply(Op::Subtract, [x, from])?, k.apply(Op::Subtract, [to, from])?],
+            )?;
+            let t = clamp(k, (share, Operand::plain(0.0), Operand::plain(1.0)))?;
+            let ease = k.apply(Op::Subtract, [Operand::plain(3.0), k.apply(Op::Add, [t, t])?])?;
+            k.apply(Op::Multiply, [k.apply(Op::Multiply, [t, t])?, ease])
+        });
 }
 
-fn logic(s: &mut Section) {
-    s.add("lt(a, b) -> boolean truth", "`a < b`.")
-        .example("p.dead = k.lt(p.y, -10)")
-        .decides(|k, (a, b): Pair| k.apply(Op::Less, [a, b]));
-    s.add("le(a, b) -> boolean truth", "`a <= b`.")
-        .example("p.dead = k.le(p.a, 0)")
-        .decides(|k, (a, b): Pair| k.apply(Op::LessOrEqual, [a, b]));
-    s.add("gt(a, b) -> boolean truth", "`a > b`.")
-        .example("p.dead = k.gt(p.y, 50)")
-        .decides(|k, (a, b): Pair| k.apply(Op::Less, [b, a]));
-    s.add("ge(a, b) -> boolean truth", "`a >= b`.")
-        .example("p.dead = k.ge(p.age, 4)")
-        .decides(|k, (a, b): Pair| k.apply(Op::LessOrEqual, [b, a]));
-    s.add("eq(a, b) -> boolean truth", "`a == b`.")
-        .example("p.dead = k.eq(p.user, 3)")
-        .decides(|k, (a, b): Pair| k.apply(Op::Equal, [a, b]));
-    s.add("both(a, b) -> boolean truth", "`a and b`.")
-        .example("p.dead = k.both(k.lt(p.y, 0), k.lt(p.vy, 0))")
-        .decides(|k, (a, b): Pair| k.apply(Op::Min, [truth(k, a)?, truth(k, b)?]));
-    s.add("either(a, b) -> boolean truth", "`a or b`.")
-        .example("p.dead = k.either(k.lt(p.x, -9), k.gt(p.x, 9))")
-        .decides(|k, (a, b): Pair| k.apply(Op::Max, [truth(k, a)?, truth(k, b)?]));
-    s.add("negate(a) -> boolean truth", "`not a`.")
-        .example("p.dead = k.negate(k.lt(p.age, 9))")
+fn logic(section: &mut Section) {
+    section
+        .add(entry! {
+            /// Tells whether `a < b`.
+            ///
+            /// - `a`, `b`: Two numbers.
+            ///
+            /// ```lua
+            /// p.dead = k.lt(p.y, -10)
+            /// ```
+            "lt(a, b) -> boolean truth"
+        })
+        .decides(|k, (a, b): TwoOperands| k.apply(Op::Less, [a, b]));
+    section
+        .add(entry! {
+            /// Tells whether `a <= b`.
+            ///
+            /// - `a`, `b`: Two numbers.
+            ///
+            /// ```lua
+            /// p.dead = k.le(p.a, 0)
+            /// ```
+            "le(a, b) -> boolean truth"
+        })
+        .decides(|k, (a, b): TwoOperands| k.apply(Op::LessOrEqual, [a, b]));
+    section
+        .add(entry! {
+            /// Tells whether `a > b`.
+            ///
+            /// - `a`, `b`: Two numbers.
+            ///
+            /// ```lua
+            /// p.dead = k.gt(p.y, 50)
+            /// ```
+            "gt(a, b) -> boolean truth"
+        })
+        .decides(|k, (a, b): TwoOperands| k.apply(Op::Less, [b, a]));
+    section
+        .add(entry! {
+            /// Tells whether `a >= b`.
+            ///
+            /// - `a`, `b`: Two numbers.
+            ///
+            /// ```lua
+            /// p.dead = k.ge(p.age, 4)
+            /// ```
+            "ge(a, b) -> boolean truth"
+        })
+        .decides(|k, (a, b): TwoOperands| k.apply(Op::LessOrEqual, [b, a]));
+    section
+        .add(entry! {
+            /// Tells whether `a == b`.
+            ///
+            /// - `a`, `b`: Two numbers.
+            ///
+            /// ```lua
+            /// p.dead = k.eq(p.user, 3)
+            /// ```
+            "eq(a, b) -> boolean truth"
+        })
+        .decides(|k, (a, b): TwoOperands| k.apply(Op::Equal, [a, b]));
+    section
+        .add(entry! {
+            /// Tells whether two conditions both hold, as `and` would.
+            ///
+            /// - `a`, `b`: The conditions.
+            ///
+            /// ```lua
+            /// p.dead = k.both(k.lt(p.y, 0), k.lt(p.vy, 0))
+            /// ```
+            "both(a, b) -> boolean truth"
+        })
+        .decides(|k, (a, b): TwoOperands| k.apply(Op::Min, [truth(k, a)?, truth(k, b)?]));
+    section
+        .add(entry! {
+            /// Tells whether at least one of two conditions holds, as `or` would.
+            ///
+            /// - `a`, `b`: The conditions.
+            ///
+            /// ```lua
+            /// p.dead = k.either(k.lt(p.x, -9), k.gt(p.x, 9))
+            /// ```
+            "either(a, b) -> boolean truth"
+        })
+        .decides(|k, (a, b): TwoOperands| k.apply(Op::Max, [truth(k, a)?, truth(k, b)?]));
+    section
+        .add(entry! {
+            /// Tells whether a condition fails, as `not` would.
+            ///
+            /// - `a`: The condition.
+            ///
+            /// ```lua
+            /// p.dead = k.negate(k.lt(p.age, 9))
+            /// ```
+            "negate(a) -> boolean truth"
+        })
         .decides(|k, a: Operand| k.apply(Op::Equal, [a, Operand::plain(0.0)]));
-    s.add(
-        "select(condition, a, b) -> number chosen",
-        "`a` where the condition holds, and `b` where it is false or 0.",
-    )
-    .example("p.a = k.select(k.gt(p.y, 5), 0.2, p.a)")
-    .computes(|k, (condition, a, b): Triple| k.apply(Op::Select, [condition, a, b]));
+    section
+        .add(entry! {
+            /// Chooses between two values, as `if` would.
+            ///
+            /// - `condition`: It fails where it is false or 0.
+            /// - `a`, `b`: The result where it holds, and the result where it fails.
+            ///
+            /// ```lua
+            /// p.a = k.select(k.gt(p.y, 5), 0.2, p.a)
+            /// ```
+            "select(condition, a, b) -> number chosen"
+        })
+        .computes(|k, (condition, a, b): ThreeOperands| k.apply(Op::Select, [condition, a, b]));
 }
 
 fn dot(k: &Call, a: [Scalar; 3], b: [Scalar; 3]) -> Result<Scalar> {
@@ -225,28 +483,73 @@ fn length(k: &Call, vector: [Scalar; 3]) -> Result<Operand> {
     k.compute(Op::Sqrt, [dot(k, vector, vector)?]).map(Operand::Scalar)
 }
 
-fn vectors(s: &mut Section) {
-    s.add("vec(x, y, z) -> table vector", "A vector.")
-        .example("p.velocity = p.velocity + k.vec(0, -9.8, 0) * dt")
+fn vectors(section: &mut Section) {
+    section
+        .add(entry! {
+            /// Makes a vector.
+            ///
+            /// - `x`, `y`, `z`: Its parts.
+            ///
+            /// ```lua
+            /// p.velocity = p.velocity + k.vec(0, -9.8, 0) * dt
+            /// ```
+            "vec(x, y, z) -> table vector"
+        })
         .computes(|_, parts: (Scalar, Scalar, Scalar)| Ok(Operand::Vector(parts.into())));
-    s.add("length(v) -> number length", "A vector's length.")
-        .example("p.size = 0.02 * k.length(p.velocity)")
-        .computes(|k, Vector(v)| length(k, v));
-    s.add("normalize(v) -> table direction", "That direction, with length 1. Zero stays zero.")
-        .example("p.position = 3 * k.normalize(p.position)")
-        .computes(|k, Vector(v)| {
+    section
+        .add(entry! {
+            /// Returns the length of a vector.
+            ///
+            /// - `v`: The vector.
+            ///
+            /// ```lua
+            /// p.size = 0.02 * k.length(p.velocity)
+            /// ```
+            "length(v) -> number length"
+        })
+        .computes(|k, VectorOperand(v)| length(k, v));
+    section
+        .add(entry! {
+            /// Returns a vector with the same direction, and a length of 1. Zero stays zero.
+            ///
+            /// - `v`: The vector.
+            ///
+            /// ```lua
+            /// p.position = 3 * k.normalize(p.position)
+            /// ```
+            "normalize(v) -> table direction"
+        })
+        .computes(|k, VectorOperand(v)| {
             let length = length(k, v)?;
             k.apply(
                 Op::Divide,
                 [Operand::Vector(v), k.apply(Op::Select, [length, length, Operand::plain(1.0)])?],
             )
         });
-    s.add("dot(a, b) -> number product", "The dot product.")
-        .example("p.dead = k.gt(k.dot(p.position, p.velocity), 0)")
-        .computes(|k, (Vector(a), Vector(b))| dot(k, a, b).map(Operand::Scalar));
-    s.add("cross(a, b) -> table product", "The cross product.")
-        .example("p.velocity = k.cross({ 0, 1, 0 }, p.position)")
-        .computes(|k, (Vector(a), Vector(b))| {
+    section
+        .add(entry! {
+            /// Returns the dot product of two vectors.
+            ///
+            /// - `a`, `b`: The vectors.
+            ///
+            /// ```lua
+            /// p.dead = k.gt(k.dot(p.position, p.velocity), 0)
+            /// ```
+            "dot(a, b) -> number product"
+        })
+        .computes(|k, (VectorOperand(a), VectorOperand(b))| dot(k, a, b).map(Operand::Scalar));
+    section
+        .add(entry! {
+            /// Returns the cross product of two vectors.
+            ///
+            /// - `a`, `b`: The vectors.
+            ///
+            /// ```lua
+            /// p.velocity = k.cross({ 0, 1, 0 }, p.position)
+            /// ```
+            "cross(a, b) -> table product"
+        })
+        .computes(|k, (VectorOperand(a), VectorOperand(b))| {
             let turned = |v: [Scalar; 3], by: usize| {
                 Operand::Vector([0, 1, 2].map(|axis| v[(axis + by) % 3]))
             };
@@ -258,31 +561,60 @@ fn vectors(s: &mut Section) {
                 ],
             )
         });
-    s.add(
-        "curl(x, y, z) -> table vector",
-        "The vector that `NewTurbulence(1, 1, 0)` accelerates by.",
-    )
-    .example("p.velocity = k.curl(p.x, p.y + p.time, p.z)")
-    .computes(|k, point: (Scalar, Scalar, Scalar)| {
-        let [x, y, z] = [0, 1, 2].map(|axis| k.compute::<3>(Op::Curl(axis), point.into()));
-        Ok(Operand::Vector([x?, y?, z?]))
-    });
+    section
+        .add(entry! {
+            /// Returns a swirling vector: the acceleration of `NewTurbulence(1, 1, 0)`.
+            ///
+            /// - `x`, `y`, `z`: The place.
+            ///
+            /// ```lua
+            /// p.velocity = k.curl(p.x, p.y + p.time, p.z)
+            /// ```
+            "curl(x, y, z) -> table vector"
+        })
+        .computes(|k, point: (Scalar, Scalar, Scalar)| {
+            let [x, y, z] = [0, 1, 2].map(|axis| k.compute::<3>(Op::Curl(axis), point.into()));
+            Ok(Operand::Vector([x?, y?, z?]))
+        });
 }
 
-fn tables(s: &mut Section) {
-    s.add("curve(c, t) -> number ...", "A curve at t, which is level beyond 0 and 1: one number, or r, g, b and a for a curve of colours.")
-  .example("p.size = k.curve({ 0, 1, 0.2 }, p.life)\np.r, p.g, p.b = k.curve({ \"#ffffff\", \"#ff4000\" }, p.life)")
-  .runs(|k, (source, t): (CurveSource, Scalar)| {
-   let quantity = Quantity::guess(k, &source)?;
-   k.look_up(&Table::Curve(quantity.curve(k, "c", source)?), [t; 2], if quantity == Quantity::Size { 1 } else { 4 }).map(Several)
-  });
-    s.add(
-        "sample(texture, u, v) -> number r, number g, number b, number a",
-        "A texture at a point, by its own `filter` and `wrap`.",
-    )
-    .example("p.r, p.g, p.b, p.a = k.sample(dps.STAR, p.x, p.y)")
-    .runs(|k, (name, u, v): (TextureName, Scalar, Scalar)| {
-        let texture = name.find(&*k.try_context()?)?;
-        k.look_up(&Table::Picture(texture), [u, v], 4).map(Several)
-    });
+fn tables(section: &mut Section) {
+    section
+        .add(entry! {
+            /// Returns a curve's value: one number, or r, g, b and a for a curve of colours.
+            ///
+            /// - `c`: A curve, as [the look](#the-look) has them.
+            /// - `t`: From 0 to 1. Beyond those the curve is level.
+            ///
+            /// ```lua
+            /// p.size = k.curve({ 0, 1, 0.2 }, p.life)
+            /// p.r, p.g, p.b = k.curve({ "#ffffff", "#ff4000" }, p.life)
+            /// ```
+            "curve(c, t) -> number ..."
+        })
+        .runs(|k, (source, t): (CurveSource, Scalar)| {
+            let quantity = Quantity::guess(k, &source)?;
+            k.look_up(
+                &Table::Curve(quantity.curve(k, "c", source)?),
+                [t; 2],
+                if quantity == Quantity::Size { 1 } else { 4 },
+            )
+            .map(Several)
+        });
+    section
+        .add(entry! {
+            /// Returns a texture's colour at a place, by the texture's own `filter` and `wrap`.
+            ///
+            /// - `texture`: A texture's handle, or a built-in one.
+            /// - `u`, `v`: From (0, 0) at its bottom left to (1, 1).
+            ///
+            /// ```lua
+            /// p.r, p.g, p.b, p.a = k.sample(dps.STAR, p.x, p.y)
+            /// ```
+            "sample(texture, u, v) -> number r, number g, number b, number a"
+        })
+        .runs(|k, (name, u, v): (TextureName, Scalar, Scalar)| {
+            let texture = name.find(&*k.try_context()?)?;
+            k.look_up(&Table::Picture(texture), [u, v], 4).map(Several)
+        });
 }

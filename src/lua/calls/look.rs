@@ -12,7 +12,7 @@ use crate::frame::{Blend, SpriteKind};
 use crate::lua::binding::argument::{self, Choice, Constant, OrNil, Rgb};
 use crate::lua::binding::call::Call;
 use crate::lua::binding::curves::{CurveSource, Quantity};
-use crate::lua::binding::declare::{Draft, Section};
+use crate::lua::binding::declare::{Draft, Section, entry, text};
 use crate::lua::binding::textures::TextureName;
 use crate::lua::runtime::fault::CallResult;
 
@@ -51,82 +51,237 @@ impl Draft<'_> {
 }
 
 pub fn section() -> Section {
-    let mut s = Section::new(
+    let mut section = Section::new(
         "The look",
-        "The look is particle state too. A curve's key may name the easing that leads to it, as in `{1, 0, \"out_cubic\"}`: \
-         `linear`, `step`, and `in_`, `out_` or `in_out_` with `quad`, `cubic`, `expo`, `sine` or `back`.\n\n\
-         `Texture`, `Blend`, `Shader`, `Erode`, `Scroll`, `Distort`, `Softness` and `Layer` apply alike to sprites, ribbons, \
-         meshes and geometry. [The look](look.md) shows each technique.",
+        text! {
+            /// The look is the part of the particle state that says how a particle is drawn. [The
+            /// look](look.md) shows each technique with a picture. `Texture`, `Blend`, `Shader`,
+            /// `Erode`, `Scroll`, `Distort`, `Softness` and `Layer` apply alike to sprites,
+            /// ribbons, meshes and geometry.
+            ///
+            /// A curve gives a value over a particle's life, where t runs from 0 at its birth to 1
+            /// at its death. It is a list of evenly spaced values, a list of `{t, value}` keys, or
+            /// a function of t, which is sampled once. A key may name the easing that leads to it,
+            /// as in `{1, 0, "out_cubic"}`. The easings are `linear`, `step`, and `in_`, `out_` or
+            /// `in_out_` followed by `quad`, `cubic`, `expo`, `sine` or `back`.
+        },
     );
-    s.add(
-        "ColorOverLife(c)",
-        "Multiplies the colour that is drawn by a curve over t = age / lifetime: evenly spaced colours, `{t, colour}` keys, \
-         or a function of t that returns `r, g, b [, a]` and is sampled once. nil is none.",
-    )
-    .example("dps.ColorOverLife({ { 1, 1, 0.6 }, { 1, 0.3, 0 }, { 0.2, 0, 0, 0 } })")
-    .sets_curve(Quantity::Color, Context::color_over_life);
-    s.add("SizeOverLife(c)", "Multiplies the size that is drawn by a curve: evenly spaced sizes, `{t, size}` keys, or a function of t.")
-        .example("dps.SizeOverLife({ { 0, 0 }, { 0.1, 1 }, { 1, 0 } })")
+    section
+        .add(entry! {
+            /// Multiplies the colour that is drawn by a curve over the particle's life.
+            ///
+            /// - `c`: A curve of colours. A function returns `r, g, b [, a]`. nil is none.
+            ///
+            /// ```lua
+            /// dps.ColorOverLife({ { 1, 1, 0.6 }, { 1, 0.3, 0 }, { 0.2, 0, 0, 0 } })
+            /// ```
+            "ColorOverLife(c)"
+        })
+        .sets_curve(Quantity::Color, Context::color_over_life);
+    section
+        .add(entry! {
+            /// Multiplies the size that is drawn by a curve over the particle's life.
+            ///
+            /// - `c`: A curve of numbers. nil is none.
+            ///
+            /// ```lua
+            /// dps.SizeOverLife({ { 0, 0 }, { 0.1, 1 }, { 1, 0 } })
+            /// ```
+            "SizeOverLife(c)"
+        })
         .sets_curve(Quantity::Size, Context::size_over_life);
-    s.add(
-        "ScaleOverLife(c)",
-        "Multiplies the size along the particle's own axes by a curve of `{x, y, z}`.",
-    )
-    .example("dps.ScaleOverLife({ { 1, 0, 1 }, { 0.2, 3, 1 } })")
-    .sets_curve(Quantity::Scale, Context::scale_over_life);
-    s.add("Pivot(x, y)", "The point of a sprite that lies at the particle, in widths and heights from its centre: (0, -0.5) is its foot.")
- .example("dps.Pivot(0, -0.5)").does(|dps, pivot: (f32, f32)| dps.pivot(pivot.into()));
-    s.add("Texture(t)", "A texture's handle, or `dps.GLOW`, `dps.DISC`, `dps.SQUARE`, `dps.STAR`, `dps.SMOKE`, `dps.NOISE` (seamless), `dps.RING`, `dps.RAY`, or the flipbooks `dps.FLAME` and `dps.CLOUD`. With nil, the default, sprites have `dps.GLOW` and solids have none.")
-        .example("dps.Texture(dps.SMOKE)")
+    section
+        .add(entry! {
+            /// Stretches a particle along its own axes, by a curve over its life.
+            ///
+            /// - `c`: A curve of `{x, y, z}` factors. nil is none.
+            ///
+            /// ```lua
+            /// dps.ScaleOverLife({ { 1, 0, 1 }, { 0.2, 3, 1 } })
+            /// ```
+            "ScaleOverLife(c)"
+        })
+        .sets_curve(Quantity::Scale, Context::scale_over_life);
+    section
+        .add(entry! {
+            /// Chooses the point of a sprite that lies at the particle.
+            ///
+            /// - `x`, `y`: In widths and heights from the sprite's centre. They are 0 at first,
+            ///   and (0, -0.5) is its foot.
+            ///
+            /// ```lua
+            /// dps.Pivot(0, -0.5)
+            /// ```
+            "Pivot(x, y)"
+        })
+        .does(|dps, pivot: (f32, f32)| dps.pivot(pivot.into()));
+    section
+        .add(entry! {
+            /// Sets the picture that is drawn. With nil, which it is at first, sprites have
+            /// `dps.GLOW` and solids have none.
+            ///
+            /// - `t`: A texture's handle, or a built-in one: `dps.GLOW`, `dps.DISC`,
+            ///   `dps.SQUARE`, `dps.STAR`, `dps.SMOKE`, `dps.NOISE` (which is seamless),
+            ///   `dps.RING`, `dps.RAY`, or the flipbooks `dps.FLAME` and `dps.CLOUD`.
+            ///
+            /// ```lua
+            /// dps.Texture(dps.SMOKE)
+            /// ```
+            "Texture(t)"
+        })
         .does(|dps, OrNil(name): OrNil<TextureName>| {
             name.map(|name| name.find(dps)).transpose().map(|texture| dps.texture(texture))
         });
-    s.add("Blend(b)", "`dps.ALPHA`, the default, is drawn back to front across all systems. `dps.ADDITIVE` adds light, and is drawn last unless `DrawOrder` says otherwise. `dps.PREMULTIPLIED` adds its colour and covers by its alpha. `dps.MULTIPLY` tints what is behind it, and `dps.SUBTRACT` takes light from it.")
-        .example("dps.Blend(dps.ADDITIVE)")
+    section
+        .add(entry! {
+            /// Chooses how a particle mixes with what is behind it.
+            ///
+            /// - `b`: `dps.ALPHA`, the default, covers it, and is drawn back to front across
+            ///   all systems. `dps.ADDITIVE` adds light, and is drawn last unless `DrawOrder`
+            ///   says otherwise. `dps.PREMULTIPLIED` adds its colour and covers by its alpha.
+            ///   `dps.MULTIPLY` tints what is behind it, and `dps.SUBTRACT` takes light from
+            ///   that.
+            ///
+            /// ```lua
+            /// dps.Blend(dps.ADDITIVE)
+            /// ```
+            "Blend(b)"
+        })
         .sets(|dps, Constant(blend)| dps.blend(blend));
-    s.add(
-        "Sprite(s, stretch)",
-        "`dps.BILLBOARD` (the default), `dps.POINT` (the same, as a quicker OpenGL point while it is small), `dps.FLAT` (lying in \
-         the XZ plane of the current matrix), `dps.UPRIGHT` (it turns only about Y), `dps.FREE` (it lies in its own XY plane; see \
-         `Rotation3f`), `dps.RIBBON` (one strip through a source's particles in order of birth, as wide as their size, \
-         along which a `Texture` runs from the newest; each carrier has its own, and it breaks at a jump), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.",
-    )
-    .example("dps.Sprite(dps.STREAK, 0.03)")
-    .does(|dps, (Constant(kind), stretch): (Constant<SpriteKind>, Option<f32>)| dps.sprite(kind, stretch));
-    s.add("Trail(seconds, width, options)", "A ribbon over the last `seconds` of the path, which tapers, and fades out after its particle dies. Its width is the particle's size unless given. It breaks where the particle jumps: at a step longer than its width, and over four times what its speed and its recent steps explain. 0 or nil is none.\n\n\
- | Option | Meaning |\n| --- | --- |\n\
- | `texture` | Runs along it in u, stretched once from the head. |\n\
- | `tile` | It repeats instead, at that length. |\n\
- | `width`, `color` | Curves from head to tail, in place of the taper and the fade. |\n\
- | `head` | `false` hides the sprite. |")
-        .example("dps.Trail(0.5, 0.05)")
-        .runs(|call, (OrNil(seconds), width, options): (OrNil<f32>, Option<f32>, Option<Table>)| {
- let options = options.map_or(Ok(TrailOptions::default()), |options| trail_options(call, options))?;
- Ok(call.context().trail_with(seconds.unwrap_or(0.0), width, options)?)
-});
-    s.add("Softness(distance)", "Fades it over that distance where it cuts into solid geometry. The distance scales with the matrix. Geometry that is opaque stays so.")
-        .example("dps.Softness(0.5)")
+    section
+        .add(entry! {
+            /// Chooses the form of a particle's sprite, and the way that it faces.
+            ///
+            /// - `s`: One of the forms below.
+            /// - `stretch`: For a streak, the seconds of travel that make its length. It is
+            ///   0.05 by default.
+            ///
+            /// The forms:
+            ///
+            /// - `dps.BILLBOARD`, the default, faces the camera.
+            /// - `dps.POINT` looks the same, and is a quicker OpenGL point while it is small.
+            /// - `dps.STREAK` is drawn out along its velocity.
+            /// - `dps.FLAT` lies in the XZ plane of the current matrix.
+            /// - `dps.UPRIGHT` turns only about Y.
+            /// - `dps.FREE` lies in its own XY plane, which `Rotation3f` turns.
+            /// - `dps.RIBBON` joins a source's particles in one strip, in order of birth and as
+            ///   wide as their size. A `Texture` runs along it from the newest. Each carrier
+            ///   has a ribbon of its own, and a ribbon breaks where its source jumps.
+            ///
+            /// ```lua
+            /// dps.Sprite(dps.STREAK, 0.03)
+            /// ```
+            "Sprite(s, stretch)"
+        })
+        .does(|dps, (Constant(kind), stretch): (Constant<SpriteKind>, Option<f32>)| {
+            dps.sprite(kind, stretch)
+        });
+    section
+        .add(entry! {
+            /// Draws a strip along the path that a particle has just taken. The strip tapers,
+            /// and fades out after its particle has died. It breaks where the particle jumps,
+            /// which is a step that is longer than its width and over four times what its speed
+            /// and its recent steps explain.
+            ///
+            /// - `seconds`: How far back it reaches. 0 or nil is none.
+            /// - `width`: In units. By default it is the particle's size.
+            /// - `options`: A table that may have the fields below.
+            ///
+            /// The options:
+            ///
+            /// - `texture` runs along the trail in u, stretched once from the head.
+            /// - `tile` makes the texture repeat instead, every so many units.
+            /// - `width` and `color` are curves from head to tail, in place of the taper and
+            ///   the fade.
+            /// - `head = false` hides the particle's own sprite.
+            ///
+            /// ```lua
+            /// dps.Trail(0.5, 0.05)
+            /// ```
+            "Trail(seconds, width, options)"
+        })
+        .runs(
+            |call, (OrNil(seconds), width, options): (OrNil<f32>, Option<f32>, Option<Table>)| {
+                let options = options
+                    .map_or(Ok(TrailOptions::default()), |options| trail_options(call, options))?;
+                Ok(call.context().trail_with(seconds.unwrap_or(0.0), width, options)?)
+            },
+        );
+    section
+        .add(entry! {
+            /// Fades a particle where it cuts into a solid, so that no hard line shows.
+            /// Geometry that is opaque stays so.
+            ///
+            /// - `distance`: The depth of the fade, in units. It is 0 at first, and scales with
+            ///   the matrix.
+            ///
+            /// ```lua
+            /// dps.Softness(0.5)
+            /// ```
+            "Softness(distance)"
+        })
         .does(|dps, distance: f32| dps.softness(distance));
-    s.add("Shader(s)", "Colours it with a shader from `NewShader` or `LoadShader`; nil is none.")
-        .example("dps.Shader(dps.LoadShader(\"ring.glsl\"))")
+    section
+        .add(entry! {
+            /// Colours each pixel with a shader.
+            ///
+            /// - `s`: From `NewShader` or `LoadShader`. nil is none.
+            ///
+            /// ```lua
+            /// dps.Shader(dps.LoadShader("ring.glsl"))
+            /// ```
+            "Shader(s)"
+        })
         .does(|dps, OrNil(shader): OrNil<Handle>| {
             shader.map(|s| dps.find_shader(s)).transpose().map(|s| dps.shader(s))
         });
-    s.add("Mesh(m)", "Draws each such particle as that mesh, instanced, scaled by its size and tinted by its colour. nil is none.")
-        .example("dps.Mesh(dps.NewMesh(function() dps.SolidCube(1) end))")
-        .does(|dps, OrNil(mesh): OrNil<Handle>| mesh.map(|m| dps.find_mesh(m)).transpose().map(|m| dps.mesh(m)));
-    s.add(
-        "MeshFunc(fn)",
-        "`fn(count, particle)` runs each time that the particle is drawn; `count` is how often it has run for it before. It \
-         draws at the origin, starting with the particle's colour, and the result is placed at the particle.",
-    )
-    .example("dps.MeshFunc(function() dps.SolidCone(0.2, 1) end)")
-    .sets_callback(Context::mesh_func);
-    s.add("MeshRoll(on)", "Turns a mesh, built upright along +Y and facing +Z, to face its motion. At rest it keeps its last direction.")
-        .example("dps.MeshRoll(true)")
+    section
+        .add(entry! {
+            /// Draws each particle as a mesh, scaled by its size and tinted by its colour.
+            ///
+            /// - `m`: From `NewMesh` or `LoadMesh`. nil is none.
+            ///
+            /// ```lua
+            /// dps.Mesh(dps.NewMesh(function()
+            ///   dps.SolidCube(1)
+            /// end))
+            /// ```
+            "Mesh(m)"
+        })
+        .does(|dps, OrNil(mesh): OrNil<Handle>| {
+            mesh.map(|m| dps.find_mesh(m)).transpose().map(|m| dps.mesh(m))
+        });
+    section
+        .add(entry! {
+            /// Draws each particle by calling a function in every frame. `Mesh` is much faster.
+            ///
+            /// - `fn`: It is called as `fn(count, particle)`, where `count` is how often it has
+            ///   run for that particle before. It draws at the origin, starting with the
+            ///   particle's colour, and the result is placed at the particle. nil is none.
+            ///
+            /// ```lua
+            /// dps.MeshFunc(function()
+            ///   dps.SolidCone(0.2, 1)
+            /// end)
+            /// ```
+            "MeshFunc(fn)"
+        })
+        .sets_callback(Context::mesh_func);
+    section
+        .add(entry! {
+            /// Turns a mesh to face the way that its particle moves. Build the mesh upright
+            /// along +Y, and facing +Z. At rest it keeps its last direction.
+            ///
+            /// - `on`: It is false at first.
+            ///
+            /// ```lua
+            /// dps.MeshRoll(true)
+            /// ```
+            "MeshRoll(on)"
+        })
         .sets(|dps, on: bool| dps.mesh_roll(on));
-    materials(&mut s);
-    s
+    materials(&mut section);
+    section
 }
 
 fn trail_options(call: &Call, table: Table) -> CallResult<TrailOptions> {
@@ -143,7 +298,8 @@ fn trail_options(call: &Call, table: Table) -> CallResult<TrailOptions> {
             .map(|source| quantity.curve(call, name, source))
             .transpose()
     };
-    let (width, color) = (curve(Quantity::Size, "width")?, curve(Quantity::Color, "color")?);
+    let width = curve(Quantity::Size, "width")?;
+    let color = curve(Quantity::Color, "color")?;
     Ok(TrailOptions {
         texture,
         tile,
@@ -153,34 +309,125 @@ fn trail_options(call: &Call, table: Table) -> CallResult<TrailOptions> {
     })
 }
 
-fn materials(s: &mut Section) {
-    s.add("Layer(n)", "Translucent things in lower layers are drawn first. It is a whole number, and 0 unless set.").example("dps.Layer(-1)")
-  .does(|dps, n: f64| {
+fn materials(section: &mut Section) {
+    section
+        .add(entry! {
+            /// Puts translucent things in order, whatever their depth. Lower layers are drawn
+            /// first.
+            ///
+            /// - `n`: A whole number, which is 0 at first.
+            ///
+            /// ```lua
+            /// dps.Layer(-1)
+            /// ```
+            "Layer(n)"
+        })
+        .does(|dps, n: f64| {
             let is_whole = f64::from(n as i32) == n;
-            is_whole.then(|| dps.layer(n as i32)).ok_or_else(|| Error::invalid("n", "a whole number of 32 bits", n))
+            is_whole
+                .then(|| dps.layer(n as i32))
+                .ok_or_else(|| Error::invalid("n", "a whole number of 32 bits", n))
         });
-    s.add("Light(intensity, radius)", "The particle lights its surroundings, in its drawn colour times its alpha. 0 or nil is none. The 64 that matter most \
- count in full, and the next 32 fade in as they come to matter.").example("dps.Light(2, 4)")
-  .does(|dps, (OrNil(intensity), radius): (OrNil<f32>, Option<f32>)| match (intensity.unwrap_or(0.0), radius) {
-   (0.0, None) => dps.light(0.0, 0.0),
-   (intensity, radius) => dps.light(intensity, radius.ok_or_else(|| Error::invalid("radius", "a number", "nothing"))?),
-  });
-    s.add(
-        "Lit(amount)",
-        "How far, from 0 to 1, a sprite takes the scene's light as a soft ball would.",
-    )
-    .example("dps.Lit(1)")
-    .does(|dps, amount: f32| dps.lit(amount));
-    s.add("Gloss(g)", "How bright and sharp, from 0 to 1, a solid's highlights are. An object keeps it for `DrawObjects`.").example("dps.Gloss(0.7)").does(|dps, gloss: f32| dps.gloss(gloss));
-    s.add("Erode(texture, softness, edge_color)", "Alpha no longer fades it: it is left only where the texture's red is above 1 − alpha. It is whole at `softness` above \
- that, 0.05 unless given, and has the colour of its edge for as far again. That colour is three numbers, a table or a string. nil is none.")
-  .example("dps.Erode(dps.NOISE, 0.1,  3, 1, 0.2)")
-  .does(|dps, (OrNil(name), softness, edge): (OrNil<TextureName>, Option<f32>, Option<Rgb>)| {
-   let texture = name.map(|name| name.find(dps)).transpose()?;
-   dps.erode(texture, softness.unwrap_or(0.05), edge.map_or(Vec4::ZERO, |Rgb(color)| color.extend(1.0)))
-  });
-    s.add("Scroll(u, v)", "The texture slides by so many repeats for each second of age, or for geometry of effect time.").example("dps.Scroll(0, 0.5)")
-  .does(|dps, rate: (f32, f32)| dps.scroll(rate.into()));
-    s.add("Distort(strength)", "It draws no colour, and shifts its own layer and those below, by the slope of its texture's alpha, by up to that share of \
- the picture's height. Its alpha weakens it.").example("dps.Texture(dps.RING)\ndps.Distort(0.02)").does(|dps, strength: f32| dps.distort(strength));
+    section
+        .add(entry! {
+            /// Makes each particle light its surroundings, in its drawn colour times its alpha.
+            /// The 64 lights that matter most count in full, and the next 32 fade in as they
+            /// come to matter.
+            ///
+            /// - `intensity`: A factor on that colour. 0 or nil is none.
+            /// - `radius`: The distance, in units, at which the light has faded to nothing.
+            ///
+            /// ```lua
+            /// dps.Light(2, 4)
+            /// ```
+            "Light(intensity, radius)"
+        })
+        .does(|dps, (OrNil(intensity), radius): (OrNil<f32>, Option<f32>)| {
+            match (intensity.unwrap_or(0.0), radius) {
+                (0.0, None) => dps.light(0.0, 0.0),
+                (intensity, radius) => dps.light(
+                    intensity,
+                    radius.ok_or_else(|| Error::invalid("radius", "a number", "nothing"))?,
+                ),
+            }
+        });
+    section
+        .add(entry! {
+            /// Shades a sprite by the scene's lights, as if it were a soft ball.
+            ///
+            /// - `amount`: From 0, which it is at first, to 1.
+            ///
+            /// ```lua
+            /// dps.Lit(1)
+            /// ```
+            "Lit(amount)"
+        })
+        .does(|dps, amount: f32| dps.lit(amount));
+    section
+        .add(entry! {
+            /// Gives solids highlights. An object keeps this for `DrawObjects`.
+            ///
+            /// - `g`: How bright and sharp they are, from 0, which it is at first, to 1.
+            ///
+            /// ```lua
+            /// dps.Gloss(0.7)
+            /// ```
+            "Gloss(g)"
+        })
+        .does(|dps, gloss: f32| dps.gloss(gloss));
+    section
+        .add(entry! {
+            /// Makes falling alpha eat a particle away, in place of fading it. A pixel is left
+            /// only where a texture's red is above 1 − alpha.
+            ///
+            /// - `texture`: The pattern, such as `dps.NOISE`. nil is none.
+            /// - `softness`: How far above that the red must be for the pixel to be whole. It
+            ///   is 0.05 by default.
+            /// - `edge_color`: The colour of a rim that is as wide again: three numbers, a
+            ///   table or a string. By default there is no rim.
+            ///
+            /// ```lua
+            /// dps.Erode(dps.NOISE, 0.1, 3, 1, 0.2)
+            /// ```
+            "Erode(texture, softness, edge_color)"
+        })
+        .does(
+            |dps, (OrNil(name), softness, edge): (OrNil<TextureName>, Option<f32>, Option<Rgb>)| {
+                let texture = name.map(|name| name.find(dps)).transpose()?;
+                dps.erode(
+                    texture,
+                    softness.unwrap_or(0.05),
+                    edge.map_or(Vec4::ZERO, |Rgb(color)| color.extend(1.0)),
+                )
+            },
+        );
+    section
+        .add(entry! {
+            /// Slides the texture as a particle ages. On geometry it slides with the effect's
+            /// time.
+            ///
+            /// - `u`, `v`: In repeats of the texture a second. They are 0 at first.
+            ///
+            /// ```lua
+            /// dps.Scroll(0, 0.5)
+            /// ```
+            "Scroll(u, v)"
+        })
+        .does(|dps, rate: (f32, f32)| dps.scroll(rate.into()));
+    section
+        .add(entry! {
+            /// Makes a particle bend the picture behind it, as heat does, and draw no colour.
+            /// It shifts its own layer and those below, along the slope of its texture's alpha.
+            /// Its own alpha weakens it.
+            ///
+            /// - `strength`: The greatest shift, as a share of the picture's height. It is 0 at
+            ///   first.
+            ///
+            /// ```lua
+            /// dps.Texture(dps.RING)
+            /// dps.Distort(0.02)
+            /// ```
+            "Distort(strength)"
+        })
+        .does(|dps, strength: f32| dps.distort(strength));
 }

@@ -19,9 +19,9 @@ use std::sync::LazyLock;
 use super::binding::argument::Choice;
 use super::binding::declare::Section;
 use super::binding::textures::BuiltIn;
-use super::instances::controls::Space;
-use crate::assets::mesh_builder::Mode;
-use crate::frame::{Blend, SpriteKind};
+use super::runtime::spawner::Space;
+use crate::assets::mesh_builder::FigureMode;
+use crate::frame::{Blend, SpriteKind, ToneMap};
 use crate::sim::object::Action;
 use crate::sim::template::Distribution;
 
@@ -54,9 +54,9 @@ pub static CONSTANTS: LazyLock<Vec<(&str, Vec<&str>)>> = LazyLock::new(|| {
         family::<BuiltIn>(),
         family::<Blend>(),
         family::<SpriteKind>(),
-        family::<Mode>(),
+        family::<FigureMode>(),
         family::<crate::frame::DrawOrder>(),
-        family::<stage::ToneMap>(),
+        family::<ToneMap>(),
         family::<Space>(),
     ]
 });

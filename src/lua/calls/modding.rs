@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::lua::binding::argument::{Argument, Arguments, Form};
 use crate::lua::binding::call::Call;
-use crate::lua::binding::declare::{Draft, Section};
+use crate::lua::binding::declare::{Draft, Section, entry, text};
 use crate::lua::runtime::host::Published;
 use crate::lua::runtime::schedule::Topic;
 use crate::lua::values;
@@ -56,54 +56,109 @@ pub fn find_published(call: &Call, name: &str) -> Value {
 }
 
 pub fn section() -> Section {
-    let mut s = Section::new("Mods", "See [Modding](modding.md).");
-    s.add("Name(h, name)", "Publishes a handle, or a table that mods may change, under a name, in place of any that had it.")
-        .example("dps.Name(ps, \"sparks\")")
+    let mut section = Section::new(
+        "Mods",
+        text! {
+            /// These calls let a mod find an effect's parts, and hear what happens to them.
+            /// [Modding](modding.md) explains how to use them.
+        },
+    );
+    section
+        .add(entry! {
+            /// Publishes something under a name, for mods and the console to find. It takes the
+            /// place of anything that had that name.
+            ///
+            /// - `h`: A handle, or a table that mods may change.
+            /// - `name`: The name.
+            ///
+            /// ```lua
+            /// dps.Name(ps, "sparks")
+            /// ```
+            "Name(h, name)"
+        })
         .runs(|call, (Publishable(value), name): (Publishable, String)| {
             call.context().allow_change()?;
             let published = match values::integer(&value).map(|number| Handle(number as u64)) {
                 Some(handle) if is_alive(call, handle) => Published::Handle(handle),
-                Some(handle) => return Err(call.context().wrong_handle("h", "the handle of something that exists", handle).into()),
+                Some(handle) => {
+                    return Err(call
+                        .context()
+                        .wrong_handle("h", "the handle of something that exists", handle)
+                        .into());
+                }
                 None => Published::Table(call.host.functions.borrow_mut().keep(value, call.owner)?),
             };
             Ok(call.host.names.borrow_mut().insert(&name, published, call.owner)?)
         });
-    s.add("Find(name) -> any handle",
-        "The handle or table that was published under a name, or nil if there is none or it is gone.",
-    )
-    .example("dps.Name(fs, \"weather\")\nassert(dps.Find(\"weather\") == fs)")
-    .runs(|call, name: String| Ok(find_published(call, &name)));
-    s.add(
-        "Sets(kind) -> integer[] sets",
-        "Lists the script's `\"particles\"`, `\"forces\"` or `\"objects\"` sets, named or not.",
-    )
-    .example(
-        "for _, system in ipairs(dps.Sets(\"particles\")) do dps.MaxParticles(system, 100) end",
-    )
-    .runs(|call, name: String| {
-        let names = ["particles", "forces", "objects"];
-        let index = names
-            .iter()
-            .position(|known| *known == name)
-            .ok_or_else(|| Error::unknown("kind", &name, &names))?;
-        let sets = call
-            .context()
-            .script_sets([SetKind::Particles, SetKind::Forces, SetKind::Objects][index]);
-        Ok(call.lua.create_sequence_from(sets.iter().map(|set| set.0))?)
-    });
-    s.add(
-        "OnDie(ps, fn) -> integer handler",
-        "Hears the death of every particle of a system, after its own callback and as one.",
-    )
-    .example(
-        "dps.OnDie(ps, function(particle) dps.Burst(source, ps, 3, dps.GetPosition(particle)) end)",
-    )
-    .hears(EventKind::Die, Topic::Deaths);
-    s.add(
-        "OnCollide(ps, fn) -> integer handler",
-        "Hears every impact in a system, after the particle's own callback and as one.",
-    )
-    .example("dps.OnCollide(ps, function(particle) dps.Kill(particle) end)")
-    .hears(EventKind::Collide, Topic::Impacts);
-    s
+    section
+        .add(entry! {
+            /// Returns the handle or the table that was published under a name. It returns nil
+            /// if there is none, or if that is gone.
+            ///
+            /// - `name`: The name.
+            ///
+            /// ```lua
+            /// dps.Name(fs, "weather")
+            /// assert(dps.Find("weather") == fs)
+            /// ```
+            "Find(name) -> any handle"
+        })
+        .runs(|call, name: String| Ok(find_published(call, &name)));
+    section
+        .add(entry! {
+            /// Lists the script's sets of one kind, whether or not they have names.
+            ///
+            /// - `kind`: `"particles"`, `"forces"` or `"objects"`.
+            ///
+            /// ```lua
+            /// for _, system in ipairs(dps.Sets("particles")) do
+            ///   dps.MaxParticles(system, 100)
+            /// end
+            /// ```
+            "Sets(kind) -> integer[] sets"
+        })
+        .runs(|call, name: String| {
+            let names = ["particles", "forces", "objects"];
+            let index = names
+                .iter()
+                .position(|known| *known == name)
+                .ok_or_else(|| Error::unknown("kind", &name, &names))?;
+            let sets = call
+                .context()
+                .script_sets([SetKind::Particles, SetKind::Forces, SetKind::Objects][index]);
+            Ok(call.lua.create_sequence_from(sets.iter().map(|set| set.0))?)
+        });
+    section
+        .add(entry! {
+            /// Adds a handler for the death of every particle in a system. It runs after the
+            /// particle's own callback, and under the same rules.
+            ///
+            /// - `ps`: The particle system.
+            /// - `fn`: It is called as `fn(particle, ps, fs, os)`.
+            ///
+            /// ```lua
+            /// dps.OnDie(ps, function(particle)
+            ///   dps.Burst(source, ps, 3, dps.GetPosition(particle))
+            /// end)
+            /// ```
+            "OnDie(ps, fn) -> integer handler"
+        })
+        .hears(EventKind::Die, Topic::Deaths);
+    section
+        .add(entry! {
+            /// Adds a handler for every impact in a system. It runs after the particle's own
+            /// callback, and under the same rules.
+            ///
+            /// - `ps`: The particle system.
+            /// - `fn`: It is called as `fn(particle, ps, fs, os)`.
+            ///
+            /// ```lua
+            /// dps.OnCollide(ps, function(particle)
+            ///   dps.Kill(particle)
+            /// end)
+            /// ```
+            "OnCollide(ps, fn) -> integer handler"
+        })
+        .hears(EventKind::Collide, Topic::Impacts);
+    section
 }

@@ -1,4 +1,5 @@
-//! Named properties as Lua sees them: a constructor's parameters, and the tables of `Get` and `Set`.
+//! Named properties as Lua sees them: a constructor's parameters, and the tables of `Get` and
+//! `Set`.
 
 use glam::{Vec3, Vec4};
 use mlua::{IntoLua, Lua, Table, Value as LuaValue};
@@ -13,10 +14,8 @@ use crate::lua::runtime::fault::CallResult;
 use crate::lua::values::{self, describe, whole_if_possible};
 use crate::sim::object::Action;
 
-/// A constructor's parameters, and the names of the properties that only `Set` takes.
-pub fn parameters(mut example: impl Properties) -> (Vec<(String, Form)>, Vec<String>) {
-    let (later, given): (Vec<_>, Vec<_>) =
-        example.properties().into_iter().partition(|p| p.presence == Presence::Later);
+/// A constructor's parameters.
+pub fn parameters(example: &mut dyn Properties) -> Vec<(String, Form)> {
     let parameter = |property: &Property| {
         let form = match property.slot {
             Slot::Vector(..) | Slot::Direction(_) => Vec3::form(),
@@ -25,14 +24,16 @@ pub fn parameters(mut example: impl Properties) -> (Vec<(String, Form)>, Vec<Str
         };
         (property.name.into(), Form { optional: property.presence == Presence::Optional, ..form })
     };
-    (
-        given.iter().map(parameter).collect(),
-        later.iter().map(|property| property.name.into()).collect(),
-    )
+    let properties = example.properties();
+    properties
+        .iter()
+        .filter(|property| property.presence != Presence::Later)
+        .map(parameter)
+        .collect()
 }
 
 /// Fills in properties from a constructor's arguments.
-pub fn read_into(target: &mut impl Properties, arguments: &mut Arguments) -> Result<()> {
+pub fn read_into(target: &mut dyn Properties, arguments: &mut Arguments) -> Result<()> {
     for mut property in target.properties() {
         let name = property.name;
         property.set(match (property.presence, &property.slot) {

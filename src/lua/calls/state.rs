@@ -7,7 +7,7 @@ use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::lua::binding::argument::{Channels, Choice, Constant, OrNil};
-use crate::lua::binding::declare::{Draft, Section};
+use crate::lua::binding::declare::{Draft, Section, entry, text};
 use crate::lua::binding::trace;
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::values;
@@ -45,157 +45,493 @@ impl Draft<'_> {
 }
 
 pub fn section() -> Section {
-    let mut s = Section::new(
+    let mut section = Section::new(
         "Particle state",
-        "As in OpenGL, these set current state, which lasts until it is changed. `NewParticle` uses it, and a source \
-         keeps a copy from the moment that it was made. `dev` is a random deviation, 0 unless given. Colours are sRGB \
-         from 0 to 1, and a channel above 1 is brighter than white. A colour may be `\"#rrggbb\"` or `\"#rrggbbaa\"` \
-         wherever it is a table, and as the only argument of `Color3f`, `Color4f` and `ClearColor`.",
+        text! {
+            /// These calls set the current state, as in OpenGL, and the state lasts until you
+            /// change it. `NewParticle` makes a particle from the state. A source keeps a copy of
+            /// the state from the moment when you made the source.
+            ///
+            /// A deviation, `dev`, makes particles differ at random. It is a standard deviation,
+            /// unless you call `Distribution`. Colours are sRGB from 0 to 1, and a channel above 1
+            /// is brighter than white.
+        },
     );
-    attributes(&mut s);
-    shape_and_variety(&mut s);
-    s.add("Distribution(d)", "For deviations set from now on: `dps.NORMAL` (the default) reads one as a standard deviation, and `dps.UNIFORM` as half the width.")
-        .example("dps.Distribution(dps.UNIFORM)\ndps.PositionDev(5, 0, 5)")
+    attributes(&mut section);
+    shape_and_variety(&mut section);
+    section
+        .add(entry! {
+            /// Chooses how the deviations that you set from now on are read.
+            ///
+            /// - `d`: With `dps.NORMAL`, the default, each is a standard deviation. With
+            ///   `dps.UNIFORM`, each is half the width of an even range.
+            ///
+            /// ```lua
+            /// dps.Distribution(dps.UNIFORM)
+            /// dps.PositionDev(5, 0, 5)
+            /// ```
+            "Distribution(d)"
+        })
         .sets(|dps, Constant(distribution)| dps.distribution(distribution));
-    s.add(
-        "DieFunc(fn)",
-        "`fn(particle, ps, fs, os)` runs once when the particle dies, and can still read it. A callback starts with no \
-         set open and the default state, positioned at its particle. It may do anything but iterate.",
-    )
-    .example("dps.DieFunc(function(_, system)\n  dps.NewParticleSystem(system)\n  dps.NewParticles(20)\n  dps.EndParticleSystem()\nend)")
-    .sets_callback(Context::die_func);
-    s.add("CollideFunc(fn)", "`fn(particle, ps, fs, os)` runs once for each impact on a collider. Resting and sliding are not impacts.")
-        .example("dps.CollideFunc(function(particle) dps.Set(particle, { color = { 1, 0, 0 } }) end)")
+    section
+        .add(entry! {
+            /// Sets the callback that runs once when a particle dies. A callback starts with no
+            /// set open, and with the default state at the place of its particle. It may do
+            /// anything but iterate.
+            ///
+            /// - `fn`: It is called as `fn(particle, ps, fs, os)`, and can still read the
+            ///   particle. nil is none.
+            ///
+            /// ```lua
+            /// dps.DieFunc(function(_, system)
+            ///   dps.NewParticleSystem(system)
+            ///   dps.NewParticles(20)
+            ///   dps.EndParticleSystem()
+            /// end)
+            /// ```
+            "DieFunc(fn)"
+        })
+        .sets_callback(Context::die_func);
+    section
+        .add(entry! {
+            /// Sets the callback that runs each time a particle hits a collider. Resting and
+            /// sliding are not hits.
+            ///
+            /// - `fn`: It is called as `fn(particle, ps, fs, os)`. nil is none.
+            ///
+            /// ```lua
+            /// dps.CollideFunc(function(particle)
+            ///   dps.Set(particle, { color = { 1, 0, 0 } })
+            /// end)
+            /// ```
+            "CollideFunc(fn)"
+        })
         .sets_callback(Context::collide_func);
-    s.add(
-        "Emitter(source, ps)",
-        "Each such particle carries a copy of that source along its path, natively. Births go to `ps`, or to its own \
-         system, during the carrier's iteration and among its objects.",
-    )
-    .example("dps.Emitter(source, ps)")
-    .does(|dps, (OrNil(source), ps): (OrNil<Handle>, Option<Handle>)| dps.emitter(source, ps));
-    s.add("LoadDefaults()", "Resets the particle state and the look.")
-        .example("dps.LoadDefaults()")
+    section
+        .add(entry! {
+            /// Makes each particle carry a source along its path, as a rocket sheds sparks.
+            /// Such a particle is called a carrier. No Lua runs for its births.
+            ///
+            /// - `source`: The source, which is copied. nil is none.
+            /// - `ps`: The system that gets the new particles. By default it is the carrier's
+            ///   own. They are born during the carrier's iteration, and collide with the same
+            ///   objects as the carrier.
+            ///
+            /// ```lua
+            /// dps.Emitter(source, ps)
+            /// ```
+            "Emitter(source, ps)"
+        })
+        .does(|dps, (OrNil(source), ps): (OrNil<Handle>, Option<Handle>)| dps.emitter(source, ps));
+    section
+        .add(entry! {
+            /// Resets the particle state and the look.
+            ///
+            /// ```lua
+            /// dps.LoadDefaults()
+            /// ```
+            "LoadDefaults()"
+        })
         .sets(|dps, ()| dps.load_defaults());
-    let saving = "dps.PushState()\ndps.Sizef(2)\ndps.PopState()";
-    s.add("PushState()", "Saves the particle state and the look.")
-        .example(saving)
+    section
+        .add(entry! {
+            /// Saves the particle state and the look, for `PopState`.
+            ///
+            /// ```lua
+            /// dps.PushState()
+            /// dps.Sizef(2)
+            /// dps.PopState()
+            /// ```
+            "PushState()"
+        })
         .does(|dps, ()| dps.push_state());
-    s.add("PopState()", "Restores what was last saved.")
-        .example(saving)
+    section
+        .add(entry! {
+            /// Restores the state that was last saved.
+            ///
+            /// ```lua
+            /// dps.PushState()
+            /// dps.Sizef(2)
+            /// dps.PopState()
+            /// ```
+            "PopState()"
+        })
         .does(|dps, ()| dps.pop_state());
-    s.add("LoadParticle(p)", "Sets the state to a particle's present attributes and look, with age 0 and no deviations, callbacks or emitter.")
-        .example("dps.LoadParticle(p)")
+    section
+        .add(entry! {
+            /// Sets the state to a particle's present attributes and look. The age becomes 0,
+            /// and there are no deviations, callbacks or emitter.
+            ///
+            /// - `p`: The particle.
+            ///
+            /// ```lua
+            /// dps.LoadParticle(p)
+            /// ```
+            "LoadParticle(p)"
+        })
         .does(|dps, p: Handle| dps.load_particle(p));
-    s.add(
-        "NewParticle() -> integer particle",
-        "Adds a particle to the open system. Returns its handle, or nil when the system is full.",
-    )
-    .example("dps.NewParticleSystem(ps)\ndps.Kill(dps.NewParticle())\ndps.EndParticleSystem()")
-    .does(|dps, ()| dps.new_particle());
-    s.add("NewParticles(n) -> integer added", "Adds `n` particles to the open system at native speed, and returns how many fitted.")
-        .example("dps.NewParticleSystem(ps)\nassert(dps.NewParticles(1000) == 1000)\ndps.EndParticleSystem()")
+    section
+        .add(entry! {
+            /// Adds a particle to the open system, and returns its handle. It returns nil if
+            /// the system is full.
+            ///
+            /// ```lua
+            /// dps.NewParticleSystem(ps)
+            /// dps.Kill(dps.NewParticle())
+            /// dps.EndParticleSystem()
+            /// ```
+            "NewParticle() -> integer particle"
+        })
+        .does(|dps, ()| dps.new_particle());
+    section
+        .add(entry! {
+            /// Adds many particles to the open system, and returns how many fitted. This is
+            /// much faster than a loop.
+            ///
+            /// - `n`: How many to add.
+            ///
+            /// ```lua
+            /// dps.NewParticleSystem(ps)
+            /// assert(dps.NewParticles(1000) == 1000)
+            /// dps.EndParticleSystem()
+            /// ```
+            "NewParticles(n) -> integer added"
+        })
         .does(|dps, count: u64| dps.new_particles(count));
-    s
+    section
 }
 
-fn attributes(s: &mut Section) {
-    s.add(
-        "Color4f(color)",
-        "The colour; white unless set. It also colours the geometry that follows.",
-    )
-    .example("dps.Color4f(1, 0.5, 0.1, 0.8)")
-    .does(|dps, Channels::<4>(color)| dps.color(color));
-    s.add("Color3f(color)", "The colour, with alpha 1.")
-        .example("dps.Color3f(0.4, 0.6, 1)")
+fn attributes(section: &mut Section) {
+    section
+        .add(entry! {
+            /// Sets the colour, which also colours the geometry that follows. It is white at
+            /// first.
+            ///
+            /// - `color`: Red, green, blue and alpha, or one string such as `"#ff801acc"`.
+            ///
+            /// ```lua
+            /// dps.Color4f(1, 0.5, 0.1, 0.8)
+            /// ```
+            "Color4f(color)"
+        })
+        .does(|dps, Channels::<4>(color)| dps.color(color));
+    section
+        .add(entry! {
+            /// Sets the colour, with an alpha of 1.
+            ///
+            /// - `color`: Red, green and blue, or one string such as `"#6699ff"`.
+            ///
+            /// ```lua
+            /// dps.Color3f(0.4, 0.6, 1)
+            /// ```
+            "Color3f(color)"
+        })
         .does(|dps, Channels::<3>(color)| dps.color(color));
-    s.add(
-        "RGBADev(r, g, b, a)",
-        "The deviation of each channel. No result is below 0, and no alpha above 1.",
-    )
-    .example("dps.RGBADev(0.1, 0.1, 0, 0)")
-    .does(|dps, rgba: (f32, f32, f32, f32)| dps.color_dev(Vec4::from(rgba)));
-    s.add(
-        "BrightnessDev(dev)",
-        "The deviation of one factor, about 1, on red, green and blue together.",
-    )
-    .example("dps.BrightnessDev(0.2)")
-    .does(|dps, dev: f32| dps.brightness_dev(dev));
-    s.add("Position3f(x, y, z)", "The position. Sources do not use it.")
-        .example("dps.Position3f(0, 2, 0)")
+    section
+        .add(entry! {
+            /// Sets the deviation of each channel of the colour. No result is below 0, and no
+            /// alpha is above 1.
+            ///
+            /// - `r`, `g`, `b`, `a`: The deviations. They are 0 at first.
+            ///
+            /// ```lua
+            /// dps.RGBADev(0.1, 0.1, 0, 0)
+            /// ```
+            "RGBADev(r, g, b, a)"
+        })
+        .does(|dps, rgba: (f32, f32, f32, f32)| dps.color_dev(Vec4::from(rgba)));
+    section
+        .add(entry! {
+            /// Makes particles differ in brightness, and not in hue.
+            ///
+            /// - `dev`: The deviation of one factor, about 1, on red, green and blue together.
+            ///   It is 0 at first.
+            ///
+            /// ```lua
+            /// dps.BrightnessDev(0.2)
+            /// ```
+            "BrightnessDev(dev)"
+        })
+        .does(|dps, dev: f32| dps.brightness_dev(dev));
+    section
+        .add(entry! {
+            /// Sets the position. A source does not use it, as its shape gives the position.
+            ///
+            /// - `x`, `y`, `z`: In units. They are 0 at first.
+            ///
+            /// ```lua
+            /// dps.Position3f(0, 2, 0)
+            /// ```
+            "Position3f(x, y, z)"
+        })
         .sets_vector(Context::position);
-    s.add("Velocity3f(x, y, z)", "The velocity. A source adds its own to it.")
-        .example("dps.Velocity3f(0, 5, 0)")
+    section
+        .add(entry! {
+            /// Sets the velocity. A source adds its own speed to it.
+            ///
+            /// - `x`, `y`, `z`: In units a second. They are 0 at first.
+            ///
+            /// ```lua
+            /// dps.Velocity3f(0, 5, 0)
+            /// ```
+            "Velocity3f(x, y, z)"
+        })
         .sets_vector(Context::velocity);
-    s.add("Velocity(x, y, z)", "A second name of `Velocity3f`.")
-        .example("dps.Velocity(1, 0, 0)")
+    section
+        .add(entry! {
+            /// Does the same as `Velocity3f`.
+            ///
+            /// - `x`, `y`, `z`: In units a second.
+            ///
+            /// ```lua
+            /// dps.Velocity(1, 0, 0)
+            /// ```
+            "Velocity(x, y, z)"
+        })
         .sets_vector(Context::velocity);
-    s.add("PositionDev(x, y, z)", "The position's deviation on each axis.")
-        .example("dps.PositionDev(1, 0, 1)")
+    section
+        .add(entry! {
+            /// Sets the deviation of the position.
+            ///
+            /// - `x`, `y`, `z`: In units, on each axis. They are 0 at first.
+            ///
+            /// ```lua
+            /// dps.PositionDev(1, 0, 1)
+            /// ```
+            "PositionDev(x, y, z)"
+        })
         .sets_vector(Context::position_dev);
-    s.add("VelocityDev(x, y, z)", "The velocity's deviation on each axis.")
-        .example("dps.VelocityDev(2, 2, 2)")
+    section
+        .add(entry! {
+            /// Sets the deviation of the velocity.
+            ///
+            /// - `x`, `y`, `z`: In units a second, on each axis. They are 0 at first.
+            ///
+            /// ```lua
+            /// dps.VelocityDev(2, 2, 2)
+            /// ```
+            "VelocityDev(x, y, z)"
+        })
         .sets_vector(Context::velocity_dev);
-    s.add("Acceleration3f(x, y, z)", "The particle's own constant acceleration.")
-        .example("dps.Acceleration3f(0, -1, 0)")
+    section
+        .add(entry! {
+            /// Gives each particle a constant acceleration of its own.
+            ///
+            /// - `x`, `y`, `z`: In units a second, per second. They are 0 at first.
+            ///
+            /// ```lua
+            /// dps.Acceleration3f(0, -1, 0)
+            /// ```
+            "Acceleration3f(x, y, z)"
+        })
         .sets_vector(Context::acceleration);
-    s.add("Agef(age, dev)", "The age at birth; 0 unless set.")
-        .example("dps.Agef(1, 0.5)")
+    section
+        .add(entry! {
+            /// Sets the age that a particle has at its birth.
+            ///
+            /// - `age`: In seconds. It is 0 at first.
+            /// - `dev`: Its deviation, 0 by default.
+            ///
+            /// ```lua
+            /// dps.Agef(1, 0.5)
+            /// ```
+            "Agef(age, dev)"
+        })
         .does(|dps, (age, dev): (f64, Option<f32>)| dps.age(age, dev.unwrap_or(0.0)));
-    s.add("Massf(mass, dev)", "The mass; 1 unless set. It is above 0, also after deviation.")
-        .example("dps.Massf(2, 0.5)")
+    section
+        .add(entry! {
+            /// Sets the mass. Wind, jets and explosions move a heavy particle less.
+            ///
+            /// - `mass`: Above 0, and 1 at first.
+            /// - `dev`: Its deviation, 0 by default. The result is always above 0.
+            ///
+            /// ```lua
+            /// dps.Massf(2, 0.5)
+            /// ```
+            "Massf(mass, dev)"
+        })
         .sets_varying(Context::mass);
-    s.add(
-        "Lifetimef(s, dev)",
-        "The lifetime; nil, the default, is for ever. A drawn lifetime is above 0.",
-    )
-    .example("dps.Lifetimef(3, 0.5)")
-    .does(|dps, (OrNil(seconds), dev): (OrNil<f32>, Option<f32>)| {
-        dps.lifetime(seconds, dev.unwrap_or(0.0))
-    });
-    s.add("Sizef(size, dev)", "The full width in world units; 0.1 unless set. It scales a `Mesh`, but not what a `MeshFunc` draws.")
-        .example("dps.Sizef(0.3, 0.1)")
+    section
+        .add(entry! {
+            /// Sets the age at which a particle dies.
+            ///
+            /// - `s`: In seconds. With nil, which it is at first, the particle lives for ever.
+            /// - `dev`: Its deviation, 0 by default. The result is always above 0.
+            ///
+            /// ```lua
+            /// dps.Lifetimef(3, 0.5)
+            /// ```
+            "Lifetimef(s, dev)"
+        })
+        .does(|dps, (OrNil(seconds), dev): (OrNil<f32>, Option<f32>)| {
+            dps.lifetime(seconds, dev.unwrap_or(0.0))
+        });
+    section
+        .add(entry! {
+            /// Sets the size. It scales a `Mesh`, but not what a `MeshFunc` draws.
+            ///
+            /// - `size`: The full width, in units. It is 0.1 at first.
+            /// - `dev`: Its deviation, 0 by default.
+            ///
+            /// ```lua
+            /// dps.Sizef(0.3, 0.1)
+            /// ```
+            "Sizef(size, dev)"
+        })
         .sets_varying(Context::size);
-    s.add("Rotationf(deg, dev)", "The rotation, anticlockwise. A mesh turns about its Z axis.")
-        .example("dps.Rotationf(0, 180)")
+    section
+        .add(entry! {
+            /// Sets the rotation. A mesh turns about its Z axis.
+            ///
+            /// - `deg`: In degrees, anticlockwise. It is 0 at first.
+            /// - `dev`: Its deviation, 0 by default.
+            ///
+            /// ```lua
+            /// dps.Rotationf(0, 180)
+            /// ```
+            "Rotationf(deg, dev)"
+        })
         .sets_varying(Context::rotation);
-    s.add("Spinf(deg_per_s, dev)", "How fast the rotation changes.")
-        .example("dps.Spinf(0, 90)")
+    section
+        .add(entry! {
+            /// Sets how fast the rotation changes.
+            ///
+            /// - `deg_per_s`: In degrees a second. It is 0 at first.
+            /// - `dev`: Its deviation, 0 by default.
+            ///
+            /// ```lua
+            /// dps.Spinf(0, 90)
+            /// ```
+            "Spinf(deg_per_s, dev)"
+        })
         .sets_varying(Context::spin);
-    s.add("Userf(n)", "The script's own number, wide enough for a handle.")
-        .example("dps.Userf(source)")
+    section
+        .add(entry! {
+            /// Gives each particle a number for your own use, which `Get` and kernels know as
+            /// `user`.
+            ///
+            /// - `n`: Any number, or a handle. It is 0 at first.
+            ///
+            /// ```lua
+            /// dps.Userf(source)
+            /// ```
+            "Userf(n)"
+        })
         .does(|dps, n: f64| dps.user(n));
 }
 
-fn shape_and_variety(s: &mut Section) {
-    s.add(
-        "Scale3f(x, y, z)",
-        "Multiplies the size along the particle's own axes. A negative factor mirrors it.",
-    )
-    .example("dps.Scale3f(3, 0.5, 1)")
-    .sets_vector(Context::scale);
-    s.add("Rotation3f(x, y, z, dev)", "Turns about Z, then X, then Y, in degrees. Z is what `Rotationf` sets. Meshes and `dps.FREE` sprites take all three.")
-  .example("dps.Rotation3f(90, 0, 0,  0, 180, 0)").sets_angles(Context::orientation);
-    s.add("Spin3f(x, y, z, dev)", "How fast those three change. Z is what `Spinf` sets.")
-        .example("dps.Spin3f(0, 0, 0,  200, 200, 60)")
+fn shape_and_variety(section: &mut Section) {
+    section
+        .add(entry! {
+            /// Stretches a particle along its own axes.
+            ///
+            /// - `x`, `y`, `z`: Factors on its size, which are 1 at first. A negative one
+            ///   mirrors it.
+            ///
+            /// ```lua
+            /// dps.Scale3f(3, 0.5, 1)
+            /// ```
+            "Scale3f(x, y, z)"
+        })
+        .sets_vector(Context::scale);
+    section
+        .add(entry! {
+            /// Turns a particle about Z, then X, then Y. Meshes and `dps.FREE` sprites take all
+            /// three turns, and other sprites only that about Z.
+            ///
+            /// - `x`, `y`, `z`: In degrees, and 0 at first. `z` is what `Rotationf` sets.
+            /// - `dev`: Their three deviations, 0 by default.
+            ///
+            /// ```lua
+            /// dps.Rotation3f(90, 0, 0, 0, 180, 0)
+            /// ```
+            "Rotation3f(x, y, z, dev)"
+        })
+        .sets_angles(Context::orientation);
+    section
+        .add(entry! {
+            /// Sets how fast the three turns of `Rotation3f` change.
+            ///
+            /// - `x`, `y`, `z`: In degrees a second, and 0 at first. `z` is what `Spinf` sets.
+            /// - `dev`: Their three deviations, 0 by default.
+            ///
+            /// ```lua
+            /// dps.Spin3f(0, 0, 0, 200, 200, 60)
+            /// ```
+            "Spin3f(x, y, z, dev)"
+        })
         .sets_angles(Context::tumble);
-    s.add("Framef(n, dev)", "Is added to the flipbook's cell, and wrapped. It is rounded down unless the texture has `blend_frames`.").example("dps.Framef(0, 8)").sets_varying(Context::frame);
-    s.add("Palette(colors)", "Each particle's colour is multiplied by one of these, picked evenly at its birth. nil is none.")
-  .example("dps.Palette({ \"#ffd166\", { 0.9, 0.3, 0.4 } })")
-  .runs(|call, OrNil(list): OrNil<Table>| {
-   let colors = list.map_or(Ok(Vec::new()), |list| colors(&list))?;
-   Ok(call.context().palette(&colors)?)
-  });
-    s.add("Attribute(name, value, dev)", "A number of the script's own, which is 0 for particles that were not given it. From this call on, `Get`, `Set`, \
- kernels and dumps know it by that name. The script may have 32 names, and its mods 32 more.")
-  .example("dps.Attribute(\"heat\", 1, 0.2)").does(|dps, (name, value, dev): (String, f32, Option<f32>)| dps.attribute(&name, value, dev.unwrap_or(0.0)));
-    s.add("BirthKernel(fn, uniforms) -> integer kernel", "A [kernel](#kernels) that runs once for each newborn, after the state and its source have set it and before \
- it first moves. `Set` changes its uniforms for every source that has it. nil is none.")
-  .example("dps.BirthKernel(function(particle, _, u)\n  particle.x = particle.x + particle.index * u.gap\nend, { gap = 0.5 })")
-  .runs(|call, (OrNil(function), uniforms): (OrNil<Function>, Option<Table>)| {
-   let kernel = function.map(|function| trace::record(call, "BirthKernel", function, uniforms)).transpose()?;
-   Ok(call.context().birth_kernel(kernel)?)
-  });
+    section
+        .add(entry! {
+            /// Chooses the cell of a flipbook at which a particle starts.
+            ///
+            /// - `n`: The number of cells to skip, 0 at first. It wraps round, and is rounded
+            ///   down unless the texture has `blend_frames`.
+            /// - `dev`: Its deviation, 0 by default.
+            ///
+            /// ```lua
+            /// dps.Framef(0, 8)
+            /// ```
+            "Framef(n, dev)"
+        })
+        .sets_varying(Context::frame);
+    section
+        .add(entry! {
+            /// Multiplies each particle's colour by one colour from a list, which is picked
+            /// evenly at its birth.
+            ///
+            /// - `colors`: The list. nil is none.
+            ///
+            /// ```lua
+            /// dps.Palette({ "#ffd166", { 0.9, 0.3, 0.4 } })
+            /// ```
+            "Palette(colors)"
+        })
+        .runs(|call, OrNil(list): OrNil<Table>| {
+            let colors = list.map_or(Ok(Vec::new()), |list| colors(&list))?;
+            Ok(call.context().palette(&colors)?)
+        });
+    section
+        .add(entry! {
+            /// Gives particles a named number of your own. From this call on, `Get`, `Set`,
+            /// kernels and dumps know that name. Particles that were not given the number have
+            /// 0.
+            ///
+            /// - `name`: The script may have 32 names, and its mods 32 more.
+            /// - `value`: The number.
+            /// - `dev`: Its deviation, 0 by default.
+            ///
+            /// ```lua
+            /// dps.Attribute("heat", 1, 0.2)
+            /// ```
+            "Attribute(name, value, dev)"
+        })
+        .does(|dps, (name, value, dev): (String, f32, Option<f32>)| {
+            dps.attribute(&name, value, dev.unwrap_or(0.0))
+        });
+    section
+        .add(entry! {
+            /// Sets a [kernel](#kernels) that runs once for each new particle. It runs after
+            /// the state and the source have set the particle, and before the particle first
+            /// moves.
+            ///
+            /// - `fn`: It is recorded as `fn(p, dt, u)`. nil is none.
+            /// - `uniforms`: Values that it reads from `u`. `Set` on the kernel changes them
+            ///   for every source that has it.
+            ///
+            /// ```lua
+            /// dps.BirthKernel(function(particle, _, u)
+            ///   particle.x = particle.x + particle.index * u.gap
+            /// end, { gap = 0.5 })
+            /// ```
+            "BirthKernel(fn, uniforms) -> integer kernel"
+        })
+        .runs(|call, (OrNil(function), uniforms): (OrNil<Function>, Option<Table>)| {
+            let kernel = function
+                .map(|function| trace::record(call, "BirthKernel", function, uniforms))
+                .transpose()?;
+            Ok(call.context().birth_kernel(kernel)?)
+        });
 }
 
 fn colors(list: &Table) -> CallResult<Vec<Vec4>> {

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use dps_common::text::abridged;
 use mlua::{IntoLuaMulti, Lua, Table, Value};
 
-use crate::base::error::{Error, abridged, nearest};
+use crate::base::error::{Error, nearest};
 use crate::base::handle::ModId;
 use crate::lua::binding::argument::Arguments;
 use crate::lua::binding::call::{Call, function};
@@ -34,7 +35,8 @@ fn names(table: &'static str) -> Vec<&'static str> {
 }
 
 fn lazy_table(call: &Call, path: &'static str) -> mlua::Result<Table> {
-    let (table, metatable) = (call.lua.create_table()?, call.lua.create_table()?);
+    let table = call.lua.create_table()?;
+    let metatable = call.lua.create_table()?;
     // Neither closure holds the table, which would then outlive a failed mod.
     let index = function(call, "", move |call, arguments| {
         let (own, key): (Table, Value) = call.lua.unpack_multi(arguments)?;

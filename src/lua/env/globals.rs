@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use dps_sandbox::{keys, library};
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table, Value};
 
@@ -13,7 +14,6 @@ use crate::lua::options::Message;
 use crate::lua::report;
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::runtime::host::{Host, Tools};
-use crate::lua::sandbox::{keys, library};
 
 pub fn new_state() -> mlua::Result<Lua> {
     let libraries = StdLib::COROUTINE
@@ -32,7 +32,8 @@ pub fn set_up(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         let chunk = lua.load(include_str!("globals.lua")).into_function();
         chunk.map(|chunk| chunk.dump(true)).map_err(|error| error.to_string())
     });
-    let (xpcall, string_fallback) = (lua.globals().raw_get("xpcall")?, lua.create_table()?);
+    let xpcall = lua.globals().raw_get("xpcall")?;
+    let string_fallback = lua.create_table()?;
     // Only for copying, where the order does not matter.
     let unordered_next: Function = lua.globals().raw_get("next")?;
     library::install(lua)?;

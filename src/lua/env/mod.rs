@@ -1,4 +1,5 @@
-//! What a script or mod sees: its own `globals`, with the `dps_table`, `require` and `random` in them.
+//! What a script or mod sees: its own `globals`, with the `dps_table`, `require` and `random` in
+//! them.
 
 mod dps_table;
 pub mod globals;

@@ -12,7 +12,8 @@ fn bad_argument(name: &str, index: usize, problem: &str) -> Error {
     Error::misplaced(format!("bad argument #{} to '{name}' ({problem})", index + 1))
 }
 
-/// An argument that may be absent, as Lua's library reads an integer. `rounded` takes other numbers.
+/// An argument that may be absent, as Lua's library reads an integer. `rounded` takes other
+/// numbers.
 fn integer(
     call: &Call,
     (name, arguments, index): (&str, &MultiValue, usize),
@@ -61,18 +62,16 @@ pub fn randomseed(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> 
     // The bits of a NaN differ between processors.
     let bits = |n: f64| Some(if n.is_nan() { 0 } else { n.to_bits() as i64 });
     let part = |index| integer(call, ("randomseed", &arguments, index), bits);
-    let (first, second) = (part(0)?, part(1)?.unwrap_or(0));
+    let first = part(0)?;
+    let second = part(1)?.unwrap_or(0);
     let is_given = first.is_some();
     let first = call.host.with_random(call.owner, |stream| {
         let first = first.unwrap_or_else(|| stream.random());
         *stream = RandomKey::new(first as u64).with(second as u64).stream();
         first
     })?;
-    call.host
-        .mods
-        .envs
-        .try_borrow_mut()
-        .into_iter()
-        .for_each(|mut envs| envs[call.owner].is_seeded |= is_given);
+    if let Ok(mut streams) = call.host.instance().streams.try_borrow_mut() {
+        streams[call.owner].is_seeded |= is_given;
+    }
     Ok((first, second).into_lua_multi(call.lua)?)
 }

@@ -1,23 +1,25 @@
 //! How source becomes a chunk: the top level of a script or mod, `require` and `dofile`.
 
+use dps_common::text::abridged;
 use mlua::{MultiValue, Value};
 
 use super::globals::make_globals;
 use crate::api::ScopeKind;
-use crate::base::error::{Error, abridged};
+use crate::base::error::Error;
 use crate::base::handle::ModId;
 use crate::base::limits::DEPTH;
 use crate::lua::binding::argument::Arguments;
 use crate::lua::binding::call::Call;
-use crate::lua::loading::files::outside_folder;
 use crate::lua::runtime::dispatch;
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::runtime::mod_table::Standing;
+use crate::package::files::outside_folder;
 
 /// Compiles a file for `dofile` and `loadfile`.
 pub fn compile_file(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> {
     let mut arguments = Arguments::new(arguments);
-    let (file, globals): (String, _) = (arguments.read("filename")?, arguments.read("env")?);
+    let file: String = arguments.read("filename")?;
+    let globals = arguments.read("env")?;
     refuse_in_finalizer(call)?;
     let (name, bytes) = call.read(&file)?;
     Ok(call.lua.pack_multi(call.compile(&name, &bytes, globals)?)?)
@@ -69,7 +71,8 @@ pub fn load_env(call: &Call) -> CallResult {
         let exports: Value = dispatch::protected(host, lua, &chunk, ())?;
         let env = &mut host.mods.envs.borrow_mut()[owner];
         if env.standing == Standing::Loading {
-            (env.standing, env.exports) = (Standing::Loaded, exports);
+            env.standing = Standing::Loaded;
+            env.exports = exports;
         }
         Ok(())
     })
@@ -78,7 +81,8 @@ pub fn load_env(call: &Call) -> CallResult {
 /// A mod's own files come first, so that no mod can stand in for one. But the folder of a
 /// one-file mod is full of other mods, which must not be run again as modules.
 pub fn find_module(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> {
-    let (name, host): (String, _) = (Arguments::new(arguments).read("name")?, call.host);
+    let name: String = Arguments::new(arguments).read("name")?;
+    let host = call.host;
     refuse_in_finalizer(call)?;
     let (folder, globals, named_mod, mods_first) = {
         let envs = host.mods.envs.borrow();

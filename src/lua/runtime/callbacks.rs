@@ -1,7 +1,8 @@
 //! Iterating and drawing a system, with the script's callbacks for its particles.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use dps_sandbox::native::Plain;
 use glam::Vec3;
 use mlua::{Lua, Thread, Value};
 
@@ -10,11 +11,13 @@ use super::functions::Functions;
 use super::host::Host;
 use super::schedule::Topic;
 use super::{dispatch, failure};
-use crate::api::ScopeKind;
-use crate::base::error::Error;
+use crate::api::{Context, ScopeKind};
+use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
+use crate::base::random::RandomKey;
+use crate::draw::builder::FrameSettings;
 use crate::draw::meshes::MeshCall;
-use crate::lua::sandbox::native::Plain;
+use crate::frame::Frame;
 use crate::lua::values::{self, whole_if_possible};
 use crate::sim::event::{Callback, Event, EventKind};
 use crate::sim::storage::particle::Particle;
@@ -25,8 +28,7 @@ pub type Sets = (Handle, Option<Handle>, Option<Handle>);
 
 /// One iteration and its callbacks. An error in one does not rob the others of their turn.
 pub fn iterate(host: &Host, lua: &Lua, owner: ModId, sets: Sets) -> CallResult {
-    let (mut events, mut result, started) =
-        (Vec::new(), Ok(()), host.lifecycle.is_timed.get().then(Instant::now));
+    let mut result = Ok(());
     let mut force = |callback: &Callback, particle: &Particle| {
         let (function, owner) = host
             .functions
@@ -44,32 +46,56 @@ pub fn iterate(host: &Host, lua: &Lua, owner: ModId, sets: Sets) -> CallResult {
     };
     let mut context = host.context.borrow_mut();
     context.act_as(owner);
-    let iterated = context.iterate(sets.0, sets.1, sets.2, &mut force, &mut events);
+    let (report, iterated) = context.iterate(sets.0, sets.1, sets.2, &mut force);
     drop(context);
     failure::purge(host, lua);
-    let mut result = result.and(iterated.map_err(Fault::from));
-    let stepped = started.map(|started| {
-        let stepped = Instant::now();
-        host.timings.borrow_mut().iterations += stepped - started;
-        host.context.borrow_mut().add_time(sets.0, stepped - started);
-        stepped
-    });
+    let _queued =
+        (!report.events.is_empty()).then(|| host.budget().charge(size_of_val(&*report.events)));
+    let result =
+        deliver_all(host, lua, &report.events, sets, result.and(iterated.map_err(Fault::from)));
+    report.recycle();
+    result
+}
+
+/// Sees to one of an instance's plays. The scene has iterated it, with these events and this
+/// result, unless its forces call the script.
+pub fn finish_play(
+    host: &Host,
+    lua: &Lua,
+    play: Play,
+    outcome: Option<(&[Event], Result<()>)>,
+) -> CallResult {
+    let sets = (play.system, play.forces, play.objects);
+    dispatch::run_as(host, lua, play.owner, ScopeKind::Handler, || match outcome {
+        Some((events, result)) => deliver_all(host, lua, events, sets, result.map_err(Fault::from)),
+        None => iterate(host, lua, play.owner, sets),
+    })
+}
+
+/// Runs the callbacks of an iteration that has had this result.
+fn deliver_all(
+    host: &Host,
+    lua: &Lua,
+    events: &[Event],
+    sets: Sets,
+    mut result: CallResult,
+) -> CallResult {
     if events.is_empty() {
         return result;
     }
-
-    let _queued = host.budget().charge(size_of_val(&*events));
+    let started = host.lifecycle.callback_time.get().map(|_| Instant::now());
     let mut first_origin = result.is_err().then(|| host.errors.origin.take());
     let running = lua.current_thread();
     // Once memory has run out, each further callback would collect all the garbage, and fail.
     let mut is_starved = result.as_ref().is_err_and(|fault| host.errors.is_out_of_memory(fault));
-    for event in &events {
+    for event in events {
         if (result.is_ok() || !is_starved && dispatch::check_time(host).is_ok())
             && let Err(fault) = deliver(host, lua, &running, event, sets)
         {
             is_starved = host.errors.is_out_of_memory(&fault);
             if result.is_ok() {
-                (result, first_origin) = (Err(fault), Some(host.errors.origin.take()));
+                result = Err(fault);
+                first_origin = Some(host.errors.origin.take());
             }
         }
         host.context.borrow_mut().conclude(event);
@@ -77,14 +103,13 @@ pub fn iterate(host: &Host, lua: &Lua, owner: ModId, sets: Sets) -> CallResult {
     if let Some(origin) = first_origin {
         host.errors.origin.replace(origin);
     }
-    host.timings.borrow_mut().callbacks +=
-        stepped.map_or(Duration::ZERO, |stepped| stepped.elapsed());
+    host.lifecycle.callback_time.update(|total| Some(total? + started?.elapsed()));
     result
 }
 
 fn ask_force(host: &Host, lua: &Lua, function: &Value, particle: &Particle) -> CallResult<Vec3> {
-    let (Particle { position: p, velocity: v, .. }, user) =
-        (particle, whole_if_possible(particle.user));
+    let Particle { position: p, velocity: v, .. } = particle;
+    let user = whole_if_possible(particle.user);
     let arguments = (p.x, p.y, p.z, v.x, v.y, v.z, particle.age, user);
     let answer: (Value, Value, Value) = host
         .stack
@@ -134,23 +159,23 @@ fn deliver(
     } else {
         Topic::Impacts(event.system)
     };
-    let mut rest = host.schedule.borrow().present();
-    while let Some(id) = { host.schedule.borrow().next_handler(&topic, &mut rest) } {
+    let mut rest = host.instance().schedule.borrow().present();
+    while let Some(id) = { host.instance().schedule.borrow().next_handler(&topic, &mut rest) } {
         result = result.and(call(id));
     }
     result
 }
 
 pub fn run_mesh_calls(host: &Host, lua: &Lua, calls: &[MeshCall]) -> CallResult {
-    calls.iter().try_for_each(|call| {
-        dispatch::invoke(
-            host,
-            lua,
-            call.callback,
-            ScopeKind::Mesh(call),
-            (call.count, call.particle.0),
-        )
-    })
+    for call in calls {
+        let Some((function, owner)) = host.functions.borrow().get(call.callback.id()) else {
+            continue;
+        };
+        dispatch::run_as(host, lua, owner, ScopeKind::Mesh(call), || {
+            dispatch::protected(host, lua, &function, (call.count, call.particle.0))
+        })?;
+    }
+    Ok(())
 }
 
 /// Goes through what `Play` was given. Neighbours that have one owner share a scope.
@@ -180,16 +205,37 @@ fn for_each_play(
     Ok(())
 }
 
-pub fn iterate_plays(host: &Host, lua: &Lua) -> CallResult {
-    for_each_play(host, lua, ScopeKind::Handler, |play| match host.lifecycle.request.get() {
-        None => iterate(host, lua, play.owner, (play.system, play.forces, play.objects)),
-        Some(_) => Ok(()),
-    })
-}
-
-pub fn draw_plays(host: &Host, lua: &Lua) -> CallResult {
+fn draw_plays(host: &Host, lua: &Lua) -> CallResult {
     for_each_play(host, lua, ScopeKind::Draw, |play| {
         let calls = host.context.borrow_mut().record_particles(play.system)?;
         run_mesh_calls(host, lua, &calls)
     })
+}
+
+/// Adds an instance's `"draw"` handlers to a frame, and then `overlay`. It adds the instance's
+/// plays and lights too, and says so, unless it `may_leave` those to be drawn with the other rows'.
+pub fn draw(
+    host: &Host,
+    lua: &Lua,
+    frame: &mut Frame,
+    settings: FrameSettings,
+    may_leave: bool,
+    overlay: &mut dyn FnMut(&mut Context) -> Result<()>,
+) -> CallResult<bool> {
+    host.context.borrow_mut().begin_frame(frame, settings);
+    // Seeded by the moment, so that a frame does not depend on those before it.
+    let seed = host.context.borrow().seed();
+    let moment = host.context.borrow().moment().to_bits();
+    host.frame_random.replace(Some(RandomKey::new(seed).with(u64::MAX).with(moment).stream()));
+    let mut result = dispatch::announce(host, lua, &Topic::Draw, ScopeKind::Draw, ());
+    let is_whole = !may_leave || host.context.borrow().has_set_uniforms();
+    if is_whole {
+        result = result.and_then(|()| draw_plays(host, lua));
+        host.context.borrow_mut().add_lights();
+    }
+    host.frame_random.replace(None);
+    let mut context = host.context.borrow_mut();
+    result = result.and_then(|()| Ok(overlay(&mut context)?));
+    *frame = context.end_frame(result.is_ok());
+    result.map(|()| is_whole)
 }

@@ -1,130 +1,61 @@
-//! Values that cross between a game and a script, as copies.
+//! Copies of plain data, out of a Lua state and into one.
 
-use std::cmp::Ordering;
 use std::ffi::c_void;
 
+use dps_common::budget::Charge;
 use mlua::{IntoLua, Lua, Table, Value};
 
 use super::fault::CallResult;
 use crate::base::error::{Error, Result};
-use crate::base::limits::{Charge, DEPTH};
-use crate::lua::literal::Literal;
-use crate::lua::values::whole_if_possible;
+use crate::base::limits::DEPTH;
+use crate::base::property::Range;
+use crate::data::datum::Datum;
+use crate::data::param_value::{ParamValue, color};
+use crate::data::source::DEEPEST;
+use crate::lua::values::{describe, list_length, whole_if_possible};
 
 /// The most entries that are copied from one argument's tables, but for a plain list of numbers.
 /// Shared tables are copied each time, so a small graph could otherwise become a huge tree.
 const MOST_ENTRIES: usize = 65_536;
 
-/// A value that goes with an event between a game and a script.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Datum {
-    /// Nil, or what cannot leave Lua, such as a function.
-    Nil,
-    /// A boolean.
-    Bool(bool),
-    /// A number.
-    Number(f64),
-    /// A string.
-    Text(String),
-    /// A list of numbers, such as a vector or a colour; also an empty table.
-    Numbers(Vec<f64>),
-    /// Any other table, as keys and values. A key is a number, a string or a boolean, and those
-    /// from a script come in the order of `pairs`.
-    Table(Vec<(Datum, Datum)>),
-}
+/// The most values in a parameter's lists.
+const LONGEST_LIST: usize = 1024;
 
 impl Datum {
-    /// A table's value for a string key.
-    pub fn get(&self, key: &str) -> Option<&Self> {
-        let Self::Table(entries) = self else { return None };
-        let entry = entries.iter().rfind(|(own, _)| matches!(own, Self::Text(own) if own == key));
-        entry.map(|(_, value)| value)
-    }
-
     /// A copy, which is added to `charge`; `None` if a table in it cannot be copied whole.
-    pub(in crate::lua) fn of(value: &Value, charge: &mut Charge) -> CallResult<Option<Self>> {
+    pub(crate) fn of(value: &Value, charge: &mut Charge) -> CallResult<Option<Self>> {
         Copier { charge, open: Vec::new(), entries: 0 }.copy(value)
     }
 
-    pub(in crate::lua) fn of_literal(literal: &Literal) -> Self {
-        match literal {
-            Literal::Bool(flag) => Self::Bool(*flag),
-            Literal::Number(n) => Self::Number(*n),
-            Literal::Text(text) => Self::Text(text.clone()),
-            Literal::List(items) => literal.numbers().map_or_else(
-                || {
-                    Self::Table(
-                        (1..)
-                            .map(|index: u32| Self::Number(index.into()))
-                            .zip(items.iter().map(Self::of_literal))
-                            .collect(),
-                    )
-                },
-                Self::Numbers,
-            ),
-        }
+    /// A copy of a value that is small enough for a parameter, and has no table that is not a list.
+    pub(crate) fn of_small(value: &Value) -> Option<Self> {
+        Self::of_within(value, 0, &mut 0)
     }
 
-    /// `None` if it has a table that is no list.
-    pub(in crate::lua) fn literal(&self) -> Option<Literal> {
-        Some(match self {
-            Self::Nil => return None,
-            Self::Bool(flag) => Literal::Bool(*flag),
-            Self::Number(n) => Literal::Number(*n),
-            Self::Text(text) => Literal::Text(text.clone()),
-            Self::Numbers(numbers) => Literal::list_of(numbers),
-            Self::Table(entries) => {
-                let items = entries.iter().zip(1_u32..).map(|((key, value), index)| {
-                    value.literal().filter(|_| *key == Self::Number(index.into()))
-                });
-                Literal::List(items.collect::<Option<_>>()?)
+    fn of_within(value: &Value, depth: usize, count: &mut usize) -> Option<Self> {
+        *count += 1;
+        Some(match value {
+            Value::Boolean(flag) => Self::Bool(*flag),
+            Value::Integer(n) => Self::Number(*n as f64),
+            Value::Number(n) if n.is_finite() => Self::Number(*n),
+            Value::String(text) if text.as_bytes().len() <= 64 => {
+                Self::Text(text.to_string_lossy())
             }
+            Value::Table(table)
+                if depth < DEEPEST && *count + list_length("", table).ok()? <= LONGEST_LIST =>
+            {
+                Self::list(
+                    table
+                        .sequence_values()
+                        .map(|item| Self::of_within(&item.ok()?, depth + 1, count))
+                        .collect::<Option<_>>()?,
+                )
+            }
+            _ => return None,
         })
     }
 
-    /// As Lua, for people to read, with long tables and strings cut short.
-    #[cfg(feature = "cli")]
-    pub(crate) fn summary(&self) -> String {
-        const MOST: usize = 32;
-        let entry = |((key, value), index): (&(Self, Self), u32)| {
-            // No table holds a nil.
-            let value = if *value == Self::Nil { "function".into() } else { value.summary() };
-            match key {
-                Self::Text(name) => format!("{} = {value}", crate::base::error::abridged(name)),
-                _ if *key == Self::Number(index.into()) => value,
-                _ => format!("[{}] = {value}", key.summary()),
-            }
-        };
-        let (mut items, count): (Vec<_>, _) = match self {
-            Self::Nil => return "nil".into(),
-            Self::Bool(flag) => return flag.to_string(),
-            Self::Number(n) => return Literal::Number(*n).to_string(),
-            Self::Text(text) => return Literal::Text(text.chars().take(400).collect()).to_string(),
-            Self::Numbers(numbers) => (
-                numbers.iter().take(MOST).map(|n| Self::Number(*n).summary()).collect(),
-                numbers.len(),
-            ),
-            Self::Table(entries) => {
-                (entries.iter().zip(1..).take(MOST).map(entry).collect(), entries.len())
-            }
-        };
-        items.extend((count > MOST).then(|| "...".into()));
-        if items.is_empty() { "{}".into() } else { format!("{{ {} }}", items.join(", ")) }
-    }
-
-    /// Refuses what Lua could not take.
-    pub(in crate::lua) fn check(&self, depth: usize) -> Result<()> {
-        let Self::Table(entries) = self else { return Ok(()) };
-        Error::check_limit(depth + 1, DEPTH, "tables within tables")?;
-        entries.iter().try_for_each(|(key, value)| match key {
-            Self::Bool(_) | Self::Text(_) => value.check(depth + 1),
-            Self::Number(n) if !n.is_nan() => value.check(depth + 1),
-            _ => Err(Error::invalid("a key", "a number, a string or a boolean", "another value")),
-        })
-    }
-
-    pub(in crate::lua) fn to_lua(&self, lua: &Lua) -> mlua::Result<Value> {
+    pub(crate) fn to_lua(&self, lua: &Lua) -> mlua::Result<Value> {
         match self {
             Self::Nil => Ok(Value::Nil),
             Self::Bool(flag) => Ok(Value::Boolean(*flag)),
@@ -140,27 +71,45 @@ impl Datum {
             }
         }
     }
+}
 
-    pub(in crate::lua) fn bytes(&self) -> usize {
-        let content = match self {
-            Self::Text(text) => text.len(),
-            Self::Numbers(numbers) => size_of_val(&**numbers),
-            Self::Table(entries) => entries.iter().map(|(a, b)| a.bytes() + b.bytes()).sum(),
-            _ => 0,
+impl ParamValue {
+    pub fn of(name: &str, value: &Value) -> Result<Self> {
+        let found = match value {
+            Value::Integer(n) => Some(Self::Number(*n as f64, true)),
+            Value::Number(n) => Some(Self::Number(Range::Any.check_wide(name, *n)?, false)),
+            Value::Boolean(flag) => Some(Self::Bool(*flag)),
+            Value::String(text) => Some(Self::Text(text.to_string_lossy())),
+            Value::Table(table) => {
+                table.sequence_values().take(5).collect::<Result<_, _>>().ok().and_then(color)
+            }
+            _ => None,
         };
-        size_of::<Self>() + content
+        found.ok_or_else(|| {
+            Error::invalid(
+                name,
+                "a number, a boolean, a string or a colour {r, g, b [, a]}",
+                describe(value),
+            )
+        })
     }
 
-    /// Numbers, then strings, then booleans.
-    fn key_order(&self, other: &Self) -> Ordering {
-        match (self, other) {
-            (Self::Number(a), Self::Number(b)) => a.total_cmp(b),
-            (Self::Text(a), Self::Text(b)) => a.cmp(b),
-            (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
-            (Self::Number(_), _) | (_, Self::Bool(_)) => Ordering::Less,
-            _ => Ordering::Greater,
+    pub fn to_lua(&self, lua: &Lua) -> mlua::Result<Value> {
+        match self {
+            Self::Number(number, false) => Ok(Value::Number(*number)),
+            Self::Curve(keyframes) | Self::Gradient(keyframes) => {
+                as_written(&keyframes.written, lua)
+            }
+            _ => self.datum().to_lua(lua),
         }
     }
+}
+
+/// As [`Datum::to_lua`], where the whole numbers in lists are integers too.
+fn as_written(datum: &Datum, lua: &Lua) -> mlua::Result<Value> {
+    let Some(items) = datum.items() else { return datum.to_lua(lua) };
+    let values: mlua::Result<Vec<_>> = items.iter().map(|item| as_written(item, lua)).collect();
+    values?.into_lua(lua)
 }
 
 struct Copier<'a> {
@@ -226,9 +175,39 @@ fn is_number(value: &Value) -> bool {
 }
 
 fn is_list_of_numbers(table: &Table) -> bool {
-    let (length, mut count) = (table.raw_len(), 0);
+    let length = table.raw_len();
+    let mut count = 0;
     let fits = |(key, value): (Value, Value)| {
         key.as_usize().is_some_and(|key| (1..=length).contains(&key)) && is_number(&value)
     };
     table.pairs().inspect(|_| count += 1).all(|entry| entry.is_ok_and(fits)) && count == length
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_reads_what_lua_reads_and_lua_reads_what_it_writes() {
+        let lua = Lua::new();
+        let texts = [
+            r#"{ 1, -2.5e-3; {.5, "a\"\\\65\x42\u{e9}\n", [==[]]x]==]}, --[[ } ]] true, }"#,
+            "'--' -- {",
+            "{{0,{1,1e20}}}",
+        ];
+        for text in texts {
+            let literal = Datum::parse(text).unwrap();
+            for source in [text.into(), literal.source().unwrap()] {
+                assert_eq!(
+                    Datum::of_small(&lua.load(format!("return {source}")).eval().unwrap()),
+                    Some(literal.clone())
+                );
+            }
+            // No part of it may panic.
+            (0..text.len()).for_each(|end| _ = Datum::parse(&text[..end]));
+        }
+        for text in ["1 + 1", "{ x = 1 }", "nan", "{ 1 2 }", "{", "", "{{{{1}}}}"] {
+            assert_eq!(Datum::parse(text), None, "{text}");
+        }
+    }
 }

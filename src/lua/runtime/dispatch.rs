@@ -1,5 +1,6 @@
 //! Calling a script's functions: handlers, timers and coroutines.
 
+use dps_sandbox::native::Plain;
 use mlua::thread::ThreadStatus;
 use mlua::{FromLuaMulti, IntoLuaMulti, Lua, MultiValue, Thread, Value};
 
@@ -12,8 +13,7 @@ use crate::api::{ScopeKind, TICK_RATE};
 use crate::base::error::Error;
 use crate::base::handle::{Handle, ModId};
 use crate::base::limits::DEPTH;
-use crate::lua::report::ScriptErrorKind;
-use crate::lua::sandbox::native::Plain;
+use crate::package::script_error::ScriptErrorKind;
 use crate::sim::event::Callback;
 
 /// Calls a function, and gives its first few results. Its error comes back as it was raised.
@@ -118,21 +118,24 @@ pub fn announce(
     scope: ScopeKind,
     arguments: impl IntoLuaMulti + Clone,
 ) -> CallResult {
-    let mut rest = host.schedule.borrow().present();
+    let mut rest = host.instance().schedule.borrow().present();
     let is_nested = matches!(topic, Topic::Own(_));
-    let is_wanted = || is_nested || *topic == Topic::Draw || host.lifecycle.request.get().is_none();
+    let is_wanted =
+        || is_nested || *topic == Topic::Draw || host.instance().request.get().is_none();
     while let Some(id) =
-        { host.schedule.borrow().next_handler(topic, &mut rest) }.filter(|_| is_wanted())
+        { host.instance().schedule.borrow().next_handler(topic, &mut rest) }.filter(|_| is_wanted())
     {
         invoke(host, lua, id, scope, arguments.clone())?;
     }
     Ok(())
 }
 
-pub fn run_timers(host: &Host, lua: &Lua) -> CallResult {
+fn run_timers(host: &Host, lua: &Lua) -> CallResult {
     let tick = host.context.borrow().ticks();
-    while host.lifecycle.request.get().is_none() {
-        let Some((handle, timer)) = host.schedule.borrow_mut().take_due(tick) else { break };
+    while host.instance().request.get().is_none() {
+        let Some((handle, timer)) = host.instance().schedule.borrow_mut().take_due(tick) else {
+            break;
+        };
         let found = host.functions.borrow().get(timer.callback.id());
         if let Some((Value::Thread(thread), owner)) = found {
             let task = Task { handle, token: &timer.callback, thread: &thread, owner };
@@ -143,12 +146,12 @@ pub fn run_timers(host: &Host, lua: &Lua) -> CallResult {
             continue;
         }
         match timer.period {
-            Some(period) => host.schedule.borrow_mut().set_timer(
+            Some(period) => host.instance().schedule.borrow_mut().set_timer(
                 handle,
                 Timer { due: timer.due + period, ..timer.clone() },
                 tick,
             ),
-            None => host.schedule.borrow_mut().remove(handle),
+            None => host.instance().schedule.borrow_mut().remove(handle),
         }
         invoke(host, lua, timer.callback.id(), ScopeKind::Handler, ())?;
     }
@@ -188,7 +191,9 @@ pub fn resume(
         }
         check_time(host)
     });
-    let (context, mut schedule) = (host.context.borrow(), host.schedule.borrow_mut());
+    let instance = host.instance();
+    let context = host.context.borrow();
+    let mut schedule = instance.schedule.borrow_mut();
     match wait.filter(|_| result.is_ok() && !host.mods.has_failed(owner)) {
         Some(seconds) => {
             let timer = Timer {
@@ -215,10 +220,11 @@ pub fn emit(host: &Host, lua: &Lua, topic: &Topic, arguments: MultiValue) -> Cal
 
 /// As [`announce`], for the `"update"` handlers, by the cheapest kind of call.
 #[inline]
-pub fn update(host: &Host, lua: &Lua) -> CallResult {
-    let mut rest = host.schedule.borrow().present();
-    while let Some(id) = { host.schedule.borrow().next_handler(&Topic::Update, &mut rest) }
-        .filter(|_| host.lifecycle.request.get().is_none())
+fn update(host: &Host, lua: &Lua) -> CallResult {
+    let mut rest = host.instance().schedule.borrow().present();
+    while let Some(id) =
+        { host.instance().schedule.borrow().next_handler(&Topic::Update, &mut rest) }
+            .filter(|_| host.instance().request.get().is_none())
     {
         let Some(owner) = host.functions.borrow().owner(id) else { continue };
         run_as(host, lua, owner, ScopeKind::Handler, || {
@@ -232,6 +238,26 @@ pub fn update(host: &Host, lua: &Lua) -> CallResult {
                 None => check_time(host),
             }
         })?;
+    }
+    Ok(())
+}
+
+/// The first part of a tick: the timers that are due, and then the `"update"` handlers.
+pub fn begin_tick(host: &Host, lua: &Lua) -> CallResult {
+    if !host.context.borrow().is_stopped() {
+        run_timers(host, lua)?;
+    }
+    update(host, lua)
+}
+
+/// Runs the handlers for what the instances that it has spawned have emitted.
+pub fn deliver_mail(host: &Host, lua: &Lua) -> CallResult {
+    for (sender, packet) in host.spawner.take_mail() {
+        if host.instance().has_handlers(&packet.topic) {
+            let mut arguments = packet.unpack(lua)?;
+            arguments.push_front(Value::Integer(sender.0 as i64));
+            emit(host, lua, &packet.topic, arguments)?;
+        }
     }
     Ok(())
 }

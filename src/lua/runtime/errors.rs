@@ -4,16 +4,17 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use dps_common::budget::Budget;
+use dps_sandbox::heap::Heap;
+use dps_sandbox::native::Exit;
 use mlua::{Lua, Value};
 
 use super::fault::{CallResult, Fault};
 use super::owned::OwnedMap;
 use crate::base::error::Error;
 use crate::base::handle::ModId;
-use crate::base::limits::Budget;
-use crate::lua::report::{self, ScriptErrorKind};
-use crate::lua::sandbox::heap::Heap;
-use crate::lua::sandbox::native::Exit;
+use crate::lua::report;
+use crate::package::script_error::ScriptErrorKind;
 
 /// The error that is on its way up, as it was where it began.
 pub struct ErrorOrigin {
@@ -34,8 +35,13 @@ pub struct Errors {
 
 impl Errors {
     pub fn new(heap: Rc<Heap>, budget: Arc<Budget>) -> Self {
-        let (origin, last_refusal) = Default::default();
-        Self { origin, sources: OwnedMap::new(&budget).into(), last_refusal, heap, budget }
+        Self {
+            origin: Default::default(),
+            sources: OwnedMap::new(&budget).into(),
+            last_refusal: Default::default(),
+            heap,
+            budget,
+        }
     }
 
     /// The value to raise for a fault, where `prefix` starts a message of the engine's own.

@@ -1,6 +1,8 @@
 //! What becomes of an error that nothing caught. A mod's stops here, and takes the mod out; the
 //! script's goes on up.
 
+use dps_common::text;
+use dps_sandbox::snapshot::TableSnapshot;
 use mlua::{Lua, Value};
 
 use super::errors::ErrorOrigin;
@@ -8,12 +10,11 @@ use super::fault::{CallResult, Fault};
 use super::holdings;
 use super::host::Host;
 use super::mod_table::Standing;
-use super::persist::PersistedTable;
 use crate::base::error::Error;
 use crate::base::handle::ModId;
-use crate::base::text;
 use crate::lua::options::Message;
-use crate::lua::report::{self, ScriptError, ScriptErrorKind};
+use crate::lua::report;
+use crate::package::script_error::{ScriptError, ScriptErrorKind};
 
 #[cold]
 pub fn blame(host: &Host, lua: &Lua, owner: ModId, fault: Fault) -> CallResult {
@@ -35,8 +36,8 @@ pub fn blame(host: &Host, lua: &Lua, owner: ModId, fault: Fault) -> CallResult {
 
 /// Describes an error that nothing caught.
 pub fn report(host: &Host, lua: &Lua, owner: ModId, fault: Fault) -> ScriptError {
-    let (error, expired) =
-        (host.errors.raised(lua, fault, String::new), host.budget().is_expired());
+    let error = host.errors.raised(lua, fault, String::new);
+    let expired = host.budget().is_expired();
     let traceback = host
         .errors
         .origin
@@ -88,12 +89,13 @@ pub fn fail_mod(host: &Host, owner: ModId, error: ScriptError) {
 }
 
 /// Takes out mods that have failed elsewhere, and been named there.
-pub fn take_out_quietly(host: &Host, lua: &Lua, names: &[String]) {
+pub fn take_out_quietly(host: &Host, lua: &Lua, names: &[String]) -> CallResult {
     for name in names {
         let Some(owner) = host.mods.index.borrow().find(name) else { continue };
         host.mods.envs.borrow_mut()[owner].standing = Standing::Failed;
         take_out(host, lua, owner, false);
     }
+    Ok(())
 }
 
 /// Takes out what failed mods have made. It waits for the state machine to be free.
@@ -117,10 +119,11 @@ pub fn purge(host: &Host, lua: &Lua) {
 fn take_out(host: &Host, lua: &Lua, owner: ModId, ran_away: bool) {
     let (name, persist) = {
         let env = &mut host.mods.envs.borrow_mut()[owner];
-        (env.globals, env.exports) = (None, Value::Nil);
+        env.globals = None;
+        env.exports = Value::Nil;
         (env.name().to_owned(), env.persist.take())
     };
-    host.schedule.borrow_mut().remove_all_of(owner);
+    host.instance().schedule.borrow_mut().remove_all_of(owner);
     host.functions.borrow_mut().release(owner);
     host.names.borrow_mut().remove_all_of(owner);
     host.errors.sources.borrow_mut().remove_all_of(owner);
@@ -132,7 +135,7 @@ fn take_out(host: &Host, lua: &Lua, owner: ModId, ran_away: bool) {
         host.emitted.borrow_mut().iter_mut().for_each(|outbox| outbox.remove_all_of(owner));
         host.mods.must_collect.set(true);
     } else if let Some(table) = persist {
-        let snapshot = host.heap.leniently(|| PersistedTable::of(lua, &table, host.budget()));
+        let snapshot = host.heap.leniently(|| TableSnapshot::of(lua, &table, host.budget()));
         host.persisted
             .of_failed_mods
             .borrow_mut()

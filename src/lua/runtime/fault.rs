@@ -1,5 +1,6 @@
 //! How a call from Lua can fail.
 
+use dps_common::budget::Overrun;
 use mlua::Value;
 
 use crate::base::error::Error;
@@ -21,6 +22,12 @@ pub type CallResult<T = ()> = Result<T, Fault>;
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
         Self::Refused(error)
+    }
+}
+
+impl From<Overrun> for Fault {
+    fn from(overrun: Overrun) -> Self {
+        Error::from(overrun).into()
     }
 }
 

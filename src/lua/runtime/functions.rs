@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use dps_common::budget::Charge;
+use dps_sandbox::native::{Caller, weak_table};
 use mlua::{Function, Lua, Table, Value};
 
 use crate::base::handle::ModId;
-use crate::base::limits::Charge;
-use crate::lua::sandbox::native::{Caller, weak_table};
 use crate::sim::event::Callback;
 
 /// A slot's share of the lists here, and its token.

@@ -1,8 +1,9 @@
 //! How much memory each mod holds.
 
+use dps_common::budget::MIB;
+
 use super::host::Host;
 use crate::base::handle::ModId;
-use crate::base::limits::MIB;
 
 /// Memory is short when less than the limit over this is free.
 pub const HEADROOM: usize = 8;
@@ -10,7 +11,8 @@ pub const HEADROOM: usize = 8;
 /// What to add to the script's own error at the memory limit, if a mod has much of the blame.
 pub fn describe_largest_mod(host: &Host) -> Option<String> {
     let owner = largest_mod(host, |owner, _| holds_much(host, owner))?;
-    let (envs, held) = (host.mods.envs.borrow(), held_by(host, owner) / MIB);
+    let envs = host.mods.envs.borrow();
+    let held = held_by(host, owner) / MIB;
     Some(format!("; mod '{}' holds {held} MiB", envs[owner].name()))
 }
 

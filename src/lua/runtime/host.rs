@@ -1,56 +1,44 @@
 //! What the Lua side of one running effect keeps.
 
-use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use dps_common::budget::Budget;
+use dps_sandbox::heap::Heap;
+use dps_sandbox::native::Caller;
+use dps_sandbox::snapshot::TableSnapshot;
+use dps_sandbox::watchdog::Watch;
 use mlua::{Function, Lua, Table, Thread};
 
 use super::call_stack::CallStack;
 use super::errors::Errors;
 use super::functions::Functions;
+use super::instance::InstanceState;
+use super::made::Recall;
 use super::messages::MessageSink;
 use super::mod_table::ModTable;
 use super::outbox::Outbox;
 use super::owned::OwnedMap;
-use super::params::Params;
-use super::persist::Kept;
-use super::schedule::Schedule;
+use super::packet::Packet;
+use super::spawner::InstanceSpawner;
 use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
-use crate::base::limits::Budget;
 use crate::base::random::Stream;
+use crate::data::params::Params;
 use crate::kernel::graph::Graph;
-use crate::lua::loading::mod_order::order;
-use crate::lua::loading::mods::discover;
-use crate::lua::loading::script::Script;
 use crate::lua::options::{Message, Options};
-use crate::lua::sandbox::heap::Heap;
-use crate::lua::sandbox::native::Caller;
-use crate::lua::sandbox::watchdog::Watch;
+use crate::package::mod_order::order;
+use crate::package::mods::discover;
+use crate::package::script::Script;
 use crate::sim::event::Callback;
 use crate::sim::kernel::Field;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Request {
-    Restart,
-    Quit(u8),
-}
-
-/// Where the time has gone since the effect was loaded.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Timings {
-    /// Whole ticks, and the iterations within them.
-    pub ticks: Duration,
-    pub iterations: Duration,
-    /// Die and collide callbacks.
-    pub callbacks: Duration,
-    /// Recording frames.
-    pub frames: Duration,
-}
+/// The `Persist()` tables: the script's under the empty name, and each mod's under its own.
+pub type Kept = BTreeMap<String, TableSnapshot>;
 
 /// What the sandbox's own code provides.
 pub struct Tools {
@@ -68,11 +56,9 @@ pub struct Tools {
 /// How the effect is run.
 #[derive(Default)]
 pub struct Lifecycle {
-    pub request: Cell<Option<Request>>,
-    pub duration: Cell<Option<f64>>,
     pub prewarm: Cell<f64>,
-    /// Whether each iteration is timed, which a small one would notice.
-    pub is_timed: Cell<bool>,
+    /// What die and collide callbacks have taken, if they are timed.
+    pub callback_time: Cell<Option<Duration>>,
     pub is_pooled: Cell<bool>,
     /// Whether something has spawned it.
     pub is_instance: Cell<bool>,
@@ -111,8 +97,9 @@ pub struct Host {
     pub heap: Rc<Heap>,
     pub tools: OnceCell<Tools>,
 
-    /// Boxed, as the instances of a pooled script take turns here.
+    /// The running instance's. Between turns, these two are what the top level has made.
     pub context: RefCell<Box<Context>>,
+    pub instance: RefCell<Rc<InstanceState>>,
     pub mods: ModTable,
     pub stack: CallStack,
     pub errors: Errors,
@@ -121,7 +108,7 @@ pub struct Host {
     pub tracing: Tracing,
 
     pub functions: RefCell<Functions>,
-    pub schedule: RefCell<Schedule>,
+
     pub params: RefCell<Params>,
     pub names: RefCell<OwnedMap<Published>>,
     pub messages: Arc<MessageSink>,
@@ -129,13 +116,11 @@ pub struct Host {
     pub emitted: RefCell<Option<Outbox>>,
     /// The random numbers of the frame that is being drawn.
     pub frame_random: RefCell<Option<Stream>>,
-    pub timings: RefCell<Timings>,
-    /// What `Instance()` gives the script and each mod.
-    pub instance_tables: RefCell<Vec<(ModId, Callback)>>,
-    /// The running instance is a member of a crowd, so the context here is not yet its own.
-    pub is_in_crowd: Cell<bool>,
-    /// Its effects and their instances, which a higher layer defines.
-    pub nested: OnceCell<Box<dyn Any>>,
+    /// What has been emitted for the script that spawned the instance; `None` if no script did.
+    pub sent: RefCell<Option<Vec<Packet>>>,
+    pub spawner: Rc<dyn InstanceSpawner>,
+    /// Set while a top level that may be run again has done only what each run does.
+    pub recall: RefCell<Option<Recall>>,
 }
 
 impl Host {
@@ -146,11 +131,13 @@ impl Host {
         kept: Kept,
         watch: &Arc<Watch>,
         heap: Rc<Heap>,
+        (spawner, messages): (Rc<dyn InstanceSpawner>, Arc<MessageSink>),
     ) -> mlua::Result<Self> {
         let budget = &watch.budget;
         let mods = order(discover(script, budget));
         let mut context = Context::with_budget(options.seed, budget.clone());
         (1..).zip(&mods).for_each(|(owner, found)| context.name_mod(owner, &found.name));
+        let mods = ModTable::new(script, mods);
         Ok(Self {
             script: script.clone(),
             options: options.clone(),
@@ -159,27 +146,33 @@ impl Host {
             heap,
             tools: OnceCell::new(),
             context: Box::new(context).into(),
-            mods: ModTable::new(script, mods, options.seed),
+            instance: Rc::new(InstanceState::new(&mods, options.seed, budget)).into(),
+            mods,
             stack: CallStack::default(),
             lifecycle: Lifecycle::default(),
             persisted: Persisted { at_start: kept, of_failed_mods: RefCell::default() },
             tracing: Tracing::default(),
             functions: Functions::new(lua)?.into(),
-            schedule: Schedule::new(budget).into(),
+
             params: Params::new(options.params.clone(), budget).into(),
             names: OwnedMap::new(budget).into(),
-            messages: MessageSink::new(options.on_message.clone()),
+            messages,
             emitted: RefCell::default(),
             frame_random: RefCell::default(),
-            timings: RefCell::default(),
-            instance_tables: RefCell::default(),
-            is_in_crowd: false.into(),
-            nested: OnceCell::new(),
+            sent: RefCell::default(),
+            recall: RefCell::default(),
+            spawner,
         })
     }
 
     pub fn budget(&self) -> &Arc<Budget> {
         &self.watch.budget
+    }
+
+    /// The one that is running.
+    #[inline]
+    pub fn instance(&self) -> Rc<InstanceState> {
+        self.instance.borrow().clone()
     }
 
     pub fn tools(&self) -> &Tools {
@@ -199,10 +192,13 @@ impl Host {
 
     /// A mod's random numbers, or the frame's while one is being drawn.
     pub fn with_random<R>(&self, owner: ModId, draw: impl FnOnce(&mut Stream) -> R) -> Result<R> {
+        self.recall.try_borrow_mut().iter_mut().for_each(|recall| **recall = None);
         let busy = |_| Error::misplaced("a finalizer may not draw random numbers now");
         match &mut *self.frame_random.try_borrow_mut().map_err(busy)? {
             Some(stream) => Ok(draw(stream)),
-            None => Ok(draw(&mut self.mods.envs.try_borrow_mut().map_err(busy)?[owner].random)),
+            None => {
+                Ok(draw(&mut self.instance().streams.try_borrow_mut().map_err(busy)?[owner].stream))
+            }
         }
     }
 }

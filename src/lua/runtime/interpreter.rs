@@ -2,51 +2,61 @@
 
 use std::rc::Rc;
 
+use dps_sandbox::heap::MeteredLua;
+use dps_sandbox::snapshot::TableSnapshot;
 use mlua::Lua;
 
 use super::failure;
 use super::fault::CallResult;
-use super::host::Host;
-use super::persist::{Kept, PersistedTable};
-use crate::base::error::Error;
+use super::host::{Host, Kept};
+use super::instance::InstanceState;
+use crate::api::Context;
 use crate::lua::options::Message;
-use crate::lua::report::ScriptError;
-use crate::lua::sandbox::heap::MeteredLua;
+use crate::package::script_error::ScriptError;
 
 pub struct Interpreter {
     pub host: Rc<Host>,
     pub state: MeteredLua,
 }
 
-// SAFETY: only counts of references and Lua's own pointers keep it from being `Send`. All of those are in this
-// host, its Lua state and its instances' interpreters, which go with it. No thread keeps one between two calls.
-unsafe impl Send for Interpreter {}
+/// Something to do in a Lua state.
+pub trait Work<R>: FnOnce(&Lua, &Rc<Host>) -> CallResult<R> {}
+
+impl<R, F: FnOnce(&Lua, &Rc<Host>) -> CallResult<R>> Work<R> for F {}
 
 impl Interpreter {
-    pub fn enter<R>(
-        &self,
-        work: impl FnOnce(&Lua, &Rc<Host>) -> CallResult<R>,
-    ) -> Result<R, ScriptError> {
-        let (lua, host) = (&self.state.lua, &self.host);
-        // An instance runs on its spawner's clock.
-        if !host.lifecycle.is_instance.get() {
-            host.watch.start();
-        }
-        host.heap.expect_garbage();
-        let result = host.budget().catch_panic(|| {
+    pub fn enter<R>(&self, work: impl Work<R>) -> Result<R, ScriptError> {
+        let lua = &self.state.lua;
+        let host = &self.host;
+        let result = host.watch.timed(|| {
+            host.heap.expect_garbage();
             let run = || work(lua, host).map_err(|fault| failure::report(host, lua, 0, fault));
-            host.budget().collecting(host.heap.clone(), run)
+            host.budget().guard(|| host.budget().collecting(host.heap.clone(), run))
         });
-        // An internal error stands, whatever became of it on the way up.
-        let result = match (result, host.budget().take_failure()) {
-            (Some(result), None) => result,
-            (_, failure) => Err(failure.unwrap_or_else(|| Error::Internal(String::new())).into()),
-        };
-        if !host.lifecycle.is_instance.get() {
-            host.watch.stop();
-        }
         let warnings = host.context.borrow_mut().take_warnings();
         warnings.into_iter().for_each(|warning| host.say(Message::Warning(warning)));
+        result
+    }
+
+    /// As [`Self::enter`], for the instance that has this state and the present row of this
+    /// context.
+    pub fn enter_as<R>(
+        &self,
+        context: &mut Box<Context>,
+        instance: &mut Rc<InstanceState>,
+        work: impl Work<R>,
+    ) -> Result<R, ScriptError> {
+        let mut trade = || {
+            std::mem::swap(context, &mut self.host.context.borrow_mut());
+            std::mem::swap(instance, &mut self.host.instance.borrow_mut());
+        };
+        trade();
+        self.host
+            .instance
+            .borrow()
+            .repeat_random_numbers(&self.host.mods, &self.host.context.borrow());
+        let result = self.enter(work);
+        trade();
         result
     }
 
@@ -61,7 +71,7 @@ impl Interpreter {
         let mut kept = self.host.persisted.at_start.clone();
         for (name, table) in tables {
             let taken = self.enter(|lua, host| {
-                Ok(host.heap.leniently(|| PersistedTable::of(lua, &table, host.budget()))?)
+                Ok(host.heap.leniently(|| TableSnapshot::of(lua, &table, host.budget()))?)
             });
             match &taken {
                 Ok(snapshot) if !snapshot.is_partial => {}

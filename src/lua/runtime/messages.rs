@@ -2,20 +2,22 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use dps_common::budget::MIB;
+
 use crate::base::handle::ModId;
-use crate::base::limits::MIB;
 use crate::lua::options::Message;
 
 #[derive(Default)]
-struct Held {
+struct HeldMessages {
     messages: Vec<(ModId, Message)>,
     bytes: usize,
 }
 
-/// Passes messages on, or holds them while a load may still be done again. The effects that a script loads share it.
+/// Passes messages on, or holds them while a load may still be done again. The effects that a
+/// script loads share it.
 pub struct MessageSink {
     on_message: Arc<dyn Fn(Message) + Send + Sync>,
-    held: Mutex<Option<Held>>,
+    held: Mutex<Option<HeldMessages>>,
 }
 
 impl MessageSink {
@@ -23,12 +25,12 @@ impl MessageSink {
         Arc::new(Self { on_message, held: Mutex::default() })
     }
 
-    fn held(&self) -> MutexGuard<'_, Option<Held>> {
+    fn held(&self) -> MutexGuard<'_, Option<HeldMessages>> {
         self.held.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn hold(&self) {
-        *self.held() = Some(Held::default());
+        *self.held() = Some(HeldMessages::default());
     }
 
     /// Stops holding, and gives what was held, each with who said it.
@@ -38,7 +40,7 @@ impl MessageSink {
 
     pub fn say(&self, owner: ModId, message: Message) {
         let mut held = self.held();
-        let Some(Held { messages, bytes }) = &mut *held else {
+        let Some(HeldMessages { messages, bytes }) = &mut *held else {
             drop(held);
             return (self.on_message)(message);
         };

@@ -5,12 +5,11 @@ use std::cell::{Cell, RefCell};
 use mlua::{Table, Value};
 
 use crate::base::handle::ModId;
-use crate::base::random::{RandomKey, Stream};
-use crate::lua::loading::files::Folder;
-use crate::lua::loading::mod_index::ModIndex;
-use crate::lua::loading::mods::Mod;
-use crate::lua::loading::script::Script;
-use crate::lua::report::{ScriptError, ScriptErrorKind};
+use crate::package::files::Folder;
+use crate::package::mod_index::ModIndex;
+use crate::package::mods::Mod;
+use crate::package::script::Script;
+use crate::package::script_error::{ScriptError, ScriptErrorKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Standing {
@@ -34,25 +33,9 @@ pub struct ModEnv {
     /// What a mod returned.
     pub exports: Value,
     pub persist: Option<Table>,
-    pub random: Stream,
-    /// Whether it has given `math.randomseed` a seed.
-    pub is_seeded: bool,
-}
-
-fn stream(name: &str, seed: u64) -> Stream {
-    name.bytes().fold(RandomKey::new(seed).with(0), |key, byte| key.with(byte.into())).stream()
 }
 
 impl ModEnv {
-    /// What `math.random` would draw from after this top level, with another seed.
-    pub fn stream_for(&self, seed: u64) -> Stream {
-        if self.is_seeded { self.random.clone() } else { stream(self.name(), seed) }
-    }
-
-    pub fn reseed(&mut self, seed: u64) {
-        self.random = stream(self.name(), seed);
-    }
-
     pub fn name(&self) -> &str {
         self.as_mod.as_ref().map_or("", |found| &found.name)
     }
@@ -79,33 +62,27 @@ pub struct ModTable {
 }
 
 impl ModTable {
-    pub fn new(script: &Script, mods: Vec<Mod>, seed: u64) -> Self {
-        let env = |as_mod: Option<Mod>| {
-            let name = as_mod.as_ref().map_or("", |found| &found.name);
-            let random = stream(name, seed);
-            ModEnv {
-                folder: as_mod.as_ref().map_or(script.folder(), |found| found.folder.clone()),
-                random,
-                is_seeded: false,
-                as_mod,
-                standing: Standing::Waiting,
-                has_run: false,
-                error: None,
-                globals: None,
-                exports: Value::Nil,
-                persist: None,
-            }
+    pub fn new(script: &Script, mods: Vec<Mod>) -> Self {
+        let env = |as_mod: Option<Mod>| ModEnv {
+            folder: as_mod.as_ref().map_or(script.folder(), |found| found.folder.clone()),
+
+            as_mod,
+            standing: Standing::Waiting,
+            has_run: false,
+            error: None,
+            globals: None,
+            exports: Value::Nil,
+            persist: None,
         };
         let index = ModIndex::new(&mods).into();
         let envs = std::iter::once(None).chain(mods.into_iter().map(Some)).map(env).collect();
-        let (to_purge, must_collect, audits, failed) = Default::default();
         Self {
             envs: RefCell::new(envs),
             index,
-            to_purge,
-            must_collect,
-            audits,
-            failed,
+            to_purge: Default::default(),
+            must_collect: Default::default(),
+            audits: Default::default(),
+            failed: Default::default(),
             script_name: script.name().into(),
         }
     }

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use super::datum::Datum;
+use dps_common::budget::{Budget, Charge};
+
 use crate::base::handle::{Handle, ModId};
-use crate::base::limits::{Budget, Charge};
+use crate::data::datum::Datum;
 
 /// An event that a script sent with `dps.Emit`.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +22,8 @@ pub struct Emitted {
     pub mod_name: Option<String>,
 }
 
-/// Names an instance in a [`Scene`](crate::Scene). No other instance, of any scene, ever has the same.
+/// Names an instance in a [`Scene`](crate::Scene). No other instance, of any scene, ever has the
+/// same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstanceId(pub(crate) Handle);
 
@@ -39,7 +41,7 @@ impl InstanceId {
 
 impl Emitted {
     /// Roughly what one takes in its queue, with its name.
-    pub(in crate::lua) const OVERHEAD: usize = 256;
+    pub(crate) const OVERHEAD: usize = 256;
 
     fn bytes(&self) -> usize {
         Self::OVERHEAD + self.data.iter().map(Datum::bytes).sum::<usize>()

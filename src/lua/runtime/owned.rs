@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, Charge};
+
 use crate::base::error::Result;
 use crate::base::handle::ModId;
-use crate::base::limits::{Budget, Charge};
 
 /// Roughly what an entry takes besides its name, with its share of the maps.
 const ENTRY_BYTES: usize = 160;
@@ -33,7 +34,8 @@ impl<V> OwnedMap<V> {
 
     /// Takes the place of any entry of that name, whoever made it.
     pub fn insert(&mut self, name: &str, value: V, owner: ModId) -> Result<()> {
-        let (charge, name) = (self.budget.reserve(name.len() + ENTRY_BYTES)?, Rc::from(name));
+        let charge = self.budget.reserve(name.len() + ENTRY_BYTES)?;
+        let name = Rc::from(name);
         if let Some((_, earlier, _)) = self.entries.remove(&name) {
             self.by_owner.entry(earlier).or_default().remove(&name);
         }

@@ -1,5 +1,6 @@
 //! Finding a mod that leaks, before the script asks for the last of the memory and is blamed.
 
+use dps_common::budget::MIB;
 use mlua::Lua;
 
 use super::failure;
@@ -8,8 +9,7 @@ use super::holdings::{self, HEADROOM};
 use super::host::Host;
 use super::mod_table::Audit;
 use crate::base::handle::ModId;
-use crate::base::limits::MIB;
-use crate::lua::report::ScriptError;
+use crate::package::script_error::ScriptError;
 
 /// A mod is growing if it has gained the limit over this.
 const GROWTH: usize = 64;
@@ -29,8 +29,9 @@ pub fn reclaim_memory(host: &Host, lua: &Lua) -> CallResult {
     lua.gc_collect()?;
     let is_lasting = is_short_of_memory(host) && !host.mods.audits.borrow().is_empty();
     if let Some(owner) = find_growing_mod(host, |audit| audit.first).filter(|_| is_lasting) {
-        let (file, held) = (host.mods.entry_name(owner), holdings::held_by(host, owner) / MIB);
-        let mut error = ScriptError::in_file(&file, host.budget().out_of_memory());
+        let file = host.mods.entry_name(owner);
+        let held = holdings::held_by(host, owner) / MIB;
+        let mut error = ScriptError::in_file(&file, host.budget().out_of_memory().into());
         error.message += &format!(", or soon would be: it holds {held} MiB and is growing");
         failure::fail_mod(host, owner, error);
         failure::purge(host, lua);
@@ -51,9 +52,16 @@ fn is_short_of_memory(host: &Host) -> bool {
 }
 
 fn find_growing_mod(host: &Host, since: fn(&Audit) -> usize) -> Option<ModId> {
-    let (limit, audits) = (host.options.memory_limit, host.mods.audits.borrow());
+    let limit = host.options.memory_limit;
+    let audits = host.mods.audits.borrow();
     let room = limit.saturating_sub(host.budget().used());
     holdings::largest_mod(host, |owner, held| {
         held > room && held > audits.get(owner).map_or(0, since) + limit / GROWTH
     })
+}
+
+/// Frees all that nothing holds any more.
+pub fn collect_all(host: &Host, lua: &Lua) -> CallResult {
+    host.functions.borrow_mut().sweep()?;
+    Ok(lua.gc_collect()?)
 }

@@ -1,21 +1,22 @@
-//! Loading again without the mods that have failed on the way, so that their half-made changes go too.
+//! Loading again without the mods that have failed on the way, so that their half-made changes go
+//! too.
 
 use super::host::Host;
 use super::interpreter::Interpreter;
 use super::mod_table::{ModEnv, Standing};
 use crate::lua::options::Message;
-use crate::lua::report::{ScriptError, ScriptErrorKind};
+use crate::package::script_error::{ScriptError, ScriptErrorKind};
 
 /// Each leaves out all that have failed so far, so a third is rare.
 const MOST_ATTEMPTS: usize = 8;
 
-type Loaded = Result<(), ScriptError>;
+type LoadAttempt = Result<(), ScriptError>;
 
 /// Gives the last state that `create` has made, and how `load` went in it.
 pub fn load(
     mut create: impl FnMut() -> Result<Interpreter, ScriptError>,
-    load: fn(&Interpreter) -> Loaded,
-) -> Result<(Interpreter, Loaded), ScriptError> {
+    load: fn(&Interpreter) -> LoadAttempt,
+) -> Result<(Interpreter, LoadAttempt), ScriptError> {
     let mut interpreter = create()?;
     for _ in 1..MOST_ATTEMPTS {
         let host = &interpreter.host;
@@ -75,7 +76,8 @@ impl Failures {
             .zip(self.errors)
             .filter(|(_, error)| error.is_some())
         {
-            (env.standing, env.error) = (Standing::Failed, error);
+            env.standing = Standing::Failed;
+            env.error = error;
             host.mods.failed.borrow_mut().push(env.name().into());
         }
     }

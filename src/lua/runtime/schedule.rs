@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use dps_common::budget::{Budget, Charge};
 use rustc_hash::FxHashMap;
 
 use crate::api::TICK_RATE;
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
-use crate::base::limits::{Budget, Charge, MEMBERS};
+use crate::base::limits::MEMBERS;
 use crate::sim::event::Callback;
 
 /// Roughly what an entry takes, with its share of the maps.
@@ -65,7 +66,7 @@ impl Topic {
             return Err(Error::invalid(
                 "name",
                 expected,
-                format!("{:?}", crate::base::error::abridged(name)),
+                format!("{:?}", dps_common::text::abridged(name)),
             ));
         }
         Ok(Self::Own(name.into()))
@@ -90,32 +91,26 @@ impl Timer {
 }
 
 /// The tick in which a timer runs, and its due time in microseconds, which orders it there.
-type Moment = (u64, u64);
+type DueMoment = (u64, u64);
 
 /// The order in which handlers and timers were made. Handles rise only within one mod.
 type Order = u64;
 
+/// The instances of a pooled script share theirs, until one adds or removes a handler.
 #[derive(Clone)]
-struct Registration {
-    state: Role,
-    serial: Order,
-    owner: ModId,
-}
-
-#[derive(Clone)]
-enum Role {
-    Handler(Topic),
-    Timer(Moment),
-    /// A coroutine that is running now, between two waits.
-    Running,
+struct Handlers {
+    by_topic: BTreeMap<(Topic, Order), (Handle, Callback)>,
+    entries: FxHashMap<Handle, (Topic, Order, ModId)>,
+    charge: Charge,
 }
 
 #[derive(Clone)]
 pub struct Schedule {
-    handlers: BTreeMap<(Topic, Order), (Handle, Callback)>,
-    timers: BTreeMap<(Moment, Order), (Handle, Timer)>,
-    entries: FxHashMap<Handle, Registration>,
-    /// The entries that mods have made.
+    handlers: Arc<Handlers>,
+    timers: BTreeMap<(DueMoment, Order), (Handle, Timer)>,
+    /// Each timer. One that is running now has no moment.
+    entries: FxHashMap<Handle, (Option<DueMoment>, Order, ModId)>,
+    /// The handlers and timers that mods have made.
     of_mods: BTreeSet<(ModId, Handle)>,
     next_serial: Order,
     charge: Charge,
@@ -123,12 +118,24 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn new(budget: &Arc<Budget>) -> Self {
-        let (handlers, timers, entries, of_mods) = Default::default();
-        Self { handlers, timers, entries, of_mods, next_serial: 0, charge: budget.charge(0) }
+        let entries = Default::default();
+        let handlers = Arc::new(Handlers {
+            by_topic: Default::default(),
+            entries: FxHashMap::default(),
+            charge: budget.charge(0),
+        });
+        Self {
+            handlers,
+            timers: Default::default(),
+            entries,
+            of_mods: Default::default(),
+            next_serial: 0,
+            charge: budget.charge(0),
+        }
     }
 
     pub fn contains(&self, handle: Handle) -> bool {
-        self.entries.contains_key(&handle)
+        self.entries.contains_key(&handle) || self.handlers.entries.contains_key(&handle)
     }
 
     pub fn has_coroutines(&self) -> bool {
@@ -136,16 +143,18 @@ impl Schedule {
     }
 
     pub fn timer_count(&self) -> usize {
-        self.entries.len() - self.handlers.len()
+        self.entries.len()
     }
 
-    fn add(&mut self, handle: Handle, state: Role, owner: ModId) -> Result<Order> {
-        self.charge.try_grow(ENTRY_BYTES)?;
-        let serial = self.next_serial;
-        self.next_serial += 1;
-        self.entries.insert(handle, Registration { state, serial, owner });
+    /// The tick in which the next timer is due.
+    pub fn next_due(&self) -> Option<u64> {
+        self.timers.first_key_value().map(|(((tick, _), _), _)| *tick)
+    }
+
+    fn register(&mut self, handle: Handle, owner: ModId) -> Order {
         self.of_mods.extend((owner != 0).then_some((owner, handle)));
-        Ok(serial)
+        self.next_serial += 1;
+        self.next_serial - 1
     }
 
     pub fn add_handler(
@@ -155,24 +164,29 @@ impl Schedule {
         callback: Callback,
         owner: ModId,
     ) -> Result<()> {
-        let serial = self.add(handle, Role::Handler(topic.clone()), owner)?;
-        self.handlers.insert((topic, serial), (handle, callback));
+        Arc::make_mut(&mut self.handlers).charge.try_grow(ENTRY_BYTES)?;
+        let serial = self.register(handle, owner);
+        let handlers = Arc::make_mut(&mut self.handlers);
+        handlers.entries.insert(handle, (topic.clone(), serial, owner));
+        handlers.by_topic.insert((topic, serial), (handle, callback));
         Ok(())
     }
 
     /// Makes room for a timer, which [`Self::set_timer`] then sets.
     pub fn add_timer(&mut self, handle: Handle, owner: ModId) -> Result<()> {
-        Error::check_limit(self.timer_count() + 1, MEMBERS, "live timers")?;
-        self.add(handle, Role::Running, owner).map(drop)
+        Error::check_limit(self.entries.len() + 1, MEMBERS, "live timers")?;
+        self.charge.try_grow(ENTRY_BYTES)?;
+        let serial = self.register(handle, owner);
+        self.entries.insert(handle, (None, serial, owner));
+        Ok(())
     }
 
     /// Sets a timer that has not been removed, for a tick after `now`.
     pub fn set_timer(&mut self, handle: Handle, timer: Timer, now: u64) {
-        if let Some(entry) = self.entries.get_mut(&handle) {
-            let tick = timer.tick().max(now + 1);
-            let moment = (tick, (timer.due * 1e6).round() as u64);
-            entry.state = Role::Timer(moment);
-            self.timers.insert((moment, entry.serial), (handle, timer));
+        if let Some((moment, serial, _)) = self.entries.get_mut(&handle) {
+            let moment =
+                moment.insert((timer.tick().max(now + 1), (timer.due * 1e6).round() as u64));
+            self.timers.insert((*moment, *serial), (handle, timer));
         }
     }
 
@@ -180,21 +194,22 @@ impl Schedule {
     pub fn take_due(&mut self, tick: u64) -> Option<(Handle, Timer)> {
         let (handle, timer) =
             self.timers.first_entry().filter(|first| first.key().0.0 <= tick)?.remove();
-        self.entries.entry(handle).and_modify(|entry| entry.state = Role::Running);
+        self.entries.entry(handle).and_modify(|(moment, ..)| *moment = None);
         Some((handle, timer))
     }
 
     pub fn remove(&mut self, handle: Handle) {
-        let Some(Registration { state, serial, owner }) = self.entries.remove(&handle) else {
-            return;
-        };
-        match state {
-            Role::Handler(topic) => _ = self.handlers.remove(&(topic, serial)),
-            Role::Timer(moment) => _ = self.timers.remove(&(moment, serial)),
-            Role::Running => {}
+        if let Some((moment, serial, owner)) = self.entries.remove(&handle) {
+            moment.inspect(|moment| _ = self.timers.remove(&(*moment, serial)));
+            self.of_mods.remove(&(owner, handle));
+            self.charge.shrink(ENTRY_BYTES);
+        } else if let Some((topic, serial, owner)) = self.handlers.entries.get(&handle).cloned() {
+            let handlers = Arc::make_mut(&mut self.handlers);
+            handlers.entries.remove(&handle);
+            handlers.by_topic.remove(&(topic, serial));
+            handlers.charge.shrink(ENTRY_BYTES);
+            self.of_mods.remove(&(owner, handle));
         }
-        self.of_mods.remove(&(owner, handle));
-        self.charge.shrink(ENTRY_BYTES);
     }
 
     /// Removes a mod's handlers and timers.
@@ -205,7 +220,8 @@ impl Schedule {
     }
 
     pub fn remove_topic(&mut self, topic: &Topic) {
-        let all = self.handlers.range((topic.clone(), 0)..(topic.clone(), self.next_serial));
+        let all =
+            self.handlers.by_topic.range((topic.clone(), 0)..(topic.clone(), self.next_serial));
         let gone: Vec<_> = all.map(|(_, (handle, _))| *handle).collect();
         gone.into_iter().for_each(|handle| self.remove(handle));
     }
@@ -218,8 +234,11 @@ impl Schedule {
     /// The next handler's function, skipping those that have gone and those added since.
     #[inline]
     pub fn next_handler(&self, topic: &Topic, rest: &mut Range<Order>) -> Option<u64> {
-        let ((_, serial), (_, callback)) =
-            self.handlers.range((topic.clone(), rest.start)..(topic.clone(), rest.end)).next()?;
+        let ((_, serial), (_, callback)) = self
+            .handlers
+            .by_topic
+            .range((topic.clone(), rest.start)..(topic.clone(), rest.end))
+            .next()?;
         rest.start = serial + 1;
         Some(callback.id())
     }

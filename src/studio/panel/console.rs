@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use dps_common::text::escaped_name;
 use egui::text::{CCursor, CCursorRange};
 use egui::{Color32, Id, Key, Modifiers, RichText, ScrollArea, TextEdit, Ui};
 
 use super::style::{ACCENT, TROUBLE};
-use crate::base::text::escaped_name;
 use crate::lua::reference;
 use crate::runner::{Command, Player};
 use crate::studio::notices::{LineKind, Notices};
@@ -25,7 +25,8 @@ pub struct Console {
     typed_ahead: Vec<egui::Event>,
 }
 
-/// The name that a line ends in, and the names that start with it in any letter case, each with its parameters.
+/// The name that a line ends in, and the names that start with it in any letter case, each with its
+/// parameters.
 fn completions<'a>(line: &'a str, published: &[&'a str]) -> (&'a str, Vec<(&'a str, &'a str)>) {
     let word = &line
         [line.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "._".contains(c)).len()..];

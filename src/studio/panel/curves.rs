@@ -1,4 +1,5 @@
-//! Editors for curves and gradients. A key is dragged, a double click adds one, and the chosen one has controls below.
+//! Editors for curves and gradients. A key is dragged, a double click adds one, and the chosen one
+//! has controls below.
 
 use std::ops::RangeInclusive;
 
@@ -12,7 +13,7 @@ use super::values;
 use crate::base::curve::Curve;
 use crate::base::easing::Easing;
 use crate::base::property::as_written;
-use crate::lua::{Keyframe, Keyframes};
+use crate::data::keyframes::{Keyframe, Keyframes};
 
 const MOST_KEYS: usize = 32;
 const SEGMENTS: u8 = 120;
@@ -35,7 +36,8 @@ fn moments() -> impl Iterator<Item = f32> {
 
 impl Editor {
     fn begin(ui: &mut Ui, keyframes: &Keyframes, height: f32) -> Option<Self> {
-        let (curve, keys) = (keyframes.curve().ok()?, keyframes.keys.clone());
+        let curve = keyframes.curve().ok()?;
+        let keys = keyframes.keys.clone();
         let (outer, background) =
             ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
         ui.painter().rect_filled(outer, 4, ui.visuals().extreme_bg_color);
@@ -82,12 +84,10 @@ impl Editor {
             Color32::from_gray(110)
         };
         ui.painter().circle(center, 5.0, fill, Stroke::new(1.5, rim));
-        let (pointer, room) = (
-            response
-                .interact_pointer_pos()
-                .filter(|_| response.dragged() || response.drag_stopped())?,
-            self.room(index),
-        );
+        let pointer = response
+            .interact_pointer_pos()
+            .filter(|_| response.dragged() || response.drag_stopped())?;
+        let room = self.room(index);
         self.keys[index].t = self.t_of(pointer).clamp(*room.start(), *room.end());
         Some(pointer)
     }
@@ -119,7 +119,8 @@ impl Editor {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 4.0;
                 ui.spacing_mut().button_padding.x = 4.0;
-                let (room, key) = (self.room(self.chosen), &mut self.keys[self.chosen]);
+                let room = self.room(self.chosen);
+                let key = &mut self.keys[self.chosen];
                 ui.weak("t");
                 values::number(ui, &mut key.t, room, 3);
                 control(ui, &mut key.value);
@@ -155,7 +156,8 @@ impl Editor {
 
 pub fn curve(ui: &mut Ui, keyframes: &mut Keyframes, allowed: RangeInclusive<f64>) {
     let Some(mut editor) = Editor::begin(ui, keyframes, 96.0) else { return };
-    let (rect, id) = (editor.rect, editor.id.with("range"));
+    let rect = editor.rect;
+    let id = editor.id.with("range");
     let (least, most) = editor.keys.iter().fold((0.0_f64, 1.0_f64), |(least, most), key| {
         (least.min(key.value[0]), most.max(key.value[0]))
     });
@@ -206,7 +208,8 @@ fn shown(channels: [f32; 4]) -> Color32 {
 
 pub fn gradient(ui: &mut Ui, keyframes: &mut Keyframes) {
     let Some(mut editor) = Editor::begin(ui, keyframes, 46.0) else { return };
-    let (bar, mut mesh) = (editor.rect.with_max_y(editor.rect.top() + 20.0), Mesh::default());
+    let bar = editor.rect.with_max_y(editor.rect.top() + 20.0);
+    let mut mesh = Mesh::default();
     for column in 0..(bar.width() / 10.0) as u16 {
         let corner = bar.min + 10.0 * vec2(column.into(), (column % 2).into());
         mesh.add_colored_rect(
@@ -215,7 +218,8 @@ pub fn gradient(ui: &mut Ui, keyframes: &mut Keyframes) {
         );
     }
     for t in moments() {
-        let (first, color) = (mesh.vertices.len() as u32, shown(editor.curve.at(t).to_array()));
+        let first = mesh.vertices.len() as u32;
+        let color = shown(editor.curve.at(t).to_array());
         [bar.top(), bar.bottom()]
             .into_iter()
             .for_each(|y| mesh.colored_vertex(pos2(editor.x_of(t), y), color));

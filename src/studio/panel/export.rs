@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::JoinHandle;
 
+use dps_common::text::escaped;
 use egui::{ComboBox, DragValue, ProgressBar, RichText, Ui};
 
 use super::style::{TROUBLE, hint, name_label};
 use crate::api::TICK_RATE;
 use crate::base::limits::TEXTURE_SIDE;
-use crate::base::text::escaped;
 use crate::output::Result;
 use crate::output::request::{ExportRequest, Progress};
 use crate::runner::{Launch, Player};
@@ -30,7 +30,7 @@ const FORMATS: [(&str, &str, bool); 7] = [
 const SHEET: usize = 4;
 const STILL: usize = 6;
 
-pub struct Export {
+pub struct ExportTab {
     exporter: Exporter,
     format: usize,
     /// The effect's own unless they are changed.
@@ -49,7 +49,7 @@ fn row(ui: &mut Ui, name: &str, controls: impl FnOnce(&mut Ui)) {
     });
 }
 
-impl Export {
+impl ExportTab {
     pub fn new(exporter: Exporter) -> Self {
         let request =
             ExportRequest { size: (640, 360), supersample: 1, ..ExportRequest::default() };
@@ -82,7 +82,8 @@ impl Export {
             Some((_, progress)) => {
                 _ = ui.horizontal(|ui| {
                     progress.is_cancelled.fetch_or(ui.button("Cancel").clicked(), Relaxed);
-                    let (done, total) = (progress.done.load(Relaxed), progress.total.load(Relaxed));
+                    let done = progress.done.load(Relaxed);
+                    let total = progress.total.load(Relaxed);
                     ui.add(
                         ProgressBar::new(done as f32 / total.max(1) as f32)
                             .text(format!("{done} of {total} frames")),
@@ -119,12 +120,11 @@ impl Export {
                 |index| FORMATS[index].0,
             )
         });
-        let ((_, ending, has_alpha), is_still, request) =
-            (FORMATS[self.format], self.format == STILL, &mut self.request);
-        let (mut stem, mut seconds) = (
-            self.stem.clone().unwrap_or_else(|| player.script().effect_name().into()),
-            self.seconds.or(player.shot.duration).unwrap_or(5.0),
-        );
+        let (_, ending, has_alpha) = FORMATS[self.format];
+        let is_still = self.format == STILL;
+        let request = &mut self.request;
+        let mut stem = self.stem.clone().unwrap_or_else(|| player.script().effect_name().into());
+        let mut seconds = self.seconds.or(player.shot.duration).unwrap_or(5.0);
         row(ui, "File", |ui| {
             if ui.add(egui::TextEdit::singleline(&mut stem).desired_width(125.0)).changed() {
                 self.stem = Some(stem.clone());
@@ -167,11 +167,9 @@ impl Export {
     }
 
     fn start(&mut self, launch: Launch, request: ExportRequest) {
-        let (exporter, progress, written) = (
-            self.exporter,
-            Arc::<Progress>::default(),
-            format!("Wrote {}", request.output.display()),
-        );
+        let exporter = self.exporter;
+        let progress = Arc::<Progress>::default();
+        let written = format!("Wrote {}", request.output.display());
         let shared = progress.clone();
         self.running = Some((
             std::thread::spawn(move || exporter(launch, request, shared).map(|()| written)),
@@ -181,7 +179,7 @@ impl Export {
 }
 
 /// It is waited for, so that it takes its unfinished files away.
-impl Drop for Export {
+impl Drop for ExportTab {
     fn drop(&mut self) {
         if let Some((thread, progress)) = self.running.take() {
             progress.is_cancelled.store(true, Relaxed);

@@ -6,7 +6,7 @@ use egui::{
 };
 
 use super::style::ACCENT;
-use crate::lua::Script;
+use crate::package::script::Script;
 use crate::studio::action::StudioAction;
 
 /// One below the other, in the order of their names. `./dev gallery` renders it.

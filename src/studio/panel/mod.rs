@@ -1,6 +1,6 @@
-//! The panel. Along the bottom are the `timeline` and the `console`, and at the left the `gallery`. At the right
-//! is a tab each for `params`, `systems` with `statistics`, `mods` and `export`. They are made of the
-//! controls in `values` and `curves`, in one `style`.
+//! The panel. Along the bottom are the `timeline` and the `console`, and at the left the `gallery`.
+//! At the right is a tab each for `params`, `systems` with `statistics`, `mods` and `export`. They
+//! are made of the controls in `values` and `curves`, in one `style`.
 
 mod console;
 mod curves;
@@ -16,10 +16,11 @@ mod values;
 
 use std::time::{Duration, Instant};
 
+use dps_common::text::escaped_name;
 use egui::{Color32, Context, RichText, ScrollArea, SidePanel, TopBottomPanel, Ui};
 
 use self::console::Console;
-use self::export::Export;
+use self::export::ExportTab;
 pub use self::export::Exporter;
 use self::gallery::Gallery;
 use self::statistics::Statistics;
@@ -27,7 +28,6 @@ use self::style::{action_button, heading, hint};
 use self::systems::Systems;
 use super::action::StudioAction;
 use super::notices::Notices;
-use crate::base::text::escaped_name;
 use crate::frame::orbit::Orbit;
 use crate::render::Background;
 use crate::runner::{Player, Shot};
@@ -60,7 +60,7 @@ pub struct Panel {
     console: Console,
     statistics: Statistics,
     systems: Systems,
-    export: Export,
+    export: ExportTab,
 }
 
 /// Whether keys go to the console, which has a use for Tab.
@@ -70,21 +70,19 @@ pub fn is_typing(egui: &Context) -> bool {
 
 impl Panel {
     pub fn new(has_gallery: bool, exporter: Exporter) -> Self {
-        let (is_open, draw_time, background, has_console, furthest, console, statistics, systems) =
-            Default::default();
         Self {
             next_look: None,
-            is_open,
-            draw_time,
-            background,
+            is_open: Default::default(),
+            draw_time: Default::default(),
+            background: Default::default(),
             tab: Tab::Tune,
-            has_console,
-            furthest,
+            has_console: Default::default(),
+            furthest: Default::default(),
             gallery: has_gallery.then(Gallery::default),
-            console,
-            statistics,
-            systems,
-            export: Export::new(exporter),
+            console: Default::default(),
+            statistics: Default::default(),
+            systems: Default::default(),
+            export: ExportTab::new(exporter),
         }
     }
 

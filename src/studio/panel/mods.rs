@@ -1,21 +1,22 @@
 //! The mods, each with a switch and its error.
 
+use dps_common::text::{escaped, escaped_name};
 use egui::{RichText, Ui};
 
 use super::style::{TROUBLE, hint};
-use crate::base::text::{escaped, escaped_name};
 use crate::runner::Player;
 
 pub fn show(ui: &mut Ui, player: &mut Player) {
     let Some(outline) = &player.shot.outline else { return };
-    let (mut without, mut names) = (player.script().without.clone(), player.installed_mods.clone());
+    let mut without = player.script().without.clone();
+    let mut names = player.installed_mods.clone();
     names.sort();
     if names.is_empty() {
         hint(ui, "There are no mods. They come from mods/ beside the script, and from --mods.");
     }
     for name in names {
-        let (running, mut is_on) =
-            (outline.mods.iter().find(|found| found.name == name), !without.contains(&name));
+        let running = outline.mods.iter().find(|found| found.name == name);
+        let mut is_on = !without.contains(&name);
         ui.horizontal(|ui| {
             if ui.checkbox(&mut is_on, escaped_name(&name)).changed() {
                 if is_on {

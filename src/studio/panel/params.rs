@@ -1,5 +1,6 @@
 //! A control for each parameter, and a handle in the picture for each place.
 
+use dps_common::text::escaped_name;
 use egui::{
     Align2, Color32, ComboBox, Context, FontId, Id, Rect, Sense, Slider, Stroke, Ui, pos2, vec2,
 };
@@ -7,9 +8,9 @@ use glam::Vec3;
 
 use super::style::{ACCENT, action_button, name_label};
 use super::{curves, values};
-use crate::base::text::escaped_name;
+use crate::data::param_value::ParamValue;
+use crate::data::params::Param;
 use crate::frame::Camera;
-use crate::lua::{Param, ParamValue};
 use crate::runner::Player;
 use crate::studio::action::StudioAction;
 
@@ -97,8 +98,8 @@ fn control(ui: &mut Ui, param: &mut Param) {
                 });
         }
         ParamValue::Number(number, is_whole) => {
-            let (decimals, mut shown) =
-                (if *is_whole && number.fract() == 0.0 { 0 } else { 6 }, *number);
+            let decimals = if *is_whole && number.fract() == 0.0 { 0 } else { 6 };
+            let mut shown = *number;
             let Some((min, max)) = param.min.zip(param.max) else {
                 return values::number(ui, number, allowed, decimals);
             };
@@ -139,7 +140,8 @@ fn has_handle(egui: &Context, name: &str) -> bool {
 
 /// Each is dragged across the view, at its own depth.
 pub fn handles(egui: &Context, player: &mut Player, picture: Rect, camera: Camera) {
-    let (aspect, forward) = (picture.aspect_ratio(), camera.axes()[0]);
+    let aspect = picture.aspect_ratio();
+    let forward = camera.axes()[0];
     let view = camera.view(aspect);
     edit(player, |params| {
         for param in params.iter_mut().filter(|param| has_handle(egui, &param.name)) {

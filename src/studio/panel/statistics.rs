@@ -7,8 +7,8 @@ use egui::{Color32, Rect, RichText, Sense, Ui, vec2};
 
 use super::style::ACCENT;
 use crate::api::TICK_RATE;
-use crate::lua::Timings;
 use crate::runner::Shot;
+use crate::scene::Timings;
 
 const SAMPLES: usize = 120;
 const SERIES: [(&str, Color32); 3] = [
@@ -26,7 +26,8 @@ pub struct Statistics {
 
 impl Statistics {
     pub fn measure(&mut self, shot: &Shot, draw_time: Duration) {
-        let (before, now) = (std::mem::replace(&mut self.totals, shot.timings), shot.timings);
+        let before = std::mem::replace(&mut self.totals, shot.timings);
+        let now = shot.timings;
         let simulation = now.iterations.saturating_sub(before.iterations);
         let lua = now.ticks.saturating_sub(before.ticks + simulation);
         let drawing = now.frames.saturating_sub(before.frames) + draw_time;

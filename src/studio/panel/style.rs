@@ -45,7 +45,7 @@ pub fn hint(ui: &mut Ui, text: &str) {
 
 /// The name at the start of a row, in a column of its own.
 pub fn name_label(ui: &mut Ui, name: &str, is_changed: bool) -> egui::Response {
-    let text = RichText::new(crate::base::text::escaped_name(name)).color(if is_changed {
+    let text = RichText::new(dps_common::text::escaped_name(name)).color(if is_changed {
         ACCENT
     } else {
         Color32::from_gray(185)

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use dps_common::text::escaped_name;
 use egui::{CollapsingHeader, Color32, Layout, RichText, Ui};
 use glam::{DVec3, DVec4};
 
@@ -11,8 +12,7 @@ use super::values::{self, ANY};
 use crate::api::outline::{MemberOutline, SetOutline};
 use crate::base::handle::Handle;
 use crate::base::property::{Value, as_written};
-use crate::base::text::escaped_name;
-use crate::lua::outline::Outline;
+use crate::lua::outline::EffectOutline;
 use crate::runner::{Command, Mix, Player, PropertyChange, Shot};
 use crate::sim::world::SetKind;
 
@@ -21,12 +21,13 @@ const SPAN: u64 = 30;
 
 #[derive(Default)]
 pub struct Systems {
-    /// The tick of the last reading, and for each system its total then and its milliseconds a tick before that.
+    /// The tick of the last reading, and for each system its total then and its milliseconds a tick
+    /// before that.
     read_at: u64,
     times: HashMap<Handle, (Duration, Option<f64>)>,
 }
 
-fn label(outline: &Outline, handle: Handle, kind: &str) -> String {
+fn label(outline: &EffectOutline, handle: Handle, kind: &str) -> String {
     outline.name_of(handle).map_or_else(|| format!("{kind} {}", handle.0 % 10_000), escaped_name)
 }
 
@@ -84,7 +85,7 @@ impl Systems {
         player.shot.outline = Some(outline);
     }
 
-    fn system(&self, ui: &mut Ui, outline: &Outline, set: &SetOutline, mix: &mut Mix) {
+    fn system(&self, ui: &mut Ui, outline: &EffectOutline, set: &SetOutline, mix: &mut Mix) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             for (list, letter, meaning) in [
@@ -120,7 +121,7 @@ impl Systems {
     }
 }
 
-fn member(ui: &mut Ui, outline: &Outline, member: &MemberOutline, player: &mut Player) {
+fn member(ui: &mut Ui, outline: &EffectOutline, member: &MemberOutline, player: &mut Player) {
     let title = outline
         .name_of(member.handle)
         .map_or(member.kind.clone(), |name| format!("{}: {}", escaped_name(name), member.kind));

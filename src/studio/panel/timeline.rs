@@ -9,7 +9,8 @@ use crate::studio::action::StudioAction;
 
 /// `furthest` is the last tick that was reached, which an endless effect's timeline grows with.
 pub fn show(ui: &mut Ui, player: &mut Player, furthest: u64, actions: &mut Vec<StudioAction>) {
-    let (ticks, seeking) = (player.shot.ticks, player.shot.seeking);
+    let ticks = player.shot.ticks;
+    let seeking = player.shot.seeking;
     let label = match (seeking, player.is_paused()) {
         (Some(_), _) => "Stop",
         (None, true) => "Play",
@@ -40,12 +41,13 @@ pub fn show(ui: &mut Ui, player: &mut Player, furthest: u64, actions: &mut Vec<S
     }
 }
 
-/// Returns the tick under the pointer, while it is pressed. A click that falls within one frame counts too.
+/// Returns the tick under the pointer, while it is pressed. A click that falls within one frame
+/// counts too.
 fn ruler(ui: &mut Ui, tick: u64, end: u64) -> Option<u64> {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width().max(20.0), 22.0), Sense::click_and_drag());
-    let (painter, x_of) =
-        (ui.painter(), |tick: f32| rect.left() + rect.width() * (tick / end as f32).min(1.0));
+    let painter = ui.painter();
+    let x_of = |tick: f32| rect.left() + rect.width() * (tick / end as f32).min(1.0);
     painter.rect_filled(rect, 3, ui.visuals().extreme_bg_color);
     painter.rect_filled(rect.with_max_x(x_of(tick as f32)), 3, ACCENT.gamma_multiply(0.22));
     let seconds = end as f32 / TICK_RATE as f32;

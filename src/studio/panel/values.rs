@@ -37,19 +37,18 @@ pub fn color(ui: &mut Ui, channels: &mut [f64]) {
     let rounded = |x: f64| (x * 1e3).round() / 1e3;
     // It stays as it was while it is being changed. Taken from each new colour, it would be scaled
     // down again in every frame for which the pointer is held.
-    let (id, is_held) = (
-        ui.next_auto_id().with("intensity"),
-        Popup::is_any_open(ui.ctx()) || ui.input(|input| input.pointer.any_down()),
-    );
+    let id = ui.next_auto_id().with("intensity");
+    let is_held = Popup::is_any_open(ui.ctx()) || ui.input(|input| input.pointer.any_down());
     let kept = ui.data(|data| data.get_temp(id)).filter(|_| is_held);
     let before = kept.unwrap_or(channels[..3].iter().copied().fold(1.0, f64::max));
-    let (scale, mut intensity) =
-        (|index: usize| 255.0 / if index < 3 { before } else { 1.0 }, before);
+    let scale = |index: usize| 255.0 / if index < 3 { before } else { 1.0 };
+    let mut intensity = before;
     let [r, g, b, a] = std::array::from_fn(|index| {
         channels.get(index).map_or(255, |x| (x * scale(index)).round() as u8)
     });
     ui.horizontal(|ui| {
-        let (mut rgb, mut rgba) = ([r, g, b], [r, g, b, a]);
+        let mut rgb = [r, g, b];
+        let mut rgba = [r, g, b, a];
         let (response, bytes) = match channels.len() {
             3 => (ui.color_edit_button_srgb(&mut rgb), &rgb[..]),
             _ => (ui.color_edit_button_srgba_unmultiplied(&mut rgba), &rgba[..]),
@@ -81,11 +80,13 @@ mod tests {
     #[test]
     fn a_bright_colour_stays_as_picked_while_the_pointer_is_held() {
         use egui::{CentralPanel, Event, Modifiers, PointerButton, RawInput, pos2};
-        let (egui, mut channels) = (egui::Context::default(), [8.0, 4.0, 0.0]);
+        let egui = egui::Context::default();
+        let mut channels = [8.0, 4.0, 0.0];
         let mut frame = |press: Option<(f32, f32, bool)>| {
             let events = press.into_iter().flat_map(|(x, y, pressed)| {
-                let (pos, button, modifiers) =
-                    (pos2(x, y), PointerButton::Primary, Modifiers::NONE);
+                let pos = pos2(x, y);
+                let button = PointerButton::Primary;
+                let modifiers = Modifiers::NONE;
                 [Event::PointerMoved(pos), Event::PointerButton { pos, button, pressed, modifiers }]
             });
             let input = RawInput { events: events.collect(), ..RawInput::default() };

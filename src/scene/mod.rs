@@ -1,0 +1,43 @@
+//! The engine: programs, instances, the order of a tick, budgets, culling and saving. Each part
+//! uses only those listed before it.
+//!
+//! - `pace`, `controls`: ticks from time; where an instance is, and how it runs.
+//! - `library`, `roster`: the effects that a spawner has loaded, and its instances as rows of their
+//!   stores.
+//! - `turn`, `blame`: running an instance's Lua, and taking out the one that fails.
+//! - `spawn`, `steer`: starting an instance, and changing it.
+//! - `tick`, `record`: stepping and drawing all of a spawner's instances.
+//! - `spawner`: those, as a script's own calls see them.
+//! - `root`, `effects`, `steering`, `level`, `saved`: a [`Scene`], which is a spawner with no
+//!   script.
+//! - `effect`, `tools`, `tuning`, `dump`: an [`Effect`], which is a scene of one, and what the
+//!   program does with that.
+
+mod blame;
+mod controls;
+pub mod dump;
+mod effect;
+mod effects;
+mod level;
+mod library;
+mod pace;
+mod record;
+mod root;
+mod roster;
+mod saved;
+mod spawn;
+mod spawner;
+mod steer;
+mod steering;
+mod tick;
+mod tools;
+mod tuning;
+mod turn;
+
+pub use self::effect::{Effect, Setup};
+pub use self::effects::{Loader, ParamInfo, Prepared};
+pub use self::root::{EffectId, Scene};
+pub use self::saved::SavedScene;
+pub use self::steering::{InstanceMut, Start};
+#[cfg(feature = "cli")]
+pub use self::tools::Timings;

@@ -1,0 +1,291 @@
+//! Starting an instance, and starting it again.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::controls::Controls;
+use super::library::{Heritage, Role, Runtime, Warm};
+use super::pace::Pace;
+use super::roster::{LiveInstance, Roster, Store};
+use super::turn::{Family, Troupe, pass_on};
+use crate::api::{Context, TICK_RATE};
+use crate::base::error::{Error, Result};
+use crate::base::handle::{Handle, ModId};
+use crate::base::limits::{INSTANCES, NESTING};
+use crate::base::random::RandomKey;
+use crate::geometry::pose::Pose;
+use crate::lua::input::Announcement;
+use crate::lua::runtime::host::{Host, Kept};
+use crate::lua::runtime::instance::InstanceState;
+use crate::lua::runtime::schedule::Topic;
+use crate::lua::runtime::spawner::SpawnRequest;
+use crate::package::script_error::{ScriptError, ScriptErrorKind};
+use crate::sim::event::Callback;
+
+/// What an instance is before it has a place in a roster.
+struct Makings {
+    store: usize,
+    row: usize,
+    state: Rc<InstanceState>,
+    runtime: Option<Box<Runtime>>,
+    children: Option<Box<Roster>>,
+    prewarm: u64,
+}
+
+/// The ticks of a script's `Prewarm`.
+fn prewarm(host: &Host, heritage: &Heritage) -> u64 {
+    if heritage.draws { (host.lifecycle.prewarm.get() * TICK_RATE).round() as u64 } else { 0 }
+}
+
+impl Troupe<'_> {
+    /// Starts an instance of an effect that exists, for the present row of `spawner`. The inner
+    /// error is the instance's, which has then gone.
+    pub fn spawn(
+        &mut self,
+        spawner: &Context,
+        request: SpawnRequest,
+    ) -> Result<Result<(), ScriptError>> {
+        let heritage = &self.library.heritage;
+        Error::check_limit(heritage.depth, NESTING, "effects within effects")?;
+        Error::check_limit(heritage.instance_count() + 1, INSTANCES, "instances")?;
+        let Some(token) = self.library.find(request.effect).map(|effect| effect.token.clone())
+        else {
+            return Err(Error::misplaced("the effect has been removed"));
+        };
+        self.roster.tidy(false);
+        let seed = self.next_seed(spawner, request.owner);
+        let mut controls = Controls::new(&request, request.seed.unwrap_or(seed));
+        controls.is_stopped = spawner.is_stopped() && !spawner.is_in_callback();
+        let started = Instant::now();
+        let (index, result) = match self.build(&token, &controls, Kept::new()) {
+            Err(error) => (None, Err(error)),
+            Ok(body) => {
+                let instance = self.embody(
+                    body,
+                    token,
+                    controls,
+                    (request.handle, request.owner, spawner.ticks()),
+                );
+                let index = self.roster.insert(instance);
+                (Some(index), self.start(index))
+            }
+        };
+        if let Err(error) = &result {
+            self.discard(index, error, started.elapsed())?;
+            // With that instance gone, the memory is still short through the others.
+            let budget = self.library.budget();
+            if error.kind == ScriptErrorKind::MemoryLimit
+                && !budget.has_room(self.library.heritage.options.memory_limit / 8)
+            {
+                return Err(budget.out_of_memory().into());
+            }
+        }
+        Ok(result)
+    }
+
+    /// In a loop, each tick's instances get the seeds that they had in the last.
+    fn next_seed(&mut self, spawner: &Context, owner: ModId) -> u64 {
+        let (counts, last_tick) = &mut self.roster.spawned;
+        if let Some(phase) = spawner.loop_phase().filter(|_| *last_tick != spawner.ticks()) {
+            *counts = [phase << 32; 2];
+        }
+        *last_tick = spawner.ticks();
+        let count = &mut counts[usize::from(owner != 0)];
+        *count += 1;
+        RandomKey::new(spawner.seed())
+            .with(u64::MAX - 1 - u64::from(owner != 0))
+            .with(*count)
+            .seed()
+    }
+
+    /// Gives an instance its row. Its `"start"` handlers are still to run.
+    fn build(
+        &mut self,
+        token: &Callback,
+        controls: &Controls,
+        kept: Kept,
+    ) -> Result<Makings, ScriptError> {
+        let (effect, heritage) = self.library.with_heritage(token);
+        let density = self.roster.density;
+        let prepare = |host: &Host| controls.start(&mut host.context.borrow_mut(), 0, density);
+        if effect.program.is_none()
+            && let Some(runtime) = effect.run_top_level(heritage, controls.seed, kept, prepare)?
+        {
+            return Ok(self.own_body(token, runtime));
+        }
+        let host = &effect
+            .program
+            .as_ref()
+            .expect("a script that has no Lua state for each instance is pooled")
+            .interpreter
+            .host;
+        let (store, row) =
+            self.roster.stores.join(&host.context.borrow(), (effect.handle(), effect.generation));
+        let context = &mut self.roster.stores[store].context;
+        context.reseed(controls.seed);
+        controls.start(context, row, density);
+        let state = Rc::new(host.instance().reseeded(&host.mods, controls.seed));
+        if let Err(error) = host.budget().afford(LiveInstance::bytes(context)) {
+            self.roster.stores.vacate(store, row);
+            return Err(error.into());
+        }
+        Ok(Makings {
+            store,
+            row,
+            state,
+            runtime: None,
+            children: None,
+            prewarm: prewarm(host, heritage),
+        })
+    }
+
+    /// Takes what a top level has made, for the one instance that its Lua state is for.
+    fn own_body(&mut self, token: &Callback, runtime: Runtime) -> Makings {
+        let host = &runtime.interpreter.host;
+        let context =
+            host.context.replace(Box::new(Context::with_budget(0, host.budget().clone())));
+        let store = self.roster.stores.add(Store::new(context, (Handle(token.id()), 0)));
+        let state = host.instance();
+        let prewarm = prewarm(host, &self.library.heritage);
+        Makings {
+            store,
+            row: 0,
+            state,
+            children: Family::of(&runtime).roster.take(),
+            prewarm,
+            runtime: Some(runtime.into()),
+        }
+    }
+
+    fn embody(
+        &mut self,
+        body: Makings,
+        effect: Callback,
+        mut controls: Controls,
+        (handle, owner, spawned_in): (Handle, ModId, u64),
+    ) -> LiveInstance {
+        let Makings { store, row, state, runtime, children, prewarm } = body;
+        let heritage = &self.library.heritage;
+        let context = &self.roster.stores[store].context;
+        controls.skipped = if heritage.role == Role::Lead { 0 } else { prewarm };
+        let census = if heritage.role == Role::Lead {
+            Arc::default()
+        } else {
+            Arc::clone(&*heritage.census)
+        };
+        let charge = heritage.watch.budget.charge(LiveInstance::bytes(context));
+        let mut instance = LiveInstance {
+            controls,
+            store,
+            row,
+            wakes_at: 0,
+            spawned_in,
+            owner,
+            has_draw: false,
+            serial: 0,
+            handle,
+            effect,
+            prewarm,
+            last_tick: u64::MAX,
+            state,
+            runtime,
+            children,
+            _census: census,
+            charge,
+        };
+        instance.review(context, heritage.role != Role::Lead || heritage.lead_ends);
+        instance
+    }
+
+    /// Runs its `"start"` handlers.
+    pub fn start(&mut self, index: usize) -> Result<(), ScriptError> {
+        let (instance, _) = self.roster.get(index);
+        let handle = instance.handle;
+        match &self.library.of(&instance.effect).program {
+            Some(program)
+                if instance.runtime.is_none() && !instance.state.has_handlers(&Topic::Start) =>
+            {
+                let host = program.interpreter.host.clone();
+                pass_on(&host, handle, &mut self.roster.mail, &mut self.library.outbox);
+                Ok(())
+            }
+            _ => self.turn(index, |lua, host| Announcement::Start.announce(host, lua)),
+        }
+    }
+
+    /// Makes an instance of a Lua state whose top level has run, well or not, as the lead of its
+    /// scene.
+    pub fn add_lead(&mut self, token: Callback, runtime: Runtime, controls: Controls) -> usize {
+        let body = self.own_body(&token, runtime);
+        let instance = self.embody(body, token, controls, (Handle(0), 0, 0));
+        self.roster.insert(instance)
+    }
+
+    /// Starts an instance again, as its own effect or as another.
+    pub fn restart(
+        &mut self,
+        index: usize,
+        effect: Callback,
+        spawned_in: Option<u64>,
+    ) -> Result<(), ScriptError> {
+        let (instance, _) = self.roster.get(index);
+        let kept = instance.runtime.as_ref().map(|runtime| runtime.interpreter.kept());
+        let controls =
+            Controls { pace: Pace::default(), is_touched: false, ..instance.controls.clone() };
+        let identity = (instance.handle, instance.owner, spawned_in.unwrap_or(instance.spawned_in));
+        let body = self.build(&effect, &controls, kept.unwrap_or_default())?;
+        let instance = self.embody(body, effect, controls, identity);
+        self.roster.put(index, instance);
+        self.start(index)
+    }
+
+    /// Whether an instance that is about to run its `Prewarm` would come out of it like any other,
+    /// but for its seed.
+    pub fn can_start_warm(&mut self, index: usize) -> bool {
+        let density = self.roster.density;
+        let has_surroundings =
+            self.roster.surroundings.iter().any(|outer| !outer.environment.is_empty());
+        let (instance, context) = self.roster.get(index);
+        let Controls { is_seeded, is_stopped, is_touched, factors, track, skipped, .. } =
+            &instance.controls;
+        let is_pristine = instance.runtime.is_none()
+            && context.ticks() == 0
+            && !is_touched
+            && !instance.state.has_handlers(&Topic::Start);
+        let is_plain = !(*is_seeded || *is_stopped || has_surroundings)
+            && f64::from(factors.density) * density == 1.0;
+        is_pristine
+            && is_plain
+            && *skipped >= instance.prewarm
+            && track.ends.iter().all(|pose| track.within(pose) == Pose::IDENTITY)
+    }
+
+    /// Puts an instance where its effect's [`Warm`] copy is, if there is one, with its own seed
+    /// from there on.
+    pub fn start_warm(&mut self, index: usize) {
+        let instance = self.roster.slots[index].as_mut().expect("the caller checked the handle");
+        let effect = self.library.of(&instance.effect);
+        let (Warm::Ready(warm, state), Some(program)) = (&effect.warm, &effect.program) else {
+            return;
+        };
+        let stores = &mut self.roster.stores;
+        let origin = (effect.handle(), effect.generation);
+        let (store, row) = match warm.is_private() {
+            true => (stores.add(Store::new(warm.duplicate(), origin)), 0),
+            false => stores.join(warm, origin),
+        };
+        stores.vacate(instance.store, instance.row);
+        stores[store].seat(row, index);
+        instance.store = store;
+        instance.row = row;
+        let context = &mut stores[store].context;
+        context.select(row);
+        context.reseed(instance.controls.seed);
+        instance.controls.start(context, row, self.roster.density);
+        instance.controls.skipped -= instance.prewarm;
+        instance.state =
+            Rc::new(state.reseeded(&program.interpreter.host.mods, instance.controls.seed));
+        instance.review(context, true);
+    }
+}
