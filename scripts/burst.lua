@@ -6,8 +6,11 @@ local color = dps.Param("color", { 0.882, 0.552, 0.211 })
 local size = dps.Param("size", 4.0, { min = 0.5, max = 12 })
 
 local LIFETIME = 1.67
-local sparks, templates = dps.GenParticleSystem(), dps.GenObjectSet()
-dps.Name(sparks, "sparks") dps.Name(templates, "templates")
+
+local sparks = dps.GenParticleSystem()
+local templates = dps.GenObjectSet()
+dps.Name(sparks, "sparks")
+dps.Name(templates, "templates")
 
 dps.Texture(dps.LoadTexture("assets/spark.bmp"))
 dps.Blend(dps.ADDITIVE)
@@ -16,9 +19,10 @@ dps.ColorOverLife({ { 1, 1, 1, 1 }, { 1, 1, 1, 0 } })
 dps.Sizef(size)
 dps.Lifetimef(LIFETIME)
 dps.Acceleration3f(36, -288, 0)
+
 dps.NewObjectSet(templates)
-  local origin = dps.NewSphere(0, 50, 0,  0, 0,  dps.SOURCE, 0, 0, 0) -- a point sprays every way
-  dps.Name(origin, "origin")
+local origin = dps.NewSphere(0, 50, 0, 0, 0, dps.SOURCE, 0, 0, 0) -- a point sprays every way
+dps.Name(origin, "origin")
 dps.EndObjectSet()
 
 local function burst()
@@ -29,17 +33,25 @@ local function burst()
     dps.Set(origin, { speed = 12 + 48 * math.random() })
     dps.Burst(origin, sparks, 1)
   end
-  if dps.IsAlive(own.timer) then dps.Remove(own.timer) end
+  if dps.IsAlive(own.timer) then
+    dps.Remove(own.timer)
+  end
   own.timer = dps.After(LIFETIME, burst)
   dps.Emit("burst:start")
 end
+
 dps.On("start", burst)
 
-dps.LookAt(0, 0, 150,  0, 0, 0)
+dps.LookAt(0, 0, 150, 0, 0, 0)
 dps.Perspective(45)
-dps.Linear(true) dps.ToneMap(dps.FILMIC) dps.Bloom(0.7, 1.8)
+dps.Linear(true)
+dps.ToneMap(dps.FILMIC)
+dps.Bloom(0.7, 1.8)
 
 dps.On("key", function(key, pressed)
-  if key == "e" and pressed then burst() end
+  if key == "e" and pressed then
+    burst()
+  end
 end)
+
 dps.Play(sparks)

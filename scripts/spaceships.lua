@@ -4,31 +4,45 @@
 
 local scene = require("lib.scene")
 
+dps.Pooled()
 local rate = dps.Param("rate", 5.0, { min = 1, max = 40 })
 local agility = dps.Param("agility", 45.0, { min = 0, max = 200 })
 local exhaust = dps.Param("exhaust", { 0.3, 0.8, 1.8 })
 
 local ships, stars = dps.GenParticleSystem(2)
-local forces, space, sky = dps.GenForceSet(), dps.GenObjectSet(2)
-dps.Name(ships, "ships") dps.Name(forces, "air") dps.Name(space, "space") dps.Name(stars, "stars") dps.Name(sky, "sky")
+local forces = dps.GenForceSet()
+local space, sky = dps.GenObjectSet(2)
+dps.Name(ships, "ships")
+dps.Name(forces, "air")
+dps.Name(space, "space")
+dps.Name(stars, "stars")
+dps.Name(sky, "sky")
 
 -- One flat, lit facet and its mirror image. A mesh is built upright along +Y, facing +Z.
 local function facets(a, b, c)
-  local ux, uy, uz, vx, vy, vz = b[1] - a[1], b[2] - a[2], b[3] - a[3], c[1] - a[1], c[2] - a[2], c[3] - a[3]
+  local ux, uy, uz = b[1] - a[1], b[2] - a[2], b[3] - a[3]
+  local vx, vy, vz = c[1] - a[1], c[2] - a[2], c[3] - a[3]
   for side = -1, 1, 2 do
     dps.Normal3f(side * (uy * vz - uz * vy), uz * vx - ux * vz, ux * vy - uy * vx)
-    for _, corner in ipairs { a, b, c } do dps.Vertex3f(side * corner[1], corner[2], corner[3]) end
+    for _, corner in ipairs({ a, b, c }) do
+      dps.Vertex3f(side * corner[1], corner[2], corner[3])
+    end
   end
 end
 
 local hull = dps.NewMesh(function()
-  local nose, back, belly, hip = { 0, 0, 1.9 }, { 0, 0.36, 0.1 }, { 0, -0.2, 0.1 }, { 0.34, 0, 0 }
+  local nose = { 0, 0, 1.9 }
+  local back = { 0, 0.36, 0.1 }
+  local belly = { 0, -0.2, 0.1 }
+  local hip = { 0.34, 0, 0 }
   local tip = { 1.1, -0.16, -0.35 }
   dps.Begin(dps.TRIANGLES)
-    facets(nose, back, hip) facets(nose, hip, belly) facets(back, belly, hip)
-    dps.Color3f(1, 0.36, 0.2)
-    facets({ 0.14, 0, 1.1 }, hip, tip)
-    facets({ 0, 0.24, 0.7 }, back, { 0.22, 0.75, -0.25 })
+  facets(nose, back, hip)
+  facets(nose, hip, belly)
+  facets(back, belly, hip)
+  dps.Color3f(1, 0.36, 0.2)
+  facets({ 0.14, 0, 1.1 }, hip, tip)
+  facets({ 0, 0.24, 0.7 }, back, { 0.22, 0.75, -0.25 })
   dps.End()
 end)
 
@@ -39,42 +53,56 @@ local function ship(_, particle)
 end
 
 dps.NewForceSet(forces)
-  dps.NewTargetVelocity(11, 0, 0, 0.5) -- back on course
-  dps.NewSpeedLimit(10, 12)
+dps.NewTargetVelocity(11, 0, 0, 0.5) -- back on course
+dps.NewSpeedLimit(10, 12)
 dps.EndForceSet()
 
 dps.NewObjectSet(space)
-  local function planet(x, y, z, radius, r, g, b)
-    dps.Color3f(r, g, b)
-    dps.NewSphere(x, y, z,  0, radius,  dps.COLLIDE, 0, 0.2, 0)
-    -- What they avoid is wider than the planet, as a ship is wider than a point.
-    dps.Color4f(r, g, b, 0.03)
-    dps.NewSphere(x, y, z,  0, radius + 0.9,  dps.AVOID, agility, 0.5, 1.6)
-  end
-  planet(0, 0, 0,  3.6,  0.95, 0.6, 0.3)
-  planet(-12, 3, -3,  2.2,  0.3, 0.55, 0.95)
-  planet(11, -3, 2,  2,  0.55, 0.8, 0.6)
-  planet(13, 4.5, -5,  1.6,  0.75, 0.45, 0.85)
-  dps.NewPlane(50, 0, 0,  1, 0, 0,  dps.KILL)
+local function planet(x, y, z, radius, r, g, b)
+  dps.Color3f(r, g, b)
+  dps.NewSphere(x, y, z, 0, radius, dps.COLLIDE, 0, 0.2, 0)
+  -- What they avoid is wider than the planet, as a ship is wider than a point.
+  dps.Color4f(r, g, b, 0.03)
+  dps.NewSphere(x, y, z, 0, radius + 0.9, dps.AVOID, agility, 0.5, 1.6)
+end
 
-  dps.Color3f(table.unpack(exhaust)) dps.Gloss(0.5)
-  dps.Trail(1.3, 0.45) dps.Texture(dps.GLOW)
-  dps.MeshFunc(ship) dps.MeshRoll(true)
-  dps.Name(dps.NewDisc(-36, 0, 0,  1, 0, 0,  0, 6,  dps.SOURCE, rate, 11, 0), "gate")
+planet(0, 0, 0, 3.6, 0.95, 0.6, 0.3)
+planet(-12, 3, -3, 2.2, 0.3, 0.55, 0.95)
+planet(11, -3, 2, 2, 0.55, 0.8, 0.6)
+planet(13, 4.5, -5, 1.6, 0.75, 0.45, 0.85)
+dps.NewPlane(50, 0, 0, 1, 0, 0, dps.KILL)
+
+dps.Color3f(table.unpack(exhaust))
+dps.Gloss(0.5)
+dps.Trail(1.3, 0.45)
+dps.Texture(dps.GLOW)
+dps.MeshFunc(ship)
+dps.MeshRoll(true)
+local gate = dps.NewDisc(-36, 0, 0, 1, 0, 0, 0, 6, dps.SOURCE, rate, 11, 0)
+dps.Name(gate, "gate")
 dps.EndObjectSet()
 
 dps.NewObjectSet(sky)
-  dps.LoadDefaults()
-  dps.Blend(dps.ADDITIVE) dps.Color3f(1.2, 1.3, 1.6) dps.BrightnessDev(0.5) dps.Sizef(0.7, 0.3)
-  local source = dps.NewSphere(0, 0, 0,  150, 150,  dps.SOURCE, 0, 0, 0)
-  dps.Name(source, "heavens") dps.Burst(source, stars, 2500)
+dps.LoadDefaults()
+dps.Blend(dps.ADDITIVE)
+dps.Color3f(1.2, 1.3, 1.6)
+dps.BrightnessDev(0.5)
+dps.Sizef(0.7, 0.3)
+local source = dps.NewSphere(0, 0, 0, 150, 150, dps.SOURCE, 0, 0, 0)
+dps.Name(source, "heavens")
+dps.Burst(source, stars, 2500)
 dps.EndObjectSet()
 
 dps.Prewarm(6)
-dps.LookAt(13, 8, 21,  1, 0, 0)
+dps.LookAt(13, 8, 21, 1, 0, 0)
 dps.ClearColor(0.015, 0.02, 0.05)
-dps.Sun(1, -0.5, -0.45,  1.15, 1.08, 0.98) dps.Ambient(0.13, 0.16, 0.27)
+dps.Sun(1, -0.5, -0.45, 1.15, 1.08, 0.98)
+dps.Ambient(0.13, 0.16, 0.27)
 scene.film(0.5)
 
-dps.On("draw", function() dps.DrawObjects(space) dps.DrawParticleSystem(stars) end)
+dps.On("draw", function()
+  dps.DrawObjects(space)
+  dps.DrawParticleSystem(stars)
+end)
+
 dps.Play(ships, forces, space)

@@ -3,34 +3,47 @@
 
 local scene = require("lib.scene")
 
+dps.Pooled()
 local rate = dps.Param("rate", 900, { min = 0, max = 10000 })
 local speed = dps.Param("speed", 2.6, { min = 0.1, max = 8 })
 local color = dps.Param("color", { 1.9, 1.15, 0.45 })
 
-local sparks, forces, objects = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(sparks, "sparks") dps.Name(forces, "air") dps.Name(objects, "objects")
+local sparks = dps.GenParticleSystem()
+local forces = dps.GenForceSet()
+local objects = dps.GenObjectSet()
+dps.Name(sparks, "sparks")
+dps.Name(forces, "air")
+dps.Name(objects, "objects")
 
 dps.NewForceSet(forces)
-  dps.NewGravity(0, -1.1, 0)
-  dps.NewDamping(0.5)
+dps.NewGravity(0, -1.1, 0)
+dps.NewDamping(0.5)
 dps.EndForceSet()
 
 dps.NewObjectSet(objects)
-  dps.Blend(dps.ADDITIVE)
-  dps.Color3f(table.unpack(color))
-  dps.Lifetimef(3, 0.6)
-  dps.BrightnessDev(0.3)
-  dps.ColorOverLife(function(t) return 2.4, 2.7 - 1.7 * t, 2.7 - 2.7 * t, (1 - t) ^ 2 end)
-  dps.Sprite(dps.STREAK, 0.1)
-  dps.Sizef(0.03, 0.008)
-  dps.Distribution(dps.UNIFORM) -- for the deviations that are set from here on
-  dps.VelocityDev(speed, speed, speed)
-  dps.Name(dps.NewSphere(0, 0, 0,  0, 0,  dps.SOURCE, rate, 0, 0), "tip")
+dps.Blend(dps.ADDITIVE)
+dps.Color3f(table.unpack(color))
+dps.Lifetimef(3, 0.6)
+dps.BrightnessDev(0.3)
+dps.ColorOverLife(function(t)
+  return 2.4, 2.7 - 1.7 * t, 2.7 - 2.7 * t, (1 - t) ^ 2
+end)
 
-  -- Brief stars that crackle round the tip.
-  dps.Sprite(dps.BILLBOARD) dps.Texture(dps.STAR)
-  dps.Sizef(0.55, 0.35) dps.Rotationf(0, 180) dps.Lifetimef(0.14, 0.08)
-  dps.Name(dps.NewSphere(0, 0, 0,  0, 2.2,  dps.SOURCE, rate / 4, 1, 0), "halo")
+dps.Sprite(dps.STREAK, 0.1)
+dps.Sizef(0.03, 0.008)
+dps.Distribution(dps.UNIFORM) -- for the deviations that are set from here on
+dps.VelocityDev(speed, speed, speed)
+local tip = dps.NewSphere(0, 0, 0, 0, 0, dps.SOURCE, rate, 0, 0)
+dps.Name(tip, "tip")
+
+-- Brief stars that crackle round the tip.
+dps.Sprite(dps.BILLBOARD)
+dps.Texture(dps.STAR)
+dps.Sizef(0.55, 0.35)
+dps.Rotationf(0, 180)
+dps.Lifetimef(0.14, 0.08)
+local halo = dps.NewSphere(0, 0, 0, 0, 2.2, dps.SOURCE, rate / 4, 1, 0)
+dps.Name(halo, "halo")
 dps.EndObjectSet()
 
 local wire = dps.NewMesh(function()
@@ -42,14 +55,16 @@ local wire = dps.NewMesh(function()
 end)
 
 dps.Prewarm(2)
-dps.LookAt(0, 0, 9.5,  0, -0.5, 0)
+dps.LookAt(0, 0, 9.5, 0, -0.5, 0)
 dps.ClearColor(0.02, 0.015, 0.025)
 dps.Ambient(0.15, 0.15, 0.2)
-dps.Set(dps.NewLight(0.3, 0, 0.8,  color[1], color[2], color[3],  7), { intensity = 3 })
+local light = dps.NewLight(0.3, 0, 0.8, color[1], color[2], color[3], 7)
+dps.Set(light, { intensity = 3 })
 scene.film(0.7)
 
 dps.On("draw", function()
   dps.LoadDefaults()
   dps.DrawMesh(wire)
 end)
+
 dps.Play(sparks, forces, objects)

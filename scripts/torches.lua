@@ -4,34 +4,51 @@
 local flame = require("lib.flame")
 local scene = require("lib.scene")
 
+dps.Pooled()
 local count = dps.Param("torches", 4, { min = 1, max = 12 })
 local turn_rate = dps.Param("degrees_per_second", 110.0, { min = -720, max = 720 })
 local green = dps.Param("green", false)
 
 local LENGTH = 8
-local flames, forces, tips = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
-dps.Name(flames, "flames") dps.Name(forces, "air") dps.Name(tips, "tips")
 
-dps.NewForceSet(forces) flame.motion(5) dps.EndForceSet()
+local flames = dps.GenParticleSystem()
+local forces = dps.GenForceSet()
+local tips = dps.GenObjectSet()
+dps.Name(flames, "flames")
+dps.Name(forces, "air")
+dps.Name(tips, "tips")
 
-local function center(time) return 5 * math.sin(0.6 * time), 1.5 * math.sin(1.2 * time) end
-local function angle(torch, time) return turn_rate * time + 360 * torch / count end
+dps.NewForceSet(forces)
+flame.motion(5)
+dps.EndForceSet()
+
+local function center(time)
+  return 5 * math.sin(0.6 * time), 1.5 * math.sin(1.2 * time)
+end
+
+local function angle(torch, time)
+  return turn_rate * time + 360 * torch / count
+end
+
 local function tip(torch, time)
   local x, y = center(time)
   local radians = math.rad(angle(torch, time))
   return x + LENGTH * math.cos(radians), y + LENGTH * math.sin(radians), 0
 end
 
-local sources, lights = {}, {}
+local sources = {}
+local lights = {}
+
 dps.NewObjectSet(tips)
-  flame.look(2.2, 0.76, green)
-  for torch = 1, count do
-    local x, y, z = tip(torch, 0)
-    sources[torch] = dps.NewSphere(x, y, z,  0, 0.3,  dps.SOURCE, 130, 0, 0)
-    dps.Name(sources[torch], "torch" .. torch)
-    lights[torch] = dps.NewLight(x, y, z,  green and 2 or 5, green and 5 or 3.2, 1.4,  14)
-  end
+flame.look(2.2, 0.76, green)
+for torch = 1, count do
+  local x, y, z = tip(torch, 0)
+  sources[torch] = dps.NewSphere(x, y, z, 0, 0.3, dps.SOURCE, 130, 0, 0)
+  dps.Name(sources[torch], "torch" .. torch)
+  lights[torch] = dps.NewLight(x, y, z, green and 2 or 5, green and 5 or 3.2, 1.4, 14)
+end
 dps.EndObjectSet()
+
 dps.LoadDefaults()
 
 local rod = dps.NewMesh(function()
@@ -42,15 +59,18 @@ local rod = dps.NewMesh(function()
 end)
 
 dps.Prewarm(1)
-dps.LookAt(0, 1, 32,  0, 1, 0)
+dps.LookAt(0, 1, 32, 0, 1, 0)
 dps.ClearColor(0.02, 0.012, 0.025)
 dps.Ambient(0.25, 0.22, 0.26)
 scene.film(0.35)
 
 dps.On("update", function()
-  for torch, source in ipairs(sources) do dps.MoveTo(source, tip(torch, dps.GetTime())) end
+  for torch, source in ipairs(sources) do
+    dps.MoveTo(source, tip(torch, dps.GetTime()))
+  end
   dps.IterateParticles(flames, forces, tips)
 end)
+
 dps.On("draw", function()
   dps.DrawParticleSystem(flames)
   local x, y = center(dps.GetTime())
@@ -63,6 +83,7 @@ dps.On("draw", function()
     dps.DrawMesh(rod)
     dps.PopMatrix()
   end
-  dps.Color3f(0.75, 0.58, 0.3) dps.Gloss(0.7)
+  dps.Color3f(0.75, 0.58, 0.3)
+  dps.Gloss(0.7)
   dps.SolidSphere(0.55)
 end)

@@ -10,7 +10,8 @@ local k = dps.kernel
 function flame.motion(speed)
   return dps.NewKernel(function(p, _, u)
     local left = 1 - p.age / p.lifetime
-    local sideways, up = 12 * k.normal(), 6 -- drawn anew in each step
+    local sideways = 12 * k.normal()
+    local up = 6 -- drawn anew in each step
     local scale = u.speed / k.sqrt(k.max(left, 0.1)) / k.sqrt(sideways ^ 2 + up ^ 2)
     p.vx, p.vy, p.vz = sideways * scale, up * scale, 0
   end, { speed = speed })
@@ -22,7 +23,8 @@ end
 ---@param green boolean
 function flame.look(size, glow, green)
   dps.Blend(dps.ADDITIVE)
-  dps.Texture(dps.FLAME) dps.Scale3f(1, 1.7, 1)
+  dps.Texture(dps.FLAME)
+  dps.Scale3f(1, 1.7, 1)
   dps.Rotationf(0, 14)
   dps.Color3f(glow * (green and 0.9 or 1.1), glow * (green and 1.1 or 0.9), glow * 0.25) -- an amber tint on the curve
   dps.Lifetimef(1.67, 0.67)
@@ -30,8 +32,13 @@ function flame.look(size, glow, green)
   dps.SizeOverLife({ 1, 0 })
   dps.ColorOverLife(function(life)
     local t = 1 - life
-    local r, g, b, a = t, -(1 / (t - 2)) ^ 7, (1 - t) ^ 2, 1.2 - (t + 0.5) ^ -15
-    if green then r, g = g, r end
+    local r = t
+    local g = -(1 / (t - 2)) ^ 7
+    local b = (1 - t) ^ 2
+    local a = 1.2 - (t + 0.5) ^ -15
+    if green then
+      r, g = g, r
+    end
     return r ^ 0.5, g ^ 0.5, b, math.min(a, 1) -- they are amounts of light, and a colour is given as sRGB
   end)
 end
