@@ -109,62 +109,103 @@ dps.WORLD = "WORLD"
 ---@type dps.Space
 dps.LOCAL = "LOCAL"
 
---- Adds a handler. Handlers run in the order added.
+--- Adds a handler, which is a function that the engine calls when something
+--- happens. The handlers of one event run in the order in which they were added.
 ---
---- | Event | Arguments | When |
---- | --- | --- | --- |
---- | `"update"` | `dt` | Once a tick. |
---- | `"draw"` | | Once a frame. It has its own random numbers and a copy of the particle state, and may not change the simulation. |
---- | `"loaded"` | | After the script and all mods have run. |
---- | `"start"` | | Once for each instance, after `"loaded"`; also in an effect that is run alone. |
---- | `"key"` | `name, pressed` | Names are lower case: `"e"`, `"space"`, `"left"`. |
---- | `"mouse"` | `button, pressed, x, y` | `"left"`, `"right"` or `"middle"`; x and y run from 0 to 1, from the top left. |
---- | `"mousemove"` | `x, y` | |
---- | `"param"` | `name, value` | A parameter changed. A script with no such handler is run afresh. |
---- | a name with a colon | those of `Emit` | An event of the script's own, or from a game. |
+--- - `event`: One of the names below.
+--- - `fn`: The handler.
+---
+--- The events, with the arguments that their handlers get:
+---
+--- - `"update"` (`dt`) comes once a tick.
+--- - `"draw"` comes once a frame. Its handlers have their own random numbers and a
+---   copy of the particle state, and may not change the simulation.
+--- - `"loaded"` comes after the script and all mods have run.
+--- - `"start"` comes once for each instance, after `"loaded"`. An effect that runs
+---   alone gets it too.
+--- - `"key"` (`name, pressed`) has names in lower case, such as `"e"`, `"space"`
+---   and `"left"`.
+--- - `"mouse"` (`button, pressed, x, y`) has the buttons `"left"`, `"right"` and
+---   `"middle"`. x and y run from 0 to 1, from the top left.
+--- - `"mousemove"` (`x, y`) comes when the mouse moves.
+--- - `"param"` (`name, value`) comes when a parameter changes. A script with no
+---   such handler is run afresh instead.
+--- - A name with a colon is an event from `Emit`, or from a game.
+---
 --- ```lua
---- dps.On("update", function() dps.IterateParticles(ps, fs, os) end)
+--- dps.On("update", function()
+---   dps.IterateParticles(ps, fs, os)
+--- end)
 --- ```
 ---@param event string
 ---@param fn function
 ---@return integer handler
 function dps.On(event, fn) end
 
---- Calls the handlers of an event whose name has a colon. A game that embeds the effect hears it too.
+--- Calls the handlers of an event of your own. A game that embeds the effect hears
+--- the event too.
+---
+--- - `name`: A name with a colon in it, such as `"show:finale"`.
+--- - `...`: The arguments that the handlers get.
+---
 --- ```lua
---- dps.On("show:finale", function(count) dps.Burst(source, ps, count) end)
+--- dps.On("show:finale", function(count)
+---   dps.Burst(source, ps, count)
+--- end)
 --- dps.Emit("show:finale", 500)
 --- ```
 ---@param name string
 ---@param ... any
 function dps.Emit(name, ...) end
 
---- Effect time: 0 at the top level, and n/60 during the n-th tick. In `"draw"` it may lie between two ticks.
+--- Returns the effect's time in seconds. It is 0 at the top level, and n/60 during
+--- the n-th tick. In `"draw"` it may lie between two ticks.
+---
 --- ```lua
---- dps.On("update", function() dps.MoveTo(source, math.sin(dps.GetTime()), 0, 0) end)
+--- dps.On("update", function()
+---   dps.MoveTo(source, math.sin(dps.GetTime()), 0, 0)
+--- end)
 --- ```
 ---@return number seconds
 function dps.GetTime() end
 
---- Calls `fn` once, before the `"update"` of the tick in which `s` seconds have passed, and never in this tick.
+--- Calls a function once, later. The call comes before the `"update"` of the tick
+--- in which the time has passed, and never in the present tick.
+---
+--- - `s`: The delay, in seconds.
+--- - `fn`: The function to call.
+---
 --- ```lua
---- dps.After(0.2, function() dps.Burst(source, ps, 50) end)
+--- dps.After(0.2, function()
+---   dps.Burst(source, ps, 50)
+--- end)
 --- ```
 ---@param s number
 ---@param fn function
 ---@return integer timer
 function dps.After(s, fn) end
 
---- Calls `fn` every `s` seconds, at most once a tick, until the timer is removed.
+--- Calls a function again and again, at most once a tick, until you `Remove` the
+--- timer.
+---
+--- - `s`: The seconds between calls. With 0 it is called in every tick.
+--- - `fn`: The function to call.
+---
 --- ```lua
---- dps.Every(0.25, function() dps.Burst(source, ps, 50) end)
+--- dps.Every(0.25, function()
+---   dps.Burst(source, ps, 50)
+--- end)
 --- ```
 ---@param s number
 ---@param fn function
 ---@return integer timer
 function dps.Every(s, fn) end
 
---- Runs `fn` at once, as a coroutine that `Wait` suspends. `Remove` ends it.
+--- Runs a function at once as a task, which can pause itself with `Wait`. `Remove`
+--- ends the task.
+---
+--- - `fn`: The function to run.
+---
 --- ```lua
 --- dps.Start(function()
 ---   for count = 10, 30, 10 do
@@ -177,7 +218,11 @@ function dps.Every(s, fn) end
 ---@return integer task
 function dps.Start(fn) end
 
---- Suspends the function that `Start` is running, as a timer would. Waits of a tick or more add up with no drift. No set may be open.
+--- Pauses the task that `Start` is running. Waits of a tick or more add up with no
+--- drift. No set may be open.
+---
+--- - `s`: The pause, in seconds.
+---
 --- ```lua
 --- dps.Start(function()
 ---   dps.Wait(0.1)
@@ -187,7 +232,16 @@ function dps.Start(fn) end
 ---@param s number
 function dps.Wait(s) end
 
---- A number, boolean, string or colour that `--set name=value` or the panel can override. `options` may have `min`, `max` and `choices`. Its `kind` may be `"curve"`, `"gradient"` or `"vector"`, for a table that the panel edits as such, and that `--set` takes as it is written in Lua. A default written as an integer gets a slider of whole numbers. Declare parameters at the top level.
+--- Declares a parameter and returns its value. The panel and `--set name=value` can
+--- change it. Call this at the top level.
+---
+--- - `name`: What the user sees.
+--- - `default`: A number, a boolean, a string or a colour. A number that is written
+---   as an integer gets a slider of whole numbers.
+--- - `options`: A table that may have `min`, `max`, a list of `choices`, and a
+---   `kind`. With the kind `"curve"`, `"gradient"` or `"vector"`, the default is
+---   such a table, and `--set` takes it as it is written in Lua.
+---
 --- ```lua
 --- local rate = dps.Param("rate", 200, { min = 0, max = 5000 })
 --- dps.Set(source, { rate = rate })
@@ -199,28 +253,48 @@ function dps.Wait(s) end
 ---@return any value
 function dps.Param(name, default, options) end
 
---- The effect's length. The window loops it, and an export ends there.
+--- Sets the effect's length. The window starts it again after that time, and an
+--- export ends there.
+---
+--- - `s`: The length, in seconds.
+---
 --- ```lua
 --- dps.Duration(4)
 --- ```
 ---@param s number
 function dps.Duration(s) end
 
---- Sets `Duration`, rounded to whole ticks, and has the effect repeat with that period once its first particles are gone. The sources' clocks, all random numbers and `NewTurbulence` repeat. A source's births in a period are rounded to the nearest whole number, and at least 1. `GetTime` and timers go on, so give what you drive with them the same period. The window plays on without a restart, an instance is not stopped, and `export --loop` needs no fade.
+--- Makes the effect repeat exactly, once its first particles are gone. It also sets
+--- `Duration`.
+---
+--- - `s`: The period in seconds, which is rounded to whole ticks.
+---
+--- The sources' clocks, all random numbers and `NewTurbulence` repeat. A source's
+--- births in one period are rounded to the nearest whole number, and are at
+--- least 1. `GetTime` and timers go on, so give the same period to whatever you
+--- drive with them. The window plays on without a restart, an instance is not
+--- stopped, and `export --loop` needs no fade.
+---
 --- ```lua
 --- dps.Loop(2)
 --- ```
 ---@param s number
 function dps.Loop(s) end
 
---- The time, up to an hour, that is simulated before the first frame. `sim` draws no frame, and ignores it.
+--- Simulates some time before the first frame, so that a fire is already burning
+--- when you first see it. `sim` draws no frame, and ignores this.
+---
+--- - `s`: The time in seconds, up to an hour.
+---
 --- ```lua
 --- dps.Prewarm(0.5)
 --- ```
 ---@param s number
 function dps.Prewarm(s) end
 
---- A table of plain data that survives reloads and restarts. The script and each mod have their own.
+--- Returns a table of plain data that survives reloads and restarts. The script and
+--- each mod have their own.
+---
 --- ```lua
 --- local kept = dps.Persist()
 --- kept.loads = (kept.loads or 0) + 1
@@ -228,7 +302,12 @@ function dps.Prewarm(s) end
 ---@return table kept
 function dps.Persist() end
 
---- The ray in the world under a mouse position: its origin and its unit direction.
+--- Returns the ray under a place in the picture: its origin, and its direction with
+--- length 1.
+---
+--- - `x`, `y`: The place, from 0 to 1 and from the top left, as the mouse events
+---   give it.
+---
 --- ```lua
 --- local x, y, z, dx, dy, dz = dps.Pick(0.5, 0.5)
 --- dps.MoveTo(source, x + 10 * dx, y + 10 * dy, z + 10 * dz)
@@ -243,119 +322,146 @@ function dps.Persist() end
 ---@return number dz
 function dps.Pick(x, y) end
 
---- Runs the script afresh when the running handler returns.
+--- Runs the script afresh, once the running handler has returned.
+---
 --- ```lua
 --- dps.On("key", function(key, pressed)
----   if key == "r" and pressed then dps.Restart() end
+---   if key == "r" and pressed then
+---     dps.Restart()
+---   end
 --- end)
 --- ```
 function dps.Restart() end
 
---- Ends the program, with status 0 or `code`, when the running handler returns.
+--- Ends the program, once the running handler has returned.
+---
+--- - `code`: The exit status, from 0 to 255. It is 0 by default.
+---
 --- ```lua
 --- dps.After(10, dps.Quit)
 --- ```
 ---@param code? integer
 function dps.Quit(code) end
 
---- Makes `n` empty sets, or one, and returns their handles, which are consecutive.
+--- Makes empty particle systems, and returns their handles, which are consecutive.
+---
+--- - `n`: How many. It is 1 by default.
+---
 --- ```lua
---- local sparks = dps.GenParticleSystem()
---- dps.NewParticleSystem(sparks)
---- dps.NewParticles(100)
---- dps.EndParticleSystem()
+--- local first, second = dps.GenParticleSystem(2)
+--- assert(second == first + 1)
 --- ```
 ---@param n? integer
 ---@return integer ...
 function dps.GenParticleSystem(n) end
 
---- Opens the set for adding; what it holds stays. It must be closed before the handler or the top level returns.
+--- Opens a particle system, so that you can add to it. What it holds stays. You
+--- must close it before the handler or the top level returns.
+---
+--- - `ps`: The particle system.
+---
 --- ```lua
---- local sparks = dps.GenParticleSystem()
---- dps.NewParticleSystem(sparks)
+--- dps.NewParticleSystem(ps)
 --- dps.NewParticles(100)
 --- dps.EndParticleSystem()
 --- ```
 ---@param ps integer
 function dps.NewParticleSystem(ps) end
 
---- Closes the open set of this kind.
+--- Closes the open particle system.
+---
 --- ```lua
---- local sparks = dps.GenParticleSystem()
---- dps.NewParticleSystem(sparks)
+--- dps.NewParticleSystem(ps)
 --- dps.NewParticles(100)
 --- dps.EndParticleSystem()
 --- ```
 function dps.EndParticleSystem() end
 
---- Makes `n` empty sets, or one, and returns their handles, which are consecutive.
+--- Makes empty force sets, and returns their handles, which are consecutive.
+---
+--- - `n`: How many. It is 1 by default.
+---
 --- ```lua
---- local air = dps.GenForceSet()
---- dps.NewForceSet(air)
---- dps.NewDamping(0.5)
---- dps.EndForceSet()
+--- local first, second = dps.GenForceSet(2)
+--- assert(second == first + 1)
 --- ```
 ---@param n? integer
 ---@return integer ...
 function dps.GenForceSet(n) end
 
---- Opens the set for adding; what it holds stays. It must be closed before the handler or the top level returns.
+--- Opens a force set, so that you can add to it. What it holds stays. You must
+--- close it before the handler or the top level returns.
+---
+--- - `fs`: The force set.
+---
 --- ```lua
---- local air = dps.GenForceSet()
---- dps.NewForceSet(air)
+--- dps.NewForceSet(fs)
 --- dps.NewDamping(0.5)
 --- dps.EndForceSet()
 --- ```
 ---@param fs integer
 function dps.NewForceSet(fs) end
 
---- Closes the open set of this kind.
+--- Closes the open force set.
+---
 --- ```lua
---- local air = dps.GenForceSet()
---- dps.NewForceSet(air)
+--- dps.NewForceSet(fs)
 --- dps.NewDamping(0.5)
 --- dps.EndForceSet()
 --- ```
 function dps.EndForceSet() end
 
---- Makes `n` empty sets, or one, and returns their handles, which are consecutive.
+--- Makes empty object sets, and returns their handles, which are consecutive.
+---
+--- - `n`: How many. It is 1 by default.
+---
 --- ```lua
---- local room = dps.GenObjectSet()
---- dps.NewObjectSet(room)
---- dps.NewPlane(0, -1, 0, 0, 1, 0, dps.KILL)
---- dps.EndObjectSet()
+--- local first, second = dps.GenObjectSet(2)
+--- assert(second == first + 1)
 --- ```
 ---@param n? integer
 ---@return integer ...
 function dps.GenObjectSet(n) end
 
---- Opens the set for adding; what it holds stays. It must be closed before the handler or the top level returns.
+--- Opens an object set, so that you can add to it. What it holds stays. You must
+--- close it before the handler or the top level returns.
+---
+--- - `os`: The object set.
+---
 --- ```lua
---- local room = dps.GenObjectSet()
---- dps.NewObjectSet(room)
+--- dps.NewObjectSet(os)
 --- dps.NewPlane(0, -1, 0, 0, 1, 0, dps.KILL)
 --- dps.EndObjectSet()
 --- ```
 ---@param os integer
 function dps.NewObjectSet(os) end
 
---- Closes the open set of this kind.
+--- Closes the open object set.
+---
 --- ```lua
---- local room = dps.GenObjectSet()
---- dps.NewObjectSet(room)
+--- dps.NewObjectSet(os)
 --- dps.NewPlane(0, -1, 0, 0, 1, 0, dps.KILL)
 --- dps.EndObjectSet()
 --- ```
 function dps.EndObjectSet() end
 
---- The time that one iteration covers; 1/60 unless set. With 0 an iteration does nothing. The script and each mod have their own.
+--- Sets the time that one iteration covers. The script and each mod have their own.
+---
+--- - `dt`: In seconds. It is 1/60 at first. With 0 an iteration does nothing.
+---
 --- ```lua
 --- dps.TimeIncrementf(1 / 240) -- slow motion
 --- ```
 ---@param dt number
 function dps.TimeIncrementf(dt) end
 
---- One iteration of a system, and then its callbacks. Not allowed in a die, collide or mesh callback.
+--- Moves a system on by one step, and then runs its callbacks. Most scripts use
+--- `Play` instead. You may not call this in a die, collide or mesh callback.
+---
+--- - `ps`: The particle system.
+--- - `fs`, `os`: The forces that act on it, and the objects that it meets. Either
+---   may be nil.
+---
 --- ```lua
 --- dps.IterateParticles(ps, fs, os)
 --- ```
@@ -364,14 +470,26 @@ function dps.TimeIncrementf(dt) end
 ---@param os? integer
 function dps.IterateParticles(ps, fs, os) end
 
---- Draws a system, moved by the current matrix. Only in `"draw"`.
+--- Draws a system, moved by the current matrix. Call it only in `"draw"`.
+---
+--- - `ps`: The particle system.
+---
 --- ```lua
---- dps.On("draw", function() dps.DrawParticleSystem(ps) end)
+--- dps.On("draw", function()
+---   dps.DrawParticleSystem(ps)
+--- end)
 --- ```
 ---@param ps integer
 function dps.DrawParticleSystem(ps) end
 
---- The engine iterates these sets after each tick's `"update"` handlers, and draws the system after the `"draw"` handlers, in the order of these calls. It ends when it or its system is removed.
+--- Has the engine iterate and draw a system from now on, until you `Remove` the
+--- play or the system. Plays are iterated after each tick's `"update"` handlers,
+--- and drawn after the `"draw"` handlers, in the order in which they were made.
+---
+--- - `ps`: The particle system.
+--- - `fs`, `os`: The forces that act on it, and the objects that it meets. Either
+---   may be nil.
+---
 --- ```lua
 --- dps.Play(ps, fs, os)
 --- ```
@@ -381,7 +499,12 @@ function dps.DrawParticleSystem(ps) end
 ---@return integer play
 function dps.Play(ps, fs, os) end
 
---- A system's capacity; 1,000,000 unless set. Births in a full system are dropped and counted, with a warning if it was not set.
+--- Sets how many particles a system can hold. Births in a full system are dropped
+--- and counted. If you have not set this, that gives a warning.
+---
+--- - `ps`: The particle system.
+--- - `n`: The capacity. It is 1,000,000 at first.
+---
 --- ```lua
 --- dps.MaxParticles(ps, 5000)
 --- ```
@@ -389,7 +512,11 @@ function dps.Play(ps, fs, os) end
 ---@param n integer
 function dps.MaxParticles(ps, n) end
 
---- The number of members. A particle whose die callback is due is no longer one.
+--- Returns the number of members of a set. A particle whose die callback is due no
+--- longer counts.
+---
+--- - `set`: A set of any kind.
+---
 --- ```lua
 --- assert(dps.Count(ps) == 1)
 --- ```
@@ -397,30 +524,53 @@ function dps.MaxParticles(ps, n) end
 ---@return integer count
 function dps.Count(set) end
 
---- Iterates over the members, oldest first. It is safe while they come and go, and does not visit newcomers.
+--- Returns an iterator over the members of a set, oldest first. Members may come
+--- and go meanwhile, and it does not visit the new ones.
+---
+--- - `set`: A set of any kind.
+---
 --- ```lua
---- for particle in dps.Each(ps) do dps.Kill(particle) end
+--- for particle in dps.Each(ps) do
+---   dps.Kill(particle)
+--- end
 --- ```
 ---@param set integer
 ---@return fun():integer iterator
 function dps.Each(set) end
 
---- Empties a set, with no callbacks.
+--- Empties a set. No callback runs.
+---
+--- - `set`: A set of any kind.
+---
 --- ```lua
 --- dps.Clear(ps)
 --- ```
 ---@param set integer
 function dps.Clear(set) end
 
---- Whether a handle names something that still exists.
+--- Tells whether a handle names something that still exists.
+---
+--- - `h`: Any handle, or nil.
+---
 --- ```lua
---- if dps.IsAlive(p) then dps.Kill(p) end
+--- if dps.IsAlive(p) then
+---   dps.Kill(p)
+--- end
 --- ```
 ---@param h integer|nil
 ---@return boolean alive
 function dps.IsAlive(h) end
 
---- The named properties of a particle, force or object. A particle has `position`, `velocity`, `color`, `age`, `lifetime`, `mass`, `size`, `rotation`, `spin`, `user`, `scale`, `orientation`, `tumble`, `frame` and the script's own attributes. A force or object has its parameters, and `enabled`. A `lifetime` or `max_radius` that was not given is nil.
+--- Returns a table of the properties of a particle, a force or an object.
+---
+--- - `h`: Its handle.
+---
+--- A particle has `position`, `velocity`, `color`, `age`, `lifetime`, `mass`,
+--- `size`, `rotation`, `spin`, `user`, `scale`, `orientation`, `tumble`, `frame`
+--- and the script's own attributes. A force or an object has the arguments that it
+--- was made with, and `enabled`. A `lifetime` or a `max_radius` that was not given
+--- is nil.
+---
 --- ```lua
 --- assert(dps.Get(source).rate == 100)
 --- ```
@@ -428,7 +578,14 @@ function dps.IsAlive(h) end
 ---@return table properties
 function dps.Get(h) end
 
---- Changes named properties, all or none. A vector is `{x, y, z}` and a colour `{r, g, b [, a]}`. `false` lifts the limit of a `lifetime` or `max_radius`.
+--- Changes some properties of a particle, a force or an object. If one change is
+--- refused, none is made.
+---
+--- - `h`: Its handle.
+--- - `changes`: The new values, by the names that `Get` gives. A vector is `{x, y,
+---   z}`, and a colour is `{r, g, b [, a]}`. `false` takes away a `lifetime` or a
+---   `max_radius`.
+---
 --- ```lua
 --- dps.Set(p, { velocity = { 0, 5, 0 }, color = { 1, 0.5, 0 } })
 --- ```
@@ -436,7 +593,10 @@ function dps.Get(h) end
 ---@param changes table
 function dps.Set(h, changes) end
 
---- A particle's position, with no table.
+--- Returns a particle's position. This is quicker than `Get`, as it makes no table.
+---
+--- - `p`: The particle.
+---
 --- ```lua
 --- local x, y, z = dps.GetPosition(p)
 --- dps.Position3f(x, y + 1, z)
@@ -447,7 +607,10 @@ function dps.Set(h, changes) end
 ---@return number z
 function dps.GetPosition(p) end
 
---- A particle's velocity, with no table.
+--- Returns a particle's velocity, in units a second.
+---
+--- - `p`: The particle.
+---
 --- ```lua
 --- dps.Velocity3f(dps.GetVelocity(p))
 --- ```
@@ -457,7 +620,10 @@ function dps.GetPosition(p) end
 ---@return number z
 function dps.GetVelocity(p) end
 
---- A particle's colour, before any curve.
+--- Returns a particle's colour, before any curve is applied.
+---
+--- - `p`: The particle.
+---
 --- ```lua
 --- dps.Color4f(dps.GetColor(p))
 --- ```
@@ -468,21 +634,31 @@ function dps.GetVelocity(p) end
 ---@return number a
 function dps.GetColor(p) end
 
---- Removes whatever has a handle, at once and with no callback.
+--- Removes anything that has a handle, at once. No callback runs.
+---
+--- - `h`: Its handle.
+---
 --- ```lua
 --- dps.Remove(source)
 --- ```
 ---@param h integer
 function dps.Remove(h) end
 
---- The particle dies in its system's next iteration, die callback included.
+--- Makes a particle die in its system's next iteration. Its die callback runs.
+---
+--- - `p`: The particle.
+---
 --- ```lua
 --- dps.Kill(p)
 --- ```
 ---@param p integer
 function dps.Kill(p) end
 
---- The colour; white unless set. It also colours the geometry that follows.
+--- Sets the colour, which also colours the geometry that follows. It is white at
+--- first.
+---
+--- - `color`: Red, green, blue and alpha, or one string such as `"#ff801acc"`.
+---
 --- ```lua
 --- dps.Color4f(1, 0.5, 0.1, 0.8)
 --- ```
@@ -493,7 +669,10 @@ function dps.Kill(p) end
 ---@overload fun(color: string)
 function dps.Color4f(r, g, b, a) end
 
---- The colour, with alpha 1.
+--- Sets the colour, with an alpha of 1.
+---
+--- - `color`: Red, green and blue, or one string such as `"#6699ff"`.
+---
 --- ```lua
 --- dps.Color3f(0.4, 0.6, 1)
 --- ```
@@ -503,7 +682,11 @@ function dps.Color4f(r, g, b, a) end
 ---@overload fun(color: string)
 function dps.Color3f(r, g, b) end
 
---- The deviation of each channel. No result is below 0, and no alpha above 1.
+--- Sets the deviation of each channel of the colour. No result is below 0, and no
+--- alpha is above 1.
+---
+--- - `r`, `g`, `b`, `a`: The deviations. They are 0 at first.
+---
 --- ```lua
 --- dps.RGBADev(0.1, 0.1, 0, 0)
 --- ```
@@ -513,14 +696,21 @@ function dps.Color3f(r, g, b) end
 ---@param a number
 function dps.RGBADev(r, g, b, a) end
 
---- The deviation of one factor, about 1, on red, green and blue together.
+--- Makes particles differ in brightness, and not in hue.
+---
+--- - `dev`: The deviation of one factor, about 1, on red, green and blue together.
+---   It is 0 at first.
+---
 --- ```lua
 --- dps.BrightnessDev(0.2)
 --- ```
 ---@param dev number
 function dps.BrightnessDev(dev) end
 
---- The position. Sources do not use it.
+--- Sets the position. A source does not use it, as its shape gives the position.
+---
+--- - `x`, `y`, `z`: In units. They are 0 at first.
+---
 --- ```lua
 --- dps.Position3f(0, 2, 0)
 --- ```
@@ -529,7 +719,10 @@ function dps.BrightnessDev(dev) end
 ---@param z number
 function dps.Position3f(x, y, z) end
 
---- The velocity. A source adds its own to it.
+--- Sets the velocity. A source adds its own speed to it.
+---
+--- - `x`, `y`, `z`: In units a second. They are 0 at first.
+---
 --- ```lua
 --- dps.Velocity3f(0, 5, 0)
 --- ```
@@ -538,7 +731,10 @@ function dps.Position3f(x, y, z) end
 ---@param z number
 function dps.Velocity3f(x, y, z) end
 
---- A second name of `Velocity3f`.
+--- Does the same as `Velocity3f`.
+---
+--- - `x`, `y`, `z`: In units a second.
+---
 --- ```lua
 --- dps.Velocity(1, 0, 0)
 --- ```
@@ -547,7 +743,10 @@ function dps.Velocity3f(x, y, z) end
 ---@param z number
 function dps.Velocity(x, y, z) end
 
---- The position's deviation on each axis.
+--- Sets the deviation of the position.
+---
+--- - `x`, `y`, `z`: In units, on each axis. They are 0 at first.
+---
 --- ```lua
 --- dps.PositionDev(1, 0, 1)
 --- ```
@@ -556,7 +755,10 @@ function dps.Velocity(x, y, z) end
 ---@param z number
 function dps.PositionDev(x, y, z) end
 
---- The velocity's deviation on each axis.
+--- Sets the deviation of the velocity.
+---
+--- - `x`, `y`, `z`: In units a second, on each axis. They are 0 at first.
+---
 --- ```lua
 --- dps.VelocityDev(2, 2, 2)
 --- ```
@@ -565,7 +767,10 @@ function dps.PositionDev(x, y, z) end
 ---@param z number
 function dps.VelocityDev(x, y, z) end
 
---- The particle's own constant acceleration.
+--- Gives each particle a constant acceleration of its own.
+---
+--- - `x`, `y`, `z`: In units a second, per second. They are 0 at first.
+---
 --- ```lua
 --- dps.Acceleration3f(0, -1, 0)
 --- ```
@@ -574,7 +779,11 @@ function dps.VelocityDev(x, y, z) end
 ---@param z number
 function dps.Acceleration3f(x, y, z) end
 
---- The age at birth; 0 unless set.
+--- Sets the age that a particle has at its birth.
+---
+--- - `age`: In seconds. It is 0 at first.
+--- - `dev`: Its deviation, 0 by default.
+---
 --- ```lua
 --- dps.Agef(1, 0.5)
 --- ```
@@ -582,7 +791,11 @@ function dps.Acceleration3f(x, y, z) end
 ---@param dev? number
 function dps.Agef(age, dev) end
 
---- The mass; 1 unless set. It is above 0, also after deviation.
+--- Sets the mass. Wind, jets and explosions move a heavy particle less.
+---
+--- - `mass`: Above 0, and 1 at first.
+--- - `dev`: Its deviation, 0 by default. The result is always above 0.
+---
 --- ```lua
 --- dps.Massf(2, 0.5)
 --- ```
@@ -590,7 +803,11 @@ function dps.Agef(age, dev) end
 ---@param dev? number
 function dps.Massf(mass, dev) end
 
---- The lifetime; nil, the default, is for ever. A drawn lifetime is above 0.
+--- Sets the age at which a particle dies.
+---
+--- - `s`: In seconds. With nil, which it is at first, the particle lives for ever.
+--- - `dev`: Its deviation, 0 by default. The result is always above 0.
+---
 --- ```lua
 --- dps.Lifetimef(3, 0.5)
 --- ```
@@ -598,7 +815,11 @@ function dps.Massf(mass, dev) end
 ---@param dev? number
 function dps.Lifetimef(s, dev) end
 
---- The full width in world units; 0.1 unless set. It scales a `Mesh`, but not what a `MeshFunc` draws.
+--- Sets the size. It scales a `Mesh`, but not what a `MeshFunc` draws.
+---
+--- - `size`: The full width, in units. It is 0.1 at first.
+--- - `dev`: Its deviation, 0 by default.
+---
 --- ```lua
 --- dps.Sizef(0.3, 0.1)
 --- ```
@@ -606,7 +827,11 @@ function dps.Lifetimef(s, dev) end
 ---@param dev? number
 function dps.Sizef(size, dev) end
 
---- The rotation, anticlockwise. A mesh turns about its Z axis.
+--- Sets the rotation. A mesh turns about its Z axis.
+---
+--- - `deg`: In degrees, anticlockwise. It is 0 at first.
+--- - `dev`: Its deviation, 0 by default.
+---
 --- ```lua
 --- dps.Rotationf(0, 180)
 --- ```
@@ -614,7 +839,11 @@ function dps.Sizef(size, dev) end
 ---@param dev? number
 function dps.Rotationf(deg, dev) end
 
---- How fast the rotation changes.
+--- Sets how fast the rotation changes.
+---
+--- - `deg_per_s`: In degrees a second. It is 0 at first.
+--- - `dev`: Its deviation, 0 by default.
+---
 --- ```lua
 --- dps.Spinf(0, 90)
 --- ```
@@ -622,14 +851,22 @@ function dps.Rotationf(deg, dev) end
 ---@param dev? number
 function dps.Spinf(deg_per_s, dev) end
 
---- The script's own number, wide enough for a handle.
+--- Gives each particle a number for your own use, which `Get` and kernels know as
+--- `user`.
+---
+--- - `n`: Any number, or a handle. It is 0 at first.
+---
 --- ```lua
 --- dps.Userf(source)
 --- ```
 ---@param n number
 function dps.Userf(n) end
 
---- Multiplies the size along the particle's own axes. A negative factor mirrors it.
+--- Stretches a particle along its own axes.
+---
+--- - `x`, `y`, `z`: Factors on its size, which are 1 at first. A negative one
+---   mirrors it.
+---
 --- ```lua
 --- dps.Scale3f(3, 0.5, 1)
 --- ```
@@ -638,9 +875,14 @@ function dps.Userf(n) end
 ---@param z number
 function dps.Scale3f(x, y, z) end
 
---- Turns about Z, then X, then Y, in degrees. Z is what `Rotationf` sets. Meshes and `dps.FREE` sprites take all three.
+--- Turns a particle about Z, then X, then Y. Meshes and `dps.FREE` sprites take all
+--- three turns, and other sprites only that about Z.
+---
+--- - `x`, `y`, `z`: In degrees, and 0 at first. `z` is what `Rotationf` sets.
+--- - `dev`: Their three deviations, 0 by default.
+---
 --- ```lua
---- dps.Rotation3f(90, 0, 0,  0, 180, 0)
+--- dps.Rotation3f(90, 0, 0, 0, 180, 0)
 --- ```
 ---@param x number
 ---@param y number
@@ -650,9 +892,13 @@ function dps.Scale3f(x, y, z) end
 ---@param dev_z? number
 function dps.Rotation3f(x, y, z, dev_x, dev_y, dev_z) end
 
---- How fast those three change. Z is what `Spinf` sets.
+--- Sets how fast the three turns of `Rotation3f` change.
+---
+--- - `x`, `y`, `z`: In degrees a second, and 0 at first. `z` is what `Spinf` sets.
+--- - `dev`: Their three deviations, 0 by default.
+---
 --- ```lua
---- dps.Spin3f(0, 0, 0,  200, 200, 60)
+--- dps.Spin3f(0, 0, 0, 200, 200, 60)
 --- ```
 ---@param x number
 ---@param y number
@@ -662,7 +908,12 @@ function dps.Rotation3f(x, y, z, dev_x, dev_y, dev_z) end
 ---@param dev_z? number
 function dps.Spin3f(x, y, z, dev_x, dev_y, dev_z) end
 
---- Is added to the flipbook's cell, and wrapped. It is rounded down unless the texture has `blend_frames`.
+--- Chooses the cell of a flipbook at which a particle starts.
+---
+--- - `n`: The number of cells to skip, 0 at first. It wraps round, and is rounded
+---   down unless the texture has `blend_frames`.
+--- - `dev`: Its deviation, 0 by default.
+---
 --- ```lua
 --- dps.Framef(0, 8)
 --- ```
@@ -670,14 +921,25 @@ function dps.Spin3f(x, y, z, dev_x, dev_y, dev_z) end
 ---@param dev? number
 function dps.Framef(n, dev) end
 
---- Each particle's colour is multiplied by one of these, picked evenly at its birth. nil is none.
+--- Multiplies each particle's colour by one colour from a list, which is picked
+--- evenly at its birth.
+---
+--- - `colors`: The list. nil is none.
+---
 --- ```lua
 --- dps.Palette({ "#ffd166", { 0.9, 0.3, 0.4 } })
 --- ```
 ---@param colors table|nil
 function dps.Palette(colors) end
 
---- A number of the script's own, which is 0 for particles that were not given it. From this call on, `Get`, `Set`, kernels and dumps know it by that name. The script may have 32 names, and its mods 32 more.
+--- Gives particles a named number of your own. From this call on, `Get`, `Set`,
+--- kernels and dumps know that name. Particles that were not given the number have
+--- 0.
+---
+--- - `name`: The script may have 32 names, and its mods 32 more.
+--- - `value`: The number.
+--- - `dev`: Its deviation, 0 by default.
+---
 --- ```lua
 --- dps.Attribute("heat", 1, 0.2)
 --- ```
@@ -686,7 +948,14 @@ function dps.Palette(colors) end
 ---@param dev? number
 function dps.Attribute(name, value, dev) end
 
---- A [kernel](#kernels) that runs once for each newborn, after the state and its source have set it and before it first moves. `Set` changes its uniforms for every source that has it. nil is none.
+--- Sets a [kernel](#kernels) that runs once for each new particle. It runs after
+--- the state and the source have set the particle, and before the particle first
+--- moves.
+---
+--- - `fn`: It is recorded as `fn(p, dt, u)`. nil is none.
+--- - `uniforms`: Values that it reads from `u`. `Set` on the kernel changes them
+---   for every source that has it.
+---
 --- ```lua
 --- dps.BirthKernel(function(particle, _, u)
 ---   particle.x = particle.x + particle.index * u.gap
@@ -697,7 +966,11 @@ function dps.Attribute(name, value, dev) end
 ---@return integer kernel
 function dps.BirthKernel(fn, uniforms) end
 
---- For deviations set from now on: `dps.NORMAL` (the default) reads one as a standard deviation, and `dps.UNIFORM` as half the width.
+--- Chooses how the deviations that you set from now on are read.
+---
+--- - `d`: With `dps.NORMAL`, the default, each is a standard deviation. With
+---   `dps.UNIFORM`, each is half the width of an even range.
+---
 --- ```lua
 --- dps.Distribution(dps.UNIFORM)
 --- dps.PositionDev(5, 0, 5)
@@ -705,7 +978,13 @@ function dps.BirthKernel(fn, uniforms) end
 ---@param d dps.Distribution
 function dps.Distribution(d) end
 
---- `fn(particle, ps, fs, os)` runs once when the particle dies, and can still read it. A callback starts with no set open and the default state, positioned at its particle. It may do anything but iterate.
+--- Sets the callback that runs once when a particle dies. A callback starts with no
+--- set open, and with the default state at the place of its particle. It may do
+--- anything but iterate.
+---
+--- - `fn`: It is called as `fn(particle, ps, fs, os)`, and can still read the
+---   particle. nil is none.
+---
 --- ```lua
 --- dps.DieFunc(function(_, system)
 ---   dps.NewParticleSystem(system)
@@ -716,14 +995,27 @@ function dps.Distribution(d) end
 ---@param fn function|nil
 function dps.DieFunc(fn) end
 
---- `fn(particle, ps, fs, os)` runs once for each impact on a collider. Resting and sliding are not impacts.
+--- Sets the callback that runs each time a particle hits a collider. Resting and
+--- sliding are not hits.
+---
+--- - `fn`: It is called as `fn(particle, ps, fs, os)`. nil is none.
+---
 --- ```lua
---- dps.CollideFunc(function(particle) dps.Set(particle, { color = { 1, 0, 0 } }) end)
+--- dps.CollideFunc(function(particle)
+---   dps.Set(particle, { color = { 1, 0, 0 } })
+--- end)
 --- ```
 ---@param fn function|nil
 function dps.CollideFunc(fn) end
 
---- Each such particle carries a copy of that source along its path, natively. Births go to `ps`, or to its own system, during the carrier's iteration and among its objects.
+--- Makes each particle carry a source along its path, as a rocket sheds sparks.
+--- Such a particle is called a carrier. No Lua runs for its births.
+---
+--- - `source`: The source, which is copied. nil is none.
+--- - `ps`: The system that gets the new particles. By default it is the carrier's
+---   own. They are born during the carrier's iteration, and collide with the same
+---   objects as the carrier.
+---
 --- ```lua
 --- dps.Emitter(source, ps)
 --- ```
@@ -732,12 +1024,14 @@ function dps.CollideFunc(fn) end
 function dps.Emitter(source, ps) end
 
 --- Resets the particle state and the look.
+---
 --- ```lua
 --- dps.LoadDefaults()
 --- ```
 function dps.LoadDefaults() end
 
---- Saves the particle state and the look.
+--- Saves the particle state and the look, for `PopState`.
+---
 --- ```lua
 --- dps.PushState()
 --- dps.Sizef(2)
@@ -745,7 +1039,8 @@ function dps.LoadDefaults() end
 --- ```
 function dps.PushState() end
 
---- Restores what was last saved.
+--- Restores the state that was last saved.
+---
 --- ```lua
 --- dps.PushState()
 --- dps.Sizef(2)
@@ -753,14 +1048,20 @@ function dps.PushState() end
 --- ```
 function dps.PopState() end
 
---- Sets the state to a particle's present attributes and look, with age 0 and no deviations, callbacks or emitter.
+--- Sets the state to a particle's present attributes and look. The age becomes 0,
+--- and there are no deviations, callbacks or emitter.
+---
+--- - `p`: The particle.
+---
 --- ```lua
 --- dps.LoadParticle(p)
 --- ```
 ---@param p integer
 function dps.LoadParticle(p) end
 
---- Adds a particle to the open system. Returns its handle, or nil when the system is full.
+--- Adds a particle to the open system, and returns its handle. It returns nil if
+--- the system is full.
+---
 --- ```lua
 --- dps.NewParticleSystem(ps)
 --- dps.Kill(dps.NewParticle())
@@ -769,7 +1070,11 @@ function dps.LoadParticle(p) end
 ---@return integer particle
 function dps.NewParticle() end
 
---- Adds `n` particles to the open system at native speed, and returns how many fitted.
+--- Adds many particles to the open system, and returns how many fitted. This is
+--- much faster than a loop.
+---
+--- - `n`: How many to add.
+---
 --- ```lua
 --- dps.NewParticleSystem(ps)
 --- assert(dps.NewParticles(1000) == 1000)
@@ -779,7 +1084,10 @@ function dps.NewParticle() end
 ---@return integer added
 function dps.NewParticles(n) end
 
---- A constant acceleration.
+--- Accelerates every particle alike, whatever its mass.
+---
+--- - `acceleration`: In units a second, per second.
+---
 --- ```lua
 --- dps.NewGravity(0, -9.8, 0)
 --- ```
@@ -789,7 +1097,11 @@ function dps.NewParticles(n) end
 ---@return integer force
 function dps.NewGravity(acceleration_x, acceleration_y, acceleration_z) end
 
---- Velocity relaxes to the wind's, at rate `drag / mass`.
+--- Blows particles along. Each one's velocity relaxes to the wind's, at the rate `drag / mass`.
+---
+--- - `velocity`: The wind's velocity, in units a second.
+--- - `drag`: The rate, per second, for a particle of mass 1.
+---
 --- ```lua
 --- dps.NewWind(3, 0, 0, 0.5)
 --- ```
@@ -800,7 +1112,10 @@ function dps.NewGravity(acceleration_x, acceleration_y, acceleration_z) end
 ---@return integer force
 function dps.NewWind(velocity_x, velocity_y, velocity_z, drag) end
 
---- Velocity relaxes to zero.
+--- Slows particles down, as air does. Each one's velocity relaxes to zero.
+---
+--- - `rate`: How fast, per second. In one second, a rate of 1 closes 63% of the difference.
+---
 --- ```lua
 --- dps.NewDamping(0.8)
 --- ```
@@ -808,7 +1123,11 @@ function dps.NewWind(velocity_x, velocity_y, velocity_z, drag) end
 ---@return integer force
 function dps.NewDamping(rate) end
 
---- Colour relaxes to the target.
+--- Changes each particle's colour, which relaxes to a target.
+---
+--- - `color`: The target, as sRGB and alpha.
+--- - `rate`: How fast, per second. In one second, a rate of 1 closes 63% of the difference.
+---
 --- ```lua
 --- dps.NewTargetColor(1, 0.2, 0, 0, 1.5)
 --- ```
@@ -820,7 +1139,11 @@ function dps.NewDamping(rate) end
 ---@return integer force
 function dps.NewTargetColor(color_r, color_g, color_b, color_a, rate) end
 
---- Velocity relaxes to the target, whatever the mass.
+--- Steers each particle's velocity, which relaxes to a target whatever the mass.
+---
+--- - `velocity`: The target, in units a second.
+--- - `rate`: How fast, per second. In one second, a rate of 1 closes 63% of the difference.
+---
 --- ```lua
 --- dps.NewTargetVelocity(0, 2, 0, 1)
 --- ```
@@ -831,7 +1154,11 @@ function dps.NewTargetColor(color_r, color_g, color_b, color_a, rate) end
 ---@return integer force
 function dps.NewTargetVelocity(velocity_x, velocity_y, velocity_z, rate) end
 
---- Size relaxes to the target.
+--- Changes each particle's size, which relaxes to a target.
+---
+--- - `size`: The target, in units.
+--- - `rate`: How fast, per second. In one second, a rate of 1 closes 63% of the difference.
+---
 --- ```lua
 --- dps.NewTargetSize(2, 0.5)
 --- ```
@@ -840,7 +1167,14 @@ function dps.NewTargetVelocity(velocity_x, velocity_y, velocity_z, rate) end
 ---@return integer force
 function dps.NewTargetSize(size, rate) end
 
---- Acceleration `pull(magnitude)` round the axis, by the right-hand rule; r is the distance from the axis.
+--- Swirls particles round an axis, by the right-hand rule. The acceleration is
+--- `pull(magnitude)`, where r is the distance from the axis.
+---
+--- - `center`: A point on the axis.
+--- - `axis`: The direction of the axis, of any length above 0.
+--- - `magnitude`: The strength. A negative one turns the other way.
+--- - `epsilon`, `max_radius`: How the pull fades.
+---
 --- ```lua
 --- dps.NewVortex(0, 0, 0, 0, 1, 0, 8, 0.5)
 --- ```
@@ -856,7 +1190,16 @@ function dps.NewTargetSize(size, rate) end
 ---@return integer force
 function dps.NewVortex(center_x, center_y, center_z, axis_x, axis_y, axis_z, magnitude, epsilon, max_radius) end
 
---- A funnel of wind, `radius` wide at the top, that draws particles in, spins them at `swirl` and lifts them at `lift`. Velocity relaxes to the wind's at `drag / mass`.
+--- Makes a funnel of wind that draws particles in, spins them and lifts them. Each one's
+--- velocity relaxes to the wind's.
+---
+--- - `base`: The funnel's narrow end.
+--- - `top`: The centre of its wide end.
+--- - `radius`: Its radius at the top, in units. At the base it is a tenth of that.
+--- - `swirl`: The wind's speed round the wall, in units a second, by the right-hand rule.
+--- - `lift`: The wind's speed toward the top, in units a second.
+--- - `drag`: The rate of relaxing, per second, for a particle of mass 1.
+---
 --- ```lua
 --- dps.NewTornado(0, 0, 0, 0, 10, 0, 3, 8, 4, 2)
 --- ```
@@ -873,7 +1216,16 @@ function dps.NewVortex(center_x, center_y, center_z, axis_x, axis_y, axis_z, mag
 ---@return integer force
 function dps.NewTornado(base_x, base_y, base_z, top_x, top_y, top_z, radius, swirl, lift, drag) end
 
---- A shell, `width` thick, leaves the centre at `speed`. A particle gains the outward velocity `pull(magnitude) / mass` as the shell passes it. `epsilon` is 1 unless given. The force removes itself once the shell is past `max_radius`, or else past where the pull is 0.01.
+--- Sends out a shell that kicks particles as it passes them. The whole shell gives a particle
+--- the outward velocity `pull(magnitude) / mass`. The force removes itself once the shell is
+--- past `max_radius`, or else past where the pull is 0.01.
+---
+--- - `center`: Where the shell starts.
+--- - `speed`: The speed of the shell's front, in units a second.
+--- - `magnitude`: The strength.
+--- - `width`: The shell's thickness, in units.
+--- - `epsilon`, `max_radius`: How the pull fades. Here `epsilon` is 1 by default.
+---
 --- ```lua
 --- dps.NewExplosion(0, 0, 0, 20, 10, 0.5)
 --- ```
@@ -888,7 +1240,12 @@ function dps.NewTornado(base_x, base_y, base_z, top_x, top_y, top_z, radius, swi
 ---@return integer force
 function dps.NewExplosion(center_x, center_y, center_z, speed, magnitude, width, epsilon, max_radius) end
 
---- Acceleration `pull(magnitude)` toward a point; negative repels.
+--- Pulls particles toward a point, with the acceleration `pull(magnitude)`.
+---
+--- - `center`: The point.
+--- - `magnitude`: The strength. A negative one repels.
+--- - `epsilon`, `max_radius`: How the pull fades.
+---
 --- ```lua
 --- dps.NewOrbitPoint(0, 0, 0, 30, 0.2)
 --- ```
@@ -901,7 +1258,13 @@ function dps.NewExplosion(center_x, center_y, center_z, speed, magnitude, width,
 ---@return integer force
 function dps.NewOrbitPoint(center_x, center_y, center_z, magnitude, epsilon, max_radius) end
 
---- Acceleration `pull(magnitude)` toward a line; negative repels.
+--- Pulls particles toward a line, with the acceleration `pull(magnitude)`.
+---
+--- - `center`: A point on the line.
+--- - `axis`: The direction of the line, of any length above 0.
+--- - `magnitude`: The strength. A negative one repels.
+--- - `epsilon`, `max_radius`: How the pull fades.
+---
 --- ```lua
 --- dps.NewOrbitLine(0, 0, 0, 0, 1, 0, 10, 0.2)
 --- ```
@@ -917,7 +1280,13 @@ function dps.NewOrbitPoint(center_x, center_y, center_z, magnitude, epsilon, max
 ---@return integer force
 function dps.NewOrbitLine(center_x, center_y, center_z, axis_x, axis_y, axis_z, magnitude, epsilon, max_radius) end
 
---- That acceleration times `pull(1) / mass`.
+--- Pushes particles in one direction, hardest near a point. They get `acceleration` times
+--- `pull(1) / mass`.
+---
+--- - `center`: The point.
+--- - `acceleration`: In units a second, per second, where the pull and the mass are 1.
+--- - `epsilon`, `max_radius`: How the pull fades.
+---
 --- ```lua
 --- dps.NewJet(0, 0, 0, 0, 40, 0, 1, 3)
 --- ```
@@ -932,9 +1301,16 @@ function dps.NewOrbitLine(center_x, center_y, center_z, axis_x, axis_y, axis_z, 
 ---@return integer force
 function dps.NewJet(center_x, center_y, center_z, acceleration_x, acceleration_y, acceleration_z, epsilon, max_radius) end
 
---- Constant accelerations, away from the centre and round the axis by the right-hand rule.
+--- Accelerates particles away from a point and round an axis through it, equally at any
+--- distance.
+---
+--- - `center`: The point.
+--- - `axis`: The direction of the axis, of any length above 0.
+--- - `radial`: The acceleration away from the point, in units a second, per second.
+--- - `tangential`: The acceleration round the axis, by the right-hand rule.
+---
 --- ```lua
---- dps.NewRadial(0, 0, 0,  0, 0, 1,  -2, 5)
+--- dps.NewRadial(0, 0, 0, 0, 0, 1, -2, 5)
 --- ```
 ---@param center_x number
 ---@param center_y number
@@ -947,9 +1323,16 @@ function dps.NewJet(center_x, center_y, center_z, acceleration_x, acceleration_y
 ---@return integer force
 function dps.NewRadial(center_x, center_y, center_z, axis_x, axis_y, axis_z, radial, tangential) end
 
---- Every particle accelerates toward every other by `pull(magnitude × the other's mass)`. It is exact, at a cost that grows with the square of the count, unless `theta` is above 0: 0.7 is within 1%.
+--- Pulls every particle toward every other, by `pull(magnitude × the other's mass)`. The exact
+--- sum takes a time that grows with the square of the count.
+---
+--- - `magnitude`: The strength. A negative one repels.
+--- - `epsilon`, `max_radius`: How the pull fades.
+--- - `theta`: 0, the default, is exact. Above 0, a cluster that is narrower than `theta` times its distance acts as one mass. 0.7 is much faster, and within 1%.
+---
 --- ```lua
---- dps.Set(dps.NewGravitate(0.01, 0.5), { theta = 0.7 })
+--- local gravity = dps.NewGravitate(0.01, 0.5)
+--- dps.Set(gravity, { theta = 0.7 })
 --- ```
 ---@param magnitude number
 ---@param epsilon? number
@@ -957,7 +1340,11 @@ function dps.NewRadial(center_x, center_y, center_z, axis_x, axis_y, axis_z, rad
 ---@return integer force
 function dps.NewGravitate(magnitude, epsilon, max_radius) end
 
---- Acceleration `pull(magnitude)` toward the next older particle.
+--- Pulls each particle toward the next older one, with the acceleration `pull(magnitude)`.
+---
+--- - `magnitude`: The strength. A negative one repels.
+--- - `epsilon`, `max_radius`: How the pull fades.
+---
 --- ```lua
 --- dps.NewFollow(5, 1)
 --- ```
@@ -967,7 +1354,11 @@ function dps.NewGravitate(magnitude, epsilon, max_radius) end
 ---@return integer force
 function dps.NewFollow(magnitude, epsilon, max_radius) end
 
---- Velocity relaxes to the mean of the other particles within `radius`.
+--- Makes particles flock. Each one's velocity relaxes to the mean of its neighbours'.
+---
+--- - `rate`: How fast, per second. In one second, a rate of 1 closes 63% of the difference.
+--- - `radius`: How near a neighbour must be, in units.
+---
 --- ```lua
 --- dps.NewMatchVelocity(2, 1.5)
 --- ```
@@ -976,7 +1367,12 @@ function dps.NewFollow(magnitude, epsilon, max_radius) end
 ---@return integer force
 function dps.NewMatchVelocity(rate, radius) end
 
---- Curl noise, which has no divergence, with a root-mean-square acceleration of `magnitude` and eddies about `scale` wide. The pattern renews itself about `speed` times a second; 0.5 unless given.
+--- Stirs particles with eddies that neither gather them nor thin them out: the curl of noise.
+---
+--- - `magnitude`: The root-mean-square acceleration, in units a second, per second.
+--- - `scale`: About how wide an eddy is, in units.
+--- - `speed`: About how many times a second the pattern renews itself. It is 0.5 by default, and 0 holds the pattern still.
+---
 --- ```lua
 --- dps.NewTurbulence(4, 2)
 --- ```
@@ -986,7 +1382,11 @@ function dps.NewMatchVelocity(rate, radius) end
 ---@return integer force
 function dps.NewTurbulence(magnitude, scale, speed) end
 
---- Velocity gains a normal deviate of `dev·√dt` on each axis.
+--- Makes each particle's velocity wander. In each step it gains a normal deviate of `dev·√dt`
+--- on each axis.
+---
+--- - `dev`: The spread of velocities after one second, in units a second.
+---
 --- ```lua
 --- dps.NewRandomAccel(1, 0, 1)
 --- ```
@@ -996,7 +1396,11 @@ function dps.NewTurbulence(magnitude, scale, speed) end
 ---@return integer force
 function dps.NewRandomAccel(dev_x, dev_y, dev_z) end
 
---- Position gains a normal deviate of `dev·√dt` on each axis, unless a collider is in the way.
+--- Makes each particle's position wander. In each step it gains a normal deviate of `dev·√dt`
+--- on each axis, unless a collider is in the way.
+---
+--- - `dev`: The spread of positions after one second, in units.
+---
 --- ```lua
 --- dps.NewRandomDisplace(0.2, 0.2, 0.2)
 --- ```
@@ -1006,7 +1410,11 @@ function dps.NewRandomAccel(dev_x, dev_y, dev_z) end
 ---@return integer force
 function dps.NewRandomDisplace(dev_x, dev_y, dev_z) end
 
---- Velocity is drawn anew in each step.
+--- Gives each particle a new random velocity in each step.
+---
+--- - `velocity`: The mean, in units a second.
+--- - `dev`: The standard deviation on each axis.
+---
 --- ```lua
 --- dps.NewRandomVelocity(0, 1, 0, 2, 0, 2)
 --- ```
@@ -1019,7 +1427,11 @@ function dps.NewRandomDisplace(dev_x, dev_y, dev_z) end
 ---@return integer force
 function dps.NewRandomVelocity(velocity_x, velocity_y, velocity_z, dev_x, dev_y, dev_z) end
 
---- Clamps the speed; zero stays zero.
+--- Keeps each particle's speed within a range. A particle at rest stays at rest.
+---
+--- - `min`: The least speed, in units a second.
+--- - `max`: The greatest speed.
+---
 --- ```lua
 --- dps.NewSpeedLimit(1, 5)
 --- ```
@@ -1028,7 +1440,10 @@ function dps.NewRandomVelocity(velocity_x, velocity_y, velocity_z, dev_x, dev_y,
 ---@return integer force
 function dps.NewSpeedLimit(min, max) end
 
---- The speed falls by that much a second, down to 0.
+--- Takes speed away at a constant rate, until the particle is at rest.
+---
+--- - `deceleration`: In units a second, per second.
+---
 --- ```lua
 --- dps.NewFriction(3)
 --- ```
@@ -1036,7 +1451,11 @@ function dps.NewSpeedLimit(min, max) end
 ---@return integer force
 function dps.NewFriction(deceleration) end
 
---- Brings each particle to rest, after `time`, where the force first found it or where it was born since, and then holds it there.
+--- Brings each particle home, and holds it there. Home is where the force first found the
+--- particle, or where it was born if that was later.
+---
+--- - `time`: The seconds that the way home takes.
+---
 --- ```lua
 --- dps.NewRestore(2)
 --- ```
@@ -1044,7 +1463,10 @@ function dps.NewFriction(deceleration) end
 ---@return integer force
 function dps.NewRestore(time) end
 
---- Kills what is at least that old at the end of the step.
+--- Kills the particles that have reached an age by the end of the step.
+---
+--- - `age`: In seconds.
+---
 --- ```lua
 --- dps.NewKillOld(5)
 --- ```
@@ -1052,7 +1474,10 @@ function dps.NewRestore(time) end
 ---@return integer force
 function dps.NewKillOld(age) end
 
---- Kills what is slower than that at the end of the step.
+--- Kills the particles that are too slow at the end of the step.
+---
+--- - `speed`: The least speed that survives, in units a second.
+---
 --- ```lua
 --- dps.NewKillSlow(0.05)
 --- ```
@@ -1060,15 +1485,28 @@ function dps.NewKillOld(age) end
 ---@return integer force
 function dps.NewKillSlow(speed) end
 
---- Plain Lua for each particle: `fn(x, y, z, vx, vy, vz, age, user)` returns an acceleration. Nothing of `dps` but `dps.kernel` may be called in it. A kernel is some hundred times faster.
+--- Adds a force that calls plain Lua for each particle in each step. A kernel is
+--- some hundred times faster.
+---
+--- - `fn`: It is called as `fn(x, y, z, vx, vy, vz, age, user)`, and returns an
+---   acceleration. Of `dps`, it may call only `dps.kernel`.
+---
 --- ```lua
---- dps.NewForceFunc(function(x, y, z) return -x, -y, -z end)
+--- dps.NewForceFunc(function(x, y, z)
+---   return -x, -y, -z
+--- end)
 --- ```
 ---@param fn function
 ---@return integer force
 function dps.NewForceFunc(fn) end
 
---- A force written in Lua that runs at native speed. `fn(p, dt, u)` is called once, with symbolic values; see [Kernels](#kernels). The uniforms are numbers, booleans, vectors or colours, which `Set` changes later.
+--- Adds a force that you write in Lua, and that runs at native speed. See
+--- [Kernels](#kernels).
+---
+--- - `fn`: It is called once, as `fn(p, dt, u)`, to record its arithmetic.
+--- - `uniforms`: Numbers, booleans, vectors or colours by name. The function reads
+---   them from `u`, and `Set` changes them later.
+---
 --- ```lua
 --- local wave = dps.NewKernel(function(particle, dt, u)
 ---   particle.vx = particle.vx + dps.kernel.sin(particle.y * u.frequency) * dt
@@ -1080,7 +1518,12 @@ function dps.NewForceFunc(fn) end
 ---@return integer force
 function dps.NewKernel(fn, uniforms) end
 
---- A ball, hollow where `inner` is above 0. Births head away from the centre.
+--- Adds a ball. Births head away from its centre.
+---
+--- - `center`: Its centre.
+--- - `inner`, `outer`: Its radii. It is hollow if `inner` is above 0.
+--- - `action`, `var1`, `var2`, `var3`: What it does. See [Shapes](#shapes).
+---
 --- ```lua
 --- dps.NewSphere(0, 0, 0, 0, 1, dps.COLLIDE, 0.1, 0.6, 0)
 --- ```
@@ -1096,7 +1539,13 @@ function dps.NewKernel(fn, uniforms) end
 ---@return integer object
 function dps.NewSphere(center_x, center_y, center_z, inner, outer, action, var1, var2, var3) end
 
---- A plane with no end. Births are at `point`, and head along the normal.
+--- Adds a plane that has no end. Births are at one point, and head along the
+--- normal.
+---
+--- - `point`: Any point on it.
+--- - `normal`: The direction that it faces.
+--- - `action`, `var1`, `var2`, `var3`: What it does. See [Shapes](#shapes).
+---
 --- ```lua
 --- dps.NewPlane(0, -5, 0, 0, 1, 0, dps.KILL)
 --- ```
@@ -1113,7 +1562,12 @@ function dps.NewSphere(center_x, center_y, center_z, inner, outer, action, var1,
 ---@return integer object
 function dps.NewPlane(point_x, point_y, point_z, normal_x, normal_y, normal_z, action, var1, var2, var3) end
 
---- Has the corners o, o+u, o+u+v and o+v. Births head along u × v.
+--- Adds a rectangle, or any parallelogram. Births head along u × v.
+---
+--- - `origin`: One corner.
+--- - `u`, `v`: The two sides that leave that corner.
+--- - `action`, `var1`, `var2`, `var3`: What it does. See [Shapes](#shapes).
+---
 --- ```lua
 --- dps.NewRectangle(-5, 8, -5, 10, 0, 0, 0, 0, 10, dps.SOURCE, 500, 1, 0)
 --- ```
@@ -1133,7 +1587,11 @@ function dps.NewPlane(point_x, point_y, point_z, normal_x, normal_y, normal_z, a
 ---@return integer object
 function dps.NewRectangle(origin_x, origin_y, origin_z, u_x, u_y, u_z, v_x, v_y, v_z, action, var1, var2, var3) end
 
---- Births head along (b−a) × (c−a).
+--- Adds a triangle. Births head along (b − a) × (c − a).
+---
+--- - `a`, `b`, `c`: Its corners.
+--- - `action`, `var1`, `var2`, `var3`: What it does. See [Shapes](#shapes).
+---
 --- ```lua
 --- dps.NewTriangle(0, 0, 0, 4, 0, 0, 0, 1, 4, dps.COLLIDE, 0, 0.5, 0)
 --- ```
@@ -1153,7 +1611,13 @@ function dps.NewRectangle(origin_x, origin_y, origin_z, u_x, u_y, u_z, v_x, v_y,
 ---@return integer object
 function dps.NewTriangle(a_x, a_y, a_z, b_x, b_y, b_z, c_x, c_y, c_z, action, var1, var2, var3) end
 
---- A disc, or a ring where `inner` is above 0. Births head along the normal.
+--- Adds a disc or a ring. Births head along the normal.
+---
+--- - `center`: Its centre.
+--- - `normal`: The direction that it faces.
+--- - `inner`, `outer`: Its radii. It is a ring if `inner` is above 0.
+--- - `action`, `var1`, `var2`, `var3`: What it does. See [Shapes](#shapes).
+---
 --- ```lua
 --- dps.NewDisc(0, 0, 0, 0, 1, 0, 0, 0.2, dps.SOURCE, 2000, 8, 1)
 --- ```
@@ -1172,7 +1636,14 @@ function dps.NewTriangle(a_x, a_y, a_z, b_x, b_y, b_z, c_x, c_y, c_z, action, va
 ---@return integer object
 function dps.NewDisc(center_x, center_y, center_z, normal_x, normal_y, normal_z, inner, outer, action, var1, var2, var3) end
 
---- The radii are those at the base; it is hollow and open there where `inner` is above 0. Births head away from the apex, so an upward spray has its base above.
+--- Adds a cone. Births head away from the apex, so a spray that goes up has its
+--- base above its apex.
+---
+--- - `base`, `apex`: The centre of its wide end, and its tip.
+--- - `inner`, `outer`: Its radii at the base. It is hollow, and open there, if
+---   `inner` is above 0.
+--- - `action`, `var1`, `var2`, `var3`: What it does. See [Shapes](#shapes).
+---
 --- ```lua
 --- dps.NewCone(0, 1, 0, 0, 0, 0, 0, 0.3, dps.SOURCE, 100, 12, 2)
 --- ```
@@ -1191,7 +1662,13 @@ function dps.NewDisc(center_x, center_y, center_z, normal_x, normal_y, normal_z,
 ---@return integer object
 function dps.NewCone(base_x, base_y, base_z, apex_x, apex_y, apex_z, inner, outer, action, var1, var2, var3) end
 
---- A tube, open at both ends, where `inner` is above 0. Births head from base to top.
+--- Adds a cylinder or a tube. Births head from its base toward its top.
+---
+--- - `base`, `top`: The centres of its ends.
+--- - `inner`, `outer`: Its radii. It is a tube, open at both ends, if `inner` is
+---   above 0.
+--- - `action`, `var1`, `var2`, `var3`: What it does. See [Shapes](#shapes).
+---
 --- ```lua
 --- dps.NewCylinder(3, 0, 0, 3, 6, 0, 0, 1, dps.AVOID, 20, 0.5, 2)
 --- ```
@@ -1210,7 +1687,11 @@ function dps.NewCone(base_x, base_y, base_z, apex_x, apex_y, apex_z, inner, oute
 ---@return integer object
 function dps.NewCylinder(base_x, base_y, base_z, top_x, top_y, top_z, inner, outer, action, var1, var2, var3) end
 
---- An axis-aligned box between any two opposite corners. Births head along +Y.
+--- Adds a box whose sides lie along the axes. Births head along +Y.
+---
+--- - `a`, `b`: Any two opposite corners.
+--- - `action`, `var1`, `var2`, `var3`: What it does. See [Shapes](#shapes).
+---
 --- ```lua
 --- local room = dps.NewCube(-9, -9, -9, 9, 9, 9, dps.COLLIDE, 0, 1, 0)
 --- dps.Set(room, { inverted = true })
@@ -1228,9 +1709,14 @@ function dps.NewCylinder(base_x, base_y, base_z, top_x, top_y, top_z, inner, out
 ---@return integer object
 function dps.NewCube(a_x, a_y, a_z, b_x, b_y, b_z, action, var1, var2, var3) end
 
---- Only a source. Births are even along it, and head away from it.
+--- Adds a line, which can only be a source. Births are even along it, and head away
+--- from it.
+---
+--- - `a`, `b`: Its ends.
+--- - `action`, `var1`, `var2`, `var3`: What it does. See [Shapes](#shapes).
+---
 --- ```lua
---- dps.NewLine(-2, 0, 0,  2, 0, 0,  dps.SOURCE, 300, 0.5, 0)
+--- dps.NewLine(-2, 0, 0, 2, 0, 0, dps.SOURCE, 300, 0.5, 0)
 --- ```
 ---@param a_x number
 ---@param a_y number
@@ -1245,9 +1731,19 @@ function dps.NewCube(a_x, a_y, a_z, b_x, b_y, b_z, action, var1, var2, var3) end
 ---@return integer object
 function dps.NewLine(a_x, a_y, a_z, b_x, b_y, b_z, action, var1, var2, var3) end
 
---- A mesh's triangles, as one two-sided surface with no gap at a shared edge. Births are even by area, and head along the normal. Triangles with no area are skipped. The mesh is indexed once, for all the shapes that have it.
+--- Adds a mesh's triangles, as one surface with two sides and no gap at a shared
+--- edge. Births are even by area, and head along the normal. Triangles with no area
+--- are skipped.
+---
+--- - `mesh`: From `NewMesh` or `LoadMesh`. It is indexed once, however many shapes
+---   have it.
+--- - `position`: Where the mesh's origin is put.
+--- - `action`, `var1`, `var2`, `var3`: What it does. See [Shapes](#shapes).
+---
 --- ```lua
---- local ball = dps.NewMesh(function() dps.SolidSphere(2) end)
+--- local ball = dps.NewMesh(function()
+---   dps.SolidSphere(2)
+--- end)
 --- dps.NewMeshShape(ball, 0, 0, 0, dps.COLLIDE, 0.2, 0.5, 0)
 --- ```
 ---@param mesh integer
@@ -1261,9 +1757,31 @@ function dps.NewLine(a_x, a_y, a_z, b_x, b_y, b_z, action, var1, var2, var3) end
 ---@return integer object
 function dps.NewMeshShape(mesh, position_x, position_y, position_z, action, var1, var2, var3) end
 
---- Only a source: a rectangle with the texture's bottom left at `origin`. Births are in proportion to its alpha, and their colour is multiplied by its red, green and blue.
+--- Adds a picture, which can only be a source. Births fall in proportion to its
+--- alpha, and their colour is multiplied by its red, green and blue.
+---
+--- - `texture`: The picture.
+--- - `origin`: Where its bottom left corner is.
+--- - `u`, `v`: Its bottom side and its left side.
+--- - `action`, `var1`, `var2`, `var3`: What it does. See [Shapes](#shapes).
+---
 --- ```lua
---- dps.NewImageShape(dps.NewText("Hi"), -2, -1, 0,  4, 0, 0,  0, 2, 0,  dps.SOURCE, 5000, 0, 0)
+--- dps.NewImageShape(
+---   dps.NewText("Hi"),
+---   -2,
+---   -1,
+---   0,
+---   4,
+---   0,
+---   0,
+---   0,
+---   2,
+---   0,
+---   dps.SOURCE,
+---   5000,
+---   0,
+---   0
+--- )
 --- ```
 ---@param texture integer|dps.BuiltInTexture
 ---@param origin_x number
@@ -1282,7 +1800,14 @@ function dps.NewMeshShape(mesh, position_x, position_y, position_z, action, var1
 ---@return integer object
 function dps.NewImageShape(texture, origin_x, origin_y, origin_z, u_x, u_y, u_z, v_x, v_y, v_z, action, var1, var2, var3) end
 
---- Moves a shape so that its first point is there. It travels during the next iteration, so a source leaves an even trail and a collider pushes particles; `jump` skips the travel. A source whose geometry is changed with `Set` travels too.
+--- Moves an object. It travels during the next iteration, so a source leaves an
+--- even trail and a collider pushes particles. A source also travels when you
+--- change its geometry with `Set`.
+---
+--- - `object`: An object, a light or an instance.
+--- - `x`, `y`, `z`: The new place of its first point, such as a ball's centre.
+--- - `jump`: If this is true, it gets there at once, with no travel.
+---
 --- ```lua
 --- dps.MoveTo(source, 4, 0, 0)
 --- ```
@@ -1293,7 +1818,14 @@ function dps.NewImageShape(texture, origin_x, origin_y, origin_z, u_x, u_y, u_z,
 ---@param jump? boolean
 function dps.MoveTo(object, x, y, z, jump) end
 
---- Turns a shape, from how it was made, by those degrees about its first point, in the order of `Rotation3f`. It travels the shorter way there as with `MoveTo`: a source sweeps an even arc, and a collider bats particles. `Get` gives the shape unturned.
+--- Turns an object about its first point. It travels the shorter way there, so a
+--- source sweeps an even arc and a collider bats particles. `Get` gives the shape
+--- unturned.
+---
+--- - `object`: An object or an instance.
+--- - `x`, `y`, `z`: The degrees from how it was made, in the order of `Rotation3f`.
+--- - `jump`: If this is true, it gets there at once, with no travel.
+---
 --- ```lua
 --- dps.TurnTo(source, 0, 45, 0)
 --- ```
@@ -1304,9 +1836,15 @@ function dps.MoveTo(object, x, y, z, jump) end
 ---@param jump? boolean
 function dps.TurnTo(object, x, y, z, jump) end
 
---- The first collider on the way, with the point and the normal that faces the ray, or nil.
+--- Finds the first collider along a ray. It returns the point, the normal that
+--- faces the ray, and the object; or nil if the ray hits nothing.
+---
+--- - `os`: The object set to search.
+--- - `origin`, `direction`: Where the ray starts, and which way it goes.
+--- - `distance`: How far it reaches, in units. By default it has no end.
+---
 --- ```lua
---- local _, ground = dps.Raycast(os, 0, 50, 0,  0, -1, 0)
+--- local _, ground = dps.Raycast(os, 0, 50, 0, 0, -1, 0)
 --- dps.Position3f(0, ground or 0, 0)
 --- ```
 ---@param os integer
@@ -1326,7 +1864,14 @@ function dps.TurnTo(object, x, y, z, jump) end
 ---@return integer object
 function dps.Raycast(os, origin_x, origin_y, origin_z, direction_x, direction_y, direction_z, distance) end
 
---- Gives `n` births now, with the shape's first point at `position` if given. Returns how many fitted.
+--- Makes a source give births now, and returns how many fitted.
+---
+--- - `source`: The source.
+--- - `ps`: The system that gets them.
+--- - `n`: How many.
+--- - `position`: Where the shape's first point is put for this burst. By default
+---   the shape stays where it is.
+---
 --- ```lua
 --- dps.Burst(source, ps, 200, 0, 5, 0)
 --- ```
@@ -1339,7 +1884,11 @@ function dps.Raycast(os, origin_x, origin_y, origin_z, direction_x, direction_y,
 ---@return integer added
 function dps.Burst(source, ps, n, position_x, position_y, position_z) end
 
---- Sets the state to a source's copy, whole. With `Recapture`, that changes one thing and keeps the rest.
+--- Sets the whole state to the copy that a source keeps. With `Recapture`, this
+--- lets you change one thing about a source and keep the rest.
+---
+--- - `source`: The source.
+---
 --- ```lua
 --- dps.LoadSource(source)
 --- dps.Sizef(0.5)
@@ -1348,7 +1897,10 @@ function dps.Burst(source, ps, n, position_x, position_y, position_z) end
 ---@param source integer
 function dps.LoadSource(source) end
 
---- Gives a source a copy of the present state.
+--- Gives a source a new copy of the present state.
+---
+--- - `source`: The source.
+---
 --- ```lua
 --- dps.Color3f(0, 1, 0)
 --- dps.Recapture(source)
@@ -1356,7 +1908,10 @@ function dps.LoadSource(source) end
 ---@param source integer
 function dps.Recapture(source) end
 
---- In a callback that an object caused: the point, the normal that faces the particle, the approach along it, and the object. Otherwise nil.
+--- Tells a callback about the contact that caused it. It returns the point, the
+--- normal that faces the particle, the speed of approach along that, and the
+--- object. It returns nil if no object caused the callback.
+---
 --- ```lua
 --- dps.CollideFunc(function()
 ---   local x, y, z = dps.GetContact()
@@ -1374,6 +1929,11 @@ function dps.Recapture(source) end
 function dps.GetContact() end
 
 --- Places the camera.
+---
+--- - `eye`: Where it is.
+--- - `target`: The point that it looks at.
+--- - `up`: The direction of the picture's top. It is +Y by default.
+---
 --- ```lua
 --- dps.LookAt(0, 4, 12, 0, 2, 0)
 --- ```
@@ -1388,7 +1948,12 @@ function dps.GetContact() end
 ---@param up_z? number
 function dps.LookAt(eye_x, eye_y, eye_z, target_x, target_y, target_z, up_x, up_y, up_z) end
 
---- A lens of `fov_y` degrees from top to bottom. The default is 45, from 0.1 to 1,000.
+--- Gives the camera a lens with perspective.
+---
+--- - `fov_y`: The degrees that it sees from top to bottom. It is 45 at first.
+--- - `near`, `far`: The distances between which it sees. They are 0.1 and 1,000 by
+---   default.
+---
 --- ```lua
 --- dps.Perspective(60)
 --- ```
@@ -1397,14 +1962,21 @@ function dps.LookAt(eye_x, eye_y, eye_z, target_x, target_y, target_z, up_x, up_
 ---@param far? number
 function dps.Perspective(fov_y, near, far) end
 
---- A lens with no perspective, `height` units from top to bottom.
+--- Gives the camera a lens with no perspective.
+---
+--- - `height`: The units that it sees from top to bottom.
+---
 --- ```lua
 --- dps.Ortho(10)
 --- ```
 ---@param height number
 function dps.Ortho(height) end
 
---- A 2D camera that fits that many units into the picture, with the origin at its bottom left. A picture of another shape shows more to the right, or above.
+--- Sets up a 2D camera, with the origin at the picture's bottom left.
+---
+--- - `width`, `height`: The units that must fit into the picture. A picture of
+---   another shape shows more to the right, or above.
+---
 --- ```lua
 --- dps.Pixels(1280, 720)
 --- ```
@@ -1412,15 +1984,21 @@ function dps.Ortho(height) end
 ---@param height number
 function dps.Pixels(width, height) end
 
---- The picture's size in pixels. Only in `"draw"`.
+--- Returns the picture's size in pixels. Call it only in `"draw"`.
+---
 --- ```lua
---- dps.On("draw", function() dps.Pixels(dps.GetViewport()) end)
+--- dps.On("draw", function()
+---   dps.Pixels(dps.GetViewport())
+--- end)
 --- ```
 ---@return integer width
 ---@return integer height
 function dps.GetViewport() end
 
---- The background; black unless set.
+--- Sets the background, which is black at first.
+---
+--- - `color`: Red, green and blue, or one string such as `"#050814"`.
+---
 --- ```lua
 --- dps.ClearColor(0.02, 0.03, 0.08)
 --- ```
@@ -1430,7 +2008,11 @@ function dps.GetViewport() end
 ---@overload fun(color: string)
 function dps.ClearColor(r, g, b) end
 
---- Spreads bright light. `strength` 0, the default, is none; `radius` is 1 unless given.
+--- Makes bright light glow.
+---
+--- - `strength`: How much. It is 0 at first, which is none.
+--- - `radius`: A factor on how far the glow spreads. It is 1 by default.
+---
 --- ```lua
 --- dps.Bloom(0.8)
 --- ```
@@ -1438,44 +2020,75 @@ function dps.ClearColor(r, g, b) end
 ---@param radius? number
 function dps.Bloom(strength, radius) end
 
---- `true` eases bright light toward white, in place of clipping each channel. With `dps.FILMIC` it keeps its hue on the way. It is off unless set.
+--- Chooses what becomes of light that is brighter than white.
+---
+--- - `mode`: With `false`, which it is at first, each channel is clipped. With
+---   `true` the light eases toward white. With `dps.FILMIC` it also keeps its hue
+---   on the way.
+---
 --- ```lua
 --- dps.ToneMap(dps.FILMIC)
 --- ```
 ---@param mode boolean|dps.ToneMap
 function dps.ToneMap(mode) end
 
---- Light is added, blended, filtered and bloomed in linear space. Colours are still given as sRGB; one above white is its hue times its brightest channel. The background is then part of the scene, for `Exposure` and `ToneMap`.
+--- Adds, blends, filters and blooms light in linear space, as real light behaves.
+--- You still give colours as sRGB, and one above white is its hue times its
+--- brightest channel. `Exposure` and `ToneMap` then act on the background too.
+---
+--- - `on`: It is false at first.
+---
 --- ```lua
 --- dps.Linear(true)
 --- ```
 ---@param on boolean
 function dps.Linear(on) end
 
---- Each stop doubles the light.
+--- Brightens or darkens the whole picture.
+---
+--- - `stops`: Each stop doubles the light. It is 0 at first, and may be from -64 to
+---   64.
+---
 --- ```lua
 --- dps.Exposure(-0.5)
 --- ```
 ---@param stops number
 function dps.Exposure(stops) end
 
---- Multisampling, as far as the driver allows. 1, the default, is none.
+--- Smooths the edges of solids, as far as the driver allows.
+---
+--- - `samples`: For each pixel. It is 1 at first, which is no smoothing.
+---
 --- ```lua
 --- dps.Antialias(4)
 --- ```
 ---@param samples integer
 function dps.Antialias(samples) end
 
---- The order within a layer. `dps.LIGHT_LAST`, the default, draws what is additive last. `dps.BY_DEPTH` sorts all blends together, so that smoke hides fire. `dps.AS_CALLED` keeps the order of the draw calls, and oldest first, as 2D engines do. Opaque solids always come first.
+--- Chooses the order in which translucent things are drawn within a layer. Opaque
+--- solids always come first.
+---
+--- - `mode`: `dps.LIGHT_LAST`, the default, draws what is additive last.
+---   `dps.BY_DEPTH` sorts all blends together, so that smoke hides fire.
+---   `dps.AS_CALLED` keeps the order of the draw calls, with the oldest particle
+---   first, as 2D engines do.
+---
 --- ```lua
 --- dps.DrawOrder(dps.BY_DEPTH)
 --- ```
 ---@param mode dps.DrawOrder
 function dps.DrawOrder(mode) end
 
---- Light that travels that way. A surface that faces a white sun shows its own colour. The first `Sun`, `Ambient` or light replaces the fixed light over the viewer's shoulder; what is not set is then black.
+--- Lights the scene from far away. Until you call `Sun` or `Ambient`, or add a
+--- light, there is a fixed light over the viewer's shoulder. After that, only the
+--- light that you have set is there.
+---
+--- - `direction`: The way that the light travels.
+--- - `color`: Three numbers, a table or a string. A surface that faces a white sun
+---   shows its own colour.
+---
 --- ```lua
---- dps.Sun(1, -2, -1,  1, 0.9, 0.7)
+--- dps.Sun(1, -2, -1, 1, 0.9, 0.7)
 --- ```
 ---@param direction_x number
 ---@param direction_y number
@@ -1485,7 +2098,10 @@ function dps.DrawOrder(mode) end
 ---@param color_b number
 function dps.Sun(direction_x, direction_y, direction_z, color_r, color_g, color_b) end
 
---- Light from all sides.
+--- Lights the scene from all sides.
+---
+--- - `color`: Three numbers, a table or a string.
+---
 --- ```lua
 --- dps.Ambient(0.1, 0.12, 0.2)
 --- ```
@@ -1494,9 +2110,15 @@ function dps.Sun(direction_x, direction_y, direction_z, color_r, color_g, color_
 ---@param color_b number
 function dps.Ambient(color_r, color_g, color_b) end
 
---- A point light, which fades to nothing at `radius`. `Get`, `Set`, `MoveTo` and `Remove` work on it, in `"draw"` too. `Set` also takes an `intensity`.
+--- Adds a lamp. `Get`, `Set`, `MoveTo` and `Remove` work on it, also in `"draw"`,
+--- and `Set` takes an `intensity` too.
+---
+--- - `position`: Where it is.
+--- - `color`: Three numbers, a table or a string.
+--- - `radius`: The distance, in units, at which its light has faded to nothing.
+---
 --- ```lua
---- local lamp = dps.NewLight(0, 3, 0,  2, 1.5, 1,  8)
+--- local lamp = dps.NewLight(0, 3, 0, 2, 1.5, 1, 8)
 --- dps.MoveTo(lamp, 1, 3, 0)
 --- ```
 ---@param position_x number
@@ -1509,35 +2131,55 @@ function dps.Ambient(color_r, color_g, color_b) end
 ---@return integer light
 function dps.NewLight(position_x, position_y, position_z, color_r, color_g, color_b, radius) end
 
---- Draws the colliders and avoided objects that are not inverted, as lit solids, each in the colour that was current when it was made. Only in `"draw"`.
+--- Draws a set's colliders and avoided objects as lit solids, unless they are
+--- inverted. Each has the colour that was current when it was made. Call this only
+--- in `"draw"`.
+---
+--- - `os`: The object set.
+---
 --- ```lua
---- dps.On("draw", function() dps.DrawObjects(os) end)
+--- dps.On("draw", function()
+---   dps.DrawObjects(os)
+--- end)
 --- ```
 ---@param os integer
 function dps.DrawObjects(os) end
 
---- Multiplies the colour that is drawn by a curve over t = age / lifetime: evenly spaced colours, `{t, colour}` keys, or a function of t that returns `r, g, b [, a]` and is sampled once. nil is none.
+--- Multiplies the colour that is drawn by a curve over the particle's life.
+---
+--- - `c`: A curve of colours. A function returns `r, g, b [, a]`. nil is none.
+---
 --- ```lua
 --- dps.ColorOverLife({ { 1, 1, 0.6 }, { 1, 0.3, 0 }, { 0.2, 0, 0, 0 } })
 --- ```
 ---@param c table|function|nil
 function dps.ColorOverLife(c) end
 
---- Multiplies the size that is drawn by a curve: evenly spaced sizes, `{t, size}` keys, or a function of t.
+--- Multiplies the size that is drawn by a curve over the particle's life.
+---
+--- - `c`: A curve of numbers. nil is none.
+---
 --- ```lua
 --- dps.SizeOverLife({ { 0, 0 }, { 0.1, 1 }, { 1, 0 } })
 --- ```
 ---@param c table|function|nil
 function dps.SizeOverLife(c) end
 
---- Multiplies the size along the particle's own axes by a curve of `{x, y, z}`.
+--- Stretches a particle along its own axes, by a curve over its life.
+---
+--- - `c`: A curve of `{x, y, z}` factors. nil is none.
+---
 --- ```lua
 --- dps.ScaleOverLife({ { 1, 0, 1 }, { 0.2, 3, 1 } })
 --- ```
 ---@param c table|function|nil
 function dps.ScaleOverLife(c) end
 
---- The point of a sprite that lies at the particle, in widths and heights from its centre: (0, -0.5) is its foot.
+--- Chooses the point of a sprite that lies at the particle.
+---
+--- - `x`, `y`: In widths and heights from the sprite's centre. They are 0 at first,
+---   and (0, -0.5) is its foot.
+---
 --- ```lua
 --- dps.Pivot(0, -0.5)
 --- ```
@@ -1545,21 +2187,51 @@ function dps.ScaleOverLife(c) end
 ---@param y number
 function dps.Pivot(x, y) end
 
---- A texture's handle, or `dps.GLOW`, `dps.DISC`, `dps.SQUARE`, `dps.STAR`, `dps.SMOKE`, `dps.NOISE` (seamless), `dps.RING`, `dps.RAY`, or the flipbooks `dps.FLAME` and `dps.CLOUD`. With nil, the default, sprites have `dps.GLOW` and solids have none.
+--- Sets the picture that is drawn. With nil, which it is at first, sprites have
+--- `dps.GLOW` and solids have none.
+---
+--- - `t`: A texture's handle, or a built-in one: `dps.GLOW`, `dps.DISC`,
+---   `dps.SQUARE`, `dps.STAR`, `dps.SMOKE`, `dps.NOISE` (which is seamless),
+---   `dps.RING`, `dps.RAY`, or the flipbooks `dps.FLAME` and `dps.CLOUD`.
+---
 --- ```lua
 --- dps.Texture(dps.SMOKE)
 --- ```
 ---@param t integer|dps.BuiltInTexture|nil
 function dps.Texture(t) end
 
---- `dps.ALPHA`, the default, is drawn back to front across all systems. `dps.ADDITIVE` adds light, and is drawn last unless `DrawOrder` says otherwise. `dps.PREMULTIPLIED` adds its colour and covers by its alpha. `dps.MULTIPLY` tints what is behind it, and `dps.SUBTRACT` takes light from it.
+--- Chooses how a particle mixes with what is behind it.
+---
+--- - `b`: `dps.ALPHA`, the default, covers it, and is drawn back to front across
+---   all systems. `dps.ADDITIVE` adds light, and is drawn last unless `DrawOrder`
+---   says otherwise. `dps.PREMULTIPLIED` adds its colour and covers by its alpha.
+---   `dps.MULTIPLY` tints what is behind it, and `dps.SUBTRACT` takes light from
+---   that.
+---
 --- ```lua
 --- dps.Blend(dps.ADDITIVE)
 --- ```
 ---@param b dps.Blend
 function dps.Blend(b) end
 
---- `dps.BILLBOARD` (the default), `dps.POINT` (the same, as a quicker OpenGL point while it is small), `dps.FLAT` (lying in the XZ plane of the current matrix), `dps.UPRIGHT` (it turns only about Y), `dps.FREE` (it lies in its own XY plane; see `Rotation3f`), `dps.RIBBON` (one strip through a source's particles in order of birth, as wide as their size, along which a `Texture` runs from the newest; each carrier has its own, and it breaks at a jump), or `dps.STREAK`, which is longer by the way that it goes in `stretch` seconds; 0.05 unless given.
+--- Chooses the form of a particle's sprite, and the way that it faces.
+---
+--- - `s`: One of the forms below.
+--- - `stretch`: For a streak, the seconds of travel that make its length. It is
+---   0.05 by default.
+---
+--- The forms:
+---
+--- - `dps.BILLBOARD`, the default, faces the camera.
+--- - `dps.POINT` looks the same, and is a quicker OpenGL point while it is small.
+--- - `dps.STREAK` is drawn out along its velocity.
+--- - `dps.FLAT` lies in the XZ plane of the current matrix.
+--- - `dps.UPRIGHT` turns only about Y.
+--- - `dps.FREE` lies in its own XY plane, which `Rotation3f` turns.
+--- - `dps.RIBBON` joins a source's particles in one strip, in order of birth and as
+---   wide as their size. A `Texture` runs along it from the newest. Each carrier
+---   has a ribbon of its own, and a ribbon breaks where its source jumps.
+---
 --- ```lua
 --- dps.Sprite(dps.STREAK, 0.03)
 --- ```
@@ -1567,14 +2239,23 @@ function dps.Blend(b) end
 ---@param stretch? number
 function dps.Sprite(s, stretch) end
 
---- A ribbon over the last `seconds` of the path, which tapers, and fades out after its particle dies. Its width is the particle's size unless given. It breaks where the particle jumps: at a step longer than its width, and over four times what its speed and its recent steps explain. 0 or nil is none.
+--- Draws a strip along the path that a particle has just taken. The strip tapers,
+--- and fades out after its particle has died. It breaks where the particle jumps,
+--- which is a step that is longer than its width and over four times what its speed
+--- and its recent steps explain.
 ---
---- | Option | Meaning |
---- | --- | --- |
---- | `texture` | Runs along it in u, stretched once from the head. |
---- | `tile` | It repeats instead, at that length. |
---- | `width`, `color` | Curves from head to tail, in place of the taper and the fade. |
---- | `head` | `false` hides the sprite. |
+--- - `seconds`: How far back it reaches. 0 or nil is none.
+--- - `width`: In units. By default it is the particle's size.
+--- - `options`: A table that may have the fields below.
+---
+--- The options:
+---
+--- - `texture` runs along the trail in u, stretched once from the head.
+--- - `tile` makes the texture repeat instead, every so many units.
+--- - `width` and `color` are curves from head to tail, in place of the taper and
+---   the fade.
+--- - `head = false` hides the particle's own sprite.
+---
 --- ```lua
 --- dps.Trail(0.5, 0.05)
 --- ```
@@ -1583,49 +2264,83 @@ function dps.Sprite(s, stretch) end
 ---@param options? table
 function dps.Trail(seconds, width, options) end
 
---- Fades it over that distance where it cuts into solid geometry. The distance scales with the matrix. Geometry that is opaque stays so.
+--- Fades a particle where it cuts into a solid, so that no hard line shows.
+--- Geometry that is opaque stays so.
+---
+--- - `distance`: The depth of the fade, in units. It is 0 at first, and scales with
+---   the matrix.
+---
 --- ```lua
 --- dps.Softness(0.5)
 --- ```
 ---@param distance number
 function dps.Softness(distance) end
 
---- Colours it with a shader from `NewShader` or `LoadShader`; nil is none.
+--- Colours each pixel with a shader.
+---
+--- - `s`: From `NewShader` or `LoadShader`. nil is none.
+---
 --- ```lua
 --- dps.Shader(dps.LoadShader("ring.glsl"))
 --- ```
 ---@param s integer|nil
 function dps.Shader(s) end
 
---- Draws each such particle as that mesh, instanced, scaled by its size and tinted by its colour. nil is none.
+--- Draws each particle as a mesh, scaled by its size and tinted by its colour.
+---
+--- - `m`: From `NewMesh` or `LoadMesh`. nil is none.
+---
 --- ```lua
---- dps.Mesh(dps.NewMesh(function() dps.SolidCube(1) end))
+--- dps.Mesh(dps.NewMesh(function()
+---   dps.SolidCube(1)
+--- end))
 --- ```
 ---@param m integer|nil
 function dps.Mesh(m) end
 
---- `fn(count, particle)` runs each time that the particle is drawn; `count` is how often it has run for it before. It draws at the origin, starting with the particle's colour, and the result is placed at the particle.
+--- Draws each particle by calling a function in every frame. `Mesh` is much faster.
+---
+--- - `fn`: It is called as `fn(count, particle)`, where `count` is how often it has
+---   run for that particle before. It draws at the origin, starting with the
+---   particle's colour, and the result is placed at the particle. nil is none.
+---
 --- ```lua
---- dps.MeshFunc(function() dps.SolidCone(0.2, 1) end)
+--- dps.MeshFunc(function()
+---   dps.SolidCone(0.2, 1)
+--- end)
 --- ```
 ---@param fn function|nil
 function dps.MeshFunc(fn) end
 
---- Turns a mesh, built upright along +Y and facing +Z, to face its motion. At rest it keeps its last direction.
+--- Turns a mesh to face the way that its particle moves. Build the mesh upright
+--- along +Y, and facing +Z. At rest it keeps its last direction.
+---
+--- - `on`: It is false at first.
+---
 --- ```lua
 --- dps.MeshRoll(true)
 --- ```
 ---@param on boolean
 function dps.MeshRoll(on) end
 
---- Translucent things in lower layers are drawn first. It is a whole number, and 0 unless set.
+--- Puts translucent things in order, whatever their depth. Lower layers are drawn
+--- first.
+---
+--- - `n`: A whole number, which is 0 at first.
+---
 --- ```lua
 --- dps.Layer(-1)
 --- ```
 ---@param n number
 function dps.Layer(n) end
 
---- The particle lights its surroundings, in its drawn colour times its alpha. 0 or nil is none. The 64 that matter most count in full, and the next 32 fade in as they come to matter.
+--- Makes each particle light its surroundings, in its drawn colour times its alpha.
+--- The 64 lights that matter most count in full, and the next 32 fade in as they
+--- come to matter.
+---
+--- - `intensity`: A factor on that colour. 0 or nil is none.
+--- - `radius`: The distance, in units, at which the light has faded to nothing.
+---
 --- ```lua
 --- dps.Light(2, 4)
 --- ```
@@ -1633,23 +2348,37 @@ function dps.Layer(n) end
 ---@param radius? number
 function dps.Light(intensity, radius) end
 
---- How far, from 0 to 1, a sprite takes the scene's light as a soft ball would.
+--- Shades a sprite by the scene's lights, as if it were a soft ball.
+---
+--- - `amount`: From 0, which it is at first, to 1.
+---
 --- ```lua
 --- dps.Lit(1)
 --- ```
 ---@param amount number
 function dps.Lit(amount) end
 
---- How bright and sharp, from 0 to 1, a solid's highlights are. An object keeps it for `DrawObjects`.
+--- Gives solids highlights. An object keeps this for `DrawObjects`.
+---
+--- - `g`: How bright and sharp they are, from 0, which it is at first, to 1.
+---
 --- ```lua
 --- dps.Gloss(0.7)
 --- ```
 ---@param g number
 function dps.Gloss(g) end
 
---- Alpha no longer fades it: it is left only where the texture's red is above 1 − alpha. It is whole at `softness` above that, 0.05 unless given, and has the colour of its edge for as far again. That colour is three numbers, a table or a string. nil is none.
+--- Makes falling alpha eat a particle away, in place of fading it. A pixel is left
+--- only where a texture's red is above 1 − alpha.
+---
+--- - `texture`: The pattern, such as `dps.NOISE`. nil is none.
+--- - `softness`: How far above that the red must be for the pixel to be whole. It
+---   is 0.05 by default.
+--- - `edge_color`: The colour of a rim that is as wide again: three numbers, a
+---   table or a string. By default there is no rim.
+---
 --- ```lua
---- dps.Erode(dps.NOISE, 0.1,  3, 1, 0.2)
+--- dps.Erode(dps.NOISE, 0.1, 3, 1, 0.2)
 --- ```
 ---@param texture integer|dps.BuiltInTexture|nil
 ---@param softness? number
@@ -1658,7 +2387,11 @@ function dps.Gloss(g) end
 ---@param edge_color_b? number
 function dps.Erode(texture, softness, edge_color_r, edge_color_g, edge_color_b) end
 
---- The texture slides by so many repeats for each second of age, or for geometry of effect time.
+--- Slides the texture as a particle ages. On geometry it slides with the effect's
+--- time.
+---
+--- - `u`, `v`: In repeats of the texture a second. They are 0 at first.
+---
 --- ```lua
 --- dps.Scroll(0, 0.5)
 --- ```
@@ -1666,7 +2399,13 @@ function dps.Erode(texture, softness, edge_color_r, edge_color_g, edge_color_b) 
 ---@param v number
 function dps.Scroll(u, v) end
 
---- It draws no colour, and shifts its own layer and those below, by the slope of its texture's alpha, by up to that share of the picture's height. Its alpha weakens it.
+--- Makes a particle bend the picture behind it, as heat does, and draw no colour.
+--- It shifts its own layer and those below, along the slope of its texture's alpha.
+--- Its own alpha weakens it.
+---
+--- - `strength`: The greatest shift, as a share of the picture's height. It is 0 at
+---   first.
+---
 --- ```lua
 --- dps.Texture(dps.RING)
 --- dps.Distort(0.02)
@@ -1674,15 +2413,22 @@ function dps.Scroll(u, v) end
 ---@param strength number
 function dps.Distort(strength) end
 
---- Reads a PNG, BMP, JPEG or TGA file.
+--- Reads a texture from a PNG, BMP, JPEG or TGA file.
 ---
---- | Option | Meaning |
---- | --- | --- |
---- | `columns`, `rows` | It is a flipbook, which plays once over a particle's life. |
---- | `fps` | It loops at that rate instead; at 0 it stands still, at the cell that `Framef` picks. |
---- | `blend_frames` | Each cell fades into the next. |
---- | `wrap` | `"repeat"` or `"clamp"`. Unless given, it repeats on a mesh and is clamped elsewhere. |
---- | `filter` | `"linear"`, the default, or `"nearest"`, for pixel art. |
+--- - `file`: Its name.
+--- - `options`: A table that may have the fields below.
+---
+--- The options:
+---
+--- - `columns` and `rows` make it a flipbook, whose cells play once over a
+---   particle's life.
+--- - `fps` makes the flipbook loop at that rate instead. At 0 it stands still, at
+---   the cell that `Framef` picks.
+--- - `blend_frames = true` fades each cell into the next.
+--- - `wrap` is `"repeat"` or `"clamp"`. By default a texture repeats on a mesh, and
+---   is clamped elsewhere.
+--- - `filter` is `"linear"`, the default, or `"nearest"`, for pixel art.
+---
 --- ```lua
 --- dps.Texture(dps.LoadTexture("puff.png", { columns = 4, rows = 2, fps = 12 }))
 --- ```
@@ -1691,9 +2437,17 @@ function dps.Distort(strength) end
 ---@return integer texture
 function dps.LoadTexture(file, options) end
 
---- Computes a texture. `fn(u, v)` returns `r, g, b [, a]` for each pixel's centre, from (0, 0) at the bottom left to (1, 1). The options are `LoadTexture`'s.
+--- Computes a texture, pixel by pixel.
+---
+--- - `w`, `h`: Its size in pixels.
+--- - `fn`: It is called as `fn(u, v)` for each pixel's centre, from (0, 0) at the
+---   bottom left to (1, 1), and returns `r, g, b [, a]`.
+--- - `options`: As for `LoadTexture`.
+---
 --- ```lua
---- dps.Texture(dps.NewTexture(32, 32, function(u, v) return 1, 1, 1, u * v end))
+--- dps.Texture(dps.NewTexture(32, 32, function(u, v)
+---   return 1, 1, 1, u * v
+--- end))
 --- ```
 ---@param w integer
 ---@param h integer
@@ -1702,7 +2456,15 @@ function dps.LoadTexture(file, options) end
 ---@return integer texture
 function dps.NewTexture(w, h, fn, options) end
 
---- A texture of white UTF-8 text on nothing, with its lines centred. `height` is that of the whole, in pixels: 128 unless given. `font` is a TTF or OTF file; the built-in one is DejaVu Sans Bold. Accents, ligatures, joined scripts and right-to-left text are set as the font says. A character that it lacks, or has only in colour, gets a warning.
+--- Makes a texture of white text on nothing, with its lines centred. Accents,
+--- ligatures, joined scripts and right-to-left text are set as the font says. A
+--- character that the font lacks, or has only in colour, gets a warning.
+---
+--- - `text`: In UTF-8.
+--- - `options`: A table that may have a `height` for the whole in pixels, which is
+---   128 by default, and a TTF or OTF file as its `font`. The built-in font is
+---   DejaVu Sans Bold.
+---
 --- ```lua
 --- dps.Texture(dps.NewText("+100", { height = 64 }))
 --- ```
@@ -1711,7 +2473,10 @@ function dps.NewTexture(w, h, fn, options) end
 ---@return integer texture
 function dps.NewText(text, options) end
 
---- A texture's size in pixels.
+--- Returns a texture's size in pixels.
+---
+--- - `texture`: A texture's handle, or a built-in one.
+---
 --- ```lua
 --- local width, height = dps.GetSize(dps.NewText("Hello"))
 --- dps.Scale3f(width / height, 1, 1)
@@ -1721,7 +2486,11 @@ function dps.NewText(text, options) end
 ---@return integer height
 function dps.GetSize(texture) end
 
---- The pixel at a point, from (0, 0) at the bottom left to (1, 1).
+--- Returns the colour of one pixel of a texture.
+---
+--- - `texture`: A texture's handle, or a built-in one.
+--- - `u`, `v`: The place, from (0, 0) at the bottom left to (1, 1).
+---
 --- ```lua
 --- dps.Color4f(dps.GetPixel(dps.GLOW, 0.5, 0.7))
 --- ```
@@ -1734,7 +2503,19 @@ function dps.GetSize(texture) end
 ---@return number a
 function dps.GetPixel(texture, u, v) end
 
---- Reads GLSL 3.30 that defines `vec4 shade(Sprite sprite)`, which returns a colour with straight alpha. A `Sprite` has `vec2 uv` (from its bottom left), `vec4 color`, `vec4 texel`, and `float age`, `life` (age / lifetime) and `time`. Without a shader the result is `sprite.color * sprite.texel`. Names that start with `dps_` or `DPS_` are the engine's. It is compiled when it is first drawn. `uniforms` has numbers, booleans, vectors, colours and up to four textures, by name, which `Set` changes later. The file may declare them, and need not.
+--- Reads a shader that is written in GLSL 3.30. It is compiled when it is first
+--- drawn.
+---
+--- - `file`: Its name.
+--- - `uniforms`: Numbers, booleans, vectors, colours and up to four textures, by
+---   name. `Set` changes them later. The file may declare them, and need not.
+---
+--- The file defines `vec4 shade(Sprite sprite)`, which returns a colour with
+--- straight alpha. A `Sprite` has `vec2 uv` (from its bottom left), `vec4 color`,
+--- `vec4 texel`, and the floats `age`, `life` (age over lifetime) and `time`.
+--- Without a shader the result is `sprite.color * sprite.texel`. Names that start
+--- with `dps_` or `DPS_` are the engine's.
+---
 --- ```lua
 --- dps.Shader(dps.LoadShader("ring.glsl"))
 --- ```
@@ -1743,12 +2524,22 @@ function dps.GetPixel(texture, u, v) end
 ---@return integer shader
 function dps.LoadShader(file, uniforms) end
 
---- Records `fn(s, u)` as `NewKernel` does, and compiles it for the GPU. It returns r, g, b and a, which take the place of colour times texture. A pixel that is given NaN is not drawn.
+--- Makes a shader from a Lua function, which is recorded as a [kernel](#kernels) is
+--- and then compiled for the GPU. A pixel that is given NaN is not drawn.
 ---
---- - `s` has `u v`, the drawn `r g b a`, `age life time`, the pixel's `x y z`, up to four attributes by name, and `texel`: the r, g, b and a of `Texture`, as a list.
---- - All of `dps.kernel` works but `random` and `normal`. `k.sample` takes up to four textures. Up to four `k.seeded` numbers are those that kernels see.
---- - It may have 1,024 operations, of which `k.noise` counts for 32 and `k.curl` for 96.
---- - `Set` changes its uniforms, in `"draw"` too.
+--- - `fn`: It is recorded as `fn(s, u)`, and returns r, g, b and a, which take the
+---   place of colour times texture.
+--- - `uniforms`: Values that it reads from `u`. `Set` changes them, also in
+---   `"draw"`.
+---
+--- `s` has the texture coordinates `u v`, the drawn `r g b a`, `age life time`, the
+--- pixel's `x y z`, and up to four attributes by name. `s.texel` is a list of the
+--- r, g, b and a of the `Texture`.
+---
+--- All of `dps.kernel` works but `random` and `normal`. `k.sample` takes up to four
+--- textures. Up to four `k.seeded` numbers are the same that kernels see. A shader
+--- may have 1,024 operations, of which `k.noise` counts for 32 and `k.curl` for 96.
+---
 --- ```lua
 --- dps.Shader(dps.NewShader(function(s, u)
 ---   local wisp = dps.kernel.sample(dps.NOISE, s.u, s.v - s.time * u.rise)
@@ -1760,10 +2551,20 @@ function dps.LoadShader(file, uniforms) end
 ---@return integer shader
 function dps.NewShader(fn, uniforms) end
 
---- Reads a Wavefront OBJ, `.gltf` or `.glb` file, of up to 10,000,000 triangles.
+--- Reads a mesh of up to 10,000,000 triangles.
 ---
---- - Of OBJ, materials are passed over, and faces with no usable normals are not lit. A face may reach round holes, and a concave one may have up to 100,000 corners.
---- - Of glTF it takes the default scene's triangles, in the pose that its skins and morphs are saved in. They have their base or diffuse colour and texture, with its sampler, transform and alpha mode. A warning names the rest, such as animations and normal maps. Its other files must lie in or below its own folder. Compressed data is refused.
+--- - `file`: A Wavefront OBJ, `.gltf` or `.glb` file.
+---
+--- Of an OBJ, the materials are passed over, and faces with no usable normals are
+--- not lit. A face may reach round holes, and a concave one may have up to 100,000
+--- corners.
+---
+--- Of glTF, dps takes the default scene's triangles, in the pose that its skins and
+--- morphs are saved in. They have their base or diffuse colour and texture, with
+--- its sampler, transform and alpha mode. A warning names the rest, such as
+--- animations and normal maps. The model's other files must lie in or below its own
+--- folder. Compressed data is refused.
+---
 --- ```lua
 --- dps.Mesh(dps.LoadMesh("leaf.obj"))
 --- ```
@@ -1771,7 +2572,11 @@ function dps.NewShader(fn, uniforms) end
 ---@return integer mesh
 function dps.LoadMesh(file) end
 
---- Records the geometry calls that `fn` makes, once. It starts from the default state.
+--- Makes a mesh from [geometry](#geometry) calls.
+---
+--- - `fn`: A function that makes those calls. It runs once, and starts from the
+---   default state.
+---
 --- ```lua
 --- dps.Mesh(dps.NewMesh(function()
 ---   dps.Scalef(1, 0.2, 1)
@@ -1782,7 +2587,11 @@ function dps.LoadMesh(file) end
 ---@return integer mesh
 function dps.NewMesh(fn) end
 
---- Starts `dps.POINTS`, `dps.LINES`, `dps.LINE_STRIP`, `dps.TRIANGLES`, `dps.TRIANGLE_STRIP`, `dps.TRIANGLE_FAN` or `dps.QUADS`.
+--- Starts a figure, whose vertices follow.
+---
+--- - `mode`: How they are joined: `dps.POINTS`, `dps.LINES`, `dps.LINE_STRIP`,
+---   `dps.TRIANGLES`, `dps.TRIANGLE_STRIP`, `dps.TRIANGLE_FAN` or `dps.QUADS`.
+---
 --- ```lua
 --- dps.Begin(dps.TRIANGLES)
 --- dps.Normal3f(0, 0, 1)
@@ -1794,13 +2603,14 @@ function dps.NewMesh(fn) end
 ---@param mode dps.Primitive
 function dps.Begin(mode) end
 
---- Adds a vertex.
+--- Adds a vertex to the figure.
+---
+--- - `x`, `y`, `z`: Its place, in units.
+---
 --- ```lua
---- dps.Begin(dps.TRIANGLES)
---- dps.Normal3f(0, 0, 1)
+--- dps.Begin(dps.LINES)
 --- dps.Vertex3f(0, 0, 0)
---- dps.Vertex3f(1, 0, 0)
---- dps.Vertex3f(0, 1, 0)
+--- dps.Vertex3f(1, 2, 0)
 --- dps.End()
 --- ```
 ---@param x number
@@ -1808,7 +2618,10 @@ function dps.Begin(mode) end
 ---@param z number
 function dps.Vertex3f(x, y, z) end
 
---- The normal of the vertices that follow, until `End`.
+--- Sets the normal of the vertices that follow, until `End`.
+---
+--- - `x`, `y`, `z`: The direction that the surface faces.
+---
 --- ```lua
 --- dps.Begin(dps.TRIANGLES)
 --- dps.Normal3f(0, 0, 1)
@@ -1822,22 +2635,24 @@ function dps.Vertex3f(x, y, z) end
 ---@param z number
 function dps.Normal3f(x, y, z) end
 
---- Ends what `Begin` started.
+--- Ends the figure that `Begin` started.
+---
 --- ```lua
---- dps.Begin(dps.TRIANGLES)
---- dps.Normal3f(0, 0, 1)
---- dps.Vertex3f(0, 0, 0)
---- dps.Vertex3f(1, 0, 0)
+--- dps.Begin(dps.POINTS)
 --- dps.Vertex3f(0, 1, 0)
 --- dps.End()
 --- ```
 function dps.End() end
 
---- Where the vertices that follow lie in the texture that was set before `Begin`, from (0, 0) at its bottom left.
+--- Says where the vertices that follow lie in the texture. Set the texture before
+--- `Begin`.
+---
+--- - `u`, `v`: From (0, 0) at its bottom left to (1, 1).
+---
 --- ```lua
 --- dps.Texture(dps.STAR)
 --- dps.Begin(dps.QUADS)
---- for _, corner in ipairs { { 0, 0 }, { 1, 0 }, { 1, 1 }, { 0, 1 } } do
+--- for _, corner in ipairs({ { 0, 0 }, { 1, 0 }, { 1, 1 }, { 0, 1 } }) do
 ---   dps.TexCoord2f(corner[1], corner[2])
 ---   dps.Vertex3f(corner[1], corner[2], 0)
 --- end
@@ -1847,7 +2662,8 @@ function dps.End() end
 ---@param v number
 function dps.TexCoord2f(u, v) end
 
---- Saves the current matrix.
+--- Saves the current matrix, which places all that is drawn.
+---
 --- ```lua
 --- dps.PushMatrix()
 --- dps.Translatef(0, 2, 0)
@@ -1859,6 +2675,7 @@ function dps.TexCoord2f(u, v) end
 function dps.PushMatrix() end
 
 --- Restores the matrix that was last saved.
+---
 --- ```lua
 --- dps.PushMatrix()
 --- dps.Translatef(0, 2, 0)
@@ -1869,28 +2686,27 @@ function dps.PushMatrix() end
 --- ```
 function dps.PopMatrix() end
 
---- Moves what follows.
+--- Moves what is drawn next.
+---
+--- - `x`, `y`, `z`: In units.
+---
 --- ```lua
---- dps.PushMatrix()
 --- dps.Translatef(0, 2, 0)
---- dps.Rotatef(45, 0, 1, 0)
---- dps.Scalef(2, 1, 1)
 --- dps.SolidCube(1)
---- dps.PopMatrix()
 --- ```
 ---@param x number
 ---@param y number
 ---@param z number
 function dps.Translatef(x, y, z) end
 
---- Turns what follows about an axis, by the right-hand rule.
+--- Turns what is drawn next, by the right-hand rule.
+---
+--- - `deg`: The angle, in degrees.
+--- - `x`, `y`, `z`: The axis.
+---
 --- ```lua
---- dps.PushMatrix()
---- dps.Translatef(0, 2, 0)
 --- dps.Rotatef(45, 0, 1, 0)
---- dps.Scalef(2, 1, 1)
 --- dps.SolidCube(1)
---- dps.PopMatrix()
 --- ```
 ---@param deg number
 ---@param x number
@@ -1898,40 +2714,43 @@ function dps.Translatef(x, y, z) end
 ---@param z number
 function dps.Rotatef(deg, x, y, z) end
 
---- Scales what follows.
+--- Scales what is drawn next.
+---
+--- - `x`, `y`, `z`: The factor on each axis.
+---
 --- ```lua
---- dps.PushMatrix()
---- dps.Translatef(0, 2, 0)
---- dps.Rotatef(45, 0, 1, 0)
 --- dps.Scalef(2, 1, 1)
 --- dps.SolidCube(1)
---- dps.PopMatrix()
 --- ```
 ---@param x number
 ---@param y number
 ---@param z number
 function dps.Scalef(x, y, z) end
 
---- A lit cube round the origin.
+--- Draws a lit cube round the origin.
+---
+--- - `size`: The length of a side, in units.
+---
 --- ```lua
---- dps.PushMatrix()
---- dps.Translatef(0, 2, 0)
---- dps.Rotatef(45, 0, 1, 0)
---- dps.Scalef(2, 1, 1)
 --- dps.SolidCube(1)
---- dps.PopMatrix()
 --- ```
 ---@param size number
 function dps.SolidCube(size) end
 
---- A lit ball round the origin.
+--- Draws a lit ball round the origin.
+---
+--- - `radius`: In units.
+---
 --- ```lua
 --- dps.SolidSphere(0.5)
 --- ```
 ---@param radius number
 function dps.SolidSphere(radius) end
 
---- A lit cone that has its base at the origin and points along +Z.
+--- Draws a lit cone that has its base at the origin, and points along +Z.
+---
+--- - `radius`, `height`: In units.
+---
 --- ```lua
 --- dps.SolidCone(0.3, 1)
 --- ```
@@ -1939,7 +2758,13 @@ function dps.SolidSphere(radius) end
 ---@param height number
 function dps.SolidCone(radius, height) end
 
---- A lit ring in the XY plane, or so many degrees of one, anticlockwise from +X. u goes round it, and v outward.
+--- Draws a lit ring in the XY plane. Its texture goes round it in u, and outward in
+--- v.
+---
+--- - `inner`, `outer`: Its radii, in units.
+--- - `degrees`: How much of it is drawn, anticlockwise from +X. It is 360 by
+---   default.
+---
 --- ```lua
 --- dps.SolidRing(1, 1.5, 120)
 --- ```
@@ -1948,7 +2773,11 @@ function dps.SolidCone(radius, height) end
 ---@param degrees? number
 function dps.SolidRing(inner, outer, degrees) end
 
---- A lit tube along +Z, open at both ends. u goes round it, and v along it.
+--- Draws a lit tube along +Z, which is open at both ends. Its texture goes round it
+--- in u, and along it in v.
+---
+--- - `base_radius`, `top_radius`, `height`: In units.
+---
 --- ```lua
 --- dps.SolidCylinder(1, 1.4, 3)
 --- ```
@@ -1957,7 +2786,12 @@ function dps.SolidRing(inner, outer, degrees) end
 ---@param height number
 function dps.SolidCylinder(base_radius, top_radius, height) end
 
---- A strip through a list of `{x, y, z}`, facing the camera. A `Texture` runs along it in u. It cannot be part of a `NewMesh`.
+--- Draws a strip that faces the camera, such as a beam or a bolt. A `Texture` runs
+--- along it in u. It cannot be part of a `NewMesh`.
+---
+--- - `points`: A list of `{x, y, z}` that it runs through.
+--- - `width`: In units.
+---
 --- ```lua
 --- dps.DrawRibbon({ { 0, 0, 0 }, { 1, 2, 0 }, { 3, 2, 0 } }, 0.3)
 --- ```
@@ -1966,15 +2800,23 @@ function dps.SolidCylinder(base_radius, top_radius, height) end
 function dps.DrawRibbon(points, width) end
 
 --- Draws a mesh, tinted by the current colour.
+---
+--- - `m`: From `NewMesh` or `LoadMesh`.
+---
 --- ```lua
---- local kept = dps.NewMesh(function() dps.SolidCube(1) end)
+--- local kept = dps.NewMesh(function()
+---   dps.SolidCube(1)
+--- end)
 --- dps.DrawMesh(kept)
 --- dps.Remove(kept)
 --- ```
 ---@param m integer
 function dps.DrawMesh(m) end
 
---- The sine of an angle in radians.
+--- Returns the sine of an angle.
+---
+--- - `x`: In radians.
+---
 --- ```lua
 --- p.vx = k.sin(p.y)
 --- ```
@@ -1982,7 +2824,10 @@ function dps.DrawMesh(m) end
 ---@return number y
 function dps.kernel.sin(x) end
 
---- The cosine.
+--- Returns the cosine of an angle.
+---
+--- - `x`: In radians.
+---
 --- ```lua
 --- p.vz = k.cos(p.y)
 --- ```
@@ -1990,7 +2835,10 @@ function dps.kernel.sin(x) end
 ---@return number y
 function dps.kernel.cos(x) end
 
---- The tangent.
+--- Returns the tangent of an angle.
+---
+--- - `x`: In radians.
+---
 --- ```lua
 --- p.vy = k.tan(0.1 * p.age)
 --- ```
@@ -1998,7 +2846,10 @@ function dps.kernel.cos(x) end
 ---@return number y
 function dps.kernel.tan(x) end
 
---- The angle of (x, y), in radians; x is 1 unless given.
+--- Returns the angle of a point from the X axis, in radians.
+---
+--- - `y`, `x`: The point. `x` is 1 by default.
+---
 --- ```lua
 --- p.rotation = k.atan(p.vy, p.vx) * 180 / math.pi
 --- ```
@@ -2007,7 +2858,10 @@ function dps.kernel.tan(x) end
 ---@return number angle
 function dps.kernel.atan(y, x) end
 
---- e to the power x.
+--- Returns e to a power.
+---
+--- - `x`: The power.
+---
 --- ```lua
 --- p.vx = p.vx * k.exp(-2 * dt)
 --- ```
@@ -2015,7 +2869,11 @@ function dps.kernel.atan(y, x) end
 ---@return number y
 function dps.kernel.exp(x) end
 
---- The logarithm, natural unless a base is given.
+--- Returns the logarithm of a number.
+---
+--- - `x`: The number.
+--- - `base`: It is e by default.
+---
 --- ```lua
 --- p.size = k.log(1 + p.age)
 --- ```
@@ -2024,7 +2882,10 @@ function dps.kernel.exp(x) end
 ---@return number y
 function dps.kernel.log(x, base) end
 
---- The square root.
+--- Returns the square root of a number.
+---
+--- - `x`: 0 or more.
+---
 --- ```lua
 --- p.user = k.sqrt(p.x ^ 2 + p.z ^ 2)
 --- ```
@@ -2032,7 +2893,10 @@ function dps.kernel.log(x, base) end
 ---@return number y
 function dps.kernel.sqrt(x) end
 
---- The size without the sign.
+--- Returns a number without its sign.
+---
+--- - `x`: The number.
+---
 --- ```lua
 --- p.y = k.abs(p.y)
 --- ```
@@ -2040,7 +2904,10 @@ function dps.kernel.sqrt(x) end
 ---@return number y
 function dps.kernel.abs(x) end
 
---- The whole number at or below x.
+--- Rounds a number down to a whole one.
+---
+--- - `x`: The number.
+---
 --- ```lua
 --- p.g = k.floor(p.y) % 2
 --- ```
@@ -2048,7 +2915,10 @@ function dps.kernel.abs(x) end
 ---@return number y
 function dps.kernel.floor(x) end
 
---- The least.
+--- Returns the least of some numbers.
+---
+--- - `x`, `...`: The numbers.
+---
 --- ```lua
 --- p.size = k.min(p.age, 1)
 --- ```
@@ -2057,7 +2927,10 @@ function dps.kernel.floor(x) end
 ---@return number least
 function dps.kernel.min(x, ...) end
 
---- The greatest.
+--- Returns the greatest of some numbers.
+---
+--- - `x`, `...`: The numbers.
+---
 --- ```lua
 --- p.y = k.max(p.y, 0)
 --- ```
@@ -2066,7 +2939,11 @@ function dps.kernel.min(x, ...) end
 ---@return number greatest
 function dps.kernel.max(x, ...) end
 
---- x, kept from `low` to `high`.
+--- Keeps a number within a range.
+---
+--- - `x`: The number.
+--- - `low`, `high`: The ends of the range.
+---
 --- ```lua
 --- p.x = k.clamp(p.x, -5, 5)
 --- ```
@@ -2076,7 +2953,11 @@ function dps.kernel.max(x, ...) end
 ---@return number y
 function dps.kernel.clamp(x, low, high) end
 
---- `a + (b - a) * t`.
+--- Returns a value between two others: `a + (b - a) * t`.
+---
+--- - `a`, `b`: The two values.
+--- - `t`: The share of the way from `a` to `b`.
+---
 --- ```lua
 --- p.r = k.mix(p.r, 1, dt)
 --- ```
@@ -2086,7 +2967,11 @@ function dps.kernel.clamp(x, low, high) end
 ---@return number y
 function dps.kernel.mix(a, b, t) end
 
---- Eases from 0 to 1 as x goes from `from` to `to`.
+--- Eases from 0 to 1 as a number goes through a range.
+---
+--- - `from`, `to`: Where the result is 0, and where it is 1.
+--- - `x`: The number.
+---
 --- ```lua
 --- p.a = k.smoothstep(0, 0.3, p.age)
 --- ```
@@ -2096,7 +2981,10 @@ function dps.kernel.mix(a, b, t) end
 ---@return number y
 function dps.kernel.smoothstep(from, to, x) end
 
---- `a < b`.
+--- Tells whether `a < b`.
+---
+--- - `a`, `b`: Two numbers.
+---
 --- ```lua
 --- p.dead = k.lt(p.y, -10)
 --- ```
@@ -2105,7 +2993,10 @@ function dps.kernel.smoothstep(from, to, x) end
 ---@return boolean truth
 function dps.kernel.lt(a, b) end
 
---- `a <= b`.
+--- Tells whether `a <= b`.
+---
+--- - `a`, `b`: Two numbers.
+---
 --- ```lua
 --- p.dead = k.le(p.a, 0)
 --- ```
@@ -2114,7 +3005,10 @@ function dps.kernel.lt(a, b) end
 ---@return boolean truth
 function dps.kernel.le(a, b) end
 
---- `a > b`.
+--- Tells whether `a > b`.
+---
+--- - `a`, `b`: Two numbers.
+---
 --- ```lua
 --- p.dead = k.gt(p.y, 50)
 --- ```
@@ -2123,7 +3017,10 @@ function dps.kernel.le(a, b) end
 ---@return boolean truth
 function dps.kernel.gt(a, b) end
 
---- `a >= b`.
+--- Tells whether `a >= b`.
+---
+--- - `a`, `b`: Two numbers.
+---
 --- ```lua
 --- p.dead = k.ge(p.age, 4)
 --- ```
@@ -2132,7 +3029,10 @@ function dps.kernel.gt(a, b) end
 ---@return boolean truth
 function dps.kernel.ge(a, b) end
 
---- `a == b`.
+--- Tells whether `a == b`.
+---
+--- - `a`, `b`: Two numbers.
+---
 --- ```lua
 --- p.dead = k.eq(p.user, 3)
 --- ```
@@ -2141,7 +3041,10 @@ function dps.kernel.ge(a, b) end
 ---@return boolean truth
 function dps.kernel.eq(a, b) end
 
---- `a and b`.
+--- Tells whether two conditions both hold, as `and` would.
+---
+--- - `a`, `b`: The conditions.
+---
 --- ```lua
 --- p.dead = k.both(k.lt(p.y, 0), k.lt(p.vy, 0))
 --- ```
@@ -2150,7 +3053,10 @@ function dps.kernel.eq(a, b) end
 ---@return boolean truth
 function dps.kernel.both(a, b) end
 
---- `a or b`.
+--- Tells whether at least one of two conditions holds, as `or` would.
+---
+--- - `a`, `b`: The conditions.
+---
 --- ```lua
 --- p.dead = k.either(k.lt(p.x, -9), k.gt(p.x, 9))
 --- ```
@@ -2159,7 +3065,10 @@ function dps.kernel.both(a, b) end
 ---@return boolean truth
 function dps.kernel.either(a, b) end
 
---- `not a`.
+--- Tells whether a condition fails, as `not` would.
+---
+--- - `a`: The condition.
+---
 --- ```lua
 --- p.dead = k.negate(k.lt(p.age, 9))
 --- ```
@@ -2167,7 +3076,11 @@ function dps.kernel.either(a, b) end
 ---@return boolean truth
 function dps.kernel.negate(a) end
 
---- `a` where the condition holds, and `b` where it is false or 0.
+--- Chooses between two values, as `if` would.
+---
+--- - `condition`: It fails where it is false or 0.
+--- - `a`, `b`: The result where it holds, and the result where it fails.
+---
 --- ```lua
 --- p.a = k.select(k.gt(p.y, 5), 0.2, p.a)
 --- ```
@@ -2177,7 +3090,10 @@ function dps.kernel.negate(a) end
 ---@return number chosen
 function dps.kernel.select(condition, a, b) end
 
---- A vector.
+--- Makes a vector.
+---
+--- - `x`, `y`, `z`: Its parts.
+---
 --- ```lua
 --- p.velocity = p.velocity + k.vec(0, -9.8, 0) * dt
 --- ```
@@ -2187,7 +3103,10 @@ function dps.kernel.select(condition, a, b) end
 ---@return table vector
 function dps.kernel.vec(x, y, z) end
 
---- A vector's length.
+--- Returns the length of a vector.
+---
+--- - `v`: The vector.
+---
 --- ```lua
 --- p.size = 0.02 * k.length(p.velocity)
 --- ```
@@ -2195,7 +3114,10 @@ function dps.kernel.vec(x, y, z) end
 ---@return number length
 function dps.kernel.length(v) end
 
---- That direction, with length 1. Zero stays zero.
+--- Returns a vector with the same direction, and a length of 1. Zero stays zero.
+---
+--- - `v`: The vector.
+---
 --- ```lua
 --- p.position = 3 * k.normalize(p.position)
 --- ```
@@ -2203,7 +3125,10 @@ function dps.kernel.length(v) end
 ---@return table direction
 function dps.kernel.normalize(v) end
 
---- The dot product.
+--- Returns the dot product of two vectors.
+---
+--- - `a`, `b`: The vectors.
+---
 --- ```lua
 --- p.dead = k.gt(k.dot(p.position, p.velocity), 0)
 --- ```
@@ -2212,7 +3137,10 @@ function dps.kernel.normalize(v) end
 ---@return number product
 function dps.kernel.dot(a, b) end
 
---- The cross product.
+--- Returns the cross product of two vectors.
+---
+--- - `a`, `b`: The vectors.
+---
 --- ```lua
 --- p.velocity = k.cross({ 0, 1, 0 }, p.position)
 --- ```
@@ -2221,7 +3149,10 @@ function dps.kernel.dot(a, b) end
 ---@return table product
 function dps.kernel.cross(a, b) end
 
---- The vector that `NewTurbulence(1, 1, 0)` accelerates by.
+--- Returns a swirling vector: the acceleration of `NewTurbulence(1, 1, 0)`.
+---
+--- - `x`, `y`, `z`: The place.
+---
 --- ```lua
 --- p.velocity = k.curl(p.x, p.y + p.time, p.z)
 --- ```
@@ -2231,7 +3162,11 @@ function dps.kernel.cross(a, b) end
 ---@return table vector
 function dps.kernel.curl(x, y, z) end
 
---- A curve at t, which is level beyond 0 and 1: one number, or r, g, b and a for a curve of colours.
+--- Returns a curve's value: one number, or r, g, b and a for a curve of colours.
+---
+--- - `c`: A curve, as [the look](#the-look) has them.
+--- - `t`: From 0 to 1. Beyond those the curve is level.
+---
 --- ```lua
 --- p.size = k.curve({ 0, 1, 0.2 }, p.life)
 --- p.r, p.g, p.b = k.curve({ "#ffffff", "#ff4000" }, p.life)
@@ -2241,7 +3176,11 @@ function dps.kernel.curl(x, y, z) end
 ---@return number ...
 function dps.kernel.curve(c, t) end
 
---- A texture at a point, by its own `filter` and `wrap`.
+--- Returns a texture's colour at a place, by the texture's own `filter` and `wrap`.
+---
+--- - `texture`: A texture's handle, or a built-in one.
+--- - `u`, `v`: From (0, 0) at its bottom left to (1, 1).
+---
 --- ```lua
 --- p.r, p.g, p.b, p.a = k.sample(dps.STAR, p.x, p.y)
 --- ```
@@ -2254,21 +3193,29 @@ function dps.kernel.curve(c, t) end
 ---@return number a
 function dps.kernel.sample(texture, u, v) end
 
---- Uniform in [0, 1), anew for each particle and step.
+--- Returns an even random number from 0 up to 1, which is new for each particle and
+--- each step.
+---
 --- ```lua
 --- p.a = k.random()
 --- ```
 ---@return number x
 function dps.kernel.random() end
 
---- A standard normal deviate, anew for each particle and step.
+--- Returns a random number with mean 0 and standard deviation 1, which is new for
+--- each particle and each step.
+---
 --- ```lua
 --- p.vx = p.vx + k.normal() * k.sqrt(dt)
 --- ```
 ---@return number x
 function dps.kernel.normal() end
 
---- Uniform in [0, 1), another for each particle and each plain number `n`, and the same all its life in every kernel.
+--- Returns an even random number from 0 up to 1, which a particle keeps all its
+--- life and in every kernel.
+---
+--- - `n`: A plain number. Each one gives a particle a different random number.
+---
 --- ```lua
 --- p.vx = k.sin(p.time + 6.28 * k.seeded(1))
 --- ```
@@ -2276,7 +3223,10 @@ function dps.kernel.normal() end
 ---@return number x
 function dps.kernel.seeded(n) end
 
---- Smooth noise from -1 to 1, with features about a unit wide.
+--- Returns smooth noise from -1 to 1, with features about a unit wide.
+---
+--- - `x`, `y`, `z`: The place.
+---
 --- ```lua
 --- p.vy = k.noise(p.x, p.z, p.time)
 --- ```
@@ -2286,7 +3236,12 @@ function dps.kernel.seeded(n) end
 ---@return number n
 function dps.kernel.noise(x, y, z) end
 
---- Another effect, by its file or its bundled name, with those values for its parameters. Saving it reloads this one. To load it again with the same values gives the same handle.
+--- Loads another effect, for `Spawn`. Saving that effect's file reloads this one.
+--- If you load it again with the same values, you get the same handle.
+---
+--- - `file`: A file below the script's folder, or the name of a bundled effect.
+--- - `params`: Values for its parameters, by name.
+---
 --- ```lua
 --- local blast = dps.LoadEffect("explosion", { sparks = 40 })
 --- ```
@@ -2295,14 +3250,24 @@ function dps.kernel.noise(x, y, z) end
 ---@return integer effect
 function dps.LoadEffect(file, params) end
 
---- Starts an instance. The engine ticks it after this effect's own work, from the next tick on, and draws it. It goes when it has finished. Its stage calls are ignored.
+--- Starts an instance. From the next tick on, the engine ticks it after this
+--- effect's own work, and draws it. The engine removes it when it has finished. Its
+--- calls on [the stage](#the-stage) are ignored.
 ---
---- | Option | Meaning |
---- | --- | --- |
---- | `position`, `rotation` | `{x, y, z}`; degrees, in the order of `Rotation3f` |
---- | `scale` | One factor on its coordinates |
---- | `seed` | Unless it is given, each instance has another. |
---- | `space` | With `dps.WORLD`, the default, its objects, lights and the centres of its forces follow it, and its living particles stay. With `dps.LOCAL`, everything moves with it. |
+--- - `effect`: From `LoadEffect`.
+--- - `options`: A table that may have the fields below.
+---
+--- The options:
+---
+--- - `position` is `{x, y, z}`, and the origin by default.
+--- - `rotation` is three angles in degrees, in the order of `Rotation3f`.
+--- - `scale` is one factor on its coordinates, and 1 by default.
+--- - `seed` fixes its random numbers. By default each instance has another.
+--- - `space` is `dps.WORLD` by default: its objects, its lights and the centres of
+---   its forces follow it, and its living particles stay behind. With `dps.LOCAL`,
+---   everything moves with it.
+--- - `keep = true` makes it stay until it is stopped, even with nothing to show.
+---
 --- ```lua
 --- dps.Spawn(dps.LoadEffect("sparkler"), { position = { 3, 0, 0 }, scale = 0.5 })
 --- ```
@@ -2311,15 +3276,27 @@ function dps.LoadEffect(file, params) end
 ---@return integer instance
 function dps.Spawn(effect, options) end
 
---- Turns off its sources and timers, so that it finishes.
+--- Turns off an instance's sources and timers, so that it finishes once its
+--- particles have died.
+---
+--- - `instance`: From `Spawn`.
+---
 --- ```lua
 --- local sparkler = dps.Spawn(dps.LoadEffect("sparkler"))
---- dps.After(0.1, function() dps.Stop(sparkler) end)
+--- dps.After(0.1, function()
+---   dps.Stop(sparkler)
+--- end)
 --- ```
 ---@param instance integer
 function dps.Stop(instance) end
 
---- Runs its handlers for an event whose name has a colon. What it emits reaches this effect's handlers, with the instance as the first argument. Only plain data goes either way.
+--- Runs an instance's handlers for an event. The way back is `Emit`: this effect's
+--- handlers get what an instance emits, with the instance as their first argument.
+---
+--- - `instance`: From `Spawn`.
+--- - `name`: A name with a colon in it.
+--- - `...`: The arguments. Only plain data goes either way.
+---
 --- ```lua
 --- dps.Send(dps.Spawn(dps.LoadEffect("sparkler")), "game:hit", 3, { 1, 0, 0 })
 --- ```
@@ -2328,7 +3305,12 @@ function dps.Stop(instance) end
 ---@param ... any
 function dps.Send(instance, name, ...) end
 
---- These sets act on the particles of all instances too, in this effect's coordinates, and are indexed once. Either may be nil. Their sources and any `NewForceFunc` are left out.
+--- Makes some forces and objects act on the particles of all this effect's
+--- instances, in this effect's coordinates. Sources and any `NewForceFunc` are left
+--- out.
+---
+--- - `fs`, `os`: A force set and an object set. Either may be nil.
+---
 --- ```lua
 --- dps.Environment(fs, os)
 --- ```
@@ -2336,20 +3318,30 @@ function dps.Send(instance, name, ...) end
 ---@param os? integer
 function dps.Environment(fs, os) end
 
---- Says, at the top level, that this need run only once for all instances. Each starts as a copy of the sets, in which the same handles mean its own. Handlers and callbacks run for each, and Lua's variables are shared.
+--- Says that this script's top level need run only once for all its instances. Each
+--- instance then starts as a copy of the sets, in which the same handles mean its
+--- own. Handlers and callbacks run for each instance, and they share Lua's
+--- variables. Call this at the top level.
+---
 --- ```lua
 --- dps.Pooled()
 --- ```
 function dps.Pooled() end
 
---- A table of the running instance's own. The script and each mod have theirs.
+--- Returns a table that belongs to the running instance. The script and each mod
+--- have their own.
+---
 --- ```lua
---- dps.On("start", function() dps.Instance().hits = 0 end)
+--- dps.On("start", function()
+---   dps.Instance().hits = 0
+--- end)
 --- ```
 ---@return table own
 function dps.Instance() end
 
---- Where this instance is now, in its own coordinates. It is 0 until it has moved, and with `dps.LOCAL`. In a kernel it is `p.origin`.
+--- Returns where this instance is now, in its own coordinates. That is 0 until it
+--- has moved, and always with `dps.LOCAL`. A kernel has it as `p.origin`.
+---
 --- ```lua
 --- dps.Position3f(dps.GetOrigin())
 --- ```
@@ -2358,7 +3350,12 @@ function dps.Instance() end
 ---@return number z
 function dps.GetOrigin() end
 
---- Publishes a handle, or a table that mods may change, under a name, in place of any that had it.
+--- Publishes something under a name, for mods and the console to find. It takes the
+--- place of anything that had that name.
+---
+--- - `h`: A handle, or a table that mods may change.
+--- - `name`: The name.
+---
 --- ```lua
 --- dps.Name(ps, "sparks")
 --- ```
@@ -2366,7 +3363,11 @@ function dps.GetOrigin() end
 ---@param name string
 function dps.Name(h, name) end
 
---- The handle or table that was published under a name, or nil if there is none or it is gone.
+--- Returns the handle or the table that was published under a name. It returns nil
+--- if there is none, or if that is gone.
+---
+--- - `name`: The name.
+---
 --- ```lua
 --- dps.Name(fs, "weather")
 --- assert(dps.Find("weather") == fs)
@@ -2375,26 +3376,45 @@ function dps.Name(h, name) end
 ---@return any handle
 function dps.Find(name) end
 
---- Lists the script's `"particles"`, `"forces"` or `"objects"` sets, named or not.
+--- Lists the script's sets of one kind, whether or not they have names.
+---
+--- - `kind`: `"particles"`, `"forces"` or `"objects"`.
+---
 --- ```lua
---- for _, system in ipairs(dps.Sets("particles")) do dps.MaxParticles(system, 100) end
+--- for _, system in ipairs(dps.Sets("particles")) do
+---   dps.MaxParticles(system, 100)
+--- end
 --- ```
 ---@param kind string
 ---@return integer[] sets
 function dps.Sets(kind) end
 
---- Hears the death of every particle of a system, after its own callback and as one.
+--- Adds a handler for the death of every particle in a system. It runs after the
+--- particle's own callback, and under the same rules.
+---
+--- - `ps`: The particle system.
+--- - `fn`: It is called as `fn(particle, ps, fs, os)`.
+---
 --- ```lua
---- dps.OnDie(ps, function(particle) dps.Burst(source, ps, 3, dps.GetPosition(particle)) end)
+--- dps.OnDie(ps, function(particle)
+---   dps.Burst(source, ps, 3, dps.GetPosition(particle))
+--- end)
 --- ```
 ---@param ps integer
 ---@param fn function
 ---@return integer handler
 function dps.OnDie(ps, fn) end
 
---- Hears every impact in a system, after the particle's own callback and as one.
+--- Adds a handler for every impact in a system. It runs after the particle's own
+--- callback, and under the same rules.
+---
+--- - `ps`: The particle system.
+--- - `fn`: It is called as `fn(particle, ps, fs, os)`.
+---
 --- ```lua
---- dps.OnCollide(ps, function(particle) dps.Kill(particle) end)
+--- dps.OnCollide(ps, function(particle)
+---   dps.Kill(particle)
+--- end)
 --- ```
 ---@param ps integer
 ---@param fn function
