@@ -78,6 +78,20 @@ impl Shader {
         Arc::new(shader)
     }
 
+    /// A copy whose uniforms can be changed apart.
+    #[cfg(feature = "lua")]
+    pub(crate) fn duplicate(&self) -> Arc<Self> {
+        Arc::new(Self {
+            file: self.file.clone(),
+            source: self.source.clone(),
+            inputs: self.inputs.clone(),
+            curves: self.curves.clone(),
+            uniforms: self.uniforms().into(),
+            _charge: self._charge.clone(),
+            ..*self
+        })
+    }
+
     /// Its source after what that counts on, for another renderer. That sets the globals `vec3
     /// dps_world` and `vec4 dps_inputs[2]`, and then calls `shade`.
     pub fn whole_source(&self) -> String {

@@ -451,3 +451,18 @@ fn what_an_unpooled_top_level_computes_is_made_once_unless_that_would_show() {
         assert_eq!((lines.len() % 3, std::collections::BTreeSet::from_iter(&lines).len()), (0, distinct), "{lines:?}");
     }
 }
+
+#[test]
+fn an_unpooled_top_level_s_kernels_are_traced_once_and_keep_uniforms_of_their_own() {
+    // A trace leaves garbage, which `collectgarbage` can see.
+    let setup = "collectgarbage('stop') local before = collectgarbage('count')
+        local kernel = dps.BirthKernel(function(p, _, u) for _ = 1, 5000 do p.y = p.y * 0.5 end p.x = u.x end, { x = 1 })
+        print(collectgarbage('count') - before > 100) dps.Recapture(source)
+        dps.Set(source, { bursts = { { 0, 1 } } }) dps.On('test:move', function() dps.Set(kernel, { x = 5 }) end)";
+    let stage = Stage::with(
+        "local puff = dps.LoadEffect('puff.lua') local a, b = dps.Spawn(puff), dps.Spawn(puff)
+        dps.Send(a, 'test:move') dps.After(0.1, function() dps.Send(a, 'test:where') dps.Send(b, 'test:where') end)",
+    );
+    let run = stage.write("puff.lua", puff("", setup)).run("sim effect.lua");
+    run.prints("true false 5.00 0.00 0.00 1.00 0.00 0.00");
+}

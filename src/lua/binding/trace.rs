@@ -12,8 +12,8 @@ use crate::base::error::{Error, Result};
 use crate::frame::Shader;
 use crate::kernel::graph::{Graph, Node};
 use crate::lua::report;
-use crate::lua::runtime::dispatch;
 use crate::lua::runtime::fault::{CallResult, Fault};
+use crate::lua::runtime::{dispatch, recall};
 use crate::lua::values::{self, describe};
 use crate::sim::kernel::{Field, Kernel, Uniform};
 
@@ -167,6 +167,16 @@ pub fn record(
     uniforms: Option<Table>,
 ) -> CallResult<Kernel> {
     let uniforms = read_uniforms(uniforms)?;
+    let trace = || trace_kernel(call, name, function.clone(), uniforms);
+    recall::kernel_once(call.host, call.lua, &function, trace)
+}
+
+fn trace_kernel(
+    call: &Call,
+    name: &'static str,
+    function: Function,
+    uniforms: Vec<(String, Uniform)>,
+) -> CallResult<Kernel> {
     let (graph, ()) = trace(call, name, "a kernel", || {
         let arguments = (
             particle(call)?,
@@ -184,6 +194,15 @@ pub fn record_shader(
     uniforms: Option<Table>,
 ) -> CallResult<Arc<Shader>> {
     let uniforms = read_uniforms(uniforms)?;
+    let trace = || trace_shader(call, function.clone(), uniforms);
+    recall::shader_once(call.host, call.lua, &function, trace)
+}
+
+fn trace_shader(
+    call: &Call,
+    function: Function,
+    uniforms: Vec<(String, Uniform)>,
+) -> CallResult<Arc<Shader>> {
     let site = report::site(call.lua).unwrap_or_default();
     let (graph, results) = trace(call, "NewShader", "a shader", || {
         let arguments = (pixel(call)?, uniform_symbols(call, &uniforms)?);

@@ -160,7 +160,7 @@ fn textures(section: &mut Section) {
             "NewTexture(w, h, fn, options) -> integer texture"
         })
         .runs(|call, (width, height, function, options): (u64, u64, Function, Option<Table>)| {
-            recall::make_once(call.host, call.lua, &function, is_local, || {
+            recall::asset_once(call.host, call.lua, &function, is_local, || {
                 compute_texture(call, [width, height], &function, options)
             })
         });
@@ -322,7 +322,7 @@ fn shaders_and_meshes(section: &mut Section) {
             "NewMesh(fn) -> integer mesh"
         })
         .runs(|call, function: Function| {
-            recall::make_once(call.host, call.lua, &function, is_local, || {
+            recall::asset_once(call.host, call.lua, &function, is_local, || {
                 record_mesh(call, &function)
             })
         });

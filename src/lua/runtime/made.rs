@@ -6,12 +6,30 @@ use dps_sandbox::reach::Reach;
 use rustc_hash::FxHashSet;
 
 use crate::assets::registry::Asset;
+use crate::sim::kernel::Kernel;
 
 /// How many values one top level's functions may reach in all, before it is not worth looking.
 const MOST_VALUES: usize = 200_000;
 
+/// What a function of the script's has been run to make.
+#[derive(Clone)]
+pub enum Made {
+    Asset(Asset),
+    Kernel(Kernel),
+}
+
+impl Made {
+    /// A copy whose uniforms are its own.
+    pub fn renewed(&self) -> Self {
+        match self {
+            Self::Asset(Asset::Shader(shader)) => Self::Asset(Asset::Shader(shader.duplicate())),
+            other => other.clone(),
+        }
+    }
+}
+
 /// What the first run made, in order; `None` where its function must run each time.
-pub type MadeAssets = Arc<Mutex<Vec<Option<Asset>>>>;
+pub type MadeAssets = Arc<Mutex<Vec<Option<Made>>>>;
 
 pub struct Recall {
     pub made: MadeAssets,
