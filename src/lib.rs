@@ -63,7 +63,7 @@ pub use self::base::property::Value;
 pub use self::cli::main as run_cli;
 #[cfg(feature = "lua")]
 pub use self::data::datum::Datum;
-pub use self::draw::style::TrailOptions;
+pub use self::draw::style::Trail;
 #[cfg(feature = "lua")]
 pub use self::lua::{
     input::Input,

@@ -9,7 +9,7 @@ use super::Context;
 use crate::base::curve::Curve;
 use crate::base::error::Result;
 use crate::base::property::{Range, check_color};
-use crate::draw::style::{Style, Trail, TrailOptions};
+use crate::draw::style::{Style, Trail};
 use crate::frame::{Blend, Erosion, Mesh, Shader, SpriteKind, Texture};
 use crate::sim::event::Callback;
 
@@ -91,30 +91,14 @@ impl Context {
         Ok(())
     }
 
-    /// Sets a ribbon over the last `seconds` of the path, or none for 0. Its width defaults to the
-    /// particle's size.
-    pub fn trail(&mut self, seconds: f32, width: Option<f32>) -> Result<()> {
-        self.trail_with(seconds, width, TrailOptions::default())
-    }
-
-    /// As [`Self::trail`], with a texture or curves.
-    pub fn trail_with(
-        &mut self,
-        seconds: f32,
-        width: Option<f32>,
-        options: TrailOptions,
-    ) -> Result<()> {
-        options.tile.map(|tile| Range::Positive.check("tile", tile)).transpose()?;
-        let _charge = self.budget().charge(
-            size_of::<Trail>()
-                + options.width.iter().chain(&options.color).map(Curve::bytes).sum::<usize>(),
-        );
-        let seconds = Range::NotNegative.check("seconds", seconds)?;
-        let width = width.map(|width| Range::NotNegative.check("width", width)).transpose()?;
-        self.restyle(|style| {
-            style.trail =
-                (seconds > 0.0).then(|| Arc::new(Trail { seconds, width, options, _charge }))
-        });
+    /// Sets the trail. One of 0 seconds is none.
+    pub fn trail(&mut self, trail: Trail) -> Result<()> {
+        trail.check()?;
+        let curves = trail.width_curve.iter().chain(&trail.color_curve);
+        let bytes = size_of::<Trail>() + curves.map(Curve::bytes).sum::<usize>();
+        let charge = self.budget().charge(bytes);
+        let kept = (trail.seconds > 0.0).then(|| Arc::new((trail, charge)));
+        self.restyle(|style| style.trail = kept);
         Ok(())
     }
 

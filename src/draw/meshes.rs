@@ -61,7 +61,9 @@ pub fn record(
         if let Some((intensity, radius)) = style.light.filter(|_| color.w > 0.0) {
             let light = Light {
                 intensity: intensity * color.w,
-                ..Light::new(moment.position(block, lane), color.truncate(), radius)
+                position: moment.position(block, lane),
+                color: color.truncate(),
+                radius,
             };
             builder.charge.try_grow(size_of::<Light>())?;
             builder.frame.lights.push(light.transformed(&matrix, mean_scale(&matrix)));

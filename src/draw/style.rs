@@ -6,7 +6,9 @@ use dps_common::budget::Charge;
 use glam::{Vec2, Vec4};
 
 use crate::base::curve::{Curve, over_life};
+use crate::base::error::Result;
 use crate::base::maths::{clamp, max};
+use crate::base::property::Range;
 use crate::frame::shader::ShaderInput;
 use crate::frame::{Blend, Flipbook, Material, Mesh, SpriteKind, Texture};
 use crate::sim::event::Callback;
@@ -14,29 +16,32 @@ use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::{Block, SharedTraits};
 use crate::sim::template::Template;
 
-#[derive(Debug)]
-pub struct Trail {
-    pub seconds: f32,
-    /// `None` follows the particle's size.
-    pub width: Option<f32>,
-    pub options: TrailOptions,
-    pub _charge: Charge,
-}
-
-/// How a trail is drawn.
+/// A ribbon over the last part of a particle's path.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct TrailOptions {
+pub struct Trail {
+    /// How far back it goes.
+    pub seconds: f32,
+    /// With none, it follows the particle's size.
+    pub width: Option<f32>,
     /// Runs along it in u. With none, the middle row of the particle's own lies across it.
     pub texture: Option<Arc<Texture>>,
     /// The length of one repeat of that. With none, it is stretched once, from the head.
     pub tile: Option<f32>,
     /// Multiplies its width, from head to tail. With none, it tapers.
-    pub width: Option<Curve>,
+    pub width_curve: Option<Curve>,
     /// Multiplies its colour, from head to tail. With none, it fades.
-    pub color: Option<Curve>,
+    pub color_curve: Option<Curve>,
     /// Whether the particle's own sprite is left out.
     pub hides_head: bool,
+}
+
+impl Trail {
+    pub(crate) fn check(&self) -> Result<()> {
+        self.tile.map(|tile| Range::Positive.check("tile", tile)).transpose()?;
+        Range::NotNegative.check("seconds", self.seconds)?;
+        self.width.map(|width| Range::NotNegative.check("width", width)).transpose()?;
+        Ok(())
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -49,7 +54,7 @@ pub struct Style {
     pub material: Material,
     /// Its intensity and radius.
     pub light: Option<(f32, f32)>,
-    pub trail: Option<Arc<Trail>>,
+    pub trail: Option<Arc<(Trail, Charge)>>,
     pub mesh: Option<Arc<Mesh>>,
     pub mesh_func: Option<Callback>,
     pub roll: bool,
@@ -109,6 +114,11 @@ impl Style {
         self.color_curve.is_some() || self.size_curve.is_some() || self.scale_curve.is_some()
     }
 
+    #[inline(always)]
+    pub fn trail(&self) -> Option<&Trail> {
+        Some(&self.trail.as_ref()?.0)
+    }
+
     /// Its texture's, if that has several cells.
     #[inline(always)]
     pub fn flipbook(&self) -> Option<Flipbook> {
@@ -139,7 +149,7 @@ impl Style {
         self.mesh.is_none()
             && self.mesh_func.is_none()
             && self.kind != SpriteKind::Ribbon
-            && self.trail.as_ref().is_none_or(|trail| !trail.options.hides_head)
+            && self.trail().is_none_or(|trail| !trail.hides_head)
     }
 }
 

@@ -71,7 +71,7 @@ impl Strip<'_> {
         let last = self.last.0;
         let mut distance = f64::from(self.last.1);
         let laid = || log.walk(self.trail.seconds, last);
-        let is_tiled = self.trail.options.tile.is_some();
+        let is_tiled = self.trail.tile.is_some();
         if let Some((head, before)) = self.head.zip(laid().next()) {
             distance += f64::from(head.position.distance(before.position));
         }
@@ -99,10 +99,9 @@ impl Strip<'_> {
 
     fn draw(&self, points: &[StripPoint], now: f64, builder: &mut FrameBuilder) -> Result<()> {
         builder.charge.try_grow(points.len() * size_of::<Sprite>())?;
-        let options = &self.trail.options;
+        let trail = self.trail;
         let seconds = f64::from(self.trail.seconds);
-        let look =
-            builder.ribbon_look(self.style, options.texture.as_ref(), options.tile.is_some());
+        let look = builder.ribbon_look(self.style, trail.texture.as_ref(), trail.tile.is_some());
         let frame = &mut builder.frame;
         let mut first = frame.ribbon_points.len();
         // From the faded end to the head, cut at both to the moment of the frame.
@@ -121,11 +120,13 @@ impl Strip<'_> {
             let age = (now - time) as f32;
             let life = ((now - time) / seconds).min(1.0) as f32;
             let size = width
-                * options.width.as_ref().map_or(1.0 - life, |curve| curve.at(life).x.max(0.0));
-            let fading =
-                options.color.as_ref().map_or(Vec4::ONE.with_w(1.0 - life), |curve| curve.at(life));
-            let along = options.tile.map_or(life, |tile| (-distance / f64::from(tile)) as f32);
-            let rotation = if options.texture.is_some() { along } else { 0.0 };
+                * trail.width_curve.as_ref().map_or(1.0 - life, |curve| curve.at(life).x.max(0.0));
+            let fading = trail
+                .color_curve
+                .as_ref()
+                .map_or(Vec4::ONE.with_w(1.0 - life), |curve| curve.at(life));
+            let along = trail.tile.map_or(life, |tile| (-distance / f64::from(tile)) as f32);
+            let rotation = if trail.texture.is_some() { along } else { 0.0 };
             let point = Sprite {
                 position,
                 size,
@@ -153,7 +154,7 @@ fn for_each_strip(
     for row in showing.rows().iter() {
         for orphan in &logs[row].orphans {
             let style = Style::of(&orphan.kind);
-            let Some(trail) = &style.trail else { continue };
+            let Some(trail) = style.trail() else { continue };
             visit(Strip {
                 row,
                 style,
@@ -169,7 +170,9 @@ fn for_each_strip(
         for lane in (block.living & block.lanes_of(showing.rows())).iter() {
             let row = row_at(&block.ids, lane);
             let style = Style::of(block.kind(lane));
-            let (Some(trail), Some(head)) = (&style.trail, Head::of(block, lane)) else { continue };
+            let (Some(trail), Some(head)) = (style.trail(), Head::of(block, lane)) else {
+                continue;
+            };
             let inputs = (!style.inputs().is_empty())
                 .then(|| showing.moment(row).inputs(block, lane, style));
             let point = head.point(block, lane, particles.clock, shares[row].clock);
@@ -215,7 +218,7 @@ pub fn draw(
 pub fn add_bounds(showing: &Showing, logs: &[TrailLog], bounds: &mut [Bounds]) {
     POINTS.with_borrow_mut(|points| {
         _ = for_each_strip(showing, &showing.system.particles.blocks, logs, |strip| {
-            let widest = strip.trail.options.width.as_ref().map_or(1.0, |curve| curve.peak());
+            let widest = strip.trail.width_curve.as_ref().map_or(1.0, |curve| curve.peak());
             strip.list(&logs[strip.row], own_time(showing, strip.row), points);
             let boxes = points
                 .iter()

@@ -127,7 +127,7 @@ pub fn end(
     clock: f64,
 ) -> Result<()> {
     let style = Style::of(block.kind(lane));
-    let (Some(head), Some(trail)) = (Head::of(block, lane), &style.trail) else { return Ok(()) };
+    let (Some(head), Some(trail)) = (Head::of(block, lane), style.trail()) else { return Ok(()) };
     let laid = block.extra(LAID).map_or(head.position, |laid| laid.get(lane));
     let orphan = Orphan {
         kind: block.kind(lane).clone(),
@@ -159,11 +159,11 @@ thread_local! {
 impl Settings {
     fn read(&mut self, block: &Block) {
         for (lanes, kind) in block.runs_of_kind() {
-            let trail = Style::of(kind).trail.as_deref();
+            let trail = Style::of(kind).trail();
             self.seconds[lanes.clone()].fill(trail.map_or(0.0, |trail| trail.seconds));
             self.widths[lanes.clone()]
                 .fill(trail.and_then(|trail| trail.width).unwrap_or(f32::NAN));
-            self.tiles[lanes].fill(trail.and_then(|trail| trail.options.tile).unwrap_or(0.0));
+            self.tiles[lanes].fill(trail.and_then(|trail| trail.tile).unwrap_or(0.0));
         }
     }
 }

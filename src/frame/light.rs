@@ -5,8 +5,7 @@ use glam::{Affine3A, Vec3};
 use crate::base::property::{Properties, Property, Range, Slot};
 
 /// A point light. Its colour is sRGB.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
     /// Where it is.
     pub position: Vec3,
@@ -18,12 +17,13 @@ pub struct Light {
     pub radius: f32,
 }
 
-impl Light {
-    /// With an intensity of 1.
-    pub fn new(position: Vec3, color: Vec3, radius: f32) -> Self {
-        Self { position, color, intensity: 1.0, radius }
+impl Default for Light {
+    fn default() -> Self {
+        Self { position: Vec3::ZERO, color: Vec3::ONE, intensity: 1.0, radius: 1.0 }
     }
+}
 
+impl Light {
     /// How much it matters to a viewer at the origin.
     pub(crate) fn weight(&self) -> f32 {
         let size = 1.0 / (1.0 + self.position.length_squared() / (self.radius * self.radius));

@@ -7,7 +7,7 @@ use crate::api::Context;
 use crate::base::curve::Curve;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
-use crate::draw::style::TrailOptions;
+use crate::draw::style::Trail;
 use crate::frame::{Blend, SpriteKind};
 use crate::lua::binding::argument::{self, Choice, Constant, OrNil, Rgb};
 use crate::lua::binding::call::Call;
@@ -202,9 +202,10 @@ pub fn section() -> Section {
         })
         .runs(
             |call, (OrNil(seconds), width, options): (OrNil<f32>, Option<f32>, Option<Table>)| {
-                let options = options
-                    .map_or(Ok(TrailOptions::default()), |options| trail_options(call, options))?;
-                Ok(call.context().trail_with(seconds.unwrap_or(0.0), width, options)?)
+                let trail =
+                    options.map_or(Ok(Trail::default()), |options| trail_options(call, options))?;
+                let seconds = seconds.unwrap_or(0.0);
+                Ok(call.context().trail(Trail { seconds, width, ..trail })?)
             },
         );
     section
@@ -284,7 +285,7 @@ pub fn section() -> Section {
     section
 }
 
-fn trail_options(call: &Call, table: Table) -> CallResult<TrailOptions> {
+fn trail_options(call: &Call, table: Table) -> CallResult<Trail> {
     let mut options =
         argument::options(Some(table), &["texture", "tile", "width", "color", "head"])?;
     let texture = options
@@ -298,14 +299,15 @@ fn trail_options(call: &Call, table: Table) -> CallResult<TrailOptions> {
             .map(|source| quantity.curve(call, name, source))
             .transpose()
     };
-    let width = curve(Quantity::Size, "width")?;
-    let color = curve(Quantity::Color, "color")?;
-    Ok(TrailOptions {
+    let width_curve = curve(Quantity::Size, "width")?;
+    let color_curve = curve(Quantity::Color, "color")?;
+    Ok(Trail {
         texture,
         tile,
-        width,
-        color,
+        width_curve,
+        color_curve,
         hides_head: options.read::<Option<bool>>("head")? == Some(false),
+        ..Trail::default()
     })
 }
 

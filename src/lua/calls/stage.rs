@@ -284,6 +284,6 @@ fn light(section: &mut Section) {
             "NewLight(position, color, radius) -> integer light"
         })
         .does(|dps, (position, Rgb(color), radius): (Vec3, Rgb, f32)| {
-            dps.new_light(Light::new(position, color, radius))
+            dps.new_light(Light { position, color, radius, ..Light::default() })
         });
 }

@@ -376,13 +376,6 @@ impl Dynamics for Tornado {
     }
 }
 
-impl Radial {
-    /// From its fields, in order.
-    pub fn new(center: Vec3, axis: Vec3, radial: f32, tangential: f32) -> Self {
-        Self { center, axis, radial, tangential }
-    }
-}
-
 impl Dynamics for Radial {
     fn anchor(&self) -> Anchor {
         Anchor::Center

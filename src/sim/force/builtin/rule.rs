@@ -94,13 +94,6 @@ impl Dynamics for SpeedLimit {
     }
 }
 
-impl Friction {
-    /// From its field.
-    pub fn new(deceleration: f32) -> Self {
-        Self { deceleration }
-    }
-}
-
 impl Dynamics for Friction {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         let loss = self.deceleration * step.dt;
