@@ -49,6 +49,8 @@ pub use glam;
 #[cfg(feature = "render")]
 pub use glium;
 
+#[cfg(feature = "lua")]
+pub use self::api::ParticleSlices;
 pub use self::api::{Context, Symbol, Tracer};
 pub use self::assets::mesh_builder::FigureMode;
 #[cfg(target_os = "emscripten")]
@@ -56,7 +58,7 @@ pub use self::assets::text::set_font_source;
 pub use self::base::curve::Curve;
 pub use self::base::easing::{Ease, Easing};
 pub use self::base::error::{Error, Result};
-pub use self::base::handle::Handle;
+pub use self::base::handle::{Handle, InstanceId};
 pub use self::base::property::Value;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -69,10 +71,7 @@ pub use self::lua::{
     input::Input,
     options::{Message, Options},
     reference,
-    runtime::{
-        outbox::{Emitted, InstanceId},
-        spawner::Space,
-    },
+    runtime::{outbox::Emitted, spawner::Space},
 };
 #[cfg(feature = "lua")]
 pub use self::package::{
@@ -87,6 +86,7 @@ pub use self::scene::{
     Effect, EffectId, InstanceMut, Loader, ParamInfo, Prepared, SavedScene, Scene, Setup, Start,
 };
 pub use self::sim::event::{Callback, Contact, Event, EventKind};
+pub use self::sim::game::{Impact, PhysicsHit, PhysicsSegment};
 pub use self::sim::kernel::Kernel;
 pub use self::sim::object::Action;
 pub use self::sim::storage::particle::Particle;

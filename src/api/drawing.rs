@@ -58,7 +58,8 @@ impl Context {
         }
         self.has_set_uniforms = false;
         let time = (self.ticks() as f64 - f64::from(lag)) / TICK_RATE;
-        self.canvas.builder.begin(frame, FrameSettings { lag, ..settings }, time as f32);
+        let inputs = self.world.inputs.of_row(self.world.row);
+        self.canvas.builder.begin(frame, FrameSettings { lag, ..settings }, time as f32, inputs);
     }
 
     /// A row's lights, `lag` of a tick ago.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::Context;
 use super::scope::{Phase, SavedScope, ScopeKind};
@@ -16,7 +16,7 @@ use crate::draw::pen::Pen;
 use crate::draw::solids;
 use crate::draw::style::Style;
 use crate::frame::texture::Playhead;
-use crate::frame::{Instance, Mesh, Vertex};
+use crate::frame::{Instance, Material, Mesh, Vertex};
 use crate::geometry::unit;
 use crate::sim::storage::sparse::Sparse;
 
@@ -97,13 +97,21 @@ impl Context {
     pub fn end_figure(&mut self) -> Result<()> {
         self.allow_geometry()?;
         let pen = &mut self.canvas.pen;
-        let (figure, _, _charge) =
+        let (mut figure, _, _charge) =
             pen.figure.take().ok_or_else(|| Error::misplaced("there was no Begin"))?;
         pen.normal = Vec3::ZERO;
         pen.uv = None;
         match self.recording() {
             Some(recording) => recording.add(&figure),
-            None => self.canvas.builder.loose.add(&figure),
+            None => {
+                let builder = &mut self.canvas.builder;
+                let tint = builder
+                    .color_factor(figure.material.as_deref().unwrap_or(&Material::default()));
+                for vertex in &mut figure.vertices {
+                    vertex.color = (Vec4::from(vertex.color) * tint).into();
+                }
+                builder.loose.add(&figure)
+            }
         }
     }
 

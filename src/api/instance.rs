@@ -1,8 +1,6 @@
 //! What a context needs as instances within another effect, and as the spawner of some.
 
-use std::sync::Arc;
-
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::scope::Phase;
 use super::{Context, TICK_RATE};
@@ -14,9 +12,10 @@ use crate::geometry::Bounds;
 use crate::geometry::pose::Pose;
 use crate::sim::object::Object;
 use crate::sim::push_resting;
+use crate::sim::storage::quota::Quota;
 use crate::sim::storage::rows::{RowSet, row_at};
 use crate::sim::world::SetKind;
-use crate::sim::world::environment::Surrounding;
+use crate::sim::world::environment::{Environment, Surrounding};
 use crate::sim::world::object_set::Moves;
 use crate::sim::world::progress::SourceProgress;
 
@@ -27,6 +26,8 @@ impl Context {
         let row = self.world.own_mut();
         row.density = 1.0;
         row.is_stopped = false;
+        self.world.inputs.reset(0);
+        self.follow_inputs();
     }
 
     pub(crate) fn seed(&self) -> u64 {
@@ -63,8 +64,9 @@ impl Context {
 
     /// Takes the environments of its spawner's new tick, which push the particles of the rows that
     /// are `resting` in it.
-    pub(crate) fn surround(&mut self, outer: &[Surrounding], resting: RowSet) {
+    pub(crate) fn surround(&mut self, outer: &[Surrounding], mask: u32, resting: RowSet) {
         outer.clone_into(&mut self.world.surroundings);
+        self.world.surroundings.iter_mut().for_each(|surrounding| surrounding.mask &= mask);
         self.world.are_surroundings_settled = false;
         if resting.any() && !outer.is_empty() {
             push_resting(&mut self.world, resting);
@@ -100,11 +102,19 @@ impl Context {
             return;
         }
         self.own_sets();
-        let environment = Arc::new(self.world.environment(self.environment, TICK_RATE.recip()));
-        all.push(Surrounding { environment, poses: [Pose::IDENTITY; 2] });
+        all.push(self.environment(true).into());
         if self.calls_script(self.environment[0]) {
             self.warn_once("a NewForceFunc in the Environment does not act on instances; write it as a NewKernel");
         }
+    }
+
+    /// That of a private context. It `advances` through a tick, or is shown as it stands.
+    pub(crate) fn environment(&mut self, advances: bool) -> Environment {
+        self.world.environment(self.environment, TICK_RATE.recip(), advances)
+    }
+
+    pub(crate) fn shift(&mut self, by: DVec3) {
+        self.world.shift(by);
     }
 
     /// Whether a force set has a function of the script's.
@@ -138,13 +148,20 @@ impl Context {
     pub(crate) fn can_give_birth(&self, row: usize) -> bool {
         self.played_sources(row).any(|(source, progress, dt)| {
             dt > 0.0 && source.timeline.has_more(source.birth_rate(), progress.clock)
-        })
+        }) || self.has_throttled_source(row)
     }
 
-    /// The births that those sources will give in its next tick, before any thinning.
-    pub(crate) fn births_due(&self, row: usize) -> f64 {
-        let sources = self.played_sources(row).filter(|_| !self.world.rows[row].is_stopped);
-        sources.map(|(source, progress, dt)| progress.due(source, dt)).sum()
+    /// The births that it is likely to ask for in its next tick, before any thinning: the plain, and
+    /// the essential.
+    pub(crate) fn demand(&self, row: usize) -> [f64; 2] {
+        let mut due = [0.0; 2];
+        for (source, progress, dt) in
+            self.played_sources(row).filter(|_| !self.world.rows[row].is_stopped)
+        {
+            due[usize::from(source.essential)] += progress.due(source, dt);
+        }
+        let lately = self.quota(row).map_or([0.0; 2], Quota::demand);
+        [0, 1].map(|kind| f64::max(due[kind], lately[kind].into()))
     }
 
     pub(crate) fn has_lights(&self, row: usize) -> bool {

@@ -11,18 +11,26 @@ use crate::base::limits::{MEMBERS, MEMBERS_WARNING};
 use crate::base::property::{self, Properties, Property, Range, Slot, Value, as_written};
 use crate::base::random::RandomKey;
 use crate::sim::Spawner;
+use crate::sim::force::variants::ForceVariant;
 use crate::sim::force::{Dynamics, Force};
 use crate::sim::storage::particle::Particle;
-use crate::sim::storage::rows::{Row, id_of};
+use crate::sim::storage::rows::id_of;
 use crate::sim::storage::snapshot::Snapshot;
 use crate::sim::storage::values::AttributeValues;
 use crate::sim::world::{Entity, SetKind};
 
 const HAS_PROPERTIES: &str = "a particle, force, object, birth kernel, light or shader";
 
-fn force_properties<'a>(force: &'a mut dyn Dynamics, enabled: &'a mut bool) -> Vec<Property<'a>> {
-    let mut all = force.properties();
-    all.push(Property::new("enabled", Slot::Flag(enabled)));
+pub(super) fn force_properties<'a>(
+    variant: &'a mut ForceVariant,
+    mask: &'a mut u32,
+) -> Vec<Property<'a>> {
+    let mut all = variant.force.properties();
+    all.push(Property::new("enabled", Slot::Flag(&mut variant.enabled)));
+    // A kernel's own uniform of that name hides it.
+    if all.iter().all(|property| property.name != "mask") {
+        all.push(Property::new("mask", Slot::Bits(mask)));
+    }
     all
 }
 
@@ -37,7 +45,7 @@ impl Context {
     /// Adds particles of the current state to the open system, and returns how many fitted.
     pub fn new_particles(&mut self, count: u64) -> Result<usize> {
         let ps = self.open_set(SetKind::Particles)?;
-        let count = self.thinned(count);
+        let count = self.thinned(count, false);
         self.spawn(ps, count)
     }
 
@@ -68,8 +76,10 @@ impl Context {
     }
 
     /// Keeps each of so many births by the chance that the density gives.
-    fn thinned(&mut self, births: u64) -> u64 {
-        let Row { density, seed, .. } = *self.world.own();
+    fn thinned(&mut self, births: u64, is_essential: bool) -> u64 {
+        self.world.registry.note_demand(self.world.row, births, is_essential);
+        let seed = self.world.own().seed;
+        let density = self.world.own().density_for(is_essential);
         if density == 1.0 {
             return births;
         }
@@ -105,11 +115,11 @@ impl Context {
             }
             None => source.placement,
         };
-        let count = self.thinned(self.unless_stopped(count));
+        let count = self.thinned(self.unless_stopped(count), source.essential);
         let before =
             source.template.kernel().map_or(0, |_| self.world.count_births(handle, ps, count));
         let row = self.world.row;
-        let added = self.spawner(ps).burst(row, &source, &placement, count, before)?;
+        let added = self.spawner(ps).burst(row, (handle, &source), &placement, count, before)?;
         self.note_births(ps, added);
         self.warn_of_idle_curve(added > 0 && source.template.has_idle_curve());
         Ok(added)
@@ -182,8 +192,8 @@ impl Context {
             ),
             Some(Entity::Force { set }) => {
                 let member = &self.world.force_sets[&set].members[&handle];
-                property::read(&force_properties(&mut *member.force.clone(), &mut {
-                    member.enabled
+                property::read(&force_properties(&mut member.variant(self.world.row), &mut {
+                    member.mask
                 }))
             }
             Some(Entity::Object { .. }) => self.object(handle)?.read(),
@@ -192,11 +202,35 @@ impl Context {
                 .ok_or_else(|| self.wrong_handle("h", HAS_PROPERTIES, handle))?,
         };
         for (_, value) in &mut values {
-            if let Value::Number(x) = value {
+            // A mask has more digits than a float.
+            if let Value::Number(x) = value
+                && (x.fract() != 0.0 || f64::from(*x as f32) == *x)
+            {
                 *x = as_written(*x as f32);
             }
         }
         Ok(values)
+    }
+
+    fn set_force(&mut self, set: Handle, force: Handle, changes: &[(&str, Value)]) -> Result<()> {
+        let row = self.world.row;
+        let member = self.world.force_mut(set, force);
+        let mut variant = member.variant(row);
+        let mut mask = member.mask;
+        property::write(force_properties(&mut variant, &mut mask), changes)?;
+        variant.force.check()?;
+        if mask != member.mask || !variant.force.can_vary_by_row() {
+            self.own_sets();
+        }
+        let is_private = self.world.is_private;
+        let member = self.world.force_mut(set, force);
+        member.mask = mask;
+        if is_private {
+            member.replace(variant);
+        } else {
+            member.variants.set(row, Some(variant));
+        }
+        Ok(())
     }
 
     /// Changes named properties of a particle, force or object: all of them, or none.
@@ -223,19 +257,7 @@ impl Context {
                 property::write(kernel.properties(), changes)?;
                 self.world.changed_kernels.insert(made, kernel);
             }
-            Some(Entity::Force { set }) => {
-                self.own_sets();
-                if let Some((_, member)) =
-                    self.world.force_sets.get_mut(&set).and_then(|set| set.members.get_mut(handle))
-                {
-                    let mut force = member.force.clone();
-                    let mut enabled = member.enabled;
-                    property::write(force_properties(&mut *force, &mut enabled), changes)?;
-                    force.check()?;
-                    member.force = force;
-                    member.enabled = enabled;
-                }
-            }
+            Some(Entity::Force { set }) => self.set_force(set, handle, changes)?,
             Some(Entity::Object { .. }) => self.set_object(handle, changes, None, None)?,
             _ => return Err(self.wrong_handle("h", HAS_PROPERTIES, handle)),
         }

@@ -4,12 +4,16 @@
 //! which check their arguments and then change the layers below. `state` and `look` set the current
 //! particle state, and `scope` says what each kind of handler starts with and may do. Many
 //! instances can be `rows` of one context, by the rules of `sharing`, and `instance` is what it
-//! needs as an effect within another.
+//! needs as an effect within another. A spawner steers a row by its `inputs`, and by `hosting`.
 
 mod assets;
 mod births;
 mod drawing;
 mod geometry;
+#[cfg(feature = "lua")]
+mod hosting;
+#[cfg(feature = "lua")]
+mod inputs;
 #[cfg(feature = "lua")]
 mod instance;
 mod iterate;
@@ -43,6 +47,8 @@ use std::time::Duration;
 use dps_common::budget::Budget;
 use smallvec::{SmallVec, smallvec};
 
+#[cfg(feature = "lua")]
+pub use self::hosting::ParticleSlices;
 #[cfg(feature = "lua")]
 pub use self::rows::Halt;
 pub use self::scope::ScopeKind;

@@ -76,7 +76,7 @@ impl Context {
         self.world.add_object(set, object, self.current_mod)
     }
 
-    fn replace_object(&mut self, handle: Handle, object: Object, travels: bool) {
+    pub(super) fn replace_object(&mut self, handle: Handle, object: Object, travels: bool) {
         if !(object.is_source() && self.source(handle).is_ok()) {
             self.own_sets();
         }

@@ -40,11 +40,7 @@ impl Context {
             let members = forces.chain(
                 world.object_sets.get(&handle).into_iter().flat_map(|set| set.members.handles()),
             );
-            let member = |handle| MemberOutline {
-                handle,
-                kind: self.kind_of(handle),
-                properties: self.get(handle).unwrap_or_default(),
-            };
+            let member = |handle| self.member_outline(handle);
             let system = world.systems.get(&handle);
             Some(SetOutline {
                 handle,
@@ -57,6 +53,14 @@ impl Context {
             })
         });
         sets.take(most).collect()
+    }
+
+    pub(crate) fn member_outline(&self, handle: Handle) -> MemberOutline {
+        MemberOutline {
+            handle,
+            kind: self.kind_of(handle),
+            properties: self.get(handle).unwrap_or_default(),
+        }
     }
 
     /// In a word or two, such as "Gravity" or "Sphere source".
@@ -81,7 +85,7 @@ impl Context {
             Some(Entity::Set(SetKind::Objects)) => "object set",
             Some(Entity::Particle) => "particle",
             Some(Entity::BirthKernel) => "birth kernel",
-            _ => "handle",
+            _ => self.assets().noun(handle).map_or("handle", |noun| &noun[2..]),
         }
         .into()
     }

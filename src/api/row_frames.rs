@@ -1,5 +1,7 @@
 //! Drawing many rows at once.
 
+use glam::Vec4;
+
 use super::{Context, TICK_RATE};
 use crate::base::error::Result;
 use crate::draw::builder::FrameSettings;
@@ -27,12 +29,12 @@ impl Context {
 
     /// Has it draw a row, whose coordinates have this pose in its spawner's.
     #[inline]
-    pub(crate) fn show_row(&mut self, row: usize, pose: &Pose, lag: f32) {
+    pub(crate) fn show_row(&mut self, row: usize, pose: &Pose, lag: f32, tint: Vec4) {
         let tick = self.world.rows[row].tick;
         let lag = if tick > 0 { lag } else { 0.0 };
         let place = pose.position.extend(pose.scale).as_vec4().to_array();
         let time = ((tick as f64 - f64::from(lag)) * TICK_RATE.recip()) as f32;
-        self.canvas.views.show(row, RowView { place, turn: pose.turn.as_quat(), lag, time });
+        self.canvas.views.show(row, RowView { place, turn: pose.turn.as_quat(), lag, time, tint });
     }
 
     /// Adds the lights of the rows that are shown, and all that those play, to a frame at once.
@@ -40,14 +42,15 @@ impl Context {
         self.canvas.views.shown = self.canvas.views.shown & self.world.occupied;
         let Some(first) = self.canvas.views.shown.iter().next() else { return Ok(()) };
         self.select(first);
+        self.canvas.views.take_inputs(&self.world.inputs);
         self.begin_frame(frame, settings);
         let mut lights = std::mem::take(&mut self.canvas.builder.frame.lights);
         for row in self.canvas.views.shown.iter() {
             let view = &self.canvas.views.rows[row];
-            lights.extend(
-                self.lights(row, view.lag)
-                    .map(|light| light.transformed(&view.matrix(), view.scale())),
-            );
+            lights
+                .extend(self.lights(row, view.lag).map(|light| {
+                    light.transformed(&view.matrix(), view.scale()).tinted(view.tint)
+                }));
         }
         self.canvas.builder.frame.lights = lights;
         let result = self.world.plays.values().try_for_each(|play| {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Context;
 use crate::assets::registry::Asset;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
 use crate::base::shared::CopyOnWrite;
 use crate::sim::event::{Contact, EventKind};
@@ -73,8 +73,10 @@ impl Context {
         self.world.own_mut().is_stopped = true;
     }
 
+    /// An object of an environment has the handle that its spawner knows.
     pub(crate) fn contact(&self) -> Option<Contact> {
         self.contact
+            .map(|contact| Contact { object: contact.object.in_its_own_effect(), ..contact })
     }
 
     /// Has a system report this kind of event for every particle.
@@ -89,12 +91,28 @@ impl Context {
         self.open_set(kind).map(drop)
     }
 
-    /// The script's own sets of a kind, oldest first.
-    pub(crate) fn script_sets(&self, kind: SetKind) -> Vec<Handle> {
-        self.world
-            .owned_by(0)
-            .filter(|set| self.world.identify(*set) == Some(Entity::Set(kind)))
-            .collect()
+    /// What the script has of a kind that `Sets` takes, oldest first.
+    pub(crate) fn script_handles(&self, kind: &str) -> Result<Vec<Handle>> {
+        let sets = |kind| {
+            let is_wanted = |set: &Handle| self.world.identify(*set) == Some(Entity::Set(kind));
+            self.world.owned_by(0).filter(is_wanted).collect()
+        };
+        let assets = |is_wanted: fn(&Asset) -> bool| {
+            let all = self.assets();
+            all.owned_by(0).filter(|handle| all.get(*handle).is_some_and(is_wanted)).collect()
+        };
+        Ok(match kind {
+            "particles" => sets(SetKind::Particles),
+            "forces" => sets(SetKind::Forces),
+            "objects" => sets(SetKind::Objects),
+            "lights" => assets(|asset| matches!(asset, Asset::Light(..))),
+            "shaders" => assets(|asset| matches!(asset, Asset::Shader(_))),
+            "gases" => Vec::new(),
+            _ => {
+                let kinds = ["particles", "forces", "objects", "lights", "shaders", "gases"];
+                return Err(Error::unknown("kind", kind, &kinds));
+            }
+        })
     }
 
     /// Removes the sets, forces and objects that a mod made, from all rows, and the present row's

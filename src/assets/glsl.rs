@@ -2,6 +2,7 @@
 //! hang the GPU.
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -15,7 +16,9 @@ use crate::base::curve::{self, Curve};
 use crate::base::error::{Error, Result};
 use crate::base::limits::SHADER_OPERATIONS;
 use crate::frame::Shader;
-use crate::frame::shader::{MOST_OF_A_KIND, MOST_TEXTURES, ShaderInput, Uniforms};
+use crate::frame::shader::{
+    MOST_OF_A_KIND, MOST_TEXTURES, ShaderInput, Uniforms, instance_input_name,
+};
 use crate::kernel::graph::{Graph, Node, Term};
 use crate::kernel::op::Op;
 use crate::kernel::table::Table;
@@ -51,7 +54,7 @@ pub fn field(name: &str, attributes: &AttributeNames) -> Result<Field> {
         return Ok(Field::Pixel(expression));
     }
     attributes.find(name).map(Field::Sparse).ok_or_else(|| {
-        let built_in = FIELDS.iter().map(|(name, _)| *name).chain(["texel"]);
+        let built_in = FIELDS.iter().map(|(name, _)| *name).chain(["texel", "input"]);
         let known: Vec<_> = built_in.chain(attributes.own().map(|(name, _)| name)).collect();
         Error::unknown("shader field", name, &known)
     })
@@ -60,9 +63,13 @@ pub fn field(name: &str, attributes: &AttributeNames) -> Result<Field> {
 /// What noise and curl count for among a shader's operations.
 const NOISE_COST: usize = 32;
 
+/// Well within the uniforms that any driver allows.
+const MOST_INSTANCE_INPUTS: usize = 64;
+
 #[derive(Default)]
 struct Writer {
     inputs: Vec<ShaderInput>,
+    instance_inputs: BTreeSet<u8>,
     curves: Vec<Curve>,
     uniforms: Uniforms,
     /// For each of the graph's tables that is in use, the start of the call that reads it.
@@ -115,6 +122,15 @@ impl Writer {
             }
             Node::Uniform(index, _) => format!("float(dps_uniform{index})"),
             Node::Read(Field::Pixel(expression)) => expression.into(),
+            Node::Read(Field::Input(index, part)) => {
+                self.instance_inputs.insert(index);
+                Error::check_limit(
+                    self.instance_inputs.len(),
+                    MOST_INSTANCE_INPUTS,
+                    "inputs in a shader",
+                )?;
+                format!("{}[{part}]", instance_input_name(index))
+            }
             Node::Read(Field::Sparse(which)) => self
                 .input(ShaderInput::Attribute(which))
                 .ok_or(Error::Limit { what: "attributes in a shader", limit: MOST_OF_A_KIND })?,
@@ -209,15 +225,24 @@ pub fn compile(
     for (index, node) in graph.nodes.iter().enumerate().filter(|(index, _)| is_used[*index]) {
         _ = writeln!(body, "    float t{index} = {};", writer.expression(*node, &graph.tables)?);
     }
-    let Writer { inputs, curves, uniforms, .. } = writer;
+    let Writer { inputs, instance_inputs, curves, uniforms, .. } = writer;
+    let declare = |index: &u8| format!("uniform vec4 {};\n", instance_input_name(*index));
+    let of_instance: String = instance_inputs.iter().map(declare).collect();
     let [r, g, b, a] = results.map(|term| term.0);
     let library = [CURVE_ROWS, curve::GLSL, include_str!("traced.glsl")].concat()
         + &if body.contains("dps_curl") { curl() } else { String::new() };
     let source = format!(
-        "{}{library}vec4 shade(Sprite sprite) {{\n{body}    return vec4(t{r}, t{g}, t{b}, t{a});\n}}\n",
+        "{of_instance}{}{library}vec4 shade(Sprite sprite) {{\n{body}    return vec4(t{r}, t{g}, t{b}, t{a});\n}}\n",
         declarations(&uniforms, "")?
     );
     let charge =
         budget.reserve(source.len() + curves.iter().map(Curve::bytes).sum::<usize>() + OVERHEAD)?;
-    Ok(Shader::new(name, source, inputs, curves, uniforms, charge))
+    Ok(Shader::new(
+        name,
+        source,
+        (inputs, Vec::from_iter(instance_inputs)),
+        curves,
+        uniforms,
+        charge,
+    ))
 }

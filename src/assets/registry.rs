@@ -105,6 +105,12 @@ impl Assets {
         self.by_owner.remove(&(owner, handle))
     }
 
+    /// Oldest first.
+    #[cfg(feature = "lua")]
+    pub fn owned_by(&self, owner: ModId) -> impl Iterator<Item = Handle> {
+        self.by_owner.range((owner, Handle(0))..(owner + 1, Handle(0))).map(|(_, handle)| *handle)
+    }
+
     /// Removes what a mod has made.
     #[cfg(feature = "lua")]
     pub fn remove_all_of(&mut self, owner: ModId) {

@@ -29,7 +29,7 @@ pub fn load(
 
     let source = declarations(&uniforms, &source)? + &source;
     let charge = budget.reserve(source.len() + OVERHEAD)?;
-    Ok(Shader::new(file.into(), source, Vec::new(), Vec::new(), uniforms, charge))
+    Ok(Shader::new(file.into(), source, Default::default(), Vec::new(), uniforms, charge))
 }
 
 /// Declares the uniforms that `source` does not.

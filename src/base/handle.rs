@@ -4,6 +4,7 @@ use std::fmt;
 
 /// Names a set, particle, force, object or asset. Unique within a context and never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
 pub struct Handle(pub(crate) u64);
 
 /// Who made something: 0 is the script, and mods count from 1.
@@ -15,6 +16,9 @@ pub type Serial = u64;
 
 /// An instance knows the objects of its environment by their own handles plus this.
 pub const FIRST_OF_ENVIRONMENTS: u64 = 1 << 37;
+
+/// What is added for each further environment.
+pub const ENVIRONMENT_SPAN: u64 = 1 << 32;
 /// The effects that a script loads count apart, as all the instances of a pooled script share them.
 #[cfg(feature = "lua")]
 pub const FIRST_EFFECT: u64 = 1 << 38;
@@ -31,6 +35,13 @@ pub const FIRST_PARTICLE_OF_MODS: u64 = 1 << 52;
 pub const PAGE: u64 = 1 << 27;
 
 impl Handle {
+    /// For an object of an environment at any depth: the handle that its own effect has for it.
+    #[cfg(feature = "lua")]
+    pub(crate) fn in_its_own_effect(self) -> Self {
+        const ADDED: u64 = 2 * FIRST_OF_ENVIRONMENTS - ENVIRONMENT_SPAN;
+        if self.0 & FIRST_OF_ENVIRONMENTS == 0 { self } else { Self(self.0 & !ADDED) }
+    }
+
     pub(crate) fn is_particle(self) -> bool {
         self.0 >= FIRST_PARTICLE
     }
@@ -55,5 +66,23 @@ impl Counter {
     pub fn take(&mut self, count: u64) -> Handle {
         self.0 += count;
         Handle(self.0 - count)
+    }
+}
+
+/// Names an instance in a `Scene`. No later instance, of any scene, has the same. A saved scene
+/// keeps the ids of its instances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct InstanceId(pub(crate) Handle);
+
+impl InstanceId {
+    /// As a number, for a game's own scripts or another language. It is never 0.
+    pub fn to_bits(self) -> u64 {
+        self.0.0
+    }
+
+    /// The way back. A number that names no instance gives a stale id.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(Handle(bits))
     }
 }

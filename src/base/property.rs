@@ -163,7 +163,56 @@ pub enum Slot<'a> {
     /// A colour with no alpha.
     Rgb(&'a mut Vec3),
     Flag(&'a mut bool),
+    /// A whole number of 32 bits.
+    Bits(&'a mut u32),
     System(&'a mut Option<Handle>),
+}
+
+/// A negative number is taken as two's complement, so that Lua's `~2` is a mask.
+fn bits_of(number: f64) -> Option<u32> {
+    let fits = number.fract() == 0.0 && (f64::from(i32::MIN)..=u32::MAX.into()).contains(&number);
+    fits.then_some(number as i64 as u32)
+}
+
+/// What a [`Slot`] accepts, without its place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Acceptance {
+    Number(Range),
+    Vector(Range),
+    Direction,
+    Color,
+    Flag,
+    Bits,
+}
+
+impl Acceptance {
+    /// `None` for a slot that takes a handle.
+    pub fn of(slot: &Slot) -> Option<Self> {
+        Some(match slot {
+            Slot::Number(_, range) | Slot::Bound(_, range) => Self::Number(*range),
+            Slot::Wide(_, range) | Slot::WideBound(_, range) => Self::Number(*range),
+            Slot::Vector(_, range) => Self::Vector(*range),
+            Slot::Direction(_) => Self::Direction,
+            Slot::Color(_) | Slot::Rgb(_) => Self::Color,
+            Slot::Flag(_) => Self::Flag,
+            Slot::Bits(_) => Self::Bits,
+            Slot::System(_) => return None,
+        })
+    }
+
+    /// Refuses what such a slot would, and calls it `name`.
+    pub fn check(self, name: &str, value: Value) -> Result<()> {
+        let mut vector = Vec3::ZERO;
+        let slot = match self {
+            Self::Number(range) => Slot::Number(&mut 0.0, range),
+            Self::Vector(range) => Slot::Vector(&mut vector, range),
+            Self::Direction => Slot::Direction(&mut vector),
+            Self::Color => Slot::Color(&mut [0.0; 4]),
+            Self::Flag => Slot::Flag(&mut false),
+            Self::Bits => Slot::Bits(&mut 0),
+        };
+        Property::new(name, slot).set(value)
+    }
 }
 
 /// How a property is given to the Lua constructor.
@@ -216,6 +265,7 @@ impl<'a> Property<'a> {
             Slot::Vector(v, _) | Slot::Direction(v) | Slot::Rgb(v) => Value::Vector(**v),
             Slot::Color(color) => Value::Color((**color).into()),
             Slot::Flag(flag) => Value::Bool(**flag),
+            Slot::Bits(bits) => Value::Number((**bits).into()),
             Slot::System(system) => system.map_or(Value::None, Value::Handle),
         }
     }
@@ -248,6 +298,7 @@ impl<'a> Property<'a> {
             }
             (Slot::Rgb(place), Value::Color(rgba)) => **place = check_color(name, rgba)?.truncate(),
             (Slot::Flag(place), Value::Bool(flag)) => **place = flag,
+            (Slot::Bits(place), Value::Number(n)) if let Some(bits) = bits_of(n) => **place = bits,
             (Slot::System(place), Value::None | Value::Bool(false)) => **place = None,
             (Slot::System(place), Value::Handle(system)) => **place = Some(system),
             (Slot::System(place), Value::Number(n)) if n.fract() == 0.0 => {
@@ -268,6 +319,7 @@ impl<'a> Property<'a> {
             Slot::Direction(_) => "a direction {x, y, z} other than zero".into(),
             Slot::Color(_) | Slot::Rgb(_) => "a colour {r, g, b [, a]}".into(),
             Slot::Flag(_) => "true or false".into(),
+            Slot::Bits(_) => "a whole number of 32 bits".into(),
             Slot::System(_) => "a particle system, or false for any".into(),
         }
     }

@@ -7,6 +7,7 @@ use dps_common::text::escaped_name;
 use serde_json::{Map, Value, json};
 
 use super::batch;
+use crate::api::outline::MemberOutline;
 use crate::data::datum::Datum;
 use crate::data::param_value::ParamValue;
 use crate::data::params::Param;
@@ -78,13 +79,35 @@ fn value_json(value: &ParamValue) -> Value {
     }
 }
 
+fn param_json(Param { default, value, min, max, choices, .. }: &Param) -> Value {
+    json!({
+        "kind": default.kind(),
+        "default": value_json(default),
+        "value": value_json(value),
+        "min": min,
+        "max": max,
+        "choices": choices.iter().map(value_json).collect::<Value>(),
+    })
+}
+
+fn member_json(member: &MemberOutline, outline: &EffectOutline) -> Value {
+    let properties =
+        member.properties.iter().map(|(name, value)| (name.clone(), json!(value.to_string())));
+    json!({
+        "handle": member.handle.0,
+        "name": outline.name_of(member.handle),
+        "kind": member.kind,
+        "properties": Map::from_iter(properties),
+    })
+}
+
 impl Findings {
     fn json(&self) -> Value {
         let Self { params, outline, events, files } = self;
-        let params = params.iter().map(|Param { name, default, value, min, max, choices }| {
-            let choices: Vec<_> = choices.iter().map(value_json).collect();
-            (name.clone(), json!({ "kind": default.kind(), "default": value_json(default), "value": value_json(value), "min": min, "max": max, "choices": choices }))
-        });
+        let declared = |are_inputs: bool| {
+            let chosen = params.iter().filter(|param| param.is_input == are_inputs);
+            Map::from_iter(chosen.map(|param| (param.name.clone(), param_json(param))))
+        };
         let names = outline.names.iter().map(|(name, named)| {
             (
                 name.clone(),
@@ -95,10 +118,7 @@ impl Findings {
             )
         });
         let sets = outline.sets.iter().map(|set| {
-            let members = set.members.iter().map(|member| {
-                let properties: Map<_, _> = member.properties.iter().map(|(name, value)| (name.clone(), json!(value.to_string()))).collect();
-                json!({ "handle": member.handle.0, "name": outline.name_of(member.handle), "kind": member.kind, "properties": properties })
-            });
+let members = set.members.iter().map(|member| member_json(member, outline));
             let owner = set.owner.checked_sub(1).map(|index| &outline.mods[index].name);
             json!({ "handle": set.handle.0, "name": outline.name_of(set.handle), "kind": kind_name(set.kind), "mod": owner, "count": set.count, "members": members.collect::<Value>() })
         });
@@ -108,10 +128,15 @@ impl Findings {
         let mods = outline.mods.iter().map(|found| {
             (found.name.clone(), json!({ "version": found.version, "description": found.description, "error": found.error.as_ref().map(|error| &error.message) }))
         });
-        json!({
-            "params": Map::from_iter(params), "names": Map::from_iter(names), "events": Map::from_iter(events),
+        let mut all = json!({
+            "params": declared(false),
+            "inputs": declared(true), "names": Map::from_iter(names), "events": Map::from_iter(events),
             "sets": sets.collect::<Value>(), "files": files, "mods": Map::from_iter(mods),
-        })
+        });
+        for (kind, members) in &outline.others {
+            all[kind] = members.iter().map(|member| member_json(member, outline)).collect();
+        }
+        all
     }
 
     fn text(&self) -> String {
@@ -129,15 +154,18 @@ impl Findings {
                 )
             });
         };
-        section(
-            "Parameters, for --set and dps.Param",
-            params
-                .iter()
-                .map(|param| {
-                    (param.name.clone(), format!("{}: {}", param.value.source(), param.expected()))
-                })
-                .collect(),
-        );
+        for (title, are_inputs) in [
+            ("Parameters, for --set and dps.Param", false),
+            ("Inputs, for --set and dps.GetInput", true),
+        ] {
+            let row = |param: &Param| {
+                (param.name.clone(), format!("{}: {}", param.value.source(), param.expected()))
+            };
+            section(
+                title,
+                params.iter().filter(|param| param.is_input == are_inputs).map(row).collect(),
+            );
+        }
         section(
             "Names, for dps.Find",
             outline
@@ -167,6 +195,14 @@ impl Findings {
             .chain(members)
         });
         section("Sets, for dps.Sets and dps.Each", sets.collect());
+        let others = outline.others.iter().flat_map(|(kind, members)| {
+            members.iter().map(move |member| {
+                let properties: Vec<_> =
+                    member.properties.iter().map(|(name, _)| &**name).collect();
+                (name(member.handle).into(), format!("{kind}: {}", properties.join(", ")))
+            })
+        });
+        section("Lights, shaders and gases, for dps.Sets", others.collect());
         section(
             "Events, for dps.On",
             events

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use glam::{DVec3, DVec4};
+
 use super::datum::Datum;
 use super::keyframes::Keyframes;
 use crate::base::error::{Error, Result};
-use crate::base::property::Range;
+use crate::base::property::{Range, Value};
 
 pub const CURVE: &str = "a curve, such as {1, 0} or {{0, 1}, {0.3, 2, \"out_quad\"}, {1, 0}}, whose keys rise from 0 to 1";
 pub const GRADIENT: &str = "a gradient, such as {\"#ffffff\", {1, 0.5, 0, 0}} or {{0, \"#ffffff\"}, {1, \"#ff800000\"}}, whose keys rise from 0 to 1";
@@ -83,6 +85,18 @@ impl ParamValue {
             Self::Vector(_) => "vector",
             Self::Curve(_) => "curve",
             Self::Gradient(_) => "gradient",
+        }
+    }
+
+    /// As an input has it; `None` if it can be none.
+    pub fn plain(&self) -> Option<Value> {
+        let (Self::Color(numbers) | Self::Vector(numbers)) = self else {
+            return self.datum().number().map(Value::Number);
+        };
+        match numbers[..] {
+            [x, y, z] => Some(DVec3::new(x, y, z).as_vec3().into()),
+            [r, g, b, a] => Some(DVec4::new(r, g, b, a).as_vec4().into()),
+            _ => None,
         }
     }
 

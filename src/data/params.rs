@@ -1,6 +1,6 @@
 //! The parameters that a script declares, and the values that it is given for them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use dps_common::budget::{Budget, Charge};
@@ -17,9 +17,19 @@ pub struct Param {
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub choices: Vec<ParamValue>,
+    /// It is from `Input`, so it changes with no restart.
+    pub is_input: bool,
 }
 
 impl Param {
+    pub fn check_name(name: &str) -> Result<()> {
+        if name.is_empty() || name.contains('=') || name.len() > 200 {
+            let given = format!("{:?}", dps_common::text::abridged(name));
+            return Err(Error::invalid("name", "a short name with no '='", given));
+        }
+        Ok(())
+    }
+
     /// Roughly what it takes.
     fn bytes(&self) -> usize {
         let values = self.choices.iter().chain([&self.default, &self.value]);
@@ -89,6 +99,10 @@ struct Declared {
 pub struct Params {
     /// The last of a name wins.
     given: Vec<(String, String)>,
+    /// The defaults that mods have set, by name.
+    replaced: BTreeMap<String, (String, Charge)>,
+    /// Those of them that did not fit.
+    refused: Vec<Error>,
     declared: Vec<Declared>,
     /// Where each name is in `declared`.
     places: HashMap<String, usize>,
@@ -105,6 +119,8 @@ impl Params {
     pub fn new(given: Vec<(String, String)>, budget: &Arc<Budget>) -> Self {
         Self {
             given,
+            replaced: Default::default(),
+            refused: Default::default(),
             declared: Default::default(),
             places: Default::default(),
             misfits: Default::default(),
@@ -123,6 +139,10 @@ impl Params {
         param.read("default", &param.default.to_string())?;
         if let Some(&place) = self.places.get(&param.name) {
             let Declared { param: known, owner: first, .. } = &mut self.declared[place];
+            if known.is_input != param.is_input {
+                let given = format!("'{}', which is both", param.name);
+                return Err(Error::invalid("name", "that of a parameter or of an input", given));
+            }
             if std::mem::discriminant(&known.default) != std::mem::discriminant(&param.default) {
                 let expected =
                     format!("{}, as '{}' was declared before", known.expected(), known.name);
@@ -133,6 +153,14 @@ impl Params {
         }
         Error::check_limit(self.declared.len() + 1, Self::MOST, "parameters")?;
         let _charge = self.budget.reserve(param.bytes())?;
+        match self.replaced.remove(&param.name).map(|(text, _)| param.read(&param.name, &text)) {
+            Some(Ok(value)) => {
+                param.default = value.clone();
+                param.value = value;
+            }
+            Some(Err(misfit)) => self.refused.push(misfit),
+            None => {}
+        }
         let given = self.given.iter().rfind(|(name, _)| *name == param.name);
         match given.map(|(name, text)| param.read(name, text)) {
             Some(Ok(value)) => param.value = value,
@@ -142,6 +170,23 @@ impl Params {
         self.places.insert(param.name.clone(), self.declared.len());
         let owner = if given.is_some() { 0 } else { owner };
         Ok(&self.declared.push_mut(Declared { param, owner, _charge }).param.value)
+    }
+
+    /// Gives another default to a parameter that has yet to be declared.
+    pub fn replace_default(&mut self, name: &str, text: String) -> Result<()> {
+        if self.places.contains_key(name) {
+            return Err(Error::misplaced(format!("'{name}' has been declared already")));
+        }
+        let charge = self.budget.reserve(size_of::<Declared>() + name.len() + text.len())?;
+        self.replaced.insert(name.into(), (text, charge));
+        Ok(())
+    }
+
+    /// What is wrong with the defaults that mods have set, once all has been declared.
+    pub fn take_refused_defaults(&mut self) -> Vec<Error> {
+        let mut refused = std::mem::take(&mut self.refused);
+        refused.extend(std::mem::take(&mut self.replaced).keys().map(|name| self.unknown(name)));
+        refused
     }
 
     pub fn change(&mut self, name: &str, text: &str) -> Result<ParamValue> {

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use dps_common::budget::{Budget, Charge};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::style::Style;
+use super::styling::{RowStyling, StylingKey};
+use super::views::Views;
 use crate::assets::address;
 use crate::assets::mesh_builder::MeshBuilder;
 use crate::base::curve::Curve;
@@ -19,15 +21,14 @@ use crate::frame::{
 };
 
 /// What tells one batch of meshes from another: the mesh, the texture, the blend and the material.
-type BatchKey = (usize, usize, Blend, Option<MaterialKey>, u32);
-
+type BatchKey = (usize, usize, Blend, Option<MaterialKey>, u32, Option<StylingKey>);
 type LookKey =
     (usize, Option<MaterialKey>, Blend, SpriteKind, [bool; 2], [[u32; 3]; 2], [u32; 2], u32);
 
 type PackedLookKey = (u32, u32, [Option<u64>; 3]);
 
 /// How a frame is to be recorded.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct FrameSettings {
     /// How far it is behind the last tick, as a share of a tick.
     pub lag: f32,
@@ -36,6 +37,14 @@ pub struct FrameSettings {
 
     /// Whether it is drawn on the stage of its spawner, which the frame has already.
     pub is_instance: bool,
+    /// Multiplies all that is drawn.
+    pub tint: Vec4,
+}
+
+impl Default for FrameSettings {
+    fn default() -> Self {
+        Self { lag: 0.0, transform: Affine3A::IDENTITY, is_instance: false, tint: Vec4::ONE }
+    }
 }
 
 /// How long a frame's lists were when recording began.
@@ -65,6 +74,7 @@ pub struct FrameBuilder {
     scale: f32,
     /// The effect time of what is being drawn.
     time: f32,
+    row: RowStyling,
     looks: FxHashMap<LookKey, u32>,
     materials: FxHashMap<PackedLookKey, u32>,
     /// The style and axes of the last material that was asked for, which is often the next.
@@ -85,6 +95,7 @@ impl FrameBuilder {
             call: 0,
             scale: 1.0,
             time: 0.0,
+            row: RowStyling::default(),
             looks: Default::default(),
             materials: Default::default(),
             last_material: Default::default(),
@@ -93,8 +104,15 @@ impl FrameBuilder {
     }
 
     /// Takes a frame to add to, at some effect time.
-    pub fn begin(&mut self, frame: &mut Frame, settings: FrameSettings, time: f32) {
+    pub fn begin(
+        &mut self,
+        frame: &mut Frame,
+        settings: FrameSettings,
+        time: f32,
+        inputs: impl Iterator<Item = Vec4>,
+    ) {
         self.time = time;
+        self.row.set(settings.tint, inputs);
         self.before = Lengths {
             looks: frame.looks.len(),
 
@@ -136,6 +154,9 @@ impl FrameBuilder {
                 frame.time = if is_first { time } else { frame.time.max(time) };
             }
 
+            for light in &mut frame.lights[before.lights..] {
+                *light = light.tinted(self.settings.tint);
+            }
             if self.settings.transform != Affine3A::IDENTITY {
                 let transform = &self.settings.transform;
                 frame.lights[before.lights..]
@@ -171,6 +192,7 @@ impl FrameBuilder {
         self.looks.clear();
         self.materials.clear();
         self.batches.clear();
+        self.row.forget_uniforms();
     }
 
     pub fn next_call(&mut self) {
@@ -186,15 +208,22 @@ impl FrameBuilder {
         }
     }
 
-    /// Says how large the next things are drawn, and at what effect time, where several rows are
-    /// drawn together.
-    pub fn set_row(&mut self, scale: f32, time: f32) {
+    /// Says which row the next things are of, where several are drawn together.
+    pub fn set_row(&mut self, views: &Views, row: usize) {
+        let view = &views.rows[row];
         let before = (self.scale, self.time);
-        self.scale = scale * mean_scale(&self.settings.transform);
-        self.time = time;
-        if before != (self.scale, self.time) {
+        self.scale = view.scale() * mean_scale(&self.settings.transform);
+        self.time = view.time;
+        let inputs = views.inputs_of(row).iter().copied();
+        if self.row.set(self.settings.tint * view.tint, inputs) || before != (self.scale, self.time)
+        {
             self.last_material = None;
         }
+    }
+
+    /// What the colours of the next things must be multiplied by, if they have this material.
+    pub fn color_factor(&self, material: &Material) -> Vec4 {
+        if material.is_tinted_last() { Vec4::ONE } else { self.row.tint }
     }
 
     /// Tells apart the looks of a material at different effect times, if it could show them.
@@ -204,7 +233,9 @@ impl FrameBuilder {
 
     /// As the frame is to have it.
     fn placed(&self, material: &Material) -> Material {
-        Material { softness: material.softness * self.scale, ..material.at_call(self.call) }
+        let placed =
+            Material { softness: material.softness * self.scale, ..material.at_call(self.call) };
+        self.row.apply(placed)
     }
 
     /// Two shaders with one source still have uniforms of their own.
@@ -310,18 +341,29 @@ impl FrameBuilder {
         self.look(style, along.or(style.texture.as_ref()), [along.is_some(), is_tiled], Vec3::AXES)
     }
 
-    pub fn instance(&mut self, mesh: &Arc<Mesh>, style: &Style, instance: Instance) -> Result<()> {
+    pub fn instance(
+        &mut self,
+        mesh: &Arc<Mesh>,
+        style: &Style,
+        mut instance: Instance,
+    ) -> Result<()> {
         // The renderer lists each part of each copy.
         self.charge.try_grow(size_of::<Instance>() + 32 * mesh.parts.len())?;
         let material = &style.material;
-        let reads_time = material.reads_time()
-            || mesh.parts.iter().flat_map(|part| &part.material).any(|own| own.reads_time());
+        let all = || mesh.parts.iter().map(|part| part.material.as_deref().unwrap_or(material));
+        let reads_time = all().any(Material::reads_time);
+        // The parts share the colour, so one that takes its tint last makes all do so.
+        let is_tinted_last = all().any(Material::is_tinted_last);
+        if !is_tinted_last {
+            instance.color = (Vec4::from(instance.color) * self.row.tint).into();
+        }
         let key = (
             Arc::as_ptr(mesh).addr(),
             address(&style.texture),
             style.blend,
             self.key_of(material),
             self.time_key(reads_time),
+            is_tinted_last.then(|| self.row.key(all().any(Material::reads_inputs))),
         );
         let index = self.batches.get(&key).copied().unwrap_or_else(|| {
             self.charge.grow(size_of::<MeshBatch>() + size_of::<BatchKey>());
@@ -329,9 +371,9 @@ impl FrameBuilder {
                 || key.3.is_some()
                 || mesh.parts.iter().any(|part| part.material.is_some());
             let (instances, mut materials) = self.frame.spare_lists.pop().unwrap_or_default();
-            let parts = mesh.parts.iter().filter(|_| has_materials);
+            let tint = self.row.own_tint().filter(|_| is_tinted_last);
             materials.extend(
-                parts.map(|part| self.placed(part.material.as_deref().unwrap_or(material))),
+                all().filter(|_| has_materials).map(|own| Material { tint, ..self.placed(own) }),
             );
             self.charge.grow(size_of_val(&*materials));
             let mesh = mesh.clone();

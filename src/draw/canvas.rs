@@ -163,7 +163,7 @@ impl Canvas {
         }
         let builder = &mut self.builder;
         let placing = Placing::new(&self.pen.matrix, &builder.settings.transform);
-        let writer = SpriteWriter { showing, placing };
+        let writer = SpriteWriter { showing, placing, tint: builder.settings.tint };
         let mut calls = Vec::new();
         let mut has_others = false;
         for blocks in all.chunks(BLOCKS_PER_CHECK) {
@@ -218,6 +218,7 @@ impl Canvas {
         builder.charge.try_grow(points.len() * size_of::<Sprite>())?;
         let look = builder.ribbon_look(style, style.texture.as_ref(), false);
         let first = builder.frame.ribbon_points.len();
+        let color = color * builder.color_factor(&style.material);
         let cell = style.texture.as_ref().and_then(|texture| texture.cell(playhead));
         builder.frame.ribbon_points.extend(points.iter().map(|&position| Sprite {
             position,

@@ -66,6 +66,7 @@ pub fn record(
                 radius,
             };
             builder.charge.try_grow(size_of::<Light>())?;
+            let light = light.tinted(showing.tint(row_at(&block.ids, lane)));
             builder.frame.lights.push(light.transformed(&matrix, mean_scale(&matrix)));
         }
         if !is_mesh {

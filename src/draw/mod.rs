@@ -2,7 +2,7 @@
 //!
 //! The `canvas` takes the draw calls, and its `builder` holds the frame. Each particle's `style`
 //! says whether it joins the `sprites` or the `meshes`, as it is at the `moment` of the frame. Rows
-//! that are drawn together each have their own `views`. `trails` are laid down in a `trail_log` as
+//! that are drawn together each have their own `views` and `styling`. `trails` are laid down in a `trail_log` as
 //! a system is iterated. The `pen` holds the state of the geometry calls, `solids` are shapes as
 //! triangles, and `guides` are the studio's wireframes. `extent` says how much space particles
 //! take.
@@ -21,6 +21,7 @@ mod ribbons;
 pub mod solids;
 mod sprites;
 pub mod style;
+mod styling;
 mod trail_log;
 mod trail_strips;
 mod trails;

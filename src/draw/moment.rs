@@ -1,6 +1,6 @@
 //! Particles at the moment of a frame, which may lie between two ticks.
 
-use glam::{Affine3A, Mat3, Vec3};
+use glam::{Affine3A, Mat3, Vec3, Vec4};
 
 use super::builder::FrameBuilder;
 use super::style::Style;
@@ -86,9 +86,15 @@ impl<'a> Showing<'a> {
     /// Has the builder make looks for a row, and gives what leads from its coordinates to its
     /// spawner's, if several are drawn.
     pub fn enter(&self, row: usize, builder: &mut FrameBuilder) -> Option<Affine3A> {
-        let view = &self.views?.rows[row];
-        builder.set_row(view.scale(), view.time);
-        Some(view.matrix())
+        let views = self.views?;
+        builder.set_row(views, row);
+        Some(views.rows[row].matrix())
+    }
+
+    /// A row's own tint, where several are drawn.
+    #[inline]
+    pub fn tint(&self, row: usize) -> Vec4 {
+        self.views.map_or(Vec4::ONE, |views| views.rows[row].tint)
     }
 
     /// The particles that are alive.

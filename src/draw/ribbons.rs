@@ -88,6 +88,7 @@ pub fn of_particles(
         let moment = showing.at(block, lane);
         let matrix = showing.enter(row_at(&block.ids, lane), builder);
         let look = builder.ribbon_look(style, style.texture.as_ref(), false);
+        let tint = builder.color_factor(&style.material);
         let first = builder.frame.ribbon_points.len();
         for &(block, lane) in strip.iter().rev() {
             let Appearance { color, size, life } = style.appearance(block, lane, moment.now);
@@ -96,7 +97,7 @@ pub fn of_particles(
             let point = Sprite {
                 position,
                 size,
-                color: color.into(),
+                color: (color * tint).into(),
                 age,
                 life,
                 look,

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, Mat3, Vec3};
+use glam::{Affine3A, Mat3, Vec3, Vec4};
 
 use super::builder::FrameBuilder;
 use super::gathered::{Arrays, GATHERED};
@@ -63,6 +63,8 @@ impl Placing {
 pub struct SpriteWriter<'a> {
     pub showing: Showing<'a>,
     pub placing: Placing,
+    /// On all its rows, beside their own.
+    pub tint: Vec4,
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +82,41 @@ impl SpriteWriter<'_> {
         self.placing.scale * alike.map_or(1.0, |views| views.rows[views.first].scale())
     }
 
+    /// The factor on all colours of a block, if there is just one.
+    #[inline]
+    fn tint_of(&self, block: &Block) -> Option<Vec4> {
+        let differ = self.showing.views.is_some_and(|views| views.tints_differ);
+        let tint = self.tint * self.showing.tint(self.showing.row);
+        let is_last = |kind| Style::of(kind).material.is_tinted_last();
+        match () {
+            _ if !differ && tint == Vec4::ONE || block.palette.iter().all(is_last) => {
+                Some(Vec4::ONE)
+            }
+            _ if differ || block.palette.iter().any(is_last) => None,
+            _ => Some(tint),
+        }
+    }
+
+    fn write_color(&self, block: &Block, channel: usize, out: &mut [Vector]) {
+        let spare = &mut None;
+        let colors = block.column(Attribute::COLOR[channel]).lanes(spare);
+        if let Some(tint) = self.tint_of(block) {
+            let factor = tint[channel];
+            return fill_lanes!(out, |lane| colors[lane] * factor);
+        }
+        copy(colors, out);
+        let out: &mut [f32] = bytemuck::cast_slice_mut(out);
+        let last_row = self.showing.system.shares.len() - 1;
+        for (lanes, _) in
+            block.runs_of_kind().filter(|(_, kind)| !Style::of(kind).material.is_tinted_last())
+        {
+            for lane in lanes {
+                let own = self.showing.tint(row_at(&block.ids, lane).min(last_row));
+                out[lane] *= self.tint[channel] * own[channel];
+            }
+        }
+    }
+
     fn differs_by_row(&self, block: &Block) -> bool {
         self.showing
             .views
@@ -89,8 +126,9 @@ impl SpriteWriter<'_> {
     /// The material of a style's sprites in one row.
     fn material(&self, style: &Style, row: usize, builder: &mut FrameBuilder) -> f32 {
         let mut axes = self.placing.axes;
-        if let Some(view) = self.showing.views.map(|views| &views.rows[row]) {
-            builder.set_row(view.scale(), view.time);
+        if let Some(views) = self.showing.views {
+            let view = &views.rows[row];
+            builder.set_row(views, row);
             axes = Vec3::AXES
                 .map(|axis| Mat3::from_cols(axes[0], axes[1], axes[2]) * (view.turn * axis));
         }
@@ -198,8 +236,11 @@ impl SpriteWriter<'_> {
             Channel::Size,
             same(Attribute::Size).filter(|_| !scales_differ).map(|size| size * self.scale()),
         );
-        for (channel, attribute) in Channel::COLOR.into_iter().zip(Attribute::COLOR) {
-            chunk.set(channel, same(attribute));
+        let tint = self.tint_of(block);
+        for (index, (channel, attribute)) in
+            Channel::COLOR.into_iter().zip(Attribute::COLOR).enumerate()
+        {
+            chunk.set(channel, same(attribute).zip(tint).map(|(value, tint)| value * tint[index]));
         }
         let fixed = same(Attribute::Rotation).filter(|_| same(Attribute::Spin) == Some(0.0));
         chunk.set(Channel::Rotation, fixed.map(|degrees| radians(degrees, 0.0, 0.0)));
@@ -293,7 +334,7 @@ impl SpriteWriter<'_> {
                 }
             }
             Channel::Red | Channel::Green | Channel::Blue | Channel::Alpha => {
-                copy(block.column(Attribute::COLOR[channel as usize % 4]).lanes(spare), out);
+                self.write_color(block, channel as usize % 4, out);
             }
             Channel::Age => fill_lanes!(out, |lane| age_and_life(now - births[lane], 1.0).0),
             Channel::Life => match *block.column(Attribute::Lifetime) {

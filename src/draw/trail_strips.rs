@@ -102,6 +102,7 @@ impl Strip<'_> {
         let trail = self.trail;
         let seconds = f64::from(self.trail.seconds);
         let look = builder.ribbon_look(self.style, trail.texture.as_ref(), trail.tile.is_some());
+        let tint = builder.color_factor(&self.style.material);
         let frame = &mut builder.frame;
         let mut first = frame.ribbon_points.len();
         // From the faded end to the head, cut at both to the moment of the frame.
@@ -130,7 +131,7 @@ impl Strip<'_> {
             let point = Sprite {
                 position,
                 size,
-                color: (color * fading).into(),
+                color: (color * fading * tint).into(),
                 rotation,
                 age,
                 life,

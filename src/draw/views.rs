@@ -1,9 +1,11 @@
 //! Where and when a frame shows each of the rows that it draws together.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::style::Style;
 use crate::frame::SpriteKind;
+#[cfg(feature = "lua")]
+use crate::sim::storage::inputs::Inputs;
 use crate::sim::storage::rows::RowSet;
 
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +17,7 @@ pub struct RowView {
     pub lag: f32,
     /// Its effect time then.
     pub time: f32,
+    pub tint: Vec4,
 }
 
 impl RowView {
@@ -39,6 +42,10 @@ pub struct Views {
     pub scales_differ: bool,
     pub lags_differ: bool,
     pub times_differ: bool,
+    pub tints_differ: bool,
+    pub inputs_differ: bool,
+    /// Those of each row, end to end.
+    inputs: Vec<Vec4>,
     #[cfg(feature = "lua")]
     pub longest_lag: f32,
 }
@@ -50,9 +57,15 @@ impl Views {
         let mut views = std::mem::take(&mut self.rows);
         views.resize(
             rows,
-            RowView { place: [0.0, 0.0, 0.0, 1.0], turn: Quat::IDENTITY, lag: 0.0, time: 0.0 },
+            RowView {
+                place: [0.0, 0.0, 0.0, 1.0],
+                turn: Quat::IDENTITY,
+                lag: 0.0,
+                time: 0.0,
+                tint: Vec4::ONE,
+            },
         );
-        *self = Self { rows: views, ..Self::default() };
+        *self = Self { rows: views, inputs: std::mem::take(&mut self.inputs), ..Self::default() };
     }
 
     #[inline]
@@ -68,7 +81,22 @@ impl Views {
         self.scales_differ |= view.scale() != first.scale();
         self.lags_differ |= view.lag != first.lag;
         self.times_differ |= view.time != first.time;
+        self.tints_differ |= view.tint != first.tint;
         self.longest_lag = self.longest_lag.max(view.lag);
+    }
+
+    /// Takes the rows' inputs, for the shaders that read them.
+    #[cfg(feature = "lua")]
+    pub fn take_inputs(&mut self, inputs: &Inputs) {
+        self.inputs.clear();
+        self.inputs.extend((0..self.rows.len()).flat_map(|row| inputs.of_row(row)));
+        let is_other = |row| self.inputs_of(row) != self.inputs_of(self.first);
+        self.inputs_differ = !self.inputs.is_empty() && self.shown.iter().any(is_other);
+    }
+
+    pub fn inputs_of(&self, row: usize) -> &[Vec4] {
+        let count = self.inputs.len() / self.rows.len();
+        &self.inputs[row * count..][..count]
     }
 
     /// Whether a style needs a look for each row.
@@ -78,5 +106,7 @@ impl Views {
         self.has_turns && is_planar
             || self.scales_differ && style.material.softness != 0.0
             || self.times_differ && style.material.reads_time()
+            || self.tints_differ && style.material.is_tinted_last()
+            || self.inputs_differ && style.material.reads_inputs()
     }
 }

@@ -1,6 +1,6 @@
 //! Light, and the space that it is added in.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec4};
 
 use crate::base::property::{Properties, Property, Range, Slot};
 
@@ -28,6 +28,10 @@ impl Light {
     pub(crate) fn weight(&self) -> f32 {
         let size = 1.0 / (1.0 + self.position.length_squared() / (self.radius * self.radius));
         self.color.element_sum() * self.intensity * size
+    }
+
+    pub(crate) fn tinted(self, tint: Vec4) -> Self {
+        Self { color: self.color * tint.truncate(), intensity: self.intensity * tint.w, ..self }
     }
 
     pub(crate) fn transformed(self, transform: &Affine3A, scale: f32) -> Self {

@@ -57,6 +57,9 @@ pub struct Material {
     /// If not 0, it draws no colour, and shifts what is behind it by up to this share of the
     /// picture's height.
     pub distortion: f32,
+    /// Multiplies what comes of all that. It is an instance's tint, where a shader or erosion keeps
+    /// that from being put in the colours.
+    pub tint: Option<Vec4>,
     /// The shader's, when it was drawn.
     pub(crate) uniforms: Option<Arc<Uniforms>>,
     /// Which draw call it came from, where their order is kept.
@@ -64,7 +67,7 @@ pub struct Material {
 }
 
 /// Equal for materials that one call of the GPU can draw.
-pub type MaterialKey = ([usize; 3], [u32; 11], i32);
+pub type MaterialKey = ([usize; 3], [u32; 15], i32);
 
 impl Material {
     pub(crate) fn key(&self) -> MaterialKey {
@@ -76,6 +79,7 @@ impl Material {
             self.uniforms.as_ref().map_or(0, |uniforms| Arc::as_ptr(uniforms).addr()),
             erosion.map_or(0, |erosion| Arc::as_ptr(&erosion.texture).addr()),
         ];
+        let tint = self.tint.unwrap_or(Vec4::ONE);
         let numbers = [
             self.softness,
             self.lit,
@@ -88,6 +92,10 @@ impl Material {
             g,
             b,
             a,
+            tint.x,
+            tint.y,
+            tint.z,
+            tint.w,
         ];
         (shared, numbers.map(f32::to_bits), self.layer)
     }
@@ -97,12 +105,23 @@ impl Material {
     pub(crate) fn is_rich(&self) -> bool {
         self.shader.is_some()
             || self.erosion.is_some()
+            || self.tint.is_some()
             || self.scroll != Vec2::ZERO
             || [self.lit, self.gloss, self.distortion] != [0.0; 3]
     }
 
     pub(crate) fn is_default(&self) -> bool {
         !self.is_rich() && self.softness == 0.0 && self.layer == 0
+    }
+
+    /// Whether a tint must multiply its result, as that need not follow from the colour.
+    #[inline]
+    pub(crate) fn is_tinted_last(&self) -> bool {
+        self.shader.is_some() || self.erosion.is_some()
+    }
+
+    pub(crate) fn reads_inputs(&self) -> bool {
+        self.shader.as_ref().is_some_and(|shader| !shader.instance_inputs.is_empty())
     }
 
     pub(crate) fn reads_time(&self) -> bool {

@@ -111,6 +111,7 @@ impl<'a> Pieces<'a> {
                 let is_opaque = may_be_solid
                     && part.opaque
                     && instance.color[3] >= 1.0
+                    && material.tint.is_none_or(|tint| tint.w >= 1.0)
                     && (part.cutout.is_some()
                         || piece.texture().is_none_or(|texture| texture.opaque));
                 let hides = if is_partly_solid { material.softness == 0.0 } else { is_opaque };

@@ -44,6 +44,8 @@ pub struct Shader {
     /// Its text.
     pub source: String,
     pub(crate) inputs: Vec<ShaderInput>,
+    /// The inputs of its instance that it reads. Each is a uniform.
+    pub(crate) instance_inputs: Vec<u8>,
     /// The rows of `dps_curves`.
     pub(crate) curves: Vec<Curve>,
     /// False only if instances of different ages can share it in one draw.
@@ -57,7 +59,7 @@ impl Shader {
     pub(crate) fn new(
         file: String,
         source: String,
-        inputs: Vec<ShaderInput>,
+        (inputs, instance_inputs): (Vec<ShaderInput>, Vec<u8>),
         curves: Vec<Curve>,
         uniforms: Uniforms,
         charge: Charge,
@@ -70,6 +72,7 @@ impl Shader {
             source,
             reads_time,
             inputs,
+            instance_inputs,
             curves,
             uniforms: Mutex::default(),
             _charge: charge,
@@ -85,6 +88,7 @@ impl Shader {
             file: self.file.clone(),
             source: self.source.clone(),
             inputs: self.inputs.clone(),
+            instance_inputs: self.instance_inputs.clone(),
             curves: self.curves.clone(),
             uniforms: self.uniforms().into(),
             _charge: self._charge.clone(),
@@ -127,4 +131,9 @@ impl Properties for Uniforms {
             .map(|([name, _], uniform)| Property::new(name, uniform.slot()))
             .collect()
     }
+}
+
+/// What the GLSL calls an input of the instance.
+pub fn instance_input_name(index: u8) -> String {
+    format!("dps_instance{index}")
 }

@@ -41,3 +41,4 @@ pub(crate) use self::shape::with_shape;
 pub use self::shape::{
     Cone, Cube, Cylinder, Disc, Line, Plane, Point, Rectangle, Shape, Sphere, Triangle,
 };
+pub use self::weights::Weights;

@@ -64,5 +64,10 @@ pub fn load(interpreter: &Interpreter) -> Result<(), ScriptError> {
         .enter(|lua, host| dispatch::announce(host, lua, &Topic::Loaded, ScopeKind::Handler, ()))?;
     interpreter.host.lifecycle.is_loaded.set(true);
     interpreter.host.recall.take();
+    for error in interpreter.host.params.borrow_mut().take_refused_defaults() {
+        interpreter
+            .host
+            .say(Message::Warning(format!("a mod's SetParam was passed over: {error}")));
+    }
     Ok(())
 }

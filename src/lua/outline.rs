@@ -9,7 +9,7 @@ use super::binding::call::Call;
 use super::calls::is_published;
 use super::runtime::fault::CallResult;
 use super::runtime::host::{Host, Published};
-use crate::api::outline::SetOutline;
+use crate::api::outline::{MemberOutline, SetOutline};
 use crate::base::handle::Handle;
 use crate::data::datum::Datum;
 use crate::package::script_error::ScriptError;
@@ -34,6 +34,8 @@ pub struct ModOutline {
 pub struct EffectOutline {
     pub names: BTreeMap<String, NameOutline>,
     pub sets: Vec<SetOutline>,
+    /// The script's own, by the kinds that `Sets` takes.
+    pub others: Vec<(&'static str, Vec<MemberOutline>)>,
     /// In the order of loading. The sets' owners count these from 1.
     pub mods: Vec<ModOutline>,
 }
@@ -75,7 +77,13 @@ impl EffectOutline {
                 error: env.error.clone(),
             })
         });
-        Ok(Self { names, sets: host.context.borrow().outline(most), mods: mods.collect() })
+        let context = host.context.borrow();
+        let mut others = Vec::new();
+        for kind in ["lights", "shaders", "gases"] {
+            let handles = context.script_handles(kind)?.into_iter().take(most);
+            others.push((kind, handles.map(|handle| context.member_outline(handle)).collect()));
+        }
+        Ok(Self { names, others, sets: context.outline(most), mods: mods.collect() })
     }
 
     pub fn name_of(&self, handle: Handle) -> Option<&str> {

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 use glium::uniforms::UniformValue;
 
 use super::cache::{Encoding, unfiltered};
@@ -99,6 +99,10 @@ impl<'a> Shading<'a> {
         if self.is_lit {
             inputs.lights.uniforms().for_each(|(name, value)| values.add(name, value));
         }
+        let tint = material.tint.unwrap_or(Vec4::ONE);
+        let tint =
+            if inputs.options.linear { to_linear(tint.truncate()).extend(tint.w) } else { tint };
+        values.add("dps_tint", UniformValue::Vec4(tint.into()));
         values.add("dps_scroll", UniformValue::Vec2(material.scroll.into()));
         for (name, number) in [
             ("dps_lit", material.lit),

@@ -4,9 +4,9 @@ use glam::{DQuat, DVec3};
 
 use super::pace::Pace;
 use crate::api::Context;
-use crate::base::property::{Properties, Property, Range, Slot};
+use crate::base::handle::Handle;
 use crate::geometry::pose::Pose;
-use crate::lua::runtime::spawner::{Space, SpawnRequest};
+use crate::lua::runtime::spawner::{Factors, Space, SpawnRequest};
 
 /// An instance's poses, in its spawner's coordinates.
 #[derive(Clone, Debug)]
@@ -31,10 +31,12 @@ pub struct TickEnd {
     pub share: f64,
     /// The ticks by which it ends after they get there.
     pub beyond: f64,
+    /// The share of the way that a whole tick takes.
+    pub length: f64,
 }
 
 impl TickEnd {
-    pub const WHOLE: Self = Self { share: 1.0, beyond: 0.0 };
+    pub const WHOLE: Self = Self { share: 1.0, beyond: 0.0, length: 1.0 };
 }
 
 impl Track {
@@ -52,7 +54,7 @@ impl Track {
 
     /// Ends a tick at some point on the way to the target. Returns whether it is in motion, or has
     /// further to go.
-    pub fn step(&mut self, TickEnd { share, beyond }: TickEnd) -> bool {
+    pub fn step(&mut self, TickEnd { share, beyond, .. }: TickEnd) -> bool {
         let mut end = self.departure.toward(&self.target, share);
         end.position += self.steady * beyond;
         self.ends = [self.ends[1], end];
@@ -68,6 +70,14 @@ impl Track {
         let share =
             (before.dot(stride) / stride.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
         self.steady = stride * share;
+    }
+
+    /// Moves it with the whole world, so that it goes on as it would have.
+    pub fn shift(&mut self, by: DVec3) {
+        self.origin += by;
+        for pose in self.ends.iter_mut().chain([&mut self.target, &mut self.departure]) {
+            pose.position += by;
+        }
     }
 
     pub fn jump(&mut self) {
@@ -105,23 +115,6 @@ impl Track {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Factors {
-    pub speed: f32,
-    pub density: f32,
-    pub is_visible: bool,
-}
-
-impl Properties for Factors {
-    fn properties(&mut self) -> Vec<Property<'_>> {
-        vec![
-            Property::number("speed", &mut self.speed, Range::Between(0.0, 1000.0)),
-            Property::number("density", &mut self.density, Range::Between(0.0, 1000.0)),
-            Property::new("visible", Slot::Flag(&mut self.is_visible)),
-        ]
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Controls {
     pub factors: Factors,
@@ -142,6 +135,14 @@ pub struct Controls {
     pub track: Box<Track>,
     /// The parameters that its handlers have been given since it started.
     pub params: Vec<(String, String)>,
+    /// The factor that a budget and its `Detail` put on its births.
+    pub thinning: f64,
+    /// As its rows have it.
+    pub lineage: u64,
+    /// The bit that it is recorded by.
+    pub group: u8,
+    /// The sources that a game has given meshes, each by the name that it used.
+    pub skinned: Vec<(String, Handle)>,
 }
 
 /// An instance's own ticks that fall in one of its spawner's.
@@ -157,7 +158,7 @@ pub struct Ticks {
 impl Controls {
     pub fn new(request: &SpawnRequest, seed: u64) -> Self {
         Self {
-            factors: Factors { speed: 1.0, density: 1.0, is_visible: true },
+            factors: request.factors,
             pace: Pace::default(),
             skipped: 0,
             is_moving: false,
@@ -169,7 +170,17 @@ impl Controls {
             seed,
             track: Track::new(request.space, request.pose).into(),
             params: Vec::new(),
+            thinning: 1.0,
+            lineage: 0,
+            group: 0,
+            skinned: Vec::new(),
         }
+    }
+
+    /// The factor on its births, where its spawner has that on its own.
+    #[inline]
+    pub fn density(&self, outer: f64) -> f64 {
+        f64::from(self.factors.density) * self.thinning * outer
     }
 
     /// Sets up a row that has just been made.
@@ -177,7 +188,8 @@ impl Controls {
         context.set_pose(row, self.track.within(&self.track.ends[1]), false);
         context.set_placement(row, self.track.inward());
         let row = context.row(row);
-        row.density = f64::from(self.factors.density) * outer_density;
+        row.density = self.density(outer_density);
+        row.lineage = self.lineage;
         row.is_stopped |= self.is_stopped;
     }
 
@@ -208,6 +220,21 @@ impl Controls {
             ticks.first + number as f64 * ticks.interval
         };
         context.set_pose(row, self.track.within(&from.toward(to, share)), true);
+    }
+
+    /// Tells its row's skins which part of their way one of those ticks takes.
+    pub fn move_skins(
+        &self,
+        context: &mut Context,
+        row: usize,
+        (ticks, number): (Ticks, u64),
+        end: TickEnd,
+    ) {
+        let length = if ticks.interval == 0.0 { 1.0 } else { ticks.interval };
+        let within = ticks.first + number as f64 * ticks.interval;
+        let last = end.share - end.length * (1.0 - within);
+        let window = [last - end.length * length, last].map(|share| share as f32);
+        context.skins_mut(row).for_each(|skin| skin.set_window(window));
     }
 
     /// How far a frame is behind its last tick, when that is `lag` behind the spawner's.

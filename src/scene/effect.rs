@@ -366,8 +366,9 @@ impl Effect {
         lag: f32,
         overlay: Overdraw,
     ) -> Result<(), ScriptError> {
-        let settings = FrameSettings { lag, transform: self.transform, is_instance: false };
-        let shot = Viewing { settings, view: None, viewport: self.setup.viewport };
+        let settings = FrameSettings { lag, transform: self.transform, ..FrameSettings::default() };
+        let shot =
+            Viewing { settings, view: None, viewport: self.setup.viewport, groups: u32::MAX };
         let started = Instant::now();
         let result =
             self.attempt(|scene| scene.enter(|troupe| troupe.record(frame, shot, overlay)));

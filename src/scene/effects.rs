@@ -9,18 +9,17 @@ use super::roster::LiveInstance;
 use super::tick;
 use super::turn::Troupe;
 use crate::base::error::{Error, Result};
-use crate::base::handle::Handle;
+use crate::base::handle::{Handle, InstanceId};
 use crate::data::datum::Datum;
 use crate::data::param_value::ParamValue;
 use crate::data::params::Param;
 use crate::frame::Stage;
 use crate::lua::options::Options;
-use crate::lua::runtime::outbox::InstanceId;
 use crate::package::script::Script;
 use crate::package::script_error::ScriptError;
 use crate::sim::event::Callback;
 
-/// A parameter that a script has declared with `dps.Param`.
+/// A parameter that a script has declared with `dps.Param`, or an input from `dps.Input`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ParamInfo {
@@ -43,10 +42,12 @@ pub struct ParamInfo {
     pub max: Option<f64>,
     /// All that it may be; empty for any.
     pub choices: Vec<Datum>,
+    /// Whether it is from `dps.Input`, so that each instance can change it with no restart.
+    pub is_input: bool,
 }
 
 impl ParamInfo {
-    pub(super) fn of(Param { name, default, value, min, max, choices }: &Param) -> Self {
+    pub(super) fn of(Param { name, default, value, min, max, choices, is_input }: &Param) -> Self {
         let kind = default.kind();
         let choices = choices.iter().map(ParamValue::datum).collect();
         Self {
@@ -59,6 +60,7 @@ impl ParamInfo {
             min: *min,
             max: *max,
             choices,
+            is_input: *is_input,
         }
     }
 }

@@ -2,8 +2,10 @@
 //! uses only those listed before it.
 //!
 //! - `pace`, `controls`: ticks from time; where an instance is, and how it runs.
+//! - `rations`: how a budget is shared among priorities.
 //! - `library`, `roster`: the effects that a spawner has loaded, and its instances as rows of their
 //!   stores.
+//! - `thinning`: keeps those within their budget.
 //! - `turn`, `blame`: running an instance's Lua, and taking out the one that fails.
 //! - `spawn`, `steer`: starting an instance, and changing it.
 //! - `tick`, `record`: stepping and drawing all of a spawner's instances.
@@ -21,6 +23,7 @@ mod effects;
 mod level;
 mod library;
 mod pace;
+mod rations;
 mod record;
 mod root;
 mod roster;
@@ -29,6 +32,7 @@ mod spawn;
 mod spawner;
 mod steer;
 mod steering;
+mod thinning;
 mod tick;
 mod tools;
 mod tuning;

@@ -23,6 +23,8 @@ pub struct Viewing<'a> {
     /// Those that it cannot see are left out.
     pub view: Option<&'a View>,
     pub viewport: Viewport,
+    /// A bit for each group that is drawn.
+    pub groups: u32,
 }
 
 pub type Overdraw<'a> = &'a mut dyn FnMut(&mut Context) -> Result<()>;
@@ -40,6 +42,10 @@ impl Troupe<'_> {
             store.draws_together =
                 store.context.is_shared() && !keeps_order && !store.context.has_mesh_callbacks();
             store.context.set_viewport(shot.viewport);
+            for row in store.context.rows_to_follow().iter() {
+                store.context.select(row);
+                store.context.follow_inputs_with_lights();
+            }
             if store.draws_together {
                 store.context.hide_rows();
             }
@@ -69,10 +75,9 @@ impl Troupe<'_> {
         shot: Viewing,
         overlay: Overdraw,
     ) -> Result<(), ScriptError> {
-        let Some(instance) = self.roster.slots[index]
-            .as_ref()
-            .filter(|instance| instance.controls.factors.is_visible)
-        else {
+        let Some(instance) = self.roster.slots[index].as_ref().filter(|instance| {
+            instance.controls.factors.is_visible && shot.groups >> instance.controls.group & 1 == 1
+        }) else {
             return Ok(());
         };
         // What a handler draws may be anywhere.
@@ -96,7 +101,7 @@ impl Troupe<'_> {
         };
         let lag = controls.lag(shot.settings.lag);
         if is_bounded && store.draws_together {
-            store.context.show_row(*row, &pose, lag);
+            store.context.show_row(*row, &pose, lag, controls.factors.tint);
             return Ok(());
         }
         let started = Instant::now();
@@ -117,6 +122,7 @@ impl Troupe<'_> {
             lag,
             transform: shot.settings.transform * pose.affine(),
             is_instance: !is_lead,
+            tint: shot.settings.tint * self.roster.get(index).0.controls.factors.tint,
         };
         let store = self.roster.get(index).0.store;
         let may_leave = self.roster.stores[store].draws_together;
@@ -138,6 +144,7 @@ impl Troupe<'_> {
                 let shot = Viewing {
                     settings: FrameSettings { is_instance: true, ..settings },
                     viewport: host.context.borrow().viewport(),
+                    groups: u32::MAX,
                     ..shot
                 };
                 let recorded =
@@ -153,7 +160,7 @@ impl Troupe<'_> {
         })?;
         if !is_whole {
             let (instance, context) = self.roster.get(index);
-            context.show_row(instance.row, pose, lag);
+            context.show_row(instance.row, pose, lag, instance.controls.factors.tint);
         }
         Ok(())
     }

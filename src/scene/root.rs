@@ -1,12 +1,14 @@
 //! The scene, and its ticks and frames.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use dps_sandbox::watchdog::Watch;
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::controls::{TickEnd, Track};
@@ -18,20 +20,23 @@ use super::spawner;
 use super::tick::{self, Cue};
 use super::turn::{Family, Troupe};
 use crate::api::{Context, TICK_RATE};
-use crate::base::handle::Handle;
+use crate::base::error::Error;
+use crate::base::handle::{Handle, InstanceId};
 use crate::base::parallel;
+use crate::base::property::Range;
 use crate::data::params::Param;
 use crate::draw::builder::FrameSettings;
 use crate::frame::{Camera, Frame, Stage, View, Viewport};
 use crate::lua::options::Options;
 use crate::lua::runtime::messages::MessageSink;
-use crate::lua::runtime::outbox::{Emitted, InstanceId, Outbox};
+use crate::lua::runtime::outbox::{Emitted, Outbox};
+use crate::lua::runtime::spawner::Rationing;
 use crate::package::script_error::ScriptError;
+use crate::sim::game::{GameLink, Impact};
+use crate::sim::skin::Skin;
 use crate::sim::storage::rows::RowSet;
 use crate::sim::world::SetKind;
-
-/// Births begin to thin when less than this share of the particle budget is left.
-const THINNING_FROM: f64 = 0.25;
+use crate::sim::world::environment::Environment;
 
 /// A number that nothing in any scene has had.
 pub fn unique() -> u64 {
@@ -103,7 +108,9 @@ pub struct Scene {
     pub(super) variants: FxHashMap<Handle, Variant>,
     /// The forces and the objects that act on all instances.
     pub(super) sets: [Handle; 2],
-    particle_budget: Option<usize>,
+    pub(super) game: GameLink,
+    /// Unread, oldest first, and how many have been dropped.
+    pub(super) impacts: (VecDeque<Impact>, u64),
 }
 
 // SAFETY: only counts of references and Lua's own pointers keep it from being `Send`. All of those
@@ -134,7 +141,8 @@ impl Scene {
             effects: Default::default(),
             variants: Default::default(),
             sets,
-            particle_budget: Default::default(),
+            game: GameLink::default(),
+            impacts: Default::default(),
         })
     }
 
@@ -173,42 +181,90 @@ impl Scene {
             // A tick runs as the clock passes its start, so it may end after the last moment at
             // which a pose is known.
             let end = lead + number as f64 + 1.0;
-            self.step(TickEnd { share: end / ticks, beyond: (end - ticks).max(0.0) })
+            self.step(TickEnd {
+                share: end / ticks,
+                beyond: (end - ticks).max(0.0),
+                length: ticks.recip(),
+            })
         });
         if due == 0 && seconds > 0.0 && std::mem::take(&mut self.has_newcomers) {
             // In slow motion the next tick may be many frames away, so they join the one that is
             // being shown.
+            self.renew_surroundings(false);
             result = self.tick_instances(Cue { is_late: true, ..Cue::plain(self.level.ticks()) });
         }
-        self.for_each_moving(|track| track.departure = track.target);
-        result
+        self.arrive();
+        result.and(self.listen())
     }
 
     /// Runs one tick, which is 1/60 s. Instances get all the way to where they have been moved.
     pub fn tick(&mut self) -> Result<(), ScriptError> {
         let result = self.step(TickEnd::WHOLE);
-        self.for_each_moving(|track| track.departure = track.target);
-        result
+        self.arrive();
+        result.and(self.listen())
     }
 
     fn step(&mut self, progress: TickEnd) -> Result<(), ScriptError> {
-        let thinning = self.particle_budget.map_or(1.0, |budget| {
-            let room = budget.saturating_sub(self.particle_count()) as f64;
-            let due = self.family.read(Roster::births_due);
-            (room / (THINNING_FROM * budget as f64).max(due).max(1.0)).min(1.0)
-        });
         self.has_newcomers = false;
         self.level.begin_round(RowSet::only(0));
-        self.family.with_troupe(|Troupe { roster, .. }| {
-            self.level.step_environment(&mut roster.surroundings);
-            roster.density = thinning;
-        });
+        self.renew_surroundings(true);
         self.level.end_round();
         self.tick_instances(Cue { progress, ..Cue::plain(self.level.ticks()) })
     }
 
-    fn tick_instances(&self, cue: Cue) -> Result<(), ScriptError> {
-        self.guarded(|| tick::run(&self.family, cue, |error| error, || Ok(())))
+    /// Shows its level to its instances. That `advances` through a tick, or stands as it is.
+    pub(super) fn renew_surroundings(&mut self, advances: bool) {
+        let game = (!self.game.is_idle()).then(|| self.game.clone());
+        let is_felt = self.level.has_environment() || game.is_some();
+        let environment = is_felt.then(|| Environment { game, ..self.level.environment(advances) });
+        self.family.with_troupe(|Troupe { roster, .. }| {
+            roster.surroundings.clear();
+            roster.surroundings.extend(environment.map(Into::into));
+        });
+    }
+
+    /// Says that all has got to where it was told to be.
+    fn arrive(&mut self) {
+        let Some(roster) = self.family.roster.get_mut() else { return };
+        for instance in roster.slots.iter_mut().flatten() {
+            let controls = &mut instance.controls;
+            if controls.is_moving {
+                controls.track.departure = controls.track.target;
+            }
+            if !controls.skinned.is_empty() {
+                roster.stores[instance.store]
+                    .context
+                    .skins_mut(instance.row)
+                    .for_each(Skin::arrive);
+            }
+        }
+    }
+
+    fn tick_instances(&mut self, cue: Cue) -> Result<(), ScriptError> {
+        let result = self.guarded(|| tick::run(&self.family, cue, |error| error, || Ok(())));
+        self.queue_impacts();
+        result
+    }
+
+    /// Threads have left a tick's impacts in any order, so they are sorted.
+    fn queue_impacts(&mut self) {
+        let heard = &mut self.game.heard().impacts;
+        let (unread, dropped) = &mut self.impacts;
+        heard.sort_unstable_by_key(|Impact { instance, collider, position, normal, speed }| {
+            let numbers = [position.extend(*speed), normal.extend(0.0)];
+            (*instance, *collider, bytemuck::cast::<_, [u32; 8]>(numbers))
+        });
+        unread.extend(heard.drain(..));
+        let excess = unread
+            .len()
+            .saturating_sub(self.family.library.borrow().heritage.options.event_capacity);
+        unread.drain(..excess);
+        *dropped += excess as u64;
+    }
+
+    /// Gives what was wrong with the answers of the game's physics.
+    fn listen(&self) -> Result<(), ScriptError> {
+        self.game.heard().fault.take().map_or(Ok(()), |fault| Err(fault.into()))
     }
 
     fn for_each_moving(&mut self, change: impl Fn(&mut Track)) {
@@ -222,6 +278,17 @@ impl Scene {
     /// Adds the instances to `frame`. With a `view`, those that it cannot see are left out.
     /// It may be called for any number of views. The frame keeps its own [`stage`](Frame::stage).
     pub fn record(&mut self, frame: &mut Frame, view: Option<&View>) -> Result<(), ScriptError> {
+        self.record_groups(frame, view, u32::MAX)
+    }
+
+    /// As [`Self::record`], for the instances of some [groups](crate::InstanceMut::set_group). Group
+    /// `n` is drawn if `groups` has the bit `1 << n`.
+    pub fn record_groups(
+        &mut self,
+        frame: &mut Frame,
+        view: Option<&View>,
+        groups: u32,
+    ) -> Result<(), ScriptError> {
         let settings = FrameSettings {
             lag: self.pace.lead as f32,
             is_instance: true,
@@ -233,6 +300,7 @@ impl Scene {
                 Viewing {
                     settings,
                     view,
+                    groups,
                     viewport: Viewport { camera: Some(Camera::default()), ..self.viewport },
                 },
                 &mut |_| Ok(()),
@@ -245,10 +313,25 @@ impl Scene {
         self.viewport = Viewport { size: [width, height], camera: None };
     }
 
-    /// Keeps the particles of all instances to about so many. As they near it, the births of all
-    /// thin alike.
+    /// Keeps the particles of all instances to so many, however they are born. As they near it their
+    /// births thin, first in the instances of lower priority. If there are more already, none is born
+    /// until enough have died.
     pub fn set_particle_budget(&mut self, particles: Option<usize>) {
-        self.particle_budget = particles;
+        self.ration(|rationing| Rationing { budget: particles, ..rationing });
+    }
+
+    /// Says where the instances are seen from, so that those whose scripts call `dps.Detail` thin
+    /// with distance. With none, nothing thins.
+    pub fn set_viewer(&mut self, position: Option<Vec3>) -> Result<(), Error> {
+        let position = position.map(|own| Range::Any.check_vector("position", own)).transpose()?;
+        self.ration(|rationing| Rationing { viewer: position.map(Into::into), ..rationing });
+        Ok(())
+    }
+
+    fn ration(&mut self, change: impl FnOnce(Rationing) -> Rationing) {
+        self.family.with_troupe(|Troupe { roster, .. }| {
+            roster.set_rationing(change(roster.rations.rationing))
+        });
     }
 
     /// Takes the events that the instances have emitted since the last call, oldest first. Past
@@ -264,9 +347,10 @@ impl Scene {
             .collect()
     }
 
-    /// How many events have been dropped unread.
+    /// How many events and impacts have been dropped unread.
     pub fn dropped_events(&self) -> u64 {
         self.family.library.borrow().outbox.as_ref().map_or(0, |outbox| outbox.dropped)
+            + self.impacts.1
     }
 
     /// The living instances, oldest first.

@@ -11,8 +11,9 @@ use dps_common::budget::Charge;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use super::controls::{Controls, Factors};
+use super::controls::Controls;
 use super::library::Runtime;
+use super::rations::Rations;
 use crate::api::{Context, Halt, TICK_RATE};
 use crate::base::error::Result;
 use crate::base::handle::{Handle, ModId};
@@ -105,11 +106,20 @@ impl LiveInstance {
     }
 }
 
+/// What the rows of a store have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StoreKind {
+    pub effect: Handle,
+    /// Of that effect's program.
+    pub generation: u64,
+    /// So a force or an object acts on all of a block, or on none of it.
+    pub mask: u32,
+}
+
 /// A context, and the instances that are its rows.
 pub struct Store {
     pub context: Box<Context>,
-    /// Its effect's handle, and the generation of that effect's program.
-    pub origin: (Handle, u64),
+    pub kind: StoreKind,
     /// By row.
     pub instances: PerRow<usize>,
     /// By row: before this tick of the spawner, it needs nothing but a plain tick in each. Any
@@ -133,10 +143,10 @@ impl Store {
         put(&mut self.calm_until, row, 0);
     }
 
-    pub fn new(context: Box<Context>, origin: (Handle, u64)) -> Self {
+    pub fn new(context: Box<Context>, kind: StoreKind) -> Self {
         Self {
             context,
-            origin,
+            kind,
             instances: Default::default(),
             calm_until: Default::default(),
             due: Default::default(),
@@ -153,8 +163,8 @@ impl Store {
 pub struct Stores {
     pub all: Vec<Option<Store>>,
     free: Vec<usize>,
-    /// By origin: those that rows may be able to join.
-    open: FxHashMap<(Handle, u64), Vec<usize>>,
+    /// By kind: those that rows may be able to join.
+    open: FxHashMap<StoreKind, Vec<usize>>,
 }
 
 impl Index<usize> for Stores {
@@ -181,12 +191,16 @@ impl Stores {
 
     /// Adds a copy of a template's first row to a store with its sets, and returns that store's
     /// number and the row.
-    pub fn join(&mut self, template: &Context, origin: (Handle, u64)) -> (usize, usize) {
+    pub fn join(&mut self, template: &Context, kind: StoreKind) -> (usize, usize) {
         if !template.is_shareable() {
-            return (self.add(Store::new(template.duplicate(), origin)), 0);
+            return (self.add(Store::new(template.duplicate(), kind)), 0);
         }
-        let open = self.open.entry(origin).or_default();
-        let is_open = |store: &Store| store.origin == origin && !store.context.is_private();
+        self.join_from(template, 0, kind)
+    }
+
+    fn join_from(&mut self, template: &Context, row: usize, kind: StoreKind) -> (usize, usize) {
+        let open = self.open.entry(kind).or_default();
+        let is_open = |store: &Store| store.kind == kind && !store.context.is_private();
         while open.last().is_some_and(|last| !self.all[*last].as_ref().is_some_and(is_open)) {
             open.pop();
         }
@@ -196,11 +210,45 @@ impl Stores {
                 .is_some_and(|store| is_open(store) && store.context.has_room())
         };
         let number = open.iter().copied().find(has_room).unwrap_or_else(|| {
-            let number = self.add(Store::new(template.empty_copy(), origin));
-            self.open.entry(origin).or_default().push(number);
+            let number = self.add(Store::new(template.empty_copy(), kind));
+            self.open.entry(kind).or_default().push(number);
             number
         });
-        (number, self[number].context.adopt(template, 0))
+        (number, self[number].context.adopt(template, row))
+    }
+
+    /// Moves an instance to a store whose rows have its mask.
+    pub fn regroup(&mut self, instance: &mut LiveInstance, index: usize) {
+        let old = instance.store;
+        let kind = StoreKind { mask: instance.controls.factors.mask, ..self[old].kind };
+        if kind == self[old].kind {
+            return;
+        }
+        if self[old].context.is_private() {
+            self.close(old);
+            self[old].kind = kind;
+            return;
+        }
+        let store = self.all[old].take().expect("an instance's store is there");
+        let (number, row) = self.join_from(&store.context, instance.row, kind);
+        self.all[old] = Some(store);
+        self.vacate(old, instance.row);
+        self[number].seat(row, index);
+        instance.store = number;
+        instance.row = row;
+    }
+
+    /// Gives an instance its own store, if a call has just made its context its own.
+    #[inline]
+    pub fn part(&mut self, instance: &mut LiveInstance, index: usize) {
+        let store = &mut self[instance.store];
+        if let Some(others) = store.context.take_left_behind() {
+            let mut own = Store::new(std::mem::replace(&mut store.context, others), store.kind);
+            own.seat(0, index);
+            own.is_in_round = store.is_in_round;
+            instance.store = self.add(own);
+            instance.row = 0;
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Store> {
@@ -219,10 +267,15 @@ impl Stores {
             store.due.set(row, false);
             return store.resting.set(row, false);
         }
-        let origin = store.origin;
+        self.close(number);
         self.all[number] = None;
         self.free.push(number);
-        if let Entry::Occupied(mut open) = self.open.entry(origin) {
+    }
+
+    /// Lets no more rows join a store.
+    fn close(&mut self, number: usize) {
+        let kind = self[number].kind;
+        if let Entry::Occupied(mut open) = self.open.entry(kind) {
             open.get_mut().retain(|other| *other != number);
             if open.get().is_empty() {
                 open.remove();
@@ -234,7 +287,7 @@ impl Stores {
         let copy = |store: &Store| Store {
             instances: store.instances.clone(),
             calm_until: smallvec![0; store.instances.len()],
-            ..Store::new(store.context.duplicate(), store.origin)
+            ..Store::new(store.context.duplicate(), store.kind)
         };
         Self {
             all: self.all.iter().map(|store| store.as_ref().map(copy)).collect(),
@@ -262,6 +315,7 @@ pub struct Roster {
     pub density: f64,
     /// The factor that all were last given.
     pub given_density: f64,
+    pub rations: Rations,
     serial: u64,
     /// The environments that acted on them in the last tick.
     pub surroundings: Vec<Surrounding>,
@@ -282,6 +336,7 @@ impl Roster {
             spawned: Default::default(),
             density: 1.0,
             given_density: 1.0,
+            rations: Rations::default(),
             serial: 0,
             surroundings: Default::default(),
             mail: Default::default(),
@@ -342,6 +397,9 @@ impl Roster {
     }
 
     fn release(&mut self, instance: &LiveInstance) {
+        if self.rations.rationing.budget.is_some() {
+            self.rations.refund(self.particles_in(instance));
+        }
         self.stores.vacate(instance.store, instance.row);
         if let Entry::Occupied(mut count) = self.counts.entry(instance.effect.id()) {
             *count.get_mut() -= 1;
@@ -376,22 +434,13 @@ impl Roster {
     }
 
     pub fn particles_of(&self, index: usize) -> usize {
-        self.slots[index].as_ref().map_or(0, |instance| {
-            let of_children =
-                instance.children.as_ref().map_or(0, |children| children.particle_count());
-            self.stores[instance.store].context.particle_count(instance.row) + of_children
-        })
+        self.slots[index].as_ref().map_or(0, |instance| self.particles_in(instance))
     }
 
-    /// The births that their sources will give in the next tick, each at its own density.
-    pub fn births_due(&self) -> f64 {
-        let due = |LiveInstance { controls, store, row, children, .. }: &LiveInstance| {
-            let Factors { speed, density, .. } = controls.factors;
-            let births = self.stores[*store].context.births_due(*row)
-                + children.as_ref().map_or(0.0, |children| children.births_due());
-            f64::from(speed.max(1.0) * density) * births
-        };
-        self.iter().map(due).sum()
+    fn particles_in(&self, instance: &LiveInstance) -> usize {
+        let of_children =
+            instance.children.as_ref().map_or(0, |children| children.particle_count());
+        self.stores[instance.store].context.particle_count(instance.row) + of_children
     }
 
     /// In the spawner's coordinates, with its own instances.
@@ -470,6 +519,7 @@ impl Roster {
             stores: self.stores.duplicate(),
             surroundings: self.surroundings.clone(),
             mail: self.mail.clone(),
+            rations: self.rations.duplicate(),
             ..*self
         })
     }

@@ -48,6 +48,7 @@ impl Scene {
         self.family.roster.replace(Some(roster.into()));
         self.level = saved.context.duplicate();
         self.has_newcomers = true;
+        self.family.with_troupe(|troupe| troupe.roster.renew_allowances());
         self.pace = saved.pace;
         Ok(())
     }

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::controls::Controls;
-use super::library::{Heritage, Role, Runtime, Warm};
+use super::library::{Heritage, LoadedEffect, Role, Runtime, Warm};
 use super::pace::Pace;
-use super::roster::{LiveInstance, Roster, Store};
+use super::roster::{LiveInstance, Roster, Store, StoreKind};
 use super::turn::{Family, Troupe, pass_on};
 use crate::api::{Context, TICK_RATE};
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
 use crate::base::limits::{INSTANCES, NESTING};
+use crate::base::property::Value;
 use crate::base::random::RandomKey;
 use crate::geometry::pose::Pose;
 use crate::lua::input::Announcement;
@@ -22,6 +23,7 @@ use crate::lua::runtime::schedule::Topic;
 use crate::lua::runtime::spawner::SpawnRequest;
 use crate::package::script_error::{ScriptError, ScriptErrorKind};
 use crate::sim::event::Callback;
+use crate::sim::skin::Skin;
 
 /// What an instance is before it has a place in a roster.
 struct Makings {
@@ -31,6 +33,14 @@ struct Makings {
     runtime: Option<Box<Runtime>>,
     children: Option<Box<Roster>>,
     prewarm: u64,
+}
+
+fn kind_of(effect: &LoadedEffect, controls: &Controls) -> StoreKind {
+    StoreKind {
+        effect: effect.handle(),
+        generation: effect.generation,
+        mask: controls.factors.mask,
+    }
 }
 
 /// The ticks of a script's `Prewarm`.
@@ -57,8 +67,11 @@ impl Troupe<'_> {
         let seed = self.next_seed(spawner, request.owner);
         let mut controls = Controls::new(&request, request.seed.unwrap_or(seed));
         controls.is_stopped = spawner.is_stopped() && !spawner.is_in_callback();
+        controls.lineage =
+            if self.role() == Role::Game { request.handle.0 } else { spawner.lineage() };
+        self.roster.rations.outer = spawner.allowances().into();
         let started = Instant::now();
-        let (index, result) = match self.build(&token, &controls, Kept::new()) {
+        let (index, result) = match self.build(&token, &controls, Kept::new(), &request.inputs) {
             Err(error) => (None, Err(error)),
             Ok(body) => {
                 let instance = self.embody(
@@ -68,7 +81,12 @@ impl Troupe<'_> {
                     (request.handle, request.owner, spawner.ticks()),
                 );
                 let index = self.roster.insert(instance);
-                (Some(index), self.start(index))
+                let (instance, context) = self.roster.get(index);
+                if let Err(error) = context.set_inputs(instance.row, &request.inputs) {
+                    self.roster.remove(index);
+                    return Err(error);
+                }
+                (Some(index), self.enter(index))
             }
         };
         if let Err(error) = &result {
@@ -105,14 +123,18 @@ impl Troupe<'_> {
         token: &Callback,
         controls: &Controls,
         kept: Kept,
+        inputs: &[(String, Value)],
     ) -> Result<Makings, ScriptError> {
         let (effect, heritage) = self.library.with_heritage(token);
         let density = self.roster.density;
-        let prepare = |host: &Host| controls.start(&mut host.context.borrow_mut(), 0, density);
+        let prepare = |host: &Host| {
+            controls.start(&mut host.context.borrow_mut(), 0, density);
+            host.lifecycle.given_inputs.replace(inputs.into());
+        };
         if effect.program.is_none()
             && let Some(runtime) = effect.run_top_level(heritage, controls.seed, kept, prepare)?
         {
-            return Ok(self.own_body(token, runtime));
+            return Ok(self.own_body(token, runtime, controls));
         }
         let host = &effect
             .program
@@ -121,7 +143,7 @@ impl Troupe<'_> {
             .interpreter
             .host;
         let (store, row) =
-            self.roster.stores.join(&host.context.borrow(), (effect.handle(), effect.generation));
+            self.roster.stores.join(&host.context.borrow(), kind_of(effect, controls));
         let context = &mut self.roster.stores[store].context;
         context.reseed(controls.seed);
         controls.start(context, row, density);
@@ -141,11 +163,13 @@ impl Troupe<'_> {
     }
 
     /// Takes what a top level has made, for the one instance that its Lua state is for.
-    fn own_body(&mut self, token: &Callback, runtime: Runtime) -> Makings {
+    fn own_body(&mut self, token: &Callback, runtime: Runtime, controls: &Controls) -> Makings {
         let host = &runtime.interpreter.host;
         let context =
             host.context.replace(Box::new(Context::with_budget(0, host.budget().clone())));
-        let store = self.roster.stores.add(Store::new(context, (Handle(token.id()), 0)));
+        let kind =
+            StoreKind { effect: Handle(token.id()), generation: 0, mask: controls.factors.mask };
+        let store = self.roster.stores.add(Store::new(context, kind));
         let state = host.instance();
         let prewarm = prewarm(host, &self.library.heritage);
         Makings {
@@ -198,6 +222,13 @@ impl Troupe<'_> {
         instance
     }
 
+    /// Readies one that has its row and its inputs, and starts it.
+    fn enter(&mut self, index: usize) -> Result<(), ScriptError> {
+        self.follow_inputs(index);
+        self.roster.admit(index);
+        self.start(index)
+    }
+
     /// Runs its `"start"` handlers.
     pub fn start(&mut self, index: usize) -> Result<(), ScriptError> {
         let (instance, _) = self.roster.get(index);
@@ -217,7 +248,7 @@ impl Troupe<'_> {
     /// Makes an instance of a Lua state whose top level has run, well or not, as the lead of its
     /// scene.
     pub fn add_lead(&mut self, token: Callback, runtime: Runtime, controls: Controls) -> usize {
-        let body = self.own_body(&token, runtime);
+        let body = self.own_body(&token, runtime, &controls);
         let instance = self.embody(body, token, controls, (Handle(0), 0, 0));
         self.roster.insert(instance)
     }
@@ -229,15 +260,42 @@ impl Troupe<'_> {
         effect: Callback,
         spawned_in: Option<u64>,
     ) -> Result<(), ScriptError> {
-        let (instance, _) = self.roster.get(index);
+        let (instance, context) = self.roster.get(index);
+        let inputs = context.changed_inputs(instance.row);
+        let skin = |(name, source): &(String, Handle)| {
+            Some((name.clone(), context.skin_mut(instance.row, *source).ok()?.clone()))
+        };
+        let skins: Vec<_> = instance.controls.skinned.iter().filter_map(skin).collect();
         let kept = instance.runtime.as_ref().map(|runtime| runtime.interpreter.kept());
-        let controls =
-            Controls { pace: Pace::default(), is_touched: false, ..instance.controls.clone() };
+        let controls = Controls {
+            pace: Pace::default(),
+            is_touched: false,
+            skinned: Vec::new(),
+            ..instance.controls.clone()
+        };
         let identity = (instance.handle, instance.owner, spawned_in.unwrap_or(instance.spawned_in));
-        let body = self.build(&effect, &controls, kept.unwrap_or_default())?;
+        let body = self.build(&effect, &controls, kept.unwrap_or_default(), &inputs)?;
         let instance = self.embody(body, effect, controls, identity);
         self.roster.put(index, instance);
-        self.start(index)
+        // Its script may have changed, and what no longer fits is left out.
+        for input in inputs {
+            let (instance, context) = self.roster.get(index);
+            _ = context.set_inputs(instance.row, &[input]);
+        }
+        for (name, skin) in skins {
+            _ = self.set_skin(index, &name, skin);
+        }
+        self.enter(index)
+    }
+
+    /// Has the source that its script has given this name give birth on a game's mesh.
+    pub fn set_skin(&mut self, index: usize, name: &str, skin: Skin) -> Result<()> {
+        let source = self.find_named(index, name)?;
+        let (instance, context) = self.roster.get(index);
+        context.set_skin(source, skin)?;
+        instance.controls.skinned.retain(|(known, _)| known != name);
+        instance.controls.skinned.push((name.into(), source));
+        Ok(())
     }
 
     /// Whether an instance that is about to run its `Prewarm` would come out of it like any other,
@@ -247,14 +305,16 @@ impl Troupe<'_> {
         let has_surroundings =
             self.roster.surroundings.iter().any(|outer| !outer.environment.is_empty());
         let (instance, context) = self.roster.get(index);
-        let Controls { is_seeded, is_stopped, is_touched, factors, track, skipped, .. } =
+        let Controls { is_seeded, is_stopped, is_touched, track, skipped, skinned, .. } =
             &instance.controls;
         let is_pristine = instance.runtime.is_none()
             && context.ticks() == 0
             && !is_touched
             && !instance.state.has_handlers(&Topic::Start);
         let is_plain = !(*is_seeded || *is_stopped || has_surroundings)
-            && f64::from(factors.density) * density == 1.0;
+            && instance.controls.density(density) == 1.0
+            && skinned.is_empty()
+            && context.changed_inputs(instance.row).is_empty();
         is_pristine
             && is_plain
             && *skipped >= instance.prewarm
@@ -270,10 +330,10 @@ impl Troupe<'_> {
             return;
         };
         let stores = &mut self.roster.stores;
-        let origin = (effect.handle(), effect.generation);
+        let kind = kind_of(effect, &instance.controls);
         let (store, row) = match warm.is_private() {
-            true => (stores.add(Store::new(warm.duplicate(), origin)), 0),
-            false => stores.join(warm, origin),
+            true => (stores.add(Store::new(warm.duplicate(), kind)), 0),
+            false => stores.join(warm, kind),
         };
         stores.vacate(instance.store, instance.row);
         stores[store].seat(row, index);
@@ -287,5 +347,6 @@ impl Troupe<'_> {
         instance.state =
             Rc::new(state.reseeded(&program.interpreter.host.mods, instance.controls.seed));
         instance.review(context, true);
+        self.roster.admit(index);
     }
 }

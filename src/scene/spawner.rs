@@ -10,7 +10,9 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::property::{self, Properties, Value};
 use crate::lua::runtime::packet::Packet;
-use crate::lua::runtime::spawner::{EffectRequest, InstanceSpawner, SpawnRequest, Steer};
+use crate::lua::runtime::spawner::{
+    EffectRequest, InstanceSpawner, Rationing, SpawnRequest, Steer,
+};
 use crate::package::script::Script;
 
 pub fn family(heritage: Heritage) -> Rc<dyn Kin> {
@@ -60,10 +62,11 @@ impl InstanceSpawner for Family {
         self.library.borrow_mut().find(effect).map(|_| self.read(|roster| roster.count_of(effect)))
     }
 
-    fn spawn(&self, spawner: &Context, request: SpawnRequest) -> Result<()> {
+    fn spawn(&self, spawner: &Context, rationing: Rationing, request: SpawnRequest) -> Result<()> {
         self.with_troupe(|mut troupe| {
             let effect = request.effect;
             troupe.roster.density = spawner.density();
+            troupe.roster.set_rationing(rationing);
             if let Err(error) = troupe.spawn(spawner, request)?
                 && let Some(effect) = troupe.library.find(effect)
             {
@@ -71,6 +74,23 @@ impl InstanceSpawner for Family {
             }
             Ok(())
         })
+    }
+
+    fn ration(&self, rationing: Rationing) {
+        self.roster.borrow_mut().iter_mut().for_each(|roster| roster.set_rationing(rationing));
+    }
+
+    fn inputs_of(&self, instance: Handle) -> Vec<(String, Value)> {
+        let inputs = self.read(|roster| {
+            let instance = roster.slots[roster.index_of(instance)?].as_ref()?;
+            let columns = roster.stores[instance.store].context.inputs().columns.iter();
+            Some(
+                columns
+                    .map(|column| (column.name.to_string(), column.value(instance.row)))
+                    .collect(),
+            )
+        });
+        inputs.unwrap_or_default()
     }
 
     fn has_instance(&self, instance: Handle) -> bool {

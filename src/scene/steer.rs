@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::blame::spawners_error;
-use super::roster::LiveInstance;
+use super::roster::{LiveInstance, Roster};
 use super::turn::Troupe;
 use crate::base::error::Result;
 use crate::base::property::{self, Properties, Value};
@@ -20,7 +20,7 @@ impl Troupe<'_> {
                 self.move_by(index, jump, |pose| pose.position = position)
             }
             Steer::TurnTo(turn, jump) => self.move_by(index, jump, |pose| pose.turn = turn),
-            Steer::Set(changes) => self.set(index, changes)?,
+            Steer::Set(changes, inputs) => self.set(index, changes, inputs)?,
             Steer::Send(packet) => self
                 .announce(index, Announcement::Packet(packet))
                 .map_err(|error| spawners_error(&error, self.library.budget()))?,
@@ -44,17 +44,29 @@ impl Troupe<'_> {
         }
     }
 
-    fn set(&mut self, index: usize, changes: &[(&str, Value)]) -> Result<()> {
-        let outer_density = self.roster.density;
-        let (LiveInstance { controls, row, .. }, context) = self.roster.get(index);
-        let mut factors = controls.factors;
+    fn set(
+        &mut self,
+        index: usize,
+        changes: &[(&str, Value)],
+        inputs: &[(String, Value)],
+    ) -> Result<()> {
+        let Roster { slots, stores, density, .. } = self.roster;
+        let instance = slots[index].as_mut().expect("the caller checked the handle");
+        let store = &mut stores[instance.store];
+        let mut factors = instance.controls.factors;
         property::write(factors.properties(), changes)?;
-        controls.factors = factors;
-        context.row(*row).density = f64::from(factors.density) * outer_density;
+        store.context.set_inputs(instance.row, inputs)?;
+        if factors.speed != instance.controls.factors.speed {
+            store.calm_until[instance.row] = 0;
+        }
+        instance.controls.factors = factors;
+        store.context.row(instance.row).density = instance.controls.density(*density);
         // Its ticks and its spawner's are out of step, so even a frame at a tick lies between two
         // of its own.
-        if factors.speed != 1.0 && self.library.heritage.draws {
-            context.keep_previous_positions();
+        let needs_previous = factors.speed != 1.0 && self.library.heritage.draws;
+        stores.regroup(instance, index);
+        if needs_previous {
+            stores[instance.store].context.keep_previous_positions();
         }
         Ok(())
     }
@@ -72,6 +84,7 @@ impl Troupe<'_> {
         announcement: Announcement,
     ) -> Result<(), ScriptError> {
         let started = Instant::now();
+        self.follow_inputs(index);
         let (instance, context) = self.roster.get(index);
         instance.controls.is_touched = true;
         context.forget_bounds();

@@ -1,21 +1,23 @@
 //! Starting an instance, and steering it.
 
-use glam::{DQuat, Quat, Vec3};
+use glam::{DQuat, Quat, Vec3, Vec4};
 
+use super::controls::Controls;
 use super::effects::{merged, text_of, unknown_effect};
 use super::root::{self, EffectId, Scene};
+use super::roster::Roster;
 use super::turn::Troupe;
-use crate::api::TICK_RATE;
+use crate::api::{Context, ParticleSlices, TICK_RATE};
 use crate::base::error::{Error, Result};
-use crate::base::handle::Handle;
-use crate::base::property::{Range, Value};
+use crate::base::handle::{Handle, InstanceId};
+use crate::base::property::{Properties, Range, Value, check_color};
 use crate::data::datum::Datum;
 use crate::geometry::pose::Pose;
 use crate::lua::input::Announcement;
-use crate::lua::runtime::outbox::InstanceId;
 use crate::lua::runtime::schedule::Topic;
-use crate::lua::runtime::spawner::{SCALES, Space, SpawnRequest, Steer};
+use crate::lua::runtime::spawner::{Factors, SCALES, Space, SpawnRequest, Steer};
 use crate::package::script_error::ScriptError;
+use crate::sim::skin::Skin;
 
 /// Where and how an instance starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +35,14 @@ pub struct Start {
     pub space: Space,
     /// Whether it stays until it is stopped, even with nothing to show.
     pub keep: bool,
+    /// See [`InstanceMut::set_tint`].
+    pub tint: Vec4,
+    /// See [`InstanceMut::set_priority`].
+    pub priority: f32,
+    /// See [`InstanceMut::set_mask`].
+    pub mask: u32,
+    /// See [`InstanceMut::set_group`].
+    pub group: u8,
 }
 
 impl Default for Start {
@@ -51,8 +61,19 @@ impl Start {
             seed: None,
             space: Space::World,
             keep: false,
+            tint: Vec4::ONE,
+            priority: 0.0,
+            mask: u32::MAX,
+            group: 0,
         }
     }
+}
+
+fn check_group(group: u8) -> Result<()> {
+    if u32::from(group) >= u32::BITS {
+        return Err(Error::invalid("group", "a number from 0 to 31", group));
+    }
+    Ok(())
 }
 
 fn turn_of(rotation: Quat) -> Result<DQuat> {
@@ -65,11 +86,22 @@ fn turn_of(rotation: Quat) -> Result<DQuat> {
 impl Scene {
     /// Starts an instance, which goes when it has finished. If its top level or its `"start"`
     /// fails, that is the error.
-    pub fn play(
+    pub fn play(&mut self, effect: EffectId, start: Start) -> Result<InstanceId, ScriptError> {
+        self.play_with_inputs(effect, start, &[])
+    }
+
+    /// As [`Self::play`], with values for some of its inputs, which it has from its very start.
+    pub fn play_with_inputs(
         &mut self,
         effect: EffectId,
-        Start { position, rotation, scale, seed, space, keep }: Start,
+        start: Start,
+        inputs: &[(&str, Value)],
     ) -> Result<InstanceId, ScriptError> {
+        let Start { position, rotation, scale, seed, space, keep, tint, priority, mask, group } =
+            start;
+        check_group(group)?;
+        let mut factors = Factors { tint, priority, mask, ..Factors::default() };
+        factors.validate()?;
         let effect = *self.effects.get(&effect).ok_or_else(unknown_effect)?;
         let handle = Handle(root::unique());
         let position = Range::Any.check_vector("position", position)?.into();
@@ -82,14 +114,21 @@ impl Scene {
             space,
             seed,
             keep,
+            factors,
+            inputs: inputs.iter().map(|(name, value)| ((*name).into(), *value)).collect(),
         };
         self.has_newcomers = true;
-        self.enter(|troupe| troupe.spawn(&self.level, request)?).map(|()| InstanceId(handle))
+        self.enter(|troupe| troupe.spawn(&self.level, request)?)?;
+        let id = InstanceId(handle);
+        self.instance(id).map_or(Ok(()), |mut instance| instance.set_group(group))?;
+        Ok(id)
     }
 
     /// An instance, unless it has gone.
+    #[inline]
     pub fn instance(&mut self, id: InstanceId) -> Option<InstanceMut<'_>> {
-        self.family.read(|roster| roster.index_of(id.0)).map(|_| InstanceMut { scene: self, id })
+        let index = self.family.roster.get_mut().as_ref()?.index_of(id.0)?;
+        Some(InstanceMut { scene: self, id, index })
     }
 }
 
@@ -98,6 +137,8 @@ impl Scene {
 pub struct InstanceMut<'a> {
     scene: &'a mut Scene,
     id: InstanceId,
+    /// In its roster, for as long as it is alive.
+    index: usize,
 }
 
 impl InstanceMut<'_> {
@@ -109,6 +150,18 @@ impl InstanceMut<'_> {
 
     fn steer(&mut self, command: Steer) -> Result<()> {
         self.with(|troupe, index| troupe.steer(index, command)).unwrap_or(Ok(()))
+    }
+
+    fn set(&mut self, name: &str, value: Value) -> Result<()> {
+        self.steer(Steer::Set(&[(name, value)], &[]))
+    }
+
+    /// Its controls, its context and its row, by the shortest way.
+    #[inline]
+    fn parts(&mut self) -> Option<(&mut Controls, &mut Context, usize)> {
+        let Roster { slots, stores, .. } = self.scene.family.roster.get_mut().as_deref_mut()?;
+        let instance = slots[self.index].as_mut().filter(|own| own.handle == self.id.0)?;
+        Some((&mut instance.controls, &mut stores[instance.store].context, instance.row))
     }
 
     /// It travels there as time next passes, so its sources leave an even trail.
@@ -135,12 +188,91 @@ impl InstanceMut<'_> {
 
     /// Sets the factor on its time, from 0 to 1,000.
     pub fn set_speed(&mut self, speed: f32) -> Result<()> {
-        self.steer(Steer::Set(&[("speed", Value::Number(speed.into()))]))
+        self.set("speed", Value::Number(speed.into()))
     }
 
     /// Sets the factor on its births, from 0 to 1,000.
     pub fn set_density(&mut self, density: f32) -> Result<()> {
-        self.steer(Steer::Set(&[("density", Value::Number(density.into()))]))
+        self.set("density", Value::Number(density.into()))
+    }
+
+    /// Changes one of the inputs that its script has declared with `dps.Input`: to an `f64`, a `Vec3`,
+    /// or a colour as a `Vec4`. It is cheap enough for every instance in every frame.
+    #[inline]
+    pub fn set_input(&mut self, name: &str, value: impl Into<Value>) -> Result<()> {
+        self.parts().map_or(Ok(()), |(_, context, row)| context.set_input(row, name, value.into()))
+    }
+
+    /// Sets the colour that multiplies all that it draws, and its lights.
+    pub fn set_tint(&mut self, tint: Vec4) -> Result<()> {
+        let tint = check_color("tint", tint)?;
+        self.parts().into_iter().for_each(|(controls, ..)| controls.factors.tint = tint);
+        Ok(())
+    }
+
+    /// Under a [budget](Scene::set_particle_budget), the births of lower priorities thin first. It
+    /// starts as 0.
+    pub fn set_priority(&mut self, priority: f32) -> Result<()> {
+        self.set("priority", Value::Number(priority.into()))
+    }
+
+    /// It meets a force or a collider of the scene only if that one's `"mask"` shares a bit with this.
+    /// All bits start set.
+    pub fn set_mask(&mut self, mask: u32) {
+        _ = self.set("mask", Value::Number(mask.into()));
+    }
+
+    /// Puts it in a group from 0 to 31, for [`Scene::record_groups`]. It starts in group 0.
+    pub fn set_group(&mut self, group: u8) -> Result<()> {
+        check_group(group)?;
+        self.parts().into_iter().for_each(|(controls, ..)| controls.group = group);
+        Ok(())
+    }
+
+    /// Has a source give birth on the game's own mesh, in place of its shape. The script names that
+    /// source with `dps.Name`. The vertices move and turn with the instance, and each triangle faces
+    /// the side from which its corners run anticlockwise. Births are shared among the triangles by the
+    /// areas that they have now.
+    pub fn set_mesh(
+        &mut self,
+        source: &str,
+        vertices: &[Vec3],
+        triangles: &[[u32; 3]],
+    ) -> Result<()> {
+        let skin = Skin::new(vertices, triangles, self.scene.level.budget())?;
+        self.with(|troupe, index| troupe.set_skin(index, source, skin)).unwrap_or(Ok(()))
+    }
+
+    /// Gives that mesh as many new vertices. They travel there as time next passes, and with the
+    /// source's `inherit`, births take the velocity of the surface.
+    pub fn set_vertices(&mut self, source: &str, vertices: &[Vec3]) -> Result<()> {
+        let Some((controls, context, row)) = self.parts() else { return Ok(()) };
+        let Some((_, handle)) = controls.skinned.iter().find(|(name, _)| name == source) else {
+            let known: Vec<_> = controls.skinned.iter().map(|(name, _)| &**name).collect();
+            return Err(Error::unknown("source with a mesh", source, &known));
+        };
+        context.skin_mut(row, *handle)?.move_to(vertices)
+    }
+
+    /// Fills `slices` with the particles of the system that its script has given a name with
+    /// `dps.Name`. With no name, they are all its particles, and those of the instances that it has
+    /// spawned.
+    pub fn read_particles(&self, system: Option<&str>, slices: &mut ParticleSlices) -> Result<()> {
+        slices.clear();
+        let read = |troupe: &mut Troupe, index| {
+            let only = system.map(|name| troupe.find_named(index, name)).transpose()?;
+            let (instance, context) = troupe.roster.get(index);
+            let track = &instance.controls.track;
+            let pose = track.coordinates(&track.ends[1]);
+            context.read_particles(instance.row, only, &pose, slices)?;
+            let Some(children) = instance.children.as_ref().filter(|_| only.is_none()) else {
+                return Ok(());
+            };
+            children.walk(&pose, &mut |child, context, pose| {
+                context.read_particles(child.row, None, pose, slices)
+            })
+        };
+        self.with(read).unwrap_or(Ok(()))
     }
 
     /// A hidden instance is simulated, and not drawn.
@@ -220,6 +352,9 @@ impl InstanceMut<'_> {
             .ok_or_else(|| Error::unknown("parameter", name, &names))?;
         let value = param.read(name, &change[0].1)?;
         let effect = variant.effect;
+        if let Some(input) = value.plain().filter(|_| param.is_input) {
+            return Ok(self.set_input(name, input)?);
+        }
         if listens {
             self.with(|troupe, index| {
                 let params = &mut troupe.roster.get(index).0.controls.params;

@@ -110,6 +110,7 @@ pub fn run<E: From<Error>>(
             }
         }
         roster.tidy(true);
+        roster.recount();
         library.drop_unused();
     });
     SPARE.with_borrow_mut(|spare| spare.push(lists));
@@ -173,13 +174,19 @@ pub fn warm_up(library: &mut Library, token: &Callback) {
 
 impl Ticking<'_> {
     fn run(&mut self) -> Result<(), ScriptError> {
+        self.follow_inputs();
+        self.troupe.roster.ration();
         self.pick_restless();
         for place in 0..self.lists.restless.len() {
             self.schedule(self.lists.restless[place])?;
         }
         let Roster { stores, surroundings, .. } = self.troupe.roster;
         for store in stores.iter_mut() {
-            store.context.surround(surroundings, std::mem::take(&mut store.resting));
+            store.context.surround(
+                surroundings,
+                store.kind.mask,
+                std::mem::take(&mut store.resting),
+            );
             if self.cue.is_late {
                 store.context.settle_surroundings();
             }
@@ -204,12 +211,25 @@ impl Ticking<'_> {
             }
             for &(index, ticks) in &*repeating {
                 slots[index].iter_mut().for_each(|instance| {
-                    enlist(instance, stores, (ticks, number), || awake.push(index))
+                    enlist(instance, stores, (ticks, number), self.cue.progress, || {
+                        awake.push(index)
+                    })
                 });
             }
+            self.troupe.roster.recount();
             self.round()?;
         }
         Ok(())
+    }
+
+    fn follow_inputs(&mut self) {
+        for number in 0..self.troupe.roster.stores.all.len() {
+            let Some(store) = &self.troupe.roster.stores.all[number] else { continue };
+            let rows = store.context.rows_to_follow();
+            self.lists.restless.clear();
+            self.lists.restless.extend(rows.iter().map(|row| store.instances[row]));
+            self.lists.restless.iter().for_each(|index| self.troupe.follow_inputs(*index));
+        }
     }
 
     /// Has the calm rows take part in the first round, and lists the others.
@@ -277,7 +297,7 @@ impl Ticking<'_> {
                 store.context.set_placement(instance.row, controls.track.inward());
             }
         }
-        store.context.row(instance.row).density = f64::from(controls.factors.density) * *density;
+        store.context.row(instance.row).density = controls.density(*density);
         let ticks = controls.ticks_due();
         if ticks.count == 0 {
             store.resting.set(instance.row, true);
@@ -289,13 +309,14 @@ impl Ticking<'_> {
         if controls.factors.speed == 1.0
             && ticks.count == 1
             && controls.poses_due == 0
+            && controls.skinned.is_empty()
             && instance.owner == 0
             && !is_late
         {
             let wait = instance.wakes_at.saturating_sub(store.context.ticks_of(instance.row) + 1);
             store.calm_until[instance.row] = tick.saturating_add(wait);
         }
-        enlist(instance, stores, (ticks, 0), || self.lists.awake.push(index));
+        enlist(instance, stores, (ticks, 0), progress, || self.lists.awake.push(index));
         Ok(())
     }
 
@@ -319,7 +340,7 @@ impl Ticking<'_> {
             store.halt = None;
             let warnings = store.context.take_warnings();
             if let Some(effect) =
-                library.effects.get(&store.origin.0).filter(|_| !warnings.is_empty())
+                library.effects.get(&store.kind.effect).filter(|_| !warnings.is_empty())
             {
                 effect.warn(warnings);
             }
@@ -391,6 +412,8 @@ impl Ticking<'_> {
             .for_each(|store| store.context.begin_plays());
         let particles: usize = stores.iter().map(|store| store.context.particle_total()).sum();
         let cost = COSTS[0] * particles as f32 / stores.all.len().max(1) as f32 + COSTS[1];
+        // Stores that share a budget take turns, so that the threads do not decide who gets its room.
+        let cost = if self.troupe.roster.rations.has_budget() { 0.0 } else { cost };
         loop {
             parallel::for_each(&mut self.troupe.roster.stores.all, cost, |_, store| {
                 if let Some(store) = store
@@ -547,6 +570,7 @@ fn enlist(
     instance: &mut LiveInstance,
     stores: &mut Stores,
     (ticks, number): (Ticks, u64),
+    progress: TickEnd,
     wake: impl FnOnce(),
 ) {
     let store = &mut stores[instance.store];
@@ -555,6 +579,9 @@ fn enlist(
     if controls.poses_due > 0 {
         controls.pose(&mut store.context, instance.row, ticks, number);
         controls.poses_due -= u8::from(number + 1 == ticks.count);
+    }
+    if !controls.skinned.is_empty() {
+        controls.move_skins(&mut store.context, instance.row, (ticks, number), progress);
     }
     if instance.wakes_at <= store.context.ticks_of(instance.row) + 1 {
         wake();
@@ -571,6 +598,8 @@ fn tick_instances(family: &Family, host: &Host, listen: impl FnOnce() -> CallRes
     };
     context.step_environment(&mut own.surroundings);
     own.density = context.density();
+    own.rations.outer = context.allowances().into();
+    own.set_rationing(host.instance().rationing.get());
     let has_failed = |owner| host.mods.has_failed(owner);
     let cue = Cue {
         is_stopped: context.is_stopped(),

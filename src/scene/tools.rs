@@ -67,11 +67,24 @@ impl Effect {
         self.with_lead(|lead, _| lead.state.has_handlers(topic)) == Some(true)
     }
 
-    /// Whether a handler has taken the change; if not, it must be run afresh.
+    /// Whether an input or a handler has taken the change; if not, it must be run afresh.
     pub(crate) fn change_param(&mut self, name: &str, text: &str) -> Result<bool, ScriptError> {
+        let declared = self.declared_params().into_iter().find(|param| param.name == name);
+        let mut is_taken = false;
+        if let Some(param) = declared.filter(|param| param.is_input && self.failure.is_none())
+            && let Some(input) = param.read(name, text)?.plain()
+        {
+            is_taken = self
+                .with_context(|context| context.set_input(0, name, input))
+                .transpose()?
+                .is_some();
+        }
         let value = self.host(|host| host.params.borrow_mut().change(name, text)).transpose()?;
         self.options.params.retain(|(known, _)| known != name);
         self.options.params.push((name.into(), text.into()));
+        if is_taken {
+            return Ok(true);
+        }
         let listens = self.has_handlers(&Topic::Param) && self.failure.is_none();
         let Some(value) = value.filter(|_| listens) else { return Ok(false) };
         self.announce(Announcement::Param(name, &value)).map(|()| true)

@@ -7,12 +7,13 @@ use std::rc::Rc;
 use dps_sandbox::watchdog::Watch;
 
 use super::library::{Library, LoadedEffect, Role, Runtime, Warm};
-use super::roster::{Roster, Store};
-use crate::base::handle::Handle;
+use super::roster::Roster;
+use crate::base::error::Error;
+use crate::base::handle::{Handle, InstanceId};
 use crate::lua::runtime::failure;
-use crate::lua::runtime::host::Host;
+use crate::lua::runtime::host::{Host, Published};
 use crate::lua::runtime::interpreter::Work;
-use crate::lua::runtime::outbox::{Emitted, InstanceId, Outbox};
+use crate::lua::runtime::outbox::{Emitted, Outbox};
 use crate::lua::runtime::packet::Packet;
 use crate::package::script_error::ScriptError;
 
@@ -94,19 +95,37 @@ impl Troupe<'_> {
         instance.children = family.roster.take();
         instance.review(&store.context, heritage.role != Role::Lead || heritage.lead_ends);
 
-        if let Some(others) = store.context.take_left_behind() {
-            let mut own = Store::new(std::mem::replace(&mut store.context, others), store.origin);
-            own.seat(0, index);
-            own.is_in_round = store.is_in_round;
-            instance.store = stores.add(own);
-            instance.row = 0;
-        }
+        stores.part(instance, index);
 
         if !host.mods.failed.borrow().is_empty() {
             effect.note_failed_mods(&host);
         }
         pass_on(&host, instance.handle, mail, outbox);
         result
+    }
+
+    /// Sets an instance's properties whose inputs have changed.
+    pub fn follow_inputs(&mut self, index: usize) {
+        let (instance, context) = self.roster.get(index);
+        if context.rows_to_follow().has(instance.row) {
+            context.follow_inputs();
+            let Roster { slots, stores, .. } = self.roster;
+            slots[index].iter_mut().for_each(|instance| stores.part(instance, index));
+        }
+    }
+
+    /// What an instance's script has published under a name.
+    pub fn find_named(&mut self, index: usize, name: &str) -> Result<Handle, Error> {
+        let (instance, _) = self.roster.get(index);
+        let runtime =
+            instance.runtime.as_deref().or(self.library.of(&instance.effect).program.as_ref());
+        let names =
+            runtime.expect("it has a Lua state or a program").interpreter.host.names.borrow();
+        if let Some(Published::Handle(handle)) = names.get(name) {
+            return Ok(*handle);
+        }
+        let known: Vec<_> = names.iter().map(|(name, _)| name).collect();
+        Err(Error::unknown("name", name, &known))
     }
 
     /// Takes a mod that has failed in one instance out of the others of its effect.

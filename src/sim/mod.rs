@@ -5,6 +5,7 @@
 //! - `kernel`: traced arithmetic, compiled to loops over a block.
 //! - `template`, `timeline`, `object`, `emitter`: the particle state, and the objects that keep a
 //!   copy of it.
+//! - `skin`: a source's shape whose vertices a game moves.
 //! - `report`: what a step gathers while it runs, and which events it keeps.
 //! - `collision`: finds and resolves contacts.
 //! - `spawn`: turns a template or a source into new particles.
@@ -22,6 +23,7 @@ pub mod force;
 pub mod kernel;
 pub mod object;
 mod report;
+pub mod skin;
 mod spawn;
 mod step;
 pub mod storage;
@@ -29,6 +31,7 @@ pub mod template;
 pub mod timeline;
 pub mod world;
 
+pub use self::collision::game;
 pub use self::report::{EventFilter, StepReport};
 pub use self::spawn::spawner::Spawner;
 pub use self::step::iteration::Iteration;

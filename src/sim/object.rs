@@ -151,6 +151,10 @@ pub struct Object {
     pub action: Action,
     pub enabled: bool,
     pub inverted: bool,
+    /// In an environment, the instances that meet it.
+    pub mask: u32,
+    /// No thinning takes a source's births, and a budget drops them last.
+    pub essential: bool,
     /// A source's half-angle of scatter, in degrees.
     pub spread: f32,
     /// The share of a source's own velocity that its particles get.
@@ -181,6 +185,8 @@ impl Object {
             action,
             enabled: true,
             inverted: false,
+            mask: u32::MAX,
+            essential: false,
             spread: 0.0,
             inherit: 0.0,
             system: None,
@@ -257,8 +263,11 @@ impl Properties for Object {
                 Property::number("spread", &mut self.spread, Range::Between(0.0, 180.0)),
                 Property::number("inherit", &mut self.inherit, Range::Any),
                 Property::new("system", Slot::System(&mut self.system)),
+                Property::new("essential", Slot::Flag(&mut self.essential)),
             ]);
             all.extend(self.timeline.properties());
+        } else {
+            all.push(Property::new("mask", Slot::Bits(&mut self.mask)));
         }
         if is_collider {
             all.extend([

@@ -11,7 +11,7 @@ use super::storage::block::Block;
 use super::storage::rows::{handle_of, row_at};
 use super::storage::system::{Subscriptions, System};
 use crate::base::error::{Error, Result};
-use crate::base::handle::Handle;
+use crate::base::handle::{FIRST_OF_ENVIRONMENTS, Handle};
 use crate::base::lanes::Mask;
 
 /// A report is counted against the budget in steps of at least this many bytes.
@@ -30,6 +30,8 @@ thread_local! {
 pub struct StepReport {
     pub events: Vec<Event>,
     pub carriers: Carriers,
+    /// With the objects of environments, each after its row, if a game listens.
+    pub contacts: Vec<(u8, Contact)>,
     pub died: usize,
     /// Stopped being finite.
     pub lost: usize,
@@ -50,6 +52,7 @@ impl StepReport {
     pub fn recycle(mut self) {
         if self.counted <= MOST_KEPT {
             self.events.clear();
+            self.contacts.clear();
             self.carriers.clear();
             self.gone.clear();
             self.refused.clear();
@@ -63,6 +66,7 @@ impl StepReport {
 
     pub fn then(mut self, mut later: Self) -> Self {
         self.events.append(&mut later.events);
+        self.contacts.append(&mut later.contacts);
         self.carriers.append(&mut later.carriers);
         self.gone.append(&mut later.gone);
         self.charges.append(&mut later.charges);
@@ -126,7 +130,7 @@ impl EventFilter {
 
     /// Whether any impact in a block may become an event.
     pub fn reports_impacts(&self, block: &Block) -> bool {
-        self.subscribed.impacts || block.features.impacts
+        self.subscribed.hears_impacts() || block.features.impacts
     }
 
     /// `None` if nothing listens.
@@ -158,7 +162,14 @@ impl EventFilter {
     }
 
     pub fn impact(&self, block: &Block, lane: usize, contact: Contact, report: &mut StepReport) {
+        self.tell_game(block, lane, contact, report);
         report.events.extend(self.event(EventKind::Collide, block, lane, Some(contact)));
+    }
+
+    fn tell_game(&self, block: &Block, lane: usize, contact: Contact, report: &mut StepReport) {
+        if self.subscribed.game && contact.object.0 > FIRST_OF_ENVIRONMENTS {
+            report.contacts.push((row_at(&block.ids, lane) as u8, contact));
+        }
     }
 
     /// Ends these lives, of which some are `expired`, at the end of a step. Returns their number.
@@ -187,6 +198,9 @@ impl EventFilter {
         report: &mut StepReport,
     ) -> usize {
         let count = dead.count();
+        if let Some(contact) = contact {
+            dead.iter().for_each(|lane| self.tell_game(block, lane, contact, report));
+        }
         self.note_gone(block, dead, report);
         block.living = block.living & !dead;
         block.held -= count;

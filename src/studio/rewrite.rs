@@ -52,7 +52,7 @@ fn rewrite(source: &[u8], params: &[Param]) -> Rewritten {
     };
     for param in params.iter().filter(|param| param.value != param.default) {
         let head = [
-            Token::Word(b"Param"),
+            Token::Word(if param.is_input { b"Input" } else { b"Param" }),
             Token::Symbol(b'('),
             Token::Text(param.name.clone().into()),
             Token::Symbol(b','),
@@ -85,7 +85,15 @@ mod tests {
     use crate::data::param_value::ParamValue::{self, Number, Text};
 
     fn param(name: &str, default: ParamValue, value: ParamValue) -> Param {
-        Param { name: name.into(), default, value, min: None, max: None, choices: Vec::new() }
+        Param {
+            name: name.into(),
+            default,
+            value,
+            min: None,
+            max: None,
+            choices: Vec::new(),
+            is_input: false,
+        }
     }
 
     #[test]

@@ -25,9 +25,44 @@ fn read_field(call: &Call, field: Field) -> Result<Scalar> {
     call.record(&[], |graph, _| field.read(graph))
 }
 
+/// `p.input` and `s.input`.
+fn inputs(call: &Call) -> CallResult<Value> {
+    let read = call.method(|call, arguments| {
+        let name = key(arguments)?;
+        let (index, kind) = {
+            let context = call.try_context()?;
+            let index = context.inputs().find(&name)?;
+            (index as u8, context.inputs().columns[index].kind)
+        };
+        let part = |part| call.leaf(Node::Read(Field::Input(index, part)));
+        gathered(call, &(0..kind.width()).map(part).collect::<Result<Vec<_>>>()?)
+    })?;
+    let write = call.method(|_, _| Err(Error::misplaced("an input can only be read").into()))?;
+    let inputs = call.lua.create_table()?;
+    inputs.set_metatable(Some(call.metatable(vec![("__index", read), ("__newindex", write)])?))?;
+    Ok(Value::Table(inputs))
+}
+
+/// One number, a vector of three, or a list of a colour's four.
+fn gathered(call: &Call, parts: &[Scalar]) -> CallResult<Value> {
+    let scalar = |part: &Scalar| call.value(Operand::Scalar(*part));
+    match *parts {
+        [only] => scalar(&only),
+        [x, y, z] => call.value(Operand::Vector([x, y, z])),
+        _ => {
+            let channels = parts.iter().map(scalar).collect::<CallResult<Vec<_>>>()?;
+            Ok(Value::Table(call.lua.create_sequence_from(channels)?))
+        }
+    }
+}
+
 fn particle(call: &Call) -> CallResult<Table> {
     let read = call.method(|call, arguments| {
         let name = key(arguments)?;
+        // An attribute of that name hides them.
+        if name == "input" && field(call, &name).is_err() {
+            return inputs(call);
+        }
         let Some(fields) = Field::vector(&name) else {
             return call.value(Operand::Scalar(read_field(call, field(call, &name)?)?));
         };
@@ -75,6 +110,9 @@ fn pixel(call: &Call) -> CallResult<Table> {
         let name = key(arguments)?;
         let symbol = |field| call.value(Operand::Scalar(call.leaf(Node::Read(field))?));
         let field = glsl::field(&name, call.try_context()?.attribute_names());
+        if field.is_err() && name == "input" {
+            return inputs(call);
+        }
         if field.is_err() && name == "texel" {
             let channels = glsl::TEXEL.map(Field::Pixel).map(symbol);
             let channels = channels.into_iter().collect::<CallResult<Vec<_>>>()?;
@@ -96,14 +134,7 @@ fn uniform_symbols(call: &Call, uniforms: &[(String, Uniform)]) -> CallResult<Ta
         let parts = (0..uniform.width())
             .map(|part| call.leaf(Node::Uniform(index, part)))
             .collect::<Result<Vec<_>>>()?;
-        let scalar = |part: &Scalar| call.value(Operand::Scalar(*part));
-        match parts[..] {
-            [only] => symbols.raw_set(&**name, scalar(&only)?),
-            [x, y, z] => symbols.raw_set(&**name, call.value(Operand::Vector([x, y, z]))?),
-            _ => {
-                symbols.raw_set(&**name, parts.iter().map(scalar).collect::<CallResult<Vec<_>>>()?)
-            }
-        }?;
+        symbols.raw_set(&**name, gathered(call, &parts)?)?;
     }
     let names: Vec<_> = uniforms.iter().map(|(name, _)| name.clone()).collect();
     let unknown = call.method(move |_, arguments| {

@@ -3,10 +3,10 @@
 use glam::{DVec3, Vec3};
 use mlua::{MultiValue, Table, Value};
 
+use super::properties;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
-use crate::base::property::{self, Range};
-use crate::data::datum::Datum;
+use crate::base::property::{self, Properties, Range};
 use crate::data::param_value::ParamValue;
 use crate::geometry::pose::Pose;
 use crate::geometry::turn::turn_by;
@@ -18,13 +18,17 @@ use crate::lua::runtime::fault::{CallResult, Fault};
 use crate::lua::runtime::host::Host;
 use crate::lua::runtime::packet::Packet;
 use crate::lua::runtime::schedule::Topic;
-use crate::lua::runtime::spawner::{SCALES, Space, SpawnRequest, Steer};
+use crate::lua::runtime::spawner::{Factors, SCALES, Space, SpawnRequest, Steer};
 use crate::lua::values;
 
 impl Choice for Space {
     const FAMILY: &str = "dps.Space";
     const OPTIONS: &[(&str, Self)] = &[("WORLD", Self::World), ("LOCAL", Self::Local)];
 }
+
+const SPAWN_OPTIONS: [&str; 10] = [
+    "position", "rotation", "scale", "seed", "space", "keep", "inputs", "tint", "priority", "mask",
+];
 
 pub fn section() -> Section {
     let mut section = Section::new(
@@ -36,7 +40,7 @@ pub fn section() -> Section {
             /// `MoveTo`, `TurnTo`, `Remove` and `IsAlive` work on an instance. `Count` gives an
             /// instance's particles, or an effect's living instances. `Get` and `Set` know its
             /// `speed` and its `density`, which are factors of up to 1,000 on its time and on its
-            /// births, and `visible`.
+            /// births; `visible`; and the `inputs`, `tint`, `priority` and `mask` of `Spawn`.
         },
     );
     section
@@ -72,6 +76,12 @@ pub fn section() -> Section {
             ///   its forces follow it, and its living particles stay behind. With `dps.LOCAL`,
             ///   everything moves with it.
             /// - `keep = true` makes it stay until it is stopped, even with nothing to show.
+            /// - `inputs` has values for its [inputs](#input), by name.
+            /// - `tint` is a colour that multiplies all that it draws, and its lights.
+            /// - `priority` is a number, 0 by default. Under a [`Budget`](#budget), the births of
+            ///   lower ones thin first.
+            /// - `mask` is a whole number of 32 bits, all set by default. The instance meets a
+            ///   force or an object of the `Environment` only if their masks share a bit.
             ///
             /// ```lua
             /// dps.Spawn(dps.LoadEffect("sparkler"), { position = { 3, 0, 0 }, scale = 0.5 })
@@ -222,14 +232,7 @@ fn load_effect(call: &Call, (file, table): (String, Option<Table>)) -> CallResul
     let given = table.map_or(Ok(Vec::new()), |table| argument::fields("params", &table))?;
     let params = given
         .into_iter()
-        .map(|(name, value)| {
-            let list = Datum::of_small(&value).filter(|_| value.is_table());
-            let text = match list.and_then(|list| list.source()) {
-                Some(source) => source,
-                None => ParamValue::of(&name, &value)?.to_string(),
-            };
-            Ok((name, text))
-        })
+        .map(|(name, value)| ParamValue::text_of(&name, &value).map(|text| (name, text)))
         .collect::<Result<Vec<_>>>()?;
     let request = (call.owner, file, params);
     if let Some(known) = host.spawner.load_again(&request) {
@@ -253,8 +256,7 @@ fn spawn_instance(call: &Call, (effect, table): (Handle, Option<Table>)) -> Call
     if !is_effect(call, effect) {
         return Err(wrong(call, "effect", "an effect from LoadEffect", effect).into());
     }
-    let mut options =
-        argument::options(table, &["position", "rotation", "scale", "seed", "space", "keep"])?;
+    let mut options = argument::options(table, &SPAWN_OPTIONS)?;
     let position: DVec3 = vector(&mut options, "position")?.into();
     let degrees: DVec3 = vector(&mut options, "rotation")?.into();
     let scale = options
@@ -265,6 +267,14 @@ fn spawn_instance(call: &Call, (effect, table): (Handle, Option<Table>)) -> Call
         .transpose()?;
     let space: Option<Constant<Space>> = options.read("space")?;
     let keep = options.read::<Option<bool>>("keep")? == Some(true);
+    let inputs = options.read::<Option<Value>>("inputs")?;
+    let inputs = inputs.map_or(Ok(Vec::new()), |table| properties::inputs(&table))?;
+    let mut factors = Factors::default();
+    for name in ["tint", "priority", "mask"] {
+        let Some(value) = options.read::<Option<Value>>(name)? else { continue };
+        let change = properties::changes(vec![(name.into(), value)])?;
+        property::write(factors.properties(), &[(name, change[0].1)])?;
+    }
     let pose = Pose { position, turn: turn_by(degrees), scale };
     let handle = call.context().reserve_handle()?;
     let request = SpawnRequest {
@@ -275,8 +285,10 @@ fn spawn_instance(call: &Call, (effect, table): (Handle, Option<Table>)) -> Call
         space: space.map_or(Space::World, |Constant(space)| space),
         seed: seed.map(|seed| seed as u64),
         keep,
+        factors,
+        inputs,
     };
-    call.host.spawner.spawn(&call.context(), request)?;
+    call.host.spawner.spawn(&call.context(), call.host.instance().rationing.get(), request)?;
     Ok(handle)
 }
 

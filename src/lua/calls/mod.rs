@@ -2,6 +2,7 @@
 
 mod assets;
 mod forces;
+mod game;
 mod geometry;
 mod instances;
 mod kernel;
@@ -39,6 +40,7 @@ pub static SECTIONS: LazyLock<Vec<Section>> = LazyLock::new(|| {
         geometry::section(),
         kernel::section(),
         instances::section(),
+        game::section(),
         modding::section(),
     ]
 });

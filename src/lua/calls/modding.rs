@@ -6,14 +6,15 @@ use super::script::add_handler;
 use super::sets::is_alive;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
+use crate::data::param_value::ParamValue;
 use crate::lua::binding::argument::{Argument, Arguments, Form};
 use crate::lua::binding::call::Call;
 use crate::lua::binding::declare::{Draft, Section, entry, text};
 use crate::lua::runtime::host::Published;
+use crate::lua::runtime::mod_table::Standing;
 use crate::lua::runtime::schedule::Topic;
 use crate::lua::values;
 use crate::sim::event::EventKind;
-use crate::sim::world::SetKind;
 
 impl Draft<'_> {
     fn hears(self, kind: EventKind, topic: fn(Handle) -> Topic) {
@@ -106,9 +107,10 @@ pub fn section() -> Section {
         .runs(|call, name: String| Ok(find_published(call, &name)));
     section
         .add(entry! {
-            /// Lists the script's sets of one kind, whether or not they have names.
+            /// Lists what the script has of one kind, whether or not those have names.
             ///
-            /// - `kind`: `"particles"`, `"forces"` or `"objects"`.
+            /// - `kind`: `"particles"`, `"forces"` or `"objects"` for its sets, or `"lights"`,
+            ///   `"shaders"` or `"gases"`.
             ///
             /// ```lua
             /// for _, system in ipairs(dps.Sets("particles")) do
@@ -117,16 +119,33 @@ pub fn section() -> Section {
             /// ```
             "Sets(kind) -> integer[] sets"
         })
-        .runs(|call, name: String| {
-            let names = ["particles", "forces", "objects"];
-            let index = names
-                .iter()
-                .position(|known| *known == name)
-                .ok_or_else(|| Error::unknown("kind", &name, &names))?;
-            let sets = call
-                .context()
-                .script_sets([SetKind::Particles, SetKind::Forces, SetKind::Objects][index]);
-            Ok(call.lua.create_sequence_from(sets.iter().map(|set| set.0))?)
+        .runs(|call, kind: String| {
+            let handles = call.context().script_handles(&kind)?;
+            Ok(call.lua.create_sequence_from(handles.iter().map(|handle| handle.0))?)
+        });
+    section
+        .add(entry! {
+            /// Replaces the default of one of the effect's parameters or inputs. Call this at a
+            /// mod's top level, which runs before the script. The user's `--set` still wins.
+            ///
+            /// - `name`: The parameter's name.
+            /// - `value`: Its new default. If it does not fit, you get a warning.
+            ///
+            /// ```lua
+            /// local function in_a_mod()
+            ///   dps.SetParam("sparks", 40)
+            /// end
+            /// ```
+            "SetParam(name, value)"
+        })
+        .runs(|call, (name, value): (String, Value)| {
+            if call.host.mods.envs.borrow()[call.owner].standing != Standing::Loading
+                || call.owner == 0
+            {
+                return Err(Error::misplaced("only at a mod's top level").into());
+            }
+            let text = ParamValue::text_of("value", &value)?;
+            Ok(call.host.params.borrow_mut().replace_default(&name, text)?)
         });
     section
         .add(entry! {

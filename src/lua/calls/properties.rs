@@ -7,6 +7,7 @@ use mlua::{IntoLua, Lua, Table, Value as LuaValue};
 use crate::base::curve::Curve;
 use crate::base::error::{Error, Result};
 use crate::base::property::{Presence, Properties, Property, Slot, Value, as_written};
+use crate::lua::binding::argument;
 use crate::lua::binding::argument::{Argument, Arguments, Choice, Form};
 use crate::lua::binding::call::Call;
 use crate::lua::binding::curves::{CurveSource, Quantity};
@@ -103,22 +104,35 @@ pub fn rate_curve(call: &Call, value: &LuaValue) -> CallResult<Option<Curve>> {
     }
 }
 
-/// The table that `Get` returns. What the script `wrote` itself is shown as it was written.
-pub fn table(lua: &Lua, values: Vec<(String, Value)>, wrote: bool) -> mlua::Result<Table> {
+/// What the script `wrote` itself is shown as it was written.
+pub fn to_lua(lua: &Lua, value: Value, wrote: bool) -> mlua::Result<LuaValue> {
     let widen = |x: f32| if wrote { as_written(x) } else { x.into() };
+    Ok(match value {
+        Value::None => LuaValue::Nil,
+        Value::Bool(flag) => LuaValue::Boolean(flag),
+        Value::Number(n) => LuaValue::Number(n),
+        Value::Vector(vector) => vector.to_array().map(widen).into_lua(lua)?,
+        Value::Color(color) => color.to_array().map(widen).into_lua(lua)?,
+        Value::Handle(handle) => LuaValue::Integer(handle.0 as i64),
+        Value::Constant(name) => name.into_lua(lua)?,
+    })
+}
+
+/// The table that `Get` returns.
+pub fn table(lua: &Lua, values: Vec<(String, Value)>, wrote: bool) -> mlua::Result<Table> {
     let table = lua.create_table_with_capacity(0, values.len())?;
     for (name, value) in values {
         let value = match value {
-            Value::None => continue,
-            Value::Bool(flag) => LuaValue::Boolean(flag),
-            Value::Number(n) if name == "user" => whole_if_possible(n),
-            Value::Number(n) => LuaValue::Number(n),
-            Value::Vector(vector) => vector.to_array().map(widen).into_lua(lua)?,
-            Value::Color(color) => color.to_array().map(widen).into_lua(lua)?,
-            Value::Handle(handle) => LuaValue::Integer(handle.0 as i64),
-            Value::Constant(name) => name.into_lua(lua)?,
+            Value::Number(n) if name == "user" || name == "mask" => whole_if_possible(n),
+            other => to_lua(lua, other, wrote)?,
         };
         table.raw_set(name, value)?;
     }
     Ok(table)
+}
+
+/// The values in a table of inputs.
+pub fn inputs(table: &LuaValue) -> Result<Vec<(String, Value)>> {
+    let expected = || Error::invalid("inputs", "a table of values by name", describe(table));
+    changes(argument::fields("inputs", table.as_table().ok_or_else(expected)?)?)
 }

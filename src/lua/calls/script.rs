@@ -425,14 +425,7 @@ fn param(
     (name, default, options): (String, Value, Option<Table>),
 ) -> CallResult<Value> {
     const LONGEST: usize = 4096;
-    if name.is_empty() || name.contains('=') || name.len() > 200 {
-        return Err(Error::invalid(
-            "name",
-            "a short name with no '='",
-            format!("{:?}", dps_common::text::abridged(&name)),
-        )
-        .into());
-    }
+    Param::check_name(&name)?;
     let mut options = argument::options(options, &["min", "max", "choices", "kind"])?;
     let min: Option<f64> = options.read("min")?;
     let max: Option<f64> = options.read("max")?;
@@ -457,7 +450,7 @@ fn param(
             Error::invalid("default", "a number, as there is a min or a max", default).into()
         );
     }
-    let param = Param { name, value: default.clone(), default, min, max, choices };
+    let param = Param { name, value: default.clone(), default, min, max, choices, is_input: false };
     let value = call.host.params.borrow_mut().declare(param, call.owner)?.clone();
     Ok(value.to_lua(call.lua)?)
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use mlua::{Table, Value};
 
-use super::{instances, properties};
+use super::{game, instances, properties};
 use crate::base::error::Error;
 use crate::base::handle::{FIRST_ASSET, FIRST_PARTICLE, Handle};
 use crate::lua::binding::argument::{self, Answer, OrNil, Several};
@@ -343,6 +343,13 @@ fn members(section: &mut Section) {
             let values = of_instance.map_or_else(|| call.context().get(handle), Ok)?;
             let table = properties::table(call.lua, values, !handle.is_particle())?;
             if !handle.is_particle()
+                && let inputs @ [_, ..] = &call.host.spawner.inputs_of(handle)[..]
+            {
+                let inputs =
+                    inputs.iter().map(|(name, value)| (name.clone(), game::as_set(*value)));
+                table.raw_set("inputs", properties::table(call.lua, inputs.collect(), true)?)?;
+            }
+            if !handle.is_particle()
                 && let Ok(bursts @ [_, ..]) =
                     call.context().bursts(handle).map(<[_]>::to_vec).as_deref()
             {
@@ -440,9 +447,12 @@ fn set(call: &Call, (handle, table): (Handle, Table)) -> CallResult {
     };
     let bursts = take("bursts").map(|bursts| properties::bursts(&bursts)).transpose()?;
     let curve = take("rate_curve").map(|curve| properties::rate_curve(call, &curve)).transpose()?;
+    let is_instance = instances::is_instance(call, handle);
+    let inputs = fields.extract_if(.., |(name, _)| is_instance && name == "inputs").next();
+    let inputs = inputs.map_or(Ok(Vec::new()), |(_, table)| properties::inputs(&table))?;
     let changes = properties::changes(fields)?;
     let changes: Vec<_> = changes.iter().map(|(name, value)| (&**name, *value)).collect();
-    if let Some(result) = instances::steer(call, handle, Steer::Set(&changes)) {
+    if let Some(result) = instances::steer(call, handle, Steer::Set(&changes, &inputs)) {
         return result;
     }
     Ok(match is_object {

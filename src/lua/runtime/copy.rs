@@ -74,6 +74,15 @@ impl Datum {
 }
 
 impl ParamValue {
+    /// A value for a parameter, as it is written after `--set`.
+    pub fn text_of(name: &str, value: &Value) -> Result<String> {
+        let list = Datum::of_small(value).filter(|_| value.is_table());
+        match list.and_then(|list| list.source()) {
+            Some(source) => Ok(source),
+            None => Ok(Self::of(name, value)?.to_string()),
+        }
+    }
+
     pub fn of(name: &str, value: &Value) -> Result<Self> {
         let found = match value {
             Value::Integer(n) => Some(Self::Number(*n as f64, true)),

@@ -27,6 +27,7 @@ use super::spawner::InstanceSpawner;
 use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
+use crate::base::property;
 use crate::base::random::Stream;
 use crate::data::params::Params;
 use crate::kernel::graph::Graph;
@@ -64,6 +65,8 @@ pub struct Lifecycle {
     pub is_instance: Cell<bool>,
     /// Whether the top level and the `"loaded"` handlers have run.
     pub is_loaded: Cell<bool>,
+    /// What the instance that the top level runs for was spawned with.
+    pub given_inputs: RefCell<Vec<(String, property::Value)>>,
 }
 
 /// The `Persist()` data that is not in the heap.

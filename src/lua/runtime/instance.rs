@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::mod_table::ModTable;
 use super::schedule::{Schedule, Topic};
+use super::spawner::Rationing;
 use crate::api::Context;
 use crate::base::handle::ModId;
 use crate::base::random::{RandomKey, Stream};
@@ -43,6 +44,10 @@ pub struct InstanceState {
     pub tables: RefCell<Vec<(ModId, Callback)>>,
     pub request: Cell<Option<Request>>,
     pub duration: Cell<Option<f64>>,
+    /// The distances of its `Detail`.
+    pub detail: Cell<Option<[f32; 2]>>,
+    /// For the instances that it spawns.
+    pub rationing: Cell<Rationing>,
 }
 
 impl InstanceState {
@@ -58,6 +63,8 @@ impl InstanceState {
             tables: Default::default(),
             request: Default::default(),
             duration: Default::default(),
+            detail: Default::default(),
+            rationing: Default::default(),
         }
     }
 

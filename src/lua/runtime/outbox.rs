@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dps_common::budget::{Budget, Charge};
 
-use crate::base::handle::{Handle, ModId};
+use crate::base::handle::{InstanceId, ModId};
 use crate::data::datum::Datum;
 
 /// An event that a script sent with `dps.Emit`.
@@ -20,23 +20,6 @@ pub struct Emitted {
     pub instance: Option<InstanceId>,
     /// The mod that sent it, if the script did not.
     pub mod_name: Option<String>,
-}
-
-/// Names an instance in a [`Scene`](crate::Scene). No other instance, of any scene, ever has the
-/// same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct InstanceId(pub(crate) Handle);
-
-impl InstanceId {
-    /// As a number, for a game's own scripts or another language. It is never 0.
-    pub fn to_bits(self) -> u64 {
-        self.0.0
-    }
-
-    /// The way back. A number that names no instance gives a stale id.
-    pub fn from_bits(bits: u64) -> Self {
-        Self(Handle(bits))
-    }
 }
 
 impl Emitted {

@@ -27,7 +27,6 @@ impl<V> OwnedMap<V> {
         self.entries.get(name).map(|(value, ..)| value)
     }
 
-    #[cfg(feature = "cli")]
     pub fn iter(&self) -> impl Iterator<Item = (&str, &V)> {
         self.entries.iter().map(|(name, (value, ..))| (&**name, value))
     }

@@ -67,7 +67,7 @@ vec4 dps_premultiply(vec4 color) {
 uniform vec2 dps_scroll;
 uniform float dps_distortion, dps_erosion_softness;
 uniform sampler2D dps_erosion;
-uniform vec4 dps_erosion_edge;
+uniform vec4 dps_erosion_edge, dps_tint;
 
 #if DPS_SHADED
 struct Sprite {
@@ -114,6 +114,7 @@ vec4 dps_material(vec2 uv, vec4 color, vec3 light, float time) {
     color.rgb = mix(color.rgb, dps_erosion_edge.rgb * color.a, dps_erosion_edge.a * clamp(2.0 - above, 0.0, 1.0));
     color *= clamp(above, 0.0, 1.0);
 #endif
+    color *= dps_premultiply(dps_tint);
 #if DPS_DISTORTS
     color = vec4(dps_shift(at) * color.a, 0.0, 0.0);
 #endif

@@ -43,7 +43,8 @@ impl<'a> SweepSettings<'a> {
                 solid.direct.few()?.iter().map(|obstacle| (obstacle, None)).collect();
             for layer in &solid.others {
                 let few = layer.obstacles.few().filter(|few| all.len() + few.len() <= FEW)?;
-                all.extend(few.iter().map(|obstacle| (obstacle, Some(layer))));
+                let met = few.iter().filter(|obstacle| layer.is_met(obstacle));
+                all.extend(met.map(|obstacle| (obstacle, Some(layer))));
             }
             Some(all)
         };

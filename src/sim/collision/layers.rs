@@ -10,6 +10,7 @@ use std::cell::RefCell;
 use arrayvec::ArrayVec;
 use glam::{DVec3, Vec3};
 
+use super::game::GameLayer;
 use super::obstacle::Obstacle;
 use super::obstacles::Obstacles;
 use super::sweep::{OnImpact, Sweep, SweepResult};
@@ -40,9 +41,15 @@ pub struct Layer<'a> {
     pub ends: [usize; 2],
     /// What is added to their handles; 0 for the world's own.
     pub first_handle: u64,
+    /// Of the rows. It counts only in an environment.
+    pub mask: u32,
 }
 
 impl Layer<'_> {
+    pub fn is_met(&self, obstacle: &Obstacle) -> bool {
+        self.first_handle == 0 || obstacle.mask & self.mask != 0
+    }
+
     /// From its coordinates to a row's.
     pub fn inward(&self, row: usize) -> [Pose; 2] {
         let poses = self.frames.inward(row);
@@ -131,9 +138,8 @@ impl Layer<'_> {
                 + 1e-5
                     * (end.abs().element_sum() + from.abs().element_sum() / inward[1].scale as f32);
             index.overlapping(Bounds::around(end, Vec3::splat(reach)), |obstacle| {
-                copies.push(
-                    obstacle.transformed(Handle(obstacle.handle.0 + self.first_handle), &inward),
-                );
+                let handle = Handle(obstacle.handle.0 + self.first_handle);
+                copies.extend(self.is_met(obstacle).then(|| obstacle.transformed(handle, &inward)));
             });
         }
     }
@@ -169,6 +175,8 @@ pub struct Layers<'a> {
     /// Those that are in the coordinates of all the particles.
     pub direct: Obstacles<'a>,
     pub others: ArrayVec<Layer<'a>, { NESTING + 2 }>,
+    /// It is met after all those.
+    pub game: Option<GameLayer<'a>>,
 }
 
 impl<'a> Layers<'a> {
@@ -182,6 +190,11 @@ impl<'a> Layers<'a> {
 
     pub fn is_empty(&self) -> bool {
         self.direct.is_empty() && self.others.is_empty()
+    }
+
+    #[inline]
+    pub fn physics(&self) -> Option<&GameLayer<'a>> {
+        self.game.as_ref().filter(|game| game.has_physics())
     }
 
     pub fn cost(&self) -> f32 {
@@ -201,7 +214,7 @@ impl<'a> Layers<'a> {
             ends: [layer.ends[0]; 2],
             ..*layer
         });
-        Self { direct: self.direct.at_start(), others: others.collect() }
+        Self { direct: self.direct.at_start(), others: others.collect(), game: None }
     }
 
     /// Travelling back to where they stand when the step begins.
@@ -211,7 +224,7 @@ impl<'a> Layers<'a> {
             ends: [layer.ends[1], layer.ends[0]],
             ..*layer
         });
-        Self { direct: self.direct.reversed(), others: others.collect() }
+        Self { direct: self.direct.reversed(), others: others.collect(), game: None }
     }
 
     /// The particles that may touch something in this step.
@@ -265,7 +278,7 @@ impl<'a> Layers<'a> {
             self.others.iter().find_map(|layer| {
                 let obstacle =
                     layer.obstacles.sticky(Handle(handle.0.checked_sub(layer.first_handle)?))?;
-                Some(obstacle.transformed(handle, &layer.inward(row)))
+                layer.is_met(obstacle).then(|| obstacle.transformed(handle, &layer.inward(row)))
             })
         })
     }

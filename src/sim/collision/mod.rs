@@ -8,10 +8,13 @@
 //! turned shape or a mesh is `posed`, and `grip` holds the particles that stick. An instance's own
 //! objects follow it, and those of its environment do not, so obstacles come in `layers`, each in
 //! coordinates of its own.
+//!
+//! A `game` may answer for its own world, with its own physics.
 
 pub mod avoid;
 mod broad_phase;
 pub mod contact_batch;
+pub mod game;
 pub mod grip;
 mod index;
 pub mod layers;

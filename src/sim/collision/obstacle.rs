@@ -52,6 +52,7 @@ pub struct Obstacle {
     pub action: Action,
     pub inverted: bool,
     pub grip: Grip,
+    pub mask: u32,
     posed: Option<Arc<Posed>>,
     /// The size of the numbers that describe it, which rounding errors grow with.
     scale: f32,
@@ -84,6 +85,7 @@ impl Obstacle {
             action,
             inverted,
             grip,
+            mask: object.mask,
             posed: Default::default(),
             scale: Default::default(),
             seam: Default::default(),

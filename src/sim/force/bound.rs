@@ -1,6 +1,7 @@
 //! A force as one iteration applies it.
 
 use super::coordinates::Coordinates;
+use super::variants::Versions;
 use super::{Dynamics, ForceStep, Influence, Scope, ScriptForce};
 use crate::base::error::Result;
 use crate::base::lanes::Mask;
@@ -11,7 +12,7 @@ use crate::sim::storage::rows::RowSet;
 
 /// A force and its step.
 pub struct BoundForce<'a> {
-    force: &'a dyn Dynamics,
+    versions: Versions<'a>,
     step: ForceStep<'a>,
     /// The move applies it, so it has no pass of its own.
     is_fused: bool,
@@ -21,18 +22,18 @@ pub struct BoundForce<'a> {
 
 impl<'a> BoundForce<'a> {
     pub fn new(
-        force: &'a dyn Dynamics,
+        versions: Versions<'a>,
         step: ForceStep<'a>,
         coordinates: &'a [Coordinates],
     ) -> Self {
-        Self { force, step, is_fused: false, coordinates }
+        Self { versions, step, is_fused: false, coordinates }
     }
 
     /// Joins as many of the last forces as it can into one step, for the move to apply.
     pub fn fuse(forces: &mut [Self]) -> FusedVelocityStep {
         let mut fused = FusedVelocityStep::NONE;
         for bound in forces.iter_mut().rev() {
-            fused = match bound.force.influence(&bound.step) {
+            fused = match bound.influence() {
                 Influence::None => continue,
                 Influence::Fusable(own) if let Some(joined) = own.then(fused) => joined,
                 _ => break,
@@ -42,46 +43,63 @@ impl<'a> BoundForce<'a> {
         fused
     }
 
+    fn influence(&self) -> Influence {
+        if self.versions.differ() {
+            Influence::Any
+        } else {
+            self.versions.usual.influence(&self.step)
+        }
+    }
+
     /// Whether its pass may change a velocity.
     pub fn pushes(&self) -> bool {
-        !self.is_fused && !matches!(self.force.influence(&self.step), Influence::None)
+        !self.is_fused && !matches!(self.influence(), Influence::None)
     }
 
     pub fn scope(&self) -> Scope {
-        self.force.scope()
+        if self.versions.differ() { Scope::System } else { self.versions.usual.scope() }
     }
 
     pub fn cost(&self) -> f32 {
-        self.force.cost()
+        self.versions.usual.cost()
     }
 
     #[inline]
     pub fn apply(&self, block: &mut Block) {
+        self.pass(self.versions.usual, block);
+    }
+
+    #[inline]
+    fn pass(&self, force: &dyn Dynamics, block: &mut Block) {
         // A set may hold a million forces, too many to run between two looks at the clock.
         if !self.is_fused && !self.step.budget.is_expired() {
             match self.coordinates {
-                [] => self.force.apply(block, &self.step),
-                rows => {
-                    Coordinates::within(rows, block, |block| self.force.apply(block, &self.step))
-                }
+                [] => force.apply(block, &self.step),
+                rows => Coordinates::within(rows, block, |block| force.apply(block, &self.step)),
             }
         }
     }
 
-    /// Applies a force that reads a whole system, which for a particle is its own row's share of
-    /// it.
+    /// Applies a force that differs by row, or that reads a whole system, which for a particle is its
+    /// own row's share of it.
     pub fn apply_to_system(
         &self,
         particles: &mut Particles,
         rows: RowSet,
         script: &mut ScriptForce,
     ) -> Result<()> {
-        if !particles.is_shared {
-            return self.apply_to_row(particles, script);
+        if self.versions.usual.scope() == Scope::Block {
+            self.versions
+                .apply(&mut particles.blocks, rows, |force, block| self.pass(force, block));
+            return Ok(());
         }
         for row in rows.iter() {
+            let Some(force) = self.versions.of_row(row) else { continue };
+            if !particles.is_shared {
+                return self.apply_to_row(force, particles, script);
+            }
             let mut own = particles.of_row(row);
-            self.apply_to_row(&mut own, script)?;
+            self.apply_to_row(force, &mut own, script)?;
             let mut velocities = own.living().map(|(block, lane)| block.motion.velocity.get(lane));
             for block in &mut particles.blocks {
                 for (lane, velocity) in
@@ -94,9 +112,14 @@ impl<'a> BoundForce<'a> {
         Ok(())
     }
 
-    fn apply_to_row(&self, particles: &mut Particles, script: &mut ScriptForce) -> Result<()> {
+    fn apply_to_row(
+        &self,
+        force: &dyn Dynamics,
+        particles: &mut Particles,
+        script: &mut ScriptForce,
+    ) -> Result<()> {
         if self.coordinates.is_empty() {
-            return self.force.apply_to_system(particles, &self.step, script);
+            return force.apply_to_system(particles, &self.step, script);
         }
         let enter = |block: &mut Box<Block>| {
             let before = block.motion.clone();
@@ -104,7 +127,7 @@ impl<'a> BoundForce<'a> {
             (before, block.motion.clone())
         };
         let motions: Vec<_> = particles.blocks.iter_mut().map(enter).collect();
-        let result = self.force.apply_to_system(particles, &self.step, script);
+        let result = force.apply_to_system(particles, &self.step, script);
         for (block, (before, entered)) in particles.blocks.iter_mut().zip(&motions) {
             Coordinates::leave(self.coordinates, block, before, entered);
         }
@@ -113,6 +136,6 @@ impl<'a> BoundForce<'a> {
 
     #[inline]
     pub fn mark_kills(&self, block: &Block, kills: &mut Mask) {
-        self.force.mark_kills(block, &self.step, kills);
+        self.versions.usual.mark_kills(block, &self.step, kills);
     }
 }

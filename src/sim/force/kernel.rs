@@ -25,7 +25,14 @@ impl Dynamics for Kernel {
     }
 
     fn apply(&self, block: &mut Block, step: &ForceStep) {
-        self.run(block, &KernelStep { clock: step.clock, rows: step.rows, indexes: None });
+        self.run(
+            block,
+            &KernelStep { clock: step.clock, rows: step.rows, inputs: step.inputs, indexes: None },
+        );
+    }
+
+    fn can_vary_by_row(&self) -> bool {
+        false
     }
 
     fn cost(&self) -> f32 {

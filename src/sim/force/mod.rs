@@ -7,6 +7,7 @@
 //!   declaration.
 //! - `kernel`: a traced kernel as a force.
 //! - `coordinates`: lets a force act in other coordinates than the particles have.
+//! - `variants`: the versions of a force that rows have set for themselves.
 //! - `script`: a force that calls Lua for each particle.
 
 mod bound;
@@ -17,6 +18,7 @@ mod falloff;
 mod kernel;
 #[cfg(feature = "lua")]
 mod script;
+pub mod variants;
 
 use std::fmt::Debug;
 
@@ -43,6 +45,7 @@ use crate::base::maths;
 use crate::base::property::Properties;
 use crate::geometry::Shape;
 use crate::sim::kernel::KernelTime;
+use crate::sim::storage::inputs::Inputs;
 
 /// Gives a callback's acceleration for a particle, or `None` to pass over the rest in this step.
 pub type ScriptForce<'a> = dyn FnMut(&Callback, &Particle) -> Option<Vec3> + 'a;
@@ -75,7 +78,7 @@ pub enum Anchor {
     Nowhere,
     /// It fills space, and stays as it is when its instance moves.
     Space,
-    /// It has a centre or an axis, which follows its instance.
+    /// It has a `center`, or a `base` and a `top`, which follow its instance.
     Center,
 }
 
@@ -156,6 +159,12 @@ pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
         false
     }
 
+    /// Whether rows that share a block may each have a version of it. Its pass is then given only
+    /// the ids, times of birth, motion and columns, and it must not have a `mark_kills`.
+    fn can_vary_by_row(&self) -> bool {
+        true
+    }
+
     /// Whether births must record their place for it.
     fn needs_birthplaces(&self) -> bool {
         false
@@ -182,6 +191,8 @@ pub struct ForceStep<'a> {
     pub serial: Serial,
     /// By row, for a force that reads it.
     pub rows: &'a [RowStep],
+    /// Those of the effect that made the force.
+    pub inputs: &'a Inputs,
     pub solid: &'a Layers<'a>,
     pub budget: &'a Budget,
 }
@@ -199,6 +210,7 @@ impl<'a> ForceStep<'a> {
             period,
             serial: 0,
             rows: &[],
+            inputs: Inputs::NONE,
             solid,
             budget,
         }

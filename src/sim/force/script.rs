@@ -20,6 +20,10 @@ impl Dynamics for ForceFunc {
         true
     }
 
+    fn can_vary_by_row(&self) -> bool {
+        false
+    }
+
     fn scope(&self) -> Scope {
         Scope::System
     }

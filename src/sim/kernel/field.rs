@@ -18,6 +18,8 @@ pub enum Field {
     Index,
     Time,
     Origin(u8),
+    /// Which input of its row, and which of its components.
+    Input(u8, u8),
     /// What only a shader has, as an expression of GLSL.
     Pixel(&'static str),
 }
@@ -48,8 +50,10 @@ impl Field {
                 .chain(names.all().map(|(name, which)| (name, Self::Sparse(which))))
         };
         all().find(|(known, _)| *known == name).map(|(_, field)| field).ok_or_else(|| {
-            let known: Vec<_> =
-                all().map(|(name, _)| name).chain(["position", "velocity", "origin"]).collect();
+            let known: Vec<_> = all()
+                .map(|(name, _)| name)
+                .chain(["position", "velocity", "origin", "input"])
+                .collect();
             Error::unknown("particle field", name, &known)
         })
     }
@@ -68,7 +72,15 @@ impl Field {
 
     /// An error calls it `name`.
     pub fn write(self, name: &str, term: Term, graph: &mut Graph<Self>) -> Result<()> {
-        if matches!(self, Self::Life | Self::Contact | Self::Index | Self::Time | Self::Origin(_)) {
+        if matches!(
+            self,
+            Self::Life
+                | Self::Contact
+                | Self::Index
+                | Self::Time
+                | Self::Origin(_)
+                | Self::Input(..)
+        ) {
             return Err(Error::misplaced(format!("p.{name} can only be read")));
         }
         graph.write(self, term);

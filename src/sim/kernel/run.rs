@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::compile::{Computation, Instruction, Place, Program};
 use super::field::Field;
@@ -17,6 +17,7 @@ use crate::kernel::table::Table;
 use crate::sim::storage::attribute::{Attribute, Storage};
 use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::column::Column;
+use crate::sim::storage::inputs::Inputs;
 use crate::sim::storage::motion::Motion;
 use crate::sim::storage::rows::{RowStep, for_lanes_by_row};
 use crate::sim::storage::sparse::Sparse;
@@ -47,6 +48,7 @@ pub struct KernelTime {
 pub struct KernelStep<'a> {
     pub clock: f64,
     pub rows: &'a [RowStep],
+    pub inputs: &'a Inputs,
     /// Of newborns.
     pub indexes: Option<&'a Lanes>,
 }
@@ -233,6 +235,15 @@ fn read(field: Field, block: &Block, step: &KernelStep, out: &mut Lanes) {
     let attribute = match field {
         Field::Attribute(attribute) => attribute,
         Field::Sparse(which) => return sparse::read(which, block, clock, out),
+        Field::Input(index, component) => {
+            let column = step.inputs.columns.get(usize::from(index));
+            let values = column.map_or(&[Vec4::ZERO][..], |column| &column.values);
+            let component = usize::from(component) % 4;
+            let ids = &block.ids;
+            return for_lanes_by_row!(count, ids, values, |own| own[component], |lane, value| {
+                out[lane] = value
+            });
+        }
         Field::Index if let Some(indexes) = step.indexes => {
             return copy(OperandValue::Lanes(indexes), count, out);
         }

@@ -13,15 +13,18 @@ use crate::base::maths::{clamp, is_finite, max};
 use crate::geometry::pose::Pose;
 use crate::geometry::turn::Slerp;
 use crate::geometry::{Sample, Shape, TriangleMesh, around, with_shape};
+use crate::sim::collision::game::{Flight, GameLayer, Landing};
 use crate::sim::collision::layers::{Layers, Paths};
 use crate::sim::collision::sweep::{Sweep, Touch};
 use crate::sim::event::Contact;
 use crate::sim::kernel::Kernel;
 use crate::sim::object::{Detail, Object, Placement};
+use crate::sim::skin::Skin;
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::Newborns;
 use crate::sim::storage::column::{Column, ColumnValues};
 use crate::sim::storage::frames::Frames;
+use crate::sim::storage::inputs::Inputs;
 use crate::sim::storage::motion::{FusedVelocityStep, Motion};
 use crate::sim::storage::particles::on_clock;
 use crate::sim::storage::rows::{RowSet, RowStep, row_at};
@@ -41,6 +44,8 @@ pub struct SourceSweep<'a> {
     /// Where each row's instance is, if the births are to be worked out in its frame, and whether
     /// that travels in this step.
     pub frames: Option<(&'a Frames, bool)>,
+    /// What takes the place of its shape, and whether that travels in this step.
+    pub skin: Option<(&'a Skin, bool)>,
 }
 
 impl SourceSweep<'_> {
@@ -217,17 +222,9 @@ impl SpawnBatch {
         if let Some(Detail::Image(density, picture)) = &source.detail {
             self.samples.pick_pixels(density, picture.view(), count);
         }
-        sample_shape(&sweep.to.shape, source.mesh(), &self.samples, count, &mut self.late);
-        if std::ptr::eq(sweep.from, sweep.to) || sweep.from.shape == sweep.to.shape {
-            self.early.position.copy_from(&self.late.position, count);
-        } else {
-            sample_shape(&sweep.from.shape, source.mesh(), &self.samples, count, &mut self.early);
-            for lane in 0..count {
-                let earlier = self.early.velocity.get(lane);
-                let heading = self.late.velocity.get(lane);
-                let between = earlier.lerp(heading, self.moments[lane] as f32);
-                self.late.velocity.set(lane, between.normalize_or(heading));
-            }
+        match sweep.skin {
+            Some((skin, travels)) => self.sample_skin(skin, travels),
+            None => self.sample_shapes(sweep),
         }
         let turn = (sweep.from.turn != DQuat::IDENTITY || sweep.to.turn != DQuat::IDENTITY)
             .then(|| Slerp::new(sweep.from.turn, sweep.to.turn));
@@ -261,6 +258,35 @@ impl SpawnBatch {
             let displacements = &self.early.velocity;
             let share = source.inherit / sweep.seconds;
             for_lanes!(count, |lane| velocity.add(lane, displacements.get(lane) * share));
+        }
+    }
+
+    /// Picks the early and the late points of a source's shape.
+    #[inline]
+    fn sample_shapes(&mut self, sweep: &SourceSweep) {
+        let count = self.len();
+        let source = sweep.source;
+        sample_shape(&sweep.to.shape, source.mesh(), &self.samples, count, &mut self.late);
+        if std::ptr::eq(sweep.from, sweep.to) || sweep.from.shape == sweep.to.shape {
+            self.early.position.copy_from(&self.late.position, count);
+        } else {
+            sample_shape(&sweep.from.shape, source.mesh(), &self.samples, count, &mut self.early);
+            for lane in 0..count {
+                let earlier = self.early.velocity.get(lane);
+                let heading = self.late.velocity.get(lane);
+                let between = earlier.lerp(heading, self.moments[lane] as f32);
+                self.late.velocity.set(lane, between.normalize_or(heading));
+            }
+        }
+    }
+
+    fn sample_skin(&mut self, skin: &Skin, travels: bool) {
+        for lane in 0..self.len() {
+            let ([early, late], normal) =
+                skin.sample(self.samples.vector(row::PLACE, lane), travels);
+            self.early.position.set(lane, early);
+            self.late.position.set(lane, late);
+            self.late.velocity.set(lane, normal);
         }
     }
 
@@ -409,7 +435,40 @@ impl SpawnBatch {
             self.gripped.extend(end.touch.filter(Touch::grips).map(|touch| (lane, touch)));
             lost.set(lane, !(end.position.is_finite() && end.velocity.is_finite()));
         }
+        if let Some(game) = solid.physics() {
+            self.meet_game(game, all & !lost, seconds);
+        }
         lost & all
+    }
+
+    /// Asks a game's physics about the ways that some have gone since their birth.
+    #[inline(never)]
+    fn meet_game(&mut self, game: &GameLayer, mut lanes: Mask, seconds: f32) {
+        let dead = self.hits.iter().filter(|hit| hit.fatal_at.is_some()).map(|hit| hit.lane);
+        let stuck =
+            self.gripped.iter().filter(|(_, touch)| touch.anchor.is_some()).map(|(lane, _)| *lane);
+        dead.chain(stuck).for_each(|lane| lanes.set(lane, false));
+        let flight = |lane| Flight {
+            tag: lane,
+            row: row_at(&self.ids, lane),
+            from: self.birthplaces.get(lane),
+            begins: self.moments[lane],
+            to: self.motion.position.get(lane),
+            velocity: self.motion.velocity.get(lane),
+            added: Vec3::ZERO,
+        };
+        let mut flights = lanes.iter().map(flight).collect();
+        game.follow(
+            &mut flights,
+            seconds,
+            |Landing { tag: lane, position, velocity, contact, fatal_at }| {
+                self.motion.position.set(lane, position);
+                self.motion.velocity.set(lane, velocity);
+                self.touched.set(lane, true);
+                self.hits.extend(contact.map(|contact| NewbornContact { lane, contact, fatal_at }));
+            },
+        );
+        self.hits.sort_by_key(|hit| hit.lane);
     }
 
     /// A newborn's birthplace, and the shares of the step between which it was alive.
@@ -477,7 +536,7 @@ impl SpawnBatch {
     pub fn run_kernel(
         &mut self,
         template: &Template,
-        kernel: &Kernel,
+        (kernel, inputs): (&Kernel, &Inputs),
         dt: f64,
         rows: usize,
         step: impl Fn(usize) -> RowStep,
@@ -503,6 +562,7 @@ impl SpawnBatch {
             ),
             count,
             dt,
+            inputs,
         );
         let staged = &*self.staging.block;
         let motion = &mut self.motion;

@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 
 use super::batch::{DueBirths, Needs, SourceSweep, SpawnBatch};
 use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
 use crate::base::lanes::{LANES, Mask};
 use crate::sim::collision::grip;
 use crate::sim::collision::layers::Layers;
@@ -14,8 +15,10 @@ use crate::sim::emitter::{CarrierPath, CarrierStep};
 use crate::sim::kernel::ChangedKernels;
 use crate::sim::object::{Object, Placement};
 use crate::sim::report::{EventFilter, StepReport};
+use crate::sim::skin::Skins;
 use crate::sim::storage::block::Block;
 use crate::sim::storage::frames::Frames;
+use crate::sim::storage::inputs::Inputs;
 use crate::sim::storage::registry::Registry;
 use crate::sim::storage::rows::{Row, RowStep, row_at};
 use crate::sim::storage::system::{FEW_BIRTHS, Share, System};
@@ -41,6 +44,8 @@ pub struct Spawner<'a> {
     pub registry: &'a mut Registry,
     pub kernels: &'a ChangedKernels,
     pub rows: &'a [Row],
+    pub inputs: &'a Inputs,
+    pub skins: &'a Skins,
     /// Where each row's instance is.
     pub poses: &'a Frames,
     pub dt: f64,
@@ -59,6 +64,21 @@ pub struct Flow<'a> {
 impl Flow<'_> {
     #[inline(always)]
     pub fn give(&mut self, due: DueBirths) -> Result<()> {
+        if !self.spawner.registry.quotas.is_empty() {
+            return self.give_within_budget(due);
+        }
+        self.give_all(due)
+    }
+
+    #[inline(never)]
+    fn give_within_budget(&mut self, due: DueBirths) -> Result<()> {
+        let mut schedule = *due.schedule;
+        schedule.count = self.spawner.allow(due.row, schedule.count, self.sweep.source.essential);
+        self.give_all(DueBirths { schedule: &schedule, ..due })
+    }
+
+    #[inline(always)]
+    fn give_all(&mut self, due: DueBirths) -> Result<()> {
         let count = due.schedule.count;
         let fits = count <= FEW_BIRTHS && self.batch.len() + (count as usize) < LANES;
         match fits.then(|| self.spawner.system.take_few_ids(due.row, count)).flatten() {
@@ -117,9 +137,19 @@ impl Flow<'_> {
 }
 
 impl Spawner<'_> {
+    /// How many of a row's births its budgets let through. Those that its system will drop anyway
+    /// take none of their room.
+    fn allow(&self, row: usize, wanted: u64, is_essential: bool) -> u64 {
+        let Some(quota) = self.registry.quotas.get(row).filter(|own| !own.allowances.is_empty())
+        else {
+            return wanted;
+        };
+        quota.take(wanted.min(self.system.room(row) as u64), is_essential)
+    }
+
     /// Adds up to `wanted` particles of the given state to a row, and returns how many fitted.
     pub fn spawn(&mut self, row: usize, template: &Template, wanted: u64) -> Result<usize> {
-        let schedule = &BirthSchedule::at_once(wanted, 1.0);
+        let schedule = &BirthSchedule::at_once(self.allow(row, wanted, false), 1.0);
         self.add_now(template, DueBirths { row, schedule, carried: None }, |spawner, batch| {
             batch.sample_state(template, &mut spawner.system.shares);
             spawner.run_kernel(batch, template, false)
@@ -131,7 +161,7 @@ impl Spawner<'_> {
     pub fn burst(
         &mut self,
         row: usize,
-        source: &Object,
+        (handle, source): (Handle, &Object),
         place: &Placement,
         wanted: u64,
         before: u64,
@@ -142,8 +172,9 @@ impl Spawner<'_> {
             to: place,
             seconds: 1.0,
             frames: Some((self.poses, false)),
+            skin: self.skins.get(&(row, handle)).map(|skin| (skin, false)),
         };
-        let mut schedule = BirthSchedule::at_once(wanted, 1.0);
+        let mut schedule = BirthSchedule::at_once(self.allow(row, wanted, source.essential), 1.0);
         schedule.index = before;
         schedule.strand = source.strand.after(self.rows[row].jumps);
         let due = DueBirths { row, schedule: &schedule, carried: None };
@@ -210,7 +241,8 @@ impl Spawner<'_> {
         is_in_frame: bool,
     ) -> Mask {
         let Some(kernel) = template.kernel() else { return Mask::NONE };
-        batch.run_kernel(template, self.kernels.present(kernel), self.dt, self.rows.len(), |row| {
+        let kernel = self.kernels.present(kernel);
+        batch.run_kernel(template, (kernel, self.inputs), self.dt, self.rows.len(), |row| {
             let share = &self.system.shares[row];
             RowStep {
                 // No iteration has the number 0.
@@ -266,7 +298,7 @@ impl Spawner<'_> {
         lost |= batch.advance(
             solid,
             sweep.seconds,
-            self.system.subscribed.impacts || template.reports_impacts(),
+            self.system.subscribed.hears_impacts() || template.reports_impacts(),
         );
         let result = self.commit_timed(batch, template, lost, report);
         report.count_deaths(self.system);

@@ -9,6 +9,7 @@ use crate::base::random::scramble;
 use crate::sim::kernel::{Kernel, KernelStep};
 use crate::sim::storage::block::{Block, Newborns};
 use crate::sim::storage::column::Column;
+use crate::sim::storage::inputs::Inputs;
 use crate::sim::storage::rows::{PerRow, RowStep};
 use crate::sim::storage::sparse::Sparse;
 use crate::sim::template::BirthRules;
@@ -70,7 +71,14 @@ impl Staging {
 
     /// Takes the first `count` newborns into the block, and runs the kernel over them in a step of
     /// `dt`.
-    pub fn run(&mut self, kernel: &Kernel, newborns: &Newborns, count: usize, dt: f64) {
+    pub fn run(
+        &mut self,
+        kernel: &Kernel,
+        newborns: &Newborns,
+        count: usize,
+        dt: f64,
+        inputs: &Inputs,
+    ) {
         let block = &mut *self.block;
         let sparse = std::mem::take(&mut block.sparse);
         block.reuse(newborns);
@@ -78,7 +86,8 @@ impl Staging {
         block.held = 0;
         block.extend(&Newborns { kind: &None, ..*newborns }, 0..count, 0.0);
         block.sparse = sparse;
-        let step = KernelStep { clock: 0.0, rows: &self.rows, indexes: Some(&self.indexes) };
+        let step =
+            KernelStep { clock: 0.0, rows: &self.rows, inputs, indexes: Some(&self.indexes) };
         kernel.run_once(dt, &mut self.scalars, block, &step);
     }
 }

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 
 use crate::base::random::RandomKey;
 use crate::geometry::pose::Pose;
-use crate::sim::force::{BoundForce, Coordinates, Dynamics, ForceStep};
+use crate::sim::force::variants::Versions;
+use crate::sim::force::{BoundForce, Coordinates, ForceStep};
 use crate::sim::storage::rows::{Row, RowSet, RowStep};
 use crate::sim::storage::system::{Share, System};
 
@@ -39,7 +40,7 @@ impl Tables {
 
 /// A force whose tables are still growing.
 struct Listed<'a> {
-    force: &'a dyn Dynamics,
+    versions: Versions<'a>,
     step: ForceStep<'a>,
     steps: Range<usize>,
     coordinates: Range<usize>,
@@ -62,12 +63,13 @@ impl<'a, 'w> Binder<'a, 'w> {
     /// its times and origin, and `pose_of` leads from the force's coordinates to a row's.
     pub fn add(
         &mut self,
-        force: &'a dyn Dynamics,
+        versions: Versions<'a>,
         step: ForceStep<'a>,
         key_of: impl Fn(usize) -> RandomKey,
         mut step_of: impl FnMut(usize) -> RowStep,
         pose_of: Option<&dyn Fn(usize) -> Pose>,
     ) {
+        let force = versions.usual;
         let Tables { steps, coordinates } = self.tables;
         let first_step = steps.len();
         let first_coordinates = coordinates.len();
@@ -84,7 +86,7 @@ impl<'a, 'w> Binder<'a, 'w> {
                     own.seeded = Share::seeded_key(share.key);
                 }
                 if keeps_time {
-                    own.phase = force.phase(own.elapsed, &step);
+                    own.phase = versions.of_row(row).unwrap_or(force).phase(own.elapsed, &step);
                 }
             }
         }
@@ -99,7 +101,7 @@ impl<'a, 'w> Binder<'a, 'w> {
             }
         }
         self.listed.push(Listed {
-            force,
+            versions,
             step,
             steps: first_step..steps.len(),
             coordinates: first_coordinates..coordinates.len(),
@@ -108,9 +110,9 @@ impl<'a, 'w> Binder<'a, 'w> {
 
     pub fn finish(self) -> BoundForces<'a> {
         let tables = &*self.tables;
-        let bind = |Listed { force, step, steps, coordinates }| {
+        let bind = |Listed { versions, step, steps, coordinates }| {
             BoundForce::new(
-                force,
+                versions,
                 ForceStep { rows: &tables.steps[steps], ..step },
                 &tables.coordinates[coordinates],
             )

@@ -13,10 +13,12 @@ use crate::sim::emitter::{CarriedBirths, CarrierRun};
 use crate::sim::kernel::ChangedKernels;
 use crate::sim::object::Object;
 use crate::sim::report::StepReport;
+use crate::sim::skin::Skins;
 use crate::sim::spawn::batch::{DueBirths, SourceSweep};
 use crate::sim::spawn::spawner::{Flow, Spawner};
 use crate::sim::storage::block::HeadStart;
 use crate::sim::storage::frames::Frames;
+use crate::sim::storage::inputs::Inputs;
 use crate::sim::storage::registry::Registry;
 use crate::sim::storage::rows::{Row, RowMap, RowSet, row_of};
 use crate::sim::storage::system::System;
@@ -53,6 +55,7 @@ pub struct BirthTargets<'a> {
     pub registry: &'a mut Registry,
     pub kernels: &'a ChangedKernels,
     pub rows: &'a [Row],
+    pub inputs: &'a Inputs,
     pub poses: &'a Frames,
 }
 
@@ -82,6 +85,7 @@ impl Births<'_> {
                 to,
                 seconds: self.dt as f32,
                 frames: Some((spawner.poses, sources.travels)),
+                skin: None,
             };
             let progress = sources.progress.of((system, handle), states.len(), is_wanted);
             let pace = SourcePace::of(source, self.dt, self.loop_length);
@@ -89,7 +93,7 @@ impl Births<'_> {
                 Some([start, end]) => end.point(to.anchor()).distance(start.point(from.anchor())),
                 None => to.anchor().distance(from.anchor()),
             };
-            spawner.flow(&sweep, self.solid, report, |flow| {
+            let mut owe = |flow: &mut Flow, rows: RowSet| {
                 for row in rows.iter().filter(|row| !states[*row].is_stopped) {
                     let progress = &mut progress[row];
                     let state = &states[row];
@@ -105,7 +109,17 @@ impl Births<'_> {
                     }
                 }
                 Ok(())
-            })?;
+            };
+            let mut plain = rows;
+            let skins = spawner.skins;
+            for ((row, _), skin) in
+                skins.iter().filter(|((row, own), _)| *own == handle && rows.has(*row))
+            {
+                plain.set(*row, false);
+                let sweep = SourceSweep { skin: Some((skin, sources.travels)), ..sweep };
+                spawner.flow(&sweep, self.solid, report, |flow| owe(flow, RowSet::only(*row)))?;
+            }
+            spawner.flow(&sweep, self.solid, report, |flow| owe(flow, plain))?;
         }
         SCHEDULES.set(others);
         Ok(())
@@ -119,7 +133,7 @@ impl Births<'_> {
         targets: &mut BirthTargets,
         report: &mut StepReport,
     ) -> Result<()> {
-        let BirthTargets { systems, registry, kernels, rows, poses } = targets;
+        let BirthTargets { systems, registry, kernels, rows, inputs, poses } = targets;
         let mut fed = SmallVec::<[Handle; 4]>::new();
         let mut generation = StepReport::new();
         while !report.carriers.runs.is_empty() {
@@ -139,12 +153,24 @@ impl Births<'_> {
                     to: &source.placement,
                     seconds: self.dt as f32,
                     frames: None,
+                    skin: None,
                 };
-                let mut spawner = Spawner { system, registry, kernels, rows, poses, dt: self.dt };
+                let mut spawner = Spawner {
+                    system,
+                    registry,
+                    kernels,
+                    rows,
+                    inputs,
+                    skins: &Skins::new(),
+                    poses,
+                    dt: self.dt,
+                };
                 let result = spawner.flow(&sweep, self.solid, report, |flow| {
                     births.iter().try_for_each(|CarriedBirths { carrier, schedule, offsets }| {
                         let row = row_of(*carrier);
-                        let Row { seed, density, .. } = rows[row];
+                        let seed = rows[row].seed;
+                        let density = rows[row].density_for(source.essential);
+                        flow.spawner.registry.note_demand(row, schedule.count, source.essential);
                         let chance =
                             || RandomKey::new(seed).with(THINNING).with(carrier % PAGE).chance();
                         let schedule = &schedule.thinned(density, chance);
@@ -201,8 +227,9 @@ fn give(
     if schedule.count == 0 {
         return Ok(());
     }
+    flow.spawner.registry.note_demand(row, schedule.count, source.essential);
     let chance = || flow.spawner.system.shares[row].key.with(THINNING).with(handle.0).chance();
-    let mut schedule = schedule.thinned(state.density, chance);
+    let mut schedule = schedule.thinned(state.density_for(source.essential), chance);
     schedule.strand = source.strand.after(state.jumps);
     flow.give(DueBirths { row, schedule: &schedule, carried: None })
 }

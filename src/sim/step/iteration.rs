@@ -1,6 +1,8 @@
 //! One iteration of one system, for all the rows that are due: forces, travel, deaths and births,
 //! in the contract's order.
 
+use glam::DVec3;
+
 use super::binding::{Binder, Tables};
 use super::births::{BirthTargets, Births, SourceLedger};
 use super::obstacles::{Scenery, rewind_late_births};
@@ -10,7 +12,9 @@ use crate::base::handle::Handle;
 use crate::base::lanes::LANES;
 use crate::base::parallel;
 use crate::geometry::pose::Pose;
+use crate::sim::collision::layers::Layers;
 use crate::sim::collision::obstacles::ObstacleGroups;
+use crate::sim::force::variants::Versions;
 use crate::sim::force::{Anchor, BoundForce, ForceStep, Scope, ScriptForce};
 use crate::sim::kernel::KernelTime;
 use crate::sim::report::{EventFilter, StepReport};
@@ -77,7 +81,9 @@ impl Iteration {
             placements: &world.placements,
             travels,
         };
-        let solid = &scenery.layers(ObstacleGroups::solid);
+        let game = scenery.game(&world.rows);
+        system.subscribed.game = game.is_some_and(|game| !game.link.ids.is_empty());
+        let solid = &Layers { game, ..scenery.layers(ObstacleGroups::solid) };
         let avoided = &scenery.layers(ObstacleGroups::avoided);
         world.last_travel = solid.travel().then(|| {
             // Other layers travel once in each round.
@@ -99,6 +105,7 @@ impl Iteration {
         let step = ForceStep {
             clock,
             is_by_row: rows.len() > 1,
+            inputs: &world.inputs,
             ..ForceStep::new(time, period, solid, &world.budget)
         };
         let prepared = prepare_anew(&world.surroundings, &step);
@@ -106,6 +113,8 @@ impl Iteration {
         let set = self.forces.and_then(|set| world.force_sets.get_mut(&set));
         for (serial, handle, member) in set.into_iter().flat_map(|set| set.acting_on(self.system)) {
             member.force.prepare(&step);
+            member.variants.prepare(&step);
+            let member = &*member;
             let is_wanted = |(force, system)| {
                 world.entities.contains_key(&force)
                     && (system == ALL_INSTANCES || world.entities.contains_key(&system))
@@ -117,7 +126,9 @@ impl Iteration {
             let step_of = |row: usize| RowStep {
                 elapsed: clocks.as_mut().map_or(0.0, |clocks| {
                     let elapsed = clocks[row];
-                    clocks[row] += self.dt;
+                    if member.versions().of_row(row).is_some() {
+                        clocks[row] += self.dt;
+                    }
                     elapsed
                 }),
                 time: rows[row].time() as f32,
@@ -127,7 +138,7 @@ impl Iteration {
             let follows = member.force.anchor() == Anchor::Center && poses.displaced.any();
             let pose_of: &dyn Fn(usize) -> Pose = &|row| *poses.pose(row);
             binder.add(
-                &*member.force,
+                member.versions(),
                 ForceStep { serial, ..step },
                 |row| world.keys.key(rows[row].seed, member.branch),
                 step_of,
@@ -135,15 +146,29 @@ impl Iteration {
             );
         }
         let mut has_outer_forces = false;
-        for (index, Surrounding { environment, poses }) in world.surroundings.iter().enumerate() {
-            for &OuterForce { ref force, key, serial, elapsed } in
-                prepared.get(index).unwrap_or(&environment.forces)
+        for (index, Surrounding { environment, poses, mask }) in
+            world.surroundings.iter().enumerate()
+        {
+            let all = prepared.get(index).unwrap_or(&environment.forces);
+            for &OuterForce { ref force, key, serial, elapsed, .. } in
+                all.iter().filter(|outer| outer.mask & mask != 0)
             {
                 // Kept apart from the serial numbers of the instance's own forces.
-                let step = ForceStep { serial: !serial, period: environment.period, ..step };
-                let pose_of = |row| poses[1].then(world.placements.pose(row));
+                let step = ForceStep {
+                    serial: !serial,
+                    period: environment.period,
+                    inputs: &environment.inputs,
+                    ..step
+                };
+                let shift = if force.anchor() == Anchor::Space {
+                    environment.field_origin
+                } else {
+                    DVec3::ZERO
+                };
+                let outer = Pose { position: poses[1].point(shift), ..poses[1] };
+                let pose_of = |row| outer.then(world.placements.pose(row));
                 binder.add(
-                    &**force,
+                    Versions::only(&**force),
                     step,
                     |_| key,
                     |_| RowStep { elapsed, ..RowStep::default() },
@@ -199,9 +224,11 @@ impl Iteration {
         if let Some((name, set)) = self.objects.zip(objects).filter(|(_, set)| set.has_sources()) {
             let mut spawner = Spawner {
                 system,
+                skins: &world.skins,
                 registry: &mut world.registry,
                 kernels: &world.changed_kernels,
                 rows,
+                inputs: &world.inputs,
                 poses,
                 dt: self.dt,
             };
@@ -237,6 +264,7 @@ impl Iteration {
                 registry: &mut world.registry,
                 kernels: &world.changed_kernels,
                 rows,
+                inputs: &world.inputs,
                 poses,
             };
             births.of_emitters(head_start, &mut targets, report)?;
@@ -255,6 +283,9 @@ impl Iteration {
                 blocks[tail..].iter_mut().for_each(|block| stepper.end(block, report));
                 report.count_deaths(system);
             }
+        }
+        if let Some(game) = game.filter(|_| !report.contacts.is_empty()) {
+            game.report(report.contacts.drain(..));
         }
         report.account(&world.budget);
         Ok(world.budget.check()?)

@@ -1,12 +1,13 @@
 //! The obstacles that an iteration meets, and what they do to particles that it does not step.
 
-use crate::base::handle::{FIRST_OF_ENVIRONMENTS, Handle};
+use crate::base::handle::{ENVIRONMENT_SPAN, FIRST_OF_ENVIRONMENTS, Handle};
 use crate::geometry::pose::Pose;
+use crate::sim::collision::game::GameLayer;
 use crate::sim::collision::layers::{Layer, Layers};
 use crate::sim::collision::obstacles::{ObstacleGroups, Obstacles};
 use crate::sim::collision::sweep::Sweep;
 use crate::sim::storage::frames::Frames;
-use crate::sim::storage::rows::row_of;
+use crate::sim::storage::rows::{Row, row_of};
 use crate::sim::storage::system::System;
 use crate::sim::world::environment::Surrounding;
 
@@ -34,21 +35,31 @@ impl<'a> Scenery<'a> {
             frames: self.poses,
             ends: own_ends,
             first_handle: 0,
+            mask: u32::MAX,
         });
-        for (depth, Surrounding { environment, poses }) in (0..).zip(self.surroundings) {
+        for (depth, Surrounding { environment, poses, mask }) in (0..).zip(self.surroundings) {
             let obstacles = purpose(&environment.obstacles);
             let obstacles =
                 if self.travels[1] { obstacles } else { obstacles.reversed().at_start() };
-            let first_handle = FIRST_OF_ENVIRONMENTS + (depth << 32);
+            let first_handle = FIRST_OF_ENVIRONMENTS + depth * ENVIRONMENT_SPAN;
             layers.add(Layer {
                 obstacles,
                 outer: poses,
                 frames: self.placements,
                 ends: outer_ends,
                 first_handle,
+                mask: *mask,
             });
         }
         layers
+    }
+
+    /// The game that the outermost environment is of, if that takes part in steps.
+    pub fn game(&self, rows: &'a [Row]) -> Option<GameLayer<'a>> {
+        let Surrounding { environment, poses, mask } = self.surroundings.first()?;
+        let link = environment.game.as_ref()?;
+        let start = usize::from(!self.travels[1]);
+        Some(GameLayer { link, outer: poses, frames: self.placements, start, rows, mask: *mask })
     }
 
     /// The seconds ahead that particles must look.

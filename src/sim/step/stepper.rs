@@ -6,8 +6,9 @@ use std::sync::Arc;
 use dps_common::budget::Budget;
 use glam::Vec3;
 
-use crate::base::lanes::{Mask, Vectors, for_lanes, lanes_where};
+use crate::base::lanes::{LANES, Mask, Vectors, for_lanes, lanes_where};
 use crate::sim::collision::contact_batch::{BlockLane, ContactBatcher, SweepSettings};
+use crate::sim::collision::game::{Flight, GameLayer};
 use crate::sim::collision::layers::Layers;
 use crate::sim::collision::sweep::{Kill, Touch};
 use crate::sim::collision::{avoid, grip};
@@ -30,13 +31,14 @@ struct StepScratch {
     unforced: Vectors,
     batcher: ContactBatcher,
     kills: Vec<(BlockLane, Kill)>,
+    flights: Vec<Flight>,
 }
 
 thread_local! {
     static SCRATCH: RefCell<Box<StepScratch>> = RefCell::new(Box::new(StepScratch {
         unforced: Vectors::splat(0.0),
         batcher: ContactBatcher::new(),
-        kills: Vec::new(),
+        kills: Vec::new(), flights: Vec::new(),
     }));
 }
 
@@ -81,6 +83,10 @@ impl Stepper<'_> {
             let (previous, motion) = block.extra_mut(Extra::Previous);
             previous.copy_from(&motion.position, count);
         }
+        if self.solid.physics().is_some() {
+            let (incoming, motion) = block.extra_mut(Extra::Incoming);
+            incoming.copy_from(&motion.velocity, count);
+        }
         let is_accelerated = |axis| !matches!(block.column(axis), Column::Same(0.0));
         let accelerated = Attribute::ACCELERATION.map(is_accelerated);
         let keep_unforced =
@@ -113,7 +119,7 @@ impl Stepper<'_> {
     pub fn advance(&self, mut blocks: &mut [Box<Block>], budget: &Arc<Budget>) -> StepReport {
         let mut report = StepReport::new();
         let settings = SweepSettings::new(self.solid, self.fused, self.dt);
-        let size = if self.solid.is_empty() { 1 } else { GROUP };
+        let size = if self.solid.is_empty() && self.solid.physics().is_none() { 1 } else { GROUP };
         SCRATCH.with_borrow_mut(|scratch| {
             while !blocks.is_empty() && budget.check().is_ok() {
                 let group = blocks.split_off_mut(..size.min(blocks.len())).unwrap_or_default();
@@ -155,6 +161,9 @@ impl Stepper<'_> {
             scratch.batcher.settle(group, settings);
             self.resolve_sweeps(group, scratch, &mut finite, budget, report);
         }
+        if let Some(game) = self.solid.physics() {
+            self.meet_game(game, group, scratch, &mut finite, report);
+        }
         scratch.kills.sort_unstable_by_key(|(particle, _)| (particle.block, particle.lane));
         let mut rest = &scratch.kills[..];
         for ((index, block), finite) in (0..).zip(&mut *group).zip(finite) {
@@ -192,7 +201,7 @@ impl Stepper<'_> {
 
     fn integrate(&self, block: &mut Block, next: Option<&Motion>) -> bool {
         let count = block.len;
-        if block.features.emitters {
+        if block.features.emitters || self.solid.physics().is_some() {
             let (start, motion) = block.extra_mut(Extra::Start);
             start.copy_from(&motion.position, count);
         }
@@ -233,6 +242,59 @@ impl Stepper<'_> {
             finite[index] &= end.position.is_finite() && end.velocity.is_finite();
             scratch.kills.extend(end.killed.map(|kill| (particle, kill)));
         }
+    }
+
+    /// Asks a game's physics about the ways that the free particles have gone.
+    #[inline(never)]
+    fn meet_game(
+        &self,
+        game: &GameLayer,
+        group: &mut [Box<Block>],
+        scratch: &mut StepScratch,
+        finite: &mut [bool; GROUP],
+        report: &mut StepReport,
+    ) {
+        let mut dead = [Mask::NONE; GROUP];
+        for (BlockLane { block, lane }, _) in &scratch.kills {
+            dead[usize::from(*block)].set((*lane).into(), true);
+        }
+        for (index, block) in group.iter().enumerate() {
+            let (Some(starts), Some(incoming)) =
+                (block.extra(Extra::Start), block.extra(Extra::Incoming))
+            else {
+                continue;
+            };
+            let holders = block.extra(Extra::Holder);
+            let is_free = |lane: &usize| holders.is_none_or(|holders| holders.0[0][*lane].is_nan());
+            scratch.flights.extend((block.living & !dead[index]).iter().filter(is_free).map(
+                |lane| Flight {
+                    tag: index * LANES + lane,
+                    row: row_at(&block.ids, lane),
+                    from: starts.get(lane),
+                    begins: 0.0,
+                    to: block.motion.position.get(lane),
+                    velocity: block.motion.velocity.get(lane),
+                    added: block.motion.velocity.get(lane) - incoming.get(lane),
+                },
+            ));
+        }
+        game.follow(&mut scratch.flights, self.dt, |landing| {
+            let index = landing.tag / LANES;
+            let lane = landing.tag % LANES;
+            let block = &mut group[index];
+            block.motion.position.set(lane, landing.position);
+            block.motion.velocity.set(lane, landing.velocity);
+            block.touched.set(lane, true);
+            finite[index] &= landing.position.is_finite() && landing.velocity.is_finite();
+            match (landing.contact, landing.fatal_at) {
+                (Some(contact), Some(moment)) => {
+                    let particle = BlockLane { block: index as u16, lane: lane as u16 };
+                    scratch.kills.push((particle, Kill { contact, moment }));
+                }
+                (Some(contact), None) => self.events.impact(block, lane, contact, report),
+                (None, _) => {}
+            }
+        });
     }
 
     /// Removes the lost, lists the carriers, and applies the kills at contacts.

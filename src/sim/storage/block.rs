@@ -30,8 +30,10 @@ pub enum Extra {
     Heading,
     /// The velocity before this step's forces.
     Unforced,
-    /// The position before this step's move, for emitters.
+    /// The position before this step's move, for emitters and a game's physics.
     Start,
+    /// The velocity before this step, for a game's physics.
+    Incoming,
     /// Where this restoring force will put it.
     Home(Serial),
     /// For a particle that is stuck: the collider's handle in two parts, and its place on that

@@ -7,19 +7,22 @@
 //! coordinates to others. `origins` keeps birthplaces for restoring forces, and `late` lists
 //! particles that were born after their obstacles had moved. `prefetch` hides the wait for memory
 //! where there are many small systems. Slow particles `far` from the origin keep the `remainder` of
-//! their rounding, and those of a ribbon know their `strand`.
+//! their rounding, and those of a ribbon know their `strand`. Each row has its own `inputs`, and
+//! under a budget its `quota` of births.
 
 pub mod attribute;
 pub mod block;
 pub mod column;
 mod far;
 pub mod frames;
+pub mod inputs;
 pub mod late;
 pub mod motion;
 mod origins;
 pub mod particle;
 pub mod particles;
 pub mod prefetch;
+pub mod quota;
 pub mod registry;
 pub mod remainder;
 pub mod rows;

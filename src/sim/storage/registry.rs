@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::quota::Quota;
 use super::rows::PerRow;
 use crate::base::handle::{
     FIRST_OF_MODS, FIRST_PARTICLE, FIRST_PARTICLE_OF_MODS, Handle, PAGE, Serial,
@@ -24,6 +25,8 @@ pub struct Pages {
 pub struct Registry {
     /// Rows share theirs until one needs another page.
     pub pages: PerRow<Arc<Pages>>,
+    /// By row, as far as the last that has ever been under a budget.
+    pub quotas: Vec<Quota>,
     /// The restoring forces that exist, each of which must know where particles are born.
     pub restorers: BTreeSet<Serial>,
     /// Frames will be drawn between ticks, so particles keep their previous position.
@@ -33,6 +36,20 @@ pub struct Registry {
 }
 
 impl Registry {
+    #[inline(always)]
+    pub fn note_demand(&mut self, row: usize, births: u64, is_essential: bool) {
+        if let Some(quota) = self.quotas.get_mut(row) {
+            quota.note_demand(births, is_essential);
+        }
+    }
+
+    pub fn quota_mut(&mut self, row: usize) -> &mut Quota {
+        if self.quotas.len() <= row {
+            self.quotas.resize_with(row + 1, Quota::default);
+        }
+        &mut self.quotas[row]
+    }
+
     /// Gives a row's share of a system a page of handles.
     pub fn issue(&mut self, row: usize, system: Handle) -> Range<u64> {
         let pages = Arc::make_mut(&mut self.pages[row]);

@@ -107,12 +107,20 @@ pub struct Row {
     pub jumps: u64,
     /// The script's, and the mods'.
     pub handles: [Counter; 2],
+    /// The game's instance that it is, or that it descends from; 0 if there is none.
+    pub lineage: u64,
 }
 
 impl Row {
     pub fn new(seed: u64) -> Self {
         let handles = [1, FIRST_OF_MODS].map(Counter::starting_at);
-        Self { seed, tick: 0, density: 1.0, is_stopped: false, jumps: 0, handles }
+        Self { seed, tick: 0, density: 1.0, is_stopped: false, jumps: 0, handles, lineage: 0 }
+    }
+
+    /// The factor on the births of a source.
+    #[inline(always)]
+    pub fn density_for(&self, is_essential: bool) -> f64 {
+        if is_essential && self.density < 1.0 { 1.0 } else { self.density }
     }
 
     /// Effect time.

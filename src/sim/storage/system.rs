@@ -30,6 +30,14 @@ const LONGEST_CLOCK: f64 = 4096.0;
 pub struct Subscriptions {
     pub deaths: bool,
     pub impacts: bool,
+    /// Whether a game listens for impacts on its colliders.
+    pub game: bool,
+}
+
+impl Subscriptions {
+    pub fn hears_impacts(self) -> bool {
+        self.impacts || self.game
+    }
 }
 
 /// What one row would have in a system of its own.

@@ -9,6 +9,7 @@ use super::keys::Branch;
 use super::members::Members;
 use crate::base::handle::{Handle, Serial};
 use crate::sim::force::Dynamics;
+use crate::sim::force::variants::{ForceVariant, Variants, Versions};
 use crate::sim::storage::rows::RowMap;
 
 /// What a system's entry takes, with its share of the table.
@@ -21,10 +22,31 @@ pub type Clocks = RowMap<(Handle, Handle), f64>;
 pub struct ForceMember {
     pub force: Box<dyn Dynamics>,
     pub enabled: bool,
+    /// In an environment, the instances that it acts on.
+    pub mask: u32,
+    pub variants: Variants,
     /// With a row's seed, the root of its random numbers.
     pub branch: Branch,
     /// Those that it has acted on, if it keeps time.
     pub systems: FxHashSet<Handle>,
+}
+
+impl ForceMember {
+    pub fn versions(&self) -> Versions<'_> {
+        Versions { usual: &*self.force, is_usual_enabled: self.enabled, variants: &self.variants.0 }
+    }
+
+    /// A copy of it as a row has it.
+    pub fn variant(&self, row: usize) -> ForceVariant {
+        let usual = || ForceVariant { force: self.force.clone(), enabled: self.enabled };
+        self.variants.get(row).cloned().unwrap_or_else(usual)
+    }
+
+    /// Makes a variant the force of all rows.
+    pub fn replace(&mut self, variant: ForceVariant) {
+        self.force = variant.force;
+        self.enabled = variant.enabled;
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -45,7 +67,14 @@ impl ForceSet {
         force: Box<dyn Dynamics>,
         branch: Branch,
     ) {
-        let member = ForceMember { force, enabled: true, branch, systems: FxHashSet::default() };
+        let member = ForceMember {
+            force,
+            enabled: true,
+            mask: u32::MAX,
+            variants: Variants::default(),
+            branch,
+            systems: FxHashSet::default(),
+        };
         self.members.insert(serial, handle, member);
     }
 
@@ -61,7 +90,10 @@ impl ForceSet {
         system: Handle,
     ) -> impl Iterator<Item = (Serial, Handle, &mut ForceMember)> {
         let charge = &mut self.charge;
-        let enabled = self.members.iter_mut().filter(|(.., member)| member.enabled);
+        let enabled = self
+            .members
+            .iter_mut()
+            .filter(|(.., member)| member.enabled || member.versions().differ());
         enabled.map(move |(serial, handle, member)| {
             if member.force.keeps_time() && member.systems.insert(system) {
                 charge.grow(ENTRY_BYTES);

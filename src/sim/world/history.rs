@@ -64,6 +64,11 @@ impl History {
         self.0.push((version, left));
     }
 
+    #[cfg(feature = "lua")]
+    pub fn shift(&mut self, by: glam::DVec3) {
+        self.0.iter_mut().for_each(|(_, placement)| placement.offset += by);
+    }
+
     /// After a jump, no system sees it travel from anywhere.
     pub fn clear(&mut self) {
         self.0.clear();

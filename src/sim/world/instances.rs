@@ -1,20 +1,35 @@
 //! What a scene asks of a world whose rows are its instances.
 
+use glam::DVec3;
+
 use super::World;
 use super::environment::{ALL_INSTANCES, Environment, OuterForce, Surrounding};
 use super::object_set::Moves;
 use crate::base::handle::{Handle, ModId};
+use crate::base::property::Slot;
 use crate::geometry::pose::Pose;
 use crate::sim::collision::layers::Layers;
-use crate::sim::force::ForceStep;
+use crate::sim::force::{Anchor, ForceStep};
 use crate::sim::kernel::KernelTime;
 use crate::sim::storage::rows::Row;
 
+/// The properties that say where a force is.
+const POINTS: [&str; 3] = ["center", "base", "top"];
+
 impl World {
-    /// Takes these sets of a private world through a step for all its instances, and gives what
-    /// those are to read.
-    pub fn environment(&mut self, [forces, objects]: [Option<Handle>; 2], dt: f64) -> Environment {
-        [forces, objects].into_iter().flatten().for_each(|set| self.activate(set));
+    /// Gives what all the instances of a private world are to read of these sets. It takes the sets
+    /// through a step if it `advances`, and otherwise shows them as they stand.
+    pub fn environment(
+        &mut self,
+        [forces, objects]: [Option<Handle>; 2],
+        dt: f64,
+        advances: bool,
+    ) -> Environment {
+        [forces, objects]
+            .into_iter()
+            .flatten()
+            .filter(|_| advances)
+            .for_each(|set| self.activate(set));
         let time = KernelTime {
             time: self.own().time(),
             dt,
@@ -30,18 +45,52 @@ impl World {
             let clock = &mut self
                 .clocks
                 .of((handle, ALL_INSTANCES), 1, |(force, _)| self.entities.contains_key(&force))[0];
-            let elapsed = std::mem::replace(clock, *clock + dt);
+            let elapsed = if advances {
+                std::mem::replace(clock, *clock + dt)
+            } else {
+                (*clock - dt).max(0.0)
+            };
             if !member.force.calls_script() {
                 member.force.prepare(&step);
                 let key = self.keys.key(self.rows[0].seed, member.branch);
-                forces.push(OuterForce { force: member.force.clone(), key, serial, elapsed });
+                forces.push(OuterForce {
+                    force: member.force.clone(),
+                    key,
+                    serial,
+                    elapsed,
+                    mask: member.mask,
+                });
             }
         }
         let obstacles = objects.and_then(|set| self.object_sets.get_mut(&set)).map(|set| {
-            let seen = set.catch_up(ALL_INSTANCES);
+            let seen = if advances { set.catch_up(ALL_INSTANCES) } else { set.moves() };
             set.obstacles(seen)
         });
-        Environment { time, period, forces, obstacles: obstacles.unwrap_or_default() }
+        Environment {
+            time,
+            period,
+            forces,
+            inputs: self.inputs.clone(),
+            obstacles: obstacles.unwrap_or_default(),
+            field_origin: self.field_origin,
+            game: None,
+        }
+    }
+
+    /// Moves all the forces and objects of a private world at a stroke, with any travel that they
+    /// have still to make.
+    pub fn shift(&mut self, by: DVec3) {
+        self.field_origin += by;
+        self.object_sets.values_mut().for_each(|set| set.shift(by));
+        for member in self.forces_mut().filter(|member| member.force.anchor() == Anchor::Center) {
+            for property in
+                member.force.properties().into_iter().filter(|own| POINTS.contains(&own.name))
+            {
+                if let Slot::Vector(point, _) = property.slot {
+                    *point = (point.as_dvec3() + by).as_vec3();
+                }
+            }
+        }
     }
 
     pub fn own_mut(&mut self) -> &mut Row {
@@ -84,6 +133,7 @@ impl Surrounding {
         Self {
             environment: self.environment.clone(),
             poses: [0, 1].map(|end| self.poses[end].then(&poses[end])),
+            mask: self.mask,
         }
     }
 }

@@ -23,10 +23,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use dps_common::budget::{Budget, Charge};
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use self::environment::Surrounding;
-use self::force_set::{Clocks, ForceSet};
+use self::force_set::{Clocks, ForceMember, ForceSet};
 use self::keys::{Branch, KeyTree};
 use self::members::Members;
 use self::object_set::{ObjectMember, ObjectSet};
@@ -45,6 +46,8 @@ use crate::base::error::Result;
 use crate::base::handle::{Handle, ModId, Serial};
 use crate::geometry::pose::Pose;
 use crate::sim::Spawner;
+use crate::sim::skin::Skins;
+use crate::sim::storage::inputs::Inputs;
 
 /// The three kinds of set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,6 +117,7 @@ pub struct World {
     branches: FxHashMap<Handle, Branch>,
 
     pub rows: PerRow<Row>,
+    pub inputs: Inputs,
     /// The row that calls are for.
     pub row: usize,
     pub occupied: RowSet,
@@ -126,6 +130,7 @@ pub struct World {
     /// By system and source.
     pub progress: RowMap<(Handle, Handle), SourceProgress>,
     pub clocks: Clocks,
+    pub skins: Skins,
     /// By set and row: the copies that rows have taken in order to change a source.
     pub own_sets: BTreeMap<(Handle, usize), ObjectSet>,
 
@@ -142,6 +147,8 @@ pub struct World {
     pub surroundings: Vec<Surrounding>,
     /// Whether an earlier round has seen those travel.
     pub are_surroundings_settled: bool,
+    /// Where the fields that fill space have their origin, once a game has shifted its own.
+    pub field_origin: DVec3,
     charge: Charge,
 }
 
@@ -175,6 +182,7 @@ impl World {
             keys: KeyTree::default(),
             branches: FxHashMap::default(),
             rows: PerRow::new(),
+            inputs: Inputs::default(),
             row: 0,
             occupied: RowSet::NONE,
             is_private: false,
@@ -183,12 +191,14 @@ impl World {
             progress: RowMap::new(&budget),
             clocks: RowMap::new(&budget),
             own_sets: BTreeMap::new(),
+            skins: Skins::new(),
             round: 0,
             due: RowSet::NONE,
             active: Vec::new(),
             last_travel: None,
             surroundings: Vec::new(),
             are_surroundings_settled: false,
+            field_origin: DVec3::ZERO,
             charge: budget.charge(0),
             budget,
         }
@@ -235,9 +245,17 @@ impl World {
             registry: &mut self.registry,
             kernels: &self.changed_kernels,
             rows: &self.rows,
+            inputs: &self.inputs,
+            skins: &self.skins,
             poses: &self.poses,
             dt,
         }
+    }
+
+    /// For a force that is known to be in that set.
+    pub fn force_mut(&mut self, set: Handle, force: Handle) -> &mut ForceMember {
+        let member = self.force_sets.get_mut(&set).and_then(|set| set.members.get_mut(force));
+        member.expect("the caller checked the handle").1
     }
 
     /// An object set, as the present row has it.
@@ -421,6 +439,7 @@ impl World {
             Entity::Object { set } => {
                 let copies = self.own_sets.range_mut((set, 0)..(set, ROWS)).map(|(_, copy)| copy);
                 copies.chain(self.object_sets.get_mut(&set)).for_each(|set| set.remove(handle));
+                self.skins.retain(|(_, source), _| *source != handle);
             }
             Entity::BirthKernel => _ = self.birth_kernels.remove(&handle),
             Entity::Play => _ = self.plays.remove(handle),

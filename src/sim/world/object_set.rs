@@ -219,6 +219,18 @@ impl ObjectSet {
         }
     }
 
+    /// Moves all its objects, and where they have been.
+    #[cfg(feature = "lua")]
+    pub fn shift(&mut self, by: DVec3) {
+        for (.., member) in self.members.iter_mut() {
+            member.object.placement.offset += by;
+            member.history.shift(by);
+        }
+        self.welder.clear();
+        self.rays = None;
+        self.drop_indexes();
+    }
+
     pub fn moves(&self) -> Moves {
         self.moves
     }

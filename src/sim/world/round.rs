@@ -25,6 +25,9 @@ impl World {
         }
         for row in due.iter() {
             self.rows[row].tick += 1;
+            if let Some(quota) = self.registry.quotas.get_mut(row) {
+                quota.begin_tick();
+            }
         }
         for row in due.iter().take_while(|_| self.period.is_some()) {
             let Some(phase) = self.phase(row) else { continue };
@@ -75,9 +78,10 @@ impl World {
     /// Whether a force is over, in the present row, for every system that it has acted on.
     pub(super) fn is_spent(&self, set: Handle, force: Handle) -> bool {
         let member = &self.force_sets[&set].members[&force];
+        let force_of_row = member.variants.get(self.row).map_or(&member.force, |own| &own.force);
         let is_over = |system: &Handle| {
             let is_gone = *system != ALL_INSTANCES && !self.systems.contains_key(system);
-            member.force.is_spent(if is_gone {
+            force_of_row.is_spent(if is_gone {
                 f64::INFINITY
             } else {
                 self.clocks.get((force, *system), self.row)

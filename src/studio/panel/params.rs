@@ -227,6 +227,7 @@ mod tests {
     #[test]
     fn only_changed_values_are_copied_and_a_shell_reads_them_whole() {
         let param = |name: &str, value| Param {
+            is_input: false,
             name: name.into(),
             default: ParamValue::Number(1.0, true),
             value,

@@ -107,6 +107,10 @@ impl Dynamics for Friction {
 }
 
 impl Dynamics for KillOld {
+    fn can_vary_by_row(&self) -> bool {
+        false
+    }
+
     fn mark_kills(&self, block: &Block, step: &ForceStep, kills: &mut Mask) {
         let births = &block.births;
         let latest = step.clock + step.seconds - reached(self.age);
@@ -119,6 +123,10 @@ impl Dynamics for KillOld {
 }
 
 impl Dynamics for KillSlow {
+    fn can_vary_by_row(&self) -> bool {
+        false
+    }
+
     fn mark_kills(&self, block: &Block, _: &ForceStep, kills: &mut Mask) {
         let velocity = &block.motion.velocity;
         let least = self.speed * self.speed;
@@ -144,6 +152,10 @@ impl Restore {
 }
 
 impl Dynamics for Restore {
+    fn can_vary_by_row(&self) -> bool {
+        false
+    }
+
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         let count = block.len;
         let origins = block.origins.take();
