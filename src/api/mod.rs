@@ -5,6 +5,7 @@
 //! particle state, and `scope` says what each kind of handler starts with and may do. Many
 //! instances can be `rows` of one context, by the rules of `sharing`, and `instance` is what it
 //! needs as an effect within another. A spawner steers a row by its `inputs`, and by `hosting`.
+//! `saving` turns a context into bytes.
 
 mod assets;
 mod births;
@@ -27,6 +28,8 @@ mod play;
 mod row_frames;
 #[cfg(feature = "lua")]
 mod rows;
+#[cfg(feature = "lua")]
+mod saving;
 mod scope;
 #[cfg(feature = "lua")]
 mod scripting;
@@ -51,6 +54,8 @@ use smallvec::{SmallVec, smallvec};
 pub use self::hosting::ParticleSlices;
 #[cfg(feature = "lua")]
 pub use self::rows::Halt;
+#[cfg(feature = "lua")]
+pub use self::saving::ATTACHMENTS;
 pub use self::scope::ScopeKind;
 use self::scope::{Opened, Phase};
 use self::state::{ModState, ModStates};

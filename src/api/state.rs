@@ -11,6 +11,7 @@ use crate::base::handle::Handle;
 use crate::base::limits::DEPTH;
 use crate::base::property::{Range, Value, check_color};
 use crate::base::shared::CopyOnWrite;
+use crate::base::stored::stored;
 use crate::draw::meshes::MeshCall;
 use crate::sim::emitter::Emitter;
 use crate::sim::event::Callback;
@@ -270,3 +271,6 @@ impl Context {
         Ok(())
     }
 }
+
+stored!(ParticleState { template, distribution });
+stored!(ModState { state, stack, dt } where |own| Range::NotNegative.contains(own.dt as f32));

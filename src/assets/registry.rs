@@ -8,6 +8,9 @@ use dps_common::budget::{Budget, Charge};
 use rustc_hash::FxHashMap;
 
 use crate::base::handle::{Counter, FIRST_ASSET, FIRST_OF_MODS, Handle, ModId};
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::frame::{Light, Mesh, Shader, Texture};
 
 /// Roughly what a handle takes. Many can name one asset.
@@ -18,7 +21,14 @@ pub enum Asset {
     Texture(Arc<Texture>),
     Mesh(Arc<Mesh>),
     Shader(Arc<Shader>),
-    Light(Light, #[expect(dead_code, reason = "it is held until the light goes")] Charge),
+    Light(
+        Light,
+        #[cfg_attr(
+            not(feature = "lua"),
+            expect(dead_code, reason = "it is held until the light goes")
+        )]
+        Charge,
+    ),
 }
 
 impl Asset {
@@ -147,6 +157,40 @@ impl Assets {
             Asset::Shader(_) => "a shader",
             Asset::Light(..) => "a light",
         })
+    }
+}
+
+stored!(
+    enum Asset {
+        Texture(texture),
+        Mesh(mesh),
+        Shader(shader),
+        Light(light, charge),
+    }
+);
+
+#[cfg(feature = "lua")]
+impl Stored for Assets {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put(&self.all);
+        encoder.put(&FxHashMap::from_iter(self.shared.values().copied()));
+        encoder.put(&self.lights);
+        encoder.put(&self.handles);
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let mut assets = Self { all: decoder.take()?, ..Self::default() };
+        let uses: FxHashMap<Handle, u64> = decoder.take()?;
+        assets.lights = decoder.take()?;
+        assets.handles = decoder.take()?;
+        decoder.check_owners(assets.all.values().map(|(_, owner, _)| *owner))?;
+        for (&handle, (asset, owner, _)) in &assets.all {
+            assets.by_owner.insert((*owner, handle));
+            if let Some((identity, uses)) = asset.identity().zip(uses.get(&handle)) {
+                assets.shared.insert((*owner, identity), (handle, (*uses).clamp(1, 1 << 50)));
+            }
+        }
+        Ok(assets)
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use glam::{Vec2, Vec4};
 
 use super::maths::clamp;
+use crate::base::stored::stored;
 
 /// A picture that a higher layer keeps.
 pub trait Bitmap: std::any::Any + Debug + Send + Sync {
@@ -83,6 +84,14 @@ impl BitmapView<'_> {
         mix(row(y), row(y + 1), share.y)
     }
 }
+
+stored!(
+    enum Wrap {
+        Repeat,
+        Clamp,
+        Mirror,
+    }
+);
 
 #[cfg(test)]
 mod tests {

@@ -9,6 +9,9 @@ use super::error::{Error, Result};
 use super::fingerprint::fingerprint;
 use super::maths::max;
 use super::property::{Range, Value};
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 
 /// A multiple of many small numbers, so that evenly spaced keys fall on samples.
 pub const INTERVALS: usize = 240;
@@ -199,6 +202,23 @@ pub fn over_life(
         size *= curve.at(life).x;
     }
     (color.max(Vec4::ZERO).min(Vec4::MAX.with_w(1.0)), max(0.0, size))
+}
+
+stored!(Knot { place, before, after });
+
+#[cfg(feature = "lua")]
+impl Stored for Curve {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put_all(self.samples.iter());
+        encoder.put_all(self.knots().iter());
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let samples: Vec<Vec4> = decoder.take()?;
+        let knots: Vec<Knot> = decoder.take()?;
+        decoder.check(samples.len() == INTERVALS + 1 && knots.len() <= MOST_KNOTS, "curve")?;
+        Ok(Self::new(samples.into(), (!knots.is_empty()).then(|| knots.into())))
+    }
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::base::stored::stored;
+
 /// Names a set, particle, force, object or asset. Unique within a context and never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
@@ -35,6 +37,16 @@ pub const FIRST_PARTICLE_OF_MODS: u64 = 1 << 52;
 pub const PAGE: u64 = 1 << 27;
 
 impl Handle {
+    /// As a number, for a game to keep beside a saved scene.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The way back. A number that names nothing gives a stale handle.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     /// For an object of an environment at any depth: the handle that its own effect has for it.
     #[cfg(feature = "lua")]
     pub(crate) fn in_its_own_effect(self) -> Self {
@@ -86,3 +98,6 @@ impl InstanceId {
         Self(Handle(bits))
     }
 }
+
+stored!(Handle(number) where |handle| handle.0 <= 1 << 53);
+stored!(Counter(next) where |counter| counter.0 < FIRST_PARTICLE);

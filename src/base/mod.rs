@@ -15,3 +15,4 @@ pub mod parallel;
 pub mod property;
 pub mod random;
 pub mod shared;
+pub mod stored;

@@ -7,6 +7,9 @@ use glam::{Vec3, Vec4};
 
 use super::error::{Error, Result};
 use super::handle::Handle;
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder};
 
 /// The value of a named property.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -355,6 +358,63 @@ pub fn write(mut properties: Vec<Property>, changes: &[(&str, Value)]) -> Result
             return Err(Error::unknown("property", name, &known));
         };
         property.set(*value)?;
+    }
+    Ok(())
+}
+
+stored!(
+    enum Range {
+        Any,
+        NotNegative,
+        Positive,
+        Between(low, high),
+    }
+);
+stored!(
+    enum Acceptance {
+        Number(range),
+        Vector(range),
+        Direction,
+        Color,
+        Flag,
+        Bits,
+    }
+);
+
+/// Stores the values of all that something has, in order.
+#[cfg(feature = "lua")]
+pub fn put_all(own: &mut dyn Properties, encoder: &mut Encoder) {
+    for property in own.properties() {
+        match property.slot {
+            Slot::Number(number, _) | Slot::Bound(number, _) => encoder.put(number),
+            Slot::Wide(number, _) | Slot::WideBound(number, _) => encoder.put(number),
+            Slot::Vector(vector, _) | Slot::Direction(vector) | Slot::Rgb(vector) => {
+                encoder.put(vector)
+            }
+            Slot::Color(color) => encoder.put(color),
+            Slot::Flag(flag) => encoder.put(flag),
+            Slot::Bits(bits) => encoder.put(bits),
+            Slot::System(system) => encoder.put(system),
+        }
+    }
+}
+
+/// The way back from [`put_all`]. Each must be in its range.
+#[cfg(feature = "lua")]
+pub fn take_all(own: &mut dyn Properties, decoder: &mut Decoder) -> Result<()> {
+    for mut property in own.properties() {
+        match &mut property.slot {
+            Slot::Number(number, _) | Slot::Bound(number, _) => **number = decoder.take()?,
+            Slot::Wide(number, _) | Slot::WideBound(number, _) => **number = decoder.take()?,
+            Slot::Vector(vector, _) | Slot::Direction(vector) | Slot::Rgb(vector) => {
+                **vector = decoder.take()?
+            }
+            Slot::Color(color) => **color = decoder.take()?,
+            Slot::Flag(flag) => **flag = decoder.take()?,
+            Slot::Bits(bits) => **bits = decoder.take()?,
+            Slot::System(system) => **system = decoder.take()?,
+        }
+        decoder.check(property.set(property.get()).is_ok(), property.name)?;
     }
     Ok(())
 }

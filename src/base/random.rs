@@ -3,11 +3,14 @@
 
 use glam::Vec3;
 use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::handle::PAGE;
 use super::lanes::{LANES, Lanes};
 use super::maths::polynomial;
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 
 pub type Stream = Xoshiro256PlusPlus;
 
@@ -120,6 +123,19 @@ pub fn scramble(x: u32) -> u32 {
     let x = (x ^ x >> 16).wrapping_mul(0x21f0_aaad);
     let x = (x ^ x >> 15).wrapping_mul(0x735a_2d97);
     x ^ x >> 15
+}
+
+stored!(RandomKey(bits));
+
+#[cfg(feature = "lua")]
+impl Stored for Stream {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put_raw(&self.state());
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        decoder.take_bits().map(Self::from_seed)
+    }
 }
 
 #[cfg(test)]

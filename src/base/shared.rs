@@ -3,6 +3,9 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
+
 /// Unlike `Arc::make_mut`, changing it again takes no atomic operation.
 #[derive(Clone, Debug)]
 pub enum CopyOnWrite<T> {
@@ -53,6 +56,25 @@ impl<T: Clone> DerefMut for CopyOnWrite<T> {
         match self {
             Self::Own(own) => own,
             Self::Shared(_) => unreachable!("it was just copied"),
+        }
+    }
+}
+
+#[cfg(feature = "lua")]
+impl<T: Stored + Send + Sync + 'static> Stored for CopyOnWrite<T> {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put(&matches!(self, Self::Shared(_)));
+        match self {
+            Self::Shared(shared) => encoder.put(shared),
+            Self::Own(own) => encoder.put(own),
+        }
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        if decoder.take()? {
+            decoder.take().map(Self::Shared)
+        } else {
+            decoder.take().map(Self::Own)
         }
     }
 }

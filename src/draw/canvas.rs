@@ -21,6 +21,8 @@ use super::{ribbons, trail_strips, trails};
 use crate::assets::mesh_builder::MeshBuilder;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::frame::texture::Playhead;
 use crate::frame::{Camera, DrawOrder, Frame, Instance, Material, Sprite, Stage, Viewport};
 #[cfg(feature = "lua")]
@@ -296,6 +298,10 @@ impl Canvas {
 /// For a scene, which has many rows.
 #[cfg(feature = "lua")]
 impl Canvas {
+    pub fn has_rows(&self, count: usize) -> bool {
+        self.mesh_calls.len() >= count && self.trails.values().all(|logs| logs.len() <= count)
+    }
+
     /// A copy, between two frames.
     pub fn duplicate(&self) -> Self {
         Self {
@@ -331,5 +337,23 @@ impl Canvas {
     /// Whether a row has trails whose particles have gone.
     pub fn has_orphans(&self, row: usize) -> bool {
         self.trails.values().any(|logs| logs.get(row).is_some_and(|log| !log.orphans.is_empty()))
+    }
+}
+
+#[cfg(feature = "lua")]
+impl Stored for Canvas {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put(&self.trails);
+        encoder.put(&self.mesh_calls);
+        encoder.put(&self.has_particle_lights);
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        Ok(Self {
+            trails: decoder.take()?,
+            mesh_calls: decoder.take()?,
+            has_particle_lights: decoder.take()?,
+            ..Self::new(&decoder.budget)
+        })
     }
 }

@@ -9,6 +9,7 @@ use crate::base::curve::{Curve, over_life};
 use crate::base::error::Result;
 use crate::base::maths::{clamp, max};
 use crate::base::property::Range;
+use crate::base::stored::stored;
 use crate::frame::shader::ShaderInput;
 use crate::frame::{Blend, Flipbook, Material, Mesh, SpriteKind, Texture};
 use crate::sim::event::Callback;
@@ -162,3 +163,22 @@ impl Template {
         }
     }
 }
+
+stored!(Trail { seconds, width, texture, tile, width_curve, color_curve, hides_head } where |trail| trail.check().is_ok());
+stored!(Style {
+    texture,
+    blend,
+    kind,
+    stretch,
+    material,
+    light,
+    trail,
+    mesh,
+    mesh_func,
+    roll,
+    color_curve,
+    size_curve,
+    scale_curve,
+    pivot,
+    _charge
+});

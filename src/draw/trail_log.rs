@@ -11,6 +11,9 @@ use smallvec::SmallVec;
 
 use crate::base::error::Result;
 use crate::base::lanes::prefetch;
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::frame::shader::MOST_INPUTS;
 use crate::sim::storage::block::SharedTraits;
 
@@ -159,5 +162,41 @@ impl TrailLog {
         if self.orphans.len() < before {
             self.charge.shrink((before - self.orphans.len()) * size_of::<Orphan>());
         }
+    }
+}
+
+stored!(PointLog { seconds, first, kept, points } where |log| log.kept <= log.points.len() && (0..).zip(&log.points).all(|(index, point)| point.leads_back(log.first, index)));
+stored!(Orphan { kind, last, distance, ends, inputs });
+stored!(TrailLog { logs, orphans, charge });
+
+#[cfg(feature = "lua")]
+impl TrailPoint {
+    /// Whether its link cannot lead round in a circle, if it has this index in a log.
+    fn leads_back(&self, first: u32, index: u32) -> bool {
+        let before = self.link.wrapping_sub(first) % NUMBERS;
+        self.link & FIRST != 0 || before < index || before >= NUMBERS / 2
+    }
+}
+
+#[cfg(feature = "lua")]
+impl Stored for TrailPoint {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put_raw(&self.color);
+        encoder.put_raw(&[self.position.x, self.position.y, self.position.z, self.size, self.life]);
+        encoder.put_raw(&[self.link]);
+        encoder.put(&self.time);
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let color = decoder.take_bits()?;
+        let [x, y, z, size, life] = decoder.take_bits()?;
+        Ok(Self {
+            color,
+            position: Vec3::new(x, y, z),
+            size,
+            life,
+            link: decoder.take_bits()?,
+            time: decoder.take()?,
+        })
     }
 }

@@ -45,7 +45,7 @@ impl StripPoint {
             color: self.color.lerp(next.color, share),
             position: self.position.lerp(next.position, share),
             width: self.width + (next.width - self.width) * share,
-            time: time.clamp(self.time, next.time),
+            time: time.max(self.time).min(next.time),
             distance: self.distance + (next.distance - self.distance) * f64::from(share),
             starts: false,
         }

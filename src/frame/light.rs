@@ -3,6 +3,7 @@
 use glam::{Affine3A, Vec3, Vec4};
 
 use crate::base::property::{Properties, Property, Range, Slot};
+use crate::base::stored::stored;
 
 /// A point light. Its colour is sRGB.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,3 +82,5 @@ pub fn to_linear(color: Vec3) -> Vec3 {
 pub fn to_srgb(light: f32) -> f32 {
     if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
 }
+
+stored!(Light { position, color, intensity, radius });

@@ -6,6 +6,7 @@ use glam::{Vec2, Vec4};
 
 use super::shader::{Shader, Uniforms};
 use super::texture::Texture;
+use crate::base::stored::stored;
 
 /// How colour meets what is behind it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -137,3 +138,15 @@ impl Material {
         }
     }
 }
+
+stored!(
+    enum Blend {
+        Alpha,
+        Additive,
+        Premultiplied,
+        Multiply,
+        Subtract,
+    }
+);
+stored!(Erosion { texture, softness, edge });
+stored!(Material { softness, shader, layer, lit, gloss, erosion, scroll, distortion } skipping { tint, uniforms, call });

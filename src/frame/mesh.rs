@@ -13,6 +13,9 @@ use super::shader::MOST_INPUTS;
 use super::texture::Playhead;
 use crate::base::error::Result;
 use crate::base::fingerprint::fingerprint;
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::geometry::TriangleMesh;
 
 /// A corner of a triangle, an end of a line, or a point.
@@ -207,6 +210,49 @@ impl MeshBatch {
     /// The texture that one of its mesh's parts is drawn with.
     pub fn texture_of<'a>(&'a self, part: &'a Part) -> Option<&'a Arc<Texture>> {
         part.texture.as_ref().or(self.texture.as_ref()).filter(|_| part.textured)
+    }
+}
+
+stored!(
+    enum Primitive {
+        Points,
+        Lines,
+        Triangles,
+    }
+);
+stored!(Cutout { cutoff, alpha, stencil });
+stored!(Part {
+    primitive,
+    vertices,
+    textured,
+    texture,
+    blend,
+    opaque,
+    center,
+    material,
+    cutout,
+    playhead
+});
+
+#[cfg(feature = "lua")]
+impl Stored for Mesh {
+    const IS_ASSET: bool = true;
+
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put(&self.vertices.len());
+        encoder.put_raw(&self.vertices);
+        encoder.put(&self.parts);
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let mut vertices = vec![Vertex::default(); decoder.take_count::<Vertex>()?];
+        decoder.take_raw(&mut vertices)?;
+        let parts: Vec<Part> = decoder.take()?;
+        decoder
+            .check(parts.iter().all(|part| part.vertices.end as usize <= vertices.len()), "mesh")?;
+        let charge = decoder.budget.reserve(size_of_val(&*vertices))?;
+        let mesh = Self::new(vertices, parts, Vec::new(), Some(charge));
+        Arc::into_inner(mesh).ok_or_else(|| decoder.unsound("mesh"))
     }
 }
 

@@ -40,6 +40,7 @@ use self::packed::PackedSprites;
 pub use self::shader::Shader;
 pub use self::texture::{Filter, Flipbook, Sampling, Texture, Wrap};
 pub use self::vertex::{DrawVertex, MaterialVertex};
+use crate::base::stored::stored;
 
 /// Everything that one picture of an effect shows.
 #[derive(Clone, Debug, Default)]
@@ -348,3 +349,15 @@ impl Frame {
         }
     }
 }
+
+stored!(
+    enum SpriteKind {
+        Billboard,
+        Point,
+        Streak,
+        Flat,
+        Upright,
+        Free,
+        Ribbon,
+    }
+);

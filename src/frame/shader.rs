@@ -8,6 +8,9 @@ use super::texture::Texture;
 use crate::base::curve::{Curve, INTERVALS};
 use crate::base::fingerprint::fingerprint;
 use crate::base::property::{Properties, Property};
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::sim::kernel::Uniform;
 use crate::sim::storage::sparse::Sparse;
 
@@ -136,4 +139,19 @@ impl Properties for Uniforms {
 /// What the GLSL calls an input of the instance.
 pub fn instance_input_name(index: u8) -> String {
     format!("dps_instance{index}")
+}
+
+stored!(Uniforms { numbers, textures });
+
+#[cfg(feature = "lua")]
+impl Stored for Shader {
+    const IS_ASSET: bool = true;
+
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.refuse("a shader that was made after its script's top level");
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        Err(decoder.unsound("shader"))
+    }
 }

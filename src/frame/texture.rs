@@ -11,6 +11,9 @@ pub use crate::base::bitmap::Wrap;
 use crate::base::bitmap::{Bitmap, BitmapView};
 use crate::base::error::Result;
 use crate::base::fingerprint::fingerprint;
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::geometry::ImageDensity;
 
 /// How a texture is cut into the cells of an animation.
@@ -208,5 +211,40 @@ impl Bitmap for Texture {
             wraps: self.sampling.wraps(Wrap::Clamp),
             is_smooth: self.sampling.filter == Filter::Linear,
         }
+    }
+}
+
+stored!(Flipbook { columns, rows, fps });
+stored!(Playhead { age, life, frame });
+stored!(
+    enum Filter {
+        Linear,
+        Nearest,
+    }
+);
+stored!(Sampling { wrap, wrap_v, filter, blend_frames });
+
+#[cfg(feature = "lua")]
+impl Stored for Texture {
+    const IS_ASSET: bool = true;
+
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put(&(self.width, self.flipbook, self.sampling));
+        encoder.put(&self.pixels.len());
+        encoder.put_raw(&self.pixels);
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let (width, flipbook, sampling): (u32, Flipbook, _) = decoder.take()?;
+        let mut pixels = vec![[0; 4]; decoder.take_count::<[u8; 4]>()?];
+        decoder.take_raw(&mut pixels)?;
+        let height = pixels.len().checked_div(width as usize).unwrap_or(0) as u32;
+        let is_sound = pixels.len() == width as usize * height as usize
+            && width.max(height) <= crate::base::limits::TEXTURE_SIDE
+            && (1..=width).contains(&flipbook.columns)
+            && (1..=height).contains(&flipbook.rows);
+        decoder.check(is_sound, "texture")?;
+        let charge = decoder.budget.reserve(size_of_val(&*pixels))?;
+        Ok(Self::unshared(width, pixels, flipbook, sampling, Some(charge)))
     }
 }

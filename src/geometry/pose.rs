@@ -3,6 +3,7 @@
 use glam::{Affine3A, DAffine3, DQuat, DVec3, Vec3};
 
 use super::turn::Slerp;
+use crate::base::stored::stored;
 
 /// A scale, then a turn, and then a shift.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +71,8 @@ impl Pose {
         )
     }
 }
+
+stored!(Pose { position, turn, scale } where |pose| pose.scale > 0.0 && pose.scale.is_finite());
 
 #[cfg(test)]
 mod tests {

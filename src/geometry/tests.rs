@@ -1,7 +1,7 @@
 //! Properties that every shape must have, and random shapes for the layers above.
 
 use glam::Vec3;
-use rand::rngs::Xoshiro256PlusPlus as Stream;
+use rand_xoshiro::Xoshiro256PlusPlus as Stream;
 use rand::{RngExt, SeedableRng};
 
 use super::*;

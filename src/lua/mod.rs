@@ -7,6 +7,7 @@
 //! - `binding`, `calls`: how a function of `dps` is declared, and all those declarations.
 //! - `env`, `reference`: the globals, and the manual's page, which are both made from them.
 //! - `launch`: making a Lua state, and running its top level.
+//! - `saving`: a program's variables at one moment.
 //! - `input`: what a script hears from outside.
 //! - `outline`, `console`: what the tools show of an effect, and run in it.
 
@@ -23,4 +24,5 @@ pub mod outline;
 pub mod reference;
 mod report;
 pub mod runtime;
+pub mod saving;
 mod values;

@@ -5,6 +5,7 @@ use glam::{DQuat, DVec3};
 use super::pace::Pace;
 use crate::api::Context;
 use crate::base::handle::Handle;
+use crate::base::stored::stored;
 use crate::geometry::pose::Pose;
 use crate::lua::runtime::spawner::{Factors, Space, SpawnRequest};
 
@@ -242,3 +243,6 @@ impl Controls {
         (self.pace.lead as f32 + lag * self.factors.speed).min(1.0)
     }
 }
+
+stored!(Track { space, origin, ends, target, departure, stride, steady });
+stored!(Controls { factors, pace, skipped, is_moving, poses_due, keep, is_stopped, is_seeded, is_touched, seed, track, params, thinning, lineage, group, skinned } where |own| own.group < 32 && own.skipped < 1 << 40 && (0.0..=1.0).contains(&own.thinning));

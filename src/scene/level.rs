@@ -101,8 +101,8 @@ impl Scene {
     }
 
     /// Lets the game's own physics answer collisions. Within a tick, `physics` is given batches of
-    /// segments, and adds a hit for each that meets something. It may be called on any thread of the
-    /// pool, but on one at a time.
+    /// segments, and adds a hit for each that meets something. It is called on the thread that
+    /// runs the tick.
     ///
     /// If it panics, or gives a hit that makes no sense, those particles fly on. The tick is finished,
     /// and then returns the error.

@@ -25,6 +25,7 @@ use crate::lua::runtime::messages::MessageSink;
 use crate::lua::runtime::outbox::Outbox;
 use crate::lua::runtime::retry;
 use crate::lua::runtime::spawner::{EffectRequest, InstanceSpawner};
+use crate::lua::saving::Keeper;
 use crate::package::script::Script;
 use crate::package::script_error::ScriptError;
 use crate::sim::event::Callback;
@@ -53,6 +54,8 @@ pub struct Heritage {
     pub draws: bool,
     /// Whether a lead is stopped at its `Duration`. A tool plays on, or starts it again.
     pub lead_ends: bool,
+    /// Whether its programs must be ready to be saved.
+    pub can_be_saved: bool,
     /// How many spawners its instances have above them. A lead has none.
     pub depth: usize,
     /// Each living instance holds a clone of what is inside.
@@ -81,11 +84,19 @@ pub trait Kin: InstanceSpawner + Any {
 
 /// A Lua state, with the effects that it has loaded.
 pub struct Runtime {
+    /// Of a program in a game's scene. It goes before the Lua state does.
+    pub keeper: Option<Box<Keeper>>,
     pub interpreter: Interpreter,
     pub family: Rc<dyn Kin>,
 }
 
 impl Runtime {
+    /// The parameters and the stage that its top level has.
+    pub fn declarations(&self) -> (Vec<Param>, Stage) {
+        let host = &self.interpreter.host;
+        (host.params.borrow().all().cloned().collect(), *host.context.borrow_mut().stage())
+    }
+
     /// Has it, and the programs that it has loaded, poll the flag of the budget that theirs was
     /// merged into.
     pub fn follow_budget(&self) {
@@ -96,13 +107,28 @@ impl Runtime {
 }
 
 /// What an instance is after its `Prewarm`, where any seed will do.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub enum Warm {
     #[default]
     Unknown,
     /// It has something that cannot be copied.
     Never,
-    Ready(Box<Context>, Box<InstanceState>),
+    Ready(Arc<WarmStart>),
+}
+
+pub struct WarmStart {
+    pub context: Box<Context>,
+    pub state: InstanceState,
+}
+
+impl Warm {
+    #[expect(
+        clippy::arc_with_non_send_sync,
+        reason = "a saved scene on another thread only drops it"
+    )]
+    pub fn ready(context: Box<Context>, state: InstanceState) -> Self {
+        Self::Ready(Arc::new(WarmStart { context, state }))
+    }
 }
 
 /// Keeps an effect from saying the same thing for each of its instances.
@@ -118,6 +144,8 @@ pub struct LoadedEffect {
     pub token: Callback,
     pub script: Script,
     pub options: Options,
+    /// What a script asked for, if one has loaded it.
+    pub request: Option<EffectRequest>,
     /// If it is pooled. Between turns, its host has what each instance starts as.
     pub program: Option<Runtime>,
     pub warm: Warm,
@@ -128,7 +156,7 @@ pub struct LoadedEffect {
     /// It goes with its last instance.
     pub is_removed: bool,
     /// How many times a script has loaded it again, less those that it has removed it.
-    reloads: u64,
+    pub reloads: u64,
     /// Its top level has run, and does not take the parameters that it was given.
     pub has_wrong_params: bool,
     /// Mods that have failed in one instance, and are still to be taken out of the others.
@@ -190,7 +218,14 @@ impl LoadedEffect {
         };
         let (interpreter, loaded) = retry::load(create, launch::load)?;
         self.note_failed_mods(&interpreter.host);
-        Ok((Runtime { interpreter, family: last_family.expect("a state has been made") }, loaded))
+        Ok((
+            Runtime {
+                keeper: None,
+                interpreter,
+                family: last_family.expect("a state has been made"),
+            },
+            loaded,
+        ))
     }
 
     /// As [`Self::launch`], for an instance. If the script turns out to be pooled, that state
@@ -202,7 +237,7 @@ impl LoadedEffect {
         kept: Kept,
         prepare: impl FnMut(&Host),
     ) -> Result<Option<Runtime>, ScriptError> {
-        let (runtime, loaded) = self.launch(heritage, seed, kept, prepare)?;
+        let (mut runtime, loaded) = self.launch(heritage, seed, kept, prepare)?;
         let host = &runtime.interpreter.host;
         loaded?;
         if let Some(problem) = host.params.borrow().problems().into_iter().next() {
@@ -218,29 +253,39 @@ impl LoadedEffect {
             return Ok(Some(runtime));
         }
         host.context.borrow_mut().freeze();
+        runtime.keeper = heritage
+            .can_be_saved
+            .then(|| Keeper::new(&runtime.interpreter).map(Box::new))
+            .transpose()?;
         self.program = Some(runtime);
         Ok(None)
     }
 
-    /// Runs the top level to learn its parameters. What it prints is shown only if this run is the
-    /// one for all instances.
-    pub fn try_out(&mut self, heritage: &Heritage) -> Result<(Vec<Param>, Stage), ScriptError> {
+    /// As [`Self::run_top_level`], and gives what it has printed or been warned of in place of
+    /// showing that.
+    pub fn run_quietly(
+        &mut self,
+        heritage: &Heritage,
+        seed: u64,
+    ) -> (Result<Option<Runtime>, ScriptError>, Vec<Message>) {
         let filter = self.filter.clone();
         let hold = |held| {
             std::mem::replace(&mut filter.lock().unwrap_or_else(PoisonError::into_inner).held, held)
         };
         hold(Some(Vec::new()));
-        let own = self.run_top_level(heritage, self.options.seed, Kept::new(), |_| ());
-        let held = hold(None);
+        let own = self.run_top_level(heritage, seed, Kept::new(), |_| ());
+        (own, hold(None).unwrap_or_default())
+    }
+
+    /// Runs the top level to learn its parameters. What it prints is shown only if this run is the
+    /// one for all instances.
+    pub fn try_out(&mut self, heritage: &Heritage) -> Result<(Vec<Param>, Stage), ScriptError> {
+        let (own, held) = self.run_quietly(heritage, self.options.seed);
         let own = own?;
         held.into_iter()
-            .flatten()
             .filter(|_| own.is_none())
             .for_each(|message| (self.options.on_message)(message));
-        let host = own.as_ref().or(self.program.as_ref()).map(|runtime| &runtime.interpreter.host);
-        Ok(host.map_or_else(Default::default, |host| {
-            (host.params.borrow().all().cloned().collect(), *host.context.borrow_mut().stage())
-        }))
+        Ok(own.as_ref().or(self.program.as_ref()).map(Runtime::declarations).unwrap_or_default())
     }
 
     /// Leaves the mods that have failed in this host out of later instances.
@@ -275,7 +320,7 @@ pub struct Library {
     pub outbox: Option<Outbox>,
     by_request: BTreeMap<EffectRequest, Handle>,
     /// The script's, and the mods'.
-    handles: [Counter; 2],
+    pub handles: [Counter; 2],
 }
 
 impl Library {
@@ -297,6 +342,23 @@ impl Library {
         params: Vec<(String, String)>,
         owner: ModId,
     ) -> Result<Callback> {
+        let effect = self.new_effect(script, params)?;
+        Ok(self.insert(effect, owner))
+    }
+
+    /// The same, under the handle that it had in a saved scene.
+    pub fn add_as(
+        &mut self,
+        handle: Handle,
+        script: Script,
+        params: Vec<(String, String)>,
+    ) -> Result<&mut LoadedEffect> {
+        let effect =
+            LoadedEffect { token: Callback::new(handle.0), ..self.new_effect(script, params)? };
+        Ok(self.effects.entry(handle).insert_entry(effect).into_mut())
+    }
+
+    fn new_effect(&self, script: Script, params: Vec<(String, String)>) -> Result<LoadedEffect> {
         let _charge = self.budget().reserve(
             EFFECT_BYTES + params.iter().map(|(name, text)| name.len() + text.len()).sum::<usize>(),
         )?;
@@ -320,10 +382,11 @@ impl Library {
                 is_new.then(|| sink.say(0, message));
             });
         }
-        let effect = LoadedEffect {
+        Ok(LoadedEffect {
             token: Callback::new(0),
             script,
             options,
+            request: None,
             program: None,
             warm: Warm::Unknown,
             made: MadeAssets::default(),
@@ -335,8 +398,7 @@ impl Library {
             filter,
             last_failure: Default::default(),
             _charge,
-        };
-        Ok(self.insert(effect, owner))
+        })
     }
 
     /// Gives an effect that has no instance a handle here.
@@ -375,12 +437,13 @@ impl Library {
 
     /// Has the same request give this effect from now on.
     pub fn share(&mut self, request: EffectRequest, effect: Handle) {
+        self.effects.entry(effect).and_modify(|effect| effect.request = Some(request.clone()));
         self.by_request.insert(request, effect);
     }
 
     pub fn load_again(&mut self, request: &EffectRequest) -> Option<Handle> {
         let handle = *self.by_request.get(request)?;
-        self.find(handle)?.reloads += 1;
+        self.find(handle).filter(|effect| effect.request.as_ref() == Some(request))?.reloads += 1;
         Some(handle)
     }
 

@@ -10,12 +10,14 @@
 //! - `spawn`, `steer`: starting an instance, and changing it.
 //! - `tick`, `record`: stepping and drawing all of a spawner's instances.
 //! - `spawner`: those, as a script's own calls see them.
-//! - `root`, `effects`, `steering`, `level`, `saved`: a [`Scene`], which is a spawner with no
-//!   script.
+//! - `root`, `effects`, `steering`, `level`: a [`Scene`], which is a spawner with no script.
+//! - `programs`, `saved`: a copy of one in memory. `catalog`, `bytes`: the same as bytes.
 //! - `effect`, `tools`, `tuning`, `dump`: an [`Effect`], which is a scene of one, and what the
 //!   program does with that.
 
 mod blame;
+mod bytes;
+mod catalog;
 mod controls;
 pub mod dump;
 mod effect;
@@ -23,6 +25,7 @@ mod effects;
 mod level;
 mod library;
 mod pace;
+mod programs;
 mod rations;
 mod record;
 mod root;

@@ -1,6 +1,7 @@
 //! Turns time that passes into whole ticks.
 
 use crate::base::maths::whole_part;
+use crate::base::stored::stored;
 /// The most ticks that one `advance` runs. The rest of a stall is dropped.
 pub const CATCH_UP: f64 = 4.0;
 
@@ -20,3 +21,5 @@ impl Pace {
         due as u64
     }
 }
+
+stored!(Pace { lead } where |pace| (0.0..=1.0).contains(&pace.lead));

@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::DVec3;
 
+use crate::base::stored::{Decoder, Encoder, Stored, stored};
 use crate::lua::runtime::spawner::Rationing;
 use crate::sim::storage::quota::{Allowance, Allowances};
 
@@ -108,5 +109,20 @@ impl Rations {
     pub fn allowances(&self, priority: f32) -> impl Iterator<Item = Allowance> {
         let own = |_| Allowance { room: self.room.clone(), reserved: self.rank(priority).reserved };
         self.outer.iter().cloned().chain(self.rationing.budget.map(own))
+    }
+}
+
+stored!(Rank { priority, particles, demand, thinning, reserved } where |rank| (0.0..=1.0).contains(&rank.thinning));
+
+impl Stored for Rations {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put(&(self.rationing, self.outer_viewer, self.room.load(Relaxed) as u64));
+        encoder.put(&self.ranks);
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let (rationing, outer_viewer, room): (_, _, u64) = decoder.take()?;
+        let room = Arc::new(usize::try_from(room).unwrap_or(usize::MAX).into());
+        Ok(Self { rationing, outer: Allowances::new(), outer_viewer, room, ranks: decoder.take()? })
     }
 }

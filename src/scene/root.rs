@@ -12,7 +12,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::controls::{TickEnd, Track};
-use super::library::{Heritage, Library, Role};
+use super::library::{Heritage, Library, LoadedEffect, Role, Runtime};
 use super::pace::{CATCH_UP, Pace};
 use super::record::Viewing;
 use super::roster::Roster;
@@ -38,10 +38,16 @@ use crate::sim::storage::rows::RowSet;
 use crate::sim::world::SetKind;
 use crate::sim::world::environment::Environment;
 
+static NEXT_UNIQUE: AtomicU64 = AtomicU64::new(1);
+
 /// A number that nothing in any scene has had.
 pub fn unique() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Relaxed)
+    NEXT_UNIQUE.fetch_add(1, Relaxed)
+}
+
+/// Has [`unique`] give only greater numbers than this, which has come from another process.
+pub fn pass_over(number: u64) {
+    NEXT_UNIQUE.fetch_max(number + 1, Relaxed);
 }
 
 /// For a scene that draws.
@@ -53,6 +59,7 @@ pub fn heritage(role: Role, options: Options, watch: Arc<Watch>) -> Heritage {
         role,
         draws: true,
         lead_ends: true,
+        can_be_saved: role == Role::Game,
         depth,
         census: Arc::default(),
         watch,
@@ -72,6 +79,15 @@ pub struct Variant {
     pub effect: EffectId,
     pub declared: Vec<Param>,
     pub stage: Stage,
+}
+
+impl LoadedEffect {
+    /// For one that has its program.
+    pub fn variant(&self, effect: EffectId) -> Variant {
+        let (declared, stage) =
+            self.program.as_ref().map(Runtime::declarations).unwrap_or_default();
+        Variant { effect, declared, stage }
+    }
 }
 
 /// Any number of instances of any scripts, in a game's own world.

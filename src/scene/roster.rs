@@ -17,6 +17,7 @@ use super::rations::Rations;
 use crate::api::{Context, Halt, TICK_RATE};
 use crate::base::error::Result;
 use crate::base::handle::{Handle, ModId};
+use crate::base::stored::stored;
 use crate::geometry::Bounds;
 use crate::geometry::pose::Pose;
 use crate::lua::runtime::instance::{InstanceState, Request};
@@ -107,7 +108,7 @@ impl LiveInstance {
 }
 
 /// What the rows of a store have in common.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StoreKind {
     pub effect: Handle,
     /// Of that effect's program.
@@ -162,9 +163,9 @@ impl Store {
 #[derive(Default)]
 pub struct Stores {
     pub all: Vec<Option<Store>>,
-    free: Vec<usize>,
+    pub free: Vec<usize>,
     /// By kind: those that rows may be able to join.
-    open: FxHashMap<StoreKind, Vec<usize>>,
+    pub open: FxHashMap<StoreKind, Vec<usize>>,
 }
 
 impl Index<usize> for Stores {
@@ -481,29 +482,24 @@ impl Roster {
     }
 
     /// A copy that shares nothing that can change, and whose instances count in `census`; or the
-    /// effect of one that has a Lua state, a table or a coroutine of its own.
-    pub fn duplicate(&self, census: &Arc<()>) -> Result<Self, Callback> {
+    /// name of the effect of one that has a Lua state of its own.
+    pub fn duplicate(&self, census: &Arc<()>) -> Result<Self, String> {
         let copy = |instance: &LiveInstance| {
-            let children = instance
-                .children
-                .as_ref()
-                .map(|children| children.duplicate(census).map(Box::new))
-                .transpose();
-            match children {
-                Ok(children) if instance.runtime.is_none() && instance.state.is_plain() => {
-                    Ok(LiveInstance {
-                        controls: instance.controls.clone(),
-                        effect: instance.effect.clone(),
-                        state: Rc::new(InstanceState::clone(&instance.state)),
-                        runtime: None,
-                        children,
-                        _census: census.clone(),
-                        charge: instance.charge.clone(),
-                        ..*instance
-                    })
-                }
-                _ => Err(instance.effect.clone()),
+            if let Some(runtime) = &instance.runtime {
+                return Err(runtime.interpreter.host.script.name().to_owned());
             }
+            let children =
+                instance.children.as_ref().map(|own| own.duplicate(census).map(Box::new));
+            Ok(LiveInstance {
+                controls: instance.controls.clone(),
+                effect: instance.effect.clone(),
+                state: Rc::new(InstanceState::clone(&instance.state)),
+                runtime: None,
+                children: children.transpose()?,
+                _census: census.clone(),
+                charge: instance.charge.clone(),
+                ..*instance
+            })
         };
         Ok(Self {
             slots: self
@@ -524,3 +520,5 @@ impl Roster {
         })
     }
 }
+
+stored!(StoreKind { effect, generation, mask });

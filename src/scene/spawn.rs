@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::controls::Controls;
-use super::library::{Heritage, LoadedEffect, Role, Runtime, Warm};
+use super::library::{Heritage, LoadedEffect, Role, Runtime, Warm, WarmStart};
 use super::pace::Pace;
 use super::roster::{LiveInstance, Roster, Store, StoreKind};
 use super::turn::{Family, Troupe, pass_on};
@@ -326,9 +326,10 @@ impl Troupe<'_> {
     pub fn start_warm(&mut self, index: usize) {
         let instance = self.roster.slots[index].as_mut().expect("the caller checked the handle");
         let effect = self.library.of(&instance.effect);
-        let (Warm::Ready(warm, state), Some(program)) = (&effect.warm, &effect.program) else {
+        let (Warm::Ready(ready), Some(program)) = (&effect.warm, &effect.program) else {
             return;
         };
+        let WarmStart { context: warm, state } = &**ready;
         let stores = &mut self.roster.stores;
         let kind = kind_of(effect, &instance.controls);
         let (store, row) = match warm.is_private() {

@@ -83,8 +83,8 @@ impl Roster {
             return;
         }
         self.recount();
-        for (index, instance) in self.slots.iter().enumerate() {
-            let Some(instance) = instance else { continue };
+        for &index in &self.order {
+            let Some(instance) = &self.slots[index] else { continue };
             let [plain, essential] = self.demand_of(instance);
             essential_demand += essential;
             ranks.push(Rank::new(

@@ -160,8 +160,7 @@ pub fn warm_up(library: &mut Library, token: &Callback) {
             && instance.state.request.get().is_none()
         {
             let context = roster.stores[instance.store].context.duplicate();
-            library.of(token).warm =
-                Warm::Ready(context, InstanceState::clone(&instance.state).into());
+            library.of(token).warm = Warm::ready(context, InstanceState::clone(&instance.state));
         }
     }
     library.outbox = outbox;
@@ -413,7 +412,10 @@ impl Ticking<'_> {
         let particles: usize = stores.iter().map(|store| store.context.particle_total()).sum();
         let cost = COSTS[0] * particles as f32 / stores.all.len().max(1) as f32 + COSTS[1];
         // Stores that share a budget take turns, so that the threads do not decide who gets its room.
-        let cost = if self.troupe.roster.rations.has_budget() { 0.0 } else { cost };
+        // So do those that ask a game's physics, which is called on the game's own thread.
+        let Roster { rations, surroundings, .. } = &self.troupe.roster;
+        let asks_game = surroundings.first().is_some_and(|outer| outer.environment.has_physics());
+        let cost = if rations.has_budget() || asks_game { 0.0 } else { cost };
         loop {
             parallel::for_each(&mut self.troupe.roster.stores.all, cost, |_, store| {
                 if let Some(store) = store

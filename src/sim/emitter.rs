@@ -15,6 +15,8 @@ use super::storage::strand::Strand;
 use super::timeline::{BirthSchedule, SourceStep};
 use crate::base::handle::Handle;
 use crate::base::lanes::{Mask, lanes_where};
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 
 /// A source that particles carry.
 #[derive(Debug)]
@@ -256,5 +258,18 @@ impl Emitter {
             index = index.saturating_add(schedule.count);
         }
         block.set_sparse(Sparse::EMITTED, lane, index as f32);
+    }
+}
+
+#[cfg(feature = "lua")]
+impl Stored for Emitter {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put(&self.source);
+        encoder.put(&self.system);
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let emitter = Self::new(decoder.take()?, decoder.take()?);
+        decoder.check(emitter.source.is_source(), "emitter").map(|()| emitter)
     }
 }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::base::handle::Handle;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 
 /// Stands for a function that lives in a higher layer. Clones share one count, so that layer can
 /// tell when no particle needs the function any more.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Callback(Arc<u64>);
+pub struct Callback(pub(crate) Arc<u64>);
 
 impl Callback {
     /// A token with a number of the caller's choosing.
@@ -71,4 +73,16 @@ pub struct Event {
     pub(crate) is_subscribed: bool,
     /// The row that the particle had in its iteration.
     pub(crate) row: u8,
+}
+
+#[cfg(feature = "lua")]
+impl Stored for Callback {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put(&self.id());
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let id = decoder.take()?;
+        decoder.scope.tokens.get(&id).cloned().map(Self).ok_or_else(|| decoder.unsound("callback"))
+    }
 }

@@ -12,6 +12,9 @@ use crate::base::bitmap::Bitmap;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::property::{self, Properties, Property, Range, Slot, Value};
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::geometry::{Body, Extent, ImageDensity, Shape, TriangleMesh};
 
 /// What an object does to particles.
@@ -315,5 +318,22 @@ impl Properties for Object {
             }
             _ => Ok(()),
         }
+    }
+}
+
+stored!(enum Action { Collide { friction, resilience, cutoff }, Avoid { magnitude, epsilon, lookahead }, Source { rate, speed, speed_dev }, Kill });
+stored!(Placement { shape, offset, turn });
+stored!(Grip { sticks, aligns });
+stored!(Object { placement, detail, grip, action, enabled, inverted, mask, essential, spread, inherit, system, template, timeline, strand } where |object| object.clone().validate().is_ok());
+
+#[cfg(feature = "lua")]
+impl Stored for Detail {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put_attachment(&(Arc::new(self.clone()) as Attachment));
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let detail = decoder.take_attachment()?.downcast().map_err(|_| decoder.unsound("shape"))?;
+        Ok(Arc::unwrap_or_clone(detail))
     }
 }

@@ -9,6 +9,9 @@ use glam::Vec3;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::TRIANGLES;
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::geometry::{Weights, fine_pick};
 
 /// By row and source.
@@ -129,5 +132,31 @@ impl Skin {
         let way = last - point_of(triangle.map(|index| self.before[index as usize]));
         let moments = [self.window[usize::from(!travels)], self.window[1]];
         (moments.map(|moment| last + way * (moment - 1.0)), normal)
+    }
+}
+
+stored!(Skin { topology, before, after, is_moving, window, _charge } where Skin::is_sound);
+
+#[cfg(feature = "lua")]
+impl Skin {
+    fn is_sound(&self) -> bool {
+        self.before.len() == self.after.len()
+            && check_indices(&self.topology.triangles, self.after.len()).is_ok()
+    }
+}
+
+#[cfg(feature = "lua")]
+impl Stored for Topology {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put(&self.triangles);
+        encoder.put(&self.areas);
+        encoder.put(&self._charge);
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let topology = Self::new(decoder.take()?, decoder.take()?, decoder.take()?).ok();
+        topology
+            .filter(|own| own.areas.len() == own.triangles.len())
+            .ok_or_else(|| decoder.unsound("mesh"))
     }
 }

@@ -10,6 +10,7 @@ use super::storage::attribute::Attribute;
 use super::storage::particle::Traits;
 use super::storage::sparse::Sparse;
 use super::storage::values::AttributeValues;
+use crate::base::stored::stored;
 
 /// How a deviation is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -94,3 +95,13 @@ impl Template {
         42 + 4 * (Attribute::COLUMNS.into_iter().filter(varies).count() + sparse.count())
     }
 }
+
+stored!(
+    enum Distribution {
+        Normal,
+        Uniform,
+    }
+);
+stored!(Deviation { amount, distribution });
+stored!(Template { mean, deviations, brightness, traits, rules, is_ribbon });
+stored!(BirthRules { sparse, palette, kernel } where |rules| rules.palette.as_ref().is_none_or(|palette| !palette.0.is_empty()));

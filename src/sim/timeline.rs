@@ -10,6 +10,7 @@ use crate::base::curve::{Curve, INTERVALS};
 use crate::base::error::{Error, Result};
 use crate::base::maths::whole_part;
 use crate::base::property::{Properties, Property, Range as Accepted, Slot};
+use crate::base::stored::stored;
 
 /// A burst this close before the end of a step belongs to the next, so that rounding cannot move
 /// it.
@@ -315,6 +316,9 @@ impl Properties for Timeline {
         Ok(())
     }
 }
+
+stored!(RateCurve { sums, _charge } where |curve| curve.sums.len() >= 2);
+stored!(Timeline { start, stop, period, per_distance, bursts, curve } where |timeline| timeline.bursts().is_sorted_by(|a, b| a.0 <= b.0));
 
 #[cfg(test)]
 mod tests {

@@ -236,6 +236,10 @@ impl Charge {
         &self.budget
     }
 
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     pub fn grow(&mut self, bytes: usize) {
         self.budget.add(bytes);
         self.bytes += bytes;

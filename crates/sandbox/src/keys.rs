@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use std::sync::OnceLock;
 
 use mlua::ffi::{self, lua_State};
-use mlua::{Function, Lua, Table};
+use mlua::{Function, IntoLua, Lua};
 
 use super::vm::{self, Kind, RawKey};
 
@@ -107,11 +107,11 @@ fn place_in_library(address: u64) -> u64 {
     place.map_or(address, |place| place as u64)
 }
 
-/// Rises with the moment at which the table was made.
-pub fn serial(lua: &Lua, table: &Table) -> mlua::Result<u64> {
+/// Rises with the moment at which a table or a closure was made.
+pub fn serial(lua: &Lua, object: impl IntoLua) -> mlua::Result<u64> {
     let mut key = RawKey::default();
-    // SAFETY: the table is at the top of the stack.
-    unsafe { lua.exec_raw::<()>(table, |state| vm::dps_lua_top_key(state, &raw mut key)) }?;
+    // SAFETY: the object is at the top of the stack.
+    unsafe { lua.exec_raw::<()>(object, |state| vm::dps_lua_top_key(state, &raw mut key)) }?;
     Ok(key.bits)
 }
 

@@ -6,16 +6,20 @@
 //! replaces the standard functions that could hang or that depend on addresses, with `strings` and
 //! `patterns`, and with `traversal` in the order of `keys`. `native` makes Lua functions of Rust
 //! ones, with `buffers` for their values, and `reach` tells whether a call has changed anything. A
-//! `snapshot` carries a table to another state.
+//! `snapshot` carries a table to another state. An `image` holds all that a script can reach, with
+//! its closures: it names the `fixtures` that the top level has made, and the `prototypes` of the rest.
 
 mod added;
 pub mod buffers;
+pub mod fixtures;
 pub mod heap;
+pub mod image;
 pub mod keys;
 mod ledger;
 pub mod library;
 pub mod native;
 mod patterns;
+pub mod prototypes;
 pub mod reach;
 pub mod snapshot;
 mod strings;

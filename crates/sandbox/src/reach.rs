@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use mlua::{Function, Lua, MultiValue, Value, ffi};
 use rustc_hash::FxHashSet;
 
-fn upvalues(lua: &Lua, function: &Function) -> mlua::Result<MultiValue> {
+pub(crate) fn upvalues(lua: &Lua, function: &Function) -> mlua::Result<MultiValue> {
     // SAFETY: the function is at 1, there is room for each value that is pushed, and only those are
     // left as results.
     unsafe {

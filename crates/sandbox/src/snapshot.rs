@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use crate::keys;
 
+/// A value. A string or a table is its number in the snapshot.
 #[derive(Clone, Debug)]
-enum Held {
+pub enum Held {
     Bool(bool),
     Integer(i64),
     Number(f64),
@@ -19,10 +20,10 @@ enum Held {
 /// survive and depth costs no stack.
 #[derive(Clone, Debug, Default)]
 pub struct TableSnapshot {
-    tables: Vec<Vec<(Held, Held)>>,
+    pub tables: Vec<Vec<(Held, Held)>>,
     /// When each table was made, since that orders it as a key.
-    serials: Vec<u64>,
-    texts: Vec<Vec<u8>>,
+    pub serials: Vec<u64>,
+    pub texts: Vec<Vec<u8>>,
     /// Something was left out for not being plain data.
     pub is_partial: bool,
 }

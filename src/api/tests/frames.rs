@@ -220,7 +220,7 @@ fn sprites_are_the_same_whether_moved_as_they_are_recorded_or_appended() {
     {
         let mut own = Frame::default();
         let mut all = Frame::default();
-        let settings = FrameSettings { lag: 0.3, transform: when_recorded, is_instance: false };
+        let settings = FrameSettings { lag: 0.3, transform: when_recorded, ..Default::default() };
         fixture.dps.record_with(&mut own, settings, |dps| dps.draw_particle_system(ps)).unwrap();
         all.append(own, when_appended);
         assert_eq!(all.sprite_count(), want.len());

@@ -3,6 +3,7 @@
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Range};
 
 use super::LANES;
+use crate::base::stored::stored;
 
 /// One bit for each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -128,3 +129,5 @@ impl Not for Mask {
         Self(self.0.map(u64::not))
     }
 }
+
+stored!(Mask(words));

@@ -28,6 +28,8 @@ use super::extent::Points;
 use super::{Body, Bounds, Collide, Extent, Funnel, Outline, Outlined, Ray, Sample, Spans};
 use crate::base::error::Result;
 use crate::base::property::{Properties, Property};
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 
 macro_rules! shapes {
     ($($name:ident),+) => {
@@ -43,6 +45,10 @@ macro_rules! shapes {
                 Self::$name(shape)
             }
         })+
+
+        /// One of each kind, in the order of their numbers in a saved scene.
+        #[cfg(feature = "lua")]
+        const KINDS: &[fn() -> Shape] = &[$(|| $name::default().into()),+];
 
         /// Evaluates an expression for the concrete shape inside a [`Shape`].
         macro_rules! with_shape {
@@ -138,5 +144,22 @@ impl Shape {
     pub(crate) fn contains(&self, point: DVec3) -> bool {
         let spans = self.spans(&Ray { origin: point, delta: DVec3::new(0.48, 0.6, 0.64) });
         spans.iter().flatten().any(|span| span.enter.t < 0.0 && span.exit.t > 0.0)
+    }
+}
+
+#[cfg(feature = "lua")]
+impl Stored for Shape {
+    fn put(&self, encoder: &mut Encoder) {
+        let is_alike =
+            |make: &fn() -> Self| std::mem::discriminant(&make()) == std::mem::discriminant(self);
+        encoder.put(&KINDS.iter().position(is_alike).unwrap_or_default());
+        crate::base::property::put_all(&mut { *self }, encoder);
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let mut shape =
+            KINDS.get(decoder.take::<usize>()?).ok_or_else(|| decoder.unsound("shape"))?();
+        crate::base::property::take_all(&mut shape, decoder)?;
+        decoder.check(shape.check().is_ok(), "shape").map(|()| shape)
     }
 }

@@ -101,6 +101,45 @@ impl Functions {
         Ok(())
     }
 
+    /// The table of all the values, by their [`Self::place`].
+    pub fn values(&self) -> &Table {
+        &self.values
+    }
+
+    /// The tokens that are in use, each with its owner.
+    pub fn tokens(&self) -> impl Iterator<Item = &(Callback, ModId)> {
+        self.slots.iter().flatten()
+    }
+
+    pub fn token(&self, id: u64) -> Option<Callback> {
+        Some(self.slots.get(id as usize)?.as_ref()?.0.clone())
+    }
+
+    /// Puts a value back in the slot of a token. A token that is there and in use stays, as it can only
+    /// be this one, or the one that a top level has been given in its place.
+    pub fn restore(&mut self, token: Callback, owner: ModId, value: Value) -> mlua::Result<()> {
+        let index = token.id() as usize;
+        self.values.raw_set(Self::place(token.id()), value)?;
+        if self.slots.len() <= index {
+            self.charge
+                .iter_mut()
+                .for_each(|charge| charge.grow((index + 1 - self.slots.len()) * SLOT_BYTES));
+            self.slots.resize(index + 1, None);
+        }
+        if let Some((_, before)) = self.slots[index].take_if(|(own, _)| !own.is_shared()) {
+            self.of_mods.remove(&(before, index));
+        }
+        let (_, owner) = self.slots[index].get_or_insert((token, owner));
+        self.of_mods.extend((*owner != 0).then_some((*owner, index)));
+        Ok(())
+    }
+
+    /// Lists the free slots, after some have been restored.
+    pub fn find_free(&mut self) {
+        self.free =
+            (0..self.slots.len()).rev().filter(|index| self.slots[*index].is_none()).collect();
+    }
+
     /// Where a function is in the table, which counts from 1.
     #[inline]
     pub fn place(id: u64) -> i64 {

@@ -65,6 +65,8 @@ pub struct Lifecycle {
     pub is_instance: Cell<bool>,
     /// Whether the top level and the `"loaded"` handlers have run.
     pub is_loaded: Cell<bool>,
+    /// How often its Lua state has been entered.
+    pub entries: Cell<u64>,
     /// What the instance that the top level runs for was spawned with.
     pub given_inputs: RefCell<Vec<(String, property::Value)>>,
 }

@@ -12,6 +12,7 @@ use super::spawner::Rationing;
 use crate::api::Context;
 use crate::base::handle::ModId;
 use crate::base::random::{RandomKey, Stream};
+use crate::base::stored::stored;
 use crate::sim::event::Callback;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,12 +96,25 @@ impl InstanceState {
         }
     }
 
-    /// Whether a copy of it could go on by itself, as it has no table and no coroutine.
-    pub fn is_plain(&self) -> bool {
-        self.tables.borrow().is_empty() && !self.schedule.borrow().has_coroutines()
-    }
-
     pub fn has_handlers(&self, topic: &Topic) -> bool {
         self.schedule.borrow().has_handlers(topic)
     }
 }
+
+stored!(
+    enum Request {
+        Restart,
+        Quit(code),
+    }
+);
+stored!(RandomStream { stream, is_seeded });
+stored!(InstanceState {
+    schedule,
+    streams,
+    looped_at,
+    tables,
+    request,
+    duration,
+    detail,
+    rationing
+});

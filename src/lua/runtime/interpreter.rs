@@ -28,6 +28,7 @@ impl Interpreter {
     pub fn enter<R>(&self, work: impl Work<R>) -> Result<R, ScriptError> {
         let lua = &self.state.lua;
         let host = &self.host;
+        host.lifecycle.entries.update(|entries| entries + 1);
         let result = host.watch.timed(|| {
             host.heap.expect_garbage();
             let run = || work(lua, host).map_err(|fault| failure::report(host, lua, 0, fault));

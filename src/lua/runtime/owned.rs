@@ -31,6 +31,10 @@ impl<V> OwnedMap<V> {
         self.entries.iter().map(|(name, (value, ..))| (&**name, value))
     }
 
+    pub fn owner_of(&self, name: &str) -> Option<ModId> {
+        self.entries.get(name).map(|(_, owner, _)| *owner)
+    }
+
     /// Takes the place of any entry of that name, whoever made it.
     pub fn insert(&mut self, name: &str, value: V, owner: ModId) -> Result<()> {
         let charge = self.budget.reserve(name.len() + ENTRY_BYTES)?;

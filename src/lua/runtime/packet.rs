@@ -6,6 +6,7 @@ use dps_common::budget::{Budget, Charge};
 use dps_sandbox::snapshot::TableSnapshot;
 use mlua::{Lua, MultiValue};
 
+use crate::base::stored::stored;
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::runtime::schedule::Topic;
 
@@ -35,3 +36,5 @@ impl Packet {
         (1..=self.count).map(|index| list.raw_get(index)).collect()
     }
 }
+
+stored!(Packet { topic, arguments, count, _charge } where |packet| packet.count <= 1 << 20);

@@ -132,7 +132,7 @@ fn make_once<T>(
 }
 
 /// The `dps` tables get their members when those are first used, which must not look like a change.
-fn fill_modules(host: &Host) -> CallResult {
+pub fn fill_modules(host: &Host) -> CallResult {
     let globals: Vec<_> =
         host.mods.envs.borrow().iter().filter_map(|env| env.globals.clone()).collect();
     let fill = |module: &Table| {

@@ -11,6 +11,7 @@ use crate::api::TICK_RATE;
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
 use crate::base::limits::MEMBERS;
+use crate::base::stored::stored;
 use crate::sim::event::Callback;
 
 /// Roughly what an entry takes, with its share of the maps.
@@ -247,3 +248,22 @@ impl Schedule {
         self.next_handler(topic, &mut self.present()).is_some()
     }
 }
+
+stored!(
+    enum Topic {
+        Update,
+        Draw,
+        Loaded,
+        Start,
+        Key,
+        Mouse,
+        MouseMove,
+        Param,
+        Own(name),
+        Deaths(system),
+        Impacts(system),
+    }
+);
+stored!(Timer { callback, due, period } skipping { is_coroutine });
+stored!(Handlers { by_topic, entries, charge });
+stored!(Schedule { handlers, timers, entries, of_mods, next_serial, charge } where |schedule| schedule.next_serial < 1 << 50);

@@ -8,6 +8,7 @@ use crate::api::Context;
 use crate::base::error::Result;
 use crate::base::handle::{Handle, ModId};
 use crate::base::property::{Properties, Property, Range, Slot, Value};
+use crate::base::stored::stored;
 use crate::geometry::pose::Pose;
 use crate::package::script::Script;
 
@@ -148,3 +149,12 @@ pub trait InstanceSpawner {
     /// What the instances have emitted, each with its sender.
     fn take_mail(&self) -> Vec<(Handle, Packet)>;
 }
+
+stored!(
+    enum Space {
+        World,
+        Local,
+    }
+);
+stored!(Factors { speed, density, is_visible, tint, priority, mask } where |factors| { *factors }.validate().is_ok());
+stored!(Rationing { budget, viewer });

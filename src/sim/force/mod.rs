@@ -8,6 +8,7 @@
 //! - `kernel`: a traced kernel as a force.
 //! - `coordinates`: lets a force act in other coordinates than the particles have.
 //! - `variants`: the versions of a force that rows have set for themselves.
+//! - `saving`: any force as bytes.
 //! - `script`: a force that calls Lua for each particle.
 
 mod bound;
@@ -17,9 +18,12 @@ pub mod declare;
 mod falloff;
 mod kernel;
 #[cfg(feature = "lua")]
+mod saving;
+#[cfg(feature = "lua")]
 mod script;
 pub mod variants;
 
+use std::any::Any;
 use std::fmt::Debug;
 
 use dps_common::budget::Budget;
@@ -83,7 +87,7 @@ pub enum Anchor {
 }
 
 /// What a force does. Most give only `apply`.
-pub trait Dynamics: Properties + DynClone + Debug + Send + Sync {
+pub trait Dynamics: Properties + Any + DynClone + Debug + Send + Sync {
     /// Called before each step, to work out once what all blocks share.
     fn prepare(&mut self, _step: &ForceStep) {}
 

@@ -19,6 +19,9 @@ pub use self::run::{KernelStep, KernelTime};
 use super::storage::block::Block;
 use crate::base::error::{Error, Result};
 use crate::base::property::{Properties, Property, Range, Slot, Value};
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::kernel::graph::Graph;
 
 /// A value that `Set` can change without the kernel being recorded again.
@@ -73,11 +76,21 @@ impl Uniform {
     }
 }
 
+/// What the copies of a kernel share.
+#[derive(Debug)]
+struct KernelCode {
+    programs: compile::KernelPrograms,
+    /// How many numbers each uniform is.
+    #[cfg(feature = "lua")]
+    widths: Vec<u8>,
+    _charge: Charge,
+}
+
 /// Code for each particle, from [`Context::kernel`](crate::Context::kernel). It is a force, or a
 /// birth kernel.
 #[derive(Clone, Debug)]
 pub struct Kernel {
-    programs: Arc<(compile::KernelPrograms, Charge)>,
+    code: Arc<KernelCode>,
     uniforms: Vec<(String, Uniform)>,
     /// What all particles share in the present step.
     scalars: Vec<f32>,
@@ -96,7 +109,12 @@ impl Kernel {
             programs.plain.bytes() + programs.by_row.as_ref().map_or(0, compile::Program::bytes);
         let charge = budget.reserve(bytes + size_of_val(&*uniforms))?;
         Ok(Self {
-            programs: Arc::new((programs, charge)),
+            code: Arc::new(KernelCode {
+                programs,
+                #[cfg(feature = "lua")]
+                widths: uniforms.iter().map(|(_, uniform)| uniform.width()).collect(),
+                _charge: charge,
+            }),
             uniforms,
             scalars: Vec::new(),
             is_by_row: false,
@@ -104,7 +122,7 @@ impl Kernel {
     }
 
     fn program(&self, is_by_row: bool) -> &compile::Program {
-        let programs = &self.programs.0;
+        let programs = &self.code.programs;
         programs.by_row.as_ref().filter(|_| is_by_row).unwrap_or(&programs.plain)
     }
 
@@ -131,12 +149,12 @@ impl Kernel {
     }
 
     pub(crate) fn draws_numbers(&self) -> bool {
-        self.programs.0.is_random
+        self.code.programs.is_random
     }
 
     /// Whether it reads anything of a particle's row.
     pub(crate) fn differs_by_row(&self) -> bool {
-        self.draws_numbers() || self.programs.0.by_row.is_some()
+        self.draws_numbers() || self.code.programs.by_row.is_some()
     }
 
     pub(crate) fn run(&self, block: &mut Block, step: &KernelStep) {
@@ -186,5 +204,47 @@ impl Properties for Kernel {
             return Err(Error::misplaced("only a birth kernel has p.index"));
         }
         Ok(())
+    }
+}
+
+stored!(
+    enum Uniform {
+        Number(number),
+        Flag(flag),
+        Vector(vector),
+        Color(color),
+    }
+);
+stored!(Kernel { code, uniforms } skipping { scalars, is_by_row } where |kernel| kernel.uniforms.iter().map(|(_, uniform)| uniform.width()).eq(kernel.code.widths.iter().copied()));
+
+#[cfg(feature = "lua")]
+impl Stored for KernelCode {
+    const IS_ASSET: bool = true;
+
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.refuse("a kernel that was made after its script's top level");
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        Err(decoder.unsound("kernel"))
+    }
+}
+
+#[cfg(feature = "lua")]
+impl Stored for ChangedKernels {
+    fn put(&self, encoder: &mut Encoder) {
+        let living =
+            self.0.values().filter_map(|(made, changed)| Some((made.upgrade()?, changed.clone())));
+        let mut living: Vec<_> = living.collect();
+        living.sort_by_key(|(made, _)| encoder.scope.number_of(made));
+        encoder.put(&living);
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let mut all = Self::default();
+        for (made, changed) in decoder.take::<Vec<(Arc<Kernel>, Kernel)>>()? {
+            all.insert(&made, changed);
+        }
+        Ok(all)
     }
 }

@@ -450,11 +450,11 @@ mod tests {
                         system: &mut system,
                         registry: &mut registry,
                         kernels: &ChangedKernels::default(),
-                        rows: &[Row::new(0)],
+                        rows: &[Row::new(0)], inputs: &Inputs::default(), skins: &Skins::default(),
                         poses: &poses,
                         dt: 1.0,
                     };
-                    spawner.burst(0, &source, &source.placement, batch, 0).unwrap();
+                    spawner.burst(0, (Handle(2), &source), &source.placement, batch, 0).unwrap();
                 }
                 system.particles.collect(|block, lane| {
                     (

@@ -338,6 +338,8 @@ fn apply_early_forces(
 fn advance(stepper: &Stepper, particles: &mut Particles) -> StepReport {
     let forces: f32 = stepper.forces[stepper.applied..].iter().map(BoundForce::cost).sum();
     let cost = BASE_COST + forces + stepper.solid.cost() + 4.0 * stepper.avoided.cost();
+    // A game's physics is called on the game's own thread.
+    let cost = if stepper.solid.physics().is_some() { 0.0 } else { cost };
     let Particles { blocks, budget, clock, .. } = particles;
     let run = |_, blocks: &mut [Box<Block>]| stepper.advance(blocks, budget);
     *clock = stepper.clock;

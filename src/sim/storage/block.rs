@@ -364,7 +364,7 @@ impl Block {
         found.map_or_else(|| self.add_kind(kind), |index| index as u16)
     }
 
-    fn add_kind(&mut self, kind: &SharedTraits) -> u16 {
+    pub(super) fn add_kind(&mut self, kind: &SharedTraits) -> u16 {
         self.charge.grow(bytes_of(kind));
         self.features.include(kind);
         self.palette.push(kind.clone());

@@ -6,6 +6,8 @@ use bytemuck::NoUninit;
 use dps_common::budget::Charge;
 
 use crate::base::lanes::{LANES, Lanes, Mask};
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder};
 
 /// The most runs that a column holds before it takes a value for each lane.
 const RUNS: usize = 4;
@@ -283,6 +285,31 @@ impl Packing {
             }
         }
         packed
+    }
+}
+
+#[cfg(feature = "lua")]
+impl<T: bytemuck::Pod> Column<T> {
+    /// Stores its first lanes.
+    pub fn put(&self, count: usize, encoder: &mut Encoder) {
+        encoder.put(&self.same().is_some());
+        match self.same() {
+            Some(value) => encoder.put_raw(&[value]),
+            None => encoder.put_raw(&self.lanes(&mut None)[..count]),
+        }
+    }
+
+    /// The way back, for a column that has no array yet.
+    pub fn fill_from(
+        &mut self,
+        count: usize,
+        charge: &mut Charge,
+        decoder: &mut Decoder,
+    ) -> crate::Result<()> {
+        if decoder.take()? {
+            return decoder.take_bits().map(|value| *self = Self::Same(value));
+        }
+        decoder.take_raw(&mut self.lanes_mut(charge)[..count])
     }
 }
 

@@ -4,6 +4,8 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::rows::{PerRow, RowSet, put};
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::geometry::pose::Pose;
 
 #[derive(Clone, Debug)]
@@ -64,5 +66,19 @@ impl Frames {
         let [x, y, z, scale] = self.levels[row];
         let matrix3 = DMat3::from_diagonal(DVec3::splat(scale));
         DAffine3 { matrix3, translation: DVec3::new(x, y, z) * scale }
+    }
+}
+
+#[cfg(feature = "lua")]
+impl Stored for Frames {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put_all(self.rows.iter().map(|row| &row.inward));
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let rows: Vec<[Pose; 2]> = decoder.take()?;
+        let mut frames = Self::default();
+        (0..super::rows::ROWS).zip(rows).for_each(|(row, inward)| frames.set(row, inward));
+        Ok(frames)
     }
 }

@@ -9,6 +9,7 @@ use super::rows::{PerRow, RowSet, put};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::property::{Acceptance, Range, Value, check_color};
+use crate::base::stored::stored;
 
 /// So that an input's number fits in a byte.
 const MOST_INPUTS: usize = 256;
@@ -214,3 +215,14 @@ impl Inputs {
         self.columns.iter().map(move |column| column.values[row])
     }
 }
+
+stored!(
+    enum InputKind {
+        Number,
+        Vector,
+        Color,
+    }
+);
+stored!(Binding { target, property, acceptance });
+stored!(InputColumn { name, kind, default, values, bindings, changed });
+stored!(Inputs { columns } where |inputs| inputs.columns.len() <= MOST_INPUTS);

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::base::handle::Handle;
+use crate::base::stored::stored;
 
 /// Particles that callbacks added after obstacles had travelled, such as the splash on a lift.
 #[derive(Clone, Debug, Default)]
@@ -32,3 +33,5 @@ impl LateBirths {
         self.ids.drain(..).flatten()
     }
 }
+
+stored!(LateBirths { after, ids } where |late| late.ids.iter().all(|ids| ids.end - ids.start < 1 << 27));

@@ -8,7 +8,7 @@
 //! particles that were born after their obstacles had moved. `prefetch` hides the wait for memory
 //! where there are many small systems. Slow particles `far` from the origin keep the `remainder` of
 //! their rounding, and those of a ribbon know their `strand`. Each row has its own `inputs`, and
-//! under a budget its `quota` of births.
+//! under a budget its `quota` of births. `saving` turns blocks and systems into bytes.
 
 pub mod attribute;
 pub mod block;
@@ -26,6 +26,8 @@ pub mod quota;
 pub mod registry;
 pub mod remainder;
 pub mod rows;
+#[cfg(feature = "lua")]
+mod saving;
 pub mod snapshot;
 pub mod sparse;
 pub mod strand;

@@ -9,6 +9,8 @@ use glam::Vec3;
 use super::column::{Column, ColumnValues, Packing};
 use crate::base::handle::Serial;
 use crate::base::lanes::Vectors;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder};
 
 #[derive(Clone, Debug)]
 pub struct Origins {
@@ -57,5 +59,20 @@ impl Origins {
             to.append(at, from, kept, &mut self.charge);
         }
         self.newest.append(at, &other.newest, kept, &mut self.charge);
+    }
+}
+
+#[cfg(feature = "lua")]
+impl Origins {
+    pub fn put(&self, count: usize, encoder: &mut Encoder) {
+        self.places.iter().for_each(|column| column.put(count, encoder));
+        self.newest.put(count, encoder);
+    }
+
+    pub fn fill_from(&mut self, count: usize, decoder: &mut Decoder) -> crate::Result<()> {
+        for column in &mut self.places {
+            column.fill_from(count, &mut self.charge, decoder)?;
+        }
+        self.newest.fill_from(count, &mut self.charge, decoder)
     }
 }

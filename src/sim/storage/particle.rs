@@ -7,6 +7,7 @@ use glam::{Vec3, Vec4};
 
 use super::attribute::Attribute;
 use super::values::AttributeValues;
+use crate::base::stored::stored;
 use crate::sim::event::Callback;
 
 /// A particle's attributes at one moment.
@@ -95,3 +96,5 @@ impl Traits {
         SHARING + size_of::<Self>() + look + emitter
     }
 }
+
+stored!(Traits { die, collide, emitter, look, oriented, has_orientation, has_trail });

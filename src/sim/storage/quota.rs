@@ -6,6 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 
+use crate::base::stored::stored;
+
 /// How much of a row's greatest demand still counts one tick later.
 const MEMORY: f32 = 0.97;
 
@@ -61,3 +63,5 @@ impl Quota {
         allowed as u64
     }
 }
+
+stored!(Quota { asked, peaks } skipping { allowances });

@@ -11,6 +11,7 @@ use super::rows::PerRow;
 use crate::base::handle::{
     FIRST_OF_MODS, FIRST_PARTICLE, FIRST_PARTICLE_OF_MODS, Handle, PAGE, Serial,
 };
+use crate::base::stored::stored;
 
 /// The pages of particle handles that one row has been given.
 #[derive(Clone, Debug, Default)]
@@ -73,3 +74,6 @@ impl Registry {
         }
     }
 }
+
+stored!(Pages { systems, by_system, issued } where |pages| pages.issued.iter().all(|issued| *issued < 1 << 25));
+stored!(Registry { pages, quotas, restorers, interpolating, has_overflowed });

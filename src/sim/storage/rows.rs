@@ -16,6 +16,9 @@ use smallvec::SmallVec;
 use crate::base::handle::{Counter, FIRST_OF_MODS, Handle};
 use crate::base::lanes::{LANES, Lanes, Mask};
 use crate::base::random::RandomKey;
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 
 /// The ticks in a second of effect time.
 pub const TICK_RATE: f64 = 60.0;
@@ -115,6 +118,11 @@ impl Row {
     pub fn new(seed: u64) -> Self {
         let handles = [1, FIRST_OF_MODS].map(Counter::starting_at);
         Self { seed, tick: 0, density: 1.0, is_stopped: false, jumps: 0, handles, lineage: 0 }
+    }
+
+    #[cfg(feature = "lua")]
+    pub fn has_given(&self, handle: Handle) -> bool {
+        handle < { self.handles[usize::from(handle.0 >= FIRST_OF_MODS)] }.take(0)
     }
 
     /// The factor on the births of a source.
@@ -261,6 +269,21 @@ impl<K: Copy + Eq + Hash, T: Copy + Default> RowMap<K, T> {
                 self.of(*key, to + 1, |_| true)[to] = *value;
             }
         }
+    }
+}
+
+stored!(Row { seed, tick, density, is_stopped, jumps, handles, lineage } where |row| row.tick.max(row.jumps) < 1 << 50 && row.density >= 0.0);
+stored!(RowSet(words));
+
+#[cfg(feature = "lua")]
+impl<K: Stored + Ord + Hash, T: Stored> Stored for RowMap<K, T> {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put(&self.entries);
+        encoder.put(&self.charge);
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        Ok(Self { entries: decoder.take()?, charge: decoder.take()? })
     }
 }
 

@@ -10,6 +10,7 @@ use super::attribute::Attribute;
 use super::column::{Column, ColumnValues, Packing};
 use crate::base::error::{Error, Result};
 use crate::base::lanes::Lanes;
+use crate::base::stored::stored;
 
 /// The most names that the script may have, and that its mods may have together.
 pub const OWN_NAMES: usize = 32;
@@ -258,6 +259,9 @@ impl SparseColumns {
         }
     }
 }
+
+stored!(Sparse(slot) where |which| which.slot() < Sparse::COUNT);
+stored!(AttributeNames(names) where |names| names.0.len() <= 2 * OWN_NAMES);
 
 #[cfg(test)]
 mod tests {

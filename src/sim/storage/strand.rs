@@ -7,6 +7,7 @@ use super::block::Block;
 use super::rows::handle_of;
 use super::sparse::Sparse;
 use crate::base::fingerprint::fingerprint;
+use crate::base::stored::stored;
 
 /// A step is a jump if it is this many times what the particle's speed and recent steps explain.
 pub const JUMP: f32 = 4.0;
@@ -30,7 +31,7 @@ impl Strand {
 
     /// Of the same source, in an instance that has jumped so often.
     pub fn after(self, jumps: u64) -> Self {
-        Self(self.0 + jumps)
+        Self(self.0.wrapping_add(jumps))
     }
 
     /// For the births of a carrier that set out `from` somewhere in this step. A ribbon spans a gap
@@ -52,3 +53,5 @@ impl Strand {
         Self(fingerprint((handle_of(block.ids[lane]).0, jumps)))
     }
 }
+
+stored!(Strand(number));

@@ -6,6 +6,7 @@ use glam::{Vec3, Vec4};
 
 use super::attribute::{Attribute, Storage};
 use crate::base::property::{Properties, Property, Slot};
+use crate::base::stored::stored;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AttributeValues {
@@ -102,3 +103,5 @@ impl Properties for AttributeValues {
         all
     }
 }
+
+stored!(AttributeValues { floats, age, user });

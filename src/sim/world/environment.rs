@@ -44,8 +44,13 @@ pub struct Environment {
 
 impl Environment {
     #[cfg(feature = "lua")]
+    pub fn has_physics(&self) -> bool {
+        self.game.as_ref().is_some_and(|game| game.physics.is_some())
+    }
+
+    #[cfg(feature = "lua")]
     pub fn is_empty(&self) -> bool {
-        self.game.as_ref().is_none_or(|game| game.physics.is_none())
+        !self.has_physics()
             && self.forces.is_empty()
             && self.obstacles.solid().is_empty()
             && self.obstacles.avoided().is_empty()

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::keys::Branch;
 use super::members::Members;
 use crate::base::handle::{Handle, Serial};
+use crate::base::stored::stored;
 use crate::sim::force::Dynamics;
 use crate::sim::force::variants::{ForceVariant, Variants, Versions};
 use crate::sim::storage::rows::RowMap;
@@ -112,3 +113,6 @@ impl ForceSet {
         }
     }
 }
+
+stored!(ForceMember { force, enabled, mask, variants, branch, systems } where |member| member.variants.0.iter().flatten().all(|own| own.force.name() == member.force.name() && own.force.can_vary_by_row()));
+stored!(ForceSet { members, charge });

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::base::stored::stored;
 use crate::sim::object::Placement;
 
 /// How many moves a set has had.
@@ -74,6 +75,8 @@ impl History {
         self.0.clear();
     }
 }
+
+stored!(History(placements));
 
 #[cfg(test)]
 mod tests {

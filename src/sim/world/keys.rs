@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::handle::ModId;
 use crate::base::random::RandomKey;
+use crate::base::stored::stored;
 
 /// What a system's or a force's key is made from, beside the seed.
 #[derive(Clone, Copy, Debug)]
@@ -46,3 +47,7 @@ impl KeyTree {
         .with(number)
     }
 }
+
+stored!(Branch(owner, number));
+stored!(ModKeys { name, counts } where |keys| keys.counts.iter().all(|count| *count < 1 << 50));
+stored!(KeyTree { mods });

@@ -7,6 +7,8 @@ use std::ops::{Index, Range};
 use rustc_hash::FxHashMap;
 
 use crate::base::handle::{Handle, Serial};
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 
 type Named<T> = (Handle, Box<T>);
 
@@ -25,6 +27,11 @@ impl<T> Default for Members<T> {
 impl<T> Members<T> {
     pub fn len(&self) -> usize {
         self.in_order.len()
+    }
+
+    #[cfg(feature = "lua")]
+    pub fn contains(&self, handle: Handle) -> bool {
+        self.serials.contains_key(&handle)
     }
 
     pub fn insert(&mut self, serial: Serial, handle: Handle, member: T) {
@@ -79,5 +86,21 @@ impl<'a, T> IntoIterator for &'a Members<T> {
 
     fn into_iter(self) -> Self::IntoIter {
         self.in_order.values().map(|(handle, member)| (handle, member))
+    }
+}
+
+#[cfg(feature = "lua")]
+impl<T: Stored> Stored for Members<T> {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put(&self.in_order);
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let in_order: BTreeMap<Serial, Named<T>> = decoder.take()?;
+        let serials: FxHashMap<_, _> =
+            in_order.iter().map(|(serial, (handle, _))| (*handle, *serial)).collect();
+        let is_sound =
+            serials.len() == in_order.len() && in_order.keys().all(|serial| *serial < 1 << 50);
+        decoder.check(is_sound, "set").map(|()| Self { in_order, serials })
     }
 }

@@ -4,7 +4,7 @@
 //! `members` in order. An object set also keeps the `history` of its objects' moves, and can `weld`
 //! those that move together. Random numbers come from `keys`, and each source has its `progress`.
 //! The world of instances also has the `environment` of their spawner. A `round` is one tick of
-//! some of the rows.
+//! some of the rows. `saving` turns a world into bytes.
 
 pub mod environment;
 mod force_set;
@@ -17,6 +17,8 @@ pub mod object_set;
 pub mod progress;
 mod round;
 mod rows;
+#[cfg(feature = "lua")]
+mod saving;
 mod weld;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -11,6 +11,9 @@ use super::history::{History, SeenVersions, Version};
 use super::members::Members;
 use super::weld::Welder;
 use crate::base::handle::{Handle, Serial};
+use crate::base::stored::stored;
+#[cfg(feature = "lua")]
+use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::geometry::turn::Slerp;
 use crate::sim::collision::obstacle::Obstacle;
 use crate::sim::collision::obstacles::{ObstacleGroup, ObstacleGroups};
@@ -352,5 +355,52 @@ impl ObjectSet {
             self.seen.remove(seen.all);
             self.charge.shrink(SEEN_BYTES);
         }
+    }
+}
+
+stored!(ObjectMember { object, history, last_travel });
+stored!(Moves { all, of_obstacles } where |moves| moves.all.max(moves.of_obstacles) < 1 << 50);
+
+#[cfg(feature = "lua")]
+impl Stored for ObjectSet {
+    fn put(&self, encoder: &mut Encoder) {
+        encoder.put(&self.members);
+        encoder.put(&self.seen_by);
+        encoder.put(&(self.moves, self.settled));
+        encoder.put(&self.moved);
+        encoder.put(&self.welder);
+        encoder.put(&self.moving);
+        encoder.put(&(self.settled_version, self.next_settling));
+        encoder.put(&self.charge);
+        encoder.put(&self.fixed.is_some());
+    }
+
+    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+        let mut set = Self::new(&decoder.budget);
+        set.members = decoder.take()?;
+        set.seen_by = decoder.take()?;
+        (set.moves, set.settled) = decoder.take()?;
+        set.moved = decoder.take()?;
+        set.welder = decoder.take()?;
+        set.moving = decoder.take()?;
+        (set.settled_version, set.next_settling) = decoder.take()?;
+        set.charge = decoder.take()?;
+        set.seen = SeenVersions::default();
+        for moves in set.seen_by.values().chain([&set.settled]) {
+            set.seen.add(moves.all);
+        }
+        let sources = set.members.iter_mut().filter(|(.., member)| member.object.is_source());
+        set.sources.0 = sources.map(|(serial, _, member)| (member.object.system, serial)).collect();
+        let is_sound = set.settled_version <= set.moves.all
+            && set
+                .moving
+                .iter()
+                .all(|(handle, round)| set.members.contains(*handle) && *round < 1 << 50);
+        decoder.check(is_sound, "set")?;
+        // Whether there is a fixed index decides where a changed obstacle goes.
+        if decoder.take()? {
+            set.obstacles(set.moves);
+        }
+        Ok(set)
     }
 }

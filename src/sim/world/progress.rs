@@ -2,6 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::maths::whole_part;
+use crate::base::stored::stored;
 use crate::sim::object::Object;
 use crate::sim::timeline::{BirthSchedule, SourceStep, Timeline};
 
@@ -87,3 +88,5 @@ impl SourceProgress {
         schedules.iter().map(|schedule| schedule.count as f64).sum()
     }
 }
+
+stored!(SourceProgress { clock, fractions, births } where |progress| (0.0..f64::INFINITY).contains(&progress.clock) && progress.fractions.iter().all(|fraction| (0.0..=1.0).contains(fraction)));

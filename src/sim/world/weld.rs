@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
+use crate::base::stored::stored;
 use crate::sim::object::Placement;
 
 /// A few roundings of a 32-bit float.
@@ -49,6 +50,8 @@ impl Welder {
         Placement { offset: DVec3::from_array([0, 1, 2].map(welded)), ..placement }
     }
 }
+
+stored!(Welder(axes));
 
 #[cfg(test)]
 mod tests {
