@@ -1,5 +1,7 @@
 //! A round: one tick of some of a world's rows.
 
+use smallvec::SmallVec;
+
 use super::World;
 use super::environment::ALL_INSTANCES;
 use crate::base::handle::Handle;
@@ -32,9 +34,10 @@ impl World {
         for row in due.iter().take_while(|_| self.period.is_some()) {
             let Some(phase) = self.phase(row) else { continue };
             if phase == 0 {
-                self.systems
-                    .values_mut()
-                    .for_each(|system| system.begin_loop(row, &mut self.registry));
+                // They take pages of handles in turn, which must not be that of a hash.
+                let mut systems: SmallVec<[_; 8]> = self.systems.values_mut().collect();
+                systems.sort_unstable_by_key(|system| system.handle);
+                systems.into_iter().for_each(|system| system.begin_loop(row, &mut self.registry));
                 self.progress.reset(row);
             }
             // The first time through has fewer deaths than the others, which must not shift the
