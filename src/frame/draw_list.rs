@@ -1,135 +1,19 @@
-//! A frame as triangles and commands, for any renderer.
+//! A frame as commands that draw triangles or instanced sprites, for any renderer.
 
-use std::ops::Range;
-use std::sync::Arc;
+use glam::Vec3;
+use rustc_hash::FxHashMap;
 
+use super::draw_command::DrawCommand;
+use super::draw_sprite::{DrawSprite, SpriteSlopes};
 use super::pieces::{Piece, Pieces};
 use super::quads::Quad;
-use super::shader::UniformNumbers;
+use super::sequence::{Item, Sequence};
+use super::sprite_atlas::{SpriteAtlas, WHOLE};
 use super::vertex::{Corner, DrawVertex, Eye, MaterialVertex};
-use super::{
-    Blend, DrawOrder, Frame, Look, Material, Sprite, SpriteShape, Texture, View, Wrap, triangles,
-};
+use super::{DrawOrder, Filter, Frame, Look, Sprite, SpriteShape, View, Wrap, triangles};
 
-/// Triangles that are drawn alike. Both faces show.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct DrawCommand {
-    /// A range of [`DrawList::indices`].
-    pub indices: Range<u32>,
-    /// Multiplies the colour. See [`Texture::rows_from_bottom`].
-    pub texture: Arc<Texture>,
-    /// Whether that repeats beyond its edges.
-    pub repeats: bool,
-    /// How it meets the background.
-    pub blend: Blend,
-    /// It writes depth. The rest only test it.
-    pub is_opaque: bool,
-    /// Its shader, erosion, softness and gloss are left to the back end.
-    pub material: Material,
-    /// For its shader.
-    pub time: f32,
-}
-
-/// The value of one of a shader's uniforms.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum ShaderValue {
-    /// A `bool`.
-    Bool(bool),
-    /// A `float`, a `vec3` or a `vec4`.
-    Numbers(Vec<f32>),
-    /// A `sampler2D`, of the pixels as they are.
-    Texture(Arc<Texture>),
-    /// A `sampler2D` of floats, in rows of this length.
-    Table(u32, Vec<[f32; 4]>),
-}
-
-impl DrawCommand {
-    /// Its shader's uniforms, by their names in the GLSL.
-    pub fn uniforms(&self) -> Vec<(&str, ShaderValue)> {
-        let mut all = Vec::new();
-        for (name, number) in self.material.uniforms.iter().flat_map(|uniforms| &uniforms.numbers) {
-            all.push((
-                &*name[1],
-                match *number {
-                    UniformNumbers::Flag(flag) => ShaderValue::Bool(flag),
-                    UniformNumbers::Number(number) => ShaderValue::Numbers(vec![number]),
-                    UniformNumbers::Vector(vector) => {
-                        ShaderValue::Numbers(vector.to_array().into())
-                    }
-                    UniformNumbers::Color(color) => ShaderValue::Numbers(color.to_array().into()),
-                },
-            ));
-        }
-        let textures = self.material.uniforms.iter().flat_map(|uniforms| &uniforms.textures);
-        all.extend(
-            textures.map(|(name, texture)| (&**name, ShaderValue::Texture(texture.clone()))),
-        );
-        let curves = self.material.shader.as_ref().and_then(|shader| shader.curve_table());
-        all.extend(curves.map(|(width, texels)| ("dps_curves", ShaderValue::Table(width, texels))));
-        all
-    }
-
-    fn needs_material_vertices(&self) -> bool {
-        self.material.shader.is_some() || self.material.erosion.is_some()
-    }
-
-    /// Equal for commands that can be one.
-    fn kind(&self) -> impl PartialEq + use<> {
-        let time = self.material.shader.as_ref().map(|_| self.time);
-        (
-            self.texture.id,
-            self.texture.sampling,
-            self.repeats,
-            self.blend,
-            self.is_opaque,
-            self.material.key(),
-            time,
-        )
-    }
-
-    fn of_look(look: &Look) -> Self {
-        let texture = look.texture.clone();
-        let material = Material {
-            shader: look.material.shader.clone(),
-            softness: look.material.softness,
-            ..look.material.clone()
-        };
-        let usual = if look.repeats() { Wrap::Repeat } else { Wrap::Clamp };
-        let repeats = texture.sampling.wraps(usual) != [Wrap::Clamp; 2];
-        Self {
-            indices: 0..0,
-            texture,
-            repeats,
-            blend: look.blend,
-            is_opaque: false,
-            material,
-            time: look.time,
-        }
-    }
-
-    fn of_piece(piece: &Piece) -> Self {
-        let cutout = piece.part.cutout.as_ref();
-        let stencil = cutout.and_then(|cutout| cutout.stencil.as_ref());
-        let texture = stencil.or(piece.texture()).cloned().unwrap_or_else(Texture::square);
-        let repeats = texture.sampling.wraps(Wrap::Repeat) != [Wrap::Clamp; 2];
-        let blend = piece.blend.unwrap_or_default();
-        Self {
-            indices: 0..0,
-            texture,
-            repeats,
-            blend,
-            // What is cut out would hide things if it wrote depth.
-            is_opaque: piece.blend.is_none() && cutout.is_none(),
-            material: piece.material.clone(),
-            time: piece.batch.time,
-        }
-    }
-}
-
-/// What a view shows of a frame, in the order in which to draw it. Keep it, so that its memory is
-/// used again.
+/// What a view shows of a frame, in the order in which to draw it. Keep it, so that its memory and
+/// its atlas are used again.
 ///
 /// Shape, order, flipbooks, scrolling and light are done, the last at each vertex. What distorts is
 /// left out.
@@ -137,33 +21,55 @@ impl DrawCommand {
 /// ```
 /// use dps::frame::{Camera, DrawList, Frame};
 ///
-/// let (frame, mut list) = (Frame::default(), DrawList::default());
+/// let frame = Frame::default();
+/// let mut list = DrawList::default();
+/// list.is_instanced = true;
 /// list.build(&frame, &Camera::default().view(16.0 / 9.0), 720);
 /// for command in &list.commands {
-///     let triangles = &list.indices[command.indices.start as usize..command.indices.end as usize];
-///     println!("{} corners, blended by {:?}", triangles.len(), command.blend);
+///     println!("{} sprites and {} triangles", command.sprites.len(), command.indices.len() / 3);
 /// }
 /// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct DrawList {
+    /// Set this if the back end can draw [`Self::sprites`]. Then sprites and ribbons are those, unless
+    /// they have a shader or erosion, and their textures are put in an atlas. So there are few commands,
+    /// however textures and blends are mixed.
+    pub is_instanced: bool,
     /// Of all the commands.
     pub vertices: Vec<DrawVertex>,
     /// One for each of those, or none if no command has a shader or erosion.
     pub material_vertices: Vec<MaterialVertex>,
     /// Three for each triangle.
     pub indices: Vec<u32>,
+    /// Of all the commands.
+    pub sprites: Vec<DrawSprite>,
+    /// One for each of those, or none if there is no ribbon and no lit sprite among them.
+    pub slopes: Vec<SpriteSlopes>,
     /// Solids come first, and farthest first, so a host with no depth buffer gets much the same
     /// picture.
     pub commands: Vec<DrawCommand>,
+    /// One for each of [`FILTERS`].
+    atlases: [SpriteAtlas; 2],
+    sequence: Sequence,
+    unpacked: (Vec<Sprite>, Vec<SpriteShape>),
 }
 
-#[derive(Clone, Copy)]
-enum Item {
-    /// The one that starts at this point.
-    Segment(u32),
-    Sprite(u32),
-    Piece(u32),
+const FILTERS: [Filter; 2] = [Filter::Linear, Filter::Nearest];
+
+/// How the sprites of one look are drawn.
+struct LookPlan {
+    /// An index among the different commands that the looks need.
+    command: usize,
+    /// What they share, if they are instanced.
+    shared: Option<DrawSprite>,
+}
+
+/// Whether nothing is read of a look's texture beyond its edges.
+fn suits_atlas(look: &Look) -> bool {
+    !look.material.is_tinted_last()
+        && !look.repeats()
+        && look.texture.sampling.wraps(Wrap::Clamp) == [Wrap::Clamp; 2]
 }
 
 impl DrawList {
@@ -172,10 +78,11 @@ impl DrawList {
         self.vertices.clear();
         self.material_vertices.clear();
         self.indices.clear();
+        self.sprites.clear();
+        self.slopes.clear();
         self.commands.clear();
         let eye = Eye::new(frame, view, height);
         let pieces = Pieces::of(frame, view);
-        let (sprites, shapes) = all_sprites(frame);
         let by_depth = view.depths(DrawOrder::ByDepth);
         let mut solids: Vec<_> =
             pieces.opaque.iter().filter(|piece| !piece.is_partly_solid).collect();
@@ -183,134 +90,155 @@ impl DrawList {
             by_depth.rank(piece.instance.transform.transform_point3(piece.part.center))
         });
         let mut corners = Vec::new();
-        let translucent = [&pieces.sorted[..], &pieces.others].concat();
-        let mut add_piece = |list: &mut Self, piece: &Piece| {
+        for piece in solids {
             triangles::of(piece, &eye, &mut corners);
-            if piece.blend.is_none() {
-                corners.sort_by_cached_key(|triangle| {
-                    by_depth.rank(
-                        triangle.iter().map(|(own, _)| glam::Vec3::from(own.position) / 3.0).sum(),
-                    )
-                });
-            }
-            list.begin(DrawCommand::of_piece(piece));
-            corners.drain(..).for_each(|triangle| list.push(&triangle, &[0, 1, 2]));
-        };
-        solids.into_iter().for_each(|piece| add_piece(self, piece));
-
-        let mut last_look = None;
-        let points = &frame.ribbon_points;
-        for item in order(frame, view, &sprites, &translucent) {
-            let (sprite, corners) = match item {
-                Item::Piece(index) => {
-                    last_look = None;
-                    add_piece(self, &translucent[index as usize]);
-                    continue;
-                }
-                Item::Sprite(index) => (
-                    &sprites[index as usize],
-                    quad(&eye, frame, &sprites, &shapes, index).corners(),
-                ),
-                Item::Segment(index) => {
-                    let ends = [index, index + 1]
-                        .map(|index| quad(&eye, frame, points, &frame.ribbon_shapes, index));
-                    let [[a, b], [c, d]] = ends.each_ref().map(|end| {
-                        end.ribbon_end(ends[1].sprite.position - ends[0].sprite.position)
-                    });
-                    (ends[0].sprite, [a, b, c, d])
-                }
-            };
-            if last_look.replace(sprite.look) != Some(sprite.look) {
-                self.begin(DrawCommand::of_look(&frame.looks[sprite.look as usize]));
-            }
-            self.push(&corners, &[0, 1, 2, 2, 1, 3]);
+            corners.sort_by_cached_key(|triangle| {
+                by_depth.rank(triangle.iter().map(|(own, _)| Vec3::from(own.position) / 3.0).sum())
+            });
+            self.add_piece(piece, &mut corners);
         }
-        self.commands.retain(|command| !command.indices.is_empty());
+        self.add_translucent(frame, view, &eye, &[pieces.sorted, pieces.others].concat());
+        self.end();
         if !self.material_vertices.is_empty() {
             self.material_vertices.resize(self.vertices.len(), MaterialVertex::default());
         }
-    }
-
-    fn begin(&mut self, command: DrawCommand) {
-        if self.commands.last().is_none_or(|last| last.kind() != command.kind()) {
-            let start = self.indices.len() as u32;
-            self.commands.push(DrawCommand { indices: start..start, ..command });
+        if !self.slopes.is_empty() {
+            self.slopes.resize(self.sprites.len(), SpriteSlopes::default());
         }
     }
 
-    /// Adds to the last command.
-    fn push(&mut self, corners: &[Corner], indices: &[u32]) {
-        let (Some(command), first) = (self.commands.last_mut(), self.vertices.len()) else {
-            return;
+    /// Gives the different commands that some looks need, and a plan for each look.
+    fn plan(&mut self, looks: &[Look]) -> (Vec<DrawCommand>, Vec<LookPlan>) {
+        for (atlas, filter) in self.atlases.iter_mut().zip(FILTERS) {
+            let textures = looks
+                .iter()
+                .filter(|look| self.is_instanced && suits_atlas(look))
+                .map(|look| &look.texture);
+            atlas.admit(textures.filter(|texture| texture.sampling.filter == filter), filter);
+        }
+        let mut commands = Vec::new();
+        let mut numbers = FxHashMap::default();
+        let plan = |look: &Look| {
+            let (command, shared) = if self.is_instanced && !look.material.is_tinted_last() {
+                let atlas = &self.atlases[look.texture.sampling.filter as usize];
+                let found = atlas.find(&look.texture).filter(|_| suits_atlas(look));
+                let (texture, place) = found.unwrap_or((&look.texture, WHOLE));
+                (
+                    DrawCommand::of_sprites(look, texture.clone()),
+                    Some(DrawSprite::of_look(look, place)),
+                )
+            } else {
+                (DrawCommand::of_look(look), None)
+            };
+            let command = *numbers.entry(command.kind()).or_insert_with(|| {
+                commands.push(command);
+                commands.len() - 1
+            });
+            LookPlan { command, shared }
         };
-        if command.needs_material_vertices() {
+        let plans = looks.iter().map(plan).collect();
+        (commands, plans)
+    }
+
+    fn add_translucent(&mut self, frame: &Frame, view: &View, eye: &Eye, pieces: &[Piece]) {
+        let (commands, plans) = self.plan(&frame.looks);
+        let (mut sprites, mut shapes) = std::mem::take(&mut self.unpacked);
+        sprites.clear();
+        shapes.clear();
+        frame.packed.unpack(&mut sprites, &mut shapes);
+        let mut sequence = std::mem::take(&mut self.sequence);
+        sequence.arrange(frame, view, &sprites, pieces, plans.iter().map(|plan| plan.command));
+        let mut corners = Vec::new();
+        let mut open = None;
+        let mut follow = |list: &mut Self, sprite: Option<&Sprite>| {
+            let plan = sprite.map(|sprite| &plans[sprite.look as usize]);
+            let command = plan.map(|plan| plan.command);
+            if std::mem::replace(&mut open, command) != command {
+                command.into_iter().for_each(|number| list.begin(commands[number].clone()));
+            }
+            plan?.shared.as_ref()
+        };
+        sequence.items().for_each(|item| match item {
+            Item::Sprite(index) => {
+                let shared = follow(self, Some(&sprites[index]));
+                self.add_sprite(&Quad::of(eye, frame, (&sprites, &shapes), index), shared);
+            }
+            Item::Segment(index) => {
+                let points = (&*frame.ribbon_points, &*frame.ribbon_shapes);
+                let shared = follow(self, Some(&frame.ribbon_points[index]));
+                self.add_segment(
+                    [index, index + 1].map(|end| Quad::of(eye, frame, points, end)),
+                    shared,
+                );
+            }
+            Item::Piece(index) => {
+                follow(self, None);
+                triangles::of(&pieces[index], eye, &mut corners);
+                self.add_piece(&pieces[index], &mut corners);
+            }
+            Item::Marker(number) => {
+                follow(self, None);
+                self.begin(DrawCommand::of_marker(number));
+            }
+        });
+        self.sequence = sequence;
+        self.unpacked = (sprites, shapes);
+    }
+
+    /// It leaves `triangles` empty.
+    fn add_piece(&mut self, piece: &Piece, triangles: &mut Vec<[Corner; 3]>) {
+        if !triangles.is_empty() {
+            self.begin(DrawCommand::of_piece(piece));
+        }
+        triangles.drain(..).for_each(|triangle| self.add_corners(&triangle, &[0, 1, 2]));
+    }
+
+    #[inline]
+    fn add_sprite(&mut self, quad: &Quad, shared: Option<&DrawSprite>) {
+        match shared.filter(|_| quad.look.material.lit == 0.0) {
+            Some(shared) => quad.fill(self.sprites.push_mut(*shared)),
+            None => self.add_quad(quad.corners(), shared),
+        }
+    }
+
+    fn add_segment(&mut self, ends: [Quad; 2], shared: Option<&DrawSprite>) {
+        let way = ends[1].sprite.position - ends[0].sprite.position;
+        let [[a, b], [c, d]] = ends.each_ref().map(|end| end.ribbon_end(way));
+        // A sprite's texture is never turned, so the quad is.
+        let is_turned = shared.is_some() && ends[0].look.runs_along;
+        self.add_quad(if is_turned { [b, d, a, c] } else { [a, b, c, d] }, shared);
+    }
+
+    fn add_quad(&mut self, corners: [Corner; 4], shared: Option<&DrawSprite>) {
+        let Some(shared) = shared else { return self.add_corners(&corners, &[0, 1, 2, 2, 1, 3]) };
+        self.slopes.resize(self.sprites.len(), SpriteSlopes::default());
+        self.slopes.push(self.sprites.push_mut(*shared).fit(corners));
+    }
+
+    fn add_corners(&mut self, corners: &[Corner], indices: &[u32]) {
+        let first = self.vertices.len();
+        if self.commands.last().is_some_and(DrawCommand::needs_material_vertices) {
             self.material_vertices.resize(first, MaterialVertex::default());
             self.material_vertices.extend(corners.iter().map(|corner| corner.1));
         }
         self.vertices.extend(corners.iter().map(|corner| corner.0));
         self.indices.extend(indices.iter().map(|index| first as u32 + index));
-        command.indices.end = self.indices.len() as u32;
     }
-}
 
-fn quad<'a>(
-    eye: &'a Eye,
-    frame: &'a Frame,
-    sprites: &'a [Sprite],
-    shapes: &[SpriteShape],
-    index: u32,
-) -> Quad<'a> {
-    let sprite = &sprites[index as usize];
-    let shape = shapes.get(index as usize).copied().unwrap_or_default();
-    Quad { eye, look: &frame.looks[sprite.look as usize], sprite, shape }
-}
-
-/// All that is translucent: layer by layer, first what is sorted and then what adds light.
-fn order(
-    frame: &Frame,
-    view: &View,
-    sprites: &[Sprite],
-    pieces: &[Piece],
-) -> impl Iterator<Item = Item> + use<> {
-    let order = frame.stage.order;
-    let points = &frame.ribbon_points;
-    let depths = view.depths(order);
-    let mut items = Vec::new();
-    let mut add = |item, blend, material: &Material, rank, group| match order.sorts(blend, material)
-    {
-        _ if material.distortion != 0.0 => {}
-        true => items.push(((material.layer, false, material.call, rank), item)),
-        // Light can be drawn in any order, so what is alike goes together.
-        false => items.push(((material.layer, true, 0, group), item)),
-    };
-    let starts = frame
-        .ribbons
-        .iter()
-        .flat_map(|ribbon| ribbon.start..ribbon.end.min(points.len() as u32).saturating_sub(1));
-    let segments = starts
-        .filter(|start| (points[*start as usize + 1].look as usize) < frame.looks.len())
-        .map(|start| (Item::Segment(start), &points[start as usize]));
-    for (item, sprite) in segments.chain((0..).map(Item::Sprite).zip(sprites)) {
-        if let Some(look) = frame.looks.get(sprite.look as usize) {
-            add(
-                item,
-                look.blend,
-                &look.material,
-                depths.rank(sprite.position),
-                look.texture.id as u32,
-            );
+    /// What is added from now on is drawn as this command says.
+    fn begin(&mut self, mut command: DrawCommand) {
+        if self.commands.last().is_none_or(|last| last.kind() != command.kind()) {
+            self.end();
+            command.indices.start = self.indices.len() as u32;
+            command.sprites.start = self.sprites.len() as u32;
+            self.commands.push(command);
         }
     }
-    for (index, piece) in (0..).zip(pieces) {
-        add(Item::Piece(index), piece.blend.unwrap_or_default(), piece.material, piece.turn.2, 0);
-    }
-    items.sort_by_key(|(turn, _)| *turn);
-    items.into_iter().map(|(_, item)| item)
-}
 
-fn all_sprites(frame: &Frame) -> (Vec<Sprite>, Vec<SpriteShape>) {
-    let mut sprites = Default::default();
-    let mut shapes = Default::default();
-    frame.packed.unpack(&mut sprites, &mut shapes);
-    (sprites, shapes)
+    fn end(&mut self) {
+        if let Some(last) = self.commands.last_mut() {
+            last.indices.end = self.indices.len() as u32;
+            last.sprites.end = self.sprites.len() as u32;
+        }
+    }
 }

@@ -244,7 +244,7 @@ impl Stored for Mesh {
         encoder.put(&self.parts);
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let mut vertices = vec![Vertex::default(); decoder.take_count::<Vertex>()?];
         decoder.take_raw(&mut vertices)?;
         let parts: Vec<Part> = decoder.take()?;

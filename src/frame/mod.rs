@@ -4,12 +4,15 @@
 //! set.
 //!
 //! A frame holds its sprites packed, as this crate's renderer takes them. [`Frame::sprites`] spells
-//! each out for any other, and a [`DrawList`] turns the whole frame into triangles.
+//! each out for any other, and a [`DrawList`] turns the whole frame into commands.
 
 mod built_in;
 pub(crate) mod camera;
+mod draw_command;
 mod draw_list;
+mod draw_sprite;
 pub(crate) mod light;
+pub(crate) mod marker;
 pub(crate) mod material;
 pub(crate) mod mesh;
 pub(crate) mod orbit;
@@ -17,8 +20,10 @@ pub(crate) mod order;
 pub(crate) mod packed;
 pub(crate) mod pieces;
 mod quads;
+mod sequence;
 pub(crate) mod shader;
 mod sort;
+mod sprite_atlas;
 pub(crate) mod texture;
 mod triangles;
 mod vertex;
@@ -30,7 +35,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec2, Vec3};
 
 pub use self::camera::{Camera, Projection, View, Viewport};
-pub use self::draw_list::{DrawCommand, DrawList, ShaderValue};
+pub use self::draw_command::{DrawCommand, ShaderValue};
+pub use self::draw_list::DrawList;
+pub use self::draw_sprite::{DrawSprite, SpriteSlopes};
 pub use self::light::{Light, Lighting};
 pub use self::material::{Blend, Erosion, Material};
 pub use self::mesh::{Instance, Mesh, MeshBatch, Part, Primitive, Vertex};
@@ -57,13 +64,14 @@ pub struct Frame {
     /// In these, `size` is the ribbon's width `axis` its direction, and `rotation` the `u` of a
     /// texture that runs along it.
     pub ribbon_points: Vec<Sprite>,
-    /// As `sprite_shapes`, for those points.
+    /// The shapes of those points, as far as the last that has one.
     pub(crate) ribbon_shapes: Vec<SpriteShape>,
     /// The point lights, of the script and of its particles.
     pub lights: Vec<Light>,
     /// Solid geometry and lines.
     pub meshes: Vec<MeshBatch>,
-    /// What `record` writes in place of `sprites`.
+    pub(crate) markers: Vec<marker::Marker>,
+    /// Its sprites.
     pub(crate) packed: PackedSprites,
     /// Of the packed sprites.
     pub(crate) order: DepthOrder,
@@ -171,9 +179,18 @@ pub struct SpriteShape {
     pub(crate) inputs: [f32; shader::MOST_INPUTS],
 }
 
+impl SpriteShape {
+    const PLAIN: Self = Self {
+        scale: Vec2::ONE,
+        tilt: Vec2::ZERO,
+        next_cell: 0.0,
+        inputs: [0.0; shader::MOST_INPUTS],
+    };
+}
+
 impl Default for SpriteShape {
     fn default() -> Self {
-        Self { scale: Vec2::ONE, tilt: Vec2::ZERO, next_cell: 0.0, inputs: Default::default() }
+        Self::PLAIN
     }
 }
 
@@ -220,7 +237,7 @@ pub struct Look {
     pub runs_along: bool,
     /// Whether it then repeats.
     pub is_tiled: bool,
-    /// The rest. `softness` and `shader` above are copies of its own, and are the ones that count.
+    /// All else that decides its colour.
     pub material: Material,
 }
 
@@ -267,6 +284,7 @@ impl Frame {
         self.ribbon_points.clear();
         self.ribbon_shapes.clear();
         self.lights.clear();
+        self.markers.clear();
         self.packed.clear();
         self.spare_lists.clear();
         // Reversed, so that each batch gets its own lists back.
@@ -337,6 +355,10 @@ impl Frame {
             self.ribbon_shapes.extend(other.ribbon_shapes);
         }
         self.lights.extend(other.lights.iter().map(|light| light.transformed(&transform, scale)));
+        for mut marker in other.markers {
+            marker.position = transform.transform_point3(marker.position);
+            self.markers.push(marker);
+        }
         self.ribbon_points.extend(other.ribbon_points.iter().map(place));
         self.ribbons
             .extend(other.ribbons.iter().map(|range| range.start + points..range.end + points));

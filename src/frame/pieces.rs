@@ -2,11 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
+use super::marker::Turn;
 use super::mesh::Cutout;
 use super::{Blend, Frame, Instance, Material, MeshBatch, Part, Texture, View, Wrap};
-
-/// What decides when a sorted thing is drawn: its layer, its draw call, and its rank by depth.
-pub type Turn = (i32, u32, u32);
 
 /// One part of one copy of a mesh.
 #[derive(Clone, Copy)]

@@ -2,8 +2,9 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::vertex::{Corner, Eye, MaterialVertex};
-use super::{Blend, Look, Sprite, SpriteKind, SpriteShape, Texture};
+use super::draw_sprite::DrawSprite;
+use super::vertex::{Corner, Eye, MaterialVertex, in_range};
+use super::{Blend, Frame, Look, Sprite, SpriteKind, SpriteShape};
 
 const CORNERS: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE];
 /// The cosine of half the sharpest turn at which a ribbon is mitred.
@@ -13,7 +14,7 @@ pub struct Quad<'a> {
     pub eye: &'a Eye,
     pub look: &'a Look,
     pub sprite: &'a Sprite,
-    pub shape: SpriteShape,
+    shape: &'a SpriteShape,
 }
 
 fn unit_or(direction: Vec2, fallback: Vec2) -> Vec2 {
@@ -24,60 +25,78 @@ fn rotation(radians: f32) -> Vec2 {
     if radians == 0.0 { Vec2::X } else { Vec2::new(libm::cosf(radians), libm::sinf(radians)) }
 }
 
-impl Quad<'_> {
+impl<'a> Quad<'a> {
+    /// There may be fewer shapes than sprites.
+    #[inline]
+    pub fn of(
+        eye: &'a Eye,
+        frame: &'a Frame,
+        (sprites, shapes): (&'a [Sprite], &'a [SpriteShape]),
+        index: usize,
+    ) -> Self {
+        let sprite = &sprites[index];
+        let shape = shapes.get(index).unwrap_or(&SpriteShape::PLAIN);
+        Self { eye, look: &frame.looks[sprite.look as usize], sprite, shape }
+    }
+
     /// Its place in view space, and the least width that it is drawn with. What is narrower is made
     /// fainter instead.
+    #[inline]
     fn place(&self) -> (Vec3, f32) {
         let at = self.eye.to_view.transform_point3(self.sprite.position);
-        (
-            at,
-            self.eye.pixel(at) * if self.look.texture.id == Texture::glow_id() { 2.5 } else { 1.0 },
-        )
+        (at, self.eye.pixel(at) * if self.look.texture.id == self.eye.glow { 2.5 } else { 1.0 })
     }
 
-    /// `at` is its centre, and `cover` the share of its area that it really has.
-    fn corner(&self, at: Vec3, shift: Vec3, own_uv: Vec2, cover: f32) -> Corner {
-        let Look { texture, material, blend, .. } = self.look;
-        let sprite = self.sprite;
-        let mut uv = own_uv - material.scroll * sprite.age;
+    /// Where a point of the sprite lies in its texture.
+    #[inline]
+    fn uv(&self, own_uv: Vec2) -> Vec2 {
+        let Look { texture, material, .. } = self.look;
         if texture.flipbook.columns * texture.flipbook.rows > 1 {
-            uv = texture.in_cell(sprite.cell, own_uv);
+            texture.in_cell(self.sprite.cell, own_uv)
+        } else {
+            own_uv - material.scroll * self.sprite.age
         }
-        let mut color = Vec4::from(sprite.color);
-        color.w = color.w.min(1.0) * if material.erosion.is_some() { 1.0 } else { cover };
-        if *blend == Blend::Premultiplied {
-            color *= Vec3::splat(cover).extend(1.0);
-        }
-        if material.lit > 0.0 {
-            let normal = (shift.normalize_or_zero() + Vec3::Z).normalize_or_zero();
-            color *= Vec3::ONE
-                .lerp(
-                    self.eye.light(at + 0.5 * shift, |way| 0.5 + 0.5 * way.dot(normal)),
-                    material.lit,
-                )
-                .extend(1.0);
-        }
-        (
-            self.eye.vertex(at + shift, uv, color),
-            MaterialVertex {
-                uv: own_uv.into(),
-                age: sprite.age,
-                life: sprite.life,
-                inputs: self.shape.inputs,
-            },
-        )
     }
 
-    pub fn corners(&self) -> [Corner; 4] {
+    /// Before any light. `cover` is the share of its area that it really has.
+    #[inline]
+    fn color(&self, cover: f32) -> Vec4 {
+        let of_color = if self.look.blend == Blend::Premultiplied { cover } else { 1.0 };
+        let of_alpha = if self.look.material.erosion.is_some() { 1.0 } else { cover };
+        in_range(self.sprite.color.into()) * Vec3::splat(of_color).extend(of_alpha)
+    }
+
+    /// `at` is its centre.
+    fn corner(&self, at: Vec3, shift: Vec3, own_uv: Vec2, cover: f32) -> Corner {
+        let Self { eye, look, sprite, shape } = self;
+        let mut color = self.color(cover);
+        if look.material.lit > 0.0 {
+            let normal = (shift.normalize_or_zero() + Vec3::Z).normalize_or_zero();
+            let light = eye.light(at + 0.5 * shift, |way| 0.5 + 0.5 * way.dot(normal));
+            color *= Vec3::ONE.lerp(light, look.material.lit).extend(1.0);
+        }
+        let own = MaterialVertex {
+            uv: own_uv.into(),
+            age: sprite.age,
+            life: sprite.life,
+            inputs: shape.inputs,
+        };
+        (eye.vertex(at + shift, self.uv(own_uv), color), own)
+    }
+
+    /// Its place and its two sides in view space, and the share of their area that it really has.
+    #[inline(always)]
+    fn outline(&self) -> (Vec3, [Vec3; 2], f32) {
         let Self { eye, look, sprite, shape } = self;
         let (at, least) = self.place();
         let wanted = sprite.size.max(0.0) * shape.scale.abs();
         let sides = wanted.max(Vec2::splat(least));
         let turn = rotation(sprite.rotation);
         let mut cover = wanted / sides;
-        let [right, up] = look.plane.map(|side| eye.to_view.transform_vector3(side));
-        let across =
-            |normal: Vec3| normal.try_normalize().map_or(right, |normal| normal * right.length());
+        let plane = || look.plane.map(|side| eye.to_view.transform_vector3(side));
+        let across = |normal: Vec3, right: Vec3| {
+            normal.try_normalize().map_or(right, |normal| normal * right.length())
+        };
         // Where its own X and Y point, each as long as the quad.
         let turned = |x: Vec3, y: Vec3| {
             [sides.x * (x * turn.x + y * turn.y), sides.y * (y * turn.x - x * turn.y)]
@@ -90,10 +109,17 @@ impl Quad<'_> {
                 cover.y = (wanted.y + stretch) / (sides.y + stretch);
                 [-ahead.perp() * sides.x, ahead * (sides.y + stretch)].map(|side| side.extend(0.0))
             }
-            SpriteKind::Flat => turned(right, up),
-            SpriteKind::Upright => turned(across(up.cross(eye.toward_viewer(at))), up),
+            SpriteKind::Flat => {
+                let [right, up] = plane();
+                turned(right, up)
+            }
+            SpriteKind::Upright => {
+                let [right, up] = plane();
+                turned(across(up.cross(eye.toward_viewer(at)), right), up)
+            }
             SpriteKind::Free => {
-                let front = across(right.cross(up));
+                let [right, up] = plane();
+                let front = across(right.cross(up), right);
                 let [about_x, about_y] = shape.tilt.to_array().map(rotation);
                 turned(
                     right * about_y.x - front * about_y.y,
@@ -102,10 +128,30 @@ impl Quad<'_> {
             }
             _ => turned(Vec3::X, Vec3::Y),
         };
+        let sign = shape.scale.signum();
+        (at, [x * sign.x, y * sign.y], cover.x * cover.y)
+    }
+
+    pub fn corners(&self) -> [Corner; 4] {
+        let (at, [x, y], cover) = self.outline();
         CORNERS.map(|corner| {
-            let offset = (corner - 0.5 - look.pivot) * shape.scale.signum();
-            self.corner(at, x * offset.x + y * offset.y, corner, cover.x * cover.y)
+            let offset = corner - 0.5 - self.look.pivot;
+            self.corner(at, x * offset.x + y * offset.y, corner, cover)
         })
+    }
+
+    /// For a sprite that takes no light. `record` has what its look's sprites share.
+    #[inline(always)]
+    pub fn fill(&self, record: &mut DrawSprite) {
+        let (_, [x, y], cover) = self.outline();
+        let right = self.eye.to_world.transform_vector3(x);
+        let up = self.eye.to_world.transform_vector3(y);
+        let pivot = self.look.pivot;
+        record.center = (self.sprite.position - right * pivot.x - up * pivot.y).into();
+        record.right = right.into();
+        record.up = up.into();
+        record.color = self.color(cover).into();
+        record.crop([self.uv(Vec2::ZERO), self.uv(Vec2::ONE)]);
     }
 
     /// The two corners at a point of a ribbon, for the segment that runs this way.

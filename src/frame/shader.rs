@@ -6,6 +6,8 @@ use dps_common::budget::Charge;
 
 use super::texture::Texture;
 use crate::base::curve::{Curve, INTERVALS};
+#[cfg(feature = "lua")]
+use crate::base::error::Result;
 use crate::base::fingerprint::fingerprint;
 use crate::base::property::{Properties, Property};
 use crate::base::stored::stored;
@@ -151,7 +153,7 @@ impl Stored for Shader {
         encoder.refuse("a shader that was made after its script's top level");
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         Err(decoder.unsound("shader"))
     }
 }

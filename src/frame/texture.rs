@@ -234,7 +234,7 @@ impl Stored for Texture {
         encoder.put_raw(&self.pixels);
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let (width, flipbook, sampling): (u32, Flipbook, _) = decoder.take()?;
         let mut pixels = vec![[0; 4]; decoder.take_count::<[u8; 4]>()?];
         decoder.take_raw(&mut pixels)?;

@@ -36,6 +36,12 @@ pub struct MaterialVertex {
 
 pub type Corner = (DrawVertex, MaterialVertex);
 
+/// So that a half float holds it.
+#[inline]
+pub fn in_range(color: Vec4) -> Vec4 {
+    color.clamp(Vec4::ZERO, Vec3::splat(60_000.0).extend(1.0))
+}
+
 /// The point lights that count, so that a vertex has a bounded cost.
 const MOST_LIGHTS: usize = 16;
 
@@ -44,7 +50,10 @@ pub struct Eye {
     pub to_view: Affine3A,
     pub to_world: Affine3A,
     projection: Mat4,
-    height: f32,
+    /// From a point in view space to the size of a pixel there, but for its sign.
+    to_pixel: Vec4,
+    /// The id of the texture that the renderer computes.
+    pub glow: u64,
     /// Whether the frame has lights of its own, in place of the fixed one.
     pub is_lit: bool,
     to_sun: Vec3,
@@ -74,7 +83,9 @@ impl Eye {
             to_view,
             to_world: to_view.inverse(),
             projection: view.projection,
-            height: height.max(1) as f32,
+            to_pixel: view.projection.row(3) * 2.0
+                / (view.projection.y_axis.y * height.max(1) as f32),
+            glow: super::Texture::glow_id(),
             is_lit: lighting.is_some(),
             to_sun,
             sun,
@@ -84,9 +95,9 @@ impl Eye {
     }
 
     /// The size of a pixel at a point in view space.
+    #[inline]
     pub fn pixel(&self, at: Vec3) -> f32 {
-        2.0 * (self.projection.row(3).dot(at.extend(1.0)) / self.projection.y_axis.y).abs()
-            / self.height
+        self.to_pixel.dot(at.extend(1.0)).abs()
     }
 
     fn has_perspective(&self) -> bool {
@@ -125,7 +136,7 @@ impl Eye {
 
     /// `at` is in view space.
     pub fn vertex(&self, at: Vec3, uv: Vec2, color: Vec4) -> DrawVertex {
-        let color = color.clamp(Vec4::ZERO, Vec3::splat(60_000.0).extend(1.0));
+        let color = in_range(color);
         DrawVertex {
             position: self.to_world.transform_point3(at).into(),
             uv: uv.into(),

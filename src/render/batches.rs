@@ -11,9 +11,9 @@ use super::atlas::Atlas;
 use super::cache::sprite_key;
 use super::programs::ProgramVariant;
 use crate::base::lanes::{LANES, Mask};
+use crate::frame::marker::Turn;
 use crate::frame::order::{DepthOrder, Depths, find_sprite};
 use crate::frame::packed::{Channel, ChunkView, PackedLook, PackedSprites, sprite_number};
-use crate::frame::pieces::Turn;
 use crate::frame::{Blend, DrawOrder, Frame, Look, SpriteKind, Texture, View};
 
 /// Textures that one call can draw from, so that sorted sprites of mixed looks still go together.

@@ -1,12 +1,15 @@
 //! The order in which a frame's translucent things are drawn.
 
 use super::batches::{Batches, Run};
+use crate::frame::marker::Turn;
 use crate::frame::pieces::{Piece, Pieces};
 use crate::frame::{Frame, Material, View};
 
 pub enum Pass<'a> {
     Meshes(&'a [Piece<'a>]),
     Quads(Run<'a>),
+    /// The game draws what it has marked with this number.
+    Marker(usize),
 }
 
 /// The parts of a layer, in order.
@@ -40,32 +43,37 @@ pub fn list<'a>(
             pieces.chunk_by(move |a, b| section(a.material, phase) == section(b.material, phase));
         alike.map(move |pieces| (section(pieces[0].material, phase), Pass::Meshes(pieces)))
     };
+    let depths = view.depths(frame.stage.order);
+    let quads_until = |(layer, call, rank): Turn| {
+        batches.count_before(frame, depths, (layer, call, rank.saturating_add(1)))
+    };
+    let mut drawn = 0;
+    let mut add_quads = |passes: &mut Vec<_>, until: usize| {
+        let range = drawn..until.max(drawn);
+        drawn = range.end;
+        passes.extend(batches.sorted_runs(frame, depths, range).map(quads(PassPhase::Sorted)));
+    };
+    // Each run of meshes that has no quad within its turns goes in between the quads.
+    let mut add_sorted = |passes: &mut Vec<_>, mut rest: &'a [Piece], end: usize| {
+        while let Some(first) = rest.first() {
+            let until = quads_until(first.turn);
+            let run = rest
+                .split_off(..rest.partition_point(|piece| quads_until(piece.turn) <= until).max(1));
+            add_quads(passes, until);
+            passes.extend(meshes(run.unwrap_or_default(), PassPhase::Sorted));
+        }
+        add_quads(passes, end);
+    };
     let mut passes = Vec::new();
     let mut rest = &pieces.sorted[..];
-    let mut drawn = 0;
-    let depths = view.depths(frame.stage.order);
-    // Each run of meshes that has no quad within its turns goes in between the quads.
-    while let Some(first) = rest.first() {
-        let quads_before = |piece: &Piece| {
-            batches.count_before(
-                frame,
-                depths,
-                (piece.turn.0, piece.turn.1, piece.turn.2.saturating_add(1)),
-            )
-        };
-        let until = quads_before(first).max(drawn);
-        let run =
-            rest.split_off(..rest.partition_point(|piece| quads_before(piece) <= until).max(1));
-        passes
-            .extend(batches.sorted_runs(frame, depths, drawn..until).map(quads(PassPhase::Sorted)));
-        passes.extend(meshes(run.unwrap_or_default(), PassPhase::Sorted));
-        drawn = until;
+    let mut markers: Vec<_> = frame.marker_turns(view).zip(0..).collect();
+    markers.sort_unstable();
+    for (turn, number) in markers {
+        let before = rest.split_off(..rest.partition_point(|piece| piece.turn <= turn));
+        add_sorted(&mut passes, before.unwrap_or_default(), quads_until(turn));
+        passes.push(((turn.0, PassPhase::Sorted), Pass::Marker(number)));
     }
-    passes.extend(
-        batches
-            .sorted_runs(frame, depths, drawn..batches.sorted(frame).len())
-            .map(quads(PassPhase::Sorted)),
-    );
+    add_sorted(&mut passes, rest, batches.sorted(frame).len());
     passes.extend(meshes(&pieces.others, PassPhase::Light));
     passes.extend(batches.other_runs(frame).map(quads(PassPhase::Light)));
     passes.sort_by_key(|(section, _)| *section);

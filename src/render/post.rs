@@ -296,7 +296,8 @@ impl Presenter {
             zero_to_one_depth: self.zero_to_one_depth,
             ..RenderOptions::default()
         };
-        let drawn = self.renderer.draw_scene(&mut scene, frame, view, &options, has_solids);
+        let drawn =
+            self.renderer.draw_scene(&mut scene, frame, view, &options, has_solids, &mut |_, _| ());
         if targets.multisampled.is_some() {
             scene.fill(&targets.scene.as_surface(), MagnifySamplerFilter::Nearest);
         }

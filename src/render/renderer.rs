@@ -14,7 +14,7 @@ use super::error::driver;
 use super::inputs::{PassInputs, RenderOptions};
 use super::lights::Lights;
 use super::meshes::MeshPass;
-use super::passes::{self, Pass, PassPhase, PassSection};
+use super::passes::{self, Pass, PassPhase};
 use super::programs::GlPrograms;
 use super::quads::QuadPass;
 use super::{RenderError, Result, allocate};
@@ -53,16 +53,8 @@ impl Painter {
         match pass {
             Pass::Meshes(pieces) => self.meshes.draw(target, inputs, &mut self.programs, pieces),
             Pass::Quads(run) => self.quads.draw(target, inputs, &mut self.programs, run),
+            Pass::Marker(_) => Ok(0),
         }
-    }
-
-    fn draw_all(
-        &mut self,
-        target: &mut impl Surface,
-        inputs: &PassInputs,
-        passes: &[(PassSection, Pass)],
-    ) -> Result<usize> {
-        passes.iter().map(|(_, pass)| self.draw(target, inputs, pass)).sum()
     }
 }
 
@@ -106,8 +98,21 @@ impl Renderer {
         view: &View,
         options: &RenderOptions,
     ) -> Result<usize> {
+        self.draw_among(target, frame, view, options, |_, _| ())
+    }
+
+    /// As [`Self::draw_with`], with the game's own translucent things sorted among the frame's. It calls
+    /// `draw_marked` with the number of each [marker](Frame::add_marker), when it is time to draw that.
+    pub fn draw_among<S: Surface>(
+        &mut self,
+        target: &mut S,
+        frame: &Frame,
+        view: &View,
+        options: &RenderOptions,
+        mut draw_marked: impl FnMut(&mut S, usize),
+    ) -> Result<usize> {
         let test_depth = target.has_depth_buffer();
-        self.draw_scene(target, frame, view, options, test_depth)
+        self.draw_scene(target, frame, view, options, test_depth, &mut draw_marked)
     }
 
     /// All that [`Self::draw`] does before it draws. Benchmarks time it.
@@ -123,13 +128,14 @@ impl Renderer {
         self.painter.quads.upload(&self.context, &mut self.batches, frame, view, height as f32)
     }
 
-    pub(super) fn draw_scene(
+    pub(super) fn draw_scene<S: Surface>(
         &mut self,
-        target: &mut impl Surface,
+        target: &mut S,
         frame: &Frame,
         view: &View,
         options: &RenderOptions,
         test_depth: bool,
+        draw_marked: &mut dyn FnMut(&mut S, usize),
     ) -> Result<usize> {
         let size = target.get_dimensions();
         let viewport =
@@ -193,7 +199,12 @@ impl Renderer {
         calls += painter.draw(target, &inputs, &solids)?;
         for section in passes.chunk_by(|(a, _), (b, _)| a == b) {
             if section[0].0.1 != PassPhase::Distortion {
-                calls += painter.draw_all(target, &inputs, section)?;
+                for (_, pass) in section {
+                    calls += painter.draw(target, &inputs, pass)?;
+                    if let Pass::Marker(number) = pass {
+                        draw_marked(target, *number);
+                    }
+                }
                 continue;
             }
             let distortion =
@@ -201,12 +212,12 @@ impl Renderer {
             let distortion = self.distortion.insert(distortion);
             let mut shifts = distortion.shifts.as_surface();
             shifts.clear_color(0.0, 0.0, 0.0, 0.0);
-            calls += 1 + painter.draw_all(
-                &mut shifts,
-                &PassInputs { test_depth: false, ..inputs },
-                section,
-            )?;
+            for (_, pass) in section {
+                calls +=
+                    painter.draw(&mut shifts, &PassInputs { test_depth: false, ..inputs }, pass)?;
+            }
             distortion.apply(target, &inputs)?;
+            calls += 1;
         }
         painter.programs.finish().map(|()| calls)
     }

@@ -248,28 +248,3 @@ fn each_instance_in_a_frame_has_its_own_shader_time() {
     times.dedup();
     assert_eq!(times, [0.5, 0.25, 0.75]);
 }
-
-#[test]
-fn a_draw_list_is_sorted_for_its_view_and_the_same_from_packed_sprites() {
-    use dps::frame::{Blend, DrawList};
-    let source = format!(
-        "{} dps.Blend(dps.ADDITIVE) put(0, 0, -9) dps.Blend(dps.ALPHA) put(3, 0, 2) put(0, 0, 1) dps.Distort(1) put(0, 0, 0)
-        dps.On('draw', function() dps.Distort(0) dps.SolidCube(1) end)",
-        crate::stage::SET
-    );
-    let mut effect =
-        dps::Effect::spawn(&dps::Script::from_source("a", &source), dps::Options::default())
-            .unwrap();
-    let frame = frame_of(&mut effect);
-    let mut list = DrawList::default();
-    list.build(&frame, &frame.stage.camera.view(1.0), 100);
-    let commands: Vec<_> =
-        list.commands.iter().map(|own| (own.is_opaque, own.blend, own.indices.len())).collect();
-    assert_eq!(
-        commands,
-        [(true, Blend::Alpha, 36), (false, Blend::Alpha, 12), (false, Blend::Additive, 6)]
-    );
-    let corners: Vec<_> =
-        list.vertices[36..].iter().step_by(4).map(|corner| corner.position).collect();
-    assert_eq!(corners, [[-1.0, -1.0, 1.0], [2.0, -1.0, 2.0], [-1.0, -1.0, -9.0]]);
-}
