@@ -3267,6 +3267,12 @@ function dps.LoadEffect(file, params) end
 ---   its forces follow it, and its living particles stay behind. With `dps.LOCAL`,
 ---   everything moves with it.
 --- - `keep = true` makes it stay until it is stopped, even with nothing to show.
+--- - `inputs` has values for its [inputs](#input), by name.
+--- - `tint` is a colour that multiplies all that it draws, and its lights.
+--- - `priority` is a number, 0 by default. Under a [`Budget`](#budget), the births of
+---   lower ones thin first.
+--- - `mask` is a whole number of 32 bits, all set by default. The instance meets a
+---   force or an object of the `Environment` only if their masks share a bit.
 ---
 --- ```lua
 --- dps.Spawn(dps.LoadEffect("sparkler"), { position = { 3, 0, 0 }, scale = 0.5 })
@@ -3350,6 +3356,94 @@ function dps.Instance() end
 ---@return number z
 function dps.GetOrigin() end
 
+--- Declares a value that each instance has for itself, and that changes with no
+--- restart. Call this at the top level. `Spawn` and `Set` change it with
+--- `inputs = {name = value}`. Where the effect runs alone, `--set` and the panel do.
+---
+--- - `name`: Its name. A kernel reads it as `p.input.name`, and a shader as
+---   `s.input.name`.
+--- - `default`: A number, a vector `{x, y, z}`, or a colour as `{r, g, b, a}` or
+---   `"#rrggbb"`.
+---
+--- ```lua
+--- dps.Input("target", { 0, 5, 0 })
+--- dps.BirthKernel(function(p)
+---   p.velocity = p.input.target - p.position
+--- end)
+--- ```
+---@param name string
+---@param default any
+function dps.Input(name, default) end
+
+--- Returns the running instance's value of an input: a number, or a list for a vector
+--- or a colour.
+---
+--- - `name`: The input's name.
+---
+--- ```lua
+--- dps.Input("count", 20)
+--- dps.Every(0.5, function()
+---   dps.Burst(source, ps, math.floor(dps.GetInput("count")))
+--- end)
+--- ```
+---@param name string
+---@return number|number[] value
+function dps.GetInput(name) end
+
+--- Makes a property follow an input from now on, with no Lua. The input then refuses
+--- what the property would. A switch such as `enabled` is on unless its input is 0.
+---
+--- - `h`: A force, an object or a light.
+--- - `property`: One of the names that `Set` takes for it.
+--- - `name`: The input's name.
+---
+--- ```lua
+--- dps.Input("throttle", 100)
+--- dps.Bind(source, "rate", "throttle")
+--- ```
+---@param h integer
+---@param property string
+---@param name string
+function dps.Bind(h, property, name) end
+
+--- Limits the particles of all this script's instances together, however they are born.
+--- As they near the limit their births thin, first in the instances of lower
+--- `priority`, and last from a source that is `essential`.
+---
+--- - `n`: The most particles, or nil for no limit.
+---
+--- ```lua
+--- dps.Budget(20000)
+--- ```
+---@param n integer|nil
+function dps.Budget(n) end
+
+--- Makes this effect's births thin with its distance from the viewer, when it is an
+--- instance. Nothing thins until its spawner has called `Viewer`.
+---
+--- - `near`: Up to this distance it has all its births, in its spawner's units.
+--- - `far`: From this distance on it has none, but for those of `essential` sources.
+---
+--- ```lua
+--- dps.Detail(20, 80)
+--- ```
+---@param near number
+---@param far number
+function dps.Detail(near, far) end
+
+--- Says where this script's instances are seen from, for their `Detail`. The camera
+--- never does that, so that it cannot change the simulation.
+---
+--- - `position`: In this script's coordinates.
+---
+--- ```lua
+--- dps.Viewer(0, 2, 10)
+--- ```
+---@param position_x number
+---@param position_y number
+---@param position_z number
+function dps.Viewer(position_x, position_y, position_z) end
+
 --- Publishes something under a name, for mods and the console to find. It takes the
 --- place of anything that had that name.
 ---
@@ -3376,9 +3470,10 @@ function dps.Name(h, name) end
 ---@return any handle
 function dps.Find(name) end
 
---- Lists the script's sets of one kind, whether or not they have names.
+--- Lists what the script has of one kind, whether or not those have names.
 ---
---- - `kind`: `"particles"`, `"forces"` or `"objects"`.
+--- - `kind`: `"particles"`, `"forces"` or `"objects"` for its sets, or `"lights"`,
+---   `"shaders"` or `"gases"`.
 ---
 --- ```lua
 --- for _, system in ipairs(dps.Sets("particles")) do
@@ -3388,6 +3483,21 @@ function dps.Find(name) end
 ---@param kind string
 ---@return integer[] sets
 function dps.Sets(kind) end
+
+--- Replaces the default of one of the effect's parameters or inputs. Call this at a
+--- mod's top level, which runs before the script. The user's `--set` still wins.
+---
+--- - `name`: The parameter's name.
+--- - `value`: Its new default. If it does not fit, you get a warning.
+---
+--- ```lua
+--- local function in_a_mod()
+---   dps.SetParam("sparks", 40)
+--- end
+--- ```
+---@param name string
+---@param value any
+function dps.SetParam(name, value) end
 
 --- Adds a handler for the death of every particle in a system. It runs after the
 --- particle's own callback, and under the same rules.

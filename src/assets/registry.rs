@@ -7,6 +7,8 @@ use std::sync::Arc;
 use dps_common::budget::{Budget, Charge};
 use rustc_hash::FxHashMap;
 
+#[cfg(feature = "lua")]
+use crate::base::error::Result;
 use crate::base::handle::{Counter, FIRST_ASSET, FIRST_OF_MODS, Handle, ModId};
 use crate::base::stored::stored;
 #[cfg(feature = "lua")]
@@ -178,7 +180,7 @@ impl Stored for Assets {
         encoder.put(&self.handles);
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let mut assets = Self { all: decoder.take()?, ..Self::default() };
         let uses: FxHashMap<Handle, u64> = decoder.take()?;
         assets.lights = decoder.take()?;

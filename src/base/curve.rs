@@ -213,7 +213,7 @@ impl Stored for Curve {
         encoder.put_all(self.knots().iter());
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let samples: Vec<Vec4> = decoder.take()?;
         let knots: Vec<Knot> = decoder.take()?;
         decoder.check(samples.len() == INTERVALS + 1 && knots.len() <= MOST_KNOTS, "curve")?;

@@ -8,6 +8,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::handle::PAGE;
 use super::lanes::{LANES, Lanes};
 use super::maths::polynomial;
+#[cfg(feature = "lua")]
+use crate::base::error::Result;
 use crate::base::stored::stored;
 #[cfg(feature = "lua")]
 use crate::base::stored::{Decoder, Encoder, Stored};
@@ -133,7 +135,7 @@ impl Stored for Stream {
         encoder.put_raw(&self.state());
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         decoder.take_bits().map(Self::from_seed)
     }
 }

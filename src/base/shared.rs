@@ -4,6 +4,8 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 #[cfg(feature = "lua")]
+use crate::base::error::Result;
+#[cfg(feature = "lua")]
 use crate::base::stored::{Decoder, Encoder, Stored};
 
 /// Unlike `Arc::make_mut`, changing it again takes no atomic operation.
@@ -70,7 +72,7 @@ impl<T: Stored + Send + Sync + 'static> Stored for CopyOnWrite<T> {
         }
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         if decoder.take()? {
             decoder.take().map(Self::Shared)
         } else {

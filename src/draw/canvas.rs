@@ -348,7 +348,7 @@ impl Stored for Canvas {
         encoder.put(&self.has_particle_lights);
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         Ok(Self {
             trails: decoder.take()?,
             mesh_calls: decoder.take()?,

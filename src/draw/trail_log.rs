@@ -187,7 +187,7 @@ impl Stored for TrailPoint {
         encoder.put(&self.time);
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let color = decoder.take_bits()?;
         let [x, y, z, size, life] = decoder.take_bits()?;
         Ok(Self {

@@ -1,8 +1,8 @@
 //! Properties that every shape must have, and random shapes for the layers above.
 
 use glam::Vec3;
-use rand_xoshiro::Xoshiro256PlusPlus as Stream;
 use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus as Stream;
 
 use super::*;
 

@@ -116,8 +116,9 @@ pub struct Keeper {
     latest: RefCell<Option<(u64, Arc<SavedLua>)>>,
 }
 
-fn roots(lua: &Lua, host: &Host) -> mlua::Result<Table> {
+fn roots(lua: &Lua, host: &Rc<Host>) -> CallResult<Table> {
     let roots = lua.create_table()?;
+    roots.raw_set("vectors", Call { lua, host, owner: 0 }.shared_metatable(true)?)?;
     let functions = host.functions.borrow();
     for (token, _) in functions.tokens() {
         let place = Functions::place(token.id());

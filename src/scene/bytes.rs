@@ -78,8 +78,9 @@ impl Scene {
             })?;
             let mut saved = SavedLibrary::of(troupe.library)?;
             saved.effects.retain(|effect| {
-                effect.program.is_some()
-                    && (!effect.is_removed || troupe.roster.count_of(effect.handle) > 0)
+                let has_store =
+                    troupe.roster.stores.iter().any(|store| store.kind.effect == effect.handle);
+                effect.program.is_some() && (!effect.is_removed || has_store)
             });
             check_portable(&saved, troupe.library)?;
             let mut encoder = Encoder::new(ATTACHMENTS);

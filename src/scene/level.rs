@@ -67,6 +67,11 @@ impl Scene {
         self.level.set(handle, changes)
     }
 
+    /// Whether a handle names one of its forces, shapes or meshes.
+    pub fn contains(&self, handle: Handle) -> bool {
+        self.level.is_alive(handle) && !self.sets.contains(&handle)
+    }
+
     /// Takes out a force, a shape or a mesh.
     pub fn remove(&mut self, handle: Handle) -> Result<()> {
         let context = &mut self.level;

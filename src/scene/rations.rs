@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::DVec3;
 
+use crate::base::error::Result;
 use crate::base::stored::{Decoder, Encoder, Stored, stored};
 use crate::lua::runtime::spawner::Rationing;
 use crate::sim::storage::quota::{Allowance, Allowances};
@@ -120,7 +121,7 @@ impl Stored for Rations {
         encoder.put(&self.ranks);
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let (rationing, outer_viewer, room): (_, _, u64) = decoder.take()?;
         let room = Arc::new(usize::try_from(room).unwrap_or(usize::MAX).into());
         Ok(Self { rationing, outer: Allowances::new(), outer_viewer, room, ranks: decoder.take()? })

@@ -268,6 +268,19 @@ impl Stores {
             store.due.set(row, false);
             return store.resting.set(row, false);
         }
+        self.discard(number);
+    }
+
+    /// Takes out those whose last row has parted from them.
+    pub fn discard_empty(&mut self) {
+        for number in 0..self.all.len() {
+            if self.all[number].as_ref().is_some_and(|store| !store.context.occupied().any()) {
+                self.discard(number);
+            }
+        }
+    }
+
+    fn discard(&mut self, number: usize) {
         self.close(number);
         self.all[number] = None;
         self.free.push(number);

@@ -300,6 +300,13 @@ impl InstanceMut<'_> {
         self.with(|troupe, index| troupe.roster.remove(index));
     }
 
+    /// Its position, rotation and scale, as it was last told to have them.
+    pub fn placement(&self) -> (Vec3, Quat, f32) {
+        let pose = self.with(|troupe, index| troupe.roster.get(index).0.controls.track.target);
+        let Pose { position, turn, scale } = pose.unwrap_or(Pose::IDENTITY);
+        (position.as_vec3(), turn.as_quat(), scale as f32)
+    }
+
     /// Its living particles.
     pub fn particle_count(&self) -> usize {
         self.with(|troupe, index| troupe.roster.particles_of(index)).unwrap_or(0)

@@ -110,6 +110,7 @@ pub fn run<E: From<Error>>(
             }
         }
         roster.tidy(true);
+        roster.stores.discard_empty();
         roster.recount();
         library.drop_unused();
     });

@@ -13,6 +13,8 @@ use super::storage::particle::{Traits, reached};
 use super::storage::sparse::Sparse;
 use super::storage::strand::Strand;
 use super::timeline::{BirthSchedule, SourceStep};
+#[cfg(feature = "lua")]
+use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::lanes::{Mask, lanes_where};
 #[cfg(feature = "lua")]
@@ -268,7 +270,7 @@ impl Stored for Emitter {
         encoder.put(&self.system);
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let emitter = Self::new(decoder.take()?, decoder.take()?);
         decoder.check(emitter.source.is_source(), "emitter").map(|()| emitter)
     }

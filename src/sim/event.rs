@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+#[cfg(feature = "lua")]
+use crate::base::error::Result;
 use crate::base::handle::Handle;
 #[cfg(feature = "lua")]
 use crate::base::stored::{Decoder, Encoder, Stored};
@@ -81,7 +83,7 @@ impl Stored for Callback {
         encoder.put(&self.id());
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let id = decoder.take()?;
         decoder.scope.tokens.get(&id).cloned().map(Self).ok_or_else(|| decoder.unsound("callback"))
     }

@@ -332,7 +332,7 @@ impl Stored for Detail {
         encoder.put_attachment(&(Arc::new(self.clone()) as Attachment));
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let detail = decoder.take_attachment()?.downcast().map_err(|_| decoder.unsound("shape"))?;
         Ok(Arc::unwrap_or_clone(detail))
     }

@@ -153,7 +153,7 @@ impl Stored for Topology {
         encoder.put(&self._charge);
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let topology = Self::new(decoder.take()?, decoder.take()?, decoder.take()?).ok();
         topology
             .filter(|own| own.areas.len() == own.triangles.len())

@@ -18,14 +18,14 @@ fn puff(pooled: &str, setup: &str) -> String {
 }
 
 /// Checks a spawner with a plain `puff.lua`, and with a pooled one.
-fn both_ways(setup: &str, spawner: &str, check: impl Fn(&Stage)) {
+pub fn both_ways(setup: &str, spawner: &str, check: impl Fn(&Stage)) {
     for pooled in ["", "dps.Pooled()"] {
         let stage = Stage::with(format!("local puff = dps.LoadEffect('puff.lua') {spawner}"));
         check(stage.write("puff.lua", puff(pooled, setup)));
     }
 }
 
-fn prints(setup: &str, spawner: &str, want: &str) {
+pub fn prints(setup: &str, spawner: &str, want: &str) {
     both_ways(setup, spawner, |stage| {
         let run = stage.run("sim effect.lua --ticks 200");
         Run { out: run.out.replace("-0.00", "0.00"), ..run }.succeeds().prints(want);

@@ -3,10 +3,13 @@
 
 mod console;
 mod context;
+mod draw_lists;
 mod embedding;
 mod export;
 mod files;
+mod games;
 mod importing;
+mod inputs;
 mod instances;
 mod layers;
 mod lua;
@@ -21,6 +24,7 @@ mod replay;
 mod reporting;
 mod ribbons;
 mod safety;
+mod saving;
 mod scene;
 mod script;
 mod sharing;

@@ -25,11 +25,11 @@ fn scene_with(extra: &str, params: &[(&str, Datum)]) -> (Scene, EffectId) {
     (scene, effect)
 }
 
-fn run(scene: &mut Scene, ticks: u32) {
+pub fn run(scene: &mut Scene, ticks: u32) {
     (0..ticks).for_each(|_| scene.tick().unwrap());
 }
 
-fn frame_of(scene: &mut Scene) -> Frame {
+pub fn frame_of(scene: &mut Scene) -> Frame {
     let mut frame = Frame::default();
     scene.record(&mut frame, None).unwrap();
     frame
@@ -232,11 +232,14 @@ fn under_a_budget_the_births_of_all_thin_alike() {
         scene.set_particle_budget(Some(2000));
         for _ in 0..200 {
             run(&mut scene, 1);
-            assert!(scene.particle_count() <= 2100);
+            assert!(scene.particle_count() <= 2000);
         }
         let counts: Vec<_> =
             ids.iter().map(|id| scene.instance(*id).unwrap().particle_count()).collect();
-        assert!(counts.iter().all(|count| (13..=23).contains(count)), "{counts:?}");
+        // Each birth is kept by chance, so it is the oldest and the newest quarters that must be alike.
+        let quarters: Vec<usize> = counts.chunks(25).map(|quarter| quarter.iter().sum()).collect();
+        assert!(quarters.iter().all(|count| (350..=560).contains(count)), "{quarters:?}");
+        assert!(counts.iter().all(|count| (5..=40).contains(count)), "{counts:?}");
     }
 }
 
@@ -248,20 +251,10 @@ fn a_restored_scene_goes_on_with_the_same_bits_on_another_thread() {
         .map(|variant| scene.load(&random, &[("variant", Datum::Number(variant.into()))]).unwrap())
         .collect();
     effects.push(scene.load(&Script::bundled("explosion").unwrap(), &[]).unwrap());
-    // Those that keep a table of their own are refused by name.
-    effects.retain(|effect| {
-        let id = scene.play(*effect, Start::default()).unwrap();
+    for effect in &effects {
+        scene.play(*effect, Start::default()).unwrap();
         run(&mut scene, 5);
-        scene
-            .save()
-            .inspect_err(|error| assert!(error.to_string().contains("random_effect.lua")))
-            .is_ok()
-            || {
-                scene.instance(id).unwrap().remove();
-                false
-            }
-    });
-    assert!((3..9).contains(&effects.len()));
+    }
     let saved = scene.save().unwrap();
     let go_on = |scene: &mut Scene| {
         let ids: Vec<_> = effects

@@ -141,7 +141,7 @@ fn no_frame_shows_a_particle_on_its_way_through_a_jump() {
 fn a_trail_breaks_at_a_jump_and_not_where_it_is_steered_or_stopped() {
     let trailing = |speed: f32| {
         let mut scene = Fixture::new();
-        scene.dps.trail(crate::Trail { seconds: 5.0, ..Default::default() }).unwrap();
+        scene.dps.trail(crate::draw::style::Trail { seconds: 5.0, ..Default::default() }).unwrap();
         scene.dps.velocity(Vec3::X * speed).unwrap();
         (scene.put(), scene)
     };

@@ -8,7 +8,6 @@ use dps_common::budget::Budget;
 use rustc_hash::FxHashMap;
 
 use crate::base::error::{Error, Result};
-use crate::base::handle::ModId;
 use crate::base::limits::DEPTH;
 
 // Arrays of numbers are written as they lie in memory.
@@ -176,7 +175,7 @@ impl<'a> Decoder<'a> {
         if is_sound { Ok(()) } else { Err(self.unsound(what)) }
     }
 
-    pub fn check_owners(&self, mut owners: impl Iterator<Item = ModId>) -> Result<()> {
+    pub fn check_owners(&self, mut owners: impl Iterator<Item = usize>) -> Result<()> {
         self.check(owners.all(|owner| owner <= self.scope.mods), "mod's number")
     }
 

@@ -156,7 +156,7 @@ impl Stored for Shape {
         crate::base::property::put_all(&mut { *self }, encoder);
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let mut shape =
             KINDS.get(decoder.take::<usize>()?).ok_or_else(|| decoder.unsound("shape"))?();
         crate::base::property::take_all(&mut shape, decoder)?;

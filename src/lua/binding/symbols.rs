@@ -207,13 +207,18 @@ impl Call<'_> {
                 (self.lua.create_sequence_from([x?, y?, z?])?, true)
             }
         };
-        // Each is made on first use, which most scripts never come to.
-        let kept = &self.host.tracing.metatables[usize::from(is_vector)];
-        if kept.get().is_none() {
-            _ = kept.set(operand_metatable(self, is_vector)?);
-        }
-        table.set_metatable(kept.get().cloned())?;
+        table.set_metatable(Some(self.shared_metatable(is_vector)?))?;
         Ok(Value::Table(table))
+    }
+
+    /// That of all vectors, or of all symbols. Each is made on first use, which most scripts never come to.
+    pub fn shared_metatable(&self, is_vector: bool) -> CallResult<Table> {
+        let kept = &self.host.tracing.metatables[usize::from(is_vector)];
+        if let Some(known) = kept.get() {
+            return Ok(known.clone());
+        }
+        let made = operand_metatable(self, is_vector)?;
+        Ok(kept.get_or_init(|| made).clone())
     }
 
     pub fn metatable(&self, methods: Vec<(&str, Function)>) -> CallResult<Table> {

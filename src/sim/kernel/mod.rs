@@ -225,7 +225,7 @@ impl Stored for KernelCode {
         encoder.refuse("a kernel that was made after its script's top level");
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         Err(decoder.unsound("kernel"))
     }
 }
@@ -240,7 +240,7 @@ impl Stored for ChangedKernels {
         encoder.put(&living);
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let mut all = Self::default();
         for (made, changed) in decoder.take::<Vec<(Arc<Kernel>, Kernel)>>()? {
             all.insert(&made, changed);

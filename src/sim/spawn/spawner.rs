@@ -450,7 +450,9 @@ mod tests {
                         system: &mut system,
                         registry: &mut registry,
                         kernels: &ChangedKernels::default(),
-                        rows: &[Row::new(0)], inputs: &Inputs::default(), skins: &Skins::default(),
+                        rows: &[Row::new(0)],
+                        inputs: &Inputs::default(),
+                        skins: &Skins::default(),
                         poses: &poses,
                         dt: 1.0,
                     };

@@ -5,6 +5,8 @@ use std::ops::Range;
 use bytemuck::NoUninit;
 use dps_common::budget::Charge;
 
+#[cfg(feature = "lua")]
+use crate::base::error::Result;
 use crate::base::lanes::{LANES, Lanes, Mask};
 #[cfg(feature = "lua")]
 use crate::base::stored::{Decoder, Encoder};
@@ -305,7 +307,7 @@ impl<T: bytemuck::Pod> Column<T> {
         count: usize,
         charge: &mut Charge,
         decoder: &mut Decoder,
-    ) -> crate::Result<()> {
+    ) -> Result<()> {
         if decoder.take()? {
             return decoder.take_bits().map(|value| *self = Self::Same(value));
         }

@@ -5,6 +5,8 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::rows::{PerRow, RowSet, put};
 #[cfg(feature = "lua")]
+use crate::base::error::Result;
+#[cfg(feature = "lua")]
 use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::geometry::pose::Pose;
 
@@ -75,7 +77,7 @@ impl Stored for Frames {
         encoder.put_all(self.rows.iter().map(|row| &row.inward));
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let rows: Vec<[Pose; 2]> = decoder.take()?;
         let mut frames = Self::default();
         (0..super::rows::ROWS).zip(rows).for_each(|(row, inward)| frames.set(row, inward));

@@ -7,6 +7,8 @@ use dps_common::budget::Charge;
 use glam::Vec3;
 
 use super::column::{Column, ColumnValues, Packing};
+#[cfg(feature = "lua")]
+use crate::base::error::Result;
 use crate::base::handle::Serial;
 use crate::base::lanes::Vectors;
 #[cfg(feature = "lua")]
@@ -69,7 +71,7 @@ impl Origins {
         self.newest.put(count, encoder);
     }
 
-    pub fn fill_from(&mut self, count: usize, decoder: &mut Decoder) -> crate::Result<()> {
+    pub fn fill_from(&mut self, count: usize, decoder: &mut Decoder) -> Result<()> {
         for column in &mut self.places {
             column.fill_from(count, &mut self.charge, decoder)?;
         }

@@ -13,6 +13,8 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+#[cfg(feature = "lua")]
+use crate::base::error::Result;
 use crate::base::handle::{Counter, FIRST_OF_MODS, Handle};
 use crate::base::lanes::{LANES, Lanes, Mask};
 use crate::base::random::RandomKey;
@@ -282,7 +284,7 @@ impl<K: Stored + Ord + Hash, T: Stored> Stored for RowMap<K, T> {
         encoder.put(&self.charge);
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         Ok(Self { entries: decoder.take()?, charge: decoder.take()? })
     }
 }

@@ -6,6 +6,8 @@ use std::ops::{Index, Range};
 
 use rustc_hash::FxHashMap;
 
+#[cfg(feature = "lua")]
+use crate::base::error::Result;
 use crate::base::handle::{Handle, Serial};
 #[cfg(feature = "lua")]
 use crate::base::stored::{Decoder, Encoder, Stored};
@@ -95,7 +97,7 @@ impl<T: Stored> Stored for Members<T> {
         encoder.put(&self.in_order);
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let in_order: BTreeMap<Serial, Named<T>> = decoder.take()?;
         let serials: FxHashMap<_, _> =
             in_order.iter().map(|(serial, (handle, _))| (*handle, *serial)).collect();

@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 use super::history::{History, SeenVersions, Version};
 use super::members::Members;
 use super::weld::Welder;
+#[cfg(feature = "lua")]
+use crate::base::error::Result;
 use crate::base::handle::{Handle, Serial};
 use crate::base::stored::stored;
 #[cfg(feature = "lua")]
@@ -375,7 +377,7 @@ impl Stored for ObjectSet {
         encoder.put(&self.fixed.is_some());
     }
 
-    fn take(decoder: &mut Decoder) -> crate::Result<Self> {
+    fn take(decoder: &mut Decoder) -> Result<Self> {
         let mut set = Self::new(&decoder.budget);
         set.members = decoder.take()?;
         set.seen_by = decoder.take()?;

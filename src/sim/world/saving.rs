@@ -72,7 +72,7 @@ impl Stored for World {
         }
         with_fields!(take);
         world.due = world.occupied;
-        world.row = world.occupied.iter().next().unwrap_or(ROWS);
+        world.row = world.occupied.iter().next().unwrap_or(0);
         decoder.check_owners(world.entities.values().map(|(_, owner)| *owner))?;
         decoder.check_owners(world.plays.values().map(|play| play.owner))?;
         decoder.check(world.has_sound_rows(), "row")?;
