@@ -86,6 +86,18 @@ fn right_and_wrong_calls_are_clean_under_valgrind_with_either_library() {
 }
 
 #[test]
+fn a_game_s_calls_are_clean_under_valgrind_and_a_scene_loads_in_another_process() {
+    shell(
+        &tempfile::tempdir().unwrap(),
+        r#"
+        $CC "$ROOT/bindings/c/tests/games.c" $(pkg-config --cflags --libs dps) -o games && $VALGRIND ./games
+        $CC "$ROOT/bindings/c/tests/saved.c" $(pkg-config --cflags --libs dps) -o saved
+        first=$(./saved save scene.bin fireworks barrage campfire)
+        [ "$first" = "$(./saved load scene.bin campfire barrage fireworks)" ]"#,
+    );
+}
+
+#[test]
 fn the_draw_list_example_is_clean_under_valgrind_and_draws_what_export_does() {
     let folder = folder();
     shell(
@@ -128,7 +140,8 @@ fn distortion_and_softness_hold_in_any_framebuffer_and_depth_convention() {
 fn love_draws_what_export_does_and_reloads() {
     let folder = folder();
     let run = r#"
-        cd "$ROOT/bindings/love" && cp -r dps.lua tests/* example/effects "$OLDPWD" && cp example/main.lua "$OLDPWD/example.lua" && cd -
+        cd "$ROOT/bindings/love" && cp -r dps.lua tests/* example/effects example/walker.lua "$OLDPWD" && cp example/main.lua "$OLDPWD/example.lua" && cd -
+        export XDG_DATA_HOME=$PWD/data
         cp "$LD_LIBRARY_PATH/libdps.so" . && LD_LIBRARY_PATH= xvfb-run -a love .
         GAMMA_CORRECT=1 xvfb-run -a love ."#;
     shell(&folder, run);

@@ -56,6 +56,9 @@
 // It has the seed that is given. Otherwise each instance has another.
 #define DPS_START_SEEDED 2
 
+// It stays until it is stopped, even with nothing to show.
+#define DPS_START_KEEP 4
+
 // The target holds linear light.
 #define DPS_GL_LINEAR 1
 
@@ -89,7 +92,7 @@ typedef enum DpsStatus {
   DPS_TIME_LIMIT,
   DPS_MEMORY_LIMIT,
   DPS_OPENGL_ERROR,
-  // Another thread is using the scene, or this call came from within its DpsReader.
+  // Another thread is using the scene, or this call came from within one of its callbacks.
   DPS_BUSY,
   // A fault in dps itself. Free the scene.
   DPS_INTERNAL_ERROR,
@@ -168,7 +171,7 @@ typedef struct DpsErosion {
   float edge[4];
 } DpsErosion;
 
-// Triangles that are drawn alike. Later versions may add fields at its end, so the list holds pointers.
+// Triangles or sprites that are drawn alike, or else a marker. Later versions may add fields at its end, so the list holds pointers.
 typedef struct DpsCommand {
   uint32_t first_index;
   uint32_t index_count;
@@ -183,6 +186,15 @@ typedef struct DpsCommand {
   const struct DpsErosion *erosion;
   // For the shader.
   float time;
+  // It multiplies what the shader or erosion gives, as a straight colour.
+  float tint[4];
+  // The distance from solid geometry over which its triangles fade.
+  float softness;
+  // A command has either sprites or indices.
+  uint32_t first_sprite;
+  uint32_t sprite_count;
+  // Unless this is -1 it has neither, and it is time to draw the thing that has this index in dps_use_markers.
+  int64_t marker;
 } DpsCommand;
 
 typedef struct DpsDrawList {
@@ -195,6 +207,38 @@ typedef struct DpsDrawList {
   const struct DpsCommand *const *commands;
   size_t command_count;
 } DpsDrawList;
+
+// One quad. With x and y each from -0.5 to 0.5, a point of it is at center + x * right + y * up, and reads
+// the premultiplied texel at uv.xy + (x, y) * uv.zw. Its premultiplied colour is that texel times
+// (color.rgb * max(color.a, is_premultiplied), color.a * covers).
+typedef struct DpsSprite {
+  float center[3];
+  float covers;
+  float right[3];
+  float is_premultiplied;
+  float up[3];
+  // The distance from solid geometry over which it fades.
+  float softness;
+  float uv[4];
+  float color[4];
+} DpsSprite;
+
+// What a ribbon's segment or a lit sprite adds: x * y * twist to the place, and x * color_right + y * color_up
+// to the colour.
+typedef struct DpsSlopes {
+  float twist[4];
+  float color_right[4];
+  float color_up[4];
+} DpsSlopes;
+
+typedef struct DpsInstancedList {
+  // All the commands, and the triangles of meshes and of what has a shader or erosion.
+  struct DpsDrawList list;
+  const struct DpsSprite *sprites;
+  // As many, or null if none is lit or of a ribbon.
+  const struct DpsSlopes *slopes;
+  size_t sprite_count;
+} DpsInstancedList;
 
 // Gives a file's bytes and sets their length, or gives null if there is no such file. They are copied at once. A path is relative,
 // and has no "..". One that ends in "/" asks for the names in that folder, a line each, with "/" after those of folders.
@@ -275,6 +319,14 @@ typedef struct DpsStart {
   uint64_t seed;
 } DpsStart;
 
+// A value for one of the inputs that a script has declared with dps.Input.
+typedef struct DpsInput {
+  DpsText name;
+  float numbers[4];
+  // 1 for a number, 3 for a vector or an opaque colour, or 4 for a colour.
+  uint32_t count;
+} DpsInput;
+
 // What a collider does to the particles that meet it.
 typedef struct DpsSurface {
   // The share of the speed along it that an impact takes, from 0 to 1.
@@ -294,12 +346,86 @@ typedef void *(*DpsGlLoader)(const char *name);
 // It belongs to one context, and to the thread that made it.
 typedef uint64_t DpsRenderer;
 
+// Draws the thing that has this index in dps_use_markers. The context is as you gave it to dps_gl_draw.
+typedef void (*DpsMarkerDrawer)(void *user, size_t marker);
+
+// Arrays with an entry for each living particle, in the world.
+typedef struct DpsParticles {
+  size_t count;
+  const struct DpsVector *positions;
+  const struct DpsVector *velocities;
+  // Four numbers each: sRGB and alpha, with no tint.
+  const float *colors;
+  const float *sizes;
+  // In seconds.
+  const float *ages;
+} DpsParticles;
+
+// The straight way of one particle, in the world.
+typedef struct DpsSegment {
+  struct DpsVector from;
+  struct DpsVector to;
+  // Its instance's, for you to choose colliders by.
+  uint32_t mask;
+  DpsInstance instance;
+} DpsSegment;
+
+// The first thing that a segment meets.
+typedef struct DpsHit {
+  bool is_hit;
+  // How far along the segment, from 0 to 1.
+  float fraction;
+  // It may have any length above 0, and face either way.
+  struct DpsVector normal;
+  struct DpsSurface surface;
+  // Your own id of the collider. Unless it is 0, an impact on it comes from dps_take_impacts.
+  uint64_t collider;
+} DpsHit;
+
+// Fills in `hits[i]` for each `segments[i]` that meets something. The hits start as zeros.
+typedef void (*DpsPhysics)(void *user, const struct DpsSegment *segments, size_t count, struct DpsHit *hits);
+
+// A particle has struck a collider that has an id. Resting and sliding do not count.
+typedef struct DpsImpact {
+  DpsInstance instance;
+  uint64_t collider;
+  // In the world.
+  struct DpsVector position;
+  // It faces the particle.
+  struct DpsVector normal;
+  // Of the approach along the normal.
+  float speed;
+} DpsImpact;
+
+// A scene at one moment, in memory.
+typedef uint64_t DpsSaved;
+
+// One of your own translucent things, such as a pane of glass.
+typedef struct DpsMarker {
+  struct DpsVector position;
+  // As dps.Layer has it.
+  int32_t layer;
+} DpsMarker;
+
+typedef struct DpsLight {
+  struct DpsVector position;
+  // sRGB, which `intensity` multiplies.
+  float color[3];
+  float intensity;
+  // It fades to nothing at this distance.
+  float radius;
+} DpsLight;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
-// What a view sees, in the order in which to draw it. All of it is valid until the next call of this for the scene.
+// What a view sees as triangles, in the order in which to draw it. All of it is valid until the scene's next draw list.
 enum DpsStatus dps_get_draw_list(DpsScene scene, const struct DpsView *view, struct DpsDrawList *list);
+
+// The same, but with one record for each sprite and for each segment of a ribbon, and with their textures
+// in an atlas. It has few commands, however textures and blends are mixed.
+enum DpsStatus dps_get_instanced_list(DpsScene scene, const struct DpsView *view, struct DpsInstancedList *list);
 
 // Copies a script, a pack, a mod or an asset into the scene, under a relative path. It replaces one with that path.
 enum DpsStatus dps_add_file(DpsScene scene, DpsText path, const void *bytes, size_t length);
@@ -339,6 +465,14 @@ enum DpsStatus dps_next_event(DpsScene scene, struct DpsEvent *event);
 // Starts an instance, which goes when it has finished. `start` may be null, and so may `instance`.
 enum DpsStatus dps_spawn(DpsScene scene, DpsEffect effect, const struct DpsStart *start, DpsInstance *instance);
 
+// The same, with values for some of its inputs, which it has from its very start.
+enum DpsStatus dps_spawn_with_inputs(DpsScene scene,
+                                     DpsEffect effect,
+                                     const struct DpsStart *start,
+                                     const struct DpsInput *inputs,
+                                     size_t input_count,
+                                     DpsInstance *instance);
+
 enum DpsStatus dps_is_alive(DpsScene scene, DpsInstance instance, bool *is_alive);
 
 // It travels there as time next passes, so its sources leave an even trail.
@@ -356,6 +490,24 @@ enum DpsStatus dps_set_speed(DpsScene scene, DpsInstance instance, float speed);
 enum DpsStatus dps_set_density(DpsScene scene, DpsInstance instance, float density);
 
 enum DpsStatus dps_set_visible(DpsScene scene, DpsInstance instance, bool is_visible);
+
+// It is cheap enough for every instance in every frame.
+enum DpsStatus dps_set_input(DpsScene scene, DpsInstance instance, const struct DpsInput *input);
+
+// The colour that multiplies all that it draws, and its lights.
+enum DpsStatus dps_set_tint(DpsScene scene, DpsInstance instance, float red, float green, float blue, float alpha);
+
+// Under a budget, the births of lower priorities thin first. It starts as 0.
+enum DpsStatus dps_set_priority(DpsScene scene, DpsInstance instance, float priority);
+
+// See dps_set_object_mask.
+enum DpsStatus dps_set_mask(DpsScene scene, DpsInstance instance, uint32_t mask);
+
+// From 0 to 31, for dps_use_groups. It starts in group 0.
+enum DpsStatus dps_set_group(DpsScene scene, DpsInstance instance, uint32_t group);
+
+// Gives the position, the rotation and the scale that it was last told to have. The rest is 0.
+enum DpsStatus dps_get_placement(DpsScene scene, DpsInstance instance, struct DpsStart *placement);
 
 // The value is text, as after --set. If the script has no "param" handler, the instance starts again.
 enum DpsStatus dps_set_param(DpsScene scene, DpsInstance instance, DpsText name, DpsText value);
@@ -405,11 +557,25 @@ enum DpsStatus dps_move_object(DpsScene scene, DpsObject object, struct DpsVecto
 // In degrees, as dps.TurnTo has them.
 enum DpsStatus dps_turn_object(DpsScene scene, DpsObject object, struct DpsVector degrees, bool jump);
 
+// A force or a collider meets an instance only if their masks share a bit. All bits start set.
+enum DpsStatus dps_set_object_mask(DpsScene scene, DpsObject object, uint32_t mask);
+
+// Gives a collider your own id, so that each impact on it comes from dps_take_impacts. With 0, none does.
+enum DpsStatus dps_set_collider_id(DpsScene scene, DpsObject object, uint64_t id);
+
 enum DpsStatus dps_remove_object(DpsScene scene, DpsObject object);
 
 // For the current context, which has OpenGL 3.3. It tests depth if the framebuffer that is bound now has a depth buffer.
 // In each dps_gl_* call that context must be current, and its state is put back as it was.
 enum DpsStatus dps_gl_new(DpsGlLoader loader, DpsRenderer *renderer);
+
+// From now on, Softness and Distort see your scene's depth, and Distort shifts this picture of it in place of
+// a copy of the target. Each is the name of a GL_TEXTURE_2D that lies over the framebuffer pixel for pixel
+// and is not attached to it, or 0 for none.
+enum DpsStatus dps_gl_use_textures(DpsRenderer renderer, uint32_t depth, uint32_t color);
+
+// From now on, dps_gl_draw calls this when it is time to draw a marker, except with DPS_GL_FINISHED. Null takes it away.
+enum DpsStatus dps_gl_use_drawer(DpsRenderer renderer, DpsMarkerDrawer drawer, void *user);
 
 // Draws what a view sees into the bound framebuffer and the viewport, over its colour and behind its depth. `flags` are any of DPS_GL_*.
 enum DpsStatus dps_gl_draw(DpsRenderer renderer,
@@ -418,6 +584,53 @@ enum DpsStatus dps_gl_draw(DpsRenderer renderer,
                            uint32_t flags);
 
 enum DpsStatus dps_gl_free(DpsRenderer renderer);
+
+// Has a source that the script has named with dps.Name give birth on your mesh, in place of its shape.
+// The vertices move and turn with the instance. Each three indices are a triangle, which faces the side
+// from which its corners run anticlockwise.
+enum DpsStatus dps_set_mesh(DpsScene scene,
+                            DpsInstance instance,
+                            DpsText source,
+                            const struct DpsVector *vertices,
+                            size_t vertex_count,
+                            const uint32_t *indices,
+                            size_t index_count);
+
+// Gives that mesh as many new vertices. They travel there as time next passes, and with the source's
+// `inherit`, births take the velocity of the surface.
+enum DpsStatus dps_set_vertices(DpsScene scene,
+                                DpsInstance instance,
+                                DpsText source,
+                                const struct DpsVector *vertices,
+                                size_t vertex_count);
+
+// The particles of the system that the script has named with dps.Name, or with null all of them. They
+// are valid until the next call of this for the scene.
+enum DpsStatus dps_get_particles(DpsScene scene, DpsInstance instance, DpsText system, struct DpsParticles *particles);
+
+// Lets your own physics answer collisions, from within dps_advance and dps_tick. Null takes it away. If
+// a hit makes no sense its particle flies on, and that call fails once it has finished its work.
+enum DpsStatus dps_set_physics(DpsScene scene, DpsPhysics physics, void *user);
+
+// Takes the impacts since the last call, oldest first. They are valid until the next call of this for the scene.
+enum DpsStatus dps_take_impacts(DpsScene scene, const struct DpsImpact **impacts, size_t *count);
+
+// Copies all that is needed to go on from this moment with the same bits. Each instance must be of a
+// pooled script. The copy counts against the scene's memory until it is freed.
+enum DpsStatus dps_save(DpsScene scene, DpsSaved *saved);
+
+// Goes back to a moment that this scene has saved. That can be done any number of times.
+enum DpsStatus dps_restore(DpsScene scene, DpsSaved saved);
+
+enum DpsStatus dps_saved_free(DpsScene scene, DpsSaved saved);
+
+// As dps_save, but as bytes for any process and platform. They are valid until the next call of this for the scene.
+enum DpsStatus dps_save_bytes(DpsScene scene, const void **bytes, size_t *length);
+
+// Puts a saved scene's instances and objects in place of its own, with the handles that they had. First
+// load the same scripts, and add the same triangles. Bytes that are damaged, or for other scripts, are
+// refused, and the scene stays as it was.
+enum DpsStatus dps_load_bytes(DpsScene scene, const void *bytes, size_t length);
 
 // The time limit is in seconds, for one script's load, tick or frame; the memory limit is in bytes, for the whole scene.
 // With 0 they are 5 s and 2 GiB. The first scene starts one thread, which keeps the time limit. All else runs in your calls.
@@ -431,13 +644,31 @@ enum DpsStatus dps_advance(DpsScene scene, double seconds);
 // Runs exactly one tick.
 enum DpsStatus dps_tick(DpsScene scene);
 
-// Births thin evenly as the scene nears so many particles. With 0 there is no budget.
+// The scene never has more particles than this. Births thin as it nears that, first in instances of
+// lower priority. With 0 there is no budget.
 enum DpsStatus dps_set_particle_budget(DpsScene scene, size_t particles);
 
 enum DpsStatus dps_particle_count(DpsScene scene, size_t *count);
 
+// Instances whose scripts call dps.Detail thin with their distance from here. With null, none does.
+enum DpsStatus dps_set_viewer(DpsScene scene, const struct DpsVector *position);
+
+// Makes a point of the world its new origin, with no jump in any particle, trail or frame.
+enum DpsStatus dps_shift_origin(DpsScene scene, struct DpsVector origin);
+
 // Why this thread's last failed call failed. It is valid until another fails, and is never null.
 const char *dps_last_error(void);
+
+// From now on, only the instances of some groups are drawn: group n, if this has the bit 1 << n. All bits start set.
+enum DpsStatus dps_use_groups(DpsScene scene, uint32_t groups);
+
+// From now on, these are sorted among the sprites. A command of the draw list, or a DpsMarkerDrawer, says
+// when to draw each by its index here.
+enum DpsStatus dps_use_markers(DpsScene scene, const struct DpsMarker *markers, size_t count);
+
+// The point lights that may fall on what a view sees, for your own geometry. They are valid until the
+// next call of this for the scene.
+enum DpsStatus dps_get_lights(DpsScene scene, const struct DpsView *view, const struct DpsLight **lights, size_t *count);
 
 #ifdef __cplusplus
 }  // extern "C"

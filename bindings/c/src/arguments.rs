@@ -21,6 +21,10 @@ impl DpsText {
         Self(text.as_ptr())
     }
 
+    pub fn read_optional(&self, name: &str) -> Result<Option<&str>> {
+        (!self.0.is_null()).then(|| self.read(name)).transpose()
+    }
+
     pub fn read(&self, name: &str) -> Result<&str> {
         // SAFETY: only what C has passed is read, and the header asks for a string there.
         let text = required(name, (!self.0.is_null()).then(|| unsafe { CStr::from_ptr(self.0) }))?;
@@ -43,6 +47,20 @@ pub fn output<T>(
     Ok(())
 }
 
+/// The same, for an array and its count.
+pub fn output_array<T>(
+    name: &str,
+    items: Option<&mut MaybeUninit<*const T>>,
+    count: Option<&mut MaybeUninit<usize>>,
+    work: impl FnOnce() -> Result<(*const T, usize)>,
+) -> Result {
+    let places = (required(name, items)?, required("count", count)?);
+    let (items, count) = work()?;
+    places.0.write(items);
+    places.1.write(count);
+    Ok(())
+}
+
 /// With no items, the pointer may be null.
 ///
 /// # Safety
@@ -61,7 +79,7 @@ pub unsafe fn array<'a, T>(name: &str, items: *const T, count: usize) -> Result<
 
 /// Y is up.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct DpsVector {
     pub x: f32,
     pub y: f32,

@@ -1,4 +1,4 @@
-//! A frame as triangles, for any renderer.
+//! A frame as triangles or instanced sprites, for any renderer.
 
 use std::collections::BTreeMap;
 use std::mem::MaybeUninit;
@@ -6,12 +6,13 @@ use std::ptr::null;
 use std::sync::{Arc, Weak};
 
 use engine::frame::{
-    Blend, DrawCommand, DrawVertex, Filter, MaterialVertex, Shader, ShaderValue, Texture, Wrap,
+    Blend, DrawCommand, DrawSprite, DrawVertex, Filter, MaterialVertex, Shader, ShaderValue,
+    SpriteSlopes, Texture, Wrap,
 };
 
-use crate::arguments::{DpsText, DpsView, output, required};
-use crate::scene::{DpsScene, State, with_scene};
-use crate::status::DpsStatus;
+use crate::arguments::{DpsText, DpsView, output};
+use crate::scene::{DpsScene, Lent, State, with_scene};
+use crate::status::{DpsStatus, Result};
 use crate::values::Loans;
 
 /// With the colour times alpha as the source: source + destination * (1 - alpha).
@@ -45,8 +46,35 @@ pub struct DpsMaterialVertex {
     pub inputs: [f32; 8],
 }
 
+/// One quad. With x and y each from -0.5 to 0.5, a point of it is at center + x * right + y * up, and reads
+/// the premultiplied texel at uv.xy + (x, y) * uv.zw. Its premultiplied colour is that texel times
+/// (color.rgb * max(color.a, is_premultiplied), color.a * covers).
+#[repr(C)]
+pub struct DpsSprite {
+    pub center: [f32; 3],
+    pub covers: f32,
+    pub right: [f32; 3],
+    pub is_premultiplied: f32,
+    pub up: [f32; 3],
+    /// The distance from solid geometry over which it fades.
+    pub softness: f32,
+    pub uv: [f32; 4],
+    pub color: [f32; 4],
+}
+
+/// What a ribbon's segment or a lit sprite adds: x * y * twist to the place, and x * color_right + y * color_up
+/// to the colour.
+#[repr(C)]
+pub struct DpsSlopes {
+    pub twist: [f32; 4],
+    pub color_right: [f32; 4],
+    pub color_up: [f32; 4],
+}
+
 const _: () = assert!(
-    size_of::<DpsVertex>() == size_of::<DrawVertex>()
+    size_of::<DpsSprite>() == size_of::<DrawSprite>()
+        && size_of::<DpsSlopes>() == size_of::<SpriteSlopes>()
+        && size_of::<DpsVertex>() == size_of::<DrawVertex>()
         && size_of::<DpsMaterialVertex>() == size_of::<MaterialVertex>()
 );
 
@@ -94,7 +122,7 @@ pub struct DpsErosion {
     pub edge: [f32; 4],
 }
 
-/// Triangles that are drawn alike. Later versions may add fields at its end, so the list holds pointers.
+/// Triangles or sprites that are drawn alike, or else a marker. Later versions may add fields at its end, so the list holds pointers.
 #[repr(C)]
 pub struct DpsCommand {
     pub first_index: u32,
@@ -110,6 +138,15 @@ pub struct DpsCommand {
     pub erosion: *const DpsErosion,
     /// For the shader.
     pub time: f32,
+    /// It multiplies what the shader or erosion gives, as a straight colour.
+    pub tint: [f32; 4],
+    /// The distance from solid geometry over which its triangles fade.
+    pub softness: f32,
+    /// A command has either sprites or indices.
+    pub first_sprite: u32,
+    pub sprite_count: u32,
+    /// Unless this is -1 it has neither, and it is time to draw the thing that has this index in dps_use_markers.
+    pub marker: i64,
 }
 
 #[repr(C)]
@@ -122,6 +159,16 @@ pub struct DpsDrawList {
     pub index_count: usize,
     pub commands: *const *const DpsCommand,
     pub command_count: usize,
+}
+
+#[repr(C)]
+pub struct DpsInstancedList {
+    /// All the commands, and the triangles of meshes and of what has a shader or erosion.
+    pub list: DpsDrawList,
+    pub sprites: *const DpsSprite,
+    /// As many, or null if none is lit or of a ribbon.
+    pub slopes: *const DpsSlopes,
+    pub sprite_count: usize,
 }
 
 struct Lender<'a> {
@@ -205,43 +252,66 @@ impl Lender<'_> {
                 .map_or(null(), |shader| self.shader(shader, command)),
             erosion,
             time: command.time,
+            tint: command.material.tint.map_or([1.0; 4], Into::into),
+            softness: command.material.softness,
+            first_sprite: command.sprites.start,
+            sprite_count: command.sprites.len() as u32,
+            marker: command.marker.map_or(-1, |number| number as i64),
         };
         self.one(lent)
     }
 }
 
-/// What a view sees, in the order in which to draw it. All of it is valid until the next call of this for the scene.
+fn unless_empty<T, Twin>(items: &[T]) -> *const Twin {
+    if items.is_empty() { null() } else { items.as_ptr().cast() }
+}
+
+fn build(state: &mut State, view: Option<&DpsView>, is_instanced: bool) -> Result<DpsDrawList> {
+    let (view, height) = state.record(view)?;
+    let State { frame, list, pixels, loans: Lent { list: loans, .. }, .. } = state;
+    list.is_instanced = is_instanced;
+    list.build(frame, &view, height);
+    loans.clear();
+    pixels.retain(|_, (owner, _)| owner.strong_count() > 0);
+    let mut lender = Lender { loans, pixels };
+    let commands = list.commands.iter().map(|command| lender.command(command)).collect();
+    let (commands, command_count) = loans.array(commands);
+    Ok(DpsDrawList {
+        vertices: list.vertices.as_ptr().cast(),
+        material_vertices: unless_empty(&list.material_vertices),
+        vertex_count: list.vertices.len(),
+        indices: list.indices.as_ptr(),
+        index_count: list.indices.len(),
+        commands,
+        command_count,
+    })
+}
+
+/// What a view sees as triangles, in the order in which to draw it. All of it is valid until the scene's next draw list.
 #[unsafe(no_mangle)]
 pub extern "C" fn dps_get_draw_list(
     scene: DpsScene,
     view: Option<&DpsView>,
     list: Option<&mut MaybeUninit<DpsDrawList>>,
 ) -> DpsStatus {
+    with_scene(scene, |state| output("list", list, || build(state, view, false)))
+}
+
+/// The same, but with one record for each sprite and for each segment of a ribbon, and with their textures
+/// in an atlas. It has few commands, however textures and blends are mixed.
+#[unsafe(no_mangle)]
+pub extern "C" fn dps_get_instanced_list(
+    scene: DpsScene,
+    view: Option<&DpsView>,
+    list: Option<&mut MaybeUninit<DpsInstancedList>>,
+) -> DpsStatus {
     with_scene(scene, |state| {
         output("list", list, || {
-            let given = required("view", view)?;
-            let view = given.read()?;
-            state.begin_frame(given.width, given.height);
-            let State { scene, frame, list, pixels, loans: [.., loans], .. } = state;
-            scene.record(frame, Some(&view))?;
-            list.build(frame, &view, given.height);
-            loans.clear();
-            pixels.retain(|_, (owner, _)| owner.strong_count() > 0);
-            let mut lender = Lender { loans, pixels };
-            let commands = list.commands.iter().map(|command| lender.command(command)).collect();
-            let (commands, command_count) = loans.array(commands);
-            Ok(DpsDrawList {
-                vertices: list.vertices.as_ptr().cast(),
-                material_vertices: if list.material_vertices.is_empty() {
-                    null()
-                } else {
-                    list.material_vertices.as_ptr().cast()
-                },
-                vertex_count: list.vertices.len(),
-                indices: list.indices.as_ptr(),
-                index_count: list.indices.len(),
-                commands,
-                command_count,
+            Ok(DpsInstancedList {
+                list: build(state, view, true)?,
+                sprites: state.list.sprites.as_ptr().cast(),
+                slopes: unless_empty(&state.list.slopes),
+                sprite_count: state.list.sprites.len(),
             })
         })
     })

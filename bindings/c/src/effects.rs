@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use engine::{Datum, Script};
 
-use crate::arguments::{DpsText, DpsVector, DpsView, array, output};
+use crate::arguments::{DpsText, DpsVector, DpsView, array, output, output_array};
 use crate::files::DpsReader;
 use crate::scene::{DpsEffect, DpsScene, lock, new_handle, with_scene};
 use crate::status::{DpsStatus, Failure};
@@ -147,9 +147,9 @@ pub extern "C" fn dps_get_params(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> DpsStatus {
     with_scene(scene, |state| {
-        output("count", count, || {
+        output_array("params", params, count, || {
             let declared = state.scene.params(state.effect(effect)?);
-            let loans = &mut state.loans[1];
+            let loans = &mut state.loans.params;
             loans.clear();
             let lent = declared
                 .iter()
@@ -168,7 +168,7 @@ pub extern "C" fn dps_get_params(
                     }
                 })
                 .collect();
-            output("params", params, || Ok(loans.array(lent).0)).map(|()| declared.len())
+            Ok(loans.array(lent))
         })
     })
 }

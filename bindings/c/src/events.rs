@@ -43,7 +43,7 @@ pub extern "C" fn dps_next_event(
             if state.events.is_empty() {
                 state.events.extend(state.scene.take_events());
             }
-            let loans = &mut state.loans[0];
+            let loans = &mut state.loans.event;
             loans.clear();
             let mut lend = |kind, name: &str, instance, mod_name: &str, data: &[Datum]| {
                 let (values, count) = loans.values(data);

@@ -160,6 +160,13 @@ impl GlState {
         }
     }
 
+    /// Takes out some textures that are not the renderer's, as they may be deleted.
+    pub fn unbind(&mut self, textures: [u32; 2]) {
+        for [bound, _] in self.units.iter_mut().filter(|[bound, _]| textures.contains(bound)) {
+            *bound = 0;
+        }
+    }
+
     /// Changes the context from the state that it has `now` to this one.
     ///
     /// # Safety

@@ -8,12 +8,13 @@ use engine::glam::Vec3;
 use engine::shapes::{Cube, Plane, Sphere};
 use engine::{Action, Handle, Scene};
 
-use crate::arguments::{DpsVector, array, output};
-use crate::scene::{DpsObject, DpsScene, new_handle, with_scene};
+use crate::arguments::{DpsVector, array};
+use crate::scene::{DpsObject, DpsScene, object_of, with_scene};
 use crate::status::{DpsStatus, Failure, Result};
 
 /// What a collider does to the particles that meet it.
 #[repr(C)]
+#[derive(Clone, Copy, Default)]
 pub struct DpsSurface {
     /// The share of the speed along it that an impact takes, from 0 to 1.
     pub friction: f32,
@@ -35,9 +36,9 @@ fn add(
     add: impl FnOnce(&mut Scene) -> Result<Handle>,
 ) -> DpsStatus {
     with_scene(scene, |state| {
-        let handle = new_handle();
-        state.objects.insert(handle, add(&mut state.scene)?);
-        output("object", object.or(Some(&mut MaybeUninit::uninit())), || Ok(handle))
+        let handle = add(&mut state.scene)?;
+        object.map(|place| place.write(object_of(handle)));
+        Ok(())
     })
 }
 
@@ -47,10 +48,8 @@ fn change(
     change: impl FnOnce(&mut Scene, Handle) -> engine::Result<()>,
 ) -> DpsStatus {
     with_scene(scene, |state| {
-        Ok(change(
-            &mut state.scene,
-            *state.objects.get(&object).ok_or_else(|| Failure::stale("object", object))?,
-        )?)
+        let handle = state.object(object)?;
+        Ok(change(&mut state.scene, handle)?)
     })
 }
 
@@ -167,11 +166,19 @@ pub extern "C" fn dps_turn_object(
     change(scene, object, |scene, object| scene.turn_object(object, degrees.into(), jump))
 }
 
+/// A force or a collider meets an instance only if their masks share a bit. All bits start set.
+#[unsafe(no_mangle)]
+pub extern "C" fn dps_set_object_mask(scene: DpsScene, object: DpsObject, mask: u32) -> DpsStatus {
+    change(scene, object, |scene, object| scene.set(object, &[("mask", f64::from(mask).into())]))
+}
+
+/// Gives a collider your own id, so that each impact on it comes from dps_take_impacts. With 0, none does.
+#[unsafe(no_mangle)]
+pub extern "C" fn dps_set_collider_id(scene: DpsScene, object: DpsObject, id: u64) -> DpsStatus {
+    change(scene, object, |scene, object| scene.set_collider_id(object, id))
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn dps_remove_object(scene: DpsScene, object: DpsObject) -> DpsStatus {
-    with_scene(scene, |state| {
-        Ok(state.scene.remove(
-            state.objects.remove(&object).ok_or_else(|| Failure::stale("object", object))?,
-        )?)
-    })
+    change(scene, object, Scene::remove)
 }

@@ -1,7 +1,9 @@
 //! The C library. Its comments become those of `include/dps.h`.
 //!
-//! `status` and `arguments` guard the border, and `scene` keeps what handles stand for. `files`, `effects`, `instances`, `level`
-//! and `events` are the calls. A frame leaves through `draw_list`, or through `opengl`, which keeps the caller's `gl_state`.
+//! `status` and `arguments` guard the border, and `scene` keeps what handles stand for. `files`,
+//! `effects`, `instances`, `particles`, `level`, `physics`, `events` and `saving` are the calls.
+//! `viewing` chooses what a frame has. That leaves through `draw_list`, or through `opengl`, which
+//! keeps the caller's `gl_state`.
 
 #![warn(clippy::undocumented_unsafe_blocks)]
 
@@ -12,9 +14,14 @@ mod events;
 mod files;
 mod gl_state;
 mod gl_target;
+mod gl_textures;
 mod instances;
 mod level;
 mod opengl;
+mod particles;
+mod physics;
+mod saving;
 mod scene;
 mod status;
 mod values;
+mod viewing;

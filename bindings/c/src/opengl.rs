@@ -8,6 +8,7 @@ use std::ffi::{CStr, c_char, c_void};
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::rc::Rc;
 
+use engine::frame::{Frame, View};
 use engine::glium::backend::{Backend, Context};
 use engine::glium::debug::DebugCallbackBehavior;
 use engine::glium::{self, CapabilitiesSource, Rect, SwapBuffersError};
@@ -16,6 +17,7 @@ use engine::{Background, Presenter, RenderError, RenderOptions};
 use crate::arguments::{DpsView, output, required};
 use crate::gl_state::{GlState, integer};
 use crate::gl_target::{TARGET, stand_in};
+use crate::gl_textures;
 use crate::scene::{DpsScene, new_handle, with_scene};
 use crate::status::{DpsStatus, Failure, Result, c_string, guard};
 
@@ -24,6 +26,9 @@ pub type DpsRenderer = u64;
 
 /// Finds an OpenGL function by its name, as SDL_GL_GetProcAddress does.
 pub type DpsGlLoader = Option<unsafe extern "C" fn(name: *const c_char) -> *mut c_void>;
+
+/// Draws the thing that has this index in dps_use_markers. The context is as you gave it to dps_gl_draw.
+pub type DpsMarkerDrawer = Option<unsafe extern "C" fn(user: *mut c_void, marker: usize)>;
 
 /// The target holds linear light.
 pub const DPS_GL_LINEAR: u32 = 1;
@@ -68,6 +73,22 @@ struct Renderer {
     presenter: Presenter,
     /// As glium left it, where 0 stands for the target.
     state: Option<GlState>,
+    /// The names of the caller's depth and colour textures.
+    textures: [u32; 2],
+    drawer: (DpsMarkerDrawer, *mut c_void),
+}
+
+fn with_renderers(work: impl FnOnce(&mut BTreeMap<DpsRenderer, Renderer>) -> Result) -> Result {
+    let is_busy = |_| Failure(DpsStatus::DpsBusy, "a renderer is in another call".into());
+    RENDERERS.with(|all| work(&mut *all.try_borrow_mut().map_err(is_busy)?))
+}
+
+fn unknown(renderer: DpsRenderer) -> Failure {
+    Failure::stale("renderer on this thread with the handle", renderer)
+}
+
+fn with_renderer(renderer: DpsRenderer, work: impl FnOnce(&mut Renderer) -> Result) -> Result {
+    with_renderers(|all| work(all.get_mut(&renderer).ok_or_else(|| unknown(renderer))?))
 }
 
 /// Refuses a thread with no context, or with one that lacks what [`GlState`] asks for.
@@ -86,10 +107,10 @@ fn check_context() -> Result {
     }
 }
 
-/// Runs `work` in the renderer's own state, with the caller's viewport. The caller's state is put back even after a panic.
+/// Runs `work` in the renderer's own state, and shows it the caller's. The caller's state is put back even after a panic.
 fn in_own_state<R>(
     own: &mut Option<GlState>,
-    work: impl FnOnce([i32; 4]) -> Result<R>,
+    work: impl FnOnce(&GlState) -> Result<R>,
 ) -> Result<R> {
     struct Restore<'a>(GlState, &'a mut Option<GlState>);
     impl Drop for Restore<'_> {
@@ -113,7 +134,7 @@ fn in_own_state<R>(
     // SAFETY: as above.
     unsafe { state.apply(&theirs) };
     let restore = Restore(theirs, own);
-    work(restore.0.viewport)
+    work(&restore.0)
 }
 
 /// For the current context, which has OpenGL 3.3. It tests depth if the framebuffer that is bound now has a depth buffer.
@@ -124,25 +145,108 @@ pub extern "C" fn dps_gl_new(
     renderer: Option<&mut MaybeUninit<DpsRenderer>>,
 ) -> DpsStatus {
     guard(|| {
-        output("renderer", renderer, || {
-            let loader = required("loader", loader)?;
-            let mut state = None;
-            // SAFETY: a loader takes any name.
-            gl::load_with(|name| unsafe { loader(c_string(name).as_ptr()) });
-            let (context, presenter) = in_own_state(&mut state, |_| {
-                // SAFETY: the context is current, and in the state that a new one has.
-                let context =
-                    unsafe { Context::new(Borrowed(loader), false, DebugCallbackBehavior::Ignore) };
-                let context = context.map_err(|cause| RenderError::Version(cause.to_string()))?;
-                Ok((context.clone(), Presenter::new(&context)?))
-            })?;
-            let handle = new_handle();
-            RENDERERS.with(|all| {
-                all.borrow_mut().insert(handle, Renderer { context, presenter, state })
-            });
-            Ok(handle)
+        with_renderers(|all| {
+            output("renderer", renderer, || {
+                let loader = required("loader", loader)?;
+                let mut state = None;
+                // SAFETY: a loader takes any name.
+                gl::load_with(|name| unsafe { loader(c_string(name).as_ptr()) });
+                let (context, presenter) = in_own_state(&mut state, |_| {
+                    // SAFETY: the context is current, and in the state that a new one has.
+                    let context = unsafe {
+                        Context::new(Borrowed(loader), false, DebugCallbackBehavior::Ignore)
+                    };
+                    let context =
+                        context.map_err(|cause| RenderError::Version(cause.to_string()))?;
+                    Ok((context.clone(), Presenter::new(&context)?))
+                })?;
+                let handle = new_handle();
+                let drawer = (None, std::ptr::null_mut());
+                all.insert(
+                    handle,
+                    Renderer { context, presenter, state, textures: [0; 2], drawer },
+                );
+                Ok(handle)
+            })
         })
     })
+}
+
+/// From now on, Softness and Distort see your scene's depth, and Distort shifts this picture of it in place of
+/// a copy of the target. Each is the name of a GL_TEXTURE_2D that lies over the framebuffer pixel for pixel
+/// and is not attached to it, or 0 for none.
+#[unsafe(no_mangle)]
+pub extern "C" fn dps_gl_use_textures(renderer: DpsRenderer, depth: u32, color: u32) -> DpsStatus {
+    guard(|| {
+        with_renderer(renderer, |own| {
+            own.textures = [depth, color];
+            Ok(())
+        })
+    })
+}
+
+/// From now on, dps_gl_draw calls this when it is time to draw a marker, except with DPS_GL_FINISHED. Null takes it away.
+#[unsafe(no_mangle)]
+pub extern "C" fn dps_gl_use_drawer(
+    renderer: DpsRenderer,
+    drawer: DpsMarkerDrawer,
+    user: *mut c_void,
+) -> DpsStatus {
+    guard(|| {
+        with_renderer(renderer, |own| {
+            own.drawer = (drawer, user);
+            Ok(())
+        })
+    })
+}
+
+/// Calls the caller's drawer in the caller's state.
+fn draw_marked((drawer, user): (DpsMarkerDrawer, *mut c_void), theirs: &GlState, marker: usize) {
+    let Some(drawer) = drawer else { return };
+    // SAFETY: the context has been checked, and a drawer takes any marker of its scene.
+    unsafe {
+        let own = GlState::capture();
+        theirs.apply(&own);
+        drawer(user, marker);
+        own.apply(&GlState::capture());
+    }
+}
+
+impl Renderer {
+    fn draw(&mut self, frame: &Frame, view: &View, flags: u32) -> Result {
+        let Self { context, presenter, state, textures, drawer } = self;
+        let drawn = in_own_state(state, |theirs| {
+            let [left, bottom, width, height] = theirs.viewport.map(|number| number.max(0) as u32);
+            let area = Rect { left, bottom, width, height };
+            let size = (left + width, bottom + height);
+            let (depth, color) = gl_textures::borrow(context, *textures, size)?;
+            let mut options = RenderOptions::default();
+            options.viewport = Some(area);
+            options.linear = flags & DPS_GL_LINEAR != 0;
+            options.reversed_depth = flags & DPS_GL_REVERSED_DEPTH != 0;
+            options.zero_to_one_depth = context.get_extensions().gl_arb_clip_control
+                && integer(gl::CLIP_DEPTH_MODE) == gl::ZERO_TO_ONE;
+            options.depth = depth.as_ref();
+            options.color = color.as_ref();
+            presenter.reversed_depth = options.reversed_depth;
+            presenter.zero_to_one_depth = options.zero_to_one_depth;
+            // Its drop would panic, so it is finished by hand.
+            let mut target = ManuallyDrop::new(glium::Frame::new(context.clone(), size));
+            let drawn = if flags & DPS_GL_FINISHED == 0 {
+                let marked = |_: &mut _, marker| draw_marked(*drawer, theirs, marker);
+                presenter
+                    .renderer()
+                    .draw_among(&mut *target, frame, view, &options, marked)
+                    .map(drop)
+            } else {
+                presenter.present(&mut *target, area, frame, view, Background::Own)
+            };
+            _ = ManuallyDrop::into_inner(target).finish();
+            Ok(drawn?)
+        });
+        state.iter_mut().for_each(|own| own.unbind(*textures));
+        drawn
+    }
 }
 
 /// Draws what a view sees into the bound framebuffer and the viewport, over its colour and behind its depth. `flags` are any of DPS_GL_*.
@@ -154,58 +258,22 @@ pub extern "C" fn dps_gl_draw(
     flags: u32,
 ) -> DpsStatus {
     with_scene(scene, |state| {
-        let given = required("view", view)?;
-        let view = given.read()?;
-        state.begin_frame(given.width, given.height);
-        state.scene.record(&mut state.frame, Some(&view))?;
-        RENDERERS.with(|all| {
-            let mut all = all.borrow_mut();
-            let Renderer { context, presenter, state: own } =
-                all.get_mut(&renderer).ok_or_else(|| {
-                    Failure::stale("renderer on this thread with the handle", renderer)
-                })?;
-            in_own_state(own, |viewport| {
-                let [left, bottom, width, height] = viewport.map(|number| number.max(0) as u32);
-                let area = Rect { left, bottom, width, height };
-                let mut options = RenderOptions::default();
-                options.viewport = Some(area);
-                options.linear = flags & DPS_GL_LINEAR != 0;
-                options.reversed_depth = flags & DPS_GL_REVERSED_DEPTH != 0;
-                options.zero_to_one_depth = context.get_extensions().gl_arb_clip_control
-                    && integer(gl::CLIP_DEPTH_MODE) == gl::ZERO_TO_ONE;
-                presenter.reversed_depth = options.reversed_depth;
-                presenter.zero_to_one_depth = options.zero_to_one_depth;
-                // Its drop would panic, so it is finished by hand.
-                let mut target = ManuallyDrop::new(glium::Frame::new(
-                    context.clone(),
-                    (left + width, bottom + height),
-                ));
-                let drawn = match flags & DPS_GL_FINISHED {
-                    0 => presenter
-                        .renderer()
-                        .draw_with(&mut *target, &state.frame, &view, &options)
-                        .map(drop),
-                    _ => {
-                        presenter.present(&mut *target, area, &state.frame, &view, Background::Own)
-                    }
-                };
-                _ = ManuallyDrop::into_inner(target).finish();
-                Ok(drawn?)
-            })
-        })
+        let (view, _) = state.record(view)?;
+        with_renderer(renderer, |own| own.draw(&state.frame, &view, flags))
     })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn dps_gl_free(renderer: DpsRenderer) -> DpsStatus {
     guard(|| {
-        check_context()?;
-        let found = RENDERERS.with(|all| all.borrow_mut().remove(&renderer));
-        let Renderer { context, presenter, mut state } = found
-            .ok_or_else(|| Failure::stale("renderer on this thread with the handle", renderer))?;
-        in_own_state(&mut state, |_| {
-            drop((presenter, context));
-            Ok(())
+        with_renderers(|all| {
+            check_context()?;
+            let Renderer { context, presenter, mut state, .. } =
+                all.remove(&renderer).ok_or_else(|| unknown(renderer))?;
+            in_own_state(&mut state, |_| {
+                drop((presenter, context));
+                Ok(())
+            })
         })
     })
 }

@@ -7,10 +7,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError, Weak};
 use std::time::Duration;
 
-use engine::frame::{DrawList, Frame, Stage, Texture};
-use engine::{EffectId, Emitted, Handle, Message, Options, Scene, Script};
+use engine::frame::{DrawList, Frame, Stage, Texture, View};
+use engine::glam::Vec3;
+use engine::{
+    EffectId, Emitted, Handle, Message, Options, ParticleSlices, SavedScene, Scene, Script,
+};
 
-use crate::arguments::output;
+use crate::arguments::{DpsVector, DpsView, output, required};
 use crate::files::Files;
 use crate::status::{DpsStatus, Failure, Result, guard};
 use crate::values::Loans;
@@ -23,24 +26,48 @@ pub type DpsEffect = u64;
 pub type DpsInstance = u64;
 /// A collider or a force.
 pub type DpsObject = u64;
+/// A scene at one moment, in memory.
+pub type DpsSaved = u64;
+
+/// An object's handle is the engine's plus this, so that it holds for a loaded scene too.
+const FIRST_OBJECT: u64 = 1 << 47;
+
+pub fn object_of(handle: Handle) -> DpsObject {
+    FIRST_OBJECT + handle.to_bits()
+}
 
 /// The oldest go when more are unread.
 const MOST_MESSAGES: usize = 4096;
+
+/// What C has last been given of each kind.
+#[derive(Default)]
+pub struct Lent {
+    pub event: Loans,
+    pub params: Loans,
+    pub list: Loans,
+    pub impacts: Loans,
+    pub lights: Loans,
+}
 
 pub struct State {
     pub scene: Scene,
     pub files: Arc<Files>,
     pub effects: BTreeMap<DpsEffect, (EffectId, Script)>,
-    pub objects: BTreeMap<DpsObject, Handle>,
+    pub saved: BTreeMap<DpsSaved, SavedScene>,
+    /// The last that were given out.
+    pub bytes: Vec<u8>,
+    pub slices: ParticleSlices,
     pub messages: Arc<Mutex<VecDeque<Message>>>,
     pub events: VecDeque<Emitted>,
     pub stage: Stage,
+    pub groups: u32,
+    /// The place and the layer of each.
+    pub markers: Vec<(Vec3, i32)>,
     pub frame: Frame,
     pub list: DrawList,
     /// Each texture's rows for C, straight and premultiplied, by its id.
     pub pixels: BTreeMap<u64, (Weak<Texture>, [Vec<u8>; 2])>,
-    /// For the last event, parameter and draw list.
-    pub loans: [Loans; 3],
+    pub loans: Lent,
 }
 
 impl State {
@@ -48,14 +75,29 @@ impl State {
         self.effects.get(&effect).map(|(id, _)| *id).ok_or_else(|| Failure::stale("effect", effect))
     }
 
-    pub fn begin_frame(&mut self, width: u32, height: u32) {
-        self.scene.set_viewport(width, height);
+    pub fn object(&self, object: DpsObject) -> Result<Handle> {
+        let handle = object.checked_sub(FIRST_OBJECT).map(Handle::from_bits);
+        handle
+            .filter(|handle| self.scene.contains(*handle))
+            .ok_or_else(|| Failure::stale("object", object))
+    }
+
+    /// Has its frame hold what a view sees.
+    pub fn record(&mut self, view: Option<&DpsView>) -> Result<(View, u32)> {
+        let given = required("view", view)?;
+        let view = given.read()?;
+        self.scene.set_viewport(given.width, given.height);
         self.frame.clear();
         self.frame.stage = self.stage;
+        self.scene.record_groups(&mut self.frame, Some(&view), self.groups)?;
+        for &(position, layer) in &self.markers {
+            self.frame.add_marker(position, layer);
+        }
+        Ok((view, given.height))
     }
 }
 
-/// A handle that nothing has had. They start far above those of instances.
+/// A handle that nothing has had. They start above those of instances and objects.
 pub fn new_handle() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1 << 48);
     NEXT.fetch_add(1, Relaxed)
@@ -120,7 +162,11 @@ pub extern "C" fn dps_scene_new(
             messages,
             files: Default::default(),
             effects: Default::default(),
-            objects: Default::default(),
+            saved: Default::default(),
+            bytes: Default::default(),
+            slices: Default::default(),
+            groups: u32::MAX,
+            markers: Default::default(),
             events: Default::default(),
             stage: Default::default(),
             frame: Default::default(),
@@ -155,7 +201,8 @@ pub extern "C" fn dps_tick(scene: DpsScene) -> DpsStatus {
     with_scene(scene, |state| Ok(state.scene.tick()?))
 }
 
-/// Births thin evenly as the scene nears so many particles. With 0 there is no budget.
+/// The scene never has more particles than this. Births thin as it nears that, first in instances of
+/// lower priority. With 0 there is no budget.
 #[unsafe(no_mangle)]
 pub extern "C" fn dps_set_particle_budget(scene: DpsScene, particles: usize) -> DpsStatus {
     with_scene(scene, |state| {
@@ -170,4 +217,16 @@ pub extern "C" fn dps_particle_count(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> DpsStatus {
     with_scene(scene, |state| output("count", count, || Ok(state.scene.particle_count())))
+}
+
+/// Instances whose scripts call dps.Detail thin with their distance from here. With null, none does.
+#[unsafe(no_mangle)]
+pub extern "C" fn dps_set_viewer(scene: DpsScene, position: Option<&DpsVector>) -> DpsStatus {
+    with_scene(scene, |state| Ok(state.scene.set_viewer(position.map(|own| (*own).into()))?))
+}
+
+/// Makes a point of the world its new origin, with no jump in any particle, trail or frame.
+#[unsafe(no_mangle)]
+pub extern "C" fn dps_shift_origin(scene: DpsScene, origin: DpsVector) -> DpsStatus {
+    with_scene(scene, |state| Ok(state.scene.shift_origin(origin.into())?))
 }

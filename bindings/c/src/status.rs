@@ -20,7 +20,7 @@ pub enum DpsStatus {
     DpsTimeLimit,
     DpsMemoryLimit,
     DpsOpenglError,
-    /// Another thread is using the scene, or this call came from within its DpsReader.
+    /// Another thread is using the scene, or this call came from within one of its callbacks.
     DpsBusy,
     /// A fault in dps itself. Free the scene.
     DpsInternalError,

@@ -1,14 +1,6 @@
 /* The calls, right and wrong, from C. */
 
-#include <dps.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define HOLDS(claim) ((claim) ? (void)0 : (fprintf(stderr, "line %d: %s\n%s\n", __LINE__, #claim, dps_last_error()), exit(1)))
-#define OK(call) HOLDS((call) == DPS_OK)
-#define FAILS(call, status, text) HOLDS((call) == (status) && strstr(dps_last_error(), text))
+#include "claims.h"
 
 /* A game may have a Lua of its own. */
 int lua_gettop(void *state) { return (void)state, abort(), 0; }

@@ -1,4 +1,5 @@
-/* haze.lua looks the same in a framebuffer with samples, and with reversed depth under glClipControl. */
+/* haze.lua looks the same in a framebuffer with samples, and with reversed depth under glClipControl. It takes the game's
+   depth and colour, and the game's own things are drawn within it. */
 
 #define GL_GLEXT_PROTOTYPES
 #include "../examples/example.h"
@@ -59,6 +60,54 @@ static void check_picture(const Picture *picture) {
   assert(shifted > 5);
 }
 
+static GLuint new_texture(GLenum internal, GLenum format, const float *texel) {
+  GLuint texture;
+  glCreateTextures(GL_TEXTURE_2D, 1, &texture);
+  glTextureStorage2D(texture, 1, internal, WIDTH, HEIGHT);
+  glClearTexImage(texture, 0, format, GL_FLOAT, texel);
+  return texture;
+}
+
+/* The game's own wall is an eighth of the softness behind the sprite, and the picture that it gives is red. */
+static void check_textures(DpsRenderer renderer, DpsScene scene, DpsView view) {
+  static Picture picture;
+  float z = -9.875f, depth = (1 + (view.projection[10] * z + view.projection[14]) / -z) / 2;
+  GLuint textures[] = {new_texture(GL_DEPTH_COMPONENT32F, GL_DEPTH_COMPONENT, &depth), new_texture(GL_RGBA8, GL_RGBA, (float[]){1, 0, 0, 1})};
+  check(dps_gl_use_textures(renderer, textures[1], 0));
+  assert(dps_gl_draw(renderer, scene, &view, 0) == DPS_INVALID_ARGUMENT);
+  check(dps_gl_use_textures(renderer, textures[0], 0));
+  draw(renderer, scene, view, 0, false, &picture);
+  assert(abs(picture.pixels[HEIGHT / 2][WIDTH / 2 - 90][0] - 32) <= 4);
+  check(dps_gl_use_textures(renderer, 0, textures[1]));
+  draw(renderer, scene, view, 0, false, &picture);
+  assert(picture.pixels[HEIGHT / 2][WIDTH / 2 + 110][0] == 255);
+  glDeleteTextures(2, textures);
+  assert(dps_gl_draw(renderer, scene, &view, 0) == DPS_INVALID_ARGUMENT);
+  check(dps_gl_use_textures(renderer, 0, 0));
+}
+
+/* It uses the clear colour that `clear_to_stripes` has left, and leaves its own state behind. */
+static void paint_green(void *calls, size_t marker) {
+  *(size_t *)calls += 1 + marker;
+  glEnable(GL_SCISSOR_TEST);
+  glScissor(0, HEIGHT / 2, WIDTH / 2, 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  glScissor(0, 0, 1, 1);
+}
+
+static void check_markers(DpsRenderer renderer, DpsScene scene, DpsView view) {
+  static Picture picture;
+  size_t calls = 0;
+  check(dps_gl_use_drawer(renderer, paint_green, &calls));
+  for (int is_in_front = 0; is_in_front < 2; is_in_front++) {
+    check(dps_use_markers(scene, &(DpsMarker){{0, 0, is_in_front ? 1 : 0.1f}, 0}, 1));
+    draw(renderer, scene, view, 0, false, &picture);
+    const GLubyte *pixel = picture.pixels[HEIGHT / 2][WIDTH / 2 - 90];
+    assert(pixel[1] == 255 && abs(pixel[0] - (is_in_front ? 0 : 64)) <= 4);
+  }
+  assert(calls == 2);
+}
+
 int main(int argc, char **argv) {
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 4);
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 5);
@@ -76,5 +125,7 @@ int main(int argc, char **argv) {
     draw(renderer, scene, stage.view, kind % 2 * 4, kind >= 2, &picture);
     check_picture(&picture);
   }
+  check_textures(renderer, scene, stage.view);
+  check_markers(renderer, scene, stage.view);
   return !update(scene, effect);
 }
