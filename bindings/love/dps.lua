@@ -1,9 +1,10 @@
 -- dps for LÖVE 11, over the C library. docs/love.md is the manual.
 -- The engine has Y up, so a point (x, y) here is (x, -y, 0) there.
 
+local bit = require("bit")
 local ffi = require("ffi")
 
--- The library calls back to read files, which it may not do from compiled code.
+-- The library calls back to read files and to ask your physics, which it may not do from compiled code.
 jit.off(true, true)
 
 -- `./dev docs` writes this from dps.h.
@@ -23,6 +24,7 @@ static const int DPS_EVENT_WARNING = 3;
 static const int DPS_EVENT_ERROR = 4;
 static const int DPS_START_LOCAL = 1;
 static const int DPS_START_SEEDED = 2;
+static const int DPS_START_KEEP = 4;
 static const int DPS_GL_LINEAR = 1;
 static const int DPS_GL_REVERSED_DEPTH = 2;
 static const int DPS_GL_FINISHED = 4;
@@ -42,8 +44,11 @@ typedef const char *DpsText;
 typedef struct DpsUniform { DpsText name; const struct DpsTexture *texture; const float *numbers; size_t count; uint32_t row; bool is_bool; } DpsUniform;
 typedef struct DpsShader { uint64_t id; DpsText source; const struct DpsUniform *uniforms; size_t uniform_count; } DpsShader;
 typedef struct DpsErosion { const struct DpsTexture *texture; float softness; float edge[4]; } DpsErosion;
-typedef struct DpsCommand { uint32_t first_index; uint32_t index_count; const struct DpsTexture *texture; uint32_t blend; bool is_opaque; const struct DpsShader *shader; const struct DpsErosion *erosion; float time; } DpsCommand;
+typedef struct DpsCommand { uint32_t first_index; uint32_t index_count; const struct DpsTexture *texture; uint32_t blend; bool is_opaque; const struct DpsShader *shader; const struct DpsErosion *erosion; float time; float tint[4]; float softness; uint32_t first_sprite; uint32_t sprite_count; int64_t marker; } DpsCommand;
 typedef struct DpsDrawList { const struct DpsVertex *vertices; const struct DpsMaterialVertex *material_vertices; size_t vertex_count; const uint32_t *indices; size_t index_count; const struct DpsCommand *const *commands; size_t command_count; } DpsDrawList;
+typedef struct DpsSprite { float center[3]; float covers; float right[3]; float is_premultiplied; float up[3]; float softness; float uv[4]; float color[4]; } DpsSprite;
+typedef struct DpsSlopes { float twist[4]; float color_right[4]; float color_up[4]; } DpsSlopes;
+typedef struct DpsInstancedList { struct DpsDrawList list; const struct DpsSprite *sprites; const struct DpsSlopes *slopes; size_t sprite_count; } DpsInstancedList;
 typedef const void *(*DpsReader)(void *user, const char *path, size_t *length);
 typedef uint64_t DpsEffect;
 typedef struct DpsValue { uint32_t kind; double number; DpsText text; const struct DpsValue *items; size_t count; } DpsValue;
@@ -54,11 +59,22 @@ typedef uint64_t DpsInstance;
 typedef struct DpsEvent { uint32_t kind; DpsText name; DpsInstance instance; DpsText mod_name; const struct DpsValue *values; size_t count; } DpsEvent;
 typedef struct DpsRotation { float x; float y; float z; float w; } DpsRotation;
 typedef struct DpsStart { struct DpsVector position; struct DpsRotation rotation; float scale; uint32_t flags; uint64_t seed; } DpsStart;
+typedef struct DpsInput { DpsText name; float numbers[4]; uint32_t count; } DpsInput;
 typedef struct DpsSurface { float friction; float resilience; bool kills; } DpsSurface;
 typedef uint64_t DpsObject;
 typedef void *(*DpsGlLoader)(const char *name);
 typedef uint64_t DpsRenderer;
+typedef void (*DpsMarkerDrawer)(void *user, size_t marker);
+typedef struct DpsParticles { size_t count; const struct DpsVector *positions; const struct DpsVector *velocities; const float *colors; const float *sizes; const float *ages; } DpsParticles;
+typedef struct DpsSegment { struct DpsVector from; struct DpsVector to; uint32_t mask; DpsInstance instance; } DpsSegment;
+typedef struct DpsHit { bool is_hit; float fraction; struct DpsVector normal; struct DpsSurface surface; uint64_t collider; } DpsHit;
+typedef void (*DpsPhysics)(void *user, const struct DpsSegment *segments, size_t count, struct DpsHit *hits);
+typedef struct DpsImpact { DpsInstance instance; uint64_t collider; struct DpsVector position; struct DpsVector normal; float speed; } DpsImpact;
+typedef uint64_t DpsSaved;
+typedef struct DpsMarker { struct DpsVector position; int32_t layer; } DpsMarker;
+typedef struct DpsLight { struct DpsVector position; float color[3]; float intensity; float radius; } DpsLight;
 enum DpsStatus dps_get_draw_list(DpsScene scene, const struct DpsView *view, struct DpsDrawList *list);
+enum DpsStatus dps_get_instanced_list(DpsScene scene, const struct DpsView *view, struct DpsInstancedList *list);
 enum DpsStatus dps_add_file(DpsScene scene, DpsText path, const void *bytes, size_t length);
 enum DpsStatus dps_set_reader(DpsScene scene, DpsReader reader, void *user);
 enum DpsStatus dps_load(DpsScene scene, uint32_t from, DpsText name, const DpsText *params, size_t param_count, DpsEffect *effect);
@@ -70,6 +86,7 @@ enum DpsStatus dps_get_stage(DpsScene scene, DpsEffect effect, uint32_t width, u
 enum DpsStatus dps_use_stage(DpsScene scene, DpsEffect effect);
 enum DpsStatus dps_next_event(DpsScene scene, struct DpsEvent *event);
 enum DpsStatus dps_spawn(DpsScene scene, DpsEffect effect, const struct DpsStart *start, DpsInstance *instance);
+enum DpsStatus dps_spawn_with_inputs(DpsScene scene, DpsEffect effect, const struct DpsStart *start, const struct DpsInput *inputs, size_t input_count, DpsInstance *instance);
 enum DpsStatus dps_is_alive(DpsScene scene, DpsInstance instance, bool *is_alive);
 enum DpsStatus dps_move(DpsScene scene, DpsInstance instance, struct DpsVector position);
 enum DpsStatus dps_turn(DpsScene scene, DpsInstance instance, struct DpsRotation rotation);
@@ -77,6 +94,12 @@ enum DpsStatus dps_teleport(DpsScene scene, DpsInstance instance, struct DpsVect
 enum DpsStatus dps_set_speed(DpsScene scene, DpsInstance instance, float speed);
 enum DpsStatus dps_set_density(DpsScene scene, DpsInstance instance, float density);
 enum DpsStatus dps_set_visible(DpsScene scene, DpsInstance instance, bool is_visible);
+enum DpsStatus dps_set_input(DpsScene scene, DpsInstance instance, const struct DpsInput *input);
+enum DpsStatus dps_set_tint(DpsScene scene, DpsInstance instance, float red, float green, float blue, float alpha);
+enum DpsStatus dps_set_priority(DpsScene scene, DpsInstance instance, float priority);
+enum DpsStatus dps_set_mask(DpsScene scene, DpsInstance instance, uint32_t mask);
+enum DpsStatus dps_set_group(DpsScene scene, DpsInstance instance, uint32_t group);
+enum DpsStatus dps_get_placement(DpsScene scene, DpsInstance instance, struct DpsStart *placement);
 enum DpsStatus dps_set_param(DpsScene scene, DpsInstance instance, DpsText name, DpsText value);
 enum DpsStatus dps_send(DpsScene scene, DpsInstance instance, DpsText name, const struct DpsValue *values, size_t count);
 enum DpsStatus dps_stop(DpsScene scene, DpsInstance instance);
@@ -90,17 +113,36 @@ enum DpsStatus dps_add_wind(DpsScene scene, struct DpsVector velocity, float dra
 enum DpsStatus dps_set_wind(DpsScene scene, DpsObject wind, struct DpsVector velocity);
 enum DpsStatus dps_move_object(DpsScene scene, DpsObject object, struct DpsVector place, bool jump);
 enum DpsStatus dps_turn_object(DpsScene scene, DpsObject object, struct DpsVector degrees, bool jump);
+enum DpsStatus dps_set_object_mask(DpsScene scene, DpsObject object, uint32_t mask);
+enum DpsStatus dps_set_collider_id(DpsScene scene, DpsObject object, uint64_t id);
 enum DpsStatus dps_remove_object(DpsScene scene, DpsObject object);
 enum DpsStatus dps_gl_new(DpsGlLoader loader, DpsRenderer *renderer);
+enum DpsStatus dps_gl_use_textures(DpsRenderer renderer, uint32_t depth, uint32_t color);
+enum DpsStatus dps_gl_use_drawer(DpsRenderer renderer, DpsMarkerDrawer drawer, void *user);
 enum DpsStatus dps_gl_draw(DpsRenderer renderer, DpsScene scene, const struct DpsView *view, uint32_t flags);
 enum DpsStatus dps_gl_free(DpsRenderer renderer);
+enum DpsStatus dps_set_mesh(DpsScene scene, DpsInstance instance, DpsText source, const struct DpsVector *vertices, size_t vertex_count, const uint32_t *indices, size_t index_count);
+enum DpsStatus dps_set_vertices(DpsScene scene, DpsInstance instance, DpsText source, const struct DpsVector *vertices, size_t vertex_count);
+enum DpsStatus dps_get_particles(DpsScene scene, DpsInstance instance, DpsText system, struct DpsParticles *particles);
+enum DpsStatus dps_set_physics(DpsScene scene, DpsPhysics physics, void *user);
+enum DpsStatus dps_take_impacts(DpsScene scene, const struct DpsImpact **impacts, size_t *count);
+enum DpsStatus dps_save(DpsScene scene, DpsSaved *saved);
+enum DpsStatus dps_restore(DpsScene scene, DpsSaved saved);
+enum DpsStatus dps_saved_free(DpsScene scene, DpsSaved saved);
+enum DpsStatus dps_save_bytes(DpsScene scene, const void **bytes, size_t *length);
+enum DpsStatus dps_load_bytes(DpsScene scene, const void *bytes, size_t length);
 enum DpsStatus dps_scene_new(uint64_t seed, double time_limit, size_t memory_limit, DpsScene *scene);
 enum DpsStatus dps_scene_free(DpsScene scene);
 enum DpsStatus dps_advance(DpsScene scene, double seconds);
 enum DpsStatus dps_tick(DpsScene scene);
 enum DpsStatus dps_set_particle_budget(DpsScene scene, size_t particles);
 enum DpsStatus dps_particle_count(DpsScene scene, size_t *count);
+enum DpsStatus dps_set_viewer(DpsScene scene, const struct DpsVector *position);
+enum DpsStatus dps_shift_origin(DpsScene scene, struct DpsVector origin);
 const char *dps_last_error(void);
+enum DpsStatus dps_use_groups(DpsScene scene, uint32_t groups);
+enum DpsStatus dps_use_markers(DpsScene scene, const struct DpsMarker *markers, size_t count);
+enum DpsStatus dps_get_lights(DpsScene scene, const struct DpsView *view, const struct DpsLight **lights, size_t *count);
 ]])
 
 local function open_library()
@@ -131,7 +173,8 @@ local graphics = love.graphics
 
 ---@class dps.Module
 ---@field watches boolean Whether saved files are reloaded. It is on, except in a fused game.
----@field onEvent fun(name: string, instance: dps.Instance|nil, ...)|nil Hears what effects send with `dps.Emit`.
+---@field onEvent fun(name: string, instance: dps.Instance, ...)|nil Hears what effects send with `dps.Emit`.
+---@field onImpact fun(id: integer, instance: dps.Instance, x: number, y: number, nx: number, ny: number, speed: number)|nil
 ---@field onMessage fun(kind: "print"|"warning"|"error", text: string) Hears what they print, and their mistakes.
 local dps = { watches = not love.filesystem.isFused() }
 
@@ -260,10 +303,54 @@ end
 --- One playing of an effect. Once it has finished, its methods do nothing.
 ---@class dps.Instance
 ---@field private id number
----@field private angle number
 local Instance = {}
 Instance.__index = Instance
 local instances = setmetatable({}, { __mode = "v" })
+
+--- The one object for an id, for as long as the game keeps it.
+---@param id integer From `instance:getId()`.
+---@return dps.Instance
+function dps.getInstance(id)
+  local instance = instances[id] or setmetatable({ id = id }, Instance)
+  instances[id] = instance
+  return instance
+end
+
+--- It holds in a saved game too.
+---@return integer
+function Instance:getId()
+  return self.id
+end
+
+local placement = ffi.new("DpsStart", { scale = 1 })
+
+--- It is valid until the next call.
+local function placement_of(instance)
+  C.dps_get_placement(scene, instance.id, placement)
+  return placement
+end
+
+--- A list of two numbers is a place in pixels, from the instance and in its own axes.
+local function input_of(name, value, scale)
+  if type(value) == "number" then
+    return { name, { value }, 1 }
+  end
+  if #value == 2 then
+    return { name, point(value[1] / scale, value[2] / scale), 3 }
+  end
+  return { name, { unpack(value, 1, math.min(#value, 4)) }, #value }
+end
+
+local function vertices_of(numbers, scale)
+  if #numbers % 2 ~= 0 then
+    error("vertices: each needs an x and a y", 3)
+  end
+  local vertices = ffi.new("DpsVector[?]", #numbers / 2)
+  for index = 1, #numbers / 2 do
+    vertices[index - 1] = point(numbers[2 * index - 1] / scale, numbers[2 * index] / scale)
+  end
+  return vertices, #numbers / 2
+end
 
 local function steer(instance, call, ...)
   local status = call(scene, instance.id, ...)
@@ -282,13 +369,12 @@ end
 ---@param x number
 ---@param y number
 function Instance:teleport(x, y)
-  steer(self, C.dps_teleport, point(x, y), rotation(self.angle))
+  steer(self, C.dps_teleport, point(x, y), placement_of(self).rotation)
 end
 
 ---@param angle number In radians, clockwise.
 function Instance:turn(angle)
   steer(self, C.dps_turn, rotation(angle))
-  self.angle = angle
 end
 
 ---@param speed number A factor on its time.
@@ -310,6 +396,80 @@ end
 ---@param value dps.ParamValue
 function Instance:setParam(name, value)
   steer(self, C.dps_set_param, name, text_of(value))
+end
+
+--- Changes one of its inputs, with no restart.
+---@param name string
+---@param value number|number[] A number, a place `{x, y}` in pixels from the instance, a vector or a colour.
+function Instance:setInput(name, value)
+  steer(self, C.dps_set_input, ffi.new("DpsInput", input_of(name, value, placement_of(self).scale)))
+end
+
+--- It multiplies all that the instance draws.
+---@param red number
+---@param green number
+---@param blue number
+---@param alpha? number
+function Instance:setTint(red, green, blue, alpha)
+  steer(self, C.dps_set_tint, red, green, blue, alpha or 1)
+end
+
+---@param priority number Under a budget, the births of lower priorities thin first.
+function Instance:setPriority(priority)
+  steer(self, C.dps_set_priority, priority)
+end
+
+---@param mask integer It meets the colliders whose masks share a bit with this.
+function Instance:setMask(mask)
+  steer(self, C.dps_set_mask, mask % 2 ^ 32)
+end
+
+---@param group integer From 0 to 31, for `dps.draw`.
+function Instance:setGroup(group)
+  steer(self, C.dps_set_group, group)
+end
+
+--- Has a named source give birth on your own triangles.
+---@param source string
+---@param vertices number[] The x and the y of each, in pixels from the instance.
+---@param indices integer[] Three for each triangle, counted from 1, as `Mesh:setVertexMap` takes them.
+function Instance:setMesh(source, vertices, indices)
+  local places, count = vertices_of(vertices, placement_of(self).scale)
+  local corners = ffi.new("uint32_t[?]", #indices)
+  for place, index in ipairs(indices) do
+    corners[place - 1] = index - 1
+  end
+  steer(self, C.dps_set_mesh, source, places, count, corners, #indices)
+end
+
+--- Gives that mesh as many new vertices.
+---@param source string
+---@param vertices number[]
+function Instance:setVertices(source, vertices)
+  steer(self, C.dps_set_vertices, source, vertices_of(vertices, placement_of(self).scale))
+end
+
+---@alias dps.Particle { x: number, y: number, vx: number, vy: number, size: number, age: number, color: number[] }
+
+---@param system? string The name of one of its systems. Without it, you get all its particles.
+---@return dps.Particle[]
+function Instance:getParticles(system)
+  local slices = ffi.new("DpsParticles")
+  steer(self, C.dps_get_particles, system, slices)
+  local particles = {}
+  for index = 0, tonumber(slices.count) - 1 do
+    local color = slices.colors + 4 * index
+    particles[index + 1] = {
+      x = slices.positions[index].x,
+      y = -slices.positions[index].y,
+      vx = slices.velocities[index].x,
+      vy = -slices.velocities[index].y,
+      size = slices.sizes[index],
+      age = slices.ages[index],
+      color = { color[0], color[1], color[2], color[3] },
+    }
+  end
+  return particles
 end
 
 --- Runs its handlers for an event whose name has a colon.
@@ -367,18 +527,19 @@ end
 --- With `attached`, its living particles move with it.
 ---@param x number
 ---@param y number
----@param options? { angle?: number, scale?: number, seed?: integer, attached?: boolean }
+---@param options? { angle?: number, scale?: number, seed?: integer, attached?: boolean, inputs?: table }
 ---@return dps.Instance
 function Effect:spawn(x, y, options)
   options = options or {}
   local flags = (options.attached and C.DPS_START_LOCAL or 0) + (options.seed and C.DPS_START_SEEDED or 0)
-  local angle = options.angle or 0
-  local start =
-    ffi.new("DpsStart", { point(x, y), rotation(angle), self.scale * (options.scale or 1), flags, options.seed or 0 })
-  check(C.dps_spawn(scene, self.id, start, handle))
-  local instance = setmetatable({ id = tonumber(handle[0]), angle = angle }, Instance)
-  instances[instance.id] = instance
-  return instance
+  local scale = self.scale * (options.scale or 1)
+  local start = ffi.new("DpsStart", { point(x, y), rotation(options.angle or 0), scale, flags, options.seed or 0 })
+  local inputs = {}
+  for name, value in pairs(options.inputs or {}) do
+    inputs[#inputs + 1] = input_of(name, value, scale)
+  end
+  check(C.dps_spawn_with_inputs(scene, self.id, start, ffi.new("DpsInput[?]", #inputs, inputs), #inputs, handle))
+  return dps.getInstance(tonumber(handle[0]))
 end
 
 ---@return table<string, any> values What it has declared with `dps.Param`.
@@ -406,12 +567,24 @@ end
 
 -- The level -----------------------------------------------------------------------------------------------------------
 
----@alias dps.Surface { friction?: number, bounce?: number, kills?: boolean }
+---@alias dps.Surface { friction?: number, bounce?: number, kills?: boolean, id?: integer, mask?: integer }
 
 ---@class dps.Collider
----@field private id ffi.cdata*
+---@field private id integer
 local Collider = {}
 Collider.__index = Collider
+
+---@param id integer From `collider:getId()`.
+---@return dps.Collider
+function dps.getCollider(id)
+  return setmetatable({ id = id }, Collider)
+end
+
+--- It holds in a saved game too.
+---@return integer
+function Collider:getId()
+  return self.id
+end
 
 --- It pushes the particles on its way.
 ---@param x number Of its centre.
@@ -424,10 +597,16 @@ function Collider:remove()
   check(C.dps_remove_object(scene, self.id))
 end
 
+local function surface_of(surface)
+  return { surface.friction or 0.1, surface.bounce or 0.4, surface.kills or false }
+end
+
 local function collider(add, a, b, surface)
   surface = surface or {}
-  check(add(scene, a, b, { surface.friction or 0.1, surface.bounce or 0.4, surface.kills or false }, handle))
-  return setmetatable({ id = handle[0] }, Collider)
+  check(add(scene, a, b, surface_of(surface), handle))
+  check(C.dps_set_collider_id(scene, handle[0], surface.id or 0))
+  check(C.dps_set_object_mask(scene, handle[0], (surface.mask or -1) % 2 ^ 32))
+  return dps.getCollider(tonumber(handle[0]))
 end
 
 ---@param y number
@@ -469,7 +648,59 @@ function dps.setWind(x, y, drag)
   if wind then
     check(C.dps_remove_object(scene, wind))
   end
-  wind = drag > 0 and handle[0]
+  wind = drag > 0 and tonumber(handle[0])
+end
+
+---@alias dps.Physics fun(x1: number, y1: number, x2: number, y2: number, mask: integer): number?, number?, number?, dps.Surface?
+
+local physics = nil
+local physics_error = nil
+
+local function answer(segments, count, hits)
+  for index = 0, tonumber(count) - 1 do
+    local from = segments[index].from
+    local to = segments[index].to
+    local fraction, normal_x, normal_y, surface = physics(from.x, -from.y, to.x, -to.y, segments[index].mask)
+    if fraction then
+      surface = surface or {}
+      hits[index] = { true, fraction, point(normal_x, normal_y), surface_of(surface), surface.id or 0 }
+    end
+  end
+end
+
+-- An error must not pass through the library, so it waits until that has returned.
+local ask_physics = ffi.cast("DpsPhysics", function(_, segments, count, hits)
+  local is_sound, message = pcall(answer, segments, count, hits)
+  if not is_sound then
+    physics_error = physics_error or message
+  end
+end)
+
+--- Lets your own physics answer collisions. It is given the way of each particle, and returns nothing, or how far
+--- along that it hits, the normal there, and a surface.
+---@param cast dps.Physics|nil
+function dps.setPhysics(cast)
+  check(C.dps_set_physics(scene, cast and ask_physics, nil))
+  physics = cast
+end
+
+---@param particles integer|nil There are never more than this. With nil there is no budget.
+function dps.setBudget(particles)
+  check(C.dps_set_particle_budget(scene, particles or 0))
+end
+
+--- Effects that call `dps.Detail` thin with their distance from here. With no place, none does.
+---@param x? number
+---@param y? number
+function dps.setViewer(x, y)
+  check(C.dps_set_viewer(scene, x and ffi.new("DpsVector", point(x, y))))
+end
+
+--- Makes a place the new origin, with no jump in any particle.
+---@param x number
+---@param y number
+function dps.shiftOrigin(x, y)
+  check(C.dps_shift_origin(scene, point(x, y)))
 end
 
 ---@return integer
@@ -477,6 +708,36 @@ function dps.getParticleCount()
   local count = ffi.new("size_t[1]")
   check(C.dps_particle_count(scene, count))
   return tonumber(count[0])
+end
+
+-- Saving --------------------------------------------------------------------------------------------------------------
+
+--- Before the scene's own bytes come the wind's handle and a checksum of that.
+local HEADER = "<dc16"
+
+local function header_of(wind_handle)
+  return love.data.pack("string", HEADER, wind_handle, love.data.hash("md5", love.data.pack("string", "<d", wind_handle)))
+end
+
+--- All instances and colliders, for `dps.restore` in any run of the game and on any platform.
+---@return string
+function dps.save()
+  local bytes = ffi.new("const void *[1]")
+  local length = ffi.new("size_t[1]")
+  check(C.dps_save_bytes(scene, bytes, length))
+  return header_of(wind or 0) .. ffi.string(bytes[0], length[0])
+end
+
+--- Load the same effects first. If it raises an error, all stays as it was.
+---@param saved string
+function dps.restore(saved)
+  local size = love.data.getPackedSize(HEADER)
+  local wind_handle = #saved >= size and love.data.unpack(HEADER, saved)
+  if not wind_handle or saved:sub(1, size) ~= header_of(wind_handle) then
+    error("the saved scene is damaged, or is not from dps.save", 2)
+  end
+  check(C.dps_load_bytes(scene, saved:sub(size + 1), #saved - size))
+  wind = wind_handle ~= 0 and wind_handle
 end
 
 -- Time ----------------------------------------------------------------------------------------------------------------
@@ -498,13 +759,33 @@ local function reload_saved()
   end
 end
 
+local function report_impacts()
+  local impacts = ffi.new("const DpsImpact *[1]")
+  local count = ffi.new("size_t[1]")
+  check(C.dps_take_impacts(scene, impacts, count))
+  -- A handler may call `dps.update`, which takes the library's array away.
+  local own = ffi.new("DpsImpact[?]", count[0])
+  ffi.copy(own, impacts[0], ffi.sizeof(own))
+  for index = 0, dps.onImpact and tonumber(count[0]) - 1 or -1 do
+    local impact = own[index]
+    local instance = dps.getInstance(tonumber(impact.instance))
+    local at = impact.position
+    dps.onImpact(tonumber(impact.collider), instance, at.x, -at.y, impact.normal.x, -impact.normal.y, impact.speed)
+  end
+end
+
 ---@param dt number
 function dps.update(dt)
   if dps.watches and love.timer.getTime() >= next_look then
     next_look = love.timer.getTime() + 0.25
     reload_saved()
   end
+  physics_error = nil
   check(C.dps_advance(scene, dt))
+  if physics_error then
+    error(physics_error, 0)
+  end
+  report_impacts()
   while C.dps_next_event(scene, event) == C.DPS_OK and event.kind ~= C.DPS_EVENT_NONE do
     local values = {}
     local count = tonumber(event.count)
@@ -514,7 +795,7 @@ function dps.update(dt)
     if KINDS[event.kind] then
       dps.onMessage(KINDS[event.kind], values[1])
     elseif dps.onEvent then
-      dps.onEvent(ffi.string(event.name), instances[tonumber(event.instance)], unpack(values, 1, count))
+      dps.onEvent(ffi.string(event.name), dps.getInstance(tonumber(event.instance)), unpack(values, 1, count))
     end
   end
 end
@@ -528,6 +809,61 @@ varying vec4 dps_tint, dps_own, dps_first, dps_last;
 varying vec3 dps_place;
 ]]
 
+local LIGHT = [[
+uniform bool dps_multiplies;
+// With `gammacorrect`, a colour becomes light before its alpha weighs it.
+vec4 dps_light_of(vec4 premultiplied) {
+#ifdef LOVE_GAMMA_CORRECT
+  float weight = max(premultiplied.a, 1e-6);
+  premultiplied.rgb = gammaCorrectColor(premultiplied.rgb / weight) * weight;
+#endif
+  return premultiplied;
+}
+vec4 dps_finish(vec4 color, vec4 tint) {
+  color *= vec4(tint.rgb * tint.a, tint.a);
+  return dps_multiplies ? vec4(color.rgb + 1.0 - color.a, 1.0) : color;
+}
+]]
+
+--- LÖVE cannot draw a range of instances, so each vertex reads its sprite from an image, with so many in a row.
+local ROW = 256
+
+local SPRITE_SHARED = [[
+#pragma language glsl3
+varying vec4 dps_color;
+varying vec2 dps_uv;
+]]
+
+local SPRITE_VERTEX = SPRITE_SHARED
+  .. ("const int ROW = %d;"):format(ROW)
+  .. [[
+uniform Image dps_sprites, dps_slopes;
+uniform bool dps_has_slopes;
+vec4 part(Image records, int parts, int index) {
+  int sprite = love_VertexID / 4;
+  return texelFetch(records, ivec2(sprite % ROW * parts + index, sprite / ROW), 0);
+}
+vec4 position(mat4 transform, vec4 unused) {
+  vec2 corner = vec2(love_VertexID & 1, love_VertexID >> 1 & 1) - 0.5;
+  vec4 center = part(dps_sprites, 5, 0), right = part(dps_sprites, 5, 1);
+  vec4 uv = part(dps_sprites, 5, 3), color = part(dps_sprites, 5, 4);
+  vec2 at = center.xy + corner.x * right.xy + corner.y * part(dps_sprites, 5, 2).xy;
+  if (dps_has_slopes) {
+    at += corner.x * corner.y * part(dps_slopes, 3, 0).xy;
+    color += corner.x * part(dps_slopes, 3, 1) + corner.y * part(dps_slopes, 3, 2);
+  }
+  dps_uv = uv.xy + corner * uv.zw;
+  dps_color = vec4(gammaCorrectColor(max(color.rgb, 0.0)) * max(color.a, right.w), color.a * center.w);
+  return transform * vec4(at.x, -at.y, unused.x, 1.0);
+}]]
+
+local SPRITE_PIXEL = SPRITE_SHARED
+  .. LIGHT
+  .. [[
+vec4 effect(vec4 tint, Image image, vec2 uv, vec2 pixel) {
+  return dps_finish(dps_color * dps_light_of(Texel(image, dps_uv)), tint);
+}]]
+
 local VERTEX = SHARED
   .. [[
 attribute vec4 DpsColor, DpsOwn, DpsFirst, DpsLast;
@@ -536,16 +872,11 @@ vec4 position(mat4 transform, vec4 at) {
   return transform * vec4(at.x, -at.y, 0.0, 1.0);
 }]]
 
-local PIXEL = [[
-uniform bool dps_is_premultiplied, dps_multiplies, dps_erodes;
+local PIXEL = LIGHT .. [[
+uniform bool dps_is_premultiplied, dps_erodes;
 uniform Image dps_erosion;
-uniform vec4 dps_edge;
+uniform vec4 dps_edge, dps_last_tint;
 uniform float dps_softness, dps_time;
-// With `gammacorrect`, a colour becomes light before its alpha weighs it.
-vec4 dps_light_of(vec4 premultiplied) {
-  float weight = max(premultiplied.a, 1e-6);
-  return vec4(gammaCorrectColor(premultiplied.rgb / weight) * weight, premultiplied.a);
-}
 vec4 effect(vec4 tint, Image image, vec2 uv, vec2 pixel) {
   vec4 color = dps_tint, texel = Texel(image, uv);
   float eaten = 1.0 - color.a;
@@ -561,8 +892,8 @@ vec4 effect(vec4 tint, Image image, vec2 uv, vec2 pixel) {
     color.rgb = mix(color.rgb, gammaCorrectColor(dps_edge.rgb) * color.a, dps_edge.a * clamp(2.0 - above, 0.0, 1.0));
     color *= clamp(above, 0.0, 1.0);
   }
-  color *= vec4(tint.rgb * tint.a, tint.a);
-  return dps_multiplies ? vec4(color.rgb + 1.0 - color.a, 1.0) : color;
+  color *= vec4(gammaCorrectColor(dps_last_tint.rgb) * (dps_is_premultiplied ? 1.0 : dps_last_tint.a), dps_last_tint.a);
+  return dps_finish(color, tint);
 }]]
 
 local MODES =
@@ -650,6 +981,7 @@ local function use_material(command)
     send(ffi.string(uniform.name), value)
   end
   send("dps_time", command.time)
+  send("dps_last_tint", { command.tint[0], command.tint[1], command.tint[2], command.tint[3] })
   send("dps_is_premultiplied", command.blend == C.DPS_BLEND_PREMULTIPLIED)
   send("dps_multiplies", command.blend == C.DPS_BLEND_MULTIPLY)
   send("dps_erodes", erosion ~= nil)
@@ -659,7 +991,6 @@ local function use_material(command)
     send("dps_edge", { erosion.edge[0], erosion.edge[1], erosion.edge[2], erosion.edge[3] })
   end
   graphics.setShader(shader)
-  graphics.setBlendMode(MODES[command.blend] or "alpha", "premultiplied")
 end
 
 local mesh, material_mesh
@@ -671,7 +1002,7 @@ local function send_bytes(pointer, size, send)
   data:release()
 end
 
-local function upload(list)
+local function upload_triangles(list)
   local count = tonumber(list.vertex_count)
   if not mesh or mesh:getVertexCount() < count then
     mesh = graphics.newMesh(FORMAT, 2 * count, "triangles", "stream")
@@ -691,6 +1022,68 @@ local function upload(list)
   send_bytes(list.indices, 4 * tonumber(list.index_count), function(data)
     mesh:setVertexMap(data, "uint32")
   end)
+end
+
+--- Returns a function that puts an array of some type of record in an image, and gives that.
+local function record_store(type_name)
+  local size = ffi.sizeof(type_name)
+  local data, image
+  return function(records, count)
+    local rows = math.ceil(count / ROW)
+    if not data or data:getHeight() < rows or data:getHeight() > 4 * rows + 8 then
+      data = love.image.newImageData(ROW * size / 16, math.ceil(1.25 * rows), "rgba32f")
+      image = graphics.newImage(data, { linear = true })
+      image:setFilter("nearest")
+    end
+    ffi.copy(data:getFFIPointer(), records, count * size)
+    image:replacePixels(data)
+    return image
+  end
+end
+
+local store_sprites = record_store("DpsSprite")
+local store_slopes = record_store("DpsSlopes")
+local quads, sprite_shader
+
+local function new_quads(count)
+  local new = graphics.newMesh({ { "VertexPosition", "float", 1 } }, 4 * count, "triangles", "static")
+  local data = love.data.newByteData(24 * count)
+  local indices = ffi.cast("uint32_t *", data:getFFIPointer())
+  for corner, offset in ipairs({ 0, 1, 2, 2, 1, 3 }) do
+    for quad = 0, count - 1 do
+      indices[6 * quad + corner - 1] = 4 * quad + offset
+    end
+  end
+  new:setVertexMap(data, "uint32")
+  return new
+end
+
+local function upload_sprites(all)
+  local count = tonumber(all.sprite_count)
+  if not quads or quads:getVertexCount() < 4 * count then
+    quads = new_quads(2 * count)
+  end
+  sprite_shader = sprite_shader or graphics.newShader(SPRITE_PIXEL, SPRITE_VERTEX)
+  sprite_shader:send("dps_sprites", store_sprites(all.sprites, count))
+  sprite_shader:send("dps_has_slopes", all.slopes ~= nil)
+  if all.slopes ~= nil then
+    sprite_shader:send("dps_slopes", store_slopes(all.slopes, count))
+  end
+end
+
+local function draw_command(command)
+  local drawn = command.sprite_count > 0 and quads or mesh
+  if drawn == quads then
+    sprite_shader:send("dps_multiplies", command.blend == C.DPS_BLEND_MULTIPLY)
+    graphics.setShader(sprite_shader)
+    quads:setDrawRange(6 * command.first_sprite + 1, 6 * command.sprite_count)
+  else
+    use_material(command)
+    mesh:setDrawRange(command.first_index + 1, command.index_count)
+  end
+  graphics.setBlendMode(MODES[command.blend] or "alpha", "premultiplied")
+  drawn:setTexture(image_of(command.texture, "premultiplied"))
+  graphics.draw(drawn)
 end
 
 --- A square that holds all of the target, as LÖVE's transform has it now; nothing if that is flat.
@@ -713,31 +1106,69 @@ local function current_view()
   end
 end
 
---- Draws all instances, under LÖVE's transform, colour, scissor and canvas.
-function dps.draw()
+---@alias dps.Marker { draw: fun(), layer?: integer, z?: number }
+
+local function choose(groups, markers)
+  local bits = groups and 0 or -1
+  for _, group in ipairs(groups or {}) do
+    bits = bit.bor(bits, bit.lshift(1, group))
+  end
+  check(C.dps_use_groups(scene, bits % 2 ^ 32))
+  local places = ffi.new("DpsMarker[?]", #markers)
+  for index, marker in ipairs(markers) do
+    places[index - 1] = { point(0, 0, marker.z), marker.layer or 0 }
+  end
+  check(C.dps_use_markers(scene, places, #markers))
+end
+
+local is_drawing = false
+
+local function draw_all(list, markers)
+  graphics.push("all")
+  for index = 0, tonumber(list.command_count) - 1 do
+    local command = list.commands[index]
+    if command.marker < 0 then
+      graphics.setMeshCullMode("none")
+      draw_command(command)
+    else
+      graphics.pop()
+      is_drawing = true
+      local is_sound, message = pcall(markers[tonumber(command.marker) + 1].draw)
+      is_drawing = false
+      if not is_sound then
+        error(message, 0)
+      end
+      graphics.push("all")
+    end
+  end
+  graphics.pop()
+end
+
+--- Draws the instances, under LÖVE's transform, colour, scissor and canvas. With `groups`, it draws only those. It
+--- calls each marker's `draw` where a sprite of that layer and depth would be drawn.
+---@param options? { groups?: integer[], markers?: dps.Marker[] }
+function dps.draw(options)
+  if is_drawing then
+    error("a marker cannot call dps.draw", 2)
+  end
+  local markers = options and options.markers or {}
   local view = current_view()
-  local list = ffi.new("DpsDrawList")
+  local all = ffi.new("DpsInstancedList")
   if view then
-    check(C.dps_get_draw_list(scene, view, list))
+    choose(options and options.groups, markers)
+    check(C.dps_get_instanced_list(scene, view, all))
   end
   draws = draws + 1
   if draws % KEPT_DRAWS == 0 then
     recent, older = {}, recent
   end
-  if list.command_count == 0 then
-    return
+  if all.list.index_count > 0 then
+    upload_triangles(all.list)
   end
-  upload(list)
-  graphics.push("all")
-  graphics.setMeshCullMode("none")
-  for index = 0, tonumber(list.command_count) - 1 do
-    local command = list.commands[index]
-    use_material(command)
-    mesh:setTexture(image_of(command.texture, "premultiplied"))
-    mesh:setDrawRange(command.first_index + 1, command.index_count)
-    graphics.draw(mesh)
+  if all.sprite_count > 0 then
+    upload_sprites(all)
   end
-  graphics.pop()
+  draw_all(all.list, markers)
 end
 
 return dps

@@ -97,6 +97,8 @@ assert(
     and select(2, pcall(dot.spawn, dot, 0 / 0, 0)):find("position")
 )
 
+instance:remove()
+dofile(folder .. "/games.lua")
 dofile(folder .. "/example.lua")
 local count = dps.getParticleCount()
 for frame = 1, 260 do
@@ -108,4 +110,10 @@ for frame = 1, 260 do
   love.draw()
 end
 assert(dps.getParticleCount() > count + 50)
+count = dps.getParticleCount()
+love.keypressed("f5")
+love.update(0.05)
+assert(dps.getParticleCount() ~= count)
+love.keypressed("f9")
+assert(dps.getParticleCount() == count, "the saved game is back")
 love.event.quit(0)

@@ -1,5 +1,5 @@
--- A burning head, whose trail stays where it was shed.
-local color = dps.Param("color", { 1.6, 0.6, 0.15 })
+-- A burning head, whose trail stays where it was shed. The game gives it a colour by its tint.
+dps.Pooled()
 
 local flames = dps.GenParticleSystem()
 local air = dps.GenForceSet()
@@ -12,7 +12,6 @@ dps.EndForceSet()
 
 dps.NewObjectSet(head)
 dps.Blend(dps.ADDITIVE)
-dps.Color3f(table.unpack(color))
 dps.Sizef(38, 8)
 dps.Lifetimef(0.6, 0.15)
 dps.SizeOverLife({ 1, 0.1 })
