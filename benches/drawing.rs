@@ -18,16 +18,21 @@ type Window = Display<WindowSurface>;
 
 /// For a program that prints a line a frame: over two seconds, once its shaders have compiled.
 fn frame_rate(command: &mut Command) -> f64 {
+    frames_of(command).0
+}
+
+/// That rate, and one of those lines.
+fn frames_of(command: &mut Command) -> (f64, String) {
     let mut program =
         command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the program runs");
     let mut frames = BufReader::new(program.stdout.take().unwrap()).lines();
-    frames.nth(8).expect("it draws").unwrap();
+    let line = frames.nth(8).expect("it draws").unwrap();
     let started = Instant::now();
     let count = 1 + frames.by_ref().take_while(|_| started.elapsed().as_secs() < 2).count();
     let rate = count as f64 / started.elapsed().as_secs_f64();
     _ = program.kill();
     _ = program.wait();
-    rate
+    (rate, line)
 }
 
 fn ours(script: &str, size: &str, settings: &str) -> f64 {
@@ -91,8 +96,13 @@ fn calls_for_many_instances(display: &Window) -> usize {
 
 fn main() {
     let wanted = std::env::args().nth(1).filter(|part| !part.starts_with('-'));
-    let parts: [(_, fn()); 4] =
-        [("sprites", sprites), ("light", light), ("effects", effects), ("renderer", renderer)];
+    let parts: [(_, fn()); 5] = [
+        ("sprites", sprites),
+        ("love", love),
+        ("light", light),
+        ("effects", effects),
+        ("renderer", renderer),
+    ];
     parts
         .iter()
         .filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))
@@ -108,6 +118,28 @@ fn sprites() {
         let rate = ours(&format!("{FOLDER}/sprites.lua"), "1280x720", &format!("kind={kind}"));
         println!("| `{kind}` | {rate:.1} | {:.2}x |", rate / love);
     }
+}
+
+/// It needs the C library beside the program.
+fn love() {
+    let library = std::path::Path::new(env!("CARGO_BIN_EXE_dps-run")).with_file_name("libdps.so");
+    let mut love = Command::new("love");
+    love.arg(format!("{FOLDER}/love_host")).env("DPS_LIBRARY", library);
+    let mut rates = [0.0_f64; 2];
+    let mut calls = String::new();
+    for _ in 0..3 {
+        let hosted;
+        (hosted, calls) = frames_of(&mut love);
+        rates = [
+            rates[0].max(hosted),
+            rates[1].max(ours(&format!("{FOLDER}/mixed.lua"), "1280x720", "")),
+        ];
+    }
+    println!(
+        "\n| Interleaved sprites of two textures, in LÖVE | Result | Goal |\n| --- | --- | --- |"
+    );
+    println!("| Draw calls | {calls} | at most 4 |");
+    println!("| Time, over that in dps-run | {:.2} | at most 1.5 |", rates[1] / rates[0]);
 }
 
 fn effects() {

@@ -9,11 +9,15 @@ pub const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches");
 /// The machine's speed changes from second to second, so the sides of a ratio take turns.
 const TURNS: usize = 5;
 
-/// The seconds that `work` takes, at best of a few rounds of about a fiftieth of a second.
-pub fn seconds(mut work: impl FnMut()) -> f64 {
+pub fn once(work: impl FnOnce()) -> f64 {
     let started = Instant::now();
     work();
-    let once = started.elapsed().as_secs_f64();
+    started.elapsed().as_secs_f64()
+}
+
+/// The seconds that `work` takes, at best of a few rounds of about a fiftieth of a second.
+pub fn seconds(mut work: impl FnMut()) -> f64 {
+    let once = once(&mut work);
     let repeats = (0.02 / once).clamp(1.0, 1e5) as u32;
     let rounds = if once > 0.5 { 0 } else { 5 };
     let round = |_| {

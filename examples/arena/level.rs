@@ -28,10 +28,11 @@ pub fn is_solid(point: Vec3, margin: f32) -> bool {
     })
 }
 
-/// The triangles of a box.
+/// The triangles of a box, which face outward.
 pub fn triangles([low, high]: [Vec3; 2]) -> impl Iterator<Item = [Vec3; 3]> {
     (0..6).flat_map(move |face| {
         let corner = |u: usize, v: usize| {
+            let [u, v] = if face % 2 == 0 { [v, u] } else { [u, v] };
             let mut point = low;
             for (axis, end) in
                 [face / 2, face / 2 + 1, face / 2 + 2].into_iter().zip([face % 2, u, v])
