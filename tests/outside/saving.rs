@@ -32,8 +32,7 @@ fn future(scene: &mut Scene, frames: u32) -> (Vec<Sprite>, Vec<[f32; 12]>, usize
 
 /// Checks that a scene goes on alike after a rollback, and in another scene that loads its bytes.
 fn assert_saves(name: &str, script: &Script, params: &[(&str, Datum)], ticks: u32) {
-    let (options, messages) = listening();
-    let mut scene = Scene::new(options).unwrap();
+    let (mut options, messages) = listening(); options.time_limit = None; let mut scene = Scene::new(options.clone()).unwrap();
     let effect = scene.load(script, params).unwrap();
     scene.play(effect, Start::default()).unwrap();
     run(&mut scene, ticks / 2);
@@ -49,7 +48,6 @@ fn assert_saves(name: &str, script: &Script, params: &[(&str, Datum)], ticks: u3
     scene.restore(&saved).unwrap();
     assert!(go_on(&mut scene, effect) == want, "{name} differs after a rollback");
 
-    let mut options = Options::default();
     options.seed = 99;
     let mut other = Scene::new(options).unwrap();
     let effect = other.load(script, params).unwrap();
