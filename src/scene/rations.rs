@@ -19,6 +19,13 @@ use crate::sim::storage::quota::{Allowance, Allowances};
 /// thin at three quarters of the budget.
 const LEAST_ZONE: f64 = 1.0 / 3.0;
 
+/// A zone is also this many times its priority's likely births in a tick. If the room ran out within a
+/// tick, the instances that come last would always be the ones to go without.
+const MARGIN: f64 = 1.25;
+
+/// How much of a priority's shortfall still counts one tick later.
+const MEMORY: f64 = 0.99;
+
 /// The instances of one priority.
 #[derive(Clone, Copy, Debug)]
 pub struct Rank {
@@ -30,11 +37,21 @@ pub struct Rank {
     pub thinning: f64,
     /// The room that they must leave.
     pub reserved: usize,
+    /// About how many births it has lately gone without. Lower priorities leave that room too, or they
+    /// would take all that is freed before it could grow.
+    pub shortfall: f64,
 }
 
 impl Rank {
     pub fn new(priority: f32, particles: usize, demand: f64) -> Self {
-        Self { priority, particles: particles as f64, demand, thinning: 1.0, reserved: 0 }
+        Self {
+            priority,
+            particles: particles as f64,
+            demand,
+            thinning: 1.0,
+            reserved: 0,
+            shortfall: 0.0,
+        }
     }
 }
 
@@ -77,7 +94,8 @@ impl Rations {
     }
 
     /// Works out the thinning, once each instance has been added as a rank of its own.
-    pub fn settle(&mut self, essential_demand: f64) {
+    /// `before` are the ranks of the last tick.
+    pub fn settle(&mut self, essential_demand: f64, before: &[Rank]) {
         self.ranks.sort_by(|a, b| b.priority.total_cmp(&a.priority));
         self.ranks.dedup_by(|next, rank| {
             let is_alike = next.priority == rank.priority;
@@ -89,11 +107,17 @@ impl Rations {
         });
         let room = self.room.load(Relaxed) as f64;
         let mut reserved = essential_demand;
+        let mut taken_first = essential_demand;
         for rank in &mut self.ranks {
-            let zone = rank.demand.max(LEAST_ZONE * rank.particles);
-            rank.thinning = ((room - reserved) / zone.max(1.0)).clamp(0.0, 1.0);
+            let zone = (MARGIN * rank.demand).max(LEAST_ZONE * rank.particles);
+            rank.thinning = ((room - taken_first - reserved) / zone.max(1.0)).clamp(0.0, 1.0);
+            taken_first += rank.demand * rank.thinning;
             rank.reserved = reserved as usize;
-            reserved += zone;
+            let last = before.binary_search_by(|last| rank.priority.total_cmp(&last.priority));
+            let shortfall = last.map_or(0.0, |index| MEMORY * before[index].shortfall)
+                + rank.demand * (1.0 - rank.thinning);
+            rank.shortfall = shortfall.min(rank.particles + rank.demand);
+            reserved += zone + rank.shortfall;
         }
     }
 
@@ -113,7 +137,7 @@ impl Rations {
     }
 }
 
-stored!(Rank { priority, particles, demand, thinning, reserved } where |rank| (0.0..=1.0).contains(&rank.thinning));
+stored!(Rank { priority, particles, demand, thinning, reserved, shortfall } where |rank| (0.0..=1.0).contains(&rank.thinning));
 
 impl Stored for Rations {
     fn put(&self, encoder: &mut Encoder) {

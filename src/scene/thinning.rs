@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use glam::DVec3;
+use smallvec::SmallVec;
 
 use super::rations::Rank;
 use super::roster::{LiveInstance, Roster};
@@ -77,6 +78,7 @@ impl Roster {
 
     fn rank(&mut self) {
         let mut ranks = std::mem::take(&mut self.rations.ranks);
+        let before = SmallVec::<[_; 4]>::from_slice(&ranks);
         let mut essential_demand = 0.0;
         ranks.clear();
         if self.rations.rationing.budget.is_none() {
@@ -94,7 +96,7 @@ impl Roster {
             ));
         }
         self.rations.ranks = ranks;
-        self.rations.settle(essential_demand);
+        self.rations.settle(essential_demand, &before);
     }
 
     /// The plain births and the essential ones that it would have in a tick, but for a budget.

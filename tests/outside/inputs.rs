@@ -52,6 +52,19 @@ fn a_budget_holds_however_particles_are_born_and_favours_priority() {
 }
 
 #[test]
+fn a_high_priority_gets_its_births_though_the_others_filled_the_budget_first() {
+    prints(
+        "dps.Set(source, { rate = 200, bursts = { { 0.1, 100 } }, period = 0.25 })",
+        "dps.Budget(3000) for _ = 1, 30 do dps.Spawn(puff) end
+        dps.After(0.4, function()
+          local hero = dps.Spawn(puff, { priority = 1 })
+          dps.After(2.8, function() print(dps.Count(hero) > 0.8 * 600) end)
+        end)",
+        "true",
+    );
+}
+
+#[test]
 fn detail_thins_evenly_with_distance_once_there_is_a_viewer_but_not_what_is_essential() {
     let spawner = "local all = {}
         for n, x in ipairs({ 0, 20, 30 }) do all[n] = dps.Spawn(puff, { position = { x, 0, 0 } }) end

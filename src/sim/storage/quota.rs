@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::base::stored::stored;
 
 /// How much of a row's greatest demand still counts one tick later.
-const MEMORY: f32 = 0.97;
+const MEMORY: f32 = 0.99;
 
 /// A row's way to one spawner's budget.
 #[derive(Clone, Debug)]
