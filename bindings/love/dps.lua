@@ -712,11 +712,11 @@ end
 
 -- Saving --------------------------------------------------------------------------------------------------------------
 
---- Before the scene's own bytes come the wind's handle and a checksum of that.
-local HEADER = "<dc16"
+--- Before the scene's own bytes come the wind's handle, and its complement as a check.
+local HEADER = "<dd"
 
 local function header_of(wind_handle)
-  return love.data.pack("string", HEADER, wind_handle, love.data.hash("md5", love.data.pack("string", "<d", wind_handle)))
+  return love.data.pack("string", HEADER, wind_handle, -1 - wind_handle)
 end
 
 --- All instances and colliders, for `dps.restore` in any run of the game and on any platform.
@@ -872,7 +872,8 @@ vec4 position(mat4 transform, vec4 at) {
   return transform * vec4(at.x, -at.y, 0.0, 1.0);
 }]]
 
-local PIXEL = LIGHT .. [[
+local PIXEL = LIGHT
+  .. [[
 uniform bool dps_is_premultiplied, dps_erodes;
 uniform Image dps_erosion;
 uniform vec4 dps_edge, dps_last_tint;

@@ -46,7 +46,7 @@ impl Context {
 
     /// Changes one of a row's inputs. The properties that are bound to it wait for
     /// [`Self::follow_inputs`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_input(&mut self, row: usize, name: &str, value: Value) -> Result<()> {
         let index = self.world.inputs.find(name)?;
         let column = &mut self.world.inputs.columns[index];

@@ -111,6 +111,7 @@ impl Range {
         }
     }
 
+    #[inline]
     pub fn check_vector(self, name: &str, v: Vec3) -> Result<Vec3> {
         if v.to_array().iter().all(|x| self.contains(*x)) {
             return Ok(v);

@@ -196,7 +196,7 @@ impl DrawList {
     #[inline]
     fn add_sprite(&mut self, quad: &Quad, shared: Option<&DrawSprite>) {
         match shared.filter(|_| quad.look.material.lit == 0.0) {
-            Some(shared) => quad.fill(self.sprites.push_mut(*shared)),
+            Some(shared) => self.sprites.push(quad.instanced(shared)),
             None => self.add_quad(quad.corners(), shared),
         }
     }

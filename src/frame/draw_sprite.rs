@@ -68,12 +68,12 @@ impl DrawSprite {
         }
     }
 
-    /// Narrows it to a part of its texture, given by two opposite corners.
+    /// The `uv` of a part of its texture, given by two opposite corners.
     #[inline]
-    pub(super) fn crop(&mut self, [first, last]: [Vec2; 2]) {
+    pub(super) fn part(&self, [first, last]: [Vec2; 2]) -> [f32; 4] {
         let [center, size]: [Vec2; 2] = bytemuck::cast(self.uv);
         let middle = (first + last - 1.0) / 2.0;
-        self.uv = bytemuck::cast([center + middle * size, (last - first) * size]);
+        bytemuck::cast([center + middle * size, (last - first) * size])
     }
 
     /// Gives it any four corners, row by row from the bottom left.
@@ -85,7 +85,7 @@ impl DrawSprite {
         self.right = right.truncate().into();
         self.up = up.truncate().into();
         self.color = color.into();
-        self.crop([0, 3].map(|corner| corners[corner].0.uv.into()));
+        self.uv = self.part([0, 3].map(|corner| corners[corner].0.uv.into()));
         SpriteSlopes {
             twist: twist.into(),
             color_right: color_right.into(),

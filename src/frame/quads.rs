@@ -1,10 +1,11 @@
 //! A sprite or a ribbon's segment as four corners, as `quad.vert` places them.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{BVec4A, Vec2, Vec3, Vec3A, Vec4};
 
 use super::draw_sprite::DrawSprite;
 use super::vertex::{Corner, Eye, MaterialVertex, in_range};
 use super::{Blend, Frame, Look, Sprite, SpriteKind, SpriteShape};
+use crate::base::maths::max;
 
 const CORNERS: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE];
 /// The cosine of half the sharpest turn at which a ribbon is mitred.
@@ -17,10 +18,12 @@ pub struct Quad<'a> {
     shape: &'a SpriteShape,
 }
 
+#[inline(always)]
 fn unit_or(direction: Vec2, fallback: Vec2) -> Vec2 {
     direction.try_normalize().unwrap_or(fallback)
 }
 
+#[inline(always)]
 fn rotation(radians: f32) -> Vec2 {
     if radians == 0.0 { Vec2::X } else { Vec2::new(libm::cosf(radians), libm::sinf(radians)) }
 }
@@ -41,7 +44,7 @@ impl<'a> Quad<'a> {
 
     /// Its place in view space, and the least width that it is drawn with. What is narrower is made
     /// fainter instead.
-    #[inline]
+    #[inline(always)]
     fn place(&self) -> (Vec3, f32) {
         let at = self.eye.to_view.transform_point3(self.sprite.position);
         (at, self.eye.pixel(at) * if self.look.texture.id == self.eye.glow { 2.5 } else { 1.0 })
@@ -59,11 +62,12 @@ impl<'a> Quad<'a> {
     }
 
     /// Before any light. `cover` is the share of its area that it really has.
-    #[inline]
+    #[inline(always)]
     fn color(&self, cover: f32) -> Vec4 {
         let of_color = if self.look.blend == Blend::Premultiplied { cover } else { 1.0 };
         let of_alpha = if self.look.material.erosion.is_some() { 1.0 } else { cover };
-        in_range(self.sprite.color.into()) * Vec3::splat(of_color).extend(of_alpha)
+        let color = in_range(self.sprite.color.into());
+        Vec4::select(BVec4A::new(true, true, true, false), color * of_color, color * of_alpha)
     }
 
     /// `at` is its centre.
@@ -84,30 +88,32 @@ impl<'a> Quad<'a> {
         (eye.vertex(at + shift, self.uv(own_uv), color), own)
     }
 
-    /// Its place and its two sides in view space, and the share of their area that it really has.
+    /// Its place in view space, its two sides there, and the share of their area that it really has.
     #[inline(always)]
-    fn outline(&self) -> (Vec3, [Vec3; 2], f32) {
+    fn outline(&self) -> (Vec3, [Vec3A; 2], f32) {
         let Self { eye, look, sprite, shape } = self;
         let (at, least) = self.place();
-        let wanted = sprite.size.max(0.0) * shape.scale.abs();
-        let sides = wanted.max(Vec2::splat(least));
-        let turn = rotation(sprite.rotation);
-        let mut cover = wanted / sides;
-        let plane = || look.plane.map(|side| eye.to_view.transform_vector3(side));
-        let across = |normal: Vec3, right: Vec3| {
+        let wanted = max(0.0, sprite.size) * shape.scale.abs();
+        let sides = Vec2::new(max(wanted.x, least), max(wanted.y, least));
+        let plane = || look.plane.map(|side| eye.to_view.transform_vector3a(side.into()));
+        let across = |normal: Vec3A, right: Vec3A| {
             normal.try_normalize().map_or(right, |normal| normal * right.length())
         };
         // Where its own X and Y point, each as long as the quad.
-        let turned = |x: Vec3, y: Vec3| {
+        let turned = |x: Vec3A, y: Vec3A| {
+            let turn = rotation(sprite.rotation);
             [sides.x * (x * turn.x + y * turn.y), sides.y * (y * turn.x - x * turn.y)]
         };
+        let mut stretch = 0.0;
         let [x, y] = match look.kind {
             SpriteKind::Streak => {
                 let along = eye.seen(sprite.axis, at);
-                let ahead = unit_or(along, Vec2::Y);
-                let stretch = along.length();
-                cover.y = (wanted.y + stretch) / (sides.y + stretch);
-                [-ahead.perp() * sides.x, ahead * (sides.y + stretch)].map(|side| side.extend(0.0))
+                stretch = along.length();
+                let ahead = if stretch.is_normal() { along / stretch } else { Vec2::Y };
+                [
+                    Vec3A::new(ahead.y, -ahead.x, 0.0) * sides.x,
+                    Vec3A::new(ahead.x, ahead.y, 0.0) * (sides.y + stretch),
+                ]
             }
             SpriteKind::Flat => {
                 let [right, up] = plane();
@@ -115,7 +121,7 @@ impl<'a> Quad<'a> {
             }
             SpriteKind::Upright => {
                 let [right, up] = plane();
-                turned(across(up.cross(eye.toward_viewer(at)), right), up)
+                turned(across(up.cross(eye.toward_viewer(at).into()), right), up)
             }
             SpriteKind::Free => {
                 let [right, up] = plane();
@@ -126,32 +132,42 @@ impl<'a> Quad<'a> {
                     up * about_x.x + (right * about_y.y + front * about_y.x) * about_x.y,
                 )
             }
-            _ => turned(Vec3::X, Vec3::Y),
+            _ => turned(Vec3A::X, Vec3A::Y),
         };
-        let sign = shape.scale.signum();
-        (at, [x * sign.x, y * sign.y], cover.x * cover.y)
+        let cover = (wanted.x / sides.x) * ((wanted.y + stretch) / (sides.y + stretch));
+        (at, [x * 1.0_f32.copysign(shape.scale.x), y * 1.0_f32.copysign(shape.scale.y)], cover)
     }
 
     pub fn corners(&self) -> [Corner; 4] {
         let (at, [x, y], cover) = self.outline();
         CORNERS.map(|corner| {
             let offset = corner - 0.5 - self.look.pivot;
-            self.corner(at, x * offset.x + y * offset.y, corner, cover)
+            self.corner(at, (x * offset.x + y * offset.y).into(), corner, cover)
         })
     }
 
-    /// For a sprite that takes no light. `record` has what its look's sprites share.
+    /// For a sprite that takes no light. `shared` has what its look's sprites share.
     #[inline(always)]
-    pub fn fill(&self, record: &mut DrawSprite) {
+    pub fn instanced(&self, shared: &DrawSprite) -> DrawSprite {
+        let Self { eye, look, sprite, .. } = self;
         let (_, [x, y], cover) = self.outline();
-        let right = self.eye.to_world.transform_vector3(x);
-        let up = self.eye.to_world.transform_vector3(y);
-        let pivot = self.look.pivot;
-        record.center = (self.sprite.position - right * pivot.x - up * pivot.y).into();
-        record.right = right.into();
-        record.up = up.into();
-        record.color = self.color(cover).into();
-        record.crop([self.uv(Vec2::ZERO), self.uv(Vec2::ONE)]);
+        let right = eye.to_world.transform_vector3a(x);
+        let up = eye.to_world.transform_vector3a(y);
+        let center = Vec3A::from(sprite.position) - right * look.pivot.x - up * look.pivot.y;
+        let is_whole = look.texture.flipbook.columns * look.texture.flipbook.rows == 1
+            && look.material.scroll == Vec2::ZERO;
+        DrawSprite {
+            center: center.into(),
+            right: right.into(),
+            up: up.into(),
+            uv: if is_whole {
+                shared.uv
+            } else {
+                shared.part([self.uv(Vec2::ZERO), self.uv(Vec2::ONE)])
+            },
+            color: self.color(cover).into(),
+            ..*shared
+        }
     }
 
     /// The two corners at a point of a ribbon, for the segment that runs this way.

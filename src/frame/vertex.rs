@@ -109,6 +109,7 @@ impl Eye {
     }
 
     /// The part of a direction in the world that is seen, at a point in view space.
+    #[inline(always)]
     pub fn seen(&self, direction: Vec3, at: Vec3) -> Vec2 {
         let direction = self.to_view.transform_vector3(direction);
         direction.truncate()

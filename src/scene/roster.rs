@@ -171,12 +171,14 @@ pub struct Stores {
 impl Index<usize> for Stores {
     type Output = Store;
 
+    #[inline]
     fn index(&self, number: usize) -> &Store {
         self.all[number].as_ref().expect("an instance's store is there")
     }
 }
 
 impl IndexMut<usize> for Stores {
+    #[inline]
     fn index_mut(&mut self, number: usize) -> &mut Store {
         self.all[number].as_mut().expect("an instance's store is there")
     }
@@ -365,6 +367,7 @@ impl Roster {
         self.indexes.len()
     }
 
+    #[inline]
     pub fn index_of(&self, handle: Handle) -> Option<usize> {
         self.indexes.get(&handle).copied()
     }

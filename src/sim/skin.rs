@@ -3,11 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use dps_common::budget::{Budget, Charge};
+#[cfg(feature = "lua")]
+use dps_common::budget::Budget;
+use dps_common::budget::Charge;
 use glam::Vec3;
 
+#[cfg(feature = "lua")]
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
+#[cfg(feature = "lua")]
 use crate::base::limits::TRIANGLES;
 use crate::base::stored::stored;
 #[cfg(feature = "lua")]
@@ -22,11 +26,13 @@ pub type Skins = BTreeMap<(usize, Handle), Skin>;
 struct Topology {
     triangles: Vec<[u32; 3]>,
     /// Of the first pose. Births keep to them, so that a new pose costs only a copy.
+    #[cfg(feature = "lua")]
     areas: Vec<f32>,
     weights: Weights,
     _charge: Charge,
 }
 
+#[cfg(feature = "lua")]
 impl Topology {
     fn new(triangles: Vec<[u32; 3]>, areas: Vec<f32>, _charge: Charge) -> Result<Self> {
         let weights = Weights::new(areas.iter().map(|area| f64::from(*area)));
@@ -49,6 +55,7 @@ pub struct Skin {
     _charge: Charge,
 }
 
+#[cfg(feature = "lua")]
 fn check_finite(vertices: &[Vec3]) -> Result<()> {
     // With no early way out, it is a vector loop.
     let numbers: &[f32] = bytemuck::cast_slice(vertices);
@@ -60,6 +67,7 @@ fn check_finite(vertices: &[Vec3]) -> Result<()> {
     Err(Error::invalid("vertices", "finite numbers", given))
 }
 
+#[cfg(feature = "lua")]
 fn check_indices(triangles: &[[u32; 3]], vertices: usize) -> Result<()> {
     match triangles.as_flattened().iter().find(|index| **index as usize >= vertices) {
         Some(index) => Err(Error::invalid("triangles", format!("indices below {vertices}"), index)),
@@ -67,6 +75,29 @@ fn check_indices(triangles: &[[u32; 3]], vertices: usize) -> Result<()> {
     }
 }
 
+impl Skin {
+    /// Maps the unit cube evenly onto it. Returns a point at the start and the end of the tick, and
+    /// the normal there. Unless it `travels`, both are at the end.
+    #[inline]
+    pub fn sample(&self, random: Vec3, travels: bool) -> ([Vec3; 2], Vec3) {
+        let Topology { triangles, weights, .. } = &*self.topology;
+        let triangle = triangles[weights.pick(fine_pick(random))];
+        let share = if random.x + random.y > 1.0 { 1.0 - random } else { random };
+        let point_of = |[a, b, c]: [Vec3; 3]| a + (b - a) * share.x + (c - a) * share.y;
+        let corners @ [a, b, c] = triangle.map(|index| self.after[index as usize]);
+        let normal = (b - a).cross(c - a).normalize_or(Vec3::Y);
+        let last = point_of(corners);
+        if !self.is_moving {
+            return ([last; 2], normal);
+        }
+        let way = last - point_of(triangle.map(|index| self.before[index as usize]));
+        let moments = [self.window[usize::from(!travels)], self.window[1]];
+        (moments.map(|moment| last + way * (moment - 1.0)), normal)
+    }
+}
+
+/// Only a scene has skins.
+#[cfg(feature = "lua")]
 impl Skin {
     pub fn new(vertices: &[Vec3], triangles: &[[u32; 3]], budget: &Arc<Budget>) -> Result<Self> {
         Error::check_limit(triangles.len(), TRIANGLES, "triangles in a mesh")?;
@@ -113,25 +144,6 @@ impl Skin {
     pub fn arrive(&mut self) {
         self.is_moving = false;
         self.window = [1.0; 2];
-    }
-
-    /// Maps the unit cube evenly onto it. Returns a point at the start and the end of the tick, and
-    /// the normal there. Unless it `travels`, both are at the end.
-    #[inline]
-    pub fn sample(&self, random: Vec3, travels: bool) -> ([Vec3; 2], Vec3) {
-        let Topology { triangles, weights, .. } = &*self.topology;
-        let triangle = triangles[weights.pick(fine_pick(random))];
-        let share = if random.x + random.y > 1.0 { 1.0 - random } else { random };
-        let point_of = |[a, b, c]: [Vec3; 3]| a + (b - a) * share.x + (c - a) * share.y;
-        let corners @ [a, b, c] = triangle.map(|index| self.after[index as usize]);
-        let normal = (b - a).cross(c - a).normalize_or(Vec3::Y);
-        let last = point_of(corners);
-        if !self.is_moving {
-            return ([last; 2], normal);
-        }
-        let way = last - point_of(triangle.map(|index| self.before[index as usize]));
-        let moments = [self.window[usize::from(!travels)], self.window[1]];
-        (moments.map(|moment| last + way * (moment - 1.0)), normal)
     }
 }
 

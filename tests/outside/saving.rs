@@ -32,7 +32,9 @@ fn future(scene: &mut Scene, frames: u32) -> (Vec<Sprite>, Vec<[f32; 12]>, usize
 
 /// Checks that a scene goes on alike after a rollback, and in another scene that loads its bytes.
 fn assert_saves(name: &str, script: &Script, params: &[(&str, Datum)], ticks: u32) {
-    let (mut options, messages) = listening(); options.time_limit = None; let mut scene = Scene::new(options.clone()).unwrap();
+    let (mut options, messages) = listening();
+    options.time_limit = None;
+    let mut scene = Scene::new(options.clone()).unwrap();
     let effect = scene.load(script, params).unwrap();
     scene.play(effect, Start::default()).unwrap();
     run(&mut scene, ticks / 2);

@@ -103,7 +103,8 @@ local GAME = "<s4dddddd"
 local BODY = "<Bddddd"
 
 local function save()
-  local parts = { love.data.pack("string", GAME, dps.save(), score, time, heat, next_meteor, beam:getId(), flames:getId()) }
+  local parts =
+    { love.data.pack("string", GAME, dps.save(), score, time, heat, next_meteor, beam:getId(), flames:getId()) }
   for kind, list in ipairs({ meteors, shots }) do
     for body in pairs(list) do
       table.insert(parts, love.data.pack("string", BODY, kind, body.x, body.y, body.dx, body.dy, body.trail:getId()))

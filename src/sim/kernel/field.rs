@@ -19,6 +19,7 @@ pub enum Field {
     Time,
     Origin(u8),
     /// Which input of its row, and which of its components.
+    #[cfg_attr(not(feature = "lua"), expect(dead_code, reason = "only a script declares inputs"))]
     Input(u8, u8),
     /// What only a shader has, as an expression of GLSL.
     Pixel(&'static str),

@@ -43,7 +43,7 @@ impl InputKind {
     }
 
     /// A vector is also an opaque colour, so each stands for the other.
-    #[inline]
+    #[inline(always)]
     fn pack(self, name: &str, value: Value) -> Result<Vec4> {
         match (self, value) {
             (Self::Number, Value::Number(x)) => {
@@ -112,7 +112,7 @@ impl InputColumn {
     }
 
     /// The value as it is kept, if the input and all that follow it can take it.
-    #[inline]
+    #[inline(always)]
     pub fn accept(&self, value: Value) -> Result<Vec4> {
         let packed = self.kind.pack(&self.name, value)?;
         for binding in &self.bindings {
@@ -139,13 +139,22 @@ pub struct Inputs {
 impl Inputs {
     pub const NONE: &Self = &Self { columns: Vec::new() };
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, name: &str) -> Result<usize> {
-        let found = self.columns.iter().position(|column| *column.name == *name);
-        found.ok_or_else(|| {
-            let known: Vec<_> = self.columns.iter().map(|column| &*column.name).collect();
-            Error::unknown("input", name, &known)
-        })
+        // Names are short, so a call of `memcmp` would cost more than the comparison.
+        let is_named = |own: &str| {
+            own.len() == name.len() && own.bytes().zip(name.bytes()).all(|(a, b)| a == b)
+        };
+        self.columns
+            .iter()
+            .position(|column| is_named(&column.name))
+            .ok_or_else(|| self.unknown(name))
+    }
+
+    #[cold]
+    fn unknown(&self, name: &str) -> Error {
+        let known: Vec<_> = self.columns.iter().map(|column| &*column.name).collect();
+        Error::unknown("input", name, &known)
     }
 
     /// For a world of one row. A name that it has already keeps its value.

@@ -25,6 +25,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use dps_common::budget::{Budget, Charge};
+#[cfg(feature = "lua")]
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
@@ -150,6 +151,7 @@ pub struct World {
     /// Whether an earlier round has seen those travel.
     pub are_surroundings_settled: bool,
     /// Where the fields that fill space have their origin, once a game has shifted its own.
+    #[cfg(feature = "lua")]
     pub field_origin: DVec3,
     charge: Charge,
 }
@@ -200,6 +202,7 @@ impl World {
             last_travel: None,
             surroundings: Vec::new(),
             are_surroundings_settled: false,
+            #[cfg(feature = "lua")]
             field_origin: DVec3::ZERO,
             charge: budget.charge(0),
             budget,
