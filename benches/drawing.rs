@@ -41,9 +41,9 @@ fn ours(script: &str, size: &str, settings: &str) -> f64 {
     frame_rate(command.args(settings.split_whitespace().flat_map(|setting| ["--set", setting])))
 }
 
-/// The time of a frame of `lights.lua` with the first settings, over its time with the second.
-fn cost_over(settings: [&str; 2]) -> f64 {
-    let rates = |_| settings.map(|own| ours(&format!("{FOLDER}/lights.lua"), "1280x720", own));
+/// The time of a frame of a script with the first settings, over its time with the second.
+fn cost_over(script: &str, settings: [&str; 2]) -> f64 {
+    let rates = |_| settings.map(|own| ours(&format!("{FOLDER}/{script}.lua"), "1280x720", own));
     let [slow, fast] = (0..3).map(rates).fold([0.0_f64; 2], |[a, b], [c, d]| [a.max(c), b.max(d)]);
     fast / slow
 }
@@ -56,7 +56,17 @@ fn light() {
         ("The same, where each reaches all the floor", ["lights=64 radius=20", "radius=20"], ""),
         ("The best of 100,000 lights over the best of 1,000", ["lights=100000", "lights=1000"], ""),
     ] {
-        println!("| {measure} | {:.2} | {goal} |", cost_over(settings));
+        println!("| {measure} | {:.2} | {goal} |", cost_over("lights", settings));
+    }
+}
+
+fn surfaces() {
+    println!("\n| Surfaces | Result | Goal |\n| --- | --- | --- |");
+    for (measure, settings, goal) in [
+        ("`Shadows` with 2,000 puffs that cast, over none", ["shadows=true", ""], "at most 1.8"),
+        ("1,000 decals over flat sprites", ["sprite=DECAL", "sprite=FLAT"], "at most 2"),
+    ] {
+        println!("| {measure} | {:.2} | {goal} |", cost_over("surfaces", settings));
     }
 }
 
@@ -96,10 +106,11 @@ fn calls_for_many_instances(display: &Window) -> usize {
 
 fn main() {
     let wanted = std::env::args().nth(1).filter(|part| !part.starts_with('-'));
-    let parts: [(_, fn()); 5] = [
+    let parts: [(_, fn()); 6] = [
         ("sprites", sprites),
         ("love", love),
         ("light", light),
+        ("surfaces", surfaces),
         ("effects", effects),
         ("renderer", renderer),
     ];

@@ -47,7 +47,7 @@ dps.FLAME = "FLAME"
 ---@type dps.BuiltInTexture
 dps.CLOUD = "CLOUD"
 
----@alias dps.Blend "ALPHA"|"ADDITIVE"|"PREMULTIPLIED"|"MULTIPLY"|"SUBTRACT"
+---@alias dps.Blend "ALPHA"|"ADDITIVE"|"PREMULTIPLIED"|"MULTIPLY"|"SUBTRACT"|"HOLDOUT"
 ---@type dps.Blend
 dps.ALPHA = "ALPHA"
 ---@type dps.Blend
@@ -58,8 +58,10 @@ dps.PREMULTIPLIED = "PREMULTIPLIED"
 dps.MULTIPLY = "MULTIPLY"
 ---@type dps.Blend
 dps.SUBTRACT = "SUBTRACT"
+---@type dps.Blend
+dps.HOLDOUT = "HOLDOUT"
 
----@alias dps.Sprite "BILLBOARD"|"POINT"|"STREAK"|"FLAT"|"UPRIGHT"|"FREE"|"RIBBON"
+---@alias dps.Sprite "BILLBOARD"|"POINT"|"STREAK"|"FLAT"|"UPRIGHT"|"FREE"|"RIBBON"|"AXIAL"|"DECAL"
 ---@type dps.Sprite
 dps.BILLBOARD = "BILLBOARD"
 ---@type dps.Sprite
@@ -74,6 +76,10 @@ dps.UPRIGHT = "UPRIGHT"
 dps.FREE = "FREE"
 ---@type dps.Sprite
 dps.RIBBON = "RIBBON"
+---@type dps.Sprite
+dps.AXIAL = "AXIAL"
+---@type dps.Sprite
+dps.DECAL = "DECAL"
 
 ---@alias dps.Primitive "POINTS"|"LINES"|"LINE_STRIP"|"TRIANGLES"|"TRIANGLE_STRIP"|"TRIANGLE_FAN"|"QUADS"
 ---@type dps.Primitive
@@ -1011,17 +1017,46 @@ function dps.CollideFunc(fn) end
 --- Makes each particle carry a source along its path, as a rocket sheds sparks.
 --- Such a particle is called a carrier. No Lua runs for its births.
 ---
---- - `source`: The source, which is copied. nil is none.
+--- - `source`: The source, which is copied. It takes the place of all other emitters, and
+---   nil is none. Its timeline runs on its carrier's age.
 --- - `ps`: The system that gets the new particles. By default it is the carrier's
 ---   own. They are born during the carrier's iteration, and collide with the same
 ---   objects as the carrier.
+--- - `options`: A table that may have those below.
+---
+--- The new particles are the carrier's children, and may be carriers in turn. The options:
+---
+--- - `on`, `count`: With `"death"` or `"impact"`, it gives `count` births then, and
+---   none otherwise. `count` is 1 by default. At an impact they are aimed along the
+---   normal, as `Burst` aims them.
+--- - `turn`: If true, births are turned by the carrier's orientation and scaled by its
+---   `scale`.
+--- - `attach`: The children go on following the carrier's `"position"`, or `"all"` of
+---   it, or a list of `"position"`, `"orientation"` and `"scale"`. See
+---   [Physics](physics.md#children).
+--- - `die`: If true, the children die with the carrier.
+--- - `color`: If true, a child's colour is multiplied by the carrier's drawn colour at
+---   its birth.
 ---
 --- ```lua
---- dps.Emitter(source, ps)
+--- dps.Emitter(source, ps, { attach = "all", die = true })
 --- ```
 ---@param source integer|nil
 ---@param ps? integer
-function dps.Emitter(source, ps) end
+---@param options? table
+function dps.Emitter(source, ps, options) end
+
+--- Makes each particle carry one more source, of up to 16.
+---
+--- - `source`, `ps`, `options`: As for `Emitter`.
+---
+--- ```lua
+--- dps.AddEmitter(source, ps, { on = "impact", count = 12 })
+--- ```
+---@param source integer
+---@param ps? integer
+---@param options? table
+function dps.AddEmitter(source, ps, options) end
 
 --- Resets the particle state and the look.
 ---
@@ -1485,6 +1520,42 @@ function dps.NewKillOld(age) end
 ---@return integer force
 function dps.NewKillSlow(speed) end
 
+--- Steers particles to a target, as homing missiles. Each one's velocity relaxes to `speed` toward it.
+---
+--- - `target`: The point that they make for.
+--- - `speed`: In units a second.
+--- - `rate`: How fast they turn, per second. In one second, a rate of 1 closes 63% of the difference.
+--- - `radius`: A particle whose path comes this near dies there, however fast it is. It is 0 by default, which is never.
+---
+--- ```lua
+--- dps.NewSeek(0, 4, 0, 8, 3, 0.2)
+--- ```
+---@param target_x number
+---@param target_y number
+---@param target_z number
+---@param speed number
+---@param rate number
+---@param radius? number
+---@return integer force
+function dps.NewSeek(target_x, target_y, target_z, speed, rate, radius) end
+
+--- Carries particles along a smooth curve, and draws them toward it. Each joins it where
+--- it is nearest, and flies on past its end. `Set` can move it by an `offset`.
+---
+--- - `points`: A list of 2 to 4,096 `{x, y, z}` that it goes through.
+--- - `speed`: Along the curve, in units a second.
+--- - `rate`: How fast a particle's velocity relaxes to that, per second. A higher one
+---   keeps it closer to the curve.
+---
+--- ```lua
+--- dps.NewPath({ { 0, 0, 0 }, { 2, 3, 0 }, { 5, 1, 2 } }, 4, 10)
+--- ```
+---@param points table
+---@param speed number
+---@param rate number
+---@return integer force
+function dps.NewPath(points, speed, rate) end
+
 --- Adds a force that calls plain Lua for each particle in each step. A kernel is
 --- some hundred times faster.
 ---
@@ -1504,7 +1575,7 @@ function dps.NewForceFunc(fn) end
 --- [Kernels](#kernels).
 ---
 --- - `fn`: It is called once, as `fn(p, dt, u)`, to record its arithmetic.
---- - `uniforms`: Numbers, booleans, vectors or colours by name. The function reads
+--- - `uniforms`: Numbers, booleans, vectors, lists of up to 64 vectors, or colours, by name. The function reads
 ---   them from `u`, and `Set` changes them later.
 ---
 --- ```lua
@@ -1871,6 +1942,8 @@ function dps.Raycast(os, origin_x, origin_y, origin_z, direction_x, direction_y,
 --- - `n`: How many.
 --- - `position`: Where the shape's first point is put for this burst. By default
 ---   the shape stays where it is.
+--- - `direction`: The shape, the state's velocity and its orientation are turned by the
+---   shortest way from +Y to this.
 ---
 --- ```lua
 --- dps.Burst(source, ps, 200, 0, 5, 0)
@@ -1881,8 +1954,11 @@ function dps.Raycast(os, origin_x, origin_y, origin_z, direction_x, direction_y,
 ---@param position_x? number
 ---@param position_y? number
 ---@param position_z? number
+---@param direction_x? number
+---@param direction_y? number
+---@param direction_z? number
 ---@return integer added
-function dps.Burst(source, ps, n, position_x, position_y, position_z) end
+function dps.Burst(source, ps, n, position_x, position_y, position_z, direction_x, direction_y, direction_z) end
 
 --- Sets the whole state to the copy that a source keeps. With `Recapture`, this
 --- lets you change one thing about a source and keep the rest.
@@ -1994,6 +2070,24 @@ function dps.Pixels(width, height) end
 ---@return integer width
 ---@return integer height
 function dps.GetViewport() end
+
+--- Returns the eye and the direction of view, in the script's own coordinates. In a window
+--- or a game, they are those of the user's camera. Call it only in `"draw"`.
+---
+--- ```lua
+--- dps.On("draw", function()
+---   local _, _, _, dx, _, dz = dps.GetCamera()
+---   dps.Rotatef(math.deg(math.atan(-dx, -dz)), 0, 1, 0)
+---   dps.DrawText("I face you")
+--- end)
+--- ```
+---@return number x
+---@return number y
+---@return number z
+---@return number dx
+---@return number dy
+---@return number dz
+function dps.GetCamera() end
 
 --- Sets the background, which is black at first.
 ---
@@ -2110,6 +2204,33 @@ function dps.Sun(direction_x, direction_y, direction_z, color_r, color_g, color_
 ---@param color_b number
 function dps.Ambient(color_r, color_g, color_b) end
 
+--- Has opaque solids cast the `Sun`'s shadow, with a soft edge, on all that is lit. That
+--- includes `Lit` sprites. Translucent things cast one too if they have `CastShadow`.
+---
+--- - `on`: It is false at first.
+---
+--- ```lua
+--- dps.Shadows(true)
+--- ```
+---@param on boolean
+function dps.Shadows(on) end
+
+--- Fills the air with fog. Additive light only fades in it. The background is left alone,
+--- so give `ClearColor` the same colour.
+---
+--- - `color`: Three numbers, a table or a string.
+--- - `density`: What is at the distance d along the view keeps `exp(-density·d)` of its
+---   colour, and the rest is the fog's. It is 0 at first, which is no fog.
+---
+--- ```lua
+--- dps.Fog("#8090a0", 0.02)
+--- ```
+---@param color_r number
+---@param color_g number
+---@param color_b number
+---@param density number
+function dps.Fog(color_r, color_g, color_b, density) end
+
 --- Adds a lamp. `Get`, `Set`, `MoveTo` and `Remove` work on it, also in `"draw"`,
 --- and `Set` takes an `intensity` too.
 ---
@@ -2206,7 +2327,8 @@ function dps.Texture(t) end
 ---   all systems. `dps.ADDITIVE` adds light, and is drawn last unless `DrawOrder`
 ---   says otherwise. `dps.PREMULTIPLIED` adds its colour and covers by its alpha.
 ---   `dps.MULTIPLY` tints what is behind it, and `dps.SUBTRACT` takes light from
----   that.
+---   that. `dps.HOLDOUT` hides it and shows the background, or nothing in a transparent
+---   picture. A solid with that is a stand-in for a character.
 ---
 --- ```lua
 --- dps.Blend(dps.ADDITIVE)
@@ -2218,7 +2340,8 @@ function dps.Blend(b) end
 ---
 --- - `s`: One of the forms below.
 --- - `stretch`: For a streak, the seconds of travel that make its length. It is
----   0.05 by default.
+---   0.05 by default. For a decal, how far to each side it reaches, in units. That is
+---   half its size by default.
 ---
 --- The forms:
 ---
@@ -2228,6 +2351,10 @@ function dps.Blend(b) end
 --- - `dps.FLAT` lies in the XZ plane of the current matrix.
 --- - `dps.UPRIGHT` turns only about Y.
 --- - `dps.FREE` lies in its own XY plane, which `Rotation3f` turns.
+--- - `dps.AXIAL` turns only about its own Y axis, which `Rotation3f` sets, to face the
+---   camera. It suits beams and muzzle flashes.
+--- - `dps.DECAL` lies in its own XZ plane, which `Rotation3f` turns, and is projected on
+---   the opaque solids that it reaches. It draws nothing elsewhere.
 --- - `dps.RIBBON` joins a source's particles in one strip, in order of birth and as
 ---   wide as their size. A `Texture` runs along it from the newest. Each carrier
 ---   has a ribbon of its own, and a ribbon breaks where its source jumps.
@@ -2357,6 +2484,18 @@ function dps.Light(intensity, radius) end
 --- ```
 ---@param amount number
 function dps.Lit(amount) end
+
+--- Has a translucent thing shade what lies beyond it from the sun, so that smoke shades
+--- itself and the ground. It needs `Shadows`.
+---
+--- - `amount`: The share of the sun that it takes away, times its alpha. It is from 0,
+---   which it is at first, to 1.
+---
+--- ```lua
+--- dps.CastShadow(0.6)
+--- ```
+---@param amount number
+function dps.CastShadow(amount) end
 
 --- Gives solids highlights. An object keeps this for `DrawObjects`.
 ---
@@ -2507,7 +2646,7 @@ function dps.GetPixel(texture, u, v) end
 --- drawn.
 ---
 --- - `file`: Its name.
---- - `uniforms`: Numbers, booleans, vectors, colours and up to four textures, by
+--- - `uniforms`: Numbers, booleans, vectors or lists of those, colours and up to four textures, by
 ---   name. `Set` changes them later. The file may declare them, and need not.
 ---
 --- The file defines `vec4 shade(Sprite sprite)`, which returns a colour with
@@ -2530,11 +2669,20 @@ function dps.LoadShader(file, uniforms) end
 --- - `fn`: It is recorded as `fn(s, u)`, and returns r, g, b and a, which take the
 ---   place of colour times texture.
 --- - `uniforms`: Values that it reads from `u`. `Set` changes them, also in
----   `"draw"`.
+---   `"draw"`. One may be a list of up to 64 vectors, which is read as `u.hits[1]`.
+--- - `options`: A table that may have a function `vertex`. That is recorded as
+---   `vertex(s, u)`, and returns dx, dy and dz, which move each vertex of a mesh, of
+---   geometry or of a ribbon. There `s.normal` is the vertex's own, whichever way it faces.
 ---
 --- `s` has the texture coordinates `u v`, the drawn `r g b a`, `age life time`, the
 --- pixel's `x y z`, and up to four attributes by name. `s.texel` is a list of the
 --- r, g, b and a of the `Texture`.
+---
+--- It also has the vectors `position`, `normal`, `view` and `velocity`, in the script's
+--- own coordinates wherever an instance of it is. The normal faces the viewer, `view` points
+--- to the eye, and both have length 1. `s.depth_gap` is the distance along the view to the
+--- opaque solid behind the pixel, or a million where there is none. A solid whose shader
+--- reads that is drawn as a translucent one.
 ---
 --- All of `dps.kernel` works but `random` and `normal`. `k.sample` takes up to four
 --- textures. Up to four `k.seeded` numbers are the same that kernels see. A shader
@@ -2548,8 +2696,9 @@ function dps.LoadShader(file, uniforms) end
 --- ```
 ---@param fn function
 ---@param uniforms? table
+---@param options? table
 ---@return integer shader
-function dps.NewShader(fn, uniforms) end
+function dps.NewShader(fn, uniforms, options) end
 
 --- Reads a mesh of up to 10,000,000 triangles.
 ---
@@ -2562,7 +2711,7 @@ function dps.NewShader(fn, uniforms) end
 --- Of glTF, dps takes the default scene's triangles, in the pose that its skins and
 --- morphs are saved in. They have their base or diffuse colour and texture, with
 --- its sampler, transform and alpha mode. A warning names the rest, such as
---- animations and normal maps. The model's other files must lie in or below its own
+--- normal maps. `Pose` plays its animations. The model's other files must lie in or below its own
 --- folder. Compressed data is refused.
 ---
 --- ```lua
@@ -2571,6 +2720,26 @@ function dps.NewShader(fn, uniforms) end
 ---@param file string
 ---@return integer mesh
 function dps.LoadMesh(file) end
+
+--- Puts a glTF mesh into the pose of one of its animations, with its skin, morphs and
+--- nodes. What is drawn of it follows, and so do the shapes that were made of it. They
+--- travel there as with `MoveTo`, so a source's `inherit` takes the velocity of its surface.
+--- In `"draw"` the pose lasts for that frame, and shapes do not follow it.
+---
+--- - `m`: From `LoadMesh`.
+--- - `animation`: Its name, or its number from 1.
+--- - `time`: In seconds. It wraps round at the animation's end.
+---
+--- ```lua
+--- local figure = dps.LoadMesh("figure.gltf")
+--- dps.On("update", function()
+---   dps.Pose(figure, "walk", dps.GetTime())
+--- end)
+--- ```
+---@param m integer
+---@param animation any
+---@param time number
+function dps.Pose(m, animation, time) end
 
 --- Makes a mesh from [geometry](#geometry) calls.
 ---
@@ -2812,6 +2981,22 @@ function dps.DrawRibbon(points, width) end
 --- ```
 ---@param m integer
 function dps.DrawMesh(m) end
+
+--- Draws text in the XY plane, in the current colour and with no light on it. Its middle
+--- is at the height of the origin. It is made of triangles, so it is sharp at any size and
+--- may change in every frame. `Antialias` smooths its edges.
+---
+--- - `text`: A string in UTF-8, or a number.
+--- - `options`: A table that may have a `size`, which is the height of a line and is 1 by
+---   default; an `align` of `"left"`, `"center"` or `"right"`, of which the second is the
+---   default; and a TTF or OTF file as its `font`.
+---
+--- ```lua
+--- dps.DrawText("128", { size = 0.5, align = "left" })
+--- ```
+---@param text any
+---@param options? table
+function dps.DrawText(text, options) end
 
 --- Returns the sine of an angle.
 ---

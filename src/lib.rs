@@ -52,7 +52,9 @@ pub use glium;
 #[cfg(feature = "lua")]
 pub use self::api::ParticleSlices;
 pub use self::api::{Context, Symbol, Tracer};
+pub use self::assets::glyphs::Align;
 pub use self::assets::mesh_builder::FigureMode;
+pub use self::assets::rig::Animation;
 #[cfg(target_os = "emscripten")]
 pub use self::assets::text::set_font_source;
 pub use self::base::curve::Curve;
@@ -85,11 +87,13 @@ pub use self::render::{Background, Presenter, RenderError, RenderOptions, Render
 pub use self::scene::{
     Effect, EffectId, InstanceMut, Loader, ParamInfo, Prepared, SavedScene, Scene, Setup, Start,
 };
+pub use self::sim::emitter::{EmitterOptions, Trigger};
 pub use self::sim::event::{Callback, Contact, Event, EventKind};
 pub use self::sim::game::{Impact, PhysicsHit, PhysicsSegment};
 pub use self::sim::kernel::Kernel;
 pub use self::sim::object::Action;
 pub use self::sim::storage::particle::Particle;
+pub use self::sim::storage::tie::Attach;
 pub use self::sim::template::Distribution;
 pub use self::sim::world::SetKind;
 

@@ -14,6 +14,7 @@ static const int DPS_BLEND_ADDITIVE = 1;
 static const int DPS_BLEND_PREMULTIPLIED = 2;
 static const int DPS_BLEND_MULTIPLY = 3;
 static const int DPS_BLEND_SUBTRACT = 4;
+static const int DPS_BLEND_HOLDOUT = 5;
 static const int DPS_FROM_DISK = 0;
 static const int DPS_FROM_MEMORY = 1;
 static const int DPS_FROM_BUNDLE = 2;
@@ -1073,6 +1074,9 @@ local function upload_sprites(all)
 end
 
 local function draw_command(command)
+  if command.blend == C.DPS_BLEND_HOLDOUT then
+    return
+  end
   local drawn = command.sprite_count > 0 and quads or mesh
   if drawn == quads then
     sprite_shader:send("dps_multiplies", command.blend == C.DPS_BLEND_MULTIPLY)

@@ -24,15 +24,25 @@ impl Context {
     /// Sets a number of the caller's own, and its deviation. There may be 32 names.
     pub fn attribute(&mut self, name: &str, value: f32, dev: f32) -> Result<()> {
         Range::Any.check("value", value).and(self.deviation(dev))?;
-        let which = match self.world.attribute_names.find(name) {
-            Some(which) => which,
-            None => {
-                self.allow_change()?;
-                self.own_sets();
-                self.world.attribute_names.add(name, self.current_mod != 0)?
-            }
-        };
+        let which = self.world.attribute_names.find(name);
+        let which = which.map_or_else(|| self.add_attribute(name), Ok)?;
+        self.warnings.retain(|warning| *warning != unset_attribute(name));
         self.set_sparse(which, "value", value, dev)
+    }
+
+    /// Adds the name of an attribute that a kernel reads of its parent. The kernel is part of the
+    /// carrier's state, so it often comes first. A warning stands until the attribute is set.
+    #[cfg(feature = "lua")]
+    pub(crate) fn foresee_attribute(&mut self, name: &str) -> Result<Sparse> {
+        let which = self.add_attribute(name)?;
+        self.warn_once(&unset_attribute(name));
+        Ok(which)
+    }
+
+    fn add_attribute(&mut self, name: &str) -> Result<Sparse> {
+        self.allow_change()?;
+        self.own_sets();
+        self.world.attribute_names.add(name, self.current_mod != 0)
     }
 
     pub(crate) fn attribute_names(&self) -> &AttributeNames {
@@ -104,4 +114,8 @@ impl Context {
         *self.template() = self.source(source)?.template.clone();
         Ok(())
     }
+}
+
+fn unset_attribute(name: &str) -> String {
+    format!("a kernel reads p.parent.{name}, but Attribute has not been called with that name")
 }

@@ -57,9 +57,11 @@ impl Context {
             self.canvas.stage = frame.stage;
         }
         self.has_set_uniforms = false;
+        self.world.carry_children();
         let time = (self.ticks() as f64 - f64::from(lag)) / TICK_RATE;
         let inputs = self.world.inputs.of_row(self.world.row);
         self.canvas.builder.begin(frame, FrameSettings { lag, ..settings }, time as f32, inputs);
+        self.show_poses(lag);
     }
 
     /// A row's lights, `lag` of a tick ago.
@@ -117,7 +119,7 @@ impl Context {
             return Ok(Vec::new());
         }
         self.canvas.prefetcher.note(system, Use::Draw, self.world.systems.len());
-        self.canvas.draw_system(system, self.world.round, self.world.row)
+        self.canvas.draw_system(&self.world, system)
     }
 
     /// Draws a set's colliders and avoided objects as lit solids.

@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use super::Context;
 use super::scope::{Phase, SavedScope, ScopeKind};
+use crate::assets::glyphs::{self, Align};
 use crate::assets::mesh_builder::{Figure, FigureMode, MeshBuilder, is_mirror, normal_matrix};
 use crate::assets::registry::Asset;
 use crate::base::error::{Error, Result};
@@ -151,7 +152,16 @@ impl Context {
         let scale = Vec3::splat(Range::NotNegative.check("radius", radius)?);
         let camera = (self.phase != Phase::Recording).then(|| self.canvas.viewer());
         let transform = self.canvas.pen.matrix * Affine3A::from_scale(scale);
-        self.draw_scaled(solids::sphere(transform, camera.as_ref()), scale)
+        let template = &self.own[self.world.row].states[self.current_mod].state.template;
+        let shader = &Style::of(&template.traits).material.shader;
+        // Its size says nothing of how large a shader will make it.
+        let is_moved = shader.as_ref().is_some_and(|shader| shader.vertex_source.is_some());
+        let mesh = if is_moved {
+            solids::finest_sphere()
+        } else {
+            solids::sphere(transform, camera.as_ref())
+        };
+        self.draw_scaled(mesh, scale)
     }
 
     /// Draws a cube about the origin.
@@ -222,18 +232,47 @@ impl Context {
         )
     }
 
+    /// Draws text in the XY plane, with lines that are `size` high. `font` is the name and the bytes of a
+    /// TTF or OTF file.
+    pub fn draw_text(
+        &mut self,
+        text: &str,
+        size: f32,
+        align: Align,
+        font: Option<(&str, &Arc<[u8]>)>,
+    ) -> Result<()> {
+        self.idle_pen()?;
+        let scale = Affine3A::from_scale(Vec3::splat(Range::NotNegative.check("size", size)?));
+        let layout = glyphs::lay_out(text, font, self.budget())?;
+        layout.warning.iter().for_each(|warning| self.warn_once(warning));
+        self.canvas.next_call();
+        layout.glyphs(align).try_for_each(|(mesh, place)| {
+            self.draw_moved(mesh, scale * Affine3A::from_translation(place.extend(0.0)))
+        })
+    }
+
     /// Draws a mesh from [`Self::new_mesh`].
     pub fn draw_mesh(&mut self, mesh: Handle) -> Result<()> {
-        self.draw_scaled(&self.find_mesh(mesh)?, Vec3::ONE)
+        let mesh = self.find_mesh(mesh)?;
+        // A frame gives meshes their poses itself.
+        let mesh = if self.phase == Phase::Recording { self.posed(&mesh)? } else { mesh };
+        self.draw_scaled(&mesh, Vec3::ONE)
     }
 
     fn draw_scaled(&mut self, mesh: &Arc<Mesh>, scale: Vec3) -> Result<()> {
-        let transform = self.idle_pen()?.matrix * Affine3A::from_scale(scale);
+        self.idle_pen()?;
         self.canvas.next_call();
+        self.draw_moved(mesh, Affine3A::from_scale(scale))
+    }
+
+    /// As a part of the present draw call.
+    fn draw_moved(&mut self, mesh: &Arc<Mesh>, by: Affine3A) -> Result<()> {
+        let transform = self.canvas.pen.matrix * by;
         let template = &self.own[self.world.row].states[self.current_mod].state.template;
         let style = Style::of(&template.traits);
         let instance = Instance {
             playhead: self.playhead(),
+            velocity: self.canvas.pen.velocity,
             ..Instance::new(transform, template.mean.color(), self.time() as f32)
         };
         match self.canvas.recordings.last_mut().filter(|_| self.phase == Phase::Recording) {

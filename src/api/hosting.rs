@@ -9,7 +9,6 @@ use crate::draw::style::{Appearance, Style};
 use crate::geometry::pose::Pose;
 use crate::sim::skin::Skin;
 use crate::sim::storage::quota::{Allowance, Quota};
-use crate::sim::storage::rows::id_of;
 use crate::sim::world::SetKind;
 
 /// The living particles of an instance, in the game's world. The lists are equally long. Keep it,
@@ -60,13 +59,11 @@ impl Context {
 
     /// Takes out all but so many of a row's particles, evenly and with no event.
     pub(crate) fn thin_out(&mut self, row: usize, kept: usize) {
-        let all: Vec<_> = self.all_particles(row).map(|(ps, particle, _)| (ps, particle)).collect();
+        let all: Vec<_> = self.all_particles(row).map(|(_, particle, _)| particle).collect();
         let kept_before = |number: usize| number as u64 * kept as u64 / all.len() as u64;
-        for (number, (ps, particle)) in all.iter().enumerate() {
-            if kept_before(number) == kept_before(number + 1)
-                && let Some(system) = self.world.systems.get_mut(ps)
-            {
-                system.remove(id_of(row, *particle));
+        for (number, particle) in all.iter().enumerate() {
+            if kept_before(number) == kept_before(number + 1) {
+                self.world.remove_particle(row, *particle);
             }
         }
     }
@@ -84,7 +81,11 @@ impl Context {
     }
 
     pub(crate) fn skins_mut(&mut self, row: usize) -> impl Iterator<Item = &mut Skin> {
-        self.world.skins.range_mut((row, Handle(0))..(row + 1, Handle(0))).map(|(_, skin)| skin)
+        self.world
+            .skins
+            .range_mut((row, Handle(0))..(row + 1, Handle(0)))
+            .map(|(_, skin)| skin)
+            .filter(|skin| !skin.is_posed)
     }
 
     /// Adds the particles that a row has in one system, or in all. `pose` leads to the game's world.

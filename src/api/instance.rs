@@ -180,7 +180,7 @@ impl Context {
             self.bounds.resize(self.world.rows.len(), Bounds::EMPTY);
             self.canvas.add_trail_bounds(&self.world, &mut self.bounds);
             for system in self.world.systems.values() {
-                extent::for_each_box(system, self.world.round, |block, lane, own| {
+                extent::for_each_box(&self.world, system, |block, lane, own| {
                     let bounds = &mut self.bounds[row_at(&block.ids, lane)];
                     *bounds = bounds.union(own);
                 });

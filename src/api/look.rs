@@ -30,6 +30,7 @@ impl Context {
         change(&mut style);
         let traits = self.template().traits_mut();
         traits.oriented = style.roll;
+        traits.color_curve = style.color_curve.clone();
         traits.has_trail = style.trail.is_some();
         traits.has_orientation = style.has_orientation();
         traits.look = Some(Arc::new(style));
@@ -83,11 +84,17 @@ impl Context {
         self.restyle(|style| style.blend = blend);
     }
 
-    /// Sets the kind of sprite. A streak is longer by the way that it goes in `stretch` seconds.
-    pub fn sprite(&mut self, kind: SpriteKind, stretch: Option<f32>) -> Result<()> {
-        let stretch = Range::NotNegative.check("stretch", stretch.unwrap_or(DEFAULT_STRETCH))?;
-        let stretch = if kind == SpriteKind::Streak { stretch } else { 0.0 };
-        self.restyle(|style| (style.kind, style.stretch) = (kind, stretch));
+    /// Sets the kind of sprite. A streak is longer by the way that it goes in `extent` seconds,
+    /// and a decal reaches that far to each side.
+    pub fn sprite(&mut self, kind: SpriteKind, extent: Option<f32>) -> Result<()> {
+        let name = if kind == SpriteKind::Decal { "depth" } else { "stretch" };
+        let extent = extent.map(|extent| Range::NotNegative.check(name, extent)).transpose()?;
+        self.restyle(|style| {
+            style.kind = kind;
+            style.stretch =
+                if kind == SpriteKind::Streak { extent.unwrap_or(DEFAULT_STRETCH) } else { 0.0 };
+            style.depth = extent.filter(|_| kind == SpriteKind::Decal);
+        });
         Ok(())
     }
 
@@ -119,6 +126,13 @@ impl Context {
         Range::Between(0.0, 1.0)
             .check("amount", amount)
             .map(|amount| self.restyle(|style| style.material.lit = amount))
+    }
+
+    /// Sets the share of the sun, times its alpha, that a translucent thing takes from what lies beyond it.
+    pub fn cast_shadow(&mut self, amount: f32) -> Result<()> {
+        let amount = Range::Between(0.0, 1.0).check("amount", amount)?;
+        self.restyle(|style| style.material.shadow = amount);
+        Ok(())
     }
 
     /// Sets how bright and sharp a solid's highlights are, from 0 to 1.

@@ -8,7 +8,9 @@ use super::state::ModState;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::limits::{MEMBERS, MEMBERS_WARNING};
-use crate::base::property::{self, Properties, Property, Range, Slot, Value, as_written};
+use crate::base::property::{
+    self, Properties, Property, Range, Slot, Value, as_written, check_direction,
+};
 use crate::base::random::RandomKey;
 use crate::sim::Spawner;
 use crate::sim::force::variants::ForceVariant;
@@ -104,14 +106,30 @@ impl Context {
         count: u64,
         place: Option<Vec3>,
     ) -> Result<usize> {
+        self.aimed_burst(source, ps, count, place, None)
+    }
+
+    /// As [`Self::burst`]. With a `direction`, the births are turned by the shortest way from +Y to that.
+    pub fn aimed_burst(
+        &mut self,
+        source: Handle,
+        ps: Handle,
+        count: u64,
+        place: Option<Vec3>,
+        direction: Option<Vec3>,
+    ) -> Result<usize> {
         self.allow_change()?;
+        let outward = self.world.poses.pose(self.world.row).inverse();
+        let direction =
+            direction.map(|direction| check_direction("direction", direction)).transpose()?;
+        let direction = direction.map(|direction| outward.vector(direction).normalize());
         let handle = source;
         let source = self.source(source)?.clone();
         self.expect_set(SetKind::Particles, ps)?;
         let placement = match place {
             Some(place) => {
                 let place = Range::Any.check_vector("position", place)?.as_dvec3();
-                source.placement.at(self.world.poses.pose(self.world.row).inverse().point(place))
+                source.placement.at(outward.point(place))
             }
             None => source.placement,
         };
@@ -119,7 +137,13 @@ impl Context {
         let before =
             source.template.kernel().map_or(0, |_| self.world.count_births(handle, ps, count));
         let row = self.world.row;
-        let added = self.spawner(ps).burst(row, (handle, &source), &placement, count, before)?;
+        let added = self.spawner(ps).burst(
+            row,
+            (handle, &source),
+            (&placement, direction),
+            count,
+            before,
+        )?;
         self.note_births(ps, added);
         self.warn_of_idle_curve(added > 0 && source.template.has_idle_curve());
         Ok(added)
@@ -157,13 +181,15 @@ impl Context {
     pub(super) fn attributes(&self, p: Handle) -> Result<AttributeValues> {
         let (system, block, lane) =
             self.world.find(p).ok_or_else(|| self.wrong_handle("p", "a particle", p))?;
-        Ok(block.read(lane, system.particles.clock))
+        let mut values = block.read(lane, system.particles.clock);
+        self.world.follow_carrier(block, lane, &mut values);
+        Ok(values)
     }
 
     pub(super) fn snapshot(&self, p: Handle) -> Result<Snapshot> {
         let (system, block, lane) =
             self.world.find(p).ok_or_else(|| self.wrong_handle("p", "a particle", p))?;
-        Ok(Snapshot::of(block, lane, system.particles.clock))
+        Ok(self.world.snapshot(block, lane, system.particles.clock))
     }
 
     /// Makes a particle die in its system's next iteration.
@@ -241,14 +267,9 @@ impl Context {
         self.allow_change()?;
         match self.world.identify(handle) {
             Some(Entity::Particle) => {
-                let changed =
-                    self.snapshot(handle)?.changed(changes, &self.world.attribute_names)?;
-                let names = std::mem::take(&mut self.world.attribute_names);
-                self.world
-                    .find_mut(handle)
-                    .into_iter()
-                    .for_each(|(block, lane, clock)| changed.store(block, lane, clock, &names));
-                self.world.attribute_names = names;
+                let before = self.snapshot(handle)?;
+                let after = before.clone().changed(changes, &self.world.attribute_names)?;
+                self.world.store(handle, &before, &after);
             }
             Some(Entity::BirthKernel) => {
                 self.own_sets();

@@ -24,6 +24,7 @@ mod objects;
 #[cfg(feature = "cli")]
 pub(crate) mod outline;
 mod play;
+mod poses;
 #[cfg(feature = "lua")]
 mod row_frames;
 #[cfg(feature = "lua")]
@@ -135,6 +136,7 @@ type SavedState = (ModId, CopyOnWrite<ModState>);
 struct RowState {
     states: ModStates,
     assets: CopyOnWrite<Assets>,
+    poses: Vec<poses::MeshPose>,
     /// What thinning has left over of a birth, once it has thinned any.
     spare_birth: Option<f64>,
 }

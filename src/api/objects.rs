@@ -6,9 +6,9 @@ use glam::Vec3;
 
 use super::Context;
 use crate::base::curve::Curve;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::handle::Handle;
-use crate::base::property::{Range, Value};
+use crate::base::property::{Range, Value, check_direction};
 use crate::frame::{Mesh, SpriteKind, Texture};
 use crate::geometry::turn::turn_by;
 use crate::geometry::{Point, Rectangle, Shape};
@@ -40,10 +40,11 @@ impl Context {
         let set = self.open_set(SetKind::Objects)?;
         let detail = Detail::Mesh(mesh.surface(self.budget())?, mesh.clone());
         let template = self.captured();
-        self.add_object(
+        let shape = self.add_object(
             set,
             Object::detailed(Point::new(position).into(), Some(detail), action, template)?,
-        )
+        )?;
+        self.pose_new_shape(mesh, shape, matches!(action, Action::Source { .. })).map(|()| shape)
     }
 
     /// Adds a picture as a source. Its births are in proportion to its alpha, and take on its
@@ -167,15 +168,7 @@ impl Context {
     ) -> Result<Option<Contact>> {
         self.expect_set(SetKind::Objects, os)?;
         let origin = Range::Any.check_vector("origin", origin)?.as_dvec3();
-        let Some(direction) =
-            Range::Any.check_vector("direction", direction)?.as_dvec3().try_normalize()
-        else {
-            return Err(Error::invalid(
-                "direction",
-                "a direction other than zero",
-                Value::from(direction),
-            ));
-        };
+        let direction = check_direction("direction", direction)?;
         let distance =
             Range::NotNegative.check("distance", distance.unwrap_or(FARTHEST))?.min(FARTHEST);
         let pose = *self.world.poses.pose(self.world.row);

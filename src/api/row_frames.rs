@@ -18,8 +18,19 @@ impl Context {
     }
 
     pub(crate) fn has_mesh_callbacks(&self) -> bool {
+        self.styles().any(|style| style.mesh_func.is_some())
+    }
+
+    /// Whether some particles are drawn as a mesh that each row may have in a pose of its own.
+    pub(crate) fn has_posed_particles(&self) -> bool {
+        let is_animated =
+            |style: &Style| style.mesh.as_ref().is_some_and(|mesh| mesh.rig.get().is_some());
+        self.own.iter().any(|own| !own.poses.is_empty()) && self.styles().any(is_animated)
+    }
+
+    fn styles(&self) -> impl Iterator<Item = &Style> {
         let blocks = self.world.systems.values().flat_map(|system| &system.particles.blocks);
-        blocks.flat_map(|block| &block.palette).any(|kind| Style::of(kind).mesh_func.is_some())
+        blocks.flat_map(|block| &block.palette).map(Style::of)
     }
 
     /// Has the next [`Self::record_rows`] draw no row yet.
@@ -55,7 +66,7 @@ impl Context {
         self.canvas.builder.frame.lights = lights;
         let result = self.world.plays.values().try_for_each(|play| {
             let system = self.world.systems.get(&play.system);
-            system.map_or(Ok(()), |system| self.canvas.draw_rows(system, self.world.round))
+            system.map_or(Ok(()), |system| self.canvas.draw_rows(&self.world, system))
         });
         *frame = self.end_frame(result.is_ok());
         result

@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::base::stored::{Attachments, Decoder, Encoder, Shared, Stored, stored};
 use crate::draw::style::Style;
 use crate::frame::{Mesh, Texture};
-use crate::sim::emitter::Emitter;
+use crate::sim::emitter::Emitters;
 use crate::sim::object::Detail;
 
 /// For what the simulation holds of higher layers.
@@ -16,7 +16,7 @@ pub const ATTACHMENTS: Attachments = Attachments { put: put_attachment, take: ta
 
 enum Attached {
     Style(Arc<Style>),
-    Emitter(Arc<Emitter>),
+    Emitters(Arc<Emitters>),
     Mesh(Arc<Mesh>),
     Image(Arc<Texture>),
 }
@@ -24,12 +24,12 @@ enum Attached {
 stored!(
     enum Attached {
         Style(style),
-        Emitter(emitter),
+        Emitters(emitters),
         Mesh(mesh),
         Image(texture),
     }
 );
-stored!(RowState { states, assets, spare_birth });
+stored!(RowState { states, assets, poses, spare_birth });
 
 fn put_attachment(value: &Shared, encoder: &mut Encoder) {
     let attached = match value.downcast_ref() {
@@ -40,7 +40,7 @@ fn put_attachment(value: &Shared, encoder: &mut Encoder) {
         }
         None => {
             let style = value.clone().downcast().map(Attached::Style);
-            style.or_else(|other| other.downcast().map(Attached::Emitter))
+            style.or_else(|other| other.downcast().map(Attached::Emitters))
         }
     };
     encoder.put(&attached.unwrap_or_else(|_| unreachable!("nothing else is attached")));
@@ -49,7 +49,7 @@ fn put_attachment(value: &Shared, encoder: &mut Encoder) {
 fn take_attachment(decoder: &mut Decoder) -> Result<Shared> {
     Ok(match decoder.take()? {
         Attached::Style(style) => style,
-        Attached::Emitter(emitter) => emitter,
+        Attached::Emitters(emitters) => emitters,
         Attached::Mesh(mesh) => Arc::new(Detail::Mesh(mesh.surface(&decoder.budget)?, mesh)),
         Attached::Image(image) => Arc::new(Detail::Image(image.density(&decoder.budget)?, image)),
     })
@@ -70,7 +70,8 @@ impl Stored for Context {
         let is_sound = context.own.len() == rows
             && context.canvas.has_rows(rows)
             && context.world.occupied.iter().all(|row| !context.own[row].states.is_empty());
-        decoder.check(is_sound, "row").map(|()| context)
+        decoder.check(is_sound, "row")?;
+        context.restore_poses().map(|()| context)
     }
 }
 

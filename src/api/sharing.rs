@@ -50,6 +50,7 @@ impl Context {
         self.world.vacate(row);
         self.canvas.vacate(row);
         self.own[row].states.clear();
+        self.own[row].poses.clear();
         #[cfg(feature = "lua")]
         if let CopyOnWrite::Own(assets) = &mut self.own[row].assets {
             **assets = Assets::default();

@@ -3,11 +3,12 @@
 use glam::Vec3;
 
 use super::Context;
+use super::scope::Phase;
 use crate::assets::registry::Asset;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::property::{Properties, Range, Value, check_color};
-use crate::frame::{Camera, Light, Projection, Stage, Viewport};
+use crate::frame::{Camera, Fog, Light, Projection, Stage, Viewport};
 use crate::geometry::unit;
 
 impl Context {
@@ -122,6 +123,28 @@ impl Context {
         self.stage().lighting.get_or_insert_default().ambient =
             check_color("color", color.extend(1.0))?.truncate();
         Ok(())
+    }
+
+    /// Sets the fog. A density of 0 is none.
+    pub fn fog(&mut self, color: Vec3, density: f32) -> Result<()> {
+        let color = check_color("color", color.extend(1.0))?.truncate();
+        let density = Range::NotNegative.check("density", density)?;
+        self.stage().fog = (density > 0.0).then_some(Fog { color, density });
+        Ok(())
+    }
+
+    /// The eye and the direction of view of the frame that is being drawn, in this effect's coordinates.
+    pub fn camera(&self) -> Result<(Vec3, Vec3)> {
+        if self.phase != Phase::MeshCallback {
+            self.allow_drawing()?;
+        }
+        let camera = self.canvas.viewer();
+        let to_script = self.canvas.builder.to_script();
+        let [forward, ..] = camera.axes();
+        Ok((
+            to_script.transform_point3(camera.eye),
+            to_script.transform_vector3(forward).normalize_or(forward),
+        ))
     }
 
     /// Adds a point light, which [`Self::set`] and [`Self::move_to`] change.

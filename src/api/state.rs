@@ -13,10 +13,10 @@ use crate::base::property::{Range, Value, check_color};
 use crate::base::shared::CopyOnWrite;
 use crate::base::stored::stored;
 use crate::draw::meshes::MeshCall;
-use crate::sim::emitter::Emitter;
+use crate::sim::emitter::{Emitter, EmitterOptions, Emitters};
 use crate::sim::event::Callback;
 use crate::sim::storage::attribute::Attribute;
-use crate::sim::storage::particle::{Attachment, Traits};
+use crate::sim::storage::particle::Traits;
 use crate::sim::template::{BirthRules, Deviation, Distribution, Template};
 use crate::sim::world::SetKind;
 
@@ -216,18 +216,44 @@ impl Context {
     }
 
     /// Makes each particle carry a copy of a source, which feeds `ps` or else its own system.
+    /// It takes the place of all other emitters.
     pub fn emitter(&mut self, source: Option<Handle>, ps: Option<Handle>) -> Result<()> {
-        let emitter = source
-            .map(|source| self.source(source).and_then(|_| self.object(source)))
-            .transpose()?;
+        self.set_emitter(source, ps, EmitterOptions::default())
+    }
+
+    pub(crate) fn set_emitter(
+        &mut self,
+        source: Option<Handle>,
+        ps: Option<Handle>,
+        options: EmitterOptions,
+    ) -> Result<()> {
+        let emitter = source.map(|source| self.new_emitter(source, ps, options)).transpose()?;
         ps.map_or(Ok(()), |ps| self.expect_set(SetKind::Particles, ps))?;
-        let emitter = emitter.map(|source| Arc::new(Emitter::new(source, ps)));
-        if let Some(emitter) = &emitter {
-            Error::check_limit(emitter.depth, DEPTH, "emitters within emitters")?;
-            self.warn_of_idle_curve(emitter.source.template.has_idle_curve());
-        }
-        self.template().traits_mut().emitter = emitter.map(|emitter| emitter as Attachment);
-        Ok(())
+        Emitters::give(Vec::from_iter(emitter), self.template().traits_mut())
+    }
+
+    /// Makes each particle carry one more source, of up to 16.
+    pub fn add_emitter(
+        &mut self,
+        source: Handle,
+        ps: Option<Handle>,
+        options: EmitterOptions,
+    ) -> Result<()> {
+        let mut all = Emitters::of(&self.state().template.traits).to_vec();
+        all.push(self.new_emitter(source, ps, options)?);
+        ps.map_or(Ok(()), |ps| self.expect_set(SetKind::Particles, ps))?;
+        Emitters::give(all, self.template().traits_mut())
+    }
+
+    fn new_emitter(
+        &mut self,
+        source: Handle,
+        ps: Option<Handle>,
+        options: EmitterOptions,
+    ) -> Result<Arc<Emitter>> {
+        let emitter = Emitter::new(self.source(source)?.clone(), ps, options)?;
+        self.warn_of_idle_curve(emitter.source.template.has_idle_curve());
+        Ok(emitter.into())
     }
 
     /// Resets the particle state and the look.
@@ -265,7 +291,16 @@ impl Context {
         mean.age = 0.0;
         let traits = self.world.find(p).and_then(|(_, block, lane)| block.kind(lane).as_deref());
         let traits = traits.map(|traits| {
-            Arc::new(Traits { die: None, collide: None, emitter: None, ..traits.clone() })
+            let Traits { look, color_curve, oriented, has_orientation, has_trail, .. } =
+                traits.clone();
+            Arc::new(Traits {
+                look,
+                color_curve,
+                oriented,
+                has_orientation,
+                has_trail,
+                ..Traits::default()
+            })
         });
         *self.template() = Template { mean, traits, rules, ..Template::default() };
         Ok(())

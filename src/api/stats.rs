@@ -65,7 +65,7 @@ impl Context {
                 (block.lanes_of_row(row) & block.living).iter().map(move |lane| (block, lane))
             });
             lanes.map(move |(block, lane)| {
-                (ps, handle_of(block.ids[lane]), Snapshot::of(block, lane, particles.clock))
+                (ps, handle_of(block.ids[lane]), self.world.snapshot(block, lane, particles.clock))
             })
         })
     }

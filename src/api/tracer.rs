@@ -67,11 +67,31 @@ impl Context {
         uniforms: &[(&str, Value)],
         function: impl FnOnce(&Tracer) -> [Symbol<'_>; 4],
     ) -> Result<Arc<Shader>> {
+        self.trace_shader(uniforms, function, None::<fn(&Tracer) -> [Symbol<'_>; 3]>)
+    }
+
+    /// As [`Self::new_shader`]. `vertex` gives how far each vertex of a mesh or a ribbon moves.
+    pub fn new_vertex_shader(
+        &self,
+        uniforms: &[(&str, Value)],
+        function: impl FnOnce(&Tracer) -> [Symbol<'_>; 4],
+        vertex: impl FnOnce(&Tracer) -> [Symbol<'_>; 3],
+    ) -> Result<Arc<Shader>> {
+        self.trace_shader(uniforms, function, Some(vertex))
+    }
+
+    fn trace_shader(
+        &self,
+        uniforms: &[(&str, Value)],
+        function: impl FnOnce(&Tracer) -> [Symbol<'_>; 4],
+        vertex: Option<impl FnOnce(&Tracer) -> [Symbol<'_>; 3]>,
+    ) -> Result<Arc<Shader>> {
         let tracer = self.tracer(uniforms, true)?;
-        let color =
-            function(&tracer).map(|channel| tracer.record(&[channel], |_, own| Ok(own[0])).1);
+        let term = |symbol: Symbol| tracer.record(&[symbol], |_, own| Ok(own[0])).1;
+        let color = function(&tracer).map(term);
+        let shift = vertex.map(|vertex| vertex(&tracer).map(term));
         let graph = tracer.graph.into_inner()?;
-        glsl::compile("a shader".into(), &graph, color, tracer.uniforms, self.budget())
+        glsl::compile("a shader".into(), &graph, (color, shift), tracer.uniforms, self.budget())
     }
 
     fn tracer(&self, uniforms: &[(&str, Value)], is_shader: bool) -> Result<Tracer> {
@@ -130,6 +150,11 @@ impl Tracer {
         self.record(&[], |graph, _| self.field(name)?.read(graph))
     }
 
+    /// In the birth kernel of an emitter's source, a field of the carrier.
+    pub fn parent(&self, name: &str) -> Symbol<'_> {
+        self.record(&[], |graph, _| self.field(name)?.read_of_parent(name, graph))
+    }
+
     /// Writes a field.
     pub fn set(&self, name: &str, value: Symbol) {
         self.record(&[value], |graph, terms| {
@@ -145,6 +170,18 @@ impl Tracer {
                     return Err(Error::misplaced("only a shader has a texel"));
                 }
                 Field::Pixel(channel).read(graph)
+            })
+        })
+    }
+
+    /// In a shader, the `"position"`, `"normal"`, `"view"` or `"velocity"` at the pixel.
+    pub fn vector(&self, name: &str) -> [Symbol<'_>; 3] {
+        [0, 1, 2].map(|axis| {
+            self.record(&[], |graph, _| {
+                if !self.is_shader {
+                    return Err(Error::misplaced("a kernel reads each axis by its own name"));
+                }
+                glsl::vector(name)?[axis].read(graph)
             })
         })
     }

@@ -17,7 +17,7 @@ use crate::base::error::{Error, Result};
 use crate::base::limits::SHADER_OPERATIONS;
 use crate::frame::Shader;
 use crate::frame::shader::{
-    MOST_OF_A_KIND, MOST_TEXTURES, ShaderInput, Uniforms, instance_input_name,
+    MOST_OF_A_KIND, MOST_TEXTURES, ShaderInput, SurfaceReads, Traced, Uniforms, instance_input_name,
 };
 use crate::kernel::graph::{Graph, Node, Term};
 use crate::kernel::op::Op;
@@ -45,6 +45,22 @@ const FIELDS: [(&str, &str); 12] = [
     ("y", "dps_world.y"),
     ("z", "dps_world.z"),
 ];
+/// Those that are in the script's coordinates, and so depend on where the effect is.
+const VECTORS: [(&str, [&str; 3]); 4] = [
+    ("position", ["dps_position.x", "dps_position.y", "dps_position.z"]),
+    ("normal", ["dps_facing.x", "dps_facing.y", "dps_facing.z"]),
+    ("view", ["dps_sight.x", "dps_sight.y", "dps_sight.z"]),
+    ("velocity", ["dps_velocity.x", "dps_velocity.y", "dps_velocity.z"]),
+];
+const DEPTH_GAP: &str = "dps_depth_gap";
+
+/// The fields that a vector's name stands for.
+pub fn vector(name: &str) -> Result<[Field; 3]> {
+    let found = VECTORS.iter().find(|(known, _)| *known == name);
+    let unknown = || Error::unknown("shader vector", name, &VECTORS.map(|(known, _)| known));
+    found.map(|(_, parts)| parts.map(Field::Pixel)).ok_or_else(unknown)
+}
+
 pub const TEXEL: [&str; 4] =
     ["sprite.texel.r", "sprite.texel.g", "sprite.texel.b", "sprite.texel.a"];
 
@@ -53,8 +69,14 @@ pub fn field(name: &str, attributes: &AttributeNames) -> Result<Field> {
     if let Some((_, expression)) = FIELDS.iter().find(|(known, _)| *known == name) {
         return Ok(Field::Pixel(expression));
     }
-    attributes.find(name).map(Field::Sparse).ok_or_else(|| {
-        let built_in = FIELDS.iter().map(|(name, _)| *name).chain(["texel", "input"]);
+    // An attribute of that name hides it.
+    let gap = (name == "depth_gap").then_some(Field::Pixel(DEPTH_GAP));
+    attributes.find(name).map(Field::Sparse).or(gap).ok_or_else(|| {
+        let built_in = FIELDS
+            .iter()
+            .map(|(name, _)| *name)
+            .chain(["texel", "input", "depth_gap"])
+            .chain(VECTORS.map(|(name, _)| name));
         let known: Vec<_> = built_in.chain(attributes.own().map(|(name, _)| name)).collect();
         Error::unknown("shader field", name, &known)
     })
@@ -72,6 +94,9 @@ struct Writer {
     instance_inputs: BTreeSet<u8>,
     curves: Vec<Curve>,
     uniforms: Uniforms,
+    reads: SurfaceReads,
+    /// The expression of each particle's input that has been given one.
+    known_inputs: FxHashMap<Node<Field>, String>,
     /// For each of the graph's tables that is in use, the start of the call that reads it.
     readers: FxHashMap<u8, String>,
 }
@@ -114,6 +139,34 @@ impl Writer {
         Ok(self.readers.entry(index).or_insert(reader).clone())
     }
 
+    /// The statements that work out some results.
+    fn body(&mut self, graph: &Graph<Field>, results: &[Term]) -> Result<String> {
+        let mut is_used = vec![false; graph.nodes.len()];
+        results.iter().for_each(|term| is_used[term.0] = true);
+        let mut operations = 0;
+        for (index, node) in graph.nodes.iter().enumerate().rev() {
+            if let (true, Node::Apply(op, operands)) = (is_used[index], node) {
+                operands.iter().for_each(|term| is_used[term.0] = true);
+                operations += if matches!(op, Op::Noise | Op::Curl(_)) { NOISE_COST } else { 1 };
+            }
+        }
+        Error::check_limit(operations, SHADER_OPERATIONS, "operations in a shader")?;
+
+        let mut body = String::new();
+        for (index, node) in graph.nodes.iter().enumerate().filter(|(index, _)| is_used[*index]) {
+            let expression = match self.known_inputs.get(node) {
+                Some(known) => known.clone(),
+                None => self.expression(*node, &graph.tables)?,
+            };
+            _ = writeln!(body, "    float t{index} = {expression};");
+            if matches!(node, Node::Seeded(_) | Node::Read(Field::Sparse(_))) {
+                self.known_inputs.insert(*node, expression);
+            }
+        }
+        let listed: Vec<_> = results.iter().map(|Term(number)| format!("t{number}")).collect();
+        Ok(format!("{body}    return vec{}({});\n", results.len(), listed.join(", ")))
+    }
+
     fn expression(&mut self, node: Node<Field>, tables: &[Table]) -> Result<String> {
         Ok(match node {
             Node::Constant(bits) => format!("uintBitsToFloat({bits}u)"),
@@ -121,7 +174,16 @@ impl Writer {
                 format!("dps_uniform{index}[{part}]")
             }
             Node::Uniform(index, _) => format!("float(dps_uniform{index})"),
-            Node::Read(Field::Pixel(expression)) => expression.into(),
+            Node::Read(Field::Pixel(expression)) => {
+                let vector = VECTORS
+                    .iter()
+                    .find(|(_, parts)| parts.contains(&expression))
+                    .map(|(name, _)| *name);
+                self.reads.place |= vector.is_some() || expression == DEPTH_GAP;
+                self.reads.velocity |= vector == Some("velocity");
+                self.reads.depth_gap |= expression == DEPTH_GAP;
+                expression.into()
+            }
             Node::Read(Field::Input(index, part)) => {
                 self.instance_inputs.insert(index);
                 Error::check_limit(
@@ -196,53 +258,42 @@ fn curl() -> String {
     format!("vec3 dps_curl(vec3 at) {{ return {}; }}\n", waves.join(" + "))
 }
 
-/// `results` are its red, green, blue and alpha. Errors call it `name`.
+/// It gives a pixel's `color`, and may give a vertex's `shift`. Errors call it `name`.
 pub fn compile(
     name: String,
     graph: &Graph<Field>,
-    results: [Term; 4],
+    (color, shift): ([Term; 4], Option<[Term; 3]>),
     uniforms: Vec<(String, Uniform)>,
     budget: &Arc<Budget>,
 ) -> Result<Arc<Shader>> {
-    let mut is_used = vec![false; graph.nodes.len()];
-    results.iter().for_each(|term| is_used[term.0] = true);
-    let mut operations = 0;
-    for (index, node) in graph.nodes.iter().enumerate().rev() {
-        if let (true, Node::Apply(op, operands)) = (is_used[index], node) {
-            operands.iter().for_each(|term| is_used[term.0] = true);
-            operations += if matches!(op, Op::Noise | Op::Curl(_)) { NOISE_COST } else { 1 };
-        }
-    }
-    Error::check_limit(operations, SHADER_OPERATIONS, "operations in a shader")?;
-
     let mut writer = Writer::default();
-    let mut body = String::new();
-    writer.uniforms.numbers = uniforms
-        .into_iter()
-        .enumerate()
-        .map(|(index, (name, uniform))| ([name, format!("dps_uniform{index}")], uniform))
-        .collect();
-    for (index, node) in graph.nodes.iter().enumerate().filter(|(index, _)| is_used[*index]) {
-        _ = writeln!(body, "    float t{index} = {};", writer.expression(*node, &graph.tables)?);
-    }
-    let Writer { inputs, instance_inputs, curves, uniforms, .. } = writer;
+    let named = |(index, (name, uniform))| ([name, format!("dps_uniform{index}")], uniform);
+    writer.uniforms.numbers = uniforms.into_iter().enumerate().map(named).collect();
+    let of_pixels = writer.body(graph, &color)?;
+    let of_vertices = shift.map(|shift| writer.body(graph, &shift)).transpose()?;
+
+    let Writer { inputs, instance_inputs, curves, uniforms, mut reads, .. } = writer;
+    reads.place |= shift.is_some();
     let declare = |index: &u8| format!("uniform vec4 {};\n", instance_input_name(*index));
-    let of_instance: String = instance_inputs.iter().map(declare).collect();
-    let [r, g, b, a] = results.map(|term| term.0);
-    let library = [CURVE_ROWS, curve::GLSL, include_str!("traced.glsl")].concat()
-        + &if body.contains("dps_curl") { curl() } else { String::new() };
-    let source = format!(
-        "{of_instance}{}{library}vec4 shade(Sprite sprite) {{\n{body}    return vec4(t{r}, t{g}, t{b}, t{a});\n}}\n",
-        declarations(&uniforms, "")?
-    );
+    let declared =
+        instance_inputs.iter().map(declare).collect::<String>() + &declarations(&uniforms, "")?;
+    let whole = |head: &str, body: String| {
+        let library = [CURVE_ROWS, curve::GLSL, include_str!("traced.glsl")].concat();
+        let curl = if body.contains("dps_curl") { curl() } else { String::new() };
+        format!("{declared}{library}{curl}{head}(Sprite sprite) {{\n{body}}}\n")
+    };
+    let source = whole("vec4 shade", of_pixels);
+    let vertex_source = of_vertices.map(|body| whole("vec3 dps_move", body));
+
+    let text = source.len() + vertex_source.as_ref().map_or(0, String::len);
     let charge =
-        budget.reserve(source.len() + curves.iter().map(Curve::bytes).sum::<usize>() + OVERHEAD)?;
-    Ok(Shader::new(
-        name,
-        source,
-        (inputs, Vec::from_iter(instance_inputs)),
+        budget.reserve(text + curves.iter().map(Curve::bytes).sum::<usize>() + OVERHEAD)?;
+    let traced = Traced {
+        inputs,
+        instance_inputs: Vec::from_iter(instance_inputs),
         curves,
-        uniforms,
-        charge,
-    ))
+        reads,
+        vertex_source,
+    };
+    Ok(Shader::new(name, source, traced, uniforms, charge))
 }

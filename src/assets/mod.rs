@@ -3,15 +3,18 @@
 //! `picture`, `text`, `obj`, `gltf` and `shader` each make an asset within a budget, and `memory`
 //! offers them to Rust. `shaping` lays out a line of text. A `mesh_builder` makes a mesh of
 //! primitives, from a file or from geometry calls. The `registry` keeps what an effect has loaded,
-//! by handle.
+//! by handle. `glyphs` is text as triangles. A `rig` poses a mesh by an `animation`.
 
+mod animation;
 pub mod glsl;
 mod gltf;
+pub mod glyphs;
 mod memory;
 pub mod mesh_builder;
 mod obj;
 pub mod picture;
 pub mod registry;
+pub mod rig;
 pub mod shader;
 mod shaping;
 pub mod text;

@@ -1,5 +1,6 @@
 //! A script's GLSL.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use dps_common::budget::Budget;
@@ -8,8 +9,9 @@ use rustc_hash::FxHashSet;
 
 use super::{OVERHEAD, decode};
 use crate::base::error::{Error, Result};
+use crate::base::property::list_item;
 use crate::frame::Shader;
-use crate::frame::shader::{MOST_TEXTURES, Uniforms};
+use crate::frame::shader::{MOST_TEXTURES, Traced, Uniforms};
 use crate::sim::kernel::Uniform;
 
 /// Only a renderer can compile it, so its other errors come with the first frame that uses it.
@@ -29,7 +31,7 @@ pub fn load(
 
     let source = declarations(&uniforms, &source)? + &source;
     let charge = budget.reserve(source.len() + OVERHEAD)?;
-    Ok(Shader::new(file.into(), source, Default::default(), Vec::new(), uniforms, charge))
+    Ok(Shader::new(file.into(), source, Traced::default(), uniforms, charge))
 }
 
 /// Declares the uniforms that `source` does not.
@@ -52,16 +54,27 @@ pub fn declarations(uniforms: &Uniforms, source: &str) -> Result<String> {
         )
     });
     let all = numbers.chain(uniforms.textures.iter().map(|(name, _)| (name, "sampler2D")));
-    let text = all
-        .filter(|(name, _)| !declared.contains(&name[..]))
-        .map(|(name, kind)| match name.chars().all(is_in_word) {
-            true => Ok(format!("uniform {kind} {name}; ")),
-            false => Err(Error::invalid(
+    // The items of a list are one array.
+    let mut arrays = BTreeMap::new();
+    let mut text = String::new();
+    for (whole, kind) in all {
+        let (name, index) =
+            list_item(whole).map_or((&whole[..], None), |(name, index)| (name, Some(index)));
+        if !name.chars().all(is_in_word) {
+            return Err(Error::invalid(
                 "uniforms",
                 "names of letters, digits and _",
                 format!("{:?}", abridged(name)),
-            )),
-        })
-        .collect::<Result<String>>()?;
+            ));
+        }
+        match index {
+            _ if declared.contains(name) => {}
+            Some(index) => _ = arrays.insert(name, (kind, index + 1)),
+            None => text += &format!("uniform {kind} {name}; "),
+        }
+    }
+    arrays
+        .iter()
+        .for_each(|(name, (kind, count))| text += &format!("uniform {kind} {name}[{count}]; "));
     Ok(if text.is_empty() { text } else { text + "\n#line 1\n" })
 }

@@ -16,6 +16,33 @@ use crate::frame::{Flipbook, Sampling, Texture};
 /// The most characters in a text.
 const LONGEST: usize = 10_000;
 
+pub(super) fn check_length(text: &str) -> Result<()> {
+    Error::check_limit(text.chars().take(LONGEST + 1).count(), LONGEST, "characters in a text")
+}
+
+pub(super) fn broken(file: &str) -> Error {
+    Error::file(file, "it is not a TTF or OTF font, or it is damaged")
+}
+
+/// A font file's name and bytes, or those of the built-in font.
+pub(super) fn or_built_in<'a>(font: Option<(&'a str, &'a [u8])>) -> (&'a str, &'a [u8]) {
+    font.unwrap_or_else(|| ("the built-in font", built_in_font()))
+}
+
+pub(super) fn outlines<'a>(file: &str, bytes: &'a [u8]) -> Result<FontRef<'a>> {
+    FontRef::try_from_slice(bytes)
+        .ok()
+        .filter(|font| font.height_unscaled() > 0.0)
+        .ok_or_else(|| broken(file))
+}
+
+pub(super) fn set_lines(text: &str, file: &str, font: &harfrust::Font) -> Result<Vec<TextLine>> {
+    let shaper = ShaperFont::new(font);
+    let lines =
+        text.lines().map(|line| shaping::shape(&shaper, &line.replace(char::is_control, " ")));
+    lines.collect::<Result<_, _>>().map_err(|_| broken(file))
+}
+
 /// In a browser the font is a file of its own, so that only a page that shows text fetches it.
 #[cfg(target_os = "emscripten")]
 static FONT_SOURCE: std::sync::OnceLock<fn() -> &'static [u8]> = std::sync::OnceLock::new();
@@ -42,7 +69,7 @@ pub fn render(
     height: u64,
     budget: &Arc<Budget>,
 ) -> Result<Arc<Texture>> {
-    Error::check_limit(text.chars().take(LONGEST + 1).count(), LONGEST, "characters in a text")?;
+    check_length(text)?;
     if !(1..=TEXTURE_SIDE.into()).contains(&height) {
         return Err(Error::invalid(
             "height",
@@ -50,19 +77,11 @@ pub fn render(
             height,
         ));
     }
-    let (file, bytes) = font.unwrap_or_else(|| ("the built-in font", built_in_font()));
-    let broken = || Error::file(file, "it is not a TTF or OTF font, or it is damaged");
+    let (file, bytes) = or_built_in(font);
     let _copy = budget.reserve(bytes.len())?;
-    let shaper = harfrust::Font::new(bytes.to_vec(), 0).ok_or_else(broken)?;
-    let shaper = ShaperFont::new(&shaper);
-    let font = FontRef::try_from_slice(bytes)
-        .ok()
-        .filter(|font| font.height_unscaled() > 0.0)
-        .ok_or_else(broken)?;
-    let lines =
-        text.lines().map(|line| shaping::shape(&shaper, &line.replace(char::is_control, " ")));
-    let lines = lines.collect::<Result<Vec<_>, _>>().map_err(|_| broken())?;
-
+    let shaper = harfrust::Font::new(bytes.to_vec(), 0).ok_or_else(|| broken(file))?;
+    let font = outlines(file, bytes)?;
+    let lines = set_lines(text, file, &shaper)?;
     let (line_height, shift) = fit(&font, &lines, height as f32, budget)?;
     let font = font.as_scaled(line_height);
     let unit = font.h_scale_factor();
@@ -86,7 +105,7 @@ pub fn render(
         };
         // Its pixels are allocated whole, however little of it is in the picture.
         if !(0.0..16.0 * font.height() + 4.0).contains(&bounds.width().max(bounds.height())) {
-            return Err(broken());
+            return Err(broken(file));
         }
         budget.afford((4.0 * bounds.width() * bounds.height()) as usize)?;
         reach = reach.max(-bounds.min.x).max(bounds.max.x);
@@ -114,12 +133,12 @@ pub fn render(
     let flipbook = Flipbook::default();
     let sampling = Sampling::default();
     let mut texture = Texture::unshared(width as u32, pixels, flipbook, sampling, Some(charge));
-    texture.warnings.extend(undrawn(font.font(), &lines, file));
+    texture.warnings.extend(undrawn(font.font(), &lines, file, "NewText"));
     Ok(texture.into())
 }
 
 /// The glyphs of a line, and its width.
-type TextLine = (Vec<ShapedGlyph>, i64);
+pub(super) type TextLine = (Vec<ShapedGlyph>, i64);
 
 /// The height of a line, and how far all are moved down, with which no ink is outside the picture.
 /// Stacked accents reach beyond a font's own bounds.
@@ -147,7 +166,12 @@ fn fit(font: &FontRef, lines: &[TextLine], height: f32, budget: &Budget) -> Resu
 }
 
 /// A warning that names the characters which the font lacks, or has only in colour.
-fn undrawn(font: &FontRef, lines: &[TextLine], file: &str) -> Option<String> {
+pub(super) fn undrawn(
+    font: &FontRef,
+    lines: &[TextLine],
+    file: &str,
+    call: &str,
+) -> Option<String> {
     let is_undrawn = |glyph: &&ShapedGlyph| {
         let should_show = glyph.advance != 0 && !glyph.character.is_whitespace();
         glyph.id == 0 || should_show && font.outline(GlyphId(glyph.id)).is_none()
@@ -162,7 +186,7 @@ fn undrawn(font: &FontRef, lines: &[TextLine], file: &str) -> Option<String> {
     let more = if characters.len() > named.len() { " and more" } else { "" };
     (!named.is_empty()).then(|| {
         format!(
-            "{file} has no outline for {}{more}; give NewText a font that has, and not a colour one",
+            "{file} has no outline for {}{more}; give {call} a font that has, and not a colour one",
             named.join(", ")
         )
     })

@@ -9,6 +9,12 @@ pub const MEMBERS_WARNING: usize = 10_000;
 pub const DEPTH: usize = 64;
 #[cfg(feature = "lua")]
 pub const INSTANCES: usize = 100_000;
+/// On one particle.
+pub const EMITTERS: usize = 16;
+pub const PATH_POINTS: usize = 4096;
+/// In one uniform.
+#[cfg(feature = "lua")]
+pub const LISTED_VECTORS: usize = 64;
 /// Effects within effects.
 pub const NESTING: usize = 8;
 pub const KERNEL_OPERATIONS: usize = 65_536;

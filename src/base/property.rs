@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::error::{Error, Result};
 use super::handle::Handle;
@@ -129,6 +129,12 @@ impl fmt::Display for Range {
             Self::Between(low, high) => write!(f, "a number from {low} to {high}"),
         }
     }
+}
+
+/// Gives it with length 1.
+pub fn check_direction(name: &str, direction: Vec3) -> Result<DVec3> {
+    let unit = Range::Any.check_vector(name, direction)?.as_dvec3().try_normalize();
+    unit.ok_or_else(|| Error::invalid(name, "a direction other than zero", Value::from(direction)))
 }
 
 /// Refuses a negative channel. Alpha above 1 is merely opaque, as in OpenGL.
@@ -345,6 +351,12 @@ pub trait Properties {
         }
         self.check()
     }
+}
+
+/// The items of a list are properties of their own, with names like `hits[2]`. Gives the two parts of such.
+pub fn list_item(name: &str) -> Option<(&str, usize)> {
+    let (list, index) = name.strip_suffix(']')?.split_once('[')?;
+    Some((list, index.parse::<u16>().ok()?.into()))
 }
 
 pub fn read(properties: &[Property]) -> Vec<(String, Value)> {

@@ -6,14 +6,15 @@ use dps_common::budget::{Budget, Charge};
 use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
+use super::poses::PosedMeshes;
 use super::style::Style;
 use super::styling::{RowStyling, StylingKey};
-use super::views::Views;
+use super::views::{RowView, Views};
 use crate::assets::address;
 use crate::assets::mesh_builder::MeshBuilder;
 use crate::base::curve::Curve;
 use crate::base::error::Result;
-use crate::frame::material::MaterialKey;
+use crate::frame::material::{MaterialKey, inverse_or_same};
 use crate::frame::packed::PackedLook;
 use crate::frame::{
     Blend, DrawOrder, Frame, Instance, Look, Material, Mesh, MeshBatch, SpriteKind, Stage, Texture,
@@ -23,7 +24,7 @@ use crate::frame::{
 /// What tells one batch of meshes from another: the mesh, the texture, the blend and the material.
 type BatchKey = (usize, usize, Blend, Option<MaterialKey>, u32, Option<StylingKey>);
 type LookKey =
-    (usize, Option<MaterialKey>, Blend, SpriteKind, [bool; 2], [[u32; 3]; 2], [u32; 2], u32);
+    (usize, Option<MaterialKey>, Blend, SpriteKind, [bool; 2], [[u32; 3]; 2], [u32; 2], [u32; 2]);
 
 type PackedLookKey = (u32, u32, [Option<u64>; 3]);
 
@@ -75,10 +76,14 @@ pub struct FrameBuilder {
     /// The effect time of what is being drawn.
     time: f32,
     row: RowStyling,
+    /// Of the row, where several are drawn together.
+    row_view: Option<RowView>,
+    pub poses: PosedMeshes,
     looks: FxHashMap<LookKey, u32>,
     materials: FxHashMap<PackedLookKey, u32>,
-    /// The style and axes of the last material that was asked for, which is often the next.
-    last_material: Option<(usize, [Vec3; 3], u32)>,
+    /// The style and axes of the last material that was asked for, which is often the next, and whether
+    /// it reads the script's coordinates.
+    last_material: Option<(usize, [Vec3; 3], u32, bool)>,
     batches: FxHashMap<BatchKey, usize>,
 }
 
@@ -96,6 +101,8 @@ impl FrameBuilder {
             scale: 1.0,
             time: 0.0,
             row: RowStyling::default(),
+            row_view: None,
+            poses: PosedMeshes::default(),
             looks: Default::default(),
             materials: Default::default(),
             last_material: Default::default(),
@@ -125,6 +132,7 @@ impl FrameBuilder {
         };
         self.frame = std::mem::take(frame);
         self.settings = settings;
+        self.row_view = None;
         self.call = 0;
         if self.frame.stage.order == DrawOrder::AsCalled {
             self.call = self.frame.calls;
@@ -181,6 +189,7 @@ impl FrameBuilder {
         }
         frame.order.depths = Default::default();
         self.settings = Default::default();
+        self.poses.end_frame();
         self.forget_looks();
         self.charge.resize(0);
         frame
@@ -214,6 +223,8 @@ impl FrameBuilder {
         let before = (self.scale, self.time);
         self.scale = view.scale() * mean_scale(&self.settings.transform);
         self.time = view.time;
+        self.row_view = Some(*view);
+        self.last_material.take_if(|(.., reads_place)| *reads_place);
         let inputs = views.inputs_of(row).iter().copied();
         if self.row.set(self.settings.tint * view.tint, inputs) || before != (self.scale, self.time)
         {
@@ -231,19 +242,31 @@ impl FrameBuilder {
         if reads_time { self.time.to_bits() } else { 0 }
     }
 
+    /// From the frame's coordinates to those of the script that is being drawn.
+    pub fn to_script(&self) -> Affine3A {
+        inverse_or_same(
+            &(self.settings.transform
+                * self.row_view.map_or(Affine3A::IDENTITY, |view| view.matrix())),
+        )
+    }
+
     /// As the frame is to have it.
     fn placed(&self, material: &Material) -> Material {
-        let placed =
-            Material { softness: material.softness * self.scale, ..material.at_call(self.call) };
+        let to_script = material.reads().place.then(|| self.to_script());
+        let placed = Material {
+            softness: material.softness * self.scale,
+            to_script,
+            ..material.at_call(self.call)
+        };
         self.row.apply(placed)
     }
 
     /// Two shaders with one source still have uniforms of their own.
     #[inline]
     fn key_of(&self, material: &Material) -> Option<MaterialKey> {
-        let ([_, uniforms, erosion], numbers, layer) =
+        let ([_, uniforms, erosion, place], numbers, layer) =
             (!material.is_default()).then(|| self.placed(material).key())?;
-        Some(([address(&material.shader), uniforms, erosion], numbers, layer))
+        Some(([address(&material.shader), uniforms, erosion, place], numbers, layer))
     }
 
     /// For geometry that is given vertex by vertex.
@@ -257,17 +280,19 @@ impl FrameBuilder {
     pub fn material(&mut self, style: &Style, axes: [Vec3; 3]) -> u32 {
         let address = std::ptr::from_ref(style).addr();
         match self.last_material {
-            Some((last, last_axes, material)) if last == address && last_axes == axes => material,
+            Some((last, last_axes, material, _)) if last == address && last_axes == axes => {
+                material
+            }
             _ => {
                 let material = self.find_material(style, axes);
-                self.last_material = Some((address, axes, material));
+                self.last_material = Some((address, axes, material, style.material.reads().place));
                 material
             }
         }
     }
 
     fn find_material(&mut self, style: &Style, axes: [Vec3; 3]) -> u32 {
-        let look = self.look(style, style.texture.as_ref(), [false; 2], axes);
+        let look = self.look((style, style.kind), style.texture.as_ref(), [false; 2], axes);
         let stretch = style.stretch;
         let curves = [&style.color_curve, &style.size_curve, &style.scale_curve]
             .map(|kept| Some(&kept.as_ref()?.0));
@@ -288,15 +313,18 @@ impl FrameBuilder {
 
     fn look(
         &mut self,
-        style: &Style,
+        (style, kind): (&Style, SpriteKind),
         texture: Option<&Arc<Texture>>,
         [runs_along, is_tiled]: [bool; 2],
         axes: [Vec3; 3],
     ) -> u32 {
-        let Style { blend, kind, pivot, .. } = *style;
+        let Style { blend, pivot, .. } = *style;
+        let depth = style.depth.map(|depth| depth * self.scale);
         let plane = match kind {
             SpriteKind::Flat => [axes[0], 0.0 - axes[2]],
-            SpriteKind::Upright | SpriteKind::Free => [axes[0], axes[1]],
+            SpriteKind::Upright | SpriteKind::Free | SpriteKind::Axial | SpriteKind::Decal => {
+                [axes[0], axes[1]]
+            }
             _ => Look::GROUND,
         };
         let image = texture.map_or(0, |texture| Arc::as_ptr(texture).addr());
@@ -308,7 +336,7 @@ impl FrameBuilder {
             [runs_along, is_tiled],
             bytemuck::cast(plane),
             bytemuck::cast(pivot),
-            self.time_key(style.material.reads_time()),
+            [self.time_key(style.material.reads_time()), depth.map_or(u32::MAX, f32::to_bits)],
         );
         if let Some(known) = self.looks.get(&key) {
             return *known;
@@ -324,6 +352,7 @@ impl FrameBuilder {
             time: self.time,
             plane,
             pivot,
+            depth,
             runs_along,
             is_tiled,
             material,
@@ -338,7 +367,12 @@ impl FrameBuilder {
         along: Option<&Arc<Texture>>,
         is_tiled: bool,
     ) -> u32 {
-        self.look(style, along.or(style.texture.as_ref()), [along.is_some(), is_tiled], Vec3::AXES)
+        self.look(
+            (style, SpriteKind::Ribbon),
+            along.or(style.texture.as_ref()),
+            [along.is_some(), is_tiled],
+            Vec3::AXES,
+        )
     }
 
     pub fn instance(
@@ -347,6 +381,8 @@ impl FrameBuilder {
         style: &Style,
         mut instance: Instance,
     ) -> Result<()> {
+        let posed = self.poses.of(mesh, self.charge.budget())?;
+        let mesh = posed.as_ref().unwrap_or(mesh);
         // The renderer lists each part of each copy.
         self.charge.try_grow(size_of::<Instance>() + 32 * mesh.parts.len())?;
         let material = &style.material;
@@ -363,7 +399,10 @@ impl FrameBuilder {
             style.blend,
             self.key_of(material),
             self.time_key(reads_time),
-            is_tinted_last.then(|| self.row.key(all().any(Material::reads_inputs))),
+            is_tinted_last.then(|| {
+                let place = all().any(|own| own.reads().place).then(|| self.to_script());
+                self.row.key(all().any(Material::reads_inputs), place)
+            }),
         );
         let index = self.batches.get(&key).copied().unwrap_or_else(|| {
             self.charge.grow(size_of::<MeshBatch>() + size_of::<BatchKey>());

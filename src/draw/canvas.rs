@@ -141,15 +141,11 @@ impl Canvas {
         self.viewport.camera.unwrap_or(self.stage.camera)
     }
 
-    /// Draws a row's share of a system in the frame after a round, but for the mesh callbacks that
+    /// Draws the present row's share of a system in the frame after a round, but for the mesh callbacks that
     /// it returns.
-    pub fn draw_system(
-        &mut self,
-        system: &System,
-        round: u64,
-        row: usize,
-    ) -> Result<Vec<MeshCall>> {
-        let showing = Showing::of_row(system, round, row, self.builder.settings.lag);
+    pub fn draw_system(&mut self, world: &World, system: &System) -> Result<Vec<MeshCall>> {
+        let row = world.row;
+        let showing = Showing::of_row(world, system, row, self.builder.settings.lag);
         if system.particles.is_shared {
             return self.draw_blocks(showing, &system.particles.of_row(row).blocks);
         }
@@ -222,15 +218,18 @@ impl Canvas {
         let first = builder.frame.ribbon_points.len();
         let color = color * builder.color_factor(&style.material);
         let cell = style.texture.as_ref().and_then(|texture| texture.cell(playhead));
-        builder.frame.ribbon_points.extend(points.iter().map(|&position| Sprite {
-            position,
+        let velocity = style.material.reads().velocity.then_some(self.pen.velocity);
+        let point = Sprite {
             size,
             color: color.into(),
             age,
             cell: cell.unwrap_or(0.0) as u32,
             look,
             ..Sprite::default()
-        }));
+        };
+        for &position in points {
+            ribbons::push(&mut builder.frame, Sprite { position, ..point }, None, velocity);
+        }
         ribbons::end_stretched_strip(&mut builder.frame, first);
         Placing::new(&self.pen.matrix, &builder.settings.transform)
             .move_points(&mut builder.frame.ribbon_points[first..]);
@@ -321,15 +320,15 @@ impl Canvas {
                 .iter()
                 .for_each(|row| views.show(row, RowView { lag: 1.0, ..views.rows[row] }));
             let logs = self.logs(system.handle, world.rows.len());
-            trail_strips::add_bounds(&Showing::of_rows(system, world.round, &views), logs, bounds);
+            trail_strips::add_bounds(&Showing::of_rows(world, system, &views), logs, bounds);
         }
     }
 
     /// Draws all the rows that its views show, none of which may have a mesh callback.
-    pub fn draw_rows(&mut self, system: &System, round: u64) -> Result<()> {
+    pub fn draw_rows(&mut self, world: &World, system: &System) -> Result<()> {
         let views = std::mem::take(&mut self.views);
         let result =
-            self.draw_blocks(Showing::of_rows(system, round, &views), &system.particles.blocks);
+            self.draw_blocks(Showing::of_rows(world, system, &views), &system.particles.blocks);
         self.views = views;
         result.map(drop)
     }

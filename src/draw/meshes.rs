@@ -1,6 +1,6 @@
 //! Particles that are drawn as meshes or by a mesh callback, and those that give light.
 
-use glam::{Affine3A, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Mat3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::builder::FrameBuilder;
@@ -24,6 +24,7 @@ pub struct MeshCall {
     /// How often it has run for this particle before.
     pub count: u64,
     pub transform: Affine3A,
+    pub velocity: Vec3,
     pub color: Vec4,
     pub playhead: Playhead,
     pub traits: SharedTraits,
@@ -72,7 +73,12 @@ pub fn record(
         if !is_mesh {
             continue;
         }
-        let transform = matrix * moment.placement(block, lane, style);
+        let mut placement = moment.placement(block, lane, style);
+        if let Some((turn, scale)) = showing.carried(block, lane) {
+            placement.matrix3 = Mat3A::from(turn * Mat3::from_diagonal(scale)) * placement.matrix3;
+        }
+        let transform = matrix * placement;
+        let velocity = block.motion.velocity.get(lane);
         let age = (moment.now - block.births[lane]).max(0.0) as f32;
         let playhead = Playhead { age, life, frame: block.sparse.get(Sparse::FRAME, lane) };
         if let Some(mesh) = &style.mesh {
@@ -85,6 +91,7 @@ pub fn record(
                 style,
                 Instance {
                     life,
+                    velocity,
                     inputs: moment.inputs(block, lane, style),
                     playhead,
                     ..Instance::new(transform, color, age)
@@ -100,7 +107,16 @@ pub fn record(
             let count = *counts.entry(particle).and_modify(|count| *count += 1).or_default();
             let callback = callback.clone();
             let traits = block.kind(lane).clone();
-            calls.push(MeshCall { callback, particle, count, transform, color, playhead, traits });
+            calls.push(MeshCall {
+                callback,
+                particle,
+                count,
+                transform,
+                velocity,
+                color,
+                playhead,
+                traits,
+            });
         }
     }
     Ok(())

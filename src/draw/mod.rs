@@ -5,10 +5,11 @@
 //! that are drawn together each have their own `views` and `styling`. `trails` are laid down in a `trail_log` as
 //! a system is iterated. The `pen` holds the state of the geometry calls, `solids` are shapes as
 //! triangles, and `guides` are the studio's wireframes. `extent` says how much space particles
-//! take.
+//! take. Attached sprites are `carried`, and animated meshes have `poses`.
 
 pub mod builder;
 pub mod canvas;
+mod carried;
 #[cfg(feature = "lua")]
 pub mod extent;
 mod gathered;
@@ -17,6 +18,7 @@ pub mod guides;
 pub mod meshes;
 mod moment;
 pub mod pen;
+mod poses;
 mod ribbons;
 pub mod solids;
 mod sprites;

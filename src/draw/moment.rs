@@ -1,6 +1,6 @@
 //! Particles at the moment of a frame, which may lie between two ticks.
 
-use glam::{Affine3A, Mat3, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
 
 use super::builder::FrameBuilder;
 use super::style::Style;
@@ -8,12 +8,15 @@ use super::views::Views;
 use crate::base::lanes::{Mask, Vectors, lanes_where};
 use crate::base::random::{Id, RandomKey};
 use crate::frame::shader::{MOST_INPUTS, ShaderInput};
+use crate::sim::storage::attached;
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::{Block, Extra};
+use crate::sim::storage::mounts::{Holder, Mounts};
 use crate::sim::storage::particle::reached;
 use crate::sim::storage::rows::{RowSet, row_at};
 use crate::sim::storage::sparse::Sparse;
 use crate::sim::storage::system::{Share, System};
+use crate::sim::world::World;
 
 #[derive(Clone, Copy)]
 pub struct Moment {
@@ -30,6 +33,7 @@ pub struct Moment {
 #[derive(Clone, Copy)]
 pub struct Showing<'a> {
     pub system: &'a System,
+    pub mounts: &'a Mounts,
     /// The length of its last tick, on its clock. One that was not iterated in that tick stands
     /// still.
     span: f64,
@@ -42,14 +46,21 @@ pub struct Showing<'a> {
 }
 
 impl<'a> Showing<'a> {
-    /// Of one row, `lag` of a tick before the end of a round.
-    pub fn of_row(system: &'a System, round: u64, row: usize, lag: f32) -> Self {
-        Self { system, span: system.elapsed_in(round), row, lag, views: None }
+    /// Of one row, `lag` of a tick before the end of its world's round.
+    pub fn of_row(world: &'a World, system: &'a System, row: usize, lag: f32) -> Self {
+        Self {
+            system,
+            mounts: &world.registry.mounts,
+            span: system.elapsed_in(world.round),
+            row,
+            lag,
+            views: None,
+        }
     }
 
     #[cfg(feature = "lua")]
-    pub fn of_rows(system: &'a System, round: u64, views: &'a Views) -> Self {
-        Self { views: Some(views), ..Self::of_row(system, round, views.first, views.longest_lag) }
+    pub fn of_rows(world: &'a World, system: &'a System, views: &'a Views) -> Self {
+        Self { views: Some(views), ..Self::of_row(world, system, views.first, views.longest_lag) }
     }
 
     pub fn rows(&self) -> RowSet {
@@ -89,6 +100,21 @@ impl<'a> Showing<'a> {
         let views = self.views?;
         builder.set_row(views, row);
         Some(views.rows[row].matrix())
+    }
+
+    /// The turn and the scale that an attached particle has from its carrier.
+    pub fn carried(&self, block: &Block, lane: usize) -> Option<(Mat3, Vec3)> {
+        let Holder { mount, attach, .. } =
+            block.features.ties.then(|| attached::holder(block, lane))??;
+        let frame = self.mounts.frame(row_at(&block.ids, lane), mount);
+        let scale = if attach.scale { frame.scale.into() } else { Vec3::ONE };
+        if !attach.orientation {
+            return Some((Mat3::IDENTITY, scale));
+        }
+        let moment = self.at(block, lane);
+        let back =
+            Quat::from_scaled_axis(Vec3::from(frame.spin) * (moment.now - moment.clock) as f32);
+        Some((Mat3::from_quat(back) * Mat3::from(frame.turn), scale))
     }
 
     /// A row's own tint, where several are drawn.
@@ -168,14 +194,7 @@ impl Moment {
             turn = Mat3::from_rotation_y(y) * Mat3::from_rotation_x(x) * turn;
         }
         if style.roll {
-            let remembered = block.extra(Extra::Heading).map(|headings| headings.get(lane));
-            let velocity =
-                Some(block.motion.velocity.get(lane)).filter(|v| v.length_squared() > 1e-10);
-            let forward =
-                velocity.or(remembered).map_or(Vec3::Z, |heading| heading.normalize_or(Vec3::Z));
-            // Going straight up or down, it is as if it had pitched there from facing +Z.
-            let right = Vec3::Y.cross(forward).normalize_or(Vec3::X);
-            turn = Mat3::from_cols(right, forward.cross(right), forward) * turn;
+            turn = attached::heading(block, lane) * turn;
         }
         Affine3A::from_mat3_translation(turn, self.position(block, lane))
     }

@@ -19,11 +19,18 @@ pub struct Pen {
     pub figure: Option<(Figure, Option<String>, Charge)>,
     /// In a mesh callback, how far its particle has played a flipbook.
     pub playhead: Option<Playhead>,
+    /// Likewise, that particle's.
+    pub velocity: Vec3,
 }
 
 impl Pen {
     pub fn of_particle(call: &MeshCall) -> Self {
-        Self { matrix: call.transform, playhead: Some(call.playhead), ..Self::default() }
+        Self {
+            matrix: call.transform,
+            playhead: Some(call.playhead),
+            velocity: call.velocity,
+            ..Self::default()
+        }
     }
 
     /// The place of a `Begin` that has had no `End`.

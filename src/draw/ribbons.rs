@@ -1,6 +1,6 @@
 //! Strips that face the camera: through a source's particles, or through any points.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::builder::FrameBuilder;
@@ -14,11 +14,24 @@ use crate::sim::storage::block::Block;
 use crate::sim::storage::rows::row_at;
 use crate::sim::storage::strand::Strand;
 
-/// Adds a point to the strip that is being made.
-pub fn push(frame: &mut Frame, point: Sprite, inputs: Option<[f32; MOST_INPUTS]>) {
-    if let Some(inputs) = inputs {
+/// Adds a point to the strip that is being made, with what its shader reads.
+pub fn push(
+    frame: &mut Frame,
+    point: Sprite,
+    inputs: Option<[f32; MOST_INPUTS]>,
+    velocity: Option<Vec3>,
+) {
+    if inputs.is_some() || velocity.is_some() {
+        // A ribbon has no scale or tilt, so the velocity takes their place.
+        let Vec3 { x, y, z } = velocity.unwrap_or_default();
+        let inputs = inputs.unwrap_or_default();
         frame.ribbon_shapes.resize(frame.ribbon_points.len(), SpriteShape::default());
-        frame.ribbon_shapes.push(SpriteShape { inputs, ..SpriteShape::default() });
+        frame.ribbon_shapes.push(SpriteShape {
+            scale: Vec2::new(x, y),
+            tilt: Vec2::new(z, 0.0),
+            next_cell: 0.0,
+            inputs,
+        });
     }
     frame.ribbon_points.push(point);
 }
@@ -107,6 +120,7 @@ pub fn of_particles(
                 &mut builder.frame,
                 point,
                 (!style.inputs().is_empty()).then(|| moment.inputs(block, lane, style)),
+                style.material.reads().velocity.then(|| block.motion.velocity.get(lane)),
             );
         }
         end_stretched_strip(&mut builder.frame, first);

@@ -42,6 +42,10 @@ pub fn sphere(transform: Affine3A, camera: Option<&Camera>) -> &'static Arc<Mesh
     &SPHERES[usize::from(share > 0.025) + usize::from(share > 0.11)]
 }
 
+pub fn finest_sphere() -> &'static Arc<Mesh> {
+    &SPHERES[2]
+}
+
 /// The unit vector that is `step` of `steps` round an axis.
 pub fn spoke(axis: Vec3, step: usize, steps: usize) -> Vec3 {
     let (u, v) = axis.any_orthonormal_pair();

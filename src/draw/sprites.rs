@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::{Affine3A, Mat3, Vec3, Vec4};
 
 use super::builder::FrameBuilder;
+use super::carried;
 use super::gathered::{Arrays, GATHERED};
 use super::moment::{Moment, Showing, between, radians};
 use super::style::{Style, age_and_life};
@@ -199,6 +200,10 @@ impl SpriteWriter<'_> {
         let mut by_row = Vec::new();
         for (index, block) in (first..).zip(blocks) {
             self.write_materials(block, index, builder, &mut by_row);
+            if block.features.ties {
+                let (chunks, vectors) = builder.frame.packed.unwritten(index);
+                carried::write(block, &self.showing, &chunks[0], vectors);
+            }
         }
         Ok(has_others)
     }
@@ -222,8 +227,10 @@ impl SpriteWriter<'_> {
                 (Channel::Cell, style.flipbook().is_some()),
             ]
             .into_iter()
-            .chain(Channel::AXIS.map(|axis| (axis, style.stretch != 0.0)))
-            {
+            .chain(
+                Channel::AXIS
+                    .map(|axis| (axis, style.stretch != 0.0 || style.material.reads().velocity)),
+            ) {
                 chunk.varying |= if is_needed { channel.bit() } else { 0 };
             }
         }
@@ -257,6 +264,9 @@ impl SpriteWriter<'_> {
                 chunk.set(scale, block.sparse.same(Sparse::SCALE[axis]));
                 chunk.set(tilt, fixed.map(|degrees| radians(degrees, 0.0, 0.0)));
             }
+        }
+        if block.features.ties {
+            carried::lay_out(block, &self.showing, &mut chunk);
         }
         let material = match &block.palette[..] {
             [only] if !self.differs_by_row(block) => {

@@ -52,6 +52,8 @@ pub struct Style {
     pub blend: Blend,
     pub kind: SpriteKind,
     pub stretch: f32,
+    /// Of a decal, if it is not half its size.
+    pub depth: Option<f32>,
     pub material: Material,
     /// Its intensity and radius.
     pub light: Option<(f32, f32)>,
@@ -140,8 +142,7 @@ impl Style {
     /// Whether its particles are drawn with turns in three dimensions that their motion does not
     /// give.
     pub fn has_orientation(&self) -> bool {
-        !self.roll
-            && (self.mesh.is_some() || self.mesh_func.is_some() || self.kind == SpriteKind::Free)
+        !self.roll && (self.mesh.is_some() || self.mesh_func.is_some() || self.kind.is_tilted())
     }
 
     /// Whether it is drawn as a sprite.
@@ -170,6 +171,7 @@ stored!(Style {
     blend,
     kind,
     stretch,
+    depth,
     material,
     light,
     trail,

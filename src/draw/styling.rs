@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use glam::Vec4;
+use glam::{Affine3A, Vec4};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -49,9 +49,10 @@ impl RowStyling {
         Some(self.tint).filter(|tint| *tint != Vec4::ONE)
     }
 
-    pub fn key(&self, reads_inputs: bool) -> StylingKey {
+    pub fn key(&self, reads_inputs: bool, place: Option<Affine3A>) -> StylingKey {
         let inputs = if reads_inputs { &self.inputs[..] } else { &[] };
-        (bytemuck::cast(self.tint), fingerprint(bytemuck::cast_slice::<_, u8>(inputs)))
+        let place = place.map(|matrix| matrix.to_cols_array().map(f32::to_bits));
+        (bytemuck::cast(self.tint), fingerprint((bytemuck::cast_slice::<_, u8>(inputs), place)))
     }
 
     pub fn apply(&self, mut material: Material) -> Material {

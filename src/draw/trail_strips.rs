@@ -52,6 +52,17 @@ impl StripPoint {
     }
 }
 
+/// Of a trail's particle at a time, by its points from the newest.
+fn velocity_at(points: &[StripPoint], time: f64) -> Vec3 {
+    let older = points.partition_point(|point| point.time >= time).clamp(1, points.len() - 1);
+    let [to, from] = [points[older - 1], points[older]];
+    if to.starts || to.time <= from.time {
+        Vec3::ZERO
+    } else {
+        (to.position - from.position) / (to.time - from.time) as f32
+    }
+}
+
 /// One trail, of a living particle or of none.
 struct Strip<'a> {
     row: usize,
@@ -103,6 +114,7 @@ impl Strip<'_> {
         let seconds = f64::from(self.trail.seconds);
         let look = builder.ribbon_look(self.style, trail.texture.as_ref(), trail.tile.is_some());
         let tint = builder.color_factor(&self.style.material);
+        let reads_velocity = self.style.material.reads().velocity;
         let frame = &mut builder.frame;
         let mut first = frame.ribbon_points.len();
         // From the faded end to the head, cut at both to the moment of the frame.
@@ -138,7 +150,12 @@ impl Strip<'_> {
                 look,
                 ..Sprite::default()
             };
-            ribbons::push(frame, point, self.inputs);
+            ribbons::push(
+                frame,
+                point,
+                self.inputs,
+                reads_velocity.then(|| velocity_at(points, time)),
+            );
         }
         end_strip(frame, first);
         Ok(())

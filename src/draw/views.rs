@@ -102,9 +102,10 @@ impl Views {
     /// Whether a style needs a look for each row.
     pub fn differ_for(&self, style: &Style) -> bool {
         let is_planar =
-            matches!(style.kind, SpriteKind::Flat | SpriteKind::Upright | SpriteKind::Free);
+            matches!(style.kind, SpriteKind::Flat | SpriteKind::Upright) || style.kind.is_tilted();
         self.has_turns && is_planar
-            || self.scales_differ && style.material.softness != 0.0
+            || self.scales_differ && (style.material.softness != 0.0 || style.depth.is_some())
+            || style.material.reads().place
             || self.times_differ && style.material.reads_time()
             || self.tints_differ && style.material.is_tinted_last()
             || self.inputs_differ && style.material.reads_inputs()

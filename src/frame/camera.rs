@@ -103,10 +103,37 @@ fn half_slope(fov: f32) -> f32 {
 }
 
 impl View {
-    /// False only if nothing within the bounds can be seen. What is too far is not left out, as
-    /// depth may be reversed.
+    pub(crate) fn has_perspective(&self) -> bool {
+        self.projection.z_axis.w != 0.0
+    }
+
+    /// A camera that has this eye, direction and field of view.
     #[cfg(feature = "lua")]
-    pub(crate) fn may_see(&self, bounds: Bounds) -> bool {
+    pub(crate) fn camera(&self) -> Option<Camera> {
+        let to_world = self.view.inverse();
+        let eye = to_world.w_axis.truncate();
+        let half_height = self.projection.y_axis.y.abs().recip();
+        let projection = match self.has_perspective() {
+            true => Projection::Perspective(2.0 * libm::atanf(half_height).to_degrees()),
+            false => Projection::Orthographic(2.0 * half_height),
+        };
+        let forward = -to_world.z_axis.truncate().try_normalize()?;
+        // Far enough for rounding to keep the direction.
+        let target = eye + forward * (1.0 + eye.length());
+        let up = to_world.y_axis.truncate();
+        (target.is_finite() && up.is_finite()).then_some(Camera {
+            eye,
+            target,
+            up,
+            projection,
+            ..Camera::default()
+        })
+    }
+
+    /// False only if nothing within the bounds can be seen. What is too far is not left out, as
+    /// depth may be reversed. With a `shadow`, they go on for ever in that direction.
+    #[cfg(feature = "lua")]
+    pub(crate) fn may_see(&self, bounds: Bounds, shadow: Option<Vec3>) -> bool {
         let rows = (self.projection * self.view).transpose();
         let planes = [
             rows.w_axis + rows.x_axis,
@@ -118,6 +145,7 @@ impl View {
         let is_beyond = |plane: Vec4| {
             plane.dot(bounds.center().extend(1.0)) + plane.truncate().abs().dot(bounds.size() / 2.0)
                 < 0.0
+                && shadow.is_none_or(|way| plane.truncate().dot(way) <= 0.0)
         };
         !bounds.is_empty() && !planes.into_iter().any(is_beyond)
     }

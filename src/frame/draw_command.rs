@@ -27,7 +27,7 @@ pub struct DrawCommand {
     pub blend: Blend,
     /// It writes depth. The rest only test it.
     pub is_opaque: bool,
-    /// Its shader, erosion, tint, softness and gloss are left to the back end.
+    /// Its shader, erosion, tint, softness, gloss and shadow are left to the back end.
     pub material: Material,
     /// For its shader.
     pub time: f32,
@@ -132,7 +132,11 @@ impl DrawCommand {
         let stencil = cutout.and_then(|cutout| cutout.stencil.as_ref());
         let texture = stencil.or(piece.texture()).cloned().unwrap_or_else(Texture::square);
         Self {
-            blend: piece.blend.unwrap_or_default(),
+            blend: if piece.is_holdout() {
+                Blend::Holdout
+            } else {
+                piece.blend.unwrap_or_default()
+            },
             // What is cut out would hide things if it wrote depth.
             is_opaque: piece.blend.is_none() && cutout.is_none(),
             material: piece.material.clone(),

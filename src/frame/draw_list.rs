@@ -15,8 +15,8 @@ use super::{DrawOrder, Filter, Frame, Look, Sprite, SpriteShape, View, Wrap, tri
 /// What a view shows of a frame, in the order in which to draw it. Keep it, so that its memory and
 /// its atlas are used again.
 ///
-/// Shape, order, flipbooks, scrolling and light are done, the last at each vertex. What distorts is
-/// left out.
+/// Shape, order, flipbooks, scrolling, light and fog are done, the last two at each vertex. A decal is a
+/// flat sprite. What distorts is left out, and so are shadows and the moves that a shader gives vertices.
 ///
 /// ```
 /// use dps::frame::{Camera, DrawList, Frame};
@@ -84,10 +84,16 @@ impl DrawList {
         let eye = Eye::new(frame, view, height);
         let pieces = Pieces::of(frame, view);
         let by_depth = view.depths(DrawOrder::ByDepth);
-        let mut solids: Vec<_> =
-            pieces.opaque.iter().filter(|piece| !piece.is_partly_solid).collect();
+        let mut solids: Vec<_> = pieces
+            .opaque
+            .iter()
+            .filter(|piece| !piece.is_partly_solid || piece.is_holdout())
+            .collect();
         solids.sort_by_cached_key(|piece| {
-            by_depth.rank(piece.instance.transform.transform_point3(piece.part.center))
+            (
+                !piece.is_holdout(),
+                by_depth.rank(piece.instance.transform.transform_point3(piece.part.center)),
+            )
         });
         let mut corners = Vec::new();
         for piece in solids {

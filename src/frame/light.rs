@@ -67,6 +67,15 @@ pub struct Lighting {
     pub ambient: Vec3,
 }
 
+/// Air that hides what is far away.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Fog {
+    /// sRGB.
+    pub color: Vec3,
+    /// What is at the distance d along the view keeps `exp(-density * d)` of its colour.
+    pub density: f32,
+}
+
 /// From sRGB to linear light. A colour above white is its hue times its brightest channel.
 /// `color.glsl` does the same.
 #[cfg(feature = "render")]

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec4};
+use glam::{Affine3A, Vec2, Vec4};
 
-use super::shader::{Shader, Uniforms};
+use super::shader::{Shader, SurfaceReads, Uniforms};
 use super::texture::Texture;
+use crate::base::fingerprint::fingerprint;
 use crate::base::stored::stored;
 
 /// How colour meets what is behind it.
@@ -23,6 +24,8 @@ pub enum Blend {
     Multiply,
     /// Takes light from it.
     Subtract,
+    /// Hides it, and shows the background: a stand-in for something that a game draws.
+    Holdout,
 }
 
 /// Alpha that eats a shape away, in place of fading it.
@@ -51,6 +54,8 @@ pub struct Material {
     pub lit: f32,
     /// How bright and sharp a solid's highlights are, from 0 to 1.
     pub gloss: f32,
+    /// The share of the sun, times its alpha, that it takes from what lies beyond it while it is translucent.
+    pub shadow: f32,
     /// What its alpha does, if not fade it.
     pub erosion: Option<Erosion>,
     /// The repeats that its texture slides by in a second of age.
@@ -63,12 +68,14 @@ pub struct Material {
     pub tint: Option<Vec4>,
     /// The shader's, when it was drawn.
     pub(crate) uniforms: Option<Arc<Uniforms>>,
+    /// From the frame's coordinates to the script's, for a shader that reads those.
+    pub(crate) to_script: Option<Affine3A>,
     /// Which draw call it came from, where their order is kept.
     pub(crate) call: u32,
 }
 
 /// Equal for materials that one call of the GPU can draw.
-pub type MaterialKey = ([usize; 3], [u32; 15], i32);
+pub type MaterialKey = ([usize; 4], [u32; 16], i32);
 
 impl Material {
     pub(crate) fn key(&self) -> MaterialKey {
@@ -79,12 +86,15 @@ impl Material {
             self.shader.as_ref().map_or(0, |shader| shader.id as usize),
             self.uniforms.as_ref().map_or(0, |uniforms| Arc::as_ptr(uniforms).addr()),
             erosion.map_or(0, |erosion| Arc::as_ptr(&erosion.texture).addr()),
+            self.to_script
+                .map_or(0, |matrix| fingerprint(matrix.to_cols_array().map(f32::to_bits)) as usize),
         ];
         let tint = self.tint.unwrap_or(Vec4::ONE);
         let numbers = [
             self.softness,
             self.lit,
             self.gloss,
+            self.shadow,
             self.scroll.x,
             self.scroll.y,
             self.distortion,
@@ -108,7 +118,7 @@ impl Material {
             || self.erosion.is_some()
             || self.tint.is_some()
             || self.scroll != Vec2::ZERO
-            || [self.lit, self.gloss, self.distortion] != [0.0; 3]
+            || [self.lit, self.gloss, self.shadow, self.distortion] != [0.0; 4]
     }
 
     pub(crate) fn is_default(&self) -> bool {
@@ -123,6 +133,20 @@ impl Material {
 
     pub(crate) fn reads_inputs(&self) -> bool {
         self.shader.as_ref().is_some_and(|shader| !shader.instance_inputs.is_empty())
+    }
+
+    pub(crate) fn reads(&self) -> SurfaceReads {
+        self.shader.as_ref().map_or(SurfaceReads::default(), |shader| shader.reads)
+    }
+
+    /// Whether it needs the depth of the solids behind it.
+    pub(crate) fn is_soft(&self) -> bool {
+        self.softness > 0.0 || self.reads().depth_gap
+    }
+
+    /// For a frame that is moved by `transform`.
+    pub(crate) fn follow(&mut self, transform: &Affine3A) {
+        self.to_script.iter_mut().for_each(|matrix| *matrix *= inverse_or_same(transform));
     }
 
     pub(crate) fn reads_time(&self) -> bool {
@@ -146,7 +170,13 @@ stored!(
         Premultiplied,
         Multiply,
         Subtract,
+        Holdout,
     }
 );
 stored!(Erosion { texture, softness, edge });
-stored!(Material { softness, shader, layer, lit, gloss, erosion, scroll, distortion } skipping { tint, uniforms, call });
+stored!(Material { softness, shader, layer, lit, gloss, shadow, erosion, scroll, distortion } skipping { tint, to_script, uniforms, call });
+
+/// What has been flattened has no way back, and nothing of it is seen.
+pub fn inverse_or_same(transform: &Affine3A) -> Affine3A {
+    Some(transform.inverse()).filter(Affine3A::is_finite).unwrap_or_default()
+}

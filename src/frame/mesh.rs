@@ -16,7 +16,8 @@ use crate::base::fingerprint::fingerprint;
 use crate::base::stored::stored;
 #[cfg(feature = "lua")]
 use crate::base::stored::{Decoder, Encoder, Stored};
-use crate::geometry::TriangleMesh;
+use crate::geometry::{Bounds, TriangleMesh};
+use crate::sim::storage::particle::Attachment;
 
 /// A corner of a triangle, an end of a line, or a point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -104,6 +105,9 @@ pub struct Mesh {
     /// Made when it first becomes a shape.
     surface: OnceLock<Arc<TriangleMesh>>,
     radius: OnceLock<f32>,
+    bounds: OnceLock<Bounds>,
+    /// What can pose it, if its file has animations.
+    pub(crate) rig: OnceLock<Attachment>,
     _charge: Option<Charge>,
 }
 
@@ -122,6 +126,8 @@ impl Mesh {
             warnings,
             surface: OnceLock::new(),
             radius: OnceLock::new(),
+            bounds: OnceLock::new(),
+            rig: OnceLock::new(),
             _charge: charge,
         })
     }
@@ -134,6 +140,14 @@ impl Mesh {
                 .map(|vertex| Vec3::from(vertex.position).length())
                 .fold(0.0, f32::max)
         })
+    }
+
+    /// The least and the greatest corner of the box round it.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        let corners =
+            self.vertices.iter().map(|vertex| Bounds::around(vertex.position.into(), Vec3::ZERO));
+        let bounds = self.bounds.get_or_init(|| corners.fold(Bounds::EMPTY, Bounds::union));
+        [bounds.min, bounds.max]
     }
 
     /// Its triangles as a shape. Each faces the side that its normals are on, if it has any.
@@ -172,6 +186,8 @@ pub struct Instance {
     /// Age over lifetime.
     pub life: f32,
     pub(crate) inputs: [f32; MOST_INPUTS],
+    /// Its particle's, in the script's coordinates.
+    pub(crate) velocity: Vec3,
     pub(crate) playhead: Playhead,
 }
 
@@ -183,6 +199,7 @@ impl Instance {
             age,
             life: 0.0,
             inputs: Default::default(),
+            velocity: Vec3::ZERO,
             playhead: Playhead::default(),
         }
     }
@@ -239,6 +256,9 @@ impl Stored for Mesh {
     const IS_ASSET: bool = true;
 
     fn put(&self, encoder: &mut Encoder) {
+        if self.rig.get().is_some() {
+            encoder.refuse("an animated mesh that was loaded after its script's top level");
+        }
         encoder.put(&self.vertices.len());
         encoder.put_raw(&self.vertices);
         encoder.put(&self.parts);

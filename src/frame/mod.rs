@@ -38,7 +38,7 @@ pub use self::camera::{Camera, Projection, View, Viewport};
 pub use self::draw_command::{DrawCommand, ShaderValue};
 pub use self::draw_list::DrawList;
 pub use self::draw_sprite::{DrawSprite, SpriteSlopes};
-pub use self::light::{Light, Lighting};
+pub use self::light::{Fog, Light, Lighting};
 pub use self::material::{Blend, Erosion, Material};
 pub use self::mesh::{Instance, Mesh, MeshBatch, Part, Primitive, Vertex};
 pub use self::orbit::{Gesture, Orbit};
@@ -105,6 +105,10 @@ pub struct Stage {
     pub order: DrawOrder,
     /// With none, a fixed light shines over the viewer's shoulder.
     pub lighting: Option<Lighting>,
+    /// Whether solids, and what has a [`Material::shadow`], cast the sun's shadow.
+    pub shadows: bool,
+    /// It leaves the background alone.
+    pub fog: Option<Fog>,
 }
 
 /// What becomes of light above white.
@@ -131,6 +135,15 @@ pub enum DrawOrder {
     ByDepth,
     /// As the draw calls came, and oldest first.
     AsCalled,
+}
+
+impl Stage {
+    /// The way that the sun's light travels, if it casts shadows.
+    pub(crate) fn shadow_direction(&self) -> Option<Vec3> {
+        let lighting =
+            self.lighting.filter(|lighting| self.shadows && lighting.sun != Vec3::ZERO)?;
+        lighting.direction.try_normalize()
+    }
 }
 
 impl DrawOrder {
@@ -214,6 +227,18 @@ pub enum SpriteKind {
     Free,
     /// Not a sprite, but a point of one ribbon through its source's particles.
     Ribbon,
+    /// Turned as [`Self::Free`] is, and then about its own height to face the camera.
+    Axial,
+    /// Lying across the second side of its look's [`plane`](Look::plane), turned as [`Self::Free`] is, and
+    /// projected on the solids within its look's [`depth`](Look::depth).
+    Decal,
+}
+
+impl SpriteKind {
+    /// Whether it is turned in three dimensions.
+    pub(crate) fn is_tilted(self) -> bool {
+        matches!(self, Self::Free | Self::Axial | Self::Decal)
+    }
 }
 
 /// What many sprites share.
@@ -229,10 +254,12 @@ pub struct Look {
     /// The time of the effect that drew it, for its shader.
     pub time: f32,
     /// The width and the height of a flat sprite of size 1 and rotation 0, as vectors. They are +X
-    /// and -Z until a matrix moves them; for an upright or a free sprite, +X and +Y.
+    /// and -Z until a matrix moves them; for an upright or a tilted sprite, +X and +Y.
     pub plane: [Vec3; 2],
     /// The point of a sprite that lies at its position, in widths and heights from its centre.
     pub pivot: Vec2,
+    /// How far to each side a decal reaches, if not half its size.
+    pub depth: Option<f32>,
     /// Whether a ribbon's texture runs along it.
     pub runs_along: bool,
     /// Whether it then repeats.
@@ -243,6 +270,16 @@ pub struct Look {
 
 impl Look {
     pub(crate) const GROUND: [Vec3; 2] = [Vec3::X, Vec3::NEG_Z];
+
+    /// Decals lie on solids, so they come before all else that is translucent.
+    pub(crate) fn is_decal(&self) -> bool {
+        self.kind == SpriteKind::Decal
+    }
+
+    /// Whether the order matters for its sprites.
+    pub(crate) fn is_sorted(&self, order: DrawOrder) -> bool {
+        order.sorts(self.blend, &self.material) && !self.is_decal()
+    }
 
     /// Whether its texture repeats, unless that says otherwise.
     pub(crate) fn repeats(&self) -> bool {
@@ -343,12 +380,12 @@ impl Frame {
         self.time = self.time.max(other.time);
         self.packed.append(&other.packed, &transform, scale, looks);
         self.order.depths = None;
-        self.looks.extend(
-            other.looks.into_iter().map(|look| Look {
-                plane: transformed_plane(look.plane, &transform, scale),
-                ..look
-            }),
-        );
+        for mut look in other.looks {
+            look.plane = transformed_plane(look.plane, &transform, scale);
+            look.depth = look.depth.map(|depth| depth * scale);
+            look.material.follow(&transform);
+            self.looks.push(look);
+        }
 
         if !other.ribbon_shapes.is_empty() {
             self.ribbon_shapes.resize(self.ribbon_points.len(), SpriteShape::default());
@@ -367,6 +404,7 @@ impl Frame {
                 .instances
                 .iter_mut()
                 .for_each(|instance| instance.transform = transform * instance.transform);
+            batch.materials.iter_mut().for_each(|material| material.follow(&transform));
             self.meshes.push(batch);
         }
     }
@@ -381,5 +419,7 @@ stored!(
         Upright,
         Free,
         Ribbon,
+        Axial,
+        Decal,
     }
 );

@@ -93,7 +93,7 @@ impl DepthOrder {
         depths: Depths,
         order: DrawOrder,
     ) {
-        let is_sorted = |look: &Look| order.sorts(look.blend, &look.material);
+        let is_sorted = |look: &Look| look.is_sorted(order);
         let has_alpha = looks.iter().any(is_sorted);
         let chunks = if has_alpha { lists.iter().map(|list| list.chunks.len()).sum() } else { 0 };
         self.segments.resize_with(chunks.div_ceil(SEGMENT), SortSegment::default);
@@ -189,6 +189,7 @@ mod tests {
             time,
             plane,
             pivot: Default::default(),
+            depth: None,
             runs_along: false,
             is_tiled: false,
             material: Default::default(),

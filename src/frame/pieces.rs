@@ -26,9 +26,14 @@ impl<'a> Piece<'a> {
         self.batch.texture_of(self.part)
     }
 
+    /// Whether it only hides what is behind it.
+    pub fn is_holdout(&self) -> bool {
+        self.part.blend.max(self.batch.blend) == Blend::Holdout
+    }
+
     /// Whether light falls on it. What adds light or takes it away is not shaded itself.
     pub fn is_lit(&self) -> bool {
-        !matches!(self.blend, Some(Blend::Additive | Blend::Subtract))
+        !matches!(self.blend, Some(Blend::Additive | Blend::Subtract)) && !self.is_holdout()
     }
 
     /// The cell of its texture that shows, if that is a flipbook. A fraction is the share of the
@@ -42,7 +47,7 @@ impl<'a> Piece<'a> {
         let material =
             (!self.material.is_default()).then(|| (self.material.key(), self.batch.time.to_bits()));
         (
-            self.turn.0,
+            (self.turn.0, self.is_holdout()),
             self.batch.mesh.id,
             self.texture().map(|texture| {
                 let Texture { id, flipbook, sampling, .. } = &**texture;
@@ -89,8 +94,9 @@ impl<'a> Pieces<'a> {
                 Blend::Additive
             };
             let may_be_solid = blend == Blend::Alpha;
+            let is_varied = material.erosion.is_some() || material.shader.is_some();
             let is_partly_solid =
-                may_be_solid && (material.erosion.is_some() || material.shader.is_some());
+                is_varied && (may_be_solid && !material.is_soft() || blend == Blend::Holdout);
             for instance in &batch.instances {
                 let turn = (
                     material.layer,
@@ -107,16 +113,16 @@ impl<'a> Pieces<'a> {
                     instance,
                 };
                 let is_opaque = may_be_solid
+                    && !is_varied
                     && part.opaque
                     && instance.color[3] >= 1.0
                     && material.tint.is_none_or(|tint| tint.w >= 1.0)
                     && (part.cutout.is_some()
                         || piece.texture().is_none_or(|texture| texture.opaque));
-                let hides = if is_partly_solid { material.softness == 0.0 } else { is_opaque };
-                if hides {
+                if is_opaque || is_partly_solid || blend == Blend::Holdout {
                     pieces.opaque.push(Piece { blend: None, ..piece });
                 }
-                if !is_opaque || is_partly_solid {
+                if !is_opaque && blend != Blend::Holdout {
                     if frame.stage.order.sorts(blend, material) {
                         &mut pieces.sorted
                     } else {
@@ -128,9 +134,16 @@ impl<'a> Pieces<'a> {
         }
         pieces.sorted.sort_by_key(|piece| piece.turn);
         for unordered in [&mut pieces.opaque, &mut pieces.others] {
-            // Nearest first, so that what is hidden fails the depth test before it is shaded.
+            // Nearest first, so that what is hidden fails the depth test before it is shaded. A holdout
+            // leaves the colour as it is, so it comes before all.
             unordered.sort_by_key(|piece| {
-                (piece.turn.1, piece.kind(), piece.part.vertices.start, !piece.turn.2)
+                (
+                    !piece.is_holdout(),
+                    piece.turn.1,
+                    piece.kind(),
+                    piece.part.vertices.start,
+                    !piece.turn.2,
+                )
             });
         }
         pieces

@@ -85,7 +85,7 @@ impl<'a> Quad<'a> {
             life: sprite.life,
             inputs: shape.inputs,
         };
-        (eye.vertex(at + shift, self.uv(own_uv), color), own)
+        (eye.vertex(at + shift, self.uv(own_uv), eye.fogged(color, at + shift, look.blend)), own)
     }
 
     /// Its place in view space, its two sides there, and the share of their area that it really has.
@@ -123,14 +123,20 @@ impl<'a> Quad<'a> {
                 let [right, up] = plane();
                 turned(across(up.cross(eye.toward_viewer(at).into()), right), up)
             }
-            SpriteKind::Free => {
+            SpriteKind::Free | SpriteKind::Axial | SpriteKind::Decal => {
                 let [right, up] = plane();
                 let front = across(right.cross(up), right);
                 let [about_x, about_y] = shape.tilt.to_array().map(rotation);
-                turned(
+                let level = right * about_y.y + front * about_y.x;
+                let [x, y] = turned(
                     right * about_y.x - front * about_y.y,
-                    up * about_x.x + (right * about_y.y + front * about_y.x) * about_x.y,
-                )
+                    up * about_x.x + level * about_x.y,
+                );
+                match look.kind {
+                    SpriteKind::Axial => [across(y.cross(eye.toward_viewer(at).into()), x), y],
+                    SpriteKind::Decal => [x, (up * about_x.y - level * about_x.x) * sides.y],
+                    _ => [x, y],
+                }
             }
             _ => turned(Vec3A::X, Vec3A::Y),
         };
@@ -150,7 +156,7 @@ impl<'a> Quad<'a> {
     #[inline(always)]
     pub fn instanced(&self, shared: &DrawSprite) -> DrawSprite {
         let Self { eye, look, sprite, .. } = self;
-        let (_, [x, y], cover) = self.outline();
+        let (at, [x, y], cover) = self.outline();
         let right = eye.to_world.transform_vector3a(x);
         let up = eye.to_world.transform_vector3a(y);
         let center = Vec3A::from(sprite.position) - right * look.pivot.x - up * look.pivot.y;
@@ -165,7 +171,7 @@ impl<'a> Quad<'a> {
             } else {
                 shared.part([self.uv(Vec2::ZERO), self.uv(Vec2::ONE)])
             },
-            color: self.color(cover).into(),
+            color: eye.fogged(self.color(cover), at, look.blend).into(),
             ..*shared
         }
     }

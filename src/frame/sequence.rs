@@ -48,6 +48,11 @@ impl Item {
 /// A part of a layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Stretch {
+    /// These are in a layer of their own, below all others.
+    Decals {
+        layer: i32,
+        command: usize,
+    },
     Sorted {
         call: u32,
     },
@@ -80,7 +85,13 @@ impl Sequence {
         self.stretches.clear();
         let looks = frame.looks.iter().zip(commands);
         let of_looks: Vec<_> = looks
-            .map(|(look, command)| self.place(order, look.blend, &look.material, command))
+            .map(|(look, command)| match look.is_decal() && look.material.distortion == 0.0 {
+                true => Some((
+                    self.segment(i32::MIN, Stretch::Decals { layer: look.material.layer, command }),
+                    false,
+                )),
+                false => self.place(order, look.blend, &look.material, command),
+            })
             .collect();
         let depths = view.depths(order);
         let mut add = |item: Item, sprite: &Sprite| {

@@ -38,6 +38,25 @@ pub struct Uniforms {
     pub textures: Vec<(String, Arc<Texture>)>,
 }
 
+/// What a shader reads that not every pixel is told.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SurfaceReads {
+    /// Anything in the script's coordinates. The others imply it.
+    pub place: bool,
+    pub velocity: bool,
+    pub depth_gap: bool,
+}
+
+/// What only a shader that was traced has. [`Shader`] says what each is.
+#[derive(Default)]
+pub struct Traced {
+    pub inputs: Vec<ShaderInput>,
+    pub instance_inputs: Vec<u8>,
+    pub curves: Vec<Curve>,
+    pub reads: SurfaceReads,
+    pub vertex_source: Option<String>,
+}
+
 /// GLSL that defines `vec4 shade(Sprite sprite)`.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -48,6 +67,9 @@ pub struct Shader {
     pub file: String,
     /// Its text.
     pub source: String,
+    /// Defines `vec3 dps_move(Sprite sprite)`, which is how far a vertex moves.
+    pub(crate) vertex_source: Option<String>,
+    pub(crate) reads: SurfaceReads,
     pub(crate) inputs: Vec<ShaderInput>,
     /// The inputs of its instance that it reads. Each is a uniform.
     pub(crate) instance_inputs: Vec<u8>,
@@ -64,18 +86,24 @@ impl Shader {
     pub(crate) fn new(
         file: String,
         source: String,
-        (inputs, instance_inputs): (Vec<ShaderInput>, Vec<u8>),
-        curves: Vec<Curve>,
+        traced: Traced,
         uniforms: Uniforms,
         charge: Charge,
     ) -> Arc<Self> {
-        let id = fingerprint((&source, curves.iter().map(|curve| curve.id).collect::<Vec<_>>()));
-        let reads_time = source.contains("time");
+        let Traced { inputs, instance_inputs, curves, reads, vertex_source } = traced;
+        let id = fingerprint((
+            &source,
+            &vertex_source,
+            curves.iter().map(|curve| curve.id).collect::<Vec<_>>(),
+        ));
+        let reads_time = vertex_source.iter().chain([&source]).any(|text| text.contains("time"));
         let shader = Self {
             id,
             file,
             source,
             reads_time,
+            vertex_source,
+            reads,
             inputs,
             instance_inputs,
             curves,
@@ -92,6 +120,7 @@ impl Shader {
         Arc::new(Self {
             file: self.file.clone(),
             source: self.source.clone(),
+            vertex_source: self.vertex_source.clone(),
             inputs: self.inputs.clone(),
             instance_inputs: self.instance_inputs.clone(),
             curves: self.curves.clone(),
@@ -102,11 +131,15 @@ impl Shader {
     }
 
     /// Its source after what that counts on, for another renderer. That sets the globals `vec3
-    /// dps_world` and `vec4 dps_inputs[2]`, and then calls `shade`.
+    /// dps_world` and `vec4 dps_inputs[2]`, and then calls `shade`. It may also set `vec3 dps_facing`,
+    /// `dps_sight` and `dps_velocity`, and `float dps_depth_gap`, which start as those of a still sprite.
     pub fn whole_source(&self) -> String {
+        const SURFACE: &str = "#define dps_position dps_world\n\
+            vec3 dps_facing = vec3(0.0, 0.0, 1.0), dps_sight = vec3(0.0, 0.0, 1.0), dps_velocity = vec3(0.0);\n\
+            float dps_depth_gap = 1e6;";
         let declarations = "struct Sprite { vec2 uv; vec4 color; vec4 texel; float age; float life; float time; };\nvec3 dps_world;\nvec4 dps_inputs[2];";
         format!(
-            "#define DPS_INTERVALS {INTERVALS}\n{declarations}\n#line 1\n{}\n",
+            "#define DPS_INTERVALS {INTERVALS}\n{declarations}\n{SURFACE}\n#line 1\n{}\n",
             self.source.replace("#version", "// version")
         )
     }

@@ -31,6 +31,7 @@ pub fn of(piece: &Piece, eye: &Eye, triangles: &mut Vec<[Corner; 3]>) {
             let sky = if eye.is_lit { 0.0 } else { 0.07 * normal.y };
             color *= (eye.light(at, |way| way.dot(normal).max(0.0)) + sky).extend(1.0);
         }
+        color = eye.fogged(color, at, piece.blend.unwrap_or_default());
         let own = MaterialVertex {
             uv: vertex.uv,
             age: instance.age,

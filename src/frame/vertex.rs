@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 
 use super::shader::MOST_INPUTS;
-use super::{Frame, Light, View};
+use super::{Blend, Fog, Frame, Light, View};
 
 /// A corner of a triangle in a [`DrawList`](super::DrawList).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -60,6 +60,7 @@ pub struct Eye {
     sun: Vec3,
     ambient: Vec3,
     lights: Vec<Light>,
+    fog: Option<Fog>,
 }
 
 impl Eye {
@@ -91,6 +92,7 @@ impl Eye {
             sun,
             ambient,
             lights,
+            fog: frame.stage.fog,
         }
     }
 
@@ -133,6 +135,20 @@ impl Eye {
         self.ambient
             + self.sun * share(self.to_sun)
             + self.lights.iter().map(of_point).sum::<Vec3>()
+    }
+
+    /// A straight colour as it is seen through the fog, at a point in view space.
+    #[inline]
+    pub fn fogged(&self, color: Vec4, at: Vec3, blend: Blend) -> Vec4 {
+        let Some(fog) = self.fog else { return color };
+        let kept = libm::expf(fog.density * at.z.min(0.0));
+        let own = color.truncate();
+        match blend {
+            Blend::Alpha => fog.color.lerp(own, kept).extend(color.w),
+            Blend::Premultiplied => (fog.color * color.w).lerp(own, kept).extend(color.w),
+            Blend::Holdout => color,
+            _ => own.extend(color.w * kept),
+        }
     }
 
     /// `at` is in view space.

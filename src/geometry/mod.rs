@@ -19,6 +19,7 @@ pub mod pose;
 mod ray;
 mod sample;
 mod shape;
+pub mod spline;
 #[cfg(test)]
 pub mod tests;
 pub mod turn;

@@ -2,7 +2,8 @@
 
 use glam::{DQuat, DVec3};
 
-fn about(axis: DVec3, radians: f64) -> DQuat {
+/// `axis` has length 1.
+pub fn about(axis: DVec3, radians: f64) -> DQuat {
     let (sine, cosine) = libm::sincos(radians / 2.0);
     DQuat::from_vec4((axis * sine).extend(cosine))
 }

@@ -97,3 +97,19 @@ pub fn property(value: &Value) -> Option<property::Value> {
         _ => number(value).map(Into::into).or_else(|| color(value).map(Into::into)),
     }
 }
+
+/// A list of `{x, y, z}`.
+pub fn points(name: &str, list: &Table) -> Result<Vec<Vec3>> {
+    let point = |index: usize| {
+        let item = list.raw_get(index).unwrap_or(Value::Nil);
+        match numbers(&item).as_deref() {
+            Some(&[x, y, z]) if Vec3::new(x, y, z).is_finite() => Ok(Vec3::new(x, y, z)),
+            _ => Err(Error::invalid(
+                &format!("{name}[{index}]"),
+                "a finite {x, y, z}",
+                describe(&item),
+            )),
+        }
+    };
+    (1..=list_length(name, list)?).map(point).collect()
+}

@@ -15,6 +15,7 @@ use crate::frame::marker::Turn;
 use crate::frame::order::{DepthOrder, Depths, find_sprite};
 use crate::frame::packed::{Channel, ChunkView, PackedLook, PackedSprites, sprite_number};
 use crate::frame::{Blend, DrawOrder, Frame, Look, SpriteKind, Texture, View};
+use crate::geometry::Bounds;
 
 /// Textures that one call can draw from, so that sorted sprites of mixed looks still go together.
 pub const IMAGES: [&str; 8] = [
@@ -81,11 +82,12 @@ impl Batch {
         variant.general |=
             is_ribbon || !matches!(look.kind, SpriteKind::Billboard | SpriteKind::Point);
         variant.shaped |= is_shaped;
+        variant.decal = look.is_decal();
         variant.blends |=
             look.texture.sampling.blend_frames && Atlas::of(&look.texture).is_flipbook();
         variant.mixed |= look.blend != need.blend && look.material.distortion == 0.0;
         self.blend = need.blend;
-        self.is_soft = self.is_soft || look.material.softness > 0.0;
+        self.is_soft = self.is_soft || look.material.is_soft() || look.is_decal();
     }
 }
 
@@ -135,7 +137,8 @@ impl Batches {
                     && (view.chunk.is_shaped()
                         || material.scale_curve.is_some()
                         || look.pivot != Vec2::ZERO
-                        || matches!(look.kind, SpriteKind::Upright | SpriteKind::Free));
+                        || look.kind == SpriteKind::Upright
+                        || look.kind.is_tilted());
                 let is_point = look.kind == SpriteKind::Point
                     && has_points
                     && !is_ribbon
@@ -143,7 +146,7 @@ impl Batches {
                     && !look.material.is_rich();
                 let large = if is_point { sizes.large(view, material, lanes) } else { lanes };
                 let batches = &mut self.batches[BATCHES * need.group..];
-                if order.sorts(look.blend, &look.material) {
+                if look.is_sorted(order) {
                     let batch = &mut batches[0];
                     batch.include(number, look, need, is_ribbon, is_shaped);
                     let ranks = large.iter().map(|lane| depths.rank(view.position(lane)));
@@ -221,9 +224,7 @@ impl Batches {
                 _ if material.distortion != 0.0 => Blend::Additive,
                 // Their colours are made to suit the one way of blending, so that sorted sprites of
                 // all three share a call.
-                Blend::Additive | Blend::Premultiplied
-                    if !is_rich && order.sorts(look.blend, material) =>
-                {
+                Blend::Additive | Blend::Premultiplied if !is_rich && look.is_sorted(order) => {
                     Blend::Alpha
                 }
                 own => own,
@@ -240,13 +241,15 @@ impl Batches {
                 material.layer,
                 blend,
                 look.repeats(),
+                look.is_decal(),
                 page,
             );
             let next = groups.len();
             self.needs.push(Need {
                 group: *groups.entry(group).or_insert(next),
                 image,
-                is_glow: key == glow && !look.repeats(),
+                // Decals keep their order, whatever their textures.
+                is_glow: key == glow && !look.repeats() && !look.is_decal(),
                 blend,
             });
         }
@@ -259,6 +262,47 @@ impl Batches {
 
     pub fn lists<'a>(&'a self, frame: &'a Frame) -> [&'a PackedSprites; 2] {
         [&self.loose, &frame.packed]
+    }
+
+    /// Round the sprites and ribbons of the looks that pass a test.
+    pub fn bounds(&self, frame: &Frame, passes: impl Fn(&Look) -> bool) -> Bounds {
+        let mut bounds = Bounds::EMPTY;
+        for (list, view) in self
+            .lists(frame)
+            .into_iter()
+            .flat_map(|list| list.views().map(move |view| (list, view)))
+        {
+            each_material(view, |material, mut lanes| {
+                let material = &list.materials[material];
+                let look = &frame.looks[material.look as usize];
+                if !passes(look) {
+                    return;
+                }
+                if view.chunk.is_ribbon {
+                    lanes |= lanes.shifted_up(1);
+                }
+                let growth = [&material.size_curve, &material.scale_curve]
+                    .map(|own| own.as_ref().map_or(1.0, |curve| curve.peak()));
+                for lane in lanes.iter() {
+                    let scale = view
+                        .get(Channel::ScaleX, lane)
+                        .abs()
+                        .max(view.get(Channel::ScaleY, lane).abs());
+                    let size = view.get(Channel::Size, lane)
+                        * growth[0]
+                        * growth[1]
+                        * if view.chunk.is_ribbon { 1.0 } else { scale };
+                    let own = Bounds::around(
+                        view.position(lane),
+                        Vec3::splat(size + look.depth.unwrap_or(0.0)),
+                    );
+                    if own.size().is_finite() {
+                        bounds = bounds.union(own);
+                    }
+                }
+            });
+        }
+        bounds
     }
 
     /// The sprites whose order matters, in that order.

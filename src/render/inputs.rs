@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use glam::{Mat4, Vec3};
 use glium::backend::Context;
 use glium::draw_parameters::ClipControlDepth;
 use glium::texture::DepthTexture2d;
@@ -12,7 +13,8 @@ use glium::{
 
 use super::cache::Textures;
 use super::lights::Lights;
-use crate::frame::{Blend, Frame, View};
+use super::shadows::Shadows;
+use crate::frame::{Blend, Fog, Frame, View};
 
 /// How a frame fits into a game's own pipeline.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,7 +29,7 @@ pub struct RenderOptions<'a> {
     /// The projection is for `glClipControl` with `GL_ZERO_TO_ONE`, as is usual with reversed
     /// depth.
     pub zero_to_one_depth: bool,
-    /// The depth of the game's scene, for `Softness` and `Distort`. It has the target's size, and
+    /// The depth of the game's scene, for `Softness`, `Distort` and decals. It has the target's size, and
     /// is not the target's own buffer.
     pub depth: Option<&'a DepthTexture2d>,
     /// What `Distort` shifts, likewise. With none, the target is copied.
@@ -50,17 +52,24 @@ pub struct PassInputs<'a> {
     pub solid_depth: Option<&'a DepthTexture2d>,
     /// That is twice as wide and high as the target, which has several samples in a pixel.
     pub is_depth_fine: bool,
+    /// The background, if the target holds it, for a translucent holdout to show.
+    pub backdrop: Vec3,
+    pub fog: Option<Fog>,
+    pub shadows: Option<&'a Shadows>,
+    /// While the shadows of translucent things are drawn: the shaders' `dps_light_depths`.
+    pub casting: Option<[f32; 4]>,
 }
 
 /// For shaders that write premultiplied colour.
 pub fn blending(blend: Blend) -> glium::Blend {
-    use LinearBlendingFactor::{DestinationColor, One, OneMinusSourceAlpha, Zero};
+    use LinearBlendingFactor::{ConstantColor, DestinationColor, One, OneMinusSourceAlpha, Zero};
     let add = |source, destination| BlendingFunction::Addition { source, destination };
     let (color, alpha) = match blend {
         Blend::Alpha | Blend::Premultiplied => {
             (add(One, OneMinusSourceAlpha), add(One, OneMinusSourceAlpha))
         }
         Blend::Additive => (add(One, One), add(Zero, One)),
+        Blend::Holdout => (add(ConstantColor, OneMinusSourceAlpha), add(Zero, OneMinusSourceAlpha)),
         Blend::Multiply => (add(DestinationColor, OneMinusSourceAlpha), add(Zero, One)),
         Blend::Subtract => {
             (BlendingFunction::ReverseSubtraction { source: One, destination: One }, add(Zero, One))
@@ -78,8 +87,12 @@ impl<'a> PassInputs<'a> {
             DepthTest::IfLessOrEqual
         };
         let depth = Depth { test, write: blend.is_none(), ..Depth::default() };
+        let blend = blend.map(|own| if self.casting.is_some() { Blend::Additive } else { own });
+        let constant_value = self.backdrop.extend(1.0).into();
         DrawParameters {
-            blend: blend.map(blending).unwrap_or_default(),
+            blend: blend
+                .map(|own| glium::Blend { constant_value, ..blending(own) })
+                .unwrap_or_default(),
             depth: if self.test_depth { depth } else { Depth::default() },
             viewport: Some(self.viewport),
             clip_control_depth: match self.options.zero_to_one_depth {
@@ -88,6 +101,17 @@ impl<'a> PassInputs<'a> {
             },
             ..DrawParameters::default()
         }
+    }
+
+    /// The nearest distance that is drawn.
+    pub fn near(&self) -> f32 {
+        let edge = match self.options {
+            options if options.reversed_depth => 1.0,
+            options if options.zero_to_one_depth => 0.0,
+            _ => -1.0,
+        };
+        let Mat4 { z_axis, w_axis, .. } = self.view.projection;
+        (w_axis.z - edge * w_axis.w) / (z_axis.z - edge * z_axis.w)
     }
 
     /// The uniforms that every pass has.

@@ -8,6 +8,7 @@ use glium::uniforms::UniformValue;
 
 use super::cache::{Encoding, unfiltered};
 use super::inputs::{PassInputs, Values};
+use super::shadows::Shadows;
 use crate::frame::light::to_linear;
 use crate::frame::shader::UniformNumbers;
 use crate::frame::{Blend, Material, Shader, Wrap};
@@ -29,10 +30,16 @@ pub struct ShaderFeatures {
     depths: [bool; 2],
     fine_depth: bool,
     inputs: bool,
+    fog: bool,
+    holdout: bool,
+    /// It takes the shadows of solids, and those of what is translucent.
+    shadows: [bool; 2],
+    /// It is drawn into the map of the second kind.
+    casts: bool,
 }
 
 impl ShaderFeatures {
-    pub fn switches(self) -> [(&'static str, bool); 13] {
+    pub fn switches(self) -> [(&'static str, bool); 18] {
         [
             ("LINEAR", self.linear),
             ("RICH", self.rich),
@@ -47,6 +54,11 @@ impl ShaderFeatures {
             ("GAME_DEPTH", self.depths[1]),
             ("FINE_DEPTH", self.fine_depth),
             ("INPUTS", self.inputs),
+            ("FOG", self.fog),
+            ("HOLDOUT", self.holdout),
+            ("SOLID_SHADOWS", self.shadows[0]),
+            ("SMOKE_SHADOWS", self.shadows[1]),
+            ("CASTS", self.casts),
         ]
     }
 }
@@ -80,6 +92,10 @@ impl<'a> Shading<'a> {
                 .map(|depth| depth.is_some() && (self.is_soft || distorts)),
             fine_depth: inputs.is_depth_fine && (self.is_soft || distorts),
             inputs: self.shader.is_some_and(|shader| !shader.inputs.is_empty()),
+            fog: inputs.fog.is_some() && !distorts,
+            holdout: self.blend == Blend::Holdout,
+            shadows: inputs.shadows.filter(|_| is_lit).map_or([false; 2], Shadows::kinds),
+            casts: inputs.casting.is_some(),
         }
     }
 
@@ -96,8 +112,29 @@ impl<'a> Shading<'a> {
         }
         let to_clip = if inputs.options.zero_to_one_depth { [1.0, 0.0] } else { [2.0, -1.0] };
         values.add("dps_depth_to_clip", UniformValue::Vec2(to_clip));
+        values.add("dps_no_depth", UniformValue::Float(f32::from(!inputs.options.reversed_depth)));
+        if let Some(fog) = inputs.fog {
+            let color = if inputs.options.linear { to_linear(fog.color) } else { fog.color };
+            values.add("dps_fog", UniformValue::Vec4(color.extend(fog.density).into()));
+            values.add(
+                "dps_covers",
+                UniformValue::Bool(matches!(self.blend, Blend::Alpha | Blend::Premultiplied)),
+            );
+        }
+        if let Some(to_script) = material.to_script {
+            let from_view = to_script.as_daffine3() * inputs.view.view.as_dmat4().inverse();
+            values.add("dps_to_script", UniformValue::Mat4(from_view.as_mat4().to_cols_array_2d()));
+        }
+        inputs
+            .casting
+            .inspect(|depths| values.add("dps_light_depths", UniformValue::Vec4(*depths)));
         if self.is_lit {
             inputs.lights.uniforms().for_each(|(name, value)| values.add(name, value));
+            inputs
+                .shadows
+                .iter()
+                .flat_map(|shadows| shadows.uniforms())
+                .for_each(|(name, value)| values.add(name, value));
         }
         let tint = material.tint.unwrap_or(Vec4::ONE);
         let tint =
@@ -107,6 +144,7 @@ impl<'a> Shading<'a> {
         for (name, number) in [
             ("dps_lit", material.lit),
             ("dps_gloss", material.gloss),
+            ("dps_shadow", material.shadow),
             ("dps_distortion", material.distortion),
         ] {
             values.add(name, UniformValue::Float(number));

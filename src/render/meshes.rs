@@ -8,7 +8,7 @@ use glam::Vec3;
 use glium::backend::Context;
 use glium::index::PrimitiveType;
 use glium::uniforms::UniformValue;
-use glium::{IndexBuffer, Surface, VertexBuffer, implement_vertex};
+use glium::{DrawParameters, IndexBuffer, Surface, VertexBuffer, implement_vertex};
 use rustc_hash::FxHashMap;
 
 use super::Result;
@@ -38,8 +38,18 @@ struct Placed {
     age_life_and_cell: [f32; 3],
     first_inputs: [f32; 4],
     last_inputs: [f32; 4],
+    velocity: [f32; 3],
 }
-implement_vertex!(Placed, columns, place, tint, age_life_and_cell, first_inputs, last_inputs);
+implement_vertex!(
+    Placed,
+    columns,
+    place,
+    tint,
+    age_life_and_cell,
+    first_inputs,
+    last_inputs,
+    velocity
+);
 
 /// A mesh on the GPU. Corners that repeat are stored once, and so are shaded once.
 struct Buffers {
@@ -141,6 +151,7 @@ impl MeshPass {
             age_life_and_cell: [instance.age, instance.life, piece.cell().unwrap_or(0.0)],
             first_inputs: instance.inputs.as_chunks().0[0],
             last_inputs: instance.inputs.as_chunks().0[1],
+            velocity: instance.velocity.into(),
         });
         let placed =
             VertexBuffer::new(inputs.context, &placed.collect::<Vec<_>>()).map_err(driver)?;
@@ -162,7 +173,7 @@ impl MeshPass {
             blend,
             is_lit: first.is_lit(),
             // An opaque solid is what others fade against, so it is never soft itself.
-            is_soft: material.softness > 0.0 && first.blend.is_some(),
+            is_soft: material.is_soft() && first.blend.is_some(),
         };
         let mut values = shading.values(inputs);
         if let Some(texture) = first.texture() {
@@ -212,19 +223,18 @@ impl MeshPass {
             has_faces,
             only_solid: first.is_partly_solid.then_some(first.blend.is_none()),
         };
+        let paints = !first.is_holdout();
+        let parameters = DrawParameters {
+            color_mask: (paints, paints, paints, paints),
+            ..inputs.parameters(first.blend)
+        };
         let drawn = programs.draw(
             inputs.context,
             geometry,
             shading.features(inputs),
             shading.shader,
             |program| {
-                target.draw(
-                    (&buffers.corners, placed),
-                    &indexes,
-                    program,
-                    &values,
-                    &inputs.parameters(first.blend),
-                )
+                target.draw((&buffers.corners, placed), &indexes, program, &values, &parameters)
             },
         );
         kept.extend((parts.len() == 1).then_some((range, indexes)));

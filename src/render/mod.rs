@@ -6,7 +6,7 @@
 //! `batches` decides the order and the calls, and `records` describes their columns, each of which
 //! goes in a `table`. Textures stay in the `cache`, a flipbook's as an `atlas`. `post` adds bloom
 //! and tone mapping. All memory is asked for through `allocate`. `es` fits glium to OpenGL ES and
-//! WebGL.
+//! WebGL. The `painter` carries out the passes, and fills the maps of the `shadows`, which lie in `levels`.
 
 mod allocate;
 mod atlas;
@@ -16,15 +16,18 @@ mod distortion;
 mod error;
 mod es;
 mod inputs;
+mod levels;
 mod lights;
 mod material;
 mod meshes;
+mod painter;
 mod passes;
 mod post;
 mod programs;
 mod quads;
 mod records;
 mod renderer;
+mod shadows;
 mod table;
 
 pub use self::error::RenderError;

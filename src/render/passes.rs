@@ -15,6 +15,8 @@ pub enum Pass<'a> {
 /// The parts of a layer, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PassPhase {
+    /// These are in a layer of their own, below all others.
+    Decal,
     Sorted,
     Light,
     /// These draw how far to shift what the others have drawn.
@@ -76,6 +78,14 @@ pub fn list<'a>(
     add_sorted(&mut passes, rest, batches.sorted(frame).len());
     passes.extend(meshes(&pieces.others, PassPhase::Light));
     passes.extend(batches.other_runs(frame).map(quads(PassPhase::Light)));
+    passes.sort_by_key(|(section, _)| *section);
+    for (section, pass) in &mut passes {
+        if section.1 == PassPhase::Light
+            && matches!(pass, Pass::Quads((_, batch, _)) if batch.variant.decal)
+        {
+            *section = (i32::MIN, PassPhase::Decal);
+        }
+    }
     passes.sort_by_key(|(section, _)| *section);
     passes
 }

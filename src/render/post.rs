@@ -292,10 +292,12 @@ impl Presenter {
         );
         let options = RenderOptions {
             linear: frame.stage.linear,
+
             reversed_depth: self.reversed_depth,
             zero_to_one_depth: self.zero_to_one_depth,
             ..RenderOptions::default()
         };
+        self.renderer.backdrop = backdrop.unwrap_or_default();
         let drawn =
             self.renderer.draw_scene(&mut scene, frame, view, &options, has_solids, &mut |_, _| ());
         if targets.multisampled.is_some() {

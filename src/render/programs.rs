@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::cache::GpuCache;
 use super::error::driver;
+use super::levels::MOST_LEVELS;
 use super::lights::TILES;
 use super::material::ShaderFeatures;
 use super::{RenderError, Result, table};
@@ -21,6 +22,9 @@ use crate::frame::Shader;
 const CURVE_RECORDS: &str = "uniform sampler2D dps_records;
 #define DPS_CURVE(start, index) dps_fetch(dps_records, start + index)
 ";
+
+/// Lets a script's vertex function have [`curve::GLSL`] too, with its own curves.
+const OWN_CURVES: &str = "#undef DPS_CURVE\n#define dps_curve_at dps_own_curve_at\n";
 
 /// Colours are written as they are, so the target's own sRGB encoding stays off.
 pub fn program(
@@ -67,6 +71,8 @@ pub struct ProgramVariant {
     /// Whether each four channels after the first four may have columns.
     pub columns: [bool; 4],
     pub curves: bool,
+    /// All are decals.
+    pub decal: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -101,6 +107,7 @@ fn compile(
             glow,
             columns,
             curves,
+            decal,
         }) => (
             vec![
                 ("POINTS", points),
@@ -115,6 +122,7 @@ fn compile(
                 ("COLUMNS_3", columns[2]),
                 ("COLUMNS_4", columns[3]),
                 ("CURVES", curves),
+                ("DECAL", decal),
             ],
             images,
             [
@@ -126,6 +134,7 @@ fn compile(
         Geometry::Mesh { textured, flipbook, cutout, has_faces, only_solid } => (
             vec![
                 ("TEXTURED", textured),
+                ("DECAL", false),
                 ("FLIPBOOK", flipbook),
                 ("CUTOUT", cutout),
                 ("FACES", has_faces),
@@ -140,10 +149,15 @@ fn compile(
             ],
         ),
     };
+    let moves = shader.and_then(|shader| shader.vertex_source.as_ref());
     let switches = own
         .into_iter()
         .chain(features.switches())
-        .chain([("SHADED", shader.is_some())])
+        .chain([
+            ("SHADED", shader.is_some()),
+            ("SURFACE", shader.is_some_and(|own| own.reads.place)),
+            ("MOVES", moves.is_some()),
+        ])
         .map(|(name, on)| (name, usize::from(on)));
     let numbers = [
         ("IMAGES", images),
@@ -151,6 +165,7 @@ fn compile(
         ("ROW_BITS", table::row_bits(context) as usize),
         ("TILES_X", TILES[0]),
         ("TILES_Y", TILES[1]),
+        ("LEVELS", MOST_LEVELS),
     ];
     let defines: String = switches
         .chain(numbers)
@@ -165,8 +180,19 @@ fn compile(
     let custom = shader.map_or(String::new(), |shader| {
         format!("#line 1\n{}\n", shader.source.replace("#version", "// version"))
     });
-    let vertex = header("out") + CURVE_RECORDS + curve::GLSL + vertex;
-    let fragment = header("in") + include_str!("shaders/material.glsl") + fragment + &custom;
+    let mut vertex =
+        header("out") + CURVE_RECORDS + curve::GLSL + include_str!("shaders/move.glsl") + vertex;
+    if let Some(source) = moves {
+        vertex = vertex + OWN_CURVES + source;
+    }
+    let fragment = header("in")
+        + concat!(
+            include_str!("shaders/shadow.glsl"),
+            include_str!("shaders/surface.glsl"),
+            include_str!("shaders/material.glsl")
+        )
+        + fragment
+        + &custom;
     program(context, &vertex, &fragment).map_err(|error| match shader {
         Some(shader) => RenderError::Shader(shader_message(
             &escaped_name(&shader.file),

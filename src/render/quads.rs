@@ -113,9 +113,15 @@ impl QuadPass {
         };
         let wrap = if look.repeats() { Wrap::Repeat } else { Wrap::Clamp };
         let parameters = inputs.parameters(Some(batch.blend));
-        for first in run.clone().step_by(QUADS_PER_CALL) {
+        if variant.decal && inputs.solid_depth.or(inputs.options.depth).is_none() {
+            return Ok(0);
+        }
+        let quads_each = if variant.decal { 3 } else { 1 };
+        let per_call = QUADS_PER_CALL / quads_each;
+        for first in run.clone().step_by(per_call) {
             let mut values = shading.values(inputs);
-            let count = QUADS_PER_CALL.min(run.end - first);
+            let count = quads_each * per_call.min(run.end - first);
+            values.add("dps_near", UniformValue::Float(inputs.near()));
             for (name, look) in IMAGES.into_iter().zip(&inputs.images[first_image..=last_image]) {
                 let look = &inputs.frame.looks[*look];
                 let encoding = Encoding::of(inputs.options.linear, look.material.shader.is_some());
@@ -156,6 +162,6 @@ impl QuadPass {
                 },
             )?;
         }
-        Ok(run.len().div_ceil(QUADS_PER_CALL))
+        Ok(run.len().div_ceil(per_call))
     }
 }

@@ -48,11 +48,13 @@ impl Records {
             let look = &looks[material.look as usize];
             let slot = needs[material.look as usize].image % IMAGES.len();
             let atlas = Atlas::of(&look.texture);
+            let reach =
+                if look.is_decal() { look.depth.unwrap_or(-1.0) } else { look.material.softness };
             let curves = [&material.color_curve, &material.size_curve, &material.scale_curve];
             let [of_color, of_size, of_scale] = curves
                 .map(|curve| integer(curve.as_ref().map_or(0, |curve| self.add_curve(curve))));
             self.texels[at..at + MATERIAL].copy_from_slice(&[
-                [look.kind as u8 as f32, slot as f32, look.material.softness, look.time],
+                [look.kind as u8 as f32, slot as f32, reach, look.time],
                 [atlas.cells[0], atlas.cells[1], atlas.size[0], atlas.size[1]]
                     .map(|count| count as f32),
                 look.plane[0].extend(atlas.last_level() as f32).into(),

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use glam::Vec3;
 use glium::backend::{Context, Facade};
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::texture::DepthTexture2d;
@@ -14,9 +15,11 @@ use super::error::driver;
 use super::inputs::{PassInputs, RenderOptions};
 use super::lights::Lights;
 use super::meshes::MeshPass;
+use super::painter::{Painter, shadow_scene};
 use super::passes::{self, Pass, PassPhase};
 use super::programs::GlPrograms;
 use super::quads::QuadPass;
+use super::shadows::Shadows;
 use super::{RenderError, Result, allocate};
 use crate::frame::pieces::Pieces;
 use crate::frame::{Frame, Material, View};
@@ -24,6 +27,8 @@ use crate::frame::{Frame, Material, View};
 /// Draws frames into a glium target. It keeps their textures, meshes and shaders on the GPU for as
 /// long as they are in use.
 pub struct Renderer {
+    /// The background, where the target is our own and holds it.
+    pub(super) backdrop: Vec3,
     pub(super) context: Rc<Context>,
     textures: Textures,
     lights: Lights,
@@ -33,29 +38,7 @@ pub struct Renderer {
     /// read.
     solid_depth: Option<DepthTexture2d>,
     distortion: Option<Distortion>,
-}
-
-/// What carries out passes.
-struct Painter {
-    quads: QuadPass,
-    meshes: MeshPass,
-    programs: GlPrograms,
-}
-
-impl Painter {
-    /// Returns the number of calls.
-    fn draw(
-        &mut self,
-        target: &mut impl Surface,
-        inputs: &PassInputs,
-        pass: &Pass,
-    ) -> Result<usize> {
-        match pass {
-            Pass::Meshes(pieces) => self.meshes.draw(target, inputs, &mut self.programs, pieces),
-            Pass::Quads(run) => self.quads.draw(target, inputs, &mut self.programs, run),
-            Pass::Marker(_) => Ok(0),
-        }
-    }
+    shadows: Shadows,
 }
 
 impl Renderer {
@@ -73,6 +56,7 @@ impl Renderer {
             programs: GlPrograms::default(),
         };
         Ok(Self {
+            backdrop: Vec3::ZERO,
             context,
             textures: Default::default(),
             lights: Default::default(),
@@ -80,11 +64,12 @@ impl Renderer {
             painter,
             solid_depth: Default::default(),
             distortion: Default::default(),
+            shadows: Shadows::default(),
         })
     }
 
     /// Draws over what the target holds, and behind what its depth buffer holds. Of the frame's
-    /// [`stage`](Frame::stage) it takes only the order and the lighting, and it writes sRGB values
+    /// [`stage`](Frame::stage) it takes only the order, the lighting, the shadows and the fog, and it writes sRGB values
     /// as they are. Returns the number of draw calls that it made.
     pub fn draw(&mut self, target: &mut impl Surface, frame: &Frame, view: &View) -> Result<usize> {
         self.draw_with(target, frame, view, &RenderOptions::default())
@@ -145,7 +130,7 @@ impl Renderer {
         }
         allocate::check_viewport(&self.context, (viewport.width, viewport.height))?;
         self.prepare(frame, view, viewport.height, options.linear)?;
-        let Self { context, textures, lights, batches, painter, .. } = self;
+        let Self { context, textures, lights, batches, painter, shadows, .. } = self;
         let mut inputs = PassInputs {
             context,
             frame,
@@ -158,6 +143,10 @@ impl Renderer {
             images: &batches.images,
             solid_depth: None,
             is_depth_fine: false,
+            backdrop: self.backdrop,
+            fog: None,
+            shadows: None,
+            casting: None,
         };
         let pieces = Pieces::of(frame, view);
         let mut calls = 0;
@@ -165,12 +154,15 @@ impl Renderer {
         let passes = passes::list(frame, view, batches, &pieces);
 
         let distorts = passes.iter().any(|((_, phase), _)| *phase == PassPhase::Distortion);
-        let is_soft = frame.looks.iter().any(|look| look.material.softness > 0.0)
-            || frame
-                .meshes
-                .iter()
-                .flat_map(|batch| &batch.materials)
-                .any(|own: &Material| own.softness > 0.0);
+        if let Some(direction) = frame.stage.shadow_direction()
+            && shadows.prepare(context, view, &shadow_scene(frame, direction, &pieces, batches))?
+        {
+            calls += painter.draw_shadows(shadows, &inputs, &pieces, &passes)?;
+            inputs.shadows = Some(shadows);
+        }
+
+        let is_soft = frame.looks.iter().any(|look| look.material.is_soft() || look.is_decal())
+            || frame.meshes.iter().flat_map(|batch| &batch.materials).any(Material::is_soft);
         let needs_depth = !pieces.opaque.is_empty() && (is_soft || distorts);
         let can_be_fine = 2 * size.0.max(size.1) <= allocate::longest_side(context);
         let scale = if frame.stage.samples > 1 && can_be_fine { 2 } else { 1 };
@@ -189,13 +181,20 @@ impl Renderer {
             let viewport = Rect { left, bottom, width, height };
             calls += painter.draw(
                 &mut buffer,
-                &PassInputs { test_depth: true, viewport, lights: &Lights::default(), ..inputs },
+                &PassInputs {
+                    test_depth: true,
+                    viewport,
+                    lights: &Lights::default(),
+                    shadows: None,
+                    ..inputs
+                },
                 &solids,
             )?;
             inputs.solid_depth = Some(depth);
             inputs.is_depth_fine = scale > 1;
         }
 
+        inputs.fog = frame.stage.fog;
         calls += painter.draw(target, &inputs, &solids)?;
         for section in passes.chunk_by(|(a, _), (b, _)| a == b) {
             if section[0].0.1 != PassPhase::Distortion {

@@ -39,8 +39,10 @@ impl Troupe<'_> {
     ) -> Result<(), ScriptError> {
         let keeps_order = frame.stage.order == DrawOrder::AsCalled;
         for store in self.roster.stores.iter_mut() {
-            store.draws_together =
-                store.context.is_shared() && !keeps_order && !store.context.has_mesh_callbacks();
+            store.draws_together = store.context.is_shared()
+                && !keeps_order
+                && !store.context.has_mesh_callbacks()
+                && !store.context.has_posed_particles();
             store.context.set_viewport(shot.viewport);
             for row in store.context.rows_to_follow().iter() {
                 store.context.select(row);
@@ -83,7 +85,10 @@ impl Troupe<'_> {
         // What a handler draws may be anywhere.
         let is_bounded = !instance.has_draw && instance.children.is_none();
         if let Some(view) = shot.view.filter(|_| is_bounded)
-            && !view.may_see(self.roster.bounds_of(index).transformed(&shot.settings.transform))
+            && !view.may_see(
+                self.roster.bounds_of(index).transformed(&shot.settings.transform),
+                frame.stage.shadow_direction(),
+            )
         {
             return Ok(());
         }

@@ -26,7 +26,7 @@ use crate::base::parallel;
 use crate::base::property::Range;
 use crate::data::params::Param;
 use crate::draw::builder::FrameSettings;
-use crate::frame::{Camera, Frame, Stage, View, Viewport};
+use crate::frame::{Frame, Stage, View, Viewport};
 use crate::lua::options::Options;
 use crate::lua::runtime::messages::MessageSink;
 use crate::lua::runtime::outbox::{Emitted, Outbox};
@@ -317,7 +317,10 @@ impl Scene {
                     settings,
                     view,
                     groups,
-                    viewport: Viewport { camera: Some(Camera::default()), ..self.viewport },
+                    viewport: Viewport {
+                        camera: Some(view.and_then(View::camera).unwrap_or_default()),
+                        ..self.viewport
+                    },
                 },
                 &mut |_| Ok(()),
             )

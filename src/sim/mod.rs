@@ -6,6 +6,7 @@
 //! - `template`, `timeline`, `object`, `emitter`: the particle state, and the objects that keep a
 //!   copy of it.
 //! - `skin`: a source's shape whose vertices a game moves.
+//! - `carriers`: the births that emitters owe.
 //! - `report`: what a step gathers while it runs, and which events it keeps.
 //! - `collision`: finds and resolves contacts.
 //! - `spawn`: turns a template or a source into new particles.
@@ -16,6 +17,7 @@
 //! A callback is only a token here, and a look only an opaque pointer. No result depends on the
 //! number of threads, the vector width, or the lane that a particle occupies.
 
+mod carriers;
 mod collision;
 pub mod emitter;
 pub mod event;

@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use dps_common::budget::{Budget, Charge};
 
-use super::emitter::Carriers;
+use super::carriers::{CarrierStep, Carriers};
 use super::event::{Callback, Contact, Event, EventKind};
+use super::storage::attached;
 use super::storage::block::Block;
+use super::storage::mounts::{MountId, Mounts};
 use super::storage::rows::{handle_of, row_at};
 use super::storage::system::{Subscriptions, System};
+use super::storage::tie::CarrierFrame;
 use crate::base::error::{Error, Result};
-use crate::base::handle::{FIRST_OF_ENVIRONMENTS, Handle};
+use crate::base::handle::FIRST_OF_ENVIRONMENTS;
 use crate::base::lanes::Mask;
 
 /// A report is counted against the budget in steps of at least this many bytes.
@@ -30,6 +33,8 @@ thread_local! {
 pub struct StepReport {
     pub events: Vec<Event>,
     pub carriers: Carriers,
+    /// The mounts of the carriers that have died, each after its row, with its last frame if it has one.
+    released: Vec<(usize, MountId, Option<CarrierFrame>)>,
     /// With the objects of environments, each after its row, if a game listens.
     pub contacts: Vec<(u8, Contact)>,
     pub died: usize,
@@ -54,6 +59,7 @@ impl StepReport {
             self.events.clear();
             self.contacts.clear();
             self.carriers.clear();
+            self.released.clear();
             self.gone.clear();
             self.refused.clear();
             self.charges.clear();
@@ -68,6 +74,7 @@ impl StepReport {
         self.events.append(&mut later.events);
         self.contacts.append(&mut later.contacts);
         self.carriers.append(&mut later.carriers);
+        self.released.append(&mut later.released);
         self.gone.append(&mut later.gone);
         self.charges.append(&mut later.charges);
         self.counted += later.counted;
@@ -95,6 +102,13 @@ impl StepReport {
         system.count_deaths(died + lost, &mut self.gone);
     }
 
+    pub fn release_mounts(&mut self, mounts: &mut Mounts) {
+        for (row, mount, frame) in self.released.drain(..) {
+            frame.inspect(|frame| mounts.update(row, mount, *frame));
+            mounts.release(row, mount);
+        }
+    }
+
     /// An error in one row's births. It is the step's, unless other rows share the system.
     pub fn refuse(&mut self, system: &System, row: usize, error: Error) -> Result<()> {
         if !system.particles.is_shared {
@@ -108,7 +122,7 @@ impl StepReport {
 /// Decides which impacts and deaths of one system become events.
 #[derive(Clone, Copy)]
 pub struct EventFilter {
-    pub system: Handle,
+    pub step: CarrierStep,
     subscribed: Subscriptions,
     is_shared: bool,
 }
@@ -116,13 +130,39 @@ pub struct EventFilter {
 impl EventFilter {
     pub fn of(system: &System) -> Self {
         Self {
-            system: system.handle,
+            step: CarrierStep { system: system.handle, dt: 0.0, clock: system.particles.clock },
             subscribed: system.subscribed,
             is_shared: system.particles.is_shared,
         }
     }
 
-    pub fn note_gone(&self, block: &Block, lanes: Mask, report: &mut StepReport) {
+    /// For a step of `dt` that ends at `clock`.
+    pub fn in_step(self, dt: f64, clock: f64) -> Self {
+        Self { step: CarrierStep { dt, clock, ..self.step }, ..self }
+    }
+
+    /// For particles that have stopped being finite.
+    pub fn note_lost(&self, block: &Block, lanes: Mask, report: &mut StepReport) {
+        report.lost += lanes.count();
+        self.note_gone(block, lanes, report);
+        for lane in lanes.iter().take_while(|_| block.features.parents) {
+            report.released.push((row_at(&block.ids, lane), MountId::of(block, lane), None));
+        }
+    }
+
+    /// Tells a carrier's emitters and children of its death.
+    fn bury(&self, block: &Block, lane: usize, report: &mut StepReport) {
+        let Some(traits) = block.kind(lane) else { return };
+        if traits.offspring.on_death {
+            report.carriers.add_event(block, lane, self.step, None);
+        }
+        if traits.offspring.are_tied {
+            let frame = attached::own_frame(block, lane, self.step.clock);
+            report.released.push((row_at(&block.ids, lane), MountId::of(block, lane), Some(frame)));
+        }
+    }
+
+    fn note_gone(&self, block: &Block, lanes: Mask, report: &mut StepReport) {
         if self.is_shared {
             report.gone.extend(lanes.iter().map(|lane| row_at(&block.ids, lane) as u8));
         }
@@ -153,7 +193,7 @@ impl EventFilter {
         (callback.is_some() || is_subscribed).then(|| Event {
             kind,
             particle: handle_of(block.ids[lane]),
-            system: self.system,
+            system: self.step.system,
             callback: callback.map(Callback::id),
             contact,
             is_subscribed,
@@ -164,6 +204,14 @@ impl EventFilter {
     pub fn impact(&self, block: &Block, lane: usize, contact: Contact, report: &mut StepReport) {
         self.tell_game(block, lane, contact, report);
         report.events.extend(self.event(EventKind::Collide, block, lane, Some(contact)));
+        if block.kind(lane).as_ref().is_some_and(|traits| traits.offspring.on_impact) {
+            report.carriers.add_event(
+                block,
+                lane,
+                self.step,
+                Some([contact.position, contact.normal]),
+            );
+        }
     }
 
     fn tell_game(&self, block: &Block, lane: usize, contact: Contact, report: &mut StepReport) {
@@ -202,6 +250,9 @@ impl EventFilter {
             dead.iter().for_each(|lane| self.tell_game(block, lane, contact, report));
         }
         self.note_gone(block, dead, report);
+        if block.features.parents {
+            dead.iter().for_each(|lane| self.bury(block, lane, report));
+        }
         block.living = block.living & !dead;
         block.held -= count;
         if self.subscribed.deaths || block.features.deaths {

@@ -1,17 +1,13 @@
-//! A surface whose vertices a game moves, as the shape of one row's source.
+//! A surface whose vertices a game or a pose moves, as the shape of one row's source.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-#[cfg(feature = "lua")]
-use dps_common::budget::Budget;
-use dps_common::budget::Charge;
+use dps_common::budget::{Budget, Charge};
 use glam::Vec3;
 
-#[cfg(feature = "lua")]
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
-#[cfg(feature = "lua")]
 use crate::base::limits::TRIANGLES;
 use crate::base::stored::stored;
 #[cfg(feature = "lua")]
@@ -32,13 +28,18 @@ struct Topology {
     _charge: Charge,
 }
 
-#[cfg(feature = "lua")]
 impl Topology {
     fn new(triangles: Vec<[u32; 3]>, areas: Vec<f32>, _charge: Charge) -> Result<Self> {
         let weights = Weights::new(areas.iter().map(|area| f64::from(*area)));
         let has_no_area = || Error::invalid("triangles", "a finite area above 0", "another");
         let weights = weights.filter(|_| areas.iter().all(|area| area.is_finite()));
-        Ok(Self { weights: weights.ok_or_else(has_no_area)?, triangles, areas, _charge })
+        Ok(Self {
+            weights: weights.ok_or_else(has_no_area)?,
+            triangles,
+            #[cfg(feature = "lua")]
+            areas,
+            _charge,
+        })
     }
 }
 
@@ -52,10 +53,11 @@ pub struct Skin {
     is_moving: bool,
     /// The shares of the way between the two at which its row's tick starts and ends.
     window: [f32; 2],
+    /// A pose moves it, and not a game. It then lies at its source's place, and travels in one tick.
+    pub is_posed: bool,
     _charge: Charge,
 }
 
-#[cfg(feature = "lua")]
 fn check_finite(vertices: &[Vec3]) -> Result<()> {
     // With no early way out, it is a vector loop.
     let numbers: &[f32] = bytemuck::cast_slice(vertices);
@@ -67,7 +69,6 @@ fn check_finite(vertices: &[Vec3]) -> Result<()> {
     Err(Error::invalid("vertices", "finite numbers", given))
 }
 
-#[cfg(feature = "lua")]
 fn check_indices(triangles: &[[u32; 3]], vertices: usize) -> Result<()> {
     match triangles.as_flattened().iter().find(|index| **index as usize >= vertices) {
         Some(index) => Err(Error::invalid("triangles", format!("indices below {vertices}"), index)),
@@ -96,8 +97,6 @@ impl Skin {
     }
 }
 
-/// Only a scene has skins.
-#[cfg(feature = "lua")]
 impl Skin {
     pub fn new(vertices: &[Vec3], triangles: &[[u32; 3]], budget: &Arc<Budget>) -> Result<Self> {
         Error::check_limit(triangles.len(), TRIANGLES, "triangles in a mesh")?;
@@ -116,6 +115,7 @@ impl Skin {
             after: vertices.into(),
             is_moving: false,
             window: [1.0; 2],
+            is_posed: false,
             _charge,
         })
     }
@@ -147,7 +147,7 @@ impl Skin {
     }
 }
 
-stored!(Skin { topology, before, after, is_moving, window, _charge } where Skin::is_sound);
+stored!(Skin { topology, before, after, is_moving, window, is_posed, _charge } where Skin::is_sound);
 
 #[cfg(feature = "lua")]
 impl Skin {

@@ -81,7 +81,9 @@ impl Template {
     }
 
     pub fn reports_impacts(&self) -> bool {
-        self.traits.as_ref().is_some_and(|traits| traits.collide.is_some())
+        self.traits
+            .as_ref()
+            .is_some_and(|traits| traits.collide.is_some() || traits.offspring.on_impact)
     }
 
     /// The least memory that each of many such particles takes.

@@ -52,6 +52,12 @@ local FORCES = {
     dps.NewTargetSize(amount(2), 1)
   end,
   function()
+    dps.NewSeek(0.5, 1.5, 0, amount(4), 3, 0.2)
+  end,
+  function()
+    dps.NewPath({ { 0, 1, 0 }, { 1, 1.5, 0 }, { 0, 2, amount(1) } }, 2, amount(9))
+  end,
+  function()
     dps.NewKillOld(0.3 + amount(1))
   end,
   function()
@@ -108,6 +114,11 @@ local spark = dps.NewSphere(0, 0, 0, 0, 0.05, dps.SOURCE, 20, 1, 0.3)
 if pick(2) == 1 then
   dps.Set(spark, { per_distance = 4 })
 end
+dps.Emitter(spark, systems[1], { attach = "all" })
+dps.BirthKernel(function(p)
+  p.vx = p.parent.life
+end)
+local relay = dps.NewSphere(0.1, 0, 0, 0, 0.05, dps.SOURCE, 5, 0.5, 0)
 dps.EndObjectSet()
 
 local PARTS = {
@@ -136,6 +147,19 @@ local PARTS = {
   end,
   function()
     dps.Emitter(spark, systems[pick(#systems)])
+  end,
+  function()
+    dps.Spin3f(0, 0, 0, 90, 90, 90)
+    local attach = ({ false, "position", "all" })[pick(3)]
+    local options = { attach = attach, turn = pick(2) == 1, die = pick(2) == 1, color = true }
+    dps.AddEmitter(pick(2) == 1 and spark or relay, systems[pick(#systems)], options)
+  end,
+  function()
+    dps.AddEmitter(spark, systems[pick(#systems)], { on = pick(2) == 1 and "death" or "impact", count = 2 })
+  end,
+  function()
+    dps.Sprite(dps.DECAL)
+    dps.CastShadow(0.5)
   end,
   function()
     dps.BirthKernel(function(p)
@@ -174,7 +198,7 @@ for _, ps in ipairs(systems) do
     for _ = 2, pick(4) do
       PARTS[pick(#PARTS)]()
     end
-    source = dps.NewCone(0, 1, 0, 0.2, 0.3, 0, 0, 0.5, dps.SOURCE, amount(100), 2, 1)
+    source = dps.NewCone(0, 1, 0, 0.2, 0.3, 0, 0, 0.5, dps.SOURCE, 20 + amount(80), 2, 1)
     dps.Set(source, { spread = amount(30), inherit = pick(2) - 1 })
     if pick(2) == 1 then
       dps.Set(source, { bursts = { { amount(0.4), pick(40) } }, period = 0.5, per_distance = 3 })

@@ -454,8 +454,8 @@ fn what_an_unpooled_top_level_computes_is_made_once_unless_that_would_show() {
 
 #[test]
 fn an_unpooled_top_level_s_kernels_are_traced_once_and_keep_uniforms_of_their_own() {
-    // A trace leaves garbage, which `collectgarbage` can see.
-    let setup = "collectgarbage('stop') local before = collectgarbage('count')
+    // A trace leaves garbage, which `collectgarbage` can see. The ballast puts off the next collection.
+    let setup = "local ballast = ('x'):rep(9e6) collectgarbage() local before = collectgarbage('count')
         local kernel = dps.BirthKernel(function(p, _, u) for _ = 1, 5000 do p.y = p.y * 0.5 end p.x = u.x end, { x = 1 })
         print(collectgarbage('count') - before > 100) dps.Recapture(source)
         dps.Set(source, { bursts = { { 0, 1 } } }) dps.On('test:move', function() dps.Set(kernel, { x = 5 }) end)";

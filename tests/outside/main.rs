@@ -30,6 +30,7 @@ mod script;
 mod sharing;
 mod solids;
 mod stage;
+mod surfaces;
 mod timing;
 mod tools;
 mod window;

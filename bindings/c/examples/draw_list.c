@@ -39,6 +39,7 @@ static void draw(SDL_Renderer *renderer, const DpsDrawList *list, const DpsView 
   }
   for (size_t index = 0; index < list->command_count; index++) {
     const DpsCommand *command = list->commands[index];
+    if (command->blend == DPS_BLEND_HOLDOUT) continue;
     SDL_Texture *texture = copy_of(renderer, command->texture);
     SDL_SetTextureBlendMode(texture, command->blend == DPS_BLEND_ADDITIVE ? SDL_BLENDMODE_ADD : SDL_BLENDMODE_BLEND);
     SDL_RenderGeometry(renderer, texture, vertices, (int)list->vertex_count, (const int *)list->indices + command->first_index, (int)command->index_count);

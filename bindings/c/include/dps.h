@@ -27,6 +27,9 @@
 // destination - source
 #define DPS_BLEND_SUBTRACT 4
 
+// Write only its depth, and no colour. With no depth buffer, leave it out.
+#define DPS_BLEND_HOLDOUT 5
+
 // The name is a path on disk.
 #define DPS_FROM_DISK 0
 
@@ -456,8 +459,9 @@ enum DpsStatus dps_get_params(DpsScene scene, DpsEffect effect, const struct Dps
 // The camera and the background that an effect's top level has set, for a picture of this size.
 enum DpsStatus dps_get_stage(DpsScene scene, DpsEffect effect, uint32_t width, uint32_t height, struct DpsStage *stage);
 
-// Draws the whole scene with this effect's draw order and lighting, and for DPS_GL_FINISHED its background, bloom and tone map.
-enum DpsStatus dps_use_stage(DpsScene scene, DpsEffect effect);
+// Draws the whole scene with this effect's draw order, lighting, shadows and fog, and for DPS_GL_FINISHED its background, bloom and tone map.
+enum DpsStatus dps_use_stage(DpsScene scene,
+                             DpsEffect effect);
 
 // Takes the oldest message, or else the oldest emitted event. It is valid until the next call of this for the scene.
 enum DpsStatus dps_next_event(DpsScene scene, struct DpsEvent *event);

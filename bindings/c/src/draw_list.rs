@@ -25,6 +25,8 @@ pub const DPS_BLEND_PREMULTIPLIED: u32 = 2;
 pub const DPS_BLEND_MULTIPLY: u32 = 3;
 /// destination - source
 pub const DPS_BLEND_SUBTRACT: u32 = 4;
+/// Write only its depth, and no colour. With no depth buffer, leave it out.
+pub const DPS_BLEND_HOLDOUT: u32 = 5;
 
 #[repr(C)]
 pub struct DpsVertex {
@@ -242,6 +244,7 @@ impl Lender<'_> {
                 Blend::Premultiplied => DPS_BLEND_PREMULTIPLIED,
                 Blend::Multiply => DPS_BLEND_MULTIPLY,
                 Blend::Subtract => DPS_BLEND_SUBTRACT,
+                Blend::Holdout => DPS_BLEND_HOLDOUT,
                 _ => DPS_BLEND_ALPHA,
             },
             is_opaque: command.is_opaque,

@@ -216,7 +216,7 @@ pub extern "C" fn dps_get_stage(
     })
 }
 
-/// Draws the whole scene with this effect's draw order and lighting, and for DPS_GL_FINISHED its background, bloom and tone map.
+/// Draws the whole scene with this effect's draw order, lighting, shadows and fog, and for DPS_GL_FINISHED its background, bloom and tone map.
 #[unsafe(no_mangle)]
 pub extern "C" fn dps_use_stage(scene: DpsScene, effect: DpsEffect) -> DpsStatus {
     with_scene(scene, |state| {

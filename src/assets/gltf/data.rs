@@ -32,7 +32,7 @@ pub struct GltfResult {
     root: Root,
     /// As they are written, as the crate keeps none of their extensions.
     materials: Value,
-    is_animated: bool,
+    animations: Value,
     /// A `.glb`'s own buffer.
     blob: Option<Vec<u8>>,
     _charge: Charge,
@@ -61,12 +61,12 @@ pub fn parse(file: &str, bytes: &[u8], budget: &Arc<Budget>) -> Result<GltfResul
     let failed = |cause: json::Error| broken(&abridged(&cause.to_string()));
     let mut whole: Value =
         json::deserialize::from_str(text.trim_end_matches('\0')).map_err(failed)?;
-    // The crate would refuse some of these that are valid, and nothing here needs them.
+    // The crate would refuse some of these that are valid. Animations are read as they are written.
     let [animations, _] = ["animations", "cameras"].map(|key| whole.as_object_mut()?.remove(key));
     Ok(GltfResult {
         materials: whole["materials"].clone(),
         root: json::deserialize::from_value(whole).map_err(failed)?,
-        is_animated: animations.is_some_and(|list| !list[0].is_null()),
+        animations: animations.unwrap_or_default(),
         blob: blob.map(Cow::into_owned),
         _charge: charge,
     })
@@ -165,6 +165,7 @@ pub struct GltfDocument<'a> {
     pub budget: &'a Arc<Budget>,
     pub root: &'a Root,
     pub materials: &'a Value,
+    pub animations: &'a Value,
     /// Those that have been made, by their images.
     pub textures: FxHashMap<(usize, Sampling, AlphaMode), Arc<Texture>>,
     file: &'a str,
@@ -185,12 +186,13 @@ impl<'a> GltfDocument<'a> {
             budget,
             root: &parsed.root,
             materials: &parsed.materials,
+            animations: &parsed.animations,
             textures: FxHashMap::default(),
             file,
             blob: parsed.blob.as_deref(),
             read,
             buffers: FxHashMap::default(),
-            left_out: parsed.is_animated.then(|| "animations".into()).into_iter().collect(),
+            left_out: BTreeSet::new(),
         }
     }
 
@@ -312,6 +314,18 @@ impl<'a> GltfDocument<'a> {
             .get(&Checked::Valid(which))
             .map(|index| self.accessor(*index))
             .transpose()
+    }
+
+    /// Each has the numbers of four joints for each vertex, and their weights.
+    pub fn influences(&mut self, primitive: &Primitive) -> Result<Vec<[Accessor; 2]>> {
+        let mut influences = Vec::new();
+        for set in 0.. {
+            let numbers = self.attribute(primitive, Semantic::Joints(set))?;
+            let weights = self.attribute(primitive, Semantic::Weights(set))?;
+            let Some(both) = numbers.zip(weights) else { break };
+            influences.push(both.into());
+        }
+        Ok(influences)
     }
 
     pub fn image(&mut self, index: Index<json::Image>, sampling: Sampling) -> Result<Arc<Texture>> {

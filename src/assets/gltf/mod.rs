@@ -1,9 +1,10 @@
 //! glTF 2.0, as `.gltf` or `.glb`: the default scene's triangles, each in its `pose` and with its
-//! `material`.
+//! `material`, and the `animations` that move them.
 //!
 //! The crate parses the file. Its own checks and readers can panic on a damaged one, so `data`
 //! follows the indexes.
 
+mod animations;
 mod data;
 mod material;
 mod pose;
@@ -16,6 +17,7 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 use gltf::json::mesh::{Mode as Topology, Primitive, Semantic};
 use gltf::json::validation::Checked;
 
+use self::animations::RigReader;
 pub use self::data::ReadBeside;
 use self::data::{Accessor, AlphaMode, GltfDocument};
 use self::material::GltfMaterial;
@@ -47,21 +49,29 @@ pub fn load(file: &str, bytes: &[u8], read: ReadBeside, budget: &Arc<Budget>) ->
     check_extensions(&mut document)?;
     let scene = GltfScene::read(&document)?;
     let mut builder = MeshBuilder::new(budget);
+    let mut rig = RigReader::new(&mut document, &scene)?;
     for &(index, node) in &scene.nodes {
         let Some(mesh) = node.mesh else { continue };
         let mesh = document.get(mesh, "mesh")?;
         let weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
         let joints = scene.joints(&mut document, node)?;
+        rig.as_mut().map_or(Ok(()), |rig| {
+            rig.begin_node(&mut document, (index, node), !joints.is_empty())
+        })?;
         for primitive in &mesh.primitives {
             budget.check()?;
             let pose = NodePose::read(&mut document, &scene, index, &joints, weights, primitive)?;
-            add(&mut document, primitive, &pose, &mut builder)?;
+            add(&mut document, primitive, &pose, &mut builder, rig.as_mut())?;
         }
     }
     if builder.is_empty() {
         return Err(document.refuse("its scene has no triangles"));
     }
-    Ok(builder.finish_with(document.warning().into_iter().collect()))
+    let mesh = builder.finish_with(document.warning().into_iter().collect());
+    if let Some(rig) = rig {
+        mesh.rig.get_or_init(|| Arc::new(rig.finish()));
+    }
+    Ok(mesh)
 }
 
 fn check_extensions(document: &mut GltfDocument) -> Result<()> {
@@ -90,6 +100,7 @@ fn add(
     primitive: &Primitive,
     pose: &NodePose,
     builder: &mut MeshBuilder,
+    rig: Option<&mut RigReader>,
 ) -> Result<()> {
     let corners_of: fn(usize) -> [usize; 3] = match primitive.mode {
         Checked::Valid(Topology::Triangles) => |n| [3 * n, 3 * n + 1, 3 * n + 2],
@@ -119,10 +130,13 @@ fn add(
     };
 
     let _charge = builder.reserve(count.saturating_mul(3))?;
-    let vertex = |corner: usize| {
-        let index = indexes
+    let index_of = |corner: usize| {
+        indexes
             .as_ref()
-            .map_or(Some(corner), |indexes| Some(indexes.component(corner, 0)? as usize))?;
+            .map_or(Some(corner), |indexes| Some(indexes.component(corner, 0)? as usize))
+    };
+    let vertex = |corner: usize| {
+        let index = index_of(corner)?;
         let optional = |accessor: &Option<Accessor>, default| {
             accessor.as_ref().map_or(Some(default), |accessor| accessor.get(index))
         };
@@ -146,6 +160,7 @@ fn add(
         cutout: material.cutout.clone(),
         ..Figure::new(FigureMode::Triangles)
     };
+    let mut corners = Vec::new();
     for number in 0..count {
         document.budget.check()?;
         let [Some(a), Some(b), Some(c)] = corners_of(number).map(vertex) else {
@@ -159,8 +174,14 @@ fn add(
                 .for_each(|vertex| vertex.normal = (b - a).cross(c - a).normalize_or_zero().into());
         }
         figure.vertices.extend(triangle);
+        if rig.is_some() {
+            let [a, b, c] =
+                corners_of(number).map(|corner| index_of(corner).unwrap_or_default() as u32);
+            corners.extend(if is_mirrored { [a, c, b] } else { [a, b, c] });
+        }
     }
-    builder.add(&figure)
+    builder.add(&figure)?;
+    rig.map_or(Ok(()), |rig| rig.add(document, primitive, material.is_lit, &corners))
 }
 
 #[cfg(test)]
@@ -243,7 +264,7 @@ mod tests {
             "animations":[{"channels":[{"sampler":0,"target":{"path":"pointer"}}],"samplers":[]}]"#;
         let mesh =
             changed(&[(r#""scene":1"#, pointer), ("\"pbr", r#""emissiveFactor":[1,0,0],"pbr"#)]);
-        let expected = "a.gltf: it is drawn without: EXT_mesh_gpu_instancing, animations, emission";
+        let expected = "a.gltf: it is drawn without: EXT_mesh_gpu_instancing, emission, the animation of materials, cameras and lights";
         assert_eq!(mesh.warnings, [expected]);
     }
 

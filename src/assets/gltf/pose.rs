@@ -2,23 +2,32 @@
 //! its node.
 
 use glam::{Affine3A, Mat3A, Mat4, Quat, Vec3, Vec4};
-use gltf::json::mesh::{Primitive, Semantic};
+use gltf::json::mesh::Primitive;
 use gltf::json::{Index, Node};
 
 use super::data::{Accessor, GltfDocument};
 use crate::assets::mesh_builder::{is_mirror, normal_matrix};
 use crate::base::error::Result;
 
-fn transform_of(node: &Node) -> Affine3A {
+/// A node's translation, rotation and scale, and the matrix that may take their place.
+pub fn placing_of(node: &Node) -> (Vec3, Quat, Vec3, Option<Affine3A>) {
     let rotation = node.rotation.map_or(Quat::IDENTITY, |rotation| {
         Quat::from_vec4(Vec4::from(rotation.0).normalize_or(Vec4::W))
     });
     let scale = node.scale.map_or(Vec3::ONE, Vec3::from);
     let translation = node.translation.map_or(Vec3::ZERO, Vec3::from);
-    match node.matrix {
-        Some(matrix) => Affine3A::from_mat4(Mat4::from_cols_array(&matrix)),
-        None => Affine3A::from_scale_rotation_translation(scale, rotation, translation),
-    }
+    (
+        translation,
+        rotation,
+        scale,
+        node.matrix.map(|matrix| Affine3A::from_mat4(Mat4::from_cols_array(&matrix))),
+    )
+}
+
+fn transform_of(node: &Node) -> Affine3A {
+    let (translation, rotation, scale, matrix) = placing_of(node);
+    matrix
+        .unwrap_or_else(|| Affine3A::from_scale_rotation_translation(scale, rotation, translation))
 }
 
 /// The default scene's nodes.
@@ -101,13 +110,8 @@ impl<'a> NodePose<'a> {
                 morphs.push(Morph { weight, changes: [places?, normals?] });
             }
         }
-        let mut influences = Vec::new();
-        for set in (0..).take_while(|_| !joints.is_empty()) {
-            let numbers = document.attribute(primitive, Semantic::Joints(set))?;
-            let weights = document.attribute(primitive, Semantic::Weights(set))?;
-            let Some(both) = numbers.zip(weights) else { break };
-            influences.push(both.into());
-        }
+        let influences =
+            if joints.is_empty() { Vec::new() } else { document.influences(primitive)? };
         // The joints alone say where a skinned mesh is.
         let transform = scene.transform(node).filter(|_| influences.is_empty()).unwrap_or_default();
         Ok(Self { transform, for_normals: normal_matrix(&transform), morphs, joints, influences })

@@ -3,11 +3,12 @@
 
 use dps_sandbox::buffers;
 use glam::{Vec3, Vec4};
-use mlua::{Function, MultiValue, Table, Value};
+use mlua::{Function, Lua, MultiValue, Table, Value};
 
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
-use crate::base::property::Range;
+use crate::base::limits::LISTED_VECTORS;
+use crate::base::property::{Range, list_item};
 use crate::lua::values::{self, describe, integer, number};
 
 /// How the reference and the editor show a parameter.
@@ -122,6 +123,37 @@ pub fn fields(parameter: &str, table: &Table) -> Result<Vec<(String, Value)>> {
     Error::check_limit(entries.len(), 10_000, "names in a table")?;
     entries.sort_by(|a, b| a.0.cmp(&b.0));
     Ok(entries)
+}
+
+/// Makes each item of a list of vectors an entry of its own, with a name like `hits[1]`.
+pub fn spread_lists(entries: Vec<(String, Value)>) -> Result<Vec<(String, Value)>> {
+    let first = |value: &Value| value.as_table().and_then(|list| list.raw_get::<Value>(1).ok());
+    let is_list = |value: &Value| first(value).is_some_and(|first| first.is_table());
+    if !entries.iter().any(|(_, value)| is_list(value)) {
+        return Ok(entries);
+    }
+    let mut spread = Vec::new();
+    for (name, value) in entries {
+        let Some(list) = value.as_table().filter(|_| is_list(&value)) else {
+            spread.push((name, value));
+            continue;
+        };
+        Error::check_limit(values::list_length(&name, list)?, LISTED_VECTORS, "vectors in a list")?;
+        let items = (1..).zip(list.sequence_values().flatten());
+        spread
+            .extend(items.map(|(index, item): (usize, Value)| (format!("{name}[{index}]"), item)));
+        Error::check_limit(spread.len(), 10_000, "names in a table")?;
+    }
+    Ok(spread)
+}
+
+/// The way back: sets a table's entry, or an item of a list in it.
+pub fn set_gathered(lua: &Lua, table: &Table, name: &str, value: Value) -> mlua::Result<()> {
+    let Some((name, index)) = list_item(name) else { return table.raw_set(name, value) };
+    let list =
+        table.raw_get::<Value>(name)?.as_table().cloned().map_or_else(|| lua.create_table(), Ok)?;
+    list.raw_set(index, value)?;
+    table.raw_set(name, list)
 }
 
 /// The entries of a table of options, in the order of `known`, as arguments to be read.

@@ -8,6 +8,7 @@ pub mod argument;
 pub mod call;
 pub mod curves;
 pub mod declare;
+pub mod emitters;
 pub mod symbols;
 pub mod textures;
 pub mod trace;

@@ -10,7 +10,7 @@ use super::symbols::{OWNER, Operand, SYMBOL, Scalar, VectorOperand, key};
 use crate::assets::glsl;
 use crate::base::error::{Error, Result};
 use crate::frame::Shader;
-use crate::kernel::graph::{Graph, Node};
+use crate::kernel::graph::{Graph, Node, Term};
 use crate::lua::report;
 use crate::lua::runtime::fault::{CallResult, Fault};
 use crate::lua::runtime::{dispatch, recall};
@@ -37,10 +37,7 @@ fn inputs(call: &Call) -> CallResult<Value> {
         let part = |part| call.leaf(Node::Read(Field::Input(index, part)));
         gathered(call, &(0..kind.width()).map(part).collect::<Result<Vec<_>>>()?)
     })?;
-    let write = call.method(|_, _| Err(Error::misplaced("an input can only be read").into()))?;
-    let inputs = call.lua.create_table()?;
-    inputs.set_metatable(Some(call.metatable(vec![("__index", read), ("__newindex", write)])?))?;
-    Ok(Value::Table(inputs))
+    read_only(call, read, "an input can only be read").map(Value::Table)
 }
 
 /// One number, a vector of three, or a list of a colour's four.
@@ -56,12 +53,45 @@ fn gathered(call: &Call, parts: &[Scalar]) -> CallResult<Value> {
     }
 }
 
+fn parent_field(call: &Call, name: &str) -> Result<Field> {
+    field(call, name).or_else(|unknown| {
+        call.try_context()?;
+        recall::note_call(call.host, "Attribute", false);
+        call.context().foresee_attribute(name).map(Field::Sparse).map_err(|_| unknown)
+    })
+}
+
+/// `p.parent`.
+fn parent(call: &Call) -> CallResult<Value> {
+    let read = call.method(|call, arguments| {
+        let name = key(arguments)?;
+        let fields = Field::vector(&name).map_or_else(
+            || parent_field(call, &name).map(|only| vec![only]),
+            |all| Ok(all.into()),
+        )?;
+        let part = |field: Field| call.record(&[], |graph, _| field.read_of_parent(&name, graph));
+        gathered(call, &fields.into_iter().map(part).collect::<Result<Vec<_>>>()?)
+    })?;
+    read_only(call, read, "p.parent can only be read").map(Value::Table)
+}
+
+/// A table whose fields come from `read`, and which refuses to be written with this message.
+fn read_only(call: &Call, read: Function, refusal: &'static str) -> CallResult<Table> {
+    let write = call.method(move |_, _| Err(Error::misplaced(refusal).into()))?;
+    let table = call.lua.create_table()?;
+    table.set_metatable(Some(call.metatable(vec![("__index", read), ("__newindex", write)])?))?;
+    Ok(table)
+}
+
 fn particle(call: &Call) -> CallResult<Table> {
     let read = call.method(|call, arguments| {
         let name = key(arguments)?;
         // An attribute of that name hides them.
         if name == "input" && field(call, &name).is_err() {
             return inputs(call);
+        }
+        if name == "parent" && field(call, &name).is_err() {
+            return parent(call);
         }
         let Some(fields) = Field::vector(&name) else {
             return call.value(Operand::Scalar(read_field(call, field(call, &name)?)?));
@@ -97,11 +127,8 @@ pub fn read_uniform((name, value): (String, Value)) -> Result<(String, Uniform)>
 }
 
 fn read_uniforms(table: Option<Table>) -> Result<Vec<(String, Uniform)>> {
-    table
-        .map_or(Ok(Vec::new()), |table| argument::fields("uniforms", &table))?
-        .into_iter()
-        .map(read_uniform)
-        .collect()
+    let fields = table.map_or(Ok(Vec::new()), |table| argument::fields("uniforms", &table))?;
+    argument::spread_lists(fields)?.into_iter().map(read_uniform).collect()
 }
 
 /// What a shader's function is given.
@@ -113,6 +140,10 @@ fn pixel(call: &Call) -> CallResult<Table> {
         if field.is_err() && name == "input" {
             return inputs(call);
         }
+        if let (Err(_), Ok(fields)) = (&field, glsl::vector(&name)) {
+            let [x, y, z] = fields.map(|field| call.leaf(Node::Read(field)));
+            return call.value(Operand::Vector([x?, y?, z?]));
+        }
         if field.is_err() && name == "texel" {
             let channels = glsl::TEXEL.map(Field::Pixel).map(symbol);
             let channels = channels.into_iter().collect::<CallResult<Vec<_>>>()?;
@@ -120,12 +151,7 @@ fn pixel(call: &Call) -> CallResult<Table> {
         }
         symbol(field?)
     })?;
-    let write = call.method(|_, _| {
-        Err(Error::misplaced("a shader changes nothing; it returns r, g, b, a").into())
-    })?;
-    let pixel = call.lua.create_table()?;
-    pixel.set_metatable(Some(call.metatable(vec![("__index", read), ("__newindex", write)])?))?;
-    Ok(pixel)
+    read_only(call, read, "a shader changes nothing; it returns r, g, b, a")
 }
 
 fn uniform_symbols(call: &Call, uniforms: &[(String, Uniform)]) -> CallResult<Table> {
@@ -134,7 +160,7 @@ fn uniform_symbols(call: &Call, uniforms: &[(String, Uniform)]) -> CallResult<Ta
         let parts = (0..uniform.width())
             .map(|part| call.leaf(Node::Uniform(index, part)))
             .collect::<Result<Vec<_>>>()?;
-        symbols.raw_set(&**name, gathered(call, &parts)?)?;
+        argument::set_gathered(call.lua, &symbols, name, gathered(call, &parts)?)?;
     }
     let names: Vec<_> = uniforms.iter().map(|(name, _)| name.clone()).collect();
     let unknown = call.method(move |_, arguments| {
@@ -221,36 +247,57 @@ fn trace_kernel(
 
 pub fn record_shader(
     call: &Call,
-    function: Function,
+    (function, vertex): (Function, Option<Function>),
     uniforms: Option<Table>,
 ) -> CallResult<Arc<Shader>> {
     let uniforms = read_uniforms(uniforms)?;
-    let trace = || trace_shader(call, function.clone(), uniforms);
-    recall::shader_once(call.host, call.lua, &function, trace)
+    let has_vertex = vertex.is_some();
+    let trace = || trace_shader(call, (function.clone(), vertex), uniforms);
+    // Only one function can be seen to have no other effect.
+    if has_vertex { trace() } else { recall::shader_once(call.host, call.lua, &function, trace) }
+}
+
+/// Runs one of a shader's functions, whose results have these names. A vector stands for three.
+fn results<const N: usize>(
+    call: &Call,
+    function: Function,
+    uniforms: &[(String, Uniform)],
+    (names, expected): ([&str; N], &str),
+) -> CallResult<[Term; N]> {
+    let arguments = (pixel(call)?, uniform_symbols(call, uniforms)?);
+    let mut results: MultiValue =
+        dispatch::protected(call.host, call.lua, &Value::Function(function), arguments)?;
+    if let (3, 1, Some(Value::Table(vector))) = (N, results.len(), results.front())
+        && vector.raw_len() == 3
+    {
+        results = vector.clone().sequence_values().collect::<mlua::Result<_>>()?;
+    }
+    if results.len() != N {
+        return Err(Error::invalid("the function's result", expected, results.len()).into());
+    }
+    let mut results = Arguments::new(results);
+    let mut terms = [Term(0); N];
+    for (term, name) in terms.iter_mut().zip(names) {
+        *term = call.term(results.read(name)?)?;
+    }
+    Ok(terms)
 }
 
 fn trace_shader(
     call: &Call,
-    function: Function,
+    (function, vertex): (Function, Option<Function>),
     uniforms: Vec<(String, Uniform)>,
 ) -> CallResult<Arc<Shader>> {
     let site = report::site(call.lua).unwrap_or_default();
     let (graph, results) = trace(call, "NewShader", "a shader", || {
-        let arguments = (pixel(call)?, uniform_symbols(call, &uniforms)?);
-        let results: MultiValue =
-            dispatch::protected(call.host, call.lua, &Value::Function(function), arguments)?;
-        if results.len() != 4 {
-            return Err(Error::invalid(
-                "the function's result",
-                "four values, r, g, b and a",
-                results.len(),
-            )
-            .into());
-        }
-        let mut results = Arguments::new(results);
-        let [r, g, b, a] = ["r", "g", "b", "a"]
-            .map(|name| results.read(name).and_then(|result| call.term(result)));
-        Ok([r?, g?, b?, a?])
+        let color = results(
+            call,
+            function,
+            &uniforms,
+            (["r", "g", "b", "a"], "four values, r, g, b and a"),
+        )?;
+        let of_vertex = (["dx", "dy", "dz"], "three values, dx, dy and dz");
+        Ok((color, vertex.map(|vertex| results(call, vertex, &uniforms, of_vertex)).transpose()?))
     })?;
     Ok(glsl::compile(site, &graph, results, uniforms, call.host.budget())?)
 }

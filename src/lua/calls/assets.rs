@@ -6,10 +6,12 @@ use glam::Vec2;
 use mlua::{Function, Table, Value};
 
 use crate::assets::registry::Asset;
+use crate::assets::rig::Animation;
 use crate::assets::{self, picture, shader, text};
 use crate::base::bitmap::Bitmap;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
+use crate::base::property::list_item;
 use crate::frame::shader::Uniforms;
 use crate::frame::{Filter, Flipbook, Sampling, Wrap};
 use crate::lua::binding::argument::{self, Arguments, Several};
@@ -20,6 +22,7 @@ use crate::lua::binding::textures::TextureName;
 use crate::lua::binding::trace;
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::runtime::{dispatch, recall};
+use crate::lua::values;
 
 /// The height of text, in pixels, unless it is given.
 const TEXT_HEIGHT: u64 = 128;
@@ -80,12 +83,16 @@ fn load_shader(call: &Call, (file, table): (String, Option<Table>)) -> CallResul
     if given.is_empty() {
         return add_shared(call, format!("shader {name}"), &bytes, || load(uniforms));
     }
-    for (name, value) in given {
+    for (name, value) in argument::spread_lists(given)? {
         match TextureName::of(&value).and_then(|texture| texture.find(&call.context()).ok()) {
             Some(texture) => uniforms.textures.push((name, texture)),
             None => {
                 let (name, uniform) = trace::read_uniform((name, value))?;
-                uniforms.numbers.push(([name.clone(), name], uniform));
+                // GLSL counts from 0.
+                let own = list_item(&name).map_or(name.clone(), |(list, index)| {
+                    format!("{list}[{}]", index.saturating_sub(1))
+                });
+                uniforms.numbers.push(([name, own], uniform));
             }
         }
     }
@@ -231,7 +238,7 @@ fn shaders_and_meshes(section: &mut Section) {
             /// drawn.
             ///
             /// - `file`: Its name.
-            /// - `uniforms`: Numbers, booleans, vectors, colours and up to four textures, by
+            /// - `uniforms`: Numbers, booleans, vectors or lists of those, colours and up to four textures, by
             ///   name. `Set` changes them later. The file may declare them, and need not.
             ///
             /// The file defines `vec4 shade(Sprite sprite)`, which returns a colour with
@@ -254,11 +261,20 @@ fn shaders_and_meshes(section: &mut Section) {
             /// - `fn`: It is recorded as `fn(s, u)`, and returns r, g, b and a, which take the
             ///   place of colour times texture.
             /// - `uniforms`: Values that it reads from `u`. `Set` changes them, also in
-            ///   `"draw"`.
+            ///   `"draw"`. One may be a list of up to 64 vectors, which is read as `u.hits[1]`.
+            /// - `options`: A table that may have a function `vertex`. That is recorded as
+            ///   `vertex(s, u)`, and returns dx, dy and dz, which move each vertex of a mesh, of
+            ///   geometry or of a ribbon. There `s.normal` is the vertex's own, whichever way it faces.
             ///
             /// `s` has the texture coordinates `u v`, the drawn `r g b a`, `age life time`, the
             /// pixel's `x y z`, and up to four attributes by name. `s.texel` is a list of the
             /// r, g, b and a of the `Texture`.
+            ///
+            /// It also has the vectors `position`, `normal`, `view` and `velocity`, in the script's
+            /// own coordinates wherever an instance of it is. The normal faces the viewer, `view` points
+            /// to the eye, and both have length 1. `s.depth_gap` is the distance along the view to the
+            /// opaque solid behind the pixel, or a million where there is none. A solid whose shader
+            /// reads that is drawn as a translucent one.
             ///
             /// All of `dps.kernel` works but `random` and `normal`. `k.sample` takes up to four
             /// textures. Up to four `k.seeded` numbers are the same that kernels see. A shader
@@ -270,10 +286,11 @@ fn shaders_and_meshes(section: &mut Section) {
             ///   return s.r, s.g * wisp, s.b, s.a * s.texel[4]
             /// end, { rise = 0.4 }))
             /// ```
-            "NewShader(fn, uniforms) -> integer shader"
+            "NewShader(fn, uniforms, options) -> integer shader"
         })
-        .runs(|call, (function, uniforms): (Function, Option<Table>)| {
-            let shader = trace::record_shader(call, function, uniforms)?;
+        .runs(|call, (function, uniforms, options): (Function, Option<Table>, Option<Table>)| {
+            let vertex = argument::options(options, &["vertex"])?.read("vertex")?;
+            let shader = trace::record_shader(call, (function, vertex), uniforms)?;
             Ok(call.context().add_shader(shader))
         });
     section
@@ -289,7 +306,7 @@ fn shaders_and_meshes(section: &mut Section) {
             /// Of glTF, dps takes the default scene's triangles, in the pose that its skins and
             /// morphs are saved in. They have their base or diffuse colour and texture, with
             /// its sampler, transform and alpha mode. A warning names the rest, such as
-            /// animations and normal maps. The model's other files must lie in or below its own
+            /// normal maps. `Pose` plays its animations. The model's other files must lie in or below its own
             /// folder. Compressed data is refused.
             ///
             /// ```lua
@@ -305,6 +322,39 @@ fn shaders_and_meshes(section: &mut Section) {
             add_shared(call, format!("mesh {name}"), &bytes, || {
                 assets::load_mesh(&name, &bytes, &beside, call.host.budget()).map(Asset::Mesh)
             })
+        });
+
+    section
+        .add(entry! {
+            /// Puts a glTF mesh into the pose of one of its animations, with its skin, morphs and
+            /// nodes. What is drawn of it follows, and so do the shapes that were made of it. They
+            /// travel there as with `MoveTo`, so a source's `inherit` takes the velocity of its surface.
+            /// In `"draw"` the pose lasts for that frame, and shapes do not follow it.
+            ///
+            /// - `m`: From `LoadMesh`.
+            /// - `animation`: Its name, or its number from 1.
+            /// - `time`: In seconds. It wraps round at the animation's end.
+            ///
+            /// ```lua
+            /// local figure = dps.LoadMesh("figure.gltf")
+            /// dps.On("update", function()
+            ///   dps.Pose(figure, "walk", dps.GetTime())
+            /// end)
+            /// ```
+            "Pose(m, animation, time)"
+        })
+        .does(|dps, (mesh, animation, time): (Handle, Value, f64)| {
+            let name = animation.as_string().map(|name| name.to_string_lossy());
+            let number = values::integer(&animation).and_then(|number| number.try_into().ok());
+            let chosen = name.as_deref().map(Animation::Named).or(number.map(Animation::Numbered));
+            let neither = || {
+                Error::invalid(
+                    "animation",
+                    "a name, or a number from 1",
+                    values::describe(&animation),
+                )
+            };
+            dps.pose(&dps.find_mesh(mesh)?, chosen.ok_or_else(neither)?, time)
         });
     section
         .add(entry! {

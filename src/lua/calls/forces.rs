@@ -6,8 +6,9 @@ use super::properties;
 use crate::lua::binding::argument::Answer;
 use crate::lua::binding::declare::{Entry, Section, Text, entry, text};
 use crate::lua::binding::trace;
+use crate::lua::values;
 use crate::sim::force::ForceFunc;
-use crate::sim::force::builtin::FAMILIES;
+use crate::sim::force::builtin::{FAMILIES, Path};
 use crate::sim::force::declare::BuiltInForce;
 use crate::sim::world::SetKind;
 
@@ -59,6 +60,25 @@ pub fn section() -> Section {
     }
     section
         .add(entry! {
+            /// Carries particles along a smooth curve, and draws them toward it. Each joins it where
+            /// it is nearest, and flies on past its end. `Set` can move it by an `offset`.
+            ///
+            /// - `points`: A list of 2 to 4,096 `{x, y, z}` that it goes through.
+            /// - `speed`: Along the curve, in units a second.
+            /// - `rate`: How fast a particle's velocity relaxes to that, per second. A higher one
+            ///   keeps it closer to the curve.
+            ///
+            /// ```lua
+            /// dps.NewPath({ { 0, 0, 0 }, { 2, 3, 0 }, { 5, 1, 2 } }, 4, 10)
+            /// ```
+            "NewPath(points, speed, rate) -> integer force"
+        })
+        .does(|dps, (points, speed, rate): (Table, f32, f32)| {
+            dps.new_force(Path::new(&values::points("points", &points)?, speed, rate)?)
+        });
+
+    section
+        .add(entry! {
             /// Adds a force that calls plain Lua for each particle in each step. A kernel is
             /// some hundred times faster.
             ///
@@ -82,7 +102,7 @@ pub fn section() -> Section {
             /// [Kernels](#kernels).
             ///
             /// - `fn`: It is called once, as `fn(p, dt, u)`, to record its arithmetic.
-            /// - `uniforms`: Numbers, booleans, vectors or colours by name. The function reads
+            /// - `uniforms`: Numbers, booleans, vectors, lists of up to 64 vectors, or colours, by name. The function reads
             ///   them from `u`, and `Set` changes them later.
             ///
             /// ```lua

@@ -1,13 +1,16 @@
 //! The immediate-mode geometry calls.
 
 use glam::{Affine3A, Vec2, Vec3};
-use mlua::Table;
+use mlua::{Table, Value};
 
 use crate::api::Context;
+use crate::assets::glyphs::Align;
 use crate::assets::mesh_builder::FigureMode;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
+use crate::lua::binding::argument;
 use crate::lua::binding::argument::{Choice, Constant};
+use crate::lua::binding::call::Call;
 use crate::lua::binding::declare::{Section, entry, text};
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::values;
@@ -273,21 +276,7 @@ pub fn section() -> Section {
             "DrawRibbon(points, width)"
         })
         .runs(|call, (list, width): (Table, f32)| {
-            let point = |index: usize| -> CallResult<Vec3> {
-                let item = list.raw_get(index)?;
-                match values::numbers(&item).as_deref() {
-                    Some(&[x, y, z]) if Vec3::new(x, y, z).is_finite() => Ok(Vec3::new(x, y, z)),
-                    _ => Err(Error::invalid(
-                        &format!("points[{index}]"),
-                        "a finite {x, y, z}",
-                        values::describe(&item),
-                    )
-                    .into()),
-                }
-            };
-            let points = (1..=values::list_length("points", &list)?)
-                .map(point)
-                .collect::<CallResult<Vec<_>>>()?;
+            let points = values::points("points", &list)?;
             Ok(call.context().draw_ribbon(&points, width)?)
         });
     section
@@ -306,5 +295,41 @@ pub fn section() -> Section {
             "DrawMesh(m)"
         })
         .does(|dps, mesh: Handle| dps.draw_mesh(mesh));
+
     section
+        .add(entry! {
+            /// Draws text in the XY plane, in the current colour and with no light on it. Its middle
+            /// is at the height of the origin. It is made of triangles, so it is sharp at any size and
+            /// may change in every frame. `Antialias` smooths its edges.
+            ///
+            /// - `text`: A string in UTF-8, or a number.
+            /// - `options`: A table that may have a `size`, which is the height of a line and is 1 by
+            ///   default; an `align` of `"left"`, `"center"` or `"right"`, of which the second is the
+            ///   default; and a TTF or OTF file as its `font`.
+            ///
+            /// ```lua
+            /// dps.DrawText("128", { size = 0.5, align = "left" })
+            /// ```
+            "DrawText(text, options)"
+        })
+        .runs(draw_text);
+    section
+}
+
+fn draw_text(call: &Call, (text, options): (Value, Option<Table>)) -> CallResult {
+    let not_text = || Error::invalid("text", "a string or a number", values::describe(&text));
+    let text = call.lua.coerce_string(text.clone())?.ok_or_else(not_text)?.to_string_lossy();
+    let mut options = argument::options(options, &["size", "align", "font"])?;
+    let size: Option<f32> = options.read("size")?;
+    let align = match options.read::<Option<String>>("align")?.as_deref() {
+        Some("left") => Align::Left,
+        Some("center") | None => Align::Center,
+        Some("right") => Align::Right,
+        Some(other) => {
+            return Err(Error::unknown("align", other, &["left", "center", "right"]).into());
+        }
+    };
+    let font = options.read::<Option<String>>("font")?.map(|file| call.read(&file)).transpose()?;
+    let font = font.as_ref().map(|(name, bytes)| (&**name, bytes));
+    Ok(call.context().draw_text(&text, size.unwrap_or(1.0), align, font)?)
 }

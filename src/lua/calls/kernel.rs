@@ -87,6 +87,8 @@ pub fn section() -> Section {
             ///   (whether the particle touched a collider in its last step).
             /// - In a birth kernel, `index` counts the births from 0: those of that source in that
             ///   system, of that carrier, or of that `NewParticles` call.
+            /// - In the birth kernel of an emitter's source, `parent` is the carrier, with all its
+            ///   attributes to read. Where there is no carrier, they have their defaults.
             /// - It can set `dead` to kill the particle. It can set `jump` to say that the new
             ///   position is a jump, which no trail and no frame between ticks spans.
             /// - A vector has `.x`, `.y` and `.z`. Operators and functions work on each of its

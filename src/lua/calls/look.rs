@@ -24,6 +24,7 @@ impl Choice for Blend {
         ("PREMULTIPLIED", Self::Premultiplied),
         ("MULTIPLY", Self::Multiply),
         ("SUBTRACT", Self::Subtract),
+        ("HOLDOUT", Self::Holdout),
     ];
 }
 
@@ -37,6 +38,8 @@ impl Choice for SpriteKind {
         ("UPRIGHT", Self::Upright),
         ("FREE", Self::Free),
         ("RIBBON", Self::Ribbon),
+        ("AXIAL", Self::Axial),
+        ("DECAL", Self::Decal),
     ];
 }
 
@@ -140,7 +143,8 @@ pub fn section() -> Section {
             ///   all systems. `dps.ADDITIVE` adds light, and is drawn last unless `DrawOrder`
             ///   says otherwise. `dps.PREMULTIPLIED` adds its colour and covers by its alpha.
             ///   `dps.MULTIPLY` tints what is behind it, and `dps.SUBTRACT` takes light from
-            ///   that.
+            ///   that. `dps.HOLDOUT` hides it and shows the background, or nothing in a transparent
+            ///   picture. A solid with that is a stand-in for a character.
             ///
             /// ```lua
             /// dps.Blend(dps.ADDITIVE)
@@ -154,7 +158,8 @@ pub fn section() -> Section {
             ///
             /// - `s`: One of the forms below.
             /// - `stretch`: For a streak, the seconds of travel that make its length. It is
-            ///   0.05 by default.
+            ///   0.05 by default. For a decal, how far to each side it reaches, in units. That is
+            ///   half its size by default.
             ///
             /// The forms:
             ///
@@ -164,6 +169,10 @@ pub fn section() -> Section {
             /// - `dps.FLAT` lies in the XZ plane of the current matrix.
             /// - `dps.UPRIGHT` turns only about Y.
             /// - `dps.FREE` lies in its own XY plane, which `Rotation3f` turns.
+            /// - `dps.AXIAL` turns only about its own Y axis, which `Rotation3f` sets, to face the
+            ///   camera. It suits beams and muzzle flashes.
+            /// - `dps.DECAL` lies in its own XZ plane, which `Rotation3f` turns, and is projected on
+            ///   the opaque solids that it reaches. It draws nothing elsewhere.
             /// - `dps.RIBBON` joins a source's particles in one strip, in order of birth and as
             ///   wide as their size. A `Texture` runs along it from the newest. Each carrier
             ///   has a ribbon of its own, and a ribbon breaks where its source jumps.
@@ -365,6 +374,21 @@ fn materials(section: &mut Section) {
             "Lit(amount)"
         })
         .does(|dps, amount: f32| dps.lit(amount));
+
+    section
+        .add(entry! {
+            /// Has a translucent thing shade what lies beyond it from the sun, so that smoke shades
+            /// itself and the ground. It needs `Shadows`.
+            ///
+            /// - `amount`: The share of the sun that it takes away, times its alpha. It is from 0,
+            ///   which it is at first, to 1.
+            ///
+            /// ```lua
+            /// dps.CastShadow(0.6)
+            /// ```
+            "CastShadow(amount)"
+        })
+        .does(|dps, amount: f32| dps.cast_shadow(amount));
     section
         .add(entry! {
             /// Gives solids highlights. An object keeps this for `DrawObjects`.

@@ -391,15 +391,24 @@ pub fn section() -> Section {
             /// - `n`: How many.
             /// - `position`: Where the shape's first point is put for this burst. By default
             ///   the shape stays where it is.
+            /// - `direction`: The shape, the state's velocity and its orientation are turned by the
+            ///   shortest way from +Y to this.
             ///
             /// ```lua
             /// dps.Burst(source, ps, 200, 0, 5, 0)
             /// ```
-            "Burst(source, ps, n, position) -> integer added"
+            "Burst(source, ps, n, position, direction) -> integer added"
         })
-        .does(|dps, (source, ps, count, place): (Handle, Handle, u64, Option<Vec3>)| {
-            dps.burst(source, ps, count, place)
-        });
+        .does(
+            |dps,
+             (source, ps, count, place, direction): (
+                Handle,
+                Handle,
+                u64,
+                Option<Vec3>,
+                Option<Vec3>,
+            )| { dps.aimed_burst(source, ps, count, place, direction) },
+        );
     section
         .add(entry! {
             /// Sets the whole state to the copy that a source keeps. With `Recapture`, this

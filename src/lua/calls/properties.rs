@@ -126,7 +126,7 @@ pub fn table(lua: &Lua, values: Vec<(String, Value)>, wrote: bool) -> mlua::Resu
             Value::Number(n) if name == "user" || name == "mask" => whole_if_possible(n),
             other => to_lua(lua, other, wrote)?,
         };
-        table.raw_set(name, value)?;
+        argument::set_gathered(lua, &table, &name, value)?;
     }
     Ok(table)
 }

@@ -450,7 +450,11 @@ fn set(call: &Call, (handle, table): (Handle, Table)) -> CallResult {
     let is_instance = instances::is_instance(call, handle);
     let inputs = fields.extract_if(.., |(name, _)| is_instance && name == "inputs").next();
     let inputs = inputs.map_or(Ok(Vec::new()), |(_, table)| properties::inputs(&table))?;
-    let changes = properties::changes(fields)?;
+    let changes = properties::changes(if handle.is_particle() {
+        fields
+    } else {
+        argument::spread_lists(fields)?
+    })?;
     let changes: Vec<_> = changes.iter().map(|(name, value)| (&**name, *value)).collect();
     if let Some(result) = instances::steer(call, handle, Steer::Set(&changes, &inputs)) {
         return result;

@@ -117,6 +117,25 @@ pub fn section() -> Section {
             "GetViewport() -> integer width, integer height"
         })
         .does(|dps, ()| Ok(Several(dps.viewport_size()?.map(|side| side as usize))));
+
+    section
+        .add(entry! {
+            /// Returns the eye and the direction of view, in the script's own coordinates. In a window
+            /// or a game, they are those of the user's camera. Call it only in `"draw"`.
+            ///
+            /// ```lua
+            /// dps.On("draw", function()
+            ///   local _, _, _, dx, _, dz = dps.GetCamera()
+            ///   dps.Rotatef(math.deg(math.atan(-dx, -dz)), 0, 1, 0)
+            ///   dps.DrawText("I face you")
+            /// end)
+            /// ```
+            "GetCamera() -> number x, number y, number z, number dx, number dy, number dz"
+        })
+        .does(|dps, ()| {
+            let (eye, direction) = dps.camera()?;
+            Ok(Several(eye.to_array().into_iter().chain(direction.to_array())))
+        });
     section
         .add(entry! {
             /// Sets the background, which is black at first.
@@ -268,6 +287,36 @@ fn light(section: &mut Section) {
             "Ambient(color)"
         })
         .does(|dps, Rgb(color)| dps.ambient(color));
+
+    section
+        .add(entry! {
+            /// Has opaque solids cast the `Sun`'s shadow, with a soft edge, on all that is lit. That
+            /// includes `Lit` sprites. Translucent things cast one too if they have `CastShadow`.
+            ///
+            /// - `on`: It is false at first.
+            ///
+            /// ```lua
+            /// dps.Shadows(true)
+            /// ```
+            "Shadows(on)"
+        })
+        .sets(|dps, on: bool| dps.stage().shadows = on);
+
+    section
+        .add(entry! {
+            /// Fills the air with fog. Additive light only fades in it. The background is left alone,
+            /// so give `ClearColor` the same colour.
+            ///
+            /// - `color`: Three numbers, a table or a string.
+            /// - `density`: What is at the distance d along the view keeps `exp(-density·d)` of its
+            ///   colour, and the rest is the fog's. It is 0 at first, which is no fog.
+            ///
+            /// ```lua
+            /// dps.Fog("#8090a0", 0.02)
+            /// ```
+            "Fog(color, density)"
+        })
+        .does(|dps, (Rgb(color), density): (Rgb, f32)| dps.fog(color, density));
     section
         .add(entry! {
             /// Adds a lamp. `Get`, `Set`, `MoveTo` and `Remove` work on it, also in `"draw"`,

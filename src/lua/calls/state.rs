@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::lua::binding::argument::{Channels, Choice, Constant, OrNil};
 use crate::lua::binding::declare::{Draft, Section, entry, text};
-use crate::lua::binding::trace;
+use crate::lua::binding::{emitters, trace};
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::values;
 use crate::sim::event::Callback;
@@ -112,17 +112,52 @@ pub fn section() -> Section {
             /// Makes each particle carry a source along its path, as a rocket sheds sparks.
             /// Such a particle is called a carrier. No Lua runs for its births.
             ///
-            /// - `source`: The source, which is copied. nil is none.
+            /// - `source`: The source, which is copied. It takes the place of all other emitters, and
+            ///   nil is none. Its timeline runs on its carrier's age.
             /// - `ps`: The system that gets the new particles. By default it is the carrier's
             ///   own. They are born during the carrier's iteration, and collide with the same
             ///   objects as the carrier.
+            /// - `options`: A table that may have those below.
+            ///
+            /// The new particles are the carrier's children, and may be carriers in turn. The options:
+            ///
+            /// - `on`, `count`: With `"death"` or `"impact"`, it gives `count` births then, and
+            ///   none otherwise. `count` is 1 by default. At an impact they are aimed along the
+            ///   normal, as `Burst` aims them.
+            /// - `turn`: If true, births are turned by the carrier's orientation and scaled by its
+            ///   `scale`.
+            /// - `attach`: The children go on following the carrier's `"position"`, or `"all"` of
+            ///   it, or a list of `"position"`, `"orientation"` and `"scale"`. See
+            ///   [Physics](physics.md#children).
+            /// - `die`: If true, the children die with the carrier.
+            /// - `color`: If true, a child's colour is multiplied by the carrier's drawn colour at
+            ///   its birth.
             ///
             /// ```lua
-            /// dps.Emitter(source, ps)
+            /// dps.Emitter(source, ps, { attach = "all", die = true })
             /// ```
-            "Emitter(source, ps)"
+            "Emitter(source, ps, options)"
         })
-        .does(|dps, (OrNil(source), ps): (OrNil<Handle>, Option<Handle>)| dps.emitter(source, ps));
+        .does(
+            |dps, (OrNil(source), ps, options): (OrNil<Handle>, Option<Handle>, Option<Table>)| {
+                dps.set_emitter(source, ps, emitters::options(options)?)
+            },
+        );
+
+    section
+        .add(entry! {
+            /// Makes each particle carry one more source, of up to 16.
+            ///
+            /// - `source`, `ps`, `options`: As for `Emitter`.
+            ///
+            /// ```lua
+            /// dps.AddEmitter(source, ps, { on = "impact", count = 12 })
+            /// ```
+            "AddEmitter(source, ps, options)"
+        })
+        .does(|dps, (source, ps, options): (Handle, Option<Handle>, Option<Table>)| {
+            dps.add_emitter(source, ps, emitters::options(options)?)
+        });
     section
         .add(entry! {
             /// Resets the particle state and the look.

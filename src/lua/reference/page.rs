@@ -97,6 +97,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = |name| folder.path().join(name);
         image::RgbaImage::new(8, 4).save(path("puff.png")).unwrap();
+        std::fs::write(path("figure.gltf"), include_bytes!("../../../scripts/assets/figure.gltf"))
+            .unwrap();
         std::fs::write(path("leaf.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").unwrap();
         std::fs::write(path("ring.glsl"), "vec4 shade(Sprite sprite) { return sprite.color; }")
             .unwrap();

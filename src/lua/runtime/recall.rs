@@ -89,9 +89,10 @@ pub fn shader_once(
     make_once(host, lua, function, is_of_tracing, trace, (keep, take))
 }
 
-/// While a graph is recorded `dps` is closed, so only Lua's own calls can reach outside.
+/// While a graph is recorded `dps` is closed, so only Lua's own calls can reach outside, and
+/// `p.parent`, which can name a new attribute.
 fn is_of_tracing(name: &str) -> bool {
-    !["print", "dofile", "require"].contains(&name)
+    !["print", "dofile", "require", "Attribute"].contains(&name)
 }
 
 fn make_once<T>(

@@ -11,7 +11,10 @@ uniform vec2 dps_origin;
 #if DPS_RICH
 DPS_VARYING vec2 dps_age_and_life;
 #endif
-#if DPS_SHADED
+#if DPS_SHADED && DPS_DECAL
+// It is found in each pixel.
+vec3 dps_world;
+#elif DPS_SHADED
 DPS_VARYING vec3 dps_world;
 #endif
 #if DPS_INPUTS
@@ -26,6 +29,27 @@ vec4 dps_fetch(sampler2D table, int texel) {
 vec3 dps_to_eye(vec3 at) {
     return dps_projection[2][3] != 0.0 ? -at : vec3(0.0, 0.0, 1.0);
 }
+
+#if DPS_SHADED
+struct Sprite { vec2 uv; vec4 color; vec4 texel; float age; float life; float time; };
+
+// What a traced shader may read, in the script's coordinates.
+vec3 dps_position, dps_facing, dps_sight, dps_velocity;
+float dps_depth_gap = 1e6;
+#endif
+
+#if DPS_SURFACE
+// From view space.
+uniform mat4 dps_to_script;
+DPS_VARYING vec3 dps_motion;
+
+void dps_find_surface(vec3 at, vec3 normal) {
+    dps_position = (dps_to_script * vec4(at, 1.0)).xyz;
+    dps_facing = normalize(mat3(dps_to_script) * normal);
+    dps_sight = normalize(mat3(dps_to_script) * dps_to_eye(at));
+    dps_velocity = dps_motion;
+}
+#endif
 
 // A colour as the fragment stage wants it. A script's shader works in sRGB.
 vec4 dps_working(vec4 color) {

@@ -11,6 +11,8 @@ vec4 dps_sample(vec2 at);
 uniform sampler2D dps_own_depth, dps_game_depth;
 // From a value in a depth buffer to z in clip space: a factor, and a term.
 uniform vec2 dps_depth_to_clip;
+// The value where there is no solid.
+uniform float dps_no_depth;
 
 // The distance in front of the camera that a value in a depth buffer stands for.
 float dps_distance(float depth) {
@@ -20,16 +22,26 @@ float dps_distance(float depth) {
     return divisor == 0.0 ? 1e30 : (dps_projection[3][2] - z * dps_projection[3][3]) / divisor;
 }
 
-// From this pixel to the solids at a texel of their depth, or to the game's scene if that is nearer.
-float dps_gap(ivec2 texel) {
+float dps_distance_in(sampler2D depths, ivec2 texel) {
+    float depth = texelFetch(depths, texel, 0).r;
+    return depth == dps_no_depth ? 1e30 : dps_distance(depth);
+}
+
+// To the solids at a texel of their depth, or to the game's scene if that is nearer.
+float dps_solid_distance(ivec2 texel) {
     float solid = 1e30;
 #if DPS_OWN_DEPTH
-    solid = dps_distance(texelFetch(dps_own_depth, texel, 0).r);
+    solid = dps_distance_in(dps_own_depth, texel);
 #endif
 #if DPS_GAME_DEPTH
-    solid = min(solid, dps_distance(texelFetch(dps_game_depth, ivec2(gl_FragCoord.xy), 0).r));
+    solid = min(solid, dps_distance_in(dps_game_depth, ivec2(gl_FragCoord.xy)));
 #endif
-    return solid - dps_distance(gl_FragCoord.z);
+    return solid;
+}
+
+// From this pixel to those.
+float dps_gap(ivec2 texel) {
+    return dps_solid_distance(texel) - dps_distance(gl_FragCoord.z);
 }
 
 #if DPS_FINE_DEPTH
@@ -59,6 +71,38 @@ float dps_softened(float softness) {
 }
 #endif
 
+#if DPS_SURFACE
+// Tells a script's shader about the pixel, which is at a point in view space.
+void dps_know_surface(vec3 at, vec3 normal) {
+    dps_find_surface(at, normal);
+#if DPS_SOFT
+    // With several samples, the pixel may lie partly on what hides it.
+    ivec2 texel = ivec2(gl_FragCoord.xy) << DPS_FINE_DEPTH;
+    float solid = dps_solid_distance(texel);
+    solid = DPS_FINE_DEPTH == 1 && solid < -at.z ? max(solid, dps_solid_distance(texel + 1)) : solid;
+    dps_depth_gap = clamp((solid + at.z) * length(dps_to_script[2].xyz), 0.0, 1e6);
+#endif
+}
+#endif
+
+// The fog's colour and density, and whether this blend covers what is behind it.
+uniform vec4 dps_fog;
+uniform bool dps_covers;
+uniform float dps_shadow;
+
+// Writes a premultiplied colour, which is at a point in view space and reaches so far round that.
+void dps_finish(vec4 color, vec3 at, float radius) {
+#if DPS_CASTS
+    color = dps_cast(color.a * dps_shadow, -at.z, radius);
+#elif DPS_HOLDOUT
+    color = vec4(color.a);
+#elif DPS_FOG
+    float kept = exp(dps_fog.w * min(at.z, 0.0));
+    color = dps_covers ? vec4(mix(dps_fog.rgb * color.a, color.rgb, kept), color.a) : color * kept;
+#endif
+    dps_result = color;
+}
+
 vec4 dps_premultiply(vec4 color) {
     return vec4(color.rgb * (dps_premultiplied ? 1.0 : color.a), color.a);
 }
@@ -70,15 +114,6 @@ uniform sampler2D dps_erosion;
 uniform vec4 dps_erosion_edge, dps_tint;
 
 #if DPS_SHADED
-struct Sprite {
-    vec2 uv;
-    vec4 color;
-    vec4 texel;
-    float age;
-    float life;
-    float time;
-};
-
 // The script's file comes last.
 vec4 shade(Sprite sprite);
 #endif

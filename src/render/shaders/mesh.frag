@@ -1,5 +1,5 @@
 uniform sampler2D dps_image;
-uniform float dps_time, dps_softness, dps_gloss;
+uniform float dps_time, dps_softness;
 
 #if DPS_FLIPBOOK
 // The size of the first level, and the number of the last.
@@ -44,38 +44,22 @@ bool dps_is_cut_out() {
 }
 #endif
 
-// Adds one light's share to what the surface scatters, and to its highlight.
-void dps_shine(vec3 light, vec3 way, vec3 normal, vec3 to_eye, inout vec3 scattered, inout vec3 highlight) {
-    light *= max(dot(normal, way), 0.0);
-    scattered += light;
-#if DPS_GLOSSY
-    float sharpness = exp2(3.0 + 5.0 * dps_gloss);
-    highlight += light * (dps_gloss * exp2(sharpness * (dot(normal, normalize(way + to_eye + 1e-6)) - 1.0)));
-#endif
-}
-
 void main() {
-    vec3 light = vec3(1.0), highlight = vec3(0.0);
+    vec3 light = vec3(1.0), highlight = vec3(0.0), to_eye = normalize(dps_to_eye(dps_at));
+    // Both faces are lit as if they were the front. Triangles are wound so that their normals are
+    // on the front, and lines and points have no faces.
     float squared = dot(dps_normal, dps_normal);
-    if (DPS_LIT == 1 && squared > 1e-12) {
-        // Both faces are lit as if they were the front. Triangles are wound so that their normals are
-        // on the front, and lines and points have no faces.
-        vec3 to_eye = normalize(dps_to_eye(dps_at)), way;
-        bool is_front = DPS_FACES == 1 ? gl_FrontFacing == (dps_handedness > 0.0) : dot(dps_normal, to_eye) >= 0.0;
-        vec3 normal = dps_normal * ((is_front ? 1.0 : -1.0) * inversesqrt(squared));
-        light = dps_ambient + (DPS_SCENE_LIGHTS == 1 ? 0.0 : 0.07 * normal.y);
-        dps_shine(dps_sun, dps_to_sun, normal, to_eye, light, highlight);
-#if DPS_POINT_LIGHTS
-        ivec2 tile = min(ivec2((gl_FragCoord.xy - dps_origin) / dps_viewport * vec2(DPS_TILES_X, DPS_TILES_Y)), ivec2(DPS_TILES_X, DPS_TILES_Y) - 1);
-        ivec2 list = ivec2(dps_fetch(dps_lights, tile.y * DPS_TILES_X + tile.x).xy);
-        for (int index = 0; index < list.y; index++) {
-            vec3 own = dps_point_light(list.x + 2 * index, dps_at, way);
-            dps_shine(own, way, normal, to_eye, light, highlight);
-        }
+    bool is_front = DPS_FACES == 1 ? gl_FrontFacing == (dps_handedness > 0.0) : dot(dps_normal, to_eye) >= 0.0;
+    vec3 normal = dps_normal * ((is_front ? 1.0 : -1.0) * inversesqrt(max(squared, 1e-12)));
+    vec3 face = DPS_SHADOWS + DPS_SURFACE > 0 && DPS_FACES == 1 ? dps_face_at(dps_at) : to_eye;
+#if DPS_LIT
+    if (squared > 1e-12) light = dps_light_on(dps_at, normal, face, highlight);
 #endif
-        // The fixed light looks about the same in either space.
-        light *= DPS_LINEAR == 1 && DPS_SCENE_LIGHTS == 0 ? light : vec3(1.0);
-    }
+#if DPS_SURFACE
+    normal = squared > 1e-12 ? normal : face;
+    dps_know_surface(dps_at, normal + to_eye * max(1e-4 - dot(normal, to_eye), 0.0));
+#endif
+
 #if DPS_RICH
     vec4 color = dps_material(dps_uv, dps_color, light, dps_time);
 #else
@@ -91,5 +75,5 @@ void main() {
 #if DPS_SOFT
     color *= dps_softened(dps_softness);
 #endif
-    dps_result = DPS_POINT_LIGHTS == 1 ? min(color, 60000.0) : color;
+    dps_finish(DPS_POINT_LIGHTS == 1 ? min(color, 60000.0) : color, dps_at, 0.0);
 }

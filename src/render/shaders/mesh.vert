@@ -9,6 +9,9 @@ in vec4 tint;
 in vec3 age_life_and_cell;
 in vec4 first_inputs;
 in vec4 last_inputs;
+in vec3 velocity;
+
+uniform float dps_time;
 
 #if DPS_CUTOUT
 uniform float dps_kept_alpha;
@@ -53,6 +56,16 @@ void main() {
 #if DPS_INPUTS
     dps_inputs[0] = first_inputs;
     dps_inputs[1] = last_inputs;
+#endif
+#if DPS_SURFACE
+    dps_motion = velocity;
+#endif
+#if DPS_MOVES
+    // The inverse transpose of a mirror turns normals inward.
+    vec3 outward = dps_normal * sign(determinant(columns));
+    at.xyz = dps_moved(at.xyz, outward, uv, color * tint, age_life_and_cell.xy, dps_time);
+    dps_world += inverse(mat3(dps_view)) * (at.xyz - dps_at);
+    dps_at = at.xyz;
 #endif
     gl_Position = dps_projection * at;
     gl_PointSize = max(2.0, dps_viewport.y / 360.0);

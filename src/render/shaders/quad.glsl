@@ -8,6 +8,9 @@ flat DPS_VARYING vec4 dps_color;
 #if DPS_POINTS
 // From the point's own coordinates to the sprite's: a turn in xy, after a shift in zw.
 flat DPS_VARYING vec4 dps_point;
+#elif DPS_DECAL
+// From view space to its box, which is from -0.5 to 0.5 along its width, its height and its normal.
+flat DPS_VARYING vec4 dps_to_box[3];
 #else
 DPS_VARYING vec2 dps_uv;
 #endif
@@ -21,7 +24,14 @@ flat DPS_VARYING vec3 dps_atlas;
 // The next cell's column and row, and its share.
 flat DPS_VARYING vec3 dps_next_cell;
 #endif
-#if DPS_LIT
+#define DPS_PLACED (DPS_FOG + DPS_SURFACE + DPS_SOLID_SHADOWS + DPS_SMOKE_SHADOWS + DPS_CASTS > 0 && DPS_DECAL == 0)
+#if DPS_PLACED
+// Its place in view space, and half its size.
+DPS_VARYING vec4 dps_at;
+#endif
+
+uniform float dps_lit;
+#if DPS_LIT && !DPS_DECAL
 // Where it is on a ball of radius 1, and the parts of the light. They meet the normal only in each pixel,
 // as a corner lies outside the ball, where a lamp's share would be below 0.
 DPS_VARYING vec2 dps_ball;

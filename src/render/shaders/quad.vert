@@ -3,12 +3,12 @@ uniform sampler2D dps_columns;
 uniform sampler2D dps_order;
 uniform int dps_first;
 uniform int dps_first_slot;
-uniform float dps_lit;
 
 const float STREAK = 2.0;
 const float FLAT = 3.0;
 const float UPRIGHT = 4.0;
 const float FREE = 5.0;
+const float AXIAL = 7.0;
 // The cosine of half the sharpest turn at which a ribbon is mitred.
 const float MITRE = 0.5;
 
@@ -56,7 +56,47 @@ vec2 unit_or(vec2 direction, vec2 fallback) {
     return size > 1e-12 ? direction / size : fallback;
 }
 
-#if DPS_LIT
+#if DPS_SHAPED
+// Takes a sprite's own axes to view space: it is turned about Z by `turn`, and then by its tilts about X and Y.
+mat3 tilted_axes(int material, vec2 turn, vec2 tilts) {
+    vec3 right = mat3(dps_view) * fetch(dps_records, material + 2).xyz, up = mat3(dps_view) * fetch(dps_records, material + 3).xyz;
+    vec3 front = cross(right, up);
+    front = length(front) > 1e-12 ? normalize(front) * length(right) : right;
+    vec2 cosines = cos(tilts), sines = sin(tilts);
+    vec3 across = right * cosines.y - front * sines.y, level = right * sines.y + front * cosines.y;
+    vec3 upward = up * cosines.x + level * sines.x;
+    return mat3(across * turn.x + upward * turn.y, upward * turn.x - across * turn.y, level * cosines.x - up * sines.x);
+}
+#endif
+
+#if DPS_DECAL
+// The nearest distance that is drawn.
+uniform float dps_near;
+
+// A corner of the face of a box that is across this axis and on the viewer's side. Between them, three such
+// cover all that the box holds. If the viewer is too near for that, the first covers the whole picture.
+vec4 corner_of_box(vec3 center, mat3 sides, int axis, vec2 offset) {
+    mat3 to_box = transpose(inverse(sides));
+    for (int row = 0; row < 3; row++) dps_to_box[row] = vec4(to_box[row], -dot(to_box[row], center));
+
+    bool perspective = dps_projection[2][3] != 0.0;
+    vec3 reach = 0.5 * (abs(sides[0]) + abs(sides[1]) + abs(sides[2]));
+    if (center.z + reach.z > -dps_near) {
+        vec2 lens = abs(vec2(dps_projection[0][0], dps_projection[1][1]));
+        vec2 widest = perspective ? (1.0 + abs(dps_projection[2].xy)) * (reach.z - center.z) : 1.0 + abs(dps_projection[3].xy);
+        bool is_seen = center.z - reach.z < -dps_near && all(lessThan((abs(center.xy) - reach.xy) * lens, widest));
+        vec4 nearest = dps_projection * vec4(0.0, 0.0, -dps_near - 1e-3 * abs(dps_near), 1.0);
+        return vec4(axis == 0 && is_seen ? 2.0 * offset * nearest.w : vec2(0.0), nearest.zw);
+    }
+
+    vec3 own = vec3(equal(ivec3(0, 1, 2), ivec3(axis)));
+    float eye = dot(own, perspective ? -center * to_box : vec3(to_box[0].z, to_box[1].z, to_box[2].z));
+    vec3 corner = own * 0.5 * sign(eye) + own.zxy * offset.x + own.yzx * offset.y;
+    return dps_projection * vec4(center + sides * (perspective && abs(eye) <= 0.5 ? vec3(0.0) : corner), 1.0);
+}
+#endif
+
+#if DPS_LIT && !DPS_DECAL
 // Light wraps round a soft ball, by half of 1 plus the cosine. So any number of lights add up to one
 // part that is the same everywhere, and one along each axis of the normal.
 void light_ball(vec3 at, vec2 ball) {
@@ -81,7 +121,8 @@ void main() {
     int number = integer(fetch(dps_order, dps_first + gl_VertexID).r);
     vec2 corner = vec2(0.5);
 #else
-    int number = integer(fetch(dps_order, dps_first + (gl_VertexID >> 2)).r);
+    // A decal is three quads.
+    int number = integer(fetch(dps_order, dps_first + (gl_VertexID >> 2) / (1 + 2 * DPS_DECAL)).r);
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1);
 #endif
     vec2 offset = corner - 0.5;
@@ -120,7 +161,7 @@ bool ribbon = DPS_GENERAL == 1 && (integer(head.z) & 1) != 0;
     // The computed glow has no mipmaps, and needs more pixels to be steady.
     float least = pixel * (DPS_GLOW == 1 ? 2.5 : 1.0), size = max(place.w, least);
     vec2 wanted = vec2(place.w), sides = vec2(size);
-#if DPS_SHAPED || DPS_INPUTS
+#if DPS_SHAPED || DPS_INPUTS || DPS_SURFACE
     vec4 scale_and_tilt = channels(4, DPS_COLUMNS_4 == 1);
 #endif
 #if DPS_SHAPED
@@ -158,22 +199,43 @@ if (!ribbon) {
         shift = mat3(dps_view) * (plane * turned);
     }
 #if DPS_SHAPED
-    else if (look.x == UPRIGHT || look.x == FREE) {
-        vec3 right = mat3(dps_view) * fetch(dps_records, material + 2).xyz, up = mat3(dps_view) * height_and_stretch.xyz;
-        vec3 across = look.x == UPRIGHT ? cross(up, dps_to_eye(at.xyz)) : cross(right, up);
-        across = length(across) > 1e-12 ? normalize(across) * length(right) : right;
-        if (look.x == UPRIGHT) {
-            shift = mat2x3(across, up) * turned;
-        } else {
-            vec2 cosines = cos(scale_and_tilt.zw), sines = sin(scale_and_tilt.zw);
-            vec3 tilted = vec3(turned.x, turned.y * cosines.x, turned.y * sines.x);
-            tilted.xz = mat2(cosines.y, -sines.y, sines.y, cosines.y) * tilted.xz;
-            shift = mat3(right, up, across) * tilted;
-        }
+    else if (look.x == FREE) {
+        shift = tilted_axes(material, turn, scale_and_tilt.zw) * vec3(offset * sides, 0.0);
+    } else if (look.x == UPRIGHT || look.x == AXIAL) {
+        bool is_axial = look.x == AXIAL;
+        mat3 axes = tilted_axes(material, is_axial ? turn : vec2(1.0, 0.0), is_axial ? scale_and_tilt.zw : vec2(0.0));
+        vec3 across = cross(axes[1], dps_to_eye(at.xyz));
+        across = length(across) > 1e-12 ? normalize(across) * length(axes[0]) : axes[0];
+        shift = mat2x3(across, axes[1]) * (is_axial ? offset * sides : turned);
     }
 #endif
 #endif
+#if DPS_INPUTS
+    dps_inputs[0] = channels(5, true);
+    dps_inputs[1] = channels(6, true);
+#endif
+#if DPS_SURFACE
+    // A ribbon's axis is its direction, and its velocity has the place of a scale and a tilt.
+    dps_motion = ribbon ? scale_and_tilt.xyz : mat3(dps_to_script) * (mat3(dps_view) * axis_and_cell.xyz);
+#endif
+#if DPS_MOVES
+    dps_world = place.xyz + inverse(mat3(dps_view)) * shift;
+    if (ribbon) shift = dps_moved(at.xyz + shift, vec3(0.0), corner, color, rest.wy, look.w) - at.xyz;
+#endif
+#if DPS_PLACED
+    dps_at = vec4(at.xyz + shift, 0.5 * min(sides.x, sides.y));
+#endif
+
+#if DPS_DECAL
+    mat3 axes = tilted_axes(material, turn, scale_and_tilt.zw);
+    vec2 spans = sides * mix(vec2(1.0), vec2(-1.0), lessThan(scale_and_tilt.xy, vec2(0.0)));
+    float depth = max(look.z < 0.0 ? 0.5 * place.w : look.z, 0.5 * pixel);
+    mat3 box = mat3(axes[0] * spans.x, -axes[2] * spans.y, normalize(axes[1]) * 2.0 * depth);
+    vec3 center = at.xyz - box * vec3(fetch(dps_records, material + 5).xy, 0.0);
+    gl_Position = corner_of_box(center, box, (gl_VertexID >> 2) % 3, corner - 0.5);
+#else
     gl_Position = dps_projection * (at + vec4(shift, 0.0));
+#endif
 
     #if DPS_RICH
     dps_color = vec4(color.rgb, color.a * (DPS_ERODES == 1 ? 1.0 : cover.x * cover.y));
@@ -182,7 +244,7 @@ if (!ribbon) {
     vec2 blend = DPS_MIXED == 1 ? fetch(dps_records, material + 5).zw : vec2(1.0, 0.0);
     dps_color = vec4(color.rgb * max(color.a, blend.y), color.a * blend.x) * (cover.x * cover.y);
 #endif
-#if DPS_LIT
+#if DPS_LIT && !DPS_DECAL
     light_ball(at.xyz + 0.5 * shift, shift.xy / max(length(shift), 1e-30) * length(2.0 * (ribbon ? vec2(offset.x, 0.0) : offset)));
 #endif
 #if DPS_POINTS
@@ -197,7 +259,7 @@ if (!ribbon) {
     bool reaches = gl_Position.w > 0.0 && max(abs(moved.x), abs(moved.y)) < 0.5;
     gl_Position.xy = reaches ? inside * gl_Position.w : gl_Position.xy;
     dps_point = vec4(turn * room, (reaches ? moved : vec2(0.0)) + vec2(-0.5, 0.5));
-#else
+#elif !DPS_DECAL
     dps_uv = corner;
 #endif
 #if DPS_FLIPBOOK
@@ -216,10 +278,6 @@ if (!ribbon) {
 #endif
 #if DPS_SHADED
     dps_world = place.xyz + inverse(mat3(dps_view)) * shift;
-#endif
-#if DPS_INPUTS
-    dps_inputs[0] = channels(5, true);
-    dps_inputs[1] = channels(6, true);
 #endif
 #if DPS_IMAGES > 1
     dps_slot = int(look.y) - dps_first_slot;

@@ -14,6 +14,7 @@
 pub mod avoid;
 mod broad_phase;
 pub mod contact_batch;
+pub mod deform;
 pub mod game;
 pub mod grip;
 mod index;

@@ -61,7 +61,12 @@ impl Coordinates {
         Self::leave(rows, block, &before, &entered);
     }
 
+    /// Particles that are in their carriers' frames meet every force there.
     pub fn enter(rows: &[Self], block: &mut Block) {
+        sparing_attached(block, |block| Self::enter_all(rows, block));
+    }
+
+    fn enter_all(rows: &[Self], block: &mut Block) {
         let Motion { position, velocity } = &mut block.motion;
         let count = block.len;
         let ids = &block.ids;
@@ -96,6 +101,10 @@ impl Coordinates {
     /// What the force left alone keeps its very bits, as rounding could put a resting particle
     /// through a floor.
     pub fn leave(rows: &[Self], block: &mut Block, before: &Motion, entered: &Motion) {
+        sparing_attached(block, |block| Self::leave_all(rows, block, before, entered));
+    }
+
+    fn leave_all(rows: &[Self], block: &mut Block, before: &Motion, entered: &Motion) {
         let Motion { position, velocity } = &mut block.motion;
         let count = block.len;
         let ids = &block.ids;
@@ -122,5 +131,17 @@ impl Coordinates {
             _ => (0..count)
                 .for_each(|lane| entry_at(rows, ids, lane).bring_back(velocity, earlier, lane)),
         }
+    }
+}
+
+fn sparing_attached(block: &mut Block, change: impl FnOnce(&mut Block)) {
+    if !block.in_frames.any() {
+        return change(block);
+    }
+    let kept = block.motion.clone();
+    change(block);
+    for run in block.in_frames.runs() {
+        block.motion.position.copy_to(run.start, &kept.position, run.clone());
+        block.motion.velocity.copy_to(run.start, &kept.velocity, run);
     }
 }

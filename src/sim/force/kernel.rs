@@ -27,7 +27,13 @@ impl Dynamics for Kernel {
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         self.run(
             block,
-            &KernelStep { clock: step.clock, rows: step.rows, inputs: step.inputs, indexes: None },
+            &KernelStep {
+                clock: step.clock,
+                rows: step.rows,
+                inputs: step.inputs,
+                indexes: None,
+                parents: &[],
+            },
         );
     }
 

@@ -119,6 +119,11 @@ pub trait Dynamics: Properties + Any + DynClone + Debug + Send + Sync {
         0.3
     }
 
+    /// What it holds beyond a few numbers.
+    fn bytes(&self) -> usize {
+        0
+    }
+
     /// Shapes that show where it acts, for the studio's overlay.
     fn guides(&self) -> Vec<Shape> {
         Vec::new()

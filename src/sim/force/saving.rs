@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::Dynamics;
-use super::builtin::FAMILIES;
+use super::builtin::{FAMILIES, Path};
 use super::script::ForceFunc;
 use super::variants::{ForceVariant, Variants};
 use crate::base::error::Result;
@@ -20,6 +20,8 @@ impl Stored for Box<dyn Dynamics> {
         encoder.put(&self.name().to_owned());
         if let Some(kernel) = force.downcast_ref::<Kernel>() {
             encoder.put(kernel);
+        } else if let Some(path) = force.downcast_ref::<Path>() {
+            encoder.put(path);
         } else if let Some(ForceFunc(callback)) = force.downcast_ref() {
             encoder.put(callback);
         } else {
@@ -30,6 +32,7 @@ impl Stored for Box<dyn Dynamics> {
     fn take(decoder: &mut Decoder) -> Result<Self> {
         let force: Self = match &*decoder.take::<String>()? {
             "Kernel" => Box::new(decoder.take::<Kernel>()?),
+            "Path" => Box::new(decoder.take::<Path>()?),
             "ForceFunc" => Box::new(ForceFunc(decoder.take()?)),
             name => {
                 let mut all = FAMILIES.into_iter().flatten().map(|force| (force.make)());

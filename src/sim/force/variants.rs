@@ -163,11 +163,13 @@ fn gather(
     apart.held = places.len();
     apart.living = Mask::first(places.len());
     apart.kill_pending = Mask::NONE;
+    apart.in_frames = Mask::NONE;
     for (to, (block, lane)) in (0..LANES).zip(sources.clone()) {
         apart.motion.position.set(to, block.motion.position.get(lane));
         apart.motion.velocity.set(to, block.motion.velocity.get(lane));
         apart.ids[to] = block.ids[lane];
         apart.births[to] = block.births[lane];
+        apart.in_frames.set(to, block.in_frames.has(lane));
     }
     before.clear();
     for (slot, column) in apart.columns.iter_mut().enumerate() {

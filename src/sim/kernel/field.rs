@@ -4,6 +4,7 @@ use crate::base::error::{Error, Result};
 use crate::kernel::graph::{Graph, Node, Term};
 use crate::kernel::op::Op;
 use crate::sim::storage::attribute::Attribute;
+use crate::sim::storage::block::Block;
 use crate::sim::storage::sparse::{AttributeNames, Sparse};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,8 +22,34 @@ pub enum Field {
     /// Which input of its row, and which of its components.
     #[cfg_attr(not(feature = "lua"), expect(dead_code, reason = "only a script declares inputs"))]
     Input(u8, u8),
+    /// Of the carrier, at a birth from an emitter.
+    Parent(ParentField),
     /// What only a shader has, as an expression of GLSL.
     Pixel(&'static str),
+}
+
+/// What a birth kernel can read of a carrier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ParentField {
+    Attribute(Attribute),
+    Sparse(Sparse),
+}
+
+impl ParentField {
+    pub fn read(self, block: &Block, lane: usize, clock: f64) -> f32 {
+        match self {
+            Self::Attribute(attribute) => block.read(lane, clock).get(attribute) as f32,
+            Self::Sparse(which) => block.present(which, lane, clock),
+        }
+    }
+
+    /// For a birth that has no carrier.
+    pub fn default(self) -> f32 {
+        match self {
+            Self::Attribute(attribute) => attribute.default(),
+            Self::Sparse(which) => which.default(),
+        }
+    }
 }
 
 /// The present rotation is the first of these, plus the second times the third.
@@ -53,7 +80,7 @@ impl Field {
         all().find(|(known, _)| *known == name).map(|(_, field)| field).ok_or_else(|| {
             let known: Vec<_> = all()
                 .map(|(name, _)| name)
-                .chain(["position", "velocity", "origin", "input"])
+                .chain(["position", "velocity", "origin", "input", "parent"])
                 .collect();
             Error::unknown("particle field", name, &known)
         })
@@ -81,11 +108,29 @@ impl Field {
                 | Self::Time
                 | Self::Origin(_)
                 | Self::Input(..)
+                | Self::Parent(_)
         ) {
             return Err(Error::misplaced(format!("p.{name} can only be read")));
         }
         graph.write(self, term);
         Ok(())
+    }
+
+    /// The value that the carrier has for it. An error calls it `name`.
+    pub fn read_of_parent(self, name: &str, graph: &mut Graph<Self>) -> Result<Term> {
+        let mut read = |field| graph.add(Node::Read(Self::Parent(field)));
+        match self {
+            Self::Attribute(attribute) => read(ParentField::Attribute(attribute)),
+            Self::Sparse(which) => read(ParentField::Sparse(which)),
+            Self::Life => {
+                let age = read(ParentField::Attribute(Attribute::Age))?;
+                let lifetime = read(ParentField::Attribute(Attribute::Lifetime))?;
+                graph.apply(Op::Divide, &[age, lifetime])
+            }
+            _ => Err(Error::misplaced(format!(
+                "p.parent has a particle's attributes and its life, and no {name}"
+            ))),
+        }
     }
 
     /// Its value at this point of the kernel.

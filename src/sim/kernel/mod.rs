@@ -14,7 +14,7 @@ use dps_common::budget::{Budget, Charge};
 use glam::{Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-pub use self::field::Field;
+pub use self::field::{Field, ParentField};
 pub use self::run::{KernelStep, KernelTime};
 use super::storage::block::Block;
 use crate::base::error::{Error, Result};
@@ -166,8 +166,17 @@ impl Kernel {
         self.program(false).instructions.len()
     }
 
-    pub(crate) fn reads(&self, field: Field) -> bool {
-        self.program(false).instructions.iter().any(|instruction| matches!(instruction, compile::Instruction::Compute(compile::Computation::Read(read), _) if *read == field))
+    fn reads(&self) -> impl Iterator<Item = Field> {
+        self.program(false).instructions.iter().filter_map(|instruction| match instruction {
+            compile::Instruction::Compute(compile::Computation::Read(field), _) => Some(*field),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn parent_fields(&self) -> Vec<ParentField> {
+        self.reads()
+            .filter_map(|field| if let Field::Parent(own) = field { Some(own) } else { None })
+            .collect()
     }
 }
 
@@ -200,7 +209,10 @@ impl Properties for Kernel {
     }
 
     fn check(&self) -> Result<()> {
-        if self.reads(Field::Index) {
+        if !self.parent_fields().is_empty() {
+            return Err(Error::misplaced("only a birth kernel has p.parent"));
+        }
+        if self.reads().any(|field| field == Field::Index) {
             return Err(Error::misplaced("only a birth kernel has p.index"));
         }
         Ok(())

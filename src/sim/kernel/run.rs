@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use glam::{Vec3, Vec4};
 
 use super::compile::{Computation, Instruction, Place, Program};
-use super::field::Field;
+use super::field::{Field, ParentField};
 use super::{Uniform, sparse};
 use crate::base::curl;
 use crate::base::lanes::{Lanes, Mask, for_lanes, lanes_where, padded};
@@ -51,6 +51,7 @@ pub struct KernelStep<'a> {
     pub inputs: &'a Inputs,
     /// Of newborns.
     pub indexes: Option<&'a Lanes>,
+    pub parents: &'a [(ParentField, Lanes)],
 }
 
 pub fn evaluate_scalars(
@@ -243,6 +244,12 @@ fn read(field: Field, block: &Block, step: &KernelStep, out: &mut Lanes) {
             return for_lanes_by_row!(count, ids, values, |own| own[component], |lane, value| {
                 out[lane] = value
             });
+        }
+        Field::Parent(field) => {
+            let found = step.parents.iter().find(|(known, _)| *known == field);
+            let values = found
+                .map_or(OperandValue::Scalar(field.default()), |(_, own)| OperandValue::Lanes(own));
+            return copy(values, count, out);
         }
         Field::Index if let Some(indexes) = step.indexes => {
             return copy(OperandValue::Lanes(indexes), count, out);

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::NoUninit;
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3, Vec4};
 
+use super::bequest::Bequest;
 use super::samples::{SpawnSamples, row};
 use super::staging::Staging;
 use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
@@ -13,19 +14,22 @@ use crate::base::maths::{clamp, is_finite, max};
 use crate::geometry::pose::Pose;
 use crate::geometry::turn::Slerp;
 use crate::geometry::{Sample, Shape, TriangleMesh, around, with_shape};
+use crate::sim::carriers::CarrierPath;
 use crate::sim::collision::game::{Flight, GameLayer, Landing};
 use crate::sim::collision::layers::{Layers, Paths};
 use crate::sim::collision::sweep::{Sweep, Touch};
 use crate::sim::event::Contact;
-use crate::sim::kernel::Kernel;
+use crate::sim::kernel::{Kernel, ParentField};
 use crate::sim::object::{Detail, Object, Placement};
 use crate::sim::skin::Skin;
 use crate::sim::storage::attribute::Attribute;
-use crate::sim::storage::block::Newborns;
+use crate::sim::storage::block::{Block, Newborns};
 use crate::sim::storage::column::{Column, ColumnValues};
 use crate::sim::storage::frames::Frames;
 use crate::sim::storage::inputs::Inputs;
 use crate::sim::storage::motion::{FusedVelocityStep, Motion};
+use crate::sim::storage::mounts::Mounts;
+use crate::sim::storage::particle::Traits;
 use crate::sim::storage::particles::on_clock;
 use crate::sim::storage::rows::{RowSet, RowStep, row_at};
 use crate::sim::storage::sparse::SparseColumns;
@@ -65,6 +69,14 @@ pub struct DueBirths<'a> {
     pub schedule: &'a BirthSchedule,
     /// If a carrier gives them, the source's offsets at the step's start and end.
     pub carried: Option<&'a [DVec3; 2]>,
+    /// What else they take from it, and the values that their kernel reads of it.
+    pub bequest: Option<(&'a Bequest, &'a [f32])>,
+}
+
+impl<'a> DueBirths<'a> {
+    pub fn plain(row: usize, schedule: &'a BirthSchedule) -> Self {
+        Self { row, schedule, carried: None, bequest: None }
+    }
 }
 
 /// What a batch has to note of each birth, beside its id and its moment.
@@ -95,6 +107,10 @@ pub struct SpawnBatch {
     is_carried: bool,
     /// If they are joined in ribbons, where each stretch of lanes ends, and its strand.
     strands: Vec<(usize, Strand)>,
+    /// If they have bequests, the stretch of lanes that has each.
+    bequests: Vec<(Range<usize>, Bequest)>,
+    /// The length of the step, for what a kernel reads of carriers.
+    dt: f64,
     /// The stretches of lanes that are one row's.
     runs: Vec<(Range<usize>, usize)>,
     len: usize,
@@ -112,6 +128,8 @@ pub struct SpawnBatch {
     early: Motion,
     motion: Motion,
     birthplaces: Vectors,
+    /// Those in the script's coordinates, for births with bequests.
+    starts: Vectors,
     ages: Lanes<f64>,
     staging: Staging,
     /// Touched a collider in the rest of the step.
@@ -128,6 +146,8 @@ impl SpawnBatch {
             carried: [[Lanes::splat(0.0); 3]; 2],
             is_carried: false,
             strands: Vec::new(),
+            bequests: Vec::new(),
+            dt: 0.0,
             runs: Vec::new(),
             len: 0,
             turns: Vec::new(),
@@ -139,6 +159,7 @@ impl SpawnBatch {
             early: Motion::REST,
             motion: Motion::REST,
             birthplaces: Vectors::splat(0.0),
+            starts: Vectors::splat(0.0),
             ages: Lanes::splat(0.0),
             staging: Staging::new(),
             touched: Mask::NONE,
@@ -154,6 +175,7 @@ impl SpawnBatch {
     pub fn clear(&mut self) {
         self.is_carried = false;
         self.strands.clear();
+        self.bequests.clear();
         self.runs.clear();
         self.len = 0;
         self.turns.clear();
@@ -167,7 +189,7 @@ impl SpawnBatch {
     /// schedule.
     #[inline(always)]
     pub fn reserve(&mut self, ids: Range<u64>, first: usize, due: DueBirths, needs: Needs) {
-        let DueBirths { row, schedule, carried } = due;
+        let DueBirths { row, schedule, carried, bequest } = due;
         let start = self.len;
         if ids.is_empty() {
             return;
@@ -186,6 +208,9 @@ impl SpawnBatch {
             self.len += 1;
         }
         self.is_carried = carried.is_some();
+        if let Some((bequest, values)) = bequest {
+            self.note_bequest(start..self.len, bequest, values);
+        }
         match self.runs.last_mut() {
             Some((run, last)) if *last == row => run.end = self.len,
             _ => {
@@ -195,6 +220,72 @@ impl SpawnBatch {
         }
         if needs.strands {
             self.strands.push((self.len, schedule.strand));
+        }
+    }
+
+    /// Says what the births to come read of their carriers, in a step of `dt`.
+    pub fn expect_parents(&mut self, fields: &[ParentField], dt: f64) {
+        self.dt = dt;
+        self.staging.parents.clear();
+        self.staging.parents.extend(fields.iter().map(|field| (*field, Lanes::splat(0.0))));
+    }
+
+    fn note_bequest(&mut self, lanes: Range<usize>, bequest: &Bequest, values: &[f32]) {
+        for ((field, column), value) in self.staging.parents.iter_mut().zip(values) {
+            lanes.clone().for_each(|lane| {
+                column[lane] = bequest.field_at(*field, *value, self.moments[lane], self.dt)
+            });
+        }
+        self.bequests.push((lanes, *bequest));
+    }
+
+    /// Scales and turns the births that were worked out round the origin, and puts the free ones on their paths.
+    pub fn apply_bequests(&mut self, sweep: &SourceSweep) {
+        let Object { inherit, template, .. } = sweep.source;
+        let is_turned = template.traits.as_deref().is_some_and(Traits::is_turned);
+        for (lanes, bequest) in self.bequests.iter().filter(|(_, bequest)| bequest.is_framed) {
+            let inherited =
+                (bequest.path[1] - bequest.path[0]) * f64::from(inherit / sweep.seconds);
+            for lane in lanes.clone() {
+                let turn = bequest.turn_at(self.moments[lane]);
+                let mut place = turn * (self.birthplaces.get(lane) * bequest.scale).as_dvec3();
+                let mut velocity =
+                    turn * (self.motion.velocity.get(lane) * bequest.scale).as_dvec3();
+                if !bequest.is_attached {
+                    place += bequest.place_at(self.moments[lane]);
+                    velocity += inherited;
+                }
+                self.birthplaces.set(lane, place.as_vec3());
+                self.motion.position.set(lane, place.as_vec3());
+                self.motion.velocity.set(lane, velocity.as_vec3());
+                self.turns.extend((is_turned && turn != DQuat::IDENTITY).then_some((lane, turn)));
+            }
+        }
+    }
+
+    /// Has the newborns from the lane `first` on, which have joined a block at `lanes`, take their bequests.
+    pub fn settle_bequests(
+        &mut self,
+        block: &mut Block,
+        lanes: Range<usize>,
+        first: usize,
+        mounts: &Mounts,
+    ) {
+        let end = first + lanes.len();
+        let skipped = self.bequests.partition_point(|(own, _)| own.end <= first);
+        for (own, bequest) in self.bequests[skipped..].iter().take_while(|(own, _)| own.start < end)
+        {
+            for born in own.start.max(first)..own.end.min(end) {
+                let birth = (self.birthplaces.get(born), self.moments[born]);
+                let start = bequest.settle(
+                    block,
+                    lanes.start + born - first,
+                    birth,
+                    self.dt as f32,
+                    mounts,
+                );
+                self.starts.set(born, start);
+            }
         }
     }
 
@@ -223,7 +314,7 @@ impl SpawnBatch {
             self.samples.pick_pixels(density, picture.view(), count);
         }
         match sweep.skin {
-            Some((skin, travels)) => self.sample_skin(skin, travels),
+            Some((skin, travels)) => self.sample_skin(skin, travels, sweep),
             None => self.sample_shapes(sweep),
         }
         let turn = (sweep.from.turn != DQuat::IDENTITY || sweep.to.turn != DQuat::IDENTITY)
@@ -280,12 +371,14 @@ impl SpawnBatch {
         }
     }
 
-    fn sample_skin(&mut self, skin: &Skin, travels: bool) {
+    fn sample_skin(&mut self, skin: &Skin, travels: bool, sweep: &SourceSweep) {
+        let [from, to] = [sweep.from, sweep.to]
+            .map(|own| if skin.is_posed { own.shape.anchor() } else { Vec3::ZERO });
         for lane in 0..self.len() {
             let ([early, late], normal) =
                 skin.sample(self.samples.vector(row::PLACE, lane), travels);
-            self.early.position.set(lane, early);
-            self.late.position.set(lane, late);
+            self.early.position.set(lane, from + early);
+            self.late.position.set(lane, to + late);
             self.late.velocity.set(lane, normal);
         }
     }
@@ -337,7 +430,7 @@ impl SpawnBatch {
     /// coordinates of the particles.
     pub fn leave_frames(&mut self, sweep: &SourceSweep) {
         let Object { inherit, template, .. } = sweep.source;
-        let has_orientation = template.traits.as_ref().is_some_and(|traits| traits.has_orientation);
+        let has_orientation = template.traits.as_deref().is_some_and(Traits::is_turned);
         let inherited = f64::from(inherit / sweep.seconds);
         for (lanes, row) in &self.runs {
             let Some([from, to]) = sweep.poses(*row) else { continue };
@@ -472,10 +565,11 @@ impl SpawnBatch {
     }
 
     /// A newborn's birthplace, and the shares of the step between which it was alive.
-    pub fn start_of(&self, lane: usize) -> (Vec3, Range<f64>) {
+    pub fn start_of(&self, lane: usize) -> CarrierPath {
         let last = self.hits[..self.hits.partition_point(|i| i.lane <= lane)].last();
         let end = last.filter(|hit| hit.lane == lane).and_then(|i| i.fatal_at);
-        (self.birthplaces.get(lane), self.moments[lane]..end.unwrap_or(1.0))
+        let starts = if self.bequests.is_empty() { &self.birthplaces } else { &self.starts };
+        CarrierPath { from: starts.get(lane), moments: self.moments[lane]..end.unwrap_or(1.0) }
     }
 
     /// Brings the attributes into their ranges, and into the form that blocks keep. Call it once.
@@ -491,6 +585,15 @@ impl SpawnBatch {
                     colors[((u64::from(samples.seeds[lane]) * colors.len() as u64) >> 32) as usize]
                 });
             }
+        }
+        if self.bequests.first().is_some_and(|(_, bequest)| bequest.color.is_some()) {
+            let bequests = &self.bequests;
+            samples.tint(4, count, |_, lane| {
+                bequests[bequests.partition_point(|(own, _)| own.end <= lane)]
+                    .1
+                    .color
+                    .unwrap_or(Vec4::ONE)
+            });
         }
         if samples.varies(row::BRIGHTNESS) {
             for channel in [Attribute::Red, Attribute::Green, Attribute::Blue].map(row::of) {

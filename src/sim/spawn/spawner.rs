@@ -6,21 +6,23 @@ use std::ops::Range;
 use glam::{DVec3, Vec3};
 
 use super::batch::{DueBirths, Needs, SourceSweep, SpawnBatch};
+use super::bequest::Bequest;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::lanes::{LANES, Mask};
 use crate::sim::collision::grip;
 use crate::sim::collision::layers::Layers;
-use crate::sim::emitter::{CarrierPath, CarrierStep};
-use crate::sim::kernel::ChangedKernels;
+use crate::sim::kernel::{ChangedKernels, ParentField};
 use crate::sim::object::{Object, Placement};
 use crate::sim::report::{EventFilter, StepReport};
 use crate::sim::skin::Skins;
+use crate::sim::storage::attached;
 use crate::sim::storage::block::Block;
 use crate::sim::storage::frames::Frames;
 use crate::sim::storage::inputs::Inputs;
 use crate::sim::storage::registry::Registry;
 use crate::sim::storage::rows::{Row, RowStep, row_at};
+use crate::sim::storage::sparse::Sparse;
 use crate::sim::storage::system::{FEW_BIRTHS, Share, System};
 use crate::sim::template::Template;
 use crate::sim::timeline::BirthSchedule;
@@ -33,6 +35,7 @@ thread_local! {
 fn with_batch<R>(work: impl FnOnce(&mut SpawnBatch) -> R) -> R {
     let mut batch = BATCH.take().unwrap_or_else(|| Box::new(SpawnBatch::new()));
     batch.clear();
+    batch.expect_parents(&[], 0.0);
     let result = work(&mut batch);
     BATCH.set(Some(batch));
     result
@@ -62,6 +65,11 @@ pub struct Flow<'a> {
 }
 
 impl Flow<'_> {
+    /// Says what the births to come read of their carriers.
+    pub fn expect_parents(&mut self, fields: &[ParentField]) {
+        self.batch.expect_parents(fields, self.spawner.dt);
+    }
+
     #[inline(always)]
     pub fn give(&mut self, due: DueBirths) -> Result<()> {
         if !self.spawner.registry.quotas.is_empty() {
@@ -86,18 +94,14 @@ impl Flow<'_> {
                 self.batch.reserve(ids, 0, due, self.needs);
                 Ok(())
             }
-            None => self.give_many(due.row, *due.schedule, due.carried),
+            None => self.give_many(due),
         }
     }
 
     /// For births that may not fit: in the batch, in their system, or in its page of handles.
     #[inline(never)]
-    fn give_many(
-        &mut self,
-        row: usize,
-        schedule: BirthSchedule,
-        carried: Option<&[DVec3; 2]>,
-    ) -> Result<()> {
+    fn give_many(&mut self, due: DueBirths) -> Result<()> {
+        let DueBirths { row, schedule, .. } = due;
         // Some in the batch may die at once and free their room, so they are added first.
         if schedule.count > self.spawner.system.room(row) as u64 {
             self.flush()?;
@@ -113,12 +117,7 @@ impl Flow<'_> {
             Err(error) => return self.refuse(row, error),
         };
         while !numbers.is_empty() {
-            self.spawner.reserve(
-                self.batch,
-                &mut numbers,
-                DueBirths { row, schedule: &schedule, carried },
-                self.needs,
-            );
+            self.spawner.reserve(self.batch, &mut numbers, due, self.needs);
             if self.batch.len() == LANES {
                 self.flush()?;
             }
@@ -150,19 +149,19 @@ impl Spawner<'_> {
     /// Adds up to `wanted` particles of the given state to a row, and returns how many fitted.
     pub fn spawn(&mut self, row: usize, template: &Template, wanted: u64) -> Result<usize> {
         let schedule = &BirthSchedule::at_once(self.allow(row, wanted, false), 1.0);
-        self.add_now(template, DueBirths { row, schedule, carried: None }, |spawner, batch| {
+        self.add_now(template, DueBirths::plain(row, schedule), |spawner, batch| {
             batch.sample_state(template, &mut spawner.system.shares);
             spawner.run_kernel(batch, template, false)
         })
     }
 
     /// Adds up to `wanted` particles from a source that stands at `place` in its row's frame, and
-    /// has given `before`.
+    /// has given `before`. A unit `direction` turns it from +Y.
     pub fn burst(
         &mut self,
         row: usize,
         (handle, source): (Handle, &Object),
-        place: &Placement,
+        (place, direction): (&Placement, Option<DVec3>),
         wanted: u64,
         before: u64,
     ) -> Result<usize> {
@@ -177,7 +176,13 @@ impl Spawner<'_> {
         let mut schedule = BirthSchedule::at_once(self.allow(row, wanted, source.essential), 1.0);
         schedule.index = before;
         schedule.strand = source.strand.after(self.rows[row].jumps);
-        let due = DueBirths { row, schedule: &schedule, carried: None };
+        let offsets = [-place.shape.anchor().as_dvec3(); 2];
+        let bequest = direction.map(|direction| Bequest::aimed(place.anchor(), direction));
+        let due = DueBirths {
+            carried: bequest.and(Some(&offsets)),
+            bequest: bequest.as_ref().map(|bequest| (bequest, &[][..])),
+            ..DueBirths::plain(row, &schedule)
+        };
         self.add_now(&source.template, due, |spawner, batch| spawner.sample(batch, &sweep))
     }
 
@@ -226,6 +231,7 @@ impl Spawner<'_> {
     /// Works out a source's particles as they are at birth, and returns those that are lost.
     fn sample(&mut self, batch: &mut SpawnBatch, sweep: &SourceSweep) -> Mask {
         batch.sample_source(sweep, &mut self.system.shares);
+        batch.apply_bequests(sweep);
         let lost = self.run_kernel(batch, &sweep.source.template, sweep.frames.is_some());
         if sweep.frames.is_some_and(|(frames, _)| frames.displaced.any()) {
             batch.leave_frames(sweep);
@@ -319,7 +325,7 @@ impl Spawner<'_> {
         if template.kernel().is_none() {
             batch.finish(template);
         }
-        let newborns = batch.newborns(template, are_timed);
+        let has_mounts = template.traits.as_ref().is_some_and(|traits| traits.offspring.are_tied);
         let doomed = batch.doomed(template);
         let has_marks = (doomed | batch.touched).any();
         let clock = self.system.particles.clock;
@@ -328,26 +334,37 @@ impl Spawner<'_> {
         self.system.lost += lost.count() as u64;
         for Range { start: mut next, end } in (Mask::first(batch.len()) & !lost).runs() {
             while next < end && result.is_ok() {
-                result =
-                    self.system.add(&newborns, next..end, self.registry).map(|(block, lanes)| {
-                        let born = next..next + lanes.len();
-                        for (lane, born) in lanes.clone().zip(next..).take_while(|_| has_marks) {
-                            block.kill_pending.set(lane, doomed.has(born));
-                            block.touched.set(lane, batch.touched.has(born));
-                        }
-                        for (lane, born) in
-                            lanes.clone().zip(next..).take_while(|_| template.is_ribbon)
-                        {
-                            batch.strand_of(born).give_to(block, lane);
-                        }
-                        for (lane, turn) in
-                            batch.turns.iter().filter(|(lane, _)| born.contains(lane))
-                        {
-                            grip::turn(block, lanes.start + lane - next, *turn, clock);
-                        }
-                        settle(batch, block, lanes, next);
-                        next = born.end;
-                    });
+                let added =
+                    self.system.add(&batch.newborns(template, are_timed), next..end, self.registry);
+                result = added.map(|(block, lanes)| {
+                    let born = next..next + lanes.len();
+                    for (lane, born) in lanes.clone().zip(next..).take_while(|_| has_marks) {
+                        block.kill_pending.set(lane, doomed.has(born));
+                        block.touched.set(lane, batch.touched.has(born));
+                    }
+                    for (lane, born) in lanes.clone().zip(next..).take_while(|_| template.is_ribbon)
+                    {
+                        batch.strand_of(born).give_to(block, lane);
+                    }
+                    for (lane, turn) in batch.turns.iter().filter(|(lane, _)| born.contains(lane)) {
+                        grip::turn(block, lanes.start + lane - next, *turn, clock);
+                    }
+                    let mounts = &mut self.registry.mounts;
+                    batch.settle_bequests(block, lanes.clone(), next, mounts);
+                    for lane in lanes.clone().take_while(|_| has_mounts) {
+                        let own = attached::own_frame(block, lane, clock);
+                        let holder = attached::holder(block, lane).unwrap_or_default();
+                        let mount = mounts.add(
+                            row_at(&block.ids, lane),
+                            own,
+                            holder,
+                            block.charge.budget(),
+                        );
+                        block.set_sparse(Sparse::MOUNT, lane, mount.to_column());
+                    }
+                    settle(batch, block, lanes, next);
+                    next = born.end;
+                });
             }
             if next < end {
                 left_out.add(next..end);
@@ -366,23 +383,16 @@ impl Spawner<'_> {
         lost: Mask,
         report: &mut StepReport,
     ) -> Result<()> {
-        let events = EventFilter::of(self.system);
         let clock = self.system.particles.clock;
-        let dt = self.dt;
-        let carries = template.traits.as_ref().is_some_and(|traits| traits.emitter.is_some());
+        let events = EventFilter::of(self.system).in_step(self.dt, clock);
+        let carries = template.traits.as_ref().is_some_and(|traits| traits.offspring.on_path);
         let mut seen = 0;
         self.commit(batch, template, true, lost, |batch, block, lanes, first| {
             if carries {
                 let newborns = Mask::first(lanes.end) & !Mask::first(lanes.start);
-                report.carriers.add(
-                    block,
-                    newborns,
-                    CarrierStep { system: events.system, dt, clock },
-                    |_, lane| {
-                        let (from, moments) = batch.start_of(first + lane - lanes.start);
-                        CarrierPath { lane, from, moments }
-                    },
-                );
+                report.carriers.add(block, newborns, events.step, |_, lane| {
+                    batch.start_of(first + lane - lanes.start)
+                });
             }
             for (born, touch) in
                 batch.gripped.iter().filter(|(born, _)| (first..first + lanes.len()).contains(born))
@@ -456,7 +466,9 @@ mod tests {
                         poses: &poses,
                         dt: 1.0,
                     };
-                    spawner.burst(0, (Handle(2), &source), &source.placement, batch, 0).unwrap();
+                    spawner
+                        .burst(0, (Handle(2), &source), (&source.placement, None), batch, 0)
+                        .unwrap();
                 }
                 system.particles.collect(|block, lane| {
                     (

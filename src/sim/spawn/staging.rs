@@ -6,7 +6,7 @@ use dps_common::budget::Budget;
 use super::samples::{SpawnSamples, vary};
 use crate::base::lanes::{Lanes, Mask, for_lanes};
 use crate::base::random::scramble;
-use crate::sim::kernel::{Kernel, KernelStep};
+use crate::sim::kernel::{Kernel, KernelStep, ParentField};
 use crate::sim::storage::block::{Block, Newborns};
 use crate::sim::storage::column::Column;
 use crate::sim::storage::inputs::Inputs;
@@ -19,6 +19,8 @@ pub struct Staging {
     pub block: Box<Block>,
     /// Each lane's `p.index`.
     pub indexes: Lanes,
+    /// What the kernel reads of each lane's carrier.
+    pub parents: Vec<(ParentField, Lanes)>,
     /// What the kernel knows of each row.
     pub rows: PerRow<RowStep>,
     scalars: Vec<f32>,
@@ -29,6 +31,7 @@ impl Staging {
         Self {
             block: Block::new(&Budget::unlimited()),
             indexes: Lanes::splat(0.0),
+            parents: Vec::new(),
             rows: PerRow::new(),
             scalars: Vec::new(),
         }
@@ -86,8 +89,13 @@ impl Staging {
         block.held = 0;
         block.extend(&Newborns { kind: &None, ..*newborns }, 0..count, 0.0);
         block.sparse = sparse;
-        let step =
-            KernelStep { clock: 0.0, rows: &self.rows, inputs, indexes: Some(&self.indexes) };
+        let step = KernelStep {
+            clock: 0.0,
+            rows: &self.rows,
+            inputs,
+            indexes: Some(&self.indexes),
+            parents: &self.parents,
+        };
         kernel.run_once(dt, &mut self.scalars, block, &step);
     }
 }

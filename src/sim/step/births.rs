@@ -8,13 +8,15 @@ use smallvec::SmallVec;
 use crate::base::error::Result;
 use crate::base::handle::{Handle, ModId, PAGE};
 use crate::base::random::RandomKey;
+use crate::sim::carriers::{CarriedBirths, Debtor};
 use crate::sim::collision::layers::Layers;
-use crate::sim::emitter::{CarriedBirths, CarrierRun};
+use crate::sim::emitter::Trigger;
 use crate::sim::kernel::ChangedKernels;
 use crate::sim::object::Object;
 use crate::sim::report::StepReport;
 use crate::sim::skin::Skins;
 use crate::sim::spawn::batch::{DueBirths, SourceSweep};
+use crate::sim::spawn::bequest::Bequest;
 use crate::sim::spawn::spawner::{Flow, Spawner};
 use crate::sim::storage::block::HeadStart;
 use crate::sim::storage::frames::Frames;
@@ -57,6 +59,8 @@ pub struct BirthTargets<'a> {
     pub rows: &'a [Row],
     pub inputs: &'a Inputs,
     pub poses: &'a Frames,
+    /// Those that this iteration has fed.
+    pub fed: SmallVec<[Handle; 4]>,
 }
 
 impl Births<'_> {
@@ -133,14 +137,17 @@ impl Births<'_> {
         targets: &mut BirthTargets,
         report: &mut StepReport,
     ) -> Result<()> {
-        let BirthTargets { systems, registry, kernels, rows, inputs, poses } = targets;
-        let mut fed = SmallVec::<[Handle; 4]>::new();
+        if report.carriers.is_empty() {
+            return Ok(());
+        }
+        let BirthTargets { systems, registry, kernels, rows, inputs, poses, fed } = targets;
+        let nothing = &Layers::default();
         let mut generation = StepReport::new();
-        while !report.carriers.runs.is_empty() {
+        while !report.carriers.is_empty() {
             std::mem::swap(&mut generation.carriers, &mut report.carriers);
-            let mut rest = &generation.carriers.births[..];
-            for CarrierRun { emitter, target, count } in &generation.carriers.runs {
-                let births = rest.split_off(..*count).unwrap_or_default();
+            generation.carriers.sort();
+            let carriers = &generation.carriers;
+            for (Debtor { emitter, target, .. }, births) in carriers.runs() {
                 let Some(system) = systems.get_mut(target) else { continue };
                 let source = &emitter.source;
                 source.timeline.check_step(self.dt)?;
@@ -165,17 +172,43 @@ impl Births<'_> {
                     poses,
                     dt: self.dt,
                 };
-                let result = spawner.flow(&sweep, self.solid, report, |flow| {
-                    births.iter().try_for_each(|CarriedBirths { carrier, schedule, offsets }| {
-                        let row = row_of(*carrier);
-                        let seed = rows[row].seed;
-                        let density = rows[row].density_for(source.essential);
-                        flow.spawner.registry.note_demand(row, schedule.count, source.essential);
-                        let chance =
-                            || RandomKey::new(seed).with(THINNING).with(carrier % PAGE).chance();
-                        let schedule = &schedule.thinned(density, chance);
-                        flow.give(DueBirths { row, schedule, carried: Some(offsets) })
-                    })
+                // Births at an event come at the step's end, and have no way to go.
+                let is_free = emitter.options.on == Trigger::Path && !emitter.options.attach.any();
+                let solid = if is_free { self.solid } else { nothing };
+                let round_origin = Some([-emitter.anchor; 2]).filter(|_| emitter.is_framed());
+                let result = spawner.flow(&sweep, solid, report, |flow| {
+                    flow.expect_parents(&emitter.fields);
+                    births.iter().try_for_each(
+                        |births @ CarriedBirths { carrier, schedule, offsets, .. }| {
+                            let row = row_of(*carrier);
+                            let seed = rows[row].seed;
+                            let density = rows[row].density_for(source.essential);
+                            flow.spawner.registry.note_demand(
+                                row,
+                                schedule.count,
+                                source.essential,
+                            );
+                            let chance = || {
+                                RandomKey::new(seed).with(THINNING).with(carrier % PAGE).chance()
+                            };
+                            let schedule = &schedule.thinned(density, chance);
+                            let bequest = Bequest::of(
+                                emitter,
+                                births,
+                                carriers,
+                                &flow.spawner.registry.mounts,
+                                self.dt,
+                            );
+                            let bequest =
+                                bequest.as_ref().map(|(bequest, values)| (bequest, *values));
+                            flow.give(DueBirths {
+                                row,
+                                schedule,
+                                carried: round_origin.as_ref().or(Some(offsets)),
+                                bequest,
+                            })
+                        },
+                    )
                 });
                 system.particles.head_start = None;
                 result?;
@@ -231,5 +264,5 @@ fn give(
     let chance = || flow.spawner.system.shares[row].key.with(THINNING).with(handle.0).chance();
     let mut schedule = schedule.thinned(state.density_for(source.essential), chance);
     schedule.strand = source.strand.after(state.jumps);
-    flow.give(DueBirths { row, schedule: &schedule, carried: None })
+    flow.give(DueBirths::plain(row, &schedule))
 }

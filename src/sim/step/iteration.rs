@@ -2,9 +2,11 @@
 //! in the contract's order.
 
 use glam::DVec3;
+use smallvec::SmallVec;
 
 use super::binding::{Binder, Tables};
 use super::births::{BirthTargets, Births, SourceLedger};
+use super::family;
 use super::obstacles::{Scenery, rewind_late_births};
 use super::stepper::Stepper;
 use crate::base::error::Result;
@@ -24,6 +26,7 @@ use crate::sim::storage::motion::FusedVelocityStep;
 use crate::sim::storage::particles::{Particles, clock_step};
 use crate::sim::storage::prefetch::Use;
 use crate::sim::storage::rows::{ROWS, RowSet, RowStep};
+use crate::sim::storage::system::System;
 use crate::sim::world::World;
 use crate::sim::world::environment::{ALL_INSTANCES, OuterForce, Surrounding};
 use crate::sim::world::object_set::Moves;
@@ -200,7 +203,7 @@ impl Iteration {
             lookahead: scenery.lookahead(),
             keep_previous: first_in_round && world.registry.interpolating,
             keep_origins: !world.registry.restorers.is_empty(),
-            events: EventFilter::of(system),
+            events: EventFilter::of(system).in_step(self.dt, clock + clock_step(self.dt)),
         };
         let ahead = take_those_ahead(&mut system.particles, world.round, began + self.dt / 2.0);
         let result = apply_early_forces(&stepper, &mut system.particles, due, script);
@@ -209,6 +212,7 @@ impl Iteration {
         }
         put_back(&stepper, &mut system.particles, ahead, clock, report);
         report.count_deaths(system);
+        family::follow(&stepper, system, &mut world.registry.mounts, report);
         result?;
         world.budget.check()?;
 
@@ -216,9 +220,7 @@ impl Iteration {
             let share = &mut system.shares[row];
             share.stream = share.key.with(u64::MAX - 2).with(share.iterations).stream();
         }
-        let tail = system.particles.blocks.len().saturating_sub(1);
-        let before =
-            (tail, system.particles.blocks.last().map(|block| block.ids[block.len.max(1) - 1]));
+        let before = newest(&system.particles.blocks);
         let births =
             Births { dt: self.dt, loop_length: world.period.map(|(_, seconds)| seconds), solid };
         if let Some((name, set)) = self.objects.zip(objects).filter(|(_, set)| set.has_sources()) {
@@ -256,32 +258,32 @@ impl Iteration {
             }
             births.of_sources(set, seen, sharing, &mut sources, &mut spawner, report)?;
         }
-        if !report.carriers.runs.is_empty() {
-            let head_start =
-                HeadStart { round: world.round, until: began + self.dt, carriers: self.system };
-            let mut targets = BirthTargets {
-                systems: &mut world.systems,
-                registry: &mut world.registry,
-                kernels: &world.changed_kernels,
-                rows,
-                inputs: &world.inputs,
-                poses,
-            };
+        let head_start =
+            HeadStart { round: world.round, until: began + self.dt, carriers: self.system };
+        let mut targets = BirthTargets {
+            systems: &mut world.systems,
+            registry: &mut world.registry,
+            kernels: &world.changed_kernels,
+            rows,
+            inputs: &world.inputs,
+            poses,
+            fed: SmallVec::new(),
+        };
+        // A birth can lead to a death, and that to more births, as far down as emitters are within each other.
+        loop {
             births.of_emitters(head_start, &mut targets, report)?;
-        }
-
-        // Forces that kill apply to the newborns too.
-        if let Some(system) = world.systems.get_mut(&self.system) {
-            let Particles { blocks, spare, .. } = &mut system.particles;
-            spare.truncate(usize::from(blocks.len() > 1));
-            if before
-                != (
-                    blocks.len().saturating_sub(1),
-                    blocks.last().map(|block| block.ids[block.len.max(1) - 1]),
-                )
-            {
-                blocks[tail..].iter_mut().for_each(|block| stepper.end(block, report));
-                report.count_deaths(system);
+            if let Some(system) = targets.systems.get_mut(&self.system) {
+                end_newborns(&stepper, system, before, report);
+            }
+            family::kill_orphans(
+                targets.systems,
+                &mut targets.registry.mounts,
+                due,
+                stepper.events.step,
+                report,
+            );
+            if report.carriers.is_empty() {
+                break;
             }
         }
         if let Some(game) = game.filter(|_| !report.contacts.is_empty()) {
@@ -289,6 +291,26 @@ impl Iteration {
         }
         report.account(&world.budget);
         Ok(world.budget.check()?)
+    }
+}
+
+/// The index of the last block, and the id in its last lane.
+fn newest(blocks: &[Box<Block>]) -> (usize, Option<u64>) {
+    (blocks.len().saturating_sub(1), blocks.last().map(|block| block.ids[block.len.max(1) - 1]))
+}
+
+/// Applies the forces that kill to those that are newer than `before`.
+fn end_newborns(
+    stepper: &Stepper,
+    system: &mut System,
+    before: (usize, Option<u64>),
+    report: &mut StepReport,
+) {
+    let Particles { blocks, spare, .. } = &mut system.particles;
+    spare.truncate(usize::from(blocks.len() > 1));
+    if before != newest(blocks) {
+        blocks.iter_mut().skip(before.0).for_each(|block| stepper.end(block, report));
+        report.count_deaths(system);
     }
 }
 

@@ -4,6 +4,7 @@ use super::obstacles::Scenery;
 use crate::sim::collision::layers::Paths;
 use crate::sim::collision::obstacles::ObstacleGroups;
 use crate::sim::collision::sweep::Sweep;
+use crate::sim::storage::attached;
 use crate::sim::storage::rows::{RowSet, row_at};
 use crate::sim::world::World;
 
@@ -23,7 +24,7 @@ pub fn push_resting(world: &mut World, rows: RowSet) {
         return;
     }
     for block in world.systems.values_mut().flat_map(|system| &mut system.particles.blocks) {
-        let resting = block.lanes_of(rows) & block.living;
+        let resting = block.lanes_of(rows) & block.living & !attached::lanes(block);
         if !resting.any() {
             continue;
         }

@@ -7,21 +7,22 @@ use dps_common::budget::Budget;
 use glam::Vec3;
 
 use crate::base::lanes::{LANES, Mask, Vectors, for_lanes, lanes_where};
+use crate::sim::carriers::{CarrierPath, busy_carriers};
 use crate::sim::collision::contact_batch::{BlockLane, ContactBatcher, SweepSettings};
 use crate::sim::collision::game::{Flight, GameLayer};
 use crate::sim::collision::layers::Layers;
 use crate::sim::collision::sweep::{Kill, Touch};
 use crate::sim::collision::{avoid, grip};
-use crate::sim::emitter::{CarrierPath, CarrierStep, busy_carriers};
+use crate::sim::event::Contact;
 use crate::sim::force::BoundForce;
 use crate::sim::report::{EventFilter, StepReport};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::column::Column;
 use crate::sim::storage::motion::{FusedVelocityStep, Motion};
-use crate::sim::storage::remainder;
 use crate::sim::storage::rows::row_at;
 use crate::sim::storage::sparse::Sparse;
+use crate::sim::storage::{attached, remainder};
 
 /// The blocks whose contacts are worked out together. They fit in the second-level cache.
 const GROUP: usize = 16;
@@ -32,13 +33,14 @@ struct StepScratch {
     batcher: ContactBatcher,
     kills: Vec<(BlockLane, Kill)>,
     flights: Vec<Flight>,
+    impacts: Vec<Contact>,
 }
 
 thread_local! {
     static SCRATCH: RefCell<Box<StepScratch>> = RefCell::new(Box::new(StepScratch {
         unforced: Vectors::splat(0.0),
         batcher: ContactBatcher::new(),
-        kills: Vec::new(), flights: Vec::new(),
+        kills: Vec::new(), flights: Vec::new(), impacts: Vec::new(),
     }));
 }
 
@@ -82,6 +84,9 @@ impl Stepper<'_> {
         if self.keep_previous {
             let (previous, motion) = block.extra_mut(Extra::Previous);
             previous.copy_from(&motion.position, count);
+        }
+        if block.features.ties {
+            attached::enter_frames(block);
         }
         if self.solid.physics().is_some() {
             let (incoming, motion) = block.extra_mut(Extra::Incoming);
@@ -147,7 +152,7 @@ impl Stepper<'_> {
             let unforced = self.apply_forces(&mut begun[index], &mut scratch.unforced);
             let stuck = grip::stuck(&mut begun[index], self.solid);
             if !self.solid.is_empty() && !budget.is_expired() {
-                let free = begun[index].living & !stuck;
+                let free = begun[index].living & !stuck & !begun[index].in_frames;
                 let is_subscribed = self.events.reports_impacts(&begun[index]);
                 scratch.batcher.gather(begun, unforced, free, is_subscribed, settings);
             }
@@ -173,7 +178,10 @@ impl Stepper<'_> {
             self.after_move(block, finite, kills, report);
         }
         scratch.kills.clear();
-        group.iter_mut().for_each(|block| self.end(block, report));
+        for block in group {
+            self.end(block, report);
+            attached::leave_frames(block);
+        }
         report.account(budget);
     }
 
@@ -193,7 +201,11 @@ impl Stepper<'_> {
             force.apply(block);
         }
         if !self.avoided.is_empty() {
+            let unsteered = block.in_frames.any().then_some(block.motion.velocity);
             avoid::steer(block, self.avoided, self.lookahead, self.dt);
+            for (lane, before) in block.in_frames.iter().zip(unsteered.iter().cycle()) {
+                block.motion.velocity.set(lane, before.get(lane));
+            }
         }
         block.touched = Mask::NONE;
         is_kept.then_some(unforced)
@@ -224,7 +236,7 @@ impl Stepper<'_> {
             let lane = usize::from(particle.lane);
             let block = &mut group[index];
             let is_subscribed = self.events.reports_impacts(block);
-            let mut on_impact = |contact| self.events.impact(block, lane, contact, report);
+            let mut on_impact = |contact| scratch.impacts.push(contact);
             let end = self.solid.resolve(
                 row_at(&block.ids, lane),
                 &sweep,
@@ -240,6 +252,10 @@ impl Stepper<'_> {
                 .filter(Touch::grips)
                 .inspect(|touch| grip::apply(touch, block, lane, self.clock));
             finite[index] &= end.position.is_finite() && end.velocity.is_finite();
+            scratch
+                .impacts
+                .drain(..)
+                .for_each(|contact| self.events.impact(block, lane, contact, report));
             scratch.kills.extend(end.killed.map(|kill| (particle, kill)));
         }
     }
@@ -266,17 +282,19 @@ impl Stepper<'_> {
             };
             let holders = block.extra(Extra::Holder);
             let is_free = |lane: &usize| holders.is_none_or(|holders| holders.0[0][*lane].is_nan());
-            scratch.flights.extend((block.living & !dead[index]).iter().filter(is_free).map(
-                |lane| Flight {
-                    tag: index * LANES + lane,
-                    row: row_at(&block.ids, lane),
-                    from: starts.get(lane),
-                    begins: 0.0,
-                    to: block.motion.position.get(lane),
-                    velocity: block.motion.velocity.get(lane),
-                    added: block.motion.velocity.get(lane) - incoming.get(lane),
-                },
-            ));
+            scratch.flights.extend(
+                (block.living & !dead[index] & !block.in_frames).iter().filter(is_free).map(
+                    |lane| Flight {
+                        tag: index * LANES + lane,
+                        row: row_at(&block.ids, lane),
+                        from: starts.get(lane),
+                        begins: 0.0,
+                        to: block.motion.position.get(lane),
+                        velocity: block.motion.velocity.get(lane),
+                        added: block.motion.velocity.get(lane) - incoming.get(lane),
+                    },
+                ),
+            );
         }
         game.follow(&mut scratch.flights, self.dt, |landing| {
             let index = landing.tag / LANES;
@@ -308,24 +326,17 @@ impl Stepper<'_> {
         remainder::release_stopped(block, self.dt);
         if !finite {
             let lost = remove_lost(block);
-            report.lost += lost.count();
-            self.events.note_gone(block, lost, report);
+            self.events.note_lost(block, lost, report);
         }
         if block.features.emitters {
-            let mut carriers = busy_carriers(block, self.seconds, self.clock);
+            let mut carriers = busy_carriers(block, self.seconds, self.clock) & !block.in_frames;
             kills.iter().for_each(|(particle, _)| {
                 carriers |= Mask::only(particle.lane.into()) & block.living
             });
-            let step =
-                CarrierStep { system: self.events.system, dt: self.seconds, clock: self.clock };
-            report.carriers.add(block, carriers, step, |block, lane| {
+            report.carriers.add(block, carriers, self.events.step, |block, lane| {
                 let kill = kills.binary_search_by_key(&lane, |(particle, _)| particle.lane.into());
                 let from = block.extra(Extra::Start).unwrap_or(&block.motion.position).get(lane);
-                CarrierPath {
-                    lane,
-                    from,
-                    moments: 0.0..kill.map_or(1.0, |index| kills[index].1.moment),
-                }
+                CarrierPath { from, moments: 0.0..kill.map_or(1.0, |index| kills[index].1.moment) }
             });
         }
         if block.features.headings {
@@ -341,10 +352,17 @@ impl Stepper<'_> {
     pub fn end(&self, block: &mut Block, report: &mut StepReport) {
         let expired = block.expired(self.clock);
         let mut dead = expired | std::mem::take(&mut block.kill_pending);
+        let mut marked = Mask::NONE;
         for force in self.forces {
-            force.mark_kills(block, &mut dead);
+            force.mark_kills(block, &mut marked);
         }
-        report.died += self.events.kill_at_end(block, dead & block.living, expired, report);
+        // Forces judge attached particles only within their frames, and those die only once they are out of them.
+        if block.features.ties {
+            marked = marked & (block.in_frames | !attached::lanes(block));
+            block.kill_pending = (dead | marked) & block.in_frames;
+        }
+        dead = (dead | marked) & block.living & !block.in_frames;
+        report.died += self.events.kill_at_end(block, dead, expired & dead, report);
     }
 }
 

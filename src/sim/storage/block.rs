@@ -34,7 +34,7 @@ pub enum Extra {
     Start,
     /// The velocity before this step, for a game's physics.
     Incoming,
-    /// Where this restoring force will put it.
+    /// Where this restoring force will put it, or how far along this path it is.
     Home(Serial),
     /// For a particle that is stuck: the collider's handle in two parts, and its place on that
     /// collider.
@@ -42,6 +42,11 @@ pub enum Extra {
     Anchor,
     /// One part of the head of its trail.
     Trail(u8),
+    /// For a particle that is attached: its motion within its carrier's frame, and where that carrier was
+    /// at its birth.
+    LocalPosition,
+    LocalVelocity,
+    Base,
 }
 
 /// A particle's rotation after it has spun for so many more seconds.
@@ -70,14 +75,19 @@ pub struct Features {
     pub emitters: bool,
     pub headings: bool,
     pub trails: bool,
+    /// Some are carriers whose deaths matter to their emitters.
+    pub parents: bool,
+    pub ties: bool,
 }
 
 impl Features {
     fn include(&mut self, kind: &SharedTraits) {
         let Some(traits) = kind else { return };
         self.deaths |= traits.die.is_some() || traits.has_trail;
-        self.impacts |= traits.collide.is_some();
-        self.emitters |= traits.emitter.is_some();
+        self.impacts |= traits.collide.is_some() || traits.offspring.on_impact;
+        self.emitters |= traits.offspring.on_path;
+        self.parents |= traits.offspring.on_death || traits.offspring.are_tied;
+        self.ties |= traits.tie.any();
         self.trails |= traits.has_trail;
         self.headings |= traits.oriented;
     }
@@ -153,6 +163,8 @@ pub struct Block {
     /// Set if its particles were born ahead of their system's clock.
     pub head_start: Option<HeadStart>,
     pub charge: Charge,
+    /// During a step: those whose motion is that within their carriers' frames.
+    pub in_frames: Mask,
     pub motion: Motion,
     pub ids: Lanes<u64>,
     /// Times of birth, on the system's clock. Stored ages would cost a pass, and gather error.
@@ -174,6 +186,7 @@ impl Block {
             sparse: SparseColumns::default(),
             origins: None,
             touched: Mask::NONE,
+            in_frames: Mask::NONE,
             rows: RowSet::NONE,
             head_start: None,
             living: Mask::NONE,
@@ -567,6 +580,7 @@ impl Block {
             (&mut self.living, other.living),
             (&mut self.dying, other.dying),
             (&mut self.touched, other.touched),
+            (&mut self.in_frames, other.in_frames),
             (&mut self.kill_pending, other.kill_pending),
             (&mut self.aged_out, other.aged_out),
         ] {

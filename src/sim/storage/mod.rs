@@ -8,8 +8,10 @@
 //! particles that were born after their obstacles had moved. `prefetch` hides the wait for memory
 //! where there are many small systems. Slow particles `far` from the origin keep the `remainder` of
 //! their rounding, and those of a ribbon know their `strand`. Each row has its own `inputs`, and
-//! under a budget its `quota` of births. `saving` turns blocks and systems into bytes.
+//! under a budget its `quota` of births. A child may have a `tie` to its carrier, which then has one
+//! of the `mounts`, and may be `attached` to that. `saving` turns blocks and systems into bytes.
 
+pub mod attached;
 pub mod attribute;
 pub mod block;
 pub mod column;
@@ -18,6 +20,7 @@ pub mod frames;
 pub mod inputs;
 pub mod late;
 pub mod motion;
+pub mod mounts;
 mod origins;
 pub mod particle;
 pub mod particles;
@@ -32,4 +35,5 @@ pub mod snapshot;
 pub mod sparse;
 pub mod strand;
 pub mod system;
+pub mod tie;
 pub mod values;

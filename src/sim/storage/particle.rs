@@ -3,10 +3,13 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use dps_common::budget::Charge;
 use glam::{Vec3, Vec4};
 
 use super::attribute::Attribute;
+use super::tie::Tie;
 use super::values::AttributeValues;
+use crate::base::curve::Curve;
 use crate::base::stored::stored;
 use crate::sim::event::Callback;
 
@@ -72,12 +75,29 @@ pub fn reached(lifetime: f32) -> f64 {
 /// Something that a higher module defines, and that storage only holds.
 pub type Attachment = Arc<dyn Any + Send + Sync>;
 
+/// What a particle's emitters need of it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Offspring {
+    pub on_path: bool,
+    pub on_impact: bool,
+    pub on_death: bool,
+    /// Some are tied to it, so it has a mount.
+    pub are_tied: bool,
+    /// Some take its orientation.
+    pub are_turned: bool,
+}
+
 /// What is not a number in a particle. It is shared, and goes with the last particle that has it.
 #[derive(Clone, Debug, Default)]
 pub struct Traits {
     pub die: Option<Callback>,
     pub collide: Option<Callback>,
-    pub emitter: Option<Attachment>,
+    pub emitters: Option<Attachment>,
+    pub offspring: Offspring,
+    /// To the carrier that gave birth to it.
+    pub tie: Tie,
+    /// Its look's, for the children that take its drawn colour.
+    pub color_curve: Option<Arc<(Curve, Charge)>>,
     pub look: Option<Attachment>,
     /// Its last direction of motion is remembered.
     pub oriented: bool,
@@ -88,13 +108,30 @@ pub struct Traits {
 }
 
 impl Traits {
+    /// Whether its orientation matters, so that it turns with what it is born in.
+    pub fn is_turned(&self) -> bool {
+        self.has_orientation || self.offspring.are_turned && !self.oriented
+    }
+
     /// Roughly what it takes on the heap.
     pub fn bytes(&self) -> usize {
         const SHARING: usize = 32;
         let look = self.look.as_deref().map_or(0, |look| SHARING + size_of_val(look));
-        let emitter = self.emitter.as_deref().map_or(0, |emitter| SHARING + size_of_val(emitter));
+        let emitter = self.emitters.as_deref().map_or(0, |emitter| SHARING + size_of_val(emitter));
         SHARING + size_of::<Self>() + look + emitter
     }
 }
 
-stored!(Traits { die, collide, emitter, look, oriented, has_orientation, has_trail });
+stored!(Offspring { on_path, on_impact, on_death, are_tied, are_turned });
+stored!(Traits {
+    die,
+    collide,
+    emitters,
+    offspring,
+    tie,
+    color_curve,
+    look,
+    oriented,
+    has_orientation,
+    has_trail
+});

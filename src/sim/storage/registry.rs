@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::mounts::Mounts;
 use super::quota::Quota;
 use super::rows::PerRow;
 use crate::base::handle::{
@@ -28,6 +29,7 @@ pub struct Registry {
     pub pages: PerRow<Arc<Pages>>,
     /// By row, as far as the last that has ever been under a budget.
     pub quotas: Vec<Quota>,
+    pub mounts: Mounts,
     /// The restoring forces that exist, each of which must know where particles are born.
     pub restorers: BTreeSet<Serial>,
     /// Frames will be drawn between ticks, so particles keep their previous position.
@@ -76,4 +78,4 @@ impl Registry {
 }
 
 stored!(Pages { systems, by_system, issued } where |pages| pages.issued.iter().all(|issued| *issued < 1 << 25));
-stored!(Registry { pages, quotas, restorers, interpolating, has_overflowed });
+stored!(Registry { pages, quotas, mounts, restorers, interpolating, has_overflowed });

@@ -22,6 +22,9 @@ stored!(
         Holder,
         Anchor,
         Trail(part),
+        LocalPosition,
+        LocalVelocity,
+        Base,
     }
 );
 stored!(HeadStart { round, until, carriers });
@@ -150,6 +153,7 @@ impl Stored for System {
         encoder.put(&(self.handle, self.capacity, self.has_own_capacity));
         encoder.put(&(self.dropped, self.lost, self.subscribed));
         encoder.put(&(self.has_trails, self.last_round, self.last_sets));
+        encoder.put(&self.has_children);
         encoder.put(&self.late);
     }
 
@@ -176,6 +180,8 @@ impl Stored for System {
             lost,
             subscribed,
             has_trails,
+            has_children: decoder.take()?,
+            placed_at: u64::MAX,
             is_muted: false,
             time: Default::default(),
             last_round,

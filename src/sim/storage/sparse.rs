@@ -10,6 +10,7 @@ use super::attribute::Attribute;
 use super::column::{Column, ColumnValues, Packing};
 use crate::base::error::{Error, Result};
 use crate::base::lanes::Lanes;
+use crate::base::limits::EMITTERS;
 use crate::base::stored::stored;
 
 /// The most names that the script may have, and that its mods may have together.
@@ -49,9 +50,7 @@ impl Sparse {
     pub const FRAME: Self = Self(7);
     /// Not 0 if a kernel has made it jump in this step.
     pub const JUMPED: Self = Self(8);
-    /// Of a carrier: the part of a birth that its travel has earned, and its births so far.
-    pub const ODOMETER: Self = Self(9);
-    pub const EMITTED: Self = Self(10);
+
     /// What rounding has taken from each coordinate.
     pub const REMAINDER: [Self; 3] = [Self::unnamed(0), Self::unnamed(1), Self::unnamed(2)];
     /// Of a ribbon's carrier: where its last step ended, how far it was moved before that step, and
@@ -62,7 +61,16 @@ impl Sparse {
     /// The two halves of a `Strand`.
     pub const STRAND: [Self; 2] = [Self::unnamed(8), Self::unnamed(9)];
 
-    pub const COUNT: usize = Self::unnamed(10).0 as usize;
+    /// The `MountId` of a carrier, and that of a child's carrier.
+    pub const MOUNT: Self = Self(9);
+    pub const HELD_BY: Self = Self(10);
+    pub const COUNT: usize = Self::unnamed(10).0 as usize + 2 * EMITTERS;
+
+    /// For one of a carrier's emitters: the part of a birth that its travel has earned, and its births so
+    /// far.
+    pub fn of_emitter(number: u8) -> [Self; 2] {
+        [10, 11].map(|first| Self::unnamed(first + 2 * number))
+    }
 
     /// These follow the script's names, as a name's slot decides its random numbers.
     const fn unnamed(number: u8) -> Self {

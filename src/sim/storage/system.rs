@@ -91,6 +91,10 @@ pub struct System {
     pub subscribed: Subscriptions,
     /// Whether it has ever had a particle with a trail.
     pub has_trails: bool,
+    /// Whether it has ever had one that is tied to a carrier, and the version of the mounts at which the
+    /// attached ones were last placed.
+    pub has_children: bool,
+    pub placed_at: u64,
     /// It is not drawn.
     pub is_muted: bool,
     /// What its iterations have taken, if they are timed.
@@ -123,6 +127,8 @@ impl System {
             lost: 0,
             subscribed: Subscriptions::default(),
             has_trails: false,
+            has_children: false,
+            placed_at: 0,
             is_muted: false,
             time: Duration::ZERO,
             last_round: None,
@@ -139,6 +145,7 @@ impl System {
             late: Default::default(),
             dropped: 0,
             lost: 0,
+            placed_at: 0,
             ..*self
         }
     }
@@ -149,6 +156,7 @@ impl System {
         self.particles.is_shared |= to > 0;
         self.particles.adopt(to, &other.particles, from);
         self.has_trails |= other.has_trails;
+        self.has_children |= other.has_children;
     }
 
     pub fn clear_row(&mut self, row: usize) {
@@ -270,6 +278,7 @@ impl System {
         let traits = newborns.kind.as_deref();
         let first = from.start;
         self.has_trails |= traits.is_some_and(|traits| traits.has_trail);
+        self.has_children |= traits.is_some_and(|traits| traits.tie.any());
         let (block, lanes) = self.particles.extend(newborns, from)?;
         let added = first..first + lanes.len();
         if let Some(newest) = registry.restorers.last() {

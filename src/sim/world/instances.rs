@@ -14,7 +14,7 @@ use crate::sim::kernel::KernelTime;
 use crate::sim::storage::rows::Row;
 
 /// The properties that say where a force is.
-const POINTS: [&str; 3] = ["center", "base", "top"];
+const POINTS: [&str; 5] = ["center", "base", "top", "target", "offset"];
 
 impl World {
     /// Gives what all the instances of a private world are to read of these sets. It takes the sets

@@ -4,9 +4,11 @@
 //! `members` in order. An object set also keeps the `history` of its objects' moves, and can `weld`
 //! those that move together. Random numbers come from `keys`, and each source has its `progress`.
 //! The world of instances also has the `environment` of their spawner. A `round` is one tick of
-//! some of the rows. `saving` turns a world into bytes.
+//! some of the rows. `family` has children follow their carriers between steps, and
+//! `poses` has shapes follow their meshes. `saving` turns a world into bytes.
 
 pub mod environment;
+mod family;
 mod force_set;
 mod history;
 #[cfg(feature = "lua")]
@@ -14,6 +16,7 @@ mod instances;
 pub mod keys;
 mod members;
 pub mod object_set;
+mod poses;
 pub mod progress;
 mod round;
 mod rows;
@@ -342,7 +345,9 @@ impl World {
         force: Box<dyn Dynamics>,
         owner: ModId,
     ) -> Result<Handle> {
+        self.budget.afford(force.bytes())?;
         let (serial, handle) = self.register(Entity::Force { set }, owner)?;
+        self.charge.grow(force.bytes());
         if force.needs_birthplaces() {
             self.registry.restorers.insert(serial);
         }
@@ -426,15 +431,14 @@ impl World {
         members
             .extend(self.object_sets.get(&set).into_iter().flat_map(|set| set.members.handles()));
         members.into_iter().for_each(|member| _ = self.remove(member));
+        self.release_carriers(set);
         self.systems.entry(set).and_modify(|system| system.clear_row(self.row));
     }
 
     /// Whether there was anything to remove.
     pub fn remove(&mut self, handle: Handle) -> bool {
         if handle.is_particle() {
-            let system =
-                self.registry.system_of(self.row, handle).and_then(|ps| self.systems.get_mut(&ps));
-            return system.is_some_and(|system| system.remove(id_of(self.row, handle)));
+            return self.remove_particle(self.row, handle);
         }
         let Some((entity, owner)) = self.entities.remove(&handle) else { return false };
         self.owned.remove(&(owner, handle));
@@ -454,14 +458,16 @@ impl World {
     }
 
     fn remove_force(&mut self, set: Handle, force: Handle) {
-        let removed = self.force_sets.get_mut(&set).and_then(|set| set.remove(force));
-        if let Some((serial, member)) = removed
-            && self.registry.restorers.remove(&serial)
-        {
-            for system in &member.systems {
-                let blocks = self.systems.get_mut(system).map(|s| &mut s.particles.blocks);
-                blocks.into_iter().flatten().for_each(|b| b.drop_extra(Extra::Home(serial)));
-            }
+        let Some((serial, member)) =
+            self.force_sets.get_mut(&set).and_then(|set| set.remove(force))
+        else {
+            return;
+        };
+        self.charge.shrink(member.force.bytes());
+        self.registry.restorers.remove(&serial);
+        for system in &member.systems {
+            let blocks = self.systems.get_mut(system).map(|system| &mut system.particles.blocks);
+            blocks.into_iter().flatten().for_each(|block| block.drop_extra(Extra::Home(serial)));
         }
     }
 

@@ -19,6 +19,8 @@ impl World {
     }
 
     pub fn begin_round(&mut self, due: RowSet) {
+        self.carry_children();
+        self.registry.mounts.begin_round(due);
         self.round += 1;
         self.due = due;
         let resting = self.occupied - due;
@@ -53,6 +55,12 @@ impl World {
         self.prefetcher.end_round();
         if !self.is_private {
             self.systems.values_mut().for_each(|system| system.particles.wake());
+        }
+        self.carry_children();
+        for (_, skin) in
+            self.skins.iter_mut().filter(|((row, _), skin)| skin.is_posed && self.due.has(*row))
+        {
+            skin.arrive();
         }
         let mut active = std::mem::take(&mut self.active);
         active.sort_unstable();

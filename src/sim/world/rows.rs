@@ -5,6 +5,7 @@ use super::force_set::ForceMember;
 use crate::base::handle::Handle;
 use crate::geometry::pose::Pose;
 use crate::sim::force::variants::Variants;
+use crate::sim::storage::mounts::Mounts;
 use crate::sim::storage::quota::Quota;
 use crate::sim::storage::registry::Registry;
 use crate::sim::storage::rows::{PerRow, Row, put};
@@ -31,6 +32,7 @@ impl World {
             registry: Registry {
                 pages: PerRow::new(),
                 quotas: Vec::new(),
+                mounts: Mounts::default(),
                 restorers: self.registry.restorers.clone(),
                 ..self.registry
             },
@@ -78,6 +80,7 @@ impl World {
             self.own_sets.insert((*set, to), own.clone());
         }
         self.inputs.adopt(to, &other.inputs, from);
+        self.registry.mounts.adopt(to, &other.registry.mounts, from);
         if let Some(quota) = other.registry.quotas.get(from) {
             *self.registry.quota_mut(to) = quota.clone();
         }
@@ -99,6 +102,7 @@ impl World {
     pub fn vacate(&mut self, row: usize) {
         self.systems.values_mut().for_each(|system| system.clear_row(row));
         self.own_sets.retain(|(_, own), _| *own != row);
+        self.registry.mounts.vacate(row);
         self.poses.set(row, [Pose::IDENTITY; 2]);
         self.placements.set(row, [Pose::IDENTITY; 2]);
         self.forces_mut().for_each(|member| member.variants.set(row, None));

@@ -5,6 +5,7 @@ mod mutual;
 mod random;
 mod relax;
 mod rule;
+mod steer;
 mod uniform;
 
 pub use self::field::*;
@@ -12,9 +13,17 @@ pub use self::mutual::*;
 pub use self::random::*;
 pub use self::relax::*;
 pub use self::rule::*;
+pub use self::steer::*;
 pub use self::uniform::*;
 
 /// All of them, in the order of the reference.
 #[cfg(feature = "lua")]
-pub(crate) const FAMILIES: [&[super::declare::BuiltInForce]; 6] =
-    [uniform::FAMILY, relax::FAMILY, field::FAMILY, mutual::FAMILY, random::FAMILY, rule::FAMILY];
+pub(crate) const FAMILIES: [&[super::declare::BuiltInForce]; 7] = [
+    uniform::FAMILY,
+    relax::FAMILY,
+    field::FAMILY,
+    mutual::FAMILY,
+    random::FAMILY,
+    rule::FAMILY,
+    steer::FAMILY,
+];

@@ -1,0 +1,125 @@
+//! Carries out passes: for the picture, for the depth of its solids, and for its shadows.
+
+use glam::Vec3;
+use glium::Surface;
+use glium::framebuffer::SimpleFrameBuffer;
+
+use super::batches::Batches;
+use super::error::{Result, driver};
+use super::inputs::{PassInputs, RenderOptions};
+use super::lights::Lights;
+use super::meshes::MeshPass;
+use super::passes::{Pass, PassSection};
+use super::programs::GlPrograms;
+use super::quads::QuadPass;
+use super::shadows::{ShadowScene, Shadows};
+use crate::frame::pieces::{Piece, Pieces};
+use crate::frame::{Frame, Material};
+use crate::geometry::Bounds;
+
+pub struct Painter {
+    pub quads: QuadPass,
+    pub meshes: MeshPass,
+    pub programs: GlPrograms,
+}
+
+fn casts(material: &Material) -> bool {
+    material.shadow > 0.0 && material.distortion == 0.0
+}
+
+/// `None` if it is not finite.
+fn bounds_of(piece: &Piece) -> Option<Bounds> {
+    let [min, max] = piece.batch.mesh.bounds();
+    Some(Bounds { min, max }.transformed(&piece.instance.transform))
+        .filter(|own| own.size().is_finite())
+}
+
+pub fn shadow_scene(
+    frame: &Frame,
+    direction: Vec3,
+    pieces: &Pieces,
+    batches: &Batches,
+) -> ShadowScene {
+    let translucent = || pieces.sorted.iter().chain(&pieces.others);
+    let lit = pieces.opaque.iter().chain(translucent()).filter(|piece| piece.is_lit());
+    let mut receivers: Vec<_> = lit.filter_map(bounds_of).collect();
+    receivers.dedup_by(|next, last| last.contains(*next));
+    receivers.extend(
+        Some(batches.bounds(frame, |look| look.material.lit > 0.0)).filter(|own| !own.is_empty()),
+    );
+
+    let solids = pieces.opaque.iter().filter_map(bounds_of).fold(Bounds::EMPTY, Bounds::union);
+    let of_sprites = batches.bounds(frame, |look| casts(&look.material) && !look.is_decal());
+    let smoke = translucent()
+        .filter(|piece| casts(piece.material))
+        .filter_map(bounds_of)
+        .fold(of_sprites, Bounds::union);
+    ShadowScene { direction, receivers, solids, smoke }
+}
+
+impl Painter {
+    /// Returns the number of calls.
+    pub fn draw(
+        &mut self,
+        target: &mut impl Surface,
+        inputs: &PassInputs,
+        pass: &Pass,
+    ) -> Result<usize> {
+        match pass {
+            Pass::Meshes(pieces) => self.meshes.draw(target, inputs, &mut self.programs, pieces),
+            Pass::Quads(run) => self.quads.draw(target, inputs, &mut self.programs, run),
+            Pass::Marker(_) => Ok(0),
+        }
+    }
+
+    /// Fills the maps that have been laid out for a frame. Returns the number of calls.
+    pub fn draw_shadows(
+        &mut self,
+        shadows: &Shadows,
+        inputs: &PassInputs,
+        pieces: &Pieces,
+        passes: &[(PassSection, Pass)],
+    ) -> Result<usize> {
+        let options = &RenderOptions { linear: inputs.options.linear, ..RenderOptions::default() };
+        let inputs = PassInputs { options, lights: &Lights::default(), fog: None, ..*inputs };
+        let [has_solids, has_smoke] = shadows.kinds();
+        let mut calls = 0;
+
+        if let Some(map) = shadows.solid_map.as_ref().filter(|_| has_solids) {
+            let mut buffer = SimpleFrameBuffer::depth_only(inputs.context, map).map_err(driver)?;
+            buffer.clear_depth(1.0);
+            for (view, viewport) in shadows.views(0) {
+                let inputs = PassInputs { view: &view, viewport, test_depth: true, ..inputs };
+                calls += self.draw(&mut buffer, &inputs, &Pass::Meshes(&pieces.opaque))?;
+            }
+        }
+
+        if let Some(map) = shadows.smoke_map.as_ref().filter(|_| has_smoke) {
+            let mut meshes: Vec<_> = pieces
+                .sorted
+                .iter()
+                .chain(&pieces.others)
+                .filter(|own| casts(own.material))
+                .copied()
+                .collect();
+            meshes.sort_by_key(|piece| (piece.kind(), piece.part.vertices.start));
+            let is_caster = |pass: &&Pass| matches!(pass, Pass::Quads((_, batch, _)) if casts(&inputs.frame.looks[batch.look].material) && !batch.variant.decal);
+            let mut buffer = map.as_surface();
+            buffer.clear_color(0.0, 0.0, 0.0, 0.0);
+            for (view, viewport) in shadows.views(1) {
+                let casting = Some(shadows.light_depths());
+                let inputs =
+                    PassInputs { view: &view, viewport, test_depth: false, casting, ..inputs };
+                for pass in passes
+                    .iter()
+                    .map(|(_, pass)| pass)
+                    .filter(is_caster)
+                    .chain([&Pass::Meshes(&meshes)])
+                {
+                    calls += self.draw(&mut buffer, &inputs, pass)?;
+                }
+            }
+        }
+        Ok(calls)
+    }
+}
