@@ -5,7 +5,7 @@
 local scene = require("lib.scene")
 
 dps.Pooled()
-local count = dps.Param("count", 7000, { min = 1000, max = 1000000 })
+local count = dps.Param("count", 60000, { min = 1000, max = 1000000 })
 local rho = dps.Param("rho", 28.0, { min = 15, max = 60 })
 local pace = dps.Param("pace", 0.3, { min = 0.02, max = 0.6 })
 

@@ -1,5 +1,6 @@
 -- An aura: a turning circle of runes, a rising veil, and sparkles.
 
+local runes = require("lib.runes")
 local scene = require("lib.scene")
 
 dps.Pooled()
@@ -23,33 +24,7 @@ local function tint(light, alpha)
   dps.Color4f(light * color[1], light * color[2], light * color[3], alpha or 1)
 end
 
--- A band of runes between two rules. Each is a stem and a few strokes between the points of a grid.
-local RUNES = 24
-local KINDS = 6
-local strokes = {}
-for rune = 0, KINDS - 1 do
-  strokes[rune] = { { 0.5, 0.22, 0.5, 0.78 } }
-  for stroke = 2, math.random(3, 4) do
-    local from_y = 0.08 + 0.14 * math.random(5)
-    local to_x = math.random(2) * 0.52 - 0.28
-    local to_y = 0.08 + 0.14 * math.random(5)
-    strokes[rune][stroke] = { 0.5, from_y, to_x, to_y }
-  end
-end
-
-local runes = dps.NewTexture(32 * RUNES, 32, function(u, v)
-  local nearest = math.abs(math.abs(v - 0.5) - 0.44)
-  local x = u * RUNES % 1
-  for _, line in ipairs(strokes[math.floor(u * RUNES) % KINDS]) do
-    local dx = line[3] - line[1]
-    local dy = line[4] - line[2]
-    local px = x - line[1]
-    local py = v - line[2]
-    local along = math.max(0, math.min(1, (px * dx + py * dy) / (dx * dx + dy * dy)))
-    nearest = math.min(nearest, math.sqrt((px - along * dx) ^ 2 + (py - along * dy) ^ 2))
-  end
-  return 1, 1, 1, math.max(0, 1.3 - nearest / 0.035)
-end)
+local band = runes.band()
 
 local veil = dps.NewShader(function(s)
   local rays = k.sample(dps.NOISE, 3 * s.u, 0.09 * s.v - s.time / PERIOD)
@@ -102,10 +77,10 @@ dps.On("draw", function()
   dps.Rotatef(-90, 1, 0, 0)
   dps.Blend(dps.ADDITIVE)
   tint(3 + 0.6 * math.sin(3 * turn))
-  dps.Texture(runes)
-  dps.Scroll(KINDS / RUNES / PERIOD, 0)
+  dps.Texture(band)
+  dps.Scroll(runes.PERIOD / PERIOD, 0)
   dps.SolidRing(RADIUS, 1.25 * RADIUS)
-  dps.Scroll(-2 * KINDS / RUNES / PERIOD, 0)
+  dps.Scroll(-2 * runes.PERIOD / PERIOD, 0)
   dps.SolidRing(0.36 * RADIUS, 0.48 * RADIUS)
   dps.Scroll(0, 0)
   dps.Texture(nil)

@@ -100,13 +100,16 @@ dps.On("update", function(dt)
   end
 end)
 
+local grain = scene.grain(2, 0.14)
+
 dps.Prewarm(3)
 dps.LookAt(0, 9, 22, 0, 2.5, 0)
 dps.ClearColor(0.03, 0.035, 0.065)
-dps.Sun(1, -1, -0.4, 0.3, 0.34, 0.48)
+dps.Sun(1, -0.4, -0.2, 0.5, 0.55, 0.75)
 dps.Ambient(0.14, 0.15, 0.22)
 scene.film(0.5)
 
 dps.On("draw", function()
+  dps.Shader(grain)
   dps.DrawMesh(hills)
 end)

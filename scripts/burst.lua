@@ -14,9 +14,12 @@ dps.Name(templates, "templates")
 
 dps.Texture(dps.LoadTexture("assets/spark.bmp"))
 dps.Blend(dps.ADDITIVE)
+dps.Sprite(dps.STREAK, 0.035)
 dps.Color3f(table.unpack(color))
-dps.ColorOverLife({ { 1, 1, 1, 1 }, { 1, 1, 1, 0 } })
-dps.Sizef(size)
+dps.BrightnessDev(0.3)
+dps.ColorOverLife({ { 5, 6, 7 }, { 3, 2.6, 1.5 }, { 1.5, 0.9, 0.3 }, { 1, 0.4, 0.1, 0 } })
+dps.Sizef(size, size / 3)
+dps.SizeOverLife({ 0.6, 0.35, 0.2 })
 dps.Lifetimef(LIFETIME)
 dps.Acceleration3f(36, -288, 0)
 
@@ -42,7 +45,7 @@ end
 
 dps.On("start", burst)
 
-dps.LookAt(0, 0, 150, 0, 0, 0)
+dps.LookAt(0, 0, 150, 5, 5, 0)
 dps.Perspective(45)
 dps.Linear(true)
 dps.ToneMap(dps.FILMIC)

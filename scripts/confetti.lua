@@ -2,7 +2,7 @@
 -- and flutters down.
 
 dps.Pooled()
-local count = dps.Param("count", 450, { min = 1, max = 5000 })
+local count = dps.Param("count", 700, { min = 1, max = 5000 })
 local flutter = dps.Param("flutter", 1.0, { min = 0, max = 3 })
 
 local WIDTH = 1280

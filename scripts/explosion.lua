@@ -1,4 +1,4 @@
--- An explosion in seven layers, each a source with one burst on its timeline.
+-- An explosion in layers, each a source with one burst on its timeline.
 
 local scene = require("lib.scene")
 
@@ -8,17 +8,18 @@ local spark_count = dps.Param("sparks", 260, { min = 0, max = 3000 })
 local debris_count = dps.Param("debris", 9, { min = 0, max = 40 })
 
 local PERIOD = 4
-local k = dps.kernel
 
-local cloud, bits = dps.GenParticleSystem(2)
+local cloud, bits, marks = dps.GenParticleSystem(3)
 local air, gravity = dps.GenForceSet(2)
-local blast, street, templates = dps.GenObjectSet(3)
+local blast, street, crater, templates = dps.GenObjectSet(4)
 dps.Name(cloud, "cloud")
 dps.Name(bits, "sparks")
+dps.Name(marks, "marks")
 dps.Name(air, "air")
 dps.Name(gravity, "gravity")
 dps.Name(blast, "blast")
 dps.Name(street, "street")
+dps.Name(crater, "crater")
 dps.Name(templates, "templates")
 
 dps.NewForceSet(air)
@@ -38,22 +39,6 @@ local function layer(name, time, count, y, radius, speed, spread)
   dps.Name(source, name)
   dps.LoadDefaults()
 end
-
--- Noise gives each puff hot veins, and eats it away as it cools.
-local heat_colors = {
-  { 0, "#241c1a" },
-  { 0.1, "#58200c" },
-  { 0.25, "#e06010" },
-  { 0.5, { 1.7, 1.2, 0.2 } },
-  { 1, { 5, 4.4, 1.6 } },
-}
-local fire = dps.NewShader(function(s)
-  local veins = k.sample(dps.NOISE, 0.45 * s.u + k.seeded(1), 0.45 * s.v + k.seeded(2) - 0.25 * s.age)
-  local body = s.texel[4] * (0.45 + 0.75 * veins)
-  local heat = body * s.texel[1] ^ 2 * 1.9 * (1 - s.life) ^ 1.5
-  local r, g, b = k.curve(heat_colors, heat)
-  return r, g, b, k.smoothstep(0, 0.4, body - 1.2 * s.life ^ 3)
-end)
 
 dps.NewObjectSet(blast)
 -- The flash.
@@ -76,27 +61,28 @@ dps.ColorOverLife({ { 0, { 2, 1.8, 1.4 } }, { 0.15, { 1, 0.72, 0.35 } }, { 1, { 
 layer("light", 0, 1, 1.8, 0, 0, 0)
 
 -- The fireball.
-dps.Shader(fire)
+dps.Shader(scene.fireball())
 dps.Texture(dps.CLOUD)
 dps.Rotationf(0, 180)
 dps.Spinf(0, 30)
 dps.Lifetimef(1.05, 0.2)
-dps.Sizef(3.6, 0.5)
+dps.Sizef(3.2, 0.5)
 dps.SizeOverLife({ { 0, 0.25 }, { 1, 1.15, "out_expo" } })
-layer("fireball", 0, 17, 1.4, 0.6, 9.5, 85)
+layer("fireball", 0, 26, 1.4, 0.6, 9.5, 85)
 
 -- Smoke.
 dps.Texture(dps.CLOUD)
 dps.Lit(1)
+dps.CastShadow(0.5)
 dps.Rotationf(0, 25)
 dps.Spinf(0, 10)
 dps.Lifetimef(2.9, 0.3)
 dps.Layer(-1)
 dps.Color3f(0.62, 0.58, 0.56)
 dps.ColorOverLife({ { 0, "#ffffff00" }, { 0.1, "#ffffffe0" }, { 1, "#ffffff00", "in_quad" } })
-dps.Sizef(4, 0.4)
+dps.Sizef(3.4, 0.5)
 dps.SizeOverLife({ { 0, 0.4 }, { 1, 1.35, "out_cubic" } })
-layer("smoke", 0.08, 10, 1.6, 0.9, 10, 70)
+layer("smoke", 0.08, 30, 1.6, 0.9, 10, 70)
 
 -- The ring.
 dps.Blend(dps.ADDITIVE)
@@ -118,6 +104,16 @@ dps.ColorOverLife({ "#ffffff", "#ffffff00" })
 dps.Sizef(20)
 dps.SizeOverLife({ 0.05, 0.65, 1 })
 layer("wave", 0, 1, 1, 0, 0, 0)
+dps.EndObjectSet()
+
+-- The scorch, which is projected on the ground.
+dps.NewObjectSet(crater)
+dps.Sprite(dps.DECAL, 0.5)
+dps.Texture(dps.SMOKE)
+dps.Lifetimef(3.8)
+dps.ColorOverLife({ { 0, "#ff903000" }, { 0.05, "#281006" }, { 0.6, "#080606" }, { 1, "#08060600" } })
+dps.Sizef(9)
+layer("scorch", 0, 1, 0, 0, 0, 0)
 dps.EndObjectSet()
 
 dps.NewObjectSet(templates)
@@ -165,17 +161,21 @@ layer("debris", 0, debris_count, 0.6, 0.3, 9.5, 65)
 dps.EndObjectSet()
 
 local ground = scene.ground(16, { 0.45, 0.43, 0.42 }, 0.25)
+local grain = scene.grain(1.5, 0.1)
 dps.Duration(PERIOD)
 dps.LookAt(0, 4.6, 14, 0, 2.7, 0)
 dps.ClearColor(0.035, 0.04, 0.065)
-dps.Sun(1, -1, -0.4, 0.5, 0.58, 0.75)
+dps.Sun(1, -1, -0.4, 0.65, 0.72, 0.88)
 dps.Ambient(0.16, 0.17, 0.24)
+dps.Shadows(true)
 scene.film(0.5)
 if has_ground then
   dps.On("draw", function()
+    dps.Shader(grain)
     dps.DrawMesh(ground)
   end)
 end
 
 dps.Play(cloud, air, blast)
 dps.Play(bits, gravity, street)
+dps.Play(marks, nil, crater)

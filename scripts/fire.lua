@@ -59,7 +59,7 @@ dps.On("draw", function()
   local flicker = dps.kernel.noise(6 * dps.GetTime(), 0, 0)
   dps.Set(light, { intensity = rate / 170 * (2.6 + 0.7 * flicker) })
   dps.LoadDefaults()
-  dps.Translatef(0, -11.6, 0)
+  dps.Translatef(0, -12.6, 0)
   dps.DrawMesh(ground)
 end)
 

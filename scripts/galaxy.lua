@@ -5,7 +5,7 @@
 local scene = require("lib.scene")
 
 dps.Pooled()
-local count = dps.Param("count", 16000, { min = 1000, max = 1000000 })
+local count = dps.Param("count", 200000, { min = 1000, max = 1000000 })
 local twist = dps.Param("twist", 0.8, { min = 0, max = 2 })
 local oval = dps.Param("oval", 0.2, { min = 0, max = 0.5 })
 
@@ -15,7 +15,7 @@ local stars = dps.GenParticleSystem()
 local orbits = dps.GenForceSet()
 dps.Name(stars, "stars")
 dps.Name(orbits, "air")
-dps.MaxParticles(stars, count + 2000)
+dps.MaxParticles(stars, count + 4000)
 
 -- Each star is born with its orbit: a radius, in `user`, and a phase.
 dps.Attribute("phase", 0)
@@ -62,9 +62,9 @@ dps.Sizef(0.07, 0.03)
 dps.NewParticles(400)
 
 -- The haze of all the stars that are too faint to see.
-dps.Color3f(0.25, 0.24, 0.275)
+dps.Color3f(0.13, 0.125, 0.14)
 dps.Sizef(1.1, 0.2)
-dps.NewParticles(400)
+dps.NewParticles(3000)
 dps.EndParticleSystem()
 
 dps.IterateParticles(stars, orbits)

@@ -1,19 +1,21 @@
--- Gusts blow leaves over hills. The hills are one mesh, which is drawn and is also the collider.
--- With `align`, a leaf that comes to rest lies flat on it.
+-- Gusts blow leaves through a wood. The hills are one mesh, which is drawn and is also the collider.
+-- With `align`, a leaf that comes to rest lies flat on it. The litter beneath is decals.
 -- It is scenery: its particles last for ever.
 
+local scene = require("lib.scene")
+
 dps.Pooled()
-local count = dps.Param("count", 5000, { min = 100, max = 100000 })
+local count = dps.Param("count", 9000, { min = 100, max = 100000 })
 local wind = dps.Param("wind", 1.0, { min = 0, max = 3 })
 
 local REACH = 18
-local STEP = 0.5
 local k = dps.kernel
 
-local leaves = dps.GenParticleSystem()
+local leaves, foliage = dps.GenParticleSystem(2)
 local air = dps.GenForceSet()
 local land = dps.GenObjectSet()
 dps.Name(leaves, "leaves")
+dps.Name(foliage, "foliage")
 dps.Name(air, "air")
 dps.Name(land, "land")
 
@@ -22,21 +24,9 @@ local function height(x, z)
   return 1.5 * k.noise(x / 7, 0.5, z / 7) + 0.3 * k.noise(x / 2.5, 3.5, z / 2.5) - 0.06 * z
 end
 
-local hills = dps.NewMesh(function()
-  dps.Begin(dps.QUADS)
-  for left = -REACH - 2, REACH + 2, STEP do
-    for back = -REACH - 2, REACH + 2, STEP do
-      for _, corner in ipairs({ { 0, 0 }, { 0, STEP }, { STEP, STEP }, { STEP, 0 } }) do
-        local x, z = left + corner[1], back + corner[2]
-        local y = height(x, z)
-        local dry = 0.5 + 0.5 * k.noise(x / 1.5, 9, z / 1.5)
-        dps.Color3f(k.mix(0.2, 0.36, dry), k.mix(0.3, 0.36, dry), 0.13)
-        dps.Normal3f(y - height(x + 0.1, z), 0.07, y - height(x, z + 0.1))
-        dps.Vertex3f(x, y, z)
-      end
-    end
-  end
-  dps.End()
+local hills = scene.land(160, height, function(x, _, z)
+  local dry = 0.5 + 0.5 * k.noise(x / 2.5, 9, z / 2.5)
+  return k.mix(0.3, 0.5, dry), k.mix(0.4, 0.46, dry), 0.18
 end)
 
 dps.NewObjectSet(land) -- a little above the grass, so that the leaves are not lost in it
@@ -56,7 +46,9 @@ dps.Texture(dps.NewTexture(64, 64, function(u, v)
 end))
 dps.Palette({ "#e8641b", "#f5a623", "#c2331c", "#f2c94c", "#a3541f" })
 dps.Sprite(dps.FREE)
-dps.Sizef(0.42, 0.06)
+dps.Lit(0.8)
+dps.CastShadow(0.85)
+dps.Sizef(0.32, 0.05)
 dps.BrightnessDev(0.1)
 dps.Rotation3f(0, 0, 0, 180, 180, 180)
 dps.BirthKernel(function(p)
@@ -67,6 +59,72 @@ end)
 
 dps.NewParticleSystem(leaves)
 dps.NewParticles(count)
+dps.EndParticleSystem()
+
+-- Each tree is a few boughs, with a cloud of leaves round the end of each.
+local TREES = {
+  { -7.5, 3 },
+  { 8, 0 },
+  { -2.5, -7 },
+  { 4.5, -13 },
+  { -12, -9 },
+  { 14, -12 },
+  { -7, -22 },
+  { 10, -26 },
+  { -20, -20 },
+}
+local BOUGHS = 6
+
+local function bough(x, z, number)
+  local angle = 2.4 * number + x
+  local reach = 2.6 * (1 - number / (BOUGHS + 1)) ^ 0.5
+  return k.vec(x + reach * math.cos(angle), height(x, z) + 4.4 + 0.5 * number, z + reach * math.sin(angle))
+end
+
+local function limb(from, to, radius)
+  local way = to - from
+  dps.PushMatrix()
+  dps.Translatef(table.unpack(from))
+  dps.Rotatef(math.deg(math.acos(way.z / k.length(way))), -way.y, way.x, 0)
+  dps.SolidCylinder(radius, 0.4 * radius, k.length(way))
+  dps.PopMatrix()
+end
+
+local trunks = dps.NewMesh(function()
+  dps.Color3f(0.36, 0.28, 0.22)
+  for _, tree in ipairs(TREES) do
+    local x, z = table.unpack(tree)
+    local foot = k.vec(x, height(x, z) - 0.3, z)
+    limb(foot, foot + k.vec(0, 6.5, 0), 0.4)
+    for number = 1, BOUGHS do
+      limb(foot + k.vec(0, 2.2 + 0.55 * number, 0), bough(x, z, number), 0.14)
+    end
+  end
+end)
+
+dps.NewParticleSystem(foliage)
+dps.PushState()
+dps.BirthKernel(nil)
+dps.PositionDev(0.65, 0.4, 0.65)
+for _, tree in ipairs(TREES) do
+  for number = 1, BOUGHS do
+    dps.Position3f(table.unpack(bough(tree[1], tree[2], number)))
+    dps.NewParticles(380)
+  end
+end
+
+dps.PopState()
+dps.Sprite(dps.DECAL, 0.15)
+dps.CastShadow(0)
+dps.Lit(1)
+dps.Color3f(0.7, 0.62, 0.55)
+dps.Rotation3f(0, 0, 0, 0, 180, 0)
+dps.BirthKernel(function(p)
+  p.x = 11 * k.normal()
+  p.z = 11 * k.normal()
+  p.y = height(p.x, p.z)
+end)
+dps.NewParticles(9000)
 dps.EndParticleSystem()
 
 dps.NewForceSet(air)
@@ -90,14 +148,25 @@ dps.NewKernel(function(p, dt)
 end)
 dps.EndForceSet()
 
+dps.LoadDefaults()
+local grain = scene.grain(0.9, 0.2)
+
 dps.Prewarm(3)
-dps.LookAt(0, 6, 16, 0, 0.6, 0)
-dps.Perspective(36)
-dps.ClearColor("#a9c4d6")
+dps.LookAt(0, 3.4, 20, 0, 2.7, 0)
+dps.Perspective(33)
+dps.ClearColor("#a8c4e0")
+dps.Fog("#a8c4e0", 0.003)
+dps.Sun(1, -0.8, -0.35, 1.6, 1.42, 1.1)
+dps.Ambient(0.48, 0.5, 0.6)
+dps.Shadows(true)
+dps.Antialias(4)
+scene.film(0.15)
 
 dps.On("draw", function()
-  dps.Color3f(1, 1, 1)
+  dps.Shader(grain)
   dps.DrawMesh(hills)
+  dps.DrawMesh(trunks)
 end)
 
+dps.Play(foliage)
 dps.Play(leaves, air, land)

@@ -4,7 +4,7 @@
 
 dps.Pooled()
 local word = dps.Param("word", "particles")
-local count = dps.Param("count", 20000, { min = 1000, max = 500000 })
+local count = dps.Param("count", 80000, { min = 1000, max = 500000 })
 local scatter = dps.Param("scatter", 1.0, { min = 0, max = 3 })
 
 local PERIOD = 6

@@ -5,8 +5,10 @@
 local scene = require("lib.scene")
 
 dps.Pooled()
-local smoke_rate = dps.Param("smoke", 55, { min = 0, max = 300 })
+local smoke_rate = dps.Param("smoke", 240, { min = 0, max = 1000 })
 local pace = dps.Param("pace", 0.75, { min = 0.1, max = 2 })
+
+local k = dps.kernel
 
 local rocket, exhaust = dps.GenParticleSystem(2)
 local air = dps.GenForceSet()
@@ -24,38 +26,43 @@ end
 
 dps.NewForceSet(air)
 dps.NewWind(0, 0.25, 0, 2.5)
-dps.NewTurbulence(1.6, 1.5)
+dps.NewTurbulence(1.1, 1.5)
 dps.EndForceSet()
 
 local x0, y0, z0 = course(0)
 
 dps.NewObjectSet(nozzle)
-dps.Texture(dps.SMOKE)
+dps.Texture(dps.CLOUD)
 dps.Lit(1)
+dps.CastShadow(0.45)
 dps.Rotationf(0, 180)
 dps.Spinf(0, 30)
-dps.BrightnessDev(0.1)
-dps.Sizef(1, 0.2)
+dps.Sizef(0.75, 0.18)
 dps.SizeOverLife(function(t)
   return 0.45 + 2.2 * t ^ 0.6
 end)
 
-dps.Lifetimef(3.4, 0.4)
-dps.ColorOverLife({ { 0, "#e0e0e000" }, { 0.04, "#e0e0e0d0" }, { 1, "#e0e0e000", "out_quad" } })
+dps.Lifetimef(3.8, 0.5)
+dps.ColorOverLife({ { 0, { 2, 1.4, 0.7, 0 } }, { 0.03, "#ffffff" }, { 1, "#ffffff00", "out_sine" } })
+dps.BirthKernel(function(p) -- the exhaust gulps, which makes billows
+  p.velocity = p.velocity + k.curl(7 * p.time, 0, 0) * 0.55
+end)
 local smoke = dps.NewDisc(x0, y0, z0, -1, 0, 0, 0, 0.1, dps.SOURCE, smoke_rate, 2, 0.5)
 dps.Name(smoke, "smoke")
 
+dps.LoadDefaults()
 dps.Blend(dps.ADDITIVE)
-dps.Lit(0)
+dps.Texture(dps.SMOKE)
+dps.Rotationf(0, 180)
 dps.Sizef(0.75, 0.15)
 dps.SizeOverLife({ 1, 0.3 })
 dps.Lifetimef(0.16, 0.04)
-dps.ColorOverLife({ { 1.4, 1.3, 1.1 }, { 2.2, 1.2, 0.3 }, { 1.4, 0.4, 0, 0 } })
+dps.ColorOverLife({ { 3, 2.8, 2 }, { 3, 2, 0.4 }, { 2, 0.8, 0, 0 } })
 local fire = dps.NewDisc(x0, y0, z0, -1, 0, 0, 0, 0.08, dps.SOURCE, 400, 4, 1)
 dps.Name(fire, "fire")
 dps.EndObjectSet()
 
-dps.Set(smoke, { spread = 25 })
+dps.Set(smoke, { spread = 50 })
 
 dps.LoadDefaults()
 dps.Mesh(dps.NewMesh(function()
@@ -87,12 +94,22 @@ dps.EndParticleSystem()
 
 local glow = dps.NewLight(x0, y0, z0, 7, 3.8, 1.2, 5)
 
+dps.LoadDefaults()
+local land = scene.land(300, scene.plain, function(x, _, z)
+  local lush = 0.5 + 0.5 * k.noise(x / 11, 6.5, z / 11)
+  return k.mix(0.62, 0.34, lush), k.mix(0.6, 0.5, lush), k.mix(0.36, 0.28, lush)
+end)
+local grain = scene.grain(3, 0.1)
+
 dps.Prewarm(4)
-dps.LookAt(0, 0, 19, 0, 0, 0)
-dps.ClearColor(0.07, 0.13, 0.28)
-dps.Sun(0.6, -1, -0.6, 1.05, 0.98, 0.9)
-dps.Ambient(0.3, 0.36, 0.52)
-scene.film(0.4)
+dps.LookAt(0, 1.5, 20, 0, -0.6, 0)
+dps.ClearColor(0.33, 0.5, 0.78)
+dps.Fog(0.33, 0.5, 0.78, 0.007)
+dps.Sun(0.6, -1, -0.7, 1.25, 1.16, 1)
+dps.Ambient(0.38, 0.45, 0.62)
+dps.Shadows(true)
+dps.Antialias(4)
+scene.film(0.3)
 
 dps.On("update", function(dt)
   local x, y, z = course(dps.GetTime())
@@ -109,4 +126,7 @@ end)
 dps.On("draw", function()
   dps.DrawParticleSystem(rocket)
   dps.DrawParticleSystem(exhaust)
+  dps.Shader(grain)
+  dps.Translatef(0, -7.5, 0)
+  dps.DrawMesh(land)
 end)

@@ -29,7 +29,7 @@ dps.Set(bounds, { inverted = true })
 dps.EndObjectSet()
 
 dps.Sprite(dps.POINT)
-dps.Sizef(0.15, 0.05)
+dps.Sizef(0.11, 0.04)
 dps.Distribution(dps.UNIFORM)
 dps.Position3f(-2 * wind, 12.5, -1.5)
 dps.PositionDev(17, 0.5, 14)
@@ -47,26 +47,33 @@ local function fall(dt)
   dps.EndParticleSystem()
 end
 
+local function drift(x, z)
+  return 0.25 + 0.45 * dps.kernel.noise(x / 5, 0.5, z / 5)
+end
+
+local field = scene.land(150, drift, function()
+  return 0.86, 0.9, 1
+end)
+
+local frost = dps.NewShader(function(s) -- snow lies in patches on the boughs
+  local k = dps.kernel
+  local place = s.position * 2.6
+  local cover =
+    k.smoothstep(-0.1, 0.15, k.noise(place.x, 1.6 * place.y, place.z) + 0.5 * k.noise(3 * place.x, 0, 3 * place.z))
+  return k.mix(s.r, 0.8, cover), k.mix(s.g, 0.86, cover), k.mix(s.b, 1, cover), 1
+end)
+
 local wood = dps.NewMesh(function()
-  dps.Begin(dps.QUADS) -- with no normals it is not lit, so its colours are the shading
-  dps.Color3f(0.5, 0.6, 0.8)
-  dps.Vertex3f(-60, 0, 10)
-  dps.Vertex3f(60, 0, 10)
-  dps.Color3f(0.07, 0.11, 0.22)
-  dps.Vertex3f(60, 0, -34)
-  dps.Vertex3f(-60, 0, -34)
-  dps.End()
+  dps.Color3f(0.1, 0.24, 0.24)
   for i = 1, 17 do
     local far = (i * 0.618) % 1
     local height = 0.8 + 0.5 * math.random()
     dps.PushMatrix()
-    dps.Translatef((i - 9) * (1.5 + 1.2 * far), 0, 1 - 22 * far)
+    dps.Translatef((i - 9) * (1.5 + 1.2 * far), 0.3, 1 - 22 * far)
     dps.Rotatef(-90, 1, 0, 0) -- a cone points along +Z
-    for tier = 0, 3 do
-      local frost = (0.5 + 0.2 * tier) * (1 - 0.7 * far)
-      dps.Color3f(0.05 + 0.22 * frost, 0.1 + 0.36 * frost, 0.2 + 0.34 * frost)
-      dps.SolidCone((1.6 - 0.33 * tier) * height, 2 * height)
-      dps.Translatef(0, 0, height)
+    for tier = 0, 6 do
+      dps.SolidCone((1.6 - 0.2 * tier) * height, 1.4 * height)
+      dps.Translatef(0, 0, 0.6 * height)
     end
     dps.PopMatrix()
   end
@@ -74,11 +81,14 @@ end)
 
 dps.Prewarm(9)
 dps.LookAt(0, 2.5, 15, 0, 4.2, 0)
-dps.ClearColor(0.05, 0.08, 0.17)
+dps.ClearColor(0.13, 0.18, 0.32)
+dps.Fog(0.13, 0.18, 0.32, 0.045)
 
 -- Moonlight.
-dps.Sun(0.7, -0.6, -0.5, 0.75, 0.85, 1.1)
-dps.Ambient(0.42, 0.47, 0.62)
+dps.Sun(0.9, -0.6, 0.15, 0.9, 0.98, 1.15)
+dps.Ambient(0.33, 0.38, 0.52)
+dps.Shadows(true)
+dps.Antialias(4)
 scene.film(0.3)
 
 dps.On("key", function(key, pressed)
@@ -90,6 +100,8 @@ end)
 dps.On("update", fall)
 
 dps.On("draw", function()
+  dps.DrawMesh(field)
+  dps.Shader(frost)
   dps.DrawMesh(wood)
 end)
 

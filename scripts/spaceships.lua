@@ -58,11 +58,12 @@ dps.NewSpeedLimit(10, 12)
 dps.EndForceSet()
 
 dps.NewObjectSet(space)
+local planets = {}
+
 local function planet(x, y, z, radius, r, g, b)
-  dps.Color3f(r, g, b)
+  planets[#planets + 1] = { center = { x, y, z }, radius = radius, color = { r, g, b } }
   dps.NewSphere(x, y, z, 0, radius, dps.COLLIDE, 0, 0.2, 0)
   -- What they avoid is wider than the planet, as a ship is wider than a point.
-  dps.Color4f(r, g, b, 0.03)
   dps.NewSphere(x, y, z, 0, radius + 0.9, dps.AVOID, agility, 0.5, 1.6)
 end
 
@@ -93,15 +94,45 @@ dps.Name(source, "heavens")
 dps.Burst(source, stars, 2500)
 dps.EndObjectSet()
 
+local k = dps.kernel
+
+local clouds = dps.NewShader(function(s)
+  local place = s.position
+  local storm = k.noise(0.7 * place.x, 1.2 * place.y, 0.7 * place.z)
+  local belt = k.noise(0.5, 2.2 * place.y + 0.5 * place.x + 0.7 * storm, 0.5)
+  local fine = k.noise(1.5, 8 * place.y + 1.8 * place.x + 3 * storm, 0.5)
+  local pale = k.clamp(0.9 * belt + 0.3 * fine, -0.5, 0.7)
+  return s.r * (1 + 0.3 * pale), s.g + 0.35 * pale * s.r, s.b + 0.4 * pale * s.r, 1
+end)
+
+local air = dps.NewShader(function(s) -- brightest where it is seen edge on, and gone at its own edge
+  local facing = k.dot(s.normal, s.view)
+  local day = 0.1 + k.smoothstep(0.3, -0.6, s.normal.x)
+  return s.r, s.g, s.b, 0.7 * day * k.smoothstep(0, 0.4, facing) ^ 2 * (1 - facing) ^ 3
+end)
+
 dps.Prewarm(6)
 dps.LookAt(13, 8, 21, 1, 0, 0)
 dps.ClearColor(0.015, 0.02, 0.05)
 dps.Sun(1, -0.5, -0.45, 1.15, 1.08, 0.98)
 dps.Ambient(0.13, 0.16, 0.27)
+dps.Shadows(true)
+dps.Antialias(4)
 scene.film(0.5)
 
 dps.On("draw", function()
-  dps.DrawObjects(space)
+  for _, world in ipairs(planets) do
+    dps.PushMatrix()
+    dps.Translatef(table.unpack(world.center))
+    dps.Color3f(table.unpack(world.color))
+    dps.Shader(clouds)
+    dps.Blend(dps.ALPHA)
+    dps.SolidSphere(world.radius)
+    dps.Shader(air)
+    dps.Blend(dps.ADDITIVE)
+    dps.SolidSphere(1.07 * world.radius)
+    dps.PopMatrix()
+  end
   dps.DrawParticleSystem(stars)
 end)
 

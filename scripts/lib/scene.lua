@@ -1,4 +1,4 @@
--- What the lit effects share: a way of seeing light, and some scenery for it to fall on.
+-- What the lit effects share: a way of seeing light, fire, and some scenery for light to fall on.
 
 local scene = {}
 
@@ -39,6 +39,108 @@ function scene.ground(radius, color, roughness)
       dps.End()
     end
   end)
+end
+
+--- Opaque land, which takes shadows and decals. Its cells grow outward, so it reaches far into a fog.
+---@param reach number
+---@param height fun(x: number, z: number): number
+---@param color fun(x: number, y: number, z: number): number, number, number
+---@return integer mesh
+function scene.land(reach, height, color)
+  local CELLS = 40
+  local function corner(column, row)
+    local x = reach * column / CELLS * (0.06 + 0.94 * (column / CELLS) ^ 4)
+    local z = reach * row / CELLS * (0.06 + 0.94 * (row / CELLS) ^ 4)
+    local y = height(x, z)
+    dps.Color3f(color(x, y, z))
+    dps.Normal3f(y - height(x + 0.1, z), 0.1, y - height(x, z + 0.1))
+    dps.Vertex3f(x, y, z)
+  end
+  return dps.NewMesh(function()
+    for row = -CELLS, CELLS - 1 do
+      dps.Begin(dps.TRIANGLE_STRIP)
+      for column = -CELLS, CELLS do
+        corner(column, row)
+        corner(column, row + 1)
+      end
+      dps.End()
+    end
+  end)
+end
+
+--- The height of a plain that rises to hills far away.
+---@param x number
+---@param z number
+---@return number
+function scene.plain(x, z)
+  local hills = 22 * k.smoothstep(30, 140, math.sqrt(x * x + z * z)) * (0.5 + k.noise(x / 45, 2.5, z / 45))
+  return 0.4 * k.noise(x / 5, 0.5, z / 5) + hills
+end
+
+--- A shader that gives a solid the grain of soil or stone, whichever way it faces.
+---@param scale number about how wide its blotches are
+---@param contrast number
+---@return integer shader
+function scene.grain(scale, contrast)
+  return dps.NewShader(function(s)
+    local place = s.position / scale
+    local coarse = k.noise(place.x, place.y, place.z)
+    local middle = k.noise(4.3 * place.x, 4.3 * place.y, 4.3 * place.z)
+    local fine = k.noise(17 * place.x, 17 * place.y, 17 * place.z)
+    local shade = 1 + contrast * (coarse + 0.8 * middle + 0.6 * fine)
+    return s.r * shade, s.g * shade, s.b * shade, s.a
+  end)
+end
+
+--- A shader for `dps.CLOUD`. Noise gives each puff hot veins, and eats it away as it cools.
+---@return integer shader
+function scene.fireball()
+  local heat_colors = {
+    { 0, "#241c1a" },
+    { 0.1, "#58200c" },
+    { 0.25, "#e06010" },
+    { 0.5, { 1.7, 1.2, 0.2 } },
+    { 1, { 5, 4.4, 1.6 } },
+  }
+  return dps.NewShader(function(s)
+    local veins = k.sample(dps.NOISE, 0.45 * s.u + k.seeded(1), 0.45 * s.v + k.seeded(2) - 0.25 * s.age)
+    local body = s.texel[4] * (0.45 + 0.75 * veins)
+    local heat = body * s.texel[1] ^ 2 * 1.9 * (1 - s.life) ^ 1.5
+    local r, g, b = k.curve(heat_colors, heat)
+    return r, g, b, k.smoothstep(0, 0.4, body - 1.2 * s.life ^ 3)
+  end)
+end
+
+--- Draws a box.
+---@param center number[]
+---@param size number[]
+function scene.box(center, size)
+  dps.PushMatrix()
+  dps.Translatef(table.unpack(center))
+  dps.Scalef(table.unpack(size))
+  dps.SolidCube(1)
+  dps.PopMatrix()
+end
+
+--- Draws stones of all sizes, most of them small, between two distances from the origin.
+---@param count integer
+---@param inner number
+---@param outer number
+---@param size number the radius of the largest
+---@param height fun(x: number, z: number): number
+function scene.rubble(count, inner, outer, size, height)
+  for seed = 1, count do
+    local angle = 2.4 * seed
+    local distance = k.mix(inner, outer, 0.618 * seed ^ 1.3 % 1)
+    local radius = size * (0.15 + 0.85 * (seed / count) ^ 5)
+    local x = distance * math.cos(angle)
+    local z = distance * math.sin(angle)
+    dps.PushMatrix()
+    dps.Translatef(x, height(x, z) + 0.2 * radius, z)
+    dps.Scalef(radius, 0.7 * radius, radius)
+    scene.stone(seed, 3)
+    dps.PopMatrix()
+  end
 end
 
 --- Draws a rough stone with flat faces, about a unit in radius.
