@@ -187,7 +187,7 @@ pub struct Instance {
     pub life: f32,
     pub(crate) inputs: [f32; MOST_INPUTS],
     /// Its particle's, in the script's coordinates.
-    pub(crate) velocity: Vec3,
+    pub velocity: Vec3,
     pub(crate) playhead: Playhead,
 }
 
