@@ -1,5 +1,6 @@
 -- Missiles hunt a drone. The drone rides a path, and the missiles seek it. Each missile carries its
 -- flame and its smoke, and a blast for its death, so that Lua has only to move the target.
+-- The drone is scenery, so the effect never finishes.
 
 local scene = require("lib.scene")
 

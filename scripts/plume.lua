@@ -1,5 +1,6 @@
 -- A column of smoke. Each puff is lit, and takes a share of the sun from what lies beyond it. So the
 -- column has a bright side and a dark one, and lays its shadow on the ground.
+-- The stones are scenery, so the effect never finishes.
 
 local scene = require("lib.scene")
 

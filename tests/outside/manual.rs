@@ -17,7 +17,9 @@ fn lua_blocks(name: &str) -> Vec<String> {
 }
 
 fn check(script: &str) {
-    let run = Stage::with(script).run("check effect.lua");
+    let stage = Stage::with(script);
+    stage.write("figure.gltf", fs::read(project("scripts/assets/figure.gltf")).unwrap());
+    let run = stage.run("check effect.lua");
     assert_eq!(run.err, "effect.lua: ok\n", "{script}");
 }
 
