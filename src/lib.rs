@@ -87,6 +87,7 @@ pub use self::render::{Background, Presenter, RenderError, RenderOptions, Render
 pub use self::scene::{
     Effect, EffectId, InstanceMut, Loader, ParamInfo, Prepared, SavedScene, Scene, Setup, Start,
 };
+pub use self::sim::air::GasSample;
 pub use self::sim::emitter::{EmitterOptions, Trigger};
 pub use self::sim::event::{Callback, Contact, Event, EventKind};
 pub use self::sim::game::{Impact, PhysicsHit, PhysicsSegment};

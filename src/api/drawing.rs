@@ -41,8 +41,12 @@ impl Context {
     ) -> Result<()> {
         self.allow_iteration()?;
         self.begin_frame(frame, settings);
-        let played =
-            |dps: &mut Self| dps.for_each_play(|dps, play| dps.draw_particle_system(play.system));
+        let played = |dps: &mut Self| {
+            dps.for_each_play(|dps, play| match dps.is_gas(play.system) {
+                true => dps.draw_gas(play.system),
+                false => dps.draw_particle_system(play.system),
+            })
+        };
         let result =
             self.within(ScopeKind::Draw, draw).and_then(|()| self.within(ScopeKind::Draw, played));
         self.add_lights();

@@ -149,6 +149,7 @@ impl Context {
         self.played_sources(row).any(|(source, progress, dt)| {
             dt > 0.0 && source.timeline.has_more(source.birth_rate(), progress.clock)
         }) || self.has_throttled_source(row)
+            || self.world.has_more_to_feed()
     }
 
     /// The births that it is likely to ask for in its next tick, before any thinning: the plain, and
@@ -173,12 +174,18 @@ impl Context {
         self.bounds.clear();
     }
 
-    /// Round a row's particles, its trails and what its lights reach.
+    /// Round a row's particles, its trails, its gases and what its lights reach.
     pub(crate) fn bounds(&mut self, row: usize) -> Bounds {
         if self.bounds.len() != self.world.rows.len() {
             self.bounds.clear();
             self.bounds.resize(self.world.rows.len(), Bounds::EMPTY);
             self.canvas.add_trail_bounds(&self.world, &mut self.bounds);
+            self.bounds[0] = self
+                .world
+                .airs
+                .values()
+                .map(|air| air.grid.bounds())
+                .fold(self.bounds[0], Bounds::union);
             for system in self.world.systems.values() {
                 extent::for_each_box(&self.world, system, |block, lane, own| {
                     let bounds = &mut self.bounds[row_at(&block.ids, lane)];

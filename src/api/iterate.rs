@@ -46,13 +46,7 @@ impl Context {
     }
 
     #[inline]
-    pub(super) fn expect_sets(
-        &self,
-        ps: Handle,
-        fs: Option<Handle>,
-        os: Option<Handle>,
-    ) -> Result<()> {
-        self.expect_set(SetKind::Particles, ps)?;
+    pub(super) fn expect_sets(&self, fs: Option<Handle>, os: Option<Handle>) -> Result<()> {
         fs.map_or(Ok(()), |set| self.expect_set(SetKind::Forces, set))?;
         os.map_or(Ok(()), |set| self.expect_set(SetKind::Objects, set))
     }
@@ -66,9 +60,9 @@ impl Context {
         objects: Option<Handle>,
         script: &mut ScriptForce,
     ) -> (StepReport, Result<()>) {
-        if let Err(error) =
-            self.allow_iteration().and_then(|()| self.expect_sets(system, forces, objects))
-        {
+        let allowed =
+            self.allow_iteration().and_then(|()| self.expect_set(SetKind::Particles, system));
+        if let Err(error) = allowed.and_then(|()| self.expect_sets(forces, objects)) {
             return (StepReport::new(), Err(error));
         }
         self.own_sets();
@@ -86,7 +80,11 @@ impl Context {
         }
         let started = self.iteration_time.map(|_| Instant::now());
         let (report, result) = job.run(&mut self.world, script);
-        let Some(system) = self.world.systems.get_mut(&job.system) else { return (report, result) };
+        let Some(system) = self.world.systems.get_mut(&job.system) else {
+            self.iteration_time =
+                self.iteration_time.zip(started).map(|(total, started)| total + started.elapsed());
+            return (report, result);
+        };
         let result = result.and(self.canvas.follow(system, self.world.due, job.dt));
         if let Some((total, started)) = self.iteration_time.as_mut().zip(started) {
             let time = started.elapsed();

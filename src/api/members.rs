@@ -21,7 +21,7 @@ use crate::sim::storage::snapshot::Snapshot;
 use crate::sim::storage::values::AttributeValues;
 use crate::sim::world::{Entity, SetKind};
 
-const HAS_PROPERTIES: &str = "a particle, force, object, birth kernel, light or shader";
+const HAS_PROPERTIES: &str = "a particle, force, object, birth kernel, gas, feed, light or shader";
 
 pub(super) fn force_properties<'a>(
     variant: &'a mut ForceVariant,
@@ -68,7 +68,7 @@ impl Context {
 
     /// A callback sees obstacles where they have travelled to, which `ps` may not have seen yet.
     #[inline]
-    fn note_births(&mut self, ps: Handle, count: usize) {
+    pub(super) fn note_births(&mut self, ps: Handle, count: usize) {
         if let Some(after) = self.world.last_travel.filter(|_| self.phase == Phase::Callback) {
             let row = self.world.row;
             let system = self.spawner(ps).system;
@@ -93,7 +93,7 @@ impl Context {
         total as u64
     }
 
-    fn unless_stopped(&self, births: u64) -> u64 {
+    pub(super) fn unless_stopped(&self, births: u64) -> u64 {
         if self.world.own().is_stopped && self.phase != Phase::Callback { 0 } else { births }
     }
 
@@ -157,6 +157,7 @@ impl Context {
     pub(crate) fn add_force(&mut self, mut force: Box<dyn Dynamics>) -> Result<Handle> {
         let set = self.open_set(SetKind::Forces)?;
         force.validate()?;
+        force.gases().into_iter().try_for_each(|gas| self.air(gas).map(drop))?;
         self.make_room_in(set, "forces in a set")?;
         self.world.add_force(set, force, self.current_mod)
     }
@@ -223,6 +224,10 @@ impl Context {
                 }))
             }
             Some(Entity::Object { .. }) => self.object(handle)?.read(),
+            Some(Entity::Gas) => self.gas_properties(handle),
+            Some(Entity::Feed { gas }) => {
+                property::read(&self.world.gases[&gas].feeds[&handle].clone().properties())
+            }
             _ => self
                 .get_asset(handle)
                 .ok_or_else(|| self.wrong_handle("h", HAS_PROPERTIES, handle))?,
@@ -245,7 +250,11 @@ impl Context {
         let mut mask = member.mask;
         property::write(force_properties(&mut variant, &mut mask), changes)?;
         variant.force.check()?;
-        if mask != member.mask || !variant.force.can_vary_by_row() {
+        let is_masked_anew = mask != member.mask;
+        let known = member.force.gases();
+        let mut new_gases = variant.force.gases().into_iter().filter(|gas| !known.contains(gas));
+        new_gases.try_for_each(|gas| self.air(gas).map(drop))?;
+        if is_masked_anew || !variant.force.can_vary_by_row() {
             self.own_sets();
         }
         let is_private = self.world.is_private;
@@ -279,6 +288,8 @@ impl Context {
                 self.world.changed_kernels.insert(made, kernel);
             }
             Some(Entity::Force { set }) => self.set_force(set, handle, changes)?,
+            Some(Entity::Gas) => self.set_gas(handle, changes)?,
+            Some(Entity::Feed { gas }) => self.set_feed(gas, handle, changes)?,
             Some(Entity::Object { .. }) => self.set_object(handle, changes, None, None)?,
             _ => return Err(self.wrong_handle("h", HAS_PROPERTIES, handle)),
         }

@@ -10,6 +10,7 @@
 mod assets;
 mod births;
 mod drawing;
+mod fluids;
 mod geometry;
 #[cfg(feature = "lua")]
 mod hosting;
@@ -181,8 +182,11 @@ impl Context {
         self.allow_iteration()?;
         self.begin_round(RowSet::only(0));
         let result = self.within(ScopeKind::Handler, update).and_then(|()| {
-            self.for_each_play(|dps, play| {
-                dps.iterate_particles(play.system, play.forces, play.objects, |_, _| Ok(()))
+            self.for_each_play(|dps, play| match dps.is_gas(play.system) {
+                true => dps.iterate_gas(play.system, play.forces, play.objects),
+                false => {
+                    dps.iterate_particles(play.system, play.forces, play.objects, |_, _| Ok(()))
+                }
             })
         });
         self.end_round();

@@ -134,6 +134,9 @@ impl Context {
         if let Some(light) = self.light_mut(object) {
             return Range::Any.check_vector("position", place).map(|place| light.position = place);
         }
+        if self.is_gas(object) {
+            return self.move_gas(object, place);
+        }
         self.allow_change()?;
         let mut moved = self.object(object)?;
         moved.placement =

@@ -84,6 +84,8 @@ impl Context {
             Some(Entity::Set(SetKind::Forces)) => "force set",
             Some(Entity::Set(SetKind::Objects)) => "object set",
             Some(Entity::Particle) => "particle",
+            Some(Entity::Gas) => "gas",
+            Some(Entity::Feed { .. }) => "feed",
             Some(Entity::BirthKernel) => "birth kernel",
             _ => self.assets().noun(handle).map_or("handle", |noun| &noun[2..]),
         }
@@ -96,5 +98,6 @@ impl Context {
             .systems
             .iter_mut()
             .for_each(|(handle, system)| system.is_muted = is_muted(*handle));
+        self.world.gases.iter_mut().for_each(|(handle, gas)| gas.is_muted = is_muted(*handle));
     }
 }

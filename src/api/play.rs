@@ -10,10 +10,13 @@ use crate::sim::world::{Play, SetKind};
 impl Context {
     /// Has [`Self::tick`] iterate these sets after its closure, and [`Self::record`]
     /// draw the system after theirs. [`Self::remove`] ends it. No events are
-    /// reported for it.
+    /// reported for it. `ps` may be a gas.
     pub fn play(&mut self, ps: Handle, fs: Option<Handle>, os: Option<Handle>) -> Result<Handle> {
         self.allow_change()?;
-        self.expect_sets(ps, fs, os)?;
+        if !self.is_gas(ps) {
+            self.expect_set(SetKind::Particles, ps)?;
+        }
+        self.expect_sets(fs, os)?;
         self.own_sets();
         self.world.add_play(Play { system: ps, forces: fs, objects: os, owner: self.current_mod })
     }
@@ -29,7 +32,9 @@ impl Context {
             let (serial, handle, &play) = self.world.plays.first_in(rest.clone())?;
             let world = &mut self.world;
             rest.start = serial + 1;
-            if world.has_set(SetKind::Particles, play.system) {
+            if world.has_set(SetKind::Particles, play.system)
+                || world.gases.contains_key(&play.system)
+            {
                 let forces = play.forces.filter(|set| world.has_set(SetKind::Forces, *set));
                 return Some(Play {
                     forces,

@@ -64,7 +64,11 @@ impl Context {
                 }));
         }
         self.canvas.builder.frame.lights = lights;
+        let layer = self.style().material.layer;
         let result = self.world.plays.values().try_for_each(|play| {
+            if let Some(gas) = self.world.gases.get(&play.system) {
+                return self.canvas.draw_gas_of_row(gas, &self.world.airs[&play.system], layer);
+            }
             let system = self.world.systems.get(&play.system);
             system.map_or(Ok(()), |system| self.canvas.draw_rows(&self.world, system))
         });

@@ -29,7 +29,7 @@ impl Context {
 
     /// Whether copies of its first row, made at different times, can be rows of one context.
     pub(crate) fn is_shareable(&self) -> bool {
-        self.world.is_settled()
+        self.world.is_settled() && !self.world.has_fluids()
     }
 
     /// Whether a call has made its sets one row's own.
@@ -83,7 +83,7 @@ impl Context {
             let next = self.next_play(&mut rest);
             self.plays_left = if next.is_some() { rest } else { 0..0 };
             let play @ Play { system, forces, objects, owner } = next?;
-            if self.calls_script(forces) {
+            if self.calls_script(forces) && !self.is_gas(system) {
                 return Some(Halt { play, outcome: None });
             }
             let (report, result) = self.run(
@@ -123,8 +123,11 @@ impl Context {
         self.world.systems.values().map(|system| system.particles.count).sum()
     }
 
-    /// Those of some rows that have no particle, and no trail that one has left.
+    /// Those of some rows that have no particle, no trail that one has left, and no smoke.
     pub(crate) fn drained(&self, mut rows: RowSet) -> RowSet {
+        if self.world.airs.values().any(|air| air.is_lively()) {
+            return RowSet::NONE;
+        }
         for system in self.world.systems.values() {
             rows.iter()
                 .filter(|row| system.shares[*row].count > 0)

@@ -107,7 +107,7 @@ impl Context {
             "objects" => sets(SetKind::Objects),
             "lights" => assets(|asset| matches!(asset, Asset::Light(..))),
             "shaders" => assets(|asset| matches!(asset, Asset::Shader(_))),
-            "gases" => Vec::new(),
+            "gases" => self.world.owned_by(0).filter(|handle| self.is_gas(*handle)).collect(),
             _ => {
                 let kinds = ["particles", "forces", "objects", "lights", "shaders", "gases"];
                 return Err(Error::unknown("kind", kind, &kinds));

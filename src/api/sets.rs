@@ -112,6 +112,8 @@ impl Context {
             Some(Entity::Object { .. }) => "an object",
             Some(Entity::BirthKernel) => "a birth kernel",
             Some(Entity::Play) => "a Play",
+            Some(Entity::Gas) => "a gas",
+            Some(Entity::Feed { .. }) => "a feed",
             None if handle.is_particle() => "a particle that is gone",
             None => self.assets().noun(handle).unwrap_or("gone, or was never one"),
         };
@@ -200,10 +202,12 @@ impl Context {
         }
     }
 
-    /// Empties a set, with no callbacks.
+    /// Empties a set or a gas, with no callbacks.
     pub fn clear(&mut self, set: Handle) -> Result<()> {
         self.allow_change()?;
-        self.count(set)?;
+        if !self.is_gas(set) {
+            self.count(set)?;
+        }
         if !self.world.has_set(SetKind::Particles, set) {
             self.own_sets();
         }

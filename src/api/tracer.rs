@@ -8,6 +8,7 @@ use super::Context;
 use crate::assets::glsl;
 use crate::base::curve::Curve;
 use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
 use crate::base::property::Value;
 use crate::frame::{Shader, Texture};
 use crate::kernel::graph::{Graph, Node, Term};
@@ -240,6 +241,11 @@ impl Tracer {
     /// A texture's r, g, b and a at a point.
     pub fn sample(&self, texture: &Arc<Texture>, uv: [Symbol; 2]) -> [Symbol<'_>; 4] {
         self.look_up(&Table::Picture(texture.clone()), &uv)
+    }
+
+    /// A gas's velocity, smoke, heat and fuel at a point.
+    pub fn gas(&self, gas: Handle, point: [Symbol; 3]) -> [Symbol<'_>; 6] {
+        [0, 1, 2, 3, 4, 5].map(|channel| self.apply(Op::Gas(gas, channel), &point))
     }
 
     /// Smooth noise from -1 to 1.

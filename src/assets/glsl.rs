@@ -229,6 +229,11 @@ impl Writer {
                     Op::Select => format!("{a} != 0.0 ? {b} : {c}"),
                     Op::Noise => format!("dps_noise(vec3({a}, {b}, {c}))"),
                     Op::Curl(axis) => format!("dps_curl(vec3({a}, {b}, {c}))[{axis}]"),
+                    Op::Gas(..) => {
+                        return Err(Error::misplaced(
+                            "a shader has no k.gas; read it in a kernel, into an attribute",
+                        ));
+                    }
                     Op::Lookup(table, channel) => format!(
                         "{}vec2({a}, {b}))[{channel}]",
                         self.reader(table, &tables[usize::from(table)])?

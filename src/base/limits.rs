@@ -21,3 +21,6 @@ pub const KERNEL_OPERATIONS: usize = 65_536;
 pub const SHADER_OPERATIONS: usize = 1024;
 pub const TEXTURE_SIDE: u32 = 16_384;
 pub const TRIANGLES: usize = 10_000_000;
+
+/// Along the longest side of a gas.
+pub const GAS_CELLS: usize = 512;

@@ -230,6 +230,8 @@ impl Acceptance {
 pub enum Presence {
     Required,
     Optional,
+    /// By name, in a table after the other arguments.
+    InOptions,
     /// Only through `Set`.
     Later,
 }
@@ -330,6 +332,7 @@ impl<'a> Property<'a> {
             Slot::Color(_) | Slot::Rgb(_) => "a colour {r, g, b [, a]}".into(),
             Slot::Flag(_) => "true or false".into(),
             Slot::Bits(_) => "a whole number of 32 bits".into(),
+            Slot::System(_) if self.name == "gas" => "a gas".into(),
             Slot::System(_) => "a particle system, or false for any".into(),
         }
     }

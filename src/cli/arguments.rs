@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::base::limits::TEXTURE_SIDE;
+use crate::output::request::ExportPass;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -139,7 +140,7 @@ pub struct Sim {
 pub struct Export {
     /// A Lua file, or the name of a bundled effect
     pub script: PathBuf,
-    /// A .png, .gif, .apng, .mp4 or .webm file; frame_%04d.png is a sequence
+    /// A .png, .exr, .vdb, .gif, .apng, .mp4 or .webm file; frame_%04d.png is a sequence
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// One frame, after this many seconds
@@ -163,6 +164,9 @@ pub struct Export {
     /// Render so many times larger, up to 8, and average in linear light
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=8))]
     pub supersample: u32,
+    /// Also write these, each with its name after the stem
+    #[arg(long = "pass", value_name = "PASSES", value_delimiter = ',')]
+    pub passes: Vec<ExportPass>,
     /// All frames in one PNG, with a .json index beside it
     #[arg(long)]
     pub sheet: bool,

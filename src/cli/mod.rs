@@ -104,6 +104,7 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 columns,
                 padding,
                 looped,
+                passes,
                 for_window,
             } = arguments;
             let size = shared.size.unwrap_or(DEFAULT_SIZE);
@@ -126,6 +127,7 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 columns,
                 padding,
                 looped,
+                passes,
             };
             catch_interrupt();
             if for_window {

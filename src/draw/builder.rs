@@ -57,6 +57,7 @@ struct Lengths {
     ribbons: usize,
     ribbon_points: usize,
     meshes: usize,
+    volumes: usize,
     lights: usize,
 }
 
@@ -128,6 +129,7 @@ impl FrameBuilder {
             ribbons: frame.ribbons.len(),
             ribbon_points: frame.ribbon_points.len(),
             meshes: frame.meshes.len(),
+            volumes: frame.volumes.len(),
             lights: frame.lights.len(),
         };
         self.frame = std::mem::take(frame);
@@ -149,7 +151,7 @@ impl FrameBuilder {
             frame.meshes.push(std::mem::replace(&mut self.loose, fresh).into_batch(time));
         }
         if succeeded {
-            let is_first = before.looks + before.meshes == 0;
+            let is_first = before.looks + before.meshes + before.volumes == 0;
             frame.calls = self.call;
             // An effect with no lights must not put out those of the effects before it.
             let stage = Stage {
@@ -184,6 +186,7 @@ impl FrameBuilder {
             frame.ribbons.truncate(before.ribbons);
             frame.ribbon_points.truncate(before.ribbon_points);
             frame.meshes.truncate(before.meshes);
+            frame.volumes.truncate(before.volumes);
             frame.lights.truncate(before.lights);
             frame.ribbon_shapes.truncate(before.ribbon_points);
         }
@@ -202,6 +205,15 @@ impl FrameBuilder {
         self.materials.clear();
         self.batches.clear();
         self.row.forget_uniforms();
+    }
+
+    pub fn call(&self) -> u32 {
+        self.call
+    }
+
+    /// Whether what has a material must be recorded with its velocity.
+    pub fn needs_velocity(&self, material: &Material) -> bool {
+        self.frame.has_motion || material.reads().velocity
     }
 
     pub fn next_call(&mut self) {
@@ -343,9 +355,15 @@ impl FrameBuilder {
         }
         self.charge.grow(size_of::<Look>() + size_of::<LookKey>());
         let texture = texture.cloned().unwrap_or_else(Texture::glow);
-        let material = self.placed(&style.material);
-
+        let mut material = self.placed(&style.material);
+        // A surface bends what is behind it, and still has its colour.
+        let refraction = if kind == SpriteKind::Surface {
+            std::mem::take(&mut material.distortion)
+        } else {
+            0.0
+        };
         self.frame.looks.push(Look {
+            refraction,
             texture,
             blend,
             kind,

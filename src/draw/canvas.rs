@@ -17,7 +17,7 @@ use super::style::Style;
 use super::trail_log::TrailLog;
 #[cfg(feature = "lua")]
 use super::views::{RowView, Views};
-use super::{ribbons, trail_strips, trails};
+use super::{gases, ribbons, trail_strips, trails};
 use crate::assets::mesh_builder::MeshBuilder;
 use crate::base::error::Result;
 use crate::base::handle::Handle;
@@ -28,6 +28,8 @@ use crate::frame::{Camera, DrawOrder, Frame, Instance, Material, Sprite, Stage, 
 #[cfg(feature = "lua")]
 use crate::geometry::Bounds;
 use crate::geometry::pose::Pose;
+use crate::sim::air::Air;
+use crate::sim::fluid::gas::Gas;
 use crate::sim::object::{Action, Detail};
 use crate::sim::storage::block::Block;
 use crate::sim::storage::particles::Particles;
@@ -192,6 +194,22 @@ impl Canvas {
         Ok(calls)
     }
 
+    /// Draws a gas in a layer.
+    pub fn draw_gas(&mut self, gas: &Gas, air: &Arc<Air>, layer: i32) -> Result<()> {
+        self.draw_gas_in((gas, air), (self.pen.matrix, Vec4::ONE, layer))
+    }
+
+    fn draw_gas_in(
+        &mut self,
+        gas: (&Gas, &Arc<Air>),
+        placing: (Affine3A, Vec4, i32),
+    ) -> Result<()> {
+        self.next_call();
+        // A point light would put out the fixed one.
+        let lights = self.stage.lighting.is_some() || self.builder.settings.is_instance;
+        gases::record(gas, placing, lights, &mut self.builder)
+    }
+
     /// Begins a draw call.
     #[inline]
     pub fn next_call(&mut self) {
@@ -218,7 +236,7 @@ impl Canvas {
         let first = builder.frame.ribbon_points.len();
         let color = color * builder.color_factor(&style.material);
         let cell = style.texture.as_ref().and_then(|texture| texture.cell(playhead));
-        let velocity = style.material.reads().velocity.then_some(self.pen.velocity);
+        let velocity = builder.needs_velocity(&style.material).then_some(self.pen.velocity);
         let point = Sprite {
             size,
             color: color.into(),
@@ -331,6 +349,12 @@ impl Canvas {
             self.draw_blocks(Showing::of_rows(world, system, &views), &system.particles.blocks);
         self.views = views;
         result.map(drop)
+    }
+
+    /// Draws a gas as its views show the only row.
+    pub fn draw_gas_of_row(&mut self, gas: &Gas, air: &Arc<Air>, layer: i32) -> Result<()> {
+        let view = self.views.rows[0];
+        self.draw_gas_in((gas, air), (view.matrix(), view.tint, layer))
     }
 
     /// Whether a row has trails whose particles have gone.

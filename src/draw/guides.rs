@@ -5,13 +5,21 @@ use glam::{Affine3A, Vec3, Vec4};
 use super::solids::{AROUND, spoke};
 use crate::assets::mesh_builder::{Figure, FigureMode};
 use crate::frame::{Camera, Vertex};
-use crate::geometry::{Body, Cube, Extent, Outline, Outlined, Shape};
+use crate::geometry::{Body, Bounds, Cube, Extent, Outline, Outlined, Shape};
+use crate::sim::air::Air;
+use crate::sim::air::lattice::cells_in;
 use crate::sim::object::{Action, Object};
 use crate::sim::world::World;
 
 /// More wireframes than this would only hide the effect.
 const MOST_SHAPES: usize = 2000;
 const FORCE: Vec3 = Vec3::new(0.8, 0.5, 1.0);
+
+const GAS: Vec3 = Vec3::new(0.3, 0.95, 0.95);
+const MOST_GASES: usize = 16;
+/// Along a gas's longest side. Each is as long as the way that the air goes in so many seconds.
+const ARROWS: usize = 32;
+const ARROW_SECONDS: f32 = 0.1;
 
 fn color_of(action: Action) -> Vec3 {
     match action {
@@ -55,6 +63,24 @@ impl Wires {
                 let half = along * f32::from(lines);
                 self.line(middle - half, middle + half, color);
             }
+        }
+    }
+
+    /// The velocity of a gas in the slice through its middle that most faces the camera.
+    fn slice(&mut self, air: &Air, camera: Camera) {
+        let grid = &air.grid;
+        let across =
+            if grid.is_flat() { 2 } else { (camera.target - camera.eye).abs().max_position() };
+        let every = (grid.counts().max_element() as usize).div_ceil(ARROWS);
+        let mut slice = grid.lattice.size.map(|cells| 0..cells);
+        slice[across] = grid.lattice.size[across] / 2..grid.lattice.size[across] / 2 + 1;
+        let is_shown = |cell: &[usize; 3]| {
+            (0..3).all(|axis| axis == across || cell[axis] % every == every / 2)
+        };
+        for center in cells_in(slice).filter(is_shown).map(|cell| grid.center(cell)) {
+            let way = (air.velocity_at(center) * ARROW_SECONDS)
+                .clamp_length_max(2.0 * every as f32 * grid.cell);
+            self.line(center, center + way, GAS.extend(0.8));
         }
     }
 
@@ -125,6 +151,13 @@ pub fn lines(world: &World, camera: Camera, grid: bool, shapes: bool) -> Figure 
         {
             wires.transform = transform;
             wires.shape(shape, color);
+        }
+        wires.transform = Affine3A::IDENTITY;
+        for air in world.airs.values().take(MOST_GASES) {
+            let Bounds { min, max } = air.grid.bounds();
+            let inset = Vec3::Z * if air.grid.is_flat() { 0.5 } else { 0.0 };
+            wires.shape(Cube { a: min + inset, b: max - inset }.into(), GAS);
+            wires.slice(air, camera);
         }
     }
     wires.figure

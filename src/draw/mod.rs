@@ -5,13 +5,14 @@
 //! that are drawn together each have their own `views` and `styling`. `trails` are laid down in a `trail_log` as
 //! a system is iterated. The `pen` holds the state of the geometry calls, `solids` are shapes as
 //! triangles, and `guides` are the studio's wireframes. `extent` says how much space particles
-//! take. Attached sprites are `carried`, and animated meshes have `poses`.
+//! take. Attached sprites are `carried`, and animated meshes have `poses`. `gases` go in as they are.
 
 pub mod builder;
 pub mod canvas;
 mod carried;
 #[cfg(feature = "lua")]
 pub mod extent;
+mod gases;
 mod gathered;
 #[cfg(feature = "cli")]
 pub mod guides;

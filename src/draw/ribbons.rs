@@ -116,11 +116,13 @@ pub fn of_particles(
                 look,
                 ..Sprite::default()
             };
+            let velocity =
+                builder.needs_velocity(&style.material).then(|| block.motion.velocity.get(lane));
             push(
                 &mut builder.frame,
                 point,
                 (!style.inputs().is_empty()).then(|| moment.inputs(block, lane, style)),
-                style.material.reads().velocity.then(|| block.motion.velocity.get(lane)),
+                velocity,
             );
         }
         end_stretched_strip(&mut builder.frame, first);

@@ -227,10 +227,9 @@ impl SpriteWriter<'_> {
                 (Channel::Cell, style.flipbook().is_some()),
             ]
             .into_iter()
-            .chain(
-                Channel::AXIS
-                    .map(|axis| (axis, style.stretch != 0.0 || style.material.reads().velocity)),
-            ) {
+            .chain(Channel::AXIS.map(|axis| {
+                (axis, style.stretch != 0.0 || builder.needs_velocity(&style.material))
+            })) {
                 chunk.varying |= if is_needed { channel.bit() } else { 0 };
             }
         }

@@ -114,7 +114,7 @@ impl Strip<'_> {
         let seconds = f64::from(self.trail.seconds);
         let look = builder.ribbon_look(self.style, trail.texture.as_ref(), trail.tile.is_some());
         let tint = builder.color_factor(&self.style.material);
-        let reads_velocity = self.style.material.reads().velocity;
+        let reads_velocity = builder.needs_velocity(&self.style.material);
         let frame = &mut builder.frame;
         let mut first = frame.ribbon_points.len();
         // From the faded end to the head, cut at both to the moment of the frame.

@@ -17,7 +17,11 @@ pub fn check_outputs(plan: &Plan, numbers: Range<u64>, script: &Script) -> Resul
     let files = if let Container::Sequence(..) = plan.container { usize::MAX } else { 1 };
     numbers.take(files).try_for_each(|number| inputs.spare(&plan.path_of(number)))?;
     let index = plan.index_path();
-    if plan.container == Container::Sheet && index.is_file() && !is_index(&index) {
+    if plan.container == Container::Sheet
+        && plan.pass.is_none()
+        && index.is_file()
+        && !is_index(&index)
+    {
         let cause = "the list of the sheet's frames would replace it; move it, or give the sheet another name";
         return Err(Failure::file(&index, cause));
     }

@@ -29,7 +29,9 @@ pub fn encode(
             }
         }
         Container::Sheet => {
-            files.push(index(plan, numbers.clone())?);
+            if plan.pass.is_none() {
+                files.push(index(plan, numbers.clone())?);
+            }
             sheet(plan, numbers.end - numbers.start, &files[0], pictures)?;
         }
         Container::Apng => apng(plan, numbers.end - numbers.start, &files[0], pictures)?,
@@ -117,7 +119,7 @@ fn index(plan: &Plan, numbers: Range<u64>) -> Result<Staged> {
         });
         (format!("{stem}_{number:0digits$}.png"), frame)
     });
-    let meta = json!({
+    let mut meta = json!({
         "app": "dps",
         "version": "1.0",
         "image": output.file_name().unwrap_or_default().to_string_lossy(),
@@ -126,6 +128,12 @@ fn index(plan: &Plan, numbers: Range<u64>) -> Result<Staged> {
         "scale": "1",
         "fps": plan.fps,
     });
+    for (pass, scale) in &plan.scales {
+        let image = plan.of_pass(*pass).request.output;
+        meta["passes"][pass.name()] =
+            json!({ "image": image.file_name().unwrap_or_default().to_string_lossy() });
+        scale.inspect(|scale| meta[format!("{}_scale", pass.name())] = json!(scale));
+    }
     let staged = Staged::new(&plan.index_path())?;
     let frames: serde_json::Map<_, _> = frames.collect();
     let document = json!({ "frames": frames, "animations": { stem.as_ref(): frames.keys().collect::<Vec<_>>() }, "meta": meta });

@@ -1,12 +1,15 @@
 //! Rendering to files, with no display. Frames stream from the effect's thread to the encoder.
 //!
 //! The `plan` checks the options, and `earlier` the files that are already there. `encode` writes
-//! pictures, with a `palette` for GIF, and hands `video` to ffmpeg.
+//! pictures, with a `palette` for GIF, and hands `video` to ffmpeg. `layers` are pictures in floating
+//! point, and `vdb` writes gases.
 
 mod earlier;
 mod encode;
+mod layers;
 mod palette;
 mod plan;
+mod vdb;
 mod video;
 
 use std::cell::Cell;
@@ -17,13 +20,13 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use self::plan::{Container, Plan};
+use self::layers::Floats;
+use self::plan::{Container, Content, Plan};
 use crate::api::TICK_RATE;
-use crate::frame::Frame;
+use crate::frame::{Frame, Lighting, Stage};
 use crate::lua::options::Message;
 use crate::output::interrupt::{INTERRUPTED, is_interrupted};
-use crate::output::picture::Picture;
-use crate::output::request::{ExportRequest, Progress};
+use crate::output::request::{ExportPass, ExportRequest, Progress};
 use crate::output::staged::Staged;
 use crate::output::{Failure, Result, context, load, strict};
 use crate::render::Presenter;
@@ -86,26 +89,39 @@ impl FrameSource {
         is_interrupted() || self.progress.is_cancelled.load(Relaxed)
     }
 
-    fn picture(&self, plan: &Plan, presenter: &mut Presenter) -> Result<Picture> {
-        match self.receive()? {
-            SourceMessage::Frame(frame) => {
-                if plan.format.transparent
-                    && frame.changes_background()
-                    && let Some(warn) = self.warn.take()
-                {
-                    warn(Message::Warning("alpha cannot carry Distort, or the hue of MULTIPLY and SUBTRACT, so with --transparent the background is only darkened".into()));
-                }
-                let picture = plan.format.supersampled(
-                    presenter,
-                    &frame,
-                    frame.stage.camera,
-                    plan.request.supersample,
-                );
-                _ = self.recycle.send(frame);
-                picture
-            }
-            SourceMessage::Loaded(..) => unreachable!("an effect loads once"),
+    /// Lends the next frame.
+    fn with_frame<R>(&self, plan: &Plan, work: impl FnOnce(&mut Frame) -> Result<R>) -> Result<R> {
+        let SourceMessage::Frame(mut frame) = self.receive()? else {
+            unreachable!("an effect loads once")
+        };
+        if plan.format.transparent
+            && frame.changes_background()
+            && let Some(warn) = self.warn.take()
+        {
+            warn(Message::Warning("alpha cannot carry Distort, or the hue of MULTIPLY and SUBTRACT, so with --transparent the background is only darkened".into()));
         }
+        if let Some(pass) = plan.pass {
+            strip(&mut frame, pass);
+        }
+        let result = work(&mut frame);
+        _ = self.recycle.send(frame);
+        result
+    }
+}
+
+/// Takes from a frame what a pass is not to show.
+fn strip(frame: &mut Frame, pass: ExportPass) {
+    frame.lights.clear();
+    frame.stage = Stage {
+        camera: frame.stage.camera,
+        order: frame.stage.order,
+        samples: frame.stage.samples,
+        linear: frame.stage.linear,
+        ..Stage::default()
+    };
+    if pass == ExportPass::Emission {
+        // In the dark, all that is left is what gives light.
+        frame.stage.lighting = Some(Lighting::default());
     }
 }
 
@@ -133,6 +149,7 @@ fn play(
             ticks += 1.0;
         }
         let lag = Some(ticks - moment).filter(|lag| *lag > 1e-6).unwrap_or(0.0);
+        frame.has_motion = plan.pass.is_some();
         controls::record(&mut effect, &mut frame, lag as f32, Overlay::default())?;
         if let Some(status @ 1..) = effect.exit_code() {
             return Err(Failure::Status(status));
@@ -169,65 +186,185 @@ fn settle_loop(effect: &mut Effect, seconds: f64) -> Result<bool> {
     Ok(false)
 }
 
+/// The frames of one file or sequence.
+struct Reel<'a> {
+    plan: &'a Plan,
+    source: FrameSource,
+    /// What would follow the end of a loop, which starts as that and fades into its own beginning over so many
+    /// frames.
+    sequel: Option<(FrameSource, u64)>,
+    numbers: Range<u64>,
+    bar: ProgressBar,
+}
+
+impl<'a> Reel<'a> {
+    fn start(mut launch: Launch, plan: &'a Plan, progress: &Arc<Progress>) -> Result<Self> {
+        let (source, numbers, is_seamless) =
+            FrameSource::start(launch.clone(), plan, progress.clone(), |numbers| numbers)?;
+        let count = numbers.end - numbers.start;
+        let fade = (count / 2).min((LONGEST_FADE * plan.fps) as u64).max(1);
+        launch.options.on_message = Arc::new(drop);
+        let follow = move |numbers: Range<u64>| numbers.end..numbers.end + fade;
+        let sequel = (plan.request.looped && !is_seamless)
+            .then(|| FrameSource::start(launch, plan, progress.clone(), follow));
+        let style = ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left")
+            .unwrap_or(ProgressStyle::default_bar());
+        progress.total.store(count, Relaxed);
+        progress.done.store(0, Relaxed);
+        let bar = if count > 1 {
+            ProgressBar::new(count).with_style(style)
+        } else {
+            ProgressBar::hidden()
+        };
+        Ok(Self {
+            plan,
+            source,
+            sequel: sequel.transpose()?.map(|(sequel, ..)| (sequel, fade)),
+            numbers,
+            bar,
+        })
+    }
+
+    /// What `make` gives for each frame. `fade` takes one some share of the way to another.
+    fn pictures<P>(
+        &self,
+        mut make: impl FnMut(&mut Frame) -> Result<P>,
+        fade: impl Fn(&mut P, &P, f32),
+    ) -> impl Iterator<Item = Result<P>> {
+        (0..self.numbers.end - self.numbers.start).map(move |index| {
+            let mut picture = self.source.with_frame(self.plan, &mut make)?;
+            if let Some((sequel, length)) =
+                self.sequel.as_ref().filter(|(_, length)| index < *length)
+            {
+                fade(
+                    &mut picture,
+                    &sequel.with_frame(self.plan, &mut make)?,
+                    1.0 - index as f32 / *length as f32,
+                );
+            }
+            self.bar.inc(1);
+            self.source.progress.done.fetch_add(1, Relaxed);
+            Ok(picture)
+        })
+    }
+
+    fn floats(&self, presenter: &mut Presenter) -> impl Iterator<Item = Result<Floats>> {
+        self.pictures(|frame| Floats::of(self.plan, presenter, frame), Floats::fade)
+    }
+
+    /// Writes them, starting in the file `first`, and returns the files to commit.
+    fn write(&self, first: Staged, presenter: Option<&mut Presenter>) -> Result<Vec<Staged>> {
+        let plan = self.plan;
+        let mut first = Some(first);
+        let mut numbers = self.numbers.clone();
+        let mut next_file = || {
+            let path = plan.path_of(numbers.next().unwrap_or_default());
+            first.take().map_or_else(|| Staged::new(&path), Ok)
+        };
+        let Some(presenter) = presenter else {
+            let write = |frame: &mut Frame| {
+                if !frame.has_gases() {
+                    return Err(Failure::Other(
+                        "a .vdb holds the gases that an effect draws, and this one draws none"
+                            .into(),
+                    ));
+                }
+                let file = next_file()?;
+                vdb::write(frame, &file).map(|()| file)
+            };
+            return self.pictures(write, |_, _, _| ()).collect();
+        };
+        if plan.content == Content::Floats {
+            let write = |floats: Result<Floats>| {
+                let file = next_file()?;
+                floats?.write_exr(plan, &file).map(|()| file)
+            };
+            return self.floats(presenter).map(write).collect();
+        }
+        if plan.pass.is_some() {
+            let mut pictures = self.floats(presenter).map(|floats| Ok(floats?.picture(plan)));
+            return encode::encode(plan, self.numbers.clone(), next_file()?, &mut pictures);
+        }
+        let draw = |frame: &mut Frame| {
+            plan.format.supersampled(presenter, frame, frame.stage.camera, plan.request.supersample)
+        };
+        let mut pictures =
+            self.pictures(draw, |ours, theirs, share| plan.format.fade(ours, theirs, share));
+        encode::encode(plan, self.numbers.clone(), next_file()?, &mut pictures)
+    }
+}
+
+impl Drop for Reel<'_> {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+/// Writes the files of some passes. The effect is played again for each, and once more to find the greatest
+/// value that eight bits must hold.
+fn write_passes(
+    launch: &Launch,
+    plan: &mut Plan,
+    presenter: &mut Presenter,
+    progress: &Arc<Progress>,
+) -> Result<Vec<Staged>> {
+    let mut quiet = launch.clone();
+    quiet.options.on_message = Arc::new(drop);
+    let mut files = Vec::new();
+    for pass in plan.request.passes.clone() {
+        if plan.scales.iter().any(|(done, _)| *done == pass) {
+            continue;
+        }
+        let mut own = plan.of_pass(pass);
+        if plan.content == Content::Bytes && matches!(pass, ExportPass::Motion | ExportPass::Depth)
+        {
+            let greatest = |most: f32, floats: Result<Floats>| {
+                floats.map(|floats| most.max(floats.greatest()))
+            };
+            let scale = Reel::start(quiet.clone(), &own, progress)?
+                .floats(presenter)
+                .try_fold(1e-4, greatest)?;
+            own.format.scale = Some(scale);
+        }
+        let reel = Reel::start(quiet.clone(), &own, progress)?;
+        earlier::check_outputs(&own, reel.numbers.clone(), &launch.script)?;
+        files.extend(reel.write(Staged::new(&own.path_of(reel.numbers.start))?, Some(presenter))?);
+        plan.scales.push((pass, own.format.scale));
+    }
+    Ok(files)
+}
+
 pub fn export(mut launch: Launch, request: ExportRequest, progress: Arc<Progress>) -> Result<()> {
     let plan = Plan::new(request)?;
     if matches!(plan.container, Container::Mp4 | Container::WebM) {
         video::check_ffmpeg()?;
     }
-    if let Some(warning) = plan.warning() {
-        (launch.options.on_message)(Message::Warning(warning));
-    }
-    launch.setup.viewport = plan.format.viewport(None);
-    let (source, numbers, is_seamless) =
-        FrameSource::start(launch.clone(), &plan, progress.clone(), |numbers| numbers)?;
-    let script = launch.script.clone();
     let warn = launch.options.on_message.clone();
-    earlier::check_outputs(&plan, numbers.clone(), &script)?;
+    plan.warning().into_iter().for_each(|warning| warn(Message::Warning(warning)));
+    launch.setup.viewport = plan.format.viewport(None);
+    let mut scaled = plan.clone();
+    let mut reel = Reel::start(launch.clone(), &plan, &progress)?;
+    let numbers = reel.numbers.clone();
+    earlier::check_outputs(&plan, numbers.clone(), &launch.script)?;
     let first = Staged::new(&plan.path_of(numbers.start))?;
-    let gl = context::offscreen()?;
-    let mut presenter = Presenter::new(&gl.context)?;
+    let gl = (plan.content != Content::Gases).then(context::offscreen).transpose()?;
+    let mut presenter = gl.as_ref().map(|gl| Presenter::new(&gl.context)).transpose()?;
 
-    // A loop starts as what would follow its end, and fades from that into its own beginning.
-    let count = numbers.end - numbers.start;
-    let fade = if plan.request.looped && !is_seamless {
-        (count / 2).min((LONGEST_FADE * plan.fps) as u64).max(1)
-    } else {
-        0
-    };
-    launch.options.on_message = Arc::new(drop);
-    let sequel = (fade > 0)
-        .then(|| {
-            FrameSource::start(launch, &plan, progress.clone(), move |numbers| {
-                numbers.end..numbers.end + fade
-            })
-        })
-        .transpose()?;
-
-    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left")
-        .unwrap_or(ProgressStyle::default_bar());
-    progress.total.store(count, Relaxed);
-    let bar =
-        if count > 1 { ProgressBar::new(count).with_style(style) } else { ProgressBar::hidden() };
-    let mut pictures = (0..count).map(|index| {
-        let mut picture = source.picture(&plan, &mut presenter)?;
-        if let Some((sequel, ..)) = sequel.as_ref().filter(|_| index < fade) {
-            let other = sequel.picture(&plan, &mut presenter)?;
-            plan.format.fade(&mut picture, &other, 1.0 - index as f32 / fade as f32);
-        }
-        bar.inc(1);
-        progress.done.fetch_add(1, Relaxed);
-        Ok(picture)
-    });
-    let files = encode::encode(&plan, numbers.clone(), first, &mut pictures);
-    bar.finish_and_clear();
-    if source.is_given_up() {
+    let passes = presenter
+        .as_mut()
+        .map(|presenter| write_passes(&launch, &mut scaled, presenter, &progress));
+    reel.plan = &scaled;
+    let files =
+        passes.transpose().and_then(|passes| Ok((reel.write(first, presenter.as_mut())?, passes)));
+    if reel.source.is_given_up() {
         return Err(INTERRUPTED);
     }
-    let files = files?;
+    drop(reel);
+    let (files, passes) = files?;
     strict::check()?;
     // It may have read more while it played.
-    earlier::check_outputs(&plan, numbers.clone(), &script)?;
-    files.into_iter().try_for_each(Staged::commit)?;
+    earlier::check_outputs(&plan, numbers.clone(), &launch.script)?;
+    files.into_iter().chain(passes.into_iter().flatten()).try_for_each(Staged::commit)?;
     earlier::stale_frames(&plan, numbers).into_iter().for_each(|text| warn(Message::Warning(text)));
     Ok(())
 }

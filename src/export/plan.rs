@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::api::TICK_RATE;
 use crate::base::limits::TEXTURE_SIDE;
 use crate::output::picture::Format;
-use crate::output::request::ExportRequest;
+use crate::output::request::{ExportPass, ExportRequest};
 use crate::output::{Failure, Result};
 
 const DEFAULT_SECONDS: f64 = 5.0;
@@ -27,10 +27,23 @@ pub enum Container {
     WebM,
 }
 
+/// What each frame is written as.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Content {
+    Bytes,
+    Floats,
+    Gases,
+}
+
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub request: ExportRequest,
     pub container: Container,
+    pub content: Content,
+    /// What it has in place of colour.
+    pub pass: Option<ExportPass>,
+    /// For the index of a sheet: its passes, each with its scale if it has one.
+    pub scales: Vec<(ExportPass, Option<f32>)>,
     pub format: Format,
     pub fps: f64,
 }
@@ -64,15 +77,16 @@ impl Plan {
             request.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let container = match (&*extension, sequence(&name), request.sheet) {
             ("png", None, true) => Container::Sheet,
-            ("png" | "gif" | "apng" | "mp4" | "webm", _, true) => {
+            ("png" | "exr" | "vdb" | "gif" | "apng" | "mp4" | "webm", _, true) => {
                 return refuse("--sheet writes one .png file, with no number in its name");
             }
-            ("png", Some(sequence), _) => sequence,
-            ("png", ..) if request.at.is_some() => Container::Still,
-            ("png", ..) => {
-                return refuse(
-                    "one .png holds one frame: give --at S, or --sheet, or a name like frame_%04d.png",
-                );
+            ("png" | "exr" | "vdb", Some(sequence), _) => sequence,
+            ("png" | "exr" | "vdb", ..) if request.at.is_some() => Container::Still,
+            ("png" | "exr" | "vdb", ..) => {
+                let sheet = if extension == "png" { " or --sheet," } else { "" };
+                return refuse(format!(
+                    "one .{extension} holds one frame: give --at S,{sheet} or a name like frame_%04d.{extension}"
+                ));
             }
             ("gif", ..) => Container::Gif,
             ("apng", ..) => Container::Apng,
@@ -80,10 +94,23 @@ impl Plan {
             ("webm", ..) => Container::WebM,
             _ => {
                 return refuse(format!(
-                    "{name}: the extension must be .png, .gif, .apng, .mp4 or .webm"
+                    "{name}: the extension must be .png, .exr, .vdb, .gif, .apng, .mp4 or .webm"
                 ));
             }
         };
+        let content = match &*extension {
+            "exr" => Content::Floats,
+            "vdb" => Content::Gases,
+            _ => Content::Bytes,
+        };
+        if !request.passes.is_empty() && !["png", "exr", "apng"].contains(&&*extension) {
+            return refuse(format!(
+                "--pass needs .png, .apng or .exr, as .{extension} cannot hold its values"
+            ));
+        }
+        if content == Content::Gases && request.looped {
+            return refuse("--loop fades pictures, and a .vdb is none");
+        }
         let (width, height) = request.size;
         let fps = request.fps.unwrap_or(DEFAULT_FPS);
         match container {
@@ -108,7 +135,11 @@ impl Plan {
                 height,
                 transparent: request.transparent,
                 linear_alpha: request.linear_alpha,
+                scale: None,
             },
+            content,
+            pass: None,
+            scales: Vec::new(),
             request,
             container,
             fps,
@@ -118,6 +149,23 @@ impl Plan {
         }
 
         Ok(plan)
+    }
+
+    /// That of the file which goes beside this one's.
+    pub fn of_pass(&self, pass: ExportPass) -> Self {
+        let output = &self.request.output;
+        let mut name = output.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("_{}.", pass.name()));
+        name.push(output.extension().unwrap_or_default());
+        let container = match &self.container {
+            Container::Sequence(..) => {
+                sequence(&name.to_string_lossy()).unwrap_or(Container::Still)
+            }
+            other => other.clone(),
+        };
+        let request = ExportRequest { output: output.with_file_name(name), ..self.request.clone() };
+        let format = Format { transparent: pass != ExportPass::Emission, ..self.format };
+        Self { request, container, format, pass: Some(pass), ..self.clone() }
     }
 
     /// What can be written, but may not play as it is meant to.

@@ -106,6 +106,10 @@ impl DrawCommand {
         Self { marker: Some(number), ..Self::of_texture(Texture::square(), Wrap::Clamp) }
     }
 
+    pub(super) fn of_gas() -> Self {
+        Self { blend: Blend::Premultiplied, ..Self::of_texture(Texture::square(), Wrap::Clamp) }
+    }
+
     pub(super) fn of_look(look: &Look) -> Self {
         let usual = if look.repeats() { Wrap::Repeat } else { Wrap::Clamp };
         Self {

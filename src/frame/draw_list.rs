@@ -10,13 +10,15 @@ use super::quads::Quad;
 use super::sequence::{Item, Sequence};
 use super::sprite_atlas::{SpriteAtlas, WHOLE};
 use super::vertex::{Corner, DrawVertex, Eye, MaterialVertex};
+use super::volume_picture::VolumePicture;
 use super::{DrawOrder, Filter, Frame, Look, Sprite, SpriteShape, View, Wrap, triangles};
 
 /// What a view shows of a frame, in the order in which to draw it. Keep it, so that its memory and
 /// its atlas are used again.
 ///
 /// Shape, order, flipbooks, scrolling, light and fog are done, the last two at each vertex. A decal is a
-/// flat sprite. What distorts is left out, and so are shadows and the moves that a shader gives vertices.
+/// flat sprite, and a liquid's surface is its sprites. A gas is one picture that faces the viewer, as
+/// triangles with premultiplied colours. What distorts is left out, and so are shadows and the moves that a shader gives vertices.
 ///
 /// ```
 /// use dps::frame::{Camera, DrawList, Frame};
@@ -181,6 +183,15 @@ impl DrawList {
                 follow(self, None);
                 triangles::of(&pieces[index], eye, &mut corners);
                 self.add_piece(&pieces[index], &mut corners);
+            }
+            Item::Volume(index) => {
+                follow(self, None);
+                if let Some(VolumePicture { corners, indices }) =
+                    VolumePicture::of(&frame.volumes[index], eye, view)
+                {
+                    self.begin(DrawCommand::of_gas());
+                    self.add_corners(&corners, &indices);
+                }
             }
             Item::Marker(number) => {
                 follow(self, None);

@@ -26,7 +26,9 @@ mod sort;
 mod sprite_atlas;
 pub(crate) mod texture;
 mod triangles;
-mod vertex;
+pub(crate) mod vertex;
+pub(crate) mod volume;
+mod volume_picture;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -71,6 +73,9 @@ pub struct Frame {
     /// Solid geometry and lines.
     pub meshes: Vec<MeshBatch>,
     pub(crate) markers: Vec<marker::Marker>,
+    pub(crate) volumes: Vec<volume::Volume>,
+    /// Whether all that is recorded in it is to have its velocity. Emptying it leaves this as it is.
+    pub(crate) has_motion: bool,
     /// Its sprites.
     pub(crate) packed: PackedSprites,
     /// Of the packed sprites.
@@ -233,6 +238,9 @@ pub enum SpriteKind {
     /// Lying across the second side of its look's [`plane`](Look::plane), turned as [`Self::Free`] is, and
     /// projected on the solids within its look's [`depth`](Look::depth).
     Decal,
+    /// As a ball, which melts into one smooth surface with the others of its look. A [`DrawList`] has it as a
+    /// billboard.
+    Surface,
 }
 
 impl SpriteKind {
@@ -261,6 +269,8 @@ pub struct Look {
     pub pivot: Vec2,
     /// How far to each side a decal reaches, if not half its size.
     pub depth: Option<f32>,
+    /// How far a surface shifts what is behind it, as a share of the picture's height.
+    pub refraction: f32,
     /// Whether a ribbon's texture runs along it.
     pub runs_along: bool,
     /// Whether it then repeats.
@@ -279,7 +289,9 @@ impl Look {
 
     /// Whether the order matters for its sprites.
     pub(crate) fn is_sorted(&self, order: DrawOrder) -> bool {
-        order.sorts(self.blend, &self.material) && !self.is_decal()
+        order.sorts(self.blend, &self.material)
+            && !self.is_decal()
+            && self.kind != SpriteKind::Surface
     }
 
     /// Whether its texture repeats, unless that says otherwise.
@@ -323,6 +335,7 @@ impl Frame {
         self.ribbon_shapes.clear();
         self.lights.clear();
         self.markers.clear();
+        self.volumes.clear();
         self.packed.clear();
         self.spare_lists.clear();
         // Reversed, so that each batch gets its own lists back.
@@ -340,7 +353,9 @@ impl Frame {
             matches!(blend, Blend::Multiply | Blend::Subtract)
                 || material.is_some_and(|material| material.distortion != 0.0)
         };
-        self.looks.iter().any(|look| changes(look.blend, Some(&look.material)))
+        self.looks
+            .iter()
+            .any(|look| changes(look.blend, Some(&look.material)) || look.refraction != 0.0)
             || self.meshes.iter().any(|batch| {
                 batch.mesh.parts.iter().enumerate().any(|(index, part)| {
                     changes(part.blend.max(batch.blend), batch.materials.get(index))
@@ -393,6 +408,10 @@ impl Frame {
             self.ribbon_shapes.extend(other.ribbon_shapes);
         }
         self.lights.extend(other.lights.iter().map(|light| light.transformed(&transform, scale)));
+        for mut volume in other.volumes {
+            volume.transform = transform * volume.transform;
+            self.volumes.push(volume);
+        }
         for mut marker in other.markers {
             marker.position = transform.transform_point3(marker.position);
             self.markers.push(marker);
@@ -422,5 +441,6 @@ stored!(
         Ribbon,
         Axial,
         Decal,
+        Surface,
     }
 );

@@ -17,10 +17,11 @@ pub enum Item {
     Sprite(usize),
     Piece(usize),
     Marker(usize),
+    Volume(usize),
 }
 
 impl Item {
-    const INDEX_BITS: u32 = 30;
+    const INDEX_BITS: u32 = 29;
 
     #[inline]
     fn number(self) -> u32 {
@@ -29,6 +30,7 @@ impl Item {
             Self::Sprite(index) => (1, index),
             Self::Piece(index) => (2, index),
             Self::Marker(index) => (3, index),
+            Self::Volume(index) => (4, index),
         };
         kind << Self::INDEX_BITS | index as u32
     }
@@ -40,7 +42,8 @@ impl Item {
             0 => Self::Segment(index),
             1 => Self::Sprite(index),
             2 => Self::Piece(index),
-            _ => Self::Marker(index),
+            3 => Self::Marker(index),
+            _ => Self::Volume(index),
         }
     }
 }
@@ -125,6 +128,13 @@ impl Sequence {
         }
         for (index, turn) in frame.marker_turns(view).enumerate() {
             self.add_sorted(Item::Marker(index), turn);
+        }
+        for (index, volume) in frame.volumes.iter().enumerate() {
+            let center = volume.transform.transform_point3(volume.air.grid.bounds().center());
+            self.add_sorted(
+                Item::Volume(index),
+                volume.turn_at(-view.view.transform_point3(center).z, view, order),
+            );
         }
         for segment in &mut self.segments[..self.stretches.len()] {
             if !segment.ranks.is_sorted() {

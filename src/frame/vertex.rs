@@ -102,7 +102,16 @@ impl Eye {
         self.to_pixel.dot(at.extend(1.0)).abs()
     }
 
-    fn has_perspective(&self) -> bool {
+    /// In the world.
+    pub fn way_to_sun(&self) -> Vec3 {
+        self.to_world.transform_vector3(self.to_sun)
+    }
+
+    pub fn sky_and_sun(&self) -> [Vec3; 2] {
+        [self.ambient, self.sun]
+    }
+
+    pub fn has_perspective(&self) -> bool {
         self.projection.z_axis.w != 0.0
     }
 

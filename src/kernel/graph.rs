@@ -101,6 +101,7 @@ impl<Input: Copy + Eq + Hash> Graph<Input> {
     pub fn apply(&mut self, op: Op, operands: &[Term]) -> Result<Term> {
         let [a, b, c] = [0, 1, 2].map(|index| *operands.get(index).unwrap_or(&operands[0]));
         match (op, self.value(a), self.value(b), self.value(c)) {
+            (Op::Gas(..), ..) => self.add(Node::Apply(op, [a, b, c])),
             (_, Some(a), Some(b), Some(c)) => {
                 self.constant(Table::evaluate(&self.tables, op, [a, b, c]))
             }

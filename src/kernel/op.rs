@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::real::Real;
+use crate::base::handle::Handle;
 use crate::base::{curl, noise};
 
 /// Truth is 1 and falsehood 0.
@@ -35,6 +36,8 @@ pub enum Op {
     /// One channel of one of the graph's tables, which
     /// [`Table::evaluate`](super::table::Table::evaluate) reads.
     Lookup(u8, u8),
+    /// One of the six numbers that a gas has at a point. Only a running kernel can tell.
+    Gas(Handle, u8),
 }
 
 #[inline(always)]
@@ -73,7 +76,9 @@ impl Op {
             Self::Curl(axis) => {
                 curl::along(axis.into(), Vec3::new(a.narrow(), b.narrow(), c.narrow())).into()
             }
-            Self::Lookup(..) => unreachable!("a lookup needs its table"),
+            Self::Lookup(..) | Self::Gas(..) => {
+                unreachable!("{self:?} needs more than its operands")
+            }
         }
     }
 

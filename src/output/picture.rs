@@ -19,6 +19,8 @@ pub struct Format {
     pub transparent: bool,
     /// That alpha is for a compositor that blends in linear light.
     pub linear_alpha: bool,
+    /// Of a pass: the value that a full channel stands for.
+    pub scale: Option<f32>,
 }
 
 /// Straight RGBA, row by row from the top.
@@ -95,6 +97,7 @@ impl Format {
         } else {
             png::ColorType::Rgb
         });
+        self.scale.inspect(|scale| _ = encoder.add_text_chunk("scale".into(), scale.to_string()));
         encoder
     }
 

@@ -19,6 +19,22 @@ pub struct ExportRequest {
     pub columns: Option<u32>,
     pub padding: u32,
     pub looped: bool,
+    pub passes: Vec<ExportPass>,
+}
+
+/// What can be written beside a picture.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum ExportPass {
+    Normal,
+    Motion,
+    Depth,
+    Emission,
+}
+
+impl ExportPass {
+    pub fn name(self) -> &'static str {
+        ["normal", "motion", "depth", "emission"][self as usize]
+    }
 }
 
 /// For another thread to watch.

@@ -62,6 +62,8 @@ pub struct Batch {
     pub look: usize,
     pub blend: Blend,
     pub is_soft: bool,
+    /// Its sprites are the balls of one liquid's surface.
+    pub is_surface: bool,
     /// Its sprites, if they are not sorted.
     numbers: Vec<u32>,
     /// If they are: the rank of the farthest that is no small point.
@@ -87,7 +89,8 @@ impl Batch {
             look.texture.sampling.blend_frames && Atlas::of(&look.texture).is_flipbook();
         variant.mixed |= look.blend != need.blend && look.material.distortion == 0.0;
         self.blend = need.blend;
-        self.is_soft = self.is_soft || look.material.is_soft() || look.is_decal();
+        self.is_surface = look.kind == SpriteKind::Surface;
+        self.is_soft |= look.material.is_soft() || look.is_decal() || self.is_surface;
     }
 }
 
@@ -219,7 +222,9 @@ impl Batches {
                 });
             let material = &look.material;
             let shader = look.material.shader.as_ref().map(|shader| shader.id);
-            let is_rich = material.is_rich() || shader.is_some();
+            let refraction =
+                (look.kind == SpriteKind::Surface).then_some(look.refraction.to_bits());
+            let is_rich = material.is_rich() || shader.is_some() || refraction.is_some();
             let blend = match look.blend {
                 _ if material.distortion != 0.0 => Blend::Additive,
                 // Their colours are made to suit the one way of blending, so that sorted sprites of
@@ -242,6 +247,7 @@ impl Batches {
                 blend,
                 look.repeats(),
                 look.is_decal(),
+                refraction,
                 page,
             );
             let next = groups.len();

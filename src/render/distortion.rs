@@ -23,7 +23,18 @@ pub struct Distortion {
 }
 
 impl Distortion {
-    pub fn new(context: &Rc<Context>, size: allocate::Size) -> Result<Self> {
+    /// The one that is `kept`, or else a new one, with no shifts.
+    pub fn cleared<'a>(
+        kept: &'a mut Option<Self>,
+        context: &Rc<Context>,
+        size: allocate::Size,
+    ) -> Result<&'a Self> {
+        let own = kept.take().map_or_else(|| Self::new(context, size), Ok)?;
+        own.shifts.as_surface().clear_color(0.0, 0.0, 0.0, 0.0);
+        Ok(kept.insert(own))
+    }
+
+    fn new(context: &Rc<Context>, size: allocate::Size) -> Result<Self> {
         let program = program(
             context,
             include_str!("shaders/post.vert"),

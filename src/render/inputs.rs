@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec2, Vec3};
 use glium::backend::Context;
 use glium::draw_parameters::ClipControlDepth;
 use glium::texture::DepthTexture2d;
@@ -36,8 +36,21 @@ pub struct RenderOptions<'a> {
     pub color: Option<&'a Texture2d>,
 }
 
+/// What an export can have drawn in place of colour. Each is premultiplied by how much is seen.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only an export asks for one"))]
+pub enum Extra {
+    /// In view space.
+    Normal,
+    /// The shift in so many seconds, as shares of the picture's width and height.
+    Motion(f32),
+    /// Along the view.
+    Depth,
+}
+
 #[derive(Clone, Copy)]
 pub struct PassInputs<'a> {
+    pub extra: Option<Extra>,
     pub context: &'a Rc<Context>,
     pub frame: &'a Frame,
     pub view: &'a View,
@@ -87,7 +100,11 @@ impl<'a> PassInputs<'a> {
             DepthTest::IfLessOrEqual
         };
         let depth = Depth { test, write: blend.is_none(), ..Depth::default() };
-        let blend = blend.map(|own| if self.casting.is_some() { Blend::Additive } else { own });
+        let blend = blend.map(|own| match (self.casting, self.extra) {
+            (Some(_), _) => Blend::Additive,
+            (_, Some(_)) if own != Blend::Holdout => Blend::Alpha,
+            _ => own,
+        });
         let constant_value = self.backdrop.extend(1.0).into();
         DrawParameters {
             blend: blend
@@ -112,6 +129,25 @@ impl<'a> PassInputs<'a> {
         };
         let Mat4 { z_axis, w_axis, .. } = self.view.projection;
         (w_axis.z - edge * w_axis.w) / (z_axis.z - edge * z_axis.w)
+    }
+
+    /// The part of the viewport in which a box with these corners can be seen.
+    pub fn area_of(&self, corners: &[Vec3; 8]) -> Rect {
+        let clipped =
+            corners.map(|corner| self.view.projection * (self.view.view * corner.extend(1.0)));
+        if !clipped.iter().all(|corner| corner.w > 0.0 && corner.is_finite()) {
+            return self.viewport;
+        }
+        let Rect { left, bottom, width, height } = self.viewport;
+        let size = Vec2::new(width as f32, height as f32);
+        let pixels =
+            clipped.map(|corner| (corner.truncate().truncate() / corner.w + 1.0) / 2.0 * size);
+        let low = (pixels.into_iter().fold(size, Vec2::min) - 2.0).max(Vec2::ZERO).floor();
+        let high =
+            (pixels.into_iter().fold(Vec2::ZERO, Vec2::max) + 3.0).min(size).floor().max(low);
+        let [x, y, width, height] =
+            [low.x, low.y, high.x - low.x, high.y - low.y].map(|pixels| pixels as u32);
+        Rect { left: left + x, bottom: bottom + y, width, height }
     }
 
     /// The uniforms that every pass has.

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec4};
 use glium::uniforms::UniformValue;
 
 use super::cache::{Encoding, unfiltered};
-use super::inputs::{PassInputs, Values};
+use super::inputs::{Extra, PassInputs, Values};
 use super::shadows::Shadows;
 use crate::frame::light::to_linear;
 use crate::frame::shader::UniformNumbers;
@@ -36,9 +36,15 @@ pub struct ShaderFeatures {
     shadows: [bool; 2],
     /// It is drawn into the map of the second kind.
     casts: bool,
+    /// 0 for colour, or the number of an [`Extra`] in `common.glsl`.
+    pub pass: usize,
 }
 
 impl ShaderFeatures {
+    pub fn without_smoke_shadows(self) -> Self {
+        Self { shadows: [self.shadows[0], false], ..self }
+    }
+
     pub fn switches(self) -> [(&'static str, bool); 18] {
         [
             ("LINEAR", self.linear),
@@ -96,6 +102,12 @@ impl<'a> Shading<'a> {
             holdout: self.blend == Blend::Holdout,
             shadows: inputs.shadows.filter(|_| is_lit).map_or([false; 2], Shadows::kinds),
             casts: inputs.casting.is_some(),
+            pass: match inputs.extra {
+                None => 0,
+                Some(Extra::Normal) => 1,
+                Some(Extra::Motion(_)) => 2,
+                Some(Extra::Depth) => 3,
+            },
         }
     }
 
@@ -113,6 +125,9 @@ impl<'a> Shading<'a> {
         let to_clip = if inputs.options.zero_to_one_depth { [1.0, 0.0] } else { [2.0, -1.0] };
         values.add("dps_depth_to_clip", UniformValue::Vec2(to_clip));
         values.add("dps_no_depth", UniformValue::Float(f32::from(!inputs.options.reversed_depth)));
+        if let Some(Extra::Motion(seconds)) = inputs.extra {
+            values.add("dps_frame_seconds", UniformValue::Float(seconds));
+        }
         if let Some(fog) = inputs.fog {
             let color = if inputs.options.linear { to_linear(fog.color) } else { fog.color };
             values.add("dps_fog", UniformValue::Vec4(color.extend(fog.density).into()));

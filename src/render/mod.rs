@@ -7,6 +7,7 @@
 //! goes in a `table`. Textures stay in the `cache`, a flipbook's as an `atlas`. `post` adds bloom
 //! and tone mapping. All memory is asked for through `allocate`. `es` fits glium to OpenGL ES and
 //! WebGL. The `painter` carries out the passes, and fills the maps of the `shadows`, which lie in `levels`.
+//! Gases are `volumes`, and sprites that make one surface are `liquids`.
 
 mod allocate;
 mod atlas;
@@ -18,6 +19,7 @@ mod es;
 mod inputs;
 mod levels;
 mod lights;
+mod liquids;
 mod material;
 mod meshes;
 mod painter;
@@ -29,10 +31,13 @@ mod records;
 mod renderer;
 mod shadows;
 mod table;
+mod volumes;
 
 pub use self::error::RenderError;
 use self::error::Result;
 pub use self::es::es_function;
+#[cfg(feature = "cli")]
+pub(crate) use self::inputs::Extra;
 pub use self::inputs::RenderOptions;
 pub use self::post::{Background, Presenter};
 pub use self::renderer::Renderer;

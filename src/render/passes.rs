@@ -1,6 +1,7 @@
 //! The order in which a frame's translucent things are drawn.
 
 use super::batches::{Batches, Run};
+use super::volumes::Slab;
 use crate::frame::marker::Turn;
 use crate::frame::pieces::{Piece, Pieces};
 use crate::frame::{Frame, Material, View};
@@ -8,6 +9,7 @@ use crate::frame::{Frame, Material, View};
 pub enum Pass<'a> {
     Meshes(&'a [Piece<'a>]),
     Quads(Run<'a>),
+    Volume(Slab),
     /// The game draws what it has marked with this number.
     Marker(usize),
 }
@@ -17,6 +19,8 @@ pub enum Pass<'a> {
 pub enum PassPhase {
     /// These are in a layer of their own, below all others.
     Decal,
+    /// Liquids, which spray and mist are mostly in front of.
+    Surface,
     Sorted,
     Light,
     /// These draw how far to shift what the others have drawn.
@@ -36,6 +40,7 @@ pub fn list<'a>(
     view: &View,
     batches: &'a Batches,
     pieces: &'a Pieces,
+    slabs: Vec<(Turn, Slab)>,
 ) -> Vec<(PassSection, Pass<'a>)> {
     let quads = |phase| {
         move |run: Run<'a>| (section(&frame.looks[run.1.look].material, phase), Pass::Quads(run))
@@ -68,12 +73,23 @@ pub fn list<'a>(
     };
     let mut passes = Vec::new();
     let mut rest = &pieces.sorted[..];
-    let mut markers: Vec<_> = frame.marker_turns(view).zip(0..).collect();
-    markers.sort_unstable();
-    for (turn, number) in markers {
+    let markers =
+        frame.marker_turns(view).zip(0..).map(|(turn, number)| (turn, Pass::Marker(number)));
+    let mut others: Vec<_> =
+        markers.chain(slabs.into_iter().map(|(turn, slab)| (turn, Pass::Volume(slab)))).collect();
+    others.sort_by_key(|(turn, _)| *turn);
+    for (turn, pass) in others {
         let before = rest.split_off(..rest.partition_point(|piece| piece.turn <= turn));
         add_sorted(&mut passes, before.unwrap_or_default(), quads_until(turn));
-        passes.push(((turn.0, PassPhase::Sorted), Pass::Marker(number)));
+        match (passes.last_mut(), pass) {
+            // Slabs with nothing between them are one.
+            (Some((_, Pass::Volume((last, depths)))), Pass::Volume((own, nearer)))
+                if *last == own =>
+            {
+                depths.start = nearer.start
+            }
+            (_, pass) => passes.push(((turn.0, PassPhase::Sorted), pass)),
+        }
     }
     add_sorted(&mut passes, rest, batches.sorted(frame).len());
     passes.extend(meshes(&pieces.others, PassPhase::Light));
@@ -84,6 +100,9 @@ pub fn list<'a>(
             && matches!(pass, Pass::Quads((_, batch, _)) if batch.variant.decal)
         {
             *section = (i32::MIN, PassPhase::Decal);
+        }
+        if matches!(pass, Pass::Quads((_, batch, _)) if batch.is_surface) {
+            section.1 = PassPhase::Surface;
         }
     }
     passes.sort_by_key(|(section, _)| *section);

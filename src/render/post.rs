@@ -20,7 +20,7 @@ use super::programs::program;
 use super::renderer::Renderer;
 use super::{Result, allocate};
 use crate::frame::light::to_linear;
-use crate::frame::{Blend, Frame, Stage, ToneMap, View};
+use crate::frame::{Blend, Frame, SpriteKind, Stage, ToneMap, View};
 
 /// Bloom is blurred down to about this many rows, so that it looks alike at any size.
 const SMALLEST_LEVEL: u32 = 8;
@@ -223,6 +223,18 @@ impl Presenter {
         view: &View,
         background: Background,
     ) -> Result<()> {
+        self.finish(target, area, (frame, view), background, false)
+    }
+
+    /// If it `is_raw`, the target gets premultiplied linear light, with no tone map.
+    fn finish(
+        &mut self,
+        target: &mut impl Surface,
+        area: Rect,
+        (frame, view): (&Frame, &View),
+        background: Background,
+        is_raw: bool,
+    ) -> Result<()> {
         let Rect { width, height, .. } = area;
         let transparent = background != Background::Own;
         let squares = if let Background::Squares(greys) = background { Some(greys) } else { None };
@@ -247,6 +259,8 @@ impl Presenter {
         }
         let compose = self.pass(&[
             ("BLOOM", bloom_strength > 0.0),
+            ("RAW", is_raw),
+            ("EXTRA", self.renderer.extra.is_some()),
             ("EASED", tone_map == ToneMap::Eased),
             ("FILMIC", tone_map == ToneMap::Filmic),
             ("EXPOSED", exposure != 0.0),
@@ -282,7 +296,8 @@ impl Presenter {
             None => targets.framebuffer(&context)?,
         };
         // With no solids nothing writes depth, and testing it would be wasted.
-        let has_solids = !frame.meshes.is_empty();
+        let has_solids = !frame.meshes.is_empty()
+            || frame.looks.iter().any(|look| look.kind == SpriteKind::Surface);
         scene.clear(
             None,
             Some(backdrop.map_or(Vec4::ZERO, |color| color.extend(1.0)).into()),
@@ -342,6 +357,36 @@ impl Presenter {
         let (second, weight) = levels.get(1).map_or((first, 0.0), |second| (second, weight));
         let uniforms = uniform! { bloom: smooth(first), source: smooth(second), spread: spread(second, 0.6), weight: weight, strength: stage.bloom_strength / total };
         cover(&mut targets.glow.as_surface(), &finish, &uniforms, &replace)
+    }
+
+    /// Premultiplied linear light or else an `extra`, row by row from the top.
+    #[cfg(feature = "cli")]
+    pub(crate) fn capture_floats(
+        &mut self,
+        frame: &Frame,
+        view: &View,
+        (width, height): (u32, u32),
+        transparent: bool,
+        extra: Option<super::Extra>,
+    ) -> Result<Vec<Vec4>> {
+        let context = self.renderer.context.clone();
+        let picture = allocate::blank(
+            &context,
+            "picture",
+            UncompressedFloatFormat::F16F16F16F16,
+            (width, height),
+        )?;
+        let area = Rect { left: 0, bottom: 0, width, height };
+        let background = if transparent { Background::Transparent } else { Background::Own };
+        self.renderer.extra = extra;
+        let finished =
+            self.finish(&mut picture.as_surface(), area, (frame, view), background, true);
+        self.renderer.extra = None;
+        finished?;
+        let image = picture.main_level().first_layer().into_image(None);
+        let rows = image
+            .map_or(Vec::new(), |image| image.raw_read::<Vec<Vec<(f32, f32, f32, f32)>>, _>(&area));
+        Ok(rows.into_iter().rev().flatten().map(Vec4::from).collect())
     }
 
     /// The picture as RGBA, row by row from the top.

@@ -73,6 +73,21 @@ pub struct ProgramVariant {
     pub curves: bool,
     /// All are decals.
     pub decal: bool,
+    /// They are the balls of a liquid's surface, in one of the first two steps.
+    pub balls: Option<LiquidStep>,
+}
+
+/// The steps in which a liquid's surface is drawn.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum LiquidStep {
+    /// Its depth and colour, and then how much lies behind that.
+    Front,
+    Thickness,
+    /// How far it shifts what is behind it.
+    Shift,
+    /// Its colour in the picture, and the depth of the part that hides all behind it.
+    Shade,
+    Solid,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -87,6 +102,11 @@ pub enum Geometry {
         has_faces: bool,
         only_solid: Option<bool>,
     },
+    Volume {
+        is_flat: bool,
+        is_detailed: bool,
+    },
+    Liquid(LiquidStep),
 }
 
 fn compile(
@@ -108,6 +128,7 @@ fn compile(
             columns,
             curves,
             decal,
+            balls,
         }) => (
             vec![
                 ("POINTS", points),
@@ -123,12 +144,18 @@ fn compile(
                 ("COLUMNS_4", columns[3]),
                 ("CURVES", curves),
                 ("DECAL", decal),
+                ("BALLS", balls.is_some()),
+                ("FRONT", balls == Some(LiquidStep::Front)),
             ],
             images,
             [
                 include_str!("shaders/quad.glsl"),
                 include_str!("shaders/quad.vert"),
-                include_str!("shaders/quad.frag"),
+                if balls.is_some() {
+                    include_str!("shaders/ball.frag")
+                } else {
+                    include_str!("shaders/quad.frag")
+                },
             ],
         ),
         Geometry::Mesh { textured, flipbook, cutout, has_faces, only_solid } => (
@@ -148,6 +175,30 @@ fn compile(
                 include_str!("shaders/mesh.frag"),
             ],
         ),
+        Geometry::Volume { is_flat, is_detailed } => (
+            vec![("DECAL", false), ("FLAT", is_flat), ("DETAILED", is_detailed)],
+            0,
+            [
+                include_str!("shaders/screen.glsl"),
+                include_str!("shaders/post.vert"),
+                include_str!("shaders/volume.frag"),
+            ],
+        ),
+        Geometry::Liquid(step) => (
+            vec![
+                ("DECAL", false),
+                ("FRONT", step == LiquidStep::Front),
+                ("THICKNESS", step == LiquidStep::Thickness),
+                ("SHIFT", step == LiquidStep::Shift),
+                ("SOLID", step == LiquidStep::Solid),
+            ],
+            0,
+            [
+                include_str!("shaders/screen.glsl"),
+                include_str!("shaders/post.vert"),
+                include_str!("shaders/liquid.frag"),
+            ],
+        ),
     };
     let moves = shader.and_then(|shader| shader.vertex_source.as_ref());
     let switches = own
@@ -161,6 +212,7 @@ fn compile(
         .map(|(name, on)| (name, usize::from(on)));
     let numbers = [
         ("IMAGES", images),
+        ("PASS", features.pass),
         ("INTERVALS", INTERVALS),
         ("ROW_BITS", table::row_bits(context) as usize),
         ("TILES_X", TILES[0]),

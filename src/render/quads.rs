@@ -15,12 +15,20 @@ use super::cache::Encoding;
 use super::error::driver;
 use super::inputs::PassInputs;
 use super::material::Shading;
-use super::programs::{Geometry, GlPrograms, ProgramVariant};
+use super::programs::{Geometry, GlPrograms, LiquidStep, ProgramVariant};
 use super::records::Records;
 use super::table::GpuTable;
-use crate::frame::{Frame, View, Wrap};
+use crate::frame::{Frame, Material, View, Wrap};
 
 const QUADS_PER_CALL: usize = 1 << 17;
+
+/// How sprites are drawn for one step of a liquid's surface.
+pub struct Balls {
+    pub step: LiquidStep,
+    /// The depths that are written as 0 and as 1.
+    pub range: [f32; 2],
+    pub parameters: glium::DrawParameters<'static>,
+}
 
 pub struct QuadPass {
     corners: IndexBuffer<u32>,
@@ -65,7 +73,7 @@ impl QuadPass {
         // glium cannot set.
         let has_points = context.get_opengl_version().0 == Api::GlEs
             || matches!(context.get_opengl_profile(), Some(Profile::Core));
-        batches.arrange(frame, view, height, has_points);
+        batches.arrange(frame, view, height, has_points && !frame.has_motion);
         if batches.order(frame).all(<[u32]>::is_empty) {
             return Ok(());
         }
@@ -89,7 +97,19 @@ impl QuadPass {
         target: &mut impl Surface,
         inputs: &PassInputs,
         programs: &mut GlPrograms,
+        run: &Run,
+    ) -> Result<usize> {
+        self.draw_as(target, inputs, programs, run, None)
+    }
+
+    /// The same, or else as the `balls` of a liquid.
+    pub fn draw_as(
+        &self,
+        target: &mut impl Surface,
+        inputs: &PassInputs,
+        programs: &mut GlPrograms,
         (run, batch, points): &Run,
+        balls: Option<Balls>,
     ) -> Result<usize> {
         let look = &inputs.frame.looks[batch.look];
         let (first_image, last_image) = batch.images.unwrap_or_default();
@@ -100,10 +120,13 @@ impl QuadPass {
             shaped: batch.variant.shaped && !points,
             columns: [1, 2, 3, 4].map(|group| self.varying >> (4 * group) & 15 != 0),
             curves: self.has_curves,
+            balls: balls.as_ref().map(|own| own.step),
+            glow: batch.variant.glow && balls.is_none(),
             ..batch.variant
         };
-        let material = &look.material;
-        let shader = look.material.shader.as_ref();
+        let plain = Material::default();
+        let material = if balls.is_some() { &plain } else { &look.material };
+        let shader = material.shader.as_ref();
         let shading = Shading {
             material,
             shader,
@@ -112,7 +135,9 @@ impl QuadPass {
             is_soft: batch.is_soft,
         };
         let wrap = if look.repeats() { Wrap::Repeat } else { Wrap::Clamp };
-        let parameters = inputs.parameters(Some(batch.blend));
+        let parameters = balls
+            .as_ref()
+            .map_or_else(|| inputs.parameters(Some(batch.blend)), |own| own.parameters.clone());
         if variant.decal && inputs.solid_depth.or(inputs.options.depth).is_none() {
             return Ok(0);
         }
@@ -122,6 +147,7 @@ impl QuadPass {
             let mut values = shading.values(inputs);
             let count = quads_each * per_call.min(run.end - first);
             values.add("dps_near", UniformValue::Float(inputs.near()));
+            balls.iter().for_each(|own| values.add("dps_range", UniformValue::Vec2(own.range)));
             for (name, look) in IMAGES.into_iter().zip(&inputs.images[first_image..=last_image]) {
                 let look = &inputs.frame.looks[*look];
                 let encoding = Encoding::of(inputs.options.linear, look.material.shader.is_some());

@@ -12,23 +12,26 @@ use super::batches::Batches;
 use super::cache::Textures;
 use super::distortion::Distortion;
 use super::error::driver;
-use super::inputs::{PassInputs, RenderOptions};
+use super::inputs::{Extra, PassInputs, RenderOptions};
 use super::lights::Lights;
+use super::liquids::Liquid;
 use super::meshes::MeshPass;
 use super::painter::{Painter, shadow_scene};
 use super::passes::{self, Pass, PassPhase};
 use super::programs::GlPrograms;
 use super::quads::QuadPass;
 use super::shadows::Shadows;
+use super::volumes::VolumePass;
 use super::{RenderError, Result, allocate};
 use crate::frame::pieces::Pieces;
-use crate::frame::{Frame, Material, View};
+use crate::frame::{Frame, Material, SpriteKind, View};
 
 /// Draws frames into a glium target. It keeps their textures, meshes and shaders on the GPU for as
 /// long as they are in use.
 pub struct Renderer {
     /// The background, where the target is our own and holds it.
     pub(super) backdrop: Vec3,
+    pub(super) extra: Option<Extra>,
     pub(super) context: Rc<Context>,
     textures: Textures,
     lights: Lights,
@@ -38,6 +41,7 @@ pub struct Renderer {
     /// read.
     solid_depth: Option<DepthTexture2d>,
     distortion: Option<Distortion>,
+    liquid: Option<Liquid>,
     shadows: Shadows,
 }
 
@@ -53,10 +57,13 @@ impl Renderer {
         let painter = Painter {
             quads: QuadPass::new(&context)?,
             meshes: MeshPass::default(),
+            volumes: VolumePass::default(),
             programs: GlPrograms::default(),
         };
         Ok(Self {
             backdrop: Vec3::ZERO,
+            extra: None,
+            liquid: None,
             context,
             textures: Default::default(),
             lights: Default::default(),
@@ -110,6 +117,7 @@ impl Renderer {
         self.textures.prepare(&self.context, frame, is_linear)?;
         self.lights.upload(&self.context, frame, view, is_linear)?;
         self.painter.meshes.prepare(&self.context, frame)?;
+        self.painter.volumes.prepare(&self.context, frame, view, is_linear)?;
         self.painter.quads.upload(&self.context, &mut self.batches, frame, view, height as f32)
     }
 
@@ -147,21 +155,30 @@ impl Renderer {
             fog: None,
             shadows: None,
             casting: None,
+            extra: self.extra,
         };
         let pieces = Pieces::of(frame, view);
         let mut calls = 0;
         let solids = Pass::Meshes(&pieces.opaque);
-        let passes = passes::list(frame, view, batches, &pieces);
+        let passes =
+            passes::list(frame, view, batches, &pieces, painter.volumes.slabs(frame, view));
 
         let distorts = passes.iter().any(|((_, phase), _)| *phase == PassPhase::Distortion);
         if let Some(direction) = frame.stage.shadow_direction()
-            && shadows.prepare(context, view, &shadow_scene(frame, direction, &pieces, batches))?
+            && shadows.prepare(
+                context,
+                view,
+                &shadow_scene(frame, direction, &pieces, batches, painter.volumes.bounds()),
+            )?
         {
             calls += painter.draw_shadows(shadows, &inputs, &pieces, &passes)?;
             inputs.shadows = Some(shadows);
         }
 
-        let is_soft = frame.looks.iter().any(|look| look.material.is_soft() || look.is_decal())
+        let is_soft = !painter.volumes.is_empty()
+            || frame.looks.iter().any(|look| {
+                look.material.is_soft() || look.is_decal() || look.kind == SpriteKind::Surface
+            })
             || frame.meshes.iter().flat_map(|batch| &batch.materials).any(Material::is_soft);
         let needs_depth = !pieces.opaque.is_empty() && (is_soft || distorts);
         let can_be_fine = 2 * size.0.max(size.1) <= allocate::longest_side(context);
@@ -169,6 +186,7 @@ impl Renderer {
         let depth_size = (scale * size.0, scale * size.1);
         self.solid_depth.take_if(|depth| depth.dimensions() != depth_size);
         self.distortion.take_if(|distortion| distortion.shifts.dimensions() != size);
+        self.liquid.take_if(|liquid| liquid.size() != size);
         if needs_depth {
             let depth =
                 self.solid_depth.take().map_or_else(|| allocate::depth(context, depth_size), Ok)?;
@@ -197,6 +215,22 @@ impl Renderer {
         inputs.fog = frame.stage.fog;
         calls += painter.draw(target, &inputs, &solids)?;
         for section in passes.chunk_by(|(a, _), (b, _)| a == b) {
+            if section[0].0.1 == PassPhase::Surface {
+                let liquid = self.liquid.take().map_or_else(|| Liquid::new(context, size), Ok)?;
+                let liquid = self.liquid.insert(liquid);
+                let bounds = batches.bounds(frame, |look| look.kind == SpriteKind::Surface);
+                for (_, pass) in section.iter().filter(|_| !bounds.is_empty()) {
+                    let Pass::Quads(run) = pass else { continue };
+                    calls += painter.draw_liquid(
+                        target,
+                        &inputs,
+                        (liquid, &mut self.distortion),
+                        run,
+                        bounds,
+                    )?;
+                }
+                continue;
+            }
             if section[0].0.1 != PassPhase::Distortion {
                 for (_, pass) in section {
                     calls += painter.draw(target, &inputs, pass)?;
@@ -206,11 +240,11 @@ impl Renderer {
                 }
                 continue;
             }
-            let distortion =
-                self.distortion.take().map_or_else(|| Distortion::new(context, size), Ok)?;
-            let distortion = self.distortion.insert(distortion);
+            if inputs.extra.is_some() {
+                continue;
+            }
+            let distortion = Distortion::cleared(&mut self.distortion, context, size)?;
             let mut shifts = distortion.shifts.as_surface();
-            shifts.clear_color(0.0, 0.0, 0.0, 0.0);
             for (_, pass) in section {
                 calls +=
                     painter.draw(&mut shifts, &PassInputs { test_depth: false, ..inputs }, pass)?;

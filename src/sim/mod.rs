@@ -2,6 +2,7 @@
 //!
 //! - `event`: what an iteration reports to the layers above.
 //! - `storage`: particles, in blocks of columns.
+//! - `air`: what the cells of a gas hold.
 //! - `kernel`: traced arithmetic, compiled to loops over a block.
 //! - `template`, `timeline`, `object`, `emitter`: the particle state, and the objects that keep a
 //!   copy of it.
@@ -10,6 +11,7 @@
 //! - `report`: what a step gathers while it runs, and which events it keeps.
 //! - `collision`: finds and resolves contacts.
 //! - `spawn`: turns a template or a source into new particles.
+//! - `fluid`: the solvers for gases, liquids and grains.
 //! - `force`: changes velocities and other attributes.
 //! - `world`: all sets and their members, by handle.
 //! - `step`: one iteration, which brings all of these together.
@@ -17,10 +19,12 @@
 //! A callback is only a token here, and a look only an opaque pointer. No result depends on the
 //! number of threads, the vector width, or the lane that a particle occupies.
 
+pub mod air;
 mod carriers;
 mod collision;
 pub mod emitter;
 pub mod event;
+pub mod fluid;
 pub mod force;
 pub mod kernel;
 pub mod object;

@@ -12,7 +12,7 @@ use crate::base::limits::TRIANGLES;
 use crate::base::stored::stored;
 #[cfg(feature = "lua")]
 use crate::base::stored::{Decoder, Encoder, Stored};
-use crate::geometry::{Weights, fine_pick};
+use crate::geometry::{Bounds, Weights, fine_pick};
 
 /// By row and source.
 pub type Skins = BTreeMap<(usize, Handle), Skin>;
@@ -132,6 +132,14 @@ impl Skin {
         }
         self.after.copy_from_slice(vertices);
         Ok(())
+    }
+
+    /// Round where it was last told to be.
+    pub fn bounds(&self) -> Bounds {
+        self.after
+            .iter()
+            .map(|vertex| Bounds::around(*vertex, Vec3::ZERO))
+            .fold(Bounds::EMPTY, Bounds::union)
     }
 
     pub fn set_window(&mut self, window: [f32; 2]) {

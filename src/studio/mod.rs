@@ -75,7 +75,7 @@ impl Screen {
 
     fn format(&self) -> Format {
         let [width, height] = self.picture[1].to_array().map(|side| (side as u32).max(1));
-        Format { width, height, transparent: false, linear_alpha: false }
+        Format { width, height, transparent: false, linear_alpha: false, scale: None }
     }
 
     fn has_area(&self) -> bool {

@@ -197,6 +197,10 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline]
+    pub fn has_bytes(&self, count: usize) -> bool {
+        self.rest.len() >= count
+    }
+
     pub fn take_raw<T: Pod>(&mut self, items: &mut [T]) -> Result<()> {
         let bytes =
             self.rest.split_off(..size_of_val(items)).ok_or_else(|| self.unsound("length"))?;

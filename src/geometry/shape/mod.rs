@@ -140,6 +140,15 @@ impl Shape {
         self
     }
 
+    /// The way that a birth at a point of it heads.
+    pub(crate) fn heading_at(&self, point: Vec3) -> Vec3 {
+        match self {
+            Self::Sphere(sphere) => (point - sphere.center).normalize_or_zero(),
+            Self::Cone(cone) => (point - cone.apex).normalize_or_zero(),
+            _ => self.sample(Vec3::splat(0.5)).1,
+        }
+    }
+
     /// Whether a point is strictly inside the material.
     pub(crate) fn contains(&self, point: DVec3) -> bool {
         let spans = self.spans(&Ray { origin: point, delta: DVec3::new(0.48, 0.6, 0.64) });

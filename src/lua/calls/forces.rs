@@ -3,6 +3,7 @@
 use mlua::{Function, Table};
 
 use super::properties;
+use crate::base::property::Presence;
 use crate::lua::binding::argument::Answer;
 use crate::lua::binding::declare::{Entry, Section, Text, entry, text};
 use crate::lua::binding::trace;
@@ -31,8 +32,15 @@ fn describe(force: &BuiltInForce) -> Text {
     let (text, fields) = force.text;
     let (summary, example) = text.split_at(text.find(" ```").unwrap_or(text.len()));
     let mut arguments = String::new();
+    let mut example_force = (force.make)();
+    let options =
+        example_force.properties().into_iter().filter(|own| own.presence == Presence::InOptions);
+    let options: Vec<_> = options.map(|own| own.name).collect();
     for (name, meaning) in fields {
         let name = if *name == "falloff" { "epsilon`, `max_radius" } else { name };
+        if options.first() == Some(&name) {
+            arguments += " - `options`: A table with any of those below.\n";
+        }
         arguments += &format!(" - `{name}`:{meaning}\n");
     }
     Text(format!("{summary}{arguments}\n{example}").into())

@@ -4,6 +4,7 @@ use mlua::{MultiValue, Value};
 use rand::RngExt;
 
 use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
 use crate::base::random::{Stream, normal};
 use crate::kernel::graph::Node;
 use crate::kernel::op::Op;
@@ -14,6 +15,7 @@ use crate::lua::binding::curves::{CurveSource, Quantity};
 use crate::lua::binding::declare::{Draft, Parameters, Section, entry, text};
 use crate::lua::binding::symbols::{Operand, Scalar, VectorOperand};
 use crate::lua::binding::textures::TextureName;
+use crate::lua::runtime::fault::CallResult;
 use crate::sim::kernel::Field;
 
 type TwoOperands = (Operand, Operand);
@@ -84,7 +86,8 @@ pub fn section() -> Section {
             ///   tumble_y frame`, the script's attributes by name, and the vectors `position` and
             ///   `velocity`.
             /// - It reads `time`, `life` (age over lifetime, or 0 with no lifetime) and `contact`
-            ///   (whether the particle touched a collider in its last step).
+            ///   (whether the particle touched a collider in its last step). In a liquid, `density` is
+            ///   about 1 within it, less at its surface, and 0 in a lone drop.
             /// - In a birth kernel, `index` counts the births from 0: those of that source in that
             ///   system, of that carrier, or of that `NewParticles` call.
             /// - In the birth kernel of an emitter's source, `parent` is the carrier, with all its
@@ -581,6 +584,31 @@ fn vectors(section: &mut Section) {
 }
 
 fn tables(section: &mut Section) {
+    section.add(entry! {
+            /// Returns what a gas has at a point, as `dps.Sample` does.
+            ///
+            /// - `gas`: The gas.
+            /// - `x`, `y`, `z`: The point.
+            ///
+            /// ```lua
+            /// local fire = dps.Sets("gases")[1]
+            /// if fire then
+            ///   p.r = select(5, k.gas(fire, p.x, p.y, p.z))
+            /// end
+            /// ```
+            "gas(gas, x, y, z) -> number vx, number vy, number vz, number smoke, number heat, number fuel"
+        }).runs(|k, (gas, x, y, z): (Handle, Scalar, Scalar, Scalar)| {
+ k.try_context()?.air(gas)?;
+ let channel = |channel: u8| match [x, y, z] {
+  [Scalar::Plain(x), Scalar::Plain(y), Scalar::Plain(z)] if !k.is_recording() => {
+   let point = glam::DVec3::new(x, y, z).as_vec3();
+   Ok(Scalar::Plain(k.try_context()?.air(gas)?.channel(channel.into(), point).into()))
+  }
+  point => k.record(&point, |graph, terms| graph.apply(Op::Gas(gas, channel), terms)),
+ };
+ let values = (0..6).map(|number| k.value(Operand::Scalar(channel(number)?)));
+ values.collect::<CallResult<Vec<_>>>().map(Several)
+});
     section
         .add(entry! {
             /// Returns a curve's value: one number, or r, g, b and a for a curve of colours.

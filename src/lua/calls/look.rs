@@ -40,6 +40,7 @@ impl Choice for SpriteKind {
         ("RIBBON", Self::Ribbon),
         ("AXIAL", Self::Axial),
         ("DECAL", Self::Decal),
+        ("SURFACE", Self::Surface),
     ];
 }
 
@@ -173,6 +174,8 @@ pub fn section() -> Section {
             ///   camera. It suits beams and muzzle flashes.
             /// - `dps.DECAL` lies in its own XZ plane, which `Rotation3f` turns, and is projected on
             ///   the opaque solids that it reaches. It draws nothing elsewhere.
+            /// - `dps.SURFACE` is a ball that melts into one smooth, lit surface with its neighbours.
+            ///   See [Fluids](fluids.md).
             /// - `dps.RIBBON` joins a source's particles in one strip, in order of birth and as
             ///   wide as their size. A `Texture` runs along it from the newest. Each carrier
             ///   has a ribbon of its own, and a ribbon breaks where its source jumps.

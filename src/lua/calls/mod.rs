@@ -1,6 +1,7 @@
 //! The functions of the `dps` module, by chapter of the reference.
 
 mod assets;
+mod fluids;
 mod forces;
 mod game;
 mod geometry;
@@ -34,6 +35,7 @@ pub static SECTIONS: LazyLock<Vec<Section>> = LazyLock::new(|| {
         forces::section(),
         objects::shapes(),
         objects::section(),
+        fluids::section(),
         stage::section(),
         look::section(),
         assets::section(),

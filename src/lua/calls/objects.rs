@@ -327,7 +327,7 @@ pub fn section() -> Section {
             /// even trail and a collider pushes particles. A source also travels when you
             /// change its geometry with `Set`.
             ///
-            /// - `object`: An object, a light or an instance.
+            /// - `object`: An object, a gas, a light or an instance.
             /// - `x`, `y`, `z`: The new place of its first point, such as a ball's centre.
             /// - `jump`: If this is true, it gets there at once, with no travel.
             ///
@@ -409,6 +409,24 @@ pub fn section() -> Section {
                 Option<Vec3>,
             )| { dps.aimed_burst(source, ps, count, place, direction) },
         );
+    section
+        .add(entry! {
+            /// Makes a source give one birth at the centre of each cell of a lattice that lies in its
+            /// shape, and returns how many fitted. This is how to fill a vessel with a liquid. A mesh
+            /// must be closed.
+            ///
+            /// - `source`: The source. The lattice starts at the least corner of its bounds.
+            /// - `ps`: The system that gets them.
+            /// - `spacing`: The width of a cell, in units.
+            ///
+            /// ```lua
+            /// dps.BurstGrid(source, ps, 0.25)
+            /// ```
+            "BurstGrid(source, ps, spacing) -> integer added"
+        })
+        .does(|dps, (source, ps, spacing): (Handle, Handle, f32)| {
+            dps.burst_grid(source, ps, spacing)
+        });
     section
         .add(entry! {
             /// Sets the whole state to the copy that a source keeps. With `Recapture`, this

@@ -6,6 +6,8 @@ use mlua::{IntoLua, Lua, Table, Value as LuaValue};
 
 use crate::base::curve::Curve;
 use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
+use crate::base::property;
 use crate::base::property::{Presence, Properties, Property, Slot, Value, as_written};
 use crate::lua::binding::argument;
 use crate::lua::binding::argument::{Argument, Arguments, Choice, Form};
@@ -21,16 +23,17 @@ pub fn parameters(example: &mut dyn Properties) -> Vec<(String, Form)> {
         let form = match property.slot {
             Slot::Vector(..) | Slot::Direction(_) => Vec3::form(),
             Slot::Color(_) => Vec4::form(),
+            Slot::System(_) => Handle::form(),
             _ => f32::form(),
         };
         (property.name.into(), Form { optional: property.presence == Presence::Optional, ..form })
     };
     let properties = example.properties();
-    properties
-        .iter()
-        .filter(|property| property.presence != Presence::Later)
-        .map(parameter)
-        .collect()
+    let is_argument =
+        |property: &&Property| matches!(property.presence, Presence::Required | Presence::Optional);
+    let has_options = properties.iter().any(|property| property.presence == Presence::InOptions);
+    let options = has_options.then(|| ("options".into(), Option::<Table>::form()));
+    properties.iter().filter(is_argument).map(parameter).chain(options).collect()
 }
 
 /// Fills in properties from a constructor's arguments.
@@ -38,12 +41,20 @@ pub fn read_into(target: &mut dyn Properties, arguments: &mut Arguments) -> Resu
     for mut property in target.properties() {
         let name = property.name;
         property.set(match (property.presence, &property.slot) {
-            (Presence::Later, _) => continue,
+            (Presence::Later | Presence::InOptions, _) => continue,
             (Presence::Optional, _) if arguments.skip_absent(1) => continue,
             (_, Slot::Vector(..) | Slot::Direction(_)) => Value::Vector(arguments.read(name)?),
             (_, Slot::Color(_)) => Value::Color(arguments.read(name)?),
+            (_, Slot::System(_)) => Value::Handle(arguments.read(name)?),
             _ => Value::Number(arguments.read(name)?),
         })?;
+    }
+    let mut options = target.properties();
+    options.retain(|property| property.presence == Presence::InOptions);
+    if !options.is_empty()
+        && let Some(table) = arguments.read::<Option<Table>>("options")?
+    {
+        property::write(options, &borrowed(&changes(argument::fields("options", &table)?)?))?;
     }
     Ok(())
 }
@@ -59,6 +70,11 @@ pub fn changes(fields: Vec<(String, LuaValue)>) -> Result<Vec<(String, Value)>> 
         Ok((name, converted))
     };
     fields.into_iter().map(change).collect()
+}
+
+/// Changes as the state machine takes them.
+pub fn borrowed(changes: &[(String, Value)]) -> Vec<(&str, Value)> {
+    changes.iter().map(|(name, value)| (&**name, *value)).collect()
 }
 
 /// A list of `{time, count}`, or false.

@@ -80,7 +80,7 @@ pub fn section() -> Section {
             /// play or the system. Plays are iterated after each tick's `"update"` handlers,
             /// and drawn after the `"draw"` handlers, in the order in which they were made.
             ///
-            /// - `ps`: The particle system.
+            /// - `ps`: The particle system, or a gas.
             /// - `fs`, `os`: The forces that act on it, and the objects that it meets. Either
             ///   may be nil.
             ///
@@ -440,6 +440,9 @@ fn members(section: &mut Section) {
 }
 
 fn set(call: &Call, (handle, table): (Handle, Table)) -> CallResult {
+    if !handle.is_particle() && call.context().is_gas(handle) {
+        return super::fluids::set_gas(call, handle, table);
+    }
     let mut fields = argument::fields("changes", &table)?;
     let is_object = !handle.is_particle() && call.context().is_object(handle);
     let mut take = |name| {
@@ -455,7 +458,7 @@ fn set(call: &Call, (handle, table): (Handle, Table)) -> CallResult {
     } else {
         argument::spread_lists(fields)?
     })?;
-    let changes: Vec<_> = changes.iter().map(|(name, value)| (&**name, *value)).collect();
+    let changes = properties::borrowed(&changes);
     if let Some(result) = instances::steer(call, handle, Steer::Set(&changes, &inputs)) {
         return result;
     }

@@ -207,6 +207,9 @@ fn for_each_play(
 
 fn draw_plays(host: &Host, lua: &Lua) -> CallResult {
     for_each_play(host, lua, ScopeKind::Draw, |play| {
+        if host.context.borrow().is_gas(play.system) {
+            return Ok(host.context.borrow_mut().draw_gas(play.system)?);
+        }
         let calls = host.context.borrow_mut().record_particles(play.system)?;
         run_mesh_calls(host, lua, &calls)
     })

@@ -19,11 +19,12 @@ use crate::frame::Shader;
 use crate::sim::kernel::Kernel;
 
 /// Calls whose results are the same in every run, beside those that make or load something.
-const ALIKE: [&str; 11] = [
+const ALIKE: [&str; 12] = [
     "Param",
     "Name",
     "Find",
     "Play",
+    "Feed",
     "On",
     "Every",
     "After",
@@ -42,7 +43,7 @@ pub fn note_call(host: &Host, name: &'static str, has_results: bool) {
     let can_differ =
         has_results && name.starts_with(char::is_uppercase) && !makes && !ALIKE.contains(&name);
     let mut recall = host.recall.borrow_mut();
-    if can_differ || name == "IterateParticles" {
+    if can_differ || name.starts_with("Iterate") {
         *recall = None;
     }
     recall.iter_mut().flat_map(|recall| &mut recall.calls).for_each(|calls| _ = calls.insert(name));

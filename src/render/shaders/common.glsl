@@ -8,6 +8,11 @@ uniform vec2 dps_origin;
 
 #define DPS_SOFT (DPS_OWN_DEPTH + DPS_GAME_DEPTH)
 
+// What DPS_PASS is when an export has something drawn in place of colour.
+#define DPS_NORMAL 1
+#define DPS_MOTION 2
+#define DPS_DEPTH 3
+
 #if DPS_RICH
 DPS_VARYING vec2 dps_age_and_life;
 #endif

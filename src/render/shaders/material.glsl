@@ -7,10 +7,17 @@ uniform bool dps_premultiplied;
 // The texture, premultiplied.
 vec4 dps_sample(vec2 at);
 
-#if DPS_SOFT
-uniform sampler2D dps_own_depth, dps_game_depth;
 // From a value in a depth buffer to z in clip space: a factor, and a term.
 uniform vec2 dps_depth_to_clip;
+
+// The value in a depth buffer for a point in view space.
+float dps_depth_of(vec3 at) {
+    vec4 clipped = dps_projection * vec4(at, 1.0);
+    return clamp((clipped.z / clipped.w - dps_depth_to_clip.y) / dps_depth_to_clip.x, 0.0, 1.0);
+}
+
+#if DPS_SOFT
+uniform sampler2D dps_own_depth, dps_game_depth;
 // The value where there is no solid.
 uniform float dps_no_depth;
 
@@ -88,7 +95,18 @@ void dps_know_surface(vec3 at, vec3 normal) {
 // The fog's colour and density, and whether this blend covers what is behind it.
 uniform vec4 dps_fog;
 uniform bool dps_covers;
-uniform float dps_shadow;
+uniform float dps_shadow, dps_frame_seconds;
+
+// The pixel's normal or its velocity, in view space, for the pass that wants that.
+vec3 dps_passed = vec3(0.0);
+
+// What such a pass shows of a point.
+vec3 dps_pass_value(vec3 at) {
+    if (DPS_PASS == DPS_NORMAL) return dps_passed;
+    if (DPS_PASS == DPS_DEPTH) return vec3(min(-at.z, 60000.0));
+    vec4 now = dps_projection * vec4(at, 1.0), next = now + dps_projection * vec4(dps_passed * dps_frame_seconds, 0.0);
+    return vec3(next.w > 0.0 && now.w > 0.0 ? clamp(0.5 * (next.xy / next.w - now.xy / now.w), -1.0, 1.0) : vec2(0.0), 0.0);
+}
 
 // Writes a premultiplied colour, which is at a point in view space and reaches so far round that.
 void dps_finish(vec4 color, vec3 at, float radius) {
@@ -96,6 +114,9 @@ void dps_finish(vec4 color, vec3 at, float radius) {
     color = dps_cast(color.a * dps_shadow, -at.z, radius);
 #elif DPS_HOLDOUT
     color = vec4(color.a);
+#elif DPS_PASS
+    // Light that covers nothing still counts, as far as it is bright.
+    color = vec4(dps_pass_value(at), 1.0) * clamp(max(color.a, dps_peak(color.rgb)), 0.0, 1.0);
 #elif DPS_FOG
     float kept = exp(dps_fog.w * min(at.z, 0.0));
     color = dps_covers ? vec4(mix(dps_fog.rgb * color.a, color.rgb, kept), color.a) : color * kept;

@@ -75,5 +75,10 @@ void main() {
 #if DPS_SOFT
     color *= dps_softened(dps_softness);
 #endif
+#if DPS_PASS == DPS_MOTION
+    dps_passed = dps_for_pass;
+#elif DPS_PASS
+    dps_passed = squared > 1e-12 ? normal : to_eye;
+#endif
     dps_finish(DPS_POINT_LIGHTS == 1 ? min(color, 60000.0) : color, dps_at, 0.0);
 }

@@ -5,6 +5,9 @@ DPS_VARYING vec3 dps_at;
 flat DPS_VARYING float dps_handedness;
 DPS_VARYING vec2 dps_uv;
 DPS_VARYING vec4 dps_color;
+#if DPS_PASS == DPS_MOTION
+DPS_VARYING vec3 dps_for_pass;
+#endif
 #if DPS_FLIPBOOK
 // The columns and rows of cells.
 uniform vec2 dps_book;

@@ -60,6 +60,9 @@ void main() {
 #if DPS_SURFACE
     dps_motion = velocity;
 #endif
+#if DPS_PASS == DPS_MOTION
+    dps_for_pass = mat3(dps_view) * velocity;
+#endif
 #if DPS_MOVES
     // The inverse transpose of a mirror turns normals inward.
     vec3 outward = dps_normal * sign(determinant(columns));

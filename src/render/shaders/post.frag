@@ -1,6 +1,7 @@
 // The passes: PICK the bright light, BLUR it, FINISH it in eight bits, and compose the picture,
 // with any of BLOOM, EXPOSED, EASED or FILMIC, and TRANSPARENT or a BACKDROP in the scene. The scene
 // may be LINEAR. A transparent picture may have LINEAR_ALPHA, or be laid over SQUARES.
+// A RAW one is premultiplied linear light with no tone map, unless it holds an EXTRA, which stays as it is.
 
 uniform sampler2D source;
 uniform sampler2D bloom;
@@ -60,6 +61,8 @@ void main() {
     // Eight bits of linear light would band in the dark. The pattern hides what steps are left.
     result = sqrt(result) + (fract(dot(gl_FragCoord.xy, vec2(0.7549, 0.5698))) - 0.5) / 256.0;
 #endif
+#elif defined(EXTRA)
+    result = texelFetch(source, ivec2(gl_FragCoord.xy), 0);
 #else
     vec4 scene = clamp(texelFetch(source, ivec2(uv * vec2(textureSize(source, 0))), 0), vec4(0.0), vec4(vec3(60000.0), 1.0));
     vec3 color = scene.rgb;
@@ -68,6 +71,22 @@ void main() {
     color += glow * glow;
 #elif defined(BLOOM)
     color += texture(bloom, uv).rgb;
+#endif
+#ifdef RAW
+#ifndef LINEAR
+    // The conversion is for a colour, and not for that times its alpha.
+    float cover = max(scene.a, min(peak(color), 1.0));
+    color = dps_to_linear(color / max(cover, 1e-6)) * cover;
+#endif
+    color *= weight;
+#if !defined(TRANSPARENT) && !defined(BACKDROP)
+    color += dps_to_linear(background) * (1.0 - scene.a);
+#endif
+#ifndef TRANSPARENT
+    scene.a = 1.0;
+#endif
+    result = vec4(min(color, 60000.0), scene.a);
+    return;
 #endif
 #if !defined(LINEAR) && (defined(EXPOSED) || defined(FILMIC))
 #define CONVERTED

@@ -103,5 +103,12 @@ void main() {
 #if DPS_SOFT && !DPS_DECAL
     kept *= dps_softened(dps_softness);
 #endif
+#if DPS_PASS == DPS_NORMAL && DPS_DECAL
+    dps_passed = face;
+#elif DPS_PASS == DPS_NORMAL
+    dps_passed = normalize(vec3(dps_for_pass.xy, sqrt(max(1.0 - dot(dps_for_pass, dps_for_pass), 0.0))));
+#elif DPS_PASS
+    dps_passed = dps_for_pass;
+#endif
     dps_finish(color * kept, at.xyz, at.w);
 }

@@ -24,10 +24,15 @@ flat DPS_VARYING vec3 dps_atlas;
 // The next cell's column and row, and its share.
 flat DPS_VARYING vec3 dps_next_cell;
 #endif
-#define DPS_PLACED (DPS_FOG + DPS_SURFACE + DPS_SOLID_SHADOWS + DPS_SMOKE_SHADOWS + DPS_CASTS > 0 && DPS_DECAL == 0)
+#define DPS_PLACED (DPS_FOG + DPS_SURFACE + DPS_SOLID_SHADOWS + DPS_SMOKE_SHADOWS + DPS_CASTS + DPS_BALLS + DPS_PASS > 0 && DPS_DECAL == 0)
 #if DPS_PLACED
 // Its place in view space, and half its size.
 DPS_VARYING vec4 dps_at;
+#endif
+
+#if DPS_PASS
+// Its velocity in view space, or where it is on a ball of radius 1.
+DPS_VARYING vec3 dps_for_pass;
 #endif
 
 uniform float dps_lit;

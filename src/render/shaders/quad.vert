@@ -161,7 +161,7 @@ bool ribbon = DPS_GENERAL == 1 && (integer(head.z) & 1) != 0;
     // The computed glow has no mipmaps, and needs more pixels to be steady.
     float least = pixel * (DPS_GLOW == 1 ? 2.5 : 1.0), size = max(place.w, least);
     vec2 wanted = vec2(place.w), sides = vec2(size);
-#if DPS_SHAPED || DPS_INPUTS || DPS_SURFACE
+#if DPS_SHAPED || DPS_INPUTS || DPS_SURFACE || DPS_PASS
     vec4 scale_and_tilt = channels(4, DPS_COLUMNS_4 == 1);
 #endif
 #if DPS_SHAPED
@@ -221,6 +221,11 @@ if (!ribbon) {
 #if DPS_MOVES
     dps_world = place.xyz + inverse(mat3(dps_view)) * shift;
     if (ribbon) shift = dps_moved(at.xyz + shift, vec3(0.0), corner, color, rest.wy, look.w) - at.xyz;
+#endif
+#if DPS_PASS == DPS_MOTION
+    dps_for_pass = mat3(dps_view) * (ribbon ? scale_and_tilt.xyz : axis_and_cell.xyz);
+#elif DPS_PASS
+    dps_for_pass = vec3(shift.xy / max(length(shift), 1e-30) * length(2.0 * (ribbon ? vec2(offset.x, 0.0) : offset)), 0.0);
 #endif
 #if DPS_PLACED
     dps_at = vec4(at.xyz + shift, 0.5 * min(sides.x, sides.y));

@@ -6,6 +6,14 @@ vec3 dps_face_at(vec3 at) {
     return dot(face, face) > 1e-12 ? normalize(face) * sign(dot(face, to_eye)) : normalize(to_eye);
 }
 
+#if DPS_POINT_LIGHTS
+// Where the list of the lights that can reach this pixel starts, and how many it has.
+ivec2 dps_lights_here() {
+    ivec2 tile = min(ivec2((gl_FragCoord.xy - dps_origin) / dps_viewport * vec2(DPS_TILES_X, DPS_TILES_Y)), ivec2(DPS_TILES_X, DPS_TILES_Y) - 1);
+    return ivec2(dps_fetch(dps_lights, tile.y * DPS_TILES_X + tile.x).xy);
+}
+#endif
+
 #if DPS_LIT
 uniform float dps_gloss;
 
@@ -29,8 +37,7 @@ vec3 dps_light_on(vec3 at, vec3 normal, vec3 face, inout vec3 highlight) {
 #endif
     dps_shine(sun, dps_to_sun, normal, to_eye, light, highlight);
 #if DPS_POINT_LIGHTS
-    ivec2 tile = min(ivec2((gl_FragCoord.xy - dps_origin) / dps_viewport * vec2(DPS_TILES_X, DPS_TILES_Y)), ivec2(DPS_TILES_X, DPS_TILES_Y) - 1);
-    ivec2 list = ivec2(dps_fetch(dps_lights, tile.y * DPS_TILES_X + tile.x).xy);
+    ivec2 list = dps_lights_here();
     for (int index = 0; index < list.y; index++) {
         vec3 own = dps_point_light(list.x + 2 * index, at, way);
         dps_shine(own, way, normal, to_eye, light, highlight);

@@ -205,6 +205,26 @@ impl Obstacle {
         Self { offset, travel, posed, ..*self }.with_broad_phase()
     }
 
+    /// Whether two that stand still take the same space.
+    pub fn stands_like(&self, other: &Self) -> bool {
+        let stance = |own: &Self| {
+            let Stance { turns, size, mesh } =
+                own.posed.as_ref().map_or(Stance::PLAIN, |posed| posed.stance());
+            (turns, size, mesh.as_ref().map(Arc::as_ptr))
+        };
+        (self.shape, self.offset, self.inverted) == (other.shape, other.offset, other.inverted)
+            && stance(self) == stance(other)
+    }
+
+    pub fn has_inside(&self) -> bool {
+        self.shape.body() == Body::Solid
+    }
+
+    /// Whether a point is in its material at the end of the step.
+    pub fn holds(&self, point: DVec3) -> bool {
+        self.contains_start(&Ray { origin: self.own_point(point), delta: DVec3::ZERO })
+    }
+
     /// The turn that it makes in this step, if any.
     pub fn turn(&self) -> Option<DQuat> {
         self.posed.as_ref()?.step()

@@ -2,7 +2,7 @@
 
 use super::coordinates::Coordinates;
 use super::variants::Versions;
-use super::{Dynamics, ForceStep, Influence, Scope, ScriptForce};
+use super::{Anchor, Dynamics, ForceStep, Influence, Scope, ScriptForce};
 use crate::base::error::Result;
 use crate::base::lanes::Mask;
 use crate::sim::storage::block::Block;
@@ -58,6 +58,18 @@ impl<'a> BoundForce<'a> {
 
     pub fn scope(&self) -> Scope {
         if self.versions.differ() { Scope::System } else { self.versions.usual.scope() }
+    }
+
+    pub fn anchor(&self) -> Anchor {
+        self.versions.usual.anchor()
+    }
+
+    pub fn acts_on_air(&self) -> bool {
+        self.versions.usual.acts_on_air()
+    }
+
+    pub fn moves_particles(&self) -> bool {
+        self.versions.usual.moves_particles()
     }
 
     pub fn cost(&self) -> f32 {

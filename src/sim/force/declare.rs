@@ -6,6 +6,7 @@ use glam::{Vec3, Vec4};
 #[cfg(feature = "lua")]
 use super::Dynamics;
 use super::Falloff;
+use crate::base::handle::Handle;
 use crate::base::property::{Presence, Property, Range, Slot};
 
 /// What a field accepts, and how it is given to the Lua function.
@@ -28,6 +29,11 @@ impl Rule {
         Self { presence: Presence::Optional, ..self }
     }
 
+    /// It is in the table that follows the arguments.
+    pub const fn option(self) -> Self {
+        Self { presence: Presence::InOptions, ..self }
+    }
+
     /// It is no argument, and only `Set` takes it.
     pub const fn later(self) -> Self {
         Self { presence: Presence::Later, ..self }
@@ -46,6 +52,18 @@ pub trait ForceField {
 impl ForceField for f32 {
     fn list<'a>(&'a mut self, name: &'a str, rule: Rule, properties: &mut Vec<Property<'a>>) {
         properties.push(rule.property(name, Slot::Number(self, rule.range)));
+    }
+}
+
+impl ForceField for bool {
+    fn list<'a>(&'a mut self, name: &'a str, rule: Rule, properties: &mut Vec<Property<'a>>) {
+        properties.push(rule.property(name, Slot::Flag(self)));
+    }
+}
+
+impl ForceField for Option<Handle> {
+    fn list<'a>(&'a mut self, name: &'a str, rule: Rule, properties: &mut Vec<Property<'a>>) {
+        properties.push(rule.property(name, Slot::System(self)));
     }
 }
 

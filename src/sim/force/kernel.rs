@@ -1,6 +1,7 @@
 //! A kernel as a force.
 
 use super::{Anchor, Dynamics, ForceStep};
+use crate::base::handle::Handle;
 use crate::sim::kernel::{Kernel, KernelStep, KernelTime};
 use crate::sim::storage::block::Block;
 
@@ -31,10 +32,19 @@ impl Dynamics for Kernel {
                 clock: step.clock,
                 rows: step.rows,
                 inputs: step.inputs,
+                airs: step.airs,
                 indexes: None,
                 parents: &[],
             },
         );
+    }
+
+    fn acts_on_air(&self) -> bool {
+        self.reads_only_motion()
+    }
+
+    fn gases(&self) -> Vec<Handle> {
+        self.gases_read().collect()
     }
 
     fn can_vary_by_row(&self) -> bool {

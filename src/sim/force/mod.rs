@@ -43,11 +43,12 @@ use super::storage::particle::Particle;
 use super::storage::particles::Particles;
 use super::storage::rows::RowStep;
 use crate::base::error::Result;
-use crate::base::handle::Serial;
+use crate::base::handle::{Handle, Serial};
 use crate::base::lanes::Mask;
 use crate::base::maths;
 use crate::base::property::Properties;
 use crate::geometry::Shape;
+use crate::sim::air::{Airs, NO_AIRS};
 use crate::sim::kernel::KernelTime;
 use crate::sim::storage::inputs::Inputs;
 
@@ -174,6 +175,23 @@ pub trait Dynamics: Properties + Any + DynClone + Debug + Send + Sync {
         true
     }
 
+    /// Whether it depends on nothing but place and velocity, and changes only the velocity. Gravity does
+    /// not count, as the pressure of the air round a gas bears it.
+    fn acts_on_air(&self) -> bool {
+        false
+    }
+
+    /// The gases that it reads.
+    fn gases(&self) -> Vec<Handle> {
+        Vec::new()
+    }
+
+    /// Whether it works out a system's whole motion from what the other forces have done, and so comes
+    /// after them.
+    fn moves_particles(&self) -> bool {
+        false
+    }
+
     /// Whether births must record their place for it.
     fn needs_birthplaces(&self) -> bool {
         false
@@ -202,6 +220,7 @@ pub struct ForceStep<'a> {
     pub rows: &'a [RowStep],
     /// Those of the effect that made the force.
     pub inputs: &'a Inputs,
+    pub airs: &'a Airs,
     pub solid: &'a Layers<'a>,
     pub budget: &'a Budget,
 }
@@ -220,6 +239,7 @@ impl<'a> ForceStep<'a> {
             serial: 0,
             rows: &[],
             inputs: Inputs::NONE,
+            airs: NO_AIRS,
             solid,
             budget,
         }

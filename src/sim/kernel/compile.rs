@@ -108,7 +108,9 @@ impl Compiler {
 
     /// `finished` are the registers that nothing reads after this.
     fn apply(&mut self, op: Op, mut operands: [Place; 3], mut finished: Vec<usize>) -> Place {
-        if let [Place::Scalar(a), Place::Scalar(b), Place::Scalar(c)] = operands {
+        if let [Place::Scalar(a), Place::Scalar(b), Place::Scalar(c)] = operands
+            && !matches!(op, Op::Gas(..))
+        {
             return self.scalar(Node::Apply(op, [a, b, c].map(Term)));
         }
         for index in (0..3).filter(|_| !op.takes_scalars()) {

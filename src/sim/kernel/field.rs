@@ -76,6 +76,7 @@ impl Field {
                 .map(|attribute| (attribute.name(), Self::Attribute(attribute)))
                 .chain(others)
                 .chain(names.all().map(|(name, which)| (name, Self::Sparse(which))))
+                .chain([("density", Self::Sparse(Sparse::DENSITY))])
         };
         all().find(|(known, _)| *known == name).map(|(_, field)| field).ok_or_else(|| {
             let known: Vec<_> = all()
@@ -109,6 +110,7 @@ impl Field {
                 | Self::Origin(_)
                 | Self::Input(..)
                 | Self::Parent(_)
+                | Self::Sparse(Sparse::DENSITY)
         ) {
             return Err(Error::misplaced(format!("p.{name} can only be read")));
         }

@@ -18,11 +18,13 @@ pub use self::field::{Field, ParentField};
 pub use self::run::{KernelStep, KernelTime};
 use super::storage::block::Block;
 use crate::base::error::{Error, Result};
+use crate::base::handle::Handle;
 use crate::base::property::{Properties, Property, Range, Slot, Value};
 use crate::base::stored::stored;
 #[cfg(feature = "lua")]
 use crate::base::stored::{Decoder, Encoder, Stored};
 use crate::kernel::graph::Graph;
+use crate::kernel::op::Op;
 
 /// A value that `Set` can change without the kernel being recorded again.
 #[derive(Clone, Copy, Debug)]
@@ -169,6 +171,20 @@ impl Kernel {
     fn reads(&self) -> impl Iterator<Item = Field> {
         self.program(false).instructions.iter().filter_map(|instruction| match instruction {
             compile::Instruction::Compute(compile::Computation::Read(field), _) => Some(*field),
+            _ => None,
+        })
+    }
+
+    /// Whether it reads nothing of a particle but its place and its velocity.
+    pub(crate) fn reads_only_motion(&self) -> bool {
+        !self.draws_numbers() && self.reads().all(|field| matches!(field, Field::Input(..)))
+    }
+
+    pub(crate) fn gases_read(&self) -> impl Iterator<Item = Handle> {
+        self.program(false).instructions.iter().filter_map(|instruction| match instruction {
+            compile::Instruction::Compute(compile::Computation::Apply(Op::Gas(gas, _), _), _) => {
+                Some(*gas)
+            }
             _ => None,
         })
     }

@@ -14,6 +14,7 @@ use crate::base::random::Id;
 use crate::kernel::graph::Node;
 use crate::kernel::op::Op;
 use crate::kernel::table::Table;
+use crate::sim::air::{Air, Airs};
 use crate::sim::storage::attribute::{Attribute, Storage};
 use crate::sim::storage::block::{Block, Extra};
 use crate::sim::storage::column::Column;
@@ -49,6 +50,7 @@ pub struct KernelStep<'a> {
     pub clock: f64,
     pub rows: &'a [RowStep],
     pub inputs: &'a Inputs,
+    pub airs: &'a Airs,
     /// Of newborns.
     pub indexes: Option<&'a Lanes>,
     pub parents: &'a [(ParentField, Lanes)],
@@ -105,6 +107,13 @@ pub fn run(program: &Program, scalars: &[f32], block: &mut Block, step: &KernelS
             let ids = &block.ids;
             let count = block.len;
             match *work {
+                Computation::Apply(Op::Gas(gas, channel), point) => sample_air(
+                    step.airs.get(&gas).map(|air| &**air),
+                    channel.into(),
+                    point.map(input),
+                    count,
+                    out,
+                ),
                 Computation::Apply(op, [a, b, c]) => {
                     apply(op, [input(a), input(b), input(c)], &program.tables, count, out)
                 }
@@ -203,6 +212,24 @@ fn curl_along(axis: usize, [x, y, z]: [&Lanes; 3], count: usize, out: &mut Lanes
 }
 
 #[inline(never)]
+/// A gas that is gone gives zeros.
+fn sample_air(
+    air: Option<&Air>,
+    channel: usize,
+    point: [OperandValue; 3],
+    count: usize,
+    out: &mut Lanes,
+) {
+    copy(OperandValue::Scalar(0.0), count, out);
+    if let (Some(air), [OperandValue::Lanes(x), OperandValue::Lanes(y), OperandValue::Lanes(z)]) =
+        (air, point)
+    {
+        (0..count).for_each(|lane| {
+            out[lane] = air.channel(channel, Vec3::new(x[lane], y[lane], z[lane]))
+        });
+    }
+}
+
 fn look_up(table: &Table, channel: usize, [u, v]: [&Lanes; 2], count: usize, out: &mut Lanes) {
     (0..count).for_each(|lane| out[lane] = table.at(u[lane], v[lane])[channel]);
 }

@@ -13,7 +13,8 @@ use crate::base::lanes::{LANES, Lanes, Mask, Vectors, for_lanes, lanes_where};
 use crate::base::maths::{clamp, is_finite, max};
 use crate::geometry::pose::Pose;
 use crate::geometry::turn::Slerp;
-use crate::geometry::{Sample, Shape, TriangleMesh, around, with_shape};
+use crate::geometry::{Body, Extent, Sample, Shape, TriangleMesh, around, with_shape};
+use crate::sim::air::Airs;
 use crate::sim::carriers::CarrierPath;
 use crate::sim::collision::game::{Flight, GameLayer, Landing};
 use crate::sim::collision::layers::{Layers, Paths};
@@ -138,6 +139,8 @@ pub struct SpawnBatch {
     pub gripped: Vec<(usize, Touch)>,
     /// In order of lane.
     pub hits: Vec<NewbornContact>,
+    /// The points of the source's shape, where those are not left to chance.
+    pub points: Vec<Vec3>,
 }
 
 impl SpawnBatch {
@@ -165,6 +168,7 @@ impl SpawnBatch {
             touched: Mask::NONE,
             gripped: Vec::new(),
             hits: Vec::new(),
+            points: Vec::new(),
         }
     }
 
@@ -181,6 +185,7 @@ impl SpawnBatch {
         self.turns.clear();
         self.rows = RowSet::NONE;
         self.hits.clear();
+        self.points.clear();
         self.gripped.clear();
         self.touched = Mask::NONE;
     }
@@ -358,6 +363,12 @@ impl SpawnBatch {
         let count = self.len();
         let source = sweep.source;
         sample_shape(&sweep.to.shape, source.mesh(), &self.samples, count, &mut self.late);
+        for (lane, point) in self.points.iter().enumerate() {
+            self.late.position.set(lane, *point);
+            if sweep.to.shape.body() == Body::Solid {
+                self.late.velocity.set(lane, sweep.to.shape.heading_at(*point));
+            }
+        }
         if std::ptr::eq(sweep.from, sweep.to) || sweep.from.shape == sweep.to.shape {
             self.early.position.copy_from(&self.late.position, count);
         } else {
@@ -639,7 +650,7 @@ impl SpawnBatch {
     pub fn run_kernel(
         &mut self,
         template: &Template,
-        (kernel, inputs): (&Kernel, &Inputs),
+        (kernel, inputs, airs): (&Kernel, &Inputs, &Airs),
         dt: f64,
         rows: usize,
         step: impl Fn(usize) -> RowStep,
@@ -665,7 +676,7 @@ impl SpawnBatch {
             ),
             count,
             dt,
-            inputs,
+            (inputs, airs),
         );
         let staged = &*self.staging.block;
         let motion = &mut self.motion;

@@ -7,6 +7,7 @@
 
 pub mod batch;
 pub mod bequest;
+mod lattice;
 mod samples;
 pub mod spawner;
 mod staging;

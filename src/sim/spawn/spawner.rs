@@ -10,6 +10,7 @@ use super::bequest::Bequest;
 use crate::base::error::{Error, Result};
 use crate::base::handle::Handle;
 use crate::base::lanes::{LANES, Mask};
+use crate::sim::air::Airs;
 use crate::sim::collision::grip;
 use crate::sim::collision::layers::Layers;
 use crate::sim::kernel::{ChangedKernels, ParentField};
@@ -48,6 +49,7 @@ pub struct Spawner<'a> {
     pub kernels: &'a ChangedKernels,
     pub rows: &'a [Row],
     pub inputs: &'a Inputs,
+    pub airs: &'a Airs,
     pub skins: &'a Skins,
     /// Where each row's instance is.
     pub poses: &'a Frames,
@@ -186,12 +188,40 @@ impl Spawner<'_> {
         self.add_now(&source.template, due, |spawner, batch| spawner.sample(batch, &sweep))
     }
 
+    /// As [`Self::burst`], with a birth at each of some points of the source's shape.
+    pub fn burst_at(
+        &mut self,
+        row: usize,
+        source: &Object,
+        points: &[Vec3],
+        before: u64,
+    ) -> Result<usize> {
+        let place = &source.placement;
+        let sweep = SourceSweep {
+            source,
+            from: place,
+            to: place,
+            seconds: 1.0,
+            frames: Some((self.poses, false)),
+            skin: None,
+        };
+        let mut schedule =
+            BirthSchedule::at_once(self.allow(row, points.len() as u64, source.essential), 1.0);
+        schedule.index = before;
+        let mut rest = points.iter();
+        self.add_now(&source.template, DueBirths::plain(row, &schedule), |spawner, batch| {
+            let count = batch.len();
+            batch.points.extend(rest.by_ref().take(count));
+            spawner.sample(batch, &sweep)
+        })
+    }
+
     /// `sample` works out a batch's particles, and returns those that are lost.
     fn add_now(
         &mut self,
         template: &Template,
         due: DueBirths,
-        sample: impl Fn(&mut Self, &mut SpawnBatch) -> Mask,
+        mut sample: impl FnMut(&mut Self, &mut SpawnBatch) -> Mask,
     ) -> Result<usize> {
         let mut numbers = 0..self.system.admit(
             due.row,
@@ -248,21 +278,27 @@ impl Spawner<'_> {
     ) -> Mask {
         let Some(kernel) = template.kernel() else { return Mask::NONE };
         let kernel = self.kernels.present(kernel);
-        batch.run_kernel(template, (kernel, self.inputs), self.dt, self.rows.len(), |row| {
-            let share = &self.system.shares[row];
-            RowStep {
-                // No iteration has the number 0.
-                key: share.key.with(0).with(0),
-                seeded: Share::seeded_key(share.key),
-                time: self.rows[row].time() as f32,
-                origin: if is_in_frame {
-                    Vec3::ZERO
-                } else {
-                    self.poses.pose(row).position.as_vec3()
-                },
-                ..RowStep::default()
-            }
-        })
+        batch.run_kernel(
+            template,
+            (kernel, self.inputs, self.airs),
+            self.dt,
+            self.rows.len(),
+            |row| {
+                let share = &self.system.shares[row];
+                RowStep {
+                    // No iteration has the number 0.
+                    key: share.key.with(0).with(0),
+                    seeded: Share::seeded_key(share.key),
+                    time: self.rows[row].time() as f32,
+                    origin: if is_in_frame {
+                        Vec3::ZERO
+                    } else {
+                        self.poses.pose(row).position.as_vec3()
+                    },
+                    ..RowStep::default()
+                }
+            },
+        )
     }
 
     /// Gives the births that `owe` names, which fall within a step. Each newborn ages and moves for
@@ -462,6 +498,7 @@ mod tests {
                         kernels: &ChangedKernels::default(),
                         rows: &[Row::new(0)],
                         inputs: &Inputs::default(),
+                        airs: crate::sim::air::NO_AIRS,
                         skins: &Skins::default(),
                         poses: &poses,
                         dt: 1.0,

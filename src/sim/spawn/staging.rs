@@ -6,6 +6,7 @@ use dps_common::budget::Budget;
 use super::samples::{SpawnSamples, vary};
 use crate::base::lanes::{Lanes, Mask, for_lanes};
 use crate::base::random::scramble;
+use crate::sim::air::Airs;
 use crate::sim::kernel::{Kernel, KernelStep, ParentField};
 use crate::sim::storage::block::{Block, Newborns};
 use crate::sim::storage::column::Column;
@@ -80,7 +81,7 @@ impl Staging {
         newborns: &Newborns,
         count: usize,
         dt: f64,
-        inputs: &Inputs,
+        (inputs, airs): (&Inputs, &Airs),
     ) {
         let block = &mut *self.block;
         let sparse = std::mem::take(&mut block.sparse);
@@ -93,6 +94,7 @@ impl Staging {
             clock: 0.0,
             rows: &self.rows,
             inputs,
+            airs,
             indexes: Some(&self.indexes),
             parents: &self.parents,
         };

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use crate::base::error::Result;
 use crate::base::handle::{Handle, ModId, PAGE};
 use crate::base::random::RandomKey;
+use crate::sim::air::Airs;
 use crate::sim::carriers::{CarriedBirths, Debtor};
 use crate::sim::collision::layers::Layers;
 use crate::sim::emitter::Trigger;
@@ -58,6 +59,7 @@ pub struct BirthTargets<'a> {
     pub kernels: &'a ChangedKernels,
     pub rows: &'a [Row],
     pub inputs: &'a Inputs,
+    pub airs: &'a Airs,
     pub poses: &'a Frames,
     /// Those that this iteration has fed.
     pub fed: SmallVec<[Handle; 4]>,
@@ -140,7 +142,7 @@ impl Births<'_> {
         if report.carriers.is_empty() {
             return Ok(());
         }
-        let BirthTargets { systems, registry, kernels, rows, inputs, poses, fed } = targets;
+        let BirthTargets { systems, registry, kernels, rows, inputs, airs, poses, fed } = targets;
         let nothing = &Layers::default();
         let mut generation = StepReport::new();
         while !report.carriers.is_empty() {
@@ -167,6 +169,7 @@ impl Births<'_> {
                     registry,
                     kernels,
                     rows,
+                    airs,
                     inputs,
                     skins: &Skins::new(),
                     poses,

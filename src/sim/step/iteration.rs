@@ -1,10 +1,9 @@
 //! One iteration of one system, for all the rows that are due: forces, travel, deaths and births,
 //! in the contract's order.
 
-use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::binding::{Binder, Tables};
+use super::binding::{Binder, ForceLedger, Tables, prepare_anew};
 use super::births::{BirthTargets, Births, SourceLedger};
 use super::family;
 use super::obstacles::{Scenery, rewind_late_births};
@@ -13,11 +12,9 @@ use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::lanes::LANES;
 use crate::base::parallel;
-use crate::geometry::pose::Pose;
 use crate::sim::collision::layers::Layers;
 use crate::sim::collision::obstacles::ObstacleGroups;
-use crate::sim::force::variants::Versions;
-use crate::sim::force::{Anchor, BoundForce, ForceStep, Scope, ScriptForce};
+use crate::sim::force::{BoundForce, ForceStep, Scope, ScriptForce};
 use crate::sim::kernel::KernelTime;
 use crate::sim::report::{EventFilter, StepReport};
 use crate::sim::spawn::spawner::Spawner;
@@ -25,10 +22,10 @@ use crate::sim::storage::block::{Block, HeadStart};
 use crate::sim::storage::motion::FusedVelocityStep;
 use crate::sim::storage::particles::{Particles, clock_step};
 use crate::sim::storage::prefetch::Use;
-use crate::sim::storage::rows::{ROWS, RowSet, RowStep};
+use crate::sim::storage::rows::{ROWS, RowSet};
 use crate::sim::storage::system::System;
 use crate::sim::world::World;
-use crate::sim::world::environment::{ALL_INSTANCES, OuterForce, Surrounding};
+use crate::sim::world::environment::ALL_INSTANCES;
 use crate::sim::world::object_set::Moves;
 
 /// Roughly the nanoseconds that a particle takes with no force or object.
@@ -36,6 +33,7 @@ const BASE_COST: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Iteration {
+    /// A particle system, or a gas.
     pub system: Handle,
     pub forces: Option<Handle>,
     pub objects: Option<Handle>,
@@ -49,7 +47,10 @@ impl Iteration {
     pub fn run(&self, world: &mut World, script: &mut ScriptForce) -> (StepReport, Result<()>) {
         let mut report = StepReport::new();
         let mut tables = Tables::new();
-        let result = self.step(world, &mut tables, script, &mut report);
+        let result = match world.gases.contains_key(&self.system) {
+            true => self.step_gas(world, &mut tables),
+            false => self.step(world, &mut tables, script, &mut report),
+        };
         tables.recycle();
         // The sort is stable, so one particle's impacts stay in order, and ahead of its death.
         report.events.sort_by_key(|event| (event.row, event.particle));
@@ -109,78 +110,26 @@ impl Iteration {
             clock,
             is_by_row: rows.len() > 1,
             inputs: &world.inputs,
+            airs: &world.airs,
             ..ForceStep::new(time, period, solid, &world.budget)
         };
         let prepared = prepare_anew(&world.surroundings, &step);
-        let mut binder = Binder::new(system, rows, due, tables);
-        let set = self.forces.and_then(|set| world.force_sets.get_mut(&set));
-        for (serial, handle, member) in set.into_iter().flat_map(|set| set.acting_on(self.system)) {
-            member.force.prepare(&step);
-            member.variants.prepare(&step);
-            let member = &*member;
-            let is_wanted = |(force, system)| {
-                world.entities.contains_key(&force)
-                    && (system == ALL_INSTANCES || world.entities.contains_key(&system))
+        let mut binder = Binder::new((self.system, &system.shares), rows, due, tables);
+        if let Some(set) = self.forces.and_then(|set| world.force_sets.get_mut(&set)) {
+            let ledger = ForceLedger {
+                clocks: &mut world.clocks,
+                entities: &world.entities,
+                keys: &world.keys,
             };
-            let mut clocks = member
-                .force
-                .keeps_time()
-                .then(|| world.clocks.of((handle, self.system), rows.len(), is_wanted));
-            let step_of = |row: usize| RowStep {
-                elapsed: clocks.as_mut().map_or(0.0, |clocks| {
-                    let elapsed = clocks[row];
-                    if member.versions().of_row(row).is_some() {
-                        clocks[row] += self.dt;
-                    }
-                    elapsed
-                }),
-                time: rows[row].time() as f32,
-                origin: poses.pose(row).position.as_vec3(),
-                ..RowStep::default()
-            };
-            let follows = member.force.anchor() == Anchor::Center && poses.displaced.any();
-            let pose_of: &dyn Fn(usize) -> Pose = &|row| *poses.pose(row);
-            binder.add(
-                member.versions(),
-                ForceStep { serial, ..step },
-                |row| world.keys.key(rows[row].seed, member.branch),
-                step_of,
-                follows.then_some(pose_of),
-            );
+            binder.add_set(set, step, ledger, poses);
         }
-        let mut has_outer_forces = false;
-        for (index, Surrounding { environment, poses, mask }) in
-            world.surroundings.iter().enumerate()
-        {
-            let all = prepared.get(index).unwrap_or(&environment.forces);
-            for &OuterForce { ref force, key, serial, elapsed, .. } in
-                all.iter().filter(|outer| outer.mask & mask != 0)
-            {
-                // Kept apart from the serial numbers of the instance's own forces.
-                let step = ForceStep {
-                    serial: !serial,
-                    period: environment.period,
-                    inputs: &environment.inputs,
-                    ..step
-                };
-                let shift = if force.anchor() == Anchor::Space {
-                    environment.field_origin
-                } else {
-                    DVec3::ZERO
-                };
-                let outer = Pose { position: poses[1].point(shift), ..poses[1] };
-                let pose_of = |row| outer.then(world.placements.pose(row));
-                binder.add(
-                    Versions::only(&**force),
-                    step,
-                    |_| key,
-                    |_| RowStep { elapsed, ..RowStep::default() },
-                    Some(&pose_of),
-                );
-                has_outer_forces = true;
-            }
-        }
+        let has_outer_forces =
+            binder.add_surroundings(&world.surroundings, &prepared, step, &world.placements);
         let mut forces = binder.finish();
+        let is_fluid = forces.iter().any(BoundForce::moves_particles);
+        if is_fluid {
+            forces.sort_by_key(BoundForce::moves_particles);
+        }
 
         // Steering comes between the forces and the move. An environment's forces may have to be
         // turned for some row, which must not change how the others' are rounded.
@@ -196,8 +145,9 @@ impl Iteration {
                 .map_or(0, |last| last + 1),
             forces: &forces,
             fused: fused.unwrap_or(FusedVelocityStep::NONE),
-            keep_unforced: !solid.is_empty()
-                && (!avoided.is_empty() || forces.iter().any(BoundForce::pushes)),
+            keep_unforced: is_fluid
+                || !solid.is_empty()
+                    && (!avoided.is_empty() || forces.iter().any(BoundForce::pushes)),
             solid,
             avoided,
             lookahead: scenery.lookahead(),
@@ -231,6 +181,7 @@ impl Iteration {
                 kernels: &world.changed_kernels,
                 rows,
                 inputs: &world.inputs,
+                airs: &world.airs,
                 poses,
                 dt: self.dt,
             };
@@ -266,6 +217,7 @@ impl Iteration {
             kernels: &world.changed_kernels,
             rows,
             inputs: &world.inputs,
+            airs: &world.airs,
             poses,
             fed: SmallVec::new(),
         };
@@ -312,22 +264,6 @@ fn end_newborns(
         blocks.iter_mut().skip(before.0).for_each(|block| stepper.end(block, report));
         report.count_deaths(system);
     }
-}
-
-/// Copies of the environments' forces, if they were prepared for a step of another length.
-fn prepare_anew(surroundings: &[Surrounding], step: &ForceStep) -> Vec<Vec<OuterForce>> {
-    if surroundings.iter().all(|outer| outer.environment.time.dt == step.seconds) {
-        return Vec::new();
-    }
-    let copy = |Surrounding { environment, .. }: &Surrounding| {
-        let KernelTime { time, origin, .. } = environment.time;
-        let mut forces = environment.forces.clone();
-        forces.iter_mut().for_each(|outer| {
-            outer.force.prepare(&ForceStep { time, origin, is_by_row: false, ..*step })
-        });
-        forces
-    };
-    surroundings.iter().map(copy).collect()
 }
 
 /// A force that reads the whole system needs the forces before it applied to every block first.

@@ -34,7 +34,8 @@ pub enum Extra {
     Start,
     /// The velocity before this step, for a game's physics.
     Incoming,
-    /// Where this restoring force will put it, or how far along this path it is.
+    /// Where this restoring force will put it, how far along this path it is, or how far its velocity
+    /// in this fluid is ahead of the stored one.
     Home(Serial),
     /// For a particle that is stuck: the collider's handle in two parts, and its place on that
     /// collider.
@@ -47,6 +48,8 @@ pub enum Extra {
     LocalPosition,
     LocalVelocity,
     Base,
+    /// For a grain: how far it has gone while friction held it.
+    Strain,
 }
 
 /// A particle's rotation after it has spun for so many more seconds.

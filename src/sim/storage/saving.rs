@@ -25,6 +25,7 @@ stored!(
         LocalPosition,
         LocalVelocity,
         Base,
+        Strain,
     }
 );
 stored!(HeadStart { round, until, carriers });

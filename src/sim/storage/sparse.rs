@@ -64,12 +64,16 @@ impl Sparse {
     /// The `MountId` of a carrier, and that of a child's carrier.
     pub const MOUNT: Self = Self(9);
     pub const HELD_BY: Self = Self(10);
-    pub const COUNT: usize = Self::unnamed(10).0 as usize + 2 * EMITTERS;
+    /// In a liquid: about 1 within it, and less at its surface.
+    pub const DENSITY: Self = Self::unnamed(10);
+    /// The substeps a second that a liquid or grains last needed.
+    pub const SUBSTEP_RATE: Self = Self::unnamed(11);
+    pub const COUNT: usize = Self::unnamed(12).0 as usize + 2 * EMITTERS;
 
     /// For one of a carrier's emitters: the part of a birth that its travel has earned, and its births so
     /// far.
     pub fn of_emitter(number: u8) -> [Self; 2] {
-        [10, 11].map(|first| Self::unnamed(first + 2 * number))
+        [12, 13].map(|first| Self::unnamed(first + 2 * number))
     }
 
     /// These follow the script's names, as a name's slot decides its random numbers.

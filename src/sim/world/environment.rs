@@ -7,6 +7,7 @@ use glam::DVec3;
 use crate::base::handle::{Handle, Serial};
 use crate::base::random::RandomKey;
 use crate::geometry::pose::Pose;
+use crate::sim::air::Airs;
 use crate::sim::collision::game::GameLink;
 use crate::sim::collision::obstacles::ObstacleGroups;
 use crate::sim::force::Dynamics;
@@ -36,6 +37,8 @@ pub struct Environment {
     pub forces: Vec<OuterForce>,
     /// Its own effect's, in row 0.
     pub inputs: Inputs,
+    /// Those of its gases that its forces read.
+    pub airs: Airs,
     pub obstacles: ObstacleGroups,
     /// Where its forces that fill space have their origin.
     pub field_origin: DVec3,

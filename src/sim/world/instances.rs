@@ -50,7 +50,7 @@ impl World {
             } else {
                 (*clock - dt).max(0.0)
             };
-            if !member.force.calls_script() {
+            if !member.force.calls_script() && !member.force.moves_particles() {
                 member.force.prepare(&step);
                 let key = self.keys.key(self.rows[0].seed, member.branch);
                 forces.push(OuterForce {
@@ -66,10 +66,13 @@ impl World {
             let seen = if advances { set.catch_up(ALL_INSTANCES) } else { set.moves() };
             set.obstacles(seen)
         });
+        let read = forces.iter().flat_map(|outer| outer.force.gases());
+        let airs = read.filter_map(|gas| Some((gas, self.airs.get(&gas)?.clone()))).collect();
         Environment {
             time,
             period,
             forces,
+            airs,
             inputs: self.inputs.clone(),
             obstacles: obstacles.unwrap_or_default(),
             field_origin: self.field_origin,

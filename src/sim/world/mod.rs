@@ -5,11 +5,12 @@
 //! those that move together. Random numbers come from `keys`, and each source has its `progress`.
 //! The world of instances also has the `environment` of their spawner. A `round` is one tick of
 //! some of the rows. `family` has children follow their carriers between steps, and
-//! `poses` has shapes follow their meshes. `saving` turns a world into bytes.
+//! `poses` has shapes follow their meshes. It may have `gases`. `saving` turns a world into bytes.
 
 pub mod environment;
 mod family;
-mod force_set;
+pub mod force_set;
+mod gases;
 mod history;
 #[cfg(feature = "lua")]
 mod instances;
@@ -52,6 +53,8 @@ use crate::base::error::Result;
 use crate::base::handle::{Handle, ModId, Serial};
 use crate::geometry::pose::Pose;
 use crate::sim::Spawner;
+use crate::sim::air::{Air, Airs};
+use crate::sim::fluid::gas::Gas;
 use crate::sim::skin::Skins;
 use crate::sim::storage::inputs::Inputs;
 
@@ -75,6 +78,8 @@ pub enum Entity {
     Object { set: Handle },
     BirthKernel,
     Play,
+    Gas,
+    Feed { gas: Handle },
 }
 
 impl Entity {
@@ -87,6 +92,7 @@ impl Entity {
 /// Sets that the engine iterates and draws.
 #[derive(Clone, Copy, Debug)]
 pub struct Play {
+    /// A particle system, or a gas.
     pub system: Handle,
     pub forces: Option<Handle>,
     pub objects: Option<Handle>,
@@ -101,6 +107,8 @@ pub struct World {
     pub systems: FxHashMap<Handle, System>,
     pub force_sets: FxHashMap<Handle, ForceSet>,
     pub object_sets: FxHashMap<Handle, ObjectSet>,
+    pub gases: BTreeMap<Handle, Gas>,
+    pub airs: Airs,
     pub birth_kernels: FxHashMap<Handle, Arc<Kernel>>,
     pub changed_kernels: ChangedKernels,
     pub plays: Members<Play>,
@@ -175,6 +183,8 @@ impl World {
             systems: FxHashMap::default(),
             force_sets: FxHashMap::default(),
             object_sets: FxHashMap::default(),
+            gases: BTreeMap::new(),
+            airs: Airs::new(),
             birth_kernels: FxHashMap::default(),
             changed_kernels: ChangedKernels::default(),
             plays: Members::default(),
@@ -254,6 +264,7 @@ impl World {
             kernels: &self.changed_kernels,
             rows: &self.rows,
             inputs: &self.inputs,
+            airs: &self.airs,
             skins: &self.skins,
             poses: &self.poses,
             dt,
@@ -311,7 +322,7 @@ impl World {
         self.charge.try_grow(entity.bytes())?;
         let handle = self.take_handle(owner);
         self.entities.insert(handle, (entity, owner));
-        if owner != 0 || matches!(entity, Entity::Set(_)) {
+        if owner != 0 || matches!(entity, Entity::Set(_) | Entity::Gas) {
             self.owned.insert((owner, handle));
         }
         self.serial += 1;
@@ -402,11 +413,7 @@ impl World {
 
     /// Counts births that a source gives a system at once, and returns how many it had given it.
     pub fn count_births(&mut self, source: Handle, system: Handle, count: u64) -> u64 {
-        let is_wanted = |(system, source)| {
-            self.entities.contains_key(&system) && self.entities.contains_key(&source)
-        };
-        let births =
-            &mut self.progress.of((system, source), self.rows.len(), is_wanted)[self.row].births;
+        let births = &mut self.progress_of(system, source).births;
         std::mem::replace(births, births.saturating_add(count))
     }
 
@@ -432,6 +439,7 @@ impl World {
             .extend(self.object_sets.get(&set).into_iter().flat_map(|set| set.members.handles()));
         members.into_iter().for_each(|member| _ = self.remove(member));
         self.release_carriers(set);
+        self.air_mut(set).into_iter().for_each(Air::clear);
         self.systems.entry(set).and_modify(|system| system.clear_row(self.row));
     }
 
@@ -452,6 +460,10 @@ impl World {
             }
             Entity::BirthKernel => _ = self.birth_kernels.remove(&handle),
             Entity::Play => _ = self.plays.remove(handle),
+            Entity::Gas => self.remove_gas(handle),
+            Entity::Feed { gas } => {
+                _ = self.gases.get_mut(&gas).map(|gas| gas.feeds.remove(&handle))
+            }
             _ => self.remove_set(handle),
         }
         true

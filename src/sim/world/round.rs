@@ -91,7 +91,7 @@ impl World {
         let member = &self.force_sets[&set].members[&force];
         let force_of_row = member.variants.get(self.row).map_or(&member.force, |own| &own.force);
         let is_over = |system: &Handle| {
-            let is_gone = *system != ALL_INSTANCES && !self.systems.contains_key(system);
+            let is_gone = *system != ALL_INSTANCES && !self.entities.contains_key(system);
             force_of_row.is_spent(if is_gone {
                 f64::INFINITY
             } else {

@@ -26,6 +26,8 @@ impl World {
                 .collect(),
             force_sets: self.force_sets.clone(),
             object_sets: self.object_sets.clone(),
+            gases: self.gases.clone(),
+            airs: self.airs.clone(),
             birth_kernels: self.birth_kernels.clone(),
             changed_kernels: self.changed_kernels.clone(),
             plays: self.plays.clone(),

@@ -13,7 +13,7 @@ stored!(
         Objects,
     }
 );
-stored!(enum Entity { Set(kind), Particle, Force { set }, Object { set }, BirthKernel, Play });
+stored!(enum Entity { Set(kind), Particle, Force { set }, Object { set }, BirthKernel, Play, Gas, Feed { gas } });
 stored!(Play { system, forces, objects, owner });
 
 /// The fields that are stored, in order. The others are caches, or are renewed by the next tick.
@@ -23,6 +23,8 @@ macro_rules! with_fields {
             systems,
             force_sets,
             object_sets,
+            gases,
+            airs,
             birth_kernels,
             plays,
             registry,
@@ -134,6 +136,10 @@ impl World {
             all.push((set, Entity::Set(SetKind::Objects)));
             all.extend(objects.members.handles().map(|object| (object, Entity::Object { set })));
         }
+        for (&gas, own) in &self.gases {
+            all.push((gas, Entity::Gas));
+            all.extend(own.feeds.keys().map(|feed| (*feed, Entity::Feed { gas })));
+        }
         all.extend(self.birth_kernels.keys().map(|kernel| (*kernel, Entity::BirthKernel)));
         all.extend(self.plays.handles().map(|play| (play, Entity::Play)));
         let is_listed = |(handle, entity): &(Handle, Entity)| {
@@ -141,6 +147,8 @@ impl World {
                 && self.entities.get(handle).is_some_and(|(known, _)| known == entity)
         };
         all.len() == self.entities.len()
+            && self.gases.keys().eq(self.airs.keys())
+            && (self.is_private || !self.has_fluids())
             && all.iter().all(is_listed)
             && self.rows.iter().all(|row| all.iter().all(|(handle, _)| row.has_given(*handle)))
             && self.systems.iter().all(|(handle, system)| {

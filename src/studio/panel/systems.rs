@@ -14,6 +14,7 @@ use crate::base::handle::Handle;
 use crate::base::property::{Value, as_written};
 use crate::lua::outline::EffectOutline;
 use crate::runner::{Command, Mix, Player, PropertyChange, Shot};
+use crate::sim::fluid::gas::settings::{GasSettings, Walls};
 use crate::sim::world::SetKind;
 
 /// The ticks that a time is the mean of.
@@ -77,6 +78,12 @@ impl Systems {
                     });
             }
         }
+        for (_, gases) in
+            outline.others.iter().filter(|(kind, all)| *kind == "gases" && !all.is_empty())
+        {
+            heading(ui, "Gases");
+            gases.iter().for_each(|gas| member(ui, &outline, gas, player));
+        }
         ui.add_space(4.0);
         hint(ui, "What you change here lasts until the script is reloaded, and is not saved.");
         if ui.add_enabled(player.shot.has_trials, egui::Button::new("Undo the changes")).clicked() {
@@ -129,7 +136,11 @@ fn member(ui: &mut Ui, outline: &EffectOutline, member: &MemberOutline, player: 
         for (name, value) in &member.properties {
             let changed = ui.horizontal(|ui| {
                 name_label(ui, name, false);
-                property(ui, name, *value)
+                ui.add_enabled_ui(
+                    member.kind != "gas" || !GasSettings::ONLY_READ.contains(&&**name),
+                    |ui| property(ui, name, *value),
+                )
+                .inner
             });
             if changed.inner != *value {
                 player.send(Command::Try(PropertyChange {
@@ -159,6 +170,11 @@ fn property(ui: &mut Ui, name: &str, mut value: Value) -> Value {
             let mut channels = color.to_array().map(as_written);
             values::color(ui, &mut channels);
             *color = DVec4::from(channels).as_vec4();
+        }
+        Value::Constant(chosen) if name == "walls" => {
+            Walls::ALL
+                .into_iter()
+                .for_each(|(walls, _)| _ = ui.selectable_value(chosen, walls, walls));
         }
         other => _ = ui.weak(other.to_string()),
     }

@@ -149,6 +149,10 @@ fn line_guides(center: Vec3, axis: Vec3, falloff: Falloff) -> Vec<Shape> {
 }
 
 impl Dynamics for OrbitPoint {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn anchor(&self) -> Anchor {
         Anchor::Center
     }
@@ -168,6 +172,10 @@ impl Dynamics for OrbitPoint {
 }
 
 impl Dynamics for OrbitLine {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn anchor(&self) -> Anchor {
         Anchor::Center
     }
@@ -190,6 +198,10 @@ impl Dynamics for OrbitLine {
 }
 
 impl Dynamics for Vortex {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn anchor(&self) -> Anchor {
         Anchor::Center
     }
@@ -212,6 +224,10 @@ impl Dynamics for Vortex {
 }
 
 impl Dynamics for Jet {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn anchor(&self) -> Anchor {
         Anchor::Center
     }
@@ -317,6 +333,10 @@ impl Tornado {
 }
 
 impl Dynamics for Tornado {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn anchor(&self) -> Anchor {
         Anchor::Center
     }
@@ -377,6 +397,10 @@ impl Dynamics for Tornado {
 }
 
 impl Dynamics for Radial {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn anchor(&self) -> Anchor {
         Anchor::Center
     }

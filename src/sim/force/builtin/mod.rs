@@ -1,6 +1,7 @@
 //! The built-in forces. Whatever is public here is in [`forces`](crate::forces).
 
 mod field;
+mod fluid;
 mod mutual;
 mod random;
 mod relax;
@@ -9,6 +10,7 @@ mod steer;
 mod uniform;
 
 pub use self::field::*;
+pub use self::fluid::*;
 pub use self::mutual::*;
 pub use self::random::*;
 pub use self::relax::*;
@@ -18,7 +20,7 @@ pub use self::uniform::*;
 
 /// All of them, in the order of the reference.
 #[cfg(feature = "lua")]
-pub(crate) const FAMILIES: [&[super::declare::BuiltInForce]; 7] = [
+pub(crate) const FAMILIES: [&[super::declare::BuiltInForce]; 8] = [
     uniform::FAMILY,
     relax::FAMILY,
     field::FAMILY,
@@ -26,4 +28,5 @@ pub(crate) const FAMILIES: [&[super::declare::BuiltInForce]; 7] = [
     random::FAMILY,
     rule::FAMILY,
     steer::FAMILY,
+    fluid::FAMILY,
 ];

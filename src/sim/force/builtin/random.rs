@@ -152,6 +152,10 @@ impl Dynamics for RandomVelocity {
 }
 
 impl Dynamics for Turbulence {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn anchor(&self) -> Anchor {
         Anchor::Space
     }

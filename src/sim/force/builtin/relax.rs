@@ -100,6 +100,10 @@ fn relax_attribute(block: &mut Block, attribute: Attribute, target: f32, decay: 
 }
 
 impl Dynamics for Damping {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn influence(&self, step: &ForceStep) -> Influence {
         Influence::Fusable(FusedVelocityStep::decaying(step.decay(self.rate)))
     }
@@ -110,6 +114,10 @@ impl Dynamics for Damping {
 }
 
 impl Dynamics for Wind {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         let Self { velocity: wind, drag } = *self;
         let step = *step;
@@ -129,6 +137,10 @@ impl Dynamics for Wind {
 }
 
 impl Dynamics for TargetVelocity {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         relax_velocity(block, self.velocity, step.decay(self.rate));
     }

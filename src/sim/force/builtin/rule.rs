@@ -78,6 +78,10 @@ impl SpeedLimit {
 }
 
 impl Dynamics for SpeedLimit {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn apply(&self, block: &mut Block, _: &ForceStep) {
         let Self { min, max } = *self;
         let velocities = &mut block.motion.velocity;
@@ -95,6 +99,10 @@ impl Dynamics for SpeedLimit {
 }
 
 impl Dynamics for Friction {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         let loss = self.deceleration * step.dt;
         let velocities = &mut block.motion.velocity;

@@ -41,6 +41,10 @@ fn nearest_share(way: Vec3, step: Vec3) -> f32 {
 }
 
 impl Dynamics for Seek {
+    fn acts_on_air(&self) -> bool {
+        true
+    }
+
     fn apply(&self, block: &mut Block, step: &ForceStep) {
         let Self { target, speed, rate, radius } = *self;
         let decay = step.decay(rate);
