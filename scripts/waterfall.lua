@@ -1,17 +1,19 @@
--- A waterfall. Water slides along a sloping rectangle, falls off its edge, and splashes where it
--- meets the pool. Sliding is contact and not an impact, so it calls no callback.
+-- A waterfall. The river is a liquid that is drawn as one surface. It runs down a sloping rectangle and
+-- off its edge, turns to foam as it thins out, and splashes where it meets the pool.
 
 local scene = require("lib.scene")
 
 dps.Pooled()
 local flow = dps.Param("flow", 5000, { min = 0, max = 20000 })
 local mist_rate = dps.Param("mist", 40, { min = 0, max = 200 })
-local tint = dps.Param("color", { 0.66, 0.85, 1 })
+local tint = dps.Param("color", { 0.2, 0.55, 0.62 })
+local fineness = dps.Param("fineness", 1, { min = 0.25, max = 2 })
 
 local k = dps.kernel
+local SPACING = 0.1 / fineness
 
 local water, spray, foam, mist = dps.GenParticleSystem(4)
-local forces, drift = dps.GenForceSet(2)
+local forces, drift, current = dps.GenForceSet(3)
 local river, banks, foot, templates = dps.GenObjectSet(4)
 dps.Name(water, "water")
 dps.Name(spray, "spray")
@@ -19,6 +21,7 @@ dps.Name(foam, "foam")
 dps.Name(forces, "air")
 dps.Name(mist, "mist")
 dps.Name(drift, "drift")
+dps.Name(current, "current")
 dps.Name(river, "river")
 dps.Name(banks, "banks")
 dps.Name(foot, "foot")
@@ -27,6 +30,19 @@ dps.Name(templates, "templates")
 dps.NewForceSet(forces)
 dps.NewGravity(0, -9.8, 0)
 dps.NewRandomAccel(0.2, 0, 0.25)
+dps.EndForceSet()
+
+dps.Attribute("froth", 0)
+dps.NewForceSet(current)
+dps.NewGravity(0, -9.8, 0)
+dps.NewTurbulence(3.5, 0.9, 1.5)
+dps.NewLiquid(SPACING)
+dps.NewKernel(function(p, dt)
+  local is_torn = k.smoothstep(0.62, 0.25, p.density) * k.smoothstep(0.4, 0.8, p.age)
+  p.froth = k.max(p.froth * k.exp(-2 * dt), is_torn)
+  p.r, p.g, p.b, p.a = k.curve({ { tint[1], tint[2], tint[3], 0.4 }, { 1.1, 1.12, 1.15, 0.5 } }, p.froth)
+  p.size = SPACING * k.mix(0.8, 2.5, k.smoothstep(0, 0.3, p.density))
+end)
 dps.EndForceSet()
 
 dps.NewForceSet(drift)
@@ -68,11 +84,10 @@ end
 dps.NewPlane(0, 0, 0, 0, 1, 0, dps.KILL)
 
 dps.LoadDefaults()
-dps.Blend(dps.ADDITIVE)
-dps.Color4f(tint[1], tint[2], tint[3], 0.3)
-dps.BrightnessDev(0.3)
-dps.Sprite(dps.STREAK, 0.08)
-dps.Sizef(0.075, 0.03)
+dps.Sprite(dps.SURFACE, 0.07)
+dps.Sizef(2 * SPACING)
+dps.Color4f(tint[1], tint[2], tint[3], 0.4)
+dps.Gloss(0.7)
 dps.Lifetimef(8)
 dps.DieFunc(function(drop)
   local x, _, z = dps.GetPosition(drop)
@@ -84,7 +99,8 @@ dps.DieFunc(function(drop)
   end
 end)
 
-local spring = dps.NewRectangle(2.2, 7.05, -6.9, 0, 0.2, 0, -4.4, 0, 0, dps.SOURCE, flow, 0.8, 0.3)
+dps.Velocity3f(0, 0, 2.2)
+local spring = dps.NewCube(-2.3, 7, -6.9, 2.3, 7.4, -5.9, dps.SOURCE, flow * fineness ^ 3, 0, 0)
 dps.Name(spring, "spring")
 dps.EndObjectSet()
 
@@ -175,7 +191,7 @@ local glints = dps.NewShader(function(s)
   return s.r + glint, s.g + glint, s.b + glint, 1
 end)
 
-dps.Prewarm(6)
+dps.Prewarm(4)
 dps.LookAt(5, 6, 21, 0, 4.1, 0)
 dps.Perspective(38)
 dps.ClearColor(0.62, 0.74, 0.84)
@@ -194,7 +210,7 @@ dps.On("draw", function()
   dps.DrawMesh(pool)
 end)
 
-dps.Play(water, forces, river)
+dps.Play(water, current, river)
 dps.Play(spray, forces)
 dps.Play(foam)
 dps.Play(mist, drift, foot)

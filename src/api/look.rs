@@ -15,6 +15,8 @@ use crate::sim::event::Callback;
 
 /// The seconds of travel that a streak shows, unless it is told otherwise.
 const DEFAULT_STRETCH: f32 = 0.05;
+/// Likewise for a surface, whose spray would otherwise look like beads.
+const SURFACE_STRETCH: f32 = 0.03;
 
 impl Context {
     pub(super) fn style(&self) -> &Style {
@@ -91,8 +93,11 @@ impl Context {
         let extent = extent.map(|extent| Range::NotNegative.check(name, extent)).transpose()?;
         self.restyle(|style| {
             style.kind = kind;
-            style.stretch =
-                if kind == SpriteKind::Streak { extent.unwrap_or(DEFAULT_STRETCH) } else { 0.0 };
+            style.stretch = match kind {
+                SpriteKind::Streak => extent.unwrap_or(DEFAULT_STRETCH),
+                SpriteKind::Surface => extent.unwrap_or(SURFACE_STRETCH),
+                _ => 0.0,
+            };
             style.depth = extent.filter(|_| kind == SpriteKind::Decal);
         });
         Ok(())

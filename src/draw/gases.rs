@@ -17,6 +17,9 @@ const LAYERS: usize = 4;
 /// About so many cells along its longest side are looked at for that.
 const SAMPLES: usize = 48;
 
+/// The intensity of all those lights, for flames that would fill the view of the whole box.
+const BRIGHTNESS: f32 = 14.0;
+
 /// In the coordinates of the gas's script.
 fn flame_lights(volume: &Volume) -> impl Iterator<Item = Light> + use<> {
     let Air { grid, amounts, .. } = &*volume.air;
@@ -41,7 +44,7 @@ fn flame_lights(volume: &Volume) -> impl Iterator<Item = Light> + use<> {
     let radius = 2.0 * grid.bounds().size().max_element();
     // It grows with the flames' area, and as a share of the box, so that any scale looks alike.
     let intensity =
-        60.0 * volume.settings.light * (total / (radius * radius)).sqrt().min(1.0) * 0.5;
+        BRIGHTNESS * volume.settings.light * (total / (radius * radius)).sqrt().min(1.0);
     let layers = layers.into_iter().filter(|(sum, _)| sum.max_element() > 1e-6);
     layers.map(move |(sum, places)| {
         let own = sum.max_element();

@@ -238,8 +238,8 @@ pub enum SpriteKind {
     /// Lying across the second side of its look's [`plane`](Look::plane), turned as [`Self::Free`] is, and
     /// projected on the solids within its look's [`depth`](Look::depth).
     Decal,
-    /// As a ball, which melts into one smooth surface with the others of its look. A [`DrawList`] has it as a
-    /// billboard.
+    /// As a ball, drawn out along its velocity, which melts into one smooth surface with the others of its look. A [`DrawList`] has it as a
+    /// streak.
     Surface,
 }
 

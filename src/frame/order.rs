@@ -190,6 +190,7 @@ mod tests {
             plane,
             pivot: Default::default(),
             depth: None,
+            refraction: 0.0,
             runs_along: false,
             is_tiled: false,
             material: Default::default(),

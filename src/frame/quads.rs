@@ -106,7 +106,7 @@ impl<'a> Quad<'a> {
         };
         let mut stretch = 0.0;
         let [x, y] = match look.kind {
-            SpriteKind::Streak => {
+            SpriteKind::Streak | SpriteKind::Surface => {
                 let along = eye.seen(sprite.axis, at);
                 stretch = along.length();
                 let ahead = if stretch.is_normal() { along / stretch } else { Vec2::Y };

@@ -24,7 +24,7 @@ use crate::frame::{Blend, Material};
 use crate::geometry::Bounds;
 
 /// How far each round of smoothing reaches, in radii of the particles.
-const REACHES: [f32; 3] = [2.4, 1.6, 0.6];
+const REACHES: [f32; 3] = [2.0, 1.3, 0.5];
 
 /// A depth, from 0 to 1 across the surface's own range, and a premultiplied colour.
 struct Layer {

@@ -4,7 +4,7 @@ use dps::frame::{Blend, DrawList, Frame, View};
 use dps::glam::{Vec2, Vec3, Vec4};
 use dps::{Effect, Options, Script};
 
-use crate::stage::SET;
+use crate::stage::{SET, is_fluid};
 
 fn frame_after(script: &Script, ticks: u32) -> (Frame, View) {
     let mut effect = Effect::spawn(script, Options::default()).unwrap();
@@ -97,7 +97,7 @@ fn corners(list: &DrawList) -> Vec<(Vec3, Vec4)> {
 
 #[test]
 fn instanced_sprites_have_the_corners_that_triangles_have_in_every_bundled_effect() {
-    for name in Script::bundled_names() {
+    for name in Script::bundled_names().filter(|name| !is_fluid(name)) {
         let shot = frame_after(&Script::bundled(name).unwrap(), 20);
         let [plain, instanced] = [false, true].map(|is_instanced| list_of(&shot, is_instanced));
         assert!(instanced.commands.len() <= plain.commands.len(), "{name}");

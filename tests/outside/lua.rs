@@ -20,7 +20,7 @@ macro_rules! files {
     )+};
 }
 
-files!(state forces objects moving far kernels parents particles shapes language sandbox limits);
+files!(state forces objects moving far fluids kernels parents particles shapes language sandbox limits);
 
 #[test]
 fn arbitrary_calls_never_panic_and_refused_ones_change_nothing() {

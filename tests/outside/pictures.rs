@@ -2,7 +2,7 @@
 
 use image::{ImageBuffer, Luma, RgbaImage};
 
-use crate::stage::{SET, Stage, assert_near, distance};
+use crate::stage::{SET, Stage, assert_near, coarsely, distance};
 
 pub fn draw(source: &str, at: f32) -> RgbaImage {
     Stage::with(SET.to_owned() + source).render(&format!("--at {at}"))
@@ -185,7 +185,7 @@ fn every_bundled_effect_shows_something_that_moves() {
         let [early, late] = [0.5, 2.0].map(|at| {
             assert_eq!(
                 stage
-                    .run(&format!("export {name} --at {at} --size 160x90 -o a.png"))
+                    .run(&format!("export {} --at {at} --size 160x90 -o a.png", coarsely(name)))
                     .succeeds()
                     .err,
                 ""

@@ -1,6 +1,6 @@
 //! The same bits on every run, for any number of threads and any vector width, with any idle mod.
 
-use crate::stage::{Run, Stage, project};
+use crate::stage::{Run, Stage, coarsely, project};
 
 /// The widest that this processor has, up to a `ceiling`.
 fn expected_width(ceiling: &str) -> &str {
@@ -58,7 +58,7 @@ fn assert_repeats(stage: &Stage, script: &str, ticks: u32) -> u64 {
 fn every_bundled_effect_repeats() {
     let stage = Stage::new();
     let ticks = |name| if name == "fireworks" { 130 } else { 75 };
-    let hash = |name| (name, assert_repeats(&stage, name, ticks(name)));
+    let hash = |name| (name, assert_repeats(&stage, &coarsely(name), ticks(name)));
     assert_pinned("effects.txt", dps::Script::bundled_names().map(hash));
 }
 

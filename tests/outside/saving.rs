@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::embedding::listening;
 use crate::scene::{frame_of, run};
-use crate::stage::project;
+use crate::stage::{coarse_params, project};
 
 /// All that some more frames show, and how many instances are left.
 fn future(scene: &mut Scene, frames: u32) -> (Vec<Sprite>, Vec<[f32; 12]>, usize) {
@@ -70,7 +70,7 @@ fn every_bundled_effect_goes_on_with_the_same_bits() {
         assert_saves(
             name,
             &Script::bundled(name).unwrap(),
-            &[],
+            &coarse_params(name),
             if name == "fireworks" { 120 } else { 20 },
         );
     }

@@ -8,7 +8,7 @@ use dps::glam::{Quat, Vec3};
 use dps::{Action, Datum, EffectId, MemoryFiles, Message, Options, Scene, Script, Start};
 
 use crate::embedding::listening;
-use crate::stage::project;
+use crate::stage::{coarse_params, project};
 
 const FOUNTAIN: &str = "local ps, fs, os = dps.GenParticleSystem(), dps.GenForceSet(), dps.GenObjectSet()
     dps.Name(ps, 'drops') dps.Lifetimef(1) dps.Sizef(dps.Param('size', 0.5, { min = 0, max = 9 }))
@@ -317,7 +317,7 @@ fn every_bundled_effect_finishes_after_a_stop_or_says_that_it_is_scenery() {
             continue;
         }
         let mut scene = Scene::new(Options::default()).unwrap();
-        let effect = scene.load(&Script::bundled(name).unwrap(), &[]).unwrap();
+        let effect = scene.load(&Script::bundled(name).unwrap(), &coarse_params(name)).unwrap();
         let id = scene.play(effect, Start::default()).unwrap();
         run(&mut scene, 40);
         scene.instance(id).unwrap().stop();

@@ -155,3 +155,20 @@ pub fn distance(a: &RgbaImage, b: &RgbaImage) -> f64 {
         .flat_map(|(a, b)| (0..3).map(move |c| f64::from(a[c].abs_diff(b[c]))));
     channels.sum::<f64>() / f64::from(3 * a.width() * a.height())
 }
+
+/// The bundled fluids are tested with far fewer cells or particles, as a debug build has no vector loops.
+pub const COARSE: f64 = 0.35;
+
+pub fn is_fluid(bundled: &str) -> bool {
+    fs::read_to_string(project(&format!("scripts/{bundled}.lua"))).unwrap().contains("\"fineness\"")
+}
+
+/// A bundled effect's name for a command line, and the option that makes it coarse if it has one.
+pub fn coarsely(bundled: &str) -> String {
+    if is_fluid(bundled) { format!("{bundled} --set fineness={COARSE}") } else { bundled.into() }
+}
+
+/// The same as parameters for a scene.
+pub fn coarse_params(bundled: &str) -> Vec<(&'static str, dps::Datum)> {
+    is_fluid(bundled).then_some(("fineness", dps::Datum::Number(COARSE))).into_iter().collect()
+}

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::packing::zip_of;
-use crate::stage::{SET, Stage, distance, project};
+use crate::stage::{SET, Stage, coarsely, distance, project};
 
 fn inspected(stage: &Stage, arguments: &str) -> Value {
     serde_json::from_str(&stage.run(&format!("inspect {arguments} --json")).succeeds().out).unwrap()
@@ -126,7 +126,7 @@ fn inspect_shows_that_every_bundled_effect_names_its_sets_and_sources() {
     let stage = Stage::with("");
     let mut unnamed = Vec::new();
     for name in dps::Script::bundled_names() {
-        let found = inspected(&stage, &format!("{name} --time-limit 0"));
+        let found = inspected(&stage, &format!("{} --time-limit 0", coarsely(name)));
         for set in found["sets"].as_array().unwrap() {
             let sources = set["members"]
                 .as_array()

@@ -10,7 +10,8 @@ const call = await startEngine({ "forces.lua": read("forces.lua"), "shapes.lua":
 
 /** FNV-1a of the state after some ticks. */
 function hash(file, bundled, count) {
-  call({ load: { file, bundled, seed: 0, params: [], draws: false } });
+  const isFluid = bundled && read(`../../scripts/${file}.lua`).includes('"fineness"');
+  call({ load: { file, bundled, seed: 0, params: isFluid ? [["fineness", "0.35"]] : [], draws: false } });
   call({ tick: { count } });
   const bytes = Buffer.from(call({ dump: {} }).dump);
   return bytes.reduce((hash, byte) => BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n), 0xcbf29ce484222325n).toString(16).padStart(16, "0");

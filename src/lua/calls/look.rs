@@ -159,7 +159,7 @@ pub fn section() -> Section {
             ///
             /// - `s`: One of the forms below.
             /// - `stretch`: For a streak, the seconds of travel that make its length. It is
-            ///   0.05 by default. For a decal, how far to each side it reaches, in units. That is
+            ///   0.05 by default, and 0.03 for a surface. For a decal, how far to each side it reaches, in units. That is
             ///   half its size by default.
             ///
             /// The forms:

@@ -84,7 +84,7 @@ void main() {
     normal *= dot(normal, to_eye) < 0.0 ? -1.0 : 1.0;
     // Where little lies behind a pixel it is at the edge of a ball, which would show as a bead.
     float cover = smoothstep(0.03, 0.1, thickness.r);
-    float alpha = color.a > 0.998 ? 1.0 : 1.0 - pow(1.0 - color.a, 0.5 + 0.25 * thickness.r);
+    float alpha = color.a > 0.998 ? 1.0 : 1.0 - pow(1.0 - color.a, 1.0 + 0.15 * thickness.r);
     gl_FragDepth = dps_depth_of(at);
 #if DPS_SHIFT
     dps_result = vec4(-normal.xy * (dps_refraction * cover * (1.0 - exp(-0.3 * thickness.r))), 0.0, 0.0);
@@ -93,9 +93,11 @@ void main() {
     dps_result = vec4(0.0);
 #else
     vec3 highlight = vec3(0.0), own = color.rgb / max(color.a, 1e-4);
-    vec3 light = dps_light_on(at, normal, normal, highlight);
+    dps_light_on(at, normal, normal, highlight);
+    // Light spreads within it, so no side of it is dark.
+    vec3 unused = vec3(0.0), light = dps_light_on(at, normalize(normal + 1.2 * dps_to_sun), normal, unused);
     // It mirrors a sky that is brightest at the top, most of all where it is grazed.
-    float mirrored = dps_gloss * (0.03 + 0.8 * pow(1.0 - clamp(dot(normal, to_eye), 0.0, 1.0), 4.0));
+    float mirrored = dps_gloss * (0.04 + 0.8 * pow(1.0 - clamp(dot(normal, to_eye), 0.0, 1.0), 3.0));
     vec3 sky = (dps_ambient + 0.3 * dps_sun) * (0.3 + 1.1 * smoothstep(-0.15, 0.35, dot(reflect(-to_eye, normal), dps_up)));
     dps_passed = DPS_PASS == DPS_MOTION ? own : normal;
     vec4 seen = mix(vec4(max(own, 0.0) * light, 1.0) * alpha, vec4(sky, 1.0), mirrored) + vec4(highlight, 0.0);

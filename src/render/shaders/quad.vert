@@ -9,6 +9,7 @@ const float FLAT = 3.0;
 const float UPRIGHT = 4.0;
 const float FREE = 5.0;
 const float AXIAL = 7.0;
+const float SURFACE = 9.0;
 // The cosine of half the sharpest turn at which a ribbon is mitred.
 const float MITRE = 0.5;
 
@@ -190,7 +191,7 @@ if (!ribbon) {
         shift = vec3(vec2(ahead.y, -ahead.x) * offset.x * size, 0.0);
         cover.y = 1.0;
         corner = fetch(dps_records, material + 4).w == 0.0 ? corner : vec2(rest.z, 1.0 - corner.x);
-    } else if (look.x == STREAK) {
+    } else if (look.x == STREAK || look.x == SURFACE) {
         float stretch = length(along);
         shift = vec3(vec2(ahead.y, -ahead.x) * offset.x * sides.x + ahead * offset.y * (sides.y + stretch), 0.0);
         cover.y = (wanted.y + stretch) / (sides.y + stretch);

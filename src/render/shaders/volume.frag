@@ -50,7 +50,7 @@ vec4 air_at(vec3 place) {
         vec4 noise = carried_noise(cell, velocity, dps_detail.y) * sqrt(1.0 - share);
         noise += carried_noise(cell + 13.7, velocity, dps_detail.y + 0.5) * sqrt(share);
         noise *= dps_detail.x;
-        air = cell_at(place + 0.9 * noise.xyz / dps_counts);
+        air = cell_at(place + 0.7 * noise.xyz / dps_counts);
         air.x *= max(1.0 + 0.5 * noise.w, 0.0);
     }
 #endif
@@ -67,7 +67,7 @@ vec3 light_at(vec3 at, vec4 air) {
     vec3 light = dps_ambient * (0.4 + 0.6 * air.w) + dps_sun * sun, way;
 #if DPS_POINT_LIGHTS
     ivec2 list = dps_lights_here();
-    for (int index = 0; index < min(list.y, 8); index++) light += 0.2 * dps_point_light(list.x + 2 * index, at, way);
+    for (int index = 0; index < min(list.y, 8); index++) light += 0.1 * dps_point_light(list.x + 2 * index, at, way);
 #endif
     return DPS_LINEAR == 1 && DPS_SCENE_LIGHTS == 0 ? light * light : light;
 }

@@ -4,6 +4,8 @@
 //! peak can form (Leonard's QUICKEST, with a monotonised limiter). What leaves one cell enters the
 //! next, so an amount is kept. Nothing moves more than a cell at once, so fast air takes substeps.
 
+use std::hint::select_unpredictable;
+
 use dps_common::budget::Budget;
 
 use super::links::{self, Links};
@@ -51,8 +53,10 @@ fn correction(rise: f32, before: f32, courant: f32) -> f32 {
 #[inline(always)]
 fn at_face([low, high]: [f32; 2], steps: [f32; 3], courant: f32) -> f32 {
     let is_forward = courant > 0.0;
-    let extra = correction(steps[1], if is_forward { steps[0] } else { steps[2] }, courant.abs());
-    if is_forward { low + extra } else { high - extra }
+    // A branch would take the loads with it, and not every processor can load some lanes alone.
+    let upstream = select_unpredictable(is_forward, steps[0], steps[2]);
+    let extra = correction(steps[1], upstream, courant.abs());
+    select_unpredictable(is_forward, low + extra, high - extra)
 }
 
 impl Carrier<'_> {

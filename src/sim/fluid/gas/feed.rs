@@ -26,7 +26,7 @@ const MOST_STAMPS: f32 = 16.0;
 /// The most points of a thin shape that are tried.
 const MOST_SAMPLES: f32 = 400_000.0;
 /// With a `swirl` of 1, fed air is shaken by so many cells a second, each second.
-const SHAKING: f32 = 240.0;
+const SHAKING: f32 = 80.0;
 
 #[derive(Clone, Debug)]
 pub struct Feed {

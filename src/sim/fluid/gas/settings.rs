@@ -32,15 +32,16 @@ impl Walls {
     }
 }
 
-/// From a dull red, through orange, to a yellow that is brighter than white.
+/// A real flame is brightest in a thin sheet at its edge, which shows its folds. Within that it is clearer,
+/// and grows yellow.
 static FIRE: LazyLock<Curve> = LazyLock::new(|| {
     let keys = [
-        (0.0, [0.0, 0.0, 0.0]),
-        (0.18, [0.0, 0.0, 0.0]),
-        (0.32, [0.5, 0.1, 0.01]),
-        (0.5, [1.15, 0.42, 0.05]),
-        (0.75, [1.8, 0.92, 0.2]),
-        (1.0, [2.3, 1.55, 0.6]),
+        (0.2, [0.0, 0.0, 0.0]),
+        (0.27, [1.9, 0.55, 0.05]),
+        (0.36, [2.9, 1.45, 0.2]),
+        (0.46, [1.3, 0.66, 0.1]),
+        (0.7, [1.8, 1.2, 0.3]),
+        (1.0, [2.6, 2.1, 1.0]),
     ];
     let keys = keys.map(|(heat, color)| (heat, Vec3::from(color).extend(1.0)));
     Curve::from_keys(&keys).expect("the keys rise from 0 to 1")
@@ -76,16 +77,16 @@ impl GasSettings {
             a,
             b,
             walls: Walls::Open,
-            buoyancy: 7.0,
+            buoyancy: 9.0,
             weight: 0.1,
-            cooling: 2.2,
-            fading: 0.35,
-            burn: 4.0,
-            soot: 0.5,
-            expansion: 0.4,
+            cooling: 1.4,
+            fading: 0.3,
+            burn: 3.0,
+            soot: 0.6,
+            expansion: 0.1,
             viscosity: 0.0,
             swirl: 1.0,
-            color: Vec3::splat(0.35),
+            color: Vec3::splat(0.45),
             opacity: 3.0,
             light: 1.0,
             detail: 1.0,

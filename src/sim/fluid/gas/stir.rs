@@ -20,7 +20,7 @@ use crate::sim::storage::column::Column;
 
 /// With a `swirl` of 1, an eddy gains so many cells a second, each second, for each radian a
 /// second that it turns at.
-const CONFINEMENT: f32 = 10.0;
+const CONFINEMENT: f32 = 3.0;
 /// A speed below this many cells a second is on its way to the denormal numbers, which are slow.
 const STILL: f32 = 1e-9;
 /// Of viscosity's sweeps. Longer cycles would lose too much to rounding.

@@ -30,8 +30,16 @@ const LONGEST_PUSH: f32 = 0.25;
 /// The viscosity that stands for the eddies which are smaller than a particle, in square widths a
 /// second.
 const LEAST_VISCOSITY: f32 = 1.5;
-/// The surface tension that a pull of 1 between neighbours comes to.
-const TENSION_OF_PULL: f32 = 0.24;
+/// Tension is a pull between the particles of the surface. It fades to nothing at this distance.
+const SLACK_BOND: f32 = 0.6;
+/// The tension that a pull of 1 comes to, in a flat liquid and in any other.
+const TENSION_OF_PULL: [f32; 2] = [0.36, 0.8];
+
+/// How far a particle with some load is part of the surface, from 0 to 1.
+#[inline(always)]
+fn exposure(load: f32) -> f32 {
+    clamp(load * -20.0, 0.0, 1.0)
+}
 
 /// What is left of the radius at a squared distance, and one over that distance.
 #[inline(always)]
@@ -86,7 +94,7 @@ struct Liquid {
     rest: Rest,
     /// In widths and seconds.
     viscosity: f32,
-    tension: f32,
+    pull: f32,
 }
 
 impl Liquid {
@@ -156,8 +164,7 @@ impl Liquid {
 
     /// What viscosity and tension add to the velocities of a cluster. Both are for this one pass.
     fn drags(cluster: &Cluster, number: usize, swarm: &Swarm, share: f32, pull: f32) -> Wide {
-        let Swarm { places, velocities, .. } = swarm;
-        let (places, velocities) = (&**places, &**velocities);
+        let (places, velocities, loads) = (&*swarm.places, &*swarm.velocities, &*swarm.loads);
         widened(inlined!(|width| {
             let own = places[number];
             let velocity = velocities[number];
@@ -176,12 +183,18 @@ impl Liquid {
                 .set(lane, sums.get(lane) * (share / max(1.0, share * weights.0[lane]))));
             for other in cluster.near.iter().take_while(|_| pull > 0.0) {
                 let place = other.vector(places);
+                let their_pull = exposure(other.number(loads)) * pull;
                 each_lane!(width, |lane| {
                     let toward = place - own.get(lane);
                     let (left, inverse) = nearness(toward.length_squared());
                     sums.add(
                         lane,
-                        toward * (left * max(RADIUS - 1.0 - left, 0.0) * inverse * pull),
+                        toward
+                            * (left
+                                * max(RADIUS - SLACK_BOND - left, 0.0)
+                                * inverse
+                                * their_pull
+                                * exposure(loads[number].0[lane])),
                     );
                 });
             }
@@ -192,7 +205,7 @@ impl Liquid {
     /// Applies viscosity and tension for so many substeps.
     fn smooth(&self, swarm: &mut Swarm, spare: &mut [Wide], substeps: &Substeps, count: f32) {
         let share = (self.viscosity * substeps.seconds * count / self.rest.viscosity).min(1.0);
-        let pull = (self.tension / TENSION_OF_PULL * square(substeps.seconds) * count).min(0.05);
+        let pull = (self.pull * square(substeps.seconds) * count).min(0.05);
         for_each_cluster(&swarm.clusters, &mut *spare, |number, cluster, out| {
             **out = Self::drags(cluster, number, swarm, share, pull);
         });
@@ -274,7 +287,7 @@ impl Matter for Liquid {
         let stiffness = 3.0 * STIFFNESS * substeps.strength / self.rest.slope;
         let share = self.viscosity * substeps.seconds * self.rest.drag / self.rest.viscosity;
         let between =
-            if self.tension > 0.0 { 1 } else { (share.recip() as usize).clamp(1, numbers.len()) };
+            if self.pull > 0.0 { 1 } else { (share.recip() as usize).clamp(1, numbers.len()) };
         for number in numbers.clone().take_while(|_| !budget.is_expired()) {
             if (number - numbers.start).is_multiple_of(between) {
                 self.smooth(swarm, &mut spare, substeps, between.min(numbers.end - number) as f32);
@@ -324,7 +337,8 @@ pub fn flow(
     let liquid = Liquid {
         rest: Rest::new(is_flat),
         viscosity: (viscosity / spacing / spacing).min(1e30) + LEAST_VISCOSITY,
-        tension: (tension / spacing / spacing / spacing).min(1e30),
+        pull: (tension / spacing / spacing / spacing).min(1e30)
+            / TENSION_OF_PULL[usize::from(!is_flat)],
     };
     solve(&liquid, (spacing, is_flat), particles, step)
 }

@@ -35,15 +35,16 @@ use crate::sim::storage::sparse::Sparse;
 
 /// A particle that is farther than this from the others, or that goes farther in a tick, flies free.
 const FARTHEST: f32 = 1e5;
-/// The widths a second at which crowded particles may go on, once they have been moved apart.
-const PARTING_SPEED: f32 = 3.0;
+/// In widths a second: how fast crowded particles are moved apart, and how fast they may then go on.
+const PARTING_SPEED: f32 = 9.0;
+const PARTED_SPEED: f32 = 2.0;
 
 /// What a liquid and grains differ in.
 trait Matter: Sync {
     const DEMANDS: Demands;
     /// Particles that are nearer than this are neighbours until they are next sorted.
     const REACH: f32;
-    /// No more [`Body::load`] than this is undone in a tick.
+    /// Of a [`Body::load`] above this, only a small share is undone in a tick.
     const BEARABLE: f32;
 
     /// What a wall's friction comes to in a substep of so many seconds.
@@ -187,15 +188,22 @@ fn solve<M: Matter>(
             let mut moved = body.place - start;
             let free = block.motion.velocity.get(lane);
             if body.slack > 0.0 {
-                let fastest = units.travel(free).length().max(PARTING_SPEED * dt);
-                body.velocity = body.velocity.clamp_length_max(fastest);
-                body.velocity *= 0.5_f32.max(1.0 - body.slack);
+                let lead = block
+                    .extra(Extra::Home(serial))
+                    .map(|leads| leads.get(lane))
+                    .filter(|own| is_finite(*own));
+                let speed = units.travel(free + lead.unwrap_or_default()).length();
+                moved = moved.clamp_length_max(speed.max(PARTING_SPEED * dt));
+                body.velocity = body.velocity.clamp_length_max(speed.max(PARTED_SPEED * dt));
             }
             matter.finish(&mut body, &mut moved, block, lane);
             // Its true velocity is a little ahead of its mean over the tick.
-            let (leads, motion) = block.extra_mut(Extra::Home(serial));
-            leads.set(lane, units.velocity(body.velocity - moved));
-            motion.velocity.set(lane, units.velocity(moved) + free * (1.0 - axes));
+            let [mean, lead] = [moved, body.velocity - moved].map(|travel| units.velocity(travel));
+            if is_finite(mean) && is_finite(lead) {
+                let (leads, motion) = block.extra_mut(Extra::Home(serial));
+                leads.set(lane, lead);
+                motion.velocity.set(lane, mean + free * (1.0 - axes));
+            }
         }
     }
     Ok(())

@@ -83,8 +83,9 @@ impl Pace {
             loaded.fold((0.0, 0.0), |(sum, count), body| (sum + body.load, count + 1.0));
         let mean = sum / f32::max(count, 1.0);
         let factor = match mean {
-            _ if mean > demands.loads.end => (mean / demands.loads.end).sqrt().min(1.08),
-            _ if mean < demands.loads.start => 0.98,
+            _ if mean > demands.loads.end => (mean / demands.loads.end).sqrt().min(1.05),
+            // Slowly, or it would keep time with a column that bobs, and so feed that.
+            _ if mean < demands.loads.start => 0.996,
             _ => 1.0,
         };
         self.needed * factor / self.dt

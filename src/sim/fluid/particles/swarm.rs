@@ -153,8 +153,9 @@ pub struct Swarm {
     _charge: Charge,
 }
 
-/// A cluster, with its places, velocities and slacks.
-type Unfilled<'a> = (&'a mut Cluster, ((&'a mut Wide, &'a mut Wide), &'a mut Vector));
+/// A cluster, with its places, velocities, loads and slacks.
+type Unfilled<'a> =
+    (&'a mut Cluster, ((&'a mut Wide, &'a mut Wide), (&'a mut Vector, &'a mut Vector)));
 
 /// Those of some rows that are within `reach` of any lane of `own`.
 fn neighbours(own: &Wide, rows: [&[(Vec3, Slot)]; 9], reach: f32) -> Box<[Slot]> {
@@ -246,17 +247,22 @@ impl Swarm {
                 (lane, &bodies[order[(run.start + lane).min(run.end - 1)] as usize])
             })
         };
-        let motions = swarm.places.iter_mut().zip(&mut swarm.velocities).zip(&mut swarm.slacks);
+        let motions = swarm
+            .places
+            .iter_mut()
+            .zip(&mut swarm.velocities)
+            .zip(swarm.loads.iter_mut().zip(&mut swarm.slacks));
         let mut jobs: Vec<_> = swarm.clusters.iter_mut().zip(motions).collect();
         let fill = |first: usize, jobs: &mut [Unfilled]| {
             let mut cursor = None;
-            for ((row, run), (cluster, ((places, velocities), slacks))) in
+            for ((row, run), (cluster, ((places, velocities), (loads, slacks)))) in
                 runs[first..].iter().zip(jobs)
             {
                 for (lane, body) in lanes_of(run.clone()) {
                     places.set(lane, body.place);
                     velocities.set(lane, body.velocity * per_tick.recip());
                     cluster.gain.set(lane, body.gain * (per_tick * per_tick).recip());
+                    loads.0[lane] = body.load;
                     slacks.0[lane] = body.slack;
                 }
                 cursor.take_if(|(known, _)| known != row);
@@ -282,10 +288,10 @@ impl Swarm {
         Ok(Self { order: grid.order, _charge: charge, ..swarm })
     }
 
-    /// Lets each particle keep what its load has above this.
+    /// Lets each particle keep most of what its load has above this.
     pub fn allow(&mut self, bearable: f32) {
         for (slacks, loads) in self.slacks.iter_mut().zip(&self.loads) {
-            *slacks = Vector(loads.0.map(|load| max(0.0, load - bearable)));
+            *slacks = Vector(loads.0.map(|load| max(0.0, load - bearable) * 0.85));
         }
     }
 
