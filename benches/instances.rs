@@ -246,18 +246,21 @@ fn main() {
     let [single, all] = best(|| [tick(&mut one), tick(&mut many)]);
     row("2,000 systems in one script over one, by `Play`", all / single, "at most 3");
 
-    let mut together = bundled(&Script::bundled_names().collect::<Vec<_>>(), 40);
+    // The fluids have a benchmark of their own, and no game would play 40 of each.
+    let fluids = ["bonfire", "dam", "hourglass", "ink", "mushroom", "waterfall"];
+    let names: Vec<_> = Script::bundled_names().filter(|name| !fluids.contains(name)).collect();
+    let mut together = bundled(&names, 40);
     let all = best(|| [tick(&mut together)])[0];
     let shown = record(&mut together);
     row(
-        "All the bundled effects together, 40 of each: millions of particles",
+        "The bundled effects but the fluids together, 40 of each: millions of particles",
         together.particle_count() as f64 / 1e6,
         "",
     );
     row("A tick of those, ms", all * 1e3, "");
     row("Recording them, ms", shown * 1e3, "");
     drop(together);
-    let each: Vec<_> = Script::bundled_names().map(|name| (name, second_play(name))).collect();
+    let each: Vec<_> = names.iter().map(|&name| (name, second_play(name))).collect();
     row(
         "That tick, over 40 times those of one of each",
         all / each.iter().map(|(_, [_, steady])| 40.0 * steady).sum::<f64>(),

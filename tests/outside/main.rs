@@ -7,6 +7,7 @@ mod draw_lists;
 mod embedding;
 mod export;
 mod files;
+mod fluids;
 mod games;
 mod importing;
 mod inputs;

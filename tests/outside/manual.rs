@@ -19,6 +19,9 @@ fn lua_blocks(name: &str) -> Vec<String> {
 fn check(script: &str) {
     let stage = Stage::with(script);
     stage.write("figure.gltf", fs::read(project("scripts/assets/figure.gltf")).unwrap());
+    for sheet in ["blast", "blast_normal", "blast_motion", "blast_emission"] {
+        image::RgbaImage::new(8, 8).save(stage.path(&format!("{sheet}.png"))).unwrap();
+    }
     let run = stage.run("check effect.lua");
     assert_eq!(run.err, "effect.lua: ok\n", "{script}");
 }
@@ -26,7 +29,7 @@ fn check(script: &str) {
 #[test]
 fn each_example_runs_alone() {
     lua_blocks("README.md").iter().for_each(|script| check(script));
-    for name in ["coming-from", "cookbook", "instances", "studio"] {
+    for name in ["coming-from", "cookbook", "fluids", "instances", "studio"] {
         lua_blocks(&format!("docs/{name}.md")).iter().for_each(|script| check(script));
     }
 }
@@ -74,14 +77,37 @@ fn the_sandbox_refuses_what_the_page_says() {
 
 #[test]
 fn each_recipe_draws_something() {
-    for recipe in lua_blocks("docs/cookbook.md") {
+    for recipe in
+        lua_blocks("docs/cookbook.md").into_iter().filter(|recipe| !recipe.contains("blast.png"))
+    {
         let script = dps::Script::from_source("recipe.lua", &recipe);
         let mut effect = dps::Effect::spawn(&script, dps::Options::default()).unwrap();
         (0..20).for_each(|_| effect.tick().unwrap());
         let mut frame = dps::frame::Frame::default();
         effect.record(&mut frame).unwrap();
-        assert!(frame.sprite_count() > 0 || frame.meshes.len() > 2, "{recipe}");
+        assert!(
+            frame.sprite_count() > 0 || frame.meshes.len() > 2 || frame.has_gases(),
+            "{recipe}"
+        );
     }
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn the_explosion_is_baked_and_played_as_the_cookbook_says() {
+    let [.., bake, play] = &lua_blocks("docs/cookbook.md")[..] else { unreachable!() };
+    let text = page("docs/cookbook.md");
+    let command =
+        text.lines().find_map(|line| line.strip_prefix("dps-run export bake.lua")).unwrap();
+    let stage = Stage::with(play);
+    stage.write("bake.lua", bake);
+    let small = command.replace("cells=96", "cells=12").replace("192x192", "16x16");
+    stage.run(&format!("export bake.lua{small}")).succeeds();
+    let picture = stage.render("--at 0.5 --size 40x40");
+    assert!(
+        picture.pixels().any(|pixel| pixel[0] > 200 && pixel[2] < pixel[0]),
+        "there is no fire"
+    );
 }
 
 /// As GitHub makes it from a heading.

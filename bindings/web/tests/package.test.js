@@ -35,17 +35,20 @@ test("every bundled effect matches its native picture", async (context) => {
   const [names, poor] = [readdirSync(join(project, "scripts")).filter((file) => file.endsWith(".lua")).map((file) => file.slice(0, -4)), []];
   for (const name of names) {
     const ticks = early[name] ?? 150;
-    native("export", name, "--at", String(ticks / 60), "--size", "480x270", "-o", join(folder, "native.png"));
-    const bytes = await page.evaluate(async ([name, ticks]) => {
+    const isFluid = readFileSync(join(project, "scripts", `${name}.lua`), "utf8").includes('"fineness"');
+    const settings = isFluid ? ["--set", "fineness=0.35"] : [];
+    native("export", name, ...settings, "--at", String(ticks / 60), "--size", "480x270", "-o", join(folder, "native.png"));
+    const bytes = await page.evaluate(async ([name, ticks, isFluid]) => {
       const effect = document.querySelector("dps-effect");
       await new Promise((resolve, reject) => {
         effect.addEventListener("dps-load", resolve, { once: true });
         effect.addEventListener("dps-error", ({ detail }) => reject(new Error(detail.message)), { once: true });
+        effect.setAttribute("params", isFluid ? "fineness = 0.35" : "");
         effect.setAttribute("effect", name);
       });
       await effect.step(ticks);
       return [...new Uint8Array(await (await effect.snapshot()).arrayBuffer())];
-    }, [name, ticks]);
+    }, [name, ticks, isFluid]);
     const decibels = likeness(Buffer.from(bytes), join(folder, "native.png"));
     context.diagnostic(`${name} ${decibels.toFixed(1)} dB`);
     if (decibels < 35) poor.push(name);

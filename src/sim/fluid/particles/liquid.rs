@@ -23,6 +23,8 @@ use crate::sim::storage::sparse::Sparse;
 const RADIUS: f32 = 1.9;
 /// The gap at which a wall's does.
 const WALL_RADIUS: f32 = 0.9;
+/// At 2, a wall overshoots in each substep, and deep water never comes to rest.
+const WALL_STIFFNESS: f32 = 1.3;
 /// The square of the speed of sound, in widths a substep. More would not be stable.
 const STIFFNESS: f32 = 0.9;
 /// No pressure moves a particle farther than this in a substep.
@@ -131,7 +133,7 @@ impl Liquid {
         pressures: &[Vector],
         time: f32,
     ) -> Wide {
-        let of_wall = self.rest.of_wall * (2.0 / WALL_RADIUS);
+        let of_wall = self.rest.of_wall * (WALL_STIFFNESS / WALL_RADIUS);
         widened(inlined!(|width| {
             let own = places[number];
             let pressure = pressures[number];
