@@ -73,7 +73,9 @@ impl QuadPass {
         // glium cannot set.
         let has_points = context.get_opengl_version().0 == Api::GlEs
             || matches!(context.get_opengl_profile(), Some(Profile::Core));
-        batches.arrange(frame, view, height, has_points && !frame.has_motion);
+        // With several samples in a pixel, drivers disagree by half a pixel on where a point is.
+        let needs_quads = frame.has_motion || frame.stage.samples > 1;
+        batches.arrange(frame, view, height, has_points && !needs_quads);
         if batches.order(frame).all(<[u32]>::is_empty) {
             return Ok(());
         }
