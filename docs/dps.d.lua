@@ -61,7 +61,7 @@ dps.SUBTRACT = "SUBTRACT"
 ---@type dps.Blend
 dps.HOLDOUT = "HOLDOUT"
 
----@alias dps.Sprite "BILLBOARD"|"POINT"|"STREAK"|"FLAT"|"UPRIGHT"|"FREE"|"RIBBON"|"AXIAL"|"DECAL"
+---@alias dps.Sprite "BILLBOARD"|"POINT"|"STREAK"|"FLAT"|"UPRIGHT"|"FREE"|"RIBBON"|"AXIAL"|"DECAL"|"SURFACE"
 ---@type dps.Sprite
 dps.BILLBOARD = "BILLBOARD"
 ---@type dps.Sprite
@@ -80,6 +80,8 @@ dps.RIBBON = "RIBBON"
 dps.AXIAL = "AXIAL"
 ---@type dps.Sprite
 dps.DECAL = "DECAL"
+---@type dps.Sprite
+dps.SURFACE = "SURFACE"
 
 ---@alias dps.Primitive "POINTS"|"LINES"|"LINE_STRIP"|"TRIANGLES"|"TRIANGLE_STRIP"|"TRIANGLE_FAN"|"QUADS"
 ---@type dps.Primitive
@@ -492,7 +494,7 @@ function dps.DrawParticleSystem(ps) end
 --- play or the system. Plays are iterated after each tick's `"update"` handlers,
 --- and drawn after the `"draw"` handlers, in the order in which they were made.
 ---
---- - `ps`: The particle system.
+--- - `ps`: The particle system, or a gas.
 --- - `fs`, `os`: The forces that act on it, and the objects that it meets. Either
 ---   may be nil.
 ---
@@ -1539,6 +1541,53 @@ function dps.NewKillSlow(speed) end
 ---@return integer force
 function dps.NewSeek(target_x, target_y, target_z, speed, rate, radius) end
 
+--- Has particles ride a gas. Each one's velocity relaxes to the air's, at the rate
+--- `drag / mass`. Outside the gas, the air is still.
+---
+--- - `gas`: The gas.
+--- - `drag`: The rate, per second, for a particle of mass 1.
+---
+--- ```lua
+--- dps.NewFlow(dps.NewGas(-1, 0, -1, 1, 4, 1, 32), 5)
+--- ```
+---@param gas integer
+---@param drag number
+---@return integer force
+function dps.NewFlow(gas, drag) end
+
+--- Makes a system a liquid, which keeps its volume. It acts after the other forces. See
+--- [Fluids](fluids.md).
+---
+--- - `spacing`: The width of the cube that each particle stands for, in units.
+--- - `options`: A table with any of those below.
+--- - `viscosity`: In square units a second. It is water's by default, and honey's is about 0.01.
+--- - `tension`: The surface tension over the density, in cubic units per square second. It is 0 by default, and water's is 0.00007.
+--- - `flat`: If this is true, each particle stands for a square in the XY plane.
+---
+--- ```lua
+--- dps.NewLiquid(0.05, { viscosity = 0.01 })
+--- ```
+---@param spacing number
+---@param options? table
+---@return integer force
+function dps.NewLiquid(spacing, options) end
+
+--- Makes a system's particles balls that do not overlap, and that heap up. It acts after the
+--- other forces. See [Fluids](fluids.md).
+---
+--- - `radius`: Of each ball, in units.
+--- - `options`: A table with any of those below.
+--- - `friction`: Between two grains: the greatest force along their contact, over that across it. It is 0.5 by default.
+--- - `flat`: If this is true, they are discs in the XY plane.
+---
+--- ```lua
+--- dps.NewGrains(0.02, { friction = 0.7 })
+--- ```
+---@param radius number
+---@param options? table
+---@return integer force
+function dps.NewGrains(radius, options) end
+
 --- Carries particles along a smooth curve, and draws them toward it. Each joins it where
 --- it is nearest, and flies on past its end. `Set` can move it by an `offset`.
 ---
@@ -1875,7 +1924,7 @@ function dps.NewImageShape(texture, origin_x, origin_y, origin_z, u_x, u_y, u_z,
 --- even trail and a collider pushes particles. A source also travels when you
 --- change its geometry with `Set`.
 ---
---- - `object`: An object, a light or an instance.
+--- - `object`: An object, a gas, a light or an instance.
 --- - `x`, `y`, `z`: The new place of its first point, such as a ball's centre.
 --- - `jump`: If this is true, it gets there at once, with no travel.
 ---
@@ -1960,6 +2009,23 @@ function dps.Raycast(os, origin_x, origin_y, origin_z, direction_x, direction_y,
 ---@return integer added
 function dps.Burst(source, ps, n, position_x, position_y, position_z, direction_x, direction_y, direction_z) end
 
+--- Makes a source give one birth at the centre of each cell of a lattice that lies in its
+--- shape, and returns how many fitted. This is how to fill a vessel with a liquid. A mesh
+--- must be closed.
+---
+--- - `source`: The source. The lattice starts at the least corner of its bounds.
+--- - `ps`: The system that gets them.
+--- - `spacing`: The width of a cell, in units.
+---
+--- ```lua
+--- dps.BurstGrid(source, ps, 0.25)
+--- ```
+---@param source integer
+---@param ps integer
+---@param spacing number
+---@return integer added
+function dps.BurstGrid(source, ps, spacing) end
+
 --- Sets the whole state to the copy that a source keeps. With `Recapture`, this
 --- lets you change one thing about a source and keep the rest.
 ---
@@ -2003,6 +2069,106 @@ function dps.Recapture(source) end
 ---@return number speed
 ---@return integer object
 function dps.GetContact() end
+
+--- Makes a gas, which is clear and still.
+---
+--- - `a`, `b`: Two opposite corners of its box. With the same Z, it is flat.
+--- - `cells`: How many lie along its longest side, up to 512.
+--- - `properties`: Those that `Set` takes.
+---
+--- ```lua
+--- dps.Play(dps.NewGas(-2, 0, -2, 2, 8, 2, 32, { walls = "floor" }))
+--- ```
+---@param a_x number
+---@param a_y number
+---@param a_z number
+---@param b_x number
+---@param b_y number
+---@param b_z number
+---@param cells integer
+---@param properties? table
+---@return integer gas
+function dps.NewGas(a_x, a_y, a_z, b_x, b_y, b_z, cells, properties) end
+
+--- Adds to a gas whenever that is iterated. `Get`, `Set` and `Remove` work on the feed.
+---
+--- - `gas`: The gas.
+--- - `from`: A source, which feeds all its shape from its `start` to its `stop`, whatever
+---   its rate. Or a system, whose particles each feed a ball of their size.
+--- - `amounts`: `smoke`, `heat` and `fuel` are added to each cell there, every second. The
+---   air there relaxes at the rate `push` to the velocity of a birth, or of the particle.
+---
+--- ```lua
+--- dps.Feed(gas, source, { fuel = 6, push = 4 })
+--- ```
+---@param gas integer
+---@param from integer
+---@param amounts table
+---@return integer feed
+function dps.Feed(gas, from, amounts) end
+
+--- Sets every cell of a gas now.
+---
+--- - `gas`: The gas.
+--- - `fn`: It is called as `fn(x, y, z)` for each cell's centre, and returns `vx, vy, vz,
+---   smoke, heat, fuel`. What it leaves out is 0.
+---
+--- ```lua
+--- dps.Fill(gas, function(_, y)
+---   return 0, 0, 0, y < 1 and 1 or 0
+--- end)
+--- ```
+---@param gas integer
+---@param fn function
+function dps.Fill(gas, fn) end
+
+--- Returns what a gas has at a point, between its cells. Outside its box, all are 0.
+---
+--- - `gas`: The gas.
+--- - `position`: The point.
+---
+--- ```lua
+--- local _, rising = dps.Sample(gas, 0, 1, 0)
+--- assert(rising == 0)
+--- ```
+---@param gas integer
+---@param position_x number
+---@param position_y number
+---@param position_z number
+---@return number vx
+---@return number vy
+---@return number vz
+---@return number smoke
+---@return number heat
+---@return number fuel
+function dps.Sample(gas, position_x, position_y, position_z) end
+
+--- Moves a gas on by one step. Most scripts use `Play` instead.
+---
+--- - `gas`: The gas.
+--- - `fs`, `os`: The forces that act on its air, and the colliders that are solid to it.
+---   Either may be nil.
+---
+--- ```lua
+--- dps.IterateGas(gas, fs, os)
+--- ```
+---@param gas integer
+---@param fs? integer
+---@param os? integer
+function dps.IterateGas(gas, fs, os) end
+
+--- Draws a gas, moved by the current matrix and in the current layer. Call it only in
+--- `"draw"`.
+---
+--- - `gas`: The gas.
+---
+--- ```lua
+--- dps.On("draw", function()
+---   dps.DrawGas(gas)
+--- end)
+--- ```
+---@param gas integer
+function dps.DrawGas(gas) end
 
 --- Places the camera.
 ---
@@ -2340,7 +2506,7 @@ function dps.Blend(b) end
 ---
 --- - `s`: One of the forms below.
 --- - `stretch`: For a streak, the seconds of travel that make its length. It is
----   0.05 by default. For a decal, how far to each side it reaches, in units. That is
+---   0.05 by default, and 0.03 for a surface. For a decal, how far to each side it reaches, in units. That is
 ---   half its size by default.
 ---
 --- The forms:
@@ -2355,6 +2521,8 @@ function dps.Blend(b) end
 ---   camera. It suits beams and muzzle flashes.
 --- - `dps.DECAL` lies in its own XZ plane, which `Rotation3f` turns, and is projected on
 ---   the opaque solids that it reaches. It draws nothing elsewhere.
+--- - `dps.SURFACE` is a ball that melts into one smooth, lit surface with its neighbours.
+---   See [Fluids](fluids.md).
 --- - `dps.RIBBON` joins a source's particles in one strip, in order of birth and as
 ---   wide as their size. A `Texture` runs along it from the newest. Each carrier
 ---   has a ribbon of its own, and a ribbon breaks where its source jumps.
@@ -3346,6 +3514,29 @@ function dps.kernel.cross(a, b) end
 ---@param z number|boolean
 ---@return table vector
 function dps.kernel.curl(x, y, z) end
+
+--- Returns what a gas has at a point, as `dps.Sample` does.
+---
+--- - `gas`: The gas.
+--- - `x`, `y`, `z`: The point.
+---
+--- ```lua
+--- local fire = dps.Sets("gases")[1]
+--- if fire then
+---   p.r = select(5, k.gas(fire, p.x, p.y, p.z))
+--- end
+--- ```
+---@param gas integer
+---@param x number|boolean
+---@param y number|boolean
+---@param z number|boolean
+---@return number vx
+---@return number vy
+---@return number vz
+---@return number smoke
+---@return number heat
+---@return number fuel
+function dps.kernel.gas(gas, x, y, z) end
 
 --- Returns a curve's value: one number, or r, g, b and a for a curve of colours.
 ---

@@ -12,7 +12,7 @@ local fire = dps.NewGas(-2, 0, -2, 2, 6.4, 2, math.floor(88 * fineness), {
   walls = "floor",
   color = { 0.42, 0.4, 0.39 },
   soot = 0.5,
-  cooling = 1.25,
+  cooling = 1.6,
 })
 local embers = dps.GenParticleSystem()
 local weather, updraft = dps.GenForceSet(2)
@@ -74,7 +74,7 @@ end)
 local ground = scene.ground(8, { 0.4, 0.34, 0.26 }, 0.4)
 
 dps.Prewarm(2)
-dps.LookAt(0, 2.6, 8, 0, 2.35, 0)
+dps.LookAt(0, 2.5, 7.6, 0, 2.2, 0)
 dps.ClearColor(0.05, 0.065, 0.11)
 dps.Sun(1, -1.2, -0.3, 0.45, 0.52, 0.68)
 dps.Ambient(0.2, 0.21, 0.28)

@@ -8,7 +8,7 @@ local fineness = dps.Param("fineness", 1, { min = 0.25, max = 2 })
 local friction = dps.Param("friction", 0.35, { min = 0, max = 2 })
 
 local k = dps.kernel
-local RADIUS, PERIOD = 0.024 / fineness, 14
+local RADIUS, PERIOD = 0.024 / fineness, 11
 local HEIGHT, NECK, BELLY = 1.5, 0.16 / math.sqrt(fineness), 0.8
 
 local sand = dps.GenParticleSystem()

@@ -20,7 +20,7 @@ local cloud = dps.NewGas(-6, 0, -6, 6, 16, 6, math.floor(88 * fineness), {
   swirl = 0.8,
   color = { 0.52, 0.49, 0.47 },
   detail = 1.4,
-  light = 0.4,
+  light = 0.12,
   flame = {
     { 0.25, { 0, 0, 0 } },
     { 0.42, { 1.2, 0.4, 0.05 } },
@@ -79,7 +79,7 @@ local stones = dps.NewMesh(function()
 end)
 local soil = scene.grain(2, 0.12)
 
-dps.LookAt(0, 4, 23, 0, 6.4, 0)
+dps.LookAt(0, 4, 21, 0, 6.2, 0)
 dps.ClearColor(0.5, 0.6, 0.73)
 dps.Fog(0.5, 0.6, 0.73, 0.004)
 dps.Sun(-1, -0.75, -0.45, 1.3, 1.2, 1.05)

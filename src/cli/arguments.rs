@@ -2,10 +2,21 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::builder::PossibleValue;
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::base::limits::TEXTURE_SIDE;
 use crate::output::request::ExportPass;
+
+impl ValueEnum for ExportPass {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Normal, Self::Motion, Self::Depth, Self::Emission]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(self.name().into())
+    }
+}
 
 const EXAMPLES: &str = "\
 Examples:

@@ -23,7 +23,7 @@ pub struct ExportRequest {
 }
 
 /// What can be written beside a picture.
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ExportPass {
     Normal,
     Motion,

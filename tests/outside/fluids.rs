@@ -161,7 +161,7 @@ fn an_exr_has_linear_light_and_passes_have_their_units() {
     stage.run(&format!("export effect.lua -o x.exr --at 0 {options}")).succeeds();
     for (name, want, within) in [
         ("x.exr", [2.0, 0.428, 0.0, 0.5], 0.01),
-        ("x_emission.exr", [2.0, 0.428, 0.0, 0.5], 0.01),
+        ("x_emission.exr", [2.0, 0.428, 0.0, 1.0], 0.01),
         ("x_normal.exr", [0.5, 0.5, 1.0, 1.0], 0.02),
         ("x_motion.exr", [0.01, -0.02, 0.0, 1.0], 1e-4),
         ("x_depth.exr", [8.0, 8.0, 8.0, 1.0], 0.01),

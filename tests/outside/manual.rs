@@ -103,7 +103,7 @@ fn the_explosion_is_baked_and_played_as_the_cookbook_says() {
     stage.write("bake.lua", bake);
     let small = command.replace("cells=96", "cells=12").replace("192x192", "16x16");
     stage.run(&format!("export bake.lua{small}")).succeeds();
-    let picture = stage.render("--at 0.5 --size 40x40");
+    let picture = stage.render("--at 0.5");
     assert!(
         picture.pixels().any(|pixel| pixel[0] > 200 && pixel[2] < pixel[0]),
         "there is no fire"

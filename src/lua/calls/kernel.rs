@@ -73,7 +73,7 @@ pub fn section() -> Section {
     let mut section = Section::within(
         "Kernels",
         [
-            "local k = dps.kernel\ndps.NewForceSet(fs)\ndps.NewKernel(function(p, dt)",
+            "local k = dps.kernel\nlocal fire = dps.NewGas(-1, 0, -1, 1, 4, 1, 16)\ndps.NewForceSet(fs)\ndps.NewKernel(function(p, dt)",
             "end)\ndps.EndForceSet()",
         ],
         text! {
@@ -591,10 +591,7 @@ fn tables(section: &mut Section) {
             /// - `x`, `y`, `z`: The point.
             ///
             /// ```lua
-            /// local fire = dps.Sets("gases")[1]
-            /// if fire then
-            ///   p.r = select(5, k.gas(fire, p.x, p.y, p.z))
-            /// end
+            /// p.r = select(5, k.gas(fire, p.x, p.y, p.z))
             /// ```
             "gas(gas, x, y, z) -> number vx, number vy, number vz, number smoke, number heat, number fuel"
         }).runs(|k, (gas, x, y, z): (Handle, Scalar, Scalar, Scalar)| {

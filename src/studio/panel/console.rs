@@ -183,7 +183,7 @@ mod tests {
 
     #[test]
     fn a_name_is_completed_as_far_as_it_is_certain() {
-        let completed = ["x = dps.newturb", "dps.NewGra", "é(spa", "nothing", ""]
+        let completed = ["x = dps.newturb", "dps.NewGrav", "é(spa", "nothing", ""]
             .map(|line| complete(line, &["sparks"]));
         assert_eq!(
             completed,

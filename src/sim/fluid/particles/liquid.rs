@@ -6,9 +6,10 @@ use std::ops::Range;
 use dps_common::budget::Budget;
 use glam::Vec3;
 
+use super::body::Body;
 use super::pace::Demands;
 use super::swarm::{
-    Body, Cluster, Substeps, Swarm, Wide, each_lane, for_each_cluster, inverse_root, limited,
+    Cluster, Substeps, Swarm, Wide, each_lane, for_each_cluster, inverse_root, limited,
 };
 use super::{FluidStep, Matter, solve};
 use crate::base::error::Result;

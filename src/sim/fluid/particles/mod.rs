@@ -7,6 +7,7 @@
 //! Lengths here are in a particle's own width. A particle is left with the velocity that takes it to
 //! where its substeps did, so that the usual move, which lets nothing through a collider, follows.
 
+mod body;
 pub mod grains;
 pub mod liquid;
 mod pace;
@@ -19,8 +20,9 @@ use std::sync::Arc;
 use dps_common::budget::Budget;
 use glam::Vec3;
 
+use self::body::Body;
 use self::pace::{Demands, Pace};
-use self::swarm::{Body, Substeps, Swarm};
+use self::swarm::{Substeps, Swarm};
 use self::walls::Units;
 use crate::base::error::Result;
 use crate::base::handle::Serial;

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::swarm::{Body, Substeps};
+use super::body::Body;
+use super::swarm::Substeps;
 use super::walls::Units;
 use crate::base::maths::square;
 use crate::geometry::Bounds;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use dps_common::budget::{Budget, Charge};
 use glam::Vec3;
 
+use super::body::Body;
 use super::walls::{CLEARANCE, Walls};
 use crate::base::error::Result;
 use crate::base::lanes::{VECTOR, Vector, inlined, widened};
@@ -18,21 +19,6 @@ use crate::geometry::{Bounds, NeighborGrid};
 const MOST_NEIGHBOURS: usize = 768;
 /// Nor does it try more than this in each row.
 const MOST_TRIED: usize = 1024;
-
-/// A particle between two sortings. Time is in ticks.
-#[derive(Clone, Copy, Default)]
-pub struct Body {
-    pub place: Vec3,
-    pub velocity: Vec3,
-    /// What the forces add to the velocity.
-    pub gain: Vec3,
-    /// Of a grain: how far it has gone while friction held it.
-    pub strain: Vec3,
-    /// How much it is squeezed, as a share of its size.
-    pub load: f32,
-    /// The load that it is let keep in this tick, as it began with too much.
-    pub slack: f32,
-}
 
 /// How a tick is cut up.
 pub struct Substeps {

@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use dps_common::budget::Budget;
 use glam::Vec3;
 
-use super::swarm::Body;
+use super::body::Body;
 use crate::base::lanes::{LANES, Lanes, Mask};
 use crate::base::parallel;
 use crate::sim::collision::layers::{Layers, Paths};
