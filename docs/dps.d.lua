@@ -3521,10 +3521,7 @@ function dps.kernel.curl(x, y, z) end
 --- - `x`, `y`, `z`: The point.
 ---
 --- ```lua
---- local fire = dps.Sets("gases")[1]
---- if fire then
----   p.r = select(5, k.gas(fire, p.x, p.y, p.z))
---- end
+--- p.r = select(5, k.gas(fire, p.x, p.y, p.z))
 --- ```
 ---@param gas integer
 ---@param x number|boolean
