@@ -32,6 +32,7 @@ pub struct Volume {
 
 /// The box of a gas's cells in which there is something to see.
 pub struct Visible {
+    #[cfg(feature = "render")]
     pub cells: [Range<usize>; 3],
     pub size: Coordinates,
     /// For each cell: the smoke, the heat, and the shares of the sun and of the sky that reach it.
@@ -60,6 +61,18 @@ impl Volume {
     pub fn turn_at(&self, depth: f32, view: &View, order: DrawOrder) -> Turn {
         let point = view.view.inverse().transform_point3(Vec3::NEG_Z * depth);
         (self.layer, self.call, view.depths(order).rank(point))
+    }
+
+    /// The velocity in every other visible cell, within what 16 bits hold, and the counts of those cells.
+    #[cfg(feature = "render")]
+    pub fn coarse_velocities(&self, visible: &Visible) -> (Vec<[f32; 4]>, Coordinates) {
+        let halved = visible.size.map(|cells| cells.div_ceil(2));
+        let velocity = |cell: Coordinates| {
+            let cell = [0, 1, 2].map(|axis| visible.cells[axis].start + 2 * cell[axis]);
+            let velocity = self.air.velocity_in(self.air.grid.lattice.index(cell));
+            velocity.clamp_length_max(6e4).extend(0.0).to_array()
+        };
+        (cells_in(halved.map(|cells| 0..cells)).map(velocity).collect(), halved)
     }
 
     /// The cells that have something to see, and two more on each side.
@@ -125,7 +138,13 @@ impl Volume {
                 [(smoke * kept).min(6e4), (heat * kept).min(6e4), 1.0, 1.0]
             }));
         }
-        let mut visible = Visible { cells, size, values, to_frame };
+        let mut visible = Visible {
+            #[cfg(feature = "render")]
+            cells,
+            size,
+            values,
+            to_frame,
+        };
         if !grid.is_flat() {
             let dimming = self.settings.opacity * self.tint.w * grid.cell;
             visible.shade(2, to_cells.transform_vector3(to_sun), dimming, 0.06);

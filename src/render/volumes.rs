@@ -24,7 +24,6 @@ use crate::frame::vertex::Eye;
 use crate::frame::volume::{Visible, Volume};
 use crate::frame::{Blend, Frame, Material, View};
 use crate::geometry::Bounds;
-use crate::sim::air::lattice::cells_in;
 
 const SLABS: usize = 16;
 /// The texels along a side of the noise, which repeats.
@@ -77,16 +76,7 @@ impl GpuVolume {
         visible: &Visible,
         is_linear: bool,
     ) -> Result<Self> {
-        let air = &volume.air;
-        let halved = visible.size.map(|cells| cells.div_ceil(2));
-        let velocity = |cell: [usize; 3]| {
-            let cell = [0, 1, 2].map(|axis| visible.cells[axis].start + 2 * cell[axis]);
-            air.velocity_in(air.grid.lattice.index(cell))
-                .clamp_length_max(6e4)
-                .extend(0.0)
-                .to_array()
-        };
-        let velocities: Vec<_> = cells_in(halved.map(|cells| 0..cells)).map(velocity).collect();
+        let (velocities, halved) = volume.coarse_velocities(visible);
         let glow = |step: usize| {
             let (color, strength) = volume.glow(step as f32 / (FLAME_STEPS - 1) as f32);
             let light = if is_linear { to_linear(color) } else { color } * strength;
