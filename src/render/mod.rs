@@ -16,6 +16,8 @@ mod cache;
 mod distortion;
 mod error;
 mod es;
+#[cfg(feature = "cli")]
+mod floats;
 mod inputs;
 mod levels;
 mod lights;

@@ -5,18 +5,14 @@ use std::rc::Rc;
 use glam::{Vec3, Vec4};
 use glium::backend::{Context, Facade};
 use glium::framebuffer::{DepthRenderBuffer, RenderBuffer, SimpleFrameBuffer};
-use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::{DepthFormat, DepthTexture2d, RawImage2d, UncompressedFloatFormat};
-use glium::uniforms::{
-    MagnifySamplerFilter, MinifySamplerFilter, Sampler, SamplerWrapFunction, Uniforms,
-};
-use glium::vertex::EmptyVertexAttributes;
+use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter, Sampler, SamplerWrapFunction};
 use glium::{CapabilitiesSource, DrawParameters, Program, Rect, Surface, Texture2d, uniform};
 use rustc_hash::FxHashMap;
 
 use super::error::driver;
 use super::inputs::{RenderOptions, blending};
-use super::programs::program;
+use super::programs::{cover, program};
 use super::renderer::Renderer;
 use super::{Result, allocate};
 use crate::frame::light::to_linear;
@@ -125,23 +121,6 @@ pub struct Presenter {
 fn smooth(texture: &Texture2d) -> Sampler<'_, Texture2d> {
     let sampler = texture.sampled().wrap_function(SamplerWrapFunction::Clamp);
     sampler.minify_filter(MinifySamplerFilter::Linear).magnify_filter(MagnifySamplerFilter::Linear)
-}
-
-fn cover(
-    target: &mut impl Surface,
-    program: &Program,
-    uniforms: &impl Uniforms,
-    parameters: &DrawParameters,
-) -> Result<()> {
-    target
-        .draw(
-            EmptyVertexAttributes { len: 3 },
-            NoIndices(PrimitiveType::TrianglesList),
-            program,
-            uniforms,
-            parameters,
-        )
-        .map_err(driver)
 }
 
 impl Presenter {
@@ -383,10 +362,7 @@ impl Presenter {
             self.finish(&mut picture.as_surface(), area, (frame, view), background, true);
         self.renderer.extra = None;
         finished?;
-        let image = picture.main_level().first_layer().into_image(None);
-        let rows = image
-            .map_or(Vec::new(), |image| image.raw_read::<Vec<Vec<(f32, f32, f32, f32)>>, _>(&area));
-        Ok(rows.into_iter().rev().flatten().map(Vec4::from).collect())
+        super::floats::read(&context, &picture)
     }
 
     /// The picture as RGBA, row by row from the top.

@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use dps_common::text::{escaped, escaped_name};
 use glium::backend::Context;
+use glium::index::{NoIndices, PrimitiveType};
 use glium::program::ProgramCreationInput;
-use glium::{DrawError, Program};
+use glium::uniforms::Uniforms;
+use glium::vertex::EmptyVertexAttributes;
+use glium::{DrawError, DrawParameters, Program, Surface};
 use rustc_hash::FxHashMap;
 
 use super::cache::GpuCache;
@@ -49,6 +52,24 @@ pub fn program(
         uses_point_size: true,
     };
     Program::new(context, input)
+}
+
+/// Runs a program that has `post.vert` for every pixel.
+pub fn cover(
+    target: &mut impl Surface,
+    program: &Program,
+    uniforms: &impl Uniforms,
+    parameters: &DrawParameters,
+) -> Result<()> {
+    target
+        .draw(
+            EmptyVertexAttributes { len: 3 },
+            NoIndices(PrimitiveType::TrianglesList),
+            program,
+            uniforms,
+            parameters,
+        )
+        .map_err(driver)
 }
 
 /// What a program for quads is compiled for. Leaving out what a call does not need matters in
