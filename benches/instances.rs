@@ -48,8 +48,10 @@ dps.EndObjectSet()
 dps.Play(ps, fs, os)
 "##;
 
+const POOLED: &str = "dps.Pooled()";
+
 fn load(scene: &mut Scene, extra: &str, param: (&str, f64)) -> EffectId {
-    let script = Script::from_source("fountain.lua", &format!("dps.Pooled() {FOUNTAIN} {extra}"));
+    let script = Script::from_source("fountain.lua", &format!("{FOUNTAIN} {extra}"));
     scene.load(&script, &[(param.0, Datum::Number(param.1))]).unwrap()
 }
 
@@ -100,9 +102,11 @@ fn unpooled(texture: &str) -> Script {
 /// The tick time and the memory after an hour of 500 spawns a second, over those after a minute.
 fn hour() -> [f64; 2] {
     let mut scene = Scene::new(options("")).unwrap();
-    let effects =
-        [("", 0.5), ("dps.On('start', function() dps.Instance().began = dps.GetTime() end)", 0.2)]
-            .map(|(extra, stop)| load(&mut scene, extra, ("stop", stop)));
+    let effects = [
+        (POOLED, 0.5),
+        ("dps.Pooled() dps.On('start', function() dps.Instance().began = dps.GetTime() end)", 0.2),
+    ]
+    .map(|(extra, stop)| load(&mut scene, extra, ("stop", stop)));
     let mut second = || {
         let started = Instant::now();
         for tick in 0..60 {
@@ -126,7 +130,7 @@ fn hour() -> [f64; 2] {
 
 /// The same fountains, with several parts of a real effect.
 fn real_effects() -> Scene {
-    let parts = "dps.Trail(0.1) dps.BirthKernel(function(p) p.vx = p.vx - 5 * p.x end) dps.DieFunc(function(p) dps.GetPosition(p) end)
+    let parts = "dps.Pooled() dps.Trail(0.1) dps.BirthKernel(function(p) p.vx = p.vx - 5 * p.x end) dps.DieFunc(function(p) dps.GetPosition(p) end)
         for source in dps.Each(os) do dps.Recapture(source) end
         dps.NewObjectSet(os) dps.LoadDefaults() dps.Lifetimef(1) dps.Light(1, 2) dps.NewSphere(0, 0, 0, 0, 0, dps.SOURCE, 1, 0, 0) dps.EndObjectSet()";
     let mut scene = scene(2000, parts);
@@ -217,9 +221,9 @@ fn main() {
     let row =
         |measure: &str, result: f64, goal: &str| println!("| {measure} | {result:.2} | {goal} |");
     println!("| Measure | Result | Goal |\n| --- | --- | --- |");
-    let mut one = scene(1, "");
-    let mut many = scene(2000, "");
-    let mut handled = scene(2000, "dps.On('update', function() end)");
+    let mut one = scene(1, POOLED);
+    let mut many = scene(2000, POOLED);
+    let mut handled = scene(2000, "dps.Pooled() dps.On('update', function() end)");
     let [single, all, with_handler, two] =
         best(|| [tick(&mut one), tick(&mut many), tick(&mut handled), on(2, || tick(&mut many))]);
     row("A tick of 2,000 instances of 50, ms", all * 1e3, "");
@@ -228,11 +232,17 @@ fn main() {
     row("Recording, likewise", recorded / single, "at most 1.5");
     row(
         "KB for each instance, beyond its particles",
-        (heap_of(|| scene(2000, "")) - heap_of(|| scene(1, ""))) / 2e6,
+        (heap_of(|| scene(2000, POOLED)) - heap_of(|| scene(1, POOLED))) / 2e6,
         "at most 2",
     );
     row("Those instances on two threads over one", two / all, "at most 0.65");
     row("With an empty `\"update\"` handler, over without", with_handler / all, "");
+
+    let varied = "for source in dps.Each(os) do dps.Set(source, { speed = 3 + math.random() }) end";
+    let [mut alike, mut varied] = ["", varied].map(|extra| scene(2000, extra));
+    let [all, alike, varied] = best(|| [tick(&mut many), tick(&mut alike), tick(&mut varied)]);
+    row("Unpooled, over pooled", alike / all, "at most 1.2");
+    row("Unpooled, each with a source of its own, over pooled", varied / all, "");
 
     let mut real = real_effects();
     let [single, two] = best(|| [tick(&mut real), on(2, || tick(&mut real))]);

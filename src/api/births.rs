@@ -98,13 +98,13 @@ impl Context {
 
     /// Sets a kernel that runs once for each newborn. Its handle serves [`Self::set`].
     pub fn birth_kernel(&mut self, kernel: Option<Kernel>) -> Result<Option<Handle>> {
-        let kernel = kernel.map(Arc::new);
-        let handle = kernel.clone().map(|kernel| {
+        let added = kernel.map(|kernel| {
             self.allow_change()?;
             self.own_sets();
             self.world.add_birth_kernel(kernel, self.current_mod)
         });
-        let handle = handle.transpose()?;
+        let kernel = added.transpose()?;
+        let handle = kernel.as_ref().and_then(|kernel| kernel.handle);
         self.template().rules_mut().kernel = kernel;
         Ok(handle)
     }

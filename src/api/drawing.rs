@@ -132,7 +132,8 @@ impl Context {
         self.expect_set(SetKind::Objects, os)?;
         self.idle_pen()?;
         let pose = self.shown_pose();
-        self.canvas.draw_objects(&self.world.object_sets[&os], self.world.round, &pose)
+        let set = self.world.object_set(os).expect("it has just been checked");
+        self.canvas.draw_objects(set, self.world.round, &pose)
     }
 
     /// Adds the studio's overlays to the frame that is being recorded.

@@ -159,7 +159,10 @@ impl Context {
         let world = &self.world;
         let bindings = world.inputs.columns.iter().flat_map(|column| &column.bindings);
         bindings.filter(|binding| THROTTLES.contains(&&*binding.property)).any(|binding| {
-            let source = world.object(binding.target).filter(|object| object.is_source());
+            let Some(Entity::Object { set }) = world.identify(binding.target) else { return false };
+            let object =
+                world.object_set_of(row, set).map(|set| &set.members[&binding.target].object);
+            let source = object.filter(|object| object.is_source());
             let clocks = world
                 .plays
                 .values()

@@ -129,9 +129,7 @@ impl Context {
         let world = &self.world;
         let plays = world.plays.values().filter(|play| world.systems.contains_key(&play.system));
         plays.flat_map(move |play| {
-            let set = play
-                .objects
-                .and_then(|set| world.own_sets.get(&(set, row)).or(world.object_sets.get(&set)));
+            let set = play.objects.and_then(|set| world.object_set_of(row, set));
             let sources =
                 set.into_iter().flat_map(|set| set.sources_of(play.system, Moves::default()));
             sources.map(move |(handle, source, _)| {

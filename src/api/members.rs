@@ -285,7 +285,7 @@ impl Context {
                 let made = &self.world.birth_kernels[&handle];
                 let mut kernel = self.world.changed_kernels.present(made).clone();
                 property::write(kernel.properties(), changes)?;
-                self.world.changed_kernels.insert(made, kernel);
+                self.world.changed_kernels.insert(handle, kernel);
             }
             Some(Entity::Force { set }) => self.set_force(set, handle, changes)?,
             Some(Entity::Gas) => self.set_gas(handle, changes)?,

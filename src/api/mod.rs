@@ -5,7 +5,8 @@
 //! particle state, and `scope` says what each kind of handler starts with and may do. Many
 //! instances can be `rows` of one context, by the rules of `sharing`, and `instance` is what it
 //! needs as an effect within another. A spawner steers a row by its `inputs`, and by `hosting`.
-//! `saving` turns a context into bytes.
+//! `twins` lets the instances of an unpooled script be rows too, and `saving` turns a context into
+//! bytes.
 
 mod assets;
 mod births;
@@ -44,6 +45,8 @@ mod stats;
 #[cfg(test)]
 mod tests;
 mod tracer;
+#[cfg(feature = "lua")]
+mod twins;
 
 use std::ops::Range;
 use std::sync::Arc;

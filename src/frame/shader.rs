@@ -114,9 +114,12 @@ impl Shader {
         Arc::new(shader)
     }
 
-    /// A copy whose uniforms can be changed apart.
+    /// A copy whose uniforms can be changed apart, if it has any.
     #[cfg(feature = "lua")]
-    pub(crate) fn duplicate(&self) -> Arc<Self> {
+    pub(crate) fn duplicate(self: &Arc<Self>) -> Arc<Self> {
+        if self.uniforms().is_none() {
+            return self.clone();
+        }
         Arc::new(Self {
             file: self.file.clone(),
             source: self.source.clone(),
@@ -126,7 +129,7 @@ impl Shader {
             curves: self.curves.clone(),
             uniforms: self.uniforms().into(),
             _charge: self._charge.clone(),
-            ..*self
+            ..**self
         })
     }
 

@@ -10,7 +10,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use dps_common::budget::{Budget, Charge};
 use dps_sandbox::watchdog::Watch;
 
-use crate::api::Context;
+use super::rehearsal::Rehearsal;
+use crate::api::{Context, TICK_RATE};
 use crate::base::error::Result;
 use crate::base::handle::{Counter, FIRST_EFFECT, FIRST_OF_MODS, Handle, ModId};
 use crate::data::params::Param;
@@ -88,6 +89,10 @@ pub struct Runtime {
     pub keeper: Option<Box<Keeper>>,
     pub interpreter: Interpreter,
     pub family: Rc<dyn Kin>,
+    /// Of one instance's: the tokens of the functions in the sets that its top level made.
+    pub tokens: Vec<Arc<u64>>,
+    /// Of one instance's, until its first tick: what its `Prewarm` starts from.
+    pub understudy: Option<Box<Context>>,
 }
 
 impl Runtime {
@@ -95,6 +100,18 @@ impl Runtime {
     pub fn declarations(&self) -> (Vec<Param>, Stage) {
         let host = &self.interpreter.host;
         (host.params.borrow().all().cloned().collect(), *host.context.borrow_mut().stage())
+    }
+
+    /// The ticks of its script's `Prewarm`.
+    pub fn prewarm(&self, heritage: &Heritage) -> u64 {
+        let seconds = self.interpreter.host.lifecycle.prewarm.get();
+        if heritage.draws { (seconds * TICK_RATE).round() as u64 } else { 0 }
+    }
+
+    /// What its `Prewarm` starts from, unless it has none, or has particles from its seed already.
+    pub fn make_understudy(&self, heritage: &Heritage) -> Option<Box<Context>> {
+        let context = self.interpreter.host.context.borrow();
+        (self.prewarm(heritage) > 0 && context.particle_total() == 0).then(|| context.understudy())
     }
 
     /// Has it, and the programs that it has loaded, poll the flag of the budget that theirs was
@@ -149,6 +166,8 @@ pub struct LoadedEffect {
     /// If it is pooled. Between turns, its host has what each instance starts as.
     pub program: Option<Runtime>,
     pub warm: Warm,
+    /// If it is not pooled.
+    pub rehearsal: Option<Rehearsal>,
     /// What its top level has computed, if that is run for each instance.
     pub made: MadeAssets,
     /// How often that has changed, as mods were taken out of it.
@@ -221,6 +240,8 @@ impl LoadedEffect {
         Ok((
             Runtime {
                 keeper: None,
+                tokens: Vec::new(),
+                understudy: None,
                 interpreter,
                 family: last_family.expect("a state has been made"),
             },
@@ -285,6 +306,10 @@ impl LoadedEffect {
         held.into_iter()
             .filter(|_| own.is_none())
             .for_each(|message| (self.options.on_message)(message));
+        if let Some(own) = own.as_ref().filter(|_| heritage.role == Role::Game) {
+            let rehearse = |understudy| Rehearsal::run(understudy, own.prewarm(heritage));
+            self.rehearsal = own.make_understudy(heritage).map(rehearse);
+        }
         Ok(own.as_ref().or(self.program.as_ref()).map(Runtime::declarations).unwrap_or_default())
     }
 
@@ -295,6 +320,7 @@ impl LoadedEffect {
             self.script.without.push(name.clone());
             self.failed_mods.push(name);
             self.made = MadeAssets::default();
+            self.rehearsal = None;
         }
     }
 
@@ -389,6 +415,7 @@ impl Library {
             request: None,
             program: None,
             warm: Warm::Unknown,
+            rehearsal: None,
             made: MadeAssets::default(),
             generation: 0,
             is_removed: false,

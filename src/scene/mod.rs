@@ -3,11 +3,12 @@
 //!
 //! - `pace`, `controls`: ticks from time; where an instance is, and how it runs.
 //! - `rations`: how a budget is shared among priorities.
+//! - `rehearsal`: one `Prewarm` for the instances of an unpooled script.
 //! - `library`, `roster`: the effects that a spawner has loaded, and its instances as rows of their
 //!   stores.
 //! - `thinning`: keeps those within their budget.
 //! - `turn`, `blame`: running an instance's Lua, and taking out the one that fails.
-//! - `spawn`, `steer`: starting an instance, and changing it.
+//! - `spawn`, `warm`, `steer`: starting an instance, past its `Prewarm` too, and changing it.
 //! - `tick`, `record`: stepping and drawing all of a spawner's instances.
 //! - `spawner`: those, as a script's own calls see them.
 //! - `root`, `effects`, `steering`, `level`: a [`Scene`], which is a spawner with no script.
@@ -28,6 +29,7 @@ mod pace;
 mod programs;
 mod rations;
 mod record;
+mod rehearsal;
 mod root;
 mod roster;
 mod saved;
@@ -40,6 +42,7 @@ mod tick;
 mod tools;
 mod tuning;
 mod turn;
+mod warm;
 
 pub use self::effect::{Effect, Setup};
 pub use self::effects::{Loader, ParamInfo, Prepared};

@@ -1,5 +1,5 @@
 //! A spawner's instances, as data. Each is a row of a store, which up to 256 instances of one
-//! program share.
+//! effect share.
 
 use std::collections::hash_map::Entry;
 use std::ops::{Index, IndexMut};
@@ -17,7 +17,7 @@ use super::rations::Rations;
 use crate::api::{Context, Halt, TICK_RATE};
 use crate::base::error::Result;
 use crate::base::handle::{Handle, ModId};
-use crate::base::stored::stored;
+use crate::base::stored::{Likeness, stored};
 use crate::geometry::Bounds;
 use crate::geometry::pose::Pose;
 use crate::lua::runtime::instance::{InstanceState, Request};
@@ -113,6 +113,8 @@ pub struct StoreKind {
     pub effect: Handle,
     /// Of that effect's program.
     pub generation: u64,
+    /// If the effect is not pooled: that of the sets which its rows began with.
+    pub outline: Option<Likeness>,
     /// So a force or an object acts on all of a block, or on none of it.
     pub mask: u32,
 }
@@ -207,17 +209,26 @@ impl Stores {
         while open.last().is_some_and(|last| !self.all[*last].as_ref().is_some_and(is_open)) {
             open.pop();
         }
+        // A mod may have been taken out of one of the two already.
+        let fits = |other: &Context| {
+            kind.outline.is_none() && template.ticks_of(row) == 0 || other.has_sets_of(template)
+        };
         let has_room = |number: &usize| {
-            self.all[*number]
-                .as_ref()
-                .is_some_and(|store| is_open(store) && store.context.has_room())
+            self.all[*number].as_ref().is_some_and(|store| {
+                is_open(store) && store.context.has_room() && fits(&store.context)
+            })
         };
         let number = open.iter().copied().find(has_room).unwrap_or_else(|| {
             let number = self.add(Store::new(template.empty_copy(), kind));
             self.open.entry(kind).or_default().push(number);
             number
         });
-        (number, self[number].context.adopt(template, row))
+        let context = &mut self[number].context;
+        let adopted = context.adopt(template, row);
+        if kind.outline.is_some() && context.is_shared() {
+            context.keep_differences(adopted, template, row);
+        }
+        (number, adopted)
     }
 
     /// Moves an instance to a store whose rows have its mask.
@@ -537,4 +548,4 @@ impl Roster {
     }
 }
 
-stored!(StoreKind { effect, generation, mask });
+stored!(StoreKind { effect, generation, mask } skipping { outline });

@@ -5,17 +5,16 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::controls::Controls;
-use super::library::{Heritage, LoadedEffect, Role, Runtime, Warm, WarmStart};
+use super::library::{LoadedEffect, Role, Runtime};
 use super::pace::Pace;
 use super::roster::{LiveInstance, Roster, Store, StoreKind};
 use super::turn::{Family, Troupe, pass_on};
-use crate::api::{Context, TICK_RATE};
+use crate::api::Context;
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, ModId};
 use crate::base::limits::{INSTANCES, NESTING};
 use crate::base::property::Value;
 use crate::base::random::RandomKey;
-use crate::geometry::pose::Pose;
 use crate::lua::input::Announcement;
 use crate::lua::runtime::host::{Host, Kept};
 use crate::lua::runtime::instance::InstanceState;
@@ -35,17 +34,13 @@ struct Makings {
     prewarm: u64,
 }
 
-fn kind_of(effect: &LoadedEffect, controls: &Controls) -> StoreKind {
+pub fn kind_of(effect: &LoadedEffect, controls: &Controls) -> StoreKind {
     StoreKind {
         effect: effect.handle(),
         generation: effect.generation,
+        outline: None,
         mask: controls.factors.mask,
     }
-}
-
-/// The ticks of a script's `Prewarm`.
-fn prewarm(host: &Host, heritage: &Heritage) -> u64 {
-    if heritage.draws { (host.lifecycle.prewarm.get() * TICK_RATE).round() as u64 } else { 0 }
 }
 
 impl Troupe<'_> {
@@ -136,12 +131,9 @@ impl Troupe<'_> {
         {
             return Ok(self.own_body(token, runtime, controls));
         }
-        let host = &effect
-            .program
-            .as_ref()
-            .expect("a script that has no Lua state for each instance is pooled")
-            .interpreter
-            .host;
+        let program = effect.program.as_ref();
+        let program = program.expect("a script that has no Lua state for each instance is pooled");
+        let host = &program.interpreter.host;
         let (store, row) =
             self.roster.stores.join(&host.context.borrow(), kind_of(effect, controls));
         let context = &mut self.roster.stores[store].context;
@@ -158,26 +150,39 @@ impl Troupe<'_> {
             state,
             runtime: None,
             children: None,
-            prewarm: prewarm(host, heritage),
+            prewarm: program.prewarm(heritage),
         })
     }
 
     /// Takes what a top level has made, for the one instance that its Lua state is for.
-    fn own_body(&mut self, token: &Callback, runtime: Runtime, controls: &Controls) -> Makings {
+    fn own_body(&mut self, token: &Callback, mut runtime: Runtime, controls: &Controls) -> Makings {
+        let heritage = &self.library.heritage;
+        // A lead has nothing to share with.
+        let has_twins = heritage.role != Role::Lead;
+        if has_twins && !controls.is_seeded {
+            runtime.understudy = runtime.make_understudy(heritage);
+        }
         let host = &runtime.interpreter.host;
         let context =
             host.context.replace(Box::new(Context::with_budget(0, host.budget().clone())));
-        let kind =
-            StoreKind { effect: Handle(token.id()), generation: 0, mask: controls.factors.mask };
-        let store = self.roster.stores.add(Store::new(context, kind));
-        let state = host.instance();
-        let prewarm = prewarm(host, &self.library.heritage);
+        let outline = (has_twins && context.is_shareable()).then(|| context.outline_of_sets());
+        if outline.is_some() || runtime.understudy.is_some() {
+            runtime.tokens = context.tokens();
+        }
+
+        let mask = controls.factors.mask;
+        let kind = StoreKind { effect: Handle(token.id()), generation: 0, outline, mask };
+        let stores = &mut self.roster.stores;
+        let (store, row) = match outline {
+            Some(_) => stores.join(&context, kind),
+            None => (stores.add(Store::new(context, kind)), 0),
+        };
         Makings {
             store,
-            row: 0,
-            state,
+            row,
+            state: host.instance(),
             children: Family::of(&runtime).roster.take(),
-            prewarm,
+            prewarm: runtime.prewarm(heritage),
             runtime: Some(runtime.into()),
         }
     }
@@ -296,58 +301,5 @@ impl Troupe<'_> {
         instance.controls.skinned.retain(|(known, _)| known != name);
         instance.controls.skinned.push((name.into(), source));
         Ok(())
-    }
-
-    /// Whether an instance that is about to run its `Prewarm` would come out of it like any other,
-    /// but for its seed.
-    pub fn can_start_warm(&mut self, index: usize) -> bool {
-        let density = self.roster.density;
-        let has_surroundings =
-            self.roster.surroundings.iter().any(|outer| !outer.environment.is_empty());
-        let (instance, context) = self.roster.get(index);
-        let Controls { is_seeded, is_stopped, is_touched, track, skipped, skinned, .. } =
-            &instance.controls;
-        let is_pristine = instance.runtime.is_none()
-            && context.ticks() == 0
-            && !is_touched
-            && !instance.state.has_handlers(&Topic::Start);
-        let is_plain = !(*is_seeded || *is_stopped || has_surroundings)
-            && instance.controls.density(density) == 1.0
-            && skinned.is_empty()
-            && context.changed_inputs(instance.row).is_empty();
-        is_pristine
-            && is_plain
-            && *skipped >= instance.prewarm
-            && track.ends.iter().all(|pose| track.within(pose) == Pose::IDENTITY)
-    }
-
-    /// Puts an instance where its effect's [`Warm`] copy is, if there is one, with its own seed
-    /// from there on.
-    pub fn start_warm(&mut self, index: usize) {
-        let instance = self.roster.slots[index].as_mut().expect("the caller checked the handle");
-        let effect = self.library.of(&instance.effect);
-        let (Warm::Ready(ready), Some(program)) = (&effect.warm, &effect.program) else {
-            return;
-        };
-        let WarmStart { context: warm, state } = &**ready;
-        let stores = &mut self.roster.stores;
-        let kind = kind_of(effect, &instance.controls);
-        let (store, row) = match warm.is_private() {
-            true => (stores.add(Store::new(warm.duplicate(), kind)), 0),
-            false => stores.join(warm, kind),
-        };
-        stores.vacate(instance.store, instance.row);
-        stores[store].seat(row, index);
-        instance.store = store;
-        instance.row = row;
-        let context = &mut stores[store].context;
-        context.select(row);
-        context.reseed(instance.controls.seed);
-        instance.controls.start(context, row, self.roster.density);
-        instance.controls.skipped -= instance.prewarm;
-        instance.state =
-            Rc::new(state.reseeded(&program.interpreter.host.mods, instance.controls.seed));
-        instance.review(context, true);
-        self.roster.admit(index);
     }
 }

@@ -277,11 +277,8 @@ impl Ticking<'_> {
         if is_stopped && instance.spawned_in + 1 < tick {
             self.troupe.stop(index);
         }
-        if is_cold && self.troupe.can_start_warm(index) {
-            let token = self.troupe.roster.get(index).0.effect.clone();
-            warm_up(self.troupe.library, &token);
-            self.troupe.start_warm(index);
-            self.turn(index, |lua, host| tables::copy_tables(host, lua))?;
+        if is_cold {
+            self.skip_prewarm(index)?;
         }
         let Roster { slots, stores, density, .. } = self.troupe.roster;
         let Some(instance) = &mut slots[index] else { return Ok(()) };
@@ -317,6 +314,23 @@ impl Ticking<'_> {
             store.calm_until[instance.row] = tick.saturating_add(wait);
         }
         enlist(instance, stores, (ticks, 0), progress, || self.lists.awake.push(index));
+        Ok(())
+    }
+
+    /// Takes an instance past its `Prewarm` at a stroke, if a copy of another's will do.
+    fn skip_prewarm(&mut self, index: usize) -> Result<(), ScriptError> {
+        let can_copy = self.troupe.can_start_warm(index);
+        let (instance, _) = self.troupe.roster.get(index);
+        match instance.runtime.as_mut().map(|runtime| runtime.understudy.take()) {
+            Some(Some(understudy)) if can_copy => self.troupe.start_rehearsed(index, understudy),
+            None if can_copy => {
+                let token = instance.effect.clone();
+                warm_up(self.troupe.library, &token);
+                self.troupe.start_warm(index);
+                self.turn(index, |lua, host| tables::copy_tables(host, lua))?;
+            }
+            _ => {}
+        }
         Ok(())
     }
 

@@ -81,6 +81,7 @@ pub struct Event {
 impl Stored for Callback {
     fn put(&self, encoder: &mut Encoder) {
         encoder.put(&self.id());
+        encoder.scope.tokens.entry(self.id()).or_insert_with(|| self.0.clone());
     }
 
     fn take(decoder: &mut Decoder) -> Result<Self> {

@@ -1,5 +1,5 @@
 -- A small effect that the parameter `variant` decides, out of every part that an effect can have. Its top level draws no
--- random number of the engine's.
+-- random number of the engine's, unless some of its amounts are to be `unruly`.
 
 if dps.Param("pooled", true) then
   dps.Pooled()
@@ -10,8 +10,10 @@ local function pick(n)
   state = (state * 48271) % 2147483647
   return state // 16 % n + 1
 end
+local is_unruly = dps.Param("unruly", false)
 local function amount(most)
-  return most * pick(1000) / 1000
+  local by_chance = pick(4) == 1 and is_unruly
+  return most * (by_chance and math.random(2) / 2 or pick(1000) / 1000)
 end
 
 local FORCES = {
@@ -108,6 +110,7 @@ local OBSTACLES = {
 local systems = { dps.GenParticleSystem(pick(2)) }
 local templates = dps.GenObjectSet()
 local source = nil
+local lifting = nil
 dps.NewObjectSet(templates)
 dps.Lifetimef(0.2, 0.05)
 local spark = dps.NewSphere(0, 0, 0, 0, 0.05, dps.SOURCE, 20, 1, 0.3)
@@ -162,6 +165,11 @@ local PARTS = {
     dps.CastShadow(0.5)
   end,
   function()
+    lifting = dps.BirthKernel(function(p, _, u)
+      p.y = p.y + u.lift
+    end, { lift = 0.5 })
+  end,
+  function()
     dps.BirthKernel(function(p)
       p.vx = p.vx + p.time + k.random()
       p.size = 0.1 + p.index % 3 / 10
@@ -180,6 +188,7 @@ local PARTS = {
 }
 
 local forces
+local capacity
 for _, ps in ipairs(systems) do
   local os = dps.GenObjectSet()
   forces = dps.GenForceSet()
@@ -208,7 +217,8 @@ for _, ps in ipairs(systems) do
     OBSTACLES[pick(#OBSTACLES)]()
   end
   dps.EndObjectSet()
-  dps.MaxParticles(ps, pick(3) == 1 and 30 or 150)
+  capacity = pick(3) == 1 and 30 or 150
+  dps.MaxParticles(ps, capacity)
   dps.Play(ps, forces, os)
 end
 
@@ -239,12 +249,23 @@ local DEEDS = {
     dps.Clear(systems[1])
   end,
   function()
+    if lifting then
+      dps.Set(lifting, { lift = math.random() })
+    end
+  end,
+  function()
     dps.Sizef(math.random())
     dps.NewParticleSystem(systems[1])
     dps.NewParticles(3)
     dps.EndParticleSystem()
   end,
 }
+-- Any change to a system gives an instance a store of its own.
+if dps.Param("apart", false) then
+  dps.On("start", function()
+    dps.MaxParticles(systems[#systems], capacity)
+  end)
+end
 dps.On("test:burst", DEEDS[pick(#DEEDS)])
 if pick(3) == 1 then
   dps.Every(0.2 + amount(0.3), DEEDS[pick(#DEEDS)])

@@ -217,7 +217,8 @@ fn dumped(stage: &Stage, line: &str) -> Vec<Vec<String>> {
 
 fn with_random_effect(spawner: &str) -> Stage {
     let stage = Stage::with(format!(
-        "local effect = dps.LoadEffect('random.lua', {{ variant = dps.Param('variant', 1), pooled = dps.Param('pooled', true) }}) {spawner}"
+        "local effect = dps.LoadEffect('random.lua', {{ variant = dps.Param('variant', 1), pooled = dps.Param('pooled', true),
+          unruly = dps.Param('unruly', false), apart = dps.Param('apart', false) }}) {spawner}"
     ));
     stage.write("random.lua", fs::read(project("tests/lua/random_effect.lua")).unwrap());
     stage
@@ -229,21 +230,22 @@ fn an_instance_among_others_has_the_particles_that_it_has_alone_on_any_threads()
         "local n = 0 dps.Every(0, function() for _ = 1, n < 30 and 1 or 0 do dps.Spawn(effect, { seed = n }) n = n + 1 end end)
         for _ = 1, dps.Param('others', 0) do dps.Spawn(effect) end",
     );
-    for variant in 1..=40 {
+    for variant in 1..=70 {
+        let unpooled = variant > 40;
+        let kind =
+            format!("--set variant={variant} --set pooled={} --set unruly={unpooled}", !unpooled);
         let all = dumped(
             &stage,
             &format!(
-                "effect.lua --ticks 70 --set variant={variant} --threads {} --set others={}",
+                "effect.lua --ticks 70 {kind} --threads {} --set others={}",
                 1 + variant % 3,
                 if variant % 8 == 0 { 240 } else { 0 }
             ),
         );
         assert!(all.len() > 15);
         for seed in [0, 15, 29] {
-            let alone = dumped(
-                &stage,
-                &format!("random.lua --ticks {} --seed {seed} --set variant={variant}", 69 - seed),
-            );
+            let alone =
+                dumped(&stage, &format!("random.lua --ticks {} --seed {seed} {kind}", 69 - seed));
             assert!(
                 alone.iter().all(|alone| all.contains(alone)),
                 "variant {variant}, seed {seed}"
@@ -253,7 +255,7 @@ fn an_instance_among_others_has_the_particles_that_it_has_alone_on_any_threads()
 }
 
 #[test]
-fn pooling_changes_no_particle_whatever_is_done_to_the_instances() {
+fn sharing_a_store_changes_no_particle_whatever_is_done_to_the_instances() {
     let stage = with_random_effect(
         "local all, fs, os = {}, dps.GenForceSet(), dps.GenObjectSet() dps.Environment(fs, os)
         local function any() return 4 * math.random() - 2 end
@@ -261,6 +263,7 @@ fn pooling_changes_no_particle_whatever_is_done_to_the_instances() {
           function(it) dps.MoveTo(it, any(), any(), any()) end, function(it) dps.MoveTo(it, any(), any(), any(), true) end,
           function(it) dps.TurnTo(it, 50 * any(), 0, 50 * any()) end, function(it) dps.Set(it, { density = 2.1 + any() }) end,
           function(it) dps.Set(it, { speed = 2 + any() }) end, function(it) dps.Send(it, 'test:burst') end, dps.Stop, dps.Remove,
+          function(it) dps.Set(it, { mask = math.random(3) }) end,
         }
         dps.After(0.4, function() dps.NewForceSet(fs) dps.NewRandomAccel(1, 1, 1) dps.NewWind(1, 0, 0, 1) dps.EndForceSet() end)
         dps.After(0.5, function() dps.NewObjectSet(os) dps.NewPlane(0, -0.5, 0, 0, 1, 0, dps.COLLIDE, 0.1, 0.5, 0)
@@ -273,18 +276,28 @@ fn pooling_changes_no_particle_whatever_is_done_to_the_instances() {
           if dps.IsAlive(it) then STEPS[math.random(#STEPS)](it) end
         end)",
     );
+    let run = |variant: u32, kind: &str| {
+        dumped(
+            &stage,
+            &format!(
+                "effect.lua --ticks {} --seed {variant} --set variant={variant} {kind}",
+                60 + variant
+            ),
+        )
+    };
     for variant in 1..=40 {
-        let run = |pooled| {
-            dumped(
-                &stage,
-                &format!(
-                    "effect.lua --ticks {} --seed {variant} --set variant={variant} --set pooled={pooled}",
-                    60 + variant
-                ),
-            )
-        };
-        let pooled = run(true);
-        assert!(pooled.len() > 15 && pooled == run(false), "variant {variant}");
+        let apart = run(variant, "--set apart=true");
+        assert!(
+            apart.len() > 15 && apart == run(variant, "--set pooled=true"),
+            "variant {variant}"
+        );
+    }
+    for variant in 41..=60 {
+        let unruly = "--set pooled=false --set unruly=true";
+        assert!(
+            run(variant, unruly) == run(variant, &format!("{unruly} --set apart=true")),
+            "unruly {variant}"
+        );
     }
 }
 
@@ -465,4 +478,21 @@ fn an_unpooled_top_level_s_kernels_are_traced_once_and_keep_uniforms_of_their_ow
     );
     let run = stage.write("puff.lua", puff("", setup)).run("sim effect.lua");
     run.prints("true false 5.00 0.00 0.00 1.00 0.00 0.00");
+}
+
+#[test]
+fn an_unpooled_instance_s_callbacks_are_its_own_and_outlast_the_first_instance() {
+    // Each burst of timers makes the state look for functions that nothing needs any more.
+    let setup = "local name dps.On('test:name', function(given) name = given end)
+        dps.DieFunc(function() print(name) end) dps.Recapture(source) dps.LoadDefaults()
+        dps.Set(source, { bursts = { { 0, 1 } } })
+        dps.After(0.5, function() for _ = 1, 300 do dps.After(0, function() end) end collectgarbage() end)";
+    let stage = Stage::with(
+        "local puff = dps.LoadEffect('puff.lua')
+        for name in ('abc'):gmatch('.') do
+          local instance = dps.Spawn(puff) dps.Send(instance, 'test:name', name)
+          if name == 'a' then dps.After(0.1, function() dps.Remove(instance) end) end
+        end",
+    );
+    stage.write("puff.lua", puff("", setup)).run("sim effect.lua --ticks 90").prints("b c");
 }

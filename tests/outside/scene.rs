@@ -481,6 +481,49 @@ fn instances_with_no_seed_start_from_one_prewarm_and_then_part() {
 }
 
 #[test]
+fn unpooled_instances_start_from_one_prewarm_unless_that_runs_lua_or_they_have_seeds() {
+    let oldest = |extra: &str, seeds: [Option<u64>; 2]| {
+        let extra = format!("dps.Prewarm(2) dps.VelocityDev(1, 1, 1) {extra}");
+        let (mut scene, effect) = scene_with(&extra, &[]);
+        let ids = seeds.map(|seed| {
+            let mut start = Start::default();
+            start.seed = seed;
+            scene.play(effect, start).unwrap()
+        });
+        run(&mut scene, 1);
+        let [a, b] = ids.map(|id| {
+            let mut slices = dps::ParticleSlices::default();
+            scene.instance(id).unwrap().read_particles(None, &mut slices).unwrap();
+            assert!(slices.positions.len() >= 59);
+            slices.positions
+        });
+        assert_ne!(a.last(), b.last());
+        a[0] == b[0]
+    };
+    assert!(oldest("", [None; 2]));
+    assert!(oldest("dps.Trail(0.1) dps.After(3, print)", [None; 2]));
+    assert!(!oldest("", [Some(1), Some(2)]));
+    assert!(!oldest("dps.After(1, function() end)", [None; 2]));
+    assert!(!oldest("dps.DieFunc(function() end)", [None; 2]));
+    assert!(!oldest("dps.Massf(1 + math.random())", [None; 2]));
+}
+
+#[test]
+fn unpooled_instances_share_their_particles_blocks_even_if_their_numbers_differ() {
+    let growth = |extra: &str| {
+        let (mut scene, effect) = scene_with(extra, &[]);
+        (0..100).for_each(|_| _ = scene.play(effect, Start::default()).unwrap());
+        let before = scene.memory_used();
+        run(&mut scene, 5);
+        scene.memory_used().saturating_sub(before)
+    };
+    let apart = growth("dps.On('start', function() dps.GenForceSet() end)");
+    for extra in ["", "dps.Color3f(math.random(), 1, 1) dps.DieFunc(function() end)"] {
+        assert!(10 * growth(extra) < apart, "{extra}");
+    }
+}
+
+#[test]
 fn an_effect_that_is_prepared_on_another_thread_keeps_to_its_scene_s_limits() {
     let mut options = Options::default();
     options.time_limit = Some(std::time::Duration::from_millis(300));

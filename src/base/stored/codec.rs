@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use dps_common::budget::Budget;
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::DEPTH;
@@ -65,6 +66,10 @@ impl Scope {
     }
 }
 
+/// Equal for values that would be stored alike. It holds only while their assets are alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Likeness(u128);
+
 pub struct Encoder {
     bytes: Vec<u8>,
     pub scope: Scope,
@@ -88,9 +93,27 @@ impl Encoder {
 
     /// The assets that a value holds, in an order that depends on nothing else.
     pub fn census(attachments: Attachments, value: &impl Stored) -> Vec<Shared> {
+        Self::survey(attachments, |encoder| encoder.put(value)).census.unwrap_or_default()
+    }
+
+    fn survey(attachments: Attachments, put: impl FnOnce(&mut Self)) -> Self {
         let mut encoder = Self { census: Some(Vec::new()), ..Self::new(attachments) };
-        encoder.put(value);
-        encoder.census.unwrap_or_default()
+        put(&mut encoder);
+        encoder
+    }
+
+    /// A hash of what `put` writes, in which an asset is like itself alone.
+    pub fn likeness(attachments: Attachments, put: impl FnOnce(&mut Self)) -> Likeness {
+        let mut encoder = Self::survey(attachments, put);
+        for asset in encoder.census.take().into_iter().flatten() {
+            encoder.put(&Arc::as_ptr(&asset).addr());
+        }
+        Likeness(xxh3_128(&encoder.bytes))
+    }
+
+    /// The tokens of the Lua functions in what `put` writes.
+    pub fn tokens(attachments: Attachments, put: impl FnOnce(&mut Self)) -> Vec<Arc<u64>> {
+        Self::survey(attachments, put).scope.tokens.into_values().collect()
     }
 
     pub fn finish(self) -> Result<Vec<u8>> {
@@ -137,12 +160,10 @@ impl Encoder {
         if let Some(number) = self.scope.number_of(value) {
             return self.put(&(number + 1));
         }
+        self.put_number(0);
         match &mut self.census {
             Some(assets) if T::IS_ASSET => assets.push(value.clone()),
-            _ => {
-                self.put_number(0);
-                self.put::<T>(value);
-            }
+            _ => self.put::<T>(value),
         }
         self.scope.add(value.clone());
     }

@@ -11,7 +11,7 @@ mod codec;
 mod plain;
 
 #[cfg(feature = "lua")]
-pub use self::codec::{Attachments, Decoder, Encoder, Scope, Shared, Stored};
+pub use self::codec::{Attachments, Decoder, Encoder, Likeness, Scope, Shared, Stored};
 
 /// Implements `Stored` for a struct, by its fields in order, or for an enum, by its variants'
 /// places in the list. Fields after `skipping` are read as their defaults. A test after `where`

@@ -8,7 +8,7 @@ mod field;
 mod run;
 mod sparse;
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use dps_common::budget::{Budget, Charge};
 use glam::{Vec3, Vec4};
@@ -94,6 +94,8 @@ struct KernelCode {
 pub struct Kernel {
     code: Arc<KernelCode>,
     uniforms: Vec<(String, Uniform)>,
+    /// Of a birth kernel: what `Set` knows it by.
+    pub(crate) handle: Option<Handle>,
     /// What all particles share in the present step.
     scalars: Vec<f32>,
     /// Whether each row has its own time and origin in that step.
@@ -118,6 +120,7 @@ impl Kernel {
                 _charge: charge,
             }),
             uniforms,
+            handle: None,
             scalars: Vec::new(),
             is_by_row: false,
         })
@@ -199,20 +202,20 @@ impl Kernel {
 /// The birth kernels that `Set` has changed. Sources keep a kernel as it was made, so that copies
 /// of a world can share them and still have uniforms of their own.
 #[derive(Clone, Debug, Default)]
-pub struct ChangedKernels(FxHashMap<usize, (Weak<Kernel>, Kernel)>);
+pub struct ChangedKernels(FxHashMap<Handle, Kernel>);
 
 impl ChangedKernels {
     #[inline]
-    pub fn present<'a>(&'a self, made: &'a Arc<Kernel>) -> &'a Kernel {
-        self.0.get(&Arc::as_ptr(made).addr()).map_or(made, |(_, changed)| changed)
+    pub fn present<'a>(&'a self, made: &'a Kernel) -> &'a Kernel {
+        made.handle.and_then(|handle| self.0.get(&handle)).unwrap_or(made)
     }
 
-    pub fn insert(&mut self, made: &Arc<Kernel>, changed: Kernel) {
+    pub fn insert(&mut self, handle: Handle, changed: Kernel) {
         if self.0.len() == self.0.capacity() {
-            self.0.retain(|_, (made, _)| made.strong_count() > 0);
+            self.0.retain(|_, kernel| Arc::strong_count(&kernel.code) > 1);
             self.0.reserve(self.0.len());
         }
-        self.0.insert(Arc::as_ptr(made).addr(), (Arc::downgrade(made), changed));
+        self.0.insert(handle, changed);
     }
 }
 
@@ -243,7 +246,8 @@ stored!(
         Color(color),
     }
 );
-stored!(Kernel { code, uniforms } skipping { scalars, is_by_row } where |kernel| kernel.uniforms.iter().map(|(_, uniform)| uniform.width()).eq(kernel.code.widths.iter().copied()));
+stored!(ChangedKernels(by_handle));
+stored!(Kernel { code, uniforms, handle } skipping { scalars, is_by_row } where |kernel| kernel.uniforms.iter().map(|(_, uniform)| uniform.width()).eq(kernel.code.widths.iter().copied()));
 
 #[cfg(feature = "lua")]
 impl Stored for KernelCode {
@@ -255,24 +259,5 @@ impl Stored for KernelCode {
 
     fn take(decoder: &mut Decoder) -> Result<Self> {
         Err(decoder.unsound("kernel"))
-    }
-}
-
-#[cfg(feature = "lua")]
-impl Stored for ChangedKernels {
-    fn put(&self, encoder: &mut Encoder) {
-        let living =
-            self.0.values().filter_map(|(made, changed)| Some((made.upgrade()?, changed.clone())));
-        let mut living: Vec<_> = living.collect();
-        living.sort_by_key(|(made, _)| encoder.scope.number_of(made));
-        encoder.put(&living);
-    }
-
-    fn take(decoder: &mut Decoder) -> Result<Self> {
-        let mut all = Self::default();
-        for (made, changed) in decoder.take::<Vec<(Arc<Kernel>, Kernel)>>()? {
-            all.insert(&made, changed);
-        }
-        Ok(all)
     }
 }

@@ -5,7 +5,8 @@
 //! those that move together. Random numbers come from `keys`, and each source has its `progress`.
 //! The world of instances also has the `environment` of their spawner. A `round` is one tick of
 //! some of the rows. `family` has children follow their carriers between steps, and
-//! `poses` has shapes follow their meshes. It may have `gases`. `saving` turns a world into bytes.
+//! `poses` has shapes follow their meshes. It may have `gases`. `saving` turns a world into
+//! bytes, and `twins` compares two.
 
 pub mod environment;
 mod family;
@@ -23,6 +24,8 @@ mod round;
 mod rows;
 #[cfg(feature = "lua")]
 mod saving;
+#[cfg(feature = "lua")]
+mod twins;
 mod weld;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -279,7 +282,11 @@ impl World {
 
     /// An object set, as the present row has it.
     pub fn object_set(&self, set: Handle) -> Option<&ObjectSet> {
-        self.own_sets.get(&(set, self.row)).or_else(|| self.object_sets.get(&set))
+        self.object_set_of(self.row, set)
+    }
+
+    pub fn object_set_of(&self, row: usize, set: Handle) -> Option<&ObjectSet> {
+        self.own_sets.get(&(set, row)).or_else(|| self.object_sets.get(&set))
     }
 
     pub fn member(&self, object: Handle) -> Option<&ObjectMember> {
@@ -377,10 +384,12 @@ impl World {
         Ok(handle)
     }
 
-    pub fn add_birth_kernel(&mut self, kernel: Arc<Kernel>, owner: ModId) -> Result<Handle> {
+    pub fn add_birth_kernel(&mut self, mut kernel: Kernel, owner: ModId) -> Result<Arc<Kernel>> {
         let (_, handle) = self.register(Entity::BirthKernel, owner)?;
-        self.birth_kernels.insert(handle, kernel);
-        Ok(handle)
+        kernel.handle = Some(handle);
+        let kernel = Arc::new(kernel);
+        self.birth_kernels.insert(handle, kernel.clone());
+        Ok(kernel)
     }
 
     pub fn add_play(&mut self, play: Play) -> Result<Handle> {
