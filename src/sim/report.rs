@@ -85,6 +85,7 @@ impl StepReport {
     }
 
     /// Counts a long report against the budget: dozens of impacts outweigh their particle.
+    #[inline]
     pub fn account(&mut self, budget: &Arc<Budget>) {
         // Merging and sorting each need half as much again.
         let bytes = (size_of_val(&*self.events) + self.carriers.bytes()) * 3 / 2;

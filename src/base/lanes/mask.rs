@@ -7,6 +7,8 @@ use crate::base::stored::stored;
 
 /// One bit for each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+// A load that follows a store across two cache lines has to wait for it.
+#[repr(align(16))]
 pub struct Mask(pub [u64; LANES / 64]);
 
 impl Mask {

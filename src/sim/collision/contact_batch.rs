@@ -168,6 +168,9 @@ impl ContactBatcher {
         let index = moved.len() as u16;
         let unforced = unforced.unwrap_or(&motion.velocity);
         let particle = |lane| BlockLane { block: index, lane: lane as u16 };
+        // Only other layers ask for a particle's row, and its id is seldom in the cache.
+        let needs_ids = !settings.solid.others.is_empty();
+        let id = |lane: usize| if needs_ids { block.ids[lane] } else { 0 };
         let paths = Paths { fused: settings.fused, ..Paths::of(block, settings.seconds) };
         // The vector loops know nothing of remainders.
         let keepers = remainder::keepers(block);
@@ -197,7 +200,7 @@ impl ContactBatcher {
                 batch.is_subscribed |= is_subscribed;
                 let Some(layer) = layer else {
                     alone.iter().for_each(|lane| {
-                        batch.push(particle(lane), block, unforced, collider.placing())
+                        batch.push((particle(lane), id(lane)), motion, unforced, collider.placing())
                     });
                     continue;
                 };
@@ -208,7 +211,12 @@ impl ContactBatcher {
                     if has_outer || layer.frames.uneven.has(row) || !collider.only_shifts(pose) {
                         unsettled.set(lane, true);
                     } else {
-                        batch.push(particle(lane), block, unforced, collider.shifted(pose));
+                        batch.push(
+                            (particle(lane), id(lane)),
+                            motion,
+                            unforced,
+                            collider.shifted(pose),
+                        );
                     }
                 }
             }
@@ -311,17 +319,16 @@ impl ContactBatch {
     #[inline(always)]
     fn push(
         &mut self,
-        particle: BlockLane,
-        block: &Block,
+        (particle, id): (BlockLane, u64),
+        motion: &Motion,
         unforced: &Vectors,
         (offset, scale): (DVec3, f32),
     ) {
-        let motion = &block.motion;
         let index = self.count % LANES;
         let lane = usize::from(particle.lane) % LANES;
         self.count += 1;
         self.particles[index] = particle;
-        self.ids[index] = block.ids[lane];
+        self.ids[index] = id;
         (0..3).for_each(|axis| self.offsets[axis][index] = offset[axis]);
         self.scales[index] = scale;
         self.motion.position.set(index, motion.position.get(lane));

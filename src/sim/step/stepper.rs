@@ -349,13 +349,21 @@ impl Stepper<'_> {
     }
 
     /// The deaths at the end of the step. Running it twice does no harm.
+    #[inline]
     pub fn end(&self, block: &mut Block, report: &mut StepReport) {
-        let expired = block.expired(self.clock);
-        let mut dead = expired | std::mem::take(&mut block.kill_pending);
         let mut marked = Mask::NONE;
         for force in self.forces {
             force.mark_kills(block, &mut marked);
         }
+        if self.clock >= block.next_death || block.kill_pending.any() || marked.any() {
+            self.kill(block, marked, report);
+        }
+    }
+
+    /// Ends the lives that are over, and those that forces have `marked`.
+    fn kill(&self, block: &mut Block, mut marked: Mask, report: &mut StepReport) {
+        let expired = block.expired(self.clock);
+        let mut dead = expired | std::mem::take(&mut block.kill_pending);
         // Forces judge attached particles only within their frames, and those die only once they are out of them.
         if block.features.ties {
             marked = marked & (block.in_frames | !attached::lanes(block));

@@ -55,9 +55,12 @@ pub fn enter_frames(block: &mut Block) {
     exchange(block);
 }
 
+#[inline]
 pub fn leave_frames(block: &mut Block) {
-    exchange(block);
-    block.in_frames = Mask::NONE;
+    if block.in_frames.any() {
+        exchange(block);
+        block.in_frames = Mask::NONE;
+    }
 }
 
 fn exchange(block: &mut Block) {

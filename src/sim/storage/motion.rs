@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::far;
 use crate::base::lanes::{
-    Lanes, Mask, VECTOR, Vectors, for_lanes, inlined, padded, prefetch, widened,
+    Lanes, Mask, VECTOR, Vectors, Width, for_lanes, inlined, padded, prefetch, widened,
 };
 use crate::base::maths::NEGLIGIBLE;
 use crate::geometry::Bounds;
@@ -120,14 +120,15 @@ impl Motion {
     /// Applies `fused`, and moves every lane in a straight line. It keeps up the `remainders` of
     /// the axes that have them. Meanwhile it fetches the motion that is `next`, as its arrays are
     /// too short for the processor's own prefetcher.
+    #[inline]
     pub fn integrate(
         &mut self,
         count: usize,
         fused: FusedVelocityStep,
         dt: f32,
-        remainders: [Option<&mut Lanes>; 3],
+        remainders: &mut [Option<&mut Lanes>; 3],
         next: Option<&Self>,
-    ) -> [AxisSummary; 3] {
+    ) -> MoveSummary {
         let next: *const Self = next.unwrap_or(self);
         if fused.gain == Vec3::ZERO && !fused.decays() {
             self.integrate_with::<false>(count, fused, dt, remainders, next)
@@ -146,22 +147,23 @@ impl Motion {
         count: usize,
         fused: FusedVelocityStep,
         dt: f32,
-        mut remainders: [Option<&mut Lanes>; 3],
+        remainders: &mut [Option<&mut Lanes>; 3],
         next: *const Self,
-    ) -> [AxisSummary; 3] {
+    ) -> MoveSummary {
         widened(inlined!(|width| {
-            let mut summaries = [AxisSummary::default(); 3];
+            let mut summary = MoveSummary::default();
             let mut ahead = next.cast::<[f32; VECTOR]>();
             for axis in 0..3 {
                 let places = &mut self.position.0[axis];
                 let speeds = &mut self.velocity.0[axis];
                 let mut farthest = [0; VECTOR];
                 let mut keeps = [0; VECTOR];
+                let mut remainders = remainders[axis].as_deref_mut();
                 for vector in 0..padded(count) / VECTOR {
                     prefetch(ahead);
                     prefetch(ahead.wrapping_add(1));
                     ahead = ahead.wrapping_add(2);
-                    let Some(remainders) = &mut remainders[axis] else {
+                    let Some(remainders) = &mut remainders else {
                         for (index, farthest) in farthest.iter_mut().enumerate() {
                             let lane = width.lane(vector * VECTOR + index);
                             if FUSED {
@@ -192,13 +194,12 @@ impl Motion {
                     }
                     *stored = kept;
                 }
-                summaries[axis] = AxisSummary {
-                    is_finite: !any_reaches(&farthest, magnitude(f32::INFINITY)),
-                    is_far: any_reaches(&farthest, magnitude(far::FAR)),
-                    keeps_remainders: any_reaches(&keeps, 1),
-                };
+                let bit = |is_set: bool| u8::from(is_set) << axis;
+                summary.lost |= bit(any_reaches(width, &farthest, magnitude(f32::INFINITY)));
+                summary.far |= bit(any_reaches(width, &farthest, magnitude(far::FAR)));
+                summary.keeping |= bit(any_reaches(width, &keeps, 1));
             }
-            summaries
+            summary
         }))
     }
 }
@@ -211,16 +212,24 @@ fn magnitude(number: f32) -> i32 {
 
 /// One comparison of vectors, where their maximum would be taken lane by lane.
 #[inline(always)]
-fn any_reaches(values: &[i32; VECTOR], least: i32) -> bool {
-    values.iter().fold(false, |any, value| any | (*value >= least))
+fn any_reaches(width: Width, values: &[i32; VECTOR], least: i32) -> bool {
+    let mut flags = [0; VECTOR];
+    for (flag, value) in flags.iter_mut().zip(values) {
+        *flag = -i32::from(*value >= least);
+    }
+    let mut bits = [0; 2];
+    width.pack(flags, &mut bits);
+    bits != [0; 2]
 }
 
-/// What a move has seen along one axis, in spare and dead lanes too.
+/// What a move has seen, in spare and dead lanes too. Each has a bit for each axis.
 #[derive(Clone, Copy, Default)]
-pub struct AxisSummary {
-    pub is_finite: bool,
-    pub is_far: bool,
-    pub keeps_remainders: bool,
+pub struct MoveSummary {
+    /// Some place is not finite.
+    pub lost: u8,
+    pub far: u8,
+    /// Some particle still keeps a remainder.
+    pub keeping: u8,
 }
 
 #[cfg(test)]

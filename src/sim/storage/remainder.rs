@@ -54,17 +54,20 @@ pub fn integrate(
     dt: f32,
     next: Option<&Motion>,
 ) -> bool {
-    let remainders = block.sparse.remainders(&mut block.charge);
-    let has_column = remainders.each_ref().map(Option::is_some);
-    let summaries = block.motion.integrate(block.len, fused, dt, remainders, next);
-    for (axis, summary) in summaries.into_iter().enumerate() {
-        if has_column[axis] && !summary.keeps_remainders {
+    let mut remainders = block.sparse.remainders(&mut block.charge);
+    let columns = (0..3).fold(0, |bits, axis| bits | u8::from(remainders[axis].is_some()) << axis);
+    let summary = block.motion.integrate(block.len, fused, dt, &mut remainders, next);
+
+    let needless = columns & !summary.keeping;
+    let lacking = summary.far & !columns;
+    for axis in (0..3).take_while(|_| needless | lacking != 0) {
+        if needless >> axis & 1 == 1 {
             block.sparse.drop_where(|which| which == Sparse::REMAINDER[axis], &mut block.charge);
-        } else if !has_column[axis] && summary.is_far {
+        } else if lacking >> axis & 1 == 1 {
             start(block, axis, dt);
         }
     }
-    summaries.iter().all(|summary| summary.is_finite)
+    summary.lost == 0
 }
 
 /// Gives a block the column for an axis, if one of its particles now needs it.
