@@ -81,7 +81,10 @@ impl Volume {
         let lattice = &grid.lattice;
         let least_smoke = CLEAR / (self.settings.opacity * grid.sides().z);
         let heats = (0..=255).map(|step| step as f32 / 255.0);
-        let is_dark = |heat: &f32| self.glow(*heat).0.max_element() * self.glow(*heat).1 < 1e-3;
+        let is_dark = |heat: &f32| {
+            let (color, strength) = self.glow(*heat);
+            color.max_element() * strength < 1e-3
+        };
         let least_heat =
             heats.take_while(is_dark).last().filter(|heat| *heat < 1.0).unwrap_or(f32::MAX);
         let mut low = lattice.size;

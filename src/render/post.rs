@@ -116,6 +116,8 @@ pub struct Presenter {
     targets: Option<PostTargets>,
     /// What [`Self::capture`] last drew into.
     picture: Option<Texture2d>,
+    #[cfg(feature = "cli")]
+    floats: Option<super::floats::FloatReader>,
 }
 
 fn smooth(texture: &Texture2d) -> Sampler<'_, Texture2d> {
@@ -131,6 +133,8 @@ impl Presenter {
             zero_to_one_depth: false,
             renderer: Renderer::new(facade)?,
             programs: FxHashMap::default(),
+            #[cfg(feature = "cli")]
+            floats: None,
             targets: None,
             picture: None,
         })
@@ -362,7 +366,9 @@ impl Presenter {
             self.finish(&mut picture.as_surface(), area, (frame, view), background, true);
         self.renderer.extra = None;
         finished?;
-        super::floats::read(&context, &picture)
+        let reader =
+            self.floats.take().map_or_else(|| super::floats::FloatReader::new(&context), Ok)?;
+        self.floats.insert(reader).read(&context, &picture)
     }
 
     /// The picture as RGBA, row by row from the top.
