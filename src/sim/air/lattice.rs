@@ -12,8 +12,13 @@ use bytemuck::Pod;
 use crate::base::lanes::{LANES, VECTOR, Vector, inlined, widened};
 use crate::base::parallel;
 
+/// About how many jobs a sweep is cut into.
+const MOST_JOBS: usize = 128;
+
 /// The values at consecutive indexes.
 pub type Stretch<T = f32> = [T; LANES];
+
+pub const ZEROS: &Stretch = &[0.0; LANES];
 
 /// A cell's column, row and plane.
 pub type Coordinates = [usize; 3];
@@ -50,6 +55,17 @@ impl<T: Pod> DerefMut for Field<T> {
 }
 
 impl<T: Pod> Field<T> {
+    /// The length must be of whole stretches.
+    pub fn zeros(length: usize) -> Self {
+        let vectors = length * size_of::<T>() / size_of::<Vector>();
+        Self(vec![Vector::default(); vectors], PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn stretch_mut(&mut self, first: usize) -> &mut Stretch<T> {
+        self[first..].first_chunk_mut().expect("it is long enough")
+    }
+
     #[inline]
     pub fn stretch(&self, first: usize) -> &Stretch<T> {
         self[first..].first_chunk().expect("the margin is two cells wide")
@@ -60,7 +76,7 @@ impl Lattice {
     pub fn new(size: Coordinates, axes: usize) -> Self {
         let strides = [1, size[0] + 1, (size[0] + 1) * (size[1] + 1)];
         let planes = if axes == 3 { size[2] + 1 } else { 1 };
-        let margin = (2 * strides[axes - 1]).next_multiple_of(LANES);
+        let margin = 2 * strides[axes - 1].next_multiple_of(LANES);
         Self { size, axes, strides, margin, stretches: (strides[2] * planes).div_ceil(LANES) }
     }
 
@@ -85,8 +101,7 @@ impl Lattice {
 
     /// All zeros.
     pub fn field<T: Pod>(&self) -> Field<T> {
-        let vectors = self.len() * size_of::<T>() / size_of::<Vector>();
-        Field(vec![Vector::default(); vectors], PhantomData)
+        Field::zeros(self.len())
     }
 
     #[inline]
@@ -128,22 +143,19 @@ impl Lattice {
         cost: f32,
         work: impl Fn(usize, [&mut Stretch<T>; N]) -> R + Sync,
     ) -> Vec<R> {
-        let mut rest = fields.map(|field| field[self.body()].as_chunks_mut().0.iter_mut());
+        let mut results: Vec<_> = (0..self.stretches).map(|_| R::default()).collect();
+        // The jobs are listed on one thread, so a large box has fewer than it has stretches.
+        let length = (self.stretches / MOST_JOBS).max(1);
+        let mut rest = fields.map(|field| field[self.body()].as_chunks_mut().0.chunks_mut(length));
         let mut next = || rest.each_mut().map(|own| own.next().expect("the body has that many"));
-        let mut jobs: Vec<_> = (0..self.stretches).map(|_| (next(), R::default())).collect();
-        parallel::for_each(&mut jobs, cost * LANES as f32, |number, (stretches, result)| {
-            *result =
-                work(self.margin + number * LANES, stretches.each_mut().map(|own| &mut **own));
+        let mut jobs: Vec<_> = results.chunks_mut(length).map(|part| (next(), part)).collect();
+        parallel::for_each(&mut jobs, cost * (length * LANES) as f32, |job, (parts, results)| {
+            for (number, result) in results.iter_mut().enumerate() {
+                let first = self.margin + (job * length + number) * LANES;
+                *result = work(first, parts.each_mut().map(|part| &mut part[number]));
+            }
         });
-        jobs.into_iter().map(|(_, result)| result).collect()
-    }
-
-    /// The greatest size of a field's values.
-    pub fn peak(&self, field: &Field) -> f32 {
-        let body = &field[self.body()];
-        let run = |_, parts: &mut [&[f32]]| parts.iter().map(|part| peak(part)).fold(0.0, f32::max);
-        let mut parts: Vec<_> = body.chunks(16 * LANES).collect();
-        parallel::in_runs(&mut parts, 300.0, &run, &f32::max)
+        results
     }
 }
 

@@ -9,9 +9,9 @@ use super::links::{self, Links};
 use crate::base::error::Result;
 use crate::base::handle::Handle;
 use crate::base::maths::{self, clamp};
-use crate::base::noise;
 use crate::base::property::{Properties, Property, Range as Accepted, Slot};
 use crate::base::stored::stored;
+use crate::base::{noise, parallel};
 use crate::geometry::pose::Pose;
 use crate::geometry::{Body, Bounds, Collide, Extent, Sample, Shape};
 use crate::sim::air::lattice::{Coordinates, cells_in};
@@ -27,6 +27,8 @@ const MOST_STAMPS: f32 = 16.0;
 const MOST_SAMPLES: f32 = 400_000.0;
 /// With a `swirl` of 1, fed air is shaken by so many cells a second, each second.
 const SHAKING: f32 = 80.0;
+/// The cells of a solid shape that are worked out at once, on all threads.
+const BATCH: usize = 8192;
 
 #[derive(Clone, Debug)]
 pub struct Feed {
@@ -86,6 +88,16 @@ pub struct Supply<'a> {
     pub seconds: f32,
 }
 
+/// What one cell is fed.
+#[derive(Clone, Copy)]
+struct Portion {
+    index: usize,
+    seconds: f32,
+    /// The velocity that it is pushed toward, and what is added to that at random.
+    target: Vec3,
+    shake: Vec3,
+}
+
 /// Lays a feed down in cells.
 struct Stamp<'a> {
     air: &'a mut Air,
@@ -96,19 +108,37 @@ struct Stamp<'a> {
 }
 
 impl Stamp<'_> {
-    /// Feeds a cell for so many seconds.
-    #[inline]
-    fn add(&mut self, cell: Coordinates, seconds: f32, velocity: impl FnOnce() -> Vec3) {
-        let Air { grid, amounts, velocity: speeds, age, .. } = &mut *self.air;
+    /// What feeding a cell for so many seconds comes to, if anything.
+    fn portion(
+        &self,
+        cell: Coordinates,
+        seconds: f32,
+        velocity: impl FnOnce() -> Vec3,
+    ) -> Option<Portion> {
+        let Air { grid, age, .. } = &*self.air;
         let index = grid.lattice.index(cell);
         if seconds <= 0.0 || self.links[index] & links::AIR == 0 {
-            return;
+            return None;
         }
+        let target = if self.feed.push > 0.0 { velocity() / grid.cell } else { Vec3::ZERO };
+        let mut shake = Vec3::ZERO;
+        if self.shaking > 0.0 {
+            let drift = (*age % 1000.0) as f32 * Vec3::new(1.3, -3.1, 1.7);
+            let place = Vec3::from(cell.map(|at| at as f32)) * 0.23 + drift;
+            for axis in 0..grid.lattice.axes {
+                shake[axis] = noise::value(place + 17.3 * axis as f32) * (self.shaking * seconds);
+            }
+        }
+        Some(Portion { index, seconds, target, shake })
+    }
+
+    fn add(&mut self, portion: Option<Portion>) {
+        let Some(Portion { index, seconds, target, shake }) = portion else { return };
+        let Air { grid, amounts, velocity: speeds, .. } = &mut *self.air;
         for (field, rate) in amounts.iter_mut().zip(self.feed.rates) {
             field[index] = clamp(field[index] + rate * seconds, 0.0, GREATEST);
         }
         if self.feed.push > 0.0 {
-            let target = velocity() / grid.cell;
             // Each face is shared by two cells.
             let share = 1.0 - maths::exp(-0.5 * self.feed.push * seconds);
             for (axis, field) in speeds.iter_mut().enumerate() {
@@ -118,10 +148,8 @@ impl Stamp<'_> {
             }
         }
         if self.shaking > 0.0 {
-            let drift = (*age % 1000.0) as f32 * Vec3::new(1.3, -3.1, 1.7);
-            let place = Vec3::from(cell.map(|at| at as f32)) * 0.23 + drift;
             for (axis, field) in speeds.iter_mut().enumerate() {
-                field[index] += noise::value(place + 17.3 * axis as f32) * (self.shaking * seconds);
+                field[index] += shake[axis];
             }
         }
     }
@@ -176,25 +204,26 @@ impl Stamp<'_> {
             Vec3::splat(grid.cell / 4.0).with_z(if grid.is_flat() { 0.0 } else { grid.cell / 4.0 });
         let parts =
             Bounds::around(Vec3::ZERO, reach).corners().map(|part| inward.transform_vector3(part));
-        for cell in cells_in(cells).take_while(|_| !budget.is_expired()) {
-            let point = inward.transform_point3(grid.center(cell));
-            let distance = shape.distance(point);
-            let filled = match distance.abs() > grid.cell / 2.0 {
-                true => {
-                    if distance < 0.0 {
-                        parts.len()
-                    } else {
-                        0
-                    }
-                }
-                false => parts
-                    .iter()
-                    .filter(|part| shape.distance(point + **part) <= 1e-4 * grid.cell)
-                    .count(),
-            };
-            let velocity =
-                || fed.birth_velocity(outward.transform_vector3(shape.heading_at(point)));
-            self.add(cell, seconds * filled as f32 / parts.len() as f32, velocity);
+        let filled = |point: Vec3| match shape.distance(point) {
+            distance if distance > grid.cell / 2.0 => 0,
+            distance if distance < -grid.cell / 2.0 => parts.len(),
+            _ => parts
+                .iter()
+                .filter(|part| shape.distance(point + **part) <= 1e-4 * grid.cell)
+                .count(),
+        };
+
+        let mut cells = cells_in(cells).peekable();
+        let mut batch = Vec::new();
+        while cells.peek().is_some() && !budget.is_expired() {
+            batch.extend(cells.by_ref().take(BATCH).map(|cell| (cell, None)));
+            parallel::for_each(&mut batch, 70.0, |_, (cell, portion)| {
+                let point = inward.transform_point3(grid.center(*cell));
+                let seconds = seconds * filled(point) as f32 / parts.len() as f32;
+                let heading = || outward.transform_vector3(shape.heading_at(point));
+                *portion = self.portion(*cell, seconds, || fed.birth_velocity(heading()));
+            });
+            batch.drain(..).for_each(|(_, portion)| self.add(portion));
         }
     }
 
@@ -217,9 +246,8 @@ impl Stamp<'_> {
         touched.sort_by_key(|(cell, _)| grid.lattice.index(*cell));
         for alike in touched.chunk_by(|a, b| a.0 == b.0) {
             let heading = || alike.iter().map(|(_, own)| *own).sum::<Vec3>() / alike.len() as f32;
-            self.add(alike[0].0, seconds, || {
-                fed.birth_velocity(outward.transform_vector3(heading()))
-            });
+            let velocity = || fed.birth_velocity(outward.transform_vector3(heading()));
+            self.add(self.portion(alike[0].0, seconds, velocity));
         }
     }
 
@@ -234,7 +262,7 @@ impl Stamp<'_> {
                 for cell in cells_in(grid.touched_by(Bounds::around(center, Vec3::splat(reach)))) {
                     let filled =
                         clamp((reach - grid.center(cell).distance(center)) / grid.cell, 0.0, 1.0);
-                    self.add(cell, seconds * share * filled, || velocity);
+                    self.add(self.portion(cell, seconds * share * filled, || velocity));
                 }
             }
         }

@@ -3,7 +3,7 @@
 //! One `step` goes through these in turn:
 //!
 //! 1. `solids` finds the cells and faces that colliders take, and `links` turns that into flags.
-//! 2. `advect` carries the amounts, and the velocity itself, along the velocity.
+//! 2. `advect` carries the amounts, and the velocity itself, along the velocity, by `transport`.
 //! 3. Each `feed` adds to them.
 //! 4. `stir` adds the forces, the buoyancy and the viscosity, and the fuel burns.
 //! 5. `pressure` takes away what would compress the air, with `multigrid`'s help.
@@ -19,6 +19,7 @@ pub mod settings;
 mod solids;
 pub mod step;
 mod stir;
+mod transport;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -6,13 +6,17 @@
 use bytemuck::Pod;
 
 use super::links::{self, Links};
-use crate::base::lanes::{LANES, for_lanes, inlined, widened};
+use crate::base::lanes::{LANES, for_lanes, inlined, lanes_where, widened};
 use crate::base::maths::{square, when};
-use crate::sim::air::lattice::{self, Field, Lattice, Stretch, cells_in, dot};
+use crate::sim::air::lattice::{self, Field, Lattice, Stretch, ZEROS, cells_in, dot};
 
 /// The shares of its error that each sweep takes from a cell. The two together damp every wave
 /// that is too short for the next grid to a third or less.
 const RELAXATION: [f32; 2] = [0.57, 1.55];
+
+/// Makes a number of a stretch of the solution and of what is given there, while both are in the cache.
+type Measure = fn(&Stretch, &Stretch) -> f32;
+const UNMEASURED: Measure = |_, _| 0.0;
 
 /// What a grid keeps for a face.
 trait Weight: Pod + Send + Sync {
@@ -40,6 +44,9 @@ struct Equation<'a, W> {
     leak: f32,
     /// One over the factor on a cell's own value; 0 where there is nothing to solve.
     inverse: &'a Field,
+    /// By stretch, or empty: whether each face has a weight of 1, or else a cell with no equation beside
+    /// it. The solution is 0 in such cells, so the weights need not be read.
+    is_plain: &'a [bool],
 }
 
 /// What is given on one grid, the solution so far, and room for the next.
@@ -64,6 +71,7 @@ struct CoarseGrid {
 pub struct Multigrid {
     lattice: Lattice,
     inverse: Field,
+    is_plain: Vec<bool>,
     coarse: Vec<CoarseGrid>,
 }
 
@@ -94,42 +102,113 @@ impl<W: Weight> Equation<'_, W> {
             when(inverse[lane] > 0.0, (x(lane) + y(lane)) + (z(lane) + own[lane] * leak)));
     }
 
-    /// One sweep of Jacobi's method.
-    fn relax(&self, unknowns: &mut Unknowns, share: f32) {
+    /// Writes what `outcome` makes of each cell of a plain stretch. That is told the cell's own value, its
+    /// `inverse`, and what is given there plus the values of its neighbours.
+    #[inline(always)]
+    fn with_neighbours(
+        &self,
+        [given, values]: [&Field; 2],
+        first: usize,
+        out: &mut Stretch,
+        outcome: impl Fn(f32, f32, f32) -> f32 + Copy,
+    ) {
+        let own = values.stretch(first);
+        let given = given.stretch(first);
+        let inverse = self.inverse.stretch(first);
+        let around = |axis: usize| {
+            let stride = self.lattice.strides[axis];
+            (values.stretch(first - stride), values.stretch(first + stride))
+        };
+        let (left, right) = around(0);
+        let (below, above) = around(1);
+        let (back, front) = if self.lattice.axes == 3 { around(2) } else { (ZEROS, ZEROS) };
+        for_lanes!(LANES, |lane| {
+            let in_plane = (left[lane] + right[lane]) + (below[lane] + above[lane]);
+            let sum = in_plane + (back[lane] + front[lane]) + given[lane];
+            out[lane] = when(inverse[lane] > 0.0, outcome(own[lane], inverse[lane], sum));
+        });
+    }
+
+    fn is_plain_at(&self, first: usize) -> bool {
+        self.is_plain.get((first - self.lattice.body().start) / LANES) == Some(&true)
+    }
+
+    /// Writes what a solution leaves of what is given, for a stretch.
+    fn residual(&self, [given, values]: [&Field; 2], first: usize, out: &mut Stretch) {
+        if self.is_plain_at(first) {
+            return self.with_neighbours(
+                [given, values],
+                first,
+                out,
+                #[inline(always)]
+                |own, inverse, sum| sum - own / inverse,
+            );
+        }
+        self.apply(values, first, out);
+        let given = given.stretch(first);
+        for_lanes!(LANES, |lane| out[lane] = given[lane] - out[lane]);
+    }
+
+    /// Writes a stretch of a solution, with this share of its error taken away.
+    fn improve(&self, [given, values]: [&Field; 2], share: f32, first: usize, out: &mut Stretch) {
+        if self.is_plain_at(first) {
+            return self.with_neighbours(
+                [given, values],
+                first,
+                out,
+                #[inline(always)]
+                move |own, inverse, sum| own + (sum * inverse - own) * share,
+            );
+        }
+        self.apply(values, first, out);
+        let given = given.stretch(first);
+        let own = values.stretch(first);
+        let inverse = self.inverse.stretch(first);
+        for_lanes!(LANES, |lane| {
+            let step = (given[lane] - out[lane]) * (inverse[lane] * share);
+            out[lane] = when(inverse[lane] > 0.0, own[lane] + step);
+        });
+    }
+
+    /// One sweep of Jacobi's method. Returns what `measure` makes of each stretch.
+    fn relax(&self, unknowns: &mut Unknowns, share: f32, measure: Measure) -> Vec<f32> {
         let Unknowns { given, solution, spare } = unknowns;
-        self.lattice.sweep([spare], 0.25, |first, [out]| {
-            self.apply(solution, first, out);
-            let [given, own, inverse] =
-                [*given, solution, self.inverse].map(|all| all.stretch(first));
-            for_lanes!(LANES, |lane| {
-                let step = (given[lane] - out[lane]) * (inverse[lane] * share);
-                out[lane] = when(inverse[lane] > 0.0, own[lane] + step);
-            });
+        let measures = self.lattice.sweep([spare], 0.2, |first, [out]| {
+            self.improve([given, solution], share, first, out);
+            measure(out, given.stretch(first))
         });
         std::mem::swap(*solution, *spare);
+        measures
     }
 
     /// Starts from nothing, and is symmetric, as the method of conjugate gradients needs.
-    fn cycle(&self, mut unknowns: Unknowns, coarser: &mut [CoarseGrid]) {
-        let share = if coarser.is_empty() { 1.0 } else { RELAXATION[0] };
-        self.lattice.sweep([unknowns.solution], 0.1, |first, [out]| {
+    fn cycle(
+        &self,
+        mut unknowns: Unknowns,
+        coarser: &mut [CoarseGrid],
+        measure: Measure,
+    ) -> Vec<f32> {
+        let is_coarsest = coarser.is_empty();
+        let share = if is_coarsest { 1.0 } else { RELAXATION[0] };
+        let firsts = self.lattice.sweep([unknowns.solution], 0.1, |first, [out]| {
             let [given, inverse] = [unknowns.given, self.inverse].map(|all| all.stretch(first));
-            for_lanes!(LANES, |lane| out[lane] = given[lane] * (inverse[lane] * share));
+            let guess = &mut *out;
+            for_lanes!(LANES, |lane| guess[lane] = given[lane] * (inverse[lane] * share));
+            if is_coarsest { measure(out, given) } else { 0.0 }
         });
-        let [next, rest @ ..] = coarser else { return };
-        self.relax(&mut unknowns, RELAXATION[1]);
+        let [next, rest @ ..] = coarser else { return firsts };
+        self.relax(&mut unknowns, RELAXATION[1], UNMEASURED);
         self.lattice.sweep([unknowns.spare], 0.25, |first, [out]| {
-            self.apply(unknowns.solution, first, out);
-            let given = unknowns.given.stretch(first);
-            for_lanes!(LANES, |lane| out[lane] = given[lane] - out[lane]);
+            self.residual([unknowns.given, unknowns.solution], first, out);
         });
         restrict(self.lattice, unknowns.spare, &next.lattice, &mut next.given);
         let CoarseGrid { lattice, weights, leak, inverse, given, solution, spare } = next;
-        let equation = Equation { lattice, weights: weights.each_ref(), leak: *leak, inverse };
-        equation.cycle(Unknowns { given, solution, spare }, rest);
-        prolong(lattice, solution, self.lattice, unknowns.solution);
-        self.relax(&mut unknowns, RELAXATION[1]);
-        self.relax(&mut unknowns, RELAXATION[0]);
+        let equation =
+            Equation { lattice, weights: weights.each_ref(), leak: *leak, inverse, is_plain: &[] };
+        equation.cycle(Unknowns { given, solution, spare }, rest, UNMEASURED);
+        prolong(lattice, solution, self, unknowns.solution);
+        self.relax(&mut unknowns, RELAXATION[1], UNMEASURED);
+        self.relax(&mut unknowns, RELAXATION[0], measure)
     }
 
     /// Gives the next grid its faces. Each of this one's cells is `width` of the finest.
@@ -178,6 +257,21 @@ fn invert<W: Weight>(lattice: &Lattice, weights: [&Field<W>; 3], leak: f32, inve
     });
 }
 
+/// Gives an equation's `is_plain`. A thin wall is what parts two cells that both have an equation.
+fn plain_stretches(lattice: &Lattice, links: &Links, inverse: &Field) -> Vec<bool> {
+    lattice.sweep::<f32, _, 0>([], 0.2, |first, []| {
+        let has_wall = |(axis, face): (usize, usize)| {
+            let low = inverse.stretch(face - lattice.strides[axis]);
+            let high = inverse.stretch(face);
+            let links = links.stretch(face);
+            let is_shut = move |lane: usize| links[lane] & links::open(axis) == 0;
+            lanes_where!(LANES, |lane| is_shut(lane) & (low[lane] > 0.0) & (high[lane] > 0.0)).any()
+        };
+        let faces = |axis: usize| [(axis, first), (axis, first + lattice.strides[axis])];
+        !(0..lattice.axes).flat_map(faces).any(has_wall)
+    })
+}
+
 /// Gives each coarse cell the sum of the fine ones in it.
 fn restrict(fine: &Lattice, values: &Field, coarse: &Lattice, sums: &mut Field) {
     let values = &**values;
@@ -200,14 +294,16 @@ fn restrict(fine: &Lattice, values: &Field, coarse: &Lattice, sums: &mut Field) 
     });
 }
 
-/// Adds each coarse cell's value to the fine ones in it.
-fn prolong(coarse: &Lattice, values: &Field, fine: &Lattice, sums: &mut Field) {
+/// Adds each coarse cell's value to the fine ones in it that have an equation.
+fn prolong<W>(coarse: &Lattice, values: &Field, fine: &Equation<W>, sums: &mut Field) {
+    let Equation { lattice: fine, inverse, .. } = *fine;
     let values = &**values;
     fine.sweep([sums], 0.2, |first, [out]| {
+        let cells = &mut *out;
         widened(inlined!(|_width| {
             for (lanes, cell) in fine.runs(first) {
                 let row = &values[coarse.index(cell.map(|at| at / 2))..];
-                let (odd, rest) = out[lanes].split_at_mut(cell[0] % 2);
+                let (odd, rest) = cells[lanes].split_at_mut(cell[0] % 2);
                 odd.iter_mut().for_each(|sum| *sum += row[0]);
                 let row = &row[odd.len()..];
                 let (pairs, last) = rest.as_chunks_mut::<2>();
@@ -218,6 +314,8 @@ fn prolong(coarse: &Lattice, values: &Field, fine: &Lattice, sums: &mut Field) {
                 last.iter_mut().for_each(|sum| *sum += row[pairs.len()]);
             }
         }));
+        let inverse = inverse.stretch(first);
+        for_lanes!(LANES, |lane| out[lane] = when(inverse[lane] > 0.0, out[lane]));
     });
 }
 
@@ -246,6 +344,7 @@ impl Multigrid {
         Self {
             lattice,
             inverse: lattice.field(),
+            is_plain: Vec::new(),
             coarse: coarser_lattices(&lattice).map(grid).collect(),
         }
     }
@@ -261,12 +360,14 @@ impl Multigrid {
             weights: [links; 3],
             leak: self.leak(),
             inverse: &self.inverse,
+            is_plain: &self.is_plain,
         }
     }
 
     /// Sets the equation up for other links.
     pub fn rebuild(&mut self, links: &Links) {
         invert(&self.lattice, [links; 3], self.leak(), &mut self.inverse);
+        self.is_plain = plain_stretches(&self.lattice, links, &self.inverse);
         let mut grids = std::mem::take(&mut self.coarse);
         for level in 0..grids.len() {
             let (finer, rest) = grids.split_at_mut(level);
@@ -274,8 +375,13 @@ impl Multigrid {
             match finer.last() {
                 None => self.finest(links).coarsen(width, &mut rest[0]),
                 Some(CoarseGrid { lattice, weights, leak, inverse, .. }) => {
-                    let equation =
-                        Equation { lattice, weights: weights.each_ref(), leak: *leak, inverse };
+                    let equation = Equation {
+                        lattice,
+                        weights: weights.each_ref(),
+                        leak: *leak,
+                        inverse,
+                        is_plain: &[],
+                    };
                     equation.coarsen(width, &mut rest[0]);
                 }
             }
@@ -294,12 +400,10 @@ impl Multigrid {
     }
 
     /// Solves it roughly, and returns the sum of the solution times what was given.
-    pub fn cycle(&mut self, links: &Links, Unknowns { given, solution, spare }: Unknowns) -> f64 {
+    pub fn cycle(&mut self, links: &Links, unknowns: Unknowns) -> f64 {
         let mut grids = std::mem::take(&mut self.coarse);
-        self.finest(links).cycle(Unknowns { given, solution, spare }, &mut grids);
+        let products = self.finest(links).cycle(unknowns, &mut grids, dot);
         self.coarse = grids;
-        lattice::total(
-            self.lattice.sweep([solution], 0.1, |first, [own]| dot(own, given.stretch(first))),
-        )
+        lattice::total(products)
     }
 }

@@ -27,19 +27,28 @@ pub fn project(
     budget: &Budget,
 ) -> Result<()> {
     let lattice = air.grid.lattice;
-    let wanted = total(lattice.sweep([&mut scratch[0]], 0.25, |first, [out]| {
-        let mut spread = [0.0; LANES];
-        spreading(&lattice, &air.velocity, 1.0, first, &mut spread);
+    let [given, residual, ..] = scratch;
+    let sums = lattice.sweep([given, residual], 0.55, |first, [given, residual]| {
+        spreading(&lattice, &air.velocity, 1.0, first, residual);
         let solved = multigrid.solved_cells().stretch(first);
-        let lacking = &mut *out;
-        let spread = &spread;
+        let (lacking, spread) = (&mut *given, &*residual);
         for_lanes!(LANES, |lane| lacking[lane] =
             when(solved[lane] > 0.0, lacking[lane] - spread[lane]));
-        dot(out, out)
-    }));
+
+        multigrid.apply(links, &air.pressure, first, residual);
+        let (left, lacking) = (&mut *residual, &*given);
+        for_lanes!(LANES, |lane| left[lane] = lacking[lane] - left[lane]);
+        [dot(given, given), dot(residual, residual)]
+    });
+    let [wanted, left] = [0, 1].map(|which| total(sums.iter().map(|sum| sum[which]).collect()));
     if wanted < NOTHING {
         air.pressure.fill(0.0);
         return Ok(());
+    }
+    let is_good_start = left < 4.0 * wanted;
+    if !is_good_start {
+        air.pressure.fill(0.0);
+        scratch.swap(0, 1);
     }
     solve(air, (links, multigrid), scratch, wanted, budget)?;
 
@@ -56,28 +65,16 @@ pub fn project(
     Ok(())
 }
 
-/// `scratch[0]` has the right side, and `wanted` is the sum of its squares.
+/// `scratch[1]` has what the pressure so far leaves of the right side, and `wanted` is the sum of that
+/// side's squares.
 fn solve(
     Air { grid, pressure, .. }: &mut Air,
     (links, multigrid): (&Links, &mut Multigrid),
-    [given, residual, estimate, direction, spare]: &mut [Field; 5],
+    [_, residual, estimate, direction, spare]: &mut [Field; 5],
     wanted: f64,
     budget: &Budget,
 ) -> Result<()> {
     let lattice = grid.lattice;
-    let left = total(lattice.sweep([residual], 0.3, |first, [out]| {
-        multigrid.apply(links, pressure, first, out);
-        let given = given.stretch(first);
-        let left = &mut *out;
-        for_lanes!(LANES, |lane| left[lane] = given[lane] - left[lane]);
-        dot(out, out)
-    }));
-    let is_good_start = left < 4.0 * wanted;
-    if !is_good_start {
-        pressure.fill(0.0);
-        std::mem::swap(given, residual);
-    }
-
     let mut last_energy = None;
     for _ in 0..MOST_ROUNDS {
         budget.check()?;

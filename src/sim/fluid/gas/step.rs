@@ -13,7 +13,7 @@ use super::{Gas, advect, pressure, stir};
 use crate::base::error::Result;
 use crate::base::lanes::{LANES, for_lanes};
 use crate::base::maths::{self, clamp, min, square, when};
-use crate::sim::air::lattice::{Field, Lattice};
+use crate::sim::air::lattice::{Field, Lattice, peak};
 use crate::sim::air::{Air, GREATEST};
 use crate::sim::collision::layers::Layers;
 use crate::sim::storage::block::Block;
@@ -113,6 +113,10 @@ fn burn(air: &mut Air, settings: &GasSettings, dt: f32, growth: &mut Field) {
     let [smoke, heat, fuel] = &mut air.amounts;
     let per_second = dt.recip().min(GREATEST);
     air.grid.lattice.sweep([smoke, heat, fuel, growth], 0.3, |_, [smoke, heat, fuel, growth]| {
+        // Most of a box is clear, and what is not written need not go back to memory.
+        if [&*smoke, heat, fuel].into_iter().all(|amount| peak(amount) == 0.0) {
+            return growth.fill(0.0);
+        }
         let settled = |amount: f32| when(amount > TRACE, min(amount, GREATEST));
         for_lanes!(LANES, |lane| {
             let left = fuel[lane] * unburnt;

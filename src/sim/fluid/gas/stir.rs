@@ -12,7 +12,7 @@ use super::settings::GasSettings;
 use crate::base::error::Result;
 use crate::base::lanes::{LANES, Mask, for_lanes};
 use crate::base::maths::{self, clamp, square, when};
-use crate::sim::air::lattice::{Field, Stretch, cells_in};
+use crate::sim::air::lattice::{Field, ZEROS, cells_in};
 use crate::sim::air::{Air, HEAT, SMOKE};
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::block::Block;
@@ -26,8 +26,6 @@ const STILL: f32 = 1e-9;
 /// Of viscosity's sweeps. Longer cycles would lose too much to rounding.
 const LONGEST_CYCLE: usize = 8;
 const MOST_CYCLES: f32 = 64.0;
-
-const ZEROS: &Stretch = &[0.0; LANES];
 
 /// Writes the kick at each cell's centre that keeps eddies turning, as the grid would wear them
 /// away. This is Fedkiw's vorticity confinement.
