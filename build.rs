@@ -1,5 +1,6 @@
-//! The bundled effects are compiled in, so a new one must cause a rebuild.
+//! The bundled effects and modules are compiled in, so a new one must cause a rebuild.
 
 fn main() {
     println!("cargo::rerun-if-changed=scripts");
+    println!("cargo::rerun-if-changed=library");
 }

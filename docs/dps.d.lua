@@ -83,6 +83,14 @@ dps.DECAL = "DECAL"
 ---@type dps.Sprite
 dps.SURFACE = "SURFACE"
 
+---@alias dps.Faces "BOTH"|"OUTSIDE"|"INSIDE"
+---@type dps.Faces
+dps.BOTH = "BOTH"
+---@type dps.Faces
+dps.OUTSIDE = "OUTSIDE"
+---@type dps.Faces
+dps.INSIDE = "INSIDE"
+
 ---@alias dps.Primitive "POINTS"|"LINES"|"LINE_STRIP"|"TRIANGLES"|"TRIANGLE_STRIP"|"TRIANGLE_FAN"|"QUADS"
 ---@type dps.Primitive
 dps.POINTS = "POINTS"
@@ -2720,6 +2728,91 @@ function dps.Scroll(u, v) end
 ---@param strength number
 function dps.Distort(strength) end
 
+--- Does as `Distort`, but its colour says where each pixel looks. Red shifts it along
+--- the texture's u, and green along its v. A half is no shift, as in a normal map.
+---
+--- - `distance`: The greatest shift, in units at the particle.
+---
+--- ```lua
+--- dps.Texture(dps.NOISE)
+--- dps.DistortByColor(0.2)
+--- ```
+---@param distance number
+function dps.DistortByColor(distance) end
+
+--- Chooses whether solids in front of a particle hide it.
+---
+--- - `on`: It is true at first. With false the particle shows through walls.
+---
+--- ```lua
+--- dps.DepthTest(false)
+--- ```
+---@param on boolean
+function dps.DepthTest(on) end
+
+--- Chooses whether a particle hides what is drawn later behind it.
+---
+--- - `on`: With nil, which it is at first, opaque solids do that and are drawn first.
+---   With true or false, even a solid is drawn in its turn among translucent things.
+---
+--- ```lua
+--- dps.DepthWrite(true)
+--- ```
+---@param on boolean|nil
+function dps.DepthWrite(on) end
+
+--- Chooses which faces of a mesh are drawn.
+---
+--- - `which`: `dps.BOTH`, the default; `dps.OUTSIDE`, which are those that are seen
+---   from the side of their normals; or `dps.INSIDE`.
+---
+--- ```lua
+--- dps.Faces(dps.OUTSIDE)
+--- ```
+---@param which dps.Faces
+function dps.Faces(which) end
+
+--- Turns a mesh's +Z to the camera, as a sprite turns.
+---
+--- - `s`: `dps.FREE`, the default, does not turn it. `dps.BILLBOARD` keeps its turn
+---   about Z, `dps.POINT` keeps none, and `dps.AXIAL` keeps its Y axis.
+---
+--- ```lua
+--- dps.Facing(dps.BILLBOARD)
+--- ```
+---@param s dps.Sprite
+function dps.Facing(s) end
+
+--- Draws a mesh in its own colours, whatever the light. Its shader still has its normals.
+---
+--- - `on`: It is false at first.
+---
+--- ```lua
+--- dps.Unlit(true)
+--- ```
+---@param on boolean
+function dps.Unlit(on) end
+
+--- Joins a source's particles in one strip, as `Sprite(dps.RIBBON)` does. Here each
+--- particle takes an equal share of the texture, and its X scale widens the strip.
+---
+--- - `options`: A table that may have the fields below.
+---
+--- The options:
+---
+--- - `across` says how the strip lies. `dps.RIBBON`, the default, faces the camera.
+---   `dps.FREE` lies along each particle's own X axis, like the sweep of a blade.
+---   `dps.AXIAL` faces the camera by turning about each one's Y axis. With those two,
+---   the x of `Pivot` moves the strip sideways.
+--- - `width` is a curve from the newest particle to the oldest, which multiplies it.
+--- - `smoothing` puts so many points, up to 255, on a curve between each two particles.
+---
+--- ```lua
+--- dps.Ribbon({ across = dps.FREE, width = { 1, 0 }, smoothing = 3 })
+--- ```
+---@param options? table
+function dps.Ribbon(options) end
+
 --- Reads a texture from a PNG, BMP, JPEG or TGA file.
 ---
 --- - `file`: Its name.
@@ -2735,6 +2828,7 @@ function dps.Distort(strength) end
 --- - `wrap` is `"repeat"` or `"clamp"`. By default a texture repeats on a mesh, and
 ---   is clamped elsewhere.
 --- - `filter` is `"linear"`, the default, or `"nearest"`, for pixel art.
+--- - `mipmaps = false` keeps it sharp from afar and on thin sprites, where it may then shimmer.
 ---
 --- ```lua
 --- dps.Texture(dps.LoadTexture("puff.png", { columns = 4, rows = 2, fps = 12 }))
@@ -2841,6 +2935,9 @@ function dps.LoadShader(file, uniforms) end
 --- - `options`: A table that may have a function `vertex`. That is recorded as
 ---   `vertex(s, u)`, and returns dx, dy and dz, which move each vertex of a mesh, of
 ---   geometry or of a ribbon. There `s.normal` is the vertex's own, whichever way it faces.
+---   Or it may have a function `shape`, which moves a mesh's vertices in the mesh's own
+---   coordinates, before its particle turns and scales it. There `s.position` is the
+---   vertex's place in the mesh.
 ---
 --- `s` has the texture coordinates `u v`, the drawn `r g b a`, `age life time`, the
 --- pixel's `x y z`, and up to four attributes by name. `s.texel` is a list of the
@@ -2848,7 +2945,8 @@ function dps.LoadShader(file, uniforms) end
 ---
 --- It also has the vectors `position`, `normal`, `view` and `velocity`, in the script's
 --- own coordinates wherever an instance of it is. The normal faces the viewer, `view` points
---- to the eye, and both have length 1. `s.depth_gap` is the distance along the view to the
+--- to the eye, and both have length 1. `s.eye` is the camera's place, and `s.forward` the way that it
+--- looks. `s.depth_gap` is the distance along the view to the
 --- opaque solid behind the pixel, or a million where there is none. A solid whose shader
 --- reads that is drawn as a translucent one.
 ---

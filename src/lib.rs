@@ -67,7 +67,7 @@ pub use self::base::property::Value;
 pub use self::cli::main as run_cli;
 #[cfg(feature = "lua")]
 pub use self::data::datum::Datum;
-pub use self::draw::style::Trail;
+pub use self::draw::style::{Across, RibbonForm, Trail};
 #[cfg(feature = "lua")]
 pub use self::lua::{
     input::Input,
@@ -93,6 +93,7 @@ pub use self::sim::event::{Callback, Contact, Event, EventKind};
 pub use self::sim::game::{Impact, PhysicsHit, PhysicsSegment};
 pub use self::sim::kernel::Kernel;
 pub use self::sim::object::Action;
+pub use self::sim::series::Series;
 pub use self::sim::storage::particle::Particle;
 pub use self::sim::storage::tie::Attach;
 pub use self::sim::template::Distribution;

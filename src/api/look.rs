@@ -9,8 +9,8 @@ use super::Context;
 use crate::base::curve::Curve;
 use crate::base::error::Result;
 use crate::base::property::{Range, check_color};
-use crate::draw::style::{Style, Trail};
-use crate::frame::{Blend, Erosion, Mesh, Shader, SpriteKind, Texture};
+use crate::draw::style::{RibbonForm, Style, Trail};
+use crate::frame::{Blend, Erosion, Faces, Facing, Mesh, Shader, SpriteKind, Texture};
 use crate::sim::event::Callback;
 
 /// The seconds of travel that a streak shows, unless it is told otherwise.
@@ -93,6 +93,7 @@ impl Context {
         let extent = extent.map(|extent| Range::NotNegative.check(name, extent)).transpose()?;
         self.restyle(|style| {
             style.kind = kind;
+            style.ribbon = None;
             style.stretch = match kind {
                 SpriteKind::Streak => extent.unwrap_or(DEFAULT_STRETCH),
                 SpriteKind::Surface => extent.unwrap_or(SURFACE_STRETCH),
@@ -172,9 +173,58 @@ impl Context {
     /// Has it shift what is behind it, by up to that share of the picture's height, and draw no
     /// colour.
     pub fn distort(&mut self, strength: f32) -> Result<()> {
-        Range::Between(-1.0, 1.0)
-            .check("strength", strength)
-            .map(|strength| self.restyle(|style| style.material.distortion = strength))
+        Range::Between(-1.0, 1.0).check("strength", strength).map(|strength| {
+            self.restyle(|style| {
+                style.material.distortion = strength;
+                style.material.switches.distorts_by_color = false;
+            })
+        })
+    }
+
+    /// As [`Self::distort`], by up to so many units along the ways that its texture runs. Its red and
+    /// its green say how far, with 0.5 for not at all.
+    pub fn distort_by_color(&mut self, distance: f32) -> Result<()> {
+        let distance = Range::Any.check("strength", distance)?;
+        self.restyle(|style| {
+            style.material.distortion = distance;
+            style.material.switches.distorts_by_color = true;
+        });
+        Ok(())
+    }
+
+    /// Sets whether what is in front of it hides it.
+    pub fn depth_test(&mut self, is_on: bool) {
+        self.restyle(|style| style.material.switches.ignores_depth = !is_on);
+    }
+
+    /// Sets whether it hides what is drawn later behind it. With `None`, only what is opaque does.
+    pub fn depth_write(&mut self, is_on: Option<bool>) {
+        self.restyle(|style| style.material.switches.writes_depth = is_on);
+    }
+
+    /// Sets which faces of a mesh are drawn.
+    pub fn faces(&mut self, faces: Faces) {
+        self.restyle(|style| style.material.switches.faces = faces);
+    }
+
+    /// Sets how a mesh turns to the viewer.
+    pub fn facing(&mut self, facing: Facing) {
+        self.restyle(|style| style.material.switches.facing = facing);
+    }
+
+    /// Sets whether a mesh has its own colours, whatever the light.
+    pub fn unlit(&mut self, is_unlit: bool) {
+        self.restyle(|style| style.material.switches.is_unlit = is_unlit);
+    }
+
+    /// Joins a source's particles in a ribbon of some form.
+    pub fn ribbon(&mut self, form: RibbonForm) {
+        let bytes = size_of::<RibbonForm>() + form.width_curve.as_ref().map_or(0, Curve::bytes);
+        let kept = Arc::new((form, self.budget().charge(bytes)));
+        self.restyle(|style| {
+            style.kind = SpriteKind::Ribbon;
+            style.ribbon = Some(kept);
+        });
     }
 
     /// Has each particle light its surroundings; with an intensity of 0, not.

@@ -290,7 +290,7 @@ impl Context {
             Some(Entity::Force { set }) => self.set_force(set, handle, changes)?,
             Some(Entity::Gas) => self.set_gas(handle, changes)?,
             Some(Entity::Feed { gas }) => self.set_feed(gas, handle, changes)?,
-            Some(Entity::Object { .. }) => self.set_object(handle, changes, None, None)?,
+            Some(Entity::Object { .. }) => self.set_object(handle, changes, Default::default())?,
             _ => return Err(self.wrong_handle("h", HAS_PROPERTIES, handle)),
         }
         Ok(())

@@ -58,6 +58,8 @@ use smallvec::{SmallVec, smallvec};
 #[cfg(feature = "lua")]
 pub use self::hosting::ParticleSlices;
 #[cfg(feature = "lua")]
+pub(crate) use self::objects::TimelineChanges;
+#[cfg(feature = "lua")]
 pub use self::rows::Halt;
 #[cfg(feature = "lua")]
 pub use self::saving::ATTACHMENTS;

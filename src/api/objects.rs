@@ -14,6 +14,7 @@ use crate::geometry::turn::turn_by;
 use crate::geometry::{Point, Rectangle, Shape};
 use crate::sim::event::Contact;
 use crate::sim::object::{Action, Detail, Object};
+use crate::sim::series::Series;
 use crate::sim::template::Template;
 use crate::sim::world::SetKind;
 
@@ -21,6 +22,14 @@ use crate::sim::world::SetKind;
 const FARTHEST: f32 = 1e12;
 pub(super) const LATE_BURST: &str =
     "a burst comes after the end of its source's period or of the Loop, so it never fires";
+
+/// The parts of a source's timeline that are not single values. What is `None` stays as it is.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct TimelineChanges<'a> {
+    pub bursts: Option<&'a [(f64, u64)]>,
+    pub curve: Option<Option<&'a Curve>>,
+    pub series: Option<Option<Series>>,
+}
 
 impl Context {
     /// Adds an object to the open object set. A source keeps a copy of the current state.
@@ -89,17 +98,20 @@ impl Context {
         &mut self,
         handle: Handle,
         changes: &[(&str, Value)],
-        bursts: Option<&[(f64, u64)]>,
-        curve: Option<Option<&Curve>>,
+        TimelineChanges { bursts, curve, series }: TimelineChanges,
     ) -> Result<()> {
         self.allow_change()?;
-        if bursts.is_some() || curve.is_some() {
+        if bursts.is_some() || curve.is_some() || series.is_some() {
             self.source(handle)?;
         }
         let before = self.object(handle)?;
         let mut timeline = before.timeline.clone();
         bursts.map_or(Ok(()), |bursts| timeline.set_bursts(bursts, self.budget()))?;
         curve.inspect(|curve| timeline.set_curve(*curve, self.budget()));
+        if let Some(series) = series {
+            series.as_ref().map_or(Ok(()), Series::check)?;
+            timeline.series = series.map(Arc::new);
+        }
         let object = before.changed(changes, timeline)?;
         if let Some(ps) = object.system.filter(|ps| Some(*ps) != before.system) {
             let wrong = |_| self.wrong_handle("system", "a particle system", ps);
@@ -115,12 +127,22 @@ impl Context {
 
     /// Gives a source bursts, each as a time on its clock and a count, in place of any that it had.
     pub fn set_bursts(&mut self, source: Handle, bursts: &[(f64, u64)]) -> Result<()> {
-        self.set_object(source, &[], Some(bursts), None)
+        self.set_object(source, &[], TimelineChanges { bursts: Some(bursts), ..Default::default() })
     }
 
     /// Multiplies a source's rate by a curve's first channel, from its `start` to its `stop`.
     pub fn set_rate_curve(&mut self, source: Handle, curve: Option<&Curve>) -> Result<()> {
-        self.set_object(source, &[], None, Some(curve))
+        self.set_object(source, &[], TimelineChanges { curve: Some(curve), ..Default::default() })
+    }
+
+    /// Has a source give a series of births, in place of its rate and its bursts.
+    pub fn set_series(&mut self, source: Handle, series: Option<Series>) -> Result<()> {
+        self.set_object(source, &[], TimelineChanges { series: Some(series), ..Default::default() })
+    }
+
+    /// A source's series of births, if it has one.
+    pub fn series(&self, source: Handle) -> Result<Option<Series>> {
+        Ok(self.source(source)?.timeline.series.as_deref().copied())
     }
 
     /// A source's bursts, in order of time.

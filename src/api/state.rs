@@ -15,8 +15,10 @@ use crate::base::stored::stored;
 use crate::draw::meshes::MeshCall;
 use crate::sim::emitter::{Emitter, EmitterOptions, Emitters};
 use crate::sim::event::Callback;
+use crate::sim::series::Series;
 use crate::sim::storage::attribute::Attribute;
 use crate::sim::storage::particle::Traits;
+use crate::sim::storage::sparse::Sparse;
 use crate::sim::template::{BirthRules, Deviation, Distribution, Template};
 use crate::sim::world::SetKind;
 
@@ -229,7 +231,7 @@ impl Context {
     ) -> Result<()> {
         let emitter = source.map(|source| self.new_emitter(source, ps, options)).transpose()?;
         ps.map_or(Ok(()), |ps| self.expect_set(SetKind::Particles, ps))?;
-        Emitters::give(Vec::from_iter(emitter), self.template().traits_mut())
+        self.give_emitters(Vec::from_iter(emitter))
     }
 
     /// Makes each particle carry one more source, of up to 16.
@@ -242,7 +244,20 @@ impl Context {
         let mut all = Emitters::of(&self.state().template.traits).to_vec();
         all.push(self.new_emitter(source, ps, options)?);
         ps.map_or(Ok(()), |ps| self.expect_set(SetKind::Particles, ps))?;
-        Emitters::give(all, self.template().traits_mut())
+        self.give_emitters(all)
+    }
+
+    fn give_emitters(&mut self, all: Vec<Arc<Emitter>>) -> Result<()> {
+        let mut series = all.iter().filter_map(|emitter| emitter.source.timeline.series.as_deref());
+        let is_random = series.any(Series::is_random);
+        let template = self.template();
+        Emitters::give(all, template.traits_mut())?;
+        if is_random || template.rules.is_some() {
+            let amount = f32::from(is_random);
+            let deviation = Deviation { amount, distribution: Distribution::Uniform };
+            template.rules_mut().set(Sparse::DRAW, 0.0, deviation);
+        }
+        Ok(())
     }
 
     fn new_emitter(

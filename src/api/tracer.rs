@@ -92,7 +92,14 @@ impl Context {
         let color = function(&tracer).map(term);
         let shift = vertex.map(|vertex| vertex(&tracer).map(term));
         let graph = tracer.graph.into_inner()?;
-        glsl::compile("a shader".into(), &graph, (color, shift), tracer.uniforms, self.budget())
+        glsl::compile(
+            "a shader".into(),
+            &graph,
+            (color, shift),
+            false,
+            tracer.uniforms,
+            self.budget(),
+        )
     }
 
     fn tracer(&self, uniforms: &[(&str, Value)], is_shader: bool) -> Result<Tracer> {

@@ -46,10 +46,12 @@ const FIELDS: [(&str, &str); 12] = [
     ("z", "dps_world.z"),
 ];
 /// Those that are in the script's coordinates, and so depend on where the effect is.
-const VECTORS: [(&str, [&str; 3]); 4] = [
+const VECTORS: [(&str, [&str; 3]); 6] = [
     ("position", ["dps_position.x", "dps_position.y", "dps_position.z"]),
     ("normal", ["dps_facing.x", "dps_facing.y", "dps_facing.z"]),
     ("view", ["dps_sight.x", "dps_sight.y", "dps_sight.z"]),
+    ("eye", ["dps_eye.x", "dps_eye.y", "dps_eye.z"]),
+    ("forward", ["dps_forward.x", "dps_forward.y", "dps_forward.z"]),
     ("velocity", ["dps_velocity.x", "dps_velocity.y", "dps_velocity.z"]),
 ];
 const DEPTH_GAP: &str = "dps_depth_gap";
@@ -268,6 +270,7 @@ pub fn compile(
     name: String,
     graph: &Graph<Field>,
     (color, shift): ([Term; 4], Option<[Term; 3]>),
+    moves_in_mesh: bool,
     uniforms: Vec<(String, Uniform)>,
     budget: &Arc<Budget>,
 ) -> Result<Arc<Shader>> {
@@ -278,7 +281,7 @@ pub fn compile(
     let of_vertices = shift.map(|shift| writer.body(graph, &shift)).transpose()?;
 
     let Writer { inputs, instance_inputs, curves, uniforms, mut reads, .. } = writer;
-    reads.place |= shift.is_some();
+    reads.place |= shift.is_some() && !moves_in_mesh;
     let declare = |index: &u8| format!("uniform vec4 {};\n", instance_input_name(*index));
     let declared =
         instance_inputs.iter().map(declare).collect::<String>() + &declarations(&uniforms, "")?;
@@ -299,6 +302,7 @@ pub fn compile(
         curves,
         reads,
         vertex_source,
+        moves_in_mesh,
     };
     Ok(Shader::new(name, source, traced, uniforms, charge))
 }

@@ -26,10 +26,11 @@ pub enum Wrap {
 
 impl Wrap {
     /// The pixel that shows at a place along a side of this length.
-    #[inline]
+    #[inline(always)]
     fn fit(self, at: i64, side: u32) -> u32 {
         let side = i64::from(side);
         let pixel = match self {
+            _ if (0..side).contains(&at) => at,
             Self::Repeat => at.rem_euclid(side),
             Self::Clamp => at.clamp(0, side - 1),
             Self::Mirror => at.rem_euclid(2 * side).min((-1 - at).rem_euclid(2 * side)),
@@ -50,38 +51,45 @@ pub struct BitmapView<'a> {
 
 impl BitmapView<'_> {
     /// Counted from the bottom left.
-    #[inline]
-    fn texel(self, x: i64, y: i64) -> Vec4 {
+    #[inline(always)]
+    fn texel(&self, [x, y]: [i64; 2]) -> [u8; 4] {
         let [width, height] = self.size;
         let column = self.wraps[0].fit(x, width);
         let row = height - 1 - self.wraps[1].fit(y, height);
-        Vec4::from(self.pixels[(row * width + column) as usize].map(f32::from)) / 255.0
+        self.pixels[(row * width + column) as usize]
     }
 
     /// In pixels. Far beyond any picture it stands still, so that no cast saturates.
-    fn place(self, uv: Vec2) -> Vec2 {
+    #[inline(always)]
+    fn place(&self, uv: Vec2) -> Vec2 {
         (uv * Vec2::from(self.size.map(|side| side as f32))).map(|x| clamp(x, -1e12, 1e12))
     }
 
     /// The pixel that a point lies in, from (0, 0) at the bottom left to (1, 1).
     pub fn nearest(self, uv: Vec2) -> Vec4 {
         let place = self.place(uv).floor();
-        self.texel(place.x as i64, place.y as i64)
+        Vec4::from(self.texel([place.x as i64, place.y as i64]).map(f32::from)) / 255.0
     }
 
-    /// As it is drawn, filtered unless it asks not to be.
-    #[inline]
-    pub fn sample(self, uv: Vec2) -> Vec4 {
+    /// One channel as it is drawn, filtered unless it asks not to be.
+    #[inline(always)]
+    pub fn sample(&self, uv: Vec2, channel: usize) -> f32 {
         if !self.is_smooth {
-            return self.nearest(uv);
+            return self.nearest(uv)[channel];
         }
         let place = self.place(uv) - 0.5;
-        let x = place.x.floor() as i64;
-        let y = place.y.floor() as i64;
-        let share = place - place.floor();
-        let mix = |a: Vec4, b: Vec4, share: f32| a + (b - a) * share;
-        let row = |y| mix(self.texel(x, y), self.texel(x + 1, y), share.x);
-        mix(row(y), row(y + 1), share.y)
+        let corner = Vec2::new(place.x.floor(), place.y.floor());
+        let share = place - corner;
+        let [x, y] = [corner.x as i64, corner.y as i64];
+        let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
+        let [a, b, c, d] = [
+            self.texel([x, y]),
+            self.texel([x + 1, y]),
+            self.texel([x, y + 1]),
+            self.texel([x + 1, y + 1]),
+        ];
+        let read = |texel: [u8; 4]| f32::from(texel[channel]) / 255.0;
+        mix(mix(read(a), read(b), share.x), mix(read(c), read(d), share.x), share.y)
     }
 }
 

@@ -74,9 +74,9 @@ pub enum CliCommand {
         #[arg(long, value_name = "PATTERN", value_parser = |text: &str| glob::Pattern::new(text.trim_end_matches('/')))]
         exclude: Vec<glob::Pattern>,
     },
-    /// Turn an effect of Particle Designer, cocos2d, libGDX or Godot into a script and its textures
+    /// Turn an effect of Particle Designer, cocos2d, libGDX, Godot, Effekseer or three.quarks into a script and its textures
     Import {
-        /// A .pex, .plist, .p or .tscn file
+        /// A .pex, .plist, .p, .tscn, .efkefc, .efkproj or .json file
         file: PathBuf,
         /// The folder to write effect.lua in
         #[arg(short, long, value_name = "DIR")]

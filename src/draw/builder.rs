@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::poses::PosedMeshes;
-use super::style::Style;
+use super::style::{Across, Style};
 use super::styling::{RowStyling, StylingKey};
 use super::views::{RowView, Views};
 use crate::assets::address;
@@ -276,9 +276,9 @@ impl FrameBuilder {
     /// Two shaders with one source still have uniforms of their own.
     #[inline]
     fn key_of(&self, material: &Material) -> Option<MaterialKey> {
-        let ([_, uniforms, erosion, place], numbers, layer) =
+        let ([_, uniforms, erosion, place], numbers, layer, switches) =
             (!material.is_default()).then(|| self.placed(material).key())?;
-        Some(([address(&material.shader), uniforms, erosion, place], numbers, layer))
+        Some(([address(&material.shader), uniforms, erosion, place], numbers, layer, switches))
     }
 
     /// For geometry that is given vertex by vertex.
@@ -385,8 +385,13 @@ impl FrameBuilder {
         along: Option<&Arc<Texture>>,
         is_tiled: bool,
     ) -> u32 {
+        let kind = match style.ribbon().map(|form| form.across).unwrap_or_default() {
+            Across::Path => SpriteKind::Ribbon,
+            Across::Free => SpriteKind::Free,
+            Across::Axial => SpriteKind::Axial,
+        };
         self.look(
-            (style, SpriteKind::Ribbon),
+            (style, kind),
             along.or(style.texture.as_ref()),
             [along.is_some(), is_tiled],
             Vec3::AXES,

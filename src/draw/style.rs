@@ -45,6 +45,30 @@ impl Trail {
     }
 }
 
+/// How a ribbon lies between its particles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Across {
+    /// Across its path, facing the viewer.
+    #[default]
+    Path,
+    /// Along each particle's own X axis.
+    Free,
+    /// Across each particle's own Y axis, facing the viewer.
+    Axial,
+}
+
+/// The form of a ribbon whose width follows its particles' scale, and whose u goes by their number.
+#[derive(Clone, Debug, Default)]
+pub struct RibbonForm {
+    /// How it lies.
+    pub across: Across,
+    /// Multiplies its width, from the newest particle to the oldest.
+    pub width_curve: Option<Curve>,
+    /// The points that are put on a curve between each two particles.
+    pub smoothing: u8,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Style {
     /// Sprites fall back on the glow, and meshes on no texture.
@@ -58,6 +82,7 @@ pub struct Style {
     /// Its intensity and radius.
     pub light: Option<(f32, f32)>,
     pub trail: Option<Arc<(Trail, Charge)>>,
+    pub ribbon: Option<Arc<(RibbonForm, Charge)>>,
     pub mesh: Option<Arc<Mesh>>,
     pub mesh_func: Option<Callback>,
     pub roll: bool,
@@ -122,6 +147,10 @@ impl Style {
         Some(&self.trail.as_ref()?.0)
     }
 
+    pub fn ribbon(&self) -> Option<&RibbonForm> {
+        Some(&self.ribbon.as_ref()?.0)
+    }
+
     /// Its texture's, if that has several cells.
     #[inline(always)]
     pub fn flipbook(&self) -> Option<Flipbook> {
@@ -142,7 +171,11 @@ impl Style {
     /// Whether its particles are drawn with turns in three dimensions that their motion does not
     /// give.
     pub fn has_orientation(&self) -> bool {
-        !self.roll && (self.mesh.is_some() || self.mesh_func.is_some() || self.kind.is_tilted())
+        !self.roll
+            && (self.mesh.is_some()
+                || self.mesh_func.is_some()
+                || self.kind.is_tilted()
+                || self.ribbon().is_some_and(|form| form.across != Across::Path))
     }
 
     /// Whether it is drawn as a sprite.
@@ -175,6 +208,7 @@ stored!(Style {
     material,
     light,
     trail,
+    ribbon,
     mesh,
     mesh_func,
     roll,
@@ -184,3 +218,11 @@ stored!(Style {
     pivot,
     _charge
 });
+stored!(
+    enum Across {
+        Path,
+        Free,
+        Axial,
+    }
+);
+stored!(RibbonForm { across, width_curve, smoothing });

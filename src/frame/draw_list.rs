@@ -94,7 +94,7 @@ impl DrawList {
         solids.sort_by_cached_key(|piece| {
             (
                 !piece.is_holdout(),
-                by_depth.rank(piece.instance.transform.transform_point3(piece.part.center)),
+                by_depth.rank(piece.transform.transform_point3(piece.part.center)),
             )
         });
         let mut corners = Vec::new();

@@ -40,6 +40,52 @@ pub struct Erosion {
     pub edge: Vec4,
 }
 
+/// Which faces of a mesh are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Faces {
+    /// All.
+    #[default]
+    Both,
+    /// Those that are seen from the side of their normals.
+    Outside,
+    /// The others.
+    Inside,
+}
+
+/// How a mesh turns to the viewer. It keeps its scale.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Facing {
+    /// It does not.
+    #[default]
+    Free,
+    /// Its Z axis points out of the picture, and it stands upright there.
+    Level,
+    /// Likewise, but it keeps its turn about Z.
+    Billboard,
+    /// It turns only about its own Y axis.
+    Axial,
+}
+
+/// The parts of a material that are on or off.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct Switches {
+    /// It shows through what is in front of it.
+    pub ignores_depth: bool,
+    /// Whether it hides what is drawn later behind it. With `None`, only what is opaque does.
+    pub writes_depth: Option<bool>,
+    /// Of a mesh.
+    pub faces: Faces,
+    /// Likewise.
+    pub facing: Facing,
+    /// A mesh has its own colours, whatever the light.
+    pub is_unlit: bool,
+    /// Its `distortion` is in units, and goes by its red and green.
+    pub distorts_by_color: bool,
+}
+
 /// The default changes nothing.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -63,6 +109,8 @@ pub struct Material {
     /// If not 0, it draws no colour, and shifts what is behind it by up to this share of the
     /// picture's height.
     pub distortion: f32,
+    /// How it meets depth, the viewer and the light.
+    pub switches: Switches,
     /// Multiplies what comes of all that. It is an instance's tint, where a shader or erosion keeps
     /// that from being put in the colours.
     pub tint: Option<Vec4>,
@@ -75,7 +123,7 @@ pub struct Material {
 }
 
 /// Equal for materials that one call of the GPU can draw.
-pub type MaterialKey = ([usize; 4], [u32; 16], i32);
+pub type MaterialKey = ([usize; 4], [u32; 16], i32, Switches);
 
 impl Material {
     pub(crate) fn key(&self) -> MaterialKey {
@@ -108,7 +156,7 @@ impl Material {
             tint.z,
             tint.w,
         ];
-        (shared, numbers.map(f32::to_bits), self.layer)
+        (shared, numbers.map(f32::to_bits), self.layer, self.switches)
     }
 
     /// Whether it does more than multiply a texture by a colour, and perhaps fade near solids.
@@ -118,6 +166,7 @@ impl Material {
             || self.erosion.is_some()
             || self.tint.is_some()
             || self.scroll != Vec2::ZERO
+            || self.switches != Switches::default()
             || [self.lit, self.gloss, self.shadow, self.distortion] != [0.0; 4]
     }
 
@@ -174,7 +223,23 @@ stored!(
     }
 );
 stored!(Erosion { texture, softness, edge });
-stored!(Material { softness, shader, layer, lit, gloss, shadow, erosion, scroll, distortion } skipping { tint, to_script, uniforms, call });
+stored!(
+    enum Faces {
+        Both,
+        Outside,
+        Inside,
+    }
+);
+stored!(
+    enum Facing {
+        Free,
+        Level,
+        Billboard,
+        Axial,
+    }
+);
+stored!(Switches { ignores_depth, writes_depth, faces, facing, is_unlit, distorts_by_color });
+stored!(Material { softness, shader, layer, lit, gloss, shadow, erosion, scroll, distortion, switches } skipping { tint, to_script, uniforms, call });
 
 /// What has been flattened has no way back, and nothing of it is seen.
 pub fn inverse_or_same(transform: &Affine3A) -> Affine3A {

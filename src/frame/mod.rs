@@ -41,7 +41,7 @@ pub use self::draw_command::{DrawCommand, ShaderValue};
 pub use self::draw_list::DrawList;
 pub use self::draw_sprite::{DrawSprite, SpriteSlopes};
 pub use self::light::{Fog, Light, Lighting};
-pub use self::material::{Blend, Erosion, Material};
+pub use self::material::{Blend, Erosion, Faces, Facing, Material, Switches};
 pub use self::mesh::{Instance, Mesh, MeshBatch, Part, Primitive, Vertex};
 pub use self::orbit::{Gesture, Orbit};
 use self::order::DepthOrder;

@@ -2,7 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
+use glam::{Affine3A, Mat3A, Vec3A};
+
 use super::marker::Turn;
+use super::material::Facing;
 use super::mesh::Cutout;
 use super::{Blend, Frame, Instance, Material, MeshBatch, Part, Texture, View, Wrap};
 
@@ -19,6 +22,8 @@ pub struct Piece<'a> {
     pub batch: &'a MeshBatch,
     pub part: &'a Part,
     pub instance: &'a Instance,
+    /// The instance's, once it has turned to the viewer.
+    pub transform: Affine3A,
 }
 
 impl<'a> Piece<'a> {
@@ -33,7 +38,9 @@ impl<'a> Piece<'a> {
 
     /// Whether light falls on it. What adds light or takes it away is not shaded itself.
     pub fn is_lit(&self) -> bool {
-        !matches!(self.blend, Some(Blend::Additive | Blend::Subtract)) && !self.is_holdout()
+        !matches!(self.blend, Some(Blend::Additive | Blend::Subtract))
+            && !self.is_holdout()
+            && !self.material.switches.is_unlit
     }
 
     /// The cell of its texture that shows, if that is a flipbook. A fraction is the share of the
@@ -68,6 +75,30 @@ impl<'a> Piece<'a> {
     }
 }
 
+/// A mesh's transform, turned to a picture with these axes.
+fn faced(transform: Affine3A, facing: Facing, picture: &Mat3A) -> Affine3A {
+    if facing == Facing::Free {
+        return transform;
+    }
+    let Mat3A { x_axis, y_axis, z_axis } = transform.matrix3;
+    let lengths = Vec3A::new(x_axis.length(), y_axis.length(), z_axis.length());
+    let toward = picture.z_axis.normalize_or(Vec3A::Z);
+    let level = picture.y_axis.normalize_or(Vec3A::Y);
+    let up = match facing {
+        Facing::Axial => y_axis.normalize_or(level),
+        Facing::Billboard => {
+            // Of turns about Z, X and then Y, only the first tips X against Y.
+            let sine = x_axis.normalize_or_zero().y;
+            let cosine = y_axis.normalize_or_zero().y;
+            (level * cosine - level.cross(toward) * sine).normalize_or(level)
+        }
+        _ => level,
+    };
+    let right = up.cross(toward).normalize_or(up.any_orthonormal_vector());
+    let matrix3 = Mat3A::from_cols(right * lengths.x, up * lengths.y, right.cross(up) * lengths.z);
+    Affine3A { matrix3, ..transform }
+}
+
 #[derive(Default)]
 pub struct Pieces<'a> {
     pub opaque: Vec<Piece<'a>>,
@@ -82,6 +113,7 @@ impl<'a> Pieces<'a> {
         static DEFAULT: LazyLock<Material> = LazyLock::new(Material::default);
         let mut pieces = Self::default();
         let depths = view.depths(frame.stage.order);
+        let picture = Mat3A::from_mat4(view.view).inverse();
         for (batch, (index, part)) in frame
             .meshes
             .iter()
@@ -93,15 +125,18 @@ impl<'a> Pieces<'a> {
             } else {
                 Blend::Additive
             };
-            let may_be_solid = blend == Blend::Alpha;
+            let may_be_solid = blend == Blend::Alpha
+                && material.switches.writes_depth.is_none()
+                && !material.switches.ignores_depth;
             let is_varied = material.erosion.is_some() || material.shader.is_some();
             let is_partly_solid =
                 is_varied && (may_be_solid && !material.is_soft() || blend == Blend::Holdout);
             for instance in &batch.instances {
+                let transform = faced(instance.transform, material.switches.facing, &picture);
                 let turn = (
                     material.layer,
                     material.call,
-                    depths.rank(instance.transform.transform_point3(part.center)),
+                    depths.rank(transform.transform_point3(part.center)),
                 );
                 let piece = Piece {
                     turn,
@@ -111,6 +146,7 @@ impl<'a> Pieces<'a> {
                     batch,
                     part,
                     instance,
+                    transform,
                 };
                 let is_opaque = may_be_solid
                     && !is_varied

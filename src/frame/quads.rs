@@ -184,13 +184,21 @@ impl<'a> Quad<'a> {
         let width = wanted.max(least);
         let own = unit_or(self.eye.seen(segment, at), ahead);
         let ahead = if own.dot(ahead) > MITRE { ahead / own.dot(ahead) } else { own };
+        let axis = self.eye.to_view.transform_vector3(self.sprite.axis);
+        let (across, pivot) = match self.look.kind {
+            SpriteKind::Free => (axis.normalize_or_zero(), self.look.pivot.x),
+            SpriteKind::Axial => {
+                (axis.cross(self.eye.toward_viewer(at)).normalize_or_zero(), self.look.pivot.x)
+            }
+            _ => (-ahead.perp().extend(0.0), 0.0),
+        };
         [0.0, 1.0].map(|side| {
             let uv = if self.look.runs_along {
                 Vec2::new(self.sprite.rotation, 1.0 - side)
             } else {
                 Vec2::new(side, 0.5)
             };
-            self.corner(at, (-ahead.perp() * (side - 0.5) * width).extend(0.0), uv, wanted / width)
+            self.corner(at, across * (side - 0.5 - pivot) * width, uv, wanted / width)
         })
     }
 }

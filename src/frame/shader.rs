@@ -55,6 +55,7 @@ pub struct Traced {
     pub curves: Vec<Curve>,
     pub reads: SurfaceReads,
     pub vertex_source: Option<String>,
+    pub moves_in_mesh: bool,
 }
 
 /// GLSL that defines `vec4 shade(Sprite sprite)`.
@@ -69,6 +70,8 @@ pub struct Shader {
     pub source: String,
     /// Defines `vec3 dps_move(Sprite sprite)`, which is how far a vertex moves.
     pub(crate) vertex_source: Option<String>,
+    /// That move is in a mesh's own coordinates.
+    pub(crate) moves_in_mesh: bool,
     pub(crate) reads: SurfaceReads,
     pub(crate) inputs: Vec<ShaderInput>,
     /// The inputs of its instance that it reads. Each is a uniform.
@@ -90,10 +93,12 @@ impl Shader {
         uniforms: Uniforms,
         charge: Charge,
     ) -> Arc<Self> {
-        let Traced { inputs, instance_inputs, curves, reads, vertex_source } = traced;
+        let Traced { inputs, instance_inputs, curves, reads, vertex_source, moves_in_mesh } =
+            traced;
         let id = fingerprint((
             &source,
             &vertex_source,
+            moves_in_mesh,
             curves.iter().map(|curve| curve.id).collect::<Vec<_>>(),
         ));
         let reads_time = vertex_source.iter().chain([&source]).any(|text| text.contains("time"));
@@ -103,6 +108,7 @@ impl Shader {
             source,
             reads_time,
             vertex_source,
+            moves_in_mesh,
             reads,
             inputs,
             instance_inputs,
@@ -135,10 +141,11 @@ impl Shader {
 
     /// Its source after what that counts on, for another renderer. That sets the globals `vec3
     /// dps_world` and `vec4 dps_inputs[2]`, and then calls `shade`. It may also set `vec3 dps_facing`,
-    /// `dps_sight` and `dps_velocity`, and `float dps_depth_gap`, which start as those of a still sprite.
+    /// `dps_sight`, `dps_eye`, `dps_forward` and `dps_velocity`, and `float dps_depth_gap`, which start as those of a still sprite.
     pub fn whole_source(&self) -> String {
         const SURFACE: &str = "#define dps_position dps_world\n\
             vec3 dps_facing = vec3(0.0, 0.0, 1.0), dps_sight = vec3(0.0, 0.0, 1.0), dps_velocity = vec3(0.0);\n\
+            vec3 dps_eye = vec3(0.0, 0.0, 10.0), dps_forward = vec3(0.0, 0.0, -1.0);\n\
             float dps_depth_gap = 1e6;";
         let declarations = "struct Sprite { vec2 uv; vec4 color; vec4 texel; float age; float life; float time; };\nvec3 dps_world;\nvec4 dps_inputs[2];";
         format!(

@@ -95,6 +95,8 @@ pub struct Sampling {
     pub filter: Filter,
     /// Whether each cell of a flipbook fades into the next.
     pub blend_frames: bool,
+    /// From afar it is still read pixel by pixel, and not from smaller copies.
+    pub skips_mipmaps: bool,
 }
 
 impl Sampling {
@@ -222,7 +224,7 @@ stored!(
         Nearest,
     }
 );
-stored!(Sampling { wrap, wrap_v, filter, blend_frames });
+stored!(Sampling { wrap, wrap_v, filter, blend_frames, skips_mipmaps });
 
 #[cfg(feature = "lua")]
 impl Stored for Texture {

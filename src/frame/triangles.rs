@@ -2,6 +2,7 @@
 
 use glam::{Mat3A, Vec2, Vec3, Vec4};
 
+use super::material::Faces;
 use super::pieces::Piece;
 use super::vertex::{Corner, Eye, MaterialVertex};
 use super::{Primitive, Vertex};
@@ -9,7 +10,7 @@ use super::{Primitive, Vertex};
 /// Lines and points become quads of about a pixel.
 pub fn of(piece: &Piece, eye: &Eye, triangles: &mut Vec<[Corner; 3]>) {
     let Piece { instance, part, material, .. } = piece;
-    let to_view = eye.to_view * instance.transform;
+    let to_view = eye.to_view * piece.transform;
     let Mat3A { x_axis: x, y_axis: y, z_axis: z } = to_view.matrix3;
     // The inverse transpose but for scale, which exists even for a flattened mesh.
     let for_normals = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
@@ -46,6 +47,19 @@ pub fn of(piece: &Piece, eye: &Eye, triangles: &mut Vec<[Corner; 3]>) {
     };
     let vertices =
         &piece.batch.mesh.vertices[part.vertices.start as usize..part.vertices.end as usize];
+    let is_shown = |corners: &&[Vertex; 3]| {
+        let faces = material.switches.faces;
+        if faces == Faces::Both {
+            return true;
+        }
+        let [a, b, c] = corners.each_ref().map(|vertex| Vec3::from(vertex.position));
+        let normals: Vec3 = corners.iter().map(|vertex| Vec3::from(vertex.normal)).sum();
+        let face = (b - a).cross(c - a);
+        let outward = for_normals
+            * face
+            * (face.dot(normals).signum() * to_view.matrix3.determinant().signum());
+        (outward.dot(eye.toward_viewer(place(&corners[0]))) > 0.0) == (faces == Faces::Outside)
+    };
     let split = |[a, b, c, d]: [Corner; 4]| [[a, b, c], [c, b, d]];
     match part.primitive {
         Primitive::Triangles => triangles.extend(
@@ -53,6 +67,7 @@ pub fn of(piece: &Piece, eye: &Eye, triangles: &mut Vec<[Corner; 3]>) {
                 .as_chunks::<3>()
                 .0
                 .iter()
+                .filter(is_shown)
                 .map(|own| own.each_ref().map(|vertex| corner(vertex, Vec2::ZERO))),
         ),
         Primitive::Lines => {

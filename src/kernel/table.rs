@@ -34,7 +34,9 @@ impl Table {
     pub fn at(&self, u: f32, v: f32) -> Vec4 {
         match self {
             Self::Curve(curve) => curve.at(min(max(u, 0.0), 1.0)),
-            Self::Picture(picture) => picture.view().sample(Vec2::new(u, v)),
+            Self::Picture(picture) => {
+                [0, 1, 2, 3].map(|channel| picture.view().sample(Vec2::new(u, v), channel)).into()
+            }
         }
     }
 

@@ -20,7 +20,7 @@ use crate::base::error::{Error, Result};
 /// The extensions of what dps reads: code, pictures, models, fonts, shaders, other tools' effects,
 /// and packs.
 const KINDS: &str = "lua toml png bmp jpg jpeg tga tif tiff webp svg obj gltf glb bin ttf otf ttc glsl frag fs \
-                     pex plist p tscn tres godot zip";
+                     pex plist p tscn tres godot efkefc efkproj efkmodel efkmat zip";
 /// How the names of a licence and its like begin.
 const LICENCES: [&str; 7] =
     ["license", "licence", "copying", "notice", "credits", "ofl", "unlicense"];

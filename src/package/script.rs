@@ -408,6 +408,8 @@ fn folder_of(file: &Path) -> Location {
 /// Whether a file is another tool's effect.
 fn is_foreign(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, own)| {
-        ["pex", "plist", "p", "tscn"].iter().any(|known| own.eq_ignore_ascii_case(known))
+        ["pex", "plist", "p", "tscn", "efkefc", "efkproj", "json"]
+            .iter()
+            .any(|known| own.eq_ignore_ascii_case(known))
     })
 }

@@ -189,6 +189,12 @@ impl Textures {
             Wrap::Mirror => SamplerWrapFunction::Mirror,
         });
         let (minify_filter, magnify_filter) = match sampling.filter {
+            Filter::Linear if sampling.skips_mipmaps => {
+                (MinifySamplerFilter::Linear, MagnifySamplerFilter::Linear)
+            }
+            Filter::Nearest if sampling.skips_mipmaps => {
+                (MinifySamplerFilter::Nearest, MagnifySamplerFilter::Nearest)
+            }
             Filter::Linear => {
                 (MinifySamplerFilter::LinearMipmapNearest, MagnifySamplerFilter::Linear)
             }

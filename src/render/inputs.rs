@@ -14,7 +14,7 @@ use glium::{
 use super::cache::Textures;
 use super::lights::Lights;
 use super::shadows::Shadows;
-use crate::frame::{Blend, Fog, Frame, View};
+use crate::frame::{Blend, Fog, Frame, Material, Switches, View};
 
 /// How a frame fits into a game's own pipeline.
 #[derive(Clone, Copy, Debug, Default)]
@@ -118,6 +118,23 @@ impl<'a> PassInputs<'a> {
             },
             ..DrawParameters::default()
         }
+    }
+
+    /// As [`Self::parameters`], with what a material says of depth.
+    pub fn parameters_for(
+        &self,
+        material: &Material,
+        blend: Option<Blend>,
+    ) -> DrawParameters<'static> {
+        let mut parameters = self.parameters(blend);
+        let Switches { ignores_depth, writes_depth, .. } = material.switches;
+        if self.test_depth && self.casting.is_none() {
+            parameters.depth.write |= writes_depth == Some(true);
+            if ignores_depth {
+                parameters.depth.test = DepthTest::Overwrite;
+            }
+        }
+        parameters
     }
 
     /// The nearest distance that is drawn.

@@ -11,7 +11,7 @@ use super::inputs::{Extra, PassInputs, Values};
 use super::shadows::Shadows;
 use crate::frame::light::to_linear;
 use crate::frame::shader::UniformNumbers;
-use crate::frame::{Blend, Material, Shader, Wrap};
+use crate::frame::{Blend, Faces, Material, Shader, Wrap};
 
 /// The switches that a material needs.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -21,6 +21,10 @@ pub struct ShaderFeatures {
     scrolls: bool,
     erodes: bool,
     distorts: bool,
+    distorts_by_color: bool,
+    /// It writes depth, but not where it is clear.
+    carves: bool,
+    culls: bool,
     /// It takes light, from the scene's own lights, and some of those are points.
     lit: bool,
     scene_lights: bool,
@@ -45,7 +49,7 @@ impl ShaderFeatures {
         Self { shadows: [self.shadows[0], false], ..self }
     }
 
-    pub fn switches(self) -> [(&'static str, bool); 18] {
+    pub fn switches(self) -> [(&'static str, bool); 21] {
         [
             ("LINEAR", self.linear),
             ("RICH", self.rich),
@@ -65,6 +69,9 @@ impl ShaderFeatures {
             ("SOLID_SHADOWS", self.shadows[0]),
             ("SMOKE_SHADOWS", self.shadows[1]),
             ("CASTS", self.casts),
+            ("BY_COLOR", self.distorts_by_color),
+            ("CARVES", self.carves),
+            ("CULLS", self.culls),
         ]
     }
 }
@@ -90,6 +97,9 @@ impl<'a> Shading<'a> {
             scrolls: material.scroll != Vec2::ZERO,
             erodes: material.erosion.is_some(),
             distorts,
+            distorts_by_color: distorts && material.switches.distorts_by_color,
+            carves: material.switches.writes_depth == Some(true),
+            culls: material.switches.faces != Faces::Both,
             lit: is_lit,
             scene_lights: is_lit && lights.are_set(),
             point_lights: is_lit && lights.have_points(),

@@ -19,7 +19,7 @@ use super::inputs::PassInputs;
 use super::material::Shading;
 use super::programs::{Geometry, GlPrograms};
 use crate::frame::pieces::Piece;
-use crate::frame::{Frame, Mesh, Primitive, Vertex, Wrap};
+use crate::frame::{Faces, Frame, Mesh, Primitive, Vertex, Wrap};
 
 #[derive(Clone, Copy)]
 struct MeshCorner {
@@ -145,8 +145,8 @@ impl MeshPass {
         parts: &[Piece],
     ) -> Result<()> {
         let placed = copies.iter().map(|piece @ Piece { instance, .. }| Placed {
-            columns: instance.transform.matrix3.to_cols_array_2d(),
-            place: instance.transform.translation.into(),
+            columns: piece.transform.matrix3.to_cols_array_2d(),
+            place: piece.transform.translation.into(),
             tint: instance.color,
             age_life_and_cell: [instance.age, instance.life, piece.cell().unwrap_or(0.0)],
             first_inputs: instance.inputs.as_chunks().0[0],
@@ -198,6 +198,12 @@ impl MeshPass {
         }
         values.add("dps_time", UniformValue::Float(first.batch.time));
         values.add("dps_softness", UniformValue::Float(material.softness));
+        let shown_side = match material.switches.faces {
+            Faces::Both => 0.0,
+            Faces::Outside => 1.0,
+            Faces::Inside => -1.0,
+        };
+        values.add("dps_shown_side", UniformValue::Float(shown_side));
         let has_faces = first.part.primitive == Primitive::Triangles;
         let list = || {
             let ranges = parts.iter().map(|piece| piece.part.vertices.clone());
@@ -226,7 +232,7 @@ impl MeshPass {
         let paints = !first.is_holdout();
         let parameters = DrawParameters {
             color_mask: (paints, paints, paints, paints),
-            ..inputs.parameters(first.blend)
+            ..inputs.parameters_for(material, first.blend)
         };
         let drawn = programs.draw(
             inputs.context,

@@ -34,8 +34,7 @@ fn casts(material: &Material) -> bool {
 /// `None` if it is not finite.
 fn bounds_of(piece: &Piece) -> Option<Bounds> {
     let [min, max] = piece.batch.mesh.bounds();
-    Some(Bounds { min, max }.transformed(&piece.instance.transform))
-        .filter(|own| own.size().is_finite())
+    Some(Bounds { min, max }.transformed(&piece.transform)).filter(|own| own.size().is_finite())
 }
 
 pub fn shadow_scene(

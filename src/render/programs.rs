@@ -222,13 +222,15 @@ fn compile(
         ),
     };
     let moves = shader.and_then(|shader| shader.vertex_source.as_ref());
+    let shapes = shader.is_some_and(|shader| shader.moves_in_mesh);
     let switches = own
         .into_iter()
         .chain(features.switches())
         .chain([
             ("SHADED", shader.is_some()),
             ("SURFACE", shader.is_some_and(|own| own.reads.place)),
-            ("MOVES", moves.is_some()),
+            ("MOVES", moves.is_some() && !shapes),
+            ("SHAPES", shapes),
         ])
         .map(|(name, on)| (name, usize::from(on)));
     let numbers = [

@@ -137,9 +137,10 @@ impl QuadPass {
             is_soft: batch.is_soft,
         };
         let wrap = if look.repeats() { Wrap::Repeat } else { Wrap::Clamp };
-        let parameters = balls
-            .as_ref()
-            .map_or_else(|| inputs.parameters(Some(batch.blend)), |own| own.parameters.clone());
+        let parameters = balls.as_ref().map_or_else(
+            || inputs.parameters_for(material, Some(batch.blend)),
+            |own| own.parameters.clone(),
+        );
         if variant.decal && inputs.solid_depth.or(inputs.options.depth).is_none() {
             return Ok(0);
         }

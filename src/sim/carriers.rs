@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3, Vec4};
 
 use super::emitter::{Emitter, Emitters, Trigger};
+use super::series::Series;
 use super::storage::attached;
 use super::storage::attribute::Attribute;
 use super::storage::block::Block;
@@ -20,6 +21,7 @@ use super::timeline::{BirthSchedule, SourceStep};
 use crate::base::handle::Handle;
 use crate::base::lanes::{Mask, lanes_where};
 use crate::base::maths::clamp;
+use crate::base::random::RandomKey;
 
 /// How a carrier went through a step.
 #[derive(Clone)]
@@ -214,7 +216,7 @@ impl Carriers {
             color = Vec4::from(Attribute::COLOR.map(read))
                 * curve.map_or(Vec4::ONE, |curve| curve.0.at(life));
         }
-        let is_turned = emitter.options.turn || aim.is_some();
+        let is_turned = emitter.options.turn || aim.is_some() || emitter.reads_frame;
         self.parents.push(Parent {
             frame: if is_turned {
                 attached::own_frame(block, lane, clock)
@@ -349,7 +351,12 @@ impl Carriers {
         let distance = displacement.length() * (last - first) / dt;
         let own =
             SourceStep { times: first..last, begins: start, dt, rate, distance, loop_length: None };
-        self.follow_timeline((number, emitter), block, lane, &own);
+        match &emitter.source.timeline.series {
+            // One that dies in a step is not there at its end.
+            Some(_) if end < 1.0 || last >= reached(lifetime) => {}
+            Some(series) => self.follow_series((number, series), block, lane, last),
+            None => self.follow_timeline((number, emitter), block, lane, &own),
+        }
         if self.schedules.is_empty() {
             return;
         }
@@ -358,6 +365,28 @@ impl Carriers {
         for mut schedule in self.schedules.drain(..) {
             schedule.strand = strand;
             self.births.push(CarriedBirths { carrier, schedule, offsets, debtor, parent });
+        }
+    }
+
+    /// Lists the births of a series that have fallen due by a carrier's age.
+    fn follow_series(
+        &mut self,
+        (number, series): (u8, &Series),
+        block: &mut Block,
+        lane: usize,
+        age: f64,
+    ) {
+        let [_, emitted] = Sparse::of_emitter(number);
+        let given = block.sparse.get(emitted, lane) as u64;
+        let draw = block.sparse.get(Sparse::DRAW, lane).to_bits();
+        let due = series.due(age, RandomKey::new(draw.into()).with(number.into()));
+        // A column counts exactly only so far.
+        let due = due.min(1 << f32::MANTISSA_DIGITS);
+        if due > given {
+            let mut schedule = BirthSchedule::at_once(due - given, 1.0);
+            schedule.index = given;
+            self.schedules.push(schedule);
+            block.set_sparse(emitted, lane, due as f32);
         }
     }
 

@@ -55,6 +55,7 @@ pub struct Emitter {
     pub anchor: DVec3,
     /// What its birth kernel reads of the carrier.
     pub fields: Vec<ParentField>,
+    pub reads_frame: bool,
     pub is_steady: bool,
     /// How many emitters deep its descendants go, itself included.
     depth: usize,
@@ -74,9 +75,11 @@ impl Emitter {
         if source.template.traits.as_ref().map_or(Tie::default(), |traits| traits.tie) != tie {
             source.template.traits_mut().tie = tie;
         }
+        let fields = source.template.kernel().map_or(Vec::new(), |kernel| kernel.parent_fields());
         Ok(Self {
             anchor: source.placement.shape.anchor().as_dvec3(),
-            fields: source.template.kernel().map_or(Vec::new(), |kernel| kernel.parent_fields()),
+            reads_frame: fields.iter().any(|field| field.is_of_frame()),
+            fields,
             is_steady: source.timeline.is_steady(),
             source,
             system,
@@ -122,6 +125,7 @@ impl Emitters {
             *are_tied |= attach.any() || die;
             *are_turned |= turn || attach.orientation;
         }
+        *are_turned |= all.iter().any(|emitter| emitter.reads_frame);
         traits.emitters = if all.is_empty() { None } else { Some(Arc::new(Self(all))) };
         Ok(())
     }

@@ -29,6 +29,7 @@ pub mod force;
 pub mod kernel;
 pub mod object;
 mod report;
+pub mod series;
 pub mod skin;
 mod spawn;
 mod step;

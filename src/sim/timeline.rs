@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use dps_common::budget::{Budget, Charge};
 
+use super::series::Series;
 use super::storage::strand::Strand;
 use crate::base::curve::{Curve, INTERVALS};
 use crate::base::error::{Error, Result};
@@ -111,6 +112,8 @@ pub struct Timeline {
     /// In order of time.
     bursts: Option<Arc<(Vec<Burst>, Charge)>>,
     curve: Option<Arc<RateCurve>>,
+    /// It takes the place of all the rest.
+    pub series: Option<Arc<Series>>,
 }
 
 impl Default for Timeline {
@@ -122,6 +125,7 @@ impl Default for Timeline {
             per_distance: 0.0,
             bursts: None,
             curve: None,
+            series: None,
         }
     }
 }
@@ -148,6 +152,7 @@ impl Timeline {
             && self.per_distance == 0.0
             && self.bursts.is_none()
             && self.curve.is_none()
+            && self.series.is_none()
     }
 
     pub fn bursts(&self) -> &[(f64, u64)] {
@@ -190,6 +195,9 @@ impl Timeline {
 
     /// Whether a source of this rate has any births still to come, at this time on its clock.
     pub fn has_more(&self, rate: f64, clock: f64) -> bool {
+        if let Some(series) = &self.series {
+            return series.has_more(clock);
+        }
         let from = if self.period.is_finite() { 0.0 } else { clock };
         let flows = (rate > 0.0 || self.per_distance > 0.0)
             && self.start.max(from) < self.stop.min(self.period);
@@ -318,7 +326,7 @@ impl Properties for Timeline {
 }
 
 stored!(RateCurve { sums, _charge } where |curve| curve.sums.len() >= 2);
-stored!(Timeline { start, stop, period, per_distance, bursts, curve } where |timeline| timeline.bursts().is_sorted_by(|a, b| a.0 <= b.0));
+stored!(Timeline { start, stop, period, per_distance, bursts, curve, series } where |timeline| timeline.bursts().is_sorted_by(|a, b| a.0 <= b.0));
 
 #[cfg(test)]
 mod tests {

@@ -203,3 +203,18 @@ case("bad emitters, directions and paths are refused", function()
   end
   refuses("16", dps.AddEmitter, source)
 end)
+
+case("a series gives its births at the ends of steps, at age 0", function()
+  local r = t.rig()
+  local source = r:add("Sphere", 0, 0, 0, 0, 0, dps.SOURCE, 1000, 0, 0)
+  dps.Set(source, { series = { count = 5, delay = 0.25, gap = 0.05 } })
+  expect(dps.Get(source).series.gap, { 0.05, 0.05 })
+  local counts = {}
+  r:run(0.6, 10, function()
+    counts[#counts + 1] = dps.Count(r.ps)
+  end)
+  expect(counts, { 0, 0, 2, 4, 5, 5 })
+  expect(dps.Get(dps.Each(r.ps)()).age, 0.3)
+  refuses("gap", dps.Set, source, { series = {} })
+  refuses("greatest", dps.Set, source, { series = { count = 1, delay = { 2, 1 } } })
+end)

@@ -34,4 +34,5 @@ mod stage;
 mod surfaces;
 mod timing;
 mod tools;
+mod trees;
 mod window;

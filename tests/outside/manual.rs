@@ -29,7 +29,7 @@ fn check(script: &str) {
 #[test]
 fn each_example_runs_alone() {
     lua_blocks("README.md").iter().for_each(|script| check(script));
-    for name in ["coming-from", "cookbook", "fluids", "instances", "studio"] {
+    for name in ["coming-from", "cookbook", "fluids", "instances", "parts", "studio"] {
         lua_blocks(&format!("docs/{name}.md")).iter().for_each(|script| check(script));
     }
 }

@@ -3,15 +3,21 @@
 //! `designer` (with `pex` and `plist`), `libgdx` and `godot` each read a format into one `model`,
 //! whose numbers are `values`. They get their `images` and other files through a `reader`. The
 //! `writer` turns the model into Lua, with a camera from `framing`.
+//!
+//! `effekseer` and `quarks` have trees, so they become `parts`, with their meshes as `glb`.
 
 mod designer;
+mod effekseer;
 mod framing;
+mod glb;
 mod godot;
 mod images;
 mod libgdx;
 mod model;
+mod parts;
 mod pex;
 mod plist;
+mod quarks;
 mod reader;
 #[cfg(test)]
 mod tests;
@@ -20,8 +26,10 @@ mod writer;
 
 use dps_common::budget::{Budget, MIB, Overrun};
 
-use self::reader::Reader;
+use self::model::ForeignEffect;
+use self::parts::PartsEffect;
 pub use self::reader::Surroundings;
+use self::reader::{Reader, file_name, quoted};
 
 /// Of an effect's file, and of each that it refers to.
 const LARGEST_FILE: usize = 32 * MIB;
@@ -43,6 +51,12 @@ pub struct Imported {
     pub warnings: Vec<String>,
 }
 
+enum Translation {
+    Emitters(ForeignEffect),
+    /// With the tool that it is of.
+    Parts(&'static str, PartsEffect),
+}
+
 /// `name` says what format it has. Of a scene, `node` takes only the particle node with that name
 /// or path.
 pub fn convert(
@@ -57,19 +71,27 @@ pub fn convert(
         _ if bytes.len() > LARGEST_FILE => {
             Err(format!("it is larger than the limit of {} MiB", LARGEST_FILE / MIB))
         }
-        "tscn" => godot::read(bytes, node, &mut reader),
-        "pex" | "plist" | "p" if node.is_some() => Err("only a Godot scene has nodes".into()),
-        "pex" => pex::read(bytes, &mut reader),
-        "plist" => plist::read(bytes, &mut reader),
-        "p" => libgdx::read(bytes, &mut reader),
-        _ => Err("only .pex, .plist, .p and .tscn files can be imported".into()),
+        "tscn" => godot::read(bytes, node, &mut reader).map(Translation::Emitters),
+        _ if node.is_some() => Err("only a Godot scene has nodes that can be taken alone".into()),
+        "pex" => pex::read(bytes, &mut reader).map(Translation::Emitters),
+        "plist" => plist::read(bytes, &mut reader).map(Translation::Emitters),
+        "p" => libgdx::read(bytes, &mut reader).map(Translation::Emitters),
+        "efkefc" | "efkproj" => {
+            effekseer::read(bytes, &mut reader).map(|tree| Translation::Parts("Effekseer", tree))
+        }
+        "json" => {
+            quarks::read(bytes, &mut reader).map(|tree| Translation::Parts("three.quarks", tree))
+        }
+        _ => Err("only .pex, .plist, .p, .tscn, .efkefc, .efkproj and .json files can be imported"
+            .into()),
     };
     budget.check()?;
     let effect = effect.map_err(|cause| ImportError::File { file: name.into(), cause })?;
     let (textures, warnings) = reader.finish();
-    Ok(Imported {
-        script: writer::script(&effect, name.rsplit(['/', '\\']).next().unwrap_or(name), &warnings),
-        textures,
-        warnings,
-    })
+    let opening = |tool| format!("Imported from {}, an effect of {tool}.", quoted(file_name(name)));
+    let script = match effect {
+        Translation::Emitters(effect) => writer::script(&effect, &opening(effect.tool), &warnings),
+        Translation::Parts(tool, tree) => tree.script(&opening(tool), &warnings),
+    };
+    Ok(Imported { script, textures, warnings })
 }

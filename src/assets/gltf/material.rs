@@ -64,7 +64,7 @@ fn sampling(sampler: &json::texture::Sampler) -> Sampling {
         wrap: wrap(sampler.wrap_s),
         wrap_v: wrap(sampler.wrap_t),
         filter: if is_sharp { Filter::Nearest } else { Filter::Linear },
-        blend_frames: false,
+        ..Sampling::default()
     }
 }
 

@@ -15,7 +15,7 @@ use crate::lua::report;
 use crate::lua::runtime::fault::{CallResult, Fault};
 use crate::lua::runtime::{dispatch, recall};
 use crate::lua::values::{self, describe};
-use crate::sim::kernel::{Field, Kernel, Uniform};
+use crate::sim::kernel::{Field, Kernel, ParentField, Uniform};
 
 fn field(call: &Call, name: &str) -> Result<Field> {
     Field::named(name, call.try_context()?.attribute_names())
@@ -65,6 +65,11 @@ fn parent_field(call: &Call, name: &str) -> Result<Field> {
 fn parent(call: &Call) -> CallResult<Value> {
     let read = call.method(|call, arguments| {
         let name = key(arguments)?;
+        // An attribute of that name hides it.
+        if let Some(frame) = ParentField::of_frame(&name).filter(|_| field(call, &name).is_err()) {
+            let [x, y, z] = frame.map(|own| call.leaf(Node::Read(Field::Parent(own))));
+            return gathered(call, &[x?, y?, z?]);
+        }
         let fields = Field::vector(&name).map_or_else(
             || parent_field(call, &name).map(|only| vec![only]),
             |all| Ok(all.into()),
@@ -248,11 +253,12 @@ fn trace_kernel(
 pub fn record_shader(
     call: &Call,
     (function, vertex): (Function, Option<Function>),
+    moves_in_mesh: bool,
     uniforms: Option<Table>,
 ) -> CallResult<Arc<Shader>> {
     let uniforms = read_uniforms(uniforms)?;
     let has_vertex = vertex.is_some();
-    let trace = || trace_shader(call, (function.clone(), vertex), uniforms);
+    let trace = || trace_shader(call, (function.clone(), vertex), moves_in_mesh, uniforms);
     // Only one function can be seen to have no other effect.
     if has_vertex { trace() } else { recall::shader_once(call.host, call.lua, &function, trace) }
 }
@@ -286,6 +292,7 @@ fn results<const N: usize>(
 fn trace_shader(
     call: &Call,
     (function, vertex): (Function, Option<Function>),
+    moves_in_mesh: bool,
     uniforms: Vec<(String, Uniform)>,
 ) -> CallResult<Arc<Shader>> {
     let site = report::site(call.lua).unwrap_or_default();
@@ -299,5 +306,5 @@ fn trace_shader(
         let of_vertex = (["dx", "dy", "dz"], "three values, dx, dy and dz");
         Ok((color, vertex.map(|vertex| results(call, vertex, &uniforms, of_vertex)).transpose()?))
     })?;
-    Ok(glsl::compile(site, &graph, results, uniforms, call.host.budget())?)
+    Ok(glsl::compile(site, &graph, results, moves_in_mesh, uniforms, call.host.budget())?)
 }

@@ -39,8 +39,10 @@ fn word<T: Copy>(
 }
 
 fn texture_options(table: Option<Table>) -> Result<(Flipbook, Sampling)> {
-    let mut options =
-        argument::options(table, &["columns", "rows", "fps", "wrap", "filter", "blend_frames"])?;
+    let mut options = argument::options(
+        table,
+        &["columns", "rows", "fps", "wrap", "filter", "blend_frames", "mipmaps"],
+    )?;
     let mut cells = |name| {
         options
             .read::<Option<u64>>(name)
@@ -58,6 +60,7 @@ fn texture_options(table: Option<Table>) -> Result<(Flipbook, Sampling)> {
         )?
         .unwrap_or_default(),
         blend_frames: options.read::<Option<bool>>("blend_frames")? == Some(true),
+        skips_mipmaps: options.read::<Option<bool>>("mipmaps")? == Some(false),
     };
     Ok((flipbook, sampling))
 }
@@ -135,6 +138,7 @@ fn textures(section: &mut Section) {
             /// - `wrap` is `"repeat"` or `"clamp"`. By default a texture repeats on a mesh, and
             ///   is clamped elsewhere.
             /// - `filter` is `"linear"`, the default, or `"nearest"`, for pixel art.
+            /// - `mipmaps = false` keeps it sharp from afar and on thin sprites, where it may then shimmer.
             ///
             /// ```lua
             /// dps.Texture(dps.LoadTexture("puff.png", { columns = 4, rows = 2, fps = 12 }))
@@ -265,6 +269,9 @@ fn shaders_and_meshes(section: &mut Section) {
             /// - `options`: A table that may have a function `vertex`. That is recorded as
             ///   `vertex(s, u)`, and returns dx, dy and dz, which move each vertex of a mesh, of
             ///   geometry or of a ribbon. There `s.normal` is the vertex's own, whichever way it faces.
+            ///   Or it may have a function `shape`, which moves a mesh's vertices in the mesh's own
+            ///   coordinates, before its particle turns and scales it. There `s.position` is the
+            ///   vertex's place in the mesh.
             ///
             /// `s` has the texture coordinates `u v`, the drawn `r g b a`, `age life time`, the
             /// pixel's `x y z`, and up to four attributes by name. `s.texel` is a list of the
@@ -272,7 +279,8 @@ fn shaders_and_meshes(section: &mut Section) {
             ///
             /// It also has the vectors `position`, `normal`, `view` and `velocity`, in the script's
             /// own coordinates wherever an instance of it is. The normal faces the viewer, `view` points
-            /// to the eye, and both have length 1. `s.depth_gap` is the distance along the view to the
+            /// to the eye, and both have length 1. `s.eye` is the camera's place, and `s.forward` the way that it
+            /// looks. `s.depth_gap` is the distance along the view to the
             /// opaque solid behind the pixel, or a million where there is none. A solid whose shader
             /// reads that is drawn as a translucent one.
             ///
@@ -289,8 +297,18 @@ fn shaders_and_meshes(section: &mut Section) {
             "NewShader(fn, uniforms, options) -> integer shader"
         })
         .runs(|call, (function, uniforms, options): (Function, Option<Table>, Option<Table>)| {
-            let vertex = argument::options(options, &["vertex"])?.read("vertex")?;
-            let shader = trace::record_shader(call, (function, vertex), uniforms)?;
+            let mut options = argument::options(options, &["vertex", "shape"])?;
+            let vertex: Option<Function> = options.read("vertex")?;
+            let shape: Option<Function> = options.read("shape")?;
+            if vertex.is_some() && shape.is_some() {
+                return Err(Error::misplaced(
+                    "a shader may have a vertex or a shape, but not both",
+                )
+                .into());
+            }
+            let moves_in_mesh = shape.is_some();
+            let shader =
+                trace::record_shader(call, (function, vertex.or(shape)), moves_in_mesh, uniforms)?;
             Ok(call.context().add_shader(shader))
         });
     section

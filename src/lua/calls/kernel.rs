@@ -91,7 +91,9 @@ pub fn section() -> Section {
             /// - In a birth kernel, `index` counts the births from 0: those of that source in that
             ///   system, of that carrier, or of that `NewParticles` call.
             /// - In the birth kernel of an emitter's source, `parent` is the carrier, with all its
-            ///   attributes to read. Where there is no carrier, they have their defaults.
+            ///   attributes to read. Where there is no carrier, they have their defaults. Its
+            ///   vectors `right`, `up` and `front` are its own axes, and `extent` is its scale. Those
+            ///   four include what it has from the carriers above it.
             /// - It can set `dead` to kill the particle. It can set `jump` to say that the new
             ///   position is a jump, which no trail and no frame between ticks spans.
             /// - A vector has `.x`, `.y` and `.z`. Operators and functions work on each of its

@@ -7,8 +7,8 @@ use crate::api::Context;
 use crate::base::curve::Curve;
 use crate::base::error::Error;
 use crate::base::handle::Handle;
-use crate::draw::style::Trail;
-use crate::frame::{Blend, SpriteKind};
+use crate::draw::style::{Across, RibbonForm, Trail};
+use crate::frame::{Blend, Faces, Facing, SpriteKind};
 use crate::lua::binding::argument::{self, Choice, Constant, OrNil, Rgb};
 use crate::lua::binding::call::Call;
 use crate::lua::binding::curves::{CurveSource, Quantity};
@@ -42,6 +42,12 @@ impl Choice for SpriteKind {
         ("DECAL", Self::Decal),
         ("SURFACE", Self::Surface),
     ];
+}
+
+impl Choice for Faces {
+    const FAMILY: &str = "dps.Faces";
+    const OPTIONS: &[(&str, Self)] =
+        &[("BOTH", Self::Both), ("OUTSIDE", Self::Outside), ("INSIDE", Self::Inside)];
 }
 
 impl Draft<'_> {
@@ -294,6 +300,7 @@ pub fn section() -> Section {
         })
         .sets(|dps, on: bool| dps.mesh_roll(on));
     materials(&mut section);
+    switches(&mut section);
     section
 }
 
@@ -459,4 +466,140 @@ fn materials(section: &mut Section) {
             "Distort(strength)"
         })
         .does(|dps, strength: f32| dps.distort(strength));
+    section
+        .add(entry! {
+            /// Does as `Distort`, but its colour says where each pixel looks. Red shifts it along
+            /// the texture's u, and green along its v. A half is no shift, as in a normal map.
+            ///
+            /// - `distance`: The greatest shift, in units at the particle.
+            ///
+            /// ```lua
+            /// dps.Texture(dps.NOISE)
+            /// dps.DistortByColor(0.2)
+            /// ```
+            "DistortByColor(distance)"
+        })
+        .does(|dps, distance: f32| dps.distort_by_color(distance));
+}
+
+fn switches(section: &mut Section) {
+    section
+        .add(entry! {
+            /// Chooses whether solids in front of a particle hide it.
+            ///
+            /// - `on`: It is true at first. With false the particle shows through walls.
+            ///
+            /// ```lua
+            /// dps.DepthTest(false)
+            /// ```
+            "DepthTest(on)"
+        })
+        .sets(|dps, on: bool| dps.depth_test(on));
+    section
+        .add(entry! {
+            /// Chooses whether a particle hides what is drawn later behind it.
+            ///
+            /// - `on`: With nil, which it is at first, opaque solids do that and are drawn first.
+            ///   With true or false, even a solid is drawn in its turn among translucent things.
+            ///
+            /// ```lua
+            /// dps.DepthWrite(true)
+            /// ```
+            "DepthWrite(on)"
+        })
+        .sets(|dps, OrNil(on): OrNil<bool>| dps.depth_write(on));
+    section
+        .add(entry! {
+            /// Chooses which faces of a mesh are drawn.
+            ///
+            /// - `which`: `dps.BOTH`, the default; `dps.OUTSIDE`, which are those that are seen
+            ///   from the side of their normals; or `dps.INSIDE`.
+            ///
+            /// ```lua
+            /// dps.Faces(dps.OUTSIDE)
+            /// ```
+            "Faces(which)"
+        })
+        .sets(|dps, Constant(faces)| dps.faces(faces));
+    section
+        .add(entry! {
+            /// Turns a mesh's +Z to the camera, as a sprite turns.
+            ///
+            /// - `s`: `dps.FREE`, the default, does not turn it. `dps.BILLBOARD` keeps its turn
+            ///   about Z, `dps.POINT` keeps none, and `dps.AXIAL` keeps its Y axis.
+            ///
+            /// ```lua
+            /// dps.Facing(dps.BILLBOARD)
+            /// ```
+            "Facing(s)"
+        })
+        .does(|dps, Constant(kind): Constant<SpriteKind>| {
+            let facing = match kind {
+                SpriteKind::Free => Facing::Free,
+                SpriteKind::Billboard => Facing::Billboard,
+                SpriteKind::Point => Facing::Level,
+                SpriteKind::Axial => Facing::Axial,
+                _ => {
+                    return Err(other_form("s", "dps.FREE, dps.BILLBOARD, dps.POINT or dps.AXIAL"));
+                }
+            };
+            dps.facing(facing);
+            Ok(())
+        });
+    section
+        .add(entry! {
+            /// Draws a mesh in its own colours, whatever the light. Its shader still has its normals.
+            ///
+            /// - `on`: It is false at first.
+            ///
+            /// ```lua
+            /// dps.Unlit(true)
+            /// ```
+            "Unlit(on)"
+        })
+        .sets(|dps, on: bool| dps.unlit(on));
+    section
+        .add(entry! {
+            /// Joins a source's particles in one strip, as `Sprite(dps.RIBBON)` does. Here each
+            /// particle takes an equal share of the texture, and its X scale widens the strip.
+            ///
+            /// - `options`: A table that may have the fields below.
+            ///
+            /// The options:
+            ///
+            /// - `across` says how the strip lies. `dps.RIBBON`, the default, faces the camera.
+            ///   `dps.FREE` lies along each particle's own X axis, like the sweep of a blade.
+            ///   `dps.AXIAL` faces the camera by turning about each one's Y axis. With those two,
+            ///   the x of `Pivot` moves the strip sideways.
+            /// - `width` is a curve from the newest particle to the oldest, which multiplies it.
+            /// - `smoothing` puts so many points, up to 255, on a curve between each two particles.
+            ///
+            /// ```lua
+            /// dps.Ribbon({ across = dps.FREE, width = { 1, 0 }, smoothing = 3 })
+            /// ```
+            "Ribbon(options)"
+        })
+        .runs(ribbon);
+}
+
+fn other_form(name: &str, expected: &str) -> Error {
+    Error::invalid(name, expected, "another form")
+}
+
+fn ribbon(call: &Call, options: Option<Table>) -> CallResult {
+    let mut options = argument::options(options, &["across", "width", "smoothing"])?;
+    let across = match options.read::<Option<Constant<SpriteKind>>>("across")? {
+        None | Some(Constant(SpriteKind::Ribbon)) => Across::Path,
+        Some(Constant(SpriteKind::Free)) => Across::Free,
+        Some(Constant(SpriteKind::Axial)) => Across::Axial,
+        _ => return Err(other_form("across", "dps.RIBBON, dps.FREE or dps.AXIAL").into()),
+    };
+    let width = options.read::<Option<CurveSource>>("width")?;
+    let width_curve =
+        width.map(|source| Quantity::Size.curve(call, "width", source)).transpose()?;
+    let points = options.read::<Option<u64>>("smoothing")?.unwrap_or(0);
+    let smoothing =
+        u8::try_from(points).map_err(|_| Error::invalid("smoothing", "from 0 to 255", points))?;
+    call.context().ribbon(RibbonForm { across, width_curve, smoothing });
+    Ok(())
 }

@@ -23,7 +23,7 @@ use super::binding::declare::Section;
 use super::binding::textures::BuiltIn;
 use super::runtime::spawner::Space;
 use crate::assets::mesh_builder::FigureMode;
-use crate::frame::{Blend, SpriteKind, ToneMap};
+use crate::frame::{Blend, Faces, SpriteKind, ToneMap};
 use crate::sim::object::Action;
 use crate::sim::template::Distribution;
 
@@ -58,6 +58,7 @@ pub static CONSTANTS: LazyLock<Vec<(&str, Vec<&str>)>> = LazyLock::new(|| {
         family::<BuiltIn>(),
         family::<Blend>(),
         family::<SpriteKind>(),
+        family::<Faces>(),
         family::<FigureMode>(),
         family::<crate::frame::DrawOrder>(),
         family::<ToneMap>(),

@@ -106,10 +106,14 @@ pub fn shapes() -> Section {
             ///   the end of the period.
             /// - `per_distance`: While it flows, it gives so many more births for each unit that it
             ///   travels, evenly along the way.
+            /// - `series`: A table with a `count`, a `delay` and a `gap`, in place of all the above
+            ///   that give births. The first birth is due after `delay` seconds, and each other a
+            ///   `gap` later. Both are 0 by default, and may be `{least, greatest}`. With no `count`
+            ///   they never end. Each comes at the end of the step in which it is due, at age 0.
             ///
             /// A source has a clock for each system, which counts the time for which it has been
             /// enabled and iterated with that system. An emitter's clock is its carrier's age.
-            /// `false` takes away `stop`, `period`, `bursts` or `rate_curve`.
+            /// `false` takes away `stop`, `period`, `bursts`, `rate_curve` or `series`.
         },
     );
     section

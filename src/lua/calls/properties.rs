@@ -16,6 +16,7 @@ use crate::lua::binding::curves::{CurveSource, Quantity};
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::values::{self, describe, whole_if_possible};
 use crate::sim::object::Action;
+use crate::sim::series::Series;
 
 /// A constructor's parameters.
 pub fn parameters(example: &mut dyn Properties) -> Vec<(String, Form)> {
@@ -106,6 +107,43 @@ pub fn bursts(value: &LuaValue) -> CallResult<Vec<(f64, u64)>> {
         })?)
     };
     (1..=values::list_length("bursts", list)?).map(burst).collect()
+}
+
+/// A table with a `count`, a `delay` and a `gap`, or false.
+pub fn series(value: &LuaValue) -> CallResult<Option<Series>> {
+    if *value == LuaValue::Boolean(false) {
+        return Ok(None);
+    }
+    let expected = || Error::invalid("series", "a table or false", describe(value));
+    let table = value.as_table().ok_or_else(expected)?;
+    let mut options = argument::options(Some(table.clone()), &["count", "delay", "gap"])?;
+    let count = options.read::<Option<LuaValue>>("count")?.map(|count| {
+        let whole = values::integer(&count).and_then(|whole| u32::try_from(whole).ok());
+        whole
+            .ok_or_else(|| Error::invalid("count", "a whole number of 0 or more", describe(&count)))
+    });
+    let mut span = |name| {
+        let Some(value) = options.read::<Option<LuaValue>>(name)? else { return Ok([0.0; 2]) };
+        let pair = |pair: &Table| {
+            pair.sequence_values()
+                .take(3)
+                .map(|end| values::number(&end.ok()?))
+                .collect::<Option<Vec<_>>>()?
+                .try_into()
+                .ok()
+        };
+        let span =
+            value.as_table().map_or_else(|| values::number(&value).map(|one| [one; 2]), pair);
+        span.ok_or_else(|| Error::invalid(name, "a number or {least, greatest}", describe(&value)))
+    };
+    Ok(Some(Series { count: count.transpose()?, delay: span("delay")?, gap: span("gap")? }))
+}
+
+/// A series, as `Set` takes it.
+pub fn series_table(lua: &Lua, series: Series) -> mlua::Result<Table> {
+    let table = lua.create_table_from([("delay", series.delay), ("gap", series.gap)])?;
+    table.raw_set("count", series.count)?;
+    Ok(table)
 }
 
 /// A curve, or false.

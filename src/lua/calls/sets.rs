@@ -5,6 +5,7 @@ use std::cell::Cell;
 use mlua::{Table, Value};
 
 use super::{game, instances, properties};
+use crate::api::TimelineChanges;
 use crate::base::error::Error;
 use crate::base::handle::{FIRST_ASSET, FIRST_PARTICLE, Handle};
 use crate::lua::binding::argument::{self, Answer, OrNil, Several};
@@ -358,6 +359,11 @@ fn members(section: &mut Section) {
                 };
                 table.raw_set("bursts", call.lua.create_sequence_from(bursts.iter().map(pair))?)?;
             }
+            if !handle.is_particle()
+                && let Ok(Some(series)) = call.context().series(handle)
+            {
+                table.raw_set("series", properties::series_table(call.lua, series)?)?;
+            }
             Ok(table)
         });
     section
@@ -450,6 +456,7 @@ fn set(call: &Call, (handle, table): (Handle, Table)) -> CallResult {
     };
     let bursts = take("bursts").map(|bursts| properties::bursts(&bursts)).transpose()?;
     let curve = take("rate_curve").map(|curve| properties::rate_curve(call, &curve)).transpose()?;
+    let series = take("series").map(|series| properties::series(&series)).transpose()?;
     let is_instance = instances::is_instance(call, handle);
     let inputs = fields.extract_if(.., |(name, _)| is_instance && name == "inputs").next();
     let inputs = inputs.map_or(Ok(Vec::new()), |(_, table)| properties::inputs(&table))?;
@@ -462,13 +469,10 @@ fn set(call: &Call, (handle, table): (Handle, Table)) -> CallResult {
     if let Some(result) = instances::steer(call, handle, Steer::Set(&changes, &inputs)) {
         return result;
     }
+    let curve = curve.as_ref().map(Option::as_ref);
+    let timeline = TimelineChanges { bursts: bursts.as_deref(), curve, series };
     Ok(match is_object {
-        true => call.context().set_object(
-            handle,
-            &changes,
-            bursts.as_deref(),
-            curve.as_ref().map(Option::as_ref),
-        ),
+        true => call.context().set_object(handle, &changes, timeline),
         false => call.context().set(handle, &changes),
     }?)
 }

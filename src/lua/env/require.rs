@@ -1,6 +1,7 @@
 //! How source becomes a chunk: the top level of a script or mod, `require` and `dofile`.
 
 use dps_common::text::abridged;
+use include_dir::{Dir, include_dir};
 use mlua::{MultiValue, Value};
 
 use super::globals::make_globals;
@@ -14,6 +15,9 @@ use crate::lua::runtime::dispatch;
 use crate::lua::runtime::fault::CallResult;
 use crate::lua::runtime::mod_table::Standing;
 use crate::package::files::outside_folder;
+
+/// The modules that come with dps, such as `dps.parts`.
+static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/library");
 
 /// Compiles a file for `dofile` and `loadfile`.
 pub fn compile_file(call: &Call, arguments: MultiValue) -> CallResult<MultiValue> {
@@ -108,6 +112,13 @@ pub fn find_module(call: &Call, arguments: MultiValue) -> CallResult<MultiValue>
                 folder.name(file),
             ))?);
         }
+    }
+    if let (Some(file), Some(globals)) =
+        (files.iter().find_map(|file| LIBRARY.get_file(file)), globals)
+    {
+        let file_name = file.path().to_string_lossy().replace('\\', "/");
+        let chunk = call.compile(&file_name, &file.contents().into(), globals)?;
+        return Ok(call.lua.pack_multi((chunk, file_name))?);
     }
     let Some(other) = named_mod else {
         let [file, init] = files.map(|file| folder.name(&file));

@@ -39,7 +39,7 @@ vec3 dps_to_eye(vec3 at) {
 struct Sprite { vec2 uv; vec4 color; vec4 texel; float age; float life; float time; };
 
 // What a traced shader may read, in the script's coordinates.
-vec3 dps_position, dps_facing, dps_sight, dps_velocity;
+vec3 dps_position, dps_facing, dps_sight, dps_eye, dps_forward, dps_velocity;
 float dps_depth_gap = 1e6;
 #endif
 
@@ -52,6 +52,8 @@ void dps_find_surface(vec3 at, vec3 normal) {
     dps_position = (dps_to_script * vec4(at, 1.0)).xyz;
     dps_facing = normalize(mat3(dps_to_script) * normal);
     dps_sight = normalize(mat3(dps_to_script) * dps_to_eye(at));
+    dps_eye = dps_to_script[3].xyz;
+    dps_forward = -normalize(dps_to_script[2].xyz);
     dps_velocity = dps_motion;
 }
 #endif

@@ -110,6 +110,9 @@ vec3 dps_pass_value(vec3 at) {
 
 // Writes a premultiplied colour, which is at a point in view space and reaches so far round that.
 void dps_finish(vec4 color, vec3 at, float radius) {
+#if DPS_CARVES && !DPS_DISTORTS
+    if (color.a <= 0.0) discard;
+#endif
 #if DPS_CASTS
     color = dps_cast(color.a * dps_shadow, -at.z, radius);
 #elif DPS_HOLDOUT
@@ -147,6 +150,16 @@ vec2 dps_shift(vec2 at) {
     return seen * (dps_distortion * inversesqrt(dot(seen, seen) + 1e-20) * length(slope) * inversesqrt(dot(slope, slope) + 9.0));
 }
 
+// From so many units along the ways that u and v run, to shares of the picture's height.
+vec2 dps_shift_along(vec2 uv, vec2 amounts) {
+    vec2 by_x = dFdx(uv), by_y = dFdy(uv);
+    float handedness = by_x.x * by_y.y < by_x.y * by_y.x ? -1.0 : 1.0;
+    vec2 along_u = vec2(by_y.y, -by_x.y), along_v = vec2(-by_y.x, by_x.x);
+    vec2 way = amounts.x * along_u * inversesqrt(dot(along_u, along_u) + 1e-30)
+        + amounts.y * along_v * inversesqrt(dot(along_v, along_v) + 1e-30);
+    return way * (handedness * dps_distortion * 0.5 * abs(dps_projection[1][1]) * gl_FragCoord.w);
+}
+
 // Premultiplied, from a straight colour. `light` falls on all but an eroding edge.
 vec4 dps_material(vec2 uv, vec4 color, vec3 light, float time) {
     vec2 at = DPS_SCROLLS == 1 ? uv - dps_scroll * dps_age_and_life.x : uv;
@@ -154,7 +167,7 @@ vec4 dps_material(vec2 uv, vec4 color, vec3 light, float time) {
     float eaten = 1.0 - color.a;
     color.a = 1.0;
 #endif
-    vec4 texel = DPS_DISTORTS == 1 && DPS_SHADED == 0 ? vec4(1.0) : dps_sample(at);
+    vec4 texel = DPS_DISTORTS == 1 && DPS_SHADED + DPS_BY_COLOR == 0 ? vec4(1.0) : dps_sample(at);
 #if DPS_SHADED
     color = shade(Sprite(uv, color, vec4(texel.rgb / max(texel.a, 1e-6), texel.a), dps_age_and_life.x, dps_age_and_life.y, time));
     // By its bits, as a driver may take `isnan` to be false.
@@ -171,7 +184,9 @@ vec4 dps_material(vec2 uv, vec4 color, vec3 light, float time) {
     color *= clamp(above, 0.0, 1.0);
 #endif
     color *= dps_premultiply(dps_tint);
-#if DPS_DISTORTS
+#if DPS_BY_COLOR
+    color = vec4(dps_shift_along(uv, 2.0 * color.rg - color.a), 0.0, 0.0);
+#elif DPS_DISTORTS
     color = vec4(dps_shift(at) * color.a, 0.0, 0.0);
 #endif
     return color;

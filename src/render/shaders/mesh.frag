@@ -1,5 +1,7 @@
 uniform sampler2D dps_image;
 uniform float dps_time, dps_softness;
+// 1 if only the outside is drawn, and -1 if only the inside is.
+uniform float dps_shown_side;
 
 #if DPS_FLIPBOOK
 // The size of the first level, and the number of the last.
@@ -68,6 +70,9 @@ void main() {
     color.rgb += highlight * color.a;
 #if DPS_CUTOUT
     if (dps_is_cut_out()) discard;
+#endif
+#if DPS_CULLS && DPS_FACES
+    if (is_front != (dps_shown_side * dps_mirroring > 0.0)) discard;
 #endif
 #if DPS_ONLY_SOLID || DPS_ONLY_CLEAR
     if ((color.a >= 0.998) != (DPS_ONLY_SOLID == 1)) discard;

@@ -18,3 +18,7 @@ flat DPS_VARYING float dps_share_of_next;
 #if DPS_CUTOUT
 DPS_VARYING float dps_coverage;
 #endif
+#if DPS_CULLS
+// Below 0 if its copy of the mesh is mirrored.
+flat DPS_VARYING float dps_mirroring;
+#endif

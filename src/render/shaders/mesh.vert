@@ -63,7 +63,19 @@ void main() {
 #if DPS_PASS == DPS_MOTION
     dps_for_pass = mat3(dps_view) * velocity;
 #endif
-#if DPS_MOVES
+#if DPS_CULLS
+    dps_mirroring = determinant(columns) < 0.0 ? -1.0 : 1.0;
+#endif
+#if DPS_SHAPES
+#if DPS_SURFACE
+    dps_find_surface(at.xyz, dot(dps_normal, dps_normal) > 1e-12 ? dps_normal : dps_to_eye(at.xyz));
+    dps_position = position;
+#endif
+    dps_world = position;
+    dps_world = world + columns * dps_finite_move(uv, color * tint, age_life_and_cell.xy, dps_time);
+    at = dps_view * vec4(dps_world, 1.0);
+    dps_at = at.xyz;
+#elif DPS_MOVES
     // The inverse transpose of a mirror turns normals inward.
     vec3 outward = dps_normal * sign(determinant(columns));
     at.xyz = dps_moved(at.xyz, outward, uv, color * tint, age_life_and_cell.xy, dps_time);

@@ -189,6 +189,11 @@ if (!ribbon) {
         float cosine = dot(own, ahead);
         ahead = cosine > MITRE ? ahead / cosine : own;
         shift = vec3(vec2(ahead.y, -ahead.x) * offset.x * size, 0.0);
+        if (look.x == FREE || look.x == AXIAL) {
+            vec3 axis = mat3(dps_view) * axis_and_cell.xyz;
+            vec3 across = look.x == FREE ? axis : cross(axis, dps_to_eye(at.xyz));
+            shift = across / max(length(across), 1e-30) * (offset.x - fetch(dps_records, material + 5).x) * size;
+        }
         cover.y = 1.0;
         corner = fetch(dps_records, material + 4).w == 0.0 ? corner : vec2(rest.z, 1.0 - corner.x);
     } else if (look.x == STREAK || look.x == SURFACE) {

@@ -30,9 +30,14 @@ pub enum Field {
 
 /// What a birth kernel can read of a carrier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(not(feature = "lua"), expect(dead_code, reason = "only a script reads a frame"))]
 pub enum ParentField {
     Attribute(Attribute),
     Sparse(Sparse),
+    /// One of its own axes in the script's coordinates, and a component of that.
+    Axis(u8, u8),
+    /// Its scale on an axis, with what it has from the carriers above it.
+    Extent(u8),
 }
 
 impl ParentField {
@@ -40,6 +45,8 @@ impl ParentField {
         match self {
             Self::Attribute(attribute) => block.read(lane, clock).get(attribute) as f32,
             Self::Sparse(which) => block.present(which, lane, clock),
+            // They wait for the frames above it.
+            Self::Axis(..) | Self::Extent(_) => self.default(),
         }
     }
 
@@ -48,6 +55,22 @@ impl ParentField {
         match self {
             Self::Attribute(attribute) => attribute.default(),
             Self::Sparse(which) => which.default(),
+            Self::Axis(axis, component) => f32::from(axis == component),
+            Self::Extent(_) => 1.0,
+        }
+    }
+
+    pub fn is_of_frame(self) -> bool {
+        matches!(self, Self::Axis(..) | Self::Extent(_))
+    }
+
+    /// Those of its frame that a vector's name stands for.
+    #[cfg(feature = "lua")]
+    pub fn of_frame(name: &str) -> Option<[Self; 3]> {
+        let axis = ["right", "up", "front"].iter().position(|own| *own == name);
+        match axis {
+            Some(axis) => Some([0, 1, 2].map(|component| Self::Axis(axis as u8, component))),
+            None => (name == "extent").then(|| [0, 1, 2].map(Self::Extent)),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::compile::{Computation, Instruction, Place, Program};
 use super::field::{Field, ParentField};
@@ -231,7 +231,12 @@ fn sample_air(
 }
 
 fn look_up(table: &Table, channel: usize, [u, v]: [&Lanes; 2], count: usize, out: &mut Lanes) {
-    (0..count).for_each(|lane| out[lane] = table.at(u[lane], v[lane])[channel]);
+    if let Table::Picture(picture) = table {
+        let view = picture.view();
+        for_lanes!(count, |lane| out[lane] = view.sample(Vec2::new(u[lane], v[lane]), channel));
+    } else {
+        (0..count).for_each(|lane| out[lane] = table.at(u[lane], v[lane])[channel]);
+    }
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! What newborns take from a carrier, or from the direction of a burst.
 
-use glam::{DMat3, DQuat, DVec3, Vec3, Vec3A, Vec4};
+use glam::{DMat3, DQuat, DVec3, Mat3, Vec3, Vec3A, Vec4};
 
 use crate::geometry::turn::{about, turn_between};
 use crate::sim::carriers::{CarriedBirths, Carriers};
@@ -27,6 +27,9 @@ pub struct Bequest {
     spin: DVec3,
     pub color: Option<Vec4>,
     mount: MountId,
+    /// The carrier's own axes and scale in the script's coordinates, if a birth kernel reads them.
+    axes: Mat3,
+    extent: Vec3,
 }
 
 impl Bequest {
@@ -45,6 +48,8 @@ impl Bequest {
             spin: DVec3::ZERO,
             color: None,
             mount: MountId::NONE,
+            axes: Mat3::IDENTITY,
+            extent: Vec3::ONE,
         }
     }
 
@@ -69,11 +74,19 @@ impl Bequest {
             ..Self::along(births.offsets.map(|offset| offset + emitter.anchor))
         };
 
-        if turns || parent.aim.is_some() {
-            let frame = parent.holder.map_or(parent.frame, |holder| {
+        let frame = || {
+            parent.holder.map_or(parent.frame, |holder| {
                 let outer = mounts.frame(row_of(births.carrier), holder.mount);
                 outer.then(holder.attach, holder.base.into(), &parent.frame)
-            });
+            })
+        };
+        if emitter.reads_frame {
+            let frame = frame();
+            bequest.axes = frame.turn.into();
+            bequest.extent = frame.scale.into();
+        }
+        if turns || parent.aim.is_some() {
+            let frame = frame();
             let own = || {
                 DQuat::from_mat3(&DMat3::from_cols_array(
                     &frame.turn.to_cols_array().map(f64::from),
@@ -114,6 +127,8 @@ impl Bequest {
             ParentField::Attribute(axis) if axis.storage() == Storage::Position => {
                 self.place_at(moment)[axis.slot()] as f32
             }
+            ParentField::Axis(axis, component) => self.axes.col(axis.into())[component.into()],
+            ParentField::Extent(axis) => self.extent[axis.into()],
             _ => value,
         }
     }

@@ -32,6 +32,8 @@ use crate::sim::world::progress::{SourcePace, SourceProgress};
 
 /// Tells the chance that thins a source's births from the other random numbers of its system.
 const THINNING: u64 = u64::MAX - 3;
+/// Likewise for the times of a series.
+const SERIES: u64 = u64::MAX - 4;
 
 thread_local! {
     static SCHEDULES: Cell<Vec<BirthSchedule>> = Cell::default();
@@ -107,7 +109,8 @@ impl Births<'_> {
                         give(flow, (handle, source), (row, state), progress.number(steady))?;
                         continue;
                     }
-                    if let Err(error) = progress.advance(&pace, distance(row), &mut others) {
+                    let key = flow.spawner.system.shares[row].key.with(SERIES).with(handle.0);
+                    if let Err(error) = progress.advance(&pace, (distance(row), key), &mut others) {
                         flow.refuse(row, error)?;
                     }
                     for schedule in others.drain(..) {

@@ -68,12 +68,14 @@ impl Sparse {
     pub const DENSITY: Self = Self::unnamed(10);
     /// The substeps a second that a liquid or grains last needed.
     pub const SUBSTEP_RATE: Self = Self::unnamed(11);
-    pub const COUNT: usize = Self::unnamed(12).0 as usize + 2 * EMITTERS;
+    /// Of a carrier: a random number, from which its emitters draw the times of their series.
+    pub const DRAW: Self = Self::unnamed(12);
+    pub const COUNT: usize = Self::unnamed(13).0 as usize + 2 * EMITTERS;
 
     /// For one of a carrier's emitters: the part of a birth that its travel has earned, and its births so
     /// far.
     pub fn of_emitter(number: u8) -> [Self; 2] {
-        [12, 13].map(|first| Self::unnamed(first + 2 * number))
+        [13, 14].map(|first| Self::unnamed(first + 2 * number))
     }
 
     /// These follow the script's names, as a name's slot decides its random numbers.

@@ -2,6 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::maths::whole_part;
+use crate::base::random::RandomKey;
 use crate::base::stored::stored;
 use crate::sim::object::Object;
 use crate::sim::timeline::{BirthSchedule, SourceStep, Timeline};
@@ -55,12 +56,20 @@ impl SourceProgress {
     pub fn advance(
         &mut self,
         pace: &SourcePace,
-        distance: f64,
+        (distance, key): (f64, RandomKey),
         schedules: &mut Vec<BirthSchedule>,
     ) -> Result<()> {
         let SourcePace { timeline, rate, dt, loop_length, .. } = *pace;
         let times = self.clock..self.clock + dt;
         self.clock = times.end;
+        if let Some(series) = &timeline.series {
+            let given = if times.start == 0.0 { 0 } else { series.due(times.start, key) };
+            schedules.push(BirthSchedule::at_once(
+                series.due(times.end, key).saturating_sub(given),
+                1.0,
+            ));
+            return Ok(());
+        }
         timeline.check_step(dt)?;
         let step = SourceStep { times, begins: 0.0, dt, rate, distance, loop_length };
         timeline.schedule(&step, &mut self.fractions, schedules);
@@ -84,7 +93,7 @@ impl SourceProgress {
         }
         let mut schedules = Vec::new();
         // A step that is refused has no births.
-        _ = self.advance(&pace, 0.0, &mut schedules);
+        _ = self.advance(&pace, (0.0, RandomKey::default()), &mut schedules);
         schedules.iter().map(|schedule| schedule.count as f64).sum()
     }
 }

@@ -6,7 +6,7 @@ mod draft;
 mod look;
 mod motion;
 mod source;
-mod text;
+pub mod text;
 
 use glam::DVec3;
 
@@ -15,16 +15,15 @@ use self::source::counted;
 use self::text::{Lines, number, numbers, vector};
 use super::framing;
 use super::model::{ForeignEffect, ForeignEmitter, slug};
-use super::reader::quoted;
 use super::values::Interval;
 
 /// Whether some code has this name in it, and not as a field.
-fn mentions(code: &str, name: &str) -> bool {
+pub fn mentions(code: &str, name: &str) -> bool {
     code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.' && c != '"')
         .any(|word| word.split('.').next() == Some(name))
 }
 
-pub fn script(effect: &ForeignEffect, file: &str, warnings: &[String]) -> String {
+pub fn script(effect: &ForeignEffect, opening: &str, warnings: &[String]) -> String {
     let mut body = Lines::default();
     let mut names = Vec::new();
     for emitter in &effect.emitters {
@@ -49,7 +48,7 @@ pub fn script(effect: &ForeignEffect, file: &str, warnings: &[String]) -> String
 
     let mut lines = Lines::default();
     let uses = |name| mentions(&body.text, name);
-    lines.comment(&format!("Imported from {}, an effect of {}.", quoted(file), effect.tool));
+    lines.comment(opening);
     if effect.emitters.iter().any(|emitter| emitter.is_attached) {
         lines.comment(
             "Its particles are meant to move with it, so spawn it with space = dps.LOCAL.",
