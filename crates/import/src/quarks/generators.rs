@@ -10,8 +10,16 @@ use crate::values::Interval;
 const SAMPLES: u32 = 8;
 const MOST_KEYS: usize = 256;
 
+fn written(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|number| number.is_finite())
+}
+
 pub fn number(value: &Value, default: f64) -> f64 {
-    value.as_f64().unwrap_or(default).clamp(-1e7, 1e7)
+    written(value).unwrap_or(default).clamp(-1e7, 1e7)
+}
+
+pub fn whole(value: &Value) -> Option<u64> {
+    written(value).filter(|number| *number >= 0.0).map(|number| number as u64)
 }
 
 pub fn items(value: &Value) -> &[Value] {

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::Value;
 
-use super::generators::{items, number};
+use super::generators::{items, number, whole};
 use crate::glb::{ForeignMesh, ForeignVertex};
 use crate::reader::{Parsed, quoted};
 
@@ -30,7 +30,7 @@ fn column(data: &Value, name: &str) -> Vec<Vec3> {
     let shared = &data["interleavedBuffers"][attribute["data"].as_str().unwrap_or_default()];
     let bits = items(&data["arrayBuffers"][shared["buffer"].as_str().unwrap_or_default()]);
     let from_bits =
-        |word: &Value| Some(f32::from_bits(word.as_u64()? as u32)).filter(|own| own.is_finite());
+        |word: &Value| Some(f32::from_bits(whole(word)? as u32)).filter(|own| own.is_finite());
     let own = items(&attribute["array"]).iter().map(|own| number(own, 0.0) as f32);
     let numbers: Vec<_> =
         own.chain(bits.iter().map(|word| from_bits(word).unwrap_or(0.0))).collect();
@@ -50,7 +50,7 @@ fn buffers(data: &Value) -> Parsed<ForeignMesh> {
         ForeignVertex { position, normal, uv: Vec2::new(uv.x, 1.0 - uv.y), color: Vec4::ONE }
     };
     let index = |value: &Value| {
-        value.as_u64().filter(|index| *index < count as u64).map(|index| index as u32)
+        whole(value).filter(|index| *index < count as u64).map(|index| index as u32)
     };
     let indexes: Option<Vec<_>> = match data["index"]["array"].as_array() {
         Some(listed) => listed.iter().map(index).collect(),

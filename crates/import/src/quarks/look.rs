@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::generators::{Generator, color, duration, number, vector};
+use super::generators::{Generator, color, duration, number, vector, whole};
 use super::library::Library;
 use super::motion::{behavior, start};
 use crate::parts::{Literal, Table};
@@ -93,7 +93,7 @@ fn form(system: &Value, scale: f64, life: f64, part: &mut Table, library: &mut L
     let settings = &system["rendererEmitterSettings"];
     let geometry = library.find(&system["instancingGeometry"]);
     let mut factors = [number(&geometry["width"], 1.0), number(&geometry["height"], 1.0), 1.0];
-    match system["renderMode"].as_u64().unwrap_or(0) {
+    match whole(&system["renderMode"]).unwrap_or(0) {
         1 => {
             part.set("facing", "motion");
             part.set("corners", STRETCHED_CORNERS);
@@ -144,13 +144,13 @@ fn texture(system: &Value, texture: &Value, library: &mut Library) -> Option<Lit
     let mut table = Table::of(&*library.picture(texture)?);
     table.maybe(
         "wrap",
-        match texture["wrap"][0].as_u64() {
+        match whole(&texture["wrap"][0]) {
             Some(1000) => None,
             Some(1002) => Some("mirror"),
             _ => Some("clamp"),
         },
     );
-    table.maybe("filter", (texture["magFilter"] == 1003).then_some("nearest"));
+    table.maybe("filter", (whole(&texture["magFilter"]) == Some(1003)).then_some("nearest"));
     let [columns, rows] =
         ["uTileCount", "vTileCount"].map(|name| number(&system[name], 1.0).round().max(1.0));
     if columns * rows > 1.0 {
@@ -185,7 +185,7 @@ pub fn look(system: &Value, scale: f64, life: f64, part: &mut Table, library: &m
         &material["map"]
     });
     part.maybe("texture", texture(system, map, library));
-    let blend = match material["blending"].as_u64().unwrap_or(1) {
+    let blend = match whole(&material["blending"]).unwrap_or(1) {
         0 => Some("opaque".into()),
         2 => Some(Literal::code("dps.ADDITIVE")),
         3 => Some(Literal::code("dps.SUBTRACT")),

@@ -13,7 +13,7 @@ mod motion;
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 use serde_json::Value;
 
-use self::generators::{Generator, duration, items, number};
+use self::generators::{Generator, duration, items, number, whole};
 use self::library::Library;
 use self::motion::{Frames, UPENDED};
 use crate::parts::{DEEPEST, Literal, MOST_PARTS, Part, PartsEffect, Table};
@@ -64,7 +64,7 @@ impl<'a> Translator<'a, '_> {
             let mut part = self.emitter(emitter, DAffine3::IDENTITY, depth + 3)?;
             part.fields
                 .set("follow", Table::default().with("rotation", "never").with("scale", "never"));
-            match behavior["mode"].as_u64() {
+            match whole(&behavior["mode"]) {
                 Some(0) => part.fields.set("on", "death"),
                 Some(1) => {}
                 _ => part.fields.set("count", Literal::code("math.huge")),
