@@ -139,6 +139,11 @@ impl Shader {
         })
     }
 
+    /// Whether it moves a mesh's vertices in the mesh's own coordinates, and not in the script's.
+    pub fn moves_in_mesh(&self) -> bool {
+        self.moves_in_mesh
+    }
+
     /// Its source after what that counts on, for another renderer. That sets the globals `vec3
     /// dps_world` and `vec4 dps_inputs[2]`, and then calls `shade`. It may also set `vec3 dps_facing`,
     /// `dps_sight`, `dps_eye`, `dps_forward` and `dps_velocity`, and `float dps_depth_gap`, which start as those of a still sprite.
