@@ -280,6 +280,7 @@ impl Presenter {
         };
         // With no solids nothing writes depth, and testing it would be wasted.
         let has_solids = !frame.meshes.is_empty()
+            || frame.looks.iter().any(|look| look.material.switches.writes_depth == Some(true))
             || frame.looks.iter().any(|look| look.kind == SpriteKind::Surface);
         scene.clear(
             None,
