@@ -275,3 +275,8 @@ pub fn slug(name: &str, fallback: &str) -> String {
         words.join("_").to_ascii_lowercase().chars().take(40).collect()
     }
 }
+
+/// A name, and then the same with each number from 2, to find one that is free.
+pub fn numbered(stem: &str) -> impl Iterator<Item = String> {
+    std::iter::once(stem.to_owned()).chain((2..).map(move |copy| format!("{stem}_{copy}")))
+}

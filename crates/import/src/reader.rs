@@ -8,7 +8,7 @@ use dps_common::budget::Budget;
 use dps_common::text::{abridged, decode, escaped_name};
 use image::{ImageFormat, RgbaImage};
 
-use super::model::{PictureFile, slug};
+use super::model::{PictureFile, numbered, slug};
 
 /// With why a file cannot be imported.
 pub type Parsed<T> = Result<T, String>;
@@ -161,13 +161,7 @@ impl<'a> Reader<'a> {
         } else {
             stem
         };
-        let mut names = (1..).map(|copy| {
-            if copy == 1 {
-                format!("{stem}.{extension}")
-            } else {
-                format!("{stem}_{copy}.{extension}")
-            }
-        });
+        let mut names = numbered(&stem).map(|own| format!("{own}.{extension}"));
         let same = |(file, own): &&(String, Vec<u8>)| *own == bytes && file.starts_with(&stem);
         if let Some((file, _)) = self.files.iter().find(same) {
             return file.clone();

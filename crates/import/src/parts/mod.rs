@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 pub use self::formula::{Formula, Term};
 pub use self::literal::{Literal, Table};
-use super::model::slug;
+use super::model::{numbered, slug};
 use super::writer::text::{Lines, number};
 
 pub const MOST_PARTS: usize = 2000;
@@ -38,9 +38,7 @@ impl Names {
         let is_allowed = !stem.starts_with(|c: char| c.is_ascii_digit())
             && TAKEN_NAMES.split(' ').all(|taken| taken != stem);
         let stem = if is_allowed { stem } else { format!("{fallback}_{stem}") };
-        let mut names =
-            (1..).map(|copy| if copy == 1 { stem.clone() } else { format!("{stem}_{copy}") });
-        names.find(|name| self.0.insert(name.clone())).unwrap_or_default()
+        numbered(&stem).find(|name| self.0.insert(name.clone())).unwrap_or_default()
     }
 }
 

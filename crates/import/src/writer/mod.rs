@@ -14,7 +14,7 @@ use self::draft::ScriptDraft;
 use self::source::counted;
 use self::text::{Lines, number, numbers, vector};
 use super::framing;
-use super::model::{ForeignEffect, ForeignEmitter, slug};
+use super::model::{ForeignEffect, ForeignEmitter, numbered, slug};
 use super::values::Interval;
 
 /// Whether some code has this name in it, and not as a field.
@@ -28,10 +28,7 @@ pub fn script(effect: &ForeignEffect, opening: &str, warnings: &[String]) -> Str
     let mut names = Vec::new();
     for emitter in &effect.emitters {
         let name = slug(&emitter.name, "particles");
-        let name = (1..)
-            .map(|copy| if copy == 1 { name.clone() } else { format!("{name}_{copy}") })
-            .find(|name| !names.contains(name))
-            .unwrap_or_default();
+        let name = numbered(&name).find(|name| !names.contains(name)).unwrap_or_default();
         body.line("");
         if effect.emitters.len() == 1 {
             write_emitter(&mut body, emitter, effect.is_flat, &name);
