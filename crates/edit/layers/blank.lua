@@ -1,0 +1,5 @@
+dps.LookAt(0, 3.5, 10, 0, 2.3, 0)
+dps.ClearColor("#0b0d14")
+dps.Linear(true)
+dps.ToneMap(dps.FILMIC)
+dps.Bloom(0.4)
