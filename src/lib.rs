@@ -45,6 +45,8 @@ mod sim;
 #[cfg(feature = "cli")]
 mod studio;
 
+#[cfg(feature = "edit")]
+pub use dps_edit as edit;
 pub use glam;
 #[cfg(feature = "render")]
 pub use glium;
@@ -75,6 +77,8 @@ pub use self::lua::{
     reference,
     runtime::{outbox::Emitted, spawner::Space},
 };
+#[cfg(feature = "edit")]
+pub use self::lua::{reference::catalog, thumbnail};
 #[cfg(feature = "lua")]
 pub use self::package::{
     script::Script,

@@ -33,6 +33,9 @@ cpSync(inFonts(/dejavu.*\/LICENSE$/), "dist/LICENSE-FONT");
 const effects = readdirSync("../../scripts").filter((file) => file.endsWith(".lua")).map((file) => file.slice(0, -4)).sort();
 const define = { DECLARATIONS: JSON.stringify(declarations()), EFFECTS: JSON.stringify(effects) };
 await build({ ...options, entryPoints: ["playground/main.ts", "playground/style.css"], outdir: "site", define, external: ["*.jpg"] });
+const editor = { "dps-editor": join(engine, "dps-editor.js") };
+await build({ ...options, entryPoints: { inspector: "playground/inspector/index.ts" }, outdir: "site", alias: editor });
+cpSync(join(engine, "dps_editor.wasm"), "site/dps_editor.wasm");
 cpSync("dist", "site", { recursive: true });
 cpSync("playground/index.html", "site/index.html");
 cpSync("../../scripts", "site/scripts", { recursive: true });
@@ -40,4 +43,5 @@ cpSync("../../src/studio/panel/thumbnails.jpg", "site/thumbnails.jpg");
 
 const gzipped = (...files) => (files.reduce((sum, file) => sum + gzipSync(readFileSync(file), { level: 9 }).length, 0) / 1e6).toFixed(2);
 console.log(`Gzipped: the package ${gzipped("dist/index.js", "dist/worker.js", "dist/dps_engine.wasm")} MB,`,
-  `its font ${gzipped("dist/font.ttf")} MB, the playground's own code ${gzipped("site/main.js")} MB`);
+  `its font ${gzipped("dist/font.ttf")} MB, the playground's own code ${gzipped("site/main.js")} MB,`,
+  `its inspector ${gzipped("site/inspector.js", "site/dps_editor.wasm")} MB`);

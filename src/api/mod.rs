@@ -25,6 +25,8 @@ mod members;
 mod objects;
 #[cfg(feature = "cli")]
 pub(crate) mod outline;
+#[cfg(feature = "edit")]
+mod picking;
 mod play;
 mod poses;
 #[cfg(feature = "lua")]

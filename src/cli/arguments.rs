@@ -190,9 +190,24 @@ pub struct Export {
     /// Make the last frame lead into the first
     #[arg(long = "loop")]
     pub looped: bool,
+    #[command(flatten)]
+    pub window: FromWindow,
+}
+
+#[derive(clap::Args, Debug)]
+pub struct FromWindow {
     /// The window has started it
     #[arg(long, hide = true)]
     pub for_window: bool,
+    /// The text that runs in place of the script's own
+    #[arg(long, hide = true, requires = "for_window")]
+    pub unsaved: Option<PathBuf>,
+    /// The only systems that are drawn
+    #[arg(long, hide = true, requires = "for_window")]
+    pub solo: Vec<u64>,
+    /// The systems that are not drawn
+    #[arg(long, hide = true, requires = "for_window")]
+    pub mute: Vec<u64>,
 }
 
 fn seed(text: &str) -> Result<u64, &'static str> {

@@ -105,12 +105,12 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 padding,
                 looped,
                 passes,
-                for_window,
+                window,
             } = arguments;
             let size = shared.size.unwrap_or(DEFAULT_SIZE);
             let padding = padding.unwrap_or(0);
             // The window gives a file's whole path, so no file can pass for a bundled effect.
-            let bundled = script.to_str().filter(|_| for_window).and_then(Script::bundled);
+            let bundled = script.to_str().filter(|_| window.for_window).and_then(Script::bundled);
             let found = bundled.map_or_else(|| find_script(&script), Ok)?;
             let launch = launch_of(found, &shared)?;
             let request = ExportRequest {
@@ -130,8 +130,8 @@ fn run(Cli { script, command, shared }: Cli) -> Result<()> {
                 passes,
             };
             catch_interrupt();
-            if for_window {
-                return child::serve(launch, request);
+            if window.for_window {
+                return child::serve(launch, request, window);
             }
             export::export(launch, request, Arc::default())
         }
@@ -229,10 +229,12 @@ fn launch_of(script: Script, shared: &Shared) -> Result<Launch> {
     }
     let (width, height) = shared.size.unwrap_or(DEFAULT_SIZE);
     Ok(Launch {
+        mix: Default::default(),
         script,
         options,
         setup: Setup {
             ends: false,
+            is_edited: false,
             draws: true,
             listens: false,
             is_timed: false,

@@ -25,15 +25,11 @@ impl Datum {
     /// From a boolean, a number, a string or a list of such.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let tokens: Vec<_> = tokens(text.as_bytes()).map(|(token, _)| token).collect();
-        let (datum, rest) = Self::read(&tokens)?;
+        let (datum, rest) = Self::read_within(&tokens, 0)?;
         rest.is_empty().then_some(datum)
     }
 
     /// The one that some tokens start with, and the tokens that follow it.
-    pub(crate) fn read<'a>(tokens: &'a [Token<'a>]) -> Option<(Self, &'a [Token<'a>])> {
-        Self::read_within(tokens, 0)
-    }
-
     fn read_within<'a>(tokens: &'a [Token<'a>], depth: usize) -> Option<(Self, &'a [Token<'a>])> {
         let number = |word| str::from_utf8(word).ok()?.parse().ok().filter(|n: &f64| n.is_finite());
         Some(match tokens {

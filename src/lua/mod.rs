@@ -26,3 +26,6 @@ mod report;
 pub mod runtime;
 pub mod saving;
 mod values;
+
+#[cfg(feature = "edit")]
+pub use self::binding::textures::thumbnail;

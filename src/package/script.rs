@@ -48,6 +48,8 @@ pub struct Script {
     pub(crate) without: Vec<String>,
     pub(crate) files: Arc<Files>,
     pub(crate) cache: Arc<ScriptCache>,
+    /// What runs in place of its own Lua.
+    pub(crate) draft: Option<Arc<[u8]>>,
 }
 
 impl Script {
@@ -65,6 +67,7 @@ impl Script {
             without: Vec::new(),
             files: Arc::default(),
             cache: Arc::default(),
+            draft: None,
         }
     }
 
@@ -233,10 +236,16 @@ impl Script {
         &self.effect_name
     }
 
-    /// The file that a save would go to, with what it held when it was read.
+    /// The file that a save would go to.
     #[cfg(feature = "cli")]
-    pub(crate) fn as_loaded(&self) -> Option<(&Path, Arc<[u8]>)> {
-        Some((self.path()?, self.text(&Budget::unlimited()).ok()?)).filter(|_| !self.is_container())
+    pub(crate) fn own_file(&self) -> Option<&Path> {
+        self.path().filter(|_| !self.is_container())
+    }
+
+    /// Whether it came as text, and so has no file and no folder.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self.origin, ScriptSource::Text(_))
     }
 
     /// Absolute, if it is a file on disk.
@@ -377,7 +386,19 @@ impl Script {
         Folder { root, label: String::new() }
     }
 
+    /// A copy that runs `text` in place of its own Lua, with the same files and mods.
+    #[must_use]
+    pub fn with_text(&self, text: &[u8]) -> Self {
+        Self { draft: Some(text.into()), ..self.clone() }
+    }
+
     pub(crate) fn text(&self, budget: &Arc<Budget>) -> Result<Arc<[u8]>> {
+        // The file is read even so, since only then is a save of it noticed.
+        let stored = self.stored_text(budget);
+        self.draft.clone().filter(|_| !self.is_container()).map_or(stored, Ok)
+    }
+
+    pub(crate) fn stored_text(&self, budget: &Arc<Budget>) -> Result<Arc<[u8]>> {
         match &self.origin {
             ScriptSource::File(path) => {
                 let text =

@@ -6,16 +6,17 @@ use std::time::{Duration, Instant};
 
 use super::controls::Overlay;
 use super::flags::with_flag;
-use super::session::{Command, FrameRequest, Report, Session, Shot};
-use super::trials::{Mix, Trials};
+use super::session::{Command, FrameRequest, Loaded, Report, Session, Shot};
 use super::watcher::Watcher;
 use super::worker::{Launch, Worker};
-use crate::base::error::Error;
+use crate::base::handle::Handle;
 use crate::data::param_value::ParamValue;
 use crate::frame::{Frame, Viewport};
 use crate::lua::runtime::host::Kept;
 use crate::package::script::Script;
 use crate::package::script_error::ScriptError;
+use crate::scene::KeptAssets;
+use crate::scene::mix::Mix;
 
 /// How long a reload waits for the old effect's `Persist()` data, before it takes the last it has.
 const HANDOVER: Duration = Duration::from_secs(1);
@@ -28,13 +29,15 @@ struct Running {
 
 /// What the window must hear of.
 pub enum News {
-    /// The first effect has loaded, or another has taken over. These parameters were passed over.
-    Loaded(Vec<Error>),
+    /// The first effect has loaded, or another has taken over.
+    Loaded(Box<Loaded>),
     Reloading,
     Failed(ScriptError),
     Quit(u8),
-    /// What a line from the console has given, or why a trial was refused.
+    /// What a line from the console has given.
     Answer(Result<String, String>),
+    /// What has made the particle that was clicked.
+    Picked(Option<Handle>),
 }
 
 pub struct Player {
@@ -55,10 +58,18 @@ pub struct Player {
     is_outdated: bool,
     paused: bool,
     overlay: Overlay,
-    mix: Mix,
+    /// The edited text waits until the last one has been shown, or a drag would show nothing. It
+    /// says whether the run may take the assets of the one that is playing.
+    revision: Option<bool>,
+    assets: KeptAssets,
+    has_shown: bool,
+    /// The edited text is to be kept if the file is saved.
+    pub has_edits: bool,
     wants_outline: bool,
     /// The values that the panel has given, which a frame that is on its way does not have yet.
     tuned: Vec<(String, ParamValue)>,
+    /// The parameters that have been set since [`Self::take_tuned`].
+    touched: Vec<String>,
     pub installed_mods: Vec<String>,
     pub speed: f64,
     pub shot: Box<Shot>,
@@ -95,9 +106,13 @@ impl Player {
             is_outdated: false,
             paused: false,
             overlay: Overlay::default(),
-            mix: Mix::default(),
+            revision: None,
+            assets: KeptAssets::default(),
+            has_shown: false,
+            has_edits: false,
             wants_outline: false,
             tuned: Vec::new(),
+            touched: Vec::new(),
             installed_mods: Vec::new(),
             speed: 1.0,
             shot: Box::default(),
@@ -111,32 +126,59 @@ impl Player {
         (self.playing, self.kept, self.paused) = (None, Arc::default(), false);
         self.launch.options.params.clear();
         self.given.clear();
-        self.mix = Mix::default();
+        (self.launch.mix, self.revision, self.has_edits) = Default::default();
         self.watcher.follow(script.clone());
-        self.load_error = self.load(script).err();
+        self.load_error = self.load(script, None).err();
+    }
+
+    /// Goes on at the same moment from a file that has just been written.
+    pub fn move_to(&mut self, script: Script) {
+        self.watcher.follow(script.clone());
+        self.saves.try_iter().for_each(drop);
+        (self.revision, self.has_edits) = (None, false);
+        self.load_error = self.load(script, Some(false)).err();
+    }
+
+    /// The text that the next run will have.
+    pub fn set_text(&mut self, text: &[u8]) {
+        self.launch.script = self.launch.script.with_text(text);
+    }
+
+    /// Runs the text again, to the same moment.
+    pub fn revise(&mut self, spares_assets: bool) {
+        self.revision = Some(spares_assets && self.revision.unwrap_or(true));
+    }
+
+    /// Whether another run is on its way.
+    pub fn is_loading(&self) -> bool {
+        self.loading.is_some() || self.revision.is_some()
     }
 
     pub fn script(&self) -> &Script {
         &self.launch.script
     }
 
-    fn load(&mut self, script: Script) -> Result<(), ScriptError> {
+    /// `revision` is as that of the player.
+    fn load(&mut self, script: Script, revision: Option<bool>) -> Result<(), ScriptError> {
         self.launch.script = script;
         let (commands, inbox) = mpsc::channel();
         let (done, handover) = mpsc::channel();
         self.post(Command::Keep(done));
-        let goal = self.paused.then(|| self.shot.seeking.unwrap_or(self.shot.ticks));
+        let now = self.shot.seeking.unwrap_or(self.shot.ticks);
+        let goal = self.paused.then_some(now);
+        let moment = revision.map(|_| (now, self.paused));
+        let assets =
+            if revision == Some(true) { self.assets.clone() } else { KeptAssets::default() };
         let kept = self.kept.clone();
         let wake = self.wake.clone();
-        let worker =
-            Worker::start(self.launch.clone(), 8, move |effect, reports| {
-                _ = handover.recv_timeout(HANDOVER);
-                Session { effect, kept, goal, spare: Frame::default(), trials: Trials::default() }
-                    .run(&inbox, |report| {
-                        _ = reports.send(report);
-                        wake();
-                    });
-            })?;
+        let worker = Worker::start(self.launch.clone(), 8, move |mut effect, reports| {
+            _ = handover.recv_timeout(HANDOVER);
+            effect.assets = assets;
+            Session { effect, kept, goal, spare: Frame::default(), moment }.run(&inbox, |report| {
+                _ = reports.send(report);
+                wake();
+            });
+        })?;
         self.loading = Some(Running { worker, commands, script: self.launch.script.clone() });
         Ok(())
     }
@@ -153,21 +195,27 @@ impl Player {
         let mut news = Vec::new();
         let mut is_fresh = false;
         let saved = self.saves.try_iter().last().inspect(|_| news.push(News::Reloading));
-        let started = saved.map_or(Ok(()), |script| self.load(script));
+        let started = saved.map_or(Ok(()), |mut script| {
+            script.draft = self.launch.script.draft.clone().filter(|_| self.has_edits);
+            self.load(script, None)
+        });
         let loaded = started.and_then(|()| {
             self.loading.as_ref().map_or(Ok(None), |new| new.worker.receive(Duration::ZERO))
         });
         match loaded {
-            Ok(Some(Report::Loaded(problems, mods))) => {
-                (self.installed_mods, self.tuned) = (mods, Vec::new());
+            Ok(Some(Report::Loaded(mut loaded))) => {
+                self.installed_mods = std::mem::take(&mut loaded.installed_mods);
+                self.assets = loaded.assets.clone();
+                self.tuned.clear();
                 self.playing = self.loading.take();
+                self.has_shown = false;
                 self.load_error = None;
                 self.run_error = None;
                 self.clock = None;
                 self.is_awaiting = false;
                 self.set_viewport(self.launch.setup.viewport);
                 self.is_outdated = true;
-                news.push(News::Loaded(problems));
+                news.push(News::Loaded(loaded));
             }
             Ok(Some(Report::Failed(error))) | Err(error) => {
                 let error = with_flag(error);
@@ -181,9 +229,11 @@ impl Player {
             .as_ref()
             .and_then(|playing| playing.worker.receive(Duration::ZERO).transpose())
         {
-            self.is_awaiting &= matches!(report, Ok(Report::Answer(_)));
+            self.is_awaiting &= matches!(report, Ok(Report::Answer(_) | Report::Picked(_)));
+            self.has_shown = true;
             match report.inspect_err(|_| self.playing = None) {
                 Ok(Report::Answer(answer)) => news.push(News::Answer(answer)),
+                Ok(Report::Picked(handle)) => news.push(News::Picked(handle)),
                 Ok(Report::Shot(mut shot)) => {
                     for (name, value) in &self.tuned {
                         shot.params
@@ -208,6 +258,14 @@ impl Player {
                 Ok(Report::Loaded(..)) => {}
             }
         }
+        let is_free = self.loading.is_none() && (self.has_shown || self.playing.is_none());
+        if let Some(revision) = self.revision.take_if(|_| is_free) {
+            news.push(News::Reloading);
+            self.load_error = self
+                .load(self.launch.script.clone(), Some(revision))
+                .err()
+                .or(self.load_error.take());
+        }
         (news, is_fresh)
     }
 
@@ -228,7 +286,7 @@ impl Player {
         self.post(Command::Frame(FrameRequest {
             seconds: elapsed * self.speed,
             overlay: self.overlay,
-            mix: self.mix.clone(),
+            mix: self.launch.mix.clone(),
             wants_outline: self.wants_outline,
         }));
         self.clock = (!self.paused).then_some(now);
@@ -246,7 +304,7 @@ impl Player {
             return;
         }
         if self.playing.is_none() && matches!(command, Command::Restart) {
-            self.load_error = self.load(self.launch.script.clone()).err();
+            self.load_error = self.load(self.launch.script.clone(), None).err();
         }
         self.post(command);
         self.is_outdated = true;
@@ -286,7 +344,18 @@ impl Player {
         self.forget_params(std::slice::from_ref(&name));
         self.tuned.retain(|(known, _)| *known != name);
         self.tuned.push((name.clone(), value));
+        self.touched.retain(|known| *known != name);
+        self.touched.push(name.clone());
         self.launch.options.params.extend((!is_default).then_some((name, text)));
+    }
+
+    /// Whether a parameter has a value from outside the script.
+    pub fn is_given(&self, name: &str) -> bool {
+        self.launch.options.params.iter().any(|(own, _)| own == name)
+    }
+
+    pub fn take_tuned(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.touched)
     }
 
     /// Whether a parameter has a value that is neither in the script nor on the command line.
@@ -318,7 +387,8 @@ impl Player {
 
     /// For another run of what is playing, which says nothing.
     pub fn launch(&self) -> Launch {
-        let mut launch = Launch { script: self.playing_script().clone(), ..self.launch.clone() };
+        let script = if self.load_error.is_some() { self.playing_script() } else { self.script() };
+        let mut launch = Launch { script: script.clone(), ..self.launch.clone() };
         launch
             .options
             .params
@@ -328,12 +398,12 @@ impl Player {
     }
 
     pub fn mix(&self) -> &Mix {
-        &self.mix
+        &self.launch.mix
     }
 
     pub fn set_mix(&mut self, mix: Mix) {
-        self.is_outdated |= self.mix != mix;
-        self.mix = mix;
+        self.is_outdated |= self.launch.mix != mix;
+        self.launch.mix = mix;
     }
 
     pub fn ask_for_outlines(&mut self, wants: bool) {

@@ -4,10 +4,12 @@ use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use glam::Vec3;
+
 use super::controls::{self, Overlay};
-use super::trials::{Mix, PropertyChange, Trials};
 use crate::api::Stats;
 use crate::base::error::Error;
+use crate::base::handle::Handle;
 use crate::data::params::Param;
 use crate::frame::{Frame, Viewport};
 use crate::lua::input::Input;
@@ -15,7 +17,8 @@ use crate::lua::outline::EffectOutline;
 use crate::lua::runtime::host::Kept;
 use crate::package::mods::installed_mods;
 use crate::package::script_error::ScriptError;
-use crate::scene::{Effect, Timings};
+use crate::scene::mix::Mix;
+use crate::scene::{Effect, KeptAssets, Timings};
 
 /// How long a seek runs before it shows its progress and listens again.
 const SLICE: Duration = Duration::from_millis(40);
@@ -32,8 +35,8 @@ pub struct FrameRequest {
 
 pub enum Command {
     Frame(FrameRequest),
-    Try(PropertyChange),
-    UndoTrials,
+    /// A ray's origin and direction.
+    Pick(Vec3, Vec3),
     /// A line from the console.
     Evaluate(String),
     /// A frame that has been shown, whose memory the next can use.
@@ -62,16 +65,26 @@ pub struct Shot {
     pub timings: Timings,
     pub takes_mouse: bool,
     pub is_looped: bool,
-    pub has_trials: bool,
     pub outline: Option<EffectOutline>,
 }
 
+/// What is known when a top level has run.
+pub struct Loaded {
+    /// The given parameters that were passed over.
+    pub problems: Vec<Error>,
+    pub installed_mods: Vec<String>,
+    /// The Lua that has run, and what its file held then.
+    pub text: Arc<[u8]>,
+    pub stored: Option<Arc<[u8]>>,
+    pub trace: Vec<dps_edit::Call>,
+    pub assets: KeptAssets,
+}
+
 pub enum Report {
-    /// The top level has run. These given parameters were passed over, and these mods are
-    /// installed.
-    Loaded(Vec<Error>, Vec<String>),
-    /// What a line from the console has given, or why a trial was refused.
+    Loaded(Box<Loaded>),
+    /// What a line from the console has given.
     Answer(Result<String, String>),
+    Picked(Option<Handle>),
     Shot(Box<Shot>),
     Failed(ScriptError),
     Quit(u8),
@@ -82,20 +95,17 @@ pub struct Session {
     pub kept: Arc<Mutex<Kept>>,
     pub goal: Option<u64>,
     pub spare: Frame,
-    pub trials: Trials,
+    /// It takes over after an edit, so it comes to the other's moment before it shows anything.
+    /// This is that tick, and whether the effect is paused.
+    pub moment: Option<(u64, bool)>,
 }
 
 impl Session {
     pub fn run(mut self, commands: &Receiver<Command>, report: impl Fn(Report)) {
-        let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        if let Err(error) = self.effect.load(kept) {
-            return report(Report::Failed(error));
+        match self.load() {
+            Ok(loaded) => report(Report::Loaded(loaded.into())),
+            Err(error) => return report(Report::Failed(error)),
         }
-        self.keep();
-        report(Report::Loaded(
-            self.effect.param_problems(),
-            installed_mods(&self.effect.script, &self.effect.watch.budget).unwrap_or_default(),
-        ));
         while let Ok(first) = commands.recv() {
             let mut wanted = None;
             let mut afresh = None;
@@ -106,11 +116,8 @@ impl Session {
                     Command::Evaluate(line) => report(Report::Answer(
                         self.effect.evaluate(&line).map_err(|error| error.message),
                     )),
-                    Command::Try(change) => {
-                        _ = self
-                            .trials
-                            .add(&self.effect, change)
-                            .map_err(|error| report(Report::Answer(Err(error.to_string()))))
+                    Command::Pick(origin, direction) => {
+                        report(Report::Picked(self.effect.pick(origin, direction)))
                     }
                     other => result = result.and(self.obey(other, &mut afresh)),
                 }
@@ -129,6 +136,29 @@ impl Session {
         }
     }
 
+    fn load(&mut self) -> Result<Loaded, ScriptError> {
+        let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let effect = &mut self.effect;
+        effect.load(kept)?;
+        let budget = &effect.watch.budget;
+        let opened = effect.script.opened(budget)?;
+        let loaded = Loaded {
+            problems: effect.param_problems(),
+            installed_mods: installed_mods(&effect.script, budget).unwrap_or_default(),
+            text: opened.text(budget)?,
+            stored: opened.stored_text(budget).ok(),
+            trace: effect.take_trace(),
+            assets: effect.assets.lent(),
+        };
+        if let Some((ticks, is_paused)) = self.moment {
+            // An error on the way is shown as that of a running effect.
+            _ = effect.replay(ticks, is_paused);
+            self.goal.take_if(|goal| *goal == effect.ticks());
+        }
+        self.keep();
+        Ok(loaded)
+    }
+
     fn keep(&self) {
         let kept = self.effect.kept();
         *self.kept.lock().unwrap_or_else(PoisonError::into_inner) = kept;
@@ -136,8 +166,7 @@ impl Session {
 
     fn obey(&mut self, command: Command, afresh: &mut Option<bool>) -> Result<(), ScriptError> {
         match command {
-            Command::Frame(_) | Command::Evaluate(_) | Command::Try(_) => {}
-            Command::UndoTrials => (self.trials, *afresh) = (Trials::default(), Some(true)),
+            Command::Frame(_) | Command::Evaluate(_) | Command::Pick(..) => {}
             Command::Recycle(shot) => self.spare = shot.frame,
             Command::Seek(goal) => self.goal = goal,
             Command::Step => self.goal = Some(self.goal.unwrap_or(self.effect.ticks()) + 1),
@@ -155,7 +184,6 @@ impl Session {
 
     fn shoot(&mut self, request: &FrameRequest) -> Result<Box<Shot>, ScriptError> {
         let FrameRequest { seconds, overlay, ref mix, wants_outline } = *request;
-        self.trials.renew(&self.effect);
         match self.goal {
             Some(goal) => self.seek(goal)?,
             None => self.effect.advance(seconds)?,
@@ -167,7 +195,7 @@ impl Session {
         // A paused effect shows a tick itself, so that coming back to it gives the same picture.
         let mut frame = std::mem::take(&mut self.spare);
         let lag = if seconds > 0.0 { effect.lead() } else { 0.0 };
-        mix.apply(effect);
+        effect.mix.clone_from(mix);
         controls::record(effect, &mut frame, lag, overlay)?;
         controls::sort(effect, &mut frame);
         Ok(Box::new(Shot {
@@ -180,7 +208,6 @@ impl Session {
             timings: effect.timings(),
             takes_mouse: effect.takes_mouse(),
             is_looped: effect.period().is_some(),
-            has_trials: !self.trials.is_empty(),
             outline: wants_outline.then(|| effect.outline(MOST_LISTED)),
         }))
     }
@@ -188,7 +215,6 @@ impl Session {
     fn seek(&mut self, goal: u64) -> Result<(), ScriptError> {
         if goal < self.effect.ticks() || self.effect.failure.is_some() {
             self.effect.rewind()?;
-            self.trials.renew(&self.effect);
         }
         let started = Instant::now();
         while started.elapsed() < SLICE {

@@ -11,6 +11,7 @@ use crate::base::error::Error;
 use crate::lua::options::Options;
 use crate::package::script::Script;
 use crate::package::script_error::ScriptError;
+use crate::scene::mix::Mix;
 use crate::scene::{Effect, Setup};
 
 /// Lua's C functions nest up to 200 deep, with the engine's frames in between.
@@ -23,6 +24,7 @@ pub struct Launch {
     pub options: Options,
     pub setup: Setup,
     pub threads: usize,
+    pub mix: Mix,
 }
 
 /// Dropping it interrupts the effect, and does not wait for its thread.
@@ -39,7 +41,7 @@ impl<R: Send + 'static> Worker<R> {
         backlog: usize,
         job: impl FnOnce(Effect, &SyncSender<R>) + Send + 'static,
     ) -> Result<Self, ScriptError> {
-        let Launch { script, options, setup, threads } = launch;
+        let Launch { script, options, setup, threads, mix } = launch;
         let watch = Watch::new(options.memory_limit, options.time_limit);
         let name = script.name().to_owned();
         let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK);
@@ -50,7 +52,11 @@ impl<R: Send + 'static> Worker<R> {
         })?;
         let (sender, reports) = mpsc::sync_channel(backlog);
         let shared = watch.clone();
-        pool.spawn(move || job(Effect::watched(&script, options, setup, shared), &sender));
+        pool.spawn(move || {
+            let mut effect = Effect::watched(&script, options, setup, shared);
+            effect.mix = mix;
+            job(effect, &sender)
+        });
         Ok(Self { reports, watch, name })
     }
 

@@ -45,6 +45,8 @@ pub struct Setup {
     pub is_timed: bool,
     /// Whether it is stopped at its `Duration`. A tool plays on, or starts it again.
     pub ends: bool,
+    /// Whether the calls of its top level are noted for an editor, with the `edit` feature.
+    pub is_edited: bool,
     /// What the viewer sees.
     pub viewport: Viewport,
 }
@@ -56,6 +58,7 @@ impl Default for Setup {
             listens: true,
             is_timed: false,
             ends: true,
+            is_edited: false,
             viewport: Viewport::default(),
         }
     }
@@ -98,6 +101,11 @@ pub struct Effect {
     pub(super) times: [Duration; 2],
     /// While this is set, its prints are dropped.
     pub(super) is_quiet: Arc<AtomicBool>,
+    /// What its last top level has made, and what its next one may take.
+    #[cfg(feature = "edit")]
+    pub(crate) assets: super::editing::KeptAssets,
+    #[cfg(feature = "cli")]
+    pub(crate) mix: super::mix::Mix,
     transform: Affine3A,
     has_warned_of_drops: bool,
 }
@@ -248,6 +256,10 @@ impl Effect {
             runs: 0,
             is_quiet: Arc::default(),
             times: Default::default(),
+            #[cfg(feature = "edit")]
+            assets: Default::default(),
+            #[cfg(feature = "cli")]
+            mix: Default::default(),
             transform: Default::default(),
             has_warned_of_drops: false,
         }
@@ -272,7 +284,7 @@ impl Effect {
 
     /// Makes its scene, which it keeps even if the top level fails.
     fn launch(&mut self, kept: Kept) -> Result<(), ScriptError> {
-        let Setup { draws, listens, is_timed, ends, viewport } = self.setup;
+        let Setup { draws, listens, is_timed, ends, viewport, .. } = self.setup;
         let is_quiet = self.is_quiet.clone();
         let on_message = self.options.on_message.clone();
         let on_message = Arc::new(move |message| {
@@ -287,7 +299,13 @@ impl Effect {
             ..root::heritage(Role::Lead, options, self.watch.clone())
         };
         let scene = Scene::with_heritage(heritage)?;
+        #[cfg(feature = "edit")]
+        let mut made = self.assets.for_next_run();
         let prepare = |host: &Host| {
+            #[cfg(feature = "edit")]
+            if self.setup.is_edited {
+                super::editing::prepare(host, made.take());
+            }
             host.emitted
                 .replace(listens.then(|| Outbox::new(self.options.event_capacity, host.budget())));
             let mut context = host.context.borrow_mut();
@@ -366,6 +384,8 @@ impl Effect {
         lag: f32,
         overlay: Overdraw,
     ) -> Result<(), ScriptError> {
+        #[cfg(feature = "cli")]
+        self.with_context(|context| context.mute(|system| self.mix.hides(system)));
         let settings = FrameSettings { lag, transform: self.transform, ..FrameSettings::default() };
         let shot =
             Viewing { settings, view: None, viewport: self.setup.viewport, groups: u32::MAX };

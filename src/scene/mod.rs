@@ -13,18 +13,22 @@
 //! - `spawner`: those, as a script's own calls see them.
 //! - `root`, `effects`, `steering`, `level`: a [`Scene`], which is a spawner with no script.
 //! - `programs`, `saved`: a copy of one in memory. `catalog`, `bytes`: the same as bytes.
-//! - `effect`, `tools`, `tuning`, `dump`: an [`Effect`], which is a scene of one, and what the
-//!   program does with that.
+//! - `effect`, `tools`, `tuning`, `editing`, `mix`, `dump`: an [`Effect`], which is a scene of one,
+//!   and what the program does with that.
 
 mod blame;
 mod bytes;
 mod catalog;
 mod controls;
 pub mod dump;
+#[cfg(feature = "edit")]
+mod editing;
 mod effect;
 mod effects;
 mod level;
 mod library;
+#[cfg(feature = "cli")]
+pub mod mix;
 mod pace;
 mod programs;
 mod rations;
@@ -44,6 +48,8 @@ mod tuning;
 mod turn;
 mod warm;
 
+#[cfg(feature = "cli")]
+pub use self::editing::KeptAssets;
 pub use self::effect::{Effect, Setup};
 pub use self::effects::{Loader, ParamInfo, Prepared};
 pub use self::root::{EffectId, Scene};

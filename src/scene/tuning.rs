@@ -71,9 +71,19 @@ impl Effect {
         outcome
     }
 
-    /// Replaces it with a fresh run of its script, if that gets as far as a frame.
+    /// Replaces it with a fresh run of its script.
     fn rerun(&mut self, ticks: u64, is_paused: bool) -> Result<(), ScriptError> {
-        let mut fresh = Self::unloaded(&self.script, self.options.clone(), self.setup);
+        let fresh = Self::unloaded(&self.script, self.options.clone(), self.setup);
+        self.give_way(fresh, ticks, is_paused)
+    }
+
+    /// To one that is not loaded yet, if that gets as far as a frame after so many ticks.
+    pub(super) fn give_way(
+        &mut self,
+        mut fresh: Self,
+        ticks: u64,
+        is_paused: bool,
+    ) -> Result<(), ScriptError> {
         fresh.is_quiet = self.is_quiet.clone();
         fresh.load(self.kept())?;
         fresh.replay(ticks, is_paused)?;

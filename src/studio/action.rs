@@ -1,5 +1,9 @@
 //! What the keys, the pointer and the panel ask of the studio.
 
+use std::path::PathBuf;
+
+use glam::Vec2;
+
 use crate::frame::orbit::Gesture;
 use crate::lua::input::Input;
 use crate::package::script::Script;
@@ -13,7 +17,19 @@ pub enum StudioAction {
     Step,
     Restart,
     Open(Box<Script>),
+    New,
+    /// A file was dropped on the window.
+    Drop(PathBuf),
     Save,
+    SaveAs,
+    Edit(dps_edit::Edit),
+    Select(usize),
+    /// A click, at a share of the picture's width and height.
+    Pick(Vec2),
+    Undo,
+    Redo,
+    /// Gives the script the user's camera.
+    KeepCamera,
     ReleaseCamera,
     Camera(Gesture),
     FullScreen,

@@ -8,8 +8,9 @@ use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 use super::action::StudioAction;
 use crate::frame::orbit::Gesture;
 use crate::lua::input::Input;
-use crate::package::pack::MAIN_FILE;
-use crate::package::script::Script;
+
+/// The pixels that the pointer may move in a click.
+const CLICK_SLACK: f32 = 3.0;
 
 /// The studio keeps to keys that effects have no use for.
 fn shortcut(key: &Key) -> Option<StudioAction> {
@@ -23,6 +24,18 @@ fn shortcut(key: &Key) -> Option<StudioAction> {
         NamedKey::F8 => StudioAction::ReleaseCamera,
         NamedKey::F11 => StudioAction::FullScreen,
         NamedKey::F12 => StudioAction::Screenshot,
+        _ => return None,
+    })
+}
+
+/// With Ctrl held.
+fn command(key: &Key, is_shifted: bool) -> Option<StudioAction> {
+    Some(match (key.to_text()?, is_shifted) {
+        ("s", false) => StudioAction::Save,
+        ("s", true) => StudioAction::SaveAs,
+        ("n", false) => StudioAction::New,
+        ("z", false) => StudioAction::Undo,
+        ("z", true) | ("y", false) => StudioAction::Redo,
         _ => return None,
     })
 }
@@ -52,6 +65,8 @@ fn key_name(key: &Key) -> Option<String> {
 pub struct InputState {
     /// From (0, 0) at the top left to (1, 1).
     pointer: Vec2,
+    /// Where the left button went down, until that has become a drag.
+    pressed_at: Option<Vec2>,
     is_shifted: bool,
     /// Ctrl, or on a Mac, Command.
     is_commanded: bool,
@@ -77,12 +92,7 @@ impl InputState {
                 (self.is_shifted, self.is_commanded) =
                     (held.shift_key(), held.control_key() || held.super_key());
             }
-            WindowEvent::DroppedFile(ref path) => {
-                return vec![StudioAction::Open(
-                    Script::at(&if path.is_dir() { path.join(MAIN_FILE) } else { path.clone() })
-                        .into(),
-                )];
-            }
+            WindowEvent::DroppedFile(ref path) => return vec![StudioAction::Drop(path.clone())],
             WindowEvent::KeyboardInput { ref event, is_synthetic, .. }
                 if !(is_synthetic && event.state.is_pressed()) =>
             {
@@ -90,7 +100,18 @@ impl InputState {
             }
             WindowEvent::Focused(false) => return self.release_all(),
             WindowEvent::MouseInput { button, state, .. } => {
-                return Vec::from_iter(self.button(button, state.is_pressed(), is_taken));
+                let is_left = button == MouseButton::Left && !is_taken;
+                let pressed_at = std::mem::replace(
+                    &mut self.pressed_at,
+                    Some(self.pointer).filter(|_| is_left && state.is_pressed()),
+                );
+                let is_click = is_left && pressed_at.is_some();
+                let pick = is_click.then_some(StudioAction::Pick(self.pointer));
+                return self
+                    .button(button, state.is_pressed(), is_taken)
+                    .into_iter()
+                    .chain(pick)
+                    .collect();
             }
             WindowEvent::CursorMoved { position, .. } => {
                 let pointer = (Vec2::new(position.x as f32, position.y as f32) - corner) / size;
@@ -99,8 +120,10 @@ impl InputState {
                 let Vec2 { x, y } = pointer.clamp(Vec2::ZERO, Vec2::ONE);
                 let for_script = (!is_taken || !self.buttons.is_empty())
                     .then_some(StudioAction::Script(Input::MouseMove { x, y }));
+                self.pressed_at.take_if(|at| ((pointer - *at) * size).length() > CLICK_SLACK);
                 return self
                     .drag(moved, script_takes_mouse)
+                    .filter(|_| self.pressed_at.is_none())
                     .map(StudioAction::Camera)
                     .into_iter()
                     .chain(for_script)
@@ -132,10 +155,12 @@ impl InputState {
                 self.keys.remove(self.keys.iter().position(|(key, _)| *key == event.physical_key)?);
             return Some(StudioAction::Script(Input::Key { name, pressed: false }));
         }
-        match shortcut(&event.logical_key) {
+        let commanded = command(&event.key_without_modifiers(), self.is_shifted);
+        match commanded.filter(|_| self.is_commanded).or(shortcut(&event.logical_key)) {
             Some(StudioAction::Step) => Some(StudioAction::Step),
-            None if self.is_commanded && event.key_without_modifiers() == "s" => {
-                (!event.repeat).then_some(StudioAction::Save)
+            // A text field has an undo of its own.
+            Some(action @ (StudioAction::Undo | StudioAction::Redo)) => {
+                (!is_taken).then_some(action)
             }
             // Esc only leaves a text field, or closes a list or a picker. In the console, Tab
             // completes.

@@ -1,22 +1,27 @@
 //! The window: its event loop, and drawing.
 //!
 //! `input` turns each event into an `action`, for the user's `orbit` camera or for the script.
-//! `pace` times the frames. Over the picture go the `notices`, and beside it the `panel`. `save`,
-//! with `rewrite`, writes its values into the script, and a `question` comes before they are lost.
+//! `pace` times the frames. Over the picture go the `notices`, and beside it the `panel`. The
+//! `workbench` holds the edited text, of which `recovery` keeps a copy. `filing` has it written by
+//! `save`, to where the `file_chooser` says, and puts a `question` before it would be lost.
 
 mod action;
+mod file_chooser;
+mod filing;
 mod input;
 mod notices;
 mod pace;
 mod panel;
 mod question;
-mod rewrite;
+mod recovery;
 mod save;
+mod workbench;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use dps_common::text::escaped_name;
+use dps_edit::Edit;
 use egui_glium::EguiGlium;
 use glam::Vec2;
 use glium::{Display, Surface};
@@ -29,14 +34,17 @@ use winit::keyboard::NamedKey;
 use winit::window::{Fullscreen, Window, WindowId};
 
 use self::action::StudioAction;
+use self::file_chooser::FileChooser;
 use self::input::InputState;
 use self::notices::{LineKind, Notices};
 use self::pace::FramePacer;
 use self::panel::{Exporter, Panel};
-use self::question::UserAnswer;
+use self::question::{Question, UserAnswer};
+use self::workbench::Workbench;
 use crate::frame::orbit::Orbit;
 use crate::output::picture::Format;
 use crate::output::{Failure, Result, context};
+use crate::package::script::Script;
 use crate::package::script_error::ScriptError;
 use crate::render::{Presenter, RenderError};
 use crate::runner::{Command, Launch, News, Player};
@@ -99,8 +107,8 @@ struct Studio {
     pace: FramePacer,
     is_covered: bool,
     has_loaded: bool,
-    /// It would lose changes, so it waits for an answer.
-    in_question: Option<StudioAction>,
+    bench: Workbench,
+    question: Option<Question>,
     outcome: Option<Result<()>>,
 }
 
@@ -116,6 +124,7 @@ pub fn run(
         Failure::Other(format!("cannot open a window: {cause}. Without one, try: dps-run export {name} --at 3 -o picture.png"))
     })?;
     launch.setup.is_timed = true;
+    launch.setup.is_edited = true;
     let notices = Notices::listening(&mut launch.options);
     let proxy = event_loop.create_proxy();
     let mut studio = Studio {
@@ -131,7 +140,8 @@ pub fn run(
         pace: FramePacer::new(Instant::now()),
         is_covered: false,
         has_loaded: false,
-        in_question: None,
+        bench: Workbench::new(),
+        question: None,
         outcome: None,
     };
     event_loop
@@ -143,11 +153,21 @@ pub fn run(
 impl Studio {
     fn handle_news(&mut self, news: News) {
         match news {
-            // Only the first time are they the command line's fault.
-            News::Loaded(problems) if !std::mem::replace(&mut self.has_loaded, true) => {
-                self.outcome = Failure::check_params(&problems).err().map(Err);
+            News::Loaded(loaded) => {
+                // Only the first time are they the command line's fault.
+                if !std::mem::replace(&mut self.has_loaded, true) {
+                    self.outcome = Failure::check_params(&loaded.problems).err().map(Err);
+                }
+                self.bench
+                    .take(*loaded, &mut self.player)
+                    .into_iter()
+                    .for_each(|rival| self.meet(rival));
             }
-            News::Loaded(_) => {}
+            News::Picked(handle) => {
+                for (editor, handle) in self.bench.editor.iter_mut().zip(handle) {
+                    editor.select_handle(handle.to_bits() as f64);
+                }
+            }
             News::Answer(Ok(text)) if text.is_empty() => {}
             News::Answer(Ok(text)) => self.notices.log().add(text.as_bytes(), LineKind::Output),
             News::Answer(Err(text)) => {
@@ -162,40 +182,51 @@ impl Studio {
         }
     }
 
+    fn redraw(&self) {
+        self.screen.iter().for_each(|screen| screen.window.request_redraw());
+    }
+
     fn act(&mut self, action: StudioAction) {
-        let has_changes = self.player.has_unsaved_values() || self.player.shot.has_trials;
-        match action {
-            StudioAction::Quit | StudioAction::Open(_) if has_changes => {
-                self.in_question = Some(action);
-                self.screen.iter().for_each(|screen| screen.window.request_redraw());
+        let leaves =
+            matches!(action, StudioAction::Quit | StudioAction::Open(_) | StudioAction::New);
+        match (&self.question, action) {
+            (Some(question), StudioAction::Escape) if question.can_be_cancelled() => {
+                self.hear(UserAnswer::Cancel)
             }
-            action => self.carry_out(action),
+            // What is unsaved then is offered again, by the next window that opens the script.
+            (Some(question), StudioAction::Quit) if !question.can_be_cancelled() => {
+                self.outcome = Some(Ok(()))
+            }
+            (_, action @ StudioAction::Script(_)) => self.carry_out(action),
+            (Some(_), _) => {}
+            (None, action) if leaves && self.has_unsaved_changes() => {
+                self.question = Some(Question::Unsaved(action));
+                self.redraw();
+            }
+            (None, action) => self.carry_out(action),
         }
     }
 
-    fn hear(&mut self, answer: UserAnswer) {
-        let Some(action) = self.in_question.take() else { return };
-        let goes_on = match answer {
-            UserAnswer::Save => {
-                self.carry_out(StudioAction::Save);
-                !self.player.has_unsaved_values()
-            }
-            UserAnswer::Discard => true,
-            UserAnswer::Cancel => false,
-        };
-        if goes_on {
-            self.carry_out(action);
-        }
-        self.screen.iter().for_each(|screen| screen.window.request_redraw());
+    fn edit(&mut self, edit: Edit) {
+        let edited = self.bench.apply(edit, &mut self.player);
+        edited.unwrap_or_else(|refusal| self.notices.flash(refusal.to_string()));
+    }
+
+    /// Undo or redo.
+    fn travel(&mut self, step: fn(&mut dps_edit::Editor)) {
+        _ = self.bench.change(&mut self.player, |editor, _| {
+            step(editor);
+            Ok(false)
+        });
     }
 
     fn carry_out(&mut self, action: StudioAction) {
         let (Some(screen), player) = (&mut self.screen, &mut self.player) else { return };
         let camera = player.shot.frame.stage.camera;
         match action {
-            StudioAction::Quit => self.outcome = Some(Ok(())),
-            StudioAction::Escape if self.in_question.is_some() => {
-                return self.hear(UserAnswer::Cancel);
+            StudioAction::Quit => {
+                self.bench.clear();
+                self.outcome = Some(Ok(()));
             }
             StudioAction::Escape if self.panel.is_open && self.panel.has_console => {
                 self.panel.has_console = false
@@ -210,13 +241,34 @@ impl Studio {
             StudioAction::Open(script) => {
                 self.orbit = Orbit::default();
                 self.notices.clear_failures();
+                self.bench.clear();
                 player.open(*script);
             }
-            StudioAction::Save => {
-                self.notices.flash(save::save(player).unwrap_or_else(|failure| {
-                    failure.report();
-                    format!("Not saved: {failure}")
-                }))
+            StudioAction::New => {
+                self.panel.show_editor();
+                let blank = Script::from_source("untitled.lua", dps_edit::BLANK);
+                self.carry_out(StudioAction::Open(blank.into()));
+            }
+            StudioAction::Drop(file) => self.take_dropped(&file),
+            StudioAction::Save => self.save(None),
+            StudioAction::SaveAs => {
+                self.question = Some(Question::SaveAs(FileChooser::new(player.script()), None))
+            }
+            StudioAction::Edit(edit) => self.edit(edit),
+            StudioAction::Select(thing) => {
+                self.bench.editor.iter_mut().for_each(|own| own.select(thing))
+            }
+            StudioAction::Pick(place) if self.panel.is_editing() => {
+                let seen = self.orbit.over(camera).unwrap_or(camera);
+                let (origin, direction) = seen.ray(place.x, place.y, screen.format().aspect());
+                player.send(Command::Pick(origin, direction));
+            }
+            StudioAction::Pick(_) => {}
+            StudioAction::Undo => self.travel(dps_edit::Editor::undo),
+            StudioAction::Redo => self.travel(dps_edit::Editor::redo),
+            StudioAction::KeepCamera => {
+                let seen = self.orbit.over(camera).unwrap_or(camera);
+                self.edit(Edit::Camera(seen.eye.as_dvec3().into(), seen.target.as_dvec3().into()));
             }
             StudioAction::ReleaseCamera => self.orbit = Orbit::default(),
             StudioAction::Camera(gesture) => self.orbit.apply(gesture, camera),
@@ -244,8 +296,10 @@ impl Studio {
             }
             StudioAction::Script(input) => return player.send(Command::Input(input)),
         }
-        player.set_viewport(screen.format().viewport(self.orbit.over(camera)));
-        screen.window.request_redraw();
+        let viewport =
+            self.screen.as_ref().map(|screen| screen.format().viewport(self.orbit.over(camera)));
+        viewport.into_iter().for_each(|viewport| self.player.set_viewport(viewport));
+        self.redraw();
     }
 
     fn draw(&mut self) {
@@ -257,11 +311,16 @@ impl Studio {
         let before = screen.picture;
         let mut answer = None;
         screen.egui.run(&screen.window, |egui| {
-            self.panel.show(egui, &mut self.player, &self.notices, &self.orbit, &mut actions);
+            self.panel.show(
+                egui,
+                &mut self.player,
+                &self.bench,
+                &self.notices,
+                &self.orbit,
+                &mut actions,
+            );
             self.notices.show(egui, &self.player, self.panel.is_open);
-            if self.in_question.is_some() {
-                answer = question::ask(egui, self.player.playing_script().as_loaded().is_some());
-            }
+            answer = self.question.as_mut().and_then(|question| question.ask(egui));
             let free = egui.available_rect() * egui.pixels_per_point();
             let [corner, end] =
                 [free.min, free.max].map(|point| Vec2::new(point.x, point.y).round());
@@ -311,8 +370,12 @@ impl Studio {
         if is_new || screen.egui.egui_ctx().requested_repaint_last_pass() {
             screen.window.request_redraw();
         }
+        let is_held = screen.egui.egui_ctx().input(|input| input.pointer.any_down());
         actions.into_iter().for_each(|action| self.act(action));
         answer.into_iter().for_each(|answer| self.hear(answer));
+        if !is_held {
+            self.bench.settle(&mut self.player, self.panel.is_editing());
+        }
     }
 }
 
@@ -354,7 +417,7 @@ impl ApplicationHandler for Studio {
         let picture = screen.picture;
         let takes_mouse = self.player.shot.takes_mouse;
         let egui = screen.egui.egui_ctx();
-        let is_taken = if self.in_question.is_some() {
+        let is_taken = if self.question.is_some() {
             !input::is_key(&event, NamedKey::Escape)
         } else {
             response.consumed
@@ -371,6 +434,15 @@ impl ApplicationHandler for Studio {
         let (news, is_fresh) = self.player.poll();
         let has_news = !news.is_empty();
         news.into_iter().for_each(|news| self.handle_news(news));
+        if self
+            .bench
+            .recovery
+            .due()
+            .is_some_and(|due| due <= Instant::now() || self.outcome.is_some())
+            && let Err(cause) = self.bench.recovery.write()
+        {
+            self.notices.flash(format!("No copy of the unsaved changes can be kept: {cause}"));
+        }
         let Some(screen) = self.screen.as_ref().filter(|_| self.outcome.is_none()) else {
             return event_loop.exit();
         };
@@ -401,6 +473,7 @@ impl ApplicationHandler for Studio {
             (self.player.wants_frame() && !is_hidden).then_some(self.pace.next_frame),
             (self.player.is_busy() || is_hidden).then_some(now + CHECK),
             self.notices.expiry(),
+            self.bench.recovery.due(),
             self.panel.next_look,
         ];
         event_loop.set_control_flow(

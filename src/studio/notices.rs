@@ -125,9 +125,13 @@ impl Notices {
         }
         let log = self.log();
         let mods = log.failures.iter().map(|(title, error)| (title.clone(), error));
+        let not_loaded = match player.has_edits {
+            true => "This change did not load. Ctrl+Z undoes it",
+            false => "This save did not load",
+        };
         let own = [
-            ("This save did not load", &player.load_error),
-            ("The effect has stopped; save to run it again", &player.run_error),
+            (not_loaded, &player.load_error),
+            ("The effect has stopped, until it is changed or saved", &player.run_error),
             ("Drawing failed", &self.render_error),
         ];
         let errors: Vec<_> = own

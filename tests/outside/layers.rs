@@ -19,7 +19,8 @@ const APART: [(&str, &[&str]); 2] = [
 ];
 
 /// Crates that only some layers may use.
-const CRATES: [(&str, &[&str]); 8] = [
+const CRATES: [(&str, &[&str]); 9] = [
+    ("dps_edit", &["lua", "scene", "runner", "studio"]),
     ("mlua", &["lua"]),
     ("dps_sandbox", &["lua", "scene", "runner"]),
     ("dps_import", &["package"]),

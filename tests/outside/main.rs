@@ -4,6 +4,7 @@
 mod console;
 mod context;
 mod draw_lists;
+mod editing;
 mod embedding;
 mod export;
 mod files;

@@ -77,6 +77,7 @@ impl Stage {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_dps-run"));
         command.args(line.split_whitespace()).current_dir(self.0.path());
+        command.env("XDG_STATE_HOME", self.path(".state"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command
     }
@@ -171,4 +172,21 @@ pub fn coarsely(bundled: &str) -> String {
 /// The same as parameters for a scene.
 pub fn coarse_params(bundled: &str) -> Vec<(&'static str, dps::Datum)> {
     is_fluid(bundled).then_some(("fineness", dps::Datum::Number(COARSE))).into_iter().collect()
+}
+
+/// That a file passes the project's linter and its formatter.
+pub fn assert_clean_lua(file: &Path) {
+    let mut linter = Command::new("luacheck");
+    let mut formatter = Command::new("npx");
+    formatter.args(["--yes", "@johnnymorganz/stylua-bin@2.5.2", "--check", "--config-path"]);
+    formatter.arg(project("stylua.toml"));
+    for tool in [&mut linter, &mut formatter] {
+        let output =
+            tool.arg(file).current_dir(project("")).output().expect("./dev test installs it");
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+        );
+    }
 }

@@ -18,6 +18,7 @@ const MEMORY_LIMIT: usize = 512 << 20;
 #[derive(Default)]
 pub struct Player {
     effect: Option<Effect>,
+    script: Option<Script>,
     canvas: Option<Canvas>,
     frame: Frame,
     orbit: Orbit,
@@ -33,8 +34,13 @@ fn failure(message: impl ToString) -> ScriptError {
 
 impl Player {
     pub fn answer(&mut self, request: Request) -> Value {
-        let lists_params =
-            matches!(request, Request::Load(_) | Request::SetParam { .. } | Request::Restart {});
+        let lists_params = matches!(
+            request,
+            Request::Load(_)
+                | Request::SetParam { .. }
+                | Request::Restart {}
+                | Request::Revise { .. }
+        );
         let mut reply = self
             .carry_out(request)
             .unwrap_or_else(|error| json!({ "error": protocol::problem(&error) }));
@@ -70,6 +76,25 @@ impl Player {
             Request::Zoom { notches } => self.orbit.apply(Gesture::Zoom(notches), camera),
             Request::ResetCamera {} => self.orbit = Orbit::default(),
             Request::Draw { transparent } => self.draw(transparent)?,
+            Request::Revise { code, spares_assets, forget, paused } => {
+                let Some((effect, script)) = self.effect.as_mut().zip(self.script.as_ref()) else {
+                    return Err(failure("no script is playing"));
+                };
+                forget.iter().for_each(|name| effect.forget_param(name));
+                effect.revise(&script.with_text(code.as_bytes()), spares_assets, paused)?;
+                return Ok(json!({ "answer": serde_json::to_string(&effect.take_trace()).ok() }));
+            }
+            Request::Catalog {} => return Ok(json!({ "answer": protocol::catalog() })),
+            Request::View {} => {
+                let seen = self.orbit.over(camera).unwrap_or(camera);
+                return Ok(json!({ "answer": protocol::view(seen, self.viewport.aspect()) }));
+            }
+            Request::Pick { x, y } => {
+                let seen = self.orbit.over(camera).unwrap_or(camera);
+                let (origin, direction) = seen.ray(x, y, self.viewport.aspect());
+                let handle = self.effect.as_ref().and_then(|own| own.pick(origin, direction));
+                return Ok(json!({ "answer": handle.map(|own| own.to_bits()) }));
+            }
             other => {
                 return self.effect.as_mut().map_or(Ok(json!({})), |effect| drive(effect, other));
             }
@@ -103,6 +128,7 @@ impl Player {
         }
         effect.replay(load.ticks, load.paused)?;
         self.effect = Some(effect);
+        self.script = Some(script);
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! What the worker asks, and what it is told. `src/protocol.ts` has the same.
 
+use dps::frame::Camera;
 use dps::{Datum, Message, ParamInfo, ScriptError};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -76,6 +77,21 @@ pub enum Request {
         transparent: bool,
     },
     Dump {},
+    /// Runs another text to the same moment, and gives its trace.
+    Revise {
+        code: String,
+        spares_assets: bool,
+        /// The parameters that go back to their defaults.
+        forget: Vec<String>,
+        paused: bool,
+    },
+    /// The declarations, and a picture of each built-in texture.
+    Catalog {},
+    View {},
+    Pick {
+        x: f32,
+        y: f32,
+    },
 }
 
 /// JSON nests no deeper than its parser allows.
@@ -128,6 +144,21 @@ pub fn value(datum: &Datum) -> Value {
 pub fn param(info: &ParamInfo) -> Value {
     let choices: Value = info.choices.iter().map(value).collect();
     json!({ "name": info.name, "kind": info.kind, "value": value(&info.value), "text": info.text, "defaultText": info.default_text, "min": info.min, "max": info.max, "choices": choices })
+}
+
+pub fn catalog() -> Value {
+    let catalog = dps::catalog();
+    let names = catalog.constants.get("dps.BuiltInTexture").into_iter().flatten();
+    let picture = |name: &String| {
+        (name.clone(), json!(dps::thumbnail(name, 32).unwrap_or_default().as_flattened()))
+    };
+    json!({ "catalog": serde_json::to_string(&catalog).ok(), "thumbnails": names.map(picture).collect::<Value>() })
+}
+
+pub fn view(camera: Camera, aspect: f32) -> Value {
+    let view = camera.view(aspect);
+    let matrix = (view.projection * view.view).to_cols_array();
+    json!({ "matrix": matrix[..], "eye": camera.eye.as_ref()[..], "target": camera.target.as_ref()[..] })
 }
 
 pub fn problem(error: &ScriptError) -> Value {

@@ -3,9 +3,9 @@ import type { Completion, CompletionContext, CompletionResult } from "@codemirro
 import { StreamLanguage, syntaxTree } from "@codemirror/language";
 import { lua } from "@codemirror/legacy-modes/mode/lua";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { EditorState } from "@codemirror/state";
+import { Compartment, EditorState } from "@codemirror/state";
 import { oneDark } from "@codemirror/theme-one-dark";
-import { keymap } from "@codemirror/view";
+import { Decoration, keymap } from "@codemirror/view";
 import { EditorView, basicSetup } from "codemirror";
 
 /** From build.js. */
@@ -34,6 +34,12 @@ function accept(view: EditorView): boolean {
 /** Nothing is chosen at first, so Enter makes a new line. */
 const COMPLETION = [autocompletion({ selectOnOpen: false, interactionDelay: 0 }), keymap.of([{ key: "Tab", run: accept }])];
 
+const SELECTION = new Compartment();
+const SELECTED = Decoration.line({ class: "selected" });
+
+/** The marks are of the text as it was. */
+const UNMARK = EditorState.transactionExtender.of(({ docChanged }) => (docChanged ? { effects: SELECTION.reconfigure([]) } : null));
+
 export class Editor {
   readonly #view: EditorView;
   readonly #onChange: () => void;
@@ -46,9 +52,24 @@ export class Editor {
     return this.#view.state.doc.toString();
   }
 
-  /** As an edit, which can be undone. */
-  set text(insert: string) {
-    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert } });
+  /** As an edit, which can be undone. It spans only what differs, so the view stays where it is. */
+  set text(text: string) {
+    const old = this.text;
+    const shorter = Math.min(old.length, text.length);
+    let from = 0;
+    while (from < shorter && old[from] === text[from]) from++;
+    let kept = 0;
+    while (from + kept < shorter && old.at(-1 - kept) === text.at(-1 - kept)) kept++;
+    this.#view.dispatch({ changes: { from, to: old.length - kept, insert: text.slice(from, text.length - kept) } });
+  }
+
+  /** Marks the lines that make what the inspector has selected, which are in order. */
+  highlight(lines: number[], shouldScroll: boolean): void {
+    const { doc } = this.#view.state;
+    const starts = lines.filter((line) => line <= doc.lines).map((line) => doc.line(line).from);
+    const marks = EditorView.decorations.of(Decoration.set(starts.map((start) => SELECTED.range(start))));
+    const scrolls = starts.slice(0, Number(shouldScroll)).map((start) => EditorView.scrollIntoView(start, { y: "start" }));
+    this.#view.dispatch({ effects: [SELECTION.reconfigure(marks), ...scrolls] });
   }
 
   /** Another script, with a history of its own. */
@@ -56,7 +77,7 @@ export class Editor {
     const language = StreamLanguage.define(lua);
     const changes = EditorView.updateListener.of(({ docChanged }) => docChanged && this.#onChange());
     const label = EditorView.contentAttributes.of({ "aria-label": "The script" });
-    const extensions = [basicSetup, COMPLETION, language, language.data.of({ autocomplete: complete }), oneDark, lintGutter(), EditorView.lineWrapping, changes, label];
+    const extensions = [basicSetup, COMPLETION, language, language.data.of({ autocomplete: complete }), oneDark, lintGutter(), EditorView.lineWrapping, changes, label, SELECTION.of([]), UNMARK];
     this.#view.setState(EditorState.create({ doc, extensions }));
   }
 

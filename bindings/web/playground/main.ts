@@ -6,6 +6,7 @@ import { type Address, FIRST, format, nameOf, parse } from "./address.js";
 import { Doc } from "./doc.js";
 import { byId, make } from "./dom.js";
 import { Editor } from "./editor.js";
+import type { Host, Inspector } from "./inspector/index.js";
 import { fillGallery, listDrafts, markInGallery } from "./lists.js";
 import { Panel } from "./panel.js";
 import { encode } from "./share.js";
@@ -23,6 +24,8 @@ const panel = new Panel(byId("params"), effect, tuned);
 
 /** There is none while one is being opened, or if that has failed. */
 let doc: Doc | undefined;
+/** It is fetched when it is first opened. */
+let inspector: Inspector | undefined;
 let dormant = new Set<string>();
 let timer: number | undefined;
 /** They count the opens and the runs that were begun. One that a later one has overtaken gives up. */
@@ -82,11 +85,13 @@ async function run(time = effect.paused ? effect.time : 0): Promise<void> {
   if (hasWoken || sent.some(([name]) => dormant.has(name) || !current.has(name))) return run(time);
   editor.mark();
   panel.show(effect.params);
+  inspector?.take(running.text);
 }
 
 function edited(): void {
   if (!doc || doc.text === editor.text) return;
   notify();
+  inspector?.wait();
   doc.text = editor.text;
   doc.settings = values.stamped(doc.settings, effect.params);
   clearTimeout(timer);
@@ -107,6 +112,7 @@ async function open(): Promise<void> {
   notify();
   showState();
   editor.close();
+  inspector?.close();
   panel.show([]);
   byId("log").replaceChildren();
   byId<HTMLDetailsElement>("drafts").open = false;
@@ -150,6 +156,39 @@ function revert(): void {
   notify("The script and its values are as they came.", { label: "Undo", run: restore });
 }
 
+const host: Host = {
+  effect,
+  write(text, params) {
+    if (!doc) return;
+    clearTimeout(timer);
+    notify();
+    params.forEach((name) => doc?.set(name, undefined));
+    doc.text = text;
+    editor.text = text;
+  },
+  ran() {
+    editor.mark();
+    panel.show(effect.params);
+  },
+  highlight: (lines, shouldScroll) => editor.highlight(lines, shouldScroll),
+  notify,
+};
+
+async function toggleInspector(): Promise<void> {
+  const button = byId<HTMLButtonElement>("inspect");
+  button.disabled = true;
+  try {
+    const code = (await import(new URL("inspector.js", import.meta.url).href)) as typeof import("./inspector/index.js");
+    inspector ??= await code.Inspector.start(host);
+    inspector.isOpen = !inspector.isOpen;
+    button.ariaPressed = String(inspector.isOpen);
+    if (doc) inspector.take(doc.text);
+  } catch (error) {
+    notify(`The inspector cannot be loaded: ${(error as Error).message}`);
+  }
+  button.disabled = false;
+}
+
 async function share(): Promise<void> {
   if (!doc) return;
   const set = new URLSearchParams(values.texts(doc.settings, dormant)).toString();
@@ -173,6 +212,7 @@ byId("pause").onclick = () => {
 byId("restart").onclick = () => void run(0);
 byId("camera").onclick = () => void effect.resetCamera();
 byId("share").onclick = () => void share();
+byId("inspect").onclick = () => void toggleInspector();
 byId("revert").onclick = revert;
 byId("reset").onclick = () => {
   if (doc) doc.settings = new Map();

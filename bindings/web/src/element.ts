@@ -2,7 +2,7 @@ import { Attributes, parsePairs } from "./attributes.js";
 import { download } from "./download.js";
 import { listen } from "./input.js";
 import { Link } from "./link.js";
-import type { Batch, Emitted, Files, Message, Param, Problem, Reply, Request, Status, Value } from "./protocol.js";
+import type { Batch, Emitted, Files, Message, Param, Problem, Reply, Request, Revision, Status, Value } from "./protocol.js";
 import { STYLE } from "./style.js";
 
 /** A number, a boolean, a list of numbers, or text as after `--set`. */
@@ -166,6 +166,25 @@ export class DpsEffect extends Attributes {
     return picture;
   }
 
+  /** @internal For the playground's inspector: the engine's answer to a question. */
+  async inquire(request: Request): Promise<unknown> {
+    return this.#loaded && (await this.#exchange({ requests: [request] }))[0]?.answer;
+  }
+
+  /** @internal For the same: plays an edited text from the same moment, and gives its trace. */
+  async revise(revision: Revision): Promise<unknown> {
+    let trace: unknown;
+    await this.#whenLoaded(async () => {
+      const loaded = this.#loaded;
+      revision.forget.forEach((name) => this.#changed.delete(name));
+      trace = await this.inquire({ revise: { ...revision, paused: this.paused } });
+      if (trace && loaded) loaded.files.given[loaded.file] = new TextEncoder().encode(revision.code);
+      this.#redraw();
+      return true;
+    });
+    return trace;
+  }
+
   connectedCallback(): void {
     this.#observers.forEach((observer) => observer.observe(this));
     this.adoptProperties();
@@ -305,7 +324,7 @@ export class DpsEffect extends Attributes {
       events?.forEach((event) => this.#tell("dps-emit", event));
       if (!error) {
         if (params) this.#notice.textContent = "";
-      } else if (hasJustFailed || "load" in request || "restart" in request || "draw" in request) {
+      } else if (hasJustFailed || "load" in request || "revise" in request || "restart" in request || "draw" in request) {
         this.#fail(error);
       } else {
         // A call that was refused is the page's own business, and not its visitors'.

@@ -12,3 +12,14 @@ declare module "dps-engine" {
 
   export default function start(options: { readFile: (path: string) => Uint8Array | undefined }): Promise<Engine>;
 }
+
+declare module "dps-editor" {
+  export interface Module {
+    _editor_call(request: number): number;
+    _free(pointer: number): void;
+    stringToNewUTF8(text: string): number;
+    UTF8ToString(pointer: number): string;
+  }
+
+  export default function start(): Promise<Module>;
+}

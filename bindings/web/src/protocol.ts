@@ -67,7 +67,18 @@ export type Request =
   | { resize: { width: number; height: number } }
   | { newContext: Nothing }
   | { draw: { transparent: boolean } }
-  | { dump: Nothing };
+  | { dump: Nothing }
+  | { revise: Revision & { paused: boolean } }
+  | { catalog: Nothing }
+  | { view: Nothing }
+  | { pick: Point };
+
+/** An edited text. `forget` names the parameters that go back to their defaults. */
+export interface Revision {
+  code: string;
+  sparesAssets: boolean;
+  forget: string[];
+}
 
 export interface Reply {
   error?: Problem;
@@ -76,6 +87,8 @@ export interface Reply {
   status?: Status;
   params?: Param[];
   dump?: string;
+  /** To one of the requests of an editor. */
+  answer?: unknown;
   picture?: Blob;
 }
 

@@ -29,7 +29,6 @@ pub struct Parameter {
     pub lua_type: String,
     /// How many numbers it is, if it is several.
     pub parts: usize,
-    pub is_color: bool,
     pub is_optional: bool,
 }
 

@@ -16,9 +16,15 @@ pub enum Control {
     Color(Vec<f64>),
     Switch(bool),
     Text(String),
-    Choice { chosen: Value, options: Vec<Value> },
+    Choice {
+        chosen: Value,
+        options: Vec<Value>,
+    },
     /// `chosen` is `None` for a picture that is not built in.
-    Texture { chosen: Option<String>, options: Vec<String> },
+    Texture {
+        chosen: Option<String>,
+        options: Vec<String>,
+    },
     /// Each key has one number, or one for each axis.
     Curve(Vec<Key>),
     Gradient(Vec<Key>),
@@ -43,11 +49,13 @@ impl Control {
         let control = match value {
             Value::Bool(flag) => Some(Self::Switch(*flag)),
             Value::Number(number) => Some(Self::Number(*number)),
-            Value::Text(text) => Some(keys::channels(value).map_or(Self::Text(text.clone()), Self::Color)),
-            _ if name == "palette" => all(keys::channels).map(Self::Palette),
-            _ if is_color => {
-                keys::channels(value).map(Self::Color).or_else(|| keys::read(value).map(Self::Gradient))
+            Value::Text(text) => {
+                Some(keys::channels(value).map_or(Self::Text(text.clone()), Self::Color))
             }
+            _ if name == "palette" => all(keys::channels).map(Self::Palette),
+            _ if is_color => keys::channels(value)
+                .map(Self::Color)
+                .or_else(|| keys::read(value).map(Self::Gradient)),
             _ if is_curve => keys::read(value).map(Self::Curve),
             _ => {
                 let vector = value.as_numbers().filter(|numbers| (1..=4).contains(&numbers.len()));
@@ -64,12 +72,18 @@ impl Control {
         match self {
             Self::Color(channels) => is_color(channels),
             Self::Palette(colors) => is_listed(colors.len()) && colors.iter().all(is_color),
-            Self::Gradient(keys) => is_listed(keys.len()) && keys.iter().all(|key| is_color(&key.value)),
+            Self::Gradient(keys) => {
+                is_listed(keys.len()) && keys.iter().all(|key| is_color(&key.value))
+            }
             Self::Curve(keys) => {
                 let width = keys.first().map_or(0, |key| key.value.len());
-                is_listed(keys.len()) && matches!(width, 1 | 3) && keys.iter().all(|key| key.value.len() == width)
+                is_listed(keys.len())
+                    && matches!(width, 1 | 3)
+                    && keys.iter().all(|key| key.value.len() == width)
             }
-            Self::Rows(rows) => is_listed(rows.len()) && rows.iter().all(|row| (1..=4).contains(&row.len())),
+            Self::Rows(rows) => {
+                is_listed(rows.len()) && rows.iter().all(|row| (1..=4).contains(&row.len()))
+            }
             _ => true,
         }
     }
@@ -87,9 +101,12 @@ impl Control {
             Self::Texture { chosen, .. } => chosen.clone().map_or(like.clone(), Value::Text),
             Self::Curve(keys) | Self::Gradient(keys) => keys::write(like, keys),
             Self::Palette(colors) => {
-                let model = |index| like.items().get(index).or(like.items().first()).unwrap_or(like);
+                let model =
+                    |index| like.items().get(index).or(like.items().first()).unwrap_or(like);
                 let colors = colors.iter().enumerate();
-                Value::List(colors.map(|(index, own)| keys::color_like(model(index), own)).collect())
+                Value::List(
+                    colors.map(|(index, own)| keys::color_like(model(index), own)).collect(),
+                )
             }
             Self::Rows(rows) => {
                 Value::List(rows.iter().map(|row| Value::numbers(row.iter().copied())).collect())

@@ -77,7 +77,9 @@ impl Editor {
         let name = self.wanted.as_ref().or(old.map(|old| &old.things[self.selected].name))?;
         let alike = (0..new.things.len()).filter(|own| new.things[*own].name == *name);
         let is_same_list = old.is_some_and(|old| old.things.len() == new.things.len());
-        alike.min_by_key(|own| own.abs_diff(self.selected)).or(is_same_list.then_some(self.selected))
+        alike
+            .min_by_key(|own| own.abs_diff(self.selected))
+            .or(is_same_list.then_some(self.selected))
     }
 
     /// Whether the text has run as it is now.
@@ -103,7 +105,10 @@ impl Editor {
     /// Selects what has a handle, or else the first layer of the system that has it.
     pub fn select_handle(&mut self, handle: f64) -> bool {
         let Ok(study) = &self.study else { return false };
-        let feeds = |own: &usize| study.things[*own].is_layer() && study.wiring(*own).is_some_and(|own| own.system == Some(handle));
+        let feeds = |own: &usize| {
+            study.things[*own].is_layer()
+                && study.wiring(*own).is_some_and(|own| own.system == Some(handle))
+        };
         let found = study.made(Some(handle)).or_else(|| (0..study.things.len()).find(feeds));
         found.inspect(|thing| self.selected = *thing).is_some()
     }
@@ -141,7 +146,8 @@ impl Editor {
     }
 
     fn show(&mut self, document: Document) {
-        let is_studied = self.study.as_ref().is_ok_and(|study| study.document.text == document.text);
+        let is_studied =
+            self.study.as_ref().is_ok_and(|study| study.document.text == document.text);
         self.pending = is_studied.then(Vec::new);
         self.document = document;
     }
@@ -165,8 +171,12 @@ impl Editor {
         let exists = |thing: usize| inspector.study.thing(thing).map(|_| thing);
         let values = match edit {
             Edit::Set(address, control) => vec![(address, control)],
-            Edit::Drag(thing, motion, place, view) => inspector.dragged(exists(thing)?, &motion, place, &view),
-            Edit::Retime(thing, moment, time) => Vec::from_iter(inspector.retimed(exists(thing)?, moment, time)),
+            Edit::Drag(thing, motion, place, view) => {
+                inspector.dragged(exists(thing)?, &motion, place, &view)
+            }
+            Edit::Retime(thing, moment, time) => {
+                Vec::from_iter(inspector.retimed(exists(thing)?, moment, time))
+            }
             Edit::Camera(eye, target) => return self.set_camera(eye, target),
             other => return self.restructure(other),
         };
@@ -185,10 +195,14 @@ impl Editor {
             }
             study.set(address, control, &mut change)?;
         }
-        let outcome = Outcome { spares_assets: study.spares_assets(&change), params: change.params };
+        let outcome =
+            Outcome { spares_assets: study.spares_assets(&change), params: change.params };
         // Two values that both add a call would each add it.
         let insertions = change.patches.iter().filter(|patch| patch.span.is_empty());
-        let is_crowded = pending.len() > 1 && insertions.count() > 0 && !self.is_studied() && self.pending.as_ref().is_some_and(|own| own.len() < pending.len());
+        let is_crowded = pending.len() > 1
+            && insertions.count() > 0
+            && !self.is_studied()
+            && self.pending.as_ref().is_some_and(|own| own.len() < pending.len());
         if is_crowded {
             return Err(Refusal::Stale);
         }
@@ -200,7 +214,8 @@ impl Editor {
     }
 
     fn patched(&self, study: &Study, patches: &[Patch]) -> Result<Document> {
-        let overlap = Refusal::Unsuited("One number in the script gives two of these, so they cannot differ");
+        let overlap =
+            Refusal::Unsuited("One number in the script gives two of these, so they cannot differ");
         Ok(fitted(&study.document, study.document.patched(patches).ok_or(overlap)?))
     }
 
@@ -211,13 +226,17 @@ impl Editor {
 
     fn set_camera(&mut self, eye: [f64; 3], target: [f64; 3]) -> Result<Outcome> {
         let study = self.fresh()?;
-        let [eye, target] = [eye, target].map(|point| point.map(|own| rounded(own / 10.0) * 10.0).map(rounded));
+        let [eye, target] =
+            [eye, target].map(|point| point.map(|own| rounded(own / 10.0) * 10.0).map(rounded));
         let address = |parameter| Address::new(SCENE, "LookAt", parameter);
         if study.spot(&address("eye"))?.step.is_some() {
             let values = [("eye", eye), ("target", target)];
-            return self.set_values(values.map(|(name, own)| (address(name), Control::Vector(own.into()))).into());
+            return self.set_values(
+                values.map(|(name, own)| (address(name), Control::Vector(own.into()))).into(),
+            );
         }
-        let numbers: Vec<String> = eye.iter().chain(&target).map(|own| study.lua(&Value::Number(*own))).collect();
+        let numbers: Vec<String> =
+            eye.iter().chain(&target).map(|own| study.lua(&Value::Number(*own))).collect();
         let patch = study.add_to_scene(&format!("dps.LookAt({})", numbers.join(", ")));
         self.commit(self.patched(study, &[patch])?).map(|()| Outcome::default())
     }

@@ -38,5 +38,5 @@ pub use self::presets::BLANK;
 pub use self::refusal::Refusal;
 pub use self::study::fields::Address;
 pub use self::study::things::Role;
-pub use self::trace::{Call, KEPT_REPEATS};
+pub use self::trace::{Call, KEPT_REPEATS, MOST_CALLS};
 pub use self::value::Value;

@@ -236,12 +236,20 @@ pub fn range(function: &str, name: &str) -> (Option<f64>, Option<f64>) {
         (_, "fov_y") => (Some(1.0), Some(179.0)),
         (_, "stops") => (Some(-64.0), Some(64.0)),
         (_, "samples" | "cells") => (Some(1.0), None),
-        (_, "mass" | "scale" | "period" | "near" | "far" | "height" | "spacing") => (Some(0.01), None),
+        (_, "mass" | "scale" | "period" | "near" | "far" | "height" | "spacing") => {
+            (Some(0.01), None)
+        }
         ("Lifetimef" | "Duration" | "Loop", "s") => (Some(0.02), None),
-        ("Bloom" | "Softness" | "Trail" | "Light" | "Prewarm" | "SizeOverLife", _) => (Some(0.0), None),
+        ("Bloom" | "Softness" | "Trail" | "Light" | "Prewarm" | "SizeOverLife", _) => {
+            (Some(0.0), None)
+        }
         ("PositionDev" | "VelocityDev" | "RGBADev", _) => (Some(0.0), None),
-        (_, "dev" | "speed_dev" | "size" | "rate" | "inner" | "outer" | "radius" | "drag") => (Some(0.0), None),
-        (_, "start" | "stop" | "bursts" | "count" | "cutoff" | "epsilon" | "max_radius") => (Some(0.0), None),
+        (_, "dev" | "speed_dev" | "size" | "rate" | "inner" | "outer" | "radius" | "drag") => {
+            (Some(0.0), None)
+        }
+        (_, "start" | "stop" | "bursts" | "count" | "cutoff" | "epsilon" | "max_radius") => {
+            (Some(0.0), None)
+        }
         (_, "stretch" | "density" | "per_distance" | "rate_curve" | "age") => (Some(0.0), None),
         _ => (None, None),
     }

@@ -7,6 +7,9 @@ use crate::value::Value;
 /// How many of the calls from one place a trace holds. The rest are only counted.
 pub const KEPT_REPEATS: usize = 32;
 
+/// A trace ends after so many calls, and its script is then not edited.
+pub const MOST_CALLS: usize = 4000;
+
 /// One call of a `dps` function.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Call {

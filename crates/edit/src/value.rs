@@ -76,7 +76,9 @@ impl Value {
             Self::Nil => "nil".into(),
             Self::Bool(flag) => flag.to_string(),
             Self::Number(number) => numeral(*number, notation.is_float),
-            Self::Text(name) if notation.has_constants && is_constant(name) => format!("dps.{name}"),
+            Self::Text(name) if notation.has_constants && is_constant(name) => {
+                format!("dps.{name}")
+            }
             Self::Text(text) => quoted(text, notation.is_ascii),
             Self::List(items) => braced(items.iter().map(|item| item.lua(notation)).collect()),
             Self::Table(entries) => {
@@ -146,7 +148,8 @@ mod tests {
 
     #[test]
     fn values_are_written_as_people_type_them() {
-        let list = Value::List(vec![Value::numbers([-0.0, 0.25, 1e20]), Value::Text("DISC".into())]);
+        let list =
+            Value::List(vec![Value::numbers([-0.0, 0.25, 1e20]), Value::Text("DISC".into())]);
         assert_eq!(list.lua(Notation::default()), r#"{ { 0, 0.25, 1e20 }, "DISC" }"#);
         let notation = Notation { has_constants: true, is_float: true, is_ascii: false };
         assert_eq!(list.lua(notation), "{ { 0.0, 0.25, 1e20 }, dps.DISC }");

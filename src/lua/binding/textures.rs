@@ -56,3 +56,20 @@ impl TextureName {
         }
     }
 }
+
+/// A square picture of a built-in texture such as `"GLOW"`, for an editor to show: `side` rows from
+/// the top, in sRGB with straight alpha. Of a flipbook, it shows a cell from the middle.
+#[cfg(feature = "edit")]
+pub fn thumbnail(name: &str, side: u8) -> Option<Vec<[u8; 4]>> {
+    let (_, BuiltIn(make)) = BuiltIn::OPTIONS.iter().find(|(own, _)| *own == name)?;
+    let texture = make();
+    let side = u32::from(side);
+    let width = texture.width / texture.flipbook.columns;
+    let height = texture.height / texture.flipbook.rows;
+    let pixel = |index: u32| {
+        let x = index % side * width / side;
+        let y = texture.flipbook.rows / 2 * height + index / side * height / side;
+        texture.pixels[(y * texture.width + x) as usize]
+    };
+    Some((0..side * side).map(pixel).collect())
+}

@@ -66,6 +66,10 @@ fn member(call: &Call, path: &'static str, name: &str) -> mlua::Result<Option<Va
                     Error::misplaced(format!("only dps.kernel may be called in {place}")).into()
                 );
             }
+            #[cfg(feature = "edit")]
+            if !call.host.lifecycle.is_loaded.get() && call.owner == 0 && path == "dps" {
+                return recorded(call, declaration, arguments);
+            }
             (declaration.body)(call, Arguments::new(arguments))
         });
         return function.map(|function| Some(Value::Function(function)));
@@ -80,6 +84,27 @@ fn member(call: &Call, path: &'static str, name: &str) -> mlua::Result<Option<Va
         }
         _ => None,
     })
+}
+
+/// Makes a call, and tells any recorder. That does not hear of the calls which this one leads to.
+#[cfg(feature = "edit")]
+#[inline(never)]
+fn recorded(
+    call: &Call,
+    declaration: &'static Declaration,
+    arguments: mlua::MultiValue,
+) -> crate::lua::runtime::fault::CallResult<mlua::MultiValue> {
+    let recorder = call.host.recorder.try_borrow_mut().ok().and_then(|mut own| own.take());
+    let Some(mut recorder) = recorder else {
+        return (declaration.body)(call, Arguments::new(arguments));
+    };
+    let only_reads = ["Get", "Count", "Each", "IsAlive", "Sample", "Raycast"];
+    let is_kept = !only_reads.iter().any(|verb| declaration.name.starts_with(verb))
+        && recorder.begin(call.lua, declaration.name, &arguments);
+    let results = (declaration.body)(call, Arguments::new(arguments));
+    results.iter().filter(|_| is_kept).for_each(|results| recorder.end(results));
+    call.host.recorder.replace(Some(recorder));
+    results
 }
 
 fn missing(path: &'static str, name: &str) -> Error {

@@ -1,6 +1,11 @@
 //! The manual of the `dps` module, for a game that lets its players write effects.
 
+#[cfg(feature = "edit")]
+mod catalog;
 mod page;
+
+#[cfg(feature = "edit")]
+pub use self::catalog::catalog;
 
 pub use self::page::markdown;
 use super::binding::argument::Form;

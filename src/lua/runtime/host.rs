@@ -126,6 +126,9 @@ pub struct Host {
     pub spawner: Rc<dyn InstanceSpawner>,
     /// Set while a top level that may be run again has done only what each run does.
     pub recall: RefCell<Option<Recall>>,
+    /// Set if an editor wants to know what the top level does.
+    #[cfg(feature = "edit")]
+    pub recorder: RefCell<Option<super::recorder::Recorder>>,
 }
 
 impl Host {
@@ -166,6 +169,8 @@ impl Host {
             frame_random: RefCell::default(),
             sent: RefCell::default(),
             recall: RefCell::default(),
+            #[cfg(feature = "edit")]
+            recorder: RefCell::default(),
             spawner,
         })
     }
@@ -197,7 +202,7 @@ impl Host {
 
     /// A mod's random numbers, or the frame's while one is being drawn.
     pub fn with_random<R>(&self, owner: ModId, draw: impl FnOnce(&mut Stream) -> R) -> Result<R> {
-        self.recall.try_borrow_mut().iter_mut().for_each(|recall| **recall = None);
+        self.recall.try_borrow_mut().iter_mut().for_each(|recall| Recall::meet_chance(recall));
         let busy = |_| Error::misplaced("a finalizer may not draw random numbers now");
         match &mut *self.frame_random.try_borrow_mut().map_err(busy)? {
             Some(stream) => Ok(draw(stream)),

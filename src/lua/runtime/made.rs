@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use dps_sandbox::reach::Reach;
 use rustc_hash::FxHashSet;
 
+use super::instance::RandomStream;
 use crate::assets::registry::Asset;
 use crate::sim::kernel::Kernel;
 
@@ -28,8 +29,11 @@ impl Made {
     }
 }
 
+/// Something that was made, and the random numbers as that left them if they count.
+pub type Remembered = (Made, Option<Vec<RandomStream>>);
+
 /// What the first run made, in order; `None` where its function must run each time.
-pub type MadeAssets = Arc<Mutex<Vec<Option<Made>>>>;
+pub type MadeAssets = Arc<Mutex<Vec<Option<Remembered>>>>;
 
 pub struct Recall {
     pub made: MadeAssets,
@@ -38,10 +42,17 @@ pub struct Recall {
     pub reach: Reach,
     /// The calls of the function that is running, if that is being watched.
     pub calls: Option<FxHashSet<&'static str>>,
+    /// All the runs have one seed and one place, as an editor's have.
+    pub is_one_instance: bool,
 }
 
 impl Recall {
     pub fn new(made: MadeAssets) -> Self {
-        Self { made, asked: 0, reach: Reach::new(MOST_VALUES), calls: None }
+        Self { made, asked: 0, reach: Reach::new(MOST_VALUES), calls: None, is_one_instance: false }
+    }
+
+    /// The top level has read something that can differ between instances.
+    pub fn meet_chance(recall: &mut Option<Self>) {
+        recall.take_if(|recall| !recall.is_one_instance);
     }
 }

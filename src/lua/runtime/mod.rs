@@ -7,7 +7,7 @@
 //! a mod's `holdings` would use up the memory. An `interpreter` is a host with its Lua state. It is
 //! told which `instance` is running, with its `tables`, and asks a `spawner` for those that the
 //! script plays, with which it trades each `packet`. It can `recall` what an earlier run of its top
-//! level has `made`.
+//! level has `made`, and a `recorder` notes its calls for an editor.
 
 pub mod call_stack;
 pub mod callbacks;
@@ -29,6 +29,8 @@ pub mod owned;
 pub mod packet;
 pub mod pressure;
 pub mod recall;
+#[cfg(feature = "edit")]
+pub mod recorder;
 pub mod schedule;
 pub mod spawner;
 pub mod tables;

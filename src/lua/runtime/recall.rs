@@ -44,7 +44,7 @@ pub fn note_call(host: &Host, name: &'static str, has_results: bool) {
         has_results && name.starts_with(char::is_uppercase) && !makes && !ALIKE.contains(&name);
     let mut recall = host.recall.borrow_mut();
     if can_differ || name.starts_with("Iterate") {
-        *recall = None;
+        Recall::meet_chance(&mut recall);
     }
     recall.iter_mut().flat_map(|recall| &mut recall.calls).for_each(|calls| _ = calls.insert(name));
 }
@@ -111,11 +111,14 @@ fn make_once<T>(
     let made = recall.made.clone();
     let made = || made.lock().unwrap_or_else(PoisonError::into_inner);
     let number = recall.asked;
-    let known = made().get(number).map(|known| known.as_ref().map(Made::renewed));
+    let known = made().get(number).cloned();
     recall.asked += 1;
     if let Some(known) = known {
         host.recall.replace(Some(recall));
-        return known.and_then(take).map_or_else(make, Ok);
+        let Some((known, streams)) = known else { return make() };
+        let Some(taken) = take(known.renewed()) else { return make() };
+        streams.into_iter().for_each(|own| _ = host.instance().streams.replace(own.into()));
+        return Ok(taken);
     }
     fill_modules(host)?;
     let before = recall.reach.fingerprint(lua, function)?;
@@ -127,7 +130,8 @@ fn make_once<T>(
         && before == recall.reach.fingerprint(lua, function)?;
     let kept = result.as_ref().ok().filter(|_| is_pure).and_then(keep);
     if made().len() == number {
-        made().push(kept);
+        let streams = recall.is_one_instance.then(|| host.instance().streams.borrow().to_vec());
+        made().push(kept.map(|kept| (kept, streams)));
     }
     host.recall.replace(Some(recall));
     result

@@ -154,12 +154,24 @@ impl Editor {
     }
 }
 
+/// A curve of vectors is shown one axis at a time.
 pub fn curve(ui: &mut Ui, keyframes: &mut Keyframes, allowed: RangeInclusive<f64>) {
+    let axis_id = ui.next_auto_id().with("axis");
+    let mut axis = 0;
+    if keyframes.keys.iter().all(|key| key.value.len() == 3) {
+        axis = ui.data(|data| data.get_temp(axis_id)).unwrap_or(0);
+        ui.horizontal(|ui| {
+            (0..)
+                .zip(["X", "Y", "Z"])
+                .for_each(|(own, name)| _ = ui.selectable_value(&mut axis, own, name))
+        });
+        ui.data_mut(|data| data.insert_temp(axis_id, axis));
+    }
     let Some(mut editor) = Editor::begin(ui, keyframes, 96.0) else { return };
     let rect = editor.rect;
     let id = editor.id.with("range");
     let (least, most) = editor.keys.iter().fold((0.0_f64, 1.0_f64), |(least, most), key| {
-        (least.min(key.value[0]), most.max(key.value[0]))
+        (least.min(key.value[axis]), most.max(key.value[axis]))
     });
     let fitting =
         ((1.25 * least).max(*allowed.start()) as f32, (1.25 * most).min(*allowed.end()) as f32);
@@ -184,20 +196,20 @@ pub fn curve(ui: &mut Ui, keyframes: &mut Keyframes, allowed: RangeInclusive<f64
         Color32::from_gray(110),
     );
     ui.painter().line(
-        moments().map(|t| pos2(editor.x_of(t), y_of(editor.curve.at(t).x))).collect(),
+        moments().map(|t| pos2(editor.x_of(t), y_of(editor.curve.at(t)[axis]))).collect(),
         Stroke::new(2.0, ACCENT),
     );
     for index in 0..editor.keys.len() {
         if let Some(pointer) =
-            editor.key(ui, index, y_of(editor.keys[index].value[0] as f32), ACCENT)
+            editor.key(ui, index, y_of(editor.keys[index].value[axis] as f32), ACCENT)
         {
             // Above the top it goes on, and the scale follows afterwards.
-            editor.keys[index].value[0] =
+            editor.keys[index].value[axis] =
                 f64::from(remap(pointer.y, rect.bottom()..=rect.top(), low..=high).max(low))
                     .clamp(*allowed.start(), *allowed.end());
         }
     }
-    editor.end(ui, keyframes, |ui, value| values::number(ui, &mut value[0], allowed, 3));
+    editor.end(ui, keyframes, |ui, value| values::number(ui, &mut value[axis], allowed, 3));
 }
 
 fn shown(channels: [f32; 4]) -> Color32 {

@@ -105,7 +105,7 @@ impl ExportTab {
                 Some(Err(cause)) => _ = ui.label(RichText::new(escaped(cause)).color(TROUBLE)),
                 None => hint(
                     ui,
-                    "With these parameters and mods, and the script's own camera, into the working folder.",
+                    "What is shown, saved or not, through the script's own camera, into the working folder.",
                 ),
             },
         }

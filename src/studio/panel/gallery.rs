@@ -27,6 +27,8 @@ impl Gallery {
         });
         let mut names: Vec<_> = Script::bundled_names().collect();
         names.sort_unstable();
+        let new = egui::Button::new("New effect").min_size(vec2(ui.available_width(), 26.0));
+        actions.extend(ui.add(new).on_hover_text("Ctrl+N").clicked().then_some(StudioAction::New));
         ScrollArea::vertical().show(ui, |ui| {
             for (index, name) in names.iter().enumerate() {
                 let (rect, response) = ui.allocate_exact_size(

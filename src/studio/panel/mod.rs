@@ -1,17 +1,21 @@
-//! The panel. Along the bottom are the `timeline` and the `console`, and at the left the `gallery`.
-//! At the right is a tab each for `params`, `systems` with `statistics`, `mods` and `export`. They
-//! are made of the controls in `values` and `curves`, in one `style`.
+//! The panel. Along the top is the `toolbar`, along the bottom are the `timeline`, the `console` and
+//! the `listing` of the script, and at the left is the `gallery`. At the right is a tab each for
+//! `edit`, `params`, `systems` with `statistics`, `mods` and `export`. They are made of the controls
+//! in `values` and `curves`, in one `style`.
 
 mod console;
 mod curves;
+mod edit;
 mod export;
 mod gallery;
+mod listing;
 mod mods;
 mod params;
 mod statistics;
 pub mod style;
 mod systems;
 mod timeline;
+mod toolbar;
 mod values;
 
 use std::time::{Duration, Instant};
@@ -20,14 +24,17 @@ use dps_common::text::escaped_name;
 use egui::{Color32, Context, RichText, ScrollArea, SidePanel, TopBottomPanel, Ui};
 
 use self::console::Console;
+use self::edit::EditTab;
 use self::export::ExportTab;
 pub use self::export::Exporter;
 use self::gallery::Gallery;
+use self::listing::Listing;
 use self::statistics::Statistics;
 use self::style::{action_button, heading, hint};
 use self::systems::Systems;
 use super::action::StudioAction;
 use super::notices::Notices;
+use super::workbench::Workbench;
 use crate::frame::orbit::Orbit;
 use crate::render::Background;
 use crate::runner::{Player, Shot};
@@ -40,6 +47,7 @@ const BACKGROUNDS: [(&str, Background); 3] = [
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Tab {
+    Edit,
     Tune,
     Systems,
     Mods,
@@ -58,6 +66,9 @@ pub struct Panel {
     furthest: u64,
     gallery: Option<Gallery>,
     console: Console,
+    has_listing: bool,
+    listing: Listing,
+    edit: EditTab,
     statistics: Statistics,
     systems: Systems,
     export: ExportTab,
@@ -80,10 +91,26 @@ impl Panel {
             furthest: Default::default(),
             gallery: has_gallery.then(Gallery::default),
             console: Default::default(),
+            has_listing: false,
+            listing: Default::default(),
+            edit: Default::default(),
             statistics: Default::default(),
             systems: Default::default(),
             export: ExportTab::new(exporter),
         }
+    }
+
+    pub fn show_editor(&mut self) {
+        (self.is_open, self.tab) = (true, Tab::Edit);
+    }
+
+    pub fn is_editing(&self) -> bool {
+        self.is_open && self.tab == Tab::Edit
+    }
+
+    /// Where a picture that is dropped would go.
+    pub fn texture_address(&self) -> Option<dps_edit::Address> {
+        self.edit.texture_address().filter(|_| self.is_editing())
     }
 
     pub fn is_due(&mut self, now: Instant) -> bool {
@@ -100,12 +127,17 @@ impl Panel {
         &mut self,
         egui: &Context,
         player: &mut Player,
+        bench: &Workbench,
         notices: &Notices,
         orbit: &Orbit,
         actions: &mut Vec<StudioAction>,
     ) {
         let margins = egui::Frame::side_top_panel(&egui.style()).inner_margin(10);
-        if let Some(gallery) = &mut self.gallery {
+        let is_editing = self.is_editing();
+        if is_editing || self.is_open && self.has_listing {
+            self.edit.refresh(bench);
+        }
+        if let Some(gallery) = self.gallery.as_mut().filter(|_| !is_editing) {
             SidePanel::left("gallery")
                 .frame(margins)
                 .resizable(false)
@@ -119,18 +151,35 @@ impl Panel {
             return;
         }
         TopBottomPanel::bottom("timeline").frame(margins).show(egui, |ui| {
-            ui.horizontal(|ui| {
+            let ruler = ui.horizontal(|ui| {
                 self.console.wants_focus |=
                     ui.toggle_value(&mut self.has_console, "Console").clicked() && self.has_console;
                 ui.separator();
-                timeline::show(ui, player, self.furthest, actions);
-            })
+                timeline::show(ui, player, self.furthest, actions)
+            });
+            if is_editing {
+                self.edit.track(ui, ruler.inner, actions);
+            }
         });
         SidePanel::right("side")
             .frame(margins)
             .resizable(false)
             .exact_width(320.0)
             .show(egui, |ui| self.side(ui, player, orbit, actions));
+        TopBottomPanel::top("toolbar")
+            .frame(margins.inner_margin(6))
+            .show(egui, |ui| toolbar::show(ui, bench, &mut self.has_listing, actions));
+        if is_editing {
+            let layers =
+                SidePanel::left("layers").frame(margins).resizable(false).exact_width(156.0);
+            layers.show(egui, |ui| self.edit.layers(ui, orbit.is_held(), actions));
+        }
+        if let Some(editor) = bench.editor.as_ref().ok().filter(|_| self.has_listing) {
+            let pane = TopBottomPanel::bottom("listing").frame(margins).resizable(true);
+            pane.default_height(190.0)
+                .min_height(60.0)
+                .show(egui, |ui| self.listing.show(ui, editor.text(), self.edit.lines()));
+        }
         if self.has_console {
             TopBottomPanel::bottom("console")
                 .frame(margins)
@@ -140,13 +189,12 @@ impl Panel {
                 .show(egui, |ui| self.console.show(ui, player, notices));
         }
         let camera = player.shot.frame.stage.camera;
-        if self.tab == Tab::Tune && egui.available_rect().shrink(4.0).is_positive() {
-            params::handles(
-                egui,
-                player,
-                egui.available_rect(),
-                orbit.over(camera).unwrap_or(camera),
-            );
+        let (picture, camera) = (egui.available_rect(), orbit.over(camera).unwrap_or(camera));
+        match self.tab {
+            _ if !picture.shrink(4.0).is_positive() => {}
+            Tab::Tune => params::handles(egui, player, picture, camera),
+            Tab::Edit => edit::grips(egui, bench, picture, camera, actions),
+            _ => {}
         }
     }
 
@@ -166,15 +214,17 @@ impl Panel {
             .truncate(),
         );
         ui.horizontal(|ui| {
-            [Tab::Tune, Tab::Systems, Tab::Mods, Tab::Export]
+            ui.spacing_mut().item_spacing.x = 4.0;
+            [Tab::Edit, Tab::Tune, Tab::Systems, Tab::Mods, Tab::Export]
                 .map(|tab| ui.selectable_value(&mut self.tab, tab, format!("{tab:?}")))
         });
         ui.separator();
         ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self
             .tab
         {
+            Tab::Edit => self.edit.sheet(ui, actions),
             Tab::Tune => {
-                params::show(ui, player, actions);
+                params::show(ui, player);
                 heading(ui, "View");
                 self.view(ui, player, orbit.is_held(), actions);
                 heading(ui, "Performance");

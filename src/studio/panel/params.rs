@@ -1,18 +1,15 @@
 //! A control for each parameter, and a handle in the picture for each place.
 
 use dps_common::text::escaped_name;
-use egui::{
-    Align2, Color32, ComboBox, Context, FontId, Id, Rect, Sense, Slider, Stroke, Ui, pos2, vec2,
-};
+use egui::{Align2, Color32, ComboBox, Context, FontId, Id, Rect, Slider, Stroke, Ui, pos2, vec2};
 use glam::Vec3;
 
-use super::style::{ACCENT, action_button, name_label};
+use super::style::{ACCENT, hot_spot, name_label};
 use super::{curves, values};
 use crate::data::param_value::ParamValue;
 use crate::data::params::Param;
 use crate::frame::Camera;
 use crate::runner::Player;
-use crate::studio::action::StudioAction;
 
 /// Lends the parameters to some controls, and passes on what those change.
 fn edit(player: &mut Player, controls: impl FnOnce(&mut [Param])) {
@@ -30,7 +27,7 @@ fn edit(player: &mut Player, controls: impl FnOnce(&mut [Param])) {
     }
 }
 
-pub fn show(ui: &mut Ui, player: &mut Player, actions: &mut Vec<StudioAction>) {
+pub fn show(ui: &mut Ui, player: &mut Player) {
     if player.shot.params.is_empty() {
         ui.weak("This effect has no dps.Param.");
         return;
@@ -40,13 +37,6 @@ pub fn show(ui: &mut Ui, player: &mut Player, actions: &mut Vec<StudioAction>) {
         ui.add_space(4.0);
         ui.add_enabled_ui(params.iter().any(|param| param.value != param.default), |ui| {
             ui.horizontal(|ui| {
-                action_button(
-                    ui,
-                    "Save",
-                    "Ctrl+S: writes these values into the script",
-                    StudioAction::Save,
-                    actions,
-                );
                 if ui.button("Reset").clicked() {
                     params.iter_mut().for_each(|param| param.value = param.default.clone());
                 }
@@ -157,34 +147,19 @@ pub fn handles(egui: &Context, player: &mut Player, picture: Rect, camera: Camer
             if numbers.len() > 3 || clip.w <= 0.0 || !picture.contains(center) {
                 continue;
             }
-            let area = egui::Area::new(Id::new(("handle", &param.name)))
-                .fixed_pos(center - vec2(10.0, 10.0))
-                .constrain(false)
-                .fade_in(false);
-            let response = area
-                .show(egui, |ui| {
-                    let (_, response) = ui.allocate_exact_size(vec2(20.0, 20.0), Sense::drag());
-                    let color = if response.hovered() || response.dragged() {
-                        Color32::WHITE
-                    } else {
-                        ACCENT
-                    };
-                    ui.painter().circle(
-                        center,
-                        7.0,
-                        Color32::from_black_alpha(120),
-                        Stroke::new(2.0, color),
-                    );
-                    ui.painter().text(
-                        pos2(center.x + 12.0, center.y),
-                        Align2::LEFT_CENTER,
-                        escaped_name(&param.name),
-                        FontId::proportional(12.0),
-                        color,
-                    );
-                    response
-                })
-                .inner;
+            let response = hot_spot(egui, Id::new(("handle", &param.name)), center, 10.0);
+            let color =
+                if response.hovered() || response.dragged() { Color32::WHITE } else { ACCENT };
+            let painter = egui.layer_painter(egui::LayerId::background()).with_clip_rect(picture);
+            painter.circle(center, 7.0, Color32::from_black_alpha(120), Stroke::new(2.0, color));
+            let beside = pos2(center.x + 12.0, center.y);
+            painter.text(
+                beside,
+                Align2::LEFT_CENTER,
+                escaped_name(&param.name),
+                FontId::proportional(12.0),
+                color,
+            );
             if let Some(pointer) = response
                 .interact_pointer_pos()
                 .filter(|_| response.drag_delta() != egui::Vec2::ZERO)

@@ -1,6 +1,6 @@
 //! The panel's look, and the small widgets that its parts share.
 
-use egui::{Button, Color32, Context, RichText, Ui, vec2};
+use egui::{Area, Button, Color32, Context, Id, Pos2, Response, RichText, Sense, Ui, Vec2, vec2};
 
 use crate::studio::action::StudioAction;
 
@@ -59,4 +59,15 @@ pub fn name_label(ui: &mut Ui, name: &str, is_changed: bool) -> egui::Response {
         },
     )
     .inner
+}
+
+/// A spot in the picture that takes the pointer, so that the camera does not.
+pub fn hot_spot(egui: &Context, id: Id, center: Pos2, radius: f32) -> Response {
+    let size = Vec2::splat(2.0 * radius);
+    let area = Area::new(id)
+        .fixed_pos(center - size / 2.0)
+        .default_size(size)
+        .constrain(false)
+        .fade_in(false);
+    area.show(egui, |ui| ui.allocate_exact_size(size, Sense::click_and_drag()).1).inner
 }

@@ -1,20 +1,17 @@
-//! The systems, with solo and mute, and the forces and objects, with their properties to try out.
+//! The systems, with solo and mute, and the forces and objects, as they are while it runs.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
 use dps_common::text::escaped_name;
 use egui::{CollapsingHeader, Color32, Layout, RichText, Ui};
-use glam::{DVec3, DVec4};
 
 use super::style::{heading, hint, name_label};
-use super::values::{self, ANY};
 use crate::api::outline::{MemberOutline, SetOutline};
 use crate::base::handle::Handle;
-use crate::base::property::{Value, as_written};
 use crate::lua::outline::EffectOutline;
-use crate::runner::{Command, Mix, Player, PropertyChange, Shot};
-use crate::sim::fluid::gas::settings::{GasSettings, Walls};
+use crate::runner::{Player, Shot};
+use crate::scene::mix::Mix;
 use crate::sim::world::SetKind;
 
 /// The ticks that a time is the mean of.
@@ -71,7 +68,7 @@ impl Systems {
                     .id_salt(set.handle)
                     .default_open(set.count <= 8)
                     .show(ui, |ui| {
-                        set.members.iter().for_each(|own| member(ui, &outline, own, player));
+                        set.members.iter().for_each(|own| member(ui, &outline, own));
                         if set.count > set.members.len() {
                             ui.weak(format!("and {} more", set.count - set.members.len()));
                         }
@@ -82,13 +79,10 @@ impl Systems {
             outline.others.iter().filter(|(kind, all)| *kind == "gases" && !all.is_empty())
         {
             heading(ui, "Gases");
-            gases.iter().for_each(|gas| member(ui, &outline, gas, player));
+            gases.iter().for_each(|gas| member(ui, &outline, gas));
         }
         ui.add_space(4.0);
-        hint(ui, "What you change here lasts until the script is reloaded, and is not saved.");
-        if ui.add_enabled(player.shot.has_trials, egui::Button::new("Undo the changes")).clicked() {
-            player.send(Command::UndoTrials);
-        }
+        hint(ui, "These are the values at this moment. Change them under Edit.");
         player.shot.outline = Some(outline);
     }
 
@@ -128,55 +122,16 @@ impl Systems {
     }
 }
 
-fn member(ui: &mut Ui, outline: &EffectOutline, member: &MemberOutline, player: &mut Player) {
+fn member(ui: &mut Ui, outline: &EffectOutline, member: &MemberOutline) {
     let title = outline
         .name_of(member.handle)
         .map_or(member.kind.clone(), |name| format!("{}: {}", escaped_name(name), member.kind));
     CollapsingHeader::new(title).id_salt(member.handle).show(ui, |ui| {
         for (name, value) in &member.properties {
-            let changed = ui.horizontal(|ui| {
+            ui.horizontal(|ui| {
                 name_label(ui, name, false);
-                ui.add_enabled_ui(
-                    member.kind != "gas" || !GasSettings::ONLY_READ.contains(&&**name),
-                    |ui| property(ui, name, *value),
-                )
-                .inner
+                ui.add(egui::Label::new(escaped_name(value.to_string())).truncate());
             });
-            if changed.inner != *value {
-                player.send(Command::Try(PropertyChange {
-                    handle: member.handle,
-                    name: name.clone(),
-                    value: changed.inner,
-                }));
-            }
         }
     });
-}
-
-fn property(ui: &mut Ui, name: &str, mut value: Value) -> Value {
-    match &mut value {
-        Value::Bool(flag) => _ = ui.checkbox(flag, ""),
-        Value::Number(number) => values::number(ui, number, ANY, 4),
-        Value::Vector(vector) => {
-            let mut numbers = vector.to_array().map(as_written);
-            if name == "color" {
-                values::color(ui, &mut numbers)
-            } else {
-                values::vector(ui, &mut numbers, ANY)
-            }
-            *vector = DVec3::from(numbers).as_vec3();
-        }
-        Value::Color(color) => {
-            let mut channels = color.to_array().map(as_written);
-            values::color(ui, &mut channels);
-            *color = DVec4::from(channels).as_vec4();
-        }
-        Value::Constant(chosen) if name == "walls" => {
-            Walls::ALL
-                .into_iter()
-                .for_each(|(walls, _)| _ = ui.selectable_value(chosen, walls, walls));
-        }
-        other => _ = ui.weak(other.to_string()),
-    }
-    value
 }

@@ -8,7 +8,13 @@ use crate::runner::Player;
 use crate::studio::action::StudioAction;
 
 /// `furthest` is the last tick that was reached, which an endless effect's timeline grows with.
-pub fn show(ui: &mut Ui, player: &mut Player, furthest: u64, actions: &mut Vec<StudioAction>) {
+/// Returns where the ruler is, and the seconds that it spans.
+pub fn show(
+    ui: &mut Ui,
+    player: &mut Player,
+    furthest: u64,
+    actions: &mut Vec<StudioAction>,
+) -> (Rect, f64) {
     let ticks = player.shot.ticks;
     let seeking = player.shot.seeking;
     let label = match (seeking, player.is_paused()) {
@@ -34,11 +40,13 @@ pub fn show(ui: &mut Ui, player: &mut Player, furthest: u64, actions: &mut Vec<S
     ui.monospace(
         seeking.map_or(clock, |goal| format!("{:5} % ", 100 * ticks.min(goal) / goal.max(1))),
     );
+    let room = ui.available_rect_before_wrap();
     if let Some(goal) = ruler(ui, within(seeking.unwrap_or(ticks)), end)
         .filter(|goal| *goal != seeking.unwrap_or(ticks) || !player.is_paused())
     {
         player.seek(goal);
     }
+    (room, end as f64 / TICK_RATE)
 }
 
 /// Returns the tick under the pointer, while it is pressed. A click that falls within one frame

@@ -16,6 +16,7 @@ pub fn number(ui: &mut Ui, number: &mut f64, range: RangeInclusive<f64>, decimal
                 .range(range)
                 .speed(speed)
                 .max_decimals(decimals)
+                .update_while_editing(false)
                 .clamp_existing_to_range(false),
         )
         .changed()

@@ -43,21 +43,33 @@ impl Inspector<'_> {
             Mark { moment: Moment::Stop, time: self.seconds(thing, "stop") },
         ];
         if let Control::Rows(bursts) = bursts.control {
-            let mark = |(index, burst): (usize, &Vec<f64>)| Mark { moment: Moment::Burst(index), time: Some(burst[0]) };
+            let mark = |(index, burst): (usize, &Vec<f64>)| Mark {
+                moment: Moment::Burst(index),
+                time: Some(burst[0]),
+            };
             marks.extend(bursts.iter().enumerate().map(mark));
         }
         marks
     }
 
     /// The value that brings a mark to a time, or as near as the others let it come.
-    pub(crate) fn retimed(&self, thing: usize, moment: Moment, time: f64) -> Option<(Address, Control)> {
+    pub(crate) fn retimed(
+        &self,
+        thing: usize,
+        moment: Moment,
+        time: f64,
+    ) -> Option<(Address, Control)> {
         let time = (time.max(0.0) * 100.0).round() / 100.0;
         let time = time.min(self.seconds(thing, "period").unwrap_or(time));
         let (key, control) = match moment {
-            Moment::Start => ("start", Control::Number(time.min(self.seconds(thing, "stop").unwrap_or(time)))),
+            Moment::Start => {
+                ("start", Control::Number(time.min(self.seconds(thing, "stop").unwrap_or(time))))
+            }
             Moment::Stop => ("stop", Control::Number(time.max(self.seconds(thing, "start")?))),
             Moment::Burst(index) => {
-                let Control::Rows(mut bursts) = self.timing(thing, "bursts")?.control else { return None };
+                let Control::Rows(mut bursts) = self.timing(thing, "bursts")?.control else {
+                    return None;
+                };
                 bursts.get_mut(index)?[0] = time;
                 ("bursts", Control::Rows(bursts))
             }

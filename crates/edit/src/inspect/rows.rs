@@ -58,13 +58,15 @@ impl Inspector<'_> {
         let step = study.in_force(&study.things[thing], function).get(nth).copied();
         let call = step.map(|step| &study.steps[step].call);
         let setting = presets::find(crate::study::state::slot(function));
-        let arguments = call.map_or_else(|| presets::arguments(function), |call| call.arguments.clone());
+        let arguments =
+            call.map_or_else(|| presets::arguments(function), |call| call.arguments.clone());
         let is_off = match call {
             Some(call) => call.arguments.first() == Some(&Value::Nil),
             None => setting.is_some_and(|own| matches!(own.preset, Preset::Offer(_))),
         };
         let fields = study.fields(call.map_or(function, |call| &call.name), &arguments);
-        let action = fields.iter().find(|own| own.parameter.name == "action").map(|own| own.of(&arguments));
+        let action =
+            fields.iter().find(|own| own.parameter.name == "action").map(|own| own.of(&arguments));
         let mut rows: Vec<Row> = Vec::new();
         for (index, field) in fields.iter().enumerate().take(if is_off { 1 } else { usize::MAX }) {
             let name = &*field.parameter.name;
@@ -72,14 +74,21 @@ impl Inspector<'_> {
             let value = field.of(&arguments);
             if let Value::Table(entries) = &value {
                 let keyed = |key: &String| Address { key: Some(key.clone()), ..address.clone() };
-                rows.extend(entries.keys().flat_map(|key| self.rows(keyed(key), key, Preset::Default("nil"))));
+                rows.extend(
+                    entries
+                        .keys()
+                        .flat_map(|key| self.rows(keyed(key), key, Preset::Default("nil"))),
+                );
                 continue;
             }
             let meaning = action.as_ref().and_then(|action| action_field(action, name));
             let is_unused = name.starts_with("var") && meaning.is_none()
-                || name == "stretch" && !matches!(arguments[0].text(), Some("STREAK" | "DECAL" | "SURFACE"))
+                || name == "stretch"
+                    && !matches!(arguments[0].text(), Some("STREAK" | "DECAL" | "SURFACE"))
                 || name == "action" && value.text() == Some("SOURCE");
-            let preset = setting.filter(|_| !field.parameter.is_optional || index == 0).map(|own| own.preset);
+            let preset = setting
+                .filter(|_| !field.parameter.is_optional || index == 0)
+                .map(|own| own.preset);
             let preset = preset.unwrap_or_else(|| presets::optional(function, name));
             let mut own = self.rows(address, meaning.map_or(name, |(name, _)| name), preset);
             let Some(row) = own.first_mut().filter(|_| !is_unused) else { continue };
@@ -117,7 +126,8 @@ impl Inspector<'_> {
         let help = self.help(&address, &spot, name);
         let (least, most) = presets::range(&address.function, name);
         let is_optional = spot.field.parameter.is_optional || address.key.is_some();
-        let is_offered = presets::find(&address.function).is_some() && spot.field.arguments.start == 0;
+        let is_offered =
+            presets::find(&address.function).is_some() && spot.field.arguments.start == 0;
         let mut row = Row {
             label: capitalized(name),
             unit: if spot.field.is_point(&address.function) { "u" } else { unit_in(&help) },
@@ -129,7 +139,8 @@ impl Inspector<'_> {
             locks: vec![false],
             line: None,
             note: None,
-            can_reset: !pieces.is_empty() && (is_offered || is_optional && !spot.field.parameter.name.starts_with("var")),
+            can_reset: !pieces.is_empty()
+                && (is_offered || is_optional && !spot.field.parameter.name.starts_with("var")),
             is_detail: false,
             address,
         };
@@ -138,7 +149,11 @@ impl Inspector<'_> {
         }
         self.trace_back(&mut row, &spot, &pieces);
         let terms = study.terms_of(&row.address, &spot);
-        let terms: Vec<Row> = terms.iter().enumerate().map(|(index, term)| self.term_row(&row, index, term)).collect();
+        let terms: Vec<Row> = terms
+            .iter()
+            .enumerate()
+            .map(|(index, term)| self.term_row(&row, index, term))
+            .collect();
         let mut rows = [vec![row], terms].concat();
         for row in &mut rows {
             let pending = self.pending.iter().find(|(address, _)| *address == row.address);
@@ -161,14 +176,26 @@ impl Inspector<'_> {
         }
     }
 
-    fn control(&self, address: &Address, spot: &Spot, preset: Preset, pieces: &[(Origin, Value)]) -> Control {
+    fn control(
+        &self,
+        address: &Address,
+        spot: &Spot,
+        preset: Preset,
+        pieces: &[(Origin, Value)],
+    ) -> Control {
         let Field { parameter, .. } = &spot.field;
-        let is_called_after_function = presets::find(&address.function).is_some() && spot.field.arguments.start == 0;
-        let name = address.key.as_ref().unwrap_or(if is_called_after_function { &address.function } else { &parameter.name });
+        let is_called_after_function =
+            presets::find(&address.function).is_some() && spot.field.arguments.start == 0;
+        let name = address.key.as_ref().unwrap_or(if is_called_after_function {
+            &address.function
+        } else {
+            &parameter.name
+        });
         let of = |value: &Value| match (&address.key, Control::of(name, value)) {
-            (Some(key), _) if key == "on" => {
-                Control::Choice { chosen: value.clone(), options: ["death", "impact"].map(|own| Value::Text(own.into())).into() }
-            }
+            (Some(key), _) if key == "on" => Control::Choice {
+                chosen: value.clone(),
+                options: ["death", "impact"].map(|own| Value::Text(own.into())).into(),
+            },
             (Some(key), Control::Number(number)) if key == "count" => Control::Whole(number),
             (Some(_), control) => control,
             (None, Control::Color(mut channels)) if address.function == "Color4f" => {
@@ -186,10 +213,18 @@ impl Inspector<'_> {
             return of(&spot.value);
         }
         let values = preset.values();
-        let is_of_whole_call = address.key.is_none() && presets::find(&address.function).is_some() && !parameter.is_optional;
-        let value = if is_of_whole_call { spot.field.of(&values) } else { values.into_iter().next().unwrap_or_default() };
+        let is_of_whole_call = address.key.is_none()
+            && presets::find(&address.function).is_some()
+            && !parameter.is_optional;
+        let value = if is_of_whole_call {
+            spot.field.of(&values)
+        } else {
+            values.into_iter().next().unwrap_or_default()
+        };
         match (preset, of(&value)) {
-            (Preset::Offer(_), control) if control != Control::Fixed => Control::Absent(Box::new(control)),
+            (Preset::Offer(_), control) if control != Control::Fixed => {
+                Control::Absent(Box::new(control))
+            }
             (_, control) => control,
         }
     }
@@ -197,15 +232,25 @@ impl Inspector<'_> {
     /// The control that a parameter's type asks for, if that is not a plain one.
     fn by_type(&self, parameter: &Parameter, value: &Value) -> Option<Control> {
         let types = || parameter.lua_type.split('|');
-        let constants = types().filter_map(|own| self.study.catalog.constants.get(own)).flatten().cloned();
+        let constants =
+            types().filter_map(|own| self.study.catalog.constants.get(own)).flatten().cloned();
         let is_count = ["n", "w", "samples", "cells"].contains(&&*parameter.name);
         if types().any(|own| own == "dps.BuiltInTexture") {
-            return Some(Control::Texture { chosen: value.text().map(String::from), options: constants.collect() });
+            return Some(Control::Texture {
+                chosen: value.text().map(String::from),
+                options: constants.collect(),
+            });
         }
-        let switches = [false, true].map(Value::Bool).into_iter().filter(|_| types().any(|own| own == "boolean"));
+        let switches = [false, true]
+            .map(Value::Bool)
+            .into_iter()
+            .filter(|_| types().any(|own| own == "boolean"));
         let named: Vec<Value> = constants.filter(|own| own != "SOURCE").map(Value::Text).collect();
         match value {
-            _ if !named.is_empty() => Some(Control::Choice { chosen: value.clone(), options: switches.chain(named).collect() }),
+            _ if !named.is_empty() => Some(Control::Choice {
+                chosen: value.clone(),
+                options: switches.chain(named).collect(),
+            }),
             Value::Number(number) if is_count => Some(Control::Whole(*number)),
             // Any other whole number is a handle.
             Value::Number(_) if types().any(|own| own == "integer") => Some(Control::Fixed),
@@ -220,7 +265,8 @@ impl Inspector<'_> {
         let Some((first, value)) = pieces.first() else {
             row.locks = vec![true];
             row.line = Some(study.line_of_step(step));
-            row.note = Some(format!("Set in another file, which line {} calls", study.line_of_step(step)));
+            row.note =
+                Some(format!("Set in another file, which line {} calls", study.line_of_step(step)));
             return;
         };
         let computed = |(piece, value): &(Origin, Value)| {
@@ -232,10 +278,14 @@ impl Inspector<'_> {
         let origin = study.follow(first.clone(), value);
         row.line = Some(study.line(&origin.expression.span));
         row.locks = match &row.control {
-            Control::Vector(numbers) if numbers.len() == computed.len() => computed.iter().map(Option::is_some).collect(),
+            Control::Vector(numbers) if numbers.len() == computed.len() => {
+                computed.iter().map(Option::is_some).collect()
+            }
             Control::Texture { .. } => vec![false],
             // Its other keys can still be changed.
-            Control::Rows(_) | Control::Curve(_) | Control::Gradient(_) => vec![!origin.gives(value)],
+            Control::Rows(_) | Control::Curve(_) | Control::Gradient(_) => {
+                vec![!origin.gives(value)]
+            }
             _ => vec![computed.iter().any(Option::is_some)],
         };
         let reach = self.reach(step, &origin);
@@ -254,7 +304,9 @@ impl Inspector<'_> {
     fn alias(&self, origin: &Origin) -> Option<String> {
         let param = origin.param.and_then(|name| Some(abridged(name.literal()?.text()?)));
         let local = origin.locals.last().map(|local| &self.study.syntax.locals[*local]);
-        let is_variable = |local: &&crate::syntax::Local| matches!(local.definition, crate::syntax::Definition::Expression(_));
+        let is_variable = |local: &&crate::syntax::Local| {
+            matches!(local.definition, crate::syntax::Definition::Expression(_))
+        };
         param.or(local.filter(is_variable).map(|local| local.name.clone()))
     }
 
@@ -263,7 +315,8 @@ impl Inspector<'_> {
         let study = self.study;
         let frames = &study.steps[step].frames;
         let inner = &frames[..=frames.len() - origin.frames.len().max(1)];
-        let alike = (0..study.steps.len()).filter(|own| study.steps[*own].frames.starts_with(inner));
+        let alike =
+            (0..study.steps.len()).filter(|own| study.steps[*own].frames.starts_with(inner));
         let count = |own: usize| match study.sets_state(&study.steps[own].call.name) {
             true => study.consumers(own).map(|heir| study.steps[heir].times).sum(),
             false => study.steps[own].times,
@@ -278,7 +331,10 @@ impl Inspector<'_> {
             address: Address { term: Some(index), ..whole.address.clone() },
             label: self.alias(term).unwrap_or_else(|| "Number".into()),
             unit: "",
-            help: format!("A number on line {line}, which the {} is computed from.", spoken(&whole.label)),
+            help: format!(
+                "A number on line {line}, which the {} is computed from.",
+                spoken(&whole.label)
+            ),
             control: Control::Number(number),
             least: None,
             most: None,

@@ -80,7 +80,9 @@ impl Inspector<'_> {
     pub(super) fn entry(&self, index: usize) -> Entry {
         let study = self.study;
         let thing = &study.things[index];
-        let enabled = study.setter(thing, "enabled").and_then(|step| study.steps[step].call.argument(1).get("enabled"));
+        let enabled = study
+            .setter(thing, "enabled")
+            .and_then(|step| study.steps[step].call.argument(1).get("enabled"));
         Entry {
             thing: index,
             name: thing.name.clone(),
@@ -95,17 +97,22 @@ impl Inspector<'_> {
     pub fn outline(&self) -> Vec<Entry> {
         let things = &self.study.things;
         let all = || 0..things.len();
-        let layers: Vec<usize> = all().filter(|own| things[*own].is_layer()).take(MOST_LISTED).collect();
-        let carried = |carrier| layers.iter().rev().copied().filter(move |own| things[*own].carrier == carrier);
+        let layers: Vec<usize> =
+            all().filter(|own| things[*own].is_layer()).take(MOST_LISTED).collect();
+        let carried = |carrier| {
+            layers.iter().rev().copied().filter(move |own| things[*own].carrier == carrier)
+        };
         let mut listed = vec![SCENE];
         let mut waiting: Vec<usize> = carried(None).collect();
         while let Some(layer) = waiting.pop() {
             listed.push(layer);
             waiting.extend(carried(Some(layer)));
         }
-        let shown: std::collections::HashSet<usize> = layers.iter().flat_map(|own| self.study.surroundings(*own)).collect();
+        let shown: std::collections::HashSet<usize> =
+            layers.iter().flat_map(|own| self.study.surroundings(*own)).collect();
         let is_apart = |own: &usize| {
-            matches!(things[*own].role, Role::Force | Role::Collider | Role::Fixture) && !shown.contains(own)
+            matches!(things[*own].role, Role::Force | Role::Collider | Role::Fixture)
+                && !shown.contains(own)
         };
         listed.extend(all().filter(is_apart).take(MOST_LISTED));
         listed.into_iter().map(|own| self.entry(own)).collect()
@@ -119,9 +126,12 @@ impl Inspector<'_> {
             Role::Source | Role::Batch => self.layer_groups(index),
             _ => vec![Group { thing: None, ..self.own_group(index) }],
         };
-        groups.retain(|group| !group.rows.is_empty() || group.thing.is_some() || thing.role == Role::Force);
+        groups.retain(|group| {
+            !group.rows.is_empty() || group.thing.is_some() || thing.role == Role::Force
+        });
         let rows = groups.iter().flat_map(|group| &group.rows);
-        let steps = rows.clone().filter_map(|row| row.call).chain([thing.step]).chain(study.naming(thing));
+        let steps =
+            rows.clone().filter_map(|row| row.call).chain([thing.step]).chain(study.naming(thing));
         let sites = steps.flat_map(|step| study.steps[step].frames.iter().flatten());
         let spans = sites.map(|site| &study.syntax.sites[*site].span);
         let lines = spans.flat_map(|span| study.line(span)..=study.document.line_of(span.end));
@@ -142,14 +152,18 @@ impl Inspector<'_> {
         let step = &study.steps[thing.step];
         let offered = if thing.role == Role::Collider { presets::COLLIDER } else { &[] };
         let mut rows = self.own_rows(index);
-        rows.extend(offered.iter().flat_map(|own| self.key_rows(Address::property(index, ""), own)));
+        rows.extend(
+            offered.iter().flat_map(|own| self.key_rows(Address::property(index, ""), own)),
+        );
         rows.extend(self.other_properties(index, offered));
-        let times = if step.times > 1 { format!(" ({} of them)", step.times) } else { String::new() };
+        let times =
+            if step.times > 1 { format!(" ({} of them)", step.times) } else { String::new() };
         Group {
             title: capitalized(&thing.name) + &times,
             help: study.catalog.summary(&step.call.name),
             thing: Some(index),
-            shape: (study.catalog.chapter_of(&step.call.name) == "Shapes").then(|| step.call.name.clone()),
+            shape: (study.catalog.chapter_of(&step.call.name) == "Shapes")
+                .then(|| step.call.name.clone()),
             is_open: true,
             rows,
         }
@@ -158,24 +172,35 @@ impl Inspector<'_> {
     /// What `dps.Set` has given a thing, beside those that are always offered.
     fn other_properties(&self, index: usize, offered: &[Setting]) -> Vec<Row> {
         let study = self.study;
-        let tables = study.steps_on("Set", study.things[index].handle()).map(|step| study.steps[step].call.argument(1));
-        let keys: std::collections::BTreeSet<&String> = tables.flat_map(|table| match table {
-            Value::Table(entries) => entries.keys().collect(),
-            _ => Vec::new(),
-        }).collect();
-        let is_other = |key: &&String| *key != "enabled" && offered.iter().all(|own| own.function != *key);
-        let rows = |key: &String| self.rows(Address::property(index, key), key, Preset::Default("nil"));
+        let tables = study
+            .steps_on("Set", study.things[index].handle())
+            .map(|step| study.steps[step].call.argument(1));
+        let keys: std::collections::BTreeSet<&String> = tables
+            .flat_map(|table| match table {
+                Value::Table(entries) => entries.keys().collect(),
+                _ => Vec::new(),
+            })
+            .collect();
+        let is_other =
+            |key: &&String| *key != "enabled" && offered.iter().all(|own| own.function != *key);
+        let rows =
+            |key: &String| self.rows(Address::property(index, key), key, Preset::Default("nil"));
         keys.into_iter().filter(is_other).flat_map(rows).collect()
     }
 
     fn scene_groups(&self) -> Vec<Group> {
         let of = |settings: &[Setting]| {
-            group(settings[0].group, settings.iter().flat_map(|own| self.call_rows(SCENE, own.function, 0)).collect())
+            group(
+                settings[0].group,
+                settings.iter().flat_map(|own| self.call_rows(SCENE, own.function, 0)).collect(),
+            )
         };
         let things = &self.study.things;
-        let others = (0..things.len()).filter(|own| things[*own].role == Role::Other).take(MOST_LISTED);
+        let others =
+            (0..things.len()).filter(|own| things[*own].role == Role::Other).take(MOST_LISTED);
         let others = others.map(|own| Group { is_open: false, thing: None, ..self.own_group(own) });
-        let others = others.filter(|own| own.rows.iter().any(|row| row.control != crate::Control::Fixed));
+        let others =
+            others.filter(|own| own.rows.iter().any(|row| row.control != crate::Control::Fixed));
         presets::SCENE.chunk_by(|a, b| a.group == b.group).map(of).chain(others).collect()
     }
 
@@ -183,19 +208,32 @@ impl Inspector<'_> {
         let study = self.study;
         let thing = &study.things[index];
         let Group { help, shape, .. } = self.own_group(index);
-        let (births, geometry) = self.own_rows(index).into_iter().partition(|row| {
-            thing.role == Role::Batch || row.address.parameter.starts_with("var")
-        });
-        let mut groups = vec![Group { help, shape, ..group("Shape", geometry) }, group("Births", births)];
-        groups.extend(["Timeline", "State", "Look", presets::MORE].map(|title| group(title, Vec::new())));
+        let (births, geometry) = self
+            .own_rows(index)
+            .into_iter()
+            .partition(|row| thing.role == Role::Batch || row.address.parameter.starts_with("var"));
+        let mut groups =
+            vec![Group { help, shape, ..group("Shape", geometry) }, group("Births", births)];
+        groups.extend(
+            ["Timeline", "State", "Look", presets::MORE].map(|title| group(title, Vec::new())),
+        );
         let mut add = |title: &str, mut rows: Vec<Row>| {
-            groups.iter_mut().filter(|own| own.title == title).for_each(|own| own.rows.append(&mut rows))
+            groups
+                .iter_mut()
+                .filter(|own| own.title == title)
+                .for_each(|own| own.rows.append(&mut rows))
         };
         // What the script has set is never hidden.
         let title = |setting: &Setting, rows: &[Row], home: &'static str| {
-            if setting.group == presets::MORE && rows.iter().any(|row| row.call.is_some()) { home } else { setting.group }
+            if setting.group == presets::MORE && rows.iter().any(|row| row.call.is_some()) {
+                home
+            } else {
+                setting.group
+            }
         };
-        let home = |function: &str| if study.catalog.chapter_of(function) == "The look" { "Look" } else { "State" };
+        let home = |function: &str| {
+            if study.catalog.chapter_of(function) == "The look" { "Look" } else { "State" }
+        };
         for setting in presets::SOURCE.iter().filter(|_| thing.role == Role::Source) {
             let rows = self.key_rows(Address::property(index, ""), setting);
             add(title(setting, &rows, "Births"), rows);
@@ -208,7 +246,8 @@ impl Inspector<'_> {
         let mut emitters = Vec::new();
         for step in &study.steps[thing.step].state {
             let function = &*study.steps[*step].call.name;
-            let nth = study.in_force(thing, function).iter().position(|own| own == step).unwrap_or(0);
+            let nth =
+                study.in_force(thing, function).iter().position(|own| own == step).unwrap_or(0);
             let mut rows = match slot(function) {
                 "Emitter" => {
                     emitters.extend(self.emitter_group(index, *step, nth));
@@ -232,10 +271,18 @@ impl Inspector<'_> {
         let call = &self.study.steps[step].call;
         let child = &self.study.things[self.study.made(call.argument(0).number())?];
         let address = Address { nth, ..Address::new(index, &call.name, "options") };
-        let is_always = |row: &Row| presets::EMITTER.iter().any(|own| row.address.key.as_deref() == Some(own.function));
-        let others = self.call_rows(index, &call.name, nth).into_iter().filter(|row| row.address.key.is_some() && !is_always(row));
+        let is_always = |row: &Row| {
+            presets::EMITTER.iter().any(|own| row.address.key.as_deref() == Some(own.function))
+        };
+        let others = self
+            .call_rows(index, &call.name, nth)
+            .into_iter()
+            .filter(|row| row.address.key.is_some() && !is_always(row));
         let offered = presets::EMITTER.iter().flat_map(|own| self.key_rows(address.clone(), own));
         let help = self.study.catalog.summary("Emitter");
-        Some(Group { help, ..group(&format!("Emits {}", child.name), offered.chain(others).collect()) })
+        Some(Group {
+            help,
+            ..group(&format!("Emits {}", child.name), offered.chain(others).collect())
+        })
     }
 }

@@ -25,7 +25,8 @@ impl View {
         let matrix = DMat4::from_cols_array(&self.matrix);
         let clip = matrix * like.extend(1.0);
         let share = DVec2::from(place) / DVec2::from(self.size);
-        let point = matrix.inverse() * DVec3::new(2.0 * share.x - 1.0, 1.0 - 2.0 * share.y, clip.z / clip.w).extend(1.0);
+        let point = matrix.inverse()
+            * DVec3::new(2.0 * share.x - 1.0, 1.0 - 2.0 * share.y, clip.z / clip.w).extend(1.0);
         point.truncate() / point.w
     }
 
@@ -40,6 +41,9 @@ impl View {
         let [x, y] = self.place(from)?;
         let right = self.right_at(from)?;
         let inward = right.cross(self.beside(from, [x, y + 1.0]) - from).normalize();
+        let start = DVec2::new(x, y);
+        let seen = DVec2::from(self.place(from + way * right.length())?) - start;
+        let place = (start + (DVec2::from(place) - start).project_onto(seen)).into();
         let origin = self.beside(from, place);
         let ray = self.beside(from + inward * right.length(), place) - origin;
         let normal = ray.cross(way.cross(ray)).normalize();

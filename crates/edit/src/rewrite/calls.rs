@@ -19,7 +19,12 @@ pub struct Anchor {
 
 impl Study {
     /// `code` is one field's arguments, and the others get their presets.
-    pub(super) fn add_call(&self, address: &Address, field: &Field, code: Vec<String>) -> Result<Vec<Patch>> {
+    pub(super) fn add_call(
+        &self,
+        address: &Address,
+        field: &Field,
+        code: Vec<String>,
+    ) -> Result<Vec<Patch>> {
         let notation = Notation { has_constants: true, ..self.notation() };
         let preset = presets::arguments(&address.function);
         let mut arguments: Vec<String> = preset.iter().map(|own| own.lua(notation)).collect();
@@ -63,7 +68,8 @@ impl Study {
                 matches!(shared, Some([Some(site), rest @ ..]) if is_there(*site) && *rest == frames[depth + 1..])
             };
             let start = (0..=thing.step).rev().take_while(is_within).last().unwrap_or(thing.step);
-            let end = (thing.step..self.steps.len()).take_while(is_within).last().unwrap_or(thing.step);
+            let end =
+                (thing.step..self.steps.len()).take_while(is_within).last().unwrap_or(thing.step);
             let has_other_layer = (start..=end).any(|step| {
                 self.steps[step].first != thing.step && self.consumes(step, Some("Sizef"))
             });
@@ -77,10 +83,20 @@ impl Study {
 
     /// The patches that put `code` before a layer, in a state of its own if later things would
     /// otherwise inherit `part`.
-    pub(super) fn before_layer(&self, thing: &Thing, part: &str, code: &str) -> Result<Option<Vec<Patch>>> {
+    pub(super) fn before_layer(
+        &self,
+        thing: &Thing,
+        part: &str,
+        code: &str,
+    ) -> Result<Option<Vec<Patch>>> {
         let Anchor { statement, steps } = self.anchor(thing)?;
         let own_site = self.steps[thing.step].frames.first();
-        let is_other = |heir: &usize| !steps.contains(heir) && self.steps[*heir].frames.first() != own_site.filter(|_| self.is_in_function(statement)) && self.steps[*heir].first != thing.step;
+        let is_other = |heir: &usize| {
+            !steps.contains(heir)
+                && self.steps[*heir].frames.first()
+                    != own_site.filter(|_| self.is_in_function(statement))
+                && self.steps[*heir].first != thing.step
+        };
         if !self.heirs(steps.start, Some(part)).iter().any(is_other) {
             return Ok(None);
         }
@@ -108,11 +124,18 @@ impl Study {
         let siblings = self.syntax.siblings(statement);
         let mut earlier = siblings.iter().rev().copied().filter(|own| *own < statement);
         let is_passed = |own: usize| {
-            let is_state = |step: usize| self.consumes(step, Some(slot(function))) || self.steps[step].resets();
+            let is_state = |step: usize| {
+                self.consumes(step, Some(slot(function))) || self.steps[step].resets()
+            };
             let is_child = self.syntax.statements[own].form == Form::Do;
-            called(own) == Some("NewObjectSet") || is_child && self.is_own_state(own) || called(own).is_some_and(|name| self.catalog.chapter_of(name) == "Shapes") && !self.steps_in(self.span_of(own)).any(is_state)
+            called(own) == Some("NewObjectSet")
+                || is_child && self.is_own_state(own)
+                || called(own).is_some_and(|name| self.catalog.chapter_of(name) == "Shapes")
+                    && !self.steps_in(self.span_of(own)).any(is_state)
         };
-        let is_state = |own: &usize| called(*own).is_some_and(|name| self.sets_state(name) || name == "LoadDefaults");
+        let is_state = |own: &usize| {
+            called(*own).is_some_and(|name| self.sets_state(name) || name == "LoadDefaults")
+        };
         Ok(vec![match earlier.find(|own| !is_passed(*own)).filter(is_state) {
             Some(last) => self.insert_after(last, call),
             None => self.insert_before(statement, call),
@@ -125,7 +148,9 @@ impl Study {
         let mut stateful = steps.iter().map(|step| &self.steps[*step]).filter(|step| {
             step.resets() || step.is("PushState") || self.sets_state(&step.call.name)
         });
-        ["PushState", "LoadDefaults"].iter().all(|name| stateful.next().is_some_and(|step| step.is(name)))
+        ["PushState", "LoadDefaults"]
+            .iter()
+            .all(|name| stateful.next().is_some_and(|step| step.is(name)))
     }
 
     /// Adds an entry to a thing's `dps.Set`, or else that whole call.
@@ -138,7 +163,9 @@ impl Study {
             is_table && self.runs_of(*step) == self.steps[thing.step].times
         };
         let setter = self.steps_on("Set", thing.handle()).rfind(is_its_own);
-        if let Some(patch) = setter.map(|step| self.add_entry(step, 1, entry)).transpose()?.flatten() {
+        if let Some(patch) =
+            setter.map(|step| self.add_entry(step, 1, entry)).transpose()?.flatten()
+        {
             return Ok(vec![patch]);
         }
         self.follow_up(thing, |handle| format!("dps.Set({handle}, {{ {entry} }})"))
@@ -152,7 +179,11 @@ impl Study {
     }
 
     /// Adds a statement after a thing is made. `code` is given an expression for its handle.
-    pub(super) fn follow_up(&self, thing: &Thing, code: impl Fn(&str) -> String) -> Result<Vec<Patch>> {
+    pub(super) fn follow_up(
+        &self,
+        thing: &Thing,
+        code: impl Fn(&str) -> String,
+    ) -> Result<Vec<Patch>> {
         let step = &self.steps[thing.step];
         let is_shared = self.site(thing.step).is_err() || self.runs_of(thing.step) > step.times;
         let top = self.top_site(thing.step)?;
@@ -166,7 +197,9 @@ impl Study {
             return Ok(vec![self.insert_after(top.statement, &code(&found))]);
         }
         let returned = step.frames.iter().position(|frame| {
-            frame.is_none_or(|site| self.syntax.statements[self.syntax.sites[site].statement].form != Form::Return)
+            frame.is_none_or(|site| {
+                self.syntax.statements[self.syntax.sites[site].statement].form != Form::Return
+            })
         });
         let index = returned.and_then(|depth| step.frames[depth]);
         let index = index.ok_or(Refusal::Elsewhere(self.line_of_step(thing.step)))?;
@@ -175,7 +208,11 @@ impl Study {
             (_, Some(local)) => Ok(vec![self.insert_after(site.statement, &code(&local.name))]),
             (Form::Call(own), _) if own == index => {
                 let scope = site.span.start..self.block_end(site.statement);
-                let name = self.fresh_local(if thing.is_layer() { "source" } else { &thing.name }, &scope, &[]);
+                let name = self.fresh_local(
+                    if thing.is_layer() { "source" } else { &thing.name },
+                    &scope,
+                    &[],
+                );
                 let local = Patch::insert(site.span.start, format!("local {name} = "));
                 Ok(vec![local, self.insert_after(site.statement, &code(&name))])
             }
@@ -188,14 +225,17 @@ impl Study {
         let step = self.thing(index)?.step;
         let call = &self.steps[step].call;
         let fields = self.fields(&call.name, &call.arguments);
-        let action = fields.iter().find(|field| field.parameter.name == "action").ok_or(Refusal::Gone)?;
+        let action =
+            fields.iter().find(|field| field.parameter.name == "action").ok_or(Refusal::Gone)?;
         let place = fields.iter().find(|field| field.is_spread()).ok_or(Refusal::Gone)?;
         let site = self.site(step)?;
         let written = site.arguments.get(..=action.arguments.start);
         let written = written.filter(|_| site.arguments.len() == call.arguments.len());
         let written = written.ok_or(Refusal::Computed(self.line(&site.span)))?;
         let origin = place.of(&call.arguments).as_numbers().unwrap_or_default();
-        let kept = written[place.arguments.clone()].iter().map(|own| self.document.slice(&own.span).into());
+        let kept = written[place.arguments.clone()]
+            .iter()
+            .map(|own| self.document.slice(&own.span).into());
         let rest = self.shape_at(function, &origin)?.into_iter().skip(3).map(|own| self.lua(&own));
         let code: Vec<String> = kept.chain(rest).collect();
         let old = written[0].span.start..written[written.len() - 2].span.end;
@@ -204,12 +244,15 @@ impl Study {
 
     /// A shape's own arguments, with its first point at `origin`.
     pub(super) fn shape_at(&self, function: &str, origin: &[f64]) -> Result<Vec<Value>> {
-        let (_, lua) = presets::SHAPES.iter().find(|(own, _)| *own == function).ok_or(Refusal::Gone)?;
+        let (_, lua) =
+            presets::SHAPES.iter().find(|(own, _)| *own == function).ok_or(Refusal::Gone)?;
         let mut arguments = crate::syntax::literals(lua);
-        let points = self.fields(function, &[]).into_iter().filter(|field| field.is_point(function));
+        let points =
+            self.fields(function, &[]).into_iter().filter(|field| field.is_point(function));
         for point in points {
             for (argument, offset) in arguments[point.arguments].iter_mut().zip(origin) {
-                *argument = Value::Number(crate::value::rounded(argument.number().unwrap_or(0.0) + offset));
+                *argument =
+                    Value::Number(crate::value::rounded(argument.number().unwrap_or(0.0) + offset));
             }
         }
         Ok(arguments)

@@ -29,17 +29,24 @@ fn break_one(document: &Document) -> Option<Document> {
         Definition::Expression(value) => Some(value),
         _ => None,
     });
-    let mut waiting: Vec<&Expression> = syntax.sites.iter().flat_map(|own| &own.arguments).chain(defined).collect();
+    let mut waiting: Vec<&Expression> =
+        syntax.sites.iter().flat_map(|own| &own.arguments).chain(defined).collect();
     while let Some(expression) = waiting.pop() {
         if let Kind::Table(entries) = &expression.kind {
-            lists.push((expression.span.clone(), entries.iter().map(|own| own.span.clone()).collect(), ","));
+            lists.push((
+                expression.span.clone(),
+                entries.iter().map(|own| own.span.clone()).collect(),
+                ",",
+            ));
             waiting.extend(entries.iter().map(|entry| &entry.value));
         }
     }
     for site in &syntax.sites {
         let has_table = site.arguments.iter().any(|own| matches!(own.kind, Kind::Table(_)));
         let arguments = site.arguments.iter().map(|own| own.span.clone()).collect();
-        lists.extend(site.parentheses.clone().filter(|_| !has_table).map(|own| (own, arguments, "")));
+        lists.extend(
+            site.parentheses.clone().filter(|_| !has_table).map(|own| (own, arguments, "")),
+        );
     }
     let is_breakable = |(span, items, _): &(Span, Vec<Span>, &str)| {
         let line = document.line_around(span.start);
@@ -47,9 +54,11 @@ fn break_one(document: &Document) -> Option<Document> {
         let is_long = document.slice(&line).chars().count() > WIDTH;
         is_long && holds(&line, span) && !items.is_empty() && !code.contains("--")
     };
-    let (span, items, last_comma) = lists.into_iter().filter(is_breakable).max_by_key(|(span, ..)| span.len())?;
+    let (span, items, last_comma) =
+        lists.into_iter().filter(is_breakable).max_by_key(|(span, ..)| span.len())?;
     let indent = indent_at(document, span.start);
-    let lines: Vec<String> = items.iter().map(|item| format!("\n{indent}  {}", document.slice(item))).collect();
+    let lines: Vec<String> =
+        items.iter().map(|item| format!("\n{indent}  {}", document.slice(item))).collect();
     let inside = format!("{}{last_comma}\n{indent}", lines.join(","));
     document.patched(&[Patch::replace(&(span.start + 1..span.end - 1), inside)])
 }

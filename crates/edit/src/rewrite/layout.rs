@@ -78,7 +78,8 @@ impl Study {
     /// As a paragraph of its own at the end of the script.
     pub(super) fn append(&self, code: &str) -> Patch {
         let last = self.syntax.statements.iter().rposition(|own| own.parent.is_none());
-        let is_return = |own: &usize| self.syntax.statements[*own].form == crate::syntax::Form::Return;
+        let is_return =
+            |own: &usize| self.syntax.statements[*own].form == crate::syntax::Form::Return;
         if let Some(last) = last.filter(is_return) {
             return self.insert_before(last, &format!("{}\n\n", code.trim_end()));
         }
@@ -90,7 +91,8 @@ impl Study {
 
     /// Takes out statements with their comments, and leaves no double or dangling blank line.
     pub(super) fn remove(&self, spans: &[Span]) -> Vec<Patch> {
-        let mut spans: Vec<Span> = spans.iter().map(|own| self.lines_of(own).unwrap_or(own.clone())).collect();
+        let mut spans: Vec<Span> =
+            spans.iter().map(|own| self.lines_of(own).unwrap_or(own.clone())).collect();
         spans.sort_by_key(|span| span.start);
         let text = &self.document.text;
         let mut joined: Vec<Span> = Vec::new();
@@ -104,10 +106,13 @@ impl Study {
         }
         let tidy = |span: Span| {
             let (before, after) = (&text[..span.start], &text[span.end..]);
-            let ends_block = after.is_empty() || after.trim_start_matches([' ', '\t']).starts_with("end\n");
+            let ends_block =
+                after.is_empty() || after.trim_start_matches([' ', '\t']).starts_with("end\n");
             let has_gap_before = before.ends_with("\n\n");
             match after.starts_with('\n') && text[span.clone()].ends_with('\n') {
-                true if has_gap_before || before.is_empty() || before.ends_with("do\n") => span.start..span.end + 1,
+                true if has_gap_before || before.is_empty() || before.ends_with("do\n") => {
+                    span.start..span.end + 1
+                }
                 false if has_gap_before && ends_block => span.start - 1..span.end,
                 _ => span,
             }

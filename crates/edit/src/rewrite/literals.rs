@@ -29,7 +29,8 @@ fn is_same_shape(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::List(a), Value::List(b)) => {
             let pairs = a.iter().zip(b);
-            a.len().abs_diff(b.len()) < 2 && pairs.take(2).all(|(a, b)| a.number().is_some() == b.number().is_some())
+            a.len().abs_diff(b.len()) < 2
+                && pairs.take(2).all(|(a, b)| a.number().is_some() == b.number().is_some())
         }
         _ => a.number().is_some() == b.number().is_some(),
     }
@@ -64,7 +65,8 @@ impl Study {
             }
             _ => {
                 let is_float = origin.param.is_some() && self.document.slice(span).contains('.');
-                let notation = Notation { is_float: is_float && new.number().is_some(), ..notation };
+                let notation =
+                    Notation { is_float: is_float && new.number().is_some(), ..notation };
                 change.patches.push(Patch::replace(span, new.lua(notation)));
                 Ok(())
             }
@@ -87,7 +89,10 @@ impl Study {
         let is_plain = |origin: &Origin| origin.expression.literal().is_some();
         for ((entry, old), new) in entries.iter().zip(old).zip(new).take(paired) {
             // Within a list, a whole number needs no point.
-            let item = Origin { param: table.param.filter(|_| !is_plain(table)), ..table.at(&entry.value) };
+            let item = Origin {
+                param: table.param.filter(|_| !is_plain(table)),
+                ..table.at(&entry.value)
+            };
             if is_same_shape(old, new) {
                 self.assign(item, [old, new], notation, change)?;
             } else if is_plain(&item) || self.follow(item, old).gives(old) {
@@ -100,7 +105,11 @@ impl Study {
         let added = new[paired..paired + new.len() - shorter].iter().map(|own| own.lua(notation));
         change.patches.extend(added.map(|code| insert_item(&self.document, &spans, paired, &code)));
         if old.len() > shorter {
-            change.patches.push(remove_items(&self.document, &spans, paired..paired + old.len() - shorter));
+            change.patches.push(remove_items(
+                &self.document,
+                &spans,
+                paired..paired + old.len() - shorter,
+            ));
         }
         Ok(())
     }
@@ -123,7 +132,10 @@ pub fn insert_item(document: &Document, items: &[Span], index: usize, code: &str
         (Some(line), true) => Patch::insert(line.start, format!("{indent}{code},\n")),
         (Some(line), false) => Patch::insert(line.end, format!("{indent}{code},\n")),
         (None, true) => Patch::insert(neighbour.start, format!("{code}, ")),
-        (None, false) if document.text[document.line_around(neighbour.start).start..neighbour.start] == *indent => {
+        (None, false)
+            if document.text[document.line_around(neighbour.start).start..neighbour.start]
+                == *indent =>
+        {
             Patch::insert(neighbour.end, format!(",\n{indent}{code}"))
         }
         (None, false) => Patch::insert(neighbour.end, format!(", {code}")),

@@ -25,8 +25,10 @@ impl Study {
     pub(super) fn fresh_local(&self, wanted: &str, scope: &Span, taken: &[String]) -> String {
         let wanted = wanted.to_lowercase().replace(|own: char| !own.is_ascii_alphanumeric(), "_");
         let wanted = if is_name(&wanted) && !wanted.starts_with('_') { &wanted } else { "source" };
-        let meets = |local: &&Local| local.scope.start <= scope.end && scope.start <= local.scope.end;
-        let builtin = ["dps", "math", "table", "string", "print", "type", "error", "select", "next"];
+        let meets =
+            |local: &&Local| local.scope.start <= scope.end && scope.start <= local.scope.end;
+        let builtin =
+            ["dps", "math", "table", "string", "print", "type", "error", "select", "next"];
         numbered(wanted, "_", |name| {
             self.syntax.locals.iter().filter(meets).all(|local| local.name != name)
                 && !self.syntax.globals.iter().chain(taken).any(|own| own == name)
@@ -48,12 +50,14 @@ impl Study {
         let mut patches = Vec::new();
         let taken: Vec<String> = syntax.locals.iter().map(|local| local.name.clone()).collect();
         for local in &syntax.locals {
-            let others: Vec<String> = taken.iter().filter(|own| **own != local.name).cloned().collect();
+            let others: Vec<String> =
+                taken.iter().filter(|own| **own != local.name).cloned().collect();
             patches.extend(renamed(local, &self.fresh_local(&local.name, &(at..at), &others)));
         }
         let mut published = String::new();
         for name in syntax.calls_of("Name").map(|site| &site.arguments[1]) {
-            published = self.fresh_name(name.literal().unwrap_or_default().text().unwrap_or_default());
+            published =
+                self.fresh_name(name.literal().unwrap_or_default().text().unwrap_or_default());
             patches.push(Patch::replace(&name.span, self.lua(&Value::Text(published.clone()))));
         }
         let adapted = Document::of(block).patched(&patches).ok_or(Refusal::Gone)?;
@@ -67,10 +71,19 @@ impl Study {
             let Definition::Expression(value) = &local.definition else { return None };
             let Kind::Call(site) = value.kind else { return None };
             let statement = &self.syntax.statements[self.syntax.sites[site].statement];
-            let is_alone = self.syntax.locals.iter().filter(|own| holds(&(statement.span.start..value.span.start), &own.span)).count() == 1;
+            let is_alone = self
+                .syntax
+                .locals
+                .iter()
+                .filter(|own| holds(&(statement.span.start..value.span.start), &own.span))
+                .count()
+                == 1;
             let is_unused = !local.uses.is_empty() && local.uses.iter().all(is_removed);
-            (statement.form == Form::Naming(site) && is_alone && is_unused && !is_removed(&local.span))
-                .then(|| Patch::remove(statement.span.start..value.span.start))
+            (statement.form == Form::Naming(site)
+                && is_alone
+                && is_unused
+                && !is_removed(&local.span))
+            .then(|| Patch::remove(statement.span.start..value.span.start))
         };
         self.syntax.locals.iter().filter_map(forget).collect()
     }
@@ -89,19 +102,27 @@ impl Study {
             if thing.role == Role::Batch {
                 return Err(Refusal::Unsuited("These particles have no source to name"));
             }
-            return self.follow_up(thing, |handle| format!("dps.Name({handle}, {})", self.lua(&new)));
+            return self
+                .follow_up(thing, |handle| format!("dps.Name({handle}, {})", self.lua(&new)));
         };
         let old = self.steps[naming].call.argument(1);
-        let written = self.argument(naming, 1).ok_or(Refusal::Elsewhere(self.line_of_step(naming)))?;
+        let written =
+            self.argument(naming, 1).ok_or(Refusal::Elsewhere(self.line_of_step(naming)))?;
         let mut change = Change::default();
         self.assign(written, [old, &new], self.notation(), &mut change)?;
         let sought = self.syntax.calls_of("Find").filter_map(|site| site.arguments.first());
         let sought = sought.filter(|own| own.literal().as_ref() == Some(old));
         change.patches.extend(sought.map(|own| Patch::replace(&own.span, self.lua(&new))));
         let site = self.steps[thing.step].frames.last().copied().flatten();
-        let stem = |name: &str| name.trim_end_matches(|own: char| own.is_ascii_digit() || " _".contains(own)).to_lowercase().replace(' ', "_");
+        let stem = |name: &str| {
+            name.trim_end_matches(|own: char| own.is_ascii_digit() || " _".contains(own))
+                .to_lowercase()
+                .replace(' ', "_")
+        };
         let local = site.and_then(|site| self.syntax.local_of(site));
-        if let Some(local) = local.filter(|local| stem(&local.name) == stem(&thing.name) && name != thing.name) {
+        if let Some(local) =
+            local.filter(|local| stem(&local.name) == stem(&thing.name) && name != thing.name)
+        {
             change.patches.extend(renamed(local, &self.fresh_local(name, &local.scope, &[])));
         }
         Ok(change.patches)

@@ -23,7 +23,9 @@ impl Study {
 
     fn things_in(&self, span: &Span) -> Vec<usize> {
         let steps: Vec<usize> = self.steps_in(span).collect();
-        (0..self.things.len()).filter(|own| steps.binary_search(&self.things[*own].step).is_ok()).collect()
+        (0..self.things.len())
+            .filter(|own| steps.binary_search(&self.things[*own].step).is_ok())
+            .collect()
     }
 
     pub(super) fn passage(&self, index: usize) -> Result<Passage> {
@@ -31,17 +33,26 @@ impl Study {
         let statement = self.top_site(thing.step)?.statement;
         let is_its_block = |block: &usize| {
             let span = self.span_of(*block);
-            let has_set = |step: usize| self.steps[step].call.results.iter().any(|own| own.number() == thing.set);
+            let has_set = |step: usize| {
+                self.steps[step].call.results.iter().any(|own| own.number() == thing.set)
+            };
             let is_its = |own: usize| !self.things[own].is_layer() || self.descends(own, index);
             self.syntax.statements[*block].form == Form::Do
                 && self.steps_in(span).any(has_set)
                 && self.things_in(span).into_iter().all(is_its)
         };
-        if let Some(block) = self.syntax.ancestry(statement).find(is_its_block).filter(|_| thing.is_layer()) {
-            return Ok(Passage { statements: vec![block], span: self.span_of(block).clone(), is_block: true });
+        if let Some(block) =
+            self.syntax.ancestry(statement).find(is_its_block).filter(|_| thing.is_layer())
+        {
+            return Ok(Passage {
+                statements: vec![block],
+                span: self.span_of(block).clone(),
+                is_block: true,
+            });
         }
         let is_other = |own: usize| own != index && self.things[own].role != Role::Other;
-        let is_plain = matches!(self.syntax.statements[statement].form, Form::Call(_) | Form::Naming(_));
+        let is_plain =
+            matches!(self.syntax.statements[statement].form, Form::Call(_) | Form::Naming(_));
         if !is_plain || self.things_in(self.span_of(statement)).into_iter().any(is_other) {
             return Err(Refusal::Entangled(self.line(self.span_of(statement))));
         }
@@ -52,14 +63,22 @@ impl Study {
         };
         let prepares = |step: usize| {
             let name = &self.steps[step].call.name;
-            self.sets_state(name) || name == "LoadDefaults" || self.catalog.chapter_of(name) == "Assets"
+            self.sets_state(name)
+                || name == "LoadDefaults"
+                || self.catalog.chapter_of(name) == "Assets"
         };
         let siblings = self.syntax.siblings(statement);
         let place = siblings.partition_point(|own| *own < statement);
-        let before = siblings[..place].iter().rev().take_while(|own| thing.is_layer() && does_only(**own, &prepares));
-        let after = siblings[place + 1..].iter().take_while(|own| does_only(**own, &|step| self.concerns(step, index)));
+        let before = siblings[..place]
+            .iter()
+            .rev()
+            .take_while(|own| thing.is_layer() && does_only(**own, &prepares));
+        let after = siblings[place + 1..]
+            .iter()
+            .take_while(|own| does_only(**own, &|step| self.concerns(step, index)));
         let statements = siblings[place - before.count()..=place + after.count()].to_vec();
-        let span = self.span_of(statements[0]).start..self.span_of(statements[statements.len() - 1]).end;
+        let span =
+            self.span_of(statements[0]).start..self.span_of(statements[statements.len() - 1]).end;
         Ok(Passage { statements, span, is_block: false })
     }
 
@@ -67,13 +86,18 @@ impl Study {
     pub(super) fn concerns(&self, step: usize, thing: usize) -> bool {
         let step = &self.steps[step];
         let is_about = step.subject().is_some_and(|own| self.things[thing].handles.contains(&own));
-        let finds = step.is("Find") && step.result().is_some_and(|own| self.things[thing].handles.contains(&own));
+        let finds = step.is("Find")
+            && step.result().is_some_and(|own| self.things[thing].handles.contains(&own));
         finds || is_about && ["Set", "Name", "MoveTo", "TurnTo", "Bind"].contains(&&*step.call.name)
     }
 
     /// Refuses if a local that is declared in `gone` is used in what `stays`.
     pub(super) fn check_uses(&self, gone: &[Span], stays: impl Fn(&Span) -> bool) -> Result<()> {
-        let declared = self.syntax.locals.iter().filter(|local| gone.iter().any(|own| holds(own, &local.span)));
+        let declared = self
+            .syntax
+            .locals
+            .iter()
+            .filter(|local| gone.iter().any(|own| holds(own, &local.span)));
         for local in declared {
             if let Some(span) = local.uses.iter().find(|span| stays(span)) {
                 return Err(Refusal::InUse { name: local.name.clone(), line: self.line(span) });

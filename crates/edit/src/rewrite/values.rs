@@ -21,7 +21,8 @@ impl Study {
         let is_file_or_word = matches!(control, Control::Text(_));
         let notation = Notation { has_constants: !is_file_or_word, ..self.notation() };
         if let Some(term) = address.term {
-            let origin = self.terms_of(address, &spot).into_iter().nth(term).ok_or(Refusal::Gone)?;
+            let origin =
+                self.terms_of(address, &spot).into_iter().nth(term).ok_or(Refusal::Gone)?;
             let old = origin.expression.literal().unwrap_or_default();
             let new = control.value(&old);
             return self.assign_term(origin, [&old, &new], change);
@@ -39,7 +40,9 @@ impl Study {
                 change.patches.extend(self.write(address, &spot, code)?);
                 Ok(())
             }
-            [(piece, old)] => self.set_whole(&spot, (piece.clone(), old), control, notation, change),
+            [(piece, old)] => {
+                self.set_whole(&spot, (piece.clone(), old), control, notation, change)
+            }
             pieces => {
                 let new = control.value(&spot.value);
                 for ((piece, old), new) in pieces.iter().zip(new.items()) {
@@ -59,7 +62,8 @@ impl Study {
     fn assign_term(&self, origin: Origin, values: [&Value; 2], change: &mut Change) -> Result<()> {
         let span = origin.expression.span.clone();
         let text = &self.document.text;
-        let is_tight = text[..span.start].ends_with('-') || text[span.end..].trim_start().starts_with('^');
+        let is_tight =
+            text[..span.start].ends_with('-') || text[span.end..].trim_start().starts_with('^');
         self.assign(origin, values, self.notation(), change)?;
         let is_negative = |patch: &&mut Patch| patch.span == span && patch.text.starts_with('-');
         for patch in change.patches.iter_mut().filter(is_negative).filter(|_| is_tight) {
@@ -107,7 +111,8 @@ impl Study {
         let name = Value::Text(name.into());
         let is_named = |own: &Expression| {
             let own = self.syntax.unaliased(own);
-            own.literal().as_ref() == Some(&name) || self.document.slice(&own.span) == self.lua(&name)
+            own.literal().as_ref() == Some(&name)
+                || self.document.slice(&own.span) == self.lua(&name)
         };
         let mut change = Change::default();
         for site in self.syntax.calls_of("Param").chain(self.syntax.calls_of("Input")) {
@@ -115,13 +120,20 @@ impl Study {
             if !is_named(called) {
                 continue;
             }
-            let written = Origin { expression, frames: &[], locals: Vec::new(), param: Some(called) };
+            let written =
+                Origin { expression, frames: &[], locals: Vec::new(), param: Some(called) };
             let old = self.follow(written.clone(), new).expression.literal();
             let old = old.ok_or(Refusal::Computed(self.line(&expression.span)))?;
+            change.params.extend(name.text().map(String::from));
             let channels = new.as_numbers().filter(|_| old.text().is_some());
             let new = channels.map_or(new.clone(), |own| crate::keys::color_like(&old, &own));
             let has_constants = self.document.slice(&expression.span).starts_with("dps.");
-            self.assign(written, [&old, &new], Notation { has_constants, ..self.notation() }, &mut change)?;
+            self.assign(
+                written,
+                [&old, &new],
+                Notation { has_constants, ..self.notation() },
+                &mut change,
+            )?;
         }
         Some(change.patches).filter(|_| !change.params.is_empty()).ok_or(Refusal::Gone)
     }
@@ -146,12 +158,14 @@ impl Study {
         let makes_asset = |(index, site): (usize, &Site), span: &Span| {
             let called = self.syntax.member_called(index, "dps");
             let makes = |name| self.catalog.chapter_of(name) == "Assets" || name.contains("Kernel");
-            holds(&site.span, span) && called.map_or(site.function.is_none() && !self.is_helper(site), makes)
+            holds(&site.span, span)
+                && called.map_or(site.function.is_none() && !self.is_helper(site), makes)
         };
         let is_argument = |span: &Span| sites().any(|(_, site)| holds(&site.span, span));
         let uses = change.locals.iter().flat_map(|local| &self.syntax.locals[*local].uses);
         let mut reached = change.patches.iter().map(|patch| &patch.span).chain(uses.clone());
-        uses.into_iter().all(is_argument) && !reached.any(|span| sites().any(|site| makes_asset(site, span)))
+        uses.into_iter().all(is_argument)
+            && !reached.any(|span| sites().any(|site| makes_asset(site, span)))
     }
 
     /// Whether it calls a function of this text, or one of Lua's own.
@@ -195,7 +209,12 @@ impl Study {
     }
 
     /// Adds to the table that is an argument of a step. `None` if the step has no such argument.
-    pub(super) fn add_entry(&self, step: usize, index: usize, entry: &str) -> Result<Option<Patch>> {
+    pub(super) fn add_entry(
+        &self,
+        step: usize,
+        index: usize,
+        entry: &str,
+    ) -> Result<Option<Patch>> {
         self.site(step)?;
         let Some(written) = self.argument(step, index) else { return Ok(None) };
         let Expression { span, kind } = self.follow(written, &Value::Nil).expression;
@@ -203,13 +222,20 @@ impl Study {
             Kind::Table(entries) if !entries.is_empty() => {
                 insert_item(&self.document, &spans(entries), entries.len(), entry)
             }
-            Kind::Table(_) | Kind::Literal(Value::Nil) => Patch::replace(span, format!("{{ {entry} }}")),
+            Kind::Table(_) | Kind::Literal(Value::Nil) => {
+                Patch::replace(span, format!("{{ {entry} }}"))
+            }
             _ => return Err(Refusal::Computed(self.line(span))),
         }))
     }
 
     /// After those that a step has, from `first` on. Any that lie between are nil.
-    pub(super) fn add_arguments(&self, step: usize, first: usize, code: &[String]) -> Result<Patch> {
+    pub(super) fn add_arguments(
+        &self,
+        step: usize,
+        first: usize,
+        code: &[String],
+    ) -> Result<Patch> {
         let site = self.site(step)?;
         let given = self.steps[step].call.arguments.len();
         let is_plain = given == site.arguments.len() && given <= first;
@@ -235,7 +261,8 @@ impl Study {
                 false => self.remove_call(step),
             };
         };
-        let written = self.argument(step, index).ok_or(Refusal::Elsewhere(self.line_of_step(step)))?;
+        let written =
+            self.argument(step, index).ok_or(Refusal::Elsewhere(self.line_of_step(step)))?;
         let table = self.follow(written, &Value::Nil).expression;
         let computed = Refusal::Computed(self.line(&table.span));
         let Kind::Table(entries) = &table.kind else { return Err(computed) };
@@ -254,7 +281,10 @@ impl Study {
         let gone = arguments.get(which.clone()).ok_or(Refusal::Computed(self.line(&site.span)))?;
         let end = gone[gone.len() - 1].span.end;
         if which.end < arguments.len() {
-            return Ok(vec![Patch::replace(&(gone[0].span.start..end), vec!["nil"; gone.len()].join(", "))]);
+            return Ok(vec![Patch::replace(
+                &(gone[0].span.start..end),
+                vec!["nil"; gone.len()].join(", "),
+            )]);
         }
         let is_kept = |own: &&Expression| !matches!(own.kind, Kind::Literal(Value::Nil));
         let last = arguments[..which.start].iter().rfind(is_kept).unwrap_or(&arguments[0]);
@@ -275,7 +305,9 @@ impl Study {
         if let Some([push, _, between, pop]) = siblings.get(place.wrapping_sub(1)..place + 3)
             && calls(push, "PushState")
             && calls(pop, "PopState")
-            && self.steps_in(self.span_of(*between)).count() == 1
+            && !self
+                .steps_in(self.span_of(*between))
+                .any(|own| self.steps[own].resets() || self.sets_state(&self.steps[own].call.name))
         {
             spans.extend([push, pop].map(|own| self.span_of(*own).clone()));
         }

@@ -63,7 +63,8 @@ impl Field {
     pub fn is_point(&self, function: &str) -> bool {
         let names = ["center", "point", "origin", "position", "base", "apex", "top", "a", "b", "c"];
         let name = &*self.parameter.name;
-        self.parameter.parts == 3 && (names.contains(&name) || (function, name) == ("NewSeek", "target"))
+        self.parameter.parts == 3
+            && (names.contains(&name) || (function, name) == ("NewSeek", "target"))
     }
 
     pub fn of(&self, arguments: &[Value]) -> Value {
@@ -77,10 +78,14 @@ impl Field {
 
 impl Study {
     pub fn fields(&self, function: &str, arguments: &[Value]) -> Vec<Field> {
-        let parameters = self.catalog.functions.get(function).map_or(&[][..], |own| &own.parameters);
-        let is_channel = |own: &Parameter| ["r", "g", "b", "a"].contains(&&*own.name) && own.parts == 0;
+        let parameters =
+            self.catalog.functions.get(function).map_or(&[][..], |own| &own.parameters);
+        let is_channel =
+            |own: &Parameter| ["r", "g", "b", "a"].contains(&&*own.name) && own.parts == 0;
         let is_axis = |own: &Parameter| ["x", "y", "z"].contains(&&*own.name);
-        let belong = |a: &Parameter, b: &Parameter| is_axis(a) && is_axis(b) || is_channel(a) && is_channel(b);
+        let belong = |a: &Parameter, b: &Parameter| {
+            is_axis(a) && is_axis(b) || is_channel(a) && is_channel(b)
+        };
         let mut next = 0;
         let field = |run: &[Parameter]| {
             let is_whole = matches!(arguments.get(next), Some(Value::Text(_) | Value::List(_)));
@@ -127,7 +132,9 @@ impl Study {
     /// several numbers. There is none if it is not written in this text.
     pub fn pieces(&self, address: &Address, spot: &Spot) -> Vec<(Origin<'_>, Value)> {
         let Some(step) = spot.step else { return Vec::new() };
-        let given = |index| Some((self.argument(step, index)?, self.steps[step].call.argument(index).clone()));
+        let given = |index| {
+            Some((self.argument(step, index)?, self.steps[step].call.argument(index).clone()))
+        };
         let Some((first, whole)) = given(spot.field.arguments.start) else { return Vec::new() };
         if let Some(key) = &address.key {
             let table = self.follow(first, &whole);
@@ -151,10 +158,19 @@ impl Study {
         }
         let frames = spot.step.map_or(&[][..], |step| &self.steps[step].frames);
         if let Some(depth) = frames.iter().position(Option::is_some).filter(|depth| *depth > 0) {
-            let arguments = frames[depth].iter().flat_map(|site| &self.syntax.sites[*site].arguments);
+            let arguments =
+                frames[depth].iter().flat_map(|site| &self.syntax.sites[*site].arguments);
             let frames = &frames[depth..];
-            let given = arguments.map(|expression| Origin { expression, frames, locals: vec![], param: None });
-            let is_handed_on = |own: &Origin| self.follow(own.clone(), &spot.value).expression.literal().as_ref() == Some(&spot.value);
+            let given = arguments.map(|expression| Origin {
+                expression,
+                frames,
+                locals: vec![],
+                param: None,
+            });
+            let is_handed_on = |own: &Origin| {
+                self.follow(own.clone(), &spot.value).expression.literal().as_ref()
+                    == Some(&spot.value)
+            };
             computed.extend(given.filter(is_handed_on));
         }
         let mut terms = Vec::new();
@@ -165,7 +181,12 @@ impl Study {
     }
 
     /// Adds the parts of a value that come from no literal.
-    pub fn computed_in<'a>(&'a self, origin: Origin<'a>, value: &Value, computed: &mut Vec<Origin<'a>>) {
+    pub fn computed_in<'a>(
+        &'a self,
+        origin: Origin<'a>,
+        value: &Value,
+        computed: &mut Vec<Origin<'a>>,
+    ) {
         let origin = self.follow(origin, value);
         if !origin.gives(value) {
             return computed.push(origin);

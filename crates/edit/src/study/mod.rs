@@ -17,7 +17,7 @@ use crate::catalog::Catalog;
 use crate::document::{Document, Span};
 use crate::refusal::{Refusal, Result};
 use crate::syntax::{Site, Syntax, holds};
-use crate::trace::Call;
+use crate::trace::{Call, MOST_CALLS};
 use crate::value::{Notation, Value};
 
 /// A call that has run.
@@ -61,6 +61,9 @@ impl Step {
 
 impl Study {
     pub fn new(catalog: Arc<Catalog>, document: Document, trace: Vec<Call>) -> Result<Self> {
+        if trace.len() >= MOST_CALLS {
+            return Err(Refusal::Unreadable("its top level makes 4,000 different calls".into()));
+        }
         let syntax = Syntax::parse(&document.text)?;
         let steps = places::locate(&document, &syntax, trace);
         let mut study =

@@ -65,7 +65,12 @@ impl Study {
     }
 
     /// An argument of the call in an origin's first frame.
-    fn given<'a>(&'a self, origin: Origin<'a>, index: usize, fuel: &mut usize) -> Option<Origin<'a>> {
+    fn given<'a>(
+        &'a self,
+        origin: Origin<'a>,
+        index: usize,
+        fuel: &mut usize,
+    ) -> Option<Origin<'a>> {
         let (last, others) = self.syntax.sites[origin.frames[0]?].arguments.split_last()?;
         let Some(past) = index.checked_sub(others.len()) else {
             return Some(origin.at(&others[index]));
@@ -102,17 +107,23 @@ impl Study {
             Kind::Local(local) => self.definition(origin, *local, fuel),
             Kind::Call(site) => {
                 let called = self.syntax.member_called(*site, "dps");
-                let [name, default, ..] = &self.syntax.sites[*site].arguments[..] else { return None };
+                let [name, default, ..] = &self.syntax.sites[*site].arguments[..] else {
+                    return None;
+                };
                 let param = Origin { param: Some(name), ..origin.at(default) };
                 matches!(called, Some("Param" | "Input")).then_some(param)
             }
             Kind::Index(parts) => {
-                let key = self.search(origin.at(&parts[1]), &Value::Nil, fuel).expression.literal()?;
+                let key =
+                    self.search(origin.at(&parts[1]), &Value::Nil, fuel).expression.literal()?;
                 self.search(origin.at(&parts[0]), &Value::Nil, fuel).entry(&key)
             }
             Kind::Either(sides) => {
-                let mut ends = sides.iter().rev().map(|side| self.search(origin.at(side), value, fuel));
-                ends.find(|end| sides.len() == 1 || end.expression.literal().as_ref() == Some(value))
+                let mut ends =
+                    sides.iter().rev().map(|side| self.search(origin.at(side), value, fuel));
+                ends.find(|end| {
+                    sides.len() == 1 || end.expression.literal().as_ref() == Some(value)
+                })
             }
             _ => None,
         }
@@ -137,7 +148,8 @@ impl Study {
             Definition::Parameter(number) => {
                 let caller = &self.syntax.sites[(*frames.get(1)?)?];
                 let callee = &self.syntax.unaliased(&caller.callee).kind;
-                let is_called = matches!(callee, Kind::Function(own) if Some(*own) == local.function);
+                let is_called =
+                    matches!(callee, Kind::Function(own) if Some(*own) == local.function);
                 let outer = Origin { frames: &frames[1..], ..origin };
                 self.given(outer, *number, fuel).filter(|_| is_called)
             }

@@ -82,12 +82,15 @@ impl Study {
     /// A call of any function but those of `dps` and `math` might.
     fn has_handler_that_consumes(&self) -> bool {
         let might = |(index, site): (usize, &Site)| {
-            let makes = |name: &str| ["New", "Draw", "Begin", "Solid"].iter().any(|own| name.starts_with(own));
+            let makes = |name: &str| {
+                ["New", "Draw", "Begin", "Solid"].iter().any(|own| name.starts_with(own))
+            };
             site.function.is_some()
                 && self.syntax.member_called(index, "math").is_none()
                 && self.syntax.member_called(index, "dps").is_none_or(makes)
         };
-        let is_handler = |step: &Step| ["On", "Every", "After", "Start"].contains(&&*step.call.name);
+        let is_handler =
+            |step: &Step| ["On", "Every", "After", "Start"].contains(&&*step.call.name);
         self.steps.iter().any(is_handler) && self.syntax.sites.iter().enumerate().any(might)
     }
 

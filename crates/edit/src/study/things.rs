@@ -119,7 +119,8 @@ impl Study {
 
     /// The state steps that a layer shows.
     fn kept_state(&self) -> HashSet<usize> {
-        let is_layer = |step: &&Step| matches!(self.role_of(step), Some(Role::Source | Role::Batch));
+        let is_layer =
+            |step: &&Step| matches!(self.role_of(step), Some(Role::Source | Role::Batch));
         let kept = self.steps.iter().filter(is_layer).flat_map(|step| &step.state);
         kept.map(|step| self.steps[*step].first).collect()
     }
@@ -130,9 +131,13 @@ impl Study {
         let name = &*call.name;
         let is_plumbing = match self.catalog.chapter_of(name) {
             "Sets" => !matches!(name, "MaxParticles" | "TimeIncrementf"),
-            _ => matches!(name, "Name" | "Find" | "On" | "Param" | "Input" | "LoadSource" | "Recapture"),
+            _ => matches!(
+                name,
+                "Name" | "Find" | "On" | "Param" | "Input" | "LoadSource" | "Recapture"
+            ),
         };
-        let is_shown = kept.contains(first) || presets::SCENE.iter().any(|own| own.function == name);
+        let is_shown =
+            kept.contains(first) || presets::SCENE.iter().any(|own| own.function == name);
         !is_plumbing && !is_shown && call.arguments.iter().any(|own| *own != Value::Nil)
     }
 
@@ -169,15 +174,17 @@ impl Study {
     }
 
     fn find_wirings(&mut self) {
-        let wiring = |[system, forces, objects]: [_; 3], play| Wiring { system, forces, objects, play };
+        let wiring =
+            |[system, forces, objects]: [_; 3], play| Wiring { system, forces, objects, play };
         let plays = self.steps.iter().enumerate().filter(|(_, step)| step.is("Play"));
         let played = plays.map(|(index, step)| {
             wiring([0, 1, 2].map(|own| step.call.argument(own).number()), Some(index))
         });
         // The handlers have not run, so only their text tells.
-        let iterated = self.syntax.calls_of("IterateParticles").map(|site| {
-            wiring([0, 1, 2].map(|own| self.handle_in(site.arguments.get(own))), None)
-        });
+        let iterated = self
+            .syntax
+            .calls_of("IterateParticles")
+            .map(|site| wiring([0, 1, 2].map(|own| self.handle_in(site.arguments.get(own))), None));
         self.wirings = played.chain(iterated).collect();
     }
 
@@ -198,7 +205,8 @@ impl Study {
             let source = self.made(self.handle_in(site.arguments.first()))?;
             Some((source, self.handle_in(site.arguments.get(1))?))
         };
-        for (source, system) in self.syntax.calls_of("Burst").filter_map(burst).collect::<Vec<_>>() {
+        for (source, system) in self.syntax.calls_of("Burst").filter_map(burst).collect::<Vec<_>>()
+        {
             self.things[source].system.get_or_insert(system);
         }
     }
@@ -218,9 +226,11 @@ impl Study {
     /// How a layer's particles are iterated.
     pub fn wiring(&self, layer: usize) -> Option<&Wiring> {
         let thing = &self.things[layer];
-        let system = if thing.role == Role::Source { thing.system } else { thing.set.or(thing.handle()) };
+        let system =
+            if thing.role == Role::Source { thing.system } else { thing.set.or(thing.handle()) };
         let mut wirings = self.wirings.iter();
-        let with_set = wirings.clone().find(|own| own.objects.is_some() && own.objects == thing.set);
+        let with_set =
+            wirings.clone().find(|own| own.objects.is_some() && own.objects == thing.set);
         with_set.or_else(|| wirings.find(|own| system.is_some() && own.system == system))
     }
 
@@ -232,7 +242,8 @@ impl Study {
             Role::Collider => thing.set == wiring.objects,
             _ => false,
         };
-        (0..self.things.len()).filter(move |own| wiring.is_some_and(|it| acts(&self.things[*own], it)))
+        (0..self.things.len())
+            .filter(move |own| wiring.is_some_and(|it| acts(&self.things[*own], it)))
     }
 
     /// The step that last gave a thing a property.

@@ -63,7 +63,9 @@ fn literal(token: &TokenReference) -> Expression {
 fn indexed(table: Expression, key: Expression, end: usize) -> Expression {
     let span = table.span.start..end;
     let kind = match (&table.kind, &key.kind) {
-        (Kind::Global(own), Kind::Literal(Value::Text(name))) if own == "dps" && is_constant(name) => {
+        (Kind::Global(own), Kind::Literal(Value::Text(name)))
+            if own == "dps" && is_constant(name) =>
+        {
             Kind::Literal(match &**name {
                 "TRUE" | "FALSE" => Value::Bool(name == "TRUE"),
                 _ => Value::Text(name.clone()),
@@ -191,9 +193,11 @@ impl Lowering {
                 let heads = [own.start(), own.end()].into_iter().chain(own.step());
                 branch(heads.collect(), vec![own.index_variable()], own.block());
             }
-            Stmt::GenericFor(own) => {
-                branch(own.expressions().iter().collect(), own.names().iter().collect(), own.block())
-            }
+            Stmt::GenericFor(own) => branch(
+                own.expressions().iter().collect(),
+                own.names().iter().collect(),
+                own.block(),
+            ),
             Stmt::Repeat(repeat) => self.scoped(end, |own| {
                 own.block(repeat.block());
                 own.expression(repeat.until());
@@ -335,7 +339,9 @@ impl Lowering {
             _ => Expression { span: 0..0, kind: Kind::Operation(Vec::new()) },
         };
         suffixes.fold(first, |before, suffix| match suffix {
-            Suffix::Index(Index::Dot { name, .. }) => indexed(before, literal(name), span_of(name).end),
+            Suffix::Index(Index::Dot { name, .. }) => {
+                indexed(before, literal(name), span_of(name).end)
+            }
             Suffix::Index(Index::Brackets { brackets, expression }) => {
                 indexed(before, self.expression(expression), enclosed(brackets).end)
             }

@@ -136,7 +136,9 @@ impl Syntax {
 
     /// The `name` of a call of `table.name`.
     pub fn member_called(&self, site: usize, table: &str) -> Option<&str> {
-        let Kind::Index(parts) = &self.unaliased(&self.sites[site].callee).kind else { return None };
+        let Kind::Index(parts) = &self.unaliased(&self.sites[site].callee).kind else {
+            return None;
+        };
         match (&self.unaliased(&parts[0]).kind, &parts[1].kind) {
             (Kind::Global(own), Kind::Literal(key)) if own == table => key.text(),
             _ => None,
@@ -178,8 +180,9 @@ impl Expression {
                 items.collect::<Option<_>>().map(Value::List)
             }
             Kind::Table(entries) => {
-                let pair =
-                    |entry: &Entry| Some((entry.key.as_ref()?.text()?.into(), entry.value.literal()?));
+                let pair = |entry: &Entry| {
+                    Some((entry.key.as_ref()?.text()?.into(), entry.value.literal()?))
+                };
                 entries.iter().map(pair).collect::<Option<BTreeMap<_, _>>>().map(Value::Table)
             }
             _ => None,
@@ -211,7 +214,8 @@ mod tests {
         let text = "#!/bin/dps\n-- é火\nlocal a = t[1]\nlocal b <const> = { -0x10, k = [[x]] }\n\
                     dps.Set(a, b.k)(a) do return (a) end";
         let syntax = Syntax::parse(text).unwrap();
-        let statements: Vec<_> = syntax.statements.iter().map(|own| &text[own.span.clone()]).collect();
+        let statements: Vec<_> =
+            syntax.statements.iter().map(|own| &text[own.span.clone()]).collect();
         assert_eq!(statements[0], "local a = t[1]");
         assert_eq!(statements[2..], ["dps.Set(a, b.k)(a)", "do return (a) end", "return (a)"]);
         let set = syntax.calls_of("Set").next().unwrap();
@@ -236,7 +240,8 @@ mod tests {
         let nested = |depth| format!("x = {}1{}", "f({".repeat(depth), "})".repeat(depth));
         assert!(Syntax::parse(&nested(12)).is_ok());
         let long = |link: &str| format!("x = a{}", link.repeat(50_000));
-        for text in [nested(50_000), long(" + f(1, 2)"), long(".b"), long("()"), "do ".repeat(9999)] {
+        for text in [nested(50_000), long(" + f(1, 2)"), long(".b"), long("()"), "do ".repeat(9999)]
+        {
             assert!(matches!(Syntax::parse(&text), Err(Refusal::Unreadable(_))));
         }
     }

@@ -1,0 +1,72 @@
+//! What an editor asks of an [`Effect`].
+
+use glam::Vec3;
+
+use super::effect::{Effect, Setup};
+use crate::base::handle::Handle;
+use crate::lua::runtime::host::Host;
+use crate::lua::runtime::made::{MadeAssets, Recall};
+use crate::lua::runtime::recorder::Recorder;
+use crate::package::script::Script;
+use crate::package::script_error::ScriptError;
+
+/// The meshes, textures and kernels that a top level has computed.
+#[derive(Clone, Default)]
+pub struct KeptAssets {
+    made: MadeAssets,
+    is_lent: bool,
+}
+
+impl KeptAssets {
+    /// The same, for one run of another effect to take.
+    pub fn lent(&self) -> Self {
+        Self { made: self.made.clone(), is_lent: true }
+    }
+
+    pub(super) fn for_next_run(&mut self) -> Option<MadeAssets> {
+        if !std::mem::take(&mut self.is_lent) {
+            self.made = MadeAssets::default();
+        }
+        Some(self.made.clone())
+    }
+}
+
+/// `made` is `None` for a second attempt, which leaves out a mod and so is not like the first.
+pub(super) fn prepare(host: &Host, made: Option<MadeAssets>) {
+    host.recorder.replace(Some(Recorder::new(host.script.name())));
+    host.recall.replace(made.map(|made| Recall { is_one_instance: true, ..Recall::new(made) }));
+}
+
+impl Effect {
+    /// The calls of its top level, for [`Editor::ran`](dps_edit::Editor::ran). It needs
+    /// [`Setup::is_edited`] or [`Self::revise`], and gives them once for each run.
+    pub fn take_trace(&self) -> Vec<dps_edit::Call> {
+        self.host(|host| host.recorder.take()).flatten().map_or(Vec::new(), Recorder::into_calls)
+    }
+
+    /// Runs a changed script to the same moment. If that fails, this effect goes on as it was.
+    /// With `spares_assets` it takes this run's meshes, textures and kernels in place of making them.
+    pub fn revise(
+        &mut self,
+        script: &Script,
+        spares_assets: bool,
+        is_paused: bool,
+    ) -> Result<(), ScriptError> {
+        let mut fresh =
+            Self::unloaded(script, self.options.clone(), Setup { is_edited: true, ..self.setup });
+        if spares_assets {
+            fresh.assets = self.assets.lent();
+        }
+        self.give_way(fresh, self.ticks(), is_paused)
+    }
+
+    /// Lets a parameter have the script's own default from the next run on.
+    pub fn forget_param(&mut self, name: &str) {
+        self.options.params.retain(|(own, _)| own != name);
+    }
+
+    /// The source of the particle that a ray meets, or its system if it has no source.
+    pub fn pick(&self, origin: Vec3, direction: Vec3) -> Option<Handle> {
+        self.with_context(|context| context.maker_along(origin, direction)).flatten()
+    }
+}
