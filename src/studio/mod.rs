@@ -453,7 +453,7 @@ impl ApplicationHandler for Studio {
         let now = Instant::now();
         if is_fresh {
             self.pace.frame_arrived(now);
-            self.panel.measure(&self.player.shot);
+            self.panel.measure(&self.player.shot, self.player.is_paused());
         }
         if is_fresh || has_news || self.panel.is_due(now) || self.notices.take_expired() {
             screen.window.request_redraw();

@@ -107,6 +107,7 @@ impl Desk {
         (0..60).for_each(|_| effect.tick().unwrap());
         let mut frame = Frame::default();
         effect.record(&mut frame).unwrap();
+        frame.stage.samples = frame.stage.samples.max(1);
         format!("{:?} {:?}", frame.stage, frame.sprites().collect::<Vec<_>>())
     }
 }
@@ -246,6 +247,10 @@ fn all_that_can_be_added_runs_and_passes_the_linter_and_the_formatter() {
             desk.apply(Edit::AddCollider(desk.thing("sparks"), name.clone()));
         }
     }
+    for action in ["KILL", "AVOID"] {
+        let chosen = dps::edit::Value::Text(action.into());
+        desk.set("sparks", "Action", Control::Choice { chosen, options: Vec::new() });
+    }
     for [name, ..] in &offers.children {
         let before = desk.editor.text().to_owned();
         desk.apply(Edit::AddChild(desk.thing("embers"), name.clone()));
@@ -270,8 +275,6 @@ fn all_that_can_be_added_runs_and_passes_the_linter_and_the_formatter() {
 
 #[test]
 fn a_layer_is_copied_moved_and_deleted_and_the_others_keep_what_they_had() {
-    // One carries the other.
-    let is_tied = |name: &str| matches!(name, "debris" | "tail");
     let mut done = 0;
     for open in
         [|| Desk::of(TWO_SOURCES), || Desk::bundled("explosion"), || Desk::bundled("campfire")]
@@ -292,9 +295,13 @@ fn a_layer_is_copied_moved_and_deleted_and_the_others_keep_what_they_had() {
                     _ = expected.insert(format!("{name} 2"), before[name].clone())
                 }
                 Edit::Delete(_) => {
-                    expected.retain(|own, _| own != name && !(is_tied(name) && is_tied(own)))
+                    expected.retain(|own, _| own != name && (name != "debris" || own != "tail"))
                 }
                 _ => {}
+            }
+            // The debris carries the tail.
+            if name == "tail" {
+                expected.remove("debris");
             }
             let after = desk.layers();
             assert!(

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use image::RgbaImage;
 
-use crate::stage::{SET, Stage, assert_near, distance};
+use crate::stage::{SET, Stage, assert_clean_lua, assert_near, distance};
 
 struct Window {
     stage: Stage,
@@ -116,6 +116,37 @@ impl Window {
     #[track_caller]
     fn says(&self, text: &str) {
         self.until(text, || self.stage.read("log").contains(text));
+    }
+
+    /// Waits for a change, by the copy that is kept against a crash.
+    #[track_caller]
+    fn holds_unsaved(&self, text: &str) {
+        let pattern = self.stage.path(".state/dps/unsaved/window-*/*.lua");
+        let copies = || {
+            glob::glob(pattern.to_str().unwrap())
+                .unwrap()
+                .flatten()
+                .flat_map(std::fs::read_to_string)
+        };
+        self.until(text, || copies().any(|copy| copy.contains(text)));
+        self.xdotool("sleep 0.5");
+    }
+
+    /// Opens a list, and takes the entry with that number.
+    fn choose(&self, (x, y): (u32, u32), entry: u32) {
+        self.click(x, y);
+        self.click(x - 10, y + 28 + 20 * entry);
+    }
+
+    /// Kills the program, and starts it again on the same screen.
+    fn crash(&mut self) {
+        self.program.kill().and_then(|()| self.program.wait()).unwrap();
+        let mut command = self.stage.command("effect.lua --size 800x600");
+        self.program = command
+            .env("DISPLAY", &self.display)
+            .env("WINIT_X11_SCALE_FACTOR", "1")
+            .spawn()
+            .unwrap();
     }
 
     /// The scene, once it has stopped changing.
@@ -319,7 +350,7 @@ fn a_system_is_seen_alone_in_the_middle_of_what_the_panel_leaves_and_exported() 
     ));
     window.turns([0, 255, 0]);
     window.press("Tab");
-    window.click(575, 47);
+    window.click(612, 47);
     window.click(501, 111);
     window.turns([0, 0, 0]);
     let scene = window.scene();
@@ -328,10 +359,11 @@ fn a_system_is_seen_alone_in_the_middle_of_what_the_panel_leaves_and_exported() 
         .filter(|(.., pixel)| pixel[0] > 200)
         .map(|(x, y, _)| [x, y])
         .collect();
-    assert_near([0, 1].map(|axis| (red[0][axis] + red[red.len() - 1][axis]) / 2), [240, 279], 3);
-    window.click(695, 47);
+    assert_near([0, 1].map(|axis| (red[0][axis] + red[red.len() - 1][axis]) / 2), [240, 295], 3);
+    window.click(727, 47);
     window.click(516, 269);
     window.until("the export", || window.stage.list("").iter().any(|name| name.ends_with(".gif")));
+    assert_eq!(window.stage.picture("effect.gif").get_pixel(9, 9).0, [0, 0, 0, 255]);
 }
 
 #[test]
@@ -376,4 +408,105 @@ fn escape_closes_what_is_open_and_quitting_asks_about_unsaved_changes() {
     window.press("s");
     assert!(window.program.wait().unwrap().success());
     assert_ne!(window.stage.read("effect.lua"), source);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ffmpeg, luacheck and StyLua"]
+fn a_fire_with_smoke_and_bouncing_sparks_is_made_with_the_mouse() {
+    let window = Window::playing("dps.ClearColor(0, 0, 1)");
+    window.turns([0, 0, 255]);
+    window.press("ctrl+n");
+    window.turns([11, 13, 20]);
+    window.press("F6");
+    for (entry, layer) in (0..).zip(["flame", "smoke", "sparks"]) {
+        window.choose((48, 52), entry);
+        window.holds_unsaved(&format!("local {layer} ="));
+    }
+    window.choose((595, 84), 0);
+    window.holds_unsaved("dps.COLLIDE");
+    window.click(601, 259);
+    window.enter("200");
+    window.holds_unsaved("dps.SOURCE, 200,");
+    // The sparks' source is dragged along X, which is then undone.
+    window.drag((378, 401), (420, 401));
+    window.holds_unsaved("sparks = dps.NewDisc(0.");
+    window.press("ctrl+z");
+    window.holds_unsaved("sparks = dps.NewDisc(0, 0.3");
+    window.press("ctrl+s");
+    window.xdotool("sleep 1");
+    window.enter("fire");
+    window.until("the file", || window.stage.path("fire.lua").exists());
+    window.until("the copy to go", || window.stage.list(".state/dps/unsaved").is_empty());
+
+    assert_clean_lua(&window.stage.path("fire.lua"));
+    let sparks = r#"
+  dps.NewObjectSet(objects)
+  local sparks = dps.NewDisc(0, 0.3, 0, 0, 1, 0, 0, 0.1, dps.SOURCE, 200, 6, 1.2)
+  dps.Name(sparks, "sparks")
+  dps.Set(sparks, { spread = 35 })
+  dps.NewPlane(0, 0, 0, 0, 1, 0, dps.COLLIDE, 0.1, 0.5, 0)
+  dps.EndObjectSet()
+"#;
+    assert!(window.stage.read("fire.lua").contains(sparks));
+    window.stage.run("export fire.lua --at 3 --size 160x160 -o fire.png").succeeds();
+    let picture = window.stage.picture("fire.png");
+    let [flame, smoke] =
+        [110, 40].map(|y| (70..100).map(|x| picture.get_pixel(x, y).0).max().unwrap());
+    assert!(
+        flame[0] > 200 && smoke[0] > 60 && smoke[0].abs_diff(smoke[2]) < 20,
+        "{flame:?} {smoke:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ffmpeg"]
+fn unsaved_changes_are_exported_and_outlast_a_kill_a_save_from_elsewhere_and_a_read_only_file() {
+    let source = format!(
+        "{SET} dps.ClearColor(0, 0, 1) dps.Duration(0.1) dps.Color3f(1, 0, 0) dps.Sizef(99) dps.Lifetimef(9)
+        dps.NewObjectSet(os) local wall = dps.NewSphere(0, 0, 0, 0, 0, dps.SOURCE, 0, 0, 0)
+        dps.Set(wall, {{ bursts = {{ {{ 0, 1 }} }} }}) dps.EndObjectSet() dps.Loop(1)"
+    );
+    let mut window = Window::playing(&source);
+    window.turns([255, 0, 0]);
+    window.press("Tab");
+    window.click(508, 47);
+    window.click(17, 103);
+    window.turns([0, 0, 255]);
+    window.holds_unsaved("enabled = false");
+    window.click(727, 47);
+    window.click(516, 269);
+    window.until("the export", || window.stage.path("effect.gif").exists());
+    assert!(window.stage.picture("effect.gif").get_pixel(9, 9)[2] > 240);
+
+    window.crash();
+    let is_asking =
+        || (100..250).contains(window.picture().get_pixel(400, 150).0[..3].iter().max().unwrap());
+    window.until("the offer to restore", is_asking);
+    window.press("r");
+    window.turns([0, 0, 255]);
+
+    let theirs = format!("{source} -- theirs");
+    window.stage.write("effect.lua", &theirs);
+    window.until("the question", is_asking);
+    window.press("k");
+    window.turns([0, 0, 255]);
+    let aside = window
+        .stage
+        .list(".state/dps/unsaved")
+        .into_iter()
+        .find(|name| name.starts_with("other"))
+        .unwrap();
+    assert_eq!(window.stage.read(&format!(".state/dps/unsaved/{aside}/effect.lua")), theirs);
+
+    let file = window.stage.path("effect.lua");
+    std::fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o444)).unwrap();
+    window.press("ctrl+s");
+    window.until("Save As", is_asking);
+    window.enter("mine");
+    window.until("the copy", || window.stage.path("mine.lua").exists());
+    assert_eq!(
+        window.stage.read("mine.lua"),
+        source.replace("1 } } }", "1 } }, enabled = false }")
+    );
+    assert_eq!(window.stage.read("effect.lua"), theirs);
 }

@@ -63,12 +63,12 @@ export class Editor {
     this.#view.dispatch({ changes: { from, to: old.length - kept, insert: text.slice(from, text.length - kept) } });
   }
 
-  /** Marks the lines that make what the inspector has selected, which are in order. */
-  highlight(lines: number[], shouldScroll: boolean): void {
+  /** Marks the lines that make what the inspector has selected, which are in order, and scrolls to `shown`. */
+  highlight(lines: number[], shown: number | null): void {
     const { doc } = this.#view.state;
     const starts = lines.filter((line) => line <= doc.lines).map((line) => doc.line(line).from);
     const marks = EditorView.decorations.of(Decoration.set(starts.map((start) => SELECTED.range(start))));
-    const scrolls = starts.slice(0, Number(shouldScroll)).map((start) => EditorView.scrollIntoView(start, { y: "start" }));
+    const scrolls = shown && shown <= doc.lines ? [EditorView.scrollIntoView(doc.line(shown).from, { y: "center" })] : [];
     this.#view.dispatch({ effects: [SELECTION.reconfigure(marks), ...scrolls] });
   }
 

@@ -170,7 +170,7 @@ const host: Host = {
     editor.mark();
     panel.show(effect.params);
   },
-  highlight: (lines, shouldScroll) => editor.highlight(lines, shouldScroll),
+  highlight: (lines, shown) => editor.highlight(lines, shown),
   notify,
 };
 

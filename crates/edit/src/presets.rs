@@ -164,6 +164,13 @@ pub const SHAPES: &[(&str, &str)] = &[
     ("NewLine", "0, 0, 0, 2, 0, 0"),
 ];
 
+/// What a shape that is no source can do. The first is for a new one.
+pub const ACTIONS: [(&str, &str); 3] = [
+    ("COLLIDE", "dps.COLLIDE, 0.1, 0.5, 0"),
+    ("AVOID", "dps.AVOID, 5, 0.1, 1"),
+    ("KILL", "dps.KILL"),
+];
+
 /// The starting points for a layer, each a block of Lua.
 pub const STARTERS: &[(&str, &str)] = &[
     ("flame", include_str!("../layers/flame.lua")),

@@ -1,6 +1,7 @@
 //! The script's text, with the selection's lines marked.
 
 use dps_common::text::escaped;
+use dps_edit::Sheet;
 use egui::{Color32, Label, RichText, ScrollArea, TextStyle, Ui};
 
 use super::style::ACCENT;
@@ -9,18 +10,18 @@ const LONGEST_LINE: usize = 400;
 
 #[derive(Default)]
 pub struct Listing {
-    /// What was last shown: the text, and the first line that was marked.
+    /// What was last shown: the text, and the selection.
     text: String,
-    first_marked: Option<usize>,
+    thing: Option<usize>,
 }
 
 impl Listing {
     /// It scrolls to a line that has changed, or else to a new selection.
-    pub fn show(&mut self, ui: &mut Ui, text: &str, marked: &[usize]) {
-        let mut goal = None;
-        if std::mem::replace(&mut self.first_marked, marked.first().copied()) != self.first_marked {
-            goal = self.first_marked.map(|line| line - 1);
-        }
+    pub fn show(&mut self, ui: &mut Ui, text: &str, selection: Option<&Sheet>) {
+        let marked = selection.map_or(&[][..], |sheet| &sheet.lines);
+        let thing = selection.map(|sheet| sheet.entry.thing);
+        let is_new = std::mem::replace(&mut self.thing, thing) != thing;
+        let mut goal = selection.and_then(|sheet| sheet.line).filter(|_| is_new);
         if self.text != text {
             goal = self.text.lines().zip(text.lines()).position(|(old, new)| old != new).or(goal);
             self.text = text.into();
@@ -29,7 +30,7 @@ impl Listing {
         let height = ui.text_style_height(&TextStyle::Monospace);
         let mut area = ScrollArea::both().auto_shrink(false);
         if let Some(line) = goal {
-            area = area.vertical_scroll_offset(line.saturating_sub(3) as f32 * height);
+            area = area.vertical_scroll_offset(line.saturating_sub(6) as f32 * height);
         }
         area.show_rows(ui, height, text.lines().count(), |ui, shown| {
             for (index, line) in text.lines().enumerate().take(shown.end).skip(shown.start) {

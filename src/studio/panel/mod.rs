@@ -64,6 +64,7 @@ pub struct Panel {
     pub has_console: bool,
     /// The furthest tick so far.
     furthest: u64,
+    last_tick: u64,
     gallery: Option<Gallery>,
     console: Console,
     has_listing: bool,
@@ -89,6 +90,7 @@ impl Panel {
             tab: Tab::Tune,
             has_console: Default::default(),
             furthest: Default::default(),
+            last_tick: 0,
             gallery: has_gallery.then(Gallery::default),
             console: Default::default(),
             has_listing: false,
@@ -117,9 +119,14 @@ impl Panel {
         self.next_look.take_if(|due| *due <= now).is_some()
     }
 
-    pub fn measure(&mut self, shot: &Shot) {
+    pub fn measure(&mut self, shot: &Shot, is_paused: bool) {
         self.statistics.measure(shot, self.draw_time);
         self.systems.measure(shot);
+        // A restart begins a short timeline again, and a seek keeps the long one.
+        if shot.ticks < self.last_tick && !is_paused {
+            self.furthest = 0;
+        }
+        self.last_tick = shot.ticks;
         self.furthest = self.furthest.max(shot.ticks);
     }
 
@@ -171,14 +178,14 @@ impl Panel {
             .show(egui, |ui| toolbar::show(ui, bench, &mut self.has_listing, actions));
         if is_editing {
             let layers =
-                SidePanel::left("layers").frame(margins).resizable(false).exact_width(156.0);
+                SidePanel::left("layers").frame(margins).resizable(false).exact_width(164.0);
             layers.show(egui, |ui| self.edit.layers(ui, orbit.is_held(), actions));
         }
         if let Some(editor) = bench.editor.as_ref().ok().filter(|_| self.has_listing) {
             let pane = TopBottomPanel::bottom("listing").frame(margins).resizable(true);
             pane.default_height(190.0)
                 .min_height(60.0)
-                .show(egui, |ui| self.listing.show(ui, editor.text(), self.edit.lines()));
+                .show(egui, |ui| self.listing.show(ui, editor.text(), self.edit.selection()));
         }
         if self.has_console {
             TopBottomPanel::bottom("console")

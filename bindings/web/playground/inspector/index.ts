@@ -17,7 +17,7 @@ export interface Host {
   write(text: string, params: string[]): void;
   /** That text has run. */
   ran(): void;
-  highlight(lines: number[], shouldScroll: boolean): void;
+  highlight(lines: number[], shown: number | null): void;
   notify(text?: string): void;
 }
 
@@ -91,7 +91,7 @@ export class Inspector implements Actions {
   set isOpen(isOpen: boolean) {
     this.#root.hidden = !isOpen;
     document.body.classList.toggle("inspecting", isOpen);
-    if (!isOpen) this.#host.highlight([], false);
+    if (!isOpen) this.#host.highlight([], null);
   }
 
   /** Lets go of a document, and of its history. */
@@ -234,7 +234,7 @@ export class Inspector implements Actions {
       return this.#body.replaceChildren(make("p", {}, (error as Error).message));
     }
     const inspection = this.#inspection;
-    this.#host.highlight(inspection.sheet.lines, isNewSelection);
+    this.#host.highlight(inspection.sheet.lines, isNewSelection ? inspection.sheet.line : null);
     drawTrack(this.#track, inspection.marks, inspection.sheet.entry.thing, this);
     this.#drawHandles();
     this.#isBehind = !isNewSelection && (this.#isHeld || this.#isTyping);

@@ -63,7 +63,7 @@ export type Offer = [name: string, label: string, help: string];
 
 export interface Inspection {
   outline: Entry[];
-  sheet: { entry: Entry; groups: Group[]; lines: number[] };
+  sheet: { entry: Entry; groups: Group[]; lines: number[]; line: number | null };
   marks: Mark[];
   offers: Record<"layers" | "children" | "forces" | "shapes", Offer[]>;
 }

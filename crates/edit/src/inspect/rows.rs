@@ -288,13 +288,16 @@ impl Inspector<'_> {
             }
             _ => vec![computed.iter().any(Option::is_some)],
         };
-        let reach = self.reach(step, &origin);
+        let origins = pieces.iter().map(|(piece, value)| study.follow(piece.clone(), value));
+        let reaches: Vec<usize> = origins.map(|origin| self.reach(step, &origin)).collect();
+        let reach = reaches.iter().copied().max().unwrap_or(1);
         row.note = match computed.iter().flatten().next() {
             Some(span) => {
                 let words: Vec<_> = study.document.slice(span).split_whitespace().collect();
                 row.line = Some(study.line(span));
                 Some(format!("Line {}: {}", study.line(span), abridged(&words.join(" "))))
             }
+            None if reaches.contains(&1) && reach > 1 => Some(format!("In part shared by {reach}")),
             None if reach > 1 => Some(format!("Shared by {reach}")),
             None => self.alias(&origin).map(|name| format!("From {name}")),
         };
@@ -327,9 +330,10 @@ impl Inspector<'_> {
     fn term_row(&self, whole: &Row, index: usize, term: &Origin) -> Row {
         let number = term.expression.literal().and_then(|own| own.number()).unwrap_or_default();
         let line = self.study.line(&term.expression.span);
+        let local = term.locals.first().map(|local| self.study.syntax.locals[*local].name.clone());
         Row {
             address: Address { term: Some(index), ..whole.address.clone() },
-            label: self.alias(term).unwrap_or_else(|| "Number".into()),
+            label: self.alias(term).or(local).unwrap_or_else(|| "Number".into()),
             unit: "",
             help: format!(
                 "A number on line {line}, which the {} is computed from.",

@@ -44,6 +44,8 @@ pub struct Sheet {
     pub groups: Vec<Group>,
     /// Those that make it, in order.
     pub lines: Vec<usize>,
+    /// The line to show of those.
+    pub line: Option<usize>,
 }
 
 /// What can be added, as its name for an edit, a label and a line of help.
@@ -138,7 +140,8 @@ impl Inspector<'_> {
         let mut lines: Vec<usize> = lines.chain(rows.filter_map(|row| row.line)).collect();
         lines.sort_unstable();
         lines.dedup();
-        Sheet { entry: self.entry(index), groups, lines }
+        let own = study.steps[thing.step].call.lines.last().copied();
+        Sheet { entry: self.entry(index), groups, line: own.or(lines.first().copied()), lines }
     }
 
     /// The rows of the call that makes a thing.

@@ -8,7 +8,7 @@ use crate::presets;
 use crate::refusal::{Refusal, Result};
 use crate::study::Study;
 use crate::study::state::{overrides, slot};
-use crate::syntax::{Form, holds};
+use crate::syntax::{Form, Local, holds};
 use crate::value::Value;
 
 /// Patches, and the name of the layer that they make.
@@ -92,7 +92,34 @@ impl Study {
             usize::from(!is_ended) + usize::from(self.document.slice(&passage.span).contains('\n')),
         );
         let copy = format!("{gap}{}{}", indented(&state, indent), self.excerpt(&lines, &patches)?);
-        Ok((vec![Patch::insert(lines.end, copy)], name))
+        let mut added = vec![Patch::insert(lines.end, copy)];
+        added.extend(self.carry_copy(index, &passage, &patches)?);
+        Ok((added, name))
+    }
+
+    /// Has the carrier of a template carry its copy too. `renames` lead to the copy's names.
+    fn carry_copy(
+        &self,
+        index: usize,
+        passage: &Passage,
+        renames: &[Patch],
+    ) -> Result<Option<Patch>> {
+        let mut emitters =
+            self.things[index].carrier.into_iter().flat_map(|own| self.emitters(own));
+        let emitter = emitters.find(|step| self.made(self.steps[*step].subject()) == Some(index));
+        let Some(emitter) = emitter.filter(|_| !passage.is_block) else { return Ok(None) };
+        let site = self.site(emitter)?;
+        let source = &site.arguments[0].span;
+        let name = renames
+            .iter()
+            .find(|patch| patch.span == *source)
+            .ok_or(Refusal::Computed(self.line(source)))?;
+        let call = format!(
+            "dps.AddEmitter({}{}",
+            name.text,
+            &self.document.text[source.end..site.span.end]
+        );
+        Ok(Some(self.insert_after(self.own_statement(emitter)?, &call)))
     }
 
     /// The steps of a passage's first run.
@@ -110,11 +137,11 @@ impl Study {
             heirs.iter().any(|heir| steps.contains(heir))
         };
         let relevant = |state: &[usize]| state.iter().copied().filter(matters).collect::<Vec<_>>();
-        self.calls_between(&relevant(state), &relevant(&self.steps[steps.start].state))
+        self.calls_between(&relevant(state), &relevant(&self.steps[steps.start].state), passage)
     }
 
     /// The calls that lead from one state to another.
-    fn calls_between(&self, from: &[usize], to: &[usize]) -> Result<String> {
+    fn calls_between(&self, from: &[usize], to: &[usize], near: &Passage) -> Result<String> {
         let is_undone = |old: &usize| {
             to.iter()
                 .any(|new| new == old || overrides(&self.steps[*new].call, &self.steps[*old].call))
@@ -123,7 +150,11 @@ impl Study {
         let mut code = String::from(if needs_defaults { "dps.LoadDefaults()\n" } else { "" });
         for step in to.iter().filter(|step| needs_defaults || !from.contains(step)) {
             let site = self.site(*step)?;
-            if site.function.is_some() {
+            let is_unseen = |local: &Local| {
+                local.scope.end < near.span.end
+                    && local.uses.iter().any(|own| holds(&site.span, own))
+            };
+            if site.function.is_some() || self.syntax.locals.iter().any(is_unseen) {
                 return Err(Refusal::Entangled(self.line(&site.span)));
             }
             let indent = format!("\n{}", indent_at(&self.document, site.span.start));
@@ -162,13 +193,17 @@ impl Study {
             let matters = |step: &usize| {
                 !self.heirs(late.end, Some(slot(&self.steps[*step].call.name))).is_empty()
             };
-            state.iter().copied().filter(matters).collect()
+            // Each adds its emitter to the other's, in either order.
+            let is_added =
+                |step: &usize| *step >= early.start && self.steps[*step].is("AddEmitter");
+            state.iter().copied().filter(|step| !is_added(step)).filter(matters).collect()
         };
         let indent = indent_at(&self.document, first.span.start);
         let lead = |from: usize, passage| {
             self.restate(state(from), passage).map(|code| indented(&code, indent))
         };
-        let rest = self.calls_between(&inherited(state(early.end)), &inherited(state(late.end)))?;
+        let rest =
+            self.calls_between(&inherited(state(early.end)), &inherited(state(late.end)), &second)?;
         let moved_up = lead(early.start, &second)? + &self.excerpt(&lower, &[])?;
         let moved_down =
             lead(late.end, &first)? + &self.excerpt(&upper, &[])? + &indented(&rest, indent);

@@ -30,7 +30,7 @@ impl Study {
         let height = if function == "NewPlane" { 0.0 } else { 2.5 };
         let shape = self.shape_at(function, &[0.0, height, 0.0])?;
         let shape: Vec<String> = shape.iter().map(|own| self.lua(own)).collect();
-        let call = format!("dps.{function}({}, dps.COLLIDE, 0.1, 0.5, 0)", shape.join(", "));
+        let call = format!("dps.{function}({}, {})", shape.join(", "), presets::ACTIONS[0].1);
         self.add_member(layer, &OBJECTS, &call)
     }
 
@@ -67,7 +67,7 @@ impl Study {
             Some(nil) if nil.literal() == Some(Value::Nil) => Patch::replace(&nil.span, &name),
             Some(other) => return Err(Refusal::Computed(self.line(&other.span))),
         };
-        let code = format!("local {name} = dps.Gen{}Set()\n{}", kind.word, filled(&name));
+        let code = format!("local {name} = dps.Gen{}Set()\n{}\n\n", kind.word, filled(&name));
         Ok(vec![self.insert_before(site.statement, &code), argument])
     }
 

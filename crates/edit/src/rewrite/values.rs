@@ -18,6 +18,10 @@ fn spans(entries: &[Entry]) -> Vec<Span> {
 impl Study {
     pub fn set(&self, address: &Address, control: &Control, change: &mut Change) -> Result<()> {
         let spot = self.spot(address)?;
+        if let (Control::Choice { chosen, .. }, "action") = (control, &*address.parameter) {
+            change.patches.push(self.set_action(&spot, chosen)?);
+            return Ok(());
+        }
         let is_file_or_word = matches!(control, Control::Text(_));
         let notation = Notation { has_constants: !is_file_or_word, ..self.notation() };
         if let Some(term) = address.term {
@@ -56,6 +60,23 @@ impl Study {
                 Ok(())
             }
         }
+    }
+
+    /// The numbers that follow an action mean something else for each.
+    fn set_action(&self, spot: &Spot, action: &Value) -> Result<Patch> {
+        let site = self.site(spot.step.ok_or(Refusal::Gone)?)?;
+        let (_, code) = presets::ACTIONS
+            .iter()
+            .find(|(own, _)| action.text() == Some(own))
+            .ok_or(Refusal::Gone)?;
+        let written =
+            site.arguments.iter().position(|own| own.literal().as_ref() == Some(&spot.value));
+        let written = &site.arguments[written.ok_or(Refusal::Computed(self.line(&site.span)))?..];
+        let span = written[0].span.start..written[written.len() - 1].span.end;
+        Ok(Patch::replace(
+            &span,
+            if *action == spot.value { self.document.slice(&span) } else { code },
+        ))
     }
 
     /// A sign after a minus would start a comment, and before a power it would bind too loosely.

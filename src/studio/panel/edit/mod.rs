@@ -54,9 +54,8 @@ impl EditTab {
         self.shown.as_ref()?.as_ref().ok()
     }
 
-    /// Those that make the selection.
-    pub fn lines(&self) -> &[usize] {
-        self.shown().map_or(&[], |shown| &shown.sheet.lines)
+    pub fn selection(&self) -> Option<&Sheet> {
+        self.shown().map(|shown| &shown.sheet)
     }
 
     /// That of the selection's first texture.

@@ -21,6 +21,8 @@ pub fn show(
 ) {
     let entry = &sheet.entry;
     let mut edits = Vec::new();
+    // The scroll bar floats over the right edge.
+    ui.set_max_width(ui.available_width() - 10.0);
     ui.spacing_mut().item_spacing = vec2(4.0, 4.0);
     ui.spacing_mut().button_padding = vec2(5.0, 2.0);
     if matches!(entry.role, Role::Source | Role::Batch) {
