@@ -101,11 +101,9 @@ impl Studio {
         match self.text_to_save().and_then(|text| Ok((save::save(&path, &stored, &text)?, text))) {
             Ok((None, text)) => {
                 self.have_saved(self.player.script().refreshed(), text);
-                then.into_iter()
-                    .filter(|_| !self.has_unsaved_changes())
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .for_each(|action| self.carry_out(action));
+                if let Some(action) = then.filter(|_| !self.has_unsaved_changes()) {
+                    self.carry_out(action);
+                }
             }
             Ok((Some(theirs), _)) => self.question = Some(Question::Conflict(theirs)),
             Err(failure) => {

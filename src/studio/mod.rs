@@ -1,4 +1,4 @@
-//! The window: its event loop, and drawing.
+//! The window: its event loop, and drawing on its `screen`.
 //!
 //! `input` turns each event into an `action`, for the user's `orbit` camera or for the script.
 //! `pace` times the frames. Over the picture go the `notices`, and beside it the `panel`. The
@@ -15,6 +15,7 @@ mod panel;
 mod question;
 mod recovery;
 mod save;
+mod screen;
 mod workbench;
 
 use std::path::PathBuf;
@@ -22,16 +23,14 @@ use std::time::{Duration, Instant};
 
 use dps_common::text::escaped_name;
 use dps_edit::Edit;
-use egui_glium::EguiGlium;
 use glam::Vec2;
-use glium::{Display, Surface};
-use glutin::surface::WindowSurface;
+use glium::Surface;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::NamedKey;
-use winit::window::{Fullscreen, Window, WindowId};
+use winit::window::{Fullscreen, WindowId};
 
 use self::action::StudioAction;
 use self::file_chooser::FileChooser;
@@ -40,61 +39,18 @@ use self::notices::{LineKind, Notices};
 use self::pace::FramePacer;
 use self::panel::{Exporter, Panel};
 use self::question::{Question, UserAnswer};
+use self::screen::Screen;
 use self::workbench::Workbench;
 use crate::frame::orbit::Orbit;
 use crate::output::picture::Format;
 use crate::output::{Failure, Result, context};
 use crate::package::script::Script;
 use crate::package::script_error::ScriptError;
-use crate::render::{Presenter, RenderError};
+use crate::render::RenderError;
 use crate::runner::{Command, Launch, News, Player};
 
 /// How often a thread that owes an answer is checked for being stuck.
 const CHECK: Duration = Duration::from_millis(200);
-
-/// In the order in which they must be dropped.
-struct Screen {
-    presenter: Presenter,
-    egui: EguiGlium,
-    display: Display<WindowSurface>,
-    window: Window,
-    /// What the panel left in the last frame, as a corner and a size in physical pixels.
-    picture: [Vec2; 2],
-}
-
-impl Screen {
-    fn open(event_loop: &ActiveEventLoop, size: Size) -> Result<Self> {
-        let (window, display) = context::window(
-            event_loop,
-            Window::default_attributes().with_title("dps").with_inner_size(size),
-        )?;
-        let presenter = Presenter::new(&display)?;
-        let egui = EguiGlium::new(egui::ViewportId::ROOT, &display, &window, event_loop);
-        panel::style::apply(egui.egui_ctx());
-        let PhysicalSize { width, height } = window.inner_size();
-        Ok(Self {
-            presenter,
-            egui,
-            display,
-            window,
-            picture: [Vec2::ZERO, Vec2::new(width as f32, height as f32)],
-        })
-    }
-
-    fn format(&self) -> Format {
-        let [width, height] = self.picture[1].to_array().map(|side| (side as u32).max(1));
-        Format { width, height, transparent: false, linear_alpha: false, scale: None }
-    }
-
-    fn has_area(&self) -> bool {
-        let PhysicalSize { width, height } = self.window.inner_size();
-        width > 0 && height > 0
-    }
-
-    fn millihertz(&self) -> Option<u32> {
-        self.window.current_monitor()?.refresh_rate_millihertz()
-    }
-}
 
 struct Studio {
     screen: Option<Screen>,

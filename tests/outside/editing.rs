@@ -499,7 +499,7 @@ fn any_edit(desk: &Desk, random: &mut Xoshiro256PlusPlus) -> Option<Edit> {
         8 => Edit::Earlier(thing),
         9 => Edit::Delete(thing),
         10 => Edit::Mute(thing, random.random()),
-        11 => Edit::Reset(row.address),
+        11 if row.can_reset => Edit::Reset(row.address),
         12 => Edit::Retime(thing, any(random, &inspector.marks(thing))?.moment, random.random()),
         13 => {
             let grip = any(random, &inspector.overlay(thing, &front_view()).grips)?;

@@ -92,7 +92,7 @@ impl Window {
 
     /// The part that the panel leaves free.
     fn scene(&self) -> RgbaImage {
-        image::imageops::crop_imm(&self.picture(), 0, 0, 480, 520).to_image()
+        image::imageops::crop_imm(&self.picture(), 0, 40, 480, 480).to_image()
     }
 
     #[track_caller]
@@ -136,6 +136,24 @@ impl Window {
     fn choose(&self, (x, y): (u32, u32), entry: u32) {
         self.click(x, y);
         self.click(x - 10, y + 28 + 20 * entry);
+    }
+
+    /// Exports a GIF from the panel, and gives the colour in its corner.
+    fn export(&self) -> [u32; 3] {
+        self.click(727, 47);
+        self.click(516, 269);
+        let gif = || self.stage.list("").into_iter().find(|name| name.ends_with(".gif"));
+        self.until("the export", || gif().is_some());
+        let file = self.stage.path(&gif().unwrap());
+        let mut ffmpeg = Command::new("ffmpeg");
+        let pixels = ffmpeg
+            .arg("-i")
+            .arg(file)
+            .args("-frames:v 1 -f rawvideo -pix_fmt rgb24 -".split(' '))
+            .output()
+            .unwrap()
+            .stdout;
+        [0, 1, 2].map(|channel| pixels[channel].into())
     }
 
     /// Kills the program, and starts it again on the same screen.
@@ -251,7 +269,7 @@ fn at_any_scale_the_picture_is_the_exported_one_and_clicks_land_where_they_are()
         let window = Window::open(Stage::with(&source), "effect.lua", scale);
         window.stage.run("export effect.lua --at 0 --size 800x600 -o a.png").succeeds();
         let want =
-            image::imageops::crop_imm(&window.stage.picture("a.png"), 0, 0, 480, 520).to_image();
+            image::imageops::crop_imm(&window.stage.picture("a.png"), 0, 40, 480, 480).to_image();
         window.until("the exported picture", || distance(&window.scene(), &want) < 0.5);
         window.xdotool("mousemove 600 150 click 1");
         window.says("left\ttrue\t0.75\t0.25");
@@ -359,11 +377,8 @@ fn a_system_is_seen_alone_in_the_middle_of_what_the_panel_leaves_and_exported() 
         .filter(|(.., pixel)| pixel[0] > 200)
         .map(|(x, y, _)| [x, y])
         .collect();
-    assert_near([0, 1].map(|axis| (red[0][axis] + red[red.len() - 1][axis]) / 2), [240, 295], 3);
-    window.click(727, 47);
-    window.click(516, 269);
-    window.until("the export", || window.stage.list("").iter().any(|name| name.ends_with(".gif")));
-    assert_eq!(window.stage.picture("effect.gif").get_pixel(9, 9).0, [0, 0, 0, 255]);
+    assert_near([0, 1].map(|axis| (red[0][axis] + red[red.len() - 1][axis]) / 2), [240, 255], 3);
+    assert_near(window.export(), [0; 3], 8);
 }
 
 #[test]
@@ -473,10 +488,7 @@ fn unsaved_changes_are_exported_and_outlast_a_kill_a_save_from_elsewhere_and_a_r
     window.click(17, 103);
     window.turns([0, 0, 255]);
     window.holds_unsaved("enabled = false");
-    window.click(727, 47);
-    window.click(516, 269);
-    window.until("the export", || window.stage.path("effect.gif").exists());
-    assert!(window.stage.picture("effect.gif").get_pixel(9, 9)[2] > 240);
+    assert_near(window.export(), [0, 0, 255], 8);
 
     window.crash();
     let is_asking =

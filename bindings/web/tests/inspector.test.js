@@ -76,7 +76,7 @@ test("one edit of each kind makes a script that runs, and undo takes them all ba
 
   const [made, file] = [await text(), join(scratch(), "made.lua")];
   writeFileSync(file, made);
-  native("sim", file, "--steps", "60");
+  native("sim", file, "--ticks", "60");
   while (await page.getByRole("button", { name: "Undo" }).isEnabled()) await press("Undo");
   assert.equal(await text(), start);
   await gives(page.keyboard.press("Control+Shift+z"), /^dps.LookAt\(0, 3.5/);

@@ -186,6 +186,7 @@ impl Editor {
     fn set_values(&mut self, values: Vec<(Address, Control)>) -> Result<Outcome> {
         let study = self.inspector()?.study;
         let mut pending = self.pending.clone().ok_or(Refusal::Stale)?;
+        let earlier = pending.len();
         pending.retain(|(address, _)| values.iter().all(|(own, _)| own != address));
         pending.extend(values);
         let mut change = Change::default();
@@ -198,12 +199,8 @@ impl Editor {
         let outcome =
             Outcome { spares_assets: study.spares_assets(&change), params: change.params };
         // Two values that both add a call would each add it.
-        let insertions = change.patches.iter().filter(|patch| patch.span.is_empty());
-        let is_crowded = pending.len() > 1
-            && insertions.count() > 0
-            && !self.is_studied()
-            && self.pending.as_ref().is_some_and(|own| own.len() < pending.len());
-        if is_crowded {
+        let has_insertion = change.patches.iter().any(|patch| patch.span.is_empty());
+        if has_insertion && earlier > 0 && pending.len() > earlier {
             return Err(Refusal::Stale);
         }
         self.commit(self.patched(study, &change.patches)?)?;

@@ -1,8 +1,10 @@
 //! What an inspector shows, as plain data: the outline of an effect, the `sheet` of one thing with
-//! its `rows`, its `grips` in the picture as a `view` shows them, and its `marks` on the timeline.
+//! its `rows` and their `provenance`, its `grips` in the picture as a `view` shows them, and its
+//! `marks` on the timeline.
 
 pub mod grips;
 pub mod marks;
+mod provenance;
 pub mod rows;
 pub mod sheet;
 pub mod view;

@@ -237,7 +237,13 @@ impl Inspector<'_> {
         let home = |function: &str| {
             if study.catalog.chapter_of(function) == "The look" { "Look" } else { "State" }
         };
-        for setting in presets::SOURCE.iter().filter(|_| thing.role == Role::Source) {
+        // A rate curve needs an end to run to.
+        let has_end =
+            ["stop", "period", "rate_curve"].iter().any(|key| study.setter(thing, key).is_some());
+        let is_offered = |own: &&Setting| {
+            thing.role == Role::Source && (has_end || own.function != "rate_curve")
+        };
+        for setting in presets::SOURCE.iter().filter(is_offered) {
             let rows = self.key_rows(Address::property(index, ""), setting);
             add(title(setting, &rows, "Births"), rows);
         }

@@ -1,4 +1,4 @@
-//! Adding the call that sets something for one thing, and for no other.
+//! Adding the call that sets the state of one layer and of no other, or a part of the scene.
 
 use crate::document::Patch;
 use crate::presets;
@@ -7,8 +7,8 @@ use crate::study::Study;
 use crate::study::fields::{Address, Field};
 use crate::study::state::slot;
 use crate::study::things::{Role, Thing};
-use crate::syntax::{Form, Kind};
-use crate::value::{Notation, Value};
+use crate::syntax::Form;
+use crate::value::Notation;
 
 /// Where the state of a layer can be set.
 pub struct Anchor {
@@ -44,14 +44,12 @@ impl Study {
 
     /// Beside the scene's other calls.
     pub fn add_to_scene(&self, call: &str) -> Patch {
-        let is_of_scene = |statement: &crate::syntax::Statement| match statement.form {
-            Form::Call(site) if statement.parent.is_none() => {
-                let called = self.syntax.member_called(site, "dps");
-                presets::SCENE.iter().any(|setting| Some(setting.function) == called)
-            }
-            _ => false,
+        let is_of_scene = |statement: &usize| {
+            let called = self.syntax.called_by(*statement);
+            self.syntax.statements[*statement].parent.is_none()
+                && presets::SCENE.iter().any(|setting| Some(setting.function) == called)
         };
-        let last = self.syntax.statements.iter().rposition(is_of_scene);
+        let last = (0..self.syntax.statements.len()).rfind(is_of_scene);
         last.map_or_else(|| self.append(call), |last| self.insert_after(last, call))
     }
 
@@ -90,12 +88,13 @@ impl Study {
         code: &str,
     ) -> Result<Option<Vec<Patch>>> {
         let Anchor { statement, steps } = self.anchor(thing)?;
+        // In a loop or a function, the statement makes all that come from the layer's own call.
         let own_site = self.steps[thing.step].frames.first();
+        let is_in_function = self.is_in_function(statement);
         let is_other = |heir: &usize| {
-            !steps.contains(heir)
-                && self.steps[*heir].frames.first()
-                    != own_site.filter(|_| self.is_in_function(statement))
-                && self.steps[*heir].first != thing.step
+            let step = &self.steps[*heir];
+            let is_sibling = is_in_function && step.frames.first() == own_site;
+            !steps.contains(heir) && step.first != thing.step && !is_sibling
         };
         if !self.heirs(steps.start, Some(part)).iter().any(is_other) {
             return Ok(None);
@@ -117,29 +116,29 @@ impl Study {
         }
         let statement = self.anchor(thing)?.statement;
         // It reads best among the layer's other state, which may come before its set is opened.
-        let called = |statement: usize| match self.syntax.statements[statement].form {
-            Form::Call(site) => self.syntax.member_called(site, "dps"),
-            _ => None,
-        };
         let siblings = self.syntax.siblings(statement);
-        let mut earlier = siblings.iter().rev().copied().filter(|own| *own < statement);
-        let is_passed = |own: usize| {
-            let is_state = |step: usize| {
-                self.consumes(step, Some(slot(function))) || self.steps[step].resets()
-            };
-            let is_child = self.syntax.statements[own].form == Form::Do;
-            called(own) == Some("NewObjectSet")
-                || is_child && self.is_own_state(own)
-                || called(own).is_some_and(|name| self.catalog.chapter_of(name) == "Shapes")
-                    && !self.steps_in(self.span_of(own)).any(is_state)
-        };
+        let mut earlier = siblings.into_iter().rev().filter(|own| *own < statement);
+        let nearest = earlier.find(|own| !self.is_indifferent(*own, slot(function)));
         let is_state = |own: &usize| {
-            called(*own).is_some_and(|name| self.sets_state(name) || name == "LoadDefaults")
+            let called = self.syntax.called_by(*own);
+            called.is_some_and(|name| self.sets_state(name) || name == "LoadDefaults")
         };
-        Ok(vec![match earlier.find(|own| !is_passed(*own)).filter(is_state) {
+        Ok(vec![match nearest.filter(is_state) {
             Some(last) => self.insert_after(last, call),
             None => self.insert_before(statement, call),
         }])
+    }
+
+    /// Whether a statement neither uses nor changes a part of the state.
+    fn is_indifferent(&self, statement: usize, part: &str) -> bool {
+        let mut steps = self.steps_in(self.span_of(statement));
+        match self.syntax.called_by(statement) {
+            Some("NewObjectSet") => true,
+            Some(name) if self.catalog.chapter_of(name) == "Shapes" => {
+                !steps.any(|step| self.consumes(step, Some(part)))
+            }
+            _ => self.syntax.statements[statement].form == Form::Do && self.is_own_state(statement),
+        }
     }
 
     /// Whether a block keeps to a state of its own, as that of a child does.
@@ -151,110 +150,5 @@ impl Study {
         ["PushState", "LoadDefaults"]
             .iter()
             .all(|name| stateful.next().is_some_and(|step| step.is(name)))
-    }
-
-    /// Adds an entry to a thing's `dps.Set`, or else that whole call.
-    pub(super) fn add_property(&self, index: usize, entry: &str) -> Result<Vec<Patch>> {
-        let thing = self.thing(index)?;
-        let is_its_own = |step: &usize| {
-            let is_table = self.site(*step).is_ok_and(|site| {
-                matches!(site.arguments.get(1).map(|own| &own.kind), Some(Kind::Table(_)))
-            });
-            is_table && self.runs_of(*step) == self.steps[thing.step].times
-        };
-        let setter = self.steps_on("Set", thing.handle()).rfind(is_its_own);
-        if let Some(patch) =
-            setter.map(|step| self.add_entry(step, 1, entry)).transpose()?.flatten()
-        {
-            return Ok(vec![patch]);
-        }
-        self.follow_up(thing, |handle| format!("dps.Set({handle}, {{ {entry} }})"))
-    }
-
-    /// How often a step's site has run, from wherever it was called.
-    pub fn runs_of(&self, step: usize) -> usize {
-        let site = self.steps[step].frames.first().filter(|site| site.is_some());
-        let is_same = |own: &&crate::study::Step| site.is_some() && own.frames.first() == site;
-        self.steps.iter().filter(is_same).map(|own| own.times).sum::<usize>().max(1)
-    }
-
-    /// Adds a statement after a thing is made. `code` is given an expression for its handle.
-    pub(super) fn follow_up(
-        &self,
-        thing: &Thing,
-        code: impl Fn(&str) -> String,
-    ) -> Result<Vec<Patch>> {
-        let step = &self.steps[thing.step];
-        let is_shared = self.site(thing.step).is_err() || self.runs_of(thing.step) > step.times;
-        let top = self.top_site(thing.step)?;
-        let is_last = self.syntax.statements[top.statement].form == Form::Return;
-        let naming = self.naming(thing).filter(|naming| {
-            is_shared && !is_last && self.top_site(*naming).is_ok_and(|own| own.span == top.span)
-        });
-        // A function that makes several things would give it to them all.
-        if let Some(naming) = naming {
-            let found = format!("dps.Find({})", self.lua(self.steps[naming].call.argument(1)));
-            return Ok(vec![self.insert_after(top.statement, &code(&found))]);
-        }
-        let returned = step.frames.iter().position(|frame| {
-            frame.is_none_or(|site| {
-                self.syntax.statements[self.syntax.sites[site].statement].form != Form::Return
-            })
-        });
-        let index = returned.and_then(|depth| step.frames[depth]);
-        let index = index.ok_or(Refusal::Elsewhere(self.line_of_step(thing.step)))?;
-        let site = &self.syntax.sites[index];
-        match (self.syntax.statements[site.statement].form, self.syntax.local_of(index)) {
-            (_, Some(local)) => Ok(vec![self.insert_after(site.statement, &code(&local.name))]),
-            (Form::Call(own), _) if own == index => {
-                let scope = site.span.start..self.block_end(site.statement);
-                let name = self.fresh_local(
-                    if thing.is_layer() { "source" } else { &thing.name },
-                    &scope,
-                    &[],
-                );
-                let local = Patch::insert(site.span.start, format!("local {name} = "));
-                Ok(vec![local, self.insert_after(site.statement, &code(&name))])
-            }
-            _ => Err(Refusal::Entangled(self.line(&site.span))),
-        }
-    }
-
-    /// Gives a layer's source or a collider another shape, at the same place.
-    pub fn reshape(&self, index: usize, function: &str) -> Result<Vec<Patch>> {
-        let step = self.thing(index)?.step;
-        let call = &self.steps[step].call;
-        let fields = self.fields(&call.name, &call.arguments);
-        let action =
-            fields.iter().find(|field| field.parameter.name == "action").ok_or(Refusal::Gone)?;
-        let place = fields.iter().find(|field| field.is_spread()).ok_or(Refusal::Gone)?;
-        let site = self.site(step)?;
-        let written = site.arguments.get(..=action.arguments.start);
-        let written = written.filter(|_| site.arguments.len() == call.arguments.len());
-        let written = written.ok_or(Refusal::Computed(self.line(&site.span)))?;
-        let origin = place.of(&call.arguments).as_numbers().unwrap_or_default();
-        let kept = written[place.arguments.clone()]
-            .iter()
-            .map(|own| self.document.slice(&own.span).into());
-        let rest = self.shape_at(function, &origin)?.into_iter().skip(3).map(|own| self.lua(&own));
-        let code: Vec<String> = kept.chain(rest).collect();
-        let old = written[0].span.start..written[written.len() - 2].span.end;
-        Ok(vec![self.call_instead(step, function)?, Patch::replace(&old, code.join(", "))])
-    }
-
-    /// A shape's own arguments, with its first point at `origin`.
-    pub(super) fn shape_at(&self, function: &str, origin: &[f64]) -> Result<Vec<Value>> {
-        let (_, lua) =
-            presets::SHAPES.iter().find(|(own, _)| *own == function).ok_or(Refusal::Gone)?;
-        let mut arguments = crate::syntax::literals(lua);
-        let points =
-            self.fields(function, &[]).into_iter().filter(|field| field.is_point(function));
-        for point in points {
-            for (argument, offset) in arguments[point.arguments].iter_mut().zip(origin) {
-                *argument =
-                    Value::Number(crate::value::rounded(argument.number().unwrap_or(0.0) + offset));
-            }
-        }
-        Ok(arguments)
     }
 }

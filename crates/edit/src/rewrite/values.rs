@@ -1,6 +1,6 @@
 //! Giving an address a value, and taking that away again.
 
-use super::literals::{Change, insert_item, remove_items};
+use super::literals::{Change, insert_item};
 use crate::control::Control;
 use crate::document::{Patch, Span};
 use crate::presets;
@@ -8,10 +8,10 @@ use crate::refusal::{Refusal, Result};
 use crate::study::Study;
 use crate::study::fields::{Address, Spot};
 use crate::study::origin::Origin;
-use crate::syntax::{Entry, Expression, Form, Kind, Site, holds};
+use crate::syntax::{Entry, Expression, Form, Kind};
 use crate::value::{self, Notation, Value};
 
-fn spans(entries: &[Entry]) -> Vec<Span> {
+pub fn spans(entries: &[Entry]) -> Vec<Span> {
     entries.iter().map(|entry| entry.span.clone()).collect()
 }
 
@@ -62,23 +62,6 @@ impl Study {
         }
     }
 
-    /// The numbers that follow an action mean something else for each.
-    fn set_action(&self, spot: &Spot, action: &Value) -> Result<Patch> {
-        let site = self.site(spot.step.ok_or(Refusal::Gone)?)?;
-        let (_, code) = presets::ACTIONS
-            .iter()
-            .find(|(own, _)| action.text() == Some(own))
-            .ok_or(Refusal::Gone)?;
-        let written =
-            site.arguments.iter().position(|own| own.literal().as_ref() == Some(&spot.value));
-        let written = &site.arguments[written.ok_or(Refusal::Computed(self.line(&site.span)))?..];
-        let span = written[0].span.start..written[written.len() - 1].span.end;
-        Ok(Patch::replace(
-            &span,
-            if *action == spot.value { self.document.slice(&span) } else { code },
-        ))
-    }
-
     /// A sign after a minus would start a comment, and before a power it would bind too loosely.
     fn assign_term(&self, origin: Origin, values: [&Value; 2], change: &mut Change) -> Result<()> {
         let span = origin.expression.span.clone();
@@ -125,76 +108,6 @@ impl Study {
             _ => self.assign(piece, [old, &new], notation, change)?,
         }
         Ok(())
-    }
-
-    /// Changes the default of a `dps.Param` that is written out in full.
-    pub fn set_default(&self, name: &str, new: &Value) -> Result<Vec<Patch>> {
-        let name = Value::Text(name.into());
-        let is_named = |own: &Expression| {
-            let own = self.syntax.unaliased(own);
-            own.literal().as_ref() == Some(&name)
-                || self.document.slice(&own.span) == self.lua(&name)
-        };
-        let mut change = Change::default();
-        for site in self.syntax.calls_of("Param").chain(self.syntax.calls_of("Input")) {
-            let [called, expression, ..] = &site.arguments[..] else { continue };
-            if !is_named(called) {
-                continue;
-            }
-            let written =
-                Origin { expression, frames: &[], locals: Vec::new(), param: Some(called) };
-            let old = self.follow(written.clone(), new).expression.literal();
-            let old = old.ok_or(Refusal::Computed(self.line(&expression.span)))?;
-            change.params.extend(name.text().map(String::from));
-            let channels = new.as_numbers().filter(|_| old.text().is_some());
-            let new = channels.map_or(new.clone(), |own| crate::keys::color_like(&old, &own));
-            let has_constants = self.document.slice(&expression.span).starts_with("dps.");
-            self.assign(
-                written,
-                [&old, &new],
-                Notation { has_constants, ..self.notation() },
-                &mut change,
-            )?;
-        }
-        Some(change.patches).filter(|_| !change.params.is_empty()).ok_or(Refusal::Gone)
-    }
-
-    /// A muted source gives no births, and a muted force or collider does nothing.
-    pub fn mute(&self, thing: usize, is_muted: bool) -> Result<Vec<Patch>> {
-        let address = Address::property(thing, "enabled");
-        if self.thing(thing)?.handle().is_none() {
-            return Err(Refusal::Unsuited("Only a source, a force or a collider can be muted"));
-        }
-        if !is_muted {
-            return self.reset(&address);
-        }
-        let mut change = Change::default();
-        self.set(&address, &Control::Switch(false), &mut change)?;
-        Ok(change.patches)
-    }
-
-    /// Whether what has changed goes only into calls that make no asset.
-    pub fn spares_assets(&self, change: &Change) -> bool {
-        let sites = || self.syntax.sites.iter().enumerate();
-        let makes_asset = |(index, site): (usize, &Site), span: &Span| {
-            let called = self.syntax.member_called(index, "dps");
-            let makes = |name| self.catalog.chapter_of(name) == "Assets" || name.contains("Kernel");
-            holds(&site.span, span)
-                && called.map_or(site.function.is_none() && !self.is_helper(site), makes)
-        };
-        let is_argument = |span: &Span| sites().any(|(_, site)| holds(&site.span, span));
-        let uses = change.locals.iter().flat_map(|local| &self.syntax.locals[*local].uses);
-        let mut reached = change.patches.iter().map(|patch| &patch.span).chain(uses.clone());
-        uses.into_iter().all(is_argument)
-            && !reached.any(|span| sites().any(|site| makes_asset(site, span)))
-    }
-
-    /// Whether it calls a function of this text, or one of Lua's own.
-    fn is_helper(&self, site: &Site) -> bool {
-        match &self.syntax.unaliased(&site.callee).kind {
-            Kind::Index(parts) => matches!(parts[0].kind, Kind::Global(_)),
-            other => matches!(other, Kind::Function(_)),
-        }
     }
 
     /// Gives an address a picture from a file.
@@ -269,72 +182,6 @@ impl Study {
             Some(last) => Patch::insert(last.end, format!(", {code}")),
             None => Patch::insert(parentheses.start + 1, code),
         })
-    }
-
-    /// Back to the default: takes out the entry, the optional argument, or the whole call.
-    pub fn reset(&self, address: &Address) -> Result<Vec<Patch>> {
-        let spot = self.spot(address)?;
-        let step = spot.step.ok_or(Refusal::Gone)?;
-        let index = spot.field.arguments.start;
-        let Some(key) = &address.key else {
-            return match spot.field.parameter.is_optional && index > 0 {
-                true => self.remove_arguments(step, &spot.field.arguments),
-                false => self.remove_call(step),
-            };
-        };
-        let written =
-            self.argument(step, index).ok_or(Refusal::Elsewhere(self.line_of_step(step)))?;
-        let table = self.follow(written, &Value::Nil).expression;
-        let computed = Refusal::Computed(self.line(&table.span));
-        let Kind::Table(entries) = &table.kind else { return Err(computed) };
-        let has_key = |entry: &Entry| entry.key.as_ref().and_then(Value::text) == Some(key);
-        let position = entries.iter().rposition(has_key).ok_or(computed)?;
-        match entries.len() {
-            1 if address.function == "Set" => self.remove_call(step),
-            1 => self.remove_arguments(step, &spot.field.arguments),
-            _ => Ok(vec![remove_items(&self.document, &spans(entries), position..position + 1)]),
-        }
-    }
-
-    fn remove_arguments(&self, step: usize, which: &Span) -> Result<Vec<Patch>> {
-        let site = self.site(step)?;
-        let arguments = &site.arguments;
-        let gone = arguments.get(which.clone()).ok_or(Refusal::Computed(self.line(&site.span)))?;
-        let end = gone[gone.len() - 1].span.end;
-        if which.end < arguments.len() {
-            return Ok(vec![Patch::replace(
-                &(gone[0].span.start..end),
-                vec!["nil"; gone.len()].join(", "),
-            )]);
-        }
-        let is_kept = |own: &&Expression| !matches!(own.kind, Kind::Literal(Value::Nil));
-        let last = arguments[..which.start].iter().rfind(is_kept).unwrap_or(&arguments[0]);
-        Ok(vec![Patch::remove(last.span.end..end)])
-    }
-
-    /// With the `PushState` and the `PopState` that were there only for it, and with a local that
-    /// only it has used.
-    fn remove_call(&self, step: usize) -> Result<Vec<Patch>> {
-        let statement = self.own_statement(step)?;
-        let mut spans = vec![self.span_of(statement).clone()];
-        let siblings = self.syntax.siblings(statement);
-        let place = siblings.partition_point(|own| *own < statement);
-        let calls = |own: &usize, name| match self.syntax.statements[*own].form {
-            Form::Call(site) => self.syntax.member_called(site, "dps") == Some(name),
-            _ => false,
-        };
-        if let Some([push, _, between, pop]) = siblings.get(place.wrapping_sub(1)..place + 3)
-            && calls(push, "PushState")
-            && calls(pop, "PopState")
-            && !self
-                .steps_in(self.span_of(*between))
-                .any(|own| self.steps[own].resets() || self.sets_state(&self.steps[own].call.name))
-        {
-            spans.extend([push, pop].map(|own| self.span_of(*own).clone()));
-        }
-        let mut patches = self.remove(&spans);
-        patches.extend(self.forget_locals(&spans));
-        Ok(patches)
     }
 
     /// The statement that is a step's call and nothing more.

@@ -145,6 +145,12 @@ impl Syntax {
         }
     }
 
+    /// The function of `dps` that a statement calls, if it is that call and nothing more.
+    pub fn called_by(&self, statement: usize) -> Option<&str> {
+        let Form::Call(site) = self.statements[statement].form else { return None };
+        self.member_called(site, "dps")
+    }
+
     /// The calls of one function of `dps`.
     pub fn calls_of(&self, name: &str) -> impl Iterator<Item = &Site> {
         let is_wanted = move |site: &usize| self.member_called(*site, "dps") == Some(name);
