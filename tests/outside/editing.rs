@@ -386,6 +386,25 @@ fn an_edit_that_fails_the_script_can_be_mended_or_undone() {
 }
 
 #[test]
+fn a_revision_does_not_compute_a_mesh_again_and_has_the_same_random_numbers() {
+    let mut desk = Desk::of(
+        "dps.Pooled() dps.NewMesh(function() dps.SolidCube(math.random()) end)
+        dps.ClearColor(math.random(), 0, 0)",
+    );
+    let clear_color = |desk: &mut Desk| {
+        let mut frame = Frame::default();
+        desk.effect.record(&mut frame).unwrap();
+        frame.stage.clear_color
+    };
+    let before = clear_color(&mut desk);
+    let broken = desk.editor.text().replace("SolidCube", "NoSuchSolid");
+    let script = desk.script.with_text(broken.as_bytes());
+    desk.effect.revise(&script, true, true).unwrap();
+    assert_eq!(clear_color(&mut desk), before);
+    assert!(desk.effect.revise(&script, false, true).is_err());
+}
+
+#[test]
 fn a_revision_that_takes_the_last_runs_assets_draws_the_same() {
     let mut desk = Desk::bundled("campfire");
     (0..30).for_each(|_| desk.effect.tick().unwrap());

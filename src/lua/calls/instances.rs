@@ -16,6 +16,7 @@ use crate::lua::binding::declare::{Section, entry, text};
 use crate::lua::runtime::dispatch;
 use crate::lua::runtime::fault::{CallResult, Fault};
 use crate::lua::runtime::host::Host;
+use crate::lua::runtime::made::Recall;
 use crate::lua::runtime::packet::Packet;
 use crate::lua::runtime::schedule::Topic;
 use crate::lua::runtime::spawner::{Factors, SCALES, Space, SpawnRequest, Steer};
@@ -312,7 +313,7 @@ fn pooled(call: &Call, (): ()) -> CallResult {
     if call.owner != 0 || call.host.lifecycle.is_loaded.get() || context.allow_change().is_err() {
         return Err(Error::misplaced("only at the script's top level").into());
     }
-    call.host.recall.take();
+    Recall::meet_chance(&mut call.host.recall.borrow_mut());
     // What follows is for all instances, and not just for the one that is being spawned.
     if !call.host.lifecycle.is_pooled.replace(true) && call.host.lifecycle.is_instance.get() {
         context.make_template();

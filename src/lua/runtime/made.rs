@@ -51,7 +51,7 @@ impl Recall {
         Self { made, asked: 0, reach: Reach::new(MOST_VALUES), calls: None, is_one_instance: false }
     }
 
-    /// The top level has read something that can differ between instances.
+    /// The top level has done something after which its instances need not be alike.
     pub fn meet_chance(recall: &mut Option<Self>) {
         recall.take_if(|recall| !recall.is_one_instance);
     }
