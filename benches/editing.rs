@@ -63,6 +63,9 @@ fn main() {
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let names = Script::bundled_names()
         .filter(|name| chosen.is_empty() || chosen.iter().any(|own| own == name));
+    // As in the window, the effect's thread is one of the pool's, and so takes part in the work.
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(16 << 20).build().unwrap();
+    let measure = |name| pool.install(|| measure(name));
     let mut frames: Vec<(f64, &str)> =
         names.filter_map(|name| Some((measure(name)?, name))).collect();
     frames.sort_by(|a, b| a.0.total_cmp(&b.0));
