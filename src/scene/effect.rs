@@ -103,7 +103,7 @@ pub struct Effect {
     pub(super) is_quiet: Arc<AtomicBool>,
     /// What its last top level has made, and what its next one may take.
     #[cfg(feature = "edit")]
-    pub(crate) assets: super::editing::KeptAssets,
+    pub(crate) assets: super::traced::KeptAssets,
     #[cfg(feature = "cli")]
     pub(crate) mix: super::mix::Mix,
     transform: Affine3A,
@@ -304,7 +304,7 @@ impl Effect {
         let prepare = |host: &Host| {
             #[cfg(feature = "edit")]
             if self.setup.is_edited {
-                super::editing::prepare(host, made.take());
+                super::traced::prepare(host, made.take());
             }
             host.emitted
                 .replace(listens.then(|| Outbox::new(self.options.event_capacity, host.budget())));

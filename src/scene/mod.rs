@@ -13,7 +13,8 @@
 //! - `spawner`: those, as a script's own calls see them.
 //! - `root`, `effects`, `steering`, `level`: a [`Scene`], which is a spawner with no script.
 //! - `programs`, `saved`: a copy of one in memory. `catalog`, `bytes`: the same as bytes.
-//! - `effect`, `tools`, `tuning`, `editing`, `mix`, `dump`: an [`Effect`], which is a scene of one,
+//! - `mix`, `traced`: which systems a tool draws, and a top level that runs for an editor.
+//! - `effect`, `tools`, `tuning`, `editing`, `dump`: an [`Effect`], which is a scene of one,
 //!   and what the program does with that.
 
 mod blame;
@@ -44,12 +45,12 @@ mod steering;
 mod thinning;
 mod tick;
 mod tools;
+#[cfg(feature = "edit")]
+mod traced;
 mod tuning;
 mod turn;
 mod warm;
 
-#[cfg(feature = "cli")]
-pub use self::editing::KeptAssets;
 pub use self::effect::{Effect, Setup};
 pub use self::effects::{Loader, ParamInfo, Prepared};
 pub use self::root::{EffectId, Scene};
@@ -57,3 +58,5 @@ pub use self::saved::SavedScene;
 pub use self::steering::{InstanceMut, Start};
 #[cfg(feature = "cli")]
 pub use self::tools::Timings;
+#[cfg(feature = "cli")]
+pub use self::traced::KeptAssets;

@@ -99,14 +99,17 @@ impl Desk {
         layers.map(|entry| (entry.name, values(entry.thing).collect())).collect()
     }
 
-    /// Its picture after a second.
-    fn picture(&self) -> String {
-        let mut effect =
-            Effect::spawn(&self.script.with_text(&self.editor.bytes()), Options::default())
-                .unwrap();
+    fn frame_at_one_second(&self) -> Frame {
+        let script = self.script.with_text(&self.editor.bytes());
+        let mut effect = Effect::spawn(&script, Options::default()).unwrap();
         (0..60).for_each(|_| effect.tick().unwrap());
         let mut frame = Frame::default();
         effect.record(&mut frame).unwrap();
+        frame
+    }
+
+    fn picture(&self) -> String {
+        let mut frame = self.frame_at_one_second();
         frame.stage.samples = frame.stage.samples.max(1);
         format!("{:?} {:?}", frame.stage, frame.sprites().collect::<Vec<_>>())
     }
@@ -315,6 +318,39 @@ fn a_layer_is_copied_moved_and_deleted_and_the_others_keep_what_they_had() {
         }
     }
     assert!(done >= 50, "{done}");
+}
+
+#[test]
+fn a_muted_layer_or_child_is_not_seen() {
+    let mut desk = Desk::of(BLANK);
+    desk.apply(Edit::AddLayer("embers".into()));
+    let is_seen =
+        |desk: &Desk| desk.frame_at_one_second().sprites().filter(|own| own.color[3] > 0.0).count();
+    let alone = is_seen(&desk);
+    let loud = desk.apply(Edit::AddChild(desk.thing("embers"), "glitter".into())).to_owned();
+    assert!(is_seen(&desk) > 10 * alone);
+    for (name, left) in [("glitter", alone), ("embers", 0)] {
+        desk.apply(Edit::Mute(desk.thing(name), true));
+        assert_eq!(is_seen(&desk), left);
+        assert_eq!(desk.outline().iter().filter(|entry| entry.is_muted).count(), 1);
+        assert_eq!(desk.apply(Edit::Mute(desk.thing(name), false)), loud);
+    }
+}
+
+#[test]
+fn a_picture_from_a_file_becomes_a_layers_texture() {
+    let stage = Stage::with(TWO_SOURCES);
+    image::RgbaImage::new(2, 2).save(stage.path("it's é.png")).unwrap();
+    let mut desk =
+        Desk::open(Script::load(stage.path("effect.lua")).unwrap(), TWO_SOURCES.as_bytes());
+    let edited =
+        desk.apply(Edit::Picture(desk.row("right", "Texture").address, "it's é.png".into()));
+    assert!(
+        edited.contains("(0, 0, 1)\ndps.Texture(dps.LoadTexture(\"it's é.png\"))\njet(\"right\""),
+        "{edited}"
+    );
+    let star = Control::Texture { chosen: Some("STAR".into()), options: Vec::new() };
+    assert!(desk.set("right", "Texture", star).contains("\ndps.Texture(dps.STAR)\n"));
 }
 
 fn front_view() -> Box<View> {

@@ -492,7 +492,7 @@ fn unsaved_changes_are_exported_and_outlast_a_kill_a_save_from_elsewhere_and_a_r
 
     window.crash();
     let is_asking =
-        || (100..250).contains(window.picture().get_pixel(400, 150).0[..3].iter().max().unwrap());
+        || (100..250).contains(window.picture().get_pixel(400, 80).0[..3].iter().max().unwrap());
     window.until("the offer to restore", is_asking);
     window.press("r");
     window.turns([0, 0, 255]);

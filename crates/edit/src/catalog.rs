@@ -62,8 +62,12 @@ impl Catalog {
         bullet(&function.text, name).or_else(|| self.help_in(&function.chapter, name))
     }
 
-    pub(crate) fn help_in(&self, chapter: &str, name: &str) -> Option<String> {
-        bullet(self.chapters.get(chapter)?, name)
+    /// An item of its lists, or else a sentence that has the name.
+    fn help_in(&self, chapter: &str, name: &str) -> Option<String> {
+        let text = self.chapters.get(chapter)?;
+        let mut sentences = text.split_inclusive('.');
+        let sentence = sentences.find(|own| own.contains(&format!("`{name}`")));
+        bullet(text, name).or(sentence.map(|own| plain(own.trim().lines())))
     }
 }
 

@@ -82,16 +82,16 @@ impl Inspector<'_> {
     pub(super) fn entry(&self, index: usize) -> Entry {
         let study = self.study;
         let thing = &study.things[index];
-        let enabled = study
-            .setter(thing, "enabled")
-            .and_then(|step| study.steps[step].call.argument(1).get("enabled"));
+        let (key, muting) = study.muting(thing);
+        let set =
+            study.setter(thing, key).and_then(|step| study.steps[step].call.argument(1).get(key));
         Entry {
             thing: index,
             name: thing.name.clone(),
             role: thing.role,
             depth: std::iter::successors(thing.carrier, |own| study.things[*own].carrier).count(),
             count: study.steps[thing.step].times,
-            is_muted: enabled == Some(&Value::Bool(false)),
+            is_muted: set == Some(&muting.value(&Value::Nil)),
         }
     }
 

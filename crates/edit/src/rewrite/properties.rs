@@ -77,17 +77,30 @@ impl Study {
         }
     }
 
-    /// A muted source gives no births, and a muted force or collider does nothing.
-    pub fn mute(&self, thing: usize, is_muted: bool) -> Result<Vec<Patch>> {
-        let address = Address::property(thing, "enabled");
-        if self.thing(thing)?.handle().is_none() {
+    pub fn mute(&self, index: usize, is_muted: bool) -> Result<Vec<Patch>> {
+        let thing = self.thing(index)?;
+        if thing.handle().is_none() {
             return Err(Refusal::Unsuited("Only a source, a force or a collider can be muted"));
         }
+        let (key, control) = self.muting(thing);
+        let address = Address::property(index, key);
         if !is_muted {
             return self.reset(&address);
         }
+        if let Some(step) = self.setter(thing, key).filter(|_| key == "color") {
+            return Err(Refusal::Entangled(self.line_of_step(step)));
+        }
         let mut change = Change::default();
-        self.set(&address, &Control::Switch(false), &mut change)?;
+        self.set(&address, &control, &mut change)?;
         Ok(change.patches)
+    }
+
+    /// The property that mutes a thing. `Burst` and emitters use a source even if it is not enabled,
+    /// so their particles are made clear instead.
+    pub fn muting(&self, thing: &Thing) -> (&'static str, Control) {
+        match self.is_template(thing) {
+            true => ("color", Control::Color(vec![0.0; 4])),
+            false => ("enabled", Control::Switch(false)),
+        }
     }
 }

@@ -223,6 +223,12 @@ impl Study {
         self.things.iter().position(|thing| handle.is_some_and(|own| thing.handles.contains(&own)))
     }
 
+    /// Whether it is a source that gives its births only when it is asked to.
+    pub fn is_template(&self, thing: &Thing) -> bool {
+        let is_played = self.wirings.iter().any(|own| own.objects == thing.set);
+        thing.role == Role::Source && (thing.system.is_some() || !is_played)
+    }
+
     /// How a layer's particles are iterated.
     pub fn wiring(&self, layer: usize) -> Option<&Wiring> {
         let thing = &self.things[layer];
