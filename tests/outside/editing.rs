@@ -185,6 +185,9 @@ fn a_row_has_its_unit_its_help_and_its_origin() {
         Refusal::Computed(6)
     );
 
+    let vigor = Desk::bundled("campfire").row("flame", "vigor");
+    assert_eq!((vigor.least, vigor.most), (Some(0.2), Some(3.0)));
+
     let looped = "dps.NewObjectSet(dps.GenObjectSet()) for i = 1, 100 do dps.NewSphere(i, 0, 0, 0, 1, dps.SOURCE, 1, 1, 0) end dps.EndObjectSet()";
     let desk = Desk::of(looped);
     assert_eq!(desk.outline()[1].count, 100);
@@ -567,6 +570,25 @@ fn any_edit(desk: &Desk, random: &mut Xoshiro256PlusPlus) -> Option<Edit> {
         }
         _ => Edit::Set(row.address, any(random, &variations(&row.control)).unwrap_or(row.control)),
     })
+}
+
+#[test]
+fn no_edit_of_a_bundled_effect_breaks_its_syntax() {
+    let rounds = std::env::var("DPS_EDIT_ROUNDS").map_or(20, |rounds| rounds.parse().unwrap());
+    let lua = mlua::Lua::new();
+    for (seed, name) in (0..).zip(Script::bundled_names()) {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut desk = Desk::bundled(name);
+        let file = desk.editor.bytes();
+        for _ in 0..rounds {
+            let Some(edit) = any_edit(&desk, &mut random) else { continue };
+            _ = desk.editor.apply(edit.clone());
+            let compiled = lua.load(desk.editor.text()).into_function();
+            compiled.unwrap_or_else(|error| panic!("{name}, {edit:?}: {error}"));
+            desk.editor.undo();
+            assert_eq!(desk.editor.bytes(), file);
+        }
+    }
 }
 
 #[test]

@@ -61,7 +61,7 @@ test("one edit of each kind makes a script that runs, and undo takes them all ba
   await gives(field("Blend").selectOption("alpha"), /dps.ALPHA/);
   await gives(press("Texture, star"), /dps.Texture\(dps.STAR\)/);
   await gives(press("Add Size over life"), /SizeOverLife\({ 1, 1 }\)/);
-  await gives(drag(field("Size over life, key 2"), 20, 200), /SizeOverLife\({ 1, 0 }\)/);
+  await gives(drag(field("Size over life, key 2"), 8, 200), /SizeOverLife\({ 1, 0 }\)/);
   await gives(drag(field("Colour over life, key 2"), -60, 0), /ColorOverLife\({ { 0, { 4, 3.4, 1.6 } }, { 0.3/);
   await gives(drag(page.getByLabel("Move along X"), 60, 25), /sparks = dps.NewDisc\([01]\.\d+, 0.3, 0, 0, 1, 0,/);
   await gives(drag(page.getByLabel("Size: outer"), -40, 0), (own) => !own.includes("0.1, dps.SOURCE, 250"));

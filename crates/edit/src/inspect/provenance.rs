@@ -31,6 +31,7 @@ impl Inspector<'_> {
         let computed: Vec<_> = pieces.iter().map(computed).collect();
         let origin = study.follow(first.clone(), value);
         row.line = Some(study.line(&origin.expression.span));
+        self.keep_to_range(row, &origin);
         row.locks = match &row.control {
             Control::Vector(numbers) if numbers.len() == computed.len() => {
                 computed.iter().map(Option::is_some).collect()
@@ -55,6 +56,22 @@ impl Inspector<'_> {
             None if reach > 1 => Some(format!("Shared by {reach}")),
             None => self.alias(&origin).map(|name| format!("From {name}")),
         };
+    }
+
+    /// The default of a parameter must lie between its `min` and its `max`.
+    fn keep_to_range(&self, row: &mut Row, origin: &Origin) {
+        let Some(name) = origin.param else { return };
+        let mut sites = self.study.syntax.calls_of("Param");
+        let site = sites.find(|site| site.span.contains(&name.span.start));
+        let Some(options) = site.and_then(|site| site.arguments.get(2)?.literal()) else { return };
+        let [min, max] = ["min", "max"].map(|key| options.get(key)?.number());
+        row.least = row.least.into_iter().chain(min).reduce(f64::max);
+        row.most = row
+            .most
+            .into_iter()
+            .chain(max)
+            .reduce(f64::min)
+            .filter(|most| row.least <= Some(*most));
     }
 
     /// The parameter or the local that a literal is the value of.
@@ -83,7 +100,7 @@ impl Inspector<'_> {
         let number = term.expression.literal().and_then(|own| own.number()).unwrap_or_default();
         let line = self.study.line(&term.expression.span);
         let local = term.locals.first().map(|local| self.study.syntax.locals[*local].name.clone());
-        Row {
+        let mut row = Row {
             address: Address { term: Some(index), ..whole.address.clone() },
             label: self.alias(term).or(local).unwrap_or_else(|| "Number".into()),
             unit: "",
@@ -100,6 +117,8 @@ impl Inspector<'_> {
             note: None,
             can_reset: false,
             is_detail: true,
-        }
+        };
+        self.keep_to_range(&mut row, term);
+        row
     }
 }
