@@ -155,10 +155,11 @@ impl Workbench {
         self.write_params(player, |name| tuned.iter().any(|own| own == name));
         let Ok(editor) = &mut self.editor else { return };
         editor.end_gesture();
-        if player.is_loading() || player.load_error.is_some() {
+        if player.is_loading() {
             return;
         }
-        let is_behind = is_inspected && !editor.is_studied() && editor.inspector().is_ok();
+        let can_run = player.load_error.is_none() && editor.inspector().is_ok();
+        let is_behind = is_inspected && can_run && !editor.is_studied();
         if std::mem::take(&mut self.is_sketch) || is_behind {
             player.set_text(&editor.bytes());
             player.revise(false);

@@ -110,11 +110,12 @@ pub const SOURCE: &[Setting] = &[
     setting(MORE, "per_distance", "Per distance", Is("0")),
 ];
 
+/// All but the first are only for one that particles bounce off.
 #[rustfmt::skip]
 pub const COLLIDER: &[Setting] = &[
+    setting("", "inverted", "Inside out", Is("false")),
     setting("", "stick", "Stick", Is("false")),
     setting("", "align", "Align", Is("false")),
-    setting("", "inverted", "Inside out", Is("false")),
 ];
 
 /// The options of an emitter.

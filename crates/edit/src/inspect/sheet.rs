@@ -153,7 +153,12 @@ impl Inspector<'_> {
         let study = self.study;
         let thing = &study.things[index];
         let step = &study.steps[thing.step];
-        let offered = if thing.role == Role::Collider { presets::COLLIDER } else { &[] };
+        let bounces = step.call.arguments.iter().any(|own| own.text() == Some("COLLIDE"));
+        let offered = match thing.role {
+            Role::Collider if bounces => presets::COLLIDER,
+            Role::Collider => &presets::COLLIDER[..1],
+            _ => &[],
+        };
         let mut rows = self.own_rows(index);
         rows.extend(
             offered.iter().flat_map(|own| self.key_rows(Address::property(index, ""), own)),

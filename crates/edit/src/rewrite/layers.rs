@@ -151,7 +151,7 @@ impl Study {
         for step in to.iter().filter(|step| needs_defaults || !from.contains(step)) {
             let site = self.site(*step)?;
             let is_unseen = |local: &Local| {
-                local.scope.end < near.span.end
+                !holds(&local.scope, &near.span)
                     && local.uses.iter().any(|own| holds(&site.span, own))
             };
             if site.function.is_some() || self.syntax.locals.iter().any(is_unseen) {

@@ -3,7 +3,6 @@
 use crate::document::{Document, Patch, Span};
 use crate::refusal::{Refusal, Result};
 use crate::study::Study;
-use crate::study::things::Role;
 use crate::syntax::{Definition, Form, Kind, Local, Syntax, holds};
 use crate::value::{Value, is_name};
 
@@ -99,8 +98,8 @@ impl Study {
         }
         let new = Value::Text(name.into());
         let Some(naming) = self.naming(thing) else {
-            if thing.role == Role::Batch {
-                return Err(Refusal::Unsuited("These particles have no source to name"));
+            if thing.handle().is_none() {
+                return Err(Refusal::Unsuited("That has no handle to name"));
             }
             return self
                 .follow_up(thing, |handle| format!("dps.Name({handle}, {})", self.lua(&new)));

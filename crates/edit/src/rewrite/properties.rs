@@ -6,7 +6,7 @@ use crate::document::Patch;
 use crate::refusal::{Refusal, Result};
 use crate::study::Study;
 use crate::study::fields::Address;
-use crate::study::things::Thing;
+use crate::study::things::{Role, Thing};
 use crate::syntax::{Form, Kind};
 
 impl Study {
@@ -79,7 +79,7 @@ impl Study {
 
     pub fn mute(&self, index: usize, is_muted: bool) -> Result<Vec<Patch>> {
         let thing = self.thing(index)?;
-        if thing.handle().is_none() {
+        if !matches!(thing.role, Role::Source | Role::Force | Role::Collider) {
             return Err(Refusal::Unsuited("Only a source, a force or a collider can be muted"));
         }
         let (key, control) = self.muting(thing);

@@ -2,7 +2,7 @@
 
 use super::things::Role;
 use super::{Step, Study};
-use crate::syntax::Site;
+use crate::syntax::{Site, holds};
 use crate::trace::Call;
 
 /// The calls of the state's chapters that set no part of it.
@@ -79,13 +79,17 @@ impl Study {
         }
     }
 
-    /// A call of any function but those of `dps` and `math` might.
+    /// A call of any function but those of `dps` and `math` might, unless it only makes an asset.
     fn has_handler_that_consumes(&self) -> bool {
+        let recorders = ["NewMesh", "NewTexture", "NewShader", "NewKernel", "BirthKernel"];
+        let recorded: Vec<&Site> =
+            recorders.iter().flat_map(|name| self.syntax.calls_of(name)).collect();
         let might = |(index, site): (usize, &Site)| {
             let makes = |name: &str| {
                 ["New", "Draw", "Begin", "Solid"].iter().any(|own| name.starts_with(own))
             };
             site.function.is_some()
+                && !recorded.iter().any(|own| holds(&own.span, &site.span))
                 && self.syntax.member_called(index, "math").is_none()
                 && self.syntax.member_called(index, "dps").is_none_or(makes)
         };
