@@ -292,7 +292,13 @@ impl Inspector<'_> {
             .call_rows(index, &call.name, nth)
             .into_iter()
             .filter(|row| row.address.key.is_some() && !is_always(row));
-        let offered = presets::EMITTER.iter().flat_map(|own| self.key_rows(address.clone(), own));
+        // A count is only for an emitter that waits for something.
+        let has = |key| call.argument(2).get(key).is_some();
+        let offered = presets::EMITTER.iter().filter(|own| own.function != "count" || has("on"));
+        let offered = offered.flat_map(|own| self.key_rows(address.clone(), own)).map(|row| {
+            let is_needed = row.address.key.as_deref() == Some("on") && has("count");
+            Row { can_reset: row.can_reset && !is_needed, ..row }
+        });
         let help = self.study.catalog.summary("Emitter");
         Some(Group {
             help,
