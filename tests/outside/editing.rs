@@ -164,6 +164,18 @@ fn a_literal_is_edited_where_it_stands_and_no_other_byte_changes() {
 }
 
 #[test]
+fn calls_that_share_a_line_are_told_apart() {
+    let lines = TWO_SOURCES.lines().map(|line| line.split("--").next().unwrap());
+    let text = lines.collect::<Vec<_>>().join(" ");
+    for (name, old, new) in [("left", "-1, 3)", "-1, 9)"), ("right", "1, 5)", "1, 9)")] {
+        assert_eq!(
+            Desk::of(&text).set(name, "Speed", Control::Number(9.0)),
+            text.replace(old, new)
+        );
+    }
+}
+
+#[test]
 fn a_row_has_its_unit_its_help_and_its_origin() {
     let mut desk = Desk::of(TWO_SOURCES);
     let lifetime = desk.row("left", "Lifetime");

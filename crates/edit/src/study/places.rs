@@ -6,6 +6,7 @@ use super::Step;
 use crate::document::Document;
 use crate::syntax::{Kind, Syntax};
 use crate::trace::Call;
+use crate::value::Value;
 
 struct Places<'a> {
     syntax: &'a Syntax,
@@ -22,13 +23,16 @@ pub fn locate(document: &Document, syntax: &Syntax, trace: Vec<Call>) -> Vec<Ste
         }
     }
     let places = Places { syntax, by_line };
-    let mut seen: HashMap<(String, Vec<usize>), usize> = HashMap::new();
+    let place_of = |call: &Call| (call.name.clone(), call.lines.clone(), places.own(call));
+    let mut totals = HashMap::new();
+    trace.iter().for_each(|call| *totals.entry(place_of(call)).or_insert(0) += 1);
+    let mut seen = HashMap::new();
     let mut firsts = HashMap::new();
     let mut steps: Vec<Step> = Vec::new();
     for call in trace {
-        let place = (call.name.clone(), call.lines.clone());
-        let earlier = seen.entry(place.clone()).or_default();
-        let frames = places.frames(&call, *earlier);
+        let place = place_of(&call);
+        let earlier = seen.entry(place.clone()).or_insert(0);
+        let frames = places.frames(&call, *earlier, totals[&place]);
         // Calls in another file cannot be told apart, so none counts as a repeat.
         let apart = frames.first().is_none_or(Option::is_none).then_some(*earlier);
         *earlier += 1;
@@ -40,37 +44,76 @@ pub fn locate(document: &Document, syntax: &Syntax, trace: Vec<Call>) -> Vec<Ste
     steps
 }
 
-impl Places<'_> {
-    fn on(&self, line: usize) -> impl DoubleEndedIterator<Item = usize> + Clone {
-        self.by_line.get(&line).into_iter().flatten().copied()
+/// Keeps those that fit, unless none does.
+fn narrow(sites: &mut Vec<usize>, fits: impl Fn(&usize) -> bool) {
+    if sites.iter().any(&fits) {
+        sites.retain(fits);
     }
+}
 
-    /// `earlier` counts the calls of that function that have come from the same lines.
-    fn frames(&self, call: &Call, earlier: usize) -> Vec<Option<usize>> {
-        let mut frames: Vec<Option<usize>> = Vec::new();
-        for line in &call.lines {
-            frames.push(match frames.last() {
-                None => self.own(*line, &call.name, earlier),
-                Some(inner) => self.caller(*line, *inner),
-            });
+/// Whether what is written could have given a value.
+fn could_give(written: &Kind, given: &Value) -> bool {
+    match (written, given) {
+        (Kind::Literal(Value::Number(own)), Value::Number(given)) => own == given,
+        (Kind::Table(entries), Value::Table(given)) => {
+            let mut keys = entries.iter().filter_map(|entry| entry.key.as_ref()?.text());
+            entries.len() == given.len() && keys.all(|key| given.contains_key(key))
         }
-        frames
+        _ => true,
+    }
+}
+
+impl Places<'_> {
+    /// The calls on the line that a running function has reached. The innermost has a `depth` of 0.
+    fn at(&self, call: &Call, depth: usize, is_wanted: impl Fn(&usize) -> bool) -> Vec<usize> {
+        let all = call.lines.get(depth).and_then(|line| self.by_line.get(line));
+        let mut sites: Vec<_> = all.into_iter().flatten().copied().filter(is_wanted).collect();
+        let is_top_level = depth + 1 == call.lines.len();
+        narrow(&mut sites, |site| self.syntax.sites[*site].function.is_none() == is_top_level);
+        sites
     }
 
-    fn own(&self, line: usize, name: &str, earlier: usize) -> Option<usize> {
-        let is_named = |site: &usize| self.syntax.member_called(*site, "dps") == Some(name);
-        let sites: Vec<usize> = self.on(line).filter(is_named).collect();
-        sites.get(earlier.checked_rem(sites.len())?).copied()
+    /// Those that may be the call itself.
+    fn own(&self, call: &Call) -> Vec<usize> {
+        let is_named = |site: &usize| self.syntax.member_called(*site, "dps") == Some(&call.name);
+        let mut sites = self.at(call, 0, is_named);
+        narrow(&mut sites, |site| {
+            let written = &self.syntax.sites[*site].arguments;
+            written.iter().zip(&call.arguments).all(|(own, given)| could_give(&own.kind, given))
+        });
+        sites
     }
 
-    fn caller(&self, line: usize, inner: Option<usize>) -> Option<usize> {
+    /// Those that may have called the function which `inner` lies in.
+    fn callers(&self, call: &Call, depth: usize, inner: Option<usize>) -> Vec<usize> {
         let syntax = self.syntax;
         let function = inner.and_then(|inner| syntax.sites[inner].function);
         let calls_it = |site: &usize| {
             let callee = &syntax.unaliased(&syntax.sites[*site].callee).kind;
             matches!(callee, Kind::Function(own) if Some(*own) == function)
         };
-        let mut others = self.on(line).filter(|site| syntax.member_called(*site, "dps").is_none());
-        others.clone().find(calls_it).or_else(|| others.next_back())
+        let others = self.at(call, depth, |site| syntax.member_called(*site, "dps").is_none());
+        let named: Vec<_> = others.iter().copied().filter(calls_it).collect();
+        if named.is_empty() { others.last().copied().into_iter().collect() } else { named }
+    }
+
+    /// Of the `total` calls that look alike, `earlier` have come before. Their sites take turns.
+    fn frames(&self, call: &Call, earlier: usize, total: usize) -> Vec<Option<usize>> {
+        let mut frames: Vec<Option<usize>> = Vec::new();
+        let mut turn = earlier;
+        let mut turns = total;
+        for depth in 0..call.lines.len() {
+            let sites = match frames.last() {
+                None => self.own(call),
+                Some(inner) => self.callers(call, depth, *inner),
+            };
+            let count = sites.len().max(1);
+            // With a loop as well, there is no telling which caller it was.
+            let is_certain = depth == 0 || count == 1 || count == turns;
+            frames.push(sites.get(turn % count).copied().filter(|_| is_certain));
+            turn /= count;
+            turns /= count;
+        }
+        frames
     }
 }
