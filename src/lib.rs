@@ -11,7 +11,8 @@
 //! | none | [`Context`], [`forces`], [`shapes`] and [`frame`] |
 //! | `lua` | `Script`, `Effect` and `Scene` |
 //! | `import` | `lua`, and other tools' files as scripts |
-//! | `render` | `Renderer` |
+//! | `plan` | `plan`, which gives draw calls and shaders to an engine's own renderer |
+//! | `render` | `plan`, and `Renderer` |
 //! | `cli` (default) | all those, and the `dps-run` program |
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
@@ -35,6 +36,8 @@ mod lua;
 mod output;
 #[cfg(feature = "lua")]
 mod package;
+#[cfg(feature = "plan")]
+pub mod plan;
 #[cfg(feature = "render")]
 mod render;
 #[cfg(feature = "cli")]

@@ -90,8 +90,39 @@ const NOISE_COST: usize = 32;
 /// Well within the uniforms that any driver allows.
 const MOST_INSTANCE_INPUTS: usize = 64;
 
+/// What a graph is printed in.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Language {
+    #[default]
+    Glsl,
+    /// It has no global variables, so a pixel's `Sprite` holds them. Its samplers cannot mirror, so each
+    /// comes with a rule for reading it.
+    Godot,
+}
+
+impl Language {
+    /// From its name in GLSL.
+    fn variable(self, name: &str) -> String {
+        match self {
+            Self::Glsl => name.into(),
+            Self::Godot => name.replace("dps_", "sprite."),
+        }
+    }
+
+    /// The start of the call that reads a texture.
+    fn reader(self, name: &str, is_in_vertex: bool) -> String {
+        match self {
+            Self::Glsl => format!("texture({name}, "),
+            Self::Godot if is_in_vertex => format!("dps_read_level({name}, {name}_rule, 0.0, "),
+            Self::Godot => format!("dps_read({name}, {name}_rule, "),
+        }
+    }
+}
+
 #[derive(Default)]
 struct Writer {
+    language: Language,
+    is_in_vertex: bool,
     inputs: Vec<ShaderInput>,
     instance_inputs: BTreeSet<u8>,
     curves: Vec<Curve>,
@@ -99,8 +130,8 @@ struct Writer {
     reads: SurfaceReads,
     /// The expression of each particle's input that has been given one.
     known_inputs: FxHashMap<Node<Field>, String>,
-    /// For each of the graph's tables that is in use, the start of the call that reads it.
-    readers: FxHashMap<u8, String>,
+    /// For each of the graph's tables that is in use, its number among the curves or the textures.
+    numbers: FxHashMap<u8, usize>,
 }
 
 impl Writer {
@@ -112,33 +143,39 @@ impl Writer {
             .filter(|other| std::mem::discriminant(*other) == std::mem::discriminant(&input));
         (alike.count() < MOST_OF_A_KIND).then(|| {
             self.inputs.push(input);
-            Self::input_at(self.inputs.len() - 1)
+            self.input_at(self.inputs.len() - 1)
         })
     }
 
-    fn input_at(index: usize) -> String {
-        format!("dps_inputs[{}][{}]", index / 4, index % 4)
+    fn input_at(&self, index: usize) -> String {
+        self.language.variable(&format!("dps_inputs[{}][{}]", index / 4, index % 4))
     }
 
+    /// The start of the call that reads a table.
     fn reader(&mut self, index: u8, table: &Table) -> Result<String> {
-        if let Some(known) = self.readers.get(&index) {
-            return Ok(known.clone());
-        }
-        let reader = match table {
-            Table::Curve(curve) => {
+        let number = match (self.numbers.get(&index), table) {
+            (Some(known), _) => *known,
+            (None, Table::Curve(curve)) => {
                 self.curves.push(curve.clone());
-                format!("dps_curve({}, ", self.curves.len() - 1)
+                self.curves.len() - 1
             }
-            Table::Picture(picture) => {
+            (None, Table::Picture(picture)) => {
                 let textures = &mut self.uniforms.textures;
+                let number = textures.len();
                 let picture: Arc<dyn Any + Send + Sync> = picture.clone();
-                Error::check_limit(textures.len() + 1, MOST_TEXTURES, "textures in a shader")?;
-                let name = format!("dps_texture{}", textures.len());
-                textures.extend(picture.downcast().map(|texture| (name.clone(), texture)));
-                format!("texture({name}, ")
+                Error::check_limit(number + 1, MOST_TEXTURES, "textures in a shader")?;
+                textures
+                    .extend(picture.downcast().map(|own| (format!("dps_texture{number}"), own)));
+                number
             }
         };
-        Ok(self.readers.entry(index).or_insert(reader).clone())
+        self.numbers.insert(index, number);
+        Ok(match table {
+            Table::Curve(_) => format!("dps_curve({number}, "),
+            Table::Picture(_) => {
+                self.language.reader(&format!("dps_texture{number}"), self.is_in_vertex)
+            }
+        })
     }
 
     /// The statements that work out some results.
@@ -184,7 +221,7 @@ impl Writer {
                 self.reads.place |= vector.is_some() || expression == DEPTH_GAP;
                 self.reads.velocity |= vector == Some("velocity");
                 self.reads.depth_gap |= expression == DEPTH_GAP;
-                expression.into()
+                self.language.variable(expression)
             }
             Node::Read(Field::Input(index, part)) => {
                 self.instance_inputs.insert(index);
@@ -206,7 +243,7 @@ impl Writer {
                     .unwrap_or_default();
                 format!(
                     "dps_reseeded({}, {}u)",
-                    Self::input_at(first),
+                    self.input_at(first),
                     (number ^ number >> 32) as u32
                 )
             }),
@@ -274,26 +311,37 @@ pub fn compile(
     uniforms: Vec<(String, Uniform)>,
     budget: &Arc<Budget>,
 ) -> Result<Arc<Shader>> {
-    let mut writer = Writer::default();
     let named = |(index, (name, uniform))| ([name, format!("dps_uniform{index}")], uniform);
-    writer.uniforms.numbers = uniforms.into_iter().enumerate().map(named).collect();
-    let of_pixels = writer.body(graph, &color)?;
-    let of_vertices = shift.map(|shift| writer.body(graph, &shift)).transpose()?;
+    let numbers: Vec<_> = uniforms.into_iter().enumerate().map(named).collect();
+    let print = |language| -> Result<_> {
+        let mut writer = Writer { language, ..Writer::default() };
+        writer.uniforms.numbers = numbers.clone();
+        let function = |head: &str, body: String| format!("{head}(Sprite sprite) {{\n{body}}}\n");
+        let of_pixels = function("vec4 shade", writer.body(graph, &color)?);
+        writer.is_in_vertex = true;
+        let of_vertices = shift.map(|shift| writer.body(graph, &shift)).transpose()?;
+        Ok((writer, of_pixels, of_vertices.map(|body| function("vec3 dps_move", body))))
+    };
+    let (writer, of_pixels, of_vertices) = print(Language::Glsl)?;
+    let (_, for_godot, moves_for_godot) = print(Language::Godot)?;
 
     let Writer { inputs, instance_inputs, curves, uniforms, mut reads, .. } = writer;
     reads.place |= shift.is_some() && !moves_in_mesh;
     let declare = |index: &u8| format!("uniform vec4 {};\n", instance_input_name(*index));
     let declared =
         instance_inputs.iter().map(declare).collect::<String>() + &declarations(&uniforms, "")?;
-    let whole = |head: &str, body: String| {
+    let whole = |samplers: &str, functions: String| {
         let library = [CURVE_ROWS, curve::GLSL, include_str!("traced.glsl")].concat();
-        let curl = if body.contains("dps_curl") { curl() } else { String::new() };
-        format!("{declared}{library}{curl}{head}(Sprite sprite) {{\n{body}}}\n")
+        let curl = if functions.contains("dps_curl") { curl() } else { String::new() };
+        format!("{declared}{samplers}{library}{curl}{functions}")
     };
-    let source = whole("vec4 shade", of_pixels);
-    let vertex_source = of_vertices.map(|body| whole("vec3 dps_move", body));
+    let source = whole("", of_pixels);
+    let vertex_source = of_vertices.map(|function| whole("", function));
+    let rules = uniforms.textures.iter().map(|(name, _)| format!("uniform vec4 {name}_rule;\n"));
+    let godot_source =
+        whole(&rules.collect::<String>(), for_godot + &moves_for_godot.unwrap_or_default());
 
-    let text = source.len() + vertex_source.as_ref().map_or(0, String::len);
+    let text = source.len() + godot_source.len() + vertex_source.as_ref().map_or(0, String::len);
     let charge =
         budget.reserve(text + curves.iter().map(Curve::bytes).sum::<usize>() + OVERHEAD)?;
     let traced = Traced {
@@ -303,6 +351,7 @@ pub fn compile(
         reads,
         vertex_source,
         moves_in_mesh,
+        godot_source: Some(godot_source),
     };
     Ok(Shader::new(name, source, traced, uniforms, charge))
 }

@@ -18,19 +18,19 @@ float dps_power(float x, float y) {
 }
 
 uint dps_scramble(uint x) {
-    x = (x ^ x >> 16) * 0x21f0aaadu;
-    x = (x ^ x >> 15) * 0x735a2d97u;
-    return x ^ x >> 15;
+    x = (x ^ x >> 16u) * 0x21f0aaadu;
+    x = (x ^ x >> 15u) * 0x735a2d97u;
+    return x ^ x >> 15u;
 }
 
 float dps_reseeded(float seed, uint number) {
-    return float(dps_scramble(floatBitsToUint(seed) ^ dps_scramble(number)) >> 8) / 16777216.0;
+    return float(dps_scramble(floatBitsToUint(seed) ^ dps_scramble(number)) >> 8u) / 16777216.0;
 }
 
 float dps_corner(ivec3 low, ivec3 corner, vec3 within) {
-    uvec3 sides = uvec3(low + corner & 1023) << uvec3(0, 10, 20);
+    uvec3 sides = uvec3(low + corner & ivec3(1023)) << uvec3(0u, 10u, 20u);
     uint bits = dps_scramble(sides.x ^ sides.y ^ sides.z ^ 0xc0000000u ^ 0x1bd1e995u);
-    return dot(vec3(ivec3(uvec3(bits) << uvec3(0, 10, 20)) >> 22) / 512.0, within - vec3(corner));
+    return dot(vec3(ivec3(uvec3(bits) << uvec3(0u, 10u, 20u)) >> ivec3(22)) / 512.0, within - vec3(corner));
 }
 
 float dps_noise(vec3 at) {

@@ -78,7 +78,7 @@ pub struct Fog {
 
 /// From sRGB to linear light. A colour above white is its hue times its brightest channel.
 /// `color.glsl` does the same.
-#[cfg(feature = "render")]
+#[cfg(feature = "plan")]
 pub fn to_linear(color: Vec3) -> Vec3 {
     let peak = color.max_element().max(1.0);
     (color / peak)
@@ -87,7 +87,7 @@ pub fn to_linear(color: Vec3) -> Vec3 {
 }
 
 /// The way back, from 0 to 1.
-#[cfg(feature = "render")]
+#[cfg(feature = "plan")]
 pub fn to_srgb(light: f32) -> f32 {
     if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
 }

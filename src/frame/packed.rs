@@ -102,7 +102,7 @@ pub struct Chunk {
     /// Lanes in use, shown or not.
     pub len: usize,
     /// Each lane is a point of a ribbon, and stands for the segment that leads to the next.
-    #[cfg(feature = "render")]
+    #[cfg(feature = "plan")]
     pub is_ribbon: bool,
     pub shown: Mask,
 }
@@ -117,7 +117,7 @@ impl Chunk {
             varying,
             start: 0,
             len,
-            #[cfg(feature = "render")]
+            #[cfg(feature = "plan")]
             is_ribbon: false,
             shown,
         }
@@ -330,7 +330,7 @@ impl PackedSprites {
     }
 
     /// All the columns.
-    #[cfg(any(feature = "render", test))]
+    #[cfg(any(feature = "plan", test))]
     pub fn numbers(&self) -> &[f32] {
         bytemuck::cast_slice(&self.buffer[..self.used])
     }
@@ -357,8 +357,8 @@ impl PackedSprites {
         }
     }
 
-    #[cfg(any(feature = "render", test))]
-    #[cfg_attr(not(feature = "render"), expect(unused_variables))]
+    #[cfg(any(feature = "plan", test))]
+    #[cfg_attr(not(feature = "plan"), expect(unused_variables))]
     pub fn pack(
         &mut self,
         sprites: &[Sprite],
@@ -383,7 +383,7 @@ impl PackedSprites {
         let count = if shapes.is_empty() { Channel::ScaleX as usize } else { Channel::ALL.len() };
         self.push(Chunk {
             varying: (1 << count) - 1,
-            #[cfg(feature = "render")]
+            #[cfg(feature = "plan")]
             is_ribbon,
             ..Chunk::new(sprites.len(), shown)
         });

@@ -56,6 +56,7 @@ pub struct Traced {
     pub reads: SurfaceReads,
     pub vertex_source: Option<String>,
     pub moves_in_mesh: bool,
+    pub godot_source: Option<String>,
 }
 
 /// GLSL that defines `vec4 shade(Sprite sprite)`.
@@ -70,6 +71,8 @@ pub struct Shader {
     pub source: String,
     /// Defines `vec3 dps_move(Sprite sprite)`, which is how far a vertex moves.
     pub(crate) vertex_source: Option<String>,
+    /// Both functions in Godot's language.
+    godot_source: Option<String>,
     /// That move is in a mesh's own coordinates.
     pub(crate) moves_in_mesh: bool,
     pub(crate) reads: SurfaceReads,
@@ -93,8 +96,15 @@ impl Shader {
         uniforms: Uniforms,
         charge: Charge,
     ) -> Arc<Self> {
-        let Traced { inputs, instance_inputs, curves, reads, vertex_source, moves_in_mesh } =
-            traced;
+        let Traced {
+            inputs,
+            instance_inputs,
+            curves,
+            reads,
+            vertex_source,
+            moves_in_mesh,
+            godot_source,
+        } = traced;
         let id = fingerprint((
             &source,
             &vertex_source,
@@ -108,6 +118,7 @@ impl Shader {
             source,
             reads_time,
             vertex_source,
+            godot_source,
             moves_in_mesh,
             reads,
             inputs,
@@ -130,6 +141,7 @@ impl Shader {
             file: self.file.clone(),
             source: self.source.clone(),
             vertex_source: self.vertex_source.clone(),
+            godot_source: self.godot_source.clone(),
             inputs: self.inputs.clone(),
             instance_inputs: self.instance_inputs.clone(),
             curves: self.curves.clone(),
@@ -159,8 +171,13 @@ impl Shader {
         )
     }
 
+    /// Its functions in Godot's language. A file of GLSL is given as it is, since the two are much alike.
+    pub fn gdshader(&self) -> &str {
+        self.godot_source.as_ref().unwrap_or(&self.source)
+    }
+
     /// The width and the texels of `dps_curves`, if it has any.
-    pub(crate) fn curve_table(&self) -> Option<(u32, Vec<[f32; 4]>)> {
+    pub fn curve_table(&self) -> Option<(u32, Vec<[f32; 4]>)> {
         let width = self.curves.iter().map(|curve| curve.texels().count()).max()?;
         let row = |curve| Curve::texels(curve).chain(std::iter::repeat([0.0; 4])).take(width);
         Some((width as u32, self.curves.iter().flat_map(row).collect()))

@@ -32,7 +32,7 @@ pub struct Volume {
 
 /// The box of a gas's cells in which there is something to see.
 pub struct Visible {
-    #[cfg(feature = "render")]
+    #[cfg(feature = "plan")]
     pub cells: [Range<usize>; 3],
     pub size: Coordinates,
     /// For each cell: the smoke, the heat, and the shares of the sun and of the sky that reach it.
@@ -64,7 +64,7 @@ impl Volume {
     }
 
     /// The velocity in every other visible cell, within what 16 bits hold, and the counts of those cells.
-    #[cfg(feature = "render")]
+    #[cfg(feature = "plan")]
     pub fn coarse_velocities(&self, visible: &Visible) -> (Vec<[f32; 4]>, Coordinates) {
         let halved = visible.size.map(|cells| cells.div_ceil(2));
         let velocity = |cell: Coordinates| {
@@ -142,7 +142,7 @@ impl Volume {
             }));
         }
         let mut visible = Visible {
-            #[cfg(feature = "render")]
+            #[cfg(feature = "plan")]
             cells,
             size,
             values,

@@ -1,10 +1,8 @@
 //! What is kept on the GPU from frame to frame.
 
-use std::hash::BuildHasher;
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::{Arc, Weak};
 
-use glam::Vec3;
 use glium::backend::Context;
 use glium::texture::{
     ClientFormat, MipmapsOption, RawImage2d, SrgbFormat, SrgbTexture2d, UncompressedFloatFormat,
@@ -13,12 +11,11 @@ use glium::uniforms::{
     MagnifySamplerFilter, MinifySamplerFilter, SamplerBehavior, SamplerWrapFunction, UniformValue,
 };
 use glium::{Rect, Texture2d};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
-use super::atlas::{Atlas, Level};
 use super::{Result, allocate};
-use crate::frame::light::{to_linear, to_srgb};
-use crate::frame::{Filter, Frame, Material, Sampling, Shader, Texture, Wrap};
+use crate::frame::{Filter, Frame, Material, Shader, Texture, Wrap};
+use crate::plan::{Encoding, Picture};
 
 /// GPU copies by content, each kept until what it was last made for has been dropped.
 pub struct GpuCache<T, G>(FxHashMap<u64, (Weak<T>, G)>);
@@ -50,26 +47,6 @@ impl<T, G> GpuCache<T, G> {
     }
 }
 
-/// What a texture's numbers are on the GPU.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Encoding {
-    /// sRGB times alpha, so that filtering does not bring the colour of clear pixels into the
-    /// edges.
-    Premultiplied,
-    /// Likewise, but it is read and filtered as linear light.
-    Linear,
-    /// As they are, for a shader or for erosion.
-    Raw,
-}
-
-impl Encoding {
-    /// Of the texture that multiplies a colour. A shader gets its sRGB values, as it gets the
-    /// colour's.
-    pub fn of(is_linear: bool, is_shaded: bool) -> Self {
-        if is_linear && !is_shaded { Self::Linear } else { Self::Premultiplied }
-    }
-}
-
 /// For floats and depths, which WebGL reads as nothing if they are filtered.
 pub fn unfiltered() -> SamplerBehavior {
     SamplerBehavior {
@@ -90,15 +67,6 @@ pub struct Textures {
     curves: GpuCache<Shader, Texture2d>,
 }
 
-/// `by_cell` says that a flipbook's cells are kept apart.
-fn key(texture: &Texture, encoding: Encoding, by_cell: bool) -> u64 {
-    FxBuildHasher.hash_one((
-        texture.id,
-        encoding,
-        Some(Atlas::of(texture)).filter(|atlas| by_cell && atlas.is_flipbook()),
-    ))
-}
-
 impl Textures {
     pub fn prepare(&mut self, context: &Rc<Context>, frame: &Frame, is_linear: bool) -> Result<()> {
         let encoding = |is_shaded| Encoding::of(is_linear, is_shaded);
@@ -107,7 +75,10 @@ impl Textures {
                 let is_shaded =
                     batch.materials.get(index).is_some_and(|material| material.shader.is_some());
                 batch.texture_of(part).map_or(Ok(()), |texture| {
-                    self.ensure(context, texture, encoding(is_shaded), true)
+                    self.ensure(
+                        context,
+                        Picture::of_color(texture, encoding(is_shaded), Wrap::Repeat),
+                    )
                 })?;
             }
             batch.materials.iter().try_for_each(|material| {
@@ -115,7 +86,8 @@ impl Textures {
             })?;
         }
         for look in &frame.looks {
-            self.ensure(context, &look.texture, encoding(look.material.shader.is_some()), true)?;
+            let encoding = encoding(look.material.shader.is_some());
+            self.ensure(context, Picture::of_color(&look.texture, encoding, Wrap::Clamp))?;
             self.ensure_material(context, &look.material, &look.material.shader)?;
         }
         self.copies.sweep();
@@ -123,18 +95,8 @@ impl Textures {
         Ok(())
     }
 
-    fn ensure(
-        &mut self,
-        context: &Rc<Context>,
-        texture: &Arc<Texture>,
-        encoding: Encoding,
-        by_cell: bool,
-    ) -> Result<()> {
-        self.copies
-            .ensure(key(texture, encoding, by_cell), texture, || {
-                upload(context, texture, encoding, by_cell)
-            })
-            .map(drop)
+    fn ensure(&mut self, context: &Rc<Context>, picture: Picture) -> Result<()> {
+        self.copies.ensure(picture.key(), picture.texture, || upload(context, picture)).map(drop)
     }
 
     fn ensure_material(
@@ -149,7 +111,7 @@ impl Textures {
             .flat_map(|uniforms| &uniforms.textures)
             .map(|(_, texture)| texture);
         for texture in sampled.chain(material.erosion.as_ref().map(|erosion| &erosion.texture)) {
-            self.ensure(context, texture, Encoding::Raw, false)?;
+            self.ensure(context, Picture::raw(texture))?;
         }
         let Some(shader) = shader.as_ref().filter(|shader| !shader.curves.is_empty()) else {
             return Ok(());
@@ -167,23 +129,13 @@ impl Textures {
         self.curves.ensure(shader.id, shader, upload).map(drop)
     }
 
-    pub fn curves(&self, shader: &Shader) -> Option<UniformValue<'_>> {
-        (!shader.curves.is_empty())
-            .then(|| UniformValue::Texture2d(self.curves.get(shader.id), Some(unfiltered())))
+    pub fn curves(&self, shader: &Shader) -> UniformValue<'_> {
+        UniformValue::Texture2d(self.curves.get(shader.id), Some(unfiltered()))
     }
 
-    /// Of the whole picture. It wraps in the `usual` way unless it says otherwise.
-    pub fn sampler(&self, texture: &Texture, encoding: Encoding, usual: Wrap) -> UniformValue<'_> {
-        self.read(key(texture, encoding, false), texture.sampling, usual)
-    }
-
-    /// Likewise, but a flipbook's cells are kept apart.
-    pub fn by_cell(&self, texture: &Texture, encoding: Encoding, usual: Wrap) -> UniformValue<'_> {
-        self.read(key(texture, encoding, true), texture.sampling, usual)
-    }
-
-    fn read(&self, key: u64, sampling: Sampling, usual: Wrap) -> UniformValue<'_> {
-        let [across, up] = sampling.wraps(usual).map(|wrap| match wrap {
+    pub fn sampler(&self, picture: Picture) -> UniformValue<'_> {
+        let sampling = picture.texture.sampling;
+        let [across, up] = picture.wraps().map(|wrap| match wrap {
             Wrap::Repeat => SamplerWrapFunction::Repeat,
             Wrap::Clamp => SamplerWrapFunction::Clamp,
             Wrap::Mirror => SamplerWrapFunction::Mirror,
@@ -208,65 +160,25 @@ impl Textures {
             magnify_filter,
             ..SamplerBehavior::default()
         });
-        match self.copies.get(key) {
+        match self.copies.get(picture.key()) {
             Upload::Plain(copy) => UniformValue::Texture2d(copy, behavior),
             Upload::Srgb(copy) => UniformValue::SrgbTexture2d(copy, behavior),
         }
     }
 }
 
-/// Equal for textures that sprites can share. The same pixels can be cut up and read in many ways.
-pub fn sprite_key(texture: &Texture) -> u64 {
-    let atlas = Atlas::of(texture);
-    let is_plain = !atlas.is_flipbook() && texture.sampling == Sampling::default();
-    if is_plain {
-        texture.id
-    } else {
-        FxBuildHasher.hash_one((texture.id, atlas, texture.sampling))
-    }
-}
-
-/// Bottom row first, as OpenGL has it.
-fn prepared(texture: &Texture, encoding: Encoding) -> Result<Vec<u8>> {
-    /// By alpha and then by channel: an sRGB value times alpha in linear light.
-    static LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
-        let times = |n: u32| {
-            to_srgb(to_linear(Vec3::splat((n % 256) as f32 / 255.0)).x * (n / 256) as f32 / 255.0)
-        };
-        (0..1 << 16).map(|n| (times(n) * 255.0).round() as u8).collect()
-    });
-    let encoded = |&[r, g, b, a]: &[u8; 4]| {
-        let scale = |channel: u8| match encoding {
-            Encoding::Premultiplied => ((u16::from(channel) * u16::from(a) + 127) / 255) as u8,
-            Encoding::Linear => LINEAR[usize::from(a) * 256 + usize::from(channel)],
-            Encoding::Raw => channel,
-        };
-        [scale(r), scale(g), scale(b), a]
-    };
-    let mut bytes = allocate::pixels("texture", (texture.width, texture.height))?;
-    for row in texture.pixels.chunks(texture.width as usize).rev() {
-        bytes.extend(row.iter().flat_map(encoded));
-    }
-    Ok(bytes)
-}
-
-fn upload(
-    context: &Rc<Context>,
-    texture: &Texture,
-    encoding: Encoding,
-    by_cell: bool,
-) -> Result<Upload> {
+fn upload(context: &Rc<Context>, picture: Picture) -> Result<Upload> {
+    let Picture { texture, encoding, .. } = picture;
     // White is the same in both spaces, and plain bytes are the quicker to read in software.
     let is_white = || texture.pixels.iter().all(|pixel| pixel[..3] == [u8::MAX; 3]);
     let encoding =
         if encoding == Encoding::Linear && is_white() { Encoding::Premultiplied } else { encoding };
-    let atlas = Atlas::of(texture);
-    let mut level =
-        Level { size: [texture.width, texture.height], bytes: prepared(texture, encoding)? };
+    let bytes = allocate::pixels("texture", (texture.width, texture.height))?;
+    let mut level = Picture { encoding, ..picture }.encoded(bytes);
     // glium's two kinds of texture share no trait.
     macro_rules! copy {
         ($kind:ident, $format:expr) => {
-            if by_cell && atlas.is_flipbook() {
+            if let Some(atlas) = picture.atlas() {
                 let mipmaps = MipmapsOption::EmptyMipmapsMax(atlas.last_level());
                 let copy = allocate::texture(context, "texture", atlas.size.into(), || {
                     $kind::empty_with_format(

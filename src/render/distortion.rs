@@ -14,6 +14,7 @@ use super::error::driver;
 use super::inputs::PassInputs;
 use super::programs::program;
 use super::{Result, allocate};
+use crate::plan::glsl::COVER;
 
 pub struct Distortion {
     program: Program,
@@ -35,12 +36,8 @@ impl Distortion {
     }
 
     fn new(context: &Rc<Context>, size: allocate::Size) -> Result<Self> {
-        let program = program(
-            context,
-            include_str!("shaders/post.vert"),
-            include_str!("shaders/distort.frag"),
-        )
-        .map_err(driver)?;
+        let program =
+            program(context, COVER, include_str!("shaders/distort.frag")).map_err(driver)?;
         let shifts = allocate::blank(context, "picture", UncompressedFloatFormat::F16F16, size)?;
         Ok(Self {
             program,

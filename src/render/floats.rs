@@ -10,6 +10,7 @@ use glium::{DrawParameters, Program, Texture2d, uniform};
 use super::error::driver;
 use super::programs::{cover, program};
 use super::{Result, allocate};
+use crate::plan::glsl::COVER;
 
 pub struct FloatReader {
     program: Program,
@@ -17,7 +18,7 @@ pub struct FloatReader {
 
 impl FloatReader {
     pub fn new(context: &Rc<Context>) -> Result<Self> {
-        let vertex = include_str!("shaders/post.vert");
+        let vertex = COVER;
         let program =
             program(context, vertex, include_str!("shaders/bits.frag")).map_err(driver)?;
         Ok(Self { program })

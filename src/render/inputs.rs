@@ -15,6 +15,9 @@ use super::cache::Textures;
 use super::lights::Lights;
 use super::shadows::Shadows;
 use crate::frame::{Blend, Fog, Frame, Material, Switches, View};
+use crate::plan::Uniform;
+use crate::plan::shading::Ambience;
+use crate::plan::uniform::Assign;
 
 /// How a frame fits into a game's own pipeline.
 #[derive(Clone, Copy, Debug, Default)]
@@ -92,6 +95,17 @@ pub fn blending(blend: Blend) -> glium::Blend {
 }
 
 impl<'a> PassInputs<'a> {
+    pub fn ambience(&self) -> Ambience {
+        Ambience {
+            is_linear: self.options.linear,
+            view: self.view.view,
+            has_scene_lights: self.lights.list.are_set(),
+            has_point_lights: self.lights.list.have_points(),
+            depths: [self.solid_depth.is_some(), self.options.depth.is_some()],
+            fog: self.fog,
+        }
+    }
+
     /// `None` is opaque, and writes depth.
     pub fn parameters(&self, blend: Option<Blend>) -> DrawParameters<'static> {
         let test = if self.options.reversed_depth {
@@ -185,6 +199,23 @@ pub struct Values<'a>(Vec<(&'a str, UniformValue<'a>)>);
 impl<'a> Values<'a> {
     pub fn add(&mut self, name: &'a str, value: UniformValue<'a>) {
         self.0.push((name, value));
+    }
+
+    pub fn assigner(&mut self, textures: &'a Textures) -> impl Assign<'a> {
+        move |name, uniform| {
+            let value = match uniform {
+                Uniform::Bool(flag) => UniformValue::Bool(flag),
+                Uniform::Int(number) => UniformValue::SignedInt(number),
+                Uniform::Float(number) => UniformValue::Float(number),
+                Uniform::Vec2(vector) => UniformValue::Vec2(vector.into()),
+                Uniform::Vec3(vector) => UniformValue::Vec3(vector.into()),
+                Uniform::Vec4(vector) => UniformValue::Vec4(vector.into()),
+                Uniform::Mat4(matrix) => UniformValue::Mat4(matrix.to_cols_array_2d()),
+                Uniform::Picture(picture) => textures.sampler(picture),
+                Uniform::Curves(shader) => textures.curves(shader),
+            };
+            self.add(name, value);
+        }
     }
 }
 

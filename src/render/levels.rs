@@ -8,8 +8,7 @@ use glam::{Affine3A, DVec2, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4Swizzles};
 
 use crate::frame::View;
 use crate::geometry::Bounds;
-
-pub const MOST_LEVELS: usize = 6;
+use crate::plan::recipe::MOST_LEVELS;
 
 /// With perspective, each stretch ends this many times as far away as the one before.
 const RATIO: f32 = 2.5;

@@ -13,15 +13,17 @@ use glium::vertex::EmptyVertexAttributes;
 use glium::{Depth, DepthTest, DrawParameters, Surface, Texture2d};
 
 use super::allocate::{self, Size};
-use super::batches::Run;
 use super::cache::unfiltered;
 use super::error::{Result, driver};
 use super::inputs::{PassInputs, blending};
-use super::material::Shading;
-use super::programs::{Geometry, GlPrograms, LiquidStep};
+use super::material;
+use super::programs::GlPrograms;
 use super::quads::{Balls, QuadPass};
 use crate::frame::{Blend, Material};
 use crate::geometry::Bounds;
+use crate::plan::batches::Run;
+use crate::plan::recipe::{Geometry, LiquidStep};
+use crate::plan::shading::Shading;
 
 /// How far each round of smoothing reaches, in radii of the particles.
 const REACHES: [f32; 3] = [2.0, 1.3, 0.5];
@@ -191,7 +193,7 @@ impl Liquid {
             is_lit: step == LiquidStep::Shade,
             is_soft: false,
         };
-        let mut values = shading.values(inputs);
+        let mut values = material::values(shading, inputs);
         let Layer { depth, color, thickness } = &self.layers[1];
         values.add("dps_front", UniformValue::DepthTexture2d(depth, Some(unfiltered())));
         values.add("dps_colors", UniformValue::Texture2d(color, Some(unfiltered())));
@@ -207,7 +209,7 @@ impl Liquid {
         programs.draw(
             inputs.context,
             Geometry::Liquid(step),
-            shading.features(inputs),
+            material::features(shading, inputs),
             None,
             |program| {
                 target.draw(

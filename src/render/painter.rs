@@ -4,21 +4,23 @@ use glam::Vec3;
 use glium::Surface;
 use glium::framebuffer::SimpleFrameBuffer;
 
-use super::batches::{Batches, Run};
 use super::distortion::Distortion;
 use super::error::{Result, driver};
 use super::inputs::{PassInputs, RenderOptions};
 use super::lights::Lights;
 use super::liquids::Liquid;
 use super::meshes::MeshPass;
-use super::passes::{Pass, PassSection};
-use super::programs::{GlPrograms, LiquidStep};
+use super::programs::GlPrograms;
 use super::quads::QuadPass;
 use super::shadows::{ShadowScene, Shadows};
 use super::volumes::VolumePass;
-use crate::frame::pieces::{Piece, Pieces};
+use crate::frame::pieces::Pieces;
 use crate::frame::{Frame, Material, SpriteKind};
 use crate::geometry::Bounds;
+use crate::plan::batches::{Batches, Run};
+use crate::plan::passes::{Pass, PassSection};
+use crate::plan::recipe::LiquidStep;
+use crate::plan::solids::bounds_of;
 
 pub struct Painter {
     pub quads: QuadPass,
@@ -29,12 +31,6 @@ pub struct Painter {
 
 fn casts(material: &Material) -> bool {
     material.shadow > 0.0 && material.distortion == 0.0
-}
-
-/// `None` if it is not finite.
-fn bounds_of(piece: &Piece) -> Option<Bounds> {
-    let [min, max] = piece.batch.mesh.bounds();
-    Some(Bounds { min, max }.transformed(&piece.transform)).filter(|own| own.size().is_finite())
 }
 
 pub fn shadow_scene(

@@ -17,6 +17,7 @@ use super::renderer::Renderer;
 use super::{Result, allocate};
 use crate::frame::light::to_linear;
 use crate::frame::{Blend, Frame, SpriteKind, Stage, ToneMap, View};
+use crate::plan::glsl::{COLOR, COVER};
 
 /// Bloom is blurred down to about this many rows, so that it looks alike at any size.
 const SMALLEST_LEVEL: u32 = 8;
@@ -155,13 +156,8 @@ impl Presenter {
         if let Some(known) = self.programs.get(&defines) {
             return Ok(known.clone());
         }
-        let source = format!(
-            "{defines}{}{}",
-            include_str!("shaders/color.glsl"),
-            include_str!("shaders/post.frag")
-        );
-        let program = program(&self.renderer.context, include_str!("shaders/post.vert"), &source)
-            .map_err(driver)?;
+        let source = format!("{defines}{}{}", COLOR, include_str!("shaders/post.frag"));
+        let program = program(&self.renderer.context, COVER, &source).map_err(driver)?;
         Ok(self.programs.entry(defines).or_insert(program.into()).clone())
     }
 

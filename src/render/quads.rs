@@ -10,15 +10,16 @@ use glium::vertex::EmptyVertexAttributes;
 use glium::{Api, IndexBuffer, Profile, Surface};
 
 use super::Result;
-use super::batches::{Batches, IMAGES, Run};
-use super::cache::Encoding;
 use super::error::driver;
 use super::inputs::PassInputs;
-use super::material::Shading;
-use super::programs::{Geometry, GlPrograms, LiquidStep, ProgramVariant};
-use super::records::Records;
+use super::material;
+use super::programs::GlPrograms;
 use super::table::GpuTable;
-use crate::frame::{Frame, Material, View, Wrap};
+use crate::frame::{Frame, Material, View};
+use crate::plan::batches::{Batches, Run};
+use crate::plan::recipe::{Geometry, LiquidStep, ProgramVariant};
+use crate::plan::records::Records;
+use crate::plan::shading::{Shading, assign_images};
 
 const QUADS_PER_CALL: usize = 1 << 17;
 
@@ -114,7 +115,6 @@ impl QuadPass {
         balls: Option<Balls>,
     ) -> Result<usize> {
         let look = &inputs.frame.looks[batch.look];
-        let (first_image, last_image) = batch.images.unwrap_or_default();
         let points = *points;
         let variant = ProgramVariant {
             points,
@@ -128,15 +128,7 @@ impl QuadPass {
         };
         let plain = Material::default();
         let material = if balls.is_some() { &plain } else { &look.material };
-        let shader = material.shader.as_ref();
-        let shading = Shading {
-            material,
-            shader,
-            blend: batch.blend,
-            is_lit: material.lit > 0.0,
-            is_soft: batch.is_soft,
-        };
-        let wrap = if look.repeats() { Wrap::Repeat } else { Wrap::Clamp };
+        let shading = Shading::of_batch(batch, material);
         let parameters = balls.as_ref().map_or_else(
             || inputs.parameters_for(material, Some(batch.blend)),
             |own| own.parameters.clone(),
@@ -147,15 +139,12 @@ impl QuadPass {
         let quads_each = if variant.decal { 3 } else { 1 };
         let per_call = QUADS_PER_CALL / quads_each;
         for first in run.clone().step_by(per_call) {
-            let mut values = shading.values(inputs);
+            let mut values = material::values(shading, inputs);
             let count = quads_each * per_call.min(run.end - first);
             values.add("dps_near", UniformValue::Float(inputs.near()));
             balls.iter().for_each(|own| values.add("dps_range", UniformValue::Vec2(own.range)));
-            for (name, look) in IMAGES.into_iter().zip(&inputs.images[first_image..=last_image]) {
-                let look = &inputs.frame.looks[*look];
-                let encoding = Encoding::of(inputs.options.linear, look.material.shader.is_some());
-                values.add(name, inputs.textures.by_cell(&look.texture, encoding, wrap));
-            }
+            let assign = values.assigner(inputs.textures);
+            assign_images(inputs.frame, batch, inputs.images, inputs.options.linear, assign);
             for (name, latest) in [
                 ("dps_columns", self.column_table.latest()),
                 ("dps_order", self.order_table.latest()),
@@ -164,15 +153,11 @@ impl QuadPass {
                 latest.into_iter().for_each(|table| values.add(name, table));
             }
             values.add("dps_first", UniformValue::SignedInt(first as i32));
-            values.add(
-                "dps_first_slot",
-                UniformValue::SignedInt((first_image % IMAGES.len()) as i32),
-            );
             programs.draw(
                 inputs.context,
                 Geometry::Quads(variant),
-                shading.features(inputs),
-                shader,
+                material::features(shading, inputs),
+                shading.shader,
                 |program| match self.corners.slice(0..6 * count).filter(|_| !points) {
                     Some(corners) => target.draw(
                         EmptyVertexAttributes { len: 4 * count },

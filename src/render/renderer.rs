@@ -8,7 +8,6 @@ use glium::framebuffer::SimpleFrameBuffer;
 use glium::texture::DepthTexture2d;
 use glium::{Api, Rect, Surface, Version};
 
-use super::batches::Batches;
 use super::cache::Textures;
 use super::distortion::Distortion;
 use super::error::driver;
@@ -17,7 +16,6 @@ use super::lights::Lights;
 use super::liquids::Liquid;
 use super::meshes::MeshPass;
 use super::painter::{Painter, shadow_scene};
-use super::passes::{self, Pass, PassPhase};
 use super::programs::GlPrograms;
 use super::quads::QuadPass;
 use super::shadows::Shadows;
@@ -25,6 +23,9 @@ use super::volumes::VolumePass;
 use super::{RenderError, Result, allocate};
 use crate::frame::pieces::Pieces;
 use crate::frame::{Frame, Material, SpriteKind, View};
+use crate::plan::batches::Batches;
+use crate::plan::gases;
+use crate::plan::passes::{self, Pass, PassPhase};
 
 /// Draws frames into a glium target. It keeps their textures, meshes and shaders on the GPU for as
 /// long as they are in use.
@@ -160,8 +161,13 @@ impl Renderer {
         let pieces = Pieces::of(frame, view);
         let mut calls = 0;
         let solids = Pass::Meshes(&pieces.opaque);
-        let passes =
-            passes::list(frame, view, batches, &pieces, painter.volumes.slabs(frame, view));
+        let passes = passes::list(
+            frame,
+            view,
+            batches,
+            &pieces,
+            gases::slabs(&painter.volumes.seen, frame, view),
+        );
 
         let distorts = passes.iter().any(|((_, phase), _)| *phase == PassPhase::Distortion);
         if let Some(direction) = frame.stage.shadow_direction()

@@ -17,9 +17,10 @@ use glium::{Api, Rect};
 
 use super::allocate;
 use super::error::Result;
-use super::levels::{self, Level, MOST_LEVELS};
+use super::levels::{self, Level};
 use crate::frame::View;
 use crate::geometry::Bounds;
+use crate::plan::recipe::MOST_LEVELS;
 
 /// The texels across a level of the solids' map. The smoke's has half as many.
 const TEXELS: u32 = 1024;

@@ -14,7 +14,6 @@ use glium::{Rect, Texture2d};
 
 use super::cache::unfiltered;
 use super::{Result, allocate};
-use crate::frame::packed::BIAS;
 
 /// By its turn, the GPU has long finished with a texture, so writing it does not wait.
 const IN_TURN: usize = 3;
@@ -22,11 +21,6 @@ const IN_TURN: usize = 3;
 /// The base-2 logarithm of the texels in a row.
 pub fn row_bits(context: &Rc<Context>) -> u32 {
     allocate::longest_side(context).ilog2().min(14)
-}
-
-/// The float that `integer` in the shader reads as `number`.
-pub fn integer(number: usize) -> f32 {
-    f32::from_bits(number as u32 + BIAS)
 }
 
 /// Texels of `N` floats, which is 1 or 4.

@@ -37,8 +37,12 @@ impl Troupe<'_> {
                 result = Err(watch.budget.out_of_time().into());
             }
         }
-        let effect =
-            index.and_then(|index| self.roster.remove(index)).map(|instance| instance.effect);
+        let removed = index.and_then(|index| self.roster.remove(index));
+        let failures = &mut self.library.failures;
+        failures.extend(removed.as_ref().map(|instance| instance.handle));
+        failures
+            .drain(..failures.len().saturating_sub(self.library.heritage.options.event_capacity));
+        let effect = removed.map(|instance| instance.effect);
         if let Some(program) = effect
             .and_then(|effect| self.library.of(&effect).program.as_ref())
             .filter(|_| error.kind.is_limit())

@@ -3,7 +3,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -344,6 +344,8 @@ pub struct Library {
     pub effects: BTreeMap<Handle, LoadedEffect>,
     /// What a game is to hear of their instances.
     pub outbox: Option<Outbox>,
+    /// The latest of their instances that were taken out for an error.
+    pub failures: VecDeque<Handle>,
     by_request: BTreeMap<EffectRequest, Handle>,
     /// The script's, and the mods'.
     pub handles: [Counter; 2],
@@ -354,7 +356,14 @@ impl Library {
         let outbox = (heritage.role == Role::Game)
             .then(|| Outbox::new(heritage.options.event_capacity, &heritage.watch.budget));
         let handles = [FIRST_EFFECT, FIRST_EFFECT + FIRST_OF_MODS].map(Counter::starting_at);
-        Self { heritage, effects: BTreeMap::new(), outbox, by_request: BTreeMap::new(), handles }
+        Self {
+            heritage,
+            effects: BTreeMap::new(),
+            outbox,
+            failures: VecDeque::new(),
+            by_request: BTreeMap::new(),
+            handles,
+        }
     }
 
     pub fn budget(&self) -> &Arc<Budget> {

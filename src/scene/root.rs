@@ -115,6 +115,8 @@ pub struct Scene {
     /// It has the scene's clock and seed, and its forces and objects.
     pub(super) level: Box<Context>,
     viewport: Viewport,
+    /// Whether what a view cannot see is left out of its frame.
+    culls: bool,
     /// Whether some instance has been played since the last tick.
     pub(super) has_newcomers: bool,
     pub(super) id: u64,
@@ -151,6 +153,7 @@ impl Scene {
             family,
             level,
             viewport: Default::default(),
+            culls: true,
             has_newcomers: false,
             id: unique(),
             pace: Default::default(),
@@ -315,7 +318,7 @@ impl Scene {
                 frame,
                 Viewing {
                     settings,
-                    view,
+                    view: view.filter(|_| self.culls),
                     groups,
                     viewport: Viewport {
                         camera: Some(view.and_then(View::camera).unwrap_or_default()),
@@ -325,6 +328,11 @@ impl Scene {
                 &mut |_| Ok(()),
             )
         })
+    }
+
+    /// With `false`, a frame also has what its view cannot see, so that other cameras can draw it too.
+    pub fn set_culling(&mut self, culls: bool) {
+        self.culls = culls;
     }
 
     /// Tells scripts the picture's size in pixels, for `GetViewport`. It starts as 1280 by 720.
@@ -376,6 +384,12 @@ impl Scene {
     pub fn instances(&self) -> Vec<InstanceId> {
         self.family
             .read(|roster| roster.iter().map(|instance| InstanceId(instance.handle)).collect())
+    }
+
+    /// Whether an instance has gone because of an error. Only the latest are remembered, as many as
+    /// [`Options::event_capacity`].
+    pub fn has_failed(&self, id: InstanceId) -> bool {
+        self.family.library.borrow().failures.contains(&id.0)
     }
 
     /// The living particles of all instances.

@@ -7,15 +7,16 @@ use std::path::{Path, PathBuf};
 use crate::stage::project;
 
 /// Each may use only those after it.
-const LAYERS: [&str; 18] = [
-    "cli", "studio", "export", "output", "render", "runner", "scene", "lua", "data", "package",
-    "api", "draw", "assets", "frame", "sim", "kernel", "geometry", "base",
+const LAYERS: [&str; 19] = [
+    "cli", "studio", "export", "output", "render", "plan", "runner", "scene", "lua", "data",
+    "package", "api", "draw", "assets", "frame", "sim", "kernel", "geometry", "base",
 ];
 
 /// Layers that stand side by side, so that the first may not use the others either.
-const APART: [(&str, &[&str]); 2] = [
+const APART: [(&str, &[&str]); 3] = [
     ("studio", &["export"]),
     ("render", &["runner", "scene", "lua", "api", "draw", "assets", "sim"]),
+    ("plan", &["runner", "scene", "lua", "api", "draw", "assets", "sim"]),
 ];
 
 /// Crates that only some layers may use.

@@ -8,8 +8,8 @@ use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::atlas::Atlas;
-use super::cache::sprite_key;
-use super::programs::ProgramVariant;
+use super::picture::sprite_key;
+use super::recipe::ProgramVariant;
 use crate::base::lanes::{LANES, Mask};
 use crate::frame::marker::Turn;
 use crate::frame::order::{DepthOrder, Depths, find_sprite};

@@ -5,15 +5,22 @@ use rustc_hash::FxHashMap;
 
 use super::atlas::Atlas;
 use super::batches::{IMAGES, Need};
-use super::table::integer;
 use crate::base::curve::Curve;
 use crate::base::lanes::VECTOR;
-use crate::frame::packed::{Channel, PackedSprites};
+use crate::frame::packed::{BIAS, Channel, PackedSprites};
 use crate::frame::{Blend, Look};
 
 /// In texels.
 const CHUNK: usize = 1 + Channel::ALL.len() / 4;
 const MATERIAL: usize = 6;
+
+/// The base-2 logarithm of the texels in a row of a plan's tables. WebGL 2 promises no longer row.
+pub const ROW_BITS: u32 = 11;
+
+/// The float that `integer` in the shader reads as `number`.
+fn integer(number: usize) -> f32 {
+    f32::from_bits(number as u32 + BIAS)
+}
 
 #[derive(Default)]
 pub struct Records {

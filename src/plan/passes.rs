@@ -1,17 +1,18 @@
 //! The order in which a frame's translucent things are drawn.
 
 use super::batches::{Batches, Run};
-use super::volumes::Slab;
+use super::gases::Slab;
 use crate::frame::marker::Turn;
 use crate::frame::pieces::{Piece, Pieces};
 use crate::frame::{Frame, Material, View};
 
-pub enum Pass<'a> {
-    Meshes(&'a [Piece<'a>]),
+/// It borrows a frame, and a list of that one's pieces.
+pub enum Pass<'a, 'b> {
+    Meshes(&'b [Piece<'a>]),
     Quads(Run<'a>),
     Volume(Slab),
     /// The game draws what it has marked with this number.
-    Marker(usize),
+    Marker(#[cfg_attr(not(feature = "render"), expect(dead_code))] usize),
 }
 
 /// The parts of a layer, in order.
@@ -35,17 +36,17 @@ fn section(material: &Material, phase: PassPhase) -> PassSection {
 }
 
 /// All but the opaque pieces, section by section.
-pub fn list<'a>(
+pub fn list<'a, 'b>(
     frame: &'a Frame,
     view: &View,
     batches: &'a Batches,
-    pieces: &'a Pieces,
+    pieces: &'b Pieces<'a>,
     slabs: Vec<(Turn, Slab)>,
-) -> Vec<(PassSection, Pass<'a>)> {
+) -> Vec<(PassSection, Pass<'a, 'b>)> {
     let quads = |phase| {
         move |run: Run<'a>| (section(&frame.looks[run.1.look].material, phase), Pass::Quads(run))
     };
-    let meshes = |pieces: &'a [Piece], phase| {
+    let meshes = |pieces: &'b [Piece<'a>], phase| {
         let alike =
             pieces.chunk_by(move |a, b| section(a.material, phase) == section(b.material, phase));
         alike.map(move |pieces| (section(pieces[0].material, phase), Pass::Meshes(pieces)))
@@ -61,7 +62,7 @@ pub fn list<'a>(
         passes.extend(batches.sorted_runs(frame, depths, range).map(quads(PassPhase::Sorted)));
     };
     // Each run of meshes that has no quad within its turns goes in between the quads.
-    let mut add_sorted = |passes: &mut Vec<_>, mut rest: &'a [Piece], end: usize| {
+    let mut add_sorted = |passes: &mut Vec<_>, mut rest: &'b [Piece<'a>], end: usize| {
         while let Some(first) = rest.first() {
             let until = quads_until(first.turn);
             let run = rest

@@ -1,4 +1,4 @@
-// A gas, by rays. `volumes.rs` describes the textures.
+// A gas, by rays. `gases.rs` describes the textures.
 
 uniform highp sampler3D dps_cells, dps_velocities, dps_flame, dps_grain;
 // From view space to its box, which is the unit cube.
@@ -10,6 +10,7 @@ uniform vec4 dps_smoke;
 uniform vec3 dps_detail;
 uniform float dps_cell;
 uniform vec2 dps_slab;
+uniform float dps_near;
 
 // A ray takes a sample after so many cells, unless it would need too many.
 const float STRIDE = 0.6, MOST_SAMPLES = 320.0;
@@ -95,7 +96,7 @@ void main() {
     along = mix(along, vec3(1e-12), equal(along, vec3(0.0)));
     vec3 low = -start / along, high = (1.0 - start) / along;
     float enters = dps_peak(min(low, high)), leaves = -dps_peak(-max(low, high));
-    float from = max(enters, dps_slab.x), to = min(leaves, dps_slab.y);
+    float from = max(enters, max(dps_slab.x, dps_near)), to = min(leaves, dps_slab.y);
 #if DPS_SOFT
     to = min(to, dps_solid_distance(ivec2(gl_FragCoord.xy) << DPS_FINE_DEPTH));
 #endif

@@ -13,9 +13,11 @@ pub struct Atlas {
     pub size: [u32; 2],
 }
 
-/// RGBA bytes, row after row.
+/// One of a texture's mipmaps.
 pub struct Level {
+    /// Its width and its height.
     pub size: [u32; 2],
+    /// RGBA, from the bottom row up.
     pub bytes: Vec<u8>,
 }
 

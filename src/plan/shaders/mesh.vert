@@ -3,6 +3,12 @@ in vec3 normal;
 in vec2 uv;
 in vec4 color;
 
+#ifdef DPS_COPY_TABLE
+// Each copy is eight texels, as `MeshCopy` has them.
+uniform sampler2D dps_copies;
+uniform int dps_first;
+#define DPS_COPY(texel) dps_fetch(dps_copies, 8 * (dps_first + gl_InstanceID) + texel)
+#else
 in mat3 columns;
 in vec3 place;
 in vec4 tint;
@@ -10,6 +16,7 @@ in vec3 age_life_and_cell;
 in vec4 first_inputs;
 in vec4 last_inputs;
 in vec3 velocity;
+#endif
 
 uniform float dps_time;
 
@@ -26,6 +33,11 @@ vec2 place_of(int cell) {
 #endif
 
 void main() {
+#ifdef DPS_COPY_TABLE
+    mat3 columns = mat3(DPS_COPY(0), DPS_COPY(1), DPS_COPY(2).x);
+    vec3 place = DPS_COPY(2).yzw, age_life_and_cell = DPS_COPY(6).xyz, velocity = vec3(DPS_COPY(6).w, DPS_COPY(7).xy);
+    vec4 tint = DPS_COPY(3), first_inputs = DPS_COPY(4), last_inputs = DPS_COPY(5);
+#endif
     vec3 world = columns * position + place;
     vec4 at = dps_view * vec4(world, 1.0);
     // The inverse transpose but for scale, which exists even for a flattened mesh.
