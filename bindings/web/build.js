@@ -37,11 +37,15 @@ const editor = { "dps-editor": join(engine, "dps-editor.js") };
 await build({ ...options, entryPoints: { inspector: "playground/inspector/index.ts" }, outdir: "site", alias: editor });
 cpSync(join(engine, "dps_editor.wasm"), "site/dps_editor.wasm");
 cpSync("dist", "site", { recursive: true });
+const three = { "dps-three": join(engine, "dps-three.js") };
+await build({ ...options, entryPoints: { three: "src/three/index.ts" }, outdir: "dist", alias: three, external: ["three"] });
+cpSync(join(engine, "dps_three.wasm"), "dist/dps_three.wasm");
 cpSync("playground/index.html", "site/index.html");
 cpSync("../../scripts", "site/scripts", { recursive: true });
 cpSync("../../src/studio/panel/thumbnails.jpg", "site/thumbnails.jpg");
 
 const gzipped = (...files) => (files.reduce((sum, file) => sum + gzipSync(readFileSync(file), { level: 9 }).length, 0) / 1e6).toFixed(2);
 console.log(`Gzipped: the package ${gzipped("dist/index.js", "dist/worker.js", "dist/dps_engine.wasm")} MB,`,
+  `its part for three.js ${gzipped("dist/three.js", "dist/dps_three.wasm")} MB,`,
   `its font ${gzipped("dist/font.ttf")} MB, the playground's own code ${gzipped("site/main.js")} MB,`,
   `its inspector ${gzipped("site/inspector.js", "site/dps_editor.wasm")} MB`);

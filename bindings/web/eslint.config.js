@@ -13,7 +13,7 @@ export default defineConfig(
   },
   { files: ["**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {
-    files: ["engine/library.js"],
+    files: ["page/library.js"],
     languageOptions: {
       globals: Object.fromEntries(["addToLibrary", "Module", "UTF8ToString", "_malloc", "HEAPU8", "HEAPU32"].map((name) => [name, "readonly"])),
     },

@@ -1,9 +1,9 @@
-// The fountain's tick in WebAssembly and natively, on one thread: node bench.js DPS_RUN
+// The fountain's tick in WebAssembly and natively, on one thread: node bench/fountain.js DPS_RUN
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { startEngine } from "./tests/engine.js";
+import { startEngine } from "../tests/engine.js";
 
-const [scenes, FILL, TICKS] = [`${import.meta.dirname}/../../benches/scenes.lua`, 240, 1200];
+const [scenes, FILL, TICKS] = [`${import.meta.dirname}/../../../benches/scenes.lua`, 240, 1200];
 const call = await startEngine({ "scenes.lua": readFileSync(scenes) });
 call({ load: { file: "scenes.lua", bundled: false, seed: 0, params: [["scene", "fountain"]], draws: false } });
 call({ tick: { count: FILL } });

@@ -1,24 +1,16 @@
 //! The engine as a WebAssembly module, with one call that takes JSON and gives JSON.
 //!
-//! `protocol` has what may be asked, and the `player` does it, with `files` from the page and a
-//! canvas from `webgl`. The `inbox` holds a script's messages for the reply.
+//! `protocol` has what may be asked, and the `player` does it, with a canvas from `webgl`.
 
-#![warn(clippy::undocumented_unsafe_blocks)]
-
-mod files;
-mod inbox;
 mod player;
 mod protocol;
 mod webgl;
 
 use std::cell::RefCell;
-use std::ffi::{CStr, CString, c_char};
-
-use serde_json::json;
+use std::ffi::{CStr, c_char};
 
 thread_local! {
     static PLAYER: RefCell<player::Player> = RefCell::default();
-    static REPLY: RefCell<CString> = RefCell::default();
 }
 
 /// The reply lasts until the next call.
@@ -28,17 +20,10 @@ thread_local! {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dps_call(request: *const c_char) -> *const c_char {
     // SAFETY: the caller's promise.
-    let reply = match serde_json::from_slice(unsafe { CStr::from_ptr(request) }.to_bytes()) {
-        Ok(request) => PLAYER.with_borrow_mut(|player| player.answer(request)),
-        Err(cause) => {
-            json!({ "error": { "message": format!("a bad request: {cause}"), "line": null, "traceback": [] }, "messages": [] })
-        }
-    };
-    REPLY.set(CString::new(reply.to_string()).unwrap_or_default());
-    REPLY.with_borrow(|reply| reply.as_ptr())
+    let request = unsafe { CStr::from_ptr(request) };
+    dps_web::reply(request, |request| PLAYER.with_borrow_mut(|player| player.answer(request)))
 }
 
 fn main() {
-    #[cfg(target_os = "emscripten")]
-    dps::set_font_source(files::font);
+    dps_web::start();
 }

@@ -7,10 +7,11 @@ use dps::glam::Vec2;
 use dps::{Background, Effect, Input, Message, Options, Script, ScriptError, Setup};
 use serde_json::{Value, json};
 
-use crate::files::PageFiles;
-use crate::inbox::Inbox;
 use crate::protocol::{self, Load, Request};
 use crate::webgl::Canvas;
+use dps_web::files::PageFiles;
+use dps_web::inbox::Inbox;
+use dps_web::json;
 
 /// A quarter of what WebAssembly can address here.
 const MEMORY_LIMIT: usize = 512 << 20;
@@ -43,14 +44,14 @@ impl Player {
         );
         let mut reply = self
             .carry_out(request)
-            .unwrap_or_else(|error| json!({ "error": protocol::problem(&error) }));
-        reply["messages"] = self.inbox.take().into_iter().map(protocol::message).collect();
+            .unwrap_or_else(|error| json!({ "error": json::problem(&error) }));
+        reply["messages"] = self.inbox.take().into_iter().map(json::message).collect();
         if let Some(effect) = &mut self.effect {
             let events = effect.take_events().into_iter();
-            reply["events"] = events.map(|event| json!({ "name": event.name, "values": event.data.iter().map(protocol::value).collect::<Value>() })).collect();
+            reply["events"] = events.map(|event| json!({ "name": event.name, "values": event.data.iter().map(json::value).collect::<Value>() })).collect();
             reply["status"] = json!({ "ticks": effect.ticks(), "particles": effect.particle_count(), "takesMouse": effect.takes_mouse(), "hasFailed": effect.failure().is_some() });
             if lists_params {
-                reply["params"] = effect.params().iter().map(protocol::param).collect();
+                reply["params"] = effect.params().iter().map(json::param).collect();
             }
         }
         reply
@@ -165,7 +166,7 @@ fn drive(effect: &mut Effect, request: Request) -> Result<Value, ScriptError> {
         Request::Advance { seconds } => effect.advance(seconds)?,
         Request::Tick { count } => (0..count).try_for_each(|_| effect.tick())?,
         Request::Send { name, values } => {
-            effect.send(&name, &values.iter().map(protocol::datum).collect::<Vec<_>>())?
+            effect.send(&name, &values.iter().map(json::datum).collect::<Vec<_>>())?
         }
         Request::Key { name, pressed } => effect.send_input(&Input::Key { name, pressed })?,
         Request::Mouse { button, pressed, x, y } => effect.send_input(&Input::Mouse {

@@ -23,3 +23,16 @@ declare module "dps-editor" {
 
   export default function start(): Promise<Module>;
 }
+
+declare module "dps-three" {
+  export interface Module {
+    _dps_call(request: number): number;
+    _dps_numbers(count: number): number;
+    _free(block: number): void;
+    stringToNewUTF8(text: string): number;
+    UTF8ToString(text: number): string;
+    HEAPU8: Uint8Array;
+  }
+
+  export default function start(options: { readFile: (path: string) => Uint8Array | undefined }): Promise<Module>;
+}

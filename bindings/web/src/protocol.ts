@@ -16,6 +16,8 @@ export interface Param {
   max: number | null;
   /** All that it may be; empty for any. */
   choices: Value[];
+  /** Whether it is from `dps.Input`, so that it can change with no restart. */
+  isInput: boolean;
 }
 
 /** A script's error, or why nothing can be played. */

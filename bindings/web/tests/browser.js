@@ -1,7 +1,7 @@
 // The browsers, the native program, and pictures to compare.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
@@ -14,6 +14,15 @@ export const project = join(import.meta.dirname, "../../..");
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "dps-web-"));
   process.on("exit", () => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+/** An empty project into which the packed package has been installed. */
+export function installed() {
+  const folder = scratch();
+  const npm = (...line) => execFileSync("npm", [...line, "--silent", "--offline"], { cwd: folder }).toString().trim();
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  npm("install", npm("pack", join(project, "bindings/web")));
   return folder;
 }
 

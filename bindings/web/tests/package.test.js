@@ -4,13 +4,10 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { host, isFirefox, launch, likeness, native, project, scratch, turns, visit } from "./browser.js";
+import { host, installed, isFirefox, launch, likeness, native, project, turns, visit } from "./browser.js";
 
-const folder = scratch();
-const npm = (...line) => execFileSync("npm", [...line, "--silent", "--offline"], { cwd: folder }).toString().trim();
+const folder = installed();
 const write = (name, text) => writeFileSync(join(folder, name), text);
-write("package.json", '{ "type": "module" }');
-npm("install", npm("pack", join(project, "bindings/web")));
 const [browser, url] = [await launch(), await host(folder)];
 
 async function show(markup) {

@@ -1,4 +1,4 @@
-// What files.rs calls. src/worker.ts gives the module its `readFile`.
+// What files.rs calls. The page gives the module its `readFile`.
 addToLibrary({
   dps_read_file__deps: ["malloc", "$UTF8ToString"],
   dps_read_file: (path, length) => {
