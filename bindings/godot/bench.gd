@@ -1,5 +1,6 @@
 # The processor's time for a frame of 500 one-shots with 200 particles each, beside CPUParticles3D.
-# All is simulated and uploaded. The camera sees none of it, so that a software rasteriser is not timed.
+# All is simulated and uploaded. The camera sees none of it, so that a software rasteriser is not
+# timed.
 extends SceneTree
 
 const SHOTS := 500

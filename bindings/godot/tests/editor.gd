@@ -1,4 +1,5 @@
-# The root of a scene that is opened in the editor, and then played from an exported pack. It prints what it finds.
+# The root of a scene that is opened in the editor, and then played from an exported pack. It
+# prints what it finds.
 @tool
 extends Node3D
 

@@ -139,7 +139,10 @@ func test_a_shader_that_godot_refuses_is_named_and_left_out() -> void:
 	look()
 	save("res://bad.frag", "vec4 shade(Sprite sprite) { return nothing; }")
 	var text := FileAccess.get_file_as_string("res://probe.lua")
-	save("res://bad.lua", text.replace("dps.Lifetimef", 'dps.Shader(dps.LoadShader("bad.frag")) dps.Lifetimef'))
+	save(
+		"res://bad.lua",
+		text.replace("dps.Lifetimef", 'dps.Shader(dps.LoadShader("bad.frag")) dps.Lifetimef')
+	)
 	add(DpsEffect3D.new(), {"effect": load("res://bad.lua")})
 	await shows(Color.WHITE)
 	check("bad.frag" in take_errors())

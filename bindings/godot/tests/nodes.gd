@@ -113,7 +113,10 @@ func test_particles_bounce_on_bodies_in_their_mask() -> void:
 	add(CollisionShape2D.new(), {"shape": WorldBoundaryShape2D.new()}, flat_ground)
 	var meets := probe({"parameters/gravity": 8.0, "collision_mask": 2})
 	var misses := probe({"parameters/gravity": 8.0, "collision_mask": 1})
-	var dies := probe({"parameters/gravity": 8.0, "collision_mask": 1, "collision_mode": 1, "one_shot": true}, DpsEffect2D.new())
+	var dies := probe(
+		{"parameters/gravity": 8.0, "collision_mask": 1, "collision_mode": 1, "one_shot": true},
+		DpsEffect2D.new()
+	)
 	var hits := []
 	for node in [meets, misses, dies]:
 		node.hit.connect(func(body, at, normal, speed): hits.append([body, at, normal, speed]))
@@ -121,7 +124,9 @@ func test_particles_bounce_on_bodies_in_their_mask() -> void:
 	same([hits.size(), meets.get_particle_count(), dies.get_particle_count()], [20, 10, 0])
 	var first: Array = hits.filter(func(own): return own[0] == ground)[0]
 	# After a fall of 1, the speed is the root of twice the gravity.
-	check(absf(first[1].y + 1) < 0.01 and first[2] == Vector3.UP and absf(first[3] - 4) < 0.2, first)
+	check(
+		absf(first[1].y + 1) < 0.01 and first[2] == Vector3.UP and absf(first[3] - 4) < 0.2, first
+	)
 	first = hits.filter(func(own): return own[0] == flat_ground)[0]
 	check(absf(first[1].y - 64) < 0.5 and first[2] == Vector2.UP, first)
 	check((await place_of(meets)).y > -1 and (await place_of(misses)).y < -2)
@@ -138,7 +143,9 @@ func test_a_mesh_gives_birth_where_its_skeleton_has_put_it() -> void:
 		surface.add_vertex(corner)
 	var skin := Skin.new()
 	skin.add_named_bind("only", Transform3D.IDENTITY)
-	var mesh := add(MeshInstance3D.new(), {"mesh": surface.commit(), "skin": skin, "skeleton": ^".."}, skeleton)
+	var mesh := add(
+		MeshInstance3D.new(), {"mesh": surface.commit(), "skin": skin, "skeleton": ^".."}, skeleton
+	)
 	var node := add(DpsEffect3D.new(), {"effect": load("res://shedding.lua"), "source_mesh": mesh})
 	for place in [Vector3(3, 0, 0), Vector3(0, -2, 1)]:
 		skeleton.set_bone_pose_position(0, place)
@@ -200,7 +207,9 @@ func test_freeing_in_any_order_leaves_nothing() -> void:
 	var witness := probe({"emitting": false})
 	var counts := []
 	for turn in 10:
-		var nodes: Array[Variant] = [add(Node3D.new()), add(SubViewport.new(), {"own_world_3d": true})]
+		var nodes: Array[Variant] = [
+			add(Node3D.new()), add(SubViewport.new(), {"own_world_3d": true})
+		]
 		for index in 12:
 			var node: Node = DpsEffect2D.new() if index % 3 == 0 else DpsEffect3D.new()
 			nodes.append(probe({"keep": true}, node, nodes[random.randi() % nodes.size()]))

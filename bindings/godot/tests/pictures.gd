@@ -1,4 +1,5 @@
-# Saves a picture of each effect that is named after `--`, as it is after a second, on the stage of tests/engines/stage.lua.
+# Saves a picture of each effect that is named after `--`, as it is after a second, on the stage
+# of tests/engines/stage.lua.
 extends SceneTree
 
 

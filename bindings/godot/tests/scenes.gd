@@ -1,4 +1,5 @@
-# Plays each of Godot's own particle scenes that is named after `--` for 1.6 s, and saves the picture.
+# Plays each of Godot's own particle scenes that is named after `--` for 1.6 s, and saves the
+# picture.
 extends SceneTree
 
 

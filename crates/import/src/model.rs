@@ -139,6 +139,19 @@ pub enum LaunchRule {
     Patch { speed: Interval, axes: [DVec3; 3], spread: [f64; 2] },
 }
 
+/// It turns a velocity toward the direction of a noise.
+#[derive(Debug)]
+pub struct Steering {
+    /// The noise's cells in a unit.
+    pub frequency: f64,
+    /// The cells by which it moves in a second.
+    pub drift: DVec3,
+    /// Of the way there, in each step.
+    pub share: f64,
+    /// The factor on the speed along each axis, once it is there.
+    pub gain: DVec3,
+}
+
 /// Accelerations, none of which weakens with distance.
 #[derive(Debug, Default)]
 pub struct Forces {
@@ -155,8 +168,7 @@ pub struct Forces {
     pub is_drag: bool,
     /// Degrees a second round the centre, which the velocity knows nothing of.
     pub orbit: ValueTrack,
-    /// The magnitude, and the size of the eddies.
-    pub turbulence: Option<[f64; 2]>,
+    pub turbulence: Option<Steering>,
 }
 
 #[derive(Clone, Debug)]
@@ -204,6 +216,8 @@ pub enum Heading {
 pub struct ForeignLook {
     pub texture: ForeignTexture,
     pub is_sharp: bool,
+    /// Of a mesh. Sprites never take light.
+    pub is_unlit: bool,
     /// Columns and rows.
     pub cells: [u32; 2],
     /// Counted in cells. With `None` they play once over the life.
@@ -242,6 +256,7 @@ impl Default for ForeignLook {
         Self {
             texture: Default::default(),
             is_sharp: Default::default(),
+            is_unlit: Default::default(),
             cells: [1, 1],
             frame: Default::default(),
             repeats_frames: Default::default(),

@@ -4,7 +4,7 @@ use glam::{DVec3, DVec4};
 
 use super::particles::ParticleNode;
 use super::resource::{GodotObject, Reference};
-use super::{curves, textures};
+use super::{colors, curves, textures};
 use crate::model::{ForeignLook, ForeignShape, ForeignTexture, Heading};
 use crate::reader::{Parsed, quoted};
 use crate::values::{Interval, Keys, ValueTrack};
@@ -28,7 +28,10 @@ impl ParticleNode<'_, '_> {
         if self.is_cpu && !self.node.is_old && self.process.value("hue_variation_curve").is_none() {
             look.hue = ValueTrack::default();
         }
-        let color = DVec4::from(self.process.array("color", [1.0; 4])?);
+        let mut color = DVec4::from(self.process.array("color", [1.0; 4])?);
+        if self.is_linear() && !self.is_cpu {
+            color = colors::to_linear(color.truncate()).extend(color.w);
+        }
         let ramp = self.gradient("color_ramp")?;
 
         let mut ramp = ramp.unwrap_or_else(|| [(); 4].map(|()| Keys::one()));
@@ -54,7 +57,15 @@ impl ParticleNode<'_, '_> {
             if self.is_flat { self.sprite(&mut look)? } else { self.mesh(&mut look)? };
         look.size = look.size * (width * Self::scale_of(self.space()));
         look.color = std::array::from_fn(|channel| look.color[channel].clone() * tint[channel]);
+        if self.is_linear() {
+            colors::convert(&mut look.color, colors::from_linear);
+            look.palette.iter_mut().for_each(|own| colors::convert_keys(own, colors::from_linear));
+        }
         Ok(look)
+    }
+
+    fn is_linear(&self) -> bool {
+        !self.is_flat && !self.node.is_old
     }
 
     /// A curve for each axis, if the scale has those in place of its one.
@@ -128,7 +139,13 @@ impl ParticleNode<'_, '_> {
     /// Gives the width at a scale of 1, and a factor on the colour.
     fn sprite(&mut self, look: &mut ForeignLook) -> Parsed<(f64, DVec4)> {
         let node = &self.node.object;
-        let space = self.space();
+        let mut space = self.space();
+        // With Z left on, a sprite keeps the turn of its node, and takes no angle of its own.
+        if !self.is_planar() && !self.node.is_old {
+            space = self.basis();
+            look.rotation = ValueTrack::default();
+            look.spin = ValueTrack::default();
+        }
         let material = self.material(node, "material")?.unwrap_or_else(GodotObject::empty);
         let [width, height] = self.surface(
             look,
@@ -249,13 +266,22 @@ impl ParticleNode<'_, '_> {
             look.palette = None;
             look.hue = ValueTrack::default();
         }
-        let mut tint = DVec4::from(given.array("albedo_color", [1.0; 4])?);
-        if given.flag("emission_enabled", false) && given.number("shading_mode", 1.0)? != 0.0 {
+        let decode = if is_old { std::convert::identity } else { colors::to_linear };
+        if !is_old && given.flag("vertex_color_is_srgb", false) {
+            colors::convert(&mut look.color, decode);
+            look.palette.iter_mut().for_each(|own| colors::convert_keys(own, decode));
+        }
+        look.is_unlit =
+            given.number("shading_mode", 1.0)? == 0.0 || given.flag("flags_unshaded", false);
+        look.is_sharp = [0.0, 2.0, 4.0].contains(&given.number("texture_filter", 3.0)?);
+        let albedo = DVec4::from(given.array("albedo_color", [1.0; 4])?);
+        let mut tint = decode(albedo.truncate()).extend(albedo.w);
+        if given.flag("emission_enabled", false) && !look.is_unlit {
             let energy = given.number(
                 if is_old { "emission_energy" } else { "emission_energy_multiplier" },
                 1.0,
             )?;
-            tint += (given.vector("emission", DVec3::ZERO)? * energy).extend(0.0);
+            tint += (decode(given.vector("emission", DVec3::ZERO)?) * energy).extend(0.0);
         }
         let is_translucent = given.number("transparency", 0.0)? != 0.0
             || given.flag("flags_transparent", false)

@@ -1,9 +1,10 @@
 //! Godot 3 and 4's particle nodes.
 //!
 //! `syntax` parses a file, `resource` follows what it refers to, and `scene` builds its tree. Each
-//! of the `particles` in that has its `emission`, `motion` and `look`, with `curves` and
-//! `textures`. What none of them reads is `unused`.
+//! of the `particles` in that has its `emission`, `motion` and `look`, with `curves`,
+//! `textures` and `colors`. What none of them reads is `unused`.
 
+mod colors;
 mod curves;
 mod emission;
 mod look;
@@ -152,7 +153,7 @@ fn emitter(
                 .transform
                 .transform_point3(own.process.vector("emission_shape_offset", DVec3::ZERO)?),
         place: own.place()?,
-        motion: own.motion(cycle)?,
+        motion: own.motion()?,
         look: own.look()?,
         is_attached: own.is_local(),
         ..ForeignEmitter::default()

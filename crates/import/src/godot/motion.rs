@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::particles::ParticleNode;
-use crate::model::{Forces, ForeignMotion, LaunchRule};
+use crate::model::{Forces, ForeignMotion, LaunchRule, Steering};
 use crate::reader::Parsed;
 use crate::values::Interval;
 
@@ -20,7 +20,7 @@ const LEFT_OUT: [(&str, &str); 8] = [
 ];
 
 impl ParticleNode<'_, '_> {
-    pub fn motion(&mut self, lifetime: f64) -> Parsed<ForeignMotion> {
+    pub fn motion(&mut self) -> Parsed<ForeignMotion> {
         for (key, warning) in LEFT_OUT {
             if self.process.value(key).is_some_and(|value| value.text() != "0") {
                 self.warn(warning);
@@ -57,14 +57,28 @@ impl ParticleNode<'_, '_> {
         if !self.is_flat && !self.is_planar() && !std::mem::take(&mut forces.orbit).is_zero() {
             self.warn("orbit_velocity is left out in 3D");
         }
-        let launch = self.launch()?;
         if self.process.flag("turbulence_enabled", false) {
-            self.warn("its turbulence is replaced by NewTurbulence, which differs");
-            let (LaunchRule::Fan { speed, .. } | LaunchRule::Patch { speed, .. }) = launch;
-            let speed = (speed.mean().abs() + gravity.length() * lifetime / 4.0).max(1e-2);
-            forces.turbulence = Some([3.0 * speed / lifetime, 0.5 * speed * lifetime]);
+            self.warn("its turbulence has a noise of our own");
+            forces.turbulence = Some(self.turbulence()?);
         }
-        Ok(ForeignMotion::Forces(launch, forces.into()))
+        Ok(ForeignMotion::Forces(self.launch()?, forces.into()))
+    }
+
+    /// Godot turns a particle by its influence in each of its own steps, however long that is.
+    fn turbulence(&self) -> Parsed<Steering> {
+        let get = |name: &str, default| self.process.number(&format!("turbulence_{name}"), default);
+        let influence =
+            f64::midpoint(get("influence_min", 0.1)?, get("influence_max", 0.1)?).clamp(0.0, 1.0);
+        let rate = self.node.object.number("fixed_fps", 30.0)?;
+        let steps = if rate > 0.0 { rate / 60.0 } else { 1.0 };
+        let drift = self.process.vector("turbulence_noise_speed", DVec3::ZERO)?;
+        let gain = DVec3::splat(1.2 - 0.2 * influence);
+        Ok(Steering {
+            frequency: 4.0 - 2.249_36 * get("noise_scale", 9.0)?.abs().sqrt().sqrt(),
+            drift: drift + DVec3::Z * get("noise_speed_random", 0.2)?,
+            share: 1.0 - libm::pow(1.0 - influence, steps),
+            gain: if self.is_flat || self.is_planar() { gain.with_z(0.0) } else { gain },
+        })
     }
 
     fn launch(&mut self) -> Parsed<LaunchRule> {

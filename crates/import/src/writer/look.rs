@@ -92,6 +92,9 @@ impl ScriptDraft<'_> {
                 self.call("Sprite", "dps.STREAK, 0.001")
             }
         }
+        if is_mesh && look.is_unlit {
+            self.call("Unlit", "true");
+        }
         if look.pivot != [0.0; 2] {
             self.call("Pivot", numbers(look.pivot));
         }
@@ -262,16 +265,15 @@ impl ScriptDraft<'_> {
         }
         if has_hue {
             let hue = self.track(&look.hue, "t");
-            self.over_life.push(format!(
-                "local hue, grey = {} * 2 * math.pi, 0.299 * r + 0.587 * g + 0.114 * b",
-                factor(&hue)
-            ));
-            for (channel, across) in CHANNELS.into_iter().zip([
-                "0.168 * r + 0.33 * g - 0.497 * b",
-                "0.035 * g - 0.328 * r + 0.292 * b",
-                "1.25 * r - 1.05 * g - 0.203 * b",
+            self.over_life
+                .push(format!("local hue, sum = {} * 2 * math.pi, r + g + b", factor(&hue)));
+            // Godot's matrix is the usual one transposed, so that even white takes a colour.
+            for (channel, (weight, across)) in CHANNELS.into_iter().zip([
+                (0.299, "0.168 * r - 0.328 * g + 1.25 * b"),
+                (0.587, "0.33 * r + 0.035 * g - 1.05 * b"),
+                (0.114, "0.292 * g - 0.497 * r - 0.203 * b"),
             ]) {
-                self.over_life.push(format!("p.{channel} = k.max(k.mix(grey, {channel}, k.cos(hue)) + ({across}) * k.sin(hue), 0)"));
+                self.over_life.push(format!("p.{channel} = k.max(k.mix({weight} * sum, {channel}, k.cos(hue)) + ({across}) * k.sin(hue), 0)"));
             }
         }
     }

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::draft::ScriptDraft;
 use super::text::{factor, number, numbers, product, sum, vector};
-use crate::model::{BirthPlace, EmitterFigure, Forces, ForeignMotion, LaunchRule};
+use crate::model::{BirthPlace, EmitterFigure, Forces, ForeignMotion, LaunchRule, Steering};
 use crate::values::{Interval, ValueTrack, heading};
 
 impl ScriptDraft<'_> {
@@ -154,9 +154,23 @@ impl ScriptDraft<'_> {
                 &mut self.late_forces
             };
         builtin.extend(gravity);
-        builtin.extend(forces.turbulence.map(|own| {
-            format!("dps.NewTurbulence({})", numbers(own.map(|part| part.clamp(1e-3, 1e9))))
-        }));
+        if let Some(Steering { frequency, drift, share, gain }) = forces.turbulence {
+            self.step.extend([
+                format!(
+                    "local cell = p.position * {} + k.vec({}) * p.time",
+                    number(frequency),
+                    vector(drift)
+                ),
+                format!(
+                    "local swirl = k.normalize(k.curl(cell.x, cell.y, cell.z)) * k.vec({})",
+                    vector(gain)
+                ),
+                format!(
+                    "p.velocity = k.mix(p.velocity, swirl * k.length(p.velocity), {})",
+                    number(share)
+                ),
+            ]);
+        }
         let axis = vector(forces.axis.normalize_or(DVec3::Y));
         match (forces.radial.constant(), forces.tangential.constant()) {
             (Some(0.0), Some(0.0)) => {}

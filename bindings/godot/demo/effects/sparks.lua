@@ -1,0 +1,27 @@
+-- A jet of sparks. The scene's AnimationPlayer keys its inputs, and its node makes them bounce on the scene's bodies.
+dps.Pooled()
+dps.Input("rate", 300)
+dps.Input("speed", 6)
+local color = dps.Param("color", { 1, 0.55, 0.2 })
+
+local sparks = dps.GenParticleSystem()
+local forces = dps.GenForceSet()
+local sources = dps.GenObjectSet()
+dps.NewForceSet(forces)
+dps.NewGravity(0, -9.8, 0)
+dps.EndForceSet()
+
+dps.Blend(dps.ADDITIVE)
+dps.Sprite(dps.STREAK, 0.03)
+dps.Color3f(table.unpack(color))
+dps.ColorOverLife({ { 6, 6, 6 }, { 2, 1.5, 1 }, { 1, 0.3, 0, 0 } })
+dps.Sizef(0.04, 0.01)
+dps.Lifetimef(2, 0.4)
+dps.NewObjectSet(sources)
+local jet = dps.NewDisc(0, 0, 0, 0, 1, 0, 0, 0.05, dps.SOURCE, 0, 0, 0.5)
+dps.EndObjectSet()
+dps.Set(jet, { spread = 12 })
+dps.Bind(jet, "rate", "rate")
+dps.Bind(jet, "speed", "speed")
+
+dps.Play(sparks, forces, sources)
