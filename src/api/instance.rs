@@ -13,7 +13,7 @@ use crate::geometry::pose::Pose;
 use crate::sim::object::Object;
 use crate::sim::push_resting;
 use crate::sim::storage::quota::Quota;
-use crate::sim::storage::rows::{RowSet, row_at};
+use crate::sim::storage::rows::RowSet;
 use crate::sim::world::SetKind;
 use crate::sim::world::environment::{Environment, Surrounding};
 use crate::sim::world::object_set::Moves;
@@ -185,10 +185,7 @@ impl Context {
                 .map(|air| air.grid.bounds())
                 .fold(self.bounds[0], Bounds::union);
             for system in self.world.systems.values() {
-                extent::for_each_box(&self.world, system, |block, lane, own| {
-                    let bounds = &mut self.bounds[row_at(&block.ids, lane)];
-                    *bounds = bounds.union(own);
-                });
+                extent::add_bounds(&self.world, system, &mut self.bounds);
             }
         }
         let reach = |light: Light| {

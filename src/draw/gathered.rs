@@ -11,7 +11,7 @@ use crate::base::lanes::{LANES, Lanes, Vectors, for_lanes};
 use crate::frame::packed::{Channel, Chunk};
 use crate::sim::storage::block::Block;
 use crate::sim::storage::motion::Motion;
-use crate::sim::storage::rows::entry_at;
+use crate::sim::storage::rows::{entry_at, row_at, runs_by_row};
 
 /// The arrays that a block's sprites are written from, in one set of coordinates and at one moment.
 #[derive(Clone, Copy)]
@@ -26,7 +26,8 @@ pub struct Arrays<'a> {
 
 /// Those arrays, for a block whose rows are seen in different places.
 pub struct Gathered {
-    places: [[f32; 4]; LANES],
+    /// Of each lane's row.
+    origins: Vectors,
     motion: Motion,
     births: Lanes<f64>,
     scales: Lanes,
@@ -34,11 +35,31 @@ pub struct Gathered {
 
 thread_local! {
     pub static GATHERED: RefCell<Box<Gathered>> = RefCell::new(Box::new(Gathered {
-        places: [[0.0; 4]; LANES],
+        origins: Motion::REST.position,
         motion: Motion::REST,
         births: Lanes::splat(0.0),
         scales: Lanes::splat(0.0),
     }));
+}
+
+/// Gives each lane the origin and the scale of its row.
+fn spread_places(block: &Block, views: &Views, origins: &mut Vectors, scales: &mut Lanes) {
+    let count = block.len.min(LANES);
+    let ids = &block.ids;
+    // Bursts leave long runs of one row, and streams leave none.
+    if count >= 4 && row_at(ids, 0) == row_at(ids, 3) {
+        for (_, run) in runs_by_row(ids, 0..count) {
+            let place = entry_at(&views.rows, ids, run.start).place;
+            let columns = origins.0.iter_mut().chain([&mut *scales]);
+            columns.zip(place).for_each(|(column, own)| column.0[run.clone()].fill(own));
+        }
+        return;
+    }
+    for lane in 0..count {
+        let [x, y, z, scale] = entry_at(&views.rows, ids, lane).place;
+        origins.set(lane, Vec3::new(x, y, z));
+        scales[lane] = scale;
+    }
 }
 
 impl Gathered {
@@ -54,44 +75,39 @@ impl Gathered {
         let count = block.len.min(LANES);
         let ids = &block.ids;
         let earliest = showing.earliest();
-        let Self { places, motion, births, scales } = self;
-        (0..count).for_each(|lane| places[lane] = entry_at(&views.rows, ids, lane).place);
+        let Self { origins, motion, births, scales } = self;
+        spread_places(block, views, origins, scales);
         let latest = &block.motion.position;
         let previous = earliest.previous(block);
         let lags_differ = views.lags_differ && earliest.lag > 0.0;
-        let places = &*places;
+        let origins = &*origins;
+        let scales = &*scales;
         let position = &mut motion.position;
         let lag = earliest.lag;
         if views.has_turns || lags_differ {
             for lane in 0..count {
                 let moment = showing.at(block, lane);
-                let [x, y, z, scale] = places[lane];
                 let own = entry_at(&views.rows, ids, lane).turn * moment.position(block, lane);
-                position.set(lane, own * scale + Vec3::new(x, y, z));
+                position.set(lane, own * scales[lane] + origins.get(lane));
                 births[lane] = block.births[lane] + (earliest.now - moment.now);
             }
         } else {
             let (previous, lag) = previous.map_or((latest, 0.0), |previous| (previous, lag));
             for_lanes!(count, |lane| {
-                let [x, y, z, scale] = places[lane];
                 let along =
                     |axis: usize| between(latest.0[axis][lane], previous.0[axis][lane], lag);
                 position.set(
                     lane,
-                    Vec3::new(along(0), along(1), along(2)) * scale + Vec3::new(x, y, z),
+                    Vec3::new(along(0), along(1), along(2)) * scales[lane] + origins.get(lane),
                 );
             });
         }
         for lane in (0..count).take_while(|_| chunk.varies(Channel::AxisX)) {
-            let own = block.motion.velocity.get(lane) * places[lane][3];
+            let own = block.motion.velocity.get(lane) * scales[lane];
             motion.velocity.set(
                 lane,
                 if views.has_turns { entry_at(&views.rows, ids, lane).turn * own } else { own },
             );
-        }
-        if views.scales_differ {
-            let scales = &mut *scales;
-            for_lanes!(count, |lane| scales[lane] = places[lane][3]);
         }
         Arrays {
             latest: &motion.position,

@@ -179,16 +179,18 @@ impl Scene {
         script: Script,
         params: Vec<(String, String)>,
     ) -> Result<Callback, ScriptError> {
+        let warms_early = self.warms_early;
         let (token, declared) = self.enter(|Troupe { library, .. }| {
             library.drop_unused();
             let token = library.add(script, params, 0)?;
             let (loaded, heritage) = library.with_heritage(&token);
             loaded.is_removed = true;
             let declared = loaded.try_out(heritage);
-            if loaded
-                .program
-                .as_ref()
-                .is_some_and(|program| program.interpreter.host.lifecycle.prewarm.get() > 0.0)
+            if warms_early
+                && loaded
+                    .program
+                    .as_ref()
+                    .is_some_and(|program| program.interpreter.host.lifecycle.prewarm.get() > 0.0)
             {
                 tick::warm_up(library, &token);
             }

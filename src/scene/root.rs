@@ -117,6 +117,8 @@ pub struct Scene {
     viewport: Viewport,
     /// Whether what a view cannot see is left out of its frame.
     culls: bool,
+    /// Whether a `Prewarm` runs as its script loads, and not for the first instance.
+    pub(super) warms_early: bool,
     /// Whether some instance has been played since the last tick.
     pub(super) has_newcomers: bool,
     pub(super) id: u64,
@@ -154,6 +156,7 @@ impl Scene {
             level,
             viewport: Default::default(),
             culls: true,
+            warms_early: true,
             has_newcomers: false,
             id: unique(),
             pace: Default::default(),
@@ -333,6 +336,12 @@ impl Scene {
     /// With `false`, a frame also has what its view cannot see, so that other cameras can draw it too.
     pub fn set_culling(&mut self, culls: bool) {
         self.culls = culls;
+    }
+
+    /// With `false`, an effect's `Prewarm` runs when it is first played, and not as it loads. That suits an
+    /// editor, which loads a script to list its parameters.
+    pub fn set_early_prewarm(&mut self, warms_early: bool) {
+        self.warms_early = warms_early;
     }
 
     /// Tells scripts the picture's size in pixels, for `GetViewport`. It starts as 1280 by 720.

@@ -5,7 +5,7 @@
 //! runs alone is row 0 of one.
 
 use std::hash::Hash;
-use std::ops::{BitAnd, BitOr, Sub};
+use std::ops::{BitAnd, BitOr, Range, Sub};
 use std::sync::Arc;
 
 use dps_common::budget::{Budget, Charge};
@@ -52,6 +52,25 @@ pub fn row_of(id: u64) -> usize {
 pub fn row_at(ids: &Lanes<u64>, lane: usize) -> usize {
     let halves: &[[u32; 2]; LANES] = bytemuck::must_cast_ref(&ids.0);
     (halves[lane][usize::from(cfg!(target_endian = "little"))] >> (ROW_SHIFT - 32)) as usize
+}
+
+/// Divides some lanes into runs that each belong to one row.
+#[inline]
+pub fn runs_by_row(
+    ids: &Lanes<u64>,
+    mut lanes: Range<usize>,
+) -> impl Iterator<Item = (usize, Range<usize>)> {
+    std::iter::from_fn(move || {
+        let rest = &ids.0[lanes.clone()];
+        let first = *rest.first()?;
+        // Eight at a time, for as long as that goes.
+        let are_alike = |ids: &[u64]| row_of(ids.iter().fold(0, |all, id| all | id ^ first)) == 0;
+        let eights = rest.as_chunks::<8>().0.iter();
+        let whole = 8 * eights.take_while(|own| are_alike(*own)).count();
+        let start = lanes.start;
+        lanes.start += whole + rest[whole..].chunks(1).take_while(|own| are_alike(own)).count();
+        Some((row_of(first), start..lanes.start))
+    })
 }
 
 /// A lane's entry in a table by row. A table of one serves all rows.
