@@ -140,14 +140,19 @@ fn the_demo_and_the_manual_s_example_run() {
 fn imported_scenes_look_as_they_do_in_godot_4() {
     let folder = project();
     shell(&folder, r#"cp "$ROOT"/tests/import/flat.tscn "$ROOT"/tests/import/solid.tscn ."#);
-    godot(
-        &folder,
-        "--rendering-method forward_plus --fixed-fps 60 --script scenes.gd -- flat solid",
-    );
-    for (name, camera) in [
-        ("flat", "dps.Pixels(480, 270) dps.LookAt(240, -135, 480,  240, -135, 0)"),
-        ("solid", "dps.Perspective(45) dps.LookAt(0, 0, 10,  0, 0, 0)"),
+    // Forward+ darkens the colour of a GPU node in 2D, and Compatibility cuts a material's off at white.
+    for (name, renderer, camera) in [
+        (
+            "flat",
+            "gl_compatibility",
+            "dps.Pixels(480, 270) dps.LookAt(240, -135, 480,  240, -135, 0)",
+        ),
+        ("solid", "forward_plus", "dps.Perspective(45) dps.LookAt(0, 0, 10,  0, 0, 0)"),
     ] {
+        godot(
+            &folder,
+            &format!("--rendering-method {renderer} --fixed-fps 60 --script scenes.gd -- {name}"),
+        );
         shell(
             &folder,
             &format!(
@@ -156,7 +161,13 @@ fn imported_scenes_look_as_they_do_in_godot_4() {
                 dps-run export {name} --at 1.6 --size 480x270 -o {name}-native.png"
             ),
         );
-        assert_alike(&folder, &format!("{name}.png"), name, 27.0);
+        // What differs is the edges of the CPU's particles, which run one step ahead.
+        assert_alike(
+            &folder,
+            &format!("{name}.png"),
+            name,
+            if name == "flat" { 29.0 } else { 23.5 },
+        );
     }
 }
 

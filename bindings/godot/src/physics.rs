@@ -38,8 +38,10 @@ pub enum Bodies {
 /// Where a ray has met a body, the normal there, and that body's id.
 type Meeting = (Vec3, Vec3, i64);
 
+type Caster = Box<dyn FnMut(&PhysicsSegment) -> Option<Meeting>>;
+
 impl Bodies {
-    fn caster(self) -> Option<Box<dyn FnMut(&PhysicsSegment) -> Option<Meeting>>> {
+    fn caster(self) -> Option<Caster> {
         let id_in = |found: &VarDictionary| found.get("collider_id")?.try_to().ok();
         Some(match self {
             Self::Spatial(space) => {

@@ -256,7 +256,7 @@ impl Player {
         }
     }
 
-    /// Call this after time has passed. Tells whether its last instance has just ended.
+    /// Tells whether its last instance has just ended.
     pub fn has_just_ended(&mut self, world: &mut World) -> bool {
         let was_playing = self.instances().next().is_some();
         self.fading.retain(|id| world.scene.instance(*id).is_some());

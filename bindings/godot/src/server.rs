@@ -26,7 +26,7 @@ pub type Signal = (NodeId, &'static str, Vec<Variant>);
 pub trait Member {
     /// Before time passes.
     fn follow(&mut self, world: &mut World, signals: &mut Vec<Signal>);
-    /// After that.
+    /// After that, if one of its instances has ended.
     fn settle(&mut self, world: &mut World, signals: &mut Vec<Signal>);
     /// After each step of the physics.
     fn note_step(&mut self) {}
@@ -154,8 +154,12 @@ impl Realm {
                 ],
             ));
         }
-        members.values_mut().for_each(|member| member.dyn_bind_mut().settle(world, signals));
-        world.forget_ended();
+        for node in world.forget_ended() {
+            members
+                .get_mut(&node)
+                .into_iter()
+                .for_each(|own| own.dyn_bind_mut().settle(world, signals));
+        }
     }
 
     fn viewport(&mut self) -> Option<Gd<Viewport>> {

@@ -85,6 +85,8 @@ impl World {
         let mut scene = Scene::new(options)?;
         // Any number of cameras may draw one frame.
         scene.set_culling(false);
+        // A node loads a script with its defaults too, which it may never play.
+        scene.set_early_prewarm(false);
         Ok(Self {
             scene,
             library: Library::default(),
@@ -172,10 +174,12 @@ impl World {
         }
     }
 
-    /// Call this once their last events have been taken.
-    pub fn forget_ended(&mut self) {
+    /// Call this once their last events have been taken. Gives the nodes that were listening to them.
+    pub fn forget_ended(&mut self) -> Vec<NodeId> {
         self.shots.retain(|shot| self.scene.instance(shot.instance).is_some());
-        self.listeners.retain(|instance, _| self.scene.instance(*instance).is_some());
+        let ended =
+            self.listeners.extract_if(|instance, _| self.scene.instance(*instance).is_none());
+        ended.map(|(_, node)| node).collect()
     }
 
     pub fn flush_messages(&self) {

@@ -65,7 +65,7 @@ export class View {
       fog: fogOf(scene),
       ...changes,
     });
-    this.#upload(drawing);
+    this.#upload(drawing, renderer);
     this.#arrange(drawing.calls, renderer, camera, isDisplayed);
 
     const { dps_game_depth, dps_behind, dps_viewport, dps_origin } = this.#shared;
@@ -78,9 +78,9 @@ export class View {
     dps_behind.value = solids?.texture ?? null;
   }
 
-  #upload({ assets: sent, tables, gases, calls }: Drawing): void {
+  #upload({ assets: sent, tables, gases, calls }: Drawing, renderer: THREE.WebGLRenderer): void {
     assets.add(sent);
-    for (const [name, table] of Object.entries(this.#tables)) table.write(tables[name] ?? []);
+    for (const [name, table] of Object.entries(this.#tables)) table.write(tables[name] ?? [], renderer);
     this.#disposeGases();
     this.#gases = gases.map((gas) => Object.fromEntries(Object.entries(gas).map(([name, cells]) => [name, cellsOf(cells, THREE.ClampToEdgeWrapping)])));
     const most = calls.reduce((most, own) => Math.max(most, own.kind === "quads" ? own.count : 0), 0);
