@@ -71,7 +71,7 @@ impl Call<'_> {
     /// has its wraps (0 to repeat, 1 to clamp, 2 to mirror), 1 if it is not filtered, and its last mipmap.
     /// An instance of the `MultiMesh` has `dps_each` quads, of which there are `dps_count` in all. A mesh's
     /// corners are the table `dps_corners`, and on a canvas `dps_is_closed` hides its far side.
-    /// Compatibility also wants the environment's fog, as `material.gdshaderinc` says.
+    /// Compatibility and Mobile also want the environment's fog, as `material.gdshaderinc` says.
     pub fn gdshader(&self, purpose: GodotUse) -> String {
         let kind = if purpose == GodotUse::Canvas { "canvas_item" } else { "spatial" };
         let modes = self.render_modes(purpose).join(", ");

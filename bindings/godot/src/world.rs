@@ -16,6 +16,9 @@ use crate::placement::Placement;
 /// The pixels in a unit of an effect that was not made for a canvas.
 const PIXELS_PER_UNIT: f32 = 64.0;
 
+/// In seconds. The engine refuses more.
+const LONGEST_SKIP: f64 = 3600.0;
+
 /// What can change while an instance plays.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Controls {
@@ -134,7 +137,7 @@ impl World {
         start.keep = launch.keep;
         let played = self.scene.play_with_inputs(effect, start, inputs).and_then(|id| {
             let skipping = self.scene.instance(id).filter(|_| launch.preprocess > 0.0);
-            skipping.map_or(Ok(()), |mut own| own.skip(launch.preprocess))?;
+            skipping.map_or(Ok(()), |mut own| own.skip(launch.preprocess.min(LONGEST_SKIP)))?;
             Ok(id)
         });
         played.inspect_err(|error| console::report(&script.source, error)).ok()

@@ -15,6 +15,7 @@ const write = (name, text) => writeFileSync(join(folder, name), text);
 for (const name of ["three", "@types"]) symlinkSync(join(ours, name), join(folder, "node_modules", name));
 cpSync(join(project, "tests/engines"), folder, { recursive: true });
 cpSync(join(ours, "three/build"), join(folder, "three"), { recursive: true });
+for (const name of ["postprocessing", "shaders"]) cpSync(join(ours, "three/examples/jsm", name), join(folder, "passes", name), { recursive: true });
 cpSync(join(import.meta.dirname, "three-page.js"), join(folder, "page.js"));
 const imports = { three: "./three/three.module.js", "dps-effect/three": "./node_modules/dps-effect/dist/three.js" };
 write("page.html", `<!doctype html><script type="importmap">${JSON.stringify({ imports })}</script><script type="module" src="page.js"></script>`);
@@ -75,6 +76,26 @@ test("each kind of thing matches its exported picture", async (context) => {
     if (decibels < 32) poor.push(name);
   }
   assert.deepEqual(poor, []);
+});
+
+test("under a composer, it matches an export in linear light", async (context) => {
+  for (const name of ["sprites", "soft", "haze"]) {
+    native("export", join(folder, `${name}.lua`), "--set", "linear=true", "--at", "1", "--size", "480x270", "-o", join(folder, "native.png"));
+    const { result } = await inPage(async (name) => {
+      const part = async (own) => (await import(`./passes/postprocessing/${own}.js`))[own];
+      const [Composer, RenderPass, OutputPass] = await Promise.all(["EffectComposer", "RenderPass", "OutputPass"].map(part));
+      const composer = new Composer(renderer);
+      composer.addPass(new RenderPass(scene, camera));
+      composer.addPass(new OutputPass());
+      scene.add(await DpsEffect.load(`${name}.lua`, { seed: 0 }));
+      tick(60);
+      composer.render();
+      return renderer.domElement.toDataURL().split(",")[1];
+    }, name);
+    const decibels = likeness(Buffer.from(result, "base64"), join(folder, "native.png"));
+    context.diagnostic(`${name} ${decibels.toFixed(1)} dB`);
+    assert.ok(decibels >= 32, name);
+  }
 });
 
 test("every bundled effect draws, on the canvas and into a target", async () => {

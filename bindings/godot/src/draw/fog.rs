@@ -1,4 +1,4 @@
-//! The environment's fog. Compatibility cannot fog a premultiplied colour, so there our shaders do that.
+//! The environment's fog. Only Forward+ can fog a premultiplied colour, so elsewhere our shaders do that.
 
 use godot::classes::Camera3D;
 use godot::classes::environment::FogMode;

@@ -55,8 +55,10 @@ impl Sight {
             },
             None => Camera::default().view(size[0] as f32 / size[1] as f32),
         };
-        let is_linear = super::owned::server().get_current_rendering_method() != "gl_compatibility";
-        let fog = (!is_linear).then(|| camera.as_ref().and_then(Fog::seen_by).unwrap_or_default());
+        let method = super::owned::server().get_current_rendering_method();
+        let is_linear = method != "gl_compatibility";
+        let fog = (method != "forward_plus")
+            .then(|| camera.as_ref().and_then(Fog::seen_by).unwrap_or_default());
         Self { view, eye: view.view.inverse().w_axis.truncate(), size, is_linear, fog }
     }
 

@@ -107,9 +107,10 @@
     ALPHA = cover;
 #if DPS_DISTORTS + DPS_MULTIPLIES + DPS_SUBTRACTS == 0
     float amount = clamp(max(cover, dps_peak(whole)), 1e-6, 1.0);
-#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+#if CURRENT_RENDERER != RENDERER_FORWARD_PLUS
     // There the factor does not compile, so the fog is premultiplied too.
-    FOG = vec4(dps_to_linear(dps_fog.rgb * amount), dps_fog_at(length(at), (INV_VIEW_MATRIX * vec4(at, 1.0)).y));
+    vec3 fog = DPS_LINEAR == 1 ? dps_to_linear(dps_fog.rgb) * amount : dps_to_linear(dps_fog.rgb * amount);
+    FOG = vec4(fog, dps_fog_at(length(at), (INV_VIEW_MATRIX * vec4(at, 1.0)).y));
 #else
     factor = amount;
     PREMUL_ALPHA_FACTOR = factor;

@@ -38,7 +38,7 @@ uniform float dps_erosion_softness;
 uniform sampler2D dps_behind : hint_screen_texture, filter_linear, repeat_disable;
 #endif
 
-#if CURRENT_RENDERER == RENDERER_COMPATIBILITY && !DPS_CANVAS
+#if CURRENT_RENDERER != RENDERER_FORWARD_PLUS && !DPS_CANVAS
 // The environment's fog: its colour and density; where it begins and ends and its curve, if it goes
 // by depth; and the height and density of its layer.
 uniform vec4 dps_fog;
