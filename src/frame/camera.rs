@@ -103,7 +103,7 @@ fn half_slope(fov: f32) -> f32 {
 }
 
 impl View {
-    #[cfg(any(feature = "lua", feature = "plan"))]
+    #[cfg(any(feature = "lua", feature = "render"))]
     pub(crate) fn has_perspective(&self) -> bool {
         self.projection.z_axis.w != 0.0
     }

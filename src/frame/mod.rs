@@ -144,7 +144,7 @@ pub enum DrawOrder {
 
 impl Stage {
     /// The way that the sun's light travels, if it casts shadows.
-    #[cfg(any(feature = "lua", feature = "plan"))]
+    #[cfg(any(feature = "lua", feature = "render"))]
     pub(crate) fn shadow_direction(&self) -> Option<Vec3> {
         let lighting =
             self.lighting.filter(|lighting| self.shadows && lighting.sun != Vec3::ZERO)?;

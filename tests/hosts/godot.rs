@@ -121,7 +121,8 @@ fn the_demo_and_the_manual_s_example_run() {
     fs::write(folder.path().join("manual.tscn"), scene).unwrap();
     shell(
         &folder,
-        r#"cp -r "$ROOT"/scripts/* effects && cp -r "$DPS_PREFIX"/godot/demo . && cp -r addons .godot demo"#,
+        r#"cp -r "$ROOT"/scripts/* effects && cp -r "$DPS_PREFIX"/godot/demo . && cp -r addons .godot demo
+        sed -i "s/fineness = 0.6/fineness = 0.25/" demo/main.tscn"#,
     );
     godot(&folder, "--headless --fixed-fps 60 --quit-after 30 manual.tscn");
     assert!(

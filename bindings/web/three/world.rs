@@ -19,7 +19,7 @@ use crate::drawing::Drawing;
 use crate::protocol::{Draw, Play, Pose, Request};
 
 /// A script runs on the page's own thread, so one that loops must soon be stopped.
-const TIME_LIMIT: Duration = Duration::from_secs(3);
+const TIME_LIMIT: Duration = Duration::from_secs(5);
 const MEMORY_LIMIT: usize = 512 << 20;
 
 pub struct World {
