@@ -1,4 +1,4 @@
--- What reads the depth of a solid: soft sprites and decals.
+-- What reads the depth of a solid: soft sprites and decals. A holdout hides some.
 local stage = require("stage")
 
 stage.fountains({
@@ -26,4 +26,7 @@ dps.On("draw", function()
   dps.Vertex3f(14, -1, 3)
   dps.Vertex3f(0, -1, -20)
   dps.End()
+  dps.Blend(dps.HOLDOUT)
+  dps.Translatef(-4, 2.1, 2)
+  dps.SolidSphere(0.7)
 end)

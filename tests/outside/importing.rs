@@ -394,3 +394,17 @@ fn a_scale_that_is_split_has_a_curve_for_each_axis() {
     }
     assert!(!warnings.contains("scale"), "{warnings}");
 }
+
+#[test]
+fn godot_s_turbulence_turns_a_particle_and_hardly_changes_its_speed() {
+    let changes = [["damping_min = 50.0\ndamping_max = 50.0", "turbulence_enabled = true"]];
+    let stage = stage("four.tscn", &changes);
+    stage.run("import four.tscn -o out --node Braking").succeeds();
+    let first = &particles(&stage, "out", 6)[0];
+    // It starts straight up at 200, and each step takes it a twentieth of the way to 236.
+    let speed = libm::hypot(first["vx"], first["vy"]);
+    assert!(
+        (100.0..215.0).contains(&speed) && first["vx"].abs() > 0.1 && first["vz"] == 0.0,
+        "{first:?}"
+    );
+}

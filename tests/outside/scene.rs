@@ -481,6 +481,18 @@ fn instances_with_no_seed_start_from_one_prewarm_and_then_part() {
 }
 
 #[test]
+fn a_prewarm_that_is_put_off_runs_for_the_first_instance() {
+    let mut scene = Scene::new(Options::default()).unwrap();
+    scene.set_early_prewarm(false);
+    let effect = scene.load(&script("dps.Pooled() dps.Prewarm(2)"), &[]).unwrap();
+    let unwarmed = scene.memory_used();
+    assert!(unwarmed < scene_with("dps.Pooled() dps.Prewarm(2)", &[]).0.memory_used());
+    let id = scene.play(effect, Start::default()).unwrap();
+    run(&mut scene, 1);
+    assert!(scene.instance(id).unwrap().particle_count() >= 59);
+}
+
+#[test]
 fn unpooled_instances_start_from_one_prewarm_unless_that_runs_lua_or_they_have_seeds() {
     let oldest = |extra: &str, seeds: [Option<u64>; 2]| {
         let extra = format!("dps.Prewarm(2) dps.VelocityDev(1, 1, 1) {extra}");

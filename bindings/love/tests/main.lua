@@ -1,4 +1,4 @@
--- Run by tests/hosts.rs, in a folder with dps.lua and the effects that it compares.
+-- Run by tests/hosts/love.rs, in a folder with dps.lua and the effects that it compares.
 local dps = require("dps")
 local graphics = love.graphics
 local folder = love.filesystem.getSource()
