@@ -142,9 +142,38 @@ pub(crate) fn quoted(text: &str, is_ascii: bool) -> String {
     quoted
 }
 
+/// Undoes the escapes that [`quoted`] writes. Any other stays as it is.
+pub(crate) fn unescaped(written: &str) -> String {
+    let mut text = String::new();
+    let mut rest = written;
+    while let Some((before, escape)) = rest.split_once('\\') {
+        text.push_str(before);
+        let coded = || {
+            let (digits, after) = escape.strip_prefix("u{")?.split_once('}')?;
+            Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, after))
+        };
+        let (character, after) = match escape.chars().next() {
+            Some('n') => ('\n', &escape[1..]),
+            Some(own @ ('"' | '\'' | '\\')) => (own, &escape[1..]),
+            _ => coded().unwrap_or(('\\', escape)),
+        };
+        text.push(character);
+        rest = after;
+    }
+    text + rest
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_string_that_was_written_is_read_back() {
+        let text = "é \"x\" 'y' \\n \n \t";
+        let written = quoted(text, true);
+        assert_eq!(unescaped(&written[1..written.len() - 1]), text);
+        assert_eq!(unescaped(r"\z \u{"), r"\z \u{");
+    }
 
     #[test]
     fn values_are_written_as_people_type_them() {

@@ -8,7 +8,7 @@ use full_moon::tokenizer::{TokenReference, TokenType};
 
 use super::{Definition, Entry, Expression, Form, Kind, Local, Site, Statement, Syntax};
 use crate::document::Span;
-use crate::value::{Value, is_constant};
+use crate::value::{Value, is_constant, unescaped};
 
 #[derive(Default)]
 struct Lowering {
@@ -44,14 +44,16 @@ fn text_of(token: &TokenReference) -> String {
     token.token().to_string()
 }
 
-/// A string keeps its escapes as they are written.
 fn literal(token: &TokenReference) -> Expression {
     let hex = |text: &str| u64::from_str_radix(text.to_lowercase().strip_prefix("0x")?, 16).ok();
     let value = match (token.token_type(), &*text_of(token)) {
         (TokenType::Number { text }, _) => {
             text.parse().ok().or_else(|| Some(hex(text)? as f64)).map(Value::Number)
         }
-        (TokenType::StringLiteral { literal, .. }, _) => Some(Value::Text(literal.to_string())),
+        (TokenType::StringLiteral { literal, .. }, written) if written.starts_with('[') => {
+            Some(Value::Text(literal.to_string()))
+        }
+        (TokenType::StringLiteral { literal, .. }, _) => Some(Value::Text(unescaped(literal))),
         (TokenType::Identifier { identifier }, _) => Some(Value::Text(identifier.to_string())),
         (_, "nil") => Some(Value::Nil),
         (_, word) => word.parse().ok().map(Value::Bool),
