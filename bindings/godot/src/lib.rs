@@ -21,7 +21,9 @@ mod skin;
 mod values;
 mod world;
 
+use godot::classes::Os;
 use godot::init::{ExtensionLibrary, InitStage, gdextension};
+use godot::obj::Singleton;
 
 struct Extension;
 
@@ -29,7 +31,9 @@ struct Extension;
 #[gdextension]
 unsafe impl ExtensionLibrary for Extension {
     fn on_stage_init(stage: InitStage) {
-        if stage == InitStage::Scene {
+        if stage == InitStage::Servers {
+            keep_help_quietly();
+        } else if stage == InitStage::Scene {
             #[cfg(windows)]
             stay_loaded();
             resource::add_loader();
@@ -41,6 +45,13 @@ unsafe impl ExtensionLibrary for Extension {
             resource::remove_loader();
         }
     }
+}
+
+/// One library serves the editor and the game, so it has the editor's help. godot-rust would warn each player of that.
+fn keep_help_quietly() {
+    const NAME: &str = "GDRUST_SUPPRESSED_WARNINGS";
+    let others = Os::singleton().get_environment(NAME);
+    Os::singleton().set_environment(NAME, &format!("RegisterDocsInExport,{others}"));
 }
 
 /// As `build.rs` has it on Linux.
