@@ -44,7 +44,7 @@ test("the manual's example plays under Vite, served and built, and its types che
   cpSync(join(project, "scripts"), join(root, "public"), { recursive: true });
   write("game/main.js", `${example}\nObject.assign(window, { DpsEffect, renderer });`);
   write("game/index.html", '<!doctype html><body><script type="module" src="main.js"></script>');
-  const settings = { root, configFile: false, logLevel: "error", server: { host: "127.0.0.1", port: 0, hmr: false, ws: false, fs: { allow: [folder] } } };
+  const settings = { root, configFile: false, logLevel: "error", server: { host: "127.0.0.1", port: 0, fs: { allow: [folder] } } };
   const server = await (await vite.createServer(settings)).listen();
   context.after(() => server.close());
   await vite.build(settings);

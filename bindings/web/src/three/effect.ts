@@ -5,7 +5,7 @@ import { call, isStarted, newNumber } from "./engine.js";
 import { Placement, sceneOf } from "./placement.js";
 import { Program } from "./program.js";
 import { named, plain, srgbOf, type Setting } from "./values.js";
-import { effectMembers, enter, instances, maskOf, tidy, update, type Hit, type Member, type Moves } from "./world.js";
+import { effectMembers, enter, instances, maskOf, tidy, update, WHOLE_MASK, type Hit, type Member, type Moves } from "./world.js";
 
 export interface EffectOptions {
   /** Values for the script's parameters. */
@@ -229,7 +229,7 @@ export class DpsEffect extends Object3D<DpsEffectEventMap> {
       this.#remove();
       return this.#end(true);
     }
-    this.#style = [1, 1, 1, 1, 1, 1, -1];
+    this.#style = [1, 1, 1, 1, 1, 1, WHOLE_MASK];
     instances.set(instance, {
       object: this,
       scene,
@@ -253,7 +253,7 @@ export class DpsEffect extends Object3D<DpsEffectEventMap> {
     const playing = instances.get(instance ?? 0);
     if (instance === undefined || !playing) return;
     if (playing.scene !== scene) enter((playing.scene = scene));
-    if (this.#placement.follow(this)) {
+    if (this.#placement.follow(this, moves.parents)) {
       moves.instances.push(instance);
       moves.poses.push(...this.#placement.pose);
     }

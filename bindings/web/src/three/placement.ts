@@ -21,9 +21,10 @@ export class Placement {
   pose: Pose = [0, 0, 0, 0, 0, 0, 1];
   readonly #matrix = new Matrix4();
 
-  /** Tells whether the object has moved since the last time. */
-  follow(object: Object3D): boolean {
-    object.updateWorldMatrix(true, false);
+  /** Tells whether the object has moved since the last time. Its parent's matrix is worked out unless that is among the `fresh`. */
+  follow(object: Object3D, fresh?: Set<Object3D | null>): boolean {
+    object.updateWorldMatrix(!fresh?.has(object.parent), false);
+    fresh?.add(object.parent);
     if (this.#matrix.equals(object.matrixWorld)) return false;
     this.#matrix.copy(object.matrixWorld).decompose(position, rotation, this.scale);
     const pose = [...position, ...rotation];

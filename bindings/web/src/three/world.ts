@@ -11,6 +11,8 @@ import { Stage } from "./stage.js";
 export interface Moves {
   instances: number[];
   poses: number[];
+  /** The objects whose world matrices are known to be fresh. */
+  parents: Set<Object3D | null>;
 }
 
 /** An effect or a collider that has a parent. */
@@ -45,9 +47,12 @@ export const colliders = new Map<number, { object: Object3D; scene: Scene; mask:
 
 const stages = new Map<Scene, Stage>();
 
-/** The bit that a scene's colliders have, so that only its own effects meet them. It is 0 if there are none. */
+/** What an instance has at first. */
+export const WHOLE_MASK = 2 ** 32 - 1;
+
+/** The bit that a scene's colliders have, so that only its own effects meet them. Until there are any, no mask need change. */
 export function maskOf(scene: Scene): number {
-  return masks.get(scene) ?? 0;
+  return masks.size === 0 ? WHOLE_MASK : (masks.get(scene) ?? 0);
 }
 
 let masks = new Map<Scene, number>();
@@ -103,7 +108,7 @@ export function reporting(work: () => void): void {
 export function update(seconds: number): void {
   if (!(seconds >= 0 && seconds < Infinity)) throw new RangeError(`update takes seconds, from 0 up, and not ${seconds}`);
   if (!isStarted()) return;
-  const moves: Moves = { instances: [], poses: [] };
+  const moves: Moves = { instances: [], poses: [], parents: new Set() };
   for (const members of [colliderMembers, effectMembers]) {
     for (const member of members) reporting(() => member.follow(moves));
   }
