@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use crate::shell::{assert_alike, first_block, shell};
 
-const RENDERERS: [&str; 2] = ["forward_plus", "gl_compatibility"];
+const RENDERERS: [&str; 3] = ["forward_plus", "mobile", "gl_compatibility"];
 
 /// One into which the addon has been copied. Only the editor looks for extensions, so it is listed too.
 fn project() -> TempDir {
@@ -27,7 +27,7 @@ fn godot(folder: &TempDir, arguments: &str) {
     shell(
         folder,
         &format!(
-            r#"HOME=$PWD/.home xvfb-run -a timeout 900 "$ROOT/tools/godot" --audio-driver Dummy {arguments} > log 2>&1 || {{ cat log; exit 1; }}
+            r#"HOME=$PWD/.home xvfb-run -a timeout --signal KILL 900 "$ROOT/tools/godot" --audio-driver Dummy {arguments} > log 2>&1 || {{ cat log; exit 1; }}
             ! grep -a -A3 -i 'leaked\|panic\|SCRIPT ERROR' log"#
         ),
     );
@@ -62,8 +62,11 @@ fn effects_take_godot_s_depth_light_and_fog() {
 }
 
 #[test]
-fn both_renderers_draw_what_export_does() {
+fn each_renderer_draws_what_export_does() {
     let folder = project();
+    // With one worker, Mobile hangs at once if a new shader is not waited for.
+    fs::write(folder.path().join("override.cfg"), "[threading]\nworker_pool/max_threads=1\n")
+        .unwrap();
     for renderer in RENDERERS {
         let names = "sprites trails meshes shaders soft haze gas";
         godot(
@@ -75,7 +78,7 @@ fn both_renderers_draw_what_export_does() {
         println!("{renderer}:");
         for name in names.split(' ') {
             // Compatibility lights in linear light, but blends in sRGB. A gas needs both alike.
-            let is_linear = renderer == "forward_plus" || name == "meshes";
+            let is_linear = renderer != "gl_compatibility" || name == "meshes";
             let least = if name == "gas" && !is_linear { 25.0 } else { 32.0 };
             shell(
                 &folder,

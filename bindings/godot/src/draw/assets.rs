@@ -5,9 +5,9 @@ use std::rc::Rc;
 use dps::frame::{Primitive, Shader, Vertex};
 use dps::glam::Vec3;
 use dps::plan::{Call, Cells, GodotUse, MeshParts, Picture, ROW};
-use godot::classes::Shader as GodotShader;
 use godot::classes::mesh::ArrayType;
 use godot::classes::rendering_server::PrimitiveType;
+use godot::classes::{Os, Shader as GodotShader, WorkerThreadPool};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -82,6 +82,20 @@ fn is_closed(corners: &[Vertex], indexes: &[u32]) -> bool {
     faces.clone().sum::<Vec3>().length() < 0.01 * faces.map(Vec3::length).sum::<f32>()
 }
 
+/// Godot's Mobile renderer waits for a new shader while it holds a lock that its workers also take. If
+/// they all stop there first, it hangs. So this waits until one has begun on the shader.
+fn await_compiler(shader: &Gd<GodotShader>) {
+    if server().get_current_rendering_method() != "mobile" {
+        return;
+    }
+    // This queues the shader. Tasks begin in their order, and any harmless one can follow it.
+    shader.get_rid();
+    let marker = Os::singleton().callable("get_process_id");
+    let mut workers = WorkerThreadPool::singleton();
+    let task = workers.add_task_ex(&marker).high_priority(true).done();
+    workers.wait_for_task_completion(task);
+}
+
 #[derive(Default)]
 pub struct Assets {
     shaders: Cache<Gd<GodotShader>>,
@@ -109,6 +123,7 @@ impl Assets {
                 shader.set_code(&call.gdshader(purpose));
                 call.recipe.shader = own;
             }
+            await_compiler(&shader);
             shader
         })
     }
