@@ -3,7 +3,7 @@
 use image::RgbaImage;
 
 use crate::pictures::{draw, rgb};
-use crate::stage::{SET, Stage, assert_near, sim};
+use crate::stage::{Run, SET, Stage, assert_near, sim};
 
 fn middle(source: &str) -> [u8; 3] {
     rgb(&draw(source, 0.0), 50, 50)
@@ -297,6 +297,15 @@ fn an_edge_is_smoothed_by_more_samples_or_a_larger_picture() {
     };
     assert_near(edge(" dps.Antialias(4)", ""), [128; 3], 2);
     assert_near(edge("", "--supersample 2"), [188; 3], 2);
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn an_edge_is_smoothed_in_the_newest_opengl_es_too() {
+    let stage = Stage::with(format!("{SET} put(0.05, 0, 0) dps.Antialias(4)"));
+    let mut export = stage.command("export effect.lua -o still.png --size 100x100 --at 0");
+    Run::of(export.env("DPS_GL", "es").env_remove("MESA_GLES_VERSION_OVERRIDE")).succeeds();
+    assert_near(rgb(&stage.picture("still.png"), 60, 50), [128; 3], 2);
 }
 
 #[test]
