@@ -93,14 +93,15 @@ impl Gathered {
             }
         } else {
             let (previous, lag) = previous.map_or((latest, 0.0), |previous| (previous, lag));
-            for_lanes!(count, |lane| {
-                let along =
-                    |axis: usize| between(latest.0[axis][lane], previous.0[axis][lane], lag);
-                position.set(
-                    lane,
-                    Vec3::new(along(0), along(1), along(2)) * scales[lane] + origins.get(lane),
-                );
-            });
+            // With all three axes in one loop, too many arrays might overlap for it to be widened.
+            for (axis, position) in position.0.iter_mut().enumerate() {
+                let [latest, previous, origins] =
+                    [latest, previous, origins].map(|own| &own.0[axis]);
+                for_lanes!(count, |lane| {
+                    let own = between(latest[lane], previous[lane], lag);
+                    position[lane] = own * scales[lane] + origins[lane];
+                });
+            }
         }
         for lane in (0..count).take_while(|_| chunk.varies(Channel::AxisX)) {
             let own = block.motion.velocity.get(lane) * scales[lane];

@@ -131,24 +131,30 @@ impl View {
         })
     }
 
-    /// False only if nothing within the bounds can be seen. What is too far is not left out, as
-    /// depth may be reversed. With a `shadow`, they go on for ever in that direction.
     #[cfg(feature = "lua")]
-    pub(crate) fn may_see(&self, bounds: Bounds, shadow: Option<Vec3>) -> bool {
-        let rows = (self.projection * self.view).transpose();
-        let planes = [
-            rows.w_axis + rows.x_axis,
-            rows.w_axis - rows.x_axis,
-            rows.w_axis + rows.y_axis,
-            rows.w_axis - rows.y_axis,
-            rows.w_axis,
-        ];
-        let is_beyond = |plane: Vec4| {
-            plane.dot(bounds.center().extend(1.0)) + plane.truncate().abs().dot(bounds.size() / 2.0)
-                < 0.0
+    pub(crate) fn frustum(&self) -> Frustum {
+        let Mat4 { x_axis: x, y_axis: y, w_axis: w, .. } =
+            (self.projection * self.view).transpose();
+        Frustum([w + x, w - x, w + y, w - y, w])
+    }
+}
+
+/// The planes round what a view sees. There is no far one, as depth may be reversed.
+#[cfg(feature = "lua")]
+pub struct Frustum([Vec4; 5]);
+
+#[cfg(feature = "lua")]
+impl Frustum {
+    /// False only if nothing within the bounds can be seen. With a `shadow`, they go on for ever in
+    /// that direction.
+    pub fn may_see(&self, bounds: Bounds, shadow: Option<Vec3>) -> bool {
+        let center = bounds.center().extend(1.0);
+        let reach = bounds.size() / 2.0;
+        let is_beyond = |plane: &Vec4| {
+            plane.dot(center) + plane.truncate().abs().dot(reach) < 0.0
                 && shadow.is_none_or(|way| plane.truncate().dot(way) <= 0.0)
         };
-        !bounds.is_empty() && !planes.into_iter().any(is_beyond)
+        !bounds.is_empty() && !self.0.iter().any(is_beyond)
     }
 }
 

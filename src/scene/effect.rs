@@ -388,7 +388,7 @@ impl Effect {
         self.with_context(|context| context.mute(|system| self.mix.hides(system)));
         let settings = FrameSettings { lag, transform: self.transform, ..FrameSettings::default() };
         let shot =
-            Viewing { settings, view: None, viewport: self.setup.viewport, groups: u32::MAX };
+            Viewing { settings, frustum: None, viewport: self.setup.viewport, groups: u32::MAX };
         let started = Instant::now();
         let result =
             self.attempt(|scene| scene.enter(|troupe| troupe.record(frame, shot, overlay)));

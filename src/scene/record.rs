@@ -10,7 +10,8 @@ use super::turn::Troupe;
 use crate::api::Context;
 use crate::base::error::Result;
 use crate::draw::builder::FrameSettings;
-use crate::frame::{DrawOrder, Frame, View, Viewport};
+use crate::frame::camera::Frustum;
+use crate::frame::{DrawOrder, Frame, Viewport};
 use crate::geometry::pose::Pose;
 use crate::lua::runtime::callbacks;
 use crate::lua::runtime::spawner::Space;
@@ -21,7 +22,7 @@ use crate::package::script_error::ScriptError;
 pub struct Viewing<'a> {
     pub settings: FrameSettings,
     /// Those that it cannot see are left out.
-    pub view: Option<&'a View>,
+    pub frustum: Option<&'a Frustum>,
     pub viewport: Viewport,
     /// A bit for each group that is drawn.
     pub groups: u32,
@@ -84,8 +85,8 @@ impl Troupe<'_> {
         };
         // What a handler draws may be anywhere.
         let is_bounded = !instance.has_draw && instance.children.is_none();
-        if let Some(view) = shot.view.filter(|_| is_bounded)
-            && !view.may_see(
+        if let Some(frustum) = shot.frustum.filter(|_| is_bounded)
+            && !frustum.may_see(
                 self.roster.bounds_of(index).transformed(&shot.settings.transform),
                 frame.stage.shadow_direction(),
             )

@@ -316,12 +316,13 @@ impl Scene {
             is_instance: true,
             ..FrameSettings::default()
         };
+        let frustum = view.filter(|_| self.culls).map(View::frustum);
         self.enter(|troupe| {
             troupe.record(
                 frame,
                 Viewing {
                     settings,
-                    view: view.filter(|_| self.culls),
+                    frustum: frustum.as_ref(),
                     groups,
                     viewport: Viewport {
                         camera: Some(view.and_then(View::camera).unwrap_or_default()),

@@ -482,9 +482,9 @@ impl Roster {
             .iter_mut()
             .fold(context.bounds(*row), |bounds, children| bounds.union(children.bounds()));
         let track = &controls.track;
-        let poses = [&track.ends[0], &track.target]
-            .map(|pose| own.transformed(&track.coordinates(pose).affine()));
-        poses[0].union(poses[1])
+        let [from, to] = [&track.ends[0], &track.target].map(|pose| track.coordinates(pose));
+        let placed = own.transformed(&to.affine());
+        if from == to { placed } else { placed.union(own.transformed(&from.affine())) }
     }
 
     fn bounds(&mut self) -> Bounds {
