@@ -184,7 +184,7 @@ impl Context {
     /// As [`Self::distort`], by up to so many units along the ways that its texture runs. Its red and
     /// its green say how far, with 0.5 for not at all.
     pub fn distort_by_color(&mut self, distance: f32) -> Result<()> {
-        let distance = Range::Any.check("strength", distance)?;
+        let distance = Range::Any.check("distance", distance)?;
         self.restyle(|style| {
             style.material.distortion = distance;
             style.material.switches.distorts_by_color = true;

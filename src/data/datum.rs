@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use glam::{Vec3, Vec4};
+
 use crate::base::error::{Error, Result};
 use crate::base::limits::DEPTH;
+use crate::base::property::Value;
 
 /// Plain data: a parameter's value, or what goes with an event between a game and a script.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +34,25 @@ impl Datum {
         let Self::Table(entries) = self else { return None };
         let entry = entries.iter().rfind(|(own, _)| matches!(own, Self::Text(own) if own == key));
         entry.map(|(_, value)| value)
+    }
+
+    /// As the value of an input: a number, a vector of two or three numbers, or a colour of four.
+    /// Anything else is [`Value::None`], which no input takes.
+    ///
+    /// ```
+    /// let flat = dps::Datum::Numbers(vec![1.0, 2.0]);
+    /// assert_eq!(flat.to_input(), dps::glam::Vec3::new(1.0, 2.0, 0.0).into());
+    /// ```
+    pub fn to_input(&self) -> Value {
+        let items = self.items().unwrap_or_default();
+        let numbers: Option<Vec<_>> =
+            items.iter().map(|item| Some(item.number()? as f32)).collect();
+        match numbers.as_deref() {
+            Some(&[x, y]) => Vec3::new(x, y, 0.0).into(),
+            Some(&[x, y, z]) => Vec3::new(x, y, z).into(),
+            Some(&[r, g, b, a]) => Vec4::new(r, g, b, a).into(),
+            _ => self.number().map_or(Value::None, Value::Number),
+        }
     }
 
     /// A table with the keys 1, 2, 3 and so on.

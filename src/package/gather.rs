@@ -17,10 +17,6 @@ use super::source::folded;
 use super::tokens::{Token, tokens};
 use crate::base::error::{Error, Result};
 
-/// The extensions of what dps reads: code, pictures, models, fonts, shaders, other tools' effects,
-/// and packs.
-const KINDS: &str = "lua toml png bmp jpg jpeg tga tif tiff webp svg obj gltf glb bin ttf otf ttc glsl frag fs \
-                     pex plist p tscn tres godot efkefc efkproj efkmodel efkmat zip";
 /// How the names of a licence and its like begin.
 const LICENCES: [&str; 7] =
     ["license", "licence", "copying", "notice", "credits", "ofl", "unlicense"];
@@ -48,9 +44,7 @@ pub struct Gatherer<'a> {
 
 fn is_of_known_kind(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    KINDS.split(' ').any(|kind| kind == extension)
-        || LICENCES.iter().any(|start| name.starts_with(start))
+    Script::may_read(&name) || LICENCES.iter().any(|start| name.starts_with(start))
 }
 
 /// The files that some code reads by a name that it spells out, perhaps too late for a brief run to

@@ -19,6 +19,11 @@ use crate::base::error::{Error, Result, nearest};
 
 static BUNDLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/scripts");
 
+/// The extensions of what dps reads: code, pictures, models, fonts, shaders, other tools' effects,
+/// and packs.
+const KINDS: &str = "lua toml png bmp jpg jpeg tga tif tiff webp svg obj gltf glb bin ttf otf ttc glsl frag fs \
+                     pex plist p tscn tres godot efkefc efkproj efkmodel efkmat zip";
+
 #[derive(Clone, Debug)]
 enum ScriptSource {
     File(PathBuf),
@@ -282,6 +287,16 @@ impl Script {
     pub fn bundled(name: &str) -> Option<Self> {
         let file = format!("{}.lua", Self::bundled_names().find(|known| *known == name)?);
         Some(Self::new(ScriptSource::Bundled(BUNDLE.get_file(&file)?.contents()), file))
+    }
+
+    /// Whether a file is of a kind that scripts read, so that a game should ship it with them.
+    ///
+    /// ```
+    /// assert!(dps::Script::may_read("Smoke.PNG") && !dps::Script::may_read("smoke.psd"));
+    /// ```
+    pub fn may_read(name: &str) -> bool {
+        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        KINDS.split(' ').any(|kind| kind.eq_ignore_ascii_case(extension))
     }
 
     /// The names of the effects that come with the engine.

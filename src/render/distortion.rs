@@ -4,15 +4,13 @@
 use std::rc::Rc;
 
 use glium::backend::Context;
-use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::UncompressedFloatFormat;
 use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter, SamplerBehavior, UniformValue};
-use glium::vertex::EmptyVertexAttributes;
 use glium::{Program, Surface, Texture2d};
 
 use super::error::driver;
 use super::inputs::PassInputs;
-use super::programs::program;
+use super::programs::{cover, program};
 use super::{Result, allocate};
 use crate::plan::glsl::COVER;
 
@@ -64,14 +62,6 @@ impl Distortion {
         values.add("shifts", UniformValue::Texture2d(&self.shifts, Some(smooth)));
         values.add("behind", UniformValue::Texture2d(behind, Some(smooth)));
         let parameters = PassInputs { test_depth: false, ..*inputs }.parameters(None);
-        target
-            .draw(
-                EmptyVertexAttributes { len: 3 },
-                NoIndices(PrimitiveType::TrianglesList),
-                &self.program,
-                &values,
-                &parameters,
-            )
-            .map_err(driver)
+        cover(target, &self.program, &values, &parameters).map_err(driver)
     }
 }

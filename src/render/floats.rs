@@ -37,7 +37,7 @@ impl FloatReader {
         let mut pixels = vec![Vec4::ZERO; width as usize * height as usize];
         for channel in 0..4 {
             let uniforms = uniform! { picture: picture, channel: channel as i32 };
-            cover(&mut bits.as_surface(), &self.program, &uniforms, &parameters)?;
+            cover(&mut bits.as_surface(), &self.program, &uniforms, &parameters).map_err(driver)?;
             let bytes = bits.read::<RawImage2d<u8>>().data;
             let rows = bytes.as_chunks().0.chunks(width as usize).rev();
             for (pixel, bytes) in pixels.iter_mut().zip(rows.flatten()) {

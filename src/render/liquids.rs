@@ -6,10 +6,8 @@ use std::rc::Rc;
 use glam::{Vec3, Vec4};
 use glium::backend::Context;
 use glium::framebuffer::SimpleFrameBuffer;
-use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::{DepthTexture2d, UncompressedFloatFormat};
 use glium::uniforms::UniformValue;
-use glium::vertex::EmptyVertexAttributes;
 use glium::{Depth, DepthTest, DrawParameters, Surface, Texture2d};
 
 use super::allocate::{self, Size};
@@ -17,7 +15,7 @@ use super::cache::unfiltered;
 use super::error::{Result, driver};
 use super::inputs::{PassInputs, blending};
 use super::material;
-use super::programs::GlPrograms;
+use super::programs::{GlPrograms, cover};
 use super::quads::{Balls, QuadPass};
 use crate::frame::{Blend, Material};
 use crate::geometry::Bounds;
@@ -211,15 +209,7 @@ impl Liquid {
             Geometry::Liquid(step),
             material::features(shading, inputs),
             None,
-            |program| {
-                target.draw(
-                    EmptyVertexAttributes { len: 3 },
-                    NoIndices(PrimitiveType::TrianglesList),
-                    program,
-                    &values,
-                    parameters,
-                )
-            },
+            |program| cover(target, program, &values, parameters),
         )
     }
 }

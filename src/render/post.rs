@@ -255,7 +255,8 @@ impl Presenter {
             &compose,
             &uniforms,
             &DrawParameters { viewport: Some(area), ..DrawParameters::default() },
-        )?;
+        )
+        .map_err(driver)?;
         self.targets = Some(targets);
         drawn
     }
@@ -314,11 +315,11 @@ impl Presenter {
             [pixels / texture.width() as f32, pixels / texture.height() as f32]
         };
         let uniforms = uniform! { source: smooth(&targets.scene), spread: spread(first, 0.25), background: backdrop.to_array() };
-        cover(&mut first.as_surface(), &pick, &uniforms, &replace)?;
+        cover(&mut first.as_surface(), &pick, &uniforms, &replace).map_err(driver)?;
         for [large, small] in levels.array_windows() {
             let uniforms =
                 uniform! { source: smooth(large), spread: spread(large, 1.0), weight: 1.0_f32 };
-            cover(&mut small.as_surface(), &blur, &uniforms, &replace)?;
+            cover(&mut small.as_surface(), &blur, &uniforms, &replace).map_err(driver)?;
         }
         // Each level counts this much of the next sharper one, so the radius shifts light outward.
         let weight = 1.7 * stage.bloom_radius / (1.0 + stage.bloom_radius);
@@ -330,13 +331,14 @@ impl Presenter {
                 &blur,
                 &uniforms,
                 &DrawParameters { blend: blending(Blend::Additive), ..DrawParameters::default() },
-            )?;
+            )
+            .map_err(driver)?;
         }
         // Dividing by all the weights keeps the light constant.
         let total = levels.iter().fold(0.0, |total, _| 1.0 + weight * total);
         let (second, weight) = levels.get(1).map_or((first, 0.0), |second| (second, weight));
         let uniforms = uniform! { bloom: smooth(first), source: smooth(second), spread: spread(second, 0.6), weight: weight, strength: stage.bloom_strength / total };
-        cover(&mut targets.glow.as_surface(), &finish, &uniforms, &replace)
+        cover(&mut targets.glow.as_surface(), &finish, &uniforms, &replace).map_err(driver)
     }
 
     /// Premultiplied linear light or else an `extra`, row by row from the top.

@@ -50,16 +50,9 @@ pub fn cover(
     program: &Program,
     uniforms: &impl Uniforms,
     parameters: &DrawParameters,
-) -> Result<()> {
-    target
-        .draw(
-            EmptyVertexAttributes { len: 3 },
-            NoIndices(PrimitiveType::TrianglesList),
-            program,
-            uniforms,
-            parameters,
-        )
-        .map_err(driver)
+) -> std::result::Result<(), DrawError> {
+    let triangle = NoIndices(PrimitiveType::TrianglesList);
+    target.draw(EmptyVertexAttributes { len: 3 }, triangle, program, uniforms, parameters)
 }
 
 fn compile(

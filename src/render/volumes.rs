@@ -4,16 +4,14 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use glium::backend::Context;
-use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::{ClientFormat, MipmapsOption, RawImage3d, Texture3d, UncompressedFloatFormat};
 use glium::uniforms::{MinifySamplerFilter, SamplerBehavior, SamplerWrapFunction, UniformValue};
-use glium::vertex::EmptyVertexAttributes;
 use glium::{DrawParameters, Surface};
 
 use super::error::{Result, driver};
 use super::inputs::PassInputs;
 use super::material;
-use super::programs::GlPrograms;
+use super::programs::{GlPrograms, cover};
 use crate::frame::{Blend, Frame, View};
 use crate::geometry::Bounds;
 use crate::plan::gases::{Cells, SeenGas, Slab};
@@ -121,15 +119,7 @@ impl VolumePass {
             gas.geometry(inputs.frame, is_lit),
             features,
             None,
-            |program| {
-                target.draw(
-                    EmptyVertexAttributes { len: 3 },
-                    NoIndices(PrimitiveType::TrianglesList),
-                    program,
-                    &values,
-                    &parameters,
-                )
-            },
+            |program| cover(target, program, &values, &parameters),
         )?;
         Ok(1)
     }

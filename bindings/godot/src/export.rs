@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use dps::{Options, Scene};
+use dps::{Options, Scene, Script};
 use godot::classes::{
     EditorExportPlugin, EditorPlugin, FileAccess, IEditorExportPlugin, IEditorPlugin, Node,
     Resource,
@@ -13,16 +13,15 @@ use godot::prelude::*;
 
 use crate::files::{ProjectFiles, names_in};
 
-/// The extensions of what a script can ask for.
-const KINDS: &str = "lua toml png bmp jpg jpeg tga obj gltf glb bin ttf otf ttc glsl frag fs pex plist p efkefc efkproj efkmodel efkmat zip";
+/// Godot exports these in a form of its own, so only those that an effect is seen to read are added.
+const GODOTS_OWN: [&str; 3] = [".tscn", ".tres", ".godot"];
 
-/// All of those in a folder and below it.
+/// All that a script may ask for in a folder and below it.
 fn readable_in(folder: &str, paths: &mut Vec<String>) {
     for name in names_in(folder).into_iter().filter(|name| !name.starts_with('.')) {
-        let extension = name.rsplit('.').next().unwrap_or_default().to_lowercase();
         if name.ends_with('/') {
             readable_in(&format!("{folder}{name}"), paths);
-        } else if KINDS.split(' ').any(|kind| kind == extension) {
+        } else if Script::may_read(&name) && !GODOTS_OWN.iter().any(|own| name.ends_with(own)) {
             paths.push(format!("{folder}{name}"));
         }
     }
@@ -34,7 +33,11 @@ fn needs_of(path: &str) -> Vec<String> {
     let mut options = Options::default();
     options.on_message = Arc::new(drop);
     // One that fails still has its files, and says why when it is played.
-    _ = script.and_then(|script| Scene::new(options)?.load(&script, &[]));
+    _ = script.and_then(|script| {
+        let mut scene = Scene::new(options)?;
+        scene.set_early_prewarm(false);
+        scene.load(&script, &[])
+    });
     let mut paths = files.paths();
     if let Some(slash) = path.rfind('/').filter(|_| path.to_lowercase().ends_with(".lua")) {
         readable_in(&path[..=slash], &mut paths);

@@ -152,7 +152,7 @@ impl Player {
         let params = self.given(false).map(|(name, value)| (name.into(), values::datum(value)));
         let script = world.library.load(&mut world.scene, &source, params.collect());
         let inputs: Vec<_> =
-            self.given(true).map(|(name, value)| (name, values::input(value))).collect();
+            self.given(true).map(|(name, value)| (name, values::datum(value).to_input())).collect();
         let id = world.play(&script, placement, launch, &inputs)?;
         world.listeners.insert(id, node);
         Some((id, script))
@@ -231,7 +231,7 @@ impl Player {
                 continue;
             };
             match param.is_input {
-                true => self.report(instance.set_input(&name, values::input(&value))),
+                true => self.report(instance.set_input(&name, values::datum(&value).to_input())),
                 false => self.report(instance.set_param(&name, &values::datum(&value))),
             }
         }

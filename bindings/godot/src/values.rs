@@ -1,7 +1,7 @@
 //! Plain data, between Godot and Lua.
 
-use dps::glam::{Vec3, Vec4};
-use dps::{Datum, ParamInfo, Value};
+use dps::glam::Vec4;
+use dps::{Datum, ParamInfo};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo};
 
@@ -78,20 +78,6 @@ pub fn variant(datum: &Datum) -> Variant {
 
 pub fn rgba(Color { r, g, b, a }: Color) -> Vec4 {
     Vec4::new(r, g, b, a)
-}
-
-/// What is no number, vector or colour is refused by the engine.
-pub fn input(variant: &Variant) -> Value {
-    match datum(variant) {
-        Datum::Number(number) => number.into(),
-        Datum::Numbers(all) => match all[..] {
-            [x, y] => Vec3::new(x as f32, y as f32, 0.0).into(),
-            [x, y, z] => Vec3::new(x as f32, y as f32, z as f32).into(),
-            [r, g, b, a] => Vec4::new(r as f32, g as f32, b as f32, a as f32).into(),
-            _ => Value::None,
-        },
-        _ => Value::None,
-    }
 }
 
 /// A curve or a gradient is the text that `--set` takes.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use dps::frame::{Fog, Frame, Lighting, Mesh, View};
-use dps::glam::{EulerRot, Mat4, Quat, Vec3, Vec4};
+use dps::glam::{EulerRot, Mat4, Quat, Vec3};
 use dps::{
     Action, Datum, EffectId, Handle, InstanceId, InstanceMut, Options, Scene, Script, ScriptError,
     Space, Start,
@@ -40,17 +40,6 @@ fn split(pose: &Pose) -> (Vec3, Quat) {
 fn degrees(rotation: Quat) -> Vec3 {
     let (y, x, z) = rotation.to_euler(EulerRot::YXZ);
     Vec3::new(x, y, z).map(f32::to_degrees)
-}
-
-/// What is neither a number nor three or four of them is refused by the engine.
-fn input(value: &Value) -> dps::Value {
-    let numbers =
-        value.as_array().into_iter().flatten().map(|own| own.as_f64().unwrap_or(f64::NAN) as f32);
-    match numbers.collect::<Vec<_>>()[..] {
-        [x, y, z] => Vec3::new(x, y, z).into(),
-        [r, g, b, a] => Vec4::new(r, g, b, a).into(),
-        _ => value.as_f64().map_or(dps::Value::None, Into::into),
-    }
 }
 
 impl World {
@@ -103,9 +92,8 @@ impl World {
                     own.set_tint(tint.into())
                 })?
             }
-            Request::SetInput { instance, name, value } => {
-                self.steer(instance, |mut own| own.set_input(&name, input(&value)))?
-            }
+            Request::SetInput { instance, name, value } => self
+                .steer(instance, |mut own| own.set_input(&name, json::datum(&value).to_input()))?,
             Request::SetParam { instance, name, value } => {
                 self.steer(instance, |mut own| own.set_param(&name, &json::datum(&value)))?
             }
@@ -177,8 +165,11 @@ impl World {
         start.seed = play.seed;
         start.keep = play.keep;
         start.space = if play.is_local { Space::Local } else { Space::World };
-        let inputs: Vec<_> =
-            play.inputs.iter().map(|(name, value)| (&**name, input(value))).collect();
+        let inputs: Vec<_> = play
+            .inputs
+            .iter()
+            .map(|(name, value)| (&**name, json::datum(value).to_input()))
+            .collect();
         self.instances.insert(play.instance, self.scene.play_with_inputs(*effect, start, &inputs)?);
         Ok(())
     }

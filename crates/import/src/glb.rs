@@ -3,6 +3,8 @@
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::json;
 
+use crate::values::to_linear;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ForeignVertex {
     pub position: Vec3,
@@ -20,10 +22,6 @@ pub struct ForeignMesh {
     pub triangles: Vec<[u32; 3]>,
 }
 
-fn to_linear(channel: f32) -> f32 {
-    if channel <= 0.04045 { channel / 12.92 } else { libm::powf((channel + 0.055) / 1.055, 2.4) }
-}
-
 impl ForeignMesh {
     pub fn to_glb(&self) -> Vec<u8> {
         const FLOAT: u32 = 5126;
@@ -31,7 +29,7 @@ impl ForeignMesh {
         const STRIDE: usize = 48;
         let mut data = Vec::new();
         for ForeignVertex { position, normal, uv, color } in &self.vertices {
-            let color = color.truncate().map(to_linear).extend(color.w);
+            let color = to_linear(color.truncate().as_dvec3()).as_vec3().extend(color.w);
             let numbers = [
                 &position.to_array()[..],
                 &normal.normalize_or(Vec3::Y).to_array(),

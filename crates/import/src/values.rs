@@ -4,6 +4,11 @@ use std::ops::{Add, Mul};
 
 use glam::DVec3;
 
+/// From sRGB. The curve goes on above white, as Godot's does.
+pub fn to_linear(color: DVec3) -> DVec3 {
+    color.map(|own| if own < 0.04045 { own / 12.92 } else { libm::pow((own + 0.055) / 1.055, 2.4) })
+}
+
 /// The unit vector at an angle in the XY plane.
 pub fn heading(degrees: f64) -> DVec3 {
     let (sin, cos) = libm::sincos(degrees.to_radians());

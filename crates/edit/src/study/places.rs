@@ -24,15 +24,15 @@ pub fn locate(document: &Document, syntax: &Syntax, trace: Vec<Call>) -> Vec<Ste
     }
     let places = Places { syntax, by_line };
     let place_of = |call: &Call| (call.name.clone(), call.lines.clone(), places.own(call));
+    let placed: Vec<_> = trace.iter().map(place_of).collect();
     let mut totals = HashMap::new();
-    trace.iter().for_each(|call| *totals.entry(place_of(call)).or_insert(0) += 1);
+    placed.iter().for_each(|place| *totals.entry(place).or_insert(0) += 1);
     let mut seen = HashMap::new();
     let mut firsts = HashMap::new();
     let mut steps: Vec<Step> = Vec::new();
-    for call in trace {
-        let place = place_of(&call);
-        let earlier = seen.entry(place.clone()).or_insert(0);
-        let frames = places.frames(&call, *earlier, totals[&place]);
+    for (call, place @ (.., own)) in trace.into_iter().zip(&placed) {
+        let earlier = seen.entry(place).or_insert(0);
+        let frames = places.frames(&call, own, *earlier, totals[place]);
         // Calls in another file cannot be told apart, so none counts as a repeat.
         let apart = frames.first().is_none_or(Option::is_none).then_some(*earlier);
         *earlier += 1;
@@ -98,13 +98,19 @@ impl Places<'_> {
     }
 
     /// Of the `total` calls that look alike, `earlier` have come before. Their sites take turns.
-    fn frames(&self, call: &Call, earlier: usize, total: usize) -> Vec<Option<usize>> {
+    fn frames(
+        &self,
+        call: &Call,
+        own: &[usize],
+        earlier: usize,
+        total: usize,
+    ) -> Vec<Option<usize>> {
         let mut frames: Vec<Option<usize>> = Vec::new();
         let mut turn = earlier;
         let mut turns = total;
         for depth in 0..call.lines.len() {
             let sites = match frames.last() {
-                None => self.own(call),
+                None => own.to_vec(),
                 Some(inner) => self.callers(call, depth, *inner),
             };
             let count = sites.len().max(1);

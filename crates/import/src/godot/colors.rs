@@ -4,11 +4,6 @@ use glam::DVec3;
 
 use crate::values::{Interval, Keys, ValueTrack};
 
-/// Godot carries the curve on above white.
-pub fn to_linear(color: DVec3) -> DVec3 {
-    color.map(|own| if own < 0.04045 { own / 12.92 } else { libm::pow((own + 0.055) / 1.055, 2.4) })
-}
-
 /// To dps, a colour above white is its hue in sRGB times its brightest channel.
 pub fn from_linear(light: DVec3) -> DVec3 {
     let peak = light.max_element().max(1.0);

@@ -7,7 +7,7 @@ use super::resource::{GodotObject, Reference};
 use super::{colors, curves, textures};
 use crate::model::{ForeignLook, ForeignShape, ForeignTexture, Heading};
 use crate::reader::{Parsed, quoted};
-use crate::values::{Interval, Keys, ValueTrack};
+use crate::values::{Interval, Keys, ValueTrack, to_linear};
 
 /// The width that a missing texture is taken to have.
 const STAND_IN: f64 = 32.0;
@@ -30,7 +30,7 @@ impl ParticleNode<'_, '_> {
         }
         let mut color = DVec4::from(self.process.array("color", [1.0; 4])?);
         if self.is_linear() && !self.is_cpu {
-            color = colors::to_linear(color.truncate()).extend(color.w);
+            color = to_linear(color.truncate()).extend(color.w);
         }
         let ramp = self.gradient("color_ramp")?;
 
@@ -266,7 +266,7 @@ impl ParticleNode<'_, '_> {
             look.palette = None;
             look.hue = ValueTrack::default();
         }
-        let decode = if is_old { std::convert::identity } else { colors::to_linear };
+        let decode = if is_old { std::convert::identity } else { to_linear };
         if !is_old && given.flag("vertex_color_is_srgb", false) {
             colors::convert(&mut look.color, decode);
             look.palette.iter_mut().for_each(|own| colors::convert_keys(own, decode));
