@@ -77,16 +77,15 @@ fn each_renderer_draws_what_export_does() {
         );
         println!("{renderer}:");
         for name in names.split(' ') {
-            // Compatibility lights in linear light, but blends in sRGB. A gas needs both alike.
+            // Compatibility lights in linear light, but blends in sRGB.
             let is_linear = renderer != "gl_compatibility" || name == "meshes";
-            let least = if name == "gas" && !is_linear { 25.0 } else { 32.0 };
             shell(
                 &folder,
                 &format!(
                     "rm -f {name}-native.png && dps-run export {name}.lua --set linear={is_linear} --at 1 --size 480x270 -o {name}-native.png"
                 ),
             );
-            assert_alike(&folder, &format!("{name}.png"), name, least);
+            assert_alike(&folder, &format!("{name}.png"), name, 32.0);
         }
     }
 }

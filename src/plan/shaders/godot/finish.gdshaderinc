@@ -90,7 +90,7 @@
     if (color.a * dps_shadow <= fract(52.9829 * fract(dot(FRAGCOORD.xy, vec2(0.0671106, 0.00583715))))) discard;
 #elif DPS_CANVAS
 #if DPS_LIT && !DPS_DISTORTS
-    whole = glow + color.rgb * canvas_light;
+    whole = glow + color.rgb * usual_light;
 #endif
     // It comes as its node's `modulate`.
 #if DPS_MULTIPLIES
@@ -118,12 +118,21 @@
 #endif
 #endif
 #if DPS_LIT && !DPS_DISTORTS
+#if !DPS_LINEAR
+    // Compatibility adds the glow in linear light, where it would drown the rest. So that is raised to what it adds in sRGB.
+    float expected = DPS_BLENDED == 1 ? usual_light : 1.0;
+    vec3 added = dps_light_shown_as(glow + color.rgb * expected) - dps_light_shown_as(glow);
+    color.rgb = dps_color_read_as(added / dps_to_linear(vec3(expected)));
+    glow = dps_color_read_as(dps_light_shown_as(glow) * dps_presence(whole));
+#endif
     ALBEDO = color.rgb / factor;
     EMISSION = glow / factor;
     NORMAL = normal;
     LIGHT_VERTEX = at;
     ROUGHNESS = 1.0 - 0.8 * dps_gloss;
     SPECULAR = DPS_GLOSSY == 1 ? 0.5 : 0.0;
+#elif !DPS_LINEAR
+    ALBEDO = dps_color_read_as(dps_light_shown_as(whole) * dps_presence(whole));
 #else
     ALBEDO = whole / factor;
 #endif

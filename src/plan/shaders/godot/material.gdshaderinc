@@ -52,6 +52,30 @@ float dps_fog_at(float away, float height) {
 }
 #endif
 
+#if !DPS_LINEAR && !DPS_CANVAS
+// Compatibility goes from sRGB to light and back by two rough curves, which together turn dark colours black.
+// That would give premultiplied colour a dark fringe, so these undo both.
+vec3 dps_light_shown_as(vec3 color) {
+    return pow((max(color, 0.0) + 0.055) / 1.055, vec3(2.4));
+}
+
+// Even black takes some light on that curve. It must fade out, or a high exposure would show whole quads.
+vec3 dps_presence(vec3 color) {
+    return clamp(color * 255.0, 0.0, 1.0);
+}
+
+// The curve to light is a cubic, which Newton's method solves from above.
+vec3 dps_color_read_as(vec3 light) {
+    const vec3 CUBIC = vec3(0.305306, 0.682171, 0.012523);
+    vec3 wanted = max(light, 0.0);
+    vec3 x = min(sqrt(wanted / CUBIC.y), pow(wanted / CUBIC.x + 1e-9, vec3(1.0 / 3.0)));
+    for (int turn = 0; turn < 3; turn++) {
+        x -= (x * (x * (x * CUBIC.x + CUBIC.y) + CUBIC.z) - wanted) / (x * (3.0 * x * CUBIC.x + 2.0 * CUBIC.y) + CUBIC.z);
+    }
+    return x;
+}
+#endif
+
 #if DPS_SOFT
 uniform sampler2D dps_depths : hint_depth_texture, filter_nearest, repeat_disable;
 

@@ -98,7 +98,7 @@ void fragment() {
     vec3 normal = squared > 1e-12 ? dps_normal * ((is_front ? 1.0 : -1.0) * inversesqrt(squared)) : face;
     vec3 facing = normal + to_eye * max(1e-4 - dot(normal, to_eye), 0.0);
     float lit = float(squared > 1e-12);
-    float canvas_light = 0.27 + 0.07 * normal.y + 0.72 * max(dot(normal, vec3(-0.36, 0.66, 0.66)), 0.0);
+    float usual_light = 0.27 + 0.07 * normal.y + 0.72 * max(dot(normal, vec3(-0.36, 0.66, 0.66)), 0.0);
 #if DPS_CUTOUT
     if (dps_texel(uv - dps_scroll * dps_times.x).a * dps_coverage < dps_cutoff * 0.99999) discard;
 #endif

@@ -295,7 +295,7 @@ void fragment() {
     vec3 normal = vec3(dps_ball * inversesqrt(max(squared, 1.0)), sqrt(max(1.0 - squared, 0.0)));
 #endif
 #endif
-    float canvas_light = 1.0;
+    float usual_light = 1.0;
 DPS_FINISH
 }
 

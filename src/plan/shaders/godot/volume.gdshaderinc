@@ -113,7 +113,7 @@ void fragment() {
     glow = min(glow, vec3(60000.0));
     vec3 at = origin + way * max(depths / weights, from);
     vec3 normal = mat3(DPS_VIEW) * vec3(0.0, 1.0, 0.0);
-    float canvas_light = 0.27 + 0.72 * scattered.x / scattered.y;
+    float usual_light = 0.27 + 0.72 * scattered.x / scattered.y;
 #if !DPS_CANVAS
     dps_sun_share = scattered.x / scattered.y;
 #endif
