@@ -3,7 +3,7 @@
 
 #include "claims.h"
 
-enum { MOST_EFFECTS = 64, MOST_BYTES = 64 << 20 };
+enum { MOST_EFFECTS = 64 };
 
 static uint64_t hash = 0xcbf29ce484222325;
 
@@ -29,12 +29,14 @@ int main(int argc, char **argv) {
     const void *bytes;
     for (int frame = 0; frame < 70; frame++) OK(dps_advance(scene, 0.02));
     OK(dps_save_bytes(scene, &bytes, &length));
-    HOLDS(fwrite(instances, sizeof instances, 1, file) && fwrite(bytes, length, 1, file));
+    HOLDS(fwrite(instances, sizeof instances, 1, file) && fwrite(&length, sizeof length, 1, file));
+    HOLDS(fwrite(bytes, length, 1, file));
   } else {
-    static char bytes[MOST_BYTES];
-    HOLDS(fread(instances, sizeof instances, 1, file));
-    length = fread(bytes, 1, sizeof bytes, file);
+    HOLDS(fread(instances, sizeof instances, 1, file) && fread(&length, sizeof length, 1, file));
+    void *bytes = malloc(length);
+    HOLDS(bytes && fread(bytes, length, 1, file));
     OK(dps_load_bytes(scene, bytes, length));
+    free(bytes);
   }
   HOLDS(fclose(file) == 0);
 
