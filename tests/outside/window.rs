@@ -194,9 +194,9 @@ fn every_file_in_use_reloads_and_no_error_closes_the_window() {
     let mut window = Window::playing("dps.ClearColor(");
     window.says("effect.lua:1");
     let save = |name: &str, text: &str| _ = window.stage.write(name, text);
-    save("lib/sky.lua", "return 0.5");
+    save("lib/sky.lua", "return 0.6");
     save("effect.lua", "dps.ClearColor(require('lib.sky'), 0, 0)");
-    window.turns([128, 0, 0]);
+    window.turns([153, 0, 0]);
     save("lib/sky.lua", "return 1");
     window.turns([255, 0, 0]);
     save("effect.lua", "dps.ClearColor(0, 1, 0)\nerror({})");
