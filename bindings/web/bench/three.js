@@ -9,7 +9,7 @@ import { serve } from "../serve.js";
 
 process.chdir(join(import.meta.dirname, ".."));
 const folder = mkdtempSync(join(tmpdir(), "dps-bench-"));
-await build({ entryPoints: ["bench/shots.js"], bundle: true, format: "esm", outdir: folder, alias: { "dps-effect/three": "./dist/three.js" } });
+await build({ absWorkingDir: process.cwd(), entryPoints: ["bench/shots.js"], bundle: true, format: "esm", outdir: folder, alias: { "dps-effect/three": "./dist/three.js" } });
 cpSync("dist/dps_three.wasm", join(folder, "dps_three.wasm"));
 cpSync("../../benches/shot.lua", join(folder, "shot.lua"));
 writeFileSync(join(folder, "index.html"), "<!doctype html>");
